@@ -1,0 +1,31 @@
+package dev.openrec.core;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/** The JDK's digests, which every JVM must have, without the checked exception. */
+public final class Digests {
+    private Digests() {}
+
+    public static MessageDigest md5() {
+        return named("MD5");
+    }
+
+    public static MessageDigest sha256() {
+        return named("SHA-256");
+    }
+
+    /** Finishes a digest as 32 hex digits: short enough for a name, too long to collide. */
+    public static String name(MessageDigest digest) {
+        return HexFormat.of().formatHex(digest.digest(), 0, 16);
+    }
+
+    private static MessageDigest named(String algorithm) {
+        try {
+            return MessageDigest.getInstance(algorithm);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package dev.openrec.core;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+
+/** A failure that its message explains in full to a user: what, where, and what to do. */
+public class OpenrecException extends RuntimeException {
+    public OpenrecException(String message) {
+        super(message);
+    }
+
+    public OpenrecException(String message, Throwable cause) {
+        super(message, cause);
+    }
+
+    /** Describes a library's failure by its innermost cause, which is where the useful words are. */
+    public static OpenrecException because(String whatFailed, Throwable cause) {
+        Throwable root = cause;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        String message = requireNonNullElse(root.getMessage(), root.getClass().getSimpleName());
+        if (root instanceof NoSuchFileException || root instanceof AccessDeniedException) {
+            // These two give only a path as their message.
+            message = (root instanceof NoSuchFileException ? "no such file: " : "permission denied: ") + message;
+        }
+        return new OpenrecException(
+                whatFailed + ": " + message.lines().findFirst().orElse(""), cause);
+    }
+}

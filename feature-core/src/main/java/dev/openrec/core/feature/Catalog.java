@@ -1,0 +1,35 @@
+package dev.openrec.core.feature;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Feature definitions, and the stamp by which rank-engine recognises snapshots made from them. */
+public record Catalog(int version, String sha256, Map<EntityKind, FeatureSet> features) implements Serializable {
+    public FeatureSet featuresOf(EntityKind kind) {
+        return requireNonNull(features.get(kind));
+    }
+
+    /** The actions that some feature singles out. Others count only in totals. */
+    public Set<String> actions() {
+        return features.values().stream()
+                .flatMap(set -> set.numeric().stream())
+                .flatMap(feature -> feature.formula().aggregates())
+                .flatMap(aggregate -> Stream.ofNullable(aggregate.action()))
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    public Duration longestWindow() {
+        return features.values().stream()
+                .flatMap(set -> set.windows().stream())
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.openrec.core.feature;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.message.Event;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A property of items in which events reveal preferences. */
+public enum Facet {
+    CATEGORY,
+    SUBCATEGORY;
+
+    private static final Map<String, BigDecimal> WEIGHTS = Map.of(
+            "expose",
+            new BigDecimal("0.1"),
+            "click",
+            BigDecimal.ONE,
+            "collect",
+            BigDecimal.valueOf(3),
+            "buy",
+            BigDecimal.valueOf(5));
+
+    /** What one event adds to one name's weight. It is always positive. */
+    public record Vote(String name, BigDecimal weight) {}
+
+    public @Nullable Vote voteOf(Event event) {
+        String name = this == CATEGORY ? event.category() : event.subcategory();
+        if (name == null) {
+            return null;
+        }
+        BigDecimal weight = weightOf(event);
+        return weight.signum() > 0 ? new Vote(name, weight) : null;
+    }
+
+    private static BigDecimal weightOf(Event event) {
+        if ("stay".equals(event.action())) {
+            // StrictMath gives the same bits on every machine.
+            double weight = StrictMath.log1p(Math.max(0, event.value().doubleValue()));
+            return new BigDecimal(weight, MathContext.DECIMAL64);
+        }
+        return WEIGHTS.getOrDefault(requireNonNullElse(event.action(), ""), BigDecimal.ZERO);
+    }
+}

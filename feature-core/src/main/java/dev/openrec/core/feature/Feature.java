@@ -1,0 +1,26 @@
+package dev.openrec.core.feature;
+
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** One named column of a snapshot. */
+public sealed interface Feature extends Serializable {
+    String name();
+
+    record Numeric(String name, Formula formula) implements Feature {}
+
+    /** The heaviest names of a facet, joined by commas. Equal weights are in order of name. */
+    record Preferred(String name, Facet facet, int limit) implements Feature {
+        public String valueIn(Summary summary) {
+            return summary.lifetime().weights().getOrDefault(facet, Map.of()).entrySet().stream()
+                    .sorted(Map.Entry.<String, BigDecimal>comparingByValue()
+                            .reversed()
+                            .thenComparing(Map.Entry.comparingByKey()))
+                    .limit(limit)
+                    .map(Map.Entry::getKey)
+                    .collect(Collectors.joining(","));
+        }
+    }
+}

@@ -1,0 +1,17 @@
+package dev.openrec.core.feature;
+
+import java.math.BigDecimal;
+import java.util.Map;
+
+/**
+ * What formulas know about all of an entity's counted events.
+ *
+ * @param firstTime 0 if there are none; so is {@code lastTime}
+ * @param weights for each facet that the entity's features use, the weight of each name
+ */
+public record Lifetime(
+        Tallies tallies,
+        long firstTime,
+        long lastTime,
+        Map<Dimension, Long> distinct,
+        Map<Facet, Map<String, BigDecimal>> weights) {}

@@ -1,0 +1,97 @@
+package dev.openrec.core.fold;
+
+import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.Dimension;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.Facet;
+import dev.openrec.core.feature.Lifetime;
+import dev.openrec.core.feature.Tallies;
+import dev.openrec.core.feature.Tally;
+import dev.openrec.core.message.Event;
+import dev.openrec.core.snapshot.Snapshot;
+import dev.openrec.core.snapshot.SnapshotBuilder;
+import java.math.BigDecimal;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Folds one entity's live events, newest first, into its snapshot. No event is kept. */
+public final class ActivityFold {
+    private final Catalog catalog;
+    private final Entity entity;
+    private final AsOf asOf;
+
+    private final Tallies lifetime = new Tallies();
+    private final Map<Dimension, DistinctCounter> distinct = new EnumMap<>(Dimension.class);
+    private final Map<Facet, Map<String, BigDecimal>> weights = new EnumMap<>(Facet.class);
+
+    private @Nullable SnapshotBuilder snapshot;
+    private long lastTime;
+    private long second;
+    private Tallies inSecond = new Tallies();
+
+    public ActivityFold(Catalog catalog, Entity entity, AsOf asOf, Supplier<DistinctCounter> counters) {
+        this.catalog = catalog;
+        this.entity = entity;
+        this.asOf = asOf;
+        for (Dimension dimension : Dimension.values()) {
+            distinct.put(dimension, counters.get());
+        }
+        for (Facet facet : catalog.featuresOf(entity.kind()).facets()) {
+            weights.put(facet, new HashMap<>());
+        }
+    }
+
+    /** Events that do not count yet are passed over. */
+    public void add(Event event) {
+        if (!asOf.counts(event.time())) {
+            return;
+        }
+        if (snapshot == null) {
+            lastTime = event.time();
+            snapshot = new SnapshotBuilder(catalog, entity, asOf, lastTime);
+        } else if (event.time() > second) {
+            throw new IllegalArgumentException("Events must come newest first: " + event.time() + " after " + second);
+        } else if (event.time() < second) {
+            endSecond(snapshot);
+        }
+        second = event.time();
+
+        Tally tally = Tally.of(event);
+        lifetime.add(event.action(), tally);
+        if (second >= snapshot.oldestSecond()) {
+            inSecond.add(event.action(), tally);
+        }
+        distinct.forEach((dimension, counter) -> {
+            String value = dimension.valueIn(event, entity.kind());
+            if (value != null) {
+                counter.add(value);
+            }
+        });
+        weights.forEach((facet, byName) -> {
+            Facet.Vote vote = facet.voteOf(event);
+            if (vote != null) {
+                byName.merge(vote.name(), vote.weight(), BigDecimal::add);
+            }
+        });
+    }
+
+    /** Ends the fold. With no events the snapshot is all zeros. */
+    public Snapshot finish() {
+        SnapshotBuilder builder = snapshot != null ? snapshot : new SnapshotBuilder(catalog, entity, asOf, 0);
+        endSecond(builder);
+        Map<Dimension, Long> counts = new EnumMap<>(Dimension.class);
+        distinct.forEach((dimension, counter) -> counts.put(dimension, counter.finish()));
+        return builder.build(new Lifetime(lifetime, second, lastTime, counts, weights));
+    }
+
+    private void endSecond(SnapshotBuilder builder) {
+        if (!inSecond.isEmpty()) {
+            builder.addSecond(second, inSecond);
+            inSecond = new Tallies();
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package dev.openrec.core.message;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import org.jspecify.annotations.Nullable;
+
+/** Reads numbers exactly, while keeping their size bounded so that no input makes arithmetic slow. */
+public final class Decimals {
+    private static final int LONGEST_EXACT_TEXT = 64;
+    private static final BigDecimal LARGEST_AMOUNT = BigDecimal.TEN.pow(18);
+
+    private Decimals() {}
+
+    /** The decimal that the text spells, or null if it spells none within a double's range. */
+    public static @Nullable BigDecimal parse(@Nullable String text) {
+        if (text == null) {
+            return null;
+        }
+        String trimmed = text.trim();
+        boolean plain = trimmed.length() <= LONGEST_EXACT_TEXT;
+        for (int i = 0; i < trimmed.length(); i++) {
+            char c = trimmed.charAt(i);
+            if (c == 'e' || c == 'E') {
+                plain = false;
+            } else if ((c < '0' || c > '9') && c != '.' && c != '-' && c != '+') {
+                return null;
+            }
+        }
+        try {
+            return plain ? new BigDecimal(trimmed) : withinDoubleRange(trimmed);
+        } catch (NumberFormatException e) {
+            return null;
+        }
+    }
+
+    /** A value or price: a decimal of at most 10^18 in size, or null. */
+    public static @Nullable BigDecimal amount(@Nullable String text) {
+        BigDecimal number = parse(text);
+        return number == null || number.abs().compareTo(LARGEST_AMOUNT) > 0 ? null : number;
+    }
+
+    /** The whole number that the text spells, as {@code 100}, {@code 100.0} or {@code 1e2}; otherwise null. */
+    public static @Nullable Long whole(@Nullable String text) {
+        BigDecimal number = parse(text);
+        try {
+            return number == null ? null : number.longValueExact();
+        } catch (ArithmeticException e) {
+            return null;
+        }
+    }
+
+    private static @Nullable BigDecimal withinDoubleRange(String text) {
+        double nearest = Double.parseDouble(text);
+        if (Double.isInfinite(nearest)) {
+            return null;
+        }
+        if (nearest == 0) {
+            return BigDecimal.ZERO;
+        }
+        return text.length() <= LONGEST_EXACT_TEXT
+                ? new BigDecimal(text)
+                : new BigDecimal(nearest, MathContext.DECIMAL128);
+    }
+}

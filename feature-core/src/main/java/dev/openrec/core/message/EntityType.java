@@ -1,0 +1,29 @@
+package dev.openrec.core.message;
+
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a message is about. Each has its own topic and history table. */
+public enum EntityType {
+    USER,
+    ITEM,
+    EVENT;
+
+    private final String label = name().toLowerCase(Locale.ROOT);
+
+    public static Optional<EntityType> labelled(@Nullable String label) {
+        for (EntityType type : values()) {
+            if (type.label.equals(label)) {
+                return Optional.of(type);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The name in envelopes, paths and keys. */
+    @Override
+    public String toString() {
+        return label;
+    }
+}

@@ -1,0 +1,78 @@
+package dev.openrec.core.message;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.message.Rejection.Reason;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads an event. Fields that no rule uses are not looked at, so their shape cannot cost the event. */
+public final class EventReader {
+    /** The object under {@code extFields} that holds the item's category, subcategory and price. */
+    public static final String ITEM_CONTEXT = "_openrecItemContext";
+
+    private EventReader() {}
+
+    static Mutation.OfEvent read(Envelope envelope, long digest) throws Rejection {
+        Fields data = new Fields(envelope.data());
+        String eventId = Text.unlessBlank(data.text("eventId"));
+        Event event = envelope.deleted() && eventId != null ? whateverIsRepeated(data) : whole(data);
+        String identity = eventId != null ? "event:" + eventId : identityByFields(event, data.text("traceId"));
+        return new Mutation.OfEvent(
+                identity, new Version(envelope.occurredAt(), envelope.deleted(), event.time(), digest), event);
+    }
+
+    private static Event whole(Fields data) throws Rejection {
+        data.required("userId");
+        data.required("itemId");
+        String time = data.required("time");
+        Long seconds = EpochTime.seconds(time);
+        if (seconds == null) {
+            throw new Rejection(
+                    Reason.BAD_TIME, "time " + Text.quote(time) + " is not whole epoch seconds or milliseconds");
+        }
+        for (String used : List.of("sessionId", "scene", "type", "value")) {
+            data.text(used);
+        }
+        return event(data, seconds);
+    }
+
+    /** An id is enough to retract an event, so nothing else in such a tombstone can be wrong. */
+    private static Event whateverIsRepeated(Fields data) {
+        return event(data, requireNonNullElse(EpochTime.seconds(data.textIfScalar("time")), 0L));
+    }
+
+    private static Event event(Fields data, long time) {
+        String action = data.textIfScalar("type");
+        String value = data.textIfScalar("value");
+        Fields context = data.within("extFields").within(ITEM_CONTEXT);
+        BigDecimal price = Decimals.amount(context.textIfScalar("price"));
+        return new Event(
+                Text.unlessBlank(data.textIfScalar("userId")),
+                Text.unlessBlank(data.textIfScalar("itemId")),
+                Text.unlessBlank(data.textIfScalar("sessionId")),
+                data.textIfScalar("scene"),
+                action,
+                time,
+                requireNonNullElse(Decimals.amount(value), BigDecimal.ZERO),
+                price != null && price.signum() >= 0 ? price : null,
+                Text.unlessBlank(context.textIfScalar("category")),
+                Text.unlessBlank(context.textIfScalar("subcategory")),
+                Dislikes.isDislike(action) ? Dislikes.membersOf(value) : List.of());
+    }
+
+    private static String identityByFields(Event event, @Nullable String traceId) {
+        return Stream.of(
+                        event.userId(),
+                        event.itemId(),
+                        event.scene(),
+                        event.action(),
+                        Long.toString(event.time()),
+                        traceId)
+                .map(part -> requireNonNullElse(part, ""))
+                .collect(Collectors.joining("\u001f", "fields:", ""));
+    }
+}

@@ -1,0 +1,105 @@
+package dev.openrec.core.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.POJONode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import dev.openrec.core.message.Rejection.Reason;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
+
+/** Parses a JSON object into a tree whose numbers keep their spelling, which Jackson's own trees lose. */
+public final class JsonText {
+    private static final int MAX_DEPTH = 64;
+
+    private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(MAX_DEPTH)
+                    .maxNumberLength(Message.MAX_BYTES)
+                    .maxNameLength(Message.MAX_BYTES)
+                    .build())
+            .build();
+
+    private JsonText() {}
+
+    public static ObjectNode parse(String json) throws Rejection {
+        try (JsonParser parser = JSON.createParser(json)) {
+            if (parser.nextToken() != JsonToken.START_OBJECT) {
+                throw new Rejection(Reason.NOT_JSON, "not a JSON object");
+            }
+            ObjectNode object = object(parser);
+            if (parser.nextToken() != null) {
+                throw new Rejection(Reason.NOT_JSON, "more text follows the JSON object");
+            }
+            return object;
+        } catch (StreamConstraintsException e) {
+            throw new Rejection(Reason.TOO_DEEP, "JSON nested deeper than " + MAX_DEPTH + " levels");
+        } catch (JsonProcessingException e) {
+            throw new Rejection(
+                    Reason.NOT_JSON,
+                    "cut or malformed JSON at character " + (e.getLocation().getCharOffset() + 1));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A string, number or boolean as text; null for anything else. */
+    static @Nullable String scalar(JsonNode node) {
+        if (node.isTextual()) {
+            return asStored(node.textValue());
+        }
+        if (node instanceof POJONode holder && holder.getPojo() instanceof RawValue number) {
+            return number.rawValue().toString();
+        }
+        return node.isBoolean() ? node.asText() : null;
+    }
+
+    /** An escape can spell half a surrogate pair, which UTF-8 stores as "?". Ids must compare as they are stored. */
+    private static String asStored(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i))) {
+                return new String(text.getBytes(UTF_8), UTF_8);
+            }
+        }
+        return text;
+    }
+
+    private static ObjectNode object(JsonParser parser) throws IOException {
+        ObjectNode object = NODES.objectNode();
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            parser.nextToken();
+            object.set(name, value(parser));
+        }
+        return object;
+    }
+
+    private static JsonNode value(JsonParser parser) throws IOException {
+        return switch (parser.currentToken()) {
+            case START_OBJECT -> object(parser);
+            case START_ARRAY -> {
+                ArrayNode array = NODES.arrayNode();
+                while (parser.nextToken() != JsonToken.END_ARRAY) {
+                    array.add(value(parser));
+                }
+                yield array;
+            }
+            case VALUE_STRING -> NODES.textNode(parser.getText());
+            case VALUE_TRUE, VALUE_FALSE -> NODES.booleanNode(parser.getBooleanValue());
+            case VALUE_NULL -> NODES.nullNode();
+            default -> NODES.rawValueNode(new RawValue(parser.getText()));
+        };
+    }
+}

@@ -1,0 +1,84 @@
+package dev.openrec.core.message;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.openrec.core.Digests;
+import dev.openrec.core.message.Rejection.Reason;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.OptionalLong;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A valid message, enveloped or bare. */
+public final class Message {
+    public static final int MAX_BYTES = 1 << 20;
+
+    private static final Pattern PLAIN_INTEGER = Pattern.compile("[0-9]+");
+
+    private final @Nullable String bareText;
+    private final Envelope envelope;
+    private final Mutation mutation;
+
+    private Message(@Nullable String bareText, Envelope envelope, Mutation mutation) {
+        this.bareText = bareText;
+        this.envelope = envelope;
+        this.mutation = mutation;
+    }
+
+    /** Reads a message from the topic or history table of {@code type}. */
+    public static Message parse(byte[] line, EntityType type) throws Rejection {
+        Message message = parseAny(line, type);
+        if (message.envelope.type() != type) {
+            throw new Rejection(
+                    Reason.BAD_ENVELOPE, "entityType is " + message.envelope.type() + " where " + type + " belongs");
+        }
+        return message;
+    }
+
+    /** Reads a message whose envelope, if it has one, may name any type. */
+    public static Message parseAny(byte[] line, EntityType typeIfBare) throws Rejection {
+        if (line.length > MAX_BYTES) {
+            throw tooLarge();
+        }
+        String text = Text.decode(line);
+        ObjectNode json = JsonText.parse(text);
+        Envelope envelope = Envelope.of(json, typeIfBare);
+        long digest = ByteBuffer.wrap(Digests.md5().digest(line)).getLong();
+        Mutation mutation = envelope.type() == EntityType.EVENT
+                ? EventReader.read(envelope, digest)
+                : ProfileReader.read(envelope, digest);
+        return new Message(Envelope.isBare(json) ? text : null, envelope, mutation);
+    }
+
+    public static Rejection tooLarge() {
+        return new Rejection(Reason.TOO_LARGE, "larger than the limit of 1 MiB a record");
+    }
+
+    public Mutation mutation() {
+        return mutation;
+    }
+
+    /** The entity as Redis serves it: an envelope's data written back compactly, or a bare message as it came. */
+    public String entityJson() {
+        return bareText != null ? bareText : envelope.data().toString();
+    }
+
+    /** The entity's own time in epoch seconds, if it has one. */
+    public OptionalLong businessTime() {
+        Long seconds = EpochTime.seconds(BusinessTime.textIn(envelope.data(), envelope.type()));
+        return seconds == null ? OptionalLong.empty() : OptionalLong.of(seconds);
+    }
+
+    /** The history partition that this message belongs in. */
+    public LocalDate historyDay(Instant now) {
+        String text = BusinessTime.textIn(envelope.data(), envelope.type());
+        Long seconds = text != null && PLAIN_INTEGER.matcher(text).matches() ? EpochTime.seconds(text) : null;
+        if (seconds != null) {
+            return EpochTime.dayOf(seconds);
+        }
+        long occurred = envelope.occurredAt() / 1000;
+        boolean dated = envelope.deleted() && envelope.occurredAt() > 0 && occurred < EpochTime.SECONDS_LIMIT;
+        return EpochTime.dayOf(dated ? occurred : now.getEpochSecond());
+    }
+}

@@ -1,0 +1,37 @@
+package dev.openrec.core.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import org.jspecify.annotations.Nullable;
+
+/** The contract's notions of text. */
+public final class Text {
+    private static final int LONGEST_QUOTE = 60;
+
+    private Text() {}
+
+    /** Missing, or empty after {@link String#trim}. */
+    public static boolean isBlank(@Nullable String text) {
+        return text == null || text.trim().isEmpty();
+    }
+
+    public static @Nullable String unlessBlank(@Nullable String text) {
+        return isBlank(text) ? null : text;
+    }
+
+    /** Quotes a user's value for a message, shortened if it is long. */
+    public static String quote(String text) {
+        return '"' + (text.length() <= LONGEST_QUOTE ? text : text.substring(0, LONGEST_QUOTE) + "...") + '"';
+    }
+
+    /** Decodes UTF-8, refusing malformed bytes where {@code new String} would replace them. */
+    public static String decode(byte[] bytes) throws Rejection {
+        try {
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+        } catch (CharacterCodingException e) {
+            throw new Rejection(Rejection.Reason.NOT_UTF8, "not UTF-8 text; save the file as UTF-8");
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package dev.openrec.core.serving;
+
+import dev.openrec.core.message.Dislikes;
+import dev.openrec.core.message.Event;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One member of a user's event set. It is there while any live event supports it, scored with the greatest such time.
+ *
+ * @param score epoch seconds; null if the member is only named, by a tombstone or a loser, and so is to be removed
+ */
+public record SetMember(
+        String userId, String key, String member, @Nullable Long score) {
+    /** The members that a live event supports. */
+    public static List<SetMember> supportedBy(Event event) {
+        return of(event, event.time());
+    }
+
+    /** The members that an event names without supporting them. */
+    public static List<SetMember> namedBy(Event event) {
+        return of(event, null);
+    }
+
+    /** Joins what two events say about the same member. */
+    public SetMember merge(SetMember other) {
+        return score == null || (other.score != null && other.score > score) ? other : this;
+    }
+
+    private static List<SetMember> of(Event event, @Nullable Long score) {
+        String userId = event.userId();
+        if (userId == null) {
+            return List.of();
+        }
+        String key = Keys.events(userId, event.scene(), event.action());
+        Stream<String> members =
+                Dislikes.isDislike(event.action()) ? event.disliked().stream() : Stream.ofNullable(event.itemId());
+        return members.map(member -> new SetMember(userId, key, member, score)).toList();
+    }
+}

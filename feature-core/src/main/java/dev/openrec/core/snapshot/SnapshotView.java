@@ -1,0 +1,49 @@
+package dev.openrec.core.snapshot;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.openrec.core.message.EpochTime;
+import java.io.IOException;
+import java.util.Map;
+
+/** A snapshot read back, without its bulky {@code recentEventStats}. Other writers leave some fields out. */
+public record SnapshotView(
+        @JsonSetter(nulls = Nulls.AS_EMPTY) String entityType,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) String entityId,
+        long asOfTime,
+        long sourceWatermark,
+        int catalogVersion,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) String catalogSha256,
+
+        @JsonSetter(nulls = Nulls.FAIL, contentNulls = Nulls.SKIP)
+        Map<String, Double> features,
+
+        @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.SKIP)
+        Map<String, String> stringFeatures,
+
+        @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.SKIP)
+        Map<Long, Long> recentEventTimeCounts) {
+
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .build();
+
+    public static SnapshotView parse(byte[] json) throws IOException {
+        return JSON.readValue(json, SnapshotView.class);
+    }
+
+    /** Events in each 24 hours of the 30 days up to {@code end}, oldest first. They sum to that 30-day window. */
+    public long[] dailyCountsUpTo(long end) {
+        long[] counts = new long[(int) SnapshotBuilder.RECENT.toDays()];
+        long start = end - SnapshotBuilder.RECENT.toSeconds();
+        recentEventTimeCounts.forEach((second, count) -> {
+            if (start <= second && second <= end) {
+                counts[(int) (Math.max(0, second - start - 1) / EpochTime.SECONDS_PER_DAY)] += count;
+            }
+        });
+        return counts;
+    }
+}

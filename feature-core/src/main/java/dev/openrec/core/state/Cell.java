@@ -1,0 +1,59 @@
+package dev.openrec.core.state;
+
+import dev.openrec.core.feature.Dimension;
+import dev.openrec.core.feature.Facet;
+import dev.openrec.core.feature.Tallies;
+import java.math.BigDecimal;
+
+/** The address of one small value in an entity's state; {@code V} is the value's type. */
+public sealed interface Cell<V> {
+    /** Reads a stored value back as this cell's type. */
+    Class<V> type();
+
+    /** A cell that holds tallies by action. */
+    sealed interface OfTallies extends Cell<Tallies> {
+        @Override
+        default Class<Tallies> type() {
+            return Tallies.class;
+        }
+    }
+
+    /** A cell that holds a number, and is absent instead of 0. */
+    sealed interface OfLong extends Cell<Long> {
+        @Override
+        default Class<Long> type() {
+            return Long.class;
+        }
+    }
+
+    record Totals() implements OfTallies {}
+
+    record Second(long second) implements OfTallies {}
+
+    /** A span of time, with one bit for each of its parts that has events. */
+    record Span(int level, long index) implements OfLong {}
+
+    /** How many events have this value. */
+    record References(Dimension dimension, String value) implements OfLong {}
+
+    record DistinctValues(Dimension dimension) implements OfLong {}
+
+    record NameCount(Facet facet) implements OfLong {}
+
+    /** Names are numbered from 0 without gaps, so that they can be listed without a scan. */
+    record NameAt(Facet facet, long slot) implements Cell<String> {
+        @Override
+        public Class<String> type() {
+            return String.class;
+        }
+    }
+
+    record WeightOf(Facet facet, String name) implements Cell<Weight> {
+        @Override
+        public Class<Weight> type() {
+            return Weight.class;
+        }
+    }
+
+    record Weight(long slot, BigDecimal sum) {}
+}

@@ -1,0 +1,29 @@
+package dev.openrec.core.state;
+
+import static java.util.Objects.requireNonNullElse;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entity's state, supplied by the engine. It needs no range scan, which Flink's map state lacks. A value that was
+ * changed is always put again, so an engine may hand out copies or the stored object itself.
+ */
+public interface Cells {
+    <V> @Nullable V get(Cell<V> cell);
+
+    <V> void put(Cell<V> cell, V value);
+
+    void remove(Cell<?> cell);
+
+    default long number(Cell.OfLong cell) {
+        return requireNonNullElse(get(cell), 0L);
+    }
+
+    default void setNumber(Cell.OfLong cell, long value) {
+        if (value == 0) {
+            remove(cell);
+        } else {
+            put(cell, value);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package dev.openrec.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.fold.ActivityFold;
+import dev.openrec.core.fold.DistinctCounter;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Event;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.message.Rejection;
+import dev.openrec.core.snapshot.Snapshot;
+import dev.openrec.core.state.ActivityState;
+import dev.openrec.core.state.Change;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The two callers of the library at their simplest: a sort and a fold, and maps with add and retract. */
+final class Engines {
+    private Engines() {}
+
+    static List<Mutation.OfEvent> mutations(List<String> lines) {
+        List<Mutation.OfEvent> mutations = new ArrayList<>();
+        for (String line : lines) {
+            try {
+                mutations.add((Mutation.OfEvent)
+                        Message.parse(line.getBytes(UTF_8), EntityType.EVENT).mutation());
+            } catch (Rejection junk) {
+                // Both engines leave junk out.
+            }
+        }
+        return mutations;
+    }
+
+    /** Snapshot JSON, sorted. */
+    static List<String> folded(List<String> lines, AsOf asOf) {
+        Map<Entity, ActivityFold> folds = new HashMap<>();
+        Map<String, Mutation.OfEvent> winners = new HashMap<>();
+        for (Mutation.OfEvent mutation : mutations(lines)) {
+            winners.merge(mutation.identity(), mutation, (a, b) -> b.version().supersedes(a.version()) ? b : a);
+            for (Entity entity : Entity.namedBy(mutation.event())) {
+                folds.computeIfAbsent(entity, e -> new ActivityFold(BuiltInFeatures.CATALOG, e, asOf, SetCounter::new));
+            }
+        }
+        winners.values().stream()
+                .filter(winner -> !winner.version().deleted())
+                .map(Mutation.OfEvent::event)
+                .sorted(Comparator.comparingLong(Event::time).reversed())
+                .forEach(
+                        event -> Entity.namedBy(event).forEach(e -> folds.get(e).add(event)));
+        return json(folds.values().stream().map(ActivityFold::finish));
+    }
+
+    static List<String> streamed(List<String> lines, AsOf asOf) {
+        Map<Entity, ActivityState> states = new HashMap<>();
+        Map<String, Mutation.OfEvent> ledger = new HashMap<>();
+        for (Mutation.OfEvent mutation : mutations(lines)) {
+            for (Entity entity : Entity.namedBy(mutation.event())) {
+                states.computeIfAbsent(entity, e -> new ActivityState(BuiltInFeatures.CATALOG, e, new MapCells()));
+            }
+            Change change = Change.of(ledger.get(mutation.identity()), mutation);
+            ledger.put(mutation.identity(), change.winner());
+            if (change.retracted() != null && asOf.counts(change.retracted().time())) {
+                Entity.namedBy(change.retracted()).forEach(e -> states.get(e).retract(change.retracted()));
+            }
+            if (change.added() != null && asOf.counts(change.added().time())) {
+                Entity.namedBy(change.added()).forEach(e -> states.get(e).add(change.added()));
+            }
+        }
+        return json(states.values().stream().map(state -> state.snapshot(asOf)));
+    }
+
+    private static List<String> json(Stream<Snapshot> snapshots) {
+        return snapshots.map(s -> new String(s.json(), UTF_8)).sorted().toList();
+    }
+
+    private static final class SetCounter implements DistinctCounter {
+        private final Set<String> values = new HashSet<>();
+
+        @Override
+        public void add(String value) {
+            values.add(value);
+        }
+
+        @Override
+        public long finish() {
+            return values.size();
+        }
+    }
+}

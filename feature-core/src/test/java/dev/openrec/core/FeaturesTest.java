@@ -1,0 +1,97 @@
+package dev.openrec.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.snapshot.Snapshot;
+import dev.openrec.testkit.Json;
+import dev.openrec.testkit.Snapshots;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class FeaturesTest {
+    private static final long NOW = 1_790_000_000;
+
+    private int nextId;
+
+    @Test
+    void tenExposesTieWithOneClickAndTheNameDecides() {
+        List<String> events = new ArrayList<>(List.of(inCategory("click", "b")));
+        for (int i = 0; i < 10; i++) {
+            events.add(inCategory("expose", "a"));
+            events.add(inCategory("expose", "c"));
+        }
+
+        assertThat(user(events).at("/stringFeatures/preferred_categories").asText())
+                .isEqualTo("a,b,c");
+    }
+
+    @Test
+    void sumsAreExact() {
+        JsonNode user = user(Stream.of("1e18", "0.1", "0.2", "-1e18")
+                .map(value -> event("'time':'100','value':'" + value + "'"))
+                .toList());
+
+        assertThat(user.at("/features/event_value_sum").asDouble()).isEqualTo(0.3);
+        assertThat(user.at("/features/event_value_mean").asDouble()).isEqualTo(0.075);
+    }
+
+    @Test
+    void largeCloseTogetherPricesKeepTheirDeviation() {
+        JsonNode user = user(List.of(priced("click", "100000000000000001"), priced("click", "100000000000000003")));
+
+        assertThat(user.at("/features/event_price_std").asDouble()).isEqualTo(1);
+    }
+
+    @Test
+    void aRatioThatOverflowsStaysANumber() {
+        JsonNode user = user(List.of(priced("buy", "1e18"), priced("click", "1e-320")));
+
+        assertThat(user.at("/features/event_buy_to_click_price_ratio").asDouble())
+                .isEqualTo(Double.MAX_VALUE);
+    }
+
+    @Test
+    void anEventAnHourAheadMovesTheTimeAndALaterOneWaits() {
+        JsonNode user = user(List.of(event("'time':" + (NOW + 3600)), event("'time':" + (NOW + 3601))));
+
+        assertThat(user.path("asOfTime").asLong()).isEqualTo(NOW + 3600);
+        assertThat(user.at("/features/event_count").asDouble()).isEqualTo(1);
+    }
+
+    @Test
+    void aSnapshotCarriesTheStampAndTakesItsRevisionFirst() {
+        byte[] json = Engines.folded(List.of(event("'time':100")), new AsOf.Fixed(NOW))
+                .get(1)
+                .getBytes(UTF_8);
+
+        assertThat(new String(Snapshot.withRevision(json, 42), UTF_8))
+                .startsWith(Json.quoted("{'revision':42,'entityType':'user','entityId':'u','asOfTime':1790000000,"
+                        + "'sourceWatermark':100,'catalogVersion':18,'catalogSha256':'7a29249c"))
+                .endsWith(Json.quoted("'recentEventTimeCounts':{'100':1},'recentEventStats':{}}"));
+    }
+
+    private String inCategory(String type, String category) {
+        return withContext(type, "'category':'" + category + "'");
+    }
+
+    private String priced(String type, String price) {
+        return withContext(type, "'price':" + price);
+    }
+
+    private String withContext(String type, String context) {
+        return event("'time':100,'type':'" + type + "','extFields':{'_openrecItemContext':{" + context + "}}");
+    }
+
+    private String event(String fields) {
+        return Json.quoted("{'eventId':" + nextId++ + ",'userId':'u','itemId':'i'," + fields + "}");
+    }
+
+    private static JsonNode user(List<String> events) {
+        return Snapshots.byEntity(Engines.folded(events, new AsOf.Now(NOW))).get("user:u");
+    }
+}

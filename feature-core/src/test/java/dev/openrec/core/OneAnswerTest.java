@@ -1,0 +1,102 @@
+package dev.openrec.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.message.Event;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.state.ActivityState;
+import dev.openrec.core.state.Cell;
+import dev.openrec.testkit.RandomMessages;
+import dev.openrec.testkit.Recount;
+import dev.openrec.testkit.Snapshots;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class OneAnswerTest {
+    private static final long NOW = 1_790_000_000;
+    private static final Entity USER = new Entity(EntityKind.USER, "u");
+
+    @Test
+    void orderRepeatsAndEngineChangeNoByteAndTheRecountAgrees() {
+        for (long seed = 0; seed < 300; seed++) {
+            RandomMessages random = new RandomMessages(seed, NOW, "");
+            List<String> messages = random.events(10 + (int) seed % 150);
+            boolean live = seed % 2 == 0;
+            AsOf asOf = live ? new AsOf.Now(NOW) : new AsOf.Fixed(NOW);
+            Recount recount = new Recount(messages);
+
+            List<String> snapshots = Engines.folded(messages, asOf);
+
+            Snapshots.assertSame(
+                    Snapshots.byEntity(snapshots), live ? recount.atClock(NOW) : recount.asOf(NOW), "seed " + seed);
+            assertThat(Engines.folded(random.shuffledWithRepeats(messages), asOf))
+                    .as("seed %d", seed)
+                    .isEqualTo(snapshots);
+            assertThat(Engines.streamed(random.shuffledWithRepeats(messages), asOf))
+                    .as("seed %d", seed)
+                    .isEqualTo(snapshots);
+        }
+    }
+
+    @Test
+    void addingAndRetractingLeavesNoTrace() {
+        AsOf asOf = new AsOf.Now(NOW);
+        for (long seed = 0; seed < 200; seed++) {
+            List<Event> events = Engines.mutations(new RandomMessages(seed, NOW, "").events(80)).stream()
+                    .map(Mutation.OfEvent::event)
+                    .filter(event -> asOf.counts(event.time()))
+                    .toList();
+            List<Event> kept = events.subList(0, events.size() / 2);
+            List<Event> passing = new ArrayList<>(events.subList(kept.size(), events.size()));
+            MapCells cells = new MapCells();
+            ActivityState state = new ActivityState(BuiltInFeatures.CATALOG, USER, cells);
+            kept.forEach(state::add);
+            byte[] before = state.snapshot(asOf).json();
+            Set<Cell<?>> cellsBefore = Set.copyOf(cells.values.keySet());
+
+            passing.forEach(state::add);
+            assertThat(state.snapshot(asOf).json()).isNotEqualTo(before);
+            Collections.shuffle(passing, new Random(seed));
+            passing.forEach(state::retract);
+
+            assertThat(state.snapshot(asOf).json()).as("seed %d", seed).isEqualTo(before);
+            assertThat(cells.values.keySet()).as("seed %d", seed).isEqualTo(cellsBefore);
+            kept.forEach(state::retract);
+            assertThat(cells.values).as("seed %d", seed).isEmpty();
+        }
+    }
+
+    @Test
+    void anEventNeverCostsMoreThanTheEntitysFirstDid() {
+        MapCells cells = new MapCells();
+        ActivityState state = new ActivityState(BuiltInFeatures.CATALOG, USER, cells);
+        state.add(unlikeAnyOther(0));
+        int first = cells.accesses;
+
+        for (int i = 1; i < 50_000; i++) {
+            cells.accesses = 0;
+            state.add(unlikeAnyOther(i));
+            assertThat(cells.accesses).isLessThanOrEqualTo(first);
+        }
+        for (int i = 0; i < 50_000; i++) {
+            cells.accesses = 0;
+            state.retract(unlikeAnyOther(i));
+            // Freeing a name's slot moves another name into it: five more accesses in each of two facets.
+            assertThat(cells.accesses).isLessThanOrEqualTo(first + 10);
+        }
+    }
+
+    private static Event unlikeAnyOther(int i) {
+        BigDecimal one = BigDecimal.ONE;
+        return new Event("u", "i" + i, null, "s" + i, "click", NOW - i * 997L, one, one, "c" + i, "d" + i, List.of());
+    }
+}

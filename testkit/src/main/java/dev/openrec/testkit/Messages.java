@@ -1,0 +1,28 @@
+package dev.openrec.testkit;
+
+/** Short ways to write messages. The entity is given as JSON with single quotes. */
+public final class Messages {
+    private Messages() {}
+
+    public static String insert(String entityType, long occurredAt, String data) {
+        return envelope(entityType, "INSERT", occurredAt, Json.quoted(data));
+    }
+
+    public static String delete(String entityType, long occurredAt, String data) {
+        return envelope(entityType, "DELETE", occurredAt, Json.quoted(data));
+    }
+
+    /** An event in the scene {@code home} that occurred at its own time. */
+    public static String event(String id, String user, String item, String type, long time) {
+        return insert(
+                "event",
+                time * 1000,
+                "{'eventId':'%s','userId':'%s','itemId':'%s','scene':'home','type':'%s','value':'1','time':'%s'}"
+                        .formatted(id, user, item, type, time));
+    }
+
+    public static String envelope(String entityType, String operation, long occurredAt, String json) {
+        return Json.quoted("{'schemaVersion':1,'entityType':'%s','operation':'%s','occurredAt':%s,'data':%s}")
+                .formatted(entityType, operation, occurredAt, json);
+    }
+}

@@ -1,0 +1,57 @@
+package dev.openrec.testkit;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** OpenRec's golden fixture, whose rows are not yet messages. */
+public record ParityFixture(JsonNode fixture) {
+    public static ParityFixture load() throws IOException {
+        return new ParityFixture(Json.parse(Files.readString(SharedData.file("upstream/event-feature-parity.json"))));
+    }
+
+    public long asOfTime() {
+        return fixture.path("as_of_time").asLong();
+    }
+
+    public List<String> messages() {
+        List<String> messages = new ArrayList<>();
+        for (JsonNode row : fixture.path("events")) {
+            ObjectNode data = Json.object();
+            row.properties().forEach(field -> data.set(field.getKey().replace("_id", "Id"), field.getValue()));
+            data.remove(List.of("operation", "occurred_at"));
+            messages.add(Messages.envelope(
+                    "event",
+                    row.path("operation").asText("INSERT"),
+                    row.path("occurred_at").asLong(),
+                    data.toString()));
+        }
+        return messages;
+    }
+
+    /** The fixture asks for exact equality. */
+    public void assertMatchedBy(Map<String, JsonNode> snapshots) {
+        JsonNode user = requireNonNull(snapshots.get("user:u1"));
+        assertThat(doubles(user.path("features"))).hasSize(58).isEqualTo(doubles(fixture.path("expected_user")));
+        assertThat(user.path("stringFeatures")).isEqualTo(fixture.path("expected_user_strings"));
+        for (String id : List.of("i1", "i2")) {
+            assertThat(doubles(requireNonNull(snapshots.get("item:" + id)).path("features")))
+                    .hasSize(40)
+                    .isEqualTo(doubles(fixture.path("expected_items").path(id)));
+        }
+    }
+
+    private static Map<String, Double> doubles(JsonNode features) {
+        return features.properties().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, field -> field.getValue().asDouble()));
+    }
+}

@@ -1,0 +1,121 @@
+package dev.openrec.testkit;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+
+/** Seeded messages that collide often: few ids, few occurrence times, and event times on the windows' edges. */
+public final class RandomMessages {
+    private static final long[] EDGES = {0, 300, 3600, 86_400, 604_800, 2_592_000, 5_184_000, -3600};
+
+    private final Random random;
+    private final long now;
+    private final String prefix;
+
+    /** Every id starts with {@code prefix}, so that several sets of messages can share one history. */
+    public RandomMessages(long seed, long now, String prefix) {
+        this.random = new Random(seed);
+        this.now = now;
+        this.prefix = prefix;
+    }
+
+    public List<String> events(int count) {
+        return Stream.generate(() -> event(count)).limit(count).toList();
+    }
+
+    public List<String> profiles(String entityType, int count) {
+        return Stream.generate(() -> profile(entityType)).limit(count).toList();
+    }
+
+    /** The same messages in another order, some of them several times. */
+    public List<String> shuffledWithRepeats(List<String> messages) {
+        List<String> copy = new ArrayList<>(messages);
+        for (int repeats = random.nextInt(messages.size() + 1); repeats > 0; repeats--) {
+            copy.add(messages.get(random.nextInt(messages.size())));
+        }
+        Collections.shuffle(copy, random);
+        return copy;
+    }
+
+    private String event(int count) {
+        ObjectNode data = Json.object();
+        if (random.nextInt(5) > 0) {
+            data.put("eventId", prefix + "e" + random.nextInt(count * 2 / 3 + 1));
+            if (random.nextInt(15) == 0) {
+                return Messages.envelope("event", "DELETE", random.nextInt(4), data.toString());
+            }
+        }
+        String type = oneOf("expose", "expose", "click", "click", "buy", "collect", "stay", "Click", "DisLike", "");
+        data.put("userId", prefix + oneOf("u1", "u2", "u3", "用户 {4}", " "))
+                .put("itemId", prefix + oneOf("i1", "i2", "i3", "i:4", "i😀"))
+                .put("value", type.equals("DisLike") ? dislike() : number())
+                .put("time", time());
+        putUnlessEmpty(data, "type", type);
+        putUnlessEmpty(data, "scene", oneOf("home", "home ", "search", " ", ""));
+        putUnlessEmpty(data, "traceId", oneOf("t1", ""));
+        putUnlessEmpty(data, "sessionId", oneOf(prefix + "s1", prefix + "s2", " ", ""));
+        if (random.nextInt(4) > 0) {
+            ObjectNode context = data.putObject("extFields").putObject("_openrecItemContext");
+            context.put("category", "c" + random.nextInt(12)).put("subcategory", oneOf("a,b", " a", "B", " "));
+            if (random.nextBoolean()) {
+                context.put("price", BigDecimal.valueOf(random.nextInt(5000), 2));
+            } else {
+                putUnlessEmpty(context, "price", number());
+            }
+        }
+        String message = wrapped("event", data);
+        return random.nextInt(40) == 0 ? message.substring(0, message.length() / 2) : message;
+    }
+
+    private String profile(String entityType) {
+        ObjectNode data = Json.object().put("id", prefix + entityType.charAt(0) + random.nextInt(12));
+        if (entityType.equals("item")) {
+            putUnlessEmpty(data, "scene", oneOf(prefix + "home", prefix + "search", ""));
+            putUnlessEmpty(data, "pubTime", oneOf("100", "200", "300", "soon", ""));
+            putUnlessEmpty(data, "modifyTime", oneOf("150", ""));
+        } else {
+            putUnlessEmpty(data, "loginTime", oneOf("100", "200", ""));
+        }
+        return wrapped(entityType, data.put("extFields", random.nextInt(100)));
+    }
+
+    private String wrapped(String entityType, ObjectNode data) {
+        String operation = oneOf("INSERT", "INSERT", "INSERT", "UPDATE", "DELETE", "");
+        return operation.isEmpty()
+                ? data.toString()
+                : Messages.envelope(entityType, operation, random.nextInt(4), data.toString());
+    }
+
+    private String time() {
+        long seconds = random.nextBoolean()
+                ? now - EDGES[random.nextInt(EDGES.length)] + random.nextInt(3) - 1
+                : now - random.nextInt(8_000_000);
+        return switch (random.nextInt(20)) {
+            case 0 -> seconds + "250";
+            case 1 -> oneOf("-5", "100.5", "never", "100000000000000", "0", "1e2", "99999999999");
+            default -> Long.toString(seconds);
+        };
+    }
+
+    private String number() {
+        return oneOf("1", "1", "0.1", "0.2", "-3.75", "12.50", "1e17", "-1e17", "1e-7", "2e18", "NaN", "0", "");
+    }
+
+    private String dislike() {
+        return Json.quoted(oneOf("{'id':'i1'}", "{'category':' c1 ','tags':['a',' ','b ']}", "{'tags':['a']}", "{"));
+    }
+
+    private String oneOf(String... choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+
+    private static void putUnlessEmpty(ObjectNode object, String name, String value) {
+        if (!value.isEmpty()) {
+            object.put(name, value);
+        }
+    }
+}

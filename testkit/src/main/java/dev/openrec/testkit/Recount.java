@@ -1,0 +1,211 @@
+package dev.openrec.testkit;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Snapshots the slow, obvious way: every feature is its own scan over a list of events. */
+public final class Recount {
+    private static final long DAY = 86_400;
+    private static final Map<String, Long> DAYS = Map.of("_1d", DAY, "_7d", 7 * DAY, "_30d", 30 * DAY);
+    private static final Map<String, Long> SHORT = Map.of("_5m", 300L, "_1h", 3600L, "_24h", DAY);
+    private static final MathContext PRECISE = new MathContext(80);
+
+    private final List<Entry> valid;
+    private final List<Entry> live;
+
+    public Recount(List<String> eventMessages) {
+        valid = Entry.valid("event", eventMessages);
+        live = Entry.live(valid);
+    }
+
+    /** Every named entity's snapshot at a chosen time, by keys such as {@code user:u1}. */
+    public Map<String, JsonNode> asOf(long time) {
+        return snapshots(time, time);
+    }
+
+    /** The same at a clock's time, when events up to an hour ahead count. */
+    public Map<String, JsonNode> atClock(long clock) {
+        return snapshots(clock, clock + 3600);
+    }
+
+    private Map<String, JsonNode> snapshots(long clock, long cutoff) {
+        Map<String, JsonNode> snapshots = new TreeMap<>();
+        for (String kind : List.of("user", "item", "session")) {
+            Map<String, List<Entry>> byId = live.stream()
+                    .filter(event -> event.time() <= cutoff)
+                    .collect(Collectors.groupingBy(event -> event.text(kind + "Id")));
+            valid.stream()
+                    .map(entry -> entry.text(kind + "Id"))
+                    .filter(id -> !id.isBlank())
+                    .distinct()
+                    .forEach(id -> snapshots.put(
+                            kind + ":" + id, snapshot(kind, id, byId.getOrDefault(id, List.of()), clock)));
+        }
+        return snapshots;
+    }
+
+    private static JsonNode snapshot(String kind, String id, List<Entry> events, long clock) {
+        long last = events.stream().mapToLong(Entry::time).max().orElse(0);
+        long asOf = Math.max(clock, last);
+        ObjectNode snapshot = Json.object()
+                .put("entityType", kind)
+                .put("entityId", id)
+                .put("asOfTime", asOf)
+                .put("sourceWatermark", last);
+        ObjectNode features = snapshot.putObject("features");
+        ObjectNode strings = snapshot.putObject("stringFeatures");
+        behaviour(features, kind.equals("item") ? "user" : "item", events, last, asOf);
+        if (kind.equals("user")) {
+            prices(features, events, asOf);
+            strings.put("preferred_categories", preferred(events, "category"));
+            strings.put("preferred_subcategories", preferred(events, "subcategory"));
+        }
+        ObjectNode counts = snapshot.putObject("recentEventTimeCounts");
+        bySecond(since(events, last - 30 * DAY)).forEach((second, at) -> counts.put(second, at.size()));
+        ObjectNode stats = snapshot.putObject("recentEventStats");
+        bySecond(since(events, asOf - 30 * DAY)).forEach((second, at) -> bucket(stats.putObject(second), at));
+        return snapshot;
+    }
+
+    private static void behaviour(ObjectNode out, String counterpart, List<Entry> events, long last, long asOf) {
+        out.put("event_count", events.size());
+        out.put("event_value_sum", sum(values(events)));
+        out.put("event_value_mean", mean(values(events)));
+        out.put("event_active_days", distinct(events, event -> Long.toString(event.time() / DAY)));
+        out.put("event_unique_scene_count", distinct(events, event -> event.text("scene")));
+        out.put("event_unique_" + counterpart + "_count", distinct(events, event -> event.text(counterpart + "Id")));
+        out.put("event_first_time", events.stream().mapToLong(Entry::time).min().orElse(0));
+        out.put("event_last_time", last);
+        out.put("event_recency_seconds", events.isEmpty() ? 0 : asOf - last);
+        for (String type : List.of("click", "expose", "buy", "collect", "stay")) {
+            out.put("event_" + type + "_count", of(type, events).size());
+        }
+        int clicks = of("click", events).size();
+        out.put("event_click_rate", ratio(clicks, clicks + of("expose", events).size()));
+        rates(out, "", events);
+        DAYS.forEach((suffix, window) -> {
+            out.put("event_count" + suffix, since(events, asOf - window).size());
+            rates(out, suffix, since(events, asOf - window));
+        });
+        SHORT.forEach((suffix, window) -> {
+            out.put(
+                    "event_expose_count" + suffix,
+                    of("expose", since(events, asOf - window)).size());
+            out.put("event_value_sum" + suffix, sum(values(since(events, asOf - window))));
+        });
+    }
+
+    private static void rates(ObjectNode out, String suffix, List<Entry> events) {
+        int clicks = of("click", events).size();
+        int collects = of("collect", events).size();
+        int buys = of("buy", events).size();
+        out.put("event_ctr" + suffix, ratio(clicks, of("expose", events).size()));
+        out.put("event_collect_per_click" + suffix, ratio(collects, clicks));
+        out.put("event_buy_per_click" + suffix, ratio(buys, clicks));
+        out.put("event_buy_per_collect" + suffix, ratio(buys, collects));
+    }
+
+    private static void prices(ObjectNode out, List<Entry> events, long asOf) {
+        out.put("event_price_mean", mean(priced(events)));
+        out.put("event_price_std", deviation(priced(events)));
+        for (String type : List.of("expose", "click", "collect", "buy")) {
+            out.put("event_" + type + "_price_mean", mean(priced(of(type, events))));
+            out.put("event_" + type + "_price_std", deviation(priced(of(type, events))));
+        }
+        for (String type : List.of("click", "buy")) {
+            DAYS.forEach((suffix, window) -> out.put(
+                    "event_" + type + "_price_mean" + suffix, mean(priced(of(type, since(events, asOf - window))))));
+        }
+        out.put("event_buy_to_click_price_ratio", ratio(out, "event_buy_price_mean", "event_click_price_mean"));
+        out.put(
+                "event_recent_to_long_click_price_ratio",
+                ratio(out, "event_click_price_mean_1d", "event_click_price_mean_30d"));
+    }
+
+    private static String preferred(List<Entry> events, String facet) {
+        Map<String, BigDecimal> weights = new TreeMap<>();
+        for (Entry event : events) {
+            double weight = switch (event.text("type")) {
+                case "expose" -> 0.1;
+                case "click" -> 1;
+                case "collect" -> 3;
+                case "buy" -> 5;
+                case "stay" -> Math.log(1 + Math.max(0, event.value().doubleValue()));
+                default -> 0;
+            };
+            if (weight > 0 && !event.context(facet).isBlank()) {
+                weights.merge(event.context(facet), BigDecimal.valueOf(weight), BigDecimal::add);
+            }
+        }
+        return weights.entrySet().stream()
+                .sorted((first, second) -> second.getValue().compareTo(first.getValue()))
+                .limit(8)
+                .map(Map.Entry::getKey)
+                .collect(Collectors.joining(","));
+    }
+
+    private static void bucket(ObjectNode out, List<Entry> events) {
+        out.put("count", events.size()).put("value_sum", sum(values(events)));
+        for (Entry event : events) {
+            String type = event.text("type");
+            out.put("count:" + type, of(type, events).size());
+            List<BigDecimal> prices = priced(of(type, events));
+            if (!prices.isEmpty()) {
+                out.put("price_count:" + type, prices.size()).put("price_sum:" + type, sum(prices));
+            }
+        }
+    }
+
+    private static Map<String, List<Entry>> bySecond(List<Entry> events) {
+        return events.stream().collect(Collectors.groupingBy(event -> Long.toString(event.time())));
+    }
+
+    private static List<Entry> since(List<Entry> events, long start) {
+        return events.stream().filter(event -> event.time() >= start).toList();
+    }
+
+    private static List<Entry> of(String type, List<Entry> events) {
+        return events.stream().filter(event -> event.text("type").equals(type)).toList();
+    }
+
+    private static List<BigDecimal> values(List<Entry> events) {
+        return events.stream().map(Entry::value).toList();
+    }
+
+    private static List<BigDecimal> priced(List<Entry> events) {
+        return events.stream().flatMap(event -> event.price().stream()).toList();
+    }
+
+    private static long distinct(List<Entry> events, Function<Entry, String> key) {
+        return events.stream().map(key).filter(k -> !k.isBlank()).distinct().count();
+    }
+
+    private static BigDecimal sum(List<BigDecimal> numbers) {
+        return numbers.stream().reduce(BigDecimal.ZERO, BigDecimal::add);
+    }
+
+    private static BigDecimal mean(List<BigDecimal> numbers) {
+        return numbers.isEmpty() ? BigDecimal.ZERO : sum(numbers).divide(BigDecimal.valueOf(numbers.size()), PRECISE);
+    }
+
+    private static BigDecimal deviation(List<BigDecimal> numbers) {
+        BigDecimal mean = mean(numbers);
+        return mean(numbers.stream().map(n -> n.subtract(mean).pow(2)).toList()).sqrt(PRECISE);
+    }
+
+    private static double ratio(ObjectNode features, String numerator, String denominator) {
+        return ratio(
+                features.path(numerator).asDouble(), features.path(denominator).asDouble());
+    }
+
+    private static double ratio(double numerator, double denominator) {
+        return denominator == 0 ? 0 : numerator / denominator;
+    }
+}

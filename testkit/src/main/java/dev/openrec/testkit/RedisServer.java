@@ -1,0 +1,108 @@
+package dev.openrec.testkit;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.params.ScanParams;
+import redis.clients.jedis.resps.ScanResult;
+import redis.clients.jedis.resps.Tuple;
+
+/** A real {@code redis-server} on loopback. */
+public final class RedisServer implements AutoCloseable {
+    private static @Nullable RedisServer shared;
+
+    private final Process process;
+    private final int port;
+    private final Jedis client;
+
+    private RedisServer() throws IOException, InterruptedException {
+        port = freePort();
+        process = new ProcessBuilder("redis-server", "--bind", "127.0.0.1", "--port", "" + port, "--save", "")
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        client = connect();
+    }
+
+    /** The server that this JVM's tests share, emptied. */
+    public static synchronized RedisServer empty() throws IOException, InterruptedException {
+        if (shared == null) {
+            shared = new RedisServer();
+            Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
+        }
+        shared.client.flushAll();
+        return shared;
+    }
+
+    /** A loopback port that nothing listens on. */
+    public static int freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public String url() {
+        return "redis://127.0.0.1:" + port;
+    }
+
+    public Jedis client() {
+        return client;
+    }
+
+    public Set<String> keys(String pattern) {
+        Set<String> keys = new TreeSet<>();
+        String cursor = ScanParams.SCAN_POINTER_START;
+        do {
+            ScanResult<String> page =
+                    client.scan(cursor, new ScanParams().match(pattern).count(10_000));
+            keys.addAll(page.getResult());
+            cursor = page.getCursor();
+        } while (!cursor.equals(ScanParams.SCAN_POINTER_START));
+        return keys;
+    }
+
+    public Map<String, String> strings(String pattern) {
+        return keys(pattern).stream().collect(Collectors.toMap(key -> key, client::get));
+    }
+
+    public Map<String, Map<String, Double>> sortedSets(String pattern) {
+        return keys(pattern).stream().collect(Collectors.toMap(key -> key, this::sortedSet));
+    }
+
+    public Map<String, Double> sortedSet(String key) {
+        return client.zrangeWithScores(key, 0, -1).stream()
+                .collect(Collectors.toMap(Tuple::getElement, Tuple::getScore));
+    }
+
+    @Override
+    public void close() {
+        client.close();
+        process.destroy();
+    }
+
+    private Jedis connect() throws InterruptedException {
+        for (int attempt = 0; ; attempt++) {
+            try {
+                Jedis jedis = new Jedis("127.0.0.1", port, 60_000);
+                jedis.ping();
+                return jedis;
+            } catch (JedisConnectionException e) {
+                if (attempt == 400 || !process.isAlive()) {
+                    process.destroy();
+                    throw e;
+                }
+                Thread.sleep(25);
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.openrec.testkit;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What an empty Redis should hold besides snapshots, worked out the slow way. */
+public final class ServingRecount {
+    private ServingRecount() {}
+
+    /** The {@code user:} or {@code item:} keys, and their {@code mutation:} keys. */
+    public static Map<String, String> profiles(String entityType, List<String> messages) {
+        Map<String, String> keys = new TreeMap<>();
+        for (Entry winner : Entry.winners(Entry.valid(entityType, messages))) {
+            String key = entityType + ":{" + winner.identity() + "}";
+            keys.put("mutation:" + key, winner.occurredAt() + ":" + (winner.deleted() ? 1 : 0));
+            if (!winner.deleted()) {
+                keys.put(key, winner.data().toString());
+            }
+        }
+        return keys;
+    }
+
+    public static Map<String, Map<String, Double>> eventSets(List<String> messages) {
+        Map<String, Map<String, Double>> sets = new TreeMap<>();
+        for (Entry event : Entry.live(Entry.valid("event", messages))) {
+            boolean dislike = event.text("type").equalsIgnoreCase("dislike");
+            String key = "event:{%s}:%s:%s"
+                    .formatted(
+                            event.text("userId"),
+                            event.data().path("scene").asText("null"),
+                            dislike ? "dislike" : event.data().path("type").asText("null"));
+            for (String member : dislike ? disliked(event.text("value")) : List.of(event.text("itemId"))) {
+                sets.computeIfAbsent(key, k -> new TreeMap<>()).merge(member, (double) event.time(), Math::max);
+            }
+        }
+        return sets;
+    }
+
+    public static Map<String, Map<String, Double>> newSets(List<String> itemMessages, int maxItems) {
+        Map<String, Map<String, Double>> sets = new TreeMap<>();
+        List<Entry> newestFirst = Entry.live(Entry.valid("item", itemMessages)).stream()
+                .filter(item -> !item.text("scene").isBlank())
+                .sorted(Comparator.comparing(ServingRecount::pubTime)
+                        .thenComparing(Entry::identity)
+                        .reversed())
+                .toList();
+        for (Entry item : newestFirst) {
+            Map<String, Double> set = sets.computeIfAbsent("new:{" + item.text("scene") + "}", k -> new TreeMap<>());
+            if (set.size() < maxItems) {
+                set.put(item.identity(), pubTime(item));
+            }
+        }
+        return sets;
+    }
+
+    private static Double pubTime(Entry item) {
+        return Entry.amount(item.text("pubTime")).orElse(BigDecimal.ZERO).doubleValue();
+    }
+
+    private static List<String> disliked(String value) {
+        List<String> members = new ArrayList<>();
+        try {
+            JsonNode parts = Json.parse(value);
+            members.add("id:" + parts.path("id").asText().trim());
+            members.add("category:" + parts.path("category").asText().trim());
+            parts.path("tags").forEach(tag -> members.add("tag:" + tag.asText().trim()));
+        } catch (UncheckedIOException e) {
+            return List.of();
+        }
+        members.removeAll(List.of("id:", "category:", "tag:"));
+        return members;
+    }
+}

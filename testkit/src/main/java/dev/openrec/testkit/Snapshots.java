@@ -1,0 +1,65 @@
+package dev.openrec.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** Compares snapshots: whole numbers exactly, other numbers to a relative 1e-9, and nested keys as equal sets. */
+public final class Snapshots {
+    private Snapshots() {}
+
+    /** Keys snapshots as {@link Recount} does. */
+    public static Map<String, JsonNode> byEntity(List<String> jsonLines) {
+        return jsonLines.stream()
+                .map(Json::parse)
+                .collect(Collectors.toMap(
+                        json -> json.path("entityType").asText() + ":"
+                                + json.path("entityId").asText(),
+                        json -> json));
+    }
+
+    public static void assertSame(Map<String, JsonNode> actual, Map<String, JsonNode> expected, String context) {
+        assertThat(new TreeSet<>(actual.keySet())).as(context).isEqualTo(new TreeSet<>(expected.keySet()));
+        assertCovers(actual, expected, context);
+    }
+
+    /** As {@link #assertSame}, except that an entity without events need not be among the expected. */
+    public static void assertCovers(Map<String, JsonNode> actual, Map<String, JsonNode> expected, String context) {
+        assertThat(expected).as(context).isNotEmpty();
+        assertThat(actual.keySet()).as(context).containsAll(expected.keySet());
+        actual.forEach((key, snapshot) -> {
+            JsonNode wanted = expected.get(key);
+            if (wanted == null) {
+                snapshot.path("features")
+                        .forEach(value -> assertThat(value.asDouble()).as(key).isZero());
+                return;
+            }
+            for (Map.Entry<String, JsonNode> field : wanted.properties()) {
+                compare(snapshot.path(field.getKey()), field.getValue(), context + " " + key + " " + field.getKey());
+            }
+        });
+    }
+
+    private static void compare(JsonNode actual, JsonNode expected, String where) {
+        boolean same;
+        if (expected.isObject()) {
+            same = actual.isObject() && actual.size() == expected.size();
+            for (Map.Entry<String, JsonNode> field : expected.properties()) {
+                compare(actual.path(field.getKey()), field.getValue(), where + "." + field.getKey());
+            }
+        } else if (expected.isNumber()) {
+            double wanted = expected.asDouble();
+            double tolerance = wanted == Math.rint(wanted) && Math.abs(wanted) < 1e12 ? 0 : Math.abs(wanted) * 1e-9;
+            same = actual.isNumber() && Math.abs(actual.asDouble() - wanted) <= tolerance;
+        } else {
+            same = actual.equals(expected);
+        }
+        if (!same) {
+            throw new AssertionError(where + ": expected " + expected + " but was " + actual);
+        }
+    }
+}
