@@ -1,5 +1,6 @@
 package dev.openrec.core.message;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,13 @@ public final class Decimals {
         } catch (ArithmeticException e) {
             return null;
         }
+    }
+
+    /** The shortest digits that read back as this double, without an exponent. */
+    public static String plain(double number) {
+        return new BigDecimal(NumberOutput.toString(number, true))
+                .stripTrailingZeros()
+                .toPlainString();
     }
 
     private static @Nullable BigDecimal withinDoubleRange(String text) {

@@ -1,5 +1,6 @@
 package dev.openrec.core.message;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -10,10 +11,12 @@ public enum EntityType {
     ITEM,
     EVENT;
 
+    public static final List<EntityType> ALL = List.of(values());
+
     private final String label = name().toLowerCase(Locale.ROOT);
 
     public static Optional<EntityType> labelled(@Nullable String label) {
-        for (EntityType type : values()) {
+        for (EntityType type : ALL) {
             if (type.label.equals(label)) {
                 return Optional.of(type);
             }

@@ -10,7 +10,7 @@ import java.util.Arrays;
  *
  * @param json UTF-8; the same events, catalog and moment always give the same bytes
  */
-public record Snapshot(Entity entity, long eventCount, byte[] json) {
+public record Snapshot(Entity entity, long eventCount, long lastEventTime, byte[] json) {
     /** The JSON as Redis holds it. The revision comes first, so that a script can read it without the rest. */
     public static byte[] withRevision(byte[] json, long revision) {
         byte[] head = ("{\"revision\":" + revision + ",").getBytes(UTF_8);

@@ -105,7 +105,10 @@ public final class SnapshotBuilder {
             whole.include("recentEventTimeCounts", timeCounts);
             whole.include("recentEventStats", stats);
             return new Snapshot(
-                    entity, lifetime.tallies().total().count(), whole.finish().toByteArray());
+                    entity,
+                    lifetime.tallies().total().count(),
+                    lastTime,
+                    whole.finish().toByteArray());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,0 +1,23 @@
+package dev.openrec.backfill.delimited;
+
+import dev.openrec.core.message.Rejection;
+import dev.openrec.stores.files.Line;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One row.
+ *
+ * @param raw the row as the file has it, with the number of its first line
+ * @param values empty if there is a {@code fault}
+ */
+record Cells(Line raw, List<String> values, @Nullable Rejection fault) {
+    /** Up to the last cell that is not empty. */
+    List<String> filled() {
+        int count = values.size();
+        while (count > 0 && values.get(count - 1).isEmpty()) {
+            count--;
+        }
+        return values.subList(0, count);
+    }
+}

@@ -1,0 +1,117 @@
+package dev.openrec.backfill.delimited;
+
+import dev.openrec.core.UsageException;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Text;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which column fills which field: what {@code --columns} says, and then headers that are our own names. */
+final class ColumnMapping {
+    private static final Pattern POSITION = Pattern.compile("[0-9]{1,6}");
+
+    private final List<Target> targets;
+    private final Map<Target, String> named = new LinkedHashMap<>();
+
+    /** {@code problems} is empty if the header will do. */
+    record Match(Map<Target, Integer> columns, List<String> problems) {}
+
+    ColumnMapping(EntityType type, RowOptions options) {
+        targets = new ArrayList<>(Target.of(type));
+        options.columns().forEach((name, column) -> {
+            if (column.isBlank() || column.matches("0+")) {
+                throw new UsageException("--columns " + name + "= needs a header name, or a position from 1.");
+            }
+            if (named.put(target(type, name), column.strip()) != null) {
+                throw new UsageException("--columns maps the field " + name + " twice.");
+            }
+        });
+        if (type != EntityType.EVENT && !options.renamedActions().isEmpty()) {
+            throw new UsageException("--types is for events, not for --entity " + type + ".");
+        }
+        replaceByConstant(type, "type", options.action());
+        replaceByConstant(type, "scene", options.scene());
+    }
+
+    /** Whether the file is taken to have no header. */
+    boolean isByPosition() {
+        return !named.isEmpty() && named.values().stream().allMatch(POSITION.asMatchPredicate());
+    }
+
+    /** For a file without a header, give as many empty names as it has columns. */
+    Match match(List<String> header) {
+        Map<Target, Integer> columns = new LinkedHashMap<>();
+        List<String> problems = new ArrayList<>();
+        List<String> normal =
+                new ArrayList<>(header.stream().map(Target::normal).toList());
+        named.forEach((target, column) -> {
+            List<Integer> found = find(column, header, normal);
+            if (found.size() == 1) {
+                columns.put(target, found.get(0));
+            } else {
+                problems.add((found.isEmpty() ? "no column " : "more than one column ") + Text.quote(column));
+            }
+        });
+        columns.values().forEach(taken -> normal.set(taken, ""));
+        for (Target target : targets) {
+            if (named.containsKey(target)) {
+                continue;
+            }
+            List<Integer> found = target.normalNames().stream()
+                    .map(name -> positionsOf(name, normal))
+                    .filter(positions -> !positions.isEmpty())
+                    .findFirst()
+                    .orElse(List.of());
+            if (!found.isEmpty()) {
+                columns.put(target, found.get(0));
+            }
+            if (found.size() > 1 || (found.isEmpty() && target.required())) {
+                problems.add((found.isEmpty() ? "no column for " : "more than one column for ") + target.shortName());
+            }
+        }
+        return new Match(columns, problems);
+    }
+
+    private Target target(EntityType type, String name) {
+        return targets.stream()
+                .filter(target -> target.normalNames().contains(Target.normal(name)))
+                .findFirst()
+                .orElseThrow(() -> new UsageException(
+                        "--columns: there is no " + type + " field " + Text.quote(name) + ". The fields are "
+                                + targets.stream().map(Target::shortName).collect(Collectors.joining(", ")) + "."));
+    }
+
+    private void replaceByConstant(EntityType type, String field, @Nullable String constant) {
+        if (constant == null) {
+            return;
+        }
+        if (named.keySet().stream().anyMatch(target -> target.name().equals(field))) {
+            throw new UsageException("Give either --" + field + " or a " + field + " column in --columns, not both.");
+        }
+        if (!targets.removeIf(target -> target.name().equals(field))) {
+            throw new UsageException("--" + field + " does not apply to --entity " + type + ".");
+        }
+    }
+
+    private static List<Integer> find(String column, List<String> header, List<String> normal) {
+        if (POSITION.matcher(column).matches()) {
+            int position = Integer.parseInt(column);
+            return position <= header.size() ? List.of(position - 1) : List.of();
+        }
+        List<Integer> exact = positionsOf(column, header);
+        return exact.isEmpty() ? positionsOf(Target.normal(column), normal) : exact;
+    }
+
+    private static List<Integer> positionsOf(String name, List<String> names) {
+        return IntStream.range(0, names.size())
+                .filter(i -> names.get(i).equals(name))
+                .boxed()
+                .toList();
+    }
+}

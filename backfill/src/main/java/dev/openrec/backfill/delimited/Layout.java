@@ -1,0 +1,34 @@
+package dev.openrec.backfill.delimited;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one file is laid out.
+ *
+ * @param header null if the file has none
+ * @param width how many cells a whole row has
+ * @param sample the first rows below the header
+ */
+record Layout(String separator, @Nullable Cells header, int width, Map<Target, Integer> columns, List<Cells> sample) {
+    String describe() {
+        List<String> names = header == null ? List.of() : header.filled();
+        IntFunction<String> nameAt = i -> i < names.size() && !names.get(i).isEmpty() ? names.get(i) : "" + (i + 1);
+        String used = columns.entrySet().stream()
+                .map(column -> column.getKey().shortName() + "=" + nameAt.apply(column.getValue()))
+                .collect(Collectors.joining(","));
+        List<String> unused = IntStream.range(0, width)
+                .filter(i -> !columns.containsValue(i))
+                .mapToObj(nameAt)
+                .toList();
+        return "separated by " + (separator.equals("\t") ? "tabs" : "'" + separator + "'")
+                + (header == null
+                        ? ", no header"
+                        : ", header on line " + header.raw().number())
+                + "; columns " + used + (unused.isEmpty() ? "" : "; left out: " + String.join(", ", unused));
+    }
+}

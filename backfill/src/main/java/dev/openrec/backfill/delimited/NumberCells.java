@@ -1,0 +1,82 @@
+package dev.openrec.backfill.delimited;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.backfill.delimited.RowOptions.DecimalMark;
+import dev.openrec.core.message.Rejection;
+import dev.openrec.core.message.Rejection.Reason;
+import dev.openrec.core.message.Text;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Rewrites numbers such as {@code 4,5} or {@code $1,234.50} as plain decimals, where there is only one way to. */
+final class NumberCells {
+    private static final Pattern CURRENCY = Pattern.compile("(?<=^|^-)\\p{Sc}\\h?|\\h?\\p{Sc}$");
+    private static final Pattern WITH_POINT = Pattern.compile("[+-]?(\\d*|[1-9]\\d{0,2}([,'’\\h]\\d{3})+)(\\.\\d+)?");
+    private static final Pattern WITH_COMMA = Pattern.compile("[+-]?(\\d*|[1-9]\\d{0,2}([.'’\\h]\\d{3})+)(,\\d+)?");
+    private static final int LONGEST_NUMBER = 64;
+
+    private final @Nullable DecimalMark declared;
+    private final boolean semicolons;
+    private final Set<DecimalMark> seen = EnumSet.noneOf(DecimalMark.class);
+
+    NumberCells(@Nullable DecimalMark declared, String separator) {
+        this.declared = declared;
+        this.semicolons = separator.equals(";");
+    }
+
+    /** Notes which decimal mark the file uses, if this cell shows it. */
+    void learnFrom(String cell) {
+        String digits = withoutCurrency(cell);
+        String point = read(digits, DecimalMark.POINT);
+        String comma = read(digits, DecimalMark.COMMA);
+        if ((point == null) != (comma == null)) {
+            seen.add(point != null ? DecimalMark.POINT : DecimalMark.COMMA);
+        }
+    }
+
+    /** Text that is no number comes back as it is. */
+    String plain(String cell) throws Rejection {
+        String digits = withoutCurrency(cell);
+        String point = read(digits, DecimalMark.POINT);
+        String comma = read(digits, DecimalMark.COMMA);
+        if (point == null || comma == null || point.equals(comma)) {
+            return requireNonNullElse(point, requireNonNullElse(comma, cell));
+        }
+        if (declared != null) {
+            return declared == DecimalMark.POINT ? point : comma;
+        }
+        // Semicolons are what spreadsheets write where the comma is the decimal mark, so there 1.234 may be a thousand.
+        if (point.equals(digits) && !seen.contains(DecimalMark.COMMA) && (!semicolons || !seen.isEmpty())) {
+            return point;
+        }
+        throw new Rejection(
+                Reason.AMBIGUOUS_NUMBER,
+                Text.quote(cell) + " could be " + point + " or " + comma
+                        + "; say which with --decimal point or --decimal comma");
+    }
+
+    private static String withoutCurrency(String cell) {
+        return cell.length() > LONGEST_NUMBER ? "" : CURRENCY.matcher(cell).replaceFirst("");
+    }
+
+    private static @Nullable String read(String digits, DecimalMark mark) {
+        boolean point = mark == DecimalMark.POINT;
+        if (digits.isEmpty()
+                || !(point ? WITH_POINT : WITH_COMMA).matcher(digits).matches()) {
+            return null;
+        }
+        StringBuilder plain = new StringBuilder();
+        for (int i = 0; i < digits.length(); i++) {
+            char c = digits.charAt(i);
+            if (c == (point ? '.' : ',')) {
+                plain.append('.');
+            } else if (Character.isDigit(c) || c == '-' || c == '+') {
+                plain.append(c);
+            }
+        }
+        return plain.toString();
+    }
+}

@@ -1,0 +1,225 @@
+package dev.openrec.backfill.delimited;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.openrec.backfill.input.RecordReader;
+import dev.openrec.core.message.BusinessTime;
+import dev.openrec.core.message.Decimals;
+import dev.openrec.core.message.Dislikes;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Envelope;
+import dev.openrec.core.message.EpochTime;
+import dev.openrec.core.message.EventReader;
+import dev.openrec.core.message.JsonText;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Rejection;
+import dev.openrec.core.message.Rejection.Reason;
+import dev.openrec.core.message.Text;
+import dev.openrec.core.time.TimeText;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+
+/** Makes a message of a row, in the form that rec-server would have sent it. */
+final class RowConverter {
+    private static final String DEFAULT_SCENE = "default";
+    private static final Instant EARLIEST = Instant.parse("1990-01-01T00:00:00Z");
+    private static final Set<String> AMOUNTS = Set.of("value", "price");
+    private static final Pattern TAG_SEPARATOR = Pattern.compile("[,;|]");
+
+    private final EntityType type;
+    private final RowOptions options;
+    private final Layout layout;
+    private final Consumer<String> warnings;
+    private final NumberCells numbers;
+
+    RowConverter(EntityType type, RowOptions options, Layout layout, Consumer<String> warnings) {
+        this.type = type;
+        this.options = options;
+        this.layout = layout;
+        this.warnings = warnings;
+        this.numbers = new NumberCells(options.decimalMark(), layout.separator());
+        layout.columns()
+                .forEach((target, column) -> layout.sample().stream()
+                        .filter(row -> AMOUNTS.contains(target.name())
+                                && column < row.values().size())
+                        .forEach(row -> numbers.learnFrom(row.values().get(column))));
+    }
+
+    RecordReader.Checked convert(Cells row) throws Rejection {
+        checkWhole(row);
+        ObjectNode data = JsonNodeFactory.instance.objectNode();
+        Map<String, Instant> times = new HashMap<>();
+        for (Map.Entry<Target, Integer> column : layout.columns().entrySet()) {
+            String cell = row.values().get(column.getValue());
+            try {
+                if (!cell.isBlank()) {
+                    fill(data, column.getKey(), cell, times);
+                }
+            } catch (Rejection e) {
+                throw new Rejection(e.reason(), column.getKey().shortName() + ": " + e.detail());
+            }
+        }
+        addConstants(data);
+        String rowHash = null;
+        if (type == EntityType.EVENT && !data.has("eventId")) {
+            rowHash = RowId.hash(row.filled(), options);
+            data.put("eventId", RowId.of(rowHash, 1));
+        }
+        long ownTime = BusinessTime.fieldsOf(type).stream()
+                .filter(times::containsKey)
+                .mapToLong(field -> requireNonNull(times.get(field)).toEpochMilli())
+                .findFirst()
+                .orElse(0);
+        byte[] line = new Envelope(type, false, ownTime + options.revision(), data)
+                .toJson()
+                .getBytes(UTF_8);
+        if (line.length + RowId.NUMBER_BYTES > Message.MAX_BYTES) {
+            throw Message.tooLarge();
+        }
+        Message message = Message.parse(line, type);
+        warnAbout(data, ownTime);
+        return new RecordReader.Checked(message, line, rowHash);
+    }
+
+    private void checkWhole(Cells row) throws Rejection {
+        if (row.fault() != null) {
+            throw row.fault();
+        }
+        int count = row.values().size();
+        if (count < layout.width()) {
+            throw new Rejection(Reason.TOO_FEW_CELLS, "too few cells: " + count + " of " + layout.width());
+        }
+        int allowed = layout.header() == null
+                ? layout.width()
+                : layout.header().values().size();
+        if (row.filled().size() > allowed) {
+            throw new Rejection(
+                    Reason.TOO_MANY_CELLS,
+                    "too many cells: " + count + ", not " + allowed + "; quote a cell that holds the separator");
+        }
+    }
+
+    private void fill(ObjectNode data, Target target, String cell, Map<String, Instant> times) throws Rejection {
+        String name = target.name();
+        ObjectNode into = switch (target.place()) {
+            case DATA -> data;
+            case EXT_FIELDS -> child(data, "extFields");
+            case ITEM_CONTEXT -> child(child(data, "extFields"), EventReader.ITEM_CONTEXT);
+        };
+        switch (target.field().shape()) {
+            case TEXT -> fillText(into, name, cell);
+            case TIME -> {
+                // In a user's or item's optional times, 0 is the usual way to say "never".
+                if (target.required() || !cell.equals("0")) {
+                    Instant time = time(cell);
+                    times.put(name, time);
+                    into.put(name, Long.toString(time.getEpochSecond()));
+                }
+            }
+            case INTEGER -> {
+                Long number = Decimals.whole(numbers.plain(cell));
+                if (number == null) {
+                    wrongShape(cell, name, "a whole number");
+                } else {
+                    into.put(name, number);
+                }
+            }
+            case BOOLEAN -> {
+                switch (cell.toLowerCase(Locale.ROOT)) {
+                    case "true", "yes", "1" -> into.put(name, true);
+                    case "false", "no", "0" -> into.put(name, false);
+                    default -> wrongShape(cell, name, "true or false");
+                }
+            }
+            case TEXT_ARRAY -> into.set(name, tags(cell));
+            case ANY -> child(into, name).setAll(JsonText.parse(cell));
+        }
+    }
+
+    private void fillText(ObjectNode into, String name, String cell) throws Rejection {
+        if (!AMOUNTS.contains(name)) {
+            into.put(name, cell);
+            return;
+        }
+        String text = numbers.plain(cell);
+        BigDecimal price = name.equals("price") ? Decimals.amount(text) : null;
+        into.set(name, price != null ? into.numberNode(price) : into.textNode(text));
+    }
+
+    /** As with messages, a field that no rule uses cannot cost an event. */
+    private void wrongShape(String cell, String name, String shape) throws Rejection {
+        if (type != EntityType.EVENT) {
+            throw new Rejection(Reason.WRONG_SHAPE, Text.quote(cell) + " is not " + shape);
+        }
+        warnings.accept(name + " is not " + shape + ", and is left out");
+    }
+
+    private Instant time(String cell) throws Rejection {
+        Instant time = TimeText.parse(cell.strip(), options.dateOrder());
+        if (time.isBefore(EARLIEST)) {
+            throw new Rejection(Reason.BAD_TIME, Text.quote(cell) + " is before 1990; is the line cut short?");
+        }
+        if (time.getEpochSecond() >= EpochTime.SECONDS_LIMIT) {
+            throw new Rejection(Reason.BAD_TIME, Text.quote(cell) + " is too far in the future");
+        }
+        return time;
+    }
+
+    private void addConstants(ObjectNode data) {
+        String action =
+                options.action() != null ? options.action() : data.path("type").textValue();
+        if (action != null) {
+            data.put("type", options.renamedActions().getOrDefault(action, action));
+        }
+        if (type != EntityType.USER && !data.has("scene")) {
+            data.put("scene", requireNonNullElse(options.scene(), DEFAULT_SCENE));
+        }
+    }
+
+    private void warnAbout(ObjectNode data, long ownTime) {
+        JsonNode value = data.path("value");
+        if (value.isTextual()
+                && Decimals.amount(value.asText()) == null
+                && !Dislikes.isDislike(data.path("type").asText())) {
+            warnings.accept("value is not a number up to 10^18, and counts as 0");
+        }
+        if (data.path("extFields").findPath("price").isTextual()) {
+            warnings.accept("price is not a number up to 10^18, and counts as no price");
+        }
+        if (type == EntityType.ITEM && !data.has("status")) {
+            warnings.accept("status is missing; rec-server reads that as 0, and does not recommend the item");
+        }
+        if (ownTime == 0 && options.revision() == 0) {
+            warnings.accept("there is no time to order versions by; import later changes with a higher --revision");
+        }
+    }
+
+    private static JsonNode tags(String cell) throws Rejection {
+        if (cell.startsWith("[")) {
+            return JsonText.parse("{\"tags\":" + cell + "}").path("tags");
+        }
+        ArrayNode tags = JsonNodeFactory.instance.arrayNode();
+        TAG_SEPARATOR
+                .splitAsStream(cell)
+                .map(String::strip)
+                .filter(tag -> !tag.isEmpty())
+                .forEach(tags::add);
+        return tags;
+    }
+
+    private static ObjectNode child(ObjectNode parent, String name) {
+        return parent.get(name) instanceof ObjectNode child ? child : parent.putObject(name);
+    }
+}

@@ -1,0 +1,130 @@
+package dev.openrec.backfill.delimited;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Rejection;
+import dev.openrec.core.message.Rejection.Reason;
+import dev.openrec.core.message.Text;
+import dev.openrec.stores.files.Line;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Splits lines into rows with the CSV library, skipping blank ones. A row that the library cannot finish, as after a
+ * quote that is never closed, costs only its first line: the lines that it swallowed are read again.
+ */
+final class RowReader {
+    interface LineSource {
+        @Nullable
+        Line next();
+    }
+
+    private final LineSource source;
+    private final CSVFormat format;
+    private final Deque<Line> again = new ArrayDeque<>();
+    private final List<Line> inRow = new ArrayList<>();
+    private Feed feed = new Feed();
+    private @Nullable Iterator<CSVRecord> records;
+
+    RowReader(LineSource source, String separator) {
+        this.source = source;
+        this.format = CSVFormat.RFC4180
+                .builder()
+                .setDelimiter(separator)
+                .setIgnoreSurroundingSpaces(true)
+                .get();
+    }
+
+    /** Null at the end. */
+    @Nullable
+    Cells next() {
+        Cells row;
+        do {
+            row = nextOrBlank();
+        } while (row != null && row.fault() == null && row.filled().isEmpty());
+        return row;
+    }
+
+    private @Nullable Cells nextOrBlank() {
+        inRow.clear();
+        feed.rowBytes = 0;
+        try {
+            if (records == null) {
+                records = format.parse(feed).iterator();
+            }
+            return records.hasNext() ? new Cells(joined(), records.next().toList(), null) : null;
+        } catch (IOException | UncheckedIOException e) {
+            for (int i = inRow.size() - 1; i > 0; i--) {
+                again.addFirst(inRow.get(i));
+            }
+            Rejection fault = feed.fault != null && inRow.size() == 1
+                    ? feed.fault
+                    : new Rejection(Reason.BAD_QUOTES, "a quoted cell is not closed within 1 MiB, or text follows it");
+            feed = new Feed();
+            records = null;
+            return new Cells(inRow.get(0), List.of(), fault);
+        }
+    }
+
+    private Line joined() {
+        if (inRow.size() == 1) {
+            return inRow.get(0);
+        }
+        String text =
+                inRow.stream().map(line -> new String(line.bytes(), UTF_8)).collect(Collectors.joining("\n"));
+        return new Line(text.getBytes(UTF_8), inRow.get(0).number());
+    }
+
+    /** Hands the library one line at a time, and only when it asks, so that {@code inRow} holds exactly its row. */
+    private final class Feed extends Reader {
+        private String text = "";
+        private int given;
+        private long rowBytes;
+        private @Nullable Rejection fault;
+
+        @Override
+        public int read(char[] buffer, int offset, int length) throws IOException {
+            if (given == text.length() && !takeLine()) {
+                return -1;
+            }
+            int count = Math.min(length, text.length() - given);
+            text.getChars(given, given + count, buffer, offset);
+            given += count;
+            return count;
+        }
+
+        private boolean takeLine() throws IOException {
+            Line line = again.isEmpty() ? source.next() : again.removeFirst();
+            if (line == null) {
+                return false;
+            }
+            inRow.add(line);
+            rowBytes += line.bytes().length + 1;
+            try {
+                if (rowBytes - 1 > Message.MAX_BYTES) {
+                    throw Message.tooLarge();
+                }
+                text = Text.decode(line.bytes()) + "\n";
+                given = 0;
+                return true;
+            } catch (Rejection e) {
+                fault = e;
+                throw new IOException(e);
+            }
+        }
+
+        @Override
+        public void close() {}
+    }
+}

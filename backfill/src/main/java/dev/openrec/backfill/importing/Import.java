@@ -1,0 +1,124 @@
+package dev.openrec.backfill.importing;
+
+import dev.openrec.backfill.delimited.DelimitedReader;
+import dev.openrec.backfill.input.InputFile;
+import dev.openrec.backfill.input.JsonLinesReader;
+import dev.openrec.backfill.input.RecordReader;
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.Progress;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Rejection;
+import dev.openrec.stores.files.Line;
+import dev.openrec.stores.files.Location;
+import dev.openrec.stores.folder.DataFolder;
+import dev.openrec.stores.folder.RejectedRecord;
+import dev.openrec.stores.folder.Workspace;
+import dev.openrec.stores.history.HistoryBatch;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One import. Everything is checked and staged before the first file is renamed into history, and files are named by
+ * their content, so running a killed import again adds exactly what is missing.
+ */
+public final class Import {
+    private static final int RECORDS_PER_PROGRESS = 10_000;
+
+    private final ImportRequest request;
+    private final InputStream standardInput;
+    private final Instant now;
+    private final Progress progress;
+    private final Census census = new Census();
+
+    /** Where checked records go. */
+    interface Sink {
+        /** {@code rowHash} is set for a row whose id was made from its cells. */
+        void accept(int file, Message message, Line line, @Nullable String rowHash) throws IOException;
+
+        void reject(RejectedRecord record) throws IOException;
+    }
+
+    public Import(ImportRequest request, InputStream standardInput, Clock clock, Progress progress) {
+        this.request = request;
+        this.standardInput = standardInput;
+        this.now = clock.instant();
+        this.progress = progress;
+    }
+
+    /** Reads and checks everything, and writes nothing. */
+    public ImportReport dryRun() throws IOException {
+        InputFile.checkAll(request.files());
+        read(new Sink() {
+            @Override
+            public void accept(int file, Message message, Line line, @Nullable String rowHash) {}
+
+            @Override
+            public void reject(RejectedRecord record) {}
+        });
+        return census.report(request.catalog(), 0, 0, null);
+    }
+
+    public ImportReport run() {
+        InputFile.checkAll(request.files());
+        DataFolder data = request.data();
+        Consumer<String> waiting = holder -> progress.note("Waiting for another import (" + holder + ").");
+        try (Workspace workspace = Workspace.open(data, Workspace.Job.IMPORT, waiting);
+                Staging staging = new Staging(workspace, data, now)) {
+            read(staging);
+            HistoryBatch batch = staging.toBatch(progress);
+            Location rejected = staging.publishRejected();
+            int newFiles = batch.publish();
+            return census.report(request.catalog(), batch.fileCount(), newFiles, rejected);
+        } catch (IOException | UncheckedIOException e) {
+            throw OpenrecException.because("Cannot write to " + data.root(), e);
+        }
+    }
+
+    private void read(Sink sink) throws IOException {
+        for (int index = 0; index < request.files().size(); index++) {
+            try (InputFile file = new InputFile(request.files().get(index), standardInput)) {
+                read(file, index, sink);
+            }
+        }
+        census.check(request.limit());
+    }
+
+    private RecordReader readerFor(InputFile file) {
+        if (!JsonLinesReader.recognises(file)) {
+            return new DelimitedReader(file, request.entity(), request.rows(), census::warn);
+        }
+        if (request.rows().changeRecords()) {
+            progress.note(file
+                    + " holds messages, so --columns, --type, --types, --scene and --revision do not apply to it.");
+        }
+        return new JsonLinesReader(file, request.entity());
+    }
+
+    private void read(InputFile file, int index, Sink sink) throws IOException {
+        if (file.sample().isEmpty()) {
+            progress.note(file + " is empty.");
+            return;
+        }
+        RecordReader reader = readerFor(file);
+        progress.note(file + ": " + reader.describe());
+        for (Line raw = reader.next(); raw != null; raw = reader.next()) {
+            try {
+                RecordReader.Checked checked = reader.check();
+                census.accepted(checked.message());
+                sink.accept(index, checked.message(), new Line(checked.line(), raw.number()), checked.rowHash());
+            } catch (Rejection why) {
+                RejectedRecord record = RejectedRecord.of(file.toString(), raw, why, request.entity(), reader.header());
+                census.rejected(record);
+                sink.reject(record);
+            }
+            if (census.records() % RECORDS_PER_PROGRESS == 0) {
+                progress.advance("Checking " + file, file.bytesRead(), file.size());
+            }
+        }
+    }
+}

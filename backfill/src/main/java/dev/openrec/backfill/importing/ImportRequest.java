@@ -1,0 +1,21 @@
+package dev.openrec.backfill.importing;
+
+import dev.openrec.backfill.delimited.RowOptions;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.stores.folder.DataFolder;
+import java.util.List;
+
+/**
+ * What to import.
+ *
+ * @param files paths, or {@code -} for standard input
+ * @param entity what rows and bare messages are; an envelope says for itself
+ */
+public record ImportRequest(
+        DataFolder data,
+        List<String> files,
+        EntityType entity,
+        RowOptions rows,
+        RejectionLimit limit,
+        Catalog catalog) {}

@@ -1,0 +1,127 @@
+package dev.openrec.backfill.input;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UsageException;
+import dev.openrec.core.message.Message;
+import dev.openrec.stores.files.Line;
+import dev.openrec.stores.files.Lines;
+import java.io.BufferedInputStream;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.io.input.BoundedInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** A file or standard input, plain or gzip, as lines. Its first lines can be looked at before they are read. */
+public final class InputFile implements AutoCloseable {
+    private static final String STANDARD_INPUT = "-";
+    private static final int SAMPLE_LINES = 500;
+    private static final int SAMPLE_BYTES = 2 * Message.MAX_BYTES;
+    private static final int BUFFER_BYTES = 1 << 16;
+
+    private final String name;
+    private final long size;
+    private final BoundedInputStream counted;
+    private final Lines lines;
+    private final List<Line> sample = new ArrayList<>();
+    private int sampleTaken;
+
+    public InputFile(String name, InputStream standardInput) {
+        this.name = name;
+        try {
+            boolean piped = name.equals(STANDARD_INPUT);
+            size = piped ? 0 : Files.size(Path.of(name));
+            counted = BoundedInputStream.builder()
+                    .setInputStream(piped ? standardInput : new FileInputStream(name))
+                    .get();
+            lines = new Lines(decompressed(new BufferedInputStream(counted, BUFFER_BYTES)));
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+        long bytes = 0;
+        for (Line line = read(); line != null; line = read()) {
+            // No reader wants the blank lines at the start, and there could be any number of them.
+            if (!sample.isEmpty() || !line.isBlank()) {
+                sample.add(line);
+                bytes += line.bytes().length + 1;
+            }
+            if (bytes >= SAMPLE_BYTES || (sample.size() >= SAMPLE_LINES && !line.isBlank())) {
+                break;
+            }
+        }
+    }
+
+    /** Fails at once for a name that cannot be read, rather than after the files before it. */
+    public static void checkAll(List<String> names) {
+        if (Collections.frequency(names, STANDARD_INPUT) > 1) {
+            throw new UsageException("Standard input ('-') can be read only once.");
+        }
+        for (String name : names) {
+            if (!name.equals(STANDARD_INPUT) && !Files.exists(Path.of(name))) {
+                throw new OpenrecException("Nothing was imported: there is no file " + name);
+            }
+            if (!name.equals(STANDARD_INPUT) && Files.isDirectory(Path.of(name))) {
+                throw new OpenrecException("Nothing was imported: " + name + " is a folder. Name the files in it.");
+            }
+        }
+    }
+
+    /** The first lines, from the first that is not blank; none if the file has no other. */
+    public List<Line> sample() {
+        return Collections.unmodifiableList(sample);
+    }
+
+    /** Null at the end. */
+    public @Nullable Line next() {
+        return sampleTaken < sample.size() ? sample.get(sampleTaken++) : read();
+    }
+
+    public long bytesRead() {
+        return counted.getCount();
+    }
+
+    /** 0 if it is not known. */
+    public long size() {
+        return size;
+    }
+
+    @Override
+    public void close() {
+        try {
+            lines.close();
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name.equals(STANDARD_INPUT) ? "standard input" : name;
+    }
+
+    private @Nullable Line read() {
+        try {
+            return lines.next();
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
+    /** The JDK's gzip reader would stop at the end of a member whenever a pipe happens to be empty. */
+    private static InputStream decompressed(BufferedInputStream in) throws IOException {
+        in.mark(2);
+        byte[] magic = in.readNBytes(2);
+        in.reset();
+        return GzipCompressorInputStream.matches(magic, magic.length) ? new GzipCompressorInputStream(in, true) : in;
+    }
+
+    private OpenrecException unreadable(IOException cause) {
+        return OpenrecException.because("Nothing was imported: cannot read " + this, cause);
+    }
+}

@@ -1,0 +1,144 @@
+package dev.openrec.cli;
+
+import dev.openrec.backfill.delimited.RowOptions;
+import dev.openrec.backfill.importing.Import;
+import dev.openrec.backfill.importing.ImportRequest;
+import dev.openrec.backfill.importing.RejectionLimit;
+import dev.openrec.cli.output.Console;
+import dev.openrec.cli.output.ImportSummary;
+import dev.openrec.cli.settings.Settings;
+import dev.openrec.core.UsageException;
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Text;
+import dev.openrec.core.time.DateOrder;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+
+@Command(name = "import", description = "Append messages (JSON lines) or rows (CSV and the like) to history.")
+final class ImportCommand implements Callable<Integer> {
+    @ParentCommand
+    Openrec openrec;
+
+    @Parameters(paramLabel = "FILE", arity = "1..*", description = "Plain or gzip. '-' is standard input.")
+    List<String> files = new ArrayList<>();
+
+    @Option(
+            names = "--entity",
+            paramLabel = "KIND",
+            description = "What rows and bare messages are: event (default), user or item.")
+    EntityType entity = EntityType.EVENT;
+
+    @Option(
+            names = "--columns",
+            paramLabel = "FIELD=COLUMN",
+            split = ",",
+            description =
+                    "Which column fills each field, by header name or by position from 1. Event fields: user, item,"
+                            + " time, id, type, value, scene, session, trace, category, subcategory, price.")
+    List<String> columns = new ArrayList<>();
+
+    @Option(names = "--type", paramLabel = "ACTION", description = "The action of every row.")
+    @Nullable
+    String action;
+
+    @Option(
+            names = "--types",
+            paramLabel = "OLD=NEW",
+            split = ",",
+            description = "Rename actions, as in pv=click,fav=collect.")
+    List<String> renamedActions = new ArrayList<>();
+
+    @Option(
+            names = "--scene",
+            paramLabel = "SCENE",
+            description = "The scene of every row. Without one it is 'default'.")
+    @Nullable
+    String scene;
+
+    @Option(
+            names = "--revision",
+            paramLabel = "N",
+            description = "Add N ms to each row's occurredAt, so that a corrected import wins.")
+    int revision;
+
+    @Option(
+            names = "--max-rejected",
+            paramLabel = "N|N%%",
+            description = "Import nothing if more records than this are bad. Default: 1%%, or one record.")
+    String maxRejected = RejectionLimit.DEFAULT;
+
+    @Option(
+            names = "--separator",
+            paramLabel = "TEXT",
+            description = "Only if it is not comma, semicolon, tab or '::', or is ambiguous.")
+    @Nullable
+    String separator;
+
+    @Option(names = "--date-order", paramLabel = "dmy|mdy", description = "How to read a date such as 01/02/2019.")
+    @Nullable
+    DateOrder dateOrder;
+
+    @Option(
+            names = "--decimal",
+            paramLabel = "point|comma",
+            description = "The decimal mark in a number such as 1,234.")
+    RowOptions.@Nullable DecimalMark decimalMark;
+
+    @Option(names = "--dry-run", description = "Check the files and print the summary, but write nothing.")
+    boolean dryRun;
+
+    @Option(names = "--json", description = "Print the summary as one JSON object.")
+    boolean json;
+
+    @Mixin
+    CommonOptions common;
+
+    @Override
+    public Integer call() throws IOException {
+        Settings settings = common.settings(openrec);
+        RowOptions rows = new RowOptions(
+                pairs("--columns", columns),
+                action,
+                scene,
+                pairs("--types", renamedActions),
+                revision,
+                separator == null ? null : separator.replace("\\t", "\t"),
+                dateOrder,
+                decimalMark);
+        ImportRequest request = new ImportRequest(
+                settings.data(), files, entity, rows, RejectionLimit.parse(maxRejected), BuiltInFeatures.CATALOG);
+        Console console = openrec.console;
+        console.note((dryRun ? "Dry run: would import into " : "Importing into ")
+                + request.data().history());
+
+        Import job = new Import(request, openrec.surroundings.in(), openrec.surroundings.clock(), console);
+        String next = openrec.surroundings.command() + " rebuild --from-history" + CommonOptions.dataFlag(settings);
+        console.print(new ImportSummary(dryRun ? job.dryRun() : job.run(), request.data(), dryRun, next), json);
+        return Openrec.DONE;
+    }
+
+    private static Map<String, String> pairs(String option, List<String> texts) {
+        Map<String, String> pairs = new LinkedHashMap<>();
+        for (String text : texts) {
+            String[] pair = text.split("=", 2);
+            if (pair.length < 2 || pair[0].isBlank() || pair[1].isBlank()) {
+                throw new UsageException(option + " takes pairs such as a=b,c=d, not " + Text.quote(text));
+            }
+            if (pairs.put(pair[0].strip(), pair[1].strip()) != null) {
+                throw new UsageException(option + " names " + Text.quote(pair[0]) + " twice.");
+            }
+        }
+        return pairs;
+    }
+}

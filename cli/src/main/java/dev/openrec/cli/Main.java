@@ -1,0 +1,23 @@
+package dev.openrec.cli;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.time.Clock;
+
+/** The process's entry point. */
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] args) {
+        // Unlike System.out, these report a failed write, and do not encode by the locale.
+        Surroundings process = new Surroundings(
+                System.in,
+                new FileOutputStream(FileDescriptor.out),
+                new FileOutputStream(FileDescriptor.err),
+                System.getenv(),
+                Clock.systemUTC(),
+                Boolean.getBoolean("openrec.terminal"),
+                System.getProperty("openrec.command", "openrec"));
+        System.exit(Openrec.run(process, args));
+    }
+}

@@ -1,0 +1,87 @@
+package dev.openrec.cli.output;
+
+import static dev.openrec.cli.output.Words.count;
+import static dev.openrec.cli.output.Words.row;
+
+import dev.openrec.backfill.importing.ImportReport;
+import dev.openrec.stores.folder.DataFolder;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** What an import did. {@code nextCommand} rebuilds from it. */
+public record ImportSummary(ImportReport report, DataFolder data, boolean dryRun, String nextCommand)
+        implements Printable {
+    private static final int ACTIONS_SHOWN = 20;
+
+    @Override
+    public List<String> lines() {
+        List<String> lines = new ArrayList<>();
+        lines.add((dryRun ? "Would import " : "Imported ") + Words.counts(report.imported()) + ".");
+        if (report.firstTime() != null) {
+            lines.add(row("Times", report.firstTime() + " to " + report.lastTime()));
+        }
+        addActions(lines);
+        long rejected = Words.total(report.rejected());
+        lines.add(row(
+                "Rejected",
+                rejected == 0
+                        ? "0"
+                        : Words.number(rejected) + " (" + Words.breakdown(report.rejected()) + ")"
+                                + (report.rejectedFile() == null ? "" : ", kept in " + report.rejectedFile())));
+        report.firstRejected().forEach(example -> lines.add(row("", example)));
+        report.notes().forEach(note -> lines.add(row("Note", note)));
+        if (!dryRun) {
+            int known = report.files() - report.newFiles();
+            lines.add(row(
+                    "History",
+                    count(report.newFiles(), "new file")
+                            + (known == 0 ? "" : "; " + Words.number(known) + " already there")));
+            lines.add("Next: " + nextCommand);
+        }
+        return lines;
+    }
+
+    @Override
+    public Map<String, Object> json() {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("dryRun", dryRun);
+        json.put("history", data.history().toString());
+        json.put("records", report.records());
+        json.put("imported", Words.total(report.imported()));
+        json.put("importedByEntity", report.imported());
+        json.put("rejected", Words.total(report.rejected()));
+        json.put("rejectedByReason", report.rejected());
+        json.put("firstRejected", report.firstRejected());
+        json.put("rejectedFile", Objects.toString(report.rejectedFile(), null));
+        json.put("firstTime", Objects.toString(report.firstTime(), null));
+        json.put("lastTime", Objects.toString(report.lastTime(), null));
+        json.put("actions", report.actions());
+        json.put("unusedActions", report.unusedActions());
+        json.put("notes", report.notes());
+        json.put("files", report.files());
+        json.put("newFiles", report.newFiles());
+        return json;
+    }
+
+    private void addActions(List<String> lines) {
+        if (report.actions().isEmpty()) {
+            return;
+        }
+        Map<String, Long> shown = new LinkedHashMap<>();
+        report.actions().entrySet().stream().limit(ACTIONS_SHOWN).forEach(e -> shown.put(e.getKey(), e.getValue()));
+        lines.add(row(
+                "Actions",
+                Words.breakdown(shown) + (shown.size() < report.actions().size() ? ", and more (see --json)" : "")));
+        List<String> unused =
+                report.unusedActions().stream().filter(shown::containsKey).toList();
+        if (!unused.isEmpty()) {
+            lines.add(row("", "No feature uses " + String.join(", ", unused) + ": such events count only in totals."));
+            lines.add(row(
+                    "",
+                    "Features know " + String.join(", ", report.usedActions()) + "; --types renames a row's action."));
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package dev.openrec.cli.output;
+
+import static dev.openrec.cli.output.Words.count;
+import static dev.openrec.cli.output.Words.row;
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.feature.Entity;
+import dev.openrec.rebuild.RebuildReport;
+import dev.openrec.rebuild.RebuildReport.Served;
+import dev.openrec.rebuild.RebuildReport.Writes;
+import dev.openrec.rebuild.RebuildRequest;
+import dev.openrec.stores.generation.Counts;
+import dev.openrec.stores.generation.Manifest;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+
+/** What a rebuild did. {@code command} and {@code dataFlag} go around the suggested next command. */
+public record RebuildSummary(RebuildRequest request, RebuildReport report, String command, String dataFlag)
+        implements Printable {
+    private static final Map<Served, String> NAMES = Map.of(
+            Served.ITEMS, "item",
+            Served.NEW_ITEMS, "new: member",
+            Served.USERS, "user",
+            Served.EVENT_SETS, "event set",
+            Served.SNAPSHOTS, "snapshot");
+
+    @Override
+    public List<String> lines() {
+        Manifest manifest = report.manifest();
+        Counts counts = manifest.counts();
+        List<String> lines = new ArrayList<>();
+        lines.add("Rebuilt generation " + manifest.id() + ", as of " + Words.time(manifest.asOfTime())
+                + (request.moment().isChosen() ? "." : ". It is now current."));
+        lines.add(row(
+                "History",
+                count(counts.lines(), "line") + " in " + count(manifest.files().size(), "file") + ": "
+                        + count(counts.repeats(), "repeat") + ", " + Words.number(counts.superseded()) + " superseded, "
+                        + count(counts.deleted(), "deletion") + ", " + Words.number(Words.total(counts.junk()))
+                        + " junk"));
+        counts.junk()
+                .forEach((reason, count) -> lines.add(row(
+                        "",
+                        reason + " " + Words.number(count) + ", as in "
+                                + report.firstJunk().get(reason))));
+        lines.add(row(
+                "Live",
+                count(counts.events(), "event") + ", " + count(counts.users(), "user profile") + ", "
+                        + count(counts.items(), "item profile")));
+        lines.add(row("Snapshots", Words.counts(counts.snapshots())));
+        if (report.redis() != null) {
+            addRedis(lines, report.redis());
+        }
+        if (!report.pruned().isEmpty()) {
+            lines.add(row("Pruned", String.join(", ", report.pruned())));
+        }
+        if (counts.eventsAhead() > 0) {
+            lines.add(row(
+                    "Note",
+                    "Not counted, being "
+                            + (request.moment().isChosen() ? "after that time: " : "over an hour ahead of the clock: ")
+                            + count(counts.eventsAhead(), "event") + "."));
+        }
+        if (report.windowsEmpty() && counts.newestCountedEvent() != null) {
+            lines.add(row(
+                    "Note",
+                    "All events are older than the windows (the newest is from "
+                            + Words.time(counts.newestCountedEvent()) + "),"));
+            lines.add(row("", "so every windowed feature is 0. '--as-of latest' shows them as they stood then."));
+        }
+        lines.add("Next: " + next());
+        return lines;
+    }
+
+    @Override
+    public Map<String, Object> json() {
+        Manifest manifest = report.manifest();
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("dryRun", false);
+        json.put("generation", manifest.id());
+        json.put("current", !request.moment().isChosen());
+        json.put("asOfTime", manifest.asOfTime());
+        json.put("history", manifest.history());
+        json.put("files", manifest.files().size());
+        json.put("counts", manifest.counts());
+        json.put("firstJunk", report.firstJunk());
+        json.put("windowsEmpty", report.windowsEmpty());
+        json.put("redis", Objects.toString(request.redis(), null));
+        Map<String, Writes> writes = new LinkedHashMap<>();
+        if (report.redis() != null) {
+            report.redis().forEach((served, outcome) -> writes.put(served.label(), outcome));
+        }
+        json.put("writes", writes);
+        json.put("pruned", report.pruned());
+        return json;
+    }
+
+    private static void addRedis(List<String> lines, Map<Served, Writes> writes) {
+        lines.add(row("Redis", "wrote " + some(writes, Writes::written).orElse("nothing")));
+        some(writes, Writes::superseded)
+                .ifPresent(kept -> lines.add(row("", "kept, as newer than this history: " + kept)));
+        some(writes, Writes::leftToOtherJob)
+                .ifPresent(left -> lines.add(row("", "left to the other job that writes them: " + left)));
+    }
+
+    private static Optional<String> some(Map<Served, Writes> writes, ToLongFunction<Writes> which) {
+        return writes.entrySet().stream()
+                .filter(entry -> which.applyAsLong(entry.getValue()) > 0)
+                .map(entry -> count(which.applyAsLong(entry.getValue()), requireNonNull(NAMES.get(entry.getKey()))))
+                .reduce((first, second) -> first + ", " + second);
+    }
+
+    private String next() {
+        String generation = dataFlag + (request.moment().isChosen() ? " --generation latest" : "");
+        Entity example = report.example();
+        if (example == null || example.id().startsWith("-")) {
+            return command + " export" + generation;
+        }
+        return command + " show " + example.kind() + " " + Words.forShell(example.id()) + generation;
+    }
+}

@@ -1,0 +1,165 @@
+package dev.openrec.rebuild;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.Progress;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.stores.files.Location;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.SparkConf;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.Utils;
+
+/** A Spark session set up for one job, whose failures come out as one readable line. */
+final class Cluster implements AutoCloseable {
+    private static final long HISTORY_BYTES_PER_PARTITION = 64 << 20;
+
+    private final SparkSession spark;
+    private final StepListener listener;
+    private final int partitions;
+
+    private Cluster(SparkSession spark, long historyBytes, Progress progress) {
+        this.spark = spark;
+        this.listener = new StepListener(progress);
+        spark.sparkContext().addSparkListener(listener);
+        this.partitions = (int) Math.max(
+                spark.sparkContext().defaultParallelism(),
+                Math.min(10_000, historyBytes / HISTORY_BYTES_PER_PARTITION));
+    }
+
+    static Cluster start(String master, Location scratch, long historyBytes, Progress progress) {
+        progress.advance("Starting Spark", 0, 0);
+        SparkConf conf = new SparkConf()
+                .setAppName("openrec rebuild")
+                .setMaster(master)
+                .setIfMissing("spark.ui.enabled", "false")
+                .setIfMissing(
+                        "spark.sql.warehouse.dir", scratch.resolve("warehouse").text())
+                // Partitions are sized from history already, and planning each stage again only costs time.
+                .setIfMissing("spark.sql.adaptive.enabled", "false")
+                .setIfMissing("spark.sql.artifact.isolation.enabled", "false")
+                // A row can hold a whole snapshot.
+                .setIfMissing("spark.sql.parquet.columnarReaderBatchSize", "64");
+        Location.HADOOP_SETTINGS.forEach((key, value) -> conf.set("spark.hadoop." + key, value));
+        if (master.equals("local") || master.startsWith("local[")) {
+            keepLocal(conf, scratch);
+        } else {
+            conf.setIfMissing("spark.jars", jarsForExecutors());
+        }
+        try {
+            return new Cluster(SparkSession.builder().config(conf).getOrCreate(), historyBytes, progress);
+        } catch (Exception e) {
+            throw explain("Cannot start Spark on " + master, e);
+        }
+    }
+
+    JavaSparkContext context() {
+        return JavaSparkContext.fromSparkContext(spark.sparkContext());
+    }
+
+    SparkSession spark() {
+        return spark;
+    }
+
+    int partitions() {
+        return partitions;
+    }
+
+    /** Brings rows with the same key together, sorted by the key and then by {@code order}. Sorts spill to disk. */
+    Dataset<Row> grouped(Dataset<Row> rows, Column key, Column... order) {
+        Column[] sort = Stream.concat(Stream.of(key), Stream.of(order)).toArray(Column[]::new);
+        return rows.repartition(partitions, key).sortWithinPartitions(sort);
+    }
+
+    Dataset<Row> read(Location table, StructType schema) {
+        // Without this option, brackets and stars in a folder's name are read as a pattern.
+        return spark.read().schema(schema).option("__globPaths__", false).parquet(table.text());
+    }
+
+    /** Writes Parquet. {@code bulky} names the column that holds whole JSON documents. */
+    void write(Dataset<Row> rows, String bulky, Location table) {
+        DataFrameWriter<Row> writer = rows.withColumn(bulky, rows.col(bulky).cast(DataTypes.StringType))
+                .write();
+        writer.option("compression", "zstd")
+                .option("parquet.compression.codec.zstd.level", 1)
+                .option("parquet.block.size", 16 << 20)
+                .option("parquet.page.size.row.check.min", 1)
+                .option("parquet.page.size.row.check.max", 100)
+                .option("parquet.enable.dictionary#" + bulky, false)
+                .option("parquet.column.statistics.enabled#" + bulky, false)
+                .parquet(table.text());
+    }
+
+    /** Runs Spark actions under one name in the progress bar. */
+    <T> T step(String name, Callable<T> actions) {
+        spark.sparkContext().setLocalProperty(StepListener.STEP, name);
+        try {
+            return actions.call();
+        } catch (Exception e) {
+            throw explain(name + " failed", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        spark.sparkContext().removeSparkListener(listener);
+        spark.stop();
+    }
+
+    private static void keepLocal(SparkConf conf, Location scratch) {
+        Utils.setCustomHostname("localhost");
+        conf.set("spark.driver.host", "127.0.0.1").set("spark.driver.bindAddress", "127.0.0.1");
+        // Otherwise a task that runs out of memory ends the process without a word.
+        conf.set("spark.executor.killOnFatalError.depth", "0");
+        // In the workspace, the next run clears what a killed one spilled. Spark splits this setting at commas.
+        if (!scratch.text().contains(",")) {
+            conf.setIfMissing("spark.local.dir", scratch.resolve("spark").file().toString());
+        }
+    }
+
+    /** Our own jars, and those of the libraries that tasks use and Spark lacks. */
+    private static String jarsForExecutors() {
+        return Stream.of(
+                        Cluster.class.getName(),
+                        Location.class.getName(),
+                        Catalog.class.getName(),
+                        "redis.clients.jedis.Jedis",
+                        "redis.clients.authentication.core.Token",
+                        "org.json.JSONObject",
+                        "com.fasterxml.sort.Sorter")
+                .map(Cluster::jarOf)
+                .collect(Collectors.joining(","));
+    }
+
+    private static String jarOf(String className) {
+        try {
+            return Class.forName(className)
+                    .getProtectionDomain()
+                    .getCodeSource()
+                    .getLocation()
+                    .toString();
+        } catch (ClassNotFoundException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static OpenrecException explain(String whatFailed, Exception failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof OpenrecException explained) {
+                return explained;
+            }
+            if (cause instanceof OutOfMemoryError) {
+                return OpenrecException.outOfMemory(failure);
+            }
+        }
+        return OpenrecException.because(whatFailed, failure);
+    }
+}

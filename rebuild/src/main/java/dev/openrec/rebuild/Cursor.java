@@ -1,0 +1,67 @@
+package dev.openrec.rebuild;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** An iterator that computes one element ahead, and can show it without taking it. */
+abstract class Cursor<T> implements Iterator<T> {
+    private @Nullable T ahead;
+    private boolean ended;
+
+    /** The next element, or null at the end. It is not called again after that. */
+    protected abstract @Nullable T advance();
+
+    static <S, T> Cursor<T> mapping(Iterator<S> source, Function<S, T> mapper) {
+        return new Cursor<>() {
+            @Override
+            protected @Nullable T advance() {
+                return source.hasNext() ? mapper.apply(source.next()) : null;
+            }
+        };
+    }
+
+    @Override
+    public final boolean hasNext() {
+        if (ahead == null && !ended) {
+            ahead = advance();
+            ended = ahead == null;
+        }
+        return ahead != null;
+    }
+
+    @Override
+    public final T next() {
+        T next = peek();
+        ahead = null;
+        return next;
+    }
+
+    final T peek() {
+        if (!hasNext()) {
+            throw new NoSuchElementException();
+        }
+        return requireNonNull(ahead);
+    }
+
+    /** Takes the next element if there is one and it passes the test. */
+    final @Nullable T nextIf(Predicate<T> test) {
+        return hasNext() && test.test(peek()) ? next() : null;
+    }
+
+    /** The elements from here on that have the same key as the next one. Taking them advances this cursor. */
+    final Cursor<T> run(Function<T, ?> key) {
+        Object first = key.apply(peek());
+        Predicate<T> inRun = element -> first.equals(key.apply(element));
+        return new Cursor<>() {
+            @Override
+            protected @Nullable T advance() {
+                return Cursor.this.nextIf(inRun);
+            }
+        };
+    }
+}

@@ -1,0 +1,48 @@
+package dev.openrec.rebuild;
+
+import dev.openrec.core.feature.Entity;
+import dev.openrec.stores.generation.Generation;
+import dev.openrec.stores.generation.Manifest;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a rebuild did.
+ *
+ * @param firstJunk the place and cause of one junk line for each reason
+ * @param windowsEmpty whether every counted event is older than the longest window
+ * @param example an entity with many events, to look at first
+ * @param redis by what was written; null if Redis was not named
+ */
+public record RebuildReport(
+        Generation generation,
+        Manifest manifest,
+        Map<String, String> firstJunk,
+        boolean windowsEmpty,
+        @Nullable Entity example,
+        @Nullable Map<Served, Writes> redis,
+        List<String> pruned) {
+
+    /** What Redis serves, in the order that it is restored. */
+    public enum Served {
+        ITEMS("items"),
+        NEW_ITEMS("newItems"),
+        USERS("users"),
+        EVENT_SETS("eventSets"),
+        SNAPSHOTS("snapshots");
+
+        private final String label;
+
+        Served(String label) {
+            this.label = label;
+        }
+
+        public String label() {
+            return label;
+        }
+    }
+
+    /** How many writes came to each {@link Outcome}. */
+    public record Writes(long written, long superseded, long leftToOtherJob) {}
+}

@@ -1,0 +1,50 @@
+package dev.openrec.rebuild;
+
+import dev.openrec.core.UsageException;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.serving.NewItems;
+import dev.openrec.stores.files.Location;
+import dev.openrec.stores.folder.DataFolder;
+import dev.openrec.stores.redis.RedisAddress;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to rebuild, and where to.
+ *
+ * @param redis null to write only a generation
+ * @param adopt whether to write to a Redis that another folder feeds
+ * @param waitForTurn whether to queue behind another run, rather than fail
+ */
+public record RebuildRequest(
+        DataFolder data,
+        Location history,
+        Catalog catalog,
+        Moment moment,
+        @Nullable RedisAddress redis,
+        boolean adopt,
+        NewItems newItems,
+        boolean waitForTurn,
+        int keepGenerations,
+        String master) {
+
+    public RebuildRequest {
+        if (redis != null && moment.isChosen()) {
+            throw new UsageException(
+                    "--as-of writes files only: features of another time must not be served. Leave out --as-of or --redis.");
+        }
+    }
+
+    /** The time that the features are to describe. */
+    public sealed interface Moment {
+        default boolean isChosen() {
+            return !(this instanceof Present);
+        }
+
+        record Present() implements Moment {}
+
+        record NewestEvent() implements Moment {}
+
+        record At(Instant time) implements Moment {}
+    }
+}

@@ -1,0 +1,38 @@
+package dev.openrec.rebuild;
+
+import dev.openrec.core.Progress;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerJobStart;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.apache.spark.scheduler.StageInfo;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** Reports each Spark job's finished tasks as progress. Spark calls it from one thread. */
+final class StepListener extends SparkListener {
+    static final String STEP = "openrec.step";
+
+    private final Progress progress;
+    private String step = "";
+    private long done;
+    private long total;
+
+    StepListener(Progress progress) {
+        this.progress = progress;
+    }
+
+    @Override
+    public void onJobStart(SparkListenerJobStart job) {
+        step = job.properties().getProperty(STEP, step);
+        done = 0;
+        total = CollectionConverters.asJava(job.stageInfos()).stream()
+                .mapToLong(StageInfo::numTasks)
+                .sum();
+        progress.advance(step, done, total);
+    }
+
+    @Override
+    public void onTaskEnd(SparkListenerTaskEnd task) {
+        done = Math.min(done + 1, total);
+        progress.advance(step, done, total);
+    }
+}

@@ -1,0 +1,48 @@
+package dev.openrec.stores.files;
+
+import dev.openrec.core.message.Message;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.util.LineReader;
+import org.jspecify.annotations.Nullable;
+
+/** Reads lines as Hive and Spark do, ended by LF, CRLF or CR, in bounded memory. A BOM is dropped from the start of any line, since files get joined. */
+public final class Lines implements Closeable {
+    private static final byte[] BOM = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
+
+    private final LineReader reader;
+    private final Text buffer = new Text();
+    private long number;
+    private long bytesRead;
+
+    public Lines(InputStream in) {
+        reader = new LineReader(in);
+    }
+
+    /** Null at the end. */
+    public @Nullable Line next() throws IOException {
+        int consumed = reader.readLine(buffer, BOM.length + Message.MAX_BYTES + 1);
+        if (consumed == 0) {
+            return null;
+        }
+        byte[] bytes = buffer.getBytes();
+        boolean marked = buffer.getLength() >= BOM.length && Arrays.equals(bytes, 0, BOM.length, BOM, 0, BOM.length);
+        int start = marked ? BOM.length : 0;
+        bytesRead += consumed;
+        return new Line(
+                Arrays.copyOfRange(bytes, start, Math.min(buffer.getLength(), start + Message.MAX_BYTES + 1)),
+                ++number);
+    }
+
+    public long bytesRead() {
+        return bytesRead;
+    }
+
+    @Override
+    public void close() throws IOException {
+        reader.close();
+    }
+}

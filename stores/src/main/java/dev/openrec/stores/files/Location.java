@@ -1,0 +1,142 @@
+package dev.openrec.stores.files;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UsageException;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Serializable;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+
+/** A file or folder. Its text is an unescaped, fully qualified Hadoop path, such as {@code file:/srv/my data}. */
+public record Location(String text) implements Serializable {
+    /** What Hadoop needs, here and inside Spark, to use {@link PlainLocalFileSystem} and to check what it reads. */
+    public static final Map<String, String> HADOOP_SETTINGS = Map.of(
+            "fs.file.impl", PlainLocalFileSystem.class.getName(),
+            "fs.file.impl.disable.cache", "true",
+            "parquet.page.verify-checksum.enabled", "true");
+
+    private static final String LOCAL = "file:";
+    private static final Pattern REMOTE = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]+://.*");
+
+    /** Reads a user's path or URI. Every spelling of one local folder, links included, gives the same location. */
+    public static Location parse(String pathOrUri) {
+        if (pathOrUri.isBlank()) {
+            throw new UsageException("A folder's name is empty.");
+        }
+        if (pathOrUri.startsWith(LOCAL + "/")) {
+            return of(new File(pathOrUri.replaceFirst("^file:(//localhost)?", "")));
+        }
+        return REMOTE.matcher(pathOrUri).matches()
+                ? new Location(new Path(pathOrUri).toString())
+                : of(new File(pathOrUri));
+    }
+
+    public static Location of(File file) {
+        try {
+            return new Location(LOCAL + file.getCanonicalPath());
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot resolve " + file, e);
+        }
+    }
+
+    public static Configuration hadoopConfiguration() {
+        return Hadoop.CONFIGURATION;
+    }
+
+    public Location resolve(String child) {
+        return new Location(text.endsWith("/") ? text + child : text + "/" + child);
+    }
+
+    public boolean isLocal() {
+        return text.startsWith(LOCAL);
+    }
+
+    /** Only for a local location. */
+    public File file() {
+        return new File(text.substring(LOCAL.length()));
+    }
+
+    public Path path() {
+        return new Path(text);
+    }
+
+    public FileSystem fileSystem() throws IOException {
+        return path().getFileSystem(Hadoop.CONFIGURATION);
+    }
+
+    public boolean exists() throws IOException {
+        return fileSystem().exists(path());
+    }
+
+    /** In order of name; empty if the folder does not exist. */
+    public List<FileStatus> list() throws IOException {
+        return exists() ? Stream.of(fileSystem().listStatus(path())).sorted().toList() : List.of();
+    }
+
+    public byte[] readAll() throws IOException {
+        try (InputStream in = fileSystem().open(path())) {
+            return in.readAllBytes();
+        }
+    }
+
+    /** Creates the file and its folders. */
+    public FSDataOutputStream create() throws IOException {
+        return fileSystem().create(path());
+    }
+
+    /** Renames atomically, to a name that must be free. */
+    public void moveTo(Location target) throws IOException {
+        FileSystem files = fileSystem();
+        files.mkdirs(target.path().getParent());
+        if (isLocal()) {
+            // Hadoop would fall back to copying, which shows a half-written file under the final name.
+            Files.move(file().toPath(), target.file().toPath(), StandardCopyOption.ATOMIC_MOVE);
+        } else if (!files.rename(path(), target.path())) {
+            throw new IOException("cannot rename " + this + " to " + target);
+        }
+    }
+
+    public void deleteAll() throws IOException {
+        if (!fileSystem().delete(path(), true) && exists()) {
+            throw new IOException("cannot delete " + this);
+        }
+    }
+
+    /** Makes a closed file outlast a power cut. HDFS replicates instead. */
+    public void sync() throws IOException {
+        if (isLocal()) {
+            try (FileChannel channel = FileChannel.open(file().toPath())) {
+                channel.force(true);
+            }
+        }
+    }
+
+    /** For people: a local path as it is, and a URI without its credentials. */
+    @Override
+    public String toString() {
+        return isLocal() ? file().toString() : text.replaceFirst("://[^/]*:[^/]*@", "://***@");
+    }
+
+    /** Loaded on first use: reading Hadoop's defaults takes a moment. */
+    private static final class Hadoop {
+        static final Configuration CONFIGURATION = new Configuration();
+
+        static {
+            HADOOP_SETTINGS.forEach(CONFIGURATION::set);
+        }
+
+        private Hadoop() {}
+    }
+}

@@ -1,0 +1,36 @@
+package dev.openrec.stores.files;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
+
+/** The small JSON documents that openrec stores. Each has a {@code format} number. */
+public final class StoredJson {
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .defaultPropertyInclusion(
+                    JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .build();
+
+    private StoredJson() {}
+
+    /** On one line. */
+    public static byte[] write(Object document) throws IOException {
+        return JSON.writeValueAsBytes(document);
+    }
+
+    public static <T> T read(byte[] json, Class<T> type, int knownFormat) throws IOException {
+        JsonNode document = JSON.readTree(json);
+        int format = document.path("format").asInt();
+        if (format > knownFormat) {
+            throw new IOException("it has format " + format + ", which needs a newer openrec");
+        }
+        if (format != knownFormat) {
+            throw new IOException("it has no format number");
+        }
+        return JSON.treeToValue(document, type);
+    }
+}

@@ -1,0 +1,72 @@
+package dev.openrec.stores.folder;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.Digests;
+import dev.openrec.stores.files.Location;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.security.DigestOutputStream;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file of lines that is written in a workspace and later renamed into place. Its final name holds a hash of its
+ * content, so publishing the same lines again changes nothing.
+ */
+public final class StagedFile {
+    private final Location staged;
+    private final Location folder;
+    private final String prefix;
+
+    private @Nullable DigestOutputStream out;
+    private long size;
+    private String hash = "";
+
+    public StagedFile(Workspace workspace, Location folder, String prefix) throws IOException {
+        this.staged = workspace.staging().resolve(UUID.randomUUID().toString());
+        this.folder = folder;
+        this.prefix = prefix;
+        this.out = new DigestOutputStream(new BufferedOutputStream(staged.create()), Digests.sha256());
+    }
+
+    public void addLine(byte[] line) throws IOException {
+        OutputStream open = requireNonNull(out);
+        open.write(line);
+        open.write('\n');
+        size += line.length + 1;
+    }
+
+    public long size() {
+        return size;
+    }
+
+    /** Makes the content durable, and frees the open file. */
+    public void finish() throws IOException {
+        if (out != null) {
+            out.close();
+            hash = Digests.name(out.getMessageDigest());
+            out = null;
+            staged.sync();
+        }
+    }
+
+    /** Returns false if the same file was already there. */
+    public boolean publish() throws IOException {
+        finish();
+        Location target = target();
+        if (target.exists() && target.fileSystem().getFileStatus(target.path()).getLen() == size) {
+            return false;
+        }
+        target.deleteAll();
+        staged.moveTo(target);
+        folder.sync();
+        return true;
+    }
+
+    /** Known once the file is finished. */
+    public Location target() {
+        return folder.resolve(prefix + hash + ".jsonl");
+    }
+}

@@ -1,0 +1,124 @@
+package dev.openrec.stores.generation;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.message.Text;
+import dev.openrec.stores.files.Location;
+import dev.openrec.stores.files.StoredJson;
+import dev.openrec.stores.folder.DataFolder;
+import dev.openrec.stores.folder.Workspace;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * A data folder's generations. One appears whole, by a single rename. Ids begin with a sequence number, so their order
+ * does not depend on a clock. The current generation is the newest that was not made as of a chosen time.
+ */
+public record Generations(DataFolder data) {
+    public static final String LATEST = "latest";
+
+    private static final String AS_OF = "-as-of";
+    private static final Pattern ID = Pattern.compile("[0-9]{6,18}-[0-9]{8}T[0-9]{6}Z(" + AS_OF + ")?");
+    private static final DateTimeFormatter STAMP =
+            DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+    public List<Generation> newestFirst() throws IOException {
+        return data.generations().list().stream()
+                .map(entry -> entry.getPath().getName())
+                .filter(ID.asMatchPredicate())
+                .map(id -> new Generation(id, data.generations().resolve(id)))
+                .sorted(Comparator.comparingLong(Generations::sequenceOf).reversed())
+                .toList();
+    }
+
+    public Generation current() throws IOException {
+        return currentAmong(atLeastOne())
+                .orElseThrow(() -> new OpenrecException("There is no current generation in " + data.root()
+                        + ", only ones made with --as-of. Add '--generation latest' to read the newest."));
+    }
+
+    /** By its id, or {@link #LATEST} for the newest of any kind. */
+    public Generation named(String name) throws IOException {
+        List<Generation> all = atLeastOne();
+        return all.stream()
+                .filter(generation -> name.equals(LATEST) || name.equals(generation.id()))
+                .findFirst()
+                .orElseThrow(() -> new OpenrecException("There is no generation " + Text.quote(name) + " in "
+                        + data.root() + ". It has: "
+                        + all.stream().map(Generation::id).collect(Collectors.joining(", "))));
+    }
+
+    /** Names the next generation, and gives it a folder in the workspace. */
+    public Generation stage(Workspace workspace, Instant now, boolean asOfChosenTime) throws IOException {
+        long sequence = 1
+                + newestFirst().stream()
+                        .mapToLong(Generations::sequenceOf)
+                        .max()
+                        .orElse(0);
+        String id = String.format(Locale.ROOT, "%06d-%s%s", sequence, STAMP.format(now), asOfChosenTime ? AS_OF : "");
+        return new Generation(id, workspace.staging().resolve(id));
+    }
+
+    public Generation publish(Generation staged, Manifest manifest) throws IOException {
+        Location manifestFile = staged.folder().resolve(Generation.MANIFEST);
+        try (OutputStream out = manifestFile.create()) {
+            out.write(StoredJson.write(manifest));
+        }
+        for (String part : manifest.parts()) {
+            staged.folder().resolve(part).sync();
+        }
+        for (Location entry : List.of(manifestFile, staged.mutations(), staged.snapshots(), staged.folder())) {
+            entry.sync();
+        }
+        Generation published = new Generation(staged.id(), data.generations().resolve(staged.id()));
+        staged.folder().moveTo(published.folder());
+        data.generations().sync();
+        return published;
+    }
+
+    /** Removes the oldest until {@code keep} are left, but never the current or the newest. Returns their ids. */
+    public List<String> prune(Workspace workspace, int keep) throws IOException {
+        List<Generation> all = newestFirst();
+        Set<Generation> kept = new HashSet<>(all.subList(0, Math.min(1, all.size())));
+        currentAmong(all).ifPresent(kept::add);
+        List<String> pruned = new ArrayList<>();
+        for (Generation generation : all) {
+            if (kept.size() < keep) {
+                kept.add(generation);
+            } else if (!kept.contains(generation)) {
+                // The workspace deletes it, out of readers' sight.
+                generation.folder().moveTo(workspace.staging().resolve(generation.id()));
+                pruned.add(generation.id());
+            }
+        }
+        return pruned;
+    }
+
+    private List<Generation> atLeastOne() throws IOException {
+        List<Generation> all = newestFirst();
+        if (all.isEmpty()) {
+            throw new OpenrecException("There is no generation in " + data.root()
+                    + ". Make one with 'openrec rebuild --from-history', or name another folder with --data.");
+        }
+        return all;
+    }
+
+    private static Optional<Generation> currentAmong(List<Generation> newestFirst) {
+        return newestFirst.stream().filter(g -> !g.id().endsWith(AS_OF)).findFirst();
+    }
+
+    private static long sequenceOf(Generation generation) {
+        return Long.parseLong(generation.id().substring(0, generation.id().indexOf('-')));
+    }
+}

@@ -1,0 +1,47 @@
+package dev.openrec.stores.generation;
+
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.Feature;
+import dev.openrec.core.feature.FeatureSet;
+import dev.openrec.stores.history.HistoryFile;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a generation was made from and what it holds.
+ *
+ * @param asOfTime the chosen time or, in a generation of the present, the clock
+ * @param columns the feature names of each kind of entity, in snapshot order
+ * @param parts the generation's own Parquet files, so that a missing one is noticed
+ */
+public record Manifest(
+        int format,
+        String id,
+        long asOfTime,
+        int catalogVersion,
+        String catalogSha256,
+        Map<String, Columns> columns,
+        Counts counts,
+        List<String> parts,
+        String history,
+        List<HistoryFile> files) {
+
+    public static final int FORMAT = 1;
+
+    public record Columns(List<String> numbers, List<String> strings) {
+        public static Map<String, Columns> of(Catalog catalog) {
+            Map<String, Columns> columns = new LinkedHashMap<>();
+            for (EntityKind kind : EntityKind.values()) {
+                FeatureSet features = catalog.featuresOf(kind);
+                columns.put(kind.toString(), new Columns(names(features.numeric()), names(features.preferred())));
+            }
+            return columns;
+        }
+
+        private static List<String> names(List<? extends Feature> features) {
+            return features.stream().map(Feature::name).toList();
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.openrec.stores.history;
+
+import dev.openrec.core.message.EntityType;
+import dev.openrec.stores.files.Location;
+import dev.openrec.stores.folder.DataFolder;
+import dev.openrec.stores.folder.StagedFile;
+import dev.openrec.stores.folder.Workspace;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lines on their way into history. None is visible before {@link #publish}, which renames whole files into place. Add
+ * them partition by partition: one file is open at a time.
+ */
+public final class HistoryBatch {
+    private static final long FILE_BYTES = 128 << 20;
+
+    private final Workspace workspace;
+    private final Location history;
+    private final String prefix;
+    private final List<StagedFile> files = new ArrayList<>();
+    private @Nullable Partition open;
+
+    private record Partition(EntityType type, LocalDate day) {}
+
+    /** {@code writer} goes into the files' names. */
+    public HistoryBatch(Workspace workspace, DataFolder data, String writer) {
+        this.workspace = workspace;
+        this.history = data.history();
+        this.prefix = "part-" + writer + "-";
+    }
+
+    public void add(EntityType type, LocalDate day, byte[] line) throws IOException {
+        Partition partition = new Partition(type, day);
+        if (!partition.equals(open) || last().size() >= FILE_BYTES) {
+            finishLast();
+            files.add(new StagedFile(workspace, history.resolve(type + "/dt=" + day), prefix));
+            open = partition;
+        }
+        last().addLine(line);
+    }
+
+    public int fileCount() {
+        return files.size();
+    }
+
+    /** Returns how many of the files history did not have yet. After a crash, the same batch publishes the rest. */
+    public int publish() throws IOException {
+        finishLast();
+        int added = 0;
+        for (StagedFile file : files) {
+            added += file.publish() ? 1 : 0;
+        }
+        return added;
+    }
+
+    private void finishLast() throws IOException {
+        if (!files.isEmpty()) {
+            last().finish();
+        }
+    }
+
+    private StagedFile last() {
+        return files.get(files.size() - 1);
+    }
+}

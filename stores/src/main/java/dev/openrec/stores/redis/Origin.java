@@ -1,0 +1,90 @@
+package dev.openrec.stores.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.message.Text;
+import dev.openrec.stores.files.Location;
+import dev.openrec.stores.files.StoredJson;
+import dev.openrec.stores.folder.DataFolder;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.params.SetParams;
+
+/** Redis records which history feeds it, so that a command given another folder cannot overwrite good values. */
+public final class Origin {
+    private static final String KEY = "openrec:origin";
+    private static final int FORMAT = 1;
+
+    private final RedisAddress redis;
+    private final Stored ours;
+
+    record Stored(int format, String data, String history) {}
+
+    public Origin(RedisAddress redis, DataFolder data, Location history) {
+        this.redis = redis;
+        Location resolved = history.isLocal() ? Location.of(history.file()) : history;
+        this.ours = new Stored(FORMAT, data.root().toString(), resolved.toString());
+    }
+
+    /** Fails if Redis cannot be reached. */
+    public void checkReachable() {
+        stored();
+    }
+
+    /** Fails if Redis is fed from somewhere else. */
+    public void check() {
+        byte[] stored = stored();
+        if (stored != null && !ours.equals(parse(stored))) {
+            Stored theirs = parse(stored);
+            String source = theirs == null
+                    ? Text.quote(new String(stored, UTF_8))
+                    : "the data folder " + theirs.data() + " with the history " + theirs.history();
+            throw new OpenrecException("Redis at " + redis + " is fed from " + source + " (its key " + KEY
+                    + "). To feed it from " + ours.data() + " with " + ours.history() + " instead, add --adopt.");
+        }
+    }
+
+    /** Records this origin, unless Redis has another. */
+    public void claim() {
+        redis.call(jedis -> Optional.ofNullable(
+                jedis.set(KEY.getBytes(UTF_8), json(), SetParams.setParams().nx())));
+        check();
+    }
+
+    public void adopt() {
+        redis.call(jedis -> jedis.set(KEY.getBytes(UTF_8), json()));
+    }
+
+    /** After writing: if the record has gone, so has some of what was written. */
+    public void checkStillClaimed() {
+        if (stored() == null) {
+            throw new OpenrecException("Redis at " + redis + " lost keys while it was being written: it was flushed or"
+                    + " restarted, or it is evicting (see its maxmemory). Run the command again.");
+        }
+        check();
+    }
+
+    private byte @Nullable [] stored() {
+        return redis.call(jedis -> Optional.ofNullable(jedis.get(KEY.getBytes(UTF_8))))
+                .orElse(null);
+    }
+
+    private byte[] json() {
+        try {
+            return StoredJson.write(ours);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static @Nullable Stored parse(byte[] json) {
+        try {
+            return StoredJson.read(json, Stored.class, FORMAT);
+        } catch (IOException unknown) {
+            return null;
+        }
+    }
+}

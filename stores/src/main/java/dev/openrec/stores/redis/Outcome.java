@@ -1,0 +1,12 @@
+package dev.openrec.stores.redis;
+
+/** What a fenced write came to. */
+public enum Outcome {
+    WRITTEN,
+    /** Redis holds a value made from input that this job may lack, so it stays. */
+    SUPERSEDED,
+    /** An existing event set that another stream job keeps; there is no telling how new it is. */
+    LEFT_TO_OTHER_JOB,
+    /** The script did a bounded part of its work, and must be called again. */
+    UNFINISHED
+}
