@@ -2,6 +2,7 @@ package dev.openrec.core;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.io.EOFException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
@@ -39,7 +40,11 @@ public class OpenrecException extends RuntimeException {
         while (root.getCause() != null) {
             root = root.getCause();
         }
-        String message = requireNonNullElse(root.getMessage(), root.getClass().getSimpleName());
+        String message = requireNonNullElse(
+                root.getMessage(),
+                root instanceof EOFException
+                        ? "it ends too early"
+                        : root.getClass().getSimpleName());
         if (root instanceof NoSuchFileException || root instanceof AccessDeniedException) {
             // These two give only a path as their message.
             message = (root instanceof NoSuchFileException ? "no such file: " : "permission denied: ") + message;

@@ -10,12 +10,9 @@ import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.Utils;
 
 /** A Spark session set up for one job, whose failures come out as one readable line. */
@@ -46,8 +43,10 @@ final class Cluster implements AutoCloseable {
                 // Partitions are sized from history already, and planning each stage again only costs time.
                 .setIfMissing("spark.sql.adaptive.enabled", "false")
                 .setIfMissing("spark.sql.artifact.isolation.enabled", "false")
-                // A row can hold a whole snapshot.
-                .setIfMissing("spark.sql.parquet.columnarReaderBatchSize", "64");
+                // Sorts spill sooner, which leaves room for a hot entity's snapshot.
+                .setIfMissing("spark.memory.fraction", "0.4")
+                // A row can hold a message of 1 MiB.
+                .setIfMissing("spark.sql.parquet.columnarReaderBatchSize", "128");
         Location.HADOOP_SETTINGS.forEach((key, value) -> conf.set("spark.hadoop." + key, value));
         if (master.equals("local") || master.startsWith("local[")) {
             keepLocal(conf, scratch);
@@ -77,25 +76,6 @@ final class Cluster implements AutoCloseable {
     Dataset<Row> grouped(Dataset<Row> rows, Column key, Column... order) {
         Column[] sort = Stream.concat(Stream.of(key), Stream.of(order)).toArray(Column[]::new);
         return rows.repartition(partitions, key).sortWithinPartitions(sort);
-    }
-
-    Dataset<Row> read(Location table, StructType schema) {
-        // Without this option, brackets and stars in a folder's name are read as a pattern.
-        return spark.read().schema(schema).option("__globPaths__", false).parquet(table.text());
-    }
-
-    /** Writes Parquet. {@code bulky} names the column that holds whole JSON documents. */
-    void write(Dataset<Row> rows, String bulky, Location table) {
-        DataFrameWriter<Row> writer = rows.withColumn(bulky, rows.col(bulky).cast(DataTypes.StringType))
-                .write();
-        writer.option("compression", "zstd")
-                .option("parquet.compression.codec.zstd.level", 1)
-                .option("parquet.block.size", 16 << 20)
-                .option("parquet.page.size.row.check.min", 1)
-                .option("parquet.page.size.row.check.max", 100)
-                .option("parquet.enable.dictionary#" + bulky, false)
-                .option("parquet.column.statistics.enabled#" + bulky, false)
-                .parquet(table.text());
     }
 
     /** Runs Spark actions under one name in the progress bar. */

@@ -9,15 +9,18 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Event;
 import dev.openrec.stores.generation.Generation;
+import dev.openrec.stores.generation.SnapshotFile;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.FlatMapFunction;
-import org.apache.spark.api.java.function.MapPartitionsFunction;
+import org.apache.spark.api.java.function.ForeachPartitionFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
@@ -26,22 +29,18 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** The second pass: brings each entity's events together, newest first, and writes a generation's {@code snapshots}. */
+/** The second pass: brings each entity's events together, newest first, and writes a generation's snapshots. */
 final class Folding {
-    static final StructType SNAPSHOTS = new StructType()
-            .add(Generation.ENTITY_TYPE, DataTypes.StringType)
-            .add(Generation.ENTITY_ID, DataTypes.StringType)
-            .add(Generation.SNAPSHOT, DataTypes.BinaryType);
-
     /** The event is null where a tombstone or loser only names the entity. */
     private static final StructType BY_ENTITY = new StructType()
-            .add(Generation.ENTITY_TYPE, DataTypes.StringType)
-            .add(Generation.ENTITY_ID, DataTypes.StringType)
+            .add("kind", DataTypes.StringType)
+            .add("id", DataTypes.StringType)
             .add(LedgerRow.EVENT, EventColumns.SCHEMA);
 
     private Folding() {}
 
     record Result(
+            List<SnapshotFile> files,
             Map<String, Long> snapshots,
             long countedEvents,
             @Nullable Long newestCountedEvent,
@@ -50,34 +49,32 @@ final class Folding {
     static Result run(Cluster cluster, Catalog catalog, AsOf asOf, Generation generation) {
         return cluster.step("Computing features", () -> {
             TaskResults<Folder.Result> results = new TaskResults<>(cluster);
-            Dataset<Row> byEntity = LedgerRow.table(cluster, generation, EntityType.EVENT)
+            Dataset<Row> byEntity = new Ledger(cluster, generation)
+                    .of(EntityType.EVENT)
                     .select(LedgerRow.isLive(), col(LedgerRow.EVENT))
                     .flatMap((FlatMapFunction<Row, Row>) Folding::forEachEntity, Encoders.row(BY_ENTITY));
-            Dataset<Row> snapshots = cluster.grouped(
+            // Tasks write their files themselves: Spark's writer would copy a hot entity's snapshot several times.
+            cluster.grouped(
                             byEntity,
-                            concat(substring(col(Generation.ENTITY_TYPE), 1, 1), col(Generation.ENTITY_ID)),
+                            concat(substring(col("kind"), 1, 1), col("id")),
                             col(LedgerRow.EVENT).getField(EventColumns.TIME).desc())
-                    .mapPartitions(
-                            (MapPartitionsFunction<Row, Row>) sorted -> new Folder(sorted, catalog, asOf, results),
-                            Encoders.row(SNAPSHOTS));
-            cluster.write(snapshots, Generation.SNAPSHOT, generation.snapshots());
-
-            Result result = total(results);
-            long rows = result.snapshots().values().stream()
-                    .mapToLong(Long::longValue)
-                    .sum();
-            ReadBack.check(
-                    cluster,
-                    generation.snapshots(),
-                    SNAPSHOTS,
-                    Generation.SNAPSHOT,
-                    new ReadBack.Size(rows, results.sum(task -> task.bytes)));
-            return result;
+                    .foreachPartition((ForeachPartitionFunction<Row>) sorted -> {
+                        TaskContext task = TaskContext.get();
+                        Folder.Result result =
+                                new Folder.Result(generation.newSnapshotFile(task.partitionId(), task.taskAttemptId()));
+                        result.file.write(new Folder(sorted, catalog, asOf, result));
+                        results.report(result);
+                    });
+            return total(results);
         });
     }
 
     static Entity entityOf(Row row) {
         return new Entity(EntityKind.labelled(row.getString(0)), row.getString(1));
+    }
+
+    static @Nullable Event liveEventOf(Row row) {
+        return row.isNullAt(2) ? null : EventColumns.fromRow(row.getStruct(2));
     }
 
     private static Iterator<Row> forEachEntity(Row liveAndEvent) {
@@ -102,6 +99,11 @@ final class Folding {
                 .max(Comparator.comparingLong(task -> task.busiestUserEvents))
                 .map(task -> new Entity(EntityKind.USER, task.busiestUser))
                 .orElse(null);
-        return new Result(snapshots, results.sum(task -> task.userEvents), newest < 0 ? null : newest, busiest);
+        return new Result(
+                results.all().stream().map(task -> task.file).toList(),
+                snapshots,
+                results.sum(task -> task.userEvents),
+                newest < 0 ? null : newest,
+                busiest);
     }
 }

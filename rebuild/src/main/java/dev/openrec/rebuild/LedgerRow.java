@@ -6,9 +6,7 @@ import static org.apache.spark.sql.functions.not;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.Version;
-import dev.openrec.stores.generation.Generation;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.DataTypes;
@@ -42,11 +40,6 @@ record LedgerRow(Mutation mutation, boolean won, byte[] message) {
             .add(SCENE, DataTypes.StringType)
             .add(PUB_TIME, DataTypes.DoubleType)
             .add(MESSAGE, DataTypes.BinaryType);
-
-    static Dataset<Row> table(Cluster cluster, Generation generation, EntityType type) {
-        return cluster.read(generation.mutations(), SCHEMA)
-                .where(col(ENTITY_TYPE).equalTo(type.toString()));
-    }
 
     static Column isLive() {
         return col(WON).and(not(col(DELETED)));

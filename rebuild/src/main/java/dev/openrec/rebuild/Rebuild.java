@@ -72,7 +72,7 @@ public final class Rebuild {
             resolved = Resolution.run(cluster, history, staged);
             asOf = asOf(resolved, now);
             folded = Folding.run(cluster, request.catalog(), asOf, staged);
-            writes = restore(cluster, staged, resolved, fence);
+            writes = restore(new Ledger(cluster, staged), resolved, folded, fence);
         }
         Catalog catalog = request.catalog();
         Counts counts = resolved.with(folded);
@@ -84,7 +84,7 @@ public final class Rebuild {
                 catalog.sha256(),
                 Manifest.Columns.of(catalog),
                 counts,
-                staged.listParts(),
+                staged.settleOn(folded.files()),
                 history.folder().toString(),
                 history.files());
         Generation published = generations.publish(staged, manifest);
@@ -117,7 +117,7 @@ public final class Rebuild {
     }
 
     private @Nullable Map<RebuildReport.Served, RebuildReport.Writes> restore(
-            Cluster cluster, Generation staged, Resolution.Result resolved, Fence fence) {
+            Ledger ledger, Resolution.Result resolved, Folding.Result folded, Fence fence) {
         RedisAddress redis = request.redis();
         if (redis == null || origin == null) {
             return null;
@@ -128,7 +128,7 @@ public final class Rebuild {
             origin.claim();
         }
         Map<RebuildReport.Served, RebuildReport.Writes> writes =
-                new RedisRestore(redis, fence, request.newItems()).run(cluster, staged, resolved.types());
+                new RedisRestore(redis, fence, request.newItems()).run(ledger, resolved.types(), folded.files());
         origin.checkStillClaimed();
         return writes;
     }

@@ -14,22 +14,23 @@ import dev.openrec.core.serving.NewItems;
 import dev.openrec.core.serving.SetMember;
 import dev.openrec.rebuild.RebuildReport.Served;
 import dev.openrec.rebuild.RebuildReport.Writes;
-import dev.openrec.stores.generation.Generation;
+import dev.openrec.stores.generation.SnapshotFile;
 import dev.openrec.stores.redis.FencedWriter;
 import dev.openrec.stores.redis.Outcome;
 import dev.openrec.stores.redis.RedisAddress;
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.function.FlatMapFunction;
-import org.apache.spark.api.java.function.ForeachPartitionFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
@@ -45,74 +46,69 @@ record RedisRestore(RedisAddress redis, Fence fence, NewItems newItems) implemen
             .add("member", DataTypes.StringType)
             .add("score", DataTypes.LongType);
 
-    private interface PartitionWriter extends Serializable {
-        void write(Iterator<Row> rows, FencedWriter writer) throws Rejection;
+    private interface PartitionWriter<T> extends Serializable {
+        void write(Iterator<T> partition, FencedWriter writer) throws IOException, Rejection;
     }
 
-    Map<Served, Writes> run(Cluster cluster, Generation generation, Set<EntityType> inHistory) {
+    /** {@code inHistory} saves starting jobs for types that have no mutation. */
+    Map<Served, Writes> run(Ledger ledger, Set<EntityType> inHistory, List<SnapshotFile> snapshots) {
+        Cluster cluster = ledger.cluster();
         Map<Served, Writes> writes = new EnumMap<>(Served.class);
-        for (Served served : Served.values()) {
-            EntityType source = switch (served) {
-                case ITEMS, NEW_ITEMS -> EntityType.ITEM;
-                case USERS -> EntityType.USER;
-                case EVENT_SETS, SNAPSHOTS -> EntityType.EVENT;
-            };
-            String step = "Writing " + served.name().toLowerCase(Locale.ROOT).replace('_', ' ');
-            writes.put(
-                    served,
-                    inHistory.contains(source)
-                            ? cluster.step(step, () -> restore(served, source, cluster, generation))
-                            : new Writes(0, 0, 0));
+        Stream.of(Served.values()).forEach(served -> writes.put(served, new Writes(0, 0, 0)));
+        if (inHistory.contains(EntityType.ITEM)) {
+            writes.put(Served.ITEMS, cluster.step("Writing items", () -> profiles(ledger, EntityType.ITEM)));
+            writes.put(Served.NEW_ITEMS, cluster.step("Writing new: sets", () -> newItemSets(ledger)));
+        }
+        if (inHistory.contains(EntityType.USER)) {
+            writes.put(Served.USERS, cluster.step("Writing users", () -> profiles(ledger, EntityType.USER)));
+        }
+        if (inHistory.contains(EntityType.EVENT)) {
+            writes.put(Served.EVENT_SETS, cluster.step("Writing event sets", () -> eventSets(ledger)));
+            writes.put(Served.SNAPSHOTS, cluster.step("Writing snapshots", () -> snapshots(cluster, snapshots)));
         }
         return writes;
     }
 
-    private Writes restore(Served served, EntityType source, Cluster cluster, Generation generation) {
-        Dataset<Row> ledger = LedgerRow.table(cluster, generation, source);
-        return switch (served) {
-            case ITEMS, USERS ->
-                write(
-                        cluster,
-                        cluster.grouped(ledger, col(LedgerRow.IDENTITY), col(LedgerRow.WON)),
-                        RedisRestore::writeProfiles);
-            case NEW_ITEMS ->
-                write(
-                        cluster,
-                        cluster.grouped(
-                                ledger.where(LedgerRow.isLive()
-                                        .and(col(LedgerRow.SCENE).isNotNull())),
-                                col(LedgerRow.SCENE),
-                                col(LedgerRow.PUB_TIME).desc(),
-                                col(LedgerRow.IDENTITY).desc()),
-                        this::writeNewItems);
-            case EVENT_SETS ->
-                write(
-                        cluster,
-                        cluster.grouped(
-                                ledger.select(LedgerRow.isLive(), col(LedgerRow.EVENT))
-                                        .flatMap(
-                                                (FlatMapFunction<Row, Row>) RedisRestore::membersOf,
-                                                Encoders.row(SET_MEMBERS)),
-                                xxhash64(col("key")),
-                                col("key"),
-                                col("member")),
-                        RedisRestore::writeEventSets);
-            case SNAPSHOTS ->
-                write(
-                        cluster,
-                        cluster.read(generation.snapshots(), Folding.SNAPSHOTS),
-                        (rows, writer) -> rows.forEachRemaining(
-                                row -> writer.snapshot(Folding.entityOf(row), (byte[]) row.get(2))));
-        };
+    private Writes profiles(Ledger ledger, EntityType type) {
+        Dataset<Row> sorted = ledger.cluster().grouped(ledger.of(type), col(LedgerRow.IDENTITY), col(LedgerRow.WON));
+        return write(ledger.cluster(), sorted.javaRDD(), RedisRestore::writeProfiles);
     }
 
-    private Writes write(Cluster cluster, Dataset<Row> table, PartitionWriter partitionWriter) {
+    private Writes newItemSets(Ledger ledger) {
+        Dataset<Row> live = ledger.of(EntityType.ITEM)
+                .where(LedgerRow.isLive().and(col(LedgerRow.SCENE).isNotNull()));
+        Dataset<Row> sorted = ledger.cluster()
+                .grouped(
+                        live,
+                        col(LedgerRow.SCENE),
+                        col(LedgerRow.PUB_TIME).desc(),
+                        col(LedgerRow.IDENTITY).desc());
+        return write(ledger.cluster(), sorted.javaRDD(), this::writeNewItems);
+    }
+
+    private Writes eventSets(Ledger ledger) {
+        Dataset<Row> mentions = ledger.of(EntityType.EVENT)
+                .select(LedgerRow.isLive(), col(LedgerRow.EVENT))
+                .flatMap((FlatMapFunction<Row, Row>) RedisRestore::membersOf, Encoders.row(SET_MEMBERS));
+        Dataset<Row> sorted = ledger.cluster().grouped(mentions, xxhash64(col("key")), col("key"), col("member"));
+        return write(ledger.cluster(), sorted.javaRDD(), RedisRestore::writeEventSets);
+    }
+
+    private Writes snapshots(Cluster cluster, List<SnapshotFile> files) {
+        return write(cluster, cluster.context().parallelize(files, files.size()), (partition, writer) -> {
+            while (partition.hasNext()) {
+                partition.next().forEach(writer::snapshot);
+            }
+        });
+    }
+
+    private <T> Writes write(Cluster cluster, JavaRDD<T> input, PartitionWriter<T> partitionWriter) {
         TaskResults<EnumMap<Outcome, Long>> results = new TaskResults<>(cluster);
-        table.foreachPartition((ForeachPartitionFunction<Row>) rows -> {
+        input.foreachPartition(partition -> {
             EnumMap<Outcome, Long> outcomes = new EnumMap<>(Outcome.class);
             try (FencedWriter writer =
                     new FencedWriter(redis, fence, outcome -> outcomes.merge(outcome, 1L, Long::sum))) {
-                partitionWriter.write(rows, writer);
+                partitionWriter.write(partition, writer);
                 writer.flush();
             }
             results.report(outcomes);

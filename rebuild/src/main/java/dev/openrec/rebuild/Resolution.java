@@ -86,7 +86,7 @@ final class Resolution {
                     .parallelize(tasks, tasks.size())
                     .flatMap(slices -> new HistoryParser(slices, parsed));
             // Identities share long prefixes, and Spark sorts fastest when the first eight bytes differ.
-            Dataset<Row> ledger = cluster.grouped(
+            Dataset<Row> winners = cluster.grouped(
                             cluster.spark().createDataFrame(rows, LedgerRow.SCHEMA),
                             xxhash64(col(LedgerRow.IDENTITY)),
                             col(LedgerRow.ENTITY_TYPE),
@@ -95,7 +95,8 @@ final class Resolution {
                     .mapPartitions(
                             (MapPartitionsFunction<Row, Row>) sorted -> new Resolver(sorted, resolved),
                             Encoders.row(LedgerRow.SCHEMA));
-            cluster.write(ledger, LedgerRow.MESSAGE, generation.mutations());
+            Ledger ledger = new Ledger(cluster, generation);
+            ledger.write(winners);
 
             Result result = new Result(parsed, resolved);
             if (result.types().isEmpty()) {
@@ -105,12 +106,8 @@ final class Resolution {
                                 .map(junk -> " See " + junk)
                                 .orElse(""));
             }
-            ReadBack.check(
-                    cluster,
-                    generation.mutations(),
-                    LedgerRow.SCHEMA,
-                    LedgerRow.MESSAGE,
-                    new ReadBack.Size(resolved.sum(task -> task.rowsWritten), resolved.sum(task -> task.bytesWritten)));
+            ledger.readBack(
+                    new Ledger.Size(resolved.sum(task -> task.rowsWritten), resolved.sum(task -> task.bytesWritten)));
             return result;
         });
     }

@@ -12,7 +12,6 @@ import dev.openrec.core.feature.Lifetime;
 import dev.openrec.core.feature.Summary;
 import dev.openrec.core.feature.Tallies;
 import dev.openrec.core.feature.Tally;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -108,7 +107,7 @@ public final class SnapshotBuilder {
                     entity,
                     lifetime.tallies().total().count(),
                     lastTime,
-                    whole.finish().toByteArray());
+                    whole.finish().join());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -142,7 +141,7 @@ public final class SnapshotBuilder {
 
     /** A JSON object being written to memory. */
     private static final class Part {
-        final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        final Chunks bytes = new Chunks();
         final JsonGenerator json;
 
         Part() {
@@ -158,10 +157,10 @@ public final class SnapshotBuilder {
             json.writeFieldName(name);
             json.writeRawValue("");
             json.flush();
-            part.finish().writeTo(bytes);
+            bytes.take(part.finish());
         }
 
-        ByteArrayOutputStream finish() throws IOException {
+        Chunks finish() throws IOException {
             json.writeEndObject();
             json.close();
             return bytes;

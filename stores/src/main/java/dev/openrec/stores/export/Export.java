@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.snapshot.SnapshotView;
 import dev.openrec.stores.generation.Generation;
+import dev.openrec.stores.generation.SnapshotFile;
 import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.FileOutputStream;
@@ -41,14 +42,14 @@ public record Export(Generation generation, List<EntityKind> kinds, Format forma
     public void writeTo(OutputStream destination) throws IOException {
         OutputStream out = new BufferedOutputStream(destination, 1 << 16);
         if (format == Format.JSONL) {
-            forEach(json -> {
+            forEach((entity, json) -> {
                 out.write(json);
                 out.write('\n');
             });
         } else {
             List<TableColumn> columns = TableColumn.of(generation.manifest(), kinds);
             Table table = format == Format.CSV ? new CsvTable(columns, out) : new ParquetTable(columns, out);
-            forEach(json -> table.add(SnapshotView.parse(json)));
+            forEach((entity, json) -> table.add(SnapshotView.parse(json)));
             table.finish();
         }
         out.flush();
@@ -77,7 +78,7 @@ public record Export(Generation generation, List<EntityKind> kinds, Format forma
         }
     }
 
-    private void forEach(Generation.SnapshotSink sink) throws IOException {
+    private void forEach(SnapshotFile.Sink sink) throws IOException {
         for (EntityKind kind : kinds) {
             generation.forEachSnapshot(kind, sink);
         }

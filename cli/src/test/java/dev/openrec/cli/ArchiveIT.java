@@ -1,0 +1,246 @@
+package dev.openrec.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.testkit.Messages;
+import dev.openrec.testkit.Recount;
+import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.ServingRecount;
+import dev.openrec.testkit.SharedData;
+import dev.openrec.testkit.Snapshots;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import redis.clients.jedis.args.ClientPauseMode;
+
+/** The packaged archive, unpacked outside the checkout and run as real processes. */
+class ArchiveIT {
+    private static final int KILLED = 137;
+
+    private static Path home;
+
+    private Sandbox sandbox;
+    private RedisServer redis;
+
+    @BeforeAll
+    static void unpack(@TempDir Path folder) throws Exception {
+        try (DirectoryStream<Path> archives =
+                Files.newDirectoryStream(SharedData.projectRoot().resolve("target"), "openrec-*.tar.gz")) {
+            home = Files.createDirectory(folder.resolve("unpacked here"));
+            Program.run(home, "tar", "-xzf", archives.iterator().next(), "--strip-components=1")
+                    .succeeded();
+        }
+    }
+
+    @BeforeEach
+    void emptyPlaces(@TempDir Path folder) throws Exception {
+        sandbox = new Sandbox(folder);
+        redis = RedisServer.empty();
+    }
+
+    @Test
+    void restoresTheRees46Log() throws Exception {
+        importWithOnlyTheLastLineRejected(
+                "data/rees46-2019-oct/2019-Oct.csv",
+                17_434,
+                "--columns user=user_id,item=product_id,time=event_time,type=event_type,session=user_session,category=category_code"
+                        + " --types view=click,purchase=buy");
+
+        start("rebuild --from-history --redis", redis.url()).finish().succeeded();
+
+        assertThat(redis.keys("feature:user:*")).hasSize(4_504);
+        assertThat(redis.keys("feature:item:*")).hasSize(6_493);
+        assertThat(redis.keys("feature:session:*")).hasSize(5_066);
+        Map<String, JsonNode> served =
+                Snapshots.byEntity(List.copyOf(redis.strings("feature:*").values()));
+        long clock = served.values().iterator().next().path("asOfTime").asLong();
+        Snapshots.assertSame(served, new Recount(sandbox.lines("hive")).atClock(clock), "REES46");
+        assertThat(redis.sortedSets("event:*")).isEqualTo(ServingRecount.eventSets(sandbox.lines("hive")));
+    }
+
+    @Test
+    void restoresTheTaobaoLog() throws Exception {
+        importWithOnlyTheLastLineRejected(
+                "data/taobao-user-behavior/UserBehavior.csv",
+                96_168,
+                "--columns user=1,item=2,category=3,type=4,time=5 --types pv=click,fav=collect");
+
+        start("rebuild --from-history --redis", redis.url()).finish().succeeded();
+
+        assertThat(redis.keys("feature:user:*")).hasSize(58_732);
+        assertThat(redis.keys("feature:item:*")).hasSize(75_384);
+    }
+
+    @Test
+    void onlyRebuildLoadsSpark() throws Exception {
+        Path rows = Files.writeString(sandbox.folder.resolve("rows.csv"), "user,item,time\n用户,i,1571062800\n");
+        assertThat(classesLoadedBy("import " + rows.getFileName())).doesNotContain("org.apache.spark");
+        assertThat(classesLoadedBy("rebuild")).contains("org.apache.spark");
+
+        for (String command :
+                List.of("--help", "show item i", "export", "export --format parquet --to x", "rebuild --dry-run")) {
+            assertThat(classesLoadedBy(command)).as(command).doesNotContain("org.apache.spark");
+        }
+        String showInCronsLocale = "\"$0\" show user \"$(tail -n 1 rows.csv | cut -d , -f 1)\" --data \"$1\"";
+        assertThat(Program.run(sandbox.folder, "sh", "-c", showInCronsLocale, home.resolve("bin/openrec"), sandbox.data)
+                        .succeeded()
+                        .out())
+                .startsWith("user 用户,");
+    }
+
+    @Test
+    void aKilledRebuildLeavesThePreviousGenerationAndNoLock() throws Exception {
+        sandbox.addHistory("event/dt=1/part-0", List.of(Messages.event("e1", "u", "i", "click", 100)));
+        sandbox.run("rebuild").succeeded();
+        List<String> before = sandbox.generations();
+        sandbox.addHistory("event/dt=1/part-1", List.of(Messages.event("e2", "u", "i", "click", 200)));
+
+        Program inSpark = start("rebuild");
+        inSpark.await(() -> Files.exists(sandbox.data.resolve("_work/batch/spark")));
+        assertThat(inSpark.kill().status()).isEqualTo(KILLED);
+
+        // With writes paused, the run stops at Redis with its generation staged whole.
+        redis.client().clientPause(120_000, ClientPauseMode.WRITE);
+        Program queued;
+        try {
+            Program atRedis = start("rebuild --redis", redis.url());
+            atRedis.await(() -> redis.client().info("clients").contains("blocked_clients:1"));
+            start("rebuild").finish().failed(1, "Another rebuild is running", "--wait");
+            assertThat(sandbox.generations()).isEqualTo(before);
+            queued = start("rebuild --wait");
+            queued.await(() -> queued.errSoFar().contains("Waiting"));
+            assertThat(atRedis.kill().status()).isEqualTo(KILLED);
+        } finally {
+            redis.client().clientUnpause();
+        }
+        assertThat(sandbox.run("show user u --json")
+                        .json()
+                        .at("/features/event_count")
+                        .asInt())
+                .isOne();
+
+        queued.finish().succeeded();
+        assertThat(sandbox.run("show user u --json")
+                        .json()
+                        .at("/features/event_count")
+                        .asInt())
+                .isEqualTo(2);
+        assertThat(sandbox.data.resolve("_work").toFile().list()).containsExactly("batch.lock");
+    }
+
+    @Test
+    void aRerunCompletesAKilledImport() throws Exception {
+        int days = 6000;
+        Path rows = sandbox.folder.resolve("rows.csv");
+        Files.write(
+                rows,
+                LongStream.range(0, days)
+                        .mapToObj(day -> "u,i," + (700_000_000 + day * 86_400))
+                        .toList());
+        Program first = start("import --columns user=1,item=2,time=3", rows);
+        first.await(() -> Files.exists(sandbox.data.resolve("hive/event/dt=1992-03-10")));
+        first.kill();
+        assertThat(sandbox.records("hive")).hasSizeBetween(1, days - 1);
+
+        start("import --columns user=1,item=2,time=3", rows).finish().succeeded();
+
+        assertThat(sandbox.records("hive")).hasSize(days).doesNotHaveDuplicates();
+        assertThat(sandbox.data.resolve("_work").toFile().list()).containsExactly("import.lock");
+    }
+
+    @Test
+    void oneEntityMayHaveMoreEventsThanMemoryHolds() throws Exception {
+        int events = 700_000;
+        Path rows = sandbox.folder.resolve("rows.csv");
+        try (Writer out = Files.newBufferedWriter(rows)) {
+            for (int i = 0; i < events; i++) {
+                out.write("bot," + i + "x".repeat(400) + "," + (1_571_062_800 + i % 1000) + "\n");
+            }
+        }
+
+        startWithHeap("64m", "import --columns user=1,category=2,item=3,time=3", rows)
+                .finish()
+                .succeeded();
+        startWithHeap("500m", "rebuild --master local[1]").finish().succeeded();
+
+        assertThat(sandbox.run("show user bot --json")
+                        .json()
+                        .at("/features/event_count")
+                        .asInt())
+                .isEqualTo(events);
+    }
+
+    @Test
+    void theShellsTakeTheCompletions() throws Exception {
+        String bash =
+                "source completions/openrec.bash; COMP_WORDS=(openrec \"$@\"); COMP_CWORD=$#; _openrec; echo \"${COMPREPLY[*]}\"";
+
+        assertThat(Program.run(home, "bash", "-c", bash, "-", "re").out()).isEqualTo("rebuild\n");
+        assertThat(Program.run(home, "bash", "-c", bash, "-", "rebuild", "--fr").out())
+                .isEqualTo("--from-history\n");
+        assertThat(Program.run(home, "bash", "-c", bash, "-", "export", "--format", "")
+                        .out())
+                .isEqualTo("jsonl csv parquet\n");
+        Program.run(home, "zsh", "-n", "completions/_openrec").succeeded();
+        assertThat(home.resolve("sql/history-tables.sql")).isNotEmptyFile();
+    }
+
+    private void importWithOnlyTheLastLineRejected(String file, int wholeRows, String options) throws Exception {
+        assertThat(start("import --json " + options, SharedData.file(file))
+                        .finish()
+                        .json()
+                        .path("imported")
+                        .asInt())
+                .isEqualTo(wholeRows);
+
+        List<String> lines = SharedData.lines(file);
+        assertThat(sandbox.records("rejected")).singleElement().satisfies(rejected -> {
+            assertThat(rejected.path("line").asInt()).isEqualTo(lines.size());
+            assertThat(rejected.path("record").asText()).isEqualTo(lines.get(lines.size() - 1));
+        });
+    }
+
+    private String classesLoadedBy(String words) throws Exception {
+        startWith("-Xlog:class+load:file=classes.log::filecount=0", words)
+                .finish()
+                .succeeded();
+        Path log = sandbox.folder.resolve("classes.log");
+        Set<String> libraries = new TreeSet<>();
+        for (String line : Files.readAllLines(log)) {
+            libraries.add(line.replaceFirst(".*?\\] ((\\w+\\.){0,2}\\w+).*", "$1"));
+        }
+        Files.delete(log);
+        return libraries.toString();
+    }
+
+    private Program start(String words, Object... more) throws IOException {
+        return startWith("", words, more);
+    }
+
+    private Program startWithHeap(String heap, String words, Object... more) throws IOException {
+        return startWith("-Xmx" + heap, words, more);
+    }
+
+    private Program startWith(String javaOptions, String words, Object... more) throws IOException {
+        List<Object> command = new ArrayList<>(List.of(home.resolve("bin/openrec")));
+        command.addAll(List.of(words.split(" ")));
+        command.addAll(List.of(more));
+        return new Program(
+                sandbox.folder,
+                Map.of("OPENREC_DATA", sandbox.data.toString(), "JAVA_OPTS", "-XX:TieredStopAtLevel=1 " + javaOptions),
+                command);
+    }
+}

@@ -1,0 +1,93 @@
+package dev.openrec.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ModuleRulesTest {
+    private static final JavaClasses CODE = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .importPackages("dev.openrec");
+
+    @Test
+    void modulesBuildOnlyOnThoseBelowThem() {
+        layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .layer("core")
+                .definedBy("dev.openrec.core..")
+                .layer("stores")
+                .definedBy("dev.openrec.stores..")
+                .layer("rebuild")
+                .definedBy("dev.openrec.rebuild..")
+                .layer("backfill")
+                .definedBy("dev.openrec.backfill..")
+                .layer("cli")
+                .definedBy("dev.openrec.cli..")
+                .layer("testkit")
+                .definedBy("dev.openrec.testkit..")
+                .whereLayer("core")
+                .mayNotAccessAnyLayer()
+                .whereLayer("stores")
+                .mayOnlyAccessLayers("core")
+                .whereLayer("rebuild")
+                .mayOnlyAccessLayers("core", "stores")
+                .whereLayer("backfill")
+                .mayOnlyAccessLayers("core", "stores", "rebuild")
+                .whereLayer("cli")
+                .mayOnlyAccessLayers("core", "stores", "rebuild", "backfill")
+                .whereLayer("testkit")
+                .mayNotAccessAnyLayer()
+                .ensureAllClassesAreContainedInArchitecture()
+                .check(CODE);
+    }
+
+    @Test
+    void theFeatureLibraryKnowsOnlyJacksonAndDoesNoIo() {
+        classes()
+                .that()
+                .resideInAPackage("dev.openrec.core..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("dev.openrec.core..", "java..", "com.fasterxml.jackson..", "org.jspecify..")
+                .check(CODE);
+        noClasses()
+                .that()
+                .resideInAPackage("dev.openrec.core..")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        "java\\.(net\\..*|io\\.File.*|nio\\.file\\.(Files|Path)|nio\\.channels\\..*|time\\.Clock)")
+                .check(CODE);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "org.apache.spark..,rebuild",
+        "org.apache.parquet..,stores",
+        "org.apache.hadoop..,stores",
+        "redis.clients..,stores",
+        "picocli..,cli"
+    })
+    void aLibraryStaysInItsModule(String library, String module) {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.openrec." + module + "..", "dev.openrec.testkit..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(library)
+                .check(CODE);
+    }
+
+    @Test
+    void packagesFormNoCycles() {
+        slices().matching("dev.openrec.(**)").should().beFreeOfCycles().check(CODE);
+    }
+}

@@ -1,0 +1,30 @@
+package dev.openrec.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.testkit.Json;
+import dev.openrec.testkit.Snapshots;
+import java.util.Map;
+
+/** How a command ended. */
+record Result(int status, String out, String err) {
+    Result succeeded() {
+        assertThat(status).as(err).isZero();
+        return this;
+    }
+
+    Result failed(int expectedStatus, String... causes) {
+        assertThat(status).as(out + err).isEqualTo(expectedStatus);
+        assertThat(err).contains(causes).doesNotContain("Exception");
+        return this;
+    }
+
+    JsonNode json() {
+        return Json.parse(succeeded().out);
+    }
+
+    Map<String, JsonNode> snapshots() {
+        return Snapshots.byEntity(succeeded().out.lines().toList());
+    }
+}

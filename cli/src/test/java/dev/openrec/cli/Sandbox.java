@@ -1,0 +1,90 @@
+package dev.openrec.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.testkit.Json;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A data folder, and the command line run on it inside this JVM. */
+final class Sandbox {
+    static final long NOW = 1_790_000_000;
+
+    final Path folder;
+    final Path data;
+    final Map<String, String> environment = new HashMap<>();
+    byte[] input = {};
+    long clock = NOW;
+    boolean terminal;
+
+    /** The data folder's name has characters that mean something to globs, URIs and shells. */
+    Sandbox(Path folder) {
+        this.folder = folder;
+        this.data = folder.resolve("my [data] 100%");
+    }
+
+    /** Splits {@code words} at spaces, and adds each of {@code more} as one argument. */
+    Result run(String words, Object... more) {
+        List<String> args = new ArrayList<>(List.of(words.split(" ")));
+        Stream.of(more).forEach(argument -> args.add(argument.toString()));
+        Map<String, String> variables = new HashMap<>(Map.of("OPENREC_DATA", data.toString()));
+        variables.putAll(environment);
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        ByteArrayOutputStream err = new ByteArrayOutputStream();
+        Clock fixed = Clock.fixed(Instant.ofEpochSecond(clock), ZoneOffset.UTC);
+        int status = Openrec.run(
+                new Surroundings(new ByteArrayInputStream(input), out, err, variables, fixed, terminal, "openrec"),
+                args.toArray(String[]::new));
+        return new Result(status, out.toString(UTF_8), err.toString(UTF_8));
+    }
+
+    /** Imports text from standard input. */
+    Result importing(String text, String options) {
+        input = text.getBytes(UTF_8);
+        return run(("import - " + options).strip());
+    }
+
+    void addHistory(String path, List<String> lines) throws IOException {
+        Path file = data.resolve("hive").resolve(path);
+        Files.createDirectories(file.getParent());
+        Files.write(file, lines);
+    }
+
+    List<Path> files(String under) throws IOException {
+        if (!Files.exists(data.resolve(under))) {
+            return List.of();
+        }
+        try (Stream<Path> all = Files.walk(data.resolve(under))) {
+            return all.filter(Files::isRegularFile).sorted().toList();
+        }
+    }
+
+    List<String> lines(String under) throws IOException {
+        List<String> lines = new ArrayList<>();
+        for (Path file : files(under)) {
+            lines.addAll(Files.readAllLines(file));
+        }
+        return lines;
+    }
+
+    List<JsonNode> records(String under) throws IOException {
+        return lines(under).stream().map(Json::parse).toList();
+    }
+
+    List<String> generations() {
+        String[] names = data.resolve("features").toFile().list();
+        return names == null ? List.of() : Stream.of(names).sorted().toList();
+    }
+}

@@ -1,0 +1,48 @@
+# Made by 'openrec completions bash'. Source it from ~/.bashrc.
+_openrec() {
+  local word=${COMP_WORDS[COMP_CWORD]} options='--verbose --help --version' words='import rebuild show export completions'
+  if [ "$COMP_CWORD" -gt 1 ]; then case ${COMP_WORDS[1]} in
+    import) options='--entity --columns --type --types --scene --revision --max-rejected --separator --date-order --decimal --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    rebuild) options='--from-history --redis --adopt --as-of --master --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    show) options='--redis --generation --json --data --config --set --verbose --help --version'; words='user item session' ;;
+    export) options='--format --to --entity --generation --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    completions) options='--verbose --help --version'; words='bash zsh' ;;
+  esac; fi
+  case "${COMP_WORDS[1]} ${COMP_WORDS[COMP_CWORD - 1]}" in
+    'import --entity') words='user item event' ;;
+    'import --columns') words='' ;;
+    'import --type') words='' ;;
+    'import --types') words='' ;;
+    'import --scene') words='' ;;
+    'import --revision') words='' ;;
+    'import --max-rejected') words='' ;;
+    'import --separator') words='' ;;
+    'import --date-order') words='dmy mdy' ;;
+    'import --decimal') words='point comma' ;;
+    'import --data') words='' ;;
+    'import --config') words='' ;;
+    'import --set') words='' ;;
+    'rebuild --from-history') words='' ;;
+    'rebuild --redis') words='' ;;
+    'rebuild --as-of') words='latest' ;;
+    'rebuild --master') words='' ;;
+    'rebuild --data') words='' ;;
+    'rebuild --config') words='' ;;
+    'rebuild --set') words='' ;;
+    'show --redis') words='' ;;
+    'show --generation') words='latest' ;;
+    'show --data') words='' ;;
+    'show --config') words='' ;;
+    'show --set') words='' ;;
+    'export --format') words='jsonl csv parquet' ;;
+    'export --to') words='' ;;
+    'export --entity') words='user item session' ;;
+    'export --generation') words='latest' ;;
+    'export --data') words='' ;;
+    'export --config') words='' ;;
+    'export --set') words='' ;;
+  esac
+  case $word in -*) words=$options ;; esac
+  COMPREPLY=($(compgen -W "$words" -- "$word"))
+}
+complete -o default -F _openrec openrec
