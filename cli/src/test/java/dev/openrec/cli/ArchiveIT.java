@@ -29,6 +29,7 @@ import redis.clients.jedis.args.ClientPauseMode;
 /** The packaged archive, unpacked outside the checkout and run as real processes. */
 class ArchiveIT {
     private static final int KILLED = 137;
+    private static final String QUICK_START = "-XX:TieredStopAtLevel=1";
 
     private static Path home;
 
@@ -171,10 +172,10 @@ class ArchiveIT {
             }
         }
 
-        startWithHeap("64m", "import --columns user=1,category=2,item=3,time=3", rows)
+        startWith("-Xmx64m", "import --columns user=1,category=2,item=3,time=3", rows)
                 .finish()
                 .succeeded();
-        startWithHeap("500m", "rebuild --master local[1]").finish().succeeded();
+        startWith("-Xmx500m", "rebuild --master local[1]").finish().succeeded();
 
         assertThat(sandbox.run("show user bot --json")
                         .json()
@@ -214,7 +215,7 @@ class ArchiveIT {
     }
 
     private String classesLoadedBy(String words) throws Exception {
-        startWith("-Xlog:class+load:file=classes.log::filecount=0", words)
+        startWith(QUICK_START + " -Xlog:class+load:file=classes.log::filecount=0", words)
                 .finish()
                 .succeeded();
         Path log = sandbox.folder.resolve("classes.log");
@@ -227,11 +228,7 @@ class ArchiveIT {
     }
 
     private Program start(String words, Object... more) throws IOException {
-        return startWith("", words, more);
-    }
-
-    private Program startWithHeap(String heap, String words, Object... more) throws IOException {
-        return startWith("-Xmx" + heap, words, more);
+        return startWith(QUICK_START, words, more);
     }
 
     private Program startWith(String javaOptions, String words, Object... more) throws IOException {
@@ -239,8 +236,6 @@ class ArchiveIT {
         command.addAll(List.of(words.split(" ")));
         command.addAll(List.of(more));
         return new Program(
-                sandbox.folder,
-                Map.of("OPENREC_DATA", sandbox.data.toString(), "JAVA_OPTS", "-XX:TieredStopAtLevel=1 " + javaOptions),
-                command);
+                sandbox.folder, Map.of("OPENREC_DATA", sandbox.data.toString(), "JAVA_OPTS", javaOptions), command);
     }
 }

@@ -20,13 +20,12 @@ final class Cluster implements AutoCloseable {
     private static final long HISTORY_BYTES_PER_PARTITION = 64 << 20;
 
     private final SparkSession spark;
-    private final StepListener listener;
+
     private final int partitions;
 
     private Cluster(SparkSession spark, long historyBytes, Progress progress) {
         this.spark = spark;
-        this.listener = new StepListener(progress);
-        spark.sparkContext().addSparkListener(listener);
+        spark.sparkContext().addSparkListener(new StepListener(progress));
         this.partitions = (int) Math.max(
                 spark.sparkContext().defaultParallelism(),
                 Math.min(10_000, historyBytes / HISTORY_BYTES_PER_PARTITION));
@@ -84,13 +83,18 @@ final class Cluster implements AutoCloseable {
         try {
             return actions.call();
         } catch (Exception e) {
+            if (spark.sparkContext().isStopped()) {
+                throw new OpenrecException(
+                        "Spark stopped: the master " + spark.sparkContext().master()
+                                + " cannot be reached, or it ended the job. --verbose shows Spark's log.",
+                        e);
+            }
             throw explain(name + " failed", e);
         }
     }
 
     @Override
     public void close() {
-        spark.sparkContext().removeSparkListener(listener);
         spark.stop();
     }
 

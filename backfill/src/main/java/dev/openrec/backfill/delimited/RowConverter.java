@@ -169,7 +169,9 @@ final class RowConverter {
     private Instant time(String cell) throws Rejection {
         Instant time = TimeText.parse(cell.strip(), options.dateOrder());
         if (time.isBefore(EARLIEST)) {
-            throw new Rejection(Reason.BAD_TIME, Text.quote(cell) + " is before 1990; is the line cut short?");
+            throw new Rejection(
+                    Reason.BAD_TIME,
+                    Text.quote(cell) + " is before 1990; is the line cut short, or is it a spreadsheet's day number?");
         }
         if (time.getEpochSecond() >= EpochTime.SECONDS_LIMIT) {
             throw new Rejection(Reason.BAD_TIME, Text.quote(cell) + " is too far in the future");
