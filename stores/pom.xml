@@ -45,5 +45,11 @@
       <groupId>dev.openrec</groupId>
       <artifactId>openrec-testkit</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-minicluster</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -84,7 +84,7 @@ class HistoryTest {
         return History.list(Location.parse(folder.toString()));
     }
 
-    private static List<String> readAll(History history, long bytesPerTask) {
+    static List<String> readAll(History history, long bytesPerTask) {
         List<String> lines = new ArrayList<>();
         history.tasks(bytesPerTask).stream().flatMap(List::stream).forEach(slice -> {
             try (SliceReader reader = new SliceReader(slice)) {

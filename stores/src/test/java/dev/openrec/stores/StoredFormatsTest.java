@@ -1,0 +1,48 @@
+package dev.openrec.stores;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.snapshot.SnapshotView;
+import dev.openrec.stores.files.Location;
+import dev.openrec.stores.folder.DataFolder;
+import dev.openrec.stores.generation.Generation;
+import dev.openrec.stores.generation.Generations;
+import dev.openrec.stores.history.History;
+import dev.openrec.stores.history.HistoryFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Opens data folders as releases wrote them. A sample is never rewritten; a new format adds one. */
+class StoredFormatsTest {
+    private static final DataFolder FORMAT_1 = new DataFolder(Location.parse("src/test/samples/format-1"));
+
+    @Test
+    void aGenerationOfFormat1Opens() throws IOException {
+        Generation generation = new Generations(FORMAT_1).current();
+
+        SnapshotView user = SnapshotView.parse(
+                generation.find(new Entity(EntityKind.USER, "u1")).orElseThrow());
+        assertThat(user.features()).hasSize(58).containsEntry("event_price_mean", 14.75);
+        assertThat(generation.manifest().counts().snapshots()).isEqualTo(Map.of("user", 2L, "item", 2L, "session", 1L));
+        assertThat(generation.manifest().files())
+                .extracting(HistoryFile::path)
+                .isEqualTo(History.list(FORMAT_1.history()).files().stream()
+                        .map(HistoryFile::path)
+                        .toList());
+    }
+
+    @Test
+    void aLaterFormatIsRefusedByName(@TempDir Path folder) throws IOException {
+        Files.writeString(folder.resolve("manifest.json"), "{\"format\":2}");
+
+        assertThatThrownBy(() -> new Generation("id", Location.of(folder.toFile())).manifest())
+                .hasMessageContaining("format 2, which needs a newer openrec");
+    }
+}
