@@ -70,7 +70,7 @@ final class ImportCommand implements Callable<Integer> {
             names = "--revision",
             paramLabel = "N",
             description = "Add N ms to each row's occurredAt, so that a corrected import wins.")
-    int revision;
+    long revision;
 
     @Option(
             names = "--max-rejected",
@@ -132,7 +132,7 @@ final class ImportCommand implements Callable<Integer> {
         Map<String, String> pairs = new LinkedHashMap<>();
         for (String text : texts) {
             String[] pair = text.split("=", 2);
-            if (pair.length < 2 || pair[0].isBlank() || pair[1].isBlank()) {
+            if (pair.length < 2 || pair[0].isBlank()) {
                 throw new UsageException(option + " takes pairs such as a=b,c=d, not " + Text.quote(text));
             }
             if (pairs.put(pair[0].strip(), pair[1].strip()) != null) {

@@ -77,7 +77,7 @@ final class ShowCommand implements Callable<Integer> {
         try {
             view = SnapshotView.parse(snapshot);
         } catch (IOException e) {
-            throw OpenrecException.because("The " + what + " is damaged, and a rebuild would replace it", e);
+            throw OpenrecException.because("The " + what + " is damaged", e);
         }
         if (json) {
             openrec.console.printJson(new String(snapshot, UTF_8));

@@ -8,6 +8,7 @@ import dev.openrec.testkit.Json;
 import dev.openrec.testkit.Messages;
 import dev.openrec.testkit.Recount;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ImportRowsTest {
     private static final String CLEAN = """
@@ -230,6 +232,82 @@ class ImportRowsTest {
         sandbox.importing(CLEAN, "--columns usr=userId").failed(2, "no event field \"usr\"");
         sandbox.importing("user_id," + CLEAN, "").failed(1, "more than one column for user");
         sandbox.importing("a;b,c\n", "--entity user --columns id=1").failed(1, "--separator");
+    }
+
+    @Test
+    void aDataRowThatSaysUserIsNoHeader() {
+        sandbox.importing("uid,nick,role\n1,ann,admin\n2,bob,user\n3,cy,editor\n", "--entity user")
+                .failed(1, "no column for id", "Line 1 has \"uid\"");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "Films\nmovieId,name\n", "id,label\n"})
+    void positionsWorkWithOrWithoutAHeader(String top) throws IOException {
+        sandbox.importing(top + "1,Up\n2,Heat\n", "--entity item --columns id=1,title=2 --max-rejected 0")
+                .succeeded();
+
+        assertThat(sandbox.records("hive").stream()
+                        .map(item -> item.at("/data/id").asText()))
+                .containsExactly("1", "2");
+    }
+
+    @Test
+    void strayQuotesDoNotSwallowTheRowsBetweenThem() throws IOException {
+        String rows = "id\ttitle\n1\t\"Weird Al\n2\tPlain\n3\tPizza 12\"\n4\t\"Two\nlines\"\n";
+
+        assertThat(sandbox.importing(rows, "--entity item").succeeded().out())
+                .contains("line 2: a quoted cell", "spans several lines");
+
+        assertThat(sandbox.records("hive").stream()
+                        .map(item -> item.at("/data/title").asText()))
+                .containsExactly("Plain", "Pizza 12\"", "Two\nlines");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1570000002000,15700000020",
+        "2019-10-21 10:00:00,2019-10-2",
+        "2019-10-21T10:00:00+08:00,2019-10-21T10:00:00+0"
+    })
+    void aLastLineCutInsideItsTimeIsRejected(String whole, String cut) throws IOException {
+        sandbox.importing("user,item,time\nu,i," + whole + "\nu,j," + cut, "").succeeded();
+
+        assertThat(sandbox.lines("hive")).hasSize(1);
+        assertThat(sandbox.lines("rejected")).singleElement().asString().contains("cut short");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"253402300799", "9999-12-31 23:59:59"})
+    void anItemMayExpireInTheYear9999(String never) throws IOException {
+        sandbox.importing("id,expireTime\ni," + never + "\n", "--entity item").succeeded();
+
+        assertThat(sandbox.records("hive").get(0).at("/data/expireTime").asText())
+                .isEqualTo("253402300799");
+    }
+
+    @Test
+    void idsThatLookWrongAreNotedAndAnIdColumnCanBeLeftOut() throws IOException {
+        String rows = "id,user,item,session,time\n1,1.23457E+17,a,NULL,1571062800\n1,u,b,s,1571062800\n";
+
+        assertThat(sandbox.importing(rows, "--dry-run").succeeded().out())
+                .contains("--columns id= (1 row)", "userId looks rounded", "sessionId is NULL");
+
+        sandbox.importing(rows, "--columns id=").succeeded();
+        assertThat(ids()).hasSize(2);
+    }
+
+    @Test
+    void aDecimalCommaFarDownStopsAnImportThatAssumedPoints() {
+        String rows = "user,item,value,time\n" + "u,i,1.500,1571062800\n".repeat(600) + "u,i,\"2,50\",1571062800\n";
+
+        sandbox.importing(rows, "").failed(1, "\"1.500\" is ambiguous", "--decimal");
+    }
+
+    @Test
+    void anotherEncodingIsNamedAsTheCause() {
+        sandbox.input = CLEAN.getBytes(StandardCharsets.UTF_16);
+
+        sandbox.run("import -").failed(1, "is not UTF-8 text");
     }
 
     private Set<String> ids() throws IOException {

@@ -62,6 +62,8 @@ class SettingsTest {
                 sandbox.run("rebuild --redis", url).failed(1, "Cannot reach Redis at redis://:***@127.0.0.1"),
                 sandbox.run("rebuild --verbose --dry-run --redis", url),
                 sandbox.run("rebuild --reddis", url).failed(2, "Did you mean --redis?"),
+                sandbox.run("rebuild --set", "redis.host=" + url).failed(2, "only a host name"),
+                sandbox.run("rebuild --set", url.replace("@", "=@")).failed(2, "Unknown setting"),
                 sandbox.run("rebuild --set", url).failed(2, "KEY=VALUE"))) {
             assertThat(result.out() + result.err()).doesNotContain("hunter2");
         }

@@ -86,7 +86,7 @@ final class Cluster implements AutoCloseable {
             if (spark.sparkContext().isStopped()) {
                 throw new OpenrecException(
                         "Spark stopped: the master " + spark.sparkContext().master()
-                                + " cannot be reached, or it ended the job. --verbose shows Spark's log.",
+                                + " cannot be reached, or the job was ended. --verbose shows Spark's log.",
                         e);
             }
             throw explain(name + " failed", e);

@@ -63,6 +63,7 @@ final class Resolution {
                     resolved.sum(task -> task.repeats),
                     resolved.sum(task -> task.superseded),
                     resolved.sum(task -> task.deleted),
+                    resolved.sum(task -> task.tied),
                     events(),
                     live(EntityType.USER),
                     live(EntityType.ITEM),

@@ -19,6 +19,7 @@ final class Resolver extends Cursor<Row> {
         long repeats;
         long superseded;
         long deleted;
+        long tied;
         long rowsWritten;
         long bytesWritten;
         long newestEvent = -1;
@@ -28,6 +29,7 @@ final class Resolver extends Cursor<Row> {
     private final TaskResults<Result> results;
     private final Result result = new Result();
     private @Nullable LedgerRow best;
+    private boolean bestIsTied;
 
     Resolver(Iterator<Row> sorted, TaskResults<Result> results) {
         this.rows = Cursor.mapping(sorted, LedgerRow::fromRow);
@@ -43,7 +45,10 @@ final class Resolver extends Cursor<Row> {
         LedgerRow leader = best != null ? best : nextDistinct();
         while (rows.hasNext() && rows.peek().hasIdentityOf(leader)) {
             LedgerRow loser = nextDistinct();
-            if (loser.mutation().version().supersedes(leader.mutation().version())) {
+            Version challenger = loser.mutation().version();
+            boolean overtakes = challenger.supersedes(leader.mutation().version());
+            bestIsTied = challenger.tiesWith(leader.mutation().version()) || (bestIsTied && !overtakes);
+            if (overtakes) {
                 LedgerRow overtaken = leader;
                 leader = loser;
                 loser = overtaken;
@@ -54,6 +59,8 @@ final class Resolver extends Cursor<Row> {
                 return written(loser);
             }
         }
+        result.tied += bestIsTied ? 1 : 0;
+        bestIsTied = false;
         best = null;
         countWinner(leader.mutation());
         return written(leader.asWinner());

@@ -25,10 +25,15 @@ final class ColumnMapping {
     ColumnMapping(EntityType type, RowOptions options) {
         targets = new ArrayList<>(Target.of(type));
         options.columns().forEach((name, column) -> {
+            Target target = target(type, name);
+            if (column.isBlank() && !target.required()) {
+                targets.remove(target);
+                return;
+            }
             if (column.isBlank() || column.matches("0+")) {
                 throw new UsageException("--columns " + name + "= needs a header name, or a position from 1.");
             }
-            if (named.put(target(type, name), column.strip()) != null) {
+            if (named.put(target, column.strip()) != null) {
                 throw new UsageException("--columns maps the field " + name + " twice.");
             }
         });
@@ -39,7 +44,11 @@ final class ColumnMapping {
         replaceByConstant(type, "scene", options.scene());
     }
 
-    /** Whether the file is taken to have no header. */
+    boolean isEmpty() {
+        return named.isEmpty();
+    }
+
+    /** Whether the file needs no header. */
     boolean isByPosition() {
         return !named.isEmpty() && named.values().stream().allMatch(POSITION.asMatchPredicate());
     }

@@ -13,12 +13,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows of a delimited file, below its header if it has one. */
 public final class DelimitedReader implements RecordReader {
+    private final InputFile file;
     private final Layout layout;
     private final RowReader rows;
     private final RowConverter converter;
     private @Nullable Cells row;
 
     public DelimitedReader(InputFile file, EntityType type, RowOptions options, Consumer<String> warnings) {
+        this.file = file;
         layout = new LayoutFinder(file, new ColumnMapping(type, options), options)
                 .find(candidate -> validRows(new RowConverter(type, options, candidate, ignored -> {}), candidate));
         rows = new RowReader(file::next, layout.separator());
@@ -35,7 +37,20 @@ public final class DelimitedReader implements RecordReader {
 
     @Override
     public Checked check() throws Rejection {
-        return converter.convert(requireNonNull(row));
+        Cells cells = requireNonNull(row);
+        int last = layout.width() - 1;
+        if (file.endsWithoutLineBreakAt(cells.raw())
+                && cells.values().size() == layout.width()
+                && layout.holdsTimes(last)) {
+            TimeCells.checkNotCut(
+                    cells.values().get(last),
+                    layout.sample().stream()
+                            .filter(above -> above.raw().number() < cells.raw().number()
+                                    && above.values().size() > last)
+                            .map(above -> above.values().get(last))
+                            .toList());
+        }
+        return converter.convert(cells);
     }
 
     @Override

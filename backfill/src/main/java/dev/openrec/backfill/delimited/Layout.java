@@ -1,5 +1,6 @@
 package dev.openrec.backfill.delimited;
 
+import dev.openrec.core.message.Schema;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -15,6 +16,12 @@ import org.jspecify.annotations.Nullable;
  * @param sample the first rows below the header
  */
 record Layout(String separator, @Nullable Cells header, int width, Map<Target, Integer> columns, List<Cells> sample) {
+    boolean holdsTimes(int position) {
+        return columns.entrySet().stream()
+                .anyMatch(column ->
+                        column.getValue() == position && column.getKey().field().shape() == Schema.Shape.TIME);
+    }
+
     String describe() {
         List<String> names = header == null ? List.of() : header.filled();
         IntFunction<String> nameAt = i -> i < names.size() && !names.get(i).isEmpty() ? names.get(i) : "" + (i + 1);

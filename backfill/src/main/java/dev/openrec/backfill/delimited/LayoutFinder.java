@@ -1,10 +1,13 @@
 package dev.openrec.backfill.delimited;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.openrec.backfill.input.InputFile;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.Text;
 import dev.openrec.stores.files.Line;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -24,10 +27,11 @@ record LayoutFinder(InputFile file, ColumnMapping mapping, RowOptions options) {
 
     /** {@code validRows} counts the rows of a layout's sample that would import. */
     Layout find(ToLongFunction<Layout> validRows) {
-        Candidate best = mapping.isByPosition() ? withoutHeader(validRows) : withHeader();
+        Candidate best = mapping.isByPosition() ? byPosition(validRows) : byName();
         if (best.problems().isEmpty()) {
             return best.layout();
         }
+        checkIsText();
         Cells header = best.layout().header();
         String found = header == null
                 ? "Its rows have " + best.layout().width() + " cells"
@@ -40,13 +44,16 @@ record LayoutFinder(InputFile file, ColumnMapping mapping, RowOptions options) {
     }
 
     /** The header is the row that fits best, so a title above it does no harm. */
-    private Candidate withHeader() {
+    private Candidate byName() {
         List<Candidate> candidates = new ArrayList<>();
         for (String separator : separators()) {
             List<Cells> rows = rows(separator);
             for (int i = 0; i < Math.min(rows.size(), HEADER_WITHIN_ROWS); i++) {
                 Cells header = rows.get(i);
                 ColumnMapping.Match match = mapping.match(header.filled());
+                if (isLikelyData(rows, i, match)) {
+                    continue;
+                }
                 int width = match.columns().values().stream()
                         .mapToInt(c -> c + 1)
                         .reduce(header.filled().size(), Math::max);
@@ -64,15 +71,25 @@ record LayoutFinder(InputFile file, ColumnMapping mapping, RowOptions options) {
                         .thenComparingInt(candidate -> candidate.layout().width()));
     }
 
-    private Candidate withoutHeader(ToLongFunction<Layout> validRows) {
+    /** One cell that reads "user" or "id" does not make a header of a row below another as full. */
+    private boolean isLikelyData(List<Cells> rows, int index, ColumnMapping.Match match) {
+        int cells = rows.get(index).filled().size();
+        return mapping.isEmpty()
+                && match.columns().size() <= 1
+                && cells > 1
+                && rows.subList(0, index).stream()
+                        .anyMatch(above -> above.filled().size() >= cells);
+    }
+
+    private Candidate byPosition(ToLongFunction<Layout> validRows) {
         List<Candidate> candidates = new ArrayList<>();
         for (String separator : separators()) {
             List<Cells> rows = rows(separator);
             if (!rows.isEmpty()) {
                 int width = usualWidth(rows);
                 ColumnMapping.Match match = mapping.match(Collections.nCopies(width, ""));
-                candidates.add(
-                        new Candidate(new Layout(separator, null, width, match.columns(), rows), match.problems()));
+                candidates.add(new Candidate(
+                        belowAnyHeader(new Layout(separator, null, width, match.columns(), rows)), match.problems()));
             }
         }
         ToLongFunction<Candidate> valid =
@@ -93,12 +110,47 @@ record LayoutFinder(InputFile file, ColumnMapping mapping, RowOptions options) {
         return best;
     }
 
+    /** Positions may be given for a file with a header: a first row without digits, over numbers or with our names. */
+    private static Layout belowAnyHeader(Layout layout) {
+        List<Cells> rows = layout.sample().stream()
+                .dropWhile(row -> row.filled().size() <= 1 && layout.width() > 1)
+                .toList();
+        if (rows.size() < 2
+                || rows.get(0).values().size() != layout.width()
+                || rows.get(0).values().stream().anyMatch(cell -> cell.chars().anyMatch(Character::isDigit))) {
+            return layout;
+        }
+        Cells first = rows.get(0);
+        List<Cells> below = rows.subList(1, rows.size());
+        boolean header = layout.columns().entrySet().stream()
+                .anyMatch(column -> column.getKey()
+                                .normalNames()
+                                .contains(Target.normal(first.values().get(column.getValue())))
+                        || below.stream()
+                                .allMatch(row -> row.values().size() <= column.getValue()
+                                        || row.values().get(column.getValue()).matches("[0-9].*")));
+        return header ? new Layout(layout.separator(), first, layout.width(), layout.columns(), below) : layout;
+    }
+
     /** The first of the best. */
     private Candidate bestOf(List<Candidate> candidates, Comparator<Candidate> order) {
+        if (candidates.isEmpty()) {
+            checkIsText();
+        }
         return candidates.stream()
                 .reduce((best, other) -> order.compare(other, best) > 0 ? other : best)
                 .orElseThrow(
                         () -> new OpenrecException("Nothing was imported: " + file + " has no row that can be read."));
+    }
+
+    /** When no layout fits, this is the likeliest cause. */
+    private void checkIsText() {
+        byte[] first = file.sample().get(0).bytes();
+        String text = new String(first, UTF_8);
+        if (text.contains("\0") || !Arrays.equals(text.getBytes(UTF_8), first)) {
+            throw new OpenrecException(
+                    "Nothing was imported: " + file + " is not UTF-8 text. Save it as CSV in UTF-8.");
+        }
     }
 
     private List<String> separators() {

@@ -3,6 +3,7 @@ package dev.openrec.backfill.delimited;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.backfill.delimited.RowOptions.DecimalMark;
+import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.Rejection;
 import dev.openrec.core.message.Rejection.Reason;
 import dev.openrec.core.message.Text;
@@ -20,6 +21,7 @@ final class NumberCells {
 
     private final @Nullable DecimalMark declared;
     private final boolean semicolons;
+    private @Nullable String readAsPoint;
     private final Set<DecimalMark> seen = EnumSet.noneOf(DecimalMark.class);
 
     NumberCells(@Nullable DecimalMark declared, String separator) {
@@ -30,11 +32,7 @@ final class NumberCells {
     /** Notes which decimal mark the file uses, if this cell shows it. */
     void learnFrom(String cell) {
         String digits = withoutCurrency(cell);
-        String point = read(digits, DecimalMark.POINT);
-        String comma = read(digits, DecimalMark.COMMA);
-        if ((point == null) != (comma == null)) {
-            seen.add(point != null ? DecimalMark.POINT : DecimalMark.COMMA);
-        }
+        learn(cell, read(digits, DecimalMark.POINT), read(digits, DecimalMark.COMMA));
     }
 
     /** Text that is no number comes back as it is. */
@@ -42,6 +40,7 @@ final class NumberCells {
         String digits = withoutCurrency(cell);
         String point = read(digits, DecimalMark.POINT);
         String comma = read(digits, DecimalMark.COMMA);
+        learn(cell, point, comma);
         if (point == null || comma == null || point.equals(comma)) {
             return requireNonNullElse(point, requireNonNullElse(comma, cell));
         }
@@ -50,12 +49,24 @@ final class NumberCells {
         }
         // Semicolons are what spreadsheets write where the comma is the decimal mark, so there 1.234 may be a thousand.
         if (point.equals(digits) && !seen.contains(DecimalMark.COMMA) && (!semicolons || !seen.isEmpty())) {
+            readAsPoint = cell;
             return point;
         }
         throw new Rejection(
                 Reason.AMBIGUOUS_NUMBER,
                 Text.quote(cell) + " could be " + point + " or " + comma
                         + "; say which with --decimal point or --decimal comma");
+    }
+
+    private void learn(String cell, @Nullable String point, @Nullable String comma) {
+        if ((point == null) != (comma == null)) {
+            seen.add(point != null ? DecimalMark.POINT : DecimalMark.COMMA);
+        }
+        if (readAsPoint != null && seen.equals(EnumSet.of(DecimalMark.COMMA))) {
+            throw new OpenrecException(
+                    "Nothing was imported: " + Text.quote(cell) + " has a decimal comma, so the earlier "
+                            + Text.quote(readAsPoint) + " is ambiguous. Add --decimal point or --decimal comma.");
+        }
     }
 
     private static String withoutCurrency(String cell) {

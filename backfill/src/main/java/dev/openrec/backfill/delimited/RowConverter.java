@@ -11,10 +11,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.backfill.input.RecordReader;
 import dev.openrec.core.message.BusinessTime;
 import dev.openrec.core.message.Decimals;
-import dev.openrec.core.message.Dislikes;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Envelope;
-import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.EventReader;
 import dev.openrec.core.message.JsonText;
 import dev.openrec.core.message.Message;
@@ -34,7 +32,7 @@ import java.util.regex.Pattern;
 /** Makes a message of a row, in the form that rec-server would have sent it. */
 final class RowConverter {
     private static final String DEFAULT_SCENE = "default";
-    private static final Instant EARLIEST = Instant.parse("1990-01-01T00:00:00Z");
+
     private static final Set<String> AMOUNTS = Set.of("value", "price");
     private static final Pattern TAG_SEPARATOR = Pattern.compile("[,;|]");
 
@@ -82,14 +80,13 @@ final class RowConverter {
                 .mapToLong(field -> requireNonNull(times.get(field)).toEpochMilli())
                 .findFirst()
                 .orElse(0);
-        byte[] line = new Envelope(type, false, ownTime + options.revision(), data)
-                .toJson()
-                .getBytes(UTF_8);
+        Envelope envelope = new Envelope(type, false, ownTime + options.revision(), data);
+        byte[] line = envelope.toJson().getBytes(UTF_8);
         if (line.length + RowId.NUMBER_BYTES > Message.MAX_BYTES) {
             throw Message.tooLarge();
         }
         Message message = Message.parse(line, type);
-        warnAbout(data, ownTime);
+        RowWarnings.about(row, envelope).forEach(warnings);
         return new RecordReader.Checked(message, line, rowHash);
     }
 
@@ -120,14 +117,7 @@ final class RowConverter {
         };
         switch (target.field().shape()) {
             case TEXT -> fillText(into, name, cell);
-            case TIME -> {
-                // In a user's or item's optional times, 0 is the usual way to say "never".
-                if (target.required() || !cell.equals("0")) {
-                    Instant time = time(cell);
-                    times.put(name, time);
-                    into.put(name, Long.toString(time.getEpochSecond()));
-                }
-            }
+            case TIME -> fillTime(into, target, cell, times);
             case INTEGER -> {
                 Long number = Decimals.whole(numbers.plain(cell));
                 if (number == null) {
@@ -145,6 +135,27 @@ final class RowConverter {
             }
             case TEXT_ARRAY -> into.set(name, tags(cell));
             case ANY -> child(into, name).setAll(JsonText.parse(cell));
+        }
+    }
+
+    private void fillTime(ObjectNode into, Target target, String cell, Map<String, Instant> times) throws Rejection {
+        // In a user's or item's optional times, 0 is the usual way to say "never".
+        if (!target.required() && cell.equals("0")) {
+            return;
+        }
+        String name = target.name();
+        if (BusinessTime.fieldsOf(type).contains(name)) {
+            Instant time = TimeCells.read(cell, options.dateOrder());
+            times.put(name, time);
+            into.put(name, Long.toString(time.getEpochSecond()));
+        } else {
+            // An expiry may be as late as the year 9999, which has twelve digits in seconds.
+            into.put(
+                    name,
+                    cell.matches("[0-9]{12}")
+                            ? cell
+                            : Long.toString(
+                                    TimeText.parse(cell, options.dateOrder()).getEpochSecond()));
         }
     }
 
@@ -166,19 +177,6 @@ final class RowConverter {
         warnings.accept(name + " is not " + shape + ", and is left out");
     }
 
-    private Instant time(String cell) throws Rejection {
-        Instant time = TimeText.parse(cell.strip(), options.dateOrder());
-        if (time.isBefore(EARLIEST)) {
-            throw new Rejection(
-                    Reason.BAD_TIME,
-                    Text.quote(cell) + " is before 1990; is the line cut short, or is it a spreadsheet's day number?");
-        }
-        if (time.getEpochSecond() >= EpochTime.SECONDS_LIMIT) {
-            throw new Rejection(Reason.BAD_TIME, Text.quote(cell) + " is too far in the future");
-        }
-        return time;
-    }
-
     private void addConstants(ObjectNode data) {
         String action =
                 options.action() != null ? options.action() : data.path("type").textValue();
@@ -187,24 +185,6 @@ final class RowConverter {
         }
         if (type != EntityType.USER && !data.has("scene")) {
             data.put("scene", requireNonNullElse(options.scene(), DEFAULT_SCENE));
-        }
-    }
-
-    private void warnAbout(ObjectNode data, long ownTime) {
-        JsonNode value = data.path("value");
-        if (value.isTextual()
-                && Decimals.amount(value.asText()) == null
-                && !Dislikes.isDislike(data.path("type").asText())) {
-            warnings.accept("value is not a number up to 10^18, and counts as 0");
-        }
-        if (data.path("extFields").findPath("price").isTextual()) {
-            warnings.accept("price is not a number up to 10^18, and counts as no price");
-        }
-        if (type == EntityType.ITEM && !data.has("status")) {
-            warnings.accept("status is missing; rec-server reads that as 0, and does not recommend the item");
-        }
-        if (ownTime == 0 && options.revision() == 0) {
-            warnings.accept("there is no time to order versions by; import later changes with a higher --revision");
         }
     }
 

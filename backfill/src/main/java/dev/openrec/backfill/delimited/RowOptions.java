@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How to read rows. What is null is worked out from the file, or refused where that would be a guess.
  *
- * @param columns for each field, a header name or a position from 1
+ * @param columns for each field, a header name, a position from 1, or nothing to leave the field empty
  * @param action the action of every event
  * @param renamedActions from the file's action names to ours
  * @param revision milliseconds added to each row's {@code occurredAt}
@@ -20,10 +20,12 @@ public record RowOptions(
         @Nullable String action,
         @Nullable String scene,
         Map<String, String> renamedActions,
-        int revision,
+        long revision,
         @Nullable String separator,
         @Nullable DateOrder dateOrder,
         @Nullable DecimalMark decimalMark) {
+
+    private static final long MAX_REVISION = 1_000_000_000_000L;
 
     public enum DecimalMark {
         POINT,
@@ -31,14 +33,15 @@ public record RowOptions(
     }
 
     public RowOptions {
-        if (revision < 0) {
-            throw new UsageException("--revision must be 0 or more.");
+        if (revision < 0 || revision > MAX_REVISION) {
+            throw new UsageException("--revision must be from 0 to 10^12.");
         }
         if (separator != null && !separator.matches("[^\"\\r\\n]+")) {
             throw new UsageException("--separator must be some text without quotes or line breaks.");
         }
-        if (Stream.of(action, scene).anyMatch(constant -> constant != null && Text.isBlank(constant))) {
-            throw new UsageException("--type and --scene cannot be blank.");
+        if (Stream.concat(Stream.of(action, scene), renamedActions.values().stream())
+                .anyMatch(constant -> constant != null && Text.isBlank(constant))) {
+            throw new UsageException("--type, --scene and the names in --types cannot be blank.");
         }
     }
 

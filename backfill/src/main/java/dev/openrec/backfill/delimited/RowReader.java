@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVRecord;
@@ -63,18 +64,43 @@ final class RowReader {
             if (records == null) {
                 records = format.parse(feed).iterator();
             }
-            return records.hasNext() ? new Cells(joined(), records.next().toList(), null) : null;
-        } catch (IOException | UncheckedIOException e) {
-            for (int i = inRow.size() - 1; i > 0; i--) {
-                again.addFirst(inRow.get(i));
+            if (!records.hasNext()) {
+                return null;
             }
-            Rejection fault = feed.fault != null && inRow.size() == 1
-                    ? feed.fault
-                    : new Rejection(Reason.BAD_QUOTES, "a quoted cell is not closed within 1 MiB, or text follows it");
-            feed = new Feed();
-            records = null;
-            return new Cells(inRow.get(0), List.of(), fault);
+            List<String> cells = records.next().toList();
+            return isSeveralRows(cells) ? giveUp(null) : new Cells(joined(), cells, null);
+        } catch (IOException | UncheckedIOException e) {
+            return giveUp(inRow.size() == 1 ? feed.fault : null);
         }
+    }
+
+    /**
+     * Two stray quotes in an unquoted dump make one legal row of the lines between them. Text seldom holds tabs or "::", so
+     * with those, lines that each have a whole row's separators give it away.
+     */
+    private boolean isSeveralRows(List<String> cells) {
+        String separator = format.getDelimiterString();
+        return inRow.size() > 1
+                && cells.size() > 1
+                && !separator.matches("[,;]")
+                && inRow.stream()
+                        .filter(line -> !line.isBlank())
+                        .allMatch(line -> new String(line.bytes(), UTF_8).split(Pattern.quote(separator), -1).length
+                                >= cells.size());
+    }
+
+    private Cells giveUp(@Nullable Rejection fault) {
+        for (int i = inRow.size() - 1; i > 0; i--) {
+            again.addFirst(inRow.get(i));
+        }
+        feed = new Feed();
+        records = null;
+        return new Cells(
+                inRow.get(0),
+                List.of(),
+                fault != null
+                        ? fault
+                        : new Rejection(Reason.BAD_QUOTES, "a quoted cell is not closed where it should be"));
     }
 
     private Line joined() {
@@ -105,6 +131,10 @@ final class RowReader {
         }
 
         private boolean takeLine() throws IOException {
+            if (!inRow.isEmpty() && !again.isEmpty()) {
+                // An open quote has led through these lines before, and failed. Trying again would take quadratic time.
+                throw new IOException("unclosed quote");
+            }
             Line line = again.isEmpty() ? source.next() : again.removeFirst();
             if (line == null) {
                 return false;

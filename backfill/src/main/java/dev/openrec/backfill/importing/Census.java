@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.fold.DistinctCounter;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.stores.files.Location;
+import dev.openrec.stores.files.SpillingDistinctCounter;
 import dev.openrec.stores.folder.RejectedRecord;
+import java.io.File;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,6 +35,12 @@ final class Census {
     private final LongSummaryStatistics times = new LongSummaryStatistics();
     private long records;
     private long bad;
+    private final DistinctCounter rowIds;
+    private long rowsWithId;
+
+    Census(File scratch) {
+        rowIds = new SpillingDistinctCounter(scratch);
+    }
 
     long records() {
         return records;
@@ -49,6 +58,12 @@ final class Census {
         }
     }
 
+    /** An event row that brought its own id. Messages repeat theirs on purpose; in rows it is often a slip. */
+    void rowWithId(String identity) {
+        rowsWithId++;
+        rowIds.add(identity);
+    }
+
     void rejected(RejectedRecord record) {
         records++;
         bad++;
@@ -63,8 +78,14 @@ final class Census {
         warnings.merge(warning, 1L, Long::sum);
     }
 
-    /** Fails if nothing should be imported. */
-    void check(RejectionLimit limit) {
+    /** Ends the counting, and fails if nothing should be imported. */
+    void finish(RejectionLimit limit) {
+        long shared = rowsWithId - rowIds.finish();
+        if (shared > 0) {
+            warnings.put(
+                    "the id is another row's too, so they are one event; if the column is no event id, leave it out with --columns id=",
+                    shared);
+        }
         if (records == 0) {
             throw new OpenrecException("Nothing was imported: the input has no records.");
         }

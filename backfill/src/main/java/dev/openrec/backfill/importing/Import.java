@@ -6,6 +6,7 @@ import dev.openrec.backfill.input.JsonLinesReader;
 import dev.openrec.backfill.input.RecordReader;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
+import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Rejection;
 import dev.openrec.stores.files.Line;
@@ -14,6 +15,7 @@ import dev.openrec.stores.folder.DataFolder;
 import dev.openrec.stores.folder.RejectedRecord;
 import dev.openrec.stores.folder.Workspace;
 import dev.openrec.stores.history.HistoryBatch;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -33,7 +35,6 @@ public final class Import {
     private final InputStream standardInput;
     private final Instant now;
     private final Progress progress;
-    private final Census census = new Census();
 
     /** Where checked records go. */
     interface Sink {
@@ -53,7 +54,8 @@ public final class Import {
     /** Reads and checks everything, and writes nothing. */
     public ImportReport dryRun() throws IOException {
         InputFile.checkAll(request.files());
-        read(new Sink() {
+        Census census = new Census(new File(System.getProperty("java.io.tmpdir")));
+        read(census, new Sink() {
             @Override
             public void accept(int file, Message message, Line line, @Nullable String rowHash) {}
 
@@ -69,7 +71,8 @@ public final class Import {
         Consumer<String> waiting = holder -> progress.note("Waiting for another import (" + holder + ").");
         try (Workspace workspace = Workspace.open(data, Workspace.Job.IMPORT, waiting);
                 Staging staging = new Staging(workspace, data, now)) {
-            read(staging);
+            Census census = new Census(workspace.staging().resolve("ids").file());
+            read(census, staging);
             HistoryBatch batch = staging.toBatch(progress);
             Location rejected = staging.publishRejected();
             int newFiles = batch.publish();
@@ -79,16 +82,16 @@ public final class Import {
         }
     }
 
-    private void read(Sink sink) throws IOException {
+    private void read(Census census, Sink sink) throws IOException {
         for (int index = 0; index < request.files().size(); index++) {
             try (InputFile file = new InputFile(request.files().get(index), standardInput)) {
-                read(file, index, sink);
+                read(file, index, census, sink);
             }
         }
-        census.check(request.limit());
+        census.finish(request.limit());
     }
 
-    private RecordReader readerFor(InputFile file) {
+    private RecordReader readerFor(InputFile file, Census census) {
         if (!JsonLinesReader.recognises(file)) {
             return new DelimitedReader(file, request.entity(), request.rows(), census::warn);
         }
@@ -99,17 +102,22 @@ public final class Import {
         return new JsonLinesReader(file, request.entity());
     }
 
-    private void read(InputFile file, int index, Sink sink) throws IOException {
+    private void read(InputFile file, int index, Census census, Sink sink) throws IOException {
         if (file.sample().isEmpty()) {
             progress.note(file + " is empty.");
             return;
         }
-        RecordReader reader = readerFor(file);
+        RecordReader reader = readerFor(file, census);
         progress.note(file + ": " + reader.describe());
         for (Line raw = reader.next(); raw != null; raw = reader.next()) {
             try {
                 RecordReader.Checked checked = reader.check();
                 census.accepted(checked.message());
+                if (reader instanceof DelimitedReader
+                        && request.entity() == EntityType.EVENT
+                        && checked.rowHash() == null) {
+                    census.rowWithId(checked.message().mutation().identity());
+                }
                 sink.accept(index, checked.message(), new Line(checked.line(), raw.number()), checked.rowHash());
             } catch (Rejection why) {
                 RejectedRecord record = RejectedRecord.of(file.toString(), raw, why, request.entity(), reader.header());

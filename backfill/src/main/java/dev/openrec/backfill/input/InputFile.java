@@ -82,6 +82,10 @@ public final class InputFile implements AutoCloseable {
         return sampleTaken < sample.size() ? sample.get(sampleTaken++) : read();
     }
 
+    public boolean endsWithoutLineBreakAt(Line line) {
+        return lines.isUnended(line);
+    }
+
     public long bytesRead() {
         return counted.getCount();
     }

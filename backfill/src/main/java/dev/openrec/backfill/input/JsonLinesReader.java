@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.JsonText;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Rejection;
+import dev.openrec.core.message.Text;
 import dev.openrec.stores.files.Line;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +50,16 @@ public final class JsonLinesReader implements RecordReader {
     @Override
     public Checked check() throws Rejection {
         byte[] bytes = requireNonNull(line).bytes();
-        return new Checked(Message.parseAny(bytes, typeIfBare), bytes, null);
+        try {
+            return new Checked(Message.parseAny(bytes, typeIfBare), bytes, null);
+        } catch (Rejection e) {
+            if (e.reason() == Rejection.Reason.MISSING_FIELD
+                    && typeIfBare == EntityType.EVENT
+                    && JsonText.parse(Text.decode(bytes)).has("id")) {
+                throw new Rejection(e.reason(), e.detail() + "; for bare users or items, give --entity");
+            }
+            throw e;
+        }
     }
 
     @Override

@@ -79,9 +79,15 @@ public record ImportSummary(ImportReport report, DataFolder data, boolean dryRun
                 report.unusedActions().stream().filter(shown::containsKey).toList();
         if (!unused.isEmpty()) {
             lines.add(row("", "No feature uses " + String.join(", ", unused) + ": such events count only in totals."));
-            lines.add(row(
-                    "",
-                    "Features know " + String.join(", ", report.usedActions()) + "; --types renames a row's action."));
+            lines.add(row("", "Features know " + String.join(", ", report.usedActions()) + "."));
+            if (!unused.equals(List.of(ImportReport.NO_ACTION))) {
+                lines.add(
+                        row(
+                                "",
+                                dryRun
+                                        ? "To rename an action in rows, add --types OLD=NEW."
+                                        : "To rename an action in rows, import them again with --types OLD=NEW and a higher --revision (the default is 0)."));
+            }
         }
     }
 }

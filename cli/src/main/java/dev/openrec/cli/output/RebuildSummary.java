@@ -58,6 +58,14 @@ public record RebuildSummary(RebuildRequest request, RebuildReport report, Strin
         if (!report.pruned().isEmpty()) {
             lines.add(row("Pruned", String.join(", ", report.pruned())));
         }
+        if (counts.tied() > 0) {
+            lines.add(row(
+                    "Note",
+                    "A hash chose between different versions with the same times for " + count(counts.tied(), "record")
+                            + "."));
+            lines.add(row(
+                    "", "If a file was imported again to correct it, repeat that import with a higher --revision."));
+        }
         if (counts.eventsAhead() > 0) {
             lines.add(row(
                     "Note",
@@ -105,6 +113,10 @@ public record RebuildSummary(RebuildRequest request, RebuildReport report, Strin
                 .ifPresent(kept -> lines.add(row("", "kept, as newer than this history: " + kept)));
         some(writes, Writes::leftToOtherJob)
                 .ifPresent(left -> lines.add(row("", "left to the other job that writes them: " + left)));
+        Writes sets = requireNonNull(writes.get(Served.EVENT_SETS));
+        if (sets.superseded() + sets.leftToOtherJob() > 0) {
+            lines.add(row("", "If Redis was wiped, those event sets may lack older events until a later rebuild."));
+        }
     }
 
     private static Optional<String> some(Map<Served, Writes> writes, ToLongFunction<Writes> which) {

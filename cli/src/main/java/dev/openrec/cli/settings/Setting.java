@@ -1,6 +1,5 @@
 package dev.openrec.cli.settings;
 
-import dev.openrec.core.message.Text;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.stores.redis.RedisAddress;
 import java.util.List;
@@ -59,6 +58,10 @@ public enum Setting {
     Optional<String> faultIn(String value) {
         return switch (this) {
             case GENERATIONS_KEEP -> outside(value, 1, Integer.MAX_VALUE, "a whole number from 1");
+            case REDIS_HOST ->
+                value.matches("[\\w.-]*|\\[?[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*]?")
+                        ? Optional.empty()
+                        : Optional.of(key + " takes only a host name; a URL goes in redis.url");
             case REDIS_PORT -> outside(value, 1, 65_535, "a port number");
             case REDIS_NEW_MAX_ITEMS -> outside(value, Integer.MIN_VALUE, Integer.MAX_VALUE, "a whole number");
             default -> Optional.empty();
@@ -68,6 +71,6 @@ public enum Setting {
     private Optional<String> outside(String value, int least, int most, String wanted) {
         boolean fits =
                 value.matches("-?[0-9]{1,10}") && Long.parseLong(value) >= least && Long.parseLong(value) <= most;
-        return fits ? Optional.empty() : Optional.of(key + " must be " + wanted + ", not " + Text.quote(value));
+        return fits ? Optional.empty() : Optional.of(key + " must be " + wanted);
     }
 }

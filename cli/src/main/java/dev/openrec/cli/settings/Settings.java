@@ -148,7 +148,9 @@ public final class Settings {
     }
 
     private static String unknown(String key, String source, Collection<String> known) {
-        return "Unknown setting " + Text.quote(key) + " in " + source + " (the nearest is " + nearest(key, known) + ")";
+        // What is not even shaped like a key may be part of a URL, password and all.
+        return "Unknown setting" + (key.matches("[\\w.-]+") ? " " + Text.quote(key) : "") + " in " + source
+                + " (the nearest is " + nearest(key, known) + ")";
     }
 
     private static String nearest(String name, Collection<String> known) {

@@ -20,6 +20,13 @@ public record Version(long occurredAt, boolean deleted, long businessTime, long 
         return compareTo(other) > 0;
     }
 
+    /** Whether these are different upserts that only their digests set in order. */
+    public boolean tiesWith(Version other) {
+        return !deleted
+                && digest != other.digest
+                && equals(new Version(other.occurredAt, other.deleted, other.businessTime, digest));
+    }
+
     @Override
     public int compareTo(Version other) {
         return ORDER.compare(this, other);

@@ -17,6 +17,7 @@ public final class Lines implements Closeable {
     private final Text buffer = new Text();
     private long number;
     private long bytesRead;
+    private boolean unended;
 
     public Lines(InputStream in) {
         reader = new LineReader(in);
@@ -32,9 +33,15 @@ public final class Lines implements Closeable {
         boolean marked = buffer.getLength() >= BOM.length && Arrays.equals(bytes, 0, BOM.length, BOM, 0, BOM.length);
         int start = marked ? BOM.length : 0;
         bytesRead += consumed;
+        unended = consumed == buffer.getLength();
         return new Line(
                 Arrays.copyOfRange(bytes, start, Math.min(buffer.getLength(), start + Message.MAX_BYTES + 1)),
                 ++number);
+    }
+
+    /** Whether this line, already read, is the last and has no line break. */
+    public boolean isUnended(Line line) {
+        return unended && line.number() == number;
     }
 
     public long bytesRead() {

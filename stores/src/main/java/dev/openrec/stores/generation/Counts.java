@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param junk lines that are not valid messages, by reason
  * @param deleted winners that are tombstones
+ * @param tied winners that only a hash of their content set above a different version
  * @param events live events; {@code users} and {@code items} are live profiles
  * @param eventsAhead live events that are too late to count
  * @param newestCountedEvent epoch seconds; null if no event counts
@@ -19,6 +20,7 @@ public record Counts(
         long repeats,
         long superseded,
         long deleted,
+        long tied,
         long events,
         long users,
         long items,

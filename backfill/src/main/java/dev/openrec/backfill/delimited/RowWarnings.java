@@ -1,0 +1,53 @@
+package dev.openrec.backfill.delimited;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.core.message.Decimals;
+import dev.openrec.core.message.Dislikes;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Envelope;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** What a user would want to know about a row that goes in all the same. */
+final class RowWarnings {
+    private static final List<String> IDS = List.of("id", "eventId", "userId", "itemId", "sessionId");
+    private static final Pattern ROUNDED = Pattern.compile("[0-9][.,][0-9]+E\\+[0-9]+");
+    private static final Set<String> NULLS = Set.of("NULL", "null", "\\N", "NaN", "None", "N/A");
+
+    private RowWarnings() {}
+
+    static List<String> about(Cells row, Envelope message) {
+        List<String> warnings = new ArrayList<>();
+        JsonNode data = message.data();
+        if (row.values().stream().anyMatch(cell -> cell.indexOf('\n') >= 0)) {
+            warnings.add("a quoted cell spans several lines; if it should not, look for a stray quote");
+        }
+        for (String field : IDS) {
+            String id = data.path(field).asText();
+            if (ROUNDED.matcher(id).matches()) {
+                warnings.add(field + " looks rounded by a spreadsheet, as in 1.23457E+17, which merges different ids");
+            } else if (NULLS.contains(id)) {
+                warnings.add(field + " is " + id + ", which is taken for an id like any other");
+            }
+        }
+        JsonNode value = data.path("value");
+        if (value.isTextual()
+                && Decimals.amount(value.asText()) == null
+                && !Dislikes.isDislike(data.path("type").asText())) {
+            warnings.add("value is not a number up to 10^18, and counts as 0");
+        }
+        JsonNode price = data.path("extFields").findPath("price");
+        if (price.isTextual() && Decimals.amount(price.asText()) == null) {
+            warnings.add("price is not a number up to 10^18, and counts as no price");
+        }
+        if (message.type() == EntityType.ITEM && !data.has("status")) {
+            warnings.add("status is missing; rec-server reads that as 0, and does not recommend the item");
+        }
+        if (message.occurredAt() == 0) {
+            warnings.add("there is no time to order versions by; import later changes with a higher --revision");
+        }
+        return warnings;
+    }
+}

@@ -1,0 +1,54 @@
+package dev.openrec.backfill.delimited;
+
+import dev.openrec.core.message.Decimals;
+import dev.openrec.core.message.Rejection;
+import dev.openrec.core.message.Rejection.Reason;
+import dev.openrec.core.message.Text;
+import dev.openrec.core.time.DateOrder;
+import dev.openrec.core.time.TimeText;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a row's own time, and refuses one that is likely to be what a cut left of another. */
+final class TimeCells {
+    private static final Instant EARLIEST = Instant.parse("1990-01-01T00:00:00Z");
+
+    /** Milliseconds that were cut to eleven digits read as seconds from here on. */
+    private static final Instant TOO_LATE = Instant.ofEpochSecond(10_000_000_000L);
+
+    private TimeCells() {}
+
+    static Instant read(String cell, @Nullable DateOrder order) throws Rejection {
+        Instant time = TimeText.parse(cell.strip(), order);
+        if (time.isBefore(EARLIEST)) {
+            throw bad(cell, "is before 1990; is the line cut short, or is it a spreadsheet's day number?");
+        }
+        if (!time.isBefore(TOO_LATE)) {
+            throw bad(cell, "is centuries ahead; is the line cut short?");
+        }
+        return time;
+    }
+
+    /** For the very end of a file without a line break, where {@code 2019-10-2} may have been {@code 2019-10-21}. */
+    static void checkNotCut(String cell, List<String> cellsAbove) throws Rejection {
+        String shape = shapeOf(cell);
+        boolean cut = Decimals.parse(cell) == null
+                && !cell.isEmpty()
+                && !cellsAbove.isEmpty()
+                && cellsAbove.stream()
+                        .map(TimeCells::shapeOf)
+                        .allMatch(whole -> whole.startsWith(shape) && !whole.equals(shape));
+        if (cut) {
+            throw bad(cell, "ends the file and is shorter than the times above it; is the line cut short?");
+        }
+    }
+
+    private static String shapeOf(String cell) {
+        return cell.replaceAll("[0-9]", "0");
+    }
+
+    private static Rejection bad(String cell, String why) {
+        return new Rejection(Reason.BAD_TIME, Text.quote(cell) + " " + why);
+    }
+}
