@@ -23,8 +23,10 @@ public record Version(long occurredAt, boolean deleted, long businessTime, long 
     /** Whether these are different upserts that only their digests set in order. */
     public boolean tiesWith(Version other) {
         return !deleted
-                && digest != other.digest
-                && equals(new Version(other.occurredAt, other.deleted, other.businessTime, digest));
+                && !other.deleted
+                && occurredAt == other.occurredAt
+                && businessTime == other.businessTime
+                && digest != other.digest;
     }
 
     @Override
