@@ -63,7 +63,7 @@ final class ExportCommand implements Callable<Integer> {
 
         try {
             if (!dryRun && file == null) {
-                export.writeTo(openrec.surroundings.out());
+                export.writeTo(openrec.out);
                 return Openrec.DONE;
             }
             if (!dryRun && file != null) {

@@ -3,6 +3,7 @@ package dev.openrec.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.cli.output.Console;
+import dev.openrec.cli.output.StandardOutput;
 import dev.openrec.cli.output.Words;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
@@ -34,6 +35,7 @@ final class Openrec {
     static final int WRONG_USAGE = 2;
 
     final Surroundings surroundings;
+    final StandardOutput out;
     final Console console;
 
     @Option(
@@ -45,7 +47,8 @@ final class Openrec {
 
     private Openrec(Surroundings surroundings) {
         this.surroundings = surroundings;
-        this.console = new Console(surroundings.out(), surroundings.err(), surroundings.terminal());
+        this.out = new StandardOutput(surroundings.out());
+        this.console = new Console(out, surroundings.err(), surroundings.terminal());
     }
 
     /** Returns the exit status. */
@@ -81,7 +84,7 @@ final class Openrec {
     }
 
     private int failed(Exception e) {
-        if (Console.isClosedPipe(e)) {
+        if (out.readerLeft()) {
             return DONE;
         }
         OpenrecException failure = e instanceof OpenrecException known

@@ -83,6 +83,10 @@ class ArchiveIT {
 
         assertThat(redis.keys("feature:user:*")).hasSize(58_732);
         assertThat(redis.keys("feature:item:*")).hasSize(75_384);
+
+        String firstOnly = "set -o pipefail; \"$0\" export --data \"$1\" | head -n 1";
+        Result peek = Program.run(sandbox.folder, "bash", "-c", firstOnly, home.resolve("bin/openrec"), sandbox.data);
+        assertThat(peek.snapshots()).hasSize(1);
     }
 
     @Test

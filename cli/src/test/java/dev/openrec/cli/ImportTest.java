@@ -7,11 +7,15 @@ import dev.openrec.testkit.Json;
 import dev.openrec.testkit.Messages;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.zip.GZIPOutputStream;
+import org.apache.commons.io.input.BrokenInputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -78,6 +82,17 @@ class ImportTest {
         assertThat(result.out() + result.err()).contains("line " + (good + 1) + ": cut or malformed JSON");
         assertThat(sandbox.lines("hive")).hasSize(status == 0 ? good : 0);
         assertThat(sandbox.lines("rejected")).hasSize(status == 0 ? bad : 0);
+    }
+
+    @Test
+    void aBrokenPipeOtherThanStandardOutputIsAFailure() {
+        InputStream broken = new BrokenInputStream(() -> new IOException("Broken pipe"));
+        ByteArrayOutputStream printed = new ByteArrayOutputStream();
+        Surroundings process =
+                new Surroundings(broken, printed, printed, Map.of(), Clock.systemUTC(), false, "openrec");
+
+        assertThat(Openrec.run(process, "import", "-", "--dry-run")).isEqualTo(Openrec.FAILED);
+        assertThat(printed.toString(UTF_8)).contains("cannot read standard input: Broken pipe");
     }
 
     @Test

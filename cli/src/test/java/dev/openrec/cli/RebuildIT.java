@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -128,6 +129,23 @@ class RebuildIT {
         redis.set("event:{u1}:home:click", "not a set");
 
         restore().failed(1, "event:{u1}:home:click", "WRONGTYPE");
+
+        assertThat(sandbox.generations()).isEmpty();
+    }
+
+    @Test
+    void aConnectionThatRedisDropsInMidWriteFailsTheRun() throws IOException {
+        sandbox.addHistory(
+                PART + 1,
+                IntStream.range(0, 200)
+                        .mapToObj(i -> Messages.event("big" + i, "u", "i", i + "x".repeat(100_000), NOW))
+                        .toList());
+        redis.configSet("proto-max-bulk-len", "1mb");
+        try {
+            restore().failed(1, "Cannot reach Redis at " + server.url());
+        } finally {
+            redis.configSet("proto-max-bulk-len", "512mb");
+        }
 
         assertThat(sandbox.generations()).isEmpty();
     }

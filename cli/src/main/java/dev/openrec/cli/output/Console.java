@@ -34,12 +34,6 @@ public final class Console implements Progress {
         this.terminal = terminal;
     }
 
-    /** Whether the reader of standard output has had enough, as {@code head} does. That is no failure. */
-    public static boolean isClosedPipe(Throwable failure) {
-        Throwable cause = failure.getCause();
-        return cause != null ? isClosedPipe(cause) : "Broken pipe".equals(failure.getMessage());
-    }
-
     public void print(Printable result, boolean asJson) throws IOException {
         if (asJson) {
             printJson(new ObjectMapper().writeValueAsString(result.json()));
