@@ -87,10 +87,9 @@ public final class Rebuild {
                 staged.settleOn(folded.files()),
                 history.folder().toString(),
                 history.files());
-        Generation published = generations.publish(staged, manifest);
+        generations.publish(staged, manifest);
         Long newest = counts.newestCountedEvent();
         return new RebuildReport(
-                published,
                 manifest,
                 resolved.firstJunk(),
                 newest != null

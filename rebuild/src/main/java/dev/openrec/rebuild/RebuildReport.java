@@ -1,7 +1,6 @@
 package dev.openrec.rebuild;
 
 import dev.openrec.core.feature.Entity;
-import dev.openrec.stores.generation.Generation;
 import dev.openrec.stores.generation.Manifest;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * @param redis by what was written; null if Redis was not named
  */
 public record RebuildReport(
-        Generation generation,
         Manifest manifest,
         Map<String, String> firstJunk,
         boolean windowsEmpty,

@@ -34,7 +34,7 @@ final class Census {
     private final List<String> firstRejected = new ArrayList<>();
     private final LongSummaryStatistics times = new LongSummaryStatistics();
     private long records;
-    private long bad;
+
     private final DistinctCounter rowIds;
     private long rowsWithId;
 
@@ -66,7 +66,7 @@ final class Census {
 
     void rejected(RejectedRecord record) {
         records++;
-        bad++;
+
         boolean newReason = rejected.merge(record.reason(), 1L, Long::sum) == 1;
         if (newReason || firstRejected.size() < EXAMPLES) {
             firstRejected.add(record.file() + " line " + record.line() + ": " + record.detail());
@@ -89,6 +89,7 @@ final class Census {
         if (records == 0) {
             throw new OpenrecException("Nothing was imported: the input has no records.");
         }
+        long bad = rejected.values().stream().mapToLong(Long::longValue).sum();
         if (bad == records || !limit.allows(bad, records)) {
             String why = bad == records
                     ? "no record is valid"

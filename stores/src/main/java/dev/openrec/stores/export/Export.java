@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.snapshot.SnapshotView;
 import dev.openrec.stores.generation.Generation;
-import dev.openrec.stores.generation.SnapshotFile;
 import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.FileOutputStream;
@@ -42,14 +41,14 @@ public record Export(Generation generation, List<EntityKind> kinds, Format forma
     public void writeTo(OutputStream destination) throws IOException {
         OutputStream out = new BufferedOutputStream(destination, 1 << 16);
         if (format == Format.JSONL) {
-            forEach((entity, json) -> {
+            generation.forEachSnapshot(kinds, (entity, json) -> {
                 out.write(json);
                 out.write('\n');
             });
         } else {
             List<TableColumn> columns = TableColumn.of(generation.manifest(), kinds);
             Table table = format == Format.CSV ? new CsvTable(columns, out) : new ParquetTable(columns, out);
-            forEach((entity, json) -> table.add(SnapshotView.parse(json)));
+            generation.forEachSnapshot(kinds, (entity, json) -> table.add(SnapshotView.parse(json)));
             table.finish();
         }
         out.flush();
@@ -75,12 +74,6 @@ public record Export(Generation generation, List<EntityKind> kinds, Format forma
             Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(partial);
-        }
-    }
-
-    private void forEach(SnapshotFile.Sink sink) throws IOException {
-        for (EntityKind kind : kinds) {
-            generation.forEachSnapshot(kind, sink);
         }
     }
 }

@@ -72,9 +72,12 @@ public record Generation(String id, Location folder) implements Serializable {
         return found.stream().findFirst();
     }
 
-    public void forEachSnapshot(EntityKind kind, SnapshotFile.Sink sink) throws IOException {
-        for (SnapshotFile file : snapshotFiles()) {
-            file.forEach(kind, sink);
+    public void forEachSnapshot(List<EntityKind> kindsInOrder, SnapshotFile.Sink sink) throws IOException {
+        List<SnapshotFile> files = snapshotFiles();
+        for (EntityKind kind : kindsInOrder) {
+            for (SnapshotFile file : files) {
+                file.forEach(kind, sink);
+            }
         }
     }
 

@@ -70,7 +70,7 @@ public record Generations(DataFolder data) {
         return new Generation(id, workspace.staging().resolve(id));
     }
 
-    public Generation publish(Generation staged, Manifest manifest) throws IOException {
+    public void publish(Generation staged, Manifest manifest) throws IOException {
         Location manifestFile = staged.folder().resolve(Generation.MANIFEST);
         try (OutputStream out = manifestFile.create()) {
             out.write(StoredJson.write(manifest));
@@ -81,10 +81,8 @@ public record Generations(DataFolder data) {
         for (Location entry : List.of(manifestFile, staged.mutations(), staged.snapshots(), staged.folder())) {
             entry.sync();
         }
-        Generation published = new Generation(staged.id(), data.generations().resolve(staged.id()));
-        staged.folder().moveTo(published.folder());
+        staged.folder().moveTo(data.generations().resolve(staged.id()));
         data.generations().sync();
-        return published;
     }
 
     /** Removes the oldest until {@code keep} are left, but never the current or the newest. Returns their ids. */

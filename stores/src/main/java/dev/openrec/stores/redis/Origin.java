@@ -37,8 +37,11 @@ public final class Origin {
     /** Fails if Redis is fed from somewhere else. */
     public void check() {
         byte[] stored = stored();
-        if (stored != null && !ours.equals(parse(stored))) {
-            Stored theirs = parse(stored);
+        if (stored == null) {
+            return;
+        }
+        Stored theirs = parse(stored);
+        if (!ours.equals(theirs)) {
             String source = theirs == null
                     ? Text.quote(new String(stored, UTF_8))
                     : "the data folder " + theirs.data() + " with the history " + theirs.history();
