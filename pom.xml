@@ -13,6 +13,7 @@
     <module>testkit</module>
     <module>feature-core</module>
     <module>stores</module>
+    <module>stream-runner</module>
     <module>rebuild</module>
     <module>backfill</module>
     <module>cli</module>
@@ -27,6 +28,7 @@
     <hadoop.version>3.4.1</hadoop.version>
     <jackson.version>2.18.6</jackson.version>
     <parquet.version>1.15.2</parquet.version>
+    <rocksdb.version>9.8.4</rocksdb.version>
     <slf4j.version>2.0.16</slf4j.version>
     <log4j.version>2.24.3</log4j.version>
 
@@ -79,9 +81,51 @@
         <scope>test</scope>
       </dependency>
       <dependency>
+        <groupId>dev.openrec</groupId>
+        <artifactId>openrec-stream-runner</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
         <groupId>org.apache.spark</groupId>
         <artifactId>spark-sql_2.13</artifactId>
         <version>${spark.version}</version>
+        <exclusions>
+          <!-- Kafka brings a later release of the same classes, under another group. -->
+          <exclusion>
+            <groupId>org.lz4</groupId>
+            <artifactId>lz4-java</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>at.yawk.lz4</groupId>
+        <artifactId>lz4-java</artifactId>
+        <version>1.10.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-clients</artifactId>
+        <version>4.1.2</version>
+      </dependency>
+      <dependency>
+        <groupId>org.rocksdb</groupId>
+        <artifactId>rocksdbjni</artifactId>
+        <version>${rocksdb.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.hbase</groupId>
+        <artifactId>hbase-shaded-client-byo-hadoop</artifactId>
+        <version>2.5.12-hadoop3</version>
+      </dependency>
+      <dependency>
+        <groupId>io.micrometer</groupId>
+        <artifactId>micrometer-registry-prometheus</artifactId>
+        <version>1.16.9</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.hadoop</groupId>
+        <artifactId>hadoop-client-minicluster</artifactId>
+        <version>${hadoop.version}</version>
       </dependency>
       <dependency>
         <groupId>org.apache.hadoop</groupId>
@@ -235,7 +279,7 @@
       </plugins>
     </pluginManagement>
     <plugins>
-      <!-- Tests named *IT need redis-server or the packaged archive, so they run in "verify", not "package". -->
+      <!-- Tests named *IT need real servers or the packaged archive, so they run in "verify", not "package". -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>

@@ -32,6 +32,10 @@
     </dependency>
     <dependency>
       <groupId>dev.openrec</groupId>
+      <artifactId>openrec-stream-runner</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.openrec</groupId>
       <artifactId>openrec-backfill</artifactId>
     </dependency>
     <dependency>

@@ -1,7 +1,10 @@
 # Made by 'openrec completions bash'. Source it from ~/.bashrc.
 _openrec() {
-  local word=${COMP_WORDS[COMP_CWORD]} options='--verbose --help --version' words='import rebuild show export completions'
+  local word=${COMP_WORDS[COMP_CWORD]} options='--verbose --help --version' words='stream status replay import rebuild show export completions'
   if [ "$COMP_CWORD" -gt 1 ]; then case ${COMP_WORDS[1]} in
+    stream) options='--kafka --redis --state --until-caught-up --metrics-port --accept-loss --adopt --overwrite-snapshots --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    status) options='--kafka --check --max-age --max-lag --max-rejected --json --data --config --set --verbose --help --version'; words='' ;;
+    replay) options='--kafka --rate --shift-to-now --entity --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     import) options='--entity --columns --type --types --scene --revision --max-rejected --separator --date-order --decimal --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     rebuild) options='--from-history --redis --adopt --as-of --master --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     show) options='--redis --generation --json --data --config --set --verbose --help --version'; words='user item session' ;;
@@ -9,6 +12,26 @@ _openrec() {
     completions) options='--verbose --help --version'; words='bash zsh' ;;
   esac; fi
   case "${COMP_WORDS[1]} ${COMP_WORDS[COMP_CWORD - 1]}" in
+    'stream --kafka') words='' ;;
+    'stream --redis') words='' ;;
+    'stream --state') words='' ;;
+    'stream --metrics-port') words='' ;;
+    'stream --data') words='' ;;
+    'stream --config') words='' ;;
+    'stream --set') words='' ;;
+    'status --kafka') words='' ;;
+    'status --max-age') words='' ;;
+    'status --max-lag') words='' ;;
+    'status --max-rejected') words='' ;;
+    'status --data') words='' ;;
+    'status --config') words='' ;;
+    'status --set') words='' ;;
+    'replay --kafka') words='' ;;
+    'replay --rate') words='' ;;
+    'replay --entity') words='user item event' ;;
+    'replay --data') words='' ;;
+    'replay --config') words='' ;;
+    'replay --set') words='' ;;
     'import --entity') words='user item event' ;;
     'import --columns') words='' ;;
     'import --type') words='' ;;

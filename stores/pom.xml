@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>openrec-stores</artifactId>
-  <description>History, generations and Redis.</description>
+  <description>History, generations, Redis and HBase.</description>
 
   <dependencies>
     <dependency>
@@ -34,6 +34,10 @@
       <artifactId>jedis</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.hbase</groupId>
+      <artifactId>hbase-shaded-client-byo-hadoop</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
     </dependency>
@@ -44,12 +48,6 @@
     <dependency>
       <groupId>dev.openrec</groupId>
       <artifactId>openrec-testkit</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-client-minicluster</artifactId>
-      <version>${hadoop.version}</version>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -9,6 +9,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        Termination termination = new Termination();
         // Unlike System.out, these report a failed write, and do not encode by the locale.
         Surroundings process = new Surroundings(
                 System.in,
@@ -17,7 +18,14 @@ public final class Main {
                 System.getenv(),
                 Clock.systemUTC(),
                 Boolean.getBoolean("openrec.terminal"),
-                System.getProperty("openrec.command", "openrec"));
-        System.exit(Openrec.run(process, args));
+                System.getProperty("openrec.command", "openrec"),
+                termination::callFirst);
+        int status = Openrec.FAILED;
+        try {
+            status = Openrec.run(process, args);
+        } finally {
+            termination.finished(status);
+        }
+        System.exit(status);
     }
 }

@@ -23,6 +23,9 @@ import picocli.CommandLine.Option;
         abbreviateSynopsis = true,
         usageHelpWidth = 100,
         subcommands = {
+            StreamCommand.class,
+            StatusCommand.class,
+            ReplayCommand.class,
             ImportCommand.class,
             RebuildCommand.class,
             ShowCommand.class,
@@ -33,6 +36,7 @@ final class Openrec {
     static final int DONE = 0;
     static final int FAILED = 1;
     static final int WRONG_USAGE = 2;
+    static final int CHECK_FAILED = 3;
 
     final Surroundings surroundings;
     final StandardOutput out;

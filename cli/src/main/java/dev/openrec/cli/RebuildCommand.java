@@ -4,6 +4,7 @@ import dev.openrec.cli.output.Console;
 import dev.openrec.cli.output.Printable;
 import dev.openrec.cli.output.RebuildPlan;
 import dev.openrec.cli.output.RebuildSummary;
+import dev.openrec.cli.settings.Places;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.UsageException;
@@ -24,7 +25,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
-@Command(name = "rebuild", description = "Recompute every feature from history, and restore Redis.")
+@Command(name = "rebuild", description = "Recompute every feature from history, and restore Redis and HBase.")
 final class RebuildCommand implements Callable<Integer> {
     private static final String IN_DATA_FOLDER = "<data>/hive";
 
@@ -86,6 +87,7 @@ final class RebuildCommand implements Callable<Integer> {
                 moment(),
                 // A Redis that is only in the settings does not stand in the way of a look at the past.
                 asOf != null && redis == null ? null : settings.redis().orElse(null),
+                asOf != null ? null : Places.hbase(settings).orElse(null),
                 adopt,
                 new NewItems(settings.integer(Setting.REDIS_NEW_MAX_ITEMS)),
                 waitForTurn,
@@ -93,8 +95,8 @@ final class RebuildCommand implements Callable<Integer> {
                 settings.text(Setting.SPARK_MASTER));
         Console console = openrec.console;
         console.note(RebuildPlan.places(request));
-        if (settings.isTrue(Setting.HBASE_ENABLED)) {
-            console.note("hbase.enabled is set, but rebuild does not write to HBase.");
+        if (settings.isTrue(Setting.HBASE_ENABLED) && !settings.isNamed(Setting.HBASE_QUORUM)) {
+            console.note("HBase is left alone: hbase.enabled is set, but hbase.zookeeper.quorum is not.");
         }
 
         Rebuild job = new Rebuild(request, openrec.surroundings.clock(), console);

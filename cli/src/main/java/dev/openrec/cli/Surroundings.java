@@ -4,12 +4,14 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Clock;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * All that a command takes from its process.
  *
  * @param terminal whether standard error is a terminal
  * @param command how the user started openrec, for suggesting the next command
+ * @param onTerminate takes what to do on SIGTERM or Ctrl-C; the process then waits for the command to return
  */
 record Surroundings(
         InputStream in,
@@ -18,4 +20,5 @@ record Surroundings(
         Map<String, String> environment,
         Clock clock,
         boolean terminal,
-        String command) {}
+        String command,
+        Consumer<Runnable> onTerminate) {}

@@ -11,7 +11,6 @@ import dev.openrec.testkit.SharedData;
 import dev.openrec.testkit.Snapshots;
 import java.io.IOException;
 import java.io.Writer;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,13 +36,8 @@ class ArchiveIT {
     private RedisServer redis;
 
     @BeforeAll
-    static void unpack(@TempDir Path folder) throws Exception {
-        try (DirectoryStream<Path> archives =
-                Files.newDirectoryStream(SharedData.projectRoot().resolve("target"), "openrec-*.tar.gz")) {
-            home = Files.createDirectory(folder.resolve("unpacked here"));
-            Program.run(home, "tar", "-xzf", archives.iterator().next(), "--strip-components=1")
-                    .succeeded();
-        }
+    static void unpack() throws Exception {
+        home = Installed.openrec().getParent().getParent();
     }
 
     @BeforeEach
@@ -193,7 +187,7 @@ class ArchiveIT {
         String bash =
                 "source completions/openrec.bash; COMP_WORDS=(openrec \"$@\"); COMP_CWORD=$#; _openrec; echo \"${COMPREPLY[*]}\"";
 
-        assertThat(Program.run(home, "bash", "-c", bash, "-", "re").out()).isEqualTo("rebuild\n");
+        assertThat(Program.run(home, "bash", "-c", bash, "-", "reb").out()).isEqualTo("rebuild\n");
         assertThat(Program.run(home, "bash", "-c", bash, "-", "rebuild", "--fr").out())
                 .isEqualTo("--from-history\n");
         assertThat(Program.run(home, "bash", "-c", bash, "-", "export", "--format", "")

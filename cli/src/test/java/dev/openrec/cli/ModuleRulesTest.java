@@ -25,6 +25,8 @@ class ModuleRulesTest {
                 .definedBy("dev.openrec.core..")
                 .layer("stores")
                 .definedBy("dev.openrec.stores..")
+                .layer("stream")
+                .definedBy("dev.openrec.stream..")
                 .layer("rebuild")
                 .definedBy("dev.openrec.rebuild..")
                 .layer("backfill")
@@ -37,12 +39,14 @@ class ModuleRulesTest {
                 .mayNotAccessAnyLayer()
                 .whereLayer("stores")
                 .mayOnlyAccessLayers("core")
+                .whereLayer("stream")
+                .mayOnlyAccessLayers("core", "stores")
                 .whereLayer("rebuild")
                 .mayOnlyAccessLayers("core", "stores")
                 .whereLayer("backfill")
                 .mayOnlyAccessLayers("core", "stores", "rebuild")
                 .whereLayer("cli")
-                .mayOnlyAccessLayers("core", "stores", "rebuild", "backfill")
+                .mayOnlyAccessLayers("core", "stores", "stream", "rebuild", "backfill")
                 .whereLayer("testkit")
                 .mayNotAccessAnyLayer()
                 .ensureAllClassesAreContainedInArchitecture()
@@ -74,6 +78,9 @@ class ModuleRulesTest {
         "org.apache.parquet..,stores",
         "org.apache.hadoop..,stores",
         "redis.clients..,stores",
+        "org.apache.kafka..,stream",
+        "org.rocksdb..,stream",
+        "io.micrometer..,stream",
         "picocli..,cli"
     })
     void aLibraryStaysInItsModule(String library, String module) {

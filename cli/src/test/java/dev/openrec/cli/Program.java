@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 
 /** A command started as a real process. */
 final class Program {
-    private static final long PATIENCE_SECONDS = 600;
+    private static final long PATIENCE_SECONDS = 90;
 
     private final Process process;
     private final Path out;
@@ -47,6 +47,19 @@ final class Program {
         }
     }
 
+    long pid() {
+        return process.pid();
+    }
+
+    /** By its name without SIG. */
+    void signal(String name) throws Exception {
+        run(Path.of("."), "sh", "-c", "kill -" + name + " " + pid()).succeeded();
+    }
+
+    String outSoFar() throws IOException {
+        return Files.readString(out);
+    }
+
     String errSoFar() throws IOException {
         return Files.readString(err);
     }
@@ -61,6 +74,6 @@ final class Program {
         if (!process.waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
             process.destroyForcibly().waitFor();
         }
-        return new Result(process.exitValue(), Files.readString(out), errSoFar());
+        return new Result(process.exitValue(), outSoFar(), errSoFar());
     }
 }

@@ -45,7 +45,8 @@ final class Sandbox {
         ByteArrayOutputStream err = new ByteArrayOutputStream();
         Clock fixed = Clock.fixed(Instant.ofEpochSecond(clock), ZoneOffset.UTC);
         int status = Openrec.run(
-                new Surroundings(new ByteArrayInputStream(input), out, err, variables, fixed, terminal, "openrec"),
+                new Surroundings(
+                        new ByteArrayInputStream(input), out, err, variables, fixed, terminal, "openrec", stop -> {}),
                 args.toArray(String[]::new));
         return new Result(status, out.toString(UTF_8), err.toString(UTF_8));
     }

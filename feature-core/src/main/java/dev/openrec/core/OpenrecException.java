@@ -36,6 +36,10 @@ public class OpenrecException extends RuntimeException {
 
     /** Describes a library's failure by its innermost cause, which is where the useful words are. */
     public static OpenrecException because(String whatFailed, Throwable cause) {
+        return new OpenrecException(describe(whatFailed, cause), cause);
+    }
+
+    static String describe(String whatFailed, Throwable cause) {
         Throwable root = cause;
         while (root.getCause() != null) {
             root = root.getCause();
@@ -49,7 +53,6 @@ public class OpenrecException extends RuntimeException {
             // These two give only a path as their message.
             message = (root instanceof NoSuchFileException ? "no such file: " : "permission denied: ") + message;
         }
-        return new OpenrecException(
-                whatFailed + ": " + message.lines().findFirst().orElse(""), cause);
+        return whatFailed + ": " + message.lines().findFirst().orElse("");
     }
 }

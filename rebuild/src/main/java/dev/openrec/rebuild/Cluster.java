@@ -118,7 +118,11 @@ final class Cluster implements AutoCloseable {
                         "redis.clients.jedis.Jedis",
                         "redis.clients.authentication.core.Token",
                         "org.json.JSONObject",
-                        "com.fasterxml.sort.Sorter")
+                        "com.fasterxml.sort.Sorter",
+                        "org.apache.hadoop.hbase.TableName",
+                        "io.opentelemetry.api.OpenTelemetry",
+                        "io.opentelemetry.context.Context",
+                        "io.opentelemetry.semconv.HttpAttributes")
                 .map(Cluster::jarOf)
                 .collect(Collectors.joining(","));
     }

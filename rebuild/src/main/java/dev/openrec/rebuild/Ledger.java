@@ -54,7 +54,7 @@ record Ledger(Cluster cluster, Generation generation) {
         }
     }
 
-    private Dataset<Row> all() {
+    Dataset<Row> all() {
         // Without this option, brackets and stars in a folder's name are read as a pattern.
         return cluster.spark()
                 .read()

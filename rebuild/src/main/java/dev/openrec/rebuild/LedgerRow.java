@@ -4,8 +4,12 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.not;
 
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
+import dev.openrec.core.message.Rejection;
 import dev.openrec.core.message.Version;
+import dev.openrec.core.serving.EntityRow;
+import dev.openrec.core.serving.Names;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -68,6 +72,20 @@ record LedgerRow(Mutation mutation, boolean won, byte[] message) {
                 mutation instanceof Mutation.OfProfile of ? of.scene() : null,
                 mutation instanceof Mutation.OfProfile of ? (Object) of.pubTime() : null,
                 message);
+    }
+
+    Message parsed() {
+        try {
+            return Message.parse(message, mutation.type());
+        } catch (Rejection e) {
+            throw new IllegalStateException("A message that was valid no longer is", e);
+        }
+    }
+
+    /** Whether the other mutation of this identity names the same entities, set members and HBase row. */
+    boolean namesTheSameAs(LedgerRow other) {
+        return Names.areSame(mutation, other.mutation)
+                && (EntityRow.hasOneKey(mutation) || EntityRow.keyOf(parsed()).equals(EntityRow.keyOf(other.parsed())));
     }
 
     LedgerRow asWinner() {

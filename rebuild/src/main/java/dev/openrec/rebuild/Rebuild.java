@@ -10,6 +10,7 @@ import dev.openrec.stores.generation.Counts;
 import dev.openrec.stores.generation.Generation;
 import dev.openrec.stores.generation.Generations;
 import dev.openrec.stores.generation.Manifest;
+import dev.openrec.stores.hbase.HBaseRowStore;
 import dev.openrec.stores.history.History;
 import dev.openrec.stores.redis.Origin;
 import dev.openrec.stores.redis.RedisAddress;
@@ -20,7 +21,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rebuild, from start to end. The generation is published last, after it has been read back and Redis has taken
+ * One rebuild, from start to end. The generation is published last, after it has been read back and the stores have taken
  * it, so a run that fails or is killed leaves the previous one current.
  */
 public final class Rebuild {
@@ -45,12 +46,17 @@ public final class Rebuild {
         } else if (origin != null) {
             origin.check();
         }
+        if (request.hbase() != null) {
+            try (HBaseRowStore tables = new HBaseRowStore(request.hbase())) {
+                tables.missingTables();
+            }
+        }
         return history;
     }
 
     public RebuildReport run() {
         plan();
-        try (Workspace workspace = Workspace.open(request.data(), Workspace.Job.BATCH, this::waitOrGiveUp)) {
+        try (Workspace workspace = Workspace.open(request.data(), Workspace.Job.BATCH, this::waitOrGiveUp, progress)) {
             // The mark must be read before the files are listed: then they hold all that it vouches for.
             Instant now = clock.instant();
             Fence fence = Fence.at(now, request.data().streamMark());
@@ -68,11 +74,15 @@ public final class Rebuild {
         Folding.Result folded;
         AsOf asOf;
         Map<RebuildReport.Served, RebuildReport.Writes> writes;
-        try (Cluster cluster = Cluster.start(request.master(), workspace.staging(), history.bytes(), progress)) {
+        RebuildReport.Rows rows = null;
+        try (Cluster cluster = Cluster.start(request.master(), workspace.scratch(), history.bytes(), progress)) {
             resolved = Resolution.run(cluster, history, staged);
             asOf = asOf(resolved, now);
             folded = Folding.run(cluster, request.catalog(), asOf, staged);
             writes = restore(new Ledger(cluster, staged), resolved, folded, fence);
+            if (request.hbase() != null) {
+                rows = new HBaseRestore(request.hbase(), fence.revision()).run(new Ledger(cluster, staged));
+            }
         }
         Catalog catalog = request.catalog();
         Counts counts = resolved.with(folded);
@@ -87,6 +97,7 @@ public final class Rebuild {
                 staged.settleOn(folded.files()),
                 history.folder().toString(),
                 history.files());
+        workspace.check();
         generations.publish(staged, manifest);
         Long newest = counts.newestCountedEvent();
         return new RebuildReport(
@@ -97,6 +108,7 @@ public final class Rebuild {
                                 < manifest.asOfTime() - catalog.longestWindow().toSeconds(),
                 folded.busiestUser(),
                 writes,
+                rows,
                 generations.prune(workspace, request.keepGenerations()));
     }
 

@@ -2,6 +2,7 @@ package dev.openrec.rebuild;
 
 import dev.openrec.core.feature.Entity;
 import dev.openrec.stores.generation.Manifest;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param windowsEmpty whether every counted event is older than the longest window
  * @param example an entity with many events, to look at first
  * @param redis by what was written; null if Redis was not named
+ * @param hbase null if HBase was not named
  */
 public record RebuildReport(
         Manifest manifest,
@@ -20,6 +22,7 @@ public record RebuildReport(
         boolean windowsEmpty,
         @Nullable Entity example,
         @Nullable Map<Served, Writes> redis,
+        @Nullable Rows hbase,
         List<String> pruned) {
 
     /** What Redis serves, in the order that it is restored. */
@@ -43,4 +46,7 @@ public record RebuildReport(
 
     /** How many writes came to each {@link Outcome}. */
     public record Writes(long written, long superseded, long leftToOtherJob) {}
+
+    /** How many HBase rows were put or removed, and how many could not be. */
+    public record Rows(long written, long keyTooLong) implements Serializable {}
 }

@@ -5,6 +5,7 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.folder.DataFolder;
+import dev.openrec.stores.hbase.HBaseAddress;
 import dev.openrec.stores.redis.RedisAddress;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What to rebuild, and where to.
  *
- * @param redis null to write only a generation
+ * @param redis null to leave Redis alone
+ * @param hbase null to leave HBase alone
  * @param adopt whether to write to a Redis that another folder feeds
  * @param waitForTurn whether to queue behind another run, rather than fail
  */
@@ -22,6 +24,7 @@ public record RebuildRequest(
         Catalog catalog,
         Moment moment,
         @Nullable RedisAddress redis,
+        @Nullable HBaseAddress hbase,
         boolean adopt,
         NewItems newItems,
         boolean waitForTurn,
@@ -29,7 +32,7 @@ public record RebuildRequest(
         String master) {
 
     public RebuildRequest {
-        if (redis != null && moment.isChosen()) {
+        if ((redis != null || hbase != null) && moment.isChosen()) {
             throw new UsageException(
                     "--as-of writes files only: features of another time must not be served. Leave out --as-of or --redis.");
         }

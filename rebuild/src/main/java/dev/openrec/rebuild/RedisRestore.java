@@ -6,9 +6,7 @@ import static org.apache.spark.sql.functions.xxhash64;
 
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
-import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
-import dev.openrec.core.message.Rejection;
 import dev.openrec.core.serving.Fence;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.core.serving.SetMember;
@@ -47,7 +45,7 @@ record RedisRestore(RedisAddress redis, Fence fence, NewItems newItems) implemen
             .add("score", DataTypes.LongType);
 
     private interface PartitionWriter<T> extends Serializable {
-        void write(Iterator<T> partition, FencedWriter writer) throws IOException, Rejection;
+        void write(Iterator<T> partition, FencedWriter writer) throws IOException;
     }
 
     /** {@code inHistory} saves starting jobs for types that have no mutation. */
@@ -121,7 +119,7 @@ record RedisRestore(RedisAddress redis, Fence fence, NewItems newItems) implemen
     }
 
     /** Each identity's losers come just before its winner. */
-    private static void writeProfiles(Iterator<Row> rows, FencedWriter writer) throws Rejection {
+    private static void writeProfiles(Iterator<Row> rows, FencedWriter writer) {
         Set<String> scenesNamed = new HashSet<>();
         while (rows.hasNext()) {
             LedgerRow row = LedgerRow.fromRow(rows.next());
@@ -131,7 +129,7 @@ record RedisRestore(RedisAddress redis, Fence fence, NewItems newItems) implemen
             }
             if (row.won()) {
                 scenesNamed.remove(NewItems.sceneOf(profile));
-                writer.profile(Message.parse(row.message(), profile.type()), scenesNamed);
+                writer.profile(row.parsed(), scenesNamed);
                 scenesNamed.clear();
             }
         }

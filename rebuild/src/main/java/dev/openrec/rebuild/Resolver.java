@@ -3,7 +3,6 @@ package dev.openrec.rebuild;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.Version;
-import dev.openrec.core.serving.Names;
 import java.io.Serializable;
 import java.util.EnumMap;
 import java.util.Iterator;
@@ -54,7 +53,7 @@ final class Resolver extends Cursor<Row> {
                 loser = overtaken;
             }
             result.superseded++;
-            if (!Names.areSame(loser.mutation(), leader.mutation())) {
+            if (!loser.namesTheSameAs(leader)) {
                 best = leader;
                 return written(loser);
             }

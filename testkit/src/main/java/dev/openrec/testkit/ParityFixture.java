@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,6 +21,36 @@ public record ParityFixture(JsonNode fixture) {
 
     public long asOfTime() {
         return fixture.path("as_of_time").asLong();
+    }
+
+    /**
+     * The fixture for a live processor, with its as-of time moved to the given one. The row after that time, which a live
+     * processor would count, is left out.
+     */
+    public ParityFixture shiftedTo(long time) {
+        long shift = time - asOfTime();
+        ObjectNode shifted = fixture.deepCopy();
+        ArrayNode events = shifted.put("as_of_time", time).putArray("events");
+        for (JsonNode row : fixture.path("events")) {
+            long rowTime = row.path("time").asLong(-1);
+            if (rowTime <= asOfTime()) {
+                events.add(rowTime < 0 ? row : row.<ObjectNode>deepCopy().put("time", Long.toString(rowTime + shift)));
+            }
+        }
+        for (JsonNode expected : shifted.findParents("event_first_time")) {
+            for (String name : List.of("event_first_time", "event_last_time")) {
+                ((ObjectNode) expected).put(name, expected.path(name).asLong() + shift);
+            }
+        }
+        return new ParityFixture(shifted);
+    }
+
+    /** An item without a future event is as of the clock, so its recency is expected from there. */
+    public ParityFixture withItemAsOf(String id, long time) {
+        ObjectNode copy = fixture.deepCopy();
+        ObjectNode item = copy.withObject("/expected_items/" + id);
+        item.put("event_recency_seconds", time - item.path("event_last_time").asLong());
+        return new ParityFixture(copy);
     }
 
     public List<String> messages() {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** Snapshots the slow, obvious way: every feature is its own scan over a list of events. */
@@ -27,15 +28,24 @@ public final class Recount {
 
     /** Every named entity's snapshot at a chosen time, by keys such as {@code user:u1}. */
     public Map<String, JsonNode> asOf(long time) {
-        return snapshots(time, time);
+        return snapshots(entity -> time, time);
     }
 
     /** The same at a clock's time, when events up to an hour ahead count. */
     public Map<String, JsonNode> atClock(long clock) {
-        return snapshots(clock, clock + 3600);
+        return snapshots(entity -> clock, clock + 3600);
     }
 
-    private Map<String, JsonNode> snapshots(long clock, long cutoff) {
+    /** What a stream must be serving at a clock's time: each snapshot as of the moment when it was published. */
+    public Map<String, JsonNode> asPublished(Map<String, JsonNode> served, long clock) {
+        return snapshots(
+                entity -> served.containsKey(entity)
+                        ? Math.min(clock, served.get(entity).path("asOfTime").asLong())
+                        : clock,
+                clock + 3600);
+    }
+
+    private Map<String, JsonNode> snapshots(ToLongFunction<String> clockOf, long cutoff) {
         Map<String, JsonNode> snapshots = new TreeMap<>();
         for (String kind : List.of("user", "item", "session")) {
             Map<String, List<Entry>> byId = live.stream()
@@ -46,7 +56,9 @@ public final class Recount {
                     .filter(id -> !id.isBlank())
                     .distinct()
                     .forEach(id -> snapshots.put(
-                            kind + ":" + id, snapshot(kind, id, byId.getOrDefault(id, List.of()), clock)));
+                            kind + ":" + id,
+                            snapshot(
+                                    kind, id, byId.getOrDefault(id, List.of()), clockOf.applyAsLong(kind + ":" + id))));
         }
         return snapshots;
     }

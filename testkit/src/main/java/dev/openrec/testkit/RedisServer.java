@@ -3,13 +3,15 @@ package dev.openrec.testkit;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
-import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisException;
 import redis.clients.jedis.params.ScanParams;
 import redis.clients.jedis.resps.ScanResult;
 import redis.clients.jedis.resps.Tuple;
@@ -18,13 +20,19 @@ import redis.clients.jedis.resps.Tuple;
 public final class RedisServer implements AutoCloseable {
     private static @Nullable RedisServer shared;
 
-    private final Process process;
-    private final int port;
-    private final Jedis client;
+    private final int port = freePort();
+    private final Path folder = Files.createTempDirectory(Files.createDirectories(Path.of("target/servers")), "redis");
+    private Process process;
+    private Jedis client;
 
     private RedisServer() throws IOException, InterruptedException {
-        port = freePort();
+        start();
+    }
+
+    /** Starts it again after {@link #stop}, from the dump that SAVE last made, if any did. */
+    public void start() throws IOException, InterruptedException {
         process = new ProcessBuilder("redis-server", "--bind", "127.0.0.1", "--port", "" + port, "--save", "")
+                .directory(folder.toFile())
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .start();
         client = connect();
@@ -37,6 +45,7 @@ public final class RedisServer implements AutoCloseable {
             Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
         }
         shared.client.flushAll();
+        Files.deleteIfExists(shared.folder.resolve("dump.rdb"));
         return shared;
     }
 
@@ -84,6 +93,12 @@ public final class RedisServer implements AutoCloseable {
                 .collect(Collectors.toMap(Tuple::getElement, Tuple::getScore));
     }
 
+    /** Whatever was not saved is lost. */
+    public void stop() throws InterruptedException {
+        close();
+        process.waitFor();
+    }
+
     @Override
     public void close() {
         client.close();
@@ -96,7 +111,7 @@ public final class RedisServer implements AutoCloseable {
                 Jedis jedis = new Jedis("127.0.0.1", port, 60_000);
                 jedis.ping();
                 return jedis;
-            } catch (JedisConnectionException e) {
+            } catch (JedisException e) {
                 if (attempt == 400 || !process.isAlive()) {
                     process.destroy();
                     throw e;

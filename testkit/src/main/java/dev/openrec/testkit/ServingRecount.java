@@ -8,8 +8,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** What an empty Redis should hold besides snapshots, worked out the slow way. */
+/** What an empty Redis and HBase should hold besides snapshots, worked out the slow way. */
 public final class ServingRecount {
     private ServingRecount() {}
 
@@ -24,6 +26,21 @@ public final class ServingRecount {
             }
         }
         return keys;
+    }
+
+    /** An HBase table. Each envelope must end with its data. */
+    public static Map<String, String> rows(String entityType, List<String> messages) {
+        Map<String, String> rows = new TreeMap<>();
+        for (Entry winner : Entry.live(Entry.valid(entityType, messages))) {
+            String key = winner.text(entityType.equals("event") ? "eventId" : "id");
+            if (key.isBlank()) {
+                key = Stream.of("time", "userId", "itemId", "scene", "type", "traceId")
+                        .map(winner::text)
+                        .collect(Collectors.joining("#"));
+            }
+            rows.put(key, winner.line().replaceFirst("^\\{\"schemaVersion\".*?\"data\":(.*)}$", "$1"));
+        }
+        return rows;
     }
 
     public static Map<String, Map<String, Double>> eventSets(List<String> messages) {

@@ -69,9 +69,9 @@ public final class Import {
         InputFile.checkAll(request.files());
         DataFolder data = request.data();
         Consumer<String> waiting = holder -> progress.note("Waiting for another import (" + holder + ").");
-        try (Workspace workspace = Workspace.open(data, Workspace.Job.IMPORT, waiting);
+        try (Workspace workspace = Workspace.open(data, Workspace.Job.IMPORT, waiting, progress);
                 Staging staging = new Staging(workspace, data, now)) {
-            Census census = new Census(workspace.staging().resolve("ids").file());
+            Census census = new Census(workspace.scratch().resolve("ids").file());
             read(census, staging);
             HistoryBatch batch = staging.toBatch(progress);
             Location rejected = staging.publishRejected();

@@ -47,7 +47,7 @@ final class Staging implements Import.Sink, Closeable {
         this.workspace = workspace;
         this.data = data;
         this.now = now;
-        this.sort = new ExternalSort(workspace.staging().resolve("sort").file());
+        this.sort = new ExternalSort(workspace.scratch().resolve("sort").file());
     }
 
     @Override

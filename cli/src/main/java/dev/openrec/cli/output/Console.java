@@ -89,6 +89,13 @@ public final class Console implements Progress {
         barShowing = true;
     }
 
+    /** Shows a line in place of the last one. Only for a terminal. */
+    public synchronized void status(String line) {
+        err.print(ERASE_LINE + printable(line));
+        err.flush();
+        barShowing = true;
+    }
+
     private synchronized void eraseBar() {
         if (barShowing) {
             err.print(ERASE_LINE);

@@ -15,7 +15,8 @@ public record RebuildPlan(RebuildRequest request, History history) implements Pr
     /** The line that every rebuild starts with. */
     public static String places(RebuildRequest request) {
         return "Reading " + request.history() + "; writing " + request.data().generations()
-                + (request.redis() == null ? " (no Redis)" : " and " + request.redis()) + "; Spark on "
+                + (request.redis() == null ? " (no Redis)" : " and " + request.redis())
+                + (request.hbase() == null ? "" : " and " + request.hbase()) + "; Spark on "
                 + request.master();
     }
 
@@ -33,9 +34,10 @@ public record RebuildPlan(RebuildRequest request, History history) implements Pr
                         "a generation in " + request.data().generations() + ", keeping " + request.keepGenerations()),
                 row(
                         "Restore",
-                        request.redis() == null
-                                ? "no Redis"
-                                : "items, new: sets, users, event sets and snapshots in " + request.redis()));
+                        (request.redis() == null
+                                        ? "no Redis"
+                                        : "items, new: sets, users, event sets and snapshots in " + request.redis())
+                                + (request.hbase() == null ? "" : "; users, items and events in " + request.hbase())));
     }
 
     @Override
@@ -49,6 +51,7 @@ public record RebuildPlan(RebuildRequest request, History history) implements Pr
         json.put("generations", request.data().generations().toString());
         json.put("keepGenerations", request.keepGenerations());
         json.put("redis", Objects.toString(request.redis(), null));
+        json.put("hbase", Objects.toString(request.hbase(), null));
         json.put("master", request.master());
         return json;
     }

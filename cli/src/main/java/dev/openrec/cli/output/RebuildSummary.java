@@ -55,6 +55,9 @@ public record RebuildSummary(RebuildRequest request, RebuildReport report, Strin
         if (report.redis() != null) {
             addRedis(lines, report.redis());
         }
+        if (report.hbase() != null) {
+            lines.add(row("HBase", rows(report.hbase().written(), report.hbase().keyTooLong())));
+        }
         if (!report.pruned().isEmpty()) {
             lines.add(row("Pruned", String.join(", ", report.pruned())));
         }
@@ -103,8 +106,16 @@ public record RebuildSummary(RebuildRequest request, RebuildReport report, Strin
             report.redis().forEach((served, outcome) -> writes.put(served.label(), outcome));
         }
         json.put("writes", writes);
+        json.put("hbase", report.hbase());
         json.put("pruned", report.pruned());
         return json;
+    }
+
+    static String rows(long written, long keyTooLong) {
+        return count(written, "row") + " put or removed"
+                + (keyTooLong == 0
+                        ? ""
+                        : "; " + Words.number(keyTooLong) + " left out, their ids being too long for a row key");
     }
 
     private static void addRedis(List<String> lines, Map<Served, Writes> writes) {

@@ -2,6 +2,7 @@ package dev.openrec.cli.settings;
 
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.stores.redis.RedisAddress;
+import dev.openrec.stream.run.Policy;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -15,23 +16,28 @@ public enum Setting {
     REDIS_PORT("redis.port", "" + RedisAddress.DEFAULT_PORT),
     REDIS_NEW_MAX_ITEMS("redis.new.max-items", "" + NewItems.DEFAULT_MAX_ITEMS),
     SPARK_MASTER("spark.master", "local[*]"),
-    HBASE_ENABLED("hbase.enabled", "");
+    KAFKA_SERVERS("kafka.servers", ""),
+    KAFKA_USER_TOPIC("kafka.user.topic", "user"),
+    KAFKA_ITEM_TOPIC("kafka.item.topic", "item"),
+    KAFKA_EVENT_TOPIC("kafka.event.topic", "event"),
+    KAFKA_GROUP("kafka.groupId", "openrec-stream"),
+    HIVE_ENABLED("hive.enabled", "true"),
+    HBASE_ENABLED("hbase.enabled", ""),
+    HBASE_QUORUM("hbase.zookeeper.quorum", ""),
+    HBASE_ZNODE_PARENT("hbase.zookeeper.znode.parent", "/hbase"),
+    HBASE_TABLE_PREFIX("hbase.table.prefix", "openrec_"),
+    STREAM_STATE("stream.state", ""),
+    STREAM_CHECKPOINT_MS("stream.checkpoint.ms", "" + Policy.CHECKPOINT_INTERVAL.toMillis()),
+    STREAM_PATIENCE_SECONDS("stream.patience.seconds", "300"),
+    METRICS_HOST("metrics.host", "127.0.0.1"),
+    METRICS_PORT("metrics.port", "");
+
+    /** Begins the keys that go to Kafka's clients. */
+    static final String KAFKA_CLIENT = "kafka.client.";
 
     /** The rest of data-processor's {@code dp.properties}: accepted, so that such a file works as it is. */
-    private static final List<String> UNUSED = List.of(
-            "kafka.servers",
-            "kafka.user.topic",
-            "kafka.item.topic",
-            "kafka.event.topic",
-            "kafka.groupId",
-            "hive.enabled",
-            "hbase.zookeeper.quorum",
-            "hbase.zookeeper.znode.parent",
-            "hbase.table.prefix",
-            "job.parallelism",
-            "checkpoint.interval.ms",
-            "event.out-of-order.seconds",
-            "checkpoint.path");
+    private static final List<String> UNUSED =
+            List.of("job.parallelism", "checkpoint.interval.ms", "event.out-of-order.seconds", "checkpoint.path");
 
     private final String key;
     private final String byDefault;
@@ -57,12 +63,14 @@ public enum Setting {
     /** What is wrong with a value for this key, if anything is. */
     Optional<String> faultIn(String value) {
         return switch (this) {
-            case GENERATIONS_KEEP -> outside(value, 1, Integer.MAX_VALUE, "a whole number from 1");
+            case STREAM_PATIENCE_SECONDS -> outside(value, 0, Integer.MAX_VALUE, "a whole number from 0");
+            case GENERATIONS_KEEP, STREAM_CHECKPOINT_MS ->
+                outside(value, 1, Integer.MAX_VALUE, "a whole number from 1");
             case REDIS_HOST ->
                 value.matches("[\\w.-]*|\\[?[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*]?")
                         ? Optional.empty()
                         : Optional.of(key + " takes only a host name; a URL goes in redis.url");
-            case REDIS_PORT -> outside(value, 1, 65_535, "a port number");
+            case REDIS_PORT, METRICS_PORT -> outside(value, 1, 65_535, "a port number");
             case REDIS_NEW_MAX_ITEMS -> outside(value, Integer.MIN_VALUE, Integer.MAX_VALUE, "a whole number");
             default -> Optional.empty();
         };

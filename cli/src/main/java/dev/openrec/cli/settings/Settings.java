@@ -34,6 +34,7 @@ public final class Settings {
     private static final int TYPO_DISTANCE = 3;
 
     private final Map<Setting, String> values = new EnumMap<>(Setting.class);
+    private final Map<String, String> kafkaClient = new TreeMap<>();
     private final List<String> mistakes = new ArrayList<>();
 
     private Settings() {}
@@ -66,6 +67,9 @@ public final class Settings {
             throw new UsageException("The flag for " + setting.key() + " has an empty value. Is a variable unset?");
         }
         if (value != null) {
+            setting.faultIn(value).ifPresent(fault -> {
+                throw new UsageException(fault);
+            });
             values.put(setting, value);
         }
         return this;
@@ -73,6 +77,20 @@ public final class Settings {
 
     public String text(Setting setting) {
         return values.getOrDefault(setting, setting.byDefault());
+    }
+
+    public String textUnlessEmpty(Setting setting) {
+        return isNamed(setting) ? text(setting) : setting.byDefault();
+    }
+
+    /** Whether some source gave it a value. */
+    public boolean isNamed(Setting setting) {
+        return !values.getOrDefault(setting, "").isEmpty();
+    }
+
+    /** By Kafka's own names. */
+    Map<String, String> kafkaClient() {
+        return Map.copyOf(kafkaClient);
     }
 
     public int integer(Setting setting) {
@@ -101,7 +119,9 @@ public final class Settings {
             values.remove(Setting.REDIS_URL);
         }
         new TreeMap<>(layer).forEach((key, text) -> {
-            if (!Setting.knownKeys().contains(key)) {
+            if (key.startsWith(Setting.KAFKA_CLIENT)) {
+                kafkaClient.put(key.substring(Setting.KAFKA_CLIENT.length()), text.strip());
+            } else if (!Setting.knownKeys().contains(key)) {
                 mistakes.add(unknown(key, source, Setting.knownKeys()));
             }
             for (Setting setting : Setting.values()) {
@@ -116,15 +136,18 @@ public final class Settings {
     /** Kubernetes and others define variables with our prefix too, so only one that looks like a slip is an error. */
     private Map<String, String> fromEnvironment(Map<String, String> environment, Consumer<String> warnings) {
         Map<String, String> keys = new TreeMap<>();
-        Setting.knownKeys()
-                .forEach(key -> keys.put(PREFIX + key.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_"), key));
+        Setting.knownKeys().forEach(key -> keys.put(variableFor(key), key));
         keys.put(PREFIX + "DATA", Setting.DATA.key());
+        keys.put(PREFIX + "KAFKA", Setting.KAFKA_SERVERS.key());
         keys.put(PREFIX + "REDIS", Setting.REDIS_URL.key());
         Map<String, String> layer = new HashMap<>();
         new TreeMap<>(environment).forEach((name, value) -> {
             String key = keys.get(name);
             if (key != null) {
                 layer.put(key, value);
+            } else if (name.startsWith(variableFor(Setting.KAFKA_CLIENT))) {
+                layer.put(
+                        name.substring(PREFIX.length()).toLowerCase(Locale.ROOT).replace('_', '.'), value);
             } else if (name.startsWith(PREFIX)) {
                 boolean slip = distance(name, nearest(name, keys.keySet()))
                         <= Math.min(TYPO_DISTANCE, (name.length() - PREFIX.length()) / 2);
@@ -133,6 +156,10 @@ public final class Settings {
             }
         });
         return layer;
+    }
+
+    private static String variableFor(String key) {
+        return PREFIX + key.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_");
     }
 
     private static Map<String, String> read(Path file) {

@@ -14,6 +14,11 @@ public sealed interface AsOf extends Serializable {
     record Now(long clock) implements AsOf {
         public static final long MAX_SECONDS_AHEAD = 3600;
 
+        /** The earliest present in which an event at this time counts. */
+        public static Now firstToCount(long eventTime) {
+            return new Now(eventTime - MAX_SECONDS_AHEAD);
+        }
+
         @Override
         public boolean counts(long eventTime) {
             return eventTime <= clock + MAX_SECONDS_AHEAD;

@@ -1,15 +1,20 @@
 package dev.openrec.core.message;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.message.Rejection.Reason;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a message says around its entity. A bare message is an insert that occurred at 0. */
 public record Envelope(EntityType type, boolean deleted, long occurredAt, ObjectNode data) {
     private static final String SCHEMA_VERSION = "schemaVersion";
+    static final String OCCURRED_AT = "occurredAt";
+    static final String DATA = "data";
 
     static boolean isBare(ObjectNode message) {
         return !message.has(SCHEMA_VERSION);
@@ -30,8 +35,8 @@ public record Envelope(EntityType type, boolean deleted, long occurredAt, Object
             case "DELETE" -> true;
             default -> throw bad("operation must be INSERT, UPDATE or DELETE");
         };
-        long occurredAt = message.has("occurredAt") ? millis(fields.textIfScalar("occurredAt")) : 0;
-        if (!(message.get("data") instanceof ObjectNode data)) {
+        long occurredAt = message.has(OCCURRED_AT) ? millis(fields.textIfScalar(OCCURRED_AT)) : 0;
+        if (!(message.get(DATA) instanceof ObjectNode data)) {
             throw bad("data must be an object");
         }
         return new Envelope(type, deleted, occurredAt, data);
@@ -44,9 +49,20 @@ public record Envelope(EntityType type, boolean deleted, long occurredAt, Object
                 .put(SCHEMA_VERSION, 1)
                 .put("entityType", type.toString())
                 .put("operation", deleted ? "DELETE" : "INSERT")
-                .put("occurredAt", occurredAt)
-                .set("data", data)
+                .put(OCCURRED_AT, occurredAt)
+                .set(DATA, data)
                 .toString();
+    }
+
+    /** An insert of an entity, whose bytes are kept. */
+    static byte[] around(byte[] entity, EntityType type, long occurredAt) {
+        String empty = new Envelope(type, false, occurredAt, JsonNodeFactory.instance.objectNode()).toJson();
+        byte[] head = empty.substring(0, empty.lastIndexOf("{}")).getBytes(UTF_8);
+        return ByteBuffer.allocate(head.length + entity.length + 1)
+                .put(head)
+                .put(entity)
+                .put((byte) '}')
+                .array();
     }
 
     private static long millis(@Nullable String text) throws Rejection {

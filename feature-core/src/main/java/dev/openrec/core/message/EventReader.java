@@ -14,13 +14,16 @@ public final class EventReader {
     /** The object under {@code extFields} that holds the item's category, subcategory and price. */
     public static final String ITEM_CONTEXT = "_openrecItemContext";
 
+    /** Begins the identity of an event that has an id. */
+    public static final String BY_ID = "event:";
+
     private EventReader() {}
 
     static Mutation.OfEvent read(Envelope envelope, long digest) throws Rejection {
         Fields data = new Fields(envelope.data());
         String eventId = Text.unlessBlank(data.text("eventId"));
         Event event = envelope.deleted() && eventId != null ? whateverIsRepeated(data) : whole(data);
-        String identity = eventId != null ? "event:" + eventId : identityByFields(event, data.text("traceId"));
+        String identity = eventId != null ? BY_ID + eventId : identityByFields(event, data.text("traceId"));
         return new Mutation.OfEvent(
                 identity, new Version(envelope.occurredAt(), envelope.deleted(), event.time(), digest), event);
     }

@@ -56,6 +56,26 @@ public final class JsonText {
         }
     }
 
+    /** The text of an object's member that is itself an object; the last, if the name repeats. */
+    static String sourceOf(String member, String validJson) {
+        String source = "";
+        try (JsonParser parser = JSON.createParser(validJson)) {
+            parser.nextToken();
+            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                boolean wanted = parser.nextToken() == JsonToken.START_OBJECT && name.equals(member);
+                int start = (int) parser.currentTokenLocation().getCharOffset();
+                parser.skipChildren();
+                if (wanted) {
+                    source = validJson.substring(
+                            start, (int) parser.currentTokenLocation().getCharOffset() + 1);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return source;
+    }
+
     /** A string, number or boolean as text; null for anything else. */
     static @Nullable String scalar(JsonNode node) {
         if (node.isTextual()) {

@@ -1,5 +1,7 @@
 package dev.openrec.core.message;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.Digests;
 import dev.openrec.core.message.Rejection.Reason;
@@ -16,12 +18,14 @@ public final class Message {
 
     private static final Pattern PLAIN_INTEGER = Pattern.compile("[0-9]+");
 
-    private final @Nullable String bareText;
+    private final byte[] line;
+    private final boolean bare;
     private final Envelope envelope;
     private final Mutation mutation;
 
-    private Message(@Nullable String bareText, Envelope envelope, Mutation mutation) {
-        this.bareText = bareText;
+    private Message(byte[] line, boolean bare, Envelope envelope, Mutation mutation) {
+        this.line = line;
+        this.bare = bare;
         this.envelope = envelope;
         this.mutation = mutation;
     }
@@ -41,14 +45,13 @@ public final class Message {
         if (line.length > MAX_BYTES) {
             throw tooLarge();
         }
-        String text = Text.decode(line);
-        ObjectNode json = JsonText.parse(text);
+        ObjectNode json = JsonText.parse(Text.decode(line));
         Envelope envelope = Envelope.of(json, typeIfBare);
         long digest = ByteBuffer.wrap(Digests.md5().digest(line)).getLong();
         Mutation mutation = envelope.type() == EntityType.EVENT
                 ? EventReader.read(envelope, digest)
                 : ProfileReader.read(envelope, digest);
-        return new Message(Envelope.isBare(json) ? text : null, envelope, mutation);
+        return new Message(line, Envelope.isBare(json), envelope, mutation);
     }
 
     public static Rejection tooLarge() {
@@ -61,7 +64,33 @@ public final class Message {
 
     /** The entity as Redis serves it: an envelope's data written back compactly, or a bare message as it came. */
     public String entityJson() {
-        return bareText != null ? bareText : envelope.data().toString();
+        return bare ? new String(line, UTF_8) : envelope.data().toString();
+    }
+
+    /** The entity as HBase holds it: its bytes as they came. */
+    public byte[] entityBytes() {
+        return bare
+                ? line
+                : JsonText.sourceOf(Envelope.DATA, new String(line, UTF_8)).getBytes(UTF_8);
+    }
+
+    /** The bytes that were parsed. */
+    public byte[] line() {
+        return line;
+    }
+
+    /** One of the entity's fields, if it is a string, number or boolean. */
+    public @Nullable String field(String name) {
+        return new Fields(envelope.data()).textIfScalar(name);
+    }
+
+    /** The Kafka key that rec-server gives it. A tombstone may not name its user, and then has none. */
+    public @Nullable String partitionKey() {
+        return mutation instanceof Mutation.OfEvent of ? of.event().userId() : mutation.identity();
+    }
+
+    boolean isBare() {
+        return bare;
     }
 
     /** The entity's own time in epoch seconds, if it has one. */

@@ -8,6 +8,7 @@ public final class Rejection extends Exception {
     public enum Reason {
         TOO_LARGE,
         TOO_DEEP,
+        NO_VALUE,
         NOT_UTF8,
         NOT_JSON,
         BAD_ENVELOPE,

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The Redis keys that OpenRec's other services read. The braces are literal. */
 public final class Keys {
+    /** A pattern for SCAN. */
+    public static final String ANY_SNAPSHOT = "feature:*";
+
     private Keys() {}
 
     public static String profile(EntityType type, String id) {

@@ -2,6 +2,7 @@ package dev.openrec.core.serving;
 
 import dev.openrec.core.message.Mutation;
 import java.io.Serializable;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,11 @@ public record NewItems(int maxItems) implements Serializable {
     /** The scene whose set holds an item, given the item's winning mutation. */
     public static @Nullable String sceneOf(Mutation.OfProfile winner) {
         return winner.version().deleted() ? null : winner.scene();
+    }
+
+    /** Whether two mutations of one item would give it the same place among a scene's items. */
+    public static boolean placeAlike(Mutation.OfProfile first, Mutation.OfProfile second) {
+        return Objects.equals(sceneOf(first), sceneOf(second)) && first.pubTime() == second.pubTime();
     }
 
     public boolean isLimited() {

@@ -4,8 +4,9 @@ import dev.openrec.core.feature.Dimension;
 import dev.openrec.core.feature.Facet;
 import dev.openrec.core.feature.Tallies;
 import java.math.BigDecimal;
+import java.util.List;
 
-/** The address of one small value in an entity's state; {@code V} is the value's type. */
+/** The address of one small value in the state of an entity or a set member; {@code V} is the value's type. */
 public sealed interface Cell<V> {
     /** Reads a stored value back as this cell's type. */
     Class<V> type();
@@ -56,4 +57,17 @@ public sealed interface Cell<V> {
     }
 
     record Weight(long slot, BigDecimal sum) {}
+
+    /** Some of the times of the events that support a set member. */
+    record FewTimes() implements Cell<Times> {
+        @Override
+        public Class<Times> type() {
+            return Times.class;
+        }
+    }
+
+    record Times(List<Long> seconds) {}
+
+    /** How many more events support a set member in this second. */
+    record Supporters(long second) implements OfLong {}
 }

@@ -1,5 +1,7 @@
 package dev.openrec.stores.files;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
 import java.io.File;
@@ -17,15 +19,29 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.security.AccessControlException;
 
 /** A file or folder. Its text is an unescaped, fully qualified Hadoop path, such as {@code file:/srv/my data}. */
 public record Location(String text) implements Serializable {
-    /** What Hadoop needs, here and inside Spark, to use {@link PlainLocalFileSystem} and to check what it reads. */
+    /** Where we differ from Hadoop's defaults, here and inside Spark. */
     public static final Map<String, String> HADOOP_SETTINGS = Map.of(
-            "fs.file.impl", PlainLocalFileSystem.class.getName(),
-            "fs.file.impl.disable.cache", "true",
-            "parquet.page.verify-checksum.enabled", "true");
+            "fs.file.impl",
+            PlainLocalFileSystem.class.getName(),
+            "fs.file.impl.disable.cache",
+            "true",
+            "parquet.page.verify-checksum.enabled",
+            "true",
+            // A stream that is told to stop still has a checkpoint to write.
+            "fs.automatic.close",
+            "false",
+            // By default a name node that does not answer is tried in silence for a quarter of an hour.
+            "ipc.client.connect.max.retries",
+            "3",
+            "ipc.client.connect.max.retries.on.timeouts",
+            "1");
 
     private static final String LOCAL = "file:";
     private static final Pattern REMOTE = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]+://.*");
@@ -57,6 +73,23 @@ public record Location(String text) implements Serializable {
 
     public Location resolve(String child) {
         return new Location(text.endsWith("/") ? text + child : text + "/" + child);
+    }
+
+    public Location parent() {
+        return new Location(requireNonNullElse(path().getParent(), path()).toString());
+    }
+
+    public String name() {
+        return path().getName();
+    }
+
+    public boolean isFolder() throws IOException {
+        return status().isDirectory();
+    }
+
+    /** Whether a failure to reach this place may pass, as that of a server may, unless it is a refusal. */
+    public boolean mayComeBackAfter(Exception failure) {
+        return !isLocal() && !(failure instanceof AccessControlException);
     }
 
     public boolean isLocal() {
@@ -106,6 +139,23 @@ public record Location(String text) implements Serializable {
         } else if (!files.rename(path(), target.path())) {
             throw new IOException("cannot rename " + this + " to " + target);
         }
+    }
+
+    /** Renames atomically, in place of any file that has the name. */
+    public void moveOver(Location target) throws IOException {
+        if (fileSystem() instanceof DistributedFileSystem hdfs) {
+            hdfs.rename(path(), target.path(), Options.Rename.OVERWRITE);
+        } else {
+            moveTo(target);
+        }
+    }
+
+    public long modifiedMillis() throws IOException {
+        return status().getModificationTime();
+    }
+
+    public FileStatus status() throws IOException {
+        return fileSystem().getFileStatus(path());
     }
 
     public void deleteAll() throws IOException {

@@ -1,11 +1,15 @@
 package dev.openrec.stores.files;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
 import java.io.IOException;
+import java.util.Optional;
 
 /** The small JSON documents that openrec stores. Each has a {@code format} number. */
 public final class StoredJson {
@@ -18,8 +22,30 @@ public final class StoredJson {
     private StoredJson() {}
 
     /** On one line. */
-    public static byte[] write(Object document) throws IOException {
-        return JSON.writeValueAsBytes(document);
+    public static byte[] write(Object document) {
+        try {
+            return JSON.writeValueAsBytes(document);
+        } catch (JsonProcessingException e) {
+            throw new IllegalArgumentException(e);
+        }
+    }
+
+    /** Empty if there is no such file. */
+    public static <T> Optional<T> find(Location file, Class<T> type, int knownFormat) {
+        byte[] json;
+        try {
+            if (!file.exists()) {
+                return Optional.empty();
+            }
+            json = file.readAll();
+        } catch (IOException | IllegalArgumentException e) {
+            throw new OutageException("Cannot read " + file, e);
+        }
+        try {
+            return Optional.of(read(json, type, knownFormat));
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot read " + file, e);
+        }
     }
 
     public static <T> T read(byte[] json, Class<T> type, int knownFormat) throws IOException {

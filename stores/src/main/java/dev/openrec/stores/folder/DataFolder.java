@@ -1,6 +1,5 @@
 package dev.openrec.stores.folder;
 
-import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.files.StoredJson;
@@ -11,14 +10,12 @@ import java.util.Optional;
 /** Where everything that openrec keeps is, under one root. */
 public record DataFolder(Location root) {
     public static final String HISTORY = "hive";
-
     private static final int MARK_FORMAT = 1;
 
     public DataFolder {
-        if (!root.isLocal()) {
-            throw new UsageException(
-                    "The data folder " + root + " is not on a local or mounted disk, which its locks"
-                            + " need. Name one that is with --data; rebuild can still read remote history with --from-history.");
+        if (!root.isLocal() && !root.text().startsWith("hdfs://")) {
+            throw new UsageException("The data folder " + root + " must be on a local or mounted disk, or on hdfs://,"
+                    + " where a rename is atomic. Name such a folder with --data.");
         }
     }
 
@@ -38,14 +35,19 @@ public record DataFolder(Location root) {
 
     /** The time up to which all that a stream has published is durable in history, if a stream has said so. */
     public Optional<Instant> streamMark() {
-        Location file = root.resolve("stream-mark.json");
-        try {
-            return file.exists()
-                    ? Optional.of(Instant.ofEpochMilli(StoredJson.read(file.readAll(), Mark.class, MARK_FORMAT)
-                            .durableUpToMillis()))
-                    : Optional.empty();
-        } catch (IOException e) {
-            throw OpenrecException.because("Cannot read " + file, e);
-        }
+        return StoredJson.find(markFile(), Mark.class, MARK_FORMAT)
+                .map(mark -> Instant.ofEpochMilli(mark.durableUpToMillis()));
+    }
+
+    public void moveStreamMark(Workspace workspace, Instant mark) throws IOException {
+        workspace.replace(markFile(), new Mark(MARK_FORMAT, mark.toEpochMilli()));
+    }
+
+    Location work() {
+        return root.resolve("_work");
+    }
+
+    private Location markFile() {
+        return root.resolve("stream-mark.json");
     }
 }

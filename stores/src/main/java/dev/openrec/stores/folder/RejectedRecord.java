@@ -8,42 +8,69 @@ import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One line of a file under {@code rejected/}.
+ * One line of a file under {@code rejected/}. It came either from a file and line, or from a topic.
  *
  * @param header the header of a delimited file, if it has one
  * @param record the record as it came; null if it is not UTF-8, when {@code recordBase64} holds it
  */
 public record RejectedRecord(
         int format,
-        String file,
-        long line,
+        @Nullable String file,
+        @Nullable Long line,
+        @Nullable String topic,
+        @Nullable Integer partition,
+        @Nullable Long offset,
         String reason,
         String detail,
         String entityType,
         @Nullable String header,
         @Nullable String record,
         @Nullable String recordBase64) {
-
     private static final int FORMAT = 1;
+
+    private record Content(@Nullable String text, @Nullable String base64) {
+        static Content of(byte @Nullable [] bytes) {
+            try {
+                return new Content(bytes == null ? null : Text.decode(bytes), null);
+            } catch (Rejection notText) {
+                return new Content(null, Base64.getEncoder().encodeToString(bytes));
+            }
+        }
+    }
 
     public static RejectedRecord of(
             String file, Line line, Rejection why, EntityType entityType, @Nullable String header) {
-        String text = null;
-        String base64 = null;
-        try {
-            text = Text.decode(line.bytes());
-        } catch (Rejection notText) {
-            base64 = Base64.getEncoder().encodeToString(line.bytes());
-        }
+        Content content = Content.of(line.bytes());
         return new RejectedRecord(
                 FORMAT,
                 file,
                 line.number(),
+                null,
+                null,
+                null,
                 why.reason().toString(),
                 why.detail(),
                 entityType.toString(),
                 header,
-                text,
-                base64);
+                content.text(),
+                content.base64());
+    }
+
+    public static RejectedRecord inTopic(
+            String topic, int partition, long offset, byte @Nullable [] value, Rejection why, EntityType entityType) {
+        Content content = Content.of(value);
+        return new RejectedRecord(
+                FORMAT,
+                null,
+                null,
+                topic,
+                partition,
+                offset,
+                why.reason().toString(),
+                why.detail(),
+                entityType.toString(),
+                null,
+                content.text(),
+                content.base64());
     }
 }

@@ -56,7 +56,7 @@ public final class StagedFile {
     public boolean publish() throws IOException {
         finish();
         Location target = target();
-        if (target.exists() && target.fileSystem().getFileStatus(target.path()).getLen() == size) {
+        if (target.exists() && target.status().getLen() == size) {
             return false;
         }
         target.deleteAll();

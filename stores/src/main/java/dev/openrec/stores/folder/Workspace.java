@@ -1,59 +1,69 @@
 package dev.openrec.stores.folder;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.openrec.core.Progress;
 import dev.openrec.stores.files.Location;
+import dev.openrec.stores.files.StoredJson;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
+import java.io.OutputStream;
 import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/**
- * One job's turn in a data folder: a lock, and an empty folder to stage its output in. The operating system frees the
- * lock when the process ends, however it ends, and the next turn clears what a killed one left.
- */
+/** One job's turn in a data folder, and an empty folder to stage its output in. A turn clears what a killed one left. */
 public final class Workspace implements Closeable {
-    /** Jobs of one kind take turns. Different kinds run side by side. */
+    private static final String STREAM = "stream";
+
+    /** Jobs of one kind take turns. Different kinds run side by side, and beside a stream. */
     public enum Job {
         IMPORT,
         BATCH
     }
 
-    private final FileChannel lock;
+    private final Turn turn;
     private final Location staging;
+    private @Nullable Location scratch;
 
-    private Workspace(FileChannel lock, Location staging) {
-        this.lock = lock;
-        this.staging = staging;
+    private Workspace(Turn turn, Location folder) throws IOException {
+        this.turn = turn;
+        // A name of its own, since a process that has lost its lease may still be using the last one.
+        this.staging = folder.resolve(UUID.randomUUID().toString());
+        try {
+            folder.deleteAll();
+        } catch (IOException e) {
+            turn.close();
+            throw e;
+        }
     }
 
     /** If another process has the turn, {@code whenBusy} is told which. It throws to give up, or returns to wait. */
-    public static Workspace open(DataFolder data, Job job, Consumer<String> whenBusy) throws IOException {
-        Location work = data.root().resolve("_work");
+    public static Workspace open(DataFolder data, Job job, Consumer<String> whenBusy, Progress progress)
+            throws IOException {
         String name = job.name().toLowerCase(Locale.ROOT);
-        Files.createDirectories(work.file().toPath());
-        java.nio.file.Path file = work.resolve(name + ".lock").file().toPath();
-        FileChannel lock = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-        try {
-            if (lock.tryLock() == null) {
-                whenBusy.accept(Files.readString(file));
-                lock.lock();
-            }
-            String holder = "process " + ProcessHandle.current().pid() + ", since "
-                    + Instant.now().truncatedTo(ChronoUnit.SECONDS);
-            lock.truncate(0).write(UTF_8.encode(holder));
-            Location staging = work.resolve(name);
-            staging.deleteAll();
-            return new Workspace(lock, staging);
-        } catch (IOException | RuntimeException e) {
-            lock.close();
-            throw e;
-        }
+        Turn turn = data.root().isLocal()
+                ? LockTurn.take(data.work().resolve(name + ".lock"), whenBusy)
+                : Lease.take(leases(data, name), "", whenBusy, progress);
+        return new Workspace(turn, data.work().resolve(name));
+    }
+
+    /** A stream's turn is always a lease. {@code seat} names its state folder, which it must have locked. */
+    public static Workspace openForStream(DataFolder data, String seat, Consumer<String> whenBusy, Progress progress)
+            throws IOException {
+        return new Workspace(
+                Lease.take(leases(data, STREAM), seat, whenBusy, progress),
+                data.work().resolve(STREAM));
+    }
+
+    public static Optional<Lease.Claim> streamIn(DataFolder data) throws IOException {
+        return Lease.claimIn(leases(data, STREAM));
+    }
+
+    /** Fails if another process has taken the turn over. */
+    public void check() throws IOException {
+        turn.check();
     }
 
     /** On the data folder's file system, so that what is staged can be renamed into place. */
@@ -61,10 +71,38 @@ public final class Workspace implements Closeable {
         return staging;
     }
 
+    /** On a local disk, for sorts that spill. */
+    public Location scratch() throws IOException {
+        if (scratch == null) {
+            scratch = staging.isLocal()
+                    ? staging
+                    : Location.of(Files.createTempDirectory("openrec-").toFile());
+        }
+        return scratch;
+    }
+
+    /** Replaces a small document, in one rename. */
+    public void replace(Location target, Object document) throws IOException {
+        Location staged = staging.resolve(target.name());
+        try (OutputStream out = staged.create()) {
+            out.write(StoredJson.write(document));
+        }
+        staged.sync();
+        check();
+        staged.moveOver(target);
+    }
+
     @Override
     public void close() throws IOException {
-        try (lock) {
+        try (turn) {
+            if (scratch != null) {
+                scratch.deleteAll();
+            }
             staging.deleteAll();
         }
+    }
+
+    private static Location leases(DataFolder data, String job) {
+        return data.work().resolve(job + ".lease");
     }
 }

@@ -81,10 +81,17 @@ public record Generation(String id, Location folder) implements Serializable {
         }
     }
 
-    private List<SnapshotFile> snapshotFiles() {
+    public List<Location> mutationFiles() {
+        return partsIn(MUTATIONS).toList();
+    }
+
+    private Stream<Location> partsIn(String table) {
         return manifest().parts().stream()
-                .filter(part -> part.startsWith(SNAPSHOTS))
-                .map(part -> new SnapshotFile(folder.resolve(part)))
-                .toList();
+                .filter(part -> part.startsWith(table))
+                .map(folder::resolve);
+    }
+
+    private List<SnapshotFile> snapshotFiles() {
+        return partsIn(SNAPSHOTS).map(SnapshotFile::new).toList();
     }
 }

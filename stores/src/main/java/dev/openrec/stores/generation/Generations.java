@@ -48,6 +48,10 @@ public record Generations(DataFolder data) {
                         + ", only ones made with --as-of. Add '--generation latest' to read the newest."));
     }
 
+    public Optional<Generation> findCurrent() throws IOException {
+        return currentAmong(newestFirst());
+    }
+
     /** By its id, or {@link #LATEST} for the newest of any kind. */
     public Generation named(String name) throws IOException {
         List<Generation> all = atLeastOne();

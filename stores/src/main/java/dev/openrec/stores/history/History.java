@@ -6,8 +6,8 @@ import dev.openrec.stores.files.Location;
 import dev.openrec.stores.folder.DataFolder;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 
 /** The finished files of a history folder at one moment. There is always something in them. */
@@ -19,10 +19,8 @@ public record History(Location folder, List<HistoryFile> files) {
                         + ". Name another folder, or create it with 'openrec import'.");
             }
             List<HistoryFile> files = new ArrayList<>();
-            for (FileStatus table : folder.list()) {
-                if (EntityType.labelled(table.getPath().getName()).isPresent()) {
-                    collect(folder, table.getPath().getName(), files);
-                }
+            for (FileStatus table : tablesIn(folder)) {
+                collect(folder, table.getPath().getName(), files);
             }
             History history = new History(folder, List.copyOf(files));
             if (history.bytes() == 0) {
@@ -61,19 +59,26 @@ public record History(Location folder, List<HistoryFile> files) {
         return tasks;
     }
 
-    private static void collect(Location root, String folder, List<HistoryFile> files) throws IOException {
-        Location location = root.resolve(folder);
-        FileStatus[] entries = location.fileSystem().listStatus(location.path());
-        Arrays.sort(entries);
-        for (FileStatus entry : entries) {
-            String name = entry.getPath().getName();
-            if (isUnfinished(name)) {
-                continue;
-            }
+    static List<FileStatus> tablesIn(Location history) throws IOException {
+        return history.list().stream()
+                .filter(table -> EntityType.labelled(table.getPath().getName()).isPresent())
+                .toList();
+    }
+
+    static List<FileStatus> finishedIn(Location folder) throws IOException {
+        return Stream.of(folder.fileSystem().listStatus(folder.path()))
+                .filter(entry -> !isUnfinished(entry.getPath().getName()))
+                .sorted()
+                .toList();
+    }
+
+    /** Adds the finished files in a folder below {@code root}, at any depth. */
+    public static void collect(Location root, String folder, List<HistoryFile> files) throws IOException {
+        for (FileStatus entry : finishedIn(root.resolve(folder))) {
             if (entry.isDirectory()) {
-                collect(root, folder + "/" + name, files);
+                collect(root, folder + "/" + entry.getPath().getName(), files);
             } else {
-                files.add(new HistoryFile(folder + "/" + name, entry.getLen(), entry.getModificationTime()));
+                files.add(HistoryFile.in(folder, entry));
             }
         }
     }

@@ -22,6 +22,7 @@ public final class HistoryBatch {
     private final Location history;
     private final String prefix;
     private final List<StagedFile> files = new ArrayList<>();
+    private final List<String> folders = new ArrayList<>();
     private @Nullable Partition open;
 
     private record Partition(EntityType type, LocalDate day) {}
@@ -37,7 +38,9 @@ public final class HistoryBatch {
         Partition partition = new Partition(type, day);
         if (!partition.equals(open) || last().size() >= FILE_BYTES) {
             finishLast();
-            files.add(new StagedFile(workspace, history.resolve(type + "/dt=" + day), prefix));
+            String folder = type + "/dt=" + day;
+            folders.add(folder);
+            files.add(new StagedFile(workspace, history.resolve(folder), prefix));
             open = partition;
         }
         last().addLine(line);
@@ -50,11 +53,21 @@ public final class HistoryBatch {
     /** Returns how many of the files history did not have yet. After a crash, the same batch publishes the rest. */
     public int publish() throws IOException {
         finishLast();
+        workspace.check();
         int added = 0;
         for (StagedFile file : files) {
             added += file.publish() ? 1 : 0;
         }
         return added;
+    }
+
+    /** The files as history lists them, once they are published. */
+    public List<HistoryFile> published() throws IOException {
+        List<HistoryFile> published = new ArrayList<>();
+        for (int i = 0; i < files.size(); i++) {
+            published.add(HistoryFile.in(folders.get(i), files.get(i).target().status()));
+        }
+        return published;
     }
 
     private void finishLast() throws IOException {

@@ -14,8 +14,12 @@ public record Slice(Location folder, HistoryFile file, long start, long end) imp
     /** Hive and Spark decompress by file extension, so history may have been compressed for them. */
     private static final CompressionCodecFactory CODECS = new CompressionCodecFactory(Location.hadoopConfiguration());
 
+    public static Slice whole(Location folder, HistoryFile file) {
+        return new Slice(folder, file, 0, file.size());
+    }
+
     static List<Slice> cut(Location folder, HistoryFile file, long bytes) {
-        Slice whole = new Slice(folder, file, 0, file.size());
+        Slice whole = whole(folder, file);
         if (file.size() <= bytes || whole.codec() != null) {
             return List.of(whole);
         }

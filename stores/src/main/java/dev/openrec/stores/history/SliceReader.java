@@ -1,6 +1,7 @@
 package dev.openrec.stores.history;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
 import dev.openrec.stores.files.Line;
 import dev.openrec.stores.files.Lines;
 import java.io.EOFException;
@@ -71,6 +72,6 @@ public final class SliceReader implements AutoCloseable {
     }
 
     private static OpenrecException unreadable(Slice slice, IOException cause) {
-        return OpenrecException.because("Cannot read the history file " + slice.location(), cause);
+        return new OutageException("Cannot read the history file " + slice.location(), cause);
     }
 }

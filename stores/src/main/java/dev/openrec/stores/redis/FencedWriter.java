@@ -1,18 +1,17 @@
 package dev.openrec.stores.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.openrec.stores.redis.ScriptCall.bytes;
 
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
-import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.Fence;
 import dev.openrec.core.serving.Keys;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.core.serving.SetMember;
+import dev.openrec.core.serving.Write;
 import dev.openrec.core.snapshot.Snapshot;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
@@ -40,20 +39,11 @@ public final class FencedWriter implements AutoCloseable {
 
     /** Sets or deletes a user or item, and takes an item out of the {@code new:} sets of scenes that it has left. */
     public void profile(Message winner, Collection<String> scenesLeft) {
-        Mutation mutation = winner.mutation();
-        List<String> keys = new ArrayList<>(List.of(
-                Keys.profileVersion(mutation.type(), mutation.identity()),
-                Keys.profile(mutation.type(), mutation.identity())));
-        scenesLeft.forEach(scene -> keys.add(Keys.newItems(scene)));
-        List<byte[]> arguments = bytes(Keys.versionText(mutation.version()), mutation.identity());
-        if (!mutation.version().deleted()) {
-            arguments.addAll(bytes(winner.entityJson()));
-        }
-        send(Script.PROFILE, keys, arguments);
+        pipeline.send(ScriptCall.profile(Write.OfProfile.of(winner, scenesLeft)), outcomes);
     }
 
     public void addNewItem(Mutation.OfProfile item, String scene) {
-        pipeline.send(newItem(item, scene, "add", outcomes));
+        pipeline.send(ScriptCall.addNewItem(item, scene), outcomes);
     }
 
     /**
@@ -61,15 +51,13 @@ public final class FencedWriter implements AutoCloseable {
      * for it; {@link #trimNewItems} decides that from what the set holds.
      */
     public void rescoreNewItem(Mutation.OfProfile item, String scene) {
-        pipeline.send(newItem(item, scene, "rescore", uncounted -> {}));
+        pipeline.send(ScriptCall.rescoreNewItem(item, scene), uncounted -> {});
     }
 
     public void trimNewItems(String scene, NewItems rule) {
-        String[] aroundId = Keys.profileVersion(EntityType.ITEM, "\0").split("\0", 2);
-        List<byte[]> arguments = bytes(rule.maxItems(), aroundId[0], aroundId[1]);
         Outcome outcome = rule.isLimited() ? Outcome.UNFINISHED : Outcome.WRITTEN;
         while (outcome == Outcome.UNFINISHED) {
-            outcome = pipeline.run(Script.TRIM_NEW, List.of(Keys.newItems(scene)), arguments);
+            outcome = pipeline.run(ScriptCall.trimNewItems(scene, rule));
         }
     }
 
@@ -82,9 +70,10 @@ public final class FencedWriter implements AutoCloseable {
             send(Script.EVENT_SET, keys, arguments);
             return;
         }
-        Outcome outcome = pipeline.run(Script.EVENT_SET, keys, arguments);
+        Outcome outcome = pipeline.run(new ScriptCall(Script.EVENT_SET, keys, arguments));
         while (outcome == Outcome.WRITTEN && members.hasNext()) {
-            outcome = pipeline.run(Script.EVENT_SET, keys, setArguments("more", members.next(), members));
+            outcome =
+                    pipeline.run(new ScriptCall(Script.EVENT_SET, keys, setArguments("more", members.next(), members)));
         }
         members.forEachRemaining(unwritten -> {});
         outcomes.accept(outcome);
@@ -106,15 +95,6 @@ public final class FencedWriter implements AutoCloseable {
         pipeline.close();
     }
 
-    private static ScriptPipeline.Call newItem(
-            Mutation.OfProfile item, String scene, String action, Consumer<Outcome> then) {
-        return new ScriptPipeline.Call(
-                Script.NEW_ITEM,
-                List.of(Keys.profileVersion(EntityType.ITEM, item.identity()), Keys.newItems(scene)),
-                bytes(Keys.versionText(item.version()), item.identity(), item.pubTime(), action),
-                then);
-    }
-
     private List<byte[]> setArguments(String part, SetMember first, Iterator<SetMember> rest) {
         List<byte[]> arguments = fenceArguments();
         arguments.addAll(bytes(part));
@@ -126,7 +106,7 @@ public final class FencedWriter implements AutoCloseable {
     }
 
     private void send(Script script, List<String> keys, List<byte[]> arguments) {
-        pipeline.send(new ScriptPipeline.Call(script, keys, arguments, outcomes));
+        pipeline.send(new ScriptCall(script, keys, arguments), outcomes);
     }
 
     private List<byte[]> fenceArguments() {
@@ -135,13 +115,5 @@ public final class FencedWriter implements AutoCloseable {
 
     private static List<byte[]> scoreAndName(SetMember member) {
         return bytes(Objects.toString(member.score(), ""), member.member());
-    }
-
-    private static List<byte[]> bytes(Object... values) {
-        List<byte[]> bytes = new ArrayList<>();
-        for (Object value : values) {
-            bytes.add(value.toString().getBytes(UTF_8));
-        }
-        return bytes;
     }
 }

@@ -8,14 +8,13 @@ import dev.openrec.stores.files.Location;
 import dev.openrec.stores.files.StoredJson;
 import dev.openrec.stores.folder.DataFolder;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.params.SetParams;
 
 /** Redis records which history feeds it, so that a command given another folder cannot overwrite good values. */
 public final class Origin {
-    private static final String KEY = "openrec:origin";
+    static final String KEY = "openrec:origin";
     private static final int FORMAT = 1;
 
     private final RedisAddress redis;
@@ -76,11 +75,7 @@ public final class Origin {
     }
 
     private byte[] json() {
-        try {
-            return StoredJson.write(ours);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return StoredJson.write(ours);
     }
 
     private static @Nullable Stored parse(byte[] json) {

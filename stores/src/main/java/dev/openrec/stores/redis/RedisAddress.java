@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
 import dev.openrec.core.UsageException;
 import java.io.Serializable;
 import java.net.URLDecoder;
+import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.exceptions.JedisAccessControlException;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisException;
 
@@ -79,9 +82,17 @@ public record RedisAddress(
     OpenrecException failure(JedisException e) {
         if (e instanceof JedisConnectionException) {
             Throwable cause = e.getSuppressed().length > 0 ? e.getSuppressed()[0] : e;
-            return OpenrecException.because("Cannot reach Redis at " + this, cause);
+            return new OutageException("Cannot reach Redis at " + this, cause);
         }
-        return OpenrecException.because("Redis at " + this + " refused a command", e);
+        String refused = "Redis at " + this + " refused a command";
+        boolean credentials = e instanceof JedisAccessControlException
+                || String.valueOf(e.getMessage()).matches("NOAUTH.*|ERR (AUTH|DB index).*");
+        return credentials ? OpenrecException.because(refused, e) : new OutageException(refused, e);
+    }
+
+    String refusal(List<String> keys, JedisException e) {
+        return "Redis at " + this + " refused a write to " + String.join(" and ", keys) + ": "
+                + String.valueOf(e.getMessage()).replaceFirst("\\.? script: .*", "");
     }
 
     @Override

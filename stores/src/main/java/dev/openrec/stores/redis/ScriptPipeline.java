@@ -25,8 +25,7 @@ final class ScriptPipeline implements AutoCloseable {
     private final List<Call> batch = new ArrayList<>();
     private long batchBytes;
 
-    /** A call whose outcome is handed to {@code then}, at the latest on {@link #flush}. */
-    record Call(Script script, List<String> keys, List<byte[]> arguments, Consumer<Outcome> then) {}
+    private record Call(ScriptCall script, Consumer<Outcome> then) {}
 
     ScriptPipeline(RedisAddress redis) {
         this.redis = redis;
@@ -37,8 +36,9 @@ final class ScriptPipeline implements AutoCloseable {
         }
     }
 
-    void send(Call call) {
-        batch.add(call);
+    /** The outcome is handed to {@code then}, at the latest on {@link #flush}. */
+    void send(ScriptCall call, Consumer<Outcome> then) {
+        batch.add(new Call(call, then));
         call.arguments().forEach(argument -> batchBytes += argument.length);
         if (batch.size() >= BATCH_CALLS || batchBytes >= BATCH_BYTES) {
             flush();
@@ -46,9 +46,9 @@ final class ScriptPipeline implements AutoCloseable {
     }
 
     /** Sends a call and waits for its outcome. */
-    Outcome run(Script script, List<String> keys, List<byte[]> arguments) {
+    Outcome run(ScriptCall call) {
         List<Outcome> outcome = new ArrayList<>();
-        batch.add(new Call(script, keys, arguments, outcome::add));
+        batch.add(new Call(call, outcome::add));
         flush();
         return outcome.get(0);
     }
@@ -58,14 +58,13 @@ final class ScriptPipeline implements AutoCloseable {
         try {
             for (Call call : batch) {
                 loaded.computeIfAbsent(
-                        call.script(),
+                        call.script().script(),
                         script -> jedis.scriptLoad(script.source().getBytes(UTF_8)));
             }
             try (Pipeline pipeline = jedis.pipelined()) {
                 for (Call call : batch) {
-                    List<byte[]> keys =
-                            call.keys().stream().map(key -> key.getBytes(UTF_8)).toList();
-                    replies.add(pipeline.evalsha(loaded.get(call.script()), keys, call.arguments()));
+                    ScriptCall script = call.script();
+                    replies.add(pipeline.evalsha(loaded.get(script.script()), script.keyBytes(), script.arguments()));
                 }
             }
         } catch (JedisException e) {
@@ -87,11 +86,8 @@ final class ScriptPipeline implements AutoCloseable {
         try {
             return Outcome.valueOf(new String((byte[]) reply.get(), UTF_8));
         } catch (JedisDataException e) {
-            String cause = String.valueOf(e.getMessage()).replaceFirst("\\.? script: .*", "");
             throw new OpenrecException(
-                    "Redis at " + redis + " refused a write to " + String.join(" and ", call.keys()) + ": " + cause
-                            + ". Mend that and run the command again.",
-                    e);
+                    redis.refusal(call.script().keys(), e) + ". Mend that and run the command again.", e);
         }
     }
 }

@@ -4,31 +4,25 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.stores.files.Location;
-import java.io.File;
+import dev.openrec.testkit.HdfsServer;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class HdfsHistoryIT {
     @Test
-    void historyOnHdfsIsListedAndReadInSlices(@TempDir File disk) throws IOException {
+    void historyOnHdfsIsListedAndReadInSlices() throws IOException {
         List<String> lines = IntStream.range(0, 100).mapToObj(i -> "line " + i).toList();
-        try (MiniDFSCluster hdfs = new MiniDFSCluster.Builder(new Configuration(), disk).build()) {
-            hdfs.waitActive();
-            Location history = Location.parse("hdfs://127.0.0.1:" + hdfs.getNameNodePort() + "/openrec/hive/");
-            for (String name : List.of("part-1", ".part-2.inprogress.7")) {
-                try (OutputStream out =
-                        history.resolve("event/dt=2026-01-01/" + name).create()) {
-                    out.write(String.join("\n", lines).getBytes(UTF_8));
-                }
+        Location history = Location.parse(HdfsServer.shared().newFolder() + "/hive/");
+        for (String name : List.of("part-1", ".part-2.inprogress.7")) {
+            try (OutputStream out =
+                    history.resolve("event/dt=2026-01-01/" + name).create()) {
+                out.write(String.join("\n", lines).getBytes(UTF_8));
             }
-
-            assertThat(HistoryTest.readAll(History.list(history), 100)).isEqualTo(lines);
         }
+
+        assertThat(HistoryTest.readAll(History.list(history), 100)).isEqualTo(lines);
     }
 }

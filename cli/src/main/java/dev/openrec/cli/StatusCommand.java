@@ -1,0 +1,91 @@
+package dev.openrec.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.cli.output.Console;
+import dev.openrec.cli.output.StatusTable;
+import dev.openrec.cli.settings.Settings;
+import dev.openrec.core.UsageException;
+import dev.openrec.stream.StreamStatus;
+import dev.openrec.stream.source.KafkaAddress;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
+
+@Command(name = "status", description = "Show how the stream is doing: lag, last checkpoint, rejected records.")
+final class StatusCommand implements Callable<Integer> {
+    private static final Pattern AGE = Pattern.compile("([0-9]{1,9})\\s*([smhd]?)");
+    private static final Map<String, Integer> SECONDS_IN = Map.of("", 1, "s", 1, "m", 60, "h", 3600, "d", 86_400);
+
+    @ParentCommand
+    Openrec openrec;
+
+    @Mixin
+    KafkaOption kafka;
+
+    @Option(names = "--check", order = 2, description = "Exit 3 if a limit is passed.")
+    boolean check;
+
+    @Option(
+            names = "--max-age",
+            paramLabel = "TIME",
+            order = 3,
+            description = "The limit for the last checkpoint's age, and for a pause, as in 90s or 2h. Default: 5m")
+    @Nullable
+    String maxAge;
+
+    @Option(names = "--max-lag", paramLabel = "N", order = 4, description = "The limit for records not yet read.")
+    @Nullable
+    Long maxLag;
+
+    @Option(
+            names = "--max-rejected",
+            paramLabel = "N",
+            order = 5,
+            description = "The limit for records rejected in the last day.")
+    @Nullable
+    Long maxRejected;
+
+    @Option(names = "--json", order = 6, description = "Print the status as one JSON object.")
+    boolean json;
+
+    @Mixin
+    CommonOptions common;
+
+    @Override
+    public Integer call() throws IOException {
+        if (!check && (maxAge != null || maxLag != null || maxRejected != null)) {
+            throw new UsageException("--max-age, --max-lag and --max-rejected need --check.");
+        }
+        StreamStatus.Limits limits =
+                new StreamStatus.Limits(age(requireNonNullElse(maxAge, "5m")), maxLag, maxRejected);
+        Settings settings = common.settings(openrec);
+        Console console = openrec.console;
+        KafkaAddress named = kafka.ifNamed(settings, console).orElse(null);
+        console.note("Reading " + settings.data().root() + (named == null ? "" : " and " + named));
+        StreamStatus status = StreamStatus.read(
+                settings.data(), named, openrec.surroundings.clock().instant());
+        List<String> passed = check ? status.beyond(limits) : List.of();
+        console.print(new StatusTable(status, named != null, passed), json);
+        return passed.isEmpty() ? Openrec.DONE : Openrec.CHECK_FAILED;
+    }
+
+    private static Duration age(String text) {
+        Matcher age = AGE.matcher(text.strip().toLowerCase(Locale.ROOT));
+        if (!age.matches()) {
+            throw new UsageException("--max-age takes a whole number and s, m, h or d, as in 5m.");
+        }
+        return Duration.ofSeconds(Long.parseLong(age.group(1)) * requireNonNull(SECONDS_IN.get(age.group(2))));
+    }
+}

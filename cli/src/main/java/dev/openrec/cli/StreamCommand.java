@@ -1,0 +1,146 @@
+package dev.openrec.cli;
+
+import dev.openrec.cli.output.Console;
+import dev.openrec.cli.output.StatusLine;
+import dev.openrec.cli.output.StreamPlan;
+import dev.openrec.cli.output.StreamSummary;
+import dev.openrec.cli.settings.Places;
+import dev.openrec.cli.settings.Setting;
+import dev.openrec.cli.settings.Settings;
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.serving.NewItems;
+import dev.openrec.stores.hbase.HBaseAddress;
+import dev.openrec.stream.StreamJob;
+import dev.openrec.stream.StreamRequest;
+import dev.openrec.stream.run.Policy;
+import dev.openrec.stream.state.StreamState;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
+
+@Command(name = "stream", description = "Keep Redis, HBase and history up to date from Kafka.")
+final class StreamCommand implements Callable<Integer> {
+    private static final long MOST_CHANGED_BYTES = 192 << 20;
+
+    @ParentCommand
+    Openrec openrec;
+
+    @Mixin
+    KafkaOption kafka;
+
+    @Option(
+            names = "--redis",
+            paramLabel = "URL",
+            order = 2,
+            description = "The Redis to serve from, as in redis://127.0.0.1:6379")
+    @Nullable
+    String redis;
+
+    @Option(
+            names = "--state",
+            paramLabel = "DIR",
+            order = 3,
+            description = "A local folder for the state, which can always be made again. Default: <data>/_state")
+    @Nullable
+    String state;
+
+    @Option(
+            names = "--until-caught-up",
+            order = 4,
+            description = "Stop at the end offsets seen at the start, with everything flushed.")
+    boolean untilCaughtUp;
+
+    @Option(
+            names = "--metrics-port",
+            paramLabel = "PORT",
+            order = 5,
+            description = "Serve /metrics and /health on this port.")
+    @Nullable
+    String metricsPort;
+
+    @Option(
+            names = "--accept-loss",
+            order = 6,
+            description = "Go on although Kafka no longer has records that history lacks.")
+    boolean acceptLoss;
+
+    @Option(names = "--adopt", order = 7, description = "Write to a Redis that another data folder has fed.")
+    boolean adopt;
+
+    @Option(
+            names = "--overwrite-snapshots",
+            order = 8,
+            description = "Start without history although Redis holds another job's snapshots.")
+    boolean overwriteSnapshots;
+
+    @Option(
+            names = "--dry-run",
+            order = 9,
+            description = "Reach every store, print what would be read and written, and change nothing.")
+    boolean dryRun;
+
+    @Option(names = "--json", order = 10, description = "Print the summary as one JSON object.")
+    boolean json;
+
+    @Mixin
+    CommonOptions common;
+
+    @Override
+    public Integer call() throws IOException {
+        StreamRequest request = request(common.settings(openrec)
+                .withFlag(Setting.KAFKA_SERVERS, kafka.servers)
+                .withFlag(Setting.REDIS_URL, redis)
+                .withFlag(Setting.STREAM_STATE, state)
+                .withFlag(Setting.METRICS_PORT, metricsPort));
+        Console console = openrec.console;
+        StreamJob job = new StreamJob(request, openrec.surroundings.clock(), console);
+        if (!dryRun) {
+            openrec.surroundings.onTerminate().accept(job::stop);
+        }
+        console.note(StreamPlan.places(request));
+        if (dryRun) {
+            console.print(new StreamPlan(request, job.plan()), json);
+            return Openrec.DONE;
+        }
+        boolean published;
+        try (StatusLine line = new StatusLine(job.vitals(), console, openrec.surroundings.terminal())) {
+            published = job.run();
+        }
+        console.print(new StreamSummary(request, job.vitals(), published), json);
+        return Openrec.DONE;
+    }
+
+    private StreamRequest request(Settings settings) {
+        Places.checkNamedForStream(settings, !common.configFiles.isEmpty());
+        HBaseAddress hbase = Places.hbase(settings).orElse(null);
+        StreamState.Shape shape = new StreamState.Shape(
+                BuiltInFeatures.CATALOG,
+                new NewItems(settings.integer(Setting.REDIS_NEW_MAX_ITEMS)),
+                hbase != null,
+                Math.min(MOST_CHANGED_BYTES, Runtime.getRuntime().maxMemory() / 6));
+        return new StreamRequest(
+                kafka.required(settings, openrec.console),
+                settings.redis().orElseThrow(),
+                hbase,
+                settings.data(),
+                Places.state(settings),
+                adopt,
+                settings.isNamed(Setting.METRICS_PORT)
+                        ? new InetSocketAddress(
+                                settings.textUnlessEmpty(Setting.METRICS_HOST), settings.integer(Setting.METRICS_PORT))
+                        : null,
+                new Policy(
+                        shape,
+                        Duration.ofMillis(settings.integer(Setting.STREAM_CHECKPOINT_MS)),
+                        untilCaughtUp,
+                        acceptLoss,
+                        overwriteSnapshots,
+                        untilCaughtUp ? Duration.ofSeconds(settings.integer(Setting.STREAM_PATIENCE_SECONDS)) : null));
+    }
+}

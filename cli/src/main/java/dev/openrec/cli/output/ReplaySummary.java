@@ -1,0 +1,43 @@
+package dev.openrec.cli.output;
+
+import static dev.openrec.cli.output.Words.count;
+import static dev.openrec.cli.output.Words.row;
+
+import dev.openrec.stream.replay.Replay;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What a replay sent, or would send. */
+public record ReplaySummary(Replay.Plan plan, boolean dryRun) implements Printable {
+    @Override
+    public List<String> lines() {
+        List<String> lines = new ArrayList<>();
+        lines.add((dryRun ? "Dry run: nothing was sent. A replay would send " : "Sent ") + count(plan.total(), "line")
+                + " from " + count(plan.files(), "file") + ".");
+        lines.add(row("Topics", Words.breakdown(plan.lines())));
+        if (plan.shiftSeconds() != 0) {
+            lines.add(row("Shifted", "by " + count(plan.shiftSeconds(), "second")));
+        }
+        if (plan.invalid() > 0) {
+            lines.add(row(
+                    "Invalid",
+                    Words.number(plan.invalid()) + " of them, which a stream sets aside, as in "
+                            + plan.firstInvalid()));
+        }
+        return lines;
+    }
+
+    @Override
+    public Map<String, Object> json() {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("dryRun", dryRun);
+        json.put("files", plan.files());
+        json.put("lines", plan.lines());
+        json.put("invalid", plan.invalid());
+        json.put("firstInvalid", plan.firstInvalid());
+        json.put("shiftSeconds", plan.shiftSeconds());
+        return json;
+    }
+}

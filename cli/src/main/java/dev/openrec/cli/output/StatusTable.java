@@ -1,0 +1,80 @@
+package dev.openrec.cli.output;
+
+import static dev.openrec.cli.output.Words.count;
+import static dev.openrec.cli.output.Words.row;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.stream.StreamStatus;
+import dev.openrec.stream.archive.Checkpoint;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A stream's status. {@code lagIsLive} is whether Kafka was asked; {@code passed} are the limits that were passed. */
+public record StatusTable(StreamStatus status, boolean lagIsLive, List<String> passed) implements Printable {
+    @Override
+    public List<String> lines() {
+        Checkpoint checkpoint = status.checkpoint();
+        List<String> lines = new ArrayList<>();
+        lines.add("The stream is " + state() + (status.process() == null ? "." : " (" + status.process() + ")."));
+        if (status.pause() != null) {
+            lines.add(row(
+                    "Paused",
+                    ago(status.pause().sinceMillis()) + ": " + status.pause().reason()));
+        }
+        lines.add(row("Checkpoint", checkpoint == null ? "none" : ago(checkpoint.atMillis())));
+        if (checkpoint != null || lagIsLive) {
+            lines.add(row(
+                    "Lag",
+                    count(status.lag(), "record")
+                            + (lagIsLive ? " beyond the checkpoint" : " at the checkpoint; --kafka gives it now")));
+        }
+        if (checkpoint != null) {
+            lines.add(row(
+                    "Rejected",
+                    checkpoint.rejected().isEmpty()
+                            ? "none"
+                            : Words.breakdown(checkpoint.rejected()) + "; "
+                                    + Words.number(checkpoint.rejectedInLastDay(status.now())) + " in the last day"));
+        }
+        lines.add(row("Generation", requireNonNullElse(status.generation(), "none")));
+        lines.addAll(passed);
+        return lines;
+    }
+
+    @Override
+    public Map<String, Object> json() {
+        Optional<Checkpoint> checkpoint = Optional.ofNullable(status.checkpoint());
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("state", state());
+        json.put("process", status.process());
+        json.put("pausedBecause", status.pause() == null ? null : status.pause().reason());
+        json.put(
+                "checkpointTime", checkpoint.map(last -> last.atMillis() / 1000).orElse(null));
+        json.put(
+                "checkpointAgeSeconds",
+                checkpoint.map(last -> status.secondsSince(last.atMillis())).orElse(null));
+        json.put("lag", checkpoint.isPresent() || lagIsLive ? status.lag() : null);
+        json.put("rejected", checkpoint.orElse(Checkpoint.NONE).rejected());
+        json.put("rejectedInLastDay", checkpoint.orElse(Checkpoint.NONE).rejectedInLastDay(status.now()));
+        json.put("generation", status.generation());
+        json.put("limitsPassed", passed);
+        return json;
+    }
+
+    private String state() {
+        if (status.process() == null) {
+            return "not running";
+        }
+        if (status.pause() != null) {
+            return "paused";
+        }
+        return status.checkpoint() != null && status.checkpoint().publishing() ? "running" : "catching up";
+    }
+
+    private String ago(long epochMillis) {
+        return Words.time(epochMillis / 1000) + ", " + Words.number(status.secondsSince(epochMillis)) + " s ago";
+    }
+}

@@ -1,0 +1,64 @@
+package dev.openrec.cli.output;
+
+import static dev.openrec.cli.output.Words.count;
+import static dev.openrec.cli.output.Words.row;
+
+import dev.openrec.stream.StreamJob;
+import dev.openrec.stream.StreamRequest;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** What a stream would do. */
+public record StreamPlan(StreamRequest request, StreamJob.Plan plan) implements Printable {
+    /** The line that every stream starts with. */
+    public static String places(StreamRequest request) {
+        InetSocketAddress metrics = request.metrics();
+        return "Reading " + String.join(", ", request.kafka().topics().values()) + " from " + request.kafka()
+                + "; writing "
+                + request.redis() + (request.hbase() == null ? " (no HBase)" : ", " + request.hbase()) + " and "
+                + request.data().root() + "; state in " + request.state()
+                + (metrics == null ? "" : "; metrics on " + metrics.getHostString() + ":" + metrics.getPort());
+    }
+
+    @Override
+    public List<String> lines() {
+        List<String> lines = new ArrayList<>(List.of(
+                "Dry run: nothing was changed. A stream would:",
+                row(
+                        "Read",
+                        count(plan.partitions(), "partition") + ", with " + count(plan.lag(), "record")
+                                + " beyond the last checkpoint"),
+                row("Fold in", "whichever of " + count(plan.historyFiles(), "history file") + " its state lacks"),
+                row("Write", request.redis() + " and " + request.data().history()),
+                row("Commit", "offsets to the group " + request.kafka().groupId())));
+        if (request.hbase() != null) {
+            lines.add(row(
+                    "HBase",
+                    plan.tablesToCreate().isEmpty()
+                            ? "has its tables"
+                            : "create " + String.join(", ", plan.tablesToCreate())));
+        }
+        return lines;
+    }
+
+    @Override
+    public Map<String, Object> json() {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("dryRun", true);
+        json.put("kafka", request.kafka().servers());
+        json.put("group", request.kafka().groupId());
+        json.put("redis", request.redis().toString());
+        json.put("hbase", Objects.toString(request.hbase(), null));
+        json.put("data", request.data().root().toString());
+        json.put("state", request.state().toString());
+        json.put("partitions", plan.partitions());
+        json.put("lag", plan.lag());
+        json.put("historyFiles", plan.historyFiles());
+        json.put("tablesToCreate", plan.tablesToCreate());
+        return json;
+    }
+}

@@ -1,0 +1,95 @@
+package dev.openrec.cli.settings;
+
+import dev.openrec.core.UsageException;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.stores.files.Location;
+import dev.openrec.stores.hbase.HBaseAddress;
+import dev.openrec.stream.source.KafkaAddress;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The stores that the settings name. */
+public final class Places {
+    private Places() {}
+
+    public static Optional<KafkaAddress> kafka(Settings settings) {
+        if (!settings.isNamed(Setting.KAFKA_SERVERS)) {
+            return Optional.empty();
+        }
+        String servers = settings.text(Setting.KAFKA_SERVERS);
+        if (!Stream.of(servers.split(","))
+                .allMatch(server -> server.strip().matches("([\\w-]+://)?[\\w.:%\\[\\]-]+:[0-9]{1,5}"))) {
+            throw new UsageException("Kafka's address must look like HOST:PORT, or several of those joined by commas.");
+        }
+        Map<EntityType, String> topics = new EnumMap<>(Map.of(
+                EntityType.USER, settings.text(Setting.KAFKA_USER_TOPIC),
+                EntityType.ITEM, settings.text(Setting.KAFKA_ITEM_TOPIC),
+                EntityType.EVENT, settings.text(Setting.KAFKA_EVENT_TOPIC)));
+        topics.values().removeIf(String::isEmpty);
+        return Optional.of(new KafkaAddress(
+                servers, topics, settings.textUnlessEmpty(Setting.KAFKA_GROUP), settings.kafkaClient()));
+    }
+
+    /** Empty unless it is both enabled and named. */
+    public static Optional<HBaseAddress> hbase(Settings settings) {
+        if (!settings.isTrue(Setting.HBASE_ENABLED) || !settings.isNamed(Setting.HBASE_QUORUM)) {
+            return Optional.empty();
+        }
+        String prefix = settings.text(Setting.HBASE_TABLE_PREFIX);
+        String parent = settings.textUnlessEmpty(Setting.HBASE_ZNODE_PARENT);
+        if (!prefix.matches("(\\w+:)?(\\w[\\w.-]*)?") || !parent.startsWith("/")) {
+            throw new UsageException(
+                    "hbase.table.prefix takes letters, digits and _.- after an optional NAMESPACE:, and"
+                            + " hbase.zookeeper.znode.parent must begin with a slash.");
+        }
+        return Optional.of(new HBaseAddress(settings.text(Setting.HBASE_QUORUM).replaceAll("\\s", ""), parent, prefix));
+    }
+
+    /** Inside a data folder that is on a disk, unless it is named. */
+    public static Path state(Settings settings) {
+        Location data = settings.data().root();
+        Location state = settings.isNamed(Setting.STREAM_STATE)
+                ? Location.parse(settings.text(Setting.STREAM_STATE))
+                : data.resolve("_state");
+        if (!state.isLocal()) {
+            throw new UsageException(
+                    "The stream keeps its state on a local disk. Name a folder there with --state or stream.state.");
+        }
+        return state.file().toPath();
+    }
+
+    /** data-processor falls back on its own hosts for what a file leaves out. We must not guess differently. */
+    public static void checkNamedForStream(Settings settings, boolean fromFile) {
+        List<String> missing = new ArrayList<>();
+        if (!settings.isNamed(Setting.KAFKA_SERVERS)) {
+            missing.add("Kafka (--kafka or kafka.servers)");
+        }
+        if (settings.redis().isEmpty()) {
+            missing.add("Redis (--redis, redis.url or redis.host)");
+        }
+        if (!settings.isNamed(Setting.DATA)) {
+            missing.add("the data folder (--data or hdfs.output)");
+        }
+        if (fromFile && !settings.isNamed(Setting.HBASE_ENABLED)) {
+            missing.add("whether to write HBase (hbase.enabled=true or false)");
+        }
+        if (settings.isTrue(Setting.HBASE_ENABLED) && !settings.isNamed(Setting.HBASE_QUORUM)) {
+            missing.add("HBase (hbase.zookeeper.quorum)");
+        }
+        if (!missing.isEmpty()) {
+            throw new UsageException("stream must be told " + String.join("; ", missing) + "."
+                    + (fromFile
+                            ? " data-processor's bundled defaults do not apply; examples/dp.properties is a complete file."
+                            : ""));
+        }
+        if (!settings.isTrue(Setting.HIVE_ENABLED)) {
+            throw new UsageException(
+                    "stream cannot run with hive.enabled off: it recovers from history. Set it to true.");
+        }
+    }
+}

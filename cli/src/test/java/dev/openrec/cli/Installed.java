@@ -1,0 +1,29 @@
+package dev.openrec.cli;
+
+import dev.openrec.testkit.SharedData;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.commons.io.FileUtils;
+
+/** The packaged archive, unpacked once, outside the checkout. */
+final class Installed {
+    private static Path launcher;
+
+    private Installed() {}
+
+    static synchronized Path openrec() throws Exception {
+        if (launcher == null) {
+            Path folder = Files.createTempDirectory("openrec-installed");
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> FileUtils.deleteQuietly(folder.toFile())));
+            Path home = Files.createDirectory(folder.resolve("unpacked here"));
+            try (DirectoryStream<Path> archives =
+                    Files.newDirectoryStream(SharedData.projectRoot().resolve("target"), "openrec-*.tar.gz")) {
+                Program.run(home, "tar", "-xzf", archives.iterator().next(), "--strip-components=1")
+                        .succeeded();
+            }
+            launcher = home.resolve("bin/openrec");
+        }
+        return launcher;
+    }
+}

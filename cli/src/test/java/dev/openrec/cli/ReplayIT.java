@@ -1,0 +1,91 @@
+package dev.openrec.cli;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.openrec.testkit.Messages;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.junit.jupiter.api.Test;
+
+class ReplayIT extends OnStreamRig {
+    @Test
+    void historyGoesToItsTopicsKeyedAsRecServerKeysIt() throws Exception {
+        Sandbox source = new Sandbox(rig.sandbox.folder.resolve("source"));
+        String event = Messages.event("e", "用户", "i", "click", 100);
+        source.addHistory("event/dt=1/part-0", List.of(event, "", "{cut"));
+        source.addHistory("event/dt=1/.part-1.inprogress", List.of(event));
+        source.addHistory("item/dt=1/part-0", List.of("{ \"id\": \"i\" }"));
+        source.addHistory("user/dt=1/part-0", List.of(Messages.delete("user", 1, "{'id':'u'}")));
+
+        assertThat(rig.run("replay --dry-run", source.data).succeeded().out())
+                .contains("would send 4 lines from 3 files");
+        assertThat(rig.run("replay", source.data).succeeded().out())
+                .contains("Sent 4 lines", "1 of them", "part-0 line 3");
+        rig.run("replay", source.data.resolve("hive/item/dt=1/part-0")).succeeded();
+
+        assertThat(records("event")).containsExactlyInAnyOrder("用户=" + event, "={cut");
+        assertThat(records("item")).containsExactly("i={ \"id\": \"i\" }", "i={ \"id\": \"i\" }");
+        assertThat(records("user")).singleElement().asString().startsWith("u={");
+    }
+
+    @Test
+    void shiftingPutsTheNewestPastEventAtNowAndKeepsTheGaps() throws Exception {
+        long now = Sandbox.NOW;
+        Path file = Files.write(
+                rig.sandbox.folder.resolve("events.jsonl"),
+                Stream.of(now - 900, now - 1000, now + 50)
+                        .map(time -> Messages.event("e", "u", "i", "click", time))
+                        .toList());
+
+        rig.sandbox.run("replay --shift-to-now --rate 1000", file).succeeded();
+
+        assertThat(records("event"))
+                .isEqualTo(Stream.of(now, now - 100, now + 950)
+                        .map(time -> "u=" + Messages.event("e", "u", "i", "click", time))
+                        .toList());
+    }
+
+    @Test
+    void aFileThatCannotBeSentSendsNothing() throws Exception {
+        Path file = rig.sandbox.folder.resolve("input");
+
+        rig.run("replay", file).failed(1, "no file or folder");
+        rig.run("replay", Files.writeString(file, "user,item\nu,i\n"))
+                .failed(1, "no valid message", "input line 1", "Import other formats");
+        rig.run("replay", Files.write(file, List.of(rig.clicks(0, 1)[0], "x".repeat(2 << 20))))
+                .failed(1, "input line 2", "1 MiB");
+        rig.run("replay --rate 0", file).failed(2, "--rate");
+
+        assertThat(records("event")).isEmpty();
+    }
+
+    private List<String> records(String type) {
+        List<String> records = new ArrayList<>();
+        try (KafkaConsumer<String, String> consumer = new KafkaConsumer<>(
+                Map.of("bootstrap.servers", rig.kafka.address(), "auto.offset.reset", "earliest"),
+                new StringDeserializer(),
+                new StringDeserializer())) {
+            consumer.assign(IntStream.range(0, StreamRig.PARTITIONS)
+                    .mapToObj(number -> new TopicPartition(rig.prefix + type, number))
+                    .toList());
+            long total = consumer.endOffsets(consumer.assignment()).values().stream()
+                    .mapToLong(end -> end)
+                    .sum();
+            while (records.size() < total) {
+                consumer.poll(Duration.ofMillis(100))
+                        .forEach(record -> records.add(requireNonNullElse(record.key(), "") + "=" + record.value()));
+            }
+        }
+        return records;
+    }
+}

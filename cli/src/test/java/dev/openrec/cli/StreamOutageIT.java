@@ -1,0 +1,151 @@
+package dev.openrec.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.openrec.testkit.HBaseServer;
+import dev.openrec.testkit.HdfsServer;
+import dev.openrec.testkit.RedisServer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Stores that go away, and a second stream. */
+class StreamOutageIT extends OnStreamRig {
+    private int clicks;
+
+    private interface Step {
+        void run() throws Exception;
+    }
+
+    @Test
+    void theStreamWaitsForRedisAndForMemoryInIt() throws Exception {
+        int port = RedisServer.freePort();
+        Program stream = running("--metrics-port", port);
+
+        outlasts(stream, "Cannot reach Redis", rig.redis::stop, () -> {
+            try {
+                assertThat(StreamIT.get(port, "/health").statusCode()).isEqualTo(503);
+                assertThat(rig.run("status").out()).contains("is paused", "Cannot reach Redis");
+            } finally {
+                rig.redis.start();
+            }
+        });
+        outlasts(
+                stream,
+                "OOM command not allowed",
+                () -> rig.redis.client().configSet("maxmemory", "1"),
+                () -> rig.redis.client().configSet("maxmemory", "0"));
+        outlasts(
+                stream,
+                "WRONGTYPE",
+                () -> rig.redis.client().set("event:{u}:home:click", "no set"),
+                () -> rig.redis.client().del("event:{u}:home:click"));
+
+        assertThat(StreamIT.get(port, "/health").statusCode()).isEqualTo(200);
+        stopsWithNothingLost(stream);
+    }
+
+    @Test
+    void theStreamWaitsForHdfsAndForHBase() throws Exception {
+        rig.useHdfs();
+        rig.useHBase();
+        Program stream = running();
+
+        outlasts(stream, "hdfs://", HdfsServer.shared()::stop, HdfsServer.shared()::start);
+        outlasts(stream, "HBase t", HBaseServer.shared()::stop, HBaseServer.shared()::start);
+
+        stopsWithNothingLost(stream);
+    }
+
+    @Test
+    void theStreamKeepsWhatItHasReadWhenKafkaGoesAway() throws Exception {
+        Program stream = running("--set", "stream.checkpoint.ms=600000");
+        click();
+        stream.await(() -> rig.clickCount() == clicks);
+
+        rig.kafka.stop();
+        try {
+            stream.await(() -> stream.errSoFar().contains("Paused. Cannot reach Kafka"));
+            assertThat(rig.history("event")).hasSize(clicks);
+        } finally {
+            rig.kafka.start();
+        }
+        click();
+
+        stopsWithNothingLost(stream);
+    }
+
+    @Test
+    void aRunThatIsToEndGivesUpOnAStoreInTime() throws IOException {
+        rig.catchUp("--redis", "127.0.0.1:" + RedisServer.freePort())
+                .failed(1, "Cannot reach Redis", "Gave up after 0 s");
+        rig.catchUp("--redis", "redis://nobody:wrong@127.0.0.1:" + rig.redis.port())
+                .failed(1, "WRONGPASS");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aSecondCopyExitsAndAFrozenFirstOneYields(boolean onHdfs) throws Exception {
+        if (onHdfs) {
+            rig.useHdfs();
+        }
+        Program first = running();
+        Path otherState = rig.sandbox.folder.resolve("other state");
+        rig.catchUp().failed(1, "Another stream is running", "process " + first.pid());
+        rig.catchUp("--state", otherState).failed(1, "Another stream is running", "process " + first.pid());
+        click();
+        first.await(() -> rig.kafka.committedBy(rig.group()) == clicks);
+
+        first.signal("STOP");
+        click();
+        rig.catchUp("--state", otherState).succeeded();
+        assertThat(rig.clickCount()).isEqualTo(clicks);
+        Map<String, String> written = rig.redis.strings("[fo]*");
+        List<String> history = rig.history("event");
+        click();
+        first.signal("CONT");
+
+        first.finish().failed(1, "has lost its lease");
+        assertThat(rig.redis.strings("[fo]*")).isEqualTo(written);
+        assertThat(rig.history("event")).isEqualTo(history);
+    }
+
+    private Program running(Object... options) throws Exception {
+        click();
+        Program stream = rig.start(options);
+        stream.await(() -> rig.clickCount() == clicks);
+        return stream;
+    }
+
+    private void outlasts(Program stream, String cause, Step fail, Step mend) throws Exception {
+        int from = stream.errSoFar().length();
+        fail.run();
+        try {
+            click();
+            stream.await(() -> stream.errSoFar().substring(from).matches("(?s).*Paused[^\n]*" + cause + ".*"));
+            click();
+        } finally {
+            mend.run();
+        }
+        stream.await(() -> stream.errSoFar().substring(from).contains("Resumed") && rig.clickCount() == clicks);
+    }
+
+    private void stopsWithNothingLost(Program stream) throws Exception {
+        stream.await(() -> rig.clickCount() == clicks);
+        stream.signal("TERM");
+        assertThat(stream.finish().succeeded().err()).doesNotContain("Exception");
+        rig.catchUp().succeeded();
+        assertThat(new HashSet<>(rig.history("event"))).containsExactlyInAnyOrder(rig.clicks(0, clicks));
+        rig.assertServesItsHistory();
+    }
+
+    private void click() throws Exception {
+        rig.send("event", rig.clicks(clicks, clicks + 5));
+        clicks += 5;
+    }
+}

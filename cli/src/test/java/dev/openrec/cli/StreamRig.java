@@ -1,0 +1,171 @@
+package dev.openrec.cli;
+
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.openrec.testkit.HBaseServer;
+import dev.openrec.testkit.HdfsServer;
+import dev.openrec.testkit.Json;
+import dev.openrec.testkit.KafkaServer;
+import dev.openrec.testkit.Messages;
+import dev.openrec.testkit.RandomMessages;
+import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.Served;
+import dev.openrec.testkit.ServingRecount;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+
+/** New topics, an empty Redis, and a data folder, with the settings that join them. */
+final class StreamRig implements AutoCloseable {
+    static final int PARTITIONS = 3;
+
+    final KafkaServer kafka = KafkaServer.shared();
+    final RedisServer redis = RedisServer.empty();
+    final String prefix = kafka.newTopics(PARTITIONS);
+    final long now = Instant.now().getEpochSecond();
+    final Sandbox sandbox;
+    private final List<Program> started = new ArrayList<>();
+    private String hdfsFolder;
+    private String tablePrefix;
+
+    StreamRig(Path folder) throws Exception {
+        sandbox = new Sandbox(folder);
+        sandbox.environment.putAll(Map.of(
+                "OPENREC_DATA", sandbox.data.toString(),
+                "OPENREC_KAFKA", kafka.address(),
+                "OPENREC_REDIS", redis.url(),
+                "OPENREC_KAFKA_GROUPID", group(),
+                "OPENREC_STREAM_STATE", state().toString(),
+                "OPENREC_STREAM_CHECKPOINT_MS", "500",
+                "OPENREC_REDIS_NEW_MAX_ITEMS", "3"));
+        Stream.of("user", "item", "event")
+                .forEach(type -> sandbox.environment.put(
+                        "OPENREC_KAFKA_" + type.toUpperCase(Locale.ROOT) + "_TOPIC", prefix + type));
+    }
+
+    void useHdfs() throws IOException {
+        hdfsFolder = HdfsServer.shared().newFolder();
+        sandbox.environment.put("OPENREC_DATA", hdfsFolder);
+    }
+
+    /** Each call chooses other tables, which do not exist yet. */
+    void useHBase() throws Exception {
+        tablePrefix = HBaseServer.shared().newPrefix();
+        sandbox.environment.putAll(Map.of(
+                "OPENREC_HBASE_ENABLED",
+                "true",
+                "OPENREC_HBASE_ZOOKEEPER_QUORUM",
+                HBaseServer.shared().quorum(),
+                "OPENREC_HBASE_TABLE_PREFIX",
+                tablePrefix));
+    }
+
+    String group() {
+        return prefix + "group";
+    }
+
+    Path state() {
+        return sandbox.folder.resolve("state");
+    }
+
+    void loseState() throws IOException {
+        FileUtils.deleteDirectory(state().toFile());
+    }
+
+    void send(String type, String... messages) throws Exception {
+        kafka.send(prefix + type, List.of(messages));
+    }
+
+    /** Users, items and events of every awkward kind, whose ids begin with the seed. */
+    void sendRandom(int seed) throws Exception {
+        // A minute back, so that no event begins to count while a test compares.
+        RandomMessages random = new RandomMessages(seed, now - 60, seed + "-");
+        kafka.send(prefix + "user", random.profiles("user", 20));
+        kafka.send(prefix + "item", random.profiles("item", 60));
+        kafka.send(prefix + "event", random.shuffledWithRepeats(random.events(150)));
+    }
+
+    /** Clicks of the user {@code u} on the item {@code i}, numbered from and up to before. */
+    String[] clicks(int from, int to) {
+        return IntStream.range(from, to)
+                .mapToObj(n -> Messages.event("e" + n, "u", "i", "click", now - n))
+                .toArray(String[]::new);
+    }
+
+    /** Runs a command inside this JVM, at the present time. */
+    Result run(String words, Object... more) {
+        sandbox.clock = Instant.now().getEpochSecond();
+        return sandbox.run(words, more);
+    }
+
+    Result catchUp(Object... options) {
+        return run("stream --until-caught-up --set stream.patience.seconds=0", options);
+    }
+
+    /** Starts the stream as a process of its own. */
+    Program start(Object... options) throws Exception {
+        return command("stream", options);
+    }
+
+    Program command(String name, Object... options) throws Exception {
+        List<Object> command = new ArrayList<>(List.of(Installed.openrec(), name));
+        command.addAll(List.of(options));
+        started.add(new Program(sandbox.folder, sandbox.environment, command));
+        return started.get(started.size() - 1);
+    }
+
+    /** Of the user {@code u}; 0 while there is no snapshot. */
+    long clickCount() {
+        return eventCount("user:{u}");
+    }
+
+    long eventCount(String entity) {
+        return Json.parse(requireNonNullElse(redis.client().get("feature:" + entity), "{}"))
+                .at("/features/event_count")
+                .asLong();
+    }
+
+    List<String> history(String type) {
+        try {
+            return hdfsFolder != null
+                    ? HdfsServer.shared().lines(hdfsFolder + "/hive/" + type)
+                    : sandbox.lines("hive/" + type);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    Map<String, String> rows(String type) throws Exception {
+        return HBaseServer.shared().rows(tablePrefix + type);
+    }
+
+    /** Holds Redis, and HBase if it is used, to the slow recount of history. */
+    void assertServesItsHistory() throws Exception {
+        Served.by(redis).assertIsRecountOf(this::history, Instant.now().getEpochSecond(), 3, "Redis");
+        if (tablePrefix != null) {
+            for (String type : List.of("user", "item", "event")) {
+                assertThat(rows(type)).isEqualTo(ServingRecount.rows(type, history(type)));
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (Program program : started) {
+            try {
+                program.kill();
+            } catch (Exception e) {
+                throw new IOException(e);
+            }
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package dev.openrec.core.codec;
+
+import dev.openrec.core.feature.Dimension;
+import dev.openrec.core.feature.Facet;
+import dev.openrec.core.feature.Tallies;
+import dev.openrec.core.feature.Tally;
+import dev.openrec.core.state.Cell;
+import java.math.BigDecimal;
+import java.util.List;
+
+/** Cells' addresses and values as bytes. */
+public final class CellCodec {
+    private static final int TOTALS = 0;
+    private static final int SECOND = 1;
+    private static final int SPAN = 2;
+    private static final int REFERENCES = 3;
+    private static final int DISTINCT_VALUES = 4;
+    private static final int NAME_COUNT = 5;
+    private static final int NAME_AT = 6;
+    private static final int WEIGHT_OF = 7;
+    private static final int FEW_TIMES = 8;
+    private static final int SUPPORTERS = 9;
+    private static final List<Dimension> DIMENSIONS = List.of(Dimension.values());
+    private static final List<Facet> FACETS = List.of(Facet.values());
+
+    private CellCodec() {}
+
+    public static ByteWriter writeAddress(ByteWriter out, Cell<?> cell) {
+        if (cell instanceof Cell.Second at) {
+            // Neighbouring seconds are read together, so they should sort together.
+            return out.tag(SECOND).fixed(at.second());
+        } else if (cell instanceof Cell.Span span) {
+            return out.tag(SPAN).tag(span.level()).number(span.index());
+        } else if (cell instanceof Cell.References of) {
+            return out.tag(REFERENCES).tag(DIMENSIONS.indexOf(of.dimension())).text(of.value());
+        } else if (cell instanceof Cell.DistinctValues of) {
+            return out.tag(DISTINCT_VALUES).tag(DIMENSIONS.indexOf(of.dimension()));
+        } else if (cell instanceof Cell.NameCount of) {
+            return out.tag(NAME_COUNT).tag(FACETS.indexOf(of.facet()));
+        } else if (cell instanceof Cell.NameAt at) {
+            return out.tag(NAME_AT).tag(FACETS.indexOf(at.facet())).number(at.slot());
+        } else if (cell instanceof Cell.WeightOf of) {
+            return out.tag(WEIGHT_OF).tag(FACETS.indexOf(of.facet())).text(of.name());
+        } else if (cell instanceof Cell.Supporters at) {
+            return out.tag(SUPPORTERS).number(at.second());
+        } else if (cell instanceof Cell.FewTimes) {
+            return out.tag(FEW_TIMES);
+        } else if (cell instanceof Cell.Totals) {
+            return out.tag(TOTALS);
+        }
+        throw new IllegalArgumentException("No format for " + cell);
+    }
+
+    public static Cell<?> readAddress(ByteReader in) {
+        int tag = in.tag();
+        return switch (tag) {
+            case TOTALS -> new Cell.Totals();
+            case SECOND -> new Cell.Second(in.fixed());
+            case SPAN -> new Cell.Span(in.tag(), in.number());
+            case REFERENCES -> new Cell.References(DIMENSIONS.get(in.tag()), in.text());
+            case DISTINCT_VALUES -> new Cell.DistinctValues(DIMENSIONS.get(in.tag()));
+            case NAME_COUNT -> new Cell.NameCount(FACETS.get(in.tag()));
+            case NAME_AT -> new Cell.NameAt(FACETS.get(in.tag()), in.number());
+            case WEIGHT_OF -> new Cell.WeightOf(FACETS.get(in.tag()), in.text());
+            case FEW_TIMES -> new Cell.FewTimes();
+            case SUPPORTERS -> new Cell.Supporters(in.number());
+            default -> throw new IllegalArgumentException("No cell has the tag " + tag);
+        };
+    }
+
+    public static ByteWriter writeValue(ByteWriter out, Object value) {
+        if (value instanceof Long number) {
+            return out.number(number);
+        } else if (value instanceof Tallies tallies) {
+            out.number(tallies.byAction().size());
+            tallies.byAction().forEach((action, tally) -> writeTally(out.text(action), tally));
+            return out;
+        } else if (value instanceof Cell.Times times) {
+            out.number(times.seconds().size());
+            times.seconds().forEach(out::number);
+            return out;
+        } else if (value instanceof Cell.Weight weight) {
+            return out.number(weight.slot()).decimal(weight.sum());
+        }
+        return out.text((String) value);
+    }
+
+    public static Object readValue(ByteReader in, Cell<?> cell) {
+        if (cell instanceof Cell.OfLong) {
+            return in.number();
+        } else if (cell instanceof Cell.OfTallies) {
+            Tallies tallies = new Tallies();
+            for (long left = in.number(); left > 0; left--) {
+                tallies.add(in.text(), readTally(in));
+            }
+            return tallies;
+        } else if (cell instanceof Cell.FewTimes) {
+            return new Cell.Times(in.list(ByteReader::number));
+        } else if (cell instanceof Cell.WeightOf) {
+            return new Cell.Weight(in.number(), in.decimal());
+        }
+        return in.text();
+    }
+
+    private static void writeTally(ByteWriter out, Tally tally) {
+        out.number(tally.count()).decimal(tally.valueSum()).number(tally.priceCount());
+        if (tally.priceCount() != 0) {
+            out.decimal(tally.priceSum()).decimal(tally.priceSquares());
+        }
+    }
+
+    private static Tally readTally(ByteReader in) {
+        long count = in.number();
+        BigDecimal valueSum = in.decimal();
+        long priceCount = in.number();
+        return priceCount == 0
+                ? new Tally(count, valueSum, 0, BigDecimal.ZERO, BigDecimal.ZERO)
+                : new Tally(count, valueSum, priceCount, in.decimal(), in.decimal());
+    }
+}

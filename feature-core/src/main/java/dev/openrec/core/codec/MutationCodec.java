@@ -1,0 +1,70 @@
+package dev.openrec.core.codec;
+
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Event;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.message.Version;
+
+/** Mutations as bytes, without the type and identity that an engine files them under. */
+public final class MutationCodec {
+    private MutationCodec() {}
+
+    public static ByteWriter write(ByteWriter out, Mutation.OfEvent mutation) {
+        Event event = mutation.event();
+        write(out, mutation.version())
+                .text(event.userId())
+                .text(event.itemId())
+                .text(event.sessionId())
+                .text(event.scene())
+                .text(event.action())
+                .number(event.time())
+                .decimal(event.value())
+                .flag(event.price() != null);
+        if (event.price() != null) {
+            out.decimal(event.price());
+        }
+        out.text(event.category())
+                .text(event.subcategory())
+                .number(event.disliked().size());
+        event.disliked().forEach(out::text);
+        return out;
+    }
+
+    public static Mutation.OfEvent readEvent(ByteReader in, String identity) {
+        return new Mutation.OfEvent(
+                identity,
+                readVersion(in),
+                new Event(
+                        in.textOrNull(),
+                        in.textOrNull(),
+                        in.textOrNull(),
+                        in.textOrNull(),
+                        in.textOrNull(),
+                        in.number(),
+                        in.decimal(),
+                        in.flag() ? in.decimal() : null,
+                        in.textOrNull(),
+                        in.textOrNull(),
+                        in.list(ByteReader::text)));
+    }
+
+    public static ByteWriter write(ByteWriter out, Mutation.OfProfile profile) {
+        return write(out, profile.version()).text(profile.scene()).fixed(Double.doubleToLongBits(profile.pubTime()));
+    }
+
+    public static Mutation.OfProfile readProfile(ByteReader in, EntityType type, String identity) {
+        return new Mutation.OfProfile(
+                type, identity, readVersion(in), in.textOrNull(), Double.longBitsToDouble(in.fixed()));
+    }
+
+    private static ByteWriter write(ByteWriter out, Version version) {
+        return out.number(version.occurredAt())
+                .flag(version.deleted())
+                .number(version.businessTime())
+                .fixed(version.digest());
+    }
+
+    private static Version readVersion(ByteReader in) {
+        return new Version(in.number(), in.flag(), in.number(), in.fixed());
+    }
+}

@@ -1,0 +1,34 @@
+package dev.openrec.core.serving;
+
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+
+/** One change to what Redis serves. Making it twice is harmless. */
+public sealed interface Write {
+    /**
+     * Sets or deletes a user or item, unless Redis has a later version.
+     *
+     * @param json null if it is deleted
+     * @param scenesLeft whose {@code new:} sets must not hold the item
+     */
+    record OfProfile(Mutation winner, @Nullable String json, Collection<String> scenesLeft) implements Write {
+        public static OfProfile of(Message winner, Collection<String> scenesLeft) {
+            Mutation mutation = winner.mutation();
+            return new OfProfile(mutation, mutation.version().deleted() ? null : winner.entityJson(), scenesLeft);
+        }
+    }
+
+    /** Puts an item in a scene's {@code new:} set, if Redis holds this version of the item. */
+    record OfNewItem(Mutation.OfProfile item, String scene) implements Write {}
+
+    /** Cuts a scene's {@code new:} set down to its newest items. */
+    record OfTrim(String scene, NewItems rule) implements Write {}
+
+    /** Gives a member of an event set its {@link SetMember#score}, or removes it if that is null. */
+    record OfMember(String key, String member, @Nullable Long score) implements Write {}
+
+    record OfSnapshot(Entity entity, byte[] json) implements Write {}
+}

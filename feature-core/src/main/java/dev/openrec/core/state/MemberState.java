@@ -1,0 +1,65 @@
+package dev.openrec.core.state;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The times of the live events that support one set member, so that its score is right after any retraction. Most
+ * members have a few, which share one cell; the rest go into a tree of seconds.
+ */
+public record MemberState(Cells cells) {
+    private static final int FEW = 16;
+    private static final Cell.FewTimes FEW_TIMES = new Cell.FewTimes();
+
+    public void add(long time) {
+        List<Long> few = few();
+        if (few.size() < FEW) {
+            few.add(time);
+            keep(few);
+        } else if (changeInTree(time, 1) == 1) {
+            new ActiveSeconds(cells).add(time);
+        }
+    }
+
+    /** Only for a time that was added. */
+    public void retract(long time) {
+        List<Long> few = few();
+        if (few.remove(Long.valueOf(time))) {
+            keep(few);
+        } else if (changeInTree(time, -1) == 0) {
+            new ActiveSeconds(cells).remove(time);
+        }
+    }
+
+    /** The greatest time; null if no event supports the member. */
+    public @Nullable Long score() {
+        List<Long> times = few();
+        long lastInTree = new ActiveSeconds(cells).last();
+        if (cells.number(new Cell.Supporters(lastInTree)) > 0) {
+            times.add(lastInTree);
+        }
+        return times.isEmpty() ? null : Collections.max(times);
+    }
+
+    private long changeInTree(long time, long change) {
+        Cell.Supporters cell = new Cell.Supporters(time);
+        long count = cells.number(cell) + change;
+        cells.setNumber(cell, count);
+        return count;
+    }
+
+    private List<Long> few() {
+        Cell.Times stored = cells.get(FEW_TIMES);
+        return stored == null ? new ArrayList<>() : new ArrayList<>(stored.seconds());
+    }
+
+    private void keep(List<Long> few) {
+        if (few.isEmpty()) {
+            cells.remove(FEW_TIMES);
+        } else {
+            cells.put(FEW_TIMES, new Cell.Times(List.copyOf(few)));
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package dev.openrec.rebuild;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.xxhash64;
+
+import dev.openrec.core.serving.EntityRow;
+import dev.openrec.stores.hbase.HBaseAddress;
+import dev.openrec.stores.hbase.HBaseRowStore;
+import dev.openrec.stores.hbase.RowStore;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.api.java.function.ForeachPartitionFunction;
+import org.apache.spark.sql.Row;
+
+/** Writes a generation's winners to HBase from the executors, and removes the rows that only losers name. */
+record HBaseRestore(HBaseAddress hbase, long revision) implements Serializable {
+    private static final int BATCH_ROWS = 1000;
+    private static final int BATCH_BYTES = 4 << 20;
+
+    RebuildReport.Rows run(Ledger ledger) {
+        try (RowStore tables = new HBaseRowStore(hbase)) {
+            tables.createMissingTables();
+        }
+        Cluster cluster = ledger.cluster();
+        return cluster.step("Writing HBase", () -> {
+            TaskResults<RebuildReport.Rows> results = new TaskResults<>(cluster);
+            cluster.grouped(
+                            ledger.all(),
+                            xxhash64(col(LedgerRow.IDENTITY)),
+                            col(LedgerRow.ENTITY_TYPE),
+                            col(LedgerRow.IDENTITY),
+                            col(LedgerRow.WON))
+                    .foreachPartition((ForeachPartitionFunction<Row>) sorted -> results.report(write(sorted)));
+            return new RebuildReport.Rows(
+                    results.sum(RebuildReport.Rows::written), results.sum(RebuildReport.Rows::keyTooLong));
+        });
+    }
+
+    /** Each identity's losers come just before its winner. */
+    private RebuildReport.Rows write(Iterator<Row> sorted) {
+        long rows = 0;
+        long leftOut = 0;
+        long bytes = 0;
+        List<EntityRow> batch = new ArrayList<>();
+        Set<String> keysNamed = new HashSet<>();
+        try (RowStore tables = new HBaseRowStore(hbase)) {
+            while (sorted.hasNext()) {
+                LedgerRow row = LedgerRow.fromRow(sorted.next());
+                EntityRow entity = EntityRow.of(row.parsed());
+                if (!row.won()) {
+                    keysNamed.add(entity.key());
+                    continue;
+                }
+                keysNamed.remove(entity.key());
+                keysNamed.forEach(key -> batch.add(EntityRow.removed(entity.type(), key)));
+                keysNamed.clear();
+                batch.add(entity);
+                bytes += row.message().length;
+                if (batch.size() >= BATCH_ROWS || bytes >= BATCH_BYTES || !sorted.hasNext()) {
+                    leftOut += tables.write(batch, revision);
+                    rows += batch.size();
+                    batch.clear();
+                    bytes = 0;
+                }
+            }
+        }
+        return new RebuildReport.Rows(rows - leftOut, leftOut);
+    }
+}

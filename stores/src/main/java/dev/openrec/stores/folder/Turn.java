@@ -1,0 +1,20 @@
+package dev.openrec.stores.folder;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+
+/** The right to do one kind of job in a data folder. */
+interface Turn extends Closeable {
+    /** Fails if another process has taken the turn over. */
+    void check() throws IOException;
+
+    /** This process, for telling another one who is in its way. */
+    static String thisProcess() {
+        return "process " + ProcessHandle.current().pid() + " on "
+                + ManagementFactory.getRuntimeMXBean().getName().replaceFirst(".*@", "") + ", since "
+                + Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    }
+}

@@ -1,0 +1,17 @@
+package dev.openrec.stores.redis;
+
+/**
+ * What a stream leaves in Redis with each batch of writes. If Redis has this receipt, it has every batch before it.
+ *
+ * @param revision of the batch; each is greater than the last
+ * @param complete false until everything has been published under {@code settings}
+ * @param settings whatever shapes the served values, such as the catalog stamp
+ */
+public record Receipt(int format, long revision, boolean complete, String settings) {
+    static final String KEY = "openrec:stream";
+    static final int FORMAT = 1;
+
+    public static Receipt of(long revision, boolean complete, String settings) {
+        return new Receipt(FORMAT, revision, complete, settings);
+    }
+}

@@ -1,0 +1,29 @@
+package dev.openrec.stores.redis;
+
+import dev.openrec.core.serving.Write;
+import java.util.List;
+import java.util.Optional;
+
+/** Redis as a stream uses it. After any failure, a new instance is needed. */
+public interface ServingStore extends AutoCloseable {
+    /** The receipt that the store holds. Call it first: later calls fail if another has taken its place. */
+    Optional<Receipt> receipt();
+
+    /** Whether any snapshot has a catalog stamp, and so comes from a stream job or a rebuild. */
+    boolean hasStampedSnapshots();
+
+    /** Records that our data folder feeds the store. Fails if another does, unless we were told to adopt it. */
+    void claim();
+
+    /**
+     * Applies the writes and the receipt at once, and stamps snapshots with its revision. Writes nothing, and throws
+     * {@link OutageException}, if the store no longer has the last receipt.
+     */
+    void write(List<Write> writes, Receipt receipt);
+
+    /** Throws {@link OutageException} if the store no longer has the last receipt. */
+    void checkIntact();
+
+    @Override
+    void close();
+}

@@ -1,0 +1,43 @@
+package dev.openrec.stream.archive;
+
+import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.history.MessageReader;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The data folder. Every write first checks the lease. An {@link OutageException} leaves the instance usable. */
+public interface Archive {
+    /** A generation's mutations, which stand in for the history files that it was made from. */
+    record Seed(String generation, List<HistoryFile> covers, List<Supplier<MessageReader>> parts) {}
+
+    /** Takes the lease the first time. Fails for good if another stream has it, or has taken it since. */
+    void holdLease();
+
+    List<HistoryFile> allFiles();
+
+    /** At least the files that have appeared or changed since either listing. */
+    List<HistoryFile> changedFiles();
+
+    MessageReader read(HistoryFile file);
+
+    /** The current generation, if it was made from nothing but these files as they are now. */
+    Optional<Seed> seedWithin(List<HistoryFile> files);
+
+    /** Makes the records durable, and returns the new history files. After a failure, any whole files may be there. */
+    List<HistoryFile> append(Arrivals arrivals);
+
+    Optional<Checkpoint> checkpoint();
+
+    void record(Checkpoint checkpoint);
+
+    /** See {@link DataFolder#streamMark}. */
+    Optional<Instant> mark();
+
+    void moveMark(Instant mark);
+
+    /** Null once the stream has resumed. */
+    void report(@Nullable Pause pause);
+}

@@ -1,0 +1,196 @@
+package dev.openrec.stream.archive;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
+import dev.openrec.core.Progress;
+import dev.openrec.stores.files.StoredJson;
+import dev.openrec.stores.folder.DataFolder;
+import dev.openrec.stores.folder.RejectedRecord;
+import dev.openrec.stores.folder.StagedFile;
+import dev.openrec.stores.folder.Workspace;
+import dev.openrec.stores.generation.Generations;
+import dev.openrec.stores.generation.Manifest;
+import dev.openrec.stores.generation.MutationReader;
+import dev.openrec.stores.history.HistoryBatch;
+import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.history.HistoryWatch;
+import dev.openrec.stores.history.MessageReader;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A data folder on a disk or on HDFS. */
+public final class FolderArchive implements Archive, AutoCloseable {
+    private final DataFolder data;
+    private final Reports reports;
+    private final String seat;
+    private final Progress progress;
+    private HistoryWatch watch;
+    private @Nullable Workspace workspace;
+
+    private interface Step<T> {
+        T run() throws IOException;
+    }
+
+    private interface Writing {
+        void to(Workspace workspace) throws IOException;
+    }
+
+    /** {@code seat} names the state folder, which this process must have locked. */
+    public FolderArchive(DataFolder data, String seat, Progress progress) {
+        this.data = data;
+        this.reports = new Reports(data);
+        this.seat = seat;
+        this.progress = progress;
+        this.watch = new HistoryWatch(data.history());
+    }
+
+    public static OpenrecException busy(DataFolder data, String holder) {
+        return new OpenrecException(
+                "Another stream is running on " + data.root() + " (" + holder + "). Stop it first.");
+    }
+
+    @Override
+    public void holdLease() {
+        if (workspace != null) {
+            write(held -> {});
+            return;
+        }
+        try {
+            workspace = Workspace.openForStream(
+                    data,
+                    seat,
+                    holder -> {
+                        throw busy(data, holder);
+                    },
+                    progress);
+        } catch (IOException | IllegalArgumentException e) {
+            String failed = "Cannot write to " + data.root();
+            throw data.root().mayComeBackAfter(e)
+                    ? new OutageException(failed, e)
+                    : OpenrecException.because(failed, e);
+        }
+    }
+
+    @Override
+    public List<HistoryFile> allFiles() {
+        watch = new HistoryWatch(data.history());
+        return changedFiles();
+    }
+
+    @Override
+    public List<HistoryFile> changedFiles() {
+        return attempt("Cannot list " + data.history(), watch::changes);
+    }
+
+    @Override
+    public MessageReader read(HistoryFile file) {
+        return MessageReader.of(data.history(), file);
+    }
+
+    @Override
+    public Optional<Seed> seedWithin(List<HistoryFile> files) {
+        return attempt("Cannot list " + data.generations(), new Generations(data)::findCurrent)
+                .flatMap(generation -> {
+                    Manifest manifest = generation.manifest();
+                    if (!Set.copyOf(files).containsAll(manifest.files())) {
+                        return Optional.empty();
+                    }
+                    return Optional.of(new Seed(
+                            generation.id(),
+                            manifest.files(),
+                            generation.mutationFiles().stream()
+                                    .<Supplier<MessageReader>>map(part -> () -> new MutationReader(part))
+                                    .toList()));
+                });
+    }
+
+    @Override
+    public List<HistoryFile> append(Arrivals arrivals) {
+        List<HistoryFile> files = new ArrayList<>();
+        write(held -> {
+            HistoryBatch batch = new HistoryBatch(held, data, "stream");
+            for (Map.Entry<Arrivals.Day, List<byte[]>> day : arrivals.lines().entrySet()) {
+                for (byte[] line : day.getValue()) {
+                    batch.add(day.getKey().type(), day.getKey().date(), line);
+                }
+            }
+            batch.publish();
+            files.addAll(batch.published());
+            if (!arrivals.rejected().isEmpty()) {
+                StagedFile rejected = new StagedFile(held, data.rejected(), "stream-");
+                for (RejectedRecord record : arrivals.rejected()) {
+                    rejected.addLine(StoredJson.write(record));
+                }
+                rejected.publish();
+            }
+        });
+        return files;
+    }
+
+    @Override
+    public Optional<Checkpoint> checkpoint() {
+        return reports.checkpoint();
+    }
+
+    @Override
+    public void record(Checkpoint checkpoint) {
+        write(held -> held.replace(reports.checkpointFile(), checkpoint));
+    }
+
+    @Override
+    public Optional<Instant> mark() {
+        return data.streamMark();
+    }
+
+    @Override
+    public void moveMark(Instant mark) {
+        write(held -> data.moveStreamMark(held, mark));
+    }
+
+    @Override
+    public void report(@Nullable Pause pause) {
+        if (workspace != null) {
+            write(
+                    pause == null
+                            ? held -> reports.pauseFile().deleteAll()
+                            : held -> held.replace(reports.pauseFile(), pause));
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (workspace != null) {
+                workspace.close();
+            }
+        } catch (IOException unreachable) {
+            // The lease runs out by itself, and its next holder clears the workspace.
+        }
+    }
+
+    private void write(Writing writing) {
+        Workspace held = requireNonNull(workspace);
+        attempt("Cannot write to " + data.root(), () -> {
+            held.check();
+            writing.to(held);
+            return held;
+        });
+    }
+
+    private static <T> T attempt(String whatFailed, Step<T> step) {
+        try {
+            return step.run();
+        } catch (IOException e) {
+            throw new OutageException(whatFailed, e);
+        }
+    }
+}

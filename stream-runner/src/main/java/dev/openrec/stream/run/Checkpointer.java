@@ -1,0 +1,90 @@
+package dev.openrec.stream.run;
+
+import dev.openrec.core.OutageException;
+import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stream.archive.Archive;
+import dev.openrec.stream.archive.Arrivals;
+import dev.openrec.stream.archive.Checkpoint;
+import dev.openrec.stream.source.Intake;
+import dev.openrec.stream.source.Topics;
+import dev.openrec.stream.state.StreamState;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * Makes what has been read durable, in an order that a crash may cut anywhere: history and rejected records, the note
+ * of how far those go, the state with its offsets, the group's offsets, and the mark.
+ */
+final class Checkpointer {
+    private final Context context;
+    private final Archive archive;
+    private final Topics topics;
+    private final StreamState state;
+    private final Intake intake;
+    private final Timer sinceLast;
+    private Checkpoint last;
+    private Arrivals arrivals = new Arrivals();
+    private boolean groupRefused;
+
+    Checkpointer(Context context, Archive archive, Topics topics, StreamState state, Intake intake, Checkpoint last) {
+        this.context = context;
+        this.archive = archive;
+        this.topics = topics;
+        this.state = state;
+        this.intake = intake;
+        this.last = last;
+        this.sinceLast = new Timer(context.clock());
+    }
+
+    /** What the next checkpoint puts in the data folder. */
+    Arrivals arrivals() {
+        return arrivals;
+    }
+
+    boolean isDue() {
+        return sinceLast.hasPassed(context.policy().checkpointInterval());
+    }
+
+    boolean isNeededForMemory() {
+        return state.isFull()
+                || arrivals.rejectedBytes() >= context.policy().shape().memoryBytes() / 4;
+    }
+
+    void checkLease() {
+        archive.holdLease();
+    }
+
+    /** The mark moves only once the stream has caught up: until then, Redis may hold what history does not. */
+    void take(Outlet outlet, boolean caughtUp) {
+        sinceLast.restart();
+        List<HistoryFile> written = archive.append(arrivals);
+        written.forEach(state.files()::add);
+        Instant now = context.clock().instant();
+        last = last.next(now, caughtUp, intake.lag(), intake.historyPositions(), arrivals.rejected());
+        archive.record(last);
+        state.commit(intake.positions(), outlet.receiptRevision());
+        commitToGroup();
+        if (caughtUp) {
+            archive.moveMark(Instant.ofEpochMilli(outlet.nextRevision()));
+        }
+        Vitals vitals = context.vitals();
+        vitals.add(Vitals.Count.HISTORY_FILES_WRITTEN, written.size());
+        arrivals.lines().values().forEach(lines -> vitals.add(Vitals.Count.HISTORY_LINES_WRITTEN, lines.size()));
+        vitals.checkpointed(now);
+        arrivals = new Arrivals();
+    }
+
+    private void commitToGroup() {
+        try {
+            if (intake.isReading()) {
+                topics.commit(intake.positions());
+            }
+            groupRefused = false;
+        } catch (OutageException e) {
+            if (!groupRefused) {
+                context.progress().note(e.getMessage() + ". Only lag tools are affected.");
+            }
+            groupRefused = true;
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package dev.openrec.stream.run;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Rejection;
+import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.history.MessageReader;
+import dev.openrec.stream.archive.Archive;
+import dev.openrec.stream.state.StreamState;
+import dev.openrec.stream.state.Target;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Takes in the history files that the state lacks, a few lines at a time. Reading a file twice is harmless. */
+final class HistoryIntake implements AutoCloseable {
+    private static final int LINES_AT_ONCE = 2000;
+
+    private final Context context;
+    private final Archive archive;
+    private final StreamState state;
+    private final Deque<Supplier<MessageReader>> seedParts = new ArrayDeque<>();
+    private final Deque<HistoryFile> files = new ArrayDeque<>();
+    private List<HistoryFile> coveredBySeed = List.of();
+    private @Nullable MessageReader reader;
+
+    /** A state that has no file yet starts from the current generation, which saves reading repeats and losers. */
+    HistoryIntake(Context context, Archive archive, StreamState state, List<HistoryFile> history) {
+        this.context = context;
+        this.archive = archive;
+        this.state = state;
+        if (state.files().isEmpty()) {
+            try {
+                archive.seedWithin(history).ifPresent(seed -> {
+                    context.progress().note("Loading generation " + seed.generation() + ".");
+                    seedParts.addAll(seed.parts());
+                    coveredBySeed = seed.covers();
+                });
+            } catch (OpenrecException e) {
+                doWithoutSeed(e);
+            }
+        }
+        offer(history);
+    }
+
+    /** Only when there is nothing more to read. */
+    void lookForFiles() {
+        offer(archive.changedFiles());
+    }
+
+    boolean hasMore() {
+        return !files.isEmpty();
+    }
+
+    void readSome(Consumer<Target> marks) {
+        if (seedParts.isEmpty()) {
+            HistoryFile file = files.getFirst();
+            if (state.files().contains(file) || readToEnd(() -> archive.read(file), file.path(), marks)) {
+                state.files().add(files.removeFirst());
+            }
+            return;
+        }
+        try {
+            if (readToEnd(seedParts.getFirst(), "the generation", marks)) {
+                var unused = seedParts.removeFirst();
+                if (seedParts.isEmpty()) {
+                    coveredBySeed.forEach(state.files()::add);
+                }
+            }
+        } catch (OutageException e) {
+            doWithoutSeed(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        MessageReader open = reader;
+        reader = null;
+        if (open != null) {
+            open.close();
+        }
+    }
+
+    private void offer(List<HistoryFile> listed) {
+        listed.stream().filter(file -> !state.files().contains(file)).forEach(files::add);
+        Set<HistoryFile> covered = seedParts.isEmpty() ? Set.of() : Set.copyOf(coveredBySeed);
+        long toRead = files.stream().filter(file -> !covered.contains(file)).count();
+        if (toRead > 0) {
+            context.progress().note("Folding in " + toRead + (toRead == 1 ? " history file." : " history files."));
+        }
+    }
+
+    /** Returns whether the end came within this turn's share of lines. */
+    private boolean readToEnd(Supplier<MessageReader> opener, String source, Consumer<Target> marks) {
+        MessageReader open = reader != null ? reader : opener.get();
+        reader = open;
+        for (int i = 0; i < LINES_AT_ONCE && !state.isFull(); i++) {
+            MessageReader.Stored stored = open.next();
+            if (stored == null) {
+                close();
+                return true;
+            }
+            context.vitals().add(Vitals.Count.HISTORY_LINES_READ, 1);
+            try {
+                state.applyLine(Message.parse(stored.line(), stored.type()), marks);
+            } catch (Rejection junk) {
+                if (context.vitals().get(Vitals.Count.HISTORY_JUNK) == 0) {
+                    context.progress().note("Passing over junk in history, first in " + source + ": " + junk.detail());
+                }
+                context.vitals().add(Vitals.Count.HISTORY_JUNK, 1);
+            }
+        }
+        return false;
+    }
+
+    private void doWithoutSeed(OpenrecException why) {
+        context.progress().note(why.getMessage() + ". Reading all of history instead of the generation.");
+        seedParts.clear();
+        close();
+    }
+}

@@ -1,0 +1,131 @@
+package dev.openrec.stream.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.serving.EntityRow;
+import dev.openrec.core.serving.Write;
+import dev.openrec.stores.hbase.RowStore;
+import dev.openrec.stores.redis.Receipt;
+import dev.openrec.stores.redis.ServingStore;
+import dev.openrec.stream.archive.Archive;
+import dev.openrec.stream.state.StreamState;
+import dev.openrec.stream.state.Target;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends targets to Redis and HBase in bounded batches. Each batch has a revision: the time, but greater than any
+ * revision or mark before it.
+ */
+final class Outlet {
+    private static final int BATCH_WRITES = 1000;
+    private static final int BATCH_BYTES = 4 << 20;
+
+    private final Context context;
+    private final Archive archive;
+    private final StreamState state;
+    private final ServingStore serving;
+    private final @Nullable RowStore rowStore;
+    private final List<Write> writes = new ArrayList<>();
+    private final List<EntityRow> rows = new ArrayList<>();
+    private final Set<String> scenesAddedTo = new HashSet<>();
+    private long bytes;
+    private long lastRevision;
+    private long receiptRevision;
+    private boolean complete;
+
+    /** Leaves a receipt at once, which shuts out any earlier writer. */
+    Outlet(
+            Context context,
+            Archive archive,
+            StreamState state,
+            ServingStore serving,
+            @Nullable RowStore rowStore,
+            long lastRevision) {
+        this.context = context;
+        this.archive = archive;
+        this.state = state;
+        this.serving = serving;
+        this.rowStore = rowStore;
+        this.lastRevision = lastRevision;
+        this.complete = !state.backlog().hasEverything();
+        send();
+    }
+
+    void publish(List<Target> inOrder) {
+        for (Target target : inOrder) {
+            state.publish(target, this::add, this::add);
+        }
+        boolean nowComplete = !state.backlog().hasEverything();
+        if (!writes.isEmpty() || !rows.isEmpty() || nowComplete != complete) {
+            complete = nowComplete;
+            send();
+        }
+    }
+
+    void checkIntact() {
+        serving.checkIntact();
+    }
+
+    /** That of the last batch. */
+    long receiptRevision() {
+        return receiptRevision;
+    }
+
+    /** Later than all that has been published, and earlier than all that will be. */
+    long nextRevision() {
+        lastRevision = Math.max(lastRevision + 1, context.clock().millis());
+        return lastRevision;
+    }
+
+    private void add(Write write) {
+        writes.add(write);
+        if (write instanceof Write.OfSnapshot snapshot) {
+            bytes += snapshot.json().length;
+            context.vitals().add(Vitals.Count.SNAPSHOTS, 1);
+        } else if (write instanceof Write.OfProfile profile && profile.json() != null) {
+            bytes += profile.json().length();
+        } else if (write instanceof Write.OfNewItem item) {
+            scenesAddedTo.add(item.scene());
+        }
+        sendIfFull();
+    }
+
+    private void add(EntityRow row) {
+        rows.add(row);
+        bytes += row.json() == null ? 0 : row.json().length;
+        sendIfFull();
+    }
+
+    private void sendIfFull() {
+        if (writes.size() + rows.size() >= BATCH_WRITES || bytes >= BATCH_BYTES) {
+            send();
+        }
+    }
+
+    private void send() {
+        Policy policy = context.policy();
+        scenesAddedTo.forEach(
+                scene -> writes.add(new Write.OfTrim(scene, policy.shape().newItems())));
+        archive.holdLease();
+        receiptRevision = nextRevision();
+        // Redis first, even with nothing for it: the next start learns from its receipt which revisions HBase may have.
+        serving.write(writes, Receipt.of(receiptRevision, complete, policy.servingSettings()));
+        if (!rows.isEmpty()) {
+            int leftOut = requireNonNull(rowStore).write(rows, receiptRevision);
+            if (leftOut > 0 && context.vitals().get(Vitals.Count.HBASE_KEYS_TOO_LONG) == 0) {
+                context.progress()
+                        .note("An id is too long for an HBase row key. Such records go everywhere but there.");
+            }
+            context.vitals().add(Vitals.Count.HBASE_ROWS, rows.size() - leftOut);
+            context.vitals().add(Vitals.Count.HBASE_KEYS_TOO_LONG, leftOut);
+        }
+        writes.clear();
+        rows.clear();
+        scenesAddedTo.clear();
+        bytes = 0;
+    }
+}

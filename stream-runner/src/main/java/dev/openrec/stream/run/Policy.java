@@ -1,0 +1,29 @@
+package dev.openrec.stream.run;
+
+import dev.openrec.stream.state.StreamState;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a stream is to run.
+ *
+ * @param acceptLoss whether to go on when Kafka no longer has records that history lacks
+ * @param overwriteSnapshots whether to start from no history over another job's snapshots
+ * @param patience how long an outage may last before the stream fails; null for ever
+ */
+public record Policy(
+        StreamState.Shape shape,
+        Duration checkpointInterval,
+        boolean untilCaughtUp,
+        boolean acceptLoss,
+        boolean overwriteSnapshots,
+        @Nullable Duration patience) {
+    /** Leaves a checkpoint ten seconds to make history visible within thirty. */
+    public static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(20);
+
+    /** When this changes, so may every value in Redis. */
+    String servingSettings() {
+        return "catalog " + shape.catalog().version() + " " + shape.catalog().sha256() + ", new "
+                + shape.newItems().maxItems();
+    }
+}

@@ -1,0 +1,45 @@
+package dev.openrec.stream.run;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.Progress;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.redis.ServingStore;
+import dev.openrec.stream.archive.Checkpoint;
+import dev.openrec.stream.state.KnownFiles;
+import java.util.List;
+import java.util.Optional;
+
+/** Reasons not to start: each would put wrong values where right ones are. */
+public final class Safeguards {
+    private Safeguards() {}
+
+    /** For a stream without state. A Redis that this folder's own stream wrote has nothing to lose. */
+    public static void checkNoSnapshotWouldShrink(
+            Policy policy, ServingStore serving, Optional<Checkpoint> checkpoint, List<HistoryFile> history) {
+        boolean ourOwn = checkpoint.isPresent() && serving.receipt().isPresent();
+        boolean hasEvents = history.stream().anyMatch(file -> file.entityType() == EntityType.EVENT && file.size() > 0);
+        if (!policy.overwriteSnapshots() && !ourOwn && !hasEvents && serving.hasStampedSnapshots()) {
+            throw new OpenrecException(
+                    "Redis holds snapshots from another job, and the data folder has no events to match them. Starting"
+                            + " would replace them with counts of only what Kafka still has.",
+                    List.of(
+                            "Point --data at the folder that holds that job's hive/ (its hdfs.output), or import its history.",
+                            "To start from nothing all the same, add --overwrite-snapshots."));
+        }
+    }
+
+    /** Also forgets the files that are gone. */
+    static void checkStateIsOf(List<HistoryFile> history, KnownFiles known, String stateFolder, Progress progress) {
+        long gone = known.keepOnly(history);
+        if (gone > 0 && known.isEmpty()) {
+            throw new OpenrecException(
+                    "The state in " + stateFolder + " was made from history files of which the data folder"
+                            + " has none. Name the right folders with --data and --state, or delete the state to start from this history.");
+        }
+        if (gone > 0) {
+            progress.note("History has lost " + gone + " of the files that the state was made from. Their"
+                    + " records count until the state folder is deleted.");
+        }
+    }
+}

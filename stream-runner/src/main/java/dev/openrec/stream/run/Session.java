@@ -1,0 +1,182 @@
+package dev.openrec.stream.run;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.message.Arrival;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Rejection;
+import dev.openrec.stream.source.Intake;
+import dev.openrec.stream.source.Topics;
+import dev.openrec.stream.state.StreamState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.Supplier;
+
+/**
+ * The stream from one start to the next failure. It begins at the state's last commit, and publishes nothing until it
+ * has read every history file and reached the topics' end offsets; so Redis never goes back, whoever wrote it last.
+ */
+final class Session implements AutoCloseable {
+    private static final Duration POLL = Duration.ofMillis(50);
+    private static final Duration LOOK_AT_STORES = Duration.ofSeconds(2);
+    private static final Duration LOOK_AT_HISTORY = Duration.ofSeconds(10);
+
+    private final Context context;
+    private final StreamState state;
+    private final Intake intake;
+    private final HistoryIntake history;
+    private final Publisher publisher;
+    private final Outlet outlet;
+    private final Checkpointer checkpointer;
+    private final Timer sinceStoresSeen;
+    private final Timer sinceHistorySeen;
+    private boolean underWay;
+
+    Session(
+            Context context,
+            StreamState state,
+            Intake intake,
+            HistoryIntake history,
+            Publisher publisher,
+            Outlet outlet,
+            Checkpointer checkpointer) {
+        this.context = context;
+        this.state = state;
+        this.intake = intake;
+        this.history = history;
+        this.publisher = publisher;
+        this.outlet = outlet;
+        this.checkpointer = checkpointer;
+        this.sinceStoresSeen = new Timer(context.clock());
+        this.sinceHistorySeen = new Timer(context.clock());
+    }
+
+    /** Does a little of whatever there is to do. */
+    void step() {
+        Instant now = context.clock().instant();
+        state.setClock(now);
+        lookAround();
+        if (history.hasMore()) {
+            history.readSome(publisher::hold);
+        }
+        if (publisher.isOpen() ? !context.policy().untilCaughtUp() : !history.hasMore()) {
+            boolean busy = history.hasMore() || (publisher.isOpen() && publisher.hasBacklog());
+            fromKafka(() -> intake.poll(busy ? Duration.ZERO : POLL)).forEach(read -> take(read, now));
+        }
+        countDueEvents();
+        if (!publisher.isOpen() && intake.reachedGoal()) {
+            publisher.open();
+            commit();
+        }
+        publish();
+        if (checkpointer.isNeededForMemory() || (checkpointer.isDue() && !publisher.hasFresh())) {
+            checkpoint();
+            underWay = true;
+        }
+        underWay |= isIdle();
+        context.vitals().beat(now, phase(), intake.lag());
+    }
+
+    /** Whether the session has got far enough to show that the stores work. */
+    boolean isUnderWay() {
+        return underWay;
+    }
+
+    /** Whether all that has been read is published. */
+    boolean isIdle() {
+        return publisher.isOpen() && !history.hasMore() && !publisher.hasBacklog() && !publisher.hasFresh();
+    }
+
+    void checkpoint() {
+        publisher.flush();
+        commit();
+    }
+
+    /** Fails if Redis has lost what it was given. */
+    void checkIntact() {
+        outlet.checkIntact();
+    }
+
+    @Override
+    public void close() {
+        history.close();
+    }
+
+    private void lookAround() {
+        if (sinceStoresSeen.every(LOOK_AT_STORES)) {
+            checkpointer.checkLease();
+            outlet.checkIntact();
+            fromKafka(() -> {
+                intake.refresh();
+                return intake;
+            });
+        }
+        if (publisher.isOpen()
+                && !context.policy().untilCaughtUp()
+                && !history.hasMore()
+                && sinceHistorySeen.every(LOOK_AT_HISTORY)) {
+            history.lookForFiles();
+        }
+    }
+
+    /** When Kafka fails, what has been read is still sound, and may be nowhere else by the time Kafka is back. */
+    private <T> T fromKafka(Supplier<T> call) {
+        try {
+            return call.get();
+        } catch (OpenrecException e) {
+            countDueEvents();
+            checkpoint();
+            throw e;
+        }
+    }
+
+    private void take(Intake.Read read, Instant now) {
+        Topics.Delivery delivery = read.delivery();
+        context.vitals().add(Vitals.Count.RECORDS, 1);
+        try {
+            Message message = Arrival.read(delivery.value(), delivery.type(), delivery.timestampMillis());
+            boolean inHistory = state.applyRecord(message, publisher::mark);
+            // Reading the topics again would otherwise copy days of history.
+            if (!inHistory || publisher.isOpen()) {
+                checkpointer.arrivals().add(message, now);
+            }
+        } catch (Rejection why) {
+            if (!read.again()) {
+                checkpointer.arrivals().reject(delivery, why);
+                if (context.vitals().reject(delivery, why)) {
+                    context.progress()
+                            .note("Rejected " + delivery.partition() + " offset " + delivery.offset() + " as "
+                                    + why.reason() + ": " + why.detail() + ". More of this kind are only counted.");
+                }
+            }
+        }
+    }
+
+    private void countDueEvents() {
+        while (state.countDueEvents(publisher::mark)) {
+            if (checkpointer.isNeededForMemory()) {
+                commit();
+            }
+        }
+    }
+
+    private void publish() {
+        if (publisher.isFlushDue(intake.lag())) {
+            publisher.flush();
+        }
+        if (publisher.isOpen() && !history.hasMore() && publisher.hasBacklog()) {
+            publisher.publishSomeBacklog();
+        }
+    }
+
+    private void commit() {
+        publisher.stageMarks();
+        checkpointer.take(outlet, publisher.isOpen());
+    }
+
+    private Vitals.Phase phase() {
+        if (!publisher.isOpen()) {
+            return history.hasMore() ? Vitals.Phase.LOADING_HISTORY : Vitals.Phase.CATCHING_UP;
+        }
+        return state.backlog().hasEverything() ? Vitals.Phase.REPUBLISHING : Vitals.Phase.RUNNING;
+    }
+}

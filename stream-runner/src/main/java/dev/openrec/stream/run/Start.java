@@ -1,0 +1,95 @@
+package dev.openrec.stream.run;
+
+import dev.openrec.stores.hbase.RowStore;
+import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.redis.Receipt;
+import dev.openrec.stores.redis.ServingStore;
+import dev.openrec.stream.archive.Archive;
+import dev.openrec.stream.archive.Checkpoint;
+import dev.openrec.stream.source.Intake;
+import dev.openrec.stream.source.Topics;
+import dev.openrec.stream.state.Bookmark;
+import dev.openrec.stream.state.KeyValues;
+import dev.openrec.stream.state.StreamState;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** The checks and choices that begin a session. It writes nothing until all checks have passed. */
+record Start(
+        Context context,
+        Archive archive,
+        Topics topics,
+        ServingStore serving,
+        @Nullable RowStore rows) {
+    Session session(KeyValues durable) {
+        Policy policy = context.policy();
+        Optional<Receipt> receipt = serving.receipt();
+        StreamState state =
+                StreamState.open(durable, policy.shape(), context.clock().instant(), context.progress());
+        Optional<Bookmark> bookmark = state.bookmark();
+        Optional<Checkpoint> checkpoint = archive.checkpoint();
+        Optional<Instant> mark = archive.mark();
+        List<HistoryFile> history = archive.allFiles();
+
+        Safeguards.checkStateIsOf(history, state.files(), durable.toString(), context.progress());
+        if (bookmark.isEmpty()) {
+            Safeguards.checkNoSnapshotWouldShrink(policy, serving, checkpoint, history);
+        }
+        Intake intake = new Intake(
+                topics,
+                bookmark.map(Bookmark::positions).orElse(List.of()),
+                checkpoint.orElse(Checkpoint.NONE).positions(),
+                policy.acceptLoss(),
+                context.progress());
+        if (policy.untilCaughtUp()) {
+            intake.stopAtEndOffsets();
+        }
+        serving.claim();
+        if (rows != null && rows.createMissingTables() && bookmark.isPresent()) {
+            context.progress()
+                    .note("HBase lacked a table, which has been created. 'openrec rebuild' puts its old rows back.");
+        }
+
+        if (bookmark.isEmpty() || intake.lostRecords()) {
+            state.backlog().addEverything();
+        } else {
+            reasonToRepublish(bookmark.get(), receipt).ifPresent(reason -> {
+                context.progress().note("Publishing everything again: " + reason + ".");
+                state.backlog().addEverything();
+            });
+        }
+        long lastRevision = LongStream.of(
+                        receipt.map(Receipt::revision).orElse(0L),
+                        bookmark.map(Bookmark::receiptRevision).orElse(0L),
+                        mark.map(Instant::toEpochMilli).orElse(0L))
+                .max()
+                .orElseThrow();
+        Outlet outlet = new Outlet(context, archive, state, serving, rows, lastRevision);
+        Publisher publisher = new Publisher(state.backlog(), outlet, context.clock());
+        return new Session(
+                context,
+                state,
+                intake,
+                new HistoryIntake(context, archive, state, history),
+                publisher,
+                outlet,
+                new Checkpointer(context, archive, topics, state, intake, checkpoint.orElse(Checkpoint.NONE)));
+    }
+
+    private Optional<String> reasonToRepublish(Bookmark bookmark, Optional<Receipt> found) {
+        if (found.isEmpty()) {
+            return Optional.of("Redis has been flushed, or is a new one");
+        }
+        Receipt receipt = found.get();
+        if (receipt.revision() < bookmark.receiptRevision()) {
+            return Optional.of("Redis has been restored from an old dump");
+        }
+        if (!receipt.settings().equals(context.policy().servingSettings())) {
+            return Optional.of("the catalog or redis.new.max-items has changed");
+        }
+        return receipt.complete() ? Optional.empty() : Optional.of("the last time was cut short");
+    }
+}

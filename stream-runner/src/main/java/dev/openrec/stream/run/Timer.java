@@ -1,0 +1,37 @@
+package dev.openrec.stream.run;
+
+import java.time.Clock;
+import java.time.Duration;
+
+/** Time since something last happened. If the clock has been set back, any time has passed. */
+final class Timer {
+    private final Clock clock;
+    private long startMillis;
+
+    Timer(Clock clock) {
+        this.clock = clock;
+        restart();
+    }
+
+    void restart() {
+        startMillis = clock.millis();
+    }
+
+    Duration elapsed() {
+        return Duration.ofMillis(Math.max(0, clock.millis() - startMillis));
+    }
+
+    boolean hasPassed(Duration time) {
+        long elapsed = clock.millis() - startMillis;
+        return elapsed < 0 || elapsed >= time.toMillis();
+    }
+
+    /** Restarts if the time has passed, and returns whether it had. */
+    boolean every(Duration time) {
+        boolean passed = hasPassed(time);
+        if (passed) {
+            restart();
+        }
+        return passed;
+    }
+}

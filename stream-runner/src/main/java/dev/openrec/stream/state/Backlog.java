@@ -1,0 +1,75 @@
+package dev.openrec.stream.state;
+
+import dev.openrec.core.codec.ByteReader;
+import java.util.Collection;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What has to be published, but not at once. It is read in the order of publishing, and never all held in memory. */
+public final class Backlog {
+    private static final int PAGE = 500;
+
+    private final Staged store;
+    private Staged.@Nullable Scan everything;
+    private Staged.@Nullable Scan marked;
+
+    Backlog(Staged store) {
+        this.store = store;
+        this.marked = allMarked();
+    }
+
+    /** Marks are durable with the next commit. */
+    public void addAll(Collection<Target> targets) {
+        for (Target target : targets) {
+            store.put(Space.BACKLOG.key().raw(TargetKeys.of(target)).toBytes(), Staged.NOTHING);
+        }
+        if (!targets.isEmpty()) {
+            marked = allMarked();
+        }
+    }
+
+    /** Adds all that Redis serves. This is not durable: Redis's own receipt says whether it is complete. */
+    public void addEverything() {
+        everything = store.scan(Space.ITEMS.start(), Space.MEMBERS.end());
+    }
+
+    /** Whether {@link #addEverything} has yet to be worked off. */
+    public boolean hasEverything() {
+        return everything != null;
+    }
+
+    public boolean mayHaveMore() {
+        return everything != null || marked != null;
+    }
+
+    /** Takes the next few targets, which the caller must publish before the next commit. */
+    public List<Target> take() {
+        if (everything != null) {
+            List<byte[]> page = everything.next(PAGE);
+            everything = page.isEmpty() ? null : everything;
+            return page.stream()
+                    .map(key -> TargetKeys.read(new ByteReader(key)))
+                    .toList();
+        }
+        List<byte[]> page = marked == null ? List.of() : marked.next(PAGE);
+        marked = page.isEmpty() ? null : marked;
+        page.forEach(store::remove);
+        return page.stream().map(key -> TargetKeys.read(Space.within(key))).toList();
+    }
+
+    /** The order in which targets must be published. */
+    public static List<Target> inOrder(Collection<Target> targets) {
+        return targets.stream()
+                .collect(Collectors.groupingBy(target -> TargetKeys.of(target)[0], TreeMap::new, Collectors.toList()))
+                .values()
+                .stream()
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private Staged.Scan allMarked() {
+        return store.scan(Space.BACKLOG.start(), Space.BACKLOG.end());
+    }
+}

@@ -1,0 +1,205 @@
+package dev.openrec.stream.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.Progress;
+import dev.openrec.stores.files.Location;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.CompressionType;
+import org.rocksdb.LRUCache;
+import org.rocksdb.NativeLibraryLoader;
+import org.rocksdb.Options;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.Slice;
+import org.rocksdb.Status;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+
+/** The state folder. While it is open, no other process can open it. */
+public final class RocksState implements KeyValues, AutoCloseable {
+    private static final long CACHE_BYTES = 128 << 20;
+    private static final double BLOOM_BITS_PER_KEY = 10;
+
+    private final Path folder;
+    private final FileChannel lock;
+    private final LRUCache cache;
+    private final BloomFilter filter;
+    private final Options options;
+    private RocksDB db;
+
+    private RocksState(Path folder, FileChannel lock, Progress progress) throws IOException, RocksDBException {
+        this.folder = folder;
+        this.lock = lock;
+        // In the temporary folder, each kill -9 would leave another copy of the library behind.
+        NativeLibraryLoader.getInstance().loadLibrary(folder.toString());
+        cache = new LRUCache(CACHE_BYTES);
+        filter = new BloomFilter(BLOOM_BITS_PER_KEY);
+        options = new Options()
+                .setCreateIfMissing(true)
+                .setCompressionType(CompressionType.LZ4_COMPRESSION)
+                .setKeepLogFileNum(3)
+                .setMemtablePrefixBloomSizeRatio(0.1)
+                .setMemtableWholeKeyFiltering(true)
+                .setTableFormatConfig(
+                        new BlockBasedTableConfig().setBlockCache(cache).setFilterPolicy(filter));
+        try {
+            db = RocksDB.open(options, database().toString());
+        } catch (RocksDBException e) {
+            if (!isDamage(e)) {
+                throw e;
+            }
+            progress.note("The state in " + folder + " is damaged (" + e.getMessage() + "), so it is made again.");
+            discard();
+            db = RocksDB.open(options, database().toString());
+        }
+    }
+
+    /** Empty if another process has the folder. */
+    public static Optional<RocksState> open(Path folder, Progress progress) {
+        try {
+            FileChannel lock = FileChannel.open(
+                    Files.createDirectories(folder).resolve("lock"),
+                    StandardOpenOption.CREATE,
+                    StandardOpenOption.READ,
+                    StandardOpenOption.WRITE);
+            try {
+                if (lock.tryLock() != null) {
+                    return Optional.of(new RocksState(folder.toRealPath(), lock, progress));
+                }
+            } catch (IOException | RocksDBException e) {
+                lock.close();
+                throw e;
+            }
+            lock.close();
+            return Optional.empty();
+        } catch (IOException | RocksDBException e) {
+            throw OpenrecException.because("Cannot open the state folder " + folder, e);
+        }
+    }
+
+    /** Names this very folder, and not a copy of it. Only the process that has it open can hold that name. */
+    public String seat() {
+        try {
+            if (lock.size() == 0) {
+                lock.write(UTF_8.encode(UUID.randomUUID().toString()), 0);
+            }
+            // Opening the file a second time would release the lock.
+            ByteBuffer id = ByteBuffer.allocate((int) lock.size());
+            lock.read(id, 0);
+            return new String(id.array(), UTF_8) + " "
+                    + Files.readAttributes(folder, BasicFileAttributes.class).fileKey() + " " + folder;
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public byte @Nullable [] get(byte[] key) {
+        try {
+            return db.get(key);
+        } catch (RocksDBException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public List<byte[]> keys(byte[] from, byte[] to, int limit) {
+        List<byte[]> keys = new ArrayList<>();
+        try (Slice bound = new Slice(to);
+                ReadOptions bounded = new ReadOptions().setIterateUpperBound(bound);
+                RocksIterator entries = db.newIterator(bounded)) {
+            for (entries.seek(from); entries.isValid() && keys.size() < limit; entries.next()) {
+                keys.add(entries.key());
+            }
+            entries.status();
+        } catch (RocksDBException e) {
+            throw failure(e);
+        }
+        return keys;
+    }
+
+    @Override
+    public void commit(SortedMap<byte[], Optional<byte[]>> changes) {
+        try (WriteBatch batch = new WriteBatch();
+                WriteOptions durable = new WriteOptions().setSync(true)) {
+            for (Map.Entry<byte[], Optional<byte[]>> change : changes.entrySet()) {
+                if (change.getValue().isPresent()) {
+                    batch.put(change.getKey(), change.getValue().get());
+                } else {
+                    batch.delete(change.getKey());
+                }
+            }
+            db.write(durable, batch);
+        } catch (RocksDBException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public void clear() {
+        db.close();
+        try {
+            discard();
+            db = RocksDB.open(options, database().toString());
+        } catch (IOException | RocksDBException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (lock;
+                cache;
+                filter;
+                options) {
+            db.close();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return folder.toString();
+    }
+
+    /** The rename makes it atomic. */
+    private void discard() throws IOException {
+        Location discarded = Location.of(folder.resolve("rocksdb.discarded").toFile());
+        discarded.deleteAll();
+        Files.move(database(), discarded.file().toPath());
+        discarded.deleteAll();
+    }
+
+    private Path database() {
+        return folder.resolve("rocksdb");
+    }
+
+    private static boolean isDamage(RocksDBException e) {
+        // A missing file is reported as an I/O error.
+        return (e.getStatus() != null && e.getStatus().getCode() == Status.Code.Corruption)
+                || String.valueOf(e.getMessage()).contains("No such file");
+    }
+
+    private OpenrecException failure(Exception cause) {
+        return OpenrecException.because(
+                "Cannot use the state folder " + folder + " (it may be deleted: history has everything)", cause);
+    }
+}

@@ -1,0 +1,52 @@
+package dev.openrec.stream.state;
+
+import dev.openrec.core.codec.ByteReader;
+import dev.openrec.core.codec.ByteWriter;
+
+/** The ranges of the state's keys. Those of targets come first, in the order that they are published. */
+enum Space {
+    /** rec-server drops a candidate that has no item. */
+    ITEMS(1),
+    SCENES(2),
+    USERS(3),
+    /** A user's snapshot fences batch jobs off the user's sets, so it precedes their members. */
+    ENTITIES(4),
+    MEMBERS(5),
+    ROWS(6),
+    CELLS(7),
+    EVENTS(8),
+    DUE(9),
+    SCENE_ITEMS(10),
+    BACKLOG(11),
+    FILES(12),
+    BOOKMARK(13);
+
+    final int tag;
+
+    Space(int tag) {
+        this.tag = tag;
+    }
+
+    static Space tagged(int tag) {
+        return values()[tag - 1];
+    }
+
+    ByteWriter key() {
+        return new ByteWriter().tag(tag);
+    }
+
+    byte[] start() {
+        return new byte[] {(byte) tag};
+    }
+
+    byte[] end() {
+        return new byte[] {(byte) (tag + 1)};
+    }
+
+    /** Reads what follows a key's tag. */
+    static ByteReader within(byte[] key) {
+        ByteReader in = new ByteReader(key);
+        in.tag();
+        return in;
+    }
+}

@@ -1,0 +1,23 @@
+package dev.openrec.stream.state;
+
+import dev.openrec.core.codec.ByteReader;
+import dev.openrec.core.codec.ByteWriter;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.serving.EntityRow;
+import org.jspecify.annotations.Nullable;
+
+/** A ledger's note of how an identity's winner came to it. */
+record Standing(boolean fromFile, @Nullable String rowKey) {
+    /** The row's key is kept only where the identity does not give it. */
+    static Standing of(Message winner, boolean fromFile) {
+        return new Standing(fromFile, EntityRow.hasOneKey(winner.mutation()) ? null : EntityRow.keyOf(winner));
+    }
+
+    static Standing read(ByteReader in) {
+        return new Standing(in.flag(), in.textOrNull());
+    }
+
+    ByteWriter write(ByteWriter out) {
+        return out.flag(fromFile).text(rowKey);
+    }
+}

@@ -1,0 +1,49 @@
+package dev.openrec.stream.state;
+
+import dev.openrec.core.codec.ByteReader;
+import dev.openrec.core.codec.ByteWriter;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.message.EntityType;
+import java.util.List;
+
+/** Where a target's own state is filed. */
+final class TargetKeys {
+    private static final List<EntityKind> KINDS = List.of(EntityKind.values());
+
+    private TargetKeys() {}
+
+    static byte[] of(Target target) {
+        ByteWriter key;
+        if (target instanceof Target.OfEntity of) {
+            key = Space.ENTITIES
+                    .key()
+                    .tag(KINDS.indexOf(of.entity().kind()))
+                    .text(of.entity().id());
+        } else if (target instanceof Target.OfMember of) {
+            key = Space.MEMBERS.key().text(of.setKey()).text(of.member());
+        } else if (target instanceof Target.OfProfile of) {
+            key = (of.type() == EntityType.ITEM ? Space.ITEMS : Space.USERS)
+                    .key()
+                    .text(of.id());
+        } else if (target instanceof Target.OfRow of) {
+            key = Space.ROWS.key().tag(EntityType.ALL.indexOf(of.type())).text(of.rowKey());
+        } else {
+            key = Space.SCENES.key().text(((Target.OfScene) target).scene());
+        }
+        return key.toBytes();
+    }
+
+    static Target read(ByteReader key) {
+        Space space = Space.tagged(key.tag());
+        return switch (space) {
+            case ITEMS -> new Target.OfProfile(EntityType.ITEM, key.text());
+            case SCENES -> new Target.OfScene(key.text());
+            case USERS -> new Target.OfProfile(EntityType.USER, key.text());
+            case ENTITIES -> new Target.OfEntity(new Entity(KINDS.get(key.tag()), key.text()));
+            case MEMBERS -> new Target.OfMember(key.text(), key.text());
+            case ROWS -> new Target.OfRow(EntityType.ALL.get(key.tag()), key.text());
+            default -> throw new IllegalArgumentException(space + " holds no targets");
+        };
+    }
+}

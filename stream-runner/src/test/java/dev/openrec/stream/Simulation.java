@@ -1,0 +1,264 @@
+package dev.openrec.stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.openrec.core.OutageException;
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.serving.NewItems;
+import dev.openrec.stream.fake.FakeArchive;
+import dev.openrec.stream.fake.FakeBroker;
+import dev.openrec.stream.fake.FakeClock;
+import dev.openrec.stream.fake.FakeKeyValues;
+import dev.openrec.stream.fake.FakeRedis;
+import dev.openrec.stream.fake.FakeRows;
+import dev.openrec.stream.fake.Notes;
+import dev.openrec.stream.run.Context;
+import dev.openrec.stream.run.Policy;
+import dev.openrec.stream.run.Stores;
+import dev.openrec.stream.run.Supervisor;
+import dev.openrec.stream.run.Vitals;
+import dev.openrec.stream.source.Topics;
+import dev.openrec.stream.state.StreamState;
+import dev.openrec.testkit.Messages;
+import dev.openrec.testkit.RandomMessages;
+import dev.openrec.testkit.ServingRecount;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * One seed's story: messages arrive and are imported, while the process is killed, stores fail, Redis is flushed or
+ * restored, the state is lost, and Kafka deletes whatever has been committed. The promises are checked all along.
+ */
+final class Simulation {
+    static final Set<String> BOUNDARIES = Set.of(
+            "ranges",
+            "poll",
+            "lease",
+            "listing",
+            "reading",
+            "before Redis",
+            "after Redis",
+            "within HBase",
+            "after HBase",
+            "within history",
+            "after history",
+            "after rejected",
+            "before state",
+            "after state",
+            "before offsets",
+            "after offsets",
+            "before mark",
+            "after mark");
+    private static final long START = 1_790_000_000;
+    private static final int NEW_ITEMS = 2;
+    /** A user whose events are only ever inserted, so that a count that falls has gone backwards. */
+    private static final String STEADY = "steady";
+
+    private static final Pattern STEADY_SNAPSHOT =
+            Pattern.compile("\\{\"revision\":([0-9]+),.*?\"event_count\":([0-9]+)");
+
+    final Set<String> failedAt = new HashSet<>();
+    private final String name;
+    private final Random random;
+    private final FakeClock clock = new FakeClock(START);
+    private final FakeKeyValues state = new FakeKeyValues(this::at);
+    private final FakeRedis redis = new FakeRedis(this::at);
+    private final FakeRows hbase = new FakeRows(this::at);
+    private final FakeArchive archive = new FakeArchive(this::at);
+    private final FakeBroker kafka;
+    private final Deque<Map.Entry<EntityType, String>> unsent = new ArrayDeque<>();
+    private final List<Topics.Delivery> sent = new ArrayList<>();
+    private final int faultOdds;
+    private FakeRedis.Dump dump = redis.dump();
+    private Published before = new Published(0, 0);
+    private boolean troubled = true;
+
+    private record Published(long revision, long steadyCount) {}
+
+    private static final class Killed extends RuntimeException {
+        Killed() {
+            super(null, null, false, false);
+        }
+    }
+
+    Simulation(long seed) {
+        name = "seed " + seed;
+        random = new Random(seed * 0x9E3779B97F4A7C15L);
+        kafka = new FakeBroker(this::at, random);
+        faultOdds = 20 + random.nextInt(200);
+        RandomMessages messages = new RandomMessages(seed, START, "");
+        List<Map.Entry<EntityType, String>> all = new ArrayList<>();
+        messages.shuffledWithRepeats(messages.events(20)).forEach(line -> all.add(Map.entry(EntityType.EVENT, line)));
+        messages.profiles("item", 20).forEach(line -> all.add(Map.entry(EntityType.ITEM, line)));
+        messages.profiles("user", 4).forEach(line -> all.add(Map.entry(EntityType.USER, line)));
+        for (int i = 0; i < 10; i++) {
+            all.add(Map.entry(EntityType.EVENT, Messages.event(STEADY + i, STEADY, "i1", "click", START - i)));
+        }
+        Collections.shuffle(all, random);
+        unsent.addAll(all);
+    }
+
+    void run() {
+        while (!unsent.isEmpty()) {
+            try {
+                stream(false, this::live);
+            } catch (Killed killed) {
+                // It starts again, at the same millisecond if the dice say so.
+            }
+            if (oneIn(8)) {
+                state.clear();
+            }
+            live(Duration.ZERO);
+        }
+        troubled = false;
+        assertThat(stream(true, wait -> false)).as(name).isTrue();
+
+        checkIsInDataFolder(record -> true);
+        assertThat(sent).as(name).allMatch(record -> record.offset() < kafka.committed.get(record.partition()));
+        assertThat(archive.checkpoint().orElseThrow().rejected().values().stream()
+                        .mapToLong(count -> count)
+                        .sum())
+                .as(name)
+                .isEqualTo(archive.rejected.stream()
+                        .map(record -> List.of(record.topic(), record.partition(), record.offset()))
+                        .distinct()
+                        .count());
+        redis.served().assertIsRecountOf(archive::lines, clock.instant().getEpochSecond(), NEW_ITEMS, name);
+        for (EntityType type : EntityType.ALL) {
+            assertThat(hbase.rows(type))
+                    .as(name)
+                    .isEqualTo(ServingRecount.rows(type.toString(), archive.lines(type.toString())));
+        }
+    }
+
+    private boolean stream(boolean untilCaughtUp, Supervisor.Stop stop) {
+        StreamState.Shape shape = new StreamState.Shape(
+                BuiltInFeatures.CATALOG, new NewItems(NEW_ITEMS), true, oneIn(2) ? 30_000 : 1 << 30);
+        Policy policy = new Policy(
+                shape,
+                Duration.ofSeconds(1 + random.nextInt(8)),
+                untilCaughtUp,
+                false,
+                false,
+                untilCaughtUp ? Duration.ZERO : null);
+        Context context = new Context(policy, clock, new Notes(), new Vitals(clock.instant()));
+        return new Supervisor(context, new Stores(state, archive, kafka::connect, redis::connect, () -> hbase), stop)
+                .run();
+    }
+
+    /** What the world does between two of the stream's steps. Returns whether it sends SIGTERM. */
+    private boolean live(Duration wait) {
+        clock.advance(Duration.ofMillis(oneIn(4) ? 0 : random.nextInt(1500)).plus(wait.dividedBy(10)));
+        if (!unsent.isEmpty() && !oneIn(4)) {
+            Map.Entry<EntityType, String> next = unsent.remove();
+            byte[] value = next.getValue().getBytes(UTF_8);
+            if (oneIn(8)) {
+                archive.addFile(next.getKey(), "imported", List.of(value));
+            } else {
+                sent.add(kafka.send(
+                        next.getKey(), random.nextInt(kafka.partitionsOf(next.getKey())), random.nextInt(4), value));
+            }
+        }
+        switch (random.nextInt(100)) {
+            case 0, 1, 2 -> kafka.addPartition(EntityType.ALL.get(random.nextInt(3)));
+            case 3, 4, 5, 6 -> kafka.committed.forEach(kafka::deleteBefore);
+            case 7, 8 -> archive.rebuild();
+            default -> troubleRedis(80);
+        }
+        return unsent.isEmpty() ? oneIn(5) : oneIn(100);
+    }
+
+    private void troubleRedis(int odds) {
+        switch (random.nextInt(odds)) {
+            case 0 -> redis.flush();
+            case 1 -> redis.restore(dump);
+            case 2, 3, 4 -> dump = redis.dump();
+            default -> {}
+        }
+        before = published();
+    }
+
+    private void at(String boundary) {
+        switch (boundary) {
+            case "after Redis" -> checkNothingWentBack();
+            case "after offsets" ->
+                checkIsInDataFolder(record -> record.offset() < kafka.committed.getOrDefault(record.partition(), 0L));
+            case "after mark" -> checkMark();
+            default -> {}
+        }
+        if (!troubled) {
+            return;
+        }
+        if (boundary.equals("before Redis")) {
+            troubleRedis(200);
+        }
+        if (oneIn(faultOdds)) {
+            failedAt.add(boundary);
+            throw boundary.endsWith("state") || oneIn(2) ? new Killed() : new OutageException("away");
+        }
+    }
+
+    private void checkNothingWentBack() {
+        Published now = published();
+        assertThat(now.steadyCount()).as(name).isGreaterThanOrEqualTo(before.steadyCount());
+        if (!now.equals(before)) {
+            assertThat(now.revision())
+                    .as(name)
+                    .isGreaterThan(Math.max(
+                            before.revision(),
+                            archive.mark().orElse(Instant.EPOCH).toEpochMilli()));
+        }
+        before = now;
+    }
+
+    private void checkMark() {
+        long inHistory = archive.lines("event").stream()
+                .filter(line -> line.contains(STEADY))
+                .distinct()
+                .count();
+        if (published().revision() <= archive.mark().orElseThrow().toEpochMilli()) {
+            assertThat(published().steadyCount()).as(name).isLessThanOrEqualTo(inHistory);
+        }
+    }
+
+    private void checkIsInDataFolder(Predicate<Topics.Delivery> which) {
+        Set<String> kept = new HashSet<>();
+        EntityType.ALL.forEach(type -> kept.addAll(archive.lines(type.toString())));
+        archive.rejected.forEach(record -> kept.add(record.record()));
+        for (Topics.Delivery record : sent) {
+            String line = new String(record.value(), UTF_8);
+            if (which.test(record) && !kept.contains(line)) {
+                assertThat(kept)
+                        .as(name)
+                        .contains(
+                                Messages.envelope(record.type().toString(), "INSERT", record.timestampMillis(), line));
+            }
+        }
+    }
+
+    private Published published() {
+        Matcher snapshot =
+                STEADY_SNAPSHOT.matcher(redis.served().strings().getOrDefault("feature:user:{" + STEADY + "}", ""));
+        return snapshot.lookingAt()
+                ? new Published(Long.parseLong(snapshot.group(1)), Long.parseLong(snapshot.group(2)))
+                : new Published(0, 0);
+    }
+
+    private boolean oneIn(int odds) {
+        return random.nextInt(odds) == 0;
+    }
+}

@@ -1,0 +1,161 @@
+package dev.openrec.stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.FeatureSet;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.serving.NewItems;
+import dev.openrec.stream.fake.FakeArchive;
+import dev.openrec.stream.fake.FakeBroker;
+import dev.openrec.stream.fake.FakeClock;
+import dev.openrec.stream.fake.FakeKeyValues;
+import dev.openrec.stream.fake.FakeRedis;
+import dev.openrec.stream.fake.Faults;
+import dev.openrec.stream.fake.Notes;
+import dev.openrec.stream.run.Context;
+import dev.openrec.stream.run.Policy;
+import dev.openrec.stream.run.Stores;
+import dev.openrec.stream.run.Supervisor;
+import dev.openrec.stream.run.Vitals;
+import dev.openrec.stream.state.StreamState;
+import dev.openrec.testkit.Json;
+import dev.openrec.testkit.Messages;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** What happens when, by a clock that moves 50 ms with each of the stream's steps. */
+class TimingTest {
+    private static final long START = 1_790_000_000;
+    private static final int STEPS_PER_SECOND = 20;
+
+    private final FakeClock clock = new FakeClock(START);
+    private final FakeKeyValues state = new FakeKeyValues(Faults.NONE);
+    private final FakeBroker kafka = new FakeBroker(Faults.NONE, new Random(1));
+    private final FakeRedis redis = new FakeRedis(Faults.NONE);
+    private final FakeArchive archive = new FakeArchive(Faults.NONE);
+    private final Notes notes = new Notes();
+    private Catalog catalog = BuiltInFeatures.CATALOG;
+
+    @Test
+    void underSteadyTrafficSnapshotsLagUnderASecondAndHistoryUnderThirtyInFewFiles() {
+        stream(100, step -> {
+            assertThat(eventCount()).isGreaterThan(step - STEPS_PER_SECOND);
+            assertThat(archive.lines("event").size()).isGreaterThan(step - 30 * STEPS_PER_SECOND);
+            send("e" + step, START);
+        });
+
+        assertThat(archive.allFiles()).hasSizeLessThanOrEqualTo(6);
+    }
+
+    @Test
+    void anIdleStreamWritesNoHistoryButMovesItsMark() {
+        stream(100, step -> {});
+
+        assertThat(archive.allFiles()).isEmpty();
+        assertThat(archive.mark().orElseThrow()).isAfterOrEqualTo(Instant.ofEpochSecond(START + 100));
+    }
+
+    @Test
+    void aFutureEventCountsOnceTheClockIsWithinAnHourOfIt() {
+        send("soon", START + 3600 + 10);
+
+        stream(20, step -> {
+            long seconds = clock.instant().getEpochSecond() - START;
+            if (seconds != 10) {
+                assertThat(eventCount()).isEqualTo(seconds < 10 ? 0 : 1);
+            }
+        });
+    }
+
+    @Test
+    void anImportIsFoldedInWithinAMinuteAndNeverServedInPart() {
+        Set<Integer> served = new HashSet<>();
+
+        stream(61, step -> {
+            served.add(eventCount());
+            if (step == STEPS_PER_SECOND) {
+                archive.addFile(
+                        EntityType.EVENT,
+                        "1",
+                        IntStream.range(0, 7000)
+                                .mapToObj(i -> click("e" + i, START))
+                                .toList());
+            }
+        });
+
+        assertThat(served).containsExactlyInAnyOrder(0, 7000);
+    }
+
+    @Test
+    void anotherCatalogsStampAndFeaturesReachInactiveEntities() {
+        kafka.send(
+                EntityType.EVENT,
+                0,
+                0,
+                Json.quoted(
+                                "{'userId':'u','itemId':'i','type':'buy','time':'5','extFields':{'_openrecItemContext':{'category':'c'}}}")
+                        .getBytes(UTF_8));
+        stream(1, step -> {});
+
+        catalog = new Catalog(19, "restamped", catalog.features());
+        stream(1, step -> {});
+        assertThat(redis.served().snapshots().values())
+                .hasSize(2)
+                .allMatch(json -> json.path("catalogVersion").asInt() == 19);
+
+        FeatureSet ofUsers = catalog.featuresOf(EntityKind.USER);
+        catalog = new Catalog(
+                20, "more", Map.of(EntityKind.USER, ofUsers, EntityKind.ITEM, ofUsers, EntityKind.SESSION, ofUsers));
+        stream(1, step -> {});
+        assertThat(redis.served()
+                        .snapshots()
+                        .get("item:i")
+                        .at("/stringFeatures/preferred_categories")
+                        .asText())
+                .isEqualTo("c");
+        assertThat(notes.said).anyMatch(note -> note.contains("another catalog"));
+        assertThat(archive.lines("event")).hasSize(1);
+    }
+
+    private void stream(int seconds, IntConsumer beforeStep) {
+        StreamState.Shape shape = new StreamState.Shape(catalog, new NewItems(1), false, 1 << 30);
+        Context context = new Context(
+                new Policy(shape, Policy.CHECKPOINT_INTERVAL, false, false, false, Duration.ZERO),
+                clock,
+                notes,
+                new Vitals(clock.instant()));
+        AtomicInteger steps = new AtomicInteger();
+        new Supervisor(context, new Stores(state, archive, kafka::connect, redis::connect, null), wait -> {
+                    beforeStep.accept(steps.get());
+                    clock.advance(Duration.ofSeconds(1).dividedBy(STEPS_PER_SECOND));
+                    return steps.incrementAndGet() > seconds * STEPS_PER_SECOND;
+                })
+                .run();
+    }
+
+    private void send(String id, long time) {
+        kafka.send(EntityType.EVENT, 0, 0, click(id, time));
+    }
+
+    private static byte[] click(String id, long time) {
+        return Messages.event(id, "u", "i", "click", time).getBytes(UTF_8);
+    }
+
+    private int eventCount() {
+        return Json.parse(redis.served().strings().getOrDefault("feature:user:{u}", "{}"))
+                .at("/features/event_count")
+                .asInt();
+    }
+}

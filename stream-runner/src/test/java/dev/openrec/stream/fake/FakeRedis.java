@@ -1,0 +1,150 @@
+package dev.openrec.stream.fake;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.openrec.core.OutageException;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.serving.Keys;
+import dev.openrec.core.serving.Write;
+import dev.openrec.core.snapshot.Snapshot;
+import dev.openrec.stores.redis.Receipt;
+import dev.openrec.stores.redis.ServingStore;
+import dev.openrec.testkit.Served;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Redis, in memory. */
+public final class FakeRedis {
+    private final Faults faults;
+    private Dump now = Dump.empty();
+
+    /** All that Redis holds. */
+    public record Dump(Served served, Receipt receipt) {
+        static Dump empty() {
+            return new Dump(new Served(new TreeMap<>(), new TreeMap<>()), null);
+        }
+
+        Dump copy() {
+            Map<String, Map<String, Double>> sets = new TreeMap<>();
+            served.sets().forEach((key, set) -> sets.put(key, new TreeMap<>(set)));
+            return new Dump(new Served(new TreeMap<>(served.strings()), sets), receipt);
+        }
+    }
+
+    public FakeRedis(Faults faults) {
+        this.faults = faults;
+    }
+
+    public Served served() {
+        return now.served();
+    }
+
+    public Dump dump() {
+        return now.copy();
+    }
+
+    public void restore(Dump dump) {
+        now = dump.copy();
+    }
+
+    public void flush() {
+        now = Dump.empty();
+    }
+
+    public ServingStore connect() {
+        return new Connection();
+    }
+
+    private void apply(Write write, long revision) {
+        Map<String, String> strings = served().strings();
+        if (write instanceof Write.OfSnapshot of) {
+            strings.put(Keys.snapshot(of.entity()), new String(Snapshot.withRevision(of.json(), revision), UTF_8));
+        } else if (write instanceof Write.OfMember of) {
+            score(of.key(), of.member(), of.score() == null ? null : Double.valueOf(of.score()));
+        } else if (write instanceof Write.OfProfile of) {
+            setProfile(of);
+        } else if (write instanceof Write.OfNewItem of) {
+            if (Keys.versionText(of.item().version())
+                    .equals(strings.get(
+                            Keys.profileVersion(EntityType.ITEM, of.item().identity())))) {
+                score(Keys.newItems(of.scene()), of.item().identity(), of.item().pubTime());
+            }
+        } else if (write instanceof Write.OfTrim of && of.rule().isLimited()) {
+            String key = Keys.newItems(of.scene());
+            served().sets().getOrDefault(key, Map.of()).entrySet().stream()
+                    .sorted(Map.Entry.<String, Double>comparingByValue()
+                            .thenComparing(Map.Entry::getKey)
+                            .reversed())
+                    .skip(of.rule().maxItems())
+                    .map(Map.Entry::getKey)
+                    .toList()
+                    .forEach(member -> score(key, member, null));
+        }
+    }
+
+    private void setProfile(Write.OfProfile write) {
+        Mutation winner = write.winner();
+        String versionKey = Keys.profileVersion(winner.type(), winner.identity());
+        String stored = served().strings().getOrDefault(versionKey, "-1:0");
+        int order = Long.compare(
+                Long.parseLong(stored.substring(0, stored.indexOf(':'))),
+                winner.version().occurredAt());
+        if (order > 0
+                || (order == 0 && stored.endsWith(":1") && !winner.version().deleted())) {
+            return;
+        }
+        served().strings().put(versionKey, Keys.versionText(winner.version()));
+        served().strings().compute(Keys.profile(winner.type(), winner.identity()), (key, before) -> write.json());
+        write.scenesLeft().forEach(scene -> score(Keys.newItems(scene), winner.identity(), null));
+    }
+
+    private void score(String key, String member, Double score) {
+        Map<String, Double> set = served().sets().computeIfAbsent(key, absent -> new TreeMap<>());
+        set.compute(member, (same, before) -> score);
+        if (set.isEmpty()) {
+            served().sets().remove(key);
+        }
+    }
+
+    private final class Connection implements ServingStore {
+        private Receipt last;
+
+        @Override
+        public Optional<Receipt> receipt() {
+            last = now.receipt();
+            return Optional.ofNullable(last);
+        }
+
+        @Override
+        public boolean hasStampedSnapshots() {
+            return !served().snapshots().isEmpty();
+        }
+
+        @Override
+        public void claim() {}
+
+        @Override
+        public void write(List<Write> writes, Receipt receipt) {
+            faults.at("before Redis");
+            checkIntact();
+            writes.forEach(write -> apply(write, receipt.revision()));
+            now = new Dump(served(), receipt);
+            last = receipt;
+            faults.at("after Redis");
+        }
+
+        @Override
+        public void checkIntact() {
+            if (!Objects.equals(last, now.receipt())) {
+                throw new OutageException("flushed, restored or taken over");
+            }
+        }
+
+        @Override
+        public void close() {}
+    }
+}

@@ -1,0 +1,109 @@
+package dev.openrec.testkit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.HBaseConfiguration;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Scan;
+import org.jspecify.annotations.Nullable;
+
+/** A real HBase on loopback: ZooKeeper, master and region server in one JVM. Tests share it. */
+public final class HBaseServer {
+    private static @Nullable HBaseServer shared;
+
+    private final ChildJvm jvm = new ChildJvm("hbase");
+    private final int zooKeeperPort = RedisServer.freePort();
+    private final AtomicInteger names = new AtomicInteger();
+
+    private HBaseServer() throws IOException, InterruptedException {
+        Configuration site = new Configuration(false);
+        """
+        cluster.distributed=false
+        rootdir=%1$sroot
+        tmp.dir=%2$s/tmp
+        wal.provider=filesystem
+        unsafe.stream.capability.enforce=false
+        zookeeper.quorum=127.0.0.1
+        zookeeper.property.clientPort=%3$s
+        master.port=%4$s
+        regionserver.port=%5$s
+        master.info.port=-1
+        regionserver.info.port=-1
+        master.ipc.address=127.0.0.1
+        regionserver.ipc.address=127.0.0.1
+        master.hostname=localhost
+        unsafe.regionserver.hostname=localhost
+        master.wait.on.regionservers.timeout=500
+        """.formatted(jvm.folder().toUri(), jvm.folder(), zooKeeperPort, RedisServer.freePort(), RedisServer.freePort())
+                .lines()
+                .map(line -> line.split("=", 2))
+                .forEach(pair -> site.set("hbase." + pair[0], pair[1]));
+        try (OutputStream out = Files.newOutputStream(jvm.folder().resolve("hbase-site.xml"))) {
+            site.writeXml(out);
+        }
+        Files.writeString(jvm.folder().resolve("log4j.properties"), """
+                log4j.rootLogger=INFO,out
+                log4j.appender.out=org.apache.log4j.ConsoleAppender
+                log4j.appender.out.layout=org.apache.log4j.SimpleLayout
+                """);
+        start();
+    }
+
+    public static synchronized HBaseServer shared() throws IOException, InterruptedException {
+        if (shared == null) {
+            shared = new HBaseServer();
+        }
+        return shared;
+    }
+
+    public String quorum() {
+        return "127.0.0.1:" + zooKeeperPort;
+    }
+
+    /** One that no table has yet. */
+    public String newPrefix() {
+        return "t" + names.incrementAndGet() + "_";
+    }
+
+    /** The {@code entity:json} of each row. */
+    public Map<String, String> rows(String table) throws IOException {
+        Map<String, String> rows = new TreeMap<>();
+        try (Connection connection = connect();
+                ResultScanner scanner =
+                        connection.getTable(TableName.valueOf(table)).getScanner(new Scan())) {
+            scanner.forEach(row -> rows.put(
+                    new String(row.getRow(), UTF_8),
+                    new String(row.getValue("entity".getBytes(UTF_8), "json".getBytes(UTF_8)), UTF_8)));
+        }
+        return rows;
+    }
+
+    /** Shuts the whole cluster down in order, so that it keeps its data. */
+    public void stop() throws IOException, InterruptedException {
+        try (Connection connection = connect()) {
+            connection.getAdmin().shutdown();
+        }
+        jvm.awaitEnd();
+    }
+
+    public void start() throws IOException, InterruptedException {
+        jvm.start("Master has completed init", "org.apache.hadoop.hbase.master.HMaster", "start");
+    }
+
+    private Connection connect() throws IOException {
+        Configuration client = HBaseConfiguration.create();
+        client.set(HConstants.ZOOKEEPER_QUORUM, quorum());
+        return ConnectionFactory.createConnection(client);
+    }
+}

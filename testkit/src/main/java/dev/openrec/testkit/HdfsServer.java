@@ -1,0 +1,73 @@
+package dev.openrec.testkit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.jspecify.annotations.Nullable;
+
+/** A real name node and data node on loopback, inside this JVM. Tests share them. */
+public final class HdfsServer {
+    private static @Nullable HdfsServer shared;
+
+    private final MiniDFSCluster cluster;
+    private final String address;
+    private final AtomicInteger names = new AtomicInteger();
+
+    private HdfsServer() throws IOException {
+        Configuration configuration = new Configuration();
+        configuration.set("dfs.namenode.safemode.extension", "0");
+        File disk = Files.createTempDirectory(Files.createDirectories(Path.of("target/servers")), "hdfs")
+                .toFile();
+        cluster = new MiniDFSCluster.Builder(configuration, disk.getAbsoluteFile())
+                .nameNodePort(RedisServer.freePort())
+                .build();
+        cluster.waitActive();
+        address = "hdfs://127.0.0.1:" + cluster.getNameNodePort();
+    }
+
+    public static synchronized HdfsServer shared() throws IOException {
+        if (shared == null) {
+            shared = new HdfsServer();
+        }
+        return shared;
+    }
+
+    /** The URI of a folder that does not exist yet. */
+    public String newFolder() {
+        return address + "/test " + names.incrementAndGet();
+    }
+
+    /** Of every file below a folder, if it exists. */
+    public List<String> lines(String folder) throws IOException {
+        List<String> lines = new ArrayList<>();
+        FileSystem files = cluster.getFileSystem();
+        org.apache.hadoop.fs.Path root = new org.apache.hadoop.fs.Path(folder);
+        if (!files.exists(root)) {
+            return lines;
+        }
+        for (var found = files.listFiles(root, true); found.hasNext(); ) {
+            try (InputStream in = files.open(found.next().getPath())) {
+                lines.addAll(new String(in.readAllBytes(), UTF_8).lines().toList());
+            }
+        }
+        return lines;
+    }
+
+    public void stop() {
+        cluster.shutdownNameNode(0);
+    }
+
+    public void start() throws IOException {
+        cluster.restartNameNode(0);
+    }
+}
