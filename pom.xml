@@ -28,9 +28,10 @@
     <hadoop.version>3.4.1</hadoop.version>
     <jackson.version>2.18.6</jackson.version>
     <parquet.version>1.15.2</parquet.version>
-    <rocksdb.version>9.8.4</rocksdb.version>
     <slf4j.version>2.0.16</slf4j.version>
     <log4j.version>2.24.3</log4j.version>
+    <!-- Later than Spark's, which no job here loads. In that one, looking up an absent key throws a C++ exception. -->
+    <rocksdb.version>10.10.1.1</rocksdb.version>
 
     <!-- An awkward zone and locale, so that code which leans on the machine's fails in tests. -->
     <test.jvm>"@${maven.multiModuleProjectDirectory}/cli/src/dist/jvm.options" -Xmx2g -XX:TieredStopAtLevel=1 -Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR</test.jvm>

@@ -242,14 +242,14 @@ class StreamRecoveryIT extends OnStreamRig {
     }
 
     private Program startAndAwaitCheckpoint() throws Exception {
- Path mark = rig.sandbox.data.resolve("stream-mark.json");
- String before = Files.readString(mark);
- Program stream = rig.start();
- stream.await(() -> !Files.readString(mark).equals(before));
- return stream;
-}
+        Path mark = rig.sandbox.data.resolve("stream-mark.json");
+        String before = Files.readString(mark);
+        Program stream = rig.start();
+        stream.await(() -> !Files.readString(mark).equals(before));
+        return stream;
+    }
 
-private void awaitRepublished(Program stream, String reason) throws Exception {
+    private void awaitRepublished(Program stream, String reason) throws Exception {
         stream.await(() -> stream.errSoFar().matches("(?s).*" + reason + ".*Resumed.*"));
         stream.await(() -> rig.redis.client().get("openrec:stream").contains("\"complete\":true"));
         rig.assertServesItsHistory();

@@ -8,6 +8,7 @@ import dev.openrec.stores.hbase.HBaseAddress;
 import dev.openrec.stores.hbase.HBaseRowStore;
 import dev.openrec.stores.hbase.RowStore;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -17,12 +18,21 @@ import org.apache.spark.api.java.function.ForeachPartitionFunction;
 import org.apache.spark.sql.Row;
 
 /** Writes a generation's winners to HBase from the executors, and removes the rows that only losers name. */
-record HBaseRestore(HBaseAddress hbase, long revision) implements Serializable {
+record HBaseRestore(HBaseAddress hbase) implements Serializable {
     private static final int BATCH_ROWS = 1000;
     private static final int BATCH_BYTES = 4 << 20;
 
-    RebuildReport.Rows run(Ledger ledger) {
-        try (RowStore tables = new HBaseRowStore(hbase)) {
+    /** Long enough for a region to move, since a failure costs the whole run. */
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+    void checkReachable() {
+        try (HBaseRowStore tables = new HBaseRowStore(hbase, Duration.ofSeconds(30))) {
+            tables.missingTables();
+        }
+    }
+
+    RebuildReport.Rows run(Ledger ledger, long revision) {
+        try (RowStore tables = new HBaseRowStore(hbase, PATIENCE)) {
             tables.createMissingTables();
         }
         Cluster cluster = ledger.cluster();
@@ -34,20 +44,21 @@ record HBaseRestore(HBaseAddress hbase, long revision) implements Serializable {
                             col(LedgerRow.ENTITY_TYPE),
                             col(LedgerRow.IDENTITY),
                             col(LedgerRow.WON))
-                    .foreachPartition((ForeachPartitionFunction<Row>) sorted -> results.report(write(sorted)));
+                    .foreachPartition(
+                            (ForeachPartitionFunction<Row>) sorted -> results.report(write(sorted, revision)));
             return new RebuildReport.Rows(
                     results.sum(RebuildReport.Rows::written), results.sum(RebuildReport.Rows::keyTooLong));
         });
     }
 
     /** Each identity's losers come just before its winner. */
-    private RebuildReport.Rows write(Iterator<Row> sorted) {
+    private RebuildReport.Rows write(Iterator<Row> sorted, long revision) {
         long rows = 0;
         long leftOut = 0;
         long bytes = 0;
         List<EntityRow> batch = new ArrayList<>();
         Set<String> keysNamed = new HashSet<>();
-        try (RowStore tables = new HBaseRowStore(hbase)) {
+        try (RowStore tables = new HBaseRowStore(hbase, PATIENCE)) {
             while (sorted.hasNext()) {
                 LedgerRow row = LedgerRow.fromRow(sorted.next());
                 EntityRow entity = EntityRow.of(row.parsed());

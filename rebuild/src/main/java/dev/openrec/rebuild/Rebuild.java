@@ -10,7 +10,6 @@ import dev.openrec.stores.generation.Counts;
 import dev.openrec.stores.generation.Generation;
 import dev.openrec.stores.generation.Generations;
 import dev.openrec.stores.generation.Manifest;
-import dev.openrec.stores.hbase.HBaseRowStore;
 import dev.openrec.stores.history.History;
 import dev.openrec.stores.redis.Origin;
 import dev.openrec.stores.redis.RedisAddress;
@@ -47,9 +46,7 @@ public final class Rebuild {
             origin.check();
         }
         if (request.hbase() != null) {
-            try (HBaseRowStore tables = new HBaseRowStore(request.hbase())) {
-                tables.missingTables();
-            }
+            new HBaseRestore(request.hbase()).checkReachable();
         }
         return history;
     }
@@ -81,7 +78,7 @@ public final class Rebuild {
             folded = Folding.run(cluster, request.catalog(), asOf, staged);
             writes = restore(new Ledger(cluster, staged), resolved, folded, fence);
             if (request.hbase() != null) {
-                rows = new HBaseRestore(request.hbase(), fence.revision()).run(new Ledger(cluster, staged));
+                rows = new HBaseRestore(request.hbase()).run(new Ledger(cluster, staged), fence.revision());
             }
         }
         Catalog catalog = request.catalog();

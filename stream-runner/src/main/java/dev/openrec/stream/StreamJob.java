@@ -33,6 +33,9 @@ import java.util.concurrent.TimeUnit;
 
 /** The stream on the real stores. */
 public final class StreamJob {
+    /** Short, since a pause costs little and is told to the user. */
+    private static final Duration HBASE_PATIENCE = Duration.ofSeconds(15);
+
     private final StreamRequest request;
     private final Context context;
     private final Origin origin;
@@ -65,7 +68,8 @@ public final class StreamJob {
         try (FolderArchive archive = new FolderArchive(request.data(), "", context.progress());
                 Topics topics = new KafkaTopics(request.kafka());
                 ServingStore serving = new RedisServingStore(request.redis(), origin, false);
-                HBaseRowStore rows = request.hbase() == null ? null : new HBaseRowStore(request.hbase())) {
+                HBaseRowStore rows =
+                        request.hbase() == null ? null : new HBaseRowStore(request.hbase(), HBASE_PATIENCE)) {
             List<HistoryFile> files = archive.allFiles();
             Optional<Checkpoint> checkpoint = archive.checkpoint();
             if (!Files.exists(request.state())) {
@@ -102,7 +106,7 @@ public final class StreamJob {
                             request.redis(),
                             origin,
                             request.adopt() && vitals().lastCheckpoint().isEmpty()),
-                    hbase == null ? null : () -> new HBaseRowStore(hbase));
+                    hbase == null ? null : () -> new HBaseRowStore(hbase, HBASE_PATIENCE));
             return new Supervisor(context, stores, this::isStopAskedWithin).run();
         }
     }

@@ -183,7 +183,7 @@ class SameBehaviourIT {
         HBaseServer server = kind == Kind.REAL ? HBaseServer.shared() : null;
         String prefix = server != null ? server.newPrefix() : "";
         try (RowStore store = server != null
-                ? new HBaseRowStore(new HBaseAddress(server.quorum(), "/hbase", prefix))
+                ? new HBaseRowStore(new HBaseAddress(server.quorum(), "/hbase", prefix), Duration.ofMinutes(1))
                 : new FakeRows(Faults.NONE)) {
             assertThat(store.createMissingTables()).isTrue();
             assertThat(store.createMissingTables()).isFalse();

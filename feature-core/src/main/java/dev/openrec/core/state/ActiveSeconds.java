@@ -1,6 +1,7 @@
 package dev.openrec.core.state;
 
 import dev.openrec.core.message.EpochTime;
+import java.util.OptionalLong;
 import java.util.function.LongConsumer;
 import java.util.function.LongToIntFunction;
 
@@ -20,6 +21,11 @@ final class ActiveSeconds {
 
     ActiveSeconds(Cells cells) {
         this.cells = cells;
+    }
+
+    static OptionalLong dayOf(Cell.Span span) {
+        long width = WIDTH[span.level()];
+        return width <= DAY ? OptionalLong.of(span.index() * width / DAY) : OptionalLong.empty();
     }
 
     void add(long second) {

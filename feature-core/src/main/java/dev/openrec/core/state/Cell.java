@@ -3,13 +3,20 @@ package dev.openrec.core.state;
 import dev.openrec.core.feature.Dimension;
 import dev.openrec.core.feature.Facet;
 import dev.openrec.core.feature.Tallies;
+import dev.openrec.core.message.EpochTime;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** The address of one small value in the state of an entity or a set member; {@code V} is the value's type. */
 public sealed interface Cell<V> {
     /** Reads a stored value back as this cell's type. */
     Class<V> type();
+
+    /** The epoch day that the cell is about, if it is about no more than one. An engine may store a day's together. */
+    default OptionalLong day() {
+        return OptionalLong.empty();
+    }
 
     /** A cell that holds tallies by action. */
     sealed interface OfTallies extends Cell<Tallies> {
@@ -29,13 +36,28 @@ public sealed interface Cell<V> {
 
     record Totals() implements OfTallies {}
 
-    record Second(long second) implements OfTallies {}
+    record Second(long second) implements OfTallies {
+        @Override
+        public OptionalLong day() {
+            return OptionalLong.of(second / EpochTime.SECONDS_PER_DAY);
+        }
+    }
 
     /** A span of time, with one bit for each of its parts that has events. */
-    record Span(int level, long index) implements OfLong {}
+    record Span(int level, long index) implements OfLong {
+        @Override
+        public OptionalLong day() {
+            return ActiveSeconds.dayOf(this);
+        }
+    }
 
     /** How many events have this value. */
-    record References(Dimension dimension, String value) implements OfLong {}
+    record References(Dimension dimension, String value) implements OfLong {
+        @Override
+        public OptionalLong day() {
+            return dimension == Dimension.DAY ? OptionalLong.of(Long.parseLong(value)) : OptionalLong.empty();
+        }
+    }
 
     record DistinctValues(Dimension dimension) implements OfLong {}
 
@@ -69,5 +91,10 @@ public sealed interface Cell<V> {
     record Times(List<Long> seconds) {}
 
     /** How many more events support a set member in this second. */
-    record Supporters(long second) implements OfLong {}
+    record Supporters(long second) implements OfLong {
+        @Override
+        public OptionalLong day() {
+            return OptionalLong.of(second / EpochTime.SECONDS_PER_DAY);
+        }
+    }
 }

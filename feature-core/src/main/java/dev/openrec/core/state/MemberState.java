@@ -37,7 +37,7 @@ public record MemberState(Cells cells) {
     public @Nullable Long score() {
         List<Long> times = few();
         long lastInTree = new ActiveSeconds(cells).last();
-        if (cells.number(new Cell.Supporters(lastInTree)) > 0) {
+        if (lastInTree > 0 || (times.isEmpty() && cells.number(new Cell.Supporters(0)) > 0)) {
             times.add(lastInTree);
         }
         return times.isEmpty() ? null : Collections.max(times);

@@ -90,6 +90,6 @@ record Start(
         if (!receipt.settings().equals(context.policy().servingSettings())) {
             return Optional.of("the catalog or redis.new.max-items has changed");
         }
-        return receipt.complete() ? Optional.empty() : Optional.of("the last time was cut short");
+        return receipt.complete() ? Optional.empty() : Optional.of("the last full publish was cut short");
     }
 }

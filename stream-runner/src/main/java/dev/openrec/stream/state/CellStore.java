@@ -1,37 +1,35 @@
 package dev.openrec.stream.state;
 
-import dev.openrec.core.codec.ByteReader;
-import dev.openrec.core.codec.ByteWriter;
-import dev.openrec.core.codec.CellCodec;
+import dev.openrec.core.feature.Dimension;
 import dev.openrec.core.state.Cell;
 import dev.openrec.core.state.Cells;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cells of entities and set members, kept decoded in memory and written at a commit.
- *
- * <p>Whatever has been named has a record, even without a cell. A small owner's record holds all its cells, so that
- * one read fetches it. An owner that outgrows that has a key for each cell from then on, so that no change costs more
- * than the cells that it touches.
+ * The cells of entities and set members, kept decoded in memory and written at a commit. An owner's cells are on
+ * several shelves: its totals, the names that it has seen, and one for each day. Whatever has been named has a record
+ * for the first of these, under its own key.
  */
 final class CellStore {
-    private static final int PACKED_BYTES = 16 << 10;
-    private static final int PACKED_CELLS = 1000;
-    /** About what a decoded cell takes on the heap, beyond its text. */
-    private static final int CELL_BYTES = 200;
+    private static final long TOTALS = -1;
+    private static final long NAMES = -2;
+    private static final int PACKED_BYTES = 2048;
+    /** An event needs only one or two of the names, so it does not pay to read many. */
+    private static final int PACKED_NAMES_BYTES = 128;
 
     private final Staged store;
     private final long cacheBytes;
-    private final Map<Target, Owner> owners = new HashMap<>();
-    private final List<Owner> changedOwners = new ArrayList<>();
-    private long heldBytes;
+    private final Map<Place, Shelf> shelves = new HashMap<>();
+    private final Set<Shelf> changed = new HashSet<>();
+    private long readBytes;
     private long changedBytes;
+
+    /** {@code shelf} is an epoch day, {@link #TOTALS} or {@link #NAMES}. */
+    private record Place(Target owner, long shelf) {}
 
     CellStore(Staged store, long cacheBytes) {
         this.store = store;
@@ -39,18 +37,20 @@ final class CellStore {
     }
 
     /** Gives the target a record if it has none. */
-    Cells forChanging(Target target) {
-        Owner owner = owners.computeIfAbsent(target, named -> new Owner(named, true));
-        if (!owner.recorded) {
-            owner.noteChange();
+    void name(Target target) {
+        Place totals = new Place(target, TOTALS);
+        if (!shelves.containsKey(totals) && !held(totals).wasRecorded()) {
+            changed.add(held(totals));
         }
-        return owner;
     }
 
-    /** What is only read is not kept, so that publishing everything does not push out what is in use. */
+    Cells forChanging(Target target) {
+        return new View(target, null);
+    }
+
+    /** Beyond the cache's size, what is only read is forgotten again. */
     Cells forReading(Target target) {
-        Owner owner = owners.get(target);
-        return owner != null ? owner : new Owner(target, false);
+        return new View(target, new HashMap<>());
     }
 
     /** Roughly the memory that only a commit can free. */
@@ -59,126 +59,94 @@ final class CellStore {
     }
 
     void stage() {
-        changedOwners.forEach(Owner::stage);
-        changedOwners.clear();
-        heldBytes += changedBytes;
+        changed.forEach(Shelf::stage);
+        changed.clear();
         changedBytes = 0;
-        if (heldBytes > cacheBytes) {
-            owners.clear();
-            heldBytes = 0;
+        readBytes = heldBytes();
+        if (readBytes > cacheBytes) {
+            shelves.keySet().removeIf(place -> place.shelf() != TOTALS || place.owner() instanceof Target.OfMember);
+            readBytes = heldBytes();
+        }
+        if (readBytes > cacheBytes * 3 / 4) {
+            shelves.clear();
+            readBytes = 0;
         }
     }
 
-    private final class Owner implements Cells {
-        private final byte[] key;
-        private final boolean kept;
-        private final Map<Cell<?>, Object> cells = new HashMap<>();
-        /** Only for a spread owner. A cell that is here and not in {@link #cells} has been removed. */
-        private final Set<Cell<?>> changedCells = new HashSet<>();
+    private long heldBytes() {
+        return shelves.values().stream().mapToLong(Shelf::bytes).sum();
+    }
 
-        private boolean recorded;
-        private boolean spread;
-        private boolean changed;
+    private Shelf held(Place place) {
+        return shelves.computeIfAbsent(place, absent -> {
+            Shelf shelf = read(place);
+            changedBytes += shelf.bytes();
+            return shelf;
+        });
+    }
 
-        Owner(Target target, boolean kept) {
-            this.key = TargetKeys.of(target);
-            this.kept = kept;
-            byte[] record = store.get(key);
-            recorded = record != null;
-            if (record != null) {
-                ByteReader in = new ByteReader(record);
-                spread = in.flag();
-                while (in.hasMore()) {
-                    Cell<?> cell = CellCodec.readAddress(in);
-                    cells.put(cell, CellCodec.readValue(in, cell));
-                }
-            }
-            if (kept) {
-                changedBytes += (2L + cells.size()) * CELL_BYTES + 2L * key.length;
-            }
+    private Shelf read(Place place) {
+        byte[] owner = TargetKeys.of(place.owner());
+        byte[] key = place.shelf() == TOTALS
+                ? owner
+                : Space.SHELVES.key().raw(owner).number(place.shelf()).toBytes();
+        return new Shelf(store, key, place.shelf() == NAMES ? PACKED_NAMES_BYTES : PACKED_BYTES);
+    }
+
+    private static long shelfOf(Cell<?> cell) {
+        boolean name = cell instanceof Cell.WeightOf
+                || cell instanceof Cell.NameAt
+                || (cell instanceof Cell.References to && to.dimension() == Dimension.COUNTERPART);
+        return name ? NAMES : cell.day().orElse(TOTALS);
+    }
+
+    private final class View implements Cells {
+        private final Target owner;
+        /** The shelves that there was no room to cache; null if the view is for changing. */
+        private final @Nullable Map<Place, Shelf> borrowed;
+
+        View(Target owner, @Nullable Map<Place, Shelf> borrowed) {
+            this.owner = owner;
+            this.borrowed = borrowed;
         }
 
         @Override
         public <V> @Nullable V get(Cell<V> cell) {
-            Object value = cells.get(cell);
-            if (value == null && spread && !changedCells.contains(cell)) {
-                byte[] stored = store.get(keyOf(cell));
-                if (stored != null) {
-                    value = CellCodec.readValue(new ByteReader(stored), cell);
-                    if (kept && heldBytes < cacheBytes) {
-                        cells.put(cell, value);
-                        heldBytes += CELL_BYTES + stored.length;
-                    }
-                }
+            Place place = new Place(owner, shelfOf(cell));
+            if (borrowed == null) {
+                Shelf shelf = held(place);
+                long before = shelf.bytes();
+                Object value = shelf.get(cell, true);
+                changedBytes += shelf.bytes() - before;
+                return cell.type().cast(value);
             }
+            boolean room = readBytes < cacheBytes;
+            Shelf shelf = shelves.get(place);
+            long before = shelf == null ? 0 : shelf.bytes();
+            if (shelf == null) {
+                shelf = (room ? shelves : borrowed).computeIfAbsent(place, CellStore.this::read);
+            }
+            Object value = shelf.get(cell, room);
+            readBytes += room ? shelf.bytes() - before : 0;
             return cell.type().cast(value);
         }
 
         @Override
         public <V> void put(Cell<V> cell, V value) {
-            if (cells.put(cell, value) == null) {
-                changedBytes += CELL_BYTES;
-            }
-            noteChange(cell);
+            set(cell, value);
         }
 
         @Override
         public void remove(Cell<?> cell) {
-            cells.remove(cell);
-            noteChange(cell);
+            set(cell, null);
         }
 
-        private void noteChange(Cell<?> cell) {
-            if (spread) {
-                changedCells.add(cell);
-            }
-            noteChange();
-        }
-
-        private void noteChange() {
-            if (!changed) {
-                changed = true;
-                changedOwners.add(this);
-            }
-        }
-
-        private void stage() {
-            if (!spread && !stagePacked()) {
-                spread = true;
-                changedCells.addAll(cells.keySet());
-                store.put(key, new ByteWriter().flag(true).toBytes());
-            }
-            for (Cell<?> cell : changedCells) {
-                Object value = cells.get(cell);
-                if (value == null) {
-                    store.remove(keyOf(cell));
-                } else {
-                    store.put(
-                            keyOf(cell),
-                            CellCodec.writeValue(new ByteWriter(), value).toBytes());
-                }
-            }
-            changedCells.clear();
-            changed = false;
-            recorded = true;
-        }
-
-        /** Returns false if the cells do not fit. */
-        private boolean stagePacked() {
-            if (cells.size() > PACKED_CELLS) {
-                return false;
-            }
-            ByteWriter record = new ByteWriter().flag(false);
-            cells.forEach((cell, value) -> CellCodec.writeValue(CellCodec.writeAddress(record, cell), value));
-            if (record.size() > PACKED_BYTES) {
-                return false;
-            }
-            store.put(key, record.toBytes());
-            return true;
-        }
-
-        private byte[] keyOf(Cell<?> cell) {
-            return CellCodec.writeAddress(Space.CELLS.key().raw(key), cell).toBytes();
+        private void set(Cell<?> cell, @Nullable Object value) {
+            Shelf shelf = held(new Place(owner, shelfOf(cell)));
+            long before = shelf.bytes();
+            shelf.set(cell, value);
+            changedBytes += Math.max(0, shelf.bytes() - before);
+            changed.add(shelf);
         }
     }
 }

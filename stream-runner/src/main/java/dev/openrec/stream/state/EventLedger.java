@@ -57,6 +57,10 @@ final class EventLedger implements Ledger {
     public @Nullable Met apply(Message message, Standing standing, Consumer<Target> marks) {
         Mutation.OfEvent incoming = (Mutation.OfEvent) message.mutation();
         Filed stored = find(incoming.identity());
+        if (stored != null && stored.winner().version().equals(incoming.version())) {
+            namedBy(incoming.event()).forEach(marks);
+            return new Met(incoming.version(), stored.standing());
+        }
         name(incoming.event(), marks);
         Change change = Change.of(stored == null ? null : stored.winner(), incoming);
         if (stored != null && change.retracted() != null) {
@@ -124,12 +128,16 @@ final class EventLedger implements Ledger {
     }
 
     private void name(Event event, Consumer<Target> marks) {
-        List<Target> named = new ArrayList<>(membersOf(event));
-        Entity.namedBy(event).forEach(entity -> named.add(new Target.OfEntity(entity)));
-        for (Target target : named) {
-            cells.forChanging(target);
+        for (Target target : namedBy(event)) {
+            cells.name(target);
             marks.accept(target);
         }
+    }
+
+    private static List<Target> namedBy(Event event) {
+        List<Target> named = new ArrayList<>(membersOf(event));
+        Entity.namedBy(event).forEach(entity -> named.add(new Target.OfEntity(entity)));
+        return named;
     }
 
     private static List<Target.OfMember> membersOf(Event event) {

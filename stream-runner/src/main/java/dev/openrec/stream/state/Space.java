@@ -19,7 +19,8 @@ enum Space {
     SCENE_ITEMS(10),
     BACKLOG(11),
     FILES(12),
-    BOOKMARK(13);
+    BOOKMARK(13),
+    SHELVES(14);
 
     final int tag;
 
