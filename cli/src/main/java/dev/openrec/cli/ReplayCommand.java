@@ -75,7 +75,7 @@ final class ReplayCommand implements Callable<Integer> {
         if (!dryRun) {
             replay.send(plan);
         }
-        console.print(new ReplaySummary(plan, dryRun), json);
+        console.print(new ReplaySummary(plan, shiftToNow, dryRun), json);
         return Openrec.DONE;
     }
 }

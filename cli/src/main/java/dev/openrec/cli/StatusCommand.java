@@ -6,11 +6,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.openrec.cli.output.Console;
 import dev.openrec.cli.output.StatusTable;
 import dev.openrec.cli.settings.Settings;
+import dev.openrec.core.OutageException;
 import dev.openrec.core.UsageException;
 import dev.openrec.stream.StreamStatus;
 import dev.openrec.stream.source.KafkaAddress;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -74,8 +76,14 @@ final class StatusCommand implements Callable<Integer> {
         Console console = openrec.console;
         KafkaAddress named = kafka.ifNamed(settings, console).orElse(null);
         console.note("Reading " + settings.data().root() + (named == null ? "" : " and " + named));
-        StreamStatus status = StreamStatus.read(
-                settings.data(), named, openrec.surroundings.clock().instant());
+        Instant now = openrec.surroundings.clock().instant();
+        StreamStatus status = StreamStatus.read(settings.data(), now);
+        try {
+            status = named == null ? status : status.withLagIn(named);
+        } catch (OutageException e) {
+            console.print(new StatusTable(status, false, List.of()), json);
+            throw e;
+        }
         List<String> passed = check ? status.beyond(limits) : List.of();
         console.print(new StatusTable(status, named != null, passed), json);
         return passed.isEmpty() ? Openrec.DONE : Openrec.CHECK_FAILED;

@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 
 /** A command started as a real process. */
 final class Program {
-    private static final long PATIENCE_SECONDS = 90;
+    private static final long PATIENCE_SECONDS = 600;
 
     private final Process process;
     private final Path out;

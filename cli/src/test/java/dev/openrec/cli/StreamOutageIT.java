@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.testkit.HBaseServer;
 import dev.openrec.testkit.HdfsServer;
+import dev.openrec.testkit.Messages;
 import dev.openrec.testkit.RedisServer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -51,6 +53,32 @@ class StreamOutageIT extends OnStreamRig {
     }
 
     @Test
+    void whatPilesUpDuringAnOutageMayBeLargerThanTheHeap() throws Exception {
+        rig.sandbox.environment.put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xmx96m");
+        Program stream = running();
+        int users = 40_000;
+        String filler = "x".repeat(3000);
+
+        outlasts(stream, "OOM", () -> rig.redis.client().configSet("maxmemory", "1"), () -> {
+            try {
+                rig.kafka.send(
+                        rig.prefix + "event",
+                        IntStream.range(0, users)
+                                .mapToObj(n -> Messages.insert(
+                                        "event",
+                                        1,
+                                        "{'userId':'u%d','itemId':'j','time':'5','content':'%s'}".formatted(n, filler)))
+                                .toList());
+            } finally {
+                rig.redis.client().configSet("maxmemory", "0");
+            }
+        });
+
+        stream.await(
+                () -> rig.eventCount("item:{j}") == users && rig.redis.client().dbSize() > 2L * users);
+    }
+
+    @Test
     void theStreamWaitsForHdfsAndForHBase() throws Exception {
         rig.useHdfs();
         rig.useHBase();
@@ -72,6 +100,8 @@ class StreamOutageIT extends OnStreamRig {
         try {
             stream.await(() -> stream.errSoFar().contains("Paused. Cannot reach Kafka"));
             assertThat(rig.history("event")).hasSize(clicks);
+            assertThat(rig.run("status").failed(1, "Cannot reach Kafka").out())
+                    .contains("is paused", "at the checkpoint");
         } finally {
             rig.kafka.start();
         }
@@ -84,6 +114,7 @@ class StreamOutageIT extends OnStreamRig {
     void aRunThatIsToEndGivesUpOnAStoreInTime() throws IOException {
         rig.catchUp("--redis", "127.0.0.1:" + RedisServer.freePort())
                 .failed(1, "Cannot reach Redis", "Gave up after 0 s");
+
         rig.catchUp("--redis", "redis://nobody:wrong@127.0.0.1:" + rig.redis.port())
                 .failed(1, "WRONGPASS");
     }

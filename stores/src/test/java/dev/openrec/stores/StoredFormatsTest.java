@@ -1,5 +1,6 @@
 package dev.openrec.stores;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,14 +8,20 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.snapshot.SnapshotView;
 import dev.openrec.stores.files.Location;
+import dev.openrec.stores.files.StoredJson;
 import dev.openrec.stores.folder.DataFolder;
+import dev.openrec.stores.folder.RejectedRecord;
 import dev.openrec.stores.generation.Generation;
 import dev.openrec.stores.generation.Generations;
+import dev.openrec.stores.generation.MutationReader;
 import dev.openrec.stores.history.History;
 import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.history.MessageReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,5 +51,21 @@ class StoredFormatsTest {
 
         assertThatThrownBy(() -> new Generation("id", Location.of(folder.toFile())).manifest())
                 .hasMessageContaining("format 2, which needs a newer openrec");
+    }
+
+    @Test
+    void theMutationsAndRejectedRecordsOfFormat1Open() throws IOException {
+        List<String> messages = new ArrayList<>();
+        try (MessageReader reader = new MutationReader(
+                new Generations(FORMAT_1).current().mutationFiles().get(0))) {
+            for (MessageReader.Stored next = reader.next(); next != null; next = reader.next()) {
+                messages.add(new String(next.line(), UTF_8));
+            }
+        }
+        Location rejected = FORMAT_1.rejected().resolve("import-0927750d98ee6ba11f234a9be1814cb3.jsonl");
+
+        assertThat(messages).hasSize(4).allMatch(message -> message.startsWith("{\"schemaVersion\":1,"));
+        assertThat(StoredJson.read(rejected.readAll(), RejectedRecord.class, 1).line())
+                .isPositive();
     }
 }

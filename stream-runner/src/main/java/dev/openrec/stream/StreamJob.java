@@ -2,6 +2,7 @@ package dev.openrec.stream;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
+import dev.openrec.stores.folder.Lease;
 import dev.openrec.stores.folder.Workspace;
 import dev.openrec.stores.hbase.HBaseAddress;
 import dev.openrec.stores.hbase.HBaseRowStore;
@@ -23,6 +24,7 @@ import dev.openrec.stream.source.Position;
 import dev.openrec.stream.source.Topics;
 import dev.openrec.stream.state.RocksState;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.time.Clock;
 import java.time.Duration;
@@ -30,6 +32,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 /** The stream on the real stores. */
 public final class StreamJob {
@@ -92,9 +95,7 @@ public final class StreamJob {
     public boolean run() throws IOException {
         try (RocksState state =
                         RocksState.open(request.state(), context.progress()).orElseThrow(this::stateIsTaken);
-                MetricsServer metrics = request.metrics() == null
-                        ? null
-                        : new MetricsServer(request.metrics(), vitals(), context.clock());
+                MetricsServer metrics = request.metrics() == null ? null : serveMetrics(request.metrics());
                 FolderArchive archive = new FolderArchive(request.data(), state.seat(), context.progress())) {
             HBaseAddress hbase = request.hbase();
             Stores stores = new Stores(
@@ -120,14 +121,29 @@ public final class StreamJob {
         }
     }
 
+    private MetricsServer serveMetrics(InetSocketAddress address) {
+        try {
+            return new MetricsServer(address, vitals(), context.clock());
+        } catch (OpenrecException portIsTaken) {
+            throw rivalThat(claim -> claim.looksAliveAt(context.clock().instant()))
+                    .orElse(portIsTaken);
+        }
+    }
+
     private OpenrecException stateIsTaken() {
+        return rivalThat(claim -> true)
+                .orElseGet(() ->
+                        new OpenrecException("Another stream is using the state folder " + request.state() + "."));
+    }
+
+    /** A second copy meets the first one's state folder and port before it meets its lease. */
+    private Optional<OpenrecException> rivalThat(Predicate<Lease.Claim> test) {
         try {
             return Workspace.streamIn(request.data())
-                    .map(claim -> FolderArchive.busy(request.data(), claim.process()))
-                    .orElseGet(() ->
-                            new OpenrecException("Another stream is using the state folder " + request.state() + "."));
-        } catch (IOException e) {
-            return OpenrecException.because("Another stream is using the state folder " + request.state(), e);
+                    .filter(test)
+                    .map(claim -> FolderArchive.busy(request.data(), claim.process()));
+        } catch (IOException unknown) {
+            return Optional.empty();
         }
     }
 }

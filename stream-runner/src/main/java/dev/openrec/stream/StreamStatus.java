@@ -1,5 +1,7 @@
 package dev.openrec.stream;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.openrec.core.OpenrecException;
 import dev.openrec.stores.folder.DataFolder;
 import dev.openrec.stores.folder.Lease;
@@ -24,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * How the stream of a data folder is doing, as far as the folder tells.
  *
  * @param process the one that holds the lease and has renewed it lately, if any does
- * @param lag against Kafka now if it was named, and otherwise at the checkpoint
+ * @param lag at the checkpoint, unless it is {@link #withLagIn} Kafka
  */
 public record StreamStatus(
         Instant now,
@@ -40,7 +42,7 @@ public record StreamStatus(
             @Nullable Long maxLag,
             @Nullable Long maxRejected) {}
 
-    public static StreamStatus read(DataFolder data, @Nullable KafkaAddress kafka, Instant now) {
+    public static StreamStatus read(DataFolder data, Instant now) {
         try {
             if (!data.root().exists()) {
                 throw new OpenrecException("There is no data folder at " + data.root() + ". Name another with --data.");
@@ -55,7 +57,7 @@ public record StreamStatus(
                             .orElse(null),
                     checkpoint.orElse(null),
                     reports.pause().orElse(null),
-                    lagAfter(checkpoint.orElse(Checkpoint.NONE), kafka),
+                    checkpoint.orElse(Checkpoint.NONE).lag(),
                     new Generations(data).findCurrent().map(Generation::id).orElse(null));
         } catch (IOException | IllegalArgumentException e) {
             throw OpenrecException.because("Cannot read " + data.root(), e);
@@ -91,15 +93,14 @@ public record StreamStatus(
         return passed;
     }
 
-    private static long lagAfter(Checkpoint checkpoint, @Nullable KafkaAddress kafka) {
-        if (kafka == null) {
-            return checkpoint.lag();
-        }
+    /** With the lag that there is now. */
+    public StreamStatus withLagIn(KafkaAddress kafka) {
+        Checkpoint last = requireNonNullElse(checkpoint, Checkpoint.NONE);
         try (KafkaRanges ranges = new KafkaRanges(kafka)) {
             // A state that is being made again is further behind than history.
-            return Math.max(
-                    Intake.lagBehind(ranges.all(), checkpoint.positions()),
-                    checkpoint.publishing() ? 0 : checkpoint.lag());
+            long behind =
+                    Math.max(Intake.lagBehind(ranges.all(), last.positions()), last.publishing() ? 0 : last.lag());
+            return new StreamStatus(now, process, checkpoint, pause, behind, generation);
         }
     }
 }

@@ -10,15 +10,19 @@ import java.util.List;
 import java.util.Map;
 
 /** What a replay sent, or would send. */
-public record ReplaySummary(Replay.Plan plan, boolean dryRun) implements Printable {
+public record ReplaySummary(Replay.Plan plan, boolean shiftToNow, boolean dryRun) implements Printable {
     @Override
     public List<String> lines() {
         List<String> lines = new ArrayList<>();
         lines.add((dryRun ? "Dry run: nothing was sent. A replay would send " : "Sent ") + count(plan.total(), "line")
                 + " from " + count(plan.files(), "file") + ".");
         lines.add(row("Topics", Words.breakdown(plan.lines())));
-        if (plan.shiftSeconds() != 0) {
-            lines.add(row("Shifted", "by " + count(plan.shiftSeconds(), "second")));
+        if (shiftToNow) {
+            lines.add(row(
+                    "Shifted",
+                    plan.shiftSeconds() == 0
+                            ? "not at all: no event is in the past"
+                            : "by " + count(plan.shiftSeconds(), "second")));
         }
         if (plan.invalid() > 0) {
             lines.add(row(

@@ -28,8 +28,7 @@ public record StatusTable(StreamStatus status, boolean lagIsLive, List<String> p
         if (checkpoint != null || lagIsLive) {
             lines.add(row(
                     "Lag",
-                    count(status.lag(), "record")
-                            + (lagIsLive ? " beyond the checkpoint" : " at the checkpoint; --kafka gives it now")));
+                    count(status.lag(), "record") + (lagIsLive ? " beyond the checkpoint" : " at the checkpoint")));
         }
         if (checkpoint != null) {
             lines.add(row(

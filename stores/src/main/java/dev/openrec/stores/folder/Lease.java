@@ -86,9 +86,12 @@ public final class Lease implements Turn {
     @Override
     public void check() throws IOException {
         if (!file.exists()) {
-            throw new OpenrecException("This process has lost its lease " + file + " to "
-                    + claimIn(file.parent()).map(Claim::process).orElse("another")
-                    + ", as happens when it is paused for " + TERM.toSeconds() + " s. It stops without writing.");
+            throw new OpenrecException("This process has lost its lease in " + file.parent()
+                    + claimIn(file.parent())
+                            .map(claim -> " to " + claim.process())
+                            .orElse("")
+                    + ". It was paused for over " + TERM.toSeconds()
+                    + " s, or the lease was deleted. It stops without writing.");
         }
     }
 

@@ -13,9 +13,7 @@ import java.util.Set;
  */
 final class Publisher {
     private static final Duration QUIET = Duration.ofMillis(100);
-    private static final Duration LONGEST_WAIT = Duration.ofMillis(400);
-    /** Further behind than this, nothing is fresh anyway, and flushes get a quarter of the time. */
-    private static final long BEHIND = 10_000;
+    private static final Duration LONGEST_WAIT = Duration.ofMillis(250);
 
     private final Backlog backlog;
     private final Outlet outlet;
@@ -69,14 +67,15 @@ final class Publisher {
         return !held.isEmpty() || backlog.mayHaveMore();
     }
 
-    boolean isFlushDue(long lag) {
+    /** While records are waiting to be read, flushes get a quarter of the time: each then serves more of them. */
+    boolean isFlushDue(boolean recordsWaiting) {
         if (!hasFresh()) {
             return false;
         }
         boolean waitedEnough = sinceFirstMark.hasPassed(LONGEST_WAIT);
-        return lag <= BEHIND
-                ? waitedEnough || sinceLastMark.hasPassed(QUIET)
-                : waitedEnough && sinceFirstMark.hasPassed(lastFlushTook.multipliedBy(3));
+        return recordsWaiting
+                ? waitedEnough && sinceFirstMark.hasPassed(lastFlushTook.multipliedBy(3))
+                : waitedEnough || sinceLastMark.hasPassed(QUIET);
     }
 
     void flush() {

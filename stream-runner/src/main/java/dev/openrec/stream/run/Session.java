@@ -9,6 +9,7 @@ import dev.openrec.stream.source.Topics;
 import dev.openrec.stream.state.StreamState;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.function.Supplier;
 
 /**
@@ -17,6 +18,9 @@ import java.util.function.Supplier;
  */
 final class Session implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(50);
+    /** By the time that a poll of this many has been applied, more have come. */
+    private static final int BUSY_POLL = 200;
+
     private static final Duration LOOK_AT_STORES = Duration.ofSeconds(2);
     private static final Duration LOOK_AT_HISTORY = Duration.ofSeconds(10);
 
@@ -30,6 +34,7 @@ final class Session implements AutoCloseable {
     private final Timer sinceStoresSeen;
     private final Timer sinceHistorySeen;
     private boolean underWay;
+    private boolean recordsWaiting;
 
     Session(
             Context context,
@@ -60,7 +65,9 @@ final class Session implements AutoCloseable {
         }
         if (publisher.isOpen() ? !context.policy().untilCaughtUp() : !history.hasMore()) {
             boolean busy = history.hasMore() || (publisher.isOpen() && publisher.hasBacklog());
-            fromKafka(() -> intake.poll(busy ? Duration.ZERO : POLL)).forEach(read -> take(read, now));
+            List<Intake.Read> reads = fromKafka(() -> intake.poll(busy ? Duration.ZERO : POLL));
+            reads.forEach(read -> take(read, now));
+            recordsWaiting = reads.size() >= BUSY_POLL;
         }
         countDueEvents();
         if (!publisher.isOpen() && intake.reachedGoal()) {
@@ -160,7 +167,7 @@ final class Session implements AutoCloseable {
     }
 
     private void publish() {
-        if (publisher.isFlushDue(intake.lag())) {
+        if (publisher.isFlushDue(recordsWaiting)) {
             publisher.flush();
         }
         if (publisher.isOpen() && !history.hasMore() && publisher.hasBacklog()) {

@@ -11,15 +11,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The cells of entities and set members, kept decoded in memory and written at a commit. An owner's cells are on
- * several shelves: its totals, the names that it has seen, and one for each day. Whatever has been named has a record
+ * several shelves: its totals, its preference weights, its counterparts, and one for each day. Whatever has been named has a record
  * for the first of these, under its own key.
  */
 final class CellStore {
     private static final long TOTALS = -1;
-    private static final long NAMES = -2;
-    private static final int PACKED_BYTES = 2048;
-    /** An event needs only one or two of the names, so it does not pay to read many. */
-    private static final int PACKED_NAMES_BYTES = 128;
+    private static final long WEIGHTS = -2;
+    private static final long COUNTERPARTS = -3;
+    private static final int PACKED_BYTES = 4096;
+    /** An event needs only one counterpart, and a snapshot none, so it does not pay to read many. */
+    private static final int PACKED_COUNTERPARTS_BYTES = 128;
 
     private final Staged store;
     private final long cacheBytes;
@@ -28,7 +29,7 @@ final class CellStore {
     private long readBytes;
     private long changedBytes;
 
-    /** {@code shelf} is an epoch day, {@link #TOTALS} or {@link #NAMES}. */
+    /** {@code shelf} is an epoch day, or one of the negative numbers above. */
     private record Place(Target owner, long shelf) {}
 
     CellStore(Staged store, long cacheBytes) {
@@ -48,7 +49,7 @@ final class CellStore {
         return new View(target, null);
     }
 
-    /** Beyond the cache's size, what is only read is forgotten again. */
+    /** Of what is only read, the spread shelves are kept, while there is room. */
     Cells forReading(Target target) {
         return new View(target, new HashMap<>());
     }
@@ -62,12 +63,11 @@ final class CellStore {
         changed.forEach(Shelf::stage);
         changed.clear();
         changedBytes = 0;
+        // A packed shelf costs one read to get back. A spread one costs a read for each cell, with every snapshot.
+        shelves.entrySet()
+                .removeIf(held -> !held.getValue().isSpread() || held.getKey().shelf() == COUNTERPARTS);
         readBytes = heldBytes();
         if (readBytes > cacheBytes) {
-            shelves.keySet().removeIf(place -> place.shelf() != TOTALS || place.owner() instanceof Target.OfMember);
-            readBytes = heldBytes();
-        }
-        if (readBytes > cacheBytes * 3 / 4) {
             shelves.clear();
             readBytes = 0;
         }
@@ -90,19 +90,21 @@ final class CellStore {
         byte[] key = place.shelf() == TOTALS
                 ? owner
                 : Space.SHELVES.key().raw(owner).number(place.shelf()).toBytes();
-        return new Shelf(store, key, place.shelf() == NAMES ? PACKED_NAMES_BYTES : PACKED_BYTES);
+        return new Shelf(store, key, place.shelf() == COUNTERPARTS ? PACKED_COUNTERPARTS_BYTES : PACKED_BYTES);
     }
 
     private static long shelfOf(Cell<?> cell) {
-        boolean name = cell instanceof Cell.WeightOf
-                || cell instanceof Cell.NameAt
-                || (cell instanceof Cell.References to && to.dimension() == Dimension.COUNTERPART);
-        return name ? NAMES : cell.day().orElse(TOTALS);
+        if (cell instanceof Cell.WeightOf || cell instanceof Cell.NameAt) {
+            return WEIGHTS;
+        }
+        return cell instanceof Cell.References to && to.dimension() == Dimension.COUNTERPART
+                ? COUNTERPARTS
+                : cell.day().orElse(TOTALS);
     }
 
     private final class View implements Cells {
         private final Target owner;
-        /** The shelves that there was no room to cache; null if the view is for changing. */
+        /** The shelves that were read for this view alone; null if the view is for changing. */
         private final @Nullable Map<Place, Shelf> borrowed;
 
         View(Target owner, @Nullable Map<Place, Shelf> borrowed) {
@@ -120,14 +122,14 @@ final class CellStore {
                 changedBytes += shelf.bytes() - before;
                 return cell.type().cast(value);
             }
-            boolean room = readBytes < cacheBytes;
             Shelf shelf = shelves.get(place);
-            long before = shelf == null ? 0 : shelf.bytes();
             if (shelf == null) {
-                shelf = (room ? shelves : borrowed).computeIfAbsent(place, CellStore.this::read);
+                shelf = borrowed.computeIfAbsent(place, CellStore.this::read);
             }
-            Object value = shelf.get(cell, room);
-            readBytes += room ? shelf.bytes() - before : 0;
+            boolean keep = shelf.isSpread() && readBytes < cacheBytes;
+            long before = keep && shelves.putIfAbsent(place, shelf) == null ? 0 : shelf.bytes();
+            Object value = shelf.get(cell, keep);
+            readBytes += shelf.bytes() - before;
             return cell.type().cast(value);
         }
 

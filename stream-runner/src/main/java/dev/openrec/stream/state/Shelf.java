@@ -43,6 +43,10 @@ final class Shelf {
         }
     }
 
+    boolean isSpread() {
+        return changedCells != null;
+    }
+
     boolean wasRecorded() {
         return recordedAtFirst;
     }
