@@ -1,20 +1,40 @@
 package dev.openrec.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.openrec.testkit.RedisServer;
 import dev.openrec.testkit.SharedData;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 
 /** {@code ./openrec}, in a copy of the sources so that it has to build. */
+/** The README's commands, in a copy of the checkout. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class LauncherIT {
-    @Test
-    void buildsOnFirstUseAndAfterAChangeAndRunsTheReadmesFirstCommand(@TempDir Path folder) throws Exception {
-        Path checkout = Files.createDirectory(folder.resolve("check out"));
+    private static Path checkout;
+
+    @BeforeAll
+    static void copyTheCheckout(@TempDir Path folder) throws Exception {
+        checkout = Files.createDirectory(folder.resolve("check out"));
         String copy = "tar -cf - --exclude=target --exclude=.git --exclude=openrec-data . | tar -xf - -C \"$0\"";
         Program.run(SharedData.projectRoot(), "sh", "-c", copy, checkout).succeeded();
+    }
+
+    @Test
+    @Order(1)
+    void buildsOnFirstUseAndAfterAChangeAndRunsTheReadmesFirstCommand() throws Exception {
         String first = Files.readAllLines(checkout.resolve("README.md")).stream()
                 .filter(line -> line.startsWith("./openrec "))
                 .findFirst()
@@ -31,7 +51,54 @@ class LauncherIT {
 
         Path source = checkout.resolve("cli/src/main/java/dev/openrec/cli/Openrec.java");
         Files.writeString(source, Files.readString(source).replace("features right.", "features changed."));
-        Path link = Files.createSymbolicLink(folder.resolve("link"), Path.of("check out/openrec"));
+        Path link = Files.createSymbolicLink(checkout.resolveSibling("link"), Path.of("check out/openrec"));
         assertThat(Program.run(Path.of("/"), link, "--help").succeeded().out()).contains("features changed.");
+    }
+
+    @Test
+    @Order(2)
+    void theSandboxsCommandsWorkAndBothServersEndWithIt(@TempDir Path folder) throws Exception {
+        int kafkaPort = RedisServer.freePort();
+        int redisPort = RedisServer.freePort();
+        Program sandbox = new Program(
+                folder,
+                Map.of(
+                        "KAFKA_PORT",
+                        "" + kafkaPort,
+                        "KAFKA_CONTROLLER_PORT",
+                        "" + RedisServer.freePort(),
+                        "REDIS_PORT",
+                        "" + redisPort,
+                        "TMPDIR",
+                        folder.toString()),
+                List.of(checkout.resolve("scripts/sandbox")));
+        try {
+            sandbox.await(() -> sandbox.outSoFar().contains("Ctrl-C"));
+            List<String> commands = sandbox.outSoFar()
+                    .lines()
+                    .filter(line -> line.contains("/openrec "))
+                    .toList();
+
+            Program.run(folder, "bash", "-c", commands.get(0) + " --until-caught-up")
+                    .succeeded();
+
+            assertThat(Program.run(folder, "bash", "-c", commands.get(1))
+                            .succeeded()
+                            .out())
+                    .startsWith("user u1");
+            assertThat(Program.run(folder, "bash", "-c", commands.get(2))
+                            .succeeded()
+                            .out())
+                    .contains("Checkpoint");
+        } finally {
+            sandbox.signal("TERM");
+        }
+
+        sandbox.finish().succeeded();
+        assertThat(folder).isEmptyDirectory();
+        for (int port : List.of(kafkaPort, redisPort)) {
+            assertThatThrownBy(() -> new Socket(InetAddress.getLoopbackAddress(), port).close())
+                    .isInstanceOf(ConnectException.class);
+        }
     }
 }

@@ -64,6 +64,8 @@ class SettingsTest {
                 sandbox.run("rebuild --reddis", url).failed(2, "Did you mean --redis?"),
                 sandbox.run("rebuild --set", "redis.host=" + url).failed(2, "only a host name"),
                 sandbox.run("rebuild --set", url.replace("@", "=@")).failed(2, "Unknown setting"),
+                sandbox.run("stream --set kafka.client.sasl.jaas.config=Login required password=hunter2;")
+                        .failed(2, "Unmatched"),
                 sandbox.run("rebuild --set", url).failed(2, "KEY=VALUE"))) {
             assertThat(result.out() + result.err()).doesNotContain("hunter2");
         }

@@ -63,19 +63,13 @@ final class ChildJvm {
         }
     }
 
-    /** Lets the server shut down in order. */
-    void stop() throws InterruptedException {
-        requireNonNull(process).destroy();
-        awaitEnd();
-    }
-
     void awaitEnd() throws InterruptedException {
         assertThat(requireNonNull(process).waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS))
                 .as("the server has ended")
                 .isTrue();
     }
 
-    private void kill() {
+    void kill() {
         if (process != null) {
             process.destroyForcibly();
         }

@@ -146,8 +146,10 @@ public final class KafkaServer {
                 .sum();
     }
 
+    /** As {@code kill -9}. What it has acknowledged is in its files. */
     public void stop() throws InterruptedException {
-        jvm.stop();
+        jvm.kill();
+        jvm.awaitEnd();
     }
 
     public void start() throws IOException, InterruptedException {

@@ -14,9 +14,9 @@ public final class Words {
         return word.matches("[\\w./:@%+,-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
     }
 
-    /** For echoing arguments that may hold a URL with a password. */
+    /** For echoing arguments that may hold a password, in a URL or in a setting that the shell has split. */
     public static String withoutPasswords(String text) {
-        return text.replaceAll("://.*@", "://***@");
+        return text.replaceAll("://.*@", "://***@").replaceAll("(?is)(password|secret)=.*", "$1=***");
     }
 
     static String number(long number) {

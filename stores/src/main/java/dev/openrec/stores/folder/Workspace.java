@@ -29,8 +29,8 @@ public final class Workspace implements Closeable {
 
     private Workspace(Turn turn, Location folder) throws IOException {
         this.turn = turn;
-        // A name of its own, since a process that has lost its lease may still be using the last one.
-        this.staging = folder.resolve(UUID.randomUUID().toString());
+        // A process that has lost its lease may still be using the last holder's folder.
+        this.staging = turn instanceof Lease ? folder.resolve(UUID.randomUUID().toString()) : folder;
         try {
             folder.deleteAll();
         } catch (IOException e) {

@@ -20,6 +20,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** A consumer whose partitions are assigned, not subscribed: the lease, not the group, keeps a second copy out. */
@@ -86,6 +87,8 @@ public final class KafkaTopics implements Topics {
                     COMMIT_TIMEOUT);
         } catch (CommitFailedException e) {
             throw new OutageException("The consumer group " + kafka.groupId() + " is in use by another job");
+        } catch (TimeoutException e) {
+            throw new OutageException("Kafka did not take the offsets of the group " + kafka.groupId() + " in time");
         } catch (KafkaException e) {
             throw new OutageException("Cannot commit offsets to the group " + kafka.groupId(), e);
         }
