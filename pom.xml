@@ -34,7 +34,7 @@
     <rocksdb.version>10.10.1.1</rocksdb.version>
 
     <!-- An awkward zone and locale, so that code which leans on the machine's fails in tests. -->
-    <test.jvm>"@${maven.multiModuleProjectDirectory}/cli/src/dist/jvm.options" -Xmx2g -XX:TieredStopAtLevel=1 -Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR</test.jvm>
+    <test.jvm>"@${maven.multiModuleProjectDirectory}/cli/src/dist/jvm.options" -Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR</test.jvm>
     <!-- Records carry bytes from one step to the next and are never compared, so arrays in them are fine. -->
     <errorprone.flags>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF</errorprone.flags>
   </properties>

@@ -70,6 +70,9 @@ final class StatusCommand implements Callable<Integer> {
         if (!check && (maxAge != null || maxLag != null || maxRejected != null)) {
             throw new UsageException("--max-age, --max-lag and --max-rejected need --check.");
         }
+        if (requireNonNullElse(maxLag, 0L) < 0 || requireNonNullElse(maxRejected, 0L) < 0) {
+            throw new UsageException("--max-lag and --max-rejected cannot be negative.");
+        }
         StreamStatus.Limits limits =
                 new StreamStatus.Limits(age(requireNonNullElse(maxAge, "5m")), maxLag, maxRejected);
         Settings settings = common.settings(openrec);

@@ -14,7 +14,8 @@ final class Termination {
             if (!status.isDone()) {
                 stop.run();
                 Runtime.getRuntime()
-                        .halt(status.completeOnTimeout(Openrec.FAILED, PATIENCE_SECONDS, TimeUnit.SECONDS)
+                        .halt(status.orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
+                                .exceptionally(Termination::giveUp)
                                 .join());
             }
         }));
@@ -22,5 +23,10 @@ final class Termination {
 
     void finished(int exitStatus) {
         status.complete(exitStatus);
+    }
+
+    private static int giveUp(Throwable timeout) {
+        System.err.println("openrec: stopped without a checkpoint, since a store does not answer. Nothing is lost.");
+        return Openrec.FAILED;
     }
 }

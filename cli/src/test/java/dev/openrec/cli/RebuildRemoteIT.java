@@ -63,15 +63,21 @@ class RebuildRemoteIT extends OnStreamRig {
     void rebuildLeavesWhatARunningStreamHasNotYetPutInHistory() throws Exception {
         rig.useHBase();
         rig.send("event", rig.clicks(0, 2));
+        rig.send("item", Messages.insert("item", 0, "{'id':'tied','scene':'old','modifyTime':'1'}"));
         Program stream = rig.start("--set", "stream.checkpoint.ms=600000");
         stream.await(() -> rig.clickCount() == 2);
         rig.send("event", Messages.delete("event", rig.now * 1000, "{'eventId':'e0'}"));
-        stream.await(() -> rig.rows("event").keySet().equals(Set.of("e1")));
+        rig.send("item", Messages.insert("item", 0, "{'id':'tied','scene':'new','modifyTime':'2'}"));
+        stream.await(() -> rig.rows("event").keySet().equals(Set.of("e1"))
+                && rig.redis.client().exists("new:{new}"));
 
         assertThat(rig.run("rebuild").succeeded().out()).contains("kept, as newer than this history");
 
         assertThat(rig.clickCount()).isOne();
         assertThat(rig.redis.sortedSet("event:{u}:home:click")).isEqualTo(Map.of("i", rig.now - 1.0));
         assertThat(rig.rows("event")).containsOnlyKeys("e1");
+        assertThat(rig.redis.client().get("item:{tied}")).contains("new");
+        assertThat(rig.redis.keys("new:*")).containsExactly("new:{new}");
+        assertThat(rig.redis.client().exists("openrec:batch")).isTrue();
     }
 }

@@ -1,20 +1,12 @@
 package dev.openrec.cli;
 
-import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.testkit.Messages;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.StringDeserializer;
 import org.junit.jupiter.api.Test;
 
 class ReplayIT extends OnStreamRig {
@@ -33,9 +25,9 @@ class ReplayIT extends OnStreamRig {
                 .contains("Sent 4 lines", "1 of them", "part-0 line 3");
         rig.run("replay", source.data.resolve("hive/item/dt=1/part-0")).succeeded();
 
-        assertThat(records("event")).containsExactlyInAnyOrder("用户=" + event, "={cut");
-        assertThat(records("item")).containsExactly("i={ \"id\": \"i\" }", "i={ \"id\": \"i\" }");
-        assertThat(records("user")).singleElement().asString().startsWith("u={");
+        assertThat(rig.records("event")).containsExactlyInAnyOrder("用户=" + event, "={cut");
+        assertThat(rig.records("item")).containsExactly("i={ \"id\": \"i\" }", "i={ \"id\": \"i\" }");
+        assertThat(rig.records("user")).singleElement().asString().startsWith("u={");
     }
 
     @Test
@@ -49,7 +41,7 @@ class ReplayIT extends OnStreamRig {
 
         rig.sandbox.run("replay --shift-to-now --rate 1000", file).succeeded();
 
-        assertThat(records("event"))
+        assertThat(rig.records("event"))
                 .isEqualTo(Stream.of(now, now - 100, now + 950)
                         .map(time -> "u=" + Messages.event("e", "u", "i", "click", time))
                         .toList());
@@ -64,28 +56,10 @@ class ReplayIT extends OnStreamRig {
                 .failed(1, "no valid message", "input line 1", "Import other formats");
         rig.run("replay", Files.write(file, List.of(rig.clicks(0, 1)[0], "x".repeat(2 << 20))))
                 .failed(1, "input line 2", "1 MiB");
+        rig.run("replay", Files.write(file, List.of("[", rig.clicks(0, 1)[0], "]")))
+                .failed(1, "one JSON document");
         rig.run("replay --rate 0", file).failed(2, "--rate");
 
-        assertThat(records("event")).isEmpty();
-    }
-
-    private List<String> records(String type) {
-        List<String> records = new ArrayList<>();
-        try (KafkaConsumer<String, String> consumer = new KafkaConsumer<>(
-                Map.of("bootstrap.servers", rig.kafka.address(), "auto.offset.reset", "earliest"),
-                new StringDeserializer(),
-                new StringDeserializer())) {
-            consumer.assign(IntStream.range(0, StreamRig.PARTITIONS)
-                    .mapToObj(number -> new TopicPartition(rig.prefix + type, number))
-                    .toList());
-            long total = consumer.endOffsets(consumer.assignment()).values().stream()
-                    .mapToLong(end -> end)
-                    .sum();
-            while (records.size() < total) {
-                consumer.poll(Duration.ofMillis(100))
-                        .forEach(record -> records.add(requireNonNullElse(record.key(), "") + "=" + record.value()));
-            }
-        }
-        return records;
+        assertThat(rig.records("event")).isEmpty();
     }
 }

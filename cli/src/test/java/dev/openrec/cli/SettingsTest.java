@@ -50,6 +50,7 @@ class SettingsTest {
     @Test
     void anotherToolsVariableOnlyDrawsAWarning() {
         sandbox.environment.put("OPENREC_SERVICE_HOST", "x");
+        sandbox.environment.put("OPENREC_METRICS_PORT", "tcp://127.0.0.1:1");
 
         assertThat(sandbox.run("rebuild --dry-run").succeeded().err()).contains("OPENREC_SERVICE_HOST");
     }

@@ -8,13 +8,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 /** Real logs through Kafka, with the stream killed again and again. */
@@ -68,6 +71,14 @@ class StreamKillIT extends OnStreamRig {
                         .distinct()
                         .count())
                 .isEqualTo(17_434);
+        Set<String> kept = new HashSet<>(rig.history("event"));
+        rig.sandbox.records("rejected").stream()
+                .filter(json -> json.path("entityType").asText().equals("event"))
+                .forEach(json -> kept.add(json.path("record").asText()));
+        assertThat(kept)
+                .isEqualTo(rig.records("event").stream()
+                        .map(record -> record.substring(record.indexOf('=') + 1))
+                        .collect(Collectors.toSet()));
         rig.assertServesItsHistory();
         Served streamed = Served.by(rig.redis);
         Map<String, String> rows = rig.rows("event");

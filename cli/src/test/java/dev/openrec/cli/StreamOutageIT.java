@@ -1,5 +1,6 @@
 package dev.openrec.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.testkit.HBaseServer;
@@ -12,6 +13,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -54,13 +57,21 @@ class StreamOutageIT extends OnStreamRig {
 
     @Test
     void whatPilesUpDuringAnOutageMayBeLargerThanTheHeap() throws Exception {
-        rig.sandbox.environment.put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xmx96m");
+        rig.sandbox.environment.put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xmx112m");
         Program stream = running();
         int users = 40_000;
         String filler = "x".repeat(3000);
 
         outlasts(stream, "OOM", () -> rig.redis.client().configSet("maxmemory", "1"), () -> {
             try {
+                try (KafkaProducer<byte[], byte[]> compressing =
+                        rig.kafka.producer(Map.of("compression.type", "zstd"))) {
+                    byte[] huge = Messages.insert("user", 1, "{'id':'huge','name':'" + "x".repeat(400_000) + "'}")
+                            .getBytes(UTF_8);
+                    for (int i = 0; i < 300; i++) {
+                        var unused = compressing.send(new ProducerRecord<>(rig.prefix + "user", 0, null, huge));
+                    }
+                }
                 rig.kafka.send(
                         rig.prefix + "event",
                         IntStream.range(0, users)

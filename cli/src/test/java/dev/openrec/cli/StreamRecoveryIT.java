@@ -5,12 +5,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.cli.output.Console;
+import dev.openrec.cli.settings.Places;
+import dev.openrec.cli.settings.Settings;
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.FeatureSet;
+import dev.openrec.core.serving.NewItems;
+import dev.openrec.stream.StreamJob;
+import dev.openrec.stream.StreamRequest;
+import dev.openrec.stream.run.Policy;
 import dev.openrec.stream.state.RocksState;
+import dev.openrec.stream.state.StreamState;
 import dev.openrec.testkit.Json;
 import dev.openrec.testkit.Messages;
+import dev.openrec.testkit.Served;
 import java.io.OutputStream;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashSet;
@@ -21,6 +36,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -28,6 +44,9 @@ import org.junit.jupiter.api.Test;
 
 /** What the stream makes of lost state, lost Redis, lost records, bad records and imports. */
 class StreamRecoveryIT extends OnStreamRig {
+    private static final Console SILENT =
+            new Console(OutputStream.nullOutputStream(), OutputStream.nullOutputStream(), false);
+
     @Test
     void aLostStateIsMadeFromTheGenerationNewerHistoryAndKafkaWithoutAPartialCount() throws Exception {
         rig.sendRandom(1);
@@ -70,7 +89,20 @@ class StreamRecoveryIT extends OnStreamRig {
         rig.redis.client().flushAll();
 
         assertThat(rig.catchUp().succeeded().err()).contains("is damaged", "Reading all of history instead");
+        rig.assertServesItsHistory();
 
+        // Opening it turns its log into a table, whose blocks are read only when they are needed.
+        rig.catchUp().succeeded();
+        try (DirectoryStream<Path> tables = Files.newDirectoryStream(rig.state().resolve("rocksdb"), "*.sst")) {
+            for (Path table : tables) {
+                byte[] bytes = Files.readAllBytes(table);
+                bytes[100] ^= 1;
+                Files.write(table, bytes);
+            }
+        }
+        rig.redis.client().flushAll();
+        assertThat(rig.run("stream --until-caught-up").succeeded().err())
+                .contains("Paused. The state in", "is damaged");
         rig.assertServesItsHistory();
     }
 
@@ -81,12 +113,15 @@ class StreamRecoveryIT extends OnStreamRig {
         rig.redis.client().set("feature:user:{u}", upstreams);
         rig.send("event", rig.clicks(80, 100));
 
-        for (int attempt = 0; attempt < 2; attempt++) {
-            rig.catchUp().failed(1, "snapshots from another job", "Point --data at", "--overwrite-snapshots");
-        }
+        rig.catchUp().failed(1, "snapshots from another job", "Point --data at", "--overwrite-snapshots");
+        rig.catchUp("--dry-run").failed(1, "snapshots from another job");
+        rig.catchUp("--redis", rig.redis.url() + "/1").succeeded();
+        rig.catchUp().failed(1, "snapshots from another job");
         assertThat(rig.redis.strings("*")).isEqualTo(Map.of("feature:user:{u}", upstreams));
 
         String inactive = Messages.event("old", "inactive", "i", "buy", rig.now - 9_000_000);
+        rig.loseState();
+        FileUtils.deleteDirectory(rig.sandbox.data.toFile());
         rig.sandbox.addHistory("event/dt=1/part-00000-7.c000.txt", List.of(rig.clicks(0, 90)));
         rig.sandbox.addHistory("event/dt=2/part-7-0", List.of("{junk", inactive));
         rig.catchUp().succeeded();
@@ -112,6 +147,9 @@ class StreamRecoveryIT extends OnStreamRig {
                 .succeeded();
 
         rig.catchUp().failed(1, "is fed from", "other");
+        rig.redis.client().set("feature:user:{u}", "{\"revision\":1}");
+        rig.catchUp("--adopt").succeeded();
+        rig.assertServesItsHistory();
     }
 
     @Test
@@ -121,10 +159,7 @@ class StreamRecoveryIT extends OnStreamRig {
         assertThat(rig.catchUp().succeeded().err()).contains("redis.new.max-items has changed");
         rig.assertServesItsHistory();
 
-        try (RocksState state = RocksState.open(
-                        rig.state(),
-                        new Console(OutputStream.nullOutputStream(), OutputStream.nullOutputStream(), false))
-                .orElseThrow()) {
+        try (RocksState state = RocksState.open(rig.state(), SILENT).orElseThrow()) {
             SortedMap<byte[], Optional<byte[]>> changes = new TreeMap<>(Arrays::compareUnsigned);
             state.keys(new byte[0], new byte[] {-1}, Integer.MAX_VALUE)
                     .forEach(key -> changes.put(key, Optional.of("{\"format\":99}".getBytes(UTF_8))));
@@ -136,6 +171,48 @@ class StreamRecoveryIT extends OnStreamRig {
 
         rig.useHBase();
         assertThat(rig.catchUp().succeeded().err()).contains("made again from history");
+        rig.assertServesItsHistory();
+    }
+
+    @Test
+    void anotherCatalogReachesEveryEntity() throws Exception {
+        rig.sendRandom(1);
+        rig.catchUp().succeeded();
+        FeatureSet ofUsers = BuiltInFeatures.CATALOG.featuresOf(EntityKind.USER);
+        Catalog other = new Catalog(
+                19, "other", Map.of(EntityKind.USER, ofUsers, EntityKind.ITEM, ofUsers, EntityKind.SESSION, ofUsers));
+        Settings settings = Settings.load(List.of(), rig.sandbox.environment, List.of(), warning -> {});
+        Policy policy = new Policy(
+                new StreamState.Shape(other, new NewItems(3), false, 1 << 24),
+                Policy.CHECKPOINT_INTERVAL,
+                true,
+                false,
+                false,
+                Duration.ZERO);
+
+        new StreamJob(
+                        new StreamRequest(
+                                Places.kafka(settings).orElseThrow(),
+                                settings.redis().orElseThrow(),
+                                null,
+                                settings.data(),
+                                rig.state(),
+                                false,
+                                null,
+                                policy),
+                        Clock.systemUTC(),
+                        SILENT)
+                .run();
+
+        Map<String, JsonNode> snapshots = Served.by(rig.redis).snapshots();
+        assertThat(snapshots.values())
+                .allMatch(json -> json.path("catalogVersion").asInt() == 19);
+        assertThat(snapshots
+                        .get("item:1-i1")
+                        .at("/stringFeatures/preferred_categories")
+                        .asText())
+                .isNotEmpty();
+        rig.catchUp().succeeded();
         rig.assertServesItsHistory();
     }
 

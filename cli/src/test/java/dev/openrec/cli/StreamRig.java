@@ -15,6 +15,7 @@ import dev.openrec.testkit.ServingRecount;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +24,9 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
 
 /** New topics, an empty Redis, and a data folder, with the settings that join them. */
 final class StreamRig implements AutoCloseable {
@@ -167,5 +171,26 @@ final class StreamRig implements AutoCloseable {
                 throw new IOException(e);
             }
         }
+    }
+
+    /** All that a topic holds, each as its key, "=" and its value. */
+    List<String> records(String type) {
+        List<String> records = new ArrayList<>();
+        try (KafkaConsumer<String, String> consumer = new KafkaConsumer<>(
+                Map.of("bootstrap.servers", kafka.address(), "auto.offset.reset", "earliest"),
+                new StringDeserializer(),
+                new StringDeserializer())) {
+            consumer.assign(IntStream.range(0, PARTITIONS)
+                    .mapToObj(number -> new TopicPartition(prefix + type, number))
+                    .toList());
+            long total = consumer.endOffsets(consumer.assignment()).values().stream()
+                    .mapToLong(end -> end)
+                    .sum();
+            while (records.size() < total) {
+                consumer.poll(Duration.ofMillis(100))
+                        .forEach(record -> records.add(requireNonNullElse(record.key(), "") + "=" + record.value()));
+            }
+        }
+        return records;
     }
 }

@@ -135,6 +135,7 @@ public final class Rebuild {
         } else {
             origin.claim();
         }
+        origin.announceBatchJob();
         Map<RebuildReport.Served, RebuildReport.Writes> writes =
                 new RedisRestore(redis, fence, request.newItems()).run(ledger, resolved.types(), folded.files());
         origin.checkStillClaimed();

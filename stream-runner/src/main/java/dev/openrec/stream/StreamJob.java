@@ -25,7 +25,6 @@ import dev.openrec.stream.source.Topics;
 import dev.openrec.stream.state.RocksState;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -75,9 +74,7 @@ public final class StreamJob {
                         request.hbase() == null ? null : new HBaseRowStore(request.hbase(), HBASE_PATIENCE)) {
             List<HistoryFile> files = archive.allFiles();
             Optional<Checkpoint> checkpoint = archive.checkpoint();
-            if (!Files.exists(request.state())) {
-                Safeguards.checkNoSnapshotWouldShrink(request.policy(), serving, checkpoint, files);
-            }
+            Safeguards.checkNoSnapshotWouldShrink(request.policy(), serving, checkpoint, files);
             if (!request.adopt()) {
                 origin.check();
             }

@@ -44,7 +44,7 @@ public record StreamStatus(
 
     public static StreamStatus read(DataFolder data, Instant now) {
         try {
-            if (!data.root().exists()) {
+            if (!data.root().exists() || !data.root().isFolder()) {
                 throw new OpenrecException("There is no data folder at " + data.root() + ". Name another with --data.");
             }
             Reports reports = new Reports(data);

@@ -13,6 +13,7 @@ import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.EntityRow;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.core.serving.Write;
+import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.folder.DataFolder;
 import dev.openrec.stores.hbase.HBaseAddress;
@@ -133,9 +134,9 @@ class SameBehaviourIT {
                 new Write.OfSnapshot(USER, SNAPSHOT)));
 
         try (ServingStore store = redis.open()) {
-            assertThat(store.hasStampedSnapshots()).isFalse();
+            assertThat(store.hasSnapshotThat(Snapshot::isStamped)).isFalse();
             store.write(writes, Receipt.of(7, true, "s"));
-            assertThat(store.hasStampedSnapshots()).isTrue();
+            assertThat(store.hasSnapshotThat(Snapshot::isStamped)).isTrue();
             assertThat(store.receipt()).contains(Receipt.of(7, true, "s"));
         }
 
@@ -161,7 +162,10 @@ class SameBehaviourIT {
         List<Write> snapshot = List.of(new Write.OfSnapshot(USER, SNAPSHOT));
         try (ServingStore first = redis.open()) {
             first.write(List.of(), Receipt.of(1, true, ""));
+            redis.announceBatchJob();
             first.checkIntact();
+            assertThat(first.write(snapshot, Receipt.of(1, true, ""))).isFalse();
+            assertThat(first.write(List.of(), Receipt.of(1, true, ""))).isTrue();
             try (ServingStore second = redis.open()) {
                 second.write(List.of(), Receipt.of(2, true, ""));
                 assertThatThrownBy(() -> first.write(snapshot, Receipt.of(3, true, "")))
@@ -315,16 +319,25 @@ class SameBehaviourIT {
         }
 
         ServingStore open() {
-            DataFolder data = new DataFolder(Location.of(folder.toFile()));
             ServingStore store = real == null
                     ? fake.connect()
-                    : new RedisServingStore(
-                            RedisAddress.parse(real.url()),
-                            new Origin(RedisAddress.parse(real.url()), data, data.history()),
-                            false);
-            store.receipt();
+                    : new RedisServingStore(RedisAddress.parse(real.url()), origin(), false);
             store.claim();
+            store.receipt();
             return store;
+        }
+
+        void announceBatchJob() {
+            if (real == null) {
+                fake.announceBatchJob();
+            } else {
+                origin().announceBatchJob();
+            }
+        }
+
+        private Origin origin() {
+            DataFolder data = new DataFolder(Location.of(folder.toFile()));
+            return new Origin(RedisAddress.parse(real.url()), data, data.history());
         }
 
         Served served() {

@@ -3,6 +3,7 @@ package dev.openrec.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.message.EntityType;
@@ -23,6 +24,7 @@ import dev.openrec.stream.source.Topics;
 import dev.openrec.stream.state.StreamState;
 import dev.openrec.testkit.Messages;
 import dev.openrec.testkit.RandomMessages;
+import dev.openrec.testkit.Recount;
 import dev.openrec.testkit.ServingRecount;
 import java.time.Duration;
 import java.time.Instant;
@@ -176,10 +178,32 @@ final class Simulation {
         switch (random.nextInt(100)) {
             case 0, 1, 2 -> kafka.addPartition(EntityType.ALL.get(random.nextInt(3)));
             case 3, 4, 5, 6 -> kafka.committed.forEach(kafka::deleteBefore);
-            case 7, 8 -> archive.rebuild();
+            case 7, 8, 9, 10, 11 -> rebuild();
             default -> troubleRedis(80);
         }
         return unsent.isEmpty() ? oneIn(5) : oneIn(100);
+    }
+
+    /** As a batch job does: the mark is its revision, and it leaves a snapshot whose revision is greater. */
+    private void rebuild() {
+        archive.rebuild();
+        redis.announceBatchJob();
+        List<String> events = archive.lines("event").stream()
+                .filter(line -> line.contains(STEADY))
+                .toList();
+        long mark = archive.mark().orElse(Instant.EPOCH).toEpochMilli();
+        if (!events.isEmpty() && mark > 0 && published().revision() <= mark) {
+            JsonNode snapshot = new Recount(events)
+                    .atClock(clock.instant().getEpochSecond())
+                    .get("user:" + STEADY);
+            redis.served()
+                    .strings()
+                    .put(
+                            "feature:user:{" + STEADY + "}",
+                            "{\"revision\":" + mark + "," + snapshot.toString().substring(1));
+            assertThat(published().steadyCount()).as(name).isGreaterThanOrEqualTo(before.steadyCount());
+            before = published();
+        }
     }
 
     private void troubleRedis(int odds) {

@@ -80,7 +80,7 @@ class TimingTest {
     }
 
     @Test
-    void anImportIsFoldedInWithinAMinuteAndNeverServedInPart() {
+    void anImportIsFoldedInWithinAMinuteAndPublishedOnceItIsReadWhole() {
         Set<Integer> served = new HashSet<>();
 
         stream(61, step -> {

@@ -29,11 +29,9 @@ public final class JsonLinesReader implements RecordReader {
         List<Line> lines =
                 file.sample().stream().filter(line -> !line.isBlank()).toList();
         String first = new String(lines.get(0).bytes(), UTF_8).strip();
-        if (first.equals("{") || first.equals("[") || first.matches("\\[\\s*\\{.*")) {
-            throw new OpenrecException(
-                    "Nothing was imported: " + file + " is one JSON document, not one message a line."
-                            + " Convert it with: jq -c '" + (first.startsWith("[") ? ".[]" : ".") + "'");
-        }
+        lines.get(0).faultAsFirstMessage().ifPresent(fault -> {
+            throw new OpenrecException("Nothing was imported: " + file + " " + fault);
+        });
         long objects =
                 lines.stream().filter(line -> line.firstVisibleByte() == '{').count();
         return first.startsWith("{\"") || objects * 2 >= lines.size();

@@ -60,6 +60,12 @@ public final class Places {
             throw new UsageException(
                     "The stream keeps its state on a local disk. Name a folder there with --state or stream.state.");
         }
+        if (data.isLocal()
+                && state.file()
+                        .toPath()
+                        .startsWith(settings.data().history().file().toPath())) {
+            throw new UsageException("The state folder cannot be inside history. Name another with --state.");
+        }
         return state.file().toPath();
     }
 

@@ -143,7 +143,9 @@ public final class Settings {
         Map<String, String> layer = new HashMap<>();
         new TreeMap<>(environment).forEach((name, value) -> {
             String key = keys.get(name);
-            if (key != null) {
+            if (name.startsWith(PREFIX) && name.endsWith("_PORT") && value.startsWith("tcp://")) {
+                warnings.accept(name + " is ignored: it is how Kubernetes announces a service.");
+            } else if (key != null) {
                 layer.put(key, value);
             } else if (name.startsWith(variableFor(Setting.KAFKA_CLIENT))) {
                 layer.put(

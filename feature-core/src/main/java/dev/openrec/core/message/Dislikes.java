@@ -1,5 +1,7 @@
 package dev.openrec.core.message;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -9,7 +11,22 @@ import org.jspecify.annotations.Nullable;
 public final class Dislikes {
     public static final String ACTION = "dislike";
 
+    /** Each member repeats its set's key wherever it is stored or sent, and takes about this much more. */
+    private static final int BYTES_PER_MEMBER = 200;
+
+    private static final long MAX_BYTES = 4 << 20;
+
     private Dislikes() {}
+
+    static void checkSize(Event event) throws Rejection {
+        long key = (long) requireNonNullElse(event.userId(), "").length()
+                + requireNonNullElse(event.scene(), "").length();
+        if (event.disliked().size() * (key + BYTES_PER_MEMBER) > MAX_BYTES) {
+            throw new Rejection(
+                    Rejection.Reason.TOO_LARGE,
+                    "the dislike's " + event.disliked().size() + " members would take over 4 MiB");
+        }
+    }
 
     public static boolean isDislike(@Nullable String action) {
         return ACTION.equalsIgnoreCase(action);

@@ -23,6 +23,7 @@ public final class EventReader {
         Fields data = new Fields(envelope.data());
         String eventId = Text.unlessBlank(data.text("eventId"));
         Event event = envelope.deleted() && eventId != null ? whateverIsRepeated(data) : whole(data);
+        Dislikes.checkSize(event);
         String identity = eventId != null ? BY_ID + eventId : identityByFields(event, data.text("traceId"));
         return new Mutation.OfEvent(
                 identity, new Version(envelope.occurredAt(), envelope.deleted(), event.time(), digest), event);

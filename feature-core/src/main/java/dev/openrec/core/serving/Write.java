@@ -13,11 +13,14 @@ public sealed interface Write {
      *
      * @param json null if it is deleted
      * @param scenesLeft whose {@code new:} sets must not hold the item
+     * @param tied whether another mutation occurred at the same time, so that {@code mutation:} cannot tell them apart
      */
-    record OfProfile(Mutation winner, @Nullable String json, Collection<String> scenesLeft) implements Write {
+    record OfProfile(Mutation winner, @Nullable String json, Collection<String> scenesLeft, boolean tied)
+            implements Write {
         public static OfProfile of(Message winner, Collection<String> scenesLeft) {
             Mutation mutation = winner.mutation();
-            return new OfProfile(mutation, mutation.version().deleted() ? null : winner.entityJson(), scenesLeft);
+            return new OfProfile(
+                    mutation, mutation.version().deleted() ? null : winner.entityJson(), scenesLeft, false);
         }
     }
 

@@ -11,9 +11,21 @@ import java.util.Arrays;
  * @param json UTF-8; the same events, catalog and moment always give the same bytes
  */
 public record Snapshot(Entity entity, long eventCount, long lastEventTime, byte[] json) {
+    private static final String REVISION = "{\"revision\":";
+
+    /** Whether a stored snapshot has a catalog stamp, as those of stream jobs and rebuilds do. */
+    public static boolean isStamped(String stored) {
+        return stored.contains("\"catalogSha256\"");
+    }
+
+    /** Whether openrec wrote it. */
+    public static boolean hasRevision(String stored) {
+        return stored.startsWith(REVISION);
+    }
+
     /** The JSON as Redis holds it. The revision comes first, so that a script can read it without the rest. */
     public static byte[] withRevision(byte[] json, long revision) {
-        byte[] head = ("{\"revision\":" + revision + ",").getBytes(UTF_8);
+        byte[] head = (REVISION + revision + ",").getBytes(UTF_8);
         byte[] revised = Arrays.copyOf(head, head.length + json.length - 1);
         System.arraycopy(json, 1, revised, head.length, json.length - 1);
         return revised;

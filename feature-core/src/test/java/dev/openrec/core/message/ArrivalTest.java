@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.openrec.testkit.Json;
 import dev.openrec.testkit.Messages;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -29,6 +32,21 @@ class ArrivalTest {
 
         assertThatThrownBy(() -> read(fitsOnlyBare, EntityType.USER, 7)).hasMessageContaining("1 MiB");
         assertThatThrownBy(() -> read("{'id':'a\nb'}", EntityType.USER, 7)).hasMessageContaining("malformed");
+    }
+
+    @Test
+    void aDislikeMayNotMultiplyBeyondItsLimit() throws Rejection {
+        String tags = IntStream.range(0, 1000).mapToObj(i -> "\\'" + i + "\\'").collect(Collectors.joining(","));
+        Function<String, String> dislikeBy = user -> "{'userId':'" + user
+                + "','itemId':'i','time':1,'type':'dislike','value':'{\\'tags\\':[" + tags + "]}'}";
+
+        assertThat(((Mutation.OfEvent)
+                                read(dislikeBy.apply("u"), EntityType.EVENT, 0).mutation())
+                        .event()
+                        .disliked())
+                .hasSize(1000);
+        assertThatThrownBy(() -> read(dislikeBy.apply("u".repeat(5000)), EntityType.EVENT, 0))
+                .hasMessageContaining("1000 members");
     }
 
     @ParameterizedTest

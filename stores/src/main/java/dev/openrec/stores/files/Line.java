@@ -1,6 +1,9 @@
 package dev.openrec.stores.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.openrec.core.message.Message;
+import java.util.Optional;
 
 /**
  * One line of a file, without its line break.
@@ -11,6 +14,14 @@ import dev.openrec.core.message.Message;
 public record Line(byte[] bytes, long number) {
     public boolean isTooLarge() {
         return bytes.length > Message.MAX_BYTES;
+    }
+
+    /** What is wrong with a file of messages that begins with this line, if the line shows it. */
+    public Optional<String> faultAsFirstMessage() {
+        String text = new String(bytes, UTF_8).strip();
+        return Optional.of("is one JSON document, not one message a line. Convert it with: jq -c '"
+                        + (text.startsWith("[") ? ".[]" : ".") + "'")
+                .filter(fault -> text.equals("{") || text.equals("[") || text.matches("\\[\\s*\\{.*"));
     }
 
     public boolean isBlank() {

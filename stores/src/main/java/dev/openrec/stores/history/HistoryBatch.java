@@ -31,7 +31,11 @@ public final class HistoryBatch {
     public HistoryBatch(Workspace workspace, DataFolder data, String writer) {
         this.workspace = workspace;
         this.history = data.history();
-        this.prefix = "part-" + writer + "-";
+        this.prefix = prefixOf(writer);
+    }
+
+    public static boolean wasWrittenBy(String writer, HistoryFile file) {
+        return file.path().contains("/" + prefixOf(writer));
     }
 
     public void add(EntityType type, LocalDate day, byte[] line) throws IOException {
@@ -78,5 +82,9 @@ public final class HistoryBatch {
 
     private StagedFile last() {
         return files.get(files.size() - 1);
+    }
+
+    private static String prefixOf(String writer) {
+        return "part-" + writer + "-";
     }
 }

@@ -39,11 +39,11 @@ public final class FencedWriter implements AutoCloseable {
 
     /** Sets or deletes a user or item, and takes an item out of the {@code new:} sets of scenes that it has left. */
     public void profile(Message winner, Collection<String> scenesLeft) {
-        pipeline.send(ScriptCall.profile(Write.OfProfile.of(winner, scenesLeft)), outcomes);
+        pipeline.send(ScriptCall.profile(Write.OfProfile.of(winner, scenesLeft), fence.revision()), outcomes);
     }
 
     public void addNewItem(Mutation.OfProfile item, String scene) {
-        pipeline.send(ScriptCall.addNewItem(item, scene), outcomes);
+        pipeline.send(ScriptCall.addNewItem(item, scene, fence.revision()), outcomes);
     }
 
     /**
@@ -51,7 +51,7 @@ public final class FencedWriter implements AutoCloseable {
      * for it; {@link #trimNewItems} decides that from what the set holds.
      */
     public void rescoreNewItem(Mutation.OfProfile item, String scene) {
-        pipeline.send(ScriptCall.rescoreNewItem(item, scene), uncounted -> {});
+        pipeline.send(ScriptCall.rescoreNewItem(item, scene, fence.revision()), uncounted -> {});
     }
 
     public void trimNewItems(String scene, NewItems rule) {

@@ -8,13 +8,17 @@ import dev.openrec.stores.files.Location;
 import dev.openrec.stores.files.StoredJson;
 import dev.openrec.stores.folder.DataFolder;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Transaction;
 import redis.clients.jedis.params.SetParams;
 
 /** Redis records which history feeds it, so that a command given another folder cannot overwrite good values. */
 public final class Origin {
     static final String KEY = "openrec:origin";
+    static final String BATCH_KEY = "openrec:batch";
     private static final int FORMAT = 1;
 
     private final RedisAddress redis;
@@ -56,8 +60,28 @@ public final class Origin {
         check();
     }
 
+    /** A stream's receipt vouches only for a Redis that nothing else has fed, so it goes. */
     public void adopt() {
-        redis.call(jedis -> jedis.set(KEY.getBytes(UTF_8), json()));
+        if (!Arrays.equals(stored(), json())) {
+            redis.call(jedis -> {
+                try (Transaction both = jedis.multi()) {
+                    both.del(Receipt.KEY);
+                    both.set(KEY.getBytes(UTF_8), json());
+                    return both.exec();
+                }
+            });
+            check();
+        }
+    }
+
+    /**
+     * Call this after listing history and before writing. A stream then checks that it has every file, before it replaces
+     * a value that may have been made from more of them.
+     */
+    public void announceBatchJob() {
+        redis.call(jedis -> jedis.exists(Receipt.KEY)
+                ? jedis.set(BATCH_KEY, UUID.randomUUID().toString())
+                : "");
     }
 
     /** After writing: if the record has gone, so has some of what was written. */

@@ -68,6 +68,10 @@ public record RedisAddress(
     }
 
     Jedis connect() {
+        return connect(REPLY_TIMEOUT_MILLIS);
+    }
+
+    Jedis connect(int replyTimeoutMillis) {
         return new Jedis(
                 new HostAndPort(host, port),
                 DefaultJedisClientConfig.builder()
@@ -75,7 +79,7 @@ public record RedisAddress(
                         .password(password)
                         .database(database)
                         .connectionTimeoutMillis(CONNECT_TIMEOUT_MILLIS)
-                        .socketTimeoutMillis(REPLY_TIMEOUT_MILLIS)
+                        .socketTimeoutMillis(replyTimeoutMillis)
                         .build());
     }
 

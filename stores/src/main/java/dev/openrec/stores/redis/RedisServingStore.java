@@ -2,6 +2,7 @@ package dev.openrec.stores.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.serving.Keys;
 import dev.openrec.core.serving.Write;
@@ -14,6 +15,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
@@ -28,6 +30,10 @@ public final class RedisServingStore implements ServingStore {
     private static final byte[] RECEIPT = Receipt.KEY.getBytes(UTF_8);
     private static final byte[] ORIGIN = Origin.KEY.getBytes(UTF_8);
 
+    private static final byte[] BATCH = Origin.BATCH_KEY.getBytes(UTF_8);
+    /** Short, since a pause costs little and is told to the user. */
+    private static final int REPLY_TIMEOUT_MILLIS = 15_000;
+
     private final RedisAddress redis;
     private final Origin origin;
     private final boolean adopt;
@@ -35,15 +41,26 @@ public final class RedisServingStore implements ServingStore {
     private final Map<Script, byte[]> scripts = new EnumMap<>(Script.class);
     private byte @Nullable [] lastReceipt;
     private byte @Nullable [] claimedOrigin;
+    private byte @Nullable [] lastBatchJob;
 
     /** A command, and the keys to name if Redis refuses it. */
-    private record Step(Protocol.Command command, List<byte[]> arguments, List<String> keys) {}
+    private record Step(Protocol.Command command, List<byte[]> arguments, List<String> keys) {
+        static Step set(String key, byte[] value) {
+            return new Step(Protocol.Command.SET, List.of(key.getBytes(UTF_8), value), List.of(key));
+        }
+    }
 
     public RedisServingStore(RedisAddress redis, Origin origin, boolean adopt) {
         this.redis = redis;
         this.origin = origin;
         this.adopt = adopt;
-        this.jedis = attempt(redis::connect);
+        this.jedis = attempt(() -> redis.connect(REPLY_TIMEOUT_MILLIS));
+        try {
+            lastBatchJob = attempt(() -> Optional.ofNullable(jedis.get(BATCH))).orElse(null);
+        } catch (OpenrecException e) {
+            close();
+            throw e;
+        }
     }
 
     @Override
@@ -60,13 +77,18 @@ public final class RedisServingStore implements ServingStore {
     }
 
     @Override
-    public boolean hasStampedSnapshots() {
+    public boolean isClaimed() {
+        return attempt(() -> jedis.exists(ORIGIN));
+    }
+
+    @Override
+    public boolean hasSnapshotThat(Predicate<String> test) {
         ScanParams snapshots = new ScanParams().match(Keys.ANY_SNAPSHOT).count(1000);
         return attempt(() -> {
             byte[] cursor = ScanParams.SCAN_POINTER_START_BINARY;
             while (true) {
                 ScanResult<byte[]> page = jedis.scan(cursor, snapshots);
-                if (anyIsStamped(page.getResult())) {
+                if (anyPasses(page.getResult(), test)) {
                     return true;
                 }
                 if (page.isCompleteIteration()) {
@@ -88,23 +110,31 @@ public final class RedisServingStore implements ServingStore {
     }
 
     @Override
-    public void write(List<Write> writes, Receipt receipt) {
+    public boolean write(List<Write> writes, Receipt receipt) {
         byte[] receiptJson = StoredJson.write(receipt);
         List<Step> steps = new ArrayList<>();
-        writes.forEach(write -> stepFor(write, receipt.revision()).ifPresent(steps::add));
-        steps.add(new Step(Protocol.Command.SET, List.of(RECEIPT, receiptJson), List.of(Receipt.KEY)));
+        writes.forEach(write -> steps.addAll(stepsFor(write, receipt.revision())));
+        steps.add(Step.set(Receipt.KEY, receiptJson));
         for (List<Step> left = steps; !left.isEmpty(); ) {
-            left = transact(left);
-            lastReceipt = receiptJson;
+            attempt(() -> jedis.sendCommand(Protocol.Command.WATCH, RECEIPT, ORIGIN, BATCH));
+            byte[] batchJob = batchJobIfIntact();
+            if (!Arrays.equals(batchJob, lastBatchJob)) {
+                lastBatchJob = batchJob;
+                attempt(jedis::unwatch);
+                return false;
+            }
+            Optional<List<Step>> unfinished = transact(left);
+            if (unfinished.isPresent()) {
+                left = unfinished.get();
+                lastReceipt = receiptJson;
+            }
         }
+        return true;
     }
 
     @Override
     public void checkIntact() {
-        List<byte[]> stored = attempt(() -> jedis.mget(RECEIPT, ORIGIN));
-        if (!Arrays.equals(stored.get(0), lastReceipt) || !Arrays.equals(stored.get(1), claimedOrigin)) {
-            throw changed();
-        }
+        batchJobIfIntact();
     }
 
     @Override
@@ -116,10 +146,16 @@ public final class RedisServingStore implements ServingStore {
         }
     }
 
-    /** Returns the steps that have more to do. */
-    private List<Step> transact(List<Step> steps) {
-        attempt(() -> jedis.sendCommand(Protocol.Command.WATCH, RECEIPT, ORIGIN));
-        checkIntact();
+    private byte @Nullable [] batchJobIfIntact() {
+        List<byte[]> stored = attempt(() -> jedis.mget(RECEIPT, ORIGIN, BATCH));
+        if (!Arrays.equals(stored.get(0), lastReceipt) || !Arrays.equals(stored.get(1), claimedOrigin)) {
+            throw changed();
+        }
+        return stored.get(2);
+    }
+
+    /** Returns the steps that have more to do; empty if a watched key has changed, and nothing was done. */
+    private Optional<List<Step>> transact(List<Step> steps) {
         // Jedis's own transactions drop the reason why a command was not queued, such as a lack of memory.
         List<Object> queued = attempt(() -> {
             Pipeline pipeline = jedis.pipelined();
@@ -135,7 +171,7 @@ public final class RedisServingStore implements ServingStore {
             }
         }
         if (!(queued.get(queued.size() - 1) instanceof List<?> replies)) {
-            throw changed();
+            return Optional.empty();
         }
         List<Step> unfinished = new ArrayList<>();
         for (int i = 0; i < steps.size(); i++) {
@@ -147,17 +183,16 @@ public final class RedisServingStore implements ServingStore {
                 unfinished.add(steps.get(i));
             }
         }
-        return unfinished;
+        return Optional.of(unfinished);
     }
 
-    private Optional<Step> stepFor(Write write, long revision) {
+    private List<Step> stepsFor(Write write, long revision) {
         if (write instanceof Write.OfSnapshot snapshot) {
-            String key = Keys.snapshot(snapshot.entity());
-            byte[] json = Snapshot.withRevision(snapshot.json(), revision);
-            return Optional.of(new Step(Protocol.Command.SET, List.of(key.getBytes(UTF_8), json), List.of(key)));
+            return List.of(
+                    Step.set(Keys.snapshot(snapshot.entity()), Snapshot.withRevision(snapshot.json(), revision)));
         } else if (write instanceof Write.OfMember member) {
             List<String> key = List.of(member.key());
-            return Optional.of(
+            return List.of(
                     member.score() == null
                             ? new Step(Protocol.Command.ZREM, ScriptCall.bytes(member.key(), member.member()), key)
                             : new Step(
@@ -165,13 +200,21 @@ public final class RedisServingStore implements ServingStore {
                                     ScriptCall.bytes(member.key(), member.score(), member.member()),
                                     key));
         } else if (write instanceof Write.OfProfile profile) {
-            return Optional.of(stepFor(ScriptCall.profile(profile)));
+            Step set = stepFor(ScriptCall.profile(profile, Long.MAX_VALUE));
+            return profile.tied()
+                    ? List.of(
+                            set,
+                            Step.set(
+                                    ScriptCall.tieKey(profile.winner()),
+                                    Long.toString(revision).getBytes(UTF_8)))
+                    : List.of(set);
         } else if (write instanceof Write.OfNewItem newItem) {
-            return Optional.of(stepFor(ScriptCall.addNewItem(newItem.item(), newItem.scene())));
+            return List.of(stepFor(ScriptCall.addNewItem(newItem.item(), newItem.scene(), Long.MAX_VALUE)));
         }
-        return Optional.of((Write.OfTrim) write)
-                .filter(trim -> trim.rule().isLimited())
-                .map(trim -> stepFor(ScriptCall.trimNewItems(trim.scene(), trim.rule())));
+        Write.OfTrim trim = (Write.OfTrim) write;
+        return trim.rule().isLimited()
+                ? List.of(stepFor(ScriptCall.trimNewItems(trim.scene(), trim.rule())))
+                : List.of();
     }
 
     private Step stepFor(ScriptCall call) {
@@ -186,11 +229,10 @@ public final class RedisServingStore implements ServingStore {
     }
 
     /** Reads a few at a time, since a snapshot can be large. */
-    private boolean anyIsStamped(List<byte[]> keys) {
+    private boolean anyPasses(List<byte[]> keys, Predicate<String> test) {
         for (int from = 0, to = 1; from < keys.size(); from = to, to *= 2) {
             byte[][] some = keys.subList(from, Math.min(to, keys.size())).toArray(byte[][]::new);
-            if (jedis.mget(some).stream()
-                    .anyMatch(json -> json != null && new String(json, UTF_8).contains("\"catalogSha256\""))) {
+            if (jedis.mget(some).stream().anyMatch(json -> json != null && test.test(new String(json, UTF_8)))) {
                 return true;
             }
         }

@@ -11,8 +11,8 @@ import java.util.stream.Stream;
 
 /** The Lua scripts. Users' text reaches them only as keys and arguments. */
 enum Script {
-    PROFILE("profile.lua"),
-    NEW_ITEM("new-item.lua"),
+    PROFILE("tie.lua", "profile.lua"),
+    NEW_ITEM("tie.lua", "new-item.lua"),
     TRIM_NEW("trim-new.lua"),
     EVENT_SET("fence.lua", "event-set.lua"),
     SNAPSHOT("fence.lua", "snapshot.lua");

@@ -12,24 +12,32 @@ import java.util.List;
 
 /** A script with its keys and arguments. */
 record ScriptCall(Script script, List<String> keys, List<byte[]> arguments) {
-    static ScriptCall profile(Write.OfProfile write) {
+    /** Holds the revision at which a stream last wrote a profile that {@link Write.OfProfile#tied} with another. */
+    static String tieKey(Mutation profile) {
+        return "openrec:tie:" + Keys.profile(profile.type(), profile.identity());
+    }
+
+    /** A tie that a stream settled after {@code revision} stays as it is. */
+    static ScriptCall profile(Write.OfProfile write, long revision) {
         Mutation winner = write.winner();
         List<String> keys = new ArrayList<>(List.of(
-                Keys.profileVersion(winner.type(), winner.identity()), Keys.profile(winner.type(), winner.identity())));
+                Keys.profileVersion(winner.type(), winner.identity()),
+                Keys.profile(winner.type(), winner.identity()),
+                tieKey(winner)));
         write.scenesLeft().forEach(scene -> keys.add(Keys.newItems(scene)));
-        List<byte[]> arguments = bytes(Keys.versionText(winner.version()), winner.identity());
+        List<byte[]> arguments = bytes(Keys.versionText(winner.version()), winner.identity(), revision);
         if (write.json() != null) {
             arguments.addAll(bytes(write.json()));
         }
         return new ScriptCall(Script.PROFILE, keys, arguments);
     }
 
-    static ScriptCall addNewItem(Mutation.OfProfile item, String scene) {
-        return newItem(item, scene, "add");
+    static ScriptCall addNewItem(Mutation.OfProfile item, String scene, long revision) {
+        return newItem(item, scene, revision, "add");
     }
 
-    static ScriptCall rescoreNewItem(Mutation.OfProfile item, String scene) {
-        return newItem(item, scene, "rescore");
+    static ScriptCall rescoreNewItem(Mutation.OfProfile item, String scene, long revision) {
+        return newItem(item, scene, revision, "rescore");
     }
 
     /** Only for a limited rule. It is to be repeated while it comes to {@link Outcome#UNFINISHED}. */
@@ -51,10 +59,10 @@ record ScriptCall(Script script, List<String> keys, List<byte[]> arguments) {
         return bytes(keys.toArray());
     }
 
-    private static ScriptCall newItem(Mutation.OfProfile item, String scene, String action) {
+    private static ScriptCall newItem(Mutation.OfProfile item, String scene, long revision, String action) {
         return new ScriptCall(
                 Script.NEW_ITEM,
-                List.of(Keys.profileVersion(EntityType.ITEM, item.identity()), Keys.newItems(scene)),
-                bytes(Keys.versionText(item.version()), item.identity(), item.pubTime(), action));
+                List.of(Keys.profileVersion(EntityType.ITEM, item.identity()), Keys.newItems(scene), tieKey(item)),
+                bytes(Keys.versionText(item.version()), item.identity(), item.pubTime(), action, revision));
     }
 }

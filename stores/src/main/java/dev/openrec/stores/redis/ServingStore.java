@@ -3,14 +3,17 @@ package dev.openrec.stores.redis;
 import dev.openrec.core.serving.Write;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Redis as a stream uses it. After any failure, a new instance is needed. */
 public interface ServingStore extends AutoCloseable {
-    /** The receipt that the store holds. Call it first: later calls fail if another has taken its place. */
+    /** The receipt that the store holds. Call it after {@link #claim}: later calls fail if another has taken its place. */
     Optional<Receipt> receipt();
 
-    /** Whether any snapshot has a catalog stamp, and so comes from a stream job or a rebuild. */
-    boolean hasStampedSnapshots();
+    boolean hasSnapshotThat(Predicate<String> test);
+
+    /** Whether any data folder is recorded as feeding the store. */
+    boolean isClaimed();
 
     /** Records that our data folder feeds the store. Fails if another does, unless we were told to adopt it. */
     void claim();
@@ -18,8 +21,10 @@ public interface ServingStore extends AutoCloseable {
     /**
      * Applies the writes and the receipt at once, and stamps snapshots with its revision. Writes nothing, and throws
      * {@link OutageException}, if the store no longer has the last receipt.
+     *
+     * @return false, with nothing written, once for each time that a batch job has begun to write since this instance was made
      */
-    void write(List<Write> writes, Receipt receipt);
+    boolean write(List<Write> writes, Receipt receipt);
 
     /** Throws {@link OutageException} if the store no longer has the last receipt. */
     void checkIntact();

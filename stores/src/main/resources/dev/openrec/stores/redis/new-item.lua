@@ -1,5 +1,6 @@
--- KEYS: the item's version and its scene's new: set. ARGV: our version, the id, the score, and 'add' or 'rescore'.
-if redis.call('GET', KEYS[1]) ~= ARGV[1] then
+-- KEYS: the item's version, its scene's new: set, and its tie key.
+-- ARGV: our version, the id, the score, 'add' or 'rescore', and our revision.
+if redis.call('GET', KEYS[1]) ~= ARGV[1] or tieSettledAfter(ARGV[5]) then
   return 'SUPERSEDED'
 end
 if ARGV[4] == 'add' then

@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A data folder on a disk or on HDFS. */
 public final class FolderArchive implements Archive, AutoCloseable {
+    /** In the names of the files that a stream writes. */
+    public static final String WRITER = "stream";
+
     private final DataFolder data;
     private final Reports reports;
     private final String seat;
@@ -117,7 +120,7 @@ public final class FolderArchive implements Archive, AutoCloseable {
     public List<HistoryFile> append(Arrivals arrivals) {
         List<HistoryFile> files = new ArrayList<>();
         write(held -> {
-            HistoryBatch batch = new HistoryBatch(held, data, "stream");
+            HistoryBatch batch = new HistoryBatch(held, data, WRITER);
             for (Map.Entry<Arrivals.Day, List<byte[]>> day : arrivals.lines().entrySet()) {
                 for (byte[] line : day.getValue()) {
                     batch.add(day.getKey().type(), day.getKey().date(), line);
@@ -126,7 +129,7 @@ public final class FolderArchive implements Archive, AutoCloseable {
             batch.publish();
             files.addAll(batch.published());
             if (!arrivals.rejected().isEmpty()) {
-                StagedFile rejected = new StagedFile(held, data.rejected(), "stream-");
+                StagedFile rejected = new StagedFile(held, data.rejected(), WRITER + "-");
                 for (RejectedRecord record : arrivals.rejected()) {
                     rejected.addLine(StoredJson.write(record));
                 }

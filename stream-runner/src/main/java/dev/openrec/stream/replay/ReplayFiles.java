@@ -60,7 +60,12 @@ record ReplayFiles(List<Typed> files) {
     void forEachLine(Sink sink) {
         for (Typed file : files) {
             try (SliceReader lines = new SliceReader(file.slice())) {
-                for (Line line = lines.next(); line != null; line = lines.next()) {
+                Line first = lines.next();
+                Optional.ofNullable(first).flatMap(Line::faultAsFirstMessage).ifPresent(fault -> {
+                    throw new OpenrecException(
+                            "Nothing was sent: " + file.slice().file().path() + " " + fault);
+                });
+                for (Line line = first; line != null; line = lines.next()) {
                     sink.accept(line, file.type(), lines.placeOf(line));
                 }
             }

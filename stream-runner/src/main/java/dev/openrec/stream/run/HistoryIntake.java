@@ -48,9 +48,11 @@ final class HistoryIntake implements AutoCloseable {
         offer(history);
     }
 
-    /** Only when there is nothing more to read. */
+    /** Does nothing while files are waiting already. */
     void lookForFiles() {
-        offer(archive.changedFiles());
+        if (!hasMore()) {
+            offer(archive.changedFiles());
+        }
     }
 
     boolean hasMore() {

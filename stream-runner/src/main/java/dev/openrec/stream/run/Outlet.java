@@ -2,6 +2,7 @@ package dev.openrec.stream.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.openrec.core.OutageException;
 import dev.openrec.core.serving.EntityRow;
 import dev.openrec.core.serving.Write;
 import dev.openrec.stores.hbase.RowStore;
@@ -27,6 +28,7 @@ final class Outlet {
     private final Context context;
     private final Archive archive;
     private final StreamState state;
+    private final HistoryIntake history;
     private final ServingStore serving;
     private final @Nullable RowStore rowStore;
     private final List<Write> writes = new ArrayList<>();
@@ -42,12 +44,14 @@ final class Outlet {
             Context context,
             Archive archive,
             StreamState state,
+            HistoryIntake history,
             ServingStore serving,
             @Nullable RowStore rowStore,
             long lastRevision) {
         this.context = context;
         this.archive = archive;
         this.state = state;
+        this.history = history;
         this.serving = serving;
         this.rowStore = rowStore;
         this.lastRevision = lastRevision;
@@ -55,10 +59,17 @@ final class Outlet {
         send();
     }
 
-    void publish(List<Target> inOrder) {
-        for (Target target : inOrder) {
-            state.publish(target, this::add, this::add);
-        }
+    void publishChanges(List<Target> inOrder) {
+        inOrder.forEach(target -> state.publishChange(target, this::add, this::add));
+        finish();
+    }
+
+    void publishWhole(List<Target> inOrder) {
+        inOrder.forEach(target -> state.publish(target, this::add, this::add));
+        finish();
+    }
+
+    private void finish() {
         boolean nowComplete = !state.backlog().hasEverything();
         if (!writes.isEmpty() || !rows.isEmpty() || nowComplete != complete) {
             complete = nowComplete;
@@ -90,6 +101,9 @@ final class Outlet {
             bytes += profile.json().length();
         } else if (write instanceof Write.OfNewItem item) {
             scenesAddedTo.add(item.scene());
+            bytes += item.scene().length() + 3L * item.item().identity().length();
+        } else if (write instanceof Write.OfMember member) {
+            bytes += member.key().length() + member.member().length();
         }
         sendIfFull();
     }
@@ -113,7 +127,12 @@ final class Outlet {
         archive.holdLease();
         receiptRevision = nextRevision();
         // Redis first, even with nothing for it: the next start learns from its receipt which revisions HBase may have.
-        serving.write(writes, Receipt.of(receiptRevision, complete, policy.servingSettings()));
+        while (!serving.write(writes, Receipt.of(receiptRevision, complete, policy.servingSettings()))) {
+            history.lookForFiles();
+            if (history.hasMore()) {
+                throw new OutageException("A batch job has published history files that the stream has yet to fold in");
+            }
+        }
         if (!rows.isEmpty()) {
             int leftOut = requireNonNull(rowStore).write(rows, receiptRevision);
             if (leftOut > 0 && context.vitals().get(Vitals.Count.HBASE_KEYS_TOO_LONG) == 0) {

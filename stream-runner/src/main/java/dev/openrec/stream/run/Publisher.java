@@ -80,7 +80,7 @@ final class Publisher {
 
     void flush() {
         sinceFirstMark.restart();
-        outlet.publish(Backlog.inOrder(fresh));
+        outlet.publishChanges(Backlog.inOrder(fresh));
         fresh = new HashSet<>();
         lastFlushTook = sinceFirstMark.elapsed();
     }
@@ -88,7 +88,7 @@ final class Publisher {
     void publishSomeBacklog() {
         backlog.addAll(held);
         held = new HashSet<>();
-        outlet.publish(backlog.take());
+        outlet.publishWhole(backlog.take());
     }
 
     /** Before a commit: whatever is still owed must outlast a crash. */

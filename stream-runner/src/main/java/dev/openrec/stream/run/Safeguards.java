@@ -3,9 +3,12 @@ package dev.openrec.stream.run;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.snapshot.Snapshot;
+import dev.openrec.stores.history.HistoryBatch;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.redis.ServingStore;
 import dev.openrec.stream.archive.Checkpoint;
+import dev.openrec.stream.archive.FolderArchive;
 import dev.openrec.stream.state.KnownFiles;
 import java.util.List;
 import java.util.Optional;
@@ -14,18 +17,31 @@ import java.util.Optional;
 public final class Safeguards {
     private Safeguards() {}
 
-    /** For a stream without state. A Redis that this folder's own stream wrote has nothing to lose. */
+    /** Fails if Redis has snapshots whose events the history cannot have. */
     public static void checkNoSnapshotWouldShrink(
             Policy policy, ServingStore serving, Optional<Checkpoint> checkpoint, List<HistoryFile> history) {
-        boolean ourOwn = checkpoint.isPresent() && serving.receipt().isPresent();
-        boolean hasEvents = history.stream().anyMatch(file -> file.entityType() == EntityType.EVENT && file.size() > 0);
-        if (!policy.overwriteSnapshots() && !ourOwn && !hasEvents && serving.hasStampedSnapshots()) {
+        List<HistoryFile> events = history.stream()
+                .filter(file -> file.entityType() == EntityType.EVENT && file.size() > 0)
+                .toList();
+        boolean wouldShrink;
+        if (policy.overwriteSnapshots()
+                || (checkpoint.isPresent() && serving.receipt().isPresent())) {
+            wouldShrink = false;
+        } else if (events.isEmpty()) {
+            wouldShrink = serving.hasSnapshotThat(Snapshot::isStamped);
+        } else {
+            // A trial run on another Redis leaves some history, but none of it from the job that fed this one.
+            wouldShrink = events.stream().allMatch(file -> HistoryBatch.wasWrittenBy(FolderArchive.WRITER, file))
+                    && !serving.isClaimed()
+                    && serving.hasSnapshotThat(json -> Snapshot.isStamped(json) && !Snapshot.hasRevision(json));
+        }
+        if (wouldShrink) {
             throw new OpenrecException(
-                    "Redis holds snapshots from another job, and the data folder has no events to match them. Starting"
+                    "Redis holds snapshots from another job, and the data folder has none of that job's events. Starting"
                             + " would replace them with counts of only what Kafka still has.",
                     List.of(
                             "Point --data at the folder that holds that job's hive/ (its hdfs.output), or import its history.",
-                            "To start from nothing all the same, add --overwrite-snapshots."));
+                            "To start all the same, add --overwrite-snapshots."));
         }
     }
 

@@ -181,8 +181,11 @@ final class Session implements AutoCloseable {
     }
 
     private Vitals.Phase phase() {
+        if (history.hasMore()) {
+            return Vitals.Phase.LOADING_HISTORY;
+        }
         if (!publisher.isOpen()) {
-            return history.hasMore() ? Vitals.Phase.LOADING_HISTORY : Vitals.Phase.CATCHING_UP;
+            return Vitals.Phase.CATCHING_UP;
         }
         return state.backlog().hasEverything() ? Vitals.Phase.REPUBLISHING : Vitals.Phase.RUNNING;
     }

@@ -26,7 +26,6 @@ record Start(
         @Nullable RowStore rows) {
     Session session(KeyValues durable) {
         Policy policy = context.policy();
-        Optional<Receipt> receipt = serving.receipt();
         StreamState state =
                 StreamState.open(durable, policy.shape(), context.clock().instant(), context.progress());
         Optional<Bookmark> bookmark = state.bookmark();
@@ -35,9 +34,7 @@ record Start(
         List<HistoryFile> history = archive.allFiles();
 
         Safeguards.checkStateIsOf(history, state.files(), durable.toString(), context.progress());
-        if (bookmark.isEmpty()) {
-            Safeguards.checkNoSnapshotWouldShrink(policy, serving, checkpoint, history);
-        }
+        Safeguards.checkNoSnapshotWouldShrink(policy, serving, checkpoint, history);
         Intake intake = new Intake(
                 topics,
                 bookmark.map(Bookmark::positions).orElse(List.of()),
@@ -48,6 +45,7 @@ record Start(
             intake.stopAtEndOffsets();
         }
         serving.claim();
+        Optional<Receipt> receipt = serving.receipt();
         if (rows != null && rows.createMissingTables() && bookmark.isPresent()) {
             context.progress()
                     .note("HBase lacked a table, which has been created. 'openrec rebuild' puts its old rows back.");
@@ -67,13 +65,14 @@ record Start(
                         mark.map(Instant::toEpochMilli).orElse(0L))
                 .max()
                 .orElseThrow();
-        Outlet outlet = new Outlet(context, archive, state, serving, rows, lastRevision);
+        HistoryIntake files = new HistoryIntake(context, archive, state, history);
+        Outlet outlet = new Outlet(context, archive, state, files, serving, rows, lastRevision);
         Publisher publisher = new Publisher(state.backlog(), outlet, context.clock());
         return new Session(
                 context,
                 state,
                 intake,
-                new HistoryIntake(context, archive, state, history),
+                files,
                 publisher,
                 outlet,
                 new Checkpointer(context, archive, topics, state, intake, checkpoint.orElse(Checkpoint.NONE)));
@@ -81,7 +80,7 @@ record Start(
 
     private Optional<String> reasonToRepublish(Bookmark bookmark, Optional<Receipt> found) {
         if (found.isEmpty()) {
-            return Optional.of("Redis has been flushed, or is a new one");
+            return Optional.of("Redis has been flushed, or is new to this data folder");
         }
         Receipt receipt = found.get();
         if (receipt.revision() < bookmark.receiptRevision()) {

@@ -57,8 +57,8 @@ public record KafkaAddress(String servers, Map<EntityType, String> topics, Strin
     }
 
     Map<String, Object> consumerSettings() {
-        Map<String, Object> settings = settings(
-                Map.of(ConsumerConfig.GROUP_ID_CONFIG, groupId, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, "2000"));
+        Map<String, Object> settings =
+                settings(Map.of(ConsumerConfig.GROUP_ID_CONFIG, groupId, ConsumerConfig.MAX_POLL_RECORDS_CONFIG, "32"));
         settings.putAll(FIXED);
         return settings;
     }

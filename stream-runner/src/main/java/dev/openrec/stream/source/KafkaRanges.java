@@ -15,7 +15,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -29,14 +29,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks the brokers what the topics hold. It creates none, and has connections of its own, so no fetch delays it. */
 public final class KafkaRanges implements AutoCloseable {
-    private static final int TIMEOUT_MILLIS = 8000;
+    private static final String TIMEOUT_MILLIS = "8000";
 
     private final KafkaAddress kafka;
     private final Admin admin;
 
     public KafkaRanges(KafkaAddress kafka) {
         this.kafka = kafka;
-        this.admin = kafka.connect(() -> Admin.create(kafka.settings(Map.of())));
+        Map<String, Object> settings =
+                kafka.settings(Map.of(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS));
+        // A timeout on the call is not enough: describing topics first describes the cluster, under this default.
+        settings.putIfAbsent(
+                AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
+                settings.get(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG));
+        this.admin = kafka.connect(() -> Admin.create(settings));
     }
 
     /** Of every topic that the address names. */
@@ -47,15 +53,13 @@ public final class KafkaRanges implements AutoCloseable {
     /** Fails if a topic does not exist. */
     public List<Topics.Range> of(Collection<String> topics) {
         Map<TopicPartition, String> topicIds = new LinkedHashMap<>();
-        new TreeMap<>(admin.describeTopics(topics, new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
-                        .topicNameValues())
-                .forEach((name, answer) -> {
-                    TopicDescription topic = await(answer, name);
-                    topic.partitions()
-                            .forEach(partition -> topicIds.put(
-                                    new TopicPartition(name, partition.partition()),
-                                    topic.topicId().toString()));
-                });
+        new TreeMap<>(admin.describeTopics(topics).topicNameValues()).forEach((name, answer) -> {
+            TopicDescription topic = await(answer, name);
+            topic.partitions()
+                    .forEach(partition -> topicIds.put(
+                            new TopicPartition(name, partition.partition()),
+                            topic.topicId().toString()));
+        });
         ListOffsetsResult starts = offsets(topicIds.keySet(), OffsetSpec.earliest());
         ListOffsetsResult ends = offsets(topicIds.keySet(), OffsetSpec.latest());
         List<Topics.Range> ranges = new ArrayList<>();
@@ -75,7 +79,7 @@ public final class KafkaRanges implements AutoCloseable {
     private ListOffsetsResult offsets(Set<TopicPartition> partitions, OffsetSpec which) {
         return admin.listOffsets(
                 partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> which)),
-                new ListOffsetsOptions(IsolationLevel.READ_COMMITTED).timeoutMs(TIMEOUT_MILLIS));
+                new ListOffsetsOptions(IsolationLevel.READ_COMMITTED));
     }
 
     /** {@code topic} is given where an unknown topic means that there is none, not that a partition is on the move. */

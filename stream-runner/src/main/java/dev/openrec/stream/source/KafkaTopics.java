@@ -25,6 +25,8 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** A consumer whose partitions are assigned, not subscribed: the lease, not the group, keeps a second copy out. */
 public final class KafkaTopics implements Topics {
+    private static final int POLL_BYTES = 1 << 20;
+    private static final int RECORD_BYTES = 200;
     private static final Duration COMMIT_TIMEOUT = Duration.ofSeconds(5);
 
     private final KafkaAddress kafka;
@@ -56,25 +58,15 @@ public final class KafkaTopics implements Topics {
         positions.forEach(position -> consumer.seek(partitionOf(position), position.next()));
     }
 
+    /** The consumer limits a poll only by count, and compressed records can be huge. So it is asked for a few at a time. */
     @Override
     public Poll poll(Duration wait) {
-        ConsumerRecords<byte[], byte[]> records;
-        try {
-            records = consumer.poll(wait);
-        } catch (KafkaException e) {
-            throw kafka.failure(e);
+        Poll poll = new Poll(new ArrayList<>(), new HashMap<>());
+        long bytes = addTo(poll, wait);
+        for (long more = bytes; more > 0 && bytes < POLL_BYTES; bytes += more) {
+            more = addTo(poll, Duration.ZERO);
         }
-        List<Delivery> deliveries = new ArrayList<>(records.count());
-        Map<Partition, Long> next = new HashMap<>();
-        records.nextOffsets().forEach((from, offset) -> {
-            Partition partition = new Partition(from.topic(), from.partition());
-            EntityType type = requireNonNull(types.get(from.topic()));
-            for (ConsumerRecord<byte[], byte[]> record : records.records(from)) {
-                deliveries.add(new Delivery(partition, record.offset(), type, record.timestamp(), record.value()));
-            }
-            next.put(partition, offset.offset());
-        });
-        return new Poll(deliveries, next);
+        return poll;
     }
 
     @Override
@@ -99,6 +91,30 @@ public final class KafkaTopics implements Topics {
         try (ranges) {
             consumer.close(CloseOptions.timeout(Duration.ZERO));
         }
+    }
+
+    /** Returns roughly what the new records take in memory. */
+    private long addTo(Poll poll, Duration wait) {
+        ConsumerRecords<byte[], byte[]> records;
+        try {
+            records = consumer.poll(wait);
+        } catch (KafkaException e) {
+            throw kafka.failure(e);
+        }
+        long bytes = 0;
+        for (Map.Entry<TopicPartition, OffsetAndMetadata> next :
+                records.nextOffsets().entrySet()) {
+            Partition partition =
+                    new Partition(next.getKey().topic(), next.getKey().partition());
+            EntityType type = requireNonNull(types.get(partition.topic()));
+            for (ConsumerRecord<byte[], byte[]> record : records.records(next.getKey())) {
+                poll.deliveries()
+                        .add(new Delivery(partition, record.offset(), type, record.timestamp(), record.value()));
+                bytes += RECORD_BYTES + record.serializedValueSize();
+            }
+            poll.next().put(partition, next.getValue().offset());
+        }
+        return bytes;
     }
 
     private static TopicPartition partitionOf(Position position) {

@@ -2,6 +2,7 @@ package dev.openrec.stream.state;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.codec.ByteReader;
 import dev.openrec.core.codec.ByteWriter;
@@ -9,11 +10,14 @@ import dev.openrec.core.codec.MutationCodec;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
+import dev.openrec.core.serving.Keys;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.core.serving.Write;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -25,13 +29,16 @@ final class ProfileLedger implements Ledger {
 
     private final Staged store;
     private final NewItems rule;
+    /** How many items may have left their place in each scene since it was last topped up. */
+    private final Map<String, Long> departures = new HashMap<>();
 
     /** @param scenesNamed by any of the item's mutations, losers included */
     private record Filed(
             Mutation.OfProfile winner,
             Standing standing,
             List<String> scenesNamed,
-            @Nullable String json) {}
+            @Nullable String json,
+            boolean tied) {}
 
     ProfileLedger(Staged store, NewItems rule) {
         this.store = store;
@@ -53,8 +60,15 @@ final class ProfileLedger implements Ledger {
             // Also for a loser: before a crash it may have come first, and pushed another item out.
             Stream.of(stored.winner(), incoming)
                     .flatMap(item -> Stream.ofNullable(NewItems.sceneOf(item)))
-                    .forEach(scene -> marks.accept(new Target.OfScene(scene)));
+                    .forEach(scene -> {
+                        departures.merge(scene, 1L, Long::sum);
+                        marks.accept(new Target.OfScene(scene));
+                    });
         }
+        boolean ties = stored != null
+                && !incoming.version().equals(stored.winner().version())
+                && Keys.versionText(incoming.version())
+                        .equals(Keys.versionText(stored.winner().version()));
         if (stored == null || incoming.version().supersedes(stored.winner().version())) {
             if (stored != null) {
                 placeOf(stored.winner()).ifPresent(store::remove);
@@ -66,9 +80,10 @@ final class ProfileLedger implements Ledger {
                             incoming,
                             standing,
                             scenes,
-                            Write.OfProfile.of(message, List.of()).json()));
-        } else if (!scenes.equals(stored.scenesNamed())) {
-            file(target, new Filed(stored.winner(), stored.standing(), scenes, stored.json()));
+                            Write.OfProfile.of(message, List.of()).json(),
+                            ties));
+        } else {
+            file(target, new Filed(stored.winner(), stored.standing(), scenes, stored.json(), stored.tied() || ties));
         }
         return stored == null ? null : new Met(stored.winner().version(), stored.standing());
     }
@@ -81,14 +96,24 @@ final class ProfileLedger implements Ledger {
                 filed.json(),
                 filed.scenesNamed().stream()
                         .filter(named -> !named.equals(scene))
-                        .toList()));
+                        .toList(),
+                filed.tied()));
         if (scene != null) {
             writes.accept(new Write.OfNewItem(filed.winner(), scene));
         }
     }
 
-    /** Adds the scene's newest items again, since some may have been trimmed to make room for one that has left. */
+    /** Adds all the scene's newest items, whatever the set has been through. */
     void refill(String scene, Consumer<Write> writes) {
+        addNewest(scene, 0, writes);
+    }
+
+    /** For a set that was right at the last flush: each departure since has made room for at most one item, at the end. */
+    void topUp(String scene, Consumer<Write> writes) {
+        addNewest(scene, rule.maxItems() - requireNonNullElse(departures.remove(scene), 0L), writes);
+    }
+
+    private void addNewest(String scene, long firstRank, Consumer<Write> writes) {
         byte[] prefix = Space.SCENE_ITEMS.key().text(scene).toBytes();
         Staged.Scan places =
                 store.scan(prefix, new ByteWriter().raw(prefix).fixed(-1).toBytes());
@@ -97,7 +122,8 @@ final class ProfileLedger implements Ledger {
             if (page.isEmpty()) {
                 return;
             }
-            for (byte[] place : page) {
+            for (byte[] place :
+                    page.subList((int) Math.min(page.size(), Math.max(0, firstRank - newer)), page.size())) {
                 byte[] id = reversed(Arrays.copyOfRange(place, prefix.length + Long.BYTES, place.length - 1));
                 Filed item = requireNonNull(find(new Target.OfProfile(EntityType.ITEM, new String(id, UTF_8))));
                 writes.accept(new Write.OfNewItem(item.winner(), scene));
@@ -138,13 +164,15 @@ final class ProfileLedger implements Ledger {
                 MutationCodec.readProfile(in, target.type(), target.id()),
                 Standing.read(in),
                 in.list(ByteReader::text),
-                in.textOrNull());
+                in.textOrNull(),
+                in.flag());
     }
 
     private void file(Target.OfProfile target, Filed filed) {
         ByteWriter out = filed.standing().write(MutationCodec.write(new ByteWriter(), filed.winner()));
         out.number(filed.scenesNamed().size());
         filed.scenesNamed().forEach(out::text);
-        store.put(TargetKeys.of(target), out.text(filed.json()).toBytes());
+        store.put(
+                TargetKeys.of(target), out.text(filed.json()).flag(filed.tied()).toBytes());
     }
 }

@@ -3,6 +3,7 @@ package dev.openrec.stream.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
 import dev.openrec.core.Progress;
 import dev.openrec.stores.files.Location;
 import java.io.IOException;
@@ -117,7 +118,7 @@ public final class RocksState implements KeyValues, AutoCloseable {
         try {
             return db.get(key);
         } catch (RocksDBException e) {
-            throw failure(e);
+            throw recoverFrom(e);
         }
     }
 
@@ -132,7 +133,7 @@ public final class RocksState implements KeyValues, AutoCloseable {
             }
             entries.status();
         } catch (RocksDBException e) {
-            throw failure(e);
+            throw recoverFrom(e);
         }
         return keys;
     }
@@ -150,7 +151,7 @@ public final class RocksState implements KeyValues, AutoCloseable {
             }
             db.write(durable, batch);
         } catch (RocksDBException e) {
-            throw failure(e);
+            throw recoverFrom(e);
         }
     }
 
@@ -196,6 +197,15 @@ public final class RocksState implements KeyValues, AutoCloseable {
         // A missing file is reported as an I/O error.
         return (e.getStatus() != null && e.getStatus().getCode() == Status.Code.Corruption)
                 || String.valueOf(e.getMessage()).contains("No such file");
+    }
+
+    /** Damage that shows only in use empties the state, and ends the session. */
+    private OpenrecException recoverFrom(RocksDBException cause) {
+        if (!isDamage(cause)) {
+            return failure(cause);
+        }
+        clear();
+        return new OutageException("The state in " + folder + " is damaged, so it is made again", cause);
     }
 
     private OpenrecException failure(Exception cause) {

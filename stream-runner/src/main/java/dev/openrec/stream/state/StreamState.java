@@ -140,6 +140,15 @@ public final class StreamState {
         return events.countDue(marks);
     }
 
+    /** As {@link #publish}, but only for what live records have changed. The backlog sees to all else. */
+    public void publishChange(Target target, Consumer<Write> toRedis, Consumer<EntityRow> toHBase) {
+        if (target instanceof Target.OfScene scene) {
+            profiles.topUp(scene.scene(), toRedis);
+        } else {
+            publish(target, toRedis, toHBase);
+        }
+    }
+
     /** Gives what the stores must now hold for a target. */
     public void publish(Target target, Consumer<Write> toRedis, Consumer<EntityRow> toHBase) {
         if (target instanceof Target.OfEntity entity) {

@@ -16,22 +16,24 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** Redis, in memory. */
 public final class FakeRedis {
     private final Faults faults;
     private Dump now = Dump.empty();
+    private int batchJobs;
 
     /** All that Redis holds. */
-    public record Dump(Served served, Receipt receipt) {
+    public record Dump(Served served, Receipt receipt, int batchJob) {
         static Dump empty() {
-            return new Dump(new Served(new TreeMap<>(), new TreeMap<>()), null);
+            return new Dump(new Served(new TreeMap<>(), new TreeMap<>()), null, 0);
         }
 
         Dump copy() {
             Map<String, Map<String, Double>> sets = new TreeMap<>();
             served.sets().forEach((key, set) -> sets.put(key, new TreeMap<>(set)));
-            return new Dump(new Served(new TreeMap<>(served.strings()), sets), receipt);
+            return new Dump(new Served(new TreeMap<>(served.strings()), sets), receipt, batchJob);
         }
     }
 
@@ -53,6 +55,10 @@ public final class FakeRedis {
 
     public void flush() {
         now = Dump.empty();
+    }
+
+    public void announceBatchJob() {
+        now = new Dump(served(), now.receipt(), ++batchJobs);
     }
 
     public ServingStore connect() {
@@ -112,6 +118,7 @@ public final class FakeRedis {
 
     private final class Connection implements ServingStore {
         private Receipt last;
+        private int lastBatchJob = now.batchJob();
 
         @Override
         public Optional<Receipt> receipt() {
@@ -120,21 +127,32 @@ public final class FakeRedis {
         }
 
         @Override
-        public boolean hasStampedSnapshots() {
-            return !served().snapshots().isEmpty();
+        public boolean hasSnapshotThat(Predicate<String> test) {
+            return served().strings().entrySet().stream()
+                    .anyMatch(key -> key.getKey().startsWith("feature:") && test.test(key.getValue()));
+        }
+
+        @Override
+        public boolean isClaimed() {
+            return now.receipt() != null;
         }
 
         @Override
         public void claim() {}
 
         @Override
-        public void write(List<Write> writes, Receipt receipt) {
+        public boolean write(List<Write> writes, Receipt receipt) {
             faults.at("before Redis");
             checkIntact();
+            if (lastBatchJob != now.batchJob()) {
+                lastBatchJob = now.batchJob();
+                return false;
+            }
             writes.forEach(write -> apply(write, receipt.revision()));
-            now = new Dump(served(), receipt);
+            now = new Dump(served(), receipt, lastBatchJob);
             last = receipt;
             faults.at("after Redis");
+            return true;
         }
 
         @Override

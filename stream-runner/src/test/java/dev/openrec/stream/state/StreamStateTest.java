@@ -88,6 +88,30 @@ class StreamStateTest {
     }
 
     @Test
+    void aDepartureCostsOneItemsWriteHoweverLargeTheSet() throws Rejection {
+        StreamState state = open(1500, NOW);
+        for (int i = 0; i < 2000; i++) {
+            state.applyRecord(
+                    Message.parse(
+                            Json.quoted("{'id':'i%d','scene':'s','pubTime':'%d'}".formatted(i, i))
+                                    .getBytes(UTF_8),
+                            EntityType.ITEM),
+                    target -> {});
+        }
+        state.applyRecord(
+                Message.parse(Messages.delete("item", 1, "{'id':'i1999'}").getBytes(UTF_8), EntityType.ITEM),
+                target -> {});
+        List<String> added = new ArrayList<>();
+
+        state.publishChange(
+                new Target.OfScene("s"),
+                write -> added.add(((Write.OfNewItem) write).item().identity()),
+                row -> {});
+
+        assertThat(added).containsExactly("i499");
+    }
+
+    @Test
     void aStateOfAnotherFormatOrLayoutOrFromAClockThatRanAheadIsMadeAgain() throws Rejection {
         Instant ahead = NOW.plus(Duration.ofDays(1));
         StreamState state = open(1, ahead);
