@@ -1,3 +1,5 @@
+package dev.openrec.testkit;
+
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;

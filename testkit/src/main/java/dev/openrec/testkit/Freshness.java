@@ -1,3 +1,5 @@
+package dev.openrec.testkit;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
@@ -22,7 +24,7 @@ final class Freshness {
     private static final long WARM_UP_MILLIS = 20_000;
     private static final long RUN_MILLIS = 90_000;
     private static final String CLICK =
-            "{\"eventId\":\"fresh%d\",\"userId\":\"%s\",\"itemId\":\"i%d\",\"scene\":\"home\",\"type\":\"click\",\"time\":\"%d\"}";
+            "{\"eventId\":\"fresh%s\",\"userId\":\"%s\",\"itemId\":\"i%d\",\"scene\":\"home\",\"type\":\"click\",\"time\":\"%d\"}";
 
     private Freshness() {}
 
@@ -39,17 +41,20 @@ final class Freshness {
             long sent = 0;
             for (long now = 0; now < RUN_MILLIS || !awaited.isEmpty(); now = System.currentTimeMillis() - start) {
                 for (; now < RUN_MILLIS && sent < now * rate / 1000; sent++) {
+                    String id = start + "-" + sent;
                     boolean probe = now > WARM_UP_MILLIS && sent % Math.max(1, rate / 10) == 0;
-                    String user = probe ? "probe" + sent : "u" + random.nextInt(Integer.parseInt(args[3]));
+                    String user = probe ? "probe" + id : "u" + random.nextInt(Integer.parseInt(args[3]));
                     long item = (long) (Integer.parseInt(args[4]) * Math.pow(random.nextDouble(), 3));
-                    kafka.send(new ProducerRecord<>("event", user, CLICK.formatted(sent, user, item, (start + now) / 1000)));
+                    kafka.send(
+                            new ProducerRecord<>("event", user, CLICK.formatted(id, user, item, (start + now) / 1000)));
                     if (probe) {
                         awaited.put(now, user);
                     }
                 }
                 for (long sentAt : List.copyOf(awaited.keySet())) {
-                    redis.getOutputStream().write(("EXISTS feature:user:{" + awaited.get(sentAt) + "}\r\n").getBytes(UTF_8));
-                    if (replies.readLine().equals(":1")) {
+                    redis.getOutputStream()
+                            .write(("EXISTS feature:user:{" + awaited.get(sentAt) + "}\r\n").getBytes(UTF_8));
+                    if (":1".equals(replies.readLine())) {
                         delays.add(System.currentTimeMillis() - start - sentAt);
                         awaited.remove(sentAt);
                     }
@@ -60,6 +65,9 @@ final class Freshness {
         Collections.sort(delays);
         System.out.printf(
                 "send to visible, of %d: median %d ms, p99 %d ms, worst %d ms%n",
-                delays.size(), delays.get(delays.size() / 2), delays.get(delays.size() * 99 / 100), Collections.max(delays));
+                delays.size(),
+                delays.get(delays.size() / 2),
+                delays.get(delays.size() * 99 / 100),
+                Collections.max(delays));
     }
 }
