@@ -45,7 +45,7 @@ final class Freshness {
                     boolean probe = now > WARM_UP_MILLIS && sent % Math.max(1, rate / 10) == 0;
                     String user = probe ? "probe" + id : "u" + random.nextInt(Integer.parseInt(args[3]));
                     long item = (long) (Integer.parseInt(args[4]) * Math.pow(random.nextDouble(), 3));
-                    kafka.send(
+                    var unused = kafka.send(
                             new ProducerRecord<>("event", user, CLICK.formatted(id, user, item, (start + now) / 1000)));
                     if (probe) {
                         awaited.put(now, user);
