@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The cells of entities and set members, kept decoded in memory and written at a commit. An owner's cells are on
- * several shelves: its totals, its preference weights, its counterparts, and one for each day. Whatever has been named has a record
- * for the first of these, under its own key.
+ * several shelves: its totals, its preference weights, its counterparts, and one for each day. Whatever has been named
+ * has a record for the first of these, under its own key.
  */
 final class CellStore {
     private static final long TOTALS = -1;
