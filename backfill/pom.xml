@@ -9,12 +9,12 @@
   </parent>
 
   <artifactId>openrec-backfill</artifactId>
-  <description>Imports files into history.</description>
+  <description>Imports, retracts and looks into history; refreshes, checks and repairs Redis.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.openrec</groupId>
-      <artifactId>openrec-stores</artifactId>
+      <artifactId>openrec-rebuild</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>

@@ -18,6 +18,7 @@ public final class Main {
                 System.getenv(),
                 Clock.systemUTC(),
                 Boolean.getBoolean("openrec.terminal"),
+                Boolean.getBoolean("openrec.outIsTerminal"),
                 System.getProperty("openrec.command", "openrec"),
                 termination::callFirst);
         int status = Openrec.FAILED;

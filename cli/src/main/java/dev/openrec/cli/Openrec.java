@@ -28,6 +28,12 @@ import picocli.CommandLine.Option;
             ReplayCommand.class,
             ImportCommand.class,
             RebuildCommand.class,
+            BackfillCommand.class,
+            VerifyCommand.class,
+            RetractCommand.class,
+            ExplainCommand.class,
+            HistoryCommand.class,
+            RejectedCommand.class,
             ShowCommand.class,
             ExportCommand.class,
             CompletionsCommand.class

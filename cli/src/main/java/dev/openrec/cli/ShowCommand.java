@@ -3,6 +3,7 @@ package dev.openrec.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.cli.output.SnapshotTable;
+import dev.openrec.cli.settings.RedisSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.OpenrecException;
@@ -54,7 +55,7 @@ final class ShowCommand implements Callable<Integer> {
             throw new UsageException("Give either --redis or --generation, not both.");
         }
         Settings settings = common.settings(openrec).withFlag(Setting.REDIS_URL, redis);
-        Optional<RedisAddress> server = generation.name == null ? settings.redis() : Optional.empty();
+        Optional<RedisAddress> server = generation.name == null ? RedisSettings.address(settings) : Optional.empty();
         Entity entity = new Entity(kind, id);
         if (server.isPresent()) {
             openrec.console.note("Reading " + server.get());

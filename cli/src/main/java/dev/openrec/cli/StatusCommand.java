@@ -1,6 +1,5 @@
 package dev.openrec.cli;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.cli.output.Console;
@@ -11,14 +10,9 @@ import dev.openrec.core.UsageException;
 import dev.openrec.stream.StreamStatus;
 import dev.openrec.stream.source.KafkaAddress;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,9 +21,6 @@ import picocli.CommandLine.ParentCommand;
 
 @Command(name = "status", description = "Show how the stream is doing: lag, last checkpoint, rejected records.")
 final class StatusCommand implements Callable<Integer> {
-    private static final Pattern AGE = Pattern.compile("([0-9]{1,9})\\s*([smhd]?)");
-    private static final Map<String, Integer> SECONDS_IN = Map.of("", 1, "s", 1, "m", 60, "h", 3600, "d", 86_400);
-
     @ParentCommand
     Openrec openrec;
 
@@ -74,7 +65,7 @@ final class StatusCommand implements Callable<Integer> {
             throw new UsageException("--max-lag and --max-rejected cannot be negative.");
         }
         StreamStatus.Limits limits =
-                new StreamStatus.Limits(age(requireNonNullElse(maxAge, "5m")), maxLag, maxRejected);
+                new StreamStatus.Limits(Times.span("--max-age", requireNonNullElse(maxAge, "5m")), maxLag, maxRejected);
         Settings settings = common.settings(openrec);
         Console console = openrec.console;
         KafkaAddress named = kafka.ifNamed(settings, console).orElse(null);
@@ -90,13 +81,5 @@ final class StatusCommand implements Callable<Integer> {
         List<String> passed = check ? status.beyond(limits) : List.of();
         console.print(new StatusTable(status, named != null, passed), json);
         return passed.isEmpty() ? Openrec.DONE : Openrec.CHECK_FAILED;
-    }
-
-    private static Duration age(String text) {
-        Matcher age = AGE.matcher(text.strip().toLowerCase(Locale.ROOT));
-        if (!age.matches()) {
-            throw new UsageException("--max-age takes a whole number and s, m, h or d, as in 5m.");
-        }
-        return Duration.ofSeconds(Long.parseLong(age.group(1)) * requireNonNull(SECONDS_IN.get(age.group(2))));
     }
 }

@@ -5,6 +5,7 @@ import dev.openrec.cli.output.StatusLine;
 import dev.openrec.cli.output.StreamPlan;
 import dev.openrec.cli.output.StreamSummary;
 import dev.openrec.cli.settings.Places;
+import dev.openrec.cli.settings.RedisSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.feature.BuiltInFeatures;
@@ -126,7 +127,7 @@ final class StreamCommand implements Callable<Integer> {
                 Math.min(MOST_CHANGED_BYTES, Runtime.getRuntime().maxMemory() / 6));
         return new StreamRequest(
                 kafka.required(settings, openrec.console),
-                settings.redis().orElseThrow(),
+                RedisSettings.address(settings).orElseThrow(),
                 hbase,
                 settings.data(),
                 Places.state(settings),

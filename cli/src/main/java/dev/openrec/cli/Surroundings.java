@@ -20,5 +20,6 @@ record Surroundings(
         Map<String, String> environment,
         Clock clock,
         boolean terminal,
+        boolean outIsTerminal,
         String command,
         Consumer<Runnable> onTerminate) {}

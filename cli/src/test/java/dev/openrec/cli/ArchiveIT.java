@@ -84,13 +84,19 @@ class ArchiveIT {
     }
 
     @Test
-    void onlyRebuildLoadsSpark() throws Exception {
+    void onlyBatchJobsLoadSpark() throws Exception {
         Path rows = Files.writeString(sandbox.folder.resolve("rows.csv"), "user,item,time\n用户,i,1571062800\n");
         assertThat(classesLoadedBy("import " + rows.getFileName())).doesNotContain("org.apache.spark");
         assertThat(classesLoadedBy("rebuild")).contains("org.apache.spark");
 
-        for (String command :
-                List.of("--help", "show item i", "export", "export --format parquet --to x", "rebuild --dry-run")) {
+        for (String command : List.of(
+                "--help",
+                "show item i",
+                "export",
+                "export --format parquet --to x",
+                "rebuild --dry-run",
+                "explain item i",
+                "retract --type click")) {
             assertThat(classesLoadedBy(command)).as(command).doesNotContain("org.apache.spark");
         }
         String showInCronsLocale = "\"$0\" show user \"$(tail -n 1 rows.csv | cut -d , -f 1)\" --data \"$1\"";
@@ -117,7 +123,7 @@ class ArchiveIT {
         try {
             Program atRedis = start("rebuild --redis", redis.url());
             atRedis.await(() -> redis.client().info("clients").contains("blocked_clients:1"));
-            start("rebuild").finish().failed(1, "Another rebuild is running", "--wait");
+            start("rebuild").finish().failed(1, "Another rebuild", "--wait");
             assertThat(sandbox.generations()).isEqualTo(before);
             queued = start("rebuild --wait");
             queued.await(() -> queued.errSoFar().contains("Waiting"));

@@ -88,8 +88,8 @@ class ImportTest {
     void aBrokenPipeOtherThanStandardOutputIsAFailure() {
         InputStream broken = new BrokenInputStream(() -> new IOException("Broken pipe"));
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
-        Surroundings process =
-                new Surroundings(broken, printed, printed, Map.of(), Clock.systemUTC(), false, "openrec", stop -> {});
+        Surroundings process = new Surroundings(
+                broken, printed, printed, Map.of(), Clock.systemUTC(), false, false, "openrec", stop -> {});
 
         assertThat(Openrec.run(process, "import", "-", "--dry-run")).isEqualTo(Openrec.FAILED);
         assertThat(printed.toString(UTF_8)).contains("cannot read standard input: Broken pipe");

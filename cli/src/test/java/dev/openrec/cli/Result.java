@@ -10,7 +10,7 @@ import java.util.Map;
 /** How a command ended. */
 record Result(int status, String out, String err) {
     Result succeeded() {
-        assertThat(status).as(err).isZero();
+        assertThat(status).as(out + err).isZero();
         return this;
     }
 
@@ -18,6 +18,12 @@ record Result(int status, String out, String err) {
         assertThat(status).as(out + err).isEqualTo(expectedStatus);
         assertThat(err).contains(causes).doesNotContain("Exception");
         return this;
+    }
+
+    /** Of a check that found a fault. */
+    Result foundFaults() {
+        assertThat(status).as(out + err).isEqualTo(Openrec.CHECK_FAILED);
+        return new Result(0, out, err);
     }
 
     JsonNode json() {

@@ -4,9 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.testkit.Json;
+import dev.openrec.testkit.RandomMessages;
+import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.Served;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -46,9 +50,45 @@ final class Sandbox {
         Clock fixed = Clock.fixed(Instant.ofEpochSecond(clock), ZoneOffset.UTC);
         int status = Openrec.run(
                 new Surroundings(
-                        new ByteArrayInputStream(input), out, err, variables, fixed, terminal, "openrec", stop -> {}),
+                        new ByteArrayInputStream(input),
+                        out,
+                        err,
+                        variables,
+                        fixed,
+                        terminal,
+                        terminal,
+                        "openrec",
+                        stop -> {}),
                 args.toArray(String[]::new));
         return new Result(status, out.toString(UTF_8), err.toString(UTF_8));
+    }
+
+    /** Adds a file to the history of each type. */
+    void addRandomHistory(int seed, String file) throws IOException {
+        RandomMessages random = new RandomMessages(seed, NOW - 60, "");
+        addHistory("user/" + file, random.profiles("user", 20));
+        addHistory("item/" + file, random.profiles("item", 60));
+        addHistory("event/" + file, random.shuffledWithRepeats(random.events(150)));
+    }
+
+    /** Holds a Redis to the slow recount of history. */
+    void assertIsServedBy(RedisServer redis, int newMaxItems) {
+        Served.by(redis).assertIsRecountOf(this::history, clock, newMaxItems, "Redis");
+    }
+
+    /** Without the notes that compaction leaves. */
+    List<String> history(String type) {
+        try {
+            List<String> lines = new ArrayList<>();
+            for (Path file : files("hive/" + type)) {
+                if (!file.getFileName().toString().startsWith("_")) {
+                    lines.addAll(Files.readAllLines(file));
+                }
+            }
+            return lines;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Imports text from standard input. */

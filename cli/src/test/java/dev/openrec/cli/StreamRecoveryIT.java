@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.cli.output.Console;
 import dev.openrec.cli.settings.Places;
+import dev.openrec.cli.settings.RedisSettings;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
@@ -193,7 +194,7 @@ class StreamRecoveryIT extends OnStreamRig {
         new StreamJob(
                         new StreamRequest(
                                 Places.kafka(settings).orElseThrow(),
-                                settings.redis().orElseThrow(),
+                                RedisSettings.address(settings).orElseThrow(),
                                 null,
                                 settings.data(),
                                 rig.state(),

@@ -140,9 +140,7 @@ final class StreamRig implements AutoCloseable {
 
     List<String> history(String type) {
         try {
-            return hdfsFolder != null
-                    ? HdfsServer.shared().lines(hdfsFolder + "/hive/" + type)
-                    : sandbox.lines("hive/" + type);
+            return hdfsFolder != null ? HdfsServer.shared().lines(hdfsFolder + "/hive/" + type) : sandbox.history(type);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

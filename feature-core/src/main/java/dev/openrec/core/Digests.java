@@ -28,4 +28,8 @@ public final class Digests {
             throw new IllegalStateException(e);
         }
     }
+
+    public static MessageDigest sha1() {
+        return named("SHA-1");
+    }
 }

@@ -4,10 +4,14 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.stores.files.Location;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -29,14 +33,17 @@ final class Cluster implements AutoCloseable {
         this.partitions = (int) Math.max(
                 spark.sparkContext().defaultParallelism(),
                 Math.min(10_000, historyBytes / HISTORY_BYTES_PER_PARTITION));
+        spark.conf().set("spark.sql.shuffle.partitions", partitions);
     }
 
-    static Cluster start(String master, Location scratch, long historyBytes, Progress progress) {
+    static Cluster start(Class<?> job, String master, Location scratch, long historyBytes, Progress progress) {
         progress.advance("Starting Spark", 0, 0);
         SparkConf conf = new SparkConf()
-                .setAppName("openrec rebuild")
+                .setAppName("openrec " + job.getSimpleName().toLowerCase(Locale.ROOT))
                 .setMaster(master)
                 .setIfMissing("spark.ui.enabled", "false")
+                // The UI and the event log show the command line, which may hold a URL with a password.
+                .setIfMissing("spark.redaction.regex", "(?i)secret|password|token|access[.]?key|sun\\.java\\.command")
                 .setIfMissing(
                         "spark.sql.warehouse.dir", scratch.resolve("warehouse").text())
                 // Partitions are sized from history already, and planning each stage again only costs time.
@@ -50,7 +57,7 @@ final class Cluster implements AutoCloseable {
         if (master.equals("local") || master.startsWith("local[")) {
             keepLocal(conf, scratch);
         } else {
-            conf.setIfMissing("spark.jars", jarsForExecutors());
+            conf.setIfMissing("spark.jars", jarsForExecutors(job));
         }
         try {
             return new Cluster(SparkSession.builder().config(conf).getOrCreate(), historyBytes, progress);
@@ -77,13 +84,23 @@ final class Cluster implements AutoCloseable {
         return rows.repartition(partitions, key).sortWithinPartitions(sort);
     }
 
+    /** Runs a task on each partition. One that Spark runs twice still gives one result. */
+    static <T, R extends Serializable> List<R> collect(JavaRDD<T> input, Task<T, R> task) {
+        return input.mapPartitions(partition -> List.of(task.run(partition)).iterator())
+                .collect();
+    }
+
+    boolean isStopped() {
+        return spark.sparkContext().isStopped();
+    }
+
     /** Runs Spark actions under one name in the progress bar. */
     <T> T step(String name, Callable<T> actions) {
         spark.sparkContext().setLocalProperty(StepListener.STEP, name);
         try {
             return actions.call();
         } catch (Exception e) {
-            if (spark.sparkContext().isStopped()) {
+            if (isStopped()) {
                 throw new OpenrecException(
                         "Spark stopped: the master " + spark.sparkContext().master()
                                 + " cannot be reached, or the job was ended. --verbose shows Spark's log.",
@@ -110,9 +127,10 @@ final class Cluster implements AutoCloseable {
     }
 
     /** Our own jars, and those of the libraries that tasks use and Spark lacks. */
-    private static String jarsForExecutors() {
+    private static String jarsForExecutors(Class<?> job) {
         return Stream.of(
                         Cluster.class.getName(),
+                        job.getName(),
                         Location.class.getName(),
                         Catalog.class.getName(),
                         "redis.clients.jedis.Jedis",
@@ -124,6 +142,7 @@ final class Cluster implements AutoCloseable {
                         "io.opentelemetry.context.Context",
                         "io.opentelemetry.semconv.HttpAttributes")
                 .map(Cluster::jarOf)
+                .distinct()
                 .collect(Collectors.joining(","));
     }
 

@@ -2,6 +2,7 @@ package dev.openrec.rebuild;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.function.Function;
@@ -53,8 +54,30 @@ abstract class Cursor<T> implements Iterator<T> {
         return hasNext() && test.test(peek()) ? next() : null;
     }
 
+    /**
+     * One result for each run of elements with the same key. A result may read its run later, until {@code hasNext} is
+     * next called; what it has left unread is then passed over.
+     */
+    static <S, T> Cursor<T> runs(Iterator<S> sorted, Function<S, ?> key, Function<Cursor<S>, T> mapper) {
+        Cursor<S> source = mapping(sorted, element -> element);
+        return new Cursor<>() {
+            private Iterator<S> run = Collections.emptyIterator();
+
+            @Override
+            protected @Nullable T advance() {
+                run.forEachRemaining(unread -> {});
+                if (!source.hasNext()) {
+                    return null;
+                }
+                Cursor<S> next = source.run(key);
+                run = next;
+                return mapper.apply(next);
+            }
+        };
+    }
+
     /** The elements from here on that have the same key as the next one. Taking them advances this cursor. */
-    final Cursor<T> run(Function<T, ?> key) {
+    private Cursor<T> run(Function<T, ?> key) {
         Object first = key.apply(peek());
         Predicate<T> inRun = element -> first.equals(key.apply(element));
         return new Cursor<>() {

@@ -1,42 +1,23 @@
 package dev.openrec.rebuild;
 
-import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.concat;
-import static org.apache.spark.sql.functions.substring;
-
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
-import dev.openrec.core.message.EntityType;
-import dev.openrec.core.message.Event;
+import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.stores.generation.Generation;
 import dev.openrec.stores.generation.SnapshotFile;
-import java.util.ArrayList;
+import java.io.Serializable;
 import java.util.Comparator;
-import java.util.Iterator;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.function.FlatMapFunction;
-import org.apache.spark.api.java.function.ForeachPartitionFunction;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** The second pass: brings each entity's events together, newest first, and writes a generation's snapshots. */
+/** The second pass of a rebuild: writes a generation's snapshots. */
 final class Folding {
-    /** The event is null where a tombstone or loser only names the entity. */
-    private static final StructType BY_ENTITY = new StructType()
-            .add("kind", DataTypes.StringType)
-            .add("id", DataTypes.StringType)
-            .add(LedgerRow.EVENT, EventColumns.SCHEMA);
-
     private Folding() {}
 
     record Result(
@@ -46,63 +27,67 @@ final class Folding {
             @Nullable Long newestCountedEvent,
             @Nullable Entity busiestUser) {}
 
-    static Result run(Cluster cluster, Catalog catalog, AsOf asOf, Generation generation) {
-        return cluster.step("Computing features", () -> {
-            TaskResults<Folder.Result> results = new TaskResults<>(cluster);
-            Dataset<Row> byEntity = new Ledger(cluster, generation)
-                    .of(EntityType.EVENT)
-                    .select(LedgerRow.isLive(), col(LedgerRow.EVENT))
-                    .flatMap((FlatMapFunction<Row, Row>) Folding::forEachEntity, Encoders.row(BY_ENTITY));
-            // Tasks write their files themselves: Spark's writer would copy a hot entity's snapshot several times.
-            cluster.grouped(
-                            byEntity,
-                            concat(substring(col("kind"), 1, 1), col("id")),
-                            col(LedgerRow.EVENT).getField(EventColumns.TIME).desc())
-                    .foreachPartition((ForeachPartitionFunction<Row>) sorted -> {
-                        TaskContext task = TaskContext.get();
-                        Folder.Result result =
-                                new Folder.Result(generation.newSnapshotFile(task.partitionId(), task.taskAttemptId()));
-                        result.file.write(new Folder(sorted, catalog, asOf, result));
-                        results.report(result);
-                    });
-            return total(results);
-        });
-    }
+    /** Counts the snapshots in one task's file. */
+    private static final class Written implements Serializable {
+        final SnapshotFile file;
+        final Map<EntityKind, Long> snapshots = new EnumMap<>(EntityKind.class);
+        long userEvents;
+        long newestEvent = -1;
+        String busiestUser = "";
+        long busiestUserEvents;
 
-    static Entity entityOf(Row row) {
-        return new Entity(EntityKind.labelled(row.getString(0)), row.getString(1));
-    }
-
-    static @Nullable Event liveEventOf(Row row) {
-        return row.isNullAt(2) ? null : EventColumns.fromRow(row.getStruct(2));
-    }
-
-    private static Iterator<Row> forEachEntity(Row liveAndEvent) {
-        Row event = liveAndEvent.getStruct(1);
-        List<Row> rows = new ArrayList<>(3);
-        for (Entity entity : Entity.namedBy(EventColumns.fromRow(event))) {
-            rows.add(RowFactory.create(
-                    entity.kind().toString(), entity.id(), liveAndEvent.getBoolean(0) ? event : null));
+        Written(SnapshotFile file) {
+            this.file = file;
         }
-        return rows.iterator();
+
+        Snapshot count(Snapshot snapshot) {
+            snapshots.merge(snapshot.entity().kind(), 1L, Long::sum);
+            if (snapshot.entity().kind() == EntityKind.USER && snapshot.eventCount() > 0) {
+                userEvents += snapshot.eventCount();
+                newestEvent = Math.max(newestEvent, snapshot.lastEventTime());
+                if (snapshot.eventCount() > busiestUserEvents) {
+                    busiestUserEvents = snapshot.eventCount();
+                    busiestUser = snapshot.entity().id();
+                }
+            }
+            return snapshot;
+        }
     }
 
-    private static Result total(TaskResults<Folder.Result> results) {
+    static Result run(Ledger ledger, Catalog catalog, AsOf asOf, Generation generation) {
+        // Tasks write their files themselves: Spark's writer would copy a hot entity's snapshot several times.
+        Task<Activity, Written> write = activities -> {
+            TaskContext task = TaskContext.get();
+            Written written = new Written(generation.newSnapshotFile(task.partitionId(), task.taskAttemptId()));
+            written.file.write(Cursor.mapping(
+                    activities,
+                    activity -> written.count(
+                            activity.snapshots(catalog, List.of(asOf)).get(0).get())));
+            return written;
+        };
+        return total(ledger.cluster()
+                .step("Computing features", () -> Cluster.collect(EventRows.activities(ledger, Selection.ALL), write)));
+    }
+
+    private static Result total(List<Written> tasks) {
         Map<String, Long> snapshots = new LinkedHashMap<>();
         for (EntityKind kind : EntityKind.values()) {
-            snapshots.put(kind.toString(), results.sum(task -> task.snapshots.getOrDefault(kind, 0L)));
+            snapshots.put(
+                    kind.toString(),
+                    tasks.stream()
+                            .mapToLong(task -> task.snapshots.getOrDefault(kind, 0L))
+                            .sum());
         }
-        long newest =
-                results.all().stream().mapToLong(task -> task.newestEvent).max().orElse(-1);
-        Entity busiest = results.all().stream()
+        long newest = tasks.stream().mapToLong(task -> task.newestEvent).max().orElse(-1);
+        Entity busiest = tasks.stream()
                 .filter(task -> task.busiestUserEvents > 0)
                 .max(Comparator.comparingLong(task -> task.busiestUserEvents))
                 .map(task -> new Entity(EntityKind.USER, task.busiestUser))
                 .orElse(null);
         return new Result(
-                results.all().stream().map(task -> task.file).toList(),
+                tasks.stream().map(task -> task.file).toList(),
                 snapshots,
-                results.sum(task -> task.userEvents),
+                tasks.stream().mapToLong(task -> task.userEvents).sum(),
                 newest < 0 ? null : newest,
                 busiest);
     }

@@ -50,7 +50,7 @@ final class HistoryParser extends Cursor<Row> {
             }
             lines++;
             try {
-                return new LedgerRow(Message.parse(line.bytes(), type).mutation(), false, line.bytes()).toRow();
+                return new LedgerRow(Message.parse(line.bytes(), type).mutation(), false, false, line.bytes()).toRow();
             } catch (Rejection rejection) {
                 if (junk.merge(rejection.reason().toString(), 1L, Long::sum) == 1) {
                     firstJunk.put(rejection.reason().toString(), reader.placeOf(line) + ": " + rejection.detail());

@@ -6,22 +6,24 @@ import static org.apache.spark.sql.functions.not;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
-import dev.openrec.core.message.Rejection;
 import dev.openrec.core.message.Version;
 import dev.openrec.core.serving.EntityRow;
 import dev.openrec.core.serving.Names;
+import java.util.Arrays;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One row of a generation's table of mutations: a winner, or a loser that names something its winner does not.
  *
+ * @param tied whether only a hash set this winner above a different version
  * @param message the history line
  */
-record LedgerRow(Mutation mutation, boolean won, byte[] message) {
+record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] message) {
     static final String ENTITY_TYPE = "entityType";
     static final String IDENTITY = "identity";
     static final String WON = "won";
@@ -31,6 +33,7 @@ record LedgerRow(Mutation mutation, boolean won, byte[] message) {
     static final String SCENE = "scene";
     static final String PUB_TIME = "pubTime";
     static final String MESSAGE = "message";
+    static final String TIED = "tied";
 
     static final StructType SCHEMA = new StructType()
             .add(ENTITY_TYPE, DataTypes.StringType)
@@ -43,7 +46,8 @@ record LedgerRow(Mutation mutation, boolean won, byte[] message) {
             .add(EVENT, EventColumns.SCHEMA)
             .add(SCENE, DataTypes.StringType)
             .add(PUB_TIME, DataTypes.DoubleType)
-            .add(MESSAGE, DataTypes.BinaryType);
+            .add(MESSAGE, DataTypes.BinaryType)
+            .add(TIED, DataTypes.BooleanType);
 
     static Column isLive() {
         return col(WON).and(not(col(DELETED)));
@@ -55,31 +59,34 @@ record LedgerRow(Mutation mutation, boolean won, byte[] message) {
         Mutation mutation = type == EntityType.EVENT
                 ? new Mutation.OfEvent(row.getString(1), version, EventColumns.fromRow(row.getStruct(7)))
                 : new Mutation.OfProfile(type, row.getString(1), version, row.getString(8), row.getDouble(9));
-        return new LedgerRow(mutation, row.getBoolean(2), (byte[]) row.get(10));
+        return new LedgerRow(mutation, row.getBoolean(2), row.getBoolean(11), (byte[]) row.get(10));
     }
 
-    Row toRow() {
+    /** With any further columns at the end. */
+    Row toRow(Object... more) {
         Version version = mutation.version();
-        return RowFactory.create(
-                mutation.type().toString(),
-                mutation.identity(),
-                won,
-                version.occurredAt(),
-                version.deleted(),
-                version.businessTime(),
-                version.digest(),
-                mutation instanceof Mutation.OfEvent of ? EventColumns.toRow(of.event()) : null,
-                mutation instanceof Mutation.OfProfile of ? of.scene() : null,
-                mutation instanceof Mutation.OfProfile of ? (Object) of.pubTime() : null,
-                message);
+        @Nullable
+        Object[] own = {
+            mutation.type().toString(),
+            mutation.identity(),
+            won,
+            version.occurredAt(),
+            version.deleted(),
+            version.businessTime(),
+            version.digest(),
+            mutation instanceof Mutation.OfEvent of ? EventColumns.toRow(of.event()) : null,
+            mutation instanceof Mutation.OfProfile of ? of.scene() : null,
+            mutation instanceof Mutation.OfProfile of ? (Object) of.pubTime() : null,
+            message,
+            tied
+        };
+        @Nullable Object[] all = Arrays.copyOf(own, own.length + more.length);
+        System.arraycopy(more, 0, all, own.length, more.length);
+        return RowFactory.create(all);
     }
 
     Message parsed() {
-        try {
-            return Message.parse(message, mutation.type());
-        } catch (Rejection e) {
-            throw new IllegalStateException("A message that was valid no longer is", e);
-        }
+        return Message.parseAgain(message, mutation.type());
     }
 
     /** Whether the other mutation of this identity names the same entities, set members and HBase row. */
@@ -88,8 +95,8 @@ record LedgerRow(Mutation mutation, boolean won, byte[] message) {
                 && (EntityRow.hasOneKey(mutation) || EntityRow.keyOf(parsed()).equals(EntityRow.keyOf(other.parsed())));
     }
 
-    LedgerRow asWinner() {
-        return new LedgerRow(mutation, true, message);
+    LedgerRow as(boolean winner, boolean tiedWithAnother) {
+        return new LedgerRow(mutation, winner, tiedWithAnother, message);
     }
 
     boolean hasIdentityOf(LedgerRow other) {

@@ -1,6 +1,7 @@
 package dev.openrec.rebuild;
 
 import dev.openrec.core.feature.Entity;
+import dev.openrec.core.serving.KeyKind;
 import dev.openrec.stores.generation.Manifest;
 import java.io.Serializable;
 import java.util.List;
@@ -18,31 +19,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record RebuildReport(
         Manifest manifest,
+        Reading reading,
         Map<String, String> firstJunk,
         boolean windowsEmpty,
         @Nullable Entity example,
-        @Nullable Map<Served, Writes> redis,
+        @Nullable Map<KeyKind, Writes> redis,
         @Nullable Rows hbase,
         List<String> pruned) {
-
-    /** What Redis serves, in the order that it is restored. */
-    public enum Served {
-        ITEMS("items"),
-        NEW_ITEMS("newItems"),
-        USERS("users"),
-        EVENT_SETS("eventSets"),
-        SNAPSHOTS("snapshots");
-
-        private final String label;
-
-        Served(String label) {
-            this.label = label;
-        }
-
-        public String label() {
-            return label;
-        }
-    }
 
     /** How many writes came to each {@link Outcome}. */
     public record Writes(long written, long superseded, long leftToOtherJob) {}

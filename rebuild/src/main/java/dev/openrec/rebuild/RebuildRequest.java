@@ -3,8 +3,6 @@ package dev.openrec.rebuild;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.NewItems;
-import dev.openrec.stores.files.Location;
-import dev.openrec.stores.folder.DataFolder;
 import dev.openrec.stores.hbase.HBaseAddress;
 import dev.openrec.stores.redis.RedisAddress;
 import java.time.Instant;
@@ -16,20 +14,17 @@ import org.jspecify.annotations.Nullable;
  * @param redis null to leave Redis alone
  * @param hbase null to leave HBase alone
  * @param adopt whether to write to a Redis that another folder feeds
- * @param waitForTurn whether to queue behind another run, rather than fail
+ *
  */
 public record RebuildRequest(
-        DataFolder data,
-        Location history,
+        Source source,
         Catalog catalog,
         Moment moment,
         @Nullable RedisAddress redis,
         @Nullable HBaseAddress hbase,
         boolean adopt,
         NewItems newItems,
-        boolean waitForTurn,
-        int keepGenerations,
-        String master) {
+        int keepGenerations) {
 
     public RebuildRequest {
         if ((redis != null || hbase != null) && moment.isChosen()) {

@@ -1,115 +1,199 @@
 package dev.openrec.rebuild;
 
+import static java.util.Objects.requireNonNull;
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.xxhash64;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.Progress;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.stores.files.Location;
 import dev.openrec.stores.generation.Counts;
 import dev.openrec.stores.generation.Generation;
-import dev.openrec.stores.history.History;
+import dev.openrec.stores.generation.Head;
+import dev.openrec.stores.history.IdentitySieve;
 import dev.openrec.stores.history.Slice;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.function.MapPartitionsFunction;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
-/** The first pass: reads history, resolves each identity once, and writes a generation's {@code mutations}. */
+/**
+ * The first pass: reads history and resolves each identity once. With a generation to start from, only the identities
+ * that new lines name are resolved again; the rest of its rows are carried over, without a shuffle.
+ */
 final class Resolution {
     private static final long SMALLEST_TASK_BYTES = 1 << 20;
 
-    private Resolution() {}
+    private final Cluster cluster;
+    private final Reading reading;
+    private final LedgerFiles resolved;
+    private final TaskResults<HistoryParser.Result> parsed;
+    private final TaskResults<Resolver.Result> resolvers;
+    private @Nullable Dataset<Row> carried;
 
-    record Result(TaskResults<HistoryParser.Result> parsed, TaskResults<Resolver.Result> resolved) {
-        /** The types that have any mutation. */
-        Set<EntityType> types() {
-            return resolved.all().stream()
-                    .flatMap(task -> task.live.keySet().stream())
-                    .collect(Collectors.toSet());
+    private Resolution(Cluster cluster, Reading reading, Location folder) {
+        this.cluster = cluster;
+        this.reading = reading;
+        this.resolved = new LedgerFiles(cluster, folder);
+        this.parsed = new TaskResults<>(cluster);
+        this.resolvers = new TaskResults<>(cluster);
+    }
+
+    /** What has to be resolved is written to {@code folder}. */
+    static Resolution run(Cluster cluster, Reading reading, Location folder, Progress progress) {
+        Resolution resolution = new Resolution(cluster, withSoundHead(cluster, reading, progress), folder);
+        return cluster.step("Resolving history", resolution::resolve);
+    }
+
+    Reading reading() {
+        return reading;
+    }
+
+    Ledger ledger() {
+        if (carried == null) {
+            return new Ledger(cluster, resolved.read());
         }
+        return new Ledger(
+                cluster, reading.slices().isEmpty() ? carried : resolved.read().union(carried));
+    }
 
-        long events() {
-            return live(EntityType.EVENT);
+    /** Makes the whole ledger one table in a generation's folder, and reads it back. {@link #ledger} is void then. */
+    LedgerFiles.Census settleIn(Generation generation) {
+        return cluster.step("Writing the generation", () -> {
+            long rows = resolvers.sum(task -> task.rowsWritten);
+            if (carried != null) {
+                rows += carried.count();
+                resolved.append(carried);
+            }
+            resolved.folder().moveTo(generation.mutations());
+            return new LedgerFiles(cluster, generation.mutations()).readBack(rows);
+        });
+    }
+
+    /** One place and cause for each reason. */
+    Map<String, String> firstJunk() {
+        Map<String, String> first = new TreeMap<>();
+        if (reading.head() != null) {
+            first.putAll(requireNonNull(reading.head().manifest().ledger()).firstJunk());
         }
+        parsed.all().forEach(task -> task.firstJunk().forEach(first::putIfAbsent));
+        return first;
+    }
 
-        @Nullable
-        Long newestEvent() {
-            long newest = resolved.all().stream()
-                    .mapToLong(task -> task.newestEvent)
-                    .max()
-                    .orElse(-1);
-            return newest < 0 ? null : newest;
+    Counts counts(LedgerFiles.Census census, Folding.Result folded) {
+        Counts before =
+                reading.head() == null ? null : reading.head().manifest().counts();
+        Map<String, Long> junk = new TreeMap<>(before == null ? Map.of() : before.junk());
+        parsed.all().forEach(task -> task.junk().forEach((reason, count) -> junk.merge(reason, count, Long::sum)));
+        long lines = parsed.sum(HistoryParser.Result::lines) + (before == null ? 0 : before.lines());
+        long repeats = resolvers.sum(task -> task.repeats) + (before == null ? 0 : before.repeats());
+        long valid = lines - junk.values().stream().mapToLong(Long::longValue).sum();
+        return new Counts(
+                lines,
+                junk,
+                repeats,
+                valid - repeats - census.winners(),
+                census.deleted,
+                census.tied,
+                census.live(EntityType.EVENT),
+                census.live(EntityType.USER),
+                census.live(EntityType.ITEM),
+                census.live(EntityType.EVENT) - folded.countedEvents(),
+                folded.newestCountedEvent(),
+                folded.snapshots());
+    }
+
+    /** History can give all that a generation has, so a damaged one costs only time. */
+    private static Reading withSoundHead(Cluster cluster, Reading reading, Progress progress) {
+        Head head = reading.head();
+        if (head == null) {
+            return reading;
         }
-
-        Map<String, String> firstJunk() {
-            Map<String, String> first = new TreeMap<>();
-            parsed.all().forEach(task -> task.firstJunk().forEach(first::putIfAbsent));
-            return first;
-        }
-
-        Counts with(Folding.Result folded) {
-            Map<String, Long> junk = new TreeMap<>();
-            parsed.all().forEach(task -> task.junk().forEach((reason, count) -> junk.merge(reason, count, Long::sum)));
-            return new Counts(
-                    parsed.sum(HistoryParser.Result::lines),
-                    junk,
-                    resolved.sum(task -> task.repeats),
-                    resolved.sum(task -> task.superseded),
-                    resolved.sum(task -> task.deleted),
-                    resolved.sum(task -> task.tied),
-                    events(),
-                    live(EntityType.USER),
-                    live(EntityType.ITEM),
-                    events() - folded.countedEvents(),
-                    folded.newestCountedEvent(),
-                    folded.snapshots());
-        }
-
-        private long live(EntityType type) {
-            return resolved.sum(task -> task.live.getOrDefault(type, 0L));
+        try {
+            cluster.step(
+                    "Checking the generation",
+                    () -> new LedgerFiles(cluster, head.generation().mutations())
+                            .readBack(requireNonNull(head.manifest().ledger()).rows()));
+            return reading;
+        } catch (OpenrecException e) {
+            if (cluster.isStopped()) {
+                throw e;
+            }
+            progress.note(e.getMessage() + " Reading all of history instead.");
+            return Reading.all(
+                    reading.history(), "generation " + head.generation().id() + " is damaged");
         }
     }
 
-    static Result run(Cluster cluster, History history, Generation generation) {
-        return cluster.step("Resolving history", () -> {
-            TaskResults<HistoryParser.Result> parsed = new TaskResults<>(cluster);
-            TaskResults<Resolver.Result> resolved = new TaskResults<>(cluster);
-            List<List<Slice>> tasks =
-                    history.tasks(Math.max(SMALLEST_TASK_BYTES, history.bytes() / (2L * cluster.partitions())));
-            JavaRDD<Row> rows = cluster.context()
-                    .parallelize(tasks, tasks.size())
-                    .flatMap(slices -> new HistoryParser(slices, parsed));
-            // Identities share long prefixes, and Spark sorts fastest when the first eight bytes differ.
-            Dataset<Row> winners = cluster.grouped(
-                            cluster.spark().createDataFrame(rows, LedgerRow.SCHEMA),
-                            xxhash64(col(LedgerRow.IDENTITY)),
-                            col(LedgerRow.ENTITY_TYPE),
-                            col(LedgerRow.IDENTITY),
-                            col(LedgerRow.DIGEST))
-                    .mapPartitions(
-                            (MapPartitionsFunction<Row, Row>) sorted -> new Resolver(sorted, resolved),
-                            Encoders.row(LedgerRow.SCHEMA));
-            Ledger ledger = new Ledger(cluster, generation);
-            ledger.write(winners);
+    private Resolution resolve() {
+        Head head = reading.head();
+        Dataset<Row> before =
+                head == null ? null : new LedgerFiles(cluster, head.generation().mutations()).read();
+        if (reading.slices().isEmpty()) {
+            carried = before;
+            return this;
+        }
+        JavaRDD<Row> lines = parse(cluster, reading, parsed);
+        Dataset<Row> rows = cluster.spark().createDataFrame(lines, LedgerRow.SCHEMA);
+        if (before != null) {
+            Column touched = isAmong(cluster, lines, reading.bytes());
+            rows = rows.union(before.where(touched));
+            carried = before.where(not(touched));
+        }
+        resolved.append(winners(cluster, rows, resolvers));
+        if (before == null && resolvers.sum(task -> task.rowsWritten) == 0) {
+            throw new OpenrecException("The history at " + reading.history().folder() + " has no valid message."
+                    + firstJunk().values().stream()
+                            .findFirst()
+                            .map(junk -> " See " + junk)
+                            .orElse(""));
+        }
+        return this;
+    }
 
-            Result result = new Result(parsed, resolved);
-            if (result.types().isEmpty()) {
-                throw new OpenrecException("The history at " + history.folder() + " has no valid message."
-                        + result.firstJunk().values().stream()
-                                .findFirst()
-                                .map(junk -> " See " + junk)
-                                .orElse(""));
-            }
-            ledger.readBack(
-                    new Ledger.Size(resolved.sum(task -> task.rowsWritten), resolved.sum(task -> task.bytesWritten)));
-            return result;
-        });
+    private static JavaRDD<Row> parse(Cluster cluster, Reading reading, TaskResults<HistoryParser.Result> parsed) {
+        List<List<Slice>> tasks = Slice.inTasks(
+                reading.slices(), Math.max(SMALLEST_TASK_BYTES, reading.bytes() / (2L * cluster.partitions())));
+        return cluster.context().parallelize(tasks, tasks.size()).flatMap(slices -> new HistoryParser(slices, parsed));
+    }
+
+    /** True for the identities of these lines, and for a few others, which are then resolved again to no effect. */
+    private static Column isAmong(Cluster cluster, JavaRDD<Row> lines, long bytes) {
+        int identity = LedgerRow.SCHEMA.fieldIndex(LedgerRow.IDENTITY);
+        Broadcast<IdentitySieve> sieve = cluster.context()
+                .broadcast(lines.mapPartitions(rows -> {
+                            IdentitySieve some = new IdentitySieve(bytes);
+                            rows.forEachRemaining(row -> some.add(row.getString(identity)));
+                            return List.of(some).iterator();
+                        })
+                        .treeReduce(IdentitySieve::addAll));
+        return udf((UDF1<String, Boolean>) id -> sieve.value().mayHave(id), DataTypes.BooleanType)
+                .apply(col(LedgerRow.IDENTITY));
+    }
+
+    private static Dataset<Row> winners(Cluster cluster, Dataset<Row> rows, TaskResults<Resolver.Result> results) {
+        // Identities share long prefixes, and Spark sorts fastest when the first eight bytes differ.
+        return cluster.grouped(
+                        rows,
+                        xxhash64(col(LedgerRow.IDENTITY)),
+                        col(LedgerRow.ENTITY_TYPE),
+                        col(LedgerRow.IDENTITY),
+                        col(LedgerRow.DIGEST),
+                        col(LedgerRow.TIED).desc())
+                .mapPartitions(
+                        (MapPartitionsFunction<Row, Row>) sorted -> new Resolver(sorted, results),
+                        Encoders.row(LedgerRow.SCHEMA));
     }
 }

@@ -1,12 +1,8 @@
 package dev.openrec.rebuild;
 
-import dev.openrec.core.message.EntityType;
-import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.Version;
 import java.io.Serializable;
-import java.util.EnumMap;
 import java.util.Iterator;
-import java.util.Map;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
@@ -14,21 +10,14 @@ import org.jspecify.annotations.Nullable;
 final class Resolver extends Cursor<Row> {
     /** Counts the rows of one task. */
     static final class Result implements Serializable {
-        final Map<EntityType, Long> live = new EnumMap<>(EntityType.class);
         long repeats;
-        long superseded;
-        long deleted;
-        long tied;
         long rowsWritten;
-        long bytesWritten;
-        long newestEvent = -1;
     }
 
     private final Cursor<LedgerRow> rows;
     private final TaskResults<Result> results;
     private final Result result = new Result();
     private @Nullable LedgerRow best;
-    private boolean bestIsTied;
 
     Resolver(Iterator<Row> sorted, TaskResults<Result> results) {
         this.rows = Cursor.mapping(sorted, LedgerRow::fromRow);
@@ -44,25 +33,24 @@ final class Resolver extends Cursor<Row> {
         LedgerRow leader = best != null ? best : nextDistinct();
         while (rows.hasNext() && rows.peek().hasIdentityOf(leader)) {
             LedgerRow loser = nextDistinct();
-            Version challenger = loser.mutation().version();
-            boolean overtakes = challenger.supersedes(leader.mutation().version());
-            bestIsTied = challenger.tiesWith(leader.mutation().version()) || (bestIsTied && !overtakes);
-            if (overtakes) {
+            if (loser.mutation().version().supersedes(leader.mutation().version())) {
                 LedgerRow overtaken = leader;
                 leader = loser;
                 loser = overtaken;
             }
-            result.superseded++;
+            leader = leader.as(
+                    false,
+                    leader.tied()
+                            || loser.mutation()
+                                    .version()
+                                    .tiesWith(leader.mutation().version()));
             if (!loser.namesTheSameAs(leader)) {
                 best = leader;
-                return written(loser);
+                return written(loser.as(false, false));
             }
         }
-        result.tied += bestIsTied ? 1 : 0;
-        bestIsTied = false;
         best = null;
-        countWinner(leader.mutation());
-        return written(leader.asWinner());
+        return written(leader.as(true, leader.tied()));
     }
 
     private LedgerRow nextDistinct() {
@@ -76,19 +64,8 @@ final class Resolver extends Cursor<Row> {
         return row;
     }
 
-    private void countWinner(Mutation winner) {
-        boolean deleted = winner.version().deleted();
-        result.live.merge(winner.type(), deleted ? 0L : 1L, Long::sum);
-        if (deleted) {
-            result.deleted++;
-        } else if (winner instanceof Mutation.OfEvent of) {
-            result.newestEvent = Math.max(result.newestEvent, of.event().time());
-        }
-    }
-
     private Row written(LedgerRow row) {
         result.rowsWritten++;
-        result.bytesWritten += row.message().length;
         return row.toRow();
     }
 }

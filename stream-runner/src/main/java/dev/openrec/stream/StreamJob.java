@@ -74,7 +74,7 @@ public final class StreamJob {
                         request.hbase() == null ? null : new HBaseRowStore(request.hbase(), HBASE_PATIENCE)) {
             List<HistoryFile> files = archive.allFiles();
             Optional<Checkpoint> checkpoint = archive.checkpoint();
-            Safeguards.checkNoSnapshotWouldShrink(request.policy(), serving, checkpoint, files);
+            Safeguards.checkNoSnapshotWouldShrink(request.policy(), serving, checkpoint, archive, files);
             if (!request.adopt()) {
                 origin.check();
             }

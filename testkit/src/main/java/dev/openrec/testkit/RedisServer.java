@@ -5,10 +5,13 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisException;
@@ -22,16 +25,23 @@ public final class RedisServer implements AutoCloseable {
 
     private final int port = freePort();
     private final Path folder = Files.createTempDirectory(Files.createDirectories(Path.of("target/servers")), "redis");
+    private final boolean sentinel;
     private Process process;
     private Jedis client;
 
-    private RedisServer() throws IOException, InterruptedException {
+    /** A server of a test's own, which it must close. Each line goes into its configuration file. */
+    public RedisServer(String... configuration) throws IOException, InterruptedException {
+        Files.write(folder.resolve("redis.conf"), List.of(configuration));
+        sentinel = Stream.of(configuration).anyMatch(line -> line.startsWith("sentinel "));
         start();
     }
 
     /** Starts it again after {@link #stop}, from the dump that SAVE last made, if any did. */
     public void start() throws IOException, InterruptedException {
-        process = new ProcessBuilder("redis-server", "--bind", "127.0.0.1", "--port", "" + port, "--save", "")
+        List<String> command =
+                new ArrayList<>(List.of("redis-server", "redis.conf", "--bind", "127.0.0.1", "--port", "" + port));
+        command.addAll(sentinel ? List.of("--sentinel") : List.of("--save", ""));
+        process = new ProcessBuilder(command)
                 .directory(folder.toFile())
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .start();
@@ -97,6 +107,17 @@ public final class RedisServer implements AutoCloseable {
     public void stop() throws InterruptedException {
         close();
         process.waitFor();
+    }
+
+    /** A Sentinel drops a server's clients when it changes its role. */
+    void reconnect() throws InterruptedException {
+        client.close();
+        client = connect();
+    }
+
+    /** As {@code kill -9}: replicas get nothing more. */
+    public void kill() throws InterruptedException {
+        process.destroyForcibly().waitFor();
     }
 
     @Override

@@ -84,7 +84,7 @@ public final class Import {
 
     private void read(Census census, Sink sink) throws IOException {
         for (int index = 0; index < request.files().size(); index++) {
-            try (InputFile file = new InputFile(request.files().get(index), standardInput)) {
+            try (InputFile file = new InputFile(request.files().get(index), standardInput, "Nothing was imported")) {
                 read(file, index, census, sink);
             }
         }

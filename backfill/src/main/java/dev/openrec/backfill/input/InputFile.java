@@ -26,14 +26,17 @@ public final class InputFile implements AutoCloseable {
     private static final int BUFFER_BYTES = 1 << 16;
 
     private final String name;
+    private final String consequence;
     private final long size;
     private final BoundedInputStream counted;
     private final Lines lines;
     private final List<Line> sample = new ArrayList<>();
     private int sampleTaken;
 
-    public InputFile(String name, InputStream standardInput) {
+    /** {@code consequence} begins the message of a failure to read it. */
+    public InputFile(String name, InputStream standardInput, String consequence) {
         this.name = name;
+        this.consequence = consequence;
         try {
             boolean piped = name.equals(STANDARD_INPUT);
             size = piped ? 0 : Files.size(Path.of(name));
@@ -126,6 +129,6 @@ public final class InputFile implements AutoCloseable {
     }
 
     private OpenrecException unreadable(IOException cause) {
-        return OpenrecException.because("Nothing was imported: cannot read " + this, cause);
+        return OpenrecException.because(consequence + ": cannot read " + this, cause);
     }
 }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.openrec.core.Progress;
+import java.io.BufferedOutputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
@@ -54,6 +56,20 @@ public final class Console implements Progress {
     public void printRaw(String text) throws IOException {
         eraseBar();
         out.write(text.getBytes(UTF_8));
+    }
+
+    /** Standard output, for users' own bytes. They pass unchanged, except to a terminal. */
+    public OutputStream verbatim(boolean outIsTerminal) {
+        eraseBar();
+        return !outIsTerminal
+                ? new BufferedOutputStream(out)
+                : new ByteArrayOutputStream() {
+                    @Override
+                    public void flush() throws IOException {
+                        print(toString(UTF_8).lines().toList());
+                        reset();
+                    }
+                };
     }
 
     public void error(String message, List<String> details) {

@@ -1,8 +1,8 @@
 package dev.openrec.cli.output;
 
-import static dev.openrec.cli.output.Words.count;
 import static dev.openrec.cli.output.Words.row;
 
+import dev.openrec.rebuild.Reading;
 import dev.openrec.rebuild.RebuildRequest;
 import dev.openrec.stores.history.History;
 import java.util.LinkedHashMap;
@@ -11,27 +11,26 @@ import java.util.Map;
 import java.util.Objects;
 
 /** What a rebuild would do. */
-public record RebuildPlan(RebuildRequest request, History history) implements Printable {
+public record RebuildPlan(RebuildRequest request, Reading reading) implements Printable {
     /** The line that every rebuild starts with. */
     public static String places(RebuildRequest request) {
-        return "Reading " + request.history() + "; writing " + request.data().generations()
+        return "Reading " + request.source().history() + "; writing "
+                + request.source().data().generations()
                 + (request.redis() == null ? " (no Redis)" : " and " + request.redis())
                 + (request.hbase() == null ? "" : " and " + request.hbase()) + "; Spark on "
-                + request.master();
+                + request.source().master();
     }
 
     @Override
     public List<String> lines() {
         return List.of(
                 "Dry run: nothing was changed. A rebuild would:",
-                row(
-                        "Read",
-                        count(history.files().size(), "file") + ", " + count(history.bytes(), "byte") + ", in "
-                                + history.folder()),
+                row("Read", AuditWords.reading(reading)),
                 row("Compute", "every snapshot as of " + asOf()),
                 row(
                         "Write",
-                        "a generation in " + request.data().generations() + ", keeping " + request.keepGenerations()),
+                        "a generation in " + request.source().data().generations() + ", keeping "
+                                + request.keepGenerations()),
                 row(
                         "Restore",
                         (request.redis() == null
@@ -44,15 +43,17 @@ public record RebuildPlan(RebuildRequest request, History history) implements Pr
     public Map<String, Object> json() {
         Map<String, Object> json = new LinkedHashMap<>();
         json.put("dryRun", true);
+        History history = reading.history();
         json.put("history", history.folder().toString());
         json.put("files", history.files().size());
         json.put("bytes", history.bytes());
+        json.put("read", AuditWords.json(reading));
         json.put("asOf", asOf());
-        json.put("generations", request.data().generations().toString());
+        json.put("generations", request.source().data().generations().toString());
         json.put("keepGenerations", request.keepGenerations());
         json.put("redis", Objects.toString(request.redis(), null));
         json.put("hbase", Objects.toString(request.hbase(), null));
-        json.put("master", request.master());
+        json.put("master", request.source().master());
         return json;
     }
 

@@ -5,8 +5,8 @@ import static dev.openrec.cli.output.Words.row;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.feature.Entity;
+import dev.openrec.core.serving.KeyKind;
 import dev.openrec.rebuild.RebuildReport;
-import dev.openrec.rebuild.RebuildReport.Served;
 import dev.openrec.rebuild.RebuildReport.Writes;
 import dev.openrec.rebuild.RebuildRequest;
 import dev.openrec.stores.generation.Counts;
@@ -22,13 +22,6 @@ import java.util.function.ToLongFunction;
 /** What a rebuild did. {@code command} and {@code dataFlag} go around the suggested next command. */
 public record RebuildSummary(RebuildRequest request, RebuildReport report, String command, String dataFlag)
         implements Printable {
-    private static final Map<Served, String> NAMES = Map.of(
-            Served.ITEMS, "item",
-            Served.NEW_ITEMS, "new: member",
-            Served.USERS, "user",
-            Served.EVENT_SETS, "event set",
-            Served.SNAPSHOTS, "snapshot");
-
     @Override
     public List<String> lines() {
         Manifest manifest = report.manifest();
@@ -36,6 +29,7 @@ public record RebuildSummary(RebuildRequest request, RebuildReport report, Strin
         List<String> lines = new ArrayList<>();
         lines.add("Rebuilt generation " + manifest.id() + ", as of " + Words.time(manifest.asOfTime())
                 + (request.moment().isChosen() ? "." : ". It is now current."));
+        lines.add(row("Read", AuditWords.reading(report.reading())));
         lines.add(row(
                 "History",
                 count(counts.lines(), "line") + " in " + count(manifest.files().size(), "file") + ": "
@@ -97,6 +91,7 @@ public record RebuildSummary(RebuildRequest request, RebuildReport report, Strin
         json.put("asOfTime", manifest.asOfTime());
         json.put("history", manifest.history());
         json.put("files", manifest.files().size());
+        json.put("read", AuditWords.json(report.reading()));
         json.put("counts", manifest.counts());
         json.put("firstJunk", report.firstJunk());
         json.put("windowsEmpty", report.windowsEmpty());
@@ -118,22 +113,24 @@ public record RebuildSummary(RebuildRequest request, RebuildReport report, Strin
                         : "; " + Words.number(keyTooLong) + " left out, their ids being too long for a row key");
     }
 
-    private static void addRedis(List<String> lines, Map<Served, Writes> writes) {
+    private static void addRedis(List<String> lines, Map<KeyKind, Writes> writes) {
         lines.add(row("Redis", "wrote " + some(writes, Writes::written).orElse("nothing")));
         some(writes, Writes::superseded)
                 .ifPresent(kept -> lines.add(row("", "kept, as newer than this history: " + kept)));
         some(writes, Writes::leftToOtherJob)
                 .ifPresent(left -> lines.add(row("", "left to the other job that writes them: " + left)));
-        Writes sets = requireNonNull(writes.get(Served.EVENT_SETS));
+        Writes sets = requireNonNull(writes.get(KeyKind.EVENT_SETS));
         if (sets.superseded() + sets.leftToOtherJob() > 0) {
             lines.add(row("", "If Redis was wiped, those event sets may lack older events until a later rebuild."));
         }
     }
 
-    private static Optional<String> some(Map<Served, Writes> writes, ToLongFunction<Writes> which) {
+    private static Optional<String> some(Map<KeyKind, Writes> writes, ToLongFunction<Writes> which) {
         return writes.entrySet().stream()
                 .filter(entry -> which.applyAsLong(entry.getValue()) > 0)
-                .map(entry -> count(which.applyAsLong(entry.getValue()), requireNonNull(NAMES.get(entry.getKey()))))
+                .map(entry -> count(
+                        which.applyAsLong(entry.getValue()),
+                        entry.getKey() == KeyKind.NEW_ITEMS ? "new: member" : AuditWords.name(entry.getKey())))
                 .reduce((first, second) -> first + ", " + second);
     }
 

@@ -1,9 +1,15 @@
 package dev.openrec.cli.output;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.message.Event;
+import dev.openrec.core.message.Text;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Small pieces of wording, the same whatever the machine's locale or zone. */
 public final class Words {
@@ -52,5 +58,26 @@ public final class Words {
     /** One line of a summary, with its label in a column. */
     static String row(String label, String text) {
         return "  " + label + " ".repeat(Math.max(1, 12 - label.length())) + text;
+    }
+
+    /** One line of a table of numbers. */
+    static String columns(String label, Stream<String> cells) {
+        return row(
+                label,
+                cells.map(cell -> " ".repeat(Math.max(1, 12 - cell.length())) + cell)
+                        .collect(Collectors.joining()));
+    }
+
+    /** As in "4 ids ("a", "b", "c", ...)". */
+    static String some(List<String> names, String thing) {
+        return count(names.size(), thing) + " ("
+                + names.stream().limit(3).map(Text::quote).collect(Collectors.joining(", "))
+                + (names.size() > 3 ? ", ...)" : ")");
+    }
+
+    /** A tombstone may lack any part. */
+    static String event(Event event) {
+        return requireNonNullElse(event.action(), "event") + " by " + Text.quote(requireNonNullElse(event.userId(), ""))
+                + " on " + Text.quote(requireNonNullElse(event.itemId(), "")) + " at " + time(event.time());
     }
 }

@@ -75,7 +75,7 @@ public final class Places {
         if (!settings.isNamed(Setting.KAFKA_SERVERS)) {
             missing.add("Kafka (--kafka or kafka.servers)");
         }
-        if (settings.redis().isEmpty()) {
+        if (RedisSettings.address(settings).isEmpty()) {
             missing.add("Redis (--redis, redis.url or redis.host)");
         }
         if (!settings.isNamed(Setting.DATA)) {

@@ -14,6 +14,18 @@ public enum Setting {
     REDIS_URL("redis.url", ""),
     REDIS_HOST("redis.host", ""),
     REDIS_PORT("redis.port", "" + RedisAddress.DEFAULT_PORT),
+    REDIS_DATABASE("redis.database", "0"),
+    REDIS_USER("redis.user", ""),
+    REDIS_PASSWORD("redis.password", ""),
+    REDIS_PASSWORD_FILE("redis.password-file", ""),
+    SENTINEL_USER("redis.sentinel.user", ""),
+    SENTINEL_PASSWORD("redis.sentinel.password", ""),
+    SENTINEL_PASSWORD_FILE("redis.sentinel.password-file", ""),
+    REDIS_TLS_CA_FILE("redis.tls.ca-file", ""),
+    REDIS_TLS_CHECK("redis.tls.check", "all"),
+    REDIS_TLS_KEYSTORE("redis.tls.keystore", ""),
+    REDIS_TLS_KEYSTORE_PASSWORD("redis.tls.keystore-password", ""),
+    REDIS_TLS_KEYSTORE_PASSWORD_FILE("redis.tls.keystore-password-file", ""),
     REDIS_NEW_MAX_ITEMS("redis.new.max-items", "" + NewItems.DEFAULT_MAX_ITEMS),
     SPARK_MASTER("spark.master", "local[*]"),
     KAFKA_SERVERS("kafka.servers", ""),
@@ -60,10 +72,22 @@ public enum Setting {
         return byDefault;
     }
 
+    /** A secret can be given itself, or as a file that holds it. Each of those keys is the other's twin. */
+    Optional<Setting> twin() {
+        return Stream.of(values())
+                .filter(other -> other.key.equals(key + "-file") || key.equals(other.key + "-file"))
+                .findFirst();
+    }
+
     /** What is wrong with a value for this key, if anything is. */
     Optional<String> faultIn(String value) {
         return switch (this) {
-            case STREAM_PATIENCE_SECONDS -> outside(value, 0, Integer.MAX_VALUE, "a whole number from 0");
+            case REDIS_TLS_CHECK ->
+                value.matches("(?i)all|certificate|none|")
+                        ? Optional.empty()
+                        : Optional.of(key + " must be all, certificate or none");
+            case STREAM_PATIENCE_SECONDS, REDIS_DATABASE ->
+                outside(value, 0, Integer.MAX_VALUE, "a whole number from 0");
             case GENERATIONS_KEEP, STREAM_CHECKPOINT_MS ->
                 outside(value, 1, Integer.MAX_VALUE, "a whole number from 1");
             case REDIS_HOST ->

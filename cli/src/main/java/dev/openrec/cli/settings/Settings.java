@@ -5,7 +5,6 @@ import dev.openrec.core.UsageException;
 import dev.openrec.core.message.Text;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.folder.DataFolder;
-import dev.openrec.stores.redis.RedisAddress;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.charset.CharacterCodingException;
@@ -20,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -105,15 +103,6 @@ public final class Settings {
         return new DataFolder(Location.parse(text(Setting.DATA)));
     }
 
-    public Optional<RedisAddress> redis() {
-        if (!text(Setting.REDIS_URL).isEmpty()) {
-            return Optional.of(RedisAddress.parse(text(Setting.REDIS_URL)));
-        }
-        return Optional.of(text(Setting.REDIS_HOST))
-                .filter(host -> !host.isEmpty())
-                .map(host -> new RedisAddress(host, integer(Setting.REDIS_PORT), 0, null, null));
-    }
-
     private void addLayer(Map<String, String> layer, String source) {
         if (layer.containsKey(Setting.REDIS_HOST.key())) {
             values.remove(Setting.REDIS_URL);
@@ -127,6 +116,7 @@ public final class Settings {
             for (Setting setting : Setting.values()) {
                 if (setting.key().equals(key)) {
                     values.put(setting, text.strip());
+                    setting.twin().filter(twin -> !text.isBlank()).ifPresent(values::remove);
                     setting.faultIn(text.strip()).ifPresent(fault -> mistakes.add(fault + " (in " + source + ")"));
                 }
             }

@@ -21,12 +21,13 @@ public final class Arrival {
         Message message = Message.parse(value, type);
         byte[] line = onOneLine(value);
         if (message.isBare() && type != EntityType.EVENT) {
-            line = Envelope.around(line, type, Math.max(0, timestampMillis));
+            line = Envelope.around(line, type, false, Math.max(0, timestampMillis));
         }
         return Arrays.equals(line, value) ? message : Message.parse(line, type);
     }
 
-    private static byte[] onOneLine(byte[] value) {
+    /** With spaces for its line breaks. */
+    public static byte[] onOneLine(byte[] value) {
         byte[] line = value.clone();
         for (int i = 0; i < line.length; i++) {
             if (line[i] == '\n' || line[i] == '\r') {

@@ -54,9 +54,9 @@ public record Envelope(EntityType type, boolean deleted, long occurredAt, Object
                 .toString();
     }
 
-    /** An insert of an entity, whose bytes are kept. */
-    static byte[] around(byte[] entity, EntityType type, long occurredAt) {
-        String empty = new Envelope(type, false, occurredAt, JsonNodeFactory.instance.objectNode()).toJson();
+    /** A mutation of an entity, whose bytes are kept. */
+    public static byte[] around(byte[] entity, EntityType type, boolean deleted, long occurredAt) {
+        String empty = new Envelope(type, deleted, occurredAt, JsonNodeFactory.instance.objectNode()).toJson();
         byte[] head = empty.substring(0, empty.lastIndexOf("{}")).getBytes(UTF_8);
         return ByteBuffer.allocate(head.length + entity.length + 1)
                 .put(head)

@@ -40,6 +40,15 @@ public final class Message {
         return message;
     }
 
+    /** For a line that has been found valid before. */
+    public static Message parseAgain(byte[] line, EntityType type) {
+        try {
+            return parse(line, type);
+        } catch (Rejection e) {
+            throw new IllegalStateException("A message that was valid no longer is", e);
+        }
+    }
+
     /** Reads a message whose envelope, if it has one, may name any type. */
     public static Message parseAny(byte[] line, EntityType typeIfBare) throws Rejection {
         if (line.length > MAX_BYTES) {

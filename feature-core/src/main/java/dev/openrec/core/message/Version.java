@@ -1,6 +1,6 @@
 package dev.openrec.core.message;
 
-import java.util.Comparator;
+import java.util.List;
 
 /**
  * Orders the mutations of one identity; the greatest wins. The order is total, so arrival never matters.
@@ -11,10 +11,34 @@ import java.util.Comparator;
  *     that Hive and Spark SQL can compute too
  */
 public record Version(long occurredAt, boolean deleted, long businessTime, long digest) implements Comparable<Version> {
-    private static final Comparator<Version> ORDER = Comparator.comparingLong(Version::occurredAt)
-            .thenComparing(Version::deleted)
-            .thenComparingLong(Version::businessTime)
-            .thenComparing(Version::digest, Long::compareUnsigned);
+    /** What can set two versions in order. The first that tells them apart decides. */
+    public enum Ground {
+        OCCURRED_AT,
+        DELETED,
+        BUSINESS_TIME,
+        DIGEST;
+
+        private static final List<Ground> IN_ORDER = List.of(values());
+
+        private int compare(Version first, Version second) {
+            return switch (this) {
+                case OCCURRED_AT -> Long.compare(first.occurredAt, second.occurredAt);
+                case DELETED -> Boolean.compare(first.deleted, second.deleted);
+                case BUSINESS_TIME -> Long.compare(first.businessTime, second.businessTime);
+                case DIGEST -> Long.compareUnsigned(first.digest, second.digest);
+            };
+        }
+    }
+
+    /** The last ground, if the versions are equal. */
+    public Ground groundAgainst(Version other) {
+        for (Ground ground : Ground.IN_ORDER) {
+            if (ground.compare(this, other) != 0) {
+                return ground;
+            }
+        }
+        return Ground.DIGEST;
+    }
 
     public boolean supersedes(Version other) {
         return compareTo(other) > 0;
@@ -31,6 +55,6 @@ public record Version(long occurredAt, boolean deleted, long businessTime, long 
 
     @Override
     public int compareTo(Version other) {
-        return ORDER.compare(this, other);
+        return groundAgainst(other).compare(this, other);
     }
 }

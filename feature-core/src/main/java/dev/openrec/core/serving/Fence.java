@@ -10,10 +10,11 @@ import java.util.Optional;
  * Keeps a batch job from replacing a snapshot with one made from less input. It is fixed before history is listed.
  *
  * @param revision what the job stamps on its snapshots, in epoch milliseconds; a stored one that is greater stays
- * @param foreignAfter a snapshot without a revision stays if its {@code asOfTime} is after this second...
- * @param foreignUpTo ...and not after this one, beyond which it is broken rather than fresh
+ * @param clock the job's present, in epoch seconds
+ * @param besideStream whether openrec's stream has moved its mark lately, so that no other job is to be expected
+ * @param besideOtherJob whether data-processor is writing; no event set that exists is changed then
  */
-public record Fence(long revision, long foreignAfter, long foreignUpTo) implements Serializable {
+public record Fence(long revision, long clock, boolean besideStream, boolean besideOtherJob) implements Serializable {
     /** How long another job is assumed to take, at most, from writing Redis to showing the same input in history. */
     public static final Duration HISTORY_DELAY = Duration.ofMinutes(10);
 
@@ -22,7 +23,22 @@ public record Fence(long revision, long foreignAfter, long foreignUpTo) implemen
         Instant assumedMark = now.minus(HISTORY_DELAY);
         return new Fence(
                 streamMark.orElse(assumedMark).toEpochMilli(),
-                assumedMark.getEpochSecond(),
-                now.getEpochSecond() + AsOf.Now.MAX_SECONDS_AHEAD);
+                now.getEpochSecond(),
+                streamMark.filter(assumedMark::isBefore).isPresent(),
+                false);
+    }
+
+    public Fence besideAnotherJob() {
+        return new Fence(revision, clock, besideStream, true);
+    }
+
+    /** A snapshot without a revision stays if its {@code asOfTime} is after this second... */
+    public long foreignAfter() {
+        return clock - HISTORY_DELAY.toSeconds();
+    }
+
+    /** ...and not after this one, beyond which it is broken rather than fresh. */
+    public long foreignUpTo() {
+        return clock + AsOf.Now.MAX_SECONDS_AHEAD;
     }
 }

@@ -1,15 +1,22 @@
 package dev.openrec.core.serving;
 
 import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Dislikes;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Version;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The Redis keys that OpenRec's other services read. The braces are literal. */
 public final class Keys {
-    /** A pattern for SCAN. */
+    /** Patterns for SCAN. */
     public static final String ANY_SNAPSHOT = "feature:*";
+
+    public static final String ANY_USER_SNAPSHOT = "feature:user:*";
+
+    private static final String VERSION_OF = "mutation:";
 
     private Keys() {}
 
@@ -19,7 +26,7 @@ public final class Keys {
 
     /** Holds the {@link #versionText} of a user's or item's winning mutation. */
     public static String profileVersion(EntityType type, String id) {
-        return "mutation:" + profile(type, id);
+        return VERSION_OF + profile(type, id);
     }
 
     public static String versionText(Version version) {
@@ -37,5 +44,45 @@ public final class Keys {
     /** A missing scene or action is spelled {@code null}, as readers expect. */
     static String events(String userId, @Nullable String scene, @Nullable String action) {
         return "event:{" + userId + "}:" + scene + ":" + (Dislikes.isDislike(action) ? Dislikes.ACTION : action);
+    }
+
+    /** An event set's key, taken apart. */
+    public record EventSet(
+            String userId, @Nullable String scene, @Nullable String action) {}
+
+    /** Where a key can be read in several ways, each of them gives the key again. */
+    public static EventSet eventSet(String key) {
+        String userId = usersOf(key).get(0);
+        String rest = key.substring(events(userId, "", "").length() - 1);
+        int colon = rest.lastIndexOf(':');
+        return new EventSet(userId, unlessNull(rest.substring(0, colon)), unlessNull(rest.substring(colon + 1)));
+    }
+
+    private static @Nullable String unlessNull(String part) {
+        return part.equals("null") ? null : part;
+    }
+
+    /** The users whose event set this could be. There are several only if an id or a scene holds a brace and a colon. */
+    private static List<String> usersOf(String eventSet) {
+        List<String> users = new ArrayList<>();
+        for (int end = eventSet.indexOf("}:");
+                end >= 0 && eventSet.indexOf(':', end + 2) >= 0;
+                end = eventSet.indexOf("}:", end + 1)) {
+            users.add(eventSet.substring(eventSet.indexOf('{') + 1, end));
+        }
+        return users;
+    }
+
+    /** The keys that show how lately a job has written this one. Each member of a {@code new:} set has its own. */
+    public static List<String> guardsOf(KeyKind kind, String key) {
+        return switch (kind) {
+            case ITEMS, USERS -> List.of(VERSION_OF + key);
+            case SNAPSHOTS -> List.of(key);
+            case EVENT_SETS ->
+                usersOf(key).stream()
+                        .map(user -> snapshot(new Entity(EntityKind.USER, user)))
+                        .toList();
+            case NEW_ITEMS -> List.of();
+        };
     }
 }

@@ -52,7 +52,8 @@ public final class ExternalSort implements Closeable {
                 Arrays::compareUnsigned);
     }
 
-    public void add(byte[] entry) throws IOException {
+    /** From any thread. */
+    public synchronized void add(byte[] entry) throws IOException {
         writer.writeEntry(entry);
     }
 

@@ -23,6 +23,11 @@ public final class Lines implements Closeable {
         reader = new LineReader(in);
     }
 
+    /** How many of the first {@code length} bytes are a BOM. */
+    public static int bomLength(byte[] bytes, int length) {
+        return length >= BOM.length && Arrays.equals(bytes, 0, BOM.length, BOM, 0, BOM.length) ? BOM.length : 0;
+    }
+
     /** Null at the end. */
     public @Nullable Line next() throws IOException {
         int consumed = reader.readLine(buffer, BOM.length + Message.MAX_BYTES + 1);
@@ -30,8 +35,7 @@ public final class Lines implements Closeable {
             return null;
         }
         byte[] bytes = buffer.getBytes();
-        boolean marked = buffer.getLength() >= BOM.length && Arrays.equals(bytes, 0, BOM.length, BOM, 0, BOM.length);
-        int start = marked ? BOM.length : 0;
+        int start = bomLength(bytes, buffer.getLength());
         bytesRead += consumed;
         unended = consumed == buffer.getLength();
         return new Line(

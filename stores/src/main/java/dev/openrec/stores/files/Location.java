@@ -118,8 +118,12 @@ public record Location(String text) implements Serializable {
         return exists() ? Stream.of(fileSystem().listStatus(path())).sorted().toList() : List.of();
     }
 
+    public InputStream open() throws IOException {
+        return fileSystem().open(path());
+    }
+
     public byte[] readAll() throws IOException {
-        try (InputStream in = fileSystem().open(path())) {
+        try (InputStream in = open()) {
             return in.readAllBytes();
         }
     }

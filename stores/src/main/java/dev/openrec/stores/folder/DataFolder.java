@@ -5,6 +5,7 @@ import dev.openrec.stores.files.Location;
 import dev.openrec.stores.files.StoredJson;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /** Where everything that openrec keeps is, under one root. */
@@ -31,6 +32,14 @@ public record DataFolder(Location root) {
 
     public Location rejected() {
         return root.resolve("rejected");
+    }
+
+    public List<Location> rejectedFiles() throws IOException {
+        return rejected().list().stream()
+                .map(file -> file.getPath().getName())
+                .filter(name -> name.matches("(import|stream)-.*\\.jsonl"))
+                .map(rejected()::resolve)
+                .toList();
     }
 
     /** The time up to which all that a stream has published is durable in history, if a stream has said so. */

@@ -1,9 +1,14 @@
 package dev.openrec.stores.folder;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Rejection;
 import dev.openrec.core.message.Text;
 import dev.openrec.stores.files.Line;
+import dev.openrec.stores.files.StoredJson;
+import java.io.IOException;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
@@ -72,5 +77,26 @@ public record RejectedRecord(
                 null,
                 content.text(),
                 content.base64());
+    }
+
+    public static RejectedRecord parse(String line) throws IOException {
+        return StoredJson.read(line.getBytes(UTF_8), RejectedRecord.class, FORMAT);
+    }
+
+    /** The topic or the file. */
+    public String source() {
+        return requireNonNullElse(topic, requireNonNullElse(file, ""));
+    }
+
+    /** Within the source. */
+    public String place() {
+        return topic != null ? "partition " + partition + " offset " + offset : "line " + line;
+    }
+
+    /** The record as it came; nothing for a null value. */
+    public byte[] bytes() {
+        return recordBase64 != null
+                ? Base64.getDecoder().decode(recordBase64)
+                : requireNonNullElse(record, "").getBytes(UTF_8);
     }
 }

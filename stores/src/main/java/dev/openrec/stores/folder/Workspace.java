@@ -1,5 +1,6 @@
 package dev.openrec.stores.folder;
 
+import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.files.StoredJson;
@@ -47,6 +48,18 @@ public final class Workspace implements Closeable {
                 ? LockTurn.take(data.work().resolve(name + ".lock"), whenBusy)
                 : Lease.take(leases(data, name), "", whenBusy, progress);
         return new Workspace(turn, data.work().resolve(name));
+    }
+
+    /** What a batch job does when another has the turn. */
+    public static Consumer<String> batchQueue(DataFolder data, boolean waitForTurn, Progress progress) {
+        return holder -> {
+            String busy = "Another rebuild, backfill, verify or compaction is running on " + data.root() + " (" + holder
+                    + ").";
+            if (!waitForTurn) {
+                throw new OpenrecException(busy + " Add --wait to queue behind it.");
+            }
+            progress.note(busy + " Waiting for it.");
+        };
     }
 
     /** A stream's turn is always a lease. {@code seat} names its state folder, which it must have locked. */

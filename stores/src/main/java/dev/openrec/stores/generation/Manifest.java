@@ -8,12 +8,14 @@ import dev.openrec.stores.history.HistoryFile;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a generation was made from and what it holds.
  *
  * @param asOfTime the chosen time or, in a generation of the present, the clock
  * @param columns the feature names of each kind of entity, in snapshot order
+ * @param ledger null in a generation that a later one cannot start from
  * @param parts the generation's own Parquet files, so that a missing one is noticed
  */
 public record Manifest(
@@ -24,11 +26,22 @@ public record Manifest(
         String catalogSha256,
         Map<String, Columns> columns,
         Counts counts,
+        @Nullable Ledger ledger,
         List<String> parts,
         String history,
         List<HistoryFile> files) {
 
     public static final int FORMAT = 1;
+
+    /**
+     * What a later generation needs, to start from this one's mutations.
+     *
+     * @param firstJunk the place and cause of one junk line for each reason
+     */
+    public record Ledger(int rules, long rows, Map<String, String> firstJunk) {
+        /** Raise it with any change to which messages are valid, which wins, or the table's columns. */
+        public static final int RULES = 1;
+    }
 
     public record Columns(List<String> numbers, List<String> strings) {
         public static Map<String, Columns> of(Catalog catalog) {

@@ -1,12 +1,19 @@
 package dev.openrec.stores.history;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.folder.DataFolder;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 
@@ -39,24 +46,29 @@ public record History(Location folder, List<HistoryFile> files) {
         return files.stream().mapToLong(HistoryFile::size).sum();
     }
 
-    /** Divides the reading into tasks of about this many bytes: large files are cut, and small ones share a task. */
-    public List<List<Slice>> tasks(long bytesPerTask) {
-        List<List<Slice>> tasks = new ArrayList<>();
-        List<Slice> task = new ArrayList<>();
-        long taskBytes = 0;
-        for (HistoryFile file : files) {
-            for (Slice slice : Slice.cut(folder, file, bytesPerTask)) {
-                if (taskBytes >= bytesPerTask) {
-                    tasks.add(task);
-                    task = new ArrayList<>();
-                    taskBytes = 0;
+    public List<Slice> slices() {
+        return files.stream().map(file -> Slice.whole(folder, file)).toList();
+    }
+
+    /** Those that have a file. */
+    public Set<EntityType> types() {
+        return files.stream().map(HistoryFile::entityType).collect(Collectors.toSet());
+    }
+
+    /** Reads a fresh listing. If a file goes meanwhile, as after a compaction, it lists and reads again. */
+    public static <T> T read(Location folder, Function<History, T> reading) {
+        History history = list(folder);
+        while (true) {
+            try {
+                return reading.apply(history);
+            } catch (OutageException e) {
+                History before = history;
+                history = list(folder);
+                if (Set.copyOf(history.files).containsAll(before.files)) {
+                    throw e;
                 }
-                task.add(slice);
-                taskBytes += slice.end() - slice.start();
             }
         }
-        tasks.add(task);
-        return tasks;
     }
 
     static List<FileStatus> tablesIn(Location history) throws IOException {
@@ -65,10 +77,24 @@ public record History(Location folder, List<HistoryFile> files) {
                 .toList();
     }
 
+    /** Leaves out the files that a merged one holds. */
     static List<FileStatus> finishedIn(Location folder) throws IOException {
-        return Stream.of(folder.fileSystem().listStatus(folder.path()))
-                .filter(entry -> !isUnfinished(entry.getPath().getName()))
-                .sorted()
+        Map<String, FileStatus> entries = new TreeMap<>();
+        Stream.of(folder.fileSystem().listStatus(folder.path()))
+                .forEach(entry -> entries.put(entry.getPath().getName(), entry));
+        Set<FileStatus> merged = new HashSet<>();
+        for (String name : entries.keySet()) {
+            FileStatus file = MergeNote.subjectOf(name)
+                    .filter(subject -> MergeNote.isPending(name))
+                    .map(entries::get)
+                    .orElse(null);
+            if (file != null) {
+                MergeNote.of(folder, file.getPath().getName(), file.getLen())
+                        .ifPresent(note -> merged.addAll(note.heldAmong(entries.values())));
+            }
+        }
+        return entries.values().stream()
+                .filter(entry -> !isUnfinished(entry.getPath().getName()) && !merged.contains(entry))
                 .toList();
     }
 

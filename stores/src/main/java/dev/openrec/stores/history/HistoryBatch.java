@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * them partition by partition: one file is open at a time.
  */
 public final class HistoryBatch {
-    private static final long FILE_BYTES = 128 << 20;
+    static final long FILE_BYTES = 128 << 20;
 
     private final Workspace workspace;
     private final Location history;

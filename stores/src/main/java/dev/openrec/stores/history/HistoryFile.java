@@ -4,6 +4,9 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.stores.files.Location;
 import java.io.IOException;
 import java.io.Serializable;
+import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
+import java.util.Optional;
 import org.apache.hadoop.fs.FileStatus;
 
 /**
@@ -24,5 +27,27 @@ public record HistoryFile(String path, long size, long modifiedMillis) implement
 
     public EntityType entityType() {
         return EntityType.labelled(path.substring(0, path.indexOf('/'))).orElseThrow();
+    }
+
+    public String name() {
+        return path.substring(path.lastIndexOf('/') + 1);
+    }
+
+    /** Relative to the history folder. */
+    public String folder() {
+        return path.substring(0, path.lastIndexOf('/'));
+    }
+
+    /** Empty unless the file lies directly in a day's partition. */
+    public Optional<LocalDate> day() {
+        try {
+            return Optional.of(LocalDate.parse(folder().replaceFirst("^[a-z]+/dt=", "")));
+        } catch (DateTimeParseException other) {
+            return Optional.empty();
+        }
+    }
+
+    HistoryFile sibling(String name, long otherSize, long otherModifiedMillis) {
+        return new HistoryFile(folder() + "/" + name, otherSize, otherModifiedMillis);
     }
 }

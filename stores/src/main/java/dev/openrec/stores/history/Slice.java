@@ -3,6 +3,7 @@ package dev.openrec.stores.history;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.stores.files.Location;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.apache.hadoop.io.compress.CompressionCodec;
@@ -18,13 +19,41 @@ public record Slice(Location folder, HistoryFile file, long start, long end) imp
         return new Slice(folder, file, 0, file.size());
     }
 
-    static List<Slice> cut(Location folder, HistoryFile file, long bytes) {
-        Slice whole = whole(folder, file);
-        if (file.size() <= bytes || whole.codec() != null) {
-            return List.of(whole);
+    /** The lines from byte {@code from}, where one begins, to before byte {@code to}. */
+    static Slice between(Location folder, HistoryFile file, long from, long to) {
+        return new Slice(folder, file, Math.max(0, from - 1), to == file.size() ? to : to - 1);
+    }
+
+    /** Divides the reading into tasks of about this many bytes: large slices are cut, and small ones share a task. */
+    public static List<List<Slice>> inTasks(List<Slice> slices, long bytesPerTask) {
+        List<List<Slice>> tasks = new ArrayList<>();
+        List<Slice> task = new ArrayList<>();
+        long taskBytes = 0;
+        for (Slice whole : slices) {
+            for (Slice slice : whole.cut(bytesPerTask)) {
+                if (taskBytes >= bytesPerTask) {
+                    tasks.add(task);
+                    task = new ArrayList<>();
+                    taskBytes = 0;
+                }
+                task.add(slice);
+                taskBytes += slice.bytes();
+            }
         }
-        return LongStream.iterate(0, start -> start < file.size(), start -> start + bytes)
-                .mapToObj(start -> new Slice(folder, file, start, Math.min(start + bytes, file.size())))
+        tasks.add(task);
+        return tasks;
+    }
+
+    public long bytes() {
+        return end - start;
+    }
+
+    private List<Slice> cut(long bytes) {
+        if (bytes() <= bytes || codec() != null) {
+            return List.of(this);
+        }
+        return LongStream.iterate(start, from -> from < end, from -> from + bytes)
+                .mapToObj(from -> new Slice(folder, file, from, Math.min(from + bytes, end)))
                 .toList();
     }
 

@@ -32,25 +32,25 @@ public final class Origin {
         this.ours = new Stored(FORMAT, data.root().toString(), resolved.toString());
     }
 
-    /** Fails if Redis cannot be reached. */
-    public void checkReachable() {
-        stored();
-    }
-
     /** Fails if Redis is fed from somewhere else. */
     public void check() {
+        stranger().ifPresent(feeder -> {
+            throw new OpenrecException(
+                    feeder + " To feed it from " + ours.data() + " with " + ours.history() + " instead, add --adopt.");
+        });
+    }
+
+    /** A sentence on what feeds Redis, if that is something else. Fails if Redis cannot be reached. */
+    Optional<String> stranger() {
         byte[] stored = stored();
-        if (stored == null) {
-            return;
+        Stored theirs = stored == null ? null : parse(stored);
+        if (stored == null || ours.equals(theirs)) {
+            return Optional.empty();
         }
-        Stored theirs = parse(stored);
-        if (!ours.equals(theirs)) {
-            String source = theirs == null
-                    ? Text.quote(new String(stored, UTF_8))
-                    : "the data folder " + theirs.data() + " with the history " + theirs.history();
-            throw new OpenrecException("Redis at " + redis + " is fed from " + source + " (its key " + KEY
-                    + "). To feed it from " + ours.data() + " with " + ours.history() + " instead, add --adopt.");
-        }
+        String source = theirs == null
+                ? Text.quote(new String(stored, UTF_8))
+                : "the data folder " + theirs.data() + " with the history " + theirs.history();
+        return Optional.of("Redis at " + redis + " is fed from " + source + " (its key " + KEY + ").");
     }
 
     /** Records this origin, unless Redis has another. */

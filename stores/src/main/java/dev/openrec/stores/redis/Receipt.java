@@ -1,5 +1,9 @@
 package dev.openrec.stores.redis;
 
+import dev.openrec.stores.files.StoredJson;
+import java.io.IOException;
+import java.util.Optional;
+
 /**
  * What a stream leaves in Redis with each batch of writes. If Redis has this receipt, it has every batch before it.
  *
@@ -13,5 +17,14 @@ public record Receipt(int format, long revision, boolean complete, String settin
 
     public static Receipt of(long revision, boolean complete, String settings) {
         return new Receipt(FORMAT, revision, complete, settings);
+    }
+
+    /** Empty if it cannot be read: then nothing is known of what Redis holds, as when there is none. */
+    static Optional<Receipt> parse(byte[] json) {
+        try {
+            return Optional.of(StoredJson.read(json, Receipt.class, FORMAT));
+        } catch (IOException unknown) {
+            return Optional.empty();
+        }
     }
 }

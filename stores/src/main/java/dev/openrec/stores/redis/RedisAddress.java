@@ -3,8 +3,6 @@ package dev.openrec.stores.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.openrec.core.OpenrecException;
-import dev.openrec.core.OutageException;
 import dev.openrec.core.UsageException;
 import java.io.Serializable;
 import java.net.URLDecoder;
@@ -12,97 +10,104 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import redis.clients.jedis.DefaultJedisClientConfig;
-import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
-import redis.clients.jedis.exceptions.JedisAccessControlException;
-import redis.clients.jedis.exceptions.JedisConnectionException;
-import redis.clients.jedis.exceptions.JedisException;
 
-/** Where Redis is. Its text never shows the password. */
+/**
+ * Where Redis is, and how to get in. Its text never shows a password.
+ *
+ * @param servers Redis itself, or the Sentinels that watch it
+ * @param tls for Redis and its Sentinels alike; null for none
+ */
 public record RedisAddress(
-        String host,
-        int port,
+        List<Server> servers,
+        @Nullable Sentinel sentinel,
         int database,
-        @Nullable String user,
-        @Nullable String password) implements Serializable {
-
+        Credentials credentials,
+        @Nullable Tls tls) implements Serializable {
     public static final int DEFAULT_PORT = 6379;
 
-    private static final int CONNECT_TIMEOUT_MILLIS = 5_000;
-    private static final int REPLY_TIMEOUT_MILLIS = 60_000;
+    private static final int SENTINEL_PORT = 26_379;
+    private static final String HOST = "(?:\\[[0-9a-fA-F:.]+]|[\\w.-]+)";
+    private static final String SERVER = HOST + "(?::[0-9]{1,5})?";
 
     // java.net.URI refuses host names with an underscore, which containers have, and quotes the password when it does.
-    private static final Pattern URL = Pattern.compile("(?:redis://)?(?:(?:(?<user>[^:/]*):)?(?<password>.*)@)?"
-            + "(?<host>\\[[0-9a-fA-F:.]+]|[\\w.-]+)(?::(?<port>[0-9]{1,5}))?(?:/(?<database>[0-9]{1,5})?)?");
+    private static final String LOGIN = "(?:(?:(?<user>[^:/]*):)?(?<password>.*)@)?";
+    private static final String DATABASE = "(?:/(?<database>[0-9]{1,5})?)?";
+    private static final Pattern DIRECT =
+            Pattern.compile("(?:redis(?<tls>s)?://|(?!.*://))" + LOGIN + "(?<servers>" + SERVER + ")" + DATABASE);
+    private static final Pattern WATCHED = Pattern.compile("redis(?<tls>s)?\\+sentinel://" + LOGIN + "(?<servers>"
+            + SERVER + "(?:," + SERVER + ")*)/(?<master>[\\w.:-]+)" + DATABASE);
+
+    public record Server(String host, int port) implements Serializable {
+        @Override
+        public String toString() {
+            return host + ":" + port;
+        }
+    }
+
+    /** The name that the Sentinels know the master by, and their own login. */
+    public record Sentinel(String master, Credentials credentials) implements Serializable {}
+
+    public static RedisAddress of(String host, int port, int database) {
+        return new RedisAddress(List.of(new Server(host, port)), null, database, Credentials.NONE, null);
+    }
 
     public static RedisAddress parse(String url) {
-        Matcher parts = URL.matcher(url);
+        boolean watched = WATCHED.matcher(url).matches();
+        Matcher parts = (watched ? WATCHED : DIRECT).matcher(url);
         try {
-            if (parts.matches() && (url.startsWith("redis://") || !url.contains("://"))) {
-                int port = Integer.parseInt(requireNonNullElse(parts.group("port"), "" + DEFAULT_PORT));
-                if (port > 0 && port <= 65_535) {
-                    return new RedisAddress(
-                            parts.group("host"),
-                            port,
-                            Integer.parseInt(requireNonNullElse(parts.group("database"), "0")),
-                            decoded(parts.group("user")),
-                            decoded(parts.group("password")));
-                }
+            if (parts.matches()) {
+                return new RedisAddress(
+                        Stream.of(parts.group("servers").split(","))
+                                .map(server -> server(server, watched ? SENTINEL_PORT : DEFAULT_PORT))
+                                .toList(),
+                        watched ? new Sentinel(parts.group("master"), Credentials.NONE) : null,
+                        Integer.parseInt(requireNonNullElse(parts.group("database"), "0")),
+                        new Credentials(decoded(parts.group("user")), decoded(parts.group("password"))),
+                        parts.group("tls") == null ? null : Tls.DEFAULT);
             }
-        } catch (IllegalArgumentException badEscape) {
+        } catch (IllegalArgumentException badPortOrEscape) {
             // Its message would quote part of the password.
         }
-        throw new UsageException(
-                "The Redis address must look like redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE], with % written as %25.");
+        throw new UsageException("The Redis address must look like redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]"
+                + " or redis+sentinel://[[USER]:PASSWORD@]HOST[:PORT],.../MASTER[/DATABASE], with rediss for TLS and %"
+                + " written as %25. Redis Cluster is not supported.");
+    }
+
+    /** With what the settings add to a URL. The URL's own user and password come first. */
+    public RedisAddress completedBy(Credentials ofRedis, Credentials ofSentinel, Tls encryption) {
+        return new RedisAddress(
+                servers,
+                sentinel == null ? null : new Sentinel(sentinel.master(), ofSentinel),
+                database,
+                credentials.or(ofRedis),
+                tls == null ? null : encryption);
     }
 
     /** Runs some commands on a connection of their own. */
     <T> T call(Function<Jedis, T> commands) {
-        try (Jedis jedis = connect()) {
-            return commands.apply(jedis);
-        } catch (JedisException e) {
-            throw failure(e);
+        try (Link link = Link.open(this)) {
+            return link.call(commands);
         }
-    }
-
-    Jedis connect() {
-        return connect(REPLY_TIMEOUT_MILLIS);
-    }
-
-    Jedis connect(int replyTimeoutMillis) {
-        return new Jedis(
-                new HostAndPort(host, port),
-                DefaultJedisClientConfig.builder()
-                        .user(user)
-                        .password(password)
-                        .database(database)
-                        .connectionTimeoutMillis(CONNECT_TIMEOUT_MILLIS)
-                        .socketTimeoutMillis(replyTimeoutMillis)
-                        .build());
-    }
-
-    OpenrecException failure(JedisException e) {
-        if (e instanceof JedisConnectionException) {
-            Throwable cause = e.getSuppressed().length > 0 ? e.getSuppressed()[0] : e;
-            return new OutageException("Cannot reach Redis at " + this, cause);
-        }
-        String refused = "Redis at " + this + " refused a command";
-        boolean credentials = e instanceof JedisAccessControlException
-                || String.valueOf(e.getMessage()).matches("NOAUTH.*|ERR (AUTH|DB index).*");
-        return credentials ? OpenrecException.because(refused, e) : new OutageException(refused, e);
-    }
-
-    String refusal(List<String> keys, JedisException e) {
-        return "Redis at " + this + " refused a write to " + String.join(" and ", keys) + ": "
-                + String.valueOf(e.getMessage()).replaceFirst("\\.? script: .*", "");
     }
 
     @Override
     public String toString() {
-        return "redis://" + (password == null ? "" : requireNonNullElse(user, "") + ":***@") + host + ":" + port
-                + (database == 0 ? "" : "/" + database);
+        return (tls == null ? "redis" : "rediss") + (sentinel == null ? "" : "+sentinel") + "://" + credentials
+                + servers.stream().map(Server::toString).collect(Collectors.joining(","))
+                + (sentinel == null ? "" : "/" + sentinel.master()) + (database == 0 ? "" : "/" + database);
+    }
+
+    private static Server server(String text, int defaultPort) {
+        int colon = text.endsWith("]") ? -1 : text.lastIndexOf(':');
+        int port = colon < 0 ? defaultPort : Integer.parseInt(text.substring(colon + 1));
+        if (port == 0 || port > 65_535) {
+            throw new IllegalArgumentException();
+        }
+        return new Server(colon < 0 ? text : text.substring(0, colon), port);
     }
 
     private static @Nullable String decoded(@Nullable String part) {

@@ -8,22 +8,19 @@ import dev.openrec.core.serving.Keys;
 import dev.openrec.core.serving.Write;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.stores.files.StoredJson;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisException;
-import redis.clients.jedis.params.ScanParams;
-import redis.clients.jedis.resps.ScanResult;
 
 /** Each batch is one transaction, which Redis runs only if the last receipt and the origin are still there. */
 public final class RedisServingStore implements ServingStore {
@@ -37,26 +34,19 @@ public final class RedisServingStore implements ServingStore {
     private final RedisAddress redis;
     private final Origin origin;
     private final boolean adopt;
-    private final Jedis jedis;
-    private final Map<Script, byte[]> scripts = new EnumMap<>(Script.class);
+    private final Link link;
     private byte @Nullable [] lastReceipt;
     private byte @Nullable [] claimedOrigin;
     private byte @Nullable [] lastBatchJob;
-
-    /** A command, and the keys to name if Redis refuses it. */
-    private record Step(Protocol.Command command, List<byte[]> arguments, List<String> keys) {
-        static Step set(String key, byte[] value) {
-            return new Step(Protocol.Command.SET, List.of(key.getBytes(UTF_8), value), List.of(key));
-        }
-    }
 
     public RedisServingStore(RedisAddress redis, Origin origin, boolean adopt) {
         this.redis = redis;
         this.origin = origin;
         this.adopt = adopt;
-        this.jedis = attempt(() -> redis.connect(REPLY_TIMEOUT_MILLIS));
+        this.link = Link.open(redis, REPLY_TIMEOUT_MILLIS);
         try {
-            lastBatchJob = attempt(() -> Optional.ofNullable(jedis.get(BATCH))).orElse(null);
+            lastBatchJob =
+                    link.call(jedis -> Optional.ofNullable(jedis.get(BATCH))).orElse(null);
         } catch (OpenrecException e) {
             close();
             throw e;
@@ -65,38 +55,26 @@ public final class RedisServingStore implements ServingStore {
 
     @Override
     public Optional<Receipt> receipt() {
-        lastReceipt = attempt(() -> Optional.ofNullable(jedis.get(RECEIPT))).orElse(null);
-        try {
-            return lastReceipt == null
-                    ? Optional.empty()
-                    : Optional.of(StoredJson.read(lastReceipt, Receipt.class, Receipt.FORMAT));
-        } catch (IOException unknown) {
-            // Then nothing is known of what Redis holds, as when there is none.
-            return Optional.empty();
-        }
+        lastReceipt =
+                link.call(jedis -> Optional.ofNullable(jedis.get(RECEIPT))).orElse(null);
+        return Optional.ofNullable(lastReceipt).flatMap(Receipt::parse);
     }
 
     @Override
     public boolean isClaimed() {
-        return attempt(() -> jedis.exists(ORIGIN));
+        return link.call(jedis -> jedis.exists(ORIGIN));
     }
 
     @Override
     public boolean hasSnapshotThat(Predicate<String> test) {
-        ScanParams snapshots = new ScanParams().match(Keys.ANY_SNAPSHOT).count(1000);
-        return attempt(() -> {
-            byte[] cursor = ScanParams.SCAN_POINTER_START_BINARY;
-            while (true) {
-                ScanResult<byte[]> page = jedis.scan(cursor, snapshots);
-                if (anyPasses(page.getResult(), test)) {
+        try (RedisReader reader = new RedisReader(redis)) {
+            for (Iterator<List<String>> pages = reader.keyPages(Keys.ANY_SNAPSHOT); pages.hasNext(); ) {
+                if (anyPasses(reader, pages.next(), test)) {
                     return true;
                 }
-                if (page.isCompleteIteration()) {
-                    return false;
-                }
-                cursor = page.getCursorAsBytes();
             }
-        });
+            return false;
+        }
     }
 
     @Override
@@ -106,21 +84,23 @@ public final class RedisServingStore implements ServingStore {
         } else {
             origin.claim();
         }
-        claimedOrigin = attempt(() -> Optional.ofNullable(jedis.get(ORIGIN))).orElseThrow(this::changed);
+        claimedOrigin =
+                link.call(jedis -> Optional.ofNullable(jedis.get(ORIGIN))).orElseThrow(this::changed);
     }
 
     @Override
     public boolean write(List<Write> writes, Receipt receipt) {
         byte[] receiptJson = StoredJson.write(receipt);
         List<Step> steps = new ArrayList<>();
-        writes.forEach(write -> steps.addAll(stepsFor(write, receipt.revision())));
+        Set<Script> sent = EnumSet.noneOf(Script.class);
+        writes.forEach(write -> steps.addAll(stepsFor(write, receipt.revision(), sent)));
         steps.add(Step.set(Receipt.KEY, receiptJson));
         for (List<Step> left = steps; !left.isEmpty(); ) {
-            attempt(() -> jedis.sendCommand(Protocol.Command.WATCH, RECEIPT, ORIGIN, BATCH));
+            link.call(jedis -> jedis.sendCommand(Protocol.Command.WATCH, RECEIPT, ORIGIN, BATCH));
             byte[] batchJob = batchJobIfIntact();
             if (!Arrays.equals(batchJob, lastBatchJob)) {
                 lastBatchJob = batchJob;
-                attempt(jedis::unwatch);
+                link.call(Jedis::unwatch);
                 return false;
             }
             Optional<List<Step>> unfinished = transact(left);
@@ -134,20 +114,17 @@ public final class RedisServingStore implements ServingStore {
 
     @Override
     public void checkIntact() {
+        link.checkStillMaster();
         batchJobIfIntact();
     }
 
     @Override
     public void close() {
-        try {
-            jedis.close();
-        } catch (JedisException broken) {
-            // The failure that broke the connection has been reported.
-        }
+        link.close();
     }
 
     private byte @Nullable [] batchJobIfIntact() {
-        List<byte[]> stored = attempt(() -> jedis.mget(RECEIPT, ORIGIN, BATCH));
+        List<byte[]> stored = link.call(jedis -> jedis.mget(RECEIPT, ORIGIN, BATCH));
         if (!Arrays.equals(stored.get(0), lastReceipt) || !Arrays.equals(stored.get(1), claimedOrigin)) {
             throw changed();
         }
@@ -157,17 +134,16 @@ public final class RedisServingStore implements ServingStore {
     /** Returns the steps that have more to do; empty if a watched key has changed, and nothing was done. */
     private Optional<List<Step>> transact(List<Step> steps) {
         // Jedis's own transactions drop the reason why a command was not queued, such as a lack of memory.
-        List<Object> queued = attempt(() -> {
+        List<Object> queued = link.call(jedis -> {
             Pipeline pipeline = jedis.pipelined();
             pipeline.sendCommand(Protocol.Command.MULTI, new byte[0][]);
-            steps.forEach(step ->
-                    pipeline.sendCommand(step.command(), step.arguments().toArray(byte[][]::new)));
+            steps.forEach(step -> step.addTo(pipeline));
             pipeline.sendCommand(Protocol.Command.EXEC, new byte[0][]);
             return pipeline.syncAndReturnAll();
         });
         for (Object reply : queued) {
             if (reply instanceof JedisException refusal) {
-                throw redis.failure(refusal);
+                throw Failures.of(redis, refusal);
             }
         }
         if (!(queued.get(queued.size() - 1) instanceof List<?> replies)) {
@@ -176,7 +152,7 @@ public final class RedisServingStore implements ServingStore {
         List<Step> unfinished = new ArrayList<>();
         for (int i = 0; i < steps.size(); i++) {
             if (replies.get(i) instanceof JedisException refusal) {
-                throw new OutageException(redis.refusal(steps.get(i).keys(), refusal));
+                throw new OutageException(Failures.refusal(redis, steps.get(i).keys(), refusal));
             }
             if (replies.get(i) instanceof byte[] reply
                     && Outcome.UNFINISHED.name().equals(new String(reply, UTF_8))) {
@@ -186,7 +162,7 @@ public final class RedisServingStore implements ServingStore {
         return Optional.of(unfinished);
     }
 
-    private List<Step> stepsFor(Write write, long revision) {
+    private List<Step> stepsFor(Write write, long revision, Set<Script> sent) {
         if (write instanceof Write.OfSnapshot snapshot) {
             return List.of(
                     Step.set(Keys.snapshot(snapshot.entity()), Snapshot.withRevision(snapshot.json(), revision)));
@@ -200,7 +176,7 @@ public final class RedisServingStore implements ServingStore {
                                     ScriptCall.bytes(member.key(), member.score(), member.member()),
                                     key));
         } else if (write instanceof Write.OfProfile profile) {
-            Step set = stepFor(ScriptCall.profile(profile, Long.MAX_VALUE));
+            Step set = Step.calling(ScriptCall.profile(profile, Long.MAX_VALUE), sent);
             return profile.tied()
                     ? List.of(
                             set,
@@ -209,30 +185,21 @@ public final class RedisServingStore implements ServingStore {
                                     Long.toString(revision).getBytes(UTF_8)))
                     : List.of(set);
         } else if (write instanceof Write.OfNewItem newItem) {
-            return List.of(stepFor(ScriptCall.addNewItem(newItem.item(), newItem.scene(), Long.MAX_VALUE)));
+            return List.of(Step.calling(ScriptCall.addNewItem(newItem.item(), newItem.scene(), Long.MAX_VALUE), sent));
         }
         Write.OfTrim trim = (Write.OfTrim) write;
         return trim.rule().isLimited()
-                ? List.of(stepFor(ScriptCall.trimNewItems(trim.scene(), trim.rule())))
+                // With its source, since it may have to be sent again on its own.
+                ? List.of(
+                        Step.calling(ScriptCall.trimNewItems(trim.scene(), trim.rule()), EnumSet.noneOf(Script.class)))
                 : List.of();
     }
 
-    private Step stepFor(ScriptCall call) {
-        List<byte[]> arguments = new ArrayList<>();
-        arguments.add(scripts.computeIfAbsent(
-                call.script(),
-                script -> attempt(() -> jedis.scriptLoad(script.source().getBytes(UTF_8)))));
-        arguments.addAll(ScriptCall.bytes(call.keys().size()));
-        arguments.addAll(call.keyBytes());
-        arguments.addAll(call.arguments());
-        return new Step(Protocol.Command.EVALSHA, arguments, call.keys());
-    }
-
     /** Reads a few at a time, since a snapshot can be large. */
-    private boolean anyPasses(List<byte[]> keys, Predicate<String> test) {
+    private static boolean anyPasses(RedisReader reader, List<String> keys, Predicate<String> test) {
         for (int from = 0, to = 1; from < keys.size(); from = to, to *= 2) {
-            byte[][] some = keys.subList(from, Math.min(to, keys.size())).toArray(byte[][]::new);
-            if (jedis.mget(some).stream().anyMatch(json -> json != null && test.test(new String(json, UTF_8)))) {
+            if (reader.values(keys.subList(from, Math.min(to, keys.size()))).stream()
+                    .anyMatch(json -> json.exists() && test.test(json.text()))) {
                 return true;
             }
         }
@@ -242,13 +209,5 @@ public final class RedisServingStore implements ServingStore {
     private OutageException changed() {
         return new OutageException(
                 "Redis at " + redis + " no longer holds what was written: it was flushed, restored or taken over");
-    }
-
-    private <T> T attempt(Supplier<T> commands) {
-        try {
-            return commands.get();
-        } catch (JedisException e) {
-            throw redis.failure(e);
-        }
     }
 }

@@ -3,28 +3,41 @@ package dev.openrec.stores.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.openrec.core.Digests;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.HexFormat;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The Lua scripts. Users' text reaches them only as keys and arguments. */
 enum Script {
-    PROFILE("tie.lua", "profile.lua"),
+    PROFILE("tie.lua", "version.lua", "profile.lua"),
+    JUDGE_PROFILE("tie.lua", "version.lua", "judge-profile.lua"),
     NEW_ITEM("tie.lua", "new-item.lua"),
     TRIM_NEW("trim-new.lua"),
     EVENT_SET("fence.lua", "event-set.lua"),
-    SNAPSHOT("fence.lua", "snapshot.lua");
+    SNAPSHOT("fence.lua", "snapshot.lua"),
+    OTHER_JOB("fence.lua", "other-job.lua"),
+    PRUNE("fence.lua", "prune.lua"),
+    PRUNE_NEW("prune-new.lua"),
+    CLEAR_FOR_SET("clear-for-set.lua");
 
     private final String source;
+    private final String sha1;
 
     Script(String... files) {
         source = Stream.of(files).map(Script::read).collect(Collectors.joining("\n"));
+        sha1 = HexFormat.of().formatHex(Digests.sha1().digest(source.getBytes(UTF_8)));
     }
 
     String source() {
         return source;
+    }
+
+    String sha1() {
+        return sha1;
     }
 
     private static String read(String file) {

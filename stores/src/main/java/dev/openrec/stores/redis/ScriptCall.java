@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Mutation;
+import dev.openrec.core.serving.Fence;
 import dev.openrec.core.serving.Keys;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.core.serving.Write;
@@ -20,16 +21,25 @@ record ScriptCall(Script script, List<String> keys, List<byte[]> arguments) {
     /** A tie that a stream settled after {@code revision} stays as it is. */
     static ScriptCall profile(Write.OfProfile write, long revision) {
         Mutation winner = write.winner();
-        List<String> keys = new ArrayList<>(List.of(
-                Keys.profileVersion(winner.type(), winner.identity()),
-                Keys.profile(winner.type(), winner.identity()),
-                tieKey(winner)));
+        ScriptCall guard = judgeProfile(winner, revision);
+        List<String> keys = new ArrayList<>(guard.keys());
         write.scenesLeft().forEach(scene -> keys.add(Keys.newItems(scene)));
-        List<byte[]> arguments = bytes(Keys.versionText(winner.version()), winner.identity(), revision);
+        List<byte[]> arguments = guard.arguments();
         if (write.json() != null) {
             arguments.addAll(bytes(write.json()));
         }
         return new ScriptCall(Script.PROFILE, keys, arguments);
+    }
+
+    /** Comes to what {@link #profile} would, and changes nothing. */
+    static ScriptCall judgeProfile(Mutation winner, long revision) {
+        return new ScriptCall(
+                Script.JUDGE_PROFILE,
+                List.of(
+                        Keys.profileVersion(winner.type(), winner.identity()),
+                        Keys.profile(winner.type(), winner.identity()),
+                        tieKey(winner)),
+                bytes(Keys.versionText(winner.version()), winner.identity(), revision));
     }
 
     static ScriptCall addNewItem(Mutation.OfProfile item, String scene, long revision) {
@@ -55,8 +65,10 @@ record ScriptCall(Script script, List<String> keys, List<byte[]> arguments) {
         return bytes;
     }
 
-    List<byte[]> keyBytes() {
-        return bytes(keys.toArray());
+    /** The first arguments of every script that a snapshot guards. */
+    static List<byte[]> argumentsOf(Fence fence) {
+        return bytes(
+                fence.revision(), fence.foreignAfter(), fence.foreignUpTo(), fence.besideOtherJob() ? "beside" : "");
     }
 
     private static ScriptCall newItem(Mutation.OfProfile item, String scene, long revision, String action) {

@@ -3,50 +3,53 @@ package dev.openrec.stores.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
-import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
-import redis.clients.jedis.Response;
-import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
+import redis.clients.jedis.exceptions.JedisNoScriptException;
 
-/** Sends script calls in bounded batches on one connection, and checks every reply. */
+/** Sends script calls in bounded batches on one connection, and checks every reply. Calls in a batch may be reordered. */
 final class ScriptPipeline implements AutoCloseable {
     private static final int BATCH_CALLS = 500;
     private static final long BATCH_BYTES = 4 << 20;
 
+    /** Under a limited rate, batches are small enough for this many a second. */
+    private static final int BATCHES_PER_SECOND = 20;
+
     private final RedisAddress redis;
-    private final Jedis jedis;
-    private final Map<Script, byte[]> loaded = new EnumMap<>(Script.class);
-    private final List<Call> batch = new ArrayList<>();
+    private final Link link;
+    private final double callsPerSecond;
+    private List<Call> batch = new ArrayList<>();
     private long batchBytes;
+    private long lastSentNanos = System.nanoTime();
 
     private record Call(ScriptCall script, Consumer<Outcome> then) {}
 
-    ScriptPipeline(RedisAddress redis) {
+    /** {@code callsPerSecond} is infinite for no limit. */
+    ScriptPipeline(RedisAddress redis, double callsPerSecond) {
         this.redis = redis;
-        try {
-            this.jedis = redis.connect();
-        } catch (JedisException e) {
-            throw redis.failure(e);
-        }
+        this.link = Link.open(redis);
+        this.callsPerSecond = callsPerSecond;
     }
 
     /** The outcome is handed to {@code then}, at the latest on {@link #flush}. */
     void send(ScriptCall call, Consumer<Outcome> then) {
         batch.add(new Call(call, then));
         call.arguments().forEach(argument -> batchBytes += argument.length);
-        if (batch.size() >= BATCH_CALLS || batchBytes >= BATCH_BYTES) {
+        if (batch.size() >= Math.min(BATCH_CALLS, callsPerSecond / BATCHES_PER_SECOND) || batchBytes >= BATCH_BYTES) {
             flush();
         }
     }
 
-    /** Sends a call and waits for its outcome. */
+    /** Sends a call after all those before it, and waits for its outcome. */
     Outcome run(ScriptCall call) {
+        flush();
         List<Outcome> outcome = new ArrayList<>();
         batch.add(new Call(call, outcome::add));
         flush();
@@ -54,40 +57,45 @@ final class ScriptPipeline implements AutoCloseable {
     }
 
     void flush() {
-        List<Response<Object>> replies = new ArrayList<>();
-        try {
-            for (Call call : batch) {
-                loaded.computeIfAbsent(
-                        call.script().script(),
-                        script -> jedis.scriptLoad(script.source().getBytes(UTF_8)));
-            }
-            try (Pipeline pipeline = jedis.pipelined()) {
-                for (Call call : batch) {
-                    ScriptCall script = call.script();
-                    replies.add(pipeline.evalsha(loaded.get(script.script()), script.keyBytes(), script.arguments()));
-                }
-            }
-        } catch (JedisException e) {
-            throw redis.failure(e);
-        }
-        for (int i = 0; i < batch.size(); i++) {
-            batch.get(i).then().accept(outcomeOf(batch.get(i), replies.get(i)));
-        }
-        batch.clear();
         batchBytes = 0;
+        while (!batch.isEmpty()) {
+            List<Call> calls = batch;
+            batch = new ArrayList<>();
+            keepPace(calls.size());
+            List<Object> replies = link.call(jedis -> {
+                Pipeline pipeline = jedis.pipelined();
+                Set<Script> sent = EnumSet.noneOf(Script.class);
+                calls.forEach(call -> Step.calling(call.script(), sent).addTo(pipeline));
+                return pipeline.syncAndReturnAll();
+            });
+            for (int i = 0; i < calls.size(); i++) {
+                take(calls.get(i), replies.get(i));
+            }
+        }
     }
 
     @Override
     public void close() {
-        jedis.close();
+        link.close();
     }
 
-    private Outcome outcomeOf(Call call, Response<Object> reply) {
-        try {
-            return Outcome.valueOf(new String((byte[]) reply.get(), UTF_8));
-        } catch (JedisDataException e) {
-            throw new OpenrecException(
-                    redis.refusal(call.script().keys(), e) + ". Mend that and run the command again.", e);
+    private void take(Call call, Object reply) {
+        if (reply instanceof JedisNoScriptException) {
+            // SCRIPT FLUSH came in mid-batch.
+            batch.add(call);
+        } else if (reply instanceof JedisException refusal) {
+            String refused = Failures.refusal(redis, call.script().keys(), refusal);
+            throw Failures.comesOfFailover(refusal)
+                    ? new OutageException(refused)
+                    : new OpenrecException(refused + ". Mend that and run the command again.", refusal);
+        } else {
+            call.then().accept(Outcome.valueOf(new String((byte[]) reply, UTF_8)));
         }
+    }
+
+    private void keepPace(int calls) {
+        long due = lastSentNanos + (long) (calls * 1e9 / callsPerSecond);
+        Pauses.sleep(Duration.ofNanos(due - System.nanoTime()));
+        lastSentNanos = System.nanoTime();
     }
 }

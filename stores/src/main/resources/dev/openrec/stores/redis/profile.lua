@@ -1,15 +1,5 @@
--- KEYS: the entity's version, the entity, its tie key, then each new: set that must not hold it.
--- ARGV: our version, the id, our revision, and the entity's JSON unless it is deleted.
-local function parse(version)
-  local occurredAt, deleted = string.match(version or '', '^(%-?%d+):([01])$')
-  return tonumber(occurredAt or ''), deleted
-end
-local storedAt, storedDeleted = parse(redis.call('GET', KEYS[1]))
-local at, deleted = parse(ARGV[1])
-if storedAt and (storedAt > at or (storedAt == at and storedDeleted > deleted)) then
-  return 'SUPERSEDED'
-end
-if storedAt == at and storedDeleted == deleted and tieSettledAfter(ARGV[3]) then
+-- KEYS[4..] are the new: sets that must not hold the item. ARGV[4] is the entity's JSON, unless it is deleted.
+if profileIsNewer() then
   return 'SUPERSEDED'
 end
 for i = 4, #KEYS do

@@ -86,13 +86,15 @@ class HistoryTest {
 
     static List<String> readAll(History history, long bytesPerTask) {
         List<String> lines = new ArrayList<>();
-        history.tasks(bytesPerTask).stream().flatMap(List::stream).forEach(slice -> {
-            try (SliceReader reader = new SliceReader(slice)) {
-                for (Line line = reader.next(); line != null; line = reader.next()) {
-                    lines.add(new String(line.bytes(), UTF_8));
-                }
-            }
-        });
+        Slice.inTasks(history.slices(), bytesPerTask).stream()
+                .flatMap(List::stream)
+                .forEach(slice -> {
+                    try (SliceReader reader = new SliceReader(slice)) {
+                        for (Line line = reader.next(); line != null; line = reader.next()) {
+                            lines.add(new String(line.bytes(), UTF_8));
+                        }
+                    }
+                });
         return lines;
     }
 

@@ -41,6 +41,7 @@ class FencedWriterIT {
     private static final String SNAPSHOT = "feature:user:{u}";
     private static final String CLICKS = "event:{u}:home:click";
 
+    private final List<Outcome> outcomes = new ArrayList<>();
     private RedisServer server;
     private Jedis redis;
 
@@ -58,6 +59,7 @@ class FencedWriterIT {
                 Arguments.of("{\"asOfTime\":" + (NOW + 3600) + "}", Outcome.SUPERSEDED),
                 Arguments.of("{\"asOfTime\":" + (NOW - 600) + "}", Outcome.WRITTEN),
                 Arguments.of("{\"asOfTime\":" + NOW * 1000 + "}", Outcome.WRITTEN),
+                Arguments.of("{\"revision\":" + REVISION * 1000 + "}", Outcome.WRITTEN),
                 Arguments.of("garbage", Outcome.WRITTEN));
     }
 
@@ -66,9 +68,9 @@ class FencedWriterIT {
     void aSnapshotAndItsUsersSetsAreWrittenOnlyOverWhatIsNotNewer(String stored, Outcome expected) {
         redis.set(SNAPSHOT, stored);
 
-        List<Outcome> outcomes = write(writer -> {
-            writer.eventSet(List.of(new SetMember("u", CLICKS, "i", 5L)).iterator());
-            writer.snapshot(new Entity(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8));
+        write(writer -> {
+            writer.eventSet(List.of(new SetMember("u", CLICKS, "i", 5L)).iterator(), outcomes::add);
+            writer.snapshot(new Entity(EntityKind.USER, "u"), () -> "{\"a\":1}".getBytes(UTF_8), outcomes::add);
         });
 
         boolean written = expected == Outcome.WRITTEN;
@@ -82,11 +84,13 @@ class FencedWriterIT {
         redis.set(SNAPSHOT, "{\"asOfTime\":100,\"catalogSha256\":\"7a\"}");
         redis.zadd(CLICKS, 1, "theirs");
 
-        List<Outcome> outcomes = write(writer -> {
+        write(writer -> {
             for (String key : List.of(CLICKS, "event:{u}:home:buy")) {
-                writer.eventSet(LongStream.range(0, 1234)
-                        .mapToObj(i -> new SetMember("u", key, "i" + i, i))
-                        .iterator());
+                writer.eventSet(
+                        LongStream.range(0, 1234)
+                                .mapToObj(i -> new SetMember("u", key, "i" + i, i))
+                                .iterator(),
+                        outcomes::add);
             }
         });
 
@@ -103,9 +107,9 @@ class FencedWriterIT {
         Message item = Message.parse(
                 Messages.insert("item", 5, "{'id':'i','scene':'home'}").getBytes(UTF_8), EntityType.ITEM);
 
-        List<Outcome> outcomes = write(writer -> {
-            writer.profile(item, List.of("old"));
-            writer.addNewItem((Mutation.OfProfile) item.mutation(), "home");
+        write(writer -> {
+            writer.profile(item, List.of("old"), outcomes::add);
+            writer.addNewItem((Mutation.OfProfile) item.mutation(), "home", outcomes::add);
         });
 
         assertThat(outcomes).containsExactly(expected, expected);
@@ -134,20 +138,21 @@ class FencedWriterIT {
         redis.set("event:{u}:home:7", "not a set");
 
         assertThatThrownBy(() -> write(writer -> IntStream.range(0, 20)
-                        .forEach(i -> writer.eventSet(List.of(new SetMember("u", "event:{u}:home:" + i, "i", 1L))
-                                .iterator()))))
+                        .forEach(i -> writer.eventSet(
+                                List.of(new SetMember("u", "event:{u}:home:" + i, "i", 1L))
+                                        .iterator(),
+                                outcomes::add))))
                 .isInstanceOf(OpenrecException.class)
                 .hasMessageContaining("event:{u}:home:7")
                 .hasMessageContaining("WRONGTYPE");
     }
 
-    private List<Outcome> write(Consumer<FencedWriter> writes) {
-        List<Outcome> outcomes = new ArrayList<>();
+    private void write(Consumer<FencedWriter> writes) {
         Fence fence = Fence.at(Instant.ofEpochSecond(NOW), Optional.empty());
-        try (FencedWriter writer = new FencedWriter(RedisAddress.parse(server.url()), fence, outcomes::add)) {
+        try (FencedWriter writer =
+                FencedWriter.writing(RedisAddress.parse(server.url()), fence, Double.POSITIVE_INFINITY)) {
             writes.accept(writer);
             writer.flush();
         }
-        return outcomes;
     }
 }

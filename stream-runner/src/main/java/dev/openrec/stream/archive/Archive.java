@@ -1,6 +1,7 @@
 package dev.openrec.stream.archive;
 
 import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.history.Lineage;
 import dev.openrec.stores.history.MessageReader;
 import java.time.Instant;
 import java.util.List;
@@ -23,7 +24,9 @@ public interface Archive {
 
     MessageReader read(HistoryFile file);
 
-    /** The current generation, if it was made from nothing but these files as they are now. */
+    Lineage lineageOf(HistoryFile file);
+
+    /** The current generation, if it was made from nothing but these files as they are now, or what they hold. */
     Optional<Seed> seedWithin(List<HistoryFile> files);
 
     /** Makes the records durable, and returns the new history files. After a failure, any whole files may be there. */

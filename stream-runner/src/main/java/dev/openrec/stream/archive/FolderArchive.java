@@ -11,11 +11,13 @@ import dev.openrec.stores.folder.RejectedRecord;
 import dev.openrec.stores.folder.StagedFile;
 import dev.openrec.stores.folder.Workspace;
 import dev.openrec.stores.generation.Generations;
-import dev.openrec.stores.generation.Manifest;
+import dev.openrec.stores.generation.Head;
 import dev.openrec.stores.generation.MutationReader;
+import dev.openrec.stores.history.History;
 import dev.openrec.stores.history.HistoryBatch;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.history.HistoryWatch;
+import dev.openrec.stores.history.Lineage;
 import dev.openrec.stores.history.MessageReader;
 import java.io.IOException;
 import java.time.Instant;
@@ -23,7 +25,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -100,20 +101,21 @@ public final class FolderArchive implements Archive, AutoCloseable {
     }
 
     @Override
+    public Lineage lineageOf(HistoryFile file) {
+        return attempt("Cannot read " + data.history(), () -> Lineage.of(data.history(), file));
+    }
+
+    @Override
     public Optional<Seed> seedWithin(List<HistoryFile> files) {
         return attempt("Cannot list " + data.generations(), new Generations(data)::findCurrent)
-                .flatMap(generation -> {
-                    Manifest manifest = generation.manifest();
-                    if (!Set.copyOf(files).containsAll(manifest.files())) {
-                        return Optional.empty();
-                    }
-                    return Optional.of(new Seed(
-                            generation.id(),
-                            manifest.files(),
-                            generation.mutationFiles().stream()
-                                    .<Supplier<MessageReader>>map(part -> () -> new MutationReader(part))
-                                    .toList()));
-                });
+                .flatMap(generation -> attempt(
+                        "Cannot read " + data.history(), () -> Head.of(generation, new History(data.history(), files))))
+                .map(head -> new Seed(
+                        head.generation().id(),
+                        head.manifest().files(),
+                        head.generation().mutationFiles().stream()
+                                .<Supplier<MessageReader>>map(part -> () -> new MutationReader(part))
+                                .toList()));
     }
 
     @Override

@@ -5,8 +5,10 @@ import dev.openrec.core.OutageException;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Rejection;
 import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.history.Lineage;
 import dev.openrec.stores.history.MessageReader;
 import dev.openrec.stream.archive.Archive;
+import dev.openrec.stream.state.KnownFiles;
 import dev.openrec.stream.state.StreamState;
 import dev.openrec.stream.state.Target;
 import java.util.ArrayDeque;
@@ -62,8 +64,10 @@ final class HistoryIntake implements AutoCloseable {
     void readSome(Consumer<Target> marks) {
         if (seedParts.isEmpty()) {
             HistoryFile file = files.getFirst();
-            if (state.files().contains(file) || readToEnd(() -> archive.read(file), file.path(), marks)) {
-                state.files().add(files.removeFirst());
+            if (reader == null && isKnown(file)) {
+                files.removeFirst();
+            } else if (readToEnd(() -> archive.read(file), file.path(), marks)) {
+                state.files().add(archive.lineageOf(files.removeFirst()));
             }
             return;
         }
@@ -89,12 +93,28 @@ final class HistoryIntake implements AutoCloseable {
     }
 
     private void offer(List<HistoryFile> listed) {
-        listed.stream().filter(file -> !state.files().contains(file)).forEach(files::add);
+        listed.stream().filter(file -> !isKnown(file)).forEach(files::add);
         Set<HistoryFile> covered = seedParts.isEmpty() ? Set.of() : Set.copyOf(coveredBySeed);
-        long toRead = files.stream().filter(file -> !covered.contains(file)).count();
+        long toRead = files.stream()
+                .filter(file -> covered.isEmpty() || !archive.lineageOf(file).isCoveredBy(covered::contains))
+                .count();
         if (toRead > 0) {
             context.progress().note("Folding in " + toRead + (toRead == 1 ? " history file." : " history files."));
         }
+    }
+
+    /** A merged file is known once all that it holds is, and is noted in their place. */
+    private boolean isKnown(HistoryFile file) {
+        KnownFiles known = state.files();
+        if (known.contains(file)) {
+            return true;
+        }
+        Lineage lineage = archive.lineageOf(file);
+        boolean covered = lineage.isCoveredBy(known::contains);
+        if (covered) {
+            known.add(lineage);
+        }
+        return covered;
     }
 
     /** Returns whether the end came within this turn's share of lines. */

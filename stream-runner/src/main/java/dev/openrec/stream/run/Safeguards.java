@@ -7,11 +7,13 @@ import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.stores.history.HistoryBatch;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.redis.ServingStore;
+import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.archive.Checkpoint;
 import dev.openrec.stream.archive.FolderArchive;
 import dev.openrec.stream.state.KnownFiles;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Reasons not to start: each would put wrong values where right ones are. */
 public final class Safeguards {
@@ -19,7 +21,11 @@ public final class Safeguards {
 
     /** Fails if Redis has snapshots whose events the history cannot have. */
     public static void checkNoSnapshotWouldShrink(
-            Policy policy, ServingStore serving, Optional<Checkpoint> checkpoint, List<HistoryFile> history) {
+            Policy policy,
+            ServingStore serving,
+            Optional<Checkpoint> checkpoint,
+            Archive archive,
+            List<HistoryFile> history) {
         List<HistoryFile> events = history.stream()
                 .filter(file -> file.entityType() == EntityType.EVENT && file.size() > 0)
                 .toList();
@@ -31,7 +37,9 @@ public final class Safeguards {
             wouldShrink = serving.hasSnapshotThat(Snapshot::isStamped);
         } else {
             // A trial run on another Redis leaves some history, but none of it from the job that fed this one.
-            wouldShrink = events.stream().allMatch(file -> HistoryBatch.wasWrittenBy(FolderArchive.WRITER, file))
+            wouldShrink = events.stream()
+                            .flatMap(file -> archive.lineageOf(file).originals())
+                            .allMatch(file -> HistoryBatch.wasWrittenBy(FolderArchive.WRITER, file))
                     && !serving.isClaimed()
                     && serving.hasSnapshotThat(json -> Snapshot.isStamped(json) && !Snapshot.hasRevision(json));
         }
@@ -45,9 +53,14 @@ public final class Safeguards {
         }
     }
 
-    /** Also forgets the files that are gone. */
-    static void checkStateIsOf(List<HistoryFile> history, KnownFiles known, String stateFolder, Progress progress) {
-        long gone = known.keepOnly(history);
+    /** Also forgets the files that are gone. One that a merged file holds is not. */
+    static void checkStateIsOf(
+            Archive archive, List<HistoryFile> history, KnownFiles known, String stateFolder, Progress progress) {
+        long gone = known.keepOnly(history.stream()
+                .flatMap(file -> known.contains(file)
+                        ? Stream.of(file)
+                        : archive.lineageOf(file).files())
+                .toList());
         if (gone > 0 && known.isEmpty()) {
             throw new OpenrecException(
                     "The state in " + stateFolder + " was made from history files of which the data folder"

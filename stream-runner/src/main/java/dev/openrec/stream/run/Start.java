@@ -33,8 +33,8 @@ record Start(
         Optional<Instant> mark = archive.mark();
         List<HistoryFile> history = archive.allFiles();
 
-        Safeguards.checkStateIsOf(history, state.files(), durable.toString(), context.progress());
-        Safeguards.checkNoSnapshotWouldShrink(policy, serving, checkpoint, history);
+        Safeguards.checkStateIsOf(archive, history, state.files(), durable.toString(), context.progress());
+        Safeguards.checkNoSnapshotWouldShrink(policy, serving, checkpoint, archive, history);
         Intake intake = new Intake(
                 topics,
                 bookmark.map(Bookmark::positions).orElse(List.of()),

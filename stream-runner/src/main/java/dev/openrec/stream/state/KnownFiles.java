@@ -2,6 +2,7 @@ package dev.openrec.stream.state;
 
 import dev.openrec.core.codec.ByteWriter;
 import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.history.Lineage;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -28,6 +29,12 @@ public final class KnownFiles {
 
     public void add(HistoryFile file) {
         store.put(keyOf(file.path()), stampOf(file));
+    }
+
+    /** Takes a merged file in place of those that it holds. */
+    public void add(Lineage read) {
+        read.files().skip(1).forEach(held -> store.remove(keyOf(held.path())));
+        add(read.file());
     }
 
     /** Forgets the files that are not among these, and returns how many they were. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.stores.folder.RejectedRecord;
 import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.history.Lineage;
 import dev.openrec.stores.history.MessageReader;
 import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.archive.Arrivals;
@@ -131,4 +132,9 @@ public final class FakeArchive implements Archive {
 
     @Override
     public void report(Pause pause) {}
+
+    @Override
+    public Lineage lineageOf(HistoryFile file) {
+        return Lineage.plain(file);
+    }
 }

@@ -1,0 +1,96 @@
+package dev.openrec.backfill.audit;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.Progress;
+import dev.openrec.core.UsageException;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.serving.KeyKind;
+import dev.openrec.rebuild.BatchRun;
+import dev.openrec.rebuild.Reading;
+import dev.openrec.rebuild.Recomputed;
+import dev.openrec.stores.files.Location;
+import dev.openrec.stores.redis.RedisPass;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.time.Clock;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares every kind of served key with history, in the order that a restore writes them.
+ *
+ * @param saveExtra the file for messages made from extra keys; null for none
+ */
+public record Verify(
+        AuditRequest request,
+        Sample sample,
+        boolean repair,
+        boolean prune,
+        @Nullable File saveExtra) {
+    public record Report(Reading reading, Findings findings) {}
+
+    public Verify {
+        if (saveExtra != null && (prune || request.dryRun())) {
+            throw new UsageException(
+                    "--save-extra cannot go with --prune or --dry-run. Save and import first; prune later.");
+        }
+    }
+
+    /** Whether it would write, were it not a dry run. */
+    public boolean writes() {
+        return repair || prune;
+    }
+
+    /** Whether Redis still has a key that is different or missing. */
+    public boolean leavesFaults(Report report) {
+        Findings findings = report.findings();
+        return (repair && !request.dryRun() ? findings.leftToOtherJob() : findings.faults()) > 0;
+    }
+
+    public Report run(Clock clock, Progress progress) {
+        RedisPass redis = request.checkedPass(writes(), progress);
+        if (saveExtra != null) {
+            save(List.of(), saveExtra);
+        }
+        return BatchRun.run(Verify.class, request.source(), clock, progress, run -> {
+            Location extraFolder = saveExtra == null ? null : run.staging().resolve("extra");
+            Findings findings = run.over(
+                    redis,
+                    fence -> compare(request.keysOf(run), request.audit(run, fence, repair, prune, extraFolder)));
+            if (saveExtra != null) {
+                save(findings.extraFiles, saveExtra);
+            }
+            return new Report(run.reading(), findings);
+        });
+    }
+
+    private Findings compare(Recomputed keys, Audit audit) {
+        Findings all = new Findings();
+        all.addAll(keys.eachProfile(
+                "Checking items", EntityType.ITEM, sample, audit.task(new ProfileCheck(KeyKind.ITEMS))));
+        all.addAll(keys.eachScene("Checking new: sets", sample, audit.task(new NewSetCheck())));
+        all.addAll(keys.eachProfile(
+                "Checking users", EntityType.USER, sample, audit.task(new ProfileCheck(KeyKind.USERS))));
+        all.addAll(keys.eachEventSet("Checking event sets", sample, audit.eventSets(true)));
+        // Before the snapshots, since a repaired one no longer shows that another job keeps its user's sets.
+        all.addAll(keys.eachKeyNotNamed("Looking for extra keys", audit.redis(), sample, audit.task(new ExtraCheck())));
+        all.addAll(keys.eachEntity("Checking snapshots", sample, audit.task(new SnapshotCheck(null, false))));
+        return all;
+    }
+
+    /** Called first with nothing, so that a bad path shows before the work. */
+    private static void save(List<Location> parts, File target) {
+        try (OutputStream out = Files.newOutputStream(target.toPath())) {
+            for (Location part : parts) {
+                try (InputStream in = part.open()) {
+                    in.transferTo(out);
+                }
+            }
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot write to " + target, e);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.openrec.backfill.input;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.message.Rejection;
+import dev.openrec.core.message.Text;
+import dev.openrec.stores.files.Line;
+import java.io.InputStream;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** A list of ids, one on each line. Spaces around an id are dropped, unless it is in double quotes as CSV has them. */
+public final class IdFile {
+    public static final int MOST_IDS = 1_000_000;
+
+    private IdFile() {}
+
+    /** In the file's order; never empty. */
+    public static Set<String> read(String name, InputStream standardInput) {
+        Set<String> ids = new LinkedHashSet<>();
+        try (InputFile file = new InputFile(name, standardInput, "Nothing was done")) {
+            for (Line line = file.next(); line != null; line = file.next()) {
+                String id = idIn(line, file + " line " + line.number());
+                if (!Text.isBlank(id) && ids.add(id) && ids.size() > MOST_IDS) {
+                    throw new OpenrecException("Nothing was done: " + file + " has over a million ids. Split it.");
+                }
+            }
+            if (ids.isEmpty()) {
+                throw new OpenrecException("Nothing was done: " + file + " has no ids.");
+            }
+        }
+        return ids;
+    }
+
+    private static String idIn(Line line, String place) {
+        String fault;
+        try {
+            String text = Text.decode(line.bytes()).replaceAll("^[\\h\\s]+|(?<![\\h\\s])[\\h\\s]+$", "");
+            boolean quoted = text.length() > 1 && text.startsWith("\"") && text.endsWith("\"");
+            String inner = quoted ? text.substring(1, text.length() - 1) : text;
+            if (line.isTooLarge() || text.contains("\0")) {
+                fault = "is not a line of UTF-8 text; save the file as UTF-8";
+            } else if (text.chars().allMatch(c -> c == ',' || c == ';' || c == '\t')) {
+                return "";
+            } else if (quoted ? inner.replace("\"\"", "").contains("\"") : text.matches("(?s).*[,;\t\"].*")) {
+                fault = "has several cells, or a stray quote. Give one id on each line, in double quotes if it has a"
+                        + " comma, semicolon, tab or quote";
+            } else {
+                return inner.replace("\"\"", "\"");
+            }
+        } catch (Rejection notText) {
+            fault = "is " + notText.detail();
+        }
+        throw new OpenrecException("Nothing was done: " + place + " " + fault + ".");
+    }
+}

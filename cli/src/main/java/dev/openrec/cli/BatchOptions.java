@@ -1,0 +1,77 @@
+package dev.openrec.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.backfill.audit.AuditRequest;
+import dev.openrec.cli.settings.RedisSettings;
+import dev.openrec.cli.settings.Setting;
+import dev.openrec.cli.settings.Settings;
+import dev.openrec.core.UsageException;
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.serving.NewItems;
+import dev.openrec.rebuild.Source;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The flags of the commands that compute from history on Spark. */
+final class BatchOptions {
+    @Mixin
+    HistoryOption history;
+
+    @Option(names = "--redis", paramLabel = "URL", order = 701, description = "The Redis, as in redis://127.0.0.1:6379")
+    @Nullable
+    String redis;
+
+    @Option(names = "--adopt", order = 702, description = "Write to a Redis that another data folder has fed.")
+    boolean adopt;
+
+    @Option(
+            names = "--full",
+            order = 703,
+            description = "Read all of history, rather than start from the current generation.")
+    boolean full;
+
+    @Option(names = "--master", paramLabel = "URL", order = 704, description = "The Spark master. Default: local[*]")
+    @Nullable
+    String master;
+
+    @Option(
+            names = "--wait",
+            order = 705,
+            description = "Queue behind another batch job on this data folder, instead of failing.")
+    boolean waitForTurn;
+
+    @Option(names = "--dry-run", order = 706, description = "Print what would be written, and change nothing.")
+    boolean dryRun;
+
+    @Option(names = "--json", order = 707, description = "Print the summary as one JSON object.")
+    boolean json;
+
+    @Mixin
+    CommonOptions common;
+
+    Settings settings(Openrec openrec) {
+        return common.settings(openrec).withFlag(Setting.REDIS_URL, redis).withFlag(Setting.SPARK_MASTER, master);
+    }
+
+    Source source(Settings settings) {
+        return new Source(
+                settings.data(), history.in(settings), full, waitForTurn, settings.text(Setting.SPARK_MASTER));
+    }
+
+    /** {@code rate} is null for no limit. */
+    AuditRequest audit(Settings settings, @Nullable Double rate) {
+        if (rate != null && !(rate > 0)) {
+            throw new UsageException("--rate must be above 0.");
+        }
+        return new AuditRequest(
+                source(settings),
+                BuiltInFeatures.CATALOG,
+                RedisSettings.required(settings),
+                adopt,
+                new NewItems(settings.integer(Setting.REDIS_NEW_MAX_ITEMS)),
+                requireNonNullElse(rate, Double.POSITIVE_INFINITY),
+                dryRun);
+    }
+}

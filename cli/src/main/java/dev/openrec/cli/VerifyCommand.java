@@ -1,0 +1,65 @@
+package dev.openrec.cli;
+
+import dev.openrec.backfill.audit.Sample;
+import dev.openrec.backfill.audit.Verify;
+import dev.openrec.cli.output.AuditWords;
+import dev.openrec.cli.output.Console;
+import dev.openrec.cli.output.VerifySummary;
+import java.io.File;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
+
+@Command(name = "verify", description = "Compare Redis with history, and exit 3 if a key is different or missing.")
+final class VerifyCommand implements Callable<Integer> {
+    @ParentCommand
+    Openrec openrec;
+
+    @Option(
+            names = "--sample",
+            paramLabel = "N%%",
+            order = 1,
+            description = "Only this share of the keys, picked by their hash.")
+    @Nullable
+    String sample;
+
+    @Option(names = "--repair", order = 2, description = "Write what is different or missing.")
+    boolean repair;
+
+    @Option(names = "--prune", order = 3, description = "Delete the keys and set members that history does not name.")
+    boolean prune;
+
+    @Option(
+            names = "--save-extra",
+            paramLabel = "FILE",
+            order = 4,
+            description = "Write those users, items and set members to a file, as messages that import takes.")
+    @Nullable
+    File saveExtra;
+
+    @Option(names = "--rate", paramLabel = "N", order = 5, description = "At most this many writes a second.")
+    @Nullable
+    Double rate;
+
+    @Mixin
+    BatchOptions batch;
+
+    @Override
+    public Integer call() throws IOException {
+        Verify job = new Verify(
+                batch.audit(batch.settings(openrec), rate),
+                sample == null ? Sample.ALL : Sample.parse(sample),
+                repair,
+                prune,
+                saveExtra);
+        Console console = openrec.console;
+        console.note(AuditWords.places(job.request(), job.writes()));
+        Verify.Report report = job.run(openrec.surroundings.clock(), console);
+        console.print(new VerifySummary(job, report), batch.json);
+        return job.leavesFaults(report) ? Openrec.CHECK_FAILED : Openrec.DONE;
+    }
+}

@@ -1,0 +1,50 @@
+package dev.openrec.cli.output;
+
+import dev.openrec.stores.history.Compaction;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What a compaction did, or would do. */
+public record CompactionSummary(Compaction.Plan plan, boolean dryRun) implements Printable {
+    @Override
+    public List<String> lines() {
+        List<String> lines = new ArrayList<>();
+        lines.add(
+                plan.merges().isEmpty()
+                        ? "Nothing to merge: no finished day has several small files."
+                        : (dryRun ? "Would merge " : "Merged ") + Words.count(merged(), "small file") + " into "
+                                + Words.number(plan.merges().size()) + ".");
+        if (deleted() > 0) {
+            lines.add(Words.row(
+                    dryRun ? "To delete" : "Deleted", Words.count(deleted(), "file") + ", merged a day or more ago"));
+        }
+        if (merged() + plan.waiting() > 0) {
+            lines.add(Words.row(
+                    "Kept",
+                    Words.count(merged() + plan.waiting(), "merged file")
+                            + ", for readers; a run a day after their merge deletes them"));
+        }
+        return lines;
+    }
+
+    @Override
+    public Map<String, Object> json() {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("dryRun", dryRun);
+        json.put("merged", merged());
+        json.put("into", plan.merges().size());
+        json.put("deleted", deleted());
+        json.put("kept", merged() + plan.waiting());
+        return json;
+    }
+
+    private long merged() {
+        return plan.merges().stream().mapToLong(merge -> merge.files().size()).sum();
+    }
+
+    private long deleted() {
+        return plan.releases().stream().mapToLong(Compaction.Release::files).sum();
+    }
+}

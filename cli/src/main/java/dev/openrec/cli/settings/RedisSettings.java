@@ -1,0 +1,98 @@
+package dev.openrec.cli.settings;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UsageException;
+import dev.openrec.core.message.Text;
+import dev.openrec.stores.redis.Credentials;
+import dev.openrec.stores.redis.RedisAddress;
+import dev.openrec.stores.redis.Tls;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The Redis that the settings name, with the secrets and certificates that they point to. */
+public final class RedisSettings {
+    private static final List<Setting> OF_TLS =
+            List.of(Setting.REDIS_TLS_CA_FILE, Setting.REDIS_TLS_CHECK, Setting.REDIS_TLS_KEYSTORE);
+
+    private RedisSettings() {}
+
+    public static Optional<RedisAddress> address(Settings settings) {
+        RedisAddress named;
+        if (settings.isNamed(Setting.REDIS_URL)) {
+            named = RedisAddress.parse(settings.text(Setting.REDIS_URL));
+        } else if (settings.isNamed(Setting.REDIS_HOST)) {
+            named = RedisAddress.of(
+                    settings.text(Setting.REDIS_HOST),
+                    settings.integer(Setting.REDIS_PORT),
+                    settings.integer(Setting.REDIS_DATABASE));
+        } else {
+            return Optional.empty();
+        }
+        if (settings.isNamed(Setting.REDIS_DATABASE) && named.database() != settings.integer(Setting.REDIS_DATABASE)) {
+            throw new UsageException("redis.database and the Redis address disagree. A URL names its database as /N.");
+        }
+        if (named.tls() == null && OF_TLS.stream().anyMatch(settings::isNamed)) {
+            throw new UsageException(
+                    "redis.tls.* is set, but " + named + " is not encrypted. Begin its URL with rediss.");
+        }
+        return Optional.of(named.completedBy(
+                credentials(settings, Setting.REDIS_USER, Setting.REDIS_PASSWORD),
+                credentials(settings, Setting.SENTINEL_USER, Setting.SENTINEL_PASSWORD),
+                tls(settings)));
+    }
+
+    public static RedisAddress required(Settings settings) {
+        return address(settings)
+                .orElseThrow(() -> new UsageException("Name Redis with --redis URL, redis.url or redis.host."));
+    }
+
+    private static Credentials credentials(Settings settings, Setting user, Setting password) {
+        return new Credentials(
+                Text.unlessBlank(settings.text(user)),
+                secret(settings, password).orElse(null));
+    }
+
+    private static Tls tls(Settings settings) {
+        Tls tls = Tls.DEFAULT.checking(Tls.Check.valueOf(
+                settings.textUnlessEmpty(Setting.REDIS_TLS_CHECK).toUpperCase(Locale.ROOT)));
+        if (settings.isNamed(Setting.REDIS_TLS_CA_FILE)) {
+            tls = tls.trusting(new File(settings.text(Setting.REDIS_TLS_CA_FILE)));
+        }
+        return settings.isNamed(Setting.REDIS_TLS_KEYSTORE)
+                ? tls.identifiedBy(
+                        new File(settings.text(Setting.REDIS_TLS_KEYSTORE)),
+                        secret(settings, Setting.REDIS_TLS_KEYSTORE_PASSWORD).orElse(""))
+                : tls;
+    }
+
+    private static Optional<String> secret(Settings settings, Setting secret) {
+        Setting file = secret.twin().orElseThrow();
+        if (!settings.isNamed(file)) {
+            return Optional.of(secret).filter(settings::isNamed).map(settings::text);
+        }
+        // The path is not shown: it may be the password, given under the wrong key.
+        String problem = "The file that " + file.key() + " names";
+        try {
+            List<String> lines = Files.readString(Path.of(settings.text(file)))
+                    .replaceFirst("^\uFEFF", "")
+                    .lines()
+                    .filter(line -> !line.isEmpty())
+                    .toList();
+            if (lines.size() != 1) {
+                throw new OpenrecException(problem + " must have one line, the password.");
+            }
+            return Optional.of(lines.get(0));
+        } catch (NoSuchFileException e) {
+            throw new OpenrecException(problem + " does not exist.");
+        } catch (IOException | InvalidPathException e) {
+            throw new OpenrecException(problem + " cannot be read as UTF-8 text. Check its permissions.");
+        }
+    }
+}

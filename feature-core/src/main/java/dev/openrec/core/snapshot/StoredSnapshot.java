@@ -1,0 +1,152 @@
+package dev.openrec.core.snapshot;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.openrec.core.feature.Catalog;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** A snapshot as any writer may have left it. Its per-second buckets stay text until they are compared. */
+public final class StoredSnapshot {
+    static final String AS_OF_TIME = "asOfTime";
+    static final String STATS = "recentEventStats";
+    static final List<String> BUCKETS = List.of("recentEventTimeCounts", STATS);
+
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private final byte[] json;
+    private final ObjectNode head;
+    private final Map<String, Integer> bucketsAt;
+
+    private StoredSnapshot(byte[] json, ObjectNode head, Map<String, Integer> bucketsAt) {
+        this.json = json;
+        this.head = head;
+        this.bucketsAt = bucketsAt;
+    }
+
+    /** Empty unless it is a JSON object with an {@code asOfTime}. */
+    public static Optional<StoredSnapshot> parse(byte[] json) {
+        ObjectNode head = JSON.createObjectNode();
+        Map<String, Integer> bucketsAt = new HashMap<>();
+        try (JsonParser parser = JSON.createParser(json)) {
+            if (parser.nextToken() != JsonToken.START_OBJECT) {
+                return Optional.empty();
+            }
+            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                if (parser.nextToken() == JsonToken.START_OBJECT && BUCKETS.contains(name)) {
+                    bucketsAt.put(name, (int) parser.currentTokenLocation().getByteOffset());
+                    parser.skipChildren();
+                } else {
+                    head.set(name, JSON.readTree(parser));
+                }
+            }
+            boolean whole =
+                    parser.nextToken() == null && head.path(AS_OF_TIME).isNumber() && !bucketsAt.containsValue(-1);
+            return whole ? Optional.of(new StoredSnapshot(json, head, bucketsAt)) : Optional.empty();
+        } catch (IOException damaged) {
+            return Optional.empty();
+        }
+    }
+
+    public long asOfTime() {
+        return head.path(AS_OF_TIME).asLong();
+    }
+
+    /** The second after which its buckets no longer give exact windows, if there is one. */
+    public OptionalLong exactUntil() {
+        JsonNode until = head.path("exactUntil");
+        return until.isNumber() ? OptionalLong.of(until.asLong()) : OptionalLong.empty();
+    }
+
+    public boolean hasRecentStats() {
+        return bucketsAt.containsKey(STATS);
+    }
+
+    public boolean hasStampOf(Catalog catalog) {
+        return head.path("catalogVersion").asInt(-1) == catalog.version()
+                && head.path("catalogSha256").asText().equals(catalog.sha256());
+    }
+
+    /** Where it differs from the snapshot that it should be. Buckets are compared only if all else agrees. */
+    public List<Difference> differencesFrom(Snapshot expected) {
+        byte[] wanted = expected.json();
+        int revisionEnd = json.length - wanted.length + 1;
+        if (revisionEnd > 0 && Arrays.equals(json, revisionEnd, json.length, wanted, 1, wanted.length)) {
+            return List.of();
+        }
+        StoredSnapshot right = parse(wanted).orElseThrow();
+        Comparison comparison = new Comparison(head.has("revision"));
+        right.head
+                .properties()
+                .forEach(field -> comparison.add(field.getKey(), head.path(field.getKey()), field.getValue()));
+        try {
+            for (String buckets : BUCKETS) {
+                if (comparison.differences().isEmpty()) {
+                    compareBuckets(buckets, right, comparison);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return comparison.differences();
+    }
+
+    /** Stops at the first that differs. Writers order their buckets differently, and there can be millions. */
+    private void compareBuckets(String name, StoredSnapshot right, Comparison comparison) throws IOException {
+        if (!bucketsAt.containsKey(name)) {
+            comparison.differences().add(new Difference(name, Difference.ABSENT, "its buckets"));
+            return;
+        }
+        Map<String, Integer> ours = offsetsIn(name);
+        for (Map.Entry<String, Integer> wanted : right.offsetsIn(name).entrySet()) {
+            if (!comparison.addBucket(
+                    name, wanted.getKey(), valueAt(ours.remove(wanted.getKey())), right.valueAt(wanted.getValue()))) {
+                return;
+            }
+        }
+        for (Map.Entry<String, Integer> surplus : ours.entrySet()) {
+            if (!comparison.addBucket(name, surplus.getKey(), valueAt(surplus.getValue()), MissingNode.getInstance())) {
+                return;
+            }
+        }
+    }
+
+    private Map<String, Integer> offsetsIn(String buckets) throws IOException {
+        int start = requireNonNull(bucketsAt.get(buckets));
+        Map<String, Integer> offsets = new HashMap<>();
+        try (JsonParser parser = JSON.createParser(json, start, json.length - start)) {
+            parser.nextToken();
+            for (String second = parser.nextFieldName(); second != null; second = parser.nextFieldName()) {
+                parser.nextToken();
+                offsets.put(second, start + (int) parser.currentTokenLocation().getByteOffset());
+                parser.skipChildren();
+            }
+        }
+        return offsets;
+    }
+
+    private JsonNode valueAt(@Nullable Integer offset) throws IOException {
+        if (offset == null) {
+            return MissingNode.getInstance();
+        }
+        // On its own, a number may not be followed by a comma or a brace.
+        int end = json[offset] == '{' || json[offset] == '[' || json[offset] == '"' ? json.length : offset;
+        while (end < json.length && json[end] != ',' && json[end] != '}') {
+            end++;
+        }
+        return JSON.readTree(json, offset, end - offset);
+    }
+}

@@ -1,0 +1,94 @@
+package dev.openrec.rebuild;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.Progress;
+import dev.openrec.core.serving.Fence;
+import dev.openrec.stores.files.Location;
+import dev.openrec.stores.folder.Workspace;
+import dev.openrec.stores.redis.RedisPass;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** A batch job's turn in a data folder, with history listed and resolved on Spark. Batch jobs take turns. */
+public final class BatchRun {
+    private final Workspace workspace;
+    private final Instant now;
+    private final Fence fence;
+    private final Cluster cluster;
+    private final Resolution resolution;
+
+    /** What a job does with its turn. */
+    public interface Work<T> {
+        T with(BatchRun run) throws IOException;
+    }
+
+    private BatchRun(Workspace workspace, Instant now, Fence fence, Cluster cluster, Resolution resolution) {
+        this.workspace = workspace;
+        this.now = now;
+        this.fence = fence;
+        this.cluster = cluster;
+        this.resolution = resolution;
+    }
+
+    /** {@code job} names the run, and shows where its tasks' code is. */
+    public static <T> T run(Class<?> job, Source source, Clock clock, Progress progress, Work<T> work) {
+        Consumer<String> whenBusy = Workspace.batchQueue(source.data(), source.waitForTurn(), progress);
+        try (Workspace workspace = Workspace.open(source.data(), Workspace.Job.BATCH, whenBusy, progress)) {
+            // In this order: the files then hold all that the mark vouches for, and the clock is not behind it.
+            Optional<Instant> mark = source.data().streamMark();
+            Instant now = clock.instant();
+            Reading reading = Reading.of(source);
+            try (Cluster cluster = Cluster.start(
+                    job, source.master(), workspace.scratch(), reading.history().bytes(), progress)) {
+                Resolution resolution =
+                        Resolution.run(cluster, reading, workspace.staging().resolve("mutations"), progress);
+                return work.with(new BatchRun(workspace, now, Fence.at(now, mark), cluster, resolution));
+            }
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot write to " + source.data().root(), e);
+        }
+    }
+
+    public Instant now() {
+        return now;
+    }
+
+    public Reading reading() {
+        return resolution.reading();
+    }
+
+    /** A folder that every task can write to, and that goes with the turn. */
+    public Location staging() {
+        return workspace.staging();
+    }
+
+    public Recomputed recomputed() {
+        return new Recomputed(resolution.ledger(), reading().history().types(), false);
+    }
+
+    /** Goes over Redis behind this run's fence. */
+    public <T> T over(RedisPass redis, Function<Fence, T> pass) throws IOException {
+        workspace.check();
+        return redis.run(fence, pass);
+    }
+
+    Workspace workspace() {
+        return workspace;
+    }
+
+    Fence fence() {
+        return fence;
+    }
+
+    Cluster cluster() {
+        return cluster;
+    }
+
+    Resolution resolution() {
+        return resolution;
+    }
+}

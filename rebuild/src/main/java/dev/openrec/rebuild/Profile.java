@@ -1,0 +1,16 @@
+package dev.openrec.rebuild;
+
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
+import java.util.Set;
+
+/**
+ * A user's or item's winning mutation.
+ *
+ * @param scenesLeft named by its mutations, but not the scene whose {@code new:} set it belongs in
+ */
+public record Profile(Message winner, Set<String> scenesLeft) {
+    public Mutation.OfProfile mutation() {
+        return (Mutation.OfProfile) winner.mutation();
+    }
+}

@@ -1,0 +1,71 @@
+package dev.openrec.rebuild;
+
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.serving.SetMember;
+import dev.openrec.stores.redis.RedisAddress;
+import java.io.Serializable;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.spark.api.java.JavaRDD;
+
+/**
+ * All that Redis should serve, worked out on Spark from the resolved mutations. Each method brings one kind of key
+ * together and hands it to tasks; it returns their results. A type that history lacks starts no job.
+ */
+public final class Recomputed {
+    private final Ledger ledger;
+    private final Set<EntityType> inHistory;
+    private final boolean inLanes;
+
+    Recomputed(Ledger ledger, Set<EntityType> inHistory, boolean inLanes) {
+        this.ledger = ledger;
+        this.inHistory = inHistory;
+        this.inLanes = inLanes;
+    }
+
+    /** The same, but never with more than {@link #lanes} tasks at once, so that they can share a limit. */
+    public Recomputed inLanes() {
+        return new Recomputed(ledger, inHistory, true);
+    }
+
+    public int lanes() {
+        return ledger.cluster().context().defaultParallelism();
+    }
+
+    public <R extends Serializable> List<R> eachProfile(
+            String step, EntityType type, Selection selection, Task<Profile, R> task) {
+        return run(step, type, () -> ProfileRows.profiles(ledger, type, selection), task);
+    }
+
+    public <R extends Serializable> List<R> eachScene(String step, Selection selection, Task<Scene, R> task) {
+        return run(step, EntityType.ITEM, () -> ProfileRows.scenes(ledger, selection), task);
+    }
+
+    /** Each set comes as its members, at least one, those to be removed included. */
+    public <R extends Serializable> List<R> eachEventSet(
+            String step, Selection selection, Task<Iterator<SetMember>, R> task) {
+        return run(step, EntityType.EVENT, () -> EventRows.sets(ledger, selection), task);
+    }
+
+    /** Every entity that an event names, in order of kind and id within a task. */
+    public <R extends Serializable> List<R> eachEntity(String step, Selection selection, Task<Activity, R> task) {
+        return run(step, EntityType.EVENT, () -> EventRows.activities(ledger, selection), task);
+    }
+
+    /** Those of Redis's keys that openrec could have written, but that no mutation names. */
+    public <R extends Serializable> List<R> eachKeyNotNamed(
+            String step, RedisAddress redis, Selection selection, Task<String, R> task) {
+        return ledger.cluster().step(step, () -> collect(UnnamedKeys.in(redis, ledger, selection), task));
+    }
+
+    private <T, R extends Serializable> List<R> run(
+            String step, EntityType needed, Supplier<JavaRDD<T>> input, Task<T, R> task) {
+        return inHistory.contains(needed) ? ledger.cluster().step(step, () -> collect(input.get(), task)) : List.of();
+    }
+
+    private <T, R extends Serializable> List<R> collect(JavaRDD<T> input, Task<T, R> task) {
+        return Cluster.collect(inLanes ? input.coalesce(lanes()) : input, task);
+    }
+}

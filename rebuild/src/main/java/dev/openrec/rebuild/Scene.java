@@ -1,0 +1,25 @@
+package dev.openrec.rebuild;
+
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
+import java.util.Iterator;
+
+/** The items that history names in a scene: the live ones newest first, then those that have left. */
+public record Scene(String name, Iterator<Item> items) {
+    /** An item's winning mutation, whichever scene that has. */
+    public static final class Item {
+        private final LedgerRow row;
+
+        Item(LedgerRow row) {
+            this.row = row;
+        }
+
+        public Mutation.OfProfile mutation() {
+            return (Mutation.OfProfile) row.mutation();
+        }
+
+        public Message message() {
+            return row.parsed();
+        }
+    }
+}

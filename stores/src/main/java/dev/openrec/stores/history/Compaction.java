@@ -1,0 +1,148 @@
+package dev.openrec.stores.history;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.Progress;
+import dev.openrec.core.message.EpochTime;
+import dev.openrec.stores.files.Location;
+import dev.openrec.stores.folder.DataFolder;
+import dev.openrec.stores.folder.Workspace;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.hadoop.fs.FileStatus;
+
+/**
+ * Joins the small files of finished days, byte for byte. Every step is one rename or deletion, in an order that a kill
+ * may cut anywhere. The files that were joined stay for a day, hidden from openrec's listings, for whoever is reading.
+ */
+public record Compaction(DataFolder data, Instant now) {
+    /** A file below this size is small. */
+    public static final long SMALL_BYTES = 32 << 20;
+
+    public static final Duration GRACE = Duration.ofDays(1);
+
+    /** Files of one folder that become one. */
+    public record Merge(String folder, List<HistoryFile> files) {}
+
+    /** A merged file whose sources have been kept for long enough. */
+    public record Release(HistoryFile merged, int files) {}
+
+    /** {@code waiting} counts files that an earlier run merged less than {@link #GRACE} ago. */
+    public record Plan(List<Merge> merges, List<Release> releases, int waiting) {}
+
+    public Plan plan() throws IOException {
+        History history = History.list(data.history());
+        List<Release> releases = new ArrayList<>();
+        int waiting = 0;
+        Map<String, List<HistoryFile>> small = new TreeMap<>();
+        for (HistoryFile file : history.files()) {
+            Location folder = folderOf(file);
+            if (file.name().startsWith(MergeNote.MERGED_PREFIX)
+                    && MergeNote.pending(folder, file.name()).exists()) {
+                Optional<MergeNote> note = MergeNote.of(folder, file.name(), file.size());
+                if (note.isPresent()) {
+                    int held = note.get().heldAmong(folder.list()).size();
+                    if (now.isBefore(Instant.ofEpochMilli(note.get().atMillis()).plus(GRACE))) {
+                        waiting += held;
+                    } else {
+                        releases.add(new Release(file, held));
+                    }
+                }
+            }
+            if (isSmall(history.folder(), file)
+                    && file.day()
+                            .filter(EpochTime.dayOf(now.getEpochSecond())::isAfter)
+                            .isPresent()) {
+                small.computeIfAbsent(file.folder(), name -> new ArrayList<>()).add(file);
+            }
+        }
+        List<Merge> merges = new ArrayList<>();
+        small.forEach((folder, files) -> merges.addAll(mergesOf(folder, files)));
+        return new Plan(merges, releases, waiting);
+    }
+
+    /** A compressed file is never merged, so it does not count. */
+    public static boolean isSmall(Location history, HistoryFile file) {
+        return file.size() < SMALL_BYTES && Slice.whole(history, file).codec() == null;
+    }
+
+    /** Plans under the batch lock, and carries that plan out. */
+    public Plan run(Consumer<String> whenBusy, Progress progress) {
+        History.list(data.history());
+        try (Workspace workspace = Workspace.open(data, Workspace.Job.BATCH, whenBusy, progress)) {
+            Plan plan = plan();
+            long done = 0;
+            long total = (long) plan.releases().size() + plan.merges().size();
+            for (Release release : plan.releases()) {
+                release(workspace, release.merged());
+                progress.advance("Compacting", ++done, total);
+            }
+            for (Merge merge : plan.merges()) {
+                new MergedFile(data.history(), merge).publish(workspace, now);
+                dropVoidNotes(data.history().resolve(merge.folder()));
+                progress.advance("Compacting", ++done, total);
+            }
+            return plan;
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot compact " + data.history(), e);
+        }
+    }
+
+    private static List<Merge> mergesOf(String folder, List<HistoryFile> files) {
+        List<List<HistoryFile>> groups = new ArrayList<>();
+        long bytes = 0;
+        for (HistoryFile file : files) {
+            if (groups.isEmpty() || bytes + file.size() > HistoryBatch.FILE_BYTES) {
+                groups.add(new ArrayList<>());
+                bytes = 0;
+            }
+            groups.get(groups.size() - 1).add(file);
+            bytes += file.size();
+        }
+        return groups.stream()
+                .filter(group -> group.size() > 1)
+                .map(group -> new Merge(folder, group))
+                .toList();
+    }
+
+    private void release(Workspace workspace, HistoryFile merged) throws IOException {
+        Location folder = folderOf(merged);
+        MergeNote note = MergeNote.of(folder, merged.name(), merged.size()).orElseThrow();
+        Location file = folder.resolve(merged.name());
+        if (!MergedFile.sha256Of(file).equals(note.sha256())) {
+            throw new OpenrecException(file + " has changed since it was merged, so the files that it was made from"
+                    + " stay. Delete it, and they count again.");
+        }
+        workspace.check();
+        for (FileStatus source : note.heldAmong(folder.list())) {
+            folder.resolve(source.getPath().getName()).deleteAll();
+        }
+        MergeNote.pending(folder, merged.name()).moveOver(MergeNote.settled(folder, merged.name()));
+        dropVoidNotes(folder);
+    }
+
+    /** Those of a killed run, and those of merged files that were merged again. */
+    private static void dropVoidNotes(Location folder) throws IOException {
+        Set<String> names =
+                folder.list().stream().map(entry -> entry.getPath().getName()).collect(Collectors.toSet());
+        for (String name : names) {
+            if (MergeNote.subjectOf(name)
+                    .filter(subject -> !names.contains(subject))
+                    .isPresent()) {
+                folder.resolve(name).deleteAll();
+            }
+        }
+    }
+
+    private Location folderOf(HistoryFile file) {
+        return data.history().resolve(file.folder());
+    }
+}

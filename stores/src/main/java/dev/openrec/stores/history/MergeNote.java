@@ -1,0 +1,93 @@
+package dev.openrec.stores.history;
+
+import dev.openrec.stores.files.Location;
+import dev.openrec.stores.files.StoredJson;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
+
+/**
+ * Lies beside a merged file, and says what that holds. It is put there first, and counts only while the file is there
+ * with its size. Its name ends in {@code .pending} until the files that were merged have been deleted.
+ */
+record MergeNote(int format, long atMillis, String sha256, Part merged) {
+    static final int FORMAT = 1;
+    static final String MERGED_PREFIX = "part-compact-";
+
+    private static final String PENDING = ".pending";
+    private static final String SETTLED = ".json";
+
+    /** A file of the same folder as it was then. {@code length} is what it takes in the merged file. */
+    record Part(String name, long size, long modifiedMillis, long length, List<Part> parts) {
+        static Part of(Lineage lineage, long length) {
+            HistoryFile file = lineage.file();
+            return new Part(
+                    file.name(),
+                    file.size(),
+                    file.modifiedMillis(),
+                    length,
+                    lineage.parts().stream()
+                            .map(part -> of(part, part.length()))
+                            .toList());
+        }
+
+        /** At any depth. */
+        Stream<Part> held() {
+            return parts.stream().flatMap(part -> Stream.concat(Stream.of(part), part.held()));
+        }
+    }
+
+    static Location pending(Location folder, String merged) {
+        return folder.resolve("_" + merged + PENDING);
+    }
+
+    static Location settled(Location folder, String merged) {
+        return folder.resolve("_" + merged + SETTLED);
+    }
+
+    /** The file that an entry is the note of, if it is one. */
+    static Optional<String> subjectOf(String entry) {
+        return Optional.of(entry)
+                .filter(name -> name.startsWith("_" + MERGED_PREFIX) && (isPending(name) || name.endsWith(SETTLED)))
+                .map(name -> name.substring(1, name.lastIndexOf('.')));
+    }
+
+    static boolean isPending(String entry) {
+        return entry.endsWith(PENDING);
+    }
+
+    /** Empty for a file that no compaction made, or that has been changed since. */
+    static Optional<MergeNote> of(Location folder, String name, long size) throws IOException {
+        if (!name.startsWith(MERGED_PREFIX)) {
+            return Optional.empty();
+        }
+        // In this order, a note that is being renamed is not missed.
+        for (Location file : List.of(pending(folder, name), settled(folder, name))) {
+            try {
+                return Optional.of(StoredJson.read(file.readAll(), MergeNote.class, FORMAT))
+                        .filter(note -> note.merged().size() == size);
+            } catch (FileNotFoundException absent) {
+                // It may have the other name.
+            } catch (IOException e) {
+                throw new IOException("cannot read " + file + ": " + String.valueOf(e.getMessage()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Those of a folder's entries that the merged file holds, as they are now. */
+    List<FileStatus> heldAmong(Collection<FileStatus> entries) {
+        Set<HistoryFile> held = merged.held()
+                .map(part -> new HistoryFile("/" + part.name(), part.size(), part.modifiedMillis()))
+                .collect(Collectors.toSet());
+        return entries.stream()
+                .filter(entry -> held.contains(HistoryFile.in("", entry)))
+                .toList();
+    }
+}

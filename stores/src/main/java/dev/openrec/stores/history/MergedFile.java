@@ -1,0 +1,79 @@
+package dev.openrec.stores.history;
+
+import dev.openrec.core.Digests;
+import dev.openrec.core.OpenrecException;
+import dev.openrec.stores.files.Lines;
+import dev.openrec.stores.files.Location;
+import dev.openrec.stores.files.StoredJson;
+import dev.openrec.stores.folder.Workspace;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.security.DigestInputStream;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import org.apache.hadoop.fs.FileStatus;
+
+/** Writes the one file that some files of a folder become. */
+record MergedFile(Location history, Compaction.Merge merge) {
+    /** It is read back, and its note is in place, before it shows. */
+    void publish(Workspace workspace, Instant now) throws IOException {
+        MessageDigest sources = Digests.sha256();
+        sources.update(StoredJson.write(merge.files()));
+        String name = MergeNote.MERGED_PREFIX + Digests.name(sources) + ".jsonl";
+        Location staged = workspace.staging().resolve(name);
+        MessageDigest content = Digests.sha256();
+        List<MergeNote.Part> parts = new ArrayList<>();
+        try (OutputStream out = new DigestOutputStream(new BufferedOutputStream(staged.create()), content)) {
+            for (HistoryFile file : merge.files()) {
+                parts.add(MergeNote.Part.of(Lineage.of(history, file), append(file, out)));
+            }
+        }
+        staged.sync();
+        String sha256 = HexFormat.of().formatHex(content.digest());
+        if (!sha256Of(staged).equals(sha256)) {
+            throw new OpenrecException(staged + " does not read back as it was written. Check the disk.");
+        }
+        Location folder = history.resolve(merge.folder());
+        FileStatus written = staged.status();
+        workspace.replace(
+                MergeNote.pending(folder, name),
+                new MergeNote(
+                        MergeNote.FORMAT,
+                        now.toEpochMilli(),
+                        sha256,
+                        new MergeNote.Part(
+                                name, written.getLen(), written.getModificationTime(), written.getLen(), parts)));
+        folder.sync();
+        staged.moveOver(folder.resolve(name));
+        folder.sync();
+    }
+
+    static String sha256Of(Location file) throws IOException {
+        MessageDigest digest = Digests.sha256();
+        try (InputStream in = new DigestInputStream(file.open(), digest)) {
+            in.transferTo(OutputStream.nullOutputStream());
+        }
+        return HexFormat.of().formatHex(digest.digest());
+    }
+
+    /** Ends with a line feed, and drops a leading BOM, which Hive and Spark forgive only at a file's start. */
+    private long append(HistoryFile file, OutputStream out) throws IOException {
+        byte[] bytes = history.resolve(file.path()).readAll();
+        if (bytes.length != file.size()) {
+            throw new IOException(file.path() + " is still being written");
+        }
+        int start = Lines.bomLength(bytes, bytes.length);
+        out.write(bytes, start, bytes.length - start);
+        boolean unended = bytes.length > start && bytes[bytes.length - 1] != '\n';
+        if (unended) {
+            out.write('\n');
+        }
+        return (long) bytes.length - start + (unended ? 1 : 0);
+    }
+}

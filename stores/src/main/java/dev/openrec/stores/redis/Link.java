@@ -1,0 +1,132 @@
+package dev.openrec.stores.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.DefaultJedisClientConfig;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.exceptions.JedisDataException;
+import redis.clients.jedis.exceptions.JedisException;
+
+/** One connection to Redis, which is the master of the moment if Sentinels watch it. Its failures come out in words. */
+final class Link implements AutoCloseable {
+    private static final int CONNECT_TIMEOUT_MILLIS = 5_000;
+    private static final int REPLY_TIMEOUT_MILLIS = 60_000;
+    private static final Duration WITHOUT_SENTINELS = Duration.ofMinutes(1);
+
+    private final RedisAddress redis;
+    private final RedisAddress.Server server;
+    private final Jedis jedis;
+    private long askSentinelsFromNanos = System.nanoTime();
+
+    private Link(RedisAddress redis, RedisAddress.Server server, Jedis jedis) {
+        this.redis = redis;
+        this.server = server;
+        this.jedis = jedis;
+    }
+
+    static Link open(RedisAddress redis) {
+        return open(redis, REPLY_TIMEOUT_MILLIS);
+    }
+
+    static Link open(RedisAddress redis, int replyTimeoutMillis) {
+        RedisAddress.Server server = redis.sentinel() == null ? redis.servers().get(0) : new Sentinels(redis).master();
+        Link link;
+        try {
+            link = new Link(
+                    redis,
+                    server,
+                    connect(server, redis.credentials(), redis.tls(), redis.database(), replyTimeoutMillis));
+        } catch (JedisException e) {
+            throw Failures.of(redis, e);
+        }
+        try {
+            link.checkKind();
+            return link;
+        } catch (OpenrecException e) {
+            link.close();
+            throw e;
+        }
+    }
+
+    static Jedis connect(
+            RedisAddress.Server server,
+            Credentials credentials,
+            @Nullable Tls tls,
+            int database,
+            int replyTimeoutMillis) {
+        return new Jedis(
+                new HostAndPort(server.host(), server.port()),
+                credentials
+                        .applyTo(DefaultJedisClientConfig.builder())
+                        .sslOptions(tls == null ? null : tls.options())
+                        .database(database)
+                        .connectionTimeoutMillis(Math.min(CONNECT_TIMEOUT_MILLIS, replyTimeoutMillis))
+                        .socketTimeoutMillis(replyTimeoutMillis)
+                        .build());
+    }
+
+    <T> T call(Function<Jedis, T> commands) {
+        try {
+            return commands.apply(jedis);
+        } catch (JedisException e) {
+            throw Failures.of(redis, e);
+        }
+    }
+
+    /** A master that has been replaced goes on taking writes for a while, and they are lost. */
+    void checkStillMaster() {
+        RedisAddress.Server master = server;
+        try {
+            if (redis.sentinel() != null && System.nanoTime() - askSentinelsFromNanos >= 0) {
+                master = new Sentinels(redis).master();
+            }
+        } catch (OutageException noneAnswers) {
+            // Redis itself still works, and waiting for them each time would hold it up.
+            askSentinelsFromNanos = System.nanoTime() + WITHOUT_SENTINELS.toNanos();
+        }
+        if (!master.equals(server)) {
+            throw new OutageException("Redis at " + redis + " has failed over from " + server + " to " + master);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            jedis.close();
+        } catch (JedisException broken) {
+            // The failure that broke the connection has been reported.
+        }
+    }
+
+    /** HELLO needs no permission. Before Redis 6 it is unknown, and the first command that matters tells instead. */
+    private void checkKind() {
+        List<String> hello = call(jedis -> {
+            try {
+                return ((List<?>) jedis.sendCommand(Protocol.Command.HELLO, "2"))
+                        .stream()
+                                .map(part -> part instanceof byte[] text ? new String(text, UTF_8) : "")
+                                .toList();
+            } catch (JedisDataException unknown) {
+                return List.of();
+            }
+        });
+        if (hello.contains("cluster")) {
+            throw Failures.cluster(redis);
+        }
+        if (hello.contains("sentinel")) {
+            throw new OpenrecException(
+                    server + " is a Sentinel, not a Redis. Name it as redis+sentinel://" + server + "/MASTER.");
+        }
+        if (redis.sentinel() != null && hello.contains("replica")) {
+            throw new OutageException("The Sentinels of " + redis + " name " + server + ", which is not a master yet");
+        }
+    }
+}

@@ -1,0 +1,1 @@
+return profileIsNewer() and 'SUPERSEDED' or 'WRITTEN'

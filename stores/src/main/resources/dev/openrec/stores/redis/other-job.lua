@@ -1,0 +1,8 @@
+-- KEYS are snapshots. Tells whether another stream job has written any of them lately.
+for _, snapshot in ipairs(KEYS) do
+  local newer, writer = judge(snapshot)
+  if newer and writer == 'job' then
+    return 'LEFT_TO_OTHER_JOB'
+  end
+end
+return 'WRITTEN'

@@ -1,0 +1,172 @@
+package dev.openrec.stores.history;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.openrec.core.Progress;
+import dev.openrec.stores.files.Line;
+import dev.openrec.stores.files.Location;
+import dev.openrec.stores.folder.DataFolder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CompactionTest {
+    private static final Instant NOW = Instant.parse("2026-09-02T12:00:00Z");
+    private static final Progress SILENT = new Progress() {
+        @Override
+        public void note(String message) {}
+
+        @Override
+        public void advance(String step, long done, long total) {}
+    };
+
+    private DataFolder data;
+    private Path day;
+
+    @BeforeEach
+    void aFinishedDay(@TempDir Path folder) throws IOException {
+        data = new DataFolder(Location.of(folder.toFile()));
+        day = Files.createDirectories(folder.resolve("hive/event/dt=2026-09-01"));
+        Files.writeString(day.resolve("a"), "a1\r\na2");
+        Files.writeString(day.resolve("b"), "\uFEFFb1\r");
+        Files.writeString(day.resolve("c"), "");
+        Files.writeString(day.resolve("d"), "d1\nd1\n");
+    }
+
+    @Test
+    void everyByteIsKeptAndTheOldFilesGoOnlyADayLater() throws IOException {
+        Files.writeString(day.resolve(".e.inprogress"), "unfinished");
+        Path today = Files.createDirectory(day.resolveSibling("dt=2026-09-02"));
+        Files.writeString(today.resolve("a"), "t1\n");
+        Files.writeString(today.resolve("b"), "t2\n");
+        History before = History.list(data.history());
+
+        compactAfter(Duration.ZERO);
+
+        assertThat(merged()).content(UTF_8).isEqualTo("a1\r\na2\nb1\r\nd1\nd1\n");
+        assertThat(History.list(data.history()).files()).hasSize(3);
+        assertThat(compactAfter(Duration.ofHours(11)).waiting()).isEqualTo(4);
+        assertThat(linesOf(before.slices()))
+                .isEqualTo(linesOf(History.list(data.history()).slices()));
+
+        compactAfter(Duration.ofDays(1));
+
+        assertThat(day.toFile().list()).hasSize(3).contains(".e.inprogress");
+    }
+
+    @Test
+    void whoeverKnewSomeOfTheFilesReadsExactlyTheRest() throws IOException {
+        List<HistoryFile> originals =
+                new ArrayList<>(History.list(data.history()).files());
+        List<List<String>> lines = new ArrayList<>(originals.stream()
+                .map(file -> linesOf(List.of(Slice.whole(data.history(), file))))
+                .toList());
+        compactAfter(Duration.ZERO);
+        Files.writeString(day.resolve("z"), "z1");
+        originals.add(History.list(data.history()).files().get(1));
+        lines.add(List.of("z1"));
+        compactAfter(Duration.ofDays(1));
+        compactAfter(Duration.ofDays(2));
+        Lineage lineage =
+                Lineage.of(data.history(), History.list(data.history()).files().get(0));
+
+        assertThat(day.toFile().list()).hasSize(2);
+        for (int subset = 0; subset < 1 << originals.size(); subset++) {
+            BitSet known = BitSet.valueOf(new long[] {subset});
+            Predicate<HistoryFile> isKnown = file -> originals.contains(file) && known.get(originals.indexOf(file));
+            for (long bytesPerTask : List.of(1L, 3L, 100L)) {
+                assertThat(linesOf(Slice.inTasks(lineage.beyond(isKnown, data.history()), bytesPerTask).stream()
+                                .flatMap(List::stream)
+                                .toList()))
+                        .as("knowing %s", known)
+                        .isEqualTo(IntStream.range(0, lines.size())
+                                .filter(i -> !known.get(i))
+                                .mapToObj(lines::get)
+                                .flatMap(List::stream)
+                                .toList());
+            }
+            assertThat(lineage.isCoveredBy(isKnown)).isEqualTo(known.cardinality() == originals.size());
+        }
+    }
+
+    @Test
+    void aNoteWithoutItsFileHidesNothing() throws IOException {
+        compactAfter(Duration.ZERO);
+        Files.delete(merged());
+
+        assertThat(History.list(data.history()).files()).hasSize(4);
+        assertThat(compactAfter(Duration.ofDays(2)).releases()).isEmpty();
+        assertThat(day.resolve("a")).exists();
+    }
+
+    @Test
+    void aFileThatHasChangedSinceItWasMergedCountsAndStays() throws IOException {
+        compactAfter(Duration.ZERO);
+        Files.writeString(day.resolve("d"), "d2\n", StandardOpenOption.APPEND);
+        Files.delete(day.resolve("a"));
+
+        compactAfter(Duration.ofDays(1));
+
+        assertThat(day.resolve("d")).exists();
+        assertThat(linesOf(History.list(data.history()).slices())).contains("a1", "b1", "d2");
+    }
+
+    @Test
+    void aDamagedMergedFileCostsNoOldOne() throws IOException {
+        compactAfter(Duration.ZERO);
+        Files.writeString(merged(), "XX", StandardOpenOption.WRITE);
+
+        assertThatThrownBy(() -> compactAfter(Duration.ofDays(1)))
+                .hasMessageContaining("has changed since it was merged");
+        assertThat(day.resolve("a")).exists();
+    }
+
+    @Test
+    void aReaderThatFindsAFileGoneListsAgain() {
+        AtomicBoolean first = new AtomicBoolean(true);
+
+        List<String> lines = History.read(data.history(), history -> {
+            if (first.getAndSet(false)) {
+                compactAfter(Duration.ZERO);
+                compactAfter(Duration.ofDays(1));
+            }
+            return linesOf(history.slices());
+        });
+
+        assertThat(lines).containsExactly("a1", "a2", "b1", "d1", "d1");
+    }
+
+    private Compaction.Plan compactAfter(Duration time) {
+        return new Compaction(data, NOW.plus(time)).run(holder -> {}, SILENT);
+    }
+
+    private Path merged() {
+        return day.resolve(day.toFile().list((folder, name) -> name.startsWith("part-compact-"))[0]);
+    }
+
+    private static List<String> linesOf(List<Slice> slices) {
+        List<String> lines = new ArrayList<>();
+        for (Slice slice : slices) {
+            try (SliceReader reader = new SliceReader(slice)) {
+                for (Line line = reader.next(); line != null; line = reader.next()) {
+                    lines.add(new String(line.bytes(), UTF_8));
+                }
+            }
+        }
+        return lines;
+    }
+}
