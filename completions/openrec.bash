@@ -6,9 +6,9 @@ _openrec() {
     status) options='--kafka --check --max-age --max-lag --max-rejected --json --data --config --set --verbose --help --version'; words='' ;;
     replay) options='--kafka --rate --shift-to-now --entity --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     import) options='--entity --columns --type --types --scene --revision --max-rejected --separator --date-order --decimal --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    rebuild) options='--as-of --from-history --redis --adopt --full --master --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    backfill) options='--older-than --entity --ids --rate --from-history --redis --adopt --full --master --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    verify) options='--sample --repair --prune --save-extra --rate --from-history --redis --adopt --full --master --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    rebuild) options='--as-of --from-history --redis --adopt --other-job-stopped --full --master --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    backfill) options='--older-than --entity --ids --rate --from-history --redis --adopt --other-job-stopped --full --master --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    verify) options='--sample --repair --prune --save-extra --rate --from-history --redis --adopt --other-job-stopped --full --master --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     retract) options='--users --items --type --from --to --yes --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     explain) options='--limit --json --from-history --data --config --set --verbose --help --version'; words='user item session' ;;
     history) options='--wait --dry-run --json --from-history --data --config --set --verbose --help --version'; words='inspect compact' ;;

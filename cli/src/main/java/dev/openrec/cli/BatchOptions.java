@@ -10,6 +10,7 @@ import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.rebuild.Source;
+import dev.openrec.stores.redis.Takeover;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -25,6 +26,12 @@ final class BatchOptions {
 
     @Option(names = "--adopt", order = 702, description = "Write to a Redis that another data folder has fed.")
     boolean adopt;
+
+    @Option(
+            names = "--other-job-stopped",
+            order = 702,
+            description = "data-processor no longer writes to this Redis, so its event sets may be mended.")
+    boolean otherJobStopped;
 
     @Option(
             names = "--full",
@@ -60,6 +67,10 @@ final class BatchOptions {
                 settings.data(), history.in(settings), full, waitForTurn, settings.text(Setting.SPARK_MASTER));
     }
 
+    Takeover takeover() {
+        return new Takeover(adopt, otherJobStopped);
+    }
+
     /** {@code rate} is null for no limit. */
     AuditRequest audit(Settings settings, @Nullable Double rate) {
         if (rate != null && !(rate > 0)) {
@@ -69,7 +80,7 @@ final class BatchOptions {
                 source(settings),
                 BuiltInFeatures.CATALOG,
                 RedisSettings.required(settings),
-                adopt,
+                takeover(),
                 new NewItems(settings.integer(Setting.REDIS_NEW_MAX_ITEMS)),
                 requireNonNullElse(rate, Double.POSITIVE_INFINITY),
                 dryRun);

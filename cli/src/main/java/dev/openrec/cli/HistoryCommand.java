@@ -66,7 +66,7 @@ final class HistoryCommand implements Callable<Integer> {
             throw new UsageException("compact changes only a data folder's own history. Name that folder with --data.");
         }
         console.note((dryRun ? "Reading " : "Reading and writing ") + folder);
-        Compaction job = new Compaction(data, openrec.surroundings.clock().instant());
+        Compaction job = new Compaction(data, openrec.surroundings.clock());
         console.print(
                 new CompactionSummary(
                         dryRun ? job.plan() : job.run(Workspace.batchQueue(data, waitForTurn, console), console),

@@ -50,7 +50,7 @@ final class RebuildCommand implements Callable<Integer> {
                         ? null
                         : RedisSettings.address(settings).orElse(null),
                 asOf != null ? null : Places.hbase(settings).orElse(null),
-                batch.adopt,
+                batch.takeover(),
                 new NewItems(settings.integer(Setting.REDIS_NEW_MAX_ITEMS)),
                 settings.integer(Setting.GENERATIONS_KEEP));
         Console console = openrec.console;

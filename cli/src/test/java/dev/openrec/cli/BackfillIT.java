@@ -61,6 +61,34 @@ class BackfillIT extends OnRedis {
     }
 
     @Test
+    void aQuietDataProcessorKeepsItsSetsUntilItIsSaidToHaveStopped() throws IOException {
+        addEvents(
+                "a",
+                Messages.event("e1", "u", "i", "click", NOW - 200_000),
+                Messages.event("e2", "u", "deleted", "click", NOW - 200_000));
+        String theirs = Json.quoted("{'asOfTime':%s,'catalogSha256':'7a'}");
+        redis.set("feature:user:{u}", theirs.formatted(NOW - 200_000));
+        redis.zadd("event:{u}:home:click", NOW - 200_000, "i");
+
+        assertThat(sandbox.run("backfill").succeeded().out())
+                .contains("Wrote 3 snapshots and 0 event sets", "--other-job-stopped");
+        sandbox.clock += 3600;
+        assertThat(sandbox.run("backfill").succeeded().out()).startsWith("Nothing to write");
+        sandbox.run("rebuild").succeeded();
+        sandbox.run("verify --repair").foundFaults();
+        redis.set("feature:user:{not in history}", theirs.formatted(sandbox.clock - 599));
+        sandbox.run("rebuild --other-job-stopped").failed(1, "in the last 10 minutes");
+        assertThat(server.sortedSet("event:{u}:home:click")).hasSize(1);
+
+        sandbox.clock += 1;
+        sandbox.run("rebuild --other-job-stopped").succeeded();
+        assertThat(server.sortedSet("event:{u}:home:click")).hasSize(2);
+
+        redis.zrem("event:{u}:home:click", "i");
+        sandbox.run("verify --repair").succeeded();
+    }
+
+    @Test
     void aKindAndAFileOfIdsNarrowIt() throws IOException {
         addEvents("a", Messages.event("e1", "a, b", "x", "click", NOW), Messages.event("e2", "x", "y", "click", NOW));
         Path ids = Files.writeString(sandbox.folder.resolve("ids"), "\uFEFFuser_id\r\n\"a, b\"\r\n\r\n y \r\n");

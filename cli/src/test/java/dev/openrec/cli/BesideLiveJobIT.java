@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -26,6 +27,9 @@ import redis.clients.jedis.params.ScanParams;
 /** Batch jobs, again and again, while a live job changes the same keys. */
 class BesideLiveJobIT extends OnStreamRig {
     private static final List<String> JOBS = List.of("backfill --older-than 0s", "rebuild", "verify --repair");
+    private static final Map<String, List<String>> FAULTS = Map.of(
+            JOBS.get(0), List.of("/reasons/missing", "/reasons/behindHistory", "/eventSetsWritten"),
+            JOBS.get(2), List.of("/different", "/missing", "/extra", "/extraMembers"));
     private static final int HOT = 5;
 
     /** What is added at one tick is deleted this many later, so that history has it live while it is being deleted. */
@@ -52,9 +56,11 @@ class BesideLiveJobIT extends OnStreamRig {
         for (int round = 0; round < 4; round++) {
             for (String job : JOBS) {
                 JsonNode summary = rig.run(job + " --json").json();
-                assertThat(List.of("different", "missing", "extra", "extraMembers", "eventSetsWritten"))
-                        .as(summary.toString())
-                        .allMatch(name -> summary.path(name).asLong() == 0);
+                for (String fault : FAULTS.getOrDefault(job, List.of())) {
+                    assertThat(summary.at(fault).asLong(-1))
+                            .as("%s in %s", fault, summary)
+                            .isZero();
+                }
                 newer += summary.path("newer").asLong();
             }
         }
@@ -108,6 +114,24 @@ class BesideLiveJobIT extends OnStreamRig {
             assertThat(deletionsSeen.get()).isPositive();
         }
         assertThat(rig.redis.client().get("feature:user:{h0}")).doesNotContain("revision");
+    }
+
+    @Test
+    void whatAKilledStreamLeftStaysAndIsPointedOut() throws Exception {
+        rig.send("event", rig.clicks(0, 1));
+        rig.catchUp().succeeded();
+        Program stream = rig.start("--set", "stream.checkpoint.ms=600000");
+        rig.send("event", rig.clicks(1, 2));
+        stream.await(() -> rig.clickCount() == 2);
+        rig.send("event", rig.clicks(2, 3));
+        stream.await(() -> rig.clickCount() == 3);
+        stream.kill();
+        rig.sandbox.clock = Instant.now().getEpochSecond() + 60;
+
+        for (String job : List.of("backfill", "verify --repair")) {
+            assertThat(rig.sandbox.run(job).succeeded().out()).contains("The stream ended without a checkpoint");
+        }
+        assertThat(rig.clickCount()).isEqualTo(3);
     }
 
     private Void sendLoad() throws Exception {

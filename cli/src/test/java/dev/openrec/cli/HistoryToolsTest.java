@@ -174,6 +174,7 @@ class HistoryToolsTest {
     @Test
     void retractNeedsAChoice() {
         sandbox.run("retract --yes").failed(2, "Choose the events");
+        sandbox.run("retract --yes --from 2026").failed(2, "could be a date or an epoch time");
         sandbox.run("retract --from 2026-01-02 --to 2026-01-02").failed(2, "--to must be after --from");
     }
 }

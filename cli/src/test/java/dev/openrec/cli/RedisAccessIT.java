@@ -40,6 +40,9 @@ class RedisAccessIT extends OnStreamRig {
             rig.run("backfill --redis rediss://localhost:" + port + " --set", trusting)
                     .failed(1, "is not accepted", "localhost");
             rig.run("backfill --redis", redis.url()).failed(2, "is not encrypted");
+            rig.run("backfill --redis rediss://127.0.0.1:" + redis.port()).failed(1, "has that port TLS?");
+            rig.run("backfill --set redis.tls.keystore= --redis redis://127.0.0.1:" + port)
+                    .failed(1, "need rediss://");
             assertThat(redis.client().dbSize()).isZero();
 
             rig.run("backfill --set", trusting).succeeded();
@@ -53,6 +56,16 @@ class RedisAccessIT extends OnStreamRig {
                             trusting)
                     .succeeded();
             rig.run("show user u --set redis.tls.check=none").succeeded();
+        }
+    }
+
+    @Test
+    void aRedisThatDropsIdleClientsOutlastsASlowJob() throws Exception {
+        try (RedisServer redis = new RedisServer("timeout 1")) {
+            assertThat(rig.run("backfill --entity item --master local[1] --rate 0.3 --redis", redis.url())
+                            .succeeded()
+                            .out())
+                    .contains("Wrote 1 snapshot");
         }
     }
 
@@ -97,6 +110,10 @@ class RedisAccessIT extends OnStreamRig {
                             .err())
                     .doesNotContain("hunter2");
             rig.run("verify --redis", redis.url()).failed(2, "redis.database");
+            rig.run("verify --redis redis://app@127.0.0.1:" + redis.port() + "/3")
+                    .failed(2, "USER:@");
+            rig.run("show user u --set redis.user= --redis redis://app:@127.0.0.1:" + redis.port() + "/3")
+                    .succeeded();
         }
     }
 

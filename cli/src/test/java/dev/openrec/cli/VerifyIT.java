@@ -107,6 +107,24 @@ class VerifyIT extends OnRedis {
     }
 
     @Test
+    void awkwardTextMatchesOnceItIsWritten() throws IOException {
+        addEvents("a", Messages.event("e", "u\\ud83d", "i\\n", "x".repeat(60_000), NOW));
+        sandbox.addHistory(
+                "item/" + DAY + "a",
+                List.of(
+                        item("m", 1, "old", 1),
+                        Messages.insert(
+                                "item", 2, "{'id':'m','scene':'new','pubTime':'0.1','title':'cut emoji \\ud83d'}")));
+        redis.set("new:{old}", "a string");
+
+        sandbox.run("verify --repair").succeeded();
+
+        assertThat(sandbox.run("verify --json").json().path("matching").asInt()).isEqualTo(6);
+        sandbox.run("show user u?").succeeded();
+        sandbox.run("verify --sample 0.001%").failed(1, "Nothing was checked");
+    }
+
+    @Test
     void anOldSnapshotMatchesAtItsOwnTimeUnlessItLacksALaterEvent() throws IOException {
         addEvents(
                 "a",

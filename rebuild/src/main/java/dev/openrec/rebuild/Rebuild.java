@@ -42,7 +42,8 @@ public final class Rebuild {
                                 address,
                                 request.source().data(),
                                 request.source().history()),
-                        request.adopt() ? RedisPass.Access.ADOPT : RedisPass.Access.WRITE,
+                        request.takeover(),
+                        true,
                         progress);
     }
 

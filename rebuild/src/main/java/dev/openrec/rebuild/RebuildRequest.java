@@ -5,6 +5,7 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.stores.hbase.HBaseAddress;
 import dev.openrec.stores.redis.RedisAddress;
+import dev.openrec.stores.redis.Takeover;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param redis null to leave Redis alone
  * @param hbase null to leave HBase alone
- * @param adopt whether to write to a Redis that another folder feeds
+ *
  *
  */
 public record RebuildRequest(
@@ -22,7 +23,7 @@ public record RebuildRequest(
         Moment moment,
         @Nullable RedisAddress redis,
         @Nullable HBaseAddress hbase,
-        boolean adopt,
+        Takeover takeover,
         NewItems newItems,
         int keepGenerations) {
 

@@ -8,16 +8,23 @@ import dev.openrec.rebuild.BatchRun;
 import dev.openrec.rebuild.Recomputed;
 import dev.openrec.rebuild.Source;
 import dev.openrec.stores.files.Location;
+import dev.openrec.stores.folder.DataFolder;
+import dev.openrec.stores.folder.Workspace;
 import dev.openrec.stores.history.History;
 import dev.openrec.stores.redis.Origin;
 import dev.openrec.stores.redis.RedisAddress;
 import dev.openrec.stores.redis.RedisPass;
+import dev.openrec.stores.redis.RedisReader;
+import dev.openrec.stores.redis.Takeover;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What to hold against what.
  *
- * @param adopt whether to write to a Redis that another folder feeds
+ *
  * @param writesPerSecond over all tasks; infinite for no limit
  * @param dryRun whether only to say what would be written
  */
@@ -25,17 +32,32 @@ public record AuditRequest(
         Source source,
         Catalog catalog,
         RedisAddress redis,
-        boolean adopt,
+        Takeover takeover,
         NewItems newItems,
         double writesPerSecond,
         boolean dryRun) {
     /** Fails at once if history or Redis cannot be used. */
     RedisPass checkedPass(boolean writes, Progress progress) {
         History.list(source.history());
-        RedisPass.Access access = adopt ? RedisPass.Access.ADOPT : RedisPass.Access.WRITE;
+
         Origin origin = new Origin(redis, source.data(), source.history());
-        new RedisPass(redis, origin, writes ? access : RedisPass.Access.READ, progress).check();
-        return new RedisPass(redis, origin, writes && !dryRun ? access : RedisPass.Access.READ, progress);
+        new RedisPass(redis, origin, takeover, writes, progress).check();
+        return new RedisPass(redis, origin, takeover, writes && !dryRun, progress);
+    }
+
+    /** Whether a stream has died after writing what history does not have yet. Nothing but its next start mends that. */
+    boolean isAheadOfDeadStream(Instant now) throws IOException {
+        DataFolder data = source.data();
+        Optional<Instant> mark = data.streamMark();
+        if (mark.isEmpty()
+                || Workspace.streamIn(data)
+                        .filter(claim -> claim.looksAliveAt(now))
+                        .isPresent()) {
+            return false;
+        }
+        try (RedisReader reader = new RedisReader(redis)) {
+            return reader.streamRevision() > mark.get().toEpochMilli();
+        }
     }
 
     Recomputed keysOf(BatchRun run) {

@@ -26,8 +26,8 @@ public record Backfill(AuditRequest request, Duration olderThan, Scope scope) {
         }
     }
 
-    /** {@code unknownIds} were asked for, but no event names them. */
-    public record Report(Reading reading, Findings findings, List<String> unknownIds) {}
+    /** {@code unknownIds} were asked for, but no event names them. {@code streamDied} is as in {@link Verify.Report}. */
+    public record Report(Reading reading, Findings findings, boolean streamDied, List<String> unknownIds) {}
 
     public Report run(Clock clock, Progress progress) {
         RedisPass redis = request.checkedPass(true, progress);
@@ -37,6 +37,7 @@ public record Backfill(AuditRequest request, Duration olderThan, Scope scope) {
             return new Report(
                     run.reading(),
                     findings,
+                    findings.of(Verdict.NEWER) > 0 && request.isAheadOfDeadStream(clock.instant()),
                     requireNonNullElse(scope.ids(), Set.<String>of()).stream()
                             .filter(id -> !findings.idsSeen.contains(id))
                             .toList());

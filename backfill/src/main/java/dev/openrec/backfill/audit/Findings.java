@@ -50,6 +50,10 @@ public final class Findings implements Serializable {
         return Stream.of(KeyKind.values()).mapToLong(kind -> of(kind, verdict)).sum();
     }
 
+    public long keys() {
+        return Stream.of(Verdict.values()).mapToLong(this::of).sum();
+    }
+
     public long faults() {
         return of(Verdict.DIFFERENT) + of(Verdict.MISSING);
     }

@@ -47,7 +47,8 @@ record ProfileCheck(KeyKind kind) implements Audit.Check<Profile> {
             return Optional.of(new Findings.Example(kind, Verdict.MISSING, key, ""));
         } else if (deleted && entity.exists()) {
             detail = "history has deleted it";
-        } else if (!deleted && !isSameJson(entity.text(), profile.winner().entityJson())) {
+        } else if (!deleted
+                && !isSameJson(entity.text(), Text.asStored(profile.winner().entityJson()))) {
             detail = "its JSON is not that of its winning mutation";
         } else if (!version.text().equals(expectedVersion)) {
             detail = "its mutation: key is " + (version.exists() ? Text.quote(version.text()) : "absent") + ", not "

@@ -30,7 +30,8 @@ public record Verify(
         boolean repair,
         boolean prune,
         @Nullable File saveExtra) {
-    public record Report(Reading reading, Findings findings) {}
+    /** {@code streamDied} is whether keys are newer because a stream was killed, and has not started again. */
+    public record Report(Reading reading, Findings findings, boolean streamDied) {}
 
     public Verify {
         if (saveExtra != null && (prune || request.dryRun())) {
@@ -52,18 +53,28 @@ public record Verify(
 
     public Report run(Clock clock, Progress progress) {
         RedisPass redis = request.checkedPass(writes(), progress);
-        if (saveExtra != null) {
-            save(List.of(), saveExtra);
+        if (saveExtra != null
+                && (saveExtra.isDirectory()
+                        || !Files.isWritable(saveExtra.toPath().toAbsolutePath().resolveSibling(".")))) {
+            throw new OpenrecException(
+                    "Cannot write to " + saveExtra + ". Name a file in a folder that you may write to.");
         }
         return BatchRun.run(Verify.class, request.source(), clock, progress, run -> {
             Location extraFolder = saveExtra == null ? null : run.staging().resolve("extra");
             Findings findings = run.over(
                     redis,
                     fence -> compare(request.keysOf(run), request.audit(run, fence, repair, prune, extraFolder)));
+            if (findings.keys() == 0 && !sample.equals(Sample.ALL)) {
+                throw new OpenrecException(
+                        "Nothing was checked: the sample has no key. Raise --sample, or leave it out.");
+            }
             if (saveExtra != null) {
                 save(findings.extraFiles, saveExtra);
             }
-            return new Report(run.reading(), findings);
+            return new Report(
+                    run.reading(),
+                    findings,
+                    findings.of(Verdict.NEWER) > 0 && request.isAheadOfDeadStream(clock.instant()));
         });
     }
 
@@ -75,13 +86,12 @@ public record Verify(
         all.addAll(keys.eachProfile(
                 "Checking users", EntityType.USER, sample, audit.task(new ProfileCheck(KeyKind.USERS))));
         all.addAll(keys.eachEventSet("Checking event sets", sample, audit.eventSets(true)));
-        // Before the snapshots, since a repaired one no longer shows that another job keeps its user's sets.
+
         all.addAll(keys.eachKeyNotNamed("Looking for extra keys", audit.redis(), sample, audit.task(new ExtraCheck())));
         all.addAll(keys.eachEntity("Checking snapshots", sample, audit.task(new SnapshotCheck(null, false))));
         return all;
     }
 
-    /** Called first with nothing, so that a bad path shows before the work. */
     private static void save(List<Location> parts, File target) {
         try (OutputStream out = Files.newOutputStream(target.toPath())) {
             for (Location part : parts) {

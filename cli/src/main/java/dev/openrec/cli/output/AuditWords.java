@@ -9,6 +9,10 @@ import java.util.Map;
 
 /** Wording that {@code rebuild}, {@code backfill} and {@code verify} share. */
 public final class AuditWords {
+    static final String STREAM_DIED =
+            "The stream ended without a checkpoint, so only Kafka has the input of the newer keys."
+                    + " They cannot be checked or mended until it is started again.";
+
     private AuditWords() {}
 
     /** The line that a backfill or a verification starts with. */
@@ -48,6 +52,6 @@ public final class AuditWords {
 
     static String leftToOtherJob(long sets) {
         return Words.count(sets, "event set")
-                + ", which another job writes. Once it has stopped for 10 minutes, rebuild twice.";
+                + ", which another job may be writing. Once it has stopped for 10 minutes, add --other-job-stopped.";
     }
 }

@@ -22,7 +22,10 @@ public record BackfillSummary(Backfill job, Backfill.Report report) implements P
         List<String> lines = new ArrayList<>();
         lines.add(
                 snapshots + sets == 0
-                        ? "Nothing to write: no snapshot or event set needs it."
+                        ? "Nothing to write"
+                                + (report.streamDied() || found.leftToOtherJob() > 0
+                                        ? " for now."
+                                        : ": no snapshot or event set needs it.")
                         : (job.request().dryRun() ? "Would write " : "Wrote ") + Words.count(snapshots, "snapshot")
                                 + " and " + Words.count(sets, "event set") + ".");
         lines.add(Words.row("Read", AuditWords.reading(report.reading())));
@@ -37,6 +40,9 @@ public record BackfillSummary(Backfill job, Backfill.Report report) implements P
         lines.add(Words.row("Up to date", both(Verdict.MATCHING)));
         if (found.of(Verdict.NEWER) > 0) {
             lines.add(Words.row("Kept", both(Verdict.NEWER) + ", as newer than history"));
+        }
+        if (report.streamDied()) {
+            lines.add(Words.row("Note", AuditWords.STREAM_DIED));
         }
         if (found.leftToOtherJob() > 0) {
             lines.add(Words.row("Differing", AuditWords.leftToOtherJob(found.leftToOtherJob())));
@@ -60,6 +66,7 @@ public record BackfillSummary(Backfill job, Backfill.Report report) implements P
         json.put("reasons", reasons);
         json.put("upToDate", found.of(KeyKind.SNAPSHOTS, Verdict.MATCHING));
         json.put("newer", found.of(KeyKind.SNAPSHOTS, Verdict.NEWER));
+        json.put("streamDied", report.streamDied());
         json.put("eventSetsWritten", found.repairable(KeyKind.EVENT_SETS));
         json.put("eventSetsLeftToOtherJob", found.leftToOtherJob());
         json.put("unknownIds", report.unknownIds().size());

@@ -123,6 +123,9 @@ public record RebuildSummary(RebuildRequest request, RebuildReport report, Strin
         if (sets.superseded() + sets.leftToOtherJob() > 0) {
             lines.add(row("", "If Redis was wiped, those event sets may lack older events until a later rebuild."));
         }
+        if (sets.leftToOtherJob() > 0) {
+            lines.add(row("", "Once the other job has stopped for 10 minutes, --other-job-stopped completes them."));
+        }
     }
 
     private static Optional<String> some(Map<KeyKind, Writes> writes, ToLongFunction<Writes> which) {

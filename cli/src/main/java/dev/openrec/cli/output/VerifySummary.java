@@ -77,6 +77,7 @@ public record VerifySummary(Verify job, Verify.Report report) implements Printab
             kinds.put(kind.label(), verdicts);
         }
         json.put("byKind", kinds);
+        json.put("streamDied", report.streamDied());
         json.put("extraMembers", found.extraMembers());
         json.put("repaired", job.repair() ? found.repairable() : 0);
         json.put("leftToOtherJob", found.leftToOtherJob());
@@ -101,8 +102,8 @@ public record VerifySummary(Verify job, Verify.Report report) implements Printab
 
     private String headline() {
         Findings found = report.findings();
-        long checked = Stream.of(Verdict.values()).mapToLong(found::of).sum();
-        String scope = Words.count(checked, "key")
+
+        String scope = Words.count(found.keys(), "key")
                 + (job.sample().equals(Sample.ALL)
                         ? ""
                         : ", a sample of "
@@ -110,8 +111,8 @@ public record VerifySummary(Verify job, Verify.Report report) implements Printab
                                         .movePointRight(2)
                                         .doubleValue())
                                 + "%");
-        if (checked == 0) {
-            return "Nothing was checked: the sample has no key.";
+        if (found.faults() == 0 && report.streamDied()) {
+            return "Redis agrees with history as far as that can be told (" + scope + ").";
         }
         return found.faults() == 0
                 ? "Redis agrees with history (" + scope + ")."
@@ -146,7 +147,14 @@ public record VerifySummary(Verify job, Verify.Report report) implements Printab
                             : "; " + Words.number(found.unsaved()) + " more are dislikes, or not valid."));
         }
         if (found.of(Verdict.NEWER) > 0) {
-            notes.add("Newer keys were written by a live job after history was read. That is no fault.");
+            notes.add(
+                    report.streamDied()
+                            ? AuditWords.STREAM_DIED
+                            : "Newer keys hold input that was not in history yet. That is no fault.");
+            if (job.saveExtra() != null) {
+                notes.add(
+                        "Nothing was saved from those. For everything, stop the job that writes them, wait 10 minutes, and save again.");
+            }
         }
         return notes;
     }

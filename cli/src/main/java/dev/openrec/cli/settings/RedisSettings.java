@@ -38,6 +38,11 @@ public final class RedisSettings {
         if (settings.isNamed(Setting.REDIS_DATABASE) && named.database() != settings.integer(Setting.REDIS_DATABASE)) {
             throw new UsageException("redis.database and the Redis address disagree. A URL names its database as /N.");
         }
+        if (settings.text(Setting.REDIS_URL).matches("([\\w+]+://)?[^:]*@.*")
+                && secret(settings, Setting.REDIS_PASSWORD).isPresent()) {
+            throw new UsageException(
+                    "What stands before the @ in the Redis URL is a password, and another is set. Write a user as USER:@, or in redis.user.");
+        }
         if (named.tls() == null && OF_TLS.stream().anyMatch(settings::isNamed)) {
             throw new UsageException(
                     "redis.tls.* is set, but " + named + " is not encrypted. Begin its URL with rediss.");

@@ -1,7 +1,5 @@
 package dev.openrec.core.message;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -79,22 +77,12 @@ public final class JsonText {
     /** A string, number or boolean as text; null for anything else. */
     static @Nullable String scalar(JsonNode node) {
         if (node.isTextual()) {
-            return asStored(node.textValue());
+            return Text.asStored(node.textValue());
         }
         if (node instanceof POJONode holder && holder.getPojo() instanceof RawValue number) {
             return number.rawValue().toString();
         }
         return node.isBoolean() ? node.asText() : null;
-    }
-
-    /** An escape can spell half a surrogate pair, which UTF-8 stores as "?". Ids must compare as they are stored. */
-    private static String asStored(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            if (Character.isSurrogate(text.charAt(i))) {
-                return new String(text.getBytes(UTF_8), UTF_8);
-            }
-        }
-        return text;
     }
 
     private static ObjectNode object(JsonParser parser) throws IOException {

@@ -21,6 +21,16 @@ public final class Text {
         return isBlank(text) ? null : text;
     }
 
+    /** A JSON escape can spell half a surrogate pair, which UTF-8 stores as "?". Text must compare as it is stored. */
+    public static String asStored(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i))) {
+                return new String(text.getBytes(UTF_8), UTF_8);
+            }
+        }
+        return text;
+    }
+
     /** Quotes a user's value for a message, shortened if it is long. */
     public static String quote(String text) {
         return '"' + (text.length() <= LONGEST_QUOTE ? text : text.substring(0, LONGEST_QUOTE) + "...") + '"';

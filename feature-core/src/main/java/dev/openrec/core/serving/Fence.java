@@ -11,8 +11,8 @@ import java.util.Optional;
  *
  * @param revision what the job stamps on its snapshots, in epoch milliseconds; a stored one that is greater stays
  * @param clock the job's present, in epoch seconds
- * @param besideStream whether openrec's stream has moved its mark lately, so that no other job is to be expected
- * @param besideOtherJob whether data-processor is writing; no event set that exists is changed then
+ * @param besideStream whether openrec's stream has moved its mark lately
+ * @param besideOtherJob whether data-processor may be writing; no event set that exists is changed then
  */
 public record Fence(long revision, long clock, boolean besideStream, boolean besideOtherJob) implements Serializable {
     /** How long another job is assumed to take, at most, from writing Redis to showing the same input in history. */

@@ -2,9 +2,6 @@ package dev.openrec.core.snapshot;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.openrec.core.message.EpochTime;
 import java.io.IOException;
 import java.util.Map;
@@ -27,12 +24,8 @@ public record SnapshotView(
         @JsonSetter(nulls = Nulls.AS_EMPTY, contentNulls = Nulls.SKIP)
         Map<Long, Long> recentEventTimeCounts) {
 
-    private static final ObjectMapper JSON = JsonMapper.builder()
-            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-            .build();
-
     public static SnapshotView parse(byte[] json) throws IOException {
-        return JSON.readValue(json, SnapshotView.class);
+        return StoredSnapshot.JSON.readValue(json, SnapshotView.class);
     }
 
     /** Events in each 24 hours of the 30 days up to {@code end}, oldest first. They sum to that 30-day window. */

@@ -40,7 +40,8 @@ public final class TimeText {
             .map(date -> Pattern.compile(date + CLOCK, Pattern.CASE_INSENSITIVE))
             .toList();
 
-    private static final Pattern DATE_AS_DIGITS = Pattern.compile("(19|20)\\d\\d(0[1-9]|1[0-2])[0-3]\\d(\\d{6})?");
+    private static final Pattern DATE_AS_DIGITS =
+            Pattern.compile("(19|20)\\d\\d((0[1-9]|1[0-2])([0-3]\\d(\\d{6})?)?)?");
 
     private TimeText() {}
 

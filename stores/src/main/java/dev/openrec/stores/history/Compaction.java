@@ -7,6 +7,7 @@ import dev.openrec.stores.files.Location;
 import dev.openrec.stores.folder.DataFolder;
 import dev.openrec.stores.folder.Workspace;
 import java.io.IOException;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,7 +24,7 @@ import org.apache.hadoop.fs.FileStatus;
  * Joins the small files of finished days, byte for byte. Every step is one rename or deletion, in an order that a kill
  * may cut anywhere. The files that were joined stay for a day, hidden from openrec's listings, for whoever is reading.
  */
-public record Compaction(DataFolder data, Instant now) {
+public record Compaction(DataFolder data, Clock clock) {
     /** A file below this size is small. */
     public static final long SMALL_BYTES = 32 << 20;
 
@@ -39,6 +40,7 @@ public record Compaction(DataFolder data, Instant now) {
     public record Plan(List<Merge> merges, List<Release> releases, int waiting) {}
 
     public Plan plan() throws IOException {
+        Instant now = clock.instant();
         History history = History.list(data.history());
         List<Release> releases = new ArrayList<>();
         int waiting = 0;
@@ -86,7 +88,7 @@ public record Compaction(DataFolder data, Instant now) {
                 progress.advance("Compacting", ++done, total);
             }
             for (Merge merge : plan.merges()) {
-                new MergedFile(data.history(), merge).publish(workspace, now);
+                new MergedFile(data.history(), merge).publish(workspace, clock.instant());
                 dropVoidNotes(data.history().resolve(merge.folder()));
                 progress.advance("Compacting", ++done, total);
             }

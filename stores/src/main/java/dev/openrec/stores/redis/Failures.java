@@ -2,6 +2,7 @@ package dev.openrec.stores.redis;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
+import java.net.SocketTimeoutException;
 import java.security.cert.CertificateException;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -23,6 +24,20 @@ final class Failures {
             return cluster(redis);
         }
         return describe("Redis at " + redis, e);
+    }
+
+    /** Where the port took the connection and then went silent or hung up, the two sides may disagree about TLS. */
+    static OpenrecException onConnecting(RedisAddress redis, JedisException e) {
+        boolean silent = e.getCause() instanceof SocketTimeoutException;
+        boolean hungUp = e instanceof JedisConnectionException
+                && String.valueOf(e.getMessage()).matches(".*(Connection reset|end of stream).*");
+        if (redis.tls() == null ? !hungUp : !silent) {
+            return of(redis, e);
+        }
+        return describe(
+                "Redis at " + redis
+                        + (redis.tls() == null ? " (does that port need rediss://?)" : " (has that port TLS?)"),
+                e);
     }
 
     static OpenrecException ofSentinel(RedisAddress.Server server, JedisException e) {

@@ -6,6 +6,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.DefaultJedisClientConfig;
@@ -23,13 +24,16 @@ final class Link implements AutoCloseable {
 
     private final RedisAddress redis;
     private final RedisAddress.Server server;
-    private final Jedis jedis;
+    private final int replyTimeoutMillis;
+    private Jedis jedis;
+    private long lastUsedNanos = System.nanoTime();
     private long askSentinelsFromNanos = System.nanoTime();
 
-    private Link(RedisAddress redis, RedisAddress.Server server, Jedis jedis) {
+    private Link(RedisAddress redis, RedisAddress.Server server, int replyTimeoutMillis) {
         this.redis = redis;
         this.server = server;
-        this.jedis = jedis;
+        this.replyTimeoutMillis = replyTimeoutMillis;
+        this.jedis = connect();
     }
 
     static Link open(RedisAddress redis) {
@@ -38,15 +42,7 @@ final class Link implements AutoCloseable {
 
     static Link open(RedisAddress redis, int replyTimeoutMillis) {
         RedisAddress.Server server = redis.sentinel() == null ? redis.servers().get(0) : new Sentinels(redis).master();
-        Link link;
-        try {
-            link = new Link(
-                    redis,
-                    server,
-                    connect(server, redis.credentials(), redis.tls(), redis.database(), replyTimeoutMillis));
-        } catch (JedisException e) {
-            throw Failures.of(redis, e);
-        }
+        Link link = new Link(redis, server, replyTimeoutMillis);
         try {
             link.checkKind();
             return link;
@@ -78,7 +74,22 @@ final class Link implements AutoCloseable {
             return commands.apply(jedis);
         } catch (JedisException e) {
             throw Failures.of(redis, e);
+        } finally {
+            lastUsedNanos = System.nanoTime();
         }
+    }
+
+    /** For commands that do not depend on this connection's earlier ones. Redis may be set to drop an idle client. */
+    <T> T callAfterAnyPause(Function<Jedis, T> commands) {
+        if (System.nanoTime() - lastUsedNanos > TimeUnit.SECONDS.toNanos(1)) {
+            try {
+                call(Jedis::ping);
+            } catch (OutageException dropped) {
+                close();
+                jedis = connect();
+            }
+        }
+        return call(commands);
     }
 
     /** A master that has been replaced goes on taking writes for a while, and they are lost. */
@@ -103,6 +114,18 @@ final class Link implements AutoCloseable {
             jedis.close();
         } catch (JedisException broken) {
             // The failure that broke the connection has been reported.
+        }
+    }
+
+    private Jedis connect() {
+        try {
+            // A port without TLS never answers a handshake.
+            int patience = redis.tls() == null ? replyTimeoutMillis : CONNECT_TIMEOUT_MILLIS;
+            Jedis connected = connect(server, redis.credentials(), redis.tls(), redis.database(), patience);
+            connected.getConnection().setSoTimeout(replyTimeoutMillis);
+            return connected;
+        } catch (JedisException e) {
+            throw Failures.onConnecting(redis, e);
         }
     }
 

@@ -3,10 +3,7 @@ package dev.openrec.stores.redis;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.Progress;
 import dev.openrec.core.serving.Fence;
-import dev.openrec.core.serving.Keys;
 import java.time.Duration;
-import java.util.Iterator;
-import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
 
@@ -14,7 +11,7 @@ import java.util.function.Function;
  * A batch job's one pass over Redis, which must be safe to repeat. Under Sentinel it is repeated whole after a
  * failover, since the new master may lack writes that the old one had acknowledged.
  */
-public record RedisPass(RedisAddress redis, Origin origin, Access access, Progress progress) {
+public record RedisPass(RedisAddress redis, Origin origin, Takeover takeover, boolean writes, Progress progress) {
     private static final int MOST_PASSES = 5;
 
     /** Sentinel's own defaults: 30 s to call a master down, and 3 minutes for a failover. */
@@ -23,21 +20,13 @@ public record RedisPass(RedisAddress redis, Origin origin, Access access, Progre
     private static final Duration LOOK_AGAIN = Duration.ofMillis(500);
     private static final long REPLICATION_MILLIS = 5_000;
 
-    /** What the pass does to Redis. */
-    public enum Access {
-        READ,
-        /** Writes, unless another data folder feeds Redis. */
-        WRITE,
-        ADOPT
-    }
-
     /** Fails if the pass could not begin, and changes nothing. */
     public void check() {
-        if (access == Access.WRITE) {
+        if (writes && !takeover.adopt()) {
             origin.check();
         } else {
             origin.stranger()
-                    .filter(feeder -> access == Access.READ)
+                    .filter(feeder -> !writes && !takeover.adopt())
                     .ifPresent(feeder -> progress.note(feeder + " Expect differences."));
         }
     }
@@ -58,39 +47,28 @@ public record RedisPass(RedisAddress redis, Origin origin, Access access, Progre
     }
 
     private <T> T once(Link link, Fence fence, Function<Fence, T> pass) {
-        if (access == Access.ADOPT) {
-            origin.adopt();
-        } else if (access == Access.WRITE) {
-            origin.claim();
-        }
-        if (access != Access.READ) {
+        if (writes) {
+            if (takeover.adopt()) {
+                origin.adopt();
+            } else {
+                origin.claim();
+            }
             origin.announceBatchJob();
         }
-        T result = pass.apply(!fence.besideStream() && otherJobIsWriting(fence) ? fence.besideAnotherJob() : fence);
-        if (access != Access.READ && redis.sentinel() != null) {
+        OtherJob otherJob = new OtherJob(redis, fence);
+        if (takeover.otherJobStopped()) {
+            otherJob.takeAsStopped(writes);
+        }
+        T result = pass.apply(
+                !takeover.otherJobStopped() && otherJob.mayBeWriting(writes) ? fence.besideAnotherJob() : fence);
+        if (writes && redis.sentinel() != null) {
             awaitReplicas();
         }
         link.checkStillMaster();
-        if (access != Access.READ) {
+        if (writes) {
             origin.checkStillClaimed();
         }
         return result;
-    }
-
-    /** Whether data-processor has written any user's snapshot lately. */
-    private boolean otherJobIsWriting(Fence fence) {
-        try (RedisReader reader = new RedisReader(redis);
-                ScriptPipeline scripts = new ScriptPipeline(redis, Double.POSITIVE_INFINITY)) {
-            for (Iterator<List<String>> pages = reader.keyPages(Keys.ANY_USER_SNAPSHOT); pages.hasNext(); ) {
-                List<String> keys = pages.next();
-                if (!keys.isEmpty()
-                        && scripts.run(new ScriptCall(Script.OTHER_JOB, keys, ScriptCall.argumentsOf(fence)))
-                                == Outcome.LEFT_TO_OTHER_JOB) {
-                    return true;
-                }
-            }
-            return false;
-        }
     }
 
     /**

@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Pipeline;
@@ -84,7 +83,7 @@ public final class RedisReader implements AutoCloseable {
 
             @Override
             public List<String> next() {
-                ScanResult<byte[]> page = link.call(jedis -> jedis.scan(cursor, matching));
+                ScanResult<byte[]> page = link.callAfterAnyPause(jedis -> jedis.scan(cursor, matching));
                 cursor = page.isCompleteIteration() ? null : page.getCursorAsBytes();
                 return page.getResult().stream()
                         .filter(key -> Arrays.equals(key, new String(key, UTF_8).getBytes(UTF_8)))
@@ -94,12 +93,16 @@ public final class RedisReader implements AutoCloseable {
         };
     }
 
+    /** That of the last batch that a stream has written, or 0. */
+    public long streamRevision() {
+        return Receipt.parse(values(List.of(Receipt.KEY)).get(0).bytes())
+                .map(Receipt::revision)
+                .orElse(0L);
+    }
+
     /** If a stream has written since the fence was fixed, gives it a moment to finish a flush, and returns true. */
     public boolean outwaitFlush(Fence fence) {
-        Optional<Receipt> receipt =
-                Receipt.parse(values(List.of(Receipt.KEY)).get(0).bytes());
-        boolean writing =
-                receipt.filter(last -> last.revision() > fence.revision()).isPresent();
+        boolean writing = streamRevision() > fence.revision();
         Pauses.sleep(Duration.ofSeconds(writing ? 1 : 0));
         return writing;
     }
@@ -114,7 +117,8 @@ public final class RedisReader implements AutoCloseable {
         String cursor = ScanParams.SCAN_POINTER_START;
         do {
             String from = cursor;
-            ScanResult<Tuple> page = link.call(jedis -> jedis.zscan(key, from, new ScanParams().count(PAGE)));
+            ScanResult<Tuple> page =
+                    link.callAfterAnyPause(jedis -> jedis.zscan(key, from, new ScanParams().count(PAGE)));
             members.addAll(page.getResult());
             cursor = page.getCursor();
         } while (!cursor.equals(ScanParams.SCAN_POINTER_START));
@@ -123,7 +127,7 @@ public final class RedisReader implements AutoCloseable {
 
     /** A key of another type gives its error as the reply. */
     private List<Object> replies(List<String> keys, BiConsumer<Pipeline, byte[]> read) {
-        List<Object> replies = link.call(jedis -> {
+        List<Object> replies = link.callAfterAnyPause(jedis -> {
             Pipeline pipeline = jedis.pipelined();
             keys.forEach(key -> read.accept(pipeline, key.getBytes(UTF_8)));
             return pipeline.syncAndReturnAll();

@@ -62,7 +62,7 @@ final class ScriptPipeline implements AutoCloseable {
             List<Call> calls = batch;
             batch = new ArrayList<>();
             keepPace(calls.size());
-            List<Object> replies = link.call(jedis -> {
+            List<Object> replies = link.callAfterAnyPause(jedis -> {
                 Pipeline pipeline = jedis.pipelined();
                 Set<Script> sent = EnumSet.noneOf(Script.class);
                 calls.forEach(call -> Step.calling(call.script(), sent).addTo(pipeline));

@@ -1,11 +1,9 @@
 -- KEYS: a user's snapshot, and one of the user's event sets. ARGV[5] is 'first' unless this continues an earlier call
 -- for the same set. Pairs of score and member follow; an empty score removes the member.
-local newer, writer = judge(KEYS[1])
-if newer then
+if judge(KEYS[1]) then
   return 'SUPERSEDED'
 end
--- That job writes sets apart from snapshots, so no snapshot says how new a set is.
-if (writer == 'job' or ARGV[4] == 'beside') and ARGV[5] == 'first' and redis.call('EXISTS', KEYS[2]) == 1 then
+if ARGV[4] == 'beside' and ARGV[5] == 'first' and redis.call('EXISTS', KEYS[2]) == 1 then
   return 'LEFT_TO_OTHER_JOB'
 end
 for i = 6, #ARGV, 2 do

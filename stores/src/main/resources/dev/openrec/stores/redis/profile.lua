@@ -3,7 +3,9 @@ if profileIsNewer() then
   return 'SUPERSEDED'
 end
 for i = 4, #KEYS do
-  redis.call('ZREM', KEYS[i], ARGV[2])
+  if redis.call('TYPE', KEYS[i]).ok == 'zset' then
+    redis.call('ZREM', KEYS[i], ARGV[2])
+  end
 end
 if ARGV[4] then
   redis.call('MSET', KEYS[1], ARGV[1], KEYS[2], ARGV[4])

@@ -1,6 +1,5 @@
 -- KEYS: a key that history does not name, then those that show whether a live job has written it.
 -- ARGV[5] is the key's kind, and ARGV[6] 'delete' or 'rehearse'.
-local otherJob = ARGV[4] == 'beside'
 for i = 2, #KEYS do
   if ARGV[5] == 'users' or ARGV[5] == 'items' then
     if redis.call('EXISTS', KEYS[i]) == 1 then
@@ -12,13 +11,12 @@ for i = 2, #KEYS do
     if newer and writer ~= 'loader' then
       return 'SUPERSEDED'
     end
-    otherJob = otherJob or writer == 'job'
   end
 end
 if redis.call('EXISTS', KEYS[1]) == 0 then
   return 'SUPERSEDED'
 end
-if otherJob and ARGV[5] == 'eventSets' then
+if ARGV[4] == 'beside' and ARGV[5] == 'eventSets' then
   return 'LEFT_TO_OTHER_JOB'
 end
 if ARGV[6] == 'delete' then

@@ -12,8 +12,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -151,7 +153,7 @@ class CompactionTest {
     }
 
     private Compaction.Plan compactAfter(Duration time) {
-        return new Compaction(data, NOW.plus(time)).run(holder -> {}, SILENT);
+        return new Compaction(data, Clock.fixed(NOW.plus(time), ZoneOffset.UTC)).run(holder -> {}, SILENT);
     }
 
     private Path merged() {

@@ -42,6 +42,7 @@ class FencedWriterIT {
     private static final String CLICKS = "event:{u}:home:click";
 
     private final List<Outcome> outcomes = new ArrayList<>();
+    private Fence fence = Fence.at(Instant.ofEpochSecond(NOW), Optional.empty());
     private RedisServer server;
     private Jedis redis;
 
@@ -60,6 +61,7 @@ class FencedWriterIT {
                 Arguments.of("{\"asOfTime\":" + (NOW - 600) + "}", Outcome.WRITTEN),
                 Arguments.of("{\"asOfTime\":" + NOW * 1000 + "}", Outcome.WRITTEN),
                 Arguments.of("{\"revision\":" + REVISION * 1000 + "}", Outcome.WRITTEN),
+                Arguments.of("{\"id\":\"" + "x".repeat(487) + "\",\"asOfTime\":" + NOW + "}", Outcome.SUPERSEDED),
                 Arguments.of("garbage", Outcome.WRITTEN));
     }
 
@@ -81,7 +83,7 @@ class FencedWriterIT {
 
     @Test
     void besideAnotherJobAnExistingSetIsLeftAndAMissingOneIsWrittenWhole() {
-        redis.set(SNAPSHOT, "{\"asOfTime\":100,\"catalogSha256\":\"7a\"}");
+        fence = fence.besideAnotherJob();
         redis.zadd(CLICKS, 1, "theirs");
 
         write(writer -> {
@@ -148,7 +150,7 @@ class FencedWriterIT {
     }
 
     private void write(Consumer<FencedWriter> writes) {
-        Fence fence = Fence.at(Instant.ofEpochSecond(NOW), Optional.empty());
+
         try (FencedWriter writer =
                 FencedWriter.writing(RedisAddress.parse(server.url()), fence, Double.POSITIVE_INFINITY)) {
             writes.accept(writer);

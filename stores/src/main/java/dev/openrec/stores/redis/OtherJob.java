@@ -1,0 +1,90 @@
+package dev.openrec.stores.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.serving.Fence;
+import dev.openrec.core.serving.Keys;
+import dev.openrec.stores.files.StoredJson;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
+
+/**
+ * Tells whether data-processor may be writing to a Redis. It writes event sets apart from snapshots, so nothing says how
+ * new a set is, and a quiet job looks like a stopped one. So once one of its snapshots has been seen, Redis remembers
+ * that, until openrec's stream writes there or the user says that the job has stopped.
+ */
+record OtherJob(RedisAddress redis, Fence fence) {
+    static final String KEY = "openrec:other-job";
+
+    private static final int FORMAT = 1;
+    private static final int KEYS_PER_CALL = 100;
+
+    /** When the job was first seen or, if {@code stopped}, said to have stopped. */
+    record Note(int format, long atMillis, boolean stopped) {}
+
+    /** With {@code remember}, a first sighting is noted in Redis. */
+    boolean mayBeWriting(boolean remember) {
+        long streamWrote;
+        Note note;
+        try (RedisReader reader = new RedisReader(redis)) {
+            streamWrote = reader.streamRevision();
+            note = parse(reader.values(List.of(KEY)).get(0).bytes());
+        }
+        if (fence.besideStream() && streamWrote > 0) {
+            return false;
+        }
+        if (!note.stopped() && note.atMillis() > streamWrote) {
+            return true;
+        }
+        boolean seen = hasWrittenAfter(Math.max(streamWrote, note.atMillis()) / 1000);
+        if (seen && remember) {
+            write(false);
+        }
+        return seen;
+    }
+
+    /** Fails if Redis shows otherwise. */
+    void takeAsStopped(boolean remember) {
+        if (hasWrittenAfter(fence.foreignAfter())) {
+            throw new OpenrecException(
+                    "Another job has written to " + redis + " in the last " + Fence.HISTORY_DELAY.toMinutes()
+                            + " minutes. Stop it and wait, or leave out --other-job-stopped.");
+        }
+        if (remember) {
+            write(true);
+        }
+    }
+
+    /** Looks at every user's snapshot, until one is that job's. */
+    private boolean hasWrittenAfter(long second) {
+        List<byte[]> arguments = ScriptCall.bytes(Long.MAX_VALUE, second, fence.foreignUpTo());
+        try (RedisReader reader = new RedisReader(redis);
+                ScriptPipeline scripts = new ScriptPipeline(redis, Double.POSITIVE_INFINITY)) {
+            for (Iterator<List<String>> pages = reader.keyPages(Keys.ANY_USER_SNAPSHOT); pages.hasNext(); ) {
+                List<String> keys = pages.next();
+                for (int from = 0; from < keys.size(); from += KEYS_PER_CALL) {
+                    List<String> some = keys.subList(from, Math.min(keys.size(), from + KEYS_PER_CALL));
+                    if (scripts.run(new ScriptCall(Script.OTHER_JOB, some, arguments)) == Outcome.LEFT_TO_OTHER_JOB) {
+                        return true;
+                    }
+                }
+            }
+            return false;
+        }
+    }
+
+    private void write(boolean stopped) {
+        byte[] note = StoredJson.write(new Note(FORMAT, fence.clock() * 1000, stopped));
+        redis.call(jedis -> jedis.set(KEY.getBytes(UTF_8), note));
+    }
+
+    private static Note parse(byte[] json) {
+        try {
+            return StoredJson.read(json, Note.class, FORMAT);
+        } catch (IOException absent) {
+            return new Note(FORMAT, 0, true);
+        }
+    }
+}
