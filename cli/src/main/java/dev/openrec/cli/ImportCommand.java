@@ -74,7 +74,7 @@ final class ImportCommand implements Callable<Integer> {
 
     @Option(
             names = "--max-rejected",
-            paramLabel = "N|N%%",
+            paramLabel = "N|SHARE",
             description = "Import nothing if more records than this are bad. Default: 1%%, or one record.")
     String maxRejected = RejectionLimit.DEFAULT;
 

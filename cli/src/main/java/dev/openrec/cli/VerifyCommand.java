@@ -21,9 +21,9 @@ final class VerifyCommand implements Callable<Integer> {
 
     @Option(
             names = "--sample",
-            paramLabel = "N%%",
+            paramLabel = "SHARE",
             order = 1,
-            description = "Only this share of the keys, picked by their hash.")
+            description = "Only this share of the keys, picked by their hash, as in 1%%.")
     @Nullable
     String sample;
 

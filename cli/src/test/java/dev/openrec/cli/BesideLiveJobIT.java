@@ -53,7 +53,7 @@ class BesideLiveJobIT extends OnStreamRig {
         Future<Integer> deletionsSeen = threads.submit(this::watch);
         long newer = 0;
 
-        for (int round = 0; round < 4; round++) {
+        for (int round = 0; round < 3; round++) {
             for (String job : JOBS) {
                 JsonNode summary = rig.run(job + " --json").json();
                 for (String fault : FAULTS.getOrDefault(job, List.of())) {

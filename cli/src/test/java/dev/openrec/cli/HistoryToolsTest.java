@@ -113,13 +113,13 @@ class HistoryToolsTest {
                         Messages.event("was the bot's", "bot", "i", "click", 100),
                         Messages.event("was the bot's", "u", "i", "click", 101)));
         Path items = Files.writeString(sandbox.folder.resolve("items"), "i\n");
-        sandbox.input = "bot\nnobody\n".getBytes(UTF_8);
+        sandbox.input = "bot;;\n7.0\n".getBytes(UTF_8);
         String command = "retract --users - --type click --from 100 --to 300000 --items";
 
         assertThat(sandbox.run(command, items).succeeded().out())
                 .contains(
                         "Matched 1 event of 1 user on 1 item",
-                        "Nothing matches 1 user (\"nobody\")",
+                        "Nothing matches 1 user (\"7.0\"); has a spreadsheet",
                         "Add --yes to append 2 tombstones");
         sandbox.run(command, items, "--yes", "--dry-run").succeeded();
         assertThat(sandbox.data.toFile().list()).containsExactly("hive");
@@ -161,7 +161,7 @@ class HistoryToolsTest {
             delimiter = '|',
             value = {
                 "'a\nb,spam'|line 2 has several cells",
-                "'a;'|line 1 has several cells",
+                "'\"a\";\"b\"'|line 1 has several cells",
                 "'\n \n,,'|has no ids",
                 "'a\0'|UTF-8"
             })

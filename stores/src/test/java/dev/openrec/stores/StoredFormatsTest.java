@@ -13,10 +13,13 @@ import dev.openrec.stores.folder.DataFolder;
 import dev.openrec.stores.folder.RejectedRecord;
 import dev.openrec.stores.generation.Generation;
 import dev.openrec.stores.generation.Generations;
+import dev.openrec.stores.generation.Head;
+import dev.openrec.stores.generation.Manifest;
 import dev.openrec.stores.generation.MutationReader;
 import dev.openrec.stores.history.History;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.history.MessageReader;
+import dev.openrec.stores.history.SliceReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,6 +46,21 @@ class StoredFormatsTest {
                 .isEqualTo(History.list(FORMAT_1.history()).files().stream()
                         .map(HistoryFile::path)
                         .toList());
+    }
+
+    @Test
+    void aMergedFileAndTheGenerationThatKnewPartOfItOpen() throws IOException {
+        DataFolder data = new DataFolder(Location.parse("src/test/samples/merged-1"));
+
+        Head head = Head.of(new Generations(data).current(), History.list(data.history()))
+                .orElseThrow();
+
+        assertThat(head.manifest().ledger()).isEqualTo(new Manifest.Ledger(1, 1, Map.of()));
+        assertThat(head.lacking()).hasSize(1);
+        try (SliceReader rest = new SliceReader(head.lacking().get(0))) {
+            assertThat(new String(rest.next().bytes(), UTF_8)).contains("late");
+            assertThat(rest.next()).isNull();
+        }
     }
 
     @Test

@@ -7,10 +7,13 @@ import dev.openrec.stores.files.Line;
 import java.io.InputStream;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
 
 /** A list of ids, one on each line. Spaces around an id are dropped, unless it is in double quotes as CSV has them. */
 public final class IdFile {
     public static final int MOST_IDS = 1_000_000;
+
+    private static final String SPACES = " \t\u00A0";
 
     private IdFile() {}
 
@@ -34,13 +37,14 @@ public final class IdFile {
     private static String idIn(Line line, String place) {
         String fault;
         try {
-            String text = Text.decode(line.bytes()).replaceAll("^[\\h\\s]+|(?<![\\h\\s])[\\h\\s]+$", "");
+            // A spreadsheet ends a row with a separator for each empty cell.
+            String text =
+                    StringUtils.stripEnd(StringUtils.stripStart(Text.decode(line.bytes()), SPACES), SPACES + ",;\t");
             boolean quoted = text.length() > 1 && text.startsWith("\"") && text.endsWith("\"");
             String inner = quoted ? text.substring(1, text.length() - 1) : text;
             if (line.isTooLarge() || text.contains("\0")) {
                 fault = "is not a line of UTF-8 text; save the file as UTF-8";
-            } else if (text.chars().allMatch(c -> c == ',' || c == ';' || c == '\t')) {
-                return "";
+
             } else if (quoted ? inner.replace("\"\"", "").contains("\"") : text.matches("(?s).*[,;\t\"].*")) {
                 fault = "has several cells, or a stray quote. Give one id on each line, in double quotes if it has a"
                         + " comma, semicolon, tab or quote";

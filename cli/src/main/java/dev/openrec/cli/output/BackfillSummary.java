@@ -48,7 +48,7 @@ public record BackfillSummary(Backfill job, Backfill.Report report) implements P
             lines.add(Words.row("Differing", AuditWords.leftToOtherJob(found.leftToOtherJob())));
         }
         if (!report.unknownIds().isEmpty()) {
-            lines.add(Words.row("Note", "No event names " + Words.some(report.unknownIds(), "id") + "."));
+            lines.add(Words.row("Note", "No event names " + Words.unknownIds(report.unknownIds(), "id")));
         }
         return lines;
     }

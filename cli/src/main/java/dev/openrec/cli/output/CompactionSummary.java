@@ -23,8 +23,8 @@ public record CompactionSummary(Compaction.Plan plan, boolean dryRun) implements
         if (merged() + plan.waiting() > 0) {
             lines.add(Words.row(
                     "Kept",
-                    Words.count(merged() + plan.waiting(), "merged file")
-                            + ", for readers; a run a day after their merge deletes them"));
+                    Words.count(merged() + plan.waiting(), "old file")
+                            + ", for readers; a run a day after the merge deletes them"));
         }
         return lines;
     }

@@ -35,10 +35,10 @@ public record RetractSummary(Matched matched, boolean written, String nextComman
                     "Retracted before, and left out: " + Words.count(matched.alreadyRetracted(), "event") + "."));
         }
         if (!matched.usersUnmatched().isEmpty()) {
-            lines.add(Words.row("Note", "Nothing matches " + Words.some(matched.usersUnmatched(), "user") + "."));
+            lines.add(Words.row("Note", "Nothing matches " + Words.unknownIds(matched.usersUnmatched(), "user")));
         }
         if (!matched.itemsUnmatched().isEmpty()) {
-            lines.add(Words.row("Note", "Nothing matches " + Words.some(matched.itemsUnmatched(), "item") + "."));
+            lines.add(Words.row("Note", "Nothing matches " + Words.unknownIds(matched.itemsUnmatched(), "item")));
         }
         if (matched.events() > 0) {
             String tombstones = Words.count(matched.tombstones(), "tombstone");

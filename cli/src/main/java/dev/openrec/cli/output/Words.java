@@ -68,11 +68,14 @@ public final class Words {
                         .collect(Collectors.joining()));
     }
 
-    /** As in "4 ids ("a", "b", "c", ...)". */
-    static String some(List<String> names, String thing) {
+    /** Ends a sentence, as in "4 ids ("a", "b", "c", ...)". */
+    static String unknownIds(List<String> names, String thing) {
         return count(names.size(), thing) + " ("
                 + names.stream().limit(3).map(Text::quote).collect(Collectors.joining(", "))
-                + (names.size() > 3 ? ", ...)" : ")");
+                + (names.size() > 3 ? ", ...)" : ")")
+                + (names.stream().anyMatch(id -> id.matches("[0-9]+\\.0+|[0-9.]+E\\+[0-9]+"))
+                        ? "; has a spreadsheet rewritten them as numbers?"
+                        : ".");
     }
 
     /** A tombstone may lack any part. */

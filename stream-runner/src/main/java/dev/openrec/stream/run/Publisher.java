@@ -9,7 +9,8 @@ import java.util.Set;
 
 /**
  * Decides what is published when. Live records are flushed together once they pause, or have waited long enough.
- * What a file or a catch-up touches is held until that is over, so that no count is served half done.
+ * What a file or a catch-up touches is held until that is over, so that no count is served half done,
+ * unless a live record touches the same entity meanwhile.
  */
 final class Publisher {
     private static final Duration QUIET = Duration.ofMillis(100);
