@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param redis null to leave Redis alone
  * @param hbase null to leave HBase alone
- *
- *
  */
 public record RebuildRequest(
         Source source,

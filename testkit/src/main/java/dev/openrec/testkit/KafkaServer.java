@@ -11,12 +11,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
@@ -100,6 +104,8 @@ public final class KafkaServer {
                 8 << 20,
                 "metadata.max.age.ms",
                 500,
+                "max.in.flight.requests.per.connection",
+                1,
                 "linger.ms",
                 20));
         all.putAll(settings);
@@ -121,6 +127,14 @@ public final class KafkaServer {
                 .all()
                 .get();
         Await.until(() -> admin.listTopics().names().get().contains(topic));
+        // A topic is listed before its partitions have a leader. A producer whose first batch is refused for that, and
+        // whose second is then taken, can never send the first.
+        admin.listOffsets(IntStream.range(0, partitions)
+                        .boxed()
+                        .collect(Collectors.toMap(
+                                number -> new TopicPartition(topic, number), number -> OffsetSpec.latest())))
+                .all()
+                .get();
     }
 
     /** Returns once the broker has them all. They are spread over the partitions by their text. */

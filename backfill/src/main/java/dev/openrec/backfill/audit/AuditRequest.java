@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * What to hold against what.
  *
- *
  * @param writesPerSecond over all tasks; infinite for no limit
  * @param dryRun whether only to say what would be written
  */
