@@ -45,24 +45,20 @@ final class BackfillCommand implements Callable<Integer> {
     @Nullable
     String ids;
 
-    @Option(names = "--rate", paramLabel = "N", order = 4, description = "At most this many writes a second.")
-    @Nullable
-    Double rate;
-
     @Mixin
-    BatchOptions batch;
+    AuditOptions audit;
 
     @Override
     public Integer call() throws IOException {
         Backfill job = new Backfill(
-                batch.audit(batch.settings(openrec), rate),
+                audit.request(openrec),
                 Times.span("--older-than", olderThan),
                 new Backfill.Scope(
                         Set.copyOf(kinds.isEmpty() ? List.of(EntityKind.values()) : kinds),
                         ids == null ? null : IdFile.read(ids, openrec.surroundings.in())));
         Console console = openrec.console;
         console.note(AuditWords.places(job.request(), true));
-        console.print(new BackfillSummary(job, job.run(openrec.surroundings.clock(), console)), batch.json);
+        console.print(new BackfillSummary(job, job.run(openrec.surroundings.clock(), console)), audit.batch.json);
         return Openrec.DONE;
     }
 }

@@ -1,14 +1,7 @@
 package dev.openrec.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.openrec.backfill.audit.AuditRequest;
-import dev.openrec.cli.settings.RedisSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
-import dev.openrec.core.UsageException;
-import dev.openrec.core.feature.BuiltInFeatures;
-import dev.openrec.core.serving.NewItems;
 import dev.openrec.rebuild.Source;
 import dev.openrec.stores.redis.Takeover;
 import org.jspecify.annotations.Nullable;
@@ -69,20 +62,5 @@ final class BatchOptions {
 
     Takeover takeover() {
         return new Takeover(adopt, otherJobStopped);
-    }
-
-    /** {@code rate} is null for no limit. */
-    AuditRequest audit(Settings settings, @Nullable Double rate) {
-        if (rate != null && !(rate > 0)) {
-            throw new UsageException("--rate must be above 0.");
-        }
-        return new AuditRequest(
-                source(settings),
-                BuiltInFeatures.CATALOG,
-                RedisSettings.required(settings),
-                takeover(),
-                new NewItems(settings.integer(Setting.REDIS_NEW_MAX_ITEMS)),
-                requireNonNullElse(rate, Double.POSITIVE_INFINITY),
-                dryRun);
     }
 }

@@ -41,25 +41,17 @@ final class VerifyCommand implements Callable<Integer> {
     @Nullable
     File saveExtra;
 
-    @Option(names = "--rate", paramLabel = "N", order = 5, description = "At most this many writes a second.")
-    @Nullable
-    Double rate;
-
     @Mixin
-    BatchOptions batch;
+    AuditOptions audit;
 
     @Override
     public Integer call() throws IOException {
         Verify job = new Verify(
-                batch.audit(batch.settings(openrec), rate),
-                sample == null ? Sample.ALL : Sample.parse(sample),
-                repair,
-                prune,
-                saveExtra);
+                audit.request(openrec), sample == null ? Sample.ALL : Sample.parse(sample), repair, prune, saveExtra);
         Console console = openrec.console;
         console.note(AuditWords.places(job.request(), job.writes()));
         Verify.Report report = job.run(openrec.surroundings.clock(), console);
-        console.print(new VerifySummary(job, report), batch.json);
+        console.print(new VerifySummary(job, report), audit.batch.json);
         return job.leavesFaults(report) ? Openrec.CHECK_FAILED : Openrec.DONE;
     }
 }

@@ -53,6 +53,10 @@ public final class Activity {
                 .orElse(0);
     }
 
+    public Snapshot snapshot(Catalog catalog, AsOf asOf) {
+        return snapshots(catalog, List.of(asOf)).get(0).get();
+    }
+
     /** A snapshot for each moment. Where the events are in memory, each is computed only when it is asked for. */
     public List<Supplier<Snapshot>> snapshots(Catalog catalog, List<AsOf> moments) {
         if (held.size() < EVENTS_HELD) {

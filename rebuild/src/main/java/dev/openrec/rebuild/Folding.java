@@ -59,10 +59,7 @@ final class Folding {
         Task<Activity, Written> write = activities -> {
             TaskContext task = TaskContext.get();
             Written written = new Written(generation.newSnapshotFile(task.partitionId(), task.taskAttemptId()));
-            written.file.write(Cursor.mapping(
-                    activities,
-                    activity -> written.count(
-                            activity.snapshots(catalog, List.of(asOf)).get(0).get())));
+            written.file.write(Cursor.mapping(activities, activity -> written.count(activity.snapshot(catalog, asOf))));
             return written;
         };
         return total(ledger.cluster()

@@ -50,18 +50,23 @@ public final class Rebuild {
     /** Checks all that can be checked without Spark, changes nothing, and returns what would be read. */
     public Reading plan() {
         Reading reading = Reading.of(request.source());
+        checkStores();
+        return reading;
+    }
+
+    public RebuildReport run() {
+        History.list(request.source().history());
+        checkStores();
+        return BatchRun.run(Rebuild.class, request.source(), clock, progress, this::build);
+    }
+
+    private void checkStores() {
         if (redis != null) {
             redis.check();
         }
         if (request.hbase() != null) {
             new HBaseRestore(request.hbase()).checkReachable();
         }
-        return reading;
-    }
-
-    public RebuildReport run() {
-        plan();
-        return BatchRun.run(Rebuild.class, request.source(), clock, progress, this::build);
     }
 
     private RebuildReport build(BatchRun run) throws IOException {

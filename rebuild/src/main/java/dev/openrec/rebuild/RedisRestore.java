@@ -1,7 +1,6 @@
 package dev.openrec.rebuild;
 
 import dev.openrec.core.message.EntityType;
-import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.Fence;
 import dev.openrec.core.serving.KeyKind;
 import dev.openrec.core.serving.NewItems;
@@ -73,13 +72,13 @@ record RedisRestore(RedisAddress redis, Fence fence, NewItems newItems) implemen
     /** Items that have left the scene went with their profiles. */
     private void writeNewItems(Scene scene, FencedWriter writer, Consumer<Outcome> outcomes) {
         for (long newer = 0; scene.items().hasNext(); newer++) {
-            Mutation.OfProfile item = scene.items().next().mutation();
-            if (!scene.name().equals(NewItems.sceneOf(item))) {
+            Scene.Item item = scene.items().next();
+            if (!scene.stillHas(item)) {
                 break;
             } else if (newItems.hasRoomAfter(newer)) {
-                writer.addNewItem(item, scene.name(), outcomes);
+                writer.addNewItem(item.mutation(), scene.name(), outcomes);
             } else {
-                writer.rescoreNewItem(item, scene.name());
+                writer.rescoreNewItem(item.mutation(), scene.name());
             }
         }
         writer.trimNewItems(scene.name(), newItems);

@@ -2,10 +2,16 @@ package dev.openrec.rebuild;
 
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
+import dev.openrec.core.serving.NewItems;
 import java.util.Iterator;
 
 /** The items that history names in a scene: the live ones newest first, then those that have left. */
 public record Scene(String name, Iterator<Item> items) {
+    /** False for an item that has been deleted, or has moved to another scene. */
+    public boolean stillHas(Item item) {
+        return name.equals(NewItems.sceneOf(item.mutation()));
+    }
+
     /** An item's winning mutation, whichever scene that has. */
     public static final class Item {
         private final LedgerRow row;

@@ -45,7 +45,10 @@ public record AuditRequest(
     }
 
     /** Whether a stream has died after writing what history does not have yet. Nothing but its next start mends that. */
-    boolean isAheadOfDeadStream(Instant now) throws IOException {
+    boolean isAheadOfDeadStream(Findings findings, Instant now) throws IOException {
+        if (findings.of(Verdict.NEWER) == 0) {
+            return false;
+        }
         DataFolder data = source.data();
         Optional<Instant> mark = data.streamMark();
         if (mark.isEmpty()
@@ -65,7 +68,7 @@ public record AuditRequest(
                 : run.recomputed().inLanes();
     }
 
-    Audit audit(BatchRun run, Fence fence, boolean repair, boolean prune, @Nullable Location extraFolder) {
+    Audit audit(Recomputed keys, Fence fence, boolean repair, boolean prune, @Nullable Location extraFolder) {
         return new Audit(
                 redis,
                 fence,
@@ -73,7 +76,7 @@ public record AuditRequest(
                 newItems,
                 repair && !dryRun,
                 prune && !dryRun,
-                writesPerSecond / run.recomputed().lanes(),
+                writesPerSecond / keys.lanes(),
                 extraFolder);
     }
 }

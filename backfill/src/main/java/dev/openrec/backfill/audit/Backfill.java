@@ -32,12 +32,12 @@ public record Backfill(AuditRequest request, Duration olderThan, Scope scope) {
     public Report run(Clock clock, Progress progress) {
         RedisPass redis = request.checkedPass(true, progress);
         return BatchRun.run(Backfill.class, request.source(), clock, progress, run -> {
-            Findings findings = run.over(
-                    redis, fence -> refresh(request.keysOf(run), request.audit(run, fence, true, false, null)));
+            Recomputed keys = request.keysOf(run);
+            Findings findings = run.over(redis, fence -> refresh(keys, request.audit(keys, fence, true, false, null)));
             return new Report(
                     run.reading(),
                     findings,
-                    findings.of(Verdict.NEWER) > 0 && request.isAheadOfDeadStream(clock.instant()),
+                    request.isAheadOfDeadStream(findings, clock.instant()),
                     requireNonNullElse(scope.ids(), Set.<String>of()).stream()
                             .filter(id -> !findings.idsSeen.contains(id))
                             .toList());

@@ -55,7 +55,7 @@ final class NewSetCheck implements Audit.Check<Scene> {
         for (long rank = 0; scene.items().hasNext(); rank++) {
             Scene.Item item = scene.items().next();
             String id = item.mutation().identity();
-            boolean belongs = isIn(scene, item) && rule.hasRoomAfter(rank);
+            boolean belongs = scene.stillHas(item) && rule.hasRoomAfter(rank);
             Double expected = belongs ? item.mutation().pubTime() : null;
             unnamed.remove(id);
             if (belongs) {
@@ -118,7 +118,7 @@ final class NewSetCheck implements Audit.Check<Scene> {
                 continue;
             }
             boolean nextInLine = one.expected() == null
-                    && isIn(scene, one.item())
+                    && scene.stillHas(one.item())
                     && Objects.equals(one.stored(), one.item().mutation().pubTime());
             if (nextInLine && room > 0) {
                 room--;
@@ -148,20 +148,18 @@ final class NewSetCheck implements Audit.Check<Scene> {
         }
         for (Misplaced one : faults) {
             writer.profile(
-                    one.item().message(), isIn(scene, one.item()) ? List.of() : List.of(scene.name()), outcome -> {});
+                    one.item().message(),
+                    scene.stillHas(one.item()) ? List.of() : List.of(scene.name()),
+                    outcome -> {});
         }
         writer.flush();
         for (Misplaced one : faults) {
             if (one.expected() != null) {
                 writer.addNewItem(one.item().mutation(), scene.name(), outcome -> {});
-            } else if (isIn(scene, one.item())) {
+            } else if (scene.stillHas(one.item())) {
                 writer.rescoreNewItem(one.item().mutation(), scene.name());
             }
         }
         writer.trimNewItems(scene.name(), desk.audit.newItems());
-    }
-
-    private static boolean isIn(Scene scene, Scene.Item item) {
-        return scene.name().equals(NewItems.sceneOf(item.mutation()));
     }
 }

@@ -46,8 +46,7 @@ record SnapshotCheck(@Nullable Long olderThanSeconds, boolean notesIds) implemen
         StoredSnapshot stored = StoredSnapshot.parse(value.bytes())
                 .filter(snapshot -> snapshot.asOfTime() <= fence.foreignUpTo())
                 .orElse(null);
-        Supplier<Snapshot> present =
-                () -> activity.snapshots(catalog, List.of(desk.now())).get(0).get();
+        Supplier<Snapshot> present = () -> activity.snapshot(catalog, desk.now());
         if (stored == null) {
             mend(activity, value.exists() ? Staleness.DAMAGED : Staleness.MISSING, List.of(), present, desk);
             return;

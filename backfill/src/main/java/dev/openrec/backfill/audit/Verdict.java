@@ -12,10 +12,6 @@ public enum Verdict {
     /** A live job has written it from input that history did not have yet. */
     NEWER;
 
-    public boolean isFault() {
-        return this == DIFFERENT || this == MISSING;
-    }
-
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT);

@@ -61,9 +61,9 @@ public record Verify(
         }
         return BatchRun.run(Verify.class, request.source(), clock, progress, run -> {
             Location extraFolder = saveExtra == null ? null : run.staging().resolve("extra");
-            Findings findings = run.over(
-                    redis,
-                    fence -> compare(request.keysOf(run), request.audit(run, fence, repair, prune, extraFolder)));
+            Recomputed keys = request.keysOf(run);
+            Findings findings =
+                    run.over(redis, fence -> compare(keys, request.audit(keys, fence, repair, prune, extraFolder)));
             if (findings.keys() == 0 && !sample.equals(Sample.ALL)) {
                 throw new OpenrecException(
                         "Nothing was checked: the sample has no key. Raise --sample, or leave it out.");
@@ -71,10 +71,7 @@ public record Verify(
             if (saveExtra != null) {
                 save(findings.extraFiles, saveExtra);
             }
-            return new Report(
-                    run.reading(),
-                    findings,
-                    findings.of(Verdict.NEWER) > 0 && request.isAheadOfDeadStream(clock.instant()));
+            return new Report(run.reading(), findings, request.isAheadOfDeadStream(findings, clock.instant()));
         });
     }
 

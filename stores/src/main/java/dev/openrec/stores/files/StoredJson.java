@@ -48,6 +48,15 @@ public final class StoredJson {
         }
     }
 
+    /** Empty if it is not such a document, or has a later format. */
+    public static <T> Optional<T> readIfKnown(byte[] json, Class<T> type, int knownFormat) {
+        try {
+            return Optional.of(read(json, type, knownFormat));
+        } catch (IOException unknown) {
+            return Optional.empty();
+        }
+    }
+
     public static <T> T read(byte[] json, Class<T> type, int knownFormat) throws IOException {
         JsonNode document = JSON.readTree(json);
         int format = document.path("format").asInt();

@@ -24,8 +24,8 @@ import java.util.function.Supplier;
 
 /**
  * A batch job's writes. Each is one script that first checks whether Redis holds something made from more input, so
- * they are safe beside a live stream, and safe to repeat. Items must be written before {@code new:} sets, and a user's
- * event sets before the user's snapshot. Each {@code then} is told the outcome by the end of {@link #flush}.
+ * they are safe beside a live stream, and safe to repeat. Items must be written before {@code new:} sets. Each
+ * {@code then} is told the outcome by the end of {@link #flush}.
  */
 public final class FencedWriter implements AutoCloseable {
     private static final int MEMBERS_PER_CALL = 500;

@@ -7,7 +7,6 @@ import dev.openrec.core.message.Text;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.files.StoredJson;
 import dev.openrec.stores.folder.DataFolder;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.UUID;
@@ -43,7 +42,9 @@ public final class Origin {
     /** A sentence on what feeds Redis, if that is something else. Fails if Redis cannot be reached. */
     Optional<String> stranger() {
         byte[] stored = stored();
-        Stored theirs = stored == null ? null : parse(stored);
+        Stored theirs = stored == null
+                ? null
+                : StoredJson.readIfKnown(stored, Stored.class, FORMAT).orElse(null);
         if (stored == null || ours.equals(theirs)) {
             return Optional.empty();
         }
@@ -100,13 +101,5 @@ public final class Origin {
 
     private byte[] json() {
         return StoredJson.write(ours);
-    }
-
-    private static @Nullable Stored parse(byte[] json) {
-        try {
-            return StoredJson.read(json, Stored.class, FORMAT);
-        } catch (IOException unknown) {
-            return null;
-        }
     }
 }

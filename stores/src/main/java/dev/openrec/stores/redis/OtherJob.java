@@ -6,7 +6,6 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.serving.Fence;
 import dev.openrec.core.serving.Keys;
 import dev.openrec.stores.files.StoredJson;
-import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
 
@@ -30,7 +29,8 @@ record OtherJob(RedisAddress redis, Fence fence) {
         Note note;
         try (RedisReader reader = new RedisReader(redis)) {
             streamWrote = reader.streamRevision();
-            note = parse(reader.values(List.of(KEY)).get(0).bytes());
+            note = StoredJson.readIfKnown(reader.values(List.of(KEY)).get(0).bytes(), Note.class, FORMAT)
+                    .orElse(new Note(FORMAT, 0, true));
         }
         if (fence.besideStream() && streamWrote > 0) {
             return false;
@@ -78,13 +78,5 @@ record OtherJob(RedisAddress redis, Fence fence) {
     private void write(boolean stopped) {
         byte[] note = StoredJson.write(new Note(FORMAT, fence.clock() * 1000, stopped));
         redis.call(jedis -> jedis.set(KEY.getBytes(UTF_8), note));
-    }
-
-    private static Note parse(byte[] json) {
-        try {
-            return StoredJson.read(json, Note.class, FORMAT);
-        } catch (IOException absent) {
-            return new Note(FORMAT, 0, true);
-        }
     }
 }

@@ -1,7 +1,6 @@
 package dev.openrec.stores.redis;
 
 import dev.openrec.stores.files.StoredJson;
-import java.io.IOException;
 import java.util.Optional;
 
 /**
@@ -21,10 +20,6 @@ public record Receipt(int format, long revision, boolean complete, String settin
 
     /** Empty if it cannot be read: then nothing is known of what Redis holds, as when there is none. */
     static Optional<Receipt> parse(byte[] json) {
-        try {
-            return Optional.of(StoredJson.read(json, Receipt.class, FORMAT));
-        } catch (IOException unknown) {
-            return Optional.empty();
-        }
+        return StoredJson.readIfKnown(json, Receipt.class, FORMAT);
     }
 }

@@ -1,0 +1,35 @@
+package dev.openrec.cli;
+
+import dev.openrec.backfill.audit.AuditRequest;
+import dev.openrec.cli.settings.RedisSettings;
+import dev.openrec.cli.settings.Setting;
+import dev.openrec.cli.settings.Settings;
+import dev.openrec.core.UsageException;
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.serving.NewItems;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The flags that {@code backfill} and {@code verify} share. */
+final class AuditOptions {
+    @Option(names = "--rate", paramLabel = "N", order = 5, description = "At most this many writes a second.")
+    double rate = Double.POSITIVE_INFINITY;
+
+    @Mixin
+    BatchOptions batch;
+
+    AuditRequest request(Openrec openrec) {
+        Settings settings = batch.settings(openrec);
+        if (!(rate > 0)) {
+            throw new UsageException("--rate must be above 0.");
+        }
+        return new AuditRequest(
+                batch.source(settings),
+                BuiltInFeatures.CATALOG,
+                RedisSettings.required(settings),
+                batch.takeover(),
+                new NewItems(settings.integer(Setting.REDIS_NEW_MAX_ITEMS)),
+                rate,
+                batch.dryRun);
+    }
+}
