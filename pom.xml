@@ -16,6 +16,7 @@
     <module>stream-runner</module>
     <module>rebuild</module>
     <module>backfill</module>
+    <module>catalog</module>
     <module>cli</module>
   </modules>
 
@@ -73,6 +74,11 @@
       <dependency>
         <groupId>dev.openrec</groupId>
         <artifactId>openrec-backfill</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.openrec</groupId>
+        <artifactId>openrec-catalog</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -36,6 +36,10 @@
     </dependency>
     <dependency>
       <groupId>dev.openrec</groupId>
+      <artifactId>openrec-catalog</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.openrec</groupId>
       <artifactId>openrec-backfill</artifactId>
     </dependency>
     <dependency>

@@ -1,15 +1,16 @@
 # Made by 'openrec completions bash'. Source it from ~/.bashrc.
 _openrec() {
-  local word=${COMP_WORDS[COMP_CWORD]} options='--verbose --help --version' words='stream status replay import rebuild backfill verify retract explain history rejected show export completions'
+  local word=${COMP_WORDS[COMP_CWORD]} options='--verbose --help --version' words='stream status replay import rebuild backfill verify catalog retract explain history rejected show export completions'
   if [ "$COMP_CWORD" -gt 1 ]; then case ${COMP_WORDS[1]} in
-    stream) options='--kafka --redis --state --until-caught-up --metrics-port --accept-loss --adopt --overwrite-snapshots --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    stream) options='--kafka --redis --state --until-caught-up --metrics-port --accept-loss --adopt --overwrite-snapshots --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
     status) options='--kafka --check --max-age --max-lag --max-rejected --json --data --config --set --verbose --help --version'; words='' ;;
     replay) options='--kafka --rate --shift-to-now --entity --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    import) options='--entity --columns --type --types --scene --revision --max-rejected --separator --date-order --decimal --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    import) options='--entity --columns --type --types --scene --revision --max-rejected --separator --date-order --decimal --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
     rebuild) options='--as-of --from-history --redis --adopt --other-job-stopped --full --master --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     backfill) options='--older-than --entity --ids --rate --from-history --redis --adopt --other-job-stopped --full --master --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     verify) options='--sample --repair --prune --save-extra --rate --from-history --redis --adopt --other-job-stopped --full --master --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    retract) options='--users --items --type --from --to --yes --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    catalog) options='--check --list --use --create-tables --register-partitions --catalog --against --redis --sample --hive --date --from --to --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    retract) options='--users --items --type --from --to --yes --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
     explain) options='--limit --json --from-history --data --config --set --verbose --help --version'; words='user item session' ;;
     history) options='--wait --dry-run --json --from-history --data --config --set --verbose --help --version'; words='inspect compact' ;;
     rejected) options='--print --reason --source --entity --json --data --config --set --verbose --help --version'; words='' ;;
@@ -22,6 +23,7 @@ _openrec() {
     'stream --redis') words='' ;;
     'stream --state') words='' ;;
     'stream --metrics-port') words='' ;;
+    'stream --hive') words='' ;;
     'stream --data') words='' ;;
     'stream --config') words='' ;;
     'stream --set') words='' ;;
@@ -48,6 +50,7 @@ _openrec() {
     'import --separator') words='' ;;
     'import --date-order') words='dmy mdy' ;;
     'import --decimal') words='point comma' ;;
+    'import --hive') words='' ;;
     'import --data') words='' ;;
     'import --config') words='' ;;
     'import --set') words='' ;;
@@ -77,11 +80,24 @@ _openrec() {
     'verify --data') words='' ;;
     'verify --config') words='' ;;
     'verify --set') words='' ;;
+    'catalog --use') words='' ;;
+    'catalog --catalog') words='' ;;
+    'catalog --against') words='' ;;
+    'catalog --redis') words='' ;;
+    'catalog --sample') words='' ;;
+    'catalog --hive') words='' ;;
+    'catalog --date') words='' ;;
+    'catalog --from') words='' ;;
+    'catalog --to') words='' ;;
+    'catalog --data') words='' ;;
+    'catalog --config') words='' ;;
+    'catalog --set') words='' ;;
     'retract --users') words='' ;;
     'retract --items') words='' ;;
     'retract --type') words='' ;;
     'retract --from') words='' ;;
     'retract --to') words='' ;;
+    'retract --hive') words='' ;;
     'retract --data') words='' ;;
     'retract --config') words='' ;;
     'retract --set') words='' ;;

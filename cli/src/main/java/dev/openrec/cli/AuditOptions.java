@@ -5,7 +5,6 @@ import dev.openrec.cli.settings.RedisSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.serving.NewItems;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -25,7 +24,6 @@ final class AuditOptions {
         }
         return new AuditRequest(
                 batch.source(settings),
-                BuiltInFeatures.CATALOG,
                 RedisSettings.required(settings),
                 batch.takeover(),
                 new NewItems(settings.integer(Setting.REDIS_NEW_MAX_ITEMS)),

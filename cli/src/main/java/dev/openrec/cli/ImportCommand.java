@@ -8,10 +8,10 @@ import dev.openrec.cli.output.Console;
 import dev.openrec.cli.output.ImportSummary;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Text;
 import dev.openrec.core.time.DateOrder;
+import dev.openrec.stores.folder.Catalogs;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -102,6 +102,9 @@ final class ImportCommand implements Callable<Integer> {
     boolean json;
 
     @Mixin
+    HiveOption hive;
+
+    @Mixin
     CommonOptions common;
 
     @Override
@@ -117,14 +120,25 @@ final class ImportCommand implements Callable<Integer> {
                 dateOrder,
                 decimalMark);
         ImportRequest request = new ImportRequest(
-                settings.data(), files, entity, rows, RejectionLimit.parse(maxRejected), BuiltInFeatures.CATALOG);
+                settings.data(),
+                files,
+                entity,
+                rows,
+                RejectionLimit.parse(maxRejected),
+                new Catalogs(settings.data()).inUse());
         Console console = openrec.console;
         console.note((dryRun ? "Dry run: would import into " : "Importing into ")
                 + request.data().history());
 
         Import job = new Import(request, openrec.surroundings.in(), openrec.surroundings.clock(), console);
         String next = openrec.surroundings.command() + " rebuild --from-history" + CommonOptions.dataFlag(settings);
-        console.print(new ImportSummary(dryRun ? job.dryRun() : job.run(), request.data(), dryRun, next), json);
+        console.print(
+                new ImportSummary(
+                        dryRun ? job.dryRun() : hive.registering(settings, console, job::run),
+                        request.data(),
+                        dryRun,
+                        next),
+                json);
         return Openrec.DONE;
     }
 

@@ -30,6 +30,7 @@ import picocli.CommandLine.Option;
             RebuildCommand.class,
             BackfillCommand.class,
             VerifyCommand.class,
+            CatalogCommand.class,
             RetractCommand.class,
             ExplainCommand.class,
             HistoryCommand.class,

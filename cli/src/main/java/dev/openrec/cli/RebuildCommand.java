@@ -8,7 +8,6 @@ import dev.openrec.cli.settings.Places;
 import dev.openrec.cli.settings.RedisSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
-import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.rebuild.Rebuild;
 import dev.openrec.rebuild.RebuildRequest;
@@ -43,7 +42,6 @@ final class RebuildCommand implements Callable<Integer> {
         Settings settings = batch.settings(openrec);
         RebuildRequest request = new RebuildRequest(
                 batch.source(settings),
-                BuiltInFeatures.CATALOG,
                 moment(),
                 // A Redis that is only in the settings does not stand in the way of a look at the past.
                 asOf != null && batch.redis == null

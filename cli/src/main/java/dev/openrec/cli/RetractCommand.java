@@ -62,6 +62,9 @@ final class RetractCommand implements Callable<Integer> {
     boolean json;
 
     @Mixin
+    HiveOption hive;
+
+    @Mixin
     CommonOptions common;
 
     @Override
@@ -83,7 +86,10 @@ final class RetractCommand implements Callable<Integer> {
         Retraction job = new Retraction(
                 settings.data(), filter, openrec.surroundings.clock().instant(), console);
         String next = openrec.surroundings.command() + " backfill --redis URL" + CommonOptions.dataFlag(settings);
-        console.print(new RetractSummary(writes ? job.run() : job.preview(), writes, next), json);
+        console.print(
+                new RetractSummary(
+                        writes ? hive.registering(settings, console, job::run) : job.preview(), writes, next),
+                json);
         return Openrec.DONE;
     }
 }

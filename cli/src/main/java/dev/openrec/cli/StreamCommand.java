@@ -1,5 +1,7 @@
 package dev.openrec.cli;
 
+import dev.openrec.catalog.hive.HiveHistory;
+import dev.openrec.catalog.hive.Registrar;
 import dev.openrec.cli.output.Console;
 import dev.openrec.cli.output.StatusLine;
 import dev.openrec.cli.output.StreamPlan;
@@ -8,7 +10,6 @@ import dev.openrec.cli.settings.Places;
 import dev.openrec.cli.settings.RedisSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
-import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.stores.hbase.HBaseAddress;
 import dev.openrec.stream.StreamJob;
@@ -18,6 +19,7 @@ import dev.openrec.stream.state.StreamState;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -90,28 +92,36 @@ final class StreamCommand implements Callable<Integer> {
     boolean json;
 
     @Mixin
+    HiveOption hive;
+
+    @Mixin
     CommonOptions common;
 
     @Override
     public Integer call() throws IOException {
-        StreamRequest request = request(common.settings(openrec)
+        Settings settings = common.settings(openrec)
                 .withFlag(Setting.KAFKA_SERVERS, kafka.servers)
                 .withFlag(Setting.REDIS_URL, redis)
                 .withFlag(Setting.STREAM_STATE, state)
-                .withFlag(Setting.METRICS_PORT, metricsPort));
+                .withFlag(Setting.METRICS_PORT, metricsPort);
+        StreamRequest request = request(settings);
+        Optional<HiveHistory> tables = hive.in(settings);
         Console console = openrec.console;
         StreamJob job = new StreamJob(request, openrec.surroundings.clock(), console);
         if (!dryRun) {
             openrec.surroundings.onTerminate().accept(job::stop);
         }
-        console.note(StreamPlan.places(request));
+        console.note(StreamPlan.places(request)
+                + tables.map(named -> "; new days in Hive: " + named).orElse(""));
         if (dryRun) {
             console.print(new StreamPlan(request, job.plan()), json);
             return Openrec.DONE;
         }
         boolean published;
-        try (StatusLine line = new StatusLine(job.vitals(), console, openrec.surroundings.terminal())) {
-            published = job.run();
+        try (Registrar registrar = tables.map(named -> Registrar.start(named, console, job::isStopping))
+                        .orElse(null);
+                StatusLine line = new StatusLine(job.vitals(), console, openrec.surroundings.terminal())) {
+            published = job.run(registrar == null ? files -> {} : registrar::offer);
         }
         console.print(new StreamSummary(request, job.vitals(), published), json);
         return Openrec.DONE;
@@ -121,7 +131,6 @@ final class StreamCommand implements Callable<Integer> {
         Places.checkNamedForStream(settings, !common.configFiles.isEmpty());
         HBaseAddress hbase = Places.hbase(settings).orElse(null);
         StreamState.Shape shape = new StreamState.Shape(
-                BuiltInFeatures.CATALOG,
                 new NewItems(settings.integer(Setting.REDIS_NEW_MAX_ITEMS)),
                 hbase != null,
                 Math.min(MOST_CHANGED_BYTES, Runtime.getRuntime().maxMemory() / 6));

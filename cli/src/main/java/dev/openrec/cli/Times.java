@@ -7,6 +7,8 @@ import dev.openrec.core.message.Rejection;
 import dev.openrec.core.time.TimeText;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -33,5 +35,10 @@ final class Times {
         } catch (Rejection e) {
             throw new UsageException(flag + " " + e.detail());
         }
+    }
+
+    /** The UTC day that a time falls on. */
+    static LocalDate day(String flag, String text) {
+        return LocalDate.ofInstant(moment(flag, text), ZoneOffset.UTC);
     }
 }

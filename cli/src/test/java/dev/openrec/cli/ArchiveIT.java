@@ -96,6 +96,7 @@ class ArchiveIT {
                 "export --format parquet --to x",
                 "rebuild --dry-run",
                 "explain item i",
+                "catalog --check",
                 "retract --type click")) {
             assertThat(classesLoadedBy(command)).as(command).doesNotContain("org.apache.spark");
         }

@@ -31,6 +31,8 @@ class ModuleRulesTest {
                 .definedBy("dev.openrec.rebuild..")
                 .layer("backfill")
                 .definedBy("dev.openrec.backfill..")
+                .layer("catalog")
+                .definedBy("dev.openrec.catalog..")
                 .layer("cli")
                 .definedBy("dev.openrec.cli..")
                 .layer("testkit")
@@ -45,8 +47,10 @@ class ModuleRulesTest {
                 .mayOnlyAccessLayers("core", "stores")
                 .whereLayer("backfill")
                 .mayOnlyAccessLayers("core", "stores", "rebuild")
+                .whereLayer("catalog")
+                .mayOnlyAccessLayers("core", "stores")
                 .whereLayer("cli")
-                .mayOnlyAccessLayers("core", "stores", "stream", "rebuild", "backfill")
+                .mayOnlyAccessLayers("core", "stores", "catalog", "stream", "rebuild", "backfill")
                 .whereLayer("testkit")
                 .mayNotAccessAnyLayer()
                 .ensureAllClassesAreContainedInArchitecture()
@@ -81,6 +85,7 @@ class ModuleRulesTest {
         "org.apache.kafka..,stream",
         "org.rocksdb..,stream",
         "io.micrometer..,stream",
+        "java.sql..,catalog",
         "picocli..,cli"
     })
     void aLibraryStaysInItsModule(String library, String module) {

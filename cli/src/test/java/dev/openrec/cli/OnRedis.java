@@ -35,6 +35,10 @@ abstract class OnRedis {
     }
 
     void editSnapshot(String entity, Consumer<ObjectNode> edit) {
+        editSnapshot(redis, entity, edit);
+    }
+
+    static void editSnapshot(Jedis redis, String entity, Consumer<ObjectNode> edit) {
         ObjectNode snapshot = (ObjectNode) Json.parse(redis.get("feature:" + entity));
         edit.accept(snapshot);
         redis.set("feature:" + entity, snapshot.toString());

@@ -35,8 +35,12 @@ final class Sandbox {
 
     /** The data folder's name has characters that mean something to globs, URIs and shells. */
     Sandbox(Path folder) {
+        this(folder, "my [data] 100%");
+    }
+
+    Sandbox(Path folder, String dataName) {
         this.folder = folder;
-        this.data = folder.resolve("my [data] 100%");
+        this.data = folder.resolve(dataName);
     }
 
     /** Splits {@code words} at spaces, and adds each of {@code more} as one argument. */

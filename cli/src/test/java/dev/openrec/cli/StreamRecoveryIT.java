@@ -5,28 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.cli.output.Console;
-import dev.openrec.cli.settings.Places;
-import dev.openrec.cli.settings.RedisSettings;
-import dev.openrec.cli.settings.Settings;
-import dev.openrec.core.feature.BuiltInFeatures;
-import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.EntityKind;
-import dev.openrec.core.feature.FeatureSet;
-import dev.openrec.core.serving.NewItems;
-import dev.openrec.stream.StreamJob;
-import dev.openrec.stream.StreamRequest;
-import dev.openrec.stream.run.Policy;
 import dev.openrec.stream.state.RocksState;
-import dev.openrec.stream.state.StreamState;
 import dev.openrec.testkit.Json;
 import dev.openrec.testkit.Messages;
-import dev.openrec.testkit.Served;
 import java.io.OutputStream;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashSet;
@@ -172,48 +157,6 @@ class StreamRecoveryIT extends OnStreamRig {
 
         rig.useHBase();
         assertThat(rig.catchUp().succeeded().err()).contains("made again from history");
-        rig.assertServesItsHistory();
-    }
-
-    @Test
-    void anotherCatalogReachesEveryEntity() throws Exception {
-        rig.sendRandom(1);
-        rig.catchUp().succeeded();
-        FeatureSet ofUsers = BuiltInFeatures.CATALOG.featuresOf(EntityKind.USER);
-        Catalog other = new Catalog(
-                19, "other", Map.of(EntityKind.USER, ofUsers, EntityKind.ITEM, ofUsers, EntityKind.SESSION, ofUsers));
-        Settings settings = Settings.load(List.of(), rig.sandbox.environment, List.of(), warning -> {});
-        Policy policy = new Policy(
-                new StreamState.Shape(other, new NewItems(3), false, 1 << 24),
-                Policy.CHECKPOINT_INTERVAL,
-                true,
-                false,
-                false,
-                Duration.ZERO);
-
-        new StreamJob(
-                        new StreamRequest(
-                                Places.kafka(settings).orElseThrow(),
-                                RedisSettings.address(settings).orElseThrow(),
-                                null,
-                                settings.data(),
-                                rig.state(),
-                                false,
-                                null,
-                                policy),
-                        Clock.systemUTC(),
-                        SILENT)
-                .run();
-
-        Map<String, JsonNode> snapshots = Served.by(rig.redis).snapshots();
-        assertThat(snapshots.values())
-                .allMatch(json -> json.path("catalogVersion").asInt() == 19);
-        assertThat(snapshots
-                        .get("item:1-i1")
-                        .at("/stringFeatures/preferred_categories")
-                        .asText())
-                .isNotEmpty();
-        rig.catchUp().succeeded();
         rig.assertServesItsHistory();
     }
 

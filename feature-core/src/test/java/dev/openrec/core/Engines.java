@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.fold.ActivityFold;
 import dev.openrec.core.fold.DistinctCounter;
@@ -43,12 +44,16 @@ final class Engines {
 
     /** Snapshot JSON, sorted. */
     static List<String> folded(List<String> lines, AsOf asOf) {
+        return folded(BuiltInFeatures.CATALOG, lines, asOf);
+    }
+
+    static List<String> folded(Catalog catalog, List<String> lines, AsOf asOf) {
         Map<Entity, ActivityFold> folds = new HashMap<>();
         Map<String, Mutation.OfEvent> winners = new HashMap<>();
         for (Mutation.OfEvent mutation : mutations(lines)) {
             winners.merge(mutation.identity(), mutation, (a, b) -> b.version().supersedes(a.version()) ? b : a);
             for (Entity entity : Entity.namedBy(mutation.event())) {
-                folds.computeIfAbsent(entity, e -> new ActivityFold(BuiltInFeatures.CATALOG, e, asOf, SetCounter::new));
+                folds.computeIfAbsent(entity, e -> new ActivityFold(catalog, e, asOf, SetCounter::new));
             }
         }
         winners.values().stream()
@@ -61,11 +66,15 @@ final class Engines {
     }
 
     static List<String> streamed(List<String> lines, AsOf asOf) {
+        return streamed(BuiltInFeatures.CATALOG, lines, asOf);
+    }
+
+    static List<String> streamed(Catalog catalog, List<String> lines, AsOf asOf) {
         Map<Entity, ActivityState> states = new HashMap<>();
         Map<String, Mutation.OfEvent> ledger = new HashMap<>();
         for (Mutation.OfEvent mutation : mutations(lines)) {
             for (Entity entity : Entity.namedBy(mutation.event())) {
-                states.computeIfAbsent(entity, e -> new ActivityState(BuiltInFeatures.CATALOG, e, new MapCells()));
+                states.computeIfAbsent(entity, e -> new ActivityState(catalog, e, new MapCells()));
             }
             Change change = Change.of(ledger.get(mutation.identity()), mutation);
             ledger.put(mutation.identity(), change.winner());

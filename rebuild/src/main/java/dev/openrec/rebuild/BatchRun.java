@@ -2,8 +2,10 @@ package dev.openrec.rebuild;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.Fence;
 import dev.openrec.stores.files.Location;
+import dev.openrec.stores.folder.Catalogs;
 import dev.openrec.stores.folder.Workspace;
 import dev.openrec.stores.redis.RedisPass;
 import java.io.IOException;
@@ -16,6 +18,7 @@ import java.util.function.Function;
 /** A batch job's turn in a data folder, with history listed and resolved on Spark. Batch jobs take turns. */
 public final class BatchRun {
     private final Workspace workspace;
+    private final Catalog catalog;
     private final Instant now;
     private final Fence fence;
     private final Cluster cluster;
@@ -26,8 +29,10 @@ public final class BatchRun {
         T with(BatchRun run) throws IOException;
     }
 
-    private BatchRun(Workspace workspace, Instant now, Fence fence, Cluster cluster, Resolution resolution) {
+    private BatchRun(
+            Workspace workspace, Catalog catalog, Instant now, Fence fence, Cluster cluster, Resolution resolution) {
         this.workspace = workspace;
+        this.catalog = catalog;
         this.now = now;
         this.fence = fence;
         this.cluster = cluster;
@@ -38,6 +43,7 @@ public final class BatchRun {
     public static <T> T run(Class<?> job, Source source, Clock clock, Progress progress, Work<T> work) {
         Consumer<String> whenBusy = Workspace.batchQueue(source.data(), source.waitForTurn(), progress);
         try (Workspace workspace = Workspace.open(source.data(), Workspace.Job.BATCH, whenBusy, progress)) {
+            Catalog catalog = new Catalogs(source.data()).inUse();
             // In this order: the files then hold all that the mark vouches for, and the clock is not behind it.
             Optional<Instant> mark = source.data().streamMark();
             Instant now = clock.instant();
@@ -46,11 +52,16 @@ public final class BatchRun {
                     job, source.master(), workspace.scratch(), reading.history().bytes(), progress)) {
                 Resolution resolution =
                         Resolution.run(cluster, reading, workspace.staging().resolve("mutations"), progress);
-                return work.with(new BatchRun(workspace, now, Fence.at(now, mark), cluster, resolution));
+                return work.with(new BatchRun(workspace, catalog, now, Fence.at(now, mark), cluster, resolution));
             }
         } catch (IOException e) {
             throw OpenrecException.because("Cannot write to " + source.data().root(), e);
         }
+    }
+
+    /** It cannot change during the turn. */
+    public Catalog catalog() {
+        return catalog;
     }
 
     public Instant now() {

@@ -5,6 +5,7 @@ import dev.openrec.core.Progress;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.KeyKind;
+import dev.openrec.stores.folder.Catalogs;
 import dev.openrec.stores.generation.Counts;
 import dev.openrec.stores.generation.Generation;
 import dev.openrec.stores.generation.Generations;
@@ -50,6 +51,7 @@ public final class Rebuild {
     /** Checks all that can be checked without Spark, changes nothing, and returns what would be read. */
     public Reading plan() {
         Reading reading = Reading.of(request.source());
+        new Catalogs(request.source().data()).inUse();
         checkStores();
         return reading;
     }
@@ -70,7 +72,7 @@ public final class Rebuild {
     }
 
     private RebuildReport build(BatchRun run) throws IOException {
-        Catalog catalog = request.catalog();
+        Catalog catalog = run.catalog();
         History history = run.reading().history();
         Generations generations = new Generations(request.source().data());
         Generation staged =

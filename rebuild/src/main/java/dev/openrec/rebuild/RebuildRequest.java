@@ -1,7 +1,6 @@
 package dev.openrec.rebuild;
 
 import dev.openrec.core.UsageException;
-import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.stores.hbase.HBaseAddress;
 import dev.openrec.stores.redis.RedisAddress;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record RebuildRequest(
         Source source,
-        Catalog catalog,
+
         Moment moment,
         @Nullable RedisAddress redis,
         @Nullable HBaseAddress hbase,

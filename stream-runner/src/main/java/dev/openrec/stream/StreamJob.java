@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** The stream on the real stores. */
@@ -65,13 +66,18 @@ public final class StreamJob {
         stop.countDown();
     }
 
+    public boolean isStopping() {
+        return stop.getCount() == 0;
+    }
+
     /** Reaches every store, makes the checks that need no state, and changes nothing. */
     public Plan plan() {
-        try (FolderArchive archive = new FolderArchive(request.data(), "", context.progress());
+        try (FolderArchive archive = new FolderArchive(request.data(), "", none -> {}, context.progress());
                 Topics topics = new KafkaTopics(request.kafka());
                 ServingStore serving = new RedisServingStore(request.redis(), origin, false);
                 HBaseRowStore rows =
                         request.hbase() == null ? null : new HBaseRowStore(request.hbase(), HBASE_PATIENCE)) {
+            archive.catalog();
             List<HistoryFile> files = archive.allFiles();
             Optional<Checkpoint> checkpoint = archive.checkpoint();
             Safeguards.checkNoSnapshotWouldShrink(request.policy(), serving, checkpoint, archive, files);
@@ -88,12 +94,16 @@ public final class StreamJob {
         }
     }
 
-    /** Returns whether all that was read has been published, too. */
-    public boolean run() throws IOException {
+    /**
+     * Returns whether all that was read has been published, too.
+     *
+     * @param onAppend is told of new history files, and must return at once
+     */
+    public boolean run(Consumer<List<HistoryFile>> onAppend) throws IOException {
         try (RocksState state =
                         RocksState.open(request.state(), context.progress()).orElseThrow(this::stateIsTaken);
                 MetricsServer metrics = request.metrics() == null ? null : serveMetrics(request.metrics());
-                FolderArchive archive = new FolderArchive(request.data(), state.seat(), context.progress())) {
+                FolderArchive archive = new FolderArchive(request.data(), state.seat(), onAppend, context.progress())) {
             HBaseAddress hbase = request.hbase();
             Stores stores = new Stores(
                     state,

@@ -272,7 +272,7 @@ class SameBehaviourIT {
     @ValueSource(strings = {"fake", "disk", "hdfs"})
     void theDataFolderGivesBackWhatItWasGiven(String kind) throws Exception {
         Location root = Location.parse(kind.equals("hdfs") ? HdfsServer.shared().newFolder() : folder.toString());
-        try (FolderArchive real = new FolderArchive(new DataFolder(root), "", new Notes())) {
+        try (FolderArchive real = new FolderArchive(new DataFolder(root), "", files -> {}, new Notes())) {
             Archive archive = kind.equals("fake") ? new FakeArchive(Faults.NONE) : real;
             archive.holdLease();
             assertThat(archive.allFiles()).isEmpty();

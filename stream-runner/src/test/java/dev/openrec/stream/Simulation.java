@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.OutageException;
-import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.stream.fake.FakeArchive;
@@ -148,8 +147,7 @@ final class Simulation {
     }
 
     private boolean stream(boolean untilCaughtUp, Supervisor.Stop stop) {
-        StreamState.Shape shape = new StreamState.Shape(
-                BuiltInFeatures.CATALOG, new NewItems(NEW_ITEMS), true, oneIn(2) ? 30_000 : 1 << 30);
+        StreamState.Shape shape = new StreamState.Shape(new NewItems(NEW_ITEMS), true, oneIn(2) ? 30_000 : 1 << 30);
         Policy policy = new Policy(
                 shape,
                 Duration.ofSeconds(1 + random.nextInt(8)),

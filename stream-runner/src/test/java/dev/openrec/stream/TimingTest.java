@@ -46,7 +46,6 @@ class TimingTest {
     private final FakeRedis redis = new FakeRedis(Faults.NONE);
     private final FakeArchive archive = new FakeArchive(Faults.NONE);
     private final Notes notes = new Notes();
-    private Catalog catalog = BuiltInFeatures.CATALOG;
 
     @Test
     void underSteadyTrafficSnapshotsLagUnderASecondAndHistoryUnderThirtyInFewFiles() {
@@ -109,14 +108,17 @@ class TimingTest {
                         .getBytes(UTF_8));
         stream(1, step -> {});
 
-        catalog = new Catalog(19, "restamped", catalog.features());
-        stream(1, step -> {});
+        stream(
+                5,
+                step -> archive.catalog = step < STEPS_PER_SECOND
+                        ? BuiltInFeatures.CATALOG
+                        : new Catalog(19, "restamped", BuiltInFeatures.CATALOG.features()));
         assertThat(redis.served().snapshots().values())
                 .hasSize(2)
                 .allMatch(json -> json.path("catalogVersion").asInt() == 19);
 
-        FeatureSet ofUsers = catalog.featuresOf(EntityKind.USER);
-        catalog = new Catalog(
+        FeatureSet ofUsers = archive.catalog.featuresOf(EntityKind.USER);
+        archive.catalog = new Catalog(
                 20, "more", Map.of(EntityKind.USER, ofUsers, EntityKind.ITEM, ofUsers, EntityKind.SESSION, ofUsers));
         stream(1, step -> {});
         assertThat(redis.served()
@@ -130,7 +132,7 @@ class TimingTest {
     }
 
     private void stream(int seconds, IntConsumer beforeStep) {
-        StreamState.Shape shape = new StreamState.Shape(catalog, new NewItems(1), false, 1 << 30);
+        StreamState.Shape shape = new StreamState.Shape(new NewItems(1), false, 1 << 30);
         Context context = new Context(
                 new Policy(shape, Policy.CHECKPOINT_INTERVAL, false, false, false, Duration.ZERO),
                 clock,

@@ -7,11 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 
 /** A server in a JVM of its own, on the jars that {@code scripts/server-classpath} resolves for it. */
@@ -42,6 +44,15 @@ final class ChildJvm {
     /** The server's own, and first on its classpath. */
     Path folder() {
         return folder;
+    }
+
+    /** Writes lines of {@code key=value} as a Hadoop configuration file, with a prefix before each key. */
+    void writeSite(String name, String prefix, String settings) throws IOException {
+        Configuration site = new Configuration(false);
+        settings.lines().map(line -> line.split("=", 2)).forEach(pair -> site.set(prefix + pair[0], pair[1]));
+        try (OutputStream out = Files.newOutputStream(folder.resolve(name))) {
+            site.writeXml(out);
+        }
     }
 
     void run(String... mainAndArguments) throws IOException, InterruptedException {

@@ -3,7 +3,6 @@ package dev.openrec.testkit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.util.Map;
 import java.util.TreeMap;
@@ -27,8 +26,7 @@ public final class HBaseServer {
     private final AtomicInteger names = new AtomicInteger();
 
     private HBaseServer() throws IOException, InterruptedException {
-        Configuration site = new Configuration(false);
-        """
+        jvm.writeSite("hbase-site.xml", "hbase.", """
         cluster.distributed=false
         rootdir=%1$sroot
         tmp.dir=%2$s/tmp
@@ -45,13 +43,8 @@ public final class HBaseServer {
         master.hostname=localhost
         unsafe.regionserver.hostname=localhost
         master.wait.on.regionservers.timeout=500
-        """.formatted(jvm.folder().toUri(), jvm.folder(), zooKeeperPort, RedisServer.freePort(), RedisServer.freePort())
-                .lines()
-                .map(line -> line.split("=", 2))
-                .forEach(pair -> site.set("hbase." + pair[0], pair[1]));
-        try (OutputStream out = Files.newOutputStream(jvm.folder().resolve("hbase-site.xml"))) {
-            site.writeXml(out);
-        }
+        """.formatted(
+                jvm.folder().toUri(), jvm.folder(), zooKeeperPort, RedisServer.freePort(), RedisServer.freePort()));
         Files.writeString(jvm.folder().resolve("log4j.properties"), """
                 log4j.rootLogger=INFO,out
                 log4j.appender.out=org.apache.log4j.ConsoleAppender

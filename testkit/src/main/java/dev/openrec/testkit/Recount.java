@@ -20,10 +20,18 @@ public final class Recount {
 
     private final List<Entry> valid;
     private final List<Entry> live;
+    private boolean added;
 
     public Recount(List<String> eventMessages) {
         valid = Entry.valid("event", eventMessages);
         live = Entry.live(valid);
+    }
+
+    /** With {@link AddedFeatures} beside the built-in ones. */
+    public static Recount withAddedFeatures(List<String> eventMessages) {
+        Recount recount = new Recount(eventMessages);
+        recount.added = true;
+        return recount;
     }
 
     /** Every named entity's snapshot at a chosen time, by keys such as {@code user:u1}. */
@@ -63,7 +71,7 @@ public final class Recount {
         return snapshots;
     }
 
-    private static JsonNode snapshot(String kind, String id, List<Entry> events, long clock) {
+    private JsonNode snapshot(String kind, String id, List<Entry> events, long clock) {
         long last = events.stream().mapToLong(Entry::time).max().orElse(0);
         long asOf = Math.max(clock, last);
         ObjectNode snapshot = Json.object()
@@ -74,6 +82,9 @@ public final class Recount {
         ObjectNode features = snapshot.putObject("features");
         ObjectNode strings = snapshot.putObject("stringFeatures");
         behaviour(features, kind.equals("item") ? "user" : "item", events, last, asOf);
+        if (added) {
+            AddedFeatures.recount(features, events, asOf);
+        }
         if (kind.equals("user")) {
             prices(features, events, asOf);
             strings.put("preferred_categories", preferred(events, "category"));
@@ -179,31 +190,31 @@ public final class Recount {
         return events.stream().collect(Collectors.groupingBy(event -> Long.toString(event.time())));
     }
 
-    private static List<Entry> since(List<Entry> events, long start) {
+    static List<Entry> since(List<Entry> events, long start) {
         return events.stream().filter(event -> event.time() >= start).toList();
     }
 
-    private static List<Entry> of(String type, List<Entry> events) {
+    static List<Entry> of(String type, List<Entry> events) {
         return events.stream().filter(event -> event.text("type").equals(type)).toList();
     }
 
-    private static List<BigDecimal> values(List<Entry> events) {
+    static List<BigDecimal> values(List<Entry> events) {
         return events.stream().map(Entry::value).toList();
     }
 
-    private static List<BigDecimal> priced(List<Entry> events) {
+    static List<BigDecimal> priced(List<Entry> events) {
         return events.stream().flatMap(event -> event.price().stream()).toList();
     }
 
-    private static long distinct(List<Entry> events, Function<Entry, String> key) {
+    static long distinct(List<Entry> events, Function<Entry, String> key) {
         return events.stream().map(key).filter(k -> !k.isBlank()).distinct().count();
     }
 
-    private static BigDecimal sum(List<BigDecimal> numbers) {
+    static BigDecimal sum(List<BigDecimal> numbers) {
         return numbers.stream().reduce(BigDecimal.ZERO, BigDecimal::add);
     }
 
-    private static BigDecimal mean(List<BigDecimal> numbers) {
+    static BigDecimal mean(List<BigDecimal> numbers) {
         return numbers.isEmpty() ? BigDecimal.ZERO : sum(numbers).divide(BigDecimal.valueOf(numbers.size()), PRECISE);
     }
 
@@ -217,7 +228,7 @@ public final class Recount {
                 features.path(numerator).asDouble(), features.path(denominator).asDouble());
     }
 
-    private static double ratio(double numerator, double denominator) {
+    static double ratio(double numerator, double denominator) {
         return denominator == 0 ? 0 : numerator / denominator;
     }
 }

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record AuditRequest(
         Source source,
-        Catalog catalog,
+
         RedisAddress redis,
         Takeover takeover,
         NewItems newItems,
@@ -68,7 +68,13 @@ public record AuditRequest(
                 : run.recomputed().inLanes();
     }
 
-    Audit audit(Recomputed keys, Fence fence, boolean repair, boolean prune, @Nullable Location extraFolder) {
+    Audit audit(
+            Catalog catalog,
+            Recomputed keys,
+            Fence fence,
+            boolean repair,
+            boolean prune,
+            @Nullable Location extraFolder) {
         return new Audit(
                 redis,
                 fence,

@@ -33,7 +33,8 @@ public record Backfill(AuditRequest request, Duration olderThan, Scope scope) {
         RedisPass redis = request.checkedPass(true, progress);
         return BatchRun.run(Backfill.class, request.source(), clock, progress, run -> {
             Recomputed keys = request.keysOf(run);
-            Findings findings = run.over(redis, fence -> refresh(keys, request.audit(keys, fence, true, false, null)));
+            Findings findings = run.over(
+                    redis, fence -> refresh(keys, request.audit(run.catalog(), keys, fence, true, false, null)));
             return new Report(
                     run.reading(),
                     findings,

@@ -62,8 +62,9 @@ public record Verify(
         return BatchRun.run(Verify.class, request.source(), clock, progress, run -> {
             Location extraFolder = saveExtra == null ? null : run.staging().resolve("extra");
             Recomputed keys = request.keysOf(run);
-            Findings findings =
-                    run.over(redis, fence -> compare(keys, request.audit(keys, fence, repair, prune, extraFolder)));
+            Findings findings = run.over(
+                    redis,
+                    fence -> compare(keys, request.audit(run.catalog(), keys, fence, repair, prune, extraFolder)));
             if (findings.keys() == 0 && !sample.equals(Sample.ALL)) {
                 throw new OpenrecException(
                         "Nothing was checked: the sample has no key. Raise --sample, or leave it out.");

@@ -15,12 +15,14 @@ import dev.openrec.stores.folder.DataFolder;
 import dev.openrec.stores.folder.RejectedRecord;
 import dev.openrec.stores.folder.Workspace;
 import dev.openrec.stores.history.HistoryBatch;
+import dev.openrec.stores.history.HistoryFile;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +67,8 @@ public final class Import {
         return census.report(request.catalog(), 0, 0, null);
     }
 
-    public ImportReport run() {
+    /** {@code onWritten} is told of the files that hold its records, whether or not history had them. */
+    public ImportReport run(Consumer<List<HistoryFile>> onWritten) {
         InputFile.checkAll(request.files());
         DataFolder data = request.data();
         Consumer<String> waiting = holder -> progress.note("Waiting for another import (" + holder + ").");
@@ -76,6 +79,7 @@ public final class Import {
             HistoryBatch batch = staging.toBatch(progress);
             Location rejected = staging.publishRejected();
             int newFiles = batch.publish();
+            onWritten.accept(batch.published());
             return census.report(request.catalog(), batch.fileCount(), newFiles, rejected);
         } catch (IOException | UncheckedIOException e) {
             throw OpenrecException.because("Cannot write to " + data.root(), e);

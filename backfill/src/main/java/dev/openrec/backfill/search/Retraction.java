@@ -44,18 +44,18 @@ public record Retraction(DataFolder data, EventFilter filter, Instant now, Progr
     }
 
     /** Nothing shows in history until every tombstone is staged. */
-    public Matched run() {
+    public Matched run(Consumer<List<HistoryFile>> onWritten) {
         History.list(data.history());
         Consumer<String> waiting = holder -> progress.note("Waiting for an import or a retraction (" + holder + ").");
         try (Workspace workspace = Workspace.open(data, Workspace.Job.IMPORT, waiting, progress)) {
             File scratch = workspace.scratch().resolve("sort").file();
-            return History.read(data.history(), history -> append(history, workspace, scratch));
+            return History.read(data.history(), history -> append(history, workspace, scratch, onWritten));
         } catch (IOException | UncheckedIOException e) {
             throw OpenrecException.because("Cannot write to " + data.root(), e);
         }
     }
 
-    private Matched append(History history, Workspace workspace, File scratch) {
+    private Matched append(History history, Workspace workspace, File scratch, Consumer<List<HistoryFile>> onWritten) {
         try (ExternalSort byDay = new ExternalSort(scratch)) {
             Matched matched = search(
                     history,
@@ -73,6 +73,7 @@ public record Retraction(DataFolder data, EventFilter filter, Instant now, Progr
                         Arrays.copyOfRange(entry, Long.BYTES, entry.length));
             }
             batch.publish();
+            onWritten.accept(batch.published());
             return matched;
         } catch (IOException e) {
             throw new UncheckedIOException(e);

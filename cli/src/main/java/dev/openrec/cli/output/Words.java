@@ -22,7 +22,7 @@ public final class Words {
 
     /** For echoing arguments that may hold a password, in a URL or in a setting that the shell has split. */
     public static String withoutPasswords(String text) {
-        return text.replaceAll("://.*@", "://***@").replaceAll("(?is)(password|secret)=.*", "$1=***");
+        return text.replaceAll("://.*@", "://***@").replaceAll("(?is)(password|secret|jwt|token)=.*", "$1=***");
     }
 
     static String number(long number) {

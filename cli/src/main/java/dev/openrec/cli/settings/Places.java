@@ -1,11 +1,15 @@
 package dev.openrec.cli.settings;
 
+import dev.openrec.catalog.hive.HiveAddress;
+import dev.openrec.catalog.hive.HiveHistory;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Text;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.hbase.HBaseAddress;
 import dev.openrec.stream.source.KafkaAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -48,6 +52,25 @@ public final class Places {
                             + " hbase.zookeeper.znode.parent must begin with a slash.");
         }
         return Optional.of(new HBaseAddress(settings.text(Setting.HBASE_QUORUM).replaceAll("\\s", ""), parent, prefix));
+    }
+
+    public static Optional<HiveHistory> hive(Settings settings) {
+        if (!settings.isNamed(Setting.HIVE_URL)) {
+            return Optional.empty();
+        }
+        Location history = settings.data().history();
+        String location =
+                settings.isNamed(Setting.HIVE_LOCATION) ? settings.text(Setting.HIVE_LOCATION) : history.text();
+        if (!location.matches("(?s)[a-zA-Z][\\w+.-]*:/.*")) {
+            throw new UsageException("hive.location must be a URI, such as hdfs://HOST:8020/openrec/hive.");
+        }
+        HiveAddress address = new HiveAddress(
+                settings.text(Setting.HIVE_URL),
+                Text.unlessBlank(settings.text(Setting.HIVE_USER)),
+                settings.secret(Setting.HIVE_PASSWORD).orElse(null),
+                Duration.ofSeconds(settings.integer(Setting.HIVE_TIMEOUT_SECONDS)));
+        return Optional.of(
+                new HiveHistory(address, settings.textUnlessEmpty(Setting.HIVE_DATABASE), history, location));
     }
 
     /** Inside a data folder that is on a disk, unless it is named. */

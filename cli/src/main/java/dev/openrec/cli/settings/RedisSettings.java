@@ -1,17 +1,11 @@
 package dev.openrec.cli.settings;
 
-import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.Text;
 import dev.openrec.stores.redis.Credentials;
 import dev.openrec.stores.redis.RedisAddress;
 import dev.openrec.stores.redis.Tls;
 import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -39,7 +33,7 @@ public final class RedisSettings {
             throw new UsageException("redis.database and the Redis address disagree. A URL names its database as /N.");
         }
         if (settings.text(Setting.REDIS_URL).matches("([\\w+]+://)?[^:]*@.*")
-                && secret(settings, Setting.REDIS_PASSWORD).isPresent()) {
+                && settings.secret(Setting.REDIS_PASSWORD).isPresent()) {
             throw new UsageException(
                     "What stands before the @ in the Redis URL is a password, and another is set. Write a user as USER:@, or in redis.user.");
         }
@@ -60,8 +54,7 @@ public final class RedisSettings {
 
     private static Credentials credentials(Settings settings, Setting user, Setting password) {
         return new Credentials(
-                Text.unlessBlank(settings.text(user)),
-                secret(settings, password).orElse(null));
+                Text.unlessBlank(settings.text(user)), settings.secret(password).orElse(null));
     }
 
     private static Tls tls(Settings settings) {
@@ -73,31 +66,7 @@ public final class RedisSettings {
         return settings.isNamed(Setting.REDIS_TLS_KEYSTORE)
                 ? tls.identifiedBy(
                         new File(settings.text(Setting.REDIS_TLS_KEYSTORE)),
-                        secret(settings, Setting.REDIS_TLS_KEYSTORE_PASSWORD).orElse(""))
+                        settings.secret(Setting.REDIS_TLS_KEYSTORE_PASSWORD).orElse(""))
                 : tls;
-    }
-
-    private static Optional<String> secret(Settings settings, Setting secret) {
-        Setting file = secret.twin().orElseThrow();
-        if (!settings.isNamed(file)) {
-            return Optional.of(secret).filter(settings::isNamed).map(settings::text);
-        }
-        // The path is not shown: it may be the password, given under the wrong key.
-        String problem = "The file that " + file.key() + " names";
-        try {
-            List<String> lines = Files.readString(Path.of(settings.text(file)))
-                    .replaceFirst("^\uFEFF", "")
-                    .lines()
-                    .filter(line -> !line.isEmpty())
-                    .toList();
-            if (lines.size() != 1) {
-                throw new OpenrecException(problem + " must have one line, the password.");
-            }
-            return Optional.of(lines.get(0));
-        } catch (NoSuchFileException e) {
-            throw new OpenrecException(problem + " does not exist.");
-        } catch (IOException | InvalidPathException e) {
-            throw new OpenrecException(problem + " cannot be read as UTF-8 text. Check its permissions.");
-        }
     }
 }

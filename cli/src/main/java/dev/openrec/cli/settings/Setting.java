@@ -34,6 +34,13 @@ public enum Setting {
     KAFKA_EVENT_TOPIC("kafka.event.topic", "event"),
     KAFKA_GROUP("kafka.groupId", "openrec-stream"),
     HIVE_ENABLED("hive.enabled", "true"),
+    HIVE_URL("hive.url", ""),
+    HIVE_DATABASE("hive.database", "openrec"),
+    HIVE_LOCATION("hive.location", ""),
+    HIVE_USER("hive.user", ""),
+    HIVE_PASSWORD("hive.password", ""),
+    HIVE_PASSWORD_FILE("hive.password-file", ""),
+    HIVE_TIMEOUT_SECONDS("hive.timeout.seconds", "60"),
     HBASE_ENABLED("hbase.enabled", ""),
     HBASE_QUORUM("hbase.zookeeper.quorum", ""),
     HBASE_ZNODE_PARENT("hbase.zookeeper.znode.parent", "/hbase"),
@@ -90,6 +97,7 @@ public enum Setting {
                 outside(value, 0, Integer.MAX_VALUE, "a whole number from 0");
             case GENERATIONS_KEEP, STREAM_CHECKPOINT_MS ->
                 outside(value, 1, Integer.MAX_VALUE, "a whole number from 1");
+            case HIVE_TIMEOUT_SECONDS -> outside(value, 1, 86_400, "a whole number from 1 to 86400");
             case REDIS_HOST ->
                 value.matches("[\\w.-]*|\\[?[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*]?")
                         ? Optional.empty()

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -33,6 +34,7 @@ public final class Settings {
 
     private final Map<Setting, String> values = new EnumMap<>(Setting.class);
     private final Map<String, String> kafkaClient = new TreeMap<>();
+    private final Map<Setting, String> secretsRead = new EnumMap<>(Setting.class);
     private final List<String> mistakes = new ArrayList<>();
 
     private Settings() {}
@@ -91,6 +93,14 @@ public final class Settings {
         return Map.copyOf(kafkaClient);
     }
 
+    /** Given itself, or in the file that its twin names. That is read once, since it may be a pipe. */
+    Optional<String> secret(Setting secret) {
+        Setting file = secret.twin().orElseThrow();
+        return isNamed(file)
+                ? Optional.of(secretsRead.computeIfAbsent(file, unread -> SecretFile.read(file, text(file))))
+                : Optional.of(secret).filter(this::isNamed).map(this::text);
+    }
+
     public int integer(Setting setting) {
         return Integer.parseInt(text(setting));
     }
@@ -128,6 +138,7 @@ public final class Settings {
         Map<String, String> keys = new TreeMap<>();
         Setting.knownKeys().forEach(key -> keys.put(variableFor(key), key));
         keys.put(PREFIX + "DATA", Setting.DATA.key());
+        keys.put(PREFIX + "HIVE", Setting.HIVE_URL.key());
         keys.put(PREFIX + "KAFKA", Setting.KAFKA_SERVERS.key());
         keys.put(PREFIX + "REDIS", Setting.REDIS_URL.key());
         Map<String, String> layer = new HashMap<>();

@@ -20,6 +20,10 @@ public final class CellCodec {
     private static final int WEIGHT_OF = 7;
     private static final int FEW_TIMES = 8;
     private static final int SUPPORTERS = 9;
+    private static final int VALUE_COUNT = 10;
+    private static final int OCCURRENCES = 11;
+    private static final int VALUE_AT = 12;
+    private static final int RANK_OF = 13;
     private static final List<Dimension> DIMENSIONS = List.of(Dimension.values());
     private static final List<Facet> FACETS = List.of(Facet.values());
 
@@ -47,6 +51,14 @@ public final class CellCodec {
             return out.tag(FEW_TIMES);
         } else if (cell instanceof Cell.Totals) {
             return out.tag(TOTALS);
+        } else if (cell instanceof Cell.ValueCount of) {
+            return out.tag(VALUE_COUNT).number(of.measure());
+        } else if (cell instanceof Cell.Occurrences of) {
+            return out.tag(OCCURRENCES).number(of.measure()).text(of.value());
+        } else if (cell instanceof Cell.ValueAt at) {
+            return out.tag(VALUE_AT).number(at.measure()).number(at.slot());
+        } else if (cell instanceof Cell.RankOf of) {
+            return out.tag(RANK_OF).number(of.measure()).fixed(Double.doubleToLongBits(of.value()));
         }
         throw new IllegalArgumentException("No format for " + cell);
     }
@@ -64,6 +76,10 @@ public final class CellCodec {
             case WEIGHT_OF -> new Cell.WeightOf(FACETS.get(in.tag()), in.text());
             case FEW_TIMES -> new Cell.FewTimes();
             case SUPPORTERS -> new Cell.Supporters(in.number());
+            case VALUE_COUNT -> new Cell.ValueCount((int) in.number());
+            case OCCURRENCES -> new Cell.Occurrences((int) in.number(), in.text());
+            case VALUE_AT -> new Cell.ValueAt((int) in.number(), in.number());
+            case RANK_OF -> new Cell.RankOf((int) in.number(), Double.longBitsToDouble(in.fixed()));
             default -> throw new IllegalArgumentException("No cell has the tag " + tag);
         };
     }
@@ -81,6 +97,10 @@ public final class CellCodec {
             return out;
         } else if (value instanceof Cell.Weight weight) {
             return out.number(weight.slot()).decimal(weight.sum());
+        } else if (value instanceof Cell.Rank rank) {
+            return out.number(rank.slot()).number(rank.events());
+        } else if (value instanceof Double number) {
+            return out.fixed(Double.doubleToLongBits(number));
         }
         return out.text((String) value);
     }
@@ -98,6 +118,10 @@ public final class CellCodec {
             return new Cell.Times(in.list(ByteReader::number));
         } else if (cell instanceof Cell.WeightOf) {
             return new Cell.Weight(in.number(), in.decimal());
+        } else if (cell instanceof Cell.RankOf) {
+            return new Cell.Rank(in.number(), in.number());
+        } else if (cell instanceof Cell.ValueAt) {
+            return Double.longBitsToDouble(in.fixed());
         }
         return in.text();
     }

@@ -13,11 +13,11 @@ import java.util.stream.Stream;
 
 /** The 140 online behaviour features of OpenRec's catalog 18. */
 public final class BuiltInFeatures {
-    private static final Aggregate COUNT = new Aggregate(Operator.COUNT, null, null);
-    private static final Aggregate VALUE_SUM = new Aggregate(Operator.VALUE_SUM, null, null);
-    private static final Aggregate VALUE_MEAN = new Aggregate(Operator.VALUE_MEAN, null, null);
-    private static final Aggregate PRICE_MEAN = new Aggregate(Operator.PRICE_MEAN, null, null);
-    private static final Aggregate PRICE_STD = new Aggregate(Operator.PRICE_STD, null, null);
+    private static final Aggregate COUNT = new Aggregate(Operator.COUNT, Actions.ALL, null);
+    private static final Aggregate VALUE_SUM = new Aggregate(Operator.VALUE_SUM, Actions.ALL, null);
+    private static final Aggregate VALUE_MEAN = new Aggregate(Operator.VALUE_MEAN, Actions.ALL, null);
+    private static final Aggregate PRICE_MEAN = new Aggregate(Operator.PRICE_MEAN, Actions.ALL, null);
+    private static final Aggregate PRICE_STD = new Aggregate(Operator.PRICE_STD, Actions.ALL, null);
 
     private static final Duration FIVE_MINUTES = Duration.ofMinutes(5);
     private static final Duration HOUR = Duration.ofHours(1);

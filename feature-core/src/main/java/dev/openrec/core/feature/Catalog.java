@@ -21,8 +21,11 @@ public record Catalog(int version, String sha256, Map<EntityKind, FeatureSet> fe
     public Set<String> actions() {
         return features.values().stream()
                 .flatMap(set -> set.numeric().stream())
-                .flatMap(feature -> feature.formula().aggregates())
-                .flatMap(aggregate -> Stream.ofNullable(aggregate.action()))
+                .map(Feature.Numeric::formula)
+                .flatMap(formula -> formula instanceof Measure measure
+                        ? Stream.of(measure.actions())
+                        : formula.aggregates().map(Formula.Aggregate::actions))
+                .flatMap(actions -> actions.names().stream())
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
@@ -31,5 +34,15 @@ public record Catalog(int version, String sha256, Map<EntityKind, FeatureSet> fe
                 .flatMap(set -> set.windows().stream())
                 .max(Comparator.naturalOrder())
                 .orElse(Duration.ZERO);
+    }
+
+    /** What an engine's state must keep for them, beyond what it always does. Stored states are known by this text. */
+    public String layout() {
+        return Stream.of(EntityKind.values())
+                .map(kind -> kind + "=" + featuresOf(kind).facets()
+                        + featuresOf(kind).measures().stream()
+                                .map(measure -> "+" + measure.key())
+                                .collect(Collectors.joining()))
+                .collect(Collectors.joining(" "));
     }
 }

@@ -1,11 +1,9 @@
 package dev.openrec.core.feature;
 
-import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.Event;
-import dev.openrec.core.message.Text;
 import org.jspecify.annotations.Nullable;
 
-/** Something whose distinct values an entity counts. */
+/** Something whose distinct values every entity counts. */
 public enum Dimension {
     DAY,
     SCENE,
@@ -14,10 +12,14 @@ public enum Dimension {
 
     /** The event's value for an entity of the given kind; null if it has none. */
     public @Nullable String valueIn(Event event, EntityKind kind) {
+        return fieldFor(kind).textIn(event);
+    }
+
+    public EventField fieldFor(EntityKind kind) {
         return switch (this) {
-            case DAY -> Long.toString(event.time() / EpochTime.SECONDS_PER_DAY);
-            case SCENE -> Text.unlessBlank(event.scene());
-            case COUNTERPART -> kind == EntityKind.ITEM ? event.userId() : event.itemId();
+            case DAY -> EventField.DAY;
+            case SCENE -> EventField.SCENE;
+            case COUNTERPART -> kind == EntityKind.ITEM ? EventField.USER_ID : EventField.ITEM_ID;
         };
     }
 }

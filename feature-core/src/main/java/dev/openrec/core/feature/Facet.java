@@ -13,7 +13,8 @@ public enum Facet {
     CATEGORY,
     SUBCATEGORY;
 
-    private static final Map<String, BigDecimal> WEIGHTS = Map.of(
+    /** By action. A stay weighs by its value instead. */
+    public static final Map<String, BigDecimal> WEIGHTS = Map.of(
             "expose",
             new BigDecimal("0.1"),
             "click",

@@ -2,14 +2,31 @@ package dev.openrec.core.feature;
 
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One named column of a snapshot. */
 public sealed interface Feature extends Serializable {
     String name();
 
-    record Numeric(String name, Formula formula) implements Feature {}
+    /** Those that it reads, shortest first. */
+    default List<Duration> windows() {
+        return List.of();
+    }
+
+    record Numeric(String name, Formula formula) implements Feature {
+        @Override
+        public List<Duration> windows() {
+            return formula.aggregates()
+                    .flatMap(aggregate -> Stream.ofNullable(aggregate.window()))
+                    .distinct()
+                    .sorted()
+                    .toList();
+        }
+    }
 
     /** The heaviest names of a facet, joined by commas. Equal weights are in order of name. */
     record Preferred(String name, Facet facet, int limit) implements Feature {

@@ -2,6 +2,7 @@ package dev.openrec.core.feature;
 
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -10,26 +11,43 @@ import java.util.stream.Stream;
  *
  * @param windows every window that a formula reads, shortest first
  * @param facets every facet whose weights must be kept
+ * @param measures in an order that does not depend on that of the features
+ *
  */
 public record FeatureSet(
-        List<Feature.Numeric> numeric, List<Feature.Preferred> preferred, List<Duration> windows, List<Facet> facets)
+        List<Feature.Numeric> numeric,
+        List<Feature.Preferred> preferred,
+        List<Duration> windows,
+        List<Facet> facets,
+        List<Measure> measures)
         implements Serializable {
 
     public static FeatureSet of(List<Feature> features) {
         List<Feature.Numeric> numeric = only(Feature.Numeric.class, features);
         List<Feature.Preferred> preferred = only(Feature.Preferred.class, features);
         List<Duration> windows = numeric.stream()
-                .flatMap(feature -> feature.formula().aggregates())
-                .flatMap(aggregate -> Stream.ofNullable(aggregate.window()))
+                .flatMap(feature -> feature.windows().stream())
                 .distinct()
                 .sorted()
                 .toList();
         List<Facet> facets =
                 preferred.stream().map(Feature.Preferred::facet).distinct().toList();
-        return new FeatureSet(numeric, preferred, windows, facets);
+        List<Measure> measures = only(
+                        Measure.class,
+                        numeric.stream().map(Feature.Numeric::formula).toList())
+                .stream()
+                .distinct()
+                .sorted(Comparator.comparing(Measure::key))
+                .toList();
+        return new FeatureSet(numeric, preferred, windows, facets, measures);
     }
 
-    private static <T extends Feature> List<T> only(Class<T> type, List<Feature> features) {
-        return features.stream().filter(type::isInstance).map(type::cast).toList();
+    /** In the order of a snapshot. */
+    public List<Feature> all() {
+        return Stream.<Feature>concat(numeric.stream(), preferred.stream()).toList();
+    }
+
+    private static <T> List<T> only(Class<T> type, List<?> all) {
+        return all.stream().filter(type::isInstance).map(type::cast).toList();
     }
 }

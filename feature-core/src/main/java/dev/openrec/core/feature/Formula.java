@@ -8,7 +8,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How a numeric feature is computed, as data. Over no events, and over a zero divisor, every formula gives 0. */
-public sealed interface Formula extends Serializable {
+public sealed interface Formula extends Serializable
+        permits Formula.Aggregate, Formula.Ratio, Formula.Sum, Formula.Distinct, Formula.Time, Measure {
     double valueIn(Summary summary);
 
     /** The aggregates that this formula is built from. */
@@ -17,29 +18,43 @@ public sealed interface Formula extends Serializable {
     }
 
     enum Operator {
-        COUNT,
-        VALUE_SUM,
-        VALUE_MEAN,
-        PRICE_MEAN,
-        PRICE_STD
+        COUNT("count", null),
+        VALUE_SUM("sum", EventField.VALUE),
+        VALUE_MEAN("mean", EventField.VALUE),
+        PRICE_SUM("sum", EventField.PRICE),
+        PRICE_MEAN("mean", EventField.PRICE),
+        PRICE_STD("std", EventField.PRICE);
+
+        private final String word;
+        private final @Nullable EventField field;
+
+        Operator(String word, @Nullable EventField field) {
+            this.word = word;
+            this.field = field;
+        }
+
+        public String word() {
+            return word;
+        }
+
+        public @Nullable EventField field() {
+            return field;
+        }
     }
 
     /**
      * An operator over some of the events.
      *
-     * @param action null for every action
      * @param window null for the entity's lifetime
      */
     record Aggregate(
-            Operator operator,
-            @Nullable String action,
-            @Nullable Duration window) implements Formula {
+            Operator operator, Actions actions, @Nullable Duration window) implements Formula {
         public Aggregate of(String onlyAction) {
-            return new Aggregate(operator, onlyAction, window);
+            return new Aggregate(operator, Actions.only(onlyAction), window);
         }
 
         public Aggregate within(Duration lastSpan) {
-            return new Aggregate(operator, action, lastSpan);
+            return new Aggregate(operator, actions, lastSpan);
         }
 
         @Override
@@ -47,11 +62,12 @@ public sealed interface Formula extends Serializable {
             Tallies tallies = window == null
                     ? summary.lifetime().tallies()
                     : requireNonNull(summary.windows().get(window));
-            Tally tally = action == null ? tallies.total() : tallies.of(action);
+            Tally tally = actions.tallyIn(tallies);
             return switch (operator) {
                 case COUNT -> (double) tally.count();
                 case VALUE_SUM -> tally.valueSum().doubleValue();
                 case VALUE_MEAN -> tally.valueMean();
+                case PRICE_SUM -> tally.priceSum().doubleValue();
                 case PRICE_MEAN -> tally.priceMean();
                 case PRICE_STD -> tally.priceDeviation();
             };

@@ -8,10 +8,13 @@ import java.util.Map;
  *
  * @param firstTime 0 if there are none; so is {@code lastTime}
  * @param weights for each facet that the entity's features use, the weight of each name
+ * @param measures those that the entity's features use
+ *
  */
 public record Lifetime(
         Tallies tallies,
         long firstTime,
         long lastTime,
         Map<Dimension, Long> distinct,
-        Map<Facet, Map<String, BigDecimal>> weights) {}
+        Map<Facet, Map<String, BigDecimal>> weights,
+        Map<Measure, Double> measures) {}

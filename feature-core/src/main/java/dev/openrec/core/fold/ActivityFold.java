@@ -6,6 +6,7 @@ import dev.openrec.core.feature.Dimension;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.Facet;
 import dev.openrec.core.feature.Lifetime;
+import dev.openrec.core.feature.Measure;
 import dev.openrec.core.feature.Tallies;
 import dev.openrec.core.feature.Tally;
 import dev.openrec.core.message.Event;
@@ -28,6 +29,8 @@ public final class ActivityFold {
     private final Map<Dimension, DistinctCounter> distinct = new EnumMap<>(Dimension.class);
     private final Map<Facet, Map<String, BigDecimal>> weights = new EnumMap<>(Facet.class);
 
+    private final Map<Measure, MeasureFold> measures = new HashMap<>();
+
     private @Nullable SnapshotBuilder snapshot;
     private long lastTime;
     private long second;
@@ -42,6 +45,9 @@ public final class ActivityFold {
         }
         for (Facet facet : catalog.featuresOf(entity.kind()).facets()) {
             weights.put(facet, new HashMap<>());
+        }
+        for (Measure measure : catalog.featuresOf(entity.kind()).measures()) {
+            measures.put(measure, new MeasureFold(measure, counters));
         }
     }
 
@@ -71,6 +77,7 @@ public final class ActivityFold {
                 counter.add(value);
             }
         });
+        measures.values().forEach(measure -> measure.add(event));
         weights.forEach((facet, byName) -> {
             Facet.Vote vote = facet.voteOf(event);
             if (vote != null) {
@@ -85,7 +92,9 @@ public final class ActivityFold {
         endSecond(builder);
         Map<Dimension, Long> counts = new EnumMap<>(Dimension.class);
         distinct.forEach((dimension, counter) -> counts.put(dimension, counter.finish()));
-        return builder.build(new Lifetime(lifetime, second, lastTime, counts, weights));
+        Map<Measure, Double> measured = new HashMap<>();
+        measures.forEach((measure, fold) -> measured.put(measure, fold.finish()));
+        return builder.build(new Lifetime(lifetime, second, lastTime, counts, weights, measured));
     }
 
     private void endSecond(SnapshotBuilder builder) {

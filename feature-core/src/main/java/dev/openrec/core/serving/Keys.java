@@ -7,6 +7,7 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Version;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The Redis keys that OpenRec's other services read. The braces are literal. */
@@ -35,6 +36,15 @@ public final class Keys {
 
     public static String snapshot(Entity entity) {
         return "feature:" + entity.kind() + ":{" + entity.id() + "}";
+    }
+
+    /** Whose snapshot this is, if it is one's key. */
+    public static Optional<Entity> entityOf(String key) {
+        return KeyKind.of(key)
+                .filter(KeyKind.SNAPSHOTS::equals)
+                .map(snapshot -> new Entity(
+                        EntityKind.labelled(key.split(":", 3)[1]),
+                        key.substring(key.indexOf('{') + 1, key.length() - 1)));
     }
 
     public static String newItems(String scene) {

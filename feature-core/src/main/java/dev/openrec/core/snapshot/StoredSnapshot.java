@@ -17,10 +17,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A snapshot as any writer may have left it. Its per-second buckets stay text until they are compared. */
@@ -89,8 +92,25 @@ public final class StoredSnapshot {
     }
 
     public boolean hasStampOf(Catalog catalog) {
-        return head.path("catalogVersion").asInt(-1) == catalog.version()
-                && head.path("catalogSha256").asText().equals(catalog.sha256());
+        return catalogVersion() == catalog.version() && catalogSha256().equals(catalog.sha256());
+    }
+
+    /** 0 if it has none. */
+    public int catalogVersion() {
+        return head.path("catalogVersion").asInt();
+    }
+
+    /** Empty if it has none. */
+    public String catalogSha256() {
+        return head.path("catalogSha256").asText("");
+    }
+
+    /** The names of its features, numbers and text alike. */
+    public Set<String> columns() {
+        Set<String> names = new LinkedHashSet<>();
+        Stream.of("features", "stringFeatures")
+                .forEach(group -> head.path(group).fieldNames().forEachRemaining(names::add));
+        return names;
     }
 
     /** Where it differs from the snapshot that it should be. Buckets are compared only if all else agrees. */

@@ -6,22 +6,25 @@ import dev.openrec.core.feature.Dimension;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.Facet;
 import dev.openrec.core.feature.Lifetime;
+import dev.openrec.core.feature.Measure;
 import dev.openrec.core.feature.Tallies;
 import dev.openrec.core.feature.Tally;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.SnapshotBuilder;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
  * One entity's counted events, as counters that an event can be added to and taken back from.
  *
- * <p>Either touches a bounded number of cells, however many events the entity has, and no cell grows with them. A cell
- * that returns to zero is removed. The caller adds an event only once {@link AsOf#counts} it, and retracts only what it
- * added.
+ * <p>Either touches a bounded number of cells, however many events the entity has, beside those of {@link
+ * MeasureState}. No cell grows with the events, and one that returns to zero is removed. The caller adds an event only
+ * once {@link AsOf#counts} it, and retracts only what it added.
  */
 public final class ActivityState {
     private static final Cell.Totals TOTALS = new Cell.Totals();
@@ -63,7 +66,9 @@ public final class ActivityState {
         for (Facet facet : facets()) {
             weights.put(facet, new FacetWeights(cells, facet).all());
         }
-        return builder.build(new Lifetime(tallies(TOTALS), seconds.first(), lastTime, distinct, weights));
+        Map<Measure, Double> measured = new HashMap<>();
+        measures().forEach(state -> measured.put(state.measure(), state.value()));
+        return builder.build(new Lifetime(tallies(TOTALS), seconds.first(), lastTime, distinct, weights, measured));
     }
 
     private void change(Event event, Tally change) {
@@ -77,13 +82,11 @@ public final class ActivityState {
         }
         for (Dimension dimension : Dimension.values()) {
             String value = dimension.valueIn(event, entity.kind());
-            if (value != null) {
-                long references = addTo(new Cell.References(dimension, value), sign);
-                if (references == 0 || references == sign) {
-                    addTo(new Cell.DistinctValues(dimension), sign);
-                }
+            if (value != null && cells.refer(new Cell.References(dimension, value), sign)) {
+                cells.addTo(new Cell.DistinctValues(dimension), sign);
             }
         }
+        measures().forEach(measure -> measure.change(event, sign));
         for (Facet facet : facets()) {
             Facet.Vote vote = facet.voteOf(event);
             if (vote != null) {
@@ -104,12 +107,6 @@ public final class ActivityState {
         return tallies.total().count();
     }
 
-    private long addTo(Cell.OfLong cell, long change) {
-        long sum = cells.number(cell) + change;
-        cells.setNumber(cell, sum);
-        return sum;
-    }
-
     private Tallies tallies(Cell.OfTallies cell) {
         Tallies stored = cells.get(cell);
         return stored != null ? stored : new Tallies();
@@ -117,5 +114,13 @@ public final class ActivityState {
 
     private List<Facet> facets() {
         return catalog.featuresOf(entity.kind()).facets();
+    }
+
+    private List<MeasureState> measures() {
+        List<MeasureState> states = new ArrayList<>();
+        for (Measure measure : catalog.featuresOf(entity.kind()).measures()) {
+            states.add(new MeasureState(cells, measure, states.size()));
+        }
+        return states;
     }
 }

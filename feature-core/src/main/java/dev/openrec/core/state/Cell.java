@@ -80,6 +80,29 @@ public sealed interface Cell<V> {
 
     record Weight(long slot, BigDecimal sum) {}
 
+    /** How many distinct values a measure has. */
+    record ValueCount(int measure) implements OfLong {}
+
+    /** How many events give a distinct count this value. */
+    record Occurrences(int measure, String value) implements OfLong {}
+
+    /** A slot in the heap of a minimum or maximum. The answer is in slot 0. */
+    record ValueAt(int measure, long slot) implements Cell<Double> {
+        @Override
+        public Class<Double> type() {
+            return Double.class;
+        }
+    }
+
+    record RankOf(int measure, double value) implements Cell<Rank> {
+        @Override
+        public Class<Rank> type() {
+            return Rank.class;
+        }
+    }
+
+    record Rank(long slot, long events) {}
+
     /** Some of the times of the events that support a set member. */
     record FewTimes() implements Cell<Times> {
         @Override

@@ -26,4 +26,17 @@ public interface Cells {
             put(cell, value);
         }
     }
+
+    /** Returns the sum. */
+    default long addTo(Cell.OfLong cell, long change) {
+        long sum = number(cell) + change;
+        setNumber(cell, sum);
+        return sum;
+    }
+
+    /** Counts one reference more or fewer, and returns whether it was the first or the last. */
+    default boolean refer(Cell.OfLong references, long sign) {
+        long left = addTo(references, sign);
+        return left == 0 || left == sign;
+    }
 }

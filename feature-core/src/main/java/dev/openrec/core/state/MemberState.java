@@ -18,7 +18,7 @@ public record MemberState(Cells cells) {
         if (few.size() < FEW) {
             few.add(time);
             keep(few);
-        } else if (changeInTree(time, 1) == 1) {
+        } else if (cells.addTo(new Cell.Supporters(time), 1) == 1) {
             new ActiveSeconds(cells).add(time);
         }
     }
@@ -28,7 +28,7 @@ public record MemberState(Cells cells) {
         List<Long> few = few();
         if (few.remove(Long.valueOf(time))) {
             keep(few);
-        } else if (changeInTree(time, -1) == 0) {
+        } else if (cells.addTo(new Cell.Supporters(time), -1) == 0) {
             new ActiveSeconds(cells).remove(time);
         }
     }
@@ -41,13 +41,6 @@ public record MemberState(Cells cells) {
             times.add(lastInTree);
         }
         return times.isEmpty() ? null : Collections.max(times);
-    }
-
-    private long changeInTree(long time, long change) {
-        Cell.Supporters cell = new Cell.Supporters(time);
-        long count = cells.number(cell) + change;
-        cells.setNumber(cell, count);
-        return count;
     }
 
     private List<Long> few() {

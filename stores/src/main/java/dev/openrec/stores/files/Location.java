@@ -133,6 +133,13 @@ public record Location(String text) implements Serializable {
         return fileSystem().create(path());
     }
 
+    /** With its parents, unless it exists. */
+    public void createFolder() throws IOException {
+        if (!fileSystem().mkdirs(path())) {
+            throw new IOException("cannot create " + this);
+        }
+    }
+
     /** Renames atomically, to a name that must be free. */
     public void moveTo(Location target) throws IOException {
         FileSystem files = fileSystem();
@@ -148,6 +155,7 @@ public record Location(String text) implements Serializable {
     /** Renames atomically, in place of any file that has the name. */
     public void moveOver(Location target) throws IOException {
         if (fileSystem() instanceof DistributedFileSystem hdfs) {
+            hdfs.mkdirs(target.path().getParent());
             hdfs.rename(path(), target.path(), Options.Rename.OVERWRITE);
         } else {
             moveTo(target);

@@ -52,6 +52,14 @@ public record DataFolder(Location root) {
         workspace.replace(markFile(), new Mark(MARK_FORMAT, mark.toEpochMilli()));
     }
 
+    Location catalogs() {
+        return root.resolve("catalogs");
+    }
+
+    Location catalogInUse() {
+        return root.resolve("catalog-in-use.json");
+    }
+
     Location work() {
         return root.resolve("_work");
     }

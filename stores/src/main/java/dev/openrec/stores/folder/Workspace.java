@@ -96,9 +96,13 @@ public final class Workspace implements Closeable {
 
     /** Replaces a small document, in one rename. */
     public void replace(Location target, Object document) throws IOException {
+        replaceBytes(target, StoredJson.write(document));
+    }
+
+    void replaceBytes(Location target, byte[] content) throws IOException {
         Location staged = staging.resolve(target.name());
         try (OutputStream out = staged.create()) {
-            out.write(StoredJson.write(document));
+            out.write(content);
         }
         staged.sync();
         check();

@@ -120,8 +120,11 @@ public record Compaction(DataFolder data, Clock clock) {
         MergeNote note = MergeNote.of(folder, merged.name(), merged.size()).orElseThrow();
         Location file = folder.resolve(merged.name());
         if (!MergedFile.sha256Of(file).equals(note.sha256())) {
-            throw new OpenrecException(file + " has changed since it was merged, so the files that it was made from"
-                    + " stay. Delete it, and they count again.");
+            throw new OpenrecException(
+                    file + " has changed since it was merged, so the files that it was made from stay. "
+                            + (note.isWhollyAmong(folder.list())
+                                    ? "Delete it, and they count again."
+                                    : "Some of them are gone already, so do not delete it: restore it from a backup, or look for damaged lines in it."));
         }
         workspace.check();
         for (FileStatus source : note.heldAmong(folder.list())) {

@@ -71,6 +71,14 @@ public record History(Location folder, List<HistoryFile> files) {
         }
     }
 
+    /** The names in a folder that readers do not skip, each with whether it is a folder. None if it does not exist. */
+    public static Map<String, Boolean> entriesOf(Location folder) throws IOException {
+        Map<String, Boolean> entries = new TreeMap<>();
+        folder.list().forEach(entry -> entries.put(entry.getPath().getName(), entry.isDirectory()));
+        entries.keySet().removeIf(History::isUnfinished);
+        return entries;
+    }
+
     static List<FileStatus> tablesIn(Location history) throws IOException {
         return history.list().stream()
                 .filter(table -> EntityType.labelled(table.getPath().getName()).isPresent())

@@ -40,8 +40,15 @@ public record HistoryFile(String path, long size, long modifiedMillis) implement
 
     /** Empty unless the file lies directly in a day's partition. */
     public Optional<LocalDate> day() {
+        return dayNamed(folder().substring(folder().indexOf('/') + 1));
+    }
+
+    /** The day whose folder has this name, if any. */
+    public static Optional<LocalDate> dayNamed(String folder) {
         try {
-            return Optional.of(LocalDate.parse(folder().replaceFirst("^[a-z]+/dt=", "")));
+            return Optional.of(folder)
+                    .filter(name -> name.matches("dt=[0-9]{4}-.*"))
+                    .map(name -> LocalDate.parse(name.substring("dt=".length())));
         } catch (DateTimeParseException other) {
             return Optional.empty();
         }

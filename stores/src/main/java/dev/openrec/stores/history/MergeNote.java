@@ -90,4 +90,12 @@ record MergeNote(int format, long atMillis, String sha256, Part merged) {
                 .filter(entry -> held.contains(HistoryFile.in("", entry)))
                 .toList();
     }
+
+    /** Whether every file that was merged is still there, unchanged. */
+    boolean isWhollyAmong(Collection<FileStatus> entries) {
+        Set<String> there = heldAmong(entries).stream()
+                .map(entry -> entry.getPath().getName())
+                .collect(Collectors.toSet());
+        return merged.parts().stream().map(Part::name).allMatch(there::contains);
+    }
 }

@@ -133,8 +133,12 @@ class CompactionTest {
         Files.writeString(merged(), "XX", StandardOpenOption.WRITE);
 
         assertThatThrownBy(() -> compactAfter(Duration.ofDays(1)))
-                .hasMessageContaining("has changed since it was merged");
+                .hasMessageContaining("has changed since it was merged")
+                .hasMessageContaining("Delete it");
         assertThat(day.resolve("a")).exists();
+
+        Files.delete(day.resolve("a"));
+        assertThatThrownBy(() -> compactAfter(Duration.ofDays(1))).hasMessageContaining("do not delete it");
     }
 
     @Test

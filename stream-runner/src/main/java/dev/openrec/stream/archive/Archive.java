@@ -1,5 +1,6 @@
 package dev.openrec.stream.archive;
 
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.history.Lineage;
 import dev.openrec.stores.history.MessageReader;
@@ -16,6 +17,9 @@ public interface Archive {
 
     /** Takes the lease the first time. Fails for good if another stream has it, or has taken it since. */
     void holdLease();
+
+    /** The one in use at this moment. */
+    Catalog catalog();
 
     List<HistoryFile> allFiles();
 

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.Progress;
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.stores.files.StoredJson;
+import dev.openrec.stores.folder.Catalogs;
 import dev.openrec.stores.folder.DataFolder;
 import dev.openrec.stores.folder.RejectedRecord;
 import dev.openrec.stores.folder.StagedFile;
@@ -25,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +38,10 @@ public final class FolderArchive implements Archive, AutoCloseable {
 
     private final DataFolder data;
     private final Reports reports;
+    private final Catalogs catalogs;
     private final String seat;
     private final Progress progress;
+    private final Consumer<List<HistoryFile>> onAppend;
     private HistoryWatch watch;
     private @Nullable Workspace workspace;
 
@@ -49,9 +54,11 @@ public final class FolderArchive implements Archive, AutoCloseable {
     }
 
     /** {@code seat} names the state folder, which this process must have locked. */
-    public FolderArchive(DataFolder data, String seat, Progress progress) {
+    public FolderArchive(DataFolder data, String seat, Consumer<List<HistoryFile>> onAppend, Progress progress) {
+        this.onAppend = onAppend;
         this.data = data;
         this.reports = new Reports(data);
+        this.catalogs = new Catalogs(data);
         this.seat = seat;
         this.progress = progress;
         this.watch = new HistoryWatch(data.history());
@@ -82,6 +89,11 @@ public final class FolderArchive implements Archive, AutoCloseable {
                     ? new OutageException(failed, e)
                     : OpenrecException.because(failed, e);
         }
+    }
+
+    @Override
+    public Catalog catalog() {
+        return catalogs.inUse();
     }
 
     @Override
@@ -138,6 +150,7 @@ public final class FolderArchive implements Archive, AutoCloseable {
                 rejected.publish();
             }
         });
+        onAppend.accept(files);
         return files;
     }
 

@@ -127,7 +127,7 @@ final class Outlet {
         archive.holdLease();
         receiptRevision = nextRevision();
         // Redis first, even with nothing for it: the next start learns from its receipt which revisions HBase may have.
-        while (!serving.write(writes, Receipt.of(receiptRevision, complete, policy.servingSettings()))) {
+        while (!serving.write(writes, Receipt.of(receiptRevision, complete, policy.servingSettings(state.catalog())))) {
             history.lookForFiles();
             if (history.hasMore()) {
                 throw new OutageException("A batch job has published history files that the stream has yet to fold in");

@@ -1,5 +1,6 @@
 package dev.openrec.stream.run;
 
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.stream.state.StreamState;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +23,8 @@ public record Policy(
     public static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(20);
 
     /** When this changes, so may every value in Redis. */
-    String servingSettings() {
-        return "catalog " + shape.catalog().version() + " " + shape.catalog().sha256() + ", new "
+    String servingSettings(Catalog catalog) {
+        return "catalog " + catalog.version() + " " + catalog.sha256() + ", new "
                 + shape.newItems().maxItems();
     }
 }

@@ -4,6 +4,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.Arrival;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Rejection;
+import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.source.Intake;
 import dev.openrec.stream.source.Topics;
 import dev.openrec.stream.state.StreamState;
@@ -25,6 +26,7 @@ final class Session implements AutoCloseable {
     private static final Duration LOOK_AT_HISTORY = Duration.ofSeconds(10);
 
     private final Context context;
+    private final Archive archive;
     private final StreamState state;
     private final Intake intake;
     private final HistoryIntake history;
@@ -34,10 +36,12 @@ final class Session implements AutoCloseable {
     private final Timer sinceStoresSeen;
     private final Timer sinceHistorySeen;
     private boolean underWay;
+    private boolean outdated;
     private boolean recordsWaiting;
 
     Session(
             Context context,
+            Archive archive,
             StreamState state,
             Intake intake,
             HistoryIntake history,
@@ -45,6 +49,7 @@ final class Session implements AutoCloseable {
             Outlet outlet,
             Checkpointer checkpointer) {
         this.context = context;
+        this.archive = archive;
         this.state = state;
         this.intake = intake;
         this.history = history;
@@ -88,6 +93,11 @@ final class Session implements AutoCloseable {
         return underWay;
     }
 
+    /** Whether the data folder has been given another catalog since the session began. */
+    boolean isOutdated() {
+        return outdated;
+    }
+
     /** Whether all that has been read is published. */
     boolean isIdle() {
         return publisher.isOpen() && !history.hasMore() && !publisher.hasBacklog() && !publisher.hasFresh();
@@ -111,6 +121,7 @@ final class Session implements AutoCloseable {
     private void lookAround() {
         if (sinceStoresSeen.every(LOOK_AT_STORES)) {
             checkpointer.checkLease();
+            outdated = !archive.catalog().sha256().equals(state.catalog().sha256());
             outlet.checkIntact();
             fromKafka(() -> {
                 intake.refresh();

@@ -1,5 +1,6 @@
 package dev.openrec.stream.run;
 
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.stores.hbase.RowStore;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.redis.Receipt;
@@ -26,8 +27,8 @@ record Start(
         @Nullable RowStore rows) {
     Session session(KeyValues durable) {
         Policy policy = context.policy();
-        StreamState state =
-                StreamState.open(durable, policy.shape(), context.clock().instant(), context.progress());
+        StreamState state = StreamState.open(
+                durable, policy.shape(), archive.catalog(), context.clock().instant(), context.progress());
         Optional<Bookmark> bookmark = state.bookmark();
         Optional<Checkpoint> checkpoint = archive.checkpoint();
         Optional<Instant> mark = archive.mark();
@@ -54,7 +55,7 @@ record Start(
         if (bookmark.isEmpty() || intake.lostRecords()) {
             state.backlog().addEverything();
         } else {
-            reasonToRepublish(bookmark.get(), receipt).ifPresent(reason -> {
+            reasonToRepublish(bookmark.get(), receipt, state.catalog()).ifPresent(reason -> {
                 context.progress().note("Publishing everything again: " + reason + ".");
                 state.backlog().addEverything();
             });
@@ -70,6 +71,7 @@ record Start(
         Publisher publisher = new Publisher(state.backlog(), outlet, context.clock());
         return new Session(
                 context,
+                archive,
                 state,
                 intake,
                 files,
@@ -78,7 +80,7 @@ record Start(
                 new Checkpointer(context, archive, topics, state, intake, checkpoint.orElse(Checkpoint.NONE)));
     }
 
-    private Optional<String> reasonToRepublish(Bookmark bookmark, Optional<Receipt> found) {
+    private Optional<String> reasonToRepublish(Bookmark bookmark, Optional<Receipt> found, Catalog catalog) {
         if (found.isEmpty()) {
             return Optional.of("Redis has been flushed, or is new to this data folder");
         }
@@ -86,7 +88,7 @@ record Start(
         if (receipt.revision() < bookmark.receiptRevision()) {
             return Optional.of("Redis has been restored from an old dump");
         }
-        if (!receipt.settings().equals(context.policy().servingSettings())) {
+        if (!receipt.settings().equals(context.policy().servingSettings(catalog))) {
             return Optional.of("the catalog or redis.new.max-items has changed");
         }
         return receipt.complete() ? Optional.empty() : Optional.of("the last full publish was cut short");

@@ -2,6 +2,7 @@ package dev.openrec.stream.run;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
+import dev.openrec.core.catalog.Stamp;
 import dev.openrec.stores.hbase.RowStore;
 import dev.openrec.stores.redis.ServingStore;
 import dev.openrec.stream.archive.Pause;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Runs sessions until it is told to stop. There is one way to recover from anything: an outage ends the session as a
@@ -43,7 +45,12 @@ public final class Supervisor {
     public boolean run() {
         while (true) {
             try {
-                return runSession();
+                Optional<Boolean> published = runSession();
+                if (published.isPresent()) {
+                    return published.get();
+                }
+                context.progress()
+                        .note("Switching to " + Stamp.of(stores.archive().catalog()) + ".");
             } catch (OutageException outage) {
                 pause(outage);
             }
@@ -54,7 +61,8 @@ public final class Supervisor {
         }
     }
 
-    private boolean runSession() {
+    /** Empty if the session has made way for one with another catalog. */
+    private Optional<Boolean> runSession() {
         stores.archive().holdLease();
         try (Topics topics = stores.topics().get();
                 ServingStore serving = stores.serving().get();
@@ -63,6 +71,10 @@ public final class Supervisor {
             boolean resumed = false;
             while (!stop.isAskedWithin(Duration.ZERO) && !(context.policy().untilCaughtUp() && session.isIdle())) {
                 session.step();
+                if (session.isOutdated()) {
+                    session.checkpoint();
+                    return Optional.empty();
+                }
                 if (!resumed && session.isUnderWay()) {
                     resume();
                     resumed = true;
@@ -70,7 +82,7 @@ public final class Supervisor {
             }
             session.checkpoint();
             session.checkIntact();
-            return session.isIdle();
+            return Optional.of(session.isIdle());
         }
     }
 

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The cells of entities and set members, kept decoded in memory and written at a commit. An owner's cells are on
- * several shelves: its totals, its preference weights, its counterparts, and one for each day. Whatever has been named
- * has a record for the first of these, under its own key.
+ * several shelves: its totals, its preference weights, its counterparts with its measures' values, and one for each
+ * day. Whatever has been named has a record for the first of these, under its own key.
  */
 final class CellStore {
     private static final long TOTALS = -1;
@@ -97,9 +97,11 @@ final class CellStore {
         if (cell instanceof Cell.WeightOf || cell instanceof Cell.NameAt) {
             return WEIGHTS;
         }
-        return cell instanceof Cell.References to && to.dimension() == Dimension.COUNTERPART
-                ? COUNTERPARTS
-                : cell.day().orElse(TOTALS);
+        boolean oneOfMany = (cell instanceof Cell.References to && to.dimension() == Dimension.COUNTERPART)
+                || cell instanceof Cell.Occurrences
+                || cell instanceof Cell.RankOf
+                || (cell instanceof Cell.ValueAt at && at.slot() > 0);
+        return oneOfMany ? COUNTERPARTS : cell.day().orElse(TOTALS);
     }
 
     private final class View implements Cells {

@@ -7,7 +7,6 @@ import dev.openrec.core.OutageException;
 import dev.openrec.core.Progress;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.serving.EntityRow;
@@ -21,8 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The state between two commits. Dropping it goes back to the last commit. */
@@ -31,6 +28,7 @@ public final class StreamState {
     private static final long CLOCK_SLACK_SECONDS = 600;
 
     private final Staged store;
+    private final Catalog catalog;
     private final String layout;
     private final long memoryBytes;
     private final @Nullable Bookmark bookmark;
@@ -47,22 +45,16 @@ public final class StreamState {
      *
      * @param memoryBytes roughly how much may change between commits; as much again may be cached
      */
-    public record Shape(Catalog catalog, NewItems newItems, boolean withRows, long memoryBytes) {
-        String layout() {
-            return Stream.of(EntityKind.values())
-                            .map(kind -> kind + "=" + catalog.featuresOf(kind).facets())
-                            .collect(Collectors.joining(" "))
-                    + " rows=" + withRows;
-        }
-    }
+    public record Shape(NewItems newItems, boolean withRows, long memoryBytes) {}
 
-    private StreamState(KeyValues durable, Shape shape, @Nullable Bookmark bookmark) {
+    private StreamState(KeyValues durable, Shape shape, Catalog catalog, @Nullable Bookmark bookmark) {
         this.store = new Staged(durable);
-        this.layout = shape.layout();
+        this.catalog = catalog;
+        this.layout = layoutOf(shape, catalog);
         this.memoryBytes = shape.memoryBytes();
         this.bookmark = bookmark;
         this.cells = new CellStore(store, memoryBytes);
-        this.events = new EventLedger(store, cells, shape.catalog(), bookmark == null ? 0 : bookmark.newestCounted());
+        this.events = new EventLedger(store, cells, catalog, bookmark == null ? 0 : bookmark.newestCounted());
         this.profiles = new ProfileLedger(store, shape.newItems());
         this.rows = shape.withRows() ? new RowOutbox(store) : null;
         this.backlog = new Backlog(store);
@@ -70,33 +62,37 @@ public final class StreamState {
     }
 
     /** A state that does not suit this version, shape or clock is emptied, since history can give it again. */
-    public static StreamState open(KeyValues durable, Shape shape, Instant now, Progress progress) {
+    public static StreamState open(KeyValues durable, Shape shape, Catalog catalog, Instant now, Progress progress) {
         byte[] stored = durable.get(Space.BOOKMARK.start());
         if (stored == null && durable.keys(Staged.NOTHING, new byte[] {-1}, 1).isEmpty()) {
-            return new StreamState(durable, shape, null);
+            return new StreamState(durable, shape, catalog, null);
         }
         String unfit;
         try {
             Bookmark bookmark =
                     StoredJson.read(requireNonNullElse(stored, Staged.NOTHING), Bookmark.class, Bookmark.FORMAT);
-            if (!bookmark.layout().equals(shape.layout())) {
+            if (!bookmark.layout().equals(layoutOf(shape, catalog))) {
                 unfit = "was kept for another catalog or another hbase.enabled";
             } else if (isAhead(bookmark.newestCounted(), now)) {
                 unfit = "has counted events that the clock, set back since, has not reached";
             } else {
-                return new StreamState(durable, shape, bookmark);
+                return new StreamState(durable, shape, catalog, bookmark);
             }
         } catch (IOException e) {
             unfit = "has the format of another version of openrec";
         }
         progress.note("The state " + unfit + ", so it is made again from history.");
         durable.clear();
-        return new StreamState(durable, shape, null);
+        return new StreamState(durable, shape, catalog, null);
     }
 
     /** The commit that this state was opened at; empty for a new state. */
     public Optional<Bookmark> bookmark() {
         return Optional.ofNullable(bookmark);
+    }
+
+    public Catalog catalog() {
+        return catalog;
     }
 
     public Backlog backlog() {
@@ -184,6 +180,10 @@ public final class StreamState {
         Ledger ledger = message.mutation().type() == EntityType.EVENT ? events : profiles;
         return ledger.apply(
                 message, rows == null ? new Standing(fromFile, null) : Standing.of(message, fromFile), marks);
+    }
+
+    private static String layoutOf(Shape shape, Catalog catalog) {
+        return catalog.layout() + " rows=" + shape.withRows();
     }
 
     private static boolean repeats(Message message, Ledger.Met met) {

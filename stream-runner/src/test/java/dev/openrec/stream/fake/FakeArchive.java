@@ -2,6 +2,8 @@ package dev.openrec.stream.fake;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.stores.folder.RejectedRecord;
 import dev.openrec.stores.history.HistoryFile;
@@ -23,6 +25,8 @@ import java.util.function.Supplier;
 /** The data folder, in memory. */
 public final class FakeArchive implements Archive {
     public final List<RejectedRecord> rejected = new ArrayList<>();
+    public Catalog catalog = BuiltInFeatures.CATALOG;
+
     private final Map<HistoryFile, List<byte[]>> files = new LinkedHashMap<>();
     private final Faults faults;
     private List<HistoryFile> generation = List.of();
@@ -56,6 +60,11 @@ public final class FakeArchive implements Archive {
     @Override
     public void holdLease() {
         faults.at("lease");
+    }
+
+    @Override
+    public Catalog catalog() {
+        return catalog;
     }
 
     @Override

@@ -135,7 +135,7 @@ class StreamStateTest {
         assertThat(publishEverything(emptied).strings()).isEmpty();
         emptied.commit(List.of(), 0);
         StreamState withRows = StreamState.open(
-                durable, new StreamState.Shape(BuiltInFeatures.CATALOG, new NewItems(1), true, 1), NOW, notes);
+                durable, new StreamState.Shape(new NewItems(1), true, 1), BuiltInFeatures.CATALOG, NOW, notes);
         assertThat(withRows.bookmark()).isEmpty();
         SortedMap<byte[], Optional<byte[]>> later = new TreeMap<>(Arrays::compareUnsigned);
         later.put(Space.BOOKMARK.start(), Optional.of("{\"format\":2}".getBytes(UTF_8)));
@@ -152,7 +152,8 @@ class StreamStateTest {
     private StreamState open(int newItems, Instant now) {
         StreamState state = StreamState.open(
                 durable,
-                new StreamState.Shape(BuiltInFeatures.CATALOG, new NewItems(newItems), false, 500_000),
+                new StreamState.Shape(new NewItems(newItems), false, 500_000),
+                BuiltInFeatures.CATALOG,
                 now,
                 notes);
         state.setClock(now);

@@ -1,0 +1,73 @@
+package dev.openrec.catalog.drift;
+
+import dev.openrec.catalog.hive.HiveHistory;
+import dev.openrec.core.catalog.CatalogFile;
+import dev.openrec.core.catalog.Stamp;
+import dev.openrec.stores.folder.Catalogs;
+import dev.openrec.stores.folder.DataFolder;
+import dev.openrec.stores.redis.RedisAddress;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks all that it is given, and changes nothing.
+ *
+ * @param catalogFile null for the catalog in use
+ * @param checksGeneration whether the data folder was named, rather than assumed
+ * @param redis null to skip it; so is {@code hive}
+ */
+public record CatalogCheck(
+        DataFolder data,
+        @Nullable String catalogFile,
+        List<String> copies,
+        boolean checksGeneration,
+        @Nullable RedisAddress redis,
+        int sampleSize,
+        @Nullable HiveHistory hive) {
+    private static final String HIVE = "hive";
+
+    /** {@code stamp} is null if the catalog could not be read. */
+    public record Report(@Nullable Stamp stamp, List<Section> sections) {
+        public Section.Outcome outcome() {
+            return Collections.max(sections.stream().map(Section::outcome).toList());
+        }
+    }
+
+    public Report run() {
+        List<GivenCatalog> read = new ArrayList<>();
+        List<Section> sections = new ArrayList<>();
+        sections.add(Section.attempt(DefinitionCheck.NAME, () -> {
+            read.add(catalogFile == null ? GivenCatalog.inUse(data) : GivenCatalog.named(catalogFile));
+            return DefinitionCheck.of(read.get(0), new Catalogs(data));
+        }));
+        Optional<CatalogFile> catalog = read.stream().findFirst().map(GivenCatalog::file);
+        if (copies.isEmpty()) {
+            sections.add(Section.skipped(CopyCheck.NAME, "no --against FILE"));
+        }
+        copies.forEach(copy -> sections.add(against(catalog, CopyCheck.NAME, file -> CopyCheck.of(file, copy))));
+        RedisAddress address = redis;
+        sections.add(
+                address == null
+                        ? Section.skipped(RedisCheck.NAME, "no --redis URL")
+                        : against(catalog, RedisCheck.NAME, file -> new RedisCheck(file, sampleSize).on(address)));
+        sections.add(
+                checksGeneration
+                        ? against(catalog, GenerationCheck.NAME, file -> GenerationCheck.of(file.stamp(), data))
+                        : Section.skipped(GenerationCheck.NAME, "no --data DIR"));
+        HiveHistory tables = hive;
+        sections.add(
+                tables == null
+                        ? Section.skipped(HIVE, "no --hive URL")
+                        : Section.attempt(HIVE, () -> Section.of(HIVE, tables.toString(), tables.drift())));
+        return new Report(catalog.map(CatalogFile::stamp).orElse(null), sections);
+    }
+
+    private static Section against(Optional<CatalogFile> catalog, String name, Function<CatalogFile, Section> check) {
+        return catalog.map(file -> Section.attempt(name, () -> check.apply(file)))
+                .orElseGet(() -> Section.skipped(name, "there is no catalog to hold it against"));
+    }
+}

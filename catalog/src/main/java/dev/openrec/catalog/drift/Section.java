@@ -1,0 +1,49 @@
+package dev.openrec.catalog.drift;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.catalog.Finding;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Supplier;
+
+/**
+ * How one check ended.
+ *
+ * @param summary what was checked, or why it was not
+ * @param notes what is allowed, but may surprise
+ */
+public record Section(String name, Outcome outcome, String summary, List<Finding> findings, List<String> notes) {
+    /** The worse comes later. */
+    public enum Outcome {
+        SKIPPED,
+        CLEAN,
+        DRIFT,
+        FAILED;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    static Section of(String name, String summary, List<Finding> findings, List<String> notes) {
+        return new Section(name, findings.isEmpty() ? Outcome.CLEAN : Outcome.DRIFT, summary, findings, notes);
+    }
+
+    static Section of(String name, String summary, List<Finding> findings) {
+        return of(name, summary, findings, List.of());
+    }
+
+    static Section skipped(String name, String why) {
+        return new Section(name, Outcome.SKIPPED, why, List.of(), List.of());
+    }
+
+    /** One check that cannot be made does not keep the others from it. */
+    static Section attempt(String name, Supplier<Section> check) {
+        try {
+            return check.get();
+        } catch (OpenrecException e) {
+            return new Section(name, Outcome.FAILED, String.valueOf(e.getMessage()), List.of(), e.details());
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.openrec.catalog.hive;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * A statement from the files in {@code sql/}, which beeline can run too.
+ *
+ * @param creates the name of the table or view; empty for the database
+ */
+record Ddl(String creates, String text) {
+    private static final String DATABASE = "`openrec`";
+    private static final String LOCATION = "${hivevar:history}";
+    private static final Pattern CREATES = Pattern.compile("IF NOT EXISTS " + DATABASE + "\\.?(\\w*)");
+
+    /** In the order that they must run. */
+    static List<Ddl> all() {
+        return Stream.of("history-tables.sql", "history-views.sql")
+                .flatMap(file ->
+                        Stream.of(read(file).replaceAll("(?m)^ *--.*\\R", "").split(";\\R")))
+                .map(String::strip)
+                .map(text -> new Ddl(
+                        CREATES.matcher(text)
+                                .results()
+                                .findFirst()
+                                .orElseThrow()
+                                .group(1),
+                        text))
+                .toList();
+    }
+
+    boolean isView() {
+        return text.startsWith("CREATE VIEW");
+    }
+
+    String filledIn(String database, String historyLocation) {
+        return text.replace(DATABASE, Sql.name(database)).replace(LOCATION, Sql.escapedLocation(historyLocation));
+    }
+
+    private static String read(String file) {
+        try (InputStream in = requireNonNull(Ddl.class.getResourceAsStream(file))) {
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.openrec.catalog.hive;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.OpenrecException;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+
+/** One session with HiveServer2. Its failures come out in words, and without their causes, which may hold secrets. */
+final class Hive implements AutoCloseable {
+    /** From Hive's {@code ErrorMsg}. */
+    private static final Set<Integer> NO_SUCH_TABLE_OR_DATABASE = Set.of(10_001, 10_072);
+
+    private final HiveAddress address;
+    private final java.sql.Connection connection;
+
+    Hive(HiveAddress address) {
+        this.address = address;
+        try {
+            this.connection = DriverManager.getConnection(address.forDriver(), address.login());
+        } catch (SQLException | IllegalArgumentException e) {
+            throw failure("Cannot connect to Hive at " + address, address, e);
+        }
+    }
+
+    void execute(String sql) {
+        if (query(sql).isEmpty()) {
+            throw new OpenrecException("Hive lacks a table that this needs: " + startOf(sql));
+        }
+    }
+
+    /** Each row as its cells, joined by tabs. Empty if the table or the database does not exist. */
+    Optional<List<String>> query(String sql) {
+        try {
+            Statement statement = connection.createStatement();
+            statement.setQueryTimeout((int) address.timeout().toSeconds());
+            List<String> rows = statement.execute(sql) ? rowsOf(statement.getResultSet()) : List.of();
+            statement.close();
+            return Optional.of(rows);
+        } catch (SQLException e) {
+            if (NO_SUCH_TABLE_OR_DATABASE.contains(e.getErrorCode())) {
+                return Optional.empty();
+            }
+            throw failure("Hive at " + address + " failed on '" + startOf(sql) + "'", address, e);
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException gone) {
+            // The failure that broke the connection has been reported.
+        }
+    }
+
+    private static List<String> rowsOf(ResultSet found) throws SQLException {
+        List<String> rows = new ArrayList<>();
+        int columns = found.getMetaData().getColumnCount();
+        while (found.next()) {
+            StringJoiner row = new StringJoiner("\t");
+            for (int column = 1; column <= columns; column++) {
+                row.add(requireNonNullElse(found.getString(column), ""));
+            }
+            rows.add(row.toString());
+        }
+        return rows;
+    }
+
+    private static String startOf(String sql) {
+        return sql.replaceFirst("(?s)\\s*(\\n|\\(| PARTITION\\b| TBLPROPERTIES).*", "");
+    }
+
+    private static OpenrecException failure(String what, HiveAddress address, Exception cause) {
+        return new OpenrecException(address.masked(
+                String.valueOf(OpenrecException.because(what, cause).getMessage())));
+    }
+}

@@ -1,0 +1,80 @@
+package dev.openrec.catalog.hive;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.UsageException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A HiveServer2. Only {@link #forDriver} has what follows the servers in its URL, since secrets may be there. */
+public final class HiveAddress {
+    private static final String SCHEME = "jdbc:hive2://";
+    private static final String SERVER = "(?:[\\w.-]+|\\[[0-9a-fA-F:.]+])(?::[0-9]{1,5})?";
+    private static final Pattern URL = Pattern.compile(
+            SCHEME + "(?<servers>" + SERVER + "(?:," + SERVER + ")*)(?:/\\w*)?(?<session>;[^?#]*)?(?<rest>[?#].*)?");
+    private static final Pattern SECRET = Pattern.compile("(?i)(?:password|secret|jwt|token|header)[^=;]*=([^;]+)");
+
+    private final String servers;
+    private final String url;
+    private final Properties login = new Properties();
+    private final List<String> secrets = new ArrayList<>();
+    private final Duration timeout;
+
+    /** {@code timeout} bounds each statement, and each wait for the server. */
+    public HiveAddress(String given, @Nullable String user, @Nullable String password, Duration timeout) {
+        Matcher parts = URL.matcher(given);
+        if (!parts.matches()) {
+            throw new UsageException("Hive's address must look like jdbc:hive2://HOST:10000.");
+        }
+        String session = requireNonNullElse(parts.group("session"), "").replaceFirst(";+$", "");
+        this.servers = parts.group("servers");
+        this.timeout = timeout;
+        // Statements name their database, so the session needs none. The driver's own default is to wait for ever.
+        this.url = SCHEME + servers + "/" + session
+                + (session.contains(";socketTimeout=") ? "" : ";socketTimeout=" + timeout.toMillis())
+                + requireNonNullElse(parts.group("rest"), "");
+        SECRET.matcher(url).results().forEach(secret -> secrets.add(secret.group(1)));
+        if (user != null) {
+            login.setProperty("user", user);
+        }
+        if (password != null) {
+            login.setProperty("password", password);
+            secrets.add(password);
+        }
+    }
+
+    boolean isOnThisMachine() {
+        return servers.matches("(localhost|127[0-9.]+|\\[::1])(:[0-9]+)?");
+    }
+
+    Duration timeout() {
+        return timeout;
+    }
+
+    String forDriver() {
+        return url;
+    }
+
+    Properties login() {
+        return login;
+    }
+
+    /** The driver's messages repeat the URL, whole or in part. */
+    String masked(String message) {
+        String masked = message.replace(url, toString());
+        for (String secret : secrets) {
+            masked = masked.replace(secret, "***");
+        }
+        return masked;
+    }
+
+    @Override
+    public String toString() {
+        return SCHEME + servers;
+    }
+}

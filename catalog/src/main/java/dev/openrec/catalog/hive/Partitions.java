@@ -1,0 +1,146 @@
+package dev.openrec.catalog.hive;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.Progress;
+import dev.openrec.core.catalog.Finding;
+import dev.openrec.core.message.Text;
+import dev.openrec.stores.history.HistoryFile;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A table's partitions, beside its folders. */
+public final class Partitions {
+    /** Up to this many days are looked up one by one, which costs the same however many the table has. */
+    private static final int FEW_DAYS = 7;
+    /** The metastore adds a statement's partitions in one transaction. */
+    private static final int BATCH = 200;
+
+    private static final String REGISTER = "Run 'openrec catalog --register-partitions'.";
+
+    private final Hive hive;
+    private final HiveTable table;
+
+    /**
+     * The days that have a folder.
+     *
+     * @param known how many of them have a partition already
+     * @param strays the folders that are not a day's, and get none
+     */
+    public record Plan(HiveTable table, List<LocalDate> missing, int known, List<String> strays) {}
+
+    Partitions(Hive hive, HiveTable table) {
+        this.hive = hive;
+        this.table = table;
+    }
+
+    Plan plan(Days days) {
+        if (days.count() <= FEW_DAYS) {
+            List<LocalDate> present = days.first()
+                    .datesUntil(days.last().plusDays(1))
+                    .filter(day -> TableFolder.has(table, day))
+                    .toList();
+            return plan(present, day -> !names(" " + Sql.partition(day)).isEmpty(), List.of());
+        }
+        TableFolder folder = TableFolder.of(table);
+        Set<String> registered = new HashSet<>(names(""));
+        return plan(
+                folder.days().stream().filter(days::include).toList(),
+                day -> registered.contains(HiveTable.partitionOf(day)),
+                days.equals(Days.ALL) ? folder.strays() : List.of());
+    }
+
+    /** Repeating it, or running it beside another, does no harm. */
+    void add(List<LocalDate> days, Progress progress) {
+        for (int from = 0; from < days.size(); from += BATCH) {
+            int to = Math.min(days.size(), from + BATCH);
+            hive.execute("ALTER TABLE " + table.inSql() + " ADD IF NOT EXISTS "
+                    + days.subList(from, to).stream().map(Sql::partition).collect(Collectors.joining(" ")));
+            progress.advance("Registering " + table, to, days.size());
+        }
+    }
+
+    List<Finding> drift() {
+        // In this order, a day that a stream adds meanwhile is never a partition without a folder.
+        SortedSet<String> registered = new TreeSet<>(names(""));
+        TableFolder folder = TableFolder.of(table);
+        List<Finding> findings = new ArrayList<>();
+        List<LocalDate> both = new ArrayList<>();
+        List<LocalDate> unregistered = new ArrayList<>();
+        folder.days().forEach(day -> (registered.remove(HiveTable.partitionOf(day)) ? both : unregistered).add(day));
+        Days.runsOf(unregistered)
+                .forEach(run ->
+                        findings.add(finding("folder-without-partition", "no partition for dt=" + run, REGISTER)));
+        folder.strays().stream()
+                .filter(stray -> !registered.remove(stray))
+                .forEach(stray -> findings.add(finding(
+                        "folder-without-partition",
+                        "no partition for the stray folder " + Text.quote(stray) + ", which is not dt=YYYY-MM-DD",
+                        "Move its files into a day's folder, or out of history.")));
+        if (!folder.looseFiles().isEmpty()) {
+            findings.add(finding(
+                    TableCheck.UNPARTITIONED,
+                    "its folder has files of the old layout, outside any day, such as "
+                            + Text.quote(folder.looseFiles().get(0)),
+                    "Move them into a day's folder: rebuild reads them where they are, but Hive does not."));
+        }
+        findings.addAll(withoutFolder(registered));
+        if (!both.isEmpty()) {
+            Stream.of(both.get(0), both.get(both.size() - 1))
+                    .distinct()
+                    .forEach(day -> misplaced(day).ifPresent(findings::add));
+        }
+        return findings;
+    }
+
+    private List<Finding> withoutFolder(Set<String> partitions) {
+        List<LocalDate> days = new ArrayList<>();
+        List<String> others = new ArrayList<>();
+        partitions.forEach(name -> HistoryFile.dayNamed(name).ifPresentOrElse(days::add, () -> others.add(name)));
+        return Stream.concat(
+                        Days.runsOf(days).stream().map(run -> "dt=" + run),
+                        others.stream().map(Text::quote))
+                .map(name -> finding(
+                        "partition-without-folder",
+                        "no folder for " + name,
+                        "If history was lost, restore it. Otherwise, in Hive: ALTER TABLE " + table
+                                + " DROP PARTITION (dt='DAY')."))
+                .toList();
+    }
+
+    /** A table that has been moved leaves its partitions behind. Asking about each would take a statement for each. */
+    private Optional<Finding> misplaced(LocalDate day) {
+        String expected = table.location() + "/" + HiveTable.partitionOf(day);
+        return hive.query("DESCRIBE FORMATTED " + table.inSql() + " " + Sql.partition(day)).orElse(List.of()).stream()
+                .filter(row -> row.startsWith("Location:"))
+                .map(row -> row.substring("Location:".length()).strip())
+                .filter(location -> !TableCheck.isSamePlace(location, expected))
+                .findFirst()
+                .map(location -> finding(
+                        TableCheck.WRONG_LOCATION,
+                        "its partition dt=" + day + " is at " + location + ", not " + expected,
+                        "In Hive, drop this partition and any others like it. " + REGISTER));
+    }
+
+    private Plan plan(List<LocalDate> present, Predicate<LocalDate> isRegistered, List<String> strays) {
+        List<LocalDate> missing = present.stream().filter(isRegistered.negate()).toList();
+        return new Plan(table, missing, present.size() - missing.size(), strays);
+    }
+
+    private List<String> names(String which) {
+        return hive.query("SHOW PARTITIONS " + table.inSql() + which)
+                .orElseThrow(() -> new OpenrecException(table + " has just been dropped."));
+    }
+
+    private Finding finding(String kind, String detail, String remedy) {
+        return new Finding(kind, table.toString(), detail, remedy);
+    }
+}

@@ -1,0 +1,40 @@
+package dev.openrec.catalog.hive;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UsageException;
+import dev.openrec.core.message.Text;
+import java.time.LocalDate;
+import java.util.HexFormat;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The only ways in which a user's text reaches a statement. */
+final class Sql {
+    private Sql() {}
+
+    static String name(String name) {
+        if (!name.matches("\\w{1,128}")) {
+            throw new UsageException(
+                    "A name in Hive takes only letters, digits and _, unlike " + Text.quote(name) + ".");
+        }
+        return "`" + name + "`";
+    }
+
+    /** What goes between quotes. Escapes also keep the server from filling in its variables, such as its environment. */
+    static String escapedLocation(String location) {
+        if (Pattern.compile("[\\p{Cc}*?\\[\\]{}\\\\]").matcher(location).find()) {
+            throw new OpenrecException("Hive and Spark would read " + location + " as a pattern, or not at all. Use a"
+                    + " folder without *?[]{}\\ or control characters, or name a link to it in hive.location.");
+        }
+        return Pattern.compile("[^\\w/:.=-]")
+                .matcher(location)
+                .replaceAll(match -> match.group()
+                        .chars()
+                        .mapToObj(unit -> "\\\\u" + HexFormat.of().toHexDigits((char) unit))
+                        .collect(Collectors.joining()));
+    }
+
+    static String partition(LocalDate day) {
+        return "PARTITION (" + HiveTable.DAY_COLUMN + " = '" + day + "')";
+    }
+}

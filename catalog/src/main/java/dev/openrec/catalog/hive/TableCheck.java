@@ -1,0 +1,121 @@
+package dev.openrec.catalog.hive;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.catalog.Finding;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Holds a table's definition against its description. DESCRIBE would add up the statistics of every partition. */
+record TableCheck(Hive hive, HiveTable table) {
+    static final String MISSING = "missing-table";
+    static final String WRONG_LOCATION = "wrong-location";
+    static final String UNPARTITIONED = "unpartitioned";
+    static final String CREATE = "Run 'openrec catalog --create-tables'.";
+
+    private static final String OWNS_FILES = "owns-files";
+    private static final Pattern COLUMN = Pattern.compile("(?m)^ +`([^`]*)` (\\S+?)(?: COMMENT .*|[,)] ?)$");
+    /** Each would cut a line into fields, or leave lines out. */
+    private static final Pattern CHANGES_LINES = Pattern.compile(
+            "'(field\\.delim|escape\\.delim|skip\\.(header|footer)\\.line\\.count)'='(?!(0|\\x01|\\\\u0001)')");
+
+    /** Whether partitions added to the table would show nothing, or the wrong thing. */
+    static boolean standsInTheWay(Finding finding) {
+        return !finding.kind().equals(OWNS_FILES);
+    }
+
+    /** Whatever the spelling of their scheme, host, default port or last slash. */
+    static boolean isSamePlace(String first, String second) {
+        return plain(first).equals(plain(second));
+    }
+
+    List<Finding> findings() {
+        String ddl = hive.query("SHOW CREATE TABLE " + table.inSql())
+                .map(lines -> String.join("\n", lines))
+                .orElse(null);
+        if (ddl == null) {
+            return List.of(finding(MISSING, "there is no such table", CREATE));
+        }
+        if (ddl.startsWith("CREATE VIEW")) {
+            return List.of(finding(MISSING, "it is a view", "Rename the view. " + CREATE));
+        }
+        boolean ownsFiles =
+                !ddl.startsWith("CREATE EXTERNAL") || ddl.matches("(?is).*'external\\.table\\.purge'='true'.*");
+        String keepFiles =
+                "ALTER TABLE " + table + " SET TBLPROPERTIES ('EXTERNAL'='TRUE', 'external.table.purge'='false')";
+        String remake = "In Hive, run " + (ownsFiles ? keepFiles + ", and only then " : "") + "DROP TABLE " + table
+                + ", which keeps the files. " + CREATE;
+        List<Finding> findings = new ArrayList<>();
+        List<String> columns = columnsIn(part(ddl, "\\A[^\n]*\n((?: [^\n]*\n)*)"));
+        List<String> partitionColumns = columnsIn(part(ddl, "\nPARTITIONED BY \\( ?\n((?: [^\n]*\n)*)"));
+        if (!columns.equals(table.columns())) {
+            findings.add(finding("wrong-columns", "its columns are " + columns + ", not " + table.columns(), remake));
+        }
+        if (partitionColumns.isEmpty()) {
+            findings.add(finding(UNPARTITIONED, "it has the old layout, without partitions", remake));
+        } else if (!partitionColumns.equals(List.of(HiveTable.DAY_COLUMN + " string"))) {
+            findings.add(
+                    finding("wrong-columns", "it is partitioned by " + partitionColumns + ", not [dt string]", remake));
+        }
+        formatFaultIn(ddl).ifPresent(fault -> findings.add(finding("wrong-format", fault, remake)));
+        String location = part(ddl, "\nLOCATION\n +'(.*)'").replaceAll("\\\\(['\";])", "$1");
+        if (!isSamePlace(location, table.location())) {
+            findings.add(finding(
+                    WRONG_LOCATION,
+                    "it is at " + location + ", not " + table.location(),
+                    "If that is Hive's name for the same folder, give its parent in hive.location. Otherwise: "
+                            + remake));
+        }
+        if (ownsFiles) {
+            findings.add(finding(
+                    OWNS_FILES,
+                    "dropping it, or a partition, would delete the files",
+                    "In Hive, run " + keepFiles + "."));
+        }
+        return findings;
+    }
+
+    private static Optional<String> formatFaultIn(String ddl) {
+        String input = part(ddl, "\nSTORED (?:AS INPUTFORMAT|BY) ?\n +'(?:.*\\.)?(.*)'");
+        String rows = part(ddl, "\nROW FORMAT SERDE ?\n +'(?:.*\\.)?(.*)'");
+        if (!input.equals("TextInputFormat") || !rows.equals("LazySimpleSerDe")) {
+            return Optional.of("it is read with " + input + " and " + rows + ", not as a TEXTFILE");
+        }
+        return CHANGES_LINES
+                .matcher(ddl)
+                .results()
+                .findFirst()
+                .map(property -> "it sets " + property.group(1) + ", so it would not show each line whole");
+    }
+
+    private Finding finding(String kind, String detail, String remedy) {
+        return new Finding(kind, table.toString(), detail, remedy);
+    }
+
+    private static List<String> columnsIn(String lines) {
+        return COLUMN.matcher(lines)
+                .results()
+                .map(column -> column.group(1) + " " + column.group(2))
+                .toList();
+    }
+
+    /** The pattern's group, or nothing. */
+    private static String part(String ddl, String pattern) {
+        Matcher found = Pattern.compile(pattern).matcher(ddl);
+        return found.find() ? found.group(1) : "";
+    }
+
+    private static String plain(String location) {
+        Matcher parts =
+                Pattern.compile("(?s)([\\w+.-]+:)?(?://([^/]*))?(.*?)/*").matcher(location);
+        if (!parts.matches()) {
+            return location;
+        }
+        String server = requireNonNullElse(parts.group(1), "") + requireNonNullElse(parts.group(2), "");
+        return server.toLowerCase(Locale.ROOT).replaceFirst("^(hdfs:.*):8020$", "$1") + parts.group(3);
+    }
+}

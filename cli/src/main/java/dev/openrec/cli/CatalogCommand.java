@@ -1,0 +1,244 @@
+package dev.openrec.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.catalog.Adoption;
+import dev.openrec.catalog.FeatureRow;
+import dev.openrec.catalog.drift.CatalogCheck;
+import dev.openrec.catalog.drift.GivenCatalog;
+import dev.openrec.catalog.drift.Section;
+import dev.openrec.catalog.hive.Days;
+import dev.openrec.catalog.hive.HiveHistory;
+import dev.openrec.cli.output.Console;
+import dev.openrec.cli.output.DriftList;
+import dev.openrec.cli.output.FeatureTable;
+import dev.openrec.cli.output.PartitionsSummary;
+import dev.openrec.cli.output.Rollout;
+import dev.openrec.cli.output.TablesSummary;
+import dev.openrec.cli.settings.RedisSettings;
+import dev.openrec.cli.settings.Setting;
+import dev.openrec.cli.settings.Settings;
+import dev.openrec.core.UsageException;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
+
+@Command(name = "catalog", description = "Check for drift, list or add features, and keep Hive's tables in step.")
+final class CatalogCommand implements Callable<Integer> {
+    private static final String CHECK = "--check";
+    private static final String LIST = "--list";
+    private static final String USE = "--use";
+    private static final String CREATE = "--create-tables";
+    private static final String REGISTER = "--register-partitions";
+
+    /** The flags that each action takes, beside those of every command. */
+    private static final Map<String, List<String>> FLAGS = Map.of(
+            CHECK, List.of("--catalog", "--against", "--redis", "--sample", "--hive"),
+            LIST, List.of("--catalog"),
+            USE, List.of("--wait", "--dry-run"),
+            CREATE, List.of("--hive", "--dry-run"),
+            REGISTER, List.of("--hive", "--date", "--from", "--to", "--dry-run"));
+
+    @ParentCommand
+    Openrec openrec;
+
+    @Spec
+    CommandSpec spec;
+
+    @Option(names = CHECK, order = 1, description = "Look for drift in all that is named. Exits 3 if there is any.")
+    boolean check;
+
+    @Option(names = LIST, order = 2, description = "Print each feature's entity, type, window and formula.")
+    boolean list;
+
+    @Option(
+            names = USE,
+            paramLabel = "FILE",
+            order = 3,
+            description = "Check a catalog, and make it the data folder's. 'built-in' goes back to openrec's own.")
+    @Nullable
+    String use;
+
+    @Option(names = CREATE, order = 4, description = "Create the tables and views that Hive lacks.")
+    boolean createTables;
+
+    @Option(names = REGISTER, order = 5, description = "Add the partitions that Hive lacks.")
+    boolean registerPartitions;
+
+    @Option(
+            names = "--catalog",
+            paramLabel = "FILE",
+            order = 10,
+            description = "The catalog to check or list. Default: the one in use.")
+    @Nullable
+    String catalog;
+
+    @Option(
+            names = "--against",
+            paramLabel = "FILE",
+            arity = "1..*",
+            order = 11,
+            description = "Copies that must be the same as it.")
+    List<String> copies = new ArrayList<>();
+
+    @Option(names = "--redis", paramLabel = "URL", order = 12, description = "The Redis whose snapshots to sample.")
+    @Nullable
+    String redis;
+
+    @Option(
+            names = "--sample",
+            paramLabel = "N",
+            order = 13,
+            description = "How many snapshots of each kind of entity. Default: 300")
+    int sample = 300;
+
+    @Mixin
+    HiveOption hive;
+
+    @Option(
+            names = "--date",
+            paramLabel = "DAY",
+            order = 751,
+            description = "Register only this day, as in 2026-12-31.")
+    @Nullable
+    String date;
+
+    @Option(names = "--from", paramLabel = "DAY", order = 752, description = "Register only from this day on.")
+    @Nullable
+    String from;
+
+    @Option(names = "--to", paramLabel = "DAY", order = 753, description = "Register only up to and with this day.")
+    @Nullable
+    String to;
+
+    @Option(names = "--wait", order = 760, description = "With --use, queue behind a batch job instead of failing.")
+    boolean waitForTurn;
+
+    @Option(names = "--dry-run", order = 761, description = "Print what would be done, and change nothing.")
+    boolean dryRun;
+
+    @Option(names = "--json", order = 762, description = "Print the result as one JSON object.")
+    boolean json;
+
+    @Mixin
+    CommonOptions common;
+
+    @Override
+    public Integer call() throws IOException {
+        checkFlags();
+        Settings settings = common.settings(openrec).withFlag(Setting.REDIS_URL, redis);
+        if (check) {
+            return check(settings);
+        }
+        if (use != null) {
+            return use(settings, GivenCatalog.named(use));
+        }
+        if (list) {
+            GivenCatalog given = catalog == null ? GivenCatalog.inUse(settings.data()) : GivenCatalog.named(catalog);
+            openrec.console.note("Listing " + given);
+            openrec.console.print(new FeatureTable(given.file().stamp(), FeatureRow.of(given)), json);
+        } else {
+            keepHive(settings);
+        }
+        return Openrec.DONE;
+    }
+
+    private int check(Settings settings) throws IOException {
+        if (sample < 1) {
+            throw new UsageException("--sample must be 1 or more.");
+        }
+        CatalogCheck.Report report = new CatalogCheck(
+                        settings.data(),
+                        catalog,
+                        copies,
+                        settings.isNamed(Setting.DATA),
+                        RedisSettings.address(settings).orElse(null),
+                        sample,
+                        hive.in(settings).orElse(null))
+                .run();
+        openrec.console.print(new DriftList(report), json);
+        report.sections().stream()
+                .filter(section -> section.outcome() == Section.Outcome.FAILED)
+                .forEach(section -> openrec.console.error(section.summary(), section.notes()));
+        return switch (report.outcome()) {
+            case SKIPPED, CLEAN -> Openrec.DONE;
+            case DRIFT -> Openrec.CHECK_FAILED;
+            case FAILED -> Openrec.FAILED;
+        };
+    }
+
+    private int use(Settings settings, GivenCatalog given) throws IOException {
+        Console console = openrec.console;
+        Clock clock = openrec.surroundings.clock();
+        console.note((dryRun ? "Dry run: would record " : "Recording ") + given + ", in "
+                + settings.data().root());
+        Adoption adoption = new Adoption(settings.data(), given);
+        Adoption.Plan plan = dryRun ? adoption.plan(clock.instant()) : adoption.run(waitForTurn, clock, console);
+        console.print(
+                new Rollout(adoption, plan, dryRun, openrec.surroundings.command(), CommonOptions.dataFlag(settings)),
+                json);
+        return plan.isRefused() ? Openrec.CHECK_FAILED : Openrec.DONE;
+    }
+
+    private void keepHive(Settings settings) throws IOException {
+        Days days = days();
+        HiveHistory tables =
+                hive.in(settings).orElseThrow(() -> new UsageException("Name Hive with --hive URL or hive.url."));
+        Console console = openrec.console;
+        console.note((dryRun ? "Dry run on Hive: " : "Writing to Hive: ") + tables);
+        if (tables.isOutOfHivesSight()) {
+            console.note(
+                    "Hive will look for that folder on its own machine. If it has another name there, set hive.location.");
+        }
+        String next = openrec.surroundings.command() + " catalog " + REGISTER + " --hive URL"
+                + CommonOptions.dataFlag(settings);
+        console.print(
+                createTables
+                        ? new TablesSummary(dryRun ? tables.planTables() : tables.createTables(), dryRun, next)
+                        : new PartitionsSummary(
+                                dryRun ? tables.planPartitions(days) : tables.registerPartitions(days, console),
+                                dryRun),
+                json);
+    }
+
+    private Days days() {
+        if (date != null && (from != null || to != null)) {
+            throw new UsageException("Give --date, or --from and --to, but not both.");
+        }
+        return date != null
+                ? Days.only(Times.day("--date", date))
+                : new Days(
+                        from == null ? Days.ALL.first() : Times.day("--from", from),
+                        to == null ? Days.ALL.last() : Times.day("--to", to));
+    }
+
+    /** A flag that its action would ignore is refused: the user expects something of it. */
+    private void checkFlags() {
+        Predicate<String> given = spec.commandLine().getParseResult()::hasMatchedOption;
+        List<String> actions = FLAGS.keySet().stream().filter(given).toList();
+        if (actions.size() != 1) {
+            throw new UsageException(
+                    "catalog takes one of " + String.join(", ", CHECK, LIST, USE, CREATE, REGISTER) + ".");
+        }
+        List<String> allowed = requireNonNull(FLAGS.get(actions.get(0)));
+        FLAGS.values().stream()
+                .flatMap(List::stream)
+                .filter(given.and(flag -> !allowed.contains(flag)))
+                .sorted()
+                .findFirst()
+                .ifPresent(flag -> {
+                    throw new UsageException(flag + " does not go with " + actions.get(0) + ".");
+                });
+    }
+}

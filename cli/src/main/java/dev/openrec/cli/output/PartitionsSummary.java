@@ -1,0 +1,64 @@
+package dev.openrec.cli.output;
+
+import dev.openrec.catalog.hive.Days;
+import dev.openrec.catalog.hive.Partitions;
+import dev.openrec.core.message.Text;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** What {@code catalog --register-partitions} did. */
+public record PartitionsSummary(List<Partitions.Plan> plans, boolean dryRun) implements Printable {
+    private static final int RUNS_SHOWN = 3;
+
+    record OfTable(String table, List<String> added, int existing, List<String> strayFolders) {}
+
+    @Override
+    public List<String> lines() {
+        List<String> lines = new ArrayList<>();
+        lines.add((dryRun ? "Would add " : "Added ") + Words.count(added(), "partition") + ".");
+        for (Partitions.Plan plan : plans) {
+            List<Days> runs = Days.runsOf(plan.missing());
+            String which = runs.stream().limit(RUNS_SHOWN).map(Days::toString).collect(Collectors.joining(", "))
+                    + (runs.size() > RUNS_SHOWN ? ", ..." : "");
+            lines.add("  " + plan.table() + ": " + Words.number(plan.missing().size()) + " new"
+                    + (runs.isEmpty() ? "" : " (" + which + ")") + ", " + Words.number(plan.known())
+                    + " already there");
+            plan.strays()
+                    .forEach(stray -> lines.add("    Left out " + Text.quote(stray) + ", which is not dt=YYYY-MM-DD."));
+        }
+        if (added() + existing() == 0) {
+            lines.add("History has no folder for any such day.");
+        }
+        return lines;
+    }
+
+    @Override
+    public Map<String, Object> json() {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("dryRun", dryRun);
+        json.put("added", added());
+        json.put("existing", existing());
+        json.put(
+                "tables",
+                plans.stream()
+                        .map(plan -> new OfTable(
+                                plan.table().toString(),
+                                plan.missing().stream().map(LocalDate::toString).toList(),
+                                plan.known(),
+                                plan.strays()))
+                        .toList());
+        return json;
+    }
+
+    private long added() {
+        return plans.stream().mapToLong(plan -> plan.missing().size()).sum();
+    }
+
+    private long existing() {
+        return plans.stream().mapToLong(Partitions.Plan::known).sum();
+    }
+}

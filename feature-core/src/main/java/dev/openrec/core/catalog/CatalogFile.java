@@ -1,0 +1,115 @@
+package dev.openrec.core.catalog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.openrec.core.Digests;
+import dev.openrec.core.feature.EntityKind;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A catalog as its file declares it, whether or not openrec can compute that.
+ *
+ * @param contentSha256 a hash that formatting does not change
+ * @param rest all but the features; null for {@link #builtIn}, of whose file only the definitions are known
+ */
+public record CatalogFile(
+        Stamp stamp,
+        String contentSha256,
+        List<Declaration> declarations,
+        @Nullable Terms rest) {
+    public static final int MAX_BYTES = 16 << 20;
+
+    private static final String FEATURES = "features";
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .build();
+
+    /** Says what is wrong with a file, without naming it. */
+    public static final class Malformed extends Exception {
+        Malformed(String cause) {
+            super(cause);
+        }
+    }
+
+    public static CatalogFile builtIn() {
+        return new CatalogFile(Stamp.BUILT_IN, BuiltInDeclarations.CONTENT_SHA256, BuiltInDeclarations.all(), null);
+    }
+
+    public static CatalogFile parse(byte[] bytes) throws Malformed {
+        if (!(read(bytes) instanceof ObjectNode root) || !(root.get(FEATURES) instanceof ArrayNode features)) {
+            throw new Malformed("it is not a JSON object with a list of \"features\"");
+        }
+        JsonNode schema = root.path("schema_version");
+        if (schema.asInt(1) != 1) {
+            throw new Malformed("its schema_version is " + schema + ", and openrec reads only 1");
+        }
+        JsonNode version = root.path("catalog_version");
+        if (!version.canConvertToExactIntegral() || !version.canConvertToInt() || version.intValue() < 1) {
+            throw new Malformed("its catalog_version must be a whole number from 1, without quotes");
+        }
+        List<Declaration> declarations = new ArrayList<>();
+        for (JsonNode entry : features) {
+            if (!entry.path("entity").isTextual() || !entry.path("name").isTextual()) {
+                throw new Malformed(
+                        "feature number " + (declarations.size() + 1) + " lacks an \"entity\" or a \"name\"");
+            }
+            declarations.add(new Declaration(entry));
+        }
+        String content = sha256(Terms.write(root).getBytes(UTF_8));
+        root.remove(FEATURES);
+        return new CatalogFile(new Stamp(version.intValue(), sha256(bytes)), content, declarations, Terms.of(root));
+    }
+
+    /** Of two with one key, the first. */
+    public Map<String, Declaration> byKey() {
+        Map<String, Declaration> byKey = new LinkedHashMap<>();
+        declarations.forEach(declaration -> byKey.putIfAbsent(declaration.key(), declaration));
+        return byKey;
+    }
+
+    /** The names that a snapshot of this kind must have. */
+    public List<String> columnsOf(EntityKind kind) {
+        return declarations.stream()
+                .filter(declaration ->
+                        declaration.isComputedHere() && declaration.kind().equals(Optional.of(kind)))
+                .map(Declaration::name)
+                .toList();
+    }
+
+    private static JsonNode read(byte[] bytes) throws Malformed {
+        if (bytes.length > MAX_BYTES) {
+            throw new Malformed("it is larger than the limit of 16 MiB");
+        }
+        try {
+            return JSON.readTree(bytes);
+        } catch (JsonProcessingException e) {
+            JsonLocation at = e.getLocation();
+            throw new Malformed("it is not valid JSON"
+                    + (at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr()) + ": "
+                    + e.getOriginalMessage().replaceFirst("(?s)( \\(start marker| \\(of type| \\(for |\n).*", ""));
+        } catch (IOException e) {
+            throw new Malformed("it is not UTF-8 text");
+        }
+    }
+
+    private static String sha256(byte[] bytes) {
+        return HexFormat.of().formatHex(Digests.sha256().digest(bytes));
+    }
+}

@@ -1,0 +1,148 @@
+package dev.openrec.core.catalog;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.Feature;
+import dev.openrec.testkit.CatalogEdit;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DefinitionsTest {
+    @Test
+    void openRecsFileGivesTheBuiltInCatalog() throws Exception {
+        CatalogFile file = CatalogFile.parse(Files.readAllBytes(CatalogEdit.original()));
+        Definitions definitions = new Definitions(file);
+
+        assertThat(definitions.findings()).isEmpty();
+        assertThat(definitions.notes()).isEmpty();
+        assertThat(definitions.catalog()).isEqualTo(BuiltInFeatures.CATALOG);
+        assertThat(CatalogFile.builtIn().contentSha256()).isEqualTo(file.contentSha256());
+        CatalogFile.builtIn()
+                .byKey()
+                .forEach((key, ours) -> assertThat(ours.definitionVersion())
+                        .as(key)
+                        .isEqualTo(file.byKey().get(key).definitionVersion()));
+    }
+
+    @Test
+    void aBuiltInFeatureCopiedUnderANewNameHasItsFormula() throws Exception {
+        Map<String, Declaration> declared =
+                CatalogFile.parse(Files.readAllBytes(CatalogEdit.original())).byKey();
+        int copied = 0;
+        for (EntityKind kind : EntityKind.values()) {
+            for (Feature.Numeric feature :
+                    BuiltInFeatures.CATALOG.featuresOf(kind).numeric()) {
+                Terms terms = declared.get(kind + "." + feature.name()).definition();
+                if (!terms.text(Terms.OPERATOR).equals("derived")) {
+                    assertThat(Formulas.of(terms, kind)).as(feature.name()).isEqualTo(feature.formula());
+                    copied++;
+                }
+            }
+        }
+        assertThat(copied).isEqualTo(3 * 38);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            'aggregation':{'operator':'median'}                                    | aggregation.operator is "median"
+            'aggregation':{'operator':'derived','expression':'a+b'}                | aggregation.operator is "derived"
+            'aggregation':{'operator':'count','window_seconds':'3d'}               | window_seconds is "3d"
+            'aggregation':{'operator':'count','window_seconds':0}                  | window_seconds is 0
+            'aggregation':{'operator':'count','window_seconds':1.5}                | window_seconds is 1.5
+            'aggregation':{'operator':'count','window_seconds':1e30}               | window_seconds is 1000
+            'aggregation':{'operator':'count','window':60}                         | aggregation.window is 60
+            'window_seconds':60                                                    | window_seconds is 60
+            'aggregation':{'operator':'count','filter':{'scene':'home'}}           | aggregation.filter.scene
+            'aggregation':{'operator':'count','filter':'click'}                    | aggregation.filter is "click"
+            'aggregation':{'operator':'count','filter':{'type':[]}}                | aggregation.filter.type is []
+            'aggregation':{'operator':'ratio','numerator_type':'buy'}              | denominator_type is absent
+            'aggregation':{'operator':'max'}                                       | source.field is absent
+            'aggregation':{'operator':'sum'},'source':{'field':'position'}         | source.field is "position"
+            'aggregation':{'operator':'max','window_seconds':60},'source':{'field':'value'} | window_seconds is 60
+            'aggregation':{'operator':'mean','denominator':'event_count','window_seconds':60} | aggregation.denominator
+            'source':{'group_by':'item_id'}                                        | source.group_by is "item_id"
+            'default':-1                                                           | default is -1
+            'value_type':'string'                                                  | value_type is "string"
+            'entity':'context'                                                     | its entity is "context"
+            'group':'Behaviour'                                                    | its group is "Behaviour"
+            'materialization':{'online':'true'}                                    | materialization.online
+            'name':'a b'                                                           | its name
+            """)
+    void whatCannotBeComputedIsNamed(String members, String cause) throws Exception {
+        assertThat(withFeature("user.x", members).findings()).singleElement().satisfies(finding -> {
+            assertThat(finding.kind()).isEqualTo("cannot-compute");
+            assertThat(finding.detail()).contains(cause);
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            event_count_90d            | 'count','window_seconds':7776000                            | only 30 days
+            event_count_721h           | 'count','window_seconds':2595600                            | only 30 days
+            event_count_99999999999999999999d | 'count','window_seconds':60                          | only 30 days
+            event_count_3d             | 'count','window_seconds':86400                              | as count(events, 3d)
+            event_count_3d             | 'count','window_seconds':259200,'filter':{'type':'click'}   | defined as count(click, 3d)
+            event_value_sum_2h         | 'mean','window_seconds':7200                                | as sum(value, 2h)
+            event_expose_count_10m     | 'count','window_seconds':600                                | as count(expose, 10m)
+            event_ctr_3d               | 'ratio','numerator_type':'buy','denominator_type':'expose','window_seconds':259200 | as count(click, 3d) / count(expose, 3d)
+            event_buy_price_mean_3d    | 'mean','window_seconds':259200,'filter':{'type':'buy'}      | as mean(price of buy, 3d)
+            event_recent_to_long_click_price_ratio | 'count'                                         | from two others
+            """)
+    void aNameThatRankEngineWouldRefreshWronglyIsRefused(String name, String operator, String cause) throws Exception {
+        List<Finding> findings = withFeature("item." + name, "'aggregation':{'operator':" + operator + "}")
+                .findings();
+
+        assertThat(findings).singleElement().satisfies(finding -> {
+            assertThat(finding.kind()).isEqualTo("wrong-refresh");
+            assertThat(finding.detail()).contains(cause);
+            assertThat(RankEngine.refreshes(finding.remedy().replaceAll(".* |\\.", "")))
+                    .isFalse();
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            event_count_3d       | 'count','window_seconds':259200                           | 0
+            event_count_720h     | 'count','window_seconds':2592000.0                        | 0
+            event_ctr_3d         | 'ratio','numerator_type':['click'],'denominator_type':'expose','window_seconds':259200 | 0
+            event_share_count    | 'count','filter':{'type':'share'}                         | 0
+            event_ctr_12h        | 'ratio','numerator_type':'click','denominator_type':'expose','window_seconds':43200 | 1
+            event_click_count_3d | 'count','window_seconds':259200,'filter':{'type':'click'} | 1
+            """)
+    void aWindowThatRankEngineLeavesAloneIsPointedOut(String name, String operator, int notes) throws Exception {
+        Definitions definitions = withFeature("user." + name, "'aggregation':{'operator':" + operator + "}");
+
+        assertThat(definitions.findings()).isEmpty();
+        assertThat(definitions.notes()).hasSize(notes).allMatch(note -> note.contains("will not refresh user." + name));
+    }
+
+    @Test
+    void anItemCanHaveWhatIsBuiltInForUsers() throws Exception {
+        Definitions definitions = withFeature("item.event_price_std", "'aggregation':{'operator':'derived'}");
+
+        assertThat(definitions.findings()).isEmpty();
+        assertThat(FormulaText.of(
+                        definitions.catalog().featuresOf(EntityKind.ITEM).all().get(40), EntityKind.ITEM))
+                .isEqualTo("std(price)");
+    }
+
+    @Test
+    void anEntryThatIsNotOnlineIsLeftToOthers() throws Exception {
+        Definitions definitions =
+                withFeature("user.x", "'aggregation':{'operator':'median'},'materialization':{'online':false}");
+
+        assertThat(definitions.findings()).isEmpty();
+        assertThat(definitions.catalog().features()).isEqualTo(BuiltInFeatures.CATALOG.features());
+    }
+
+    private static Definitions withFeature(String id, String members) throws Exception {
+        return new Definitions(
+                CatalogFile.parse(CatalogEdit.asVersion(19).add(id, members).bytes()));
+    }
+}

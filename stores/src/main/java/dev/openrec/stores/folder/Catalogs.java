@@ -1,0 +1,111 @@
+package dev.openrec.stores.folder;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
+import dev.openrec.core.catalog.CatalogFile;
+import dev.openrec.core.catalog.Definitions;
+import dev.openrec.core.catalog.Stamp;
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.stores.files.Location;
+import dev.openrec.stores.files.StoredJson;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The catalogs that a data folder has used. Each is kept byte for byte under its stamp, and one small file says which is
+ * in use. Without that file, the built-in one is.
+ */
+public final class Catalogs {
+    private static final int FORMAT = 1;
+    private static final Pattern NAME = Pattern.compile("([0-9]{1,10})-([0-9a-f]{64})\\.json");
+
+    private final DataFolder data;
+    private Catalog lastCompiled = BuiltInFeatures.CATALOG;
+
+    record InUse(int format, int catalogVersion, String catalogSha256) {}
+
+    public Catalogs(DataFolder data) {
+        this.data = data;
+    }
+
+    public Stamp stampInUse() {
+        return StoredJson.find(data.catalogInUse(), InUse.class, FORMAT)
+                .map(record -> new Stamp(record.catalogVersion(), String.valueOf(record.catalogSha256())))
+                .orElse(Stamp.BUILT_IN);
+    }
+
+    public CatalogFile fileInUse() {
+        return required(stampInUse());
+    }
+
+    /** Cheap while the catalog stays the same. */
+    public Catalog inUse() {
+        Stamp stamp = stampInUse();
+        if (!stamp.equals(Stamp.of(lastCompiled))) {
+            Definitions definitions = new Definitions(required(stamp));
+            if (!definitions.findings().isEmpty()) {
+                throw new OpenrecException("This openrec cannot compute " + stamp + ", which " + data.root()
+                        + " uses. 'openrec catalog --check' says why.");
+            }
+            lastCompiled = definitions.catalog();
+        }
+        return lastCompiled;
+    }
+
+    /** The built-in one, and each that has been recorded. */
+    public List<Stamp> known() {
+        try {
+            return Stream.concat(
+                            Stream.of(Stamp.BUILT_IN),
+                            data.catalogs().list().stream()
+                                    .map(file -> NAME.matcher(file.getPath().getName()))
+                                    .filter(Matcher::matches)
+                                    .map(name -> new Stamp((int) Long.parseLong(name.group(1)), name.group(2))))
+                    .distinct()
+                    .toList();
+        } catch (IOException | IllegalArgumentException e) {
+            throw OpenrecException.because("Cannot list " + data.catalogs(), e);
+        }
+    }
+
+    /** Empty if its file is gone, or has been changed. */
+    public Optional<CatalogFile> find(Stamp stamp) {
+        Location file = fileOf(stamp);
+        Optional<CatalogFile> found;
+        try {
+            found = file.exists() ? Optional.of(CatalogFile.parse(file.readAll())) : Optional.empty();
+        } catch (CatalogFile.Malformed damaged) {
+            found = Optional.empty();
+        } catch (IOException | IllegalArgumentException e) {
+            throw new OutageException("Cannot read " + file, e);
+        }
+        return found.filter(catalog -> catalog.stamp().equals(stamp))
+                .or(() -> Optional.of(stamp).filter(Stamp.BUILT_IN::equals).map(same -> CatalogFile.builtIn()));
+    }
+
+    public Location fileOf(Stamp stamp) {
+        return data.catalogs().resolve(stamp.version() + "-" + stamp.sha256() + ".json");
+    }
+
+    /** A crash leaves the old catalog in use, or the new one. The built-in one needs no bytes. */
+    public void use(Workspace workspace, Stamp stamp, byte @Nullable [] bytes) throws IOException {
+        if (bytes != null) {
+            workspace.replaceBytes(fileOf(stamp), bytes);
+            data.catalogs().sync();
+        }
+        workspace.replace(data.catalogInUse(), new InUse(FORMAT, stamp.version(), stamp.sha256()));
+        data.root().sync();
+    }
+
+    private CatalogFile required(Stamp stamp) {
+        return find(stamp)
+                .orElseThrow(() -> new OpenrecException("The catalog in use, " + fileOf(stamp)
+                        + ", is gone or has been changed. Record one again with 'openrec catalog --use FILE'."));
+    }
+}
