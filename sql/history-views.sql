@@ -156,28 +156,32 @@ FROM (
     SELECT event_id, business_time, `data`, occurred_at, dt, regexp_replace(
       get_json_object(`data`, '$.extFields._openrecItemContext'), '"(sub)?category":(?=[\\[{])', '"_shape":') AS item_context
     FROM (
-      SELECT event_id, business_time, `data`, occurred_at, dt, deleted, row_number() OVER (
+      SELECT event_id, business_time, `data`, occurred_at, dt, deleted, valid, row_number() OVER (
         PARTITION BY coalesce(concat('event:', event_id), concat('fields:', concat_ws('\037',
           get_json_object(`data`, '$.userId'), get_json_object(`data`, '$.itemId'),
           coalesce(get_json_object(`data`, '$.scene'), ''), coalesce(get_json_object(`data`, '$.type'), ''),
           CAST(business_time AS STRING), coalesce(get_json_object(`data`, '$.traceId'), ''))))
-        ORDER BY occurred_at DESC, deleted DESC, coalesce(business_time, 0) DESC, digest DESC, dt) AS place
+        ORDER BY valid DESC, occurred_at DESC, deleted DESC, coalesce(business_time, 0) DESC, digest DESC, dt) AS place
       FROM (
-        SELECT m.*, IF(get_json_object(`data`, '$.eventId') RLIKE '[^\\x00-\\x20]', get_json_object(`data`, '$.eventId'), NULL)
-          AS event_id
-        FROM `openrec`.history_messages m
-        WHERE entity_type = 'event'
-          AND get_json_object(regexp_replace(`data`, '"eventId":(?=[\\[{])', '"_shape":'), '$._shape') IS NULL
-      ) parsed
-      -- An id is enough to delete an event.
-      WHERE (deleted AND event_id IS NOT NULL) OR (business_time IS NOT NULL
-        AND get_json_object(`data`, '$.userId') RLIKE '[^\\x00-\\x20]' AND get_json_object(`data`, '$.itemId') RLIKE '[^\\x00-\\x20]'
-        AND get_json_object(regexp_replace(`data`,
-          '"(userId|itemId|sessionId|scene|type|value)":(?=[\\[{])',
-          '"_shape":'), '$._shape') IS NULL
-        AND (event_id IS NOT NULL
-          OR get_json_object(regexp_replace(`data`, '"traceId":(?=[\\[{])', '"_shape":'), '$._shape') IS NULL))
+        -- An id is enough to delete an event. As a WHERE clause, this would have Spark parse the line for each term.
+        SELECT parsed.*, coalesce((deleted AND event_id IS NOT NULL) OR (business_time IS NOT NULL
+          AND get_json_object(`data`, '$.userId') RLIKE '[^\\x00-\\x20]'
+          AND get_json_object(`data`, '$.itemId') RLIKE '[^\\x00-\\x20]'
+          AND get_json_object(regexp_replace(`data`, '"(eventId|userId|itemId|sessionId|scene|type|value)":(?=[\\[{])',
+            '"_shape":'), '$._shape') IS NULL
+          AND (event_id IS NOT NULL
+            OR get_json_object(regexp_replace(`data`, '"traceId":(?=[\\[{])', '"_shape":'), '$._shape') IS NULL)),
+          false) AS valid
+        FROM (
+          SELECT named.*, IF(given_id RLIKE '[^\\x00-\\x20]', given_id, NULL) AS event_id
+          FROM (
+            SELECT m.*, get_json_object(regexp_replace(`data`, '"eventId":(?=[\\[{])', '"_shape":'), '$.eventId') AS given_id
+            FROM `openrec`.history_messages m
+            WHERE entity_type = 'event'
+          ) named
+        ) parsed
+      ) judged
     ) ranked
-    WHERE place = 1 AND NOT deleted
+    WHERE place = 1 AND valid AND NOT deleted
   ) winners
 ) live;
