@@ -108,6 +108,7 @@ class CatalogTest {
                 .set("user.clicks", "/aggregation/window_seconds", "9");
         assertThat(check(longer).findings()).containsExactly("same-definition-version user.clicks");
         check(longer.set("user.clicks", "/definition_version", "2")
+                        .set("user.event_click_rate", "/definition_version", "2.00")
                         .set("user.event_count", "/description", "'Other words.'"))
                 .succeeded();
         assertThat(check(longer.set("item.content_age_hours", "/aggregation/expression", "'1'"))

@@ -61,17 +61,19 @@ class AddedFeaturesTest {
 
     @Test
     void theExtremesAreRightAfterEveryRetractionAndLeaveNoTrace() {
-        for (long seed = 0; seed < 10; seed++) {
+        for (long seed = 0; seed < 20; seed++) {
             Random random = new Random(seed);
             MapCells cells = new MapCells();
             ActivityState state = new ActivityState(catalog, USER, cells);
             List<Integer> live = new ArrayList<>();
             for (int step = 0; step < 400 || !live.isEmpty(); step++) {
                 if (live.isEmpty() || (step < 400 && random.nextInt(3) > 0)) {
-                    live.add(random.nextInt(150));
+                    live.add(random.nextInt(seed < 4 ? 150 : 5000));
                     state.add(click(live.get(live.size() - 1)));
                 } else {
-                    state.retract(click(live.remove(random.nextInt(live.size()))));
+                    // Taking them from the top in the end brings out any value that is out of place below.
+                    Integer extreme = seed % 2 == 0 ? Collections.min(live) : Collections.max(live);
+                    state.retract(click(live.remove(step < 400 ? random.nextInt(live.size()) : live.indexOf(extreme))));
                 }
                 JsonNode features = Json.parse(
                                 new String(state.snapshot(new AsOf.Now(NOW)).json(), UTF_8))

@@ -37,7 +37,8 @@ public record Declaration(JsonNode json) {
     }
 
     public String definitionVersion() {
-        return json.path("definition_version").asText("none");
+        JsonNode version = json.path("definition_version");
+        return version.isNumber() ? Terms.write(version) : version.asText("none");
     }
 
     public Terms definition() {
