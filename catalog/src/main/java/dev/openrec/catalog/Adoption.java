@@ -36,7 +36,8 @@ public record Adoption(DataFolder data, GivenCatalog given) {
             List<FeatureRow> changed,
             List<String> removed,
             boolean remakesState,
-            boolean streamIsRunning) {
+            boolean streamIsRunning,
+            boolean hasHistory) {
         public boolean isRefused() {
             return !check.findings().isEmpty();
         }
@@ -45,7 +46,7 @@ public record Adoption(DataFolder data, GivenCatalog given) {
     public Plan plan(Instant now) throws IOException {
         Catalogs catalogs = new Catalogs(data);
         Stamp before = catalogs.stampInUse();
-        // This is also how a damaged record is mended, so it must not need to read that.
+        // This is also how a damaged file of the old catalog is replaced.
         Catalog old = new Definitions(catalogs.find(before).orElseGet(CatalogFile::builtIn)).catalog();
         Catalog next = new Definitions(given.file()).catalog();
         Set<FeatureRow> rowsBefore = new LinkedHashSet<>(FeatureRow.of(old));
@@ -62,7 +63,8 @@ public record Adoption(DataFolder data, GivenCatalog given) {
                 !old.layout().equals(next.layout()),
                 Workspace.streamIn(data)
                         .filter(claim -> claim.looksAliveAt(now))
-                        .isPresent());
+                        .isPresent(),
+                data.history().exists());
     }
 
     public Plan run(boolean waitForTurn, Clock clock, Progress progress) {

@@ -145,6 +145,9 @@ final class CatalogCommand implements Callable<Integer> {
             return use(settings, GivenCatalog.named(use));
         }
         if (list) {
+            if (catalog == null && settings.isNamed(Setting.DATA)) {
+                settings.data().checkExists();
+            }
             GivenCatalog given = catalog == null ? GivenCatalog.inUse(settings.data()) : GivenCatalog.named(catalog);
             openrec.console.note("Listing " + given);
             openrec.console.print(new FeatureTable(given.file().stamp(), FeatureRow.of(given)), json);

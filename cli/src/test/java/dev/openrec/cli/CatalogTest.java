@@ -187,7 +187,14 @@ class CatalogTest {
 
         assertThat(said)
                 .containsSubsequence(
-                        "count(click, 3d)", "will not refresh", "1. Give rank-engine", "stream", "openrec backfill");
+                        "count(click, 3d)",
+                        "will not refresh",
+                        "no history yet",
+                        "1. Give rank-engine",
+                        "stream",
+                        "openrec backfill");
+        assertThat(sandbox.run("catalog --check --catalog built-in").succeeded().out())
+                .contains("jobs use catalog 19");
         assertThat(sandbox.files("catalogs").get(0)).hasBinaryContent(catalog.bytes());
         assertThat(sandbox.run("catalog --list").succeeded().out().lines())
                 .hasSize(143)
@@ -231,6 +238,8 @@ class CatalogTest {
         assertThat(sandbox.run("catalog --list").succeeded().out()).contains("clicks");
         Files.writeString(inUse, Json.quoted("{'format':2}"));
         sandbox.run("catalog --list").failed(1, "newer openrec");
+        Files.writeString(inUse, "{");
+        sandbox.run("catalog --list").failed(1, "catalog-in-use.json", "delete it");
     }
 
     @ParameterizedTest

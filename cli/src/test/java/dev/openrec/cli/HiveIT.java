@@ -1,8 +1,10 @@
 package dev.openrec.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.testkit.CatalogEdit;
+import dev.openrec.testkit.HBaseServer;
 import dev.openrec.testkit.HdfsServer;
 import dev.openrec.testkit.HiveServer;
 import dev.openrec.testkit.Messages;
@@ -13,6 +15,9 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.FileUtils;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.retry.RetryOneTime;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -110,7 +115,8 @@ class HiveIT {
     }
 
     @Test
-    void aMovedTableLooseFilesAndATableThatOwnsItsFilesAreNamed() throws IOException {
+    void whatWasAlteredAfterwardsIsNamed() throws IOException {
+        addDay("user", "2024-01-02");
         addDay("user", "2024-01-01");
         sandbox.run("catalog --create-tables").succeeded();
         added("");
@@ -121,8 +127,13 @@ class HiveIT {
                 + sandbox.folder + "/other'");
         hive.run("ALTER TABLE " + database + ".event_entity SET TBLPROPERTIES ('external.table.purge'='TRUE')");
 
+        hive.run("ALTER TABLE " + database + ".user_entity PARTITION (dt='2024-01-02') SET FILEFORMAT ORC");
+        hive.run("ALTER VIEW " + database + ".event_resolved AS SELECT 1 AS x");
+
         assertThat(findings())
                 .containsExactlyInAnyOrder(
+                        "wrong-format " + database + ".user_entity",
+                        "wrong-view " + database + ".event_resolved",
                         "wrong-location " + database + ".user_entity",
                         "wrong-location " + database + ".item_entity",
                         "owns-files " + database + ".event_entity",
@@ -179,6 +190,7 @@ class HiveIT {
             assertThat(verbose.err()).contains("Connection refused");
             assertThat(List.of(away, verbose, silent).toString()).doesNotContain("hunter2");
             assertThat(sandbox.history("event")).hasSize(2);
+            sandbox.run("catalog --check --set hive.password=hive").failed(1, "jdbc:hive2://127.0.0.1");
         }
     }
 
@@ -206,6 +218,25 @@ class HiveIT {
             assertThat(days("event")).containsExactly("dt=1970-01-02", "dt=1970-01-03", "dt=1970-01-04");
             assertThat(days("user")).containsExactly("dt=2024-01-01");
         }
+    }
+
+    @Test
+    void aServerIsFoundThroughZooKeeper() throws Exception {
+        String quorum = HBaseServer.shared().quorum();
+        try (CuratorFramework zooKeeper = CuratorFrameworkFactory.newClient(quorum, new RetryOneTime(100))) {
+            zooKeeper.start();
+            zooKeeper
+                    .create()
+                    .creatingParentsIfNeeded()
+                    .forPath("/" + database + "/server", ("127.0.0.1:" + hive.port()).getBytes(UTF_8));
+        }
+
+        sandbox.run(
+                        "catalog --create-tables --hive",
+                        "jdbc:hive2://" + quorum + "/;serviceDiscoveryMode=zooKeeper;zooKeeperNamespace=" + database)
+                .succeeded();
+
+        sandbox.run("catalog --check").succeeded();
     }
 
     private List<String> days(String type) {

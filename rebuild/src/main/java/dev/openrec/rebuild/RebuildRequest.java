@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record RebuildRequest(
         Source source,
-
         Moment moment,
         @Nullable RedisAddress redis,
         @Nullable HBaseAddress hbase,

@@ -42,6 +42,11 @@ public final class CatalogEdit {
         return this;
     }
 
+    public CatalogEdit setInPolicy(String group, String term, String text) {
+        root.withObject("/policies/event_behavior_v1/" + group).put(term, text);
+        return this;
+    }
+
     public CatalogEdit remove(String id) {
         features().remove(indexOf(id));
         return this;

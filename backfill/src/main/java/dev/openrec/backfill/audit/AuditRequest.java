@@ -29,7 +29,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record AuditRequest(
         Source source,
-
         RedisAddress redis,
         Takeover takeover,
         NewItems newItems,

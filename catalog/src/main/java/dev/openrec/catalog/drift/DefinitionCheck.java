@@ -45,7 +45,11 @@ public final class DefinitionCheck {
         findings.addAll(redefined.values());
         long computed =
                 file.declarations().stream().filter(Declaration::isComputedHere).count();
-        return Section.of(NAME, given + ": " + computed + " online behaviour features", findings, definitions.notes());
+        List<String> notes = new ArrayList<>(definitions.notes());
+        if (!known.contains(file.stamp()) && file.stamp().version() < unused - 1) {
+            notes.add("its catalog_version is below " + (unused - 1) + ", which is known already.");
+        }
+        return Section.of(NAME, given + ": " + computed + " online behaviour features", findings, notes);
     }
 
     /** Models are matched to features by their definition's version, so one number must never mean two things. */

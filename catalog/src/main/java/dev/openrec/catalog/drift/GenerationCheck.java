@@ -21,20 +21,23 @@ final class GenerationCheck {
     static Section of(Stamp wanted, DataFolder data) {
         Optional<Generation> current;
         try {
-            if (!data.root().exists()) {
-                throw new OpenrecException("There is no data folder at " + data.root() + ".");
-            }
+            data.checkExists();
             current = new Generations(data).findCurrent();
         } catch (IOException | IllegalArgumentException e) {
             throw OpenrecException.because("Cannot list " + data.generations(), e);
         }
+        Stamp inUse = new Catalogs(data).stampInUse();
+        List<String> notes = inUse.equals(wanted)
+                ? List.of()
+                : List.of("the folder's jobs use " + inUse + ", not the one that was checked.");
         if (current.isEmpty()) {
-            return Section.skipped(NAME, data.root() + " has no current generation");
+            return new Section(
+                    NAME, Section.Outcome.SKIPPED, data.root() + " has no current generation", List.of(), notes);
         }
         Manifest manifest = current.get().manifest();
         Stamp found = new Stamp(manifest.catalogVersion(), manifest.catalogSha256());
         String subject = "generation " + manifest.id();
-        String remedy = new Catalogs(data).stampInUse().equals(wanted)
+        String remedy = inUse.equals(wanted)
                 ? "Run 'openrec rebuild'."
                 : "Put the catalog to use with 'openrec catalog --use FILE', then run 'openrec rebuild'.";
         return Section.of(
@@ -42,6 +45,7 @@ final class GenerationCheck {
                 subject + " in " + data.root(),
                 found.equals(wanted)
                         ? List.of()
-                        : List.of(new Finding("old-generation", subject, "it was made under " + found, remedy)));
+                        : List.of(new Finding("old-generation", subject, "it was made under " + found, remedy)),
+                notes);
     }
 }

@@ -7,6 +7,7 @@ import dev.openrec.stores.folder.DataFolder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,8 @@ public record GivenCatalog(String source, CatalogFile file, byte @Nullable [] by
     static byte[] bytesOf(String name) {
         try (InputStream in = Files.newInputStream(Path.of(name))) {
             return in.readNBytes(CatalogFile.MAX_BYTES + 1);
+        } catch (NoSuchFileException e) {
+            throw new OpenrecException("There is no catalog at " + name + ".");
         } catch (IOException e) {
             throw OpenrecException.because("Cannot read the catalog " + name, e);
         }

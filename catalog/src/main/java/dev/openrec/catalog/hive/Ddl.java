@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -40,8 +41,18 @@ record Ddl(String creates, String text) {
         return text.startsWith("CREATE VIEW");
     }
 
+    /** Whether Hive's description of a view holds this very query, whatever the spacing and quoting. */
+    boolean isDescribedBy(List<String> description, String database) {
+        String query = text.substring(text.indexOf("SELECT")).replace(DATABASE, Sql.name(database));
+        return bare(String.join("", description)).contains(bare(query));
+    }
+
     String filledIn(String database, String historyLocation) {
         return text.replace(DATABASE, Sql.name(database)).replace(LOCATION, Sql.escapedLocation(historyLocation));
+    }
+
+    private static String bare(String sql) {
+        return sql.replaceAll("[\\s`]", "").toLowerCase(Locale.ROOT);
     }
 
     private static String read(String file) {

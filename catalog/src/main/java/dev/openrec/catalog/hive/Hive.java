@@ -25,7 +25,10 @@ final class Hive implements AutoCloseable {
         this.address = address;
         try {
             this.connection = DriverManager.getConnection(address.forDriver(), address.login());
-        } catch (SQLException | IllegalArgumentException e) {
+        } catch (LinkageError e) {
+            throw new OpenrecException("Cannot connect to Hive at " + address
+                    + ": an option in its URL needs a library that openrec lacks (" + e.getMessage() + ").");
+        } catch (SQLException | RuntimeException e) {
             throw failure("Cannot connect to Hive at " + address, address, e);
         }
     }

@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.UsageException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,12 +15,13 @@ public final class HiveAddress {
     private static final String SERVER = "(?:[\\w.-]+|\\[[0-9a-fA-F:.]+])(?::[0-9]{1,5})?";
     private static final Pattern URL = Pattern.compile(
             SCHEME + "(?<servers>" + SERVER + "(?:," + SERVER + ")*)(?:/\\w*)?(?<session>;[^?#]*)?(?<rest>[?#].*)?");
-    private static final Pattern SECRET = Pattern.compile("(?i)(?:password|secret|jwt|token|header)[^=;]*=([^;]+)");
+    private static final Pattern SECRET =
+            Pattern.compile("(?i)((?:password|secret|jwt|token|http\\.header)[\\w.-]*=)[^;]+");
 
     private final String servers;
     private final String url;
     private final Properties login = new Properties();
-    private final List<String> secrets = new ArrayList<>();
+
     private final Duration timeout;
 
     /** {@code timeout} bounds each statement, and each wait for the server. */
@@ -38,13 +37,12 @@ public final class HiveAddress {
         this.url = SCHEME + servers + "/" + session
                 + (session.contains(";socketTimeout=") ? "" : ";socketTimeout=" + timeout.toMillis())
                 + requireNonNullElse(parts.group("rest"), "");
-        SECRET.matcher(url).results().forEach(secret -> secrets.add(secret.group(1)));
+
         if (user != null) {
             login.setProperty("user", user);
         }
         if (password != null) {
             login.setProperty("password", password);
-            secrets.add(password);
         }
     }
 
@@ -66,11 +64,7 @@ public final class HiveAddress {
 
     /** The driver's messages repeat the URL, whole or in part. */
     String masked(String message) {
-        String masked = message.replace(url, toString());
-        for (String secret : secrets) {
-            masked = masked.replace(secret, "***");
-        }
-        return masked;
+        return SECRET.matcher(message.replace(url, toString())).replaceAll("$1***");
     }
 
     @Override

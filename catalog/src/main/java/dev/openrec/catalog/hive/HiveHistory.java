@@ -44,14 +44,9 @@ public record HiveHistory(HiveAddress address, String database, Location folder,
                     findings.addAll(new Partitions(hive, table(type)).drift());
                 }
             }
-            List<String> existing = namesIn(hive).orElse(List.of());
             Ddl.all().stream()
-                    .filter(ddl -> ddl.isView() && !existing.contains(ddl.creates()))
-                    .forEach(ddl -> findings.add(new Finding(
-                            "missing-view",
-                            database + "." + ddl.creates(),
-                            "there is no such view",
-                            TableCheck.CREATE)));
+                    .filter(Ddl::isView)
+                    .forEach(view -> faultIn(hive, view).ifPresent(findings::add));
             return findings;
         }
     }
@@ -104,6 +99,22 @@ public record HiveHistory(HiveAddress address, String database, Location folder,
     @Override
     public String toString() {
         return "database " + database + " at " + address + ", over " + new Location(location);
+    }
+
+    private Optional<Finding> faultIn(Hive hive, Ddl view) {
+        String name = database + "." + view.creates();
+        Optional<List<String>> description =
+                hive.query("DESCRIBE FORMATTED " + Sql.name(database) + "." + Sql.name(view.creates()));
+        if (description.isEmpty()) {
+            return Optional.of(new Finding("missing-view", name, "there is no such view", TableCheck.CREATE));
+        }
+        return view.isDescribedBy(description.get(), database)
+                ? Optional.empty()
+                : Optional.of(new Finding(
+                        "wrong-view",
+                        name,
+                        "it is not the view that this openrec defines",
+                        "In Hive, drop the view, or rename a table of that name. " + TableCheck.CREATE));
     }
 
     private Installation planTables(Hive hive) {

@@ -96,7 +96,7 @@ public final class Partitions {
         if (!both.isEmpty()) {
             Stream.of(both.get(0), both.get(both.size() - 1))
                     .distinct()
-                    .forEach(day -> misplaced(day).ifPresent(findings::add));
+                    .forEach(day -> faultIn(day).ifPresent(findings::add));
         }
         return findings;
     }
@@ -116,18 +116,27 @@ public final class Partitions {
                 .toList();
     }
 
-    /** A table that has been moved leaves its partitions behind. Asking about each would take a statement for each. */
-    private Optional<Finding> misplaced(LocalDate day) {
+    /** A table that has been altered leaves its partitions as they were. Each takes a statement to ask about. */
+    private Optional<Finding> faultIn(LocalDate day) {
+        List<String> rows = hive.query("DESCRIBE FORMATTED " + table.inSql() + " " + Sql.partition(day))
+                .orElse(List.of());
         String expected = table.location() + "/" + HiveTable.partitionOf(day);
-        return hive.query("DESCRIBE FORMATTED " + table.inSql() + " " + Sql.partition(day)).orElse(List.of()).stream()
-                .filter(row -> row.startsWith("Location:"))
-                .map(row -> row.substring("Location:".length()).strip())
+        String subject = "its partition dt=" + day;
+        String remedy = "In Hive, drop this partition and any others like it. " + REGISTER;
+        return valueOf("Location:", rows)
                 .filter(location -> !TableCheck.isSamePlace(location, expected))
-                .findFirst()
                 .map(location -> finding(
-                        TableCheck.WRONG_LOCATION,
-                        "its partition dt=" + day + " is at " + location + ", not " + expected,
-                        "In Hive, drop this partition and any others like it. " + REGISTER));
+                        TableCheck.WRONG_LOCATION, subject + " is at " + location + ", not " + expected, remedy))
+                .or(() -> valueOf("InputFormat:", rows)
+                        .filter(format -> !format.endsWith("." + TableCheck.TEXT_FORMAT))
+                        .map(format -> finding(TableCheck.WRONG_FORMAT, subject + " is read with " + format, remedy)));
+    }
+
+    private static Optional<String> valueOf(String label, List<String> rows) {
+        return rows.stream()
+                .filter(row -> row.startsWith(label))
+                .map(row -> row.substring(label.length()).strip())
+                .findFirst();
     }
 
     private Plan plan(List<LocalDate> present, Predicate<LocalDate> isRegistered, List<String> strays) {

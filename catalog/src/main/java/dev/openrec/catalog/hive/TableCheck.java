@@ -14,6 +14,8 @@ import java.util.regex.Pattern;
 record TableCheck(Hive hive, HiveTable table) {
     static final String MISSING = "missing-table";
     static final String WRONG_LOCATION = "wrong-location";
+    static final String WRONG_FORMAT = "wrong-format";
+    static final String TEXT_FORMAT = "TextInputFormat";
     static final String UNPARTITIONED = "unpartitioned";
     static final String CREATE = "Run 'openrec catalog --create-tables'.";
 
@@ -61,7 +63,7 @@ record TableCheck(Hive hive, HiveTable table) {
             findings.add(
                     finding("wrong-columns", "it is partitioned by " + partitionColumns + ", not [dt string]", remake));
         }
-        formatFaultIn(ddl).ifPresent(fault -> findings.add(finding("wrong-format", fault, remake)));
+        formatFaultIn(ddl).ifPresent(fault -> findings.add(finding(WRONG_FORMAT, fault, remake)));
         String location = part(ddl, "\nLOCATION\n +'(.*)'").replaceAll("\\\\(['\";])", "$1");
         if (!isSamePlace(location, table.location())) {
             findings.add(finding(
@@ -82,7 +84,7 @@ record TableCheck(Hive hive, HiveTable table) {
     private static Optional<String> formatFaultIn(String ddl) {
         String input = part(ddl, "\nSTORED (?:AS INPUTFORMAT|BY) ?\n +'(?:.*\\.)?(.*)'");
         String rows = part(ddl, "\nROW FORMAT SERDE ?\n +'(?:.*\\.)?(.*)'");
-        if (!input.equals("TextInputFormat") || !rows.equals("LazySimpleSerDe")) {
+        if (!input.equals(TEXT_FORMAT) || !rows.equals("LazySimpleSerDe")) {
             return Optional.of("it is read with " + input + " and " + rows + ", not as a TEXTFILE");
         }
         return CHANGES_LINES

@@ -27,6 +27,10 @@ public record Rollout(Adoption adoption, Adoption.Plan plan, boolean dryRun, Str
         plan.changed().forEach(feature -> lines.add(Words.row("Computes", feature.id() + " = " + feature.formula())));
         plan.removed().forEach(feature -> lines.add(Words.row("Drops", feature)));
         plan.check().notes().forEach(note -> lines.add(Words.row("Note", note)));
+        if (!plan.hasHistory()) {
+            lines.add(Words.row(
+                    "Note", adoption.data().root() + " has no history yet. Is it the folder that your jobs use?"));
+        }
         lines.add("Roll it out in this order:");
         List<String> steps = steps();
         for (int i = 0; i < steps.size(); i++) {
@@ -61,7 +65,7 @@ public record Rollout(Adoption adoption, Adoption.Plan plan, boolean dryRun, Str
         }
         steps.add(
                 (plan.streamIsRunning() ? "The running stream switches by itself" : "A stream, once it runs, switches")
-                        + (plan.remakesState() ? ", makes its state again from history," : "")
+                        + (plan.remakesState() ? ", makes its state again from history and Kafka," : "")
                         + " and publishes every entity.");
         steps.add("Fill in what no stream has: " + command + " backfill --redis URL" + dataFlag);
         steps.add("Bring show and export up to date: " + command + " rebuild" + dataFlag);

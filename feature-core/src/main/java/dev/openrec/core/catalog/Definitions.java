@@ -11,21 +11,15 @@ import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What a catalog file asks openrec to compute, and whatever stands in the way of that. */
 public final class Definitions {
-    private static final String CANNOT_COMPUTE = "cannot-compute";
+    static final String CANNOT_COMPUTE = "cannot-compute";
     private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9_]{0,127}");
-
-    /** The terms of the features' policy that a file may state, and what openrec does whatever it says. */
-    private static final Map<String, String> POLICY = new TreeMap<>(Map.of(
-            "policies.event_behavior_v1.time.window_boundary", "[as_of-window, as_of]",
-            "policies.event_behavior_v1.time.timezone", "UTC",
-            "policies.event_behavior_v1.time.unit", "epoch_seconds"));
 
     private final CatalogFile file;
     private final Map<EntityKind, List<Feature>> added = new EnumMap<>(EntityKind.class);
@@ -37,7 +31,7 @@ public final class Definitions {
         Map<String, Declaration> builtIn = CatalogFile.builtIn().byKey();
         Map<String, Declaration> declared = file.byKey();
         builtIn.values().forEach(ours -> checkKept(ours, declared.get(ours.key())));
-        checkPolicy();
+        Optional.ofNullable(file.rest()).ifPresent(rest -> findings.addAll(EventPolicy.findingsIn(rest)));
         Set<String> keys = new HashSet<>();
         Set<String> ids = new HashSet<>();
         for (Declaration declaration : file.declarations()) {
@@ -100,18 +94,6 @@ public final class Definitions {
         }
     }
 
-    private void checkPolicy() {
-        Terms rest = file.rest();
-        POLICY.forEach((path, ours) -> {
-            if (rest != null
-                    && !rest.get(path).isMissingNode()
-                    && !rest.text(path).equals(ours)) {
-                findings.add(
-                        new Finding(CANNOT_COMPUTE, path, "it is " + rest.shown(path), "Make it \"" + ours + "\"."));
-            }
-        });
-    }
-
     private void read(Declaration declaration) {
         try {
             if (isMeantForUs(declaration)) {
@@ -120,6 +102,8 @@ public final class Definitions {
                         .orElseThrow(() -> new Formulas.Unfit(
                                 "its entity is " + Text.quote(declaration.entity()), "Use user, item or session."));
                 add(declaration, kind, featureOf(declaration, kind));
+            } else {
+                Doubts.aboutLeavingOut(declaration).ifPresent(notes::add);
             }
         } catch (Formulas.Unfit why) {
             findings.add(new Finding(CANNOT_COMPUTE, declaration.key(), String.valueOf(why.getMessage()), why.remedy));
@@ -152,8 +136,14 @@ public final class Definitions {
                 BuiltInFeatures.CATALOG.featuresOf(EntityKind.USER).all()) {
             if (ofUsers.name().equals(name)) {
                 Declaration ours = BuiltInDeclarations.of(kind, ofUsers);
-                if (isDerived(ours) && ours.definition().equals(declaration.definition())) {
-                    return ofUsers;
+                if (isDerived(ours) && isDerived(declaration)) {
+                    List<String> differences = declaration.definition().differencesFrom(ours.definition());
+                    if (differences.isEmpty()) {
+                        return ofUsers;
+                    }
+                    throw new Formulas.Unfit(
+                            String.join("; ", differences),
+                            "Define it as it is for users, with the group_by \"" + kind + "_id\".");
                 }
                 if (ofUsers instanceof Feature.Preferred) {
                     throw new Formulas.Unfit("users have a text feature of this name", "Choose another name.");
@@ -170,13 +160,11 @@ public final class Definitions {
                         "wrong-refresh",
                         declaration.key(),
                         misreading,
-                        "Choose a name that it leaves alone, such as "
-                                + feature.name().replaceFirst("_[^_]*$", "_last$0")
-                                + ".")));
-        if (!feature.windows().isEmpty() && !RankEngine.refreshes(feature.name())) {
-            notes.add("rank-engine will not refresh " + declaration.key() + ": between an entity's events, its window"
-                    + " moves only when backfill or rebuild runs.");
-        }
+                        isDerived(declaration)
+                                ? "Remove it."
+                                : "Choose a name that it leaves alone, such as "
+                                        + feature.name().replaceFirst("_[^_]*$", "_last$0") + ".")));
+        notes.addAll(Doubts.about(declaration.key(), feature));
     }
 
     private static boolean isDerived(Declaration declaration) {

@@ -42,8 +42,7 @@ public final class RankEngine {
             return Optional.of("rank-engine derives a feature of this name from two others");
         }
         return windowed(feature.name()).flatMap(name -> {
-            BigInteger seconds = new BigInteger(name.group(2))
-                    .multiply(BigInteger.valueOf(requireNonNull(SECONDS_IN.get(name.group(3)))));
+            BigInteger seconds = secondsIn(name);
             if (seconds.compareTo(BigInteger.valueOf(SnapshotBuilder.RECENT.toSeconds())) > 0) {
                 return Optional.of("rank-engine recomputes a feature of this name from the snapshot's buckets, which go"
                         + " back only " + SnapshotBuilder.RECENT.toDays() + " days");
@@ -55,6 +54,16 @@ public final class RankEngine {
                     : Optional.of("rank-engine recomputes a feature of this name as " + FormulaText.of(assumed, kind)
                             + ", but it is defined as " + FormulaText.of(feature, kind));
         });
+    }
+
+    /** The seconds that a name ending as in {@code _7d} stands for. */
+    static Optional<BigInteger> windowNamedBy(String name) {
+        return Optional.of(WINDOWED.matcher(name)).filter(Matcher::matches).map(RankEngine::secondsIn);
+    }
+
+    private static BigInteger secondsIn(Matcher name) {
+        return new BigInteger(name.group(2))
+                .multiply(BigInteger.valueOf(requireNonNull(SECONDS_IN.get(name.group(3)))));
     }
 
     private static Optional<Matcher> windowed(String name) {

@@ -20,12 +20,8 @@ public record Catalog(int version, String sha256, Map<EntityKind, FeatureSet> fe
     /** The actions that some feature singles out. Others count only in totals. */
     public Set<String> actions() {
         return features.values().stream()
-                .flatMap(set -> set.numeric().stream())
-                .map(Feature.Numeric::formula)
-                .flatMap(formula -> formula instanceof Measure measure
-                        ? Stream.of(measure.actions())
-                        : formula.aggregates().map(Formula.Aggregate::actions))
-                .flatMap(actions -> actions.names().stream())
+                .flatMap(set -> set.all().stream())
+                .flatMap(Feature::actions)
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 

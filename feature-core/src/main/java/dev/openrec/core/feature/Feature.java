@@ -17,7 +17,20 @@ public sealed interface Feature extends Serializable {
         return List.of();
     }
 
+    /** Those that it singles out. */
+    default Stream<String> actions() {
+        return Stream.empty();
+    }
+
     record Numeric(String name, Formula formula) implements Feature {
+        @Override
+        public Stream<String> actions() {
+            return (formula instanceof Measure measure
+                            ? Stream.of(measure.actions())
+                            : formula.aggregates().map(Formula.Aggregate::actions))
+                    .flatMap(actions -> actions.names().stream());
+        }
+
         @Override
         public List<Duration> windows() {
             return formula.aggregates()

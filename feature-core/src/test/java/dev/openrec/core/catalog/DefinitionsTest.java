@@ -130,6 +130,13 @@ class DefinitionsTest {
         assertThat(FormulaText.of(
                         definitions.catalog().featuresOf(EntityKind.ITEM).all().get(40), EntityKind.ITEM))
                 .isEqualTo("std(price)");
+        assertThat(withFeature(
+                                "item.event_price_std",
+                                "'aggregation':{'operator':'derived'},'source':{'group_by':'user_id'}")
+                        .findings()
+                        .get(0)
+                        .detail())
+                .startsWith("source.group_by");
     }
 
     @Test
@@ -139,6 +146,35 @@ class DefinitionsTest {
 
         assertThat(definitions.findings()).isEmpty();
         assertThat(definitions.catalog().features()).isEqualTo(BuiltInFeatures.CATALOG.features());
+    }
+
+    @Test
+    void aPolicyThatOpenrecDoesNotFollowIsRefused() throws Exception {
+        CatalogEdit catalog = CatalogEdit.asVersion(19)
+                .setInPolicy("identity", "deduplication_key", "event.trace_id")
+                .setInPolicy("time", "lateness", "1h")
+                .setInPolicy("identity", "trace_id_semantics", "Other words.");
+
+        assertThat(new Definitions(CatalogFile.parse(catalog.bytes())).findings())
+                .extracting(Finding::subject)
+                .containsExactly(
+                        "policies.event_behavior_v1.identity.deduplication_key",
+                        "policies.event_behavior_v1.time.lateness");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        user.x    | 'group':'statistical'                                            | openrec does not compute user.x
+        user.x    | 'aggregation':{'operator':'count','filter':{'type':'Click'}}     | "Click"
+        user.x    | 'aggregation':{'operator':'count','filter':{'type':'click,buy'}} | "click,buy"
+        user.x_3d | 'aggregation':{'operator':'count','window_seconds':3}            | covers 3s
+        user.x_7d | 'aggregation':{'operator':'count','window_seconds':null}         | covers its lifetime
+        """)
+    void aLikelySlipIsPointedOut(String id, String members, String note) throws Exception {
+        Definitions definitions = withFeature(id, members);
+
+        assertThat(definitions.findings()).isEmpty();
+        assertThat(definitions.notes()).anyMatch(said -> said.contains(note));
     }
 
     private static Definitions withFeature(String id, String members) throws Exception {

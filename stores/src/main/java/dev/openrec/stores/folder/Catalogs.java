@@ -35,9 +35,19 @@ public final class Catalogs {
     }
 
     public Stamp stampInUse() {
-        return StoredJson.find(data.catalogInUse(), InUse.class, FORMAT)
-                .map(record -> new Stamp(record.catalogVersion(), String.valueOf(record.catalogSha256())))
-                .orElse(Stamp.BUILT_IN);
+        try {
+            return StoredJson.find(data.catalogInUse(), InUse.class, FORMAT)
+                    .map(record -> new Stamp(record.catalogVersion(), String.valueOf(record.catalogSha256())))
+                    .orElse(Stamp.BUILT_IN);
+        } catch (OutageException e) {
+            throw e;
+        } catch (OpenrecException e) {
+            throw new OpenrecException(
+                    String.valueOf(e.getMessage()).replaceFirst(" \\(start marker.*", ""),
+                    List.of(
+                            "If it is damaged, delete it, and at once run 'openrec catalog --use FILE'. The files are in "
+                                    + data.catalogs() + "."));
+        }
     }
 
     public CatalogFile fileInUse() {

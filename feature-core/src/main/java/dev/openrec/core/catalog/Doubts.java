@@ -1,0 +1,55 @@
+package dev.openrec.core.catalog;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.Feature;
+import dev.openrec.core.message.Text;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What a catalog may say, but its author may not have meant or expected. */
+final class Doubts {
+    private static final Set<String> USUAL_ACTIONS = BuiltInFeatures.CATALOG.actions();
+
+    private Doubts() {}
+
+    static List<String> about(String key, Feature feature) {
+        List<String> notes = new ArrayList<>();
+        List<Duration> windows = feature.windows();
+        if (!windows.isEmpty() && !RankEngine.refreshes(feature.name())) {
+            notes.add("rank-engine will not refresh " + key + ": between an entity's events, its window moves only when"
+                    + " backfill or rebuild runs.");
+        }
+        RankEngine.windowNamedBy(feature.name())
+                .filter(named ->
+                        windows.stream().noneMatch(window -> named.equals(BigInteger.valueOf(window.toSeconds()))))
+                .ifPresent(named -> notes.add(key + " covers "
+                        + (windows.isEmpty() ? "its lifetime" : FormulaText.of(windows.get(0)))
+                        + ", whatever its name says."));
+        feature.actions()
+                .distinct()
+                .filter(action -> !USUAL_ACTIONS.contains(action))
+                .filter(action -> Stream.of(action.split("[,|]"))
+                        .anyMatch(part -> USUAL_ACTIONS.contains(part.strip().toLowerCase(Locale.ROOT))))
+                .forEach(action -> notes.add(key + " takes only events whose type is exactly " + Text.quote(action)
+                        + ". Letter case counts, and several actions are a JSON list."));
+        return notes;
+    }
+
+    static Optional<String> aboutLeavingOut(Declaration declaration) {
+        JsonNode json = declaration.json();
+        boolean looksLikeOurs = declaration.online().booleanValue()
+                && json.has("aggregation")
+                && json.at("/source/logical_entity").asText().startsWith("event");
+        return looksLikeOurs
+                ? Optional.of("openrec does not compute " + declaration.key() + ": its group is "
+                        + Text.quote(declaration.group()) + ", not \"behavior\".")
+                : Optional.empty();
+    }
+}
