@@ -2,6 +2,7 @@ package dev.openrec.testkit;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -75,7 +76,7 @@ public final class HiveServer {
 
     /** The rows that a statement gives, if any, with each cell as text. The caller's classpath supplies the driver. */
     public List<List<@Nullable String>> run(String sql) {
-        try (java.sql.Connection connection = DriverManager.getConnection(url());
+        try (Connection connection = DriverManager.getConnection(url());
                 Statement statement = connection.createStatement()) {
             List<List<@Nullable String>> rows = new ArrayList<>();
             if (statement.execute(sql)) {

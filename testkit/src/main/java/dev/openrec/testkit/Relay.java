@@ -6,6 +6,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
 
 /** A loopback port that refuses connections until it is opened, and then passes them to a server. */
 public final class Relay implements AutoCloseable {
@@ -48,7 +49,7 @@ public final class Relay implements AutoCloseable {
 
     /** The work ends when its socket is closed. */
     private static void inBackground(Callable<?> work) {
-        Thread thread = new Thread(new java.util.concurrent.FutureTask<>(work));
+        Thread thread = new Thread(new FutureTask<>(work));
         thread.setDaemon(true);
         thread.start();
     }

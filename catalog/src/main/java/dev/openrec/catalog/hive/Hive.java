@@ -3,6 +3,7 @@ package dev.openrec.catalog.hive;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
+import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -19,7 +20,7 @@ final class Hive implements AutoCloseable {
     private static final Set<Integer> NO_SUCH_TABLE_OR_DATABASE = Set.of(10_001, 10_072);
 
     private final HiveAddress address;
-    private final java.sql.Connection connection;
+    private final Connection connection;
 
     Hive(HiveAddress address) {
         this.address = address;

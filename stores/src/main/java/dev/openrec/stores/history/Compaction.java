@@ -124,7 +124,8 @@ public record Compaction(DataFolder data, Clock clock) {
                     file + " has changed since it was merged, so the files that it was made from stay. "
                             + (note.isWhollyAmong(folder.list())
                                     ? "Delete it, and they count again."
-                                    : "Some of them are gone already, so do not delete it: restore it from a backup, or look for damaged lines in it."));
+                                    : "Some of them are gone already, so do not delete it: restore it from a"
+                                            + " backup, or look for damaged lines in it."));
         }
         workspace.check();
         for (FileStatus source : note.heldAmong(folder.list())) {
