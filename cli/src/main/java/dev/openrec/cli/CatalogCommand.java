@@ -145,8 +145,11 @@ final class CatalogCommand implements Callable<Integer> {
             return use(settings, GivenCatalog.named(use));
         }
         if (list) {
-            if (catalog == null && settings.isNamed(Setting.DATA)) {
-                settings.data().checkExists();
+            if (catalog == null
+                    && settings.isNamed(Setting.DATA)
+                    && !settings.data().root().exists()) {
+                openrec.console.note(
+                        "There is no data folder at " + settings.data().root() + " yet.");
             }
             GivenCatalog given = catalog == null ? GivenCatalog.inUse(settings.data()) : GivenCatalog.named(catalog);
             openrec.console.note("Listing " + given);

@@ -21,7 +21,9 @@ final class GenerationCheck {
     static Section of(Stamp wanted, DataFolder data) {
         Optional<Generation> current;
         try {
-            data.checkExists();
+            if (!data.root().exists()) {
+                throw new OpenrecException("There is no data folder at " + data.root() + ".");
+            }
             current = new Generations(data).findCurrent();
         } catch (IOException | IllegalArgumentException e) {
             throw OpenrecException.because("Cannot list " + data.generations(), e);

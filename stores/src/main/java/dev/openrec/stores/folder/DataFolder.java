@@ -1,6 +1,5 @@
 package dev.openrec.stores.folder;
 
-import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.files.StoredJson;
@@ -22,13 +21,6 @@ public record DataFolder(Location root) {
     }
 
     record Mark(int format, long durableUpToMillis) {}
-
-    /** For a command that would otherwise take a mistyped name for an empty folder. */
-    public void checkExists() throws IOException {
-        if (!root.exists()) {
-            throw new OpenrecException("There is no data folder at " + root + ".");
-        }
-    }
 
     public Location history() {
         return root.resolve(HISTORY);
