@@ -7,8 +7,8 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
 import dev.openrec.core.catalog.CatalogFile;
 import dev.openrec.core.catalog.Definitions;
-import dev.openrec.core.catalog.Stamp;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.Stamp;
 import dev.openrec.stores.folder.Catalogs;
 import dev.openrec.stores.folder.DataFolder;
 import dev.openrec.stores.folder.Workspace;
@@ -61,9 +61,7 @@ public record Adoption(DataFolder data, GivenCatalog given) {
                         .filter(id -> !ids.contains(id))
                         .toList(),
                 !old.layout().equals(next.layout()),
-                Workspace.streamIn(data)
-                        .filter(claim -> claim.looksAliveAt(now))
-                        .isPresent(),
+                Workspace.liveStreamIn(data, now).isPresent(),
                 data.history().exists());
     }
 

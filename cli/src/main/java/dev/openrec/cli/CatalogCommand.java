@@ -151,7 +151,7 @@ final class CatalogCommand implements Callable<Integer> {
                 openrec.console.note(
                         "There is no data folder at " + settings.data().root() + " yet.");
             }
-            GivenCatalog given = catalog == null ? GivenCatalog.inUse(settings.data()) : GivenCatalog.named(catalog);
+            GivenCatalog given = GivenCatalog.of(catalog, settings.data());
             openrec.console.note("Listing " + given);
             openrec.console.print(new FeatureTable(given.file().stamp(), FeatureRow.of(given)), json);
         } else {

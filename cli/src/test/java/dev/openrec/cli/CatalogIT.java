@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.openrec.cli.output.Console;
 import dev.openrec.core.Digests;
+import dev.openrec.core.Progress;
 import dev.openrec.core.catalog.CatalogFile;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.folder.Catalogs;
@@ -19,7 +19,6 @@ import dev.openrec.testkit.Recount;
 import dev.openrec.testkit.Served;
 import dev.openrec.testkit.SharedData;
 import dev.openrec.testkit.Snapshots;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
@@ -126,10 +125,10 @@ class CatalogIT extends OnStreamRig {
     void useTakesItsTurnAmongBatchJobsAndOneThatQueuedFollowsIt() throws Exception {
         rig.sandbox.addRandomHistory(1, "dt=2026-09-01/part-0");
         DataFolder data = new DataFolder(Location.of(rig.sandbox.data.toFile()));
-        Console silent = new Console(OutputStream.nullOutputStream(), OutputStream.nullOutputStream(), false);
+
         CatalogEdit next = CatalogEdit.asVersion(19);
         Program queued;
-        try (Workspace turn = Workspace.open(data, Workspace.Job.BATCH, holder -> {}, silent)) {
+        try (Workspace turn = Workspace.open(data, Workspace.Job.BATCH, holder -> {}, Progress.SILENT)) {
             rig.command("catalog", "--use", next.writeIn(rig.sandbox.folder))
                     .finish()
                     .failed(1, "--wait");

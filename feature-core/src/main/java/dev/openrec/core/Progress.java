@@ -2,6 +2,14 @@ package dev.openrec.core;
 
 /** How a long job tells its caller where it is. */
 public interface Progress {
+    Progress SILENT = new Progress() {
+        @Override
+        public void note(String message) {}
+
+        @Override
+        public void advance(String step, long done, long total) {}
+    };
+
     /** Something worth a line of its own. */
     void note(String message);
 

@@ -51,10 +51,7 @@ public record StreamStatus(
             Optional<Checkpoint> checkpoint = reports.checkpoint();
             return new StreamStatus(
                     now,
-                    Workspace.streamIn(data)
-                            .filter(claim -> claim.looksAliveAt(now))
-                            .map(Lease.Claim::process)
-                            .orElse(null),
+                    Workspace.liveStreamIn(data, now).map(Lease.Claim::process).orElse(null),
                     checkpoint.orElse(null),
                     reports.pause().orElse(null),
                     checkpoint.orElse(Checkpoint.NONE).lag(),

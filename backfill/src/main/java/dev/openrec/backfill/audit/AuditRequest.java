@@ -50,10 +50,7 @@ public record AuditRequest(
         }
         DataFolder data = source.data();
         Optional<Instant> mark = data.streamMark();
-        if (mark.isEmpty()
-                || Workspace.streamIn(data)
-                        .filter(claim -> claim.looksAliveAt(now))
-                        .isPresent()) {
+        if (mark.isEmpty() || Workspace.liveStreamIn(data, now).isPresent()) {
             return false;
         }
         try (RedisReader reader = new RedisReader(redis)) {

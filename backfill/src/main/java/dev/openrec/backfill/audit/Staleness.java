@@ -31,6 +31,6 @@ public enum Staleness {
         if (!stored.hasRecentStats()) {
             return Optional.of(NO_RECENT_STATS);
         }
-        return stored.hasStampOf(catalog) ? Optional.empty() : Optional.of(OTHER_CATALOG);
+        return stored.stamp().equals(catalog.stamp()) ? Optional.empty() : Optional.of(OTHER_CATALOG);
     }
 }

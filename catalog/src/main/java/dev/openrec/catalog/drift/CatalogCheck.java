@@ -1,8 +1,9 @@
 package dev.openrec.catalog.drift;
 
 import dev.openrec.catalog.hive.HiveHistory;
+import dev.openrec.core.OpenrecException;
 import dev.openrec.core.catalog.CatalogFile;
-import dev.openrec.core.catalog.Stamp;
+import dev.openrec.core.feature.Stamp;
 import dev.openrec.stores.folder.Catalogs;
 import dev.openrec.stores.folder.DataFolder;
 import dev.openrec.stores.redis.RedisAddress;
@@ -38,13 +39,19 @@ public record CatalogCheck(
     }
 
     public Report run() {
-        List<GivenCatalog> read = new ArrayList<>();
-        List<Section> sections = new ArrayList<>();
-        sections.add(Section.attempt(DefinitionCheck.NAME, () -> {
-            read.add(catalogFile == null ? GivenCatalog.inUse(data) : GivenCatalog.named(catalogFile));
-            return DefinitionCheck.of(read.get(0), new Catalogs(data));
-        }));
-        Optional<CatalogFile> catalog = read.stream().findFirst().map(GivenCatalog::file);
+        GivenCatalog given;
+        try {
+            given = GivenCatalog.of(catalogFile, data);
+        } catch (OpenrecException unreadable) {
+            return reportAfter(Section.failed(DefinitionCheck.NAME, unreadable), Optional.empty());
+        }
+        return reportAfter(
+                Section.attempt(DefinitionCheck.NAME, () -> DefinitionCheck.of(given, new Catalogs(data))),
+                Optional.of(given.file()));
+    }
+
+    private Report reportAfter(Section ofCatalog, Optional<CatalogFile> catalog) {
+        List<Section> sections = new ArrayList<>(List.of(ofCatalog));
         if (copies.isEmpty()) {
             sections.add(Section.skipped(CopyCheck.NAME, "no --against FILE"));
         }

@@ -4,7 +4,7 @@ import dev.openrec.core.catalog.CatalogFile;
 import dev.openrec.core.catalog.Declaration;
 import dev.openrec.core.catalog.Definitions;
 import dev.openrec.core.catalog.Finding;
-import dev.openrec.core.catalog.Stamp;
+import dev.openrec.core.feature.Stamp;
 import dev.openrec.stores.folder.Catalogs;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -2,7 +2,7 @@ package dev.openrec.catalog.drift;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.catalog.Finding;
-import dev.openrec.core.catalog.Stamp;
+import dev.openrec.core.feature.Stamp;
 import dev.openrec.stores.folder.Catalogs;
 import dev.openrec.stores.folder.DataFolder;
 import dev.openrec.stores.generation.Generation;

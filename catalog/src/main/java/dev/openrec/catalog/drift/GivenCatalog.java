@@ -32,7 +32,11 @@ public record GivenCatalog(String source, CatalogFile file, byte @Nullable [] by
         }
     }
 
-    public static GivenCatalog inUse(DataFolder data) {
+    /** The named one or, without a name, the one in use. */
+    public static GivenCatalog of(@Nullable String name, DataFolder data) {
+        if (name != null) {
+            return named(name);
+        }
         Catalogs catalogs = new Catalogs(data);
         CatalogFile file = catalogs.fileInUse();
         return new GivenCatalog(

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.catalog.CatalogFile;
 import dev.openrec.core.catalog.Finding;
-import dev.openrec.core.catalog.Stamp;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.Stamp;
 import dev.openrec.core.serving.Keys;
 import dev.openrec.core.snapshot.StoredSnapshot;
 import dev.openrec.stores.redis.RedisAddress;
@@ -108,7 +108,7 @@ final class RedisCheck {
             add("not-a-snapshot", "not a snapshot's JSON", key);
             return;
         }
-        Stamp stamp = new Stamp(snapshot.catalogVersion(), snapshot.catalogSha256());
+        Stamp stamp = snapshot.stamp();
         if (!stamp.equals(catalog.stamp())) {
             add("other-stamp", stamp.sha256().isEmpty() ? "no stamp" : "stamped " + stamp, key);
         }

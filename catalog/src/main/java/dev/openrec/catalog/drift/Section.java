@@ -38,12 +38,16 @@ public record Section(String name, Outcome outcome, String summary, List<Finding
         return new Section(name, Outcome.SKIPPED, why, List.of(), List.of());
     }
 
+    static Section failed(String name, OpenrecException why) {
+        return new Section(name, Outcome.FAILED, String.valueOf(why.getMessage()), List.of(), why.details());
+    }
+
     /** One check that cannot be made does not keep the others from it. */
     static Section attempt(String name, Supplier<Section> check) {
         try {
             return check.get();
         } catch (OpenrecException e) {
-            return new Section(name, Outcome.FAILED, String.valueOf(e.getMessage()), List.of(), e.details());
+            return failed(name, e);
         }
     }
 }

@@ -103,8 +103,7 @@ public record HiveHistory(HiveAddress address, String database, Location folder,
 
     private Optional<Finding> faultIn(Hive hive, Ddl view) {
         String name = database + "." + view.creates();
-        Optional<List<String>> description =
-                hive.query("DESCRIBE FORMATTED " + Sql.name(database) + "." + Sql.name(view.creates()));
+        Optional<List<String>> description = hive.query("DESCRIBE FORMATTED " + Sql.name(database, view.creates()));
         if (description.isEmpty()) {
             return Optional.of(new Finding("missing-view", name, "there is no such view", TableCheck.CREATE));
         }

@@ -1,7 +1,7 @@
 package dev.openrec.catalog.hive;
 
+import dev.openrec.core.catalog.Finding;
 import dev.openrec.stores.files.Location;
-import java.time.LocalDate;
 import java.util.List;
 
 /**
@@ -15,11 +15,11 @@ public record HiveTable(String database, String name, List<String> columns, Loca
     static final String DAY_COLUMN = "dt";
 
     String inSql() {
-        return Sql.name(database) + "." + Sql.name(name);
+        return Sql.name(database, name);
     }
 
-    static String partitionOf(LocalDate day) {
-        return DAY_COLUMN + "=" + day;
+    Finding finding(String kind, String detail, String remedy) {
+        return new Finding(kind, toString(), detail, remedy);
     }
 
     @Override

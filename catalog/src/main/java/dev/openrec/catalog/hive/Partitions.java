@@ -54,7 +54,7 @@ public final class Partitions {
         Set<String> registered = new HashSet<>(names(""));
         return plan(
                 folder.days().stream().filter(days::include).toList(),
-                day -> registered.contains(HiveTable.partitionOf(day)),
+                day -> registered.contains(HistoryFile.nameOf(day)),
                 days.equals(Days.ALL) ? folder.strays() : List.of());
     }
 
@@ -75,18 +75,18 @@ public final class Partitions {
         List<Finding> findings = new ArrayList<>();
         List<LocalDate> both = new ArrayList<>();
         List<LocalDate> unregistered = new ArrayList<>();
-        folder.days().forEach(day -> (registered.remove(HiveTable.partitionOf(day)) ? both : unregistered).add(day));
+        folder.days().forEach(day -> (registered.remove(HistoryFile.nameOf(day)) ? both : unregistered).add(day));
         Days.runsOf(unregistered)
-                .forEach(run ->
-                        findings.add(finding("folder-without-partition", "no partition for dt=" + run, REGISTER)));
+                .forEach(run -> findings.add(
+                        table.finding("folder-without-partition", "no partition for dt=" + run, REGISTER)));
         folder.strays().stream()
                 .filter(stray -> !registered.remove(stray))
-                .forEach(stray -> findings.add(finding(
+                .forEach(stray -> findings.add(table.finding(
                         "folder-without-partition",
                         "no partition for the stray folder " + Text.quote(stray) + ", which is not dt=YYYY-MM-DD",
                         "Move its files into a day's folder, or out of history.")));
         if (!folder.looseFiles().isEmpty()) {
-            findings.add(finding(
+            findings.add(table.finding(
                     TableCheck.UNPARTITIONED,
                     "its folder has files of the old layout, outside any day, such as "
                             + Text.quote(folder.looseFiles().get(0)),
@@ -108,7 +108,7 @@ public final class Partitions {
         return Stream.concat(
                         Days.runsOf(days).stream().map(run -> "dt=" + run),
                         others.stream().map(Text::quote))
-                .map(name -> finding(
+                .map(name -> table.finding(
                         "partition-without-folder",
                         "no folder for " + name,
                         "If history was lost, restore it. Otherwise, in Hive: ALTER TABLE " + table
@@ -120,16 +120,17 @@ public final class Partitions {
     private Optional<Finding> faultIn(LocalDate day) {
         List<String> rows = hive.query("DESCRIBE FORMATTED " + table.inSql() + " " + Sql.partition(day))
                 .orElse(List.of());
-        String expected = table.location() + "/" + HiveTable.partitionOf(day);
+        String expected = table.location() + "/" + HistoryFile.nameOf(day);
         String subject = "its partition dt=" + day;
         String remedy = "In Hive, drop this partition and any others like it. " + REGISTER;
         return valueOf("Location:", rows)
                 .filter(location -> !TableCheck.isSamePlace(location, expected))
-                .map(location -> finding(
+                .map(location -> table.finding(
                         TableCheck.WRONG_LOCATION, subject + " is at " + location + ", not " + expected, remedy))
                 .or(() -> valueOf("InputFormat:", rows)
                         .filter(format -> !format.endsWith("." + TableCheck.TEXT_FORMAT))
-                        .map(format -> finding(TableCheck.WRONG_FORMAT, subject + " is read with " + format, remedy)));
+                        .map(format ->
+                                table.finding(TableCheck.WRONG_FORMAT, subject + " is read with " + format, remedy)));
     }
 
     private static Optional<String> valueOf(String label, List<String> rows) {
@@ -147,9 +148,5 @@ public final class Partitions {
     private List<String> names(String which) {
         return hive.query("SHOW PARTITIONS " + table.inSql() + which)
                 .orElseThrow(() -> new OpenrecException(table + " has just been dropped."));
-    }
-
-    private Finding finding(String kind, String detail, String remedy) {
-        return new Finding(kind, table.toString(), detail, remedy);
     }
 }

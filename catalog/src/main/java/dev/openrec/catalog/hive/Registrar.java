@@ -110,7 +110,8 @@ public final class Registrar implements AutoCloseable {
 
     private boolean register(Map<EntityType, Days> days) {
         try {
-            int added = hive.registerPartitions(days, new Quiet()).stream()
+            // The job has a progress bar of its own.
+            int added = hive.registerPartitions(days, Progress.SILENT).stream()
                     .mapToInt(plan -> plan.missing().size())
                     .sum();
             if (added > 0 || !lastFailure.isEmpty()) {
@@ -160,14 +161,5 @@ public final class Registrar implements AutoCloseable {
             TimeUnit.NANOSECONDS.timedWait(this, left);
         }
         return true;
-    }
-
-    /** The job has a progress bar of its own. */
-    private static final class Quiet implements Progress {
-        @Override
-        public void note(String message) {}
-
-        @Override
-        public void advance(String step, long done, long total) {}
     }
 }

@@ -20,6 +20,10 @@ final class Sql {
         return "`" + name + "`";
     }
 
+    static String name(String database, String table) {
+        return name(database) + "." + name(table);
+    }
+
     /** What goes between quotes. Escapes also keep the server from filling in its variables, such as its environment. */
     static String escapedLocation(String location) {
         if (Pattern.compile("[\\p{Cc}*?\\[\\]{}\\\\]").matcher(location).find()) {

@@ -40,10 +40,10 @@ record TableCheck(Hive hive, HiveTable table) {
                 .map(lines -> String.join("\n", lines))
                 .orElse(null);
         if (ddl == null) {
-            return List.of(finding(MISSING, "there is no such table", CREATE));
+            return List.of(table.finding(MISSING, "there is no such table", CREATE));
         }
         if (ddl.startsWith("CREATE VIEW")) {
-            return List.of(finding(MISSING, "it is a view", "Rename the view. " + CREATE));
+            return List.of(table.finding(MISSING, "it is a view", "Rename the view. " + CREATE));
         }
         boolean ownsFiles =
                 !ddl.startsWith("CREATE EXTERNAL") || ddl.matches("(?is).*'external\\.table\\.purge'='true'.*");
@@ -55,25 +55,26 @@ record TableCheck(Hive hive, HiveTable table) {
         List<String> columns = columnsIn(part(ddl, "\\A[^\n]*\n((?: [^\n]*\n)*)"));
         List<String> partitionColumns = columnsIn(part(ddl, "\nPARTITIONED BY \\( ?\n((?: [^\n]*\n)*)"));
         if (!columns.equals(table.columns())) {
-            findings.add(finding("wrong-columns", "its columns are " + columns + ", not " + table.columns(), remake));
+            findings.add(
+                    table.finding("wrong-columns", "its columns are " + columns + ", not " + table.columns(), remake));
         }
         if (partitionColumns.isEmpty()) {
-            findings.add(finding(UNPARTITIONED, "it has the old layout, without partitions", remake));
+            findings.add(table.finding(UNPARTITIONED, "it has the old layout, without partitions", remake));
         } else if (!partitionColumns.equals(List.of(HiveTable.DAY_COLUMN + " string"))) {
-            findings.add(
-                    finding("wrong-columns", "it is partitioned by " + partitionColumns + ", not [dt string]", remake));
+            findings.add(table.finding(
+                    "wrong-columns", "it is partitioned by " + partitionColumns + ", not [dt string]", remake));
         }
-        formatFaultIn(ddl).ifPresent(fault -> findings.add(finding(WRONG_FORMAT, fault, remake)));
+        formatFaultIn(ddl).ifPresent(fault -> findings.add(table.finding(WRONG_FORMAT, fault, remake)));
         String location = part(ddl, "\nLOCATION\n +'(.*)'").replaceAll("\\\\(['\";])", "$1");
         if (!isSamePlace(location, table.location())) {
-            findings.add(finding(
+            findings.add(table.finding(
                     WRONG_LOCATION,
                     "it is at " + location + ", not " + table.location(),
                     "If that is Hive's name for the same folder, give its parent in hive.location. Otherwise: "
                             + remake));
         }
         if (ownsFiles) {
-            findings.add(finding(
+            findings.add(table.finding(
                     OWNS_FILES,
                     "dropping it, or a partition, would delete the files",
                     "In Hive, run " + keepFiles + "."));
@@ -92,10 +93,6 @@ record TableCheck(Hive hive, HiveTable table) {
                 .results()
                 .findFirst()
                 .map(property -> "it sets " + property.group(1) + ", so it would not show each line whole");
-    }
-
-    private Finding finding(String kind, String detail, String remedy) {
-        return new Finding(kind, table.toString(), detail, remedy);
     }
 
     private static List<String> columnsIn(String lines) {

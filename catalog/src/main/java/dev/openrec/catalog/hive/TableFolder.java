@@ -34,7 +34,7 @@ record TableFolder(NavigableSet<LocalDate> days, List<String> strays, List<Strin
     }
 
     static boolean has(HiveTable table, LocalDate day) {
-        Location folder = table.folder().resolve(HiveTable.partitionOf(day));
+        Location folder = table.folder().resolve(HistoryFile.nameOf(day));
         try {
             return folder.exists() && folder.isFolder();
         } catch (IOException | IllegalArgumentException e) {

@@ -1,7 +1,7 @@
 package dev.openrec.cli.output;
 
 import dev.openrec.catalog.FeatureRow;
-import dev.openrec.core.catalog.Stamp;
+import dev.openrec.core.feature.Stamp;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

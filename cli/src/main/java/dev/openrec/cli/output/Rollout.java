@@ -2,7 +2,7 @@ package dev.openrec.cli.output;
 
 import dev.openrec.catalog.Adoption;
 import dev.openrec.catalog.drift.GivenCatalog;
-import dev.openrec.core.catalog.Stamp;
+import dev.openrec.core.feature.Stamp;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

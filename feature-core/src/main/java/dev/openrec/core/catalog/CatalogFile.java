@@ -13,6 +13,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.Digests;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.Stamp;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HexFormat;

@@ -5,6 +5,7 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.core.feature.FeatureSet;
+import dev.openrec.core.feature.Stamp;
 import dev.openrec.core.message.Text;
 import java.util.ArrayList;
 import java.util.EnumMap;

@@ -13,6 +13,10 @@ import java.util.stream.Stream;
 
 /** Feature definitions, and the stamp by which rank-engine recognises snapshots made from them. */
 public record Catalog(int version, String sha256, Map<EntityKind, FeatureSet> features) implements Serializable {
+    public Stamp stamp() {
+        return new Stamp(version, sha256);
+    }
+
     public FeatureSet featuresOf(EntityKind kind) {
         return requireNonNull(features.get(kind));
     }

@@ -12,7 +12,6 @@ import java.util.stream.Stream;
  * @param windows every window that a formula reads, shortest first
  * @param facets every facet whose weights must be kept
  * @param measures in an order that does not depend on that of the features
- *
  */
 public record FeatureSet(
         List<Feature.Numeric> numeric,

@@ -9,7 +9,6 @@ import java.util.Map;
  * @param firstTime 0 if there are none; so is {@code lastTime}
  * @param weights for each facet that the entity's features use, the weight of each name
  * @param measures those that the entity's features use
- *
  */
 public record Lifetime(
         Tallies tallies,

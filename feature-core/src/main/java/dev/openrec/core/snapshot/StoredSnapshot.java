@@ -12,7 +12,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.Stamp;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
@@ -91,18 +91,10 @@ public final class StoredSnapshot {
         return bucketsAt.containsKey(STATS);
     }
 
-    public boolean hasStampOf(Catalog catalog) {
-        return catalogVersion() == catalog.version() && catalogSha256().equals(catalog.sha256());
-    }
-
-    /** 0 if it has none. */
-    public int catalogVersion() {
-        return head.path("catalogVersion").asInt();
-    }
-
-    /** Empty if it has none. */
-    public String catalogSha256() {
-        return head.path("catalogSha256").asText("");
+    /** Its version is 0, and its hash empty, where the snapshot lacks them. */
+    public Stamp stamp() {
+        return new Stamp(
+                head.path("catalogVersion").asInt(), head.path("catalogSha256").asText(""));
     }
 
     /** The names of its features, numbers and text alike. */

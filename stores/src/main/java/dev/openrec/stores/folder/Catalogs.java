@@ -4,9 +4,9 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.catalog.CatalogFile;
 import dev.openrec.core.catalog.Definitions;
-import dev.openrec.core.catalog.Stamp;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.Stamp;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.files.StoredJson;
 import java.io.IOException;
@@ -57,7 +57,7 @@ public final class Catalogs {
     /** Cheap while the catalog stays the same. */
     public Catalog inUse() {
         Stamp stamp = stampInUse();
-        if (!stamp.equals(Stamp.of(lastCompiled))) {
+        if (!stamp.equals(lastCompiled.stamp())) {
             Definitions definitions = new Definitions(required(stamp));
             if (!definitions.findings().isEmpty()) {
                 throw new OpenrecException("This openrec cannot compute " + stamp + ", which " + data.root()

@@ -8,6 +8,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
@@ -72,6 +73,10 @@ public final class Workspace implements Closeable {
 
     public static Optional<Lease.Claim> streamIn(DataFolder data) throws IOException {
         return Lease.claimIn(leases(data, STREAM));
+    }
+
+    public static Optional<Lease.Claim> liveStreamIn(DataFolder data, Instant now) throws IOException {
+        return streamIn(data).filter(claim -> claim.looksAliveAt(now));
     }
 
     /** Fails if another process has taken the turn over. */

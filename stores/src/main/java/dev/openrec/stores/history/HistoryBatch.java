@@ -42,7 +42,7 @@ public final class HistoryBatch {
         Partition partition = new Partition(type, day);
         if (!partition.equals(open) || last().size() >= FILE_BYTES) {
             finishLast();
-            String folder = type + "/dt=" + day;
+            String folder = type + "/" + HistoryFile.nameOf(day);
             folders.add(folder);
             files.add(new StagedFile(workspace, history.resolve(folder), prefix));
             open = partition;

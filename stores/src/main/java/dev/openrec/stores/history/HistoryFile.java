@@ -15,6 +15,8 @@ import org.apache.hadoop.fs.FileStatus;
  * @param path relative to the history folder
  */
 public record HistoryFile(String path, long size, long modifiedMillis) implements Serializable {
+    private static final String DAY_PREFIX = "dt=";
+
     /** A file on its own, relative to its folder. */
     public static HistoryFile at(Location file) throws IOException {
         FileStatus status = file.status();
@@ -43,12 +45,17 @@ public record HistoryFile(String path, long size, long modifiedMillis) implement
         return dayNamed(folder().substring(folder().indexOf('/') + 1));
     }
 
+    /** The name of a day's folder, which is also that of its partition. */
+    public static String nameOf(LocalDate day) {
+        return DAY_PREFIX + day;
+    }
+
     /** The day whose folder has this name, if any. */
     public static Optional<LocalDate> dayNamed(String folder) {
         try {
             return Optional.of(folder)
-                    .filter(name -> name.matches("dt=[0-9]{4}-.*"))
-                    .map(name -> LocalDate.parse(name.substring("dt=".length())));
+                    .filter(name -> name.matches(DAY_PREFIX + "[0-9]{4}-.*"))
+                    .map(name -> LocalDate.parse(name.substring(DAY_PREFIX.length())));
         } catch (DateTimeParseException other) {
             return Optional.empty();
         }

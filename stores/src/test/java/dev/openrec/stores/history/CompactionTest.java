@@ -28,13 +28,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 class CompactionTest {
     private static final Instant NOW = Instant.parse("2026-09-02T12:00:00Z");
-    private static final Progress SILENT = new Progress() {
-        @Override
-        public void note(String message) {}
-
-        @Override
-        public void advance(String step, long done, long total) {}
-    };
 
     private DataFolder data;
     private Path day;
@@ -157,7 +150,7 @@ class CompactionTest {
     }
 
     private Compaction.Plan compactAfter(Duration time) {
-        return new Compaction(data, Clock.fixed(NOW.plus(time), ZoneOffset.UTC)).run(holder -> {}, SILENT);
+        return new Compaction(data, Clock.fixed(NOW.plus(time), ZoneOffset.UTC)).run(holder -> {}, Progress.SILENT);
     }
 
     private Path merged() {

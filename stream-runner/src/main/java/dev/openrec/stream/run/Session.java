@@ -121,7 +121,7 @@ final class Session implements AutoCloseable {
     private void lookAround() {
         if (sinceStoresSeen.every(LOOK_AT_STORES)) {
             checkpointer.checkLease();
-            outdated = !archive.catalog().sha256().equals(state.catalog().sha256());
+            outdated = !archive.catalog().stamp().equals(state.catalog().stamp());
             outlet.checkIntact();
             fromKafka(() -> {
                 intake.refresh();

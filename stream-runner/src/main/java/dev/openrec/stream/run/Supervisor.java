@@ -2,7 +2,6 @@ package dev.openrec.stream.run;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
-import dev.openrec.core.catalog.Stamp;
 import dev.openrec.stores.hbase.RowStore;
 import dev.openrec.stores.redis.ServingStore;
 import dev.openrec.stream.archive.Pause;
@@ -50,7 +49,7 @@ public final class Supervisor {
                     return published.get();
                 }
                 context.progress()
-                        .note("Switching to " + Stamp.of(stores.archive().catalog()) + ".");
+                        .note("Switching to " + stores.archive().catalog().stamp() + ".");
             } catch (OutageException outage) {
                 pause(outage);
             }

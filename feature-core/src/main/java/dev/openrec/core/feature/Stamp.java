@@ -1,17 +1,10 @@
-package dev.openrec.core.catalog;
-
-import dev.openrec.core.feature.BuiltInFeatures;
-import dev.openrec.core.feature.Catalog;
+package dev.openrec.core.feature;
 
 /** What rank-engine knows a catalog by. The hash is over the file's bytes. */
 public record Stamp(int version, String sha256) {
-    public static final Stamp BUILT_IN = of(BuiltInFeatures.CATALOG);
+    public static final Stamp BUILT_IN = BuiltInFeatures.CATALOG.stamp();
 
     private static final int DIGITS_SHOWN = 12;
-
-    public static Stamp of(Catalog catalog) {
-        return new Stamp(catalog.version(), catalog.sha256());
-    }
 
     @Override
     public String toString() {
