@@ -198,8 +198,7 @@ class StreamRecoveryIT extends OnStreamRig {
 
         Program stream = startAndAwaitCheckpoint();
         stream.signal("STOP");
-        rig.kafka.admin().deleteTopics(List.of(topic)).all().get();
-        rig.kafka.create(topic, 1);
+        rig.kafka.recreate(topic, 1);
         sendToFirstPartition(rig.clicks(10, 30));
         stream.signal("CONT");
         stream.finish().failed(1, topic + "-0: the topic was recreated");

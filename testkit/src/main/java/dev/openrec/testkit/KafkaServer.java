@@ -24,7 +24,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
-/** A real broker on loopback, with a plain listener and one that needs TLS and a password. Tests share it. */
+/**
+ * A real broker on loopback, with a plain listener and one that needs TLS and a password. Tests share it. It creates a topic
+ * that a client asks for, as Kafka does by default, so that tests can tell that openrec asks for none.
+ */
 public final class KafkaServer {
     public static final String PASSWORD = "hunter2-kafka";
     private static @Nullable KafkaServer shared;
@@ -34,7 +37,7 @@ public final class KafkaServer {
     private final int securePort = RedisServer.freePort();
     private final AtomicInteger names = new AtomicInteger();
     private final Admin admin;
-    private final KafkaProducer<byte[], byte[]> producer;
+    private KafkaProducer<byte[], byte[]> producer;
 
     private KafkaServer() throws Exception {
         Process keytool = new ProcessBuilder(
@@ -121,12 +124,27 @@ public final class KafkaServer {
         return prefix;
     }
 
-    public void create(String topic, int partitions) throws Exception {
+    /** Deletes the topic, and creates an empty one of its name. */
+    public void recreate(String topic, int partitions) throws Exception {
+        // A producer keeps asking about the topics that it has used, at which the broker would create this one itself.
+        producer.close();
+        producer = producer(Map.of());
+        admin.deleteTopics(List.of(topic)).all().get();
+        // The controller answers before the broker has heard of it.
+        Await.until(() -> !has(topic));
+        create(topic, partitions);
+    }
+
+    private boolean has(String topic) throws Exception {
+        return admin.listTopics().names().get().contains(topic);
+    }
+
+    private void create(String topic, int partitions) throws Exception {
         admin.createTopics(List.of(
                         new NewTopic(topic, partitions, (short) 1).configs(Map.of("max.message.bytes", "8388608"))))
                 .all()
                 .get();
-        Await.until(() -> admin.listTopics().names().get().contains(topic));
+        Await.until(() -> has(topic));
         // A topic is listed before its partitions have a leader. A producer whose first batch is refused for that, and
         // whose second is then taken, can never send the first.
         admin.listOffsets(IntStream.range(0, partitions)
