@@ -12,6 +12,7 @@ import dev.openrec.testkit.Relay;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.LocalDate;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.FileUtils;
@@ -139,6 +140,39 @@ class HiveIT {
                         "owns-files " + database + ".event_entity",
                         "unpartitioned " + database + ".event_entity");
         sandbox.run("catalog --register-partitions").failed(1, "hive.location");
+    }
+
+    @Test
+    void aRemedyThatDropsAPartitionKeepsItsFilesThoughTheTablePurges() throws IOException {
+        String table = database + ".event_entity";
+        addDay("event", "2024-01-01");
+        addDay("event", "2024-01-02");
+        sandbox.run("catalog --create-tables").succeeded();
+        added("");
+        hive.run("ALTER TABLE " + table + " SET TBLPROPERTIES ('external.table.purge'='TRUE')");
+        hive.run("ALTER TABLE " + table + " PARTITION (dt='2024-01-01') SET FILEFORMAT ORC");
+        FileUtils.deleteDirectory(
+                sandbox.data.resolve("hive/event/dt=2024-01-02").toFile());
+
+        Map<String, String> remedies = new HashMap<>();
+        sandbox.run("catalog --check --json")
+                .foundFaults()
+                .json()
+                .path("findings")
+                .forEach(found -> remedies.put(
+                        found.path("kind").asText(), found.path("remedy").asText()));
+        String keepFiles =
+                "ALTER TABLE " + table + " SET TBLPROPERTIES ('EXTERNAL'='TRUE', 'external.table.purge'='false')";
+        assertThat(remedies.get("wrong-format"))
+                .contains(keepFiles + ", and only then ALTER TABLE " + table + " DROP PARTITION (dt='2024-01-01')");
+        assertThat(remedies.get("partition-without-folder")).contains(keepFiles + ", and only then ");
+        hive.run(keepFiles);
+        hive.run("ALTER TABLE " + table + " DROP PARTITION (dt='2024-01-01')");
+        hive.run("ALTER TABLE " + table + " DROP PARTITION (dt='2024-01-02')");
+
+        assertThat(sandbox.history("event")).hasSize(1);
+        assertThat(added("")).isOne();
+        sandbox.run("catalog --check").succeeded();
     }
 
     @Test

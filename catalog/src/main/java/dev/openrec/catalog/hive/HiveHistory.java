@@ -41,7 +41,8 @@ public record HiveHistory(HiveAddress address, String database, Location folder,
                 List<Finding> ofTable = new TableCheck(hive, table(type)).findings();
                 findings.addAll(ofTable);
                 if (ofTable.stream().noneMatch(TableCheck::standsInTheWay)) {
-                    findings.addAll(new Partitions(hive, table(type)).drift());
+                    boolean ownsFiles = ofTable.stream().map(Finding::kind).anyMatch(TableCheck.OWNS_FILES::equals);
+                    findings.addAll(new Partitions(hive, table(type)).drift(ownsFiles));
                 }
             }
             Ddl.all().stream()

@@ -68,7 +68,8 @@ public final class Partitions {
         }
     }
 
-    List<Finding> drift() {
+    /** {@code ownsFiles} is whether Hive would delete a partition's files with it. */
+    List<Finding> drift(boolean ownsFiles) {
         // In this order, a day that a stream adds meanwhile is never a partition without a folder.
         SortedSet<String> registered = new TreeSet<>(names(""));
         TableFolder folder = TableFolder.of(table);
@@ -92,16 +93,16 @@ public final class Partitions {
                             + Text.quote(folder.looseFiles().get(0)),
                     "Move them into a day's folder: rebuild reads them where they are, but Hive does not."));
         }
-        findings.addAll(withoutFolder(registered));
+        findings.addAll(withoutFolder(registered, ownsFiles));
         if (!both.isEmpty()) {
             Stream.of(both.get(0), both.get(both.size() - 1))
                     .distinct()
-                    .forEach(day -> faultIn(day).ifPresent(findings::add));
+                    .forEach(day -> faultIn(day, ownsFiles).ifPresent(findings::add));
         }
         return findings;
     }
 
-    private List<Finding> withoutFolder(Set<String> partitions) {
+    private List<Finding> withoutFolder(Set<String> partitions, boolean ownsFiles) {
         List<LocalDate> days = new ArrayList<>();
         List<String> others = new ArrayList<>();
         partitions.forEach(name -> HistoryFile.dayNamed(name).ifPresentOrElse(days::add, () -> others.add(name)));
@@ -111,18 +112,18 @@ public final class Partitions {
                 .map(name -> table.finding(
                         "partition-without-folder",
                         "no folder for " + name,
-                        "If history was lost, restore it. Otherwise, in Hive: ALTER TABLE " + table
-                                + " DROP PARTITION (dt='DAY')."))
+                        "If history was lost, restore it. Otherwise, in Hive, run " + drop("DAY", ownsFiles) + "."))
                 .toList();
     }
 
     /** A table that has been altered leaves its partitions as they were. Each takes a statement to ask about. */
-    private Optional<Finding> faultIn(LocalDate day) {
+    private Optional<Finding> faultIn(LocalDate day, boolean ownsFiles) {
         List<String> rows = hive.query("DESCRIBE FORMATTED " + table.inSql() + " " + Sql.partition(day))
                 .orElse(List.of());
         String expected = table.location() + "/" + HistoryFile.nameOf(day);
         String subject = "its partition dt=" + day;
-        String remedy = "In Hive, drop this partition and any others like it. " + REGISTER;
+        String remedy = "In Hive, run " + drop(day.toString(), ownsFiles) + ", and the same for any others like it. "
+                + REGISTER;
         return valueOf("Location:", rows)
                 .filter(location -> !TableCheck.isSamePlace(location, expected))
                 .map(location -> table.finding(
@@ -131,6 +132,10 @@ public final class Partitions {
                         .filter(format -> !format.endsWith("." + TableCheck.TEXT_FORMAT))
                         .map(format ->
                                 table.finding(TableCheck.WRONG_FORMAT, subject + " is read with " + format, remedy)));
+    }
+
+    private String drop(String day, boolean ownsFiles) {
+        return TableCheck.keepingFiles(table, ownsFiles, "ALTER TABLE " + table + " DROP PARTITION (dt='" + day + "')");
     }
 
     private static Optional<String> valueOf(String label, List<String> rows) {

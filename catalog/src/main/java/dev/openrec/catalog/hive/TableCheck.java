@@ -19,7 +19,7 @@ record TableCheck(Hive hive, HiveTable table) {
     static final String UNPARTITIONED = "unpartitioned";
     static final String CREATE = "Run 'openrec catalog --create-tables'.";
 
-    private static final String OWNS_FILES = "owns-files";
+    static final String OWNS_FILES = "owns-files";
     private static final Pattern COLUMN = Pattern.compile("(?m)^ +`([^`]*)` (\\S+?)(?: COMMENT .*|[,)] ?)$");
     /** Each would cut a line into fields, or leave lines out. */
     private static final Pattern CHANGES_LINES = Pattern.compile(
@@ -28,6 +28,11 @@ record TableCheck(Hive hive, HiveTable table) {
     /** Whether partitions added to the table would show nothing, or the wrong thing. */
     static boolean standsInTheWay(Finding finding) {
         return !finding.kind().equals(OWNS_FILES);
+    }
+
+    /** What to run in place of a statement that drops the table or a partition, so that the files stay. */
+    static String keepingFiles(HiveTable table, boolean ownsFiles, String drop) {
+        return ownsFiles ? keepFiles(table) + ", and only then " + drop : drop;
     }
 
     /** Whatever the spelling of their scheme, host, default port or last slash. */
@@ -47,9 +52,7 @@ record TableCheck(Hive hive, HiveTable table) {
         }
         boolean ownsFiles =
                 !ddl.startsWith("CREATE EXTERNAL") || ddl.matches("(?is).*'external\\.table\\.purge'='true'.*");
-        String keepFiles =
-                "ALTER TABLE " + table + " SET TBLPROPERTIES ('EXTERNAL'='TRUE', 'external.table.purge'='false')";
-        String remake = "In Hive, run " + (ownsFiles ? keepFiles + ", and only then " : "") + "DROP TABLE " + table
+        String remake = "In Hive, run " + keepingFiles(table, ownsFiles, "DROP TABLE " + table)
                 + ", which keeps the files. " + CREATE;
         List<Finding> findings = new ArrayList<>();
         List<String> columns = columnsIn(part(ddl, "\\A[^\n]*\n((?: [^\n]*\n)*)"));
@@ -77,9 +80,13 @@ record TableCheck(Hive hive, HiveTable table) {
             findings.add(table.finding(
                     OWNS_FILES,
                     "dropping it, or a partition, would delete the files",
-                    "In Hive, run " + keepFiles + "."));
+                    "In Hive, run " + keepFiles(table) + "."));
         }
         return findings;
+    }
+
+    private static String keepFiles(HiveTable table) {
+        return "ALTER TABLE " + table + " SET TBLPROPERTIES ('EXTERNAL'='TRUE', 'external.table.purge'='false')";
     }
 
     private static Optional<String> formatFaultIn(String ddl) {
