@@ -164,15 +164,16 @@ final class CatalogCommand implements Callable<Integer> {
         if (sample < 1) {
             throw new UsageException("--sample must be 1 or more.");
         }
-        CatalogCheck.Report report = new CatalogCheck(
-                        settings.data(),
-                        catalog,
-                        copies,
-                        settings.isNamed(Setting.DATA),
-                        RedisSettings.address(settings).orElse(null),
-                        sample,
-                        hive.in(settings).orElse(null))
-                .run();
+        CatalogCheck job = new CatalogCheck(
+                settings.data(),
+                catalog,
+                copies,
+                settings.isNamed(Setting.DATA),
+                RedisSettings.address(settings).orElse(null),
+                sample,
+                hive.in(settings).orElse(null));
+        openrec.console.note("Reading " + String.join("; ", job.places()));
+        CatalogCheck.Report report = job.run();
         openrec.console.print(new DriftList(report), json);
         report.sections().stream()
                 .filter(section -> section.outcome() == Section.Outcome.FAILED)

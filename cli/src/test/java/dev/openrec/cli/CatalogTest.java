@@ -156,17 +156,34 @@ class CatalogTest {
     }
 
     @Test
+    void aCheckBeginsByNamingItsPlacesWithoutSecrets() throws IOException {
+        String redis = "127.0.0.1:" + RedisServer.freePort();
+        String hive = "jdbc:hive2://127.0.0.1:" + RedisServer.freePort();
+
+        Result result =
+                sandbox.run("catalog --check --catalog mine.json --against theirs.json --redis redis://me:hunter2@"
+                        + redis + " --hive " + hive + "/;password=hunter2");
+
+        assertThat(result.err().lines().findFirst().orElseThrow())
+                .startsWith("Reading mine.json; theirs.json; ")
+                .contains(sandbox.data.toString(), redis, hive);
+        assertThat(result.toString()).doesNotContain("hunter2");
+    }
+
+    @Test
     void whatCannotBeCheckedExits1AndTheRestIsStillChecked() throws IOException {
         Path cut = Files.writeString(sandbox.folder.resolve("cut.json"), "{\n\"features\": [");
 
         Result result =
-                sandbox.run("catalog --check --against", "absent.json", cut).failed(1, "absent.json");
+                sandbox.run("catalog --check --against", "absent.json", cut).failed(1, "no catalog at absent.json");
 
         assertThat(result.out()).contains("[copy-differs] " + cut, "Could not check everything");
-        sandbox.run("catalog --check --catalog", cut).failed(1, "cut.json", "line 2");
+        sandbox.run("catalog --check --catalog", cut).failed(1, "Cannot read the catalog " + cut, "line 2");
         sandbox.run("catalog --check --data", sandbox.folder.resolve("typo")).failed(1, "no data folder");
-        sandbox.run("catalog --check --redis redis://127.0.0.1:" + RedisServer.freePort())
-                .failed(1, "127.0.0.1");
+        assertThat(sandbox.run("catalog --check --redis redis://127.0.0.1:" + RedisServer.freePort())
+                        .failed(1, "openrec: ")
+                        .err())
+                .containsPattern("openrec: .*127\\.0\\.0\\.1");
         sandbox.run("catalog --check --catalog", Files.write(cut, new byte[17 << 20]))
                 .failed(1, "16 MiB");
         sandbox.run("catalog --check --catalog", Files.writeString(cut, "{\"features\":[],\"features\":[]}"))

@@ -224,7 +224,10 @@ class HiveIT {
             assertThat(verbose.err()).contains("Connection refused");
             assertThat(List.of(away, verbose, silent).toString()).doesNotContain("hunter2");
             assertThat(sandbox.history("event")).hasSize(2);
-            sandbox.run("catalog --check --set hive.password=hive").failed(1, "jdbc:hive2://127.0.0.1");
+            assertThat(sandbox.run("catalog --check --set hive.password=hive")
+                            .failed(1, "openrec: ")
+                            .err())
+                    .containsPattern("openrec: .*jdbc:hive2://127\\.0\\.0\\.1");
         }
     }
 

@@ -38,6 +38,23 @@ public record CatalogCheck(
         }
     }
 
+    /** What it will read, without secrets. The data folder is always one: it knows which versions have been used. */
+    public List<String> places() {
+        List<String> places = new ArrayList<>();
+        if (catalogFile != null) {
+            places.add(catalogFile);
+        }
+        places.addAll(copies);
+        places.add(data.root().toString());
+        if (redis != null) {
+            places.add(redis.toString());
+        }
+        if (hive != null) {
+            places.add("Hive's " + hive);
+        }
+        return places;
+    }
+
     public Report run() {
         GivenCatalog given;
         try {
