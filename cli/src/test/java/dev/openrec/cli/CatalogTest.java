@@ -254,7 +254,8 @@ class CatalogTest {
         Files.writeString(inUse, Json.quoted("{'format':1,'catalogVersion':19,'catalogSha256':'" + hash + "'}"));
         assertThat(sandbox.run("catalog --list").succeeded().out()).contains("clicks");
         Files.writeString(inUse, Json.quoted("{'format':2}"));
-        sandbox.run("catalog --list").failed(1, "newer openrec");
+        assertThat(sandbox.run("catalog --list").failed(1, "newer openrec").err())
+                .doesNotContain("delete");
         Files.writeString(inUse, "{");
         sandbox.run("catalog --list").failed(1, "catalog-in-use.json", "delete it");
     }

@@ -19,6 +19,15 @@ public final class StoredJson {
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .build();
 
+    /** The document is sound, but a later openrec wrote it. */
+    public static final class NewerFormat extends IOException {
+        private static final long serialVersionUID = 1;
+
+        NewerFormat(int format) {
+            super("it has format " + format + ", which needs a newer openrec");
+        }
+    }
+
     private StoredJson() {}
 
     /** On one line. */
@@ -61,7 +70,7 @@ public final class StoredJson {
         JsonNode document = JSON.readTree(json);
         int format = document.path("format").asInt();
         if (format > knownFormat) {
-            throw new IOException("it has format " + format + ", which needs a newer openrec");
+            throw new NewerFormat(format);
         }
         if (format != knownFormat) {
             throw new IOException("it has no format number");

@@ -39,9 +39,10 @@ public final class Catalogs {
             return StoredJson.find(data.catalogInUse(), InUse.class, FORMAT)
                     .map(record -> new Stamp(record.catalogVersion(), String.valueOf(record.catalogSha256())))
                     .orElse(Stamp.BUILT_IN);
-        } catch (OutageException e) {
-            throw e;
         } catch (OpenrecException e) {
+            if (e instanceof OutageException || e.getCause() instanceof StoredJson.NewerFormat) {
+                throw e;
+            }
             throw new OpenrecException(
                     String.valueOf(e.getMessage()).replaceFirst(" \\(start marker.*", ""),
                     List.of(
