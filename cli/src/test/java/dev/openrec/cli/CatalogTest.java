@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** All of {@code catalog} that needs no server. */
 class CatalogTest {
@@ -168,6 +169,25 @@ class CatalogTest {
                 .startsWith("Reading mine.json; theirs.json; ")
                 .contains(sandbox.data.toString(), redis, hive);
         assertThat(result.toString()).doesNotContain("hunter2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "password=a#b hunter2",
+                "password=a?b^hunter2",
+                "password=a;b^hunter2",
+                "password = hunter2",
+                "http.cookie.SID=hunter2;password=a^b",
+                "password=hunter2%"
+            })
+    void aHiveUrlThatTheDriverCannotReadIsRefusedWithoutItsOptions(String options) throws IOException {
+        Result result = sandbox.run(
+                "catalog --check --verbose --hive",
+                "jdbc:hive2://127.0.0.1:" + RedisServer.freePort() + "/;" + options);
+
+        assertThat(result.status()).isEqualTo(2);
+        assertThat(result.toString()).contains("a URL cannot hold").doesNotContain("hunter2");
     }
 
     @Test

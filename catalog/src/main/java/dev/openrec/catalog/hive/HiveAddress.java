@@ -3,6 +3,8 @@ package dev.openrec.catalog.hive;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.UsageException;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.Properties;
 import java.util.regex.Matcher;
@@ -18,6 +20,9 @@ public final class HiveAddress {
     private static final Pattern SECRET =
             Pattern.compile("(?i)((?:password|secret|jwt|token|http\\.header)[\\w.-]*=)[^;]+");
 
+    /** The driver may have put other servers in. A URL that the constructor lets through has no white space. */
+    private static final Pattern OPTIONS = Pattern.compile("(hive2://[^/;?#\\s]*)\\S*");
+
     private final String servers;
     private final String url;
     private final Properties login = new Properties();
@@ -31,6 +36,7 @@ public final class HiveAddress {
             throw new UsageException("Hive's address must look like jdbc:hive2://HOST:10000.");
         }
         String session = requireNonNullElse(parts.group("session"), "").replaceFirst(";+$", "");
+        checkSpelling(given.substring(parts.end("servers")));
         this.servers = parts.group("servers");
         this.timeout = timeout;
         // Statements name their database, so the session needs none. The driver's own default is to wait for ever.
@@ -64,11 +70,22 @@ public final class HiveAddress {
 
     /** The driver's messages repeat the URL, whole or in part. */
     String masked(String message) {
-        return SECRET.matcher(message.replace(url, toString())).replaceAll("$1***");
+        return SECRET.matcher(OPTIONS.matcher(message).replaceAll("$1")).replaceAll("$1***");
     }
 
     @Override
     public String toString() {
         return SCHEME + servers;
+    }
+
+    /** The driver reads them as part of a URI, and quotes them all when it cannot. */
+    private static void checkSpelling(String options) {
+        try {
+            new URI("hive2://host/" + options);
+        } catch (URISyntaxException e) {
+            throw new UsageException(
+                    "An option in Hive's URL has a character that a URL cannot hold. Write it as in %20"
+                            + " for a space, or give a password in hive.password-file.");
+        }
     }
 }
