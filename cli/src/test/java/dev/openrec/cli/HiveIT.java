@@ -3,6 +3,7 @@ package dev.openrec.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.testkit.CatalogEdit;
 import dev.openrec.testkit.HBaseServer;
 import dev.openrec.testkit.HdfsServer;
@@ -143,8 +144,38 @@ class HiveIT {
     }
 
     @Test
+    void aPartitionThatCutsItsLinesAndAViewWithAnotherClauseAreNamed() throws IOException {
+        addDay("user", "2024-01-01");
+        addDay("item", "2024-01-01");
+        JsonNode statements =
+                sandbox.run("catalog --create-tables --dry-run --json").json().path("statements");
+        sandbox.run("catalog --create-tables").succeeded();
+        added("");
+        String view = statements.get(statements.size() - 1).asText();
+
+        hive.run(
+                "ALTER VIEW " + database + ".event_resolved AS " + view.substring(view.indexOf("SELECT")) + " LIMIT 0");
+        hive.run("ALTER TABLE " + database
+                + ".user_entity PARTITION (dt='2024-01-01') SET SERDEPROPERTIES ('field.delim'=',')");
+        hive.run("ALTER TABLE " + database
+                + ".item_entity PARTITION (dt='2024-01-01') SET SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'");
+        hive.run("ALTER TABLE " + database + ".event_entity SET TBLPROPERTIES ('skip.header.line.count'='1')");
+
+        assertThat(view).contains(".event_resolved ");
+        assertThat(findings())
+                .containsExactlyInAnyOrder(
+                        "wrong-view " + database + ".event_resolved",
+                        "wrong-format " + database + ".user_entity",
+                        "wrong-format " + database + ".item_entity",
+                        "wrong-format " + database + ".event_entity");
+    }
+
+    @Test
     void aRemedyThatDropsAPartitionKeepsItsFilesThoughTheTablePurges() throws IOException {
-        String table = database + ".event_entity";
+        // A word that SQL reserves.
+        database = "user";
+        sandbox.environment.put("OPENREC_HIVE_DATABASE", database);
+        String table = "`user`.`event_entity`";
         addDay("event", "2024-01-01");
         addDay("event", "2024-01-02");
         sandbox.run("catalog --create-tables").succeeded();

@@ -44,7 +44,7 @@ record Ddl(String creates, String text) {
     /** Whether Hive's description of a view holds this very query, whatever the spacing and quoting. */
     boolean isDescribedBy(List<String> description, String database) {
         String query = text.substring(text.indexOf("SELECT")).replace(DATABASE, Sql.name(database));
-        return bare(String.join("", description)).contains(bare(query));
+        return bare(String.join("", description)).contains(bare("Original Query:" + query + "Expanded Query:"));
     }
 
     String filledIn(String database, String historyLocation) {

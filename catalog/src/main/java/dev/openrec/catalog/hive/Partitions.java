@@ -7,8 +7,10 @@ import dev.openrec.core.message.Text;
 import dev.openrec.stores.history.HistoryFile;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
@@ -85,7 +87,7 @@ public final class Partitions {
                 .forEach(stray -> findings.add(table.finding(
                         "folder-without-partition",
                         "no partition for the stray folder " + Text.quote(stray) + ", which is not dt=YYYY-MM-DD",
-                        "Move its files into a day's folder, or out of history.")));
+                        "Move its files into a day's folder, or out of history, and remove the folder.")));
         if (!folder.looseFiles().isEmpty()) {
             findings.add(table.finding(
                     TableCheck.UNPARTITIONED,
@@ -118,31 +120,36 @@ public final class Partitions {
 
     /** A table that has been altered leaves its partitions as they were. Each takes a statement to ask about. */
     private Optional<Finding> faultIn(LocalDate day, boolean ownsFiles) {
-        List<String> rows = hive.query("DESCRIBE FORMATTED " + table.inSql() + " " + Sql.partition(day))
-                .orElse(List.of());
+        Map<String, String> fields =
+                fieldsOf(hive.query("DESCRIBE FORMATTED " + table.inSql() + " " + Sql.partition(day))
+                        .orElse(List.of()));
         String expected = table.location() + "/" + HistoryFile.nameOf(day);
         String subject = "its partition dt=" + day;
         String remedy = "In Hive, run " + drop(day.toString(), ownsFiles) + ", and the same for any others like it. "
                 + REGISTER;
-        return valueOf("Location:", rows)
-                .filter(location -> !TableCheck.isSamePlace(location, expected))
-                .map(location -> table.finding(
-                        TableCheck.WRONG_LOCATION, subject + " is at " + location + ", not " + expected, remedy))
-                .or(() -> valueOf("InputFormat:", rows)
-                        .filter(format -> !format.endsWith("." + TableCheck.TEXT_FORMAT))
-                        .map(format ->
-                                table.finding(TableCheck.WRONG_FORMAT, subject + " is read with " + format, remedy)));
+        String location = fields.getOrDefault("Location:", expected);
+        if (!TableCheck.isSamePlace(location, expected)) {
+            return Optional.of(table.finding(
+                    TableCheck.WRONG_LOCATION, subject + " is at " + location + ", not " + expected, remedy));
+        }
+        return Optional.ofNullable(fields.get("InputFormat:"))
+                .flatMap(input -> new RowFormat(input, fields.getOrDefault("SerDe Library:", ""), fields).fault())
+                .map(fault -> table.finding(TableCheck.WRONG_FORMAT, subject + " " + fault, remedy));
     }
 
     private String drop(String day, boolean ownsFiles) {
-        return TableCheck.keepingFiles(table, ownsFiles, "ALTER TABLE " + table + " DROP PARTITION (dt='" + day + "')");
+        return TableCheck.keepingFiles(
+                table, ownsFiles, "ALTER TABLE " + table.inSql() + " DROP PARTITION (dt='" + day + "')");
     }
 
-    private static Optional<String> valueOf(String label, List<String> rows) {
-        return rows.stream()
-                .filter(row -> row.startsWith(label))
-                .map(row -> row.substring(label.length()).strip())
-                .findFirst();
+    /** A row has a label and its value or, one cell further in, a property and its value. */
+    private static Map<String, String> fieldsOf(List<String> rows) {
+        Map<String, String> fields = new HashMap<>();
+        for (String row : rows) {
+            String[] cells = row.strip().split("\t", 2);
+            fields.put(cells[0].strip(), cells.length == 2 ? cells[1].strip() : "");
+        }
+        return fields;
     }
 
     private Plan plan(List<LocalDate> present, Predicate<LocalDate> isRegistered, List<String> strays) {

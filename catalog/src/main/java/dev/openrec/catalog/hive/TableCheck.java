@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.catalog.Finding;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -15,15 +16,12 @@ record TableCheck(Hive hive, HiveTable table) {
     static final String MISSING = "missing-table";
     static final String WRONG_LOCATION = "wrong-location";
     static final String WRONG_FORMAT = "wrong-format";
-    static final String TEXT_FORMAT = "TextInputFormat";
     static final String UNPARTITIONED = "unpartitioned";
+    static final String OWNS_FILES = "owns-files";
     static final String CREATE = "Run 'openrec catalog --create-tables'.";
 
-    static final String OWNS_FILES = "owns-files";
     private static final Pattern COLUMN = Pattern.compile("(?m)^ +`([^`]*)` (\\S+?)(?: COMMENT .*|[,)] ?)$");
-    /** Each would cut a line into fields, or leave lines out. */
-    private static final Pattern CHANGES_LINES = Pattern.compile(
-            "'(field\\.delim|escape\\.delim|skip\\.(header|footer)\\.line\\.count)'='(?!(0|\\x01|\\\\u0001)')");
+    private static final Pattern PROPERTY = Pattern.compile("'([\\w.]+)'='([^']*)'");
 
     /** Whether partitions added to the table would show nothing, or the wrong thing. */
     static boolean standsInTheWay(Finding finding) {
@@ -52,7 +50,7 @@ record TableCheck(Hive hive, HiveTable table) {
         }
         boolean ownsFiles =
                 !ddl.startsWith("CREATE EXTERNAL") || ddl.matches("(?is).*'external\\.table\\.purge'='true'.*");
-        String remake = "In Hive, run " + keepingFiles(table, ownsFiles, "DROP TABLE " + table)
+        String remake = "In Hive, run " + keepingFiles(table, ownsFiles, "DROP TABLE " + table.inSql())
                 + ", which keeps the files. " + CREATE;
         List<Finding> findings = new ArrayList<>();
         List<String> columns = columnsIn(part(ddl, "\\A[^\n]*\n((?: [^\n]*\n)*)"));
@@ -67,7 +65,7 @@ record TableCheck(Hive hive, HiveTable table) {
             findings.add(table.finding(
                     "wrong-columns", "it is partitioned by " + partitionColumns + ", not [dt string]", remake));
         }
-        formatFaultIn(ddl).ifPresent(fault -> findings.add(table.finding(WRONG_FORMAT, fault, remake)));
+        formatIn(ddl).fault().ifPresent(fault -> findings.add(table.finding(WRONG_FORMAT, "it " + fault, remake)));
         String location = part(ddl, "\nLOCATION\n +'(.*)'").replaceAll("\\\\(['\";])", "$1");
         if (!isSamePlace(location, table.location())) {
             findings.add(table.finding(
@@ -86,20 +84,17 @@ record TableCheck(Hive hive, HiveTable table) {
     }
 
     private static String keepFiles(HiveTable table) {
-        return "ALTER TABLE " + table + " SET TBLPROPERTIES ('EXTERNAL'='TRUE', 'external.table.purge'='false')";
+        return "ALTER TABLE " + table.inSql()
+                + " SET TBLPROPERTIES ('EXTERNAL'='TRUE', 'external.table.purge'='false')";
     }
 
-    private static Optional<String> formatFaultIn(String ddl) {
-        String input = part(ddl, "\nSTORED (?:AS INPUTFORMAT|BY) ?\n +'(?:.*\\.)?(.*)'");
-        String rows = part(ddl, "\nROW FORMAT SERDE ?\n +'(?:.*\\.)?(.*)'");
-        if (!input.equals(TEXT_FORMAT) || !rows.equals("LazySimpleSerDe")) {
-            return Optional.of("it is read with " + input + " and " + rows + ", not as a TEXTFILE");
-        }
-        return CHANGES_LINES
-                .matcher(ddl)
-                .results()
-                .findFirst()
-                .map(property -> "it sets " + property.group(1) + ", so it would not show each line whole");
+    private static RowFormat formatIn(String ddl) {
+        Map<String, String> properties = new HashMap<>();
+        PROPERTY.matcher(ddl).results().forEach(found -> properties.put(found.group(1), found.group(2)));
+        return new RowFormat(
+                part(ddl, "\nSTORED (?:AS INPUTFORMAT|BY) ?\n +'(.*)'"),
+                part(ddl, "\nROW FORMAT SERDE ?\n +'(.*)'"),
+                properties);
     }
 
     private static List<String> columnsIn(String lines) {
