@@ -18,6 +18,7 @@
     <module>backfill</module>
     <module>catalog</module>
     <module>cli</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -8,16 +8,19 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
-      <source>src/dist/jvm.options</source>
-      <outputDirectory>lib</outputDirectory>
-    </file>
-    <file>
       <source>${project.build.directory}/${project.build.finalName}.jar</source>
       <outputDirectory>lib</outputDirectory>
       <destName>openrec.jar</destName>
     </file>
   </files>
   <fileSets>
+    <fileSet>
+      <directory>src/dist</directory>
+      <outputDirectory>lib</outputDirectory>
+      <includes>
+        <include>*.options</include>
+      </includes>
+    </fileSet>
     <fileSet>
       <directory>${project.basedir}/..</directory>
       <outputDirectory>.</outputDirectory>

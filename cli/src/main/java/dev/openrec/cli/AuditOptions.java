@@ -27,6 +27,7 @@ final class AuditOptions {
                 RedisSettings.required(settings),
                 batch.takeover(),
                 new NewItems(settings.integer(Setting.REDIS_NEW_MAX_ITEMS)),
+                settings.tiling(),
                 rate,
                 batch.dryRun);
     }

@@ -50,6 +50,7 @@ final class RebuildCommand implements Callable<Integer> {
                 asOf != null ? null : Places.hbase(settings).orElse(null),
                 batch.takeover(),
                 new NewItems(settings.integer(Setting.REDIS_NEW_MAX_ITEMS)),
+                settings.tiling(),
                 settings.integer(Setting.GENERATIONS_KEEP));
         Console console = openrec.console;
         console.note(RebuildPlan.places(request));

@@ -132,8 +132,9 @@ final class StreamCommand implements Callable<Integer> {
         HBaseAddress hbase = Places.hbase(settings).orElse(null);
         StreamState.Shape shape = new StreamState.Shape(
                 new NewItems(settings.integer(Setting.REDIS_NEW_MAX_ITEMS)),
+                settings.tiling(),
                 hbase != null,
-                Math.min(MOST_CHANGED_BYTES, Runtime.getRuntime().maxMemory() / 6));
+                Math.min(MOST_CHANGED_BYTES, Runtime.getRuntime().maxMemory() / 5));
         return new StreamRequest(
                 kafka.required(settings, openrec.console),
                 RedisSettings.address(settings).orElseThrow(),

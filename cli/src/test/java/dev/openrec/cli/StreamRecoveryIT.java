@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.cli.output.Console;
+import dev.openrec.stream.state.KeyValues;
 import dev.openrec.stream.state.RocksState;
 import dev.openrec.testkit.Json;
 import dev.openrec.testkit.Messages;
@@ -12,15 +13,11 @@ import java.io.OutputStream;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -146,10 +143,9 @@ class StreamRecoveryIT extends OnStreamRig {
         rig.assertServesItsHistory();
 
         try (RocksState state = RocksState.open(rig.state(), SILENT).orElseThrow()) {
-            SortedMap<byte[], Optional<byte[]>> changes = new TreeMap<>(Arrays::compareUnsigned);
-            state.keys(new byte[0], new byte[] {-1}, Integer.MAX_VALUE)
-                    .forEach(key -> changes.put(key, Optional.of("{\"format\":99}".getBytes(UTF_8))));
-            state.commit(changes);
+            state.commit(state.entries(new byte[0], new byte[] {-1}, Integer.MAX_VALUE).stream()
+                    .map(entry -> new KeyValues.Entry(entry.key(), "{\"format\":99}".getBytes(UTF_8)))
+                    .toList());
         }
         rig.sendRandom(2);
         assertThat(rig.catchUp().succeeded().err()).contains("format of another version");

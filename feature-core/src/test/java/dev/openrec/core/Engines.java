@@ -92,7 +92,7 @@ final class Engines {
         return snapshots.map(s -> new String(s.json(), UTF_8)).sorted().toList();
     }
 
-    private static final class SetCounter implements DistinctCounter {
+    static final class SetCounter implements DistinctCounter {
         private final Set<String> values = new HashSet<>();
 
         @Override

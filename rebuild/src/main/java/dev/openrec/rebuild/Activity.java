@@ -6,8 +6,10 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.fold.ActivityFold;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.Snapshot;
+import dev.openrec.core.snapshot.Tiling;
 import dev.openrec.stores.files.SpillingDistinctCounter;
 import java.io.File;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -25,6 +27,9 @@ public final class Activity {
     private final Entity entity;
     private final List<Event> held = new ArrayList<>();
     private final Cursor<Event> rest;
+
+    /** The moment of a snapshot, and how its buckets are laid out. */
+    public record View(AsOf asOf, Tiling tiling) implements Serializable {}
 
     Activity(Entity entity, Cursor<Event> events) {
         this.entity = entity;
@@ -53,20 +58,20 @@ public final class Activity {
                 .orElse(0);
     }
 
-    public Snapshot snapshot(Catalog catalog, AsOf asOf) {
-        return snapshots(catalog, List.of(asOf)).get(0).get();
+    public Snapshot snapshot(Catalog catalog, View view) {
+        return snapshots(catalog, List.of(view)).get(0).get();
     }
 
-    /** A snapshot for each moment. Where the events are in memory, each is computed only when it is asked for. */
-    public List<Supplier<Snapshot>> snapshots(Catalog catalog, List<AsOf> moments) {
+    /** A snapshot for each view. Where the events are in memory, each is computed only when it is asked for. */
+    public List<Supplier<Snapshot>> snapshots(Catalog catalog, List<View> views) {
         if (held.size() < EVENTS_HELD) {
-            return moments.stream()
+            return views.stream()
                     .<Supplier<Snapshot>>map(
-                            asOf -> () -> foldOfHeld(catalog, asOf).finish())
+                            view -> () -> foldOfHeld(catalog, view).finish())
                     .toList();
         }
         List<ActivityFold> folds =
-                moments.stream().map(asOf -> foldOfHeld(catalog, asOf)).toList();
+                views.stream().map(view -> foldOfHeld(catalog, view)).toList();
         rest.forEachRemaining(event -> folds.forEach(fold -> fold.add(event)));
         return folds.stream()
                 .map(ActivityFold::finish)
@@ -74,9 +79,13 @@ public final class Activity {
                 .toList();
     }
 
-    private ActivityFold foldOfHeld(Catalog catalog, AsOf asOf) {
+    private ActivityFold foldOfHeld(Catalog catalog, View view) {
         ActivityFold fold = new ActivityFold(
-                catalog, entity, asOf, () -> new SpillingDistinctCounter(new File(SparkFiles.getRootDirectory())));
+                catalog,
+                entity,
+                view.asOf(),
+                view.tiling(),
+                () -> new SpillingDistinctCounter(new File(SparkFiles.getRootDirectory())));
         held.forEach(fold::add);
         return fold;
     }

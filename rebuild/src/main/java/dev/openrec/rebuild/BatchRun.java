@@ -41,6 +41,11 @@ public final class BatchRun {
 
     /** {@code job} names the run, and shows where its tasks' code is. */
     public static <T> T run(Class<?> job, Source source, Clock clock, Progress progress, Work<T> work) {
+        return run(job, Resolution.Purpose.CHECK, source, clock, progress, work);
+    }
+
+    static <T> T run(
+            Class<?> job, Resolution.Purpose purpose, Source source, Clock clock, Progress progress, Work<T> work) {
         Consumer<String> whenBusy = Workspace.batchQueue(source.data(), source.waitForTurn(), progress);
         try (Workspace workspace = Workspace.open(source.data(), Workspace.Job.BATCH, whenBusy, progress)) {
             Catalog catalog = new Catalogs(source.data()).inUse();
@@ -50,8 +55,8 @@ public final class BatchRun {
             Reading reading = Reading.of(source);
             try (Cluster cluster = Cluster.start(
                     job, source.master(), workspace.scratch(), reading.history().bytes(), progress)) {
-                Resolution resolution =
-                        Resolution.run(cluster, reading, workspace.staging().resolve("mutations"), progress);
+                Resolution resolution = Resolution.run(
+                        cluster, reading, purpose, workspace.staging().resolve("mutations"), progress);
                 return work.with(new BatchRun(workspace, catalog, now, Fence.at(now, mark), cluster, resolution));
             }
         } catch (IOException e) {

@@ -17,6 +17,8 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.Utils;
 
 /** A Spark session set up for one job, whose failures come out as one readable line. */
@@ -30,9 +32,7 @@ final class Cluster implements AutoCloseable {
     private Cluster(SparkSession spark, long historyBytes, Progress progress) {
         this.spark = spark;
         spark.sparkContext().addSparkListener(new StepListener(progress));
-        this.partitions = (int) Math.max(
-                spark.sparkContext().defaultParallelism(),
-                Math.min(10_000, historyBytes / HISTORY_BYTES_PER_PARTITION));
+        this.partitions = partitionsFor(spark, historyBytes);
         spark.conf().set("spark.sql.shuffle.partitions", partitions);
     }
 
@@ -51,6 +51,8 @@ final class Cluster implements AutoCloseable {
                 .setIfMissing("spark.sql.artifact.isolation.enabled", "false")
                 // Sorts spill sooner, which leaves room for a hot entity's snapshot.
                 .setIfMissing("spark.memory.fraction", "0.4")
+                // Its Java binding is native both ways, unlike that of LZ4.
+                .setIfMissing("spark.io.compression.codec", "snappy")
                 // A row can hold a message of 1 MiB.
                 .setIfMissing("spark.sql.parquet.columnarReaderBatchSize", "128");
         Location.HADOOP_SETTINGS.forEach((key, value) -> conf.set("spark.hadoop." + key, value));
@@ -78,10 +80,33 @@ final class Cluster implements AutoCloseable {
         return partitions;
     }
 
+    int partitionsFor(long historyBytes) {
+        return partitionsFor(spark, historyBytes);
+    }
+
+    private static int partitionsFor(SparkSession spark, long historyBytes) {
+        return (int) Math.max(
+                spark.sparkContext().defaultParallelism(),
+                Math.min(10_000, historyBytes / HISTORY_BYTES_PER_PARTITION));
+    }
+
     /** Brings rows with the same key together, sorted by the key and then by {@code order}. Sorts spill to disk. */
     Dataset<Row> grouped(Dataset<Row> rows, Column key, Column... order) {
+        return grouped(rows, partitions, key, order);
+    }
+
+    static Dataset<Row> grouped(Dataset<Row> rows, int partitions, Column key, Column... order) {
         Column[] sort = Stream.concat(Stream.of(key), Stream.of(order)).toArray(Column[]::new);
         return rows.repartition(partitions, key).sortWithinPartitions(sort);
+    }
+
+    /** Rows as Spark holds them, which saves converting every field. Each is good only until the next is asked for. */
+    static JavaRDD<InternalRow> rowsOf(Dataset<Row> rows) {
+        return rows.queryExecution().toRdd().toJavaRDD();
+    }
+
+    Dataset<Row> frameOf(JavaRDD<InternalRow> rows, StructType schema) {
+        return ((org.apache.spark.sql.classic.SparkSession) spark).internalCreateDataFrame(rows.rdd(), schema, false);
     }
 
     /** Runs a task on each partition. One that Spark runs twice still gives one result. */

@@ -1,117 +1,129 @@
 package dev.openrec.rebuild;
 
 import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.concat;
-import static org.apache.spark.sql.functions.substring;
-import static org.apache.spark.sql.functions.xxhash64;
 
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.codec.MutationCodec;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.serving.Keys;
 import dev.openrec.core.serving.SetMember;
-import java.util.ArrayList;
+import java.io.IOException;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.function.FlatMapFunction;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Entities' activities and users' event sets, from the ledger. */
-final class EventRows {
-    /** The event is null where a tombstone or loser only names the entity. */
-    private static final StructType BY_ENTITY = new StructType()
-            .add("kind", DataTypes.StringType)
-            .add("id", DataTypes.StringType)
-            .add(LedgerRow.EVENT, EventColumns.SCHEMA);
+/** Entities' activities and users' event sets. Both come from one shuffle of the ledger, which Spark keeps. */
+record EventRows(JavaRDD<Groups.Group> groups, Selection selection) {
+    /** A group's key is its kind's place here, and then its id. That is the order of a generation's files. */
+    private static final List<EntityKind> KINDS = Stream.of(EntityKind.values())
+            .sorted(Comparator.comparing(EntityKind::toString))
+            .toList();
 
-    private static final StructType SET_MEMBERS = new StructType()
-            .add("userId", DataTypes.StringType)
-            .add("key", DataTypes.StringType)
-            .add("member", DataTypes.StringType)
-            .add("score", DataTypes.LongType);
+    private static final char USER = (char) ('0' + KINDS.indexOf(EntityKind.USER));
 
-    private EventRows() {}
+    /** Begins the key of a group for one set that several users could have. It is not among any user's own. */
+    private static final char SHARED_SET = 's';
 
-    static JavaRDD<Activity> activities(Ledger ledger, Selection selection) {
-        Dataset<Row> byEntity = events(ledger)
-                .flatMap((FlatMapFunction<Row, Row>) row -> forEachEntity(row, selection), Encoders.row(BY_ENTITY));
-        return ledger.cluster()
-                .grouped(
-                        byEntity,
-                        concat(substring(col("kind"), 1, 1), col("id")),
-                        col(LedgerRow.EVENT).getField(EventColumns.TIME).desc())
-                .javaRDD()
-                .mapPartitions(sorted -> Cursor.runs(sorted, EventRows::entityOf, EventRows::activity));
+    /** {@code live} is false for a tombstone or loser, which only names things. */
+    private record Mention(boolean live, Event event) {
+        static Mention read(byte[] record) {
+            ByteReader in = new ByteReader(record);
+            return new Mention(in.flag(), MutationCodec.readEvent(in));
+        }
+
+        byte[] toRecord() {
+            return MutationCodec.write(new ByteWriter(96).flag(live), event).toBytes();
+        }
+
+        /** The live ones come first, from the newest down. */
+        long order() {
+            return live ? EpochTime.SECONDS_LIMIT - event.time() : Groups.LAST;
+        }
+
+        List<SetMember> members() {
+            return live ? SetMember.supportedBy(event) : SetMember.namedBy(event);
+        }
     }
 
-    static JavaRDD<Iterator<SetMember>> sets(Ledger ledger, Selection selection) {
-        Dataset<Row> mentions = events(ledger)
-                .flatMap((FlatMapFunction<Row, Row>) row -> membersOf(row, selection), Encoders.row(SET_MEMBERS));
-        return ledger.cluster()
-                .grouped(mentions, xxhash64(col("key")), col("key"), col("member"))
-                .javaRDD()
-                .mapPartitions(sorted -> Cursor.runs(
-                        Cursor.mapping(
-                                sorted,
-                                row -> new SetMember(
-                                        row.getString(0), row.getString(1), row.getString(2), (Long) row.get(3))),
-                        SetMember::key,
-                        set -> Cursor.runs(set, SetMember::member, EventRows::merged)));
+    static EventRows of(Ledger ledger, Selection selection) {
+        JavaRDD<Mention> mentions = Cluster.rowsOf(
+                        ledger.of(EntityType.EVENT).select(LedgerRow.isLive(), col(LedgerRow.EVENT)))
+                .map(row -> new Mention(row.getBoolean(0), EventColumns.from(row, 1)));
+        return new EventRows(
+                Groups.of(ledger.cluster(), mentions, (mention, records) -> emit(mention, selection, records)),
+                selection);
     }
 
-    private static Dataset<Row> events(Ledger ledger) {
-        return ledger.of(EntityType.EVENT).select(LedgerRow.isLive(), col(LedgerRow.EVENT));
+    JavaRDD<Activity> activities() {
+        Selection taken = selection;
+        return groups.filter(group -> group.key().charAt(0) != SHARED_SET && takes(taken, entityOf(group)))
+                .map(EventRows::activity);
     }
 
-    private static Iterator<Row> forEachEntity(Row liveAndEvent, Selection selection) {
-        Row event = liveAndEvent.getStruct(1);
-        List<Row> rows = new ArrayList<>(3);
-        for (Entity entity : Entity.namedBy(EventColumns.fromRow(event))) {
-            if (selection.takes(Keys.snapshot(entity), entity)) {
-                rows.add(RowFactory.create(
-                        entity.kind().toString(), entity.id(), liveAndEvent.getBoolean(0) ? event : null));
+    JavaRDD<Iterator<SetMember>> sets() {
+        Selection taken = selection;
+        return groups.filter(group ->
+                        group.key().charAt(0) == SHARED_SET || group.key().charAt(0) == USER)
+                .flatMap(group -> sets(group, taken));
+    }
+
+    private static void emit(Mention mention, Selection selection, Groups.Sink records) {
+        byte[] record = mention.toRecord();
+        List<SetMember> members = selection.equals(Selection.ALL) && !SetMember.mayBeInSharedSet(mention.event())
+                ? List.of()
+                : mention.members();
+        boolean forSet = !members.isEmpty() && takes(selection, members.get(0));
+        if (forSet && Keys.SetOfUser.isShared(members.get(0).key())) {
+            records.add(SHARED_SET + members.get(0).key(), 0, record);
+        }
+        for (Entity entity : Entity.namedBy(mention.event())) {
+            if ((forSet && entity.kind() == EntityKind.USER) || takes(selection, entity)) {
+                records.add(KINDS.indexOf(entity.kind()) + entity.id(), mention.order(), record);
             }
         }
-        return rows.iterator();
     }
 
-    private static Entity entityOf(Row row) {
-        return new Entity(EntityKind.labelled(row.getString(0)), row.getString(1));
-    }
-
-    /** Rows without an event sort last. */
-    private static Activity activity(Cursor<Row> rows) {
-        return new Activity(entityOf(rows.peek()), new Cursor<>() {
+    private static Activity activity(Groups.Group group) {
+        Cursor<Mention> mentions = Cursor.mapping(group.records(), Mention::read);
+        return new Activity(entityOf(group), new Cursor<>() {
             @Override
             protected @Nullable Event advance() {
-                Row row = rows.nextIf(next -> !next.isNullAt(2));
-                return row == null ? null : EventColumns.fromRow(row.getStruct(2));
+                Mention live = mentions.nextIf(Mention::live);
+                return live == null ? null : live.event();
             }
         });
     }
 
-    private static Iterator<Row> membersOf(Row liveAndEvent, Selection selection) {
-        Event event = EventColumns.fromRow(liveAndEvent.getStruct(1));
-        return (liveAndEvent.getBoolean(0) ? SetMember.supportedBy(event) : SetMember.namedBy(event))
-                .stream()
-                        .filter(m -> selection.takes(m.key(), new Entity(EntityKind.USER, m.userId())))
-                        .map(m -> RowFactory.create(m.userId(), m.key(), m.member(), m.score()))
-                        .iterator();
+    private static Iterator<Iterator<SetMember>> sets(Groups.Group group, Selection selection) throws IOException {
+        boolean shared = group.key().charAt(0) == SHARED_SET;
+        SetGatherer sets = new SetGatherer();
+        while (group.records().hasNext()) {
+            for (SetMember member : Mention.read(group.records().next()).members()) {
+                if (Keys.SetOfUser.isShared(member.key()) == shared && takes(selection, member)) {
+                    sets.add(member);
+                }
+            }
+        }
+        return sets.finish();
     }
 
-    private static SetMember merged(Cursor<SetMember> mentions) {
-        SetMember merged = mentions.next();
-        while (mentions.hasNext()) {
-            merged = merged.merge(mentions.next());
-        }
-        return merged;
+    private static Entity entityOf(Groups.Group group) {
+        return new Entity(KINDS.get(group.key().charAt(0) - '0'), group.key().substring(1));
+    }
+
+    private static boolean takes(Selection selection, Entity entity) {
+        return selection.equals(Selection.ALL) || selection.takes(Keys.snapshot(entity), entity);
+    }
+
+    private static boolean takes(Selection selection, SetMember member) {
+        return selection.takes(member.key(), new Entity(EntityKind.USER, member.userId()));
     }
 }

@@ -1,6 +1,5 @@
 package dev.openrec.rebuild;
 
-import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
@@ -54,16 +53,17 @@ final class Folding {
         }
     }
 
-    static Result run(Ledger ledger, Catalog catalog, AsOf asOf, Generation generation) {
+    static Result run(Cluster cluster, Recomputed all, Catalog catalog, Activity.View view, Generation generation) {
         // Tasks write their files themselves: Spark's writer would copy a hot entity's snapshot several times.
         Task<Activity, Written> write = activities -> {
             TaskContext task = TaskContext.get();
             Written written = new Written(generation.newSnapshotFile(task.partitionId(), task.taskAttemptId()));
-            written.file.write(Cursor.mapping(activities, activity -> written.count(activity.snapshot(catalog, asOf))));
+            written.file.write(Cursor.mapping(activities, activity -> written.count(activity.snapshot(catalog, view))));
             return written;
         };
-        return total(ledger.cluster()
-                .step("Computing features", () -> Cluster.collect(EventRows.activities(ledger, Selection.ALL), write)));
+        return total(cluster.step(
+                "Computing features",
+                () -> Cluster.collect(all.eventsOf(Selection.ALL).activities(), write)));
     }
 
     private static Result total(List<Written> tasks) {

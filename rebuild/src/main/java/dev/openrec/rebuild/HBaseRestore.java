@@ -14,8 +14,7 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
-import org.apache.spark.api.java.function.ForeachPartitionFunction;
-import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
 
 /** Writes a generation's winners to HBase from the executors, and removes the rows that only losers name. */
 record HBaseRestore(HBaseAddress hbase) implements Serializable {
@@ -38,21 +37,20 @@ record HBaseRestore(HBaseAddress hbase) implements Serializable {
         Cluster cluster = ledger.cluster();
         return cluster.step("Writing HBase", () -> {
             TaskResults<RebuildReport.Rows> results = new TaskResults<>(cluster);
-            cluster.grouped(
+            Cluster.rowsOf(cluster.grouped(
                             ledger.all(),
                             xxhash64(col(LedgerRow.IDENTITY)),
                             col(LedgerRow.ENTITY_TYPE),
                             col(LedgerRow.IDENTITY),
-                            col(LedgerRow.WON))
-                    .foreachPartition(
-                            (ForeachPartitionFunction<Row>) sorted -> results.report(write(sorted, revision)));
+                            col(LedgerRow.WON)))
+                    .foreachPartition(sorted -> results.report(write(sorted, revision)));
             return new RebuildReport.Rows(
                     results.sum(RebuildReport.Rows::written), results.sum(RebuildReport.Rows::keyTooLong));
         });
     }
 
     /** Each identity's losers come just before its winner. */
-    private RebuildReport.Rows write(Iterator<Row> sorted, long revision) {
+    private RebuildReport.Rows write(Iterator<InternalRow> sorted, long revision) {
         long rows = 0;
         long leftOut = 0;
         long bytes = 0;
@@ -60,7 +58,7 @@ record HBaseRestore(HBaseAddress hbase) implements Serializable {
         Set<String> keysNamed = new HashSet<>();
         try (RowStore tables = new HBaseRowStore(hbase, PATIENCE)) {
             while (sorted.hasNext()) {
-                LedgerRow row = LedgerRow.fromRow(sorted.next());
+                LedgerRow row = LedgerRow.from(sorted.next());
                 EntityRow entity = EntityRow.of(row.parsed());
                 if (!row.won()) {
                     keysNamed.add(entity.key());

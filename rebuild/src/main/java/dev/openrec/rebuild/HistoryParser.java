@@ -12,12 +12,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.spark.TaskContext;
-import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
 /** One task's slices of history, as mutations. Junk is counted and passed over. */
-final class HistoryParser extends Cursor<Row> {
+final class HistoryParser extends Cursor<InternalRow> {
     record Result(long lines, Map<String, Long> junk, Map<String, String> firstJunk) implements Serializable {}
 
     private final Iterator<Slice> slices;
@@ -36,7 +36,7 @@ final class HistoryParser extends Cursor<Row> {
     }
 
     @Override
-    protected @Nullable Row advance() {
+    protected @Nullable InternalRow advance() {
         while (reader != null || slices.hasNext()) {
             if (reader == null) {
                 Slice slice = slices.next();

@@ -5,9 +5,15 @@ import static org.apache.spark.sql.functions.col;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.stores.files.Location;
+import dev.openrec.stores.generation.MutationFile;
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -17,12 +23,19 @@ import org.apache.spark.sql.types.DataTypes;
 record LedgerFiles(Cluster cluster, Location folder) {
     /** Counts a table's rows. */
     static final class Census implements Serializable {
-        private static final int TYPE = LedgerRow.SCHEMA.fieldIndex(LedgerRow.ENTITY_TYPE);
-        private static final int WON = LedgerRow.SCHEMA.fieldIndex(LedgerRow.WON);
-        private static final int DELETED = LedgerRow.SCHEMA.fieldIndex(LedgerRow.DELETED);
-        private static final int TIED = LedgerRow.SCHEMA.fieldIndex(LedgerRow.TIED);
-        private static final int EVENT = LedgerRow.SCHEMA.fieldIndex(LedgerRow.EVENT);
-        private static final int TIME = EventColumns.SCHEMA.fieldIndex(EventColumns.TIME);
+        private static final Column[] COLUMNS = Stream.of(
+                        LedgerRow.ENTITY_TYPE,
+                        LedgerRow.WON,
+                        LedgerRow.DELETED,
+                        LedgerRow.TIED,
+                        LedgerRow.BUSINESS_TIME)
+                .map(name -> col(name))
+                .toArray(Column[]::new);
+        private static final int TYPE = 0;
+        private static final int WON = 1;
+        private static final int DELETED = 2;
+        private static final int TIED = 3;
+        private static final int TIME = 4;
 
         private final Map<String, Long> live = new HashMap<>();
         long rows;
@@ -45,12 +58,11 @@ record LedgerFiles(Cluster cluster, Location folder) {
             if (row.getBoolean(WON) && row.getBoolean(DELETED)) {
                 deleted++;
             } else if (row.getBoolean(WON)) {
-                live.merge(row.getString(TYPE), 1L, Long::sum);
+                String type = row.getString(TYPE);
+                live.merge(type, 1L, Long::sum);
                 tied += row.getBoolean(TIED) ? 1 : 0;
-                if (!row.isNullAt(EVENT)) {
-                    newestEvent = Math.max(
-                            newestEvent,
-                            row.getStruct(EVENT, EventColumns.SCHEMA.size()).getLong(TIME));
+                if (type.equals(EntityType.EVENT.toString())) {
+                    newestEvent = Math.max(newestEvent, row.getLong(TIME));
                 }
             }
         }
@@ -74,16 +86,34 @@ record LedgerFiles(Cluster cluster, Location folder) {
                 .option("parquet.block.size", 16 << 20)
                 .option("parquet.page.size.row.check.min", 10)
                 .option("parquet.page.size.row.check.max", 100)
-                .option("parquet.enable.dictionary#" + LedgerRow.MESSAGE, false)
+                // These seldom repeat, and looking them up in a dictionary is what costs most in writing them.
+                .options(Stream.of(
+                                LedgerRow.MESSAGE,
+                                LedgerRow.IDENTITY,
+                                LedgerRow.OCCURRED_AT,
+                                LedgerRow.BUSINESS_TIME,
+                                LedgerRow.DIGEST,
+                                LedgerRow.EVENT + ".time")
+                        .collect(Collectors.toMap(column -> "parquet.enable.dictionary#" + column, column -> "false")))
                 .parquet(folder.text());
     }
 
     /** Reads every page against its checksum, and fails unless there are as many rows as were written. */
-    Census readBack(long rowsWritten) {
-        // Internal rows are decoded from the file, but not converted to Java objects as well.
-        Census census = read().queryExecution()
-                .toRdd()
-                .toJavaRDD()
+    void readBack(long rowsWritten) throws IOException {
+        List<MutationFile> files =
+                largestFirst().stream().map(MutationFile::new).toList();
+        if (files.isEmpty()
+                || cluster.context()
+                                .parallelize(files, files.size())
+                                .map(MutationFile::check)
+                                .reduce(Long::sum)
+                        != rowsWritten) {
+            throw new OpenrecException(folder + " does not read back as it was written. Check the disk.");
+        }
+    }
+
+    Census census() {
+        return Cluster.rowsOf(read().select(Census.COLUMNS))
                 .aggregate(
                         new Census(),
                         (some, row) -> {
@@ -91,18 +121,22 @@ record LedgerFiles(Cluster cluster, Location folder) {
                             return some;
                         },
                         Census::addAll);
-        if (census.rows != rowsWritten) {
-            throw new OpenrecException(folder + " does not read back as it was written. Check the disk.");
-        }
-        return census;
+    }
+
+    List<Location> largestFirst() throws IOException {
+        return folder.filesLargestFirst(".parquet");
     }
 
     Dataset<Row> read() {
+        return read(cluster, List.of(folder));
+    }
+
+    static Dataset<Row> read(Cluster cluster, List<Location> places) {
         // Without this option, brackets and stars in a folder's name are read as a pattern.
         return cluster.spark()
                 .read()
                 .schema(LedgerRow.SCHEMA)
                 .option("__globPaths__", false)
-                .parquet(folder.text());
+                .parquet(places.stream().map(Location::text).toArray(String[]::new));
     }
 }

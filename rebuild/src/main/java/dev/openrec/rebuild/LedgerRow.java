@@ -11,14 +11,14 @@ import dev.openrec.core.serving.EntityRow;
 import dev.openrec.core.serving.Names;
 import java.util.Arrays;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One row of a generation's table of mutations: a winner, or a loser that names something its winner does not.
+ * One row of a generation's table of mutations: a winner, or a loser that may name something its winner does not.
  *
  * @param tied whether only a hash set this winner above a different version
  * @param message the history line
@@ -27,6 +27,8 @@ record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] message) {
     static final String ENTITY_TYPE = "entityType";
     static final String IDENTITY = "identity";
     static final String WON = "won";
+    static final String OCCURRED_AT = "occurredAt";
+    static final String BUSINESS_TIME = "businessTime";
     static final String DELETED = "deleted";
     static final String DIGEST = "digest";
     static final String EVENT = "event";
@@ -39,9 +41,9 @@ record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] message) {
             .add(ENTITY_TYPE, DataTypes.StringType)
             .add(IDENTITY, DataTypes.StringType)
             .add(WON, DataTypes.BooleanType)
-            .add("occurredAt", DataTypes.LongType)
+            .add(OCCURRED_AT, DataTypes.LongType)
             .add(DELETED, DataTypes.BooleanType)
-            .add("businessTime", DataTypes.LongType)
+            .add(BUSINESS_TIME, DataTypes.LongType)
             .add(DIGEST, DataTypes.LongType)
             .add(EVENT, EventColumns.SCHEMA)
             .add(SCENE, DataTypes.StringType)
@@ -49,40 +51,54 @@ record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] message) {
             .add(MESSAGE, DataTypes.BinaryType)
             .add(TIED, DataTypes.BooleanType);
 
+    static final int IDENTITY_AT = SCHEMA.fieldIndex(IDENTITY);
+    static final int WON_AT = SCHEMA.fieldIndex(WON);
+    static final int TIED_AT = SCHEMA.fieldIndex(TIED);
+
     static Column isLive() {
         return col(WON).and(not(col(DELETED)));
     }
 
-    static LedgerRow fromRow(Row row) {
+    /** It shares nothing with the row, which Spark may use again. */
+    static LedgerRow from(InternalRow row) {
         EntityType type = EntityType.labelled(row.getString(0)).orElseThrow();
-        Version version = new Version(row.getLong(3), row.getBoolean(4), row.getLong(5), row.getLong(6));
         Mutation mutation = type == EntityType.EVENT
-                ? new Mutation.OfEvent(row.getString(1), version, EventColumns.fromRow(row.getStruct(7)))
-                : new Mutation.OfProfile(type, row.getString(1), version, row.getString(8), row.getDouble(9));
-        return new LedgerRow(mutation, row.getBoolean(2), row.getBoolean(11), (byte[]) row.get(10));
+                ? new Mutation.OfEvent(row.getString(1), versionOf(row), EventColumns.from(row, 7))
+                : new Mutation.OfProfile(
+                        type, row.getString(1), versionOf(row), EventColumns.textAt(row, 8), row.getDouble(9));
+        return new LedgerRow(mutation, row.getBoolean(WON_AT), row.getBoolean(TIED_AT), row.getBinary(10));
+    }
+
+    static Version versionOf(InternalRow row) {
+        return new Version(row.getLong(3), row.getBoolean(4), row.getLong(5), row.getLong(6));
+    }
+
+    static boolean haveOneIdentity(InternalRow first, InternalRow second) {
+        return first.getUTF8String(1).equals(second.getUTF8String(1))
+                && first.getUTF8String(0).equals(second.getUTF8String(0));
     }
 
     /** With any further columns at the end. */
-    Row toRow(Object... more) {
+    InternalRow toRow(Object... more) {
         Version version = mutation.version();
         @Nullable
         Object[] own = {
-            mutation.type().toString(),
-            mutation.identity(),
+            EventColumns.text(mutation.type()),
+            EventColumns.text(mutation.identity()),
             won,
             version.occurredAt(),
             version.deleted(),
             version.businessTime(),
             version.digest(),
             mutation instanceof Mutation.OfEvent of ? EventColumns.toRow(of.event()) : null,
-            mutation instanceof Mutation.OfProfile of ? of.scene() : null,
+            mutation instanceof Mutation.OfProfile of ? EventColumns.text(of.scene()) : null,
             mutation instanceof Mutation.OfProfile of ? (Object) of.pubTime() : null,
             message,
             tied
         };
         @Nullable Object[] all = Arrays.copyOf(own, own.length + more.length);
         System.arraycopy(more, 0, all, own.length, more.length);
-        return RowFactory.create(all);
+        return new GenericInternalRow(all);
     }
 
     Message parsed() {
@@ -93,13 +109,5 @@ record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] message) {
     boolean namesTheSameAs(LedgerRow other) {
         return Names.areSame(mutation, other.mutation)
                 && (EntityRow.hasOneKey(mutation) || EntityRow.keyOf(parsed()).equals(EntityRow.keyOf(other.parsed())));
-    }
-
-    LedgerRow as(boolean winner, boolean tiedWithAnother) {
-        return new LedgerRow(mutation, winner, tiedWithAnother, message);
-    }
-
-    boolean hasIdentityOf(LedgerRow other) {
-        return mutation.type() == other.mutation.type() && mutation.identity().equals(other.mutation.identity());
     }
 }

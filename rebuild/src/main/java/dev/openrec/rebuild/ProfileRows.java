@@ -11,9 +11,10 @@ import java.util.Iterator;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /** Users, items and {@code new:} sets, from the ledger. */
 final class ProfileRows {
@@ -21,6 +22,8 @@ final class ProfileRows {
     private static final String STILL_THERE = "stillThere";
     private static final StructType BY_SCENE =
             LedgerRow.SCHEMA.add(IN_SCENE, DataTypes.StringType).add(STILL_THERE, DataTypes.BooleanType);
+
+    private record Mention(String scene, LedgerRow item) {}
 
     private record Resolved(LedgerRow winner, Set<String> scenesLeft) {}
 
@@ -34,32 +37,28 @@ final class ProfileRows {
     }
 
     static JavaRDD<Scene> scenes(Ledger ledger, Selection selection) {
-        JavaRDD<Row> mentions = resolved(ledger, EntityType.ITEM).flatMap(item -> mentionsOf(item, selection));
-        return ledger.cluster()
-                .grouped(
-                        ledger.cluster().spark().createDataFrame(mentions, BY_SCENE),
+        JavaRDD<InternalRow> mentions = resolved(ledger, EntityType.ITEM).flatMap(item -> mentionsOf(item, selection));
+        Cluster cluster = ledger.cluster();
+        return Cluster.rowsOf(cluster.grouped(
+                        cluster.frameOf(mentions, BY_SCENE),
                         col(IN_SCENE),
                         col(STILL_THERE).desc(),
                         col(LedgerRow.PUB_TIME).desc(),
-                        col(LedgerRow.IDENTITY).desc())
-                .javaRDD()
+                        col(LedgerRow.IDENTITY).desc()))
+                .map(row -> new Mention(row.getString(LedgerRow.SCHEMA.size()), LedgerRow.from(row)))
                 .mapPartitions(sorted -> Cursor.runs(
                         sorted,
-                        ProfileRows::sceneOf,
+                        Mention::scene,
                         rows -> new Scene(
-                                sceneOf(rows.peek()),
-                                Cursor.mapping(rows, row -> new Scene.Item(LedgerRow.fromRow(row))))));
+                                rows.peek().scene(), Cursor.mapping(rows, row -> new Scene.Item(row.item())))));
     }
 
     /** Each identity's losers come just before its winner. */
     private static JavaRDD<Resolved> resolved(Ledger ledger, EntityType type) {
-        return ledger.cluster()
-                .grouped(ledger.of(type), col(LedgerRow.IDENTITY), col(LedgerRow.WON))
-                .javaRDD()
-                .mapPartitions(sorted -> Cursor.runs(
-                        Cursor.mapping(sorted, LedgerRow::fromRow),
-                        row -> row.mutation().identity(),
-                        ProfileRows::resolve));
+        return Cluster.rowsOf(ledger.cluster().grouped(ledger.of(type), col(LedgerRow.IDENTITY), col(LedgerRow.WON)))
+                .map(LedgerRow::from)
+                .mapPartitions(
+                        sorted -> Cursor.runs(sorted, row -> row.mutation().identity(), ProfileRows::resolve));
     }
 
     private static Resolved resolve(Cursor<LedgerRow> rows) {
@@ -75,15 +74,11 @@ final class ProfileRows {
         }
     }
 
-    private static Iterator<Row> mentionsOf(Resolved item, Selection selection) {
+    private static Iterator<InternalRow> mentionsOf(Resolved item, Selection selection) {
         String present = NewItems.sceneOf((Mutation.OfProfile) item.winner().mutation());
         return Stream.concat(Stream.ofNullable(present), item.scenesLeft().stream())
                 .filter(scene -> selection.takes(Keys.newItems(scene), null))
-                .map(scene -> item.winner().toRow(scene, scene.equals(present)))
+                .map(scene -> item.winner().toRow(UTF8String.fromString(scene), scene.equals(present)))
                 .iterator();
-    }
-
-    private static String sceneOf(Row mention) {
-        return mention.getString(LedgerRow.SCHEMA.size());
     }
 }

@@ -59,7 +59,8 @@ public final class Rebuild {
     public RebuildReport run() {
         History.list(request.source().history());
         checkStores();
-        return BatchRun.run(Rebuild.class, request.source(), clock, progress, this::build);
+        return BatchRun.run(
+                Rebuild.class, Resolution.Purpose.NEW_GENERATION, request.source(), clock, progress, this::build);
     }
 
     private void checkStores() {
@@ -80,14 +81,16 @@ public final class Rebuild {
         LedgerFiles.Census census = run.resolution().settleIn(staged);
         Ledger ledger = new Ledger(run.cluster(), new LedgerFiles(run.cluster(), staged.mutations()).read());
         AsOf asOf = asOf(census, run.now());
-        Folding.Result folded = Folding.run(ledger, catalog, asOf, staged);
+        Recomputed all = new Recomputed(ledger, history.types(), false);
+        Folding.Result folded =
+                Folding.run(run.cluster(), all, catalog, new Activity.View(asOf, request.tiling()), staged);
         RedisPass pass = redis;
         Map<KeyKind, RebuildReport.Writes> writes = pass == null
                 ? null
                 : run.over(
                         pass,
                         fence -> new RedisRestore(pass.redis(), fence, request.newItems())
-                                .run(run.cluster(), new Recomputed(ledger, history.types(), false), folded.files()));
+                                .run(run.cluster(), all, folded.files()));
         RebuildReport.Rows rows = request.hbase() == null
                 ? null
                 : new HBaseRestore(request.hbase()).run(ledger, run.fence().revision());

@@ -2,6 +2,7 @@ package dev.openrec.rebuild;
 
 import dev.openrec.core.UsageException;
 import dev.openrec.core.serving.NewItems;
+import dev.openrec.core.snapshot.Tiling;
 import dev.openrec.stores.hbase.HBaseAddress;
 import dev.openrec.stores.redis.RedisAddress;
 import dev.openrec.stores.redis.Takeover;
@@ -21,6 +22,7 @@ public record RebuildRequest(
         @Nullable HBaseAddress hbase,
         Takeover takeover,
         NewItems newItems,
+        Tiling tiling,
         int keepGenerations) {
 
     public RebuildRequest {

@@ -4,8 +4,10 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.SetMember;
 import dev.openrec.stores.redis.RedisAddress;
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.spark.api.java.JavaRDD;
@@ -18,6 +20,7 @@ public final class Recomputed {
     private final Ledger ledger;
     private final Set<EntityType> inHistory;
     private final boolean inLanes;
+    private final Map<Selection, EventRows> events = new HashMap<>();
 
     Recomputed(Ledger ledger, Set<EntityType> inHistory, boolean inLanes) {
         this.ledger = ledger;
@@ -46,18 +49,22 @@ public final class Recomputed {
     /** Each set comes as its members, at least one, those to be removed included. */
     public <R extends Serializable> List<R> eachEventSet(
             String step, Selection selection, Task<Iterator<SetMember>, R> task) {
-        return run(step, EntityType.EVENT, () -> EventRows.sets(ledger, selection), task);
+        return run(step, EntityType.EVENT, () -> eventsOf(selection).sets(), task);
     }
 
     /** Every entity that an event names, in order of kind and id within a task. */
     public <R extends Serializable> List<R> eachEntity(String step, Selection selection, Task<Activity, R> task) {
-        return run(step, EntityType.EVENT, () -> EventRows.activities(ledger, selection), task);
+        return run(step, EntityType.EVENT, () -> eventsOf(selection).activities(), task);
     }
 
     /** Those of Redis's keys that openrec could have written, but that no mutation names. */
     public <R extends Serializable> List<R> eachKeyNotNamed(
             String step, RedisAddress redis, Selection selection, Task<String, R> task) {
         return ledger.cluster().step(step, () -> collect(UnnamedKeys.in(redis, ledger, selection), task));
+    }
+
+    EventRows eventsOf(Selection selection) {
+        return events.computeIfAbsent(selection, absent -> EventRows.of(ledger, selection));
     }
 
     private <T, R extends Serializable> List<R> run(

@@ -2,6 +2,7 @@ package dev.openrec.rebuild;
 
 import static java.util.Objects.requireNonNull;
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.xxhash64;
@@ -15,23 +16,23 @@ import dev.openrec.stores.generation.Generation;
 import dev.openrec.stores.generation.Head;
 import dev.openrec.stores.history.IdentitySieve;
 import dev.openrec.stores.history.Slice;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.function.MapPartitionsFunction;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The first pass: reads history and resolves each identity once. With a generation to start from, only the identities
- * that new lines name are resolved again; the rest of its rows are carried over, without a shuffle.
+ * that new lines name are resolved again; the rest of its rows are carried over, without a shuffle: in place for a check, and as an {@link Inheritance} for a new generation.
  */
 final class Resolution {
     private static final long SMALLEST_TASK_BYTES = 1 << 20;
@@ -42,6 +43,13 @@ final class Resolution {
     private final TaskResults<HistoryParser.Result> parsed;
     private final TaskResults<Resolver.Result> resolvers;
     private @Nullable Dataset<Row> carried;
+    private @Nullable Inheritance inheritance;
+
+    /** Whether the result is to be read as a {@link #ledger}, or {@linkplain #settleIn settled}. */
+    enum Purpose {
+        CHECK,
+        NEW_GENERATION
+    }
 
     private Resolution(Cluster cluster, Reading reading, Location folder) {
         this.cluster = cluster;
@@ -52,9 +60,9 @@ final class Resolution {
     }
 
     /** What has to be resolved is written to {@code folder}. */
-    static Resolution run(Cluster cluster, Reading reading, Location folder, Progress progress) {
+    static Resolution run(Cluster cluster, Reading reading, Purpose purpose, Location folder, Progress progress) {
         Resolution resolution = new Resolution(cluster, withSoundHead(cluster, reading, progress), folder);
-        return cluster.step("Resolving history", resolution::resolve);
+        return cluster.step("Resolving history", () -> resolution.resolve(purpose));
     }
 
     Reading reading() {
@@ -69,16 +77,22 @@ final class Resolution {
                 cluster, reading.slices().isEmpty() ? carried : resolved.read().union(carried));
     }
 
-    /** Makes the whole ledger one table in a generation's folder, and reads it back. {@link #ledger} is void then. */
+    /** Makes the whole ledger one table in a generation's folder, and reads it back. */
     LedgerFiles.Census settleIn(Generation generation) {
         return cluster.step("Writing the generation", () -> {
             long rows = resolvers.sum(task -> task.rowsWritten);
             if (carried != null) {
                 rows += carried.count();
-                resolved.append(carried);
+                resolved.append(carried.coalesce(cluster.context().defaultParallelism()));
+            }
+            if (inheritance != null) {
+                rows += inheritance.copyInto(
+                        resolved.folder(), resolvers.all().stream().flatMap(task -> task.flips.stream()));
             }
             resolved.folder().moveTo(generation.mutations());
-            return new LedgerFiles(cluster, generation.mutations()).readBack(rows);
+            LedgerFiles settled = new LedgerFiles(cluster, generation.mutations());
+            settled.readBack(rows);
+            return settled.census();
         });
     }
 
@@ -122,10 +136,11 @@ final class Resolution {
             return reading;
         }
         try {
-            cluster.step(
-                    "Checking the generation",
-                    () -> new LedgerFiles(cluster, head.generation().mutations())
-                            .readBack(requireNonNull(head.manifest().ledger()).rows()));
+            cluster.step("Checking the generation", () -> {
+                new LedgerFiles(cluster, head.generation().mutations())
+                        .readBack(requireNonNull(head.manifest().ledger()).rows());
+                return head;
+            });
             return reading;
         } catch (OpenrecException e) {
             if (cluster.isStopped()) {
@@ -137,23 +152,32 @@ final class Resolution {
         }
     }
 
-    private Resolution resolve() {
+    private Resolution resolve(Purpose purpose) throws IOException {
         Head head = reading.head();
-        Dataset<Row> before =
-                head == null ? null : new LedgerFiles(cluster, head.generation().mutations()).read();
+        if (head != null && purpose == Purpose.NEW_GENERATION) {
+            inheritance =
+                    Inheritance.of(cluster, head.generation(), !reading.slices().isEmpty());
+        } else if (head != null) {
+            carried = new LedgerFiles(cluster, head.generation().mutations()).read();
+        }
         if (reading.slices().isEmpty()) {
-            carried = before;
             return this;
         }
-        JavaRDD<Row> lines = parse(cluster, reading, parsed);
-        Dataset<Row> rows = cluster.spark().createDataFrame(lines, LedgerRow.SCHEMA);
-        if (before != null) {
+        JavaRDD<InternalRow> lines = parse(cluster, reading, parsed);
+        Dataset<Row> rows = cluster.frameOf(lines, LedgerRow.SCHEMA)
+                .withColumn(Resolver.FILE, lit(null).cast(DataTypes.StringType))
+                .withColumn(Resolver.ROW, lit(null).cast(DataTypes.LongType));
+        if (inheritance != null) {
             Column touched = isAmong(cluster, lines, reading.bytes());
-            rows = rows.union(before.where(touched));
-            carried = before.where(not(touched));
+            rows = rows.union(inheritance.rowsFor(touched));
+            carried = inheritance.rowsBeside(touched).orElse(null);
+        } else if (carried != null) {
+            Column touched = isAmong(cluster, lines, reading.bytes());
+            rows = rows.unionByName(carried.where(touched), true);
+            carried = carried.where(not(touched));
         }
-        resolved.append(winners(cluster, rows, resolvers));
-        if (before == null && resolvers.sum(task -> task.rowsWritten) == 0) {
+        resolved.append(winners(cluster, rows, cluster.partitionsFor(reading.bytes()), resolvers));
+        if (head == null && resolvers.sum(task -> task.rowsWritten) == 0) {
             throw new OpenrecException("The history at " + reading.history().folder() + " has no valid message."
                     + firstJunk().values().stream()
                             .findFirst()
@@ -163,19 +187,20 @@ final class Resolution {
         return this;
     }
 
-    private static JavaRDD<Row> parse(Cluster cluster, Reading reading, TaskResults<HistoryParser.Result> parsed) {
+    private static JavaRDD<InternalRow> parse(
+            Cluster cluster, Reading reading, TaskResults<HistoryParser.Result> parsed) {
         List<List<Slice>> tasks = Slice.inTasks(
                 reading.slices(), Math.max(SMALLEST_TASK_BYTES, reading.bytes() / (2L * cluster.partitions())));
         return cluster.context().parallelize(tasks, tasks.size()).flatMap(slices -> new HistoryParser(slices, parsed));
     }
 
     /** True for the identities of these lines, and for a few others, which are then resolved again to no effect. */
-    private static Column isAmong(Cluster cluster, JavaRDD<Row> lines, long bytes) {
-        int identity = LedgerRow.SCHEMA.fieldIndex(LedgerRow.IDENTITY);
+    private static Column isAmong(Cluster cluster, JavaRDD<InternalRow> lines, long bytes) {
+
         Broadcast<IdentitySieve> sieve = cluster.context()
                 .broadcast(lines.mapPartitions(rows -> {
                             IdentitySieve some = new IdentitySieve(bytes);
-                            rows.forEachRemaining(row -> some.add(row.getString(identity)));
+                            rows.forEachRemaining(row -> some.add(row.getString(LedgerRow.IDENTITY_AT)));
                             return List.of(some).iterator();
                         })
                         .treeReduce(IdentitySieve::addAll));
@@ -183,17 +208,20 @@ final class Resolution {
                 .apply(col(LedgerRow.IDENTITY));
     }
 
-    private static Dataset<Row> winners(Cluster cluster, Dataset<Row> rows, TaskResults<Resolver.Result> results) {
+    private static Dataset<Row> winners(
+            Cluster cluster, Dataset<Row> rows, int partitions, TaskResults<Resolver.Result> results) {
         // Identities share long prefixes, and Spark sorts fastest when the first eight bytes differ.
-        return cluster.grouped(
-                        rows,
-                        xxhash64(col(LedgerRow.IDENTITY)),
-                        col(LedgerRow.ENTITY_TYPE),
-                        col(LedgerRow.IDENTITY),
-                        col(LedgerRow.DIGEST),
-                        col(LedgerRow.TIED).desc())
-                .mapPartitions(
-                        (MapPartitionsFunction<Row, Row>) sorted -> new Resolver(sorted, results),
-                        Encoders.row(LedgerRow.SCHEMA));
+        Dataset<Row> sorted = Cluster.grouped(
+                rows,
+                partitions,
+                xxhash64(col(LedgerRow.IDENTITY)),
+                col(LedgerRow.ENTITY_TYPE),
+                col(LedgerRow.IDENTITY),
+                col(LedgerRow.DIGEST),
+                col(Resolver.ROW).desc(),
+                col(LedgerRow.TIED).desc());
+        return cluster.frameOf(
+                        Cluster.rowsOf(sorted).mapPartitions(some -> new Resolver(some, results)), Resolver.INPUT)
+                .drop(Resolver.FILE, Resolver.ROW);
     }
 }

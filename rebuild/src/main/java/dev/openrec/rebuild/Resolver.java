@@ -1,71 +1,114 @@
 package dev.openrec.rebuild;
 
-import dev.openrec.core.message.Version;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Iterator;
-import org.apache.spark.sql.Row;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** Picks each identity's winner from rows sorted so that an identity's, and among those its repeats, are together. */
-final class Resolver extends Cursor<Row> {
-    /** Counts the rows of one task. */
+final class Resolver extends Cursor<InternalRow> {
+    /**
+     * Where a row is, if it stays in a file of the generation before. Only its identity, version and flags are read then.
+     * Both columns are null for any other row.
+     */
+    static final String FILE = "file";
+
+    static final String ROW = "row";
+    static final StructType INPUT =
+            LedgerRow.SCHEMA.add(FILE, DataTypes.StringType).add(ROW, DataTypes.LongType);
+
+    private static final int FILE_AT = INPUT.fieldIndex(FILE);
+    private static final int ROW_AT = INPUT.fieldIndex(ROW);
+
+    /** What one task has done. */
     static final class Result implements Serializable {
         long repeats;
         long rowsWritten;
+        final List<Flip> flips = new ArrayList<>();
     }
 
-    private final Cursor<LedgerRow> rows;
+    /** A flag of a row that stays in its file has to change. */
+    record Flip(String file, String column, int row) implements Serializable {}
+
+    private final Cursor<InternalRow> rows;
     private final TaskResults<Result> results;
     private final Result result = new Result();
-    private @Nullable LedgerRow best;
+    private @Nullable InternalRow leader;
+    private boolean leaderIsTied;
 
-    Resolver(Iterator<Row> sorted, TaskResults<Result> results) {
-        this.rows = Cursor.mapping(sorted, LedgerRow::fromRow);
+    Resolver(Iterator<InternalRow> sorted, TaskResults<Result> results) {
+        this.rows = Cursor.mapping(sorted, InternalRow::copy);
         this.results = results;
     }
 
     @Override
-    protected @Nullable Row advance() {
-        if (best == null && !rows.hasNext()) {
-            results.report(result);
-            return null;
-        }
-        LedgerRow leader = best != null ? best : nextDistinct();
-        while (rows.hasNext() && rows.peek().hasIdentityOf(leader)) {
-            LedgerRow loser = nextDistinct();
-            if (loser.mutation().version().supersedes(leader.mutation().version())) {
-                LedgerRow overtaken = leader;
-                leader = loser;
-                loser = overtaken;
-            }
-            leader = leader.as(
-                    false,
-                    leader.tied()
-                            || loser.mutation()
-                                    .version()
-                                    .tiesWith(leader.mutation().version()));
-            if (!loser.namesTheSameAs(leader)) {
-                best = leader;
-                return written(loser.as(false, false));
+    protected @Nullable InternalRow advance() {
+        while (leader != null || rows.hasNext()) {
+            InternalRow decided = decideOne();
+            if (decided != null) {
+                result.rowsWritten++;
+                return decided;
             }
         }
-        best = null;
-        return written(leader.as(true, leader.tied()));
+        results.report(result);
+        return null;
     }
 
-    private LedgerRow nextDistinct() {
-        LedgerRow row = rows.next();
-        Version version = row.mutation().version();
-        while (rows.nextIf(next ->
-                        next.hasIdentityOf(row) && next.mutation().version().equals(version))
-                != null) {
+    /** Returns the row if it has to be written. */
+    private @Nullable InternalRow decideOne() {
+        InternalRow best = leader;
+        if (best == null) {
+            best = nextDistinct();
+            leaderIsTied = best.getBoolean(LedgerRow.TIED_AT);
+        }
+        if (!rows.hasNext() || !LedgerRow.haveOneIdentity(rows.peek(), best)) {
+            leader = null;
+            return flagged(best, true, leaderIsTied);
+        }
+        InternalRow loser = nextDistinct();
+        if (LedgerRow.versionOf(loser).supersedes(LedgerRow.versionOf(best))) {
+            InternalRow overtaken = best;
+            best = loser;
+            loser = overtaken;
+            leaderIsTied = best.getBoolean(LedgerRow.TIED_AT);
+        }
+        leader = best;
+        leaderIsTied |= LedgerRow.versionOf(loser).tiesWith(LedgerRow.versionOf(best));
+        boolean forgotten =
+                !stays(loser) && !stays(best) && LedgerRow.from(loser).namesTheSameAs(LedgerRow.from(best));
+        return forgotten ? null : flagged(loser, false, false);
+    }
+
+    private InternalRow nextDistinct() {
+        InternalRow row = rows.next();
+        while (rows.hasNext()
+                && LedgerRow.haveOneIdentity(rows.peek(), row)
+                && LedgerRow.versionOf(rows.peek()).equals(LedgerRow.versionOf(row))) {
+            rows.next();
             result.repeats++;
         }
         return row;
     }
 
-    private Row written(LedgerRow row) {
-        result.rowsWritten++;
-        return row.toRow();
+    private @Nullable InternalRow flagged(InternalRow row, boolean won, boolean tied) {
+        flag(row, LedgerRow.WON_AT, won);
+        flag(row, LedgerRow.TIED_AT, tied);
+        return stays(row) ? null : row;
+    }
+
+    private void flag(InternalRow row, int column, boolean value) {
+        if (stays(row) && row.getBoolean(column) != value) {
+            result.flips.add(new Flip(
+                    row.getString(FILE_AT).intern(), INPUT.apply(column).name(), Math.toIntExact(row.getLong(ROW_AT))));
+        }
+        row.setBoolean(column, value);
+    }
+
+    private static boolean stays(InternalRow row) {
+        return !row.isNullAt(FILE_AT);
     }
 }

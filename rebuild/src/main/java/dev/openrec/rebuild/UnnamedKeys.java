@@ -12,17 +12,19 @@ import dev.openrec.core.serving.Keys;
 import dev.openrec.core.serving.SetMember;
 import dev.openrec.stores.redis.RedisAddress;
 import dev.openrec.stores.redis.RedisReader;
+import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.function.FlatMapFunction;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.TaskCompletionListener;
@@ -30,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the keys in Redis that history does not name, by a join, so that neither side has to fit in memory. */
 final class UnnamedKeys {
+    private static final long RECENT_BYTES = 32 << 20;
+    private static final int KEY_OVERHEAD_BYTES = 88;
     private static final String KEY = "key";
     private static final String NAMED = "named";
     private static final StructType KEYS =
@@ -41,17 +45,15 @@ final class UnnamedKeys {
         Cluster cluster = ledger.cluster();
         JavaRDD<Row> stored =
                 cluster.context().parallelize(List.of(redis), 1).flatMap(address -> scan(address, selection));
-        Dataset<Row> named = ledger.all()
-                .select(col(LedgerRow.ENTITY_TYPE), col(LedgerRow.IDENTITY), col(LedgerRow.SCENE), col(LedgerRow.EVENT))
-                .flatMap(
-                        (FlatMapFunction<Row, Row>) row -> keysNamedBy(row)
-                                .filter(key -> selection.takes(key, null))
-                                .map(key -> RowFactory.create(key, true))
-                                .iterator(),
-                        Encoders.row(KEYS));
+        JavaRDD<Row> named = Cluster.rowsOf(ledger.all()
+                        .select(
+                                col(LedgerRow.ENTITY_TYPE),
+                                col(LedgerRow.IDENTITY),
+                                col(LedgerRow.SCENE),
+                                col(LedgerRow.EVENT)))
+                .mapPartitions(rows -> keysNamedBy(rows, selection));
         return cluster.spark()
-                .createDataFrame(stored, KEYS)
-                .union(named)
+                .createDataFrame(stored.union(named), KEYS)
                 .groupBy(KEY)
                 .agg(max(NAMED).as(NAMED))
                 .where(not(col(NAMED)))
@@ -78,14 +80,39 @@ final class UnnamedKeys {
         };
     }
 
-    private static Stream<String> keysNamedBy(Row row) {
+    /** Most rows name keys that others have just named, and those are left out. */
+    private static Iterator<Row> keysNamedBy(Iterator<InternalRow> rows, Selection selection) {
+        Set<String> recent = new HashSet<>();
+        return new Cursor<>() {
+            private final Deque<String> fresh = new ArrayDeque<>();
+            private long recentBytes;
+
+            @Override
+            protected @Nullable Row advance() {
+                if (recentBytes > RECENT_BYTES) {
+                    recent.clear();
+                    recentBytes = 0;
+                }
+                while (fresh.isEmpty() && rows.hasNext()) {
+                    keysNamedBy(rows.next())
+                            .filter(key -> selection.takes(key, null) && recent.add(key))
+                            .forEach(fresh::add);
+                }
+                String key = fresh.poll();
+                recentBytes += key == null ? 0 : KEY_OVERHEAD_BYTES + key.length();
+                return key == null ? null : RowFactory.create(key, true);
+            }
+        };
+    }
+
+    private static Stream<String> keysNamedBy(InternalRow row) {
         EntityType type = EntityType.labelled(row.getString(0)).orElseThrow();
         if (type != EntityType.EVENT) {
             return Stream.concat(
                     Stream.of(Keys.profile(type, row.getString(1))),
-                    Stream.ofNullable(row.getString(2)).map(Keys::newItems));
+                    Stream.ofNullable(EventColumns.textAt(row, 2)).map(Keys::newItems));
         }
-        Event event = EventColumns.fromRow(row.getStruct(3));
+        Event event = EventColumns.from(row, 3);
         return Stream.concat(
                 Entity.namedBy(event).stream().map(Keys::snapshot),
                 SetMember.namedBy(event).stream().limit(1).map(SetMember::key));

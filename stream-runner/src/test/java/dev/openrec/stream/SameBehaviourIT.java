@@ -53,21 +53,20 @@ import dev.openrec.testkit.Messages;
 import dev.openrec.testkit.RedisServer;
 import dev.openrec.testkit.Served;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -92,19 +91,48 @@ class SameBehaviourIT {
         try (RocksState real =
                 kind == Kind.REAL ? RocksState.open(folder, new Notes()).orElseThrow() : null) {
             KeyValues state = real != null ? real : new FakeKeyValues(Faults.NONE);
-            SortedMap<byte[], Optional<byte[]>> changes = new TreeMap<>(Arrays::compareUnsigned);
-            Stream.of(1, 2, 127, 200, 250).forEach(key -> changes.put(key(key), Optional.of(new byte[0])));
-            state.commit(changes);
-            changes.put(key(2), Optional.empty());
-            changes.put(key(127), Optional.of(key(7)));
-            state.commit(changes);
+            state.commit(Stream.of(1, 2, 127, 200, 250)
+                    .map(key -> new KeyValues.Entry(key(key), new byte[0]))
+                    .toList());
+            state.commit(List.of(new KeyValues.Entry(key(2), null), new KeyValues.Entry(key(127), key(7))));
 
-            assertThat(state.keys(key(1), key(250), 9)).containsExactly(key(1), key(127), key(200));
-            assertThat(state.keys(key(2), key(255), 2)).containsExactly(key(127), key(200));
+            assertThat(state.entries(key(1), key(250), 9))
+                    .map(KeyValues.Entry::key)
+                    .containsExactly(key(1), key(127), key(200));
+            assertThat(state.entries(key(2), key(255), 2))
+                    .map(KeyValues.Entry::key)
+                    .containsExactly(key(127), key(200));
             assertThat(Stream.of(1, 2, 127).map(key -> state.get(key(key)))).containsExactly(new byte[0], null, key(7));
 
             state.clear();
-            assertThat(state.keys(key(0), key(255), 9)).isEmpty();
+            assertThat(state.entries(key(0), key(255), 9)).isEmpty();
+        }
+    }
+
+    @Test
+    void aLargeCommitIsReadAtOnceAndIsThereAfterARestart() throws IOException {
+        List<byte[]> keys = IntStream.range(0, 200_000)
+                .mapToObj(i -> ByteBuffer.allocate(4).putInt(i).array())
+                .toList();
+        byte[] last = keys.get(keys.size() - 1);
+        try (RocksState state = RocksState.open(folder, new Notes()).orElseThrow()) {
+            state.commit(keys.stream().map(key -> new KeyValues.Entry(key, key)).toList());
+            assertThat(state.get(last)).isEqualTo(last);
+            assertThat(state.get(key(9))).isNull();
+            state.commit(keys.stream()
+                    .skip(1)
+                    .map(key -> new KeyValues.Entry(key, key == last ? key(7) : null))
+                    .toList());
+            assertThat(state.get(keys.get(1))).isNull();
+            assertThat(state.entries(new byte[0], key(9), 9))
+                    .map(KeyValues.Entry::value)
+                    .containsExactly(keys.get(0), key(7));
+            state.awaitDurable();
+        }
+        try (RocksState state = RocksState.open(folder, new Notes()).orElseThrow()) {
+            assertThat(state.entries(new byte[0], key(9), 9))
+                    .map(KeyValues.Entry::key)
+                    .containsExactly(keys.get(0), last);
         }
     }
 

@@ -119,6 +119,9 @@ final class Simulation {
                 stream(false, this::live);
             } catch (Killed killed) {
                 // It starts again, at the same millisecond if the dice say so.
+                if (oneIn(2)) {
+                    state.loseLastCommit();
+                }
             }
             if (oneIn(8)) {
                 state.clear();

@@ -9,6 +9,7 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.FeatureSet;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.NewItems;
+import dev.openrec.core.snapshot.Tiling;
 import dev.openrec.stream.fake.FakeArchive;
 import dev.openrec.stream.fake.FakeBroker;
 import dev.openrec.stream.fake.FakeClock;
@@ -26,6 +27,7 @@ import dev.openrec.testkit.Json;
 import dev.openrec.testkit.Messages;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Random;
@@ -131,8 +133,77 @@ class TimingTest {
         assertThat(archive.lines("event")).hasSize(1);
     }
 
+    @Test
+    void aTiledSnapshotIsPublishedLessOftenButWithinFiveSecondsAndItsUsersSetsGoWithIt() {
+        archive.addFile(
+                EntityType.EVENT,
+                "1",
+                IntStream.range(0, 30)
+                        .mapToObj(i -> click("old" + i, START - 1000L * i - 100))
+                        .toList());
+        kafka.addPartition(EntityType.EVENT);
+        Set<Integer> counts = new HashSet<>();
+        Set<String> ofSmallUser = new HashSet<>();
+
+        stream(30, new Tiling.Budget(20), step -> {
+            if (step > STEPS_PER_SECOND) {
+                assertThat(eventCount()).isGreaterThan(30 + step - 5 * STEPS_PER_SECOND);
+                assertThat(redis.served().sets().get("event:{u}:home:click")).hasSize(eventCount() - 29);
+                counts.add(eventCount());
+                ofSmallUser.add(redis.served().strings().get("feature:user:{small}"));
+            }
+            kafka.send(
+                    EntityType.EVENT,
+                    0,
+                    0,
+                    Messages.event("e" + step, "u", "i" + step, "click", START).getBytes(UTF_8));
+            kafka.send(
+                    EntityType.EVENT,
+                    1,
+                    0,
+                    Messages.event("s" + step, "small", "j", "click", START).getBytes(UTF_8));
+        });
+
+        assertThat(counts).hasSizeBetween(6, 15);
+        assertThat(ofSmallUser).hasSizeGreaterThan(60);
+    }
+
+    @Test
+    void tilesAreRenewedBeforeTheyExpireWithoutAnEventAndAfterARestartUntilTheyLastForGood() {
+        archive.addFile(
+                EntityType.EVENT,
+                "1",
+                IntStream.range(0, 200)
+                        .mapToObj(i -> click("e" + i, START - 30 * 86_400 + 4L * i))
+                        .toList());
+        Set<Long> untils = new HashSet<>();
+        IntConsumer check = step -> {
+            if (step > STEPS_PER_SECOND && step % STEPS_PER_SECOND == 0) {
+                long until = Json.parse(redis.served().strings().get("feature:item:{i}"))
+                        .path("exactUntil")
+                        .asLong();
+                assertThat(until).isGreaterThan(clock.instant().getEpochSecond() + 60);
+                untils.add(until);
+            }
+        };
+
+        stream(10, new Tiling.Budget(20), check);
+        clock.advance(Duration.ofSeconds(640));
+        stream(800, new Tiling.Budget(20), check);
+        assertThat(untils).hasSize(3);
+        assertThat(Collections.max(untils)).isGreaterThan(START + 365 * 86_400);
+
+        String forGood = redis.served().strings().get("feature:item:{i}");
+        stream(10, new Tiling.Budget(20), check);
+        assertThat(redis.served().strings()).containsEntry("feature:item:{i}", forGood);
+    }
+
     private void stream(int seconds, IntConsumer beforeStep) {
-        StreamState.Shape shape = new StreamState.Shape(new NewItems(1), false, 1 << 30);
+        stream(seconds, Tiling.DEFAULT, beforeStep);
+    }
+
+    private void stream(int seconds, Tiling.Budget tiling, IntConsumer beforeStep) {
+        StreamState.Shape shape = new StreamState.Shape(new NewItems(1), tiling, false, 1 << 30);
         Context context = new Context(
                 new Policy(shape, Policy.CHECKPOINT_INTERVAL, false, false, false, Duration.ZERO),
                 clock,

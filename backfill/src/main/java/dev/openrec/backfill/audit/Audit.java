@@ -4,6 +4,7 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.Fence;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.core.serving.SetMember;
+import dev.openrec.core.snapshot.Tiling;
 import dev.openrec.rebuild.Activity;
 import dev.openrec.rebuild.Task;
 import dev.openrec.stores.files.Location;
@@ -25,6 +26,7 @@ record Audit(
         Fence fence,
         Catalog catalog,
         NewItems newItems,
+        Tiling tiling,
         boolean repairs,
         boolean prunes,
         double writesPerSecond,

@@ -4,6 +4,7 @@ import dev.openrec.core.Progress;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.Fence;
 import dev.openrec.core.serving.NewItems;
+import dev.openrec.core.snapshot.Tiling;
 import dev.openrec.rebuild.BatchRun;
 import dev.openrec.rebuild.Recomputed;
 import dev.openrec.rebuild.Source;
@@ -32,6 +33,7 @@ public record AuditRequest(
         RedisAddress redis,
         Takeover takeover,
         NewItems newItems,
+        Tiling tiling,
         double writesPerSecond,
         boolean dryRun) {
     /** Fails at once if history or Redis cannot be used. */
@@ -76,6 +78,7 @@ public record AuditRequest(
                 fence,
                 catalog,
                 newItems,
+                tiling,
                 repair && !dryRun,
                 prune && !dryRun,
                 writesPerSecond / keys.lanes(),

@@ -46,7 +46,8 @@ record SnapshotCheck(@Nullable Long olderThanSeconds, boolean notesIds) implemen
         StoredSnapshot stored = StoredSnapshot.parse(value.bytes())
                 .filter(snapshot -> snapshot.asOfTime() <= fence.foreignUpTo())
                 .orElse(null);
-        Supplier<Snapshot> present = () -> activity.snapshot(catalog, desk.now());
+        Activity.View now = new Activity.View(desk.now(), desk.audit.tiling());
+        Supplier<Snapshot> present = () -> activity.snapshot(catalog, now);
         if (stored == null) {
             mend(activity, value.exists() ? Staleness.DAMAGED : Staleness.MISSING, List.of(), present, desk);
             return;
@@ -58,9 +59,10 @@ record SnapshotCheck(@Nullable Long olderThanSeconds, boolean notesIds) implemen
             mend(activity, plainly.get(), List.of(), present, desk);
             return;
         }
-        AsOf own = new AsOf.Fixed(Math.max(stored.asOfTime(), activity.lastTime(desk.now())));
+        Activity.View own = new Activity.View(
+                new AsOf.Fixed(Math.max(stored.asOfTime(), activity.lastTime(desk.now()))), stored.tiling());
         List<Supplier<Snapshot>> right =
-                activity.snapshots(catalog, desk.audit.repairs() ? List.of(own, desk.now()) : List.of(own));
+                activity.snapshots(catalog, desk.audit.repairs() ? List.of(own, now) : List.of(own));
         List<Difference> differences = stored.differencesFrom(right.get(0).get());
         if (differences.isEmpty()) {
             desk.findings.count(KeyKind.SNAPSHOTS, Verdict.MATCHING);

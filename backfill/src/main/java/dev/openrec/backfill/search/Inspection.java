@@ -2,8 +2,8 @@ package dev.openrec.backfill.search;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
-import dev.openrec.core.codec.ByteReader;
-import dev.openrec.core.codec.ByteWriter;
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;

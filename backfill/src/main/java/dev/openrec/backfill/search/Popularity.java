@@ -1,7 +1,7 @@
 package dev.openrec.backfill.search;
 
-import dev.openrec.core.codec.ByteReader;
-import dev.openrec.core.codec.ByteWriter;
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.stores.files.ExternalSort;

@@ -20,7 +20,10 @@ public record SnapshotTable(Entity entity, SnapshotView snapshot) {
 
     public List<String> lines() {
         List<String> lines = new ArrayList<>();
-        lines.add(entity.kind() + " " + entity.id() + ", as of " + Words.time(snapshot.asOfTime()));
+        lines.add(entity.kind() + " " + entity.id() + ", as of " + Words.time(snapshot.asOfTime())
+                + (snapshot.exactUntil() == null
+                        ? ""
+                        : "; its tiles are exact until " + Words.time(snapshot.exactUntil())));
         lines.add("");
         lines.add(sparkline("Last 30 days", snapshot.asOfTime()));
         if (LongStream.of(snapshot.dailyCountsUpTo(snapshot.asOfTime())).sum() == 0 && snapshot.sourceWatermark() > 0) {

@@ -1,6 +1,7 @@
 package dev.openrec.cli.settings;
 
 import dev.openrec.core.serving.NewItems;
+import dev.openrec.core.snapshot.Tiling;
 import dev.openrec.stores.redis.RedisAddress;
 import dev.openrec.stream.run.Policy;
 import java.util.List;
@@ -27,6 +28,7 @@ public enum Setting {
     REDIS_TLS_KEYSTORE_PASSWORD("redis.tls.keystore-password", ""),
     REDIS_TLS_KEYSTORE_PASSWORD_FILE("redis.tls.keystore-password-file", ""),
     REDIS_NEW_MAX_ITEMS("redis.new.max-items", "" + NewItems.DEFAULT_MAX_ITEMS),
+    SNAPSHOT_MAX_BUCKETS("snapshot.max-buckets", "" + Tiling.DEFAULT_MAX_BUCKETS),
     SPARK_MASTER("spark.master", "local[*]"),
     KAFKA_SERVERS("kafka.servers", ""),
     KAFKA_USER_TOPIC("kafka.user.topic", "user"),
@@ -93,7 +95,7 @@ public enum Setting {
                 value.matches("(?i)all|certificate|none|")
                         ? Optional.empty()
                         : Optional.of(key + " must be all, certificate or none");
-            case STREAM_PATIENCE_SECONDS, REDIS_DATABASE ->
+            case STREAM_PATIENCE_SECONDS, REDIS_DATABASE, SNAPSHOT_MAX_BUCKETS ->
                 outside(value, 0, Integer.MAX_VALUE, "a whole number from 0");
             case GENERATIONS_KEEP, STREAM_CHECKPOINT_MS ->
                 outside(value, 1, Integer.MAX_VALUE, "a whole number from 1");

@@ -3,6 +3,7 @@ package dev.openrec.cli.settings;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.Text;
+import dev.openrec.core.snapshot.Tiling;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.folder.DataFolder;
 import java.io.IOException;
@@ -190,5 +191,9 @@ public final class Settings {
     private static int distance(String first, String second) {
         return LevenshteinDistance.getDefaultInstance()
                 .apply(first.toLowerCase(Locale.ROOT), second.toLowerCase(Locale.ROOT));
+    }
+
+    public Tiling.Budget tiling() {
+        return new Tiling.Budget(integer(Setting.SNAPSHOT_MAX_BUCKETS));
     }
 }

@@ -1,17 +1,20 @@
 package dev.openrec.core.codec;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.Dimension;
 import dev.openrec.core.feature.Facet;
 import dev.openrec.core.feature.Tallies;
-import dev.openrec.core.feature.Tally;
 import dev.openrec.core.state.Cell;
-import java.math.BigDecimal;
+import dev.openrec.core.state.Period;
 import java.util.List;
 
 /** Cells' addresses and values as bytes. */
 public final class CellCodec {
     private static final int TOTALS = 0;
-    private static final int SECOND = 1;
+    private static final int PERIOD = 1;
     private static final int SPAN = 2;
     private static final int REFERENCES = 3;
     private static final int DISTINCT_VALUES = 4;
@@ -24,15 +27,17 @@ public final class CellCodec {
     private static final int OCCURRENCES = 11;
     private static final int VALUE_AT = 12;
     private static final int RANK_OF = 13;
+    private static final int FEW_WEIGHTS = 14;
     private static final List<Dimension> DIMENSIONS = List.of(Dimension.values());
     private static final List<Facet> FACETS = List.of(Facet.values());
 
     private CellCodec() {}
 
     public static ByteWriter writeAddress(ByteWriter out, Cell<?> cell) {
-        if (cell instanceof Cell.Second at) {
-            // Neighbouring seconds are read together, so they should sort together.
-            return out.tag(SECOND).fixed(at.second());
+        if (cell instanceof Cell.PeriodAt at) {
+            return out.tag(PERIOD).tag(at.level()).number(at.index());
+        } else if (cell instanceof Cell.FewWeights of) {
+            return out.tag(FEW_WEIGHTS).tag(FACETS.indexOf(of.facet()));
         } else if (cell instanceof Cell.Span span) {
             return out.tag(SPAN).tag(span.level()).number(span.index());
         } else if (cell instanceof Cell.References of) {
@@ -67,7 +72,8 @@ public final class CellCodec {
         int tag = in.tag();
         return switch (tag) {
             case TOTALS -> new Cell.Totals();
-            case SECOND -> new Cell.Second(in.fixed());
+            case PERIOD -> new Cell.PeriodAt(in.tag(), in.number());
+            case FEW_WEIGHTS -> new Cell.FewWeights(FACETS.get(in.tag()));
             case SPAN -> new Cell.Span(in.tag(), in.number());
             case REFERENCES -> new Cell.References(DIMENSIONS.get(in.tag()), in.text());
             case DISTINCT_VALUES -> new Cell.DistinctValues(DIMENSIONS.get(in.tag()));
@@ -88,9 +94,14 @@ public final class CellCodec {
         if (value instanceof Long number) {
             return out.number(number);
         } else if (value instanceof Tallies tallies) {
-            out.number(tallies.byAction().size());
-            tallies.byAction().forEach((action, tally) -> writeTally(out.text(action), tally));
-            return out;
+            return tallies.write(out);
+        } else if (value instanceof Period.Listed listed) {
+            return out.flag(false).number(listed.activeSeconds()).sized(listed.entries());
+        } else if (value instanceof Period.Divided divided) {
+            return divided.sum()
+                    .write(out.flag(true).number(divided.activeSeconds()).number(divided.parts()));
+        } else if (value instanceof byte[] bytes) {
+            return out.sized(bytes);
         } else if (value instanceof Cell.Times times) {
             out.number(times.seconds().size());
             times.seconds().forEach(out::number);
@@ -108,12 +119,14 @@ public final class CellCodec {
     public static Object readValue(ByteReader in, Cell<?> cell) {
         if (cell instanceof Cell.OfLong) {
             return in.number();
-        } else if (cell instanceof Cell.OfTallies) {
-            Tallies tallies = new Tallies();
-            for (long left = in.number(); left > 0; left--) {
-                tallies.add(in.text(), readTally(in));
-            }
-            return tallies;
+        } else if (cell instanceof Cell.Totals) {
+            return Tallies.read(in);
+        } else if (cell instanceof Cell.PeriodAt) {
+            return in.flag()
+                    ? new Period.Divided(in.number(), in.number(), Tallies.read(in))
+                    : new Period.Listed(in.number(), requireNonNull(in.sized()));
+        } else if (cell instanceof Cell.FewWeights) {
+            return requireNonNull(in.sized());
         } else if (cell instanceof Cell.FewTimes) {
             return new Cell.Times(in.list(ByteReader::number));
         } else if (cell instanceof Cell.WeightOf) {
@@ -124,21 +137,5 @@ public final class CellCodec {
             return Double.longBitsToDouble(in.fixed());
         }
         return in.text();
-    }
-
-    private static void writeTally(ByteWriter out, Tally tally) {
-        out.number(tally.count()).decimal(tally.valueSum()).number(tally.priceCount());
-        if (tally.priceCount() != 0) {
-            out.decimal(tally.priceSum()).decimal(tally.priceSquares());
-        }
-    }
-
-    private static Tally readTally(ByteReader in) {
-        long count = in.number();
-        BigDecimal valueSum = in.decimal();
-        long priceCount = in.number();
-        return priceCount == 0
-                ? new Tally(count, valueSum, 0, BigDecimal.ZERO, BigDecimal.ZERO)
-                : new Tally(count, valueSum, priceCount, in.decimal(), in.decimal());
     }
 }

@@ -1,5 +1,7 @@
 package dev.openrec.core.codec;
 
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Mutation;
@@ -9,10 +11,13 @@ import dev.openrec.core.message.Version;
 public final class MutationCodec {
     private MutationCodec() {}
 
+    /** The event comes first, so that {@link #readEvent(ByteReader)} can stop after it. */
     public static ByteWriter write(ByteWriter out, Mutation.OfEvent mutation) {
-        Event event = mutation.event();
-        write(out, mutation.version())
-                .text(event.userId())
+        return write(write(out, mutation.event()), mutation.version());
+    }
+
+    public static ByteWriter write(ByteWriter out, Event event) {
+        out.text(event.userId())
                 .text(event.itemId())
                 .text(event.sessionId())
                 .text(event.scene())
@@ -31,21 +36,23 @@ public final class MutationCodec {
     }
 
     public static Mutation.OfEvent readEvent(ByteReader in, String identity) {
-        return new Mutation.OfEvent(
-                identity,
-                readVersion(in),
-                new Event(
-                        in.textOrNull(),
-                        in.textOrNull(),
-                        in.textOrNull(),
-                        in.textOrNull(),
-                        in.textOrNull(),
-                        in.number(),
-                        in.decimal(),
-                        in.flag() ? in.decimal() : null,
-                        in.textOrNull(),
-                        in.textOrNull(),
-                        in.list(ByteReader::text)));
+        Event event = readEvent(in);
+        return new Mutation.OfEvent(identity, readVersion(in), event);
+    }
+
+    public static Event readEvent(ByteReader in) {
+        return new Event(
+                in.textOrNull(),
+                in.textOrNull(),
+                in.textOrNull(),
+                in.textOrNull(),
+                in.textOrNull(),
+                in.number(),
+                in.decimal(),
+                in.flag() ? in.decimal() : null,
+                in.textOrNull(),
+                in.textOrNull(),
+                in.list(ByteReader::text));
     }
 
     public static ByteWriter write(ByteWriter out, Mutation.OfProfile profile) {

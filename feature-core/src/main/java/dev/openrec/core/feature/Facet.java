@@ -24,7 +24,7 @@ public enum Facet {
             "buy",
             BigDecimal.valueOf(5));
 
-    /** What one event adds to one name's weight. It is always positive. */
+    /** What one event, or several together, add to one name's weight. It is always positive. */
     public record Vote(String name, BigDecimal weight) {}
 
     public @Nullable Vote voteOf(Event event) {

@@ -1,10 +1,10 @@
 package dev.openrec.core.feature;
 
 import java.io.Serializable;
-import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -43,14 +43,22 @@ public sealed interface Feature extends Serializable {
 
     /** The heaviest names of a facet, joined by commas. Equal weights are in order of name. */
     record Preferred(String name, Facet facet, int limit) implements Feature {
+        private static final Comparator<Facet.Vote> HEAVIEST_FIRST =
+                Comparator.comparing(Facet.Vote::weight).reversed().thenComparing(Facet.Vote::name);
+
         public String valueIn(Summary summary) {
-            return summary.lifetime().weights().getOrDefault(facet, Map.of()).entrySet().stream()
-                    .sorted(Map.Entry.<String, BigDecimal>comparingByValue()
-                            .reversed()
-                            .thenComparing(Map.Entry.comparingByKey()))
-                    .limit(limit)
-                    .map(Map.Entry::getKey)
-                    .collect(Collectors.joining(","));
+            List<Facet.Vote> best = new ArrayList<>();
+            for (Facet.Vote vote : summary.lifetime().weights().getOrDefault(facet, List.of())) {
+                int rank = best.size();
+                while (rank > 0 && HEAVIEST_FIRST.compare(vote, best.get(rank - 1)) < 0) {
+                    rank--;
+                }
+                if (rank < limit) {
+                    best.add(rank, vote);
+                    best.subList(Math.min(limit, best.size()), best.size()).clear();
+                }
+            }
+            return best.stream().map(Facet.Vote::name).collect(Collectors.joining(","));
         }
     }
 }

@@ -1,6 +1,6 @@
 package dev.openrec.core.feature;
 
-import java.math.BigDecimal;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -15,5 +15,5 @@ public record Lifetime(
         long firstTime,
         long lastTime,
         Map<Dimension, Long> distinct,
-        Map<Facet, Map<String, BigDecimal>> weights,
+        Map<Facet, List<Facet.Vote>> weights,
         Map<Measure, Double> measures) {}

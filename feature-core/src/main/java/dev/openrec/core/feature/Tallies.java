@@ -2,48 +2,113 @@ package dev.openrec.core.feature;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.Collections;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A tally for each action that has events. An event without an action is under the empty name. */
+/** A tally for each action that has events, in order of name. An event without an action is under the empty name. */
 public final class Tallies {
-    private final SortedMap<String, Tally> byAction = new TreeMap<>();
+    private String[] actions;
+    private Tally[] tallies;
+    private int size;
+
+    public Tallies() {
+        this(new String[2], new Tally[2], 0);
+    }
+
+    private Tallies(String[] actions, Tally[] tallies, int size) {
+        this.actions = actions;
+        this.tallies = tallies;
+        this.size = size;
+    }
+
+    public static Tallies read(ByteReader in) {
+        int size = (int) in.number();
+        Tallies read = new Tallies(new String[size], new Tally[size], size);
+        for (int i = 0; i < size; i++) {
+            read.actions[i] = in.text();
+            read.tallies[i] = Tally.read(in);
+        }
+        return read;
+    }
+
+    public ByteWriter write(ByteWriter out) {
+        out.number(size);
+        for (int i = 0; i < size; i++) {
+            tallies[i].write(out.text(actions[i]));
+        }
+        return out;
+    }
 
     public void add(@Nullable String action, Tally change) {
-        byAction.merge(requireNonNullElse(action, ""), change, Tallies::sumUnlessEmpty);
+        String name = requireNonNullElse(action, "");
+        int at = find(name);
+        if (at < 0) {
+            insert(-at - 1, name, change);
+            return;
+        }
+        tallies[at] = tallies[at].plus(change);
+        if (tallies[at].count() == 0) {
+            size--;
+            System.arraycopy(actions, at + 1, actions, at, size - at);
+            System.arraycopy(tallies, at + 1, tallies, at, size - at);
+        }
     }
 
     public void addAll(Tallies other) {
-        other.byAction.forEach(this::add);
+        for (int i = 0; i < other.size; i++) {
+            add(other.actions[i], other.tallies[i]);
+        }
     }
 
     public Tallies copy() {
-        Tallies copy = new Tallies();
-        copy.byAction.putAll(byAction);
-        return copy;
+        return new Tallies(Arrays.copyOf(actions, size), Arrays.copyOf(tallies, size), size);
     }
 
     public boolean isEmpty() {
-        return byAction.isEmpty();
+        return size == 0;
     }
 
     public Tally of(String action) {
-        return byAction.getOrDefault(action, Tally.ZERO);
+        int at = find(action);
+        return at < 0 ? Tally.ZERO : tallies[at];
     }
 
     public Tally total() {
-        return byAction.values().stream().reduce(Tally::plus).orElse(Tally.ZERO);
+        Tally total = size == 0 ? Tally.ZERO : tallies[0];
+        for (int i = 1; i < size; i++) {
+            total = total.plus(tallies[i]);
+        }
+        return total;
     }
 
-    /** In order of name. */
-    public SortedMap<String, Tally> byAction() {
-        return Collections.unmodifiableSortedMap(byAction);
+    /** How many actions there are. */
+    public int size() {
+        return size;
     }
 
-    private static @Nullable Tally sumUnlessEmpty(Tally first, Tally second) {
-        Tally sum = first.plus(second);
-        return sum.count() == 0 ? null : sum;
+    public String actionAt(int index) {
+        return actions[index];
+    }
+
+    public Tally tallyAt(int index) {
+        return tallies[index];
+    }
+
+    private int find(String action) {
+        return Arrays.binarySearch(actions, 0, size, action);
+    }
+
+    private void insert(int at, String action, Tally tally) {
+        if (size == actions.length) {
+            actions = Arrays.copyOf(actions, 2 * size + 2);
+            tallies = Arrays.copyOf(tallies, 2 * size + 2);
+        }
+        System.arraycopy(actions, at, actions, at + 1, size - at);
+        System.arraycopy(tallies, at, tallies, at + 1, size - at);
+        actions[at] = action;
+        tallies[at] = tally;
+        size++;
     }
 }

@@ -1,5 +1,7 @@
 package dev.openrec.core.feature;
 
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.message.Event;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -16,6 +18,22 @@ public record Tally(long count, BigDecimal valueSum, long priceCount, BigDecimal
         return price == null
                 ? new Tally(1, event.value(), 0, BigDecimal.ZERO, BigDecimal.ZERO)
                 : new Tally(1, event.value(), 1, price, price.multiply(price));
+    }
+
+    static Tally read(ByteReader in) {
+        long count = in.number();
+        BigDecimal valueSum = in.decimal();
+        long priceCount = in.number();
+        return priceCount == 0
+                ? new Tally(count, valueSum, 0, BigDecimal.ZERO, BigDecimal.ZERO)
+                : new Tally(count, valueSum, priceCount, in.decimal(), in.decimal());
+    }
+
+    void write(ByteWriter out) {
+        out.number(count).decimal(valueSum).number(priceCount);
+        if (priceCount != 0) {
+            out.decimal(priceSum).decimal(priceSquares);
+        }
     }
 
     public Tally plus(Tally other) {

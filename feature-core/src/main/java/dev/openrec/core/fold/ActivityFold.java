@@ -1,5 +1,7 @@
 package dev.openrec.core.fold;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Dimension;
@@ -9,21 +11,27 @@ import dev.openrec.core.feature.Lifetime;
 import dev.openrec.core.feature.Measure;
 import dev.openrec.core.feature.Tallies;
 import dev.openrec.core.feature.Tally;
+import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.SnapshotBuilder;
+import dev.openrec.core.snapshot.Tiling;
 import java.math.BigDecimal;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Folds one entity's live events, newest first, into its snapshot. No event is kept. */
 public final class ActivityFold {
+    private static final List<Dimension> DIMENSIONS = List.of(Dimension.values());
+
     private final Catalog catalog;
     private final Entity entity;
     private final AsOf asOf;
+    private final Tiling tiling;
 
     private final Tallies lifetime = new Tallies();
     private final Map<Dimension, DistinctCounter> distinct = new EnumMap<>(Dimension.class);
@@ -37,6 +45,11 @@ public final class ActivityFold {
     private Tallies inSecond = new Tallies();
 
     public ActivityFold(Catalog catalog, Entity entity, AsOf asOf, Supplier<DistinctCounter> counters) {
+        this(catalog, entity, asOf, Tiling.DEFAULT, counters);
+    }
+
+    public ActivityFold(Catalog catalog, Entity entity, AsOf asOf, Tiling tiling, Supplier<DistinctCounter> counters) {
+        this.tiling = tiling;
         this.catalog = catalog;
         this.entity = entity;
         this.asOf = asOf;
@@ -56,9 +69,11 @@ public final class ActivityFold {
         if (!asOf.counts(event.time())) {
             return;
         }
+        boolean newDay =
+                snapshot == null || event.time() / EpochTime.SECONDS_PER_DAY != second / EpochTime.SECONDS_PER_DAY;
         if (snapshot == null) {
             lastTime = event.time();
-            snapshot = new SnapshotBuilder(catalog, entity, asOf, lastTime);
+            snapshot = new SnapshotBuilder(catalog, entity, asOf, tiling, lastTime);
         } else if (event.time() > second) {
             throw new IllegalArgumentException("Events must come newest first: " + event.time() + " after " + second);
         } else if (event.time() < second) {
@@ -71,13 +86,15 @@ public final class ActivityFold {
         if (second >= snapshot.oldestSecond()) {
             inSecond.add(event.action(), tally);
         }
-        distinct.forEach((dimension, counter) -> {
-            String value = dimension.valueIn(event, entity.kind());
+        for (Dimension dimension : DIMENSIONS) {
+            String value = dimension != Dimension.DAY || newDay ? dimension.valueIn(event, entity.kind()) : null;
             if (value != null) {
-                counter.add(value);
+                requireNonNull(distinct.get(dimension)).add(value);
             }
-        });
-        measures.values().forEach(measure -> measure.add(event));
+        }
+        if (!measures.isEmpty()) {
+            measures.values().forEach(measure -> measure.add(event));
+        }
         weights.forEach((facet, byName) -> {
             Facet.Vote vote = facet.voteOf(event);
             if (vote != null) {
@@ -88,13 +105,19 @@ public final class ActivityFold {
 
     /** Ends the fold. With no events the snapshot is all zeros. */
     public Snapshot finish() {
-        SnapshotBuilder builder = snapshot != null ? snapshot : new SnapshotBuilder(catalog, entity, asOf, 0);
+        SnapshotBuilder builder = snapshot != null ? snapshot : new SnapshotBuilder(catalog, entity, asOf, tiling, 0);
         endSecond(builder);
         Map<Dimension, Long> counts = new EnumMap<>(Dimension.class);
         distinct.forEach((dimension, counter) -> counts.put(dimension, counter.finish()));
         Map<Measure, Double> measured = new HashMap<>();
         measures.forEach((measure, fold) -> measured.put(measure, fold.finish()));
-        return builder.build(new Lifetime(lifetime, second, lastTime, counts, weights, measured));
+        Map<Facet, List<Facet.Vote>> votes = new EnumMap<>(Facet.class);
+        weights.forEach((facet, byName) -> votes.put(
+                facet,
+                byName.entrySet().stream()
+                        .map(name -> new Facet.Vote(name.getKey(), name.getValue()))
+                        .toList()));
+        return builder.build(new Lifetime(lifetime, second, lastTime, counts, votes, measured));
     }
 
     private void endSecond(SnapshotBuilder builder) {

@@ -26,11 +26,12 @@ public final class Arrival {
         return Arrays.equals(line, value) ? message : Message.parse(line, type);
     }
 
-    /** With spaces for its line breaks. */
+    /** With spaces for its line breaks; the same array if it has none. */
     public static byte[] onOneLine(byte[] value) {
-        byte[] line = value.clone();
-        for (int i = 0; i < line.length; i++) {
-            if (line[i] == '\n' || line[i] == '\r') {
+        byte[] line = value;
+        for (int i = 0; i < value.length; i++) {
+            if (value[i] == '\n' || value[i] == '\r') {
+                line = line == value ? value.clone() : line;
                 line[i] = ' ';
             }
         }

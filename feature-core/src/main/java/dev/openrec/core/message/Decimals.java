@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads numbers exactly, while keeping their size bounded so that no input makes arithmetic slow. */
 public final class Decimals {
     private static final int LONGEST_EXACT_TEXT = 64;
+    private static final int DIGITS_IN_A_LONG = 18;
     private static final BigDecimal LARGEST_AMOUNT = BigDecimal.TEN.pow(18);
 
     private Decimals() {}
@@ -42,12 +43,28 @@ public final class Decimals {
 
     /** The whole number that the text spells, as {@code 100}, {@code 100.0} or {@code 1e2}; otherwise null. */
     public static @Nullable Long whole(@Nullable String text) {
+        if (isShortDigits(text)) {
+            return Long.valueOf(text);
+        }
         BigDecimal number = parse(text);
         try {
             return number == null ? null : number.longValueExact();
         } catch (ArithmeticException e) {
             return null;
         }
+    }
+
+    /** Whether it is only digits, and few enough for a long. */
+    static boolean isShortDigits(@Nullable String text) {
+        if (text == null || text.isEmpty() || text.length() > DIGITS_IN_A_LONG) {
+            return false;
+        }
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) < '0' || text.charAt(i) > '9') {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** The shortest digits that read back as this double, without an exponent. */

@@ -67,7 +67,8 @@ public record Envelope(EntityType type, boolean deleted, long occurredAt, Object
 
     private static long millis(@Nullable String text) throws Rejection {
         BigDecimal number = Decimals.parse(text);
-        if (number == null || number.toBigInteger().bitLength() >= Long.SIZE) {
+        if (number == null
+                || (!Decimals.isShortDigits(text) && number.toBigInteger().bitLength() >= Long.SIZE)) {
             throw bad("occurredAt must be epoch milliseconds");
         }
         return number.longValue();

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.Digests;
 import dev.openrec.core.message.Rejection.Reason;
 import java.nio.ByteBuffer;
+import java.security.MessageDigest;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.OptionalLong;
@@ -17,6 +18,8 @@ public final class Message {
     public static final int MAX_BYTES = 1 << 20;
 
     private static final Pattern PLAIN_INTEGER = Pattern.compile("[0-9]+");
+
+    private static final ThreadLocal<MessageDigest> MD5 = ThreadLocal.withInitial(Digests::md5);
 
     private final byte[] line;
     private final boolean bare;
@@ -56,7 +59,7 @@ public final class Message {
         }
         ObjectNode json = JsonText.parse(Text.decode(line));
         Envelope envelope = Envelope.of(json, typeIfBare);
-        long digest = ByteBuffer.wrap(Digests.md5().digest(line)).getLong();
+        long digest = ByteBuffer.wrap(MD5.get().digest(line)).getLong();
         Mutation mutation = envelope.type() == EntityType.EVENT
                 ? EventReader.read(envelope, digest)
                 : ProfileReader.read(envelope, digest);
@@ -111,7 +114,11 @@ public final class Message {
     /** The history partition that this message belongs in. */
     public LocalDate historyDay(Instant now) {
         String text = BusinessTime.textIn(envelope.data(), envelope.type());
-        Long seconds = text != null && PLAIN_INTEGER.matcher(text).matches() ? EpochTime.seconds(text) : null;
+        Long seconds = text != null
+                        && (Decimals.isShortDigits(text)
+                                || PLAIN_INTEGER.matcher(text).matches())
+                ? EpochTime.seconds(text)
+                : null;
         if (seconds != null) {
             return EpochTime.dayOf(seconds);
         }

@@ -38,8 +38,11 @@ public final class Text {
 
     /** Decodes UTF-8, refusing malformed bytes where {@code new String} would replace them. */
     public static String decode(byte[] bytes) throws Rejection {
-        try {
-            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+        String lenient = new String(bytes, UTF_8);
+        try { // The strict decoder is slower, and needed only to tell a replacement from a U+FFFD that was there.
+            return lenient.indexOf('\uFFFD') < 0
+                    ? lenient
+                    : UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
         } catch (CharacterCodingException e) {
             throw new Rejection(Rejection.Reason.NOT_UTF8, "not UTF-8 text; save the file as UTF-8");
         }

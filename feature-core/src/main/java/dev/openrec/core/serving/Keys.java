@@ -62,10 +62,32 @@ public final class Keys {
 
     /** Where a key can be read in several ways, each of them gives the key again. */
     public static EventSet eventSet(String key) {
-        String userId = usersOf(key).get(0);
+        String userId = SetOfUser.of(key).userId();
         String rest = key.substring(events(userId, "", "").length() - 1);
         int colon = rest.lastIndexOf(':');
         return new EventSet(userId, unlessNull(rest.substring(0, colon)), unlessNull(rest.substring(colon + 1)));
+    }
+
+    /** An event set's key, cut after the first user that it could be of. One key always gives the same parts. */
+    public record SetOfUser(String userId, String rest) {
+        public static SetOfUser of(String key) {
+            int end = key.indexOf("}:");
+            return new SetOfUser(key.substring(key.indexOf('{') + 1, end), key.substring(end + 2));
+        }
+
+        /** Whether this user's keys are cut before the end of its id. */
+        public static boolean isAmbiguous(String userId) {
+            return userId.contains("}:");
+        }
+
+        /** Whether the key could be another user's too. */
+        public static boolean isShared(String key) {
+            return key.indexOf('}') != key.lastIndexOf('}') && key.indexOf("}:") != key.lastIndexOf("}:");
+        }
+
+        public String key() {
+            return "event:{" + userId + "}:" + rest;
+        }
     }
 
     private static @Nullable String unlessNull(String part) {

@@ -3,7 +3,6 @@ package dev.openrec.core.serving;
 import dev.openrec.core.message.Dislikes;
 import dev.openrec.core.message.Event;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +22,11 @@ public record SetMember(
         return of(event, null);
     }
 
+    /** Quicker than {@link Keys.SetOfUser#isShared}, and true wherever that is. */
+    public static boolean mayBeInSharedSet(Event event) {
+        return hasBrace(event.userId()) || hasBrace(event.scene()) || hasBrace(event.action());
+    }
+
     /** Joins what two events say about the same member. */
     public SetMember merge(SetMember other) {
         return score == null || (other.score != null && other.score > score) ? other : this;
@@ -34,8 +38,15 @@ public record SetMember(
             return List.of();
         }
         String key = Keys.events(userId, event.scene(), event.action());
-        Stream<String> members =
-                Dislikes.isDislike(event.action()) ? event.disliked().stream() : Stream.ofNullable(event.itemId());
-        return members.map(member -> new SetMember(userId, key, member, score)).toList();
+        if (Dislikes.isDislike(event.action())) {
+            return event.disliked().stream()
+                    .map(member -> new SetMember(userId, key, member, score))
+                    .toList();
+        }
+        return event.itemId() == null ? List.of() : List.of(new SetMember(userId, key, event.itemId(), score));
+    }
+
+    private static boolean hasBrace(@Nullable String part) {
+        return part != null && part.indexOf('}') >= 0;
     }
 }

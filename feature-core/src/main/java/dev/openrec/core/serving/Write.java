@@ -33,5 +33,9 @@ public sealed interface Write {
     /** Gives a member of an event set its {@link SetMember#score}, or removes it if that is null. */
     record OfMember(String key, String member, @Nullable Long score) implements Write {}
 
-    record OfSnapshot(Entity entity, byte[] json) implements Write {}
+    record OfSnapshot(Entity entity, byte[] json, boolean tiled) implements Write {
+        public OfSnapshot(Entity entity, byte[] json) {
+            this(entity, json, false);
+        }
+    }
 }

@@ -4,14 +4,25 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.feature.Entity;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One entity's features at one moment.
  *
- * @param json UTF-8; the same events, catalog and moment always give the same bytes
+ * @param json UTF-8; the same events, catalog, tiling and moment always give the same bytes
+ * @param tiles null if every bucket is a single second
  */
-public record Snapshot(Entity entity, long eventCount, long lastEventTime, byte[] json) {
+public record Snapshot(
+        Entity entity,
+        long eventCount,
+        long lastEventTime,
+        byte[] json,
+        @Nullable Tiles tiles) {
     private static final String REVISION = "{\"revision\":";
+
+    public Snapshot(Entity entity, long eventCount, long lastEventTime, byte[] json) {
+        this(entity, eventCount, lastEventTime, json, null);
+    }
 
     /** Whether a stored snapshot has a catalog stamp, as those of stream jobs and rebuilds do. */
     public static boolean isStamped(String stored) {

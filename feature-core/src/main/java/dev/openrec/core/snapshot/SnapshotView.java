@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.Nulls;
 import dev.openrec.core.message.EpochTime;
 import java.io.IOException;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A snapshot read back, without its bulky {@code recentEventStats}. Other writers leave some fields out. */
 public record SnapshotView(
@@ -12,6 +13,7 @@ public record SnapshotView(
         @JsonSetter(nulls = Nulls.AS_EMPTY) String entityId,
         long asOfTime,
         long sourceWatermark,
+        @Nullable Long exactUntil,
         int catalogVersion,
         @JsonSetter(nulls = Nulls.AS_EMPTY) String catalogSha256,
 
@@ -28,7 +30,7 @@ public record SnapshotView(
         return StoredSnapshot.JSON.readValue(json, SnapshotView.class);
     }
 
-    /** Events in each 24 hours of the 30 days up to {@code end}, oldest first. They sum to that 30-day window. */
+    /** Events in each 24 hours of the 30 days up to {@code end}, oldest first. They sum to that 30-day window. A tile counts whole in the day of its first second. */
     public long[] dailyCountsUpTo(long end) {
         long[] counts = new long[(int) SnapshotBuilder.RECENT.toDays()];
         long start = end - SnapshotBuilder.RECENT.toSeconds();

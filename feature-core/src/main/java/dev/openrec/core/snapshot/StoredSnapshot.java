@@ -23,14 +23,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A snapshot as any writer may have left it. Its per-second buckets stay text until they are compared. */
+/** A snapshot as any writer may have left it. Its buckets stay text until they are compared. */
 public final class StoredSnapshot {
     static final String AS_OF_TIME = "asOfTime";
     static final String STATS = "recentEventStats";
-    static final List<String> BUCKETS = List.of("recentEventTimeCounts", STATS);
+    static final String COUNTS = "recentEventTimeCounts";
+    static final String EXACT_UNTIL = "exactUntil";
+    private static final List<String> BUCKETS = List.of(COUNTS, STATS);
 
     /** Names hold users' actions, and there is one for each active second. */
     static final ObjectMapper JSON = JsonMapper.builder(JsonFactory.builder()
@@ -83,8 +86,13 @@ public final class StoredSnapshot {
 
     /** The second after which its buckets no longer give exact windows, if there is one. */
     public OptionalLong exactUntil() {
-        JsonNode until = head.path("exactUntil");
+        JsonNode until = head.path(EXACT_UNTIL);
         return until.isNumber() ? OptionalLong.of(until.asLong()) : OptionalLong.empty();
+    }
+
+    /** That of the snapshot to hold it against, whatever budget its own writer had. */
+    public Tiling tiling() {
+        return exactUntil().isPresent() ? new Tiling.Coarsest(exactUntil().getAsLong()) : Tiling.NEVER;
     }
 
     public boolean hasRecentStats() {
@@ -105,7 +113,7 @@ public final class StoredSnapshot {
         return names;
     }
 
-    /** Where it differs from the snapshot that it should be. Buckets are compared only if all else agrees. */
+    /** Where it differs from the snapshot that it should be, made with its {@link #tiling}. Buckets are compared only if all else agrees, and tiles by their sums. */
     public List<Difference> differencesFrom(Snapshot expected) {
         byte[] wanted = expected.json();
         int revisionEnd = json.length - wanted.length + 1;
@@ -120,7 +128,7 @@ public final class StoredSnapshot {
         try {
             for (String buckets : BUCKETS) {
                 if (comparison.differences().isEmpty()) {
-                    compareBuckets(buckets, right, comparison);
+                    compareBuckets(buckets, right, expected.tiles(), comparison);
                 }
             }
         } catch (IOException e) {
@@ -130,12 +138,17 @@ public final class StoredSnapshot {
     }
 
     /** Stops at the first that differs. Writers order their buckets differently, and there can be millions. */
-    private void compareBuckets(String name, StoredSnapshot right, Comparison comparison) throws IOException {
+    private void compareBuckets(String name, StoredSnapshot right, @Nullable Tiles tiles, Comparison comparison)
+            throws IOException {
         if (!bucketsAt.containsKey(name)) {
             comparison.differences().add(new Difference(name, Difference.ABSENT, "its buckets"));
             return;
         }
         Map<String, Integer> ours = offsetsIn(name);
+        if (tiles != null) {
+            compareSums(name, ours, right, new TileSums(tiles), comparison);
+            return;
+        }
         for (Map.Entry<String, Integer> wanted : right.offsetsIn(name).entrySet()) {
             if (!comparison.addBucket(
                     name, wanted.getKey(), valueAt(ours.remove(wanted.getKey())), right.valueAt(wanted.getValue()))) {
@@ -144,6 +157,23 @@ public final class StoredSnapshot {
         }
         for (Map.Entry<String, Integer> surplus : ours.entrySet()) {
             if (!comparison.addBucket(name, surplus.getKey(), valueAt(surplus.getValue()), MissingNode.getInstance())) {
+                return;
+            }
+        }
+    }
+
+    private void compareSums(
+            String name, Map<String, Integer> ours, StoredSnapshot right, TileSums sums, Comparison comparison)
+            throws IOException {
+        for (Map.Entry<String, Integer> bucket : ours.entrySet()) {
+            sums.add(bucket.getKey(), valueAt(bucket.getValue()));
+        }
+        Map<String, Integer> wanted = right.offsetsIn(name);
+        Set<String> tiles = new TreeSet<>(wanted.keySet());
+        tiles.addAll(sums.tilesLeft());
+        for (String tile : tiles) {
+            JsonNode expected = right.valueAt(wanted.get(tile));
+            if (!comparison.addBucket(name, tile, sums.take(tile, expected), expected)) {
                 return;
             }
         }

@@ -5,6 +5,7 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Dimension;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.Facet;
+import dev.openrec.core.feature.FeatureSet;
 import dev.openrec.core.feature.Lifetime;
 import dev.openrec.core.feature.Measure;
 import dev.openrec.core.feature.Tallies;
@@ -12,7 +13,7 @@ import dev.openrec.core.feature.Tally;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.SnapshotBuilder;
-import java.math.BigDecimal;
+import dev.openrec.core.snapshot.Tiling;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -23,8 +24,8 @@ import java.util.Map;
  * One entity's counted events, as counters that an event can be added to and taken back from.
  *
  * <p>Either touches a bounded number of cells, however many events the entity has, beside those of {@link
- * MeasureState}. No cell grows with the events, and one that returns to zero is removed. The caller adds an event only
- * once {@link AsOf#counts} it, and retracts only what it added.
+ * MeasureState}. No cell grows past a few kilobytes with the events, and one that returns to zero is removed. The
+ * caller adds an event only once {@link AsOf#counts} it, and retracts only what it added.
  */
 public final class ActivityState {
     private static final Cell.Totals TOTALS = new Cell.Totals();
@@ -32,95 +33,100 @@ public final class ActivityState {
     private final Catalog catalog;
     private final Entity entity;
     private final Cells cells;
-    private final ActiveSeconds seconds;
+    private final Timeline timeline;
+    private final List<FacetWeights> facets = new ArrayList<>();
+    private final List<MeasureState> measures = new ArrayList<>();
 
     public ActivityState(Catalog catalog, Entity entity, Cells cells) {
         this.catalog = catalog;
         this.entity = entity;
         this.cells = cells;
-        this.seconds = new ActiveSeconds(cells);
+        this.timeline = new Timeline(cells);
+        FeatureSet features = catalog.featuresOf(entity.kind());
+        features.facets().forEach(facet -> facets.add(new FacetWeights(cells, facet)));
+        features.measures().forEach(measure -> measures.add(new MeasureState(cells, measure, measures.size())));
     }
 
     public void add(Event event) {
-        change(event, Tally.of(event));
+        change(event, 1);
     }
 
     public void retract(Event event) {
-        change(event, Tally.of(event).negated());
+        change(event, -1);
     }
 
-    /** Costs in proportion to the snapshot's own size, and to the number of names in the entity's facets. */
+    /** {@code sign} is 1 to add the event, and -1 to take it back. */
+    public void change(Event event, int sign) {
+        changeAllButCounterparts(event, sign);
+        refer(Dimension.COUNTERPART, event, sign);
+    }
+
+    /**
+     * A user and an item have the same events in common, so an engine may count those once for both. It then reports
+     * each pair's first and last to {@link #changeCounterparts}.
+     */
+    public void changeAllButCounterparts(Event event, int sign) {
+        Tally change = sign > 0 ? Tally.of(event) : Tally.of(event).negated();
+        Tallies totals = totals();
+        totals.add(event.action(), change);
+        if (totals.isEmpty()) {
+            cells.remove(TOTALS);
+        } else {
+            cells.put(TOTALS, totals);
+        }
+        if (timeline.change(event.time(), event.action(), change)) {
+            cells.addTo(new Cell.DistinctValues(Dimension.DAY), sign);
+        }
+        refer(Dimension.SCENE, event, sign);
+        for (MeasureState measure : measures) {
+            measure.change(event, sign);
+        }
+        for (FacetWeights weights : facets) {
+            Facet.Vote vote = weights.facet().voteOf(event);
+            if (vote != null) {
+                weights.add(
+                        vote.name(), sign > 0 ? vote.weight() : vote.weight().negate());
+            }
+        }
+    }
+
+    public void changeCounterparts(long more) {
+        cells.addTo(new Cell.DistinctValues(Dimension.COUNTERPART), more);
+    }
+
     public Snapshot snapshot(AsOf asOf) {
-        long lastTime = seconds.last();
+        return snapshot(asOf, Tiling.DEFAULT);
+    }
+
+    /** Costs in proportion to the budget of buckets at most, and to the number of names in the entity's facets. */
+    public Snapshot snapshot(AsOf asOf, Tiling tiling) {
+        long lastTime = Math.max(0, timeline.last());
         if (!asOf.counts(lastTime)) {
             throw new IllegalArgumentException("An event at " + lastTime + " was added, but does not count " + asOf);
         }
-        SnapshotBuilder builder = new SnapshotBuilder(catalog, entity, asOf, lastTime);
-        seconds.forEachNewestFirst(
-                builder.oldestSecond(), second -> builder.addSecond(second, tallies(new Cell.Second(second))));
+        SnapshotBuilder builder = new SnapshotBuilder(catalog, entity, asOf, tiling, lastTime);
+        timeline.addTo(builder);
         Map<Dimension, Long> distinct = new EnumMap<>(Dimension.class);
         for (Dimension dimension : Dimension.values()) {
             distinct.put(dimension, cells.number(new Cell.DistinctValues(dimension)));
         }
-        Map<Facet, Map<String, BigDecimal>> weights = new EnumMap<>(Facet.class);
-        for (Facet facet : facets()) {
-            weights.put(facet, new FacetWeights(cells, facet).all());
-        }
+        Map<Facet, List<Facet.Vote>> weights = new EnumMap<>(Facet.class);
+        facets.forEach(facet -> weights.put(facet.facet(), facet.all()));
         Map<Measure, Double> measured = new HashMap<>();
-        measures().forEach(state -> measured.put(state.measure(), state.value()));
-        return builder.build(new Lifetime(tallies(TOTALS), seconds.first(), lastTime, distinct, weights, measured));
+        measures.forEach(state -> measured.put(state.measure(), state.value()));
+        return builder.build(
+                new Lifetime(totals(), Math.max(0, timeline.first()), lastTime, distinct, weights, measured));
     }
 
-    private void change(Event event, Tally change) {
-        long sign = change.count();
-        addTo(TOTALS, event, change);
-        long inSecond = addTo(new Cell.Second(event.time()), event, change);
-        if (inSecond == 0) {
-            seconds.remove(event.time());
-        } else if (inSecond == sign) {
-            seconds.add(event.time());
-        }
-        for (Dimension dimension : Dimension.values()) {
-            String value = dimension.valueIn(event, entity.kind());
-            if (value != null && cells.refer(new Cell.References(dimension, value), sign)) {
-                cells.addTo(new Cell.DistinctValues(dimension), sign);
-            }
-        }
-        measures().forEach(measure -> measure.change(event, sign));
-        for (Facet facet : facets()) {
-            Facet.Vote vote = facet.voteOf(event);
-            if (vote != null) {
-                new FacetWeights(cells, facet).add(vote.name(), vote.weight().multiply(BigDecimal.valueOf(sign)));
-            }
+    private void refer(Dimension dimension, Event event, long sign) {
+        String value = dimension.valueIn(event, entity.kind());
+        if (value != null && cells.refer(new Cell.References(dimension, value), sign)) {
+            cells.addTo(new Cell.DistinctValues(dimension), sign);
         }
     }
 
-    /** Returns how many events the cell now counts. */
-    private long addTo(Cell.OfTallies cell, Event event, Tally change) {
-        Tallies tallies = tallies(cell);
-        tallies.add(event.action(), change);
-        if (tallies.isEmpty()) {
-            cells.remove(cell);
-        } else {
-            cells.put(cell, tallies);
-        }
-        return tallies.total().count();
-    }
-
-    private Tallies tallies(Cell.OfTallies cell) {
-        Tallies stored = cells.get(cell);
+    private Tallies totals() {
+        Tallies stored = cells.get(TOTALS);
         return stored != null ? stored : new Tallies();
-    }
-
-    private List<Facet> facets() {
-        return catalog.featuresOf(entity.kind()).facets();
-    }
-
-    private List<MeasureState> measures() {
-        List<MeasureState> states = new ArrayList<>();
-        for (Measure measure : catalog.featuresOf(entity.kind()).measures()) {
-            states.add(new MeasureState(cells, measure, states.size()));
-        }
-        return states;
     }
 }

@@ -3,28 +3,13 @@ package dev.openrec.core.state;
 import dev.openrec.core.feature.Dimension;
 import dev.openrec.core.feature.Facet;
 import dev.openrec.core.feature.Tallies;
-import dev.openrec.core.message.EpochTime;
 import java.math.BigDecimal;
 import java.util.List;
-import java.util.OptionalLong;
 
 /** The address of one small value in the state of an entity or a set member; {@code V} is the value's type. */
 public sealed interface Cell<V> {
     /** Reads a stored value back as this cell's type. */
     Class<V> type();
-
-    /** The epoch day that the cell is about, if it is about no more than one. An engine may store a day's together. */
-    default OptionalLong day() {
-        return OptionalLong.empty();
-    }
-
-    /** A cell that holds tallies by action. */
-    sealed interface OfTallies extends Cell<Tallies> {
-        @Override
-        default Class<Tallies> type() {
-            return Tallies.class;
-        }
-    }
 
     /** A cell that holds a number, and is absent instead of 0. */
     sealed interface OfLong extends Cell<Long> {
@@ -34,33 +19,38 @@ public sealed interface Cell<V> {
         }
     }
 
-    record Totals() implements OfTallies {}
-
-    record Second(long second) implements OfTallies {
+    record Totals() implements Cell<Tallies> {
         @Override
-        public OptionalLong day() {
-            return OptionalLong.of(second / EpochTime.SECONDS_PER_DAY);
+        public Class<Tallies> type() {
+            return Tallies.class;
         }
     }
 
-    /** A span of time, with one bit for each of its parts that has events. */
-    record Span(int level, long index) implements OfLong {
+    /** A place in a {@link Timeline}. */
+    record PeriodAt(int level, long index) implements Cell<Period> {
         @Override
-        public OptionalLong day() {
-            return ActiveSeconds.dayOf(this);
+        public Class<Period> type() {
+            return Period.class;
         }
     }
+
+    /** A node of a {@link NumberSet}, with one bit for each of its parts that has a number. */
+    record Span(int level, long index) implements OfLong {}
 
     /** How many events have this value. */
-    record References(Dimension dimension, String value) implements OfLong {
-        @Override
-        public OptionalLong day() {
-            return dimension == Dimension.DAY ? OptionalLong.of(Long.parseLong(value)) : OptionalLong.empty();
-        }
-    }
+    record References(Dimension dimension, String value) implements OfLong {}
 
     record DistinctValues(Dimension dimension) implements OfLong {}
 
+    /** Some of a facet's names, with their weights. */
+    record FewWeights(Facet facet) implements Cell<byte[]> {
+        @Override
+        public Class<byte[]> type() {
+            return byte[].class;
+        }
+    }
+
+    /** How many more names a facet has. */
     record NameCount(Facet facet) implements OfLong {}
 
     /** Names are numbered from 0 without gaps, so that they can be listed without a scan. */
@@ -114,10 +104,5 @@ public sealed interface Cell<V> {
     record Times(List<Long> seconds) {}
 
     /** How many more events support a set member in this second. */
-    record Supporters(long second) implements OfLong {
-        @Override
-        public OptionalLong day() {
-            return OptionalLong.of(second / EpochTime.SECONDS_PER_DAY);
-        }
-    }
+    record Supporters(long second) implements OfLong {}
 }

@@ -19,7 +19,7 @@ public record MemberState(Cells cells) {
             few.add(time);
             keep(few);
         } else if (cells.addTo(new Cell.Supporters(time), 1) == 1) {
-            new ActiveSeconds(cells).add(time);
+            new NumberSet(cells).add(time);
         }
     }
 
@@ -29,15 +29,15 @@ public record MemberState(Cells cells) {
         if (few.remove(Long.valueOf(time))) {
             keep(few);
         } else if (cells.addTo(new Cell.Supporters(time), -1) == 0) {
-            new ActiveSeconds(cells).remove(time);
+            new NumberSet(cells).remove(time);
         }
     }
 
     /** The greatest time; null if no event supports the member. */
     public @Nullable Long score() {
         List<Long> times = few();
-        long lastInTree = new ActiveSeconds(cells).last();
-        if (lastInTree > 0 || (times.isEmpty() && cells.number(new Cell.Supporters(0)) > 0)) {
+        long lastInTree = new NumberSet(cells).greatest();
+        if (lastInTree >= 0) {
             times.add(lastInTree);
         }
         return times.isEmpty() ? null : Collections.max(times);

@@ -11,6 +11,7 @@ import java.io.Serializable;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -116,6 +117,15 @@ public record Location(String text) implements Serializable {
     /** In order of name; empty if the folder does not exist. */
     public List<FileStatus> list() throws IOException {
         return exists() ? Stream.of(fileSystem().listStatus(path())).sorted().toList() : List.of();
+    }
+
+    /** Those of a folder's files whose names end like this. */
+    public List<Location> filesLargestFirst(String ending) throws IOException {
+        return list().stream()
+                .sorted(Comparator.comparingLong(FileStatus::getLen).reversed())
+                .map(file -> resolve(file.getPath().getName()))
+                .filter(file -> file.text.endsWith(ending))
+                .toList();
     }
 
     public InputStream open() throws IOException {

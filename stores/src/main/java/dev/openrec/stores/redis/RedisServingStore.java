@@ -93,7 +93,15 @@ public final class RedisServingStore implements ServingStore {
         byte[] receiptJson = StoredJson.write(receipt);
         List<Step> steps = new ArrayList<>();
         Set<Script> sent = EnumSet.noneOf(Script.class);
-        writes.forEach(write -> steps.addAll(stepsFor(write, receipt.revision(), sent)));
+        MemberSteps members = new MemberSteps();
+        for (Write write : writes) {
+            if (write instanceof Write.OfMember member) {
+                members.add(member);
+            } else {
+                steps.addAll(stepsFor(write, receipt.revision(), sent));
+            }
+        }
+        steps.addAll(members.steps());
         steps.add(Step.set(Receipt.KEY, receiptJson));
         for (List<Step> left = steps; !left.isEmpty(); ) {
             link.call(jedis -> jedis.sendCommand(Protocol.Command.WATCH, RECEIPT, ORIGIN, BATCH));
@@ -166,15 +174,6 @@ public final class RedisServingStore implements ServingStore {
         if (write instanceof Write.OfSnapshot snapshot) {
             return List.of(
                     Step.set(Keys.snapshot(snapshot.entity()), Snapshot.withRevision(snapshot.json(), revision)));
-        } else if (write instanceof Write.OfMember member) {
-            List<String> key = List.of(member.key());
-            return List.of(
-                    member.score() == null
-                            ? new Step(Protocol.Command.ZREM, ScriptCall.bytes(member.key(), member.member()), key)
-                            : new Step(
-                                    Protocol.Command.ZADD,
-                                    ScriptCall.bytes(member.key(), member.score(), member.member()),
-                                    key));
         } else if (write instanceof Write.OfProfile profile) {
             Step set = Step.calling(ScriptCall.profile(profile, Long.MAX_VALUE), sent);
             return profile.tied()

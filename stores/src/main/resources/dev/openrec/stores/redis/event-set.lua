@@ -6,11 +6,16 @@ end
 if ARGV[4] == 'beside' and ARGV[5] == 'first' and redis.call('EXISTS', KEYS[2]) == 1 then
   return 'LEFT_TO_OTHER_JOB'
 end
+local scored = {}
 for i = 6, #ARGV, 2 do
   if ARGV[i] == '' then
     redis.call('ZREM', KEYS[2], ARGV[i + 1])
   else
-    redis.call('ZADD', KEYS[2], ARGV[i], ARGV[i + 1])
+    scored[#scored + 1] = ARGV[i]
+    scored[#scored + 1] = ARGV[i + 1]
   end
+end
+if #scored > 0 then
+  redis.call('ZADD', KEYS[2], unpack(scored))
 end
 return 'WRITTEN'

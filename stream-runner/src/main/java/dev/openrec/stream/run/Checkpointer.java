@@ -13,7 +13,7 @@ import java.util.List;
 
 /**
  * Makes what has been read durable, in an order that a crash may cut anywhere: history and rejected records, the note
- * of how far those go, the state with its offsets, the group's offsets, and the mark.
+ * of how far those go, the state with its offsets, the group's offsets, and the mark. The last two rest on history alone, so they need not wait for the state to reach the disk.
  */
 final class Checkpointer {
     private final Context context;
@@ -45,8 +45,9 @@ final class Checkpointer {
         return sinceLast.hasPassed(context.policy().checkpointInterval());
     }
 
-    boolean isNeededForMemory() {
+    boolean isNeededForMemory(long markedBytes) {
         return state.isFull()
+                || markedBytes >= context.policy().shape().memoryBytes() / 2
                 || arrivals.rejectedBytes() >= context.policy().shape().memoryBytes() / 4;
     }
 
@@ -62,16 +63,17 @@ final class Checkpointer {
         Instant now = context.clock().instant();
         last = last.next(now, caughtUp, intake.lag(), intake.historyPositions(), arrivals.rejected());
         archive.record(last);
+        Vitals vitals = context.vitals();
+        vitals.add(Vitals.Count.HISTORY_FILES_WRITTEN, written.size());
+        arrivals.lines().values().forEach(lines -> vitals.add(Vitals.Count.HISTORY_LINES_WRITTEN, lines.size()));
+        // The commit needs the room.
+        arrivals = new Arrivals();
         state.commit(intake.positions(), outlet.receiptRevision());
         commitToGroup();
         if (caughtUp) {
             archive.moveMark(Instant.ofEpochMilli(outlet.nextRevision()));
         }
-        Vitals vitals = context.vitals();
-        vitals.add(Vitals.Count.HISTORY_FILES_WRITTEN, written.size());
-        arrivals.lines().values().forEach(lines -> vitals.add(Vitals.Count.HISTORY_LINES_WRITTEN, lines.size()));
         vitals.checkpointed(now);
-        arrivals = new Arrivals();
     }
 
     private void commitToGroup() {

@@ -1,17 +1,20 @@
 package dev.openrec.stream.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.message.Message;
-import dev.openrec.core.message.Rejection;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.history.Lineage;
 import dev.openrec.stores.history.MessageReader;
 import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.state.KnownFiles;
+import dev.openrec.stream.state.Parallel;
 import dev.openrec.stream.state.StreamState;
 import dev.openrec.stream.state.Target;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
@@ -22,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes in the history files that the state lacks, a few lines at a time. Reading a file twice is harmless. */
 final class HistoryIntake implements AutoCloseable {
     private static final int LINES_AT_ONCE = 2000;
+    private static final int BYTES_AT_ONCE = 1 << 20;
 
     private final Context context;
     private final Archive archive;
@@ -121,23 +125,35 @@ final class HistoryIntake implements AutoCloseable {
     private boolean readToEnd(Supplier<MessageReader> opener, String source, Consumer<Target> marks) {
         MessageReader open = reader != null ? reader : opener.get();
         reader = open;
-        for (int i = 0; i < LINES_AT_ONCE && !state.isFull(); i++) {
+        List<MessageReader.Stored> lines = new ArrayList<>();
+        for (long bytes = 0; reader != null && lines.size() < LINES_AT_ONCE && bytes < BYTES_AT_ONCE; ) {
             MessageReader.Stored stored = open.next();
             if (stored == null) {
                 close();
-                return true;
-            }
-            context.vitals().add(Vitals.Count.HISTORY_LINES_READ, 1);
-            try {
-                state.applyLine(Message.parse(stored.line(), stored.type()), marks);
-            } catch (Rejection junk) {
-                if (context.vitals().get(Vitals.Count.HISTORY_JUNK) == 0) {
-                    context.progress().note("Passing over junk in history, first in " + source + ": " + junk.detail());
-                }
-                context.vitals().add(Vitals.Count.HISTORY_JUNK, 1);
+            } else {
+                lines.add(stored);
+                bytes += stored.line().length;
             }
         }
-        return false;
+        context.vitals().add(Vitals.Count.HISTORY_LINES_READ, lines.size());
+        Parallel.map(
+                        lines,
+                        line -> Parsed.of(source, () -> state.prepare(Message.parse(line.line(), line.type()), true)))
+                .forEach(parsed -> take(parsed, marks));
+        return reader == null;
+    }
+
+    private void take(Parsed<String> line, Consumer<Target> marks) {
+        if (line.arrived() != null) {
+            state.applyLine(line.arrived(), marks);
+            return;
+        }
+        if (context.vitals().get(Vitals.Count.HISTORY_JUNK) == 0) {
+            context.progress()
+                    .note("Passing over junk in history, first in " + line.source() + ": "
+                            + requireNonNull(line.why()).detail());
+        }
+        context.vitals().add(Vitals.Count.HISTORY_JUNK, 1);
     }
 
     private void doWithoutSeed(OpenrecException why) {

@@ -3,6 +3,7 @@ package dev.openrec.stream.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OutageException;
+import dev.openrec.core.feature.Entity;
 import dev.openrec.core.serving.EntityRow;
 import dev.openrec.core.serving.Write;
 import dev.openrec.stores.hbase.RowStore;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * revision or mark before it.
  */
 final class Outlet {
-    private static final int BATCH_WRITES = 1000;
+    private static final int BATCH_WRITES = 4000;
     private static final int BATCH_BYTES = 4 << 20;
 
     private final Context context;
@@ -59,20 +61,35 @@ final class Outlet {
         send();
     }
 
-    void publishChanges(List<Target> inOrder) {
-        inOrder.forEach(target -> state.publishChange(target, this::add, this::add));
+    /** {@code tiled} is told whose snapshots are. */
+    void publishChanges(List<Target> inOrder, Consumer<Entity> tiled) {
+        Consumer<Write> toRedis = write -> {
+            if (write instanceof Write.OfSnapshot snapshot && snapshot.tiled()) {
+                tiled.accept(snapshot.entity());
+            }
+            add(write);
+        };
+        state.publishChanges(inOrder, toRedis, this::add);
         finish();
     }
 
     void publishWhole(List<Target> inOrder) {
-        inOrder.forEach(target -> state.publish(target, this::add, this::add));
+        state.publish(inOrder, this::add, this::add);
         finish();
     }
 
+    /** Whether Redis has been told that it holds everything. */
+    boolean isComplete() {
+        return complete;
+    }
+
+    void tellComplete() {
+        complete = true;
+        send();
+    }
+
     private void finish() {
-        boolean nowComplete = !state.backlog().hasEverything();
-        if (!writes.isEmpty() || !rows.isEmpty() || nowComplete != complete) {
-            complete = nowComplete;
+        if (!writes.isEmpty() || !rows.isEmpty()) {
             send();
         }
     }

@@ -25,6 +25,6 @@ public record Policy(
     /** When this changes, so may every value in Redis. */
     String servingSettings(Catalog catalog) {
         return "catalog " + catalog.version() + " " + catalog.sha256() + ", new "
-                + shape.newItems().maxItems();
+                + shape.newItems().maxItems() + ", buckets " + shape.tiling().maxBuckets();
     }
 }

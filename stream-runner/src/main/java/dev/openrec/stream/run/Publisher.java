@@ -1,6 +1,8 @@
 package dev.openrec.stream.run;
 
+import dev.openrec.core.snapshot.Tiling;
 import dev.openrec.stream.state.Backlog;
+import dev.openrec.stream.state.Expiring;
 import dev.openrec.stream.state.Target;
 import java.time.Clock;
 import java.time.Duration;
@@ -10,13 +12,22 @@ import java.util.Set;
 /**
  * Decides what is published when. Live records are flushed together once they pause, or have waited long enough.
  * What a file or a catch-up touches is held until that is over, so that no count is served half done,
- * unless a live record touches the same entity meanwhile.
+ * unless a live record touches the same entity meanwhile. Tiles are published again before they expire.
  */
 final class Publisher {
     private static final Duration QUIET = Duration.ofMillis(100);
     private static final Duration LONGEST_WAIT = Duration.ofMillis(250);
 
+    /** Every tile gets the shortest life's pace, since a batch job may have put such a one in place of a longer-lived. */
+    private static final Duration RENEW_TILES = Tiling.SHORTEST_LIFE.dividedBy(2);
+
+    /** About what a marked target takes on the heap. */
+    private static final int TARGET_BYTES = 300;
+
     private final Backlog backlog;
+    private final Expiring expiring;
+    private final SlowLane slowLane;
+    private final Timer sinceTilesRenewed;
     private final Outlet outlet;
     private final Timer sinceLastMark;
     private final Timer sinceFirstMark;
@@ -25,7 +36,10 @@ final class Publisher {
     private Duration lastFlushTook = Duration.ZERO;
     private boolean open;
 
-    Publisher(Backlog backlog, Outlet outlet, Clock clock) {
+    Publisher(Backlog backlog, Expiring expiring, Outlet outlet, Clock clock) {
+        this.expiring = expiring;
+        this.slowLane = new SlowLane(clock);
+        this.sinceTilesRenewed = new Timer(clock);
         this.backlog = backlog;
         this.outlet = outlet;
         this.sinceLastMark = new Timer(clock);
@@ -35,6 +49,7 @@ final class Publisher {
     /** Nothing is published before this. */
     void open() {
         open = true;
+        expiring.beginRound();
     }
 
     boolean isOpen() {
@@ -44,8 +59,12 @@ final class Publisher {
     void mark(Target target) {
         if (!open) {
             hold(target);
-            return;
+        } else if (!slowLane.keeps(target)) {
+            addFresh(target);
         }
+    }
+
+    private void addFresh(Target target) {
         if (fresh.isEmpty()) {
             sinceFirstMark.restart();
         }
@@ -64,16 +83,37 @@ final class Publisher {
         return !fresh.isEmpty();
     }
 
+    boolean hasWaiting() {
+        return hasFresh() || slowLane.size() > 0;
+    }
+
+    long markedBytes() {
+        return (long) TARGET_BYTES * (held.size() + fresh.size() + slowLane.size());
+    }
+
+    boolean areTilesDue() {
+        if (open && sinceTilesRenewed.every(RENEW_TILES)) {
+            expiring.beginRound();
+        }
+        return expiring.isInRound();
+    }
+
+    void renewSomeTiles() {
+        outlet.publishWhole(expiring.take());
+    }
+
     boolean hasBacklog() {
         return !held.isEmpty() || backlog.mayHaveMore();
     }
 
     /** While records are waiting to be read, flushes get a quarter of the time: each then serves more of them. */
     boolean isFlushDue(boolean recordsWaiting) {
+        slowLane.releaseRested(this::addFresh);
         if (!hasFresh()) {
             return false;
         }
-        boolean waitedEnough = sinceFirstMark.hasPassed(LONGEST_WAIT);
+        // The first of them may have waited in Kafka while the last flush ran.
+        boolean waitedEnough = sinceFirstMark.hasPassed(LONGEST_WAIT.minus(lastFlushTook));
         return recordsWaiting
                 ? waitedEnough && sinceFirstMark.hasPassed(lastFlushTook.multipliedBy(3))
                 : waitedEnough || sinceLastMark.hasPassed(QUIET);
@@ -81,9 +121,14 @@ final class Publisher {
 
     void flush() {
         sinceFirstMark.restart();
-        outlet.publishChanges(Backlog.inOrder(fresh));
+        outlet.publishChanges(Backlog.inOrder(fresh), slowLane::published);
         fresh = new HashSet<>();
         lastFlushTook = sinceFirstMark.elapsed();
+    }
+
+    /** Makes whatever waits in the slow lane part of the next flush. */
+    void hurry() {
+        slowLane.releaseAll(this::addFresh);
     }
 
     void publishSomeBacklog() {
@@ -94,6 +139,7 @@ final class Publisher {
 
     /** Before a commit: whatever is still owed must outlast a crash. */
     void stageMarks() {
+        hurry();
         backlog.addAll(held);
         backlog.addAll(fresh);
         held = new HashSet<>();

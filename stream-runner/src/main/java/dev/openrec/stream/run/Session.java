@@ -1,12 +1,15 @@
 package dev.openrec.stream.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.Arrival;
-import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Rejection;
 import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.source.Intake;
 import dev.openrec.stream.source.Topics;
+import dev.openrec.stream.state.Arrived;
+import dev.openrec.stream.state.Parallel;
 import dev.openrec.stream.state.StreamState;
 import java.time.Duration;
 import java.time.Instant;
@@ -69,9 +72,10 @@ final class Session implements AutoCloseable {
             history.readSome(publisher::hold);
         }
         if (publisher.isOpen() ? !context.policy().untilCaughtUp() : !history.hasMore()) {
-            boolean busy = history.hasMore() || (publisher.isOpen() && publisher.hasBacklog());
+            boolean busy =
+                    history.hasMore() || (publisher.isOpen() && publisher.hasBacklog()) || publisher.areTilesDue();
             List<Intake.Read> reads = fromKafka(() -> intake.poll(busy ? Duration.ZERO : POLL));
-            reads.forEach(read -> take(read, now));
+            Parallel.map(reads, this::parse).forEach(parsed -> take(parsed, now));
             recordsWaiting = reads.size() >= BUSY_POLL;
         }
         countDueEvents();
@@ -80,8 +84,9 @@ final class Session implements AutoCloseable {
             commit();
         }
         publish();
-        if (checkpointer.isNeededForMemory() || (checkpointer.isDue() && !publisher.hasFresh())) {
-            checkpoint();
+        if (checkpointer.isNeededForMemory(publisher.markedBytes())
+                || (checkpointer.isDue() && !publisher.hasFresh())) {
+            beginCheckpoint();
             underWay = true;
         }
         underWay |= isIdle();
@@ -100,12 +105,16 @@ final class Session implements AutoCloseable {
 
     /** Whether all that has been read is published. */
     boolean isIdle() {
-        return publisher.isOpen() && !history.hasMore() && !publisher.hasBacklog() && !publisher.hasFresh();
+        return publisher.isOpen()
+                && !history.hasMore()
+                && !publisher.hasBacklog()
+                && !publisher.hasWaiting()
+                && !publisher.areTilesDue();
     }
 
     void checkpoint() {
-        publisher.flush();
-        commit();
+        beginCheckpoint();
+        state.awaitDurable();
     }
 
     /** Fails if Redis has lost what it was given. */
@@ -147,31 +156,40 @@ final class Session implements AutoCloseable {
         }
     }
 
-    private void take(Intake.Read read, Instant now) {
+    private Parsed<Intake.Read> parse(Intake.Read read) {
         Topics.Delivery delivery = read.delivery();
+        return Parsed.of(
+                read,
+                () -> state.prepare(
+                        Arrival.read(delivery.value(), delivery.type(), delivery.timestampMillis()), false));
+    }
+
+    private void take(Parsed<Intake.Read> parsed, Instant now) {
         context.vitals().add(Vitals.Count.RECORDS, 1);
-        try {
-            Message message = Arrival.read(delivery.value(), delivery.type(), delivery.timestampMillis());
-            boolean inHistory = state.applyRecord(message, publisher::mark);
+        Arrived record = parsed.arrived();
+        if (record != null) {
+            boolean inHistory = state.applyRecord(record, publisher::mark);
             // Reading the topics again would otherwise copy days of history.
             if (!inHistory || publisher.isOpen()) {
-                checkpointer.arrivals().add(message, now);
+                checkpointer.arrivals().add(record.message(), now);
             }
-        } catch (Rejection why) {
-            if (!read.again()) {
-                checkpointer.arrivals().reject(delivery, why);
-                if (context.vitals().reject(delivery, why)) {
-                    context.progress()
-                            .note("Rejected " + delivery.partition() + " offset " + delivery.offset() + " as "
-                                    + why.reason() + ": " + why.detail() + ". More of this kind are only counted.");
-                }
-            }
+        } else if (!parsed.source().again()) {
+            reject(parsed.source().delivery(), requireNonNull(parsed.why()));
+        }
+    }
+
+    private void reject(Topics.Delivery delivery, Rejection why) {
+        checkpointer.arrivals().reject(delivery, why);
+        if (context.vitals().reject(delivery, why)) {
+            context.progress()
+                    .note("Rejected " + delivery.partition() + " offset " + delivery.offset() + " as " + why.reason()
+                            + ": " + why.detail() + ". More of this kind are only counted.");
         }
     }
 
     private void countDueEvents() {
         while (state.countDueEvents(publisher::mark)) {
-            if (checkpointer.isNeededForMemory()) {
+            if (checkpointer.isNeededForMemory(publisher.markedBytes())) {
                 commit();
             }
         }
@@ -179,10 +197,40 @@ final class Session implements AutoCloseable {
 
     private void publish() {
         if (publisher.isFlushDue(recordsWaiting)) {
-            publisher.flush();
+            flush();
+        }
+        if (publisher.areTilesDue()) {
+            settle();
+            publisher.renewSomeTiles();
         }
         if (publisher.isOpen() && !history.hasMore() && publisher.hasBacklog()) {
+            settle();
             publisher.publishSomeBacklog();
+        }
+        if (!outlet.isComplete() && !state.backlog().hasEverything()) {
+            // Nothing would publish it all again, so the state must first know which of its tiles expire.
+            checkpoint();
+            outlet.tellComplete();
+        }
+    }
+
+    /** The state may still be on its way to the disk. */
+    private void beginCheckpoint() {
+        publisher.hurry();
+        flush();
+        commit();
+    }
+
+    private void flush() {
+        if (publisher.hasFresh()) {
+            settle();
+            publisher.flush();
+        }
+    }
+
+    private void settle() {
+        if (!state.settle()) {
+            commit();
         }
     }
 

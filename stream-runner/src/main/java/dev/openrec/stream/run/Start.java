@@ -68,7 +68,7 @@ record Start(
                 .orElseThrow();
         HistoryIntake files = new HistoryIntake(context, archive, state, history);
         Outlet outlet = new Outlet(context, archive, state, files, serving, rows, lastRevision);
-        Publisher publisher = new Publisher(state.backlog(), outlet, context.clock());
+        Publisher publisher = new Publisher(state.backlog(), state.expiring(), outlet, context.clock());
         return new Session(
                 context,
                 archive,
@@ -89,7 +89,7 @@ record Start(
             return Optional.of("Redis has been restored from an old dump");
         }
         if (!receipt.settings().equals(context.policy().servingSettings(catalog))) {
-            return Optional.of("the catalog or redis.new.max-items has changed");
+            return Optional.of("the catalog, redis.new.max-items or snapshot.max-buckets has changed");
         }
         return receipt.complete() ? Optional.empty() : Optional.of("the last full publish was cut short");
     }

@@ -1,15 +1,16 @@
 package dev.openrec.stream.state;
 
-import dev.openrec.core.codec.ByteReader;
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.bytes.ByteReader;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What has to be published, but not at once. It is read in the order of publishing, and never all held in memory. */
 public final class Backlog {
-    private static final int PAGE = 500;
+    private static final int PAGE = 2000;
 
     private final Staged store;
     private Staged.@Nullable Scan everything;
@@ -32,7 +33,7 @@ public final class Backlog {
 
     /** Adds all that Redis serves. This is not durable: Redis's own receipt says whether it is complete. */
     public void addEverything() {
-        everything = store.scan(Space.ITEMS.start(), Space.MEMBERS.end());
+        everything = store.scan(Space.ITEMS.start(), Space.PAIRS.end());
     }
 
     /** Whether {@link #addEverything} has yet to be worked off. */
@@ -47,10 +48,12 @@ public final class Backlog {
     /** Takes the next few targets, which the caller must publish before the next commit. */
     public List<Target> take() {
         if (everything != null) {
-            List<byte[]> page = everything.next(PAGE);
+            List<KeyValues.Entry> page = everything.nextEntries(PAGE);
             everything = page.isEmpty() ? null : everything;
             return page.stream()
-                    .map(key -> TargetKeys.read(new ByteReader(key)))
+                    .map(entry -> entry.key()[0] == Space.PAIRS.tag
+                            ? new Target.OfPair(entry.key(), requireNonNull(entry.value()))
+                            : TargetKeys.read(new ByteReader(entry.key())))
                     .toList();
         }
         List<byte[]> page = marked == null ? List.of() : marked.next(PAGE);
@@ -62,10 +65,7 @@ public final class Backlog {
     /** The order in which targets must be published. */
     public static List<Target> inOrder(Collection<Target> targets) {
         return targets.stream()
-                .collect(Collectors.groupingBy(target -> TargetKeys.of(target)[0], TreeMap::new, Collectors.toList()))
-                .values()
-                .stream()
-                .flatMap(List::stream)
+                .sorted(Comparator.comparing(TargetKeys::spaceOf))
                 .toList();
     }
 

@@ -12,5 +12,5 @@ import java.util.List;
  */
 public record Bookmark(int format, String layout, List<Position> positions, long receiptRevision, long newestCounted) {
     /** Of the whole state. Raise it with any change to a key, a value or what is counted: the state is then made again. */
-    static final int FORMAT = 1;
+    static final int FORMAT = 2;
 }

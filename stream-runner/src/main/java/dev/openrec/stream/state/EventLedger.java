@@ -1,22 +1,18 @@
 package dev.openrec.stream.state;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.openrec.core.codec.ByteReader;
-import dev.openrec.core.codec.ByteWriter;
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.codec.MutationCodec;
 import dev.openrec.core.feature.AsOf;
-import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.message.Event;
-import dev.openrec.core.message.Message;
+import dev.openrec.core.message.EventReader;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.SetMember;
-import dev.openrec.core.serving.Write;
-import dev.openrec.core.state.ActivityState;
 import dev.openrec.core.state.Change;
-import dev.openrec.core.state.MemberState;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -29,17 +25,34 @@ final class EventLedger implements Ledger {
     private static final int DUE_AT_ONCE = 2000;
 
     private final Staged store;
-    private final CellStore cells;
-    private final Catalog catalog;
+    private final Unsettled unsettled;
     private long newestCounted;
     private AsOf.Now now = new AsOf.Now(0);
 
-    private record Filed(Mutation.OfEvent winner, Standing standing, boolean waiting) {}
+    /** {@code record} is how the rest is stored. It begins with the event. */
+    private record Filed(Mutation.OfEvent winner, Standing standing, boolean waiting, byte[] record) {
+        static Filed of(Mutation.OfEvent winner, Standing standing, boolean waiting) {
+            ByteWriter record = standing.write(MutationCodec.write(new ByteWriter(160), winner));
+            return new Filed(winner, standing, waiting, record.flag(waiting).toBytes());
+        }
+    }
 
-    EventLedger(Staged store, CellStore cells, Catalog catalog, long newestCounted) {
+    /** What the last commit has for a message's identity, and the message as it would be filed. */
+    static final class Lookup {
+        private final byte[] key;
+        private final byte @Nullable [] committed;
+        private final Filed counted;
+
+        private Lookup(byte[] key, byte @Nullable [] committed, Filed counted) {
+            this.key = key;
+            this.committed = committed;
+            this.counted = counted;
+        }
+    }
+
+    EventLedger(Staged store, Unsettled unsettled, long newestCounted) {
         this.store = store;
-        this.cells = cells;
-        this.catalog = catalog;
+        this.unsettled = unsettled;
         this.newestCounted = newestCounted;
     }
 
@@ -49,127 +62,103 @@ final class EventLedger implements Ledger {
                 Math.max(epochSeconds, AsOf.Now.firstToCount(newestCounted).clock()));
     }
 
+    AsOf now() {
+        return now;
+    }
+
     long newestCounted() {
         return newestCounted;
     }
 
+    /** From any thread. */
+    Lookup lookUp(Mutation.OfEvent incoming, Standing standing) {
+        byte[] key = keyOf(incoming.identity());
+        return new Lookup(key, store.committed(key), Filed.of(incoming, standing, false));
+    }
+
     @Override
-    public @Nullable Met apply(Message message, Standing standing, Consumer<Target> marks) {
-        Mutation.OfEvent incoming = (Mutation.OfEvent) message.mutation();
-        Filed stored = find(incoming.identity());
-        if (stored != null && stored.winner().version().equals(incoming.version())) {
-            namedBy(incoming.event()).forEach(marks);
-            return new Met(incoming.version(), stored.standing());
+    public @Nullable Met apply(Arrived arrived, Consumer<Target> marks) {
+        Lookup lookup = requireNonNull(arrived.lookup());
+        Mutation.OfEvent incoming = lookup.counted.winner();
+        Filed stored = read(store.get(lookup.key, lookup.committed), incoming.identity());
+        Met met = stored == null ? null : new Met(stored.winner().version(), stored.standing());
+        if (met != null && met.version().equals(incoming.version())) {
+            mark(incoming.event(), marks);
+            return met;
         }
-        name(incoming.event(), marks);
         Change change = Change.of(stored == null ? null : stored.winner(), incoming);
         if (stored != null && change.retracted() != null) {
-            name(change.retracted(), marks);
-            retract(stored);
-        }
-        if (stored == null || !change.winner().equals(stored.winner())) {
-            Event added = change.added();
-            boolean waiting = added != null && !now.counts(added.time());
-            file(new Filed(incoming, standing, waiting));
-            if (added != null) {
-                membersOf(added).forEach(member -> new MemberState(cells.forChanging(member)).add(added.time()));
-                if (waiting) {
-                    store.put(dueKey(incoming), Staged.NOTHING);
-                } else {
-                    count(added);
-                }
+            queue(stored, -1, stored.waiting() ? 0 : -1, marks);
+            if (stored.waiting()) {
+                store.remove(dueKey(stored.winner()));
             }
         }
-        return stored == null ? null : new Met(stored.winner().version(), stored.standing());
+        Event added = change.added();
+        Filed filed = added == null || now.counts(added.time())
+                ? lookup.counted
+                : Filed.of(incoming, arrived.standing(), true);
+        queue(filed, added == null ? 0 : 1, added == null || filed.waiting() ? 0 : 1, marks);
+        if (change.winner().version().equals(incoming.version())) {
+            store.put(lookup.key, filed.record());
+        }
+        if (filed.waiting()) {
+            store.put(dueKey(incoming), Staged.NOTHING);
+        }
+        return met;
     }
 
     /** Counts some of the events whose time has come, and returns whether there were any. */
     boolean countDue(Consumer<Target> marks) {
-        boolean any = false;
-        for (byte[] key : store.keys(
-                Space.DUE.start(), Space.DUE.key().fixed(now.clock() + 1).toBytes(), DUE_AT_ONCE)) {
+        List<byte[]> keys = store.keys(
+                Space.DUE.start(), Space.DUE.key().fixed(now.clock() + 1).toBytes(), DUE_AT_ONCE);
+        for (byte[] key : keys) {
             ByteReader due = Space.within(key);
             due.fixed();
-            Filed filed = requireNonNull(find(due.text()));
+            String identity = due.text();
+            Filed waiting = requireNonNull(read(store.get(keyOf(identity)), identity));
+            Filed counted = Filed.of(waiting.winner(), waiting.standing(), false);
             store.remove(key);
-            file(new Filed(filed.winner(), filed.standing(), false));
-            count(filed.winner().event());
-            name(filed.winner().event(), marks);
-            any = true;
+            store.put(keyOf(identity), counted.record());
+            queue(counted, 0, 1, marks);
         }
-        return any;
+        return !keys.isEmpty();
     }
 
-    Write snapshotOf(Target.OfEntity target) {
-        return new Write.OfSnapshot(
-                target.entity(),
-                new ActivityState(catalog, target.entity(), cells.forReading(target))
-                        .snapshot(now)
-                        .json());
-    }
-
-    Write scoreOf(Target.OfMember target) {
-        return new Write.OfMember(target.setKey(), target.member(), new MemberState(cells.forReading(target)).score());
-    }
-
-    private void count(Event event) {
-        Entity.namedBy(event).forEach(entity -> activityOf(entity).add(event));
-        newestCounted = Math.max(newestCounted, event.time());
-    }
-
-    private void retract(Filed filed) {
+    private void queue(Filed filed, int inSets, int inCounts, Consumer<Target> marks) {
         Event event = filed.winner().event();
-        membersOf(event).forEach(member -> new MemberState(cells.forChanging(member)).retract(event.time()));
-        if (filed.waiting()) {
-            store.remove(dueKey(filed.winner()));
-        } else {
-            Entity.namedBy(event).forEach(entity -> activityOf(entity).retract(event));
+        unsettled.add(event, new Unsettled.Step(filed.record(), inSets, inCounts));
+        if (inCounts > 0) {
+            newestCounted = Math.max(newestCounted, event.time());
+        }
+        mark(event, marks);
+    }
+
+    private static void mark(Event event, Consumer<Target> marks) {
+        for (SetMember member : SetMember.namedBy(event)) {
+            marks.accept(new Target.OfMember(member.userId(), member.key(), member.member()));
+        }
+        for (Entity entity : Entity.namedBy(event)) {
+            marks.accept(new Target.OfEntity(entity));
         }
     }
 
-    private void name(Event event, Consumer<Target> marks) {
-        for (Target target : namedBy(event)) {
-            cells.name(target);
-            marks.accept(target);
-        }
-    }
-
-    private static List<Target> namedBy(Event event) {
-        List<Target> named = new ArrayList<>(membersOf(event));
-        Entity.namedBy(event).forEach(entity -> named.add(new Target.OfEntity(entity)));
-        return named;
-    }
-
-    private static List<Target.OfMember> membersOf(Event event) {
-        return SetMember.namedBy(event).stream()
-                .map(member -> new Target.OfMember(member.key(), member.member()))
-                .toList();
-    }
-
-    private ActivityState activityOf(Entity entity) {
-        return new ActivityState(catalog, entity, cells.forChanging(new Target.OfEntity(entity)));
-    }
-
-    private @Nullable Filed find(String identity) {
-        byte[] stored = store.get(keyOf(identity));
-        if (stored == null) {
+    private static @Nullable Filed read(byte @Nullable [] record, String identity) {
+        if (record == null) {
             return null;
         }
-        ByteReader in = new ByteReader(stored);
-        return new Filed(MutationCodec.readEvent(in, identity), Standing.read(in), in.flag());
+        ByteReader in = new ByteReader(record);
+        return new Filed(MutationCodec.readEvent(in, identity), Standing.read(in), in.flag(), record);
     }
 
-    private void file(Filed filed) {
-        store.put(
-                keyOf(filed.winner().identity()),
-                filed.standing()
-                        .write(MutationCodec.write(new ByteWriter(), filed.winner()))
-                        .flag(filed.waiting())
-                        .toBytes());
-    }
-
+    /** Most identities begin alike, and keys sort fastest where their first bytes differ. */
     private static byte[] keyOf(String identity) {
-        return Space.EVENTS.key().text(identity).toBytes();
+        boolean byId = identity.startsWith(EventReader.BY_ID);
+        byte[] text = identity.getBytes(UTF_8);
+        return Space.EVENTS
+                .key()
+                .flag(byId)
+                .raw(text, byId ? EventReader.BY_ID.length() : 0, text.length)
+                .toBytes();
     }
 
     private static byte[] dueKey(Mutation.OfEvent waiting) {

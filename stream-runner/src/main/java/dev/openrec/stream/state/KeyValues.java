@@ -1,20 +1,27 @@
 package dev.openrec.stream.state;
 
 import java.util.List;
-import java.util.Optional;
-import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
-/** Durable keys and values, in the order of their keys' unsigned bytes. */
+/** Durable keys and values, in the order of their keys' unsigned bytes. Several threads may read at once. */
 public interface KeyValues {
+    /** {@code value} is null for a key that is removed. */
+    record Entry(byte[] key, byte @Nullable [] value) {}
+
     byte @Nullable [] get(byte[] key);
 
-    /** The first keys from {@code from} up to, but not including, {@code to}. */
-    List<byte[]> keys(byte[] from, byte[] to, int limit);
+    /** The first entries from {@code from} up to, but not including, {@code to}. */
+    List<Entry> entries(byte[] from, byte[] to, int limit);
 
-    /** Makes all the changes durable, or none. An empty optional removes its key. */
-    void commit(SortedMap<byte[], Optional<byte[]>> changes);
+    /** Makes all the changes durable, or none. They come in order of key, each key once. Reads see them at once, but a crash may undo them until the next commit or {@link #awaitDurable}.
+     */
+    void commit(List<Entry> changes);
+
+    void awaitDurable();
 
     /** Removes everything, or nothing. */
     void clear();
+
+    /** Does so if a call has found damage. */
+    default void clearIfDamaged() {}
 }

@@ -1,6 +1,6 @@
 package dev.openrec.stream.state;
 
-import dev.openrec.core.codec.ByteWriter;
+import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.history.Lineage;
 import java.util.Arrays;

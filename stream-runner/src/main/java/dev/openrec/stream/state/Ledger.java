@@ -1,6 +1,5 @@
 package dev.openrec.stream.state;
 
-import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Version;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -15,5 +14,5 @@ interface Ledger {
      * it or the mutation that it replaces names, whether or not that has changed.
      */
     @Nullable
-    Met apply(Message message, Standing standing, Consumer<Target> marks);
+    Met apply(Arrived arrived, Consumer<Target> marks);
 }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.openrec.core.codec.ByteReader;
-import dev.openrec.core.codec.ByteWriter;
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.codec.MutationCodec;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
@@ -46,7 +46,9 @@ final class ProfileLedger implements Ledger {
     }
 
     @Override
-    public @Nullable Met apply(Message message, Standing standing, Consumer<Target> marks) {
+    public @Nullable Met apply(Arrived arrived, Consumer<Target> marks) {
+        Message message = arrived.message();
+        Standing standing = arrived.standing();
         Mutation.OfProfile incoming = (Mutation.OfProfile) message.mutation();
         Target.OfProfile target = new Target.OfProfile(incoming.type(), incoming.identity());
         Filed stored = find(target);

@@ -14,15 +14,17 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
+import org.rocksdb.CompactionStyle;
 import org.rocksdb.CompressionType;
+import org.rocksdb.EnvOptions;
+import org.rocksdb.IngestExternalFileOptions;
 import org.rocksdb.LRUCache;
 import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.Options;
@@ -31,13 +33,13 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
+import org.rocksdb.SstFileWriter;
 import org.rocksdb.Status;
-import org.rocksdb.WriteBatch;
-import org.rocksdb.WriteOptions;
 
 /** The state folder. While it is open, no other process can open it. */
 public final class RocksState implements KeyValues, AutoCloseable {
-    private static final long CACHE_BYTES = 128 << 20;
+    private static final long CACHE_BYTES = 64 << 20;
+    private static final int ENTRIES_WORTH_A_THREAD = 10_000;
     private static final double BLOOM_BITS_PER_KEY = 10;
 
     private final Path folder;
@@ -46,6 +48,8 @@ public final class RocksState implements KeyValues, AutoCloseable {
     private final BloomFilter filter;
     private final Options options;
     private RocksDB db;
+    private volatile boolean damaged;
+    private @Nullable Flight flight;
 
     private RocksState(Path folder, FileChannel lock, Progress progress) throws IOException, RocksDBException {
         this.folder = folder;
@@ -57,9 +61,10 @@ public final class RocksState implements KeyValues, AutoCloseable {
         options = new Options()
                 .setCreateIfMissing(true)
                 .setCompressionType(CompressionType.LZ4_COMPRESSION)
+                // Commits are large and all over the key space, so levels would rewrite them more often.
+                .setCompactionStyle(CompactionStyle.UNIVERSAL)
+                .setLevel0FileNumCompactionTrigger(6)
                 .setKeepLogFileNum(3)
-                .setMemtablePrefixBloomSizeRatio(0.1)
-                .setMemtableWholeKeyFiltering(true)
                 .setTableFormatConfig(
                         new BlockBasedTableConfig().setBlockCache(cache).setFilterPolicy(filter));
         try {
@@ -115,48 +120,56 @@ public final class RocksState implements KeyValues, AutoCloseable {
 
     @Override
     public byte @Nullable [] get(byte[] key) {
+        Entry flying = flight == null || flight.hasLanded() ? null : flight.firstFrom(key);
         try {
-            return db.get(key);
+            return flying != null && Arrays.equals(flying.key(), key) ? flying.value() : db.get(key);
         } catch (RocksDBException e) {
             throw recoverFrom(e);
         }
     }
 
     @Override
-    public List<byte[]> keys(byte[] from, byte[] to, int limit) {
-        List<byte[]> keys = new ArrayList<>();
+    public List<Entry> entries(byte[] from, byte[] to, int limit) {
+        if (flight != null && (flight.hasLanded() || flight.touches(from, to))) {
+            awaitDurable();
+        }
+        List<Entry> found = new ArrayList<>();
         try (Slice bound = new Slice(to);
                 ReadOptions bounded = new ReadOptions().setIterateUpperBound(bound);
                 RocksIterator entries = db.newIterator(bounded)) {
-            for (entries.seek(from); entries.isValid() && keys.size() < limit; entries.next()) {
-                keys.add(entries.key());
+            for (entries.seek(from); found.size() < limit && entries.isValid(); entries.next()) {
+                found.add(new Entry(entries.key(), entries.value()));
             }
             entries.status();
         } catch (RocksDBException e) {
             throw recoverFrom(e);
         }
-        return keys;
+        return found;
+    }
+
+    /** A large commit is written while the stream goes on. */
+    @Override
+    public void commit(List<Entry> changes) {
+        awaitDurable();
+        if (changes.size() < ENTRIES_WORTH_A_THREAD) {
+            write(changes);
+        } else {
+            flight = new Flight(changes, () -> write(changes));
+        }
     }
 
     @Override
-    public void commit(SortedMap<byte[], Optional<byte[]>> changes) {
-        try (WriteBatch batch = new WriteBatch();
-                WriteOptions durable = new WriteOptions().setSync(true)) {
-            for (Map.Entry<byte[], Optional<byte[]>> change : changes.entrySet()) {
-                if (change.getValue().isPresent()) {
-                    batch.put(change.getKey(), change.getValue().get());
-                } else {
-                    batch.delete(change.getKey());
-                }
-            }
-            db.write(durable, batch);
-        } catch (RocksDBException e) {
-            throw recoverFrom(e);
+    public void awaitDurable() {
+        Flight landing = flight;
+        flight = null;
+        if (landing != null) {
+            landing.await();
         }
     }
 
     @Override
     public void clear() {
+        abandonFlight();
         db.close();
         try {
             discard();
@@ -167,11 +180,21 @@ public final class RocksState implements KeyValues, AutoCloseable {
     }
 
     @Override
+    public void clearIfDamaged() {
+        if (damaged) {
+            clear();
+            damaged = false;
+        }
+    }
+
+    @Override
     public void close() throws IOException {
         try (lock;
                 cache;
                 filter;
                 options) {
+            abandonFlight();
+            clearIfDamaged();
             db.close();
         }
     }
@@ -179,6 +202,39 @@ public final class RocksState implements KeyValues, AutoCloseable {
     @Override
     public String toString() {
         return folder.toString();
+    }
+
+    /** As one sorted file, which RocksDB adopts atomically: no log, no memory table, and nothing to replay. */
+    private void write(List<Entry> changes) {
+        Path file = folder.resolve("commit.sst");
+        try (EnvOptions env = new EnvOptions();
+                SstFileWriter writer = new SstFileWriter(env, options);
+                IngestExternalFileOptions move = new IngestExternalFileOptions().setMoveFiles(true)) {
+            // After a crash, this name may be a second link to a file of the database.
+            Files.deleteIfExists(file);
+            writer.open(file.toString());
+            for (Entry change : changes) {
+                if (change.value() != null) {
+                    writer.put(change.key(), change.value());
+                } else {
+                    writer.delete(change.key());
+                }
+            }
+            writer.finish();
+            db.ingestExternalFile(List.of(file.toString()), move);
+        } catch (IOException e) {
+            throw failure(e);
+        } catch (RocksDBException e) {
+            throw recoverFrom(e);
+        }
+    }
+
+    /** Waits for it, but only as a crash would: whether it lands does not matter. */
+    private void abandonFlight() {
+        if (flight != null) {
+            flight.awaitEnd();
+            flight = null;
+        }
     }
 
     /** The rename makes it atomic. */
@@ -199,12 +255,12 @@ public final class RocksState implements KeyValues, AutoCloseable {
                 || String.valueOf(e.getMessage()).contains("No such file");
     }
 
-    /** Damage that shows only in use empties the state, and ends the session. */
+    /** Damage that shows only in use ends the session. The next empties the state, once no thread is reading it. */
     private OpenrecException recoverFrom(RocksDBException cause) {
         if (!isDamage(cause)) {
             return failure(cause);
         }
-        clear();
+        damaged = true;
         return new OutageException("The state in " + folder + " is damaged, so it is made again", cause);
     }
 

@@ -2,8 +2,8 @@ package dev.openrec.stream.state;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.openrec.core.codec.ByteReader;
-import dev.openrec.core.codec.ByteWriter;
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.serving.EntityRow;
 import java.util.Optional;

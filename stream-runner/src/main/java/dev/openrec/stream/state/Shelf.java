@@ -1,7 +1,7 @@
 package dev.openrec.stream.state;
 
-import dev.openrec.core.codec.ByteReader;
-import dev.openrec.core.codec.ByteWriter;
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.codec.CellCodec;
 import dev.openrec.core.state.Cell;
 import java.util.HashMap;
@@ -16,26 +16,25 @@ import org.jspecify.annotations.Nullable;
  * more than the cells that it touches.
  */
 final class Shelf {
-    /** About what a decoded cell takes on the heap, beyond its text. */
-    static final int CELL_BYTES = 200;
-
-    private final Staged store;
+    private final Draft store;
     private final byte[] key;
     private final int packedBytes;
     private final Map<Cell<?>, Object> cells = new HashMap<>();
-    private final boolean recordedAtFirst;
-    /** Null until the shelf is spread. A cell that is here and not in {@link #cells} has been removed. */
-    private @Nullable Set<Cell<?>> changedCells;
+    private final Set<Cell<?>> changedOnTheirOwn = new HashSet<>();
+    private boolean spread;
+    private boolean changed;
 
-    Shelf(Staged store, byte[] key, int packedBytes) {
+    /** With {@code packedBytes} of 0, it is spread from the start and has no record. */
+    Shelf(Draft store, byte[] key, int packedBytes) {
         this.store = store;
         this.key = key;
         this.packedBytes = packedBytes;
-        byte[] record = store.get(key);
-        recordedAtFirst = record != null;
+        this.spread = packedBytes == 0;
+        byte[] record = spread ? null : store.get(key);
+        changed = record == null;
         if (record != null) {
             ByteReader in = new ByteReader(record);
-            changedCells = in.flag() ? new HashSet<>() : null;
+            spread = in.flag();
             while (in.hasMore()) {
                 Cell<?> cell = CellCodec.readAddress(in);
                 cells.put(cell, CellCodec.readValue(in, cell));
@@ -43,55 +42,44 @@ final class Shelf {
         }
     }
 
-    boolean isSpread() {
-        return changedCells != null;
-    }
-
-    boolean wasRecorded() {
-        return recordedAtFirst;
-    }
-
-    /** Roughly what it takes in memory. */
-    long bytes() {
-        return (2L + cells.size()) * CELL_BYTES + 2L * key.length;
-    }
-
-    /** {@code keep} is whether a cell that has to be read stays in memory. */
     @Nullable
-    Object get(Cell<?> cell, boolean keep) {
+    Object get(Cell<?> cell) {
         Object value = cells.get(cell);
-        if (value != null || changedCells == null || changedCells.contains(cell)) {
+        if (value != null || !spread || changedOnTheirOwn.contains(cell)) {
             return value;
         }
         byte[] stored = store.get(keyOf(cell));
-        value = stored == null ? null : CellCodec.readValue(new ByteReader(stored), cell);
-        if (value != null && keep) {
-            cells.put(cell, value);
-        }
-        return value;
+        return stored == null
+                ? null
+                : cells.computeIfAbsent(cell, absent -> CellCodec.readValue(new ByteReader(stored), cell));
     }
 
     /** Null removes the cell. */
     void set(Cell<?> cell, @Nullable Object value) {
-        cells.compute(cell, (same, before) -> value);
-        if (changedCells != null) {
-            changedCells.add(cell);
+        if (value == null) {
+            cells.remove(cell);
+        } else {
+            cells.put(cell, value);
+        }
+        changed = true;
+        if (spread) {
+            changedOnTheirOwn.add(cell);
         }
     }
 
-    /** Leaves a record even if there is no cell. */
+    /** Ends its use. A packed shelf leaves a record even if it has no cell. */
     void stage() {
-        if (changedCells == null) {
-            ByteWriter record = new ByteWriter().flag(false);
+        if (changed && !spread) {
+            ByteWriter record = new ByteWriter(Math.min(packedBytes, 2048)).flag(false);
             cells.forEach((cell, value) -> CellCodec.writeValue(CellCodec.writeAddress(record, cell), value));
             if (record.size() <= packedBytes) {
                 store.put(key, record.toBytes());
                 return;
             }
             store.put(key, new ByteWriter().flag(true).toBytes());
-            changedCells = cells.keySet();
+            changedOnTheirOwn.addAll(cells.keySet());
         }
-        for (Cell<?> cell : changedCells) {
+        for (Cell<?> cell : changedOnTheirOwn) {
             Object value = cells.get(cell);
             if (value == null) {
                 store.remove(keyOf(cell));
@@ -101,7 +89,6 @@ final class Shelf {
                         CellCodec.writeValue(new ByteWriter(), value).toBytes());
             }
         }
-        changedCells = new HashSet<>();
     }
 
     private byte[] keyOf(Cell<?> cell) {

@@ -1,7 +1,8 @@
 package dev.openrec.stream.state;
 
-import dev.openrec.core.codec.ByteReader;
-import dev.openrec.core.codec.ByteWriter;
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
+import java.util.List;
 
 /** The ranges of the state's keys. Those of targets come first, in the order that they are published. */
 enum Space {
@@ -11,7 +12,7 @@ enum Space {
     USERS(3),
     /** A user's snapshot fences batch jobs off the user's sets, so it precedes their members. */
     ENTITIES(4),
-    MEMBERS(5),
+    PAIRS(5),
     ROWS(6),
     CELLS(7),
     EVENTS(8),
@@ -20,7 +21,13 @@ enum Space {
     BACKLOG(11),
     FILES(12),
     BOOKMARK(13),
-    SHELVES(14);
+    SHELVES(14),
+    UNSETTLED(15),
+    EXPIRING(16),
+    /** Has no keys of its own: it tags a member in the backlog, which is filed in a pair. */
+    MEMBERS(17);
+
+    private static final List<Space> BY_TAG = List.of(values());
 
     final int tag;
 
@@ -29,7 +36,12 @@ enum Space {
     }
 
     static Space tagged(int tag) {
-        return values()[tag - 1];
+        return BY_TAG.get(tag - 1);
+    }
+
+    /** Whether its keys are listed between commits. Keeping those in order costs too much for the large spaces. */
+    boolean isListed() {
+        return this == DUE || this == SCENE_ITEMS || this == BACKLOG || this == FILES || this == EXPIRING;
     }
 
     ByteWriter key() {

@@ -1,61 +1,155 @@
 package dev.openrec.stream.state;
 
+import java.util.AbstractList;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Optional;
-import java.util.Set;
+import java.util.RandomAccess;
 import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** The durable keys and values, seen through the changes made since the last commit. */
+/** The durable keys and values, seen through the changes made since the last commit. Several threads may read at once. */
 final class Staged {
     static final byte[] NOTHING = {};
-    private static final int ENTRY_OVERHEAD_BYTES = 100;
+    private static final int ENTRY_OVERHEAD_BYTES = 120;
 
     private final KeyValues durable;
-    private final NavigableMap<byte[], Optional<byte[]>> changes = new TreeMap<>(Arrays::compareUnsigned);
+    private final Map<Change, Change> changes = new HashMap<>();
+
+    /** Those of the changes that are in {@link Space#isListed} spaces. */
+    private final NavigableMap<byte[], Change> listed = new TreeMap<>(Arrays::compareUnsigned);
+
+    /** By space, in the order that they came. That is nearly sorted for some, and close together in memory for all. */
+    private final Map<Space, List<Change>> bySpace = new EnumMap<>(Space.class);
+
+    /** Committed records that snapshots have read. It is emptied whenever it is full. */
+    private final Map<Change, Change> cached = new ConcurrentHashMap<>();
+
+    private final AtomicLong cachedBytes = new AtomicLong();
+    private final long cacheRoom;
     private long changedBytes;
 
-    Staged(KeyValues durable) {
+    /** Equal to any other change of its key. */
+    static final class Change implements Comparable<Change> {
+        final byte[] key;
+        final int hash;
+        byte @Nullable [] value;
+
+        /** The key's first bytes, so that sorting seldom has to fetch it. */
+        long prefix;
+
+        Change(byte[] key, byte @Nullable [] value) {
+            this.key = key;
+            this.value = value;
+            this.hash = Arrays.hashCode(key);
+            for (int i = 0; i < Long.BYTES; i++) {
+                prefix = prefix << Byte.SIZE | (i < key.length ? Byte.toUnsignedInt(key[i]) : 0);
+            }
+        }
+
+        /** Roughly what it takes in memory. */
+        long bytes() {
+            return (long) ENTRY_OVERHEAD_BYTES + key.length + (value == null ? 0 : value.length);
+        }
+
+        @Override
+        public int compareTo(Change other) {
+            return prefix != other.prefix
+                    ? Long.compareUnsigned(prefix, other.prefix)
+                    : Arrays.compareUnsigned(key, other.key);
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Change change && Arrays.equals(key, change.key);
+        }
+
+        @Override
+        public int hashCode() {
+            return hash;
+        }
+    }
+
+    /** Makes each entry only when it is asked for, since a commit has hundreds of thousands. */
+    private static final class Entries extends AbstractList<KeyValues.Entry> implements RandomAccess {
+        private final Change[] sorted;
+
+        Entries(Change[] sorted) {
+            this.sorted = sorted;
+        }
+
+        @Override
+        public KeyValues.Entry get(int index) {
+            return entryOf(sorted[index]);
+        }
+
+        @Override
+        public int size() {
+            return sorted.length;
+        }
+    }
+
+    Staged(KeyValues durable, long cacheRoom) {
+        this.cacheRoom = cacheRoom;
         this.durable = durable;
     }
 
     byte @Nullable [] get(byte[] key) {
-        Optional<byte[]> changed = changes.get(key);
-        return changed != null ? changed.orElse(null) : durable.get(key);
+        Change wanted = new Change(key, null);
+        Change known = changes.get(wanted);
+        known = known != null ? known : cached.get(wanted);
+        return known != null ? known.value : durable.get(key);
+    }
+
+    /** As {@link #get}, for a record that may well be read again. */
+    byte @Nullable [] getAndCache(byte[] key) {
+        Change wanted = new Change(key, null);
+        Change known = changes.get(wanted);
+        known = known != null ? known : cached.get(wanted);
+        if (known != null) {
+            return known.value;
+        }
+        wanted.value = durable.get(key);
+        if (cachedBytes.addAndGet(wanted.bytes()) > cacheRoom) {
+            cached.clear();
+            cachedBytes.set(0);
+        }
+        cached.put(wanted, wanted);
+        return wanted.value;
+    }
+
+    /** What the last commit left. */
+    byte @Nullable [] committed(byte[] key) {
+        return durable.get(key);
+    }
+
+    /** As {@link #get}, given what {@link #committed} has said. */
+    byte @Nullable [] get(byte[] key, byte @Nullable [] committed) {
+        Change changed = changes.get(new Change(key, null));
+        return changed != null ? changed.value : committed;
     }
 
     void put(byte[] key, byte[] value) {
-        changes.put(key, Optional.of(value));
-        changedBytes += ENTRY_OVERHEAD_BYTES + key.length + value.length;
+        add(new Change(key, value));
     }
 
     void remove(byte[] key) {
-        changes.put(key, Optional.empty());
-        changedBytes += ENTRY_OVERHEAD_BYTES + key.length;
+        add(new Change(key, null));
     }
 
     /** The first keys from {@code from} up to, but not including, {@code to}. */
     List<byte[]> keys(byte[] from, byte[] to, int limit) {
-        Set<byte[]> found = new TreeSet<>(Arrays::compareUnsigned);
-        for (byte[] next = from; found.size() < limit; ) {
-            List<byte[]> page = durable.keys(next, to, limit);
-            page.stream().filter(key -> !changes.containsKey(key)).forEach(found::add);
-            if (page.size() < limit) {
-                break;
-            }
-            next = after(page.get(limit - 1));
-        }
-        changes.subMap(from, to).entrySet().stream()
-                .filter(change -> change.getValue().isPresent())
-                .limit(limit)
-                .forEach(change -> found.add(change.getKey()));
-        return found.stream().limit(limit).toList();
+        return scan(from, to).next(limit);
     }
 
-    /** Goes through a range, a page at a time. */
+    /** Goes through a range, a page at a time. A new key shows before its commit only if its space is listed. */
     Scan scan(byte[] from, byte[] to) {
         return new Scan(from, to);
     }
@@ -66,9 +160,44 @@ final class Staged {
     }
 
     void commit() {
-        durable.commit(changes);
+        Parallel.map(List.copyOf(bySpace.values()), space -> {
+            space.sort(null);
+            return space;
+        });
+        Change[] sorted = bySpace.values().stream().flatMap(List::stream).toArray(Change[]::new);
+        durable.commit(new Entries(sorted));
+        for (Change record : cached.keySet()) {
+            Change changed = changes.getOrDefault(record, record);
+            cachedBytes.addAndGet(changed.bytes() - record.bytes());
+            record.value = changed.value;
+        }
         changes.clear();
+        bySpace.clear();
+        listed.clear();
         changedBytes = 0;
+    }
+
+    void awaitDurable() {
+        durable.awaitDurable();
+    }
+
+    void add(Change change) {
+        Change earlier = changes.putIfAbsent(change, change);
+        if (earlier != null) {
+            changedBytes += change.bytes() - earlier.bytes();
+            earlier.value = change.value;
+            return;
+        }
+        changedBytes += change.bytes();
+        Space space = Space.tagged(change.key[0]);
+        bySpace.computeIfAbsent(space, absent -> new ArrayList<>()).add(change);
+        if (space.isListed()) {
+            listed.put(change.key, change);
+        }
+    }
+
+    private static KeyValues.Entry entryOf(Change change) {
+        return new KeyValues.Entry(change.key, change.value);
     }
 
     private static byte[] after(byte[] key) {
@@ -87,9 +216,35 @@ final class Staged {
 
         /** Empty at the end. */
         List<byte[]> next(int limit) {
-            List<byte[]> page = keys(from, to, limit);
+            return nextEntries(limit).stream().map(KeyValues.Entry::key).toList();
+        }
+
+        /** Empty at the end. Every entry has a value. */
+        List<KeyValues.Entry> nextEntries(int limit) {
+            List<KeyValues.Entry> found = new ArrayList<>();
+            for (byte[] next = from; found.size() < limit; ) {
+                List<KeyValues.Entry> page = durable.entries(next, to, limit);
+                for (KeyValues.Entry entry : page) {
+                    Change changed = changes.get(new Change(entry.key(), null));
+                    if (changed == null) {
+                        found.add(entry);
+                    } else if (changed.value != null && !listed.containsKey(entry.key())) {
+                        found.add(entryOf(changed));
+                    }
+                }
+                if (page.size() < limit) {
+                    break;
+                }
+                next = after(page.get(limit - 1).key());
+            }
+            listed.subMap(from, to).values().stream()
+                    .filter(change -> change.value != null)
+                    .limit(limit)
+                    .forEach(change -> found.add(entryOf(change)));
+            found.sort(Comparator.comparing(KeyValues.Entry::key, Arrays::compareUnsigned));
+            List<KeyValues.Entry> page = found.subList(0, Math.min(limit, found.size()));
             if (!page.isEmpty()) {
-                from = after(page.get(page.size() - 1));
+                from = after(page.get(page.size() - 1).key());
             }
             return page;
         }

@@ -1,7 +1,7 @@
 package dev.openrec.stream.state;
 
-import dev.openrec.core.codec.ByteReader;
-import dev.openrec.core.codec.ByteWriter;
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.serving.EntityRow;
 import org.jspecify.annotations.Nullable;

@@ -9,9 +9,11 @@ import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.EntityRow;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.core.serving.Write;
+import dev.openrec.core.snapshot.Tiling;
 import dev.openrec.stores.files.StoredJson;
 import dev.openrec.stream.source.Position;
 import java.io.IOException;
@@ -32,7 +34,9 @@ public final class StreamState {
     private final String layout;
     private final long memoryBytes;
     private final @Nullable Bookmark bookmark;
-    private final CellStore cells;
+    private final EventWrites served;
+    private final Unsettled unsettled;
+    private final Expiring expiring;
     private final EventLedger events;
     private final ProfileLedger profiles;
     private final @Nullable RowOutbox rows;
@@ -43,18 +47,24 @@ public final class StreamState {
     /**
      * What a state is kept for.
      *
-     * @param memoryBytes roughly how much may change between commits; as much again may be cached
+     * @param memoryBytes roughly how much may come in between commits; settling it may take as much again
      */
-    public record Shape(NewItems newItems, boolean withRows, long memoryBytes) {}
+    public record Shape(NewItems newItems, Tiling.Budget tiling, boolean withRows, long memoryBytes) {
+        public Shape(NewItems newItems, boolean withRows, long memoryBytes) {
+            this(newItems, Tiling.DEFAULT, withRows, memoryBytes);
+        }
+    }
 
     private StreamState(KeyValues durable, Shape shape, Catalog catalog, @Nullable Bookmark bookmark) {
-        this.store = new Staged(durable);
+        this.store = new Staged(durable, shape.memoryBytes() / 2);
         this.catalog = catalog;
         this.layout = layoutOf(shape, catalog);
         this.memoryBytes = shape.memoryBytes();
         this.bookmark = bookmark;
-        this.cells = new CellStore(store, memoryBytes);
-        this.events = new EventLedger(store, cells, catalog, bookmark == null ? 0 : bookmark.newestCounted());
+        this.unsettled = new Unsettled(store, catalog);
+        this.expiring = new Expiring(store);
+        this.served = new EventWrites(store, expiring, catalog, shape.tiling());
+        this.events = new EventLedger(store, unsettled, bookmark == null ? 0 : bookmark.newestCounted());
         this.profiles = new ProfileLedger(store, shape.newItems());
         this.rows = shape.withRows() ? new RowOutbox(store) : null;
         this.backlog = new Backlog(store);
@@ -63,8 +73,10 @@ public final class StreamState {
 
     /** A state that does not suit this version, shape or clock is emptied, since history can give it again. */
     public static StreamState open(KeyValues durable, Shape shape, Catalog catalog, Instant now, Progress progress) {
+        durable.clearIfDamaged();
         byte[] stored = durable.get(Space.BOOKMARK.start());
-        if (stored == null && durable.keys(Staged.NOTHING, new byte[] {-1}, 1).isEmpty()) {
+        if (stored == null
+                && durable.entries(Staged.NOTHING, new byte[] {-1}, 1).isEmpty()) {
             return new StreamState(durable, shape, catalog, null);
         }
         String unfit;
@@ -99,6 +111,10 @@ public final class StreamState {
         return backlog;
     }
 
+    public Expiring expiring() {
+        return expiring;
+    }
+
     public KnownFiles files() {
         return files;
     }
@@ -110,23 +126,36 @@ public final class StreamState {
         events.setClock(now.getEpochSecond());
     }
 
-    /** Returns whether this very message has been taken from a history file before. */
+    /** From any thread, while the state is not being changed. {@code fromFile} is false for a record from Kafka. */
+    public Arrived prepare(Message message, boolean fromFile) {
+        Standing standing = rows == null ? new Standing(fromFile, null) : Standing.of(message, fromFile);
+        return new Arrived(
+                message,
+                standing,
+                message.mutation() instanceof Mutation.OfEvent event ? events.lookUp(event, standing) : null);
+    }
+
     public boolean applyRecord(Message message, Consumer<Target> marks) {
-        Ledger.Met met = apply(message, false, marks);
+        return applyRecord(prepare(message, false), marks);
+    }
+
+    /** Returns whether this very message has been taken from a history file before. */
+    public boolean applyRecord(Arrived record, Consumer<Target> marks) {
+        Ledger.Met met = apply(record, marks);
         if (rows != null) {
-            rows.add(message, met, marks);
+            rows.add(record.message(), met, marks);
         }
-        return met != null && repeats(message, met) && met.standing().fromFile();
+        return met != null && repeats(record.message(), met) && met.standing().fromFile();
     }
 
     /** A line that repeats a winner marks nothing, so that a copy of old history does not republish it all. */
-    public void applyLine(Message message, Consumer<Target> marks) {
+    public void applyLine(Arrived line, Consumer<Target> marks) {
         List<Target> named = new ArrayList<>();
-        Ledger.Met met = apply(message, true, named::add);
-        if (met == null || !repeats(message, met)) {
+        Ledger.Met met = apply(line, named::add);
+        if (met == null || !repeats(line.message(), met)) {
             named.forEach(marks);
             if (rows != null) {
-                rows.add(message, met, marks);
+                rows.add(line.message(), met, marks);
             }
         }
     }
@@ -136,50 +165,70 @@ public final class StreamState {
         return events.countDue(marks);
     }
 
-    /** As {@link #publish}, but only for what live records have changed. The backlog sees to all else. */
-    public void publishChange(Target target, Consumer<Write> toRedis, Consumer<EntityRow> toHBase) {
-        if (target instanceof Target.OfScene scene) {
-            profiles.topUp(scene.scene(), toRedis);
-        } else {
-            publish(target, toRedis, toHBase);
-        }
+    /** Brings the entities up to date. If it returns false, memory is full, and only {@link #commit} can do the rest. */
+    public boolean settle() {
+        return unsettled.isEmpty() || unsettled.settle(2 * memoryBytes);
     }
 
-    /** Gives what the stores must now hold for a target. */
-    public void publish(Target target, Consumer<Write> toRedis, Consumer<EntityRow> toHBase) {
-        if (target instanceof Target.OfEntity entity) {
-            toRedis.accept(events.snapshotOf(entity));
-        } else if (target instanceof Target.OfMember member) {
-            toRedis.accept(events.scoreOf(member));
-        } else if (target instanceof Target.OfProfile profile) {
-            profiles.publish(profile, toRedis);
-        } else if (target instanceof Target.OfScene scene) {
-            profiles.refill(scene.scene(), toRedis);
-        } else {
-            requireNonNull(rows).take((Target.OfRow) target).ifPresent(toHBase);
+    /** As {@link #publish}, but only for what live records have changed. The backlog sees to all else. */
+    public void publishChanges(List<Target> targets, Consumer<Write> toRedis, Consumer<EntityRow> toHBase) {
+        publish(targets, true, toRedis, toHBase);
+    }
+
+    /** Gives what the stores must now hold for the targets, in their order. The state must be settled. */
+    public void publish(List<Target> targets, Consumer<Write> toRedis, Consumer<EntityRow> toHBase) {
+        publish(targets, false, toRedis, toHBase);
+    }
+
+    private void publish(List<Target> targets, boolean live, Consumer<Write> toRedis, Consumer<EntityRow> toHBase) {
+        if (!unsettled.isEmpty()) {
+            throw new IllegalStateException("The state is not settled");
         }
+        List<Target> ofEvents = new ArrayList<>();
+        for (Target target : targets) {
+            if (target instanceof Target.OfProfile profile) {
+                profiles.publish(profile, toRedis);
+            } else if (target instanceof Target.OfScene scene && live) {
+                profiles.topUp(scene.scene(), toRedis);
+            } else if (target instanceof Target.OfScene scene) {
+                profiles.refill(scene.scene(), toRedis);
+            } else if (target instanceof Target.OfRow row) {
+                requireNonNull(rows).take(row).ifPresent(toHBase);
+            } else {
+                ofEvents.add(target);
+            }
+        }
+        served.publish(ofEvents, events.now(), live, toRedis);
     }
 
     /** Whether it is time to commit, to free memory. The input counts too: it waits in memory on its way to history. */
     public boolean isFull() {
-        return store.changedBytes() + cells.changedBytes() + inputBytes >= memoryBytes;
+        return store.changedBytes() + unsettled.bytes() + inputBytes >= memoryBytes;
     }
 
+    public void awaitDurable() {
+        store.awaitDurable();
+    }
+
+    /** A crash may undo it until the next one, or {@link #awaitDurable}. */
     public void commit(List<Position> positions, long receiptRevision) {
-        cells.stage();
-        store.put(
-                Space.BOOKMARK.start(),
-                StoredJson.write(
-                        new Bookmark(Bookmark.FORMAT, layout, positions, receiptRevision, events.newestCounted())));
-        store.commit();
+        byte[] next = StoredJson.write(
+                new Bookmark(Bookmark.FORMAT, layout, positions, receiptRevision, events.newestCounted()));
+        do { // The last commit takes memory until then.
+            store.awaitDurable();
+            if (!settle()) {
+                unsettled.stageWhatIsLeft();
+            }
+            store.put(Space.BOOKMARK.start(), next);
+            store.commit();
+        } while (!unsettled.isEmpty());
         inputBytes = 0;
     }
 
-    private Ledger.@Nullable Met apply(Message message, boolean fromFile, Consumer<Target> marks) {
-        inputBytes += message.line().length;
-        Ledger ledger = message.mutation().type() == EntityType.EVENT ? events : profiles;
-        return ledger.apply(
-                message, rows == null ? new Standing(fromFile, null) : Standing.of(message, fromFile), marks);
+    private Ledger.@Nullable Met apply(Arrived arrived, Consumer<Target> marks) {
+        inputBytes += arrived.message().line().length;
+        Ledger ledger = arrived.message().mutation().type() == EntityType.EVENT ? events : profiles;
+        return ledger.apply(arrived, marks);
     }
 
     private static String layoutOf(Shape shape, Catalog catalog) {

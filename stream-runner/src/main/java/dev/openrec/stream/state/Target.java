@@ -12,7 +12,10 @@ public sealed interface Target {
 
     record OfEntity(Entity entity) implements Target {}
 
-    record OfMember(String setKey, String member) implements Target {}
+    record OfMember(String userId, String setKey, String member) implements Target {}
+
+    /** All the set members in one record, which has just been read. */
+    record OfPair(byte[] key, byte[] record) implements Target {}
 
     record OfRow(EntityType type, String rowKey) implements Target {}
 }

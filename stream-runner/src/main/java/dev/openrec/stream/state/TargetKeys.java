@@ -1,35 +1,41 @@
 package dev.openrec.stream.state;
 
-import dev.openrec.core.codec.ByteReader;
-import dev.openrec.core.codec.ByteWriter;
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
 import java.util.List;
 
-/** Where a target's own state is filed. */
+/** Where a target's own state is filed, and what it is known by in the backlog. */
 final class TargetKeys {
     private static final List<EntityKind> KINDS = List.of(EntityKind.values());
 
     private TargetKeys() {}
 
-    static byte[] of(Target target) {
-        ByteWriter key;
-        if (target instanceof Target.OfEntity of) {
-            key = Space.ENTITIES
-                    .key()
-                    .tag(KINDS.indexOf(of.entity().kind()))
-                    .text(of.entity().id());
-        } else if (target instanceof Target.OfMember of) {
-            key = Space.MEMBERS.key().text(of.setKey()).text(of.member());
+    static Space spaceOf(Target target) {
+        if (target instanceof Target.OfEntity) {
+            return Space.ENTITIES;
+        } else if (target instanceof Target.OfMember) {
+            return Space.MEMBERS;
         } else if (target instanceof Target.OfProfile of) {
-            key = (of.type() == EntityType.ITEM ? Space.ITEMS : Space.USERS)
-                    .key()
-                    .text(of.id());
+            return of.type() == EntityType.ITEM ? Space.ITEMS : Space.USERS;
+        }
+        return target instanceof Target.OfRow ? Space.ROWS : Space.SCENES;
+    }
+
+    static byte[] of(Target target) {
+        ByteWriter key = spaceOf(target).key();
+        if (target instanceof Target.OfEntity of) {
+            key.tag(KINDS.indexOf(of.entity().kind())).text(of.entity().id());
+        } else if (target instanceof Target.OfMember of) {
+            key.text(of.userId()).text(of.setKey()).text(of.member());
+        } else if (target instanceof Target.OfProfile of) {
+            key.text(of.id());
         } else if (target instanceof Target.OfRow of) {
-            key = Space.ROWS.key().tag(EntityType.ALL.indexOf(of.type())).text(of.rowKey());
+            key.tag(EntityType.ALL.indexOf(of.type())).text(of.rowKey());
         } else {
-            key = Space.SCENES.key().text(((Target.OfScene) target).scene());
+            key.text(((Target.OfScene) target).scene());
         }
         return key.toBytes();
     }
@@ -41,7 +47,7 @@ final class TargetKeys {
             case SCENES -> new Target.OfScene(key.text());
             case USERS -> new Target.OfProfile(EntityType.USER, key.text());
             case ENTITIES -> new Target.OfEntity(new Entity(KINDS.get(key.tag()), key.text()));
-            case MEMBERS -> new Target.OfMember(key.text(), key.text());
+            case MEMBERS -> new Target.OfMember(key.text(), key.text(), key.text());
             case ROWS -> new Target.OfRow(EntityType.ALL.get(key.tag()), key.text());
             default -> throw new IllegalArgumentException(space + " holds no targets");
         };

@@ -1,16 +1,16 @@
 package dev.openrec.stream.fake;
 
 import dev.openrec.stream.state.KeyValues;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableMap;
-import java.util.Optional;
-import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** The state folder, in memory. */
 public final class FakeKeyValues implements KeyValues {
     private final NavigableMap<byte[], byte[]> entries = new TreeMap<>(Arrays::compareUnsigned);
+    private final List<Entry> undo = new ArrayList<>();
     private final Faults faults;
 
     public FakeKeyValues(Faults faults) {
@@ -23,20 +23,36 @@ public final class FakeKeyValues implements KeyValues {
     }
 
     @Override
-    public List<byte[]> keys(byte[] from, byte[] to, int limit) {
-        return entries.subMap(from, to).keySet().stream().limit(limit).toList();
+    public List<Entry> entries(byte[] from, byte[] to, int limit) {
+        return entries.subMap(from, to).entrySet().stream()
+                .limit(limit)
+                .map(entry -> new Entry(entry.getKey(), entry.getValue()))
+                .toList();
     }
 
     @Override
-    public void commit(SortedMap<byte[], Optional<byte[]>> changes) {
+    public void commit(List<Entry> changes) {
         faults.at("before state");
-        changes.forEach(
-                (key, value) -> value.ifPresentOrElse(bytes -> entries.put(key, bytes), () -> entries.remove(key)));
+        awaitDurable();
+        changes.forEach(change -> undo.add(new Entry(change.key(), entries.get(change.key()))));
+        changes.forEach(change -> entries.compute(change.key(), (key, before) -> change.value()));
         faults.at("after state");
     }
 
     @Override
+    public void awaitDurable() {
+        undo.clear();
+    }
+
+    /** As a crash may, unless it was awaited. */
+    public void loseLastCommit() {
+        undo.forEach(old -> entries.compute(old.key(), (key, now) -> old.value()));
+        undo.clear();
+    }
+
+    @Override
     public void clear() {
+        undo.clear();
         entries.clear();
     }
 }

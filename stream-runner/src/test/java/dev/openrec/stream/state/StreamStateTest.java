@@ -22,12 +22,9 @@ import dev.openrec.testkit.Served;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.Random;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -70,6 +67,59 @@ class StreamStateTest {
     }
 
     @Test
+    void manyScenesAndUsersWhoseSetKeysCollideStayExactThoughEveryCommitIsCutShort() throws Rejection {
+        Random random = new Random(1);
+        List<String> users = List.of("a", "a}:b", "a}:b}:c", "z");
+        List<String> events = new ArrayList<>();
+        for (int i = 0; i < 1500; i++) {
+            String scene = random.nextBoolean()
+                    ? "s" + random.nextInt(40)
+                    : List.of("b}:c", "c", "b}:c}:c").get(random.nextInt(3));
+            String event = "{'eventId':'e%d','userId':'%s','itemId':'i%d','scene':'%s','type':'click','time':'%d'}"
+                    .formatted(
+                            random.nextInt(900),
+                            users.get(random.nextInt(4)),
+                            random.nextInt(2),
+                            scene,
+                            NOW.getEpochSecond() - i);
+            events.add(i % 5 == 0 ? Messages.delete("event", i, event) : Messages.insert("event", i, event));
+        }
+        AtomicInteger commits = new AtomicInteger();
+        KeyValues crashing = new FakeKeyValues(boundary -> {
+            if (boundary.equals("after state") && commits.decrementAndGet() == 0) {
+                throw new OutageException("killed");
+            }
+        });
+        StreamState.Shape noRoom = new StreamState.Shape(new NewItems(1), false, 1);
+
+        for (int from = 0; from < events.size(); from += 300) {
+            StreamState state = StreamState.open(crashing, noRoom, BuiltInFeatures.CATALOG, NOW, notes);
+            state.setClock(NOW);
+            for (String event : events.subList(from, from + 300)) {
+                state.applyRecord(Message.parse(event.getBytes(UTF_8), EntityType.EVENT), target -> {});
+            }
+            commits.set(1 + from / 300 % 3);
+            assertThatThrownBy(() -> state.commit(List.of(), 0)).hasMessage("killed");
+        }
+
+        StreamState state = StreamState.open(crashing, noRoom, BuiltInFeatures.CATALOG, NOW, notes);
+        state.setClock(NOW);
+        publishEverything(state)
+                .assertIsRecountOf(type -> type.equals("event") ? events : List.of(), NOW.getEpochSecond(), 0, "");
+    }
+
+    @Test
+    void aStateOfTheFirstFormatIsMadeAgain() {
+        String first = "{'format':1,'layout':'%s rows=false','positions':[],'receiptRevision':5,'newestCounted':0}"
+                .formatted(BuiltInFeatures.CATALOG.layout());
+        durable.commit(List.of(
+                new KeyValues.Entry(Space.BOOKMARK.start(), Json.quoted(first).getBytes(UTF_8))));
+
+        assertThat(open(1, NOW).bookmark()).isEmpty();
+        assertThat(notes.said).singleElement().asString().contains("another version", "made again from history");
+    }
+
+    @Test
     void aScenesItemsAreInRedissOrder() throws Rejection {
         StreamState state = open(7, NOW);
         for (String item :
@@ -80,7 +130,7 @@ class StreamStateTest {
         List<String> newestFirst = new ArrayList<>();
 
         state.publish(
-                new Target.OfScene("s"),
+                List.of(new Target.OfScene("s")),
                 write -> newestFirst.add(((Write.OfNewItem) write).item().identity()),
                 row -> {});
 
@@ -103,8 +153,8 @@ class StreamStateTest {
                 target -> {});
         List<String> added = new ArrayList<>();
 
-        state.publishChange(
-                new Target.OfScene("s"),
+        state.publishChanges(
+                List.of(new Target.OfScene("s")),
                 write -> added.add(((Write.OfNewItem) write).item().identity()),
                 row -> {});
 
@@ -137,9 +187,7 @@ class StreamStateTest {
         StreamState withRows = StreamState.open(
                 durable, new StreamState.Shape(new NewItems(1), true, 1), BuiltInFeatures.CATALOG, NOW, notes);
         assertThat(withRows.bookmark()).isEmpty();
-        SortedMap<byte[], Optional<byte[]>> later = new TreeMap<>(Arrays::compareUnsigned);
-        later.put(Space.BOOKMARK.start(), Optional.of("{\"format\":2}".getBytes(UTF_8)));
-        durable.commit(later);
+        durable.commit(List.of(new KeyValues.Entry(Space.BOOKMARK.start(), "{\"format\":3}".getBytes(UTF_8))));
         assertThat(open(1, NOW).bookmark()).isEmpty();
 
         assertThat(notes.said)
@@ -164,7 +212,7 @@ class StreamStateTest {
         state.commit(List.of(), 0);
         List<Write> writes = new ArrayList<>();
         for (state.backlog().addEverything(); state.backlog().mayHaveMore(); ) {
-            state.backlog().take().forEach(target -> state.publish(target, writes::add, row -> {}));
+            state.publish(state.backlog().take(), writes::add, row -> {});
         }
         FakeRedis redis = new FakeRedis(Faults.NONE);
         redis.connect().write(writes, Receipt.of(1, true, ""));

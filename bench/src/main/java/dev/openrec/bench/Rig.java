@@ -1,0 +1,64 @@
+package dev.openrec.bench;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.FileUtils;
+import redis.clients.jedis.Jedis;
+
+/**
+ * The servers, and ways to start openrec and the baselines on them.
+ *
+ * @param home an unpacked archive of openrec
+ */
+record Rig(Path home, Path work, String kafka, Jedis redis, int redisPort) {
+    static final String BATCH_HEAP = "-Xmx2g";
+
+    /** A data folder of its own, with an empty Redis. */
+    Path freshData() throws IOException {
+        redis.flushAll();
+        Path data = work.resolve("data");
+        FileUtils.deleteDirectory(data.toFile());
+        return Files.createDirectories(data);
+    }
+
+    Child openrec(String javaOptions, Path data, String... arguments) throws IOException {
+        List<String> command =
+                new ArrayList<>(List.of(home.resolve("bin/openrec").toString()));
+        command.addAll(List.of(arguments));
+        command.addAll(List.of("--data", data.toString(), "--redis", "redis://127.0.0.1:" + redisPort));
+        return new Child(command, Map.of("JAVA_OPTS", javaOptions), work);
+    }
+
+    /** A baseline gets the JVM's defaults: openrec's own options make neither of them faster. */
+    Child baseline(Class<?> main, List<String> javaOptions, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "@" + home.resolve("lib/jvm.options"),
+                "-cp",
+                System.getProperty("java.class.path")));
+        command.addAll(javaOptions);
+        command.add(main.getName());
+        command.addAll(List.of(arguments));
+        return new Child(command, Map.of("SPARK_LOCAL_HOSTNAME", "localhost"), work);
+    }
+
+    /** Fails unless every key in Redis matches history. */
+    void verify(Path data) throws IOException, InterruptedException {
+        try (Child verify = openrec(BATCH_HEAP, data, "verify", "--json")) {
+            Child.Ended ended = verify.await();
+            JsonNode keys = new ObjectMapper().readTree(ended.output());
+            if (keys.path("matching").asLong() == 0
+                    || keys.path("newer").asLong() + keys.path("extra").asLong() > 0) {
+                throw new IOException("verify did not find every key matching: " + ended.output());
+            }
+            Table.note(
+                    "verify: %,d keys match, in %.0f s", keys.path("matching").asLong(), ended.seconds());
+        }
+    }
+}

@@ -1,0 +1,176 @@
+package dev.openrec.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+
+/** The rows about {@code openrec stream}, which runs with its default settings and heap. */
+record StreamRows(Rig rig, Table table, int small, int large) {
+    private static final Pattern REVISION = Pattern.compile("\"revision\":([0-9]+)");
+
+    private record CatchUp(double rate, long residentBytes) {}
+
+    void run() throws Exception {
+        CatchUp ordinary;
+        double restart;
+        try (Topic topic = filled(small, 0)) {
+            double parsing = parseOnlyRate(topic);
+            Path data = rig.freshData();
+            ordinary = catchUp(topic, data, small);
+            table.add(
+                    Table.text("Stream catch-up, %,d", small),
+                    Table.text("%,.0f a second: 1/%.1f", ordinary.rate(), parsing / ordinary.rate()),
+                    Table.text("Fetch and `readTree`: %,.0f a second", parsing),
+                    "at least 1/6",
+                    ordinary.rate() >= parsing / 6);
+            restart = restartSeconds(topic, data);
+            freshness(topic, data);
+            rig.verify(data);
+        }
+        oneItem(ordinary);
+        try (Topic topic = filled(large, 0)) {
+            Path data = rig.freshData();
+            CatchUp many = catchUp(topic, data, large);
+            table.add(
+                    Table.text("Stream catch-up, %,d", large),
+                    share(many, ordinary) + Table.text(", %.2f GB resident", many.residentBytes() / 1e9),
+                    Table.text("Itself at %,d", small),
+                    "at least 70%, under 1.5 GB",
+                    many.rate() >= 0.7 * ordinary.rate() && many.residentBytes() < 1.5e9);
+            table.addTimes(
+                    Table.text("Restart after `kill -9`, %,d", large),
+                    restartSeconds(topic, data),
+                    Table.text("At %,d", small),
+                    restart,
+                    2);
+            rig.verify(data);
+        }
+    }
+
+    private void oneItem(CatchUp ordinary) throws Exception {
+        try (Topic topic = filled(small, 1)) {
+            Path data = rig.freshData();
+            CatchUp hot = catchUp(topic, data, small);
+            long bytes = rig.redis().strlen("feature:item:{i0}");
+            table.add(
+                    Table.text("Stream catch-up, %,d on one item", small),
+                    share(hot, ordinary) + Table.text(", snapshot %,d KB", bytes / 1000),
+                    "The ordinary workload",
+                    "at least 70%, under 800 KB",
+                    hot.rate() >= 0.7 * ordinary.rate() && bytes < 800_000);
+            rig.verify(data);
+        }
+    }
+
+    private Topic filled(int size, double hotShare) throws ExecutionException, InterruptedException {
+        Table.note("Sending %,d messages", size);
+        Topic topic = new Topic(rig.kafka());
+        topic.fill(Workload.ofNinetyDays(size, hotShare));
+        return topic;
+    }
+
+    /** The better of two runs, since the first also warms the broker up. */
+    private double parseOnlyRate(Topic topic) throws IOException, InterruptedException {
+        long best = Long.MAX_VALUE;
+        for (int run = 0; run < 2; run++) {
+            try (Child baseline = rig.baseline(ParseOnly.class, List.of(), rig.kafka(), topic.name, "" + small)) {
+                best = Math.min(best, Long.parseLong(baseline.await().output()));
+            }
+        }
+        return small * 1e3 / best;
+    }
+
+    /** The stream leaves a dated receipt in Redis before it reads its first message, and one with every write. */
+    private CatchUp catchUp(Topic topic, Path data, int size) throws IOException, InterruptedException {
+        try (Child stream = stream(topic, data, "--until-caught-up")) {
+            stream.runUntil(() -> lastWriteMillis() > 0);
+            long first = lastWriteMillis();
+            Child.Ended ended = stream.await();
+            Table.note(
+                    "%.1f s in all; %.2f GB resident; %d bytes of state for each message",
+                    ended.seconds(),
+                    ended.peakResidentBytes() / 1e9,
+                    FileUtils.sizeOfDirectory(data.resolve("_state/rocksdb").toFile()) / size);
+            return new CatchUp(size * 1e3 / (lastWriteMillis() - first), ended.peakResidentBytes());
+        }
+    }
+
+    /** Kills a stream that has published messages since its checkpoint, and times the next to a new user's snapshot. */
+    private double restartSeconds(Topic topic, Path data) throws IOException, InterruptedException {
+        Instant now = Instant.now();
+        Workload traffic = new Workload(3, 1000, now.minusSeconds(1), now, 0);
+        try (Child killed = stream(topic, data)) {
+            topic.fill(traffic);
+            awaitNewUser(topic, killed);
+        }
+        double seconds;
+        try (Child stream = stream(topic, data)) {
+            awaitNewUser(topic, stream);
+            seconds = stream.secondsSinceStart();
+            stream.stop();
+        }
+        try (Child rest = stream(topic, data, "--until-caught-up")) {
+            rest.await();
+        }
+        return seconds;
+    }
+
+    private void awaitNewUser(Topic topic, Child stream) throws IOException, InterruptedException {
+        String user = "new" + System.nanoTime();
+        long now = Instant.now().getEpochSecond();
+        String json = "{\"userId\":\"" + user + "\",\"itemId\":\"i1\",\"type\":\"click\",\"time\":\"" + now + "\"}";
+        topic.send(new Workload.Sent(Workload.Kind.INSERT, user, "i1", now, json.getBytes(UTF_8)));
+        topic.flush();
+        stream.runUntil(() -> rig.redis().exists("feature:user:{" + user + "}"));
+    }
+
+    private void freshness(Topic topic, Path data) throws IOException, InterruptedException {
+        Freshness freshness = new Freshness(rig.redis());
+        long before = lastWriteMillis();
+        try (Child stream = stream(topic, data)) {
+            stream.runUntil(() -> lastWriteMillis() > before);
+            freshness.run(topic, stream);
+            stream.stop();
+        }
+        String row = Table.text("Freshness at %,d a second, after %,d", Freshness.RATE, small);
+        table.add(
+                row,
+                freshness.untiled().toString(),
+                "",
+                "p99 under 1 s",
+                freshness.untiled().p99() < 1);
+        table.add(
+                "The same, tiled entities",
+                freshness.tiled().toString(),
+                "",
+                "p99 under 5 s",
+                freshness.tiled().p99() < 5);
+    }
+
+    private Child stream(Topic topic, Path data, String... more) throws IOException {
+        return rig.openrec(
+                "",
+                data,
+                Stream.concat(
+                                Stream.of("stream", "--kafka", rig.kafka(), "--set", "kafka.event.topic=" + topic.name),
+                                Stream.of(more))
+                        .toArray(String[]::new));
+    }
+
+    private long lastWriteMillis() {
+        Matcher revision = REVISION.matcher(String.valueOf(rig.redis().get("openrec:stream")));
+        return revision.find() ? Long.parseLong(revision.group(1)) : 0;
+    }
+
+    private static String share(CatchUp measured, CatchUp baseline) {
+        return Table.text("%,.0f a second: %.0f%%", measured.rate(), 100 * measured.rate() / baseline.rate());
+    }
+}

@@ -1,0 +1,5 @@
+/** The benchmark behind {@code bench/run}. */
+@NullMarked
+package dev.openrec.bench;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,110 @@
+package dev.openrec.core.bytes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what {@link ByteWriter} wrote. */
+public final class ByteReader {
+    private final byte[] bytes;
+    private int position;
+
+    public ByteReader(byte[] bytes) {
+        this.bytes = bytes;
+    }
+
+    public boolean hasMore() {
+        return position < bytes.length;
+    }
+
+    public int position() {
+        return position;
+    }
+
+    public int tag() {
+        return Byte.toUnsignedInt(bytes[position++]);
+    }
+
+    public boolean flag() {
+        return tag() != 0;
+    }
+
+    public long number() {
+        long zigzag = 0;
+        int shift = 0;
+        int part;
+        do {
+            part = tag();
+            zigzag |= (long) (part & 0x7F) << shift;
+            shift += 7;
+        } while (part >= 0x80);
+        return (zigzag >>> 1) ^ -(zigzag & 1);
+    }
+
+    public long fixed() {
+        long value = 0;
+        for (int i = 0; i < Long.BYTES; i++) {
+            value = value << Byte.SIZE | tag();
+        }
+        return value;
+    }
+
+    public String text() {
+        return requireNonNull(textOrNull());
+    }
+
+    public @Nullable String textOrNull() {
+        int length = (int) number();
+        return length < 0 ? null : new String(bytes, skip(length), length, UTF_8);
+    }
+
+    public byte @Nullable [] sized() {
+        int length = (int) number();
+        return length < 0 ? null : Arrays.copyOfRange(bytes, skip(length), position);
+    }
+
+    /** Passes over what {@link ByteWriter#sized} wrote. */
+    public void skipSized() {
+        skip(Math.max(0, (int) number()));
+    }
+
+    /** Passes over what {@link ByteWriter#sized} wrote, and returns whether it was this. */
+    public boolean sizedEquals(byte[] expected) {
+        int length = (int) number();
+        int start = skip(Math.max(0, length));
+        // Names tend to differ at their ends.
+        return length == expected.length
+                && (length == 0 || bytes[position - 1] == expected[length - 1])
+                && Arrays.equals(bytes, start, position, expected, 0, length);
+    }
+
+    public BigDecimal decimal() {
+        long head = number();
+        int scale = (int) (head >> 1);
+        return (head & 1) == 0
+                ? BigDecimal.valueOf(number(), scale)
+                : new BigDecimal(new BigInteger(requireNonNull(sized())), scale);
+    }
+
+    /** A count, and then that many elements. */
+    public <T> List<T> list(Function<ByteReader, T> element) {
+        List<T> elements = new ArrayList<>();
+        for (long left = number(); left > 0; left--) {
+            elements.add(element.apply(this));
+        }
+        return elements;
+    }
+
+    /** Returns where the bytes passed over begin. */
+    private int skip(int length) {
+        position += length;
+        return position - length;
+    }
+}

@@ -1,0 +1,257 @@
+package dev.openrec.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.openrec.core.feature.Actions;
+import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.Feature;
+import dev.openrec.core.feature.FeatureSet;
+import dev.openrec.core.feature.Formula;
+import dev.openrec.core.fold.ActivityFold;
+import dev.openrec.core.message.Event;
+import dev.openrec.core.snapshot.Difference;
+import dev.openrec.core.snapshot.Snapshot;
+import dev.openrec.core.snapshot.StoredSnapshot;
+import dev.openrec.core.snapshot.Tiling;
+import dev.openrec.core.state.ActivityState;
+import dev.openrec.testkit.Json;
+import dev.openrec.testkit.RankEngineRefresh;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class TilesTest {
+    private static final long NOW = 1_790_000_000;
+    private static final long DAY = 86_400;
+    private static final Entity USER = new Entity(EntityKind.USER, "u");
+    private static final List<String> ACTIONS = List.of("expose", "expose", "click", "click", "collect", "buy", "stay");
+
+    /** With windows of a user's own: two that rank-engine refreshes, and one longer than the buckets go. */
+    private static final Catalog CATALOG =
+            withWindows(Map.of("event_count_3d", 3 * DAY, "event_count_95m", 5700L, "long", 41 * DAY + 7));
+
+    @Test
+    void rankEngineGetsTheSameFromTilesAtAnySecondUntilTheyExpireAndIsOffByAtMostOneTileAfter() {
+        Set<Long> lives = new TreeSet<>();
+        for (int seed = 0; seed < 48; seed++) {
+            Random random = new Random(seed * 0x9E3779B97F4A7C15L);
+            List<Event> events = events(random, seed % 8 == 0 ? 31 * DAY : 0);
+            long clock = NOW + random.nextInt(3000);
+            AsOf asOf = seed % 3 == 0 ? new AsOf.Fixed(clock) : new AsOf.Now(clock);
+            JsonNode tiled = json(folded(events, asOf, new Tiling.Budget(100 + random.nextInt(1400))));
+            JsonNode plain = json(folded(events, asOf, Tiling.NEVER));
+            long until = tiled.path("exactUntil").asLong();
+            lives.add(until - tiled.path("asOfTime").asLong());
+
+            assertThat(tiled.path("features")).as("seed %d", seed).isEqualTo(plain.path("features"));
+            RankEngineRefresh fromTiles = new RankEngineRefresh(tiled);
+            RankEngineRefresh fromSeconds = new RankEngineRefresh(plain);
+            for (long now : secondsWorthTrying(random, events, clock - 60, until)) {
+                fromTiles.assertSameAs(fromSeconds, now, "seed " + seed);
+            }
+            long largestTile = 0;
+            for (JsonNode count : tiled.path("recentEventTimeCounts")) {
+                largestTile = Math.max(largestTile, count.asLong());
+            }
+            for (int i = 0; i < 20; i++) {
+                long later = until + 1 + random.nextLong(5000L * i * i + 1);
+                Map<String, Double> right = fromSeconds.at(later);
+                for (Map.Entry<String, Double> found : fromTiles.at(later).entrySet()) {
+                    if (found.getKey().contains("count")) {
+                        assertThat(found.getValue())
+                                .as("seed %d", seed)
+                                .isCloseTo(right.get(found.getKey()), within((double) largestTile));
+                    }
+                }
+            }
+        }
+        assertThat(lives).hasSizeGreaterThan(4).allMatch(seconds -> seconds >= 600);
+    }
+
+    @Test
+    void bothEnginesGiveTheSameBytesWhateverWasAddedAndTakenBack() {
+        for (int seed = 0; seed < 24; seed++) {
+            Random random = new Random(seed * 0x9E3779B97F4A7C15L);
+            AsOf asOf = new AsOf.Now(NOW + random.nextInt(3000));
+            List<Event> kept = events(random, seed % 8 == 0 ? 31 * DAY : 0);
+            List<Event> passing = events(random, 0);
+            MapCells cells = new MapCells();
+            ActivityState state = new ActivityState(CATALOG, USER, cells);
+            Stream.concat(kept.stream(), passing.stream()).forEach(state::add);
+            passing.forEach(state::retract);
+
+            for (Tiling tiling : List.of(
+                    new Tiling.Budget(1 + random.nextInt(1500)), Tiling.NEVER, new Tiling.Coarsest(NOW + 9000))) {
+                assertThat(new String(state.snapshot(asOf, tiling).json(), UTF_8))
+                        .as("seed %d, %s", seed, tiling)
+                        .isEqualTo(new String(folded(kept, asOf, tiling).json(), UTF_8));
+            }
+            kept.forEach(state::retract);
+            assertThat(cells.values).as("seed %d", seed).isEmpty();
+        }
+    }
+
+    @Test
+    void tilesBeginOneSecondPastTheBudget() {
+        List<Event> events = LongStream.range(0, 4097)
+                .mapToObj(i -> event("click", NOW - 5 * DAY - i, 1))
+                .toList();
+        AsOf asOf = new AsOf.Now(NOW);
+
+        JsonNode atBudget = json(folded(events.subList(0, 4096), asOf, Tiling.DEFAULT));
+        JsonNode past = json(folded(events, asOf, Tiling.DEFAULT));
+
+        assertThat(atBudget.has("exactUntil")).isFalse();
+        assertThat(atBudget.path("recentEventStats")).hasSize(4096);
+        assertThat(past.has("exactUntil")).isTrue();
+        assertThat(past.path("recentEventStats").size()).isLessThanOrEqualTo(4096);
+        assertThat(json(folded(events, asOf, Tiling.NEVER)).path("recentEventStats"))
+                .hasSize(4097);
+    }
+
+    @Test
+    void anEntityThatIsActiveEverySecondFitsTheBudgetAndIsReadInAFewThousandCells() {
+        MapCells cells = new MapCells();
+        ActivityState state = new ActivityState(BuiltInFeatures.CATALOG, new Entity(EntityKind.ITEM, "i"), cells);
+        for (long age = 0; age < 31 * DAY; age++) {
+            long past = age % DAY;
+            // Every second that an edge can reach, and enough between for every hour to be divided.
+            if (past < 3700 || past > DAY - 3700 || age % 20 == 0) {
+                state.add(event("click", NOW - age, 1));
+            }
+        }
+
+        cells.accesses = 0;
+        JsonNode snapshot = json(state.snapshot(new AsOf.Now(NOW)));
+
+        assertThat(snapshot.path("recentEventStats").size()).isBetween(3000, 4096);
+        assertThat(snapshot.path("recentEventTimeCounts").size()).isLessThanOrEqualTo(4096);
+        assertThat(cells.accesses).isLessThan(2000);
+    }
+
+    @Test
+    void verifyTakesAnyTilesWhoseSumsAreRightAndNoOthers() {
+        for (int seed = 0; seed < 12; seed++) {
+            Random random = new Random(seed * 0x9E3779B97F4A7C15L);
+            List<Event> events = events(random, 0);
+            ObjectNode right =
+                    (ObjectNode) json(folded(events, new AsOf.Now(NOW), new Tiling.Budget(100 + random.nextInt(900))));
+            right.put("revision", 1);
+            long asOf = right.path("asOfTime").asLong();
+            assertThat(differences(right, events)).as("seed %d", seed).isEmpty();
+
+            ObjectNode promisesMore =
+                    right.deepCopy().put("exactUntil", right.path("exactUntil").asLong() + 20 * DAY);
+            ObjectNode sumIsOff = right.deepCopy();
+            ObjectNode some =
+                    (ObjectNode) sumIsOff.path("recentEventStats").iterator().next();
+            some.put("value_sum", some.path("value_sum").asDouble() + 0.001);
+            ObjectNode inWrongWindow = right.deepCopy();
+            ObjectNode counts = (ObjectNode) inWrongWindow.path("recentEventTimeCounts");
+            counts.set(
+                    "" + (asOf - 29 * DAY - 1),
+                    counts.remove(counts.fieldNames().next()));
+            ObjectNode notASecond = right.deepCopy();
+            notASecond.withObjectProperty("recentEventStats").putObject("x");
+
+            for (ObjectNode wrong : List.of(promisesMore, sumIsOff, inWrongWindow, notASecond)) {
+                assertThat(differences(wrong, events))
+                        .as("seed %d", seed)
+                        .singleElement()
+                        .asString()
+                        .startsWith("recentEvent");
+            }
+        }
+    }
+
+    private static List<Difference> differences(JsonNode stored, List<Event> events) {
+        StoredSnapshot parsed =
+                StoredSnapshot.parse(stored.toString().getBytes(UTF_8)).orElseThrow();
+        return parsed.differencesFrom(folded(events, new AsOf.Fixed(parsed.asOfTime()), parsed.tiling()));
+    }
+
+    /** Both ends, and the seconds in which an event enters or leaves a window. */
+    private static Set<Long> secondsWorthTrying(Random random, List<Event> events, long first, long last) {
+        List<Long> seconds = new ArrayList<>();
+        for (Event event : events) {
+            for (long window : List.of(0L, 300L, 3600L, 5700L, DAY, 3 * DAY, 7 * DAY, 30 * DAY)) {
+                LongStream.of(-1, 0, 1)
+                        .map(offset -> event.time() + window + offset)
+                        .filter(now -> first <= now && now <= last)
+                        .forEach(seconds::add);
+            }
+        }
+        Collections.shuffle(seconds, random);
+        Set<Long> some = new TreeSet<>(seconds.subList(0, Math.min(300, seconds.size())));
+        some.addAll(List.of(first, first + 1, last - 1, last));
+        return some;
+    }
+
+    /** Spread over six weeks, with bursts where the windows begin, and some ahead of the clock. */
+    private static List<Event> events(Random random, long idle) {
+        List<Event> events = new ArrayList<>();
+        long burst = 1L << (8 + random.nextInt(11));
+        for (int i = 0; i < 4000; i++) {
+            long edge = List.of(0L, 3600L, DAY, 3 * DAY, 7 * DAY, 30 * DAY).get(random.nextInt(6));
+            long age =
+                    i % 5 < 3 ? random.nextLong(42 * DAY) : Math.max(-2000, edge + burst / 4 - random.nextLong(burst));
+            events.add(event(ACTIONS.get(random.nextInt(ACTIONS.size())), NOW - idle - age, random.nextInt(100_000)));
+        }
+        return events;
+    }
+
+    private static Event event(String action, long time, int amount) {
+        BigDecimal price = amount % 4 == 0 ? null : BigDecimal.valueOf(amount, 2);
+        return new Event(
+                "u",
+                "i" + amount % 9,
+                null,
+                "s",
+                action,
+                time,
+                BigDecimal.valueOf(amount, 3),
+                price,
+                "c" + amount % 700,
+                null,
+                List.of());
+    }
+
+    private static Snapshot folded(List<Event> events, AsOf asOf, Tiling tiling) {
+        ActivityFold fold = new ActivityFold(CATALOG, USER, asOf, tiling, Engines.SetCounter::new);
+        events.stream().sorted(Comparator.comparingLong(Event::time).reversed()).forEach(fold::add);
+        return fold.finish();
+    }
+
+    private static JsonNode json(Snapshot snapshot) {
+        return Json.parse(new String(snapshot.json(), UTF_8));
+    }
+
+    private static Catalog withWindows(Map<String, Long> counts) {
+        List<Feature> features = new ArrayList<>(
+                BuiltInFeatures.CATALOG.featuresOf(EntityKind.USER).all());
+        new TreeMap<>(counts)
+                .forEach((name, seconds) -> features.add(new Feature.Numeric(
+                        name,
+                        new Formula.Aggregate(Formula.Operator.COUNT, Actions.ALL, Duration.ofSeconds(seconds)))));
+        return new Catalog(19, "more", Map.of(EntityKind.USER, FeatureSet.of(features)));
+    }
+}

@@ -1,0 +1,138 @@
+package dev.openrec.stores.generation;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.stores.files.Location;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.BitSet;
+import java.util.Map;
+import org.apache.parquet.HadoopReadOptions;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.ColumnReader;
+import org.apache.parquet.column.ColumnWriteStore;
+import org.apache.parquet.column.ColumnWriter;
+import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.column.impl.ColumnReadStoreImpl;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.compression.CompressionCodecFactory;
+import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
+import org.apache.parquet.hadoop.CodecFactory;
+import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.parquet.hadoop.util.HadoopOutputFile;
+import org.apache.parquet.io.InputFile;
+import org.apache.parquet.io.SeekableInputStream;
+import org.apache.parquet.schema.MessageType;
+
+/** One Parquet file of a generation's mutations, checked or copied without decoding it. */
+public record MutationFile(Location location) implements Serializable {
+    /** Reads every page against its checksum, and returns how many rows there are. */
+    public long check() {
+        try (ParquetFileReader reader = open()) {
+            long rows = 0;
+            for (PageReadStore group = reader.readNextRowGroup(); group != null; group = reader.readNextRowGroup()) {
+                rows += group.getRowCount();
+            }
+            return rows;
+        } catch (IOException | RuntimeException e) {
+            throw OpenrecException.because("Cannot read " + location, e);
+        }
+    }
+
+    /**
+     * Copies the file byte for byte, but for some booleans, and returns how many rows it has.
+     *
+     * @param flips by column, the rows whose value is to be the opposite
+     */
+    public long copyTo(Location target, Map<String, BitSet> flips) throws IOException {
+        try (ParquetFileReader reader = open();
+                SeekableInputStream source = input().newStream();
+                ParquetFileWriter writer = new ParquetFileWriter(
+                        HadoopOutputFile.fromPath(target.path(), Location.hadoopConfiguration()),
+                        reader.getFileMetaData().getSchema(),
+                        ParquetFileWriter.Mode.CREATE,
+                        ParquetWriter.DEFAULT_BLOCK_SIZE,
+                        0,
+                        null,
+                        ParquetProperties.builder().build())) {
+            MessageType schema = reader.getFileMetaData().getSchema();
+            writer.start();
+            int firstRow = 0;
+            for (int group = 0; group < reader.getRowGroups().size(); group++) {
+                BlockMetaData block = reader.getRowGroups().get(group);
+                int endRow = Math.toIntExact(firstRow + block.getRowCount());
+                writer.startBlock(block.getRowCount());
+                for (ColumnChunkMetaData chunk : block.getColumns()) {
+                    BitSet flipped = flips.getOrDefault(chunk.getPath().toDotString(), new BitSet())
+                            .get(firstRow, endRow);
+                    if (flipped.isEmpty()) {
+                        writer.appendColumnChunk(
+                                schema.getColumnDescription(chunk.getPath().toArray()),
+                                source,
+                                chunk,
+                                null,
+                                reader.readColumnIndex(chunk),
+                                reader.readOffsetIndex(chunk));
+                    } else {
+                        writeFlipped(reader, group, new MessageType("flag", chunk.getPrimitiveType()), flipped, writer);
+                    }
+                }
+                writer.endBlock();
+                firstRow = endRow;
+            }
+            writer.end(reader.getFileMetaData().getKeyValueMetaData());
+            return firstRow;
+        }
+    }
+
+    /** The column has no nulls. */
+    private static void writeFlipped(
+            ParquetFileReader reader, int group, MessageType column, BitSet flipped, ParquetFileWriter writer)
+            throws IOException {
+        reader.setRequestedSchema(column);
+        PageReadStore pages = reader.readRowGroup(group);
+        ColumnDescriptor descriptor = column.getColumns().get(0);
+        ColumnReader values = new ColumnReadStoreImpl(
+                        pages,
+                        new GroupRecordConverter(column).getRootConverter(),
+                        column,
+                        reader.getFileMetaData().getCreatedBy())
+                .getColumnReader(descriptor);
+        ParquetProperties properties = ParquetProperties.builder().build();
+        try (ColumnChunkPageWriteStore chunk = new ColumnChunkPageWriteStore(
+                        (CompressionCodecFactory.BytesInputCompressor)
+                                new CodecFactory(Location.hadoopConfiguration(), 0)
+                                        .getCompressor(CompressionCodecName.UNCOMPRESSED),
+                        column,
+                        properties.getAllocator(),
+                        properties.getColumnIndexTruncateLength());
+                ColumnWriteStore store = properties.newColumnWriteStore(column, chunk)) {
+            ColumnWriter out = store.getColumnWriter(descriptor);
+            for (int row = 0; row < pages.getRowCount(); row++) {
+                out.write(values.getBoolean() != flipped.get(row), 0, descriptor.getMaxDefinitionLevel());
+                values.consume();
+                store.endRecord();
+            }
+            store.flush();
+            chunk.flushToFileWriter(writer);
+        }
+    }
+
+    private ParquetFileReader open() throws IOException {
+        return ParquetFileReader.open(
+                input(),
+                HadoopReadOptions.builder(Location.hadoopConfiguration())
+                        .usePageChecksumVerification()
+                        .build());
+    }
+
+    private InputFile input() throws IOException {
+        return HadoopInputFile.fromPath(location.path(), Location.hadoopConfiguration());
+    }
+}

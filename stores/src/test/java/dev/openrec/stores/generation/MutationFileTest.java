@@ -1,0 +1,94 @@
+package dev.openrec.stores.generation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.openrec.stores.files.Location;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.BitSet;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.hadoop.ParquetReader;
+import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.hadoop.example.GroupReadSupport;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.MessageTypeParser;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class MutationFileTest {
+    private static final int ROWS = 5000;
+    private static final MessageType SCHEMA = MessageTypeParser.parseMessageType(
+            "message m { optional binary id (STRING); optional boolean won; optional group inner { optional int64 n; } optional boolean tied; }");
+
+    private Location folder;
+    private MutationFile file;
+
+    @BeforeEach
+    void writeManyRowGroups(@TempDir File temp) throws IOException {
+        folder = Location.of(temp);
+        file = new MutationFile(folder.resolve("source.parquet"));
+        try (ParquetWriter<Group> writer = ExampleParquetWriter.builder(
+                        file.location().path())
+                .withConf(new Configuration(Location.hadoopConfiguration()))
+                .withType(SCHEMA)
+                .withRowGroupSize(8000L)
+                .withCompressionCodec(CompressionCodecName.ZSTD)
+                .build()) {
+            for (int row = 0; row < ROWS; row++) {
+                writer.write(row(row, row % 3 == 0, false));
+            }
+        }
+    }
+
+    @Test
+    void aCopyDiffersOnlyInTheFlagsThatWereFlippedEvenIfItIsCopiedAgain() throws IOException {
+        BitSet won = new BitSet();
+        IntStream.of(0, 1, 2500, ROWS - 1).forEach(won::set);
+        BitSet tied = new BitSet();
+        tied.set(2000, 3000);
+        MutationFile once = new MutationFile(folder.resolve("once.parquet"));
+        MutationFile twice = new MutationFile(folder.resolve("twice.parquet"));
+
+        assertThat(file.copyTo(once.location(), Map.of("won", won))).isEqualTo(ROWS);
+        assertThat(once.copyTo(twice.location(), Map.of("tied", tied))).isEqualTo(ROWS);
+
+        assertThat(twice.check()).isEqualTo(ROWS);
+        try (ParquetReader<Group> rows = ParquetReader.builder(
+                        new GroupReadSupport(), twice.location().path())
+                .withConf(Location.hadoopConfiguration())
+                .build()) {
+            for (int row = 0; row < ROWS; row++) {
+                assertThat(rows.read())
+                        .hasToString(row(row, (row % 3 == 0) != won.get(row), tied.get(row))
+                                .toString());
+            }
+        }
+    }
+
+    @Test
+    void aChangedByteIsNoticed() throws IOException {
+        byte[] bytes = file.location().readAll();
+        bytes[200] ^= 1;
+        Files.write(file.location().file().toPath(), bytes);
+
+        assertThatThrownBy(file::check).hasMessageContainingAll("source.parquet", "CRC");
+    }
+
+    private static Group row(int number, boolean won, boolean tied) {
+        Group row = new SimpleGroup(SCHEMA)
+                .append("id", "id" + number * 7919)
+                .append("won", won)
+                .append("tied", tied);
+        row.addGroup("inner").add("n", (long) number);
+        return row;
+    }
+}

@@ -1,0 +1,76 @@
+package dev.openrec.stream.run;
+
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.stream.state.Target;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * Holds back the tiled snapshots that have just been published: they are large, and their entities never rest. A user's
+ * set members wait with it, since its snapshot is what fences batch jobs off them.
+ */
+final class SlowLane {
+    /** With the wait for a flush before and after, a change shows within five seconds. */
+    private static final Duration REST = Duration.ofSeconds(3);
+
+    private final Clock clock;
+
+    /** In the order that they were published. */
+    private final Map<Entity, Resting> resting = new LinkedHashMap<>();
+
+    private int waiting;
+
+    private record Resting(Timer sincePublished, Set<Target> targets) {}
+
+    SlowLane(Clock clock) {
+        this.clock = clock;
+    }
+
+    void published(Entity tiled) {
+        resting.putIfAbsent(tiled, new Resting(new Timer(clock), new HashSet<>()));
+    }
+
+    /** Returns whether the target has to wait, and then keeps it. */
+    boolean keeps(Target target) {
+        Resting rest = resting.get(
+                target instanceof Target.OfMember member
+                        ? new Entity(EntityKind.USER, member.userId())
+                        : target instanceof Target.OfEntity of ? of.entity() : null);
+        if (rest != null && rest.targets().add(target)) {
+            waiting++;
+        }
+        return rest != null;
+    }
+
+    int size() {
+        return waiting;
+    }
+
+    void releaseRested(Consumer<Target> marks) {
+        release(rest -> rest.sincePublished().hasPassed(REST), marks);
+    }
+
+    void releaseAll(Consumer<Target> marks) {
+        release(rest -> true, marks);
+    }
+
+    private void release(Predicate<Resting> due, Consumer<Target> marks) {
+        for (Iterator<Resting> oldestFirst = resting.values().iterator(); oldestFirst.hasNext(); ) {
+            Resting rest = oldestFirst.next();
+            if (!due.test(rest)) {
+                return;
+            }
+            oldestFirst.remove();
+            waiting -= rest.targets().size();
+            rest.targets().forEach(marks);
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package dev.openrec.stream.state;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One thread's changes to the state, which no one sees, not even itself, until they are handed in. */
+final class Draft {
+    private final Staged store;
+    private final boolean caches;
+    private final List<Staged.Change> changes = new ArrayList<>();
+
+    private Draft(Staged store, boolean caches) {
+        this.store = store;
+        this.caches = caches;
+    }
+
+    static Draft forChanging(Staged store) {
+        return new Draft(store, false);
+    }
+
+    /** What it reads is cached, for the entity's next snapshot. */
+    static Draft forSnapshot(Staged store) {
+        return new Draft(store, true);
+    }
+
+    byte @Nullable [] get(byte[] key) {
+        return caches ? store.getAndCache(key) : store.get(key);
+    }
+
+    void put(byte[] key, byte[] value) {
+        changes.add(new Staged.Change(key, value));
+    }
+
+    void remove(byte[] key) {
+        changes.add(new Staged.Change(key, null));
+    }
+
+    /** Only while no other thread is reading. */
+    void handIn() {
+        changes.forEach(store::add);
+    }
+}

@@ -1,0 +1,188 @@
+package dev.openrec.stream.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.codec.MutationCodec;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.message.Event;
+import dev.openrec.core.serving.Keys;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The changes that entities have yet to take. Each entity takes its own together, and in order of key, so that its
+ * records are read and written once for many events. That is where a catch-up gets its speed.
+ *
+ * <p>Settling can need more memory than there is. It then stops half way, and what is left goes into the commit.
+ */
+final class Unsettled {
+    private static final int STEPS_AT_ONCE = 1000;
+
+    /** Of a wave, which all cores share. Each step may bring some kilobytes into memory. */
+    private static final int STEPS_IN_A_WAVE = 4000;
+
+    /** As keys are. */
+    private static final Comparator<String> SHORTEST_FIRST =
+            Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder());
+
+    private static final int STEP_BYTES = 40;
+    private static final int QUEUE_BYTES = 200;
+
+    private final Staged store;
+    private final Catalog catalog;
+
+    /** Users come first: settling one tells items of their new and lost users. */
+    private final Map<EntityKind, Map<String, Queue>> queues = new EnumMap<>(EntityKind.class);
+
+    private long bytes;
+
+    /**
+     * What becomes of one event. Each sign is 1 to add it, -1 to take it back, or 0; the event names all the same.
+     *
+     * @param event as {@link MutationCodec} wrote it
+     */
+    record Step(byte[] event, int inSets, int inCounts) {}
+
+    private static final class Queue {
+        final Entity entity;
+        final Deque<Step> steps = new ArrayDeque<>(4);
+        long counterparts;
+        boolean stored;
+
+        Queue(Entity entity) {
+            this.entity = entity;
+        }
+    }
+
+    /** Takes up what the last commit left. */
+    Unsettled(Staged store, Catalog catalog) {
+        this.store = store;
+        this.catalog = catalog;
+        Stream.of(EntityKind.values()).forEach(kind -> queues.put(kind, new HashMap<>()));
+        Staged.Scan left = store.scan(Space.UNSETTLED.start(), Space.UNSETTLED.end());
+        for (var page = left.nextEntries(1000); !page.isEmpty(); page = left.nextEntries(1000)) {
+            page.forEach(this::restore);
+        }
+    }
+
+    void add(Event event, Step step) {
+        queues.forEach((kind, byId) -> {
+            String id = kind.idIn(event);
+            if (id != null) {
+                queueOf(kind, id).steps.add(step);
+            }
+        });
+        bytes += STEP_BYTES;
+    }
+
+    boolean isEmpty() {
+        return bytes == 0;
+    }
+
+    /** Roughly what it takes in memory, beyond the events, which the ledger has staged. */
+    long bytes() {
+        return bytes;
+    }
+
+    /** Returns false if it had to stop, since the store has staged so many bytes. It always gets some way. */
+    boolean settle(long mostStagedBytes) {
+        boolean begun = false;
+        for (Map<String, Queue> byId : queues.values()) {
+            Deque<Queue> line = byId.values().stream()
+                    .sorted(Comparator.comparing(queue -> queue.entity.id(), SHORTEST_FIRST))
+                    .collect(Collectors.toCollection(ArrayDeque::new));
+            for (; !line.isEmpty(); begun = true) {
+                if (begun && store.changedBytes() >= mostStagedBytes) {
+                    return false;
+                }
+                List<Queue> wave = waveFrom(line);
+                Parallel.map(wave, this::settleSome)
+                        .forEach(settlement -> settlement.handIn(
+                                (itemId, more) -> queueOf(EntityKind.ITEM, itemId).counterparts += more));
+                for (Queue queue : wave) {
+                    if (!queue.steps.isEmpty()) {
+                        line.addFirst(queue);
+                        continue;
+                    }
+                    byId.remove(queue.entity.id());
+                    if (queue.stored) {
+                        store.remove(keyOf(queue.entity));
+                    }
+                }
+            }
+        }
+        bytes = 0;
+        return true;
+    }
+
+    /** Before a commit: what is not settled must outlast a crash. */
+    void stageWhatIsLeft() {
+        queues.forEach((kind, byId) -> byId.forEach((id, queue) -> {
+            ByteWriter record = new ByteWriter().number(queue.counterparts);
+            queue.steps.forEach(
+                    step -> record.sized(step.event()).number(step.inSets()).number(step.inCounts()));
+            store.put(keyOf(queue.entity), record.toBytes());
+            queue.stored = true;
+        }));
+    }
+
+    private void restore(KeyValues.Entry left) {
+        Entity entity = ((Target.OfEntity) TargetKeys.read(Space.within(left.key()))).entity();
+        Queue queue = queueOf(entity.kind(), entity.id());
+        ByteReader in = new ByteReader(requireNonNull(left.value()));
+        queue.counterparts = in.number();
+        while (in.hasMore()) {
+            queue.steps.add(new Step(requireNonNull(in.sized()), (int) in.number(), (int) in.number()));
+        }
+        queue.stored = true;
+    }
+
+    /** Entities that share no record. A user whose sets' keys could also be another's is alone in its wave. */
+    private static List<Queue> waveFrom(Deque<Queue> line) {
+        List<Queue> wave = new ArrayList<>();
+        for (int steps = 0; steps < STEPS_IN_A_WAVE && !line.isEmpty(); ) {
+            if (Keys.SetOfUser.isAmbiguous(line.getFirst().entity.id())) {
+                return wave.isEmpty() ? List.of(line.removeFirst()) : wave;
+            }
+            steps += 1 + Math.min(STEPS_AT_ONCE, line.getFirst().steps.size());
+            wave.add(line.removeFirst());
+        }
+        return wave;
+    }
+
+    private Settlement settleSome(Queue queue) {
+        Settlement settlement = new Settlement(store, catalog, queue.entity);
+        for (int i = 0; i < STEPS_AT_ONCE && !queue.steps.isEmpty(); i++) {
+            settlement.take(queue.steps.remove());
+        }
+        settlement.finish(queue.counterparts);
+        queue.counterparts = 0;
+        return settlement;
+    }
+
+    private Queue queueOf(EntityKind kind, String id) {
+        return requireNonNull(queues.get(kind)).computeIfAbsent(id, absent -> {
+            bytes += QUEUE_BYTES + id.length();
+            return new Queue(new Entity(kind, id));
+        });
+    }
+
+    private static byte[] keyOf(Entity entity) {
+        return Space.UNSETTLED
+                .key()
+                .raw(TargetKeys.of(new Target.OfEntity(entity)))
+                .toBytes();
+    }
+}
