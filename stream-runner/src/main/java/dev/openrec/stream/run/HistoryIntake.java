@@ -136,10 +136,10 @@ final class HistoryIntake implements AutoCloseable {
             }
         }
         context.vitals().add(Vitals.Count.HISTORY_LINES_READ, lines.size());
-        Parallel.map(
-                        lines,
-                        line -> Parsed.of(source, () -> state.prepare(Message.parse(line.line(), line.type()), true)))
-                .forEach(parsed -> take(parsed, marks));
+        Parallel.inOrder(
+                lines,
+                line -> Parsed.of(source, () -> state.prepare(Message.parse(line.line(), line.type()), true)),
+                parsed -> take(parsed, marks));
         return reader == null;
     }
 

@@ -10,12 +10,14 @@ import dev.openrec.stores.hbase.RowStore;
 import dev.openrec.stores.redis.Receipt;
 import dev.openrec.stores.redis.ServingStore;
 import dev.openrec.stream.archive.Archive;
+import dev.openrec.stream.state.Parallel;
 import dev.openrec.stream.state.StreamState;
 import dev.openrec.stream.state.Target;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,13 +35,19 @@ final class Outlet {
     private final HistoryIntake history;
     private final ServingStore serving;
     private final @Nullable RowStore rowStore;
-    private final List<Write> writes = new ArrayList<>();
-    private final List<EntityRow> rows = new ArrayList<>();
+    private List<Write> writes = new ArrayList<>();
+    private List<EntityRow> rows = new ArrayList<>();
+    private @Nullable Sending sending;
     private final Set<String> scenesAddedTo = new HashSet<>();
     private long bytes;
     private long lastRevision;
     private long receiptRevision;
     private boolean complete;
+
+    private record Batch(List<Write> writes, List<EntityRow> rows, Receipt receipt) {}
+
+    /** A full batch that Redis is taking while the next is made. */
+    private record Sending(Batch batch, Future<Boolean> written) {}
 
     /** Leaves a receipt at once, which shuts out any earlier writer. */
     Outlet(
@@ -92,6 +100,14 @@ final class Outlet {
         if (!writes.isEmpty() || !rows.isEmpty()) {
             send();
         }
+        awaitSending();
+    }
+
+    /** After a failure, so that the connection is not closed under a batch. */
+    void abandon() {
+        if (sending != null) {
+            Parallel.awaitEnd(sending.written());
+        }
     }
 
     void checkIntact() {
@@ -133,35 +149,57 @@ final class Outlet {
 
     private void sendIfFull() {
         if (writes.size() + rows.size() >= BATCH_WRITES || bytes >= BATCH_BYTES) {
-            send();
+            Batch batch = nextBatch();
+            sending = new Sending(batch, Parallel.begin("redis", () -> serving.write(batch.writes(), batch.receipt())));
         }
     }
 
     private void send() {
+        Batch batch = nextBatch();
+        seeThrough(batch, serving.write(batch.writes(), batch.receipt()));
+    }
+
+    private Batch nextBatch() {
+        awaitSending();
         Policy policy = context.policy();
         scenesAddedTo.forEach(
                 scene -> writes.add(new Write.OfTrim(scene, policy.shape().newItems())));
         archive.holdLease();
         receiptRevision = nextRevision();
-        // Redis first, even with nothing for it: the next start learns from its receipt which revisions HBase may have.
-        while (!serving.write(writes, Receipt.of(receiptRevision, complete, policy.servingSettings(state.catalog())))) {
+        Batch batch =
+                new Batch(writes, rows, Receipt.of(receiptRevision, complete, policy.servingSettings(state.catalog())));
+        writes = new ArrayList<>();
+        rows = new ArrayList<>();
+        scenesAddedTo.clear();
+        bytes = 0;
+        return batch;
+    }
+
+    private void awaitSending() {
+        Sending sent = sending;
+        sending = null;
+        if (sent != null) {
+            seeThrough(sent.batch(), Parallel.resultOf(sent.written()));
+        }
+    }
+
+    /** Redis first, even with nothing for it: the next start learns from its receipt which revisions HBase may have. */
+    private void seeThrough(Batch batch, boolean writtenAtOnce) {
+        for (boolean written = writtenAtOnce; !written; written = serving.write(batch.writes(), batch.receipt())) {
             history.lookForFiles();
             if (history.hasMore()) {
                 throw new OutageException("A batch job has published history files that the stream has yet to fold in");
             }
         }
-        if (!rows.isEmpty()) {
-            int leftOut = requireNonNull(rowStore).write(rows, receiptRevision);
+        if (!batch.rows().isEmpty()) {
+            int leftOut =
+                    requireNonNull(rowStore).write(batch.rows(), batch.receipt().revision());
             if (leftOut > 0 && context.vitals().get(Vitals.Count.HBASE_KEYS_TOO_LONG) == 0) {
                 context.progress()
                         .note("An id is too long for an HBase row key. Such records go everywhere but there.");
             }
-            context.vitals().add(Vitals.Count.HBASE_ROWS, rows.size() - leftOut);
+            context.vitals().add(Vitals.Count.HBASE_ROWS, batch.rows().size() - leftOut);
             context.vitals().add(Vitals.Count.HBASE_KEYS_TOO_LONG, leftOut);
         }
-        writes.clear();
-        rows.clear();
-        scenesAddedTo.clear();
-        bytes = 0;
     }
 }

@@ -75,7 +75,7 @@ final class Session implements AutoCloseable {
             boolean busy =
                     history.hasMore() || (publisher.isOpen() && publisher.hasBacklog()) || publisher.areTilesDue();
             List<Intake.Read> reads = fromKafka(() -> intake.poll(busy ? Duration.ZERO : POLL));
-            Parallel.map(reads, this::parse).forEach(parsed -> take(parsed, now));
+            Parallel.inOrder(reads, this::parse, parsed -> take(parsed, now));
             recordsWaiting = reads.size() >= BUSY_POLL;
         }
         countDueEvents();
@@ -124,6 +124,7 @@ final class Session implements AutoCloseable {
 
     @Override
     public void close() {
+        outlet.abandon();
         history.close();
     }
 

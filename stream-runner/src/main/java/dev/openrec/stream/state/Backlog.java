@@ -12,9 +12,13 @@ import org.jspecify.annotations.Nullable;
 public final class Backlog {
     private static final int PAGE = 2000;
 
+    /** Pairs are small, and quick to publish. */
+    private static final int PAGE_OF_PAIRS = 20_000;
+
     private final Staged store;
     private Staged.@Nullable Scan everything;
     private Staged.@Nullable Scan marked;
+    private boolean atPairs;
 
     Backlog(Staged store) {
         this.store = store;
@@ -48,7 +52,8 @@ public final class Backlog {
     /** Takes the next few targets, which the caller must publish before the next commit. */
     public List<Target> take() {
         if (everything != null) {
-            List<KeyValues.Entry> page = everything.nextEntries(PAGE);
+            List<KeyValues.Entry> page = everything.nextEntries(atPairs ? PAGE_OF_PAIRS : PAGE);
+            atPairs = !page.isEmpty() && page.get(0).key()[0] == Space.PAIRS.tag;
             everything = page.isEmpty() ? null : everything;
             return page.stream()
                     .map(entry -> entry.key()[0] == Space.PAIRS.tag

@@ -4,22 +4,26 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** A commit that another thread is writing. Until it has landed, its changes are read from here. */
 final class Flight {
     private final List<KeyValues.Entry> changes;
-    private final CompletableFuture<Void> writing;
+    private final Future<Boolean> writing;
+    private volatile boolean landed;
 
     Flight(List<KeyValues.Entry> changes, Runnable write) {
         this.changes = changes;
-        this.writing = CompletableFuture.runAsync(write, task -> new Thread(task, "commit").start());
+        this.writing = Parallel.begin("commit", () -> {
+            write.run();
+            landed = true;
+            return true;
+        });
     }
 
     boolean hasLanded() {
-        return writing.isDone() && !writing.isCompletedExceptionally();
+        return landed;
     }
 
     /** The first change at or after the key. */
@@ -39,17 +43,10 @@ final class Flight {
 
     /** Throws what the writing did. */
     void await() {
-        try {
-            writing.join();
-        } catch (CompletionException e) {
-            if (e.getCause() instanceof Error error) {
-                throw error;
-            }
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
-        }
+        Parallel.resultOf(writing);
     }
 
     void awaitEnd() {
-        writing.exceptionally(failure -> null).join();
+        Parallel.awaitEnd(writing);
     }
 }

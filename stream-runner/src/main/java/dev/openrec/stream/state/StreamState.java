@@ -126,7 +126,7 @@ public final class StreamState {
         events.setClock(now.getEpochSecond());
     }
 
-    /** From any thread, while the state is not being changed. {@code fromFile} is false for a record from Kafka. */
+    /** From any thread, even while messages are being applied, but not during a commit. {@code fromFile} is false for a record from Kafka. */
     public Arrived prepare(Message message, boolean fromFile) {
         Standing standing = rows == null ? new Standing(fromFile, null) : Standing.of(message, fromFile);
         return new Arrived(
