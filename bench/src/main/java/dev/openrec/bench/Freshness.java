@@ -42,6 +42,10 @@ final class Freshness {
                     : new Spread(size, sorted.get(size / 2) / 1e3, sorted.get(size * 99 / 100) / 1e3);
         }
 
+        boolean isUnder(double seconds) {
+            return samples > 0 && p99 < seconds;
+        }
+
         @Override
         public String toString() {
             return Table.text("p99 %.2f s, median %.2f s, of %,d", p99, median, samples);

@@ -48,18 +48,24 @@ record RebuildRows(Rig rig, Table table, int small, int large) {
 
     private void addAgainstSql(Path data, int size, Rebuilt ours) throws IOException, InterruptedException {
         String events = data.resolve("hive/event").toString();
-        try (Child sql = rig.baseline(
-                SqlCounts.class,
-                List.of(Rig.BATCH_HEAP),
-                events,
-                rig.work().resolve("spark").toString())) {
-            Child.Ended ended = sql.await();
-            if (Long.parseLong(ended.output()) != ours.events()) {
-                throw new IOException(
-                        "Spark SQL finds " + ended.output() + " live events, and rebuild " + ours.events());
+        double best = Double.MAX_VALUE;
+        for (List<String> tuning : rig.tunings()) {
+            List<String> options =
+                    Stream.concat(tuning.stream(), Stream.of(Rig.BATCH_HEAP)).toList();
+            try (Child sql = rig.baseline(
+                    SqlCounts.class,
+                    options,
+                    events,
+                    rig.work().resolve("spark").toString())) {
+                Child.Ended ended = sql.await();
+                if (Long.parseLong(ended.output()) != ours.events()) {
+                    throw new IOException(
+                            "Spark SQL finds " + ended.output() + " live events, and rebuild " + ours.events());
+                }
+                best = Math.min(best, ended.seconds());
             }
-            table.addTimes(Table.text("`rebuild`, %,d", size), ours.seconds(), "Spark SQL", ended.seconds(), 2.5);
         }
+        table.addTimes(Table.text("`rebuild`, %,d", size), ours.seconds(), "Spark SQL", best, 2.5);
     }
 
     private Path history(Workload workload, int messages) throws IOException {

@@ -35,7 +35,13 @@ record Rig(Path home, Path work, String kafka, Jedis redis, int redisPort) {
         return new Child(command, Map.of("JAVA_OPTS", javaOptions), work);
     }
 
-    /** A baseline gets the JVM's defaults: openrec's own options make neither of them faster. */
+    /** A baseline runs with the JVM's default options and with openrec's, and the faster run counts. */
+    List<List<String>> tunings() {
+        return List.of(
+                List.of(),
+                List.of("@" + home.resolve("lib/speed.options"), "-XX:+UseParallelGC", "-XX:+UseTransparentHugePages"));
+    }
+
     Child baseline(Class<?> main, List<String> javaOptions, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -77,11 +76,12 @@ record StreamRows(Rig rig, Table table, int small, int large) {
         return topic;
     }
 
-    /** The better of two runs, since the first also warms the broker up. */
+    /** The best of two runs with each tuning, since the first also warms the broker up. */
     private double parseOnlyRate(Topic topic) throws IOException, InterruptedException {
         long best = Long.MAX_VALUE;
-        for (int run = 0; run < 2; run++) {
-            try (Child baseline = rig.baseline(ParseOnly.class, List.of(), rig.kafka(), topic.name, "" + small)) {
+        for (int run = 0; run < 4; run++) {
+            try (Child baseline =
+                    rig.baseline(ParseOnly.class, rig.tunings().get(run % 2), rig.kafka(), topic.name, "" + small)) {
                 best = Math.min(best, Long.parseLong(baseline.await().output()));
             }
         }
@@ -146,13 +146,13 @@ record StreamRows(Rig rig, Table table, int small, int large) {
                 freshness.untiled().toString(),
                 "",
                 "p99 under 1 s",
-                freshness.untiled().p99() < 1);
+                freshness.untiled().isUnder(1));
         table.add(
                 "The same, tiled entities",
                 freshness.tiled().toString(),
                 "",
                 "p99 under 5 s",
-                freshness.tiled().p99() < 5);
+                freshness.tiled().isUnder(5));
     }
 
     private Child stream(Topic topic, Path data, String... more) throws IOException {

@@ -9,8 +9,10 @@ import dev.openrec.testkit.RedisServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -32,6 +34,33 @@ class RebuildIT {
         sandbox.addHistory(PART + 0, List.of(Messages.event("e1", "u1", "i1", "click", NOW - 10)));
         server = RedisServer.empty();
         redis = server.client();
+    }
+
+    @Test
+    void aUsersSetsMayOutgrowMemoryAndAKeyMayBeTwoUsers() throws IOException {
+        String dislike =
+                "{'eventId':'d%d','userId':'a','itemId':'i','scene':'s%d','type':'dislike','time':'%d','value':'{\\'tags\\':[%s]}'}";
+        List<String> events = new ArrayList<>();
+        for (int i = 0; i < 300; i++) {
+            String tags = IntStream.range(i * 7, i * 7 + 300)
+                    .mapToObj(tag -> "\\'t" + tag + "\\'")
+                    .collect(Collectors.joining(","));
+            events.add(Messages.insert("event", 1, dislike.formatted(i, i % 3, NOW - i * 37 % 300, tags)));
+        }
+        events.add(Messages.delete("event", 2, "{'eventId':'d299'}"));
+        String click = "{'eventId':'%s','userId':'%s','itemId':'%s','scene':'%s','type':'click','time':'%d'}";
+        events.add(Messages.insert("event", 1, click.formatted("c1", "a", "i", "b}:c", NOW - 5)));
+        events.add(Messages.insert("event", 1, click.formatted("c2", "a}:b", "i", "c", NOW - 9)));
+        events.add(Messages.insert("event", 1, click.formatted("c3", "a}:b", "j", "c", NOW - 9)));
+        events.add(Messages.delete("event", 1, click.formatted("c4", "a", "j", "b}:c", NOW - 1)));
+        addEvents("a", events.toArray(String[]::new));
+
+        sandbox.run("rebuild").succeeded();
+
+        sandbox.assertIsServedBy(server, 3);
+        assertThat(server.client().zcard("event:{a}:s0:dislike")).isGreaterThan(2000);
+        assertThat(server.client().zrange("event:{a}:b}:c:click", 0, -1)).containsExactly("j", "i");
+        sandbox.run("verify").succeeded();
     }
 
     @Test

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -25,6 +26,40 @@ class StreamOutageIT extends OnStreamRig {
 
     private interface Step {
         void run() throws Exception;
+    }
+
+    @Test
+    void smallMessagesThatMeanMuchWorkDoNotFillTheHeap() throws Exception {
+        String tags = IntStream.range(0, 300)
+                .mapToObj(tag -> "\\\"t" + tag + "\\\"")
+                .collect(Collectors.joining(",", "{\\\"tags\\\":[", "]}"));
+        String dislike =
+                "{\"eventId\":\"d%d\",\"userId\":\"d%d\",\"itemId\":\"j\",\"type\":\"dislike\",\"time\":\"5\",\"value\":\""
+                        + tags + "\"}";
+        String large =
+                "{'eventId':'e%d','userId':'u','itemId':'i','type':'stay','time':'5','extFields':{'_openrecItemContext':{'category':'"
+                        + "x".repeat(600_000) + "'}}}";
+        rig.sandbox.addHistory(
+                "event/dt=1970-01-01/a",
+                IntStream.range(0, 700).mapToObj(i -> dislike.formatted(i, i)).toList());
+        rig.sandbox.addHistory(
+                "event/dt=1970-01-01/b",
+                IntStream.range(0, 400)
+                        .mapToObj(i -> Messages.insert("event", 1, large.formatted(i)))
+                        .toList());
+        List<String> deletes = IntStream.range(0, 399)
+                .mapToObj(i -> Messages.delete("event", 2, "{'eventId':'e" + i + "'}"))
+                .toList();
+        rig.sandbox.addHistory("event/dt=1970-01-01/c", deletes.subList(0, 200));
+        rig.send("event", deletes.subList(200, 399).toArray(String[]::new));
+        rig.sandbox.environment.put("JAVA_OPTS", "-Xmx112m");
+
+        rig.start("--until-caught-up").finish().succeeded();
+
+        assertThat(rig.clickCount()).isOne();
+        assertThat(rig.redis.client().zcard("event:{d699}:null:dislike")).isEqualTo(300);
+        assertThat(rig.history("event").stream().filter(line -> line.contains("DELETE")))
+                .containsExactlyInAnyOrderElementsOf(deletes);
     }
 
     @Test

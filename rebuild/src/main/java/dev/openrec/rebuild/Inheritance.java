@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -27,7 +28,7 @@ import org.apache.spark.sql.Row;
  * The mutations that a new generation takes over from the one before. The larger files are copied as they are, but for
  * the flags of the rows that new lines have overtaken. The others are written anew, together, so that files do not pile up.
  */
-record Inheritance(Cluster cluster, List<Location> copied, List<Location> rewritten) {
+record Inheritance(LedgerFiles table, List<Location> copied, List<Location> rewritten) {
     /** All that a version is judged by. */
     private static final Set<String> COLUMNS_READ = Set.of(
             LedgerRow.ENTITY_TYPE,
@@ -41,14 +42,15 @@ record Inheritance(Cluster cluster, List<Location> copied, List<Location> rewrit
 
     private record Copy(MutationFile source, HashMap<String, BitSet> flips) implements Serializable {}
 
-    private record Copied(Location file, String name, long rows) implements Serializable {}
+    private record Copied(Location file, String name, MutationFile.Proof proof) implements Serializable {}
 
     /** Without new lines, nothing is resolved. */
     static Inheritance of(Cluster cluster, Generation before, boolean newLines) throws IOException {
-        List<Location> largestFirst = new LedgerFiles(cluster, before.mutations()).largestFirst();
+        LedgerFiles table = new LedgerFiles(cluster, before.mutations());
+        List<Location> largestFirst = table.largestFirst();
         int copied = newLines ? Math.min(largestFirst.size(), 2 * cluster.partitions()) : largestFirst.size();
         return new Inheritance(
-                cluster, largestFirst.subList(0, copied), largestFirst.subList(copied, largestFirst.size()));
+                table, largestFirst.subList(0, copied), largestFirst.subList(copied, largestFirst.size()));
     }
 
     /** What the {@link Resolver} must see. */
@@ -58,25 +60,25 @@ record Inheritance(Cluster cluster, List<Location> copied, List<Location> rewrit
                         ? col(field.name())
                         : lit(null).cast(field.dataType()).as(field.name()));
         Stream<Column> place = Stream.of(
-                col("_metadata.file_name").as(Resolver.FILE),
+                LedgerFiles.FILE_NAME.as(Resolver.FILE),
                 col("_metadata.row_index").as(Resolver.ROW));
-        Dataset<Row> staying = LedgerFiles.read(cluster, copied)
+        Dataset<Row> staying = table.read(copied)
                 .where(touched)
                 .select(Stream.concat(columns, place).toArray(Column[]::new));
         return rewritten.isEmpty()
                 ? staying
-                : staying.unionByName(LedgerFiles.read(cluster, rewritten).where(touched), true);
+                : staying.unionByName(table.read(rewritten).where(touched), true);
     }
 
     /** The rows to write anew as they are. */
     Optional<Dataset<Row>> rowsBeside(Column touched) {
         return rewritten.isEmpty()
                 ? Optional.empty()
-                : Optional.of(LedgerFiles.read(cluster, rewritten).where(not(touched)));
+                : Optional.of(table.read(rewritten).where(not(touched)));
     }
 
-    /** Returns how many rows it has put in the folder. Tasks write beside it, since Spark may run one twice. */
-    long copyInto(Location folder, Stream<Resolver.Flip> flips) throws IOException {
+    /** Returns what it has put in the folder, by name. Tasks write beside it, since Spark may run one twice. */
+    Map<String, MutationFile.Proof> copyInto(Location folder, Stream<Resolver.Flip> flips) throws IOException {
         Map<String, Copy> copies = new LinkedHashMap<>();
         copied.forEach(file -> copies.put(file.name(), new Copy(new MutationFile(file), new HashMap<>())));
         flips.forEach(flip -> requireNonNull(copies.get(flip.file()))
@@ -84,7 +86,8 @@ record Inheritance(Cluster cluster, List<Location> copied, List<Location> rewrit
                 .computeIfAbsent(flip.column(), absent -> new BitSet())
                 .set(flip.row()));
         Location attempts = folder.parent().resolve("copies");
-        List<Copied> done = cluster.context()
+        List<Copied> done = table.cluster()
+                .context()
                 .parallelize(List.copyOf(copies.values()), copies.size())
                 .map(copy -> {
                     Location file = attempts.resolve(UUID.randomUUID().toString());
@@ -95,6 +98,6 @@ record Inheritance(Cluster cluster, List<Location> copied, List<Location> rewrit
         for (Copied copy : done) {
             copy.file().moveTo(folder.resolve(copy.name()));
         }
-        return done.stream().mapToLong(Copied::rows).sum();
+        return done.stream().collect(Collectors.toMap(Copied::name, Copied::proof));
     }
 }

@@ -11,6 +11,7 @@ import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
@@ -21,6 +22,8 @@ import org.apache.spark.sql.types.DataTypes;
 
 /** A folder of resolved mutations, in Parquet. */
 record LedgerFiles(Cluster cluster, Location folder) {
+    static final Column FILE_NAME = col("_metadata.file_name");
+
     /** Counts a table's rows. */
     static final class Census implements Serializable {
         private static final Column[] COLUMNS = Stream.of(
@@ -98,18 +101,22 @@ record LedgerFiles(Cluster cluster, Location folder) {
                 .parquet(folder.text());
     }
 
-    /** Reads every page against its checksum, and fails unless there are as many rows as were written. */
-    void readBack(long rowsWritten) throws IOException {
-        List<MutationFile> files =
-                largestFirst().stream().map(MutationFile::new).toList();
-        if (files.isEmpty()
-                || cluster.context()
-                                .parallelize(files, files.size())
-                                .map(MutationFile::check)
-                                .reduce(Long::sum)
-                        != rowsWritten) {
+    /** Fails unless every file is sound, and there are as many rows as were written. Returns all the files' checksums. */
+    Map<String, Long> readBack(long rowsWritten, Map<String, Long> checksums) throws IOException {
+        List<Location> files = largestFirst();
+        Map<String, Long> known = new HashMap<>(checksums);
+        List<MutationFile.Proof> proofs = cluster.context()
+                .parallelize(files, Math.max(1, files.size()))
+                .map(file -> new MutationFile(file).check(known.get(file.name())))
+                .collect();
+        if (proofs.stream().mapToLong(MutationFile.Proof::rows).sum() != rowsWritten) {
             throw new OpenrecException(folder + " does not read back as it was written. Check the disk.");
         }
+        Map<String, Long> found = new TreeMap<>();
+        for (int i = 0; i < files.size(); i++) {
+            found.put(files.get(i).name(), proofs.get(i).checksum());
+        }
+        return found;
     }
 
     Census census() {
@@ -127,16 +134,18 @@ record LedgerFiles(Cluster cluster, Location folder) {
         return folder.filesLargestFirst(".parquet");
     }
 
-    Dataset<Row> read() {
-        return read(cluster, List.of(folder));
+    /** Not by their paths: without patterns, Spark reads each of several paths once for each that has a bracket or star. */
+    Dataset<Row> read(List<Location> files) {
+        return read().where(FILE_NAME.isInCollection(
+                files.stream().map(Location::name).toList()));
     }
 
-    static Dataset<Row> read(Cluster cluster, List<Location> places) {
+    Dataset<Row> read() {
         // Without this option, brackets and stars in a folder's name are read as a pattern.
         return cluster.spark()
                 .read()
                 .schema(LedgerRow.SCHEMA)
                 .option("__globPaths__", false)
-                .parquet(places.stream().map(Location::text).toArray(String[]::new));
+                .parquet(folder.text());
     }
 }

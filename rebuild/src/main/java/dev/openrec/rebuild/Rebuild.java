@@ -78,7 +78,8 @@ public final class Rebuild {
         Generations generations = new Generations(request.source().data());
         Generation staged =
                 generations.stage(run.workspace(), run.now(), request.moment().isChosen());
-        LedgerFiles.Census census = run.resolution().settleIn(staged);
+        Resolution.Settled settled = run.resolution().settleIn(staged);
+        LedgerFiles.Census census = settled.census();
         Ledger ledger = new Ledger(run.cluster(), new LedgerFiles(run.cluster(), staged.mutations()).read());
         AsOf asOf = asOf(census, run.now());
         Recomputed all = new Recomputed(ledger, history.types(), false);
@@ -104,7 +105,7 @@ public final class Rebuild {
                 Manifest.Columns.of(catalog),
                 counts,
                 new Manifest.Ledger(
-                        Manifest.Ledger.RULES, census.rows, run.resolution().firstJunk()),
+                        Manifest.Ledger.RULES, census.rows, run.resolution().firstJunk(), settled.checksums()),
                 staged.settleOn(folded.files()),
                 history.folder().toString(),
                 history.files());

@@ -1,6 +1,7 @@
 package dev.openrec.rebuild;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
@@ -14,9 +15,12 @@ import dev.openrec.stores.files.Location;
 import dev.openrec.stores.generation.Counts;
 import dev.openrec.stores.generation.Generation;
 import dev.openrec.stores.generation.Head;
+import dev.openrec.stores.generation.Manifest;
+import dev.openrec.stores.generation.MutationFile;
 import dev.openrec.stores.history.IdentitySieve;
 import dev.openrec.stores.history.Slice;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -51,6 +55,8 @@ final class Resolution {
         NEW_GENERATION
     }
 
+    record Settled(LedgerFiles.Census census, Map<String, Long> checksums) {}
+
     private Resolution(Cluster cluster, Reading reading, Location folder) {
         this.cluster = cluster;
         this.reading = reading;
@@ -78,21 +84,26 @@ final class Resolution {
     }
 
     /** Makes the whole ledger one table in a generation's folder, and reads it back. */
-    LedgerFiles.Census settleIn(Generation generation) {
+    Settled settleIn(Generation generation) {
         return cluster.step("Writing the generation", () -> {
             long rows = resolvers.sum(task -> task.rowsWritten);
             if (carried != null) {
                 rows += carried.count();
                 resolved.append(carried.coalesce(cluster.context().defaultParallelism()));
             }
+            Map<String, Long> checksums = new HashMap<>();
             if (inheritance != null) {
-                rows += inheritance.copyInto(
+                Map<String, MutationFile.Proof> copies = inheritance.copyInto(
                         resolved.folder(), resolvers.all().stream().flatMap(task -> task.flips.stream()));
+                copies.forEach((name, copy) -> checksums.put(name, copy.checksum()));
+                rows += copies.values().stream()
+                        .mapToLong(MutationFile.Proof::rows)
+                        .sum();
             }
             resolved.folder().moveTo(generation.mutations());
             LedgerFiles settled = new LedgerFiles(cluster, generation.mutations());
-            settled.readBack(rows);
-            return settled.census();
+            Map<String, Long> proven = settled.readBack(rows, checksums);
+            return new Settled(settled.census(), proven);
         });
     }
 
@@ -135,12 +146,12 @@ final class Resolution {
         if (head == null) {
             return reading;
         }
+        Manifest.Ledger ledger = requireNonNull(head.manifest().ledger());
         try {
-            cluster.step("Checking the generation", () -> {
-                new LedgerFiles(cluster, head.generation().mutations())
-                        .readBack(requireNonNull(head.manifest().ledger()).rows());
-                return head;
-            });
+            cluster.step(
+                    "Checking the generation",
+                    () -> new LedgerFiles(cluster, head.generation().mutations())
+                            .readBack(ledger.rows(), requireNonNullElse(ledger.checksums(), Map.of())));
             return reading;
         } catch (OpenrecException e) {
             if (cluster.isStopped()) {

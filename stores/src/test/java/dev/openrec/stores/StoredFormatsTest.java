@@ -55,7 +55,7 @@ class StoredFormatsTest {
         Head head = Head.of(new Generations(data).current(), History.list(data.history()))
                 .orElseThrow();
 
-        assertThat(head.manifest().ledger()).isEqualTo(new Manifest.Ledger(1, 1, Map.of()));
+        assertThat(head.manifest().ledger()).isEqualTo(new Manifest.Ledger(1, 1, Map.of(), null));
         assertThat(head.lacking()).hasSize(1);
         try (SliceReader rest = new SliceReader(head.lacking().get(0))) {
             assertThat(new String(rest.next().bytes(), UTF_8)).contains("late");

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/** Compares snapshots: whole numbers exactly, other numbers to a relative 1e-9, and nested keys as equal sets. */
+/** Compares snapshots: whole numbers exactly, other numbers to a relative 1e-9, and nested keys as equal sets. Tiles must give rank-engine the windows that single seconds do. */
 public final class Snapshots {
     private Snapshots() {}
 
@@ -38,10 +38,31 @@ public final class Snapshots {
                         .forEach(value -> assertThat(value.asDouble()).as(key).isZero());
                 return;
             }
+            boolean tiled = snapshot.has("exactUntil") && !wanted.has("exactUntil");
             for (Map.Entry<String, JsonNode> field : wanted.properties()) {
-                compare(snapshot.path(field.getKey()), field.getValue(), context + " " + key + " " + field.getKey());
+                if (!tiled || !field.getKey().startsWith("recentEvent")) {
+                    compare(
+                            snapshot.path(field.getKey()),
+                            field.getValue(),
+                            context + " " + key + " " + field.getKey());
+                }
+            }
+            if (tiled) {
+                compareTiles(snapshot, wanted, context + " " + key);
             }
         });
+    }
+
+    private static void compareTiles(JsonNode tiled, JsonNode seconds, String where) {
+        assertThat(seconds.path("recentEventTimeCounts").size()).as(where).isGreaterThan(4096);
+        RankEngineRefresh found = new RankEngineRefresh(tiled);
+        RankEngineRefresh wanted = new RankEngineRefresh(seconds);
+        long until = tiled.path("exactUntil").asLong();
+        long life = until - tiled.path("asOfTime").asLong();
+        assertThat(life).as(where).isGreaterThanOrEqualTo(600);
+        for (int step = 0; step <= 1000; step++) {
+            found.assertSameAs(wanted, until - life * step / 1000, where);
+        }
     }
 
     private static void compare(JsonNode actual, JsonNode expected, String where) {

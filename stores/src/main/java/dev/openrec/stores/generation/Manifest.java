@@ -37,8 +37,13 @@ public record Manifest(
      * What a later generation needs, to start from this one's mutations.
      *
      * @param firstJunk the place and cause of one junk line for each reason
+     * @param checksums the CRC-32C of each file of mutations, by name; null in a generation from before they were kept
      */
-    public record Ledger(int rules, long rows, Map<String, String> firstJunk) {
+    public record Ledger(
+            int rules,
+            long rows,
+            Map<String, String> firstJunk,
+            @Nullable Map<String, Long> checksums) {
         /** Raise it with any change to which messages are valid, which wins, or the table's columns. */
         public static final int RULES = 1;
     }

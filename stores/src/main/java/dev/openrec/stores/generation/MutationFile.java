@@ -3,11 +3,15 @@ package dev.openrec.stores.generation;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.stores.files.Location;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.Map;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
 import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.ColumnReadStore;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ColumnWriter;
@@ -15,7 +19,7 @@ import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.column.impl.ColumnReadStoreImpl;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.compression.CompressionCodecFactory;
-import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
+import org.apache.parquet.example.DummyRecordConverter;
 import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileReader;
@@ -25,36 +29,43 @@ import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
-import org.apache.parquet.hadoop.util.HadoopOutputFile;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
 
-/** One Parquet file of a generation's mutations, checked or copied without decoding it. */
+/** One Parquet file of a generation's mutations, checked or copied whole. */
 public record MutationFile(Location location) implements Serializable {
-    /** Reads every page against its checksum, and returns how many rows there are. */
-    public long check() {
-        try (ParquetFileReader reader = open()) {
-            long rows = 0;
-            for (PageReadStore group = reader.readNextRowGroup(); group != null; group = reader.readNextRowGroup()) {
-                rows += group.getRowCount();
+    /** A file's rows, and the CRC-32C of all its bytes. */
+    public record Proof(long rows, long checksum) implements Serializable {}
+
+    /** Holds the file to its checksum. Without one it decodes every value, since a page's own covers no header. */
+    public Proof check(@Nullable Long checksum) {
+        try (ParquetFileReader reader = open();
+                CheckedInputStream bytes = new CheckedInputStream(location.open(), new CRC32C())) {
+            bytes.transferTo(OutputStream.nullOutputStream());
+            if (checksum == null) {
+                decodeAll(reader);
+            } else if (checksum != bytes.getChecksum().getValue()) {
+                throw new IOException("its checksum is not the one that it was written with");
             }
-            return rows;
+            return new Proof(reader.getRecordCount(), bytes.getChecksum().getValue());
         } catch (IOException | RuntimeException e) {
             throw OpenrecException.because("Cannot read " + location, e);
         }
     }
 
     /**
-     * Copies the file byte for byte, but for some booleans, and returns how many rows it has.
+     * Copies the file byte for byte, but for some booleans.
      *
      * @param flips by column, the rows whose value is to be the opposite
      */
-    public long copyTo(Location target, Map<String, BitSet> flips) throws IOException {
+    public Proof copyTo(Location target, Map<String, BitSet> flips) throws IOException {
+        ChecksummedFile copy = new ChecksummedFile(target);
         try (ParquetFileReader reader = open();
                 SeekableInputStream source = input().newStream();
                 ParquetFileWriter writer = new ParquetFileWriter(
-                        HadoopOutputFile.fromPath(target.path(), Location.hadoopConfiguration()),
+                        copy,
                         reader.getFileMetaData().getSchema(),
                         ParquetFileWriter.Mode.CREATE,
                         ParquetWriter.DEFAULT_BLOCK_SIZE,
@@ -87,7 +98,7 @@ public record MutationFile(Location location) implements Serializable {
                 firstRow = endRow;
             }
             writer.end(reader.getFileMetaData().getKeyValueMetaData());
-            return firstRow;
+            return new Proof(firstRow, copy.checksum());
         }
     }
 
@@ -98,12 +109,7 @@ public record MutationFile(Location location) implements Serializable {
         reader.setRequestedSchema(column);
         PageReadStore pages = reader.readRowGroup(group);
         ColumnDescriptor descriptor = column.getColumns().get(0);
-        ColumnReader values = new ColumnReadStoreImpl(
-                        pages,
-                        new GroupRecordConverter(column).getRootConverter(),
-                        column,
-                        reader.getFileMetaData().getCreatedBy())
-                .getColumnReader(descriptor);
+        ColumnReader values = valuesOf(pages, column, reader).getColumnReader(descriptor);
         ParquetProperties properties = ParquetProperties.builder().build();
         try (ColumnChunkPageWriteStore chunk = new ColumnChunkPageWriteStore(
                         (CompressionCodecFactory.BytesInputCompressor)
@@ -122,6 +128,30 @@ public record MutationFile(Location location) implements Serializable {
             store.flush();
             chunk.flushToFileWriter(writer);
         }
+    }
+
+    private static void decodeAll(ParquetFileReader reader) throws IOException {
+        MessageType schema = reader.getFileMetaData().getSchema();
+        for (PageReadStore pages = reader.readNextRowGroup(); pages != null; pages = reader.readNextRowGroup()) {
+            for (ColumnDescriptor column : schema.getColumns()) {
+                long count = pages.getPageReader(column).getTotalValueCount();
+                ColumnReader values = valuesOf(pages, schema, reader).getColumnReader(column);
+                for (long i = 0; i < count; i++) {
+                    if (values.getCurrentDefinitionLevel() == column.getMaxDefinitionLevel()) {
+                        values.writeCurrentValueToConverter();
+                    }
+                    values.consume();
+                }
+            }
+        }
+    }
+
+    private static ColumnReadStore valuesOf(PageReadStore pages, MessageType schema, ParquetFileReader reader) {
+        return new ColumnReadStoreImpl(
+                pages,
+                new DummyRecordConverter(schema).getRootConverter(),
+                schema,
+                reader.getFileMetaData().getCreatedBy());
     }
 
     private ParquetFileReader open() throws IOException {

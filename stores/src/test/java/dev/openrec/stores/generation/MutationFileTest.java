@@ -2,6 +2,7 @@ package dev.openrec.stores.generation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.openrec.stores.files.Location;
 import java.io.File;
@@ -58,10 +59,11 @@ class MutationFileTest {
         MutationFile once = new MutationFile(folder.resolve("once.parquet"));
         MutationFile twice = new MutationFile(folder.resolve("twice.parquet"));
 
-        assertThat(file.copyTo(once.location(), Map.of("won", won))).isEqualTo(ROWS);
-        assertThat(once.copyTo(twice.location(), Map.of("tied", tied))).isEqualTo(ROWS);
+        file.copyTo(once.location(), Map.of("won", won));
+        MutationFile.Proof written = once.copyTo(twice.location(), Map.of("tied", tied));
 
-        assertThat(twice.check()).isEqualTo(ROWS);
+        assertThat(written.rows()).isEqualTo(ROWS);
+        assertThat(twice.check(null)).isEqualTo(written).isEqualTo(twice.check(written.checksum()));
         try (ParquetReader<Group> rows = ParquetReader.builder(
                         new GroupReadSupport(), twice.location().path())
                 .withConf(Location.hadoopConfiguration())
@@ -75,12 +77,35 @@ class MutationFileTest {
     }
 
     @Test
-    void aChangedByteIsNoticed() throws IOException {
-        byte[] bytes = file.location().readAll();
-        bytes[200] ^= 1;
-        Files.write(file.location().file().toPath(), bytes);
+    void aChangedByteIsNoticedByTheChecksumAndWithoutOneIfAValueCouldNotBeRead() throws IOException {
+        long checksum = file.check(null).checksum();
+        byte[] sound = file.location().readAll();
+        int unreadable = 0;
+        // The first page's header, and the start of its body.
+        for (int at = 4; at < 50; at++) {
+            byte[] bytes = sound.clone();
+            bytes[at] ^= 2;
+            Files.write(file.location().file().toPath(), bytes);
 
-        assertThatThrownBy(file::check).hasMessageContainingAll("source.parquet", "CRC");
+            assertThatThrownBy(() -> file.check(checksum)).hasMessageContainingAll("source.parquet", "checksum");
+            if (catchThrowable(this::readFirstRowGroups) != null) {
+                unreadable++;
+                assertThatThrownBy(() -> file.check(null)).as("byte %d", at).hasMessageContaining("source.parquet");
+            }
+        }
+        assertThat(unreadable).isGreaterThan(30);
+    }
+
+    private void readFirstRowGroups() throws IOException {
+        try (ParquetReader<Group> rows = ParquetReader.builder(
+                        new GroupReadSupport(), file.location().path())
+                .withConf(Location.hadoopConfiguration())
+                .usePageChecksumVerification()
+                .build()) {
+            for (int row = 0; row < 2000; row++) {
+                rows.read();
+            }
+        }
     }
 
     private static Group row(int number, boolean won, boolean tied) {

@@ -35,6 +35,9 @@ final class HistoryIntake implements AutoCloseable {
     private List<HistoryFile> coveredBySeed = List.of();
     private @Nullable MessageReader reader;
 
+    /** Lines that have been read, but for which the state had no room. */
+    private final List<MessageReader.Stored> untaken = new ArrayList<>();
+
     /** A state that has no file yet starts from the current generation, which saves reading repeats and losers. */
     HistoryIntake(Context context, Archive archive, StreamState state, List<HistoryFile> history) {
         this.context = context;
@@ -68,7 +71,7 @@ final class HistoryIntake implements AutoCloseable {
     void readSome(Consumer<Target> marks) {
         if (seedParts.isEmpty()) {
             HistoryFile file = files.getFirst();
-            if (reader == null && isKnown(file)) {
+            if (reader == null && untaken.isEmpty() && isKnown(file)) {
                 files.removeFirst();
             } else if (readToEnd(() -> archive.read(file), file.path(), marks)) {
                 state.files().add(archive.lineageOf(files.removeFirst()));
@@ -123,11 +126,28 @@ final class HistoryIntake implements AutoCloseable {
 
     /** Returns whether the end came within this turn's share of lines. */
     private boolean readToEnd(Supplier<MessageReader> opener, String source, Consumer<Target> marks) {
-        MessageReader open = reader != null ? reader : opener.get();
-        reader = open;
+        if (reader == null && untaken.isEmpty()) {
+            reader = opener.get();
+        }
+        List<MessageReader.Stored> lines = untaken.isEmpty() ? nextLines() : List.copyOf(untaken);
+        untaken.clear();
+        Parallel.inOrder(
+                lines,
+                line -> Parsed.of(line, () -> state.prepare(Message.parse(line.line(), line.type()), true)),
+                parsed -> {
+                    if (untaken.isEmpty() && !state.isOverfull()) {
+                        take(parsed, source, marks);
+                    } else {
+                        untaken.add(parsed.source());
+                    }
+                });
+        return reader == null && untaken.isEmpty();
+    }
+
+    private List<MessageReader.Stored> nextLines() {
         List<MessageReader.Stored> lines = new ArrayList<>();
         for (long bytes = 0; reader != null && lines.size() < LINES_AT_ONCE && bytes < BYTES_AT_ONCE; ) {
-            MessageReader.Stored stored = open.next();
+            MessageReader.Stored stored = reader.next();
             if (stored == null) {
                 close();
             } else {
@@ -135,22 +155,18 @@ final class HistoryIntake implements AutoCloseable {
                 bytes += stored.line().length;
             }
         }
-        context.vitals().add(Vitals.Count.HISTORY_LINES_READ, lines.size());
-        Parallel.inOrder(
-                lines,
-                line -> Parsed.of(source, () -> state.prepare(Message.parse(line.line(), line.type()), true)),
-                parsed -> take(parsed, marks));
-        return reader == null;
+        return lines;
     }
 
-    private void take(Parsed<String> line, Consumer<Target> marks) {
+    private void take(Parsed<MessageReader.Stored> line, String source, Consumer<Target> marks) {
+        context.vitals().add(Vitals.Count.HISTORY_LINES_READ, 1);
         if (line.arrived() != null) {
             state.applyLine(line.arrived(), marks);
             return;
         }
         if (context.vitals().get(Vitals.Count.HISTORY_JUNK) == 0) {
             context.progress()
-                    .note("Passing over junk in history, first in " + line.source() + ": "
+                    .note("Passing over junk in history, first in " + source + ": "
                             + requireNonNull(line.why()).detail());
         }
         context.vitals().add(Vitals.Count.HISTORY_JUNK, 1);
@@ -159,6 +175,7 @@ final class HistoryIntake implements AutoCloseable {
     private void doWithoutSeed(OpenrecException why) {
         context.progress().note(why.getMessage() + ". Reading all of history instead of the generation.");
         seedParts.clear();
+        untaken.clear();
         close();
     }
 }

@@ -29,6 +29,9 @@ final class Outlet {
     private static final int BATCH_WRITES = 4000;
     private static final int BATCH_BYTES = 4 << 20;
 
+    /** Single seconds within the default budget stay below this, and so stay fresh within a second. */
+    private static final int LARGE_BYTES = 1 << 20;
+
     private final Context context;
     private final Archive archive;
     private final StreamState state;
@@ -69,11 +72,12 @@ final class Outlet {
         send();
     }
 
-    /** {@code tiled} is told whose snapshots are. */
-    void publishChanges(List<Target> inOrder, Consumer<Entity> tiled) {
+    /** {@code large} is told whose snapshots are. */
+    void publishChanges(List<Target> inOrder, Consumer<Entity> large) {
         Consumer<Write> toRedis = write -> {
-            if (write instanceof Write.OfSnapshot snapshot && snapshot.tiled()) {
-                tiled.accept(snapshot.entity());
+            if (write instanceof Write.OfSnapshot snapshot
+                    && (snapshot.tiled() || snapshot.json().length >= LARGE_BYTES)) {
+                large.accept(snapshot.entity());
             }
             add(write);
         };

@@ -13,6 +13,7 @@ import dev.openrec.stream.state.Parallel;
 import dev.openrec.stream.state.StreamState;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -75,7 +76,7 @@ final class Session implements AutoCloseable {
             boolean busy =
                     history.hasMore() || (publisher.isOpen() && publisher.hasBacklog()) || publisher.areTilesDue();
             List<Intake.Read> reads = fromKafka(() -> intake.poll(busy ? Duration.ZERO : POLL));
-            Parallel.inOrder(reads, this::parse, parsed -> take(parsed, now));
+            takeWhatFits(reads, now);
             recordsWaiting = reads.size() >= BUSY_POLL;
         }
         countDueEvents();
@@ -154,6 +155,20 @@ final class Session implements AutoCloseable {
             countDueEvents();
             checkpoint();
             throw e;
+        }
+    }
+
+    private void takeWhatFits(List<Intake.Read> reads, Instant now) {
+        List<Intake.Read> untaken = new ArrayList<>();
+        Parallel.inOrder(reads, this::parse, parsed -> {
+            if (untaken.isEmpty() && !state.isOverfull()) {
+                take(parsed, now);
+            } else {
+                untaken.add(parsed.source());
+            }
+        });
+        if (!untaken.isEmpty()) {
+            intake.giveBack(untaken);
         }
     }
 

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /**
- * Holds back the tiled snapshots that have just been published: they are large, and their entities never rest. A user's
+ * Holds back the large snapshots that have just been published, whose entities never rest. A user's
  * set members wait with it, since its snapshot is what fences batch jobs off them.
  */
 final class SlowLane {
@@ -34,8 +34,8 @@ final class SlowLane {
         this.clock = clock;
     }
 
-    void published(Entity tiled) {
-        resting.putIfAbsent(tiled, new Resting(new Timer(clock), new HashSet<>()));
+    void published(Entity large) {
+        resting.putIfAbsent(large, new Resting(new Timer(clock), new HashSet<>()));
     }
 
     /** Returns whether the target has to wait, and then keeps it. */

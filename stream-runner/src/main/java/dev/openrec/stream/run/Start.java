@@ -89,7 +89,7 @@ record Start(
             return Optional.of("Redis has been restored from an old dump");
         }
         if (!receipt.settings().equals(context.policy().servingSettings(catalog))) {
-            return Optional.of("the catalog, redis.new.max-items or snapshot.max-buckets has changed");
+            return Optional.of("the catalog, snapshot.max-buckets or redis.new.max-items has changed");
         }
         return receipt.complete() ? Optional.empty() : Optional.of("the last full publish was cut short");
     }

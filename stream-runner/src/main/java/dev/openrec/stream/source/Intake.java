@@ -30,6 +30,7 @@ public final class Intake {
     private final Map<Partition, Position> kept = new HashMap<>();
     private List<Topics.Range> ranges = List.of();
     private Map<Partition, Long> goal = Map.of();
+    private Map<Partition, Position> keptBeforePoll = Map.of();
     private boolean reading;
     private boolean stopsAtGoal;
     private boolean lostRecords;
@@ -76,6 +77,7 @@ public final class Intake {
             reading = true;
         }
         Topics.Poll poll = topics.poll(wait);
+        keptBeforePoll = Map.copyOf(kept);
         List<Read> deliveries = poll.deliveries().stream()
                 .filter(delivery -> delivery.offset() < limitOf(delivery.partition()))
                 .map(delivery -> new Read(
@@ -89,6 +91,18 @@ public final class Intake {
                     partition, before.topicId(), Math.max(before.next(), Math.min(next, limitOf(partition)))));
         });
         return deliveries;
+    }
+
+    /** Goes back to before these, the end of the last poll, so that the next one brings them again. */
+    public void giveBack(List<Read> untaken) {
+        Map<Partition, Long> first = new HashMap<>();
+        untaken.forEach(record -> first.putIfAbsent(
+                record.delivery().partition(), record.delivery().offset()));
+        first.forEach((partition, offset) -> {
+            kept.put(partition, requireNonNull(keptBeforePoll.get(partition)));
+            moveTo(new Position(partition, requireNonNull(read.get(partition)).topicId(), offset));
+        });
+        topics.assign(positions());
     }
 
     /** Whether all has been read that the topics held when the reading began. */

@@ -14,6 +14,7 @@ import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.SetMember;
 import dev.openrec.core.state.Change;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class EventLedger implements Ledger {
     private static final int DUE_AT_ONCE = 2000;
+
+    /** A small message can be about a large record, and thousands are looked up at once. */
+    private static final int MOST_BYTES_LOOKED_UP = 2048;
+
+    /** In place of a record that is too large to hold until its turn. No real one is empty. */
+    private static final byte[] READ_AGAIN = {};
 
     private final Staged store;
     private final Unsettled unsettled;
@@ -73,14 +80,20 @@ final class EventLedger implements Ledger {
     /** From any thread. */
     Lookup lookUp(Mutation.OfEvent incoming, Standing standing) {
         byte[] key = keyOf(incoming.identity());
-        return new Lookup(key, store.committed(key), Filed.of(incoming, standing, false));
+        byte[] committed = store.committed(key);
+        return new Lookup(
+                key,
+                committed != null && committed.length > MOST_BYTES_LOOKED_UP ? READ_AGAIN : committed,
+                Filed.of(incoming, standing, false));
     }
 
     @Override
     public @Nullable Met apply(Arrived arrived, Consumer<Target> marks) {
         Lookup lookup = requireNonNull(arrived.lookup());
         Mutation.OfEvent incoming = lookup.counted.winner();
-        Filed stored = read(store.get(lookup.key, lookup.committed), incoming.identity());
+        Filed stored = read(
+                lookup.committed == READ_AGAIN ? store.get(lookup.key) : store.get(lookup.key, lookup.committed),
+                incoming.identity());
         Met met = stored == null ? null : new Met(stored.winner().version(), stored.standing());
         if (met != null && met.version().equals(incoming.version())) {
             mark(incoming.event(), marks);
@@ -88,7 +101,7 @@ final class EventLedger implements Ledger {
         }
         Change change = Change.of(stored == null ? null : stored.winner(), incoming);
         if (stored != null && change.retracted() != null) {
-            queue(stored, -1, stored.waiting() ? 0 : -1, marks);
+            queue(stored, false, -1, stored.waiting() ? 0 : -1, marks);
             if (stored.waiting()) {
                 store.remove(dueKey(stored.winner()));
             }
@@ -97,8 +110,9 @@ final class EventLedger implements Ledger {
         Filed filed = added == null || now.counts(added.time())
                 ? lookup.counted
                 : Filed.of(incoming, arrived.standing(), true);
-        queue(filed, added == null ? 0 : 1, added == null || filed.waiting() ? 0 : 1, marks);
-        if (change.winner().version().equals(incoming.version())) {
+        boolean wins = change.winner().version().equals(incoming.version());
+        queue(filed, wins, added == null ? 0 : 1, added == null || filed.waiting() ? 0 : 1, marks);
+        if (wins) {
             store.put(lookup.key, filed.record());
         }
         if (filed.waiting()) {
@@ -108,7 +122,7 @@ final class EventLedger implements Ledger {
     }
 
     /** Counts some of the events whose time has come, and returns whether there were any. */
-    boolean countDue(Consumer<Target> marks) {
+    boolean countDue(Consumer<Target> marks, BooleanSupplier isFull) {
         List<byte[]> keys = store.keys(
                 Space.DUE.start(), Space.DUE.key().fixed(now.clock() + 1).toBytes(), DUE_AT_ONCE);
         for (byte[] key : keys) {
@@ -119,14 +133,17 @@ final class EventLedger implements Ledger {
             Filed counted = Filed.of(waiting.winner(), waiting.standing(), false);
             store.remove(key);
             store.put(keyOf(identity), counted.record());
-            queue(counted, 0, 1, marks);
+            queue(counted, true, 0, 1, marks);
+            if (isFull.getAsBoolean()) {
+                break;
+            }
         }
         return !keys.isEmpty();
     }
 
-    private void queue(Filed filed, int inSets, int inCounts, Consumer<Target> marks) {
+    private void queue(Filed filed, boolean staged, int inSets, int inCounts, Consumer<Target> marks) {
         Event event = filed.winner().event();
-        unsettled.add(event, new Unsettled.Step(filed.record(), inSets, inCounts));
+        unsettled.add(event, filed.record(), staged, inSets, inCounts);
         if (inCounts > 0) {
             newestCounted = Math.max(newestCounted, event.time());
         }

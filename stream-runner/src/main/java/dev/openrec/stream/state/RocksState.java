@@ -49,7 +49,7 @@ public final class RocksState implements KeyValues, AutoCloseable {
     private final Options options;
     private RocksDB db;
     private volatile boolean damaged;
-    private @Nullable Flight flight;
+    private volatile @Nullable Flight flight;
 
     private RocksState(Path folder, FileChannel lock, Progress progress) throws IOException, RocksDBException {
         this.folder = folder;
@@ -120,7 +120,8 @@ public final class RocksState implements KeyValues, AutoCloseable {
 
     @Override
     public byte @Nullable [] get(byte[] key) {
-        Entry flying = flight == null || flight.hasLanded() ? null : flight.firstFrom(key);
+        Flight writing = flight;
+        Entry flying = writing == null || writing.hasLanded() ? null : writing.firstFrom(key);
         try {
             return flying != null && Arrays.equals(flying.key(), key) ? flying.value() : db.get(key);
         } catch (RocksDBException e) {
@@ -160,10 +161,12 @@ public final class RocksState implements KeyValues, AutoCloseable {
 
     @Override
     public void awaitDurable() {
-        Flight landing = flight;
-        flight = null;
-        if (landing != null) {
-            landing.await();
+        try {
+            if (flight != null) {
+                flight.await();
+            }
+        } finally {
+            flight = null;
         }
     }
 

@@ -162,7 +162,7 @@ public final class StreamState {
 
     /** Counts some of the events whose time has come. Publish only once it returns false. */
     public boolean countDueEvents(Consumer<Target> marks) {
-        return events.countDue(marks);
+        return events.countDue(marks, this::isFull);
     }
 
     /** Brings the entities up to date. If it returns false, memory is full, and only {@link #commit} can do the rest. */
@@ -203,7 +203,12 @@ public final class StreamState {
 
     /** Whether it is time to commit, to free memory. The input counts too: it waits in memory on its way to history. */
     public boolean isFull() {
-        return store.changedBytes() + unsettled.bytes() + inputBytes >= memoryBytes;
+        return heldBytes() >= memoryBytes;
+    }
+
+    /** Whether the rest of a batch of messages has to wait for a commit. Ordinary ones never take it this far. */
+    public boolean isOverfull() {
+        return inputBytes > 0 && heldBytes() >= memoryBytes + memoryBytes / 2;
     }
 
     public void awaitDurable() {
@@ -229,6 +234,10 @@ public final class StreamState {
         inputBytes += arrived.message().line().length;
         Ledger ledger = arrived.message().mutation().type() == EntityType.EVENT ? events : profiles;
         return ledger.apply(arrived, marks);
+    }
+
+    private long heldBytes() {
+        return store.changedBytes() + unsettled.bytes() + inputBytes;
     }
 
     private static String layoutOf(Shape shape, Catalog catalog) {

@@ -16,10 +16,12 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The changes that entities have yet to take. Each entity takes its own together, and in order of key, so that its
@@ -28,10 +30,15 @@ import java.util.stream.Stream;
  * <p>Settling can need more memory than there is. It then stops half way, and what is left goes into the commit.
  */
 final class Unsettled {
-    private static final int STEPS_AT_ONCE = 1000;
+    /** Of the memory that steps take while they are settled: by one entity at a time, and by a wave that all cores share. */
+    private static final int BYTES_AT_ONCE = 4 << 20;
 
-    /** Of a wave, which all cores share. Each step may bring some kilobytes into memory. */
-    private static final int STEPS_IN_A_WAVE = 4000;
+    private static final int BYTES_IN_A_WAVE = 16 << 20;
+
+    /** A step may bring a period into memory, and a pair for each member that it names. */
+    private static final int PERIOD_BYTES = 3000;
+
+    private static final int PAIR_BYTES = 1000;
 
     /** As keys are. */
     private static final Comparator<String> SHORTEST_FIRST =
@@ -52,8 +59,9 @@ final class Unsettled {
      * What becomes of one event. Each sign is 1 to add it, -1 to take it back, or 0; the event names all the same.
      *
      * @param event as {@link MutationCodec} wrote it
+     * @param settlingBytes roughly the memory that it takes to settle
      */
-    record Step(byte[] event, int inSets, int inCounts) {}
+    record Step(byte[] event, int inSets, int inCounts, int settlingBytes) {}
 
     private static final class Queue {
         final Entity entity;
@@ -63,6 +71,15 @@ final class Unsettled {
 
         Queue(Entity entity) {
             this.entity = entity;
+        }
+
+        /** Of the steps that it takes in its next turn. */
+        long bytesOfTurn() {
+            long bytes = 0;
+            for (Iterator<Step> next = steps.iterator(); bytes < BYTES_AT_ONCE && next.hasNext(); ) {
+                bytes += next.next().settlingBytes();
+            }
+            return bytes;
         }
     }
 
@@ -77,21 +94,26 @@ final class Unsettled {
         }
     }
 
-    void add(Event event, Step step) {
+    /** {@code staged} is whether the ledger has staged this very record, which then takes no more memory. */
+    void add(Event event, byte[] record, boolean staged, int inSets, int inCounts) {
+        // Only a dislike names many members. Each has its user and scene in its key, and may be marked for publishing.
+        int memberBytes =
+                event.disliked().size() * (PAIR_BYTES + 2 * (lengthOf(event.userId()) + lengthOf(event.scene())));
+        Step step = new Step(record, inSets, inCounts, PERIOD_BYTES + PAIR_BYTES + 4 * record.length + memberBytes);
         queues.forEach((kind, byId) -> {
             String id = kind.idIn(event);
             if (id != null) {
                 queueOf(kind, id).steps.add(step);
             }
         });
-        bytes += STEP_BYTES;
+        bytes += STEP_BYTES + memberBytes / 2 + (staged ? 0 : record.length);
     }
 
     boolean isEmpty() {
         return bytes == 0;
     }
 
-    /** Roughly what it takes in memory, beyond the events, which the ledger has staged. */
+    /** Roughly what it takes in memory, beyond what the ledger has staged. */
     long bytes() {
         return bytes;
     }
@@ -131,8 +153,10 @@ final class Unsettled {
     void stageWhatIsLeft() {
         queues.forEach((kind, byId) -> byId.forEach((id, queue) -> {
             ByteWriter record = new ByteWriter().number(queue.counterparts);
-            queue.steps.forEach(
-                    step -> record.sized(step.event()).number(step.inSets()).number(step.inCounts()));
+            queue.steps.forEach(step -> record.sized(step.event())
+                    .number(step.inSets())
+                    .number(step.inCounts())
+                    .number(step.settlingBytes()));
             store.put(keyOf(queue.entity), record.toBytes());
             queue.stored = true;
         }));
@@ -144,7 +168,8 @@ final class Unsettled {
         ByteReader in = new ByteReader(requireNonNull(left.value()));
         queue.counterparts = in.number();
         while (in.hasMore()) {
-            queue.steps.add(new Step(requireNonNull(in.sized()), (int) in.number(), (int) in.number()));
+            queue.steps.add(
+                    new Step(requireNonNull(in.sized()), (int) in.number(), (int) in.number(), (int) in.number()));
         }
         queue.stored = true;
     }
@@ -152,11 +177,11 @@ final class Unsettled {
     /** Entities that share no record. A user whose sets' keys could also be another's is alone in its wave. */
     private static List<Queue> waveFrom(Deque<Queue> line) {
         List<Queue> wave = new ArrayList<>();
-        for (int steps = 0; steps < STEPS_IN_A_WAVE && !line.isEmpty(); ) {
+        for (long bytes = 0; bytes < BYTES_IN_A_WAVE && !line.isEmpty(); ) {
             if (Keys.SetOfUser.isAmbiguous(line.getFirst().entity.id())) {
                 return wave.isEmpty() ? List.of(line.removeFirst()) : wave;
             }
-            steps += 1 + Math.min(STEPS_AT_ONCE, line.getFirst().steps.size());
+            bytes += PERIOD_BYTES + line.getFirst().bytesOfTurn();
             wave.add(line.removeFirst());
         }
         return wave;
@@ -164,8 +189,10 @@ final class Unsettled {
 
     private Settlement settleSome(Queue queue) {
         Settlement settlement = new Settlement(store, catalog, queue.entity);
-        for (int i = 0; i < STEPS_AT_ONCE && !queue.steps.isEmpty(); i++) {
-            settlement.take(queue.steps.remove());
+        for (long left = queue.bytesOfTurn(); left > 0; ) {
+            Step step = queue.steps.remove();
+            settlement.take(step);
+            left -= step.settlingBytes();
         }
         settlement.finish(queue.counterparts);
         queue.counterparts = 0;
@@ -184,5 +211,9 @@ final class Unsettled {
                 .key()
                 .raw(TargetKeys.of(new Target.OfEntity(entity)))
                 .toBytes();
+    }
+
+    private static int lengthOf(@Nullable String text) {
+        return text == null ? 0 : text.length();
     }
 }
