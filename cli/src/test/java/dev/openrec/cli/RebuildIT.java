@@ -53,14 +53,14 @@ class RebuildIT {
         events.add(Messages.insert("event", 1, click.formatted("c2", "a}:b", "i", "c", NOW - 9)));
         events.add(Messages.insert("event", 1, click.formatted("c3", "a}:b", "j", "c", NOW - 9)));
         events.add(Messages.delete("event", 1, click.formatted("c4", "a", "j", "b}:c", NOW - 1)));
-        addEvents("a", events.toArray(String[]::new));
+        sandbox.addHistory("event/dt=2026-09-01/a", events);
 
-        sandbox.run("rebuild").succeeded();
+        sandbox.run("rebuild --redis", server.url()).succeeded();
 
         sandbox.assertIsServedBy(server, 3);
         assertThat(server.client().zcard("event:{a}:s0:dislike")).isGreaterThan(2000);
         assertThat(server.client().zrange("event:{a}:b}:c:click", 0, -1)).containsExactly("j", "i");
-        sandbox.run("verify").succeeded();
+        sandbox.run("verify --redis", server.url()).succeeded();
     }
 
     @Test

@@ -2,19 +2,16 @@ package dev.openrec.stores.export;
 
 import dev.openrec.core.snapshot.SnapshotView;
 import dev.openrec.stores.files.Location;
+import dev.openrec.stores.files.StreamFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
-import org.apache.parquet.hadoop.util.HadoopStreams;
-import org.apache.parquet.io.OutputFile;
-import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
@@ -71,33 +68,5 @@ final class ParquetTable implements Table {
             case INTEGER -> Types.optional(PrimitiveTypeName.INT64).named(column.name());
             case DOUBLE -> Types.optional(PrimitiveTypeName.DOUBLE).named(column.name());
         };
-    }
-
-    /** Lets Parquet write to a stream that it must not close. */
-    private record StreamFile(OutputStream out) implements OutputFile {
-        @Override
-        public PositionOutputStream create(long blockSizeHint) {
-            return HadoopStreams.wrap(new FSDataOutputStream(out, null) {
-                @Override
-                public void close() throws IOException {
-                    flush();
-                }
-            });
-        }
-
-        @Override
-        public PositionOutputStream createOrOverwrite(long blockSizeHint) {
-            return create(blockSizeHint);
-        }
-
-        @Override
-        public boolean supportsBlockSize() {
-            return false;
-        }
-
-        @Override
-        public long defaultBlockSize() {
-            return 0;
-        }
     }
 }

@@ -2,6 +2,7 @@ package dev.openrec.stores.generation;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.stores.files.Location;
+import dev.openrec.stores.files.StreamFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Serializable;
@@ -9,6 +10,7 @@ import java.util.BitSet;
 import java.util.Map;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
+import java.util.zip.CheckedOutputStream;
 import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReadStore;
@@ -61,11 +63,11 @@ public record MutationFile(Location location) implements Serializable {
      * @param flips by column, the rows whose value is to be the opposite
      */
     public Proof copyTo(Location target, Map<String, BitSet> flips) throws IOException {
-        ChecksummedFile copy = new ChecksummedFile(target);
         try (ParquetFileReader reader = open();
+                CheckedOutputStream copy = new CheckedOutputStream(target.create(), new CRC32C());
                 SeekableInputStream source = input().newStream();
                 ParquetFileWriter writer = new ParquetFileWriter(
-                        copy,
+                        new StreamFile(copy),
                         reader.getFileMetaData().getSchema(),
                         ParquetFileWriter.Mode.CREATE,
                         ParquetWriter.DEFAULT_BLOCK_SIZE,
@@ -98,7 +100,7 @@ public record MutationFile(Location location) implements Serializable {
                 firstRow = endRow;
             }
             writer.end(reader.getFileMetaData().getKeyValueMetaData());
-            return new Proof(firstRow, copy.checksum());
+            return new Proof(firstRow, copy.getChecksum().getValue());
         }
     }
 
