@@ -23,8 +23,8 @@ import java.util.function.Supplier;
  */
 final class Session implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(50);
-    /** By the time that a poll of this many has been applied, more have come. */
-    private static final int BUSY_POLL = 200;
+    /** A poll of this many is nearly full, so more are waiting. A stream that keeps up seldom gets one. */
+    private static final int BUSY_POLL = 1000;
 
     private static final Duration LOOK_AT_STORES = Duration.ofSeconds(2);
     private static final Duration LOOK_AT_HISTORY = Duration.ofSeconds(10);

@@ -12,6 +12,7 @@ import java.util.NavigableMap;
 import java.util.RandomAccess;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,7 @@ final class Staged {
     /** By space, in the order that they came. That is nearly sorted for some, and close together in memory for all. */
     private final Map<Space, List<Change>> bySpace = new EnumMap<>(Space.class);
 
-    /** Committed records that snapshots have read. It is emptied whenever it is full. */
+    /** Committed records that snapshots have read.  */
     private final Map<Change, Change> cached = new ConcurrentHashMap<>();
 
     private final AtomicLong cachedBytes = new AtomicLong();
@@ -118,8 +119,7 @@ final class Staged {
         }
         wanted.value = durable.get(key);
         if (cachedBytes.addAndGet(wanted.bytes()) > cacheRoom) {
-            cached.clear();
-            cachedBytes.set(0);
+            makeRoomInCache();
         }
         cached.put(wanted, wanted);
         return wanted.value;
@@ -193,6 +193,14 @@ final class Staged {
         bySpace.computeIfAbsent(space, absent -> new ArrayList<>()).add(change);
         if (space.isListed()) {
             listed.put(change.key, change);
+        }
+    }
+
+    /** Drops a quarter at random. Those in use come back at once, and no flush has to read them all again. */
+    private synchronized void makeRoomInCache() {
+        if (cachedBytes.get() > cacheRoom) {
+            cached.keySet().removeIf(record -> ThreadLocalRandom.current().nextInt(4) == 0);
+            cachedBytes.set(cached.keySet().stream().mapToLong(Change::bytes).sum());
         }
     }
 
