@@ -32,7 +32,7 @@ final class Cluster implements AutoCloseable {
     private Cluster(SparkSession spark, long historyBytes, Progress progress) {
         this.spark = spark;
         spark.sparkContext().addSparkListener(new StepListener(progress));
-        this.partitions = partitionsFor(spark, historyBytes);
+        this.partitions = partitionsFor(historyBytes);
         spark.conf().set("spark.sql.shuffle.partitions", partitions);
     }
 
@@ -81,10 +81,7 @@ final class Cluster implements AutoCloseable {
     }
 
     int partitionsFor(long historyBytes) {
-        return partitionsFor(spark, historyBytes);
-    }
 
-    private static int partitionsFor(SparkSession spark, long historyBytes) {
         return (int) Math.max(
                 spark.sparkContext().defaultParallelism(),
                 Math.min(10_000, historyBytes / HISTORY_BYTES_PER_PARTITION));

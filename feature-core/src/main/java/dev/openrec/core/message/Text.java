@@ -39,7 +39,8 @@ public final class Text {
     /** Decodes UTF-8, refusing malformed bytes where {@code new String} would replace them. */
     public static String decode(byte[] bytes) throws Rejection {
         String lenient = new String(bytes, UTF_8);
-        try { // The strict decoder is slower, and needed only to tell a replacement from a U+FFFD that was there.
+        try {
+            // The strict decoder is slower, and needed only to tell a replacement from a U+FFFD that was there.
             return lenient.indexOf('\uFFFD') < 0
                     ? lenient
                     : UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();

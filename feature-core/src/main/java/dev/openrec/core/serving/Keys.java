@@ -62,10 +62,10 @@ public final class Keys {
 
     /** Where a key can be read in several ways, each of them gives the key again. */
     public static EventSet eventSet(String key) {
-        String userId = SetOfUser.of(key).userId();
-        String rest = key.substring(events(userId, "", "").length() - 1);
+        SetOfUser set = SetOfUser.of(key);
+        String rest = set.rest();
         int colon = rest.lastIndexOf(':');
-        return new EventSet(userId, unlessNull(rest.substring(0, colon)), unlessNull(rest.substring(colon + 1)));
+        return new EventSet(set.userId(), unlessNull(rest.substring(0, colon)), unlessNull(rest.substring(colon + 1)));
     }
 
     /** An event set's key, cut after the first user that it could be of. One key always gives the same parts. */

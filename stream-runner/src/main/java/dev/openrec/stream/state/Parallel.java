@@ -85,8 +85,8 @@ public final class Parallel {
     public static void awaitEnd(Future<?> work) {
         try {
             work.get();
-        } catch (ExecutionException
-                | CancellationException unwanted) { // The caller has a failure of its own, or is giving up.
+        } catch (ExecutionException | CancellationException unwanted) {
+            // The caller has a failure of its own, or is giving up.
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -30,7 +30,7 @@ final class Staged {
     /** By space, in the order that they came. That is nearly sorted for some, and close together in memory for all. */
     private final Map<Space, List<Change>> bySpace = new EnumMap<>(Space.class);
 
-    /** Committed records that snapshots have read.  */
+    /** Committed records that snapshots have read. */
     private final Map<Change, Change> cached = new ConcurrentHashMap<>();
 
     private final AtomicLong cachedBytes = new AtomicLong();
@@ -103,17 +103,14 @@ final class Staged {
     }
 
     byte @Nullable [] get(byte[] key) {
-        Change wanted = new Change(key, null);
-        Change known = changes.get(wanted);
-        known = known != null ? known : cached.get(wanted);
+        Change known = inMemory(new Change(key, null));
         return known != null ? known.value : durable.get(key);
     }
 
     /** As {@link #get}, for a record that may well be read again. */
     byte @Nullable [] getAndCache(byte[] key) {
         Change wanted = new Change(key, null);
-        Change known = changes.get(wanted);
-        known = known != null ? known : cached.get(wanted);
+        Change known = inMemory(wanted);
         if (known != null) {
             return known.value;
         }
@@ -194,6 +191,11 @@ final class Staged {
         if (space.isListed()) {
             listed.put(change.key, change);
         }
+    }
+
+    private @Nullable Change inMemory(Change wanted) {
+        Change changed = changes.get(wanted);
+        return changed != null ? changed : cached.get(wanted);
     }
 
     /** Drops a quarter at random. Those in use come back at once, and no flush has to read them all again. */

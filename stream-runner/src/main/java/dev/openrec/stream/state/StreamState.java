@@ -175,7 +175,7 @@ public final class StreamState {
         publish(targets, true, toRedis, toHBase);
     }
 
-    /** Gives what the stores must now hold for the targets, in their order. The state must be settled. */
+    /** Gives what the stores must now hold for the targets: profiles, scenes and rows first, and the rest in their order. The state must be settled. */
     public void publish(List<Target> targets, Consumer<Write> toRedis, Consumer<EntityRow> toHBase) {
         publish(targets, false, toRedis, toHBase);
     }
@@ -219,7 +219,8 @@ public final class StreamState {
     public void commit(List<Position> positions, long receiptRevision) {
         byte[] next = StoredJson.write(
                 new Bookmark(Bookmark.FORMAT, layout, positions, receiptRevision, events.newestCounted()));
-        do { // The last commit takes memory until then.
+        do {
+            // The last commit takes memory until it is durable.
             store.awaitDurable();
             if (!settle()) {
                 unsettled.stageWhatIsLeft();
