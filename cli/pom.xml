@@ -12,9 +12,10 @@
   <description>Flags, configuration, output, and the wiring between modules.</description>
 
   <properties>
-    <!-- ./openrec overrides these to get an unpacked copy. -->
+    <!-- ./openrec overrides these to get an unpacked copy, without the jars for clusters. -->
     <dist.format>tar.gz</dist.format>
     <dist.directory>${project.basedir}/../target</dist.directory>
+    <jobs.skip>false</jobs.skip>
   </properties>
 
   <dependencies>
@@ -100,6 +101,29 @@
               <appendAssemblyId>false</appendAssemblyId>
               <attach>false</attach>
               <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+          </execution>
+          <execution>
+            <id>spark-job</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <skipAssembly>${jobs.skip}</skipAssembly>
+              <descriptors>
+                <descriptor>src/jobs/spark.xml</descriptor>
+              </descriptors>
+              <outputDirectory>${dist.directory}</outputDirectory>
+              <finalName>openrec-spark-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <archive>
+                <manifest>
+                  <mainClass>dev.openrec.cli.Main</mainClass>
+                  <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+                </manifest>
+              </archive>
             </configuration>
           </execution>
         </executions>
