@@ -72,6 +72,11 @@ public record Location(String text) implements Serializable {
         return Hadoop.CONFIGURATION;
     }
 
+    /** For the whole process. A file system that is already open keeps the settings that it was opened with. */
+    public static void configureHadoop(String key, String value) {
+        Hadoop.CONFIGURATION.set(key, value);
+    }
+
     public Location resolve(String child) {
         return new Location(text.endsWith("/") ? text + child : text + "/" + child);
     }
