@@ -6,9 +6,9 @@ _openrec() {
     status) options='--kafka --check --max-age --max-lag --max-rejected --json --data --config --set --verbose --help --version'; words='' ;;
     replay) options='--kafka --rate --shift-to-now --entity --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     import) options='--entity --columns --type --types --scene --revision --max-rejected --separator --date-order --decimal --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
-    rebuild) options='--as-of --from-history --redis --adopt --other-job-stopped --full --master --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    backfill) options='--older-than --entity --ids --rate --from-history --redis --adopt --other-job-stopped --full --master --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    verify) options='--sample --repair --prune --save-extra --rate --from-history --redis --adopt --other-job-stopped --full --master --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    rebuild) options='--as-of --from-history --redis --adopt --other-job-stopped --full --master --conf --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    backfill) options='--older-than --entity --ids --rate --from-history --redis --adopt --other-job-stopped --full --master --conf --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    verify) options='--sample --repair --prune --save-extra --rate --from-history --redis --adopt --other-job-stopped --full --master --conf --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     catalog) options='--check --list --use --create-tables --register-partitions --catalog --against --redis --sample --hive --date --from --to --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     retract) options='--users --items --type --from --to --yes --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
     explain) options='--limit --json --from-history --data --config --set --verbose --help --version'; words='user item session' ;;
@@ -58,6 +58,7 @@ _openrec() {
     'rebuild --from-history') words='' ;;
     'rebuild --redis') words='' ;;
     'rebuild --master') words='' ;;
+    'rebuild --conf') words='' ;;
     'rebuild --data') words='' ;;
     'rebuild --config') words='' ;;
     'rebuild --set') words='' ;;
@@ -68,6 +69,7 @@ _openrec() {
     'backfill --from-history') words='' ;;
     'backfill --redis') words='' ;;
     'backfill --master') words='' ;;
+    'backfill --conf') words='' ;;
     'backfill --data') words='' ;;
     'backfill --config') words='' ;;
     'backfill --set') words='' ;;
@@ -77,6 +79,7 @@ _openrec() {
     'verify --from-history') words='' ;;
     'verify --redis') words='' ;;
     'verify --master') words='' ;;
+    'verify --conf') words='' ;;
     'verify --data') words='' ;;
     'verify --config') words='' ;;
     'verify --set') words='' ;;

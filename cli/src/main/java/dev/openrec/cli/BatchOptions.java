@@ -2,7 +2,9 @@ package dev.openrec.cli;
 
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
+import dev.openrec.core.Progress;
 import dev.openrec.rebuild.Source;
+import dev.openrec.rebuild.SparkSetup;
 import dev.openrec.stores.redis.Takeover;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -32,9 +34,8 @@ final class BatchOptions {
             description = "Read all of history, rather than start from the current generation.")
     boolean full;
 
-    @Option(names = "--master", paramLabel = "URL", order = 704, description = "The Spark master. Default: local[*]")
-    @Nullable
-    String master;
+    @Mixin
+    SparkOptions spark;
 
     @Option(
             names = "--wait",
@@ -52,12 +53,13 @@ final class BatchOptions {
     CommonOptions common;
 
     Settings settings(Openrec openrec) {
-        return common.settings(openrec).withFlag(Setting.REDIS_URL, redis).withFlag(Setting.SPARK_MASTER, master);
+        return common.settings(openrec).withFlag(Setting.REDIS_URL, redis);
     }
 
-    Source source(Settings settings) {
-        return new Source(
-                settings.data(), history.in(settings), full, waitForTurn, settings.text(Setting.SPARK_MASTER));
+    Source source(Settings settings, Progress progress) {
+        SparkSetup setup = spark.setup(settings, progress);
+        setup.configureHadoop();
+        return new Source(settings.data(), history.in(settings), full, waitForTurn, setup);
     }
 
     Takeover takeover() {

@@ -1,5 +1,6 @@
 package dev.openrec.cli;
 
+import dev.openrec.rebuild.SparkSetup;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.time.Clock;
@@ -24,6 +25,12 @@ public final class Main {
         int status = Openrec.FAILED;
         try {
             status = Openrec.run(process, args);
+        } catch (NoClassDefFoundError e) {
+            if (SparkSetup.submittedTo().isEmpty()) {
+                throw e;
+            }
+            System.err.println("openrec: cannot load " + e.getMessage()
+                    + ". This jar runs rebuild, backfill and verify on Spark 4.0; for the rest, use the archive.");
         } finally {
             termination.finished(status);
         }

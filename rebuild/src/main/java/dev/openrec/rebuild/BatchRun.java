@@ -54,7 +54,10 @@ public final class BatchRun {
             Instant now = clock.instant();
             Reading reading = Reading.of(source);
             try (Cluster cluster = Cluster.start(
-                    job, source.master(), workspace.scratch(), reading.history().bytes(), progress)) {
+                    job, source.spark(), workspace.scratch(), reading.history().bytes(), progress)) {
+                if (!cluster.isLocal()) {
+                    SharedFolders.check(cluster, source, workspace.staging());
+                }
                 Resolution resolution = Resolution.run(
                         cluster, reading, purpose, workspace.staging().resolve("mutations"), progress);
                 return work.with(new BatchRun(workspace, catalog, now, Fence.at(now, mark), cluster, resolution));

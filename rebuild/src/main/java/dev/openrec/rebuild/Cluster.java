@@ -2,15 +2,12 @@ package dev.openrec.rebuild;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
-import dev.openrec.core.feature.Catalog;
 import dev.openrec.stores.files.Location;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.spark.SparkConf;
+import org.apache.spark.SparkException;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Column;
@@ -19,52 +16,50 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.util.Utils;
 
 /** A Spark session set up for one job, whose failures come out as one readable line. */
 final class Cluster implements AutoCloseable {
     private static final long HISTORY_BYTES_PER_PARTITION = 64 << 20;
 
+    private static final String SHUFFLE_PARTITIONS = "spark.sql.shuffle.partitions";
+    private static final long SETTLING_MILLIS = 1000;
+
+    /** How Spark words the end of an executor that ran out of memory. */
+    private static final String EXECUTOR_OUT_OF_MEMORY = "exited with code 52";
+
     private final SparkSession spark;
+    private final ExecutorWatch watch;
+    private final int chosenPartitions;
+    private int cores;
+    private int partitions;
 
-    private final int partitions;
-
-    private Cluster(SparkSession spark, long historyBytes, Progress progress) {
+    private Cluster(SparkSession spark, Progress progress) {
         this.spark = spark;
+        this.chosenPartitions = spark.sparkContext().getConf().getInt(SHUFFLE_PARTITIONS, 0);
+        this.watch = new ExecutorWatch(spark.sparkContext(), progress);
         spark.sparkContext().addSparkListener(new StepListener(progress));
-        this.partitions = partitionsFor(historyBytes);
-        spark.conf().set("spark.sql.shuffle.partitions", partitions);
     }
 
-    static Cluster start(Class<?> job, String master, Location scratch, long historyBytes, Progress progress) {
+    /** Returns once there are executors to size the job by. */
+    static Cluster start(Class<?> job, SparkSetup setup, Location scratch, long historyBytes, Progress progress) {
         progress.advance("Starting Spark", 0, 0);
-        SparkConf conf = new SparkConf()
-                .setAppName("openrec " + job.getSimpleName().toLowerCase(Locale.ROOT))
-                .setMaster(master)
-                .setIfMissing("spark.ui.enabled", "false")
-                // The UI and the event log show the command line, which may hold a URL with a password.
-                .setIfMissing("spark.redaction.regex", "(?i)secret|password|token|access[.]?key|sun\\.java\\.command")
-                .setIfMissing(
-                        "spark.sql.warehouse.dir", scratch.resolve("warehouse").text())
-                // Partitions are sized from history already, and planning each stage again only costs time.
-                .setIfMissing("spark.sql.adaptive.enabled", "false")
-                .setIfMissing("spark.sql.artifact.isolation.enabled", "false")
-                // Sorts spill sooner, which leaves room for a hot entity's snapshot.
-                .setIfMissing("spark.memory.fraction", "0.4")
-                // Its Java binding is native both ways, unlike that of LZ4.
-                .setIfMissing("spark.io.compression.codec", "snappy")
-                // A row can hold a message of 1 MiB.
-                .setIfMissing("spark.sql.parquet.columnarReaderBatchSize", "128");
-        Location.HADOOP_SETTINGS.forEach((key, value) -> conf.set("spark.hadoop." + key, value));
-        if (master.equals("local") || master.startsWith("local[")) {
-            keepLocal(conf, scratch);
-        } else {
-            conf.setIfMissing("spark.jars", jarsForExecutors(job));
-        }
+        StandaloneMaster.checkListening(setup.master());
+        SparkSession spark = null;
+        Cluster cluster = null;
         try {
-            return new Cluster(SparkSession.builder().config(conf).getOrCreate(), historyBytes, progress);
+            spark = SparkSession.builder()
+                    .config(setup.confFor(job, scratch, progress))
+                    .getOrCreate();
+            cluster = new Cluster(spark, progress);
+            cluster.sizeFor(historyBytes);
+            return cluster;
         } catch (Exception e) {
-            throw explain("Cannot start Spark on " + master, e);
+            if (cluster != null) {
+                cluster.close();
+            } else if (spark != null) {
+                spark.stop();
+            }
+            throw explain("Cannot start Spark on " + setup.master(), e);
         }
     }
 
@@ -80,11 +75,19 @@ final class Cluster implements AutoCloseable {
         return partitions;
     }
 
-    int partitionsFor(long historyBytes) {
+    /** As at the start, so that what is divided by it stays right when executors come and go. */
+    int cores() {
+        return cores;
+    }
 
-        return (int) Math.max(
-                spark.sparkContext().defaultParallelism(),
-                Math.min(10_000, historyBytes / HISTORY_BYTES_PER_PARTITION));
+    boolean isLocal() {
+        return spark.sparkContext().isLocal();
+    }
+
+    int partitionsFor(long historyBytes) {
+        return chosenPartitions > 0
+                ? chosenPartitions
+                : (int) Math.max(cores, Math.min(10_000, historyBytes / HISTORY_BYTES_PER_PARTITION));
     }
 
     /** Brings rows with the same key together, sorted by the key and then by {@code order}. Sorts spill to disk. */
@@ -124,8 +127,15 @@ final class Cluster implements AutoCloseable {
         } catch (Exception e) {
             if (isStopped()) {
                 throw new OpenrecException(
-                        "Spark stopped: the master " + spark.sparkContext().master()
-                                + " cannot be reached, or the job was ended. --verbose shows Spark's log.",
+                        watch.complaint()
+                                .orElse("Spark stopped: the master "
+                                        + spark.sparkContext().master()
+                                        + " cannot be reached, or the job was ended. --verbose shows Spark's log."),
+                        e);
+            }
+            if (!isLocal() && e instanceof SparkException && isOutOfMemory(e)) {
+                throw new OpenrecException(
+                        "An executor ran out of memory. Give it more, for example with --conf spark.executor.memory=4g.",
                         e);
             }
             throw explain(name + " failed", e);
@@ -134,50 +144,31 @@ final class Cluster implements AutoCloseable {
 
     @Override
     public void close() {
+        watch.close();
         spark.stop();
     }
 
-    private static void keepLocal(SparkConf conf, Location scratch) {
-        Utils.setCustomHostname("localhost");
-        conf.set("spark.driver.host", "127.0.0.1").set("spark.driver.bindAddress", "127.0.0.1");
-        // Otherwise a task that runs out of memory ends the process without a word.
-        conf.set("spark.executor.killOnFatalError.depth", "0");
-        // In the workspace, the next run clears what a killed one spilled. Spark splits this setting at commas.
-        if (!scratch.text().contains(",")) {
-            conf.setIfMissing("spark.local.dir", scratch.resolve("spark").file().toString());
-        }
+    private void sizeFor(long historyBytes) {
+        cores = isLocal() ? context().defaultParallelism() : step("Waiting for executors", this::awaitCores);
+        partitions = partitionsFor(historyBytes);
+        spark.conf().set(SHUFFLE_PARTITIONS, partitions);
     }
 
-    /** Our own jars, and those of the libraries that tasks use and Spark lacks. */
-    private static String jarsForExecutors(Class<?> job) {
-        return Stream.of(
-                        Cluster.class.getName(),
-                        job.getName(),
-                        Location.class.getName(),
-                        Catalog.class.getName(),
-                        "redis.clients.jedis.Jedis",
-                        "redis.clients.authentication.core.Token",
-                        "org.json.JSONObject",
-                        "com.fasterxml.sort.Sorter",
-                        "org.apache.hadoop.hbase.TableName",
-                        "io.opentelemetry.api.OpenTelemetry",
-                        "io.opentelemetry.context.Context",
-                        "io.opentelemetry.semconv.HttpAttributes")
-                .map(Cluster::jarOf)
-                .distinct()
-                .collect(Collectors.joining(","));
+    /** Executors come one by one, and Spark does not say how many are on their way. Some clusters wait for a task. */
+    private int awaitCores() throws InterruptedException {
+        watch.start();
+        context().parallelize(List.of(0), 1).count();
+        int before;
+        do {
+            before = context().defaultParallelism();
+            Thread.sleep(SETTLING_MILLIS);
+        } while (context().defaultParallelism() > before);
+        return before;
     }
 
-    private static String jarOf(String className) {
-        try {
-            return Class.forName(className)
-                    .getProtectionDomain()
-                    .getCodeSource()
-                    .getLocation()
-                    .toString();
-        } catch (ClassNotFoundException e) {
-            throw new IllegalStateException(e);
-        }
+    private static boolean isOutOfMemory(Exception failure) {
+        return failure.getCause() instanceof OutOfMemoryError
+                || String.valueOf(failure.getMessage()).contains(EXECUTOR_OUT_OF_MEMORY);
     }
 
     private static OpenrecException explain(String whatFailed, Exception failure) {

@@ -34,7 +34,7 @@ public final class Recomputed {
     }
 
     public int lanes() {
-        return ledger.cluster().context().defaultParallelism();
+        return ledger.cluster().cores();
     }
 
     public <R extends Serializable> List<R> eachProfile(

@@ -89,7 +89,7 @@ final class Resolution {
             long rows = resolvers.sum(task -> task.rowsWritten);
             if (carried != null) {
                 rows += carried.count();
-                resolved.append(carried.coalesce(cluster.context().defaultParallelism()));
+                resolved.append(carried.coalesce(cluster.cores()));
             }
             Map<String, Long> checksums = new HashMap<>();
             if (inheritance != null) {
@@ -188,7 +188,13 @@ final class Resolution {
             carried = carried.where(not(touched));
         }
         resolved.append(winners(cluster, rows, cluster.partitionsFor(reading.bytes()), resolvers));
-        if (head == null && resolvers.sum(task -> task.rowsWritten) == 0) {
+        long written = resolvers.sum(task -> task.rowsWritten);
+        // A worker may have joined since the folders were checked, and a check reads nothing back later.
+        if (!cluster.isLocal() && resolved.read().count() != written) {
+            throw new OpenrecException("Not all that the Spark workers wrote has reached " + resolved.folder() + ". "
+                    + SharedFolders.ADVICE);
+        }
+        if (head == null && written == 0) {
             throw new OpenrecException("The history at " + reading.history().folder() + " has no valid message."
                     + firstJunk().values().stream()
                             .findFirst()

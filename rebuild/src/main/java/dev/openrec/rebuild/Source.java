@@ -9,4 +9,4 @@ import dev.openrec.stores.folder.DataFolder;
  * @param full whether to ignore the current generation
  * @param waitForTurn whether to queue behind another batch job, rather than fail
  */
-public record Source(DataFolder data, Location history, boolean full, boolean waitForTurn, String master) {}
+public record Source(DataFolder data, Location history, boolean full, boolean waitForTurn, SparkSetup spark) {}

@@ -1,17 +1,21 @@
 package dev.openrec.rebuild;
 
 import dev.openrec.core.Progress;
+import java.util.HashSet;
+import java.util.Set;
+import org.apache.spark.ExecutorLostFailure;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.scheduler.StageInfo;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** Reports each Spark job's finished tasks as progress. Spark calls it from one thread. */
+/** Reports each Spark job's finished tasks as progress, and each executor lost with a task. Spark calls it from one thread. */
 final class StepListener extends SparkListener {
     static final String STEP = "openrec.step";
 
     private final Progress progress;
+    private final Set<String> lost = new HashSet<>();
     private String step = "";
     private long done;
     private long total;
@@ -32,7 +36,12 @@ final class StepListener extends SparkListener {
 
     @Override
     public void onTaskEnd(SparkListenerTaskEnd task) {
-        done = Math.min(done + 1, total);
-        progress.advance(step, done, total);
+        if (task.taskInfo().successful()) {
+            done = Math.min(done + 1, total);
+            progress.advance(step, done, total);
+        } else if (task.reason() instanceof ExecutorLostFailure failure && lost.add(failure.execId())) {
+            progress.note(step + ": executor " + failure.execId() + " on "
+                    + task.taskInfo().host() + " was lost. Spark does its work again.");
+        }
     }
 }

@@ -18,7 +18,7 @@ public final class AuditWords {
     /** The line that a backfill or a verification starts with. */
     public static String places(AuditRequest request, boolean writes) {
         return "Reading " + request.source().history() + (writes && !request.dryRun() ? "; writing " : " and ")
-                + request.redis() + "; Spark on " + request.source().master();
+                + request.redis() + "; Spark on " + request.source().spark().master();
     }
 
     static String reading(Reading reading) {

@@ -18,7 +18,7 @@ public record RebuildPlan(RebuildRequest request, Reading reading) implements Pr
                 + request.source().data().generations()
                 + (request.redis() == null ? " (no Redis)" : " and " + request.redis())
                 + (request.hbase() == null ? "" : " and " + request.hbase()) + "; Spark on "
-                + request.source().master();
+                + request.source().spark().master();
     }
 
     @Override
@@ -53,7 +53,7 @@ public record RebuildPlan(RebuildRequest request, Reading reading) implements Pr
         json.put("keepGenerations", request.keepGenerations());
         json.put("redis", Objects.toString(request.redis(), null));
         json.put("hbase", Objects.toString(request.hbase(), null));
-        json.put("master", request.source().master());
+        json.put("master", request.source().spark().master());
         return json;
     }
 

@@ -1,0 +1,78 @@
+package dev.openrec.cli;
+
+import dev.openrec.cli.settings.Setting;
+import dev.openrec.cli.settings.Settings;
+import dev.openrec.core.Progress;
+import dev.openrec.core.UsageException;
+import dev.openrec.rebuild.SparkSetup;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The flags that say where and how Spark runs. */
+final class SparkOptions {
+    /** Only spark-submit can act on these, before it starts the JVM. */
+    private static final String OF_THE_JVM = "spark\\.(driver\\.(memory|extra.*)|submit\\.deployMode)";
+
+    @Option(names = "--master", paramLabel = "URL", order = 704, description = "The Spark master. Default: local[*]")
+    @Nullable
+    String master;
+
+    @Option(
+            names = "--conf",
+            paramLabel = "KEY=VALUE",
+            order = 704,
+            converter = Assignment.class,
+            description = "One of Spark's settings. Repeatable.")
+    List<String> assignments = new ArrayList<>();
+
+    /** Refuses while parsing: picocli would go on to quote the word after it, which may be the secret value. */
+    static final class Assignment implements ITypeConverter<String> {
+        @Override
+        public String convert(String text) {
+            if (!text.matches("(?s)spark\\.[^\\s=]+=.*")) {
+                throw new TypeConversionException(
+                        "it must look like spark.KEY=VALUE; openrec's own settings take --set");
+            }
+            return text;
+        }
+    }
+
+    SparkSetup setup(Settings settings, Progress progress) {
+        Map<String, String> conf = new LinkedHashMap<>();
+        assignments.stream().map(text -> text.split("=", 2)).forEach(pair -> conf.put(pair[0], pair[1]));
+        conf.keySet().stream()
+                .filter(key -> key.matches(OF_THE_JVM))
+                .forEach(key -> progress.note("--conf " + key + " has no effect, since the driver has started."
+                        + " Use JAVA_OPTS, or give it to spark-submit."));
+        return new SparkSetup(master(settings, conf.get(SparkSetup.MASTER), progress), conf);
+    }
+
+    private String master(Settings settings, @Nullable String inConf, Progress progress) {
+        Optional<String> submitted = SparkSetup.submittedTo();
+        List<String> named = Stream.of(submitted.orElse(null), master, inConf)
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList();
+        if (named.size() > 1) {
+            throw new UsageException(submitted
+                    .map(url -> "spark-submit runs this on " + url + ". Give --master to spark-submit, before the jar.")
+                    .orElse("--master and --conf spark.master disagree. Give one of them."));
+        }
+        if (submitted.isPresent()
+                && settings.isNamed(Setting.SPARK_MASTER)
+                && !settings.text(Setting.SPARK_MASTER).equals(submitted.get())) {
+            progress.note("The setting spark.master is not used: spark-submit runs this on " + submitted.get() + ".");
+        }
+        return settings.withFlag(Setting.SPARK_MASTER, named.isEmpty() ? null : named.get(0))
+                .text(Setting.SPARK_MASTER);
+    }
+}

@@ -1,0 +1,41 @@
+package dev.openrec.rebuild;
+
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.stores.files.Location;
+import java.util.stream.Stream;
+
+/** Our own jars, and those of the libraries that tasks use and Spark lacks. Each is known by one of its classes. */
+final class ExecutorJars {
+    private ExecutorJars() {}
+
+    /** As URLs that can stand in one of Spark's lists. */
+    static Stream<String> of(Class<?> job) {
+        return Stream.of(
+                        ExecutorJars.class.getName(),
+                        job.getName(),
+                        Location.class.getName(),
+                        Catalog.class.getName(),
+                        "com.fasterxml.sort.Sorter",
+                        "redis.clients.jedis.Jedis",
+                        "redis.clients.authentication.core.Token",
+                        "org.apache.commons.pool2.ObjectPool",
+                        "org.json.JSONObject",
+                        "org.apache.hadoop.hbase.TableName",
+                        "io.opentelemetry.api.OpenTelemetry",
+                        "io.opentelemetry.context.Context",
+                        "io.opentelemetry.semconv.HttpAttributes")
+                .map(className -> jarOf(className).replace(",", "%2C"));
+    }
+
+    private static String jarOf(String className) {
+        try {
+            return Class.forName(className, false, ExecutorJars.class.getClassLoader())
+                    .getProtectionDomain()
+                    .getCodeSource()
+                    .getLocation()
+                    .toString();
+        } catch (ClassNotFoundException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}
