@@ -11,18 +11,24 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
-import org.jspecify.annotations.Nullable;
 
-/** A server in a JVM of its own, on the jars that {@code scripts/server-classpath} resolves for it. */
+/** A server in one or more JVMs of its own, on the jars that {@code scripts/server-classpath} resolves for it. */
 final class ChildJvm {
     private static final long PATIENCE_SECONDS = 180;
+    private static final String ONLY = "server";
 
     private final Path folder;
-    private final String classpath;
-    private @Nullable Process process;
+    private final String jars;
+    private final Map<String, String> environment = new HashMap<>();
+    private final List<String> options = new ArrayList<>();
+    private final Map<String, Process> processes = new ConcurrentHashMap<>();
 
     ChildJvm(String server) throws IOException, InterruptedException {
         folder = Files.createTempDirectory(Files.createDirectories(Path.of("target/servers")), server)
@@ -32,18 +38,30 @@ final class ChildJvm {
                                 .resolve("scripts/server-classpath")
                                 .toString(),
                         server)
-                .redirectError(log().toFile())
+                .redirectError(log(ONLY).toFile())
                 .start();
-        classpath = folder
-                + File.pathSeparator
-                + new String(resolver.getInputStream().readAllBytes(), UTF_8).strip();
-        assertThat(resolver.waitFor()).as(Files.readString(log())).isZero();
+        jars = new String(resolver.getInputStream().readAllBytes(), UTF_8).strip();
+        assertThat(resolver.waitFor()).as(Files.readString(log(ONLY))).isZero();
         Runtime.getRuntime().addShutdownHook(new Thread(this::kill));
     }
 
     /** The server's own, and first on its classpath. */
     Path folder() {
         return folder;
+    }
+
+    List<Path> jars() {
+        return Stream.of(jars.split(File.pathSeparator)).map(Path::of).toList();
+    }
+
+    /** For the processes that start from now on. */
+    void setVariables(Map<String, String> variables) {
+        environment.putAll(variables);
+    }
+
+    /** For the processes that start from now on. They win over the defaults. */
+    void addOptions(String... jvmOptions) {
+        options.addAll(List.of(jvmOptions));
     }
 
     /** Writes lines of {@code key=value} as a Hadoop configuration file, with a prefix before each key. */
@@ -56,37 +74,61 @@ final class ChildJvm {
     }
 
     void run(String... mainAndArguments) throws IOException, InterruptedException {
-        assertThat(launch(mainAndArguments).waitFor())
-                .as(Files.readString(log()))
+        assertThat(launch(ONLY, mainAndArguments).waitFor())
+                .as(Files.readString(log(ONLY)))
                 .isZero();
     }
 
-    /** Returns once the log has the line that says it is ready. */
+    /** Starts a server that is one process, and returns once its log has the line that says it is ready. */
     void start(String ready, String... mainAndArguments) throws IOException, InterruptedException {
-        Process started = launch(mainAndArguments);
-        process = started;
+        launch(ONLY, mainAndArguments);
+        awaitLine(ONLY, ready);
+    }
+
+    /** Starts one of several processes, and returns at once. Its log is named after it. */
+    Process launch(String name, String... mainAndArguments) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(command(mainAndArguments))
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log(name).toFile());
+        builder.environment().putAll(environment);
+        Process process = builder.start();
+        processes.put(name, process);
+        return process;
+    }
+
+    void awaitLine(String name, String ready) throws IOException, InterruptedException {
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
-        while (!Files.readString(log(), ISO_8859_1).contains(ready)) {
-            if (!started.isAlive() || System.nanoTime() > deadline) {
-                throw new AssertionError("The server did not start:\n" + Files.readString(log(), ISO_8859_1));
+        while (!Files.readString(log(name), ISO_8859_1).contains(ready)) {
+            if (!process(name).isAlive() || System.nanoTime() > deadline) {
+                throw new AssertionError("The " + name + " did not start:\n" + Files.readString(log(name), ISO_8859_1));
             }
             Thread.sleep(100);
         }
     }
 
     void awaitEnd() throws InterruptedException {
-        assertThat(requireNonNull(process).waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS))
+        assertThat(process(ONLY).waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS))
                 .as("the server has ended")
                 .isTrue();
     }
 
     void kill() {
-        if (process != null) {
+        processes.keySet().forEach(this::kill);
+    }
+
+    /** As {@code kill -9} of the process and of all that it has started. */
+    void kill(String name) {
+        Process process = process(name);
+        if (process.isAlive()) {
+            List<ProcessHandle> descendants = process.descendants().toList();
             process.destroyForcibly();
+            descendants.forEach(ProcessHandle::destroyForcibly);
         }
     }
 
-    private Process launch(String... mainAndArguments) throws IOException {
+    /** The command line of a JVM on the server's jars. */
+    List<String> command(String... mainAndArguments) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "@" + SharedData.projectRoot().resolve("cli/src/dist/jvm.options"),
@@ -94,16 +136,17 @@ final class ChildJvm {
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-cp",
-                classpath));
+                folder + File.pathSeparator + jars));
+        command.addAll(options);
         command.addAll(List.of(mainAndArguments));
-        return new ProcessBuilder(command)
-                .directory(folder.toFile())
-                .redirectErrorStream(true)
-                .redirectOutput(log().toFile())
-                .start();
+        return command;
     }
 
-    private Path log() {
-        return folder.resolve("server.log");
+    private Process process(String name) {
+        return requireNonNull(processes.get(name), name);
+    }
+
+    private Path log(String name) {
+        return folder.resolve(name + ".log");
     }
 }

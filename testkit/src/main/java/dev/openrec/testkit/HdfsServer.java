@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +63,18 @@ public final class HdfsServer {
             }
         }
         return lines;
+    }
+
+    public void write(String file, List<String> lines) throws IOException {
+        try (OutputStream out = cluster.getFileSystem().create(new org.apache.hadoop.fs.Path(file))) {
+            out.write((String.join("\n", lines) + "\n").getBytes(UTF_8));
+        }
+    }
+
+    /** Whether any file or folder has a name like this pattern. */
+    public boolean has(String glob) throws IOException {
+        FileStatus[] found = cluster.getFileSystem().globStatus(new org.apache.hadoop.fs.Path(glob));
+        return found != null && found.length > 0;
     }
 
     public void stop() {
