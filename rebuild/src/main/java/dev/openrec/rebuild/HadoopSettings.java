@@ -1,6 +1,5 @@
 package dev.openrec.rebuild;
 
-import dev.openrec.stores.files.Location;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -13,16 +12,6 @@ import scala.Tuple2;
 
 /** Tasks open most files without Spark, so each executor hands {@code spark.hadoop.*} to openrec's own client. */
 public final class HadoopSettings implements SparkPlugin {
-    static final String PREFIX = "spark.hadoop.";
-
-    static void adopt(Map<String, String> sparkSettings) {
-        sparkSettings.forEach((key, value) -> {
-            if (key.startsWith(PREFIX)) {
-                Location.configureHadoop(key.substring(PREFIX.length()), value);
-            }
-        });
-    }
-
     @Override
     public @Nullable DriverPlugin driverPlugin() {
         return null;
@@ -33,7 +22,8 @@ public final class HadoopSettings implements SparkPlugin {
         return new ExecutorPlugin() {
             @Override
             public void init(PluginContext executor, Map<String, String> fromDriver) {
-                adopt(Stream.of(executor.conf().getAll()).collect(Collectors.toMap(Tuple2::_1, Tuple2::_2)));
+                SparkSetup.configureHadoop(
+                        Stream.of(executor.conf().getAll()).collect(Collectors.toMap(Tuple2::_1, Tuple2::_2)));
             }
         };
     }

@@ -18,6 +18,7 @@ import org.apache.spark.util.Utils;
 public record SparkSetup(String master, Map<String, String> conf) {
     public static final String MASTER = "spark.master";
 
+    private static final String HADOOP = "spark.hadoop.";
     private static final String NAME = "spark.app.name";
     private static final String JARS = "spark.jars";
     private static final String REDACTION = "spark.redaction.regex";
@@ -38,7 +39,15 @@ public record SparkSetup(String master, Map<String, String> conf) {
         Map<String, String> given = new HashMap<>();
         System.getProperties().stringPropertyNames().forEach(key -> given.put(key, System.getProperty(key)));
         given.putAll(conf);
-        HadoopSettings.adopt(given);
+        configureHadoop(given);
+    }
+
+    static void configureHadoop(Map<String, String> sparkSettings) {
+        sparkSettings.forEach((key, value) -> {
+            if (key.startsWith(HADOOP)) {
+                Location.configureHadoop(key.substring(HADOOP.length()), value);
+            }
+        });
     }
 
     /** Without the settings, which may hold secrets. */
@@ -91,7 +100,7 @@ public record SparkSetup(String master, Map<String, String> conf) {
                 .setIfMissing("spark.io.compression.codec", "snappy")
                 // A row can hold a message of 1 MiB.
                 .setIfMissing("spark.sql.parquet.columnarReaderBatchSize", "128");
-        Location.HADOOP_SETTINGS.forEach((key, value) -> all.setIfMissing(HadoopSettings.PREFIX + key, value));
+        Location.HADOOP_SETTINGS.forEach((key, value) -> all.setIfMissing(HADOOP + key, value));
     }
 
     private static void keepLocal(SparkConf all, Location scratch) {
