@@ -14,6 +14,7 @@
     <module>feature-core</module>
     <module>stores</module>
     <module>stream-runner</module>
+    <module>stream-flink</module>
     <module>rebuild</module>
     <module>backfill</module>
     <module>catalog</module>
@@ -25,6 +26,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
 
+    <flink.version>2.2.1</flink.version>
     <spark.version>4.0.5</spark.version>
     <!-- These follow Spark's own pins: it shares a classpath with them. -->
     <hadoop.version>3.4.1</hadoop.version>
@@ -91,6 +93,11 @@
       <dependency>
         <groupId>dev.openrec</groupId>
         <artifactId>openrec-stream-runner</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.openrec</groupId>
+        <artifactId>openrec-stream-flink</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

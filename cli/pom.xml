@@ -37,6 +37,10 @@
     </dependency>
     <dependency>
       <groupId>dev.openrec</groupId>
+      <artifactId>openrec-stream-flink</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.openrec</groupId>
       <artifactId>openrec-catalog</artifactId>
     </dependency>
     <dependency>
@@ -122,6 +126,29 @@
                 <manifest>
                   <mainClass>dev.openrec.cli.Main</mainClass>
                   <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+                </manifest>
+              </archive>
+            </configuration>
+          </execution>
+          <execution>
+            <id>flink-job</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <skipAssembly>${jobs.skip}</skipAssembly>
+              <descriptors>
+                <descriptor>src/jobs/flink.xml</descriptor>
+              </descriptors>
+              <outputDirectory>${dist.directory}</outputDirectory>
+              <finalName>openrec-flink-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <recompressZippedFiles>false</recompressZippedFiles>
+              <archive>
+                <manifest>
+                  <mainClass>dev.openrec.cli.FlinkMain</mainClass>
                 </manifest>
               </archive>
             </configuration>

@@ -22,6 +22,10 @@
       </includes>
     </fileSet>
     <fileSet>
+      <directory>${project.basedir}/../stream-flink/target/flink</directory>
+      <outputDirectory>lib/flink</outputDirectory>
+    </fileSet>
+    <fileSet>
       <directory>${project.basedir}/..</directory>
       <outputDirectory>.</outputDirectory>
       <includes>

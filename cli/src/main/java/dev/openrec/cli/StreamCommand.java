@@ -10,15 +10,23 @@ import dev.openrec.cli.settings.Places;
 import dev.openrec.cli.settings.RedisSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
+import dev.openrec.cli.settings.StreamSettings;
 import dev.openrec.core.serving.NewItems;
+import dev.openrec.flink.EmbeddedFlink;
+import dev.openrec.flink.Submission;
+import dev.openrec.flink.job.NewFiles;
 import dev.openrec.stores.hbase.HBaseAddress;
+import dev.openrec.stream.Engine;
+import dev.openrec.stream.LightEngine;
 import dev.openrec.stream.StreamJob;
 import dev.openrec.stream.StreamRequest;
 import dev.openrec.stream.run.Policy;
 import dev.openrec.stream.state.StreamState;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +38,18 @@ import picocli.CommandLine.ParentCommand;
 @Command(name = "stream", description = "Keep Redis, HBase and history up to date from Kafka.")
 final class StreamCommand implements Callable<Integer> {
     private static final long MOST_CHANGED_BYTES = 192 << 20;
+    private static final String ON_A_CLUSTER = "Flink's checkpoints";
+
+    /** What does the work. */
+    enum EngineName {
+        LIGHT,
+        FLINK;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
 
     @ParentCommand
     Openrec openrec;
@@ -44,6 +64,13 @@ final class StreamCommand implements Callable<Integer> {
             description = "The Redis to serve from, as in redis://127.0.0.1:6379")
     @Nullable
     String redis;
+
+    @Option(
+            names = "--engine",
+            paramLabel = "NAME",
+            order = 3,
+            description = "light, the default, or flink, which runs a Flink job in this process.")
+    EngineName engine = EngineName.LIGHT;
 
     @Option(
             names = "--state",
@@ -106,25 +133,57 @@ final class StreamCommand implements Callable<Integer> {
                 .withFlag(Setting.METRICS_PORT, metricsPort);
         StreamRequest request = request(settings);
         Optional<HiveHistory> tables = hive.in(settings);
+        StreamJob job = new StreamJob(request, openrec.surroundings.clock(), openrec.console);
+        if (engine == EngineName.FLINK && Submission.isPossible()) {
+            submit(settings, request, job, tables);
+        } else {
+            runHere(settings, request, job, tables);
+        }
+        return Openrec.DONE;
+    }
+
+    private void runHere(Settings settings, StreamRequest request, StreamJob job, Optional<HiveHistory> tables)
+            throws IOException {
         Console console = openrec.console;
-        StreamJob job = new StreamJob(request, openrec.surroundings.clock(), console);
+        Path stateFolder = Places.state(settings);
+        InetSocketAddress metrics = settings.isNamed(Setting.METRICS_PORT)
+                ? new InetSocketAddress(
+                        settings.textUnlessEmpty(Setting.METRICS_HOST), settings.integer(Setting.METRICS_PORT))
+                : null;
+        Engine chosen = engine == EngineName.FLINK
+                ? new EmbeddedFlink(StreamSettings.parallelism(settings), StreamSettings.flushInterval(settings))
+                : new LightEngine();
         if (!dryRun) {
             openrec.surroundings.onTerminate().accept(job::stop);
         }
-        console.note(StreamPlan.places(request)
-                + tables.map(named -> "; new days in Hive: " + named).orElse(""));
+        console.note(StreamPlan.places(request, stateFolder.toString(), metrics, tables));
         if (dryRun) {
-            console.print(new StreamPlan(request, job.plan()), json);
-            return Openrec.DONE;
+            console.print(new StreamPlan(request, stateFolder.toString(), job.plan()), json);
+            return;
         }
         boolean published;
         try (Registrar registrar = tables.map(named -> Registrar.start(named, console, job::isStopping))
                         .orElse(null);
                 StatusLine line = new StatusLine(job.vitals(), console, openrec.surroundings.terminal())) {
-            published = job.run(registrar == null ? files -> {} : registrar::offer);
+            published = job.run(chosen, stateFolder, metrics, registrar == null ? files -> {} : registrar::offer);
         }
         console.print(new StreamSummary(request, job.vitals(), published), json);
-        return Openrec.DONE;
+    }
+
+    private void submit(Settings settings, StreamRequest request, StreamJob job, Optional<HiveHistory> tables)
+            throws IOException {
+        Console console = openrec.console;
+        Duration flushInterval = StreamSettings.flushInterval(settings);
+        console.note(StreamPlan.places(request, ON_A_CLUSTER, null, tables));
+        if (dryRun) {
+            console.print(new StreamPlan(request, ON_A_CLUSTER, job.plan()), json);
+            return;
+        }
+        job.checkUnlessAway();
+        Submission.run(
+                request,
+                flushInterval,
+                tables.<NewFiles>map(HiveRegistration::new).orElse(NewFiles.UNWATCHED));
     }
 
     private StreamRequest request(Settings settings) {
@@ -140,18 +199,14 @@ final class StreamCommand implements Callable<Integer> {
                 RedisSettings.address(settings).orElseThrow(),
                 hbase,
                 settings.data(),
-                Places.state(settings),
                 adopt,
-                settings.isNamed(Setting.METRICS_PORT)
-                        ? new InetSocketAddress(
-                                settings.textUnlessEmpty(Setting.METRICS_HOST), settings.integer(Setting.METRICS_PORT))
-                        : null,
                 new Policy(
                         shape,
-                        Duration.ofMillis(settings.integer(Setting.STREAM_CHECKPOINT_MS)),
+                        StreamSettings.checkpointInterval(settings, engine == EngineName.FLINK),
                         untilCaughtUp,
                         acceptLoss,
                         overwriteSnapshots,
-                        untilCaughtUp ? Duration.ofSeconds(settings.integer(Setting.STREAM_PATIENCE_SECONDS)) : null));
+                        untilCaughtUp ? Duration.ofSeconds(settings.integer(Setting.STREAM_PATIENCE_SECONDS)) : null,
+                        StreamSettings.outOfOrder(settings)));
     }
 }

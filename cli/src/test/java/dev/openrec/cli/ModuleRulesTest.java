@@ -27,6 +27,8 @@ class ModuleRulesTest {
                 .definedBy("dev.openrec.stores..")
                 .layer("stream")
                 .definedBy("dev.openrec.stream..")
+                .layer("flink")
+                .definedBy("dev.openrec.flink..")
                 .layer("rebuild")
                 .definedBy("dev.openrec.rebuild..")
                 .layer("backfill")
@@ -43,6 +45,8 @@ class ModuleRulesTest {
                 .mayOnlyAccessLayers("core")
                 .whereLayer("stream")
                 .mayOnlyAccessLayers("core", "stores")
+                .whereLayer("flink")
+                .mayOnlyAccessLayers("core", "stores", "stream")
                 .whereLayer("rebuild")
                 .mayOnlyAccessLayers("core", "stores")
                 .whereLayer("backfill")
@@ -50,7 +54,7 @@ class ModuleRulesTest {
                 .whereLayer("catalog")
                 .mayOnlyAccessLayers("core", "stores")
                 .whereLayer("cli")
-                .mayOnlyAccessLayers("core", "stores", "catalog", "stream", "rebuild", "backfill")
+                .mayOnlyAccessLayers("core", "stores", "catalog", "stream", "flink", "rebuild", "backfill")
                 .whereLayer("testkit")
                 .mayNotAccessAnyLayer()
                 .ensureAllClassesAreContainedInArchitecture()
@@ -84,6 +88,7 @@ class ModuleRulesTest {
         "redis.clients..,stores",
         "org.apache.kafka..,stream",
         "org.rocksdb..,stream",
+        "org.apache.flink..,flink",
         "io.micrometer..,stream",
         "java.sql..,catalog",
         "picocli..,cli"

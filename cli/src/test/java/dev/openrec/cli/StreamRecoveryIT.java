@@ -142,7 +142,7 @@ class StreamRecoveryIT extends OnStreamRig {
         assertThat(rig.catchUp().succeeded().err()).contains("redis.new.max-items has changed");
         rig.assertServesItsHistory();
 
-        try (RocksState state = RocksState.open(rig.state(), SILENT).orElseThrow()) {
+        try (RocksState state = RocksState.open(rig.state(), SILENT)) {
             state.commit(state.entries(new byte[0], new byte[] {-1}, Integer.MAX_VALUE).stream()
                     .map(entry -> new KeyValues.Entry(entry.key(), "{\"format\":99}".getBytes(UTF_8)))
                     .toList());

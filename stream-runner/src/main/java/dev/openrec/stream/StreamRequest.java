@@ -2,11 +2,14 @@ package dev.openrec.stream;
 
 import dev.openrec.stores.folder.DataFolder;
 import dev.openrec.stores.hbase.HBaseAddress;
+import dev.openrec.stores.hbase.HBaseRowStore;
+import dev.openrec.stores.redis.Origin;
 import dev.openrec.stores.redis.RedisAddress;
+import dev.openrec.stores.redis.RedisServingStore;
 import dev.openrec.stream.run.Policy;
 import dev.openrec.stream.source.KafkaAddress;
-import java.net.InetSocketAddress;
-import java.nio.file.Path;
+import java.io.Serializable;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,14 +17,29 @@ import org.jspecify.annotations.Nullable;
  *
  * @param hbase null to leave HBase alone
  * @param adopt whether to write to a Redis that another folder feeds
- * @param metrics where to serve them; null for nowhere
  */
 public record StreamRequest(
         KafkaAddress kafka,
         RedisAddress redis,
         @Nullable HBaseAddress hbase,
         DataFolder data,
-        Path state,
         boolean adopt,
-        @Nullable InetSocketAddress metrics,
-        Policy policy) {}
+        Policy policy)
+        implements Serializable {
+    /** Short, since a pause costs little and is told to the user. */
+    private static final Duration HBASE_PATIENCE = Duration.ofSeconds(15);
+
+    /** A new connection, which adopts Redis only if it {@code mayAdopt} as well. */
+    public RedisServingStore serving(boolean mayAdopt) {
+        return new RedisServingStore(redis, origin(), adopt && mayAdopt);
+    }
+
+    /** A new connection; null without HBase. */
+    public @Nullable HBaseRowStore rows() {
+        return hbase == null ? null : new HBaseRowStore(hbase, HBASE_PATIENCE);
+    }
+
+    Origin origin() {
+        return new Origin(redis, data, data.history());
+    }
+}

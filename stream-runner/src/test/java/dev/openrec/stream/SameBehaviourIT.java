@@ -88,8 +88,7 @@ class SameBehaviourIT {
     @ParameterizedTest
     @EnumSource
     void stateKeepsKeysInUnsignedOrder(Kind kind) throws IOException {
-        try (RocksState real =
-                kind == Kind.REAL ? RocksState.open(folder, new Notes()).orElseThrow() : null) {
+        try (RocksState real = kind == Kind.REAL ? RocksState.open(folder, new Notes()) : null) {
             KeyValues state = real != null ? real : new FakeKeyValues(Faults.NONE);
             state.commit(Stream.of(1, 2, 127, 200, 250)
                     .map(key -> new KeyValues.Entry(key(key), new byte[0]))
@@ -115,7 +114,7 @@ class SameBehaviourIT {
                 .mapToObj(i -> ByteBuffer.allocate(4).putInt(i).array())
                 .toList();
         byte[] last = keys.get(keys.size() - 1);
-        try (RocksState state = RocksState.open(folder, new Notes()).orElseThrow()) {
+        try (RocksState state = RocksState.open(folder, new Notes())) {
             state.commit(keys.stream().map(key -> new KeyValues.Entry(key, key)).toList());
             assertThat(state.get(last)).isEqualTo(last);
             assertThat(state.get(key(9))).isNull();
@@ -129,7 +128,7 @@ class SameBehaviourIT {
                     .containsExactly(keys.get(0), key(7));
             state.awaitDurable();
         }
-        try (RocksState state = RocksState.open(folder, new Notes()).orElseThrow()) {
+        try (RocksState state = RocksState.open(folder, new Notes())) {
             assertThat(state.entries(new byte[0], key(9), 9))
                     .map(KeyValues.Entry::key)
                     .containsExactly(keys.get(0), last);
@@ -317,7 +316,7 @@ class SameBehaviourIT {
                 all.addAll(written);
                 Instant now = Instant.ofEpochMilli(round);
                 Checkpoint checkpoint = Checkpoint.NONE.next(
-                        now, true, 3, List.of(new Position(new Partition("t", 1), "id", round)), List.of());
+                        now, true, 3, List.of(new Position(new Partition("t", 1), "id", round)), Map.of());
                 archive.record(checkpoint);
                 archive.moveMark(now);
 
@@ -326,7 +325,7 @@ class SameBehaviourIT {
                         .matches(file -> file.path().startsWith("event/dt=1970-01-02/part-"));
                 assertThat(archive.changedFiles()).containsAll(written);
                 assertThat(archive.changedFiles()).isSubsetOf(all);
-                try (MessageReader reader = archive.read(written.get(0))) {
+                try (MessageReader reader = archive.opener(written.get(0)).open()) {
                     assertThat(reader.next().line()).isEqualTo(line);
                     assertThat(reader.next()).isNull();
                 }

@@ -157,7 +157,8 @@ final class Simulation {
                 untilCaughtUp,
                 false,
                 false,
-                untilCaughtUp ? Duration.ZERO : null);
+                untilCaughtUp ? Duration.ZERO : null,
+                Duration.ZERO);
         Context context = new Context(policy, clock, new Notes(), new Vitals(clock.instant()));
         return new Supervisor(context, new Stores(state, archive, kafka::connect, redis::connect, () -> hbase), stop)
                 .run();

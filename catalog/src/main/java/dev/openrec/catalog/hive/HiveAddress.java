@@ -3,6 +3,7 @@ package dev.openrec.catalog.hive;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.UsageException;
+import java.io.Serializable;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
@@ -12,7 +13,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A HiveServer2. Only {@link #forDriver} has what follows the servers in its URL, since secrets may be there. */
-public final class HiveAddress {
+public final class HiveAddress implements Serializable {
     private static final String SCHEME = "jdbc:hive2://";
     private static final String SERVER = "(?:[\\w.-]+|\\[[0-9a-fA-F:.]+])(?::[0-9]{1,5})?";
     private static final Pattern URL = Pattern.compile(

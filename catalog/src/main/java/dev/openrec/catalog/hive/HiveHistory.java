@@ -6,6 +6,7 @@ import dev.openrec.core.catalog.Finding;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.stores.files.Location;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumMap;
@@ -19,7 +20,8 @@ import java.util.Optional;
  *
  * @param location the folder as Hive must know it
  */
-public record HiveHistory(HiveAddress address, String database, Location folder, String location) {
+public record HiveHistory(HiveAddress address, String database, Location folder, String location)
+        implements Serializable {
     /** Statements for what Hive lacks, by the names of what they create. {@code existing} is what it has. */
     public record Installation(Map<String, String> statements, List<String> existing) {}
 

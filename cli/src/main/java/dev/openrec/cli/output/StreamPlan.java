@@ -3,6 +3,7 @@ package dev.openrec.cli.output;
 import static dev.openrec.cli.output.Words.count;
 import static dev.openrec.cli.output.Words.row;
 
+import dev.openrec.catalog.hive.HiveHistory;
 import dev.openrec.stream.StreamJob;
 import dev.openrec.stream.StreamRequest;
 import java.net.InetSocketAddress;
@@ -11,17 +12,20 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What a stream would do. */
-public record StreamPlan(StreamRequest request, StreamJob.Plan plan) implements Printable {
+public record StreamPlan(StreamRequest request, String state, StreamJob.Plan plan) implements Printable {
     /** The line that every stream starts with. */
-    public static String places(StreamRequest request) {
-        InetSocketAddress metrics = request.metrics();
+    public static String places(
+            StreamRequest request, String state, @Nullable InetSocketAddress metrics, Optional<HiveHistory> tables) {
         return "Reading " + String.join(", ", request.kafka().topics().values()) + " from " + request.kafka()
                 + "; writing "
                 + request.redis() + (request.hbase() == null ? " (no HBase)" : ", " + request.hbase()) + " and "
-                + request.data().root() + "; state in " + request.state()
-                + (metrics == null ? "" : "; metrics on " + metrics.getHostString() + ":" + metrics.getPort());
+                + request.data().root() + "; state in " + state
+                + (metrics == null ? "" : "; metrics on " + metrics.getHostString() + ":" + metrics.getPort())
+                + tables.map(named -> "; new days in Hive: " + named).orElse("");
     }
 
     @Override
@@ -54,7 +58,7 @@ public record StreamPlan(StreamRequest request, StreamJob.Plan plan) implements 
         json.put("redis", request.redis().toString());
         json.put("hbase", Objects.toString(request.hbase(), null));
         json.put("data", request.data().root().toString());
-        json.put("state", request.state().toString());
+        json.put("state", state);
         json.put("partitions", plan.partitions());
         json.put("lag", plan.lag());
         json.put("historyFiles", plan.historyFiles());

@@ -50,6 +50,10 @@ public enum Setting {
     STREAM_STATE("stream.state", ""),
     STREAM_CHECKPOINT_MS("stream.checkpoint.ms", "" + Policy.CHECKPOINT_INTERVAL.toMillis()),
     STREAM_PATIENCE_SECONDS("stream.patience.seconds", "300"),
+    JOB_PARALLELISM("job.parallelism", "2"),
+    CHECKPOINT_INTERVAL_MS("checkpoint.interval.ms", ""),
+    OUT_OF_ORDER_SECONDS("event.out-of-order.seconds", "30"),
+    SNAPSHOT_FLUSH_INTERVAL("snapshot.flush-interval", "500ms"),
     METRICS_HOST("metrics.host", "127.0.0.1"),
     METRICS_PORT("metrics.port", "");
 
@@ -57,8 +61,7 @@ public enum Setting {
     static final String KAFKA_CLIENT = "kafka.client.";
 
     /** The rest of data-processor's {@code dp.properties}: accepted, so that such a file works as it is. */
-    private static final List<String> UNUSED =
-            List.of("job.parallelism", "checkpoint.interval.ms", "event.out-of-order.seconds", "checkpoint.path");
+    private static final List<String> UNUSED = List.of("checkpoint.path");
 
     private final String key;
     private final String byDefault;
@@ -110,7 +113,7 @@ public enum Setting {
         };
     }
 
-    private Optional<String> outside(String value, int least, int most, String wanted) {
+    Optional<String> outside(String value, int least, int most, String wanted) {
         boolean fits =
                 value.matches("-?[0-9]{1,10}") && Long.parseLong(value) >= least && Long.parseLong(value) <= most;
         return fits ? Optional.empty() : Optional.of(key + " must be " + wanted);

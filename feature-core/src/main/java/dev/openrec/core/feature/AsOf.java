@@ -19,6 +19,11 @@ public sealed interface AsOf extends Serializable {
             return new Now(eventTime - MAX_SECONDS_AHEAD);
         }
 
+        /** The present, unless the clock has been set back to before an event that has been counted. */
+        public static Now counting(long newestCounted, long clock) {
+            return new Now(Math.max(clock, firstToCount(newestCounted).clock));
+        }
+
         @Override
         public boolean counts(long eventTime) {
             return eventTime <= clock + MAX_SECONDS_AHEAD;

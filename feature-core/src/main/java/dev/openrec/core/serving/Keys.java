@@ -80,6 +80,11 @@ public final class Keys {
             return userId.contains("}:");
         }
 
+        /** The user that this one's keys are cut after. */
+        public static String ownerFor(String userId) {
+            return isAmbiguous(userId) ? userId.substring(0, userId.indexOf("}:")) : userId;
+        }
+
         /** Whether the key could be another user's too. */
         public static boolean isShared(String key) {
             return key.indexOf('}') != key.lastIndexOf('}') && key.indexOf("}:") != key.lastIndexOf("}:");

@@ -4,12 +4,13 @@ import dev.openrec.core.UsageException;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.files.StoredJson;
 import java.io.IOException;
+import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
 /** Where everything that openrec keeps is, under one root. */
-public record DataFolder(Location root) {
+public record DataFolder(Location root) implements Serializable {
     public static final String HISTORY = "hive";
     private static final int MARK_FORMAT = 1;
 

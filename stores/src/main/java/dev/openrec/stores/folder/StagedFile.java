@@ -24,6 +24,22 @@ public final class StagedFile {
     private long size;
     private String hash = "";
 
+    /** A file that any process can rename into place. It is JSON, too: the places are {@link Location#text}s. */
+    public record Finished(String staged, String target, long size) {
+        /** Returns false if the same file was already there. */
+        public boolean publish() throws IOException {
+            Location place = new Location(target);
+            if (place.exists() && place.status().getLen() == size) {
+                new Location(staged).deleteAll();
+                return false;
+            }
+            place.deleteAll();
+            new Location(staged).moveTo(place);
+            place.parent().sync();
+            return true;
+        }
+    }
+
     public StagedFile(Workspace workspace, Location folder, String prefix) throws IOException {
         this.staged = workspace.staging().resolve(UUID.randomUUID().toString());
         this.folder = folder;
@@ -43,26 +59,19 @@ public final class StagedFile {
     }
 
     /** Makes the content durable, and frees the open file. */
-    public void finish() throws IOException {
+    public Finished finish() throws IOException {
         if (out != null) {
             out.close();
             hash = Digests.name(out.getMessageDigest());
             out = null;
             staged.sync();
         }
+        return new Finished(staged.text(), target().text(), size);
     }
 
     /** Returns false if the same file was already there. */
     public boolean publish() throws IOException {
-        finish();
-        Location target = target();
-        if (target.exists() && target.status().getLen() == size) {
-            return false;
-        }
-        target.deleteAll();
-        staged.moveTo(target);
-        folder.sync();
-        return true;
+        return finish().publish();
     }
 
     /** Known once the file is finished. */

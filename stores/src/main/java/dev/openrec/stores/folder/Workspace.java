@@ -29,6 +29,17 @@ public final class Workspace implements Closeable {
     private final Location staging;
     private @Nullable Location scratch;
 
+    private Workspace(Location staging) {
+        this.turn = new Turn() {
+            @Override
+            public void check() {}
+
+            @Override
+            public void close() {}
+        };
+        this.staging = staging;
+    }
+
     private Workspace(Turn turn, Location folder) throws IOException {
         this.turn = turn;
         // A process that has lost its lease may still be using the last holder's folder.
@@ -69,6 +80,14 @@ public final class Workspace implements Closeable {
         return new Workspace(
                 Lease.take(leases(data, STREAM), seat, whenBusy, progress),
                 data.work().resolve(STREAM));
+    }
+
+    /**
+     * Where a stream's tasks, in any process, stage files for the holder of its lease to publish. It is no turn, and the next
+     * holder clears it. {@code run} tells one stream's tasks from another's.
+     */
+    public static Workspace ofStreamTasks(DataFolder data, String run) {
+        return new Workspace(data.work().resolve(STREAM).resolve(run));
     }
 
     public static Optional<Lease.Claim> streamIn(DataFolder data) throws IOException {

@@ -27,6 +27,14 @@ public final class HistoryBatch {
 
     private record Partition(EntityType type, LocalDate day) {}
 
+    /** One of a batch's files, in a folder below history's. */
+    public record Part(String folder, StagedFile.Finished file) {
+        /** As history lists it. */
+        public HistoryFile published() throws IOException {
+            return HistoryFile.in(folder, new Location(file.target()).status());
+        }
+    }
+
     /** {@code writer} goes into the files' names. */
     public HistoryBatch(Workspace workspace, DataFolder data, String writer) {
         this.workspace = workspace;
@@ -68,10 +76,19 @@ public final class HistoryBatch {
     /** The files as history lists them, once they are published. */
     public List<HistoryFile> published() throws IOException {
         List<HistoryFile> published = new ArrayList<>();
-        for (int i = 0; i < files.size(); i++) {
-            published.add(HistoryFile.in(folders.get(i), files.get(i).target().status()));
+        for (Part part : finish()) {
+            published.add(part.published());
         }
         return published;
+    }
+
+    /** Makes the files durable, for whoever is to publish them. */
+    public List<Part> finish() throws IOException {
+        List<Part> parts = new ArrayList<>();
+        for (int i = 0; i < files.size(); i++) {
+            parts.add(new Part(folders.get(i), files.get(i).finish()));
+        }
+        return parts;
     }
 
     private void finishLast() throws IOException {

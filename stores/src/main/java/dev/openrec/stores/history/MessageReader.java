@@ -3,11 +3,17 @@ package dev.openrec.stores.history;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.stores.files.Line;
 import dev.openrec.stores.files.Location;
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** Reads stored messages one at a time, without checking them. */
 public interface MessageReader extends AutoCloseable {
     record Stored(EntityType type, byte[] line) {}
+
+    /** Opens one, in any process. */
+    interface Opener extends Serializable {
+        MessageReader open();
+    }
 
     /** Null at the end. */
     @Nullable

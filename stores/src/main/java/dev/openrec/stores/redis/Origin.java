@@ -85,6 +85,10 @@ public final class Origin {
                 : "");
     }
 
+    static String batchJobIn(byte @Nullable [] token) {
+        return token == null ? "" : new String(token, UTF_8);
+    }
+
     /** After writing: if the record has gone, so has some of what was written. */
     public void checkStillClaimed() {
         if (stored() == null) {

@@ -2,6 +2,7 @@ package dev.openrec.stores.redis;
 
 import dev.openrec.stores.files.StoredJson;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a stream leaves in Redis with each batch of writes. If Redis has this receipt, it has every batch before it.
@@ -9,13 +10,29 @@ import java.util.Optional;
  * @param revision of the batch; each is greater than the last
  * @param complete false until everything has been published under {@code settings}
  * @param settings whatever shapes the served values, such as the catalog stamp
+ * @param gate null unless the batches are those of {@link Lane}s
  */
-public record Receipt(int format, long revision, boolean complete, String settings) {
+public record Receipt(
+        int format,
+        long revision,
+        boolean complete,
+        String settings,
+        @Nullable Gate gate) {
     static final String KEY = "openrec:stream";
     static final int FORMAT = 1;
 
+    /**
+     * A lane may write once it has all the input of this round, and until another batch job begins to write. Each stream's
+     * rounds are greater than those of any before it.
+     */
+    public record Gate(long round, String batchJob) {}
+
     public static Receipt of(long revision, boolean complete, String settings) {
-        return new Receipt(FORMAT, revision, complete, settings);
+        return new Receipt(FORMAT, revision, complete, settings, null);
+    }
+
+    public Receipt behind(Gate next) {
+        return new Receipt(format, revision, complete, settings, next);
     }
 
     /** Empty if it cannot be read: then nothing is known of what Redis holds, as when there is none. */

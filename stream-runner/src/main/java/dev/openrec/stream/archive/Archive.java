@@ -1,19 +1,20 @@
 package dev.openrec.stream.archive;
 
+import dev.openrec.core.OutageException;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.stores.folder.DataFolder;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.history.Lineage;
 import dev.openrec.stores.history.MessageReader;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The data folder. Every write first checks the lease. An {@link OutageException} leaves the instance usable. */
 public interface Archive {
     /** A generation's mutations, which stand in for the history files that it was made from. */
-    record Seed(String generation, List<HistoryFile> covers, List<Supplier<MessageReader>> parts) {}
+    record Seed(String generation, List<HistoryFile> covers, List<MessageReader.Opener> parts) {}
 
     /** Takes the lease the first time. Fails for good if another stream has it, or has taken it since. */
     void holdLease();
@@ -26,7 +27,7 @@ public interface Archive {
     /** At least the files that have appeared or changed since either listing. */
     List<HistoryFile> changedFiles();
 
-    MessageReader read(HistoryFile file);
+    MessageReader.Opener opener(HistoryFile file);
 
     Lineage lineageOf(HistoryFile file);
 

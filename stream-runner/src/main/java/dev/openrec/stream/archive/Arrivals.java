@@ -1,5 +1,7 @@
 package dev.openrec.stream.archive;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Rejection;
@@ -12,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** The records that have arrived since the last checkpoint, on their way into the data folder. */
 public final class Arrivals {
@@ -23,15 +26,33 @@ public final class Arrivals {
     private long rejectedBytes;
 
     public void add(Message message, Instant now) {
-        lines.computeIfAbsent(new Day(message.mutation().type(), message.historyDay(now)), day -> new ArrayList<>())
-                .add(message.line());
+        add(new Day(message.mutation().type(), message.historyDay(now)), message.line());
     }
 
-    public void reject(Topics.Delivery delivery, Rejection why) {
+    public void add(Day day, byte[] line) {
+        lines.computeIfAbsent(day, absent -> new ArrayList<>()).add(line);
+    }
+
+    public void add(RejectedRecord record) {
+        rejected.add(record);
+        rejectedBytes += 300
+                + 2L
+                        * requireNonNullElse(record.record(), requireNonNullElse(record.recordBase64(), ""))
+                                .length();
+    }
+
+    public static RejectedRecord rejected(Topics.Delivery delivery, Rejection why) {
         Partition from = delivery.partition();
-        rejected.add(RejectedRecord.inTopic(
-                from.topic(), from.number(), delivery.offset(), delivery.value(), why, delivery.type()));
-        rejectedBytes += 300 + (delivery.value() == null ? 0 : 2L * delivery.value().length);
+        return RejectedRecord.inTopic(
+                from.topic(), from.number(), delivery.offset(), delivery.value(), why, delivery.type());
+    }
+
+    public long lineCount() {
+        return lines.values().stream().mapToLong(List::size).sum();
+    }
+
+    public Map<String, Long> rejectedByReason() {
+        return rejected.stream().collect(Collectors.groupingBy(RejectedRecord::reason, Collectors.counting()));
     }
 
     public Map<Day, List<byte[]>> lines() {

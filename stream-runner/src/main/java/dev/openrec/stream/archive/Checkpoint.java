@@ -1,6 +1,5 @@
 package dev.openrec.stream.archive;
 
-import dev.openrec.stores.folder.RejectedRecord;
 import dev.openrec.stream.source.Position;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,13 +28,13 @@ public record Checkpoint(
     public static final Checkpoint NONE = new Checkpoint(FORMAT, 0, false, 0, List.of(), Map.of(), Map.of());
 
     public Checkpoint next(
-            Instant now, boolean publishing, long lag, List<Position> positions, List<RejectedRecord> newlyRejected) {
+            Instant now, boolean publishing, long lag, List<Position> positions, Map<String, Long> newlyRejected) {
         Map<String, Long> byReason = new TreeMap<>(rejected);
         Map<Long, Long> byHour = new TreeMap<>(hoursOfLastDay(now));
-        for (RejectedRecord record : newlyRejected) {
-            byReason.merge(record.reason(), 1L, Long::sum);
-            byHour.merge(now.truncatedTo(ChronoUnit.HOURS).getEpochSecond(), 1L, Long::sum);
-        }
+        newlyRejected.forEach((reason, count) -> {
+            byReason.merge(reason, count, Long::sum);
+            byHour.merge(now.truncatedTo(ChronoUnit.HOURS).getEpochSecond(), count, Long::sum);
+        });
         return new Checkpoint(FORMAT, now.toEpochMilli(), publishing, lag, positions, byReason, byHour);
     }
 

@@ -6,17 +6,14 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.Progress;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.stores.files.StoredJson;
+import dev.openrec.stores.files.Location;
 import dev.openrec.stores.folder.Catalogs;
 import dev.openrec.stores.folder.DataFolder;
-import dev.openrec.stores.folder.RejectedRecord;
-import dev.openrec.stores.folder.StagedFile;
 import dev.openrec.stores.folder.Workspace;
 import dev.openrec.stores.generation.Generations;
 import dev.openrec.stores.generation.Head;
 import dev.openrec.stores.generation.MutationReader;
 import dev.openrec.stores.history.History;
-import dev.openrec.stores.history.HistoryBatch;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.history.HistoryWatch;
 import dev.openrec.stores.history.Lineage;
@@ -25,10 +22,8 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A data folder on a disk or on HDFS. */
@@ -108,8 +103,9 @@ public final class FolderArchive implements Archive, AutoCloseable {
     }
 
     @Override
-    public MessageReader read(HistoryFile file) {
-        return MessageReader.of(data.history(), file);
+    public MessageReader.Opener opener(HistoryFile file) {
+        Location history = data.history();
+        return () -> MessageReader.of(history, file);
     }
 
     @Override
@@ -126,30 +122,21 @@ public final class FolderArchive implements Archive, AutoCloseable {
                         head.generation().id(),
                         head.manifest().files(),
                         head.generation().mutationFiles().stream()
-                                .<Supplier<MessageReader>>map(part -> () -> new MutationReader(part))
+                                .<MessageReader.Opener>map(part -> () -> new MutationReader(part))
                                 .toList()));
     }
 
     @Override
     public List<HistoryFile> append(Arrivals arrivals) {
+        holdLease();
+        return publish(attempt(
+                "Cannot write to " + data.root(), () -> Consignment.of(arrivals, requireNonNull(workspace), data)));
+    }
+
+    /** As {@link #append}, for arrivals that have been staged. */
+    public List<HistoryFile> publish(Consignment staged) {
         List<HistoryFile> files = new ArrayList<>();
-        write(held -> {
-            HistoryBatch batch = new HistoryBatch(held, data, WRITER);
-            for (Map.Entry<Arrivals.Day, List<byte[]>> day : arrivals.lines().entrySet()) {
-                for (byte[] line : day.getValue()) {
-                    batch.add(day.getKey().type(), day.getKey().date(), line);
-                }
-            }
-            batch.publish();
-            files.addAll(batch.published());
-            if (!arrivals.rejected().isEmpty()) {
-                StagedFile rejected = new StagedFile(held, data.rejected(), WRITER + "-");
-                for (RejectedRecord record : arrivals.rejected()) {
-                    rejected.addLine(StoredJson.write(record));
-                }
-                rejected.publish();
-            }
-        });
+        write(held -> files.addAll(staged.publish()));
         onAppend.accept(files);
         return files;
     }

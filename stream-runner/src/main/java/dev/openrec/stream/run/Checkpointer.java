@@ -1,6 +1,5 @@
 package dev.openrec.stream.run;
 
-import dev.openrec.core.OutageException;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.archive.Arrivals;
@@ -18,18 +17,17 @@ import java.util.List;
 final class Checkpointer {
     private final Context context;
     private final Archive archive;
-    private final Topics topics;
+    private final GroupOffsets group;
     private final StreamState state;
     private final Intake intake;
     private final Timer sinceLast;
     private Checkpoint last;
     private Arrivals arrivals = new Arrivals();
-    private boolean groupRefused;
 
     Checkpointer(Context context, Archive archive, Topics topics, StreamState state, Intake intake, Checkpoint last) {
         this.context = context;
         this.archive = archive;
-        this.topics = topics;
+        this.group = new GroupOffsets(topics, context.progress());
         this.state = state;
         this.intake = intake;
         this.last = last;
@@ -61,32 +59,20 @@ final class Checkpointer {
         List<HistoryFile> written = archive.append(arrivals);
         written.forEach(state.files()::add);
         Instant now = context.clock().instant();
-        last = last.next(now, caughtUp, intake.lag(), intake.historyPositions(), arrivals.rejected());
+        last = last.next(now, caughtUp, intake.lag(), intake.historyPositions(), arrivals.rejectedByReason());
         archive.record(last);
         Vitals vitals = context.vitals();
         vitals.add(Vitals.Count.HISTORY_FILES_WRITTEN, written.size());
-        arrivals.lines().values().forEach(lines -> vitals.add(Vitals.Count.HISTORY_LINES_WRITTEN, lines.size()));
+        vitals.add(Vitals.Count.HISTORY_LINES_WRITTEN, arrivals.lineCount());
         // The commit needs the room.
         arrivals = new Arrivals();
         state.commit(intake.positions(), outlet.receiptRevision());
-        commitToGroup();
+        if (intake.isReading()) {
+            group.commit(intake.positions());
+        }
         if (caughtUp) {
             archive.moveMark(Instant.ofEpochMilli(outlet.nextRevision()));
         }
         vitals.checkpointed(now);
-    }
-
-    private void commitToGroup() {
-        try {
-            if (intake.isReading()) {
-                topics.commit(intake.positions());
-            }
-            groupRefused = false;
-        } catch (OutageException e) {
-            if (!groupRefused) {
-                context.progress().note(e.getMessage() + ". Only lag tools are affected.");
-            }
-            groupRefused = true;
-        }
     }
 }

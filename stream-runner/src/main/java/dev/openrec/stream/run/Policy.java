@@ -2,6 +2,7 @@ package dev.openrec.stream.run;
 
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.stream.state.StreamState;
+import java.io.Serializable;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param acceptLoss whether to go on when Kafka no longer has records that history lacks
  * @param overwriteSnapshots whether to start from no history over another job's snapshots
  * @param patience how long an outage may last before the stream fails; null for ever
+ * @param outOfOrder how far an event may be behind the newest of its partition without being counted as late
  */
 public record Policy(
         StreamState.Shape shape,
@@ -18,12 +20,17 @@ public record Policy(
         boolean untilCaughtUp,
         boolean acceptLoss,
         boolean overwriteSnapshots,
-        @Nullable Duration patience) {
+        @Nullable Duration patience,
+        Duration outOfOrder)
+        implements Serializable {
     /** Leaves a checkpoint ten seconds to make history visible within thirty. */
     public static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(20);
 
+    public static final Duration LOOK_AT_STORES = Duration.ofSeconds(2);
+    public static final Duration LOOK_AT_HISTORY = Duration.ofSeconds(10);
+
     /** When this changes, so may every value in Redis. */
-    String servingSettings(Catalog catalog) {
+    public String servingSettings(Catalog catalog) {
         return "catalog " + catalog.version() + " " + catalog.sha256() + ", new "
                 + shape.newItems().maxItems() + ", buckets " + shape.tiling().maxBuckets();
     }

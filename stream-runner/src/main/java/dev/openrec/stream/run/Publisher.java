@@ -1,9 +1,9 @@
 package dev.openrec.stream.run;
 
-import dev.openrec.core.snapshot.Tiling;
+import dev.openrec.stream.records.Serving;
+import dev.openrec.stream.records.Target;
 import dev.openrec.stream.state.Backlog;
 import dev.openrec.stream.state.Expiring;
-import dev.openrec.stream.state.Target;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashSet;
@@ -17,9 +17,6 @@ import java.util.Set;
 final class Publisher {
     private static final Duration QUIET = Duration.ofMillis(100);
     private static final Duration LONGEST_WAIT = Duration.ofMillis(250);
-
-    /** Every tile gets the shortest life's pace, since a batch job may have put such a one in place of a longer-lived. */
-    private static final Duration RENEW_TILES = Tiling.SHORTEST_LIFE.dividedBy(2);
 
     /** About what a marked target takes on the heap. */
     private static final int TARGET_BYTES = 300;
@@ -92,7 +89,7 @@ final class Publisher {
     }
 
     boolean areTilesDue() {
-        if (open && sinceTilesRenewed.every(RENEW_TILES)) {
+        if (open && sinceTilesRenewed.every(Serving.RENEW_TILES)) {
             expiring.beginRound();
         }
         return expiring.isInRound();

@@ -10,7 +10,7 @@ import dev.openrec.stores.redis.ServingStore;
 import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.archive.Checkpoint;
 import dev.openrec.stream.archive.FolderArchive;
-import dev.openrec.stream.state.KnownFiles;
+import dev.openrec.stream.archive.KnownFiles;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -54,7 +54,7 @@ public final class Safeguards {
     }
 
     /** Also forgets the files that are gone. One that a merged file holds is not. */
-    static void checkStateIsOf(
+    public static void checkStateIsOf(
             Archive archive, List<HistoryFile> history, KnownFiles known, String stateFolder, Progress progress) {
         long gone = known.keepOnly(history.stream()
                 .flatMap(file -> known.contains(file)

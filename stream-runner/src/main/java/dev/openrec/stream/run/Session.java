@@ -6,6 +6,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.Arrival;
 import dev.openrec.core.message.Rejection;
 import dev.openrec.stream.archive.Archive;
+import dev.openrec.stream.archive.Arrivals;
 import dev.openrec.stream.source.Intake;
 import dev.openrec.stream.source.Topics;
 import dev.openrec.stream.state.Arrived;
@@ -26,9 +27,6 @@ final class Session implements AutoCloseable {
     /** A poll of this many is nearly full, so more are waiting. A stream that keeps up seldom gets one. */
     private static final int BUSY_POLL = 1000;
 
-    private static final Duration LOOK_AT_STORES = Duration.ofSeconds(2);
-    private static final Duration LOOK_AT_HISTORY = Duration.ofSeconds(10);
-
     private final Context context;
     private final Archive archive;
     private final StreamState state;
@@ -37,6 +35,7 @@ final class Session implements AutoCloseable {
     private final Publisher publisher;
     private final Outlet outlet;
     private final Checkpointer checkpointer;
+    private final Lateness lateness;
     private final Timer sinceStoresSeen;
     private final Timer sinceHistorySeen;
     private boolean underWay;
@@ -60,6 +59,7 @@ final class Session implements AutoCloseable {
         this.publisher = publisher;
         this.outlet = outlet;
         this.checkpointer = checkpointer;
+        this.lateness = new Lateness(context);
         this.sinceStoresSeen = new Timer(context.clock());
         this.sinceHistorySeen = new Timer(context.clock());
     }
@@ -130,7 +130,7 @@ final class Session implements AutoCloseable {
     }
 
     private void lookAround() {
-        if (sinceStoresSeen.every(LOOK_AT_STORES)) {
+        if (sinceStoresSeen.every(Policy.LOOK_AT_STORES)) {
             checkpointer.checkLease();
             outdated = !archive.catalog().stamp().equals(state.catalog().stamp());
             outlet.checkIntact();
@@ -142,7 +142,7 @@ final class Session implements AutoCloseable {
         if (publisher.isOpen()
                 && !context.policy().untilCaughtUp()
                 && !history.hasMore()
-                && sinceHistorySeen.every(LOOK_AT_HISTORY)) {
+                && sinceHistorySeen.every(Policy.LOOK_AT_HISTORY)) {
             history.lookForFiles();
         }
     }
@@ -184,6 +184,8 @@ final class Session implements AutoCloseable {
         context.vitals().add(Vitals.Count.RECORDS, 1);
         Arrived record = parsed.arrived();
         if (record != null) {
+            lateness.see(
+                    parsed.source().delivery().partition(), record.message().mutation(), now);
             boolean inHistory = state.applyRecord(record, publisher::mark);
             // Reading the topics again would otherwise copy days of history.
             if (!inHistory || publisher.isOpen()) {
@@ -195,12 +197,8 @@ final class Session implements AutoCloseable {
     }
 
     private void reject(Topics.Delivery delivery, Rejection why) {
-        checkpointer.arrivals().reject(delivery, why);
-        if (context.vitals().reject(delivery, why)) {
-            context.progress()
-                    .note("Rejected " + delivery.partition() + " offset " + delivery.offset() + " as " + why.reason()
-                            + ": " + why.detail() + ". More of this kind are only counted.");
-        }
+        checkpointer.arrivals().add(Arrivals.rejected(delivery, why));
+        context.countRejected(delivery, why);
     }
 
     private void countDueEvents() {

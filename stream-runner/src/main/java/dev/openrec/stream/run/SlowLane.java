@@ -2,9 +2,9 @@ package dev.openrec.stream.run;
 
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
-import dev.openrec.stream.state.Target;
+import dev.openrec.stream.records.Serving;
+import dev.openrec.stream.records.Target;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -18,9 +18,6 @@ import java.util.function.Predicate;
  * set members wait with it, since its snapshot is what fences batch jobs off them.
  */
 final class SlowLane {
-    /** With the wait for a flush before and after, a change shows within five seconds. */
-    private static final Duration REST = Duration.ofSeconds(3);
-
     private final Clock clock;
 
     /** In the order that they were published. */
@@ -55,7 +52,7 @@ final class SlowLane {
     }
 
     void releaseRested(Consumer<Target> marks) {
-        release(rest -> rest.sincePublished().hasPassed(REST), marks);
+        release(rest -> rest.sincePublished().hasPassed(Serving.REST), marks);
     }
 
     void releaseAll(Consumer<Target> marks) {

@@ -1,12 +1,12 @@
 package dev.openrec.stream.run;
 
-import dev.openrec.core.feature.Catalog;
 import dev.openrec.stores.hbase.RowStore;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.redis.Receipt;
 import dev.openrec.stores.redis.ServingStore;
 import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.archive.Checkpoint;
+import dev.openrec.stream.archive.Unread;
 import dev.openrec.stream.source.Intake;
 import dev.openrec.stream.source.Topics;
 import dev.openrec.stream.state.Bookmark;
@@ -15,7 +15,6 @@ import dev.openrec.stream.state.StreamState;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The checks and choices that begin a session. It writes nothing until all checks have passed. */
@@ -47,26 +46,14 @@ record Start(
         }
         serving.claim();
         Optional<Receipt> receipt = serving.receipt();
-        if (rows != null && rows.createMissingTables() && bookmark.isPresent()) {
-            context.progress()
-                    .note("HBase lacked a table, which has been created. 'openrec rebuild' puts its old rows back.");
-        }
-
-        if (bookmark.isEmpty() || intake.lostRecords()) {
+        Republishing republishing = new Republishing(context, receipt, bookmark.map(Bookmark::receiptRevision));
+        republishing.createTables(rows);
+        if (intake.lostRecords() || republishing.isNeededUnder(state.catalog())) {
             state.backlog().addEverything();
-        } else {
-            reasonToRepublish(bookmark.get(), receipt, state.catalog()).ifPresent(reason -> {
-                context.progress().note("Publishing everything again: " + reason + ".");
-                state.backlog().addEverything();
-            });
         }
-        long lastRevision = LongStream.of(
-                        receipt.map(Receipt::revision).orElse(0L),
-                        bookmark.map(Bookmark::receiptRevision).orElse(0L),
-                        mark.map(Instant::toEpochMilli).orElse(0L))
-                .max()
-                .orElseThrow();
-        HistoryIntake files = new HistoryIntake(context, archive, state, history);
+        long lastRevision = republishing.lastRevision(mark);
+        HistoryIntake files =
+                new HistoryIntake(context, state, new Unread(archive, state.files(), history, context.progress()));
         Outlet outlet = new Outlet(context, archive, state, files, serving, rows, lastRevision);
         Publisher publisher = new Publisher(state.backlog(), state.expiring(), outlet, context.clock());
         return new Session(
@@ -78,19 +65,5 @@ record Start(
                 publisher,
                 outlet,
                 new Checkpointer(context, archive, topics, state, intake, checkpoint.orElse(Checkpoint.NONE)));
-    }
-
-    private Optional<String> reasonToRepublish(Bookmark bookmark, Optional<Receipt> found, Catalog catalog) {
-        if (found.isEmpty()) {
-            return Optional.of("Redis has been flushed, or is new to this data folder");
-        }
-        Receipt receipt = found.get();
-        if (receipt.revision() < bookmark.receiptRevision()) {
-            return Optional.of("Redis has been restored from an old dump");
-        }
-        if (!receipt.settings().equals(context.policy().servingSettings(catalog))) {
-            return Optional.of("the catalog, snapshot.max-buckets or redis.new.max-items has changed");
-        }
-        return receipt.complete() ? Optional.empty() : Optional.of("the last full publish was cut short");
     }
 }

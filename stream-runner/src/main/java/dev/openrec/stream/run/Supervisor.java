@@ -1,15 +1,10 @@
 package dev.openrec.stream.run;
 
-import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.stores.hbase.RowStore;
 import dev.openrec.stores.redis.ServingStore;
-import dev.openrec.stream.archive.Pause;
 import dev.openrec.stream.source.Topics;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -17,10 +12,6 @@ import java.util.Optional;
  * crash would, and the next begins at the last checkpoint. So nothing piles up in memory while a store is away.
  */
 public final class Supervisor {
-    private static final Duration FIRST_WAIT = Duration.ofMillis(250);
-    private static final Duration LONGEST_WAIT = Duration.ofSeconds(15);
-    private static final Duration REMIND = Duration.ofMinutes(1);
-
     /** How the stream is told to stop. */
     public interface Stop {
         /** Waits up to this long, and returns whether a stop has been asked for. */
@@ -30,14 +21,13 @@ public final class Supervisor {
     private final Context context;
     private final Stores stores;
     private final Stop stop;
-    private final Timer sinceTold;
-    private Duration wait = FIRST_WAIT;
+    private final Outages outages;
 
     public Supervisor(Context context, Stores stores, Stop stop) {
         this.context = context;
         this.stores = stores;
         this.stop = stop;
-        this.sinceTold = new Timer(context.clock());
+        this.outages = new Outages(context, stores.archive());
     }
 
     /** Returns whether all that was read has been published, too. */
@@ -51,12 +41,11 @@ public final class Supervisor {
                 context.progress()
                         .note("Switching to " + stores.archive().catalog().stamp() + ".");
             } catch (OutageException outage) {
-                pause(outage);
+                outages.pause(outage);
             }
-            if (stop.isAskedWithin(wait)) {
+            if (stop.isAskedWithin(outages.nextWait())) {
                 return false;
             }
-            wait = Collections.min(List.of(wait.multipliedBy(2), LONGEST_WAIT));
         }
     }
 
@@ -75,7 +64,7 @@ public final class Supervisor {
                     return Optional.empty();
                 }
                 if (!resumed && session.isUnderWay()) {
-                    resume();
+                    outages.resume();
                     resumed = true;
                 }
             }
@@ -83,40 +72,5 @@ public final class Supervisor {
             session.checkIntact();
             return Optional.of(session.isIdle());
         }
-    }
-
-    private void pause(OutageException outage) {
-        Vitals vitals = context.vitals();
-        Pause before = vitals.pause();
-        Instant now = context.clock().instant();
-        Instant since = before == null ? now : Instant.ofEpochMilli(before.sinceMillis());
-        Pause pause = Pause.since(since, String.valueOf(outage.getMessage()).replaceFirst("\\.$", ""));
-        try {
-            stores.archive().report(pause);
-        } catch (OutageException alsoAway) {
-            // Then status shows a checkpoint that grows old.
-        }
-        Duration patience = context.policy().patience();
-        if (patience != null && !now.isBefore(since.plus(patience))) {
-            throw new OpenrecException(
-                    pause.reason() + ". Gave up after " + patience.toSeconds()
-                            + " s; nothing is lost, so run it again.",
-                    outage);
-        }
-        vitals.setPause(pause);
-        vitals.add(Vitals.Count.OUTAGES, before == null ? 1 : 0);
-        if (!pause.equals(before) || sinceTold.hasPassed(REMIND)) {
-            context.progress().note("Paused. " + pause.reason() + ". Nothing is lost; trying again.");
-            sinceTold.restart();
-        }
-    }
-
-    private void resume() {
-        stores.archive().report(null);
-        if (context.vitals().pause() != null) {
-            context.progress().note("Resumed.");
-        }
-        context.vitals().setPause(null);
-        wait = FIRST_WAIT;
     }
 }

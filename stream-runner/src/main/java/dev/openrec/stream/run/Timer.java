@@ -4,11 +4,11 @@ import java.time.Clock;
 import java.time.Duration;
 
 /** Time since something last happened. If the clock has been set back, any time has passed. */
-final class Timer {
+public final class Timer {
     private final Clock clock;
     private long startMillis;
 
-    Timer(Clock clock) {
+    public Timer(Clock clock) {
         this.clock = clock;
         restart();
     }
@@ -27,7 +27,7 @@ final class Timer {
     }
 
     /** Restarts if the time has passed, and returns whether it had. */
-    boolean every(Duration time) {
+    public boolean every(Duration time) {
         boolean passed = hasPassed(time);
         if (passed) {
             restart();

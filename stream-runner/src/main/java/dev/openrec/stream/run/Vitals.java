@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How a stream is doing. The stream's thread writes it, and any thread may read it. */
+/** How a stream is doing. Any thread may use it. */
 public final class Vitals {
     private static final Duration LONGEST_SILENCE = Duration.ofMinutes(2);
 
@@ -41,6 +41,7 @@ public final class Vitals {
     /** What is counted, since the process started. Work that is done again after an outage counts again. */
     public enum Count {
         RECORDS,
+        LATE_EVENTS,
         HISTORY_LINES_READ,
         HISTORY_JUNK,
         HISTORY_LINES_WRITTEN,
@@ -95,12 +96,12 @@ public final class Vitals {
         return lastSign.plus(LONGEST_SILENCE).isBefore(now) ? Optional.of("stuck since " + lastSign) : Optional.empty();
     }
 
-    void add(Count count, long more) {
+    public void add(Count count, long more) {
         requireNonNull(counts.get(count)).addAndGet(more);
     }
 
     /** Counts a record once, though an outage makes the stream read it again. Returns whether its reason is new. */
-    boolean reject(Topics.Delivery delivery, Rejection why) {
+    synchronized boolean reject(Topics.Delivery delivery, Rejection why) {
         if (delivery.offset() <= lastRejected.getOrDefault(delivery.partition(), -1L)) {
             return false;
         }
@@ -108,13 +109,13 @@ public final class Vitals {
         return rejected.merge(why.reason().toString(), 1L, Long::sum) == 1;
     }
 
-    void beat(Instant now, Phase phase, long lag) {
+    public void beat(Instant now, Phase phase, long lag) {
         this.lastSign = now;
         this.phase = phase;
         this.lag = lag;
     }
 
-    void checkpointed(Instant now) {
+    public void checkpointed(Instant now) {
         lastCheckpoint = now;
     }
 

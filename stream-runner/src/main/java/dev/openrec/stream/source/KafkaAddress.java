@@ -4,6 +4,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.EntityType;
+import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,8 @@ import org.apache.kafka.common.errors.TimeoutException;
  * @param topics by the type of their messages; a type that has none is not read
  * @param client settings for Kafka's clients, by Kafka's own names
  */
-public record KafkaAddress(String servers, Map<EntityType, String> topics, String groupId, Map<String, String> client) {
+public record KafkaAddress(String servers, Map<EntityType, String> topics, String groupId, Map<String, String> client)
+        implements Serializable {
     /** What the promises rest on. */
     private static final Map<String, String> FIXED = Map.of(
             ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "false",

@@ -1,6 +1,7 @@
 package dev.openrec.stream.state;
 
 import dev.openrec.core.message.Message;
+import dev.openrec.stream.records.Standing;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,7 +2,9 @@ package dev.openrec.stream.state;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.stream.records.Space;
+import dev.openrec.stream.records.Target;
+import dev.openrec.stream.records.TargetKeys;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -56,9 +58,7 @@ public final class Backlog {
             atPairs = !page.isEmpty() && page.get(0).key()[0] == Space.PAIRS.tag;
             everything = page.isEmpty() ? null : everything;
             return page.stream()
-                    .map(entry -> entry.key()[0] == Space.PAIRS.tag
-                            ? new Target.OfPair(entry.key(), requireNonNull(entry.value()))
-                            : TargetKeys.read(new ByteReader(entry.key())))
+                    .map(entry -> TargetKeys.served(entry.key(), requireNonNull(entry.value())))
                     .toList();
         }
         List<byte[]> page = marked == null ? List.of() : marked.next(PAGE);

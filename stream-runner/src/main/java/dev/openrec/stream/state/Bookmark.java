@@ -1,5 +1,6 @@
 package dev.openrec.stream.state;
 
+import dev.openrec.stream.records.Records;
 import dev.openrec.stream.source.Position;
 import java.util.List;
 
@@ -11,6 +12,6 @@ import java.util.List;
  * @param newestCounted the time of the latest event that has ever been counted
  */
 public record Bookmark(int format, String layout, List<Position> positions, long receiptRevision, long newestCounted) {
-    /** Of the whole state. Raise it with any change to a key, a value or what is counted: the state is then made again. */
-    static final int FORMAT = 2;
+    /** Of the whole state. */
+    static final int FORMAT = Records.FORMAT;
 }

@@ -1,11 +1,12 @@
 package dev.openrec.stream.state;
 
+import dev.openrec.stream.records.Records;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's changes to the state, which no one sees, not even itself, until they are handed in. */
-final class Draft {
+final class Draft implements Records {
     private final Staged store;
     private final boolean caches;
     private final List<Staged.Change> changes = new ArrayList<>();
@@ -24,15 +25,18 @@ final class Draft {
         return new Draft(store, true);
     }
 
-    byte @Nullable [] get(byte[] key) {
+    @Override
+    public byte @Nullable [] get(byte[] key) {
         return caches ? store.getAndCache(key) : store.get(key);
     }
 
-    void put(byte[] key, byte[] value) {
+    @Override
+    public void put(byte[] key, byte[] value) {
         changes.add(new Staged.Change(key, value));
     }
 
-    void remove(byte[] key) {
+    @Override
+    public void remove(byte[] key) {
         changes.add(new Staged.Change(key, null));
     }
 

@@ -4,24 +4,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.bytes.ByteReader;
-import dev.openrec.core.bytes.ByteWriter;
-import dev.openrec.core.codec.MutationCodec;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.EventReader;
 import dev.openrec.core.message.Mutation;
-import dev.openrec.core.serving.SetMember;
-import dev.openrec.core.state.Change;
+import dev.openrec.stream.records.FiledEvent;
+import dev.openrec.stream.records.Met;
+import dev.openrec.stream.records.Space;
+import dev.openrec.stream.records.Standing;
+import dev.openrec.stream.records.Target;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Events. A live winner is in its set members at once, and in its entities' counters once its time counts; until then
- * it waits in a queue of due times.
- */
+/** Events, and the queue of due times in which some of them wait. */
 final class EventLedger implements Ledger {
     private static final int DUE_AT_ONCE = 2000;
 
@@ -36,21 +34,13 @@ final class EventLedger implements Ledger {
     private long newestCounted;
     private AsOf.Now now = new AsOf.Now(0);
 
-    /** {@code record} is how the rest is stored. It begins with the event. */
-    private record Filed(Mutation.OfEvent winner, Standing standing, boolean waiting, byte[] record) {
-        static Filed of(Mutation.OfEvent winner, Standing standing, boolean waiting) {
-            ByteWriter record = standing.write(MutationCodec.write(new ByteWriter(160), winner));
-            return new Filed(winner, standing, waiting, record.flag(waiting).toBytes());
-        }
-    }
-
     /** What the last commit has for a message's identity, and the message as it would be filed. */
     static final class Lookup {
         private final byte[] key;
         private final byte @Nullable [] committed;
-        private final Filed counted;
+        private final FiledEvent counted;
 
-        private Lookup(byte[] key, byte @Nullable [] committed, Filed counted) {
+        private Lookup(byte[] key, byte @Nullable [] committed, FiledEvent counted) {
             this.key = key;
             this.committed = committed;
             this.counted = counted;
@@ -63,10 +53,8 @@ final class EventLedger implements Ledger {
         this.newestCounted = newestCounted;
     }
 
-    /** The present stays where it is rather than go back to before an event that has been counted. */
     void setClock(long epochSeconds) {
-        now = new AsOf.Now(
-                Math.max(epochSeconds, AsOf.Now.firstToCount(newestCounted).clock()));
+        now = AsOf.Now.counting(newestCounted, epochSeconds);
     }
 
     AsOf now() {
@@ -84,39 +72,21 @@ final class EventLedger implements Ledger {
         return new Lookup(
                 key,
                 committed != null && committed.length > MOST_BYTES_LOOKED_UP ? READ_AGAIN : committed,
-                Filed.of(incoming, standing, false));
+                FiledEvent.counted(incoming, standing));
     }
 
     @Override
     public @Nullable Met apply(Arrived arrived, Consumer<Target> marks) {
         Lookup lookup = requireNonNull(arrived.lookup());
         Mutation.OfEvent incoming = lookup.counted.winner();
-        Filed stored = read(
-                lookup.committed == READ_AGAIN ? store.get(lookup.key) : store.get(lookup.key, lookup.committed),
-                incoming.identity());
-        Met met = stored == null ? null : new Met(stored.winner().version(), stored.standing());
-        if (met != null && met.version().equals(incoming.version())) {
+        byte[] record =
+                lookup.committed == READ_AGAIN ? store.get(lookup.key) : store.get(lookup.key, lookup.committed);
+        FiledEvent stored = record == null ? null : FiledEvent.read(record, incoming.identity());
+        Met met = stored == null ? null : stored.met();
+        if (met != null && met.isRepeatedBy(incoming.version())) {
             mark(incoming.event(), marks);
-            return met;
-        }
-        Change change = Change.of(stored == null ? null : stored.winner(), incoming);
-        if (stored != null && change.retracted() != null) {
-            queue(stored, false, -1, stored.waiting() ? 0 : -1, marks);
-            if (stored.waiting()) {
-                store.remove(dueKey(stored.winner()));
-            }
-        }
-        Event added = change.added();
-        Filed filed = added == null || now.counts(added.time())
-                ? lookup.counted
-                : Filed.of(incoming, arrived.standing(), true);
-        boolean wins = change.winner().version().equals(incoming.version());
-        queue(filed, wins, added == null ? 0 : 1, added == null || filed.waiting() ? 0 : 1, marks);
-        if (wins) {
-            store.put(lookup.key, filed.record());
-        }
-        if (filed.waiting()) {
-            store.put(dueKey(incoming), Staged.NOTHING);
+        } else {
+            lookup.counted.meet(stored, now, new Filing(lookup.key, marks));
         }
         return met;
     }
@@ -129,11 +99,9 @@ final class EventLedger implements Ledger {
             ByteReader due = Space.within(key);
             due.fixed();
             String identity = due.text();
-            Filed waiting = requireNonNull(read(store.get(keyOf(identity)), identity));
-            Filed counted = Filed.of(waiting.winner(), waiting.standing(), false);
+            byte[] filedAt = keyOf(identity);
             store.remove(key);
-            store.put(keyOf(identity), counted.record());
-            queue(counted, true, 0, 1, marks);
+            FiledEvent.read(requireNonNull(store.get(filedAt)), identity).count(new Filing(filedAt, marks));
             if (isFull.getAsBoolean()) {
                 break;
             }
@@ -141,30 +109,11 @@ final class EventLedger implements Ledger {
         return !keys.isEmpty();
     }
 
-    private void queue(Filed filed, boolean staged, int inSets, int inCounts, Consumer<Target> marks) {
-        Event event = filed.winner().event();
-        unsettled.add(event, filed.record(), staged, inSets, inCounts);
-        if (inCounts > 0) {
-            newestCounted = Math.max(newestCounted, event.time());
-        }
-        mark(event, marks);
-    }
-
     private static void mark(Event event, Consumer<Target> marks) {
-        for (SetMember member : SetMember.namedBy(event)) {
-            marks.accept(new Target.OfMember(member.userId(), member.key(), member.member()));
-        }
+        Target.membersNamedBy(event, marks);
         for (Entity entity : Entity.namedBy(event)) {
             marks.accept(new Target.OfEntity(entity));
         }
-    }
-
-    private static @Nullable Filed read(byte @Nullable [] record, String identity) {
-        if (record == null) {
-            return null;
-        }
-        ByteReader in = new ByteReader(record);
-        return new Filed(MutationCodec.readEvent(in, identity), Standing.read(in), in.flag(), record);
     }
 
     /** Most identities begin alike, and keys sort fastest where their first bytes differ. */
@@ -178,11 +127,45 @@ final class EventLedger implements Ledger {
                 .toBytes();
     }
 
-    private static byte[] dueKey(Mutation.OfEvent waiting) {
+    private static byte[] dueKey(FiledEvent waiting) {
         return Space.DUE
                 .key()
-                .fixed(AsOf.Now.firstToCount(waiting.event().time()).clock())
-                .text(waiting.identity())
+                .fixed(waiting.dueSecond())
+                .text(waiting.winner().identity())
                 .toBytes();
+    }
+
+    /** For the identity with this key. */
+    private final class Filing implements FiledEvent.Effects {
+        private final byte[] key;
+        private final Consumer<Target> marks;
+
+        Filing(byte[] key, Consumer<Target> marks) {
+            this.key = key;
+            this.marks = marks;
+        }
+
+        @Override
+        public void step(FiledEvent of, boolean filed, int inSets, int inCounts) {
+            Event event = of.winner().event();
+            unsettled.add(event, of.record(), filed, inSets, inCounts);
+            if (inCounts > 0) {
+                newestCounted = Math.max(newestCounted, event.time());
+            }
+            mark(event, marks);
+        }
+
+        @Override
+        public void file(FiledEvent winner) {
+            store.put(key, winner.record());
+            if (winner.waiting()) {
+                store.put(dueKey(winner), Staged.NOTHING);
+            }
+        }
+
+        @Override
+        public void stopWaiting(FiledEvent replaced) {
+            store.remove(dueKey(replaced));
+        }
     }
 }

@@ -3,10 +3,9 @@ package dev.openrec.stream.state;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.Write;
-import dev.openrec.core.snapshot.Snapshot;
-import dev.openrec.core.snapshot.Tiles;
 import dev.openrec.core.snapshot.Tiling;
-import dev.openrec.core.state.ActivityState;
+import dev.openrec.stream.records.Serving;
+import dev.openrec.stream.records.Target;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -40,21 +39,9 @@ record EventWrites(Staged store, Expiring expiring, Catalog catalog, Tiling.Budg
     }
 
     private Made make(Target target, AsOf now, boolean again) {
-        Draft unchanged = Draft.forChanging(store);
-        if (target instanceof Target.OfPair pair) {
-            return new Made(new Pair(unchanged, pair.key(), pair.record()).writes(), null);
-        }
-        if (target instanceof Target.OfMember of) {
-            Long score = new Pairs(unchanged).member(of.setKey(), of.member()).score();
-            return new Made(List.of(new Write.OfMember(of.setKey(), of.member(), score)), null);
-        }
-        Target.OfEntity of = (Target.OfEntity) target;
-        Snapshot snapshot = new ActivityState(
-                        catalog, of.entity(), new OwnerCells(again ? Draft.forSnapshot(store) : unchanged, of.entity()))
-                .snapshot(now, tiling);
-        Tiles tiles = snapshot.tiles();
-        return new Made(
-                List.of(new Write.OfSnapshot(of.entity(), snapshot.json(), tiles != null)),
-                tiles != null && tiles.expire() ? of : null);
+        Draft unchanged =
+                again && target instanceof Target.OfEntity ? Draft.forSnapshot(store) : Draft.forChanging(store);
+        Serving serving = Serving.of(target, unchanged, catalog, now, tiling);
+        return new Made(serving.writes(), serving.expires() ? (Target.OfEntity) target : null);
     }
 }

@@ -1,5 +1,8 @@
 package dev.openrec.stream.state;
 
+import dev.openrec.stream.records.Space;
+import dev.openrec.stream.records.Target;
+import dev.openrec.stream.records.TargetKeys;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

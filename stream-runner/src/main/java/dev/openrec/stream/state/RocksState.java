@@ -1,23 +1,15 @@
 package dev.openrec.stream.state;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.Progress;
 import dev.openrec.stores.files.Location;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
@@ -36,14 +28,14 @@ import org.rocksdb.Slice;
 import org.rocksdb.SstFileWriter;
 import org.rocksdb.Status;
 
-/** The state folder. While it is open, no other process can open it. */
+/** The database in a {@link StateFolder} that this process has opened. */
 public final class RocksState implements KeyValues, AutoCloseable {
     private static final long CACHE_BYTES = 64 << 20;
     private static final int ENTRIES_WORTH_A_THREAD = 10_000;
     private static final double BLOOM_BITS_PER_KEY = 10;
 
     private final Path folder;
-    private final FileChannel lock;
+
     private final LRUCache cache;
     private final BloomFilter filter;
     private final Options options;
@@ -51,9 +43,9 @@ public final class RocksState implements KeyValues, AutoCloseable {
     private volatile boolean damaged;
     private volatile @Nullable Flight flight;
 
-    private RocksState(Path folder, FileChannel lock, Progress progress) throws IOException, RocksDBException {
+    private RocksState(Path folder, Progress progress) throws IOException, RocksDBException {
         this.folder = folder;
-        this.lock = lock;
+
         // In the temporary folder, each kill -9 would leave another copy of the library behind.
         NativeLibraryLoader.getInstance().loadLibrary(folder.toString());
         cache = new LRUCache(CACHE_BYTES);
@@ -79,42 +71,11 @@ public final class RocksState implements KeyValues, AutoCloseable {
         }
     }
 
-    /** Empty if another process has the folder. */
-    public static Optional<RocksState> open(Path folder, Progress progress) {
+    public static RocksState open(Path folder, Progress progress) {
         try {
-            FileChannel lock = FileChannel.open(
-                    Files.createDirectories(folder).resolve("lock"),
-                    StandardOpenOption.CREATE,
-                    StandardOpenOption.READ,
-                    StandardOpenOption.WRITE);
-            try {
-                if (lock.tryLock() != null) {
-                    return Optional.of(new RocksState(folder.toRealPath(), lock, progress));
-                }
-            } catch (IOException | RocksDBException e) {
-                lock.close();
-                throw e;
-            }
-            lock.close();
-            return Optional.empty();
+            return new RocksState(folder, progress);
         } catch (IOException | RocksDBException e) {
-            throw OpenrecException.because("Cannot open the state folder " + folder, e);
-        }
-    }
-
-    /** Names this very folder, and not a copy of it. Only the process that has it open can hold that name. */
-    public String seat() {
-        try {
-            if (lock.size() == 0) {
-                lock.write(UTF_8.encode(UUID.randomUUID().toString()), 0);
-            }
-            // Opening the file a second time would release the lock.
-            ByteBuffer id = ByteBuffer.allocate((int) lock.size());
-            lock.read(id, 0);
-            return new String(id.array(), UTF_8) + " "
-                    + Files.readAttributes(folder, BasicFileAttributes.class).fileKey() + " " + folder;
-        } catch (IOException e) {
-            throw failure(e);
+            throw StateFolder.unopenable(folder, e);
         }
     }
 
@@ -191,9 +152,8 @@ public final class RocksState implements KeyValues, AutoCloseable {
     }
 
     @Override
-    public void close() throws IOException {
-        try (lock;
-                cache;
+    public void close() {
+        try (cache;
                 filter;
                 options) {
             abandonFlight();
@@ -268,7 +228,6 @@ public final class RocksState implements KeyValues, AutoCloseable {
     }
 
     private OpenrecException failure(Exception cause) {
-        return OpenrecException.because(
-                "Cannot use the state folder " + folder + " (it may be deleted: history has everything)", cause);
+        return StateFolder.failure(folder, cause);
     }
 }

@@ -1,29 +1,20 @@
 package dev.openrec.stream.state;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.serving.EntityRow;
+import dev.openrec.stream.records.Met;
+import dev.openrec.stream.records.Target;
+import dev.openrec.stream.records.TargetKeys;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The HBase rows that have yet to be written. The ledgers do not keep an event's JSON, so it waits here. */
 record RowOutbox(Staged store) {
-    void add(Message message, Ledger.@Nullable Met met, Consumer<Target> marks) {
-        EntityRow row = EntityRow.of(message);
-        String winnersKey =
-                met == null ? row.key() : requireNonNullElse(met.standing().rowKey(), row.key());
-        boolean loses =
-                met != null && met.version().supersedes(message.mutation().version());
-        if (!loses) {
-            add(row, marks);
-        }
-        if (!winnersKey.equals(row.key())) {
-            add(EntityRow.removed(row.type(), loses ? row.key() : winnersKey), marks);
-        }
+    void add(Message message, @Nullable Met met, Consumer<Target> marks) {
+        Met.changeRows(met, message.mutation().version(), EntityRow.of(message), row -> add(row, marks));
     }
 
     /** Empty if the row has been taken since it was marked. */

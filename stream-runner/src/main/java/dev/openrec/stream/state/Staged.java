@@ -1,5 +1,6 @@
 package dev.openrec.stream.state;
 
+import dev.openrec.stream.records.Space;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -15,8 +15,14 @@ import dev.openrec.core.serving.NewItems;
 import dev.openrec.core.serving.Write;
 import dev.openrec.core.snapshot.Tiling;
 import dev.openrec.stores.files.StoredJson;
+import dev.openrec.stream.archive.KnownFiles;
+import dev.openrec.stream.records.Met;
+import dev.openrec.stream.records.Space;
+import dev.openrec.stream.records.Standing;
+import dev.openrec.stream.records.Target;
 import dev.openrec.stream.source.Position;
 import java.io.IOException;
+import java.io.Serializable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +55,13 @@ public final class StreamState {
      *
      * @param memoryBytes roughly how much may come in between commits; settling it may take as much again
      */
-    public record Shape(NewItems newItems, Tiling.Budget tiling, boolean withRows, long memoryBytes) {
+    public record Shape(NewItems newItems, Tiling.Budget tiling, boolean withRows, long memoryBytes)
+            implements Serializable {
+        /** Whatever decides which cells and rows a state keeps. */
+        public String layoutFor(Catalog catalog) {
+            return catalog.layout() + " rows=" + withRows;
+        }
+
         public Shape(NewItems newItems, boolean withRows, long memoryBytes) {
             this(newItems, Tiling.DEFAULT, withRows, memoryBytes);
         }
@@ -58,7 +70,7 @@ public final class StreamState {
     private StreamState(KeyValues durable, Shape shape, Catalog catalog, @Nullable Bookmark bookmark) {
         this.store = new Staged(durable, shape.memoryBytes() / 2);
         this.catalog = catalog;
-        this.layout = layoutOf(shape, catalog);
+        this.layout = shape.layoutFor(catalog);
         this.memoryBytes = shape.memoryBytes();
         this.bookmark = bookmark;
         this.unsettled = new Unsettled(store, catalog);
@@ -68,7 +80,7 @@ public final class StreamState {
         this.profiles = new ProfileLedger(store, shape.newItems());
         this.rows = shape.withRows() ? new RowOutbox(store) : null;
         this.backlog = new Backlog(store);
-        this.files = new KnownFiles(store);
+        this.files = new StagedFiles(store);
     }
 
     /** A state that does not suit this version, shape or clock is emptied, since history can give it again. */
@@ -83,7 +95,7 @@ public final class StreamState {
         try {
             Bookmark bookmark =
                     StoredJson.read(requireNonNullElse(stored, Staged.NOTHING), Bookmark.class, Bookmark.FORMAT);
-            if (!bookmark.layout().equals(layoutOf(shape, catalog))) {
+            if (!bookmark.layout().equals(shape.layoutFor(catalog))) {
                 unfit = "was kept for another catalog or another hbase.enabled";
             } else if (isAhead(bookmark.newestCounted(), now)) {
                 unfit = "has counted events that the clock, set back since, has not reached";
@@ -128,7 +140,7 @@ public final class StreamState {
 
     /** From any thread, even while messages are being applied, but not during a commit. {@code fromFile} is false for a record from Kafka. */
     public Arrived prepare(Message message, boolean fromFile) {
-        Standing standing = rows == null ? new Standing(fromFile, null) : Standing.of(message, fromFile);
+        Standing standing = Standing.of(message, fromFile, rows != null);
         return new Arrived(
                 message,
                 standing,
@@ -141,18 +153,18 @@ public final class StreamState {
 
     /** Returns whether this very message has been taken from a history file before. */
     public boolean applyRecord(Arrived record, Consumer<Target> marks) {
-        Ledger.Met met = apply(record, marks);
+        Met met = apply(record, marks);
         if (rows != null) {
             rows.add(record.message(), met, marks);
         }
-        return met != null && repeats(record.message(), met) && met.standing().fromFile();
+        return Met.isInHistory(met, record.message().mutation().version());
     }
 
     /** A line that repeats a winner marks nothing, so that a copy of old history does not republish it all. */
     public void applyLine(Arrived line, Consumer<Target> marks) {
         List<Target> named = new ArrayList<>();
-        Ledger.Met met = apply(line, named::add);
-        if (met == null || !repeats(line.message(), met)) {
+        Met met = apply(line, named::add);
+        if (met == null || !met.isRepeatedBy(line.message().mutation().version())) {
             named.forEach(marks);
             if (rows != null) {
                 rows.add(line.message(), met, marks);
@@ -231,7 +243,7 @@ public final class StreamState {
         inputBytes = 0;
     }
 
-    private Ledger.@Nullable Met apply(Arrived arrived, Consumer<Target> marks) {
+    private @Nullable Met apply(Arrived arrived, Consumer<Target> marks) {
         inputBytes += arrived.message().line().length;
         Ledger ledger = arrived.message().mutation().type() == EntityType.EVENT ? events : profiles;
         return ledger.apply(arrived, marks);
@@ -239,14 +251,6 @@ public final class StreamState {
 
     private long heldBytes() {
         return store.changedBytes() + unsettled.bytes() + inputBytes;
-    }
-
-    private static String layoutOf(Shape shape, Catalog catalog) {
-        return catalog.layout() + " rows=" + shape.withRows();
-    }
-
-    private static boolean repeats(Message message, Ledger.Met met) {
-        return met.version().equals(message.mutation().version());
     }
 
     private static boolean isAhead(long eventTime, Instant now) {

@@ -10,6 +10,10 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.serving.Keys;
+import dev.openrec.stream.records.Settlement;
+import dev.openrec.stream.records.Space;
+import dev.openrec.stream.records.Target;
+import dev.openrec.stream.records.TargetKeys;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -62,6 +66,8 @@ final class Unsettled {
      * @param settlingBytes roughly the memory that it takes to settle
      */
     record Step(byte[] event, int inSets, int inCounts, int settlingBytes) {}
+
+    private record Settled(Settlement settlement, Draft draft) {}
 
     private static final class Queue {
         final Entity entity;
@@ -130,9 +136,11 @@ final class Unsettled {
                     return false;
                 }
                 List<Queue> wave = waveFrom(line);
-                Parallel.map(wave, this::settleSome)
-                        .forEach(settlement -> settlement.handIn(
-                                (itemId, more) -> queueOf(EntityKind.ITEM, itemId).counterparts += more));
+                Parallel.map(wave, this::settleSome).forEach(settled -> {
+                    settled.draft().handIn();
+                    settled.settlement()
+                            .tellItems((itemId, more) -> queueOf(EntityKind.ITEM, itemId).counterparts += more);
+                });
                 for (Queue queue : wave) {
                     if (!queue.steps.isEmpty()) {
                         line.addFirst(queue);
@@ -187,16 +195,18 @@ final class Unsettled {
         return wave;
     }
 
-    private Settlement settleSome(Queue queue) {
-        Settlement settlement = new Settlement(store, catalog, queue.entity);
+    /** It only reads the state, so any thread may do it. */
+    private Settled settleSome(Queue queue) {
+        Draft draft = Draft.forChanging(store);
+        Settlement settlement = Settlement.besideOthers(draft, catalog, queue.entity);
         for (long left = queue.bytesOfTurn(); left > 0; ) {
             Step step = queue.steps.remove();
-            settlement.take(step);
+            settlement.take(MutationCodec.readEvent(new ByteReader(step.event())), step.inSets(), step.inCounts());
             left -= step.settlingBytes();
         }
         settlement.finish(queue.counterparts);
         queue.counterparts = 0;
-        return settlement;
+        return new Settled(settlement, draft);
     }
 
     private Queue queueOf(EntityKind kind, String id) {

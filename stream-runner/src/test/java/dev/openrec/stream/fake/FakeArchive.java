@@ -20,7 +20,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /** The data folder, in memory. */
 public final class FakeArchive implements Archive {
@@ -79,7 +78,11 @@ public final class FakeArchive implements Archive {
     }
 
     @Override
-    public MessageReader read(HistoryFile file) {
+    public MessageReader.Opener opener(HistoryFile file) {
+        return () -> read(file);
+    }
+
+    private MessageReader read(HistoryFile file) {
         Iterator<byte[]> lines = files.get(file).iterator();
         faults.at("reading");
         return new MessageReader() {
@@ -96,11 +99,7 @@ public final class FakeArchive implements Archive {
     @Override
     public Optional<Seed> seedWithin(List<HistoryFile> listed) {
         return Optional.of(new Seed(
-                        "1",
-                        generation,
-                        generation.stream()
-                                .<Supplier<MessageReader>>map(file -> () -> read(file))
-                                .toList()))
+                        "1", generation, generation.stream().map(this::opener).toList()))
                 .filter(seed -> !generation.isEmpty() && listed.containsAll(generation));
     }
 

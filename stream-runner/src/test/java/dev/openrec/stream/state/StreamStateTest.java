@@ -16,6 +16,8 @@ import dev.openrec.stream.fake.FakeKeyValues;
 import dev.openrec.stream.fake.FakeRedis;
 import dev.openrec.stream.fake.Faults;
 import dev.openrec.stream.fake.Notes;
+import dev.openrec.stream.records.Space;
+import dev.openrec.stream.records.Target;
 import dev.openrec.testkit.Json;
 import dev.openrec.testkit.Messages;
 import dev.openrec.testkit.Served;

@@ -1,4 +1,4 @@
-package dev.openrec.stream.state;
+package dev.openrec.stream.records;
 
 import dev.openrec.core.feature.Dimension;
 import dev.openrec.core.feature.Entity;
@@ -16,13 +16,13 @@ final class OwnerCells implements Cells {
     /** An event needs only one of the many, and a snapshot seldom any, so it does not pay to read several. */
     private static final int MANY_BYTES = 128;
 
-    private final Draft store;
+    private final Records store;
     private final byte[] key;
     private final Shelf head;
     private final Shelf periods;
     private @Nullable Shelf many;
 
-    OwnerCells(Draft store, Entity entity) {
+    OwnerCells(Records store, Entity entity) {
         this.store = store;
         this.key = TargetKeys.of(new Target.OfEntity(entity));
         this.head = new Shelf(store, key, HEAD_BYTES);

@@ -1,11 +1,11 @@
-package dev.openrec.stream.state;
+package dev.openrec.stream.records;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import java.util.List;
 
 /** The ranges of the state's keys. Those of targets come first, in the order that they are published. */
-enum Space {
+public enum Space {
     /** rec-server drops a candidate that has no item. */
     ITEMS(1),
     SCENES(2),
@@ -29,35 +29,35 @@ enum Space {
 
     private static final List<Space> BY_TAG = List.of(values());
 
-    final int tag;
+    public final int tag;
 
     Space(int tag) {
         this.tag = tag;
     }
 
-    static Space tagged(int tag) {
+    public static Space tagged(int tag) {
         return BY_TAG.get(tag - 1);
     }
 
     /** Whether its keys are listed between commits. Keeping those in order costs too much for the large spaces. */
-    boolean isListed() {
+    public boolean isListed() {
         return this == DUE || this == SCENE_ITEMS || this == BACKLOG || this == FILES || this == EXPIRING;
     }
 
-    ByteWriter key() {
+    public ByteWriter key() {
         return new ByteWriter().tag(tag);
     }
 
-    byte[] start() {
+    public byte[] start() {
         return new byte[] {(byte) tag};
     }
 
-    byte[] end() {
+    public byte[] end() {
         return new byte[] {(byte) (tag + 1)};
     }
 
     /** Reads what follows a key's tag. */
-    static ByteReader within(byte[] key) {
+    public static ByteReader within(byte[] key) {
         ByteReader in = new ByteReader(key);
         in.tag();
         return in;

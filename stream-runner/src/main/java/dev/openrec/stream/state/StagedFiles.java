@@ -2,42 +2,44 @@ package dev.openrec.stream.state;
 
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.stores.history.HistoryFile;
-import dev.openrec.stores.history.Lineage;
+import dev.openrec.stream.archive.KnownFiles;
+import dev.openrec.stream.records.Space;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The history files whose every line the state has taken. */
-public final class KnownFiles {
+/** A key for each known file. */
+final class StagedFiles implements KnownFiles {
     private static final int PAGE = 10_000;
 
     private final Staged store;
 
-    KnownFiles(Staged store) {
+    StagedFiles(Staged store) {
         this.store = store;
     }
 
+    @Override
     public boolean isEmpty() {
         return store.keys(Space.FILES.start(), Space.FILES.end(), 1).isEmpty();
     }
 
-    /** False for a file that has changed since. */
+    @Override
     public boolean contains(HistoryFile file) {
         return Arrays.equals(store.get(keyOf(file.path())), stampOf(file));
     }
 
+    @Override
     public void add(HistoryFile file) {
         store.put(keyOf(file.path()), stampOf(file));
     }
 
-    /** Takes a merged file in place of those that it holds. */
-    public void add(Lineage read) {
-        read.files().skip(1).forEach(held -> store.remove(keyOf(held.path())));
-        add(read.file());
+    @Override
+    public void remove(HistoryFile file) {
+        store.remove(keyOf(file.path()));
     }
 
-    /** Forgets the files that are not among these, and returns how many they were. */
+    @Override
     public long keepOnly(List<HistoryFile> files) {
         Set<String> paths = files.stream().map(HistoryFile::path).collect(Collectors.toSet());
         long gone = 0;

@@ -1,4 +1,4 @@
-package dev.openrec.stream.state;
+package dev.openrec.stream.records;
 
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.serving.Keys;
@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@link Pair}s of one use, each read once. */
 final class Pairs {
-    private final Draft store;
+    private final Records store;
     private final Map<Place, Pair> held = new HashMap<>();
 
     /** {@code set} is given only for one that the pair's own record has no room for. */
     private record Place(
             String userId, String name, @Nullable String set) {}
 
-    Pairs(Draft store) {
+    Pairs(Records store) {
         this.store = store;
     }
 

@@ -1,4 +1,4 @@
-package dev.openrec.stream.state;
+package dev.openrec.stream.records;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * more than the cells that it touches.
  */
 final class Shelf {
-    private final Draft store;
+    private final Records store;
     private final byte[] key;
     private final int packedBytes;
     private final Map<Cell<?>, Object> cells = new HashMap<>();
@@ -25,7 +25,7 @@ final class Shelf {
     private boolean changed;
 
     /** With {@code packedBytes} of 0, it is spread from the start and has no record. */
-    Shelf(Draft store, byte[] key, int packedBytes) {
+    Shelf(Records store, byte[] key, int packedBytes) {
         this.store = store;
         this.key = key;
         this.packedBytes = packedBytes;

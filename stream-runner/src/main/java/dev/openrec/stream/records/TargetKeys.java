@@ -1,4 +1,4 @@
-package dev.openrec.stream.state;
+package dev.openrec.stream.records;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
@@ -8,12 +8,12 @@ import dev.openrec.core.message.EntityType;
 import java.util.List;
 
 /** Where a target's own state is filed, and what it is known by in the backlog. */
-final class TargetKeys {
+public final class TargetKeys {
     private static final List<EntityKind> KINDS = List.of(EntityKind.values());
 
     private TargetKeys() {}
 
-    static Space spaceOf(Target target) {
+    public static Space spaceOf(Target target) {
         if (target instanceof Target.OfEntity) {
             return Space.ENTITIES;
         } else if (target instanceof Target.OfMember) {
@@ -24,7 +24,7 @@ final class TargetKeys {
         return target instanceof Target.OfRow ? Space.ROWS : Space.SCENES;
     }
 
-    static byte[] of(Target target) {
+    public static byte[] of(Target target) {
         ByteWriter key = spaceOf(target).key();
         if (target instanceof Target.OfEntity of) {
             key.tag(KINDS.indexOf(of.entity().kind())).text(of.entity().id());
@@ -40,7 +40,12 @@ final class TargetKeys {
         return key.toBytes();
     }
 
-    static Target read(ByteReader key) {
+    /** What a record stands for, if it is one of those that Redis serves. */
+    public static Target served(byte[] key, byte[] record) {
+        return key[0] == Space.PAIRS.tag ? new Target.OfPair(key, record) : read(new ByteReader(key));
+    }
+
+    public static Target read(ByteReader key) {
         Space space = Space.tagged(key.tag());
         return switch (space) {
             case ITEMS -> new Target.OfProfile(EntityType.ITEM, key.text());

@@ -1,4 +1,4 @@
-package dev.openrec.stream.state;
+package dev.openrec.stream.records;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
@@ -20,12 +20,12 @@ final class Pair {
     /** Each further set has a record of its own, so that none grows without bound. */
     private static final int MOST_SETS = 24;
 
-    private final Draft store;
+    private final Records store;
     private final byte[] key;
     private final List<Member> members = new ArrayList<>();
     private long events;
 
-    Pair(Draft store, byte[] key, byte @Nullable [] record) {
+    Pair(Records store, byte[] key, byte @Nullable [] record) {
         this.store = store;
         this.key = key;
         if (record != null) {
@@ -41,7 +41,7 @@ final class Pair {
         return Space.PAIRS.key().text(userId).text(name);
     }
 
-    static Pair at(Draft store, byte[] key) {
+    static Pair at(Records store, byte[] key) {
         return new Pair(store, key, store.get(key));
     }
 

@@ -1,0 +1,97 @@
+package dev.openrec.stores.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.OutageException;
+import dev.openrec.core.serving.Write;
+import dev.openrec.stores.files.StoredJson;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One of a stream's several writers. It leaves a note of its own with each batch, and writes only while the stream's
+ * {@link Receipt.Gate} lets it. After any failure, a new instance is needed.
+ */
+public final class Lane implements AutoCloseable {
+    private static final int FORMAT = 1;
+
+    private final BatchTransaction transaction;
+    private final String key;
+    private final int lanes;
+    private final String settings;
+    private byte @Nullable [] lastNote;
+
+    /** {@code published} is the last round of which the lane owes nothing. */
+    record Note(int format, long revision, long published, int lanes) {}
+
+    /** It is number {@code index} of a group of {@code lanes}, and makes its values under the given settings. */
+    public Lane(RedisAddress redis, String group, int index, int lanes, String settings) {
+        this.key = keyOf(group, index);
+        this.lanes = lanes;
+        this.settings = settings;
+        this.transaction = new BatchTransaction(
+                redis,
+                Link.open(redis, BatchTransaction.REPLY_TIMEOUT_MILLIS),
+                ScriptCall.bytes(Receipt.KEY, key, Origin.BATCH_KEY).toArray(byte[][]::new));
+    }
+
+    /** The stream's. Throws {@link OutageException} if Redis has lost it or this lane's last batch. */
+    public Receipt receipt() {
+        transaction.link().checkStillMaster();
+        return receiptIn(transaction.readGuards());
+    }
+
+    /**
+     * Applies the writes at once, and stamps snapshots with the revision. Returns false if the lane may lack input that
+     * Redis's values were made from; the writes are then still owed.
+     *
+     * @param round the last whose input the lane has all of
+     */
+    public boolean write(List<Write> writes, long revision, long round, long published) {
+        byte[] note = StoredJson.write(new Note(FORMAT, revision, published, lanes));
+        return transaction.run(
+                writes,
+                revision,
+                Step.set(key, note),
+                guards -> {
+                    Receipt.Gate gate = requireNonNull(receiptIn(guards).gate());
+                    return round >= gate.round() && gate.batchJob().equals(Origin.batchJobIn(guards.get(2)));
+                },
+                () -> lastNote = note);
+    }
+
+    @Override
+    public void close() {
+        transaction.link().close();
+    }
+
+    /** Whether no lane of the group owes anything of this round. */
+    static boolean havePublished(Link link, String group, long round) {
+        for (int index = 0, lanes = 1; index < lanes; index++) {
+            byte[] key = keyOf(group, index).getBytes(UTF_8);
+            Optional<Note> note = link.call(jedis -> Optional.ofNullable(jedis.get(key)))
+                    .flatMap(json -> StoredJson.readIfKnown(json, Note.class, FORMAT))
+                    .filter(found -> found.published() >= round);
+            if (note.isEmpty()) {
+                return false;
+            }
+            lanes = note.get().lanes();
+        }
+        return true;
+    }
+
+    private Receipt receiptIn(List<byte[]> guards) {
+        return Optional.ofNullable(guards.get(0))
+                .flatMap(Receipt::parse)
+                .filter(receipt -> receipt.gate() != null && receipt.settings().equals(settings))
+                .filter(receipt -> lastNote == null || Arrays.equals(lastNote, guards.get(1)))
+                .orElseThrow(transaction::changed);
+    }
+
+    private static String keyOf(String group, int index) {
+        return Receipt.KEY + ":" + group + ":" + index;
+    }
+}

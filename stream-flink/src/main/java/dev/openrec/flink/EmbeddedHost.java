@@ -1,0 +1,184 @@
+package dev.openrec.flink;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.flink.job.Host;
+import dev.openrec.flink.job.JobSpec;
+import dev.openrec.stores.files.Location;
+import dev.openrec.stream.archive.FolderArchive;
+import dev.openrec.stream.run.Context;
+import dev.openrec.stream.run.Outages;
+import dev.openrec.stream.run.Supervisor;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.ExternalizedCheckpointRetention;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.util.FlinkException;
+
+/** This process as the job's host. It holds the lease between attempts too. */
+final class EmbeddedHost implements Host {
+    private static final long LOOK_MILLIS = 50;
+
+    /** The state cannot be restored or read. */
+    static final class Damaged extends OpenrecException {
+        Damaged(OpenrecException described) {
+            super(String.valueOf(described.getMessage()), described);
+        }
+    }
+
+    private final LocalCluster cluster;
+    private final Context context;
+    private final FolderArchive archive;
+    private final Checkpoints checkpoints;
+    private final Supervisor.Stop stop;
+    private final Outages outages;
+    private volatile boolean checkpointWanted;
+    private volatile CompletableFuture<Boolean> published = new CompletableFuture<>();
+
+    EmbeddedHost(
+            LocalCluster cluster,
+            Context context,
+            FolderArchive archive,
+            Checkpoints checkpoints,
+            Supervisor.Stop stop) {
+        this.cluster = cluster;
+        this.context = context;
+        this.archive = archive;
+        this.checkpoints = checkpoints;
+        this.stop = stop;
+        this.outages = new Outages(context, archive);
+    }
+
+    /** Runs the job until it has finished, and returns whether all was published; or throws why it has failed. */
+    boolean attempt(JobSpec spec, int parallelism) throws IOException {
+        checkpoints.dropOlderAttempts();
+        Optional<Path> restored = checkpoints.latest();
+        Optional<Instant> before = context.vitals().lastCheckpoint();
+        published = new CompletableFuture<>();
+        checkpointWanted = false;
+        try {
+            return run(graphOf(spec, parallelism, restored), before);
+        } catch (Exception e) {
+            boolean damaged =
+                    restored.isPresent() && context.vitals().lastCheckpoint().equals(before);
+            throw Causes.explained(e)
+                    .orElseGet(() -> damaged
+                            ? new Damaged(OpenrecException.because("Cannot go on from " + stateName(), e))
+                            : OpenrecException.because(
+                                    "Flink has failed (" + stateName() + " may be deleted: history has everything)",
+                                    e));
+        }
+    }
+
+    Checkpoints checkpoints() {
+        return checkpoints;
+    }
+
+    void shutDown() {
+        cluster.closeAsync().exceptionally(whatever -> null).join();
+    }
+
+    @Override
+    public Context context() {
+        return context;
+    }
+
+    @Override
+    public FolderArchive archive() {
+        return archive;
+    }
+
+    @Override
+    public Outages outages() {
+        return outages;
+    }
+
+    @Override
+    public String stateName() {
+        return checkpoints.folder().toString();
+    }
+
+    @Override
+    public boolean isStopAsked() {
+        return stop.isAskedWithin(Duration.ZERO);
+    }
+
+    @Override
+    public void askForCheckpoint() {
+        checkpointWanted = true;
+    }
+
+    /** Flink deletes the checkpoints of a job that finishes, and keeps those of one that is cancelled. */
+    @Override
+    public boolean finish(boolean everything) {
+        published.complete(everything);
+        return true;
+    }
+
+    @Override
+    public void release() {}
+
+    private boolean run(JobGraph graph, Optional<Instant> checkpointBefore) throws Exception {
+        if (!cluster.isRunning()) {
+            cluster.start();
+        }
+        JobID job = cluster.submitJob(graph).get().getJobID();
+        CompletableFuture<JobResult> result = cluster.requestJobResult(job);
+        boolean leansOnOlder = true;
+        while (!result.isDone() && !published.isDone()) {
+            Thread.sleep(LOOK_MILLIS);
+            if (checkpointWanted) {
+                checkpointWanted = false;
+                var unused = cluster.triggerCheckpoint(job)
+                        .whenComplete((path, refusal) -> checkpointWanted |= refusal != null);
+            }
+            if (leansOnOlder && !context.vitals().lastCheckpoint().equals(checkpointBefore)) {
+                leansOnOlder = false;
+                checkpoints.dropOlderAttempts();
+            }
+        }
+        if (!published.isDone()) {
+            throw new FlinkException(result.get()
+                    .getSerializedThrowable()
+                    .map(Throwable.class::cast)
+                    .orElseGet(() -> new FlinkException("it was cancelled")));
+        }
+        var unused = cluster.cancelJob(job);
+        result.get();
+        return published.get();
+    }
+
+    private JobGraph graphOf(JobSpec spec, int parallelism, Optional<Path> restored) {
+        Configuration settings = new Configuration()
+                .set(CoreOptions.DEFAULT_PARALLELISM, parallelism)
+                .set(RestartStrategyOptions.RESTART_STRATEGY, "none")
+                .set(
+                        CheckpointingOptions.CHECKPOINTS_DIRECTORY,
+                        Location.of(checkpoints.folder().toFile()).text())
+                .set(
+                        CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
+                        ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
+        restored.ifPresent(checkpoint -> settings.set(
+                        StateRecoveryOptions.SAVEPOINT_PATH,
+                        Location.of(checkpoint.toFile()).text())
+                // So that the coordinator gets to say why a state with HBase does not suit a job without.
+                .set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true));
+        StreamExecutionEnvironment flink = new StreamExecutionEnvironment(settings);
+        StreamGraphs.build(flink, spec);
+        StreamGraph graph = flink.getStreamGraph();
+        graph.setJobName(StreamGraphs.NAME);
+        return graph.getJobGraph();
+    }
+}

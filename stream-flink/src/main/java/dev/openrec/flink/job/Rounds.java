@@ -1,0 +1,14 @@
+package dev.openrec.flink.job;
+
+/**
+ * Watermarks count rounds, not event time. The coordinator ends a round once the topics' end offsets and all the history
+ * files that it has seen are read, so an operator whose watermark is that round has all of their input.
+ */
+public final class Rounds {
+    private Rounds() {}
+
+    /** Flink sends a last watermark when a job is drained, which says nothing of what has been read. */
+    public static boolean isRound(long watermark) {
+        return watermark != Long.MAX_VALUE;
+    }
+}

@@ -1,0 +1,150 @@
+package dev.openrec.flink.serve;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.serving.EntityRow;
+import dev.openrec.core.serving.Write;
+import dev.openrec.stores.hbase.RowStore;
+import dev.openrec.stores.redis.Lane;
+import dev.openrec.stores.redis.Receipt;
+import dev.openrec.stream.run.Batch;
+import dev.openrec.stream.run.Context;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One task's batches, sent in order. It is open from a round until Redis refuses a batch, and then from the next round.
+ *
+ * <p>Revisions count up from the time of the last checkpoint, which is what the mark becomes. So they need no two clocks to
+ * agree: all that is published after a checkpoint is newer than its mark.
+ */
+final class LaneOutlet implements AutoCloseable {
+    private final Context context;
+    private final Supplier<Lane> connecting;
+    private final Supplier<Optional<? extends RowStore>> connectingRows;
+    private final List<String> written = new ArrayList<>();
+    private final List<String> refused = new ArrayList<>();
+    private final Set<String> keys = new LinkedHashSet<>();
+    private @Nullable Lane lane;
+    private @Nullable RowStore rows;
+    private Batch batch = new Batch();
+    private boolean removesMembers;
+    private boolean open;
+    private long revision;
+    private long round;
+    private long published;
+
+    LaneOutlet(Context context, Supplier<Lane> connecting, Supplier<Optional<? extends RowStore>> connectingRows) {
+        this.context = context;
+        this.connecting = connecting;
+        this.connectingRows = connectingRows;
+    }
+
+    /** Returns whether this is the first round, and Redis is owed everything. */
+    boolean openFor(long ended) {
+        round = ended;
+        open = true;
+        if (lane != null) {
+            return false;
+        }
+        lane = connecting.get();
+        rows = connectingRows.get().orElse(null);
+        Receipt receipt = lane.receipt();
+        revision = Math.max(revision, receipt.revision());
+        return !receipt.complete();
+    }
+
+    boolean isOpen() {
+        return open;
+    }
+
+    boolean holds(String key) {
+        return keys.contains(key);
+    }
+
+    /** A batch removes members after it has added all others, so nothing of the same key may follow in it. */
+    boolean removesMembers() {
+        return removesMembers;
+    }
+
+    void add(String key, Write write) {
+        keys.add(key);
+        batch.add(write);
+        removesMembers |= write instanceof Write.OfMember member && member.score() == null;
+        sendIfFull();
+    }
+
+    void add(String key, EntityRow row) {
+        keys.add(key);
+        batch.add(row);
+        sendIfFull();
+    }
+
+    void flush() {
+        if (!batch.isEmpty()) {
+            send();
+        }
+    }
+
+    /** Nothing of the round is owed any more. Returns that round, or 0 if Redis has refused to hear it. */
+    long tellPublished() {
+        published = round;
+        send();
+        return open ? round : 0;
+    }
+
+    /** The keys of the batches that have been written since the last call. */
+    List<String> takeWritten() {
+        return take(written);
+    }
+
+    List<String> takeRefused() {
+        return take(refused);
+    }
+
+    /** Fails if Redis has lost a batch, which the checkpoint would vouch for. */
+    void checkpointAt(long millis) {
+        if (lane != null) {
+            lane.receipt();
+        }
+        revision = Math.max(revision, millis);
+    }
+
+    @Override
+    public void close() {
+        try (Lane redis = lane;
+                RowStore hbase = rows) {
+            open = false;
+        }
+    }
+
+    private void sendIfFull() {
+        if (batch.isFull()) {
+            send();
+        }
+    }
+
+    private void send() {
+        open = open
+                && requireNonNull(lane)
+                        .write(batch.writes(context.policy().shape().newItems()), ++revision, round, published);
+        if (open) {
+            batch.finish(rows, revision, context);
+        }
+        (open ? written : refused).addAll(keys);
+        keys.clear();
+        batch = new Batch();
+        removesMembers = false;
+    }
+
+    private static List<String> take(List<String> keys) {
+        List<String> taken = List.copyOf(keys);
+        keys.clear();
+        return taken;
+    }
+}

@@ -1,0 +1,187 @@
+package dev.openrec.flink.source;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
+import dev.openrec.flink.job.Host;
+import dev.openrec.flink.job.JobSpec;
+import dev.openrec.flink.job.Staging;
+import dev.openrec.stores.folder.Workspace;
+import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.redis.Receipt;
+import dev.openrec.stores.redis.RedisServingStore;
+import dev.openrec.stream.archive.Checkpoint;
+import dev.openrec.stream.archive.Consignment;
+import dev.openrec.stream.archive.FolderArchive;
+import dev.openrec.stream.run.Context;
+import dev.openrec.stream.run.GroupOffsets;
+import dev.openrec.stream.run.Vitals;
+import dev.openrec.stream.source.Position;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * Follows each complete checkpoint up, in an order that a crash may cut anywhere: the receipt in Redis, history and
+ * rejected records, the note of how far those go, the group's offsets, and the mark.
+ */
+final class Committer {
+    /** What a call came to. */
+    enum Outcome {
+        NOTHING_TO_COMMIT,
+        COMMITTED,
+        /** The readers had halted, and the checkpoint names every file that was made of their records. */
+        ALL_COMMITTED
+    }
+
+    private final Host host;
+    private final Crew crew;
+    private final RedisServingStore serving;
+    private final GroupOffsets group;
+    private final Workspace staging;
+    private final long firstRevision;
+    private final NavigableMap<Long, Crew.Cut> cuts = new TreeMap<>();
+    private final NavigableMap<Long, Map<Integer, Report.AtBarrier>> barriers = new TreeMap<>();
+    private Checkpoint last;
+    private Receipt receipt;
+    private long completed;
+
+    Committer(
+            JobSpec spec,
+            Host host,
+            Crew crew,
+            RedisServingStore serving,
+            GroupOffsets group,
+            Checkpoint last,
+            Receipt first) {
+        this.host = host;
+        this.crew = crew;
+        this.serving = serving;
+        this.group = group;
+        this.staging = spec.staging();
+        this.firstRevision = first.revision();
+        this.last = last;
+        this.receipt = first;
+    }
+
+    /** Shuts any earlier writer out, and drops what earlier tasks had staged. */
+    void begin() {
+        try {
+            staging.staging().deleteAll();
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+        leave(receipt);
+        crew.begin(receipt.revision(), receipt.complete());
+    }
+
+    List<Position> positions() {
+        return last.positions();
+    }
+
+    boolean owesEverything() {
+        return !receipt.complete();
+    }
+
+    Receipt.Gate gate() {
+        return requireNonNull(receipt.gate());
+    }
+
+    void moveGate(Receipt.Gate gate) {
+        leave(receipt.behind(gate));
+    }
+
+    void take(Crew.Signal signal) {
+        if (signal instanceof Crew.Cut cut) {
+            cuts.put(cut.checkpoint(), cut);
+        } else if (signal instanceof Crew.Completed done && cuts.containsKey(done.checkpoint())) {
+            completed = Math.max(completed, done.checkpoint());
+        } else if (signal instanceof Crew.Reported reported && reported.report() instanceof Report.AtBarrier at) {
+            barriers.computeIfAbsent(at.checkpoint(), absent -> new HashMap<>()).put(reported.reader(), at);
+        }
+    }
+
+    Outcome commitWhatIsComplete() {
+        Crew.Cut cut = cuts.get(completed);
+        Map<Integer, Report.AtBarrier> readers = barriers.getOrDefault(completed, Map.of());
+        if (cut == null || readers.size() < crew.size()) {
+            return Outcome.NOTHING_TO_COMMIT;
+        }
+        cuts.headMap(completed, true).clear();
+        barriers.headMap(completed, true).clear();
+        try {
+            return commit(cut, readers).isEmpty() && cut.halted() ? Outcome.ALL_COMMITTED : Outcome.COMMITTED;
+        } catch (IOException e) {
+            throw unusable(e);
+        }
+    }
+
+    private List<HistoryFile> commit(Crew.Cut cut, Map<Integer, Report.AtBarrier> readers) throws IOException {
+        FolderArchive archive = host.archive();
+        archive.holdLease();
+        leave(Receipt.of(cut.memory().receiptRevision(), cut.memory().complete(), receipt.settings())
+                .behind(gate()));
+
+        boolean live = readers.values().stream().allMatch(Report.AtBarrier::live);
+        List<Staging> notes = Staging.upTo(cut.checkpoint(), staging);
+        List<Staging> ofThisOne = notes.stream()
+                .filter(note -> note.checkpoint() == cut.checkpoint())
+                .toList();
+        if (live && (ofThisOne.isEmpty() || ofThisOne.size() < ofThisOne.get(0).tasks())) {
+            throw new OpenrecException(
+                    "The job manager cannot see what the task managers have staged in " + staging.staging()
+                            + ". The data folder must be on HDFS, or mounted at the same path on all of them.");
+        }
+        Consignment arrivals = notes.stream().map(Staging::files).reduce(Consignment.NONE, Consignment::plus);
+        List<HistoryFile> written = archive.publish(arrivals);
+        written.forEach(crew.files()::add);
+        for (Staging note : notes) {
+            note.removeFrom(staging);
+        }
+
+        List<Position> read = new ArrayList<>();
+        List<Position> kept = new ArrayList<>();
+        readers.forEach((reader, at) -> {
+            read.addAll(at.read());
+            kept.addAll(requireNonNullElse(at.history(), Share.of(last.positions(), reader, crew.size())));
+        });
+        Context context = host.context();
+        Instant now = context.clock().instant();
+        last = last.next(
+                now,
+                live,
+                readers.values().stream().mapToLong(Report.AtBarrier::lag).sum(),
+                kept,
+                arrivals.rejectedByReason());
+        archive.record(last);
+        if (!read.isEmpty()) {
+            group.commit(read);
+        }
+        // Until the first round has ended, Redis may hold what history does not.
+        if (live) {
+            archive.moveMark(Instant.ofEpochMilli(
+                    Math.max(firstRevision, ofThisOne.get(0).atMillis())));
+        }
+        context.vitals().add(Vitals.Count.HISTORY_FILES_WRITTEN, written.size());
+        context.vitals().add(Vitals.Count.HISTORY_LINES_WRITTEN, arrivals.lines());
+        context.vitals().checkpointed(now);
+        return written;
+    }
+
+    /** A batch job that makes Redis refuse it is seen to by its token, which the gate still lacks. */
+    private void leave(Receipt next) {
+        while (!serving.write(List.of(), next)) {}
+        receipt = next;
+    }
+
+    private OutageException unusable(IOException cause) {
+        return new OutageException("Cannot write to " + staging.staging(), cause);
+    }
+}

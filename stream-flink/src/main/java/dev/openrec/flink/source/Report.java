@@ -1,0 +1,40 @@
+package dev.openrec.flink.source;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
+import dev.openrec.stream.source.Position;
+import java.util.List;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.jspecify.annotations.Nullable;
+
+/** From a reader to the coordinator. */
+sealed interface Report extends SourceEvent {
+    /** {@code failure} is null if it has been read whole. */
+    record FileRead(@Nullable String failure) implements Report {}
+
+    /** It has read what its partitions held when it began. */
+    record AtGoal() implements Report {}
+
+    record Lag(long records) implements Report {}
+
+    /** It has halted, and what it had read is sound. */
+    record KafkaFailed(String message, List<String> details, boolean mayPass) implements Report {
+        static KafkaFailed of(OpenrecException e) {
+            return new KafkaFailed(String.valueOf(e.getMessage()), e.details(), e instanceof OutageException);
+        }
+
+        OpenrecException exception() {
+            return mayPass ? new OutageException(message) : new OpenrecException(message, details);
+        }
+    }
+
+    /**
+     * Where it was at a checkpoint's barrier.
+     *
+     * @param history how far the data folder will have its partitions; null before it has begun them
+     * @param live whether it had ended a round
+     */
+    record AtBarrier(
+            long checkpoint, List<Position> read, @Nullable List<Position> history, long lag, boolean live)
+            implements Report {}
+}

@@ -1,0 +1,5 @@
+/** Reads history and the topics, under a coordinator that holds the lease and commits each checkpoint to the data folder. */
+@NullMarked
+package dev.openrec.flink.source;
+
+import org.jspecify.annotations.NullMarked;
