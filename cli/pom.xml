@@ -85,6 +85,13 @@
           </archive>
         </configuration>
       </plugin>
+      <!-- These tests mostly wait for other processes. Each JVM starts servers of its own. -->
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <executions>

@@ -2,7 +2,7 @@
 _openrec() {
   local word=${COMP_WORDS[COMP_CWORD]} options='--verbose --help --version' words='stream status replay import rebuild backfill verify catalog retract explain history rejected show export completions'
   if [ "$COMP_CWORD" -gt 1 ]; then case ${COMP_WORDS[1]} in
-    stream) options='--kafka --redis --state --until-caught-up --metrics-port --accept-loss --adopt --overwrite-snapshots --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
+    stream) options='--kafka --redis --engine --state --until-caught-up --metrics-port --accept-loss --adopt --overwrite-snapshots --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
     status) options='--kafka --check --max-age --max-lag --max-rejected --json --data --config --set --verbose --help --version'; words='' ;;
     replay) options='--kafka --rate --shift-to-now --entity --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     import) options='--entity --columns --type --types --scene --revision --max-rejected --separator --date-order --decimal --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
@@ -21,6 +21,7 @@ _openrec() {
   case "${COMP_WORDS[1]} ${COMP_WORDS[COMP_CWORD - 1]}" in
     'stream --kafka') words='' ;;
     'stream --redis') words='' ;;
+    'stream --engine') words='light flink' ;;
     'stream --state') words='' ;;
     'stream --metrics-port') words='' ;;
     'stream --hive') words='' ;;

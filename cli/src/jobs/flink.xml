@@ -17,5 +17,16 @@
         <exclude>org.slf4j:*</exclude>
       </excludes>
     </dependencySet>
+    <!-- Hive's driver loads these, which only Spark brings. -->
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>com.google.guava:*</include>
+        <include>org.apache.curator:*</include>
+        <include>org.apache.zookeeper:*</include>
+        <include>io.netty:*</include>
+      </includes>
+    </dependencySet>
   </dependencySets>
 </assembly>

@@ -6,14 +6,14 @@ import redis.clients.jedis.Jedis;
 
 /** Arguments: openrec's folder, a scratch folder, Kafka's port, Redis's port, the two sizes, and which rows to run. */
 final class Bench {
-    private static final List<String> GROUPS = List.of("stream", "rebuild");
+    private static final List<String> GROUPS = List.of("stream", "flink", "rebuild");
 
     private Bench() {}
 
     public static void main(String[] args) throws Exception {
         List<String> groups = args.length > 6 ? List.of(args).subList(6, args.length) : GROUPS;
         if (!GROUPS.containsAll(groups)) {
-            Table.note("Usage: bench/run [stream] [rebuild]");
+            Table.note("Usage: bench/run [stream] [flink] [rebuild]");
             System.exit(2);
         }
         int redisPort = Integer.parseInt(args[3]);
@@ -23,8 +23,11 @@ final class Bench {
         try (Jedis redis = new Jedis("127.0.0.1", redisPort, 60_000)) {
             Rig rig = new Rig(Path.of(args[0]), Path.of(args[1]), "127.0.0.1:" + args[2], redis, redisPort);
             if (groups.contains("stream")) {
-                new StreamRows(rig, table, small, large).run();
-            }
+                new StreamRows(rig, new Streams(rig, "light"), table, small, large).run();
+}
+if (groups.contains("flink")) {
+new FlinkRows(rig, table, small, large).run();
+}
             if (groups.contains("rebuild")) {
                 new RebuildRows(rig, table, small, large).run();
             }

@@ -1,5 +1,7 @@
 package dev.openrec.bench;
 
+import java.time.Duration;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +19,7 @@ final class Child implements AutoCloseable {
     private final long startNanos = System.nanoTime();
 
     /** How a program ended. */
-    record Ended(String output, double seconds, long peakResidentBytes) {}
+    record Ended(String output, double seconds, double cpuSeconds, long peakResidentBytes) {}
 
     Child(List<String> command, Map<String, String> environment, Path work) throws IOException {
         this.command = command;
@@ -34,17 +36,24 @@ final class Child implements AutoCloseable {
         return (System.nanoTime() - startNanos) / 1e9;
     }
 
-    /** Fails unless it exits with 0. */
+    /** Of all its threads; 0 once it has ended. */
+double cpuSeconds() {
+return process.info().totalCpuDuration().orElse(Duration.ZERO).toMillis() / 1e3;
+}
+
+/** Fails unless it exits with 0. */
     Ended await() throws IOException, InterruptedException {
         long peak = 0;
+double cpu = 0;
         while (!process.waitFor(100, TimeUnit.MILLISECONDS)) {
             peak = Math.max(peak, peakResidentBytes());
+cpu = Math.max(cpu, cpuSeconds());
         }
         double seconds = secondsSinceStart();
         if (process.exitValue() != 0) {
             throw failure();
         }
-        return new Ended(Files.readString(out).strip(), seconds, peak);
+        return new Ended(Files.readString(out).strip(), seconds, cpu, peak);
     }
 
     /** Waits for something that the program must bring about while it runs. */

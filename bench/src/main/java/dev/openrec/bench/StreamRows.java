@@ -1,4 +1,5 @@
 package dev.openrec.bench;
+import dev.openrec.bench.Streams.CatchUp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,18 +13,14 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
 /** The rows about {@code openrec stream}, which runs with its default settings and heap. */
-record StreamRows(Rig rig, Table table, int small, int large) {
-    private static final Pattern REVISION = Pattern.compile("\"revision\":([0-9]+)");
-
-    private record CatchUp(double rate, long residentBytes) {}
-
+record StreamRows(Rig rig, Streams streams, Table table, int small, int large) {
     void run() throws Exception {
         CatchUp ordinary;
         double restart;
-        try (Topic topic = filled(small, 0)) {
+        try (Topic topic = streams.filled(small, 0)) {
             double parsing = parseOnlyRate(topic);
             Path data = rig.freshData();
-            ordinary = catchUp(topic, data, small);
+            ordinary = streams.catchUp(topic, data, small);
             table.add(
                     Table.text("Stream catch-up, %,d", small),
                     Table.text("%,.0f a second: 1/%.1f", ordinary.rate(), parsing / ordinary.rate()),
@@ -35,9 +32,9 @@ record StreamRows(Rig rig, Table table, int small, int large) {
             rig.verify(data);
         }
         oneItem(ordinary);
-        try (Topic topic = filled(large, 0)) {
+        try (Topic topic = streams.filled(large, 0)) {
             Path data = rig.freshData();
-            CatchUp many = catchUp(topic, data, large);
+            CatchUp many = streams.catchUp(topic, data, large);
             table.add(
                     Table.text("Stream catch-up, %,d", large),
                     share(many, ordinary) + Table.text(", %.2f GB resident", many.residentBytes() / 1e9),
@@ -55,9 +52,9 @@ record StreamRows(Rig rig, Table table, int small, int large) {
     }
 
     private void oneItem(CatchUp ordinary) throws Exception {
-        try (Topic topic = filled(small, 1)) {
+        try (Topic topic = streams.filled(small, 1)) {
             Path data = rig.freshData();
-            CatchUp hot = catchUp(topic, data, small);
+            CatchUp hot = streams.catchUp(topic, data, small);
             long bytes = rig.redis().strlen("feature:item:{i0}");
             table.add(
                     Table.text("Stream catch-up, %,d on one item", small),
@@ -67,13 +64,6 @@ record StreamRows(Rig rig, Table table, int small, int large) {
                     hot.rate() >= 0.7 * ordinary.rate() && bytes < 800_000);
             rig.verify(data);
         }
-    }
-
-    private Topic filled(int size, double hotShare) throws ExecutionException, InterruptedException {
-        Table.note("Sending %,d messages", size);
-        Topic topic = new Topic(rig.kafka());
-        topic.fill(Workload.ofNinetyDays(size, hotShare));
-        return topic;
     }
 
     /** The best of two runs with each tuning, since the first also warms the broker up. */
@@ -88,36 +78,21 @@ record StreamRows(Rig rig, Table table, int small, int large) {
         return small * 1e3 / best;
     }
 
-    /** The stream leaves a dated receipt in Redis before it reads its first message, and one with every write. */
-    private CatchUp catchUp(Topic topic, Path data, int size) throws IOException, InterruptedException {
-        try (Child stream = stream(topic, data, "--until-caught-up")) {
-            stream.runUntil(() -> lastWriteMillis() > 0);
-            long first = lastWriteMillis();
-            Child.Ended ended = stream.await();
-            Table.note(
-                    "%.1f s in all; %.2f GB resident; %d bytes of state for each message",
-                    ended.seconds(),
-                    ended.peakResidentBytes() / 1e9,
-                    FileUtils.sizeOfDirectory(data.resolve("_state/rocksdb").toFile()) / size);
-            return new CatchUp(size * 1e3 / (lastWriteMillis() - first), ended.peakResidentBytes());
-        }
-    }
-
     /** Kills a stream that has published messages since its checkpoint, and times the next to a new user's snapshot. */
     private double restartSeconds(Topic topic, Path data) throws IOException, InterruptedException {
         Instant now = Instant.now();
         Workload traffic = new Workload(3, 1000, now.minusSeconds(1), now, 0);
-        try (Child killed = stream(topic, data)) {
+        try (Child killed = streams.start(topic, data)) {
             topic.fill(traffic);
             awaitNewUser(topic, killed);
         }
         double seconds;
-        try (Child stream = stream(topic, data)) {
+        try (Child stream = streams.start(topic, data)) {
             awaitNewUser(topic, stream);
             seconds = stream.secondsSinceStart();
             stream.stop();
         }
-        try (Child rest = stream(topic, data, "--until-caught-up")) {
+        try (Child rest = streams.start(topic, data, "--until-caught-up")) {
             rest.await();
         }
         return seconds;
@@ -133,14 +108,8 @@ record StreamRows(Rig rig, Table table, int small, int large) {
     }
 
     private void freshness(Topic topic, Path data) throws IOException, InterruptedException {
-        Freshness freshness = new Freshness(rig.redis());
-        long before = lastWriteMillis();
-        try (Child stream = stream(topic, data)) {
-            stream.runUntil(() -> lastWriteMillis() > before);
-            freshness.run(topic, stream);
-            stream.stop();
-        }
-        String row = Table.text("Freshness at %,d a second, after %,d", Freshness.RATE, small);
+        Freshness freshness = streams.live(topic, data).freshness();
+String row = Table.text("Freshness at %,d a second, after %,d", Freshness.RATE, small);
         table.add(
                 row,
                 freshness.untiled().toString(),
@@ -153,21 +122,6 @@ record StreamRows(Rig rig, Table table, int small, int large) {
                 "",
                 "p99 under 5 s",
                 freshness.tiled().isUnder(5));
-    }
-
-    private Child stream(Topic topic, Path data, String... more) throws IOException {
-        return rig.openrec(
-                "",
-                data,
-                Stream.concat(
-                                Stream.of("stream", "--kafka", rig.kafka(), "--set", "kafka.event.topic=" + topic.name),
-                                Stream.of(more))
-                        .toArray(String[]::new));
-    }
-
-    private long lastWriteMillis() {
-        Matcher revision = REVISION.matcher(String.valueOf(rig.redis().get("openrec:stream")));
-        return revision.find() ? Long.parseLong(revision.group(1)) : 0;
     }
 
     private static String share(CatchUp measured, CatchUp baseline) {

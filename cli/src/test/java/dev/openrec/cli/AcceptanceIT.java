@@ -11,12 +11,14 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The three checks that OpenRec's distribution makes of its processor, on HDFS and with the default intervals. */
 class AcceptanceIT extends OnStreamRig {
-    @Test
-    void featureParityDeleteAndFreshness() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"light", "flink"})
+    void featureParityDeleteAndFreshness(String engine) throws Exception {
         ParityFixture fixture = ParityFixture.load();
         rig.useHdfs();
         rig.sandbox.environment.remove("OPENREC_STREAM_CHECKPOINT_MS");
@@ -24,7 +26,7 @@ class AcceptanceIT extends OnStreamRig {
         String item =
                 Messages.insert("item", rig.now * 1000, "{'id':'pushed','scene':'home','pubTime':'" + rig.now + "'}");
         String event = Messages.event("pushed", "pushed", "pushed", "click", rig.now);
-        Program stream = rig.start();
+        Program stream = rig.start("--engine", engine);
         rig.send("user", Messages.insert("user", rig.now * 1000, "{'id':'pushed'}"));
         stream.await(() -> rig.redis.client().exists("user:{pushed}"));
 

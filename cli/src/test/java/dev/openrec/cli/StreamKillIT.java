@@ -28,16 +28,11 @@ class StreamKillIT extends OnStreamRig {
 
     @Test
     void redisEndsAsRebuildAndTheRecountMakeIt() throws Exception {
-        Sandbox shop = new Sandbox(rig.sandbox.folder.resolve("shop"));
-        shop.run(
-                        "import --columns user=user_id,item=product_id,time=event_time,type=event_type,session=user_session,category=category_code"
-                                + " --types view=click,purchase=buy",
-                        SharedData.file("data/rees46-2019-oct/2019-Oct.csv"))
-                .succeeded();
+        Path shop = rig.importShopLog();
         Path awkward = SharedData.file("cases/awkward.events.jsonl");
         rig.useHBase();
         Random random = new Random(7);
-        Program shopTraffic = rig.command("replay", shop.data, "--shift-to-now", "--rate", 400, "--json");
+        Program shopTraffic = rig.command("replay", shop, "--shift-to-now", "--rate", 400, "--json");
         Map<String, Long> counted = new HashMap<>();
 
         for (int kill = 0; kill < KILLS; kill++) {

@@ -3,6 +3,7 @@ package dev.openrec.cli;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.testkit.HBaseServer;
 import dev.openrec.testkit.HdfsServer;
 import dev.openrec.testkit.Json;
@@ -12,18 +13,23 @@ import dev.openrec.testkit.RandomMessages;
 import dev.openrec.testkit.RedisServer;
 import dev.openrec.testkit.Served;
 import dev.openrec.testkit.ServingRecount;
+import dev.openrec.testkit.SharedData;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -158,6 +164,48 @@ final class StreamRig implements AutoCloseable {
                 assertThat(rows(type)).isEqualTo(ServingRecount.rows(type, history(type)));
             }
         }
+    }
+
+    /** Every record of the event topic is in history or among the rejected, beside what was imported. */
+    void assertKeptEveryEvent() throws IOException {
+        Set<String> kept = new HashSet<>(history("event"));
+        (hdfsFolder != null ? HdfsServer.shared().lines(hdfsFolder + "/rejected") : sandbox.lines("rejected"))
+                .forEach(line -> kept.add(Json.parse(line).path("record").asText()));
+        assertThat(records("event").stream().map(record -> record.substring(record.indexOf('=') + 1)))
+                .allMatch(kept::contains);
+    }
+
+    /** Every key matches: none is newer, either. */
+    void assertVerifyIsClean() {
+        JsonNode keys = run("verify --json").json();
+        assertThat(keys.path("matching").asLong()).isPositive();
+        assertThat(keys.path("newer").asLong() + keys.path("extra").asLong())
+                .as(keys.toString())
+                .isZero();
+    }
+
+    /** Whether the group's offsets are at the topics' ends. */
+    boolean isAllCommitted() throws Exception {
+        Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
+        Stream.of("user", "item", "event")
+                .forEach(type -> IntStream.range(0, PARTITIONS)
+                        .forEach(number -> ends.put(new TopicPartition(prefix + type, number), OffsetSpec.latest())));
+        Thread.sleep(50);
+        return kafka.admin().listOffsets(ends).all().get().values().stream()
+                        .mapToLong(end -> end.offset())
+                        .sum()
+                == kafka.committedBy(group());
+    }
+
+    /** Puts the REES46 log in a data folder of its own, and returns that. */
+    Path importShopLog() {
+        Sandbox shop = new Sandbox(sandbox.folder.resolve("shop"));
+        shop.run(
+                        "import --columns user=user_id,item=product_id,time=event_time,type=event_type,session=user_session,category=category_code"
+                                + " --types view=click,purchase=buy",
+                        SharedData.file("data/rees46-2019-oct/2019-Oct.csv"))
+                .succeeded();
+        return shop.data;
     }
 
     @Override

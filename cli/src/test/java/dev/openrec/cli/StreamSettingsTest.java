@@ -36,6 +36,8 @@ class StreamSettingsTest {
                 "--set kafka.client.max.poll.records=many|max.poll.records",
                 "--set kafka.item.topic=user|cannot share one",
                 "--kafka localhost|HOST:PORT",
+                "--engine storm|--engine",
+                "--set event.out-of-order.seconds=soon|event.out-of-order.seconds must be",
                 "--metrics-port 70000|a port number",
                 "--data s3a://bucket/x|or on hdfs://",
                 "--data hdfs://127.0.0.1:1/x --set stream.state=|--state",

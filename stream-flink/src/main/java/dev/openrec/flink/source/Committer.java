@@ -37,8 +37,10 @@ final class Committer {
     enum Outcome {
         NOTHING_TO_COMMIT,
         COMMITTED,
-        /** The readers had halted, and the checkpoint names every file that was made of their records. */
-        ALL_COMMITTED
+        /** The readers had halted, so the data folder has all that they read. */
+        ALL_COMMITTED,
+        /** And the checkpoint names every file that was made of it, so a restore reads none again. */
+        ALL_REMEMBERED
     }
 
     private final Host host;
@@ -117,7 +119,8 @@ final class Committer {
         cuts.headMap(completed, true).clear();
         barriers.headMap(completed, true).clear();
         try {
-            return commit(cut, readers).isEmpty() && cut.halted() ? Outcome.ALL_COMMITTED : Outcome.COMMITTED;
+            boolean noFiles = commit(cut, readers).isEmpty();
+            return !cut.halted() ? Outcome.COMMITTED : noFiles ? Outcome.ALL_REMEMBERED : Outcome.ALL_COMMITTED;
         } catch (IOException e) {
             throw unusable(e);
         }

@@ -56,6 +56,7 @@ final class CrewSession implements AutoCloseable {
     private final Committer committer;
     private final Map<Integer, Unread.Part> beingRead = new HashMap<>();
     private final Map<Integer, Long> lags = new HashMap<>();
+    private final Timer sinceStart;
     private final Timer sinceRedisSeen;
     private final Timer sinceStoresSeen;
     private final Timer sinceHistorySeen;
@@ -95,6 +96,7 @@ final class CrewSession implements AutoCloseable {
         this.context = host.context();
         this.crew = crew;
         this.stores = stores;
+        sinceStart = new Timer(context.clock());
         sinceRedisSeen = new Timer(context.clock());
         sinceStoresSeen = new Timer(context.clock());
         sinceHistorySeen = new Timer(context.clock());
@@ -165,11 +167,14 @@ final class CrewSession implements AutoCloseable {
         if (crew.isDisbanded() || finished) {
             return;
         }
-        if (outcome == Committer.Outcome.ALL_COMMITTED) {
+        if (outcome == Committer.Outcome.ALL_REMEMBERED
+                || (outcome == Committer.Outcome.ALL_COMMITTED && failure != null)) {
             finish();
-        } else if (outcome == Committer.Outcome.COMMITTED && halted) {
+        } else if (outcome != Committer.Outcome.NOTHING_TO_COMMIT && halted) {
             host.askForCheckpoint();
-        } else if (outcome == Committer.Outcome.COMMITTED) {
+        } else if (outcome != Committer.Outcome.NOTHING_TO_COMMIT
+                && sinceStart.hasPassed(context.policy().checkpointInterval())) {
+            // Flink's first checkpoint may come at once, before the job has met the fault that stopped it.
             host.outages().resume();
         }
         if (!halted) {
@@ -222,7 +227,7 @@ final class CrewSession implements AutoCloseable {
             stores.serving().checkIntact();
             Stamp inUse = host.archive().catalog().stamp();
             if (!inUse.equals(stamp)) {
-                halt(new CatalogChanged(inUse));
+                throw new CatalogChanged(inUse);
             }
         }
         if (!unread.isEmpty()) {
@@ -254,7 +259,7 @@ final class CrewSession implements AutoCloseable {
     }
 
     private void giveOrders() {
-        if (halted || host.isStopAsked() || (context.policy().untilCaughtUp() && published == round)) {
+        if (host.isStopAsked() || (context.policy().untilCaughtUp() && published == round)) {
             halt(null);
             return;
         }

@@ -21,7 +21,7 @@ public final class Timer {
         return Duration.ofMillis(Math.max(0, clock.millis() - startMillis));
     }
 
-    boolean hasPassed(Duration time) {
+    public boolean hasPassed(Duration time) {
         long elapsed = clock.millis() - startMillis;
         return elapsed < 0 || elapsed >= time.toMillis();
     }

@@ -1,0 +1,233 @@
+package dev.openrec.flink.serve;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.snapshot.Tiling;
+import dev.openrec.flink.job.EventStep;
+import dev.openrec.flink.job.JobSpec;
+import dev.openrec.flink.job.Parcel;
+import dev.openrec.flink.job.ParcelKeys;
+import dev.openrec.flink.job.Specs;
+import dev.openrec.flink.job.Urgency;
+import dev.openrec.stores.files.StoredJson;
+import dev.openrec.stores.redis.Receipt;
+import dev.openrec.stream.records.FiledEvent;
+import dev.openrec.stream.records.Standing;
+import dev.openrec.testkit.Json;
+import dev.openrec.testkit.Messages;
+import dev.openrec.testkit.RedisServer;
+import java.io.File;
+import java.time.Instant;
+import java.util.List;
+import org.apache.flink.api.common.serialization.SerializerConfigImpl;
+import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
+import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
+import org.apache.flink.streaming.util.KeyedOneInputStreamOperatorTestHarness;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The entities' operator on RocksDB and a real Redis, with the test as its coordinator, clock and checkpoints. */
+class PublishingOperatorIT {
+    private static final long ROUND = 100;
+
+    private final long now = Instant.now().getEpochSecond();
+    private RedisServer redis;
+    private JobSpec spec;
+    private KeyedOneInputStreamOperatorTestHarness<String, Parcel, Parcel> task;
+    private long checkpoints;
+
+    @BeforeEach
+    void start(@TempDir File folder) throws Exception {
+        redis = RedisServer.empty();
+        spec = Specs.of(folder, redis.url(), new Tiling.Budget(50));
+        openGate(ROUND, true);
+        restart(null);
+    }
+
+    @AfterEach
+    void end() throws Exception {
+        task.close();
+    }
+
+    @Test
+    void nothingIsPublishedBeforeARoundEndsNotEvenWhenTheJobIsDrained() throws Exception {
+        add("u", now, Urgency.LIVE);
+        task.processWatermark(Long.MAX_VALUE);
+        OperatorSubtaskState owing = checkpointAt(1);
+        tick();
+        assertThat(redis.keys("feature:*")).isEmpty();
+
+        restart(owing);
+        endRound(ROUND);
+
+        assertThat(count("u")).isOne();
+        assertThat(redis.sortedSet("event:{u}:home:click")).containsOnlyKeys("i");
+    }
+
+    @Test
+    void whatARoundTouchesWaitsForItsEndUnlessALiveEventComes() throws Exception {
+        endRound(ROUND);
+        add("imported", now, Urgency.AFTER_ROUND);
+        add("both", now, Urgency.AFTER_ROUND);
+        add("both", now - 1, Urgency.LIVE);
+        checkpointAt(1);
+        assertThat(redis.keys("feature:*")).containsExactly("feature:user:{both}");
+
+        endRound(ROUND + 1);
+
+        assertThat(List.of(count("imported"), count("both"))).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void aCheckpointIsNoEarlierThanAnyRevisionBeforeItAndEarlierThanAllAfter() throws Exception {
+        endRound(ROUND);
+        add("before", now, Urgency.LIVE);
+        long farAhead = (now + 86_400) * 1000;
+        checkpointAt(farAhead);
+        add("after", now, Urgency.LIVE);
+        checkpointAt(farAhead + 1000);
+
+        assertThat(snapshot("before").path("revision").asLong()).isBetween(ROUND + 1, farAhead);
+        assertThat(snapshot("after").path("revision").asLong()).isBetween(farAhead + 1, farAhead + 1000);
+    }
+
+    @Test
+    void aBatchJobHoldsWritesBackUntilTheRoundThatHasItsFiles() throws Exception {
+        endRound(ROUND);
+        redis.client().set("openrec:batch", "token");
+        add("u", now, Urgency.LIVE);
+        checkpointAt(1);
+        endRound(ROUND + 1);
+        openGate(ROUND + 3, true);
+        endRound(ROUND + 2);
+        assertThat(redis.keys("feature:*")).isEmpty();
+
+        add("u", now - 1, Urgency.AFTER_ROUND);
+        endRound(ROUND + 3);
+
+        assertThat(count("u")).isEqualTo(2);
+    }
+
+    @Test
+    void aTaskThatTheLightRunnerHasReplacedWritesNothing() throws Exception {
+        endRound(ROUND);
+        leave(Receipt.of(ROUND, true, spec.request().policy().servingSettings(spec.catalog())));
+        add("u", now, Urgency.LIVE);
+
+        assertThatThrownBy(() -> checkpointAt(1)).hasMessageContaining("taken over");
+        assertThat(redis.keys("feature:*")).isEmpty();
+    }
+
+    @Test
+    void noCheckpointVouchesForABatchThatRedisHasLost() throws Exception {
+        endRound(ROUND);
+        String earlier = redis.client().get("openrec:stream:entities:0");
+        add("u", now, Urgency.LIVE);
+        checkpointAt(1);
+        redis.client().set("openrec:stream:entities:0", earlier);
+
+        assertThatThrownBy(() -> checkpointAt(2)).hasStackTraceContaining("flushed, restored");
+    }
+
+    @Test
+    void anIncompleteRedisGetsEverythingOfUsersWhoShareASetsKeyToo() throws Exception {
+        add("a}:b", now, Urgency.WITH_EVERYTHING);
+        add("a}:c", now, Urgency.WITH_EVERYTHING);
+        openGate(ROUND, false);
+
+        endRound(ROUND);
+
+        assertThat(redis.keys("feature:*")).containsExactly("feature:user:{a}:b}", "feature:user:{a}:c}");
+        assertThat(redis.keys("event:*")).hasSize(2);
+    }
+
+    @Test
+    void tilesAreMadeAgainAndAgainBeforeTheyExpireAfterARestoreToo() throws Exception {
+        for (int event = 0; event < 3000; event++) {
+            add("u", now - 30L * event, Urgency.AFTER_ROUND);
+        }
+        endRound(ROUND);
+        assertThat(snapshot("u").path("exactUntil").asLong()).isBetween(now + 600, now + 86_400);
+        restart(checkpointAt(1));
+        endRound(ROUND);
+
+        for (int renewal = 0; renewal < 2; renewal++) {
+            redis.client().del("feature:user:{u}");
+            task.setProcessingTime(task.getProcessingTime() + Tiling.SHORTEST_LIFE.toMillis() / 2);
+            tick();
+            assertThat(count("u")).isEqualTo(3000);
+        }
+    }
+
+    private void restart(OperatorSubtaskState from) throws Exception {
+        if (task != null) {
+            task.close();
+        }
+        task = new KeyedOneInputStreamOperatorTestHarness<>(
+                new PublishingOperator(spec, Group.ENTITIES), Parcel::key, BasicTypeInfo.STRING_TYPE_INFO);
+        task.setStateBackend(new org.apache.flink.state.rocksdb.EmbeddedRocksDBStateBackend());
+        task.setup(Parcel.TYPE.createSerializer(new SerializerConfigImpl()));
+        task.initializeState(from);
+        task.open();
+    }
+
+    private void add(String user, long time, Urgency urgency) throws Exception {
+        Message click = Message.parse(
+                Messages.event(user + time, user, "i", "click", time).getBytes(UTF_8), EntityType.EVENT);
+        ByteWriter step = new ByteWriter();
+        new EventStep(
+                        FiledEvent.counted((Mutation.OfEvent) click.mutation(), Standing.of(click, false, false))
+                                .record(),
+                        1,
+                        1)
+                .write(step);
+        task.processElement(new Parcel(ParcelKeys.of(new Entity(EntityKind.USER, user)), urgency, step.toBytes()), 0);
+    }
+
+    private void endRound(long round) throws Exception {
+        task.processWatermark(round);
+        tick();
+    }
+
+    /** Often enough for any sweep here, however slow its slices. */
+    private void tick() throws Exception {
+        for (int ticks = 0; ticks < 10; ticks++) {
+            task.setProcessingTime(task.getProcessingTime() + 10_000);
+        }
+    }
+
+    private OperatorSubtaskState checkpointAt(long millis) throws Exception {
+        task.prepareSnapshotPreBarrier(++checkpoints);
+        return task.snapshot(checkpoints, millis);
+    }
+
+    private void openGate(long round, boolean complete) {
+        leave(Receipt.of(ROUND, complete, spec.request().policy().servingSettings(spec.catalog()))
+                .behind(new Receipt.Gate(
+                        round, requireNonNullElse(redis.client().get("openrec:batch"), ""))));
+    }
+
+    private void leave(Receipt receipt) {
+        redis.client().set("openrec:stream".getBytes(UTF_8), StoredJson.write(receipt));
+    }
+
+    private JsonNode snapshot(String user) {
+        return Json.parse(requireNonNullElse(redis.client().get("feature:user:{" + user + "}"), "{}"));
+    }
+
+    private long count(String user) {
+        return snapshot(user).at("/features/event_count").asLong();
+    }
+}
