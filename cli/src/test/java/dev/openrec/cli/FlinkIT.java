@@ -47,10 +47,16 @@ class FlinkIT extends OnStreamRig {
         assertThat(StreamIT.get(port, "/metrics").body()).contains("openrec_stream_late_events_total");
         assertThat(rig.run("status --check").succeeded().out()).contains("is running (process " + stream.pid());
 
-        // A batch job publishes a file that the stream has yet to see. The next live event must not undo that.
-        rig.sandbox.importing(String.join("\n", rig.clicks(0, 5)), "").succeeded();
-        rig.run("backfill").succeeded();
-        stream.await(() -> rig.clickCount() == 6);
+        // A batch job publishes files that the stream has yet to see. No live record may undo that, or leave a gap.
+        stream.signal("STOP");
+        rig.sandbox
+                .importing(String.join("\n", rig.clicks(0, 5)) + "\n" + item(99, 1), "")
+                .succeeded();
+        rig.send("item", Messages.delete("item", 2, "{'id':'n99'}"));
+        rig.run("rebuild").succeeded();
+        assertThat(rig.redis.sortedSet("new:{full}")).containsOnlyKeys("n5", "n6", "n99");
+        stream.signal("CONT");
+
         rig.send("event", rig.clicks(5, 6));
         stream.await(() -> {
             assertThat(rig.clickCount()).isGreaterThanOrEqualTo(6);
@@ -147,7 +153,7 @@ class FlinkIT extends OnStreamRig {
     }
 
     @Test
-    void itRefusesWhatWouldLoseCountsAndMakesADamagedStateAgain() throws Exception {
+    void itRefusesWhatWouldLoseCountsMakesADamagedStateAgainAndGivesUpInTime() throws Exception {
         String foreign = "{\"asOfTime\":1,\"catalogSha256\":\"0\",\"features\":{\"event_count\":9}}";
         rig.redis.client().set("feature:user:{u}", foreign);
         rig.send("event", rig.clicks(0, 2));
@@ -164,6 +170,14 @@ class FlinkIT extends OnStreamRig {
 
         assertThat(rig.history("event")).containsExactlyInAnyOrder(rig.clicks(0, 3));
         rig.assertServesItsHistory();
+
+        rig.redis.client().set("event:{u}:home:click", "no set");
+        rig.send("event", rig.clicks(3, 4));
+        assertThat(flink("--until-caught-up", "--set", "stream.patience.seconds=1", "--set", "stream.checkpoint.ms=50")
+                        .finish()
+                        .failed(1, "WRONGTYPE", "Gave up after 1 s")
+                        .err())
+                .doesNotContain("Resumed");
     }
 
     private Program flink(Object... options) throws Exception {

@@ -171,10 +171,8 @@ final class EmbeddedHost implements Host {
                         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
                         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
         restored.ifPresent(checkpoint -> settings.set(
-                        StateRecoveryOptions.SAVEPOINT_PATH,
-                        Location.of(checkpoint.toFile()).text())
-                // So that the coordinator gets to say why a state with HBase does not suit a job without.
-                .set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true));
+                StateRecoveryOptions.SAVEPOINT_PATH,
+                Location.of(checkpoint.toFile()).text()));
         StreamExecutionEnvironment flink = new StreamExecutionEnvironment(settings);
         StreamGraphs.build(flink, spec);
         StreamGraph graph = flink.getStreamGraph();

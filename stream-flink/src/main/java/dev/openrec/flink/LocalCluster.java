@@ -2,6 +2,10 @@ package dev.openrec.flink;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.configuration.ClusterOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -19,12 +23,39 @@ import org.apache.flink.runtime.entrypoint.component.DispatcherResourceManagerCo
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.runtime.resourcemanager.StandaloneResourceManagerFactory;
-import org.apache.flink.runtime.rest.ApplicationRestEndpointFactory;
+import org.apache.flink.runtime.rest.RestEndpointFactory;
+import org.apache.flink.runtime.rest.handler.RestHandlerConfiguration;
+import org.apache.flink.runtime.rest.handler.RestHandlerSpecification;
+import org.apache.flink.runtime.webmonitor.RestfulGateway;
+import org.apache.flink.runtime.webmonitor.WebMonitorEndpoint;
+import org.apache.flink.shaded.netty4.io.netty.channel.ChannelInboundHandler;
 
 /** Flink's MiniCluster on loopback, with all its files in one folder. */
 final class LocalCluster extends MiniCluster {
     private static final String LOOPBACK = "127.0.0.1";
     private static final long ROCKSDB_MEBIBYTES_PER_SLOT = 256;
+
+    private static final RestEndpointFactory<RestfulGateway> ANSWERING_NOTHING =
+            (settings, dispatcher, resources, blobs, executor, metrics, election, onError) -> {
+                RestHandlerConfiguration handlers = RestHandlerConfiguration.fromConfiguration(settings);
+                return new WebMonitorEndpoint<>(
+                        dispatcher,
+                        settings,
+                        handlers,
+                        resources,
+                        blobs,
+                        executor,
+                        metrics,
+                        election,
+                        RestEndpointFactory.createExecutionGraphCache(handlers),
+                        onError) {
+                    @Override
+                    protected List<Tuple2<RestHandlerSpecification, ChannelInboundHandler>> initializeHandlers(
+                            CompletableFuture<String> address) {
+                        return new ArrayList<>();
+                    }
+                };
+            };
 
     LocalCluster(Path work, int slots) {
         super(new MiniClusterConfiguration.Builder()
@@ -34,13 +65,13 @@ final class LocalCluster extends MiniCluster {
                 .build());
     }
 
-    /** With the REST endpoint that takes no jobs: the usual one would run code for any user of the machine. */
+    /** Flink insists on a REST port. The usual one would run code, or write savepoints, for any user of the machine. */
     @Override
     protected DispatcherResourceManagerComponentFactory createDispatcherResourceManagerComponentFactory() {
         return new DefaultDispatcherResourceManagerComponentFactory(
                 DefaultDispatcherRunnerFactory.createSessionRunner(SessionDispatcherFactory.INSTANCE),
                 StandaloneResourceManagerFactory.getInstance(),
-                ApplicationRestEndpointFactory.INSTANCE);
+                ANSWERING_NOTHING);
     }
 
     private static Configuration settings(Path work, int slots) {
@@ -50,9 +81,7 @@ final class LocalCluster extends MiniCluster {
                 .set(JobManagerOptions.BIND_HOST, LOOPBACK)
                 .set(TaskManagerOptions.BIND_HOST, LOOPBACK)
                 .set(TaskManagerOptions.HOST, LOOPBACK)
-                .set(WebOptions.CANCEL_ENABLE, false)
                 .set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(ROCKSDB_MEBIBYTES_PER_SLOT * slots))
-                // Every task has buffers for every task before it.
                 .set(TaskManagerOptions.NETWORK_MEMORY_MIN, networkMemory(slots))
                 .set(TaskManagerOptions.NETWORK_MEMORY_MAX, networkMemory(slots))
                 // Its parts share a process, so none can be lost, though all may be frozen.
@@ -64,7 +93,8 @@ final class LocalCluster extends MiniCluster {
         return work.toString().matches("(?s).*[,:].*") ? settings : settings.set(CoreOptions.TMP_DIRS, work.toString());
     }
 
+    /** Each of five exchanges takes three buffers of 32 KiB for each pair of tasks, and some more for each task. */
     private static MemorySize networkMemory(int slots) {
-        return MemorySize.ofMebiBytes(8L * slots + (long) slots * slots);
+        return MemorySize.ofMebiBytes(4L * slots + (long) slots * slots / 2);
     }
 }

@@ -66,7 +66,10 @@ public record Rollout(Adoption adoption, Adoption.Plan plan, boolean dryRun, Str
         steps.add(
                 (plan.streamIsRunning() ? "The running stream switches by itself" : "A stream, once it runs, switches")
                         + (plan.remakesState() ? ", makes its state again from history and Kafka," : "")
-                        + " and publishes every entity.");
+                        + " and publishes every entity."
+                        + (plan.remakesState()
+                                ? " On a Flink cluster it fails instead: submit it again, without a savepoint."
+                                : ""));
         steps.add("Fill in what no stream has: " + command + " backfill --redis URL" + dataFlag);
         steps.add("Bring show and export up to date: " + command + " rebuild" + dataFlag);
         steps.add("Check: " + command + " catalog --check --redis URL --data "

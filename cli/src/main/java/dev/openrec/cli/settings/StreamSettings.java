@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 /** What the settings say of how a stream runs. */
 public final class StreamSettings {
     private static final Pattern INTERVAL = Pattern.compile("(?i)0|([0-9]{1,6})\\s*(ms|s)");
-    private static final int MOST_SLOTS = 128;
+    private static final int MOST_SLOTS = 32;
 
     private StreamSettings() {}
 

@@ -24,6 +24,11 @@ public record NewItems(int maxItems) implements Serializable {
         return Objects.equals(sceneOf(first), sceneOf(second)) && first.pubTime() == second.pubTime();
     }
 
+    /** In a set that was right, each item that has left its place has made room for at most one, at the end. */
+    public long firstRankAfter(long departures) {
+        return maxItems - departures;
+    }
+
     public boolean isLimited() {
         return maxItems > 0;
     }

@@ -5,10 +5,13 @@ package dev.openrec.flink.job;
  * files that it has seen are read, so an operator whose watermark is that round has all of their input.
  */
 public final class Rounds {
+    /** Comes before the first round, when the readers begin the topics. */
+    public static final long TOPICS_BEGUN = 0;
+
     private Rounds() {}
 
     /** Flink sends a last watermark when a job is drained, which says nothing of what has been read. */
     public static boolean isRound(long watermark) {
-        return watermark != Long.MAX_VALUE;
+        return watermark > TOPICS_BEGUN && watermark != Long.MAX_VALUE;
     }
 }

@@ -61,7 +61,7 @@ public final class HistoryStager extends AbstractStreamOperator<Parcel>
 
     @Override
     public void processWatermark(org.apache.flink.streaming.api.watermark.Watermark watermark) {
-        if (Rounds.isRound(watermark.getTimestamp())) {
+        if (watermark.getTimestamp() == Rounds.TOPICS_BEGUN || Rounds.isRound(watermark.getTimestamp())) {
             begin();
         }
     }

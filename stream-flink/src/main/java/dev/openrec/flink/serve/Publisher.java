@@ -91,9 +91,10 @@ final class Publisher implements AutoCloseable {
 
     void endRound(long round) throws Exception {
         boolean everything = outlet.openFor(round);
-        downstream = everything ? Urgency.WITH_EVERYTHING : downstream;
+        // A batch job may have published a version that we pass over, so scenes refill for what changes about now.
+        downstream = everything ? Urgency.WITH_EVERYTHING : Urgency.AFTER_ROUND;
         for (String key : List.copyOf(waiting.keySet())) {
-            if (requireNonNull(waiting.get(key)).urgency != Urgency.LIVE) {
+            if (subject instanceof Subject.FollowingUp || requireNonNull(waiting.get(key)).urgency != Urgency.LIVE) {
                 settle(key);
             }
         }

@@ -78,8 +78,8 @@ final class Scenes implements Subject {
             }
         }
         if (rule.isLimited() && (!live || inOrder.contains(new Target.OfScene(scene)))) {
-            // In a set that was right, each item that has left its place has made room for at most one, at the end.
-            addRanks(scene, live ? rule.maxItems() - inOrder.size() : 0, rule.maxItems(), sink);
+
+            addRanks(scene, live ? rule.firstRankAfter(inOrder.size()) : 0, rule.maxItems(), sink);
         }
     }
 

@@ -1,7 +1,6 @@
 package dev.openrec.flink.source;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
@@ -21,7 +20,6 @@ import dev.openrec.stream.run.Vitals;
 import dev.openrec.stream.source.Position;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -133,11 +131,14 @@ final class Committer {
                 .behind(gate()));
 
         boolean live = readers.values().stream().allMatch(Report.AtBarrier::live);
+        // Until then a stager may have left no note, which cannot be told from one that is out of sight.
+        boolean allBegun = readers.values().stream().allMatch(at -> at.history() != null);
         List<Staging> notes = Staging.upTo(cut.checkpoint(), staging);
         List<Staging> ofThisOne = notes.stream()
                 .filter(note -> note.checkpoint() == cut.checkpoint())
                 .toList();
-        if (live && (ofThisOne.isEmpty() || ofThisOne.size() < ofThisOne.get(0).tasks())) {
+        if (allBegun
+                && (ofThisOne.isEmpty() || ofThisOne.size() < ofThisOne.get(0).tasks())) {
             throw new OpenrecException(
                     "The job manager cannot see what the task managers have staged in " + staging.staging()
                             + ". The data folder must be on HDFS, or mounted at the same path on all of them.");
@@ -149,12 +150,11 @@ final class Committer {
             note.removeFrom(staging);
         }
 
-        List<Position> read = new ArrayList<>();
-        List<Position> kept = new ArrayList<>();
-        readers.forEach((reader, at) -> {
-            read.addAll(at.read());
-            kept.addAll(requireNonNullElse(at.history(), Share.of(last.positions(), reader, crew.size())));
-        });
+        List<Position> kept = allBegun
+                ? readers.values().stream()
+                        .flatMap(at -> requireNonNull(at.history()).stream())
+                        .toList()
+                : last.positions();
         Context context = host.context();
         Instant now = context.clock().instant();
         last = last.next(
@@ -164,8 +164,9 @@ final class Committer {
                 kept,
                 arrivals.rejectedByReason());
         archive.record(last);
-        if (!read.isEmpty()) {
-            group.commit(read);
+        if (allBegun) {
+            group.commit(
+                    readers.values().stream().flatMap(at -> at.read().stream()).toList());
         }
         // Until the first round has ended, Redis may hold what history does not.
         if (live) {

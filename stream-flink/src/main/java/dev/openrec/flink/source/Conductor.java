@@ -114,7 +114,12 @@ final class Conductor implements AutoCloseable {
     private void fail(Throwable failure) {
         boolean isFinal = failure instanceof OpenrecException
                 && !(failure instanceof OutageException || failure instanceof CatalogChanged);
-        if (!closing) {
+        if (closing) {
+            host.context()
+                    .progress()
+                    .note("What the job had not put in history is read again at the next start. "
+                            + failure.getMessage());
+        } else {
             failJob.accept(isFinal ? new SuppressRestartsException(failure) : new FlinkRuntimeException(failure));
         }
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
+import dev.openrec.core.Progress;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Stamp;
 import dev.openrec.flink.job.CatalogChanged;
@@ -112,8 +113,9 @@ final class CrewSession implements AutoCloseable {
         List<HistoryFile> history = archive.allFiles();
         Safeguards.checkStateIsOf(archive, history, crew.files(), host.stateName(), context.progress());
         Safeguards.checkNoSnapshotWouldShrink(policy, stores.serving(), checkpoint, archive, history);
+        // The readers tell of any loss that is accepted.
         Intake intake = new Intake(
-                stores.topics(), memory.reading() ? kept : List.of(), kept, policy.acceptLoss(), context.progress());
+                stores.topics(), memory.reading() ? kept : List.of(), kept, policy.acceptLoss(), Progress.SILENT);
         lagAtStart = intake.lag();
 
         stores.serving().claim();
@@ -134,7 +136,7 @@ final class CrewSession implements AutoCloseable {
                 host,
                 crew,
                 stores.serving(),
-                new GroupOffsets(stores.topics(), context.progress()),
+                new GroupOffsets(stores.topics()::commit, context.progress()),
                 checkpoint.orElse(Checkpoint.NONE),
                 Receipt.of(round, !everything, policy.servingSettings(catalog))
                         .behind(new Receipt.Gate(round, batchJob)));
@@ -172,9 +174,7 @@ final class CrewSession implements AutoCloseable {
             finish();
         } else if (outcome != Committer.Outcome.NOTHING_TO_COMMIT && halted) {
             host.askForCheckpoint();
-        } else if (outcome != Committer.Outcome.NOTHING_TO_COMMIT
-                && sinceStart.hasPassed(context.policy().checkpointInterval())) {
-            // Flink's first checkpoint may come at once, before the job has met the fault that stopped it.
+        } else if (outcome != Committer.Outcome.NOTHING_TO_COMMIT && isUnderWay()) {
             host.outages().resume();
         }
         if (!halted) {
@@ -195,6 +195,12 @@ final class CrewSession implements AutoCloseable {
     @Override
     public void close() {
         stores.close();
+    }
+
+    /** Not where the fault that stopped the job may yet be met again, if that would make it try for ever. */
+    private boolean isUnderWay() {
+        return sinceStart.hasPassed(Policy.CHECKPOINT_INTERVAL)
+                && (ended == 0 || context.policy().patience() == null);
     }
 
     private void take(Crew.Signal signal) {

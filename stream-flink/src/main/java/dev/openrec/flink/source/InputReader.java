@@ -6,6 +6,7 @@ import dev.openrec.core.message.Rejection;
 import dev.openrec.flink.job.Incoming;
 import dev.openrec.flink.job.JobSpec;
 import dev.openrec.flink.job.Parcel;
+import dev.openrec.flink.job.Rounds;
 import dev.openrec.stores.history.MessageReader;
 import dev.openrec.stream.StreamRequest;
 import dev.openrec.stream.run.Context;
@@ -121,6 +122,7 @@ final class InputReader implements SourceReader<Parcel, SourceSplit> {
                 task.sendSourceEventToCoordinator(new Report.FileRead(e.getMessage()));
             }
         } else if (order instanceof Order.ReadTopics from) {
+            output.emitWatermark(new org.apache.flink.api.common.eventtime.Watermark(Rounds.TOPICS_BEGUN));
             topics.begin(from);
         } else if (order instanceof Order.EndRound end) {
             output.emitWatermark(new org.apache.flink.api.common.eventtime.Watermark(end.round()));

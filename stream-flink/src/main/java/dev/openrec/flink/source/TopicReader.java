@@ -1,7 +1,6 @@
 package dev.openrec.flink.source;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.Progress;
 import dev.openrec.core.message.Arrival;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Rejection;
@@ -56,13 +55,13 @@ final class TopicReader implements AutoCloseable {
         List<Position> kept = Share.of(order.history(), reader, readers);
         try {
             topics = new Share(new KafkaTopics(request.kafka()), reader, readers);
-            // The coordinator has told of any loss that was accepted.
+
             intake = new Intake(
                     topics,
                     order.fromEarliest() ? List.of() : kept,
                     kept,
                     request.policy().acceptLoss(),
-                    Progress.SILENT);
+                    context.progress());
             if (request.policy().untilCaughtUp()) {
                 intake.stopAtEndOffsets();
             }

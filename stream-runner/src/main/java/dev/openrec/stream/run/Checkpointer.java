@@ -27,7 +27,7 @@ final class Checkpointer {
     Checkpointer(Context context, Archive archive, Topics topics, StreamState state, Intake intake, Checkpoint last) {
         this.context = context;
         this.archive = archive;
-        this.group = new GroupOffsets(topics, context.progress());
+        this.group = new GroupOffsets(topics::commit, context.progress());
         this.state = state;
         this.intake = intake;
         this.last = last;

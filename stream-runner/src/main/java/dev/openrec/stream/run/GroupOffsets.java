@@ -3,23 +3,24 @@ package dev.openrec.stream.run;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.Progress;
 import dev.openrec.stream.source.Position;
-import dev.openrec.stream.source.Topics;
+import java.util.Collection;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Tells the consumer group how far the stream is. A refusal is noted once, and stops nothing. */
 public final class GroupOffsets {
-    private final Topics topics;
+    private final Consumer<Collection<Position>> group;
     private final Progress progress;
     private boolean refused;
 
-    public GroupOffsets(Topics topics, Progress progress) {
-        this.topics = topics;
+    public GroupOffsets(Consumer<Collection<Position>> group, Progress progress) {
+        this.group = group;
         this.progress = progress;
     }
 
     public void commit(List<Position> positions) {
         try {
-            topics.commit(positions);
+            group.accept(positions);
             refused = false;
         } catch (OutageException e) {
             if (!refused) {

@@ -77,9 +77,9 @@ final class ProfileLedger implements Ledger {
         addNewest(scene, 0, writes);
     }
 
-    /** For a set that was right at the last flush: each departure since has made room for at most one item, at the end. */
+    /** For a set that was right at the last flush. */
     void topUp(String scene, Consumer<Write> writes) {
-        addNewest(scene, rule.maxItems() - requireNonNullElse(departures.remove(scene), 0L), writes);
+        addNewest(scene, rule.firstRankAfter(requireNonNullElse(departures.remove(scene), 0L)), writes);
     }
 
     private void addNewest(String scene, long firstRank, Consumer<Write> writes) {
