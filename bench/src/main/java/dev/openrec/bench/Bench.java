@@ -24,10 +24,10 @@ final class Bench {
             Rig rig = new Rig(Path.of(args[0]), Path.of(args[1]), "127.0.0.1:" + args[2], redis, redisPort);
             if (groups.contains("stream")) {
                 new StreamRows(rig, new Streams(rig, "light"), table, small, large).run();
-}
-if (groups.contains("flink")) {
-new FlinkRows(rig, table, small, large).run();
-}
+            }
+            if (groups.contains("flink")) {
+                new FlinkRows(rig, table, small, large).run();
+            }
             if (groups.contains("rebuild")) {
                 new RebuildRows(rig, table, small, large).run();
             }

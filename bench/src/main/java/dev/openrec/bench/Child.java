@@ -1,10 +1,9 @@
 package dev.openrec.bench;
 
-import java.time.Duration;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -37,17 +36,17 @@ final class Child implements AutoCloseable {
     }
 
     /** Of all its threads; 0 once it has ended. */
-double cpuSeconds() {
-return process.info().totalCpuDuration().orElse(Duration.ZERO).toMillis() / 1e3;
-}
+    double cpuSeconds() {
+        return process.info().totalCpuDuration().orElse(Duration.ZERO).toMillis() / 1e3;
+    }
 
-/** Fails unless it exits with 0. */
+    /** Fails unless it exits with 0. */
     Ended await() throws IOException, InterruptedException {
         long peak = 0;
-double cpu = 0;
+        double cpu = 0;
         while (!process.waitFor(100, TimeUnit.MILLISECONDS)) {
             peak = Math.max(peak, peakResidentBytes());
-cpu = Math.max(cpu, cpuSeconds());
+            cpu = Math.max(cpu, cpuSeconds());
         }
         double seconds = secondsSinceStart();
         if (process.exitValue() != 0) {

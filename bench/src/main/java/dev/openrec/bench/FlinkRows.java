@@ -1,7 +1,7 @@
 package dev.openrec.bench;
 
-import org.apache.commons.io.FileUtils;
 import java.nio.file.Path;
+import org.apache.commons.io.FileUtils;
 
 /** The embedded Flink job beside the light runner, and what a message costs in each. */
 record FlinkRows(Rig rig, Table table, int small, int large) {
@@ -28,12 +28,20 @@ record FlinkRows(Rig rig, Table table, int small, int large) {
             Streams.CatchUp catchUp = streams.catchUp(topic, data, size);
             Table.note(
                     "%s, %,d: %.0f CPU microseconds, %d bytes of history and %d of Redis for each message",
-                    streams.engine(), size, catchUp.cpuMicros(), FileUtils.sizeOfDirectory(data.resolve("hive").toFile()) / size, redisBytes() / size);
+                    streams.engine(),
+                    size,
+                    catchUp.cpuMicros(),
+                    FileUtils.sizeOfDirectory(data.resolve("hive").toFile()) / size,
+                    redisBytes() / size);
             if (thenLive) {
                 Streams.Live live = streams.live(topic, data);
                 Table.note(
                         "%s at %,d a second: %.0f CPU microseconds for each message; %s; tiled, %s",
-                        streams.engine(), Freshness.RATE, live.cpuMicros(), live.freshness().untiled(), live.freshness().tiled());
+                        streams.engine(),
+                        Freshness.RATE,
+                        live.cpuMicros(),
+                        live.freshness().untiled(),
+                        live.freshness().tiled());
             }
             rig.verify(data);
             return catchUp.rate();

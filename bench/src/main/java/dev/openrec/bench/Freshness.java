@@ -71,22 +71,22 @@ final class Freshness {
     }
 
     /** Returns the stream's CPU microseconds for each message after the warm-up. */
-double run(Topic topic, Child stream) throws IOException, InterruptedException {
+    double run(Topic topic, Child stream) throws IOException, InterruptedException {
         Instant start = Instant.now();
         int seconds = WARM_UP_SECONDS + TIMED_SECONDS;
         Workload traffic = new Workload(2, RATE * seconds, start, start.plusSeconds(seconds), 0);
         double cpuWhenWarm = 0;
-for (int number = 0; number < traffic.size() || !awaited.isEmpty(); Thread.sleep(20)) {
+        for (int number = 0; number < traffic.size() || !awaited.isEmpty(); Thread.sleep(20)) {
             long due = Math.min(traffic.size(), (System.currentTimeMillis() - start.toEpochMilli()) * RATE / 1000);
             for (; number < due; number++) {
                 boolean timed = number >= RATE * WARM_UP_SECONDS && number % ONE_IN == 0;
                 send(topic, traffic.message(number), timed);
             }
             stream.checkAlive();
-cpuWhenWarm = number <= RATE * WARM_UP_SECONDS ? stream.cpuSeconds() : cpuWhenWarm;
-look();
-}
-return (stream.cpuSeconds() - cpuWhenWarm) * 1e6 / (RATE * TIMED_SECONDS);
+            cpuWhenWarm = number <= RATE * WARM_UP_SECONDS ? stream.cpuSeconds() : cpuWhenWarm;
+            look();
+        }
+        return (stream.cpuSeconds() - cpuWhenWarm) * 1e6 / (RATE * TIMED_SECONDS);
     }
 
     private void send(Topic topic, Workload.Sent message, boolean timed) {

@@ -1,16 +1,11 @@
 package dev.openrec.bench;
-import dev.openrec.bench.Streams.CatchUp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.openrec.bench.Streams.CatchUp;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.concurrent.ExecutionException;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.apache.commons.io.FileUtils;
 
 /** The rows about {@code openrec stream}, which runs with its default settings and heap. */
 record StreamRows(Rig rig, Streams streams, Table table, int small, int large) {
@@ -109,7 +104,7 @@ record StreamRows(Rig rig, Streams streams, Table table, int small, int large) {
 
     private void freshness(Topic topic, Path data) throws IOException, InterruptedException {
         Freshness freshness = streams.live(topic, data).freshness();
-String row = Table.text("Freshness at %,d a second, after %,d", Freshness.RATE, small);
+        String row = Table.text("Freshness at %,d a second, after %,d", Freshness.RATE, small);
         table.add(
                 row,
                 freshness.untiled().toString(),

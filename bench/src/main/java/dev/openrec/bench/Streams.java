@@ -1,12 +1,12 @@
 package dev.openrec.bench;
 
-import java.util.concurrent.ExecutionException;
-import org.apache.commons.io.FileUtils;
 import java.io.IOException;
-import java.util.regex.Matcher;
 import java.nio.file.Path;
+import java.util.concurrent.ExecutionException;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /** Runs {@code openrec stream} on one engine, with its default settings and heap. */
 record Streams(Rig rig, String engine) {
@@ -31,9 +31,18 @@ record Streams(Rig rig, String engine) {
             stream.runUntil(() -> lastWriteMillis() > 0);
             long first = lastWriteMillis();
             Child.Ended ended = stream.await();
-            long state = FileUtils.sizeOfDirectory(data.resolve(engine.equals("flink") ? "_state/flink" : "_state/rocksdb").toFile()) / size;
-            Table.note("%.1f s in all; %.2f GB resident; %d bytes of state for each message", ended.seconds(), ended.peakResidentBytes() / 1e9, state);
-            return new CatchUp(size * 1e3 / (lastWriteMillis() - first), ended.peakResidentBytes(), ended.cpuSeconds() * 1e6 / size, state);
+            long state =
+                    FileUtils.sizeOfDirectory(data.resolve(engine.equals("flink") ? "_state/flink" : "_state/rocksdb")
+                                    .toFile())
+                            / size;
+            Table.note(
+                    "%.1f s in all; %.2f GB resident; %d bytes of state for each message",
+                    ended.seconds(), ended.peakResidentBytes() / 1e9, state);
+            return new CatchUp(
+                    size * 1e3 / (lastWriteMillis() - first),
+                    ended.peakResidentBytes(),
+                    ended.cpuSeconds() * 1e6 / size,
+                    state);
         }
     }
 
@@ -52,7 +61,16 @@ record Streams(Rig rig, String engine) {
         return rig.openrec(
                 "",
                 data,
-                Stream.concat(Stream.of("stream", "--engine", engine, "--kafka", rig.kafka(), "--set", "kafka.event.topic=" + topic.name), Stream.of(more))
+                Stream.concat(
+                                Stream.of(
+                                        "stream",
+                                        "--engine",
+                                        engine,
+                                        "--kafka",
+                                        rig.kafka(),
+                                        "--set",
+                                        "kafka.event.topic=" + topic.name),
+                                Stream.of(more))
                         .toArray(String[]::new));
     }
 

@@ -124,11 +124,12 @@ class StreamOutageIT extends OnStreamRig {
                 () -> rig.eventCount("item:{j}") == users && rig.redis.client().dbSize() > 2L * users);
     }
 
-    @Test
-    void theStreamWaitsForHdfsAndForHBase() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"light", "flink"})
+    void theStreamWaitsForHdfsAndForHBase(String engine) throws Exception {
         rig.useHdfs();
         rig.useHBase();
-        Program stream = running();
+        Program stream = running("--engine", engine);
 
         outlasts(stream, "hdfs://", HdfsServer.shared()::stop, HdfsServer.shared()::start);
         outlasts(stream, "HBase t", HBaseServer.shared()::stop, HBaseServer.shared()::start);
@@ -136,9 +137,10 @@ class StreamOutageIT extends OnStreamRig {
         stopsWithNothingLost(stream);
     }
 
-    @Test
-    void theStreamKeepsWhatItHasReadWhenKafkaGoesAway() throws Exception {
-        Program stream = running("--set", "stream.checkpoint.ms=600000");
+    @ParameterizedTest
+    @ValueSource(strings = {"light", "flink"})
+    void theStreamKeepsWhatItHasReadWhenKafkaGoesAway(String engine) throws Exception {
+        Program stream = running("--engine", engine, "--set", "stream.checkpoint.ms=600000");
         click();
         stream.await(() -> rig.clickCount() == clicks);
 

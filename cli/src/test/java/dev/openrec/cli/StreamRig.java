@@ -129,6 +129,7 @@ final class StreamRig implements AutoCloseable {
     Program command(String name, Object... options) throws Exception {
         List<Object> command = new ArrayList<>(List.of(Installed.openrec(), name));
         command.addAll(List.of(options));
+
         started.add(new Program(sandbox.folder, sandbox.environment, command));
         return started.get(started.size() - 1);
     }

@@ -93,6 +93,8 @@ final class LaneOutlet implements AutoCloseable {
 
     /** Nothing of the round is owed any more. Returns that round, or 0 if Redis has refused to hear it. */
     long tellPublished() {
+        // Redis runs the rest of a transaction in which it refuses a key.
+        flush();
         published = round;
         send();
         return open ? round : 0;

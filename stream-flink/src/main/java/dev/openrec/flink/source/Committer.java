@@ -71,7 +71,10 @@ final class Committer {
         this.receipt = first;
     }
 
-    /** Shuts any earlier writer out, and drops what earlier tasks had staged. */
+    /**
+     * Shuts any earlier writer out, and drops what earlier tasks had staged. The first round may be published before any
+     * checkpoint, so a new data folder is given one now, and a mark: they show whose those snapshots are.
+     */
     void begin() {
         try {
             staging.staging().deleteAll();
@@ -79,6 +82,13 @@ final class Committer {
             throw unusable(e);
         }
         leave(receipt);
+        if (last.equals(Checkpoint.NONE)) {
+            last = last.next(host.context().clock().instant(), false, 0, List.of(), Map.of());
+            host.archive().record(last);
+        }
+        if (host.archive().mark().isEmpty()) {
+            host.archive().moveMark(Instant.ofEpochMilli(firstRevision));
+        }
         crew.begin(receipt.revision(), receipt.complete());
     }
 

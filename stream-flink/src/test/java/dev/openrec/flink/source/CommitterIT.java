@@ -2,10 +2,14 @@ package dev.openrec.flink.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.openrec.core.Progress;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.serving.Write;
 import dev.openrec.core.snapshot.Tiling;
 import dev.openrec.flink.job.Host;
 import dev.openrec.flink.job.Hosts;
@@ -18,11 +22,13 @@ import dev.openrec.stream.archive.Arrivals;
 import dev.openrec.stream.archive.Checkpoint;
 import dev.openrec.stream.archive.Consignment;
 import dev.openrec.stream.run.GroupOffsets;
+import dev.openrec.stream.run.Safeguards;
 import dev.openrec.stream.source.Partition;
 import dev.openrec.stream.source.Position;
 import dev.openrec.testkit.RedisServer;
 import java.io.File;
 import java.io.IOException;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,6 +73,18 @@ class CommitterIT {
     }
 
     @Test
+    void aJobThatFailsBeforeItsFirstCheckpointMayStartAgainOverItsOwnSnapshots() {
+        serving.write(
+                List.of(new Write.OfSnapshot(
+                        new Entity(EntityKind.USER, "u"), "{\"catalogSha256\":\"\"}".getBytes(UTF_8))),
+                Receipt.of(2, false, ""));
+
+        assertThatCode(() -> Safeguards.checkNoSnapshotWouldShrink(
+                        spec.request().policy(), serving, host.archive().checkpoint(), host.archive(), List.of()))
+                .doesNotThrowAnyException();
+    }
+
+    @Test
     void filesOfAnAbortedCheckpointGoInWithTheNextAndTheMarkWaitsForTheFirstRound() throws IOException {
         stage(1, 0, "aborted");
         stage(2, 0, "first");
@@ -78,7 +96,7 @@ class CommitterIT {
         assertThat(host.archive().allFiles()).hasSize(3);
         assertThat(host.archive().checkpoint().orElseThrow().positions()).isEqualTo(READ);
         assertThat(toldToGroup).isEqualTo(READ);
-        assertThat(host.archive().mark()).isEmpty();
+        assertThat(host.archive().mark()).contains(Instant.ofEpochMilli(1));
     }
 
     @Test
@@ -88,7 +106,7 @@ class CommitterIT {
         assertThatThrownBy(() -> complete(1, List.of()))
                 .hasMessageContaining("cannot see what the task managers have staged");
 
-        assertThat(host.archive().checkpoint()).isEmpty();
+        assertThat(host.archive().checkpoint().orElseThrow().positions()).isEmpty();
         assertThat(toldToGroup).isEmpty();
     }
 
