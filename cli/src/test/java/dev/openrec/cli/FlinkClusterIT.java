@@ -69,7 +69,7 @@ class FlinkClusterIT extends OnStreamRig {
         Await.until(rig::isAllCommitted);
         rig.sendRandom(4);
         String savepoint = flink.stop(job);
-        Await.until(() -> rig.run("status").out().contains("not running"));
+
         rig.assertServesItsHistory();
         rig.assertVerifyIsClean();
 
@@ -89,6 +89,7 @@ class FlinkClusterIT extends OnStreamRig {
                 .containsOnly("3");
         flink.stop(rescaled);
         Await.until(() -> rig.run("status").out().contains("not running"));
+
         rig.assertServesItsHistory();
         rig.assertKeptEveryEvent();
         rig.assertVerifyIsClean();

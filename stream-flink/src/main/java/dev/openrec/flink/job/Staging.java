@@ -35,6 +35,11 @@ public record Staging(int format, long checkpoint, long atMillis, int task, int 
         workspace.replace(fileIn(workspace), this);
     }
 
+    /** Until its checkpoint has been committed. */
+    public boolean isIn(Workspace workspace) throws IOException {
+        return fileIn(workspace).exists();
+    }
+
     public void removeFrom(Workspace workspace) throws IOException {
         fileIn(workspace).deleteAll();
     }

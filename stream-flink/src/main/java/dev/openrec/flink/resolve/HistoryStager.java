@@ -12,6 +12,7 @@ import dev.openrec.flink.job.Staging;
 import dev.openrec.stream.archive.Arrivals;
 import dev.openrec.stream.archive.Consignment;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.LocalDate;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -24,10 +25,13 @@ import org.jspecify.annotations.Nullable;
 public final class HistoryStager extends AbstractStreamOperator<Parcel>
         implements OneInputStreamOperator<Parcel, Parcel> {
     private static final int LINE_OVERHEAD_BYTES = 24;
+    private static final Duration LONGEST_COMMIT = Duration.ofSeconds(20);
 
     private final JobSpec spec;
     private transient @Nullable Arrivals arrivals;
     private transient @Nullable Consignment staged;
+    private transient @Nullable Staging lastNote;
+    private transient boolean lastIsComplete;
     private transient long bytes;
     private transient long mostBytes;
 
@@ -73,17 +77,40 @@ public final class HistoryStager extends AbstractStreamOperator<Parcel>
         }
         TaskInfo task = getRuntimeContext().getTaskInfo();
         try {
-            Staging.of(
-                            checkpoint.getCheckpointId(),
-                            checkpoint.getCheckpointTimestamp(),
-                            task.getIndexOfThisSubtask(),
-                            task.getNumberOfParallelSubtasks(),
-                            stage())
-                    .leaveIn(spec.staging());
+            lastNote = Staging.of(
+                    checkpoint.getCheckpointId(),
+                    checkpoint.getCheckpointTimestamp(),
+                    task.getIndexOfThisSubtask(),
+                    task.getNumberOfParallelSubtasks(),
+                    stage());
+            lastIsComplete = false;
+            lastNote.leaveIn(spec.staging());
         } catch (IOException e) {
             throw unwritable(e);
         }
         staged = Consignment.NONE;
+    }
+
+    @Override
+    public void notifyCheckpointComplete(long checkpoint) throws Exception {
+        super.notifyCheckpointComplete(checkpoint);
+        lastIsComplete = lastNote != null && lastNote.checkpoint() <= checkpoint;
+    }
+
+    /** Flink does not wait for a coordinator when a job ends, so this holds the job open for the last commit. */
+    @Override
+    public void close() throws Exception {
+        super.close();
+        long deadline = System.nanoTime() + LONGEST_COMMIT.toNanos();
+        try {
+            while (lastIsComplete
+                    && requireNonNull(lastNote).isIn(spec.staging())
+                    && System.nanoTime() - deadline < 0) {
+                Thread.sleep(20);
+            }
+        } catch (IOException away) {
+            // Then no commit is coming, and the records are read again.
+        }
     }
 
     /** Until the first input, the coordinator may not have the lease, and nothing is written. */

@@ -156,9 +156,6 @@ final class Committer {
         Consignment arrivals = notes.stream().map(Staging::files).reduce(Consignment.NONE, Consignment::plus);
         List<HistoryFile> written = archive.publish(arrivals);
         written.forEach(crew.files()::add);
-        for (Staging note : notes) {
-            note.removeFrom(staging);
-        }
 
         List<Position> kept = allBegun
                 ? readers.values().stream()
@@ -182,6 +179,9 @@ final class Committer {
         if (live) {
             archive.moveMark(Instant.ofEpochMilli(
                     Math.max(firstRevision, ofThisOne.get(0).atMillis())));
+        }
+        for (Staging note : notes) {
+            note.removeFrom(staging);
         }
         context.vitals().add(Vitals.Count.HISTORY_FILES_WRITTEN, written.size());
         context.vitals().add(Vitals.Count.HISTORY_LINES_WRITTEN, arrivals.lines());

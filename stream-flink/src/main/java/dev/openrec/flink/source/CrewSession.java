@@ -113,9 +113,13 @@ final class CrewSession implements AutoCloseable {
         List<HistoryFile> history = archive.allFiles();
         Safeguards.checkStateIsOf(archive, history, crew.files(), host.stateName(), context.progress());
         Safeguards.checkNoSnapshotWouldShrink(policy, stores.serving(), checkpoint, archive, history);
-        // The readers tell of any loss that is accepted.
-        Intake intake = new Intake(
-                stores.topics(), memory.reading() ? kept : List.of(), kept, policy.acceptLoss(), Progress.SILENT);
+        Intake intake;
+        // A connection of its own loads the classes for closing one, which Flink takes away as soon as a job has ended.
+        try (Topics topics = new KafkaTopics(spec.request().kafka())) {
+            // The readers tell of any loss that is accepted.
+            intake =
+                    new Intake(topics, memory.reading() ? kept : List.of(), kept, policy.acceptLoss(), Progress.SILENT);
+        }
         lagAtStart = intake.lag();
 
         stores.serving().claim();
