@@ -88,6 +88,9 @@ class FlinkClusterIT extends OnStreamRig {
         assertThat(flink.get("/jobs/" + rescaled).path("vertices").findValuesAsText("parallelism"))
                 .containsOnly("3");
         flink.stop(rescaled);
+        assertThat(flink.log())
+                .contains("partitions in Hive")
+                .doesNotContain("Hive does not have", "read again at the next start");
         Await.until(() -> rig.run("status").out().contains("not running"));
 
         rig.assertServesItsHistory();

@@ -83,6 +83,11 @@ public final class FlinkServer implements AutoCloseable {
         return Map.of("FLINK_CONF_DIR", jvm.folder().toString());
     }
 
+    /** The job manager's. */
+    public String log() throws IOException {
+        return Files.readString(jvm.folder().resolve(JOB_MANAGER + ".log"));
+    }
+
     public JsonNode get(String path) throws IOException, InterruptedException {
         return ask(request(path).build());
     }

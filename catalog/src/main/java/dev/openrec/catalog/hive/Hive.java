@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
 import java.sql.Connection;
+import java.sql.Driver;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -11,6 +12,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.StringJoiner;
 
@@ -25,6 +27,8 @@ final class Hive implements AutoCloseable {
     Hive(HiveAddress address) {
         this.address = address;
         try {
+            // DriverManager looks for drivers only once, and a Flink job manager outlives a job's classes.
+            ServiceLoader.load(Driver.class, Hive.class.getClassLoader()).forEach(registered -> {});
             this.connection = DriverManager.getConnection(address.forDriver(), address.login());
         } catch (LinkageError e) {
             throw new OpenrecException("Cannot connect to Hive at " + address
