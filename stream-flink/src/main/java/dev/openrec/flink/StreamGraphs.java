@@ -21,6 +21,7 @@ import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.configuration.StateChangelogOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
+import org.apache.flink.state.rocksdb.RocksDBOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -76,6 +77,8 @@ final class StreamGraphs {
         prefer(given, settings, ExecutionOptions.BUFFER_TIMEOUT, Duration.ofMillis(20));
         // Most lookups are of an event or a pair that is new.
         prefer(given, settings, RocksDBConfigurableOptions.USE_BLOOM_FILTER, true);
+        // Flink keeps filters in the cache. Once they outgrow it, a lookup would read a whole file's filter again.
+        prefer(given, settings, RocksDBOptions.USE_PARTITIONED_INDEX_FILTERS, true);
         prefer(
                 given,
                 settings,
