@@ -5,17 +5,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
 
 /** A topic of events with 12 partitions, keyed by user. Closing it deletes it. */
 final class Topic implements AutoCloseable {
     static final int PARTITIONS = 12;
 
     final String name = "events-" + System.nanoTime();
+    private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
     private final Admin admin;
     private final KafkaProducer<byte[], byte[]> producer;
 
@@ -24,12 +31,21 @@ final class Topic implements AutoCloseable {
         admin.createTopics(List.of(new NewTopic(name, PARTITIONS, (short) 1)))
                 .all()
                 .get();
+        // A producer whose first batch finds no leader may never get to send it.
+        admin.listOffsets(IntStream.range(0, PARTITIONS)
+                        .boxed()
+                        .collect(Collectors.toMap(
+                                number -> new TopicPartition(name, number), number -> OffsetSpec.latest())))
+                .all()
+                .get();
         producer = new KafkaProducer<>(
                 Map.of("bootstrap.servers", kafka), new ByteArraySerializer(), new ByteArraySerializer());
     }
 
     void send(Workload.Sent message) {
-        var unused = producer.send(new ProducerRecord<>(name, message.user().getBytes(UTF_8), message.json()));
+        var unused = producer.send(
+                new ProducerRecord<>(name, message.user().getBytes(UTF_8), message.json()),
+                (sent, why) -> failure.compareAndSet(null, why));
     }
 
     void fill(Workload workload) {
@@ -41,6 +57,9 @@ final class Topic implements AutoCloseable {
 
     void flush() {
         producer.flush();
+        if (failure.get() != null) {
+            throw new IllegalStateException("Kafka did not take a message", failure.get());
+        }
     }
 
     @Override
