@@ -18,6 +18,7 @@
     <module>rebuild</module>
     <module>backfill</module>
     <module>catalog</module>
+    <module>datasets</module>
     <module>cli</module>
     <module>bench</module>
   </modules>
@@ -86,6 +87,11 @@
       </dependency>
       <dependency>
         <groupId>dev.openrec</groupId>
+        <artifactId>openrec-datasets</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.openrec</groupId>
         <artifactId>openrec-testkit</artifactId>
         <version>${project.version}</version>
         <scope>test</scope>
@@ -111,6 +117,16 @@
             <artifactId>lz4-java</artifactId>
           </exclusion>
         </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.iceberg</groupId>
+        <artifactId>iceberg-spark-runtime-4.0_2.13</artifactId>
+        <version>1.12.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.xerial</groupId>
+        <artifactId>sqlite-jdbc</artifactId>
+        <version>3.50.3.0</version>
       </dependency>
       <dependency>
         <groupId>at.yawk.lz4</groupId>

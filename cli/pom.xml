@@ -52,6 +52,10 @@
       <artifactId>openrec-rebuild</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.openrec</groupId>
+      <artifactId>openrec-datasets</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-text</artifactId>
     </dependency>
@@ -66,6 +70,12 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- Holds an Iceberg catalog that is not Hadoop's. -->
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

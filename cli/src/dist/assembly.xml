@@ -12,6 +12,11 @@
       <outputDirectory>lib</outputDirectory>
       <destName>openrec.jar</destName>
     </file>
+    <file>
+      <source>${project.basedir}/../examples/movielens</source>
+      <outputDirectory>examples</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
   </files>
   <fileSets>
     <fileSet>
@@ -36,6 +41,9 @@
         <include>examples/**</include>
         <include>sql/**</include>
       </includes>
+      <excludes>
+        <exclude>examples/movielens</exclude>
+      </excludes>
     </fileSet>
   </fileSets>
   <dependencySets>

@@ -12,6 +12,7 @@
       <useTransitiveFiltering>true</useTransitiveFiltering>
       <excludes>
         <exclude>org.apache.spark:*</exclude>
+        <exclude>org.apache.iceberg:*</exclude>
         <exclude>org.rocksdb:*</exclude>
         <exclude>org.apache.logging.log4j:*</exclude>
         <exclude>org.slf4j:*</exclude>

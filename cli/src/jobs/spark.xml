@@ -16,8 +16,8 @@
       <includes>
         <include>dev.openrec:*</include>
         <include>info.picocli:picocli</include>
-        <include>org.apache.commons:commons-csv</include>
         <!-- From here on, the same as ExecutorJars sends from the archive. -->
+        <include>org.apache.commons:commons-csv</include>
         <include>com.fasterxml.util:java-merge-sort</include>
         <include>redis.clients:jedis</include>
         <include>redis.clients.authentication:redis-authx-core</include>

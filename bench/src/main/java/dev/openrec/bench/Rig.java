@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import redis.clients.jedis.Jedis;
 
@@ -28,10 +29,18 @@ record Rig(Path home, Path work, String kafka, Jedis redis, int redisPort) {
     }
 
     Child openrec(String javaOptions, Path data, String... arguments) throws IOException {
+        return withoutRedis(
+                javaOptions,
+                data,
+                Stream.concat(Stream.of(arguments), Stream.of("--redis", "redis://127.0.0.1:" + redisPort))
+                        .toList());
+    }
+
+    Child withoutRedis(String javaOptions, Path data, List<String> arguments) throws IOException {
         List<String> command =
                 new ArrayList<>(List.of(home.resolve("bin/openrec").toString()));
-        command.addAll(List.of(arguments));
-        command.addAll(List.of("--data", data.toString(), "--redis", "redis://127.0.0.1:" + redisPort));
+        command.addAll(arguments);
+        command.addAll(List.of("--data", data.toString()));
         return new Child(command, Map.of("JAVA_OPTS", javaOptions), work);
     }
 

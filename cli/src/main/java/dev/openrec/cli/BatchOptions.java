@@ -4,7 +4,6 @@ import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.Progress;
 import dev.openrec.rebuild.Source;
-import dev.openrec.rebuild.SparkSetup;
 import dev.openrec.stores.redis.Takeover;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -57,9 +56,7 @@ final class BatchOptions {
     }
 
     Source source(Settings settings, Progress progress) {
-        SparkSetup setup = spark.setup(settings, progress);
-        setup.configureHadoop();
-        return new Source(settings.data(), history.in(settings), full, waitForTurn, setup);
+        return new Source(settings.data(), history.in(settings), full, waitForTurn, spark.setup(settings, progress));
     }
 
     Takeover takeover() {

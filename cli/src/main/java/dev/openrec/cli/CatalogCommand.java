@@ -7,18 +7,22 @@ import dev.openrec.catalog.FeatureRow;
 import dev.openrec.catalog.drift.CatalogCheck;
 import dev.openrec.catalog.drift.GivenCatalog;
 import dev.openrec.catalog.drift.Section;
-import dev.openrec.catalog.hive.Days;
 import dev.openrec.catalog.hive.HiveHistory;
+import dev.openrec.catalog.hive.Partitions;
 import dev.openrec.cli.output.Console;
 import dev.openrec.cli.output.DriftList;
 import dev.openrec.cli.output.FeatureTable;
 import dev.openrec.cli.output.PartitionsSummary;
 import dev.openrec.cli.output.Rollout;
 import dev.openrec.cli.output.TablesSummary;
+import dev.openrec.cli.settings.Places;
 import dev.openrec.cli.settings.RedisSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.UsageException;
+import dev.openrec.core.time.Days;
+import dev.openrec.datasets.iceberg.IcebergCheck;
+import dev.openrec.datasets.iceberg.IcebergPlace;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -26,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -44,7 +49,18 @@ final class CatalogCommand implements Callable<Integer> {
 
     /** The flags that each action takes, beside those of every command. */
     private static final Map<String, List<String>> FLAGS = Map.of(
-            CHECK, List.of("--catalog", "--against", "--redis", "--sample", "--hive"),
+            CHECK,
+                    List.of(
+                            "--catalog",
+                            "--against",
+                            "--redis",
+                            "--sample",
+                            "--hive",
+                            "--iceberg",
+                            "--namespace",
+                            "--table",
+                            "--conf",
+                            "--master"),
             LIST, List.of("--catalog"),
             USE, List.of("--wait", "--dry-run"),
             CREATE, List.of("--hive", "--dry-run"),
@@ -102,6 +118,17 @@ final class CatalogCommand implements Callable<Integer> {
             order = 13,
             description = "How many snapshots of each kind of entity. Default: 300")
     int sample = 300;
+
+    @Option(
+            names = "--iceberg",
+            paramLabel = "WAREHOUSE",
+            order = 14,
+            description = "The Iceberg tables whose provenance must be equal.")
+    @Nullable
+    String warehouse;
+
+    @Mixin
+    IcebergOptions iceberg;
 
     @Mixin
     HiveOption hive;
@@ -164,6 +191,10 @@ final class CatalogCommand implements Callable<Integer> {
         if (sample < 1) {
             throw new UsageException("--sample must be 1 or more.");
         }
+        if (warehouse == null) {
+            Flags.refuse(spec, Stream.of("--namespace", "--table", "--conf", "--master"), "needs --iceberg WAREHOUSE");
+        }
+        IcebergPlace tables = warehouse == null ? null : iceberg.in(warehouse, settings, openrec.console);
         CatalogCheck job = new CatalogCheck(
                 settings.data(),
                 catalog,
@@ -171,7 +202,9 @@ final class CatalogCommand implements Callable<Integer> {
                 settings.isNamed(Setting.DATA),
                 RedisSettings.address(settings).orElse(null),
                 sample,
-                hive.in(settings).orElse(null));
+                hive.in(settings).orElse(null),
+                () -> Places.dailyInHive(settings),
+                tables == null ? null : new CatalogCheck.Other(tables.toString(), new IcebergCheck(tables)::findings));
         openrec.console.note("Reading " + String.join("; ", job.places()));
         CatalogCheck.Report report = job.run();
         openrec.console.print(new DriftList(report), json);
@@ -210,13 +243,18 @@ final class CatalogCommand implements Callable<Integer> {
         }
         String next = openrec.surroundings.command() + " catalog " + REGISTER + " --hive URL"
                 + CommonOptions.dataFlag(settings);
-        console.print(
-                createTables
-                        ? new TablesSummary(dryRun ? tables.planTables() : tables.createTables(), dryRun, next)
-                        : new PartitionsSummary(
-                                dryRun ? tables.planPartitions(days) : tables.registerPartitions(days, console),
-                                dryRun),
-                json);
+        if (createTables) {
+            HiveHistory.Installation ofHistory = dryRun ? tables.planTables() : tables.createTables();
+            console.print(
+                    new TablesSummary(
+                            ofHistory.and(HiveOption.daily(tables, settings).createTables(dryRun)), dryRun, next),
+                    json);
+        } else {
+            List<Partitions.Plan> plans =
+                    new ArrayList<>(dryRun ? tables.planPartitions(days) : tables.registerPartitions(days, console));
+            plans.addAll(HiveOption.daily(tables, settings).registerPartitions(days, dryRun, console));
+            console.print(new PartitionsSummary(plans, dryRun), json);
+        }
     }
 
     private Days days() {
@@ -230,7 +268,6 @@ final class CatalogCommand implements Callable<Integer> {
                         to == null ? Days.ALL.last() : Times.day("--to", to));
     }
 
-    /** A flag that its action would ignore is refused: the user expects something of it. */
     private void checkFlags() {
         Predicate<String> given = spec.commandLine().getParseResult()::hasMatchedOption;
         List<String> actions = FLAGS.keySet().stream().filter(given).toList();
@@ -239,13 +276,12 @@ final class CatalogCommand implements Callable<Integer> {
                     "catalog takes one of " + String.join(", ", CHECK, LIST, USE, CREATE, REGISTER) + ".");
         }
         List<String> allowed = requireNonNull(FLAGS.get(actions.get(0)));
-        FLAGS.values().stream()
-                .flatMap(List::stream)
-                .filter(given.and(flag -> !allowed.contains(flag)))
-                .sorted()
-                .findFirst()
-                .ifPresent(flag -> {
-                    throw new UsageException(flag + " does not go with " + actions.get(0) + ".");
-                });
+        Flags.refuse(
+                spec,
+                FLAGS.values().stream()
+                        .flatMap(List::stream)
+                        .filter(flag -> !allowed.contains(flag))
+                        .sorted(),
+                "does not go with " + actions.get(0));
     }
 }

@@ -2,38 +2,77 @@ package dev.openrec.cli;
 
 import dev.openrec.cli.output.Console;
 import dev.openrec.cli.output.ExportSummary;
+import dev.openrec.cli.output.IcebergSummary;
+import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.datasets.iceberg.IcebergExport;
+import dev.openrec.datasets.iceberg.IcebergPlace;
 import dev.openrec.stores.export.Export;
+import dev.openrec.stores.export.Replacement;
+import dev.openrec.stores.generation.Generation;
 import java.io.File;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
 
-@Command(name = "export", description = "Write every snapshot of a generation as JSON lines, CSV or Parquet.")
+@Command(
+        name = "export",
+        description = "Write every snapshot of a generation as JSON lines, CSV or Parquet, or as Iceberg tables.")
 final class ExportCommand implements Callable<Integer> {
     @ParentCommand
     Openrec openrec;
 
-    @Option(names = "--format", paramLabel = "FORMAT", description = "jsonl (default), csv or parquet.")
-    Export.Format format = Export.Format.JSONL;
+    @Spec
+    CommandSpec spec;
+
+    /** Those of {@link Export.Format}, and one more. */
+    enum Format {
+        JSONL,
+        CSV,
+        PARQUET,
+        ICEBERG;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    @Option(names = "--format", paramLabel = "FORMAT", description = "jsonl (default), csv, parquet or iceberg.")
+    Format format = Format.JSONL;
 
     @Option(
             names = "--to",
             paramLabel = "PATH",
-            description = "The file to write or replace; '-' is standard output. Needed for csv and parquet.")
+            description =
+                    "The file to write or replace; '-' is standard output. Needed for csv and parquet. For iceberg, the warehouse.")
     @Nullable
     String to;
 
     @Option(names = "--entity", paramLabel = "KIND", description = "Only user, item or session snapshots.")
     @Nullable
     EntityKind kind;
+
+    @Option(
+            names = "--select",
+            paramLabel = "[KIND:]COLUMNS",
+            description = "For iceberg: [NAME=]COLUMN[:TYPE],... as in user:id=entityId:long,event_count. Repeatable.")
+    List<String> selects = new ArrayList<>();
+
+    @Mixin
+    IcebergOptions iceberg;
 
     @Mixin
     GenerationOption generation;
@@ -49,30 +88,58 @@ final class ExportCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        if (to == null && format != Export.Format.JSONL) {
+        if (to == null && format != Format.JSONL) {
             throw new UsageException("--format " + format + " needs --to PATH.");
         }
+        if (to != null && format == Format.ICEBERG) {
+            writeTables(to);
+        } else {
+            writeFile();
+        }
+        return Openrec.DONE;
+    }
+
+    private void writeTables(String warehouse) throws IOException {
+        Flags.refuse(spec, Stream.of("--entity"), "does not go with --format iceberg, which replaces both tables");
+        if (warehouse.equals("-")) {
+            throw new UsageException("--format iceberg needs a warehouse in --to.");
+        }
+        Settings settings = common.settings(openrec);
+        Console console = openrec.console;
+        IcebergPlace place = iceberg.in(warehouse, settings, console);
+        Generation source = generation.in(settings.data());
+        IcebergExport export = new IcebergExport(settings.data(), source, place, selects);
+        console.note("Reading " + source.folder() + (dryRun ? "; would write " : "; writing ") + place + "; Spark on "
+                + place.spark());
+        if (!dryRun) {
+            export.run(console);
+        }
+        console.print(new IcebergSummary(export, dryRun), json);
+    }
+
+    private void writeFile() throws IOException {
+        Flags.refuse(
+                spec, Stream.of("--select", "--namespace", "--table", "--master", "--conf"), "needs --format iceberg");
         File file = to == null || to.equals("-") ? null : new File(to);
         String destination = file == null ? "standard output" : file.getAbsolutePath();
         Export export = new Export(
                 generation.in(common.settings(openrec).data()),
                 kind == null ? List.of(EntityKind.values()) : List.of(kind),
-                format);
+                Export.Format.valueOf(format.name()));
         Console console = openrec.console;
         console.note("Reading " + export.generation().folder() + "; writing " + format + " to " + destination);
 
         try {
             if (!dryRun && file == null) {
                 export.writeTo(openrec.out);
-                return Openrec.DONE;
+                return;
             }
             if (!dryRun && file != null) {
-                export.writeTo(file);
+                Replacement.ofFile(file, export::writeTo);
             }
         } catch (IOException e) {
             throw OpenrecException.because("Cannot write to " + destination, e);
         }
         console.print(new ExportSummary(export, destination, dryRun), json);
-        return Openrec.DONE;
     }
 }

@@ -1,11 +1,14 @@
 package dev.openrec.cli;
 
+import dev.openrec.catalog.hive.HiveDaily;
 import dev.openrec.catalog.hive.HiveHistory;
 import dev.openrec.catalog.hive.Registrar;
 import dev.openrec.cli.output.Console;
 import dev.openrec.cli.settings.Places;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.time.Days;
 import dev.openrec.stores.history.HistoryFile;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -32,6 +35,22 @@ final class HiveOption {
 
     Optional<HiveHistory> in(Settings settings) {
         return Places.hive(settings.withFlag(Setting.HIVE_URL, url));
+    }
+
+    static HiveDaily daily(HiveHistory history, Settings settings) {
+        return HiveDaily.of(history, settings.data(), () -> Places.dailyInHive(settings));
+    }
+
+    /** No failure of Hive fails the job that has written the days. */
+    static void registerDaily(HiveHistory history, Settings settings, Days days, Console console) {
+        try {
+            long added = daily(history, settings).registerPartitions(days, false, console).stream()
+                    .mapToLong(plan -> plan.missing().size())
+                    .sum();
+            console.note("New partitions in Hive: " + added + ".");
+        } catch (OpenrecException e) {
+            console.note("Hive does not have the new days. " + e.getMessage() + Registrar.MEND);
+        }
     }
 
     /** Runs the job, and then registers its days if Hive is named. */

@@ -9,14 +9,10 @@ import dev.openrec.cli.output.ImportSummary;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.EntityType;
-import dev.openrec.core.message.Text;
-import dev.openrec.core.time.DateOrder;
 import dev.openrec.stores.folder.Catalogs;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -30,8 +26,16 @@ final class ImportCommand implements Callable<Integer> {
     @ParentCommand
     Openrec openrec;
 
-    @Parameters(paramLabel = "FILE", arity = "1..*", description = "Plain or gzip. '-' is standard input.")
+    @Parameters(paramLabel = "FILE", arity = "0..*", description = "Plain or gzip. '-' is standard input.")
     List<String> files = new ArrayList<>();
+
+    @Option(
+            names = "--manifest",
+            paramLabel = "FILE",
+            description =
+                    "What sha256sum printed for the files. Import nothing unless they all match. Without FILE, import all of them.")
+    @Nullable
+    String manifest;
 
     @Option(
             names = "--entity",
@@ -78,16 +82,8 @@ final class ImportCommand implements Callable<Integer> {
             description = "Import nothing if more records than this are bad. Default: 1%%, or one record.")
     String maxRejected = RejectionLimit.DEFAULT;
 
-    @Option(
-            names = "--separator",
-            paramLabel = "TEXT",
-            description = "Only if it is not comma, semicolon, tab or '::', or is ambiguous.")
-    @Nullable
-    String separator;
-
-    @Option(names = "--date-order", paramLabel = "dmy|mdy", description = "How to read a date such as 01/02/2019.")
-    @Nullable
-    DateOrder dateOrder;
+    @Mixin
+    DelimitedOptions delimited;
 
     @Option(
             names = "--decimal",
@@ -109,19 +105,23 @@ final class ImportCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        if (files.isEmpty() && manifest == null) {
+            throw new UsageException("Name a FILE to import, or a --manifest that lists some.");
+        }
         Settings settings = common.settings(openrec);
         RowOptions rows = new RowOptions(
-                pairs("--columns", columns),
+                Flags.pairs("--columns", columns),
                 action,
                 scene,
-                pairs("--types", renamedActions),
+                Flags.pairs("--types", renamedActions),
                 revision,
-                separator == null ? null : separator.replace("\\t", "\t"),
-                dateOrder,
+                delimited.separator(),
+                delimited.dateOrder,
                 decimalMark);
         ImportRequest request = new ImportRequest(
                 settings.data(),
                 files,
+                manifest,
                 entity,
                 rows,
                 RejectionLimit.parse(maxRejected),
@@ -140,19 +140,5 @@ final class ImportCommand implements Callable<Integer> {
                         next),
                 json);
         return Openrec.DONE;
-    }
-
-    private static Map<String, String> pairs(String option, List<String> texts) {
-        Map<String, String> pairs = new LinkedHashMap<>();
-        for (String text : texts) {
-            String[] pair = text.split("=", 2);
-            if (pair.length < 2 || pair[0].isBlank()) {
-                throw new UsageException(option + " takes pairs such as a=b,c=d, not " + Text.quote(text));
-            }
-            if (pairs.put(pair[0].strip(), pair[1].strip()) != null) {
-                throw new UsageException(option + " names " + Text.quote(pair[0]) + " twice.");
-            }
-        }
-        return pairs;
     }
 }

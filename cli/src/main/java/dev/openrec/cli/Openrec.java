@@ -37,6 +37,7 @@ import picocli.CommandLine.Option;
             RejectedCommand.class,
             ShowCommand.class,
             ExportCommand.class,
+            TrainingSetCommand.class,
             CompletionsCommand.class
         })
 final class Openrec {

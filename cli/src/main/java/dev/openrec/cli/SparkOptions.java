@@ -53,7 +53,9 @@ final class SparkOptions {
                 .filter(key -> key.matches(OF_THE_JVM))
                 .forEach(key -> progress.note("--conf " + key + " has no effect, since the driver has started."
                         + " Use JAVA_OPTS, or give it to spark-submit."));
-        return new SparkSetup(master(settings, conf.get(SparkSetup.MASTER), progress), conf);
+        SparkSetup setup = new SparkSetup(master(settings, conf.get(SparkSetup.MASTER), progress), conf);
+        setup.configureHadoop();
+        return setup;
     }
 
     private String master(Settings settings, @Nullable String inConf, Progress progress) {

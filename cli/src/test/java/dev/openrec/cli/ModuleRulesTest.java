@@ -8,6 +8,7 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -35,6 +36,8 @@ class ModuleRulesTest {
                 .definedBy("dev.openrec.backfill..")
                 .layer("catalog")
                 .definedBy("dev.openrec.catalog..")
+                .layer("datasets")
+                .definedBy("dev.openrec.datasets..")
                 .layer("cli")
                 .definedBy("dev.openrec.cli..")
                 .layer("testkit")
@@ -53,8 +56,10 @@ class ModuleRulesTest {
                 .mayOnlyAccessLayers("core", "stores", "rebuild")
                 .whereLayer("catalog")
                 .mayOnlyAccessLayers("core", "stores")
+                .whereLayer("datasets")
+                .mayOnlyAccessLayers("core", "stores", "rebuild", "backfill")
                 .whereLayer("cli")
-                .mayOnlyAccessLayers("core", "stores", "catalog", "stream", "flink", "rebuild", "backfill")
+                .mayOnlyAccessLayers("core", "stores", "catalog", "stream", "flink", "rebuild", "backfill", "datasets")
                 .whereLayer("testkit")
                 .mayNotAccessAnyLayer()
                 .ensureAllClassesAreContainedInArchitecture()
@@ -82,7 +87,8 @@ class ModuleRulesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "org.apache.spark..,rebuild",
+        "org.apache.spark..,rebuild datasets",
+        "org.apache.iceberg..,datasets",
         "org.apache.parquet..,stores",
         "org.apache.hadoop..,stores",
         "redis.clients..,stores",
@@ -93,10 +99,12 @@ class ModuleRulesTest {
         "java.sql..,catalog",
         "picocli..,cli"
     })
-    void aLibraryStaysInItsModule(String library, String module) {
+    void aLibraryStaysInItsModule(String library, String modules) {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.openrec." + module + "..", "dev.openrec.testkit..")
+                .resideOutsideOfPackages(Stream.of((modules + " testkit").split(" "))
+                        .map(module -> "dev.openrec." + module + "..")
+                        .toArray(String[]::new))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(library)

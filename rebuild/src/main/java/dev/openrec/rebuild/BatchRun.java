@@ -11,6 +11,7 @@ import dev.openrec.stores.redis.RedisPass;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -54,10 +55,12 @@ public final class BatchRun {
             Instant now = clock.instant();
             Reading reading = Reading.of(source);
             try (Cluster cluster = Cluster.start(
-                    job, source.spark(), workspace.scratch(), reading.history().bytes(), progress)) {
-                if (!cluster.isLocal()) {
-                    SharedFolders.check(cluster, source, workspace.staging());
-                }
+                    job,
+                    source.spark(),
+                    workspace,
+                    List.of(source.history()),
+                    reading.history().bytes(),
+                    progress)) {
                 Resolution resolution = Resolution.run(
                         cluster, reading, purpose, workspace.staging().resolve("mutations"), progress);
                 return work.with(new BatchRun(workspace, catalog, now, Fence.at(now, mark), cluster, resolution));
@@ -89,13 +92,17 @@ public final class BatchRun {
         return new Recomputed(resolution.ledger(), reading().history().types(), false);
     }
 
+    public LiveEvents liveEvents() {
+        return new LiveEvents(resolution.ledger());
+    }
+
     /** Goes over Redis behind this run's fence. */
     public <T> T over(RedisPass redis, Function<Fence, T> pass) throws IOException {
         workspace.check();
         return redis.run(fence, pass);
     }
 
-    Workspace workspace() {
+    public Workspace workspace() {
         return workspace;
     }
 
@@ -103,7 +110,7 @@ public final class BatchRun {
         return fence;
     }
 
-    Cluster cluster() {
+    public Cluster cluster() {
         return cluster;
     }
 

@@ -3,6 +3,8 @@ package dev.openrec.rebuild;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
 import dev.openrec.stores.files.Location;
+import dev.openrec.stores.folder.Workspace;
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -18,7 +20,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
 
 /** A Spark session set up for one job, whose failures come out as one readable line. */
-final class Cluster implements AutoCloseable {
+public final class Cluster implements AutoCloseable {
     private static final long HISTORY_BYTES_PER_PARTITION = 64 << 20;
 
     private static final String SHUFFLE_PARTITIONS = "spark.sql.shuffle.partitions";
@@ -40,8 +42,16 @@ final class Cluster implements AutoCloseable {
         spark.sparkContext().addSparkListener(new StepListener(progress));
     }
 
-    /** Returns once there are executors to size the job by. */
-    static Cluster start(Class<?> job, SparkSetup setup, Location scratch, long historyBytes, Progress progress) {
+    /** Returns once there are executors to size the job by, which see the workspace and any {@code histories}. */
+    public static Cluster start(
+            Class<?> job,
+            SparkSetup setup,
+            Workspace workspace,
+            List<Location> histories,
+            long inputBytes,
+            Progress progress)
+            throws IOException {
+        Location scratch = workspace.scratch();
         progress.advance("Starting Spark", 0, 0);
         StandaloneMaster.checkListening(setup.master());
         SparkSession spark = null;
@@ -51,7 +61,10 @@ final class Cluster implements AutoCloseable {
                     .config(setup.confFor(job, scratch, progress))
                     .getOrCreate();
             cluster = new Cluster(spark, progress);
-            cluster.sizeFor(historyBytes);
+            cluster.sizeFor(inputBytes);
+            if (!cluster.isLocal()) {
+                SharedFolders.check(cluster, histories, workspace);
+            }
             return cluster;
         } catch (Exception e) {
             if (cluster != null) {
@@ -63,11 +76,11 @@ final class Cluster implements AutoCloseable {
         }
     }
 
-    JavaSparkContext context() {
+    public JavaSparkContext context() {
         return JavaSparkContext.fromSparkContext(spark.sparkContext());
     }
 
-    SparkSession spark() {
+    public SparkSession spark() {
         return spark;
     }
 
@@ -91,7 +104,7 @@ final class Cluster implements AutoCloseable {
     }
 
     /** Brings rows with the same key together, sorted by the key and then by {@code order}. Sorts spill to disk. */
-    Dataset<Row> grouped(Dataset<Row> rows, Column key, Column... order) {
+    public Dataset<Row> grouped(Dataset<Row> rows, Column key, Column... order) {
         return grouped(rows, partitions, key, order);
     }
 
@@ -101,16 +114,21 @@ final class Cluster implements AutoCloseable {
     }
 
     /** Rows as Spark holds them, which saves converting every field. Each is good only until the next is asked for. */
-    static JavaRDD<InternalRow> rowsOf(Dataset<Row> rows) {
+    public static JavaRDD<InternalRow> rowsOf(Dataset<Row> rows) {
         return rows.queryExecution().toRdd().toJavaRDD();
     }
 
-    Dataset<Row> frameOf(JavaRDD<InternalRow> rows, StructType schema) {
+    public Dataset<Row> frameOf(JavaRDD<InternalRow> rows, StructType schema) {
         return ((org.apache.spark.sql.classic.SparkSession) spark).internalCreateDataFrame(rows.rdd(), schema, false);
     }
 
+    /** One folder of Parquet files. Spark would take brackets and stars in its name for a pattern, unless told not to. */
+    public Dataset<Row> read(Location folder, StructType schema) {
+        return spark.read().schema(schema).option("__globPaths__", false).parquet(folder.text());
+    }
+
     /** Runs a task on each partition. One that Spark runs twice still gives one result. */
-    static <T, R extends Serializable> List<R> collect(JavaRDD<T> input, Task<T, R> task) {
+    public static <T, R extends Serializable> List<R> collect(JavaRDD<T> input, Task<T, R> task) {
         return input.mapPartitions(partition -> List.of(task.run(partition)).iterator())
                 .collect();
     }
@@ -120,7 +138,7 @@ final class Cluster implements AutoCloseable {
     }
 
     /** Runs Spark actions under one name in the progress bar. */
-    <T> T step(String name, Callable<T> actions) {
+    public <T> T step(String name, Callable<T> actions) {
         spark.sparkContext().setLocalProperty(StepListener.STEP, name);
         try {
             return actions.call();

@@ -10,14 +10,14 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** An iterator that computes one element ahead, and can show it without taking it. */
-abstract class Cursor<T> implements Iterator<T> {
+public abstract class Cursor<T> implements Iterator<T> {
     private @Nullable T ahead;
     private boolean ended;
 
     /** The next element, or null at the end. It is not called again after that. */
     protected abstract @Nullable T advance();
 
-    static <S, T> Cursor<T> mapping(Iterator<S> source, Function<S, T> mapper) {
+    public static <S, T> Cursor<T> mapping(Iterator<S> source, Function<S, T> mapper) {
         return new Cursor<>() {
             @Override
             protected @Nullable T advance() {
@@ -50,7 +50,7 @@ abstract class Cursor<T> implements Iterator<T> {
     }
 
     /** Takes the next element if there is one and it passes the test. */
-    final @Nullable T nextIf(Predicate<T> test) {
+    public final @Nullable T nextIf(Predicate<T> test) {
         return hasNext() && test.test(peek()) ? next() : null;
     }
 
@@ -58,7 +58,7 @@ abstract class Cursor<T> implements Iterator<T> {
      * One result for each run of elements with the same key. A result may read its run later, until {@code hasNext} is
      * next called; what it has left unread is then passed over.
      */
-    static <S, T> Cursor<T> runs(Iterator<S> sorted, Function<S, ?> key, Function<Cursor<S>, T> mapper) {
+    public static <S, T> Cursor<T> runs(Iterator<S> sorted, Function<S, ?> key, Function<Cursor<S>, T> mapper) {
         Cursor<S> source = mapping(sorted, element -> element);
         return new Cursor<>() {
             private Iterator<S> run = Collections.emptyIterator();

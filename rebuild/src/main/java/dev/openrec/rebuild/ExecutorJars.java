@@ -8,7 +8,6 @@ import java.util.stream.Stream;
 final class ExecutorJars {
     private ExecutorJars() {}
 
-    /** As URLs that can stand in one of Spark's lists. */
     static Stream<String> of(Class<?> job) {
         return Stream.of(
                         ExecutorJars.class.getName(),
@@ -16,6 +15,7 @@ final class ExecutorJars {
                         Location.class.getName(),
                         Catalog.class.getName(),
                         "com.fasterxml.sort.Sorter",
+                        "org.apache.commons.csv.CSVFormat",
                         "redis.clients.jedis.Jedis",
                         "redis.clients.authentication.core.Token",
                         "org.apache.commons.pool2.ObjectPool",
@@ -24,16 +24,18 @@ final class ExecutorJars {
                         "io.opentelemetry.api.OpenTelemetry",
                         "io.opentelemetry.context.Context",
                         "io.opentelemetry.semconv.HttpAttributes")
-                .map(className -> jarOf(className).replace(",", "%2C"));
+                .map(ExecutorJars::jarOf);
     }
 
-    private static String jarOf(String className) {
+    /** As a URL that can stand in one of Spark's lists. */
+    static String jarOf(String className) {
         try {
             return Class.forName(className, false, ExecutorJars.class.getClassLoader())
                     .getProtectionDomain()
                     .getCodeSource()
                     .getLocation()
-                    .toString();
+                    .toString()
+                    .replace(",", "%2C");
         } catch (ClassNotFoundException e) {
             throw new IllegalStateException(e);
         }

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * sorts the runs by key and first record, and spills if it must. A run is unpacked only when its first record is due,
  * so a key with millions of records takes no more memory than the runs that overlap.
  */
-final class Groups {
+public final class Groups {
     private static final int RUN_BYTES = 16 << 10;
     private static final long MOST_GATHERED_BYTES = 64 << 20;
     private static final int RECORD_OVERHEAD_BYTES = 32;
@@ -51,21 +51,21 @@ final class Groups {
             .add("records", DataTypes.BinaryType);
 
     /** Gives the records that one input makes. */
-    interface Emitter<T> extends Serializable {
+    public interface Emitter<T> extends Serializable {
         void emit(T input, Sink records);
     }
 
-    interface Sink {
+    public interface Sink {
         void add(String key, long order, byte[] record);
     }
 
     /** Its records can be read until the next group is asked for. */
-    record Group(String key, Cursor<byte[]> records) {}
+    public record Group(String key, Cursor<byte[]> records) {}
 
     private Groups() {}
 
     /** In order of key within a partition. */
-    static <T> JavaRDD<Group> of(Cluster cluster, JavaRDD<T> input, Emitter<T> emitter) {
+    public static <T> JavaRDD<Group> of(Cluster cluster, JavaRDD<T> input, Emitter<T> emitter) {
         Dataset<Row> runs = cluster.frameOf(input.mapPartitions(inputs -> new Gatherer<>(inputs, emitter)), RUNS);
         return Cluster.rowsOf(cluster.grouped(runs, col(KEY), col(FIRST)))
                 .mapPartitions(sorted -> Cursor.runs(

@@ -12,12 +12,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.spark.TaskContext;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
-/** One task's slices of history, as mutations. Junk is counted and passed over. */
-final class HistoryParser extends Cursor<InternalRow> {
+/** One task's slices of history, as messages. Junk is counted and passed over. */
+final class HistoryParser extends Cursor<Message> {
     record Result(long lines, Map<String, Long> junk, Map<String, String> firstJunk) implements Serializable {}
 
     private final Iterator<Slice> slices;
@@ -36,7 +35,7 @@ final class HistoryParser extends Cursor<InternalRow> {
     }
 
     @Override
-    protected @Nullable InternalRow advance() {
+    protected @Nullable Message advance() {
         while (reader != null || slices.hasNext()) {
             if (reader == null) {
                 Slice slice = slices.next();
@@ -50,7 +49,7 @@ final class HistoryParser extends Cursor<InternalRow> {
             }
             lines++;
             try {
-                return new LedgerRow(Message.parse(line.bytes(), type).mutation(), false, false, line.bytes()).toRow();
+                return Message.parse(line.bytes(), type);
             } catch (Rejection rejection) {
                 if (junk.merge(rejection.reason().toString(), 1L, Long::sum) == 1) {
                     firstJunk.put(rejection.reason().toString(), reader.placeOf(line) + ": " + rejection.detail());

@@ -141,11 +141,6 @@ record LedgerFiles(Cluster cluster, Location folder) {
     }
 
     Dataset<Row> read() {
-        // Without this option, brackets and stars in a folder's name are read as a pattern.
-        return cluster.spark()
-                .read()
-                .schema(LedgerRow.SCHEMA)
-                .option("__globPaths__", false)
-                .parquet(folder.text());
+        return cluster.read(folder, LedgerRow.SCHEMA);
     }
 }

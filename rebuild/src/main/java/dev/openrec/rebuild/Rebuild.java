@@ -11,6 +11,7 @@ import dev.openrec.stores.generation.Generation;
 import dev.openrec.stores.generation.Generations;
 import dev.openrec.stores.generation.Manifest;
 import dev.openrec.stores.history.History;
+import dev.openrec.stores.history.InputManifest;
 import dev.openrec.stores.redis.Origin;
 import dev.openrec.stores.redis.RedisAddress;
 import dev.openrec.stores.redis.RedisPass;
@@ -108,7 +109,8 @@ public final class Rebuild {
                         Manifest.Ledger.RULES, census.rows, run.resolution().firstJunk(), settled.checksums()),
                 staged.settleOn(folded.files()),
                 history.folder().toString(),
-                history.files());
+                history.files(),
+                InputManifest.of(request.source().data(), history, progress));
         run.workspace().check();
         generations.publish(staged, manifest);
         Long newest = counts.newestCountedEvent();

@@ -18,7 +18,6 @@ import dev.openrec.stores.generation.Head;
 import dev.openrec.stores.generation.Manifest;
 import dev.openrec.stores.generation.MutationFile;
 import dev.openrec.stores.history.IdentitySieve;
-import dev.openrec.stores.history.Slice;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -39,12 +38,11 @@ import org.jspecify.annotations.Nullable;
  * that new lines name are resolved again; the rest of its rows are carried over, without a shuffle: in place for a check, and as an {@link Inheritance} for a new generation.
  */
 final class Resolution {
-    private static final long SMALLEST_TASK_BYTES = 1 << 20;
 
     private final Cluster cluster;
     private final Reading reading;
     private final LedgerFiles resolved;
-    private final TaskResults<HistoryParser.Result> parsed;
+    private final ParsedHistory parsed;
     private final TaskResults<Resolver.Result> resolvers;
     private @Nullable Dataset<Row> carried;
     private @Nullable Inheritance inheritance;
@@ -61,7 +59,7 @@ final class Resolution {
         this.cluster = cluster;
         this.reading = reading;
         this.resolved = new LedgerFiles(cluster, folder);
-        this.parsed = new TaskResults<>(cluster);
+        this.parsed = new ParsedHistory(cluster, reading.slices());
         this.resolvers = new TaskResults<>(cluster);
     }
 
@@ -113,7 +111,7 @@ final class Resolution {
         if (reading.head() != null) {
             first.putAll(requireNonNull(reading.head().manifest().ledger()).firstJunk());
         }
-        parsed.all().forEach(task -> task.firstJunk().forEach(first::putIfAbsent));
+        parsed.firstJunk().forEach(first::putIfAbsent);
         return first;
     }
 
@@ -121,8 +119,8 @@ final class Resolution {
         Counts before =
                 reading.head() == null ? null : reading.head().manifest().counts();
         Map<String, Long> junk = new TreeMap<>(before == null ? Map.of() : before.junk());
-        parsed.all().forEach(task -> task.junk().forEach((reason, count) -> junk.merge(reason, count, Long::sum)));
-        long lines = parsed.sum(HistoryParser.Result::lines) + (before == null ? 0 : before.lines());
+        parsed.junk().forEach((reason, count) -> junk.merge(reason, count, Long::sum));
+        long lines = parsed.lines() + (before == null ? 0 : before.lines());
         long repeats = resolvers.sum(task -> task.repeats) + (before == null ? 0 : before.repeats());
         long valid = lines - junk.values().stream().mapToLong(Long::longValue).sum();
         return new Counts(
@@ -174,7 +172,8 @@ final class Resolution {
         if (reading.slices().isEmpty()) {
             return this;
         }
-        JavaRDD<InternalRow> lines = parse(cluster, reading, parsed);
+        JavaRDD<InternalRow> lines = parsed.messages()
+                .map(message -> new LedgerRow(message.mutation(), false, false, message.line()).toRow());
         Dataset<Row> rows = cluster.frameOf(lines, LedgerRow.SCHEMA)
                 .withColumn(Resolver.FILE, lit(null).cast(DataTypes.StringType))
                 .withColumn(Resolver.ROW, lit(null).cast(DataTypes.LongType));
@@ -202,13 +201,6 @@ final class Resolution {
                             .orElse(""));
         }
         return this;
-    }
-
-    private static JavaRDD<InternalRow> parse(
-            Cluster cluster, Reading reading, TaskResults<HistoryParser.Result> parsed) {
-        List<List<Slice>> tasks = Slice.inTasks(
-                reading.slices(), Math.max(SMALLEST_TASK_BYTES, reading.bytes() / (2L * cluster.partitions())));
-        return cluster.context().parallelize(tasks, tasks.size()).flatMap(slices -> new HistoryParser(slices, parsed));
     }
 
     /** True for the identities of these lines, and for a few others, which are then resolved again to no effect. */

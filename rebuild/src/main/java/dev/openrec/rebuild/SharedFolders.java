@@ -2,9 +2,11 @@ package dev.openrec.rebuild;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.stores.files.Location;
+import dev.openrec.stores.folder.Workspace;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Collections;
+import java.util.List;
 import java.util.UUID;
 import org.apache.spark.SparkEnv;
 
@@ -15,10 +17,9 @@ final class SharedFolders {
     private SharedFolders() {}
 
     /** Asks each core that the job has now. */
-    static void check(Cluster cluster, Source source, Location staging) throws IOException {
-        Location data = source.data().root();
-        Location history = source.history();
-        Location sign = staging.resolve("driver-" + UUID.randomUUID());
+    static void check(Cluster cluster, List<Location> histories, Workspace workspace) throws IOException {
+        Location data = workspace.data().root();
+        Location sign = workspace.staging().resolve("driver-" + UUID.randomUUID());
         try (OutputStream out = sign.create()) {
             out.write(0);
         }
@@ -26,7 +27,9 @@ final class SharedFolders {
             cluster.context()
                     .parallelize(Collections.nCopies(cluster.cores(), sign), cluster.cores())
                     .foreach(file -> {
-                        checkSeen(history, "the history " + history);
+                        for (Location history : histories) {
+                            checkSeen(history, "the history " + history);
+                        }
                         checkSeen(file, "the data folder " + data);
                     });
             return sign;

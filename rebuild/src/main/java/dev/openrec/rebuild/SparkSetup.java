@@ -36,10 +36,25 @@ public record SparkSetup(String master, Map<String, String> conf) {
 
     /** Hands {@code spark.hadoop.*} to openrec's own Hadoop client. Call it before any file is opened. */
     public void configureHadoop() {
+        configureHadoop(given());
+    }
+
+    /** The JVM's properties, and {@code conf} over them. */
+    public Map<String, String> given() {
         Map<String, String> given = new HashMap<>();
         System.getProperties().stringPropertyNames().forEach(key -> given.put(key, System.getProperty(key)));
         given.putAll(conf);
-        configureHadoop(given);
+        return given;
+    }
+
+    /** With the jar of one more library that tasks use, unless it is for spark-submit to send. */
+    public SparkSetup withJarOf(String className) {
+        if (isLocal() || submittedTo().isPresent()) {
+            return this;
+        }
+        Map<String, String> more = new HashMap<>(conf);
+        more.put(JARS, ExecutorJars.jarOf(className) + "," + given().getOrDefault(JARS, ""));
+        return new SparkSetup(master, more);
     }
 
     static void configureHadoop(Map<String, String> sparkSettings) {

@@ -23,8 +23,17 @@ final class ColumnMapping {
     record Match(Map<Target, Integer> columns, List<String> problems) {}
 
     ColumnMapping(EntityType type, RowOptions options) {
-        targets = new ArrayList<>(Target.of(type));
-        options.columns().forEach((name, column) -> {
+        this(type, Target.of(type), options.columns());
+        if (type != EntityType.EVENT && !options.renamedActions().isEmpty()) {
+            throw new UsageException("--types is for events, not for --entity " + type + ".");
+        }
+        replaceByConstant(type, "type", options.action());
+        replaceByConstant(type, "scene", options.scene());
+    }
+
+    ColumnMapping(EntityType type, List<Target> wanted, Map<String, String> columns) {
+        targets = new ArrayList<>(wanted);
+        columns.forEach((name, column) -> {
             Target target = target(type, name);
             if (column.isBlank() && !target.required()) {
                 targets.remove(target);
@@ -37,11 +46,6 @@ final class ColumnMapping {
                 throw new UsageException("--columns maps the field " + name + " twice.");
             }
         });
-        if (type != EntityType.EVENT && !options.renamedActions().isEmpty()) {
-            throw new UsageException("--types is for events, not for --entity " + type + ".");
-        }
-        replaceByConstant(type, "type", options.action());
-        replaceByConstant(type, "scene", options.scene());
     }
 
     boolean isEmpty() {
@@ -89,7 +93,7 @@ final class ColumnMapping {
 
     private Target target(EntityType type, String name) {
         return targets.stream()
-                .filter(target -> target.normalNames().contains(Target.normal(name)))
+                .filter(target -> target.isNamed(name))
                 .findFirst()
                 .orElseThrow(() -> new UsageException(
                         "--columns: there is no " + type + " field " + Text.quote(name) + ". The fields are "

@@ -1,5 +1,6 @@
 package dev.openrec.backfill.delimited;
 
+import dev.openrec.core.message.Rejection;
 import dev.openrec.core.message.Schema;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,40 @@ import org.jspecify.annotations.Nullable;
  * @param sample the first rows below the header
  */
 record Layout(String separator, @Nullable Cells header, int width, Map<Target, Integer> columns, List<Cells> sample) {
+    interface RowCheck {
+        void on(Cells row) throws Rejection;
+    }
+
+    /** How many of the sample's rows pass. */
+    long validRows(RowCheck check) {
+        long valid = 0;
+        for (Cells row : sample) {
+            try {
+                check.on(row);
+                valid++;
+            } catch (Rejection invalid) {
+                // It counts against this layout.
+            }
+        }
+        return valid;
+    }
+
+    void checkWhole(Cells row) throws Rejection {
+        if (row.fault() != null) {
+            throw row.fault();
+        }
+        int count = row.values().size();
+        if (count < width) {
+            throw new Rejection(Rejection.Reason.TOO_FEW_CELLS, "too few cells: " + count + " of " + width);
+        }
+        int allowed = header == null ? width : header.values().size();
+        if (row.filled().size() > allowed) {
+            throw new Rejection(
+                    Rejection.Reason.TOO_MANY_CELLS,
+                    "too many cells: " + count + ", not " + allowed + "; quote a cell that holds the separator");
+        }
+    }
+
     boolean holdsTimes(int position) {
         return columns.entrySet().stream()
                 .anyMatch(column ->
@@ -32,10 +67,14 @@ record Layout(String separator, @Nullable Cells header, int width, Map<Target, I
                 .filter(i -> !columns.containsValue(i))
                 .mapToObj(nameAt)
                 .toList();
+        return describeSeparatorAndHeader() + "; columns " + used
+                + (unused.isEmpty() ? "" : "; left out: " + String.join(", ", unused));
+    }
+
+    String describeSeparatorAndHeader() {
         return "separated by " + (separator.equals("\t") ? "tabs" : "'" + separator + "'")
                 + (header == null
                         ? ", no header"
-                        : ", header on line " + header.raw().number())
-                + "; columns " + used + (unused.isEmpty() ? "" : "; left out: " + String.join(", ", unused));
+                        : ", header on line " + header.raw().number());
     }
 }

@@ -35,12 +35,15 @@ record LayoutFinder(InputFile file, ColumnMapping mapping, RowOptions options) {
         Cells header = best.layout().header();
         String found = header == null
                 ? "Its rows have " + best.layout().width() + " cells"
-                : "Line " + header.raw().number() + " has "
-                        + header.filled().stream().limit(30).map(Text::quote).collect(Collectors.joining(", "));
+                : "Line " + header.raw().number() + " has " + listed(header.filled());
         throw new OpenrecException(
-                "Nothing was imported: " + file + " has " + String.join(", ", best.problems()) + ".",
+                file.subject() + " has " + String.join(", ", best.problems()) + ".",
                 List.of(found
                         + ". Map fields with --columns FIELD=HEADER,... or, without a header, FIELD=POSITION,..."));
+    }
+
+    static String listed(List<String> names) {
+        return names.stream().limit(30).map(Text::quote).collect(Collectors.joining(", "));
     }
 
     /** The header is the row that fits best, so a title above it does no harm. */
@@ -104,8 +107,8 @@ record LayoutFinder(InputFile file, ColumnMapping mapping, RowOptions options) {
                 .map(candidate -> Text.quote(candidate.layout().separator()))
                 .toList();
         if (tied.size() > 1 && best.layout().width() > 1 && valid.applyAsLong(best) > 0) {
-            throw new OpenrecException("Nothing was imported: " + file + " could be separated by "
-                    + String.join(" or ", tied) + ". Say which with --separator.");
+            throw new OpenrecException(file.subject() + " could be separated by " + String.join(" or ", tied)
+                    + ". Say which with --separator.");
         }
         return best;
     }
@@ -123,9 +126,7 @@ record LayoutFinder(InputFile file, ColumnMapping mapping, RowOptions options) {
         Cells first = rows.get(0);
         List<Cells> below = rows.subList(1, rows.size());
         boolean header = layout.columns().entrySet().stream()
-                .anyMatch(column -> column.getKey()
-                                .normalNames()
-                                .contains(Target.normal(first.values().get(column.getValue())))
+                .anyMatch(column -> column.getKey().isNamed(first.values().get(column.getValue()))
                         || below.stream()
                                 .allMatch(row -> row.values().size() <= column.getValue()
                                         || row.values().get(column.getValue()).matches("[0-9].*")));
@@ -139,8 +140,7 @@ record LayoutFinder(InputFile file, ColumnMapping mapping, RowOptions options) {
         }
         return candidates.stream()
                 .reduce((best, other) -> order.compare(other, best) > 0 ? other : best)
-                .orElseThrow(
-                        () -> new OpenrecException("Nothing was imported: " + file + " has no row that can be read."));
+                .orElseThrow(() -> new OpenrecException(file.subject() + " has no row that can be read."));
     }
 
     /** When no layout fits, this is the likeliest cause. */
@@ -148,8 +148,7 @@ record LayoutFinder(InputFile file, ColumnMapping mapping, RowOptions options) {
         byte[] first = file.sample().get(0).bytes();
         String text = new String(first, UTF_8);
         if (text.contains("\0") || !Arrays.equals(text.getBytes(UTF_8), first)) {
-            throw new OpenrecException(
-                    "Nothing was imported: " + file + " is not UTF-8 text. Save it as CSV in UTF-8.");
+            throw new OpenrecException(file.subject() + " is not UTF-8 text. Save it as CSV in UTF-8.");
         }
     }
 

@@ -56,7 +56,7 @@ final class RowConverter {
     }
 
     RecordReader.Checked convert(Cells row) throws Rejection {
-        checkWhole(row);
+        layout.checkWhole(row);
         ObjectNode data = JsonNodeFactory.instance.objectNode();
         Map<String, Instant> times = new HashMap<>();
         for (Map.Entry<Target, Integer> column : layout.columns().entrySet()) {
@@ -88,24 +88,6 @@ final class RowConverter {
         Message message = Message.parse(line, type);
         RowWarnings.about(row, envelope).forEach(warnings);
         return new RecordReader.Checked(message, line, rowHash);
-    }
-
-    private void checkWhole(Cells row) throws Rejection {
-        if (row.fault() != null) {
-            throw row.fault();
-        }
-        int count = row.values().size();
-        if (count < layout.width()) {
-            throw new Rejection(Reason.TOO_FEW_CELLS, "too few cells: " + count + " of " + layout.width());
-        }
-        int allowed = layout.header() == null
-                ? layout.width()
-                : layout.header().values().size();
-        if (row.filled().size() > allowed) {
-            throw new Rejection(
-                    Reason.TOO_MANY_CELLS,
-                    "too many cells: " + count + ", not " + allowed + "; quote a cell that holds the separator");
-        }
     }
 
     private void fill(ObjectNode data, Target target, String cell, Map<String, Instant> times) throws Rejection {

@@ -51,6 +51,10 @@ record Target(Schema.Field field, Place place, boolean required, List<String> al
         return field.name().endsWith("Id") && !aliases.isEmpty() ? aliases.get(0) : field.name();
     }
 
+    boolean isNamed(String name) {
+        return normalNames().contains(normal(name));
+    }
+
     /** Its own name first. */
     List<String> normalNames() {
         return Stream.concat(Stream.of(field.name()), aliases.stream())

@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a row's own time, and refuses one that is likely to be what a cut left of another. */
-final class TimeCells {
+public final class TimeCells {
     private static final Instant EARLIEST = Instant.parse("1990-01-01T00:00:00Z");
 
     /** Milliseconds that were cut to eleven digits read as seconds from here on. */
@@ -19,7 +19,7 @@ final class TimeCells {
 
     private TimeCells() {}
 
-    static Instant read(String cell, @Nullable DateOrder order) throws Rejection {
+    public static Instant read(String cell, @Nullable DateOrder order) throws Rejection {
         Instant time = TimeText.parse(cell.strip(), order);
         if (time.isBefore(EARLIEST)) {
             throw bad(cell, "is before 1990; is the line cut short, or is it a spreadsheet's day number?");

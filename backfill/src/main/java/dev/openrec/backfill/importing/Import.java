@@ -16,12 +16,15 @@ import dev.openrec.stores.folder.RejectedRecord;
 import dev.openrec.stores.folder.Workspace;
 import dev.openrec.stores.history.HistoryBatch;
 import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.history.ImportReceipt;
+import dev.openrec.stores.history.ImportedFile;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +34,8 @@ import org.jspecify.annotations.Nullable;
  * their content, so running a killed import again adds exactly what is missing.
  */
 public final class Import {
+    static final String NOTHING_IMPORTED = "Nothing was imported";
+
     private static final int RECORDS_PER_PROGRESS = 10_000;
 
     private final ImportRequest request;
@@ -55,9 +60,9 @@ public final class Import {
 
     /** Reads and checks everything, and writes nothing. */
     public ImportReport dryRun() throws IOException {
-        InputFile.checkAll(request.files());
+        Publication publication = checkFiles();
         Census census = new Census(new File(System.getProperty("java.io.tmpdir")));
-        read(census, new Sink() {
+        read(publication, census, new Sink() {
             @Override
             public void accept(int file, Message message, Line line, @Nullable String rowHash) {}
 
@@ -69,15 +74,15 @@ public final class Import {
 
     /** {@code onWritten} is told of the files that hold its records, whether or not history had them. */
     public ImportReport run(Consumer<List<HistoryFile>> onWritten) {
-        InputFile.checkAll(request.files());
+        Publication publication = checkFiles();
         DataFolder data = request.data();
-        Consumer<String> waiting = holder -> progress.note("Waiting for another import (" + holder + ").");
-        try (Workspace workspace = Workspace.open(data, Workspace.Job.IMPORT, waiting, progress);
+        try (Workspace workspace = Workspace.await(data, Workspace.Job.IMPORT, progress);
                 Staging staging = new Staging(workspace, data, now)) {
             Census census = new Census(workspace.scratch().resolve("ids").file());
-            read(census, staging);
+            List<ImportedFile> files = read(publication, census, staging);
             HistoryBatch batch = staging.toBatch(progress);
             Location rejected = staging.publishRejected();
+            ImportReceipt.store(workspace, files, batch);
             int newFiles = batch.publish();
             onWritten.accept(batch.published());
             return census.report(request.catalog(), batch.fileCount(), newFiles, rejected);
@@ -86,13 +91,28 @@ public final class Import {
         }
     }
 
-    private void read(Census census, Sink sink) throws IOException {
-        for (int index = 0; index < request.files().size(); index++) {
-            try (InputFile file = new InputFile(request.files().get(index), standardInput, "Nothing was imported")) {
-                read(file, index, census, sink);
+    /** Null without a manifest. */
+    private @Nullable Publication checkFiles() {
+        Publication publication = request.manifest() == null
+                ? null
+                : new Publication(request.manifest(), request.files(), standardInput, progress);
+        InputFile.checkAll(request.files());
+        return publication;
+    }
+
+    private List<ImportedFile> read(@Nullable Publication publication, Census census, Sink sink) throws IOException {
+        List<ImportedFile> read = new ArrayList<>();
+        for (String name : publication == null ? request.files() : publication.toImport()) {
+            try (InputFile file = new InputFile(name, standardInput, NOTHING_IMPORTED)) {
+                read(file, read.size(), census, sink);
+                read.add(
+                        publication == null
+                                ? new ImportedFile(new File(name).getName(), file.sha256())
+                                : publication.confirm(name, file.sha256()));
             }
         }
         census.finish(request.limit());
+        return read;
     }
 
     private RecordReader readerFor(InputFile file, Census census) {

@@ -1,18 +1,23 @@
 package dev.openrec.backfill.input;
 
+import dev.openrec.core.Digests;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.Message;
 import dev.openrec.stores.files.Line;
 import dev.openrec.stores.files.Lines;
+import dev.openrec.stores.files.Location;
 import java.io.BufferedInputStream;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.io.input.BoundedInputStream;
@@ -20,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A file or standard input, plain or gzip, as lines. Its first lines can be looked at before they are read. */
 public final class InputFile implements AutoCloseable {
-    private static final String STANDARD_INPUT = "-";
+    public static final String STANDARD_INPUT = "-";
     private static final int SAMPLE_LINES = 500;
     private static final int SAMPLE_BYTES = 2 * Message.MAX_BYTES;
     private static final int BUFFER_BYTES = 1 << 16;
@@ -28,20 +33,41 @@ public final class InputFile implements AutoCloseable {
     private final String name;
     private final String consequence;
     private final long size;
+    private final MessageDigest digest = Digests.sha256();
     private final BoundedInputStream counted;
     private final Lines lines;
     private final List<Line> sample = new ArrayList<>();
     private int sampleTaken;
 
+    private interface Opener {
+        Opened open() throws IOException;
+    }
+
+    private record Opened(InputStream in, long size) {}
+
     /** {@code consequence} begins the message of a failure to read it. */
     public InputFile(String name, InputStream standardInput, String consequence) {
+        this(name, consequence, () -> {
+            if (name.equals(STANDARD_INPUT)) {
+                return new Opened(standardInput, 0);
+            }
+            long size = Files.size(Path.of(name));
+            return new Opened(new FileInputStream(name), size);
+        });
+    }
+
+    public InputFile(Location file, String consequence) {
+        this(file.toString(), consequence, () -> new Opened(file.open(), 0));
+    }
+
+    private InputFile(String name, String consequence, Opener opener) {
         this.name = name;
         this.consequence = consequence;
         try {
-            boolean piped = name.equals(STANDARD_INPUT);
-            size = piped ? 0 : Files.size(Path.of(name));
+            Opened opened = opener.open();
+            size = opened.size();
             counted = BoundedInputStream.builder()
-                    .setInputStream(piped ? standardInput : new FileInputStream(name))
+                    .setInputStream(new DigestInputStream(opened.in(), digest))
                     .get();
             lines = new Lines(decompressed(new BufferedInputStream(counted, BUFFER_BYTES)));
         } catch (IOException e) {
@@ -87,6 +113,16 @@ public final class InputFile implements AutoCloseable {
 
     public boolean endsWithoutLineBreakAt(Line line) {
         return lines.isUnended(line);
+    }
+
+    /** Of its bytes as they are stored. Ask once, after the last line. */
+    public String sha256() {
+        return HexFormat.of().formatHex(digest.digest());
+    }
+
+    /** Begins the message of a fault in it. */
+    public String subject() {
+        return consequence + ": " + this;
     }
 
     public long bytesRead() {

@@ -30,7 +30,7 @@ public final class JsonLinesReader implements RecordReader {
                 file.sample().stream().filter(line -> !line.isBlank()).toList();
         String first = new String(lines.get(0).bytes(), UTF_8).strip();
         lines.get(0).faultAsFirstMessage().ifPresent(fault -> {
-            throw new OpenrecException("Nothing was imported: " + file + " " + fault);
+            throw new OpenrecException(file.subject() + " " + fault);
         });
         long objects =
                 lines.stream().filter(line -> line.firstVisibleByte() == '{').count();

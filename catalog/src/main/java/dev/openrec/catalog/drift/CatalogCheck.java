@@ -1,8 +1,10 @@
 package dev.openrec.catalog.drift;
 
+import dev.openrec.catalog.hive.HiveDaily;
 import dev.openrec.catalog.hive.HiveHistory;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.catalog.CatalogFile;
+import dev.openrec.core.catalog.Finding;
 import dev.openrec.core.feature.Stamp;
 import dev.openrec.stores.folder.Catalogs;
 import dev.openrec.stores.folder.DataFolder;
@@ -12,6 +14,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param catalogFile null for the catalog in use
  * @param checksGeneration whether the data folder was named, rather than assumed
- * @param redis null to skip it; so is {@code hive}
+ * @param redis null to skip it; so are {@code hive} and {@code iceberg}
+ * @param dailyLocation the daily features' folder as Hive must know it
  */
 public record CatalogCheck(
         DataFolder data,
@@ -28,8 +33,14 @@ public record CatalogCheck(
         boolean checksGeneration,
         @Nullable RedisAddress redis,
         int sampleSize,
-        @Nullable HiveHistory hive) {
+        @Nullable HiveHistory hive,
+        Supplier<String> dailyLocation,
+        @Nullable Other iceberg) {
     private static final String HIVE = "hive";
+    private static final String ICEBERG = "iceberg";
+
+    /** A check that another module makes. {@code place} has no secrets. */
+    public record Other(String place, Supplier<List<Finding>> findings) {}
 
     /** {@code stamp} is null if the catalog could not be read. */
     public record Report(@Nullable Stamp stamp, List<Section> sections) {
@@ -51,6 +62,9 @@ public record CatalogCheck(
         }
         if (hive != null) {
             places.add("Hive's " + hive);
+        }
+        if (iceberg != null) {
+            places.add("Iceberg's " + iceberg.place());
         }
         return places;
     }
@@ -86,7 +100,25 @@ public record CatalogCheck(
         sections.add(
                 tables == null
                         ? Section.skipped(HIVE, "no --hive URL")
-                        : Section.attempt(HIVE, () -> Section.of(HIVE, tables.toString(), tables.drift())));
+                        : Section.attempt(
+                                HIVE,
+                                () -> Section.of(
+                                        HIVE,
+                                        tables.toString(),
+                                        Stream.concat(
+                                                        tables.drift().stream(),
+                                                        HiveDaily.of(tables, data, dailyLocation).drift().stream())
+                                                .toList())));
+        Other lakehouse = iceberg;
+        sections.add(
+                lakehouse == null
+                        ? Section.skipped(ICEBERG, "no --iceberg WAREHOUSE")
+                        : Section.attempt(
+                                ICEBERG,
+                                () -> Section.of(
+                                        ICEBERG,
+                                        lakehouse.place(),
+                                        lakehouse.findings().get())));
         return new Report(catalog.map(CatalogFile::stamp).orElse(null), sections);
     }
 

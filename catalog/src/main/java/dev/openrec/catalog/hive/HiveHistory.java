@@ -4,6 +4,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
 import dev.openrec.core.catalog.Finding;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.time.Days;
 import dev.openrec.stores.files.Location;
 import java.io.IOException;
 import java.io.Serializable;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The tables and views over a history folder. Nothing here drops or replaces anything.
@@ -23,7 +25,15 @@ import java.util.Optional;
 public record HiveHistory(HiveAddress address, String database, Location folder, String location)
         implements Serializable {
     /** Statements for what Hive lacks, by the names of what they create. {@code existing} is what it has. */
-    public record Installation(Map<String, String> statements, List<String> existing) {}
+    public record Installation(Map<String, String> statements, List<String> existing) {
+        public Installation and(Installation more) {
+            Map<String, String> all = new LinkedHashMap<>(statements);
+            all.putAll(more.statements);
+            return new Installation(
+                    all,
+                    Stream.concat(existing.stream(), more.existing.stream()).toList());
+        }
+    }
 
     public HiveHistory {
         Sql.name(database);
@@ -40,12 +50,7 @@ public record HiveHistory(HiveAddress address, String database, Location folder,
         try (Hive hive = new Hive(address)) {
             List<Finding> findings = new ArrayList<>();
             for (EntityType type : EntityType.ALL) {
-                List<Finding> ofTable = new TableCheck(hive, table(type)).findings();
-                findings.addAll(ofTable);
-                if (ofTable.stream().noneMatch(TableCheck::standsInTheWay)) {
-                    boolean ownsFiles = ofTable.stream().map(Finding::kind).anyMatch(TableCheck.OWNS_FILES::equals);
-                    findings.addAll(new Partitions(hive, table(type)).drift(ownsFiles));
-                }
+                findings.addAll(Partitions.driftOf(hive, table(type)));
             }
             Ddl.all().stream()
                     .filter(Ddl::isView)
@@ -150,14 +155,7 @@ public record HiveHistory(HiveAddress address, String database, Location folder,
 
     private void requireFit(Hive hive, Collection<EntityType> types) {
         for (EntityType type : types) {
-            new TableCheck(hive, table(type))
-                    .findings().stream()
-                            .filter(TableCheck::standsInTheWay)
-                            .findFirst()
-                            .ifPresent(finding -> {
-                                throw new OpenrecException("Cannot use " + finding.subject() + ": " + finding.detail()
-                                        + ". " + finding.remedy());
-                            });
+            TableCheck.requireFit(new TableCheck(hive, table(type)).findings());
         }
     }
 
@@ -181,6 +179,7 @@ public record HiveHistory(HiveAddress address, String database, Location folder,
                 database,
                 type + "_entity",
                 List.of("json string"),
+                HiveTable.Storage.TEXTFILE,
                 folder.resolve(type.toString()),
                 location + "/" + type);
     }

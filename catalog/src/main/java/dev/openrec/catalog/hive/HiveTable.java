@@ -5,14 +5,29 @@ import dev.openrec.stores.files.Location;
 import java.util.List;
 
 /**
- * An external table of text lines, with a partition for each day.
+ * An external table, with a partition for each day.
  *
  * @param columns each as its name and type, in lower case
  * @param folder where openrec finds its files
  * @param location the same folder, as Hive must know it
  */
-public record HiveTable(String database, String name, List<String> columns, Location folder, String location) {
+public record HiveTable(
+        String database, String name, List<String> columns, Storage storage, Location folder, String location) {
     static final String DAY_COLUMN = "dt";
+
+    /** With the simple names of the classes that read it. */
+    public enum Storage {
+        TEXTFILE("TextInputFormat", "LazySimpleSerDe"),
+        PARQUET("MapredParquetInputFormat", "ParquetHiveSerDe");
+
+        final String input;
+        final String serde;
+
+        Storage(String input, String serde) {
+            this.input = input;
+            this.serde = serde;
+        }
+    }
 
     String inSql() {
         return Sql.name(database, name);

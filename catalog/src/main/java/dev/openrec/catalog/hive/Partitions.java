@@ -4,6 +4,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
 import dev.openrec.core.catalog.Finding;
 import dev.openrec.core.message.Text;
+import dev.openrec.core.time.Days;
 import dev.openrec.stores.history.HistoryFile;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -46,14 +47,20 @@ public final class Partitions {
 
     Plan plan(Days days) {
         if (days.count() <= FEW_DAYS) {
-            List<LocalDate> present = days.first()
-                    .datesUntil(days.last().plusDays(1))
+            List<LocalDate> present = days.each().stream()
                     .filter(day -> TableFolder.has(table, day))
                     .toList();
             return plan(present, day -> !names(" " + Sql.partition(day)).isEmpty(), List.of());
         }
+        return plan(days, new HashSet<>(names("")));
+    }
+
+    Plan planForNewTable(Days days) {
+        return plan(days, Set.of());
+    }
+
+    private Plan plan(Days days, Set<String> registered) {
         TableFolder folder = TableFolder.of(table);
-        Set<String> registered = new HashSet<>(names(""));
         return plan(
                 folder.days().stream().filter(days::include).toList(),
                 day -> registered.contains(HistoryFile.nameOf(day)),
@@ -70,8 +77,18 @@ public final class Partitions {
         }
     }
 
+    /** In a table and, unless that stands in the way, in its partitions. */
+    static List<Finding> driftOf(Hive hive, HiveTable table) {
+        List<Finding> findings = new ArrayList<>(new TableCheck(hive, table).findings());
+        if (findings.stream().noneMatch(TableCheck::standsInTheWay)) {
+            boolean ownsFiles = findings.stream().map(Finding::kind).anyMatch(TableCheck.OWNS_FILES::equals);
+            findings.addAll(new Partitions(hive, table).drift(ownsFiles));
+        }
+        return findings;
+    }
+
     /** {@code ownsFiles} is whether Hive would delete a partition's files with it. */
-    List<Finding> drift(boolean ownsFiles) {
+    private List<Finding> drift(boolean ownsFiles) {
         // In this order, a day that a stream adds meanwhile is never a partition without a folder.
         SortedSet<String> registered = new TreeSet<>(names(""));
         TableFolder folder = TableFolder.of(table);
@@ -133,7 +150,8 @@ public final class Partitions {
                     TableCheck.WRONG_LOCATION, subject + " is at " + location + ", not " + expected, remedy));
         }
         return Optional.ofNullable(fields.get("InputFormat:"))
-                .flatMap(input -> new RowFormat(input, fields.getOrDefault("SerDe Library:", ""), fields).fault())
+                .flatMap(input ->
+                        new RowFormat(input, fields.getOrDefault("SerDe Library:", ""), fields).fault(table.storage()))
                 .map(fault -> table.finding(TableCheck.WRONG_FORMAT, subject + " " + fault, remedy));
     }
 

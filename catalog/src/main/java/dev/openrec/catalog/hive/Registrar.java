@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.Progress;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.time.Days;
 import dev.openrec.stores.history.HistoryFile;
 import java.time.Duration;
 import java.util.Collections;
@@ -23,8 +24,7 @@ import java.util.function.BooleanSupplier;
 public final class Registrar implements AutoCloseable {
     private static final Duration FIRST_WAIT = Duration.ofSeconds(1);
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
-    private static final String MEND =
-            " Nothing is lost; 'openrec catalog --register-partitions' adds what is missing.";
+    public static final String MEND = " Nothing is lost; 'openrec catalog --register-partitions' adds what is missing.";
 
     private final HiveHistory hive;
     private final Progress progress;

@@ -14,10 +14,11 @@ record RowFormat(String input, String serde, Map<String, String> properties) {
     /** Hive's own, as it may print it. JSON never holds it. */
     private static final Set<String> DEFAULT_DELIMITER = Set.of("\u0001", "\\u0001");
 
-    /** Why a row would not be one whole line, in words that follow "it". */
-    Optional<String> fault() {
-        if (!simple(input).equals("TextInputFormat") || !simple(serde).equals("LazySimpleSerDe")) {
-            return Optional.of("is read with " + simple(input) + " and " + simple(serde) + ", not as a TEXTFILE");
+    /** Why a row would not be one of the file's, or one whole line, in words that follow "it". */
+    Optional<String> fault(HiveTable.Storage wanted) {
+        if (!simple(input).equals(wanted.input) || !simple(serde).equals(wanted.serde)) {
+            return Optional.of("is read with " + simple(input) + " and " + simple(serde) + ", not as a " + wanted
+                    + (wanted == HiveTable.Storage.TEXTFILE ? "" : " file"));
         }
         return Stream.of("field.delim", "escape.delim", "skip.header.line.count", "skip.footer.line.count")
                 .filter(this::changesLines)

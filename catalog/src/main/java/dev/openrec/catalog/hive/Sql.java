@@ -5,6 +5,7 @@ import dev.openrec.core.UsageException;
 import dev.openrec.core.message.Text;
 import java.time.LocalDate;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -40,5 +41,16 @@ final class Sql {
 
     static String partition(LocalDate day) {
         return "PARTITION (" + HiveTable.DAY_COLUMN + " = '" + day + "')";
+    }
+
+    /** In brackets. Each is given as its name and type. */
+    static String columns(List<String> columns) {
+        return columns.stream()
+                .map(column -> name(nameOfColumn(column)) + column.substring(column.indexOf(' ')))
+                .collect(Collectors.joining(", ", "(", ")"));
+    }
+
+    static String nameOfColumn(String column) {
+        return column.substring(0, column.lastIndexOf(' '));
     }
 }

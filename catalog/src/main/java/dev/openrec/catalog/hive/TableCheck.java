@@ -2,14 +2,18 @@ package dev.openrec.catalog.hive;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.openrec.core.OpenrecException;
 import dev.openrec.core.catalog.Finding;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Holds a table's definition against its description. DESCRIBE would add up the statistics of every partition. */
 record TableCheck(Hive hive, HiveTable table) {
@@ -17,6 +21,7 @@ record TableCheck(Hive hive, HiveTable table) {
     static final String WRONG_LOCATION = "wrong-location";
     static final String WRONG_FORMAT = "wrong-format";
     static final String UNPARTITIONED = "unpartitioned";
+    static final String MISSING_COLUMNS = "missing-columns";
     static final String OWNS_FILES = "owns-files";
     static final String CREATE = "Run 'openrec catalog --create-tables'.";
 
@@ -25,7 +30,14 @@ record TableCheck(Hive hive, HiveTable table) {
 
     /** Whether partitions added to the table would show nothing, or the wrong thing. */
     static boolean standsInTheWay(Finding finding) {
-        return !finding.kind().equals(OWNS_FILES);
+        return !finding.kind().equals(OWNS_FILES) && !finding.kind().equals(MISSING_COLUMNS);
+    }
+
+    static void requireFit(List<Finding> findings) {
+        findings.stream().filter(TableCheck::standsInTheWay).findFirst().ifPresent(finding -> {
+            throw new OpenrecException(
+                    "Cannot use " + finding.subject() + ": " + finding.detail() + ". " + finding.remedy());
+        });
     }
 
     /** What to run in place of a statement that drops the table or a partition, so that the files stay. */
@@ -38,13 +50,62 @@ record TableCheck(Hive hive, HiveTable table) {
         return plain(first).equals(plain(second));
     }
 
-    List<Finding> findings() {
-        String ddl = hive.query("SHOW CREATE TABLE " + table.inSql())
-                .map(lines -> String.join("\n", lines))
-                .orElse(null);
-        if (ddl == null) {
-            return List.of(table.finding(MISSING, "there is no such table", CREATE));
+    boolean isMissing() {
+        return definition().isEmpty();
+    }
+
+    /** Creates the table, or the columns that it lacks. Empty if it has them; a failure if it has another fault. */
+    Optional<String> statementToMend() {
+        Optional<String> ddl = definition();
+        if (ddl.isEmpty()) {
+            return Optional.of(
+                    "CREATE EXTERNAL TABLE IF NOT EXISTS " + table.inSql() + " " + Sql.columns(table.columns())
+                            + "\nPARTITIONED BY (" + HiveTable.DAY_COLUMN + " STRING)\nSTORED AS " + table.storage()
+                            + "\nLOCATION '" + Sql.escapedLocation(table.location()) + "'");
         }
+        requireFit(findingsIn(ddl.get()));
+        return Optional.of(lackedBy(ownColumnsIn(ddl.get())))
+                .filter(lacked -> !lacked.isEmpty())
+                .map(lacked -> "ALTER TABLE " + table.inSql() + " ADD COLUMNS " + Sql.columns(lacked) + " CASCADE");
+    }
+
+    List<Finding> findings() {
+        return definition()
+                .map(this::findingsIn)
+                .orElseGet(() -> List.of(table.finding(MISSING, "there is no such table", CREATE)));
+    }
+
+    private Optional<String> definition() {
+        return hive.query("SHOW CREATE TABLE " + table.inSql()).map(lines -> String.join("\n", lines));
+    }
+
+    private List<String> lackedBy(List<String> columns) {
+        return table.columns().stream()
+                .filter(column -> !columns.contains(column))
+                .toList();
+    }
+
+    /** Parquet's columns are found by name, so they may be in any order, and one that has been dropped does no harm. */
+    private Optional<Finding> faultIn(List<String> columns, String remake) {
+        if (table.storage() == HiveTable.Storage.TEXTFILE) {
+            return columns.equals(table.columns())
+                    ? Optional.empty()
+                    : Optional.of(table.finding(
+                            "wrong-columns", "its columns are " + columns + ", not " + table.columns(), remake));
+        }
+        List<String> lacked = lackedBy(columns);
+        if (lacked.isEmpty()) {
+            return Optional.empty();
+        }
+        Set<String> names = columns.stream().map(Sql::nameOfColumn).collect(Collectors.toSet());
+        return Optional.of(lacked.stream()
+                .filter(column -> names.contains(Sql.nameOfColumn(column)))
+                .findFirst()
+                .map(column -> table.finding("wrong-columns", "it has another type than in " + column, remake))
+                .orElseGet(() -> table.finding(MISSING_COLUMNS, "it lacks " + String.join(", ", lacked), CREATE)));
+    }
+
+    private List<Finding> findingsIn(String ddl) {
         if (ddl.startsWith("CREATE VIEW")) {
             return List.of(table.finding(MISSING, "it is a view", "Rename the view. " + CREATE));
         }
@@ -53,19 +114,17 @@ record TableCheck(Hive hive, HiveTable table) {
         String remake = "In Hive, run " + keepingFiles(table, ownsFiles, "DROP TABLE " + table.inSql())
                 + ", which keeps the files. " + CREATE;
         List<Finding> findings = new ArrayList<>();
-        List<String> columns = columnsIn(part(ddl, "\\A[^\n]*\n((?: [^\n]*\n)*)"));
         List<String> partitionColumns = columnsIn(part(ddl, "\nPARTITIONED BY \\( ?\n((?: [^\n]*\n)*)"));
-        if (!columns.equals(table.columns())) {
-            findings.add(
-                    table.finding("wrong-columns", "its columns are " + columns + ", not " + table.columns(), remake));
-        }
+        faultIn(ownColumnsIn(ddl), remake).ifPresent(findings::add);
         if (partitionColumns.isEmpty()) {
             findings.add(table.finding(UNPARTITIONED, "it has the old layout, without partitions", remake));
         } else if (!partitionColumns.equals(List.of(HiveTable.DAY_COLUMN + " string"))) {
             findings.add(table.finding(
                     "wrong-columns", "it is partitioned by " + partitionColumns + ", not [dt string]", remake));
         }
-        formatIn(ddl).fault().ifPresent(fault -> findings.add(table.finding(WRONG_FORMAT, "it " + fault, remake)));
+        formatIn(ddl)
+                .fault(table.storage())
+                .ifPresent(fault -> findings.add(table.finding(WRONG_FORMAT, "it " + fault, remake)));
         String location = part(ddl, "\nLOCATION\n +'(.*)'").replaceAll("\\\\(['\";])", "$1");
         if (!isSamePlace(location, table.location())) {
             findings.add(table.finding(
@@ -95,6 +154,10 @@ record TableCheck(Hive hive, HiveTable table) {
                 part(ddl, "\nSTORED (?:AS INPUTFORMAT|BY) ?\n +'(.*)'"),
                 part(ddl, "\nROW FORMAT SERDE ?\n +'(.*)'"),
                 properties);
+    }
+
+    private static List<String> ownColumnsIn(String ddl) {
+        return columnsIn(part(ddl, "\\A[^\n]*\n((?: [^\n]*\n)*)"));
     }
 
     private static List<String> columnsIn(String lines) {

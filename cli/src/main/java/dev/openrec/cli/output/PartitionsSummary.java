@@ -1,6 +1,5 @@
 package dev.openrec.cli.output;
 
-import dev.openrec.catalog.hive.Days;
 import dev.openrec.catalog.hive.Partitions;
 import dev.openrec.core.message.Text;
 import java.time.LocalDate;
@@ -8,12 +7,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** What {@code catalog --register-partitions} did. */
 public record PartitionsSummary(List<Partitions.Plan> plans, boolean dryRun) implements Printable {
-    private static final int RUNS_SHOWN = 3;
-
     record OfTable(String table, List<String> added, int existing, List<String> strayFolders) {}
 
     @Override
@@ -21,11 +17,9 @@ public record PartitionsSummary(List<Partitions.Plan> plans, boolean dryRun) imp
         List<String> lines = new ArrayList<>();
         lines.add((dryRun ? "Would add " : "Added ") + Words.count(added(), "partition") + ".");
         for (Partitions.Plan plan : plans) {
-            List<Days> runs = Days.runsOf(plan.missing());
-            String which = runs.stream().limit(RUNS_SHOWN).map(Days::toString).collect(Collectors.joining(", "))
-                    + (runs.size() > RUNS_SHOWN ? ", ..." : "");
             lines.add("  " + plan.table() + ": " + Words.number(plan.missing().size()) + " new"
-                    + (runs.isEmpty() ? "" : " (" + which + ")") + ", " + Words.number(plan.known())
+                    + (plan.missing().isEmpty() ? "" : " (" + Words.runs(plan.missing()) + ")") + ", "
+                    + Words.number(plan.known())
                     + " already there");
             plan.strays()
                     .forEach(stray -> lines.add("    Left out " + Text.quote(stray) + ", which is not dt=YYYY-MM-DD."));

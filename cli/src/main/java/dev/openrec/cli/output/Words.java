@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Text;
+import dev.openrec.core.time.Days;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -49,6 +52,13 @@ public final class Words {
 
     static long total(Map<String, Long> counts) {
         return counts.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    /** The first few runs of days. */
+    static String runs(Collection<LocalDate> days) {
+        List<Days> runs = Days.runsOf(days);
+        return runs.stream().limit(3).map(Days::toString).collect(Collectors.joining(", "))
+                + (runs.size() > 3 ? ", ..." : "");
     }
 
     static String time(long epochSeconds) {

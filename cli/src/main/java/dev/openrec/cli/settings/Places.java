@@ -6,6 +6,7 @@ import dev.openrec.core.UsageException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Text;
 import dev.openrec.stores.files.Location;
+import dev.openrec.stores.folder.DataFolder;
 import dev.openrec.stores.hbase.HBaseAddress;
 import dev.openrec.stream.source.KafkaAddress;
 import java.nio.file.Path;
@@ -59,11 +60,7 @@ public final class Places {
             return Optional.empty();
         }
         Location history = settings.data().history();
-        String location =
-                settings.isNamed(Setting.HIVE_LOCATION) ? settings.text(Setting.HIVE_LOCATION) : history.text();
-        if (!location.matches("(?s)[a-zA-Z][\\w+.-]*:/.*")) {
-            throw new UsageException("hive.location must be a URI, such as hdfs://HOST:8020/openrec/hive.");
-        }
+        String location = uriOr(history.text(), Setting.HIVE_LOCATION, settings);
         HiveAddress address = new HiveAddress(
                 settings.text(Setting.HIVE_URL),
                 Text.unlessBlank(settings.text(Setting.HIVE_USER)),
@@ -71,6 +68,29 @@ public final class Places {
                 Duration.ofSeconds(settings.integer(Setting.HIVE_TIMEOUT_SECONDS)));
         return Optional.of(
                 new HiveHistory(address, settings.textUnlessEmpty(Setting.HIVE_DATABASE), history, location));
+    }
+
+    /** The folder of daily features as Hive must know it. Unless it is named, it lies beside history there too. */
+    public static String dailyInHive(Settings settings) {
+        String history = uriOr(settings.data().history().text(), Setting.HIVE_LOCATION, settings)
+                .replaceFirst("/+$", "");
+        if (!history.endsWith("/" + DataFolder.HISTORY) && !settings.isNamed(Setting.HIVE_DAILY_LOCATION)) {
+            throw new UsageException("hive.location does not show where Hive finds "
+                    + settings.data().daily() + ". Give that in hive.daily-location.");
+        }
+        return uriOr(
+                history.substring(0, history.lastIndexOf('/') + 1)
+                        + settings.data().daily().name(),
+                Setting.HIVE_DAILY_LOCATION,
+                settings);
+    }
+
+    private static String uriOr(String byDefault, Setting setting, Settings settings) {
+        String location = settings.isNamed(setting) ? settings.text(setting) : byDefault;
+        if (!location.matches("(?s)[a-zA-Z][\\w+.-]*:/.*")) {
+            throw new UsageException(setting.key() + " must be a URI, such as hdfs://HOST:8020/openrec/hive.");
+        }
+        return location;
     }
 
     /** Inside a data folder that is on a disk, unless it is named. */

@@ -39,6 +39,7 @@ public enum Setting {
     HIVE_URL("hive.url", ""),
     HIVE_DATABASE("hive.database", "openrec"),
     HIVE_LOCATION("hive.location", ""),
+    HIVE_DAILY_LOCATION("hive.daily-location", ""),
     HIVE_USER("hive.user", ""),
     HIVE_PASSWORD("hive.password", ""),
     HIVE_PASSWORD_FILE("hive.password-file", ""),

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.openrec.core.message.Event;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.Comparator;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,11 @@ public enum Facet {
             BigDecimal.valueOf(5));
 
     /** What one event, or several together, add to one name's weight. It is always positive. */
-    public record Vote(String name, BigDecimal weight) {}
+    public record Vote(String name, BigDecimal weight) {
+        /** Equal weights are in order of name. */
+        public static final Comparator<Vote> HEAVIEST_FIRST =
+                Comparator.comparing(Vote::weight).reversed().thenComparing(Vote::name);
+    }
 
     public @Nullable Vote voteOf(Event event) {
         String name = this == CATEGORY ? event.category() : event.subcategory();

@@ -3,7 +3,6 @@ package dev.openrec.core.feature;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -41,16 +40,13 @@ public sealed interface Feature extends Serializable {
         }
     }
 
-    /** The heaviest names of a facet, joined by commas. Equal weights are in order of name. */
+    /** The heaviest names of a facet, joined by commas. */
     record Preferred(String name, Facet facet, int limit) implements Feature {
-        private static final Comparator<Facet.Vote> HEAVIEST_FIRST =
-                Comparator.comparing(Facet.Vote::weight).reversed().thenComparing(Facet.Vote::name);
-
         public String valueIn(Summary summary) {
             List<Facet.Vote> best = new ArrayList<>();
             for (Facet.Vote vote : summary.lifetime().weights().getOrDefault(facet, List.of())) {
                 int rank = best.size();
-                while (rank > 0 && HEAVIEST_FIRST.compare(vote, best.get(rank - 1)) < 0) {
+                while (rank > 0 && Facet.Vote.HEAVIEST_FIRST.compare(vote, best.get(rank - 1)) < 0) {
                     rank--;
                 }
                 if (rank < limit) {

@@ -62,6 +62,12 @@ public final class Tallies {
         }
     }
 
+    public void subtractAll(Tallies other) {
+        for (int i = 0; i < other.size; i++) {
+            add(other.actions[i], other.tallies[i].negated());
+        }
+    }
+
     public Tallies copy() {
         return new Tallies(Arrays.copyOf(actions, size), Arrays.copyOf(tallies, size), size);
     }

@@ -69,6 +69,9 @@ public final class Decimals {
 
     /** The shortest digits that read back as this double, without an exponent. */
     public static String plain(double number) {
+        if (number == (int) number) {
+            return Integer.toString((int) number);
+        }
         return new BigDecimal(NumberOutput.toString(number, true))
                 .stripTrailingZeros()
                 .toPlainString();

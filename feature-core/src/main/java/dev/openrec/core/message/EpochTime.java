@@ -30,4 +30,8 @@ public final class EpochTime {
     public static LocalDate dayOf(long seconds) {
         return LocalDate.ofEpochDay(seconds / SECONDS_PER_DAY);
     }
+
+    public static long lastSecondOf(LocalDate day) {
+        return (day.toEpochDay() + 1) * SECONDS_PER_DAY - 1;
+    }
 }

@@ -30,6 +30,11 @@ public record Version(long occurredAt, boolean deleted, long businessTime, long 
         }
     }
 
+    /** The second from which a training sample sees the mutation. One without {@code occurredAt} has its own time. */
+    public long knownAt() {
+        return occurredAt == 0 ? businessTime : occurredAt / 1000;
+    }
+
     /** The last ground, if the versions are equal. */
     public Ground groundAgainst(Version other) {
         for (Ground ground : Ground.IN_ORDER) {

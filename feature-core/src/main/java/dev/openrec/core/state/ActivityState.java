@@ -38,12 +38,17 @@ public final class ActivityState {
     private final List<MeasureState> measures = new ArrayList<>();
 
     public ActivityState(Catalog catalog, Entity entity, Cells cells) {
+        this(catalog, entity, cells, catalog.featuresOf(entity.kind()).facets());
+    }
+
+    /** It keeps the weights of these facets only. */
+    ActivityState(Catalog catalog, Entity entity, Cells cells, List<Facet> weighed) {
         this.catalog = catalog;
         this.entity = entity;
         this.cells = cells;
         this.timeline = new Timeline(cells);
         FeatureSet features = catalog.featuresOf(entity.kind());
-        features.facets().forEach(facet -> facets.add(new FacetWeights(cells, facet)));
+        weighed.forEach(facet -> facets.add(new FacetWeights(cells, facet)));
         features.measures().forEach(measure -> measures.add(new MeasureState(cells, measure, measures.size())));
     }
 
@@ -100,22 +105,31 @@ public final class ActivityState {
 
     /** Costs in proportion to the budget of buckets at most, and to the number of names in the entity's facets. */
     public Snapshot snapshot(AsOf asOf, Tiling tiling) {
-        long lastTime = Math.max(0, timeline.last());
+        Map<Facet, List<Facet.Vote>> weights = new EnumMap<>(Facet.class);
+        facets.forEach(facet -> weights.put(facet.facet(), facet.all()));
+        Lifetime lifetime = lifetime(weights);
+        long lastTime = lifetime.lastTime();
         if (!asOf.counts(lastTime)) {
             throw new IllegalArgumentException("An event at " + lastTime + " was added, but does not count " + asOf);
         }
         SnapshotBuilder builder = new SnapshotBuilder(catalog, entity, asOf, tiling, lastTime);
         timeline.addTo(builder);
+        return builder.build(lifetime);
+    }
+
+    Lifetime lifetime(Map<Facet, List<Facet.Vote>> weights) {
         Map<Dimension, Long> distinct = new EnumMap<>(Dimension.class);
         for (Dimension dimension : Dimension.values()) {
             distinct.put(dimension, cells.number(new Cell.DistinctValues(dimension)));
         }
-        Map<Facet, List<Facet.Vote>> weights = new EnumMap<>(Facet.class);
-        facets.forEach(facet -> weights.put(facet.facet(), facet.all()));
         Map<Measure, Double> measured = new HashMap<>();
         measures.forEach(state -> measured.put(state.measure(), state.value()));
-        return builder.build(
-                new Lifetime(totals(), Math.max(0, timeline.first()), lastTime, distinct, weights, measured));
+        return new Lifetime(
+                totals(), Math.max(0, timeline.first()), Math.max(0, timeline.last()), distinct, weights, measured);
+    }
+
+    Timeline timeline() {
+        return timeline;
     }
 
     private void refer(Dimension dimension, Event event, long sign) {
@@ -125,7 +139,7 @@ public final class ActivityState {
         }
     }
 
-    private Tallies totals() {
+    Tallies totals() {
         Tallies stored = cells.get(TOTALS);
         return stored != null ? stored : new Tallies();
     }

@@ -73,10 +73,15 @@ public sealed interface Period {
             return new Listed(count, some.toBytes());
         }
 
-        void forEachDownTo(long oldest, Sink sink) {
+        /** Newest first. */
+        void forEachBetween(long first, long last, Sink sink) {
             ByteReader in = new ByteReader(entries);
-            for (long second; in.hasMore() && (second = in.number()) >= oldest; ) {
-                sink.accept(second, talliesIn(in));
+            for (long second; in.hasMore() && (second = in.number()) >= first; ) {
+                if (second > last) {
+                    in.skipSized();
+                } else {
+                    sink.accept(second, talliesIn(in));
+                }
             }
         }
 

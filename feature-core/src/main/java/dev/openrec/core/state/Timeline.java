@@ -64,13 +64,33 @@ final class Timeline {
         widest.forEachDownTo(oldest / WIDTH[0], index -> addTo(snapshot, new Cell.PeriodAt(0, index), oldest));
     }
 
+    /** Hands over the tallies from {@code first} to {@code last}: single seconds, and whole periods under their first. */
+    void forEachBetween(long first, long last, Period.Sink sink) {
+        widest.forEachDownTo(
+                Math.max(0, first) / WIDTH[0], index -> forEachBetween(new Cell.PeriodAt(0, index), first, last, sink));
+    }
+
+    private void forEachBetween(Cell.PeriodAt at, long first, long last, Period.Sink sink) {
+        if (lastOf(at) < first || last < firstOf(at)) {
+            return;
+        }
+        Period period = periodAt(at);
+        if (!(period instanceof Period.Divided divided)) {
+            ((Period.Listed) period).forEachBetween(first, last, sink);
+        } else if (first <= firstOf(at) && lastOf(at) <= last) {
+            sink.accept(firstOf(at), divided.sum().copy());
+        } else {
+            partsOf(at, divided.parts()).forEach(part -> forEachBetween(part, first, last, sink));
+        }
+    }
+
     private void addTo(SnapshotBuilder snapshot, Cell.PeriodAt at, long oldest) {
         if (lastOf(at) < oldest) {
             return;
         }
         Period period = periodAt(at);
         if (!(period instanceof Period.Divided divided)) {
-            ((Period.Listed) period).forEachDownTo(oldest, snapshot::addSecond);
+            ((Period.Listed) period).forEachBetween(oldest, Long.MAX_VALUE, snapshot::addSecond);
         } else if (snapshot.takesWhole(firstOf(at), lastOf(at))) {
             snapshot.addSecond(firstOf(at), divided.sum().copy());
         } else {
@@ -119,7 +139,7 @@ final class Timeline {
             }
         }
         Tallies sum = new Tallies();
-        seconds.forEachDownTo(0, (second, tallies) -> sum.addAll(tallies));
+        seconds.forEachBetween(0, Long.MAX_VALUE, (second, tallies) -> sum.addAll(tallies));
         return new Period.Divided(seconds.activeSeconds(), parts, sum);
     }
 

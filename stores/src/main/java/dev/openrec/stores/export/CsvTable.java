@@ -3,7 +3,6 @@ package dev.openrec.stores.export;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.message.Decimals;
-import dev.openrec.core.snapshot.SnapshotView;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -12,11 +11,14 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
+import org.jspecify.annotations.Nullable;
 
 /** CSV in which text stays text: a cell that a spreadsheet would run or rewrite gets a leading apostrophe. */
-final class CsvTable implements Table {
+public final class CsvTable implements Table {
+    private static final Pattern RUNS = Pattern.compile("\\s*[=+\\-@＝＋－＠]");
+
     /** Also one that begins with an apostrophe, so that dropping a leading one always gives the original. */
-    private static final Pattern FORMULA = Pattern.compile("['\\t\\r\\n]|\\s*[=+\\-@＝＋－＠]");
+    private static final Pattern FORMULA = Pattern.compile("['\\t\\r\\n]|" + RUNS.pattern());
 
     private static final Pattern NUMBER_OR_DATE = Pattern.compile(
             "[ .$(]*+[0-9][0-9 .,:/%)\\-]*+(e[+-]?[0-9]+)?|true|false|([0-9]{1,2}[ /-]?)?"
@@ -26,19 +28,33 @@ final class CsvTable implements Table {
     /** From twelve digits on, spreadsheets show a number rounded, and save it so. */
     private static final Pattern UNCHANGED_AS_NUMBER = Pattern.compile("0|[1-9][0-9]{0,10}");
 
-    private final List<TableColumn> columns;
+    private final int carried;
     private final CSVPrinter csv;
+    private long carriedGuarded;
 
-    CsvTable(List<TableColumn> columns, OutputStream out) throws IOException {
-        this.columns = columns;
+    /** The first {@code carried} columns are a user's own, and are changed only where a spreadsheet would run them. */
+    public CsvTable(int carried, OutputStream out) throws IOException {
+        this.carried = carried;
         this.csv = CSVFormat.RFC4180.print(new BufferedWriter(new OutputStreamWriter(out, UTF_8)));
-        csv.printRecord(columns.stream().map(TableColumn::name).toList());
+    }
+
+    public CsvTable withHeader(List<String> names) throws IOException {
+        csv.printRecord(names.stream().map(this::unlessItRuns).toList());
+        return this;
+    }
+
+    /** How many of the user's own cells have been given an apostrophe. */
+    public long carriedGuarded() {
+        return carriedGuarded;
     }
 
     @Override
-    public void add(SnapshotView snapshot) throws IOException {
-        for (TableColumn column : columns) {
-            Object value = column.reader().from(snapshot);
+    public void add(CarriedRow own, List<? extends @Nullable Object> cells) throws IOException {
+        for (int column = 0; column < carried; column++) {
+            String text = own.text(column);
+            csv.print(text == null ? null : unlessItRuns(text));
+        }
+        for (Object value : cells) {
             if (value instanceof String text) {
                 csv.print(guarded(text));
             } else {
@@ -58,5 +74,15 @@ final class CsvTable implements Table {
                 || (NUMBER_OR_DATE.matcher(text).matches()
                         && !UNCHANGED_AS_NUMBER.matcher(text).matches());
         return changes ? "'" + text : text;
+    }
+
+    private String unlessItRuns(String text) {
+        if (!RUNS.matcher(text).lookingAt()
+                || text.matches("[+-](Infinity|inf)?")
+                || Decimals.parse(text.replace(',', '.')) != null) {
+            return text;
+        }
+        carriedGuarded++;
+        return "'" + text;
     }
 }

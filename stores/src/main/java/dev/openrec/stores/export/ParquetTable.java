@@ -1,57 +1,46 @@
 package dev.openrec.stores.export;
 
-import dev.openrec.core.snapshot.SnapshotView;
+import static java.util.Objects.requireNonNull;
+
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.files.StreamFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.parquet.example.data.Group;
-import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.hadoop.ParquetWriter;
-import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.hadoop.api.WriteSupport;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.io.api.RecordConsumer;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
 import org.apache.parquet.schema.Types;
+import org.jspecify.annotations.Nullable;
 
-/** One Parquet file with a typed column for each feature. */
-final class ParquetTable implements Table {
+/** One Parquet file with typed columns. */
+public final class ParquetTable implements Table {
     private static final long ROW_GROUP_BYTES = 32 << 20;
 
-    private final List<TableColumn> columns;
-    private final MessageType schema;
-    private final ParquetWriter<Group> writer;
+    private final ParquetWriter<Row> writer;
 
-    ParquetTable(List<TableColumn> columns, OutputStream out) throws IOException {
-        this.columns = columns;
-        this.schema = new MessageType(
-                "snapshot", columns.stream().map(ParquetTable::typeOf).toList());
-        this.writer = ExampleParquetWriter.builder(new StreamFile(out))
+    private record Row(CarriedRow carried, List<? extends @Nullable Object> cells) {}
+
+    public ParquetTable(CarriedColumns carried, List<TableColumn> columns, OutputStream out) throws IOException {
+        writer = new Builder(out, new Rows(carried, columns))
                 .withConf(new Configuration(Location.hadoopConfiguration()))
-                .withType(schema)
                 .withCompressionCodec(CompressionCodecName.SNAPPY)
                 .withRowGroupSize(ROW_GROUP_BYTES)
                 .build();
     }
 
     @Override
-    public void add(SnapshotView snapshot) throws IOException {
-        Group row = new SimpleGroup(schema);
-        for (int i = 0; i < columns.size(); i++) {
-            Object value = columns.get(i).reader().from(snapshot);
-            if (value instanceof String text) {
-                row.add(i, text);
-            } else if (value instanceof Long integer) {
-                row.add(i, integer.longValue());
-            } else if (value instanceof Double number) {
-                row.add(i, number.doubleValue());
-            }
-        }
-        writer.write(row);
+    public void add(CarriedRow carried, List<? extends @Nullable Object> cells) throws IOException {
+        writer.write(new Row(carried, cells));
     }
 
     @Override
@@ -68,5 +57,73 @@ final class ParquetTable implements Table {
             case INTEGER -> Types.optional(PrimitiveTypeName.INT64).named(column.name());
             case DOUBLE -> Types.optional(PrimitiveTypeName.DOUBLE).named(column.name());
         };
+    }
+
+    private static final class Rows extends WriteSupport<Row> {
+        private final int carried;
+        private final MessageType schema;
+        private @Nullable RecordConsumer consumer;
+
+        Rows(CarriedColumns carried, List<TableColumn> columns) {
+            this.carried = carried.fields().size();
+            this.schema = new MessageType(
+                    "snapshot",
+                    Stream.concat(carried.fields().stream(), columns.stream().map(ParquetTable::typeOf))
+                            .toList());
+        }
+
+        @Override
+        @SuppressWarnings("deprecation") // Parquet has deprecated it, but left it abstract.
+        public WriteContext init(Configuration configuration) {
+            return new WriteContext(schema, Map.of());
+        }
+
+        @Override
+        public void prepareForWrite(RecordConsumer recordConsumer) {
+            consumer = recordConsumer;
+        }
+
+        @Override
+        public void write(Row row) {
+            RecordConsumer out = requireNonNull(consumer);
+            out.startMessage();
+            row.carried().writeTo(out, carried);
+            int field = carried;
+            for (Object cell : row.cells()) {
+                if (cell != null) {
+                    out.startField(schema.getFieldName(field), field);
+                    if (cell instanceof Double number) {
+                        out.addDouble(number);
+                    } else if (cell instanceof Long integer) {
+                        out.addLong(integer);
+                    } else {
+                        out.addBinary(Binary.fromString((String) cell));
+                    }
+                    out.endField(schema.getFieldName(field), field);
+                }
+                field++;
+            }
+            out.endMessage();
+        }
+    }
+
+    private static final class Builder extends ParquetWriter.Builder<Row, Builder> {
+        private final Rows rows;
+
+        Builder(OutputStream out, Rows rows) {
+            super(new StreamFile(out));
+            this.rows = rows;
+        }
+
+        @Override
+        protected Builder self() {
+            return this;
+        }
+
+        @Override
+        @SuppressWarnings("deprecation") // The same.
+        protected WriteSupport<Row> getWriteSupport(Configuration configuration) {
+            return rows;
+        }
     }
 }

@@ -2,16 +2,21 @@ package dev.openrec.stores.files;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.openrec.core.Digests;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.Serializable;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -20,6 +25,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
@@ -47,6 +53,11 @@ public record Location(String text) implements Serializable {
     private static final String LOCAL = "file:";
     private static final Pattern REMOTE = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]+://.*");
 
+    /** Whether the text is a URI of anything but a local file. */
+    public static boolean isRemote(String pathOrUri) {
+        return !pathOrUri.startsWith(LOCAL) && REMOTE.matcher(pathOrUri).matches();
+    }
+
     /** Reads a user's path or URI. Every spelling of one local folder, links included, gives the same location. */
     public static Location parse(String pathOrUri) {
         if (pathOrUri.isBlank()) {
@@ -55,9 +66,7 @@ public record Location(String text) implements Serializable {
         if (pathOrUri.startsWith(LOCAL + "/")) {
             return of(new File(pathOrUri.replaceFirst("^file:(//localhost)?", "")));
         }
-        return REMOTE.matcher(pathOrUri).matches()
-                ? new Location(new Path(pathOrUri).toString())
-                : of(new File(pathOrUri));
+        return isRemote(pathOrUri) ? new Location(new Path(pathOrUri).toString()) : of(new File(pathOrUri));
     }
 
     public static Location of(File file) {
@@ -83,6 +92,11 @@ public record Location(String text) implements Serializable {
 
     public Location parent() {
         return new Location(requireNonNullElse(path().getParent(), path()).toString());
+    }
+
+    /** Whether the other is this place, or lies below it. */
+    public boolean contains(Location other) {
+        return other.resolve("").text.startsWith(resolve("").text);
     }
 
     public String name() {
@@ -124,6 +138,21 @@ public record Location(String text) implements Serializable {
         return exists() ? Stream.of(fileSystem().listStatus(path())).sorted().toList() : List.of();
     }
 
+    /** Whether Hive and Spark skip an entry of this name. */
+    public static boolean isHidden(String name) {
+        return name.startsWith(".") || name.startsWith("_");
+    }
+
+    /** Those in a folder, in order; none if it does not exist. */
+    public List<String> allNames() throws IOException {
+        return list().stream().map(entry -> entry.getPath().getName()).toList();
+    }
+
+    /** Without the hidden ones. */
+    public List<String> names() throws IOException {
+        return allNames().stream().filter(name -> !isHidden(name)).toList();
+    }
+
     /** Those of a folder's files whose names end like this. */
     public List<Location> filesLargestFirst(String ending) throws IOException {
         return list().stream()
@@ -141,6 +170,15 @@ public record Location(String text) implements Serializable {
         try (InputStream in = open()) {
             return in.readAllBytes();
         }
+    }
+
+    /** Of the file's bytes, in hex. */
+    public String sha256() throws IOException {
+        MessageDigest digest = Digests.sha256();
+        try (InputStream in = new DigestInputStream(open(), digest)) {
+            in.transferTo(OutputStream.nullOutputStream());
+        }
+        return HexFormat.of().formatHex(digest.digest());
     }
 
     /** Creates the file and its folders. */
@@ -174,6 +212,18 @@ public record Location(String text) implements Serializable {
             hdfs.rename(path(), target.path(), Options.Rename.OVERWRITE);
         } else {
             moveTo(target);
+        }
+    }
+
+    /** Moves a folder to a free name, by copying if that is on another file system. It is not atomic. */
+    public void transferTo(Location target) throws IOException {
+        target.parent().createFolder();
+        boolean renamed = fileSystem().getUri().equals(target.fileSystem().getUri())
+                && fileSystem().rename(path(), target.path());
+        if (!renamed
+                && !FileUtil.copy(
+                        fileSystem(), path(), target.fileSystem(), target.path(), true, Hadoop.CONFIGURATION)) {
+            throw new IOException("cannot move " + this + " to " + target);
         }
     }
 

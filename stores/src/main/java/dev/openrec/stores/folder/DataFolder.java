@@ -31,6 +31,14 @@ public record DataFolder(Location root) implements Serializable {
         return root.resolve("features");
     }
 
+    public Location daily() {
+        return root.resolve("daily");
+    }
+
+    public Location imports() {
+        return root.resolve("imports");
+    }
+
     public Location rejected() {
         return root.resolve("rejected");
     }

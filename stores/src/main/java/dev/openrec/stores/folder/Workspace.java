@@ -22,14 +22,23 @@ public final class Workspace implements Closeable {
     /** Jobs of one kind take turns. Different kinds run side by side, and beside a stream. */
     public enum Job {
         IMPORT,
-        BATCH
+        BATCH,
+        TRAINING_SET,
+        EXPORT;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
     }
 
+    private final DataFolder data;
     private final Turn turn;
     private final Location staging;
     private @Nullable Location scratch;
 
-    private Workspace(Location staging) {
+    private Workspace(DataFolder data, Location staging) {
+        this.data = data;
         this.turn = new Turn() {
             @Override
             public void check() {}
@@ -40,7 +49,8 @@ public final class Workspace implements Closeable {
         this.staging = staging;
     }
 
-    private Workspace(Turn turn, Location folder) throws IOException {
+    private Workspace(DataFolder data, Turn turn, Location folder) throws IOException {
+        this.data = data;
         this.turn = turn;
         // A process that has lost its lease may still be using the last holder's folder.
         this.staging = turn instanceof Lease ? folder.resolve(UUID.randomUUID().toString()) : folder;
@@ -55,11 +65,16 @@ public final class Workspace implements Closeable {
     /** If another process has the turn, {@code whenBusy} is told which. It throws to give up, or returns to wait. */
     public static Workspace open(DataFolder data, Job job, Consumer<String> whenBusy, Progress progress)
             throws IOException {
-        String name = job.name().toLowerCase(Locale.ROOT);
+        String name = job.toString();
         Turn turn = data.root().isLocal()
                 ? LockTurn.take(data.work().resolve(name + ".lock"), whenBusy)
                 : Lease.take(leases(data, name), "", whenBusy, progress);
-        return new Workspace(turn, data.work().resolve(name));
+        return new Workspace(data, turn, data.work().resolve(name));
+    }
+
+    /** Waits for any other job of its kind, and says so. */
+    public static Workspace await(DataFolder data, Job job, Progress progress) throws IOException {
+        return open(data, job, holder -> progress.note("Waiting for another " + job + " (" + holder + ")."), progress);
     }
 
     /** What a batch job does when another has the turn. */
@@ -78,6 +93,7 @@ public final class Workspace implements Closeable {
     public static Workspace openForStream(DataFolder data, String seat, Consumer<String> whenBusy, Progress progress)
             throws IOException {
         return new Workspace(
+                data,
                 Lease.take(leases(data, STREAM), seat, whenBusy, progress),
                 data.work().resolve(STREAM));
     }
@@ -87,7 +103,7 @@ public final class Workspace implements Closeable {
      * holder clears it. {@code run} tells one stream's tasks from another's.
      */
     public static Workspace ofStreamTasks(DataFolder data, String run) {
-        return new Workspace(data.work().resolve(STREAM).resolve(run));
+        return new Workspace(data, data.work().resolve(STREAM).resolve(run));
     }
 
     public static Optional<Lease.Claim> streamIn(DataFolder data) throws IOException {
@@ -96,6 +112,10 @@ public final class Workspace implements Closeable {
 
     public static Optional<Lease.Claim> liveStreamIn(DataFolder data, Instant now) throws IOException {
         return streamIn(data).filter(claim -> claim.looksAliveAt(now));
+    }
+
+    public DataFolder data() {
+        return data;
     }
 
     /** Fails if another process has taken the turn over. */

@@ -27,7 +27,7 @@ public record Generation(String id, Location folder) implements Serializable {
         return folder.resolve(MUTATIONS);
     }
 
-    Location snapshots() {
+    public Location snapshots() {
         return folder.resolve(SNAPSHOTS);
     }
 

@@ -5,6 +5,7 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.core.feature.FeatureSet;
 import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.history.InputManifest;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns the feature names of each kind of entity, in snapshot order
  * @param ledger null in a generation that a later one cannot start from
  * @param parts the generation's own Parquet files, so that a missing one is noticed
+ * @param inputs null in a generation from before imports left receipts
  */
 public record Manifest(
         int format,
@@ -29,9 +31,15 @@ public record Manifest(
         @Nullable Ledger ledger,
         List<String> parts,
         String history,
-        List<HistoryFile> files) {
+        List<HistoryFile> files,
+        @Nullable InputManifest inputs) {
 
     public static final int FORMAT = 1;
+
+    /** No imported file is known for a generation that does not name any. */
+    public InputManifest inputsOrNone() {
+        return inputs != null ? inputs : new InputManifest(List.of(), files.size());
+    }
 
     /**
      * What a later generation needs, to start from this one's mutations.

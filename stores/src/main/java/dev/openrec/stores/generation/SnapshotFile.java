@@ -29,9 +29,9 @@ import org.apache.parquet.schema.MessageTypeParser;
 
 /** One Parquet file of a generation's snapshots. It is written and read one snapshot at a time. */
 public record SnapshotFile(Location location) implements Serializable {
-    private static final String ENTITY_TYPE = "entityType";
+    public static final String ENTITY_TYPE = "entityType";
     private static final String ENTITY_ID = "entityId";
-    private static final String SNAPSHOT = "snapshot";
+    public static final String SNAPSHOT = "snapshot";
     private static final MessageType SCHEMA = MessageTypeParser.parseMessageType(
             "message snapshots { required binary %s (STRING); required binary %s (STRING); required binary %s (STRING); }"
                     .formatted(ENTITY_TYPE, ENTITY_ID, SNAPSHOT));

@@ -119,7 +119,7 @@ public record Compaction(DataFolder data, Clock clock) {
         Location folder = folderOf(merged);
         MergeNote note = MergeNote.of(folder, merged.name(), merged.size()).orElseThrow();
         Location file = folder.resolve(merged.name());
-        if (!MergedFile.sha256Of(file).equals(note.sha256())) {
+        if (!file.sha256().equals(note.sha256())) {
             throw new OpenrecException(
                     file + " has changed since it was merged, so the files that it was made from stay. "
                             + (note.isWhollyAmong(folder.list())

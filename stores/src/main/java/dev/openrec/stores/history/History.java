@@ -119,6 +119,6 @@ public record History(Location folder, List<HistoryFile> files) {
 
     /** Flink's files in progress, Spark's {@code _temporary} and markers, and {@code hdfs dfs -put} at work. */
     private static boolean isUnfinished(String name) {
-        return name.startsWith(".") || name.startsWith("_") || name.endsWith("._COPYING_");
+        return Location.isHidden(name) || name.endsWith("._COPYING_");
     }
 }

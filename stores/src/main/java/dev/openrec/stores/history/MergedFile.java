@@ -8,9 +8,7 @@ import dev.openrec.stores.files.StoredJson;
 import dev.openrec.stores.folder.Workspace;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
-import java.security.DigestInputStream;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.time.Instant;
@@ -36,7 +34,7 @@ record MergedFile(Location history, Compaction.Merge merge) {
         }
         staged.sync();
         String sha256 = HexFormat.of().formatHex(content.digest());
-        if (!sha256Of(staged).equals(sha256)) {
+        if (!staged.sha256().equals(sha256)) {
             throw new OpenrecException(staged + " does not read back as it was written. Check the disk.");
         }
         Location folder = history.resolve(merge.folder());
@@ -52,14 +50,6 @@ record MergedFile(Location history, Compaction.Merge merge) {
         folder.sync();
         staged.moveOver(folder.resolve(name));
         folder.sync();
-    }
-
-    static String sha256Of(Location file) throws IOException {
-        MessageDigest digest = Digests.sha256();
-        try (InputStream in = new DigestInputStream(file.open(), digest)) {
-            in.transferTo(OutputStream.nullOutputStream());
-        }
-        return HexFormat.of().formatHex(digest.digest());
     }
 
     /** Ends with a line feed, and drops a leading BOM, which Hive and Spark forgive only at a file's start. */

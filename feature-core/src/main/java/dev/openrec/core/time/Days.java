@@ -1,4 +1,4 @@
-package dev.openrec.catalog.hive;
+package dev.openrec.core.time;
 
 import dev.openrec.core.UsageException;
 import java.time.LocalDate;
@@ -23,16 +23,20 @@ public record Days(LocalDate first, LocalDate last) {
         return new Days(day, day);
     }
 
-    Days spanning(Days other) {
+    public Days spanning(Days other) {
         return new Days(Collections.min(List.of(first, other.first)), Collections.max(List.of(last, other.last)));
     }
 
-    boolean include(LocalDate day) {
+    public boolean include(LocalDate day) {
         return !day.isBefore(first) && !day.isAfter(last);
     }
 
-    long count() {
+    public long count() {
         return last.toEpochDay() - first.toEpochDay() + 1;
+    }
+
+    public List<LocalDate> each() {
+        return first.datesUntil(last.plusDays(1)).toList();
     }
 
     /** Days in order, with each run of them as its two ends. */

@@ -1,0 +1,113 @@
+package dev.openrec.cli;
+
+import dev.openrec.backfill.delimited.RowOptions;
+import dev.openrec.cli.output.Console;
+import dev.openrec.cli.output.TrainingSummary;
+import dev.openrec.cli.settings.Settings;
+import dev.openrec.datasets.training.Destination;
+import dev.openrec.datasets.training.TrainingRequest;
+import dev.openrec.datasets.training.TrainingSet;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
+
+@Command(name = "training-set", description = "Add to each label the features as they stood at its time.")
+final class TrainingSetCommand implements Callable<Integer> {
+    @ParentCommand
+    Openrec openrec;
+
+    @Option(
+            names = "--labels",
+            paramLabel = "FILE",
+            required = true,
+            description = "CSV or Parquet, with a user, an item, a time and perhaps a session. '-' is standard input.")
+    String labels = "";
+
+    @Option(
+            names = "--to",
+            paramLabel = "PATH",
+            required = true,
+            description = "The folder of Parquet files, or the CSV file, to write or replace. '-' is standard output.")
+    String to = "";
+
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "parquet or csv. Default: parquet, unless PATH ends in .csv")
+    Destination.@Nullable Format format;
+
+    @Option(
+            names = "--columns",
+            paramLabel = "FIELD=COLUMN",
+            split = ",",
+            description = "Which column has user, item, session and time, by header name or by position from 1.")
+    List<String> columns = new ArrayList<>();
+
+    @Option(
+            names = "--features",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Only these, as in user_event_count,event_ctr,'item_*_7d'. Default: all")
+    List<String> features = new ArrayList<>();
+
+    @Mixin
+    DelimitedOptions delimited;
+
+    @Mixin
+    HistoryOption history;
+
+    @Mixin
+    SparkOptions spark;
+
+    @Option(
+            names = "--dry-run",
+            order = 706,
+            description = "Check the labels and print the summary, but write nothing.")
+    boolean dryRun;
+
+    @Option(names = "--json", order = 707, description = "Print the summary as one JSON object.")
+    boolean json;
+
+    @Mixin
+    CommonOptions common;
+
+    @Override
+    public Integer call() throws IOException {
+        Settings settings = common.settings(openrec);
+        Console console = openrec.console;
+        TrainingRequest request = new TrainingRequest(
+                settings.data(),
+                history.in(settings),
+                spark.setup(settings, console),
+                labels,
+                new RowOptions(
+                        Flags.pairs("--columns", columns),
+                        null,
+                        null,
+                        Map.of(),
+                        0,
+                        delimited.separator(),
+                        delimited.dateOrder,
+                        null),
+                features,
+                Destination.of(to, format));
+        console.note("Reading " + request.history() + (dryRun ? "; would write " : "; writing ")
+                + request.to().format() + " to " + request.to() + "; Spark on " + request.spark());
+        Surroundings around = openrec.surroundings;
+        TrainingSummary summary = new TrainingSummary(
+                request.to(), TrainingSet.make(request, around.in(), dryRun ? null : openrec.out, console), dryRun);
+        if (request.to().isStandardOutput() && !dryRun) {
+            summary.lines().forEach(console::note);
+        } else {
+            console.print(summary, json);
+        }
+        return Openrec.DONE;
+    }
+}

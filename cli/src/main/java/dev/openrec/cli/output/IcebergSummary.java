@@ -1,0 +1,61 @@
+package dev.openrec.cli.output;
+
+import dev.openrec.datasets.iceberg.IcebergExport;
+import dev.openrec.stores.history.InputManifest;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Which Iceberg tables were replaced, or would be, and where their rows came from. */
+public record IcebergSummary(IcebergExport export, boolean dryRun) implements Printable {
+    private static final int INPUTS_SHOWN = 5;
+
+    record OfTable(String entity, String table, long rows, List<String> columns) {}
+
+    @Override
+    public List<String> lines() {
+        List<String> lines = new ArrayList<>();
+        lines.add((dryRun ? "Would replace" : "Replaced") + " 2 tables in " + export.place());
+        tables().forEach(table -> lines.add(Words.row(
+                table.entity(),
+                table.table() + ": " + Words.count(table.rows(), "row") + ", "
+                        + Words.count(table.columns().size(), "column"))));
+        InputManifest inputs = export.manifest().inputsOrNone();
+        inputs.files().stream()
+                .limit(INPUTS_SHOWN)
+                .forEach(file -> lines.add(Words.row("Imported", file.sha256() + "  " + file.name())));
+        if (inputs.files().size() > INPUTS_SHOWN) {
+            lines.add(Words.row(
+                    "Imported", Words.number(inputs.files().size() - INPUTS_SHOWN) + " more; --json has them all"));
+        }
+        lines.add("Properties of both:");
+        export.provenance().properties().forEach((key, value) -> lines.add("  " + key + "=" + value));
+        return lines;
+    }
+
+    @Override
+    public Map<String, Object> json() {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("dryRun", dryRun);
+        json.put("generation", export.manifest().id());
+        json.put("format", "iceberg");
+        json.put("to", export.place().toString());
+        json.put("tables", tables());
+        json.put("properties", export.provenance().properties());
+        json.put("inputs", export.manifest().inputsOrNone().files());
+        return json;
+    }
+
+    private List<OfTable> tables() {
+        return export.tables().stream()
+                .map(table -> new OfTable(
+                        table.kind().toString(),
+                        export.place().fullName(table.name()),
+                        table.rows(),
+                        table.columns().stream()
+                                .map(column -> column.name() + " " + column.type())
+                                .toList()))
+                .toList();
+    }
+}

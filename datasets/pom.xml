@@ -1,0 +1,28 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.openrec</groupId>
+    <artifactId>openrec</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>openrec-datasets</artifactId>
+  <description>Daily features, point-in-time training sets and Iceberg tables, on Spark.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.openrec</groupId>
+      <artifactId>openrec-backfill</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-spark-runtime-4.0_2.13</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,101 @@
+package dev.openrec.datasets.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.UsageException;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.message.Text;
+import dev.openrec.datasets.Typos;
+import dev.openrec.stores.export.SnapshotColumn;
+import dev.openrec.stores.generation.Manifest;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What one table is to hold. */
+public record TablePlan(EntityKind kind, String name, List<CastColumn> columns, long rows) implements Serializable {
+    private static final Pattern ITEM = Pattern.compile("(?:([^=:]*)=)?([^=:]+)(?::([^=:]*))?");
+
+    /** Each of {@code selects} is {@code [KIND:][NAME=]COLUMN[:TYPE],...}, and without a kind is for both tables. */
+    static TablePlan of(EntityKind kind, String name, Manifest manifest, List<String> selects) {
+        List<SnapshotColumn> sources = SnapshotColumn.of(manifest, List.of(kind));
+        List<CastColumn> columns = new ArrayList<>();
+        for (String select : selects) {
+            String[] parts = select.split(":", 2);
+            Optional<EntityKind> only = parts.length == 2 ? IcebergPlace.kindNamed(parts[0]) : Optional.empty();
+            if (only.orElse(kind) == kind) {
+                for (String item : (only.isPresent() ? parts[1] : select).split(",", -1)) {
+                    columns.add(columnOf(item, kind, sources));
+                }
+            }
+        }
+        if (columns.isEmpty()) {
+            // The rest is the same in every row, or is a feature too.
+            Set<String> features = new HashSet<>();
+            Manifest.Columns names = requireNonNull(manifest.columns().get(kind.toString()));
+            features.addAll(names.numbers());
+            features.addAll(names.strings());
+            sources.stream()
+                    .map(source -> new CastColumn(
+                            source.column().name(),
+                            source,
+                            CastColumn.Type.of(source.column().type())))
+                    .filter(column -> column.isKey() || features.contains(column.name()))
+                    .forEach(columns::add);
+        }
+        check(kind, columns);
+        return new TablePlan(kind, name, columns, manifest.counts().snapshots().getOrDefault(kind.toString(), 0L));
+    }
+
+    private static CastColumn columnOf(String item, EntityKind kind, List<SnapshotColumn> sources) {
+        Matcher parts = ITEM.matcher(item);
+        if (!parts.matches()) {
+            throw new UsageException(
+                    "--select takes [user:|item:][NAME=]COLUMN[:TYPE],..., not " + Text.quote(item) + ".");
+        }
+        String wanted = parts.group(2).strip();
+        SnapshotColumn source = sources.stream()
+                .filter(one -> one.column().name().equalsIgnoreCase(wanted))
+                .findFirst()
+                .orElseThrow(() -> new UsageException("--select: the " + kind + " table can have no "
+                        + Text.quote(wanted) + ". "
+                        + Typos.suggest(
+                                wanted,
+                                sources.stream().map(one -> one.column().name()).toList())));
+        String name =
+                parts.group(1) == null ? source.column().name() : parts.group(1).strip();
+        IcebergPlace.checkName(name);
+        String type = parts.group(3);
+        return new CastColumn(
+                name,
+                source,
+                type == null
+                        ? CastColumn.Type.of(source.column().type())
+                        : Stream.of(CastColumn.Type.values())
+                                .filter(known -> known.toString().equalsIgnoreCase(type.strip()))
+                                .findFirst()
+                                .orElseThrow(() -> new UsageException(
+                                        "--select: a type is string, long, int, double or float, not "
+                                                + Text.quote(type) + ".")));
+    }
+
+    private static void check(EntityKind kind, List<CastColumn> columns) {
+        if (columns.stream().noneMatch(CastColumn::isKey)) {
+            throw new UsageException("--select must include entityId, the key of the " + kind + " table.");
+        }
+        Set<String> names = new HashSet<>();
+        for (CastColumn column : columns) {
+            if (!names.add(column.name().toLowerCase(Locale.ROOT))) {
+                throw new UsageException(
+                        "--select gives the " + kind + " table two columns named " + column.name() + ".");
+            }
+        }
+    }
+}

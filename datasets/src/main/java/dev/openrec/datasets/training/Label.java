@@ -1,0 +1,27 @@
+package dev.openrec.datasets.training;
+
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.datasets.EntityKey;
+import java.util.List;
+
+/**
+ * What a label row asks for.
+ *
+ * @param time epoch seconds
+ * @param entities those that it names, of the kinds that have features
+ */
+record Label(long time, List<Entity> entities) {
+    /** The field's name in {@code --columns}. Those of the entities are their kinds'. */
+    static final String TIME = "time";
+
+    static Label read(ByteReader in) {
+        return new Label(in.number(), in.list(key -> EntityKey.entityOf(key.text())));
+    }
+
+    void write(ByteWriter out) {
+        out.number(time).number(entities.size());
+        entities.forEach(entity -> out.text(EntityKey.of(entity)));
+    }
+}

@@ -1,0 +1,90 @@
+package dev.openrec.core.state;
+
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.Facet;
+import dev.openrec.core.feature.Feature;
+import dev.openrec.core.feature.FeatureSet;
+import dev.openrec.core.feature.Summary;
+import dev.openrec.core.feature.Tallies;
+import dev.openrec.core.feature.Tally;
+import dev.openrec.core.message.Event;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One entity's features at many moments, in order of time. A second leaves each window once, and reading the features
+ * costs the same however many events there are, so a sweep costs its changes plus its readings.
+ *
+ * <p>Time only moves on. No event that is added lies after it, and only what was added is taken back.
+ */
+public final class ActivitySweep {
+    private final FeatureSet features;
+    private final ActivityState state;
+    private final Map<Facet, Ranking> rankings = new EnumMap<>(Facet.class);
+    private final Map<Duration, Tallies> windows = new HashMap<>();
+    private long time;
+
+    public ActivitySweep(Catalog catalog, Entity entity) {
+        features = catalog.featuresOf(entity.kind());
+        state = new ActivityState(catalog, entity, new MemoryCells(), List.of());
+        features.facets().forEach(facet -> rankings.put(facet, new Ranking(facet)));
+        features.windows().forEach(window -> windows.put(window, new Tallies()));
+    }
+
+    /** Times are epoch seconds. */
+    public void moveTo(long later) {
+        if (later < time) {
+            throw new IllegalArgumentException("A sweep cannot go back from " + time + " to " + later);
+        }
+        windows.forEach((window, tallies) -> {
+            if (later > time && !tallies.isEmpty()) {
+                state.timeline()
+                        .forEachBetween(
+                                time - window.toSeconds(),
+                                later - window.toSeconds() - 1,
+                                (second, leaving) -> tallies.subtractAll(leaving));
+            }
+        });
+        time = later;
+    }
+
+    /** {@code sign} is 1 to add the event, and -1 to take it back. */
+    public void change(Event event, int sign) {
+        if (event.time() > time) {
+            throw new IllegalArgumentException("An event at " + event.time() + " does not count at " + time);
+        }
+        state.change(event, sign);
+        rankings.values().forEach(ranking -> ranking.change(event, sign));
+        Tally change = sign > 0 ? Tally.of(event) : Tally.of(event).negated();
+        windows.forEach((window, tallies) -> {
+            if (event.time() >= time - window.toSeconds()) {
+                tallies.add(event.action(), change);
+            }
+        });
+    }
+
+    public boolean hasEvents() {
+        return !state.totals().isEmpty();
+    }
+
+    /** Those of a snapshot as of the present moment, in its order: a Double for each number, then the Strings. */
+    public List<Object> values() {
+        int most = features.preferred().stream()
+                .mapToInt(Feature.Preferred::limit)
+                .max()
+                .orElse(0);
+        Map<Facet, List<Facet.Vote>> weights = new EnumMap<>(Facet.class);
+        rankings.forEach((facet, ranking) -> weights.put(facet, ranking.heaviest(most)));
+        Summary summary = new Summary(time, state.lifetime(weights), windows);
+        List<Object> values =
+                new ArrayList<>(features.numeric().size() + features.preferred().size());
+        features.numeric().forEach(feature -> values.add(feature.formula().valueIn(summary)));
+        features.preferred().forEach(feature -> values.add(feature.valueIn(summary)));
+        return values;
+    }
+}

@@ -1,0 +1,44 @@
+package dev.openrec.rebuild;
+
+import static org.apache.spark.sql.functions.bit_xor;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.count;
+import static org.apache.spark.sql.functions.floor;
+
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.EpochTime;
+import dev.openrec.core.message.Event;
+import dev.openrec.stores.daily.PartitionNote;
+import java.time.LocalDate;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** The events that have won, and are not deleted. */
+public final class LiveEvents {
+    private final Dataset<Row> rows;
+
+    LiveEvents(Ledger ledger) {
+        rows = ledger.of(EntityType.EVENT).where(LedgerRow.isLive());
+    }
+
+    /** Those at this second or before it. */
+    public JavaRDD<Event> upTo(long time) {
+        return Cluster.rowsOf(rows.where(col(LedgerRow.BUSINESS_TIME).leq(time)).select(LedgerRow.EVENT))
+                .map(row -> EventColumns.from(row, 0));
+    }
+
+    /** Only the days that have any. */
+    public NavigableMap<LocalDate, PartitionNote.EventSum> sumsByDay() {
+        NavigableMap<LocalDate, PartitionNote.EventSum> sums = new TreeMap<>();
+        rows.groupBy(floor(col(LedgerRow.BUSINESS_TIME).divide(EpochTime.SECONDS_PER_DAY)))
+                .agg(count(LedgerRow.DIGEST), bit_xor(col(LedgerRow.DIGEST)))
+                .collectAsList()
+                .forEach(day -> sums.put(
+                        LocalDate.ofEpochDay(day.getLong(0)),
+                        new PartitionNote.EventSum(day.getLong(1), day.getLong(2))));
+        return sums;
+    }
+}

@@ -1,0 +1,70 @@
+package dev.openrec.stores.export;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.stores.files.Location;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.ParquetReader;
+import org.apache.parquet.hadoop.example.GroupReadSupport;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.jspecify.annotations.Nullable;
+
+/** Reads any Parquet file's rows, in order. */
+public final class CarriedFile implements Closeable {
+    private final Location file;
+    private final CarriedColumns columns;
+    private final ParquetReader<Group> rows;
+
+    public CarriedFile(Location file) {
+        this.file = file;
+        try (ParquetFileReader footer =
+                ParquetFileReader.open(HadoopInputFile.fromPath(file.path(), Location.hadoopConfiguration()))) {
+            columns = new CarriedColumns(footer.getFileMetaData().getSchema().getFields());
+            rows = ParquetReader.builder(new GroupReadSupport(), file.path())
+                    .withConf(Location.hadoopConfiguration())
+                    .usePageChecksumVerification()
+                    .build();
+        } catch (IOException | RuntimeException e) {
+            throw unreadable(e);
+        }
+    }
+
+    /** By its first bytes. */
+    public static boolean isParquet(Location file) throws IOException {
+        try (InputStream in = file.open()) {
+            return Arrays.equals(in.readNBytes(ParquetFileWriter.MAGIC.length), ParquetFileWriter.MAGIC);
+        }
+    }
+
+    public CarriedColumns columns() {
+        return columns;
+    }
+
+    public boolean has(CarriedColumns same) {
+        return columns.fields().equals(same.fields());
+    }
+
+    /** Null at the end. */
+    public @Nullable CarriedRow next() {
+        try {
+            Group row = rows.read();
+            return row == null ? null : new CarriedRow(row);
+        } catch (IOException | RuntimeException e) {
+            throw unreadable(e);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        rows.close();
+    }
+
+    private OpenrecException unreadable(Exception cause) {
+        return OpenrecException.because("Cannot read " + file, cause);
+    }
+}

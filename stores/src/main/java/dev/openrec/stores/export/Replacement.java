@@ -1,0 +1,81 @@
+package dev.openrec.stores.export;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.stores.files.Location;
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.UUID;
+
+/** Puts output where a user wants it. What was there is replaced only once the new content is whole. */
+public final class Replacement {
+    private Replacement() {}
+
+    /** Writes to a stream, and leaves it open. */
+    public interface Content {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
+    /** A pipe or a device is simply written to. */
+    public static void ofFile(File file, Content content) throws IOException {
+        if (file.exists() && !file.isFile()) {
+            try (OutputStream out = new FileOutputStream(file)) {
+                content.writeTo(out);
+            }
+            return;
+        }
+        Path target = file.getCanonicalFile().toPath();
+        Path partial = target.resolveSibling(".openrec-" + UUID.randomUUID() + ".partial");
+        Files.createDirectories(requireNonNull(target.getParent()));
+        partial.toFile().deleteOnExit();
+        try (OutputStream out = Files.newOutputStream(partial)) {
+            if (file.exists()) {
+                Files.setPosixFilePermissions(partial, Files.getPosixFilePermissions(target));
+            }
+            content.writeTo(out);
+            Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(partial);
+        }
+    }
+
+    public static void ofRemoteFile(Location file, Content content) throws IOException {
+        Location partial = beside(file, "partial");
+        try (OutputStream out = partial.create()) {
+            content.writeTo(out);
+        }
+        partial.moveOver(file);
+    }
+
+    /**
+     * Moves a staged folder, from any file system. For a moment there is no folder; a kill then leaves hidden ones beside
+     * it, which the next replacement clears.
+     */
+    public static void ofFolder(Location folder, Location staged) throws IOException {
+        Location partial = beside(folder, "partial");
+        Location old = beside(folder, "old");
+        partial.deleteAll();
+        staged.transferTo(partial);
+        for (String name : partial.names()) {
+            partial.resolve(name).sync();
+        }
+        partial.sync();
+        old.deleteAll();
+        if (folder.exists()) {
+            folder.moveTo(old);
+        }
+        partial.moveTo(folder);
+        folder.parent().sync();
+        old.deleteAll();
+    }
+
+    private static Location beside(Location place, String role) {
+        // With "=" in its name, Spark would take even a hidden folder for a partition.
+        return place.parent().resolve("." + place.name().replace('=', '-') + ".openrec-" + role);
+    }
+}

@@ -1,0 +1,58 @@
+package dev.openrec.stores.history;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.openrec.core.Digests;
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.Progress;
+import dev.openrec.stores.files.Location;
+import dev.openrec.stores.files.StoredJson;
+import dev.openrec.stores.folder.DataFolder;
+import java.io.IOException;
+import java.security.MessageDigest;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * The imported files that a history came from.
+ *
+ * @param files in order of name
+ * @param otherFiles how many of history's files, as their writers left them, no import's receipt accounts for
+ */
+public record InputManifest(List<ImportedFile> files, long otherFiles) {
+    /** A receipt that cannot be read is noted and passed over: it must not stand in the way of a rebuild. */
+    public static InputManifest of(DataFolder data, History history, Progress progress) throws IOException {
+        Set<String> originals = new HashSet<>();
+        for (HistoryFile file : history.files()) {
+            Lineage.of(history.folder(), file).originals().forEach(original -> originals.add(original.path()));
+        }
+        Set<String> others = new HashSet<>(originals);
+        Set<ImportedFile> files =
+                new TreeSet<>(Comparator.comparing(ImportedFile::name).thenComparing(ImportedFile::sha256));
+        for (String name : data.imports().names()) {
+            Location place = data.imports().resolve(name);
+            try {
+                ImportReceipt receipt = StoredJson.read(place.readAll(), ImportReceipt.class, ImportReceipt.FORMAT);
+                if (receipt.history().stream().anyMatch(originals::contains)) {
+                    files.addAll(receipt.files());
+                    receipt.history().forEach(others::remove);
+                }
+            } catch (IOException | RuntimeException e) {
+                progress.note(OpenrecException.because("The input manifest leaves out " + place, e)
+                                .getMessage() + ".");
+            }
+        }
+        return new InputManifest(List.copyOf(files), others.size());
+    }
+
+    /** Of the files as {@code sha256sum} lists them. */
+    public String sha256() {
+        MessageDigest digest = Digests.sha256();
+        files.forEach(file -> digest.update(file.line().getBytes(UTF_8)));
+        return HexFormat.of().formatHex(digest.digest());
+    }
+}
