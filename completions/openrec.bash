@@ -1,21 +1,22 @@
 # Made by 'openrec completions bash'. Source it from ~/.bashrc.
 _openrec() {
-  local word=${COMP_WORDS[COMP_CWORD]} options='--verbose --help --version' words='stream status replay import rebuild backfill verify catalog retract explain history rejected show export completions'
+  local word=${COMP_WORDS[COMP_CWORD]} options='--verbose --help --version' words='stream status replay import rebuild backfill verify catalog retract explain history rejected show export training-set completions'
   if [ "$COMP_CWORD" -gt 1 ]; then case ${COMP_WORDS[1]} in
     stream) options='--kafka --redis --engine --state --until-caught-up --metrics-port --accept-loss --adopt --overwrite-snapshots --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
     status) options='--kafka --check --max-age --max-lag --max-rejected --json --data --config --set --verbose --help --version'; words='' ;;
     replay) options='--kafka --rate --shift-to-now --entity --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    import) options='--entity --columns --type --types --scene --revision --max-rejected --separator --date-order --decimal --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
+    import) options='--manifest --entity --columns --type --types --scene --revision --max-rejected --separator --date-order --decimal --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
     rebuild) options='--as-of --from-history --redis --adopt --other-job-stopped --full --master --conf --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    backfill) options='--older-than --entity --ids --rate --from-history --redis --adopt --other-job-stopped --full --master --conf --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    backfill) options='--older-than --entity --ids --from --to --step-days --hive --rate --from-history --redis --adopt --other-job-stopped --full --master --conf --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     verify) options='--sample --repair --prune --save-extra --rate --from-history --redis --adopt --other-job-stopped --full --master --conf --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    catalog) options='--check --list --use --create-tables --register-partitions --catalog --against --redis --sample --hive --date --from --to --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    catalog) options='--check --list --use --create-tables --register-partitions --catalog --against --redis --sample --iceberg --namespace --table --master --conf --hive --date --from --to --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     retract) options='--users --items --type --from --to --yes --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
     explain) options='--limit --json --from-history --data --config --set --verbose --help --version'; words='user item session' ;;
     history) options='--wait --dry-run --json --from-history --data --config --set --verbose --help --version'; words='inspect compact' ;;
     rejected) options='--print --reason --source --entity --json --data --config --set --verbose --help --version'; words='' ;;
     show) options='--redis --generation --json --data --config --set --verbose --help --version'; words='user item session' ;;
-    export) options='--format --to --entity --generation --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    export) options='--format --to --entity --select --namespace --table --master --conf --generation --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    training-set) options='--labels --to --format --columns --features --separator --date-order --from-history --master --conf --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     completions) options='--verbose --help --version'; words='bash zsh' ;;
   esac; fi
   case "${COMP_WORDS[1]} ${COMP_WORDS[COMP_CWORD - 1]}" in
@@ -41,6 +42,7 @@ _openrec() {
     'replay --data') words='' ;;
     'replay --config') words='' ;;
     'replay --set') words='' ;;
+    'import --manifest') words='' ;;
     'import --entity') words='user item event' ;;
     'import --columns') words='' ;;
     'import --type') words='' ;;
@@ -66,6 +68,10 @@ _openrec() {
     'backfill --older-than') words='' ;;
     'backfill --entity') words='' ;;
     'backfill --ids') words='' ;;
+    'backfill --from') words='' ;;
+    'backfill --to') words='' ;;
+    'backfill --step-days') words='' ;;
+    'backfill --hive') words='' ;;
     'backfill --rate') words='' ;;
     'backfill --from-history') words='' ;;
     'backfill --redis') words='' ;;
@@ -89,6 +95,11 @@ _openrec() {
     'catalog --against') words='' ;;
     'catalog --redis') words='' ;;
     'catalog --sample') words='' ;;
+    'catalog --iceberg') words='' ;;
+    'catalog --namespace') words='' ;;
+    'catalog --table') words='' ;;
+    'catalog --master') words='' ;;
+    'catalog --conf') words='' ;;
     'catalog --hive') words='' ;;
     'catalog --date') words='' ;;
     'catalog --from') words='' ;;
@@ -125,13 +136,31 @@ _openrec() {
     'show --data') words='' ;;
     'show --config') words='' ;;
     'show --set') words='' ;;
-    'export --format') words='jsonl csv parquet' ;;
+    'export --format') words='jsonl csv parquet iceberg' ;;
     'export --to') words='' ;;
     'export --entity') words='user item session' ;;
+    'export --select') words='' ;;
+    'export --namespace') words='' ;;
+    'export --table') words='' ;;
+    'export --master') words='' ;;
+    'export --conf') words='' ;;
     'export --generation') words='latest' ;;
     'export --data') words='' ;;
     'export --config') words='' ;;
     'export --set') words='' ;;
+    'training-set --labels') words='' ;;
+    'training-set --to') words='' ;;
+    'training-set --format') words='parquet csv' ;;
+    'training-set --columns') words='' ;;
+    'training-set --features') words='' ;;
+    'training-set --separator') words='' ;;
+    'training-set --date-order') words='dmy mdy' ;;
+    'training-set --from-history') words='' ;;
+    'training-set --master') words='' ;;
+    'training-set --conf') words='' ;;
+    'training-set --data') words='' ;;
+    'training-set --config') words='' ;;
+    'training-set --set') words='' ;;
   esac
   case $word in -*) words=$options ;; esac
   COMPREPLY=($(compgen -W "$words" -- "$word"))

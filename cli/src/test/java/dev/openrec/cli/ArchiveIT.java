@@ -97,6 +97,7 @@ class ArchiveIT {
                 "rebuild --dry-run",
                 "explain item i",
                 "catalog --check",
+                "training-set --dry-run --labels rows.csv --to set",
                 "retract --type click")) {
             assertThat(classesLoadedBy(command)).as(command).doesNotContain("org.apache.spark");
         }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.testkit.AddedFeatures;
 import dev.openrec.testkit.CatalogEdit;
 import dev.openrec.testkit.HBaseServer;
 import dev.openrec.testkit.HdfsServer;
@@ -114,6 +115,46 @@ class HiveIT {
                 .containsExactly(kind + " " + database + ".item_entity");
         sandbox.run("catalog --create-tables").failed(1, "item_entity", "DROP TABLE");
         assertThat(hive.run("SHOW TABLES IN " + database)).containsExactly(List.of("item_entity"));
+    }
+
+    @Test
+    void dailyFeaturesGetTablesPartitionsAndTheColumnsOfALaterCatalog() throws Exception {
+        sandbox = new Sandbox(sandbox.folder, "data");
+        sandbox.addHistory("event/dt=2026-09-02/part", List.of(Messages.event("e", "u", "i", "click", 1_788_350_000)));
+        sandbox.run("backfill --from 2026-09-01 --to 2026-09-03 --entity user,item")
+                .succeeded();
+        sandbox.environment.putAll(Map.of("OPENREC_HIVE", hive.url(), "OPENREC_HIVE_DATABASE", database));
+        assertThat(findings())
+                .contains("missing-table " + database + ".user_daily")
+                .noneMatch(found -> found.endsWith("session_daily"));
+        assertThat(sandbox.run("catalog --create-tables --json").json().path("created"))
+                .hasSize(10);
+        hive.run("DROP TABLE " + database + ".item_daily");
+
+        assertThat(added("--dry-run")).isEqualTo(7);
+        assertThat(added("--date 2026-09-03")).isEqualTo(2);
+        assertThat(added("")).isEqualTo(5);
+        sandbox.run("catalog --check").succeeded();
+        assertThat(hive.run(
+                        "SELECT dt, entityId, event_count_1d, preferred_categories FROM " + database + ".user_daily"))
+                .containsExactly(List.of("2026-09-02", "u", "1.0", ""), List.of("2026-09-03", "u", "0.0", ""));
+
+        sandbox.run("catalog --use", AddedFeatures.asVersion(19).writeIn(sandbox.folder))
+                .succeeded();
+        assertThat(findings()).contains("missing-columns " + database + ".item_daily");
+        assertThat(sandbox.run("backfill --from 2026-09-03 --to 2026-09-04 --entity item")
+                        .succeeded()
+                        .err())
+                .contains("New partitions in Hive: 1.");
+        sandbox.run("catalog --check").succeeded();
+        assertThat(hive.run("SELECT value_max FROM " + database + ".item_daily"))
+                .extracting(row -> row.get(0))
+                .containsExactly(null, "1.0", "1.0");
+
+        hive.run("ALTER TABLE " + database + ".item_daily CHANGE event_count event_count string");
+        sandbox.run("catalog --register-partitions").failed(1, "item_daily", "event_count double");
+        sandbox.environment.put("OPENREC_HIVE_LOCATION", "file:/mnt/link");
+        sandbox.run("catalog --check").failed(1, "hive.daily-location");
     }
 
     @Test

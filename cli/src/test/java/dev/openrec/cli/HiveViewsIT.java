@@ -80,7 +80,8 @@ class HiveViewsIT {
         sandbox.run("catalog --register-partitions").succeeded();
         sandbox.run("rebuild").succeeded();
 
-        try (SparkSession spark = localSpark(folder)) {
+        try (SparkReader reader = new SparkReader(folder)) {
+            SparkSession spark = reader.spark;
             spark.sql("CREATE DATABASE " + database);
             for (String type : List.of("user", "item", "event")) {
                 String table = database + "." + type + "_entity";
@@ -141,16 +142,5 @@ class HiveViewsIT {
                         .toString())
                 .sorted()
                 .toList();
-    }
-
-    private static SparkSession localSpark(Path folder) {
-        return SparkSession.builder()
-                .master("local[2]")
-                .config("spark.ui.enabled", "false")
-                .config("spark.driver.host", "127.0.0.1")
-                .config("spark.driver.bindAddress", "127.0.0.1")
-                .config("spark.sql.shuffle.partitions", "2")
-                .config("spark.sql.warehouse.dir", folder.resolve("warehouse").toString())
-                .getOrCreate();
     }
 }

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import org.apache.commons.io.FileUtils;
+import org.apache.iceberg.CatalogUtil;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -159,6 +160,41 @@ class SparkClusterIT {
                 .singleElement()
                 .asString()
                 .contains("stranger");
+    }
+
+    @Test
+    void trainingSetsAndIcebergTablesComeFromTheClusterToo() throws Exception {
+        long now = Instant.now().getEpochSecond();
+        hdfs.write(data + "/labels.csv", List.of("user,item,time", "u1,i1," + now));
+        Map<String, JsonNode> seen = new Recount(history.get("event")).seenAt(now);
+        Sandbox here = new Sandbox(folder);
+        here.environment.put("OPENREC_DATA", data);
+        here.run("rebuild").succeeded();
+
+        start(
+                        "training-set --features event_count" + ONE_EXECUTOR,
+                        "--labels=" + data + "/labels.csv",
+                        "--to=" + data + "/out/set.csv")
+                .finish()
+                .succeeded();
+        start("export --format iceberg" + ONE_EXECUTOR, "--to=" + data + "/lake")
+                .finish()
+                .succeeded();
+
+        assertThat(hdfs.lines(data + "/out"))
+                .containsExactly(
+                        "user,item,time,user_event_count,item_event_count",
+                        "u1,i1," + now + "," + seen.get("user:u1").at("/features/event_count") + ","
+                                + seen.get("item:i1").at("/features/event_count"));
+        here.run("catalog --check --iceberg", data + "/lake").succeeded();
+        submit(ONE_EXECUTOR.strip(), "export --format iceberg --to lake").failed(1, "org/apache/iceberg", "--jars");
+        Path iceberg = Path.of(CatalogUtil.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toURI());
+        submit("--jars " + iceberg + ONE_EXECUTOR, "export --format iceberg --to lake")
+                .succeeded();
     }
 
     @Test

@@ -4,9 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.openrec.core.Progress;
+import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.snapshot.SnapshotView;
+import dev.openrec.stores.daily.DailyTable;
+import dev.openrec.stores.daily.PartitionNote;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.files.StoredJson;
 import dev.openrec.stores.folder.DataFolder;
@@ -18,11 +22,14 @@ import dev.openrec.stores.generation.Manifest;
 import dev.openrec.stores.generation.MutationReader;
 import dev.openrec.stores.history.History;
 import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.history.ImportedFile;
+import dev.openrec.stores.history.InputManifest;
 import dev.openrec.stores.history.MessageReader;
 import dev.openrec.stores.history.SliceReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +68,27 @@ class StoredFormatsTest {
             assertThat(new String(rest.next().bytes(), UTF_8)).contains("late");
             assertThat(rest.next()).isNull();
         }
+    }
+
+    @Test
+    void receiptsInputManifestsAndDailyPartitionsOfFormat1Open() throws IOException {
+        DataFolder data = new DataFolder(Location.parse("src/test/samples/datasets-1"));
+        InputManifest inputs = new InputManifest(
+                List.of(new ImportedFile(
+                        "log.csv", "4bfeb8c6898aacad6178b03849f8625b1e1f597435eccec6d32534e03b21d1e5")),
+                0);
+
+        assertThat(InputManifest.of(data, History.list(data.history()), Progress.SILENT))
+                .isEqualTo(inputs);
+        assertThat(new Generations(data).current().manifest().inputsOrNone()).isEqualTo(inputs);
+        assertThat(new Generations(FORMAT_1).current().manifest().inputsOrNone().files())
+                .isEmpty();
+        assertThat(new DailyTable(data, EntityKind.USER)
+                        .faultIn(
+                                LocalDate.of(2019, 10, 14),
+                                BuiltInFeatures.CATALOG,
+                                new PartitionNote.EventSum(1, -1420285717592134438L)))
+                .isEmpty();
     }
 
     @Test

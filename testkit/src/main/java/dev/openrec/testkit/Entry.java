@@ -36,6 +36,10 @@ record Entry(String identity, long occurredAt, boolean deleted, long time, Strin
                 .toList();
     }
 
+    long knownAt() {
+        return occurredAt > 0 ? occurredAt / 1000 : time;
+    }
+
     /** Empty if the field is absent. */
     String text(String field) {
         return textOf(data.path(field));

@@ -6,11 +6,15 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Seeded messages that collide often: few ids, few occurrence times, and event times on the windows' edges. */
 public final class RandomMessages {
     private static final long[] EDGES = {0, 300, 3600, 86_400, 604_800, 2_592_000, 5_184_000, -3600};
+
+    private static final Pattern OWN_TIME = Pattern.compile("\"time\":\"([0-9]{10})\"");
 
     private final Random random;
     private final long now;
@@ -25,6 +29,34 @@ public final class RandomMessages {
 
     public List<String> events(int count) {
         return Stream.generate(() -> event(count)).limit(count).toList();
+    }
+
+    /** Events whose messages occurred before, at and long after their own times, so that each has a past. */
+    public List<String> eventsKnownOverTime(int count) {
+        return events(count).stream()
+                .map(message -> {
+                    Matcher own = OWN_TIME.matcher(message);
+                    long second = own.find() && random.nextBoolean()
+                            ? Long.parseLong(own.group(1)) + random.nextInt(3) - 1
+                            : seconds();
+                    return message.replaceFirst(
+                            "(?<=\"occurredAt\":)[1-3]", Long.toString(second * 1000 + random.nextInt(2) * 999L));
+                })
+                .toList();
+    }
+
+    /** Seconds at and beside those when the messages became known, when their events happened, and when those leave a window. */
+    public List<Long> momentsAround(List<String> messages, int count) {
+        List<Long> times = Entry.valid("event", messages).stream()
+                .flatMap(entry -> Stream.of(entry.time(), entry.knownAt()))
+                .filter(time -> Math.abs(time - now) < 10_000_000)
+                .toList();
+        return Stream.generate(() -> times.get(random.nextInt(times.size()))
+                        + (random.nextInt(3) == 0 ? EDGES[random.nextInt(EDGES.length)] : 0)
+                        + random.nextInt(3)
+                        - 1)
+                .limit(count)
+                .toList();
     }
 
     public List<String> profiles(String entityType, int count) {
@@ -90,10 +122,14 @@ public final class RandomMessages {
                 : Messages.envelope(entityType, operation, random.nextInt(4), data.toString());
     }
 
-    private String time() {
-        long seconds = random.nextBoolean()
+    private long seconds() {
+        return random.nextBoolean()
                 ? now - EDGES[random.nextInt(EDGES.length)] + random.nextInt(3) - 1
                 : now - random.nextInt(8_000_000);
+    }
+
+    private String time() {
+        long seconds = seconds();
         return switch (random.nextInt(20)) {
             case 0 -> seconds + "250";
             case 1 -> oneOf("-5", "100.5", "never", "100000000000000", "0", "1e2", "99999999999");

@@ -36,27 +36,37 @@ public final class Recount {
 
     /** Every named entity's snapshot at a chosen time, by keys such as {@code user:u1}. */
     public Map<String, JsonNode> asOf(long time) {
-        return snapshots(entity -> time, time);
+        return snapshots(live, entity -> time, time);
     }
 
-    /** The same at a clock's time, when events up to an hour ahead count. */
+    /** What a training sample sees: of the messages known by its time, the winners that lie strictly before it. */
+    public Map<String, JsonNode> seenAt(long time) {
+        return snapshots(
+                Entry.live(
+                        valid.stream().filter(entry -> entry.knownAt() <= time).toList()),
+                entity -> time,
+                time - 1);
+    }
+
+    /** The same as {@link #asOf} at a clock's time, when events up to an hour ahead count. */
     public Map<String, JsonNode> atClock(long clock) {
-        return snapshots(entity -> clock, clock + 3600);
+        return snapshots(live, entity -> clock, clock + 3600);
     }
 
     /** What a stream must be serving at a clock's time: each snapshot as of the moment when it was published. */
     public Map<String, JsonNode> asPublished(Map<String, JsonNode> served, long clock) {
         return snapshots(
+                live,
                 entity -> served.containsKey(entity)
                         ? Math.min(clock, served.get(entity).path("asOfTime").asLong())
                         : clock,
                 clock + 3600);
     }
 
-    private Map<String, JsonNode> snapshots(ToLongFunction<String> clockOf, long cutoff) {
+    private Map<String, JsonNode> snapshots(List<Entry> winners, ToLongFunction<String> clockOf, long cutoff) {
         Map<String, JsonNode> snapshots = new TreeMap<>();
         for (String kind : List.of("user", "item", "session")) {
-            Map<String, List<Entry>> byId = live.stream()
+            Map<String, List<Entry>> byId = winners.stream()
                     .filter(event -> event.time() <= cutoff)
                     .collect(Collectors.groupingBy(event -> event.text(kind + "Id")));
             valid.stream()

@@ -3,6 +3,8 @@ package dev.openrec.testkit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
@@ -10,6 +12,8 @@ import java.util.stream.Collectors;
 
 /** Compares snapshots: whole numbers exactly, other numbers to a relative 1e-9, and nested keys as equal sets. Tiles must give rank-engine the windows that single seconds do. */
 public final class Snapshots {
+    private static final ObjectMapper TREES = new ObjectMapper();
+
     private Snapshots() {}
 
     /** Keys snapshots as {@link Recount} does. */
@@ -51,6 +55,22 @@ public final class Snapshots {
                 compareTiles(snapshot, wanted, context + " " + key);
             }
         });
+    }
+
+    /** As a table has them: a Double or a String for each name. */
+    public static Map<String, Object> featuresOf(JsonNode snapshot) {
+        Map<String, Object> features = new HashMap<>();
+        snapshot.path("features")
+                .properties()
+                .forEach(field -> features.put(field.getKey(), field.getValue().asDouble()));
+        snapshot.path("stringFeatures")
+                .properties()
+                .forEach(field -> features.put(field.getKey(), field.getValue().asText()));
+        return features;
+    }
+
+    public static void assertFeatures(Map<String, Object> actual, JsonNode snapshot, String context) {
+        compare(TREES.valueToTree(actual), TREES.valueToTree(featuresOf(snapshot)), context);
     }
 
     private static void compareTiles(JsonNode tiled, JsonNode seconds, String where) {

@@ -9,8 +9,8 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import org.apache.commons.text.CaseUtils;
 
 /** Which daily partitions were written, or would be. */
 public record DailySummary(DailyRequest request, DailyBackfill.Report report) implements Printable {
@@ -60,7 +60,9 @@ public record DailySummary(DailyRequest request, DailyBackfill.Report report) im
         Map<String, Object> days = new LinkedHashMap<>();
         for (DailyTable.Fault fault : DailyTable.Fault.values()) {
             days.put(
-                    CaseUtils.toCamelCase(fault.name(), false, '_'),
+                    fault == DailyTable.Fault.OTHER_CATALOG
+                            ? "otherCatalog"
+                            : fault.name().toLowerCase(Locale.ROOT),
                     daysWith(fault).stream().map(LocalDate::toString).toList());
         }
         json.put("days", days);

@@ -119,10 +119,10 @@ public record IcebergPlace(
     <T> T reach(String what, Callable<T> work) {
         try {
             return work.call();
-        } catch (NoClassDefFoundError e) {
+        } catch (LinkageError e) {
             throw new OpenrecException(
-                    what + " " + this + ": it needs " + e.getMessage()
-                            + ", which is not on the classpath. Run this through spark-submit, with that library's jar in --jars.");
+                    what + " " + this + ": a library is missing, or has the wrong version (" + e.getMessage()
+                            + "). Run this through spark-submit, with Iceberg's jar and those of your catalog in --jars.");
         } catch (Exception e) {
             OpenrecException failure =
                     e instanceof OpenrecException known ? known : OpenrecException.because(what + " " + this, e);

@@ -3,7 +3,6 @@ package dev.openrec.datasets.training;
 import dev.openrec.backfill.delimited.EventColumnsWanted;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
-import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Text;
@@ -44,11 +43,10 @@ public final class TrainingSet {
     private final LabelIntake intake;
     private final Progress progress;
 
-    private TrainingSet(TrainingRequest request, LabelRows rows, Catalog catalog, Progress progress) {
+    private TrainingSet(TrainingRequest request, LabelRows rows, FeaturePatterns features, Progress progress) {
         this.request = request;
         this.rows = rows;
-        this.choice =
-                FeatureChoice.of(catalog, request.features(), rows.positions().keySet());
+        this.choice = features.choose(rows.positions().keySet());
         this.intake = new LabelIntake(rows, choice.kinds(), request.rows().dateOrder());
         this.progress = progress;
     }
@@ -59,13 +57,12 @@ public final class TrainingSet {
             InputStream standardInput,
             @Nullable OutputStream standardOutput,
             Progress progress) {
-        Catalog catalog = new Catalogs(request.data()).inUse();
-        EventColumnsWanted wanted = FeatureChoice.columnsFor(
-                catalog, request.features(), request.rows().columns());
+        FeaturePatterns features = new FeaturePatterns(new Catalogs(request.data()).inUse(), request.features());
+        EventColumnsWanted wanted = features.columnsWanted(request.rows().columns());
         request.to().check(request);
         eventsIn(request.history());
         try (LabelRows rows = LabelRows.open(request, wanted, standardInput)) {
-            TrainingSet job = new TrainingSet(request, rows, catalog, progress);
+            TrainingSet job = new TrainingSet(request, rows, features, progress);
             job.checkColumns();
             if (standardOutput == null) {
                 job.intake.read(null, progress);

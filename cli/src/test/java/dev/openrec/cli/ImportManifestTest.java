@@ -1,0 +1,130 @@
+package dev.openrec.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.openrec.core.Progress;
+import dev.openrec.stores.files.Location;
+import dev.openrec.stores.folder.DataFolder;
+import dev.openrec.stores.history.History;
+import dev.openrec.stores.history.ImportedFile;
+import dev.openrec.stores.history.InputManifest;
+import dev.openrec.testkit.Messages;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ImportManifestTest {
+    private Sandbox sandbox;
+    private Path folder;
+    private Path first;
+    private Path second;
+    private Path manifest;
+
+    @BeforeEach
+    void publication(@TempDir Path root) throws Exception {
+        sandbox = new Sandbox(root);
+        folder = Files.createDirectory(root.resolve("publication"));
+        first = Files.writeString(folder.resolve("a 1.csv"), "user,item,time\nu,i,1571062800\n");
+        second = Files.writeString(folder.resolve("b\\2.csv"), "user,item,time\nv,i,1571062801\n");
+        Files.writeString(folder.resolve("README.txt"), "Not listed, and of another type.");
+        manifest = Files.writeString(folder.resolve("SHA256SUMS"), listing());
+    }
+
+    @Test
+    void aSoundPublicationGoesInWholeOrInPartAndIsNamedAsItsManifestHasIt() throws Exception {
+        assertThat(importing(first).succeeded().err()).contains("Importing 1 of 2");
+        assertThat(inputs().files()).extracting(ImportedFile::name).containsExactly("a 1.csv");
+
+        importing().succeeded();
+        sandbox.addHistory("event/dt=2019-10-14/of-the-stream", List.of(Messages.event("e", "u", "i", "click", 100)));
+        InputManifest before = inputs();
+        sandbox.run("history compact").succeeded();
+
+        assertThat(before.sha256()).isEqualTo(sha256(manifest));
+        assertThat(before.otherFiles()).isOne();
+        assertThat(History.list(Location.of(sandbox.data.resolve("hive").toFile()))
+                        .files())
+                .hasSize(1);
+        assertThat(inputs()).isEqualTo(before);
+    }
+
+    @Test
+    void anImportThatHasBeenRemovedOrADamagedReceiptNamesNothing() throws Exception {
+        sandbox.run("import", first).succeeded();
+        FileUtils.deleteDirectory(sandbox.data.resolve("hive").toFile());
+        sandbox.run("import", second).succeeded();
+        Files.writeString(sandbox.data.resolve("imports/import-cut.jsonl"), "{\"format\":1}");
+
+        assertThat(inputs()).isEqualTo(new InputManifest(List.of(new ImportedFile("b\\2.csv", sha256(second))), 0));
+    }
+
+    @Test
+    void manifestsAsPeopleSaveThemAreRead() throws Exception {
+        Files.delete(second);
+        String hash = sha256(first);
+        for (String saved : List.of(
+                "\uFEFF# October\r\n\r\n" + hash.toUpperCase(Locale.ROOT) + " *./a 1.csv\r\n",
+                "SHA256 (a 1.csv) = " + hash,
+                hash + "  " + first + "\n" + "0".repeat(64) + "  SHA256SUMS\n")) {
+            Files.writeString(manifest, saved);
+            importing().succeeded();
+        }
+        manifest = Files.writeString(sandbox.folder.resolve("elsewhere.sha256"), hash + "  a 1.csv\n");
+        importing(first).succeeded();
+
+        assertThat(sandbox.history("event")).hasSize(1);
+    }
+
+    @Test
+    void aMissingExtraRepeatedOrChangedFileStopsItBeforeAnyRow() throws Exception {
+        importing(first, first).failed(1, "repeated", "given twice");
+        importing(first, Files.copy(first, sandbox.folder.resolve("other.csv")))
+                .failed(1, "extra", "other.csv is not listed");
+        Path copy = Files.copy(first, folder.resolve("c.csv"));
+        importing(first).failed(1, "extra", "c.csv lies among");
+        Files.writeString(manifest, listing() + sha256(copy) + "  c.csv\n");
+        importing().failed(1, "c.csv is a copy of");
+        Files.delete(copy);
+        importing(first).failed(1, "missing", "c.csv");
+        Files.writeString(manifest, listing() + sha256(first) + "  ./a 1.csv\n");
+        importing().failed(1, "repeated", "lines 1 and 3");
+        Files.writeString(manifest, listing());
+        Files.writeString(second, "changed");
+        assertThat(importing(first).failed(1, "changed", "2.csv").err()).doesNotContain("separated by");
+        Files.writeString(manifest, "d41d8cd98f00b204e9800998ecf8427e  a 1.csv\n");
+        importing().failed(1, "line 1 is not 64 hex digits");
+        importing("-").failed(2, "standard input");
+        sandbox.run("import").failed(2, "Name a FILE");
+
+        assertThat(sandbox.data).doesNotExist();
+    }
+
+    private Result importing(Object... files) {
+        return sandbox.run(
+                "import --manifest",
+                Stream.concat(Stream.of(manifest), Stream.of(files)).toArray());
+    }
+
+    private InputManifest inputs() throws IOException {
+        DataFolder data = new DataFolder(Location.of(sandbox.data.toFile()));
+        return InputManifest.of(data, History.list(data.history()), Progress.SILENT);
+    }
+
+    /** A name with a backslash is escaped, and its line begins with one. */
+    private String listing() throws Exception {
+        return sha256(first) + "  a 1.csv\n\\" + sha256(second) + "  b\\\\2.csv\n";
+    }
+
+    private static String sha256(Path file) throws Exception {
+        return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(Files.readAllBytes(file)));
+    }
+}
