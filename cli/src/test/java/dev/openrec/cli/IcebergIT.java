@@ -156,6 +156,7 @@ class IcebergIT {
                 "--namespace shop.features --conf spark.sql.catalog.shop.type=jdbc --conf spark.sql.catalog.shop.uri=";
         String sqlite = jdbc + "jdbc:sqlite:" + sandbox.folder.resolve("catalog.db");
 
+        export(sqlite).succeeded();
         assertThat(export(sqlite + " --table item=films").succeeded().out()).contains("shop.features.films: 1 row");
 
         check(sqlite).succeeded();

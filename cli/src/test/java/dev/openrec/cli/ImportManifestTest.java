@@ -72,7 +72,7 @@ class ImportManifestTest {
         Files.delete(second);
         String hash = sha256(first);
         for (String saved : List.of(
-                "\uFEFF# October\r\n\r\n" + hash.toUpperCase(Locale.ROOT) + " *./a 1.csv\r\n",
+                "\uFEFF# October\r\n\r\n" + hash.toUpperCase(Locale.ROOT) + " *./a 1.csv \t\r\n",
                 "SHA256 (a 1.csv) = " + hash,
                 hash + "  " + first + "\n" + "0".repeat(64) + "  SHA256SUMS\n")) {
             Files.writeString(manifest, saved);

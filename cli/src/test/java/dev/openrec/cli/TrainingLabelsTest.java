@@ -91,6 +91,9 @@ class TrainingLabelsTest {
         sandbox.run("training-set --labels", labels, "--to", sandbox.data.resolve("hive/event/set"))
                 .failed(2, "inside history");
 
+        sandbox.run("training-set --labels", labels, "--to", own.resolve("below-a-file"))
+                .failed(1, "Cannot write to", "below-a-file");
+
         assertThat(own).hasContent("mine");
         assertThat(labels).hasContent(CLEAN);
     }

@@ -17,10 +17,9 @@ import java.util.regex.Pattern;
 final class ChecksumFile {
     private static final int MOST_FILES = 100_000;
     private static final List<Pattern> SPELLINGS = List.of(
-            Pattern.compile("\\s*(?<escaped>\\\\)?(?<hash>\\p{XDigit}{64})[ \\t][ *]?(?<name>.+)", Pattern.DOTALL),
+            Pattern.compile("(?<escaped>\\\\)?(?<hash>\\p{XDigit}{64})[ \\t][ *]?(?<name>.+)", Pattern.DOTALL),
             Pattern.compile(
-                    "\\s*(?<escaped>\\\\)?SHA2?-?256 ?\\((?<name>.+)\\) ?= (?<hash>\\p{XDigit}{64})\\s*",
-                    Pattern.DOTALL));
+                    "(?<escaped>\\\\)?SHA2?-?256 ?\\((?<name>.+)\\) ?= (?<hash>\\p{XDigit}{64})", Pattern.DOTALL));
     private static final Pattern ESCAPE = Pattern.compile("\\\\([\\\\nr])");
 
     /** One file, by its name as it is written there. */
@@ -47,7 +46,7 @@ final class ChecksumFile {
     }
 
     private static Entry entryOf(Line line, InputFile file) {
-        String text = new String(line.bytes(), UTF_8);
+        String text = new String(line.bytes(), UTF_8).strip();
         for (Pattern spelling : SPELLINGS) {
             Matcher parts = spelling.matcher(text);
             if (parts.matches() && !text.contains("\0")) {

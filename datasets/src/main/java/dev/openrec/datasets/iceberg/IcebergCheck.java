@@ -4,8 +4,10 @@ import dev.openrec.core.catalog.Finding;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** Finds the tables that an export has left unfinished, or that have lost their provenance. It starts no Spark. */
 public record IcebergCheck(IcebergPlace place) {
@@ -54,11 +56,23 @@ public record IcebergCheck(IcebergPlace place) {
         List<String> named = IcebergPlace.KINDS.stream().map(place::table).toList();
         Set<List<String>> pairs = new LinkedHashSet<>();
         if (place.tables().isEmpty()) {
-            lakehouse.tables().stream()
-                    .flatMap(table -> lakehouse.provenanceOf(table).stream())
-                    .map(Provenance::tables)
-                    .filter(pair -> pair.size() == 2)
-                    .forEach(pairs::add);
+            Map<String, List<String>> claims = new TreeMap<>();
+            lakehouse
+                    .tables()
+                    .forEach(table -> lakehouse
+                            .provenanceOf(table)
+                            .map(Provenance::tables)
+                            .filter(pair -> pair.size() == 2)
+                            .ifPresent(pair -> claims.put(table, pair)));
+            claims.forEach((table, pair) -> {
+                // A later export, under other names, has given its partner a new one. No rerun would mend the old pair.
+                boolean leftBehind = pair.stream()
+                        .anyMatch(partner -> !claims.getOrDefault(partner, pair).equals(pair)
+                                && lakehouse.writtenAt(partner) > lakehouse.writtenAt(table));
+                if (!leftBehind) {
+                    pairs.add(pair);
+                }
+            });
         }
         if (pairs.isEmpty()) {
             pairs.add(named);

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
@@ -65,6 +66,13 @@ final class Lakehouse implements AutoCloseable {
         } catch (NoSuchTableException none) {
             return Optional.empty();
         }
+    }
+
+    /** When its rows were last changed, in epoch milliseconds. */
+    long writtenAt(String table) {
+        Snapshot current =
+                catalog.loadTable(TableIdentifier.of(namespace, table)).currentSnapshot();
+        return current == null ? 0 : current.timestampMillis();
     }
 
     /** So that a check fails until the table has been written again. */

@@ -90,6 +90,24 @@ public record Destination(String name, Format format) {
         }
     }
 
+    /** Fails now, rather than after the work, if the place cannot be written to. */
+    void probe() {
+        if (isStandardOutput() || isPipe(name)) {
+            return;
+        }
+        try {
+            Replacement.probe(Location.parse(name));
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot write to " + this, e);
+        }
+    }
+
+    /** Or a device. */
+    static boolean isPipe(String name) {
+        File file = new File(name);
+        return file.exists() && !file.isFile() && !file.isDirectory();
+    }
+
     void publish(List<Part> parts, List<String> header, Catalog catalog, OutputStream standardOutput) {
         Replacement.Content csv = out -> {
             new CsvTable(0, out).withHeader(header).finish();

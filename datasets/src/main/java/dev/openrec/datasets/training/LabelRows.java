@@ -8,7 +8,6 @@ import dev.openrec.stores.export.CarriedFile;
 import dev.openrec.stores.export.Table;
 import dev.openrec.stores.files.Location;
 import java.io.Closeable;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -24,12 +23,8 @@ interface LabelRows extends Closeable {
     static LabelRows open(TrainingRequest request, EventColumnsWanted wanted, InputStream standardInput) {
         String name = request.labels();
         try {
-            boolean remote = Location.isRemote(name);
             // A pipe can be read only once, and never holds Parquet, whose index is at the end.
-            boolean piped = !remote
-                    && (name.equals(InputFile.STANDARD_INPUT)
-                            || (new File(name).exists() && !new File(name).isFile() && !new File(name).isDirectory()));
-            if (piped) {
+            if (name.equals(InputFile.STANDARD_INPUT) || Destination.isPipe(name)) {
                 return new DelimitedLabels(new InputFile(name, standardInput, NOTHING_WRITTEN), wanted, request.rows());
             }
             Location place = Location.parse(name);

@@ -68,6 +68,7 @@ public final class TrainingSet {
                 job.intake.read(null, progress);
                 return job.report(List.of(), Map.of());
             }
+            request.to().probe();
             try (Workspace workspace = Workspace.await(request.data(), Workspace.Job.TRAINING_SET, progress)) {
                 return job.run(workspace, standardOutput);
             }

@@ -74,6 +74,13 @@ public final class Replacement {
         old.deleteAll();
     }
 
+    /** Fails unless a replacement can be written beside the place. */
+    public static void probe(Location place) throws IOException {
+        Location probe = beside(place, "probe");
+        probe.create().close();
+        probe.deleteAll();
+    }
+
     private static Location beside(Location place, String role) {
         // With "=" in its name, Spark would take even a hidden folder for a partition.
         return place.parent().resolve("." + place.name().replace('=', '-') + ".openrec-" + role);
