@@ -141,6 +141,8 @@ class IcebergIT {
         export("--table user=a;DROP").failed(2, "takes letters");
         export("--table user=item_features").failed(2, "a table each");
         sandbox.run("export --select entityId").failed(2, "needs --format iceberg");
+        sandbox.run("export --format iceberg --to", sandbox.data.resolve("hive/event"))
+                .failed(2, "which openrec keeps");
         Path manifest = generation.resolve("manifest.json");
         Files.writeString(manifest, Files.readString(manifest).replace("\"events\":2", "\"events\":3"));
         export("").failed(1, "1 user snapshots with 2 events", "1 with 3");

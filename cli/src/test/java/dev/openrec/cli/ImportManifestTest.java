@@ -64,7 +64,35 @@ class ImportManifestTest {
         sandbox.run("import", second).succeeded();
         Files.writeString(sandbox.data.resolve("imports/import-cut.jsonl"), "{\"format\":1}");
 
-        assertThat(inputs()).isEqualTo(new InputManifest(List.of(new ImportedFile("b\\2.csv", sha256(second))), 0));
+        assertThat(inputs())
+                .isEqualTo(new InputManifest(List.of(new ImportedFile("b\\2.csv", sha256(second))), List.of(), 0));
+    }
+
+    @Test
+    void aFileOfWhichHistoryHasOnlyPartIsLeftOutUntilItsImportIsFinished() throws Exception {
+        Files.writeString(first, "user,item,time\nu,i,1571062800\nu,i,1572062800\n");
+        List<ImportedFile> file = List.of(new ImportedFile("a 1.csv", sha256(first)));
+        sandbox.run("import", first).succeeded();
+        Files.delete(sandbox.files("hive").get(1));
+
+        assertThat(inputs()).isEqualTo(new InputManifest(List.of(), file, 1));
+        sandbox.run("import", first).succeeded();
+        assertThat(inputs()).isEqualTo(new InputManifest(file, List.of(), 0));
+    }
+
+    @Test
+    void anUnlistedDayOrCompressedPartIsExtra() throws Exception {
+        Path listed =
+                Files.move(first, Files.createDirectory(folder.resolve("day9")).resolve("a.csv"));
+        Files.writeString(manifest, sha256(listed) + "  day9/a.csv\n");
+        Path unrelated = Files.move(
+                second, Files.createDirectory(folder.resolve("notes")).resolve("b.csv"));
+        importing().succeeded();
+
+        Files.copy(unrelated, Files.createDirectory(folder.resolve("day10")).resolve("b.csv"));
+        Files.copy(unrelated, listed.resolveSibling("c.csv.gz"));
+
+        importing().failed(1, "day10/b.csv lies among", "c.csv.gz lies among");
     }
 
     @Test

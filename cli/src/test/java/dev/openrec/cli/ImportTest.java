@@ -117,4 +117,10 @@ class ImportTest {
                         "No feature uses pv:");
         assertThat(sandbox.data).doesNotExist();
     }
+
+    @Test
+    void rowsAboveALaterAndWiderHeaderAreNotTakenForATitle() {
+        sandbox.importing("user,item,time\nu,i,1571062800\nuser,item,time,value\nv,i,1571062800,2\n", "")
+                .failed(1, "rows above the header on line 3");
+    }
 }

@@ -34,6 +34,7 @@ class TrainingLabelsTest {
             strings = {
                 "\uFEFFUser ID;Item ID;TIME;label\r\nu;i;14.10.2019 14:20:00;1\r\n\r\nv;j;15.10.2019 14:20:00;0\r\n",
                 "Labels\n\nuser\titem\ttime\tlabel\nu\ti\t1571062800000\t1\nuser\titem\ttime\tlabel\nv\tj\t1571149200999\t0",
+                "user,item,time,label\nu,i,1571062800.75,1\nv,j,1571149200.0,0\n",
                 "label,time,item,user,,\n1,2019-10-14T16:20:00+02:00,i,u,,\n0,2019-10-15 14:20:00 UTC,j,v,,\n,,,,,\n"
             })
     void labelsAsPeopleSaveThemReadLikeCleanOnes(String saved) {
@@ -71,6 +72,9 @@ class TrainingLabelsTest {
                         "line 5: \"01/02/2019\"",
                         "line 6: too many cells",
                         "line 7: too few cells");
+        run(CLEAN + "user,item,time,label,more\nw,k,1571062800,1,2\n", "").failed(1, "rows above the header on line 4");
+        run(CLEAN.substring(CLEAN.indexOf('\n')) + CLEAN, "").failed(1, "rows above the header");
+        run("PAR1", "").failed(1, "Parquet must be a file");
         run("", "").failed(1, "is empty");
         run("user,item,time\n", "").failed(1, "no rows");
         run("{\"user\":\"u\"}\n", "").failed(1, "looks like JSON");
@@ -93,6 +97,10 @@ class TrainingLabelsTest {
 
         sandbox.run("training-set --labels", labels, "--to", own.resolve("below-a-file"))
                 .failed(1, "Cannot write to", "below-a-file");
+
+        sandbox.run("training-set --format csv --labels", set, "--to", own).failed(2, "among them");
+        sandbox.run("training-set --labels", labels, "--to", sandbox.data.resolve("_work/out"))
+                .failed(2, "which openrec keeps");
 
         assertThat(own).hasContent("mine");
         assertThat(labels).hasContent(CLEAN);

@@ -12,6 +12,7 @@ import dev.openrec.testkit.Snapshots;
 import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -177,7 +178,7 @@ class TrainingSetIT {
         try (SparkReader reader = new SparkReader(sandbox.folder)) {
             reader.spark
                     .sql(
-                            "SELECT 7L user_id, 17D item_id, timestamp_seconds(" + NOW
+                            "SELECT 7.00BD user_id, 17D item_id, timestamp_seconds(" + NOW
                                     + " + id) time, array(id, null) list, map('k', id) map,"
                                     + " named_struct('a', 1.50BD,  'b', array_remove(array(1), 1)) nested, X'00ff' bytes, DATE'2019-10-01' day, int(null) nothing FROM range(0, 2, 1, 2)")
                     .write()
@@ -186,14 +187,16 @@ class TrainingSetIT {
         // As pandas writes it, in a type that Spark cannot read.
         Path ofPandas = sandbox.folder.resolve("pandas.pq");
         MessageType schema = MessageTypeParser.parseMessageType(
-                "message m { optional binary user (STRING); optional int64 time (TIMESTAMP(NANOS,false)); optional float weight; }");
+                "message m { optional binary user (STRING); optional int64 time (TIMESTAMP(NANOS,false)); optional float weight; optional int64 tiny (DECIMAL(18,10)); }");
         try (ParquetWriter<Group> writer = ExampleParquetWriter.builder(new LocalOutputFile(ofPandas))
                 .withType(schema)
+                .withExtraMetaData(Map.of("pandas", "{}", "ARROW:schema", "of fewer columns"))
                 .build()) {
             writer.write(new SimpleGroup(schema)
                     .append("user", "7")
                     .append("time", NOW * 1_000_000_000 + 999_999_999)
-                    .append("weight", 0.1f));
+                    .append("weight", 0.1f)
+                    .append("tiny", 100L));
         }
 
         sandbox.run("training-set --features user_event_count --labels", ofPandas, "--to", set)
@@ -201,15 +204,20 @@ class TrainingSetIT {
         try (ParquetFileReader file = ParquetFileReader.open(new LocalInputFile(set.resolve("part-000000.parquet")))) {
             assertThat(file.getFileMetaData().getSchema().getFields())
                     .containsAll(schema.getFields())
-                    .hasSize(4);
+                    .hasSize(5);
+            assertThat(file.getFileMetaData().getKeyValueMetaData()).containsOnlyKeys("pandas");
         }
         assertThat(sandbox.run("training-set --to - --columns item= --features event_count --labels", ofPandas)
                         .succeeded()
                         .out())
-                .isEqualTo("user,time,weight,user_event_count\r\n7,2026-09-21T14:13:20.999999999,0.1,1\r\n");
+                .isEqualTo(
+                        "user,time,weight,tiny,user_event_count\r\n7,2026-09-21T14:13:20.999999999,0.1,0.0000000100,1\r\n");
         sandbox.run("training-set --to - --labels", ofSpark).failed(1, "CSV cannot hold", "\"list\"");
+        Files.setPosixFilePermissions(set, PosixFilePermissions.fromString("rwx------"));
         sandbox.run("training-set --features event_count --labels", ofSpark, "--to", set)
                 .succeeded();
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(set)))
+                .isEqualTo("rwx------");
 
         try (SparkReader reader = new SparkReader(sandbox.folder)) {
             Dataset<Row> written = reader.parquet(set).orderBy("time");

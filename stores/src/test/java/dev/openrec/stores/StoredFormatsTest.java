@@ -76,6 +76,7 @@ class StoredFormatsTest {
         InputManifest inputs = new InputManifest(
                 List.of(new ImportedFile(
                         "log.csv", "4bfeb8c6898aacad6178b03849f8625b1e1f597435eccec6d32534e03b21d1e5")),
+                List.of(),
                 0);
 
         assertThat(InputManifest.of(data, History.list(data.history()), Progress.SILENT))

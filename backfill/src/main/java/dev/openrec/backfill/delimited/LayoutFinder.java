@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds a file's separator, header and columns from its first lines. */
@@ -29,6 +30,7 @@ record LayoutFinder(InputFile file, ColumnMapping mapping, RowOptions options) {
     Layout find(ToLongFunction<Layout> validRows) {
         Candidate best = mapping.isByPosition() ? byPosition(validRows) : byName();
         if (best.problems().isEmpty()) {
+            checkOnlyTitlesAbove(best.layout(), validRows);
             return best.layout();
         }
         checkIsText();
@@ -46,23 +48,51 @@ record LayoutFinder(InputFile file, ColumnMapping mapping, RowOptions options) {
         return names.stream().limit(30).map(Text::quote).collect(Collectors.joining(", "));
     }
 
+    /** Joined files can have a better header further down. Only a row with a time can be told from a title, though. */
+    private void checkOnlyTitlesAbove(Layout layout, ToLongFunction<Layout> validRows) {
+        Cells header = layout.header();
+        if (header == null
+                || layout.columns().keySet().stream()
+                        .noneMatch(target -> target.name().equals("time"))) {
+            return;
+        }
+        List<Cells> above = rows(layout.separator()).stream()
+                .takeWhile(row -> row.raw().number() < header.raw().number())
+                .toList();
+        boolean rowsAbove =
+                validRows.applyAsLong(new Layout(layout.separator(), header, layout.width(), layout.columns(), above))
+                                > 1
+                        || IntStream.range(0, above.size())
+                                .mapToObj(i -> withHeaderAt(i, above, layout.separator()))
+                                .anyMatch(earlier ->
+                                        earlier.problems().isEmpty() && validRows.applyAsLong(earlier.layout()) > 0);
+        if (rowsAbove) {
+            throw new OpenrecException(file.subject() + " has rows above the header on line "
+                    + header.raw().number() + ". If files with different headers were joined, use them one by one.");
+        }
+    }
+
+    private Candidate withHeaderAt(int index, List<Cells> rows, String separator) {
+        Cells header = rows.get(index);
+        ColumnMapping.Match match = mapping.match(header.filled());
+        int width = match.columns().values().stream()
+                .mapToInt(c -> c + 1)
+                .reduce(header.filled().size(), Math::max);
+        return new Candidate(
+                new Layout(separator, header, width, match.columns(), rows.subList(index + 1, rows.size())),
+                match.problems());
+    }
+
     /** The header is the row that fits best, so a title above it does no harm. */
     private Candidate byName() {
         List<Candidate> candidates = new ArrayList<>();
         for (String separator : separators()) {
             List<Cells> rows = rows(separator);
             for (int i = 0; i < Math.min(rows.size(), HEADER_WITHIN_ROWS); i++) {
-                Cells header = rows.get(i);
-                ColumnMapping.Match match = mapping.match(header.filled());
-                if (isLikelyData(rows, i, match)) {
-                    continue;
+                Candidate candidate = withHeaderAt(i, rows, separator);
+                if (!isLikelyData(rows, i, candidate.layout())) {
+                    candidates.add(candidate);
                 }
-                int width = match.columns().values().stream()
-                        .mapToInt(c -> c + 1)
-                        .reduce(header.filled().size(), Math::max);
-                candidates.add(new Candidate(
-                        new Layout(separator, header, width, match.columns(), rows.subList(i + 1, rows.size())),
-                        match.problems()));
             }
         }
         return bestOf(
@@ -75,10 +105,10 @@ record LayoutFinder(InputFile file, ColumnMapping mapping, RowOptions options) {
     }
 
     /** One cell that reads "user" or "id" does not make a header of a row below another as full. */
-    private boolean isLikelyData(List<Cells> rows, int index, ColumnMapping.Match match) {
+    private boolean isLikelyData(List<Cells> rows, int index, Layout layout) {
         int cells = rows.get(index).filled().size();
         return mapping.isEmpty()
-                && match.columns().size() <= 1
+                && layout.columns().size() <= 1
                 && cells > 1
                 && rows.subList(0, index).stream()
                         .anyMatch(above -> above.filled().size() >= cells);

@@ -8,6 +8,8 @@ import dev.openrec.core.time.DateOrder;
 import dev.openrec.core.time.TimeText;
 import java.time.Instant;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a row's own time, and refuses one that is likely to be what a cut left of another. */
@@ -17,9 +19,17 @@ public final class TimeCells {
     /** Milliseconds that were cut to eleven digits read as seconds from here on. */
     private static final Instant TOO_LATE = Instant.ofEpochSecond(10_000_000_000L);
 
+    private static final Pattern FRACTIONAL_EPOCH = Pattern.compile("([0-9]{9,13})[.,][0-9]+");
+
     private TimeCells() {}
 
-    public static Instant read(String cell, @Nullable DateOrder order) throws Rejection {
+    /** Cut to the second, so that an epoch time may have a fraction. */
+    public static long secondIn(String cell, @Nullable DateOrder order) throws Rejection {
+        Matcher fractional = FRACTIONAL_EPOCH.matcher(cell);
+        return read(fractional.matches() ? fractional.group(1) : cell, order).getEpochSecond();
+    }
+
+    static Instant read(String cell, @Nullable DateOrder order) throws Rejection {
         Instant time = TimeText.parse(cell.strip(), order);
         if (time.isBefore(EARLIEST)) {
             throw bad(cell, "is before 1990; is the line cut short, or is it a spreadsheet's day number?");

@@ -24,7 +24,7 @@ public final class WholeRows {
                     candidate.checkWhole(cells);
                     int time = requireNonNull(
                             EventColumnsWanted.byField(candidate.columns()).get(TIME));
-                    TimeCells.read(cells.values().get(time), options.dateOrder());
+                    TimeCells.secondIn(cells.values().get(time), options.dateOrder());
                 }));
         rows = new DelimitedRows(file, layout);
     }

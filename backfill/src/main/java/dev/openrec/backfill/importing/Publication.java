@@ -41,7 +41,9 @@ final class Publication {
         }
         manifest = real(Path.of(manifestName));
         List<Path> chosen = given.stream().map(name -> real(Path.of(name))).toList();
-        list(ChecksumFile.read(manifestName, standardInput), chosen);
+        List<ChecksumFile.Entry> entries = ChecksumFile.read(manifestName, standardInput);
+        Path base = real(baseOf(entries, chosen));
+        list(entries, base);
         toImport =
                 given.isEmpty() ? listed.keySet().stream().map(Path::toString).toList() : given;
         checkChosen(given.isEmpty() ? List.copyOf(listed.keySet()) : chosen);
@@ -53,8 +55,8 @@ final class Publication {
                             + faults.size() + ".",
                     faults.subList(0, Math.min(faults.size(), FAULTS_SHOWN)));
         }
-        progress.note("Every file is as " + manifestName + " says. Importing " + toImport.size() + " of "
-                + listed.size() + ".");
+        progress.note("Every file is as " + manifestName + " says, with names taken from " + base + ". Importing "
+                + toImport.size() + " of " + listed.size() + ".");
     }
 
     List<String> toImport() {
@@ -70,8 +72,7 @@ final class Publication {
         return new ImportedFile(entry.name().toString(), sha256);
     }
 
-    private void list(List<ChecksumFile.Entry> entries, List<Path> chosen) {
-        Path base = baseOf(entries, chosen);
+    private void list(List<ChecksumFile.Entry> entries, Path base) {
         for (ChecksumFile.Entry entry : entries) {
             Path file = real(base.resolve(entry.name()));
             // "sha256sum * > FILE" lists its own output.
@@ -120,6 +121,13 @@ final class Publication {
             folders.add(file.resolveSibling(""));
             types.add(typeOf(file));
         });
+        Set<Path> looked = new HashSet<>();
+        for (Path folder : List.copyOf(folders)) {
+            if (!folder.equals(home) && !looked.contains(folder)) {
+                looked.addAll(foldersLike(folder));
+            }
+        }
+        folders.addAll(looked);
         Set<Path> reported = Set.copyOf(chosen);
         for (Path folder : folders) {
             for (String name : namesIn(folder)) {
@@ -155,6 +163,18 @@ final class Publication {
         }
     }
 
+    /** Those beside it whose names differ only in their numbers, as days do. */
+    private static List<Path> foldersLike(Path folder) {
+        return namesIn(folder.resolveSibling("")).stream()
+                .map(folder::resolveSibling)
+                .filter(other -> shapeOf(other).equals(shapeOf(folder)) && Files.isDirectory(other))
+                .toList();
+    }
+
+    private static String shapeOf(Path folder) {
+        return folder.toString().replaceAll("[0-9]+", "0");
+    }
+
     private static List<String> namesIn(Path folder) {
         try {
             return Location.of(folder.toFile()).names();
@@ -164,7 +184,8 @@ final class Publication {
     }
 
     private static String typeOf(Path file) {
-        return FilenameUtils.getExtension(file.toString()).toLowerCase(Locale.ROOT);
+        return FilenameUtils.getExtension(
+                file.toString().toLowerCase(Locale.ROOT).replaceFirst("\\.gz$", ""));
     }
 
     /** The same for every spelling of one file. */

@@ -29,6 +29,14 @@ public record IcebergSummary(IcebergExport export, boolean dryRun) implements Pr
             lines.add(Words.row(
                     "Imported", Words.number(inputs.files().size() - INPUTS_SHOWN) + " more; --json has them all"));
         }
+        inputs.partial().stream()
+                .limit(INPUTS_SHOWN)
+                .forEach(
+                        file -> lines.add(
+                                Words.row(
+                                        "Note",
+                                        "History has only part of " + file.name()
+                                                + ", so the input manifest leaves it out. If its import was killed, run that again, then rebuild.")));
         lines.add("Properties of both:");
         export.provenance().properties().forEach((key, value) -> lines.add("  " + key + "=" + value));
         return lines;
@@ -44,6 +52,7 @@ public record IcebergSummary(IcebergExport export, boolean dryRun) implements Pr
         json.put("tables", tables());
         json.put("properties", export.provenance().properties());
         json.put("inputs", export.manifest().inputsOrNone().files());
+        json.put("partialInputs", export.manifest().inputsOrNone().partial());
         return json;
     }
 

@@ -26,6 +26,7 @@ public final class IcebergExport {
     private final List<TablePlan> tables;
 
     public IcebergExport(DataFolder data, Generation generation, IcebergPlace place, List<String> selects) {
+        place.folder().ifPresent(data::checkNotKept);
         this.data = data;
         this.generation = generation;
         this.manifest = generation.manifest();

@@ -101,11 +101,21 @@ public record IcebergPlace(
         if (!options.containsKey("catalog-impl")) {
             options.putIfAbsent("type", "hadoop");
         }
-        boolean hadoop = "hadoop".equalsIgnoreCase(options.get("type"));
-        options.put(WAREHOUSE, hadoop ? Location.parse(warehouse).text() : warehouse);
+        options.put(WAREHOUSE, isHadoop(options) ? Location.parse(warehouse).text() : warehouse);
         // What is read back must come from the catalog.
         options.put("cache-enabled", "false");
         return options;
+    }
+
+    /** The namespace's folder, if the catalog is Hadoop's. */
+    Optional<Location> folder() {
+        return Optional.of(warehouse)
+                .filter(name -> isHadoop(catalogOptions()))
+                .map(name -> Location.parse(name).resolve(String.join("/", levels)));
+    }
+
+    private static boolean isHadoop(Map<String, String> options) {
+        return "hadoop".equalsIgnoreCase(options.get("type"));
     }
 
     SparkSetup sparkWithCatalog() {
@@ -133,7 +143,7 @@ public record IcebergPlace(
                     .map(Map.Entry::getValue)
                     .toList();
             for (String secret : secrets) {
-                message = message.replace(secret, "***");
+                message = message.replaceAll("(?<!\\p{Alnum})" + Pattern.quote(secret) + "(?!\\p{Alnum})", "***");
             }
             throw secrets.isEmpty() ? failure : new OpenrecException(message, failure.details());
         }

@@ -1,5 +1,7 @@
 package dev.openrec.datasets.training;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.openrec.backfill.delimited.EventColumnsWanted;
 import dev.openrec.backfill.delimited.RowOptions;
 import dev.openrec.backfill.delimited.WholeRows;
@@ -35,6 +37,10 @@ final class DelimitedLabels implements LabelRows {
             }
             if (file.sample().get(0).firstVisibleByte() == '{') {
                 throw new OpenrecException(file.subject() + " looks like JSON. Labels are CSV or Parquet.");
+            }
+            if (new String(file.sample().get(0).bytes(), UTF_8).matches("(?s)PAR1(\\p{Cntrl}.*)?")) {
+                throw new OpenrecException(
+                        file.subject() + " holds Parquet. Parquet must be a file of its own, not piped or gzipped.");
             }
             rows = new WholeRows(file, wanted, options);
         } catch (RuntimeException e) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Destination(String name, Format format) {
     private static final String STANDARD_OUTPUT = "-";
-    private static final String NOTE = "_openrec.json";
+    private static final String NOTE = "_training-set.json";
 
     public enum Format {
         PARQUET,
@@ -71,12 +71,14 @@ public record Destination(String name, Format format) {
             return;
         }
         Location place = Location.parse(name);
-        if (place.contains(Location.parse(request.labels()))) {
-            throw new UsageException("--to would replace the labels. Name another place.");
+        Location labels = Location.parse(request.labels());
+        if (place.contains(labels) || labels.contains(place)) {
+            throw new UsageException("--to would replace the labels, or lie among them. Name another place.");
         }
-        if (request.history().contains(place) || request.data().daily().contains(place)) {
-            throw new UsageException("--to is inside history, or the daily features. Name another place.");
+        if (request.history().contains(place)) {
+            throw new UsageException("--to is inside history. Name another place.");
         }
+        request.data().checkNotKept(place);
         try {
             if (place.exists() && (format == Format.CSV ? place.isFolder() : !isReplaceable(place))) {
                 throw new OpenrecException(LabelRows.NOTHING_WRITTEN + ": " + place

@@ -120,7 +120,7 @@ final class LabelIntake {
         if (time == null) {
             throw new Rejection(Rejection.Reason.MISSING_FIELD, "it has no time");
         }
-        Label label = new Label(TimeCells.read(time, dateOrder).getEpochSecond(), new ArrayList<>(3));
+        Label label = new Label(TimeCells.secondIn(time, dateOrder), new ArrayList<>(3));
         for (EntityKind kind : kinds) {
             String id = cell(kind.toString());
             if (id != null) {

@@ -1,16 +1,26 @@
 package dev.openrec.stores.export;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.apache.parquet.schema.Type;
 
 /** A user's own columns, which go through with whatever Parquet types they have. */
 public final class CarriedColumns {
-    public static final CarriedColumns NONE = new CarriedColumns(List.of());
+
+    /** Pandas' notes allow for further columns. Spark's would hide ours, and Arrow ignores its own then. */
+    private static final Set<String> METADATA_KEPT = Set.of("pandas");
+
+    public static final CarriedColumns NONE = new CarriedColumns(List.of(), Map.of());
 
     private final List<Type> fields;
+    private final Map<String, String> metadata;
 
-    CarriedColumns(List<Type> fields) {
+    CarriedColumns(List<Type> fields, Map<String, String> metadata) {
         this.fields = List.copyOf(fields);
+        this.metadata = new HashMap<>(metadata);
+        this.metadata.keySet().retainAll(METADATA_KEPT);
     }
 
     public List<String> names() {
@@ -23,10 +33,14 @@ public final class CarriedColumns {
     }
 
     public CarriedColumns first(int count) {
-        return new CarriedColumns(fields.subList(0, count));
+        return new CarriedColumns(fields.subList(0, count), metadata);
     }
 
     List<Type> fields() {
         return fields;
+    }
+
+    Map<String, String> metadata() {
+        return metadata;
     }
 }

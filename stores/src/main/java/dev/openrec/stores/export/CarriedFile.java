@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import org.apache.parquet.example.data.Group;
+import org.apache.parquet.hadoop.BadConfigurationException;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.ParquetReader;
@@ -24,7 +25,9 @@ public final class CarriedFile implements Closeable {
         this.file = file;
         try (ParquetFileReader footer =
                 ParquetFileReader.open(HadoopInputFile.fromPath(file.path(), Location.hadoopConfiguration()))) {
-            columns = new CarriedColumns(footer.getFileMetaData().getSchema().getFields());
+            columns = new CarriedColumns(
+                    footer.getFileMetaData().getSchema().getFields(),
+                    footer.getFileMetaData().getKeyValueMetaData());
             rows = ParquetReader.builder(new GroupReadSupport(), file.path())
                     .withConf(Location.hadoopConfiguration())
                     .usePageChecksumVerification()
@@ -65,6 +68,11 @@ public final class CarriedFile implements Closeable {
     }
 
     private OpenrecException unreadable(Exception cause) {
-        return OpenrecException.because("Cannot read " + file, cause);
+        return cause instanceof BadConfigurationException
+                ? new OpenrecException(
+                        "Cannot read " + file
+                                + ": its compression is not snappy, gzip, zstd or lz4. Save it with one of those.",
+                        cause)
+                : OpenrecException.because("Cannot read " + file, cause);
     }
 }

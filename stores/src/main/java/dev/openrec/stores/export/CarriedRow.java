@@ -1,6 +1,7 @@
 package dev.openrec.stores.export;
 
 import dev.openrec.core.message.Decimals;
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -9,6 +10,7 @@ import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.io.api.RecordConsumer;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveStringifier;
 import org.apache.parquet.schema.PrimitiveType;
@@ -30,6 +32,16 @@ public final class CarriedRow {
         if (cells.getFieldRepetitionCount(column) == 0) {
             return null;
         }
+        String text = spelled(column);
+        return isDecimal(column) ? new BigDecimal(text).toPlainString() : text;
+    }
+
+    private boolean isDecimal(int column) {
+        return cells.getType().getType(column).getLogicalTypeAnnotation()
+                instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+    }
+
+    private String spelled(int column) {
         PrimitiveType type = cells.getType().getType(column).asPrimitiveType();
         PrimitiveStringifier words = type.stringifier();
         return switch (type.getPrimitiveTypeName()) {
@@ -43,9 +55,12 @@ public final class CarriedRow {
         };
     }
 
-    /** The same, for an id or a time: bytes without a type are text, as older writers store it, and NaN is no value. */
+    /** As {@link #text}, for an id or a time: 17.00 is 17, bytes without a type are text, as older writers store it, and NaN is no value. */
     public @Nullable String key(int column) {
         String text = text(column);
+        if (text != null && isDecimal(column)) {
+            return new BigDecimal(text).stripTrailingZeros().toPlainString();
+        }
         PrimitiveType type = cells.getType().getType(column).asPrimitiveType();
         return switch (type.getPrimitiveTypeName()) {
             case BINARY -> text != null && type.getLogicalTypeAnnotation() == null ? cells.getString(column, 0) : text;

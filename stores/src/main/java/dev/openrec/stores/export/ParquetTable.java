@@ -7,7 +7,6 @@ import dev.openrec.stores.files.StreamFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.hadoop.ParquetWriter;
@@ -60,12 +59,12 @@ public final class ParquetTable implements Table {
     }
 
     private static final class Rows extends WriteSupport<Row> {
-        private final int carried;
+        private final CarriedColumns carried;
         private final MessageType schema;
         private @Nullable RecordConsumer consumer;
 
         Rows(CarriedColumns carried, List<TableColumn> columns) {
-            this.carried = carried.fields().size();
+            this.carried = carried;
             this.schema = new MessageType(
                     "snapshot",
                     Stream.concat(carried.fields().stream(), columns.stream().map(ParquetTable::typeOf))
@@ -75,7 +74,7 @@ public final class ParquetTable implements Table {
         @Override
         @SuppressWarnings("deprecation") // Parquet has deprecated it, but left it abstract.
         public WriteContext init(Configuration configuration) {
-            return new WriteContext(schema, Map.of());
+            return new WriteContext(schema, carried.metadata());
         }
 
         @Override
@@ -87,8 +86,8 @@ public final class ParquetTable implements Table {
         public void write(Row row) {
             RecordConsumer out = requireNonNull(consumer);
             out.startMessage();
-            row.carried().writeTo(out, carried);
-            int field = carried;
+            int field = carried.fields().size();
+            row.carried().writeTo(out, field);
             for (Object cell : row.cells()) {
                 if (cell != null) {
                     out.startField(schema.getFieldName(field), field);

@@ -35,7 +35,7 @@ public final class Replacement {
         partial.toFile().deleteOnExit();
         try (OutputStream out = Files.newOutputStream(partial)) {
             if (file.exists()) {
-                Files.setPosixFilePermissions(partial, Files.getPosixFilePermissions(target));
+                Location.of(partial.toFile()).takePermissionsOf(Location.of(file));
             }
             content.writeTo(out);
             Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
@@ -48,6 +48,9 @@ public final class Replacement {
         Location partial = beside(file, "partial");
         try (OutputStream out = partial.create()) {
             content.writeTo(out);
+        }
+        if (file.exists()) {
+            partial.takePermissionsOf(file);
         }
         partial.moveOver(file);
     }
@@ -67,6 +70,7 @@ public final class Replacement {
         partial.sync();
         old.deleteAll();
         if (folder.exists()) {
+            partial.takePermissionsOf(folder);
             folder.moveTo(old);
         }
         partial.moveTo(folder);

@@ -227,6 +227,16 @@ public record Location(String text) implements Serializable {
         }
     }
 
+    /** The other is on the same file system. */
+    public void takePermissionsOf(Location other) throws IOException {
+        if (isLocal()) {
+            Files.setPosixFilePermissions(
+                    file().toPath(), Files.getPosixFilePermissions(other.file().toPath()));
+        } else {
+            fileSystem().setPermission(path(), other.status().getPermission());
+        }
+    }
+
     public long modifiedMillis() throws IOException {
         return status().getModificationTime();
     }

@@ -8,6 +8,7 @@ import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Where everything that openrec keeps is, under one root. */
 public record DataFolder(Location root) implements Serializable {
@@ -59,6 +60,16 @@ public record DataFolder(Location root) implements Serializable {
 
     public void moveStreamMark(Workspace workspace, Instant mark) throws IOException {
         workspace.replace(markFile(), new Mark(MARK_FORMAT, mark.toEpochMilli()));
+    }
+
+    /** Refuses a user's {@code --to} among what openrec keeps. Any other name under the root is free. */
+    public void checkNotKept(Location output) {
+        Stream.of(history(), generations(), daily(), imports(), rejected(), catalogs(), work())
+                .filter(kept -> kept.contains(output))
+                .findFirst()
+                .ifPresent(kept -> {
+                    throw new UsageException("--to is inside " + kept + ", which openrec keeps. Name another place.");
+                });
     }
 
     Location catalogs() {

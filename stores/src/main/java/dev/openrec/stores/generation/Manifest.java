@@ -38,7 +38,7 @@ public record Manifest(
 
     /** No imported file is known for a generation that does not name any. */
     public InputManifest inputsOrNone() {
-        return inputs != null ? inputs : new InputManifest(List.of(), files.size());
+        return inputs != null ? inputs : new InputManifest(List.of(), List.of(), files.size());
     }
 
     /**

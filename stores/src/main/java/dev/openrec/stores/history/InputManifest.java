@@ -20,10 +20,11 @@ import java.util.TreeSet;
 /**
  * The imported files that a history came from.
  *
- * @param files in order of name
- * @param otherFiles how many of history's files, as their writers left them, no import's receipt accounts for
+ * @param files those that it has whole, in order of name
+ * @param partial those of which it has only some, as after a killed import
+ * @param otherFiles how many of history's files, as their writers left them, the whole ones do not account for
  */
-public record InputManifest(List<ImportedFile> files, long otherFiles) {
+public record InputManifest(List<ImportedFile> files, List<ImportedFile> partial, long otherFiles) {
     /** A receipt that cannot be read is noted and passed over: it must not stand in the way of a rebuild. */
     public static InputManifest of(DataFolder data, History history, Progress progress) throws IOException {
         Set<String> originals = new HashSet<>();
@@ -31,22 +32,27 @@ public record InputManifest(List<ImportedFile> files, long otherFiles) {
             Lineage.of(history.folder(), file).originals().forEach(original -> originals.add(original.path()));
         }
         Set<String> others = new HashSet<>(originals);
-        Set<ImportedFile> files =
-                new TreeSet<>(Comparator.comparing(ImportedFile::name).thenComparing(ImportedFile::sha256));
+        Comparator<ImportedFile> byName =
+                Comparator.comparing(ImportedFile::name).thenComparing(ImportedFile::sha256);
+        Set<ImportedFile> files = new TreeSet<>(byName);
+        Set<ImportedFile> partial = new TreeSet<>(byName);
         for (String name : data.imports().names()) {
             Location place = data.imports().resolve(name);
             try {
                 ImportReceipt receipt = StoredJson.read(place.readAll(), ImportReceipt.class, ImportReceipt.FORMAT);
-                if (receipt.history().stream().anyMatch(originals::contains)) {
+                if (originals.containsAll(receipt.history())) {
                     files.addAll(receipt.files());
                     receipt.history().forEach(others::remove);
+                } else if (receipt.history().stream().anyMatch(originals::contains)) {
+                    partial.addAll(receipt.files());
                 }
             } catch (IOException | RuntimeException e) {
                 progress.note(OpenrecException.because("The input manifest leaves out " + place, e)
                                 .getMessage() + ".");
             }
         }
-        return new InputManifest(List.copyOf(files), others.size());
+        partial.removeAll(files);
+        return new InputManifest(List.copyOf(files), List.copyOf(partial), others.size());
     }
 
     /** Of the files as {@code sha256sum} lists them. */
