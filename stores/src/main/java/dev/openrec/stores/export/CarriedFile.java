@@ -6,6 +6,8 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.hadoop.BadConfigurationException;
 import org.apache.parquet.hadoop.ParquetFileReader;
@@ -68,7 +70,9 @@ public final class CarriedFile implements Closeable {
     }
 
     private OpenrecException unreadable(Exception cause) {
-        return cause instanceof BadConfigurationException
+        boolean lacksCodec = Stream.<Throwable>iterate(cause, Objects::nonNull, Throwable::getCause)
+                .anyMatch(BadConfigurationException.class::isInstance);
+        return lacksCodec
                 ? new OpenrecException(
                         "Cannot read " + file
                                 + ": its compression is not snappy, gzip, zstd or lz4. Save it with one of those.",
