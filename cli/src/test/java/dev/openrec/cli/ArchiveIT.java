@@ -200,7 +200,7 @@ class ArchiveIT {
                 .isEqualTo("--from-history\n");
         assertThat(Program.run(home, "bash", "-c", bash, "-", "export", "--format", "")
                         .out())
-                .isEqualTo("jsonl csv parquet\n");
+                .isEqualTo("jsonl csv parquet iceberg\n");
         Program.run(home, "zsh", "-n", "completions/_openrec").succeeded();
         assertThat(home.resolve("sql/history-tables.sql")).isNotEmptyFile();
     }
