@@ -97,12 +97,13 @@ final class TrainingSetCommand implements Callable<Integer> {
                         delimited.dateOrder,
                         null),
                 features,
-                Destination.of(to, format));
+                Destination.of(to, format),
+                dryRun);
         console.note("Reading " + request.history() + (dryRun ? "; would write " : "; writing ")
                 + request.to().format() + " to " + request.to() + "; Spark on " + request.spark());
         Surroundings around = openrec.surroundings;
-        TrainingSummary summary = new TrainingSummary(
-                request.to(), TrainingSet.make(request, around.in(), dryRun ? null : openrec.out, console), dryRun);
+        TrainingSummary summary =
+                new TrainingSummary(request.to(), TrainingSet.make(request, around.in(), openrec.out, console), dryRun);
         if (request.to().isStandardOutput() && !dryRun) {
             summary.lines().forEach(console::note);
         } else {

@@ -92,12 +92,8 @@ class ShowAndExportIT {
 
         sandbox.run("export --format parquet --entity item --to", file).succeeded();
 
-        try (SparkSession spark = SparkSession.builder()
-                .master("local[1]")
-                .config("spark.ui.enabled", false)
-                .config("spark.driver.host", "127.0.0.1")
-                .config("spark.sql.artifact.isolation.enabled", false)
-                .getOrCreate()) {
+        try (SparkReader reader = new SparkReader(sandbox.folder)) {
+            SparkSession spark = reader.spark;
             Dataset<Row> table = spark.read().parquet(file.toString());
             assertThat(table.columns()).hasSize(46);
             assertThat(table.select("entityId", "asOfTime", "event_count").collectAsList())

@@ -16,6 +16,11 @@ public final class Digests {
         return named("SHA-256");
     }
 
+    /** In hex. */
+    public static String sha256Of(byte[] bytes) {
+        return HexFormat.of().formatHex(sha256().digest(bytes));
+    }
+
     /** Finishes a digest as 32 hex digits: short enough for a name, too long to collide. */
     public static String name(MessageDigest digest) {
         return HexFormat.of().formatHex(digest.digest(), 0, 16);

@@ -58,7 +58,7 @@ public abstract class Cursor<T> implements Iterator<T> {
      * One result for each run of elements with the same key. A result may read its run later, until {@code hasNext} is
      * next called; what it has left unread is then passed over.
      */
-    public static <S, T> Cursor<T> runs(Iterator<S> sorted, Function<S, ?> key, Function<Cursor<S>, T> mapper) {
+    static <S, T> Cursor<T> runs(Iterator<S> sorted, Function<S, ?> key, Function<Cursor<S>, T> mapper) {
         Cursor<S> source = mapping(sorted, element -> element);
         return new Cursor<>() {
             private Iterator<S> run = Collections.emptyIterator();

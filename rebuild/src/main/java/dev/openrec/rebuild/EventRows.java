@@ -13,21 +13,14 @@ import dev.openrec.core.message.Event;
 import dev.openrec.core.serving.Keys;
 import dev.openrec.core.serving.SetMember;
 import java.io.IOException;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /** Entities' activities and users' event sets. Both come from one shuffle of the ledger, which Spark keeps. */
 record EventRows(JavaRDD<Groups.Group> groups, Selection selection) {
-    /** A group's key is its kind's place here, and then its id. That is the order of a generation's files. */
-    private static final List<EntityKind> KINDS = Stream.of(EntityKind.values())
-            .sorted(Comparator.comparing(EntityKind::toString))
-            .toList();
-
-    private static final char USER = (char) ('0' + KINDS.indexOf(EntityKind.USER));
+    private static final String USERS = EntityKey.of(new Entity(EntityKind.USER, ""));
 
     /** Begins the key of a group for one set that several users could have. It is not among any user's own. */
     private static final char SHARED_SET = 's';
@@ -64,14 +57,15 @@ record EventRows(JavaRDD<Groups.Group> groups, Selection selection) {
 
     JavaRDD<Activity> activities() {
         Selection taken = selection;
-        return groups.filter(group -> group.key().charAt(0) != SHARED_SET && takes(taken, entityOf(group)))
+        return groups.filter(
+                        group -> group.key().charAt(0) != SHARED_SET && takes(taken, EntityKey.entityOf(group.key())))
                 .map(EventRows::activity);
     }
 
     JavaRDD<Iterator<SetMember>> sets() {
         Selection taken = selection;
         return groups.filter(group ->
-                        group.key().charAt(0) == SHARED_SET || group.key().charAt(0) == USER)
+                        group.key().charAt(0) == SHARED_SET || group.key().startsWith(USERS))
                 .flatMap(group -> sets(group, taken));
     }
 
@@ -86,14 +80,14 @@ record EventRows(JavaRDD<Groups.Group> groups, Selection selection) {
         }
         for (Entity entity : Entity.namedBy(mention.event())) {
             if ((forSet && entity.kind() == EntityKind.USER) || takes(selection, entity)) {
-                records.add(KINDS.indexOf(entity.kind()) + entity.id(), mention.order(), record);
+                records.add(EntityKey.of(entity), mention.order(), record);
             }
         }
     }
 
     private static Activity activity(Groups.Group group) {
         Cursor<Mention> mentions = Cursor.mapping(group.records(), Mention::read);
-        return new Activity(entityOf(group), new Cursor<>() {
+        return new Activity(EntityKey.entityOf(group.key()), new Cursor<>() {
             @Override
             protected @Nullable Event advance() {
                 Mention live = mentions.nextIf(Mention::live);
@@ -113,10 +107,6 @@ record EventRows(JavaRDD<Groups.Group> groups, Selection selection) {
             }
         }
         return sets.finish();
-    }
-
-    private static Entity entityOf(Groups.Group group) {
-        return new Entity(KINDS.get(group.key().charAt(0) - '0'), group.key().substring(1));
     }
 
     private static boolean takes(Selection selection, Entity entity) {

@@ -6,7 +6,6 @@ import dev.openrec.core.Digests;
 import dev.openrec.core.message.Text;
 import dev.openrec.stores.generation.Manifest;
 import java.time.Instant;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -52,7 +51,7 @@ public record Provenance(SortedMap<String, String> properties) {
                 INPUTS_SHA256, manifest.inputsOrNone().sha256(),
                 OTHER_INPUTS, "" + manifest.inputsOrNone().otherFiles(),
                 TABLES, tables.stream().map(TablePlan::name).collect(Collectors.joining(",")),
-                COLUMNS_SHA256, HexFormat.of().formatHex(Digests.sha256().digest(columns.getBytes(UTF_8))))));
+                COLUMNS_SHA256, Digests.sha256Of(columns.getBytes(UTF_8)))));
     }
 
     static Provenance among(Map<String, String> tableProperties) {

@@ -37,7 +37,7 @@ public record TablePlan(EntityKind kind, String name, List<CastColumn> columns, 
             }
         }
         if (columns.isEmpty()) {
-            // The rest is the same in every row, or is a feature too.
+            // Without --select, a table has the key and the features.
             Set<String> features = new HashSet<>();
             Manifest.Columns names = requireNonNull(manifest.columns().get(kind.toString()));
             features.addAll(names.numbers());

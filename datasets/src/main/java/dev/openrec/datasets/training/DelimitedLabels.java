@@ -26,8 +26,8 @@ final class DelimitedLabels implements LabelRows {
     private final List<String> names;
     private List<String> cells = List.of();
     private long line;
-    private int width = -1;
     private int widest;
+    private boolean ended;
 
     DelimitedLabels(InputFile file, EventColumnsWanted wanted, RowOptions options) {
         this.file = file;
@@ -64,7 +64,7 @@ final class DelimitedLabels implements LabelRows {
     /** Spreadsheets add columns without a name or a value at the end. Those are left out. */
     @Override
     public List<String> names() {
-        return width < 0 ? names : names.subList(0, width);
+        return ended ? names.subList(0, widest) : names;
     }
 
     @Override
@@ -86,7 +86,7 @@ final class DelimitedLabels implements LabelRows {
     public boolean next() throws Rejection {
         line = rows.next();
         if (line == 0) {
-            width = widest;
+            ended = true;
             return false;
         }
         cells = rows.cells();

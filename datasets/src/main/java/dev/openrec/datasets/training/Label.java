@@ -3,7 +3,7 @@ package dev.openrec.datasets.training;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.Entity;
-import dev.openrec.datasets.EntityKey;
+import dev.openrec.rebuild.EntityKey;
 import java.util.List;
 
 /**

@@ -11,6 +11,7 @@ import java.util.List;
  *
  * @param labels a path, a URI, or {@code -} for standard input
  * @param features names or patterns; none for all
+ * @param dryRun whether only to check the labels
  */
 public record TrainingRequest(
         DataFolder data,
@@ -19,4 +20,5 @@ public record TrainingRequest(
         String labels,
         RowOptions rows,
         List<String> features,
-        Destination to) {}
+        Destination to,
+        boolean dryRun) {}

@@ -27,7 +27,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Adds to each label the features as they stood at its time. It reads history's events once, and shuffles three times: by
@@ -51,12 +50,8 @@ public final class TrainingSet {
         this.progress = progress;
     }
 
-    /** Without {@code standardOutput}, it is a dry run, which only checks the labels. */
     public static TrainingReport make(
-            TrainingRequest request,
-            InputStream standardInput,
-            @Nullable OutputStream standardOutput,
-            Progress progress) {
+            TrainingRequest request, InputStream standardInput, OutputStream standardOutput, Progress progress) {
         FeaturePatterns features = new FeaturePatterns(new Catalogs(request.data()).inUse(), request.features());
         EventColumnsWanted wanted = features.columnsWanted(request.rows().columns());
         request.to().check(request);
@@ -64,7 +59,7 @@ public final class TrainingSet {
         try (LabelRows rows = LabelRows.open(request, wanted, standardInput)) {
             TrainingSet job = new TrainingSet(request, rows, features, progress);
             job.checkColumns();
-            if (standardOutput == null) {
+            if (request.dryRun()) {
                 job.intake.read(null, progress);
                 return job.report(List.of(), Map.of());
             }

@@ -16,7 +16,6 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.Stamp;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,9 +72,10 @@ public record CatalogFile(
             }
             declarations.add(new Declaration(entry));
         }
-        String content = sha256(Terms.write(root).getBytes(UTF_8));
+        String content = Digests.sha256Of(Terms.write(root).getBytes(UTF_8));
         root.remove(FEATURES);
-        return new CatalogFile(new Stamp(version.intValue(), sha256(bytes)), content, declarations, Terms.of(root));
+        return new CatalogFile(
+                new Stamp(version.intValue(), Digests.sha256Of(bytes)), content, declarations, Terms.of(root));
     }
 
     /** Of two with one key, the first. */
@@ -108,9 +108,5 @@ public record CatalogFile(
         } catch (IOException e) {
             throw new Malformed("it is not UTF-8 text");
         }
-    }
-
-    private static String sha256(byte[] bytes) {
-        return HexFormat.of().formatHex(Digests.sha256().digest(bytes));
     }
 }

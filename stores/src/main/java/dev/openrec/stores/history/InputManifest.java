@@ -9,13 +9,12 @@ import dev.openrec.stores.files.Location;
 import dev.openrec.stores.files.StoredJson;
 import dev.openrec.stores.folder.DataFolder;
 import java.io.IOException;
-import java.security.MessageDigest;
 import java.util.Comparator;
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * The imported files that a history came from.
@@ -57,8 +56,9 @@ public record InputManifest(List<ImportedFile> files, List<ImportedFile> partial
 
     /** Of the files as {@code sha256sum} lists them. */
     public String sha256() {
-        MessageDigest digest = Digests.sha256();
-        files.forEach(file -> digest.update(file.line().getBytes(UTF_8)));
-        return HexFormat.of().formatHex(digest.digest());
+        return Digests.sha256Of(files.stream()
+                .map(ImportedFile::line)
+                .collect(Collectors.joining())
+                .getBytes(UTF_8));
     }
 }

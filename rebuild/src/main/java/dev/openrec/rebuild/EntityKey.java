@@ -1,12 +1,16 @@
-package dev.openrec.datasets;
+package dev.openrec.rebuild;
 
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** An entity as the key of a shuffle. */
+/** An entity as the key of a shuffle: a digit for its kind, and then its id. Keys sort as a generation's files do. */
 public final class EntityKey {
-    private static final List<EntityKind> KINDS = List.of(EntityKind.values());
+    private static final List<EntityKind> KINDS = Stream.of(EntityKind.values())
+            .sorted(Comparator.comparing(EntityKind::toString))
+            .toList();
 
     private EntityKey() {}
 
