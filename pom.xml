@@ -19,6 +19,7 @@
     <module>backfill</module>
     <module>catalog</module>
     <module>datasets</module>
+    <module>recall</module>
     <module>cli</module>
     <module>bench</module>
   </modules>
@@ -88,6 +89,11 @@
       <dependency>
         <groupId>dev.openrec</groupId>
         <artifactId>openrec-datasets</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.openrec</groupId>
+        <artifactId>openrec-recall</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -56,6 +56,10 @@
       <artifactId>openrec-datasets</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.openrec</groupId>
+      <artifactId>openrec-recall</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-text</artifactId>
     </dependency>

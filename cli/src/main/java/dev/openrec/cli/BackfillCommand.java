@@ -8,6 +8,7 @@ import dev.openrec.cli.output.BackfillSummary;
 import dev.openrec.cli.output.Console;
 import dev.openrec.cli.output.DailySummary;
 import dev.openrec.cli.settings.Settings;
+import dev.openrec.cli.settings.Times;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.datasets.daily.DailyBackfill;
 import dev.openrec.datasets.daily.DailyRequest;

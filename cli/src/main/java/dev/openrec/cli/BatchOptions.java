@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
 /** The flags of the commands that compute from history on Spark. */
 final class BatchOptions {
     @Mixin
-    HistoryOption history;
+    SourceOptions input;
 
     @Option(names = "--redis", paramLabel = "URL", order = 701, description = "The Redis, as in redis://127.0.0.1:6379")
     @Nullable
@@ -26,21 +26,6 @@ final class BatchOptions {
             order = 702,
             description = "data-processor no longer writes to this Redis, so its event sets may be mended.")
     boolean otherJobStopped;
-
-    @Option(
-            names = "--full",
-            order = 703,
-            description = "Read all of history, rather than start from the current generation.")
-    boolean full;
-
-    @Mixin
-    SparkOptions spark;
-
-    @Option(
-            names = "--wait",
-            order = 705,
-            description = "Queue behind another batch job on this data folder, instead of failing.")
-    boolean waitForTurn;
 
     @Option(names = "--dry-run", order = 706, description = "Print what would be written, and change nothing.")
     boolean dryRun;
@@ -56,7 +41,7 @@ final class BatchOptions {
     }
 
     Source source(Settings settings, Progress progress) {
-        return new Source(settings.data(), history.in(settings), full, waitForTurn, spark.setup(settings, progress));
+        return input.in(settings, progress);
     }
 
     Takeover takeover() {

@@ -19,6 +19,7 @@ import dev.openrec.cli.settings.Places;
 import dev.openrec.cli.settings.RedisSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
+import dev.openrec.cli.settings.Times;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.time.Days;
 import dev.openrec.datasets.iceberg.IcebergCheck;

@@ -2,8 +2,11 @@ package dev.openrec.cli;
 
 import dev.openrec.cli.output.Words;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine;
@@ -19,11 +22,11 @@ record Completions(CommandSpec root) {
         StringBuilder values = new StringBuilder();
         for (CommandSpec command : commands()) {
             String first = command.positionalParameters().isEmpty()
-                    ? ""
+                    ? String.join(" ", command.subcommands().keySet())
                     : choices(command.positionalParameters().get(0));
             commands.append(
                     "    %s) options='%s'; words='%s' ;;\n".formatted(command.name(), optionNames(command), first));
-            for (OptionSpec option : command.options()) {
+            for (OptionSpec option : optionsOf(command)) {
                 if (option.arity().max() > 0) {
                     values.append("    '%s %s') words='%s' ;;\n"
                             .formatted(command.name(), option.longestName(), choices(option)));
@@ -55,7 +58,11 @@ record Completions(CommandSpec root) {
                             command.name() + ":" + command.usageMessage().description()[0]))
                     .append('\n');
             List<String> specs = new ArrayList<>();
-            command.options().forEach(option -> specs.add(zshOption(option)));
+            if (!command.subcommands().isEmpty()) {
+                specs.add(":value:(" + String.join(" ", command.subcommands().keySet()) + ")");
+                specs.add("*:value:");
+            }
+            optionsOf(command).forEach(option -> specs.add(zshOption(option)));
             command.positionalParameters().forEach(parameter -> specs.add(zshParameter(parameter)));
             arguments.append("  %s) _arguments \\\n    %s ;;\n"
                     .formatted(
@@ -100,7 +107,20 @@ record Completions(CommandSpec root) {
     }
 
     private static String optionNames(CommandSpec command) {
-        return command.options().stream().map(OptionSpec::longestName).collect(Collectors.joining(" "));
+        return optionsOf(command).stream().map(OptionSpec::longestName).collect(Collectors.joining(" "));
+    }
+
+    /** A command that has commands of its own takes the options of any of those. */
+    private static Collection<OptionSpec> optionsOf(CommandSpec command) {
+        Map<String, OptionSpec> byName = new LinkedHashMap<>();
+        Stream.concat(
+                        command.subcommands().values().stream()
+                                .map(CommandLine::getCommandSpec)
+                                .filter(child -> command.parent() != null),
+                        Stream.of(command))
+                .flatMap(one -> one.options().stream())
+                .forEach(option -> byName.putIfAbsent(option.longestName(), option));
+        return byName.values();
     }
 
     private static String choices(ArgSpec argument) {

@@ -1,5 +1,6 @@
 package dev.openrec.cli;
 
+import dev.openrec.cli.settings.Times;
 import dev.openrec.core.time.Days;
 import dev.openrec.datasets.daily.DailyRequest;
 import java.time.Instant;

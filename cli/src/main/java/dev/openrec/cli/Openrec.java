@@ -38,6 +38,7 @@ import picocli.CommandLine.Option;
             ShowCommand.class,
             ExportCommand.class,
             TrainingSetCommand.class,
+            RecallCommand.class,
             CompletionsCommand.class
         })
 final class Openrec {

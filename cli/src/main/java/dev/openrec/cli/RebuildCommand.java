@@ -5,12 +5,15 @@ import dev.openrec.cli.output.Printable;
 import dev.openrec.cli.output.RebuildPlan;
 import dev.openrec.cli.output.RebuildSummary;
 import dev.openrec.cli.settings.Places;
+import dev.openrec.cli.settings.RecallSettings;
 import dev.openrec.cli.settings.RedisSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
+import dev.openrec.cli.settings.Times;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.rebuild.Rebuild;
 import dev.openrec.rebuild.RebuildRequest;
+import dev.openrec.recall.RecallRestore;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -54,16 +57,25 @@ final class RebuildCommand implements Callable<Integer> {
                 settings.integer(Setting.GENERATIONS_KEEP));
         Console console = openrec.console;
         console.note(RebuildPlan.places(request));
-        if (settings.isTrue(Setting.HBASE_ENABLED) && !settings.isNamed(Setting.HBASE_QUORUM)) {
-            console.note("HBase is left alone: hbase.enabled is set, but hbase.zookeeper.quorum is not.");
-        }
+        Places.noteUnnamedHBase(settings, console);
         Rebuild job = new Rebuild(request, openrec.surroundings.clock(), console);
         Printable summary = batch.dryRun
                 ? new RebuildPlan(request, job.plan())
                 : new RebuildSummary(
                         request, job.run(), openrec.surroundings.command(), CommonOptions.dataFlag(settings));
         console.print(summary, batch.json);
+        if (asOf == null) {
+            restoreRecall(new RecallRestore(
+                    settings.data(),
+                    RecallSettings.outlets(settings, request.source().history(), batch.adopt, console)));
+        }
         return Openrec.DONE;
+    }
+
+    private void restoreRecall(RecallRestore restore) throws IOException {
+        (batch.dryRun ? restore.plan() : restore.run(openrec.surroundings.clock(), openrec.console))
+                .ifPresent(build -> openrec.console.note((batch.dryRun ? "Would also restore" : "Also restored")
+                        + " the similar and hot items of the recall build " + build + "."));
     }
 
     private RebuildRequest.Moment moment() {

@@ -6,6 +6,7 @@ import dev.openrec.backfill.search.Retraction;
 import dev.openrec.cli.output.Console;
 import dev.openrec.cli.output.RetractSummary;
 import dev.openrec.cli.settings.Settings;
+import dev.openrec.cli.settings.Times;
 import dev.openrec.core.UsageException;
 import java.io.IOException;
 import java.util.ArrayList;

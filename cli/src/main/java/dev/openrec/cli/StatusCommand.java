@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.openrec.cli.output.Console;
 import dev.openrec.cli.output.StatusTable;
 import dev.openrec.cli.settings.Settings;
+import dev.openrec.cli.settings.Times;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.UsageException;
 import dev.openrec.stream.StreamStatus;

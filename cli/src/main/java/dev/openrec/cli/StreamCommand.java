@@ -7,10 +7,12 @@ import dev.openrec.cli.output.StatusLine;
 import dev.openrec.cli.output.StreamPlan;
 import dev.openrec.cli.output.StreamSummary;
 import dev.openrec.cli.settings.Places;
+import dev.openrec.cli.settings.RecallSettings;
 import dev.openrec.cli.settings.RedisSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.cli.settings.StreamSettings;
+import dev.openrec.core.UsageException;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.flink.EmbeddedFlink;
 import dev.openrec.flink.Submission;
@@ -188,12 +190,17 @@ final class StreamCommand implements Callable<Integer> {
 
     private StreamRequest request(Settings settings) {
         Places.checkNamedForStream(settings, !common.configFiles.isEmpty());
+        if (engine == EngineName.FLINK && settings.isTrue(Setting.RECALL_ENABLED)) {
+            throw new UsageException(
+                    "Only the light engine keeps users' lists. Use --engine light, or set recall.enabled=false.");
+        }
         HBaseAddress hbase = Places.hbase(settings).orElse(null);
         StreamState.Shape shape = new StreamState.Shape(
                 new NewItems(settings.integer(Setting.REDIS_NEW_MAX_ITEMS)),
                 settings.tiling(),
                 hbase != null,
-                Math.min(MOST_CHANGED_BYTES, Runtime.getRuntime().maxMemory() / 5));
+                Math.min(MOST_CHANGED_BYTES, Runtime.getRuntime().maxMemory() / 5),
+                settings.isTrue(Setting.RECALL_ENABLED) ? RecallSettings.listRules(settings) : null);
         return new StreamRequest(
                 kafka.required(settings, openrec.console),
                 RedisSettings.address(settings).orElseThrow(),

@@ -38,6 +38,8 @@ class ModuleRulesTest {
                 .definedBy("dev.openrec.catalog..")
                 .layer("datasets")
                 .definedBy("dev.openrec.datasets..")
+                .layer("recall")
+                .definedBy("dev.openrec.recall..")
                 .layer("cli")
                 .definedBy("dev.openrec.cli..")
                 .layer("testkit")
@@ -58,8 +60,11 @@ class ModuleRulesTest {
                 .mayOnlyAccessLayers("core", "stores")
                 .whereLayer("datasets")
                 .mayOnlyAccessLayers("core", "stores", "rebuild", "backfill")
+                .whereLayer("recall")
+                .mayOnlyAccessLayers("core", "stores", "rebuild")
                 .whereLayer("cli")
-                .mayOnlyAccessLayers("core", "stores", "catalog", "stream", "flink", "rebuild", "backfill", "datasets")
+                .mayOnlyAccessLayers(
+                        "core", "stores", "catalog", "stream", "flink", "rebuild", "backfill", "datasets", "recall")
                 .whereLayer("testkit")
                 .mayNotAccessAnyLayer()
                 .ensureAllClassesAreContainedInArchitecture()
@@ -87,7 +92,7 @@ class ModuleRulesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "org.apache.spark..,rebuild datasets",
+        "org.apache.spark..,rebuild datasets recall",
         "org.apache.iceberg..,datasets",
         "org.apache.parquet..,stores",
         "org.apache.hadoop..,stores",

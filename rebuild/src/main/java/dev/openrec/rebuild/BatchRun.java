@@ -96,6 +96,10 @@ public final class BatchRun {
         return new LiveEvents(resolution.ledger());
     }
 
+    public LatestItems items() {
+        return new LatestItems(resolution.ledger());
+    }
+
     /** Goes over Redis behind this run's fence. */
     public <T> T over(RedisPass redis, Function<Fence, T> pass) throws IOException {
         workspace.check();

@@ -128,7 +128,7 @@ public final class Cluster implements AutoCloseable {
     }
 
     /** Runs a task on each partition. One that Spark runs twice still gives one result. */
-    static <T, R extends Serializable> List<R> collect(JavaRDD<T> input, Task<T, R> task) {
+    public static <T, R extends Serializable> List<R> collect(JavaRDD<T> input, Task<T, R> task) {
         return input.mapPartitions(partition -> List.of(task.run(partition)).iterator())
                 .collect();
     }

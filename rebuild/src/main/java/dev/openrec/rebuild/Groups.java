@@ -41,7 +41,7 @@ public final class Groups {
     private static final int PLACE_BITS = 24;
 
     /** Every order is from 0 to this. */
-    static final long LAST = Long.MAX_VALUE >> PLACE_BITS;
+    public static final long LAST = Long.MAX_VALUE >> PLACE_BITS;
 
     private static final String KEY = "key";
     private static final String FIRST = "first";

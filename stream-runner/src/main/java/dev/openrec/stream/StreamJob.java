@@ -5,6 +5,7 @@ import dev.openrec.core.OutageException;
 import dev.openrec.core.Progress;
 import dev.openrec.stores.folder.Lease;
 import dev.openrec.stores.folder.Workspace;
+import dev.openrec.stores.hbase.HBaseListRows;
 import dev.openrec.stores.hbase.HBaseRowStore;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.redis.ServingStore;
@@ -30,6 +31,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The stream on the real stores. */
@@ -69,7 +71,8 @@ public final class StreamJob {
         try (FolderArchive archive = new FolderArchive(request.data(), "", none -> {}, context.progress());
                 Topics topics = new KafkaTopics(request.kafka());
                 ServingStore serving = request.serving(false);
-                HBaseRowStore rows = request.rows()) {
+                HBaseRowStore rows = request.rows();
+                HBaseListRows listRows = request.listRows()) {
             archive.catalog();
             List<HistoryFile> files = archive.allFiles();
             Optional<Checkpoint> checkpoint = archive.checkpoint();
@@ -83,7 +86,10 @@ public final class StreamJob {
                     topics.ranges().size(),
                     intake.lag(),
                     files.size(),
-                    rows == null ? List.of() : rows.missingTables());
+                    Stream.concat(
+                                    rows == null ? Stream.empty() : rows.missingTables().stream(),
+                                    listRows == null ? Stream.empty() : listRows.missingTables().stream())
+                            .toList());
         }
     }
 

@@ -1,7 +1,10 @@
 package dev.openrec.stream;
 
+import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.recall.ListRules;
 import dev.openrec.stores.folder.DataFolder;
 import dev.openrec.stores.hbase.HBaseAddress;
+import dev.openrec.stores.hbase.HBaseListRows;
 import dev.openrec.stores.hbase.HBaseRowStore;
 import dev.openrec.stores.redis.Origin;
 import dev.openrec.stores.redis.RedisAddress;
@@ -37,6 +40,16 @@ public record StreamRequest(
     /** A new connection; null without HBase. */
     public @Nullable HBaseRowStore rows() {
         return hbase == null ? null : new HBaseRowStore(hbase, HBASE_PATIENCE);
+    }
+
+    /** A new connection; null without HBase or without recall. */
+    @Nullable
+    HBaseListRows listRows() {
+        ListRules recall = policy.shape().recall();
+        // An action may be ahead of the clock.
+        return hbase == null || recall == null
+                ? null
+                : new HBaseListRows(hbase, HBASE_PATIENCE, recall.expiry().plusSeconds(AsOf.Now.MAX_SECONDS_AHEAD));
     }
 
     Origin origin() {

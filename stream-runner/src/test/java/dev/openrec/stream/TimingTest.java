@@ -210,7 +210,7 @@ class TimingTest {
                 notes,
                 new Vitals(clock.instant()));
         AtomicInteger steps = new AtomicInteger();
-        new Supervisor(context, new Stores(state, archive, kafka::connect, redis::connect, null), wait -> {
+        new Supervisor(context, new Stores(state, archive, kafka::connect, redis::connect, null, null), wait -> {
                     beforeStep.accept(steps.get());
                     clock.advance(Duration.ofSeconds(1).dividedBy(STEPS_PER_SECOND));
                     return steps.incrementAndGet() > seconds * STEPS_PER_SECOND;

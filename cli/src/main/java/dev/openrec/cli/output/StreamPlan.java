@@ -24,6 +24,9 @@ public record StreamPlan(StreamRequest request, String state, StreamJob.Plan pla
                 + "; writing "
                 + request.redis() + (request.hbase() == null ? " (no HBase)" : ", " + request.hbase()) + " and "
                 + request.data().root() + "; state in " + state
+                + (request.policy().shape().recall() == null
+                        ? ""
+                        : "; recommending from " + request.data().recall())
                 + (metrics == null ? "" : "; metrics on " + metrics.getHostString() + ":" + metrics.getPort())
                 + tables.map(named -> "; new days in Hive: " + named).orElse("");
     }

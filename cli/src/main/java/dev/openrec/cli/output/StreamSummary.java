@@ -35,6 +35,10 @@ public record StreamSummary(StreamRequest request, Vitals vitals, boolean publis
             lines.add(row(
                     "HBase", RebuildSummary.rows(vitals.get(Count.HBASE_ROWS), vitals.get(Count.HBASE_KEYS_TOO_LONG))));
         }
+        if (request.policy().shape().recall() != null) {
+            lines.add(row("Recall", "lists written " + count(vitals.get(Count.RECALL_USERS_WRITTEN), "time")));
+            lines.addAll(RecallSummary.tooLong(vitals.get(Count.RECALL_NAMES_TOO_LONG)));
+        }
         if (!vitals.rejected().isEmpty()) {
             lines.add(row(
                     "Rejected",

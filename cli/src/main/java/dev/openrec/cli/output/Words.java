@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Text;
 import dev.openrec.core.time.Days;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Collection;
@@ -63,6 +64,15 @@ public final class Words {
 
     static String time(long epochSeconds) {
         return Instant.ofEpochSecond(epochSeconds).toString();
+    }
+
+    /** In its largest whole unit, as in "10m". */
+    static String span(Duration span) {
+        long seconds = span.toSeconds();
+        if (seconds % 3600 == 0) {
+            return seconds % 86_400 == 0 ? span.toDays() + "d" : span.toHours() + "h";
+        }
+        return seconds % 60 == 0 ? span.toMinutes() + "m" : seconds + "s";
     }
 
     /** One line of a summary, with its label in a column. */

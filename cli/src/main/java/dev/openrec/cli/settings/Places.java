@@ -2,6 +2,7 @@ package dev.openrec.cli.settings;
 
 import dev.openrec.catalog.hive.HiveAddress;
 import dev.openrec.catalog.hive.HiveHistory;
+import dev.openrec.core.Progress;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Text;
@@ -53,6 +54,12 @@ public final class Places {
                             + " hbase.zookeeper.znode.parent must begin with a slash.");
         }
         return Optional.of(new HBaseAddress(settings.text(Setting.HBASE_QUORUM).replaceAll("\\s", ""), parent, prefix));
+    }
+
+    public static void noteUnnamedHBase(Settings settings, Progress progress) {
+        if (settings.isTrue(Setting.HBASE_ENABLED) && !settings.isNamed(Setting.HBASE_QUORUM)) {
+            progress.note("HBase is left alone: hbase.enabled is set, but hbase.zookeeper.quorum is not.");
+        }
     }
 
     public static Optional<HiveHistory> hive(Settings settings) {

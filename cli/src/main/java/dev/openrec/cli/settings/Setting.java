@@ -1,5 +1,7 @@
 package dev.openrec.cli.settings;
 
+import dev.openrec.core.recall.BuildRules;
+import dev.openrec.core.recall.ListRules;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.core.snapshot.Tiling;
 import dev.openrec.stores.redis.RedisAddress;
@@ -55,8 +57,21 @@ public enum Setting {
     CHECKPOINT_INTERVAL_MS("checkpoint.interval.ms", ""),
     OUT_OF_ORDER_SECONDS("event.out-of-order.seconds", "30"),
     SNAPSHOT_FLUSH_INTERVAL("snapshot.flush-interval", "500ms"),
+    RECALL_ENABLED("recall.enabled", "false"),
+    RECALL_WEIGHTS("recall.weights", ""),
+    RECALL_MAX_ITEMS_PER_USER("recall.max-items-per-user", "" + BuildRules.DEFAULT.maxItemsPerUser()),
+    RECALL_SHRINKAGE("recall.shrinkage", "" + BuildRules.DEFAULT.shrinkage()),
+    RECALL_NEIGHBOURS("recall.neighbours", "" + BuildRules.DEFAULT.neighbours()),
+    RECALL_HOT_ITEMS("recall.hot-items", "" + BuildRules.DEFAULT.hotItems()),
+    RECALL_EXCLUDE("recall.exclude", String.join(",", ListRules.DEFAULT.excluding())),
+    RECALL_WINDOW("recall.window", ListRules.DEFAULT.window().toMinutes() + "m"),
+    RECALL_EXPIRY("recall.expiry", ListRules.DEFAULT.expiry().toMinutes() + "m"),
+    RECALL_LIST_SIZE("recall.list-size", "" + ListRules.DEFAULT.size()),
     METRICS_HOST("metrics.host", "127.0.0.1"),
     METRICS_PORT("metrics.port", "");
+
+    /** Of a user's recommendations. */
+    public static final int LONGEST_LIST = 1000;
 
     /** Begins the keys that go to Kafka's clients. */
     static final String KAFKA_CLIENT = "kafka.client.";
@@ -103,6 +118,13 @@ public enum Setting {
                 outside(value, 0, Integer.MAX_VALUE, "a whole number from 0");
             case GENERATIONS_KEEP, STREAM_CHECKPOINT_MS ->
                 outside(value, 1, Integer.MAX_VALUE, "a whole number from 1");
+            case RECALL_ENABLED ->
+                value.matches("(?i)true|false|") ? Optional.empty() : Optional.of(key + " must be true or false");
+            case RECALL_MAX_ITEMS_PER_USER -> outside(value, 2, 10_000, "a whole number from 2 to 10000");
+            case RECALL_SHRINKAGE -> outside(value, 0, 10_000, "a whole number from 0 to 10000");
+            case RECALL_HOT_ITEMS -> outside(value, 1, 10_000, "a whole number from 1 to 10000");
+            case RECALL_NEIGHBOURS, RECALL_LIST_SIZE ->
+                outside(value, 1, LONGEST_LIST, "a whole number from 1 to " + LONGEST_LIST);
             case HIVE_TIMEOUT_SECONDS -> outside(value, 1, 86_400, "a whole number from 1 to 86400");
             case REDIS_HOST ->
                 value.matches("[\\w.-]*|\\[?[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*]?")

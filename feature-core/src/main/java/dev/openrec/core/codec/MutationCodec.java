@@ -71,7 +71,8 @@ public final class MutationCodec {
                 .fixed(version.digest());
     }
 
-    private static Version readVersion(ByteReader in) {
+    /** A profile begins with it. */
+    public static Version readVersion(ByteReader in) {
         return new Version(in.number(), in.flag(), in.number(), in.fixed());
     }
 }

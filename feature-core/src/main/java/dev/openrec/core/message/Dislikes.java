@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A dislike's {@code value} is JSON inside a string, and names what the user does not want to see. */
@@ -32,6 +33,18 @@ public final class Dislikes {
         return ACTION.equalsIgnoreCase(action);
     }
 
+    public static String ofId(String item) {
+        return "id:" + item.trim();
+    }
+
+    public static String ofCategory(String category) {
+        return "category:" + category.trim();
+    }
+
+    public static String ofTag(String tag) {
+        return "tag:" + tag.trim();
+    }
+
     /** The set members that a value stands for; none if it cannot be read. */
     static List<String> membersOf(@Nullable String value) {
         if (value == null) {
@@ -40,10 +53,10 @@ public final class Dislikes {
         try {
             Fields fields = new Fields(JsonText.parse(value));
             Set<String> members = new LinkedHashSet<>();
-            add(members, "id:", fields.text("id"));
-            add(members, "category:", fields.text("category"));
+            add(members, Dislikes::ofId, fields.text("id"));
+            add(members, Dislikes::ofCategory, fields.text("category"));
             for (String tag : fields.texts("tags")) {
-                add(members, "tag:", tag);
+                add(members, Dislikes::ofTag, tag);
             }
             return List.copyOf(members);
         } catch (Rejection unreadable) {
@@ -51,10 +64,10 @@ public final class Dislikes {
         }
     }
 
-    private static void add(Set<String> members, String prefix, @Nullable String part) {
+    private static void add(Set<String> members, UnaryOperator<String> member, @Nullable String part) {
         String name = Text.unlessBlank(part);
         if (name != null) {
-            members.add(prefix + name.trim());
+            members.add(member.apply(name));
         }
     }
 }

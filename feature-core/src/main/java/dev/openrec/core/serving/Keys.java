@@ -51,6 +51,23 @@ public final class Keys {
         return "new:{" + scene + "}";
     }
 
+    public static String neighbours(String item, String scene) {
+        return "i2i:{" + item + "}:" + scene;
+    }
+
+    public static String hotItems(String scene) {
+        return "hot:{" + scene + "}";
+    }
+
+    public static String recommendations(String userId, String scene) {
+        return "openrec:recs:{" + userId + "}:" + scene;
+    }
+
+    /** Lists the keys of a user's {@link #recommendations}. */
+    public static String recommendationKeys(String userId) {
+        return "openrec:rec-keys:{" + userId + "}";
+    }
+
     /** A missing scene or action is spelled {@code null}, as readers expect. */
     static String events(String userId, @Nullable String scene, @Nullable String action) {
         return "event:{" + userId + "}:" + scene + ":" + (Dislikes.isDislike(action) ? Dislikes.ACTION : action);

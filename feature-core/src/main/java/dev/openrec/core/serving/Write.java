@@ -4,6 +4,7 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import java.util.Collection;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One change to what Redis serves. Making it twice is harmless. */
@@ -32,6 +33,9 @@ public sealed interface Write {
 
     /** Gives a member of an event set its {@link SetMember#score}, or removes it if that is null. */
     record OfMember(String key, String member, @Nullable Long score) implements Write {}
+
+    /** Replaces all of a user's recommendations with these, which may be none, for so many seconds. */
+    record OfLists(String userId, Map<String, byte[]> jsonByScene, long seconds) implements Write {}
 
     record OfSnapshot(Entity entity, byte[] json, boolean tiled) implements Write {
         public OfSnapshot(Entity entity, byte[] json) {

@@ -36,6 +36,10 @@ public record DataFolder(Location root) implements Serializable {
         return root.resolve("daily");
     }
 
+    public Location recall() {
+        return root.resolve("recall");
+    }
+
     public Location imports() {
         return root.resolve("imports");
     }
@@ -64,7 +68,7 @@ public record DataFolder(Location root) implements Serializable {
 
     /** Refuses a user's {@code --to} among what openrec keeps. Any other name under the root is free. */
     public void checkNotKept(Location output) {
-        Stream.of(history(), generations(), daily(), imports(), rejected(), catalogs(), work())
+        Stream.of(history(), generations(), daily(), recall(), imports(), rejected(), catalogs(), work())
                 .filter(kept -> kept.contains(output))
                 .findFirst()
                 .ifPresent(kept -> {

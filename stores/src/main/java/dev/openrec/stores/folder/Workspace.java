@@ -80,8 +80,8 @@ public final class Workspace implements Closeable {
     /** What a batch job does when another has the turn. */
     public static Consumer<String> batchQueue(DataFolder data, boolean waitForTurn, Progress progress) {
         return holder -> {
-            String busy = "Another rebuild, backfill, verify or compaction is running on " + data.root() + " (" + holder
-                    + ").";
+            String busy = "Another rebuild, backfill, verify, recall job or compaction is running on " + data.root()
+                    + " (" + holder + ").";
             if (!waitForTurn) {
                 throw new OpenrecException(busy + " Add --wait to queue behind it.");
             }

@@ -3,42 +3,31 @@ package dev.openrec.stores.generation;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.Text;
 import dev.openrec.stores.files.Location;
+import dev.openrec.stores.files.Series;
 import dev.openrec.stores.files.StoredJson;
 import dev.openrec.stores.folder.DataFolder;
 import dev.openrec.stores.folder.Workspace;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * A data folder's generations. One appears whole, by a single rename. Ids begin with a sequence number, so their order
- * does not depend on a clock. The current generation is the newest that was not made as of a chosen time.
+ * A data folder's generations. One appears whole, by a single rename. The current generation is the newest that was not made as of a chosen time.
  */
 public record Generations(DataFolder data) {
     public static final String LATEST = "latest";
 
     private static final String AS_OF = "-as-of";
-    private static final Pattern ID = Pattern.compile("[0-9]{6,18}-[0-9]{8}T[0-9]{6}Z(" + AS_OF + ")?");
-    private static final DateTimeFormatter STAMP =
-            DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
     public List<Generation> newestFirst() throws IOException {
-        return data.generations().list().stream()
-                .map(entry -> entry.getPath().getName())
-                .filter(ID.asMatchPredicate())
+        return series().newestFirst().stream()
                 .map(id -> new Generation(id, data.generations().resolve(id)))
-                .sorted(Comparator.comparingLong(Generations::sequenceOf).reversed())
                 .toList();
     }
 
@@ -65,12 +54,7 @@ public record Generations(DataFolder data) {
 
     /** Names the next generation, and gives it a folder in the workspace. */
     public Generation stage(Workspace workspace, Instant now, boolean asOfChosenTime) throws IOException {
-        long sequence = 1
-                + newestFirst().stream()
-                        .mapToLong(Generations::sequenceOf)
-                        .max()
-                        .orElse(0);
-        String id = String.format(Locale.ROOT, "%06d-%s%s", sequence, STAMP.format(now), asOfChosenTime ? AS_OF : "");
+        String id = series().nextName(now) + (asOfChosenTime ? AS_OF : "");
         return new Generation(id, workspace.staging().resolve(id));
     }
 
@@ -120,7 +104,7 @@ public record Generations(DataFolder data) {
         return newestFirst.stream().filter(g -> !g.id().endsWith(AS_OF)).findFirst();
     }
 
-    private static long sequenceOf(Generation generation) {
-        return Long.parseLong(generation.id().substring(0, generation.id().indexOf('-')));
+    private Series series() {
+        return new Series(data.generations(), "(" + AS_OF + ")?");
     }
 }

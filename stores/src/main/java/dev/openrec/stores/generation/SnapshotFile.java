@@ -5,24 +5,18 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.stores.files.Location;
+import dev.openrec.stores.files.ParquetRows;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Iterator;
-import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.filter2.compat.FilterCompat;
 import org.apache.parquet.filter2.predicate.FilterApi;
 import org.apache.parquet.filter2.predicate.FilterPredicate;
-import org.apache.parquet.hadoop.ParquetReader;
 import org.apache.parquet.hadoop.ParquetWriter;
-import org.apache.parquet.hadoop.example.ExampleParquetWriter;
-import org.apache.parquet.hadoop.example.GroupReadSupport;
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
@@ -35,7 +29,6 @@ public record SnapshotFile(Location location) implements Serializable {
     private static final MessageType SCHEMA = MessageTypeParser.parseMessageType(
             "message snapshots { required binary %s (STRING); required binary %s (STRING); required binary %s (STRING); }"
                     .formatted(ENTITY_TYPE, ENTITY_ID, SNAPSHOT));
-    private static final long ROW_GROUP_BYTES = 16 << 20;
 
     /** Takes snapshots one at a time. */
     public interface Sink {
@@ -45,12 +38,7 @@ public record SnapshotFile(Location location) implements Serializable {
     /** Writes the file, and reads it back. Give snapshots in order of entity, so that the page index can find one. */
     public void write(Iterator<Snapshot> snapshots) throws IOException {
         Checksum written = new CRC32C();
-        try (ParquetWriter<Group> writer = ExampleParquetWriter.builder(location.path())
-                .withConf(new Configuration(Location.hadoopConfiguration()))
-                .withType(SCHEMA)
-                .withCompressionCodec(CompressionCodecName.ZSTD)
-                .config("parquet.compression.codec.zstd.level", "1")
-                .withRowGroupSize(ROW_GROUP_BYTES)
+        try (ParquetWriter<Group> writer = ParquetRows.writer(location, SCHEMA)
                 .withMinRowCountForPageSizeCheck(1)
                 .withMaxRowCountForPageSizeCheck(100)
                 .withDictionaryEncoding(false)
@@ -88,29 +76,14 @@ public record SnapshotFile(Location location) implements Serializable {
     }
 
     private void read(FilterCompat.Filter filter, Sink sink) throws IOException {
-        try (ParquetReader<Group> rows = attempt(() -> ParquetReader.builder(new GroupReadSupport(), location.path())
-                .withConf(Location.hadoopConfiguration())
-                .withFilter(filter)
-                .usePageChecksumVerification()
-                .build())) {
-            Callable<Optional<Group>> next = () -> Optional.ofNullable(rows.read());
-            for (Optional<Group> row = attempt(next); row.isPresent(); row = attempt(next)) {
-                Group fields = row.get();
-                sink.accept(
-                        new Entity(
-                                EntityKind.labelled(fields.getString(ENTITY_TYPE, 0)), fields.getString(ENTITY_ID, 0)),
-                        fields.getBinary(SNAPSHOT, 0).getBytesUnsafe());
-            }
-        }
-    }
-
-    /** Keeps a failure to read apart from a sink's failure to write. */
-    private <T> T attempt(Callable<T> reading) {
-        try {
-            return reading.call();
-        } catch (Exception e) {
-            throw OpenrecException.because("The generation is damaged; rebuild it. Cannot read " + location, e);
-        }
+        new ParquetRows(location, "The generation is damaged; rebuild it.")
+                .read(
+                        filter,
+                        row -> sink.accept(
+                                new Entity(
+                                        EntityKind.labelled(row.getString(ENTITY_TYPE, 0)),
+                                        row.getString(ENTITY_ID, 0)),
+                                row.getBinary(SNAPSHOT, 0).getBytesUnsafe()));
     }
 
     private static FilterPredicate is(String column, String value) {

@@ -9,6 +9,14 @@ public record HBaseAddress(String quorum, String znodeParent, String tablePrefix
         return tablePrefix + type;
     }
 
+    String similarities() {
+        return tablePrefix + "i2i";
+    }
+
+    String recommendations() {
+        return tablePrefix + "recs";
+    }
+
     @Override
     public String toString() {
         return "HBase " + tablePrefix + "* at " + quorum + znodeParent;

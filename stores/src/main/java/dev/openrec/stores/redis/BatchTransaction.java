@@ -108,6 +108,8 @@ record BatchTransaction(RedisAddress redis, Link link, byte[][] guards) {
                                     ScriptCall.tieKey(profile.winner()),
                                     Long.toString(revision).getBytes(UTF_8)))
                     : List.of(set);
+        } else if (write instanceof Write.OfLists lists) {
+            return List.of(Step.calling(ScriptCall.lists(lists), sent));
         } else if (write instanceof Write.OfNewItem newItem) {
             return List.of(Step.calling(ScriptCall.addNewItem(newItem.item(), newItem.scene(), Long.MAX_VALUE), sent));
         }

@@ -6,6 +6,7 @@ import dev.openrec.core.serving.Fence;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * A batch job's one pass over Redis, which must be safe to repeat. Under Sentinel it is repeated whole after a
@@ -33,9 +34,24 @@ public record RedisPass(RedisAddress redis, Origin origin, Takeover takeover, bo
 
     /** Call this after listing history. {@code pass} is handed the fence that suits this Redis's other writers. */
     public <T> T run(Fence fence, Function<Fence, T> pass) {
+        return runUnfenced(() -> {
+            if (writes) {
+                origin.announceBatchJob();
+            }
+            OtherJob otherJob = new OtherJob(redis, fence);
+            if (takeover.otherJobStopped()) {
+                otherJob.takeAsStopped(writes);
+            }
+            return pass.apply(
+                    !takeover.otherJobStopped() && otherJob.mayBeWriting(writes) ? fence.besideAnotherJob() : fence);
+        });
+    }
+
+    /** For keys that no stream writes. */
+    public <T> T runUnfenced(Supplier<T> pass) {
         for (int passes = 1; ; passes++) {
             try (Link link = Link.open(redis)) {
-                return once(link, fence, pass);
+                return once(link, pass);
             } catch (OutageException outage) {
                 if (redis.sentinel() == null || passes == MOST_PASSES) {
                     throw outage;
@@ -46,21 +62,15 @@ public record RedisPass(RedisAddress redis, Origin origin, Takeover takeover, bo
         }
     }
 
-    private <T> T once(Link link, Fence fence, Function<Fence, T> pass) {
+    private <T> T once(Link link, Supplier<T> pass) {
         if (writes) {
             if (takeover.adopt()) {
                 origin.adopt();
             } else {
                 origin.claim();
             }
-            origin.announceBatchJob();
         }
-        OtherJob otherJob = new OtherJob(redis, fence);
-        if (takeover.otherJobStopped()) {
-            otherJob.takeAsStopped(writes);
-        }
-        T result = pass.apply(
-                !takeover.otherJobStopped() && otherJob.mayBeWriting(writes) ? fence.besideAnotherJob() : fence);
+        T result = pass.get();
         if (writes && redis.sentinel() != null) {
             awaitReplicas();
         }

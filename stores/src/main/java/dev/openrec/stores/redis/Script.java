@@ -22,7 +22,10 @@ enum Script {
     OTHER_JOB("fence.lua", "other-job.lua"),
     PRUNE("fence.lua", "prune.lua"),
     PRUNE_NEW("prune-new.lua"),
-    CLEAR_FOR_SET("clear-for-set.lua");
+    CLEAR_FOR_SET("clear-for-set.lua"),
+    LISTS("lists.lua"),
+    RANKING("ranking.lua"),
+    OLD_RANKINGS("old-rankings.lua");
 
     private final String source;
     private final String sha1;

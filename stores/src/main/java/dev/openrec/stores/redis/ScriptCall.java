@@ -57,6 +57,16 @@ record ScriptCall(Script script, List<String> keys, List<byte[]> arguments) {
                 Script.TRIM_NEW, List.of(Keys.newItems(scene)), bytes(rule.maxItems(), aroundId[0], aroundId[1]));
     }
 
+    static ScriptCall lists(Write.OfLists write) {
+        List<String> keys = new ArrayList<>(List.of(Keys.recommendationKeys(write.userId())));
+        List<byte[]> arguments = bytes(write.seconds());
+        write.jsonByScene().forEach((scene, json) -> {
+            keys.add(Keys.recommendations(write.userId(), scene));
+            arguments.add(json);
+        });
+        return new ScriptCall(Script.LISTS, keys, arguments);
+    }
+
     static List<byte[]> bytes(Object... values) {
         List<byte[]> bytes = new ArrayList<>();
         for (Object value : values) {

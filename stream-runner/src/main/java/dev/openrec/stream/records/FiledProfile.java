@@ -46,6 +46,11 @@ public record FiledProfile(
                 in.flag());
     }
 
+    /** Without reading the rest of the record. */
+    public static boolean isDeleted(byte[] record) {
+        return MutationCodec.readVersion(new ByteReader(record)).deleted();
+    }
+
     public byte[] record() {
         ByteWriter out = standing.write(MutationCodec.write(new ByteWriter(), winner));
         out.number(scenesNamed.size());

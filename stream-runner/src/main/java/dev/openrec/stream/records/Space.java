@@ -25,7 +25,11 @@ public enum Space {
     UNSETTLED(15),
     EXPIRING(16),
     /** Has no keys of its own: it tags a member in the backlog, which is filed in a pair. */
-    MEMBERS(17);
+    MEMBERS(17),
+    /** This and those after it have keys only with recall. */
+    ACTIVE_USERS(18),
+    RECENT_PAGES(19),
+    BANS(20);
 
     private static final List<Space> BY_TAG = List.of(values());
 
@@ -41,7 +45,12 @@ public enum Space {
 
     /** Whether its keys are listed between commits. Keeping those in order costs too much for the large spaces. */
     public boolean isListed() {
-        return this == DUE || this == SCENE_ITEMS || this == BACKLOG || this == FILES || this == EXPIRING;
+        return this == DUE
+                || this == SCENE_ITEMS
+                || this == BACKLOG
+                || this == FILES
+                || this == EXPIRING
+                || this == ACTIVE_USERS;
     }
 
     public ByteWriter key() {

@@ -31,6 +31,10 @@ public final class Batch {
         } else if (write instanceof Write.OfNewItem item) {
             scenesAddedTo.add(item.scene());
             bytes += item.scene().length() + 3L * item.item().identity().length();
+        } else if (write instanceof Write.OfLists lists) {
+            bytes += lists.jsonByScene().values().stream()
+                    .mapToLong(json -> json.length)
+                    .sum();
         } else if (write instanceof Write.OfMember member) {
             bytes += member.key().length() + member.member().length();
         }

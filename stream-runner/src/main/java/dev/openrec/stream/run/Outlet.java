@@ -76,6 +76,13 @@ final class Outlet {
         finish();
     }
 
+    /** Returns a revision that Redis has taken, and that is later than any before. */
+    long publishLists(List<Write.OfLists> lists) {
+        lists.forEach(this::add);
+        finish();
+        return receiptRevision;
+    }
+
     /** Whether Redis has been told that it holds everything. */
     boolean isComplete() {
         return complete;

@@ -33,6 +33,7 @@ final class Session implements AutoCloseable {
     private final Intake intake;
     private final HistoryIntake history;
     private final Publisher publisher;
+    private final Lists lists;
     private final Outlet outlet;
     private final Checkpointer checkpointer;
     private final Lateness lateness;
@@ -49,6 +50,7 @@ final class Session implements AutoCloseable {
             Intake intake,
             HistoryIntake history,
             Publisher publisher,
+            Lists lists,
             Outlet outlet,
             Checkpointer checkpointer) {
         this.context = context;
@@ -57,6 +59,7 @@ final class Session implements AutoCloseable {
         this.intake = intake;
         this.history = history;
         this.publisher = publisher;
+        this.lists = lists;
         this.outlet = outlet;
         this.checkpointer = checkpointer;
         this.lateness = new Lateness(context);
@@ -73,8 +76,10 @@ final class Session implements AutoCloseable {
             history.readSome(publisher::hold);
         }
         if (publisher.isOpen() ? !context.policy().untilCaughtUp() : !history.hasMore()) {
-            boolean busy =
-                    history.hasMore() || (publisher.isOpen() && publisher.hasBacklog()) || publisher.areTilesDue();
+            boolean busy = history.hasMore()
+                    || (publisher.isOpen() && publisher.hasBacklog())
+                    || publisher.areTilesDue()
+                    || lists.isBusy();
             List<Intake.Read> reads = fromKafka(() -> intake.poll(busy ? Duration.ZERO : POLL));
             takeWhatFits(reads, now);
             recordsWaiting = reads.size() >= BUSY_POLL;
@@ -82,6 +87,7 @@ final class Session implements AutoCloseable {
         countDueEvents();
         if (!publisher.isOpen() && intake.reachedGoal()) {
             publisher.open();
+            lists.open();
             commit();
         }
         publish();
@@ -110,10 +116,12 @@ final class Session implements AutoCloseable {
                 && !history.hasMore()
                 && !publisher.hasBacklog()
                 && !publisher.hasWaiting()
-                && !publisher.areTilesDue();
+                && !publisher.areTilesDue()
+                && lists.isIdle();
     }
 
     void checkpoint() {
+        lists.flush();
         beginCheckpoint();
         state.awaitDurable();
     }
@@ -210,6 +218,7 @@ final class Session implements AutoCloseable {
     }
 
     private void publish() {
+        lists.publishSome(recordsWaiting);
         if (publisher.isFlushDue(recordsWaiting)) {
             flush();
         }

@@ -1,5 +1,8 @@
 package dev.openrec.stream.run;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.stores.hbase.ListRows;
 import dev.openrec.stores.hbase.RowStore;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.redis.Receipt;
@@ -11,6 +14,7 @@ import dev.openrec.stream.source.Intake;
 import dev.openrec.stream.source.Topics;
 import dev.openrec.stream.state.Bookmark;
 import dev.openrec.stream.state.KeyValues;
+import dev.openrec.stream.state.RecallState;
 import dev.openrec.stream.state.StreamState;
 import java.time.Instant;
 import java.util.List;
@@ -23,7 +27,9 @@ record Start(
         Archive archive,
         Topics topics,
         ServingStore serving,
-        @Nullable RowStore rows) {
+        @Nullable RowStore rows,
+        @Nullable Models models,
+        @Nullable ListRows listRows) {
     Session session(KeyValues durable) {
         Policy policy = context.policy();
         StreamState state = StreamState.open(
@@ -48,6 +54,9 @@ record Start(
         Optional<Receipt> receipt = serving.receipt();
         Republishing republishing = new Republishing(context, receipt, bookmark.map(Bookmark::receiptRevision));
         republishing.createTables(rows);
+        if (listRows != null) {
+            listRows.createIfMissing();
+        }
         if (intake.lostRecords() || republishing.isNeededUnder(state.catalog())) {
             state.backlog().addEverything();
         }
@@ -56,6 +65,10 @@ record Start(
                 new HistoryIntake(context, state, new Unread(archive, state.files(), history, context.progress()));
         Outlet outlet = new Outlet(context, archive, state, files, serving, rows, lastRevision);
         Publisher publisher = new Publisher(state.backlog(), state.expiring(), outlet, context.clock());
+        RecallState recall = state.recall();
+        Lists lists = recall == null
+                ? Lists.NONE
+                : new ListPublisher(context, recall, requireNonNull(models), outlet, listRows);
         return new Session(
                 context,
                 archive,
@@ -63,6 +76,7 @@ record Start(
                 intake,
                 files,
                 publisher,
+                lists,
                 outlet,
                 new Checkpointer(context, archive, topics, state, intake, checkpoint.orElse(Checkpoint.NONE)));
     }

@@ -1,5 +1,6 @@
 package dev.openrec.stream.run;
 
+import dev.openrec.stores.hbase.ListRows;
 import dev.openrec.stores.hbase.RowStore;
 import dev.openrec.stores.redis.ServingStore;
 import dev.openrec.stream.archive.Archive;
@@ -14,4 +15,8 @@ public record Stores(
         Archive archive,
         Supplier<Topics> topics,
         Supplier<ServingStore> serving,
-        @Nullable Supplier<RowStore> rows) {}
+        @Nullable Supplier<RowStore> rows,
+        @Nullable Recall recall) {
+    /** What recall needs as well, if it is turned on. */
+    public record Recall(Models models, @Nullable Supplier<ListRows> rows) {}
+}

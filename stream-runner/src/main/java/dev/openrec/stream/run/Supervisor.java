@@ -1,6 +1,7 @@
 package dev.openrec.stream.run;
 
 import dev.openrec.core.OutageException;
+import dev.openrec.stores.hbase.ListRows;
 import dev.openrec.stores.hbase.RowStore;
 import dev.openrec.stores.redis.ServingStore;
 import dev.openrec.stream.source.Topics;
@@ -52,10 +53,22 @@ public final class Supervisor {
     /** Empty if the session has made way for one with another catalog. */
     private Optional<Boolean> runSession() {
         stores.archive().holdLease();
+        Stores.Recall recall = stores.recall();
         try (Topics topics = stores.topics().get();
                 ServingStore serving = stores.serving().get();
                 RowStore rows = stores.rows() == null ? null : stores.rows().get();
-                Session session = new Start(context, stores.archive(), topics, serving, rows).session(stores.state())) {
+                ListRows listRows = recall == null || recall.rows() == null
+                        ? null
+                        : recall.rows().get();
+                Session session = new Start(
+                                context,
+                                stores.archive(),
+                                topics,
+                                serving,
+                                rows,
+                                recall == null ? null : recall.models(),
+                                listRows)
+                        .session(stores.state())) {
             boolean resumed = false;
             while (!stop.isAskedWithin(Duration.ZERO) && !(context.policy().untilCaughtUp() && session.isIdle())) {
                 session.step();

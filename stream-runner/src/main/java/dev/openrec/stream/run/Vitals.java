@@ -49,7 +49,9 @@ public final class Vitals {
         SNAPSHOTS,
         HBASE_ROWS,
         HBASE_KEYS_TOO_LONG,
-        OUTAGES
+        OUTAGES,
+        RECALL_USERS_WRITTEN,
+        RECALL_NAMES_TOO_LONG
     }
 
     private final Map<Count, AtomicLong> counts = new EnumMap<>(Count.class);

@@ -31,6 +31,7 @@ final class EventLedger implements Ledger {
 
     private final Staged store;
     private final Unsettled unsettled;
+    private final @Nullable RecallState recall;
     private long newestCounted;
     private AsOf.Now now = new AsOf.Now(0);
 
@@ -47,9 +48,10 @@ final class EventLedger implements Ledger {
         }
     }
 
-    EventLedger(Staged store, Unsettled unsettled, long newestCounted) {
+    EventLedger(Staged store, Unsettled unsettled, @Nullable RecallState recall, long newestCounted) {
         this.store = store;
         this.unsettled = unsettled;
+        this.recall = recall;
         this.newestCounted = newestCounted;
     }
 
@@ -149,6 +151,9 @@ final class EventLedger implements Ledger {
         public void step(FiledEvent of, boolean filed, int inSets, int inCounts) {
             Event event = of.winner().event();
             unsettled.add(event, of.record(), filed, inSets, inCounts);
+            if (recall != null) {
+                recall.takeEvent(event, inCounts);
+            }
             if (inCounts > 0) {
                 newestCounted = Math.max(newestCounted, event.time());
             }

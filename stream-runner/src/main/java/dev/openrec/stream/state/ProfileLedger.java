@@ -72,6 +72,12 @@ final class ProfileLedger implements Ledger {
         }
     }
 
+    /** From any thread, while nothing changes the state. */
+    boolean isDeletedItem(String id) {
+        byte[] stored = store.getAndCache(TargetKeys.of(new Target.OfProfile(EntityType.ITEM, id)));
+        return stored != null && FiledProfile.isDeleted(stored);
+    }
+
     /** Adds all the scene's newest items, whatever the set has been through. */
     void refill(String scene, Consumer<Write> writes) {
         addNewest(scene, 0, writes);

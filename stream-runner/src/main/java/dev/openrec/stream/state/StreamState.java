@@ -10,6 +10,7 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
+import dev.openrec.core.recall.ListRules;
 import dev.openrec.core.serving.EntityRow;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.core.serving.Write;
@@ -46,6 +47,7 @@ public final class StreamState {
     private final EventLedger events;
     private final ProfileLedger profiles;
     private final @Nullable RowOutbox rows;
+    private final @Nullable RecallState recall;
     private final Backlog backlog;
     private final KnownFiles files;
     private long inputBytes;
@@ -54,16 +56,25 @@ public final class StreamState {
      * What a state is kept for.
      *
      * @param memoryBytes roughly how much may come in between commits; settling it may take as much again
+     * @param recall null if it is turned off
      */
-    public record Shape(NewItems newItems, Tiling.Budget tiling, boolean withRows, long memoryBytes)
-            implements Serializable {
+    public record Shape(
+            NewItems newItems,
+            Tiling.Budget tiling,
+            boolean withRows,
+            long memoryBytes,
+            @Nullable ListRules recall) implements Serializable {
         /** Whatever decides which cells and rows a state keeps. */
         public String layoutFor(Catalog catalog) {
-            return catalog.layout() + " rows=" + withRows;
+            return catalog.layout() + " rows=" + withRows + (recall == null ? "" : RecallState.layoutFor(recall));
         }
 
         public Shape(NewItems newItems, boolean withRows, long memoryBytes) {
             this(newItems, Tiling.DEFAULT, withRows, memoryBytes);
+        }
+
+        public Shape(NewItems newItems, Tiling.Budget tiling, boolean withRows, long memoryBytes) {
+            this(newItems, tiling, withRows, memoryBytes, null);
         }
     }
 
@@ -76,8 +87,9 @@ public final class StreamState {
         this.unsettled = new Unsettled(store, catalog);
         this.expiring = new Expiring(store);
         this.served = new EventWrites(store, expiring, catalog, shape.tiling());
-        this.events = new EventLedger(store, unsettled, bookmark == null ? 0 : bookmark.newestCounted());
         this.profiles = new ProfileLedger(store, shape.newItems());
+        this.recall = shape.recall() == null ? null : new RecallState(store, shape.recall(), profiles);
+        this.events = new EventLedger(store, unsettled, recall, bookmark == null ? 0 : bookmark.newestCounted());
         this.rows = shape.withRows() ? new RowOutbox(store) : null;
         this.backlog = new Backlog(store);
         this.files = new StagedFiles(store);
@@ -96,7 +108,7 @@ public final class StreamState {
             Bookmark bookmark =
                     StoredJson.read(requireNonNullElse(stored, Staged.NOTHING), Bookmark.class, Bookmark.FORMAT);
             if (!bookmark.layout().equals(shape.layoutFor(catalog))) {
-                unfit = "was kept for another catalog or another hbase.enabled";
+                unfit = "was kept for another catalog, another hbase.enabled or other recall settings";
             } else if (isAhead(bookmark.newestCounted(), now)) {
                 unfit = "has counted events that the clock, set back since, has not reached";
             } else {
@@ -127,6 +139,11 @@ public final class StreamState {
         return expiring;
     }
 
+    /** Null if recall is turned off. */
+    public @Nullable RecallState recall() {
+        return recall;
+    }
+
     public KnownFiles files() {
         return files;
     }
@@ -136,6 +153,9 @@ public final class StreamState {
             throw new OutageException("The clock has been set back, to before events that were counted");
         }
         events.setClock(now.getEpochSecond());
+        if (recall != null) {
+            recall.setClock(now.getEpochSecond());
+        }
     }
 
     /** From any thread, even while messages are being applied, but not during a commit. {@code fromFile} is false for a record from Kafka. */
@@ -231,6 +251,9 @@ public final class StreamState {
     public void commit(List<Position> positions, long receiptRevision) {
         byte[] next = StoredJson.write(
                 new Bookmark(Bookmark.FORMAT, layout, positions, receiptRevision, events.newestCounted()));
+        if (recall != null) {
+            recall.settle();
+        }
         do {
             // The last commit takes memory until it is durable.
             store.awaitDurable();
@@ -246,11 +269,15 @@ public final class StreamState {
     private @Nullable Met apply(Arrived arrived, Consumer<Target> marks) {
         inputBytes += arrived.message().line().length;
         Ledger ledger = arrived.message().mutation().type() == EntityType.EVENT ? events : profiles;
-        return ledger.apply(arrived, marks);
+        Met met = ledger.apply(arrived, marks);
+        if (recall != null && arrived.message().mutation().type() == EntityType.ITEM) {
+            recall.takeItem(arrived.message().mutation(), met);
+        }
+        return met;
     }
 
     private long heldBytes() {
-        return store.changedBytes() + unsettled.bytes() + inputBytes;
+        return store.changedBytes() + unsettled.bytes() + inputBytes + (recall == null ? 0 : recall.waitingBytes());
     }
 
     private static boolean isAhead(long eventTime, Instant now) {

@@ -1,4 +1,4 @@
-package dev.openrec.cli;
+package dev.openrec.cli.settings;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,14 +14,14 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads the times that flags take. */
-final class Times {
+/** Reads the times that flags and settings take. */
+public final class Times {
     private static final Pattern SPAN = Pattern.compile("([0-9]{1,9})\\s*([smhd]?)");
     private static final Map<String, Integer> SECONDS_IN = Map.of("", 1, "s", 1, "m", 60, "h", 3600, "d", 86_400);
 
     private Times() {}
 
-    static Duration span(String flag, String text) {
+    public static Duration span(String flag, String text) {
         Matcher span = SPAN.matcher(text.strip().toLowerCase(Locale.ROOT));
         if (!span.matches()) {
             throw new UsageException(flag + " takes a whole number and s, m, h or d, as in 5m.");
@@ -29,7 +29,7 @@ final class Times {
         return Duration.ofSeconds(Long.parseLong(span.group(1)) * requireNonNull(SECONDS_IN.get(span.group(2))));
     }
 
-    static Instant moment(String flag, String text) {
+    public static Instant moment(String flag, String text) {
         try {
             return TimeText.parse(text, null);
         } catch (Rejection e) {
@@ -38,7 +38,7 @@ final class Times {
     }
 
     /** The UTC day that a time falls on. */
-    static LocalDate day(String flag, String text) {
+    public static LocalDate day(String flag, String text) {
         return LocalDate.ofInstant(moment(flag, text), ZoneOffset.UTC);
     }
 }

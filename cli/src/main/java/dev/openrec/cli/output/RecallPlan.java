@@ -1,0 +1,62 @@
+package dev.openrec.cli.output;
+
+import dev.openrec.rebuild.Reading;
+import dev.openrec.recall.RecallBuild;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What a recall build would do. */
+public record RecallPlan(RecallBuild job, Reading reading) implements Printable {
+    /** The line that every build starts with. */
+    public static String places(RecallBuild job) {
+        return "Reading " + job.source().history() + "; writing "
+                + job.source().data().recall()
+                + redis(job).map(server -> " and " + server).orElse(" (no Redis)")
+                + hbase(job).map(tables -> " and " + tables).orElse("") + "; Spark on "
+                + job.source().spark();
+    }
+
+    @Override
+    public List<String> lines() {
+        return List.of(
+                "Dry run: nothing was changed. A recall build would:",
+                Words.row("Read", AuditWords.reading(reading)),
+                Words.row(
+                        "Compute",
+                        "up to " + Words.count(job.rules().neighbours(), "neighbour") + " for each item, and "
+                                + Words.count(job.rules().hotItems(), "hot item") + " for each scene"),
+                Words.row("Write", "a build in " + job.source().data().recall()),
+                Words.row(
+                        "Publish",
+                        redis(job)
+                                        .map(server -> "i2i: and hot: sets in " + server)
+                                        .orElse("to no Redis")
+                                + hbase(job)
+                                        .map(tables -> "; similarities in " + tables)
+                                        .orElse("")));
+    }
+
+    @Override
+    public Map<String, Object> json() {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("dryRun", true);
+        json.put("history", job.source().history().toString());
+        json.put("read", AuditWords.json(reading));
+        json.put("rules", job.rules());
+        json.put("builds", job.source().data().recall().toString());
+        json.put("redis", redis(job).orElse(null));
+        json.put("hbase", hbase(job).orElse(null));
+        return json;
+    }
+
+    private static Optional<String> redis(RecallBuild job) {
+        return Optional.ofNullable(job.outlets().redis())
+                .map(pass -> pass.redis().toString());
+    }
+
+    private static Optional<String> hbase(RecallBuild job) {
+        return Optional.ofNullable(job.outlets().hbase()).map(Object::toString);
+    }
+}

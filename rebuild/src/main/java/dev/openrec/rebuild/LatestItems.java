@@ -1,0 +1,32 @@
+package dev.openrec.rebuild;
+
+import static org.apache.spark.sql.functions.col;
+
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Message;
+import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+
+/** Each item's winning mutation. */
+public final class LatestItems {
+    private final Dataset<Row> rows;
+
+    LatestItems(Ledger ledger) {
+        rows = ledger.of(EntityType.ITEM).where(col(LedgerRow.WON));
+    }
+
+    public List<String> deletedIds() {
+        return rows.where(col(LedgerRow.DELETED))
+                .select(LedgerRow.IDENTITY)
+                .as(Encoders.STRING())
+                .collectAsList();
+    }
+
+    public JavaRDD<Message> live() {
+        return Cluster.rowsOf(rows.where(LedgerRow.isLive()).select(LedgerRow.MESSAGE))
+                .map(row -> Message.parseAgain(row.getBinary(0), EntityType.ITEM));
+    }
+}

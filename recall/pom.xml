@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.openrec</groupId>
+    <artifactId>openrec</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>openrec-recall</artifactId>
+  <description>Similar and hot items from history, and the replay that scores them, on Spark.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.openrec</groupId>
+      <artifactId>openrec-rebuild</artifactId>
+    </dependency>
+  </dependencies>
+</project>

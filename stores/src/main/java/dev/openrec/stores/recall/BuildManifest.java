@@ -1,0 +1,31 @@
+package dev.openrec.stores.recall;
+
+import dev.openrec.core.recall.BuildRules;
+import java.util.Map;
+
+/**
+ * What a build was made from, and what it holds.
+ *
+ * @param rows of each of its files, by path within the build
+ */
+public record BuildManifest(
+        int format, String id, String history, BuildRules rules, Counts counts, Map<String, Long> rows) {
+    public static final int FORMAT = 1;
+
+    /**
+     * A user or an item counts once for each of its scenes.
+     *
+     * @param events those that show interest
+     * @param tooLong events that were left out for the length of a name
+     * @param newestTime of the events, in epoch seconds; 0 without any
+     */
+    public record Counts(
+            long events, long tooLong, long newestTime, long scenes, long items, long users, long cappedUsers) {}
+
+    public long similarities() {
+        return rows.entrySet().stream()
+                .filter(file -> file.getKey().startsWith(Build.NEIGHBOURS))
+                .mapToLong(Map.Entry::getValue)
+                .sum();
+    }
+}

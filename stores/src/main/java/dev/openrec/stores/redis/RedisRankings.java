@@ -1,0 +1,71 @@
+package dev.openrec.stores.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.openrec.core.recall.Scored;
+import dev.openrec.stores.files.StoredJson;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One pass that puts a build's sorted sets in Redis, each in one step. A register there has every key that any pass has
+ * written, so those that are left over can be told from another job's, even after a pass that was killed.
+ */
+public final class RedisRankings implements AutoCloseable {
+    private static final String REGISTER = "openrec:recall:keys";
+
+    /** Names the build, but only while Redis has all of it. */
+    private static final String MARK = "openrec:recall";
+
+    private static final int FORMAT = 1;
+
+    private final RedisAddress redis;
+    private final ScriptPipeline pipeline;
+    private final long pass;
+    private long written;
+
+    record Mark(int format, String build) {}
+
+    public RedisRankings(RedisAddress redis) {
+        this.redis = redis;
+        this.pass = redis.call(jedis -> {
+            jedis.del(MARK);
+            return 1
+                    + jedis.zrangeWithScores(REGISTER, -1, -1).stream()
+                            .mapToLong(last -> (long) last.getScore())
+                            .sum();
+        });
+        this.pipeline = new ScriptPipeline(redis, Double.POSITIVE_INFINITY);
+    }
+
+    public static Optional<String> buildIn(RedisAddress redis) {
+        return redis.call(jedis -> Optional.ofNullable(jedis.get(MARK.getBytes(UTF_8))))
+                .flatMap(json -> StoredJson.readIfKnown(json, Mark.class, FORMAT))
+                .map(Mark::build);
+    }
+
+    public void replace(String key, List<Scored> members) {
+        List<byte[]> arguments = ScriptCall.bytes(pass);
+        members.forEach(member -> arguments.addAll(ScriptCall.bytes(member.score(), member.item())));
+        pipeline.send(new ScriptCall(Script.RANKING, List.of(REGISTER, key), arguments), outcome -> written++);
+    }
+
+    /** Deletes the keys of earlier passes that this one has not written, and returns how many those were. */
+    public long finish(String build) {
+        pipeline.flush();
+        long old = redis.call(jedis -> jedis.zcount(REGISTER, 0, (double) pass - 1));
+        ScriptCall clear = new ScriptCall(Script.OLD_RANKINGS, List.of(REGISTER), ScriptCall.bytes(pass));
+        while (pipeline.run(clear) == Outcome.UNFINISHED) {}
+        redis.call(jedis -> jedis.set(MARK.getBytes(UTF_8), StoredJson.write(new Mark(FORMAT, build))));
+        return old;
+    }
+
+    public long written() {
+        return written;
+    }
+
+    @Override
+    public void close() {
+        pipeline.close();
+    }
+}

@@ -1,0 +1,183 @@
+package dev.openrec.stream.records;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.recall.UserAction;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One user's recent actions. They lie in pages of a few, each for a span of seconds, so that neither a change nor a look at
+ * the newest costs more for a robot. Nothing changes in the store before {@link #stage}.
+ */
+public final class RecentPages {
+    private static final int PAGE_ACTIONS = 64;
+
+    private final Records store;
+    private final String userId;
+
+    /** The first second of each page. It reaches up to the next. */
+    private final NavigableSet<Long> starts = new TreeSet<>();
+
+    /** How often each action has happened, in the pages that are being changed. */
+    private final Map<Long, NavigableMap<UserAction, Long>> changing = new HashMap<>();
+
+    private Head head;
+
+    /**
+     * The part of a user's record that says what is due.
+     *
+     * @param newestTime that any event has had, even one that no longer counts
+     * @param withdrawn whether the stores have been told that the user has no lists
+     */
+    public record Head(long newestTime, boolean withdrawn) {
+        public static Head read(ByteReader record) {
+            return new Head(record.number(), record.flag());
+        }
+    }
+
+    private RecentPages(Records store, String userId, byte @Nullable [] record) {
+        this.store = store;
+        this.userId = userId;
+        ByteReader in = record == null ? null : new ByteReader(record);
+        head = in == null ? new Head(0, false) : Head.read(in);
+        while (in != null && in.hasMore()) {
+            starts.add(in.number());
+        }
+    }
+
+    public static RecentPages of(Records store, String userId) {
+        return new RecentPages(store, userId, store.get(keyOf(userId)));
+    }
+
+    /** Empty for a user who has no recent state. */
+    public static Optional<RecentPages> find(Records store, String userId) {
+        return Optional.ofNullable(store.get(keyOf(userId))).map(record -> new RecentPages(store, userId, record));
+    }
+
+    /** With 1 to add it, -1 to take it back, or 0 if it only names the user. */
+    public void change(UserAction action, int sign) {
+        head = new Head(Math.max(head.newestTime(), action.time()), false);
+        if (sign != 0) {
+            long start = requireNonNullElse(starts.floor(action.time()), 0L);
+            starts.add(start);
+            changing.computeIfAbsent(start, this::read).compute(action, (same, before) -> {
+                long count = requireNonNullElse(before, 0L) + sign;
+                return count > 0 ? count : null;
+            });
+        }
+    }
+
+    public void setWithdrawn(boolean withdrawn) {
+        head = new Head(head.newestTime(), withdrawn);
+    }
+
+    public Head head() {
+        return head;
+    }
+
+    /** Of what has been staged. A page is read only when it is reached. */
+    public Iterator<UserAction> newestFirst() {
+        Iterator<Long> pages = starts.descendingIterator();
+        return new Iterator<>() {
+            private ByteReader page = new ByteReader(new byte[0]);
+            private @Nullable UserAction action;
+            private long repeats;
+
+            @Override
+            public boolean hasNext() {
+                return repeats > 0 || page.hasMore() || pages.hasNext();
+            }
+
+            @Override
+            public UserAction next() {
+                if (repeats == 0) {
+                    page = page.hasMore() ? page : new ByteReader(requireNonNull(store.get(keyOf(pages.next()))));
+                    action = UserAction.read(page);
+                    repeats = page.number();
+                }
+                repeats--;
+                return requireNonNull(action);
+            }
+        };
+    }
+
+    /** Ends its use. What is older than {@code oldestNeeded} may go. */
+    public void stage(long oldestNeeded) {
+        List<Long> outlived = List.copyOf(starts.headSet(requireNonNullElse(starts.floor(oldestNeeded), 0L)));
+        outlived.forEach(this::drop);
+        changing.forEach((start, page) -> {
+            if (!outlived.contains(start)) {
+                page.keySet().removeIf(action -> action.time() < oldestNeeded);
+                write(start, page);
+            }
+        });
+        ByteWriter record = new ByteWriter().number(head.newestTime()).flag(head.withdrawn());
+        starts.forEach(record::number);
+        store.put(keyOf(userId), record.toBytes());
+    }
+
+    /** Ends its use. */
+    public void removeAll() {
+        List.copyOf(starts).forEach(this::drop);
+        store.remove(keyOf(userId));
+    }
+
+    /** A page that has outgrown its size sheds its newest seconds into others. */
+    private void write(long start, NavigableMap<UserAction, Long> page) {
+        if (page.isEmpty()) {
+            drop(start);
+            return;
+        }
+        ByteWriter out = new ByteWriter(1024);
+        int written = 0;
+        long lastTime = -1;
+        for (Map.Entry<UserAction, Long> entry : page.entrySet()) {
+            if (page.size() > PAGE_ACTIONS
+                    && written >= PAGE_ACTIONS / 2
+                    && entry.getKey().time() != lastTime) {
+                starts.add(lastTime);
+                store.put(keyOf(lastTime), out.toBytes());
+                out = new ByteWriter(1024);
+                written = 0;
+            }
+            entry.getKey().write(out).number(entry.getValue());
+            written++;
+            lastTime = entry.getKey().time();
+        }
+        store.put(keyOf(start), out.toBytes());
+    }
+
+    private NavigableMap<UserAction, Long> read(long start) {
+        NavigableMap<UserAction, Long> page = new TreeMap<>(UserAction.NEWEST_FIRST);
+        ByteReader in = new ByteReader(requireNonNullElse(store.get(keyOf(start)), new byte[0]));
+        while (in.hasMore()) {
+            page.put(UserAction.read(in), in.number());
+        }
+        return page;
+    }
+
+    private void drop(long start) {
+        starts.remove(start);
+        store.remove(keyOf(start));
+    }
+
+    private byte[] keyOf(long start) {
+        return Space.RECENT_PAGES.key().text(userId).number(start).toBytes();
+    }
+
+    private static byte[] keyOf(String userId) {
+        return Space.ACTIVE_USERS.key().text(userId).toBytes();
+    }
+}
