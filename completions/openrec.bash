@@ -1,14 +1,14 @@
 # Made by 'openrec completions bash'. Source it from ~/.bashrc.
 _openrec() {
-  local word=${COMP_WORDS[COMP_CWORD]} options='--verbose --help --version' words='stream status replay import rebuild backfill verify catalog retract explain history rejected show export training-set completions'
+  local word=${COMP_WORDS[COMP_CWORD]} options='--verbose --help --version' words='stream status replay import rebuild backfill verify catalog retract explain history rejected show export training-set recall completions'
   if [ "$COMP_CWORD" -gt 1 ]; then case ${COMP_WORDS[1]} in
     stream) options='--kafka --redis --engine --state --until-caught-up --metrics-port --accept-loss --adopt --overwrite-snapshots --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
     status) options='--kafka --check --max-age --max-lag --max-rejected --json --data --config --set --verbose --help --version'; words='' ;;
     replay) options='--kafka --rate --shift-to-now --entity --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     import) options='--manifest --entity --columns --type --types --scene --revision --max-rejected --separator --date-order --decimal --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
-    rebuild) options='--as-of --from-history --redis --adopt --other-job-stopped --full --master --conf --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    backfill) options='--older-than --entity --ids --from --to --step-days --hive --rate --from-history --redis --adopt --other-job-stopped --full --master --conf --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    verify) options='--sample --repair --prune --save-extra --rate --from-history --redis --adopt --other-job-stopped --full --master --conf --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    rebuild) options='--as-of --from-history --full --master --conf --wait --redis --adopt --other-job-stopped --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    backfill) options='--older-than --entity --ids --from --to --step-days --hive --rate --from-history --full --master --conf --wait --redis --adopt --other-job-stopped --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    verify) options='--sample --repair --prune --save-extra --rate --from-history --full --master --conf --wait --redis --adopt --other-job-stopped --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     catalog) options='--check --list --use --create-tables --register-partitions --catalog --against --redis --sample --iceberg --namespace --table --master --conf --hive --date --from --to --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     retract) options='--users --items --type --from --to --yes --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
     explain) options='--limit --json --from-history --data --config --set --verbose --help --version'; words='user item session' ;;
@@ -17,6 +17,7 @@ _openrec() {
     show) options='--redis --generation --json --data --config --set --verbose --help --version'; words='user item session' ;;
     export) options='--format --to --entity --select --namespace --table --master --conf --generation --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     training-set) options='--labels --to --format --columns --features --separator --date-order --from-history --master --conf --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    recall) options='--redis --adopt --from-history --full --master --conf --wait --dry-run --json --data --config --set --verbose --help --version --scene --split --until --k --window'; words='build show evaluate' ;;
     completions) options='--verbose --help --version'; words='bash zsh' ;;
   esac; fi
   case "${COMP_WORDS[1]} ${COMP_WORDS[COMP_CWORD - 1]}" in
@@ -59,9 +60,9 @@ _openrec() {
     'import --set') words='' ;;
     'rebuild --as-of') words='latest' ;;
     'rebuild --from-history') words='' ;;
-    'rebuild --redis') words='' ;;
     'rebuild --master') words='' ;;
     'rebuild --conf') words='' ;;
+    'rebuild --redis') words='' ;;
     'rebuild --data') words='' ;;
     'rebuild --config') words='' ;;
     'rebuild --set') words='' ;;
@@ -74,9 +75,9 @@ _openrec() {
     'backfill --hive') words='' ;;
     'backfill --rate') words='' ;;
     'backfill --from-history') words='' ;;
-    'backfill --redis') words='' ;;
     'backfill --master') words='' ;;
     'backfill --conf') words='' ;;
+    'backfill --redis') words='' ;;
     'backfill --data') words='' ;;
     'backfill --config') words='' ;;
     'backfill --set') words='' ;;
@@ -84,9 +85,9 @@ _openrec() {
     'verify --save-extra') words='' ;;
     'verify --rate') words='' ;;
     'verify --from-history') words='' ;;
-    'verify --redis') words='' ;;
     'verify --master') words='' ;;
     'verify --conf') words='' ;;
+    'verify --redis') words='' ;;
     'verify --data') words='' ;;
     'verify --config') words='' ;;
     'verify --set') words='' ;;
@@ -161,6 +162,18 @@ _openrec() {
     'training-set --data') words='' ;;
     'training-set --config') words='' ;;
     'training-set --set') words='' ;;
+    'recall --redis') words='' ;;
+    'recall --from-history') words='' ;;
+    'recall --master') words='' ;;
+    'recall --conf') words='' ;;
+    'recall --data') words='' ;;
+    'recall --config') words='' ;;
+    'recall --set') words='' ;;
+    'recall --scene') words='' ;;
+    'recall --split') words='' ;;
+    'recall --until') words='' ;;
+    'recall --k') words='' ;;
+    'recall --window') words='' ;;
   esac
   case $word in -*) words=$options ;; esac
   COMPREPLY=($(compgen -W "$words" -- "$word"))

@@ -6,14 +6,14 @@ import redis.clients.jedis.Jedis;
 
 /** Arguments: openrec's folder, a scratch folder, Kafka's port, Redis's port, the two sizes, and which rows to run. */
 final class Bench {
-    private static final List<String> GROUPS = List.of("stream", "flink", "rebuild", "datasets");
+    private static final List<String> GROUPS = List.of("stream", "flink", "rebuild", "datasets", "recall");
 
     private Bench() {}
 
     public static void main(String[] args) throws Exception {
         List<String> groups = args.length > 6 ? List.of(args).subList(6, args.length) : GROUPS;
         if (!GROUPS.containsAll(groups)) {
-            Table.note("Usage: bench/run [stream] [flink] [rebuild] [datasets]");
+            Table.note("Usage: bench/run [stream] [flink] [rebuild] [datasets] [recall]");
             System.exit(2);
         }
         int redisPort = Integer.parseInt(args[3]);
@@ -33,6 +33,9 @@ final class Bench {
             }
             if (groups.contains("datasets")) {
                 new DatasetRows(rig, table, small).run();
+            }
+            if (groups.contains("recall")) {
+                new RecallRows(rig, table, small, large).run();
             }
         }
         System.exit(table.print() ? 0 : 1);

@@ -1,7 +1,5 @@
 package dev.openrec.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.openrec.bench.Streams.CatchUp;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -94,12 +92,10 @@ record StreamRows(Rig rig, Streams streams, Table table, int small, int large) {
     }
 
     private void awaitNewUser(Topic topic, Child stream) throws IOException, InterruptedException {
-        String user = "new" + System.nanoTime();
-        long now = Instant.now().getEpochSecond();
-        String json = "{\"userId\":\"" + user + "\",\"itemId\":\"i1\",\"type\":\"click\",\"time\":\"" + now + "\"}";
-        topic.send(new Workload.Sent(Workload.Kind.INSERT, user, "i1", now, json.getBytes(UTF_8)));
+        Workload.Sent click = Workload.clickOfNewUser();
+        topic.send(click);
         topic.flush();
-        stream.runUntil(() -> rig.redis().exists("feature:user:{" + user + "}"));
+        stream.runUntil(() -> rig.redis().exists("feature:user:{" + click.user() + "}"));
     }
 
     private void freshness(Topic topic, Path data) throws IOException, InterruptedException {

@@ -26,8 +26,11 @@ record Streams(Rig rig, String engine) {
     }
 
     /** The stream leaves a dated receipt in Redis before it reads its first message, and one after its last write. */
-    CatchUp catchUp(Topic topic, Path data, int size) throws IOException, InterruptedException {
-        try (Child stream = start(topic, data, "--until-caught-up")) {
+    CatchUp catchUp(Topic topic, Path data, int size, String... more) throws IOException, InterruptedException {
+        try (Child stream = start(
+                topic,
+                data,
+                Stream.concat(Stream.of("--until-caught-up"), Stream.of(more)).toArray(String[]::new))) {
             stream.runUntil(() -> lastWriteMillis() > 0);
             long first = lastWriteMillis();
             Child.Ended ended = stream.await();

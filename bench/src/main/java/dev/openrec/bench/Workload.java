@@ -47,6 +47,14 @@ record Workload(long seed, int size, Instant start, Instant end, double hotShare
         return new Workload(1, size, now.minus(Duration.ofDays(90)), now, hotShare);
     }
 
+    static Sent clickOfNewUser() {
+        String user = "new" + System.nanoTime();
+        long now = Instant.now().getEpochSecond();
+        String json = "{\"userId\":\"" + user + "\",\"itemId\":\"i1\",\"scene\":\"home\",\"type\":\"click\",\"time\":\""
+                + now + "\"}";
+        return new Sent(Kind.INSERT, user, "i1", now, json.getBytes(UTF_8));
+    }
+
     Sent message(int number) {
         SplittableRandom dice = dice(number);
         Kind kind = kindOf(number, dice);

@@ -13,7 +13,7 @@ import dev.openrec.cli.settings.Times;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.rebuild.Rebuild;
 import dev.openrec.rebuild.RebuildRequest;
-import dev.openrec.recall.RecallRestore;
+import dev.openrec.stores.recall.RecallRestore;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +75,7 @@ final class RebuildCommand implements Callable<Integer> {
     private void restoreRecall(RecallRestore restore) throws IOException {
         (batch.dryRun ? restore.plan() : restore.run(openrec.surroundings.clock(), openrec.console))
                 .ifPresent(build -> openrec.console.note((batch.dryRun ? "Would also restore" : "Also restored")
-                        + " the similar and hot items of the recall build " + build + "."));
+                        + " the similar and hot items of the recall build " + build.id() + "."));
     }
 
     private RebuildRequest.Moment moment() {

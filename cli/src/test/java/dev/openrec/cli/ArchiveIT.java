@@ -95,6 +95,7 @@ class ArchiveIT {
                 "export",
                 "export --format parquet --to x",
                 "rebuild --dry-run",
+                "recall build --dry-run",
                 "explain item i",
                 "catalog --check",
                 "training-set --dry-run --labels rows.csv --to set",

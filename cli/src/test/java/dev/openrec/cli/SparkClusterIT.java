@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.testkit.HBaseServer;
 import dev.openrec.testkit.HdfsServer;
 import dev.openrec.testkit.RandomMessages;
+import dev.openrec.testkit.RandomShopping;
+import dev.openrec.testkit.RecallRecount;
 import dev.openrec.testkit.Recount;
 import dev.openrec.testkit.RedisServer;
 import dev.openrec.testkit.Served;
@@ -198,6 +200,22 @@ class SparkClusterIT {
     }
 
     @Test
+    void recallIsBuiltAndScoredOnTheCluster() throws Exception {
+        long now = Instant.now().getEpochSecond();
+        List<String> events = new ArrayList<>(new RandomShopping(1, "").events(100, now - 3000, 60));
+        hdfs.write(data + "/hive/event/shop", events);
+        events.addAll(history.get("event"));
+
+        start("recall build" + ONE_EXECUTOR).finish().succeeded();
+        JsonNode figures = submit(ONE_EXECUTOR.strip(), "recall evaluate --json --split " + (now - 2400))
+                .json();
+
+        new RecallRecount(events, history.get("item"), now)
+                .assertIsBuild(RecallBuildIT.rankings(redis), 500, 3, 50, 1000);
+        assertThat(figures.at("/model/hitRate").asDouble()).isPositive();
+    }
+
+    @Test
     @EnabledOnOs(OS.LINUX)
     void aDataFolderThatTheWorkersDoNotShareIsAnErrorAndNothingIsPruned() throws Exception {
         redis.client().set("user:{stranger}", "{}");
@@ -276,11 +294,7 @@ class SparkClusterIT {
 
     /** Returns the prefix of tables that do not exist yet. */
     private String useHBase() throws Exception {
-        String prefix = HBaseServer.shared().newPrefix();
-        environment.put("OPENREC_HBASE_ENABLED", "true");
-        environment.put("OPENREC_HBASE_ZOOKEEPER_QUORUM", HBaseServer.shared().quorum());
-        environment.put("OPENREC_HBASE_TABLE_PREFIX", prefix);
-        return prefix;
+        return HBaseServer.shared().newTablesIn(environment);
     }
 
     private void assertServesHistory(String tables) throws Exception {

@@ -67,16 +67,10 @@ final class StreamRig implements AutoCloseable {
         sandbox.environment.put("OPENREC_DATA", hdfsFolder);
     }
 
-    /** Each call chooses other tables, which do not exist yet. */
-    void useHBase() throws Exception {
-        tablePrefix = HBaseServer.shared().newPrefix();
-        sandbox.environment.putAll(Map.of(
-                "OPENREC_HBASE_ENABLED",
-                "true",
-                "OPENREC_HBASE_ZOOKEEPER_QUORUM",
-                HBaseServer.shared().quorum(),
-                "OPENREC_HBASE_TABLE_PREFIX",
-                tablePrefix));
+    /** Each call chooses other tables, which do not exist yet, and returns their prefix. */
+    String useHBase() throws Exception {
+        tablePrefix = HBaseServer.shared().newTablesIn(sandbox.environment);
+        return tablePrefix;
     }
 
     String group() {

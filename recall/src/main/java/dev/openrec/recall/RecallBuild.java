@@ -9,6 +9,7 @@ import dev.openrec.rebuild.Reading;
 import dev.openrec.rebuild.Source;
 import dev.openrec.rebuild.Task;
 import dev.openrec.stores.files.Location;
+import dev.openrec.stores.folder.Workspace;
 import dev.openrec.stores.history.History;
 import dev.openrec.stores.recall.Build;
 import dev.openrec.stores.recall.BuildFile;
@@ -48,10 +49,14 @@ public record RecallBuild(Source source, BuildRules rules, Outlets outlets) {
         for (Part part : learning.eachPartition(writingTo(run.staging()))) {
             staged.addNeighbours(part.file(), part.rows());
         }
-        Build build = staged.finish(learning.hot(), learning.labels(), source.history(), rules, learning.counts());
-        run.workspace().check();
-        Outlets.Report published = outlets.publish(build, run.now(), progress);
-        return new Report(builds.publish(run.workspace(), build), run.reading(), published);
+        Build build =
+                staged.finish(learning.hot(), learning.labels(), source.history(), rules, learning.counts(), outlets);
+        try (Workspace turn = Workspace.await(source.data(), Workspace.Job.RECALL, progress)) {
+            run.workspace().check();
+            Outlets.Report published = outlets.publish(build, run.now(), progress);
+            turn.check();
+            return new Report(builds.publish(run.workspace(), build), run.reading(), published);
+        }
     }
 
     /** Each file has a name of its own, since Spark may run a task twice. */

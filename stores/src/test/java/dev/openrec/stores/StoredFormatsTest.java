@@ -8,6 +8,13 @@ import dev.openrec.core.Progress;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.recall.Bans;
+import dev.openrec.core.recall.ListRules;
+import dev.openrec.core.recall.Model;
+import dev.openrec.core.recall.Recent;
+import dev.openrec.core.recall.Recommendations;
+import dev.openrec.core.recall.Recommender;
+import dev.openrec.core.recall.UserAction;
 import dev.openrec.core.snapshot.SnapshotView;
 import dev.openrec.stores.daily.DailyTable;
 import dev.openrec.stores.daily.PartitionNote;
@@ -26,11 +33,14 @@ import dev.openrec.stores.history.ImportedFile;
 import dev.openrec.stores.history.InputManifest;
 import dev.openrec.stores.history.MessageReader;
 import dev.openrec.stores.history.SliceReader;
+import dev.openrec.stores.recall.Build;
+import dev.openrec.stores.recall.Builds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -90,6 +100,23 @@ class StoredFormatsTest {
                                 BuiltInFeatures.CATALOG,
                                 new PartitionNote.EventSum(1, -1420285717592134438L)))
                 .isEmpty();
+    }
+
+    @Test
+    void recallBuildsAndListsOfFormat1Open() throws IOException {
+        Location sample = Location.parse("src/test/samples/recall-1");
+        Builds builds = new Builds(new DataFolder(sample));
+        Build build = builds.open(builds.currentId().orElseThrow());
+        Map<String, byte[]> entries = new HashMap<>();
+        build.packInto(new Model.Packer(entries::put));
+        Model model = new Model(entries::get);
+        Recent recent = new Recent(List.of(new UserAction(1_798_761_600, "default", "tent", "click", null)), false);
+
+        assertThat(build.manifest().rules().neighbours()).isEqualTo(50);
+        assertThat(StoredJson.read(
+                        sample.resolve("list.json").readAll(), Recommendations.class, Recommendations.FORMAT))
+                .isEqualTo(new Recommender(ListRules.DEFAULT, model, new Bans(name -> false, model), item -> false)
+                        .all("ann", recent, "000001-20270101T000000Z"));
     }
 
     @Test

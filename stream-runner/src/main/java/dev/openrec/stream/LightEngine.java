@@ -2,37 +2,62 @@ package dev.openrec.stream;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.openrec.core.Progress;
+import dev.openrec.stores.recall.Outlets;
+import dev.openrec.stores.recall.RecallRestore;
+import dev.openrec.stores.redis.RedisPass;
+import dev.openrec.stores.redis.Takeover;
 import dev.openrec.stream.archive.FolderArchive;
 import dev.openrec.stream.recall.FolderModels;
+import dev.openrec.stream.recall.SetKeeper;
 import dev.openrec.stream.run.Context;
 import dev.openrec.stream.run.Stores;
 import dev.openrec.stream.run.Supervisor;
 import dev.openrec.stream.source.KafkaTopics;
 import dev.openrec.stream.state.RocksState;
 import dev.openrec.stream.state.StateFolder;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** One consumer, with its state in RocksDB. */
 public final class LightEngine implements Engine {
     @Override
     public boolean run(
             StreamRequest request, Context context, StateFolder folder, FolderArchive archive, Supervisor.Stop stop) {
-        try (RocksState state = RocksState.open(folder.path(), context.progress());
-                FolderModels models = request.policy().shape().recall() == null
-                        ? null
-                        : new FolderModels(
-                                request.data(), folder.path().resolve("recall"), context.clock(), context.progress())) {
-            Stores stores = new Stores(
-                    state,
-                    archive,
-                    () -> new KafkaTopics(request.kafka()),
-                    // Only at the start: a folder that adopts Redis later has the last word.
-                    () -> request.serving(context.vitals().lastCheckpoint().isEmpty()),
-                    request.hbase() == null ? null : () -> requireNonNull(request.rows()),
-                    models == null
-                            ? null
-                            : new Stores.Recall(
-                                    models, request.hbase() == null ? null : () -> requireNonNull(request.listRows())));
-            return new Supervisor(context, stores, stop).run();
+        try (RocksState state = RocksState.open(folder.path(), context.progress())) {
+            Predicate<Stores.@Nullable Recall> stream = recall -> new Supervisor(
+                            context,
+                            new Stores(
+                                    state,
+                                    archive,
+                                    () -> new KafkaTopics(request.kafka()),
+                                    // Only at the start: a folder that adopts Redis later has the last word.
+                                    () -> request.serving(
+                                            context.vitals().lastCheckpoint().isEmpty()),
+                                    request.hbase() == null ? null : () -> requireNonNull(request.rows()),
+                                    recall),
+                            stop)
+                    .run();
+            return request.policy().shape().recall() == null
+                    ? stream.test(null)
+                    : withRecall(request, context, folder, stream);
+        }
+    }
+
+    private static boolean withRecall(
+            StreamRequest request, Context context, StateFolder folder, Predicate<Stores.@Nullable Recall> stream) {
+        RedisPass redis =
+                new RedisPass(request.redis(), request.origin(), new Takeover(false, false), true, Progress.SILENT);
+        try (FolderModels models = new FolderModels(
+                        request.data(), folder.path().resolve("recall"), context.clock(), context.progress());
+                SetKeeper sets =
+                        SetKeeper.start(new RecallRestore(request.data(), new Outlets(redis, null)), context)) {
+            boolean published = stream.test(new Stores.Recall(
+                    models, request.hbase() == null ? null : () -> requireNonNull(request.listRows())));
+            if (published && request.policy().untilCaughtUp()) {
+                sets.restoreNow();
+            }
+            return published;
         }
     }
 }

@@ -6,11 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.recall.ActionWeights;
+import dev.openrec.core.recall.ListRules;
 import dev.openrec.core.serving.NewItems;
+import dev.openrec.core.snapshot.Tiling;
 import dev.openrec.stream.fake.FakeArchive;
 import dev.openrec.stream.fake.FakeBroker;
 import dev.openrec.stream.fake.FakeClock;
 import dev.openrec.stream.fake.FakeKeyValues;
+import dev.openrec.stream.fake.FakeListRows;
+import dev.openrec.stream.fake.FakeModels;
 import dev.openrec.stream.fake.FakeRedis;
 import dev.openrec.stream.fake.FakeRows;
 import dev.openrec.stream.fake.Notes;
@@ -21,8 +26,11 @@ import dev.openrec.stream.run.Supervisor;
 import dev.openrec.stream.run.Vitals;
 import dev.openrec.stream.source.Topics;
 import dev.openrec.stream.state.StreamState;
+import dev.openrec.testkit.Json;
 import dev.openrec.testkit.Messages;
 import dev.openrec.testkit.RandomMessages;
+import dev.openrec.testkit.RandomShopping;
+import dev.openrec.testkit.RecallRecount;
 import dev.openrec.testkit.Recount;
 import dev.openrec.testkit.ServingRecount;
 import java.time.Duration;
@@ -66,6 +74,11 @@ final class Simulation {
             "after mark");
     private static final long START = 1_790_000_000;
     private static final int NEW_ITEMS = 2;
+
+    /** Short enough for lists to expire within a story. */
+    private static final ListRules RECALL =
+            new ListRules(ActionWeights.DEFAULT, Set.of("buy"), Duration.ofSeconds(60), Duration.ofSeconds(90), 3);
+
     /** A user whose events are only ever inserted, so that a count that falls has gone backwards. */
     private static final String STEADY = "steady";
 
@@ -80,7 +93,12 @@ final class Simulation {
     private final FakeRedis redis = new FakeRedis(this::at);
     private final FakeRows hbase = new FakeRows(this::at);
     private final FakeArchive archive = new FakeArchive(this::at);
+    private final FakeListRows listRows = new FakeListRows(this::at);
     private final FakeBroker kafka;
+
+    /** Null in the stories without recall. */
+    private final FakeModels models;
+
     private final Deque<Map.Entry<EntityType, String>> unsent = new ArrayDeque<>();
     private final List<Topics.Delivery> sent = new ArrayList<>();
     private final int faultOdds;
@@ -108,6 +126,13 @@ final class Simulation {
         messages.profiles("user", 4).forEach(line -> all.add(Map.entry(EntityType.USER, line)));
         for (int i = 0; i < 10; i++) {
             all.add(Map.entry(EntityType.EVENT, Messages.event(STEADY + i, STEADY, "i1", "click", START - i)));
+        }
+        models = seed % 3 == 0 ? new FakeModels(random) : null;
+        if (models != null) {
+            RandomShopping shopping = new RandomShopping(seed, "");
+            shopping.events(30, START - 60, 6 + random.nextInt(10))
+                    .forEach(line -> all.add(Map.entry(EntityType.EVENT, line)));
+            shopping.items(8).forEach(line -> all.add(Map.entry(EntityType.ITEM, line)));
         }
         Collections.shuffle(all, random);
         unsent.addAll(all);
@@ -147,10 +172,40 @@ final class Simulation {
                     .as(name)
                     .isEqualTo(ServingRecount.rows(type.toString(), archive.lines(type.toString())));
         }
+        if (models != null) {
+            checkLists();
+        }
+    }
+
+    private void checkLists() {
+        long now = clock.instant().getEpochSecond();
+        Map<String, String> expected = new RecallRecount(archive.lines("event"), archive.lines("item"), now)
+                .lists(
+                        models.built(),
+                        now,
+                        RECALL.window().toSeconds(),
+                        RECALL.expiry().toSeconds(),
+                        RECALL.size());
+        List<String> inRedis = redis.lists().values().stream()
+                .flatMap(user -> user.jsonByScene().values().stream())
+                .map(json -> new String(json, UTF_8))
+                .toList();
+        for (List<String> stored : List.of(inRedis, listRows.documents())) {
+            assertThat(RecallRecount.byKey(stored.stream()
+                            .filter(json -> Json.parse(json).path("expiresAt").asLong() > now)
+                            .toList()))
+                    .as(name)
+                    .isEqualTo(expected);
+        }
     }
 
     private boolean stream(boolean untilCaughtUp, Supervisor.Stop stop) {
-        StreamState.Shape shape = new StreamState.Shape(new NewItems(NEW_ITEMS), true, oneIn(2) ? 30_000 : 1 << 30);
+        StreamState.Shape shape = new StreamState.Shape(
+                new NewItems(NEW_ITEMS),
+                Tiling.DEFAULT,
+                true,
+                oneIn(2) ? 30_000 : 1 << 30,
+                models == null ? null : RECALL);
         Policy policy = new Policy(
                 shape,
                 Duration.ofSeconds(1 + random.nextInt(8)),
@@ -160,7 +215,16 @@ final class Simulation {
                 untilCaughtUp ? Duration.ZERO : null,
                 Duration.ZERO);
         Context context = new Context(policy, clock, new Notes(), new Vitals(clock.instant()));
-        return new Supervisor(context, new Stores(state, archive, kafka::connect, redis::connect, () -> hbase), stop)
+        return new Supervisor(
+                        context,
+                        new Stores(
+                                state,
+                                archive,
+                                kafka::connect,
+                                redis::connect,
+                                () -> hbase,
+                                models == null ? null : new Stores.Recall(models, () -> listRows)),
+                        stop)
                 .run();
     }
 
@@ -176,6 +240,9 @@ final class Simulation {
                 sent.add(kafka.send(
                         next.getKey(), random.nextInt(kafka.partitionsOf(next.getKey())), random.nextInt(4), value));
             }
+        }
+        if (models != null && oneIn(40)) {
+            models.build(random);
         }
         switch (random.nextInt(100)) {
             case 0, 1, 2 -> kafka.addPartition(EntityType.ALL.get(random.nextInt(3)));

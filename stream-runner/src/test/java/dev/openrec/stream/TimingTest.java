@@ -32,7 +32,6 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -209,12 +208,10 @@ class TimingTest {
                 clock,
                 notes,
                 new Vitals(clock.instant()));
-        AtomicInteger steps = new AtomicInteger();
-        new Supervisor(context, new Stores(state, archive, kafka::connect, redis::connect, null, null), wait -> {
-                    beforeStep.accept(steps.get());
-                    clock.advance(Duration.ofSeconds(1).dividedBy(STEPS_PER_SECOND));
-                    return steps.incrementAndGet() > seconds * STEPS_PER_SECOND;
-                })
+        new Supervisor(
+                        context,
+                        new Stores(state, archive, kafka::connect, redis::connect, null, null),
+                        clock.ticking(seconds, STEPS_PER_SECOND, beforeStep))
                 .run();
     }
 

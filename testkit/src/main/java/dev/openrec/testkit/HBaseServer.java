@@ -1,6 +1,7 @@
 package dev.openrec.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,6 +9,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
@@ -69,17 +71,46 @@ public final class HBaseServer {
         return "t" + names.incrementAndGet() + "_";
     }
 
+    /** Has the commands that run with these variables use tables that do not exist yet, and returns their prefix. */
+    public String newTablesIn(Map<String, String> environment) {
+        String prefix = newPrefix();
+        environment.putAll(Map.of(
+                "OPENREC_HBASE_ENABLED",
+                "true",
+                "OPENREC_HBASE_ZOOKEEPER_QUORUM",
+                quorum(),
+                "OPENREC_HBASE_TABLE_PREFIX",
+                prefix));
+        return prefix;
+    }
+
     /** The {@code entity:json} of each row. */
     public Map<String, String> rows(String table) throws IOException {
         Map<String, String> rows = new TreeMap<>();
+        cells(table).forEach((key, cells) -> rows.put(key, requireNonNull(cells.get("entity:json"))));
+        return rows;
+    }
+
+    /** By row, and then by {@code family:qualifier}. */
+    public Map<String, Map<String, String>> cells(String table) throws IOException {
+        Map<String, Map<String, String>> rows = new TreeMap<>();
         try (Connection connection = connect();
                 ResultScanner scanner =
                         connection.getTable(TableName.valueOf(table)).getScanner(new Scan())) {
-            scanner.forEach(row -> rows.put(
-                    new String(row.getRow(), UTF_8),
-                    new String(row.getValue("entity".getBytes(UTF_8), "json".getBytes(UTF_8)), UTF_8)));
+            scanner.forEach(row -> row.listCells()
+                    .forEach(cell -> rows.computeIfAbsent(new String(row.getRow(), UTF_8), key -> new TreeMap<>())
+                            .put(
+                                    new String(CellUtil.cloneFamily(cell), UTF_8) + ":"
+                                            + new String(CellUtil.cloneQualifier(cell), UTF_8),
+                                    new String(CellUtil.cloneValue(cell), UTF_8))));
         }
         return rows;
+    }
+
+    public int regions(String table) throws IOException {
+        try (Connection connection = connect()) {
+            return connection.getAdmin().getRegions(TableName.valueOf(table)).size();
+        }
     }
 
     /** Shuts the whole cluster down in order, so that it keeps its data. */

@@ -80,7 +80,7 @@ public final class ServingRecount {
         return Entry.amount(item.text("pubTime")).orElse(BigDecimal.ZERO).doubleValue();
     }
 
-    private static List<String> disliked(String value) {
+    static List<String> disliked(String value) {
         List<String> members = new ArrayList<>();
         try {
             JsonNode parts = Json.parse(value);

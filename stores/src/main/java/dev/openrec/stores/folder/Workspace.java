@@ -24,7 +24,9 @@ public final class Workspace implements Closeable {
         IMPORT,
         BATCH,
         TRAINING_SET,
-        EXPORT;
+        EXPORT,
+        /** Only the writing of a build to the stores. */
+        RECALL;
 
         @Override
         public String toString() {

@@ -1,15 +1,23 @@
 package dev.openrec.stores.recall;
 
 import dev.openrec.core.recall.BuildRules;
+import java.util.List;
 import java.util.Map;
 
 /**
  * What a build was made from, and what it holds.
  *
+ * @param servedBy the kinds of store that it was written to
  * @param rows of each of its files, by path within the build
  */
 public record BuildManifest(
-        int format, String id, String history, BuildRules rules, Counts counts, Map<String, Long> rows) {
+        int format,
+        String id,
+        String history,
+        BuildRules rules,
+        Counts counts,
+        List<String> servedBy,
+        Map<String, Long> rows) {
     public static final int FORMAT = 1;
 
     /**

@@ -48,12 +48,15 @@ public record Builds(DataFolder data) {
                 Map<String, Labels> labels,
                 Location history,
                 BuildRules rules,
-                BuildManifest.Counts counts)
+                BuildManifest.Counts counts,
+                Outlets outlets)
                 throws IOException {
             rows.put(Build.HOT, new BuildFile(folder.resolve(Build.HOT)).writeHot(hot));
             rows.put(Build.LABELS, new BuildFile(folder.resolve(Build.LABELS)).writeLabels(labels));
             Build build = new Build(
-                    folder, new BuildManifest(BuildManifest.FORMAT, id, history.toString(), rules, counts, rows));
+                    folder,
+                    new BuildManifest(
+                            BuildManifest.FORMAT, id, history.toString(), rules, counts, outlets.names(), rows));
             try (OutputStream out = folder.resolve(Build.MANIFEST).create()) {
                 out.write(StoredJson.write(build.manifest()));
             }

@@ -12,13 +12,18 @@ import dev.openrec.stores.redis.RedisPass;
 import dev.openrec.stores.redis.RedisRankings;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Where builds are served. Either is null to be left alone. Whoever writes must have the turn of a batch job. */
+/** Where builds are served. Either is null to be left alone. Whoever writes must have the turn of {@code RECALL}. */
 public record Outlets(@Nullable RedisPass redis, @Nullable HBaseAddress hbase) {
+    private static final String REDIS = "redis";
+    private static final String HBASE = "hbase";
+
     /** {@code removed} are those of earlier builds that this one has no place for. */
     public record Written(long written, long removed) {}
 
@@ -36,15 +41,27 @@ public record Outlets(@Nullable RedisPass redis, @Nullable HBaseAddress hbase) {
         }
     }
 
-    /** Only those that have lost the build, as far as can be told without reading it all. */
-    public Outlets lacking(String build) {
-        return new Outlets(
-                redis == null || RedisRankings.buildIn(redis.redis()).equals(Optional.of(build)) ? null : redis,
-                hbase == null || hasTable(hbase) ? null : hbase);
+    /** As a manifest has them. */
+    public List<String> names() {
+        return Stream.of(redis == null ? null : REDIS, hbase == null ? null : HBASE)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
-    public boolean isEmpty() {
-        return redis == null && hbase == null;
+    /** Only those that were given the build and have lost it, as far as can be told without reading it all. */
+    Outlets lacking(Build build) {
+        List<String> given = build.manifest().servedBy();
+        return new Outlets(
+                redis != null
+                                && given.contains(REDIS)
+                                && !RedisRankings.buildIn(redis.redis()).equals(Optional.of(build.id()))
+                        ? redis
+                        : null,
+                hbase != null && given.contains(HBASE) && !hasTable(hbase) ? hbase : null);
+    }
+
+    boolean isEmpty() {
+        return names().isEmpty();
     }
 
     /** Safe to repeat. After a failure, some items have their new neighbours and the rest their old ones. */

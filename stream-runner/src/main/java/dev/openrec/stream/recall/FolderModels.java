@@ -36,7 +36,8 @@ public final class FolderModels implements Models, AutoCloseable {
     private final Progress progress;
 
     private @Nullable Timer sinceLook;
-    private Duration untilNextLook = Policy.LOOK_AT_STORES;
+    private String attempted = "";
+    private @Nullable Timer sinceFailure;
     private @Nullable Future<LocalModel> loading;
     private @Nullable LocalModel current;
 
@@ -61,6 +62,7 @@ public final class FolderModels implements Models, AutoCloseable {
         if (current != null && current.isDamaged()) {
             replaceWith(null);
             sinceLook = null;
+            sinceFailure = null;
         }
         try {
             if (loading != null && loading.isDone()) {
@@ -71,7 +73,7 @@ public final class FolderModels implements Models, AutoCloseable {
                 progress.note(
                         "Recommending from the recall build " + next.loaded().build() + ".");
             }
-            if (loading == null && (sinceLook == null || sinceLook.hasPassed(untilNextLook))) {
+            if (loading == null && (sinceLook == null || sinceLook.hasPassed(Policy.LOOK_AT_STORES))) {
                 look();
             }
         } catch (IOException e) {
@@ -117,16 +119,22 @@ public final class FolderModels implements Models, AutoCloseable {
 
     private void look() throws IOException {
         sinceLook = new Timer(clock);
-        untilNextLook = Policy.LOOK_AT_STORES;
+
         String id = builds.currentId().orElse(null);
         if (id == null && current == null && !doWithout) {
             doWithout = true;
             progress.note("There is no recall build in " + builds.data().root()
                     + " yet. Lists have no items until 'openrec recall build' has run.");
-        } else if (id != null && (current == null || !id.equals(current.loaded().build()))) {
+        } else if (id != null && (current == null || !id.equals(current.loaded().build())) && !hasJustFailed(id)) {
+            attempted = id;
+            sinceFailure = null;
             Path place = folder.resolve(Integer.toString(++loads));
             loading = Parallel.begin("recall build", () -> load(id, place));
         }
+    }
+
+    private boolean hasJustFailed(String id) {
+        return id.equals(attempted) && sinceFailure != null && !sinceFailure.hasPassed(TRY_AGAIN);
     }
 
     private LocalModel load(String id, Path place) {
@@ -153,8 +161,7 @@ public final class FolderModels implements Models, AutoCloseable {
         }
         lastComplaint = complaint;
         doWithout = true;
-        sinceLook = new Timer(clock);
-        untilNextLook = TRY_AGAIN;
+        sinceFailure = new Timer(clock);
     }
 
     private void onDisk(Closeable removal) {

@@ -25,15 +25,15 @@ public final class FakeRedis {
     private int batchJobs;
 
     /** All that Redis holds. */
-    public record Dump(Served served, Receipt receipt, int batchJob) {
+    public record Dump(Served served, Map<String, Write.OfLists> lists, Receipt receipt, int batchJob) {
         static Dump empty() {
-            return new Dump(new Served(new TreeMap<>(), new TreeMap<>()), null, 0);
+            return new Dump(new Served(new TreeMap<>(), new TreeMap<>()), new TreeMap<>(), null, 0);
         }
 
         Dump copy() {
             Map<String, Map<String, Double>> sets = new TreeMap<>();
             served.sets().forEach((key, set) -> sets.put(key, new TreeMap<>(set)));
-            return new Dump(new Served(new TreeMap<>(served.strings()), sets), receipt, batchJob);
+            return new Dump(new Served(new TreeMap<>(served.strings()), sets), new TreeMap<>(lists), receipt, batchJob);
         }
     }
 
@@ -43,6 +43,11 @@ public final class FakeRedis {
 
     public Served served() {
         return now.served();
+    }
+
+    /** By user, as last written. Nothing expires by itself. */
+    public Map<String, Write.OfLists> lists() {
+        return now.lists();
     }
 
     public Dump dump() {
@@ -58,7 +63,7 @@ public final class FakeRedis {
     }
 
     public void announceBatchJob() {
-        now = new Dump(served(), now.receipt(), ++batchJobs);
+        now = new Dump(served(), lists(), now.receipt(), ++batchJobs);
     }
 
     public ServingStore connect() {
@@ -71,6 +76,8 @@ public final class FakeRedis {
             strings.put(Keys.snapshot(of.entity()), new String(Snapshot.withRevision(of.json(), revision), UTF_8));
         } else if (write instanceof Write.OfMember of) {
             score(of.key(), of.member(), of.score() == null ? null : Double.valueOf(of.score()));
+        } else if (write instanceof Write.OfLists of) {
+            lists().put(of.userId(), of);
         } else if (write instanceof Write.OfProfile of) {
             setProfile(of);
         } else if (write instanceof Write.OfNewItem of) {
@@ -149,7 +156,7 @@ public final class FakeRedis {
                 return false;
             }
             writes.forEach(write -> apply(write, receipt.revision()));
-            now = new Dump(served(), receipt, lastBatchJob);
+            now = new Dump(served(), lists(), receipt, lastBatchJob);
             last = receipt;
             faults.at("after Redis");
             return true;

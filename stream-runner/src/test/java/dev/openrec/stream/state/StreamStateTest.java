@@ -195,7 +195,7 @@ class StreamStateTest {
         assertThat(notes.said)
                 .satisfiesExactly(
                         note -> assertThat(note).contains("clock"),
-                        note -> assertThat(note).contains("another catalog or another hbase.enabled"),
+                        note -> assertThat(note).contains("another catalog, another hbase.enabled"),
                         note -> assertThat(note).contains("another version"));
     }
 

@@ -1,0 +1,201 @@
+package dev.openrec.stream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.recall.ListRules;
+import dev.openrec.core.serving.NewItems;
+import dev.openrec.core.serving.Write;
+import dev.openrec.core.snapshot.Tiling;
+import dev.openrec.stream.fake.FakeArchive;
+import dev.openrec.stream.fake.FakeBroker;
+import dev.openrec.stream.fake.FakeClock;
+import dev.openrec.stream.fake.FakeKeyValues;
+import dev.openrec.stream.fake.FakeListRows;
+import dev.openrec.stream.fake.FakeModels;
+import dev.openrec.stream.fake.FakeRedis;
+import dev.openrec.stream.fake.Faults;
+import dev.openrec.stream.fake.Notes;
+import dev.openrec.stream.records.Space;
+import dev.openrec.stream.run.Context;
+import dev.openrec.stream.run.Policy;
+import dev.openrec.stream.run.Stores;
+import dev.openrec.stream.run.Supervisor;
+import dev.openrec.stream.run.Vitals;
+import dev.openrec.stream.state.KeyValues;
+import dev.openrec.stream.state.StreamState;
+import dev.openrec.testkit.Json;
+import dev.openrec.testkit.Messages;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.IntConsumer;
+import org.junit.jupiter.api.Test;
+
+/** When users' lists change, by a clock that moves 50 ms with each of the stream's steps. */
+class ListTimingTest {
+    private static final long START = 1_790_000_000;
+    private static final int SECOND = 20;
+
+    private final FakeClock clock = new FakeClock(START);
+    private final FakeKeyValues state = new FakeKeyValues(Faults.NONE);
+    private final FakeBroker kafka = new FakeBroker(Faults.NONE, new Random(1));
+    private final FakeRedis redis = new FakeRedis(Faults.NONE);
+    private final FakeArchive archive = new FakeArchive(Faults.NONE);
+    private final FakeListRows hbase = new FakeListRows(Faults.NONE);
+    private final FakeModels models = new FakeModels(new Random(1));
+    private final Vitals vitals = new Vitals(clock.instant());
+    private final Notes notes = new Notes();
+    private ListRules rules = ListRules.DEFAULT.withSize(2);
+
+    @Test
+    void underSteadyTrafficEachClickShowsWithinASecond() {
+        stream(30, step -> {
+            assertThat(listOf("u").at("/counts/click").asInt()).isGreaterThan(step - SECOND);
+            click("e" + step, "u", "p1");
+        });
+    }
+
+    @Test
+    void aDeletedItemLeavesTheListsOfIdleUsersAndOnlyThoseAreWrittenAgain() {
+        String best = bestNeighbourOf("p1");
+        click("1", "u", "p1");
+        kafka.send(
+                EntityType.EVENT,
+                0,
+                0,
+                Messages.event("2", "other", "x", "click", START)
+                        .replace("home", "elsewhere")
+                        .getBytes(UTF_8));
+
+        stream(5, step -> {
+            if (step == SECOND) {
+                assertThat(listOf("u").findValuesAsText("item")).startsWith(best);
+                kafka.send(
+                        EntityType.ITEM,
+                        0,
+                        0,
+                        Messages.delete("item", 1, "{'id':'" + best + "'}").getBytes(UTF_8));
+            } else if (step == 2 * SECOND) {
+                assertThat(listOf("u").findValuesAsText("item")).hasSize(2).doesNotContain(best);
+                kafka.send(
+                        EntityType.ITEM,
+                        0,
+                        0,
+                        Messages.insert("item", 2, "{'id':'" + best + "'}").getBytes(UTF_8));
+            }
+        });
+
+        assertThat(listOf("u").findValuesAsText("item")).startsWith(best);
+        assertThat(vitals.get(Vitals.Count.RECALL_USERS_WRITTEN)).isEqualTo(4);
+    }
+
+    @Test
+    void aNewBuildReachesIdleUsers() {
+        click("1", "u", "p1");
+        String before = bestNeighbourOf("p1");
+
+        stream(2, step -> {
+            if (step == SECOND) {
+                models.build(new Random(2));
+            }
+        });
+
+        assertThat(listOf("u").findValuesAsText("item")).startsWith(bestNeighbourOf("p1"));
+        assertThat(bestNeighbourOf("p1")).isNotEqualTo(before);
+    }
+
+    @Test
+    void listsGoAtTheirExpiryAndTheStateBehindThemAWindowLater() {
+        click("1", "u", "p1");
+
+        stream(2500, step -> {
+            if (step == SECOND) {
+                assertThat(redis.lists().get("u").seconds()).isEqualTo(1800);
+            } else if (step == 1799 * SECOND || step == 1862 * SECOND) {
+                assertThat(hbase.documents()).hasSize(step < 1800 * SECOND ? 1 : 0);
+                assertThat(recallRecords()).isNotEmpty();
+            }
+        });
+
+        assertThat(recallRecords()).isEmpty();
+        assertThat(vitals.get(Vitals.Count.RECALL_USERS_WRITTEN)).isEqualTo(3);
+    }
+
+    @Test
+    void turnedOffItKeepsNothingAndTurnedOnItKnowsWhatWasBoughtBefore() {
+        String best = bestNeighbourOf("p1");
+        kafka.send(
+                EntityType.EVENT,
+                0,
+                0,
+                Messages.event("0", "u", best, "buy", START - 1_000_000).getBytes(UTF_8));
+        click("1", "u", "p1");
+        ListRules on = rules;
+        rules = null;
+        stream(1, step -> {});
+        assertThat(recallRecords()).isEmpty();
+        assertThat(redis.lists()).isEmpty();
+
+        rules = on;
+        stream(1, step -> {});
+
+        assertThat(listOf("u").findValuesAsText("item")).hasSize(2).doesNotContain(best);
+    }
+
+    @Test
+    void anEventWithTooLongANameIsCountedAndStopsNothing() {
+        stream(2, step -> {
+            if (step == 5) {
+                click("1", "u", "x".repeat(513));
+                click("2", "u", "x".repeat(512));
+            }
+        });
+
+        assertThat(listOf("u").at("/counts/click").asInt()).isOne();
+        assertThat(vitals.get(Vitals.Count.RECALL_NAMES_TOO_LONG)).isOne();
+    }
+
+    private List<KeyValues.Entry> recallRecords() {
+        return state.entries(Space.ACTIVE_USERS.start(), Space.BANS.end(), 10);
+    }
+
+    private String bestNeighbourOf(String item) {
+        return Collections.max(
+                        models.built().sets().get("i2i:{" + item + "}:home").entrySet(), Map.Entry.comparingByValue())
+                .getKey();
+    }
+
+    private void click(String id, String user, String item) {
+        kafka.send(
+                EntityType.EVENT,
+                0,
+                0,
+                Messages.event(id, user, item, "click", clock.instant().getEpochSecond())
+                        .getBytes(UTF_8));
+    }
+
+    private JsonNode listOf(String user) {
+        Write.OfLists lists = redis.lists().get(user);
+        return Json.parse(lists == null ? "{}" : new String(lists.jsonByScene().get("home"), UTF_8));
+    }
+
+    private void stream(int seconds, IntConsumer beforeStep) {
+        StreamState.Shape shape = new StreamState.Shape(new NewItems(1), Tiling.DEFAULT, false, 1 << 30, rules);
+        Policy policy =
+                new Policy(shape, Policy.CHECKPOINT_INTERVAL, false, false, false, Duration.ZERO, Duration.ZERO);
+        Stores stores = new Stores(
+                state,
+                archive,
+                kafka::connect,
+                redis::connect,
+                null,
+                rules == null ? null : new Stores.Recall(models, () -> hbase));
+        new Supervisor(new Context(policy, clock, notes, vitals), stores, clock.ticking(seconds, SECOND, beforeStep))
+                .run();
+    }
+}

@@ -1,0 +1,88 @@
+package dev.openrec.stream.records;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.openrec.core.recall.UserAction;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class RecentPagesTest implements Records {
+    private final Map<ByteBuffer, byte[]> records = new HashMap<>();
+    private long bytesRead;
+
+    @Test
+    void pagesHoldWhatAPlainListHoldsWhateverComesAndGoes() {
+        for (int seed = 0; seed < 40; seed++) {
+            records.clear();
+            Random random = new Random(seed);
+            int seconds = 1 + random.nextInt(300);
+            List<UserAction> expected = new ArrayList<>();
+            for (long oldest = 0; oldest < 60; oldest += 2) {
+                long needed = oldest;
+                expected.removeIf(action -> action.time() < needed);
+                RecentPages pages = RecentPages.of(this, "u");
+                for (int changes = random.nextInt(100); changes > 0; changes--) {
+                    if (!expected.isEmpty() && random.nextInt(3) == 0) {
+                        pages.change(expected.remove(random.nextInt(expected.size())), -1);
+                    } else {
+                        expected.add(click(oldest + random.nextInt(seconds), random.nextInt(100)));
+                        pages.change(expected.get(expected.size() - 1), 1);
+                    }
+                }
+                pages.stage(oldest);
+
+                List<UserAction> found = new ArrayList<>();
+                RecentPages.of(this, "u").newestFirst().forEachRemaining(found::add);
+                found.removeIf(action -> action.time() < needed);
+                assertThat(found)
+                        .as("seed %d", seed)
+                        .isEqualTo(expected.stream()
+                                .sorted(UserAction.NEWEST_FIRST)
+                                .toList());
+            }
+            RecentPages.of(this, "u").removeAll();
+            assertThat(records).as("seed %d", seed).isEmpty();
+        }
+    }
+
+    @Test
+    void aRobotsNextActionReadsLittleOfItsPast() {
+        RecentPages pages = RecentPages.of(this, "robot");
+        IntStream.range(0, 100_000).forEach(n -> pages.change(click(n / 100, n), 1));
+        pages.stage(0);
+        bytesRead = 0;
+
+        RecentPages again = RecentPages.of(this, "robot");
+        again.change(click(1000, 0), 1);
+        again.stage(0);
+
+        assertThat(bytesRead).isLessThan(10_000);
+    }
+
+    private static UserAction click(long time, int item) {
+        return new UserAction(time, "home", "i" + item, "click", null);
+    }
+
+    @Override
+    public byte[] get(byte[] key) {
+        byte[] value = records.get(ByteBuffer.wrap(key));
+        bytesRead += value == null ? 0 : value.length;
+        return value;
+    }
+
+    @Override
+    public void put(byte[] key, byte[] value) {
+        records.put(ByteBuffer.wrap(key), value);
+    }
+
+    @Override
+    public void remove(byte[] key) {
+        records.remove(ByteBuffer.wrap(key));
+    }
+}
