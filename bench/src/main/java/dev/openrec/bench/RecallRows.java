@@ -28,7 +28,7 @@ record RecallRows(Rig rig, Table table, int small, int large) {
                     "at least 70%",
                     on >= 0.7 * off);
             build(data, small);
-            for (int rate : List.of(Freshness.RATE / 5, Freshness.RATE)) {
+            for (int rate : List.of(Freshness.RATE / 2, Freshness.RATE)) {
                 Freshness.Spread delays = clicks(streams, topic, data, rate);
                 table.add(
                         Table.text("Click to list at %,d a second", rate),

@@ -74,7 +74,7 @@ final class ProfileLedger implements Ledger {
 
     /** From any thread, while nothing changes the state. */
     boolean isDeletedItem(String id) {
-        byte[] stored = store.getAndCache(TargetKeys.of(new Target.OfProfile(EntityType.ITEM, id)));
+        byte[] stored = store.get(TargetKeys.of(new Target.OfProfile(EntityType.ITEM, id)));
         return stored != null && FiledProfile.isDeleted(stored);
     }
 

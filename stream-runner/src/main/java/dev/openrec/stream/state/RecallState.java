@@ -3,7 +3,6 @@ package dev.openrec.stream.state;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.bytes.ByteReader;
-import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Mutation;
@@ -22,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
@@ -36,10 +36,15 @@ public final class RecallState {
     private static final int FORMAT = 1;
 
     private static final int STEP_BYTES = 300;
+    private static final int MOST_ITEMS_KNOWN = 100_000;
 
     private final Staged store;
     private final ListRules rules;
     private final ProfileLedger profiles;
+    private final BanCounts bans;
+
+    /** Whether each of the items lately asked about is. */
+    private final Map<String, Boolean> deletedItems = new ConcurrentHashMap<>();
 
     /** By user. Each takes its own together. */
     private final Map<String, List<Step>> waiting = new HashMap<>();
@@ -66,6 +71,7 @@ public final class RecallState {
         this.store = store;
         this.rules = rules;
         this.profiles = profiles;
+        this.bans = new BanCounts(store);
     }
 
     /** Whatever decides which records are kept. */
@@ -108,14 +114,14 @@ public final class RecallState {
             return;
         }
         String userId = requireNonNull(event.userId());
-        Set<String> bans = sign == 0 ? Set.of() : Bans.raisedBy(event, rules);
-        bans.forEach(name -> count(banKey(userId, name), sign));
+        Set<String> raised = sign == 0 ? Set.of() : Bans.raisedBy(event, rules);
+        bans.change(userId, raised, sign);
         boolean recent = event.time() >= oldestNeeded() && (sign != 0 || new AsOf.Now(now).counts(event.time()));
         if (recent) {
             waiting.computeIfAbsent(userId, absent -> new ArrayList<>(2)).add(new Step(UserAction.of(event), sign));
             waitingBytes += STEP_BYTES;
         }
-        if (recent || !bans.isEmpty()) {
+        if (recent || !raised.isEmpty()) {
             watcher.userChanged(userId);
         }
     }
@@ -126,6 +132,7 @@ public final class RecallState {
                 ? version.deleted()
                 : version.supersedes(met.version())
                         && version.deleted() != met.version().deleted()) {
+            deletedItems.remove(incoming.identity());
             watcher.itemChanged(incoming.identity());
         }
     }
@@ -153,8 +160,8 @@ public final class RecallState {
                                         userId,
                                         new View(
                                                 Recent.at(now, pages.newestFirst(), rules),
-                                                name -> store.get(banKey(userId, name)) != null,
-                                                profiles::isDeletedItem))))
+                                                bans.raisedBy(userId),
+                                                this::isDeleted))))
                 .stream()
                 .flatMap(Optional::stream)
                 .toList();
@@ -195,17 +202,15 @@ public final class RecallState {
         return now - rules.memory().toSeconds();
     }
 
-    private void count(byte[] key, int sign) {
-        byte[] stored = store.get(key);
-        long count = sign + (stored == null ? 0 : new ByteReader(stored).number());
-        if (count == 0) {
-            store.remove(key);
-        } else {
-            store.put(key, new ByteWriter().number(count).toBytes());
+    private boolean isDeleted(String itemId) {
+        Boolean known = deletedItems.get(itemId);
+        if (known == null) {
+            known = profiles.isDeletedItem(itemId);
+            if (deletedItems.size() >= MOST_ITEMS_KNOWN) {
+                deletedItems.clear();
+            }
+            deletedItems.put(itemId, known);
         }
-    }
-
-    private static byte[] banKey(String userId, String name) {
-        return Space.BANS.key().text(userId).text(name).toBytes();
+        return known;
     }
 }
