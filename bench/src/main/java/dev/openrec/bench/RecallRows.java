@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The rows about recall: the build, and the stream with it turned on. */
 record RecallRows(Rig rig, Table table, int small, int large) {
@@ -29,7 +30,7 @@ record RecallRows(Rig rig, Table table, int small, int large) {
                     on >= 0.7 * off);
             build(data, small);
             for (int rate : List.of(Freshness.RATE / 2, Freshness.RATE)) {
-                Freshness.Spread delays = clicks(streams, topic, data, rate);
+                Freshness.Spread delays = clicks(streams, topic, data, rate, ON);
                 table.add(
                         Table.text("Click to list at %,d a second", rate),
                         delays.toString(),
@@ -37,10 +38,43 @@ record RecallRows(Rig rig, Table table, int small, int large) {
                         "p99 under 1 s",
                         delays.isUnder(1));
             }
+            withHBase(streams);
         }
         Path data = rig.freshData();
         Workload.ofNinetyDays(large, 0).writeHistory(data.resolve("hive"), 0, large);
         build(data, large);
+    }
+
+    /** On a state of its own, since HBase would first have to take every old event. */
+    private void withHBase(Streams streams) throws Exception {
+        String quorum = System.getenv("HBASE");
+        if (quorum == null) {
+            return;
+        }
+        try (Topic topic = streams.filled(small / 100, 0)) {
+            Path data = rig.freshData();
+            Workload.ofNinetyDays(small / 100, 0).writeHistory(data.resolve("hive"), 0, small / 100);
+            seconds(data, "recall", "build");
+            int rate = Freshness.RATE / 5;
+            Freshness.Spread delays = clicks(
+                    streams,
+                    topic,
+                    data,
+                    rate,
+                    Stream.of(
+                                    "recall.enabled=true",
+                                    "hbase.enabled=true",
+                                    "hbase.zookeeper.quorum=" + quorum,
+                                    "hbase.table.prefix=openrec_bench_")
+                            .map(setting -> "--set=" + setting)
+                            .toArray(String[]::new));
+            table.add(
+                    Table.text("Click to list at %,d a second, with HBase", rate),
+                    delays.toString(),
+                    "",
+                    "p99 under 1 s",
+                    delays.isUnder(1));
+        }
     }
 
     private void build(Path data, int size) throws IOException, InterruptedException {
@@ -62,11 +96,11 @@ record RecallRows(Rig rig, Table table, int small, int large) {
         }
     }
 
-    private Freshness.Spread clicks(Streams streams, Topic topic, Path data, int rate)
+    private Freshness.Spread clicks(Streams streams, Topic topic, Path data, int rate, String... options)
             throws IOException, InterruptedException {
         List<Long> delays = new ArrayList<>();
         List<Probe> awaited = new ArrayList<>();
-        try (Child stream = streams.start(topic, data, ON)) {
+        try (Child stream = streams.start(topic, data, options)) {
             Probe first = click(topic);
             stream.runUntil(() -> rig.redis().exists(first.key()));
             Instant start = Instant.now();

@@ -38,7 +38,7 @@ final class RecallEvaluateCommand implements Callable<Integer> {
             names = "--until",
             paramLabel = "TIME",
             order = 2,
-            description = "Leave out all from this time on, to choose settings without seeing it.")
+            description = "Leave out the events from this time on, to choose settings without seeing them.")
     @Nullable
     String until;
 

@@ -1,9 +1,15 @@
 package dev.openrec.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.cli.settings.RedisSettings;
+import dev.openrec.cli.settings.Settings;
+import dev.openrec.core.recall.Scored;
+import dev.openrec.stores.redis.RedisAddress;
+import dev.openrec.stores.redis.RedisRankings;
 import dev.openrec.testkit.HBaseServer;
 import dev.openrec.testkit.Json;
 import dev.openrec.testkit.Messages;
@@ -12,6 +18,7 @@ import dev.openrec.testkit.RecallRecount;
 import dev.openrec.testkit.RedisServer;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -139,6 +146,20 @@ class RecallBuildIT extends OnRedis {
         assertThat(sandbox.data.resolve("recall").toFile().list())
                 .hasSize(2)
                 .noneMatch(name -> name.startsWith("000001"));
+    }
+
+    @Test
+    void aPassThatRedisWasFlushedUnderIsNotTakenForWhole() {
+        RedisAddress address = RedisSettings.address(
+                        Settings.load(List.of(), sandbox.environment, List.of(), warning -> {}))
+                .orElseThrow();
+        try (RedisRankings pass = new RedisRankings(address)) {
+            pass.replace("hot:{home}", List.of(new Scored("tent", 1)));
+            redis.flushAll();
+
+            assertThatThrownBy(() -> pass.finish("1")).hasMessageContaining("lost keys");
+        }
+        assertThat(RedisRankings.buildIn(address)).isEmpty();
     }
 
     @Test

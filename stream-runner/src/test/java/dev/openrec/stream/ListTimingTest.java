@@ -64,13 +64,7 @@ class ListTimingTest {
     void aDeletedItemLeavesTheListsOfIdleUsersAndOnlyThoseAreWrittenAgain() {
         String best = bestNeighbourOf("p1");
         click("1", "u", "p1");
-        kafka.send(
-                EntityType.EVENT,
-                0,
-                0,
-                Messages.event("2", "other", "x", "click", START)
-                        .replace("home", "elsewhere")
-                        .getBytes(UTF_8));
+        send(Messages.event("2", "other", "x", "click", START).replace("home", "elsewhere"));
 
         stream(5, step -> {
             if (step == SECOND) {
@@ -127,13 +121,72 @@ class ListTimingTest {
     }
 
     @Test
+    void anActionFarAheadOfTheClockWaitsAndHoldsNoOtherUp() {
+        send(Messages.event("ahead", "u", "p2", "click", START + 400));
+        send(Messages.event("alone", "early", "p2", "click", START + 400));
+        click("now", "u", "p1");
+
+        stream(162, step -> {
+            if (step == SECOND || step == 99 * SECOND) {
+                assertThat(listOf("u").path("recent").toString()).isEqualTo("[\"p1:click\"]");
+                assertThat(listOf("early")).isEmpty();
+            }
+        });
+
+        assertThat(listOf("u").path("recent").toString()).isEqualTo("[\"p1:click\",\"p2:click\"]");
+        assertThat(listOf("early").path("asOf").asLong()).isEqualTo(START + 400);
+    }
+
+    @Test
+    void retractingTheLatestActionBringsTheExpiryForward() {
+        send(Messages.event("old", "u", "p1", "click", START - 1790));
+        click("new", "u", "p2");
+
+        stream(72, step -> {
+            if (step == SECOND) {
+                send(Messages.delete("event", START * 1000 + 1, "{'eventId':'new'}"));
+            } else if (step == 2 * SECOND) {
+                assertThat(hbase.documents()).singleElement().asString().contains("\"expiresAt\":" + (START + 10));
+            }
+        });
+
+        assertThat(hbase.documents()).isEmpty();
+    }
+
+    @Test
+    void anOldDumpOfRedisBringsNoRetractedListBack() {
+        click("1", "u", "p1");
+        stream(1, step -> {});
+        FakeRedis.Dump dump = redis.dump();
+        send(Messages.delete("event", START * 1000 + 1, "{'eventId':'1'}"));
+        stream(70, step -> {});
+        redis.restore(dump);
+        assertThat(listOf("u")).isNotEmpty();
+
+        stream(1, step -> {});
+
+        assertThat(listOf("u")).isEmpty();
+    }
+
+    @Test
+    void aPurchaseThatArrivesDaysLateLeavesTheListAtOnce() {
+        String best = bestNeighbourOf("p1");
+        click("1", "u", "p1");
+
+        stream(2, step -> {
+            if (step == SECOND) {
+                assertThat(listOf("u").findValuesAsText("item")).contains(best);
+                send(Messages.event("late", "u", best, "buy", START - 1_000_000));
+            }
+        });
+
+        assertThat(listOf("u").findValuesAsText("item")).doesNotContain(best);
+    }
+
+    @Test
     void turnedOffItKeepsNothingAndTurnedOnItKnowsWhatWasBoughtBefore() {
         String best = bestNeighbourOf("p1");
-        kafka.send(
-                EntityType.EVENT,
-                0,
-                0,
-                Messages.event("0", "u", best, "buy", START - 1_000_000).getBytes(UTF_8));
+        send(Messages.event("0", "u", best, "buy", START - 1_000_000));
         click("1", "u", "p1");
         ListRules on = rules;
         rules = null;
@@ -171,17 +224,19 @@ class ListTimingTest {
     }
 
     private void click(String id, String user, String item) {
-        kafka.send(
-                EntityType.EVENT,
-                0,
-                0,
-                Messages.event(id, user, item, "click", clock.instant().getEpochSecond())
-                        .getBytes(UTF_8));
+        send(Messages.event(id, user, item, "click", clock.instant().getEpochSecond()));
+    }
+
+    private void send(String event) {
+        kafka.send(EntityType.EVENT, 0, 0, event.getBytes(UTF_8));
     }
 
     private JsonNode listOf(String user) {
         Write.OfLists lists = redis.lists().get(user);
-        return Json.parse(lists == null ? "{}" : new String(lists.jsonByScene().get("home"), UTF_8));
+        return Json.parse(
+                lists == null || lists.jsonByScene().isEmpty()
+                        ? "{}"
+                        : new String(lists.jsonByScene().get("home"), UTF_8));
     }
 
     private void stream(int seconds, IntConsumer beforeStep) {

@@ -106,9 +106,15 @@ public final class RecallRecount {
         events.stream()
                 .collect(Collectors.groupingBy(event -> event.text("userId")))
                 .forEach((user, all) -> {
-                    long latest = all.get(0).time();
+                    long latest = all.stream()
+                            .mapToLong(Entry::time)
+                            .filter(time -> time <= clock + window / 2)
+                            .max()
+                            .orElse(-expiry);
                     List<Entry> recent = all.stream()
-                            .filter(event -> event.time() >= latest - window && latest + expiry > clock)
+                            .filter(event -> event.time() <= latest
+                                    && event.time() >= latest - window
+                                    && latest + expiry > clock)
                             .toList();
                     List<String> actions = new ArrayList<>(recent.stream()
                             .map(event -> event.text("itemId") + ":" + type(event))

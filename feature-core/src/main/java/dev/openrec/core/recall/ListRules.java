@@ -29,6 +29,11 @@ public record ListRules(ActionWeights weights, Set<String> excluding, Duration w
         return latestAction + expiry.toSeconds();
     }
 
+    /** A later action has to wait, or it would push the window past the user's present ones. */
+    public long latestToCount(long now) {
+        return now + window.toSeconds() / 2;
+    }
+
     /** An action that is older than this can be in no list that has yet to expire. */
     public Duration memory() {
         return window.plus(expiry);

@@ -16,7 +16,7 @@ public record Recent(List<UserAction> newestFirst, boolean truncated) {
 
     public static final Recent NOTHING = new Recent(List.of(), false);
 
-    /** Is {@link #NOTHING} once it has expired. It reads no further than it needs. */
+    /** Of actions up to {@link ListRules#latestToCount}; {@link #NOTHING} once they have expired. It reads no further than it needs. */
     public static Recent at(long now, Iterator<UserAction> newestFirst, ListRules rules) {
         UserAction latest = newestFirst.hasNext() ? newestFirst.next() : null;
         if (latest == null || rules.expiresAt(latest.time()) <= now) {

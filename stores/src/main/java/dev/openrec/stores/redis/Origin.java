@@ -92,10 +92,14 @@ public final class Origin {
     /** After writing: if the record has gone, so has some of what was written. */
     public void checkStillClaimed() {
         if (stored() == null) {
-            throw new OpenrecException("Redis at " + redis + " lost keys while it was being written: it was flushed or"
-                    + " restarted, or it is evicting (see its maxmemory). Run the command again.");
+            throw lostKeys(redis);
         }
         check();
+    }
+
+    static OpenrecException lostKeys(RedisAddress redis) {
+        return new OpenrecException("Redis at " + redis + " lost keys while it was being written: it was flushed or"
+                + " restarted, or it is evicting (see its maxmemory). Run the command again.");
     }
 
     private byte @Nullable [] stored() {

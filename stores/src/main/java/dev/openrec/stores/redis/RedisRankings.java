@@ -6,6 +6,8 @@ import dev.openrec.core.recall.Scored;
 import dev.openrec.stores.files.StoredJson;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One pass that puts a build's sorted sets in Redis, each in one step. A register there has every key that any pass has
@@ -14,22 +16,25 @@ import java.util.Optional;
 public final class RedisRankings implements AutoCloseable {
     private static final String REGISTER = "openrec:recall:keys";
 
-    /** Names the build, but only while Redis has all of it. */
+    /** Names the build, but only while Redis has all of it. During a pass it has a token, which any loss takes with it. */
     private static final String MARK = "openrec:recall";
 
     private static final int FORMAT = 1;
 
     private final RedisAddress redis;
     private final ScriptPipeline pipeline;
+    private final byte[] underWay =
+            StoredJson.write(new Mark(FORMAT, null, UUID.randomUUID().toString()));
     private final long pass;
     private long written;
 
-    record Mark(int format, String build) {}
+    record Mark(
+            int format, @Nullable String build, @Nullable String token) {}
 
     public RedisRankings(RedisAddress redis) {
         this.redis = redis;
         this.pass = redis.call(jedis -> {
-            jedis.del(MARK);
+            jedis.set(MARK.getBytes(UTF_8), underWay);
             return 1
                     + jedis.zrangeWithScores(REGISTER, -1, -1).stream()
                             .mapToLong(last -> (long) last.getScore())
@@ -56,7 +61,11 @@ public final class RedisRankings implements AutoCloseable {
         long old = redis.call(jedis -> jedis.zcount(REGISTER, 0, (double) pass - 1));
         ScriptCall clear = new ScriptCall(Script.OLD_RANKINGS, List.of(REGISTER), ScriptCall.bytes(pass));
         while (pipeline.run(clear) == Outcome.UNFINISHED) {}
-        redis.call(jedis -> jedis.set(MARK.getBytes(UTF_8), StoredJson.write(new Mark(FORMAT, build))));
+        ScriptCall mark = new ScriptCall(
+                Script.SWAP, List.of(MARK), List.of(underWay, StoredJson.write(new Mark(FORMAT, build, null))));
+        if (pipeline.run(mark) != Outcome.WRITTEN) {
+            throw Origin.lostKeys(redis);
+        }
         return old;
     }
 

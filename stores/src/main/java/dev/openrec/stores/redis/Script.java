@@ -25,7 +25,8 @@ enum Script {
     CLEAR_FOR_SET("clear-for-set.lua"),
     LISTS("lists.lua"),
     RANKING("ranking.lua"),
-    OLD_RANKINGS("old-rankings.lua");
+    OLD_RANKINGS("old-rankings.lua"),
+    SWAP("swap.lua");
 
     private final String source;
     private final String sha1;

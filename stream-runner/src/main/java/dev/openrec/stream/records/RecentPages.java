@@ -2,6 +2,7 @@ package dev.openrec.stream.records;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -38,12 +40,13 @@ public final class RecentPages {
     /**
      * The part of a user's record that says what is due.
      *
-     * @param newestTime that any event has had, even one that no longer counts
+     * @param newestTime of the actions; 0 without any
+     * @param newestNamed that of any event, even one that no longer counts: an old dump of Redis may have a list made of it
      * @param withdrawn whether the stores have been told that the user has no lists
      */
-    public record Head(long newestTime, boolean withdrawn) {
+    public record Head(long newestTime, long newestNamed, boolean withdrawn) {
         public static Head read(ByteReader record) {
-            return new Head(record.number(), record.flag());
+            return new Head(record.number(), record.number(), record.flag());
         }
     }
 
@@ -51,7 +54,7 @@ public final class RecentPages {
         this.store = store;
         this.userId = userId;
         ByteReader in = record == null ? null : new ByteReader(record);
-        head = in == null ? new Head(0, false) : Head.read(in);
+        head = in == null ? new Head(0, 0, false) : Head.read(in);
         while (in != null && in.hasMore()) {
             starts.add(in.number());
         }
@@ -68,7 +71,7 @@ public final class RecentPages {
 
     /** With 1 to add it, -1 to take it back, or 0 if it only names the user. */
     public void change(UserAction action, int sign) {
-        head = new Head(Math.max(head.newestTime(), action.time()), false);
+        head = new Head(head.newestTime(), Math.max(head.newestNamed(), action.time()), false);
         if (sign != 0) {
             long start = requireNonNullElse(starts.floor(action.time()), 0L);
             starts.add(start);
@@ -79,17 +82,17 @@ public final class RecentPages {
         }
     }
 
-    public void setWithdrawn(boolean withdrawn) {
-        head = new Head(head.newestTime(), withdrawn);
+    public void setWithdrawn() {
+        head = new Head(head.newestTime(), head.newestNamed(), true);
     }
 
     public Head head() {
         return head;
     }
 
-    /** Of what has been staged. A page is read only when it is reached. */
-    public Iterator<UserAction> newestFirst() {
-        Iterator<Long> pages = starts.descendingIterator();
+    /** Of what has been staged, from that second back. A page is read only when it is reached. */
+    public Iterator<UserAction> newestFirst(long upTo) {
+        Iterator<Long> pages = starts.headSet(upTo, true).descendingIterator();
         return new Iterator<>() {
             private ByteReader page = new ByteReader(new byte[0]);
             private @Nullable UserAction action;
@@ -97,15 +100,19 @@ public final class RecentPages {
 
             @Override
             public boolean hasNext() {
-                return repeats > 0 || page.hasMore() || pages.hasNext();
+                while (repeats == 0 && (page.hasMore() || pages.hasNext())) {
+                    page = page.hasMore() ? page : new ByteReader(requireNonNull(store.get(keyOf(pages.next()))));
+                    action = UserAction.read(page);
+                    long count = page.number();
+                    repeats = action.time() <= upTo ? count : 0;
+                }
+                return repeats > 0;
             }
 
             @Override
             public UserAction next() {
-                if (repeats == 0) {
-                    page = page.hasMore() ? page : new ByteReader(requireNonNull(store.get(keyOf(pages.next()))));
-                    action = UserAction.read(page);
-                    repeats = page.number();
+                if (!hasNext()) {
+                    throw new NoSuchElementException();
                 }
                 repeats--;
                 return requireNonNull(action);
@@ -115,6 +122,7 @@ public final class RecentPages {
 
     /** Ends its use. What is older than {@code oldestNeeded} may go. */
     public void stage(long oldestNeeded) {
+        long newestTime = newestTime();
         List<Long> outlived = List.copyOf(starts.headSet(requireNonNullElse(starts.floor(oldestNeeded), 0L)));
         outlived.forEach(this::drop);
         changing.forEach((start, page) -> {
@@ -123,7 +131,8 @@ public final class RecentPages {
                 write(start, page);
             }
         });
-        ByteWriter record = new ByteWriter().number(head.newestTime()).flag(head.withdrawn());
+        ByteWriter record =
+                new ByteWriter().number(newestTime).number(head.newestNamed()).flag(head.withdrawn());
         starts.forEach(record::number);
         store.put(keyOf(userId), record.toBytes());
     }
@@ -132,6 +141,16 @@ public final class RecentPages {
     public void removeAll() {
         List.copyOf(starts).forEach(this::drop);
         store.remove(keyOf(userId));
+    }
+
+    private long newestTime() {
+        for (long start : starts.descendingSet()) {
+            NavigableMap<UserAction, Long> page = requireNonNullElseGet(changing.get(start), () -> read(start));
+            if (!page.isEmpty()) {
+                return page.firstKey().time();
+            }
+        }
+        return 0;
     }
 
     /** A page that has outgrown its size sheds its newest seconds into others. */

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -142,12 +143,14 @@ final class ListPublisher implements Lists, RecallState.Watcher {
         state.settle();
         List<RecallState.Active> page = pass.users().apply(USERS_AT_ONCE);
         underway = page.isEmpty() ? null : pass;
-        publish(
-                page.stream()
-                        .filter(user -> user.overdue() || pass.round().hasReason())
-                        .map(RecallState.Active::userId)
-                        .toList(),
-                pass.round().isForEveryone() ? null : pass.round());
+        Map<Boolean, List<String>> byNeed = page.stream()
+                .collect(Collectors.partitioningBy(
+                        user -> user.overdue() || pass.round().isForEveryone(),
+                        Collectors.mapping(RecallState.Active::userId, Collectors.toList())));
+        publish(requireNonNull(byNeed.get(true)), null);
+        if (pass.round().hasReason()) {
+            publish(requireNonNull(byNeed.get(false)), pass.round());
+        }
         roundRests = pass.round().isForEveryone() && !recordsWaiting
                 ? Duration.ZERO
                 : sinceRoundWorked.elapsed().multipliedBy(3);

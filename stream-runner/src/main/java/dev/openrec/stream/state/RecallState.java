@@ -51,6 +51,7 @@ public final class RecallState {
 
     private long waitingBytes;
     private long now;
+    private long lastRoundAt;
     private long tooLong;
     private Watcher watcher = new Watcher() {};
 
@@ -159,7 +160,7 @@ public final class RecallState {
                                 .flatMap(pages -> work.apply(
                                         userId,
                                         new View(
-                                                Recent.at(now, pages.newestFirst(), rules),
+                                                Recent.at(now, pages.newestFirst(rules.latestToCount(now)), rules),
                                                 bans.raisedBy(userId),
                                                 this::isDeleted))))
                 .stream()
@@ -171,29 +172,32 @@ public final class RecallState {
     public void withdrawn(String userId) {
         Draft draft = Draft.forChanging(store);
         RecentPages pages = RecentPages.of(draft, userId);
-        if (pages.head().newestTime() < oldestNeeded()) {
+        if (pages.head().newestNamed() < oldestNeeded()) {
             pages.removeAll();
         } else {
-            pages.setWithdrawn(true);
+            pages.setWithdrawn();
             pages.stage(oldestNeeded());
         }
         draft.handIn();
     }
 
-    /** A user who has recent state. {@code overdue} is whether the lists or the state have outlived their time. */
+    /** A user who has recent state. {@code overdue} is whether the passing of time has changed the lists, or ended the state. */
     public record Active(String userId, boolean overdue) {}
 
-    /** Each call gives the next few, and none at the end. */
+    /** Begins a round: each call gives the next few, and none at the end. The overdue must be published before the next round. */
     public IntFunction<List<Active>> activeUsers() {
+        long countedBefore = rules.latestToCount(lastRoundAt);
+        lastRoundAt = now;
         Staged.Scan scan = store.scan(Space.ACTIVE_USERS.start(), Space.ACTIVE_USERS.end());
         return limit -> scan.nextEntries(limit).stream()
                 .map(entry -> {
                     RecentPages.Head head = RecentPages.Head.read(new ByteReader(requireNonNull(entry.value())));
                     return new Active(
                             Space.within(entry.key()).text(),
-                            head.withdrawn()
-                                    ? head.newestTime() < oldestNeeded()
-                                    : rules.expiresAt(head.newestTime()) <= now);
+                            head.newestTime() > countedBefore
+                                    || (head.withdrawn()
+                                            ? head.newestNamed() < oldestNeeded()
+                                            : rules.expiresAt(head.newestTime()) <= now));
                 })
                 .toList();
     }

@@ -37,12 +37,14 @@ class RecentPagesTest implements Records {
                 }
                 pages.stage(oldest);
 
+                long upTo = random.nextInt(400);
                 List<UserAction> found = new ArrayList<>();
-                RecentPages.of(this, "u").newestFirst().forEachRemaining(found::add);
+                RecentPages.of(this, "u").newestFirst(upTo).forEachRemaining(found::add);
                 found.removeIf(action -> action.time() < needed);
                 assertThat(found)
                         .as("seed %d", seed)
                         .isEqualTo(expected.stream()
+                                .filter(action -> action.time() <= upTo)
                                 .sorted(UserAction.NEWEST_FIRST)
                                 .toList());
             }

@@ -1,0 +1,6 @@
+-- Sets KEYS[1] to ARGV[2], but only if it holds ARGV[1].
+if redis.call('GET', KEYS[1]) ~= ARGV[1] then
+  return 'SUPERSEDED'
+end
+redis.call('SET', KEYS[1], ARGV[2])
+return 'WRITTEN'
