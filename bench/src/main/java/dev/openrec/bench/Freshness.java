@@ -18,8 +18,8 @@ import redis.clients.jedis.Response;
  */
 final class Freshness {
     static final int RATE = 5_000;
-    private static final int WARM_UP_SECONDS = 15;
-    private static final int TIMED_SECONDS = 60;
+    static final int WARM_UP_SECONDS = 15;
+    static final int TIMED_SECONDS = 60;
     private static final int ONE_IN = 100;
     private static final long PATIENCE_MILLIS = 120_000;
     private static final Pattern COUNT = Pattern.compile("\"event_count\":([0-9.E]+)");

@@ -10,8 +10,6 @@ import java.util.stream.Stream;
 /** The rows about recall: the build, and the stream with it turned on. */
 record RecallRows(Rig rig, Table table, int small, int large) {
     private static final String[] ON = {"--set", "recall.enabled=true"};
-    private static final int WARM_UP_SECONDS = 15;
-    private static final int TIMED_SECONDS = 60;
 
     /** A click of a user of its own, whose lists have nothing else. */
     private record Probe(String key, long sentMillis) {}
@@ -30,13 +28,7 @@ record RecallRows(Rig rig, Table table, int small, int large) {
                     on >= 0.7 * off);
             build(data, small);
             for (int rate : List.of(Freshness.RATE / 2, Freshness.RATE)) {
-                Freshness.Spread delays = clicks(streams, topic, data, rate, ON);
-                table.add(
-                        Table.text("Click to list at %,d a second", rate),
-                        delays.toString(),
-                        "",
-                        "p99 under 1 s",
-                        delays.isUnder(1));
+                addDelays(Table.text("Click to list at %,d a second", rate), clicks(streams, topic, data, rate, ON));
             }
             withHBase(streams);
         }
@@ -68,13 +60,12 @@ record RecallRows(Rig rig, Table table, int small, int large) {
                                     "hbase.table.prefix=openrec_bench_")
                             .map(setting -> "--set=" + setting)
                             .toArray(String[]::new));
-            table.add(
-                    Table.text("Click to list at %,d a second, with HBase", rate),
-                    delays.toString(),
-                    "",
-                    "p99 under 1 s",
-                    delays.isUnder(1));
+            addDelays(Table.text("Click to list at %,d a second, with HBase", rate), delays);
         }
+    }
+
+    private void addDelays(String row, Freshness.Spread delays) {
+        table.add(row, delays.toString(), "", "p99 under 1 s", delays.isUnder(1));
     }
 
     private void build(Path data, int size) throws IOException, InterruptedException {
@@ -104,13 +95,13 @@ record RecallRows(Rig rig, Table table, int small, int large) {
             Probe first = click(topic);
             stream.runUntil(() -> rig.redis().exists(first.key()));
             Instant start = Instant.now();
-            int seconds = WARM_UP_SECONDS + TIMED_SECONDS;
+            int seconds = Freshness.WARM_UP_SECONDS + Freshness.TIMED_SECONDS;
             Workload traffic = new Workload(rate, rate * seconds, start, start.plusSeconds(seconds), 0);
             for (int number = 0; number < traffic.size() || !awaited.isEmpty(); Thread.sleep(20)) {
                 long due = Math.min(traffic.size(), (System.currentTimeMillis() - start.toEpochMilli()) * rate / 1000);
                 for (; number < due; number++) {
                     topic.send(traffic.message(number));
-                    if (number >= rate * WARM_UP_SECONDS && number % (rate / 50) == 0) {
+                    if (number >= rate * Freshness.WARM_UP_SECONDS && number % (rate / 50) == 0) {
                         awaited.add(click(topic));
                     }
                 }

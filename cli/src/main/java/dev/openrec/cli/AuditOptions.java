@@ -23,7 +23,7 @@ final class AuditOptions {
             throw new UsageException("--rate must be above 0.");
         }
         return new AuditRequest(
-                batch.source(settings, openrec.console),
+                batch.input.in(settings, openrec.console),
                 RedisSettings.required(settings),
                 batch.takeover(),
                 new NewItems(settings.integer(Setting.REDIS_NEW_MAX_ITEMS)),

@@ -89,7 +89,7 @@ final class BackfillCommand implements Callable<Integer> {
         Clock clock = openrec.surroundings.clock();
         Optional<HiveHistory> hive = daily.hive.in(settings);
         DailyRequest request = new DailyRequest(
-                audit.batch.source(settings, console),
+                audit.batch.input.in(settings, console),
                 daily.days(from, clock.instant()),
                 List.copyOf(kinds()),
                 daily.stepDays,

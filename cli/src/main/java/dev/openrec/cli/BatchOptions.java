@@ -2,8 +2,6 @@ package dev.openrec.cli;
 
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
-import dev.openrec.core.Progress;
-import dev.openrec.rebuild.Source;
 import dev.openrec.stores.redis.Takeover;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -38,10 +36,6 @@ final class BatchOptions {
 
     Settings settings(Openrec openrec) {
         return common.settings(openrec).withFlag(Setting.REDIS_URL, redis);
-    }
-
-    Source source(Settings settings, Progress progress) {
-        return input.in(settings, progress);
     }
 
     Takeover takeover() {

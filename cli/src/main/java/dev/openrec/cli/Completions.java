@@ -110,14 +110,13 @@ record Completions(CommandSpec root) {
         return optionsOf(command).stream().map(OptionSpec::longestName).collect(Collectors.joining(" "));
     }
 
-    /** A command that has commands of its own takes the options of any of those. */
+    /** Below the root, a command that has commands of its own takes the options of any of those. */
     private static Collection<OptionSpec> optionsOf(CommandSpec command) {
         Map<String, OptionSpec> byName = new LinkedHashMap<>();
-        Stream.concat(
-                        command.subcommands().values().stream()
-                                .map(CommandLine::getCommandSpec)
-                                .filter(child -> command.parent() != null),
-                        Stream.of(command))
+        Stream<CommandSpec> children = command.parent() == null
+                ? Stream.empty()
+                : command.subcommands().values().stream().map(CommandLine::getCommandSpec);
+        Stream.concat(children, Stream.of(command))
                 .flatMap(one -> one.options().stream())
                 .forEach(option -> byName.putIfAbsent(option.longestName(), option));
         return byName.values();

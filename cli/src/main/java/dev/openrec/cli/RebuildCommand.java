@@ -44,7 +44,7 @@ final class RebuildCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Settings settings = batch.settings(openrec);
         RebuildRequest request = new RebuildRequest(
-                batch.source(settings, openrec.console),
+                batch.input.in(settings, openrec.console),
                 moment(),
                 // A Redis that is only in the settings does not stand in the way of a look at the past.
                 asOf != null && batch.redis == null

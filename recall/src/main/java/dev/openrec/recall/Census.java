@@ -103,16 +103,15 @@ record Census(
 
     /** An event that does not fit has only its time. */
     private static InternalRow rowOf(Event event) {
+        if (!UserAction.fits(event)) {
+            return new GenericInternalRow(new @Nullable Object[] {null, null, null, event.time()});
+        }
         UserAction action = UserAction.of(event);
-        return new GenericInternalRow(
-                UserAction.fits(event)
-                        ? new @Nullable Object[] {
-                            text(action.scene()), text(action.item()), text(action.category()), action.time()
-                        }
-                        : new @Nullable Object[] {null, null, null, action.time()});
-    }
-
-    private static @Nullable UTF8String text(@Nullable String text) {
-        return text == null ? null : UTF8String.fromString(text);
+        return new GenericInternalRow(new @Nullable Object[] {
+            UTF8String.fromString(action.scene()),
+            UTF8String.fromString(action.item()),
+            UTF8String.fromString(action.category()),
+            action.time()
+        });
     }
 }

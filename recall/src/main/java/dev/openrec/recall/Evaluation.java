@@ -120,8 +120,9 @@ public record Evaluation(
     private Trial.Cards replay(BatchRun run, Setup setup, Broadcast<HashSet<String>> deleted) {
         Cluster cluster = run.cluster();
         Broadcast<Setup> shared = cluster.context().broadcast(setup);
-        long last =
-                until != null ? until.getEpochSecond() - 1 : run.now().getEpochSecond() + AsOf.Now.MAX_SECONDS_AHEAD;
+        long last = until != null
+                ? until.getEpochSecond() - 1
+                : new AsOf.Now(run.now().getEpochSecond()).lastCounted();
         JavaRDD<Groups.Group> users = Groups.of(
                 cluster,
                 run.liveEvents().upTo(last).filter(UserAction::fits),

@@ -42,7 +42,8 @@ public record RecallBuild(Source source, BuildRules rules, Outlets outlets) {
     }
 
     private Report build(BatchRun run, Progress progress) throws IOException {
-        Interest interest = Interest.in(run, rules.weights(), run.now().getEpochSecond() + AsOf.Now.MAX_SECONDS_AHEAD);
+        Interest interest =
+                Interest.in(run, rules.weights(), new AsOf.Now(run.now().getEpochSecond()).lastCounted());
         Learning learning = new Learning(interest, Census.of(interest), rules);
         Builds builds = new Builds(source.data());
         Builds.Staged staged = builds.stage(run.workspace(), run.now());

@@ -16,8 +16,6 @@ import dev.openrec.stream.run.Supervisor;
 import dev.openrec.stream.source.KafkaTopics;
 import dev.openrec.stream.state.RocksState;
 import dev.openrec.stream.state.StateFolder;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** One consumer, with its state in RocksDB. */
 public final class LightEngine implements Engine {
@@ -25,35 +23,31 @@ public final class LightEngine implements Engine {
     public boolean run(
             StreamRequest request, Context context, StateFolder folder, FolderArchive archive, Supervisor.Stop stop) {
         try (RocksState state = RocksState.open(folder.path(), context.progress())) {
-            Predicate<Stores.@Nullable Recall> stream = recall -> new Supervisor(
-                            context,
-                            new Stores(
-                                    state,
-                                    archive,
-                                    () -> new KafkaTopics(request.kafka()),
-                                    // Only at the start: a folder that adopts Redis later has the last word.
-                                    () -> request.serving(
-                                            context.vitals().lastCheckpoint().isEmpty()),
-                                    request.hbase() == null ? null : () -> requireNonNull(request.rows()),
-                                    recall),
-                            stop)
-                    .run();
+            Stores stores = new Stores(
+                    state,
+                    archive,
+                    () -> new KafkaTopics(request.kafka()),
+                    // Only at the start: a folder that adopts Redis later has the last word.
+                    () -> request.serving(context.vitals().lastCheckpoint().isEmpty()),
+                    request.hbase() == null ? null : () -> requireNonNull(request.rows()),
+                    null);
             return request.policy().shape().recall() == null
-                    ? stream.test(null)
-                    : withRecall(request, context, folder, stream);
+                    ? new Supervisor(context, stores, stop).run()
+                    : runWithRecall(request, context, folder, stores, stop);
         }
     }
 
-    private static boolean withRecall(
-            StreamRequest request, Context context, StateFolder folder, Predicate<Stores.@Nullable Recall> stream) {
+    private static boolean runWithRecall(
+            StreamRequest request, Context context, StateFolder folder, Stores stores, Supervisor.Stop stop) {
         RedisPass redis =
                 new RedisPass(request.redis(), request.origin(), new Takeover(false, false), true, Progress.SILENT);
         try (FolderModels models = new FolderModels(
                         request.data(), folder.path().resolve("recall"), context.clock(), context.progress());
                 SetKeeper sets =
                         SetKeeper.start(new RecallRestore(request.data(), new Outlets(redis, null)), context)) {
-            boolean published = stream.test(new Stores.Recall(
-                    models, request.hbase() == null ? null : () -> requireNonNull(request.listRows())));
+            Stores.Recall recall = new Stores.Recall(
+                    models, request.hbase() == null ? null : () -> requireNonNull(request.listRows()));
+            boolean published = new Supervisor(context, stores.with(recall), stop).run();
             if (published && request.policy().untilCaughtUp()) {
                 sets.restoreNow();
             }

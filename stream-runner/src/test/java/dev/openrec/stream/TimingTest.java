@@ -202,7 +202,7 @@ class TimingTest {
     }
 
     private void stream(int seconds, Tiling.Budget tiling, IntConsumer beforeStep) {
-        StreamState.Shape shape = new StreamState.Shape(new NewItems(1), tiling, false, 1 << 30);
+        StreamState.Shape shape = new StreamState.Shape(new NewItems(1), tiling, false, 1 << 30, null);
         Context context = new Context(
                 new Policy(shape, Policy.CHECKPOINT_INTERVAL, false, false, false, Duration.ZERO, Duration.ZERO),
                 clock,

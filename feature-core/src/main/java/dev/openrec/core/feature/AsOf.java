@@ -26,7 +26,12 @@ public sealed interface AsOf extends Serializable {
 
         @Override
         public boolean counts(long eventTime) {
-            return eventTime <= clock + MAX_SECONDS_AHEAD;
+            return eventTime <= lastCounted();
+        }
+
+        /** The latest event time that counts. */
+        public long lastCounted() {
+            return clock + MAX_SECONDS_AHEAD;
         }
 
         @Override

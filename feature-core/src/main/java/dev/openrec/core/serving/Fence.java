@@ -39,6 +39,6 @@ public record Fence(long revision, long clock, boolean besideStream, boolean bes
 
     /** ...and not after this one, beyond which it is broken rather than fresh. */
     public long foreignUpTo() {
-        return clock + AsOf.Now.MAX_SECONDS_AHEAD;
+        return new AsOf.Now(clock).lastCounted();
     }
 }

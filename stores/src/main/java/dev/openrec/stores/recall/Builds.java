@@ -6,6 +6,7 @@ import dev.openrec.core.recall.Labels;
 import dev.openrec.core.recall.Model;
 import dev.openrec.core.recall.Scored;
 import dev.openrec.stores.files.Location;
+import dev.openrec.stores.files.PartFiles;
 import dev.openrec.stores.files.Series;
 import dev.openrec.stores.files.StoredJson;
 import dev.openrec.stores.folder.DataFolder;
@@ -14,7 +15,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -37,7 +37,7 @@ public record Builds(DataFolder data) {
 
         /** Takes over a file that {@link BuildFile#writeNeighbours} has written. */
         public void addNeighbours(Location file, long count) throws IOException {
-            String path = String.format(Locale.ROOT, "%s/part-%05d.parquet", Build.NEIGHBOURS, rows.size());
+            String path = Build.NEIGHBOURS + "/" + PartFiles.parquet(rows.size());
             file.moveTo(folder.resolve(path));
             rows.put(path, count);
         }
@@ -93,13 +93,14 @@ public record Builds(DataFolder data) {
     /** Makes it the current one, and removes the oldest. */
     public Build publish(Workspace workspace, Build staged) throws IOException {
         workspace.check();
-        staged.folder().moveTo(data.recall().resolve(staged.id()));
+        Location folder = data.recall().resolve(staged.id());
+        staged.folder().moveTo(folder);
         data.recall().sync();
         for (String old : series().newestFirst().stream().skip(KEPT).toList()) {
             // The workspace deletes it, out of readers' sight.
             data.recall().resolve(old).moveTo(workspace.staging().resolve(old));
         }
-        return open(staged.id());
+        return new Build(folder, staged.manifest());
     }
 
     private Series series() {

@@ -27,7 +27,7 @@ public final class Specs {
                 new DataFolder(Location.of(data)),
                 false,
                 new Policy(
-                        new StreamState.Shape(new NewItems(3), tiling, true, 1),
+                        new StreamState.Shape(new NewItems(3), tiling, true, 1, null),
                         Policy.CHECKPOINT_INTERVAL,
                         false,
                         false,

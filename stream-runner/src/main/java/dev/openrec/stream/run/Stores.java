@@ -19,4 +19,8 @@ public record Stores(
         @Nullable Recall recall) {
     /** What recall needs as well, if it is turned on. */
     public record Recall(Models models, @Nullable Supplier<ListRows> rows) {}
+
+    public Stores with(Recall more) {
+        return new Stores(state, archive, topics, serving, rows, more);
+    }
 }

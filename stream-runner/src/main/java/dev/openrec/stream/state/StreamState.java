@@ -70,11 +70,7 @@ public final class StreamState {
         }
 
         public Shape(NewItems newItems, boolean withRows, long memoryBytes) {
-            this(newItems, Tiling.DEFAULT, withRows, memoryBytes);
-        }
-
-        public Shape(NewItems newItems, Tiling.Budget tiling, boolean withRows, long memoryBytes) {
-            this(newItems, tiling, withRows, memoryBytes, null);
+            this(newItems, Tiling.DEFAULT, withRows, memoryBytes, null);
         }
     }
 

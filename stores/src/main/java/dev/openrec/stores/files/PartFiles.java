@@ -1,4 +1,4 @@
-package dev.openrec.datasets;
+package dev.openrec.stores.files;
 
 import java.util.Locale;
 
