@@ -11,6 +11,7 @@ import dev.openrec.core.message.Rejection;
 import dev.openrec.core.serving.KeyKind;
 import dev.openrec.core.serving.Keys;
 import dev.openrec.stores.redis.RedisReader;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,7 +61,7 @@ final class ExtraMessages {
 
     private static Optional<byte[]> valid(byte[] entity, EntityType type) {
         try {
-            return Optional.of(Arrival.read(entity, type, 0).line());
+            return Optional.of(Arrival.read(entity, type, 0, 0, Instant.EPOCH).line());
         } catch (Rejection invalid) {
             return Optional.empty();
         }

@@ -1,5 +1,6 @@
 package dev.openrec.core.message;
 
+import java.time.Instant;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -10,10 +11,12 @@ public final class Arrival {
     /**
      * Line breaks become spaces, and a bare user or item goes into an envelope so that history can order it. Every
      * other byte is kept.
-     *
      * @param timestampMillis the record's; negative if it has none
+     * @param offset the record's, in its partition
+     * @param now when the record is read
      */
-    public static Message read(byte @Nullable [] value, EntityType type, long timestampMillis) throws Rejection {
+    public static Message read(byte @Nullable [] value, EntityType type, long timestampMillis, long offset, Instant now)
+            throws Rejection {
         if (value == null) {
             throw new Rejection(Rejection.Reason.NO_VALUE, "the record's value is null");
         }

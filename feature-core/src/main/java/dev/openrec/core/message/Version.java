@@ -35,6 +35,11 @@ public record Version(long occurredAt, boolean deleted, long businessTime, long 
         return occurredAt == 0 ? businessTime : occurredAt / 1000;
     }
 
+    /** The epoch millisecond from which a training sample sees the mutation. */
+    public long knownAtMillis() {
+        return occurredAt == 0 ? businessTime * 1000 : occurredAt;
+    }
+
     /** The last ground, if the versions are equal. */
     public Ground groundAgainst(Version other) {
         for (Ground ground : Ground.IN_ORDER) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.openrec.testkit.Json;
 import dev.openrec.testkit.Messages;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -76,7 +77,12 @@ class ArrivalTest {
     }
 
     private static Message read(String singleQuoted, EntityType type, long timestampMillis) throws Rejection {
-        return Arrival.read(Json.quoted(singleQuoted).getBytes(UTF_8), type, timestampMillis);
+        return Arrival.read(
+                Json.quoted(singleQuoted).getBytes(UTF_8),
+                type,
+                timestampMillis,
+                0,
+                Instant.ofEpochMilli(timestampMillis));
     }
 
     private static String line(Message message) {

@@ -29,6 +29,14 @@ public interface ServingStore extends AutoCloseable {
     /** Throws {@link OutageException} if the store no longer has the last receipt. */
     void checkIntact();
 
+    /**
+     * What is wrong with the store though it takes writes, each as a whole sentence that names the cause and the remedy. The
+     * stream asks every few seconds, and shows the answer in its log, in {@code status} and at {@code /health}.
+     */
+    default List<String> problems() {
+        return List.of();
+    }
+
     @Override
     void close();
 }

@@ -1,7 +1,6 @@
 package dev.openrec.flink.source;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.message.Arrival;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Rejection;
 import dev.openrec.flink.job.Incoming;
@@ -127,7 +126,7 @@ final class TopicReader implements AutoCloseable {
         Topics.Delivery delivery = read.delivery();
         context.vitals().add(Vitals.Count.RECORDS, 1);
         try {
-            Message message = Arrival.read(delivery.value(), delivery.type(), delivery.timestampMillis());
+            Message message = delivery.decode(now);
             lateness.see(delivery.partition(), message.mutation(), now);
             output.accept(Incoming.parcelOf(message, now, request.hbase() != null, urgency));
         } catch (Rejection why) {

@@ -3,7 +3,6 @@ package dev.openrec.stream.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.message.Arrival;
 import dev.openrec.core.message.Rejection;
 import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.archive.Arrivals;
@@ -168,7 +167,7 @@ final class Session implements AutoCloseable {
 
     private void takeWhatFits(List<Intake.Read> reads, Instant now) {
         List<Intake.Read> untaken = new ArrayList<>();
-        Parallel.inOrder(reads, this::parse, parsed -> {
+        Parallel.inOrder(reads, read -> parse(read, now), parsed -> {
             if (untaken.isEmpty() && !state.isOverfull()) {
                 take(parsed, now);
             } else {
@@ -180,12 +179,8 @@ final class Session implements AutoCloseable {
         }
     }
 
-    private Parsed<Intake.Read> parse(Intake.Read read) {
-        Topics.Delivery delivery = read.delivery();
-        return Parsed.of(
-                read,
-                () -> state.prepare(
-                        Arrival.read(delivery.value(), delivery.type(), delivery.timestampMillis()), false));
+    private Parsed<Intake.Read> parse(Intake.Read read, Instant now) {
+        return Parsed.of(read, () -> state.prepare(read.delivery().decode(now), false));
     }
 
     private void take(Parsed<Intake.Read> parsed, Instant now) {

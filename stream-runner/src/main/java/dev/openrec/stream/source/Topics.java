@@ -1,7 +1,11 @@
 package dev.openrec.stream.source;
 
+import dev.openrec.core.message.Arrival;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Rejection;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +22,12 @@ public interface Topics extends AutoCloseable {
     }
 
     /** One record. Its key and headers are not used. */
-    record Delivery(Partition partition, long offset, EntityType type, long timestampMillis, byte @Nullable [] value) {}
+    record Delivery(Partition partition, long offset, EntityType type, long timestampMillis, byte @Nullable [] value) {
+        /** Returns the message that history gets for this record. */
+        public Message decode(Instant now) throws Rejection {
+            return Arrival.read(value, type, timestampMillis, offset, now);
+        }
+    }
 
     /** {@code next} can move without a delivery, over transaction markers and aborted records. */
     record Poll(List<Delivery> deliveries, Map<Partition, Long> next) {}
