@@ -36,6 +36,8 @@ record Inheritance(LedgerFiles table, List<Location> copied, List<Location> rewr
             LedgerRow.WON,
             LedgerRow.OCCURRED_AT,
             LedgerRow.DELETED,
+            LedgerRow.KAFKA_TIMESTAMP,
+            LedgerRow.KAFKA_OFFSET,
             LedgerRow.BUSINESS_TIME,
             LedgerRow.DIGEST,
             LedgerRow.TIED);

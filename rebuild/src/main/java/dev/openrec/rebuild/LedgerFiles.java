@@ -27,26 +27,18 @@ record LedgerFiles(Cluster cluster, Location folder) {
     /** Counts a table's rows. */
     static final class Census implements Serializable {
         private static final Column[] COLUMNS = Stream.of(
-                        LedgerRow.ENTITY_TYPE,
-                        LedgerRow.WON,
-                        LedgerRow.DELETED,
-                        LedgerRow.TIED,
-                        LedgerRow.BUSINESS_TIME)
+                        LedgerRow.ENTITY_TYPE, LedgerRow.WON, LedgerRow.DELETED, LedgerRow.TIED)
                 .map(name -> col(name))
                 .toArray(Column[]::new);
         private static final int TYPE = 0;
         private static final int WON = 1;
         private static final int DELETED = 2;
         private static final int TIED = 3;
-        private static final int TIME = 4;
 
         private final Map<String, Long> live = new HashMap<>();
         long rows;
         long deleted;
         long tied;
-
-        /** Of the live events; -1 if there are none. */
-        long newestEvent = -1;
 
         long live(EntityType type) {
             return live.getOrDefault(type.toString(), 0L);
@@ -64,9 +56,6 @@ record LedgerFiles(Cluster cluster, Location folder) {
                 String type = row.getString(TYPE);
                 live.merge(type, 1L, Long::sum);
                 tied += row.getBoolean(TIED) ? 1 : 0;
-                if (type.equals(EntityType.EVENT.toString())) {
-                    newestEvent = Math.max(newestEvent, row.getLong(TIME));
-                }
             }
         }
 
@@ -75,7 +64,6 @@ record LedgerFiles(Cluster cluster, Location folder) {
             rows += other.rows;
             deleted += other.deleted;
             tied += other.tied;
-            newestEvent = Math.max(newestEvent, other.newestEvent);
             return this;
         }
     }
@@ -94,6 +82,8 @@ record LedgerFiles(Cluster cluster, Location folder) {
                                 LedgerRow.MESSAGE,
                                 LedgerRow.IDENTITY,
                                 LedgerRow.OCCURRED_AT,
+                                LedgerRow.KAFKA_TIMESTAMP,
+                                LedgerRow.KAFKA_OFFSET,
                                 LedgerRow.BUSINESS_TIME,
                                 LedgerRow.DIGEST,
                                 LedgerRow.EVENT + ".time")

@@ -4,6 +4,7 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.not;
 
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.KafkaPosition;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.Version;
@@ -36,6 +37,8 @@ record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] message) {
     static final String PUB_TIME = "pubTime";
     static final String MESSAGE = "message";
     static final String TIED = "tied";
+    static final String KAFKA_TIMESTAMP = "kafkaTimestamp";
+    static final String KAFKA_OFFSET = "kafkaOffset";
 
     static final StructType SCHEMA = new StructType()
             .add(ENTITY_TYPE, DataTypes.StringType)
@@ -49,7 +52,9 @@ record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] message) {
             .add(SCENE, DataTypes.StringType)
             .add(PUB_TIME, DataTypes.DoubleType)
             .add(MESSAGE, DataTypes.BinaryType)
-            .add(TIED, DataTypes.BooleanType);
+            .add(TIED, DataTypes.BooleanType)
+            .add(KAFKA_TIMESTAMP, DataTypes.LongType)
+            .add(KAFKA_OFFSET, DataTypes.LongType);
 
     static final int IDENTITY_AT = SCHEMA.fieldIndex(IDENTITY);
     static final int WON_AT = SCHEMA.fieldIndex(WON);
@@ -70,7 +75,8 @@ record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] message) {
     }
 
     static Version versionOf(InternalRow row) {
-        return new Version(row.getLong(3), row.getBoolean(4), row.getLong(5), row.getLong(6));
+        KafkaPosition position = new KafkaPosition(row.getLong(12), row.getLong(13));
+        return new Version(row.getLong(3), row.getBoolean(4), position, row.getLong(5), row.getLong(6));
     }
 
     static boolean haveOneIdentity(InternalRow first, InternalRow second) {
@@ -94,7 +100,9 @@ record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] message) {
             mutation instanceof Mutation.OfProfile of ? EventColumns.text(of.scene()) : null,
             mutation instanceof Mutation.OfProfile of ? (Object) of.pubTime() : null,
             message,
-            tied
+            tied,
+            version.position().timestampMillis(),
+            version.position().offset()
         };
         @Nullable Object[] all = Arrays.copyOf(own, own.length + more.length);
         System.arraycopy(more, 0, all, own.length, more.length);

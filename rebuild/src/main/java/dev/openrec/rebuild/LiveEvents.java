@@ -4,6 +4,7 @@ import static org.apache.spark.sql.functions.bit_xor;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.count;
 import static org.apache.spark.sql.functions.floor;
+import static org.apache.spark.sql.functions.max;
 
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.EpochTime;
@@ -11,6 +12,7 @@ import dev.openrec.core.message.Event;
 import dev.openrec.stores.daily.PartitionNote;
 import java.time.LocalDate;
 import java.util.NavigableMap;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
@@ -28,6 +30,14 @@ public final class LiveEvents {
     public JavaRDD<Event> upTo(long time) {
         return Cluster.rowsOf(rows.where(col(LedgerRow.BUSINESS_TIME).leq(time)).select(LedgerRow.EVENT))
                 .map(row -> EventColumns.from(row, 0));
+    }
+
+    /** The time of the newest one at this second or before it. */
+    OptionalLong newestUpTo(long time) {
+        Row newest = rows.where(col(LedgerRow.BUSINESS_TIME).leq(time))
+                .agg(max(LedgerRow.BUSINESS_TIME))
+                .first();
+        return newest.isNullAt(0) ? OptionalLong.empty() : OptionalLong.of(newest.getLong(0));
     }
 
     /** Only the days that have any. */

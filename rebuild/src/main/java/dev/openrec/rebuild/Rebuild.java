@@ -82,7 +82,7 @@ public final class Rebuild {
         Resolution.Settled settled = run.resolution().settleIn(staged);
         LedgerFiles.Census census = settled.census();
         Ledger ledger = new Ledger(run.cluster(), new LedgerFiles(run.cluster(), staged.mutations()).read());
-        AsOf asOf = asOf(census, run.now());
+        AsOf asOf = asOf(ledger, run.now());
         Recomputed all = new Recomputed(ledger, history.types(), false);
         Folding.Result folded =
                 Folding.run(run.cluster(), all, catalog, new Activity.View(asOf, request.tiling()), staged);
@@ -127,17 +127,17 @@ public final class Rebuild {
                 generations.prune(run.workspace(), request.keepGenerations()));
     }
 
-    private AsOf asOf(LedgerFiles.Census census, Instant now) {
+    private AsOf asOf(Ledger ledger, Instant now) {
         if (request.moment() instanceof RebuildRequest.Moment.At at) {
             return new AsOf.Fixed(at.time().getEpochSecond());
         }
         if (!request.moment().isChosen()) {
             return new AsOf.Now(now.getEpochSecond());
         }
-        if (census.newestEvent < 0) {
-            throw new OpenrecException("--as-of latest needs an event, and "
-                    + request.source().history() + " has no live one. Give a time instead.");
-        }
-        return new AsOf.Fixed(census.newestEvent);
+        return new AsOf.Fixed(new LiveEvents(ledger)
+                .newestUpTo(now.getEpochSecond())
+                .orElseThrow(() -> new OpenrecException(
+                        "--as-of latest needs an event, and " + request.source().history()
+                                + " has no live one that is not in the future. Give a time instead.")));
     }
 }

@@ -13,11 +13,22 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One valid message as the recount sees it. */
-record Entry(String identity, long occurredAt, boolean deleted, long time, String line, JsonNode data) {
+record Entry(
+        String identity,
+        long occurredAt,
+        boolean deleted,
+        long kafkaTimestamp,
+        long kafkaOffset,
+        long time,
+        String line,
+        JsonNode data) {
     private static final Comparator<Entry> ORDER = Comparator.comparingLong(Entry::occurredAt)
             .thenComparing(Entry::deleted)
+            .thenComparingLong(Entry::kafkaTimestamp)
+            .thenComparingLong(Entry::kafkaOffset)
             .thenComparingLong(Entry::time)
             .thenComparing(Entry::md5);
 
@@ -37,7 +48,8 @@ record Entry(String identity, long occurredAt, boolean deleted, long time, Strin
     }
 
     long knownAt() {
-        return occurredAt > 0 ? occurredAt / 1000 : time;
+        long millis = occurredAt != 0 ? occurredAt : kafkaTimestamp;
+        return millis != 0 ? millis / 1000 : time;
     }
 
     /** Empty if the field is absent. */
@@ -82,8 +94,10 @@ record Entry(String identity, long occurredAt, boolean deleted, long time, Strin
         }
         Entry entry = new Entry(
                 "",
-                bare ? 0 : message.path("occurredAt").asLong(),
+                bare ? 0 : millis(message.path("occurredAt").asLong()),
                 operation.equals("DELETE"),
+                bare ? 0 : message.path("kafkaTimestamp").asLong(),
+                bare ? 0 : message.path("kafkaOffset").asLong(),
                 0,
                 line,
                 bare ? message : message.path("data"));
@@ -94,29 +108,56 @@ record Entry(String identity, long occurredAt, boolean deleted, long time, Strin
         Optional<Long> seconds = seconds(text("time"));
         boolean whole = !text("userId").isBlank() && !text("itemId").isBlank() && seconds.isPresent();
         boolean hasId = !text("eventId").isBlank();
-        if (!whole && !(deleted && hasId)) {
+        boolean namesFit =
+                Stream.of("userId", "itemId", "sessionId", "scene").allMatch(field -> fits(text(field), 2048))
+                        && fits(text("type"), 256)
+                        && fits(context("category"), 2048)
+                        && fits(context("subcategory"), 2048);
+        if (!fits(text(hasId ? "eventId" : "traceId"), 2048) || (!(whole && namesFit) && !(deleted && hasId))) {
             return Optional.empty();
         }
         List<?> key = hasId
                 ? List.of(text("eventId"))
                 : List.of(text("userId"), text("itemId"), text("scene"), text("type"), seconds, text("traceId"));
-        return Optional.of(new Entry(key.toString(), occurredAt, deleted, seconds.orElse(0L), line, data));
+        return Optional.of(with(key.toString(), seconds.orElse(0L), namesFit ? data : Json.object()));
     }
 
     private Optional<Entry> asProfile(String entityType) {
         String preferred = text(entityType.equals("item") ? "modifyTime" : "loginTime");
         String fallback = text(entityType.equals("item") ? "pubTime" : "registerTime");
         long seconds = seconds(preferred.isBlank() ? fallback : preferred).orElse(0L);
-        return Optional.of(new Entry(text("id"), occurredAt, deleted, seconds, line, data))
-                .filter(entry -> !entry.identity.isBlank());
+        return Optional.of(with(text("id"), seconds, data))
+                .filter(entry -> !entry.identity.isBlank() && fits(entry.identity, 2048))
+                .filter(entry -> entityType.equals("user") || fits(text("scene"), 2048));
     }
 
-    private static Optional<Long> seconds(String text) {
-        return amount(text)
-                .filter(number -> number.stripTrailingZeros().scale() <= 0)
-                .map(BigDecimal::longValue)
-                .filter(number -> number >= 0 && number < 100_000_000_000_000L)
-                .map(number -> number >= 100_000_000_000L ? number / 1000 : number);
+    private Entry with(String key, long seconds, JsonNode fields) {
+        return new Entry(key, occurredAt, deleted, kafkaTimestamp, kafkaOffset, seconds, line, fields);
+    }
+
+    private static boolean fits(String name, int bytes) {
+        return UTF_8.newEncoder().canEncode(name) && name.getBytes(UTF_8).length <= bytes;
+    }
+
+    private static long millis(long number) {
+        return switch (Long.toString(Math.max(0, number)).length()) {
+            case 10, 11 -> number * 1000;
+            case 15, 16, 17 -> number / 1000;
+            case 18, 19 -> number / 1_000_000;
+            default -> number;
+        };
+    }
+
+    static Optional<Long> seconds(String text) {
+        try {
+            long number = new BigDecimal(text.trim()).longValueExact();
+            while (number >= 100_000_000_000L) {
+                number /= 1000;
+            }
+            return number < 0 ? Optional.empty() : Optional.of(number);
+        } catch (NumberFormatException | ArithmeticException e) {
+            return Optional.empty();
+        }
     }
 
     private static String textOf(JsonNode node) {

@@ -1,5 +1,7 @@
 package dev.openrec.testkit;
 
+import java.util.List;
+
 /** Short ways to write messages. The entity is given as JSON with single quotes. */
 public final class Messages {
     private Messages() {}
@@ -19,6 +21,17 @@ public final class Messages {
                 time * 1000,
                 "{'eventId':'%s','userId':'%s','itemId':'%s','scene':'home','type':'%s','value':'1','time':'%s'}"
                         .formatted(id, user, item, type, time));
+    }
+
+    /** A line of history, and what Kafka may have delivered if the stream added a position or an envelope to make it. */
+    public static List<String> originalsOf(String line) {
+        String envelope = line.replaceFirst(",\"kafkaTimestamp\":[0-9]+,\"kafkaOffset\":[0-9]+}$", "}");
+        return List.of(line, envelope, envelope.replaceFirst("^\\{\"schemaVersion\":1,.*?\"data\":(.*)}$", "$1"));
+    }
+
+    public static String withKafkaPosition(String envelope, long timestampMillis, long offset) {
+        return envelope.substring(0, envelope.length() - 1)
+                + Json.quoted(",'kafkaTimestamp':%s,'kafkaOffset':%s}").formatted(timestampMillis, offset);
     }
 
     public static String envelope(String entityType, String operation, long occurredAt, String json) {

@@ -16,13 +16,21 @@ public final class RandomMessages {
 
     private static final Pattern OWN_TIME = Pattern.compile("\"time\":\"([0-9]{10})\"");
 
+    /** Stands for the start of an escape that spells half of a surrogate pair. */
+    private static final String HALF_PAIR = "<half>";
+
     private final Random random;
+
+    /** Decides on units, Kafka positions and broken names. */
+    private final Random spelling;
+
     private final long now;
     private final String prefix;
 
     /** Every id starts with {@code prefix}, so that several sets of messages can share one history. */
     public RandomMessages(long seed, long now, String prefix) {
         this.random = new Random(seed);
+        this.spelling = new Random(~seed * 0x9E3779B97F4A7C15L);
         this.now = now;
         this.prefix = prefix;
     }
@@ -39,8 +47,9 @@ public final class RandomMessages {
                     long second = own.find() && random.nextBoolean()
                             ? Long.parseLong(own.group(1)) + random.nextInt(3) - 1
                             : seconds();
-                    return message.replaceFirst(
-                            "(?<=\"occurredAt\":)[1-3]", Long.toString(second * 1000 + random.nextInt(2) * 999L));
+                    long millis = second * 1000 + random.nextInt(2) * 999L;
+                    return message.replaceFirst("(?<=\"occurredAt\":)[1-3]", inAnyUnit(millis))
+                            .replaceFirst("(?<=\"kafkaTimestamp\":)[1-3]", Long.toString(millis));
                 })
                 .toList();
     }
@@ -99,7 +108,11 @@ public final class RandomMessages {
                 putUnlessEmpty(context, "price", number());
             }
         }
-        String message = wrapped("event", data);
+        if (spelling.nextInt(60) == 0) {
+            String field = List.of("eventId", "userId", "sessionId", "type").get(spelling.nextInt(4));
+            data.put(field, prefix + (spelling.nextBoolean() ? "é".repeat(1025) : HALF_PAIR + spelling.nextInt(2)));
+        }
+        String message = wrapped("event", data).replace(HALF_PAIR, "\\ud80");
         return random.nextInt(40) == 0 ? message.substring(0, message.length() / 2) : message;
     }
 
@@ -107,7 +120,11 @@ public final class RandomMessages {
         ObjectNode data = Json.object().put("id", prefix + entityType.charAt(0) + random.nextInt(12));
         if (entityType.equals("item")) {
             putUnlessEmpty(data, "scene", oneOf(prefix + "home", prefix + "search", ""));
-            putUnlessEmpty(data, "pubTime", oneOf("100", "200", "300", "soon", ""));
+            String pubTime = oneOf("100", "200", "300", "soon", "");
+            putUnlessEmpty(
+                    data,
+                    "pubTime",
+                    pubTime.equals("300") ? inAnyUnit(1_700_000_000_000L + spelling.nextInt(3000)) : pubTime);
             putUnlessEmpty(data, "modifyTime", oneOf("150", ""));
         } else {
             putUnlessEmpty(data, "loginTime", oneOf("100", "200", ""));
@@ -117,9 +134,23 @@ public final class RandomMessages {
 
     private String wrapped(String entityType, ObjectNode data) {
         String operation = oneOf("INSERT", "INSERT", "INSERT", "UPDATE", "DELETE", "");
-        return operation.isEmpty()
-                ? data.toString()
-                : Messages.envelope(entityType, operation, random.nextInt(4), data.toString());
+        if (operation.isEmpty()) {
+            return data.toString();
+        }
+        int occurredAt = random.nextInt(4);
+        String envelope = Messages.envelope(entityType, operation, occurredAt, data.toString());
+        return occurredAt == 0 && spelling.nextBoolean()
+                ? Messages.withKafkaPosition(envelope, 1 + spelling.nextInt(3), spelling.nextInt(3))
+                : envelope;
+    }
+
+    private String inAnyUnit(long millis) {
+        return switch (spelling.nextInt(8)) {
+            case 0 -> Long.toString(millis / 1000);
+            case 1 -> millis + "999";
+            case 2 -> millis + "999999";
+            default -> Long.toString(millis);
+        };
     }
 
     private long seconds() {
@@ -131,7 +162,7 @@ public final class RandomMessages {
     private String time() {
         long seconds = seconds();
         return switch (random.nextInt(20)) {
-            case 0 -> seconds + "250";
+            case 0 -> inAnyUnit(seconds * 1000 + 250);
             case 1 -> oneOf("-5", "100.5", "never", "100000000000000", "0", "1e2", "99999999999");
             default -> Long.toString(seconds);
         };

@@ -28,7 +28,7 @@ public final class ServingRecount {
         return keys;
     }
 
-    /** An HBase table. Each envelope must end with its data. */
+    /** An HBase table. Each envelope must end with its data, or with a Kafka position after that. */
     public static Map<String, String> rows(String entityType, List<String> messages) {
         Map<String, String> rows = new TreeMap<>();
         for (Entry winner : Entry.live(Entry.valid(entityType, messages))) {
@@ -38,7 +38,10 @@ public final class ServingRecount {
                         .map(winner::text)
                         .collect(Collectors.joining("#"));
             }
-            rows.put(key, winner.line().replaceFirst("^\\{\"schemaVersion\".*?\"data\":(.*)}$", "$1"));
+            rows.put(
+                    key,
+                    winner.line()
+                            .replaceFirst("^\\{\"schemaVersion\".*?\"data\":(.*})(,\"kafkaTimestamp\".*)?}$", "$1"));
         }
         return rows;
     }
@@ -77,7 +80,11 @@ public final class ServingRecount {
     }
 
     private static Double pubTime(Entry item) {
-        return Entry.amount(item.text("pubTime")).orElse(BigDecimal.ZERO).doubleValue();
+        return Entry.seconds(item.text("pubTime"))
+                .map(BigDecimal::valueOf)
+                .or(() -> Entry.amount(item.text("pubTime")))
+                .orElse(BigDecimal.ZERO)
+                .doubleValue();
     }
 
     static List<String> disliked(String value) {

@@ -108,13 +108,17 @@ public record Retraction(DataFolder data, EventFilter filter, Instant now, Progr
         return !mutation.version().deleted() && filter.takes(((Mutation.OfEvent) mutation).event());
     }
 
-    /** From training samples of every time. Those date a message without an {@code occurredAt} by its event. */
+    /**
+     * From training samples of every time, ours and OpenRec's. OpenRec's date a message without an {@code occurredAt} by
+     * its event.
+     */
     private static boolean isHidden(Biography.Entry upsert, Biography biography) {
         Version version = upsert.version();
         return biography.entries().stream()
                 .map(Biography.Entry::version)
                 .anyMatch(other -> other.deleted()
                         && other.occurredAt() == version.occurredAt()
+                        && other.knownAtMillis() <= version.knownAtMillis()
                         && (version.occurredAt() != 0 || other.businessTime() == version.businessTime()));
     }
 

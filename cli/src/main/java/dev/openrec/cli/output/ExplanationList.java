@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.openrec.backfill.search.Biography;
 import dev.openrec.backfill.search.Explanation;
 import dev.openrec.core.feature.Entity;
+import dev.openrec.core.message.KafkaPosition;
 import dev.openrec.core.message.Text;
 import dev.openrec.core.message.Version;
 import java.time.Instant;
@@ -82,10 +83,17 @@ public record ExplanationList(Explanation explanation) implements Printable {
                     + (version.occurredAt() == 0
                             ? " without an occurredAt"
                             : " at " + Instant.ofEpochMilli(version.occurredAt()))
+                    + arrivalOf(version.position())
                     + ": " + why(entry, biography));
             lines.add("        " + entry.file() + " line " + entry.line()
                     + (entry.copies() == 1 ? "" : ", and " + Words.count(entry.copies() - 1, "repeat")));
         }
+    }
+
+    private static String arrivalOf(KafkaPosition position) {
+        return position.isNone()
+                ? ""
+                : ", sent at " + Instant.ofEpochMilli(position.timestampMillis()) + " as offset " + position.offset();
     }
 
     private static List<Map<String, Object>> json(Biography biography) {
@@ -115,6 +123,7 @@ public record ExplanationList(Explanation explanation) implements Printable {
                 .groundAgainst(biography.entries().get(won ? 1 : 0).version())) {
             case OCCURRED_AT -> won ? "the latest occurredAt" : "an earlier occurredAt";
             case DELETED -> won ? "a delete wins a tie" : "a delete with the same occurredAt wins";
+            case KAFKA_POSITION -> won ? "the latest Kafka record" : "a later Kafka record wins";
             case BUSINESS_TIME -> "the same occurredAt, and " + (won ? "a later" : "an earlier") + " business time";
             case DIGEST -> "the same times, and a " + (won ? "greater" : "smaller") + " hash of its content";
         };

@@ -4,6 +4,7 @@ import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
+import dev.openrec.core.message.KafkaPosition;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.Version;
 
@@ -67,12 +68,15 @@ public final class MutationCodec {
     private static ByteWriter write(ByteWriter out, Version version) {
         return out.number(version.occurredAt())
                 .flag(version.deleted())
+                .number(version.position().timestampMillis())
+                .number(version.position().offset())
                 .number(version.businessTime())
                 .fixed(version.digest());
     }
 
     /** A profile begins with it. */
     public static Version readVersion(ByteReader in) {
-        return new Version(in.number(), in.flag(), in.number(), in.fixed());
+        return new Version(
+                in.number(), in.flag(), new KafkaPosition(in.number(), in.number()), in.number(), in.fixed());
     }
 }

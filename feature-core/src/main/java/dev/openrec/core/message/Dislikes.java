@@ -45,23 +45,31 @@ public final class Dislikes {
         return "tag:" + tag.trim();
     }
 
-    /** The set members that a value stands for; none if it cannot be read. */
-    static List<String> membersOf(@Nullable String value) {
+    /**
+     * The set members that a value stands for; none if it cannot be read.
+     *
+     * @throws Rejection if a member breaks the {@link NameLimits}
+     */
+    static List<String> membersOf(@Nullable String value) throws Rejection {
         if (value == null) {
             return List.of();
         }
+        Fields fields;
+        Set<String> members = new LinkedHashSet<>();
         try {
-            Fields fields = new Fields(JsonText.parse(value));
-            Set<String> members = new LinkedHashSet<>();
+            fields = new Fields(JsonText.parse(value));
             add(members, Dislikes::ofId, fields.text("id"));
             add(members, Dislikes::ofCategory, fields.text("category"));
             for (String tag : fields.texts("tags")) {
                 add(members, Dislikes::ofTag, tag);
             }
-            return List.copyOf(members);
         } catch (Rejection unreadable) {
             return List.of();
         }
+        fields.checkName("id", NameLimits.MAX_BYTES);
+        fields.checkName("category", NameLimits.MAX_BYTES);
+        fields.checkNames("tags", NameLimits.MAX_BYTES);
+        return List.copyOf(members);
     }
 
     private static void add(Set<String> members, UnaryOperator<String> member, @Nullable String part) {

@@ -1,8 +1,8 @@
 package dev.openrec.core.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.message.Rejection.Reason;
 import java.math.BigDecimal;
@@ -10,11 +10,21 @@ import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What a message says around its entity. A bare message is an insert that occurred at 0. */
-public record Envelope(EntityType type, boolean deleted, long occurredAt, ObjectNode data) {
+/**
+ * What a message says around its entity. A bare message is an insert that occurred at 0.
+ *
+ * @param occurredAt epoch milliseconds, whichever unit the message has
+ */
+public record Envelope(EntityType type, boolean deleted, long occurredAt, KafkaPosition position, ObjectNode data) {
     private static final String SCHEMA_VERSION = "schemaVersion";
     static final String OCCURRED_AT = "occurredAt";
     static final String DATA = "data";
+    static final String KAFKA_TIMESTAMP = "kafkaTimestamp";
+    private static final String KAFKA_OFFSET = "kafkaOffset";
+
+    public Envelope(EntityType type, boolean deleted, long occurredAt, ObjectNode data) {
+        this(type, deleted, occurredAt, KafkaPosition.NONE, data);
+    }
 
     static boolean isBare(ObjectNode message) {
         return !message.has(SCHEMA_VERSION);
@@ -39,30 +49,64 @@ public record Envelope(EntityType type, boolean deleted, long occurredAt, Object
         if (!(message.get(DATA) instanceof ObjectNode data)) {
             throw bad("data must be an object");
         }
-        return new Envelope(type, deleted, occurredAt, data);
+        KafkaPosition position = message.has(KAFKA_TIMESTAMP)
+                ? new KafkaPosition(digitsOrZero(fields, KAFKA_TIMESTAMP), digitsOrZero(fields, KAFKA_OFFSET))
+                : KafkaPosition.NONE;
+        return new Envelope(type, deleted, occurredAt, position, data);
     }
 
     /** The message, on one line. */
     public String toJson() {
-        return JsonNodeFactory.instance
-                .objectNode()
-                .put(SCHEMA_VERSION, 1)
-                .put("entityType", type.toString())
-                .put("operation", deleted ? "DELETE" : "INSERT")
-                .put(OCCURRED_AT, occurredAt)
-                .set(DATA, data)
-                .toString();
+        return head(type, deleted, occurredAt) + data + tail(position);
     }
 
     /** A mutation of an entity, whose bytes are kept. */
     public static byte[] around(byte[] entity, EntityType type, boolean deleted, long occurredAt) {
-        String empty = new Envelope(type, deleted, occurredAt, JsonNodeFactory.instance.objectNode()).toJson();
-        byte[] head = empty.substring(0, empty.lastIndexOf("{}")).getBytes(UTF_8);
-        return ByteBuffer.allocate(head.length + entity.length + 1)
-                .put(head)
-                .put(entity)
-                .put((byte) '}')
+        return join(head(type, deleted, occurredAt), entity, entity.length, tail(KafkaPosition.NONE));
+    }
+
+    /** The message, with these bytes for its data. */
+    byte[] around(byte[] entity) {
+        return join(head(type, deleted, occurredAt), entity, entity.length, tail(position));
+    }
+
+    /** Adds a position to the end of a valid envelope. */
+    static byte[] withPosition(byte[] envelope, KafkaPosition position) {
+        int end = envelope.length - 1;
+        while (envelope[end] != '}') {
+            end--;
+        }
+        return join("", envelope, end, tail(position));
+    }
+
+    Version version(long businessTime, long digest) {
+        return new Version(occurredAt, deleted, position, businessTime, digest);
+    }
+
+    private static String head(EntityType type, boolean deleted, long occurredAt) {
+        return "{\"" + SCHEMA_VERSION + "\":1,\"entityType\":\"" + type + "\",\"operation\":\""
+                + (deleted ? "DELETE" : "INSERT") + "\",\"" + OCCURRED_AT + "\":" + occurredAt + ",\"" + DATA + "\":";
+    }
+
+    private static String tail(KafkaPosition position) {
+        return position.isNone()
+                ? "}"
+                : ",\"" + KAFKA_TIMESTAMP + "\":" + position.timestampMillis() + ",\"" + KAFKA_OFFSET + "\":"
+                        + position.offset() + "}";
+    }
+
+    /** The head and the tail are ASCII. */
+    private static byte[] join(String head, byte[] middle, int middleLength, String tail) {
+        return ByteBuffer.allocate(head.length() + middleLength + tail.length())
+                .put(head.getBytes(UTF_8))
+                .put(middle, 0, middleLength)
+                .put(tail.getBytes(UTF_8))
                 .array();
+    }
+
+    private static long digitsOrZero(Fields fields, String name) {
+        String text = fields.textIfScalar(name);
+        return Decimals.isShortDigits(text) ? Long.parseLong(requireNonNull(text)) : 0;
     }
 
     private static long millis(@Nullable String text) throws Rejection {
@@ -71,7 +115,7 @@ public record Envelope(EntityType type, boolean deleted, long occurredAt, Object
                 || (!Decimals.isShortDigits(text) && number.toBigInteger().bitLength() >= Long.SIZE)) {
             throw bad("occurredAt must be epoch milliseconds");
         }
-        return number.longValue();
+        return EpochTime.occurredAtMillis(number);
     }
 
     private static Rejection bad(String detail) {

@@ -1,24 +1,50 @@
 package dev.openrec.core.message;
 
+import java.math.BigDecimal;
 import java.time.LocalDate;
 import org.jspecify.annotations.Nullable;
 
-/** How a bare number stands for a time: seconds, or from 10^11 up, milliseconds. */
+/**
+ * How a bare number stands for a time. Its size gives the unit: seconds, milliseconds from 10^11, microseconds from 10^14
+ * and nanoseconds from 10^17.
+ */
 public final class EpochTime {
     public static final long SECONDS_PER_DAY = 86_400;
 
     /** Every valid time, in seconds, is below this. */
     public static final long SECONDS_LIMIT = 100_000_000_000L;
 
+    private static final long MICROS_FROM = 1000 * SECONDS_LIMIT;
+    private static final long NANOS_FROM = 1000 * MICROS_FROM;
+    private static final long OCCURRED_AT_SECONDS_FROM = 1_000_000_000;
+
     private EpochTime() {}
 
-    /** The time in milliseconds, or null if the text is not a whole number from 0 to below 10^14. */
+    /** The time in milliseconds, or null if the text is not a whole number from 0 to below 2^63. */
     public static @Nullable Long millis(@Nullable String text) {
         Long number = Decimals.whole(text);
-        if (number == null || number < 0 || number >= SECONDS_LIMIT * 1000) {
-            return null;
+        return number == null || number < 0 ? null : toMillis(number);
+    }
+
+    /** An {@code occurredAt} below 10^9 stays as it is, since it is a version number rather than a time in seconds. */
+    static long occurredAtMillis(BigDecimal number) {
+        long whole = number.longValue();
+        if (whole < OCCURRED_AT_SECONDS_FROM) {
+            return whole;
         }
-        return number < SECONDS_LIMIT ? number * 1000 : number;
+        return whole < SECONDS_LIMIT ? number.movePointRight(3).longValue() : toMillis(whole);
+    }
+
+    /** How many of this number's units make a second. */
+    static long unitsPerSecond(long number) {
+        if (number < MICROS_FROM) {
+            return number < SECONDS_LIMIT ? 1 : 1000;
+        }
+        return number < NANOS_FROM ? 1_000_000 : 1_000_000_000;
+    }
+
+    private static long toMillis(long number) {
+        return number < SECONDS_LIMIT ? number * 1000 : number / (unitsPerSecond(number) / 1000);
     }
 
     /** As {@link #millis}, cut to seconds. */

@@ -43,6 +43,24 @@ record Fields(JsonNode object) {
         return texts;
     }
 
+    /** Holds an id or a name to the {@link NameLimits}. */
+    void checkName(String name, int maxBytes) throws Rejection {
+        checkName(object.path(name), name, maxBytes);
+    }
+
+    void checkNames(String name, int maxBytes) throws Rejection {
+        for (JsonNode element : object.path(name)) {
+            checkName(element, name, maxBytes);
+        }
+    }
+
+    private static void checkName(JsonNode node, String name, int maxBytes) throws Rejection {
+        String text = node.isTextual() ? node.textValue() : JsonText.scalar(node);
+        if (text != null) {
+            NameLimits.check(name, text, maxBytes);
+        }
+    }
+
     void checkInteger(String name) throws Rejection {
         if (!isAbsent(object.path(name))) {
             Long number = Decimals.whole(textIfScalar(name));

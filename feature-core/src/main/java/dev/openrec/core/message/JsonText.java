@@ -44,7 +44,7 @@ public final class JsonText {
             }
             return object;
         } catch (StreamConstraintsException e) {
-            throw new Rejection(Reason.TOO_DEEP, "JSON nested deeper than " + MAX_DEPTH + " levels");
+            throw tooDeep();
         } catch (JsonProcessingException e) {
             throw new Rejection(
                     Reason.NOT_JSON,
@@ -52,6 +52,26 @@ public final class JsonText {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    static void checkRoomForOneMoreLevel(JsonNode json) throws Rejection {
+        if (depthOf(json) >= MAX_DEPTH) {
+            throw tooDeep();
+        }
+    }
+
+    private static int depthOf(JsonNode container) {
+        int deepest = 0;
+        for (JsonNode child : container) {
+            if (child.isContainerNode()) {
+                deepest = Math.max(deepest, depthOf(child));
+            }
+        }
+        return deepest + 1;
+    }
+
+    private static Rejection tooDeep() {
+        return new Rejection(Reason.TOO_DEEP, "JSON nested deeper than " + MAX_DEPTH + " levels");
     }
 
     /** The text of an object's member that is itself an object; the last, if the name repeats. */

@@ -7,6 +7,7 @@ import dev.openrec.core.Digests;
 import dev.openrec.core.message.Rejection.Reason;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.OptionalLong;
@@ -21,25 +22,31 @@ public final class Message {
 
     private static final ThreadLocal<MessageDigest> MD5 = ThreadLocal.withInitial(Digests::md5);
 
+    private static final Duration MAX_AHEAD = Duration.ofDays(1);
+
     private final byte[] line;
+    private final byte @Nullable [] entityBytes;
     private final boolean bare;
     private final Envelope envelope;
     private final Mutation mutation;
 
-    private Message(byte[] line, boolean bare, Envelope envelope, Mutation mutation) {
+    /** {@code entityBytes} is null if they have yet to be found in the line. */
+    private Message(byte[] line, byte @Nullable [] entityBytes, boolean bare, Envelope envelope) throws Rejection {
+        checkSize(line);
+        long digest = ByteBuffer.wrap(MD5.get().digest(line)).getLong();
         this.line = line;
+        this.entityBytes = entityBytes;
         this.bare = bare;
         this.envelope = envelope;
-        this.mutation = mutation;
+        this.mutation = envelope.type() == EntityType.EVENT
+                ? EventReader.read(envelope, digest)
+                : ProfileReader.read(envelope, digest);
     }
 
     /** Reads a message from the topic or history table of {@code type}. */
     public static Message parse(byte[] line, EntityType type) throws Rejection {
         Message message = parseAny(line, type);
-        if (message.envelope.type() != type) {
-            throw new Rejection(
-                    Reason.BAD_ENVELOPE, "entityType is " + message.envelope.type() + " where " + type + " belongs");
-        }
+        message.checkType(type);
         return message;
     }
 
@@ -54,16 +61,56 @@ public final class Message {
 
     /** Reads a message whose envelope, if it has one, may name any type. */
     public static Message parseAny(byte[] line, EntityType typeIfBare) throws Rejection {
+        ObjectNode json = jsonIn(line);
+        return of(line, Envelope.isBare(json), Envelope.of(json, typeIfBare));
+    }
+
+    static ObjectNode jsonIn(byte[] line) throws Rejection {
+        checkSize(line);
+        return JsonText.parse(Text.decode(line));
+    }
+
+    /** {@code envelope} is what parsing the line gives. */
+    static Message of(byte[] line, boolean bare, Envelope envelope) throws Rejection {
+        return new Message(line, bare ? line : null, bare, envelope);
+    }
+
+    /** Puts the bytes of the envelope's data into that envelope, without parsing them again. */
+    static Message enclosing(byte[] entity, Envelope envelope) throws Rejection {
+        JsonText.checkRoomForOneMoreLevel(envelope.data());
+        boolean unpadded = entity[0] == '{' && entity[entity.length - 1] == '}';
+        return new Message(envelope.around(entity), unpadded ? entity : null, false, envelope);
+    }
+
+    private static void checkSize(byte[] line) throws Rejection {
         if (line.length > MAX_BYTES) {
             throw tooLarge();
         }
-        ObjectNode json = JsonText.parse(Text.decode(line));
-        Envelope envelope = Envelope.of(json, typeIfBare);
-        long digest = ByteBuffer.wrap(MD5.get().digest(line)).getLong();
-        Mutation mutation = envelope.type() == EntityType.EVENT
-                ? EventReader.read(envelope, digest)
-                : ProfileReader.read(envelope, digest);
-        return new Message(line, Envelope.isBare(json), envelope, mutation);
+    }
+
+    void checkType(EntityType type) throws Rejection {
+        if (envelope.type() != type) {
+            throw new Rejection(
+                    Reason.BAD_ENVELOPE, "entityType is " + envelope.type() + " where " + type + " belongs");
+        }
+    }
+
+    /**
+     * Rejects a new message that is dated over a day after its arrival, since no correct update could replace it until
+     * then. History is not held to this.
+     */
+    public void checkNotAheadOf(Instant arrival) throws Rejection {
+        checkNotAhead(Envelope.OCCURRED_AT, envelope.occurredAt(), arrival);
+        checkNotAhead(Envelope.KAFKA_TIMESTAMP, envelope.position().timestampMillis(), arrival);
+    }
+
+    private static void checkNotAhead(String field, long millis, Instant arrival) throws Rejection {
+        if (millis > arrival.toEpochMilli() + MAX_AHEAD.toMillis()) {
+            throw new Rejection(
+                    Reason.BAD_TIME,
+                    field + " " + Instant.ofEpochMilli(millis) + " is over a day after the message arrived, at "
+                            + arrival);
+        }
     }
 
     public static Rejection tooLarge() {
@@ -81,8 +128,8 @@ public final class Message {
 
     /** The entity as HBase holds it: its bytes as they came. */
     public byte[] entityBytes() {
-        return bare
-                ? line
+        return entityBytes != null
+                ? entityBytes
                 : JsonText.sourceOf(Envelope.DATA, new String(line, UTF_8)).getBytes(UTF_8);
     }
 
@@ -99,10 +146,6 @@ public final class Message {
     /** The Kafka key that rec-server gives it. A tombstone may not name its user, and then has none. */
     public @Nullable String partitionKey() {
         return mutation instanceof Mutation.OfEvent of ? of.event().userId() : mutation.identity();
-    }
-
-    boolean isBare() {
-        return bare;
     }
 
     /** The entity's own time in epoch seconds, if it has one. */
@@ -122,8 +165,7 @@ public final class Message {
         if (seconds != null) {
             return EpochTime.dayOf(seconds);
         }
-        long occurred = envelope.occurredAt() / 1000;
-        boolean dated = envelope.deleted() && envelope.occurredAt() > 0 && occurred < EpochTime.SECONDS_LIMIT;
-        return EpochTime.dayOf(dated ? occurred : now.getEpochSecond());
+        boolean dated = envelope.deleted() && envelope.occurredAt() > 0;
+        return EpochTime.dayOf(dated ? envelope.occurredAt() / 1000 : now.getEpochSecond());
     }
 }

@@ -23,7 +23,7 @@ public sealed interface Mutation {
      * A user or an item.
      *
      * @param scene an item's scene, unless it is blank
-     * @param pubTime an item's {@code pubTime} as written, or 0
+     * @param pubTime an item's {@code pubTime} in epoch seconds, or 0
      */
     record OfProfile(
             EntityType type,

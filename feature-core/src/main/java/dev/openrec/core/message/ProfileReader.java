@@ -11,6 +11,7 @@ final class ProfileReader {
     static Mutation.OfProfile read(Envelope envelope, long digest) throws Rejection {
         Fields data = new Fields(envelope.data());
         String id = data.required("id");
+        data.checkName("id", NameLimits.MAX_BYTES);
         for (Schema.Field field : Schema.of(envelope.type())) {
             switch (field.shape()) {
                 case TEXT, TIME, BOOLEAN -> data.text(field.name());
@@ -20,12 +21,21 @@ final class ProfileReader {
             }
         }
         Long time = EpochTime.seconds(BusinessTime.textIn(envelope.data(), envelope.type()));
-        Version version = new Version(envelope.occurredAt(), envelope.deleted(), requireNonNullElse(time, 0L), digest);
+        Version version = envelope.version(requireNonNullElse(time, 0L), digest);
         if (envelope.type() == EntityType.USER) {
             return new Mutation.OfProfile(EntityType.USER, id, version, null, 0);
         }
-        BigDecimal pubTime = requireNonNullElse(Decimals.parse(data.text("pubTime")), BigDecimal.ZERO);
+        data.checkName("scene", NameLimits.MAX_BYTES);
         return new Mutation.OfProfile(
-                EntityType.ITEM, id, version, Text.unlessBlank(data.text("scene")), pubTime.doubleValue());
+                EntityType.ITEM, id, version, Text.unlessBlank(data.text("scene")), pubTimeIn(data));
+    }
+
+    /** A score need not be whole or positive, so a number of seconds stays as it is written. */
+    private static double pubTimeIn(Fields data) throws Rejection {
+        BigDecimal number = requireNonNullElse(Decimals.parse(data.text("pubTime")), BigDecimal.ZERO);
+        Long seconds = number.doubleValue() < EpochTime.SECONDS_LIMIT
+                ? null
+                : EpochTime.seconds(number.toBigInteger().toString());
+        return seconds == null ? number.doubleValue() : seconds.doubleValue();
     }
 }

@@ -3,17 +3,18 @@ package dev.openrec.core.message;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Objects;
+import java.math.BigDecimal;
 
-/** Moves a message's times by a number of seconds. Each keeps its unit, and one that is 0 or invalid stays. */
+/**
+ * Moves a message's times by a number of seconds. A business time keeps its unit, and the envelope's times become
+ * milliseconds. A time that is 0 or invalid stays, and so does one that would be read in another unit afterwards.
+ */
 public record TimeShift(long seconds) {
     public byte[] applyTo(Message message) throws Rejection {
         ObjectNode json = JsonText.parse(Text.decode(message.line()));
         Envelope envelope = Envelope.of(json, message.mutation().type());
-        long occurredAt = envelope.occurredAt() + seconds * 1000;
-        if (envelope.occurredAt() > 0 && occurredAt > 0) {
-            json.put(Envelope.OCCURRED_AT, occurredAt);
-        }
+        shiftMillis(json, Envelope.OCCURRED_AT, envelope.occurredAt());
+        shiftMillis(json, Envelope.KAFKA_TIMESTAMP, envelope.position().timestampMillis());
         for (Schema.Field field : Schema.of(envelope.type())) {
             if (field.shape() == Schema.Shape.TIME) {
                 shift(envelope.data(), field.name());
@@ -22,15 +23,21 @@ public record TimeShift(long seconds) {
         return json.toString().getBytes(UTF_8);
     }
 
+    private void shiftMillis(ObjectNode message, String field, long millis) {
+        long moved = millis + seconds * 1000;
+        if (millis > 0 && moved > 0 && EpochTime.occurredAtMillis(BigDecimal.valueOf(moved)) == moved) {
+            message.put(field, moved);
+        }
+    }
+
     private void shift(ObjectNode data, String field) {
-        String text = new Fields(data).textIfScalar(field);
-        Long millis = EpochTime.millis(text);
-        if (millis == null || millis == 0) {
+        Long time = Decimals.whole(new Fields(data).textIfScalar(field));
+        if (time == null || time <= 0) {
             return;
         }
-        long moved = millis + seconds * 1000;
-        long written = millis.equals(Decimals.whole(text)) ? moved : moved / 1000;
-        if (!Objects.equals(EpochTime.millis(Long.toString(written)), moved)) {
+        long unitsPerSecond = EpochTime.unitsPerSecond(time);
+        long written = time + seconds * unitsPerSecond;
+        if (written < 0 || EpochTime.unitsPerSecond(written) != unitsPerSecond) {
             return;
         }
         if (data.path(field).isTextual()) {

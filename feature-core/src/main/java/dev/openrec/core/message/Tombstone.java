@@ -15,22 +15,19 @@ public final class Tombstone {
     private Tombstone() {}
 
     /**
-     * A delete that repeats the event whole and has its {@code occurredAt}, so that it wins the tie at every moment at
-     * which the event could be seen. Where that would pass a message's limits, it repeats only the naming fields.
+     * A delete that repeats the event whole and has its {@code occurredAt} and Kafka position, so that it wins at every
+     * moment at which the event could be seen. Where that would pass a message's limits, it repeats only the naming
+     * fields.
      */
     public static Message of(Message event) throws Rejection {
-        long occurredAt = event.mutation().version().occurredAt();
+        Version version = event.mutation().version();
+        ObjectNode names = JsonNodeFactory.instance.objectNode();
+        NAMING_FIELDS.forEach(name -> names.put(name, event.field(name)));
+        Envelope delete = new Envelope(EntityType.EVENT, true, version.occurredAt(), version.position(), names);
         try {
-            return Message.parse(
-                    Envelope.around(event.entityBytes(), EntityType.EVENT, true, occurredAt), EntityType.EVENT);
+            return Message.parse(delete.around(event.entityBytes()), EntityType.EVENT);
         } catch (Rejection overLimit) {
-            ObjectNode data = JsonNodeFactory.instance.objectNode();
-            NAMING_FIELDS.forEach(name -> data.put(name, event.field(name)));
-            return Message.parse(
-                    new Envelope(EntityType.EVENT, true, occurredAt, data)
-                            .toJson()
-                            .getBytes(UTF_8),
-                    EntityType.EVENT);
+            return Message.parse(delete.toJson().getBytes(UTF_8), EntityType.EVENT);
         }
     }
 }

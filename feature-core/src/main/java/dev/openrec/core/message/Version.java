@@ -5,16 +5,18 @@ import java.util.List;
 /**
  * Orders the mutations of one identity; the greatest wins. The order is total, so arrival never matters.
  *
- * @param occurredAt epoch milliseconds; 0 for a bare message
+ * @param occurredAt epoch milliseconds; 0 if the message has none
  * @param businessTime the entity's own time in epoch seconds; 0 if it has none
  * @param digest the first 64 bits of the MD5 of the message, unsigned: small enough to keep for every event, and one
  *     that Hive and Spark SQL can compute too
  */
-public record Version(long occurredAt, boolean deleted, long businessTime, long digest) implements Comparable<Version> {
+public record Version(long occurredAt, boolean deleted, KafkaPosition position, long businessTime, long digest)
+        implements Comparable<Version> {
     /** What can set two versions in order. The first that tells them apart decides. */
     public enum Ground {
         OCCURRED_AT,
         DELETED,
+        KAFKA_POSITION,
         BUSINESS_TIME,
         DIGEST;
 
@@ -24,20 +26,27 @@ public record Version(long occurredAt, boolean deleted, long businessTime, long 
             return switch (this) {
                 case OCCURRED_AT -> Long.compare(first.occurredAt, second.occurredAt);
                 case DELETED -> Boolean.compare(first.deleted, second.deleted);
+                case KAFKA_POSITION -> first.position.compareTo(second.position);
                 case BUSINESS_TIME -> Long.compare(first.businessTime, second.businessTime);
                 case DIGEST -> Long.compareUnsigned(first.digest, second.digest);
             };
         }
     }
 
-    /** The second from which a training sample sees the mutation. One without {@code occurredAt} has its own time. */
+    /** The epoch second in which {@link #knownAtMillis} lies. */
     public long knownAt() {
-        return occurredAt == 0 ? businessTime : occurredAt / 1000;
+        return knownAtMillis() / 1000;
     }
 
-    /** The epoch millisecond from which a training sample sees the mutation. */
+    /**
+     * The epoch millisecond from which a training sample sees the mutation: its {@code occurredAt}, or else its Kafka
+     * timestamp, or else its business time.
+     */
     public long knownAtMillis() {
-        return occurredAt == 0 ? businessTime * 1000 : occurredAt;
+        if (occurredAt != 0) {
+            return occurredAt;
+        }
+        return position.timestampMillis() != 0 ? position.timestampMillis() : businessTime * 1000;
     }
 
     /** The last ground, if the versions are equal. */
@@ -59,6 +68,7 @@ public record Version(long occurredAt, boolean deleted, long businessTime, long 
         return !deleted
                 && !other.deleted
                 && occurredAt == other.occurredAt
+                && position.equals(other.position)
                 && businessTime == other.businessTime
                 && digest != other.digest;
     }

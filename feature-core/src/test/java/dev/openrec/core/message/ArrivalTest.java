@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.openrec.testkit.Json;
 import dev.openrec.testkit.Messages;
+import dev.openrec.testkit.RandomMessages;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
@@ -13,23 +14,124 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ArrivalTest {
+    private static final long SENT = 1_790_000_000_000L;
+    private static final long DAY = 86_400_000;
+
     @Test
-    void aBareUserGetsTheRecordsTimeAndABareEventStaysBare() throws Rejection {
+    void aMessageWithoutAnOccurredAtGetsItsRecordsPosition() throws Rejection {
         String event = "{'userId':'u','itemId':'i','time':1}";
 
         assertThat(line(read("{ 'id': 'é' }\n", EntityType.USER, 7)))
-                .isEqualTo(Messages.insert("user", 7, "{ 'id': 'é' } "));
+                .isEqualTo(Messages.withKafkaPosition(Messages.insert("user", 7, "{ 'id': 'é' } "), 7, 0));
         assertThat(read("{'id':'i'}", EntityType.ITEM, -1).mutation().version().occurredAt())
                 .isZero();
-        assertThat(line(read(event, EntityType.EVENT, 7))).isEqualTo(Json.quoted(event));
+        for (String sent : List.of(event, Messages.insert("event", 0, event) + " ")) {
+            assertThat(line(read(sent, EntityType.EVENT, 7)))
+                    .isEqualTo(Messages.withKafkaPosition(Messages.insert("event", 0, event), 7, 0));
+        }
+        String fromHistory = line(read(event, EntityType.EVENT, 7));
+        for (String kept : List.of(Messages.insert("event", 5, event), fromHistory)) {
+            assertThat(line(read(kept, EntityType.EVENT, 9))).isEqualTo(kept);
+        }
+    }
+
+    @Test
+    void historyReadsBackWhatTheStreamMadeOfARecord() throws Rejection {
+        RandomMessages random = new RandomMessages(1, SENT / 1000, "");
+        int compared = 0;
+        for (EntityType type : EntityType.ALL) {
+            for (String sent : type == EntityType.EVENT ? random.events(500) : random.profiles(type.toString(), 100)) {
+                Message arrived;
+                try {
+                    byte[] value = (compared % 2 == 0 ? sent : " " + sent + "\r\n").getBytes(UTF_8);
+                    arrived = Arrival.read(value, type, SENT, compared, Instant.EPOCH);
+                } catch (Rejection junk) {
+                    continue;
+                }
+                Message stored = Message.parse(arrived.line(), type);
+                assertThat(stored.mutation()).as(sent).isEqualTo(arrived.mutation());
+                assertThat(stored.entityJson()).as(sent).isEqualTo(arrived.entityJson());
+                assertThat(stored.entityBytes()).as(sent).isEqualTo(arrived.entityBytes());
+                compared++;
+            }
+        }
+        assertThat(compared).isGreaterThan(400);
+    }
+
+    @ParameterizedTest
+    @EnumSource(EntityType.class)
+    void amongBareVersionsTheLaterRecordWins(EntityType type) throws Rejection {
+        Version before = null;
+        for (int offset = 0; offset < 30; offset++) {
+            // Ten records share each timestamp, and their business times run backwards.
+            String sent = "{'id':'x','eventId':'e','userId':'u','itemId':'i','time':%d,'loginTime':%<d,'pubTime':%<d}"
+                    .formatted(1000 - offset / 3);
+            Version next = Arrival.read(
+                            Json.quoted(sent).getBytes(UTF_8), type, SENT + offset / 10, offset, Instant.EPOCH)
+                    .mutation()
+                    .version();
+            assertThat(before == null || (next.supersedes(before) && !next.tiesWith(before)))
+                    .as("offset %d", offset)
+                    .isTrue();
+            before = next;
+        }
+    }
+
+    @Test
+    void aBareEventIsKnownFromItsTimestampAndLosesToEveryDeleteButOneBeforeZero() throws Rejection {
+        String event = "{'eventId':'e','userId':'u','itemId':'i','time':1780000000}";
+        Message first = read(event, EntityType.EVENT, SENT);
+        Message imported = Message.parse(Json.quoted(event).getBytes(UTF_8), EntityType.EVENT);
+        Version again = read(event, EntityType.EVENT, SENT + DAY).mutation().version();
+
+        assertThat(first.mutation().version().knownAtMillis()).isEqualTo(SENT);
+        assertThat(Tombstone.of(first).mutation().version().knownAtMillis()).isEqualTo(SENT);
+        for (Message delete : List.of(
+                Tombstone.of(first),
+                Tombstone.of(imported),
+                read(Messages.delete("event", 0, "{'eventId':'e'}"), EntityType.EVENT, SENT),
+                read(Messages.delete("event", SENT, "{'eventId':'e'}"), EntityType.EVENT, SENT))) {
+            assertThat(delete.mutation().version()).as(line(delete)).isGreaterThan(again);
+        }
+        assertThat(read(Messages.delete("event", -1, event), EntityType.EVENT, SENT + 2 * DAY)
+                        .mutation()
+                        .version())
+                .isLessThan(imported.mutation().version())
+                .isLessThan(again);
+    }
+
+    @Test
+    void anOccurredAtOverADayAfterTheRecordsTimestampIsRejectedWheneverItIsRead() throws Rejection {
+        byte[] onTheLimit = Messages.insert("user", SENT + DAY, "{'id':'u'}").getBytes(UTF_8);
+        byte[] beyond =
+                Messages.insert("user", (SENT + DAY + 1) * 1000, "{'id':'u'}").getBytes(UTF_8);
+
+        for (Instant now : List.of(Instant.ofEpochMilli(SENT), Instant.ofEpochMilli(SENT + 9 * DAY))) {
+            assertThat(Arrival.read(onTheLimit, EntityType.USER, SENT, 0, now).line())
+                    .isEqualTo(onTheLimit);
+            assertThatThrownBy(() -> Arrival.read(beyond, EntityType.USER, SENT, 0, now))
+                    .hasMessage(
+                            "occurredAt 2026-09-22T14:13:20.001Z is over a day after the message arrived, at 2026-09-21T14:13:20Z");
+        }
+        assertThatThrownBy(() -> Arrival.read(beyond, EntityType.USER, -1, 0, Instant.ofEpochMilli(SENT)))
+                .hasMessageContaining("over a day");
+        assertThat(Arrival.read(onTheLimit, EntityType.USER, -1, 0, Instant.ofEpochMilli(SENT))
+                        .line())
+                .isEqualTo(onTheLimit);
+        assertThat(Message.parse(beyond, EntityType.USER).mutation().version().occurredAt())
+                .isEqualTo(SENT + DAY + 1);
     }
 
     @Test
     void whatHistoryCouldNotReadBackIsRejected() {
-        String fitsOnlyBare = "{'id':'" + "x".repeat(Message.MAX_BYTES - 10) + "'}";
+        String fitsOnlyBare = "{'id':'u','name':'" + "x".repeat(Message.MAX_BYTES - 30) + "'}";
+        String deepest = "{'id':'u','extFields':" + "[".repeat(63) + "]".repeat(63) + "}";
+
+        assertThatThrownBy(() -> read(deepest, EntityType.USER, 7)).hasMessageContaining("64 levels");
 
         assertThatThrownBy(() -> read(fitsOnlyBare, EntityType.USER, 7)).hasMessageContaining("1 MiB");
         assertThatThrownBy(() -> read("{'id':'a\nb'}", EntityType.USER, 7)).hasMessageContaining("malformed");
@@ -37,7 +139,7 @@ class ArrivalTest {
 
     @Test
     void aDislikeMayNotMultiplyBeyondItsLimit() throws Rejection {
-        String tags = IntStream.range(0, 1000).mapToObj(i -> "\\'" + i + "\\'").collect(Collectors.joining(","));
+        String tags = IntStream.range(0, 2000).mapToObj(i -> "\\'" + i + "\\'").collect(Collectors.joining(","));
         Function<String, String> dislikeBy = user -> "{'userId':'" + user
                 + "','itemId':'i','time':1,'type':'dislike','value':'{\\'tags\\':[" + tags + "]}'}";
 
@@ -45,9 +147,9 @@ class ArrivalTest {
                                 read(dislikeBy.apply("u"), EntityType.EVENT, 0).mutation())
                         .event()
                         .disliked())
-                .hasSize(1000);
-        assertThatThrownBy(() -> read(dislikeBy.apply("u".repeat(5000)), EntityType.EVENT, 0))
-                .hasMessageContaining("1000 members");
+                .hasSize(2000);
+        assertThatThrownBy(() -> read(dislikeBy.apply("u".repeat(2000)), EntityType.EVENT, 0))
+                .hasMessageContaining("2000 members");
     }
 
     @ParameterizedTest

@@ -27,7 +27,7 @@ class MessageTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"-5", "100.5", "soon", "NaN", "100000000000000", "1e999999999", "１００"})
+    @ValueSource(strings = {"-5", "100.5", "soon", "NaN", "9223372036854775808", "1e999999999", "１００"})
     void otherTimesAreRejected(String text) {
         assertRejected("{" + CLICK + ",'time':'" + text + "'}", EntityType.EVENT, Reason.BAD_TIME);
     }

@@ -189,7 +189,7 @@ class StreamStateTest {
         StreamState withRows = StreamState.open(
                 durable, new StreamState.Shape(new NewItems(1), true, 1), BuiltInFeatures.CATALOG, NOW, notes);
         assertThat(withRows.bookmark()).isEmpty();
-        durable.commit(List.of(new KeyValues.Entry(Space.BOOKMARK.start(), "{\"format\":3}".getBytes(UTF_8))));
+        durable.commit(List.of(new KeyValues.Entry(Space.BOOKMARK.start(), "{\"format\":2}".getBytes(UTF_8))));
         assertThat(open(1, NOW).bookmark()).isEmpty();
 
         assertThat(notes.said)

@@ -1,0 +1,21 @@
+package dev.openrec.core.message;
+
+/**
+ * The Kafka record in which a message without an {@code occurredAt} arrived. A later record of a partition is greater.
+ *
+ * @param timestampMillis the greatest timestamp in the partition up to this record; 0 if there is none
+ */
+public record KafkaPosition(long timestampMillis, long offset) implements Comparable<KafkaPosition> {
+    /** For a message that has an {@code occurredAt}, or did not come from Kafka. No position is less. */
+    public static final KafkaPosition NONE = new KafkaPosition(0, 0);
+
+    public boolean isNone() {
+        return timestampMillis == 0 && offset == 0;
+    }
+
+    @Override
+    public int compareTo(KafkaPosition other) {
+        int byTimestamp = Long.compare(timestampMillis, other.timestampMillis);
+        return byTimestamp != 0 ? byTimestamp : Long.compare(offset, other.offset);
+    }
+}
