@@ -47,7 +47,8 @@ final class StatusCommand implements Callable<Integer> {
             names = "--max-rejected",
             paramLabel = "N",
             order = 5,
-            description = "The limit for records rejected in the last day.")
+            description =
+                    "The limit for records rejected in the last day. Default: 1%% of the last hour's, from 100 on.")
     @Nullable
     Long maxRejected;
 

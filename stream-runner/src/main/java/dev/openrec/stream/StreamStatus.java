@@ -14,6 +14,8 @@ import dev.openrec.stream.archive.Reports;
 import dev.openrec.stream.source.Intake;
 import dev.openrec.stream.source.KafkaAddress;
 import dev.openrec.stream.source.KafkaRanges;
+import dev.openrec.stream.source.OpenTransactions;
+import dev.openrec.stream.source.Topics;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param process the one that holds the lease and has renewed it lately, if any does
  * @param lag at the checkpoint, unless it is {@link #withLagIn} Kafka
+ * @param openTransactions describes those that hold records back now; empty unless it is {@link #withLagIn} Kafka
  */
 public record StreamStatus(
         Instant now,
@@ -34,9 +37,12 @@ public record StreamStatus(
         @Nullable Checkpoint checkpoint,
         @Nullable Pause pause,
         long lag,
+        List<String> openTransactions,
         @Nullable String generation) {
+    private static final long FEW_REJECTED = 100;
+    private static final long MOST_REJECTED_PERCENT = 1;
 
-    /** A limit that is null is not checked. */
+    /** Without {@code maxLag} the lag is not checked. Without {@code maxRejected}, the share of rejected records in the last hour is. */
     public record Limits(
             Duration maxAge,
             @Nullable Long maxLag,
@@ -55,6 +61,7 @@ public record StreamStatus(
                     checkpoint.orElse(null),
                     reports.pause().orElse(null),
                     checkpoint.orElse(Checkpoint.NONE).lag(),
+                    List.of(),
                     new Generations(data).findCurrent().map(Generation::id).orElse(null));
         } catch (IOException | IllegalArgumentException e) {
             throw OpenrecException.because("Cannot read " + data.root(), e);
@@ -65,7 +72,12 @@ public record StreamStatus(
         return Math.max(0, now.toEpochMilli() - epochMillis) / 1000;
     }
 
-    /** Each limit that has been passed, in words. */
+    /** Returns what the stream found wrong at its last checkpoint. */
+    public List<String> problems() {
+        return requireNonNullElse(checkpoint, Checkpoint.NONE).problems();
+    }
+
+    /** Describes each limit that has been passed, and each of the stream's problems. */
     public List<String> beyond(Limits limits) {
         if (checkpoint == null) {
             return List.of("No stream has made a checkpoint here.");
@@ -81,6 +93,18 @@ public record StreamStatus(
         }
         if (limits.maxLag() != null && lag > limits.maxLag()) {
             passed.add("The lag is " + lag + "; --max-lag is " + limits.maxLag() + ".");
+            openTransactions.stream()
+                    .filter(cause -> !problems().contains(cause))
+                    .forEach(passed::add);
+        }
+        passed.addAll(problems());
+        Checkpoint.RecordCount lastHour = checkpoint.recordsInLastHour(now);
+        if (limits.maxRejected() == null
+                && lastHour.rejected() >= FEW_REJECTED
+                && lastHour.rejected() * 100 > lastHour.read() * MOST_REJECTED_PERCENT) {
+            passed.add(lastHour.rejected() + " of the last hour's " + lastHour.read()
+                    + " records were rejected, which is over " + MOST_REJECTED_PERCENT
+                    + "%. 'openrec rejected' says why.");
         }
         long rejected = checkpoint.rejectedInLastDay(now);
         if (limits.maxRejected() != null && rejected > limits.maxRejected()) {
@@ -94,10 +118,10 @@ public record StreamStatus(
     public StreamStatus withLagIn(KafkaAddress kafka) {
         Checkpoint last = requireNonNullElse(checkpoint, Checkpoint.NONE);
         try (KafkaRanges ranges = new KafkaRanges(kafka)) {
+            List<Topics.Range> all = ranges.all();
             // A state that is being made again is further behind than history.
-            long behind =
-                    Math.max(Intake.lagBehind(ranges.all(), last.positions()), last.publishing() ? 0 : last.lag());
-            return new StreamStatus(now, process, checkpoint, pause, behind, generation);
+            long behind = Math.max(Intake.lagBehind(all, last.positions()), last.publishing() ? 0 : last.lag());
+            return new StreamStatus(now, process, checkpoint, pause, behind, OpenTransactions.in(all), generation);
         }
     }
 }

@@ -279,7 +279,7 @@ class SameBehaviourIT {
             Await.until(() -> {
                 Topics.Poll poll = topics.poll(Duration.ofMillis(50));
                 read.addAll(poll.deliveries());
-                return poll.next().equals(Map.of(events, 5L));
+                return poll.next().equals(Map.of(events, new Topics.EpochOffset(5, 0)));
             });
             assertThat(read.stream().map(Topics.Delivery::value)).containsExactly(key(3), null);
             assertThat(read.stream().map(Topics.Delivery::offset)).containsExactly(3L, 4L);
@@ -316,7 +316,13 @@ class SameBehaviourIT {
                 all.addAll(written);
                 Instant now = Instant.ofEpochMilli(round);
                 Checkpoint checkpoint = Checkpoint.NONE.next(
-                        now, true, 3, List.of(new Position(new Partition("t", 1), "id", round)), Map.of());
+                        now,
+                        true,
+                        3,
+                        List.of(new Position(new Partition("t", 1), "id", round)),
+                        1,
+                        Map.of(),
+                        List.of());
                 archive.record(checkpoint);
                 archive.moveMark(now);
 

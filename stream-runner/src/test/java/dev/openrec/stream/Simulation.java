@@ -336,9 +336,8 @@ final class Simulation {
             String line = new String(record.value(), UTF_8);
             if (which.test(record) && !kept.contains(line)) {
                 assertThat(kept)
-                        .as(name)
-                        .contains(
-                                Messages.envelope(record.type().toString(), "INSERT", record.timestampMillis(), line));
+                        .as("%s: %s in an envelope", name, line)
+                        .anyMatch(envelope -> envelope != null && envelope.endsWith("\"data\":" + line + "}"));
             }
         }
     }

@@ -39,6 +39,9 @@ public record StatusTable(StreamStatus status, boolean lagIsLive, List<String> p
                                     + Words.number(checkpoint.rejectedInLastDay(status.now())) + " in the last day"));
         }
         lines.add(row("Generation", requireNonNullElse(status.generation(), "none")));
+        status.problems().stream()
+                .filter(problem -> !passed.contains(problem))
+                .forEach(problem -> lines.add(row("Problem", problem)));
         lines.addAll(passed);
         return lines;
     }
@@ -59,6 +62,7 @@ public record StatusTable(StreamStatus status, boolean lagIsLive, List<String> p
         json.put("rejected", checkpoint.orElse(Checkpoint.NONE).rejected());
         json.put("rejectedInLastDay", checkpoint.orElse(Checkpoint.NONE).rejectedInLastDay(status.now()));
         json.put("generation", status.generation());
+        json.put("problems", status.problems());
         json.put("limitsPassed", passed);
         return json;
     }

@@ -1,5 +1,7 @@
 package dev.openrec.stores.folder;
 
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
 import dev.openrec.core.UsageException;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.files.StoredJson;
@@ -58,12 +60,25 @@ public record DataFolder(Location root) implements Serializable {
 
     /** The time up to which all that a stream has published is durable in history, if a stream has said so. */
     public Optional<Instant> streamMark() {
-        return StoredJson.find(markFile(), Mark.class, MARK_FORMAT)
+        return readDocument(
+                        markFile(), Mark.class, MARK_FORMAT, "Delete it and start the stream, which writes it again.")
                 .map(mark -> Instant.ofEpochMilli(mark.durableUpToMillis()));
     }
 
     public void moveStreamMark(Workspace workspace, Instant mark) throws IOException {
         workspace.replace(markFile(), new Mark(MARK_FORMAT, mark.toEpochMilli()));
+    }
+
+    /** Reads one of the folder's small documents, if it exists. The error for a damaged one ends with the remedy. */
+    public static <T> Optional<T> readDocument(Location file, Class<T> type, int knownFormat, String remedy) {
+        try {
+            return StoredJson.find(file, type, knownFormat);
+        } catch (OpenrecException e) {
+            if (e instanceof OutageException || e.getCause() instanceof StoredJson.NewerFormat) {
+                throw e;
+            }
+            throw new OpenrecException(file + " is empty or damaged. " + remedy, e);
+        }
     }
 
     /** Refuses a user's {@code --to} among what openrec keeps. Any other name under the root is free. */

@@ -83,7 +83,7 @@ final class Committer {
         }
         leave(receipt);
         if (last.equals(Checkpoint.NONE)) {
-            last = last.next(host.context().clock().instant(), false, 0, List.of(), Map.of());
+            last = last.next(host.context().clock().instant(), false, 0, List.of(), 0, Map.of(), List.of());
             host.archive().record(last);
         }
         if (host.archive().mark().isEmpty()) {
@@ -169,7 +169,9 @@ final class Committer {
                 live,
                 readers.values().stream().mapToLong(Report.AtBarrier::lag).sum(),
                 kept,
-                arrivals.rejectedByReason());
+                arrivals.lines(),
+                arrivals.rejectedByReason(),
+                context.vitals().problems());
         archive.record(last);
         if (allBegun) {
             group.commit(

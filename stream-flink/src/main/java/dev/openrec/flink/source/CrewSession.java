@@ -57,6 +57,7 @@ final class CrewSession implements AutoCloseable {
     private final Committer committer;
     private final Map<Integer, Unread.Part> beingRead = new HashMap<>();
     private final Map<Integer, Long> lags = new HashMap<>();
+    private final Map<Integer, List<String>> kafkaProblems = new HashMap<>();
     private final Timer sinceStart;
     private final Timer sinceRedisSeen;
     private final Timer sinceStoresSeen;
@@ -224,6 +225,10 @@ final class CrewSession implements AutoCloseable {
             atGoal++;
         } else if (report instanceof Report.Lag lag) {
             lags.put(reported.reader(), lag.records());
+            kafkaProblems.put(reported.reader(), lag.problems());
+            context.report(
+                    Vitals.Store.KAFKA,
+                    kafkaProblems.values().stream().flatMap(List::stream).toList());
         } else if (report instanceof Report.AtBarrier at && at.history() != null) {
             lags.put(reported.reader(), at.lag());
         } else if (report instanceof Report.KafkaFailed failed) {
@@ -235,6 +240,7 @@ final class CrewSession implements AutoCloseable {
         if (sinceStoresSeen.every(Policy.LOOK_AT_STORES)) {
             host.archive().holdLease();
             stores.serving().checkIntact();
+            context.report(Vitals.Store.REDIS, stores.serving().problems());
             Stamp inUse = host.archive().catalog().stamp();
             if (!inUse.equals(stamp)) {
                 throw new CatalogChanged(inUse);

@@ -15,7 +15,8 @@ sealed interface Report extends SourceEvent {
     /** It has read what its partitions held when it began. */
     record AtGoal() implements Report {}
 
-    record Lag(long records) implements Report {}
+    /** {@code problems} describes the open transactions that hold its records back. */
+    record Lag(long records, List<String> problems) implements Report {}
 
     /** It has halted, and what it had read is sound. */
     record KafkaFailed(String message, List<String> details, boolean mayPass) implements Report {

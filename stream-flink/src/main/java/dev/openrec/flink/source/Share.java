@@ -39,6 +39,11 @@ final class Share implements Topics {
     }
 
     @Override
+    public Map<Partition, EpochOffset> divergences(Collection<Position> positions) {
+        return all.divergences(positions);
+    }
+
+    @Override
     public void assign(Collection<Position> positions) {
         all.assign(positions);
         assigned = !positions.isEmpty();

@@ -15,6 +15,8 @@ import dev.openrec.stream.run.Timer;
 import dev.openrec.stream.run.Vitals;
 import dev.openrec.stream.source.Intake;
 import dev.openrec.stream.source.KafkaTopics;
+import dev.openrec.stream.source.MissingTopicException;
+import dev.openrec.stream.source.OpenTransactions;
 import dev.openrec.stream.source.Position;
 import dev.openrec.stream.source.Topics;
 import java.time.Duration;
@@ -31,6 +33,7 @@ final class TopicReader implements AutoCloseable {
     private final int readers;
     private final Consumer<Report> coordinator;
     private final Lateness lateness;
+    private final OpenTransactions transactions;
     private final Timer sinceRefreshed;
     private @Nullable Topics topics;
     private @Nullable Intake intake;
@@ -46,6 +49,7 @@ final class TopicReader implements AutoCloseable {
         this.readers = readers;
         this.coordinator = coordinator;
         this.lateness = new Lateness(context);
+        this.transactions = new OpenTransactions(request.policy().longestTransaction());
         this.sinceRefreshed = new Timer(context.clock());
     }
 
@@ -78,19 +82,20 @@ final class TopicReader implements AutoCloseable {
         if (intake == null || failed || (atGoal && request.policy().untilCaughtUp())) {
             return false;
         }
+        Instant now = context.clock().instant();
         List<Intake.Read> reads;
         try {
             if (sinceRefreshed.every(Policy.LOOK_AT_STORES)) {
                 intake.refresh();
                 lag = intake.lag();
-                coordinator.accept(new Report.Lag(lag));
+                coordinator.accept(new Report.Lag(lag, transactions.problemsIn(intake.ranges(), now)));
             }
-            reads = intake.poll(Duration.ZERO);
+            reads = intake.poll(Duration.ZERO, now);
         } catch (OpenrecException e) {
             fail(e);
             return false;
         }
-        Instant now = context.clock().instant();
+
         reads.forEach(read -> take(read, now, output));
         if (!atGoal && intake.reachedGoal()) {
             atGoal = true;
@@ -139,6 +144,7 @@ final class TopicReader implements AutoCloseable {
 
     private void fail(OpenrecException e) {
         failed = true;
-        coordinator.accept(Report.KafkaFailed.of(e));
+        // The coordinator has found every topic before it lets a reader begin.
+        coordinator.accept(Report.KafkaFailed.of(e instanceof MissingTopicException missing ? missing.asOutage() : e));
     }
 }

@@ -59,7 +59,14 @@ final class Checkpointer {
         List<HistoryFile> written = archive.append(arrivals);
         written.forEach(state.files()::add);
         Instant now = context.clock().instant();
-        last = last.next(now, caughtUp, intake.lag(), intake.historyPositions(), arrivals.rejectedByReason());
+        last = last.next(
+                now,
+                caughtUp,
+                intake.lag(),
+                intake.historyPositions(),
+                arrivals.lineCount(),
+                arrivals.rejectedByReason(),
+                context.vitals().problems());
         archive.record(last);
         Vitals vitals = context.vitals();
         vitals.add(Vitals.Count.HISTORY_FILES_WRITTEN, written.size());

@@ -4,6 +4,7 @@ import dev.openrec.core.Progress;
 import dev.openrec.core.message.Rejection;
 import dev.openrec.stream.source.Topics;
 import java.time.Clock;
+import java.util.List;
 
 /** What every part of a running stream is handed. */
 public record Context(Policy policy, Clock clock, Progress progress, Vitals vitals) {
@@ -12,6 +13,15 @@ public record Context(Policy policy, Clock clock, Progress progress, Vitals vita
         if (vitals.reject(delivery, why)) {
             progress.note("Rejected " + delivery.partition() + " offset " + delivery.offset() + " as " + why.reason()
                     + ": " + why.detail() + ". More of this kind are only counted.");
+        }
+    }
+
+    /** Sets the problems that a store has now. A new one gets a line, and so does the end of the last one. */
+    public void report(Vitals.Store store, List<String> problems) {
+        List<String> before = vitals.replaceProblems(store, problems);
+        problems.stream().filter(problem -> !before.contains(problem)).forEach(progress::note);
+        if (problems.isEmpty() && !before.isEmpty()) {
+            progress.note("This problem has ended: " + before.get(0));
         }
     }
 

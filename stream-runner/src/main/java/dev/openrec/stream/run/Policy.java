@@ -29,6 +29,11 @@ public record Policy(
     public static final Duration LOOK_AT_STORES = Duration.ofSeconds(2);
     public static final Duration LOOK_AT_HISTORY = Duration.ofSeconds(10);
 
+    /** How long a producer's transaction may stay open before it is a problem. By default that is a minute, as is Kafka's transaction timeout. */
+    public Duration longestTransaction() {
+        return checkpointInterval.multipliedBy(3);
+    }
+
     /** When this changes, so may every value in Redis. */
     public String servingSettings(Catalog catalog) {
         return "catalog " + catalog.version() + " " + catalog.sha256() + ", new "

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.Rejection;
+import dev.openrec.stores.redis.ServingStore;
 import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.archive.Arrivals;
 import dev.openrec.stream.source.Intake;
+import dev.openrec.stream.source.OpenTransactions;
 import dev.openrec.stream.source.Topics;
 import dev.openrec.stream.state.Arrived;
 import dev.openrec.stream.state.Parallel;
@@ -36,6 +38,8 @@ final class Session implements AutoCloseable {
     private final Outlet outlet;
     private final Checkpointer checkpointer;
     private final Lateness lateness;
+    private final ServingStore serving;
+    private final OpenTransactions transactions;
     private final Timer sinceStoresSeen;
     private final Timer sinceHistorySeen;
     private boolean underWay;
@@ -51,7 +55,10 @@ final class Session implements AutoCloseable {
             Publisher publisher,
             Lists lists,
             Outlet outlet,
+            ServingStore serving,
             Checkpointer checkpointer) {
+        this.serving = serving;
+        this.transactions = new OpenTransactions(context.policy().longestTransaction());
         this.context = context;
         this.archive = archive;
         this.state = state;
@@ -79,7 +86,7 @@ final class Session implements AutoCloseable {
                     || (publisher.isOpen() && publisher.hasBacklog())
                     || publisher.areTilesDue()
                     || lists.isBusy();
-            List<Intake.Read> reads = fromKafka(() -> intake.poll(busy ? Duration.ZERO : POLL));
+            List<Intake.Read> reads = fromKafka(() -> intake.poll(busy ? Duration.ZERO : POLL, now));
             takeWhatFits(reads, now);
             recordsWaiting = reads.size() >= BUSY_POLL;
         }
@@ -145,6 +152,10 @@ final class Session implements AutoCloseable {
                 intake.refresh();
                 return intake;
             });
+            context.report(
+                    Vitals.Store.KAFKA,
+                    transactions.problemsIn(intake.ranges(), context.clock().instant()));
+            context.report(Vitals.Store.REDIS, serving.problems());
         }
         if (publisher.isOpen()
                 && !context.policy().untilCaughtUp()

@@ -78,6 +78,7 @@ record Start(
                 publisher,
                 lists,
                 outlet,
+                serving,
                 new Checkpointer(context, archive, topics, state, intake, checkpoint.orElse(Checkpoint.NONE)));
     }
 }

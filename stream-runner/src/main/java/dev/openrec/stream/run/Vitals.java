@@ -1,6 +1,7 @@
 package dev.openrec.stream.run;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.message.Rejection;
 import dev.openrec.stream.archive.Pause;
@@ -10,11 +11,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,9 +57,17 @@ public final class Vitals {
         RECALL_NAMES_TOO_LONG
     }
 
+    /** Where a problem can be. */
+    public enum Store {
+        KAFKA,
+        HISTORY,
+        REDIS
+    }
+
+    private final Map<Store, List<String>> problems = new ConcurrentSkipListMap<>();
     private final Map<Count, AtomicLong> counts = new EnumMap<>(Count.class);
     private final Map<String, Long> rejected = new ConcurrentHashMap<>();
-    private final Map<Partition, Long> lastRejected = new HashMap<>();
+    private final Map<Partition, Topics.EpochOffset> lastRejected = new HashMap<>();
     private volatile Phase phase = Phase.STARTING;
     private volatile @Nullable Pause pause;
     private volatile long lag;
@@ -95,7 +106,19 @@ public final class Vitals {
         if (paused != null) {
             return Optional.of("paused: " + paused.reason());
         }
-        return lastSign.plus(LONGEST_SILENCE).isBefore(now) ? Optional.of("stuck since " + lastSign) : Optional.empty();
+        return lastSign.plus(LONGEST_SILENCE).isBefore(now)
+                ? Optional.of("stuck since " + lastSign)
+                : problems().stream().findFirst();
+    }
+
+    /** Returns what is wrong although the stream runs, each as a sentence. */
+    public List<String> problems() {
+        return problems.values().stream().flatMap(List::stream).toList();
+    }
+
+    /** Returns the problems that the store had before. */
+    List<String> replaceProblems(Store store, List<String> current) {
+        return requireNonNullElse(problems.put(store, List.copyOf(current)), List.of());
     }
 
     public void add(Count count, long more) {
@@ -104,10 +127,11 @@ public final class Vitals {
 
     /** Counts a record once, though an outage makes the stream read it again. Returns whether its reason is new. */
     synchronized boolean reject(Topics.Delivery delivery, Rejection why) {
-        if (delivery.offset() <= lastRejected.getOrDefault(delivery.partition(), -1L)) {
+        Topics.EpochOffset last = lastRejected.get(delivery.partition());
+        if (last != null && last.hasPassed(delivery.offset(), delivery.leaderEpoch())) {
             return false;
         }
-        lastRejected.put(delivery.partition(), delivery.offset());
+        lastRejected.put(delivery.partition(), new Topics.EpochOffset(delivery.offset() + 1, delivery.leaderEpoch()));
         return rejected.merge(why.reason().toString(), 1L, Long::sum) == 1;
     }
 

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
+import dev.openrec.core.message.Text;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -23,13 +25,18 @@ import org.jspecify.annotations.Nullable;
  * a lost state is read again. Records are missing only if the topic now starts beyond history's position.
  */
 public final class Intake {
+    /** Kafka's own default limit for a timestamp that is ahead of the broker's clock. */
+    private static final Duration MOST_AHEAD = Duration.ofHours(1);
+
     private final Topics topics;
+    private final LogTruncations stateTruncations;
+    private final LogTruncations historyTruncations;
     private final boolean acceptLoss;
     private final Progress progress;
     private final Map<Partition, Position> read = new HashMap<>();
     private final Map<Partition, Position> kept = new HashMap<>();
     private List<Topics.Range> ranges = List.of();
-    private Map<Partition, Long> goal = Map.of();
+    private final Map<Partition, Long> goal = new HashMap<>();
     private Map<Partition, Position> keptBeforePoll = Map.of();
     private boolean reading;
     private boolean stopsAtGoal;
@@ -41,6 +48,8 @@ public final class Intake {
     /** Fails if records are missing. */
     public Intake(Topics topics, List<Position> state, List<Position> history, boolean acceptLoss, Progress progress) {
         this.topics = topics;
+        this.stateTruncations = new LogTruncations(topics);
+        this.historyTruncations = new LogTruncations(topics);
         this.acceptLoss = acceptLoss;
         this.progress = progress;
         state.forEach(this::moveTo);
@@ -54,53 +63,91 @@ public final class Intake {
 
     /** Makes the end offsets last seen the goal, and reads nothing beyond them. */
     public void stopAtEndOffsets() {
-        goal = endOffsets();
+        goal.putAll(endOffsets());
         stopsAtGoal = true;
     }
 
-    /** Looks for new partitions, new end offsets and missing records. */
+    /** Looks for new partitions, new end offsets, truncated logs and missing records. */
     public void refresh() {
-        ranges = topics.ranges();
+        try {
+            ranges = topics.ranges();
+        } catch (MissingTopicException e) {
+            throw kept.keySet().stream().anyMatch(partition -> partition.topic().equals(e.topic())) ? e.asOutage() : e;
+        }
+        boolean rewound = rewindTruncatedLogs();
         checkNothingIsMissing();
-        if (reading && placeReaders()) {
+        if (reading && (placeReaders() || rewound)) {
             topics.assign(positions());
         }
     }
 
-    /** The first call starts the reading, at the earliest offset of a partition that the state has not read. */
-    public List<Read> poll(Duration wait) {
+    /** Returns the partitions as the last {@link #refresh} found them. */
+    public List<Topics.Range> ranges() {
+        return ranges;
+    }
+
+    /**
+     * The first call starts the reading, at the earliest offset of a partition that the state has not read. A record whose
+     * timestamp is below that of an earlier record of its partition is given that timestamp, since it cannot have arrived sooner.
+     */
+    public List<Read> poll(Duration wait, Instant now) {
         if (!reading) {
             refresh();
             placeReaders();
             topics.assign(positions());
-            goal = stopsAtGoal ? goal : endOffsets();
+            if (!stopsAtGoal) {
+                goal.putAll(endOffsets());
+            }
             reading = true;
         }
         Topics.Poll poll = topics.poll(wait);
         keptBeforePoll = Map.copyOf(kept);
-        List<Read> deliveries = poll.deliveries().stream()
-                .filter(delivery -> delivery.offset() < limitOf(delivery.partition()))
-                .map(delivery -> new Read(
-                        delivery,
-                        delivery.offset()
-                                < requireNonNull(kept.get(delivery.partition())).next()))
-                .toList();
+        List<Read> reads = new ArrayList<>(poll.deliveries().size());
+        for (Topics.Delivery delivery : poll.deliveries()) {
+            if (delivery.offset() < limitOf(delivery.partition())) {
+                reads.add(advanceOver(delivery, now));
+            }
+        }
         poll.next().forEach((partition, next) -> {
             Position before = requireNonNull(read.get(partition));
-            moveTo(new Position(
-                    partition, before.topicId(), Math.max(before.next(), Math.min(next, limitOf(partition)))));
+            long offset = Math.min(next.offset(), limitOf(partition));
+            if (offset > before.next()) {
+                Integer epoch = offset == next.offset() && next.leaderEpoch() != null
+                        ? next.leaderEpoch()
+                        : before.leaderEpoch();
+                read.put(partition, before.movedTo(offset, epoch, before.maxTimestampMillis()));
+            }
         });
-        return deliveries;
+        List.copyOf(read.values()).forEach(this::moveTo);
+        return reads;
+    }
+
+    private Read advanceOver(Topics.Delivery delivery, Instant now) {
+        Position before = requireNonNull(read.get(delivery.partition()));
+        Position inHistory = requireNonNull(kept.get(delivery.partition()));
+        boolean again = inHistory.hasPassed(delivery.offset(), delivery.leaderEpoch());
+        long timestamp = delivery.timestampMillis();
+        if (!again) {
+            // One producer's wrong clock must not become the timestamp of every later record.
+            boolean plausible = timestamp <= now.toEpochMilli() + MOST_AHEAD.toMillis();
+            timestamp = Math.max(inHistory.maxTimestampMillis(), plausible ? timestamp : now.toEpochMilli());
+        } else if (inHistory.maxTimestampMillis() > 0 && timestamp > inHistory.maxTimestampMillis()) {
+            // This timestamp was replaced at the first reading, and the record must not count as later this time.
+            timestamp = 0;
+        }
+        timestamp = Math.max(timestamp, before.maxTimestampMillis());
+        read.put(delivery.partition(), before.movedTo(delivery.offset() + 1, delivery.leaderEpoch(), timestamp));
+        return new Read(delivery.withTimestamp(timestamp), again);
     }
 
     /** Goes back to before these, the end of the last poll, so that the next one brings them again. */
     public void giveBack(List<Read> untaken) {
-        Map<Partition, Long> first = new HashMap<>();
-        untaken.forEach(record -> first.putIfAbsent(
-                record.delivery().partition(), record.delivery().offset()));
-        first.forEach((partition, offset) -> {
+        Map<Partition, Topics.Delivery> first = new HashMap<>();
+        untaken.forEach(record -> first.putIfAbsent(record.delivery().partition(), record.delivery()));
+        first.forEach((partition, delivery) -> {
             kept.put(partition, requireNonNull(keptBeforePoll.get(partition)));
-            moveTo(new Position(partition, requireNonNull(read.get(partition)).topicId(), offset));
+            moveTo(requireNonNull(read.get(partition))
+                    .movedTo(delivery.offset(), delivery.leaderEpoch(), delivery.timestampMillis()));
         });
         topics.assign(positions());
     }
@@ -125,7 +172,7 @@ public final class Intake {
         return lagBehind(ranges, read.values());
     }
 
-    /** Offsets between the positions and the ends of their partitions. */
+    /** Counts the offsets from the positions to the high watermarks, so records behind an open transaction count too. */
     public static long lagBehind(List<Topics.Range> ranges, Collection<Position> positions) {
         Map<Partition, Position> at =
                 positions.stream().collect(Collectors.toMap(Position::partition, position -> position));
@@ -134,9 +181,11 @@ public final class Intake {
                     Position position = at.get(range.partition());
                     // The reader may have passed an end offset that was seen a moment ago.
                     boolean past = position != null
-                            && position.topicId().equals(range.topicId())
-                            && position.next() > range.end();
-                    return past ? 0 : range.end() - placeIn(range, position);
+                            && position.isInTopic(range.topicId())
+                            && position.next() > range.highWatermark();
+                    return past
+                            ? 0
+                            : range.highWatermark() - placeIn(range, position).next();
                 })
                 .sum();
     }
@@ -153,7 +202,43 @@ public final class Intake {
         return List.copyOf(kept.values());
     }
 
+    /** Returns whether the state's position in any partition has moved. */
+    private boolean rewindTruncatedLogs() {
+        for (Position position : historyTruncations.rewind(ranges, kept)) {
+            Position before = requireNonNull(kept.put(position.partition(), position));
+            progress.note("Kafka has truncated " + position.partition() + ", which was read up to offset "
+                    + before.next() + ". Reading it again from offset " + position.next()
+                    + ". The records that were read stay in history; any that were truncated unread are lost.");
+        }
+        List<Position> rewound = stateTruncations.rewind(ranges, read);
+        rewound.forEach(position -> read.put(position.partition(), position));
+        // A truncated log may never reach the end that it had.
+        ranges.forEach(range ->
+                goal.computeIfPresent(range.partition(), (partition, end) -> Math.min(end, range.highWatermark())));
+        return !rewound.isEmpty();
+    }
+
+    private void checkEventsAreNotCompacted() {
+        Set<String> accepted = kept.values().stream()
+                .filter(Position::compactionAccepted)
+                .map(position -> position.partition().topic())
+                .collect(Collectors.toSet());
+        for (Topics.Range range : ranges) {
+            if (range.compactsEvents() && accepted.add(range.partition().topic())) {
+                String cause = "The event topic " + Text.quote(range.partition().topic())
+                        + " is compacted, so Kafka may remove an event that has not been read once a later one has its key.";
+                if (!acceptLoss) {
+                    throw new OpenrecException(
+                            cause
+                                    + " Set the topic's cleanup.policy to delete, or start once with --accept-loss to read it all the same.");
+                }
+                progress.note("Accepting a loss. " + cause);
+            }
+        }
+    }
+
     private void checkNothingIsMissing() {
+        checkEventsAreNotCompacted();
         List<String> gaps = new ArrayList<>();
         Set<String> recreated = new HashSet<>();
         List<Partition> affected = new ArrayList<>();
@@ -162,7 +247,7 @@ public final class Intake {
             if (position != null && !range.holds(position)) {
                 gaps.add(describeGap(range, position));
                 affected.add(range.partition());
-                if (!position.topicId().equals(range.topicId())) {
+                if (!position.isInTopic(range.topicId())) {
                     recreated.add(position.topicId());
                 }
             }
@@ -188,32 +273,35 @@ public final class Intake {
 
     private static String describeGap(Topics.Range range, Position position) {
         String partition = range.partition() + ": ";
-        if (!position.topicId().equals(range.topicId())) {
+        if (!position.isInTopic(range.topicId())) {
             return partition + "the topic was recreated. Whatever the old one held from offset " + position.next()
                     + " on is gone.";
         }
         return position.next() < range.start()
                 ? partition + "offsets " + position.next() + " to " + (range.start() - 1)
                         + " were deleted before they were read."
-                : partition + "it ends at offset " + range.end() + ", though it was read up to " + position.next()
-                        + ".";
+                : partition + "it ends at offset " + range.highWatermark() + ", though it was read up to "
+                        + position.next() + ".";
     }
 
     /** Returns whether any position changed. */
     private boolean placeReaders() {
         boolean changed = false;
         for (Topics.Range range : ranges) {
-            Position position =
-                    new Position(range.partition(), range.topicId(), placeIn(range, read.get(range.partition())));
+            Position position = placeIn(range, read.get(range.partition()));
             changed |= !position.equals(read.get(range.partition()));
             moveTo(position);
+            kept.computeIfPresent(range.partition(), (partition, inHistory) -> inHistory.updatedFrom(range));
         }
         return changed;
     }
 
-    /** The position's offset if the partition still has it, and otherwise the earliest. */
-    private static long placeIn(Topics.Range range, @Nullable Position position) {
-        return position != null && range.holds(position) ? position.next() : range.start();
+    /** Returns the position if the partition still has its offset, and otherwise the partition's start. */
+    private static Position placeIn(Topics.Range range, @Nullable Position position) {
+        return (position != null && range.holds(position)
+                        ? position
+                        : new Position(range.partition(), range.topicId(), range.start()))
+                .updatedFrom(range);
     }
 
     private void moveTo(Position position) {
@@ -224,7 +312,7 @@ public final class Intake {
     }
 
     private static boolean isAtOrPast(@Nullable Position position, Position other) {
-        return position != null && position.topicId().equals(other.topicId()) && position.next() >= other.next();
+        return position != null && position.isAtOrPast(other);
     }
 
     private long limitOf(Partition partition) {

@@ -13,6 +13,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthenticationException;
@@ -102,6 +103,10 @@ public record KafkaAddress(String servers, Map<EntityType, String> topics, Strin
     public OpenrecException failure(Throwable cause) {
         if (cause instanceof AuthenticationException || cause instanceof AuthorizationException) {
             return OpenrecException.because(this + " turned this client away (see the kafka.client.* settings)", cause);
+        }
+        if (cause instanceof LogTruncationException truncation) {
+            return new OutageException(
+                    this + " has truncated the log of " + truncation.partitions() + " below what was read");
         }
         return cause instanceof TimeoutException
                 ? new OutageException("Cannot reach " + this + ": it does not answer")

@@ -1,9 +1,9 @@
 package dev.openrec.stream.source;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.openrec.core.OpenrecException;
-import dev.openrec.core.message.Text;
+import dev.openrec.core.message.EntityType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -16,6 +16,8 @@ import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -23,8 +25,12 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the brokers what the topics hold. It creates none, and has connections of its own, so no fetch delays it. */
@@ -33,6 +39,7 @@ public final class KafkaRanges implements AutoCloseable {
 
     private final KafkaAddress kafka;
     private final Admin admin;
+    private boolean configsDenied;
 
     public KafkaRanges(KafkaAddress kafka) {
         this.kafka = kafka;
@@ -60,14 +67,28 @@ public final class KafkaRanges implements AutoCloseable {
                             new TopicPartition(name, partition.partition()),
                             topic.topicId().toString()));
         });
-        ListOffsetsResult starts = offsets(topicIds.keySet(), OffsetSpec.earliest());
-        ListOffsetsResult ends = offsets(topicIds.keySet(), OffsetSpec.latest());
+        ListOffsetsResult starts = offsets(topicIds.keySet(), OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED);
+        ListOffsetsResult highWatermarks =
+                offsets(topicIds.keySet(), OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+        // The last stable offsets are asked for afterwards, so only an open transaction can keep one below its high
+        // watermark.
+        await(highWatermarks.all(), null);
+        ListOffsetsResult ends = offsets(topicIds.keySet(), OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
+        String eventTopic = kafka.topics().get(EntityType.EVENT);
+        boolean compacted = eventTopic != null && topics.contains(eventTopic) && isCompacted(eventTopic);
         List<Topics.Range> ranges = new ArrayList<>();
-        topicIds.forEach((partition, topicId) -> ranges.add(new Topics.Range(
-                new Partition(partition.topic(), partition.partition()),
-                topicId,
-                await(starts.partitionResult(partition), null).offset(),
-                await(ends.partitionResult(partition), null).offset())));
+        topicIds.forEach((partition, topicId) -> {
+            ListOffsetsResult.ListOffsetsResultInfo latest = await(highWatermarks.partitionResult(partition), null);
+            long end = await(ends.partitionResult(partition), null).offset();
+            ranges.add(new Topics.Range(
+                    new Partition(partition.topic(), partition.partition()),
+                    topicId,
+                    await(starts.partitionResult(partition), null).offset(),
+                    end,
+                    Math.max(end, latest.offset()),
+                    latest.leaderEpoch().orElse(null),
+                    compacted && partition.topic().equals(eventTopic)));
+        });
         return ranges;
     }
 
@@ -76,10 +97,35 @@ public final class KafkaRanges implements AutoCloseable {
         admin.close(Duration.ZERO);
     }
 
-    private ListOffsetsResult offsets(Set<TopicPartition> partitions, OffsetSpec which) {
+    /** A client that may read a topic but not its configuration takes the topic as not compacted, and does not ask again. */
+    private boolean isCompacted(String topic) {
+        if (configsDenied) {
+            return false;
+        }
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+        try {
+            Config config = admin.describeConfigs(List.of(resource))
+                    .all()
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join()
+                    .get(resource);
+            ConfigEntry policy = requireNonNull(config).get(TopicConfig.CLEANUP_POLICY_CONFIG);
+            return policy != null && String.valueOf(policy.value()).contains(TopicConfig.CLEANUP_POLICY_COMPACT);
+        } catch (CompletionException e) {
+            Throwable cause = requireNonNullElse(e.getCause(), e);
+            if (cause instanceof AuthorizationException || cause instanceof UnsupportedVersionException) {
+                configsDenied = true;
+                return false;
+            }
+            throw kafka.failure(cause);
+        }
+    }
+
+    private ListOffsetsResult offsets(Set<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
         return admin.listOffsets(
                 partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> which)),
-                new ListOffsetsOptions(IsolationLevel.READ_COMMITTED));
+                new ListOffsetsOptions(isolation));
     }
 
     /** {@code topic} is given where an unknown topic means that there is none, not that a partition is on the move. */
@@ -90,9 +136,7 @@ public final class KafkaRanges implements AutoCloseable {
             Throwable cause = requireNonNullElse(e.getCause(), e);
             if (topic != null
                     && (cause instanceof UnknownTopicOrPartitionException || cause instanceof InvalidTopicException)) {
-                throw new OpenrecException(
-                        kafka + " has no topic " + Text.quote(topic) + ", and openrec creates none."
-                                + " Create it, or set kafka.user.topic, kafka.item.topic and kafka.event.topic (empty for none).");
+                throw new MissingTopicException(kafka, topic);
             }
             throw kafka.failure(cause);
         }

@@ -9,14 +9,18 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -28,17 +32,20 @@ public final class KafkaTopics implements Topics {
     private static final int POLL_BYTES = 1 << 20;
     private static final int RECORD_BYTES = 200;
     private static final Duration COMMIT_TIMEOUT = Duration.ofSeconds(5);
+    private static final Duration VALIDATION_TIMEOUT = Duration.ofSeconds(8);
 
     private final KafkaAddress kafka;
     private final Map<String, EntityType> types = new HashMap<>();
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final KafkaRanges ranges;
 
+    /** The offsets that the caller knows the consumer to be at. */
+    private final Map<TopicPartition, Long> reported = new HashMap<>();
+
     public KafkaTopics(KafkaAddress kafka) {
         this.kafka = kafka;
         kafka.topics().forEach((type, topic) -> types.put(topic, type));
-        consumer = kafka.connect(() -> new KafkaConsumer<>(
-                kafka.consumerSettings(), new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+        consumer = newConsumer();
         try {
             ranges = new KafkaRanges(kafka);
         } catch (OpenrecException e) {
@@ -52,10 +59,51 @@ public final class KafkaTopics implements Topics {
         return ranges.all();
     }
 
+    /** A consumer validates a position that has a leader epoch before it reports that position. */
+    @Override
+    public Map<Partition, EpochOffset> divergences(Collection<Position> positions) {
+        Map<Partition, EpochOffset> found = new HashMap<>();
+        Set<TopicPartition> unchecked =
+                positions.stream().map(KafkaTopics::partitionOf).collect(Collectors.toCollection(HashSet::new));
+        KafkaConsumer<byte[], byte[]> checker = newConsumer();
+        try {
+            checker.assign(unchecked);
+            // The consumer skips the validation while it does not know a partition's leader. This call looks the
+            // leaders up.
+            checker.endOffsets(unchecked, VALIDATION_TIMEOUT);
+            positions.forEach(position -> checker.seek(partitionOf(position), offsetOf(position)));
+            while (!unchecked.isEmpty()) {
+                TopicPartition next = unchecked.iterator().next();
+                try {
+                    checker.position(next, VALIDATION_TIMEOUT);
+                    unchecked.remove(next);
+                } catch (LogTruncationException e) {
+                    for (TopicPartition truncated : e.partitions()) {
+                        OffsetAndMetadata divergence = e.divergentOffsets().get(truncated);
+                        found.put(
+                                partitionOf(truncated),
+                                divergence == null ? new EpochOffset(0, null) : epochOffsetOf(divergence));
+                        checker.seek(truncated, 0);
+                        unchecked.remove(truncated);
+                    }
+                }
+            }
+            return found;
+        } catch (KafkaException e) {
+            throw kafka.failure(e);
+        } finally {
+            checker.close(CloseOptions.timeout(Duration.ZERO));
+        }
+    }
+
     @Override
     public void assign(Collection<Position> positions) {
         consumer.assign(positions.stream().map(KafkaTopics::partitionOf).toList());
-        positions.forEach(position -> consumer.seek(partitionOf(position), position.next()));
+        reported.clear();
+        for (Position position : positions) {
+            consumer.seek(partitionOf(position), offsetOf(position));
+            reported.put(partitionOf(position), position.next());
+        }
     }
 
     /** The consumer limits a poll only by count, and compressed records can be huge. So it is asked for a few at a time. */
@@ -66,6 +114,7 @@ public final class KafkaTopics implements Topics {
         for (long more = bytes; more > 0 && bytes < POLL_BYTES; bytes += more) {
             more = addTo(poll, Duration.ZERO);
         }
+        addUnreportedOffsets(poll);
         return poll;
     }
 
@@ -73,9 +122,7 @@ public final class KafkaTopics implements Topics {
     public void commit(Collection<Position> positions) {
         try {
             consumer.commitSync(
-                    positions.stream()
-                            .collect(Collectors.toMap(
-                                    KafkaTopics::partitionOf, position -> new OffsetAndMetadata(position.next()))),
+                    positions.stream().collect(Collectors.toMap(KafkaTopics::partitionOf, KafkaTopics::offsetOf)),
                     COMMIT_TIMEOUT);
         } catch (CommitFailedException e) {
             throw new OutageException("The consumer group " + kafka.groupId() + " is in use by another job");
@@ -102,19 +149,60 @@ public final class KafkaTopics implements Topics {
             throw kafka.failure(e);
         }
         long bytes = 0;
-        for (Map.Entry<TopicPartition, OffsetAndMetadata> next :
-                records.nextOffsets().entrySet()) {
-            Partition partition =
-                    new Partition(next.getKey().topic(), next.getKey().partition());
+        for (TopicPartition from : records.partitions()) {
+            Partition partition = partitionOf(from);
             EntityType type = requireNonNull(types.get(partition.topic()));
-            for (ConsumerRecord<byte[], byte[]> record : records.records(next.getKey())) {
+            for (ConsumerRecord<byte[], byte[]> record : records.records(from)) {
                 poll.deliveries()
-                        .add(new Delivery(partition, record.offset(), type, record.timestamp(), record.value()));
-                bytes += RECORD_BYTES + record.serializedValueSize();
+                        .add(new Delivery(
+                                partition,
+                                record.offset(),
+                                record.leaderEpoch().orElse(null),
+                                type,
+                                record.timestamp(),
+                                record.value()));
+                bytes += RECORD_BYTES + (record.value() == null ? 0 : record.value().length);
             }
-            poll.next().put(partition, next.getValue().offset());
         }
+        records.nextOffsets().forEach((from, next) -> {
+            poll.next().put(partitionOf(from), epochOffsetOf(next));
+            reported.put(from, next.offset());
+        });
         return bytes;
+    }
+
+    /** An interceptor that builds the records anew, as OpenTelemetry's does, drops their next offsets. The consumer still has them. */
+    private void addUnreportedOffsets(Poll poll) {
+        reported.replaceAll((partition, known) -> {
+            try {
+                long position = consumer.position(partition, Duration.ZERO);
+                if (position > known) {
+                    poll.next().put(partitionOf(partition), new EpochOffset(position, null));
+                }
+                return position;
+            } catch (TimeoutException beingValidated) {
+                return known;
+            } catch (KafkaException e) {
+                throw kafka.failure(e);
+            }
+        });
+    }
+
+    private KafkaConsumer<byte[], byte[]> newConsumer() {
+        return kafka.connect(() -> new KafkaConsumer<>(
+                kafka.consumerSettings(), new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+    }
+
+    private static OffsetAndMetadata offsetOf(Position position) {
+        return new OffsetAndMetadata(position.next(), Optional.ofNullable(position.leaderEpoch()), "");
+    }
+
+    private static EpochOffset epochOffsetOf(OffsetAndMetadata offset) {
+        return new EpochOffset(offset.offset(), offset.leaderEpoch().orElse(null));
+    }
+
+    private static Partition partitionOf(TopicPartition partition) {
+        return new Partition(partition.topic(), partition.partition());
     }
 
     private static TopicPartition partitionOf(Position position) {

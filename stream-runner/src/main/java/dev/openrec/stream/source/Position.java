@@ -1,6 +1,54 @@
 package dev.openrec.stream.source;
 
 import java.io.Serializable;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 
-/** The next offset to read. {@code topicId} tells a topic from an earlier one of the same name. */
-public record Position(Partition partition, String topicId, long next) implements Serializable {}
+/**
+ * How far a partition has been read.
+ *
+ * @param topicId tells the topic from an earlier one of the same name
+ * @param next the next offset to read
+ * @param leaderEpoch that of the last record that was read, by which the broker can tell that it has truncated its log since; null if it is not known
+ * @param maxTimestampMillis the greatest timestamp of the records that were read
+ * @param compactionAccepted whether the user has accepted that compaction removes events from the partition
+ */
+public record Position(
+        Partition partition,
+        String topicId,
+        long next,
+        @Nullable Integer leaderEpoch,
+        long maxTimestampMillis,
+        boolean compactionAccepted)
+        implements Serializable {
+    /** What a broker gives as the id of every topic if it has no topic ids, as before Kafka 2.8. */
+    static final String NO_TOPIC_ID = Uuid.ZERO_UUID.toString();
+
+    /** Creates the position at which the reading of a partition begins. */
+    public Position(Partition partition, String topicId, long next) {
+        this(partition, topicId, next, null, 0, false);
+    }
+
+    /** Whether the id may be that of this position's topic. Only two real ids can show that it is not. */
+    boolean isInTopic(String id) {
+        return topicId.equals(id) || topicId.equals(NO_TOPIC_ID) || id.equals(NO_TOPIC_ID);
+    }
+
+    boolean hasPassed(long offset, @Nullable Integer epoch) {
+        return new Topics.EpochOffset(next, leaderEpoch).hasPassed(offset, epoch);
+    }
+
+    boolean isAtOrPast(Position other) {
+        return isInTopic(other.topicId) && hasPassed(other.next - 1, other.leaderEpoch);
+    }
+
+    Position movedTo(long offset, @Nullable Integer epoch, long timestampMillis) {
+        return new Position(partition, topicId, offset, epoch, timestampMillis, compactionAccepted);
+    }
+
+    /** Takes over what the broker now says of the topic. */
+    Position updatedFrom(Topics.Range range) {
+        String id = range.topicId().equals(NO_TOPIC_ID) ? topicId : range.topicId();
+        return new Position(partition, id, next, leaderEpoch, maxTimestampMillis, range.compactsEvents());
+    }
+}

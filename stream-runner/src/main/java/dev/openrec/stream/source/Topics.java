@@ -13,27 +13,66 @@ import org.jspecify.annotations.Nullable;
 
 /** The user, item and event topics. After any failure, a new instance is needed. */
 public interface Topics extends AutoCloseable {
-    /** What a partition holds: {@code start} is its first offset, and {@code end} follows its last committed one. */
-    record Range(Partition partition, String topicId, long start, long end) {
+    /**
+     * What a partition holds.
+     *
+     * @param start its first offset
+     * @param end its last stable offset: reading stops there while a transaction is open
+     * @param highWatermark the offset after its last record, committed or not
+     * @param leaderEpoch the current one; null if the broker has none
+     * @param compactsEvents whether it belongs to the event topic, and Kafka keeps only the last record of each key there
+     */
+    record Range(
+            Partition partition,
+            String topicId,
+            long start,
+            long end,
+            long highWatermark,
+            @Nullable Integer leaderEpoch,
+            boolean compactsEvents) {
         /** Whether reading can go on from there. */
         boolean holds(Position position) {
-            return position.topicId().equals(topicId) && start <= position.next() && position.next() <= end;
+            return position.isInTopic(topicId) && start <= position.next() && position.next() <= highWatermark;
         }
     }
 
     /** One record. Its key and headers are not used. */
-    record Delivery(Partition partition, long offset, EntityType type, long timestampMillis, byte @Nullable [] value) {
+    record Delivery(
+            Partition partition,
+            long offset,
+            @Nullable Integer leaderEpoch,
+            EntityType type,
+            long timestampMillis,
+            byte @Nullable [] value) {
         /** Returns the message that history gets for this record. */
         public Message decode(Instant now) throws Rejection {
             return Arrival.read(value, type, timestampMillis, offset, now);
         }
+
+        Delivery withTimestamp(long millis) {
+            return millis == timestampMillis ? this : new Delivery(partition, offset, leaderEpoch, type, millis, value);
+        }
+    }
+
+    /** An offset, with the leader epoch of the record before it if that is known. */
+    record EpochOffset(long offset, @Nullable Integer leaderEpoch) {
+        /** A record of a later epoch has not been passed even if its offset is lower: the log was truncated in between. */
+        public boolean hasPassed(long recordOffset, @Nullable Integer recordEpoch) {
+            return recordOffset < offset && (leaderEpoch == null || recordEpoch == null || recordEpoch <= leaderEpoch);
+        }
     }
 
     /** {@code next} can move without a delivery, over transaction markers and aborted records. */
-    record Poll(List<Delivery> deliveries, Map<Partition, Long> next) {}
+    record Poll(List<Delivery> deliveries, Map<Partition, EpochOffset> next) {}
 
-    /** Every partition, as it is now. Fails if a topic does not exist. */
+    /** Returns every partition as it is now. Throws {@link MissingTopicException} if the broker does not know a topic. */
     List<Range> ranges();
+
+    /**
+     * Checks positions against the broker's leader epochs. For each partition whose log was truncated below its position, it
+     * returns the first offset that may hold another record than the one that was read.
+     */
+    Map<Partition, EpochOffset> divergences(Collection<Position> positions);
 
     /** Reads from these positions from now on. */
     void assign(Collection<Position> positions);

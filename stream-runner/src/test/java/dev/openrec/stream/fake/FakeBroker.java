@@ -19,6 +19,9 @@ public final class FakeBroker {
     public final Map<Partition, Long> committed = new HashMap<>();
     private final Map<Partition, List<Topics.Delivery>> logs = new LinkedHashMap<>();
     private final Map<Partition, Long> starts = new HashMap<>();
+    /** For each partition, the offset at which each of its leader epochs began. */
+    private final Map<Partition, List<Long>> epochStarts = new HashMap<>();
+
     private final Faults faults;
     private final Random random;
 
@@ -29,7 +32,9 @@ public final class FakeBroker {
     }
 
     public void addPartition(EntityType type) {
-        logs.put(new Partition(type.toString(), partitionsOf(type)), new ArrayList<>());
+        Partition partition = new Partition(type.toString(), partitionsOf(type));
+        logs.put(partition, new ArrayList<>());
+        epochStarts.put(partition, new ArrayList<>(List.of(0L)));
     }
 
     public int partitionsOf(EntityType type) {
@@ -40,8 +45,8 @@ public final class FakeBroker {
 
     public Topics.Delivery send(EntityType type, int number, long timestampMillis, byte[] value) {
         Partition partition = new Partition(type.toString(), number);
-        Topics.Delivery record =
-                new Topics.Delivery(partition, logs.get(partition).size(), type, timestampMillis, value);
+        Topics.Delivery record = new Topics.Delivery(
+                partition, logs.get(partition).size(), epochOf(partition), type, timestampMillis, value);
         logs.get(partition).add(record);
         return record;
     }
@@ -50,12 +55,33 @@ public final class FakeBroker {
         starts.merge(partition, offset, Math::max);
     }
 
+    /** Elects a leader that lacks the partition's last records, and returns those. */
+    public List<Topics.Delivery> truncate(Partition partition, int records) {
+        List<Topics.Delivery> log = logs.get(partition);
+        int end = (int) Math.max(starts.getOrDefault(partition, 0L), log.size() - records);
+        List<Topics.Delivery> lost = List.copyOf(log.subList(end, log.size()));
+        log.subList(end, log.size()).clear();
+        epochStarts.get(partition).replaceAll(start -> Math.min(start, end));
+        epochStarts.get(partition).add((long) end);
+        return lost;
+    }
+
+    private int epochOf(Partition partition) {
+        return epochStarts.get(partition).size() - 1;
+    }
+
+    private long endOfEpoch(Partition partition, int epoch) {
+        return epoch == epochOf(partition)
+                ? logs.get(partition).size()
+                : epochStarts.get(partition).get(epoch + 1);
+    }
+
     public Topics connect() {
         return new Connection();
     }
 
     private final class Connection implements Topics {
-        private final Map<Partition, Long> positions = new LinkedHashMap<>();
+        private final Map<Partition, EpochOffset> positions = new LinkedHashMap<>();
 
         @Override
         public List<Range> ranges() {
@@ -65,29 +91,52 @@ public final class FakeBroker {
                             log.getKey(),
                             "id",
                             starts.getOrDefault(log.getKey(), 0L),
-                            log.getValue().size()))
+                            log.getValue().size(),
+                            log.getValue().size(),
+                            epochOf(log.getKey()),
+                            false))
                     .toList();
+        }
+
+        @Override
+        public Map<Partition, EpochOffset> divergences(Collection<Position> read) {
+            Map<Partition, EpochOffset> found = new HashMap<>();
+            for (Position position : read) {
+                long end = endOfEpoch(position.partition(), position.leaderEpoch());
+                if (end < position.next()) {
+                    found.put(position.partition(), new EpochOffset(end, position.leaderEpoch()));
+                }
+            }
+            return found;
         }
 
         @Override
         public void assign(Collection<Position> assigned) {
             positions.clear();
-            assigned.forEach(position -> positions.put(position.partition(), position.next()));
+            assigned.forEach(position ->
+                    positions.put(position.partition(), new EpochOffset(position.next(), position.leaderEpoch())));
         }
 
         @Override
         public Poll poll(Duration wait) {
             faults.at("poll");
             Poll poll = new Poll(new ArrayList<>(), new HashMap<>());
-            positions.forEach((partition, next) -> {
+            positions.forEach((partition, position) -> {
+                long next = position.offset();
+                if (position.leaderEpoch() != null && endOfEpoch(partition, position.leaderEpoch()) < next) {
+                    throw new OutageException("truncated");
+                }
                 List<Delivery> log = logs.get(partition);
                 if (next < starts.getOrDefault(partition, 0L) || next > log.size()) {
                     throw new OutageException("out of range");
                 }
                 int end = (int) Math.min(log.size(), next + random.nextInt(4));
                 if (end > next) {
-                    poll.deliveries().addAll(log.subList(next.intValue(), end));
-                    poll.next().put(partition, (long) end);
+                    poll.deliveries().addAll(log.subList((int) next, end));
+                    poll.next()
+                            .put(
+                                    partition,
+                                    new EpochOffset(end, log.get(end - 1).leaderEpoch()));
                 }
             });
             positions.putAll(poll.next());
