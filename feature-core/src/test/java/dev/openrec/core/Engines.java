@@ -14,6 +14,7 @@ import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.Rejection;
 import dev.openrec.core.snapshot.Snapshot;
+import dev.openrec.core.snapshot.Tiling;
 import dev.openrec.core.state.ActivityState;
 import dev.openrec.core.state.Change;
 import java.util.ArrayList;
@@ -53,7 +54,7 @@ final class Engines {
         for (Mutation.OfEvent mutation : mutations(lines)) {
             winners.merge(mutation.identity(), mutation, (a, b) -> b.version().supersedes(a.version()) ? b : a);
             for (Entity entity : Entity.namedBy(mutation.event())) {
-                folds.computeIfAbsent(entity, e -> new ActivityFold(catalog, e, asOf, SetCounter::new));
+                folds.computeIfAbsent(entity, e -> new ActivityFold(catalog, e, asOf, Tiling.DEFAULT, SetCounter::new));
             }
         }
         winners.values().stream()

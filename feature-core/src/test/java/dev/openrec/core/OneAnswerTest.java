@@ -76,22 +76,23 @@ class OneAnswerTest {
     }
 
     @Test
-    void anEventNeverCostsMoreThanTheEntitysFirstDid() {
+    void anEventCostsWhatTheEntitysFirstDidAndALogarithmForItsCategories() {
         MapCells cells = new MapCells();
         ActivityState state = new ActivityState(BuiltInFeatures.CATALOG, USER, cells);
         state.add(unlikeAnyOther(0));
         int first = cells.accesses;
+        // A name moves through at most 16 levels of a heap, at 8 accesses each, in each of two facets.
+        int most = first + 2 * 16 * 8;
 
         for (int i = 1; i < 50_000; i++) {
             cells.accesses = 0;
             state.add(unlikeAnyOther(i));
-            assertThat(cells.accesses).isLessThanOrEqualTo(first);
+            assertThat(cells.accesses).isLessThanOrEqualTo(most);
         }
         for (int i = 0; i < 50_000; i++) {
             cells.accesses = 0;
             state.retract(unlikeAnyOther(i));
-            // Freeing a name's slot moves another name into it: five more accesses in each of two facets.
-            assertThat(cells.accesses).isLessThanOrEqualTo(first + 10);
+            assertThat(cells.accesses).isLessThanOrEqualTo(most);
         }
     }
 

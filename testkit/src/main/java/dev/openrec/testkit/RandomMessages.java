@@ -39,6 +39,33 @@ public final class RandomMessages {
         return Stream.generate(() -> event(count)).limit(count).toList();
     }
 
+    /**
+     * Events of the user {@code u} and the item {@code i} whose types are about as many as a snapshot lists, and whose
+     * categories fill more than one cell. Many are replaced or deleted.
+     */
+    public List<String> eventsOfManyNames(int count) {
+        int types = 5 + random.nextInt(12);
+        return Stream.generate(() -> {
+                    String type = random.nextBoolean()
+                            ? "t\"".repeat(60) + random.nextInt(types)
+                            : oneOf("expose", "click", "buy", "stay", "");
+                    ObjectNode data = Json.object()
+                            .put("eventId", prefix + "e" + random.nextInt(count / 2))
+                            .put("userId", prefix + "u")
+                            .put("itemId", prefix + "i")
+                            .put("type", type)
+                            .put("value", random.nextInt(3))
+                            .put("time", Math.min(now, seconds()));
+                    data.putObject("extFields")
+                            .putObject("_openrecItemContext")
+                            .put("category", "c".repeat(900) + random.nextInt(40))
+                            .put("price", random.nextInt(50));
+                    return wrapped("event", data);
+                })
+                .limit(count)
+                .toList();
+    }
+
     /** Events whose messages occurred before, at and long after their own times, so that each has a past. */
     public List<String> eventsKnownOverTime(int count) {
         return events(count).stream()

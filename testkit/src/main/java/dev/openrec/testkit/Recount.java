@@ -1,13 +1,17 @@
 package dev.openrec.testkit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
@@ -16,6 +20,7 @@ public final class Recount {
     private static final long DAY = 86_400;
     private static final Map<String, Long> DAYS = Map.of("_1d", DAY, "_7d", 7 * DAY, "_30d", 30 * DAY);
     private static final Map<String, Long> SHORT = Map.of("_5m", 300L, "_1h", 3600L, "_24h", DAY);
+    private static final List<String> TYPES = List.of("click", "expose", "buy", "collect", "stay");
     private static final MathContext PRECISE = new MathContext(80);
 
     private final List<Entry> valid;
@@ -103,7 +108,14 @@ public final class Recount {
         ObjectNode counts = snapshot.putObject("recentEventTimeCounts");
         bySecond(since(events, last - 30 * DAY)).forEach((second, at) -> counts.put(second, at.size()));
         ObjectNode stats = snapshot.putObject("recentEventStats");
-        bySecond(since(events, asOf - 30 * DAY)).forEach((second, at) -> bucket(stats.putObject(second), at));
+        int typeBytes = events.stream()
+                .map(event -> event.text("type"))
+                .filter(type -> !type.isEmpty())
+                .distinct()
+                .mapToInt(type -> new TextNode(type).toString().getBytes(UTF_8).length - 2 + 16)
+                .sum();
+        Predicate<String> listed = type -> typeBytes <= 2048 || TYPES.contains(type);
+        bySecond(since(events, asOf - 30 * DAY)).forEach((second, at) -> bucket(stats.putObject(second), at, listed));
         return snapshot;
     }
 
@@ -117,7 +129,7 @@ public final class Recount {
         out.put("event_first_time", events.stream().mapToLong(Entry::time).min().orElse(0));
         out.put("event_last_time", last);
         out.put("event_recency_seconds", events.isEmpty() ? 0 : asOf - last);
-        for (String type : List.of("click", "expose", "buy", "collect", "stay")) {
+        for (String type : TYPES) {
             out.put("event_" + type + "_count", of(type, events).size());
         }
         int clicks = of("click", events).size();
@@ -184,10 +196,13 @@ public final class Recount {
                 .collect(Collectors.joining(","));
     }
 
-    private static void bucket(ObjectNode out, List<Entry> events) {
+    private static void bucket(ObjectNode out, List<Entry> events, Predicate<String> listed) {
         out.put("count", events.size()).put("value_sum", sum(values(events)));
-        for (Entry event : events) {
-            String type = event.text("type");
+        for (String type : events.stream()
+                .map(event -> event.text("type"))
+                .distinct()
+                .filter(listed)
+                .toList()) {
             out.put("count:" + type, of(type, events).size());
             List<BigDecimal> prices = priced(of(type, events));
             if (!prices.isEmpty()) {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.Dimension;
-import dev.openrec.core.feature.Facet;
+import dev.openrec.core.feature.EventField;
 import dev.openrec.core.feature.Tallies;
 import dev.openrec.core.state.Cell;
 import dev.openrec.core.state.Period;
@@ -28,8 +28,9 @@ public final class CellCodec {
     private static final int VALUE_AT = 12;
     private static final int RANK_OF = 13;
     private static final int FEW_WEIGHTS = 14;
+    private static final int OF_ACTION = 15;
     private static final List<Dimension> DIMENSIONS = List.of(Dimension.values());
-    private static final List<Facet> FACETS = List.of(Facet.values());
+    private static final List<EventField> FIELDS = List.of(EventField.values());
 
     private CellCodec() {}
 
@@ -37,7 +38,7 @@ public final class CellCodec {
         if (cell instanceof Cell.PeriodAt at) {
             return out.tag(PERIOD).tag(at.level()).number(at.index());
         } else if (cell instanceof Cell.FewWeights of) {
-            return out.tag(FEW_WEIGHTS).tag(FACETS.indexOf(of.facet()));
+            return out.tag(FEW_WEIGHTS).tag(FIELDS.indexOf(of.field()));
         } else if (cell instanceof Cell.Span span) {
             return out.tag(SPAN).tag(span.level()).number(span.index());
         } else if (cell instanceof Cell.References of) {
@@ -45,11 +46,11 @@ public final class CellCodec {
         } else if (cell instanceof Cell.DistinctValues of) {
             return out.tag(DISTINCT_VALUES).tag(DIMENSIONS.indexOf(of.dimension()));
         } else if (cell instanceof Cell.NameCount of) {
-            return out.tag(NAME_COUNT).tag(FACETS.indexOf(of.facet()));
+            return out.tag(NAME_COUNT).tag(FIELDS.indexOf(of.field()));
         } else if (cell instanceof Cell.NameAt at) {
-            return out.tag(NAME_AT).tag(FACETS.indexOf(at.facet())).number(at.slot());
+            return out.tag(NAME_AT).tag(FIELDS.indexOf(at.field())).number(at.slot());
         } else if (cell instanceof Cell.WeightOf of) {
-            return out.tag(WEIGHT_OF).tag(FACETS.indexOf(of.facet())).text(of.name());
+            return out.tag(WEIGHT_OF).tag(FIELDS.indexOf(of.field())).text(of.name());
         } else if (cell instanceof Cell.Supporters at) {
             return out.tag(SUPPORTERS).number(at.second());
         } else if (cell instanceof Cell.FewTimes) {
@@ -64,6 +65,8 @@ public final class CellCodec {
             return out.tag(VALUE_AT).number(at.measure()).number(at.slot());
         } else if (cell instanceof Cell.RankOf of) {
             return out.tag(RANK_OF).number(of.measure()).fixed(Double.doubleToLongBits(of.value()));
+        } else if (cell instanceof Cell.OfAction<?> of) {
+            return writeAddress(out.tag(OF_ACTION).text(of.action()), of.cell());
         }
         throw new IllegalArgumentException("No format for " + cell);
     }
@@ -73,19 +76,20 @@ public final class CellCodec {
         return switch (tag) {
             case TOTALS -> new Cell.Totals();
             case PERIOD -> new Cell.PeriodAt(in.tag(), in.number());
-            case FEW_WEIGHTS -> new Cell.FewWeights(FACETS.get(in.tag()));
+            case FEW_WEIGHTS -> new Cell.FewWeights(FIELDS.get(in.tag()));
             case SPAN -> new Cell.Span(in.tag(), in.number());
             case REFERENCES -> new Cell.References(DIMENSIONS.get(in.tag()), in.text());
             case DISTINCT_VALUES -> new Cell.DistinctValues(DIMENSIONS.get(in.tag()));
-            case NAME_COUNT -> new Cell.NameCount(FACETS.get(in.tag()));
-            case NAME_AT -> new Cell.NameAt(FACETS.get(in.tag()), in.number());
-            case WEIGHT_OF -> new Cell.WeightOf(FACETS.get(in.tag()), in.text());
+            case NAME_COUNT -> new Cell.NameCount(FIELDS.get(in.tag()));
+            case NAME_AT -> new Cell.NameAt(FIELDS.get(in.tag()), in.number());
+            case WEIGHT_OF -> new Cell.WeightOf(FIELDS.get(in.tag()), in.text());
             case FEW_TIMES -> new Cell.FewTimes();
             case SUPPORTERS -> new Cell.Supporters(in.number());
             case VALUE_COUNT -> new Cell.ValueCount((int) in.number());
             case OCCURRENCES -> new Cell.Occurrences((int) in.number(), in.text());
             case VALUE_AT -> new Cell.ValueAt((int) in.number(), in.number());
             case RANK_OF -> new Cell.RankOf((int) in.number(), Double.longBitsToDouble(in.fixed()));
+            case OF_ACTION -> new Cell.OfAction<>(in.text(), readAddress(in));
             default -> throw new IllegalArgumentException("No cell has the tag " + tag);
         };
     }
@@ -135,6 +139,8 @@ public final class CellCodec {
             return new Cell.Rank(in.number(), in.number());
         } else if (cell instanceof Cell.ValueAt) {
             return Double.longBitsToDouble(in.fixed());
+        } else if (cell instanceof Cell.OfAction<?> of) {
+            return readValue(in, of.cell());
         }
         return in.text();
     }

@@ -24,8 +24,7 @@ public record Catalog(int version, String sha256, Map<EntityKind, FeatureSet> fe
     /** The actions that some feature singles out. Others count only in totals. */
     public Set<String> actions() {
         return features.values().stream()
-                .flatMap(set -> set.all().stream())
-                .flatMap(Feature::actions)
+                .flatMap(set -> set.actions().stream())
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 

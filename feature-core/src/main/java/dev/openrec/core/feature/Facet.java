@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.openrec.core.message.Event;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +33,32 @@ public enum Facet {
         /** Equal weights are in order of name. */
         public static final Comparator<Vote> HEAVIEST_FIRST =
                 Comparator.comparing(Vote::weight).reversed().thenComparing(Vote::name);
+
+        /** For another vote of the same name. */
+        public Vote plus(Vote other) {
+            return new Vote(name, weight.add(other.weight));
+        }
+
+        /** Heaviest first. Each vote must have a name of its own. */
+        public static List<Vote> heaviest(Iterator<Vote> votes, int limit) {
+            List<Vote> best = new ArrayList<>();
+            while (votes.hasNext()) {
+                Vote vote = votes.next();
+                int rank = best.size();
+                while (rank > 0 && HEAVIEST_FIRST.compare(vote, best.get(rank - 1)) < 0) {
+                    rank--;
+                }
+                if (rank < limit) {
+                    best.add(rank, vote);
+                    best.subList(Math.min(limit, best.size()), best.size()).clear();
+                }
+            }
+            return best;
+        }
+    }
+
+    public EventField field() {
+        return this == CATEGORY ? EventField.CATEGORY : EventField.SUBCATEGORY;
     }
 
     public @Nullable Vote voteOf(Event event) {

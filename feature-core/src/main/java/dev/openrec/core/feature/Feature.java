@@ -2,7 +2,6 @@ package dev.openrec.core.feature;
 
 import java.io.Serializable;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -43,18 +42,10 @@ public sealed interface Feature extends Serializable {
     /** The heaviest names of a facet, joined by commas. */
     record Preferred(String name, Facet facet, int limit) implements Feature {
         public String valueIn(Summary summary) {
-            List<Facet.Vote> best = new ArrayList<>();
-            for (Facet.Vote vote : summary.lifetime().weights().getOrDefault(facet, List.of())) {
-                int rank = best.size();
-                while (rank > 0 && Facet.Vote.HEAVIEST_FIRST.compare(vote, best.get(rank - 1)) < 0) {
-                    rank--;
-                }
-                if (rank < limit) {
-                    best.add(rank, vote);
-                    best.subList(Math.min(limit, best.size()), best.size()).clear();
-                }
-            }
-            return best.stream().map(Facet.Vote::name).collect(Collectors.joining(","));
+            List<Facet.Vote> votes = summary.lifetime().weights().getOrDefault(facet, List.of());
+            return Facet.Vote.heaviest(votes.iterator(), limit).stream()
+                    .map(Facet.Vote::name)
+                    .collect(Collectors.joining(","));
         }
     }
 }

@@ -1,9 +1,12 @@
 package dev.openrec.core.feature;
 
+import dev.openrec.core.message.Event;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -11,6 +14,7 @@ import java.util.stream.Stream;
  *
  * @param windows every window that a formula reads, shortest first
  * @param facets every facet whose weights must be kept
+ * @param actions those that some feature singles out
  * @param measures in an order that does not depend on that of the features
  */
 public record FeatureSet(
@@ -18,6 +22,7 @@ public record FeatureSet(
         List<Feature.Preferred> preferred,
         List<Duration> windows,
         List<Facet> facets,
+        Set<String> actions,
         List<Measure> measures)
         implements Serializable {
 
@@ -38,7 +43,22 @@ public record FeatureSet(
                 .distinct()
                 .sorted(Comparator.comparing(Measure::key))
                 .toList();
-        return new FeatureSet(numeric, preferred, windows, facets, measures);
+        Set<String> actions = features.stream().flatMap(Feature::actions).collect(Collectors.toUnmodifiableSet());
+        return new FeatureSet(numeric, preferred, windows, facets, actions, measures);
+    }
+
+    /** The event's action if a feature singles it out, and otherwise the empty name. */
+    public String actionReadIn(Event event) {
+        return event.action() != null && actions.contains(event.action()) ? event.action() : "";
+    }
+
+    /** How many of a facet's heaviest names the features read. */
+    public int namesRead() {
+        int most = 0;
+        for (Feature.Preferred feature : preferred) {
+            most = Math.max(most, feature.limit());
+        }
+        return most;
     }
 
     /** In the order of a snapshot. */

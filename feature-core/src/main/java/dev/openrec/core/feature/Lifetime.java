@@ -7,7 +7,7 @@ import java.util.Map;
  * What formulas know about all of an entity's counted events.
  *
  * @param firstTime 0 if there are none; so is {@code lastTime}
- * @param weights for each facet that the entity's features use, the weight of each name
+ * @param weights for each facet that the entity's features use, at least its {@linkplain FeatureSet#namesRead heaviest names}, in any order
  * @param measures those that the entity's features use
  */
 public record Lifetime(

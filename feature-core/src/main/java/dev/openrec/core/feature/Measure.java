@@ -1,6 +1,7 @@
 package dev.openrec.core.feature;
 
 import dev.openrec.core.message.Event;
+import java.util.Comparator;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -12,9 +13,9 @@ public record Measure(Kind kind, EventField field, Actions actions) implements F
         MAX,
         DISTINCT_COUNT;
 
-        /** Whether the first is the better candidate for a minimum or maximum. */
-        public boolean prefers(double first, double second) {
-            return this == MIN ? first < second : first > second;
+        /** The better candidate for a minimum or maximum comes first. */
+        public Comparator<Double> order() {
+            return this == MIN ? Comparator.naturalOrder() : Comparator.reverseOrder();
         }
 
         /** The name in a catalog file. */

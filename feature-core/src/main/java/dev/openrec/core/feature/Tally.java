@@ -20,6 +20,11 @@ public record Tally(long count, BigDecimal valueSum, long priceCount, BigDecimal
                 : new Tally(1, event.value(), 1, price, price.multiply(price));
     }
 
+    /** {@code sign} is 1 to add the event, and -1 to take it back. */
+    public static Tally of(Event event, int sign) {
+        return sign > 0 ? of(event) : of(event).negated();
+    }
+
     static Tally read(ByteReader in) {
         long count = in.number();
         BigDecimal valueSum = in.decimal();

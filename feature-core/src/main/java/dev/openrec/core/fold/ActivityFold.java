@@ -13,10 +13,10 @@ import dev.openrec.core.feature.Tallies;
 import dev.openrec.core.feature.Tally;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.Event;
+import dev.openrec.core.snapshot.ActionBudget;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.SnapshotBuilder;
 import dev.openrec.core.snapshot.Tiling;
-import java.math.BigDecimal;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -35,7 +35,7 @@ public final class ActivityFold {
 
     private final Tallies lifetime = new Tallies();
     private final Map<Dimension, DistinctCounter> distinct = new EnumMap<>(Dimension.class);
-    private final Map<Facet, Map<String, BigDecimal>> weights = new EnumMap<>(Facet.class);
+    private final Map<Facet, WeightSums> weights = new EnumMap<>(Facet.class);
 
     private final Map<Measure, MeasureFold> measures = new HashMap<>();
 
@@ -44,11 +44,19 @@ public final class ActivityFold {
     private long second;
     private Tallies inSecond = new Tallies();
 
-    public ActivityFold(Catalog catalog, Entity entity, AsOf asOf, Supplier<DistinctCounter> counters) {
-        this(catalog, entity, asOf, Tiling.DEFAULT, counters);
-    }
+    private boolean overActionBudget;
 
     public ActivityFold(Catalog catalog, Entity entity, AsOf asOf, Tiling tiling, Supplier<DistinctCounter> counters) {
+        this(catalog, entity, asOf, tiling, counters, MemoryWeightSums::new);
+    }
+
+    public ActivityFold(
+            Catalog catalog,
+            Entity entity,
+            AsOf asOf,
+            Tiling tiling,
+            Supplier<DistinctCounter> counters,
+            Supplier<WeightSums> sums) {
         this.tiling = tiling;
         this.catalog = catalog;
         this.entity = entity;
@@ -57,7 +65,7 @@ public final class ActivityFold {
             distinct.put(dimension, counters.get());
         }
         for (Facet facet : catalog.featuresOf(entity.kind()).facets()) {
-            weights.put(facet, new HashMap<>());
+            weights.put(facet, sums.get());
         }
         for (Measure measure : catalog.featuresOf(entity.kind()).measures()) {
             measures.put(measure, new MeasureFold(measure, counters));
@@ -82,9 +90,15 @@ public final class ActivityFold {
         second = event.time();
 
         Tally tally = Tally.of(event);
-        lifetime.add(event.action(), tally);
+        String action = overActionBudget ? catalog.featuresOf(entity.kind()).actionReadIn(event) : event.action();
+        int actionsBefore = lifetime.size();
+        lifetime.add(action, tally);
+        if (lifetime.size() > actionsBefore && !ActionBudget.fits(lifetime, List.of())) {
+            overActionBudget = true;
+            snapshot.listOnlyActionsOfFeatures();
+        }
         if (second >= snapshot.oldestSecond()) {
-            inSecond.add(event.action(), tally);
+            inSecond.add(action, tally);
         }
         for (Dimension dimension : DIMENSIONS) {
             String value = dimension != Dimension.DAY || newDay ? dimension.valueIn(event, entity.kind()) : null;
@@ -95,10 +109,10 @@ public final class ActivityFold {
         if (!measures.isEmpty()) {
             measures.values().forEach(measure -> measure.add(event));
         }
-        weights.forEach((facet, byName) -> {
+        weights.forEach((facet, sums) -> {
             Facet.Vote vote = facet.voteOf(event);
             if (vote != null) {
-                byName.merge(vote.name(), vote.weight(), BigDecimal::add);
+                sums.add(vote);
             }
         });
     }
@@ -112,11 +126,8 @@ public final class ActivityFold {
         Map<Measure, Double> measured = new HashMap<>();
         measures.forEach((measure, fold) -> measured.put(measure, fold.finish()));
         Map<Facet, List<Facet.Vote>> votes = new EnumMap<>(Facet.class);
-        weights.forEach((facet, byName) -> votes.put(
-                facet,
-                byName.entrySet().stream()
-                        .map(name -> new Facet.Vote(name.getKey(), name.getValue()))
-                        .toList()));
+        weights.forEach((facet, sums) ->
+                votes.put(facet, sums.finish(catalog.featuresOf(entity.kind()).namesRead())));
         return builder.build(new Lifetime(lifetime, second, lastTime, counts, votes, measured));
     }
 

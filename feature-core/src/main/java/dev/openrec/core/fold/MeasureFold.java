@@ -28,7 +28,7 @@ final class MeasureFold {
             return;
         }
         double number = Double.parseDouble(value);
-        if (best == null || measure.kind().prefers(number, best)) {
+        if (best == null || measure.kind().order().compare(number, best) < 0) {
             best = number;
         }
     }

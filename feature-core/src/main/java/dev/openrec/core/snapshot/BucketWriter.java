@@ -2,6 +2,7 @@ package dev.openrec.core.snapshot;
 
 import dev.openrec.core.feature.Tallies;
 import dev.openrec.core.feature.Tally;
+import java.util.function.Predicate;
 
 /** Writes {@code recentEventTimeCounts} and {@code recentEventStats}, a bucket at a time. */
 final class BucketWriter {
@@ -16,7 +17,11 @@ final class BucketWriter {
     final JsonBytes stats;
     private final long oldestWithStats;
 
-    BucketWriter(Frame frame, int expectedBuckets) {
+    private final Predicate<String> isListed;
+
+    /** {@code isListed} chooses the actions that get entries of their own. */
+    BucketWriter(Frame frame, int expectedBuckets, Predicate<String> isListed) {
+        this.isListed = isListed;
         counts = new JsonBytes(64 + 16 * expectedBuckets)
                 .raw(',')
                 .string(StoredSnapshot.COUNTS)
@@ -39,6 +44,9 @@ final class BucketWriter {
         stats.name(second).raw(COUNT).decimal((double) total.count());
         stats.raw(VALUE_SUM).decimal(total.valueSum().doubleValue());
         for (int i = 0; i < tallies.size(); i++) {
+            if (!isListed.test(tallies.actionAt(i))) {
+                continue;
+            }
             byte[] action = JsonBytes.escaped(tallies.actionAt(i));
             Tally tally = tallies.tallyAt(i);
             stats.raw(COUNT_OF).raw(action).raw(END_OF_NAME).decimal((double) tally.count());

@@ -1,9 +1,12 @@
 package dev.openrec.core.snapshot;
 
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.Tallies;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +21,8 @@ final class Buckets {
     private @Nullable Tiles tiles;
     private @Nullable Iterator<Tiles> coarser;
 
-    /** Without a budget there may be millions, which take less room as JSON. */
-    private @Nullable BucketWriter unheld;
+    /** Without a budget there may be millions, which take less room encoded. */
+    private @Nullable ByteWriter unheld;
 
     private record Bucket(long start, Tallies tallies) {}
 
@@ -30,7 +33,7 @@ final class Buckets {
             tiles = Tiles.coarsestIn(frame, coarsest.exactUntil());
         } else {
             budget = ((Tiling.Budget) tiling).maxBuckets();
-            unheld = budget == 0 ? new BucketWriter(frame, 0) : null;
+            unheld = budget == 0 ? new ByteWriter() : null;
         }
     }
 
@@ -51,7 +54,7 @@ final class Buckets {
             return;
         }
         if (unheld != null) {
-            unheld.write(second, tallies);
+            tallies.write(unheld.number(second));
             return;
         }
         hold(second, tallies);
@@ -63,8 +66,15 @@ final class Buckets {
         }
     }
 
-    BucketWriter written() {
-        BucketWriter writer = unheld != null ? unheld : new BucketWriter(frame, held.size());
+    BucketWriter written(Predicate<String> isListed) {
+        BucketWriter writer = new BucketWriter(frame, held.size(), isListed);
+        if (unheld != null) {
+            ByteReader seconds = new ByteReader(unheld.toBytes());
+            unheld = null;
+            while (seconds.hasMore()) {
+                writer.write(seconds.number(), Tallies.read(seconds));
+            }
+        }
         for (Bucket bucket : held) {
             writer.write(bucket.start(), bucket.tallies());
         }

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** Makes a snapshot from an entity's active seconds, newest first, and its lifetime totals. */
 public final class SnapshotBuilder {
@@ -29,6 +30,8 @@ public final class SnapshotBuilder {
 
     private final Tallies sinceLastAdded = new Tallies();
     private final Map<Duration, Tallies> windows = new HashMap<>();
+
+    private Predicate<String> isListed = action -> true;
 
     /** {@code lastTime} is that of the latest counted event, or 0. */
     public SnapshotBuilder(Catalog catalog, Entity entity, AsOf asOf, Tiling tiling, long lastTime) {
@@ -68,6 +71,11 @@ public final class SnapshotBuilder {
         buckets.add(second, tallies);
     }
 
+    /** For an entity beyond its {@link ActionBudget}. It applies to the seconds that have been added, too. */
+    public void listOnlyActionsOfFeatures() {
+        isListed = features.actions()::contains;
+    }
+
     public Snapshot build(Lifetime lifetime) {
         closeWindowsAfter(Long.MIN_VALUE);
         Summary summary = new Summary(frame.asOfTime(), lifetime, windows);
@@ -90,7 +98,7 @@ public final class SnapshotBuilder {
         for (Feature.Preferred feature : features.preferred()) {
             head.name(feature.name()).string(feature.valueIn(summary));
         }
-        BucketWriter written = buckets.written();
+        BucketWriter written = buckets.written(isListed);
         return new Snapshot(
                 entity,
                 lifetime.tallies().total().count(),

@@ -1,5 +1,7 @@
 package dev.openrec.core.state;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Dimension;
@@ -11,6 +13,7 @@ import dev.openrec.core.feature.Measure;
 import dev.openrec.core.feature.Tallies;
 import dev.openrec.core.feature.Tally;
 import dev.openrec.core.message.Event;
+import dev.openrec.core.snapshot.ActionBudget;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.SnapshotBuilder;
 import dev.openrec.core.snapshot.Tiling;
@@ -23,8 +26,8 @@ import java.util.Map;
 /**
  * One entity's counted events, as counters that an event can be added to and taken back from.
  *
- * <p>Either touches a bounded number of cells, however many events the entity has, beside those of {@link
- * MeasureState}. No cell grows past a few kilobytes with the events, and one that returns to zero is removed. The
+ * <p>Either touches a bounded number of cells, however many events the entity has, beside those of a {@link
+ * CellHeap}. No cell grows past a few kilobytes with the events, and one that returns to zero is removed. The
  * caller adds an event only once {@link AsOf#counts} it, and retracts only what it added.
  */
 public final class ActivityState {
@@ -34,7 +37,8 @@ public final class ActivityState {
     private final Entity entity;
     private final Cells cells;
     private final Timeline timeline;
-    private final List<FacetWeights> facets = new ArrayList<>();
+    private final ActionOverflow overflow;
+    private final Map<Facet, FacetWeights> facets = new EnumMap<>(Facet.class);
     private final List<MeasureState> measures = new ArrayList<>();
 
     public ActivityState(Catalog catalog, Entity entity, Cells cells) {
@@ -47,8 +51,9 @@ public final class ActivityState {
         this.entity = entity;
         this.cells = cells;
         this.timeline = new Timeline(cells);
+        this.overflow = new ActionOverflow(cells);
         FeatureSet features = catalog.featuresOf(entity.kind());
-        weighed.forEach(facet -> facets.add(new FacetWeights(cells, facet)));
+        weighed.forEach(facet -> facets.put(facet, new FacetWeights(cells, facet.field())));
         features.measures().forEach(measure -> measures.add(new MeasureState(cells, measure, measures.size())));
     }
 
@@ -66,33 +71,48 @@ public final class ActivityState {
         refer(Dimension.COUNTERPART, event, sign);
     }
 
+    /** Tallies the event under this action, whatever the {@link ActionBudget}. The caller keeps such actions few. */
+    void changeAs(String action, Event event, int sign) {
+        changeAllButCounterparts(event, sign, totals(), action);
+        refer(Dimension.COUNTERPART, event, sign);
+    }
+
     /**
      * A user and an item have the same events in common, so an engine may count those once for both. It then reports
      * each pair's first and last to {@link #changeCounterparts}.
      */
     public void changeAllButCounterparts(Event event, int sign) {
-        Tally change = sign > 0 ? Tally.of(event) : Tally.of(event).negated();
         Tallies totals = totals();
-        totals.add(event.action(), change);
+        String action = requireNonNullElse(event.action(), "");
+        if (overflow.takes(action, totals)) {
+            overflow.change(event.time(), action, Tally.of(event, sign));
+            action = "";
+        }
+        changeAllButCounterparts(event, sign, totals, action);
+    }
+
+    private void changeAllButCounterparts(Event event, int sign, Tallies totals, String action) {
+        Tally change = Tally.of(event, sign);
+        totals.add(action, change);
         if (totals.isEmpty()) {
             cells.remove(TOTALS);
         } else {
             cells.put(TOTALS, totals);
         }
-        if (timeline.change(event.time(), event.action(), change)) {
+        if (timeline.change(event.time(), action, change)) {
             cells.addTo(new Cell.DistinctValues(Dimension.DAY), sign);
         }
         refer(Dimension.SCENE, event, sign);
         for (MeasureState measure : measures) {
             measure.change(event, sign);
         }
-        for (FacetWeights weights : facets) {
-            Facet.Vote vote = weights.facet().voteOf(event);
+        facets.forEach((facet, weights) -> {
+            Facet.Vote vote = facet.voteOf(event);
             if (vote != null) {
                 weights.add(
                         vote.name(), sign > 0 ? vote.weight() : vote.weight().negate());
             }
-        }
+        });
     }
 
     public void changeCounterparts(long more) {
@@ -103,21 +123,35 @@ public final class ActivityState {
         return snapshot(asOf, Tiling.DEFAULT);
     }
 
-    /** Costs in proportion to the budget of buckets at most, and to the number of names in the entity's facets. */
+    /** Costs in proportion to the budget of buckets at most. */
     public Snapshot snapshot(AsOf asOf, Tiling tiling) {
         Map<Facet, List<Facet.Vote>> weights = new EnumMap<>(Facet.class);
-        facets.forEach(facet -> weights.put(facet.facet(), facet.all()));
-        Lifetime lifetime = lifetime(weights);
+        FeatureSet features = catalog.featuresOf(entity.kind());
+        facets.forEach((facet, names) -> weights.put(facet, names.includingHeaviest(features.namesRead())));
+        Tallies totals = totals().copy();
+        List<String> overflowing = overflow.actions();
+        boolean withinBudget = overflowing.isEmpty() || ActionBudget.fits(totals, overflowing);
+        List<String> separated = withinBudget
+                ? overflowing
+                : features.actions().stream().filter(overflow::has).toList();
+        Lifetime lifetime = lifetime(overflow.separate(separated, 0, Long.MAX_VALUE, totals), weights);
         long lastTime = lifetime.lastTime();
         if (!asOf.counts(lastTime)) {
             throw new IllegalArgumentException("An event at " + lastTime + " was added, but does not count " + asOf);
         }
         SnapshotBuilder builder = new SnapshotBuilder(catalog, entity, asOf, tiling, lastTime);
-        timeline.addTo(builder);
+        if (!withinBudget) {
+            builder.listOnlyActionsOfFeatures();
+        }
+        timeline.addTo(builder, (first, last, tallies) -> overflow.separate(separated, first, last, tallies));
         return builder.build(lifetime);
     }
 
     Lifetime lifetime(Map<Facet, List<Facet.Vote>> weights) {
+        return lifetime(totals(), weights);
+    }
+
+    private Lifetime lifetime(Tallies totals, Map<Facet, List<Facet.Vote>> weights) {
         Map<Dimension, Long> distinct = new EnumMap<>(Dimension.class);
         for (Dimension dimension : Dimension.values()) {
             distinct.put(dimension, cells.number(new Cell.DistinctValues(dimension)));
@@ -125,7 +159,7 @@ public final class ActivityState {
         Map<Measure, Double> measured = new HashMap<>();
         measures.forEach(state -> measured.put(state.measure(), state.value()));
         return new Lifetime(
-                totals(), Math.max(0, timeline.first()), Math.max(0, timeline.last()), distinct, weights, measured);
+                totals, Math.max(0, timeline.first()), Math.max(0, timeline.last()), distinct, weights, measured);
     }
 
     Timeline timeline() {

@@ -1,7 +1,7 @@
 package dev.openrec.core.state;
 
 import dev.openrec.core.feature.Dimension;
-import dev.openrec.core.feature.Facet;
+import dev.openrec.core.feature.EventField;
 import dev.openrec.core.feature.Tallies;
 import java.math.BigDecimal;
 import java.util.List;
@@ -42,26 +42,26 @@ public sealed interface Cell<V> {
 
     record DistinctValues(Dimension dimension) implements OfLong {}
 
-    /** Some of a facet's names, with their weights. */
-    record FewWeights(Facet facet) implements Cell<byte[]> {
+    /** Some of a field's names, with their weights. */
+    record FewWeights(EventField field) implements Cell<byte[]> {
         @Override
         public Class<byte[]> type() {
             return byte[].class;
         }
     }
 
-    /** How many more names a facet has. */
-    record NameCount(Facet facet) implements OfLong {}
+    /** How many more names a field has. */
+    record NameCount(EventField field) implements OfLong {}
 
     /** Names are numbered from 0 without gaps, so that they can be listed without a scan. */
-    record NameAt(Facet facet, long slot) implements Cell<String> {
+    record NameAt(EventField field, long slot) implements Cell<String> {
         @Override
         public Class<String> type() {
             return String.class;
         }
     }
 
-    record WeightOf(Facet facet, String name) implements Cell<Weight> {
+    record WeightOf(EventField field, String name) implements Cell<Weight> {
         @Override
         public Class<Weight> type() {
             return Weight.class;
@@ -69,6 +69,14 @@ public sealed interface Cell<V> {
     }
 
     record Weight(long slot, BigDecimal sum) {}
+
+    /** A cell of the {@link Timeline} that one action has to itself. */
+    record OfAction<V>(String action, Cell<V> cell) implements Cell<V> {
+        @Override
+        public Class<V> type() {
+            return cell.type();
+        }
+    }
 
     /** How many distinct values a measure has. */
     record ValueCount(int measure) implements OfLong {}

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.feature.Measure;
 import dev.openrec.core.message.Event;
+import java.util.Comparator;
 
 /**
  * One measure of one entity, exact under retraction. It counts how often each value occurs. For a minimum or maximum
@@ -12,7 +13,7 @@ import dev.openrec.core.message.Event;
  *
  * @param index the measure's place among those of its {@link dev.openrec.core.feature.FeatureSet}
  */
-record MeasureState(Cells cells, Measure measure, int index) {
+record MeasureState(Cells cells, Measure measure, int index) implements CellHeap<Double> {
     /** {@code sign} is 1 to add the event, and -1 to take it back. */
     void change(Event event, long sign) {
         String value = measure.valueOf(event);
@@ -53,29 +54,18 @@ record MeasureState(Cells cells, Measure measure, int index) {
         }
     }
 
-    /** Moves a free slot up or down until the value belongs in it. */
     private void settle(double value, long events, long free, long size) {
-        long slot = free;
-        while (slot > 0 && measure.kind().prefers(value, valueAt((slot - 1) / 2))) {
-            slot = fillFrom((slot - 1) / 2, slot);
-        }
-        for (long child = 2 * slot + 1; slot >= free && child < size; child = 2 * slot + 1) {
-            if (child + 1 < size && measure.kind().prefers(valueAt(child + 1), valueAt(child))) {
-                child++;
-            }
-            if (!measure.kind().prefers(valueAt(child), value)) {
-                break;
-            }
-            slot = fillFrom(child, slot);
-        }
-        place(value, events, slot);
+        place(value, events, slotFor(value, free, size));
     }
 
-    /** Returns the slot that is free afterwards. */
-    private long fillFrom(long source, long free) {
-        double moved = valueAt(source);
-        place(moved, eventsWith(moved), free);
-        return source;
+    @Override
+    public Comparator<Double> order() {
+        return measure.kind().order();
+    }
+
+    @Override
+    public void move(Double value, long slot) {
+        place(value, eventsWith(value), slot);
     }
 
     private void place(double value, long events, long slot) {
@@ -83,7 +73,8 @@ record MeasureState(Cells cells, Measure measure, int index) {
         cells.put(new Cell.RankOf(index, value), new Cell.Rank(slot, events));
     }
 
-    private double valueAt(long slot) {
+    @Override
+    public Double valueAt(long slot) {
         return requireNonNull(cells.get(new Cell.ValueAt(index, slot)));
     }
 

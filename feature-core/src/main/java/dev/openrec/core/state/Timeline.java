@@ -59,9 +59,15 @@ final class Timeline {
         return descend(widest.greatest(), NumberSet::highestBit).latestUpTo(Long.MAX_VALUE);
     }
 
-    void addTo(SnapshotBuilder snapshot) {
+    /** Gives the tallies of the seconds from {@code first} to {@code last} their final form. */
+    interface Refinement {
+        Tallies of(long first, long last, Tallies tallies);
+    }
+
+    void addTo(SnapshotBuilder snapshot, Refinement refinement) {
         long oldest = snapshot.oldestSecond();
-        widest.forEachDownTo(oldest / WIDTH[0], index -> addTo(snapshot, new Cell.PeriodAt(0, index), oldest));
+        widest.forEachDownTo(
+                oldest / WIDTH[0], index -> addTo(snapshot, refinement, new Cell.PeriodAt(0, index), oldest));
     }
 
     /** Hands over the tallies from {@code first} to {@code last}: single seconds, and whole periods under their first. */
@@ -84,17 +90,23 @@ final class Timeline {
         }
     }
 
-    private void addTo(SnapshotBuilder snapshot, Cell.PeriodAt at, long oldest) {
+    private void addTo(SnapshotBuilder snapshot, Refinement refinement, Cell.PeriodAt at, long oldest) {
         if (lastOf(at) < oldest) {
             return;
         }
         Period period = periodAt(at);
         if (!(period instanceof Period.Divided divided)) {
-            ((Period.Listed) period).forEachBetween(oldest, Long.MAX_VALUE, snapshot::addSecond);
+            ((Period.Listed) period)
+                    .forEachBetween(
+                            oldest,
+                            Long.MAX_VALUE,
+                            (second, tallies) -> snapshot.addSecond(second, refinement.of(second, second, tallies)));
         } else if (snapshot.takesWhole(firstOf(at), lastOf(at))) {
-            snapshot.addSecond(firstOf(at), divided.sum().copy());
+            snapshot.addSecond(
+                    firstOf(at),
+                    refinement.of(firstOf(at), lastOf(at), divided.sum().copy()));
         } else {
-            partsOf(at, divided.parts()).forEach(part -> addTo(snapshot, part, oldest));
+            partsOf(at, divided.parts()).forEach(part -> addTo(snapshot, refinement, part, oldest));
         }
     }
 

@@ -54,7 +54,7 @@ final class OwnerCells implements Cells {
     }
 
     private Shelf shelfOf(Cell<?> cell) {
-        if (cell instanceof Cell.PeriodAt) {
+        if (cell instanceof Cell.PeriodAt || cell instanceof Cell.OfAction) {
             return periods;
         }
         boolean oneOfMany = (cell instanceof Cell.References to && to.dimension() == Dimension.COUNTERPART)
