@@ -20,6 +20,10 @@
       <groupId>dev.openrec</groupId>
       <artifactId>openrec-stores</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-core</artifactId>
+    </dependency>
 
     <!-- Hive's JDBC driver, without the server and the second Hadoop that it would bring.
          It also loads Guava, Curator and Commons Lang, which the archive has from Spark. -->

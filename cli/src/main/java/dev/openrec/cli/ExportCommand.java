@@ -12,7 +12,6 @@ import dev.openrec.datasets.iceberg.IcebergPlace;
 import dev.openrec.stores.export.Export;
 import dev.openrec.stores.export.Replacement;
 import dev.openrec.stores.generation.Generation;
-import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -120,8 +119,8 @@ final class ExportCommand implements Callable<Integer> {
     private void writeFile() throws IOException {
         Flags.refuse(
                 spec, Stream.of("--select", "--namespace", "--table", "--master", "--conf"), "needs --format iceberg");
-        File file = to == null || to.equals("-") ? null : new File(to);
-        String destination = file == null ? "standard output" : file.getAbsolutePath();
+        String file = to == null || to.equals("-") ? null : to;
+        String destination = file == null ? "standard output" : Replacement.describe(file);
         Export export = new Export(
                 generation.in(common.settings(openrec).data()),
                 kind == null ? List.of(EntityKind.values()) : List.of(kind),
@@ -135,7 +134,7 @@ final class ExportCommand implements Callable<Integer> {
                 return;
             }
             if (!dryRun && file != null) {
-                Replacement.ofFile(file, export::writeTo);
+                Replacement.ofFileNamed(file, export::writeTo);
             }
         } catch (IOException e) {
             throw OpenrecException.because("Cannot write to " + destination, e);

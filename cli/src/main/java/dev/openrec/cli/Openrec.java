@@ -81,6 +81,7 @@ final class Openrec {
     private int execute(CommandLine.ParseResult parsed) {
         System.setProperty("openrec.log", verbose ? "info" : "off");
         try {
+            SparkOptions.configureHadoop(parsed);
             return new CommandLine.RunLast().execute(parsed);
         } catch (OutOfMemoryError e) {
             return failed(OpenrecException.outOfMemory(e));

@@ -15,10 +15,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.TypeConversionException;
 
 /** The flags that say where and how Spark runs. */
 final class SparkOptions {
+    private static final String CONF = "--conf";
+
     /** Only spark-submit can act on these, before it starts the JVM. */
     private static final String OF_THE_JVM = "spark\\.(driver\\.(memory|extra.*)|submit\\.deployMode)";
 
@@ -27,7 +30,7 @@ final class SparkOptions {
     String master;
 
     @Option(
-            names = "--conf",
+            names = CONF,
             paramLabel = "KEY=VALUE",
             order = 704,
             converter = Assignment.class,
@@ -47,15 +50,27 @@ final class SparkOptions {
     }
 
     SparkSetup setup(Settings settings, Progress progress) {
-        Map<String, String> conf = new LinkedHashMap<>();
-        assignments.stream().map(text -> text.split("=", 2)).forEach(pair -> conf.put(pair[0], pair[1]));
+        Map<String, String> conf = confOf(assignments);
         conf.keySet().stream()
                 .filter(key -> key.matches(OF_THE_JVM))
                 .forEach(key -> progress.note("--conf " + key + " has no effect, since the driver has started."
                         + " Use JAVA_OPTS, or give it to spark-submit."));
-        SparkSetup setup = new SparkSetup(master(settings, conf.get(SparkSetup.MASTER), progress), conf);
-        setup.configureHadoop();
-        return setup;
+        return new SparkSetup(master(settings, conf.get(SparkSetup.MASTER), progress), conf);
+    }
+
+    /** Call it before a command reads any place, since {@code spark.hadoop.*} can name the default file system. */
+    static void configureHadoop(ParseResult parsed) {
+        if (parsed.hasSubcommand()) {
+            configureHadoop(parsed.subcommand());
+        } else if (parsed.commandSpec().findOption(CONF) != null) {
+            new SparkSetup("local", confOf(parsed.matchedOptionValue(CONF, List.of()))).configureHadoop();
+        }
+    }
+
+    private static Map<String, String> confOf(List<String> assignments) {
+        Map<String, String> conf = new LinkedHashMap<>();
+        assignments.stream().map(text -> text.split("=", 2)).forEach(pair -> conf.put(pair[0], pair[1]));
+        return conf;
     }
 
     private String master(Settings settings, @Nullable String inConf, Progress progress) {

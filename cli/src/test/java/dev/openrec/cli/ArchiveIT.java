@@ -117,7 +117,7 @@ class ArchiveIT {
         sandbox.addHistory("event/dt=1/part-1", List.of(Messages.event("e2", "u", "i", "click", 200)));
 
         Program inSpark = start("rebuild");
-        inSpark.await(() -> Files.exists(sandbox.data.resolve("_work/batch/spark")));
+        inSpark.await(() -> BatchStaging.has(sandbox.data, "spark"));
         assertThat(inSpark.kill().status()).isEqualTo(KILLED);
 
         // With writes paused, the run stops at Redis with its generation staged whole.
@@ -146,7 +146,7 @@ class ArchiveIT {
                         .at("/features/event_count")
                         .asInt())
                 .isEqualTo(2);
-        assertThat(sandbox.data.resolve("_work").toFile().list()).containsExactly("batch.lock");
+        assertThat(sandbox.files("_work")).containsExactly(sandbox.data.resolve("_work/batch.lock"));
     }
 
     @Test
@@ -166,7 +166,7 @@ class ArchiveIT {
         start("import --columns user=1,item=2,time=3", rows).finish().succeeded();
 
         assertThat(sandbox.records("hive")).hasSize(days).doesNotHaveDuplicates();
-        assertThat(sandbox.data.resolve("_work").toFile().list()).containsExactly("import.lock");
+        assertThat(sandbox.files("_work")).containsExactly(sandbox.data.resolve("_work/import.lock"));
     }
 
     @Test

@@ -1,11 +1,13 @@
 package dev.openrec.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,6 +17,8 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.hadoop.hdfs.server.datanode.metrics.DataNodeMetrics;
+import org.apache.hadoop.metrics2.lib.MutableCounterLong;
 import org.jspecify.annotations.Nullable;
 
 /** A real name node and data node on loopback, inside this JVM. Tests share them. */
@@ -28,6 +32,7 @@ public final class HdfsServer {
     private HdfsServer() throws IOException {
         Configuration configuration = new Configuration();
         configuration.set("dfs.namenode.safemode.extension", "0");
+
         File disk = Files.createTempDirectory(Files.createDirectories(Path.of("target/servers")), "hdfs")
                 .toFile();
         cluster = new MiniDFSCluster.Builder(configuration, disk.getAbsoluteFile())
@@ -75,6 +80,26 @@ public final class HdfsServer {
     public boolean has(String glob) throws IOException {
         FileStatus[] found = cluster.getFileSystem().globStatus(new org.apache.hadoop.fs.Path(glob));
         return found != null && found.length > 0;
+    }
+
+    /** Fails unless the data node syncs each block that it is sent meanwhile, and there are some. */
+    public void assertSyncsEveryBlockOf(Runnable writing) throws Exception {
+        long blocks = lastBlockId();
+        long syncs = blockSyncs();
+        writing.run();
+        assertThat(blockSyncs() - syncs).isPositive().isEqualTo(lastBlockId() - blocks);
+    }
+
+    private long lastBlockId() {
+        return cluster.getNamesystem().getBlockManager().getBlockIdManager().getLastAllocatedContiguousBlockId();
+    }
+
+    private long blockSyncs() throws ReflectiveOperationException {
+        // Only the metrics system reads this counter otherwise, and some seconds late.
+        DataNodeMetrics metrics = cluster.getDataNodes().get(0).getMetrics();
+        Field counter = DataNodeMetrics.class.getDeclaredField("fsyncCount");
+        counter.setAccessible(true);
+        return ((MutableCounterLong) counter.get(metrics)).value();
     }
 
     public void stop() {

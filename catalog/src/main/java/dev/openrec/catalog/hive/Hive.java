@@ -15,6 +15,8 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.StringJoiner;
+import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.core.config.Configurator;
 
 /** One session with HiveServer2. Its failures come out in words, and without their causes, which may hold secrets. */
 final class Hive implements AutoCloseable {
@@ -26,6 +28,8 @@ final class Hive implements AutoCloseable {
 
     Hive(HiveAddress address) {
         this.address = address;
+        // The driver logs its URL, secrets and all, and Flink and spark-submit bring their own logging configuration.
+        Configurator.setLevel("org.apache.hive.jdbc", Level.OFF);
         try {
             // DriverManager looks for drivers only once, and a Flink job manager outlives a job's classes.
             ServiceLoader.load(Driver.class, Hive.class.getClassLoader()).forEach(registered -> {});

@@ -1,11 +1,13 @@
 package dev.openrec.catalog.hive;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.UsageException;
 import java.io.Serializable;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.URLDecoder;
 import java.time.Duration;
 import java.util.Properties;
 import java.util.regex.Matcher;
@@ -18,6 +20,7 @@ public final class HiveAddress implements Serializable {
     private static final String SERVER = "(?:[\\w.-]+|\\[[0-9a-fA-F:.]+])(?::[0-9]{1,5})?";
     private static final Pattern URL = Pattern.compile(
             SCHEME + "(?<servers>" + SERVER + "(?:," + SERVER + ")*)(?:/\\w*)?(?<session>;[^?#]*)?(?<rest>[?#].*)?");
+    private static final Pattern PASSWORD = Pattern.compile(";password=([^;]*)");
     private static final Pattern SECRET =
             Pattern.compile("(?i)((?:password|secret|jwt|token|http\\.header)[\\w.-]*=)[^;]+");
 
@@ -40,17 +43,28 @@ public final class HiveAddress implements Serializable {
         checkSpelling(given.substring(parts.end("servers")));
         this.servers = parts.group("servers");
         this.timeout = timeout;
-        // Statements name their database, so the session needs none. The driver's own default is to wait for ever.
-        this.url = SCHEME + servers + "/" + session
-                + (session.contains(";socketTimeout=") ? "" : ";socketTimeout=" + timeout.toMillis())
-                + requireNonNullElse(parts.group("rest"), "");
-
         if (user != null) {
             login.setProperty("user", user);
         }
         if (password != null) {
             login.setProperty("password", password);
         }
+        Matcher inUrl = PASSWORD.matcher(session);
+        if (inUrl.find()) {
+            // The password moves out of the URL, which the driver repeats. As there, a whole login in the URL wins.
+            boolean wholeLogin = session.contains(";user=");
+            if (wholeLogin) {
+                login.remove("user");
+            }
+            if (wholeLogin || password == null) {
+                login.setProperty("password", URLDecoder.decode(inUrl.group(1).replace("+", "%2B"), UTF_8));
+            }
+            session = inUrl.replaceFirst("");
+        }
+        // Statements name their database, so the session needs none. The driver's own default is to wait for ever.
+        this.url = SCHEME + servers + "/" + session
+                + (session.contains(";socketTimeout=") ? "" : ";socketTimeout=" + timeout.toMillis())
+                + requireNonNullElse(parts.group("rest"), "");
     }
 
     boolean isOnThisMachine() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class HiveAddressTest {
@@ -22,5 +23,23 @@ class HiveAddressTest {
 
         assertThat(address.masked("Tried " + address.forDriver() + " and " + discovered + " in vain"))
                 .isEqualTo("Tried jdbc:hive2://127.0.0.1:1 and jdbc:hive2://127.0.0.1:2 in vain");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        ";user=u;password=a%20b+c, given, given, , a b+c",
+        ";password=hunter2;ssl=true, given, , given, hunter2",
+        ";password=hunter2, , given, , given"
+    })
+    void aPasswordInTheUrlReachesTheDriverApartFromIt(
+            String options, String user, String password, String loginUser, String loginPassword) {
+        HiveAddress address =
+                new HiveAddress("jdbc:hive2://127.0.0.1:1/" + options, user, password, Duration.ofSeconds(1));
+
+        assertThat(address.forDriver())
+                .doesNotContain("password")
+                .contains(options.replaceFirst(";password=[^;]*", ""));
+        assertThat(address.login().getProperty("user")).isEqualTo(loginUser);
+        assertThat(address.login().getProperty("password")).isEqualTo(loginPassword);
     }
 }

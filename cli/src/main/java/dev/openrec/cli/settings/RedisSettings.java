@@ -44,7 +44,7 @@ public final class RedisSettings {
         return Optional.of(named.completedBy(
                 credentials(settings, Setting.REDIS_USER, Setting.REDIS_PASSWORD),
                 credentials(settings, Setting.SENTINEL_USER, Setting.SENTINEL_PASSWORD),
-                tls(settings)));
+                settings.tls()));
     }
 
     public static RedisAddress required(Settings settings) {
@@ -57,7 +57,7 @@ public final class RedisSettings {
                 Text.unlessBlank(settings.text(user)), settings.secret(password).orElse(null));
     }
 
-    private static Tls tls(Settings settings) {
+    static Tls readTls(Settings settings) {
         Tls tls = Tls.DEFAULT.checking(Tls.Check.valueOf(
                 settings.textUnlessEmpty(Setting.REDIS_TLS_CHECK).toUpperCase(Locale.ROOT)));
         if (settings.isNamed(Setting.REDIS_TLS_CA_FILE)) {

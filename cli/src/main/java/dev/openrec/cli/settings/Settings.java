@@ -6,6 +6,7 @@ import dev.openrec.core.message.Text;
 import dev.openrec.core.snapshot.Tiling;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.folder.DataFolder;
+import dev.openrec.stores.redis.Tls;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.charset.CharacterCodingException;
@@ -35,8 +36,10 @@ public final class Settings {
 
     private final Map<Setting, String> values = new EnumMap<>(Setting.class);
     private final Map<String, String> kafkaClient = new TreeMap<>();
-    private final Map<Setting, String> secretsRead = new EnumMap<>(Setting.class);
+    private final Map<String, String> secretsByPath = new HashMap<>();
     private final List<String> mistakes = new ArrayList<>();
+
+    private @Nullable Tls tls;
 
     private Settings() {}
 
@@ -94,12 +97,20 @@ public final class Settings {
         return Map.copyOf(kafkaClient);
     }
 
-    /** Given itself, or in the file that its twin names. That is read once, since it may be a pipe. */
+    /** Given itself, or in the file that its twin names. A file is read once, since it may be a pipe. */
     Optional<String> secret(Setting secret) {
         Setting file = secret.twin().orElseThrow();
         return isNamed(file)
-                ? Optional.of(secretsRead.computeIfAbsent(file, unread -> SecretFile.read(file, text(file))))
+                ? Optional.of(secretsByPath.computeIfAbsent(text(file), path -> SecretFile.read(file, path)))
                 : Optional.of(secret).filter(this::isNamed).map(this::text);
+    }
+
+    /** The certificates and the key store are read once, since they may be pipes. */
+    Tls tls() {
+        if (tls == null) {
+            tls = RedisSettings.readTls(this);
+        }
+        return tls;
     }
 
     public int integer(Setting setting) {

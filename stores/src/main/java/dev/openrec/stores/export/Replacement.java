@@ -21,6 +21,27 @@ public final class Replacement {
         void writeTo(OutputStream out) throws IOException;
     }
 
+    /** {@code name} is a user's path or URI. */
+    public static void ofFileNamed(String name, Content content) throws IOException {
+        if (Location.isRemote(name)) {
+            ofRemoteFile(Location.parse(name), content);
+        } else {
+            ofFile(localFile(name), content);
+        }
+    }
+
+    /** The file that {@link #ofFileNamed} writes, for people. */
+    public static String describe(String name) {
+        return Location.isRemote(name)
+                ? Location.parse(name).toString()
+                : localFile(name).getAbsolutePath();
+    }
+
+    /** Links are not resolved, since the target of {@code /dev/stdout} may be a pipe, which has no path. */
+    private static File localFile(String name) {
+        return name.startsWith("file:/") ? Location.parse(name).file() : new File(name);
+    }
+
     /** A pipe or a device is simply written to. */
     public static void ofFile(File file, Content content) throws IOException {
         if (file.exists() && !file.isFile()) {
@@ -64,7 +85,7 @@ public final class Replacement {
         Location old = beside(folder, "old");
         partial.deleteAll();
         staged.transferTo(partial);
-        for (String name : partial.names()) {
+        for (String name : partial.allNames()) {
             partial.resolve(name).sync();
         }
         partial.sync();

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.Serializable;
+import java.net.URI;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
@@ -18,7 +19,9 @@ import java.security.MessageDigest;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -41,6 +44,9 @@ public record Location(String text) implements Serializable {
             "true",
             "parquet.page.verify-checksum.enabled",
             "true",
+            // HDFS then gives a file's CRC-32C without sending its bytes.
+            "dfs.checksum.combine.mode",
+            "COMPOSITE_CRC",
             // A stream that is told to stop still has a checkpoint to write.
             "fs.automatic.close",
             "false",
@@ -51,22 +57,40 @@ public record Location(String text) implements Serializable {
             "1");
 
     private static final String LOCAL = "file:";
-    private static final Pattern REMOTE = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]+://.*");
+    private static final Pattern REMOTE =
+            Pattern.compile("(?is)(?!file:)(?<scheme>[a-z][a-z0-9+.-]+):(?=/)(?://(?<authority>[^/]*))?(?<path>.*)");
 
     /** Whether the text is a URI of anything but a local file. */
     public static boolean isRemote(String pathOrUri) {
-        return !pathOrUri.startsWith(LOCAL) && REMOTE.matcher(pathOrUri).matches();
+        return REMOTE.matcher(pathOrUri).matches();
     }
 
-    /** Reads a user's path or URI. Every spelling of one local folder, links included, gives the same location. */
+    /**
+     * Reads a user's path or URI. Every spelling of one local folder, links included, gives the same location. A URI
+     * without a host, such as {@code hdfs:///path}, is on Hadoop's default file system.
+     */
     public static Location parse(String pathOrUri) {
         if (pathOrUri.isBlank()) {
             throw new UsageException("A folder's name is empty.");
         }
-        if (pathOrUri.startsWith(LOCAL + "/")) {
-            return of(new File(pathOrUri.replaceFirst("^file:(//localhost)?", "")));
+        Matcher uri = REMOTE.matcher(pathOrUri);
+        if (!uri.matches()) {
+            return of(new File(pathOrUri.replaceFirst("(?i)^file:(//localhost)?(?=/)", "")));
         }
-        return isRemote(pathOrUri) ? new Location(new Path(pathOrUri).toString()) : of(new File(pathOrUri));
+        String scheme = uri.group("scheme").toLowerCase(Locale.ROOT);
+        String authority = requireNonNullElse(uri.group("authority"), "");
+        String host = authority.isEmpty() ? defaultAuthority(scheme, pathOrUri) : authority;
+        return new Location(new Path(scheme + "://" + host + uri.group("path")).toString());
+    }
+
+    private static String defaultAuthority(String scheme, String given) {
+        URI defaultFileSystem = FileSystem.getDefaultUri(Hadoop.CONFIGURATION);
+        if (!scheme.equalsIgnoreCase(defaultFileSystem.getScheme())) {
+            throw new UsageException(given + " names no host, and Hadoop's default file system (fs.defaultFS) is "
+                    + "not " + scheme + " but " + defaultFileSystem.getScheme() + ". Write " + scheme
+                    + "://HOST/PATH, or add the folder of core-site.xml with JAVA_OPTS=-Xbootclasspath/a:FOLDER.");
+        }
+        return requireNonNullElse(defaultFileSystem.getAuthority(), "");
     }
 
     public static Location of(File file) {
@@ -181,9 +205,12 @@ public record Location(String text) implements Serializable {
         return HexFormat.of().formatHex(digest.digest());
     }
 
-    /** Creates the file and its folders. */
+    /** Creates the file and its folders. On HDFS, the data nodes sync each block as it ends, and the last on close. */
     public FSDataOutputStream create() throws IOException {
-        return fileSystem().create(path());
+        FileSystem files = fileSystem();
+        return files instanceof DistributedFileSystem hdfs
+                ? hdfs.createFile(path()).recursive().syncBlock().build()
+                : files.create(path());
     }
 
     /** With its parents, unless it exists. */
@@ -205,7 +232,7 @@ public record Location(String text) implements Serializable {
         }
     }
 
-    /** Renames atomically, in place of any file that has the name. */
+    /** Renames atomically, in place of any file or empty folder that has the name. */
     public void moveOver(Location target) throws IOException {
         if (fileSystem() instanceof DistributedFileSystem hdfs) {
             hdfs.mkdirs(target.path().getParent());
@@ -222,7 +249,12 @@ public record Location(String text) implements Serializable {
                 && fileSystem().rename(path(), target.path());
         if (!renamed
                 && !FileUtil.copy(
-                        fileSystem(), path(), target.fileSystem(), target.path(), true, Hadoop.CONFIGURATION)) {
+                        fileSystem(),
+                        path(),
+                        target.path().getFileSystem(SyncingHdfs.configuration()),
+                        target.path(),
+                        true,
+                        Hadoop.CONFIGURATION)) {
             throw new IOException("cannot move " + this + " to " + target);
         }
     }
@@ -251,7 +283,10 @@ public record Location(String text) implements Serializable {
         }
     }
 
-    /** Makes a closed file outlast a power cut. HDFS replicates instead. */
+    /**
+     * Makes a closed file, or the entries of a folder, outlast a power cut. HDFS needs nothing more: its name node syncs
+     * each change before it answers, and a file that {@link #create} or {@link SyncingHdfs} wrote was synced on close.
+     */
     public void sync() throws IOException {
         if (isLocal()) {
             try (FileChannel channel = FileChannel.open(file().toPath())) {

@@ -4,7 +4,6 @@ import dev.openrec.core.OpenrecException;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.filter2.compat.FilterCompat;
 import org.apache.parquet.hadoop.ParquetReader;
@@ -22,7 +21,7 @@ public record ParquetRows(Location file, String ifDamaged) {
 
     public static ExampleParquetWriter.Builder writer(Location file, MessageType schema) {
         return ExampleParquetWriter.builder(file.path())
-                .withConf(new Configuration(Location.hadoopConfiguration()))
+                .withConf(SyncingHdfs.configuration())
                 .withType(schema)
                 .withCompressionCodec(CompressionCodecName.ZSTD)
                 .config("parquet.compression.codec.zstd.level", "1")

@@ -1,23 +1,31 @@
 package dev.openrec.stores.files;
 
+import java.io.File;
+import java.io.FileInputStream;
 import java.io.FileNotFoundException;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.hadoop.fs.BufferedFSInputStream;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 
 /**
- * The local disk without three habits of Hadoop's: {@code .crc} files beside every file, a {@code chmod} process for
- * each one created, and listings that leave out what they cannot read.
+ * The local disk without four habits of Hadoop's: {@code .crc} files beside every file, a {@code chmod} process for each
+ * one created, listings that leave out what they cannot read, and an {@link Error} for a read or write that fails. A
+ * folder that it creates outlasts a power cut.
  */
-public final class PlainLocalFileSystem extends RawLocalFileSystem {
+public class PlainLocalFileSystem extends RawLocalFileSystem {
     @Override
     public String getScheme() {
         return "file";
@@ -26,6 +34,27 @@ public final class PlainLocalFileSystem extends RawLocalFileSystem {
     @Override
     public void setPermission(Path path, FsPermission permission) {
         // The process's umask has already applied.
+    }
+
+    @Override
+    protected boolean mkOneDirWithMode(Path path, File folder, FsPermission permission) throws IOException {
+        boolean created = super.mkOneDirWithMode(path, folder, permission);
+        if (created) {
+            Location.of(folder).parent().sync();
+        }
+        return created;
+    }
+
+    @Override
+    protected OutputStream createOutputStreamWithMode(Path path, boolean append, FsPermission permission)
+            throws IOException {
+        return new FileOutputStream(pathToFile(path), append);
+    }
+
+    @Override
+    public FSDataInputStream open(Path path, int bufferSize) throws IOException {
+        return new FSDataInputStream(
+                new BufferedFSInputStream(new Input(new FileInputStream(pathToFile(path))), bufferSize));
     }
 
     @Override
@@ -66,5 +95,61 @@ public final class PlainLocalFileSystem extends RawLocalFileSystem {
             }
         }
         return children.toArray(FileStatus[]::new);
+    }
+
+    private static final class Input extends FSInputStream {
+        private final FileInputStream in;
+        private long position;
+
+        Input(FileInputStream in) {
+            this.in = in;
+        }
+
+        @Override
+        public int read() throws IOException {
+            int next = in.read();
+            position += next < 0 ? 0 : 1;
+            return next;
+        }
+
+        @Override
+        public int read(byte[] bytes, int offset, int length) throws IOException {
+            int count = in.read(bytes, offset, length);
+            position += Math.max(0, count);
+            return count;
+        }
+
+        @Override
+        public int available() throws IOException {
+            return in.available();
+        }
+
+        @Override
+        public long skip(long count) throws IOException {
+            long skipped = in.skip(count);
+            position += skipped;
+            return skipped;
+        }
+
+        @Override
+        public void seek(long target) throws IOException {
+            in.getChannel().position(target);
+            position = target;
+        }
+
+        @Override
+        public long getPos() {
+            return position;
+        }
+
+        @Override
+        public boolean seekToNewSource(long target) {
+            return false;
+        }
+
+        @Override
+        public void close() throws IOException {
+            in.close();
+        }
     }
 }

@@ -108,10 +108,8 @@ public final class Catalogs {
     public void use(Workspace workspace, Stamp stamp, byte @Nullable [] bytes) throws IOException {
         if (bytes != null) {
             workspace.replaceBytes(fileOf(stamp), bytes);
-            data.catalogs().sync();
         }
         workspace.replace(data.catalogInUse(), new InUse(FORMAT, stamp.version(), stamp.sha256()));
-        data.root().sync();
     }
 
     private CatalogFile required(Stamp stamp) {

@@ -8,40 +8,74 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.apache.hadoop.fs.FileStatus;
 
 /**
  * A turn that its holder must keep renewing, so that it works on HDFS and passes on from a process that has frozen.
  *
- * <p>Each claimant has a file of its own, and holds the lease if that is the only one. The holder touches its file
- * every second. A claimant that sees no touch for ten seconds, by its own clock, deletes the file; the old holder finds
- * that out at its next {@link #check}. No two clocks are compared.
+ * <p>The lease is a folder with one file, which has a name that no other claim has. A claimant renames a folder of its
+ * own to that place, which the file system refuses while another file is there. The holder changes its file every
+ * second. A claimant that sees no change for ten seconds, by its own clock, deletes the file; the old holder finds that
+ * out at its next {@link #check}. No two clocks are compared.
+ *
+ * <p>NFS and SMB clients answer {@code stat} and listings from a cache, for up to a minute. So who holds the lease is
+ * decided only by the rename and by opening the file, both of which ask the server. A stale listing only causes a wait.
  */
 public final class Lease implements Turn {
     static final Duration TERM = Duration.ofSeconds(10);
+    static final String UNKNOWN_PROCESS = "an unknown process";
     private static final int FORMAT = 1;
     private static final long RENEWAL_MILLIS = 1000;
     private static final long LOOK_MILLIS = 100;
 
+    /** Twice the default of NFS's {@code acdirmax}, for which a listing can be stale. */
+    private static final Duration LONGEST_UNLISTED = Duration.ofMinutes(2);
+
     private final Location file;
+    private final Holder holder;
     private final ScheduledExecutorService renewer = Executors.newSingleThreadScheduledExecutor(task -> {
         Thread thread = new Thread(task, "lease");
         thread.setDaemon(true);
         return thread;
     });
 
-    /** @param seat something that only one live process can have, such as a locked folder; empty if there is none */
-    record Holder(int format, String process, String seat) {}
+    /**
+     * @param seat something that only one live process can have, such as a locked folder; empty if there is none
+     * @param renewedMillis 0 where only the file's modification time shows renewals
+     */
+    record Holder(int format, String process, String seat, long renewedMillis) {
+        byte[] renewedAt(long millis) {
+            return StoredJson.write(new Holder(format, process, seat, millis));
+        }
+    }
+
+    /** A claim's file at one moment. A renewal changes it. */
+    private record Observation(Holder holder, long modifiedMillis) {
+        static Observation of(Location file) throws IOException {
+            byte[] content = file.readAll();
+            return new Observation(
+                    // The file may be half written.
+                    StoredJson.readIfKnown(content, Holder.class, FORMAT)
+                            .orElse(new Holder(FORMAT, UNKNOWN_PROCESS, "", 0)),
+                    file.modifiedMillis());
+        }
+
+        Claim claim() {
+            return new Claim(holder.process(), Instant.ofEpochMilli(Math.max(holder.renewedMillis(), modifiedMillis)));
+        }
+    }
 
     /** A claim on a lease, as last renewed. */
     public record Claim(String process, Instant renewed) {
@@ -51,41 +85,57 @@ public final class Lease implements Turn {
         }
     }
 
-    private Lease(Location file) {
+    private Lease(Location file, Holder holder) {
         this.file = file;
+        this.holder = holder;
         var unused = renewer.scheduleWithFixedDelay(this::renew, RENEWAL_MILLIS, RENEWAL_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** A holder with the same {@code seat} must have ended, and is not waited for. */
     static Lease take(Location folder, String seat, Consumer<String> whenBusy, Progress progress) throws IOException {
-        Location file = folder.resolve(UUID.randomUUID() + ".json");
+        long listedAt = System.nanoTime();
         while (true) {
-            for (FileStatus other : folder.list()) {
-                outlast(folder.resolve(other.getPath().getName()), seat, whenBusy, progress);
+            for (String other : folder.allNames()) {
+                outlast(folder.resolve(other), seat, whenBusy, progress);
+                listedAt = System.nanoTime();
             }
-            try (OutputStream out = file.create()) {
-                out.write(StoredJson.write(new Holder(FORMAT, Turn.thisProcess(), seat)));
+            Holder holder = new Holder(FORMAT, Turn.thisProcess(), seat, 0);
+            String name = UUID.randomUUID() + ".json";
+            Location own = folder.parent().resolve(folder.name() + "-" + UUID.randomUUID());
+            try (OutputStream out = own.resolve(name).create()) {
+                out.write(StoredJson.write(holder));
             }
-            if (folder.list().size() == 1) {
-                return new Lease(file);
+            try {
+                own.moveOver(folder);
+                return new Lease(folder.resolve(name), holder);
+            } catch (IOException refused) {
+                own.deleteAll();
+                if (System.nanoTime() - listedAt > LONGEST_UNLISTED.toNanos()) {
+                    throw refused;
+                }
             }
-            // Two claimants met. Both step back, for different times.
-            file.deleteAll();
-            sleep(ThreadLocalRandom.current().nextLong(RENEWAL_MILLIS));
+            sleep(LOOK_MILLIS);
         }
     }
 
     static Optional<Claim> claimIn(Location folder) throws IOException {
-        return folder.list().stream()
-                .max(Comparator.comparingLong(FileStatus::getModificationTime))
-                .map(file -> new Claim(
-                        holderIn(folder.resolve(file.getPath().getName())).process(),
-                        Instant.ofEpochMilli(file.getModificationTime())));
+        List<Claim> claims = new ArrayList<>();
+        for (String name : folder.allNames()) {
+            try {
+                claims.add(Observation.of(folder.resolve(name)).claim());
+            } catch (FileNotFoundException gone) {
+                rethrowIfPresent(folder.resolve(name), gone);
+            }
+        }
+        return claims.stream().max(Comparator.comparing(Claim::renewed));
     }
 
     @Override
     public void check() throws IOException {
-        if (!file.exists()) {
+        try {
+            file.open().close();
+        } catch (FileNotFoundException gone) {
+            rethrowIfPresent(file, gone);
             throw new OpenrecException("This process has lost its lease in " + file.parent()
                     + claimIn(file.parent())
                             .map(claim -> " to " + claim.process())
@@ -103,7 +153,12 @@ public final class Lease implements Turn {
 
     private void renew() {
         try {
-            file.fileSystem().setTimes(file.path(), System.currentTimeMillis(), -1);
+            long now = System.currentTimeMillis();
+            file.fileSystem().setTimes(file.path(), now, -1);
+            if (file.isLocal()) {
+                // An SMB client may keep a file's times until its content changes. This write never creates the file.
+                Files.write(file.file().toPath(), holder.renewedAt(now), StandardOpenOption.WRITE);
+            }
         } catch (IOException unrenewed) {
             // The job meets the same outage, or the loss of the file, at its next check.
         }
@@ -112,42 +167,39 @@ public final class Lease implements Turn {
     /** Returns once the file is gone. */
     private static void outlast(Location other, String seat, Consumer<String> whenBusy, Progress progress)
             throws IOException {
-        Holder holder = holderIn(other);
-        boolean ended = !seat.isEmpty() && seat.equals(holder.seat());
-        if (!ended) {
-            progress.note(
-                    "Waiting up to " + TERM.toSeconds() + " s to see whether " + holder.process() + " still runs.");
-        }
         try {
-            long renewed = other.modifiedMillis();
+            Observation last = Observation.of(other);
+            boolean ended = !seat.isEmpty() && seat.equals(last.holder().seat());
+            if (!ended) {
+                progress.note("Waiting up to " + TERM.toSeconds() + " s to see whether "
+                        + last.holder().process() + " still runs.");
+            }
             boolean told = false;
             long quietSince = System.nanoTime();
             while (!ended) {
                 sleep(LOOK_MILLIS);
                 long lookedAt = System.nanoTime();
-                long latest = other.modifiedMillis();
-                if (latest != renewed) {
+                Observation latest = Observation.of(other);
+                if (!latest.equals(last)) {
                     if (!told) {
-                        whenBusy.accept(holderIn(other).process());
+                        whenBusy.accept(latest.holder().process());
                     }
                     told = true;
-                    renewed = latest;
+                    last = latest;
                     quietSince = System.nanoTime();
                 }
                 ended = lookedAt - quietSince > TERM.toNanos();
             }
             other.deleteAll();
         } catch (FileNotFoundException released) {
-            // Its holder gave it up.
+            rethrowIfPresent(other, released);
         }
     }
 
-    /** The file may be half written, or just gone. */
-    private static Holder holderIn(Location file) {
-        try {
-            return StoredJson.read(file.readAll(), Holder.class, FORMAT);
-        } catch (IOException e) {
-            return new Holder(FORMAT, "an unknown process", "");
+    /** Java reports any failure to open a local file in this way, a lack of permission included. */
+    private static void rethrowIfPresent(Location file, FileNotFoundException failure) throws IOException {
+        if (file.exists()) {
+            throw failure;
         }
     }
 

@@ -1,27 +1,36 @@
 package dev.openrec.stores.folder;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.openrec.core.Progress;
 import dev.openrec.stores.files.Location;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.function.Consumer;
 
-/** A turn on a local or mounted disk. The operating system ends it with the process, however that ends. */
-record LockTurn(FileChannel lock) implements Turn {
-    static LockTurn take(Location lockFile, Consumer<String> whenBusy) throws IOException {
-        java.nio.file.Path file = lockFile.file().toPath();
-        Files.createDirectories(file.getParent());
+/**
+ * A turn on a local or mounted disk. The lock orders the processes of one machine, and the operating system ends it
+ * with the process, however that ends. A mount with {@code nolock}, {@code local_lock} or {@code nobrl} keeps locks
+ * from its server, so the lease orders the machines.
+ */
+record LockTurn(FileChannel lock, Lease lease) implements Turn {
+    static LockTurn take(Location lockFile, Location leaseFolder, Consumer<String> whenBusy, Progress progress)
+            throws IOException {
+        Path file = lockFile.file().toPath();
+        lockFile.parent().createFolder();
         FileChannel lock = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         try {
             if (lock.tryLock() == null) {
-                whenBusy.accept(Files.readString(file));
+                whenBusy.accept(
+                        Lease.claimIn(leaseFolder).map(Lease.Claim::process).orElse(Lease.UNKNOWN_PROCESS));
                 lock.lock();
             }
-            lock.truncate(0).write(UTF_8.encode(Turn.thisProcess()));
-            return new LockTurn(lock);
+            // An earlier holder of this very lock has ended, so its lease is not waited for.
+            String seat = Turn.thisHost() + " " + lockFile + " "
+                    + Files.readAttributes(file, BasicFileAttributes.class).fileKey();
+            return new LockTurn(lock, Lease.take(leaseFolder, seat, whenBusy, progress));
         } catch (IOException | RuntimeException e) {
             lock.close();
             throw e;
@@ -29,10 +38,14 @@ record LockTurn(FileChannel lock) implements Turn {
     }
 
     @Override
-    public void check() {}
+    public void check() throws IOException {
+        lease.check();
+    }
 
     @Override
     public void close() throws IOException {
-        lock.close();
+        try (lock) {
+            lease.close();
+        }
     }
 }

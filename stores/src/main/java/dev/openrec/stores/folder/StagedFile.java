@@ -29,14 +29,16 @@ public final class StagedFile {
         /** Returns false if the same file was already there. */
         public boolean publish() throws IOException {
             Location place = new Location(target);
-            if (place.exists() && place.status().getLen() == size) {
+            boolean isNew = !place.exists() || place.status().getLen() != size;
+            if (isNew) {
+                place.deleteAll();
+                new Location(staged).moveTo(place);
+            } else {
                 new Location(staged).deleteAll();
-                return false;
             }
-            place.deleteAll();
-            new Location(staged).moveTo(place);
+            // A process that was killed may have renamed the file without syncing its folder.
             place.parent().sync();
-            return true;
+            return isNew;
         }
     }
 

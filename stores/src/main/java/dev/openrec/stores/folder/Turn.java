@@ -13,8 +13,11 @@ interface Turn extends Closeable {
 
     /** This process, for telling another one who is in its way. */
     static String thisProcess() {
-        return "process " + ProcessHandle.current().pid() + " on "
-                + ManagementFactory.getRuntimeMXBean().getName().replaceFirst(".*@", "") + ", since "
+        return "process " + ProcessHandle.current().pid() + " on " + thisHost() + ", since "
                 + Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    }
+
+    static String thisHost() {
+        return ManagementFactory.getRuntimeMXBean().getName().replaceFirst(".*@", "");
     }
 }

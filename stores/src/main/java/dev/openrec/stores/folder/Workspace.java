@@ -55,7 +55,7 @@ public final class Workspace implements Closeable {
         this.data = data;
         this.turn = turn;
         // A process that has lost its lease may still be using the last holder's folder.
-        this.staging = turn instanceof Lease ? folder.resolve(UUID.randomUUID().toString()) : folder;
+        this.staging = folder.resolve(UUID.randomUUID().toString());
         try {
             folder.deleteAll();
         } catch (IOException e) {
@@ -69,7 +69,7 @@ public final class Workspace implements Closeable {
             throws IOException {
         String name = job.toString();
         Turn turn = data.root().isLocal()
-                ? LockTurn.take(data.work().resolve(name + ".lock"), whenBusy)
+                ? LockTurn.take(data.work().resolve(name + ".lock"), leases(data, name), whenBusy, progress)
                 : Lease.take(leases(data, name), "", whenBusy, progress);
         return new Workspace(data, turn, data.work().resolve(name));
     }
@@ -140,7 +140,7 @@ public final class Workspace implements Closeable {
         return scratch;
     }
 
-    /** Replaces a small document, in one rename. */
+    /** Replaces a small document in one rename, and returns once that is durable. */
     public void replace(Location target, Object document) throws IOException {
         replaceBytes(target, StoredJson.write(document));
     }
@@ -153,6 +153,7 @@ public final class Workspace implements Closeable {
         staged.sync();
         check();
         staged.moveOver(target);
+        target.parent().sync();
     }
 
     @Override
