@@ -24,4 +24,26 @@ public record Event(
         @Nullable BigDecimal price,
         @Nullable String category,
         @Nullable String subcategory,
-        List<String> disliked) {}
+        List<String> disliked) {
+    /** About what a string takes on the heap beside its characters. */
+    private static final int STRING_OVERHEAD = 48;
+
+    /** Roughly the memory that its ids and names take, in characters. */
+    public int textLength() {
+        int length = lengthOf(userId)
+                + lengthOf(itemId)
+                + lengthOf(sessionId)
+                + lengthOf(scene)
+                + lengthOf(action)
+                + lengthOf(category)
+                + lengthOf(subcategory);
+        for (String member : disliked) {
+            length += lengthOf(member);
+        }
+        return length;
+    }
+
+    private static int lengthOf(@Nullable String text) {
+        return text == null ? 0 : STRING_OVERHEAD + text.length();
+    }
+}
