@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.col;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.stores.files.Location;
+import dev.openrec.stores.files.SyncingHdfs;
 import dev.openrec.stores.generation.MutationFile;
 import java.io.IOException;
 import java.io.Serializable;
@@ -72,6 +73,7 @@ record LedgerFiles(Cluster cluster, Location folder) {
         rows.withColumn(LedgerRow.MESSAGE, col(LedgerRow.MESSAGE).cast(DataTypes.StringType))
                 .write()
                 .mode("append")
+                .options(SyncingHdfs.SETTINGS)
                 .option("compression", "zstd")
                 .option("parquet.compression.codec.zstd.level", 1)
                 .option("parquet.block.size", 16 << 20)

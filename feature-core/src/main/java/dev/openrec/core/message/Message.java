@@ -18,11 +18,12 @@ import org.jspecify.annotations.Nullable;
 public final class Message {
     public static final int MAX_BYTES = 1 << 20;
 
+    /** How far after its arrival a new message may be dated. */
+    public static final Duration MAX_AHEAD = Duration.ofDays(1);
+
     private static final Pattern PLAIN_INTEGER = Pattern.compile("[0-9]+");
 
     private static final ThreadLocal<MessageDigest> MD5 = ThreadLocal.withInitial(Digests::md5);
-
-    private static final Duration MAX_AHEAD = Duration.ofDays(1);
 
     private final byte[] line;
     private final byte @Nullable [] entityBytes;
