@@ -41,10 +41,20 @@ class HiveViewsIT {
                     + EVENT + "}}",
             "{'schemaVersion':1,'entityType':'user','operation':'INSERT','data':{'eventId':'kind'," + EVENT + "}}",
             "{'schemaVersion':1,'entityType':'event','operation':'insert','data':{'eventId':'case'," + EVENT + "}}",
+            "{'eventId':'half\\ud800'," + EVENT + "}",
+            "{'eventId':'whole\\uD83D\\uDE00\\\\ud800'," + EVENT + ",'content':'\\udc00'}",
+            "{'eventId':'low'," + EVENT + ",'extFields':{'_openrecItemContext':{'category':'\\udc00'}}}",
+            "{'eventId':'longest'," + EVENT + ",'scene':'" + "é".repeat(1024) + "'}",
+            "{'eventId':'long'," + EVENT + ",'scene':'" + "é".repeat(1025) + "'}",
+            "{" + EVENT + ",'traceId':'" + "t".repeat(2049) + "'}",
+            "{'eventId':'nanos','userId':'u','itemId':'i','time':1700000000999999999}",
+            "{'schemaVersion':1,'entityType':'event','operation':'INSERT','occurredAt':1700000000.25,'data':{'eventId':'seconds',"
+                    + EVENT + "}}",
             "[]",
             "");
     private static final List<String> ODD_USERS = List.of(
-            "{'id':'typed','age':'31','tags':['a,b','q\\'x\\\\','é',7],'loginTime':'1790000000123'}",
+            "{'id':'typed','age':'31','tags':['a,b','q\\'x\\\\','é',7],'loginTime':'1790000000123456'}",
+            "{'id':'half\\ud800'}",
             "{'id':'empty','tags':[],'age':null}",
             "{'id':'tags1','tags':'a'}",
             "{'id':'tags2','tags':[['a']]}",
@@ -54,6 +64,8 @@ class HiveViewsIT {
     private static final List<String> ODD_ITEMS = List.of(
             "{'id':'typed','weight':'2','status':1,'pubTime':'5'}",
             "{'id':'w','weight':3000000000}",
+            "{'id':'half','scene':'\\ud800'}",
+            "{'id':'" + "i".repeat(2049) + "'}",
             "{'id':'t','tags':['a']}");
 
     @Test
@@ -64,7 +76,9 @@ class HiveViewsIT {
         sandbox.environment.putAll(Map.of("OPENREC_HIVE", hive.url(), "OPENREC_HIVE_DATABASE", database));
         for (int seed = 1; seed <= 5; seed++) {
             RandomMessages random = new RandomMessages(seed, Sandbox.NOW, seed + "-");
-            sandbox.addHistory("event/dt=2026-09-0" + seed + "/part-0", random.shuffledWithRepeats(random.events(300)));
+            sandbox.addHistory(
+                    "event/dt=2026-09-0" + seed + "/part-0",
+                    random.shuffledWithRepeats(seed % 2 == 0 ? random.eventsKnownOverTime(300) : random.events(300)));
             sandbox.addHistory("user/dt=2026-09-0" + seed + "/part-0", random.profiles("user", 40));
             sandbox.addHistory("item/dt=2026-09-0" + seed + "/part-0", random.profiles("item", 60));
         }
