@@ -3,8 +3,11 @@ package dev.openrec.cli;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.Progress;
 import dev.openrec.rebuild.Source;
+import dev.openrec.stores.history.LossPolicy;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The flags that say which history a Spark job reads, and how. */
 final class SourceOptions {
@@ -26,7 +29,23 @@ final class SourceOptions {
             description = "Queue behind another batch job on this data folder, instead of failing.")
     boolean waitForTurn;
 
+    @Option(
+            names = "--accept-loss",
+            order = 705,
+            description = "Go on although history files are gone, shorter or changed.")
+    boolean acceptLoss;
+
+    @Spec(Spec.Target.MIXEE)
+    CommandSpec command;
+
     Source in(Settings settings, Progress progress) {
-        return new Source(settings.data(), history.in(settings), full, waitForTurn, spark.setup(settings, progress));
+        boolean dryRun = command.commandLine().getParseResult().matchedOptionValue("--dry-run", false);
+        return new Source(
+                settings.data(),
+                history.in(settings),
+                full,
+                waitForTurn,
+                new LossPolicy(acceptLoss, dryRun),
+                spark.setup(settings, progress));
     }
 }

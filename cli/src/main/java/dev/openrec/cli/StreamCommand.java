@@ -96,10 +96,7 @@ final class StreamCommand implements Callable<Integer> {
     @Nullable
     String metricsPort;
 
-    @Option(
-            names = "--accept-loss",
-            order = 6,
-            description = "Go on although Kafka no longer has records that history lacks.")
+    @Option(names = "--accept-loss", order = 6, description = "Go on although Kafka or history has lost records.")
     boolean acceptLoss;
 
     @Option(names = "--adopt", order = 7, description = "Write to a Redis that another data folder has fed.")

@@ -45,7 +45,7 @@ class IncrementalIT extends OnRedis {
         assertThat(sandbox.files("hive/event/" + DAY)).hasSize(2);
         Program killed =
                 new Program(sandbox.folder, Map.of(), List.of(Installed.openrec(), "rebuild", "--data", sandbox.data));
-        killed.await(() -> Files.exists(sandbox.data.resolve("_work/batch/mutations/_SUCCESS")));
+        killed.await(() -> BatchStaging.has(sandbox.data, "mutations/_SUCCESS"));
         assertThat(killed.kill().status()).isEqualTo(137);
         assertIncrementalEqualsFull(3);
     }

@@ -163,7 +163,8 @@ final class StreamRig implements AutoCloseable {
 
     /** Every record of the event topic is in history or among the rejected, beside what was imported. */
     void assertKeptEveryEvent() throws IOException {
-        Set<String> kept = new HashSet<>(history("event"));
+        Set<String> kept = new HashSet<>();
+        history("event").forEach(line -> kept.addAll(Messages.originalsOf(line)));
         (hdfsFolder != null ? HdfsServer.shared().lines(hdfsFolder + "/rejected") : sandbox.lines("rejected"))
                 .forEach(line -> kept.add(Json.parse(line).path("record").asText()));
         assertThat(records("event").stream().map(record -> record.substring(record.indexOf('=') + 1)))

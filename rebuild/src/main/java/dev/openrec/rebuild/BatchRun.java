@@ -53,7 +53,7 @@ public final class BatchRun {
             // In this order: the files then hold all that the mark vouches for, and the clock is not behind it.
             Optional<Instant> mark = source.data().streamMark();
             Instant now = clock.instant();
-            Reading reading = Reading.of(source);
+            Reading reading = Reading.of(source, workspace, progress);
             try (Cluster cluster = Cluster.start(
                     job,
                     source.spark(),

@@ -2,6 +2,7 @@ package dev.openrec.rebuild;
 
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.folder.DataFolder;
+import dev.openrec.stores.history.LossPolicy;
 
 /**
  * Where a batch job's input is, and how it is to be read.
@@ -9,4 +10,5 @@ import dev.openrec.stores.folder.DataFolder;
  * @param full whether to ignore the current generation
  * @param waitForTurn whether to queue behind another batch job, rather than fail
  */
-public record Source(DataFolder data, Location history, boolean full, boolean waitForTurn, SparkSetup spark) {}
+public record Source(
+        DataFolder data, Location history, boolean full, boolean waitForTurn, LossPolicy losses, SparkSetup spark) {}

@@ -130,8 +130,11 @@ class StoredFormatsTest {
     @Test
     void theMutationsAndRejectedRecordsOfFormat1Open() throws IOException {
         List<String> messages = new ArrayList<>();
-        try (MessageReader reader = new MutationReader(
-                new Generations(FORMAT_1).current().mutationFiles().get(0))) {
+        try (MessageReader reader = new MutationReader(new Generations(FORMAT_1)
+                .current()
+                .mutations()
+                .filesLargestFirst(".parquet")
+                .get(0))) {
             for (MessageReader.Stored next = reader.next(); next != null; next = reader.next()) {
                 messages.add(new String(next.line(), UTF_8));
             }

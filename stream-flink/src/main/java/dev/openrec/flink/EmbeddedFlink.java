@@ -11,6 +11,7 @@ import dev.openrec.stores.files.Location;
 import dev.openrec.stream.Engine;
 import dev.openrec.stream.StreamRequest;
 import dev.openrec.stream.archive.FolderArchive;
+import dev.openrec.stream.archive.HistoryEpochChangedException;
 import dev.openrec.stream.run.Context;
 import dev.openrec.stream.run.Supervisor;
 import dev.openrec.stream.state.StateFolder;
@@ -57,10 +58,10 @@ public record EmbeddedFlink(int parallelism, Duration flushInterval) implements 
                 return host.attempt(spec.get(), parallelism);
             } catch (OutageException outage) {
                 host.outages().pause(outage);
-            } catch (CatalogChanged changed) {
+            } catch (CatalogChanged | HistoryEpochChangedException changed) {
                 progress.note(String.valueOf(changed.getMessage()));
             } catch (UnfitState unfit) {
-                progress.note("The state " + UnfitState.CAUSE + ", so it is made again from history.");
+                progress.note("The state " + unfit.why() + ", so it is made again from history.");
                 host.checkpoints().dropAll();
             } catch (EmbeddedHost.Damaged damaged) {
                 progress.note(damaged.getMessage() + ". It is made again from history.");

@@ -74,7 +74,8 @@ public final class StreamJob {
                 HBaseRowStore rows = request.rows();
                 HBaseListRows listRows = request.listRows()) {
             archive.catalog();
-            List<HistoryFile> files = archive.allFiles();
+            List<HistoryFile> files = archive.listHistory(request.policy().acceptLoss(), file -> true)
+                    .files();
             Optional<Checkpoint> checkpoint = archive.checkpoint();
             Safeguards.checkNoSnapshotWouldShrink(request.policy(), serving, checkpoint, archive, files);
             if (!request.adopt()) {

@@ -302,7 +302,7 @@ class SameBehaviourIT {
         try (FolderArchive real = new FolderArchive(new DataFolder(root), "", files -> {}, new Notes())) {
             Archive archive = kind.equals("fake") ? new FakeArchive(Faults.NONE) : real;
             archive.holdLease();
-            assertThat(archive.allFiles()).isEmpty();
+            assertThat(archive.listHistory(false, file -> false).files()).isEmpty();
             assertThat(archive.append(new Arrivals())).isEmpty();
             assertThat(archive.checkpoint()).isEmpty();
             assertThat(archive.mark()).isEmpty();
@@ -329,8 +329,7 @@ class SameBehaviourIT {
                 assertThat(written)
                         .singleElement()
                         .matches(file -> file.path().startsWith("event/dt=1970-01-02/part-"));
-                assertThat(archive.changedFiles()).containsAll(written);
-                assertThat(archive.changedFiles()).isSubsetOf(all);
+                assertThat(archive.recentChanges()).isSubsetOf(all);
                 try (MessageReader reader = archive.opener(written.get(0)).open()) {
                     assertThat(reader.next().line()).isEqualTo(line);
                     assertThat(reader.next()).isNull();
@@ -338,7 +337,7 @@ class SameBehaviourIT {
                 assertThat(archive.checkpoint()).contains(checkpoint);
                 assertThat(archive.mark()).contains(now);
             }
-            assertThat(archive.allFiles()).containsExactlyInAnyOrderElementsOf(all);
+            assertThat(archive.listHistory(false, file -> false).files()).containsExactlyInAnyOrderElementsOf(all);
             assertThat(archive.seedWithin(all)).isEmpty();
         }
     }

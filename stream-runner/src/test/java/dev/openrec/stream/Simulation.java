@@ -330,16 +330,12 @@ final class Simulation {
 
     private void checkIsInDataFolder(Predicate<Topics.Delivery> which) {
         Set<String> kept = new HashSet<>();
-        EntityType.ALL.forEach(type -> kept.addAll(archive.lines(type.toString())));
+        EntityType.ALL.forEach(
+                type -> archive.lines(type.toString()).forEach(line -> kept.addAll(Messages.originalsOf(line))));
         archive.rejected.forEach(record -> kept.add(record.record()));
-        for (Topics.Delivery record : sent) {
-            String line = new String(record.value(), UTF_8);
-            if (which.test(record) && !kept.contains(line)) {
-                assertThat(kept)
-                        .as("%s: %s in an envelope", name, line)
-                        .anyMatch(envelope -> envelope != null && envelope.endsWith("\"data\":" + line + "}"));
-            }
-        }
+        assertThat(sent.stream().filter(which).map(record -> new String(record.value(), UTF_8)))
+                .as(name)
+                .allMatch(kept::contains);
     }
 
     private Published published() {

@@ -46,6 +46,10 @@ public record DataFolder(Location root) implements Serializable {
         return root.resolve("imports");
     }
 
+    public Location inventory() {
+        return root.resolve("inventory");
+    }
+
     public Location rejected() {
         return root.resolve("rejected");
     }
@@ -83,7 +87,7 @@ public record DataFolder(Location root) implements Serializable {
 
     /** Refuses a user's {@code --to} among what openrec keeps. Any other name under the root is free. */
     public void checkNotKept(Location output) {
-        Stream.of(history(), generations(), daily(), recall(), imports(), rejected(), catalogs(), work())
+        Stream.of(history(), generations(), daily(), recall(), imports(), inventory(), rejected(), catalogs(), work())
                 .filter(kept -> kept.contains(output))
                 .findFirst()
                 .ifPresent(kept -> {

@@ -3,6 +3,7 @@ package dev.openrec.stores.generation;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.stores.files.FileChecksums;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.files.StoredJson;
 import java.io.IOException;
@@ -10,18 +11,27 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
+import org.jspecify.annotations.Nullable;
 
 /** One rebuild's output. Its snapshots are read without Spark. */
 public record Generation(String id, Location folder) implements Serializable {
     static final String MANIFEST = "manifest.json";
 
+    static final String SNAPSHOT_CHECKSUMS = "snapshot-checksums.json";
     private static final String SNAPSHOTS = "snapshots";
     private static final String MUTATIONS = "mutations";
     private static final String PARQUET = ".parquet";
+
+    /** The CRC-32C of each file of snapshots, by name. */
+    record Checksums(int format, Map<String, Long> files) {
+        static final int FORMAT = 1;
+    }
 
     public Location mutations() {
         return folder.resolve(MUTATIONS);
@@ -69,10 +79,14 @@ public record Generation(String id, Location folder) implements Serializable {
         for (Iterator<SnapshotFile> files = snapshotFiles().iterator(); files.hasNext() && found.isEmpty(); ) {
             files.next().find(entity, (same, json) -> found.add(json));
         }
+        if (found.isEmpty()) {
+            verifySnapshots();
+        }
         return found.stream().findFirst();
     }
 
     public void forEachSnapshot(List<EntityKind> kindsInOrder, SnapshotFile.Sink sink) throws IOException {
+        verifySnapshots();
         List<SnapshotFile> files = snapshotFiles();
         for (EntityKind kind : kindsInOrder) {
             for (SnapshotFile file : files) {
@@ -81,8 +95,43 @@ public record Generation(String id, Location folder) implements Serializable {
         }
     }
 
-    public List<Location> mutationFiles() {
-        return partsIn(MUTATIONS).toList();
+    /** Returns the files of mutations once each has been held to its checksum. Parquet's own checksums do not cover a file's footer. */
+    public List<Location> verifiedMutationFiles() {
+        Manifest.Ledger ledger = manifest().ledger();
+        Map<String, Long> checksums = ledger == null ? null : ledger.checksums();
+        List<Location> files = partsIn(MUTATIONS).toList();
+        if (checksums == null || checksums.size() != files.size()) {
+            throw new OpenrecException(
+                    "The manifest of generation " + id + " does not have a checksum for each of its files");
+        }
+        files.parallelStream().forEach(file -> verify(file, checksums.get(file.name())));
+        return files;
+    }
+
+    /** Returns the checksum of each file of snapshots, by name. */
+    Map<String, Long> snapshotChecksums() throws IOException {
+        Map<String, Long> checksums = new TreeMap<>();
+        for (String name : snapshots().names()) {
+            checksums.put(name, FileChecksums.crc32c(snapshots().resolve(name)));
+        }
+        return checksums;
+    }
+
+    /** A damaged footer can hide snapshots without an error. A generation of release 0.1.0 has no checksums for them. */
+    private void verifySnapshots() {
+        StoredJson.find(folder.resolve(SNAPSHOT_CHECKSUMS), Checksums.class, Checksums.FORMAT)
+                .ifPresent(stored -> stored.files()
+                        .forEach((name, checksum) -> verify(snapshots().resolve(name), checksum)));
+    }
+
+    private static void verify(Location file, @Nullable Long checksum) {
+        try {
+            if (checksum == null || checksum != FileChecksums.crc32c(file)) {
+                throw new OpenrecException(file + " is damaged: its checksum is not the one that it was written with");
+            }
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot read " + file, e);
+        }
     }
 
     private Stream<Location> partsIn(String table) {

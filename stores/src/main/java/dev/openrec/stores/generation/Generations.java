@@ -63,10 +63,16 @@ public record Generations(DataFolder data) {
         try (OutputStream out = manifestFile.create()) {
             out.write(StoredJson.write(manifest));
         }
+        Location checksumsFile = staged.folder().resolve(Generation.SNAPSHOT_CHECKSUMS);
+        try (OutputStream out = checksumsFile.create()) {
+            out.write(StoredJson.write(
+                    new Generation.Checksums(Generation.Checksums.FORMAT, staged.snapshotChecksums())));
+        }
         for (String part : manifest.parts()) {
             staged.folder().resolve(part).sync();
         }
-        for (Location entry : List.of(manifestFile, staged.mutations(), staged.snapshots(), staged.folder())) {
+        for (Location entry :
+                List.of(manifestFile, checksumsFile, staged.mutations(), staged.snapshots(), staged.folder())) {
             entry.sync();
         }
         staged.folder().moveTo(data.generations().resolve(staged.id()));

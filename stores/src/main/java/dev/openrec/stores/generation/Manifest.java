@@ -36,6 +36,11 @@ public record Manifest(
 
     public static final int FORMAT = 1;
 
+    /** Whether its mutations were resolved by this version's rules, so that a job may start from them. */
+    public boolean hasCurrentRules() {
+        return ledger != null && ledger.rules() == Ledger.RULES;
+    }
+
     /** No imported file is known for a generation that does not name any. */
     public InputManifest inputsOrNone() {
         return inputs != null ? inputs : new InputManifest(List.of(), List.of(), files.size());
@@ -53,7 +58,7 @@ public record Manifest(
             Map<String, String> firstJunk,
             @Nullable Map<String, Long> checksums) {
         /** Raise it with any change to which messages are valid, which wins, or the table's columns. */
-        public static final int RULES = 1;
+        public static final int RULES = 2;
     }
 
     public record Columns(List<String> numbers, List<String> strings) {

@@ -40,8 +40,12 @@ public record Compaction(DataFolder data, Clock clock) {
     public record Plan(List<Merge> merges, List<Release> releases, int waiting) {}
 
     public Plan plan() throws IOException {
+        return planFor(HistoryInventory.of(data).check().failOnLoss());
+    }
+
+    private Plan planFor(HistoryCheck check) throws IOException {
         Instant now = clock.instant();
-        History history = History.list(data.history());
+        History history = History.of(data.history(), check.files());
         List<Release> releases = new ArrayList<>();
         int waiting = 0;
         Map<String, List<HistoryFile>> small = new TreeMap<>();
@@ -80,7 +84,13 @@ public record Compaction(DataFolder data, Clock clock) {
     public Plan run(Consumer<String> whenBusy, Progress progress) {
         History.list(data.history());
         try (Workspace workspace = Workspace.open(data, Workspace.Job.BATCH, whenBusy, progress)) {
-            Plan plan = plan();
+            HistoryInventory inventory = HistoryInventory.of(data);
+            HistoryCheck check = inventory.check().failOnLoss();
+            Plan plan = planFor(check);
+            check.verifyContents(plan.merges().stream()
+                            .flatMap(merge -> merge.files().stream())
+                            .toList())
+                    .record(workspace);
             long done = 0;
             long total = (long) plan.releases().size() + plan.merges().size();
             for (Release release : plan.releases()) {
@@ -88,7 +98,8 @@ public record Compaction(DataFolder data, Clock clock) {
                 progress.advance("Compacting", ++done, total);
             }
             for (Merge merge : plan.merges()) {
-                new MergedFile(data.history(), merge).publish(workspace, clock.instant());
+                inventory.add(
+                        workspace, List.of(new MergedFile(data.history(), merge).publish(workspace, clock.instant())));
                 dropVoidNotes(data.history().resolve(merge.folder()));
                 progress.advance("Compacting", ++done, total);
             }
@@ -123,7 +134,7 @@ public record Compaction(DataFolder data, Clock clock) {
             throw new OpenrecException(
                     file + " has changed since it was merged, so the files that it was made from stay. "
                             + (note.isWhollyAmong(folder.list())
-                                    ? "Delete it, and they count again."
+                                    ? MergeNote.USE_SOURCES_ADVICE
                                     : "Some of them are gone already, so do not delete it: restore it from a"
                                             + " backup, or look for damaged lines in it."));
         }
@@ -131,6 +142,8 @@ public record Compaction(DataFolder data, Clock clock) {
         for (FileStatus source : note.heldAmong(folder.list())) {
             folder.resolve(source.getPath().getName()).deleteAll();
         }
+        // After a power cut, a note that says that the sources are gone must not outlast their deletion.
+        folder.sync();
         MergeNote.pending(folder, merged.name()).moveOver(MergeNote.settled(folder, merged.name()));
         dropVoidNotes(folder);
     }

@@ -21,14 +21,20 @@ import org.apache.hadoop.fs.FileStatus;
 public record History(Location folder, List<HistoryFile> files) {
     public static History list(Location folder) {
         try {
+            return of(folder, filesIn(folder));
+        } catch (IOException | IllegalArgumentException e) {
+            throw OpenrecException.because("Cannot list the history at " + folder, e);
+        }
+    }
+
+    /** Takes a listing that has been made already. Fails if it has nothing. */
+    public static History of(Location folder, List<HistoryFile> files) {
+        try {
             if (!folder.exists()) {
                 throw new OpenrecException("There is no history at " + folder
                         + ". Name another folder, or create it with 'openrec import'.");
             }
-            List<HistoryFile> files = new ArrayList<>();
-            for (FileStatus table : tablesIn(folder)) {
-                collect(folder, table.getPath().getName(), files);
-            }
+
             History history = new History(folder, List.copyOf(files));
             if (history.bytes() == 0) {
                 Location inner = folder.resolve(DataFolder.HISTORY);
@@ -77,6 +83,14 @@ public record History(Location folder, List<HistoryFile> files) {
         folder.list().forEach(entry -> entries.put(entry.getPath().getName(), entry.isDirectory()));
         entries.keySet().removeIf(History::isUnfinished);
         return entries;
+    }
+
+    static List<HistoryFile> filesIn(Location history) throws IOException {
+        List<HistoryFile> files = new ArrayList<>();
+        for (FileStatus table : tablesIn(history)) {
+            collect(history, table.getPath().getName(), files);
+        }
+        return files;
     }
 
     static List<FileStatus> tablesIn(Location history) throws IOException {

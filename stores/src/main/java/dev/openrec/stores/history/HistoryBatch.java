@@ -70,6 +70,7 @@ public final class HistoryBatch {
         for (StagedFile file : files) {
             added += file.publish() ? 1 : 0;
         }
+        HistoryInventory.of(workspace.data()).add(workspace, published());
         return added;
     }
 

@@ -2,57 +2,130 @@ package dev.openrec.stores.history;
 
 import dev.openrec.stores.files.Location;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.fs.FileStatus;
 
 /**
- * Finds the history files that have appeared or changed. A folder of files is listed again only if its modification
- * time has moved, or if its last two listings differed, as they do while a file is being copied in.
+ * Finds what has changed in history since the last look, without listing all of it each time. A folder is listed if its modification
+ * time has moved, or if one of its files has changed in the last hour, since a file that is being copied in grows without moving that time. The
+ * other folders are listed in turn, a few at each look.
  */
 public final class HistoryWatch {
+    private static final Duration ACTIVE = Duration.ofHours(1);
+    private static final int QUIET_FILES_PER_LOOK = 1000;
+
     private final Location history;
-    private Map<String, Seen> folders = new HashMap<>();
+    private final Map<String, Folder> folders = new HashMap<>();
+    private long looks;
 
-    private record Seen(long modifiedMillis, long digest, boolean settled) {}
+    /** {@code altered} are the files that are not as they were, and {@code anyGone} is whether any has vanished. */
+    public record Changes(List<HistoryFile> added, List<HistoryFile> altered, boolean anyGone) {}
 
-    public HistoryWatch(Location history) {
+    private static final class Folder {
+        Map<String, HistoryFile> files = new HashMap<>();
+        long modifiedMillis = -1;
+        long activeMillis;
+        long listedAtLook;
+    }
+
+    /** Begins from a listing of all of history. */
+    public HistoryWatch(Location history, List<HistoryFile> listed) {
         this.history = history;
+        know(listed);
     }
 
-    /** Every file the first time; after that, at least those that are new or changed. */
-    public List<HistoryFile> changes() throws IOException {
-        Map<String, Seen> seen = new HashMap<>();
-        List<HistoryFile> changes = new ArrayList<>();
-        for (FileStatus table : History.tablesIn(history)) {
-            look(table.getPath().getName(), table, seen, changes);
+    /** Takes files as seen, so that they are not reported. */
+    public void know(List<HistoryFile> files) {
+        for (HistoryFile file : files) {
+            Folder folder = folders.computeIfAbsent(file.folder(), absent -> new Folder());
+            folder.files.put(file.path(), file);
+            folder.activeMillis = Math.max(folder.activeMillis, file.modifiedMillis());
         }
-        folders = seen;
-        return changes;
     }
 
-    private void look(String folder, FileStatus status, Map<String, Seen> seen, List<HistoryFile> changes)
-            throws IOException {
-        Seen before = folders.get(folder);
-        boolean untouched = before != null && before.modifiedMillis() == status.getModificationTime();
-        if (before != null && untouched && before.settled()) {
-            seen.put(folder, before);
-            return;
-        }
-        boolean onlyFiles = true;
-        long digest = 0;
-        for (FileStatus entry : History.finishedIn(history.resolve(folder))) {
-            if (entry.isDirectory()) {
-                onlyFiles = false;
-                look(folder + "/" + entry.getPath().getName(), entry, seen, changes);
-            } else {
-                changes.add(HistoryFile.in(folder, entry));
-                digest = 31 * (31 * digest + entry.getLen()) + entry.getModificationTime();
+    /** Lists the folders that are likely to have changed, and those whose turn it is. */
+    public Changes look(Instant now) throws IOException {
+        Set<String> due = new HashSet<>();
+        long quietFiles = 0;
+        List<Map.Entry<String, Folder>> longestUnlistedFirst = new ArrayList<>(folders.entrySet());
+        longestUnlistedFirst.sort(Comparator.comparingLong(folder -> folder.getValue().listedAtLook));
+        for (Map.Entry<String, Folder> folder : longestUnlistedFirst) {
+            if (folder.getValue().activeMillis > now.minus(ACTIVE).toEpochMilli()) {
+                due.add(folder.getKey());
+            } else if (quietFiles < QUIET_FILES_PER_LOOK) {
+                due.add(folder.getKey());
+                quietFiles += folder.getValue().files.size();
             }
         }
-        boolean same = before != null && untouched && before.digest() == digest;
-        seen.put(folder, new Seen(status.getModificationTime(), digest, onlyFiles && same));
+        return new Look(due, now).run();
+    }
+
+    /** Lists every folder. */
+    public Changes lookAtAll(Instant now) throws IOException {
+        return new Look(Set.copyOf(folders.keySet()), now).run();
+    }
+
+    /** One pass over the folders. The watch takes what it has found only once the pass is whole, so a failure loses no change. */
+    private final class Look {
+        private final Set<String> due;
+        private final Instant now;
+        private final Map<String, Folder> found = new HashMap<>();
+        private final List<HistoryFile> added = new ArrayList<>();
+        private final List<HistoryFile> altered = new ArrayList<>();
+        private boolean anyGone;
+
+        Look(Set<String> due, Instant now) {
+            this.due = due;
+            this.now = now;
+        }
+
+        Changes run() throws IOException {
+            looks++;
+            for (FileStatus table : History.tablesIn(history)) {
+                visit(table.getPath().getName(), table);
+            }
+            anyGone |= folders.entrySet().stream()
+                    .anyMatch(folder -> !found.containsKey(folder.getKey())
+                            && !folder.getValue().files.isEmpty());
+            folders.clear();
+            folders.putAll(found);
+            return new Changes(added, altered, anyGone);
+        }
+
+        private void visit(String path, FileStatus status) throws IOException {
+            Folder before = folders.getOrDefault(path, new Folder());
+            if (before.modifiedMillis == status.getModificationTime() && !due.contains(path)) {
+                found.put(path, before);
+                return;
+            }
+            Folder folder = new Folder();
+            folder.modifiedMillis = status.getModificationTime();
+            folder.listedAtLook = looks;
+            for (FileStatus entry : History.finishedIn(history.resolve(path))) {
+                if (entry.isDirectory()) {
+                    // A change below does not move this folder's time, so it is listed at every look.
+                    folder.modifiedMillis = -1;
+                    visit(path + "/" + entry.getPath().getName(), entry);
+                    continue;
+                }
+                HistoryFile file = HistoryFile.in(path, entry);
+                folder.files.put(file.path(), file);
+                HistoryFile was = before.files.get(file.path());
+                if (!file.equals(was)) {
+                    (was == null ? added : altered).add(file);
+                }
+            }
+            anyGone |= !folder.files.keySet().containsAll(before.files.keySet());
+            folder.activeMillis = folder.files.equals(before.files) ? before.activeMillis : now.toEpochMilli();
+            found.put(path, folder);
+        }
     }
 }

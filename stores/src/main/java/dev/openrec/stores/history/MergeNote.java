@@ -20,6 +20,10 @@ record MergeNote(int format, long atMillis, String sha256, Part merged) {
     static final int FORMAT = 1;
     static final String MERGED_PREFIX = "part-compact-";
 
+    /** It never says to delete the file: the sources may be damaged too, and the next job checks them. */
+    static final String USE_SOURCES_ADVICE =
+            "The files that it was merged from are all there, and count again if you move it out of the data folder. Keep it until a job has passed.";
+
     private static final String PENDING = ".pending";
     private static final String SETTLED = ".json";
 

@@ -20,7 +20,7 @@ import org.apache.hadoop.fs.FileStatus;
 /** Writes the one file that some files of a folder become. */
 record MergedFile(Location history, Compaction.Merge merge) {
     /** It is read back, and its note is in place, before it shows. */
-    void publish(Workspace workspace, Instant now) throws IOException {
+    HistoryFile publish(Workspace workspace, Instant now) throws IOException {
         MessageDigest sources = Digests.sha256();
         sources.update(StoredJson.write(merge.files()));
         String name = MergeNote.MERGED_PREFIX + Digests.name(sources) + ".jsonl";
@@ -47,9 +47,9 @@ record MergedFile(Location history, Compaction.Merge merge) {
                         sha256,
                         new MergeNote.Part(
                                 name, written.getLen(), written.getModificationTime(), written.getLen(), parts)));
-        folder.sync();
         staged.moveOver(folder.resolve(name));
         folder.sync();
+        return HistoryFile.in(merge.folder(), folder.resolve(name).status());
     }
 
     /** Ends with a line feed, and drops a leading BOM, which Hive and Spark forgive only at a file's start. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
 import dev.openrec.stores.files.Line;
 import dev.openrec.stores.files.Location;
@@ -126,12 +127,23 @@ class CompactionTest {
         Files.writeString(merged(), "XX", StandardOpenOption.WRITE);
 
         assertThatThrownBy(() -> compactAfter(Duration.ofDays(1)))
-                .hasMessageContaining("has changed since it was merged")
-                .hasMessageContaining("Delete it");
+                .isInstanceOfSatisfying(
+                        OpenrecException.class,
+                        e -> assertThat(e.details())
+                                .singleElement()
+                                .asString()
+                                .contains("no longer holds", "move it out of the data folder"));
         assertThat(day.resolve("a")).exists();
 
         Files.delete(day.resolve("a"));
-        assertThatThrownBy(() -> compactAfter(Duration.ofDays(1))).hasMessageContaining("do not delete it");
+        assertThatThrownBy(() -> compactAfter(Duration.ofDays(1)))
+                .isInstanceOfSatisfying(
+                        OpenrecException.class,
+                        e -> assertThat(e.details())
+                                .singleElement()
+                                .asString()
+                                .contains("no longer holds")
+                                .doesNotContain("move it"));
     }
 
     @Test

@@ -8,27 +8,78 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class HistoryWatchTest {
+    private final Instant now = Instant.now();
+
+    @TempDir
+    Path history;
+
     @Test
-    void aQuietFolderIsPassedOverUntilItGetsAFileAndAGrowingFileIsFollowed(@TempDir Path history) throws IOException {
-        HistoryWatch watch = new HistoryWatch(Location.of(history.toFile()));
-        Path day = Files.createDirectories(history.resolve("event/dt=1"));
-        Path copied = Files.writeString(day.resolve("a"), "1");
-        for (int size = 1; size <= 3; size++) {
-            assertThat(watch.changes()).extracting(HistoryFile::size).containsExactly((long) size);
-            Files.writeString(copied, "1", StandardOpenOption.APPEND);
+    void aCopyThatStallsIsFollowedWhenItGoesOn() throws IOException {
+        HistoryWatch watch = watchWithQuietDays(3);
+        Path copy = Files.writeString(
+                Files.createDirectories(history.resolve("event/dt=new")).resolve("a"), "1");
+        assertThat(watch.look(now).added()).extracting(HistoryFile::path).containsExactly("event/dt=new/a");
+
+        for (int size = 2; size <= 5; size++) {
+            for (int stalled = 0; stalled < size; stalled++) {
+                assertThat(watch.look(now)).isEqualTo(new HistoryWatch.Changes(List.of(), List.of(), false));
+            }
+            Files.writeString(copy, "1", StandardOpenOption.APPEND);
+            assertThat(watch.look(now.plusSeconds(35)).altered())
+                    .extracting(HistoryFile::size)
+                    .containsExactly((long) size);
         }
-        watch.changes();
-        watch.changes();
-        assertThat(watch.changes()).isEmpty();
+    }
 
-        Files.writeString(day.resolve("b"), "1");
-        Files.setLastModifiedTime(day, FileTime.fromMillis(1));
-        Files.writeString(Files.createDirectory(history.resolve("event/dt=2")).resolve("c"), "1");
+    @Test
+    void quietFoldersAreListedInTurnOrAllAtOnce() throws IOException {
+        HistoryWatch watch = watchWithQuietDays(3);
+        Instant later = now.plus(Duration.ofDays(1));
+        appendToEachDay(3);
+        assertThat(watch.lookAtAll(now).altered()).hasSize(3);
 
-        assertThat(watch.changes()).extracting(HistoryFile::path).contains("event/dt=1/b", "event/dt=2/c");
+        appendToEachDay(3);
+        for (int look = 0; look < 3; look++) {
+            assertThat(watch.look(later).altered()).hasSize(1);
+        }
+    }
+
+    @Test
+    void aFileOrFolderThatVanishesIsNoticedAtOnce() throws IOException {
+        HistoryWatch watch = watchWithQuietDays(2);
+        Files.delete(history.resolve("event/dt=0/7"));
+        Files.setLastModifiedTime(history.resolve("event/dt=0"), FileTime.fromMillis(1));
+        assertThat(watch.look(now).anyGone()).isTrue();
+        assertThat(watch.look(now).anyGone()).isFalse();
+
+        Files.move(history.resolve("event/dt=1"), history.resolve("away"));
+        assertThat(watch.look(now).anyGone()).isTrue();
+    }
+
+    /** Each day has as many files as one look lists of the quiet ones. */
+    private HistoryWatch watchWithQuietDays(int days) throws IOException {
+        for (int day = 0; day < days; day++) {
+            Path folder = Files.createDirectories(history.resolve("event/dt=" + day));
+            for (int file = 0; file < 1000; file++) {
+                Files.setLastModifiedTime(Files.writeString(folder.resolve("" + file), "1"), FileTime.fromMillis(0));
+            }
+        }
+        Location folder = Location.of(history.toFile());
+        HistoryWatch watch = new HistoryWatch(folder, History.filesIn(folder));
+        assertThat(watch.look(now).added()).isEmpty();
+        return watch;
+    }
+
+    private void appendToEachDay(int days) throws IOException {
+        for (int day = 0; day < days; day++) {
+            Files.writeString(history.resolve("event/dt=" + day + "/0"), "1", StandardOpenOption.APPEND);
+        }
     }
 }

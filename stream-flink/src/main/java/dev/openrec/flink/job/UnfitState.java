@@ -4,10 +4,21 @@ import dev.openrec.core.OpenrecException;
 
 /** The job cannot go on from the state that it has. */
 public final class UnfitState extends OpenrecException {
-    public static final String CAUSE =
-            "was kept for another catalog, another hbase.enabled or another version of openrec";
 
+    private final String why;
+
+    /** For a state whose records have another layout. */
     public UnfitState() {
-        super("The job's state " + CAUSE + ". Start it without a checkpoint or savepoint: history has everything.");
+        this("was kept for another catalog, another hbase.enabled or another version of openrec");
+    }
+
+    /** {@code why} completes the sentence "The state ...". */
+    public UnfitState(String why) {
+        super("The job's state " + why + ". Start it without a checkpoint or savepoint: history has everything.");
+        this.why = why;
+    }
+
+    public String why() {
+        return why;
     }
 }

@@ -6,6 +6,7 @@ import dev.openrec.flink.job.CatalogChanged;
 import dev.openrec.flink.job.Host;
 import dev.openrec.flink.job.Hosts;
 import dev.openrec.flink.job.JobSpec;
+import dev.openrec.stream.archive.HistoryEpochChangedException;
 import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -113,7 +114,9 @@ final class Conductor implements AutoCloseable {
 
     private void fail(Throwable failure) {
         boolean isFinal = failure instanceof OpenrecException
-                && !(failure instanceof OutageException || failure instanceof CatalogChanged);
+                && !(failure instanceof OutageException
+                        || failure instanceof CatalogChanged
+                        || failure instanceof HistoryEpochChangedException);
         if (closing) {
             host.context()
                     .progress()

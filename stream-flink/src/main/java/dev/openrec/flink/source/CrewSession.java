@@ -111,8 +111,10 @@ final class CrewSession implements AutoCloseable {
         String batchJob = stores.serving().lastBatchJob();
         Optional<Checkpoint> checkpoint = archive.checkpoint();
         List<Position> kept = checkpoint.orElse(Checkpoint.NONE).positions();
-        List<HistoryFile> history = archive.allFiles();
-        Safeguards.checkStateIsOf(archive, history, crew.files(), host.stateName(), context.progress());
+        Archive.Listing listing = Safeguards.listHistory(context, archive, crew.files());
+        List<HistoryFile> history = listing.files();
+        Optional<Safeguards.StateAhead> ahead =
+                Safeguards.whyStateIsAheadOf(listing, archive, crew.files(), policy, host.stateName());
         Safeguards.checkNoSnapshotWouldShrink(policy, stores.serving(), checkpoint, archive, history);
         Intake intake;
         // A connection of its own loads the classes for closing one, which Flink takes away as soon as a job has ended.
@@ -120,6 +122,9 @@ final class CrewSession implements AutoCloseable {
             // The readers tell of any loss that is accepted.
             intake =
                     new Intake(topics, memory.reading() ? kept : List.of(), kept, policy.acceptLoss(), Progress.SILENT);
+        }
+        if (ahead.isPresent()) {
+            throw new UnfitState(ahead.get().description());
         }
         lagAtStart = intake.lag();
 
@@ -153,8 +158,10 @@ final class CrewSession implements AutoCloseable {
         }
         host.archive().holdLease();
         // Only at the start: a folder that adopts Redis later has the last word.
-        Connections stores =
-                Connections.open(spec.request(), !crew.restored().run().equals(spec.run()));
+        Connections stores = Connections.open(
+                spec.request(),
+                !crew.restored().run().equals(spec.run())
+                        && host.context().vitals().lastCheckpoint().isEmpty());
         try {
             CrewSession session = new CrewSession(spec, host, crew, stores);
             session.committer.begin();
@@ -256,7 +263,8 @@ final class CrewSession implements AutoCloseable {
                 && unread.isEmpty()
                 && !context.policy().untilCaughtUp()
                 && sinceHistorySeen.every(Policy.LOOK_AT_HISTORY)) {
-            unread.lookForFiles();
+            unread.lookForRecentFiles();
+            context.report(Vitals.Store.HISTORY, host.archive().problems());
             round += unread.isEmpty() ? 0 : 1;
         }
     }

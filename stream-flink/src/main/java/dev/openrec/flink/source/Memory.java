@@ -22,7 +22,7 @@ public record Memory(String layout, String run, long receiptRevision, boolean re
     }
 
     static final class Codec implements SimpleVersionedSerializer<Memory> {
-        private static final int VERSION = 1;
+        private static final int VERSION = 2;
 
         @Override
         public int getVersion() {

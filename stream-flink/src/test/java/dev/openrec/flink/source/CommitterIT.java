@@ -93,7 +93,7 @@ class CommitterIT {
 
         complete(2, List.of());
 
-        assertThat(host.archive().allFiles()).hasSize(3);
+        assertThat(host.archive().listHistory(false, file -> true).files()).hasSize(3);
         assertThat(host.archive().checkpoint().orElseThrow().positions()).isEqualTo(READ);
         assertThat(toldToGroup).isEqualTo(READ);
         assertThat(host.archive().mark()).contains(Instant.ofEpochMilli(1));

@@ -9,6 +9,7 @@ import dev.openrec.stores.history.MessageReader;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The data folder. Every write first checks the lease. An {@link OutageException} leaves the instance usable. */
@@ -16,16 +17,33 @@ public interface Archive {
     /** A generation's mutations, which stand in for the history files that it was made from. */
     record Seed(String generation, List<HistoryFile> covers, List<MessageReader.Opener> parts) {}
 
+    /** All of history's files, and the {@linkplain HistoryInventory#epoch epoch} that they belong to. */
+    record Listing(List<HistoryFile> files, long epoch) {}
+
     /** Takes the lease the first time. Fails for good if another stream has it, or has taken it since. */
     void holdLease();
 
     /** The one in use at this moment. */
     Catalog catalog();
 
-    List<HistoryFile> allFiles();
+    /**
+     * Lists all of history, and fails if it has lost a file, unless {@code acceptLoss} is set.
+     *
+     * @param known says which files the caller has read, and so need not be checked byte by byte
+     */
+    Listing listHistory(boolean acceptLoss, Predicate<HistoryFile> known);
 
-    /** At least the files that have appeared or changed since either listing. */
-    List<HistoryFile> changedFiles();
+    /**
+     * Returns the files that have appeared or grown since the last listing, without the damaged ones. A change in a quiet folder may be found only
+     * by a later call. Throws {@link HistoryEpochChangedException} if records have left history since {@link #listHistory}.
+     */
+    List<HistoryFile> recentChanges();
+
+    /** As {@link #recentChanges}, but it lists every folder. */
+    List<HistoryFile> allChanges();
+
+    /** Describes the files that history has lost since {@link #listHistory}. */
+    List<String> problems();
 
     MessageReader.Opener opener(HistoryFile file);
 

@@ -14,9 +14,11 @@ import dev.openrec.stores.generation.Generations;
 import dev.openrec.stores.generation.Head;
 import dev.openrec.stores.generation.MutationReader;
 import dev.openrec.stores.history.History;
+import dev.openrec.stores.history.HistoryCheck;
 import dev.openrec.stores.history.HistoryFile;
-import dev.openrec.stores.history.HistoryWatch;
+import dev.openrec.stores.history.HistoryInventory;
 import dev.openrec.stores.history.Lineage;
+import dev.openrec.stores.history.LossPolicy;
 import dev.openrec.stores.history.MessageReader;
 import java.io.IOException;
 import java.time.Instant;
@@ -24,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A data folder on a disk or on HDFS. */
@@ -37,7 +40,8 @@ public final class FolderArchive implements Archive, AutoCloseable {
     private final String seat;
     private final Progress progress;
     private final Consumer<List<HistoryFile>> onAppend;
-    private HistoryWatch watch;
+    private final HistoryInventory inventory;
+    private @Nullable HistoryMonitor monitor;
     private @Nullable Workspace workspace;
 
     private interface Step<T> {
@@ -56,7 +60,7 @@ public final class FolderArchive implements Archive, AutoCloseable {
         this.catalogs = new Catalogs(data);
         this.seat = seat;
         this.progress = progress;
-        this.watch = new HistoryWatch(data.history());
+        this.inventory = HistoryInventory.of(data);
     }
 
     public static OpenrecException busy(DataFolder data, String holder) {
@@ -91,15 +95,37 @@ public final class FolderArchive implements Archive, AutoCloseable {
         return catalogs.inUse();
     }
 
+    /** Without the lease, it leaves the inventory as it is. */
     @Override
-    public List<HistoryFile> allFiles() {
-        watch = new HistoryWatch(data.history());
-        return changedFiles();
+    public Listing listHistory(boolean acceptLoss, Predicate<HistoryFile> known) {
+        HistoryCheck check = attempt(
+                "Cannot check " + data.history(),
+                () -> new LossPolicy(acceptLoss, false)
+                        .check(
+                                inventory,
+                                files -> files.stream().filter(known.negate()).toList(),
+                                workspace,
+                                progress));
+        monitor = new HistoryMonitor(inventory, check);
+        return new Listing(check.files(), check.epoch());
     }
 
     @Override
-    public List<HistoryFile> changedFiles() {
-        return attempt("Cannot list " + data.history(), watch::changes);
+    public List<HistoryFile> recentChanges() {
+        return attempt(
+                "Cannot list " + data.history(),
+                () -> requireNonNull(monitor).recentChanges(requireNonNull(workspace)));
+    }
+
+    @Override
+    public List<HistoryFile> allChanges() {
+        return attempt(
+                "Cannot list " + data.history(), () -> requireNonNull(monitor).allChanges(requireNonNull(workspace)));
+    }
+
+    @Override
+    public List<String> problems() {
+        return requireNonNull(monitor).problems();
     }
 
     @Override
@@ -118,10 +144,11 @@ public final class FolderArchive implements Archive, AutoCloseable {
         return attempt("Cannot list " + data.generations(), new Generations(data)::findCurrent)
                 .flatMap(generation -> attempt(
                         "Cannot read " + data.history(), () -> Head.of(generation, new History(data.history(), files))))
+                .filter(head -> head.manifest().hasCurrentRules())
                 .map(head -> new Seed(
                         head.generation().id(),
                         head.manifest().files(),
-                        head.generation().mutationFiles().stream()
+                        head.generation().verifiedMutationFiles().stream()
                                 .<MessageReader.Opener>map(part -> () -> new MutationReader(part))
                                 .toList()));
     }
@@ -129,14 +156,28 @@ public final class FolderArchive implements Archive, AutoCloseable {
     @Override
     public List<HistoryFile> append(Arrivals arrivals) {
         holdLease();
-        return publish(attempt(
-                "Cannot write to " + data.root(), () -> Consignment.of(arrivals, requireNonNull(workspace), data)));
+        Workspace held = requireNonNull(workspace);
+        return publish(attempt("Cannot write to " + data.root(), () -> {
+            try {
+                return Consignment.of(arrivals, held, data);
+            } catch (IOException e) {
+                // On a full disk, each attempt would otherwise leave more files behind.
+                held.staging().deleteAll();
+                throw e;
+            }
+        }));
     }
 
     /** As {@link #append}, for arrivals that have been staged. */
     public List<HistoryFile> publish(Consignment staged) {
         List<HistoryFile> files = new ArrayList<>();
-        write(held -> files.addAll(staged.publish()));
+        write(held -> {
+            files.addAll(staged.publish());
+            inventory.add(held, files);
+        });
+        if (monitor != null) {
+            monitor.know(files);
+        }
         onAppend.accept(files);
         return files;
     }

@@ -51,9 +51,14 @@ public final class Unread {
         offer(history);
     }
 
-    /** Only while it {@link #isEmpty}. */
+    /** Looks where new files are likely. Call it only while this {@link #isEmpty}. */
+    public void lookForRecentFiles() {
+        offer(archive.recentChanges());
+    }
+
+    /** Finds every file that a batch job can have read. Call it only while this {@link #isEmpty}. */
     public void lookForFiles() {
-        offer(archive.changedFiles());
+        offer(archive.allChanges());
     }
 
     public boolean isEmpty() {
@@ -78,7 +83,7 @@ public final class Unread {
         beingRead--;
         if (seeding && seedParts.isEmpty() && beingRead == 0) {
             seeding = false;
-            coveredBySeed.forEach(known::add);
+            coveredBySeed.forEach(file -> known.add(archive.lineageOf(file)));
         }
     }
 

@@ -42,6 +42,13 @@ final class HistoryIntake implements AutoCloseable {
         }
     }
 
+    /** As {@link #lookForFiles}, but it lists only the folders where new files are likely. */
+    void lookForRecentFiles() {
+        if (!hasMore()) {
+            unread.lookForRecentFiles();
+        }
+    }
+
     boolean hasMore() {
         return !unread.isEmpty();
     }

@@ -1,7 +1,6 @@
 package dev.openrec.stream.run;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.Progress;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.stores.history.HistoryBatch;
@@ -17,6 +16,23 @@ import java.util.stream.Stream;
 
 /** Reasons not to start: each would put wrong values where right ones are. */
 public final class Safeguards {
+    /** Why a state counts records that history does not have. */
+    public enum StateAhead {
+        RECORDS_REMOVED("counts records that have been taken out of history"),
+        FOLDER_RESTORED("is ahead of the data folder, as after restoring a backup");
+
+        private final String description;
+
+        StateAhead(String description) {
+            this.description = description;
+        }
+
+        /** Completes the sentence "The state ...". */
+        public String description() {
+            return description;
+        }
+    }
+
     private Safeguards() {}
 
     /** Fails if Redis has snapshots whose events the history cannot have. */
@@ -53,22 +69,46 @@ public final class Safeguards {
         }
     }
 
-    /** Also forgets the files that are gone. One that a merged file holds is not. */
-    public static void checkStateIsOf(
-            Archive archive, List<HistoryFile> history, KnownFiles known, String stateFolder, Progress progress) {
-        long gone = known.keepOnly(history.stream()
+    /** Lists history at a start. A loss is accepted only at the first: one that happens later has not been seen by the user. */
+    public static Archive.Listing listHistory(Context context, Archive archive, KnownFiles known) {
+        boolean acceptLoss = context.policy().acceptLoss()
+                && context.vitals().lastCheckpoint().isEmpty();
+        Archive.Listing listing = archive.listHistory(acceptLoss, known::contains);
+        context.report(Vitals.Store.HISTORY, List.of());
+        return listing;
+    }
+
+    /**
+     * Says why the state must be made again, if it counts records that history no longer has. Fails if those records would be lost
+     * without the user having accepted that.
+     */
+    public static Optional<StateAhead> whyStateIsAheadOf(
+            Archive.Listing history, Archive archive, KnownFiles known, Policy policy, String stateName) {
+        long epoch = known.epoch().orElse(history.epoch());
+        if (epoch < history.epoch()) {
+            return Optional.of(StateAhead.RECORDS_REMOVED);
+        }
+        KnownFiles.Missing missing = known.keepOnly(history.files().stream()
                 .flatMap(file -> known.contains(file)
                         ? Stream.of(file)
                         : archive.lineageOf(file).files())
                 .toList());
-        if (gone > 0 && known.isEmpty()) {
+        long gone = missing.fromStream() + missing.others();
+        if (gone > 0 && known.isEmpty() && !policy.acceptLoss()) {
             throw new OpenrecException(
-                    "The state in " + stateFolder + " was made from history files of which the data folder"
-                            + " has none. Name the right folders with --data and --state, or delete the state to start from this history.");
+                    "The state in " + stateName + " was made from history files of which the data folder"
+                            + " has none. Name the right folders with --data and --state, or add --accept-loss to start from this history.");
         }
-        if (gone > 0) {
-            progress.note("History has lost " + gone + " of the files that the state was made from. Their"
-                    + " records count until the state folder is deleted.");
+        if (missing.others() > 0 && !policy.acceptLoss()) {
+            throw new OpenrecException(
+                    "The data folder lacks " + missing.others() + " of the history files that the state in " + stateName
+                            + " was made from, as after restoring a backup, and their records did not all come from Kafka."
+                            + " Import them again, or add --accept-loss to go on without them.");
         }
+        if (gone > 0 || epoch > history.epoch()) {
+            return Optional.of(StateAhead.FOLDER_RESTORED);
+        }
+        known.setEpoch(history.epoch());
+        return Optional.empty();
     }
 }

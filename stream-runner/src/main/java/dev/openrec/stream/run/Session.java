@@ -161,7 +161,8 @@ final class Session implements AutoCloseable {
                 && !context.policy().untilCaughtUp()
                 && !history.hasMore()
                 && sinceHistorySeen.every(Policy.LOOK_AT_HISTORY)) {
-            history.lookForFiles();
+            history.lookForRecentFiles();
+            context.report(Vitals.Store.HISTORY, archive.problems());
         }
     }
 

@@ -10,7 +10,9 @@ import dev.openrec.stores.redis.ServingStore;
 import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.archive.Checkpoint;
 import dev.openrec.stream.archive.Unread;
+import dev.openrec.stream.run.Safeguards.StateAhead;
 import dev.openrec.stream.source.Intake;
+import dev.openrec.stream.source.Position;
 import dev.openrec.stream.source.Topics;
 import dev.openrec.stream.state.Bookmark;
 import dev.openrec.stream.state.KeyValues;
@@ -32,21 +34,32 @@ record Start(
         @Nullable ListRows listRows) {
     Session session(KeyValues durable) {
         Policy policy = context.policy();
-        StreamState state = StreamState.open(
-                durable, policy.shape(), archive.catalog(), context.clock().instant(), context.progress());
-        Optional<Bookmark> bookmark = state.bookmark();
+        StreamState state = open(durable);
         Optional<Checkpoint> checkpoint = archive.checkpoint();
         Optional<Instant> mark = archive.mark();
-        List<HistoryFile> history = archive.allFiles();
-
-        Safeguards.checkStateIsOf(archive, history, state.files(), durable.toString(), context.progress());
+        Archive.Listing listing = Safeguards.listHistory(context, archive, state.files());
+        List<HistoryFile> history = listing.files();
+        List<Position> read = state.bookmark().map(Bookmark::positions).orElse(List.of());
+        List<Position> kept = checkpoint.map(Checkpoint::positions).orElse(read);
+        Optional<StateAhead> ahead =
+                Safeguards.whyStateIsAheadOf(listing, archive, state.files(), policy, durable.toString());
+        if (ahead.isEmpty() && Intake.isAhead(read, kept)) {
+            ahead = Optional.of(StateAhead.FOLDER_RESTORED);
+        }
         Safeguards.checkNoSnapshotWouldShrink(policy, serving, checkpoint, archive, history);
-        Intake intake = new Intake(
-                topics,
-                bookmark.map(Bookmark::positions).orElse(List.of()),
-                checkpoint.orElse(Checkpoint.NONE).positions(),
-                policy.acceptLoss(),
-                context.progress());
+        if (ahead.equals(Optional.of(StateAhead.FOLDER_RESTORED))) {
+            kept = Intake.completed(checkpoint.orElse(Checkpoint.NONE).positions(), read);
+        }
+        Intake intake =
+                new Intake(topics, ahead.isEmpty() ? read : List.of(), kept, policy.acceptLoss(), context.progress());
+        if (ahead.isPresent()) {
+            context.progress()
+                    .note("The state " + ahead.get().description() + ", so it is made again from history and Kafka.");
+            durable.clear();
+            state = open(durable);
+            state.files().setEpoch(listing.epoch());
+        }
+        Optional<Bookmark> bookmark = state.bookmark();
         if (policy.untilCaughtUp()) {
             intake.stopAtEndOffsets();
         }
@@ -80,5 +93,14 @@ record Start(
                 outlet,
                 serving,
                 new Checkpointer(context, archive, topics, state, intake, checkpoint.orElse(Checkpoint.NONE)));
+    }
+
+    private StreamState open(KeyValues durable) {
+        return StreamState.open(
+                durable,
+                context.policy().shape(),
+                archive.catalog(),
+                context.clock().instant(),
+                context.progress());
     }
 }

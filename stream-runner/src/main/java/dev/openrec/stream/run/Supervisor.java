@@ -4,6 +4,7 @@ import dev.openrec.core.OutageException;
 import dev.openrec.stores.hbase.ListRows;
 import dev.openrec.stores.hbase.RowStore;
 import dev.openrec.stores.redis.ServingStore;
+import dev.openrec.stream.archive.HistoryEpochChangedException;
 import dev.openrec.stream.source.Topics;
 import java.time.Duration;
 import java.util.Optional;
@@ -41,6 +42,8 @@ public final class Supervisor {
                 }
                 context.progress()
                         .note("Switching to " + stores.archive().catalog().stamp() + ".");
+            } catch (HistoryEpochChangedException changed) {
+                context.progress().note(String.valueOf(changed.getMessage()));
             } catch (OutageException outage) {
                 outages.pause(outage);
             }

@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * a lost state is read again. Records are missing only if the topic now starts beyond history's position.
  */
 public final class Intake {
-    /** Kafka's own default limit for a timestamp that is ahead of the broker's clock. */
-    private static final Duration MOST_AHEAD = Duration.ofHours(1);
+    /** A timestamp that is further ahead of the clock than this is wrong: the record has arrived already. */
+    private static final Duration MOST_AHEAD = Duration.ofMinutes(1);
 
     private final Topics topics;
     private final LogTruncations stateTruncations;
@@ -59,6 +59,28 @@ public final class Intake {
             }
         }
         refresh();
+    }
+
+    /** Whether the state has read records of any partition that history has not. */
+    public static boolean isAhead(List<Position> state, List<Position> history) {
+        Map<Partition, Position> inHistory = byPartition(history);
+        return state.stream().anyMatch(position -> {
+            Position kept = inHistory.get(position.partition());
+            return kept == null
+                    ? position.next() > 0
+                    : kept.isInTopic(position.topicId()) && !kept.isAtOrPast(position);
+        });
+    }
+
+    /** Adds offset 0 for each partition that the state has read and history has never had, so that a gap in it is noticed too. */
+    public static List<Position> completed(List<Position> history, List<Position> state) {
+        Map<Partition, Position> positions = byPartition(history);
+        state.forEach(position -> positions.putIfAbsent(position.partition(), position.movedTo(0, null, 0)));
+        return List.copyOf(positions.values());
+    }
+
+    private static Map<Partition, Position> byPartition(Collection<Position> positions) {
+        return positions.stream().collect(Collectors.toMap(Position::partition, position -> position));
     }
 
     /** Makes the end offsets last seen the goal, and reads nothing beyond them. */
@@ -174,8 +196,7 @@ public final class Intake {
 
     /** Counts the offsets from the positions to the high watermarks, so records behind an open transaction count too. */
     public static long lagBehind(List<Topics.Range> ranges, Collection<Position> positions) {
-        Map<Partition, Position> at =
-                positions.stream().collect(Collectors.toMap(Position::partition, position -> position));
+        Map<Partition, Position> at = byPartition(positions);
         return ranges.stream()
                 .mapToLong(range -> {
                     Position position = at.get(range.partition());

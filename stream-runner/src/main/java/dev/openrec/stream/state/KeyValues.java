@@ -22,6 +22,6 @@ public interface KeyValues {
     /** Removes everything, or nothing. */
     void clear();
 
-    /** Does so if a call has found damage. */
-    default void clearIfDamaged() {}
+    /** Makes the store usable again after a failed call. If that call found damage, everything is removed. */
+    default void recoverFromFailure() {}
 }

@@ -41,6 +41,7 @@ public final class RocksState implements KeyValues, AutoCloseable {
     private final Options options;
     private RocksDB db;
     private volatile boolean damaged;
+    private volatile boolean diskWasFull;
     private volatile @Nullable Flight flight;
 
     private RocksState(Path folder, Progress progress) throws IOException, RocksDBException {
@@ -144,10 +145,21 @@ public final class RocksState implements KeyValues, AutoCloseable {
     }
 
     @Override
-    public void clearIfDamaged() {
+    public void recoverFromFailure() {
         if (damaged) {
             clear();
             damaged = false;
+        }
+        if (diskWasFull) {
+            // RocksDB refuses every write after a failed one, until it is opened again.
+            abandonFlight();
+            db.close();
+            try {
+                db = RocksDB.open(options, database().toString());
+            } catch (RocksDBException e) {
+                throw recoverFrom(e);
+            }
+            diskWasFull = false;
         }
     }
 
@@ -157,7 +169,9 @@ public final class RocksState implements KeyValues, AutoCloseable {
                 filter;
                 options) {
             abandonFlight();
-            clearIfDamaged();
+            if (damaged) {
+                clear();
+            }
             db.close();
         }
     }
@@ -220,6 +234,10 @@ public final class RocksState implements KeyValues, AutoCloseable {
 
     /** Damage that shows only in use ends the session. The next empties the state, once no thread is reading it. */
     private OpenrecException recoverFrom(RocksDBException cause) {
+        if (cause.getStatus() != null && cause.getStatus().getSubCode() == Status.SubCode.NoSpace) {
+            diskWasFull = true;
+            return new OutageException("Cannot write to the state folder " + folder + ": No space left on device");
+        }
         if (!isDamage(cause)) {
             return failure(cause);
         }

@@ -1,22 +1,39 @@
 package dev.openrec.stream.state;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stream.archive.KnownFiles;
 import dev.openrec.stream.records.Space;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** A key for each known file. */
 final class StagedFiles implements KnownFiles {
     private static final int PAGE = 10_000;
+    private static final byte[] EPOCH =
+            Space.BOOKMARK.key().text("history epoch").toBytes();
 
     private final Staged store;
 
     StagedFiles(Staged store) {
         this.store = store;
+    }
+
+    @Override
+    public OptionalLong epoch() {
+        byte[] stored = store.get(EPOCH);
+        return stored == null ? OptionalLong.empty() : OptionalLong.of(new ByteReader(stored).number());
+    }
+
+    @Override
+    public void setEpoch(long epoch) {
+        store.put(EPOCH, new ByteWriter().number(epoch).toBytes());
     }
 
     @Override
@@ -26,12 +43,13 @@ final class StagedFiles implements KnownFiles {
 
     @Override
     public boolean contains(HistoryFile file) {
-        return Arrays.equals(store.get(keyOf(file.path())), stampOf(file));
+        byte[] stored = store.get(keyOf(file.path()));
+        return stored != null && Arrays.equals(stored, stampOf(file, originIn(stored)));
     }
 
     @Override
-    public void add(HistoryFile file) {
-        store.put(keyOf(file.path()), stampOf(file));
+    public void put(HistoryFile file, Origin origin) {
+        store.put(keyOf(file.path()), stampOf(file, origin));
     }
 
     @Override
@@ -40,27 +58,37 @@ final class StagedFiles implements KnownFiles {
     }
 
     @Override
-    public long keepOnly(List<HistoryFile> files) {
+    public Missing keepOnly(List<HistoryFile> files) {
         Set<String> paths = files.stream().map(HistoryFile::path).collect(Collectors.toSet());
-        long gone = 0;
+        long fromStream = 0;
+        long others = 0;
         Staged.Scan known = store.scan(Space.FILES.start(), Space.FILES.end());
         for (List<byte[]> page = known.next(PAGE); !page.isEmpty(); page = known.next(PAGE)) {
             for (byte[] key : page) {
                 if (!paths.contains(Space.within(key).text())) {
+                    if (originIn(requireNonNull(store.get(key))) == Origin.STREAM) {
+                        fromStream++;
+                    } else {
+                        others++;
+                    }
                     store.remove(key);
-                    gone++;
                 }
             }
         }
-        return gone;
+        return new Missing(fromStream, others);
     }
 
     private static byte[] keyOf(String path) {
         return Space.FILES.key().text(path).toBytes();
     }
 
-    private static byte[] stampOf(HistoryFile file) {
+    private static Origin originIn(byte[] stamp) {
+        return new ByteReader(stamp).flag() ? Origin.STREAM : Origin.OTHER;
+    }
+
+    private static byte[] stampOf(HistoryFile file, Origin origin) {
         return new ByteWriter()
+                .flag(origin == Origin.STREAM)
                 .number(file.size())
                 .number(file.modifiedMillis())
                 .toBytes();

@@ -93,7 +93,7 @@ public final class StreamState {
 
     /** A state that does not suit this version, shape or clock is emptied, since history can give it again. */
     public static StreamState open(KeyValues durable, Shape shape, Catalog catalog, Instant now, Progress progress) {
-        durable.clearIfDamaged();
+        durable.recoverFromFailure();
         byte[] stored = durable.get(Space.BOOKMARK.start());
         if (stored == null
                 && durable.entries(Staged.NOTHING, new byte[] {-1}, 1).isEmpty()) {

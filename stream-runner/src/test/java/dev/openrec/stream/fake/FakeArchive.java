@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** The data folder, in memory. */
 public final class FakeArchive implements Archive {
@@ -66,15 +67,29 @@ public final class FakeArchive implements Archive {
         return catalog;
     }
 
-    @Override
     public List<HistoryFile> allFiles() {
-        faults.at("listing");
         return List.copyOf(files.keySet());
     }
 
     @Override
-    public List<HistoryFile> changedFiles() {
+    public Listing listHistory(boolean acceptLoss, Predicate<HistoryFile> known) {
+        return new Listing(allChanges(), 0);
+    }
+
+    @Override
+    public List<HistoryFile> recentChanges() {
+        return allChanges();
+    }
+
+    @Override
+    public List<HistoryFile> allChanges() {
+        faults.at("listing");
         return allFiles();
+    }
+
+    @Override
+    public List<String> problems() {
+        return List.of();
     }
 
     @Override

@@ -1,0 +1,62 @@
+package dev.openrec.core.serving;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.openrec.core.message.Decimals;
+import dev.openrec.core.message.Dislikes;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Envelope;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.message.Rejection;
+import java.util.List;
+
+/**
+ * What stays in history of a mutation that {@code import --undo} has taken out: a delete that loses to every other mutation. It names
+ * the same keys and set members, so the stream and the batch jobs clear those unless something else supports them.
+ */
+public final class Withdrawal {
+    private static final long OCCURRED_AT = -1;
+
+    /** The field that holds the withdrawn mutation's {@code occurredAt}. */
+    private static final String WITHDRAWN = "withdrawnOccurredAt";
+
+    private static final String VALUE = "value";
+    private static final List<String> EVENT_FIELDS =
+            List.of("eventId", "userId", "itemId", "sessionId", "scene", "type", "time", "traceId", VALUE);
+    private static final List<String> PROFILE_FIELDS = List.of("id", "scene");
+
+    private Withdrawal() {}
+
+    public static Message of(Message withdrawn) throws Rejection {
+        EntityType type = withdrawn.mutation().type();
+        ObjectNode data = JsonNodeFactory.instance.objectNode();
+        for (String name : type == EntityType.EVENT ? EVENT_FIELDS : PROFILE_FIELDS) {
+            String text = withdrawn.field(name);
+            if (text != null) {
+                data.put(name, text);
+            }
+        }
+        if (type != EntityType.EVENT) {
+            data.put(WITHDRAWN, withdrawn.mutation().version().occurredAt());
+        } else if (!Dislikes.ACTION.equalsIgnoreCase(withdrawn.field("type"))) {
+            // Only a dislike's value names set members.
+            data.remove(VALUE);
+        }
+        return Message.parse(
+                new Envelope(type, true, OCCURRED_AT, data).toJson().getBytes(UTF_8), type);
+    }
+
+    /** Whether the mutation withdraws a user or item, and so has a {@link #withdrawnOccurredAt}. */
+    public static boolean isOfProfile(Mutation mutation) {
+        return mutation.type() != EntityType.EVENT && mutation.version().occurredAt() == OCCURRED_AT;
+    }
+
+    /** Returns the {@code occurredAt} that the message withdraws, if any. A {@code mutation:} key that holds it no longer protects its profile. */
+    public static List<Long> withdrawnOccurredAt(Message message) {
+        Long occurredAt = isOfProfile(message.mutation()) ? Decimals.whole(message.field(WITHDRAWN)) : null;
+        return occurredAt == null ? List.of() : List.of(occurredAt);
+    }
+}
