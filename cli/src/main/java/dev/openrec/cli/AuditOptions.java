@@ -18,7 +18,10 @@ final class AuditOptions {
     BatchOptions batch;
 
     AuditRequest request(Openrec openrec) {
-        Settings settings = batch.settings(openrec);
+        return request(batch.settings(openrec), openrec);
+    }
+
+    AuditRequest request(Settings settings, Openrec openrec) {
         if (!(rate > 0)) {
             throw new UsageException("--rate must be above 0.");
         }

@@ -5,7 +5,8 @@ import dev.openrec.backfill.audit.Verify;
 import dev.openrec.cli.output.AuditWords;
 import dev.openrec.cli.output.Console;
 import dev.openrec.cli.output.VerifySummary;
-import java.io.File;
+import dev.openrec.cli.settings.Settings;
+import dev.openrec.cli.settings.StreamSettings;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +24,14 @@ final class VerifyCommand implements Callable<Integer> {
             names = "--sample",
             paramLabel = "SHARE",
             order = 1,
-            description = "Only this share of the keys, picked by their hash, as in 1%%.")
+            description =
+                    "Only this share of the keys, as in 1%%. Each run takes the next share, until all are covered.")
     @Nullable
     String sample;
+
+    @Option(names = "--seed", paramLabel = "N", order = 1, description = "Repeat the sample that had this seed.")
+    @Nullable
+    Long seed;
 
     @Option(names = "--repair", order = 2, description = "Write what is different or missing.")
     boolean repair;
@@ -39,15 +45,22 @@ final class VerifyCommand implements Callable<Integer> {
             order = 4,
             description = "Write those users, items and set members to a file, as messages that import takes.")
     @Nullable
-    File saveExtra;
+    String saveExtra;
 
     @Mixin
     AuditOptions audit;
 
     @Override
     public Integer call() throws IOException {
+        Settings settings = audit.batch.settings(openrec);
         Verify job = new Verify(
-                audit.request(openrec), sample == null ? Sample.ALL : Sample.parse(sample), repair, prune, saveExtra);
+                audit.request(settings, openrec),
+                sample == null ? 1 : Sample.parseShare(sample),
+                seed,
+                repair,
+                prune,
+                saveExtra,
+                StreamSettings.checkpointInterval(settings, true));
         Console console = openrec.console;
         console.note(AuditWords.places(job.request(), job.writes()));
         Verify.Report report = job.run(openrec.surroundings.clock(), console);

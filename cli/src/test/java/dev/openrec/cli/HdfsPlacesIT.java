@@ -29,7 +29,8 @@ class HdfsPlacesIT extends OnRedis {
                 "status --data hdfs:/shop",
                 "rebuild --from-history HDFS:/shop",
                 "rebuild --from-history s3a:/shop",
-                "export --to hdfs:/shop.jsonl")) {
+                "export --to hdfs:/shop.jsonl",
+                "verify --save-extra hdfs:///shop.jsonl")) {
             sandbox.run(command).failed(2, "names no host", "fs.defaultFS");
         }
     }
@@ -75,6 +76,8 @@ class HdfsPlacesIT extends OnRedis {
 
         hdfs.assertSyncsEveryBlockOf(() -> {
             sandbox.importing(events + "\nnot a message", "--max-rejected 100%").succeeded();
+            sandbox.run("rebuild").succeeded();
+            sandbox.run("recall build").succeeded();
         });
     }
 }

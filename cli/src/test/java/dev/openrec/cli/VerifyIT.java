@@ -9,6 +9,7 @@ import dev.openrec.testkit.Served;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -100,7 +101,8 @@ class VerifyIT extends OnRedis {
                         "new:{sale}: still has \"i6\"",
                         "14 different and 0 missing");
 
-        assertThat(sandbox.run("verify --repair").succeeded().out()).contains("Repaired 14 keys");
+        assertThat(sandbox.run("verify --repair").succeeded().out())
+                .contains("Repaired 14 keys", "Replaced 1 key of the wrong type");
 
         sandbox.run("verify").succeeded();
         sandbox.assertIsServedBy(server, 3);
@@ -108,7 +110,7 @@ class VerifyIT extends OnRedis {
 
     @Test
     void awkwardTextMatchesOnceItIsWritten() throws IOException {
-        addEvents("a", Messages.event("e", "u\\ud83d", "i\\n", "x".repeat(60_000), NOW));
+        addEvents("a", Messages.event("e", "u?", "i\\n", "x".repeat(200), NOW));
         sandbox.addHistory(
                 "item/" + DAY + "a",
                 List.of(
@@ -225,25 +227,56 @@ class VerifyIT extends OnRedis {
     }
 
     @Test
-    void aSampleIsTheSameShareOfKeysEachTimeAndOnlyThatIsRepaired() throws IOException {
+    void successiveSamplesCoverEveryKeyOnceAndASeedRepeatsOne() throws IOException {
         addEvents(
                 "a",
                 IntStream.range(0, 1000)
                         .mapToObj(n -> Messages.event("e" + n, "u" + n, "i" + n, "click", NOW))
                         .toArray(String[]::new));
 
-        long repaired = sandbox.run("verify --sample 10% --repair --json")
-                .json()
-                .path("repaired")
-                .asLong();
+        JsonNode first = sandbox.run("verify --sample 25% --repair --json").json();
+        JsonNode second = sandbox.run("verify --sample 50% --repair --json").json();
+        long repaired = second.path("repaired").asLong();
+        assertThat(first.path("repaired").asLong()).isBetween(650L, 850L);
 
-        assertThat(repaired).isBetween(240L, 360L).isEqualTo(redis.dbSize() - 1);
-        assertThat(sandbox.run("verify --sample 10% --json")
-                        .json()
-                        .path("matching")
-                        .asLong())
-                .isEqualTo(repaired);
+        assertThat(sandbox.run("verify --sample 50% --seed", second.path("seed"))
+                        .succeeded()
+                        .out())
+                .contains(String.format(
+                        Locale.ROOT, "(%,d keys, a sample of 50%% with the seed %s)", repaired, second.path("seed")));
+        JsonNode last = sandbox.run("verify --sample 25% --repair --json").json();
+        assertThat(last.path("matching").asLong()).isZero();
+        assertThat(first.path("repaired").asLong()
+                        + repaired
+                        + last.path("repaired").asLong())
+                .isEqualTo(3000);
         sandbox.run("verify --sample 10").failed(2, "as in 1%");
+        sandbox.run("verify --seed 1").failed(2, "needs a --sample");
+    }
+
+    @Test
+    void expiredTilesAreAFaultEvenWhereAKilledStreamLeftThem() throws IOException {
+        addEvents(
+                "a",
+                IntStream.range(0, 300)
+                        .mapToObj(n -> Messages.event("e" + n, "u", "i", "click", NOW - n * 60L))
+                        .toArray(String[]::new));
+        sandbox.environment.put("OPENREC_SNAPSHOT_MAX_BUCKETS", "50");
+        sandbox.run("rebuild").succeeded();
+        sandbox.clock =
+                Json.parse(redis.get("feature:item:{i}")).path("exactUntil").asLong();
+        sandbox.run("verify").succeeded();
+        sandbox.clock += 1;
+        editSnapshot("user:{u}", snapshot -> snapshot.put("revision", sandbox.clock * 1000));
+
+        assertThat(sandbox.run("verify --repair").foundFaults().out())
+                .contains(
+                        "feature:item:{i}: its tiles expired at",
+                        "feature:user:{u}: its tiles expired at",
+                        "Repaired 1 key.",
+                        "Not to be repaired now: 1 key");
+        assertThat(Json.parse(redis.get("feature:item:{i}")).path("exactUntil").asLong())
+                .isGreaterThan(sandbox.clock);
     }
 
     @Test

@@ -11,10 +11,12 @@ import dev.openrec.stores.files.SpillingDistinctCounter;
 import java.io.File;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.SparkFiles;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One entity's live events, newest first. The first few thousand are in memory. If there are more, they are read from
@@ -24,9 +26,13 @@ public final class Activity {
     /** An activity with fewer events is wholly in memory. */
     public static final int EVENTS_HELD = 5_000;
 
+    /** A larger event counts as several. */
+    private static final int CHARS_OF_AN_EVENT = 1024;
+
     private final Entity entity;
     private final List<Event> held = new ArrayList<>();
     private final Cursor<Event> rest;
+    private int weightHeld;
 
     /** The moment of a snapshot, and how its buckets are laid out. */
     public record View(AsOf asOf, Tiling tiling) implements Serializable {}
@@ -34,8 +40,10 @@ public final class Activity {
     Activity(Entity entity, Cursor<Event> events) {
         this.entity = entity;
         this.rest = events;
-        while (held.size() < EVENTS_HELD && events.hasNext()) {
-            held.add(events.next());
+        while (weightHeld < EVENTS_HELD && events.hasNext()) {
+            Event event = events.next();
+            held.add(event);
+            weightHeld += 1 + event.textLength() / CHARS_OF_AN_EVENT;
         }
     }
 
@@ -44,7 +52,7 @@ public final class Activity {
     }
 
     public int eventsHeld() {
-        return held.size();
+        return weightHeld;
     }
 
     /** The time of the newest event that counts at this moment, or 0. */
@@ -58,13 +66,25 @@ public final class Activity {
                 .orElse(0);
     }
 
+    /** All of the events. Call it before anything else has read them. */
+    Iterator<Event> events() {
+        return new Cursor<>() {
+            private final Iterator<Event> first = held.iterator();
+
+            @Override
+            protected @Nullable Event advance() {
+                return first.hasNext() ? first.next() : rest.nextIf(event -> true);
+            }
+        };
+    }
+
     public Snapshot snapshot(Catalog catalog, View view) {
         return snapshots(catalog, List.of(view)).get(0).get();
     }
 
     /** A snapshot for each view. Where the events are in memory, each is computed only when it is asked for. */
     public List<Supplier<Snapshot>> snapshots(Catalog catalog, List<View> views) {
-        if (held.size() < EVENTS_HELD) {
+        if (weightHeld < EVENTS_HELD) {
             return views.stream()
                     .<Supplier<Snapshot>>map(
                             view -> () -> foldOfHeld(catalog, view).finish())
@@ -80,12 +100,14 @@ public final class Activity {
     }
 
     private ActivityFold foldOfHeld(Catalog catalog, View view) {
+        File scratch = new File(SparkFiles.getRootDirectory());
         ActivityFold fold = new ActivityFold(
                 catalog,
                 entity,
                 view.asOf(),
                 view.tiling(),
-                () -> new SpillingDistinctCounter(new File(SparkFiles.getRootDirectory())));
+                () -> new SpillingDistinctCounter(scratch),
+                () -> new SpillingWeightSums(scratch));
         held.forEach(fold::add);
         return fold;
     }

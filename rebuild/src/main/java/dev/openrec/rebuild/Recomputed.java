@@ -1,16 +1,26 @@
 package dev.openrec.rebuild;
 
+import static org.apache.spark.sql.functions.col;
+
+import dev.openrec.core.Progress;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.SetMember;
+import dev.openrec.stores.files.Location;
 import dev.openrec.stores.redis.RedisAddress;
 import java.io.Serializable;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import scala.Tuple2;
 
 /**
  * All that Redis should serve, worked out on Spark from the resolved mutations. Each method brings one kind of key
@@ -26,6 +36,31 @@ public final class Recomputed {
         this.ledger = ledger;
         this.inHistory = inHistory;
         this.inLanes = inLanes;
+    }
+
+    /** Resolves another listing of history within the same run. */
+    public static Recomputed of(Reading reading, BatchRun run, Progress progress) {
+        Location folder = run.staging().resolve("mutations-" + UUID.randomUUID());
+        Resolution resolution = Resolution.run(run.cluster(), reading, Resolution.Purpose.CHECK, folder, progress);
+        return new Recomputed(resolution.ledger(), reading.history().types(), false);
+    }
+
+    /** The history line of each of these identities' winners, where there is one. All come to the driver. */
+    public Map<String, byte[]> winners(String step, EntityType type, Set<String> identities) {
+        Map<String, byte[]> lines = new HashMap<>();
+        if (!identities.isEmpty()) {
+            Broadcast<Set<String>> wanted = ledger.cluster().context().broadcast(new HashSet<>(identities));
+            Dataset<Row> winners =
+                    ledger.of(type).where(col(LedgerRow.WON)).select(LedgerRow.IDENTITY, LedgerRow.MESSAGE);
+            lines.putAll(ledger.cluster()
+                    .step(
+                            step,
+                            () -> Cluster.rowsOf(winners)
+                                    .filter(row -> wanted.value().contains(row.getString(0)))
+                                    .mapToPair(row -> new Tuple2<>(row.getString(0), row.getBinary(1)))
+                                    .collectAsMap()));
+        }
+        return lines;
     }
 
     /** The same, but never with more than {@link #lanes} tasks at once, so that they can share a limit. */

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param writesPerSecond of each task
  * @param extraFolder where tasks save what history does not name; null if they do not
+ * @param rechecks whether tasks list the keys that are newer or were repaired, for {@link BusyKeys}
  */
 record Audit(
         RedisAddress redis,
@@ -30,7 +31,8 @@ record Audit(
         boolean repairs,
         boolean prunes,
         double writesPerSecond,
-        @Nullable Location extraFolder)
+        @Nullable Location extraFolder,
+        boolean rechecks)
         implements Serializable {
     /** A batch has a key for each 25 of this. It must be no more than an activity holds in memory. */
     private static final int BATCH_WEIGHT = Activity.EVENTS_HELD;
@@ -62,9 +64,12 @@ record Audit(
         };
     }
 
-    /** A set is read into memory whole. */
     Task<Iterator<SetMember>, Findings> eventSets(boolean withExtraMembers) {
-        Task<List<SetMember>, Findings> task = task(new EventSetCheck(withExtraMembers));
+        return onWholeSets(task(new EventSetCheck(withExtraMembers)));
+    }
+
+    /** Reads each set into memory. */
+    static Task<Iterator<SetMember>, Findings> onWholeSets(Task<List<SetMember>, Findings> task) {
         return sets -> task.run(new Iterator<>() {
             @Override
             public boolean hasNext() {

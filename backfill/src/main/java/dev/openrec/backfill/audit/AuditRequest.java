@@ -72,7 +72,8 @@ public record AuditRequest(
             Fence fence,
             boolean repair,
             boolean prune,
-            @Nullable Location extraFolder) {
+            @Nullable Location extraFolder,
+            boolean rechecks) {
         return new Audit(
                 redis,
                 fence,
@@ -82,6 +83,7 @@ public record AuditRequest(
                 repair && !dryRun,
                 prune && !dryRun,
                 writesPerSecond / keys.lanes(),
-                extraFolder);
+                extraFolder,
+                rechecks);
     }
 }

@@ -34,7 +34,7 @@ public record Backfill(AuditRequest request, Duration olderThan, Scope scope) {
         return BatchRun.run(Backfill.class, request.source(), clock, progress, run -> {
             Recomputed keys = request.keysOf(run);
             Findings findings = run.over(
-                    redis, fence -> refresh(keys, request.audit(run.catalog(), keys, fence, true, false, null)));
+                    redis, fence -> refresh(keys, request.audit(run.catalog(), keys, fence, true, false, null, false)));
             return new Report(
                     run.reading(),
                     findings,

@@ -3,6 +3,7 @@ package dev.openrec.backfill.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.serving.KeyKind;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.redis.FencedWriter;
 import dev.openrec.stores.redis.Outcome;
@@ -61,15 +62,37 @@ final class Desk implements Closeable {
     Consumer<Outcome> fault(Findings.Example example, Runnable ifAtFault) {
         return outcome -> {
             if (outcome == Outcome.SUPERSEDED) {
-                findings.count(example.kind(), Verdict.NEWER);
+                countNewer(example.kind(), example.key());
                 return;
             }
             findings.add(example);
             ifAtFault.run();
             if (outcome == Outcome.WRITTEN) {
                 findings.repairable.merge(example.kind(), 1L, Long::sum);
+                if (audit.rechecks() && audit.repairs()) {
+                    findings.listToRecheck(example.kind(), example.key(), Recheck.REPAIRED);
+                }
             }
         };
+    }
+
+    /** For a set that is not as history says. One of another type is at fault however new it is, and is cleared at once. */
+    Consumer<Outcome> faultInSet(Findings.Example example, RedisReader.Members stored) {
+        Consumer<Outcome> fault = fault(example, () -> {});
+        if (!stored.wrongType()) {
+            return fault;
+        }
+        repairer().clearForSet(example.key());
+        findings.wrongType++;
+        // Where the fence holds our members back, the stream finds the key gone and publishes it again.
+        return outcome -> fault.accept(outcome == Outcome.SUPERSEDED ? Outcome.WRITTEN : outcome);
+    }
+
+    void countNewer(KeyKind kind, String key) {
+        findings.count(kind, Verdict.NEWER);
+        if (audit.rechecks()) {
+            findings.listToRecheck(kind, key, Recheck.NEWER);
+        }
     }
 
     boolean savesExtra() {

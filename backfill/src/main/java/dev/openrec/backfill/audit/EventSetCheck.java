@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Holds each event set against the members that history names, and mends only those that are wrong. */
 record EventSetCheck(boolean withExtraMembers) implements Audit.Check<List<SetMember>> {
@@ -26,27 +27,42 @@ record EventSetCheck(boolean withExtraMembers) implements Audit.Check<List<SetMe
         }
     }
 
+    /** How a stored set stands against the members that history names. */
+    record Comparison(String key, RedisReader.Members stored, List<SetMember> wrong, Map<String, Double> unnamed) {
+        static Comparison of(String key, List<SetMember> named, RedisReader.Members stored) {
+            Map<String, Double> unnamed = new HashMap<>(stored.scores());
+            List<SetMember> wrong = new ArrayList<>();
+            for (SetMember member : named) {
+                if (!Objects.equals(unnamed.remove(member.member()), scoreOf(member)) || stored.wrongType()) {
+                    wrong.add(member);
+                }
+            }
+            return new Comparison(key, stored, wrong, unnamed);
+        }
+
+        Findings.Example example() {
+            return Details.ofSet(
+                    KeyKind.EVENT_SETS,
+                    key,
+                    stored,
+                    wrong.stream()
+                            .map(member -> Details.ofMember(
+                                    member.member(), stored.scores().get(member.member()), scoreOf(member)))
+                            .toList());
+        }
+
+        private static @Nullable Double scoreOf(SetMember member) {
+            return member.score() == null ? null : member.score().doubleValue();
+        }
+    }
+
     private void check(List<SetMember> named, RedisReader.Members stored, Desk desk) {
         SetMember any = named.get(0);
-        Map<String, Double> unnamed = new HashMap<>(stored.scores());
-        List<SetMember> wrong = new ArrayList<>();
-        List<String> details = new ArrayList<>();
-        for (SetMember member : named) {
-            Double found = unnamed.remove(member.member());
-            Double expected = member.score() == null ? null : member.score().doubleValue();
-            if (!Objects.equals(found, expected) || stored.wrongType()) {
-                wrong.add(member);
-                details.add(Details.ofMember(member.member(), found, expected));
-            }
-        }
-        if (stored.wrongType()) {
-            desk.repairer().clearForSet(any.key());
-        }
+        Comparison comparison = Comparison.of(any.key(), named, stored);
+        List<SetMember> wrong = comparison.wrong();
+        Map<String, Double> unnamed = comparison.unnamed();
         if (!wrong.isEmpty()) {
-            desk.repairer()
-                    .eventSet(
-                            wrong.iterator(),
-                            desk.fault(Details.ofSet(KeyKind.EVENT_SETS, any.key(), stored, details), () -> {}));
+            desk.repairer().eventSet(wrong.iterator(), desk.faultInSet(comparison.example(), stored));
         }
         if (withExtraMembers && !unnamed.isEmpty()) {
             desk.pruner()
@@ -62,8 +78,10 @@ record EventSetCheck(boolean withExtraMembers) implements Audit.Check<List<SetMe
 
     private static void countExtra(
             String key, Map<String, Double> unnamed, Outcome outcome, boolean restIsRight, Desk desk) {
-        if (restIsRight) {
-            desk.findings.count(KeyKind.EVENT_SETS, outcome == Outcome.SUPERSEDED ? Verdict.NEWER : Verdict.MATCHING);
+        if (restIsRight && outcome == Outcome.SUPERSEDED) {
+            desk.countNewer(KeyKind.EVENT_SETS, key);
+        } else if (restIsRight) {
+            desk.findings.count(KeyKind.EVENT_SETS, Verdict.MATCHING);
         }
         if (outcome != Outcome.SUPERSEDED) {
             desk.findings.extraMembers += unnamed.size();

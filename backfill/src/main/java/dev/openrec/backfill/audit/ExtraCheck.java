@@ -23,7 +23,7 @@ record ExtraCheck() implements Audit.Check<String> {
             KeyKind kind = KeyKind.of(key).orElseThrow();
             Consumer<Outcome> count = outcome -> {
                 if (outcome == Outcome.SUPERSEDED) {
-                    desk.findings.count(kind, Verdict.NEWER);
+                    desk.countNewer(kind, key);
                 } else {
                     desk.findings.add(new Findings.Example(kind, Verdict.EXTRA, key, ""));
                     desk.findings.prunableKeys += outcome == Outcome.WRITTEN ? 1 : 0;

@@ -7,6 +7,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,10 +15,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What some keys came to. Its size does not grow with their number. */
+/** What some keys came to. Its size has a bound that does not depend on their number. */
 public final class Findings implements Serializable {
     private static final int EXAMPLES_OF_EACH = 10;
     private static final int MOST_FEATURES = 1000;
+    private static final int MOST_RECHECKS_OF_EACH = 200_000;
 
     /** One key, and what is the matter with it. */
     public record Example(KeyKind kind, Verdict verdict, String key, String detail) implements Serializable {}
@@ -26,12 +28,15 @@ public final class Findings implements Serializable {
     public record WrongFeature(String name, long snapshots, String key, String stored, String expected)
             implements Serializable {}
 
-    /** Faults that the fence lets be mended, or that were. The others are event sets that another job keeps. */
+    /** Faults that the fence lets be mended, or that were. The others are left to the stream or to another job. */
     final Map<KeyKind, Long> repairable = new EnumMap<>(KeyKind.class);
 
     final Map<Staleness, Long> stale = new EnumMap<>(Staleness.class);
     final Set<String> idsSeen = new HashSet<>();
     final List<Location> extraFiles = new ArrayList<>();
+    final Map<KeyKind, Map<String, Recheck>> toRecheck = new EnumMap<>(KeyKind.class);
+    long leftToStream;
+    long wrongType;
     long extraMembers;
     long prunableKeys;
     long prunableMembers;
@@ -67,7 +72,17 @@ public final class Findings implements Serializable {
     }
 
     public long leftToOtherJob() {
-        return faults() - repairable();
+        return faults() - repairable() - leftToStream;
+    }
+
+    /** Faults in keys that a stream has written since its last checkpoint, and that the fence therefore protects. */
+    public long leftToStream() {
+        return leftToStream;
+    }
+
+    /** Keys of another Redis type where a sorted set belongs. */
+    public long wrongType() {
+        return wrongType;
     }
 
     public long stale(Staleness reason) {
@@ -127,6 +142,32 @@ public final class Findings implements Serializable {
         add(new WrongFeature(difference.name(), 1, key, difference.stored(), difference.expected()));
     }
 
+    void listToRecheck(KeyKind kind, String key, Recheck reason) {
+        Map<String, Recheck> keys = toRecheck.computeIfAbsent(kind, absent -> new HashMap<>());
+        if (keys.size() < MOST_RECHECKS_OF_EACH) {
+            keys.put(key, reason);
+        }
+    }
+
+    /** Corrects what the first pass counted, once these findings are added to its own. */
+    void recheckedAsMatching(KeyKind kind, Recheck reason) {
+        if (reason == Recheck.NEWER) {
+            count(kind, Verdict.NEWER, -1);
+            count(kind, Verdict.MATCHING);
+        }
+    }
+
+    /** As {@link #recheckedAsMatching}, for a key at fault. */
+    void recheckedAs(Example fault, Recheck reason) {
+        leftToStream++;
+        if (reason == Recheck.NEWER) {
+            count(fault.kind(), Verdict.NEWER, -1);
+            add(fault);
+        } else {
+            repairable.merge(fault.kind(), -1L, Long::sum);
+        }
+    }
+
     void addAll(List<Findings> tasks) {
         for (Findings other : tasks) {
             for (Example example : other.examples) {
@@ -143,6 +184,9 @@ public final class Findings implements Serializable {
             other.features.values().forEach(this::add);
             idsSeen.addAll(other.idsSeen);
             extraFiles.addAll(other.extraFiles);
+            other.toRecheck.forEach((kind, keys) -> keys.forEach((key, reason) -> listToRecheck(kind, key, reason)));
+            leftToStream += other.leftToStream;
+            wrongType += other.wrongType;
             extraMembers += other.extraMembers;
             prunableKeys += other.prunableKeys;
             prunableMembers += other.prunableMembers;

@@ -27,13 +27,47 @@ final class NewSetCheck implements Audit.Check<Scene> {
     private int waits;
 
     /** An item that is not where history puts it. A score is null where it is absent, or should be. */
-    private record Misplaced(
+    record Misplaced(
             Scene.Item item,
             long rank,
             @Nullable Double stored,
             @Nullable Double expected) {
         String id() {
             return item.mutation().identity();
+        }
+
+        String detail() {
+            return Details.ofMember(id(), stored, expected);
+        }
+    }
+
+    /**
+     * How a stored set stands against a scene's items.
+     *
+     * @param newest the ids that belong in the set
+     * @param unnamed the members that history does not name in this scene
+     */
+    record Comparison(List<Misplaced> misplaced, Set<String> newest, Set<String> unnamed) {
+        /** Reads all of the scene's items. */
+        static Comparison of(Scene scene, RedisReader.Members stored, NewItems rule) {
+            Set<String> unnamed = new HashSet<>(stored.scores().keySet());
+            Set<String> newest = new HashSet<>();
+            List<Misplaced> misplaced = new ArrayList<>();
+            for (long rank = 0; scene.items().hasNext(); rank++) {
+                Scene.Item item = scene.items().next();
+                String id = item.mutation().identity();
+                boolean belongs = scene.stillHas(item) && rule.hasRoomAfter(rank);
+                Double expected = belongs ? item.mutation().pubTime() : null;
+                unnamed.remove(id);
+                if (belongs) {
+                    newest.add(id);
+                }
+                if (!Objects.equals(stored.scores().get(id), expected)) {
+                    misplaced.add(new Misplaced(item, rank, stored.scores().get(id), expected));
+                }
+            }
+
+            return new Comparison(misplaced, newest, unnamed);
         }
     }
 
@@ -49,44 +83,44 @@ final class NewSetCheck implements Audit.Check<Scene> {
         NewItems rule = desk.audit.newItems();
         String key = Keys.newItems(scene.name());
         RedisReader.Members stored = desk.reader.sets(List.of(key)).get(0);
-        Set<String> unnamed = new HashSet<>(stored.scores().keySet());
-        Set<String> newest = new HashSet<>();
-        List<Misplaced> misplaced = new ArrayList<>();
-        for (long rank = 0; scene.items().hasNext(); rank++) {
-            Scene.Item item = scene.items().next();
-            String id = item.mutation().identity();
-            boolean belongs = scene.stillHas(item) && rule.hasRoomAfter(rank);
-            Double expected = belongs ? item.mutation().pubTime() : null;
-            unnamed.remove(id);
-            if (belongs) {
-                newest.add(id);
-            }
-            if (!Objects.equals(stored.scores().get(id), expected)) {
-                misplaced.add(new Misplaced(item, rank, stored.scores().get(id), expected));
-            }
-        }
+        Comparison comparison = Comparison.of(scene, stored, rule);
+        List<Misplaced> misplaced = comparison.misplaced();
+        Set<String> unnamed = comparison.unnamed();
         Set<String> newer = pruneUnnamed(key, unnamed, desk);
         desk.findings.extraMembers += unnamed.size() - newer.size();
         desk.findings.prunableMembers += unnamed.size() - newer.size();
         misplaced.forEach(one -> desk.judge().profile(one.item().message(), List.of(), noting(one.id(), newer)));
         desk.flush();
 
-        List<Misplaced> faults = unexcused(scene, misplaced, newer, stored, rule);
+        long arrivals = newer.stream().filter(stored.scores()::containsKey).count();
+        long departures = misplaced.stream()
+                .filter(one -> one.expected() != null && newer.contains(one.id()))
+                .count();
+        List<Misplaced> faults = unexcused(
+                scene,
+                misplaced.stream().filter(one -> !newer.contains(one.id())).toList(),
+                arrivals,
+                departures,
+                rule);
         if (rule.isLimited() && !faults.isEmpty() && faults.stream().allMatch(one -> one.stored() == null)) {
-            dropRefilled(key, faults, newest, desk);
+            dropRefilled(key, faults, comparison.newest(), desk);
         }
-        if (faults.isEmpty() && !stored.wrongType()) {
-            desk.findings.count(
-                    KeyKind.NEW_ITEMS, misplaced.isEmpty() && newer.isEmpty() ? Verdict.MATCHING : Verdict.NEWER);
-            return;
-        }
-        List<String> details = faults.stream()
-                .map(one -> Details.ofMember(one.id(), one.stored(), one.expected()))
-                .toList();
-        desk.fault(Details.ofSet(KeyKind.NEW_ITEMS, key, stored, details), () -> {})
-                .accept(Outcome.WRITTEN);
-        if (desk.audit.repairs()) {
-            repair(scene, faults, stored.wrongType(), desk);
+        if (!faults.isEmpty() || stored.wrongType()) {
+            desk.faultInSet(
+                            Details.ofSet(
+                                    KeyKind.NEW_ITEMS,
+                                    key,
+                                    stored,
+                                    faults.stream().map(Misplaced::detail).toList()),
+                            stored)
+                    .accept(Outcome.WRITTEN);
+            if (desk.audit.repairs()) {
+                repair(scene, faults, desk);
+            }
+        } else if (misplaced.isEmpty() && newer.isEmpty()) {
+            desk.findings.count(KeyKind.NEW_ITEMS, Verdict.MATCHING);
+        } else {
+            desk.countNewer(KeyKind.NEW_ITEMS, key);
         }
     }
 
@@ -106,15 +140,13 @@ final class NewSetCheck implements Audit.Check<Scene> {
         };
     }
 
-    private static List<Misplaced> unexcused(
-            Scene scene, List<Misplaced> misplaced, Set<String> newer, RedisReader.Members stored, NewItems rule) {
-        long arrivals = newer.stream().filter(stored.scores()::containsKey).count();
-        long room = misplaced.stream()
-                .filter(one -> one.expected() != null && newer.contains(one.id()))
-                .count();
+    /** Each arrival may have pushed one of the oldest items out, and each departure may have made room for one more. */
+    static List<Misplaced> unexcused(
+            Scene scene, List<Misplaced> misplaced, long arrivals, long departures, NewItems rule) {
+        long room = departures;
         List<Misplaced> faults = new ArrayList<>();
         for (Misplaced one : misplaced) {
-            if (newer.contains(one.id()) || (one.stored() == null && !rule.hasRoomAfter(one.rank() + arrivals))) {
+            if (one.stored() == null && !rule.hasRoomAfter(one.rank() + arrivals)) {
                 continue;
             }
             boolean nextInLine = one.expected() == null
@@ -141,11 +173,8 @@ final class NewSetCheck implements Audit.Check<Scene> {
     }
 
     /** An item has its place only together with its own version, which a sample may not have checked. */
-    private static void repair(Scene scene, List<Misplaced> faults, boolean wrongType, Desk desk) {
+    private static void repair(Scene scene, List<Misplaced> faults, Desk desk) {
         FencedWriter writer = desk.repairer();
-        if (wrongType) {
-            writer.clearForSet(Keys.newItems(scene.name()));
-        }
         for (Misplaced one : faults) {
             writer.profile(
                     one.item().message(),

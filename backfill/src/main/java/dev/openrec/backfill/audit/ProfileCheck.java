@@ -29,7 +29,7 @@ record ProfileCheck(KeyKind kind) implements Audit.Check<Profile> {
                 .toList());
         for (int i = 0; i < batch.size(); i++) {
             Profile profile = batch.get(i);
-            faultIn(profile, stored.get(2 * i), stored.get(2 * i + 1))
+            faultIn(kind, profile, stored.get(2 * i), stored.get(2 * i + 1))
                     .ifPresentOrElse(
                             fault -> desk.repairer()
                                     .profile(profile.winner(), profile.scenesLeft(), desk.fault(fault, () -> {})),
@@ -37,7 +37,8 @@ record ProfileCheck(KeyKind kind) implements Audit.Check<Profile> {
         }
     }
 
-    private Optional<Findings.Example> faultIn(Profile profile, RedisReader.Value entity, RedisReader.Value version) {
+    static Optional<Findings.Example> faultIn(
+            KeyKind kind, Profile profile, RedisReader.Value entity, RedisReader.Value version) {
         Mutation winner = profile.mutation();
         String key = Keys.profile(winner.type(), winner.identity());
         String expectedVersion = Keys.versionText(winner.version());

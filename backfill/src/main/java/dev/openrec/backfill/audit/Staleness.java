@@ -25,7 +25,7 @@ public enum Staleness {
 
     /** What shows without history. */
     static Optional<Staleness> of(StoredSnapshot stored, long now, long olderThanSeconds, Catalog catalog) {
-        if (stored.asOfTime() < now - olderThanSeconds || stored.exactUntil().orElse(now) < now) {
+        if (stored.asOfTime() < now - olderThanSeconds || stored.hasExpiredBy(now)) {
             return Optional.of(OLD);
         }
         if (!stored.hasRecentStats()) {

@@ -50,6 +50,10 @@ public final class AuditWords {
         };
     }
 
+    static String replaced(long keys, boolean dryRun) {
+        return (dryRun ? "Would replace " : "Replaced ") + Words.count(keys, "key") + " of the wrong type.";
+    }
+
     static String leftToOtherJob(long sets) {
         return Words.count(sets, "event set")
                 + ", which another job may be writing. Once it has stopped for 10 minutes, add --other-job-stopped.";

@@ -41,6 +41,10 @@ public record BackfillSummary(Backfill job, Backfill.Report report) implements P
         if (found.of(Verdict.NEWER) > 0) {
             lines.add(Words.row("Kept", both(Verdict.NEWER) + ", as newer than history"));
         }
+        if (found.wrongType() > 0) {
+            lines.add(Words.row(
+                    "Note", AuditWords.replaced(found.wrongType(), job.request().dryRun())));
+        }
         if (report.streamDied()) {
             lines.add(Words.row("Note", AuditWords.STREAM_DIED));
         }
@@ -69,6 +73,7 @@ public record BackfillSummary(Backfill job, Backfill.Report report) implements P
         json.put("streamDied", report.streamDied());
         json.put("eventSetsWritten", found.repairable(KeyKind.EVENT_SETS));
         json.put("eventSetsLeftToOtherJob", found.leftToOtherJob());
+        json.put("wrongType", found.wrongType());
         json.put("unknownIds", report.unknownIds().size());
         return json;
     }

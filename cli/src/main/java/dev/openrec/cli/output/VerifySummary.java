@@ -1,7 +1,6 @@
 package dev.openrec.cli.output;
 
 import dev.openrec.backfill.audit.Findings;
-import dev.openrec.backfill.audit.Sample;
 import dev.openrec.backfill.audit.Verdict;
 import dev.openrec.backfill.audit.Verify;
 import dev.openrec.core.message.Decimals;
@@ -68,7 +67,8 @@ public record VerifySummary(Verify job, Verify.Report report) implements Printab
         json.put("ok", !job.leavesFaults(report));
         json.put("redis", job.request().redis().toString());
         json.put("read", AuditWords.json(report.reading()));
-        json.put("sample", job.sample().share());
+        json.put("sample", job.share());
+        json.put("seed", report.sample().isAll() ? null : report.sample().seed());
         Stream.of(Verdict.values()).forEach(verdict -> json.put(verdict.toString(), found.of(verdict)));
         Map<String, Map<String, Long>> kinds = new LinkedHashMap<>();
         for (KeyKind kind : KeyKind.values()) {
@@ -81,6 +81,8 @@ public record VerifySummary(Verify job, Verify.Report report) implements Printab
         json.put("extraMembers", found.extraMembers());
         json.put("repaired", job.repair() ? found.repairable() : 0);
         json.put("leftToOtherJob", found.leftToOtherJob());
+        json.put("leftToStream", found.leftToStream());
+        json.put("wrongType", found.wrongType());
         json.put("prunedKeys", job.prune() ? found.prunableKeys() : 0);
         json.put("prunedMembers", job.prune() ? found.prunableMembers() : 0);
         json.put("saved", found.saved());
@@ -104,14 +106,14 @@ public record VerifySummary(Verify job, Verify.Report report) implements Printab
         Findings found = report.findings();
 
         String scope = Words.count(found.keys(), "key")
-                + (job.sample().equals(Sample.ALL)
+                + (report.sample().isAll()
                         ? ""
                         : ", a sample of "
-                                + Decimals.plain(BigDecimal.valueOf(job.sample().share())
+                                + Decimals.plain(BigDecimal.valueOf(job.share())
                                         .movePointRight(2)
                                         .doubleValue())
-                                + "%");
-        if (found.faults() == 0 && report.streamDied()) {
+                                + "% with the seed " + report.sample().seed());
+        if (found.faults() == 0 && found.of(Verdict.NEWER) > 0) {
             return "Redis agrees with history as far as that can be told (" + scope + ").";
         }
         return found.faults() == 0
@@ -127,7 +129,19 @@ public record VerifySummary(Verify job, Verify.Report report) implements Printab
         if (job.repair()) {
             notes.add((dryRun ? "Would repair " : "Repaired ") + Words.count(found.repairable(), "key") + ".");
         } else if (found.repairable() > 0) {
-            notes.add("Add --repair to mend " + Words.count(found.repairable(), "key") + ".");
+            notes.add("Add --repair"
+                    + (report.sample().isAll() || job.seed() != null
+                            ? ""
+                            : " --seed " + report.sample().seed()) + " to mend "
+                    + Words.count(found.repairable(), "key") + ".");
+        }
+        if (job.repair() && found.wrongType() > 0) {
+            notes.add(AuditWords.replaced(found.wrongType(), dryRun));
+        }
+        if (found.leftToStream() > 0) {
+            notes.add("Not to be repaired now: " + Words.count(found.leftToStream(), "key")
+                    + " that the stream has written since its last checkpoint. Let it take one, stop it, and run 'openrec verify --repair'."
+                    + " If a key is wrong again once the stream runs, its state is wrong: start it without state.");
         }
         if (found.leftToOtherJob() > 0) {
             notes.add("Not to be repaired now: " + AuditWords.leftToOtherJob(found.leftToOtherJob()));
@@ -150,7 +164,7 @@ public record VerifySummary(Verify job, Verify.Report report) implements Printab
             notes.add(
                     report.streamDied()
                             ? AuditWords.STREAM_DIED
-                            : "Newer keys hold input that was not in history yet. That is no fault.");
+                            : "Newer keys hold input that was not in history yet, so they were not checked.");
             if (job.saveExtra() != null) {
                 notes.add(
                         "Nothing was saved from those. For everything, stop the job that writes them, wait 10 minutes, and save again.");

@@ -1,5 +1,6 @@
 package dev.openrec.core.snapshot;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -20,10 +21,14 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +39,7 @@ public final class StoredSnapshot {
     static final String COUNTS = "recentEventTimeCounts";
     static final String EXACT_UNTIL = "exactUntil";
     private static final List<String> BUCKETS = List.of(COUNTS, STATS);
+    private static final Pattern REVISION = Pattern.compile("\\{\\s*\"revision\"\\s*:\\s*([0-9]{1,18})");
 
     /** Names hold users' actions, and there is one for each active second. */
     static final ObjectMapper JSON = JsonMapper.builder(JsonFactory.builder()
@@ -88,6 +94,41 @@ public final class StoredSnapshot {
     public OptionalLong exactUntil() {
         JsonNode until = head.path(EXACT_UNTIL);
         return until.isNumber() ? OptionalLong.of(until.asLong()) : OptionalLong.empty();
+    }
+
+    /** Whether it has tiles that no longer give exact windows in this second. */
+    public boolean hasExpiredBy(long now) {
+        return exactUntil().orElse(now) < now;
+    }
+
+    /** Empty unless openrec wrote it. It reads only the start of the JSON. */
+    public static OptionalLong revisionIn(byte[] json) {
+        Matcher start = REVISION.matcher(new String(json, 0, Math.min(json.length, 64), UTF_8));
+        return start.lookingAt() ? OptionalLong.of(Long.parseLong(start.group(1))) : OptionalLong.empty();
+    }
+
+    /** The number of events in each bucket, by the bucket's first second. What is no such bucket is left out. */
+    NavigableMap<Long, Long> eventCounts() {
+        NavigableMap<Long, Long> counts = new TreeMap<>();
+        try {
+            if (bucketsAt.containsKey(COUNTS)) {
+                for (Map.Entry<String, Integer> bucket : offsetsIn(COUNTS).entrySet()) {
+                    if (TileSums.isSecond(bucket.getKey())) {
+                        counts.put(
+                                Long.parseLong(bucket.getKey()),
+                                valueAt(bucket.getValue()).asLong());
+                    }
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return counts;
+    }
+
+    /** The feature {@code event_count}; -1 if it has none. */
+    long eventCount() {
+        return head.at("/features/event_count").asLong(-1);
     }
 
     /** That of the snapshot to hold it against, whatever budget its own writer had. */

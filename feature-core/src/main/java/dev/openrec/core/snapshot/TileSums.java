@@ -60,8 +60,12 @@ final class TileSums {
         this.tiles = tiles;
     }
 
+    static boolean isSecond(String bucketName) {
+        return bucketName.matches("-?[0-9]{1,15}");
+    }
+
     void add(String second, JsonNode bucket) {
-        String tile = second.matches("-?[0-9]{1,15}") ? Long.toString(tiles.startOf(Long.parseLong(second))) : second;
+        String tile = isSecond(second) ? Long.toString(tiles.startOf(Long.parseLong(second))) : second;
         byTile.computeIfAbsent(tile, absent -> new Sum()).add(bucket);
     }
 

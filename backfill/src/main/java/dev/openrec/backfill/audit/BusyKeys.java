@@ -1,0 +1,154 @@
+package dev.openrec.backfill.audit;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.Progress;
+import dev.openrec.core.serving.Fence;
+import dev.openrec.core.serving.KeyKind;
+import dev.openrec.core.snapshot.StoredSnapshot;
+import dev.openrec.rebuild.BatchRun;
+import dev.openrec.rebuild.Reading;
+import dev.openrec.rebuild.Recomputed;
+import dev.openrec.stores.folder.DataFolder;
+import dev.openrec.stores.folder.Workspace;
+import dev.openrec.stores.history.HistoryBatch;
+import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.redis.RedisReader;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAccumulator;
+import java.util.stream.IntStream;
+
+/**
+ * The second pass of a verification beside a stream, over the keys that the first found newer or repaired. It lists
+ * history, reads the keys, and waits for the stream's next checkpoint. Each value that it read was then made from all of
+ * that listing, and from some of the files that have come since. {@link BusyCheck} holds it against those.
+ */
+record BusyKeys(AuditRequest request, BatchRun run, Duration checkpointInterval, Clock clock, Progress progress) {
+    private static final String STREAM = "stream";
+    private static final int KEYS_PER_READ = 100;
+    private static final long LOOK_MILLIS = 50;
+    private static final Duration LONGEST_CHECKPOINT = Duration.ofMinutes(1);
+
+    /** Whether a stream runs, and adds to the history that is being verified. */
+    boolean isStreamRunning() {
+        try {
+            return request.source().history().equals(data().history())
+                    && Workspace.liveStreamIn(data(), clock.instant()).isPresent();
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot read " + data().root(), e);
+        }
+    }
+
+    /** Returns corrections to the first pass's findings; none if the stream does not let the keys be checked. */
+    List<Findings> recheck(Map<KeyKind, Map<String, Recheck>> keys) {
+        if (keys.isEmpty()) {
+            return List.of();
+        }
+        progress.note("Waiting for two of the stream's checkpoints, to check the keys that it is writing.");
+        try {
+            // A key that the stream has just created is in history only after this one.
+            return awaitMark(System.currentTimeMillis()).isEmpty() ? List.of() : readAndJudge(keys);
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot write to " + data().root(), e);
+        }
+    }
+
+    private List<Findings> readAndJudge(Map<KeyKind, Map<String, Recheck>> keys) throws IOException {
+        Reading earlier = Reading.of(request.source());
+        Map<KeyKind, KeyedFile<Observation>> observations = new EnumMap<>(KeyKind.class);
+        LongAccumulator newestRevision = new LongAccumulator(Math::max, 0);
+        try (RedisReader reader = new RedisReader(request.redis())) {
+            for (Map.Entry<KeyKind, Map<String, Recheck>> kind : keys.entrySet()) {
+                observations.put(
+                        kind.getKey(),
+                        KeyedFile.write(
+                                run.staging(),
+                                Observation.class,
+                                read(kind.getKey(), kind.getValue(), reader, newestRevision)));
+            }
+            newestRevision.accumulate(reader.streamRevision());
+        }
+        // The revisions make up for a clock that is behind the stream's. One that is far ahead is broken.
+        long now = System.currentTimeMillis();
+        Optional<Instant> mark =
+                awaitMark(Math.max(now, Math.min(newestRevision.get(), now + LONGEST_CHECKPOINT.toMillis())));
+        if (mark.isEmpty()) {
+            return List.of();
+        }
+        List<HistoryFile> newFiles =
+                new ArrayList<>(Reading.of(request.source()).history().files());
+        newFiles.removeAll(Set.copyOf(earlier.history().files()));
+        if (!newFiles.stream().allMatch(file -> HistoryBatch.wasWrittenBy(STREAM, file))) {
+            progress.note("The newer keys were not checked, since another job added to history meanwhile.");
+            return List.of();
+        }
+        Recomputed recomputed = Recomputed.of(earlier, run, progress);
+        Map<String, InFlight> byKey = InFlight.byKey(
+                data().history(),
+                newFiles,
+                recomputed,
+                key -> observations.values().stream().anyMatch(file -> file.has(key)));
+        KeyedFile<InFlight> inFlight =
+                KeyedFile.write(run.staging(), InFlight.class, byKey.entrySet().iterator());
+        Fence fence = Fence.at(Instant.ofEpochMilli(Math.max(now, clock.millis())), mark);
+        List<Findings> corrections = new ArrayList<>();
+        observations.forEach((kind, stored) -> corrections.addAll(
+                new BusyCheck(kind, stored, inFlight, fence, run.catalog(), request.newItems()).run(recomputed)));
+        return corrections;
+    }
+
+    /** Reads Redis as the result is iterated. */
+    private static Iterator<Map.Entry<String, Observation>> read(
+            KeyKind kind, Map<String, Recheck> reasons, RedisReader reader, LongAccumulator newestRevision) {
+        List<String> keys = List.copyOf(reasons.keySet());
+        return IntStream.iterate(0, from -> from < keys.size(), from -> from + KEYS_PER_READ)
+                .mapToObj(from -> keys.subList(from, Math.min(keys.size(), from + KEYS_PER_READ)))
+                .flatMap(some -> {
+                    List<Observation> stored = Observation.read(kind, some, reasons, reader);
+                    if (kind == KeyKind.SNAPSHOTS) {
+                        stored.forEach(one ->
+                                StoredSnapshot.revisionIn(one.string(0).bytes()).ifPresent(newestRevision::accumulate));
+                    }
+                    return IntStream.range(0, some.size()).mapToObj(i -> Map.entry(some.get(i), stored.get(i)));
+                })
+                .iterator();
+    }
+
+    /** Empty if the stream ends first, or takes no checkpoint in twice its interval and a minute, as while it catches up. */
+    private Optional<Instant> awaitMark(long millis) throws IOException {
+        long deadline = System.nanoTime()
+                + checkpointInterval.multipliedBy(2).plus(LONGEST_CHECKPOINT).toNanos();
+        while (true) {
+            boolean mayMove = isStreamRunning() && System.nanoTime() - deadline < 0;
+            Optional<Instant> mark = data().streamMark().filter(moved -> moved.toEpochMilli() >= millis);
+            if (mark.isPresent()) {
+                return mark;
+            }
+            if (!mayMove) {
+                progress.note(
+                        "The newer keys were not checked, since the stream took no checkpoint. See 'openrec status'.");
+                return Optional.empty();
+            }
+            try {
+                Thread.sleep(LOOK_MILLIS);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException("interrupted while waiting for the stream's checkpoint");
+            }
+        }
+    }
+
+    private DataFolder data() {
+        return request.source().data();
+    }
+}
