@@ -1,5 +1,6 @@
 package dev.openrec.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,11 +27,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
@@ -113,6 +118,27 @@ final class StreamRig implements AutoCloseable {
 
     Result catchUp(Object... options) {
         return run("stream --until-caught-up --set stream.patience.seconds=0", options);
+    }
+
+    /** Flink's jars clash with those of this JVM, so that engine runs as a process. */
+    Result catchUpOn(String engine, Object... options) throws Exception {
+        return engine.equals("light")
+                ? catchUp(options)
+                : start(Stream.concat(Stream.of("--engine", engine, "--until-caught-up"), Stream.of(options))
+                                .toArray())
+                        .finish();
+    }
+
+    /** Sends events to the first partition, in this order. */
+    void sendInOrder(String... events) throws Exception {
+        try (KafkaProducer<byte[], byte[]> producer = kafka.producer(Map.of())) {
+            List<Future<RecordMetadata>> answers = Stream.of(events)
+                    .map(event -> producer.send(new ProducerRecord<>(prefix + "event", 0, null, event.getBytes(UTF_8))))
+                    .toList();
+            for (Future<RecordMetadata> answer : answers) {
+                answer.get();
+            }
+        }
     }
 
     /** Starts the stream as a process of its own. */

@@ -184,6 +184,14 @@ public final class KafkaServer {
         jvm.awaitEnd();
     }
 
+    /** Returns the file that holds a partition's first records. A test may cut it while the broker is stopped. */
+    public Path firstSegment(String topic, int partition) {
+        return jvm.folder()
+                .resolve("kafka-data")
+                .resolve(topic + "-" + partition)
+                .resolve("0".repeat(20) + ".log");
+    }
+
     public void start() throws IOException, InterruptedException {
         jvm.start("Kafka Server started", "kafka.Kafka", "server.properties");
     }
