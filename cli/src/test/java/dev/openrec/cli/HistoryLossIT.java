@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.openrec.testkit.Await;
 import dev.openrec.testkit.Json;
 import dev.openrec.testkit.Messages;
+import dev.openrec.testkit.Served;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

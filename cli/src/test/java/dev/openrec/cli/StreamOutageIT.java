@@ -36,9 +36,11 @@ class StreamOutageIT extends OnStreamRig {
         String dislike =
                 "{\"eventId\":\"d%d\",\"userId\":\"d%d\",\"itemId\":\"j\",\"type\":\"dislike\",\"time\":\"5\",\"value\":\""
                         + tags + "\"}";
-        String large =
-                "{'eventId':'e%d','userId':'u','itemId':'i','type':'stay','time':'5','extFields':{'_openrecItemContext':{'category':'"
-                        + "x".repeat(600_000) + "'}}}";
+        String longTags = IntStream.range(0, 300)
+                .mapToObj(tag -> "\\'" + "x".repeat(2000) + tag + "\\'")
+                .collect(Collectors.joining(","));
+        String large = "{'eventId':'e%d','userId':'u','itemId':'i','type':'dislike','time':'5','value':'{\\'tags\\':["
+                + longTags + "]}'}";
         rig.sandbox.addHistory(
                 "event/dt=1970-01-01/a",
                 IntStream.range(0, 700).mapToObj(i -> dislike.formatted(i, i)).toList());

@@ -54,6 +54,7 @@ final class StreamRig implements AutoCloseable {
 
     StreamRig(Path folder) throws Exception {
         sandbox = new Sandbox(folder);
+        sandbox.clock = now;
         sandbox.environment.putAll(Map.of(
                 "OPENREC_DATA", sandbox.data.toString(),
                 "OPENREC_KAFKA", kafka.address(),

@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Rejection;
 import dev.openrec.core.recall.ActionWeights;
 import dev.openrec.core.recall.ListRules;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.core.snapshot.Tiling;
+import dev.openrec.stream.archive.Checkpoint;
 import dev.openrec.stream.fake.FakeArchive;
 import dev.openrec.stream.fake.FakeBroker;
 import dev.openrec.stream.fake.FakeClock;
@@ -24,6 +26,7 @@ import dev.openrec.stream.run.Policy;
 import dev.openrec.stream.run.Stores;
 import dev.openrec.stream.run.Supervisor;
 import dev.openrec.stream.run.Vitals;
+import dev.openrec.stream.source.Partition;
 import dev.openrec.stream.source.Topics;
 import dev.openrec.stream.state.StreamState;
 import dev.openrec.testkit.Json;
@@ -50,7 +53,7 @@ import java.util.regex.Pattern;
 
 /**
  * One seed's story: messages arrive and are imported, while the process is killed, stores fail, Redis is flushed or
- * restored, the state is lost, and Kafka deletes whatever has been committed. The promises are checked all along.
+ * restored, the state is lost, the data folder is restored from a backup, history files grow, and Kafka truncates its logs and deletes whatever has been committed. The promises are checked all along.
  */
 final class Simulation {
     static final Set<String> BOUNDARIES = Set.of(
@@ -106,6 +109,13 @@ final class Simulation {
     private Published before = new Published(0, 0);
     private boolean troubled = true;
 
+    /** Null unless Kafka still has every record that the backup lacks. */
+    private Backup backup;
+
+    private boolean rejectedRecordWasTruncated;
+
+    private record Backup(FakeArchive.Backup folder, Map<Partition, Long> committed) {}
+
     private record Published(long revision, long steadyCount) {}
 
     private static final class Killed extends RuntimeException {
@@ -151,6 +161,9 @@ final class Simulation {
             if (oneIn(8)) {
                 state.clear();
             }
+            if (backup != null && oneIn(4)) {
+                restoreBackup();
+            }
             live(Duration.ZERO);
         }
         troubled = false;
@@ -158,14 +171,16 @@ final class Simulation {
 
         checkIsInDataFolder(record -> true);
         assertThat(sent).as(name).allMatch(record -> record.offset() < kafka.committed.get(record.partition()));
-        assertThat(archive.checkpoint().orElseThrow().rejected().values().stream()
-                        .mapToLong(count -> count)
-                        .sum())
-                .as(name)
-                .isEqualTo(archive.rejected.stream()
-                        .map(record -> List.of(record.topic(), record.partition(), record.offset()))
-                        .distinct()
-                        .count());
+        if (!rejectedRecordWasTruncated) {
+            assertThat(archive.checkpoint().orElseThrow().rejected().values().stream()
+                            .mapToLong(count -> count)
+                            .sum())
+                    .as(name)
+                    .isEqualTo(archive.rejected.stream()
+                            .map(record -> List.of(record.topic(), record.partition(), record.offset()))
+                            .distinct()
+                            .count());
+        }
         redis.served().assertIsRecountOf(archive::lines, clock.instant().getEpochSecond(), NEW_ITEMS, name);
         for (EntityType type : EntityType.ALL) {
             assertThat(hbase.rows(type))
@@ -235,7 +250,9 @@ final class Simulation {
             Map.Entry<EntityType, String> next = unsent.remove();
             byte[] value = next.getValue().getBytes(UTF_8);
             if (oneIn(8)) {
-                archive.addFile(next.getKey(), "imported", List.of(value));
+                if (oneIn(2) || !archive.grow(next.getKey(), value)) {
+                    archive.addFile(next.getKey(), "imported", List.of(value));
+                }
             } else {
                 sent.add(kafka.send(
                         next.getKey(), random.nextInt(kafka.partitionsOf(next.getKey())), random.nextInt(4), value));
@@ -246,11 +263,61 @@ final class Simulation {
         }
         switch (random.nextInt(100)) {
             case 0, 1, 2 -> kafka.addPartition(EntityType.ALL.get(random.nextInt(3)));
-            case 3, 4, 5, 6 -> kafka.committed.forEach(kafka::deleteBefore);
+            case 3, 4, 5, 6 -> (backup == null ? kafka.committed : backup.committed()).forEach(kafka::deleteBefore);
             case 7, 8, 9, 10, 11 -> rebuild();
+            case 12, 13, 14, 15 -> backUp();
+            case 16, 17 -> truncateLog();
             default -> troubleRedis(80);
         }
         return unsent.isEmpty() ? oneIn(5) : oneIn(100);
+    }
+
+    private void backUp() {
+        if (archive.checkpoint().filter(Checkpoint::publishing).isPresent()
+                && !archive.allFiles().isEmpty()) {
+            backup = new Backup(archive.backUp(), Map.copyOf(kafka.committed));
+        }
+    }
+
+    private void restoreBackup() {
+        archive.restore(backup.folder());
+        kafka.committed.clear();
+        kafka.committed.putAll(backup.committed());
+        clock.advance(Duration.ofSeconds(1));
+    }
+
+    /** A new leader lacks a partition's last records. Another record takes their place, and their producer sends them again. */
+    private void truncateLog() {
+        if (unsent.isEmpty()) {
+            return;
+        }
+        EntityType type = unsent.element().getKey();
+        Partition partition = new Partition(type.toString(), random.nextInt(kafka.partitionsOf(type)));
+        long committed = kafka.committed.getOrDefault(partition, 0L);
+        List<Topics.Delivery> lost = kafka.truncate(partition, 1 + random.nextInt(4));
+        backup = null;
+        sent.removeAll(lost);
+        rejectedRecordWasTruncated |= lost.stream().anyMatch(Simulation::isInvalid);
+        if (oneIn(2) && lost.stream().allMatch(record -> record.offset() < committed)) {
+            // History has them, so they need not come again, and the log stays shorter than what was read.
+            return;
+        }
+        sent.add(kafka.send(
+                type,
+                partition.number(),
+                random.nextInt(4),
+                unsent.remove().getValue().getBytes(UTF_8)));
+        lost.forEach(
+                record -> sent.add(kafka.send(type, partition.number(), record.timestampMillis(), record.value())));
+    }
+
+    private static boolean isInvalid(Topics.Delivery record) {
+        try {
+            record.decode(Instant.ofEpochSecond(START));
+            return false;
+        } catch (Rejection rejected) {
+            return true;
+        }
     }
 
     /** As a batch job does: the mark is its revision, and it leaves a snapshot whose revision is greater. */

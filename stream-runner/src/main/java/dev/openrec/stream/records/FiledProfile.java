@@ -9,14 +9,17 @@ import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.Keys;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.core.serving.Write;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A user's or item's winning mutation.
  *
- * @param scenesNamed by any of the item's mutations, losers included
+ * @param scenesNamed by any of the item's mutations, losers included. Beyond {@link #MAX_SCENES}, an engine keeps
+ *     the earlier ones apart.
  * @param json null if it is deleted
  */
 public record FiledProfile(
@@ -25,6 +28,9 @@ public record FiledProfile(
         List<String> scenesNamed,
         @Nullable String json,
         boolean tied) {
+    /** Keeps the record small, however many scenes an item is sent. */
+    private static final int MAX_SCENES = 32;
+
     /** As it is filed if it is its identity's first. */
     public static FiledProfile of(Message message, Standing standing) {
         Mutation.OfProfile profile = (Mutation.OfProfile) message.mutation();
@@ -69,7 +75,11 @@ public record FiledProfile(
         }
         List<String> scenes = Stream.concat(stored.scenesNamed.stream(), scenesNamed.stream())
                 .distinct()
-                .toList();
+                .collect(Collectors.toCollection(ArrayList::new));
+        if (scenes.size() > MAX_SCENES) {
+            // The arriving scene is the last, so this keeps the scene of whichever mutation wins.
+            scenes.remove(scenes.get(0).equals(stored.winner.scene()) ? 1 : 0);
+        }
         boolean ties = !winner.version().equals(stored.winner.version())
                 && Keys.versionText(winner.version()).equals(Keys.versionText(stored.winner.version()));
         return winner.version().supersedes(stored.winner.version())
@@ -77,13 +87,32 @@ public record FiledProfile(
                 : new FiledProfile(stored.winner, stored.standing, scenes, stored.json, stored.tied || ties);
     }
 
+    /** Whether its mutations may have named more scenes than it lists. */
+    public boolean mayHaveDroppedScenes() {
+        return scenesNamed.size() == MAX_SCENES;
+    }
+
+    /** The scenes that an earlier record of the item lists, and this one does not. */
+    public List<String> scenesDroppedSince(@Nullable FiledProfile earlier) {
+        return earlier == null || !earlier.mayHaveDroppedScenes()
+                ? List.of()
+                : earlier.scenesNamed.stream()
+                        .filter(scene -> !scenesNamed.contains(scene))
+                        .toList();
+    }
+
     /** Sets or deletes it, and takes it out of the scenes that it has left. */
     public Write write() {
+        return writeLeaving(scenesNamed);
+    }
+
+    /** Sets or deletes it, and takes it out of those of these scenes that it is not in. */
+    public Write writeLeaving(List<String> scenes) {
         String scene = NewItems.sceneOf(winner);
         return new Write.OfProfile(
                 winner,
                 json,
-                scenesNamed.stream().filter(named -> !named.equals(scene)).toList(),
+                scenes.stream().filter(named -> !named.equals(scene)).toList(),
                 tied);
     }
 }

@@ -6,21 +6,26 @@ import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.stores.folder.RejectedRecord;
+import dev.openrec.stores.history.HistoryBatch;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.history.Lineage;
 import dev.openrec.stores.history.MessageReader;
 import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.archive.Arrivals;
 import dev.openrec.stream.archive.Checkpoint;
+import dev.openrec.stream.archive.FolderArchive;
 import dev.openrec.stream.archive.Pause;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The data folder, in memory. */
 public final class FakeArchive implements Archive {
@@ -28,7 +33,12 @@ public final class FakeArchive implements Archive {
     public Catalog catalog = BuiltInFeatures.CATALOG;
 
     private final Map<HistoryFile, List<byte[]>> files = new LinkedHashMap<>();
+
+    /** What each file held when it had that size. A reader stops at the size that was listed. */
+    private final Map<HistoryFile, List<byte[]>> contents = new HashMap<>();
+
     private final Faults faults;
+    private int filesMade;
     private List<HistoryFile> generation = List.of();
     private Checkpoint checkpoint;
     private Instant mark;
@@ -37,10 +47,52 @@ public final class FakeArchive implements Archive {
         this.faults = faults;
     }
 
+    /** What a backup keeps. */
+    public record Backup(
+            Set<HistoryFile> files,
+            List<RejectedRecord> rejected,
+            List<HistoryFile> generation,
+            Checkpoint checkpoint,
+            Instant mark) {}
+
     public HistoryFile addFile(EntityType type, String day, List<byte[]> lines) {
-        long size = lines.stream().mapToLong(line -> line.length + 1).sum();
-        HistoryFile file = new HistoryFile(type + "/dt=" + day + "/part-" + files.size(), size, 0);
+        return put(type + "/dt=" + day + "/part-import-" + filesMade++, lines);
+    }
+
+    /** Adds a line to the type's newest imported file, as a copy that is still under way does. Returns false if there is none. */
+    public boolean grow(EntityType type, byte[] line) {
+        Optional<HistoryFile> newest = files.keySet().stream()
+                .filter(file -> file.entityType() == type && !isStreamed(file))
+                .reduce((older, newer) -> newer);
+        newest.ifPresent(file -> put(
+                file.path(),
+                Stream.concat(files.remove(file).stream(), Stream.of(line)).toList()));
+        return newest.isPresent();
+    }
+
+    public Backup backUp() {
+        return new Backup(Set.copyOf(files.keySet()), List.copyOf(rejected), generation, checkpoint, mark);
+    }
+
+    /** Goes back to the backup, and imports again what was imported since. */
+    public void restore(Backup backup) {
+        files.keySet().removeIf(file -> isStreamed(file) && !backup.files().contains(file));
+        rejected.clear();
+        rejected.addAll(backup.rejected());
+        generation = backup.generation();
+        checkpoint = backup.checkpoint();
+        mark = backup.mark();
+    }
+
+    private static boolean isStreamed(HistoryFile file) {
+        return HistoryBatch.wasWrittenBy(FolderArchive.WRITER, file);
+    }
+
+    private HistoryFile put(String path, List<byte[]> lines) {
+        HistoryFile file = new HistoryFile(
+                path, lines.stream().mapToLong(line -> line.length + 1).sum(), 0);
         files.put(file, List.copyOf(lines));
+        contents.put(file, List.copyOf(lines));
         return file;
     }
 
@@ -98,7 +150,7 @@ public final class FakeArchive implements Archive {
     }
 
     private MessageReader read(HistoryFile file) {
-        Iterator<byte[]> lines = files.get(file).iterator();
+        Iterator<byte[]> lines = contents.get(file).iterator();
         faults.at("reading");
         return new MessageReader() {
             @Override
@@ -123,7 +175,7 @@ public final class FakeArchive implements Archive {
         List<HistoryFile> added = new ArrayList<>();
         arrivals.lines().forEach((day, lines) -> {
             faults.at("within history");
-            added.add(addFile(day.type(), day.date().toString(), lines));
+            added.add(put(day.type() + "/dt=" + day.date() + "/part-stream-" + filesMade++, lines));
         });
         faults.at("after history");
         rejected.addAll(arrivals.rejected());

@@ -63,6 +63,7 @@ public final class FakeBroker {
         log.subList(end, log.size()).clear();
         epochStarts.get(partition).replaceAll(start -> Math.min(start, end));
         epochStarts.get(partition).add((long) end);
+        committed.computeIfPresent(partition, (same, offset) -> Math.min(offset, end));
         return lost;
     }
 
@@ -146,7 +147,12 @@ public final class FakeBroker {
         @Override
         public void commit(Collection<Position> offsets) {
             faults.at("before offsets");
-            offsets.forEach(position -> committed.put(position.partition(), position.next()));
+            // An offset says nothing about the records that a later leader has put below it.
+            offsets.forEach(position -> committed.put(
+                    position.partition(),
+                    position.leaderEpoch() == null
+                            ? position.next()
+                            : Math.min(position.next(), endOfEpoch(position.partition(), position.leaderEpoch()))));
             faults.at("after offsets");
         }
 
