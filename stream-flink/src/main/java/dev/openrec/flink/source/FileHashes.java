@@ -1,51 +1,54 @@
 package dev.openrec.flink.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.Digests;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stream.archive.KnownFiles;
+import dev.openrec.stream.archive.KnownFiles.FolderVersion;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Known files in 16 bytes each, since every checkpoint holds them all. Any thread may use it. */
 final class FileHashes implements KnownFiles {
-    private static final long NO_EPOCH = -1;
+
     private static final long FROM_STREAM = 1;
 
     /** From a hash of each path to a hash of its size and time, whose lowest bit is {@link #FROM_STREAM}. */
     private final Map<Long, Long> stamps = new ConcurrentHashMap<>();
 
-    private volatile long epoch;
+    private volatile @Nullable FolderVersion version;
 
     FileHashes(byte[] stored) {
         ByteReader in = new ByteReader(stored);
-        epoch = in.hasMore() ? in.fixed() : NO_EPOCH;
+        version = in.hasMore() ? FolderVersion.read(in) : null;
         while (in.hasMore()) {
             stamps.put(in.fixed(), in.fixed());
         }
     }
 
     byte[] toBytes() {
-        ByteWriter out = new ByteWriter().fixed(epoch);
+        ByteWriter out = requireNonNullElse(version, new FolderVersion(0, 0)).write(new ByteWriter());
         stamps.forEach((path, stamp) -> out.fixed(path).fixed(stamp));
         return out.toBytes();
     }
 
     @Override
-    public OptionalLong epoch() {
-        return epoch == NO_EPOCH ? OptionalLong.empty() : OptionalLong.of(epoch);
+    public Optional<FolderVersion> folderVersion() {
+        return Optional.ofNullable(version);
     }
 
     @Override
-    public void setEpoch(long epoch) {
-        this.epoch = epoch;
+    public void setFolderVersion(FolderVersion version) {
+        this.version = version;
     }
 
     @Override

@@ -17,8 +17,8 @@ public interface Archive {
     /** A generation's mutations, which stand in for the history files that it was made from. */
     record Seed(String generation, List<HistoryFile> covers, List<MessageReader.Opener> parts) {}
 
-    /** All of history's files, and the {@linkplain HistoryInventory#epoch epoch} that they belong to. */
-    record Listing(List<HistoryFile> files, long epoch) {}
+    /** All of history's files, and the version of the data folder that they belong to. */
+    record Listing(List<HistoryFile> files, KnownFiles.FolderVersion folderVersion) {}
 
     /** Takes the lease the first time. Fails for good if another stream has it, or has taken it since. */
     void holdLease();

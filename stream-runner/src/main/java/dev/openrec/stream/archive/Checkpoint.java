@@ -12,6 +12,7 @@ import java.util.TreeMap;
 
 /**
  * What the data folder holds from the topics. It outlives the state, and {@code status} reads it.
+ * @param sequence one more than that of the checkpoint before
  *
  * @param publishing false while the stream was catching up after a start
  * @param positions every record before these is in history, or among the rejected
@@ -22,6 +23,7 @@ import java.util.TreeMap;
  */
 public record Checkpoint(
         int format,
+        long sequence,
         long atMillis,
         boolean publishing,
         long lag,
@@ -32,7 +34,7 @@ public record Checkpoint(
         @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> problems) {
     static final int FORMAT = 1;
     public static final Checkpoint NONE =
-            new Checkpoint(FORMAT, 0, false, 0, List.of(), Map.of(), Map.of(), Map.of(), List.of());
+            new Checkpoint(FORMAT, 0, 0, false, 0, List.of(), Map.of(), Map.of(), Map.of(), List.of());
 
     /** How many records were read from the topics, and how many of those were rejected. */
     public record RecordCount(long read, long rejected) {
@@ -65,7 +67,16 @@ public record Checkpoint(
                     RecordCount::plus);
         }
         return new Checkpoint(
-                FORMAT, now.toEpochMilli(), publishing, lag, positions, byReason, byHour, byMinute, problems);
+                FORMAT,
+                sequence + 1,
+                now.toEpochMilli(),
+                publishing,
+                lag,
+                positions,
+                byReason,
+                byHour,
+                byMinute,
+                problems);
     }
 
     /** Counts the records of this minute and the 60 before it. */

@@ -107,7 +107,10 @@ public final class FolderArchive implements Archive, AutoCloseable {
                                 workspace,
                                 progress));
         monitor = new HistoryMonitor(inventory, check);
-        return new Listing(check.files(), check.epoch());
+        return new Listing(
+                check.files(),
+                new KnownFiles.FolderVersion(
+                        check.epoch(), checkpoint().orElse(Checkpoint.NONE).sequence()));
     }
 
     @Override

@@ -1,10 +1,12 @@
 package dev.openrec.stream.archive;
 
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.stores.history.HistoryBatch;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.history.Lineage;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.Optional;
 
 /** The history files whose every line a state has taken. */
 public interface KnownFiles {
@@ -17,10 +19,21 @@ public interface KnownFiles {
     /** How many known files history lacks, by origin. */
     record Missing(long fromStream, long others) {}
 
-    /** Returns the {@linkplain HistoryInventory#epoch epoch} of the history that the state was made from; empty for a new state. */
-    OptionalLong epoch();
+    /** The {@linkplain HistoryInventory#epoch epoch} of history, and the {@link Checkpoint#sequence}, that a stream found at its start. */
+    record FolderVersion(long epoch, long checkpoint) {
+        public static FolderVersion read(ByteReader in) {
+            return new FolderVersion(in.number(), in.number());
+        }
 
-    void setEpoch(long epoch);
+        public ByteWriter write(ByteWriter out) {
+            return out.number(epoch).number(checkpoint);
+        }
+    }
+
+    /** Empty for a new state. */
+    Optional<FolderVersion> folderVersion();
+
+    void setFolderVersion(FolderVersion version);
 
     boolean isEmpty();
 

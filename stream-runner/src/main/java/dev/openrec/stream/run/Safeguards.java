@@ -10,6 +10,7 @@ import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.archive.Checkpoint;
 import dev.openrec.stream.archive.FolderArchive;
 import dev.openrec.stream.archive.KnownFiles;
+import dev.openrec.stream.archive.KnownFiles.FolderVersion;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -84,8 +85,9 @@ public final class Safeguards {
      */
     public static Optional<StateAhead> whyStateIsAheadOf(
             Archive.Listing history, Archive archive, KnownFiles known, Policy policy, String stateName) {
-        long epoch = known.epoch().orElse(history.epoch());
-        if (epoch < history.epoch()) {
+        FolderVersion now = history.folderVersion();
+        FolderVersion before = known.folderVersion().orElse(now);
+        if (before.epoch() < now.epoch()) {
             return Optional.of(StateAhead.RECORDS_REMOVED);
         }
         KnownFiles.Missing missing = known.keepOnly(history.files().stream()
@@ -105,10 +107,13 @@ public final class Safeguards {
                             + " was made from, as after restoring a backup, and their records did not all come from Kafka."
                             + " Import them again, or add --accept-loss to go on without them.");
         }
-        if (gone > 0 || epoch > history.epoch()) {
+        // A file that the state has read only in part is not among the known ones, so the checkpoints are compared too.
+        if (gone > 0
+                || before.epoch() > now.epoch()
+                || (now.checkpoint() > 0 && before.checkpoint() > now.checkpoint())) {
             return Optional.of(StateAhead.FOLDER_RESTORED);
         }
-        known.setEpoch(history.epoch());
+        known.setFolderVersion(now);
         return Optional.empty();
     }
 }

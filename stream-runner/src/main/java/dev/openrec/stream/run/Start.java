@@ -57,7 +57,7 @@ record Start(
                     .note("The state " + ahead.get().description() + ", so it is made again from history and Kafka.");
             durable.clear();
             state = open(durable);
-            state.files().setEpoch(listing.epoch());
+            state.files().setFolderVersion(listing.folderVersion());
         }
         Optional<Bookmark> bookmark = state.bookmark();
         if (policy.untilCaughtUp()) {

@@ -6,18 +6,19 @@ import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stream.archive.KnownFiles;
+import dev.openrec.stream.archive.KnownFiles.FolderVersion;
 import dev.openrec.stream.records.Space;
 import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** A key for each known file. */
 final class StagedFiles implements KnownFiles {
     private static final int PAGE = 10_000;
-    private static final byte[] EPOCH =
-            Space.BOOKMARK.key().text("history epoch").toBytes();
+    private static final byte[] FOLDER_VERSION =
+            Space.BOOKMARK.key().text("folder version").toBytes();
 
     private final Staged store;
 
@@ -26,14 +27,15 @@ final class StagedFiles implements KnownFiles {
     }
 
     @Override
-    public OptionalLong epoch() {
-        byte[] stored = store.get(EPOCH);
-        return stored == null ? OptionalLong.empty() : OptionalLong.of(new ByteReader(stored).number());
+    public Optional<FolderVersion> folderVersion() {
+        return Optional.ofNullable(store.get(FOLDER_VERSION))
+                .map(ByteReader::new)
+                .map(FolderVersion::read);
     }
 
     @Override
-    public void setEpoch(long epoch) {
-        store.put(EPOCH, new ByteWriter().number(epoch).toBytes());
+    public void setFolderVersion(FolderVersion version) {
+        store.put(FOLDER_VERSION, version.write(new ByteWriter()).toBytes());
     }
 
     @Override

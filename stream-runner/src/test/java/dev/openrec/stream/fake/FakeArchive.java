@@ -14,6 +14,7 @@ import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.archive.Arrivals;
 import dev.openrec.stream.archive.Checkpoint;
 import dev.openrec.stream.archive.FolderArchive;
+import dev.openrec.stream.archive.KnownFiles;
 import dev.openrec.stream.archive.Pause;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -125,7 +126,10 @@ public final class FakeArchive implements Archive {
 
     @Override
     public Listing listHistory(boolean acceptLoss, Predicate<HistoryFile> known) {
-        return new Listing(allChanges(), 0);
+        return new Listing(
+                allChanges(),
+                new KnownFiles.FolderVersion(
+                        0, checkpoint().orElse(Checkpoint.NONE).sequence()));
     }
 
     @Override
