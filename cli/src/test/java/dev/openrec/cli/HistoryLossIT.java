@@ -149,6 +149,20 @@ class HistoryLossIT extends OnStreamRig {
     }
 
     @Test
+    void aBatchJobDoesNotLowerRedisFromARestoredDataFolder() throws Exception {
+        rig.sandbox.addHistory(OLD_DAY + "/part-0", clicksOfOneDay(2));
+        backUp();
+        rig.sandbox.addHistory(OLD_DAY + "/part-1", clicksOfOneDay(5));
+        rig.run("rebuild").succeeded();
+        restore();
+
+        rig.run("backfill").failed(1, "more history than the data folder has now", "--accept-loss");
+        assertThat(rig.clickCount()).isEqualTo(5);
+        rig.run("backfill --accept-loss").succeeded();
+        assertThat(rig.clickCount()).isEqualTo(2);
+    }
+
+    @Test
     void aGenerationWithADamagedFooterIsDoneWithout() throws Exception {
         rig.sandbox.addHistory(OLD_DAY + "/part-0", clicksOfOneDay(3000));
         rig.run("rebuild").succeeded();

@@ -7,7 +7,9 @@ import dev.openrec.core.serving.Fence;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.folder.Catalogs;
 import dev.openrec.stores.folder.Workspace;
+import dev.openrec.stores.history.HistoryInventory;
 import dev.openrec.stores.redis.RedisPass;
+import dev.openrec.stores.redis.ServedHistory;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
@@ -22,6 +24,8 @@ public final class BatchRun {
     private final Catalog catalog;
     private final Instant now;
     private final Fence fence;
+    private final ServedHistory served;
+    private final boolean acceptLoss;
     private final Cluster cluster;
     private final Resolution resolution;
 
@@ -31,11 +35,20 @@ public final class BatchRun {
     }
 
     private BatchRun(
-            Workspace workspace, Catalog catalog, Instant now, Fence fence, Cluster cluster, Resolution resolution) {
+            Workspace workspace,
+            Catalog catalog,
+            Instant now,
+            Fence fence,
+            ServedHistory served,
+            boolean acceptLoss,
+            Cluster cluster,
+            Resolution resolution) {
         this.workspace = workspace;
         this.catalog = catalog;
         this.now = now;
         this.fence = fence;
+        this.served = served;
+        this.acceptLoss = acceptLoss;
         this.cluster = cluster;
         this.resolution = resolution;
     }
@@ -54,6 +67,8 @@ public final class BatchRun {
             Optional<Instant> mark = source.data().streamMark();
             Instant now = clock.instant();
             Reading reading = Reading.of(source, workspace, progress);
+            ServedHistory served = ServedHistory.of(
+                    reading.history(), new HistoryInventory(source.data(), source.history()).epoch(), mark);
             try (Cluster cluster = Cluster.start(
                     job,
                     source.spark(),
@@ -63,7 +78,15 @@ public final class BatchRun {
                     progress)) {
                 Resolution resolution = Resolution.run(
                         cluster, reading, purpose, workspace.staging().resolve("mutations"), progress);
-                return work.with(new BatchRun(workspace, catalog, now, Fence.at(now, mark), cluster, resolution));
+                return work.with(new BatchRun(
+                        workspace,
+                        catalog,
+                        now,
+                        Fence.at(now, mark),
+                        served,
+                        source.losses().acceptLoss(),
+                        cluster,
+                        resolution));
             }
         } catch (IOException e) {
             throw OpenrecException.because("Cannot write to " + source.data().root(), e);
@@ -103,7 +126,16 @@ public final class BatchRun {
     /** Goes over Redis behind this run's fence. */
     public <T> T over(RedisPass redis, Function<Fence, T> pass) throws IOException {
         workspace.check();
-        return redis.run(fence, pass);
+        if (!redis.writes()) {
+            return redis.run(fence, pass);
+        }
+        if (!acceptLoss && !redis.takeover().adopt()) {
+            served.checkNotBehind(redis.redis());
+        }
+        return redis.run(fence, passFence -> {
+            served.storeIn(redis.redis());
+            return pass.apply(passFence);
+        });
     }
 
     public Workspace workspace() {

@@ -113,6 +113,7 @@ final class Simulation {
     private Backup backup;
 
     private boolean rejectedRecordWasTruncated;
+    private long markBeforeRestore;
 
     private record Backup(FakeArchive.Backup folder, Map<Partition, Long> committed) {}
 
@@ -280,6 +281,8 @@ final class Simulation {
     }
 
     private void restoreBackup() {
+        markBeforeRestore =
+                Math.max(markBeforeRestore, archive.mark().orElse(Instant.EPOCH).toEpochMilli());
         archive.restore(backup.folder());
         kafka.committed.clear();
         kafka.committed.putAll(backup.committed());
@@ -320,7 +323,7 @@ final class Simulation {
         }
     }
 
-    /** As a batch job does: the mark is its revision, and it leaves a snapshot whose revision is greater. */
+    /** As a batch job does: the mark is its revision, it leaves a snapshot whose revision is greater, and it refuses a restored data folder until the stream has moved the mark. */
     private void rebuild() {
         archive.rebuild();
         redis.announceBatchJob();
@@ -328,7 +331,7 @@ final class Simulation {
                 .filter(line -> line.contains(STEADY))
                 .toList();
         long mark = archive.mark().orElse(Instant.EPOCH).toEpochMilli();
-        if (!events.isEmpty() && mark > 0 && published().revision() <= mark) {
+        if (!events.isEmpty() && mark > markBeforeRestore && published().revision() <= mark) {
             JsonNode snapshot = new Recount(events)
                     .atClock(clock.instant().getEpochSecond())
                     .get("user:" + STEADY);
