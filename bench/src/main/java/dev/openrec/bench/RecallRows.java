@@ -76,7 +76,7 @@ record RecallRows(Rig rig, Table table, int small, int large) {
                 "`rebuild`",
                 rebuild,
                 1.5);
-        if (rig.redis().zcard("i2i:{i0}:home") == 0) {
+        if (rig.redis().zcard("item-cf-i2i:{i0}:home") == 0) {
             throw new IOException("recall build gave the busiest item no neighbour");
         }
     }

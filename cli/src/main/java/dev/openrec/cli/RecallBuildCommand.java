@@ -26,7 +26,7 @@ final class RecallBuildCommand implements Callable<Integer> {
             names = "--redis",
             paramLabel = "URL",
             order = 701,
-            description = "The Redis for the i2i: and hot: sets, as in redis://127.0.0.1:6379")
+            description = "The Redis for the item-cf-i2i: and hot: sets, as in redis://127.0.0.1:6379")
     @Nullable
     String redis;
 

@@ -16,6 +16,7 @@ import dev.openrec.testkit.Messages;
 import dev.openrec.testkit.RandomShopping;
 import dev.openrec.testkit.RecallRecount;
 import dev.openrec.testkit.RedisServer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -42,9 +43,9 @@ class RecallBuildIT extends OnRedis {
 
         // Ann's two items weigh 5 and 1, each product over the root of 2. Bob's one item weighs 1.
         double cosine = 5 / Math.sqrt(2) / Math.sqrt((25 / Math.sqrt(2) + 1) / Math.sqrt(2));
-        assertThat(redis.zscore("i2i:{tent}:home", "stove"))
+        assertThat(redis.zscore("item-cf-i2i:{tent}:home", "stove"))
                 .isCloseTo(cosine, within(1e-6))
-                .isEqualTo(redis.zscore("i2i:{stove}:home", "tent"));
+                .isEqualTo(redis.zscore("item-cf-i2i:{stove}:home", "tent"));
         assertThat(server.sortedSet("hot:{home}")).isEqualTo(Map.of("tent", 6.0, "stove", 1.0));
     }
 
@@ -58,10 +59,10 @@ class RecallBuildIT extends OnRedis {
         }
         sandbox.addRandomHistory(1, "awkward");
         addEvents("gone", event("ann", "old", "click"), event("ann", "older", "click"));
-        redis.zadd("i2i:{theirs}:home", 1, "x");
-        redis.set("i2i:{old}:home", "not a set");
+        redis.zadd("item-cf-i2i:{theirs}:home", 1, "x");
+        redis.set("item-cf-i2i:{old}:home", "not a set");
         sandbox.run("recall build").succeeded();
-        assertThat(redis.zrange("i2i:{old}:home", 0, -1)).containsExactly("older");
+        assertThat(redis.zrange("item-cf-i2i:{old}:home", 0, -1)).containsExactly("older");
         sandbox.addHistory("item/shop", new RandomShopping(1, "").items(30));
         addEvents("retracted", Messages.delete("event", NOW * 1000 + 1, "{'eventId':'ann old click'}"));
         sandbox.clock -= 5;
@@ -71,7 +72,7 @@ class RecallBuildIT extends OnRedis {
                                 + " --set recall.neighbours=3 --set recall.hot-items=5")
                 .json();
 
-        assertThat(redis.del("i2i:{theirs}:home")).isOne();
+        assertThat(redis.del("item-cf-i2i:{theirs}:home")).isOne();
         Map<String, Map<String, Double>> served = rankings(server);
         new RecallRecount(sandbox.history("event"), sandbox.history("item"), sandbox.clock)
                 .assertIsBuild(served, 4, 3, 3, 5);
@@ -86,12 +87,12 @@ class RecallBuildIT extends OnRedis {
                 String item = row.getAs("item");
                 String other = row.getAs("neighbour");
                 Double score = row.getAs("score");
-                stored.computeIfAbsent("i2i:{" + item + "}:" + row.getAs("scene"), key -> new TreeMap<>())
+                stored.computeIfAbsent("item-cf-i2i:{" + item + "}:" + row.getAs("scene"), key -> new TreeMap<>())
                         .put(other, score);
                 best.computeIfAbsent(item, key -> new TreeMap<>()).merge("sim:" + other, score, Math::max);
             }
         }
-        assertThat(stored).isEqualTo(server.sortedSets("i2i:*"));
+        assertThat(stored).isEqualTo(server.sortedSets("item-cf-i2i:*"));
         assertThat(scoresIn(table)).isEqualTo(best);
 
         redis.flushAll();
@@ -117,8 +118,8 @@ class RecallBuildIT extends OnRedis {
 
         assertThat(summary.at("/counts/cappedUsers").asInt()).isOne();
         assertThat(summary.path("similarities").asInt()).isEqualTo(500 * 50 + 1);
-        assertThat(server.keys("i2i:*")).hasSize(501);
-        assertThat(redis.zrange("i2i:{i0}:home", -1, -1))
+        assertThat(server.keys("item-cf-i2i:*")).hasSize(501);
+        assertThat(redis.zrange("item-cf-i2i:{i0}:home", -1, -1))
                 .as("a person's pair outweighs the robot's")
                 .containsExactly("i99999");
     }
@@ -157,9 +158,28 @@ class RecallBuildIT extends OnRedis {
             pass.replace("hot:{home}", List.of(new Scored("tent", 1)));
             redis.flushAll();
 
-            assertThatThrownBy(() -> pass.finish("1")).hasMessageContaining("lost keys");
+            assertThatThrownBy(() -> pass.finish("1", "t")).hasMessageContaining("lost keys");
         }
-        assertThat(RedisRankings.buildIn(address)).isEmpty();
+        assertThat(RedisRankings.has(address, "1", "t")).isFalse();
+    }
+
+    @Test
+    void aBuildKeepsItsTableAndOneWithoutAnyIsRestoredToTheDefault() throws Exception {
+        addEvents("1", event("ann", "tent", "click"), event("ann", "stove", "click"));
+        sandbox.run("recall build --set recall.i2i-table=event").failed(2, "recall.i2i-table");
+        JsonNode summary =
+                sandbox.run("recall build --json --set recall.i2i-table=i2i").json();
+        assertThat(server.keys("*i2i:*")).containsExactly("i2i:{stove}:home", "i2i:{tent}:home");
+        assertThat(sandbox.run("rebuild --dry-run").succeeded().err()).doesNotContain("recall");
+
+        // Release 0.1.0 named no table, in the manifest or in Redis.
+        String table = ",\"i2iTable\":\"i2i\"";
+        Path manifest = Path.of(summary.path("folder").asText(), "manifest.json");
+        Files.writeString(manifest, Files.readString(manifest).replace(table, ""));
+        redis.set("openrec:recall", redis.get("openrec:recall").replace(table, ""));
+        sandbox.run("rebuild").succeeded();
+
+        assertThat(server.keys("*i2i:*")).containsExactly("item-cf-i2i:{stove}:home", "item-cf-i2i:{tent}:home");
     }
 
     @Test
@@ -213,7 +233,7 @@ class RecallBuildIT extends OnRedis {
     }
 
     static Map<String, Map<String, Double>> rankings(RedisServer redis) {
-        Map<String, Map<String, Double>> sets = new TreeMap<>(redis.sortedSets("i2i:*"));
+        Map<String, Map<String, Double>> sets = new TreeMap<>(redis.sortedSets("item-cf-i2i:*"));
         sets.putAll(redis.sortedSets("hot:*"));
         return sets;
     }

@@ -14,6 +14,7 @@ import java.util.Map;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Jedis;
 
 class RedisAccessIT extends OnStreamRig {
     @BeforeEach
@@ -82,8 +83,8 @@ class RedisAccessIT extends OnStreamRig {
     @Test
     void aPasswordFromAFileOpensADatabaseForEveryCommand() throws Exception {
         try (RedisServer redis = new RedisServer(
-                "user app on >hunter2x ~* +@read +@write +@scripting +@transaction +@connection +time -@dangerous",
-                "user reader on >hunter2 ~* +@read +@scripting +@connection +time -@dangerous")) {
+                "user app on >hunter2x " + documentedAcl("Every command"),
+                "user reader on >hunter2 " + documentedAcl("`show`"))) {
             Path file = Files.writeString(rig.sandbox.folder.resolve("secret"), "hunter2x\r\n");
             rig.sandbox.environment.remove("OPENREC_REDIS");
             rig.sandbox.environment.putAll(Map.of(
@@ -117,6 +118,20 @@ class RedisAccessIT extends OnStreamRig {
         }
     }
 
+    /** Redis 7 has SELECT and WAIT in {@code @connection}, but Redis 6 has them in {@code @keyspace}. */
+    @Test
+    void theDocumentedAclIsEnoughWithTheCategoriesOfRedis6() throws Exception {
+        String rules = documentedAcl("Every command").replace("+@connection", "+@connection -select -wait");
+        try (RedisServer redis = new RedisServer("user app on >pw " + rules);
+                Jedis app = new Jedis("127.0.0.1", redis.port())) {
+            app.auth("app", "pw");
+
+            assertThat(app.select(3)).isEqualTo("OK");
+            assertThat(app.waitReplicas(0, 1)).isZero();
+            assertThat(app.info("stats")).contains("evicted_keys");
+        }
+    }
+
     @Test
     void aPasswordInAUrlReachesNoLogNoFileAndNotSparksUi() throws Exception {
         rig.redis.client().aclSetUser("app", "on", ">hunter2", "~*", "+@all");
@@ -138,5 +153,13 @@ class RedisAccessIT extends OnStreamRig {
         }
         assertThat(written).contains("sun.java.command", "catalogSha256");
         assertThat(written.indexOf("hunter2")).isNegative();
+    }
+
+    private static String documentedAcl(String row) throws IOException {
+        return Files.readAllLines(Path.of("../docs/redis.md")).stream()
+                .filter(line -> line.startsWith("| " + row) && line.contains("`~*"))
+                .findFirst()
+                .orElseThrow()
+                .replaceFirst(".*`(~[^`]*)`.*", "$1");
     }
 }

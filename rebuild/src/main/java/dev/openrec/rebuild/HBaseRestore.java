@@ -6,6 +6,7 @@ import static org.apache.spark.sql.functions.xxhash64;
 import dev.openrec.core.serving.EntityRow;
 import dev.openrec.stores.hbase.HBaseAddress;
 import dev.openrec.stores.hbase.HBaseRowStore;
+import dev.openrec.stores.hbase.RebuildTimestamps;
 import dev.openrec.stores.hbase.RowStore;
 import java.io.Serializable;
 import java.time.Duration;
@@ -30,6 +31,7 @@ record HBaseRestore(HBaseAddress hbase) implements Serializable {
         }
     }
 
+    /** {@code revision} comes from {@link RebuildTimestamps}. */
     RebuildReport.Rows run(Ledger ledger, long revision) {
         try (RowStore tables = new HBaseRowStore(hbase, PATIENCE)) {
             tables.createMissingTables();

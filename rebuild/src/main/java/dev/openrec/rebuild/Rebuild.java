@@ -1,6 +1,7 @@
 package dev.openrec.rebuild;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
 import dev.openrec.core.Progress;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
@@ -10,6 +11,7 @@ import dev.openrec.stores.generation.Counts;
 import dev.openrec.stores.generation.Generation;
 import dev.openrec.stores.generation.Generations;
 import dev.openrec.stores.generation.Manifest;
+import dev.openrec.stores.hbase.RebuildTimestamps;
 import dev.openrec.stores.history.History;
 import dev.openrec.stores.history.InputManifest;
 import dev.openrec.stores.redis.Origin;
@@ -86,16 +88,7 @@ public final class Rebuild {
         Recomputed all = new Recomputed(ledger, history.types(), false);
         Folding.Result folded =
                 Folding.run(run.cluster(), all, catalog, new Activity.View(asOf, request.tiling()), staged);
-        RedisPass pass = redis;
-        Map<KeyKind, RebuildReport.Writes> writes = pass == null
-                ? null
-                : run.over(
-                        pass,
-                        fence -> new RedisRestore(pass.redis(), fence, request.newItems())
-                                .run(run.cluster(), all, folded.files()));
-        RebuildReport.Rows rows = request.hbase() == null
-                ? null
-                : new HBaseRestore(request.hbase()).run(ledger, run.fence().revision());
+        Restored restored = restore(run, ledger, all, folded);
         Counts counts = run.resolution().counts(census, folded);
         Manifest manifest = new Manifest(
                 Manifest.FORMAT,
@@ -122,9 +115,39 @@ public final class Rebuild {
                         && newest
                                 < manifest.asOfTime() - catalog.longestWindow().toSeconds(),
                 folded.busiestUser(),
-                writes,
-                rows,
+                restored.writes(),
+                restored.rows(),
                 generations.prune(run.workspace(), request.keepGenerations()));
+    }
+
+    /** Each is null for a store that was left alone. */
+    private record Restored(@Nullable Map<KeyKind, RebuildReport.Writes> writes, RebuildReport.@Nullable Rows rows) {}
+
+    /** HBase is written within the pass over Redis, so that a restart of Redis in that time is noticed too. */
+    private Restored restore(BatchRun run, Ledger ledger, Recomputed all, Folding.Result folded) throws IOException {
+        RedisPass pass = redis;
+        if (pass == null) {
+            return new Restored(null, restoreHBase(run, ledger));
+        }
+        return run.over(
+                pass,
+                fence -> new Restored(
+                        new RedisRestore(pass.redis(), fence, request.newItems())
+                                .run(run.cluster(), all, folded.files()),
+                        restoreHBase(run, ledger)));
+    }
+
+    private RebuildReport.@Nullable Rows restoreHBase(BatchRun run, Ledger ledger) {
+        if (request.hbase() == null) {
+            return null;
+        }
+        try {
+            return new HBaseRestore(request.hbase())
+                    .run(ledger, new RebuildTimestamps(request.source().data()).next(run.fence(), run.workspace()));
+        } catch (OutageException e) {
+            // The pass would take it for a failover of Redis.
+            throw new OpenrecException(String.valueOf(e.getMessage()), e);
+        }
     }
 
     private AsOf asOf(Ledger ledger, Instant now) {

@@ -1,5 +1,6 @@
 package dev.openrec.rebuild;
 
+import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.Fence;
 import dev.openrec.core.serving.KeyKind;
@@ -9,12 +10,17 @@ import dev.openrec.stores.generation.SnapshotFile;
 import dev.openrec.stores.redis.FencedWriter;
 import dev.openrec.stores.redis.Outcome;
 import dev.openrec.stores.redis.RedisAddress;
+import dev.openrec.stores.redis.WrongTypeKeys;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
 /** Writes a generation to Redis from the executors, in the order of {@link KeyKind}. */
@@ -23,31 +29,47 @@ record RedisRestore(RedisAddress redis, Fence fence, NewItems newItems) implemen
         void write(T one, FencedWriter writer, Consumer<Outcome> outcomes) throws IOException;
     }
 
+    /** What one task's writes came to. */
+    private record Done(EnumMap<Outcome, Long> outcomes, Set<String> wrongTypeKeys) implements Serializable {}
+
+    /** A key of the wrong type fails the run, but only after all else has been written. */
     Map<KeyKind, Writes> run(Cluster cluster, Recomputed all, List<SnapshotFile> snapshots) {
+        SortedSet<String> wrongType = new TreeSet<>();
+        Function<List<Done>, Writes> total = tasks -> {
+            tasks.forEach(task -> wrongType.addAll(task.wrongTypeKeys()));
+            return totalOf(tasks);
+        };
         Map<KeyKind, Writes> writes = new EnumMap<>(KeyKind.class);
-        Task<Profile, EnumMap<Outcome, Long>> profiles =
+        Task<Profile, Done> profiles =
                 task((profile, writer, outcomes) -> writer.profile(profile.winner(), profile.scenesLeft(), outcomes));
-        writes.put(KeyKind.ITEMS, total(all.eachProfile("Writing items", EntityType.ITEM, Selection.ALL, profiles)));
         writes.put(
-                KeyKind.NEW_ITEMS, total(all.eachScene("Writing new: sets", Selection.ALL, task(this::writeNewItems))));
-        writes.put(KeyKind.USERS, total(all.eachProfile("Writing users", EntityType.USER, Selection.ALL, profiles)));
+                KeyKind.ITEMS, total.apply(all.eachProfile("Writing items", EntityType.ITEM, Selection.ALL, profiles)));
+        writes.put(
+                KeyKind.NEW_ITEMS,
+                total.apply(all.eachScene("Writing new: sets", Selection.ALL, task(this::writeNewItems))));
+        writes.put(
+                KeyKind.USERS, total.apply(all.eachProfile("Writing users", EntityType.USER, Selection.ALL, profiles)));
         writes.put(
                 KeyKind.EVENT_SETS,
-                total(all.eachEventSet(
+                total.apply(all.eachEventSet(
                         "Writing event sets",
                         Selection.ALL,
                         task((members, writer, outcomes) -> writer.eventSet(members, outcomes)))));
-        Task<SnapshotFile, EnumMap<Outcome, Long>> files = task((file, writer, outcomes) ->
+        Task<SnapshotFile, Done> files = task((file, writer, outcomes) ->
                 file.forEach((entity, json) -> writer.snapshot(entity, () -> json, outcomes)));
         writes.put(
                 KeyKind.SNAPSHOTS,
-                total(cluster.step(
+                total.apply(cluster.step(
                         "Writing snapshots",
                         () -> Cluster.collect(cluster.context().parallelize(snapshots, snapshots.size()), files))));
+        if (!wrongType.isEmpty()) {
+            throw new OpenrecException(
+                    WrongTypeKeys.describe(redis, wrongType.size(), wrongType) + " All other keys have been written.");
+        }
         return writes;
     }
 
-    private <T> Task<T, EnumMap<Outcome, Long>> task(Writing<T> writing) {
+    private <T> Task<T, Done> task(Writing<T> writing) {
         return partition -> {
             EnumMap<Outcome, Long> outcomes = new EnumMap<>(Outcome.class);
             try (FencedWriter writer = FencedWriter.writing(redis, fence, Double.POSITIVE_INFINITY)) {
@@ -55,14 +77,15 @@ record RedisRestore(RedisAddress redis, Fence fence, NewItems newItems) implemen
                     writing.write(partition.next(), writer, outcome -> outcomes.merge(outcome, 1L, Long::sum));
                 }
                 writer.flush();
+                return new Done(outcomes, writer.wrongTypeKeys());
             }
-            return outcomes;
         };
     }
 
-    private static Writes total(List<EnumMap<Outcome, Long>> tasks) {
-        ToLongFunction<Outcome> total = outcome ->
-                tasks.stream().mapToLong(task -> task.getOrDefault(outcome, 0L)).sum();
+    private static Writes totalOf(List<Done> tasks) {
+        ToLongFunction<Outcome> total = outcome -> tasks.stream()
+                .mapToLong(task -> task.outcomes().getOrDefault(outcome, 0L))
+                .sum();
         return new Writes(
                 total.applyAsLong(Outcome.WRITTEN),
                 total.applyAsLong(Outcome.SUPERSEDED),

@@ -219,7 +219,11 @@ class ListTimingTest {
 
     private String bestNeighbourOf(String item) {
         return Collections.max(
-                        models.built().sets().get("i2i:{" + item + "}:home").entrySet(), Map.Entry.comparingByValue())
+                        models.built()
+                                .sets()
+                                .get("item-cf-i2i:{" + item + "}:home")
+                                .entrySet(),
+                        Map.Entry.comparingByValue())
                 .getKey();
     }
 

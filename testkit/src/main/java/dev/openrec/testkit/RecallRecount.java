@@ -35,7 +35,7 @@ public final class RecallRecount {
     private final List<Entry> items;
     private final Set<String> deleted;
 
-    /** What lists are made from: the {@code i2i:} and {@code hot:} sets, and each item's {@code category:} and {@code tag:} names. */
+    /** What lists are made from: the {@code item-cf-i2i:} and {@code hot:} sets, and each item's {@code category:} and {@code tag:} names. */
     public record Built(Map<String, Map<String, Double>> sets, Map<String, List<String>> labels) {}
 
     public RecallRecount(List<String> eventMessages, List<String> itemMessages, long clock) {
@@ -193,7 +193,7 @@ public final class RecallRecount {
                         Math::max));
         Map<String, Map<String, Double>> parts = new HashMap<>();
         seeds.forEach((seed, strength) -> built.sets()
-                .getOrDefault("i2i:{" + seed + "}:" + scene, Map.of())
+                .getOrDefault("item-cf-i2i:{" + seed + "}:" + scene, Map.of())
                 .forEach((item, similarity) -> parts.computeIfAbsent(item, absent -> new LinkedHashMap<>())
                         .put(seed, strength * similarity)));
         Map<String, Double> scores = new HashMap<>();
@@ -271,7 +271,7 @@ public final class RecallRecount {
                     if (shared > 0 && !first.equals(second)) {
                         double cosine = dot(users, first, second)
                                 / Math.sqrt(dot(users, first, first) * dot(users, second, second));
-                        sets.computeIfAbsent("i2i:{" + first + "}:" + scene, key -> new TreeMap<>())
+                        sets.computeIfAbsent("item-cf-i2i:{" + first + "}:" + scene, key -> new TreeMap<>())
                                 .put(second, cosine * shared / (shared + shrinkage));
                     }
                 }

@@ -31,7 +31,7 @@ public record RecallPlan(RecallBuild job, Reading reading) implements Printable 
                 Words.row(
                         "Publish",
                         redis(job)
-                                        .map(server -> "i2i: and hot: sets in " + server)
+                                        .map(server -> job.outlets().i2iTable() + ": and hot: sets in " + server)
                                         .orElse("to no Redis")
                                 + hbase(job)
                                         .map(tables -> "; similarities in " + tables)

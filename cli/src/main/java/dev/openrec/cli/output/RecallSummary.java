@@ -44,7 +44,7 @@ public record RecallSummary(RecallBuild.Report report) implements Printable {
         lines.add(Words.row(
                 "Redis",
                 sets == null
-                        ? "none was named; add --redis to publish the i2i: and hot: sets"
+                        ? "none was named; add --redis to publish the sets of similar and hot items"
                         : written(sets, "sorted set")));
         if (rows != null) {
             lines.add(Words.row("HBase", written(rows, "row")));

@@ -66,7 +66,8 @@ public final class RecallSettings {
                                 new Takeover(adopt, false),
                                 true,
                                 progress),
-                Places.hbase(settings).orElse(null));
+                Places.hbase(settings).orElse(null),
+                settings.text(Setting.RECALL_I2I_TABLE));
     }
 
     private static ActionWeights weights(Settings settings) {

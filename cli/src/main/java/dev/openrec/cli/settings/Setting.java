@@ -2,6 +2,7 @@ package dev.openrec.cli.settings;
 
 import dev.openrec.core.recall.BuildRules;
 import dev.openrec.core.recall.ListRules;
+import dev.openrec.core.serving.Keys;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.core.snapshot.Tiling;
 import dev.openrec.stores.redis.RedisAddress;
@@ -63,6 +64,7 @@ public enum Setting {
     RECALL_SHRINKAGE("recall.shrinkage", "" + BuildRules.DEFAULT.shrinkage()),
     RECALL_NEIGHBOURS("recall.neighbours", "" + BuildRules.DEFAULT.neighbours()),
     RECALL_HOT_ITEMS("recall.hot-items", "" + BuildRules.DEFAULT.hotItems()),
+    RECALL_I2I_TABLE("recall.i2i-table", Keys.DEFAULT_I2I_TABLE),
     RECALL_EXCLUDE("recall.exclude", String.join(",", ListRules.DEFAULT.excluding())),
     RECALL_WINDOW("recall.window", ListRules.DEFAULT.window().toMinutes() + "m"),
     RECALL_EXPIRY("recall.expiry", ListRules.DEFAULT.expiry().toMinutes() + "m"),
@@ -121,6 +123,11 @@ public enum Setting {
             case RECALL_ENABLED ->
                 value.matches("(?i)true|false|") ? Optional.empty() : Optional.of(key + " must be true or false");
             case RECALL_MAX_ITEMS_PER_USER -> outside(value, 2, 10_000, "a whole number from 2 to 10000");
+            case RECALL_I2I_TABLE ->
+                value.matches("[\\w.-]{1,100}") && !Keys.TAKEN_PREFIXES.contains(value)
+                        ? Optional.empty()
+                        : Optional.of(key + " must be a name of letters, digits, '_', '.' and '-', and none of "
+                                + String.join(", ", Keys.TAKEN_PREFIXES));
             case RECALL_SHRINKAGE -> outside(value, 0, 10_000, "a whole number from 0 to 10000");
             case RECALL_HOT_ITEMS -> outside(value, 1, 10_000, "a whole number from 1 to 10000");
             case RECALL_NEIGHBOURS, RECALL_LIST_SIZE ->

@@ -18,6 +18,12 @@ public record Fence(long revision, long clock, boolean besideStream, boolean bes
     /** How long another job is assumed to take, at most, from writing Redis to showing the same input in history. */
     public static final Duration HISTORY_DELAY = Duration.ofMinutes(10);
 
+    /**
+     * A stream uses none of so many revisions after its mark. Rebuilds take them one by one for HBase, where each needs a
+     * greater timestamp than the last although the mark stands still.
+     */
+    public static final int REVISIONS_FOR_REBUILDS = 100;
+
     /** {@code streamMark} is the time up to which all that a stream published is in history, if one has said so. */
     public static Fence at(Instant now, Optional<Instant> streamMark) {
         Instant assumedMark = now.minus(HISTORY_DELAY);

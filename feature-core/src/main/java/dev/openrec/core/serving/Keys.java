@@ -17,6 +17,13 @@ public final class Keys {
 
     public static final String ANY_USER_SNAPSHOT = "feature:user:*";
 
+    /** The table of similar items that rec-server's default graph reads. */
+    public static final String DEFAULT_I2I_TABLE = "item-cf-i2i";
+
+    /** What the keys that are not a table's begin with, before their first colon. */
+    public static final List<String> TAKEN_PREFIXES =
+            List.of("user", "item", "new", "event", "feature", "mutation", "hot", "openrec");
+
     private static final String VERSION_OF = "mutation:";
 
     private Keys() {}
@@ -51,8 +58,8 @@ public final class Keys {
         return "new:{" + scene + "}";
     }
 
-    public static String neighbours(String item, String scene) {
-        return "i2i:{" + item + "}:" + scene;
+    public static String neighbours(String table, String item, String scene) {
+        return table + ":{" + item + "}:" + scene;
     }
 
     public static String hotItems(String scene) {

@@ -4,6 +4,7 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -15,13 +16,28 @@ public sealed interface Write {
      * @param json null if it is deleted
      * @param scenesLeft whose {@code new:} sets must not hold the item
      * @param tied whether another mutation occurred at the same time, so that {@code mutation:} cannot tell them apart
+     * @param withdrawn the {@code occurredAt} of each mutation that history no longer has; a stored version with one of
+     *     them does not count as later
      */
-    record OfProfile(Mutation winner, @Nullable String json, Collection<String> scenesLeft, boolean tied)
+    record OfProfile(
+            Mutation winner,
+            @Nullable String json,
+            Collection<String> scenesLeft,
+            boolean tied,
+            Collection<Long> withdrawn)
             implements Write {
+        public OfProfile(Mutation winner, @Nullable String json, Collection<String> scenesLeft, boolean tied) {
+            this(winner, json, scenesLeft, tied, List.of());
+        }
+
         public static OfProfile of(Message winner, Collection<String> scenesLeft) {
             Mutation mutation = winner.mutation();
             return new OfProfile(
                     mutation, mutation.version().deleted() ? null : winner.entityJson(), scenesLeft, false);
+        }
+
+        public OfProfile withdrawing(Collection<Long> occurredAt) {
+            return new OfProfile(winner, json, scenesLeft, tied, occurredAt);
         }
     }
 

@@ -1,6 +1,9 @@
 package dev.openrec.stores.recall;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.openrec.core.recall.BuildRules;
+import dev.openrec.core.serving.Keys;
 import java.util.List;
 import java.util.Map;
 
@@ -8,6 +11,7 @@ import java.util.Map;
  * What a build was made from, and what it holds.
  *
  * @param servedBy the kinds of store that it was written to
+ * @param i2iTable what the keys of its similar items begin with in Redis; the default if the manifest names none
  * @param rows of each of its files, by path within the build
  */
 public record BuildManifest(
@@ -17,8 +21,13 @@ public record BuildManifest(
         BuildRules rules,
         Counts counts,
         List<String> servedBy,
+        String i2iTable,
         Map<String, Long> rows) {
     public static final int FORMAT = 1;
+
+    public BuildManifest {
+        i2iTable = requireNonNullElse(i2iTable, Keys.DEFAULT_I2I_TABLE);
+    }
 
     /**
      * A user or an item counts once for each of its scenes.

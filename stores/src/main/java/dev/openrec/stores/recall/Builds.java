@@ -56,7 +56,14 @@ public record Builds(DataFolder data) {
             Build build = new Build(
                     folder,
                     new BuildManifest(
-                            BuildManifest.FORMAT, id, history.toString(), rules, counts, outlets.names(), rows));
+                            BuildManifest.FORMAT,
+                            id,
+                            history.toString(),
+                            rules,
+                            counts,
+                            outlets.names(),
+                            outlets.i2iTable(),
+                            rows));
             try (OutputStream out = folder.resolve(Build.MANIFEST).create()) {
                 out.write(StoredJson.write(build.manifest()));
             }

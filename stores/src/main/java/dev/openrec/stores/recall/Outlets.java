@@ -13,16 +13,23 @@ import dev.openrec.stores.redis.RedisRankings;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Where builds are served. Either is null to be left alone. Whoever writes must have the turn of {@code RECALL}. */
-public record Outlets(@Nullable RedisPass redis, @Nullable HBaseAddress hbase) {
+/**
+ * Where builds are served. Either store is null to be left alone. Whoever writes must have the turn of {@code RECALL}.
+ *
+ * @param i2iTable for a new build; one that is restored keeps the table that it was made for
+ */
+public record Outlets(@Nullable RedisPass redis, @Nullable HBaseAddress hbase, String i2iTable) {
     private static final String REDIS = "redis";
     private static final String HBASE = "hbase";
+
+    public Outlets(@Nullable RedisPass redis, @Nullable HBaseAddress hbase) {
+        this(redis, hbase, Keys.DEFAULT_I2I_TABLE);
+    }
 
     /** {@code removed} are those of earlier builds that this one has no place for. */
     public record Written(long written, long removed) {}
@@ -54,7 +61,10 @@ public record Outlets(@Nullable RedisPass redis, @Nullable HBaseAddress hbase) {
         return new Outlets(
                 redis != null
                                 && given.contains(REDIS)
-                                && !RedisRankings.buildIn(redis.redis()).equals(Optional.of(build.id()))
+                                && !RedisRankings.has(
+                                        redis.redis(),
+                                        build.id(),
+                                        build.manifest().i2iTable())
                         ? redis
                         : null,
                 hbase != null && given.contains(HBASE) && !hasTable(hbase) ? hbase : null);
@@ -74,15 +84,16 @@ public record Outlets(@Nullable RedisPass redis, @Nullable HBaseAddress hbase) {
     }
 
     private static Written toRedis(RedisAddress redis, Build build, Progress progress) {
+        String table = build.manifest().i2iTable();
         try (RedisRankings sets = new RedisRankings(redis)) {
             build.hot().forEach((scene, hot) -> sets.replace(Keys.hotItems(scene), hot));
             forEachItem(
                     build,
-                    "Writing i2i: sets",
+                    "Writing " + table + ": sets",
                     progress,
-                    byScene ->
-                            byScene.forEach(of -> sets.replace(Keys.neighbours(of.item(), of.scene()), of.similar())));
-            long removed = sets.finish(build.id());
+                    byScene -> byScene.forEach(
+                            of -> sets.replace(Keys.neighbours(table, of.item(), of.scene()), of.similar())));
+            long removed = sets.finish(build.id(), table);
             return new Written(sets.written(), removed);
         }
     }

@@ -6,9 +6,12 @@ import dev.openrec.core.OutageException;
 import dev.openrec.core.serving.Keys;
 import dev.openrec.core.serving.Write;
 import dev.openrec.core.snapshot.Snapshot;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.EnumSet;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -17,60 +20,66 @@ import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** A stream's batch as one transaction, which Redis runs only if the keys that guard it are as they were just read. */
-record BatchTransaction(RedisAddress redis, Link link, byte[][] guards) {
+/**
+ * A stream's batch as one transaction, which Redis runs only if the keys that guard it are as they were just read. A
+ * small Redis that can evict gets the batch in several, since one would push out most of its keys.
+ */
+record BatchTransaction(RedisAddress redis, Link link, Guards guards, Evictions evictions) {
     /** Short, since a pause costs little and is told to the user. */
     static final int REPLY_TIMEOUT_MILLIS = 15_000;
 
+    /** The guard that a batch sets after its writes, and its new value. */
+    record Last(String key, byte[] value) {}
+
     /**
-     * Returns false if {@code mayRun} has said no to the guards' values. {@code onRun} is called each time that Redis
-     * has run the transaction, since a script may have more to do in another.
+     * Returns false if {@code mayRun} has said no to the guards' values. {@code onLast} is called once Redis has taken
+     * {@code last}; a script may have more to do after that.
      */
-    boolean run(List<Write> writes, long revision, Step last, Predicate<List<byte[]>> mayRun, Runnable onRun) {
-        List<Step> steps = new ArrayList<>();
-        Set<Script> sent = EnumSet.noneOf(Script.class);
-        MemberSteps members = new MemberSteps();
-        for (Write write : writes) {
-            if (write instanceof Write.OfMember member) {
-                members.add(member);
-            } else {
-                steps.addAll(stepsFor(write, revision, sent));
+    boolean run(List<Write> writes, long revision, Last last, Predicate<Map<String, byte[]>> mayRun, Runnable onLast) {
+        Deque<Step> left = stepsFor(writes, revision);
+        Step lastStep = Step.set(last.key(), last.value());
+        left.add(lastStep);
+        while (!left.isEmpty()) {
+            List<Step> steps = takeSome(left);
+            Optional<List<?>> replies;
+            do {
+                guards.watch();
+                if (!mayRun.test(guards.read())) {
+                    link.call(Jedis::unwatch);
+                    return false;
+                }
+                replies = transact(steps);
+            } while (replies.isEmpty());
+            if (steps.get(steps.size() - 1).equals(lastStep)) {
+                guards.noteWritten(last.key(), last.value());
+                onLast.run();
             }
-        }
-        steps.addAll(members.steps());
-        steps.add(last);
-        for (List<Step> left = steps; !left.isEmpty(); ) {
-            link.call(jedis -> jedis.sendCommand(Protocol.Command.WATCH, guards));
-            if (!mayRun.test(readGuards())) {
-                link.call(Jedis::unwatch);
-                return false;
-            }
-            Optional<List<Step>> unfinished = transact(left);
-            if (unfinished.isPresent()) {
-                left = unfinished.get();
-                onRun.run();
+            followUp(steps, replies.get()).forEach(left::addFirst);
+            if (evictions.arePossible()) {
+                guards.checkEvictions();
             }
         }
         return true;
     }
 
-    /** Null for a key that is absent. */
-    List<byte[]> readGuards() {
-        return link.call(jedis -> jedis.mget(guards));
+    private List<Step> takeSome(Deque<Step> left) {
+        List<Step> steps = new ArrayList<>();
+        long most = evictions.mostTransactionBytes();
+        for (long bytes = 0; bytes <= most && !left.isEmpty(); ) {
+            Step step = left.remove();
+            steps.add(step);
+            bytes += most == Long.MAX_VALUE ? 0 : step.queuedBytes();
+        }
+        return steps;
     }
 
-    OutageException changed() {
-        return new OutageException(
-                "Redis at " + redis + " no longer holds what was written: it was flushed, restored or taken over");
-    }
-
-    /** Returns the steps that have more to do; empty if a watched key has changed, and nothing was done. */
-    private Optional<List<Step>> transact(List<Step> steps) {
+    /** Returns a reply for each step; empty if a watched key has changed, and nothing was done. */
+    private Optional<List<?>> transact(List<Step> steps) {
         // Jedis's own transactions drop the reason why a command was not queued, such as a lack of memory.
         List<Object> queued = link.call(jedis -> {
             Pipeline pipeline = jedis.pipelined();
             pipeline.sendCommand(Protocol.Command.MULTI, new byte[0][]);
-            steps.forEach(step -> step.addTo(pipeline));
+            Step.addAll(steps, pipeline);
             pipeline.sendCommand(Protocol.Command.EXEC, new byte[0][]);
             return pipeline.syncAndReturnAll();
         });
@@ -79,45 +88,65 @@ record BatchTransaction(RedisAddress redis, Link link, byte[][] guards) {
                 throw Failures.of(redis, refusal);
             }
         }
-        if (!(queued.get(queued.size() - 1) instanceof List<?> replies)) {
-            return Optional.empty();
-        }
-        List<Step> unfinished = new ArrayList<>();
-        for (int i = 0; i < steps.size(); i++) {
-            if (replies.get(i) instanceof JedisException refusal) {
-                throw new OutageException(Failures.refusal(redis, steps.get(i).keys(), refusal));
-            }
-            if (replies.get(i) instanceof byte[] reply
-                    && Outcome.UNFINISHED.name().equals(new String(reply, UTF_8))) {
-                unfinished.add(steps.get(i));
-            }
-        }
-        return Optional.of(unfinished);
+        return queued.get(queued.size() - 1) instanceof List<?> replies ? Optional.of(replies) : Optional.empty();
     }
 
-    private static List<Step> stepsFor(Write write, long revision, Set<Script> sent) {
-        if (write instanceof Write.OfSnapshot snapshot) {
-            return List.of(
-                    Step.set(Keys.snapshot(snapshot.entity()), Snapshot.withRevision(snapshot.json(), revision)));
-        } else if (write instanceof Write.OfProfile profile) {
-            Step set = Step.calling(ScriptCall.profile(profile, Long.MAX_VALUE), sent);
-            return profile.tied()
-                    ? List.of(
-                            set,
-                            Step.set(
-                                    ScriptCall.tieKey(profile.winner()),
-                                    Long.toString(revision).getBytes(UTF_8)))
-                    : List.of(set);
-        } else if (write instanceof Write.OfLists lists) {
-            return List.of(Step.calling(ScriptCall.lists(lists), sent));
-        } else if (write instanceof Write.OfNewItem newItem) {
-            return List.of(Step.calling(ScriptCall.addNewItem(newItem.item(), newItem.scene(), Long.MAX_VALUE), sent));
+    /** Lists the sets that have the wrong type, fails on any other refusal, and returns the steps that have more to do. */
+    private List<Step> followUp(List<Step> steps, List<?> replies) {
+        List<Step> unfinished = new ArrayList<>();
+        Map<String, String> refusalsBySet = new HashMap<>();
+        for (int i = 0; i < steps.size(); i++) {
+            Step step = steps.get(i);
+            if (replies.get(i) instanceof JedisException refusal) {
+                String refused = Failures.refusal(redis, step.keys(), refusal);
+                refusalsBySet.put(
+                        WrongTypeKeys.suspect(step.keys(), refusal).orElseThrow(() -> new OutageException(refused)),
+                        refused);
+            } else if (step.script() == Script.TRIM_NEW) {
+                Outcome outcome = Outcome.valueOf(new String((byte[]) replies.get(i), UTF_8));
+                if (outcome == Outcome.UNINDEXED) {
+                    NewItemsIndex.complete(link, step.keys().get(0));
+                }
+                if (outcome != Outcome.WRITTEN) {
+                    unfinished.add(step);
+                }
+            }
         }
-        Write.OfTrim trim = (Write.OfTrim) write;
-        return trim.rule().isLimited()
-                // With its source, since it may have to be sent again on its own.
-                ? List.of(
-                        Step.calling(ScriptCall.trimNewItems(trim.scene(), trim.rule()), EnumSet.noneOf(Script.class)))
-                : List.of();
+        Set<String> wrongType = WrongTypeKeys.among(refusalsBySet.keySet(), link);
+        new WrongTypeKeys(redis, link).add(wrongType);
+        refusalsBySet.forEach((set, refused) -> {
+            if (!wrongType.contains(set)) {
+                throw new OutageException(refused);
+            }
+        });
+        return unfinished;
+    }
+
+    private Deque<Step> stepsFor(List<Write> writes, long revision) {
+        Deque<Step> steps = new ArrayDeque<>();
+        MemberSteps members = new MemberSteps();
+        List<Write.OfLists> lists = new ArrayList<>();
+        for (Write write : writes) {
+            if (write instanceof Write.OfMember member) {
+                members.add(member);
+            } else if (write instanceof Write.OfSnapshot snapshot) {
+                steps.add(Step.set(Keys.snapshot(snapshot.entity()), Snapshot.withRevision(snapshot.json(), revision)));
+            } else if (write instanceof Write.OfProfile profile) {
+                ScriptCall.profile(profile, ScriptCall.ProfileFence.OF_A_STREAM)
+                        .forEach(call -> steps.add(Step.calling(call)));
+                if (profile.tied()) {
+                    steps.add(Step.of(Protocol.Command.SET, ScriptCall.tieKey(profile.winner()), revision));
+                }
+            } else if (write instanceof Write.OfLists ofUser) {
+                lists.add(ofUser);
+            } else if (write instanceof Write.OfNewItem newItem) {
+                steps.add(Step.calling(ScriptCall.addNewItem(newItem)));
+            } else if (write instanceof Write.OfTrim trim && trim.rule().isLimited()) {
+                steps.add(Step.calling(ScriptCall.trimNewItems(trim.scene(), trim.rule())));
+            }
+        }
+        steps.addAll(members.steps());
+        steps.addAll(ListSteps.of(lists, link));
+        return steps;
     }
 }

@@ -2,6 +2,7 @@ package dev.openrec.stores.redis;
 
 import static dev.openrec.stores.redis.ScriptCall.bytes;
 
+import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
@@ -19,6 +20,8 @@ import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -33,30 +36,55 @@ public final class FencedWriter implements AutoCloseable {
     private final ScriptPipeline pipeline;
     private final Fence fence;
     private final boolean rehearsal;
+    private final boolean streamIsAhead;
+    private final String evictedKeys;
 
-    private FencedWriter(ScriptPipeline pipeline, Fence fence, boolean rehearsal) {
-        this.pipeline = pipeline;
+    private FencedWriter(RedisAddress redis, double writesPerSecond, Fence fence, boolean rehearsal) {
+        this.pipeline = new ScriptPipeline(redis, writesPerSecond);
         this.fence = fence;
         this.rehearsal = rehearsal;
+        try {
+            Optional<Receipt> receipt = Receipt.in(pipeline.link());
+            // Flink's tasks write between the receipts.
+            this.streamIsAhead = receipt.filter(
+                            last -> last.revision() > fence.revision() || (last.gate() != null && fence.besideStream()))
+                    .isPresent();
+            Evictions evictions = new Evictions(redis, pipeline.link());
+            if (!rehearsal) {
+                evictions.refuseIfEvicting();
+            }
+            this.evictedKeys =
+                    !rehearsal && (receipt.isPresent() || fence.besideStream()) ? evictions.countToCheck() : "";
+        } catch (OpenrecException e) {
+            pipeline.close();
+            throw e;
+        }
     }
 
     /** {@code writesPerSecond} is infinite for no limit. */
     public static FencedWriter writing(RedisAddress redis, Fence fence, double writesPerSecond) {
-        return new FencedWriter(new ScriptPipeline(redis, writesPerSecond), fence, false);
+        return new FencedWriter(redis, writesPerSecond, fence, false);
     }
 
     /** Changes nothing, and tells what each write would come to. */
     public static FencedWriter rehearsing(RedisAddress redis, Fence fence) {
-        return new FencedWriter(new ScriptPipeline(redis, Double.POSITIVE_INFINITY), fence, true);
+        return new FencedWriter(redis, Double.POSITIVE_INFINITY, fence, true);
     }
 
     /** Sets or deletes a user or item, and takes an item out of the {@code new:} sets of scenes that it has left. */
     public void profile(Message winner, Collection<String> scenesLeft, Consumer<Outcome> then) {
-        pipeline.send(
-                rehearsal
-                        ? ScriptCall.judgeProfile(winner.mutation(), fence.revision())
-                        : ScriptCall.profile(Write.OfProfile.of(winner, scenesLeft), fence.revision()),
-                then);
+        profile(winner, scenesLeft, Set.of(), then);
+    }
+
+    /** {@code withdrawn} is as in {@link Write.OfProfile}. */
+    public void profile(
+            Message winner, Collection<String> scenesLeft, Collection<Long> withdrawn, Consumer<Outcome> then) {
+        Write.OfProfile write = Write.OfProfile.of(winner, scenesLeft).withdrawing(withdrawn);
+        ScriptCall.ProfileFence guard = new ScriptCall.ProfileFence(fence.revision(), evictedKeys, streamIsAhead);
+        List<ScriptCall> calls =
+                rehearsal ? List.of(ScriptCall.judgeProfile(write, guard)) : ScriptCall.profile(write, guard);
+        pipeline.send(calls.get(0), then);
+        calls.stream().skip(1).forEach(call -> pipeline.send(call, uncounted -> {}));
     }
 
     /** Comes to {@link Outcome#WRITTEN} only once Redis has this version of the item. Not for a rehearsal. */
@@ -73,9 +101,16 @@ public final class FencedWriter implements AutoCloseable {
     }
 
     public void trimNewItems(String scene, NewItems rule) {
-        Outcome outcome = rule.isLimited() && !rehearsal ? Outcome.UNFINISHED : Outcome.WRITTEN;
-        while (outcome == Outcome.UNFINISHED) {
-            outcome = pipeline.run(ScriptCall.trimNewItems(scene, rule));
+        if (rehearsal || !rule.isLimited()) {
+            return;
+        }
+        pipeline.flush();
+        String set = Keys.newItems(scene);
+        Link link = pipeline.link();
+        if (link.callAfterAnyPause(jedis -> jedis.type(set).equals("zset") && jedis.zcard(set) > rule.maxItems())) {
+            // Another job may have changed the set without its index.
+            NewItemsIndex.complete(link, set);
+            while (pipeline.run(ScriptCall.trimNewItems(scene, rule)) == Outcome.UNFINISHED) {}
         }
     }
 
@@ -100,7 +135,7 @@ public final class FencedWriter implements AutoCloseable {
 
     /** A rehearsal does not ask for the JSON. */
     public void snapshot(Entity entity, Supplier<byte[]> json, Consumer<Outcome> then) {
-        List<byte[]> arguments = ScriptCall.argumentsOf(fence);
+        List<byte[]> arguments = fenceArguments();
         if (!rehearsal) {
             arguments.add(Snapshot.withRevision(json.get(), fence.revision()));
         }
@@ -118,7 +153,7 @@ public final class FencedWriter implements AutoCloseable {
     public void prune(KeyKind kind, String key, Consumer<Outcome> then) {
         List<String> keys = new ArrayList<>(List.of(key));
         keys.addAll(Keys.guardsOf(kind, key));
-        List<byte[]> arguments = ScriptCall.argumentsOf(fence);
+        List<byte[]> arguments = fenceArguments();
         arguments.addAll(bytes(kind.label(), rehearsal ? "rehearse" : "delete"));
         pipeline.send(new ScriptCall(Script.PRUNE, keys, arguments), then);
     }
@@ -128,14 +163,19 @@ public final class FencedWriter implements AutoCloseable {
         pipeline.send(
                 new ScriptCall(
                         Script.PRUNE_NEW,
-                        List.of(key, Keys.profileVersion(EntityType.ITEM, id)),
-                        bytes(id, rehearsal ? "rehearse" : "delete")),
+                        List.of(key, Keys.profileVersion(EntityType.ITEM, id), NewItemsIndex.keyOf(key)),
+                        bytes(id, rehearsal ? "rehearse" : "delete", evictedKeys)),
                 then);
     }
 
     /** Returns once Redis has answered every write. */
     public void flush() {
         pipeline.flush();
+    }
+
+    /** The sets that writes have come to {@link Outcome#WRONG_TYPE} for, as of the last {@link #flush}. */
+    public Set<String> wrongTypeKeys() {
+        return Set.copyOf(pipeline.wrongTypeKeys());
     }
 
     @Override
@@ -150,8 +190,18 @@ public final class FencedWriter implements AutoCloseable {
         pipeline.send(call, then);
     }
 
+    /** The first arguments of every script that a snapshot guards. */
+    private List<byte[]> fenceArguments() {
+        return bytes(
+                fence.revision(),
+                fence.foreignAfter(),
+                fence.foreignUpTo(),
+                fence.besideOtherJob() ? "beside" : "",
+                evictedKeys);
+    }
+
     private List<byte[]> setArguments(String part, SetMember first, Iterator<SetMember> rest) {
-        List<byte[]> arguments = ScriptCall.argumentsOf(fence);
+        List<byte[]> arguments = fenceArguments();
         arguments.addAll(bytes(part));
         if (!rehearsal) {
             arguments.addAll(scoreAndName(first));

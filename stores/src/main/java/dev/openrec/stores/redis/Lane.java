@@ -3,11 +3,13 @@ package dev.openrec.stores.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.serving.Write;
 import dev.openrec.stores.files.StoredJson;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,7 @@ public final class Lane implements AutoCloseable {
     private static final int FORMAT = 1;
 
     private final BatchTransaction transaction;
+    private final Guards guards;
     private final String key;
     private final int lanes;
     private final String settings;
@@ -32,16 +35,27 @@ public final class Lane implements AutoCloseable {
         this.key = keyOf(group, index);
         this.lanes = lanes;
         this.settings = settings;
-        this.transaction = new BatchTransaction(
-                redis,
-                Link.open(redis, BatchTransaction.REPLY_TIMEOUT_MILLIS),
-                ScriptCall.bytes(Receipt.KEY, key, Origin.BATCH_KEY).toArray(byte[][]::new));
+        Link link = Link.open(redis, BatchTransaction.REPLY_TIMEOUT_MILLIS);
+        try {
+            Evictions evictions = new Evictions(redis, link);
+            this.guards = new Guards(redis, link, evictions, key);
+            this.transaction = new BatchTransaction(redis, link, guards, evictions);
+        } catch (OpenrecException e) {
+            link.close();
+            throw e;
+        }
     }
 
     /** The stream's. Throws {@link OutageException} if Redis has lost it or this lane's last batch. */
     public Receipt receipt() {
         transaction.link().checkStillMaster();
-        return receiptIn(transaction.readGuards());
+        guards.checkEvictions();
+        return receiptIn(guards.read());
+    }
+
+    /** As {@link ServingStore#isEvicting}. */
+    public boolean isEvicting() {
+        return guards.isEvicting();
     }
 
     /**
@@ -55,10 +69,11 @@ public final class Lane implements AutoCloseable {
         return transaction.run(
                 writes,
                 revision,
-                Step.set(key, note),
-                guards -> {
-                    Receipt.Gate gate = requireNonNull(receiptIn(guards).gate());
-                    return round >= gate.round() && gate.batchJob().equals(Origin.batchJobIn(guards.get(2)));
+                new BatchTransaction.Last(key, note),
+                stored -> {
+                    Receipt.Gate gate = requireNonNull(receiptIn(stored).gate());
+                    return round >= gate.round()
+                            && gate.batchJob().equals(Origin.batchJobIn(stored.get(Origin.BATCH_KEY)));
                 },
                 () -> lastNote = note);
     }
@@ -83,12 +98,12 @@ public final class Lane implements AutoCloseable {
         return true;
     }
 
-    private Receipt receiptIn(List<byte[]> guards) {
-        return Optional.ofNullable(guards.get(0))
+    private Receipt receiptIn(Map<String, byte[]> stored) {
+        return Optional.ofNullable(stored.get(Receipt.KEY))
                 .flatMap(Receipt::parse)
                 .filter(receipt -> receipt.gate() != null && receipt.settings().equals(settings))
-                .filter(receipt -> lastNote == null || Arrays.equals(lastNote, guards.get(1)))
-                .orElseThrow(transaction::changed);
+                .filter(receipt -> lastNote == null || Arrays.equals(lastNote, stored.get(key)))
+                .orElseThrow(guards::changed);
     }
 
     private static String keyOf(String group, int index) {

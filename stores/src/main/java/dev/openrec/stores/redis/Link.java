@@ -92,6 +92,10 @@ final class Link implements AutoCloseable {
         return call(commands);
     }
 
+    boolean isBroken() {
+        return jedis.isBroken();
+    }
+
     /** A master that has been replaced goes on taking writes for a while, and they are lost. */
     void checkStillMaster() {
         RedisAddress.Server master = server;

@@ -20,10 +20,7 @@ final class MemberSteps {
         Step step = (score == null ? removed : added)
                 .computeIfAbsent(
                         write.key(),
-                        key -> new Step(
-                                score == null ? Protocol.Command.ZREM : Protocol.Command.ZADD,
-                                ScriptCall.bytes(key),
-                                List.of(key)));
+                        key -> Step.of(score == null ? Protocol.Command.ZREM : Protocol.Command.ZADD, key));
         if (score != null) {
             step.arguments().add(Protocol.toByteArray(score));
         }

@@ -63,9 +63,7 @@ record OtherJob(RedisAddress redis, Fence fence) {
         try (RedisReader reader = new RedisReader(redis);
                 ScriptPipeline scripts = new ScriptPipeline(redis, Double.POSITIVE_INFINITY)) {
             for (Iterator<List<String>> pages = reader.keyPages(Keys.ANY_USER_SNAPSHOT); pages.hasNext(); ) {
-                List<String> keys = pages.next();
-                for (int from = 0; from < keys.size(); from += KEYS_PER_CALL) {
-                    List<String> some = keys.subList(from, Math.min(keys.size(), from + KEYS_PER_CALL));
+                for (List<String> some : ScriptCall.inParts(pages.next(), KEYS_PER_CALL)) {
                     if (scripts.run(new ScriptCall(Script.OTHER_JOB, some, arguments)) == Outcome.LEFT_TO_OTHER_JOB) {
                         return true;
                     }

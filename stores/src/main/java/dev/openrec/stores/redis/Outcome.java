@@ -8,5 +8,9 @@ public enum Outcome {
     /** An existing event set that another stream job keeps; there is no telling how new it is. */
     LEFT_TO_OTHER_JOB,
     /** The script did a bounded part of its work, and must be called again. */
-    UNFINISHED
+    UNFINISHED,
+    /** The script needs a {@link NewItemsIndex} that is complete, and must be called again once there is one. */
+    UNINDEXED,
+    /** Redis has a key of another type where the sorted set belongs, so nothing was written. */
+    WRONG_TYPE
 }

@@ -1,5 +1,6 @@
 package dev.openrec.stores.redis;
 
+import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.Progress;
 import dev.openrec.core.serving.Fence;
@@ -9,8 +10,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * A batch job's one pass over Redis, which must be safe to repeat. Under Sentinel it is repeated whole after a
- * failover, since the new master may lack writes that the old one had acknowledged.
+ * A batch job's one pass over Redis, which must be safe to repeat. It is repeated whole after a restart or a
+ * failover, since Redis may then lack writes that it had acknowledged.
  */
 public record RedisPass(RedisAddress redis, Origin origin, Takeover takeover, boolean writes, Progress progress) {
     private static final int MOST_PASSES = 5;
@@ -29,6 +30,14 @@ public record RedisPass(RedisAddress redis, Origin origin, Takeover takeover, bo
             origin.stranger()
                     .filter(feeder -> !writes && !takeover.adopt())
                     .ifPresent(feeder -> progress.note(feeder + " Expect differences."));
+        }
+        try (Link link = Link.open(redis)) {
+            Evictions evictions = new Evictions(redis, link);
+            if (writes) {
+                evictions.refuseIfEvicting();
+            } else if (evictions.status() == Evictions.Status.EVICTING) {
+                progress.note(evictions.problem());
+            }
         }
     }
 
@@ -50,31 +59,55 @@ public record RedisPass(RedisAddress redis, Origin origin, Takeover takeover, bo
     /** For keys that no stream writes. */
     public <T> T runUnfenced(Supplier<T> pass) {
         for (int passes = 1; ; passes++) {
+            Heartbeat heartbeat = null;
             try (Link link = Link.open(redis)) {
-                return once(link, pass);
-            } catch (OutageException outage) {
-                if (redis.sentinel() == null || passes == MOST_PASSES) {
-                    throw outage;
+                heartbeat = new Heartbeat(redis);
+                return once(link, heartbeat, pass);
+            } catch (OpenrecException failure) {
+                boolean wentAway = heartbeat == null ? failure instanceof OutageException : heartbeat.isBroken();
+                boolean mayFailOver = redis.sentinel() != null && failure instanceof OutageException;
+                if (!(wentAway || mayFailOver) || passes == MOST_PASSES) {
+                    throw failure;
                 }
-                progress.note(outage.getMessage() + ". Going over Redis again once it has a master.");
-                awaitMaster();
+                progress.note(String.valueOf(failure.getMessage()).replaceFirst("\\.$", "")
+                        + ". Going over Redis again once it "
+                        + (redis.sentinel() == null ? "is back." : "has a master."));
+            } finally {
+                if (heartbeat != null) {
+                    heartbeat.close();
+                }
             }
+            awaitMaster();
         }
     }
 
-    private <T> T once(Link link, Supplier<T> pass) {
+    private <T> T once(Link link, Heartbeat heartbeat, Supplier<T> pass) {
+        Evictions evictions = new Evictions(redis, link);
         if (writes) {
+            evictions.refuseIfEvicting();
             if (takeover.adopt()) {
                 origin.adopt();
             } else {
                 origin.claim();
             }
         }
+        if (writes && evictions.status() == Evictions.Status.ENDED) {
+            // Redis may be nearly full again after this pass, which must not be taken for eviction.
+            evictions.save();
+        }
         T result = pass.get();
         if (writes && redis.sentinel() != null) {
             awaitReplicas();
         }
         link.checkStillMaster();
+        if (heartbeat.isBroken()) {
+            throw new OutageException(
+                    "The connection to Redis at " + redis + " was lost, so it may have restarted from an old dump");
+        }
+        if (writes && link.callAfterAnyPause(jedis -> evictions.refresh())) {
+            evictions.save();
+            throw evictions.refusal();
+        }
         if (writes) {
             origin.checkStillClaimed();
         }

@@ -7,7 +7,9 @@ import dev.openrec.stores.files.StoredJson;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.resps.Tuple;
 
 /**
  * One pass that puts a build's sorted sets in Redis, each in one step. A register there has every key that any pass has
@@ -20,16 +22,20 @@ public final class RedisRankings implements AutoCloseable {
     private static final String MARK = "openrec:recall";
 
     private static final int FORMAT = 1;
+    private static final int KEYS_PER_CALL = 200;
 
     private final RedisAddress redis;
     private final ScriptPipeline pipeline;
     private final byte[] underWay =
-            StoredJson.write(new Mark(FORMAT, null, UUID.randomUUID().toString()));
+            StoredJson.write(new Mark(FORMAT, null, null, UUID.randomUUID().toString()));
     private final long pass;
     private long written;
 
     record Mark(
-            int format, @Nullable String build, @Nullable String token) {}
+            int format,
+            @Nullable String build,
+            @Nullable String i2iTable,
+            @Nullable String token) {}
 
     public RedisRankings(RedisAddress redis) {
         this.redis = redis;
@@ -43,10 +49,16 @@ public final class RedisRankings implements AutoCloseable {
         this.pipeline = new ScriptPipeline(redis, Double.POSITIVE_INFINITY);
     }
 
-    public static Optional<String> buildIn(RedisAddress redis) {
+    /** Whether Redis has all of this build, in this table. */
+    public static boolean has(RedisAddress redis, String build, String i2iTable) {
         return redis.call(jedis -> Optional.ofNullable(jedis.get(MARK.getBytes(UTF_8))))
                 .flatMap(json -> StoredJson.readIfKnown(json, Mark.class, FORMAT))
-                .map(Mark::build);
+                .equals(Optional.of(new Mark(FORMAT, build, i2iTable, null)));
+    }
+
+    /** After Redis has lost some keys. The next restore then writes the whole build again. */
+    static void markIncomplete(Link link) {
+        link.call(jedis -> jedis.unlink(MARK));
     }
 
     public void replace(String key, List<Scored> members) {
@@ -56,13 +68,20 @@ public final class RedisRankings implements AutoCloseable {
     }
 
     /** Deletes the keys of earlier passes that this one has not written, and returns how many those were. */
-    public long finish(String build) {
+    public long finish(String build, String i2iTable) {
         pipeline.flush();
-        long old = redis.call(jedis -> jedis.zcount(REGISTER, 0, (double) pass - 1));
-        ScriptCall clear = new ScriptCall(Script.OLD_RANKINGS, List.of(REGISTER), ScriptCall.bytes(pass));
-        while (pipeline.run(clear) == Outcome.UNFINISHED) {}
+        long old = 0;
+        for (List<String> keys = oldKeys(); !keys.isEmpty(); keys = oldKeys()) {
+            old += keys.size();
+            pipeline.run(new ScriptCall(
+                    Script.OLD_RANKINGS,
+                    Stream.concat(Stream.of(REGISTER), keys.stream()).toList(),
+                    ScriptCall.bytes(pass)));
+        }
         ScriptCall mark = new ScriptCall(
-                Script.SWAP, List.of(MARK), List.of(underWay, StoredJson.write(new Mark(FORMAT, build, null))));
+                Script.SWAP,
+                List.of(MARK),
+                List.of(underWay, StoredJson.write(new Mark(FORMAT, build, i2iTable, null))));
         if (pipeline.run(mark) != Outcome.WRITTEN) {
             throw Origin.lostKeys(redis);
         }
@@ -76,5 +95,15 @@ public final class RedisRankings implements AutoCloseable {
     @Override
     public void close() {
         pipeline.close();
+    }
+
+    private List<String> oldKeys() {
+        return pipeline
+                .link()
+                .callAfterAnyPause(jedis -> jedis.zrangeWithScores(REGISTER, 0, KEYS_PER_CALL - 1))
+                .stream()
+                .filter(key -> key.getScore() < pass)
+                .map(Tuple::getElement)
+                .toList();
     }
 }

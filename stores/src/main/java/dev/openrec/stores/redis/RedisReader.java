@@ -95,9 +95,7 @@ public final class RedisReader implements AutoCloseable {
 
     /** That of the last batch that a stream has written, or 0. */
     public long streamRevision() {
-        return Receipt.parse(values(List.of(Receipt.KEY)).get(0).bytes())
-                .map(Receipt::revision)
-                .orElse(0L);
+        return Receipt.in(link).map(Receipt::revision).orElse(0L);
     }
 
     /** If a stream has written since the fence was fixed, gives it a moment to finish a flush, and returns true. */

@@ -1,29 +1,37 @@
 package dev.openrec.stores.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
 import dev.openrec.core.serving.Keys;
 import dev.openrec.core.serving.Write;
 import dev.openrec.stores.files.StoredJson;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Each batch is one transaction, which Redis runs only if the last receipt and the origin are still there. */
 public final class RedisServingStore implements ServingStore {
-    private static final byte[] RECEIPT = Receipt.KEY.getBytes(UTF_8);
-    private static final byte[] ORIGIN = Origin.KEY.getBytes(UTF_8);
 
-    private static final byte[] BATCH = Origin.BATCH_KEY.getBytes(UTF_8);
+    private static final String KEYS_REPLACED = "the keys of the wrong type are gone, and their sets may lack members";
+
     private final RedisAddress redis;
     private final Origin origin;
     private final boolean adopt;
     private final Link link;
+    private final Evictions evictions;
+    private final Guards guards;
+    private final WrongTypeKeys wrongTypes;
     private final BatchTransaction transaction;
+
+    /** As {@link Receipt#lacks}. */
+    private final @Nullable String lacks;
+
+    private boolean hasWritten;
     private byte @Nullable [] lastReceipt;
     private byte @Nullable [] claimedOrigin;
     private byte @Nullable [] lastBatchJob;
@@ -33,10 +41,18 @@ public final class RedisServingStore implements ServingStore {
         this.origin = origin;
         this.adopt = adopt;
         this.link = Link.open(redis, BatchTransaction.REPLY_TIMEOUT_MILLIS);
-        this.transaction = new BatchTransaction(redis, link, new byte[][] {RECEIPT, ORIGIN, BATCH});
+        this.wrongTypes = new WrongTypeKeys(redis, link);
         try {
-            lastBatchJob =
-                    link.call(jedis -> Optional.ofNullable(jedis.get(BATCH))).orElse(null);
+            this.evictions = new Evictions(redis, link);
+            if (evictions.status() == Evictions.Status.ENDED) {
+                this.lacks = "Redis has evicted keys, and now has room for them";
+                evictions.forget();
+            } else {
+                this.lacks = wrongTypes.areAllReplaced() ? KEYS_REPLACED : null;
+            }
+            this.guards = new Guards(redis, link, evictions);
+            this.transaction = new BatchTransaction(redis, link, guards, evictions);
+            lastBatchJob = guards.read().get(Origin.BATCH_KEY);
         } catch (OpenrecException e) {
             close();
             throw e;
@@ -45,14 +61,17 @@ public final class RedisServingStore implements ServingStore {
 
     @Override
     public Optional<Receipt> receipt() {
-        lastReceipt =
-                link.call(jedis -> Optional.ofNullable(jedis.get(RECEIPT))).orElse(null);
-        return Optional.ofNullable(lastReceipt).flatMap(Receipt::parse);
+        lastReceipt = guards.read().get(Receipt.KEY);
+        Optional<Receipt> stored = Optional.ofNullable(lastReceipt).flatMap(Receipt::parse);
+        if (stored.isEmpty() && isEvicting() && claimedOrigin != null) {
+            return Optional.of(Receipt.of(0, false, "").lacking("Redis has evicted the stream's receipt"));
+        }
+        return stored.map(receipt -> lacks == null ? receipt : receipt.lacking(lacks));
     }
 
     @Override
     public boolean isClaimed() {
-        return link.call(jedis -> jedis.exists(ORIGIN));
+        return link.call(jedis -> jedis.exists(Origin.KEY));
     }
 
     @Override
@@ -74,29 +93,57 @@ public final class RedisServingStore implements ServingStore {
         } else {
             origin.claim();
         }
-        claimedOrigin =
-                link.call(jedis -> Optional.ofNullable(jedis.get(ORIGIN))).orElseThrow(transaction::changed);
+        claimedOrigin = Optional.ofNullable(guards.read().get(Origin.KEY)).orElseThrow(guards::changed);
     }
 
     @Override
     public boolean write(List<Write> writes, Receipt receipt) {
         byte[] receiptJson = StoredJson.write(receipt);
-        return transaction.run(
+        boolean written = transaction.run(
                 writes,
                 receipt.revision(),
-                Step.set(Receipt.KEY, receiptJson),
-                guards -> {
+                new BatchTransaction.Last(Receipt.KEY, receiptJson),
+                stored -> {
                     byte[] before = lastBatchJob;
-                    lastBatchJob = batchJobIfIntact(guards);
+                    lastBatchJob = batchJobIfIntact(stored);
                     return Arrays.equals(before, lastBatchJob);
                 },
                 () -> lastReceipt = receiptJson);
+        if (written && !hasWritten) {
+            hasWritten = true;
+            // If anything was lacking, the receipt now says so, and the notes that said so can go.
+            evictions.save();
+            if (!receipt.complete()) {
+                wrongTypes.forgetReplaced();
+            }
+        }
+        return written;
     }
 
     @Override
     public void checkIntact() {
         link.checkStillMaster();
-        batchJobIfIntact(transaction.readGuards());
+        guards.checkEvictions();
+        batchJobIfIntact(guards.read());
+        if (wrongTypes.areAllReplaced()) {
+            throw new OutageException("In Redis at " + redis + ", " + KEYS_REPLACED);
+        }
+    }
+
+    @Override
+    public List<String> problems() {
+        List<String> problems = new ArrayList<>();
+        if (isEvicting()) {
+            problems.add(evictions.problem()
+                    + " The stream serves new events meanwhile, and then publishes everything again.");
+        }
+        wrongTypes.problem().ifPresent(problems::add);
+        return problems;
+    }
+
+    @Override
+    public boolean isEvicting() {
+        return guards.isEvicting();
     }
 
     /** As {@link #batchJob} was when this instance was made, if it has not written since. */
@@ -106,7 +153,7 @@ public final class RedisServingStore implements ServingStore {
 
     /** The token of the last batch job to begin writing, for a {@link Receipt.Gate}. Fails if the last receipt is gone. */
     public String batchJob() {
-        return Origin.batchJobIn(batchJobIfIntact(transaction.readGuards()));
+        return Origin.batchJobIn(batchJobIfIntact(guards.read()));
     }
 
     /** Whether no {@link Lane} of these groups owes anything of this round. */
@@ -119,11 +166,12 @@ public final class RedisServingStore implements ServingStore {
         link.close();
     }
 
-    private byte @Nullable [] batchJobIfIntact(List<byte[]> stored) {
-        if (!Arrays.equals(stored.get(0), lastReceipt) || !Arrays.equals(stored.get(1), claimedOrigin)) {
-            throw transaction.changed();
+    private byte @Nullable [] batchJobIfIntact(Map<String, byte[]> stored) {
+        if (!Arrays.equals(stored.get(Receipt.KEY), lastReceipt)
+                || !Arrays.equals(stored.get(Origin.KEY), claimedOrigin)) {
+            throw guards.changed();
         }
-        return stored.get(2);
+        return stored.get(Origin.BATCH_KEY);
     }
 
     /** Reads a few at a time, since a snapshot can be large. */

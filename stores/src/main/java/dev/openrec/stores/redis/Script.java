@@ -11,19 +11,22 @@ import java.util.HexFormat;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The Lua scripts. Users' text reaches them only as keys and arguments. */
+/**
+ * The Lua scripts. Users' text reaches them only as keys and arguments. Each touches only the keys that its call
+ * declares, and does a bounded amount of work whatever Redis holds.
+ */
 enum Script {
-    PROFILE("tie.lua", "version.lua", "profile.lua"),
-    JUDGE_PROFILE("tie.lua", "version.lua", "judge-profile.lua"),
+    PROFILE("eviction.lua", "tie.lua", "version.lua", "profile.lua"),
+    JUDGE_PROFILE("eviction.lua", "tie.lua", "version.lua", "judge-profile.lua"),
     NEW_ITEM("tie.lua", "new-item.lua"),
     TRIM_NEW("trim-new.lua"),
-    EVENT_SET("fence.lua", "event-set.lua"),
-    SNAPSHOT("fence.lua", "snapshot.lua"),
-    OTHER_JOB("fence.lua", "other-job.lua"),
-    PRUNE("fence.lua", "prune.lua"),
-    PRUNE_NEW("prune-new.lua"),
+    INDEX_NEW("index-new.lua"),
+    EVENT_SET("eviction.lua", "fence.lua", "event-set.lua"),
+    SNAPSHOT("eviction.lua", "fence.lua", "snapshot.lua"),
+    OTHER_JOB("eviction.lua", "fence.lua", "other-job.lua"),
+    PRUNE("eviction.lua", "fence.lua", "prune.lua"),
+    PRUNE_NEW("eviction.lua", "prune-new.lua"),
     CLEAR_FOR_SET("clear-for-set.lua"),
-    LISTS("lists.lua"),
     RANKING("ranking.lua"),
     OLD_RANKINGS("old-rankings.lua"),
     SWAP("swap.lua");

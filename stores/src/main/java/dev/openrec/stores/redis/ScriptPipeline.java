@@ -6,7 +6,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -25,6 +25,7 @@ final class ScriptPipeline implements AutoCloseable {
     private final RedisAddress redis;
     private final Link link;
     private final double callsPerSecond;
+    private final Set<String> wrongType = new HashSet<>();
     private List<Call> batch = new ArrayList<>();
     private long batchBytes;
     private long lastSentNanos = System.nanoTime();
@@ -64,14 +65,24 @@ final class ScriptPipeline implements AutoCloseable {
             keepPace(calls.size());
             List<Object> replies = link.callAfterAnyPause(jedis -> {
                 Pipeline pipeline = jedis.pipelined();
-                Set<Script> sent = EnumSet.noneOf(Script.class);
-                calls.forEach(call -> Step.calling(call.script(), sent).addTo(pipeline));
+                Step.addAll(
+                        calls.stream().map(call -> Step.calling(call.script())).toList(), pipeline);
                 return pipeline.syncAndReturnAll();
             });
             for (int i = 0; i < calls.size(); i++) {
                 take(calls.get(i), replies.get(i));
             }
         }
+    }
+
+    /** For commands other than scripts. Calls that are waiting for a {@link #flush} have not been sent yet. */
+    Link link() {
+        return link;
+    }
+
+    /** The sets that calls have come to {@link Outcome#WRONG_TYPE} for. */
+    Set<String> wrongTypeKeys() {
+        return wrongType;
     }
 
     @Override
@@ -83,6 +94,11 @@ final class ScriptPipeline implements AutoCloseable {
         if (reply instanceof JedisNoScriptException) {
             // SCRIPT FLUSH came in mid-batch.
             batch.add(call);
+        } else if (reply instanceof JedisException refusal && isForWrongType(call, refusal)) {
+            call.then().accept(Outcome.WRONG_TYPE);
+        } else if (reply instanceof JedisException refusal
+                && String.valueOf(refusal.getMessage()).startsWith("EVICTED")) {
+            throw new Evictions(redis, link).refusal();
         } else if (reply instanceof JedisException refusal) {
             String refused = Failures.refusal(redis, call.script().keys(), refusal);
             throw Failures.comesOfFailover(refusal)
@@ -91,6 +107,12 @@ final class ScriptPipeline implements AutoCloseable {
         } else {
             call.then().accept(Outcome.valueOf(new String((byte[]) reply, UTF_8)));
         }
+    }
+
+    private boolean isForWrongType(Call call, JedisException refusal) {
+        return WrongTypeKeys.suspect(call.script().keys(), refusal)
+                .filter(set -> wrongType.contains(set) || wrongType.addAll(WrongTypeKeys.among(List.of(set), link)))
+                .isPresent();
     }
 
     private void keepPace(int calls) {

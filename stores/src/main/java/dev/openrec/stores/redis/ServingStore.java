@@ -37,6 +37,14 @@ public interface ServingStore extends AutoCloseable {
         return List.of();
     }
 
+    /**
+     * Whether the store evicts keys. Any sorted set may then be gone, so a change to one must come with all its members, in one
+     * batch. The answer does not change: when the store does, a call throws {@link OutageException}.
+     */
+    default boolean isEvicting() {
+        return false;
+    }
+
     @Override
     void close();
 }

@@ -1,33 +1,62 @@
 package dev.openrec.stores.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.Protocol;
 
-/** A command, and the keys to name if Redis refuses it. */
-record Step(Protocol.Command command, List<byte[]> arguments, List<String> keys) {
+/**
+ * A command, and the keys to name if Redis refuses it.
+ *
+ * @param script what the command runs, if it is EVAL; the arguments are then those that follow the script
+ */
+record Step(Protocol.Command command, @Nullable Script script, List<byte[]> arguments, List<String> keys) {
+    /** About what Redis needs for each argument of a queued command, besides its bytes. */
+    private static final int ARGUMENT_BYTES = 64;
+
+    /** More arguments may be added to it. */
+    static Step of(Protocol.Command command, String key, Object... more) {
+        List<byte[]> arguments = ScriptCall.bytes(key);
+        arguments.addAll(ScriptCall.bytes(more));
+        return new Step(command, null, arguments, List.of(key));
+    }
+
     static Step set(String key, byte[] value) {
-        return new Step(Protocol.Command.SET, List.of(key.getBytes(UTF_8), value), List.of(key));
+        return of(Protocol.Command.SET, key, (Object) value);
+    }
+
+    static Step calling(ScriptCall call) {
+        List<byte[]> arguments = ScriptCall.bytes(call.keys().size());
+        arguments.addAll(ScriptCall.bytes(call.keys().toArray()));
+        arguments.addAll(call.arguments());
+        return new Step(Protocol.Command.EVAL, call.script(), arguments, call.keys());
     }
 
     /**
-     * Each batch brings its own scripts, so it does not matter what Redis has cached: the first call of each has the
-     * source, and the rest only its hash. {@code sent} is the batch's record of that.
+     * Each call brings its own scripts, so it does not matter what Redis has cached: the first step of each has the
+     * source, and the rest only its hash.
      */
-    static Step calling(ScriptCall call, Set<Script> sent) {
-        boolean first = sent.add(call.script());
-        List<byte[]> arguments = ScriptCall.bytes(
-                first ? call.script().source() : call.script().sha1(),
-                call.keys().size());
-        arguments.addAll(ScriptCall.bytes(call.keys().toArray()));
-        arguments.addAll(call.arguments());
-        return new Step(first ? Protocol.Command.EVAL : Protocol.Command.EVALSHA, arguments, call.keys());
+    static void addAll(List<Step> steps, Pipeline pipeline) {
+        Set<Script> sent = EnumSet.noneOf(Script.class);
+        for (Step step : steps) {
+            Script script = step.script();
+            if (script == null) {
+                pipeline.sendCommand(step.command(), step.arguments().toArray(byte[][]::new));
+            } else {
+                boolean first = sent.add(script);
+                List<byte[]> arguments = ScriptCall.bytes(first ? script.source() : script.sha1());
+                arguments.addAll(step.arguments());
+                pipeline.sendCommand(
+                        first ? step.command() : Protocol.Command.EVALSHA, arguments.toArray(byte[][]::new));
+            }
+        }
     }
 
-    void addTo(Pipeline pipeline) {
-        pipeline.sendCommand(command, arguments.toArray(byte[][]::new));
+    long queuedBytes() {
+        return arguments.stream()
+                .mapToLong(argument -> (long) ARGUMENT_BYTES + argument.length)
+                .sum();
     }
 }

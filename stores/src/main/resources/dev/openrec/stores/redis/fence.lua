@@ -1,5 +1,5 @@
 -- Shared by the scripts that a snapshot guards. ARGV[1..4] are a Fence: our revision, the bounds of a fresh asOfTime,
--- and 'beside' if another stream job may be writing.
+-- and 'beside' if another stream job may be writing. ARGV[5] is the argument of failAfterEviction.
 -- Returns whether a stored snapshot may hold input that we lack, and who wrote it: 'us', 'job', 'loader' or nil.
 local function judge(snapshot)
   -- A time far ahead is broken rather than fresh. A job can run for hours, so Redis's own clock has a say too.
@@ -11,6 +11,7 @@ local function judge(snapshot)
     error(head)
   end
   if head == '' or type(head) == 'table' then
+    failAfterEviction(ARGV[5])
     return false, nil
   end
   local revision = string.match(head, '^{%s*"revision"%s*:%s*(%d+)')
@@ -26,7 +27,7 @@ local function judge(snapshot)
   -- That job puts both near the start, and a snapshot can be large.
   local asOf, stamped = read(head)
   if not (asOf and stamped) and #head == 512 then
-    asOf, stamped = read(redis.call('GET', snapshot))
+    asOf, stamped = read(redis.call('GETRANGE', snapshot, 0, 65535))
   end
   if not asOf then
     return false, nil

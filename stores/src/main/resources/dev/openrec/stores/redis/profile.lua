@@ -1,4 +1,4 @@
--- KEYS[4..] are the new: sets that must not hold the item. ARGV[4] is the entity's JSON, unless it is deleted.
+-- KEYS[4..] are the new: sets that must not hold the item, and their indexes.
 if profileIsNewer() then
   return 'SUPERSEDED'
 end
@@ -7,10 +7,10 @@ for i = 4, #KEYS do
     redis.call('ZREM', KEYS[i], ARGV[2])
   end
 end
-if ARGV[4] then
-  redis.call('MSET', KEYS[1], ARGV[1], KEYS[2], ARGV[4])
+if ARGV[7] then
+  redis.call('MSET', KEYS[1], ARGV[1], KEYS[2], ARGV[7])
 else
   redis.call('SET', KEYS[1], ARGV[1])
-  redis.call('DEL', KEYS[2])
+  redis.call('UNLINK', KEYS[2])
 end
 return 'WRITTEN'

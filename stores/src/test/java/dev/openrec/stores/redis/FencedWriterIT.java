@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
@@ -14,6 +13,7 @@ import dev.openrec.core.message.Rejection;
 import dev.openrec.core.serving.Fence;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.core.serving.SetMember;
+import dev.openrec.stores.files.StoredJson;
 import dev.openrec.testkit.Messages;
 import dev.openrec.testkit.RedisServer;
 import java.time.Instant;
@@ -136,17 +136,99 @@ class FencedWriterIT {
     }
 
     @Test
-    void aRefusedWriteInTheMiddleOfAPipelineIsAnErrorThatNamesItsKey() {
+    void aKeyOfTheWrongTypeIsNamedAndTheRestIsWritten() {
         redis.set("event:{u}:home:7", "not a set");
 
-        assertThatThrownBy(() -> write(writer -> IntStream.range(0, 20)
-                        .forEach(i -> writer.eventSet(
-                                List.of(new SetMember("u", "event:{u}:home:" + i, "i", 1L))
-                                        .iterator(),
-                                outcomes::add))))
-                .isInstanceOf(OpenrecException.class)
-                .hasMessageContaining("event:{u}:home:7")
-                .hasMessageContaining("WRONGTYPE");
+        write(writer -> {
+            IntStream.range(0, 20)
+                    .forEach(i -> writer.eventSet(
+                            List.of(new SetMember("u", "event:{u}:home:" + i, "i", 1L))
+                                    .iterator(),
+                            outcomes::add));
+            writer.flush();
+            assertThat(writer.wrongTypeKeys()).containsExactly("event:{u}:home:7");
+        });
+
+        assertThat(outcomes).containsOnlyOnce(Outcome.WRONG_TYPE);
+        assertThat(server.keys("event:*")).hasSize(20);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1700000000000000:0,1700000060000,WRITTEN", "1700000000000000:0,1699999999999,SUPERSEDED",
+        "1700000000000000000:0,1700000060000,WRITTEN", "1700000000000000000:0,1699999999999,SUPERSEDED",
+        "1700000060:1,1700000000000,SUPERSEDED", "-1:1,1,WRITTEN"
+    })
+    void aStoredVersionIsReadInTheUnitThatItsSizeShows(String stored, long occurredAt, Outcome expected)
+            throws Rejection {
+        redis.set("mutation:user:{u}", stored);
+        Message user = user(occurredAt);
+
+        write(writer -> writer.profile(user, List.of(), outcomes::add));
+
+        assertThat(outcomes).containsExactly(expected);
+    }
+
+    @Test
+    void aWithdrawnVersionIsReplacedWhateverItsTieKeySays() throws Rejection {
+        redis.mset("mutation:user:{u}", "1700000000007:0", "openrec:tie:user:{u}", "" + Long.MAX_VALUE);
+        Message user = user(5);
+
+        write(writer -> {
+            writer.profile(user, List.of(), Set.of(7L, 1_700_000_000_008L), outcomes::add);
+            writer.profile(user, List.of(), Set.of(7L, 1_700_000_000_007L), outcomes::add);
+        });
+
+        assertThat(outcomes).containsExactly(Outcome.SUPERSEDED, Outcome.WRITTEN);
+        assertThat(redis.get("mutation:user:{u}")).isEqualTo("5:0");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1,SUPERSEDED", "0,WRITTEN"})
+    void aProfileThatHasLostItsVersionStaysWhileAStreamIsAheadOfHistory(long ahead, Outcome expected) throws Rejection {
+        leaveReceipt(redis, REVISION + ahead);
+        redis.set("user:{u}", "{\"id\":\"u\",\"name\":\"newer\"}");
+        Message user = user(5);
+
+        write(writer -> writer.profile(user, List.of(), outcomes::add));
+
+        assertThat(outcomes).containsExactly(expected);
+    }
+
+    @Test
+    void nothingIsWrittenInPlaceOfAKeyThatIsEvictedWhileTheJobRuns() throws Exception {
+        Message user = user(5);
+        List<Consumer<FencedWriter>> writes = List.of(
+                writer -> writer.profile(user, List.of(), outcomes::add),
+                writer -> writer.eventSet(
+                        List.of(new SetMember("u", CLICKS, "i", 5L)).iterator(), outcomes::add),
+                writer -> writer.snapshot(
+                        new Entity(EntityKind.USER, "u"), () -> "{\"a\":1}".getBytes(UTF_8), outcomes::add));
+        try (RedisServer small = new RedisServer("maxmemory 50mb", "maxmemory-policy allkeys-lru")) {
+            server = small;
+            for (Consumer<FencedWriter> late : writes) {
+                leaveReceipt(small.client(), REVISION + 1);
+                small.client().mset("mutation:user:{u}", "9:1", SNAPSHOT, "{\"revision\":" + (REVISION + 1) + "}");
+
+                assertThatThrownBy(() -> write(writer -> {
+                            small.client().configSet("maxmemory", "1");
+                            assertThat(small.client().dbSize()).isZero();
+                            small.client().configSet("maxmemory", "50mb");
+                            late.accept(writer);
+                        }))
+                        .hasMessageContaining("evicts keys");
+
+                assertThat(small.client().dbSize()).isZero();
+            }
+        }
+    }
+
+    private static Message user(long occurredAt) throws Rejection {
+        return Message.parse(Messages.insert("user", occurredAt, "{'id':'u'}").getBytes(UTF_8), EntityType.USER);
+    }
+
+    private static void leaveReceipt(Jedis redis, long revision) {
+        redis.set(Receipt.KEY.getBytes(UTF_8), StoredJson.write(Receipt.of(revision, true, "")));
     }
 
     private void write(Consumer<FencedWriter> writes) {

@@ -3,10 +3,12 @@ package dev.openrec.flink.serve;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.serving.EntityRow;
+import dev.openrec.core.serving.Fence;
 import dev.openrec.core.serving.Write;
 import dev.openrec.stores.hbase.RowStore;
 import dev.openrec.stores.redis.Lane;
 import dev.openrec.stores.redis.Receipt;
+import dev.openrec.stores.redis.ServingStore;
 import dev.openrec.stream.run.Batch;
 import dev.openrec.stream.run.Context;
 import java.util.ArrayList;
@@ -55,7 +57,7 @@ final class LaneOutlet implements AutoCloseable {
         lane = connecting.get();
         rows = connectingRows.get().orElse(null);
         Receipt receipt = lane.receipt();
-        revision = Math.max(revision, receipt.revision());
+        revision = Math.max(revision, receipt.revision() + Fence.REVISIONS_FOR_REBUILDS);
         return !receipt.complete();
     }
 
@@ -72,17 +74,24 @@ final class LaneOutlet implements AutoCloseable {
         return removesMembers;
     }
 
+    /** See {@link ServingStore#isEvicting}. */
+    boolean isEvicting() {
+        return lane != null && lane.isEvicting();
+    }
+
     void add(String key, Write write) {
+        if (!isEvicting() || !batch.mustAlsoTake(write)) {
+            sendIfFull();
+        }
         keys.add(key);
         batch.add(write);
         removesMembers |= write instanceof Write.OfMember member && member.score() == null;
-        sendIfFull();
     }
 
     void add(String key, EntityRow row) {
+        sendIfFull();
         keys.add(key);
         batch.add(row);
-        sendIfFull();
     }
 
     void flush() {
@@ -114,7 +123,7 @@ final class LaneOutlet implements AutoCloseable {
         if (lane != null) {
             lane.receipt();
         }
-        revision = Math.max(revision, millis);
+        revision = Math.max(revision, millis + Fence.REVISIONS_FOR_REBUILDS);
     }
 
     @Override

@@ -157,10 +157,19 @@ final class Publisher implements AutoCloseable {
 
     private void publishOrOwe(String key, Collection<Target> targets, boolean live) throws Exception {
         if (live && outlet.isOpen()) {
-            subject.publish(key, Backlog.inOrder(targets), true, sinkFor(key));
+            publish(key, targets, true);
             followUp();
         } else {
             debts.owe(targets);
+        }
+    }
+
+    /** While Redis evicts, it may lack any set, so a set that changes is published whole. */
+    private void publish(String key, Collection<Target> targets, boolean live) throws Exception {
+        if (outlet.isEvicting() && targets.stream().anyMatch(Target.OfMember.class::isInstance)) {
+            subject.publishWhole(key, sinkFor(key));
+        } else {
+            subject.publish(key, Backlog.inOrder(targets), live && !outlet.isEvicting(), sinkFor(key));
         }
     }
 
@@ -182,7 +191,7 @@ final class Publisher implements AutoCloseable {
         select(key);
         Optional<Set<Target>> targets = debts.take();
         if (targets.isPresent()) {
-            subject.publish(key, Backlog.inOrder(targets.get()), false, sinkFor(key));
+            publish(key, targets.get(), false);
         } else {
             subject.publishWhole(key, sinkFor(key));
         }

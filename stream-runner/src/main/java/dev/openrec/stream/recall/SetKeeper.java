@@ -41,11 +41,11 @@ public final class SetKeeper implements AutoCloseable {
     public void restoreNow() {
         try {
             restore.run(context.clock(), Progress.SILENT)
-                    .ifPresent(build -> context.progress()
-                            .note("Restored the i2i: and hot: sets of the recall build " + build.id() + "."));
+                    .ifPresent(build ->
+                            context.progress().note("Restored the sets of the recall build " + build.id() + "."));
             lastComplaint = "";
         } catch (IOException | OpenrecException e) {
-            String complaint = "Cannot see to the i2i: and hot: sets: " + e.getMessage();
+            String complaint = "Cannot restore the recall sets in Redis: " + e.getMessage();
             if (!complaint.equals(lastComplaint)) {
                 context.progress().note(complaint);
             }

@@ -3,6 +3,7 @@ package dev.openrec.stream.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.serving.EntityRow;
+import dev.openrec.core.serving.Keys;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.core.serving.Write;
 import dev.openrec.stores.hbase.RowStore;
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public final class Batch {
     private static final int MOST_WRITES = 4000;
     private static final int MOST_BYTES = 4 << 20;
+
+    /** No user may have all the memory, whatever {@link #mustAlsoTake} would like. */
+    private static final int MOST_BYTES_FOR_WHOLE_SETS = 4 * MOST_BYTES;
 
     private final List<Write> writes = new ArrayList<>();
     private final List<EntityRow> rows = new ArrayList<>();
@@ -51,6 +55,20 @@ public final class Batch {
 
     public boolean isFull() {
         return writes.size() + rows.size() >= MOST_WRITES || bytes >= MOST_BYTES;
+    }
+
+    /**
+     * Whether the write and the one before it are members of the same user's sets. A Redis that evicts must get those
+     * together, or it may drop the first part of a set and serve the second.
+     */
+    public boolean mustAlsoTake(Write write) {
+        return bytes < MOST_BYTES_FOR_WHOLE_SETS
+                && write instanceof Write.OfMember next
+                && !writes.isEmpty()
+                && writes.get(writes.size() - 1) instanceof Write.OfMember last
+                && Keys.SetOfUser.of(last.key())
+                        .userId()
+                        .equals(Keys.SetOfUser.of(next.key()).userId());
     }
 
     /** They end with a trim of each scene that they add to. */

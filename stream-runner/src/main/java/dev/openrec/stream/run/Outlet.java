@@ -3,6 +3,7 @@ package dev.openrec.stream.run;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.serving.EntityRow;
+import dev.openrec.core.serving.Fence;
 import dev.openrec.core.serving.Write;
 import dev.openrec.stores.hbase.RowStore;
 import dev.openrec.stores.redis.Receipt;
@@ -12,7 +13,9 @@ import dev.openrec.stream.records.Serving;
 import dev.openrec.stream.records.Target;
 import dev.openrec.stream.state.Parallel;
 import dev.openrec.stream.state.StreamState;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +31,10 @@ final class Outlet {
     private final HistoryIntake history;
     private final ServingStore serving;
     private final @Nullable RowStore rowStore;
+
+    /** Only while Redis evicts: the scenes whose sets have been added to. */
+    private final Set<String> scenesToRefill = new HashSet<>();
+
     private Batch batch = new Batch();
     private @Nullable Sending sending;
     private long lastRevision;
@@ -67,12 +74,18 @@ final class Outlet {
             }
             add(write);
         };
-        state.publishChanges(inOrder, toRedis, this::add);
+        state.publishChanges(withWholeEventSets(inOrder), toRedis, this::add);
+        refillScenes();
         finish();
     }
 
     void publishWhole(List<Target> inOrder) {
-        state.publish(inOrder, this::add, this::add);
+        state.publish(withWholeEventSets(inOrder), this::add, this::add);
+        if (state.backlog().hasEverything()) {
+            // Each scene has its own turn after the items.
+            scenesToRefill.clear();
+        }
+        refillScenes();
         finish();
     }
 
@@ -116,20 +129,44 @@ final class Outlet {
         return receiptRevision;
     }
 
-    /** Later than all that has been published, and earlier than all that will be. */
+    /** For a mark: later than all that has been published, and earlier than all that will be. */
     long nextRevision() {
+        long mark = advanceRevision();
+        lastRevision += Fence.REVISIONS_FOR_REBUILDS;
+        return mark;
+    }
+
+    private long advanceRevision() {
         lastRevision = Math.max(lastRevision + 1, context.clock().millis());
         return lastRevision;
     }
 
+    /** See {@link ServingStore#isEvicting}. */
+    private List<Target> withWholeEventSets(List<Target> inOrder) {
+        return serving.isEvicting() ? state.backlog().withWholeEventSets(inOrder) : inOrder;
+    }
+
+    private void refillScenes() {
+        if (!scenesToRefill.isEmpty()) {
+            state.publish(
+                    scenesToRefill.stream().<Target>map(Target.OfScene::new).toList(), this::add, this::add);
+            scenesToRefill.clear();
+        }
+    }
+
     private void add(Write write) {
+        if (serving.isEvicting() && write instanceof Write.OfNewItem item) {
+            scenesToRefill.add(item.scene());
+        }
+        if (!serving.isEvicting() || !batch.mustAlsoTake(write)) {
+            sendIfFull();
+        }
         batch.add(write);
-        sendIfFull();
     }
 
     private void add(EntityRow row) {
-        batch.add(row);
         sendIfFull();
+        batch.add(row);
     }
 
     private void sendIfFull() {
@@ -148,7 +185,7 @@ final class Outlet {
         awaitSending();
         Policy policy = context.policy();
         archive.holdLease();
-        receiptRevision = nextRevision();
+        receiptRevision = advanceRevision();
         Sealed sealed = new Sealed(
                 batch,
                 batch.writes(policy.shape().newItems()),

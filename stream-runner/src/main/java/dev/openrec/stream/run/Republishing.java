@@ -1,6 +1,7 @@
 package dev.openrec.stream.run;
 
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.serving.Fence;
 import dev.openrec.stores.hbase.RowStore;
 import dev.openrec.stores.redis.Receipt;
 import java.time.Instant;
@@ -33,7 +34,8 @@ public record Republishing(Context context, Optional<Receipt> found, Optional<Lo
         return LongStream.of(
                         found.map(Receipt::revision).orElse(0L),
                         stateRevision.orElse(0L),
-                        mark.map(Instant::toEpochMilli).orElse(0L))
+                        mark.map(at -> at.toEpochMilli() + Fence.REVISIONS_FOR_REBUILDS)
+                                .orElse(0L))
                 .max()
                 .orElseThrow();
     }
@@ -43,6 +45,9 @@ public record Republishing(Context context, Optional<Receipt> found, Optional<Lo
             return Optional.of("Redis has been flushed, or is new to this data folder");
         }
         Receipt receipt = found.get();
+        if (receipt.lacks() != null) {
+            return Optional.of(receipt.lacks());
+        }
         if (receipt.revision() < revision) {
             return Optional.of("Redis has been restored from an old dump");
         }

@@ -67,6 +67,11 @@ public final class Backlog {
         return page.stream().map(key -> TargetKeys.read(Space.within(key))).toList();
     }
 
+    /** The targets, with every member of each user whose event sets they touch. The state must be settled. */
+    public List<Target> withWholeEventSets(List<Target> inOrder) {
+        return WholeSets.around(inOrder, store);
+    }
+
     /** The order in which targets must be published. */
     public static List<Target> inOrder(Collection<Target> targets) {
         return targets.stream()

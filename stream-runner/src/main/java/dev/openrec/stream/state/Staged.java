@@ -15,6 +15,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The durable keys and values, seen through the changes made since the last commit. Several threads may read at once. */
@@ -150,6 +151,11 @@ final class Staged {
     /** Goes through a range, a page at a time. A new key shows before its commit only if its space is listed. */
     Scan scan(byte[] from, byte[] to) {
         return new Scan(from, to);
+    }
+
+    /** The keys of a space that have changed since the last commit. A {@link #scan} may not show the new ones. */
+    Stream<byte[]> changedKeys(Space space) {
+        return bySpace.getOrDefault(space, List.of()).stream().map(change -> change.key);
     }
 
     /** Roughly what the changes take in memory. */

@@ -35,7 +35,7 @@ public final class FakeModels implements Models {
         for (String scene : List.of("home", "search", "null")) {
             packer.addHot(scene, ranking("hot:{" + scene + "}", random));
             for (int item = 0; item < RandomShopping.ITEMS; item++) {
-                packer.add(new Neighbours("p" + item, scene, ranking("i2i:{p" + item + "}:" + scene, random)));
+                packer.add(new Neighbours("p" + item, scene, ranking("item-cf-i2i:{p" + item + "}:" + scene, random)));
             }
         }
         for (int item = 0; item < RandomShopping.ITEMS; item += 2) {

@@ -103,9 +103,10 @@ public final class FakeRedis {
         Mutation winner = write.winner();
         String versionKey = Keys.profileVersion(winner.type(), winner.identity());
         String stored = served().strings().getOrDefault(versionKey, "-1:0");
-        int order = Long.compare(
-                Long.parseLong(stored.substring(0, stored.indexOf(':'))),
-                winner.version().occurredAt());
+        long storedAt = Long.parseLong(stored.substring(0, stored.indexOf(':')));
+        int order = write.withdrawn().contains(storedAt)
+                ? -1
+                : Long.compare(storedAt, winner.version().occurredAt());
         if (order > 0
                 || (order == 0 && stored.endsWith(":1") && !winner.version().deleted())) {
             return;

@@ -1,0 +1,112 @@
+package dev.openrec.stores.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.openrec.core.OutageException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import redis.clients.jedis.params.SetParams;
+
+/**
+ * The keys that show a stream's writer that Redis still holds what it wrote. Redis may evict them like any other key, so
+ * they are put back when it has. A writer works in one way while Redis evicts and in another while it does not; when that
+ * changes, it fails, and the stream goes on from its last checkpoint.
+ */
+final class Guards {
+    private final RedisAddress redis;
+    private final Link link;
+    private final Evictions evictions;
+    private final Evictions.Status statusAtStart;
+    private final List<String> keys =
+            new ArrayList<>(List.of(Origin.KEY, Origin.BATCH_KEY, Receipt.KEY, Evictions.KEY));
+    private Map<String, byte[]> lastSeen = new HashMap<>();
+
+    Guards(RedisAddress redis, Link link, Evictions evictions, String... moreKeys) {
+        this.redis = redis;
+        this.link = link;
+        this.evictions = evictions;
+        this.statusAtStart = evictions.status();
+        keys.addAll(List.of(moreKeys));
+    }
+
+    boolean isEvicting() {
+        return statusAtStart == Evictions.Status.EVICTING;
+    }
+
+    void watch() {
+        link.call(jedis -> jedis.watch(keys.toArray(String[]::new)));
+    }
+
+    /** The values of those that exist, by key. */
+    Map<String, byte[]> read() {
+        List<byte[]> values =
+                link.call(jedis -> jedis.mget(ScriptCall.bytes(keys.toArray()).toArray(byte[][]::new)));
+        Map<String, byte[]> found = new HashMap<>();
+        for (int i = 0; i < keys.size(); i++) {
+            if (values.get(i) != null) {
+                found.put(keys.get(i), values.get(i));
+            }
+        }
+        Map<String, byte[]> lost = new HashMap<>(lastSeen);
+        lost.keySet().removeAll(found.keySet());
+        if (!lost.isEmpty() && !isAdopted(found) && wereEvicted(found)) {
+            lost.forEach((key, value) -> link.call(jedis -> Optional.ofNullable(
+                    jedis.set(key.getBytes(UTF_8), value, SetParams.setParams().nx()))));
+            found.putAll(lost);
+            failIfStatusChanged();
+        }
+        lastSeen = new HashMap<>(found);
+        return found;
+    }
+
+    /** Redis has taken this value from the writer. */
+    void noteWritten(String key, byte[] value) {
+        lastSeen.put(key, value);
+    }
+
+    /** Fails if Redis has begun to evict keys, or has room for them again. */
+    void checkEvictions() {
+        evictions.refresh();
+        if (evictions.status() != statusAtStart) {
+            // The next start must find the guards, or it would publish everything again.
+            read();
+            failIfStatusChanged();
+        }
+    }
+
+    OutageException changed() {
+        return new OutageException(
+                "Redis at " + redis + " no longer holds what was written: it was flushed, restored or taken over");
+    }
+
+    private boolean isAdopted(Map<String, byte[]> found) {
+        return found.containsKey(Origin.KEY) && !Arrays.equals(found.get(Origin.KEY), lastSeen.get(Origin.KEY));
+    }
+
+    private boolean wereEvicted(Map<String, byte[]> found) {
+        if (evictions.areCounted()) {
+            evictions.refresh();
+            return isEvicting() || evictions.status() != statusAtStart;
+        }
+        // A flush takes every key. A batch job may have set the origin since, but never one of these.
+        boolean notFlushed = found.containsKey(Receipt.KEY) || found.containsKey(Evictions.KEY);
+        if (notFlushed) {
+            evictions.assume();
+        }
+        return notFlushed;
+    }
+
+    private void failIfStatusChanged() {
+        if (evictions.status() != statusAtStart) {
+            evictions.save();
+            throw new OutageException("Redis at " + redis
+                    + (evictions.status() == Evictions.Status.EVICTING
+                            ? " has begun to evict keys"
+                            : " has evicted keys, and now has room for them"));
+        }
+    }
+}
