@@ -1,5 +1,6 @@
 package dev.openrec.cli;
 
+import dev.openrec.backfill.delimited.RowOptions.DecimalMark;
 import dev.openrec.backfill.delimited.RowOptions;
 import dev.openrec.backfill.importing.Import;
 import dev.openrec.backfill.importing.ImportRequest;
@@ -26,7 +27,7 @@ final class ImportCommand implements Callable<Integer> {
     @ParentCommand
     Openrec openrec;
 
-    @Parameters(paramLabel = "FILE", arity = "0..*", description = "Plain or gzip. '-' is standard input.")
+    @Parameters(paramLabel = "FILE", arity = "0..*", description = "Plain, gzip, or a tar archive of one file. '-' is standard input.")
     List<String> files = new ArrayList<>();
 
     @Option(
@@ -117,7 +118,7 @@ final class ImportCommand implements Callable<Integer> {
                 revision,
                 delimited.separator(),
                 delimited.dateOrder,
-                decimalMark);
+                decimalMark, delimited.ids());
         ImportRequest request = new ImportRequest(
                 settings.data(),
                 files,

@@ -95,9 +95,11 @@ final class TrainingSetCommand implements Callable<Integer> {
                         0,
                         delimited.separator(),
                         delimited.dateOrder,
-                        null),
+                        null,
+                        delimited.ids()),
                 features,
                 Destination.of(to, format),
+                openrec.surroundings.clock().instant(),
                 dryRun);
         console.note("Reading " + request.history() + (dryRun ? "; would write " : "; writing ")
                 + request.to().format() + " to " + request.to() + "; Spark on " + request.spark());

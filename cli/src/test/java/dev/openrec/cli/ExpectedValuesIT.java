@@ -50,6 +50,8 @@ class ExpectedValuesIT {
     @ParameterizedTest
     @ValueSource(strings = {"ordinary", "awkward"})
     void theCases(String name) throws IOException {
+        // Some of the events lie weeks after the as-of time, and an import takes none from the future.
+        sandbox.clock = Sandbox.NOW + 365 * 86_400;
         sandbox.run("import", SharedData.file("cases/" + name + ".events.jsonl"))
                 .succeeded();
 

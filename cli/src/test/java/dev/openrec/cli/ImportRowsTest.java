@@ -286,11 +286,11 @@ class ImportRowsTest {
     }
 
     @Test
-    void idsThatLookWrongAreNotedAndAnIdColumnCanBeLeftOut() throws IOException {
-        String rows = "id,user,item,session,time\n1,1.23457E+17,a,NULL,1571062800\n1,u,b,s,1571062800\n";
+    void repeatedEventIdsAreNotedAndAnIdColumnCanBeLeftOut() throws IOException {
+        String rows = "id,user,item,session,time\n1,u,a,s,1571062800\n1,u,b,s,1571062800\n";
 
         assertThat(sandbox.importing(rows, "--dry-run").succeeded().out())
-                .contains("--columns id= (1 row)", "userId looks rounded", "sessionId is NULL");
+                .contains("--columns id= (1 row)");
 
         sandbox.importing(rows, "--columns id=").succeeded();
         assertThat(ids()).hasSize(2);

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVRecord;
 import org.apache.parquet.example.data.Group;
@@ -65,7 +66,8 @@ class TrainingSetIT {
             int turn = 0;
             for (long moment : random.momentsAround(messages, 60)) {
                 turn++;
-                labels.add("%1$s,%1$su%2$s,%1$si%3$s,%4$s,%5$s"
+                // The recount goes by seconds, so each label is at the last millisecond of one.
+                labels.add("%1$s,%1$su%2$s,%1$si%3$s,%4$s,%5$s999"
                         .formatted(
                                 prefix,
                                 1 + turn % 3,
@@ -91,7 +93,7 @@ class TrainingSetIT {
                     .containsExactlyElementsOf(labels.subList(1, labels.size()));
             for (Map<String, Object> row : rows) {
                 Map<String, JsonNode> seen =
-                        recounts.get((String) row.get("seed")).seenAt(Long.parseLong((String) row.get("time")));
+                        recounts.get((String) row.get("seed")).seenAt(Long.parseLong((String) row.get("time")) / 1000);
                 for (String kind : KINDS) {
                     if (row.get(kind) == null) {
                         assertThat(featuresOf(kind, row).values()).isNotEmpty().containsOnlyNulls();
@@ -229,6 +231,57 @@ class TrainingSetIT {
                     .hasToString("[[1.0,1.0], [2.0,2.0]]");
         }
         assertThat(sandbox.folder.toFile().list()).noneMatch(name -> name.startsWith("."));
+    }
+
+    @Test
+    void aLabelSeesOnlyWhatWasSentByItsMillisecond() throws Exception {
+        String click = "{'eventId':'%s','userId':'u','itemId':'i','time':'" + (NOW - 60) + "'}";
+        sandbox.addHistory(
+                "event/part",
+                List.of(
+                        Messages.insert("event", NOW * 1000, click.formatted("a")),
+                        Messages.insert("event", NOW * 1000 + 300, click.formatted("b")),
+                        Messages.delete("event", NOW * 1000 + 700, click.formatted("a")),
+                        Messages.event("of the same second", "u", "i", "click", NOW)));
+        List<String> times = List.of(
+                NOW * 1000 - 1 + "",
+                NOW + "",
+                NOW + ".2999",
+                NOW + ".3",
+                NOW * 1000 + 699 + ".9",
+                "2026-09-21T14:13:20.700Z",
+                NOW + 1 + "");
+
+        assertThat(userEventCounts(times.stream().map(time -> "u," + time).toList()))
+                .containsExactly("0", "1", "1", "2", "2", "1", "2");
+    }
+
+    @Test
+    void aNumericIdMeetsItsEventsHoweverEitherWasWritten() throws Exception {
+        sandbox.importing("user,item,time\n17.0,5,1700000000\n17,6,1700000001\n18.0,5,1700000002\n", "")
+                .succeeded();
+        sandbox.addHistory(
+                "event/part",
+                List.of(
+                        Messages.event("of an earlier release", "19.0", "5", "click", 1700000003),
+                        Messages.event("of nobody", "nan", "5", "click", 1700000004)));
+
+        assertThat(userEventCounts(Stream.of("17", "17.0", "18", "19", "19.0", "018", "nan")
+                        .map(user -> user + "," + NOW)
+                        .toList()))
+                .containsExactly("2", "2", "1", "1", "1", "0", "");
+    }
+
+    /** Each label is a user and a time. */
+    private List<String> userEventCounts(List<String> labels) {
+        sandbox.input = ("user,time\n" + String.join("\n", labels) + "\n").getBytes(UTF_8);
+        return sandbox.run("training-set --labels - --to - --features user_event_count")
+                .succeeded()
+                .out()
+                .lines()
+                .skip(1)
+                .map(row -> row.substring(row.lastIndexOf(',') + 1))
+                .toList();
     }
 
     private static Map<String, Object> featuresOf(String kind, Map<String, Object> row) {

@@ -49,17 +49,18 @@ class SweepTest {
                 new Definitions(CatalogFile.parse(AddedFeatures.asVersion(19).bytes())).catalog();
         for (long seed = 0; seed < 25; seed++) {
             RandomMessages random = new RandomMessages(seed, NOW, "");
-            List<String> messages = random.eventsKnownOverTime(20 + 4 * (int) seed);
+            List<String> messages =
+                    seed % 5 == 4 ? random.eventsOfManyNames(200) : random.eventsKnownOverTime(20 + 4 * (int) seed);
             List<Sighting> sightings = sightings(random.shuffledWithRepeats(messages));
             Recount recount = Recount.withAddedFeatures(messages);
             Map<String, ActivitySweep> sweeps = new HashMap<>();
             int next = 0;
             for (long moment : new TreeSet<>(random.momentsAround(messages, 40))) {
-                for (; next < sightings.size() && sightings.get(next).from() <= moment; next++) {
+                for (; next < sightings.size() && sightings.get(next).fromMillis() / 1000 <= moment; next++) {
                     Sighting sighting = sightings.get(next);
                     for (Entity entity : Entity.namedBy(sighting.event())) {
                         ActivitySweep sweep = sweepOf(entity, catalog, sweeps);
-                        sweep.moveTo(sighting.from());
+                        sweep.moveTo(sighting.fromMillis() / 1000);
                         sweep.change(sighting.event(), sighting.sign());
                     }
                 }
@@ -118,9 +119,9 @@ class SweepTest {
                 Messages.insert("event", 100_000, data.formatted("first"))));
 
         assertThat(sightings)
-                .extracting(seen ->
-                        seen.from() + " " + seen.sign() + " " + seen.event().userId())
-                .containsExactly("101 1 first", "200 1 second", "200 -1 first", "300 -1 second");
+                .extracting(seen -> seen.fromMillis() + " " + seen.sign() + " "
+                        + seen.event().userId())
+                .containsExactly("101000 1 first", "200000 1 second", "200000 -1 first", "300999 -1 second");
     }
 
     @Test
@@ -171,13 +172,13 @@ class SweepTest {
         }
         Map<String, Sighting.Witness> witnesses = new HashMap<>();
         return mutations.stream()
-                .sorted(Comparator.comparingLong(mutation -> mutation.version().knownAt()))
+                .sorted(Comparator.comparingLong(mutation -> mutation.version().knownAtMillis()))
                 .flatMap(
                         mutation -> witnesses
                                 .computeIfAbsent(mutation.identity(), absent -> new Sighting.Witness())
                                 .learn(mutation)
                                 .stream())
-                .sorted(Comparator.comparingLong(Sighting::from).thenComparingInt(sighting -> -sighting.sign()))
+                .sorted(Comparator.comparingLong(Sighting::fromMillis).thenComparingInt(sighting -> -sighting.sign()))
                 .toList();
     }
 }

@@ -42,7 +42,7 @@ public abstract class Cursor<T> implements Iterator<T> {
         return next;
     }
 
-    final T peek() {
+    public final T peek() {
         if (!hasNext()) {
             throw new NoSuchElementException();
         }

@@ -8,6 +8,7 @@ import dev.openrec.backfill.input.RecordReader;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Rejection;
 import dev.openrec.stores.files.Line;
+import java.time.Instant;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +19,13 @@ public final class DelimitedReader implements RecordReader {
     private final RowConverter converter;
     private @Nullable Cells row;
 
-    public DelimitedReader(InputFile file, EntityType type, RowOptions options, Consumer<String> warnings) {
+    public DelimitedReader(
+            InputFile file, EntityType type, RowOptions options, Instant now, Consumer<String> warnings) {
         layout = new LayoutFinder(file, new ColumnMapping(type, options), options)
                 .find(candidate ->
-                        candidate.validRows(new RowConverter(type, options, candidate, ignored -> {})::convert));
+                        candidate.validRows(new RowConverter(type, options, candidate, now, ignored -> {})::convert));
         rows = new DelimitedRows(file, layout);
-        converter = new RowConverter(type, options, layout, warnings);
+        converter = new RowConverter(type, options, layout, now, warnings);
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,13 @@ record Layout(String separator, @Nullable Cells header, int width, Map<Target, I
                     Rejection.Reason.TOO_MANY_CELLS,
                     "too many cells: " + count + ", not " + allowed + "; quote a cell that holds the separator");
         }
+    }
+
+    /** The cells of one column, in the sample's rows that have it. */
+    Stream<String> sampleOf(int column) {
+        return sample.stream()
+                .filter(row -> column < row.values().size())
+                .map(row -> row.values().get(column));
     }
 
     boolean holdsTimes(int position) {

@@ -23,6 +23,8 @@ import dev.openrec.core.time.TimeText;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -34,6 +36,8 @@ final class RowConverter {
     private static final String DEFAULT_SCENE = "default";
 
     private static final Set<String> AMOUNTS = Set.of("value", "price");
+    private static final Set<String> CATEGORIES = Set.of("category", "subcategory");
+    private static final Pattern TOTAL = Pattern.compile("((grand |sub)?totals?|sum):?", Pattern.CASE_INSENSITIVE);
     private static final Pattern TAG_SEPARATOR = Pattern.compile("[,;|]");
 
     private final EntityType type;
@@ -41,18 +45,29 @@ final class RowConverter {
     private final Layout layout;
     private final Consumer<String> warnings;
     private final NumberCells numbers;
+    private final Instant now;
 
-    RowConverter(EntityType type, RowOptions options, Layout layout, Consumer<String> warnings) {
+    /** The columns in which every sampled cell of ten digits reads as {@code yyyyMMddHH}, as epoch seconds hardly ever do. */
+    private final Set<Target> datesAndHours = new HashSet<>();
+
+    RowConverter(EntityType type, RowOptions options, Layout layout, Instant now, Consumer<String> warnings) {
+        this.now = now;
         this.type = type;
         this.options = options;
         this.layout = layout;
         this.warnings = warnings;
         this.numbers = new NumberCells(options.decimalMark(), layout.separator());
-        layout.columns()
-                .forEach((target, column) -> layout.sample().stream()
-                        .filter(row -> AMOUNTS.contains(target.name())
-                                && column < row.values().size())
-                        .forEach(row -> numbers.learnFrom(row.values().get(column))));
+        layout.columns().forEach((target, column) -> {
+            if (AMOUNTS.contains(target.name())) {
+                layout.sampleOf(column).forEach(numbers::learnFrom);
+            }
+            List<String> tenDigits = layout.sampleOf(column)
+                    .filter(cell -> cell.matches("[0-9]{10}"))
+                    .toList();
+            if (!tenDigits.isEmpty() && tenDigits.stream().allMatch(TimeText::mayBeDateAndHour)) {
+                datesAndHours.add(target);
+            }
+        });
     }
 
     RecordReader.Checked convert(Cells row) throws Rejection {
@@ -98,7 +113,14 @@ final class RowConverter {
             case ITEM_CONTEXT -> child(child(data, "extFields"), EventReader.ITEM_CONTEXT);
         };
         switch (target.field().shape()) {
-            case TEXT -> fillText(into, name, cell);
+            case TEXT -> {
+                if (target.isId()) {
+                    fillId(into, target, cell);
+                } else if (!CATEGORIES.contains(name)
+                        || !options.ids().nullWords().contains(cell)) {
+                    fillText(into, name, cell);
+                }
+            }
             case TIME -> fillTime(into, target, cell, times);
             case INTEGER -> {
                 Long number = Decimals.whole(numbers.plain(cell));
@@ -125,20 +147,50 @@ final class RowConverter {
         if (!target.required() && cell.equals("0")) {
             return;
         }
+        if (datesAndHours.contains(target) && TimeText.mayBeDateAndHour(cell)) {
+            throw TimeText.dateOrEpoch(cell);
+        }
         String name = target.name();
         if (BusinessTime.fieldsOf(type).contains(name)) {
-            Instant time = TimeCells.read(cell, options.dateOrder());
+            Instant time = TimeCells.read(cell, options.dateOrder(), now);
             times.put(name, time);
             into.put(name, Long.toString(time.getEpochSecond()));
         } else {
             // An expiry may be as late as the year 9999, which has twelve digits in seconds.
             into.put(
                     name,
-                    cell.matches("[0-9]{12}")
+                    cell.matches("[0-9]{12}") && !TimeText.isDateAsDigits(cell)
                             ? cell
                             : Long.toString(
                                     TimeText.parse(cell, options.dateOrder()).getEpochSecond()));
         }
+    }
+
+    private void fillId(ObjectNode into, Target target, String cell) throws Rejection {
+        if (type != EntityType.EVENT && target.required() && isTotal(target, cell)) {
+            throw new Rejection(
+                    Reason.WRONG_SHAPE,
+                    Text.quote(cell) + " is the label of a spreadsheet's totals, among ids that have digits");
+        }
+        String id = options.ids().read(cell);
+        if (id != null) {
+            into.put(target.name(), id);
+        } else if (target.required()) {
+            throw new Rejection(
+                    Reason.MISSING_FIELD,
+                    Text.quote(cell) + " stands for no id; if it is one, leave it out of --null-ids");
+        }
+    }
+
+    /** A row of totals needs this check only among users and items. Among events, it is bad for having no time. */
+    private boolean isTotal(Target target, String cell) {
+        if (!TOTAL.matcher(cell).matches()) {
+            return false;
+        }
+        List<String> others = layout.sampleOf(requireNonNull(layout.columns().get(target)))
+                .filter(TOTAL.asMatchPredicate().negate())
+                .toList();
+        return !others.isEmpty() && others.stream().allMatch(id -> id.chars().anyMatch(Character::isDigit));
     }
 
     private void fillText(ObjectNode into, String name, String cell) throws Rejection {

@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.Digests;
+import dev.openrec.core.message.EventReader;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
- * The id of an event row that has none: {@code <hash>-<number among equal rows in its file>}. The hash is of the cells
+ * The id of an event row that has none: {@code <hash>-<number among equal rows in its table>}. The hash is of the cells
  * as written and of the constants, but not of the mapping, so that an import with a corrected one meets the same ids.
  * Stored history holds these ids: changing the recipe would double every row that is imported again.
  */
@@ -17,7 +19,17 @@ public final class RowId {
     /** More than a number can add to a message. */
     static final int NUMBER_BYTES = 20;
 
+    private static final Pattern MADE = Pattern.compile("[0-9a-f]{32}-[0-9]+");
+
     private RowId() {}
+
+    /** Whether the event with this identity brought its id, rather than had none or got one from its row. */
+    public static boolean isOwn(String identity) {
+        return identity.startsWith(EventReader.BY_ID)
+                && !MADE.matcher(identity)
+                        .region(EventReader.BY_ID.length(), identity.length())
+                        .matches();
+    }
 
     static String hash(List<String> cells, RowOptions options) {
         MessageDigest digest = Digests.sha256();

@@ -23,7 +23,8 @@ public record RowOptions(
         long revision,
         @Nullable String separator,
         @Nullable DateOrder dateOrder,
-        @Nullable DecimalMark decimalMark) {
+        @Nullable DecimalMark decimalMark,
+        IdCells ids) {
 
     private static final long MAX_REVISION = 1_000_000_000_000L;
 

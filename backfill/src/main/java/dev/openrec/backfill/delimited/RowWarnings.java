@@ -7,14 +7,9 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Envelope;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.regex.Pattern;
 
 /** What a user would want to know about a row that goes in all the same. */
 final class RowWarnings {
-    private static final List<String> IDS = List.of("id", "eventId", "userId", "itemId", "sessionId");
-    private static final Pattern ROUNDED = Pattern.compile("[0-9][.,][0-9]+E\\+[0-9]+");
-    private static final Set<String> NULLS = Set.of("NULL", "null", "\\N", "NaN", "None", "N/A");
 
     private RowWarnings() {}
 
@@ -24,14 +19,7 @@ final class RowWarnings {
         if (row.values().stream().anyMatch(cell -> cell.indexOf('\n') >= 0)) {
             warnings.add("a quoted cell spans several lines; if it should not, look for a stray quote");
         }
-        for (String field : IDS) {
-            String id = data.path(field).asText();
-            if (ROUNDED.matcher(id).matches()) {
-                warnings.add(field + " looks rounded by a spreadsheet, as in 1.23457E+17, which merges different ids");
-            } else if (NULLS.contains(id)) {
-                warnings.add(field + " is " + id + ", which is taken for an id like any other");
-            }
-        }
+
         JsonNode value = data.path("value");
         if (value.isTextual()
                 && Decimals.amount(value.asText()) == null

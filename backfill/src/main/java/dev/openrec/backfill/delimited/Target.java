@@ -51,6 +51,10 @@ record Target(Schema.Field field, Place place, boolean required, List<String> al
         return field.name().endsWith("Id") && !aliases.isEmpty() ? aliases.get(0) : field.name();
     }
 
+    boolean isId() {
+        return field.name().equals("id") || field.name().endsWith("Id");
+    }
+
     boolean isNamed(String name) {
         return normalNames().contains(normal(name));
     }

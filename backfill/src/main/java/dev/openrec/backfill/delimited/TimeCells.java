@@ -19,18 +19,26 @@ public final class TimeCells {
     /** Milliseconds that were cut to eleven digits read as seconds from here on. */
     private static final Instant TOO_LATE = Instant.ofEpochSecond(10_000_000_000L);
 
-    private static final Pattern FRACTIONAL_EPOCH = Pattern.compile("([0-9]{9,13})[.,][0-9]+");
+    private static final Pattern FRACTIONAL_EPOCH = Pattern.compile("([0-9]{9,13})[.,]([0-9]+)");
 
     private TimeCells() {}
 
-    /** Cut to the second, so that an epoch time may have a fraction. */
-    public static long secondIn(String cell, @Nullable DateOrder order) throws Rejection {
+    /** Reads a label's time, cut to the millisecond. Unlike a row's, it may be an epoch time with a fraction. */
+    public static Instant readWithFraction(String cell, @Nullable DateOrder order, Instant now) throws Rejection {
         Matcher fractional = FRACTIONAL_EPOCH.matcher(cell);
-        return read(fractional.matches() ? fractional.group(1) : cell, order).getEpochSecond();
+        if (!fractional.matches()) {
+            return read(cell, order, now);
+        }
+        Instant whole = read(fractional.group(1), order, now);
+        boolean inSeconds = whole.getEpochSecond() == Long.parseLong(fractional.group(1));
+        return inSeconds ? whole.plusMillis(Long.parseLong((fractional.group(2) + "00").substring(0, 3))) : whole;
     }
 
-    static Instant read(String cell, @Nullable DateOrder order) throws Rejection {
+    static Instant read(String cell, @Nullable DateOrder order, Instant now) throws Rejection {
         Instant time = TimeText.parse(cell.strip(), order);
+        if (time.isAfter(now) && TimeText.mayBeDateAndHour(cell.strip())) {
+            throw TimeText.dateOrEpoch(cell);
+        }
         if (time.isBefore(EARLIEST)) {
             throw bad(cell, "is before 1990; is the line cut short, or is it a spreadsheet's day number?");
         }

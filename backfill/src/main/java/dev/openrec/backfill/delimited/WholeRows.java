@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.backfill.input.InputFile;
 import dev.openrec.core.message.Rejection;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -18,13 +19,13 @@ public final class WholeRows {
     private @Nullable Cells row;
 
     /** Only the separator and the order of dates are taken from {@code options}. */
-    public WholeRows(InputFile file, EventColumnsWanted wanted, RowOptions options) {
+    public WholeRows(InputFile file, EventColumnsWanted wanted, RowOptions options, Instant now) {
         layout = new LayoutFinder(file, wanted.mapping(), options)
                 .find(candidate -> candidate.validRows(cells -> {
                     candidate.checkWhole(cells);
                     int time = requireNonNull(
                             EventColumnsWanted.byField(candidate.columns()).get(TIME));
-                    TimeCells.secondIn(cells.values().get(time), options.dateOrder());
+                    TimeCells.readWithFraction(cells.values().get(time), options.dateOrder(), now);
                 }));
         rows = new DelimitedRows(file, layout);
     }

@@ -1,5 +1,7 @@
 package dev.openrec.backfill.importing;
 
+import java.time.Duration;
+import dev.openrec.core.message.Mutation;
 import dev.openrec.backfill.delimited.DelimitedReader;
 import dev.openrec.backfill.input.InputFile;
 import dev.openrec.backfill.input.JsonLinesReader;
@@ -117,13 +119,24 @@ public final class Import {
 
     private RecordReader readerFor(InputFile file, Census census) {
         if (!JsonLinesReader.recognises(file)) {
-            return new DelimitedReader(file, request.entity(), request.rows(), census::warn);
+            return new DelimitedReader(file, request.entity(), request.rows(), now, census::warn);
         }
         if (request.rows().changeRecords()) {
             progress.note(file
                     + " holds messages, so --columns, --type, --types, --scene and --revision do not apply to it.");
         }
         return new JsonLinesReader(file, request.entity());
+    }
+
+    /** One stray date would otherwise be the latest time in history. A delete may name such an event, to take it back. */
+    private void checkNotAhead(Message message) throws Rejection {
+        if (message.mutation() instanceof Mutation.OfEvent of && !of.version().deleted()) {
+            Instant time = Instant.ofEpochSecond(of.event().time());
+            if (time.isAfter(now.plus(Duration.ofDays(1)))) {
+                throw new Rejection(Rejection.Reason.BAD_TIME, "time " + time + " is over a day ahead of the clock");
+            }
+        }
+        message.checkNotAheadOf(now);
     }
 
     private void read(InputFile file, int index, Census census, Sink sink) throws IOException {
@@ -136,7 +149,8 @@ public final class Import {
         for (Line raw = reader.next(); raw != null; raw = reader.next()) {
             try {
                 RecordReader.Checked checked = reader.check();
-                census.accepted(checked.message());
+                checkNotAhead(checked.message());
+census.accepted(checked.message());
                 if (reader instanceof DelimitedReader
                         && request.entity() == EntityType.EVENT
                         && checked.rowHash() == null) {

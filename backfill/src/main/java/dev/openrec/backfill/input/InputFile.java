@@ -19,11 +19,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+import org.apache.commons.compress.archivers.tar.TarConstants;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** A file or standard input, plain or gzip, as lines. Its first lines can be looked at before they are read. */
+/** A file or standard input, plain, gzip or tar, as lines. Its first lines can be looked at before they are read. */
 public final class InputFile implements AutoCloseable {
     public static final String STANDARD_INPUT = "-";
     private static final int SAMPLE_LINES = 500;
@@ -69,7 +71,7 @@ public final class InputFile implements AutoCloseable {
             counted = BoundedInputStream.builder()
                     .setInputStream(new DigestInputStream(opened.in(), digest))
                     .get();
-            lines = new Lines(decompressed(new BufferedInputStream(counted, BUFFER_BYTES)));
+            lines = new Lines(unpacked(decompressed(new BufferedInputStream(counted, BUFFER_BYTES))));
         } catch (IOException e) {
             throw unreadable(e);
         }
@@ -157,11 +159,24 @@ public final class InputFile implements AutoCloseable {
     }
 
     /** The JDK's gzip reader would stop at the end of a member whenever a pipe happens to be empty. */
-    private static InputStream decompressed(BufferedInputStream in) throws IOException {
-        in.mark(2);
-        byte[] magic = in.readNBytes(2);
+    private static BufferedInputStream decompressed(BufferedInputStream in) throws IOException {
+        byte[] start = startOf(in);
+        return GzipCompressorInputStream.matches(start, start.length)
+                ? new BufferedInputStream(new GzipCompressorInputStream(in, true), BUFFER_BYTES)
+                : in;
+    }
+
+    private static InputStream unpacked(BufferedInputStream in) throws IOException {
+        byte[] start = startOf(in);
+        return TarArchiveInputStream.matches(start, start.length) ? new TarContent(in) : in;
+    }
+
+    /** Returns enough bytes to recognise a format by, and leaves them to be read again. */
+    private static byte[] startOf(BufferedInputStream in) throws IOException {
+        in.mark(TarConstants.DEFAULT_RCDSIZE);
+        byte[] start = in.readNBytes(TarConstants.DEFAULT_RCDSIZE);
         in.reset();
-        return GzipCompressorInputStream.matches(magic, magic.length) ? new GzipCompressorInputStream(in, true) : in;
+        return start;
     }
 
     private OpenrecException unreadable(IOException cause) {

@@ -3,7 +3,6 @@ package dev.openrec.datasets.training;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.backfill.delimited.EventColumnsWanted;
-import dev.openrec.backfill.delimited.RowOptions;
 import dev.openrec.backfill.delimited.WholeRows;
 import dev.openrec.backfill.input.InputFile;
 import dev.openrec.core.OpenrecException;
@@ -29,7 +28,7 @@ final class DelimitedLabels implements LabelRows {
     private int widest;
     private boolean ended;
 
-    DelimitedLabels(InputFile file, EventColumnsWanted wanted, RowOptions options) {
+    DelimitedLabels(InputFile file, EventColumnsWanted wanted, TrainingRequest request) {
         this.file = file;
         try {
             if (file.sample().isEmpty()) {
@@ -42,7 +41,7 @@ final class DelimitedLabels implements LabelRows {
                 throw new OpenrecException(
                         file.subject() + " holds Parquet. Parquet must be a file of its own, not piped or gzipped.");
             }
-            rows = new WholeRows(file, wanted, options);
+            rows = new WholeRows(file, wanted, request.rows(), request.now());
         } catch (RuntimeException e) {
             file.close();
             throw e;

@@ -9,10 +9,10 @@ import java.util.List;
 /**
  * What a label row asks for.
  *
- * @param time epoch seconds
+ * @param timeMillis epoch milliseconds
  * @param entities those that it names, of the kinds that have features
  */
-record Label(long time, List<Entity> entities) {
+record Label(long timeMillis, List<Entity> entities) {
     /** The field's name in {@code --columns}. Those of the entities are their kinds'. */
     static final String TIME = "time";
 
@@ -21,7 +21,7 @@ record Label(long time, List<Entity> entities) {
     }
 
     void write(ByteWriter out) {
-        out.number(time).number(entities.size());
+        out.number(timeMillis).number(entities.size());
         entities.forEach(entity -> out.text(EntityKey.of(entity)));
     }
 }

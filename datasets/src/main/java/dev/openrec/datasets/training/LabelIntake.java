@@ -1,7 +1,9 @@
 package dev.openrec.datasets.training;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.openrec.backfill.delimited.RowOptions;
 import dev.openrec.backfill.delimited.TimeCells;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
@@ -10,11 +12,11 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Rejection;
 import dev.openrec.core.message.Text;
-import dev.openrec.core.time.DateOrder;
 import dev.openrec.stores.export.Table;
 import dev.openrec.stores.files.Location;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -32,7 +34,8 @@ final class LabelIntake {
     private final LabelRows rows;
     private final Map<String, Integer> positions;
     private final Set<EntityKind> kinds;
-    private final @Nullable DateOrder dateOrder;
+    private final RowOptions options;
+    private final Instant now;
     private final List<Chunk> chunks = new ArrayList<>();
     private final LongSummaryStatistics times = new LongSummaryStatistics();
     private final Map<EntityKind, Long> named = new EnumMap<>(EntityKind.class);
@@ -40,11 +43,12 @@ final class LabelIntake {
     private long faults;
     private long labelBytes;
 
-    LabelIntake(LabelRows rows, Set<EntityKind> kinds, @Nullable DateOrder dateOrder) {
+    LabelIntake(LabelRows rows, Set<EntityKind> kinds, RowOptions options, Instant now) {
         this.rows = rows;
         this.positions = rows.positions();
         this.kinds = kinds;
-        this.dateOrder = dateOrder;
+        this.options = options;
+        this.now = now;
     }
 
     /** Without a folder, it only checks. */
@@ -70,7 +74,7 @@ final class LabelIntake {
         return chunks;
     }
 
-    LongSummaryStatistics times() {
+    LongSummaryStatistics timesMillis() {
         return times;
     }
 
@@ -120,14 +124,15 @@ final class LabelIntake {
         if (time == null) {
             throw new Rejection(Rejection.Reason.MISSING_FIELD, "it has no time");
         }
-        Label label = new Label(TimeCells.secondIn(time, dateOrder), new ArrayList<>(3));
+        Label label = new Label(
+                TimeCells.readWithFraction(time, options.dateOrder(), now).toEpochMilli(), new ArrayList<>(3));
         for (EntityKind kind : kinds) {
-            String id = cell(kind.toString());
+            String id = options.ids().read(requireNonNullElse(cell(kind.toString()), ""));
             if (id != null) {
                 label.entities().add(new Entity(kind, id));
             }
         }
-        times.accept(label.time());
+        times.accept(label.timeMillis());
         label.entities().forEach(entity -> named.merge(entity.kind(), 1L, Long::sum));
         return label;
     }

@@ -25,7 +25,7 @@ interface LabelRows extends Closeable {
         try {
             // A pipe can be read only once, and never holds Parquet, whose index is at the end.
             if (name.equals(InputFile.STANDARD_INPUT) || Destination.isPipe(name)) {
-                return new DelimitedLabels(new InputFile(name, standardInput, NOTHING_WRITTEN), wanted, request.rows());
+                return new DelimitedLabels(new InputFile(name, standardInput, NOTHING_WRITTEN), wanted, request);
             }
             Location place = Location.parse(name);
             if (!place.exists()) {
@@ -33,7 +33,7 @@ interface LabelRows extends Closeable {
             }
             return place.isFolder() || CarriedFile.isParquet(place)
                     ? new ParquetLabels(place, wanted)
-                    : new DelimitedLabels(new InputFile(place, NOTHING_WRITTEN), wanted, request.rows());
+                    : new DelimitedLabels(new InputFile(place, NOTHING_WRITTEN), wanted, request);
         } catch (IOException e) {
             throw OpenrecException.because(NOTHING_WRITTEN + ": cannot read the labels", e);
         }

@@ -39,19 +39,19 @@ final class Sightings extends Cursor<Sighting> {
         this.rows = rows;
     }
 
-    /** Those that a label up to this second can see. The messages must be events. */
-    static JavaRDD<Sighting> upTo(long time, Cluster cluster, JavaRDD<Message> messages) {
+    /** Those that a label up to this epoch millisecond can see. The messages must be events. */
+    static JavaRDD<Sighting> upTo(long timeMillis, Cluster cluster, JavaRDD<Message> messages) {
         JavaRDD<InternalRow> known = messages.map(message -> (Mutation.OfEvent) message.mutation())
-                .filter(mutation -> mutation.version().knownAt() <= time)
+                .filter(mutation -> mutation.version().knownAtMillis() <= timeMillis)
                 .map(mutation -> new GenericInternalRow(new Object[] {
                     UTF8String.fromString(mutation.identity()),
-                    mutation.version().knownAt(),
+                    mutation.version().knownAtMillis(),
                     MutationCodec.write(new ByteWriter(128), mutation).toBytes()
                 }));
         return Cluster.rowsOf(cluster.grouped(
                         cluster.frameOf(known, SCHEMA), xxhash64(col(IDENTITY)), col(IDENTITY), col(KNOWN_AT)))
                 .mapPartitions(Sightings::new)
-                .filter(sighting -> sighting.from() <= time);
+                .filter(sighting -> sighting.fromMillis() <= timeMillis);
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.openrec.backfill.delimited.RowOptions;
 import dev.openrec.rebuild.SparkSetup;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.folder.DataFolder;
+import java.time.Instant;
 import java.util.List;
 
 /**
@@ -21,4 +22,5 @@ public record TrainingRequest(
         RowOptions rows,
         List<String> features,
         Destination to,
+        Instant now,
         boolean dryRun) {}

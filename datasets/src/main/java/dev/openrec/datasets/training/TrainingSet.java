@@ -13,6 +13,9 @@ import dev.openrec.stores.files.Location;
 import dev.openrec.stores.folder.Catalogs;
 import dev.openrec.stores.folder.Workspace;
 import dev.openrec.stores.history.History;
+import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.history.HistoryInventory;
+import dev.openrec.stores.history.LossPolicy;
 import dev.openrec.stores.history.Slice;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,6 +30,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Adds to each label the features as they stood at its time. It reads history's events once, and shuffles three times: by
@@ -46,7 +50,7 @@ public final class TrainingSet {
         this.request = request;
         this.rows = rows;
         this.choice = features.choose(rows.positions().keySet());
-        this.intake = new LabelIntake(rows, choice.kinds(), request.rows().dateOrder());
+        this.intake = new LabelIntake(rows, choice.kinds(), request.rows(), request.now());
         this.progress = progress;
     }
 
@@ -55,7 +59,7 @@ public final class TrainingSet {
         FeaturePatterns features = new FeaturePatterns(new Catalogs(request.data()).inUse(), request.features());
         EventColumnsWanted wanted = features.columnsWanted(request.rows().columns());
         request.to().check(request);
-        eventsIn(request.history());
+        eventsIn(request, null, progress);
         try (LabelRows rows = LabelRows.open(request, wanted, standardInput)) {
             TrainingSet job = new TrainingSet(request, rows, features, progress);
             job.checkColumns();
@@ -74,13 +78,14 @@ public final class TrainingSet {
 
     private TrainingReport run(Workspace workspace, OutputStream standardOutput) throws IOException {
         intake.read(workspace.staging().resolve("labels"), progress);
-        List<Slice> events = eventsIn(request.history());
+        List<Slice> events = eventsIn(request, workspace, progress);
         long bytes = events.stream().mapToLong(Slice::bytes).sum() + SHUFFLED_PER_LABEL_BYTE * intake.labelBytes();
         try (Cluster cluster = Cluster.start(
                 TrainingSet.class, request.spark(), workspace, List.of(request.history()), bytes, progress)) {
             ParsedHistory history = new ParsedHistory(cluster, events);
             List<Part> parts = cluster.step("Computing features", () -> {
-                JavaRDD<Sighting> sightings = Sightings.upTo(intake.times().getMax(), cluster, history.messages());
+                JavaRDD<Sighting> sightings =
+                        Sightings.upTo(intake.timesMillis().getMax(), cluster, history.messages());
                 return Part.writeAll(
                         intake.chunks(),
                         Answers.to(intake.chunks(), sightings, choice, cluster),
@@ -95,7 +100,8 @@ public final class TrainingSet {
                         noEvents(request.history()),
                         List.copyOf(history.firstJunk().values()));
             }
-            if (parts.stream().mapToLong(Part::rows).sum() != intake.times().getCount()) {
+            if (parts.stream().mapToLong(Part::rows).sum()
+                    != intake.timesMillis().getCount()) {
                 throw new OpenrecException("The labels in " + workspace.staging()
                         + " do not read back as they were written. Check the disk.");
             }
@@ -143,25 +149,41 @@ public final class TrainingSet {
                                 parts.stream()
                                         .mapToLong(part -> part.withEvents().getOrDefault(kind, 0L))
                                         .sum())));
-        LongSummaryStatistics times = intake.times();
+        LongSummaryStatistics times = intake.timesMillis();
         return new TrainingReport(
                 times.getCount(),
-                times.getMin(),
-                times.getMax(),
+                times.getMin() / 1000,
+                times.getMax() / 1000,
                 choice.names(),
                 kinds,
                 junk,
                 parts.stream().mapToLong(Part::guardedCells).sum());
     }
 
-    private static List<Slice> eventsIn(Location history) {
-        List<Slice> events = History.list(history).slices().stream()
-                .filter(slice -> slice.entityType() == EntityType.EVENT)
+    /** Fails if history has lost a file. With a workspace, it also checks the event files' content and updates the inventory. */
+    private static List<Slice> eventsIn(TrainingRequest request, @Nullable Workspace workspace, Progress progress) {
+        Location history = request.history();
+        List<HistoryFile> files;
+        try {
+            files = new LossPolicy(false, false)
+                    .check(new HistoryInventory(request.data(), history), TrainingSet::ofEvents, workspace, progress)
+                    .files();
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot check the history at " + history, e);
+        }
+        List<Slice> events = ofEvents(History.of(history, files).files()).stream()
+                .map(file -> Slice.whole(history, file))
                 .toList();
         if (events.isEmpty()) {
             throw new OpenrecException(noEvents(history));
         }
         return events;
+    }
+
+    private static List<HistoryFile> ofEvents(List<HistoryFile> files) {
+        return files.stream()
+                .filter(file -> file.entityType() == EntityType.EVENT)
+                .toList();
     }
 
     private static String noEvents(Location history) {

@@ -3,7 +3,6 @@ package dev.openrec.core.state;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.Facet;
-import dev.openrec.core.feature.Feature;
 import dev.openrec.core.feature.FeatureSet;
 import dev.openrec.core.feature.Summary;
 import dev.openrec.core.feature.Tallies;
@@ -58,12 +57,14 @@ public final class ActivitySweep {
         if (event.time() > time) {
             throw new IllegalArgumentException("An event at " + event.time() + " does not count at " + time);
         }
-        state.change(event, sign);
+        // No bucket is written, so only the actions that features read need to be told apart.
+        String action = features.actionReadIn(event);
+        state.changeAs(action, event, sign);
         rankings.values().forEach(ranking -> ranking.change(event, sign));
-        Tally change = sign > 0 ? Tally.of(event) : Tally.of(event).negated();
+        Tally change = Tally.of(event, sign);
         windows.forEach((window, tallies) -> {
             if (event.time() >= time - window.toSeconds()) {
-                tallies.add(event.action(), change);
+                tallies.add(action, change);
             }
         });
     }
@@ -74,10 +75,7 @@ public final class ActivitySweep {
 
     /** Those of a snapshot as of the present moment, in its order: a Double for each number, then the Strings. */
     public List<Object> values() {
-        int most = features.preferred().stream()
-                .mapToInt(Feature.Preferred::limit)
-                .max()
-                .orElse(0);
+        int most = features.namesRead();
         Map<Facet, List<Facet.Vote>> weights = new EnumMap<>(Facet.class);
         rankings.forEach((facet, ranking) -> weights.put(facet, ranking.heaviest(most)));
         Summary summary = new Summary(time, state.lifetime(weights), windows);

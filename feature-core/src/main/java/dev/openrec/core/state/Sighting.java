@@ -8,13 +8,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A change in what training samples see. A sample sees the mutations that were {@linkplain Version#knownAt known} by its
- * time and, of those that won, the events strictly before it.
+ * A change in what training samples see. A sample sees the mutations that were {@linkplain Version#knownAtMillis known} by its
+ * millisecond and, of those that won, the events of earlier seconds.
  *
- * @param from the first second whose samples see the change
+ * @param fromMillis the first epoch millisecond whose samples see the change
  * @param sign 1 if the event appears, and -1 if it goes; never before it has appeared
  */
-public record Sighting(long from, Event event, int sign) {
+public record Sighting(long fromMillis, Event event, int sign) {
     /** Follows one identity. */
     public static final class Witness {
         private Mutation.@Nullable OfEvent winner;
@@ -35,6 +35,6 @@ public record Sighting(long from, Event event, int sign) {
     }
 
     private static Sighting of(Event event, int sign, Version cause) {
-        return new Sighting(Math.max(cause.knownAt(), event.time() + 1), event, sign);
+        return new Sighting(Math.max(cause.knownAtMillis(), (event.time() + 1) * 1000), event, sign);
     }
 }

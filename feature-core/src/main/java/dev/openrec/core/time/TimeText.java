@@ -41,7 +41,10 @@ public final class TimeText {
             .toList();
 
     private static final Pattern DATE_AS_DIGITS =
-            Pattern.compile("(19|20)\\d\\d((0[1-9]|1[0-2])([0-3]\\d(\\d{6})?)?)?");
+            Pattern.compile("(19|20)\\d\\d((0[1-9]|1[0-2])([0-3]\\d(\\d{4}|\\d{6}|\\d{9})?)?)?");
+
+    private static final Pattern DATE_AND_HOUR =
+            Pattern.compile("(199\\d|20\\d\\d)(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])([01]\\d|2[0-4])");
 
     private TimeText() {}
 
@@ -65,14 +68,29 @@ public final class TimeText {
         throw bad(text, "is not epoch seconds, milliseconds or an ISO-8601 time");
     }
 
+    /** Whether the text reads as {@code yyyyMMddHH}. So do some epoch seconds from 2033 on, so {@link #parse} takes it for those. */
+    public static boolean mayBeDateAndHour(String text) {
+        return text.length() == 10 && DATE_AND_HOUR.matcher(text).matches();
+    }
+
+    /** The rejection of digits that can be read in both ways. */
+    public static Rejection dateOrEpoch(String text) {
+        return ambiguous(text, "could be a date or an epoch time; write it as ISO-8601");
+    }
+
+    /** Whether the text reads as a date without separators, and as no likely epoch time. */
+    public static boolean isDateAsDigits(String text) {
+        return DATE_AS_DIGITS.matcher(text).matches();
+    }
+
     private static Instant epoch(String text, BigDecimal number) throws Rejection {
         if (number.scale() < 0) {
             throw new Rejection(
                     Reason.AMBIGUOUS_NUMBER,
                     Text.quote(text) + " has lost its last digits, as in a spreadsheet; write the whole number");
         }
-        if (DATE_AS_DIGITS.matcher(text).matches()) {
-            throw ambiguous(text, "could be a date or an epoch time; write it as ISO-8601");
+        if (isDateAsDigits(text)) {
+            throw dateOrEpoch(text);
         }
         Long millis = EpochTime.millis(text);
         if (millis == null) {
