@@ -1,12 +1,15 @@
 package dev.openrec.cli;
 
-import dev.openrec.backfill.delimited.RowOptions.DecimalMark;
 import dev.openrec.backfill.delimited.RowOptions;
 import dev.openrec.backfill.importing.Import;
 import dev.openrec.backfill.importing.ImportRequest;
+import dev.openrec.backfill.importing.ImportRequest.EqualRows;
+import dev.openrec.backfill.importing.ImportRequest.OnConflict;
 import dev.openrec.backfill.importing.RejectionLimit;
+import dev.openrec.backfill.importing.UndoRequest;
 import dev.openrec.cli.output.Console;
 import dev.openrec.cli.output.ImportSummary;
+import dev.openrec.cli.output.UndoSummary;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.EntityType;
@@ -15,19 +18,28 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
 
 @Command(name = "import", description = "Append messages (JSON lines) or rows (CSV and the like) to history.")
 final class ImportCommand implements Callable<Integer> {
+    @Spec
+    CommandSpec spec;
+
     @ParentCommand
     Openrec openrec;
 
-    @Parameters(paramLabel = "FILE", arity = "0..*", description = "Plain, gzip, or a tar archive of one file. '-' is standard input.")
+    @Parameters(
+            paramLabel = "FILE",
+            arity = "0..*",
+            description = "Plain, gzip, or a tar archive of one file. '-' is standard input.")
     List<String> files = new ArrayList<>();
 
     @Option(
@@ -77,6 +89,27 @@ final class ImportCommand implements Callable<Integer> {
             description = "Add N ms to each row's occurredAt, so that a corrected import wins.")
     long revision;
 
+    @Option(names = "--overlapping", description = "The files overlap: equal rows in two of them are one event.")
+    boolean overlapping;
+
+    @Option(
+            names = "--parts",
+            description = "The files are parts of one table: equal rows in two of them are two events.")
+    boolean parts;
+
+    @Option(names = "--replace", description = "Take out the earlier import of these files or rows.")
+    boolean replace;
+
+    @Option(
+            names = "--add-anyway",
+            description = "Import the rows even if an earlier import has them under other ids or with other values.")
+    boolean addAnyway;
+
+    @Option(
+            names = "--undo",
+            description = "Take an earlier import back out. Name its files, or its id in place of FILE.")
+    boolean undo;
+
     @Option(
             names = "--max-rejected",
             paramLabel = "N|SHARE",
@@ -106,6 +139,15 @@ final class ImportCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        if (undo) {
+            return undo();
+        }
+        if (parts) {
+            Flags.refuse(spec, Stream.of("--overlapping"), "contradicts --parts");
+        }
+        if (replace) {
+            Flags.refuse(spec, Stream.of("--add-anyway"), "contradicts --replace");
+        }
         if (files.isEmpty() && manifest == null) {
             throw new UsageException("Name a FILE to import, or a --manifest that lists some.");
         }
@@ -118,13 +160,16 @@ final class ImportCommand implements Callable<Integer> {
                 revision,
                 delimited.separator(),
                 delimited.dateOrder,
-                decimalMark, delimited.ids());
+                decimalMark,
+                delimited.ids());
         ImportRequest request = new ImportRequest(
                 settings.data(),
                 files,
                 manifest,
                 entity,
                 rows,
+                equalRows(),
+                onConflict(),
                 RejectionLimit.parse(maxRejected),
                 new Catalogs(settings.data()).inUse());
         Console console = openrec.console;
@@ -132,14 +177,63 @@ final class ImportCommand implements Callable<Integer> {
                 + request.data().history());
 
         Import job = new Import(request, openrec.surroundings.in(), openrec.surroundings.clock(), console);
-        String next = openrec.surroundings.command() + " rebuild --from-history" + CommonOptions.dataFlag(settings);
+
         console.print(
                 new ImportSummary(
                         dryRun ? job.dryRun() : hive.registering(settings, console, job::run),
                         request.data(),
                         dryRun,
-                        next),
+                        rebuildCommand(settings)),
                 json);
         return Openrec.DONE;
+    }
+
+    private int undo() throws IOException {
+        Flags.refuse(
+                spec,
+                Stream.of(
+                        "--manifest",
+                        "--entity",
+                        "--columns",
+                        "--type",
+                        "--types",
+                        "--scene",
+                        "--revision",
+                        "--overlapping",
+                        "--parts",
+                        "--replace",
+                        "--add-anyway",
+                        "--max-rejected",
+                        "--separator",
+                        "--date-order",
+                        "--null-ids",
+                        "--decimal"),
+                "does not apply to --undo");
+        if (files.isEmpty()) {
+            throw new UsageException("--undo needs the files that were imported, or the import's id.");
+        }
+        Settings settings = common.settings(openrec);
+        UndoRequest request = new UndoRequest(settings.data(), files, openrec.console);
+        openrec.console.print(
+                new UndoSummary(dryRun ? request.plan() : request.run(), dryRun, rebuildCommand(settings)), json);
+        return Openrec.DONE;
+    }
+
+    private EqualRows equalRows() {
+        if (parts) {
+            return EqualRows.SEPARATE_EVENTS;
+        }
+        return overlapping ? EqualRows.ONE_EVENT : EqualRows.AMBIGUOUS;
+    }
+
+    private OnConflict onConflict() {
+        if (replace) {
+            return OnConflict.REPLACE;
+        }
+        return addAnyway ? OnConflict.ADD : OnConflict.REFUSE;
+    }
+
+    private String rebuildCommand(Settings settings) {
+        return openrec.surroundings.command() + " rebuild --from-history" + CommonOptions.dataFlag(settings);
     }
 }

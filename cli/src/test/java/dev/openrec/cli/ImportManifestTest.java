@@ -69,6 +69,17 @@ class ImportManifestTest {
     }
 
     @Test
+    void anUndoneImportLeavesNoTraceInTheInputs() throws Exception {
+        sandbox.run("import", first).succeeded();
+        InputManifest before = inputs();
+        sandbox.run("import", second).succeeded();
+
+        sandbox.run("import --undo", second).succeeded();
+
+        assertThat(inputs()).isEqualTo(before);
+    }
+
+    @Test
     void aFileOfWhichHistoryHasOnlyPartIsLeftOutUntilItsImportIsFinished() throws Exception {
         Files.writeString(first, "user,item,time\nu,i,1571062800\nu,i,1572062800\n");
         List<ImportedFile> file = List.of(new ImportedFile("a 1.csv", sha256(first)));

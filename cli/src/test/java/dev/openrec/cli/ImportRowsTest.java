@@ -138,10 +138,10 @@ class ImportRowsTest {
         assertThat(ids()).hasSize(3);
         assertThat(sandbox.run("import --json", first).json().path("newFiles").asInt())
                 .isZero();
-        sandbox.run("import", first, second).succeeded();
+        sandbox.run("import --overlapping", first, second).succeeded();
         assertThat(ids()).hasSize(3);
 
-        sandbox.run("import --type buy", first).succeeded();
+        sandbox.run("import --type buy --add-anyway", first).succeeded();
         assertThat(ids()).hasSize(6);
     }
 
@@ -289,8 +289,7 @@ class ImportRowsTest {
     void repeatedEventIdsAreNotedAndAnIdColumnCanBeLeftOut() throws IOException {
         String rows = "id,user,item,session,time\n1,u,a,s,1571062800\n1,u,b,s,1571062800\n";
 
-        assertThat(sandbox.importing(rows, "--dry-run").succeeded().out())
-                .contains("--columns id= (1 row)");
+        assertThat(sandbox.importing(rows, "--dry-run").succeeded().out()).contains("--columns id= (1 row)");
 
         sandbox.importing(rows, "--columns id=").succeeded();
         assertThat(ids()).hasSize(2);

@@ -223,7 +223,7 @@ class RebuildIT {
     void aCorrectionImportedWithoutARevisionIsPointedOut() {
         String rows = "user,item,type,time\nu,i,pv,1571062800\nu,j,pv,1571062800\nu,k,buy,1571062800\n";
         assertThat(sandbox.importing(rows, "").succeeded().out()).contains("--types OLD=NEW and a higher --revision");
-        sandbox.importing(rows, "--types pv=click").succeeded();
+        sandbox.importing(rows, "--types pv=click --add-anyway").succeeded();
         assertThat(sandbox.run("rebuild").succeeded().out()).contains("same times for 2 records", "--revision");
 
         sandbox.importing(rows, "--types pv=click --revision 1").succeeded();

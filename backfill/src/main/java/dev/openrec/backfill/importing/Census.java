@@ -75,7 +75,11 @@ final class Census {
 
     /** Something that a user would want to know about a row that goes in all the same. */
     void warn(String warning) {
-        warnings.merge(warning, 1L, Long::sum);
+        warn(warning, 1);
+    }
+
+    void warn(String warning, long rows) {
+        warnings.merge(warning, rows, Long::sum);
     }
 
     /** Ends the counting, and fails if nothing should be imported. */
@@ -98,7 +102,13 @@ final class Census {
         }
     }
 
-    ImportReport report(Catalog catalog, int files, int newFiles, @Nullable Location rejectedFile) {
+    ImportReport report(
+            Catalog catalog,
+            @Nullable String id,
+            List<EarlierImport> replaced,
+            int files,
+            int newFiles,
+            @Nullable Location rejectedFile) {
         Map<String, Long> mostFirst = new LinkedHashMap<>();
         actions.entrySet().stream()
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed().thenComparing(Map.Entry.comparingByKey()))
@@ -106,6 +116,8 @@ final class Census {
         Set<String> used = catalog.actions();
         boolean timed = times.getCount() > 0;
         return new ImportReport(
+                id,
+                replaced,
                 records,
                 imported,
                 rejected,

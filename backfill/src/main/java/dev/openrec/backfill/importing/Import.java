@@ -1,15 +1,18 @@
 package dev.openrec.backfill.importing;
 
-import java.time.Duration;
-import dev.openrec.core.message.Mutation;
 import dev.openrec.backfill.delimited.DelimitedReader;
+import dev.openrec.backfill.importing.ImportRequest.EqualRows;
+import dev.openrec.backfill.importing.ImportRequest.OnConflict;
 import dev.openrec.backfill.input.InputFile;
 import dev.openrec.backfill.input.JsonLinesReader;
 import dev.openrec.backfill.input.RecordReader;
+import dev.openrec.backfill.search.Scratch;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
+import dev.openrec.core.UsageException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.Rejection;
 import dev.openrec.stores.files.Line;
 import dev.openrec.stores.files.Location;
@@ -27,7 +30,9 @@ import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -45,12 +50,13 @@ public final class Import {
     private final Instant now;
     private final Progress progress;
 
-    /** Where checked records go. */
-    interface Sink {
-        /** {@code rowHash} is set for a row whose id was made from its cells. */
+    /** Takes the records that pass the checks. {@code rowHash} is set for a row whose id was made from its cells. */
+    private interface AcceptedSink {
         void accept(int file, Message message, Line line, @Nullable String rowHash) throws IOException;
+    }
 
-        void reject(RejectedRecord record) throws IOException;
+    private interface RejectedSink {
+        void accept(RejectedRecord record) throws IOException;
     }
 
     public Import(ImportRequest request, InputStream standardInput, Clock clock, Progress progress) {
@@ -60,18 +66,21 @@ public final class Import {
         this.progress = progress;
     }
 
-    /** Reads and checks everything, and writes nothing. */
+    /** Reads and checks everything, and writes nothing to the data folder. */
     public ImportReport dryRun() throws IOException {
         Publication publication = checkFiles();
-        Census census = new Census(new File(System.getProperty("java.io.tmpdir")));
-        read(publication, census, new Sink() {
-            @Override
-            public void accept(int file, Message message, Line line, @Nullable String rowHash) {}
-
-            @Override
-            public void reject(RejectedRecord record) {}
-        });
-        return census.report(request.catalog(), 0, 0, null);
+        List<EarlierImport> earlier = EarlierImport.allIn(request.data(), progress);
+        try (Scratch scratch = Scratch.create();
+                SortedRecords records = new SortedRecords(scratch.folder(), now)) {
+            Census census = new Census(new File(scratch.folder(), "ids"));
+            // A first import of one file has nothing to be compared with, so it needs no room for sorting.
+            boolean compares = !earlier.isEmpty() || namesToRead(publication).size() > 1;
+            List<InputSummary> inputs = read(
+                    publication, census, compares ? records::add : (file, message, line, rowHash) -> {}, record -> {});
+            List<EarlierImport> replaced =
+                    compare(records, inputs, earlier, census, scratch.folder(), (file, type, day, message) -> {});
+            return census.report(request.catalog(), null, replaced, 0, 0, null);
+        }
     }
 
     /** {@code onWritten} is told of the files that hold its records, whether or not history had them. */
@@ -79,17 +88,64 @@ public final class Import {
         Publication publication = checkFiles();
         DataFolder data = request.data();
         try (Workspace workspace = Workspace.await(data, Workspace.Job.IMPORT, progress);
-                Staging staging = new Staging(workspace, data, now)) {
+                Staging staging = new Staging(workspace);
+                SortedRecords records =
+                        new SortedRecords(workspace.scratch().resolve("sort").file(), now)) {
             Census census = new Census(workspace.scratch().resolve("ids").file());
-            List<ImportedFile> files = read(publication, census, staging);
-            HistoryBatch batch = staging.toBatch(progress);
+            List<InputSummary> inputs = read(publication, census, records::add, staging::reject);
+            HistoryBatch batch = staging.batch();
+            List<EarlierImport> replaced = new ArrayList<>(compare(
+                    records,
+                    inputs,
+                    EarlierImport.allIn(data, progress),
+                    census,
+                    workspace.scratch().resolve("compare").file(),
+                    (file, type, day, message) -> batch.add(type, day, message)));
+
             Location rejected = staging.publishRejected();
-            ImportReceipt.store(workspace, files, batch);
+            String id = ImportReceipt.store(
+                            workspace, inputs.stream().map(InputSummary::file).toList(), batch, rejected)
+                    .id();
             int newFiles = batch.publish();
+            // The earlier imports go last, so that a run that is killed here has lost nothing.
+            replaced.removeIf(earlier -> earlier.id().equals(id));
+            if (!replaced.isEmpty()) {
+                UndoPlan.of(replaced, EarlierImport.allIn(data, Progress.SILENT))
+                        .apply(workspace, progress);
+            }
             onWritten.accept(batch.published());
-            return census.report(request.catalog(), batch.fileCount(), newFiles, rejected);
+            return census.report(request.catalog(), id, replaced, batch.fileCount(), newFiles, rejected);
         } catch (IOException | UncheckedIOException e) {
             throw OpenrecException.because("Cannot write to " + data.root(), e);
+        }
+    }
+
+    /** Passes the sorted records on, and compares them with earlier imports. Returns the imports that are to be replaced. */
+    private List<EarlierImport> compare(
+            SortedRecords records,
+            List<InputSummary> inputs,
+            List<EarlierImport> earlier,
+            Census census,
+            File scratch,
+            SortedRecords.Visitor next)
+            throws IOException {
+        List<EarlierImport> compared = request.onConflict() == OnConflict.ADD ? List.of() : earlier;
+        Set<String> folders = new HashSet<>();
+        try (ConflictCheck check = new ConflictCheck(request.data().history(), compared, inputs, scratch)) {
+            records.forEach(inputs, request.equalRows(), progress, (file, type, day, message) -> {
+                next.visit(file, type, day, message);
+                if (!compared.isEmpty()) {
+                    String folder = type + "/" + HistoryFile.nameOf(day);
+                    folders.add(folder);
+                    check.add(file, type, folder, message);
+                }
+            });
+            Conflicts conflicts = new Conflicts(check.finish(progress, census::warn));
+            if (request.onConflict() == OnConflict.REPLACE) {
+                return conflicts.toReplace(earlier, inputs, folders);
+            }
+            conflicts.refuseAny();
+            return List.of();
         }
     }
 
@@ -99,18 +155,37 @@ public final class Import {
                 ? null
                 : new Publication(request.manifest(), request.files(), standardInput, progress);
         InputFile.checkAll(request.files());
+        if (request.equalRows() == EqualRows.SEPARATE_EVENTS
+                && request.files().stream()
+                                .map(name -> Location.of(new File(name)))
+                                .distinct()
+                                .count()
+                        < request.files().size()) {
+            throw new UsageException("A file is named twice, so with --parts each of its rows would count twice.");
+        }
         return publication;
     }
 
-    private List<ImportedFile> read(@Nullable Publication publication, Census census, Sink sink) throws IOException {
-        List<ImportedFile> read = new ArrayList<>();
-        for (String name : publication == null ? request.files() : publication.toImport()) {
+    private List<String> namesToRead(@Nullable Publication publication) {
+        return publication == null ? request.files() : publication.toImport();
+    }
+
+    private List<InputSummary> read(
+            @Nullable Publication publication, Census census, AcceptedSink accepted, RejectedSink rejected)
+            throws IOException {
+        List<InputSummary> read = new ArrayList<>();
+        for (String name : namesToRead(publication)) {
             try (InputFile file = new InputFile(name, standardInput, NOTHING_IMPORTED)) {
-                read(file, read.size(), census, sink);
-                read.add(
-                        publication == null
-                                ? new ImportedFile(new File(name).getName(), file.sha256())
-                                : publication.confirm(name, file.sha256()));
+                RecordReader reader = file.sample().isEmpty() ? null : readerFor(file, census);
+                if (reader == null) {
+                    progress.note(file + " is empty.");
+                } else {
+                    read(file, reader, read.size(), census, accepted, rejected);
+                }
+                ImportedFile imported = publication == null
+                        ? new ImportedFile(new File(name).getName(), file.sha256())
+                        : publication.confirm(name, file.sha256());
+                read.add(new InputSummary(file.toString(), imported, reader instanceof DelimitedReader));
             }
         }
         census.finish(request.limit());
@@ -132,35 +207,32 @@ public final class Import {
     private void checkNotAhead(Message message) throws Rejection {
         if (message.mutation() instanceof Mutation.OfEvent of && !of.version().deleted()) {
             Instant time = Instant.ofEpochSecond(of.event().time());
-            if (time.isAfter(now.plus(Duration.ofDays(1)))) {
+            if (time.isAfter(now.plus(Message.MAX_AHEAD))) {
                 throw new Rejection(Rejection.Reason.BAD_TIME, "time " + time + " is over a day ahead of the clock");
             }
         }
         message.checkNotAheadOf(now);
     }
 
-    private void read(InputFile file, int index, Census census, Sink sink) throws IOException {
-        if (file.sample().isEmpty()) {
-            progress.note(file + " is empty.");
-            return;
-        }
-        RecordReader reader = readerFor(file, census);
+    private void read(
+            InputFile file, RecordReader reader, int index, Census census, AcceptedSink accepted, RejectedSink rejected)
+            throws IOException {
         progress.note(file + ": " + reader.describe());
         for (Line raw = reader.next(); raw != null; raw = reader.next()) {
             try {
                 RecordReader.Checked checked = reader.check();
                 checkNotAhead(checked.message());
-census.accepted(checked.message());
+                census.accepted(checked.message());
                 if (reader instanceof DelimitedReader
                         && request.entity() == EntityType.EVENT
                         && checked.rowHash() == null) {
                     census.rowWithId(checked.message().mutation().identity());
                 }
-                sink.accept(index, checked.message(), new Line(checked.line(), raw.number()), checked.rowHash());
+                accepted.accept(index, checked.message(), new Line(checked.line(), raw.number()), checked.rowHash());
             } catch (Rejection why) {
                 RejectedRecord record = RejectedRecord.of(file.toString(), raw, why, request.entity(), reader.header());
                 census.rejected(record);
-                sink.reject(record);
+                rejected.accept(record);
             }
             if (census.records() % RECORDS_PER_PROGRESS == 0) {
                 progress.advance("Checking " + file, file.bytesRead(), file.size());

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an import found, and what it did unless it was a dry run.
  *
+ * @param id names the import for {@code --undo}; null in a dry run
+ * @param replaced the earlier imports that it took out
  * @param imported valid records, by entity type
  * @param rejected bad records, by reason
  * @param firstRejected the place and cause of the first few
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param newFiles how many of the {@code files} history did not have yet
  */
 public record ImportReport(
+        @Nullable String id,
+        List<EarlierImport> replaced,
         long records,
         Map<String, Long> imported,
         Map<String, Long> rejected,

@@ -20,5 +20,24 @@ public record ImportRequest(
         @Nullable String manifest,
         EntityType entity,
         RowOptions rows,
+        EqualRows equalRows,
+        OnConflict onConflict,
         RejectionLimit limit,
-        Catalog catalog) {}
+        Catalog catalog) {
+
+    /** What equal event rows without ids are, when they are in two files of one command. */
+    public enum EqualRows {
+        AMBIGUOUS,
+        /** The files overlap. */
+        ONE_EVENT,
+        /** The files are parts of one table. */
+        SEPARATE_EVENTS
+    }
+
+    /** What to do if an earlier import holds the same rows under other ids or with other values. */
+    public enum OnConflict {
+        REFUSE,
+        REPLACE,
+        ADD
+    }
+}

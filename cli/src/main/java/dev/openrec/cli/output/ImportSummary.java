@@ -3,6 +3,7 @@ package dev.openrec.cli.output;
 import static dev.openrec.cli.output.Words.count;
 import static dev.openrec.cli.output.Words.row;
 
+import dev.openrec.backfill.importing.EarlierImport;
 import dev.openrec.backfill.importing.ImportReport;
 import dev.openrec.stores.folder.DataFolder;
 import java.util.ArrayList;
@@ -33,12 +34,14 @@ public record ImportSummary(ImportReport report, DataFolder data, boolean dryRun
                                 + (report.rejectedFile() == null ? "" : ", kept in " + report.rejectedFile())));
         report.firstRejected().forEach(example -> lines.add(row("", example)));
         report.notes().forEach(note -> lines.add(row("Note", note)));
+        report.replaced().forEach(earlier -> lines.add(row(dryRun ? "Replaces" : "Replaced", "import " + earlier)));
         if (!dryRun) {
             int known = report.files() - report.newFiles();
             lines.add(row(
                     "History",
                     count(report.newFiles(), "new file")
                             + (known == 0 ? "" : "; " + Words.number(known) + " already there")));
+            lines.add(row("Import id", report.id() + ", for import --undo"));
             lines.add("Next: " + nextCommand);
         }
         return lines;
@@ -48,6 +51,8 @@ public record ImportSummary(ImportReport report, DataFolder data, boolean dryRun
     public Map<String, Object> json() {
         Map<String, Object> json = new LinkedHashMap<>();
         json.put("dryRun", dryRun);
+        json.put("id", report.id());
+        json.put("replaced", report.replaced().stream().map(EarlierImport::id).toList());
         json.put("history", data.history().toString());
         json.put("records", report.records());
         json.put("imported", Words.total(report.imported()));

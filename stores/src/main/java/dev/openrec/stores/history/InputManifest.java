@@ -3,10 +3,7 @@ package dev.openrec.stores.history;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.Digests;
-import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
-import dev.openrec.stores.files.Location;
-import dev.openrec.stores.files.StoredJson;
 import dev.openrec.stores.folder.DataFolder;
 import java.io.IOException;
 import java.util.Comparator;
@@ -24,30 +21,27 @@ import java.util.stream.Collectors;
  * @param otherFiles how many of history's files, as their writers left them, the whole ones do not account for
  */
 public record InputManifest(List<ImportedFile> files, List<ImportedFile> partial, long otherFiles) {
-    /** A receipt that cannot be read is noted and passed over: it must not stand in the way of a rebuild. */
+
     public static InputManifest of(DataFolder data, History history, Progress progress) throws IOException {
         Set<String> originals = new HashSet<>();
         for (HistoryFile file : history.files()) {
-            Lineage.of(history.folder(), file).originals().forEach(original -> originals.add(original.path()));
+            // What an undo leaves behind holds no record of its own.
+            Lineage.of(history.folder(), file)
+                    .originals()
+                    .filter(original -> !HistoryBatch.wasWrittenBy("undo", original))
+                    .forEach(original -> originals.add(original.path()));
         }
         Set<String> others = new HashSet<>(originals);
         Comparator<ImportedFile> byName =
                 Comparator.comparing(ImportedFile::name).thenComparing(ImportedFile::sha256);
         Set<ImportedFile> files = new TreeSet<>(byName);
         Set<ImportedFile> partial = new TreeSet<>(byName);
-        for (String name : data.imports().names()) {
-            Location place = data.imports().resolve(name);
-            try {
-                ImportReceipt receipt = StoredJson.read(place.readAll(), ImportReceipt.class, ImportReceipt.FORMAT);
-                if (originals.containsAll(receipt.history())) {
-                    files.addAll(receipt.files());
-                    receipt.history().forEach(others::remove);
-                } else if (receipt.history().stream().anyMatch(originals::contains)) {
-                    partial.addAll(receipt.files());
-                }
-            } catch (IOException | RuntimeException e) {
-                progress.note(OpenrecException.because("The input manifest leaves out " + place, e)
-                                .getMessage() + ".");
+        for (ImportReceipt receipt : ImportReceipt.allIn(data, progress).values()) {
+            if (originals.containsAll(receipt.history())) {
+                files.addAll(receipt.files());
+                receipt.history().forEach(others::remove);
+            } else if (receipt.history().stream().anyMatch(originals::contains)) {
+                partial.addAll(receipt.files());
             }
         }
         partial.removeAll(files);

@@ -1,0 +1,291 @@
+package dev.openrec.backfill.importing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.backfill.importing.Conflicts.Conflict;
+import dev.openrec.core.Digests;
+import dev.openrec.core.Progress;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.JsonText;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.message.Rejection;
+import dev.openrec.stores.files.ExternalSort;
+import dev.openrec.stores.files.Line;
+import dev.openrec.stores.files.Location;
+import dev.openrec.stores.history.History;
+import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.history.ImportedFile;
+import dev.openrec.stores.history.Lineage;
+import dev.openrec.stores.history.Slice;
+import dev.openrec.stores.history.SliceReader;
+import java.io.Closeable;
+import java.io.File;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ObjLongConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Compares an import's rows with what earlier imports wrote, to find rows that would count twice and corrections that would not
+ * win. It compares records rather than options, so it also works for a changed file, and for the imports of any release.
+ *
+ * <p>It reads only the earlier imports of the same files, and other imports' files in the partitions that the rows go to. It
+ * sorts on disk, and holds one entry for each earlier import in memory.
+ */
+final class ConflictCheck implements Closeable {
+    /** The source of the rows that are being imported. The source of any other record is the index of its import. */
+    static final int NEW = -1;
+
+    // A sort entry is a hash of the identity, occurredAt with the latest first, a hash of the content, the source, the
+    // index of
+    // a new row's file, and an event's fingerprint.
+    private static final int OCCURRED_AT = 16;
+    private static final int CONTENT_AT = OCCURRED_AT + Long.BYTES;
+    private static final int SOURCE_AT = CONTENT_AT + Integer.BYTES;
+    private static final int FILE_AT = SOURCE_AT + Integer.BYTES;
+    private static final int FINGERPRINT_AT = FILE_AT + Integer.BYTES;
+
+    private final Location history;
+    private final List<EarlierImport> imports;
+    private final List<InputSummary> inputs;
+    private final ExternalSort byIdentity;
+    private final LookalikeRows lookalikes;
+    private final MessageDigest md5 = Digests.md5();
+
+    private final Set<String> earlierFolders = new HashSet<>();
+    private final Set<String> newFolders = new HashSet<>();
+    private final Map<String, List<Lineage>> filesByFolder = new HashMap<>();
+    private final BitSet importsOfSameFiles = new BitSet();
+    private final BitSet wholeImports = new BitSet();
+    private final BitSet filesWithKnownIds = new BitSet();
+    private final long[] rowsByFile;
+    private final long[] lostCorrectionsByImport;
+    private long knownRows;
+
+    ConflictCheck(Location history, List<EarlierImport> imports, List<InputSummary> inputs, File scratch)
+            throws IOException {
+        this.history = history;
+        this.imports = imports;
+        this.inputs = inputs;
+        this.byIdentity = new ExternalSort(scratch);
+        this.lookalikes = new LookalikeRows(scratch);
+        this.rowsByFile = new long[inputs.size()];
+        this.lostCorrectionsByImport = new long[imports.size()];
+        Set<String> rowFiles = InputSummary.sha256sOf(
+                inputs.stream().filter(InputSummary::hasRows).toList());
+        for (int source = 0; source < imports.size(); source++) {
+            earlierFolders.addAll(imports.get(source).folders());
+            importsOfSameFiles.set(source, imports.get(source).readAnyOf(rowFiles));
+        }
+    }
+
+    /** Takes one of the new records. Messages bring their own ids and versions, so only rows are compared. */
+    void add(int file, EntityType type, String folder, byte[] message) throws IOException {
+        if (inputs.get(file).hasRows() && (earlierFolders.contains(folder) || !importsOfSameFiles.isEmpty())) {
+            newFolders.add(folder);
+            rowsByFile[file]++;
+            add(NEW, file, type, message);
+        }
+    }
+
+    /** Ends the adding. {@code notes} is told of what is no conflict, but may surprise a user. */
+    List<Conflict> finish(Progress progress, ObjLongConsumer<String> notes) throws IOException {
+        if (newFolders.isEmpty()) {
+            return List.of();
+        }
+        readEarlierImports(progress);
+        matchByIdentity();
+        lookalikes.compare();
+        if (knownRows > 0 && importsOfSameFiles.isEmpty()) {
+            notes.accept(
+                    "an earlier import has the row, so it counts once; import the parts of one table together, with --parts",
+                    knownRows);
+        }
+        List<Conflict> conflicts = new ArrayList<>();
+        for (int source = 0; source < imports.size(); source++) {
+            EarlierImport earlier = imports.get(source);
+            LookalikeRows.Result alike = lookalikes.resultFor(source);
+            long doubled = Math.max(alike.same() ? alike.rows() : 0, rowsOfSameFilesWithNewIds(source));
+            if (doubled > 0) {
+                conflicts.add(new Conflict(
+                        earlier, "has " + doubled + " of them under other ids, so they would count twice."));
+            } else if (lostCorrectionsByImport[source] > 0) {
+                conflicts.add(new Conflict(
+                        earlier,
+                        "has " + lostCorrectionsByImport[source]
+                                + " of them with other values. A correction wins only with a higher --revision."));
+            } else if (alike.rows() > 0) {
+                notes.accept(
+                        "import " + earlier.id()
+                                + " has an event with the same user, item, action and time but another id, and both count",
+                        alike.rows());
+            }
+        }
+        return conflicts;
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (lookalikes) {
+            byIdentity.close();
+        }
+    }
+
+    private void add(int source, int file, EntityType type, byte[] line) throws IOException {
+        Mutation mutation;
+        int content;
+        try {
+            mutation = Message.parse(line, type).mutation();
+            // The order of --columns decides the order of a message's fields, which a hash of the tree ignores.
+            content = JsonText.parse(new String(line, UTF_8)).hashCode();
+        } catch (Rejection noLongerValid) {
+            // An earlier release accepted the record. No job counts it now, so it conflicts with nothing.
+            return;
+        }
+        byte[] fingerprint =
+                mutation instanceof Mutation.OfEvent event && !event.version().deleted()
+                        ? lookalikes.fingerprintOf(event)
+                        : new byte[0];
+        byIdentity.add(ByteBuffer.allocate(FINGERPRINT_AT + fingerprint.length)
+                .put(md5.digest((type + ":" + mutation.identity()).getBytes(UTF_8)))
+                .putLong(Long.MAX_VALUE - mutation.version().occurredAt())
+                .putInt(content)
+                .putInt(source)
+                .putInt(file)
+                .put(fingerprint)
+                .array());
+    }
+
+    private void readEarlierImports(Progress progress) throws IOException {
+        for (int source = 0; source < imports.size(); source++) {
+            progress.advance("Comparing with earlier imports", source, imports.size());
+            Set<String> paths = Set.copyOf(imports.get(source).history());
+            Set<String> unread = new HashSet<>(paths);
+            Set<String> folders = new HashSet<>(imports.get(source).folders());
+            if (!importsOfSameFiles.get(source)) {
+                folders.retainAll(newFolders);
+            }
+            for (Lineage file : filesIn(folders)) {
+                file.originals().forEach(original -> unread.remove(original.path()));
+                Set<HistoryFile> ofOthers = file.originals()
+                        .filter(original -> !paths.contains(original.path()))
+                        .collect(Collectors.toSet());
+                for (Slice slice : file.beyond(ofOthers::contains, history)) {
+                    read(source, slice);
+                }
+            }
+            wholeImports.set(source, unread.isEmpty());
+        }
+    }
+
+    /** Lists each folder only once, however many imports have written to it. */
+    private List<Lineage> filesIn(Set<String> folders) throws IOException {
+        List<Lineage> files = new ArrayList<>();
+        for (String folder : folders) {
+            if (!filesByFolder.containsKey(folder)) {
+                filesByFolder.put(folder, list(folder));
+            }
+            files.addAll(requireNonNull(filesByFolder.get(folder)));
+        }
+        return files;
+    }
+
+    private List<Lineage> list(String folder) throws IOException {
+        List<HistoryFile> files = new ArrayList<>();
+        if (history.resolve(folder).exists()) {
+            History.collect(history, folder, files);
+        }
+        List<Lineage> lineages = new ArrayList<>();
+        for (HistoryFile file : files) {
+            lineages.add(Lineage.of(history, file));
+        }
+        return lineages;
+    }
+
+    private void read(int source, Slice slice) throws IOException {
+
+        try (SliceReader lines = new SliceReader(slice)) {
+            for (Line line = lines.next(); line != null; line = lines.next()) {
+                add(source, 0, slice.entityType(), line.bytes());
+            }
+        }
+    }
+
+    private void matchByIdentity() throws IOException {
+        Map<Integer, ByteBuffer> latestBySource = new HashMap<>();
+        byte[] previous = new byte[OCCURRED_AT];
+        BitSet files = new BitSet();
+        for (Iterator<byte[]> entries = byIdentity.sorted(); entries.hasNext(); ) {
+            byte[] entry = entries.next();
+            if (!Arrays.equals(entry, 0, OCCURRED_AT, previous, 0, OCCURRED_AT)) {
+                match(latestBySource, files);
+                latestBySource.clear();
+                files.clear();
+            }
+            ByteBuffer fields = ByteBuffer.wrap(entry);
+            latestBySource.putIfAbsent(fields.getInt(SOURCE_AT), fields);
+            if (fields.getInt(SOURCE_AT) == NEW) {
+                files.set(fields.getInt(FILE_AT));
+            }
+            previous = entry;
+        }
+        match(latestBySource, files);
+    }
+
+    /** Judges one identity by its latest version in each source. {@code files} are the new files that have it. */
+    private void match(Map<Integer, ByteBuffer> latestBySource, BitSet files) throws IOException {
+        ByteBuffer row = latestBySource.get(NEW);
+        if (row == null || latestBySource.size() == 1) {
+            for (Map.Entry<Integer, ByteBuffer> version : latestBySource.entrySet()) {
+                if (version.getValue().capacity() > FINGERPRINT_AT) {
+                    lookalikes.add(version.getKey(), version.getValue().position(FINGERPRINT_AT));
+                }
+            }
+            return;
+        }
+        latestBySource.remove(NEW);
+        filesWithKnownIds.or(files);
+        if (latestBySource.values().stream()
+                .anyMatch(earlier -> earlier.slice(0, SOURCE_AT).equals(row.slice(0, SOURCE_AT)))) {
+            knownRows++;
+            return;
+        }
+        latestBySource.forEach((source, earlier) -> {
+            int rowIsOlder = Long.compareUnsigned(row.getLong(OCCURRED_AT), earlier.getLong(OCCURRED_AT));
+            // An older version from another file is just that. From the same file, it was meant as a correction.
+            if (rowIsOlder == 0 || (rowIsOlder > 0 && importsOfSameFiles.get(source))) {
+                lostCorrectionsByImport[source]++;
+            }
+        });
+    }
+
+    /**
+     * Counts the rows of the files that this import has read too, and of which history has no id at all. After a killed import,
+     * that says nothing about the ids.
+     */
+    private long rowsOfSameFilesWithNewIds(int source) {
+        if (!importsOfSameFiles.get(source) || !wholeImports.get(source)) {
+            return 0;
+        }
+        Set<String> read =
+                imports.get(source).files().stream().map(ImportedFile::sha256).collect(Collectors.toSet());
+        return IntStream.range(0, inputs.size())
+                .filter(file -> !filesWithKnownIds.get(file)
+                        && read.contains(inputs.get(file).file().sha256()))
+                .mapToLong(file -> rowsByFile[file])
+                .sum();
+    }
+}
