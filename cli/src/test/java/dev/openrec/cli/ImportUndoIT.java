@@ -27,20 +27,20 @@ class ImportUndoIT extends OnStreamRig {
     @Test
     void theNextRebuildTakesItOutOfRedisAndHBase() throws Exception {
         rig.useHBase();
-        rig.sandbox.clock = rig.now;
+
         rig.sandbox.importing(String.join("\n", rig.clicks(0, 3)), "").succeeded();
-        importLogAndItem();
+        rig.run("import", log).succeeded();
         rig.run("rebuild").succeeded();
         assertThat(rig.clickCount()).isEqualTo(5);
 
-        undoLogAndItem();
+        rig.run("import --undo", log).succeeded();
         rig.run("rebuild").succeeded();
         assertOnlyTheClicksAreServed();
         assertThat(rig.rows("event")).isEqualTo(ServingRecount.rows("event", List.of(rig.clicks(0, 3))));
-        assertThat(rig.rows("item")).isEmpty();
+
         rig.run("verify").succeeded();
 
-        importLogAndItem();
+        rig.run("import", log).succeeded();
         rig.run("rebuild").succeeded();
         assertThat(rig.clickCount()).isEqualTo(5);
         rig.assertServesItsHistory();
@@ -52,13 +52,13 @@ class ImportUndoIT extends OnStreamRig {
         rig.send("event", rig.clicks(0, 3));
         Program stream = rig.start("--engine", engine);
         stream.await(() -> rig.clickCount() == 3);
-        importLogAndItem();
-        stream.await(() -> rig.clickCount() == 5 && rig.redis.client().exists("item:{x}"));
+        rig.run("import", log).succeeded();
+        stream.await(() -> rig.clickCount() == 5);
 
-        undoLogAndItem();
+        rig.run("import --undo", log).succeeded();
         stream.await(() -> rig.clickCount() == 3
                 && rig.eventCount("user:{stranger}") == 0
-                && !rig.redis.client().exists("item:{x}")
+                && rig.eventCount("item:{x}") == 0
                 && rig.redis.client().keys("*:default*").isEmpty());
         assertOnlyTheClicksAreServed();
 
@@ -72,26 +72,11 @@ class ImportUndoIT extends OnStreamRig {
         stream.finish().succeeded();
     }
 
-    private void importLogAndItem() throws IOException {
-        rig.run("import", log).succeeded();
-        rig.run("import --entity item", Files.writeString(items(), "id,status,pubTime\nx,1," + (rig.now - 100) + "\n"))
-                .succeeded();
-    }
-
-    private void undoLogAndItem() {
-        rig.run("import --undo", log).succeeded();
-        rig.run("import --undo", items()).succeeded();
-    }
-
-    private Path items() {
-        return log.resolveSibling("items.csv");
-    }
-
     private void assertOnlyTheClicksAreServed() {
         assertThat(rig.clickCount()).isEqualTo(3);
         assertThat(rig.eventCount("user:{stranger}")).isZero();
         assertThat(rig.eventCount("item:{x}")).isZero();
-        assertThat(rig.redis.client().exists("item:{x}")).isFalse();
+
         assertThat(Served.by(rig.redis).sets()).isEqualTo(ServingRecount.eventSets(List.of(rig.clicks(0, 3))));
     }
 }

@@ -166,8 +166,8 @@ class RebuildIT {
     void aConnectionThatRedisDropsInMidWriteFailsTheRun() throws IOException {
         sandbox.addHistory(
                 PART + 1,
-                IntStream.range(0, 200)
-                        .mapToObj(i -> Messages.event("big" + i, "u", "i", i + "x".repeat(100_000), NOW))
+                IntStream.range(0, 4000)
+                        .mapToObj(i -> Messages.event("big" + i, "u", "i", "x".repeat(250), NOW - i))
                         .toList());
         redis.configSet("proto-max-bulk-len", "1mb");
         try {
