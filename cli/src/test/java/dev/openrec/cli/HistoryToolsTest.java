@@ -132,7 +132,8 @@ class HistoryToolsTest {
         assertThat(sandbox.lines("hive/event/dt=1970-01-03"))
                 .containsExactly(Messages.delete("event", 9, data.formatted(200_000)));
 
-        // As after a kill between the two files.
+        // As after a kill between the two files, before the inventory has either.
+        FileUtils.deleteDirectory(sandbox.data.resolve("inventory").toFile());
         FileUtils.deleteDirectory(
                 sandbox.data.resolve("hive/event/dt=1970-01-02").toFile());
         assertThat(sandbox.run(command, items, "--yes", "--json")
@@ -143,6 +144,11 @@ class HistoryToolsTest {
         assertThat(sandbox.run(command, items, "--yes").succeeded().out())
                 .contains("Nothing to retract", "Retracted before");
         assertThat(sandbox.files("hive")).hasSize(3);
+
+        FileUtils.deleteDirectory(
+                sandbox.data.resolve("hive/event/dt=1970-01-02").toFile());
+        sandbox.run(command, items).failed(1, "is gone");
+        sandbox.run(command, items, "--yes").failed(1, "is gone");
     }
 
     @Test

@@ -48,6 +48,20 @@ class ReplayIT extends OnStreamRig {
     }
 
     @Test
+    void shiftingAnOldEventThatWasSentLatelyDoesNotDateItFarAhead() throws Exception {
+        long now = Sandbox.NOW;
+        String data = "{'userId':'u','itemId':'i','time':%d}";
+        Path file = Files.writeString(
+                rig.sandbox.folder.resolve("events.jsonl"),
+                Messages.insert("event", (now - 10) * 1000, data.formatted(now - 30_000_000)));
+
+        rig.sandbox.run("replay --shift-to-now", file).succeeded();
+
+        assertThat(rig.records("event"))
+                .containsExactly("u=" + Messages.insert("event", (now + 3600) * 1000, data.formatted(now)));
+    }
+
+    @Test
     void aFileThatCannotBeSentSendsNothing() throws Exception {
         Path file = rig.sandbox.folder.resolve("input");
 

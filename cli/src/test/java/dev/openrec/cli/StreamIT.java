@@ -56,13 +56,16 @@ class StreamIT extends OnStreamRig {
         rig.kafka.sendRecords(
                 List.of(new ProducerRecord<>(rig.prefix + "user", 0, rig.now * 1000, null, user.getBytes(UTF_8))));
         rig.send("item", Messages.envelope("item", "UPDATE", 5, item));
-        String tooLongForHBase = Messages.event("e".repeat(40_000), "u", "i", "click", rig.now);
+        String tooLongForHBase =
+                Messages.insert("event", 1, "{'userId':'u','itemId':'i','time':'" + "0".repeat(40_000) + "1'}");
         rig.send("event", tooLongForHBase);
 
         assertThat(rig.catchUp().succeeded().out()).contains("1 left out");
 
         String oneLine = user.replace("\r\n", "  ");
-        assertThat(rig.history("user")).containsExactly(Messages.envelope("user", "INSERT", rig.now * 1000, oneLine));
+        assertThat(rig.history("user"))
+                .containsExactly(Messages.withKafkaPosition(
+                        Messages.envelope("user", "INSERT", rig.now * 1000, oneLine), rig.now * 1000, 0));
         assertThat(rig.rows("user")).isEqualTo(Map.of("u=1", oneLine));
         assertThat(rig.rows("item")).isEqualTo(Map.of("i", item));
         assertThat(rig.redis.client().get("item:{i}")).isEqualTo("{\"id\":\"i\",\"title\":\"<\"}");

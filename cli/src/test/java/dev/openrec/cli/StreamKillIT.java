@@ -2,13 +2,13 @@ package dev.openrec.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.openrec.testkit.Messages;
 import dev.openrec.testkit.Served;
 import dev.openrec.testkit.SharedData;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -66,14 +66,12 @@ class StreamKillIT extends OnStreamRig {
                         .distinct()
                         .count())
                 .isEqualTo(17_434);
-        Set<String> kept = new HashSet<>(rig.history("event"));
-        rig.sandbox.records("rejected").stream()
-                .filter(json -> json.path("entityType").asText().equals("event"))
-                .forEach(json -> kept.add(json.path("record").asText()));
-        assertThat(kept)
-                .isEqualTo(rig.records("event").stream()
-                        .map(record -> record.substring(record.indexOf('=') + 1))
-                        .collect(Collectors.toSet()));
+        rig.assertKeptEveryEvent();
+        Set<String> sent = rig.records("event").stream()
+                .map(record -> record.substring(record.indexOf('=') + 1))
+                .collect(Collectors.toSet());
+        assertThat(rig.history("event"))
+                .allMatch(line -> Messages.originalsOf(line).stream().anyMatch(sent::contains));
         rig.assertServesItsHistory();
         Served streamed = Served.by(rig.redis);
         Map<String, String> rows = rig.rows("event");

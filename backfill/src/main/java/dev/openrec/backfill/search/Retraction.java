@@ -14,6 +14,7 @@ import dev.openrec.stores.folder.Workspace;
 import dev.openrec.stores.history.History;
 import dev.openrec.stores.history.HistoryBatch;
 import dev.openrec.stores.history.HistoryFile;
+import dev.openrec.stores.history.HistoryInventory;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,6 +37,7 @@ public record Retraction(DataFolder data, EventFilter filter, Instant now, Progr
 
     /** Changes nothing. */
     public Matched preview() {
+        HistoryInventory.of(data).check().failOnLoss();
         return History.read(data.history(), history -> {
             try (Scratch scratch = Scratch.create()) {
                 return search(history, scratch.folder(), tombstone -> {});
@@ -45,6 +47,7 @@ public record Retraction(DataFolder data, EventFilter filter, Instant now, Progr
 
     /** Nothing shows in history until every tombstone is staged. */
     public Matched run(Consumer<List<HistoryFile>> onWritten) {
+        HistoryInventory.of(data).check().failOnLoss();
         History.list(data.history());
         Consumer<String> waiting = holder -> progress.note("Waiting for an import or a retraction (" + holder + ").");
         try (Workspace workspace = Workspace.open(data, Workspace.Job.IMPORT, waiting, progress)) {

@@ -3,13 +3,26 @@ package dev.openrec.core.message;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.openrec.core.feature.AsOf;
 import java.math.BigDecimal;
 
 /**
  * Moves a message's times by a number of seconds. A business time keeps its unit, and the envelope's times become
  * milliseconds. A time that is 0 or invalid stays, and so does one that would be read in another unit afterwards.
+ *
+ * @param seconds for business times
+ * @param envelopeSeconds for {@code occurredAt} and the Kafka timestamp
  */
-public record TimeShift(long seconds) {
+public record TimeShift(long seconds, long envelopeSeconds) {
+    /**
+     * The shift that puts the newest event at {@code now}. Envelopes move as far, but to no more than an hour ahead: old
+     * events that were sent lately would otherwise be dated years ahead, and be rejected. Times are epoch seconds.
+     */
+    public static TimeShift toNow(long now, long newestEvent, long newestKnown) {
+        long seconds = now - newestEvent;
+        return new TimeShift(seconds, Math.min(seconds, new AsOf.Now(now).lastCounted() - newestKnown));
+    }
+
     public byte[] applyTo(Message message) throws Rejection {
         ObjectNode json = JsonText.parse(Text.decode(message.line()));
         Envelope envelope = Envelope.of(json, message.mutation().type());
@@ -24,7 +37,7 @@ public record TimeShift(long seconds) {
     }
 
     private void shiftMillis(ObjectNode message, String field, long millis) {
-        long moved = millis + seconds * 1000;
+        long moved = millis + envelopeSeconds * 1000;
         if (millis > 0 && moved > 0 && EpochTime.occurredAtMillis(BigDecimal.valueOf(moved)) == moved) {
             message.put(field, moved);
         }

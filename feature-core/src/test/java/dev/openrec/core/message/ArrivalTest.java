@@ -170,7 +170,7 @@ class ArrivalTest {
         for (String stays : List.of("never", "0", "99999999999")) {
             Message message = read(Messages.insert("item", 5, item.formatted(stays)), EntityType.ITEM, 0);
 
-            assertThat(new String(new TimeShift(60).applyTo(message), UTF_8))
+            assertThat(new String(new TimeShift(60, 60).applyTo(message), UTF_8))
                     .isEqualTo(Messages.insert(
                             "item",
                             60_005,

@@ -50,7 +50,7 @@ class TimeUnitsTest {
         String sent = Messages.insert("item", 1_700_000_000_000_000L, item.formatted("00"));
         String shifted = Messages.insert("item", 1_700_000_060_000L, item.formatted("60"));
 
-        assertThat(new TimeShift(60).applyTo(parse(Messages.withKafkaPosition(sent, 1_700_000_000_000L, 4))))
+        assertThat(new TimeShift(60, 60).applyTo(parse(Messages.withKafkaPosition(sent, 1_700_000_000_000L, 4))))
                 .asString(UTF_8)
                 .isEqualTo(Messages.withKafkaPosition(shifted, 1_700_000_060_000L, 4));
     }

@@ -26,7 +26,7 @@ import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
 public record JobSpec(String run, StreamRequest request, String layout, Duration flushInterval, NewFiles newFiles)
         implements Serializable {
     /** Of what only Flink's state has. Raise it with any change to that, as {@link Records#FORMAT} is for the rest. */
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
 
     private static final long MOST_BUFFERED_BYTES = 64 << 20;
 

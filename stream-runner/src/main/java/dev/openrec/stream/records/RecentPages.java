@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.recall.Recent;
 import dev.openrec.core.recall.UserAction;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RecentPages {
     private static final int PAGE_ACTIONS = 64;
+
+    /** A page is never divided within a second, so it keeps only the first actions of a second in the order of reading. */
+    private static final int MAX_ACTIONS_IN_A_SECOND = 2 * Recent.MOST_ACTIONS;
 
     private final Records store;
     private final String userId;
@@ -161,8 +165,13 @@ public final class RecentPages {
         }
         ByteWriter out = new ByteWriter(1024);
         int written = 0;
+        int inSecond = 0;
         long lastTime = -1;
         for (Map.Entry<UserAction, Long> entry : page.entrySet()) {
+            inSecond = entry.getKey().time() == lastTime ? inSecond + 1 : 1;
+            if (inSecond > MAX_ACTIONS_IN_A_SECOND) {
+                continue;
+            }
             if (page.size() > PAGE_ACTIONS
                     && written >= PAGE_ACTIONS / 2
                     && entry.getKey().time() != lastTime) {

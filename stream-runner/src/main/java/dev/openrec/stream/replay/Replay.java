@@ -39,6 +39,7 @@ public final class Replay {
     private long invalid;
     private @Nullable String firstInvalid;
     private long newestPast = -1;
+    private long newestKnown;
     private long sent;
 
     /**
@@ -52,7 +53,11 @@ public final class Replay {
             Map<String, Long> lines,
             long invalid,
             @Nullable String firstInvalid,
-            long shiftSeconds) {
+            TimeShift shift) {
+        public long shiftSeconds() {
+            return shift.seconds();
+        }
+
         public long total() {
             return lines.values().stream().mapToLong(Long::longValue).sum();
         }
@@ -76,7 +81,9 @@ public final class Replay {
                 byTopic,
                 invalid,
                 firstInvalid,
-                request.shiftToNow() && newestPast >= 0 ? clock.instant().getEpochSecond() - newestPast : 0);
+                request.shiftToNow() && newestPast >= 0
+                        ? TimeShift.toNow(clock.instant().getEpochSecond(), newestPast, newestKnown)
+                        : new TimeShift(0, 0));
         if (plan.total() == invalid) {
             throw new OpenrecException("Nothing was sent: " + request.source()
                     + (firstInvalid == null
@@ -125,6 +132,10 @@ public final class Replay {
             Mutation mutation = Message.parseAny(line.bytes(), typeIfBare).mutation();
             lines.merge(mutation.type(), 1L, Long::sum);
             long time = mutation.version().businessTime();
+            long known = mutation.version().knownAtMillis() / 1000;
+            if (known <= now) {
+                newestKnown = Math.max(newestKnown, known);
+            }
             // An event from the future is a slip of some clock, and must not push all others into the past.
             if (mutation.type() == EntityType.EVENT && time > 0 && time <= now) {
                 newestPast = Math.max(newestPast, time);
@@ -144,7 +155,7 @@ public final class Replay {
             return new ProducerRecord<>(
                     topicOf(message.mutation().type()),
                     key == null ? null : key.getBytes(UTF_8),
-                    plan.shiftSeconds() == 0 ? line.bytes() : new TimeShift(plan.shiftSeconds()).applyTo(message));
+                    plan.shiftSeconds() == 0 ? line.bytes() : plan.shift().applyTo(message));
         } catch (Rejection invalidLine) {
             return new ProducerRecord<>(topicOf(typeIfBare), line.bytes());
         }

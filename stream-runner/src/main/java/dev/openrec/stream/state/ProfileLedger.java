@@ -1,8 +1,10 @@
 package dev.openrec.stream.state;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.NewItems;
@@ -10,6 +12,7 @@ import dev.openrec.core.serving.Write;
 import dev.openrec.stream.records.FiledProfile;
 import dev.openrec.stream.records.Met;
 import dev.openrec.stream.records.ScenePlaces;
+import dev.openrec.stream.records.Space;
 import dev.openrec.stream.records.Target;
 import dev.openrec.stream.records.TargetKeys;
 import java.util.HashMap;
@@ -53,6 +56,14 @@ final class ProfileLedger implements Ledger {
                     });
         }
         FiledProfile filed = arriving.meet(stored);
+        for (String scene : filed.scenesDroppedSince(stored)) {
+            store.put(
+                    droppedPrefix(scene)
+                            .raw(incoming.identity().getBytes(UTF_8))
+                            .toBytes(),
+                    Staged.NOTHING);
+            marks.accept(new Target.OfScene(scene));
+        }
         if (stored == null || !filed.winner().equals(stored.winner())) {
             if (stored != null) {
                 ScenePlaces.placeOf(stored.winner()).ifPresent(store::remove);
@@ -89,6 +100,7 @@ final class ProfileLedger implements Ledger {
     }
 
     private void addNewest(String scene, long firstRank, Consumer<Write> writes) {
+        removeDropped(scene, writes);
         ScenePlaces order = ScenePlaces.of(scene);
         Staged.Scan places = store.scan(order.prefix(), order.end());
         for (long newer = 0; rule.isLimited() && rule.hasRoomAfter(newer); ) {
@@ -103,6 +115,25 @@ final class ProfileLedger implements Ledger {
             }
             newer += page.size();
         }
+    }
+
+    /** Takes out the items whose records no longer list this scene, and so cannot leave it by their own writes. */
+    private void removeDropped(String scene, Consumer<Write> writes) {
+        Staged.Scan keys = store.scan(
+                droppedPrefix(scene).toBytes(), droppedPrefix(scene).tag(0xFF).toBytes());
+        for (List<byte[]> page = keys.next(PAGE); !page.isEmpty(); page = keys.next(PAGE)) {
+            int prefixBytes = droppedPrefix(scene).size();
+            for (byte[] key : page) {
+                String id = new String(key, prefixBytes, key.length - prefixBytes, UTF_8);
+                writes.accept(requireNonNull(find(new Target.OfProfile(EntityType.ITEM, id)))
+                        .writeLeaving(List.of(scene)));
+            }
+        }
+    }
+
+    /** An item's id follows it. No key of {@link ScenePlaces} begins with a null. */
+    private static ByteWriter droppedPrefix(String scene) {
+        return Space.SCENE_ITEMS.key().text(null).text(scene);
     }
 
     private @Nullable FiledProfile find(Target.OfProfile target) {

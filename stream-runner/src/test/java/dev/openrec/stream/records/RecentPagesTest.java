@@ -67,6 +67,22 @@ class RecentPagesTest implements Records {
         assertThat(bytesRead).isLessThan(10_000);
     }
 
+    @Test
+    void oneSecondKeepsMoreActionsThanAListReadsButNotAll() {
+        List<UserAction> all =
+                IntStream.range(0, 20_000).mapToObj(n -> click(7, n)).toList();
+        for (int from = 0; from < all.size(); from += 5000) {
+            RecentPages pages = RecentPages.of(this, "robot");
+            all.subList(from, from + 5000).forEach(action -> pages.change(action, 1));
+            pages.stage(0);
+        }
+
+        assertThat(RecentPages.of(this, "robot").newestFirst(7))
+                .toIterable()
+                .containsExactlyElementsOf(
+                        all.stream().sorted(UserAction.NEWEST_FIRST).limit(4000).toList());
+    }
+
     private static UserAction click(long time, int item) {
         return new UserAction(time, "home", "i" + item, "click", null);
     }
