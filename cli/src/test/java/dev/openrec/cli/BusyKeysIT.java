@@ -12,6 +12,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,12 +34,20 @@ class BusyKeysIT extends OnStreamRig {
     @ValueSource(strings = {"--engine=light", "--engine=flink"})
     void rightKeysMatchAndWrongOnesAreFoundButNotCalledRepaired(String engine) throws Exception {
         rig.sandbox.environment.put("OPENREC_REDIS_NEW_MAX_ITEMS", "100");
+        // The item i0 then has tiles, and more events than a task keeps in memory.
+        rig.sandbox.addHistory(
+                "event/dt=1/earlier",
+                IntStream.range(0, 5200)
+                        .mapToObj(n -> event("earlier" + n, "i0", "click", 1, rig.now - 1 - n * 400L)
+                                .replace("\"u\"", "\"other\"")
+                                .replace("books", "c".repeat(900)))
+                        .toList());
         rig.send("event", Messages.event("old", "u", "quiet", "click", rig.now - 100));
         try (Relay link = new Relay()) {
             link.passToRedis(
                     rig.redis.port(),
                     commands -> corrupting.get()
-                            ? commands.replace("books", "boots").replace("\n777", "\n778")
+                            ? commands.replace("books", "boots").replace("\n777", "\n778").replace("\nquiet", "\nquite")
                             : commands);
             Program stream = rig.start(
                     engine,

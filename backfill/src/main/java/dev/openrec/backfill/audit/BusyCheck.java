@@ -21,6 +21,7 @@ import dev.openrec.rebuild.Recomputed;
 import dev.openrec.rebuild.Scene;
 import dev.openrec.rebuild.Selection;
 import dev.openrec.rebuild.Task;
+import dev.openrec.stores.files.KeyedFile;
 import dev.openrec.stores.redis.RedisReader;
 import java.io.IOException;
 import java.io.Serializable;

@@ -8,6 +8,7 @@ import dev.openrec.core.snapshot.StoredSnapshot;
 import dev.openrec.rebuild.BatchRun;
 import dev.openrec.rebuild.Reading;
 import dev.openrec.rebuild.Recomputed;
+import dev.openrec.stores.files.KeyedFile;
 import dev.openrec.stores.folder.DataFolder;
 import dev.openrec.stores.folder.Workspace;
 import dev.openrec.stores.history.HistoryBatch;
@@ -37,7 +38,7 @@ record BusyKeys(AuditRequest request, BatchRun run, Duration checkpointInterval,
     private static final String STREAM = "stream";
     private static final int KEYS_PER_READ = 100;
     private static final long LOOK_MILLIS = 50;
-    private static final Duration LONGEST_CHECKPOINT = Duration.ofMinutes(1);
+    private static final Duration LONGEST_CHECKPOINT = Duration.ofSeconds(30);
 
     /** Whether a stream runs, and adds to the history that is being verified. */
     boolean isStreamRunning() {
@@ -124,7 +125,7 @@ record BusyKeys(AuditRequest request, BatchRun run, Duration checkpointInterval,
                 .iterator();
     }
 
-    /** Empty if the stream ends first, or takes no checkpoint in twice its interval and a minute, as while it catches up. */
+    /** Empty if the stream ends first, or takes no checkpoint in twice its interval and 30 s, as while it catches up. */
     private Optional<Instant> awaitMark(long millis) throws IOException {
         long deadline = System.nanoTime()
                 + checkpointInterval.multipliedBy(2).plus(LONGEST_CHECKPOINT).toNanos();

@@ -1,6 +1,5 @@
-package dev.openrec.backfill.audit;
+package dev.openrec.stores.files;
 
-import dev.openrec.stores.files.Location;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
@@ -16,8 +15,8 @@ import java.util.UUID;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 
-/** Hands tasks one value for each of many Redis keys through a file, so that no process has to hold all the values. */
-final class KeyedFile<T extends Serializable> implements Serializable {
+/** Hands tasks one value for each of many keys through a file, so that no process has to hold all the values. */
+public final class KeyedFile<T extends Serializable> implements Serializable {
     private final Location file;
     private final Class<T> type;
     private final Map<String, Extent> extents = new HashMap<>();
@@ -30,7 +29,7 @@ final class KeyedFile<T extends Serializable> implements Serializable {
     }
 
     /** The file gets a new name in {@code folder}. */
-    static <T extends Serializable> KeyedFile<T> write(
+    public static <T extends Serializable> KeyedFile<T> write(
             Location folder, Class<T> type, Iterator<Map.Entry<String, T>> entries) throws IOException {
         KeyedFile<T> written = new KeyedFile<>(folder.resolve(UUID.randomUUID().toString()), type);
         try (FSDataOutputStream out = written.file.create()) {
@@ -47,22 +46,22 @@ final class KeyedFile<T extends Serializable> implements Serializable {
         return written;
     }
 
-    boolean has(String key) {
+    public boolean has(String key) {
         return extents.containsKey(key);
     }
 
-    Reader open() throws IOException {
+    public Reader open() throws IOException {
         return new Reader();
     }
 
-    final class Reader implements Closeable {
+    public final class Reader implements Closeable {
         private final FSDataInputStream in;
 
         private Reader() throws IOException {
             this.in = file.fileSystem().open(file.path());
         }
 
-        Optional<T> get(String key) throws IOException {
+        public Optional<T> get(String key) throws IOException {
             Extent extent = extents.get(key);
             if (extent == null) {
                 return Optional.empty();
