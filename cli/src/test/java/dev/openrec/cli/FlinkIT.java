@@ -171,8 +171,8 @@ class FlinkIT extends OnStreamRig {
         assertThat(rig.history("event")).containsExactlyInAnyOrder(rig.clicks(0, 3));
         rig.assertServesItsHistory();
 
-        rig.redis.client().set("event:{u}:home:click", "no set");
-        rig.send("event", rig.clicks(3, 4));
+        rig.redis.client().set("openrec:new:{full}", "no index");
+        rig.send("item", item(1, 1));
         assertThat(flink("--until-caught-up", "--set", "stream.patience.seconds=1", "--set", "stream.checkpoint.ms=50")
                         .finish()
                         .failed(1, "WRONGTYPE", "Gave up after 1 s")

@@ -16,6 +16,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -160,6 +161,33 @@ class HistoryLossIT extends OnStreamRig {
         assertThat(rig.clickCount()).isEqualTo(5);
         rig.run("backfill --accept-loss").succeeded();
         assertThat(rig.clickCount()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"rebuild", "verify --repair", "light", "flink"})
+    void undoingAnImportBringsEarlierProfilesBack(String writer) throws Exception {
+        Callable<Result> publish = () -> writer.matches("light|flink") ? rig.catchUpOn(writer) : rig.run(writer);
+        rig.sandbox.importing(OnRedis.item("old", 1000, "home", 1), "").succeeded();
+        Path mistake = Files.write(
+                rig.sandbox.folder.resolve("mistake.jsonl"),
+                List.of(OnRedis.item("old", 2000, "wrong", 2), OnRedis.item("new", 2000, "home", 3)));
+        rig.run("import", mistake).succeeded();
+        publish.call().succeeded();
+
+        rig.run("import --undo", mistake).succeeded();
+        if (writer.startsWith("verify")) {
+            rig.run("verify").foundFaults();
+        }
+        publish.call().succeeded();
+
+        assertThat(rig.redis.strings("item:*")).containsOnlyKeys("item:{old}");
+        assertThat(rig.redis.client().get("item:{old}")).contains("home");
+        assertThat(rig.redis.sortedSets("new:*")).isEqualTo(Map.of("new:{home}", Map.of("old", 1.0)));
+
+        rig.run("import", mistake).succeeded();
+        publish.call().succeeded();
+        assertThat(rig.redis.sortedSets("new:*"))
+                .isEqualTo(Map.of("new:{home}", Map.of("new", 3.0), "new:{wrong}", Map.of("old", 2.0)));
     }
 
     @Test

@@ -15,8 +15,6 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -24,7 +22,6 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -179,8 +176,8 @@ class KafkaFaultsIT extends OnStreamRig {
     @ValueSource(strings = {"light", "flink"})
     void aCompactedEventTopicIsRefusedUntilTheLossIsAccepted(String engine) throws Exception {
         rig.send("event", rig.clicks(0, 2));
-        compact("user");
-        compact("event");
+        rig.kafka.configure(rig.prefix + "user", "cleanup.policy", "compact");
+        rig.kafka.configure(rig.prefix + "event", "cleanup.policy", "compact");
 
         rig.catchUpOn(engine).failed(1, rig.prefix + "event\" is compacted", "cleanup.policy", "--accept-loss");
         assertThat(rig.clickCount()).isZero();
@@ -208,26 +205,5 @@ class KafkaFaultsIT extends OnStreamRig {
         rig.send("event", rig.clicks(0, 9900));
         rig.catchUp().succeeded();
         rig.run("status --check").succeeded();
-    }
-
-    private void compact(String type) throws Exception {
-        ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, rig.prefix + type);
-        rig.kafka
-                .admin()
-                .incrementalAlterConfigs(Map.of(
-                        topic,
-                        List.of(new AlterConfigOp(
-                                new ConfigEntry("cleanup.policy", "compact"), AlterConfigOp.OpType.SET))))
-                .all()
-                .get();
-        Await.until(() -> rig.kafka
-                .admin()
-                .describeConfigs(List.of(topic))
-                .all()
-                .get()
-                .get(topic)
-                .get("cleanup.policy")
-                .value()
-                .equals("compact"));
     }
 }

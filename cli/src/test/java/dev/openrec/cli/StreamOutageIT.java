@@ -82,11 +82,6 @@ class StreamOutageIT extends OnStreamRig {
                 "OOM command not allowed",
                 () -> rig.redis.client().configSet("maxmemory", "1"),
                 () -> rig.redis.client().configSet("maxmemory", "0"));
-        outlasts(
-                stream,
-                "WRONGTYPE",
-                () -> rig.redis.client().set("event:{u}:home:click", "no set"),
-                () -> rig.redis.client().del("event:{u}:home:click"));
 
         assertThat(StreamIT.get(port, "/health").statusCode()).isEqualTo(200);
         stopsWithNothingLost(stream);

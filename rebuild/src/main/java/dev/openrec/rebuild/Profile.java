@@ -2,14 +2,20 @@ package dev.openrec.rebuild;
 
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
+import java.util.List;
 import java.util.Set;
 
 /**
  * A user's or item's winning mutation.
  *
  * @param scenesLeft named by its mutations, but not the scene whose {@code new:} set it belongs in
+ * @param withdrawn see {@link Withdrawal#withdrawnOccurredAt}
  */
-public record Profile(Message winner, Set<String> scenesLeft) {
+public record Profile(Message winner, Set<String> scenesLeft, List<Long> withdrawn) {
+    public Profile(Message winner, Set<String> scenesLeft) {
+        this(winner, scenesLeft, List.of());
+    }
+
     public Mutation.OfProfile mutation() {
         return (Mutation.OfProfile) winner.mutation();
     }

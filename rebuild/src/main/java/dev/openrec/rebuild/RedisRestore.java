@@ -40,8 +40,8 @@ record RedisRestore(RedisAddress redis, Fence fence, NewItems newItems) implemen
             return totalOf(tasks);
         };
         Map<KeyKind, Writes> writes = new EnumMap<>(KeyKind.class);
-        Task<Profile, Done> profiles =
-                task((profile, writer, outcomes) -> writer.profile(profile.winner(), profile.scenesLeft(), outcomes));
+        Task<Profile, Done> profiles = task((profile, writer, outcomes) ->
+                writer.profile(profile.winner(), profile.scenesLeft(), profile.withdrawn(), outcomes));
         writes.put(
                 KeyKind.ITEMS, total.apply(all.eachProfile("Writing items", EntityType.ITEM, Selection.ALL, profiles)));
         writes.put(

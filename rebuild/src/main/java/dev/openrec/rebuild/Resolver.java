@@ -1,5 +1,6 @@
 package dev.openrec.rebuild;
 
+import dev.openrec.core.serving.Withdrawal;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -78,8 +79,10 @@ final class Resolver extends Cursor<InternalRow> {
         }
         leader = best;
         leaderIsTied |= LedgerRow.versionOf(loser).tiesWith(LedgerRow.versionOf(best));
-        boolean forgotten =
-                !stays(loser) && !stays(best) && LedgerRow.from(loser).namesTheSameAs(LedgerRow.from(best));
+        boolean forgotten = !stays(loser)
+                && !stays(best)
+                && !Withdrawal.isWithdrawal(LedgerRow.versionOf(loser))
+                && LedgerRow.from(loser).namesTheSameAs(LedgerRow.from(best));
         return forgotten ? null : flagged(loser, false, false);
     }
 

@@ -9,9 +9,11 @@ import dev.openrec.core.message.Dislikes;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Envelope;
 import dev.openrec.core.message.Message;
-import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.Rejection;
+import dev.openrec.core.message.Version;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What stays in history of a mutation that {@code import --undo} has taken out: a delete that loses to every other mutation. It names
@@ -28,7 +30,21 @@ public final class Withdrawal {
             List.of("eventId", "userId", "itemId", "sessionId", "scene", "type", "time", "traceId", VALUE);
     private static final List<String> PROFILE_FIELDS = List.of("id", "scene");
 
+    /** Redis holds only a profile's latest version, so the earliest of very many need not be kept. */
+    private static final int MOST_KEPT = 32;
+
     private Withdrawal() {}
+
+    /** Joins two lists of withdrawn {@code occurredAt} values of one profile. */
+    public static List<Long> union(List<Long> some, List<Long> more) {
+        return more.isEmpty()
+                ? some
+                : Stream.concat(some.stream(), more.stream())
+                        .distinct()
+                        .sorted(Comparator.reverseOrder())
+                        .limit(MOST_KEPT)
+                        .toList();
+    }
 
     public static Message of(Message withdrawn) throws Rejection {
         EntityType type = withdrawn.mutation().type();
@@ -49,14 +65,13 @@ public final class Withdrawal {
                 new Envelope(type, true, OCCURRED_AT, data).toJson().getBytes(UTF_8), type);
     }
 
-    /** Whether the mutation withdraws a user or item, and so has a {@link #withdrawnOccurredAt}. */
-    public static boolean isOfProfile(Mutation mutation) {
-        return mutation.type() != EntityType.EVENT && mutation.version().occurredAt() == OCCURRED_AT;
+    public static boolean isWithdrawal(Version version) {
+        return version.occurredAt() == OCCURRED_AT && version.deleted();
     }
 
     /** Returns the {@code occurredAt} that the message withdraws, if any. A {@code mutation:} key that holds it no longer protects its profile. */
     public static List<Long> withdrawnOccurredAt(Message message) {
-        Long occurredAt = isOfProfile(message.mutation()) ? Decimals.whole(message.field(WITHDRAWN)) : null;
+        Long occurredAt = isWithdrawal(message.mutation().version()) ? Decimals.whole(message.field(WITHDRAWN)) : null;
         return occurredAt == null ? List.of() : List.of(occurredAt);
     }
 }

@@ -8,6 +8,7 @@ import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.Keys;
 import dev.openrec.core.serving.NewItems;
+import dev.openrec.core.serving.Withdrawal;
 import dev.openrec.core.serving.Write;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,13 +22,15 @@ import org.jspecify.annotations.Nullable;
  * @param scenesNamed by any of the item's mutations, losers included. Beyond {@link #MAX_SCENES}, an engine keeps
  *     the earlier ones apart.
  * @param json null if it is deleted
+ * @param withdrawn see {@link Withdrawal#withdrawnOccurredAt}
  */
 public record FiledProfile(
         Mutation.OfProfile winner,
         Standing standing,
         List<String> scenesNamed,
         @Nullable String json,
-        boolean tied) {
+        boolean tied,
+        List<Long> withdrawn) {
     /** Keeps the record small, however many scenes an item is sent. */
     private static final int MAX_SCENES = 32;
 
@@ -39,7 +42,8 @@ public record FiledProfile(
                 standing,
                 Stream.ofNullable(profile.scene()).toList(),
                 Write.OfProfile.of(message, List.of()).json(),
-                false);
+                false,
+                Withdrawal.withdrawnOccurredAt(message));
     }
 
     public static FiledProfile read(byte[] record, EntityType type, String id) {
@@ -49,7 +53,8 @@ public record FiledProfile(
                 Standing.read(in),
                 in.list(ByteReader::text),
                 in.textOrNull(),
-                in.flag());
+                in.flag(),
+                in.list(ByteReader::fixed));
     }
 
     /** Without reading the rest of the record. */
@@ -61,7 +66,9 @@ public record FiledProfile(
         ByteWriter out = standing.write(MutationCodec.write(new ByteWriter(), winner));
         out.number(scenesNamed.size());
         scenesNamed.forEach(out::text);
-        return out.text(json).flag(tied).toBytes();
+        out.text(json).flag(tied).number(withdrawn.size());
+        withdrawn.forEach(out::fixed);
+        return out.toBytes();
     }
 
     public Met met() {
@@ -82,9 +89,11 @@ public record FiledProfile(
         }
         boolean ties = !winner.version().equals(stored.winner.version())
                 && Keys.versionText(winner.version()).equals(Keys.versionText(stored.winner.version()));
+        List<Long> allWithdrawn = Withdrawal.union(stored.withdrawn, withdrawn);
         return winner.version().supersedes(stored.winner.version())
-                ? new FiledProfile(winner, standing, scenes, json, ties)
-                : new FiledProfile(stored.winner, stored.standing, scenes, stored.json, stored.tied || ties);
+                ? new FiledProfile(winner, standing, scenes, json, ties, allWithdrawn)
+                : new FiledProfile(
+                        stored.winner, stored.standing, scenes, stored.json, stored.tied || ties, allWithdrawn);
     }
 
     /** Whether its mutations may have named more scenes than it lists. */
@@ -113,6 +122,7 @@ public record FiledProfile(
                 winner,
                 json,
                 scenes.stream().filter(named -> !named.equals(scene)).toList(),
-                tied);
+                tied,
+                withdrawn);
     }
 }
