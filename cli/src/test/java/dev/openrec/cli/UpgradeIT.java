@@ -8,8 +8,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.testkit.Json;
 import dev.openrec.testkit.Messages;
 import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.Served;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.commons.io.FileUtils;
@@ -45,11 +47,11 @@ class UpgradeIT extends OnStreamRig {
             assertThat(redis.client().get("user:{micros}")).contains("new");
             assertThat(redis.sortedSet("new:{home}")).containsOnlyKeys("p0", "bare", "p1");
             assertThat(rig.sandbox.lines("rejected")).hasSize(1);
-            rig.sandbox.assertIsServedBy(redis, 3);
+            Served.by(redis).assertIsRecountOf(rig::history, Instant.now().getEpochSecond(), 3, "Redis");
             rig.assertVerifyIsClean();
 
-            assertThat(rig.run("rebuild").succeeded().out()).contains("72 events");
-            rig.sandbox.assertIsServedBy(redis, 3);
+            assertThat(rig.run("rebuild").succeeded().out()).contains("77 events");
+            Served.by(redis).assertIsRecountOf(rig::history, Instant.now().getEpochSecond(), 3, "Redis");
             rig.assertVerifyIsClean();
             assertThat(redis.keys("item-cf-i2i:*")).hasSize(6);
         }
