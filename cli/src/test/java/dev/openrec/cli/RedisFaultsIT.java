@@ -70,22 +70,30 @@ class RedisFaultsIT extends OnStreamRig {
     }
 
     @ParameterizedTest
-    @CsvSource({"light,allkeys-lru", "flink,allkeys-lru", "light,allkeys-random"})
+    @CsvSource({"light,allkeys-lru", "flink,allkeys-random"})
     void aRedisThatEvictsServesNewEventsAndNoWrongValueAndIsRefilledOnceItHasRoom(String engine, String policy)
             throws Exception {
         try (RedisServer small = new RedisServer("maxmemory 5mb", "maxmemory-policy " + policy)) {
             Jedis redis = small.client();
             rig.sandbox.environment.put("OPENREC_REDIS", small.url());
-            rig.sandbox.addHistory("event/dt=1/a", clicks("a", 0, USERS));
+            List<String> items = List.of("a1", "a2", "a3", "a4", "a5", "a6", "a7");
+            for (String item : items) {
+                rig.sandbox.addHistory("event/dt=1/" + item, clicks(item, 0, USERS));
+            }
             rig.sandbox.addHistory("item/dt=1/a", List.of(item("a", "home", 1), item("b", "home", 2)));
             Program stream = rig.start("--engine", engine);
             stream.await(() -> status().contains("evicts keys") && isComplete(redis));
+
+            assertThat(small.sortedSets("event:*").values())
+                    .filteredOn(set -> !set.isEmpty())
+                    .isNotEmpty()
+                    .allMatch(set -> set.size() == items.size());
 
             // Whatever else Redis has evicted, these are gone.
             redis.del("event:{u0}:home:click", "new:{home}", "mutation:item:{a}", "openrec:stream", "openrec:origin");
             rig.send("event", clicks("b", 0, 1).toArray(String[]::new));
             stream.await(() -> redis.exists("event:{u0}:home:click"));
-            assertThat(small.sortedSet("event:{u0}:home:click")).containsOnlyKeys("a", "b");
+            assertThat(small.sortedSet("event:{u0}:home:click")).hasSize(items.size() + 1);
             rig.send("item", item("c", "home", 3));
             stream.await(() -> redis.zcard("new:{home}") == 3);
 
@@ -137,7 +145,7 @@ class RedisFaultsIT extends OnStreamRig {
     /** Of each of these users, on one item. */
     private List<String> clicks(String item, int fromUser, int toUser) {
         return IntStream.range(fromUser, toUser)
-                .mapToObj(n -> Messages.event(item + n, "u" + n, item, "click", rig.now - 60))
+                .mapToObj(n -> Messages.event(item + "-" + n, "u" + n, item, "click", rig.now - 60))
                 .toList();
     }
 

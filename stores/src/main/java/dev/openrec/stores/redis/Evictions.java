@@ -104,6 +104,15 @@ final class Evictions {
         }
     }
 
+    /** For a batch job whose history may lack some of what a stream has written. */
+    void refuseUntilRepublished() {
+        if (status() == Status.ENDED) {
+            throw new OpenrecException(
+                    "Redis at " + redis + " has evicted keys, which may have held newer values than history has."
+                            + " Start the stream, which publishes everything again, and then run the command again.");
+        }
+    }
+
     OpenrecException refusal() {
         return new OpenrecException(problem() + " Then run the command again.");
     }

@@ -52,6 +52,9 @@ public final class FencedWriter implements AutoCloseable {
             Evictions evictions = new Evictions(redis, pipeline.link());
             if (!rehearsal) {
                 evictions.refuseIfEvicting();
+                if (streamIsAhead || (receipt.isEmpty() && fence.besideStream())) {
+                    evictions.refuseUntilRepublished();
+                }
             }
             this.evictedKeys =
                     !rehearsal && (receipt.isPresent() || fence.besideStream()) ? evictions.countToCheck() : "";

@@ -97,7 +97,7 @@ final class ScriptPipeline implements AutoCloseable {
         } else if (reply instanceof JedisException refusal && isForWrongType(call, refusal)) {
             call.then().accept(Outcome.WRONG_TYPE);
         } else if (reply instanceof JedisException refusal
-                && String.valueOf(refusal.getMessage()).startsWith("EVICTED")) {
+                && String.valueOf(refusal.getMessage()).contains("EVICTED: ")) {
             throw new Evictions(redis, link).refusal();
         } else if (reply instanceof JedisException refusal) {
             String refused = Failures.refusal(redis, call.script().keys(), refusal);

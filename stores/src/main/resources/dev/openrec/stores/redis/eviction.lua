@@ -3,6 +3,6 @@
 local function failAfterEviction(evictedKeys)
   if (evictedKeys or '') ~= ''
       and string.match(redis.call('INFO', 'stats'), '\nevicted_keys:(%d+)') ~= evictedKeys then
-    error({err = 'EVICTED Redis has evicted keys'})
+    error('EVICTED: Redis has evicted keys')
   end
 end

@@ -8,7 +8,7 @@ local function judge(snapshot)
   end
   local head = redis.pcall('GETRANGE', snapshot, 0, 511)
   if type(head) == 'table' and not string.find(head.err, 'WRONGTYPE', 1, true) then
-    error(head)
+    error(head.err)
   end
   if head == '' or type(head) == 'table' then
     failAfterEviction(ARGV[5])

@@ -196,7 +196,7 @@ class FencedWriterIT {
     }
 
     @Test
-    void nothingIsWrittenInPlaceOfAKeyThatIsEvictedWhileTheJobRuns() throws Exception {
+    void nothingIsWrittenInPlaceOfAnEvictedKeyWhileAStreamIsAheadOfHistory() throws Exception {
         Message user = user(5);
         List<Consumer<FencedWriter>> writes = List.of(
                 writer -> writer.profile(user, List.of(), outcomes::add),
@@ -207,6 +207,7 @@ class FencedWriterIT {
         try (RedisServer small = new RedisServer("maxmemory 50mb", "maxmemory-policy allkeys-lru")) {
             server = small;
             for (Consumer<FencedWriter> late : writes) {
+                small.client().configResetStat();
                 leaveReceipt(small.client(), REVISION + 1);
                 small.client().mset("mutation:user:{u}", "9:1", SNAPSHOT, "{\"revision\":" + (REVISION + 1) + "}");
 
@@ -220,6 +221,12 @@ class FencedWriterIT {
 
                 assertThat(small.client().dbSize()).isZero();
             }
+
+            leaveReceipt(small.client(), REVISION + 1);
+            assertThatThrownBy(() -> write(writes.get(0))).hasMessageContaining("Start the stream");
+            leaveReceipt(small.client(), REVISION);
+            write(writes.get(0));
+            assertThat(outcomes).containsExactly(Outcome.WRITTEN);
         }
     }
 
