@@ -125,12 +125,8 @@ public record Destination(String name, Format format) {
                 Replacement.ofFolder(Location.parse(name), gathered(parts, catalog));
             } else if (isStandardOutput()) {
                 csv.writeTo(standardOutput);
-            } else if (Location.isRemote(name)) {
-                Replacement.ofRemoteFile(Location.parse(name), csv);
             } else {
-                // A pipe has no canonical name.
-                Replacement.ofFile(
-                        name.startsWith("file:/") ? Location.parse(name).file() : new File(name), csv);
+                Replacement.ofFileNamed(name, csv);
             }
         } catch (IOException e) {
             throw OpenrecException.because("Cannot write to " + this, e);
