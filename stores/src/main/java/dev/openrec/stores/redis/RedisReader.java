@@ -26,6 +26,9 @@ public final class RedisReader implements AutoCloseable {
     /** A set of up to this many members is read at one moment. That is twice what a {@code new:} set has by default. */
     private static final int MEMBERS_AT_ONCE = 2 * NewItems.DEFAULT_MAX_ITEMS;
 
+    /** The Flink job's operators that write to Redis. */
+    private static final List<String> LANE_GROUPS = List.of("entities", "profiles", "scenes");
+
     private final RedisAddress redis;
     private final Link link;
 
@@ -96,6 +99,16 @@ public final class RedisReader implements AutoCloseable {
     /** That of the last batch that a stream has written, or 0. */
     public long streamRevision() {
         return Receipt.in(link).map(Receipt::revision).orElse(0L);
+    }
+
+    /** Whether a stream's {@link Lane}s still owe writes that were refused because a batch job had begun. */
+    public boolean areLanesBehind() {
+        String batchJob = values(List.of(Origin.BATCH_KEY)).get(0).text();
+        return Receipt.in(link)
+                .map(Receipt::gate)
+                .filter(gate -> !gate.batchJob().equals(batchJob)
+                        || !LANE_GROUPS.stream().allMatch(group -> Lane.havePublished(link, group, gate.round())))
+                .isPresent();
     }
 
     /** If a stream has written since the fence was fixed, gives it a moment to finish a flush, and returns true. */
