@@ -33,11 +33,6 @@ public record Version(long occurredAt, boolean deleted, KafkaPosition position, 
         }
     }
 
-    /** The epoch second in which {@link #knownAtMillis} lies. */
-    public long knownAt() {
-        return knownAtMillis() / 1000;
-    }
-
     /**
      * The epoch millisecond from which a training sample sees the mutation: its {@code occurredAt}, or else its Kafka
      * timestamp, or else its business time.
