@@ -56,33 +56,32 @@ record BusyKeys(AuditRequest request, BatchRun run, Duration checkpointInterval,
             return List.of();
         }
         progress.note("Waiting for two of the stream's checkpoints, to check the keys that it is writing.");
-        try {
-            // A key that the stream has just created is in history only after this one.
-            return awaitMark(System.currentTimeMillis()).isEmpty() ? List.of() : readAndJudge(keys);
+        try (RedisReader reader = new RedisReader(request.redis())) {
+            // A key that the stream has just created is in history only after the next checkpoint.
+            return awaitMark(System.currentTimeMillis(), reader).isEmpty() ? List.of() : readAndJudge(keys, reader);
         } catch (IOException e) {
             throw OpenrecException.because("Cannot write to " + data().root(), e);
         }
     }
 
-    private List<Findings> readAndJudge(Map<KeyKind, Map<String, Recheck>> keys) throws IOException {
+    private List<Findings> readAndJudge(Map<KeyKind, Map<String, Recheck>> keys, RedisReader reader)
+            throws IOException {
         Reading earlier = Reading.of(request.source());
         Map<KeyKind, KeyedFile<Observation>> observations = new EnumMap<>(KeyKind.class);
         LongAccumulator newestRevision = new LongAccumulator(Math::max, 0);
-        try (RedisReader reader = new RedisReader(request.redis())) {
-            for (Map.Entry<KeyKind, Map<String, Recheck>> kind : keys.entrySet()) {
-                observations.put(
-                        kind.getKey(),
-                        KeyedFile.write(
-                                run.staging(),
-                                Observation.class,
-                                read(kind.getKey(), kind.getValue(), reader, newestRevision)));
-            }
-            newestRevision.accumulate(reader.streamRevision());
+        for (Map.Entry<KeyKind, Map<String, Recheck>> kind : keys.entrySet()) {
+            observations.put(
+                    kind.getKey(),
+                    KeyedFile.write(
+                            run.staging(),
+                            Observation.class,
+                            read(kind.getKey(), kind.getValue(), reader, newestRevision)));
         }
+        newestRevision.accumulate(reader.streamRevision());
         // The revisions make up for a clock that is behind the stream's. One that is far ahead is broken.
         long now = System.currentTimeMillis();
         Optional<Instant> mark =
-                awaitMark(Math.max(now, Math.min(newestRevision.get(), now + LONGEST_CHECKPOINT.toMillis())));
+                awaitMark(Math.max(now, Math.min(newestRevision.get(), now + LONGEST_CHECKPOINT.toMillis())), reader);
         if (mark.isEmpty()) {
             return List.of();
         }
@@ -125,14 +124,17 @@ record BusyKeys(AuditRequest request, BatchRun run, Duration checkpointInterval,
                 .iterator();
     }
 
-    /** Empty if the stream ends first, or takes no checkpoint in twice its interval and 30 s, as while it catches up. */
-    private Optional<Instant> awaitMark(long millis) throws IOException {
+    /**
+     * Waits until the mark has reached this time, and the stream owes no write that a batch job has made Redis refuse.
+     * Empty if the stream ends first, or takes longer than two intervals and 30 s, as while it catches up.
+     */
+    private Optional<Instant> awaitMark(long millis, RedisReader reader) throws IOException {
         long deadline = System.nanoTime()
                 + checkpointInterval.multipliedBy(2).plus(LONGEST_CHECKPOINT).toNanos();
         while (true) {
             boolean mayMove = isStreamRunning() && System.nanoTime() - deadline < 0;
             Optional<Instant> mark = data().streamMark().filter(moved -> moved.toEpochMilli() >= millis);
-            if (mark.isPresent()) {
+            if (mark.isPresent() && !reader.areLanesBehind()) {
                 return mark;
             }
             if (!mayMove) {

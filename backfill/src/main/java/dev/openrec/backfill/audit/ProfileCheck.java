@@ -32,7 +32,11 @@ record ProfileCheck(KeyKind kind) implements Audit.Check<Profile> {
             faultIn(kind, profile, stored.get(2 * i), stored.get(2 * i + 1))
                     .ifPresentOrElse(
                             fault -> desk.repairer()
-                                    .profile(profile.winner(), profile.scenesLeft(), desk.fault(fault, () -> {})),
+                                    .profile(
+                                            profile.winner(),
+                                            profile.scenesLeft(),
+                                            profile.withdrawn(),
+                                            desk.fault(fault, () -> {})),
                             () -> desk.findings.count(kind, Verdict.MATCHING));
         }
     }

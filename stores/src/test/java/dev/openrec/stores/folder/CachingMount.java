@@ -40,6 +40,15 @@ public final class CachingMount extends PlainLocalFileSystem {
     }
 
     @Override
+    public boolean exists(Path path) throws IOException {
+        try {
+            return getFileStatus(path) != null;
+        } catch (FileNotFoundException absent) {
+            return false;
+        }
+    }
+
+    @Override
     public FileStatus[] listStatus(Path folder) throws IOException {
         FileStatus[] cached = LISTINGS.get(folder);
         if (cached == null) {
