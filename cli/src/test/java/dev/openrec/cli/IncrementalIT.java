@@ -59,7 +59,7 @@ class IncrementalIT extends OnRedis {
         assertThat(rebuild("").at("/read/files").asInt(-1)).isZero();
 
         Files.delete(sandbox.data.resolve("hive/event/" + DAY + "b"));
-        assertThat(sandbox.run("rebuild").succeeded().out()).contains("has changed or gone", "1 event,");
+        assertThat(sandbox.run("rebuild --accept-loss").succeeded().out()).contains("has changed or gone", "1 event,");
 
         addEvents("a", Messages.event("e1", "u", "i", "click", NOW), Messages.event("e3", "u", "i", "click", NOW));
         assertThat(sandbox.run("rebuild").succeeded().out()).contains("has changed or gone", "2 events,");
