@@ -5,7 +5,7 @@
 
   <groupId>dev.openrec</groupId>
   <artifactId>openrec</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>Keeps a recommender's features right.</description>
 

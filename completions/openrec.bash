@@ -5,10 +5,10 @@ _openrec() {
     stream) options='--kafka --redis --engine --state --until-caught-up --metrics-port --accept-loss --adopt --overwrite-snapshots --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
     status) options='--kafka --check --max-age --max-lag --max-rejected --json --data --config --set --verbose --help --version'; words='' ;;
     replay) options='--kafka --rate --shift-to-now --entity --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    import) options='--manifest --entity --columns --type --types --scene --revision --max-rejected --separator --date-order --decimal --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
-    rebuild) options='--as-of --from-history --full --master --conf --wait --redis --adopt --other-job-stopped --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    backfill) options='--older-than --entity --ids --from --to --step-days --hive --rate --from-history --full --master --conf --wait --redis --adopt --other-job-stopped --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    verify) options='--sample --repair --prune --save-extra --rate --from-history --full --master --conf --wait --redis --adopt --other-job-stopped --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    import) options='--manifest --entity --columns --type --types --scene --revision --overlapping --parts --replace --add-anyway --undo --max-rejected --separator --date-order --null-ids --decimal --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
+    rebuild) options='--as-of --from-history --full --master --conf --wait --accept-loss --redis --adopt --other-job-stopped --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    backfill) options='--older-than --entity --ids --from --to --step-days --hive --rate --from-history --full --master --conf --wait --accept-loss --redis --adopt --other-job-stopped --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    verify) options='--sample --seed --repair --prune --save-extra --rate --from-history --full --master --conf --wait --accept-loss --redis --adopt --other-job-stopped --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     catalog) options='--check --list --use --create-tables --register-partitions --catalog --against --redis --sample --iceberg --namespace --table --master --conf --hive --date --from --to --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
     retract) options='--users --items --type --from --to --yes --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
     explain) options='--limit --json --from-history --data --config --set --verbose --help --version'; words='user item session' ;;
@@ -16,8 +16,8 @@ _openrec() {
     rejected) options='--print --reason --source --entity --json --data --config --set --verbose --help --version'; words='' ;;
     show) options='--redis --generation --json --data --config --set --verbose --help --version'; words='user item session' ;;
     export) options='--format --to --entity --select --namespace --table --master --conf --generation --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    training-set) options='--labels --to --format --columns --features --separator --date-order --from-history --master --conf --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    recall) options='--redis --adopt --from-history --full --master --conf --wait --dry-run --json --data --config --set --verbose --help --version --scene --split --until --k --window'; words='build show evaluate' ;;
+    training-set) options='--labels --to --format --columns --features --separator --date-order --null-ids --from-history --master --conf --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
+    recall) options='--redis --adopt --from-history --full --master --conf --wait --accept-loss --dry-run --json --data --config --set --verbose --help --version --scene --split --until --k --window'; words='build show evaluate' ;;
     completions) options='--verbose --help --version'; words='bash zsh' ;;
   esac; fi
   case "${COMP_WORDS[1]} ${COMP_WORDS[COMP_CWORD - 1]}" in
@@ -53,6 +53,7 @@ _openrec() {
     'import --max-rejected') words='' ;;
     'import --separator') words='' ;;
     'import --date-order') words='dmy mdy' ;;
+    'import --null-ids') words='' ;;
     'import --decimal') words='point comma' ;;
     'import --hive') words='' ;;
     'import --data') words='' ;;
@@ -82,6 +83,7 @@ _openrec() {
     'backfill --config') words='' ;;
     'backfill --set') words='' ;;
     'verify --sample') words='' ;;
+    'verify --seed') words='' ;;
     'verify --save-extra') words='' ;;
     'verify --rate') words='' ;;
     'verify --from-history') words='' ;;
@@ -156,6 +158,7 @@ _openrec() {
     'training-set --features') words='' ;;
     'training-set --separator') words='' ;;
     'training-set --date-order') words='dmy mdy' ;;
+    'training-set --null-ids') words='' ;;
     'training-set --from-history') words='' ;;
     'training-set --master') words='' ;;
     'training-set --conf') words='' ;;

@@ -130,7 +130,7 @@ public record Generation(String id, Location folder) implements Serializable {
                 throw new OpenrecException(file + " is damaged: its checksum is not the one that it was written with");
             }
         } catch (IOException e) {
-            throw OpenrecException.because("Cannot read " + file, e);
+            throw OpenrecException.because(file + " is damaged", e);
         }
     }
 
