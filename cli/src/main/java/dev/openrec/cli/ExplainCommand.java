@@ -47,7 +47,7 @@ final class ExplainCommand implements Callable<Integer> {
         if (limit < 0) {
             throw new UsageException("--limit cannot be negative.");
         }
-        Location folder = history.in(common.settings(openrec));
+        Location folder = history.inNotingLosses(common.settings(openrec), openrec.console);
         Console console = openrec.console;
         console.note("Reading " + folder);
         Explanation explanation = Explanation.of(

@@ -59,7 +59,7 @@ final class HistoryCommand implements Callable<Integer> {
         Console console = openrec.console;
         if (action == Action.INSPECT) {
             console.note("Reading " + folder);
-            console.print(new InspectionTable(Inspection.of(folder, console)), json);
+            console.print(new InspectionTable(Inspection.of(history.inNotingLosses(settings, console), console)), json);
             return Openrec.DONE;
         }
         if (!folder.equals(data.history())) {

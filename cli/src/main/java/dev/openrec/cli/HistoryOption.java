@@ -1,7 +1,10 @@
 package dev.openrec.cli;
 
 import dev.openrec.cli.settings.Settings;
+import dev.openrec.core.Progress;
 import dev.openrec.stores.files.Location;
+import dev.openrec.stores.history.HistoryCheck;
+import dev.openrec.stores.history.HistoryInventory;
 import picocli.CommandLine.Option;
 
 /** Chooses the history that a command reads. */
@@ -16,6 +19,13 @@ final class HistoryOption {
             fallbackValue = IN_DATA_FOLDER,
             description = "The folder that holds user/, item/ and event/. Default: " + IN_DATA_FOLDER)
     String folder = IN_DATA_FOLDER;
+
+    /** For a command that only reports on history, and so goes on after a loss. */
+    Location inNotingLosses(Settings settings, Progress progress) {
+        HistoryCheck check = new HistoryInventory(settings.data(), in(settings)).check();
+        check.problem().ifPresent(progress::note);
+        return in(settings);
+    }
 
     Location in(Settings settings) {
         return folder.equals(IN_DATA_FOLDER) ? settings.data().history() : Location.parse(folder);

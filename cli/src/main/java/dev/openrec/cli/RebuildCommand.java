@@ -10,8 +10,10 @@ import dev.openrec.cli.settings.RedisSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.cli.settings.Times;
+import dev.openrec.core.OpenrecException;
 import dev.openrec.core.serving.NewItems;
 import dev.openrec.rebuild.Rebuild;
+import dev.openrec.rebuild.RebuildReport;
 import dev.openrec.rebuild.RebuildRequest;
 import dev.openrec.stores.recall.RecallRestore;
 import java.io.IOException;
@@ -59,15 +61,18 @@ final class RebuildCommand implements Callable<Integer> {
         console.note(RebuildPlan.places(request));
         Places.noteUnnamedHBase(settings, console);
         Rebuild job = new Rebuild(request, openrec.surroundings.clock(), console);
-        Printable summary = batch.dryRun
+        RebuildReport report = batch.dryRun ? null : job.run();
+        Printable summary = report == null
                 ? new RebuildPlan(request, job.plan())
-                : new RebuildSummary(
-                        request, job.run(), openrec.surroundings.command(), CommonOptions.dataFlag(settings));
+                : new RebuildSummary(request, report, openrec.surroundings.command(), CommonOptions.dataFlag(settings));
         console.print(summary, batch.json);
         if (asOf == null) {
             restoreRecall(new RecallRestore(
                     settings.data(),
                     RecallSettings.outlets(settings, request.source().history(), batch.adopt, console)));
+        }
+        if (report != null && report.wrongType() != null) {
+            throw new OpenrecException(report.wrongType() + " Everything else has been written.");
         }
         return Openrec.DONE;
     }

@@ -47,7 +47,9 @@ class BusyKeysIT extends OnStreamRig {
             link.passToRedis(
                     rig.redis.port(),
                     commands -> corrupting.get()
-                            ? commands.replace("books", "boots").replace("\n777", "\n778").replace("\nquiet", "\nquite")
+                            ? commands.replace("books", "boots")
+                                    .replace("\n777", "\n778")
+                                    .replace("\nquiet", "\nquite")
                             : commands);
             Program stream = rig.start(
                     engine,

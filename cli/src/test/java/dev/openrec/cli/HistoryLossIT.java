@@ -81,6 +81,11 @@ class HistoryLossIT extends OnStreamRig {
         stream.await(() -> rig.run("status --check").out().contains(OLD_DAY + "/part-0 is gone"));
         assertThat(rig.clickCount()).isEqualTo(54);
 
+        // A new session, as after any outage, goes on serving too.
+        rig.redis.client().flushAll();
+        stream.await(() -> rig.clickCount() == 54);
+        assertThat(rig.run("history inspect").succeeded().err()).contains(OLD_DAY + "/part-0 is gone");
+
         rig.run("rebuild --accept-loss").succeeded();
         rig.send("event", rig.clicks(30, 31));
         stream.await(() -> {
@@ -126,8 +131,10 @@ class HistoryLossIT extends OnStreamRig {
         rig.catchUp().succeeded();
         restore();
 
-        rig.catchUp().failed(1, "lacks 1 of the history files", "Import them again", "--accept-loss");
+        rig.catchUp().failed(1, "Redis was fed from", "part-import-", "--accept-loss");
         assertThat(rig.clickCount()).isEqualTo(7);
+        rig.redis.client().flushAll();
+        rig.catchUp().failed(1, "lacks 1 of the history files", "Import them again", "--accept-loss");
         rig.catchUp("--accept-loss").succeeded();
         assertThat(rig.clickCount()).isEqualTo(3);
     }
@@ -150,6 +157,18 @@ class HistoryLossIT extends OnStreamRig {
     }
 
     @Test
+    void aBatchJobDoesNotLowerRedisFromABackupThatLacksStreamedFiles() throws Exception {
+        rig.sandbox.addHistory(OLD_DAY + "/part-stream-0", clicksOfOneDay(2));
+        backUp();
+        rig.sandbox.addHistory(OLD_DAY + "/part-stream-1", clicksOfOneDay(5));
+        rig.run("backfill").succeeded();
+        restore();
+
+        rig.run("backfill").failed(1, "more history than the data folder has now", "--accept-loss");
+        assertThat(rig.clickCount()).isEqualTo(5);
+    }
+
+    @Test
     void aBatchJobDoesNotLowerRedisFromARestoredDataFolder() throws Exception {
         rig.sandbox.addHistory(OLD_DAY + "/part-0", clicksOfOneDay(2));
         backUp();
@@ -157,7 +176,16 @@ class HistoryLossIT extends OnStreamRig {
         rig.run("rebuild").succeeded();
         restore();
 
-        rig.run("backfill").failed(1, "more history than the data folder has now", "--accept-loss");
+        rig.run("backfill").failed(1, "Redis was fed from " + OLD_DAY + "/part-1", "--accept-loss");
+        // Neither more history nor a stream whose state was restored too may hide the loss.
+        rig.sandbox.addHistory(
+                OLD_DAY + "/part-2",
+                IntStream.range(0, 20)
+                        .mapToObj(n -> Messages.event("v" + n, "v", "j", "click", 1_577_836_800L))
+                        .toList());
+        rig.run("backfill").failed(1, "Redis was fed from");
+        rig.catchUp().failed(1, "Redis was fed from");
+        rig.catchUpOn("flink").failed(1, "Redis was fed from");
         assertThat(rig.clickCount()).isEqualTo(5);
         rig.run("backfill --accept-loss").succeeded();
         assertThat(rig.clickCount()).isEqualTo(2);

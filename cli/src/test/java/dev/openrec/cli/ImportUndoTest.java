@@ -155,6 +155,42 @@ class ImportUndoTest {
         assertThat(sandbox.files("rejected")).isEmpty();
     }
 
+    @Test
+    void aCorrectionOfAFewRowsDoesNotReplaceAWholeImport() throws IOException {
+        String header = "id,user,item,time\n";
+        sandbox.importing(header + "1,u,a,1700000000\n2,u,b,1700000001\n3,u,c,1700000002\n", "")
+                .succeeded();
+        String correction = header + "2,u,x,1700000001\n";
+
+        assertThat(sandbox.importing(correction, "")
+                        .failed(1, "higher --revision")
+                        .err())
+                .doesNotContain("--replace");
+        sandbox.importing(correction, "--replace").failed(1, "--replace would lose");
+        assertThat(inserts()).hasSize(3);
+    }
+
+    @Test
+    void aFileMayGiveItsEventsAndThenItsItems() throws IOException {
+        importing("", log);
+        String asItems = "--entity item --columns id=item,time=";
+
+        importing(asItems + " --max-rejected 1", log);
+        importing(asItems + " --max-rejected 1 --replace --scene web", log);
+
+        assertThat(inserts()).hasSize(3);
+    }
+
+    @Test
+    void aCorrectionOfItemsWithoutTimesIsCheckedOnALaterDayToo() throws IOException {
+        sandbox.importing("id,title\na,old\n", "--entity item").succeeded();
+        sandbox.clock += 3 * 86_400;
+
+        sandbox.importing("id,title\na,new\n", "--entity item").failed(1, "higher --revision");
+        sandbox.importing("id,title\na,new\n", "--entity item --replace").succeeded();
+        assertThat(sandbox.history("item")).noneMatch(line -> line.contains("old"));
+    }
+
     /** Returns the import's id. */
     private String importing(String options, Object... files) {
         return sandbox.run(("import --json " + options).strip(), files)

@@ -20,6 +20,17 @@ class RedisFaultsIT extends OnStreamRig {
     private static final int USERS = 3000;
 
     @Test
+    void aKeyOfTheWrongTypeCostsARebuildNeitherOtherKeysNorItsGeneration() throws Exception {
+        rig.sandbox.addHistory("event/dt=1/a", List.of(rig.clicks(0, 2)));
+        rig.redis.client().set("event:{u}:home:click", "no set");
+
+        rig.run("rebuild").failed(1, "event:{u}:home:click", "verify --repair", "Everything else has been written");
+
+        assertThat(rig.clickCount()).isEqualTo(2);
+        assertThat(rig.sandbox.generations()).hasSize(1);
+    }
+
+    @Test
     void aRebuildGoesOverRedisAgainAfterItRestartsFromAnOldDump() throws Exception {
         rig.sandbox.addHistory(
                 "user/dt=1/a",

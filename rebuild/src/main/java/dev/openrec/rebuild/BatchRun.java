@@ -8,6 +8,7 @@ import dev.openrec.stores.files.Location;
 import dev.openrec.stores.folder.Catalogs;
 import dev.openrec.stores.folder.Workspace;
 import dev.openrec.stores.history.HistoryInventory;
+import dev.openrec.stores.redis.NewestImport;
 import dev.openrec.stores.redis.RedisPass;
 import dev.openrec.stores.redis.ServedHistory;
 import java.io.IOException;
@@ -129,10 +130,16 @@ public final class BatchRun {
         if (!redis.writes()) {
             return redis.run(fence, pass);
         }
+        NewestImport newestImport = redis.origin().newestImport();
         if (!acceptLoss && !redis.takeover().adopt()) {
+            newestImport.checkIsInHistory();
             served.checkNotBehind(redis.redis());
         }
         return redis.run(fence, passFence -> {
+            if (acceptLoss || redis.takeover().adopt()) {
+                newestImport.forget();
+            }
+            newestImport.note(reading().history().files());
             served.storeIn(redis.redis());
             return pass.apply(passFence);
         });

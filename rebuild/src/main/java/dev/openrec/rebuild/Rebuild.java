@@ -5,7 +5,6 @@ import dev.openrec.core.OutageException;
 import dev.openrec.core.Progress;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.serving.KeyKind;
 import dev.openrec.stores.folder.Catalogs;
 import dev.openrec.stores.generation.Counts;
 import dev.openrec.stores.generation.Generation;
@@ -20,7 +19,6 @@ import dev.openrec.stores.redis.RedisPass;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -115,13 +113,14 @@ public final class Rebuild {
                         && newest
                                 < manifest.asOfTime() - catalog.longestWindow().toSeconds(),
                 folded.busiestUser(),
-                restored.writes(),
+                restored.redis() == null ? null : restored.redis().writes(),
+                restored.redis() == null ? null : restored.redis().wrongType(),
                 restored.rows(),
                 generations.prune(run.workspace(), request.keepGenerations()));
     }
 
     /** Each is null for a store that was left alone. */
-    private record Restored(@Nullable Map<KeyKind, RebuildReport.Writes> writes, RebuildReport.@Nullable Rows rows) {}
+    private record Restored(RedisRestore.@Nullable Result redis, RebuildReport.@Nullable Rows rows) {}
 
     /** HBase is written within the pass over Redis, so that a restart of Redis in that time is noticed too. */
     private Restored restore(BatchRun run, Ledger ledger, Recomputed all, Folding.Result folded) throws IOException {

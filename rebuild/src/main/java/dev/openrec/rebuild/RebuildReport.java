@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param windowsEmpty whether every counted event is older than the longest window
  * @param example an entity with many events, to look at first
  * @param redis by what was written; null if Redis was not named
+ * @param wrongType describes the keys of the wrong type that were passed over; null if there are none
  * @param hbase null if HBase was not named
  */
 public record RebuildReport(
@@ -24,6 +25,7 @@ public record RebuildReport(
         boolean windowsEmpty,
         @Nullable Entity example,
         @Nullable Map<KeyKind, Writes> redis,
+        @Nullable String wrongType,
         @Nullable Rows hbase,
         List<String> pruned) {
 

@@ -1,6 +1,5 @@
 package dev.openrec.rebuild;
 
-import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.Fence;
 import dev.openrec.core.serving.KeyKind;
@@ -22,6 +21,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a generation to Redis from the executors, in the order of {@link KeyKind}. */
 record RedisRestore(RedisAddress redis, Fence fence, NewItems newItems) implements Serializable {
@@ -32,8 +32,10 @@ record RedisRestore(RedisAddress redis, Fence fence, NewItems newItems) implemen
     /** What one task's writes came to. */
     private record Done(EnumMap<Outcome, Long> outcomes, Set<String> wrongTypeKeys) implements Serializable {}
 
-    /** A key of the wrong type fails the run, but only after all else has been written. */
-    Map<KeyKind, Writes> run(Cluster cluster, Recomputed all, List<SnapshotFile> snapshots) {
+    /** {@code wrongType} describes the keys of the wrong type, which were passed over; null if there are none. */
+    record Result(Map<KeyKind, Writes> writes, @Nullable String wrongType) {}
+
+    Result run(Cluster cluster, Recomputed all, List<SnapshotFile> snapshots) {
         SortedSet<String> wrongType = new TreeSet<>();
         Function<List<Done>, Writes> total = tasks -> {
             tasks.forEach(task -> wrongType.addAll(task.wrongTypeKeys()));
@@ -62,11 +64,8 @@ record RedisRestore(RedisAddress redis, Fence fence, NewItems newItems) implemen
                 total.apply(cluster.step(
                         "Writing snapshots",
                         () -> Cluster.collect(cluster.context().parallelize(snapshots, snapshots.size()), files))));
-        if (!wrongType.isEmpty()) {
-            throw new OpenrecException(
-                    WrongTypeKeys.describe(redis, wrongType.size(), wrongType) + " All other keys have been written.");
-        }
-        return writes;
+        return new Result(
+                writes, wrongType.isEmpty() ? null : WrongTypeKeys.describe(redis, wrongType.size(), wrongType));
     }
 
     private <T> Task<T, Done> task(Writing<T> writing) {

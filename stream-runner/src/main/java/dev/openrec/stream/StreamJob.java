@@ -9,6 +9,7 @@ import dev.openrec.stores.hbase.HBaseListRows;
 import dev.openrec.stores.hbase.HBaseRowStore;
 import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.redis.ServingStore;
+import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.archive.Checkpoint;
 import dev.openrec.stream.archive.FolderArchive;
 import dev.openrec.stream.metrics.MetricsServer;
@@ -74,7 +75,8 @@ public final class StreamJob {
                 HBaseRowStore rows = request.rows();
                 HBaseListRows listRows = request.listRows()) {
             archive.catalog();
-            List<HistoryFile> files = archive.listHistory(request.policy().acceptLoss(), file -> true)
+            List<HistoryFile> files = archive.listHistory(
+                            request.policy().acceptLoss() ? Archive.OnLoss.ACCEPT : Archive.OnLoss.FAIL, file -> true)
                     .files();
             Optional<Checkpoint> checkpoint = archive.checkpoint();
             Safeguards.checkNoSnapshotWouldShrink(request.policy(), serving, checkpoint, archive, files);

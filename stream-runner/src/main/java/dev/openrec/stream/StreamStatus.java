@@ -11,10 +11,10 @@ import dev.openrec.stores.generation.Generations;
 import dev.openrec.stream.archive.Checkpoint;
 import dev.openrec.stream.archive.Pause;
 import dev.openrec.stream.archive.Reports;
-import dev.openrec.stream.source.Intake;
 import dev.openrec.stream.source.KafkaAddress;
 import dev.openrec.stream.source.KafkaRanges;
 import dev.openrec.stream.source.OpenTransactions;
+import dev.openrec.stream.source.Positions;
 import dev.openrec.stream.source.Topics;
 import java.io.IOException;
 import java.time.Duration;
@@ -120,7 +120,7 @@ public record StreamStatus(
         try (KafkaRanges ranges = new KafkaRanges(kafka)) {
             List<Topics.Range> all = ranges.all();
             // A state that is being made again is further behind than history.
-            long behind = Math.max(Intake.lagBehind(all, last.positions()), last.publishing() ? 0 : last.lag());
+            long behind = Math.max(Positions.lagBehind(all, last.positions()), last.publishing() ? 0 : last.lag());
             return new StreamStatus(now, process, checkpoint, pause, behind, OpenTransactions.in(all), generation);
         }
     }

@@ -302,7 +302,8 @@ class SameBehaviourIT {
         try (FolderArchive real = new FolderArchive(new DataFolder(root), "", files -> {}, new Notes())) {
             Archive archive = kind.equals("fake") ? new FakeArchive(Faults.NONE) : real;
             archive.holdLease();
-            assertThat(archive.listHistory(false, file -> false).files()).isEmpty();
+            assertThat(archive.listHistory(Archive.OnLoss.FAIL, file -> false).files())
+                    .isEmpty();
             assertThat(archive.append(new Arrivals())).isEmpty();
             assertThat(archive.checkpoint()).isEmpty();
             assertThat(archive.mark()).isEmpty();
@@ -337,7 +338,8 @@ class SameBehaviourIT {
                 assertThat(archive.checkpoint()).contains(checkpoint);
                 assertThat(archive.mark()).contains(now);
             }
-            assertThat(archive.listHistory(false, file -> false).files()).containsExactlyInAnyOrderElementsOf(all);
+            assertThat(archive.listHistory(Archive.OnLoss.FAIL, file -> false).files())
+                    .containsExactlyInAnyOrderElementsOf(all);
             assertThat(archive.seedWithin(all)).isEmpty();
         }
     }

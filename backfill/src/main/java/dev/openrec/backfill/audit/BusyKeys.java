@@ -35,7 +35,7 @@ import java.util.stream.IntStream;
  * that listing, and from some of the files that have come since. {@link BusyCheck} holds it against those.
  */
 record BusyKeys(AuditRequest request, BatchRun run, Duration checkpointInterval, Clock clock, Progress progress) {
-    private static final String STREAM = "stream";
+
     private static final int KEYS_PER_READ = 100;
     private static final long LOOK_MILLIS = 50;
     private static final Duration LONGEST_CHECKPOINT = Duration.ofSeconds(30);
@@ -88,7 +88,7 @@ record BusyKeys(AuditRequest request, BatchRun run, Duration checkpointInterval,
         List<HistoryFile> newFiles =
                 new ArrayList<>(Reading.of(request.source()).history().files());
         newFiles.removeAll(Set.copyOf(earlier.history().files()));
-        if (!newFiles.stream().allMatch(file -> HistoryBatch.wasWrittenBy(STREAM, file))) {
+        if (!newFiles.stream().allMatch(HistoryBatch::isFromStream)) {
             progress.note("The newer keys were not checked, since another job added to history meanwhile.");
             return List.of();
         }

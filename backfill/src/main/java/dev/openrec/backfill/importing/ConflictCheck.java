@@ -61,6 +61,7 @@ final class ConflictCheck implements Closeable {
     private final Location history;
     private final List<EarlierImport> imports;
     private final List<InputSummary> inputs;
+    private final EntityType rowType;
     private final ExternalSort byIdentity;
     private final LookalikeRows lookalikes;
     private final MessageDigest md5 = Digests.md5();
@@ -73,9 +74,18 @@ final class ConflictCheck implements Closeable {
     private final BitSet filesWithKnownIds = new BitSet();
     private final long[] rowsByFile;
     private final long[] lostCorrectionsByImport;
+
+    /** For each earlier import, how many of its records the new rows have by id, and how many they lack. */
+    private final long[] sharedByImport;
+
+    private final long[] unsharedByImport;
+
+    private long rowsWithNewIds;
+    private boolean hasProfileWithoutTime;
     private long knownRows;
 
-    ConflictCheck(Location history, List<EarlierImport> imports, List<InputSummary> inputs, File scratch)
+    ConflictCheck(
+            Location history, List<EarlierImport> imports, List<InputSummary> inputs, EntityType rowType, File scratch)
             throws IOException {
         this.history = history;
         this.imports = imports;
@@ -83,18 +93,25 @@ final class ConflictCheck implements Closeable {
         this.byIdentity = new ExternalSort(scratch);
         this.lookalikes = new LookalikeRows(scratch);
         this.rowsByFile = new long[inputs.size()];
+        this.rowType = rowType;
+        this.sharedByImport = new long[imports.size()];
+        this.unsharedByImport = new long[imports.size()];
         this.lostCorrectionsByImport = new long[imports.size()];
         Set<String> rowFiles = InputSummary.sha256sOf(
                 inputs.stream().filter(InputSummary::hasRows).toList());
         for (int source = 0; source < imports.size(); source++) {
             earlierFolders.addAll(imports.get(source).folders());
-            importsOfSameFiles.set(source, imports.get(source).readAnyOf(rowFiles));
+            importsOfSameFiles.set(
+                    source,
+                    imports.get(source).readAnyOf(rowFiles)
+                            && imports.get(source).wrote(rowType));
         }
     }
 
     /** Takes one of the new records. Messages bring their own ids and versions, so only rows are compared. */
     void add(int file, EntityType type, String folder, byte[] message) throws IOException {
-        if (inputs.get(file).hasRows() && (earlierFolders.contains(folder) || !importsOfSameFiles.isEmpty())) {
+        if (inputs.get(file).hasRows()
+                && (type != EntityType.EVENT || earlierFolders.contains(folder) || !importsOfSameFiles.isEmpty())) {
             newFolders.add(folder);
             rowsByFile[file]++;
             add(NEW, file, type, message);
@@ -105,6 +122,12 @@ final class ConflictCheck implements Closeable {
     List<Conflict> finish(Progress progress, ObjLongConsumer<String> notes) throws IOException {
         if (newFolders.isEmpty()) {
             return List.of();
+        }
+        if (hasProfileWithoutTime) {
+            // Such a row goes to the partition of the day of its import, so its earlier versions may be in any.
+            earlierFolders.stream()
+                    .filter(folder -> folder.startsWith(rowType + "/"))
+                    .forEach(newFolders::add);
         }
         readEarlierImports(progress);
         matchByIdentity();
@@ -119,14 +142,22 @@ final class ConflictCheck implements Closeable {
             EarlierImport earlier = imports.get(source);
             LookalikeRows.Result alike = lookalikes.resultFor(source);
             long doubled = Math.max(alike.same() ? alike.rows() : 0, rowsOfSameFilesWithNewIds(source));
+            // A replacement may change some records, but must have as many, and most of them in some form.
+            long dropped = unsharedByImport[source] - alike.rows();
+            boolean superseded =
+                    dropped <= Math.min(rowsWithNewIds - alike.rows(), sharedByImport[source] + alike.rows());
+            long lostByReplacing = superseded || importsOfSameFiles.get(source) ? 0 : dropped;
             if (doubled > 0) {
                 conflicts.add(new Conflict(
-                        earlier, "has " + doubled + " of them under other ids, so they would count twice."));
+                        earlier,
+                        "has " + doubled + " of them under other ids, so they would count twice.",
+                        lostByReplacing));
             } else if (lostCorrectionsByImport[source] > 0) {
                 conflicts.add(new Conflict(
                         earlier,
                         "has " + lostCorrectionsByImport[source]
-                                + " of them with other values. A correction wins only with a higher --revision."));
+                                + " of them with other values. A correction wins only with a higher --revision.",
+                        lostByReplacing));
             } else if (alike.rows() > 0) {
                 notes.accept(
                         "import " + earlier.id()
@@ -135,6 +166,11 @@ final class ConflictCheck implements Closeable {
             }
         }
         return conflicts;
+    }
+
+    /** Returns the partitions whose records the rows were compared with. */
+    Set<String> comparedFolders() {
+        return newFolders;
     }
 
     @Override
@@ -155,6 +191,8 @@ final class ConflictCheck implements Closeable {
             // An earlier release accepted the record. No job counts it now, so it conflicts with nothing.
             return;
         }
+        hasProfileWithoutTime |=
+                source == NEW && type != EntityType.EVENT && mutation.version().businessTime() == 0;
         byte[] fingerprint =
                 mutation instanceof Mutation.OfEvent event && !event.version().deleted()
                         ? lookalikes.fingerprintOf(event)
@@ -248,6 +286,10 @@ final class ConflictCheck implements Closeable {
     /** Judges one identity by its latest version in each source. {@code files} are the new files that have it. */
     private void match(Map<Integer, ByteBuffer> latestBySource, BitSet files) throws IOException {
         ByteBuffer row = latestBySource.get(NEW);
+        rowsWithNewIds += row != null && latestBySource.size() == 1 ? 1 : 0;
+        latestBySource.keySet().stream()
+                .filter(source -> source != NEW)
+                .forEach(source -> (row == null ? unsharedByImport : sharedByImport)[source]++);
         if (row == null || latestBySource.size() == 1) {
             for (Map.Entry<Integer, ByteBuffer> version : latestBySource.entrySet()) {
                 if (version.getValue().capacity() > FINGERPRINT_AT) {

@@ -1,8 +1,10 @@
 package dev.openrec.backfill.importing;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.message.EntityType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -10,8 +12,11 @@ import java.util.stream.Collectors;
 record Conflicts(List<Conflict> found) {
     private static final int SHOWN = 5;
 
-    /** {@code cause} completes a sentence about the earlier import. */
-    record Conflict(EarlierImport earlier, String cause) {}
+    /**
+     * @param cause completes a sentence about the earlier import
+     * @param lostByReplacing how many of its records the new rows have nothing in place of
+     */
+    record Conflict(EarlierImport earlier, String cause, long lostByReplacing) {}
 
     void refuseAny() {
         if (found.isEmpty()) {
@@ -24,7 +29,10 @@ record Conflicts(List<Conflict> found) {
         if (found.size() > SHOWN) {
             details.add("So do " + (found.size() - SHOWN) + " more imports.");
         }
-        details.add("Add --replace to take the earlier import out, or --add-anyway to keep both.");
+        details.add(
+                found.stream().allMatch(conflict -> conflict.lostByReplacing() == 0)
+                        ? "Add --replace to take the earlier import out, or --add-anyway to keep both."
+                        : "The earlier import has other records too. Add --add-anyway to keep both, or first take all of it out with 'openrec import --undo'.");
         throw new OpenrecException(Import.NOTHING_IMPORTED + ": history already has these rows.", details);
     }
 
@@ -34,10 +42,14 @@ record Conflicts(List<Conflict> found) {
      */
     List<EarlierImport> toReplace(List<EarlierImport> all, List<InputSummary> inputs, Set<String> folders) {
         Set<String> sha256s = InputSummary.sha256sOf(inputs);
-        Set<String> inConflict =
-                found.stream().map(conflict -> conflict.earlier().id()).collect(Collectors.toSet());
+        Map<String, Long> inConflict = found.stream()
+                .collect(Collectors.toMap(conflict -> conflict.earlier().id(), Conflict::lostByReplacing));
+        List<EntityType> types = EntityType.ALL.stream()
+                .filter(type -> folders.stream().anyMatch(folder -> folder.startsWith(type + "/")))
+                .toList();
         List<EarlierImport> replaced = all.stream()
-                .filter(earlier -> inConflict.contains(earlier.id()) || earlier.readAnyOf(sha256s))
+                .filter(earlier -> inConflict.containsKey(earlier.id())
+                        || (earlier.readAnyOf(sha256s) && types.stream().anyMatch(earlier::wrote)))
                 .toList();
         if (replaced.isEmpty()) {
             throw new OpenrecException(
@@ -47,13 +59,14 @@ record Conflicts(List<Conflict> found) {
         }
         for (EarlierImport earlier : replaced) {
             boolean covered = earlier.readOnly(file -> sha256s.contains(file.sha256()))
-                    || (folders.containsAll(earlier.folders())
+                    || (inConflict.getOrDefault(earlier.id(), 0L) == 0
+                            && folders.containsAll(earlier.folders())
                             && earlier.receipts().values().stream()
                                     .anyMatch(receipt -> receipt.files().size() <= inputs.size()));
             if (!covered) {
                 throw new OpenrecException(
                         Import.NOTHING_IMPORTED + ": import " + earlier
-                                + " has more files or days than this one, which --replace would lose.",
+                                + " has files, days or records that this one lacks, which --replace would lose.",
                         List.of("Name all of its files, or first take it out with 'openrec import --undo "
                                 + earlier.id() + "'."));
             }

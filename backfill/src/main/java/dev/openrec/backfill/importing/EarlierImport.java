@@ -1,6 +1,7 @@
 package dev.openrec.backfill.importing;
 
 import dev.openrec.core.Progress;
+import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Text;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.folder.DataFolder;
@@ -73,6 +74,10 @@ public record EarlierImport(String id, Instant at, Map<Location, ImportReceipt> 
                 .filter(Objects::nonNull)
                 .distinct()
                 .toList();
+    }
+
+    boolean wrote(EntityType type) {
+        return history().stream().anyMatch(path -> path.startsWith(type + "/"));
     }
 
     boolean readAnyOf(Set<String> sha256s) {

@@ -131,8 +131,9 @@ public final class Import {
             throws IOException {
         List<EarlierImport> compared = request.onConflict() == OnConflict.ADD ? List.of() : earlier;
         Set<String> folders = new HashSet<>();
-        try (ConflictCheck check = new ConflictCheck(request.data().history(), compared, inputs, scratch)) {
-            records.forEach(inputs, request.equalRows(), progress, (file, type, day, message) -> {
+        try (ConflictCheck check =
+                new ConflictCheck(request.data().history(), compared, inputs, request.entity(), scratch)) {
+            long repeated = records.forEach(inputs, request.equalRows(), progress, (file, type, day, message) -> {
                 next.visit(file, type, day, message);
                 if (!compared.isEmpty()) {
                     String folder = type + "/" + HistoryFile.nameOf(day);
@@ -140,8 +141,12 @@ public final class Import {
                     check.add(file, type, folder, message);
                 }
             });
+            if (repeated > 0) {
+                census.warn("another of the files has the row, so it counts once", repeated);
+            }
             Conflicts conflicts = new Conflicts(check.finish(progress, census::warn));
             if (request.onConflict() == OnConflict.REPLACE) {
+                folders.addAll(check.comparedFolders());
                 return conflicts.toReplace(earlier, inputs, folders);
             }
             conflicts.refuseAny();

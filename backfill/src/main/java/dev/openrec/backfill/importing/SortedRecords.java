@@ -63,11 +63,13 @@ final class SortedRecords implements Closeable {
                 .array());
     }
 
-    /** Ends the adding. It fails at the first equal rows in two files, if those are ambiguous. */
-    void forEach(List<InputSummary> files, EqualRows equalRows, Progress progress, Visitor visitor) throws IOException {
+    /** Ends the adding. It fails at the first equal rows in two files, if those are ambiguous. Returns how many rows repeat those of an overlapping file. */
+    long forEach(List<InputSummary> files, EqualRows equalRows, Progress progress, Visitor visitor) throws IOException {
         progress.advance("Sorting", 0, 0);
         byte[] previous = new byte[MESSAGE_AT];
         long amongEqual = 0;
+        long mostAmongEqual = 0;
+        long repeated = 0;
         long done = 0;
         for (Iterator<byte[]> entries = sort.sorted(); entries.hasNext(); ) {
             byte[] entry = entries.next();
@@ -80,6 +82,8 @@ final class SortedRecords implements Closeable {
                         List.of("Add --overlapping if the files overlap, or --parts if they are parts of one table."));
             }
             amongEqual = equal && (sameFile || equalRows == EqualRows.SEPARATE_EVENTS) ? amongEqual + 1 : 1;
+            repeated += equal && amongEqual <= mostAmongEqual ? 1 : 0;
+            mostAmongEqual = equal ? Math.max(mostAmongEqual, amongEqual) : 1;
             byte[] message = Arrays.copyOfRange(entry, MESSAGE_AT, entry.length);
             if (amongEqual > 1) {
                 message = RowId.renumber(message, HexFormat.of().formatHex(entry, HASH_AT, FILE_AT), amongEqual);
@@ -94,6 +98,7 @@ final class SortedRecords implements Closeable {
                 progress.advance("Sorting", done, count);
             }
         }
+        return repeated;
     }
 
     @Override

@@ -77,6 +77,22 @@ public record History(Location folder, List<HistoryFile> files) {
         }
     }
 
+    /** Whether history has a file of this path and at least this size now, by itself or inside a merged file. */
+    public static boolean holds(Location history, HistoryFile wanted) throws IOException {
+        List<HistoryFile> beside = new ArrayList<>();
+        if (history.resolve(wanted.folder()).exists()) {
+            collect(history, wanted.folder(), beside);
+        }
+        for (HistoryFile file : beside) {
+            if (Lineage.of(history, file)
+                    .files()
+                    .anyMatch(held -> held.path().equals(wanted.path()) && held.size() >= wanted.size())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** The names in a folder that readers do not skip, each with whether it is a folder. None if it does not exist. */
     public static Map<String, Boolean> entriesOf(Location folder) throws IOException {
         Map<String, Boolean> entries = new TreeMap<>();

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * them partition by partition: one file is open at a time.
  */
 public final class HistoryBatch {
+    /** The writer in the names of the files that a stream writes. */
+    public static final String STREAM = "stream";
+
     static final long FILE_BYTES = 128 << 20;
 
     private final Workspace workspace;
@@ -40,6 +43,10 @@ public final class HistoryBatch {
         this.workspace = workspace;
         this.history = data.history();
         this.prefix = prefixOf(writer);
+    }
+
+    public static boolean isFromStream(HistoryFile file) {
+        return wasWrittenBy(STREAM, file);
     }
 
     public static boolean wasWrittenBy(String writer, HistoryFile file) {

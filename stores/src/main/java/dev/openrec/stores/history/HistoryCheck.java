@@ -79,6 +79,19 @@ public final class HistoryCheck {
                 .toList();
     }
 
+    /** Returns the lost files as they were recorded. */
+    public List<HistoryFile> lostFiles() {
+        return losses.keySet().stream()
+                .flatMap(path -> Stream.ofNullable(recorded.entries().get(path)))
+                .map(InventoryEntry::file)
+                .toList();
+    }
+
+    /** Lists and compares history anew. */
+    HistoryCheck again() {
+        return inventory.check();
+    }
+
     public boolean isLost(HistoryFile file) {
         return losses.containsKey(file.path());
     }
@@ -105,8 +118,12 @@ public final class HistoryCheck {
         throw new OpenrecException(summary(), details);
     }
 
-    /** Says what is wrong and what to do, if there is a loss. */
-    public String summary() {
+    /** Says what is wrong, what to do, and what has happened to the first lost file. Empty if there is no loss. */
+    public Optional<String> problem() {
+        return losses().stream().findFirst().map(first -> summary() + " " + first);
+    }
+
+    private String summary() {
         return "The history at " + history + " has lost or changed " + losses.size()
                 + " of its files, so values computed from it would be wrong."
                 + " Put the files back, or run rebuild or stream once with --accept-loss to go on without their records.";

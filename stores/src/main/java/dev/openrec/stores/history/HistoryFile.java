@@ -1,5 +1,6 @@
 package dev.openrec.stores.history;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.stores.files.Location;
 import java.io.IOException;
@@ -33,6 +34,12 @@ public record HistoryFile(String path, long size, long modifiedMillis) implement
 
     public String name() {
         return path.substring(path.lastIndexOf('/') + 1);
+    }
+
+    /** Whether compaction made it. */
+    @JsonIgnore
+    public boolean isMerged() {
+        return name().startsWith(MergeNote.MERGED_PREFIX);
     }
 
     /** Relative to the history folder. */

@@ -22,7 +22,17 @@ public record LossPolicy(boolean acceptLoss, boolean dryRun) {
             @Nullable Workspace workspace,
             Progress progress)
             throws IOException {
-        HistoryCheck check = inventory.check();
+        return apply(inventory.check(), toBeRead, workspace, progress);
+    }
+
+    /** As {@link #check}, for a listing that has just been made. */
+    public HistoryCheck apply(
+            HistoryCheck listed,
+            Function<List<HistoryFile>, Collection<HistoryFile>> toBeRead,
+            @Nullable Workspace workspace,
+            Progress progress)
+            throws IOException {
+        HistoryCheck check = listed;
         if (workspace == null || dryRun) {
             if (!acceptLoss) {
                 return check.failOnLoss();
@@ -32,7 +42,7 @@ public record LossPolicy(boolean acceptLoss, boolean dryRun) {
         }
         if (acceptLoss) {
             check.acceptLosses(workspace, progress);
-            check = inventory.check();
+            check = check.again();
         } else {
             check.verifyContents(toBeRead.apply(check.failOnLoss().files()));
         }

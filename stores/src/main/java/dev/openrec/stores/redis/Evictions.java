@@ -132,7 +132,9 @@ final class Evictions {
         long limit = wasEvicting ? note.maxmemory() : now.maxmemory();
         boolean hasRoom = now.maxmemory() == 0
                 || now.maxmemory() > limit
-                || now.usedMemory() < now.maxmemory() * (wasEvicting || before != null ? FREED : NEARLY_FULL);
+                || now.usedMemory()
+                        < now.maxmemory()
+                                * ((wasEvicting || before != null) && now.policyEvictsAnyKey() ? FREED : NEARLY_FULL);
         Status next = !evicted && !wasEvicting ? status() : hasRoom ? Status.ENDED : Status.EVICTING;
         note = new Note(FORMAT, next, now.evictedKeys(), next == Status.EVICTING ? limit : 0);
         evictedSinceSave |= evicted;

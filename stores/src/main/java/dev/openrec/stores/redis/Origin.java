@@ -7,6 +7,7 @@ import dev.openrec.core.message.Text;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.files.StoredJson;
 import dev.openrec.stores.folder.DataFolder;
+import dev.openrec.stores.history.HistoryInventory;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.UUID;
@@ -22,6 +23,7 @@ public final class Origin {
 
     private final RedisAddress redis;
     private final Stored ours;
+    private final HistoryInventory inventory;
 
     record Stored(int format, String data, String history) {}
 
@@ -29,6 +31,11 @@ public final class Origin {
         this.redis = redis;
         Location resolved = history.isLocal() ? Location.of(history.file()) : history;
         this.ours = new Stored(FORMAT, data.root().toString(), resolved.toString());
+        this.inventory = new HistoryInventory(data, history);
+    }
+
+    public NewestImport newestImport() {
+        return new NewestImport(redis, inventory);
     }
 
     /** Fails if Redis is fed from somewhere else. */

@@ -5,6 +5,7 @@ import dev.openrec.core.OutageException;
 import dev.openrec.core.serving.Keys;
 import dev.openrec.core.serving.Write;
 import dev.openrec.stores.files.StoredJson;
+import dev.openrec.stores.history.HistoryFile;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -159,6 +160,21 @@ public final class RedisServingStore implements ServingStore {
     /** Whether no {@link Lane} of these groups owes anything of this round. */
     public boolean havePublished(List<String> groups, long round) {
         return groups.stream().allMatch(group -> Lane.havePublished(link, group, round));
+    }
+
+    @Override
+    public void checkNewestImportIsInHistory() {
+        origin.newestImport().checkIsInHistory();
+    }
+
+    @Override
+    public void noteNewestImport(List<HistoryFile> files) {
+        origin.newestImport().note(files);
+    }
+
+    @Override
+    public void forgetNewestImport() {
+        origin.newestImport().forget();
     }
 
     @Override

@@ -36,7 +36,7 @@ public record ServedHistory(int format, long epoch, long files, long bytes, long
         if (storedIn(redis).filter(this::isBehind).isPresent()) {
             throw new OpenrecException(
                     "Redis was last written from more history than the data folder has now, as after restoring a backup."
-                            + " Start the stream, or import the missing files again, or add --accept-loss to lower Redis's values.");
+                            + " Import again what was imported since, and start the stream if there is one; or add --accept-loss to lower Redis's values.");
         }
     }
 
@@ -46,7 +46,7 @@ public record ServedHistory(int format, long epoch, long files, long bytes, long
         }
     }
 
-    /** A stream that has moved the mark since has checked the folder itself, and has read what was missing from Kafka. */
+    /** A stream that has moved the mark since has read again what was missing from Kafka. {@link NewestImport} guards the other files. */
     private boolean isBehind(ServedHistory earlier) {
         long leastBytes = earlier.bytes - BYTES_LOST_PER_MERGED_FILE * Math.max(0, earlier.files - files);
         return markMillis <= earlier.markMillis

@@ -1,6 +1,7 @@
 package dev.openrec.stores.redis;
 
 import dev.openrec.core.serving.Write;
+import dev.openrec.stores.history.HistoryFile;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -44,6 +45,14 @@ public interface ServingStore extends AutoCloseable {
     default boolean isEvicting() {
         return false;
     }
+
+    /** See {@link NewestImport#checkIsInHistory}. */
+    void checkNewestImportIsInHistory();
+
+    /** See {@link NewestImport#note}. Call it only after {@link #claim}. */
+    void noteNewestImport(List<HistoryFile> files);
+
+    void forgetNewestImport();
 
     @Override
     void close();

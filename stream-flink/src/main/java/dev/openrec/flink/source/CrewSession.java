@@ -24,6 +24,7 @@ import dev.openrec.stream.archive.Unread;
 import dev.openrec.stream.run.Context;
 import dev.openrec.stream.run.GroupOffsets;
 import dev.openrec.stream.run.Policy;
+import dev.openrec.stream.run.RecoveryCheck;
 import dev.openrec.stream.run.Republishing;
 import dev.openrec.stream.run.Safeguards;
 import dev.openrec.stream.run.Timer;
@@ -52,6 +53,7 @@ final class CrewSession implements AutoCloseable {
     private final Context context;
     private final Crew crew;
     private final Connections stores;
+    private final RecoveryCheck recovery;
     private final Stamp stamp;
     private final Unread unread;
     private final Committer committer;
@@ -111,17 +113,22 @@ final class CrewSession implements AutoCloseable {
         String batchJob = stores.serving().lastBatchJob();
         Optional<Checkpoint> checkpoint = archive.checkpoint();
         List<Position> kept = checkpoint.orElse(Checkpoint.NONE).positions();
-        Archive.Listing listing = Safeguards.listHistory(context, archive, crew.files());
+        recovery =
+                new RecoveryCheck(context, archive, stores.serving(), isFirstStart(spec, host, crew), host.stateName());
+        Archive.Listing listing = recovery.listHistory(crew.files());
         List<HistoryFile> history = listing.files();
-        Optional<Safeguards.StateAhead> ahead =
-                Safeguards.whyStateIsAheadOf(listing, archive, crew.files(), policy, host.stateName());
+        Optional<RecoveryCheck.StateAhead> ahead = recovery.whyStateIsAheadOf(listing, crew.files());
         Safeguards.checkNoSnapshotWouldShrink(policy, stores.serving(), checkpoint, archive, history);
         Intake intake;
         // A connection of its own loads the classes for closing one, which Flink takes away as soon as a job has ended.
         try (Topics topics = new KafkaTopics(spec.request().kafka())) {
             // The readers tell of any loss that is accepted.
-            intake =
-                    new Intake(topics, memory.reading() ? kept : List.of(), kept, policy.acceptLoss(), Progress.SILENT);
+            intake = new Intake(
+                    topics,
+                    memory.reading() ? kept : List.of(),
+                    RecoveryCheck.positionsNeeded(kept, ahead, topics),
+                    recovery.acceptsLoss(),
+                    Progress.SILENT);
         }
         if (ahead.isPresent()) {
             throw new UnfitState(ahead.get().description());
@@ -129,6 +136,7 @@ final class CrewSession implements AutoCloseable {
         lagAtStart = intake.lag();
 
         stores.serving().claim();
+        recovery.noteHistoryInRedis(listing);
         Optional<Receipt> found = stores.serving().receipt();
         Republishing republishing = new Republishing(
                 context, found, Optional.of(memory.receiptRevision()).filter(revision -> revision > 0));
@@ -158,10 +166,7 @@ final class CrewSession implements AutoCloseable {
         }
         host.archive().holdLease();
         // Only at the start: a folder that adopts Redis later has the last word.
-        Connections stores = Connections.open(
-                spec.request(),
-                !crew.restored().run().equals(spec.run())
-                        && host.context().vitals().lastCheckpoint().isEmpty());
+        Connections stores = Connections.open(spec.request(), isFirstStart(spec, host, crew));
         try {
             CrewSession session = new CrewSession(spec, host, crew, stores);
             session.committer.begin();
@@ -170,6 +175,12 @@ final class CrewSession implements AutoCloseable {
             stores.close();
             throw e;
         }
+    }
+
+    /** A cluster forgets the vitals at a failover, and the embedded job may drop its state, so both are asked. */
+    private static boolean isFirstStart(JobSpec spec, Host host, Crew crew) {
+        return !crew.restored().run().equals(spec.run())
+                && host.context().vitals().lastCheckpoint().isEmpty();
     }
 
     /** Does a little of whatever there is to do. */
@@ -263,7 +274,7 @@ final class CrewSession implements AutoCloseable {
                 && unread.isEmpty()
                 && !context.policy().untilCaughtUp()
                 && sinceHistorySeen.every(Policy.LOOK_AT_HISTORY)) {
-            unread.lookForRecentFiles();
+            stores.serving().noteNewestImport(unread.lookForRecentFiles());
             context.report(Vitals.Store.HISTORY, host.archive().problems());
             round += unread.isEmpty() ? 0 : 1;
         }
@@ -298,8 +309,8 @@ final class CrewSession implements AutoCloseable {
         }
         if (unread.isEmpty() && !reading) {
             reading = true;
-            crew.orderAll(
-                    new Order.ReadTopics(committer.positions(), !crew.restored().reading(), urgency));
+            crew.orderAll(new Order.ReadTopics(
+                    committer.positions(), !crew.restored().reading(), recovery.acceptsLoss(), urgency));
         } else if (unread.isEmpty() && atGoal == crew.size() && ended < round) {
             ended = round;
             crew.orderAll(new Order.EndRound(round));

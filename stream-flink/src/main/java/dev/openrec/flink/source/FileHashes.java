@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 /** Known files in 16 bytes each, since every checkpoint holds them all. Any thread may use it. */
 final class FileHashes implements KnownFiles {
 
-    private static final long FROM_STREAM = 1;
+    private static final long REPRODUCIBLE_BIT = 1;
 
-    /** From a hash of each path to a hash of its size and time, whose lowest bit is {@link #FROM_STREAM}. */
+    /** From a hash of each path to a hash of its size and time, whose lowest bit is {@link #REPRODUCIBLE_BIT}. */
     private final Map<Long, Long> stamps = new ConcurrentHashMap<>();
 
     private volatile @Nullable FolderVersion version;
@@ -59,12 +59,12 @@ final class FileHashes implements KnownFiles {
     @Override
     public boolean contains(HistoryFile file) {
         Long stamp = stamps.get(hash(file.path()));
-        return stamp != null && (stamp & ~FROM_STREAM) == stampOf(file);
+        return stamp != null && (stamp & ~REPRODUCIBLE_BIT) == stampOf(file);
     }
 
     @Override
     public void put(HistoryFile file, Origin origin) {
-        stamps.put(hash(file.path()), stampOf(file) | (origin == Origin.STREAM ? FROM_STREAM : 0));
+        stamps.put(hash(file.path()), stampOf(file) | (origin == Origin.REPRODUCIBLE ? REPRODUCIBLE_BIT : 0));
     }
 
     @Override
@@ -77,14 +77,14 @@ final class FileHashes implements KnownFiles {
         Map<Long, Long> gone = new HashMap<>(stamps);
         files.forEach(file -> gone.remove(hash(file.path())));
         gone.keySet().forEach(stamps::remove);
-        long fromStream = gone.values().stream()
-                .filter(stamp -> (stamp & FROM_STREAM) != 0)
+        long reproducible = gone.values().stream()
+                .filter(stamp -> (stamp & REPRODUCIBLE_BIT) != 0)
                 .count();
-        return new Missing(fromStream, gone.size() - fromStream);
+        return new Missing(reproducible, gone.size() - reproducible);
     }
 
     private static long stampOf(HistoryFile file) {
-        return hash(file.size() + " " + file.modifiedMillis()) & ~FROM_STREAM;
+        return hash(file.size() + " " + file.modifiedMillis()) & ~REPRODUCIBLE_BIT;
     }
 
     private static long hash(String text) {

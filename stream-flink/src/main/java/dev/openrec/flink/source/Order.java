@@ -17,7 +17,8 @@ sealed interface Order extends SourceEvent {
      * @param fromEarliest for a new state; otherwise from there
      * @param urgency until the first round ends
      */
-    record ReadTopics(List<Position> history, boolean fromEarliest, Urgency urgency) implements Order {}
+    record ReadTopics(List<Position> history, boolean fromEarliest, boolean acceptLoss, Urgency urgency)
+            implements Order {}
 
     /** Given only once every reader has read its part of the round. */
     record EndRound(long round) implements Order {}

@@ -60,11 +60,7 @@ final class TopicReader implements AutoCloseable {
             topics = new Share(new KafkaTopics(request.kafka()), reader, readers);
 
             intake = new Intake(
-                    topics,
-                    order.fromEarliest() ? List.of() : kept,
-                    kept,
-                    request.policy().acceptLoss(),
-                    context.progress());
+                    topics, order.fromEarliest() ? List.of() : kept, kept, order.acceptLoss(), context.progress());
             if (request.policy().untilCaughtUp()) {
                 intake.stopAtEndOffsets();
             }
@@ -132,6 +128,9 @@ final class TopicReader implements AutoCloseable {
         context.vitals().add(Vitals.Count.RECORDS, 1);
         try {
             Message message = delivery.decode(now);
+            if (read.isLeftToHistory(message)) {
+                return;
+            }
             lateness.see(delivery.partition(), message.mutation(), now);
             output.accept(Incoming.parcelOf(message, now, request.hbase() != null, urgency));
         } catch (Rejection why) {

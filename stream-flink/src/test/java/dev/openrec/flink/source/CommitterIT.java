@@ -18,6 +18,7 @@ import dev.openrec.flink.job.Specs;
 import dev.openrec.flink.job.Staging;
 import dev.openrec.stores.redis.Receipt;
 import dev.openrec.stores.redis.RedisServingStore;
+import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.archive.Arrivals;
 import dev.openrec.stream.archive.Checkpoint;
 import dev.openrec.stream.archive.Consignment;
@@ -93,7 +94,8 @@ class CommitterIT {
 
         complete(2, List.of());
 
-        assertThat(host.archive().listHistory(false, file -> true).files()).hasSize(3);
+        assertThat(host.archive().listHistory(Archive.OnLoss.FAIL, file -> true).files())
+                .hasSize(3);
         assertThat(host.archive().checkpoint().orElseThrow().positions()).isEqualTo(READ);
         assertThat(toldToGroup).isEqualTo(READ);
         assertThat(host.archive().mark()).contains(Instant.ofEpochMilli(1));

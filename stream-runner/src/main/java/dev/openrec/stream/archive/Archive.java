@@ -20,6 +20,14 @@ public interface Archive {
     /** All of history's files, and the version of the data folder that they belong to. */
     record Listing(List<HistoryFile> files, KnownFiles.FolderVersion folderVersion) {}
 
+    /** What a listing does if history has lost files. */
+    enum OnLoss {
+        FAIL,
+        /** If the caller has read all the lost files, they are listed as they were, and reported among the {@link #problems}. */
+        FAIL_UNLESS_KNOWN,
+        ACCEPT
+    }
+
     /** Takes the lease the first time. Fails for good if another stream has it, or has taken it since. */
     void holdLease();
 
@@ -27,11 +35,11 @@ public interface Archive {
     Catalog catalog();
 
     /**
-     * Lists all of history, and fails if it has lost a file, unless {@code acceptLoss} is set.
+     * Lists all of history.
      *
      * @param known says which files the caller has read, and so need not be checked byte by byte
      */
-    Listing listHistory(boolean acceptLoss, Predicate<HistoryFile> known);
+    Listing listHistory(OnLoss onLoss, Predicate<HistoryFile> known);
 
     /**
      * Returns the files that have appeared or grown since the last listing, without the damaged ones. A change in a quiet folder may be found only

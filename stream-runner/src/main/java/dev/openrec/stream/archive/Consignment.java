@@ -28,7 +28,7 @@ public record Consignment(
     public static final Consignment NONE = new Consignment(List.of(), List.of(), 0, Map.of());
 
     public static Consignment of(Arrivals arrivals, Workspace workspace, DataFolder data) throws IOException {
-        HistoryBatch batch = new HistoryBatch(workspace, data, FolderArchive.WRITER);
+        HistoryBatch batch = new HistoryBatch(workspace, data, HistoryBatch.STREAM);
         for (Map.Entry<Arrivals.Day, List<byte[]>> day : arrivals.lines().entrySet()) {
             for (byte[] line : day.getValue()) {
                 batch.add(day.getKey().type(), day.getKey().date(), line);
@@ -36,7 +36,7 @@ public record Consignment(
         }
         List<StagedFile.Finished> rejected = new ArrayList<>();
         if (!arrivals.rejected().isEmpty()) {
-            StagedFile file = new StagedFile(workspace, data.rejected(), FolderArchive.WRITER + "-");
+            StagedFile file = new StagedFile(workspace, data.rejected(), HistoryBatch.STREAM + "-");
             for (RejectedRecord record : arrivals.rejected()) {
                 file.addLine(StoredJson.write(record));
             }

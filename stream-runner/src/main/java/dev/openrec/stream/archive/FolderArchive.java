@@ -27,12 +27,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A data folder on a disk or on HDFS. */
 public final class FolderArchive implements Archive, AutoCloseable {
-    /** In the names of the files that a stream writes. */
-    public static final String WRITER = "stream";
 
     private final DataFolder data;
     private final Reports reports;
@@ -97,20 +96,33 @@ public final class FolderArchive implements Archive, AutoCloseable {
 
     /** Without the lease, it leaves the inventory as it is. */
     @Override
-    public Listing listHistory(boolean acceptLoss, Predicate<HistoryFile> known) {
-        HistoryCheck check = attempt(
-                "Cannot check " + data.history(),
-                () -> new LossPolicy(acceptLoss, false)
-                        .check(
-                                inventory,
-                                files -> files.stream().filter(known.negate()).toList(),
-                                workspace,
-                                progress));
-        monitor = new HistoryMonitor(inventory, check);
+    public Listing listHistory(OnLoss onLoss, Predicate<HistoryFile> known) {
+        HistoryCheck check = inventory.check();
+        boolean tolerated = onLoss == OnLoss.FAIL_UNLESS_KNOWN
+                && !check.losses().isEmpty()
+                && check.lostFiles().stream().allMatch(known);
+        HistoryCheck listed = tolerated
+                ? check
+                : attempt(
+                        "Cannot check " + data.history(),
+                        () -> new LossPolicy(onLoss == OnLoss.ACCEPT, false)
+                                .apply(
+                                        check,
+                                        files -> files.stream()
+                                                .filter(known.negate())
+                                                .toList(),
+                                        workspace,
+                                        progress));
+        monitor = new HistoryMonitor(inventory, listed);
         return new Listing(
-                check.files(),
+                tolerated
+                        ? Stream.concat(
+                                        check.files().stream().filter(file -> !check.isLost(file)),
+                                        check.lostFiles().stream())
+                                .toList()
+                        : listed.files(),
                 new KnownFiles.FolderVersion(
-                        check.epoch(), checkpoint().orElse(Checkpoint.NONE).sequence()));
+                        listed.epoch(), checkpoint().orElse(Checkpoint.NONE).sequence()));
     }
 
     @Override

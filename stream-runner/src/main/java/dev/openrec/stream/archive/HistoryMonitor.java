@@ -18,12 +18,13 @@ final class HistoryMonitor {
     private final HistoryInventory inventory;
     private final HistoryWatch watch;
     private final long epoch;
-    private List<String> problems = List.of();
+    private List<String> problems;
 
     HistoryMonitor(HistoryInventory inventory, HistoryCheck check) {
         this.inventory = inventory;
         this.watch = new HistoryWatch(inventory.history(), check.files());
         this.epoch = check.epoch();
+        this.problems = check.problem().stream().toList();
     }
 
     /** Takes files that the stream has written itself. */
@@ -51,10 +52,8 @@ final class HistoryMonitor {
             toRead.removeIf(check::isLost);
             if (check.losses().isEmpty()) {
                 check.record(workspace);
-                problems = List.of();
-            } else {
-                problems = List.of(check.summary() + " " + check.losses().get(0));
             }
+            problems = check.problem().stream().toList();
         } else {
             inventory.add(workspace, toRead);
         }

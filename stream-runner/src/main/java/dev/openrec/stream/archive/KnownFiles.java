@@ -10,14 +10,15 @@ import java.util.Optional;
 
 /** The history files whose every line a state has taken. */
 public interface KnownFiles {
-    /** Whether Kafka had a file's records, or they came from somewhere else. */
+    /** Whether a file's records can be had again without the user. */
     enum Origin {
-        STREAM,
-        OTHER
+        /** The stream wrote it from Kafka, or compaction from files that an older backup has. */
+        REPRODUCIBLE,
+        IMPORTED
     }
 
     /** How many known files history lacks, by origin. */
-    record Missing(long fromStream, long others) {}
+    record Missing(long reproducible, long imported) {}
 
     /** The {@linkplain HistoryInventory#epoch epoch} of history, and the {@link Checkpoint#sequence}, that a stream found at its start. */
     record FolderVersion(long epoch, long checkpoint) {
@@ -56,9 +57,9 @@ public interface KnownFiles {
         read.files().skip(1).forEach(this::remove);
         put(
                 read.file(),
-                read.originals().allMatch(file -> HistoryBatch.wasWrittenBy(FolderArchive.WRITER, file))
-                        ? Origin.STREAM
-                        : Origin.OTHER);
+                !read.parts().isEmpty() || HistoryBatch.isFromStream(read.file())
+                        ? Origin.REPRODUCIBLE
+                        : Origin.IMPORTED);
     }
 
     /** A merged file is known once all that it holds is, and is noted in their place. */

@@ -51,9 +51,11 @@ public final class Unread {
         offer(history);
     }
 
-    /** Looks where new files are likely. Call it only while this {@link #isEmpty}. */
-    public void lookForRecentFiles() {
-        offer(archive.recentChanges());
+    /** Looks where new files are likely, and returns those that it finds. Call it only while this {@link #isEmpty}. */
+    public List<HistoryFile> lookForRecentFiles() {
+        List<HistoryFile> found = archive.recentChanges();
+        offer(found);
+        return found;
     }
 
     /** Finds every file that a batch job can have read. Call it only while this {@link #isEmpty}. */

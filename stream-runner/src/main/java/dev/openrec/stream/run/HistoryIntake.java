@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OutageException;
 import dev.openrec.core.message.Message;
+import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.history.MessageReader;
 import dev.openrec.stream.archive.Unread;
 import dev.openrec.stream.records.Target;
@@ -42,11 +43,9 @@ final class HistoryIntake implements AutoCloseable {
         }
     }
 
-    /** As {@link #lookForFiles}, but it lists only the folders where new files are likely. */
-    void lookForRecentFiles() {
-        if (!hasMore()) {
-            unread.lookForRecentFiles();
-        }
+    /** As {@link #lookForFiles}, but it lists only the folders where new files are likely. Returns the files that it finds. */
+    List<HistoryFile> lookForRecentFiles() {
+        return hasMore() ? List.of() : unread.lookForRecentFiles();
     }
 
     boolean hasMore() {

@@ -161,7 +161,7 @@ final class Session implements AutoCloseable {
                 && !context.policy().untilCaughtUp()
                 && !history.hasMore()
                 && sinceHistorySeen.every(Policy.LOOK_AT_HISTORY)) {
-            history.lookForRecentFiles();
+            serving.noteNewestImport(history.lookForRecentFiles());
             context.report(Vitals.Store.HISTORY, archive.problems());
         }
     }
@@ -198,6 +198,9 @@ final class Session implements AutoCloseable {
     private void take(Parsed<Intake.Read> parsed, Instant now) {
         context.vitals().add(Vitals.Count.RECORDS, 1);
         Arrived record = parsed.arrived();
+        if (record != null && parsed.source().isLeftToHistory(record.message())) {
+            return;
+        }
         if (record != null) {
             lateness.see(
                     parsed.source().delivery().partition(), record.message().mutation(), now);

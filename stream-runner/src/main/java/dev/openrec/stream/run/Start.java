@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.stores.hbase.ListRows;
 import dev.openrec.stores.hbase.RowStore;
-import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.redis.Receipt;
 import dev.openrec.stores.redis.ServingStore;
 import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.archive.Checkpoint;
 import dev.openrec.stream.archive.Unread;
-import dev.openrec.stream.run.Safeguards.StateAhead;
+import dev.openrec.stream.run.RecoveryCheck.StateAhead;
 import dev.openrec.stream.source.Intake;
 import dev.openrec.stream.source.Position;
+import dev.openrec.stream.source.Positions;
 import dev.openrec.stream.source.Topics;
 import dev.openrec.stream.state.Bookmark;
 import dev.openrec.stream.state.KeyValues;
@@ -37,26 +37,26 @@ record Start(
         StreamState state = open(durable);
         Optional<Checkpoint> checkpoint = archive.checkpoint();
         Optional<Instant> mark = archive.mark();
-        Archive.Listing listing = Safeguards.listHistory(context, archive, state.files());
-        List<HistoryFile> history = listing.files();
+        RecoveryCheck recovery = new RecoveryCheck(
+                context, archive, serving, context.vitals().lastCheckpoint().isEmpty(), durable.toString());
+        Archive.Listing listing = recovery.listHistory(state.files());
         List<Position> read = state.bookmark().map(Bookmark::positions).orElse(List.of());
-        List<Position> kept = checkpoint.map(Checkpoint::positions).orElse(read);
-        Optional<StateAhead> ahead =
-                Safeguards.whyStateIsAheadOf(listing, archive, state.files(), policy, durable.toString());
-        if (ahead.isEmpty() && Intake.isAhead(read, kept)) {
-            ahead = Optional.of(StateAhead.FOLDER_RESTORED);
-        }
-        Safeguards.checkNoSnapshotWouldShrink(policy, serving, checkpoint, archive, history);
-        if (ahead.equals(Optional.of(StateAhead.FOLDER_RESTORED))) {
-            kept = Intake.completed(checkpoint.orElse(Checkpoint.NONE).positions(), read);
-        }
-        Intake intake =
-                new Intake(topics, ahead.isEmpty() ? read : List.of(), kept, policy.acceptLoss(), context.progress());
+        Optional<StateAhead> ahead = recovery.whyStateIsAheadOf(listing, state.files())
+                .or(() -> checkpoint
+                        .filter(last -> Positions.isAhead(read, last.positions()))
+                        .map(last -> StateAhead.FOLDER_RESTORED));
+        Safeguards.checkNoSnapshotWouldShrink(policy, serving, checkpoint, archive, listing.files());
+        List<Position> kept =
+                RecoveryCheck.positionsNeeded(checkpoint.orElse(Checkpoint.NONE).positions(), ahead, topics);
+        Intake intake = new Intake(
+                topics, ahead.isEmpty() ? read : List.of(), kept, recovery.acceptsLoss(), context.progress());
         if (ahead.isPresent()) {
             context.progress()
                     .note("The state " + ahead.get().description() + ", so it is made again from history and Kafka.");
             durable.clear();
             state = open(durable);
+            // Every file is about to be read, so the contents of all are checked now.
+            listing = recovery.listHistory(state.files());
             state.files().setFolderVersion(listing.folderVersion());
         }
         Optional<Bookmark> bookmark = state.bookmark();
@@ -64,6 +64,7 @@ record Start(
             intake.stopAtEndOffsets();
         }
         serving.claim();
+        recovery.noteHistoryInRedis(listing);
         Optional<Receipt> receipt = serving.receipt();
         Republishing republishing = new Republishing(context, receipt, bookmark.map(Bookmark::receiptRevision));
         republishing.createTables(rows);
@@ -74,8 +75,8 @@ record Start(
             state.backlog().addEverything();
         }
         long lastRevision = republishing.lastRevision(mark);
-        HistoryIntake files =
-                new HistoryIntake(context, state, new Unread(archive, state.files(), history, context.progress()));
+        HistoryIntake files = new HistoryIntake(
+                context, state, new Unread(archive, state.files(), listing.files(), context.progress()));
         Outlet outlet = new Outlet(context, archive, state, files, serving, rows, lastRevision);
         Publisher publisher = new Publisher(state.backlog(), state.expiring(), outlet, context.clock());
         RecallState recall = state.recall();

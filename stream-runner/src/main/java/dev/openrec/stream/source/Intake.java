@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.Progress;
+import dev.openrec.core.message.KafkaPosition;
+import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -16,7 +17,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the topics without skipping anything unnoticed.
@@ -31,21 +31,31 @@ public final class Intake {
     private final Topics topics;
     private final LogTruncations stateTruncations;
     private final LogTruncations historyTruncations;
-    private final boolean acceptLoss;
+
     private final Progress progress;
     private final Map<Partition, Position> read = new HashMap<>();
     private final Map<Partition, Position> kept = new HashMap<>();
     private List<Topics.Range> ranges = List.of();
     private final Map<Partition, Long> goal = new HashMap<>();
     private Map<Partition, Position> keptBeforePoll = Map.of();
+    private final Set<String> compactionAccepted = new HashSet<>();
+    private boolean acceptLoss;
     private boolean reading;
     private boolean stopsAtGoal;
     private boolean lostRecords;
 
     /** {@code again} is whether the data folder has had this record before. */
-    public record Read(Topics.Delivery delivery, boolean again) {}
+    public record Read(Topics.Delivery delivery, boolean again) {
+        /**
+         * Whether the record's message must be left to history. One that is ordered by its Kafka position could get another timestamp now than
+         * at its first reading, and so overtake a delete that followed it.
+         */
+        public boolean isLeftToHistory(Message message) {
+            return again && !message.mutation().version().position().equals(KafkaPosition.NONE);
+        }
+    }
 
-    /** Fails if records are missing. */
+    /** Fails if records are missing. {@code acceptLoss} covers those that are missing now, and no later loss. */
     public Intake(Topics topics, List<Position> state, List<Position> history, boolean acceptLoss, Progress progress) {
         this.topics = topics;
         this.stateTruncations = new LogTruncations(topics);
@@ -53,34 +63,10 @@ public final class Intake {
         this.acceptLoss = acceptLoss;
         this.progress = progress;
         state.forEach(this::moveTo);
-        for (Position position : history) {
-            if (!isAtOrPast(kept.get(position.partition()), position)) {
-                kept.put(position.partition(), position);
-            }
-        }
+        history.forEach(position -> kept.merge(position.partition(), position, Position::advancedTo));
         refresh();
-    }
-
-    /** Whether the state has read records of any partition that history has not. */
-    public static boolean isAhead(List<Position> state, List<Position> history) {
-        Map<Partition, Position> inHistory = byPartition(history);
-        return state.stream().anyMatch(position -> {
-            Position kept = inHistory.get(position.partition());
-            return kept == null
-                    ? position.next() > 0
-                    : kept.isInTopic(position.topicId()) && !kept.isAtOrPast(position);
-        });
-    }
-
-    /** Adds offset 0 for each partition that the state has read and history has never had, so that a gap in it is noticed too. */
-    public static List<Position> completed(List<Position> history, List<Position> state) {
-        Map<Partition, Position> positions = byPartition(history);
-        state.forEach(position -> positions.putIfAbsent(position.partition(), position.movedTo(0, null, 0)));
-        return List.copyOf(positions.values());
-    }
-
-    private static Map<Partition, Position> byPartition(Collection<Position> positions) {
-        return positions.stream().collect(Collectors.toMap(Position::partition, position -> position));
+        // The user has seen only the losses that there are now.
+        this.acceptLoss = false;
     }
 
     /** Makes the end offsets last seen the goal, and reads nothing beyond them. */
@@ -148,28 +134,30 @@ public final class Intake {
         Position before = requireNonNull(read.get(delivery.partition()));
         Position inHistory = requireNonNull(kept.get(delivery.partition()));
         boolean again = inHistory.hasPassed(delivery.offset(), delivery.leaderEpoch());
-        long timestamp = delivery.timestampMillis();
+        // One producer's wrong clock must not become the timestamp of every later record.
+        boolean plausible = delivery.timestampMillis() <= now.toEpochMilli() + MOST_AHEAD.toMillis();
+        long timestamp = plausible ? delivery.timestampMillis() : now.toEpochMilli();
+        long greatest = Math.max(before.maxTimestampMillis(), inHistory.maxTimestampMillis());
         if (!again) {
-            // One producer's wrong clock must not become the timestamp of every later record.
-            boolean plausible = timestamp <= now.toEpochMilli() + MOST_AHEAD.toMillis();
-            timestamp = Math.max(inHistory.maxTimestampMillis(), plausible ? timestamp : now.toEpochMilli());
-        } else if (inHistory.maxTimestampMillis() > 0 && timestamp > inHistory.maxTimestampMillis()) {
-            // This timestamp was replaced at the first reading, and the record must not count as later this time.
-            timestamp = 0;
+            timestamp = Math.max(timestamp, greatest);
+            greatest = timestamp;
         }
-        timestamp = Math.max(timestamp, before.maxTimestampMillis());
-        read.put(delivery.partition(), before.movedTo(delivery.offset() + 1, delivery.leaderEpoch(), timestamp));
+        read.put(delivery.partition(), before.movedTo(delivery.offset() + 1, delivery.leaderEpoch(), greatest));
         return new Read(delivery.withTimestamp(timestamp), again);
     }
 
     /** Goes back to before these, the end of the last poll, so that the next one brings them again. */
     public void giveBack(List<Read> untaken) {
-        Map<Partition, Topics.Delivery> first = new HashMap<>();
-        untaken.forEach(record -> first.putIfAbsent(record.delivery().partition(), record.delivery()));
-        first.forEach((partition, delivery) -> {
+        Map<Partition, Read> first = new HashMap<>();
+        untaken.forEach(record -> first.putIfAbsent(record.delivery().partition(), record));
+        first.forEach((partition, record) -> {
+            Topics.Delivery delivery = record.delivery();
             kept.put(partition, requireNonNull(keptBeforePoll.get(partition)));
             moveTo(requireNonNull(read.get(partition))
-                    .movedTo(delivery.offset(), delivery.leaderEpoch(), delivery.timestampMillis()));
+                    .movedTo(
+                            delivery.offset(),
+                            delivery.leaderEpoch(),
+                            record.again() ? 0 : delivery.timestampMillis()));
         });
         topics.assign(positions());
     }
@@ -191,24 +179,7 @@ public final class Intake {
     }
 
     public long lag() {
-        return lagBehind(ranges, read.values());
-    }
-
-    /** Counts the offsets from the positions to the high watermarks, so records behind an open transaction count too. */
-    public static long lagBehind(List<Topics.Range> ranges, Collection<Position> positions) {
-        Map<Partition, Position> at = byPartition(positions);
-        return ranges.stream()
-                .mapToLong(range -> {
-                    Position position = at.get(range.partition());
-                    // The reader may have passed an end offset that was seen a moment ago.
-                    boolean past = position != null
-                            && position.isInTopic(range.topicId())
-                            && position.next() > range.highWatermark();
-                    return past
-                            ? 0
-                            : range.highWatermark() - placeIn(range, position).next();
-                })
-                .sum();
+        return Positions.lagBehind(ranges, read.values());
     }
 
     /** How far the state has read the partitions that there are now. */
@@ -240,12 +211,12 @@ public final class Intake {
     }
 
     private void checkEventsAreNotCompacted() {
-        Set<String> accepted = kept.values().stream()
+        kept.values().stream()
                 .filter(Position::compactionAccepted)
-                .map(position -> position.partition().topic())
-                .collect(Collectors.toSet());
+                .forEach(position -> compactionAccepted.add(position.partition().topic()));
         for (Topics.Range range : ranges) {
-            if (range.compactsEvents() && accepted.add(range.partition().topic())) {
+            if (range.compactsEvents()
+                    && !compactionAccepted.contains(range.partition().topic())) {
                 String cause = "The event topic " + Text.quote(range.partition().topic())
                         + " is compacted, so Kafka may remove an event that has not been read once a later one has its key.";
                 if (!acceptLoss) {
@@ -254,6 +225,7 @@ public final class Intake {
                                     + " Set the topic's cleanup.policy to delete, or start once with --accept-loss to read it all the same.");
                 }
                 progress.note("Accepting a loss. " + cause);
+                compactionAccepted.add(range.partition().topic());
             }
         }
     }
@@ -309,7 +281,7 @@ public final class Intake {
     private boolean placeReaders() {
         boolean changed = false;
         for (Topics.Range range : ranges) {
-            Position position = placeIn(range, read.get(range.partition()));
+            Position position = Positions.placeIn(range, read.get(range.partition()));
             changed |= !position.equals(read.get(range.partition()));
             moveTo(position);
             kept.computeIfPresent(range.partition(), (partition, inHistory) -> inHistory.updatedFrom(range));
@@ -317,23 +289,9 @@ public final class Intake {
         return changed;
     }
 
-    /** Returns the position if the partition still has its offset, and otherwise the partition's start. */
-    private static Position placeIn(Topics.Range range, @Nullable Position position) {
-        return (position != null && range.holds(position)
-                        ? position
-                        : new Position(range.partition(), range.topicId(), range.start()))
-                .updatedFrom(range);
-    }
-
     private void moveTo(Position position) {
         read.put(position.partition(), position);
-        if (!isAtOrPast(kept.get(position.partition()), position)) {
-            kept.put(position.partition(), position);
-        }
-    }
-
-    private static boolean isAtOrPast(@Nullable Position position, Position other) {
-        return position != null && position.isAtOrPast(other);
+        kept.merge(position.partition(), position, Position::advancedTo);
     }
 
     private long limitOf(Partition partition) {

@@ -42,6 +42,13 @@ public record Position(
         return isInTopic(other.topicId) && hasPassed(other.next - 1, other.leaderEpoch);
     }
 
+    /** Returns whichever of the two is further, without forgetting a timestamp. A position in another topic replaces this one. */
+    Position advancedTo(Position other) {
+        return isAtOrPast(other)
+                ? this
+                : other.movedTo(other.next, other.leaderEpoch, Math.max(maxTimestampMillis, other.maxTimestampMillis));
+    }
+
     Position movedTo(long offset, @Nullable Integer epoch, long timestampMillis) {
         return new Position(partition, topicId, offset, epoch, timestampMillis, compactionAccepted);
     }

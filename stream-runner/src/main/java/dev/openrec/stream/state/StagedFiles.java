@@ -62,22 +62,22 @@ final class StagedFiles implements KnownFiles {
     @Override
     public Missing keepOnly(List<HistoryFile> files) {
         Set<String> paths = files.stream().map(HistoryFile::path).collect(Collectors.toSet());
-        long fromStream = 0;
-        long others = 0;
+        long reproducible = 0;
+        long imported = 0;
         Staged.Scan known = store.scan(Space.FILES.start(), Space.FILES.end());
         for (List<byte[]> page = known.next(PAGE); !page.isEmpty(); page = known.next(PAGE)) {
             for (byte[] key : page) {
                 if (!paths.contains(Space.within(key).text())) {
-                    if (originIn(requireNonNull(store.get(key))) == Origin.STREAM) {
-                        fromStream++;
+                    if (originIn(requireNonNull(store.get(key))) == Origin.REPRODUCIBLE) {
+                        reproducible++;
                     } else {
-                        others++;
+                        imported++;
                     }
                     store.remove(key);
                 }
             }
         }
-        return new Missing(fromStream, others);
+        return new Missing(reproducible, imported);
     }
 
     private static byte[] keyOf(String path) {
@@ -85,12 +85,12 @@ final class StagedFiles implements KnownFiles {
     }
 
     private static Origin originIn(byte[] stamp) {
-        return new ByteReader(stamp).flag() ? Origin.STREAM : Origin.OTHER;
+        return new ByteReader(stamp).flag() ? Origin.REPRODUCIBLE : Origin.IMPORTED;
     }
 
     private static byte[] stampOf(HistoryFile file, Origin origin) {
         return new ByteWriter()
-                .flag(origin == Origin.STREAM)
+                .flag(origin == Origin.REPRODUCIBLE)
                 .number(file.size())
                 .number(file.modifiedMillis())
                 .toBytes();

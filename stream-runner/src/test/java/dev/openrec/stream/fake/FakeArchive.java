@@ -13,7 +13,6 @@ import dev.openrec.stores.history.MessageReader;
 import dev.openrec.stream.archive.Archive;
 import dev.openrec.stream.archive.Arrivals;
 import dev.openrec.stream.archive.Checkpoint;
-import dev.openrec.stream.archive.FolderArchive;
 import dev.openrec.stream.archive.KnownFiles;
 import dev.openrec.stream.archive.Pause;
 import java.time.Instant;
@@ -86,7 +85,7 @@ public final class FakeArchive implements Archive {
     }
 
     private static boolean isStreamed(HistoryFile file) {
-        return HistoryBatch.wasWrittenBy(FolderArchive.WRITER, file);
+        return HistoryBatch.isFromStream(file);
     }
 
     private HistoryFile put(String path, List<byte[]> lines) {
@@ -125,7 +124,7 @@ public final class FakeArchive implements Archive {
     }
 
     @Override
-    public Listing listHistory(boolean acceptLoss, Predicate<HistoryFile> known) {
+    public Listing listHistory(OnLoss onLoss, Predicate<HistoryFile> known) {
         return new Listing(
                 allChanges(),
                 new KnownFiles.FolderVersion(

@@ -8,6 +8,7 @@ import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.Keys;
 import dev.openrec.core.serving.Write;
 import dev.openrec.core.snapshot.Snapshot;
+import dev.openrec.stores.history.HistoryFile;
 import dev.openrec.stores.redis.Receipt;
 import dev.openrec.stores.redis.ServingStore;
 import dev.openrec.testkit.Served;
@@ -169,6 +170,15 @@ public final class FakeRedis {
                 throw new OutageException("flushed, restored or taken over");
             }
         }
+
+        @Override
+        public void checkNewestImportIsInHistory() {}
+
+        @Override
+        public void noteNewestImport(List<HistoryFile> files) {}
+
+        @Override
+        public void forgetNewestImport() {}
 
         @Override
         public void close() {}
