@@ -138,6 +138,8 @@ class ExpectedValuesIT {
                             "/junk/not-json",
                             "/junk/bad-time",
                             "/junk/missing-field",
+                            "/junk/too-large",
+                            "/junk/not-utf8",
                             "/repeats",
                             "/superseded",
                             "/deleted",

@@ -155,9 +155,20 @@ class RebuildIT {
 
     @Test
     void aRefusedWriteFailsTheRunAndPublishesNoGeneration() {
-        redis.set("event:{u1}:home:click", "not a set");
+        redis.aclSetUser(
+                "narrow",
+                "on",
+                ">hunter2",
+                "+@all",
+                "~openrec:*",
+                "~mutation:*",
+                "~user:*",
+                "~item:*",
+                "~new:*",
+                "~feature:*");
 
-        restore().failed(1, "event:{u1}:home:click", "WRONGTYPE");
+        sandbox.run("rebuild --redis", "redis://narrow:hunter2@127.0.0.1:" + server.port())
+                .failed(1, "event:{u1}:home:click");
 
         assertThat(sandbox.generations()).isEmpty();
     }

@@ -32,7 +32,7 @@ class ReplayIT extends OnStreamRig {
 
     @Test
     void shiftingPutsTheNewestPastEventAtNowAndKeepsTheGaps() throws Exception {
-        long now = Sandbox.NOW;
+        long now = rig.now;
         Path file = Files.write(
                 rig.sandbox.folder.resolve("events.jsonl"),
                 Stream.of(now - 900, now - 1000, now + 50)
@@ -49,7 +49,7 @@ class ReplayIT extends OnStreamRig {
 
     @Test
     void shiftingAnOldEventThatWasSentLatelyDoesNotDateItFarAhead() throws Exception {
-        long now = Sandbox.NOW;
+        long now = rig.now;
         String data = "{'userId':'u','itemId':'i','time':%d}";
         Path file = Files.writeString(
                 rig.sandbox.folder.resolve("events.jsonl"),

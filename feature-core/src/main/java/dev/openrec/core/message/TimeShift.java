@@ -3,7 +3,6 @@ package dev.openrec.core.message;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.openrec.core.feature.AsOf;
 import java.math.BigDecimal;
 
 /**
@@ -14,13 +13,16 @@ import java.math.BigDecimal;
  * @param envelopeSeconds for {@code occurredAt} and the Kafka timestamp
  */
 public record TimeShift(long seconds, long envelopeSeconds) {
+    /** Well within {@link Message#MAX_AHEAD}, beyond which the stream would reject a shifted message. */
+    private static final long MOST_SECONDS_AHEAD = 3600;
+
     /**
      * The shift that puts the newest event at {@code now}. Envelopes move as far, but to no more than an hour ahead: old
      * events that were sent lately would otherwise be dated years ahead, and be rejected. Times are epoch seconds.
      */
     public static TimeShift toNow(long now, long newestEvent, long newestKnown) {
         long seconds = now - newestEvent;
-        return new TimeShift(seconds, Math.min(seconds, new AsOf.Now(now).lastCounted() - newestKnown));
+        return new TimeShift(seconds, Math.min(seconds, now + MOST_SECONDS_AHEAD - newestKnown));
     }
 
     public byte[] applyTo(Message message) throws Rejection {
