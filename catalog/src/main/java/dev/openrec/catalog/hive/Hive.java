@@ -28,8 +28,7 @@ final class Hive implements AutoCloseable {
 
     Hive(HiveAddress address) {
         this.address = address;
-        // The driver logs its URL, secrets and all, and Flink and spark-submit bring their own logging configuration.
-        Configurator.setLevel("org.apache.hive.jdbc", Level.OFF);
+        silenceDriver(address);
         try {
             // DriverManager looks for drivers only once, and a Flink job manager outlives a job's classes.
             ServiceLoader.load(Driver.class, Hive.class.getClassLoader()).forEach(registered -> {});
@@ -39,6 +38,21 @@ final class Hive implements AutoCloseable {
                     + ": an option in its URL needs a library that openrec lacks (" + e.getMessage() + ").");
         } catch (SQLException | RuntimeException e) {
             throw failure("Cannot connect to Hive at " + address, address, e);
+        }
+    }
+
+    /** The driver logs its URL, secrets and all, and Flink and spark-submit bring their own logging configuration. */
+    private static void silenceDriver(HiveAddress address) {
+        try {
+            Configurator.setLevel("org.apache.hive.jdbc", Level.OFF);
+        } catch (NoClassDefFoundError | ClassCastException otherLogging) {
+            if (address.leavesSecretInUrl()) {
+                throw new OpenrecException(
+                        "Cannot connect to Hive at " + address
+                                + ": its driver would log a secret from that URL, and this process does not log"
+                                + " through Log4j 2, where openrec can turn that off. Leave the secret out of the URL.",
+                        otherLogging);
+            }
         }
     }
 

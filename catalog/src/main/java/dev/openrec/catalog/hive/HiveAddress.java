@@ -75,6 +75,11 @@ public final class HiveAddress implements Serializable {
         return timeout;
     }
 
+    /** Whether the URL that the driver gets has a secret. The login password is never in it. */
+    boolean leavesSecretInUrl() {
+        return SECRET.matcher(url).find();
+    }
+
     String forDriver() {
         return url;
     }

@@ -39,6 +39,14 @@ class HiveAddressTest {
         assertThat(address.forDriver())
                 .doesNotContain("password")
                 .contains(options.replaceFirst(";password=[^;]*", ""));
+        assertThat(address.leavesSecretInUrl()).isFalse();
+        assertThat(new HiveAddress(
+                                "jdbc:hive2://127.0.0.1:1/" + options + ";trustStorePassword=x",
+                                user,
+                                password,
+                                Duration.ofSeconds(1))
+                        .leavesSecretInUrl())
+                .isTrue();
         assertThat(address.login().getProperty("user")).isEqualTo(loginUser);
         assertThat(address.login().getProperty("password")).isEqualTo(loginPassword);
     }
