@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.openrec.stream.run.Policy;
 import dev.openrec.testkit.Await;
 import dev.openrec.testkit.Json;
 import dev.openrec.testkit.Messages;
@@ -149,6 +150,8 @@ class HistoryLossIT extends OnStreamRig {
         Files.write(copy, Arrays.copyOf(whole, half));
         Program stream = rig.start("--engine", engine);
         stream.await(() -> rig.clickCount() == 50);
+        // The copy stalls for long enough that the stream finds the folder unchanged three times.
+        Thread.sleep(Policy.LOOK_AT_HISTORY.multipliedBy(7).dividedBy(2).toMillis());
 
         Files.write(copy, Arrays.copyOfRange(whole, half, whole.length), StandardOpenOption.APPEND);
 

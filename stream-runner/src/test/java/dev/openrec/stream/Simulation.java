@@ -114,6 +114,7 @@ final class Simulation {
 
     private boolean rejectedRecordWasTruncated;
     private long markBeforeRestore;
+    private int truncations;
 
     private record Backup(FakeArchive.Backup folder, Map<Partition, Long> committed) {}
 
@@ -256,7 +257,7 @@ final class Simulation {
                 }
             } else {
                 sent.add(kafka.send(
-                        next.getKey(), random.nextInt(kafka.partitionsOf(next.getKey())), random.nextInt(4), value));
+                        next.getKey(), random.nextInt(kafka.partitionsOf(next.getKey())), nextTimestamp(), value));
             }
         }
         if (models != null && oneIn(40)) {
@@ -299,6 +300,7 @@ final class Simulation {
         long committed = kafka.committed.getOrDefault(partition, 0L);
         List<Topics.Delivery> lost = kafka.truncate(partition, 1 + random.nextInt(4));
         backup = null;
+        truncations++;
         sent.removeAll(lost);
         rejectedRecordWasTruncated |= lost.stream().anyMatch(Simulation::isInvalid);
         if (oneIn(2) && lost.stream().allMatch(record -> record.offset() < committed)) {
@@ -308,10 +310,15 @@ final class Simulation {
         sent.add(kafka.send(
                 type,
                 partition.number(),
-                random.nextInt(4),
+                nextTimestamp(),
                 unsent.remove().getValue().getBytes(UTF_8)));
         lost.forEach(
                 record -> sent.add(kafka.send(type, partition.number(), record.timestampMillis(), record.value())));
+    }
+
+    /** Timestamps go back and forth and often tie, but time passes during a leader election. */
+    private long nextTimestamp() {
+        return 10L * truncations + random.nextInt(4);
     }
 
     private static boolean isInvalid(Topics.Delivery record) {

@@ -76,7 +76,7 @@ public record RecoveryCheck(
                         : archive.lineageOf(file).files())
                 .toList());
         long gone = missing.reproducible() + missing.imported();
-        if (gone > 0 && known.isEmpty() && !acceptsLoss()) {
+        if (gone > 0 && known.isEmpty() && now.checkpoint() == 0 && !acceptsLoss()) {
             throw new OpenrecException(
                     "The state in " + stateName + " was made from history files of which the data folder"
                             + " has none. Name the right folders with --data and --state, or add --accept-loss to start from this history.");

@@ -54,6 +54,21 @@ class IntakeTest {
     }
 
     @Test
+    void aRecordAtARewrittenOffsetIsNewAndLaterThanTheTruncatedOnes() {
+        send(MILLIS, MILLIS, MILLIS);
+        Intake first = intakeAfter(List.of());
+        readAll(first, NOW);
+        kafka.truncate(USERS, 2);
+        send(MILLIS);
+
+        Intake.Read rewritten =
+                readAll(intakeAfter(first.historyPositions()), NOW).get(1);
+
+        assertThat(rewritten.again()).isFalse();
+        assertThat(rewritten.delivery().timestampMillis()).isGreaterThan(MILLIS);
+    }
+
+    @Test
     void acceptingALossDoesNotAcceptALaterOne() {
         send(1, 2, 3);
         kafka.deleteBefore(USERS, 2);
