@@ -3,34 +3,39 @@ package dev.openrec.stores.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.OutageException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import redis.clients.jedis.params.SetParams;
 
 /**
  * The keys that show a stream's writer that Redis still holds what it wrote. Redis may evict them like any other key, so
- * they are put back when it has. A writer works in one way while Redis evicts and in another while it does not; when that
- * changes, it fails, and the stream goes on from its last checkpoint.
+ * they are put back when it has. Only the receipt's own writer puts the receipt back, since any other may know an old
+ * one. A writer works in one way while Redis evicts and in another while it does not; when that changes, it fails, and
+ * the stream goes on from its last checkpoint.
  */
 final class Guards {
     private final RedisAddress redis;
     private final Link link;
     private final Evictions evictions;
     private final Evictions.Status statusAtStart;
-    private final List<String> keys =
-            new ArrayList<>(List.of(Origin.KEY, Origin.BATCH_KEY, Receipt.KEY, Evictions.KEY));
+    private final String ownKey;
+    private final List<String> keys;
     private Map<String, byte[]> lastSeen = new HashMap<>();
 
-    Guards(RedisAddress redis, Link link, Evictions evictions, String... moreKeys) {
+    /** {@code ownKey} is the key that this writer sets with each batch. */
+    Guards(RedisAddress redis, Link link, Evictions evictions, String ownKey) {
         this.redis = redis;
         this.link = link;
         this.evictions = evictions;
         this.statusAtStart = evictions.status();
-        keys.addAll(List.of(moreKeys));
+        this.ownKey = ownKey;
+        this.keys = Stream.of(Origin.KEY, Origin.BATCH_KEY, Receipt.KEY, Evictions.KEY, ownKey)
+                .distinct()
+                .toList();
     }
 
     boolean isEvicting() {
@@ -41,7 +46,7 @@ final class Guards {
         link.call(jedis -> jedis.watch(keys.toArray(String[]::new)));
     }
 
-    /** The values of those that exist, by key. */
+    /** Returns the values by key. A key that Redis has evicted has the value that this writer last saw. */
     Map<String, byte[]> read() {
         List<byte[]> values =
                 link.call(jedis -> jedis.mget(ScriptCall.bytes(keys.toArray()).toArray(byte[][]::new)));
@@ -54,8 +59,7 @@ final class Guards {
         Map<String, byte[]> lost = new HashMap<>(lastSeen);
         lost.keySet().removeAll(found.keySet());
         if (!lost.isEmpty() && !isAdopted(found) && wereEvicted(found)) {
-            lost.forEach((key, value) -> link.call(jedis -> Optional.ofNullable(
-                    jedis.set(key.getBytes(UTF_8), value, SetParams.setParams().nx()))));
+            lost.forEach(this::putBack);
             found.putAll(lost);
             failIfStatusChanged();
         }
@@ -81,6 +85,13 @@ final class Guards {
     OutageException changed() {
         return new OutageException(
                 "Redis at " + redis + " no longer holds what was written: it was flushed, restored or taken over");
+    }
+
+    private void putBack(String key, byte[] value) {
+        if (key.equals(ownKey) || !key.equals(Receipt.KEY)) {
+            link.call(jedis -> Optional.ofNullable(
+                    jedis.set(key.getBytes(UTF_8), value, SetParams.setParams().nx())));
+        }
     }
 
     private boolean isAdopted(Map<String, byte[]> found) {

@@ -7,10 +7,12 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.serving.Write;
 import dev.openrec.stores.files.StoredJson;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Lane implements AutoCloseable {
     private static final int FORMAT = 1;
+    private static final Duration RECEIPT_POLL_INTERVAL = Duration.ofMillis(50);
+    private static final int MOST_RECEIPT_POLLS = 200;
 
     private final BatchTransaction transaction;
     private final Guards guards;
@@ -50,7 +54,14 @@ public final class Lane implements AutoCloseable {
     public Receipt receipt() {
         transaction.link().checkStillMaster();
         guards.checkEvictions();
-        return receiptIn(guards.read());
+        Map<String, byte[]> stored = guards.read();
+        // If Redis evicted the receipt before this lane first read it, the stream's coordinator is about to put it
+        // back.
+        for (int polls = 0; isEvicting() && !stored.containsKey(Receipt.KEY) && polls < MOST_RECEIPT_POLLS; polls++) {
+            LockSupport.parkNanos(RECEIPT_POLL_INTERVAL.toNanos());
+            stored = guards.read();
+        }
+        return receiptIn(stored);
     }
 
     /** As {@link ServingStore#isEvicting}. */

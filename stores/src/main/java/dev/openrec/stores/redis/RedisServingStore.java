@@ -51,7 +51,7 @@ public final class RedisServingStore implements ServingStore {
             } else {
                 this.lacks = wrongTypes.areAllReplaced() ? KEYS_REPLACED : null;
             }
-            this.guards = new Guards(redis, link, evictions);
+            this.guards = new Guards(redis, link, evictions, Receipt.KEY);
             this.transaction = new BatchTransaction(redis, link, guards, evictions);
             lastBatchJob = guards.read().get(Origin.BATCH_KEY);
         } catch (OpenrecException e) {
