@@ -1,15 +1,14 @@
 package dev.openrec.stores.generation;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.stores.files.FileChecksums;
 import dev.openrec.stores.files.Location;
 import dev.openrec.stores.files.StreamFile;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.Map;
 import java.util.zip.CRC32C;
-import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
 import org.apache.parquet.HadoopReadOptions;
 import org.apache.parquet.column.ColumnDescriptor;
@@ -43,15 +42,14 @@ public record MutationFile(Location location) implements Serializable {
 
     /** Holds the file to its checksum. Without one it decodes every value, since a page's own covers no header. */
     public Proof check(@Nullable Long checksum) {
-        try (ParquetFileReader reader = open();
-                CheckedInputStream bytes = new CheckedInputStream(location.open(), new CRC32C())) {
-            bytes.transferTo(OutputStream.nullOutputStream());
+        try (ParquetFileReader reader = open()) {
+            long found = FileChecksums.crc32c(location);
             if (checksum == null) {
                 decodeAll(reader);
-            } else if (checksum != bytes.getChecksum().getValue()) {
+            } else if (checksum != found) {
                 throw new IOException("its checksum is not the one that it was written with");
             }
-            return new Proof(reader.getRecordCount(), bytes.getChecksum().getValue());
+            return new Proof(reader.getRecordCount(), found);
         } catch (IOException | RuntimeException e) {
             throw OpenrecException.because("Cannot read " + location, e);
         }
