@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.openrec.core.Digests;
 import dev.openrec.testkit.CatalogEdit;
 import dev.openrec.testkit.Json;
-import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -158,8 +158,8 @@ class CatalogTest {
 
     @Test
     void aCheckBeginsByNamingItsPlacesWithoutSecrets() throws IOException {
-        String redis = "127.0.0.1:" + RedisServer.freePort();
-        String hive = "jdbc:hive2://127.0.0.1:" + RedisServer.freePort();
+        String redis = "127.0.0.1:" + Ports.free();
+        String hive = "jdbc:hive2://127.0.0.1:" + Ports.free();
 
         Result result =
                 sandbox.run("catalog --check --catalog mine.json --against theirs.json --redis redis://me:hunter2@"
@@ -183,8 +183,7 @@ class CatalogTest {
             })
     void aHiveUrlThatTheDriverCannotReadIsRefusedWithoutItsOptions(String options) throws IOException {
         Result result = sandbox.run(
-                "catalog --check --verbose --hive",
-                "jdbc:hive2://127.0.0.1:" + RedisServer.freePort() + "/;" + options);
+                "catalog --check --verbose --hive", "jdbc:hive2://127.0.0.1:" + Ports.free() + "/;" + options);
 
         assertThat(result.status()).isEqualTo(2);
         assertThat(result.toString()).contains("a URL cannot hold").doesNotContain("hunter2");
@@ -200,7 +199,7 @@ class CatalogTest {
         assertThat(result.out()).contains("[copy-differs] " + cut, "Could not check everything");
         sandbox.run("catalog --check --catalog", cut).failed(1, "Cannot read the catalog " + cut, "line 2");
         sandbox.run("catalog --check --data", sandbox.folder.resolve("typo")).failed(1, "no data folder");
-        assertThat(sandbox.run("catalog --check --redis redis://127.0.0.1:" + RedisServer.freePort())
+        assertThat(sandbox.run("catalog --check --redis redis://127.0.0.1:" + Ports.free())
                         .failed(1, "openrec: ")
                         .err())
                 .containsPattern("openrec: .*127\\.0\\.0\\.1");

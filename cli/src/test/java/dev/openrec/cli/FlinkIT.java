@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.testkit.AddedFeatures;
 import dev.openrec.testkit.Messages;
-import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.Ports;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -22,7 +22,7 @@ class FlinkIT extends OnStreamRig {
     @Test
     void aRunningJobFollowsRecordsFilesBatchJobsAndRedis() throws Exception {
         rig.useHBase();
-        int port = RedisServer.freePort();
+        int port = Ports.free();
         rig.sendRandom(1);
         rig.send(
                 "event",
@@ -126,7 +126,7 @@ class FlinkIT extends OnStreamRig {
     void withNoIntervalEveryElementGetsASnapshotAndABatchJobLeavesWhatHistoryLacks() throws Exception {
         rig.send("event", rig.clicks(0, 1));
         rig.catchUp().succeeded();
-        int port = RedisServer.freePort();
+        int port = Ports.free();
         Program stream = flink(
                 "--metrics-port",
                 port,

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.testkit.Await;
 import dev.openrec.testkit.Json;
-import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.Ports;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -90,7 +90,7 @@ class KafkaFaultsIT extends OnStreamRig {
     @ParameterizedTest
     @ValueSource(strings = {"light", "flink"})
     void anOpenTransactionIsLagAndIsNamed(String engine) throws Exception {
-        int port = RedisServer.freePort();
+        int port = Ports.free();
         try (KafkaProducer<byte[], byte[]> producer =
                 rig.kafka.producer(Map.of("transactional.id", rig.prefix, "transaction.timeout.ms", 600_000))) {
             producer.initTransactions();

@@ -3,7 +3,7 @@ package dev.openrec.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.Ports;
 import dev.openrec.testkit.SharedData;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -58,15 +58,15 @@ class LauncherIT {
     @Test
     @Order(2)
     void theSandboxsCommandsWorkAndBothServersEndWithIt(@TempDir Path folder) throws Exception {
-        int kafkaPort = RedisServer.freePort();
-        int redisPort = RedisServer.freePort();
+        int kafkaPort = Ports.free();
+        int redisPort = Ports.free();
         Program sandbox = new Program(
                 folder,
                 Map.of(
                         "KAFKA_PORT",
                         "" + kafkaPort,
                         "KAFKA_CONTROLLER_PORT",
-                        "" + RedisServer.freePort(),
+                        "" + Ports.free(),
                         "REDIS_PORT",
                         "" + redisPort,
                         "TMPDIR",

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.testkit.Certificates;
+import dev.openrec.testkit.Ports;
 import dev.openrec.testkit.RedisServer;
 import java.io.File;
 import java.io.IOException;
@@ -25,7 +26,7 @@ class RedisAccessIT extends OnStreamRig {
     @Test
     void tlsChecksTheCertificateAndTheHostName() throws Exception {
         Certificates certificates = Certificates.makeIn(rig.sandbox.folder);
-        int port = RedisServer.freePort();
+        int port = Ports.free();
         String trusting = "redis.tls.ca-file=" + certificates.authority();
         try (RedisServer redis = new RedisServer(certificates.redisConfiguration(port))) {
             rig.sandbox.environment.put("OPENREC_REDIS", "rediss://127.0.0.1:" + port);
@@ -72,7 +73,7 @@ class RedisAccessIT extends OnStreamRig {
 
     @Test
     void aClusterIsRefusedByEveryCommand() throws Exception {
-        try (RedisServer node = new RedisServer("cluster-enabled yes", "cluster-port " + RedisServer.freePort())) {
+        try (RedisServer node = new RedisServer("cluster-enabled yes", "cluster-port " + Ports.free())) {
             for (String command : List.of("rebuild", "backfill", "verify", "stream", "show user u")) {
                 rig.run(command + " --redis", node.url()).failed(1, "is part of a Cluster");
             }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.testkit.Certificates;
-import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.Ports;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
@@ -30,7 +30,7 @@ class SecretsTest {
         Path password = pipe("password", Certificates.KEYSTORE_PASSWORD.getBytes(UTF_8));
         String settings = String.join(
                 "\n",
-                "redis.url=rediss://127.0.0.1:" + RedisServer.freePort(),
+                "redis.url=rediss://127.0.0.1:" + Ports.free(),
                 "redis.password-file=" + password,
                 "redis.tls.keystore-password-file=" + password,
                 "redis.tls.ca-file=" + pipe("authority", Files.readAllBytes(certificates.authority())),
@@ -39,7 +39,7 @@ class SecretsTest {
 
         new Sandbox(folder)
                 .run(
-                        "stream --dry-run --kafka 127.0.0.1:" + RedisServer.freePort() + " --config",
+                        "stream --dry-run --kafka 127.0.0.1:" + Ports.free() + " --config",
                         pipe("settings", settings.getBytes(UTF_8)))
                 .failed(1, "Cannot reach");
     }
@@ -57,7 +57,7 @@ class SecretsTest {
         Configurator.setRootLevel(Level.INFO);
         try {
             new Sandbox(folder)
-                    .run("catalog --create-tables --hive jdbc:hive2://127.0.0.1:" + RedisServer.freePort()
+                    .run("catalog --create-tables --hive jdbc:hive2://127.0.0.1:" + Ports.free()
                             + "/;retries=2;retryInterval=1;password=hunter2;trustStorePassword=hunter2")
                     .failed(1, "Cannot connect to Hive");
             LoggerContext.getContext(false).getLogger("other").info("The log works.");

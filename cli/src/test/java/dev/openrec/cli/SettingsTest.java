@@ -2,7 +2,7 @@ package dev.openrec.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,7 +57,7 @@ class SettingsTest {
 
     @Test
     void noErrorShowsAPassword() throws IOException {
-        String url = "redis://:hunter2@127.0.0.1:" + RedisServer.freePort();
+        String url = "redis://:hunter2@127.0.0.1:" + Ports.free();
 
         for (Result result : List.of(
                 sandbox.run("rebuild --redis", url).failed(1, "Cannot reach Redis at redis://:***@127.0.0.1"),

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.testkit.HBaseServer;
 import dev.openrec.testkit.HdfsServer;
+import dev.openrec.testkit.Ports;
 import dev.openrec.testkit.RandomMessages;
 import dev.openrec.testkit.RandomShopping;
 import dev.openrec.testkit.RecallRecount;
@@ -246,8 +247,7 @@ class SparkClusterIT {
     @Test
     void failuresKeepTheirStatusThroughSparkSubmit() throws Exception {
         submit(ONE_EXECUTOR.strip(), "rebuild --master local[1]").failed(2, "spark-submit runs this on " + spark.url());
-        submit("--master spark://127.0.0.1:" + RedisServer.freePort(), "backfill")
-                .failed(1, "Cannot reach the Spark master");
+        submit("--master spark://127.0.0.1:" + Ports.free(), "backfill").failed(1, "Cannot reach the Spark master");
     }
 
     @Test

@@ -2,7 +2,7 @@ package dev.openrec.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.Ports;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -52,7 +52,7 @@ class SparkOptionsTest {
 
     @Test
     void aMasterThatIsMisspeltOrAbsentIsNamedAsTheFault() throws IOException {
-        String absent = "spark://127.0.0.1:" + RedisServer.freePort();
+        String absent = "spark://127.0.0.1:" + Ports.free();
 
         sandbox.run("rebuild --master spark://127.0.0.1").failed(2, "spark://HOST:PORT");
         sandbox.run("rebuild --master", absent).failed(1, "Cannot reach the Spark master " + absent);

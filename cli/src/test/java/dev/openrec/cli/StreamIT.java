@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.testkit.Await;
 import dev.openrec.testkit.KafkaServer;
 import dev.openrec.testkit.Messages;
-import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.Ports;
 import dev.openrec.testkit.SharedData;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -99,7 +99,7 @@ class StreamIT extends OnStreamRig {
 
     @Test
     void aRunningStreamNoticesNewPartitionsReportsOnItselfAndStopsCleanly() throws Exception {
-        int port = RedisServer.freePort();
+        int port = Ports.free();
         rig.sandbox.environment.put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xlog:class+load:file=classes.log");
         rig.send("event", rig.clicks(0, 1));
         Program stream = rig.start("--metrics-port", port, "--set", "stream.checkpoint.ms=600000");

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.openrec.testkit.HBaseServer;
 import dev.openrec.testkit.HdfsServer;
 import dev.openrec.testkit.Messages;
-import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.Ports;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -66,7 +66,7 @@ class StreamOutageIT extends OnStreamRig {
 
     @Test
     void theStreamWaitsForRedisAndForMemoryInIt() throws Exception {
-        int port = RedisServer.freePort();
+        int port = Ports.free();
         Program stream = running("--metrics-port", port);
 
         outlasts(stream, "Cannot reach Redis", rig.redis::stop, () -> {
@@ -157,8 +157,7 @@ class StreamOutageIT extends OnStreamRig {
 
     @Test
     void aRunThatIsToEndGivesUpOnAStoreInTime() throws IOException {
-        rig.catchUp("--redis", "127.0.0.1:" + RedisServer.freePort())
-                .failed(1, "Cannot reach Redis", "Gave up after 0 s");
+        rig.catchUp("--redis", "127.0.0.1:" + Ports.free()).failed(1, "Cannot reach Redis", "Gave up after 0 s");
 
         rig.catchUp("--redis", "redis://nobody:wrong@127.0.0.1:" + rig.redis.port())
                 .failed(1, "WRONGPASS");

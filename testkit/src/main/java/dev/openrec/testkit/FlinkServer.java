@@ -17,12 +17,11 @@ public final class FlinkServer implements AutoCloseable {
     private static final String JOB_MANAGER = "job-manager";
 
     private final ChildJvm jvm = new ChildJvm("flink");
-    private final int restPort = RedisServer.freePort();
+    private final int restPort = Ports.free();
     private final HttpClient http = HttpClient.newHttpClient();
 
     public FlinkServer() throws IOException, InterruptedException {
-        Files.writeString(
-                jvm.folder().resolve("config.yaml"), """
+        Files.writeString(jvm.folder().resolve("config.yaml"), """
                 jobmanager.rpc.address: 127.0.0.1
                 jobmanager.rpc.port: %2$s
                 jobmanager.bind-host: 127.0.0.1
@@ -46,7 +45,7 @@ public final class FlinkServer implements AutoCloseable {
                 io.tmp.dirs: %1$s
                 web.tmpdir: %1$s
                 execution.checkpointing.dir: file:%1$s/checkpoints
-                """.formatted(jvm.folder(), RedisServer.freePort(), restPort));
+                """.formatted(jvm.folder(), Ports.free(), restPort));
         jvm.addOptions(SparkServer.QUICK_START.split(" "));
         jvm.launch(
                 JOB_MANAGER,

@@ -17,7 +17,7 @@ public final class HiveServer {
     private static @Nullable HiveServer shared;
 
     private final ChildJvm jvm = new ChildJvm("hive");
-    private final int port = RedisServer.freePort();
+    private final int port = Ports.free();
     private final AtomicInteger names = new AtomicInteger();
 
     private HiveServer() throws IOException, InterruptedException {

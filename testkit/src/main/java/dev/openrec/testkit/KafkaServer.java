@@ -37,8 +37,8 @@ public final class KafkaServer {
     private static @Nullable KafkaServer shared;
 
     private final ChildJvm jvm = new ChildJvm("kafka");
-    private final int port = RedisServer.freePort();
-    private final int securePort = RedisServer.freePort();
+    private final int port = Ports.free();
+    private final int securePort = Ports.free();
     private final AtomicInteger names = new AtomicInteger();
     private final Admin admin;
     private KafkaProducer<byte[], byte[]> producer;
@@ -60,7 +60,7 @@ public final class KafkaServer {
                         PASSWORD)
                 .start();
         assertThat(keytool.waitFor()).isZero();
-        int controller = RedisServer.freePort();
+        int controller = Ports.free();
         Files.writeString(
                 jvm.folder().resolve("server.properties"),
                 Files.readString(SharedData.projectRoot().resolve("testkit/servers/kafka.properties"))

@@ -1,8 +1,6 @@
 package dev.openrec.testkit;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,7 +21,7 @@ import redis.clients.jedis.resps.Tuple;
 public final class RedisServer implements AutoCloseable {
     private static @Nullable RedisServer shared;
 
-    private final int port = freePort();
+    private final int port = Ports.free();
     private final Path folder = Files.createTempDirectory(Files.createDirectories(Path.of("target/servers")), "redis");
     private final boolean sentinel;
     private Process process;
@@ -57,13 +55,6 @@ public final class RedisServer implements AutoCloseable {
         shared.client.flushAll();
         Files.deleteIfExists(shared.folder.resolve("dump.rdb"));
         return shared;
-    }
-
-    /** A loopback port that nothing listens on. */
-    public static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
     }
 
     public int port() {

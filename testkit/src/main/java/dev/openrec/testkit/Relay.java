@@ -15,7 +15,7 @@ import java.util.function.UnaryOperator;
 
 /** A loopback port that refuses connections until it is opened, and then passes them to a server. */
 public final class Relay implements AutoCloseable {
-    private final int port = RedisServer.freePort();
+    private final int port = Ports.free();
     private final ServerSocket listener = new ServerSocket();
 
     public Relay() throws IOException {}

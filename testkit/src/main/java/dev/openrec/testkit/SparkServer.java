@@ -21,7 +21,7 @@ public final class SparkServer implements AutoCloseable {
     private static final String REGISTERED = "Successfully registered";
 
     private final ChildJvm jvm = new ChildJvm("spark");
-    private final int port = RedisServer.freePort();
+    private final int port = Ports.free();
 
     public SparkServer() throws IOException, InterruptedException {
         // A worker starts executors from a folder that looks like a Spark installation.

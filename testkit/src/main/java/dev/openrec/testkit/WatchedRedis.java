@@ -31,7 +31,7 @@ public final class WatchedRedis implements AutoCloseable {
 
     /** Its first Sentinel is down. */
     public String url() throws IOException {
-        return "redis+sentinel://127.0.0.1:" + RedisServer.freePort() + ",127.0.0.1:" + sentinel.port() + "/main";
+        return "redis+sentinel://127.0.0.1:" + Ports.free() + ",127.0.0.1:" + sentinel.port() + "/main";
     }
 
     public int sentinelPort() {
