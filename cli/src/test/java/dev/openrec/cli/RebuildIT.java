@@ -180,11 +180,12 @@ class RebuildIT {
                 IntStream.range(0, 4000)
                         .mapToObj(i -> Messages.event("big" + i, "u", "i", "x".repeat(250), NOW - i))
                         .toList());
-        redis.configSet("proto-max-bulk-len", "1mb");
+        // Redis closes a connection that passes this limit, and sends no reply.
+        redis.configSet("client-query-buffer-limit", "1mb");
         try {
             restore().failed(1, "Cannot reach Redis at " + server.url());
         } finally {
-            redis.configSet("proto-max-bulk-len", "512mb");
+            redis.configSet("client-query-buffer-limit", "1gb");
         }
 
         assertThat(sandbox.generations()).isEmpty();
