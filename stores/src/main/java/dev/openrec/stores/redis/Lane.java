@@ -12,7 +12,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,7 +57,7 @@ public final class Lane implements AutoCloseable {
         // If Redis evicted the receipt before this lane first read it, the stream's coordinator is about to put it
         // back.
         for (int polls = 0; isEvicting() && !stored.containsKey(Receipt.KEY) && polls < MOST_RECEIPT_POLLS; polls++) {
-            LockSupport.parkNanos(RECEIPT_POLL_INTERVAL.toNanos());
+            Pauses.sleep(RECEIPT_POLL_INTERVAL);
             stored = guards.read();
         }
         return receiptIn(stored);
