@@ -3,7 +3,6 @@ package dev.openrec.cli;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.Progress;
 import dev.openrec.stores.files.Location;
-import dev.openrec.stores.history.HistoryCheck;
 import dev.openrec.stores.history.HistoryInventory;
 import picocli.CommandLine.Option;
 
@@ -22,9 +21,9 @@ final class HistoryOption {
 
     /** For a command that only reports on history, and so goes on after a loss. */
     Location inNotingLosses(Settings settings, Progress progress) {
-        HistoryCheck check = new HistoryInventory(settings.data(), in(settings)).check();
-        check.problem().ifPresent(progress::note);
-        return in(settings);
+        Location history = in(settings);
+        new HistoryInventory(settings.data(), history).check().problem().ifPresent(progress::note);
+        return history;
     }
 
     Location in(Settings settings) {

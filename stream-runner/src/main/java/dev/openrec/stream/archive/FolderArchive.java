@@ -23,9 +23,11 @@ import dev.openrec.stores.history.MessageReader;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -98,31 +100,25 @@ public final class FolderArchive implements Archive, AutoCloseable {
     @Override
     public Listing listHistory(OnLoss onLoss, Predicate<HistoryFile> known) {
         HistoryCheck check = inventory.check();
-        boolean tolerated = onLoss == OnLoss.FAIL_UNLESS_KNOWN
+        if (onLoss == OnLoss.FAIL_UNLESS_KNOWN
                 && !check.losses().isEmpty()
-                && check.lostFiles().stream().allMatch(known);
-        HistoryCheck listed = tolerated
-                ? check
-                : attempt(
-                        "Cannot check " + data.history(),
-                        () -> new LossPolicy(onLoss == OnLoss.ACCEPT, false)
-                                .apply(
-                                        check,
-                                        files -> files.stream()
-                                                .filter(known.negate())
-                                                .toList(),
-                                        workspace,
-                                        progress));
-        monitor = new HistoryMonitor(inventory, listed);
-        return new Listing(
-                tolerated
-                        ? Stream.concat(
-                                        check.files().stream().filter(file -> !check.isLost(file)),
-                                        check.lostFiles().stream())
-                                .toList()
-                        : listed.files(),
-                new KnownFiles.FolderVersion(
-                        listed.epoch(), checkpoint().orElse(Checkpoint.NONE).sequence()));
+                && check.lostFiles().stream().allMatch(known)) {
+            Stream<HistoryFile> intact = check.files().stream().filter(file -> !check.isLost(file));
+            return startMonitoring(
+                    check, Stream.concat(intact, check.lostFiles().stream()).toList());
+        }
+        LossPolicy policy = new LossPolicy(onLoss == OnLoss.ACCEPT, false);
+        Function<List<HistoryFile>, Collection<HistoryFile>> unread =
+                files -> files.stream().filter(known.negate()).toList();
+        HistoryCheck passed =
+                attempt("Cannot check " + data.history(), () -> policy.apply(check, unread, workspace, progress));
+        return startMonitoring(passed, passed.files());
+    }
+
+    private Listing startMonitoring(HistoryCheck check, List<HistoryFile> files) {
+        monitor = new HistoryMonitor(inventory, check);
+        long sequence = checkpoint().orElse(Checkpoint.NONE).sequence();
+        return new Listing(files, new KnownFiles.FolderVersion(check.epoch(), sequence));
     }
 
     @Override

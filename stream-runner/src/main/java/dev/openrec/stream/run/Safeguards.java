@@ -35,7 +35,7 @@ public final class Safeguards {
             // A trial run on another Redis leaves some history, but none of it from the job that fed this one.
             wouldShrink = events.stream()
                             .flatMap(file -> archive.lineageOf(file).originals())
-                            .allMatch(file -> HistoryBatch.isFromStream(file))
+                            .allMatch(HistoryBatch::isFromStream)
                     && !serving.isClaimed()
                     && serving.hasSnapshotThat(json -> Snapshot.isStamped(json) && !Snapshot.hasRevision(json));
         }
