@@ -125,8 +125,9 @@ record BusyKeys(AuditRequest request, BatchRun run, Duration checkpointInterval,
     }
 
     /**
-     * Waits until the mark has reached this time, and the stream owes no write that a batch job has made Redis refuse.
-     * Empty if the stream ends first, or takes longer than two intervals and 30 s, as while it catches up.
+     * Waits until the mark has reached this time, and the stream has repeated any write that Redis refused because of a
+     * batch job. Returns empty if the stream ends first, or if the wait exceeds two checkpoint intervals and 30 s, as it
+     * may while the stream catches up.
      */
     private Optional<Instant> awaitMark(long millis, RedisReader reader) throws IOException {
         long deadline = System.nanoTime()

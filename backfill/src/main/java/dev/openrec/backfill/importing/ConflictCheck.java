@@ -142,7 +142,8 @@ final class ConflictCheck implements Closeable {
             EarlierImport earlier = imports.get(source);
             LookalikeRows.Result alike = lookalikes.resultFor(source);
             long doubled = Math.max(alike.same() ? alike.rows() : 0, rowsOfSameFilesWithNewIds(source));
-            // A replacement may change some records, but must have as many, and most of them in some form.
+            // The new rows supersede an import if they have a new record for each one that they drop,
+            // and keep at least as many of its records as they drop.
             long dropped = unsharedByImport[source] - alike.rows();
             boolean superseded =
                     dropped <= Math.min(rowsWithNewIds - alike.rows(), sharedByImport[source] + alike.rows());

@@ -12,10 +12,11 @@ import java.util.stream.Stream;
 import redis.clients.jedis.params.SetParams;
 
 /**
- * The keys that show a stream's writer that Redis still holds what it wrote. Redis may evict them like any other key, so
- * they are put back when it has. Only the receipt's own writer puts the receipt back, since any other may know an old
- * one. A writer works in one way while Redis evicts and in another while it does not; when that changes, it fails, and
- * the stream goes on from its last checkpoint.
+ * The keys that show a stream's writer that Redis still holds what it wrote. If Redis evicts one of them, the writer sets
+ * it again. The receipt is set again only by the writer that owns it, since other writers may know an outdated value.
+ *
+ * <p>A writer behaves differently while Redis evicts. When eviction begins or ends, the writer fails, and the stream resumes
+ * from its last checkpoint.
  */
 final class Guards {
     private final RedisAddress redis;

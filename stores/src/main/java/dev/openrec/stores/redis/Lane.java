@@ -54,8 +54,7 @@ public final class Lane implements AutoCloseable {
         transaction.link().checkStillMaster();
         guards.checkEvictions();
         Map<String, byte[]> stored = guards.read();
-        // If Redis evicted the receipt before this lane first read it, the stream's coordinator is about to put it
-        // back.
+        // Redis may have evicted the receipt before this lane first read it. The coordinator soon sets it again.
         for (int polls = 0; isEvicting() && !stored.containsKey(Receipt.KEY) && polls < MOST_RECEIPT_POLLS; polls++) {
             Pauses.sleep(RECEIPT_POLL_INTERVAL);
             stored = guards.read();

@@ -18,16 +18,17 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Notes in Redis the newest history file that it was fed from and that Kafka cannot give again. A data folder that was restored from an
- * older backup lacks that file, and nothing in the folder itself shows the loss.
+ * Records in Redis the newest history file that has fed Redis and that the stream did not write. Kafka cannot supply such
+ * a file's records again. A data folder that was restored from an older backup lacks the file, and nothing in the folder
+ * itself shows that loss.
  */
 public record NewestImport(RedisAddress redis, HistoryInventory inventory) {
     private static final int FORMAT = 1;
     private static final byte[] KEY = "openrec:newest-import".getBytes(UTF_8);
 
     /**
-     * @param epoch that of history's inventory; in a later one, the file may have been removed on purpose
-     * @param mergedUpToMillis merged files up to this modification time have been looked into
+     * @param epoch the epoch of history's inventory; in a later epoch, the file may have been removed on purpose
+     * @param mergedUpToMillis merged files up to this modification time have already been searched for imported files
      */
     record Note(int format, String history, long epoch, HistoryFile file, long mergedUpToMillis) {}
 

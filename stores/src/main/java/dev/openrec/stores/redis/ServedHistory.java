@@ -46,7 +46,10 @@ public record ServedHistory(int format, long epoch, long files, long bytes, long
         }
     }
 
-    /** A stream that has moved the mark since has read again what was missing from Kafka. {@link NewestImport} guards the other files. */
+    /**
+     * If the mark has moved since the earlier note, the stream has read the missing records from Kafka again. Files that
+     * did not come from Kafka are checked by {@link NewestImport}.
+     */
     private boolean isBehind(ServedHistory earlier) {
         long leastBytes = earlier.bytes - BYTES_LOST_PER_MERGED_FILE * Math.max(0, earlier.files - files);
         return markMillis <= earlier.markMillis

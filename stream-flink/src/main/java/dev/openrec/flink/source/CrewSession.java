@@ -177,7 +177,7 @@ final class CrewSession implements AutoCloseable {
         }
     }
 
-    /** A cluster forgets the vitals at a failover, and the embedded job may drop its state, so both are asked. */
+    /** Checks both the state and the vitals, since a cluster loses the vitals at a failover and the embedded job may drop its state. */
     private static boolean isFirstStart(JobSpec spec, Host host, Crew crew) {
         return !crew.restored().run().equals(spec.run())
                 && host.context().vitals().lastCheckpoint().isEmpty();

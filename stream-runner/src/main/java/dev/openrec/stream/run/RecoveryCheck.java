@@ -16,8 +16,9 @@ import java.util.stream.Stream;
  * Compares a state with the data folder, Redis and Kafka at the start of a session, for every engine. It fails if going on would
  * lose records without the user having accepted that.
  *
- * @param firstStart whether this is the job's first session. Only then does {@code --accept-loss} hold, since the user has not seen a later loss.
- * @param stateName where the state is, for people
+ * @param firstStart whether this is the job's first session. {@code --accept-loss} applies only then, since the user cannot
+ *     have known of a later loss.
+ * @param stateName the state's location, as error messages name it
  */
 public record RecoveryCheck(
         Context context, Archive archive, ServingStore serving, boolean firstStart, String stateName) {
@@ -42,7 +43,7 @@ public record RecoveryCheck(
         return firstStart && context.policy().acceptLoss();
     }
 
-    /** After the first start, a lost file that the state has read is a problem and no failure, as it is within a session. */
+    /** After the first start, the loss of a file that the state has already read is reported, and does not stop the stream. */
     public Archive.Listing listHistory(KnownFiles known) {
         Archive.OnLoss onLoss = acceptsLoss()
                 ? Archive.OnLoss.ACCEPT

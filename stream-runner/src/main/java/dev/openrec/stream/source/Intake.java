@@ -47,8 +47,8 @@ public final class Intake {
     /** {@code again} is whether the data folder has had this record before. */
     public record Read(Topics.Delivery delivery, boolean again) {
         /**
-         * Whether the record's message must be left to history. One that is ordered by its Kafka position could get another timestamp now than
-         * at its first reading, and so overtake a delete that followed it.
+         * Whether the stream must skip this message and rely on history's copy. A message that is ordered by its Kafka
+         * position could get a later timestamp at a second reading, and would then win over a delete that followed it.
          */
         public boolean isLeftToHistory(Message message) {
             return again && !message.mutation().version().position().equals(KafkaPosition.NONE);

@@ -42,7 +42,10 @@ public record Position(
         return isInTopic(other.topicId) && hasPassed(other.next - 1, other.leaderEpoch);
     }
 
-    /** Returns whichever of the two is further, without forgetting a timestamp. A position in another topic replaces this one. */
+    /**
+     * Returns this position if it is at or past the other. Otherwise, or if the topic has been recreated, returns the other
+     * position with the greater of the two timestamps.
+     */
     Position advancedTo(Position other) {
         return isAtOrPast(other)
                 ? this
