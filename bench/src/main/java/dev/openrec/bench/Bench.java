@@ -13,29 +13,30 @@ final class Bench {
     public static void main(String[] args) throws Exception {
         List<String> groups = args.length > 6 ? List.of(args).subList(6, args.length) : GROUPS;
         if (!GROUPS.containsAll(groups)) {
-            Table.note("Usage: bench/run [stream] [flink] [rebuild] [datasets] [recall]");
+            BenchmarkResultTable.note("Usage: bench/run [stream] [flink] [rebuild] [datasets] [recall]");
             System.exit(2);
         }
         int redisPort = Integer.parseInt(args[3]);
         int small = Integer.parseInt(args[4]);
         int large = Integer.parseInt(args[5]);
-        Table table = new Table();
+        BenchmarkResultTable table = new BenchmarkResultTable();
         try (Jedis redis = new Jedis("127.0.0.1", redisPort, 60_000)) {
-            Rig rig = new Rig(Path.of(args[0]), Path.of(args[1]), "127.0.0.1:" + args[2], redis, redisPort);
+            BenchmarkEnvironment rig = new BenchmarkEnvironment(
+                    Path.of(args[0]), Path.of(args[1]), "127.0.0.1:" + args[2], redis, redisPort);
             if (groups.contains("stream")) {
-                new StreamRows(rig, new Streams(rig, "light"), table, small, large).run();
+                new StreamBenchmark(rig, new BenchmarkStreamLauncher(rig, "light"), table, small, large).run();
             }
             if (groups.contains("flink")) {
-                new FlinkRows(rig, table, small, large).run();
+                new FlinkBenchmark(rig, table, small, large).run();
             }
             if (groups.contains("rebuild")) {
-                new RebuildRows(rig, table, small, large).run();
+                new RebuildBenchmark(rig, table, small, large).run();
             }
             if (groups.contains("datasets")) {
-                new DatasetRows(rig, table, small).run();
+                new DatasetBenchmark(rig, table, small).run();
             }
             if (groups.contains("recall")) {
-                new RecallRows(rig, table, small, large).run();
+                new RecallBenchmark(rig, table, small, large).run();
             }
         }
         System.exit(table.print() ? 0 : 1);

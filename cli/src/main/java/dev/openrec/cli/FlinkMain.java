@@ -2,6 +2,7 @@ package dev.openrec.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.openrec.cli.command.ProcessContext;
 import dev.openrec.core.OpenrecException;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
@@ -24,7 +25,7 @@ public final class FlinkMain {
             words.add(1, "--engine=flink");
         }
         ByteArrayOutputStream said = new ByteArrayOutputStream();
-        Surroundings client = new Surroundings(
+        ProcessContext client = new ProcessContext(
                 InputStream.nullInputStream(),
                 System.out,
                 new TeeOutputStream(System.err, said),
@@ -34,7 +35,7 @@ public final class FlinkMain {
                 false,
                 "openrec",
                 stop -> {});
-        if (Openrec.run(client, words.toArray(String[]::new)) != Openrec.DONE) {
+        if (OpenrecCommand.run(client, words.toArray(String[]::new)) != OpenrecCommand.DONE) {
             throw new OpenrecException(
                     said.toString(UTF_8).replaceFirst("(?sm).*?^openrec: ", "").strip());
         }

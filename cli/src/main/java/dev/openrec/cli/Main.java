@@ -1,6 +1,7 @@
 package dev.openrec.cli;
 
-import dev.openrec.rebuild.SparkSetup;
+import dev.openrec.cli.command.ProcessContext;
+import dev.openrec.rebuild.spark.SparkSettings;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.time.Clock;
@@ -10,9 +11,9 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
-        Termination termination = new Termination();
+        GracefulShutdown termination = new GracefulShutdown();
         // Unlike System.out, these report a failed write, and do not encode by the locale.
-        Surroundings process = new Surroundings(
+        ProcessContext process = new ProcessContext(
                 System.in,
                 new FileOutputStream(FileDescriptor.out),
                 new FileOutputStream(FileDescriptor.err),
@@ -22,11 +23,11 @@ public final class Main {
                 Boolean.getBoolean("openrec.outIsTerminal"),
                 System.getProperty("openrec.command", "openrec"),
                 termination::callFirst);
-        int status = Openrec.FAILED;
+        int status = OpenrecCommand.FAILED;
         try {
-            status = Openrec.run(process, args);
+            status = OpenrecCommand.run(process, args);
         } catch (NoClassDefFoundError e) {
-            if (SparkSetup.submittedTo().isEmpty()) {
+            if (SparkSettings.sparkSubmitMaster().isEmpty()) {
                 throw e;
             }
             System.err.println("openrec: cannot load " + e.getMessage()

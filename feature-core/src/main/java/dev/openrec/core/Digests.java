@@ -22,7 +22,7 @@ public final class Digests {
     }
 
     /** Finishes a digest as 32 hex digits: short enough for a name, too long to collide. */
-    public static String name(MessageDigest digest) {
+    public static String shortHex(MessageDigest digest) {
         return HexFormat.of().formatHex(digest.digest(), 0, 16);
     }
 

@@ -2,10 +2,10 @@ package dev.openrec.core;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.feature.AsOf;
+import dev.openrec.testkit.FeatureRecount;
 import dev.openrec.testkit.ParityFixture;
-import dev.openrec.testkit.Recount;
-import dev.openrec.testkit.SharedData;
-import dev.openrec.testkit.Snapshots;
+import dev.openrec.testkit.SharedTestData;
+import dev.openrec.testkit.SnapshotAssertions;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -21,20 +21,23 @@ class ExpectedValuesTest {
         ParityFixture fixture = ParityFixture.load();
         AsOf asOf = new AsOf.Fixed(fixture.asOfTime());
 
-        fixture.assertMatchedBy(Snapshots.byEntity(Engines.folded(fixture.messages(), asOf)));
-        fixture.assertMatchedBy(Snapshots.byEntity(Engines.streamed(fixture.messages(), asOf)));
-        fixture.assertMatchedBy(new Recount(fixture.messages()).asOf(fixture.asOfTime()));
+        fixture.assertMatchedBy(SnapshotAssertions.byEntity(SimpleEngines.folded(fixture.messages(), asOf)));
+        fixture.assertMatchedBy(SnapshotAssertions.byEntity(SimpleEngines.streamed(fixture.messages(), asOf)));
+        fixture.assertMatchedBy(new FeatureRecount(fixture.messages()).asOf(fixture.asOfTime()));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"ordinary", "awkward"})
     void bothEnginesAndTheRecountMatchTheCases(String name) throws IOException {
-        List<String> events = SharedData.lines("cases/" + name + ".events.jsonl");
-        Map<String, JsonNode> expected = Snapshots.byEntity(SharedData.lines("cases/" + name + ".expected.jsonl"));
+        List<String> events = SharedTestData.lines("cases/" + name + ".events.jsonl");
+        Map<String, JsonNode> expected =
+                SnapshotAssertions.byEntity(SharedTestData.lines("cases/" + name + ".expected.jsonl"));
         AsOf asOf = new AsOf.Fixed(CASES_AS_OF);
 
-        Snapshots.assertCovers(Snapshots.byEntity(Engines.folded(events, asOf)), expected, "fold");
-        Snapshots.assertCovers(Snapshots.byEntity(Engines.streamed(events, asOf)), expected, "state");
-        Snapshots.assertCovers(new Recount(events).asOf(CASES_AS_OF), expected, "recount");
+        SnapshotAssertions.assertCovers(
+                SnapshotAssertions.byEntity(SimpleEngines.folded(events, asOf)), expected, "fold");
+        SnapshotAssertions.assertCovers(
+                SnapshotAssertions.byEntity(SimpleEngines.streamed(events, asOf)), expected, "state");
+        SnapshotAssertions.assertCovers(new FeatureRecount(events).asOf(CASES_AS_OF), expected, "recount");
     }
 }

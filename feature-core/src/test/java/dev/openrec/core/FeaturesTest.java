@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.snapshot.Snapshot;
-import dev.openrec.testkit.Json;
-import dev.openrec.testkit.Snapshots;
+import dev.openrec.testkit.SnapshotAssertions;
+import dev.openrec.testkit.TestJson;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -65,14 +65,14 @@ class FeaturesTest {
 
     @Test
     void aSnapshotCarriesTheStampAndTakesItsRevisionFirst() {
-        byte[] json = Engines.folded(List.of(event("'time':100")), new AsOf.Fixed(NOW))
+        byte[] json = SimpleEngines.folded(List.of(event("'time':100")), new AsOf.Fixed(NOW))
                 .get(1)
                 .getBytes(UTF_8);
 
         assertThat(new String(Snapshot.withRevision(json, 42), UTF_8))
-                .startsWith(Json.quoted("{'revision':42,'entityType':'user','entityId':'u','asOfTime':1790000000,"
+                .startsWith(TestJson.quoted("{'revision':42,'entityType':'user','entityId':'u','asOfTime':1790000000,"
                         + "'sourceWatermark':100,'catalogVersion':18,'catalogSha256':'7a29249c"))
-                .endsWith(Json.quoted("'recentEventTimeCounts':{'100':1},'recentEventStats':{}}"));
+                .endsWith(TestJson.quoted("'recentEventTimeCounts':{'100':1},'recentEventStats':{}}"));
     }
 
     private String inCategory(String type, String category) {
@@ -88,10 +88,11 @@ class FeaturesTest {
     }
 
     private String event(String fields) {
-        return Json.quoted("{'eventId':" + nextId++ + ",'userId':'u','itemId':'i'," + fields + "}");
+        return TestJson.quoted("{'eventId':" + nextId++ + ",'userId':'u','itemId':'i'," + fields + "}");
     }
 
     private static JsonNode user(List<String> events) {
-        return Snapshots.byEntity(Engines.folded(events, new AsOf.Now(NOW))).get("user:u");
+        return SnapshotAssertions.byEntity(SimpleEngines.folded(events, new AsOf.Now(NOW)))
+                .get("user:u");
     }
 }

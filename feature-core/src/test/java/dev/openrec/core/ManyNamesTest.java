@@ -5,19 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
-import dev.openrec.core.codec.CellCodec;
+import dev.openrec.core.codec.StateCellCodec;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
-import dev.openrec.core.fold.ActivityFold;
-import dev.openrec.core.fold.MemoryWeightSums;
+import dev.openrec.core.fold.BatchSnapshotAggregator;
+import dev.openrec.core.fold.InMemoryPreferenceWeightSums;
 import dev.openrec.core.message.Event;
-import dev.openrec.core.snapshot.Tiling;
-import dev.openrec.core.state.ActivityState;
+import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.core.state.EntityFeatureState;
+import dev.openrec.testkit.FeatureRecount;
 import dev.openrec.testkit.RandomMessages;
-import dev.openrec.testkit.Recount;
-import dev.openrec.testkit.Snapshots;
+import dev.openrec.testkit.SnapshotAssertions;
 import java.math.BigDecimal;
 import java.util.HashSet;
 import java.util.List;
@@ -31,8 +31,8 @@ class ManyNamesTest {
     private static final AsOf AS_OF = new AsOf.Now(NOW);
     private static final Entity USER = new Entity(EntityKind.USER, "u");
 
-    private final MapCells cells = new MapCells();
-    private final ActivityState state = new ActivityState(BuiltInFeatures.CATALOG, USER, cells);
+    private final CountingCellStore cells = new CountingCellStore();
+    private final EntityFeatureState state = new EntityFeatureState(BuiltInFeatures.CATALOG, USER, cells);
 
     @Test
     void bothEnginesAndTheRecountAgreeOnEitherSideOfTheBudget() {
@@ -41,10 +41,11 @@ class ManyNamesTest {
             RandomMessages random = new RandomMessages(seed, NOW, "");
             List<String> messages = random.eventsOfManyNames(200);
 
-            List<String> folded = Engines.folded(messages, AS_OF);
+            List<String> folded = SimpleEngines.folded(messages, AS_OF);
 
-            Snapshots.assertSame(Snapshots.byEntity(folded), new Recount(messages).atClock(NOW), "seed " + seed);
-            assertThat(Engines.streamed(random.shuffledWithRepeats(messages), AS_OF))
+            SnapshotAssertions.assertSame(
+                    SnapshotAssertions.byEntity(folded), new FeatureRecount(messages).atClock(NOW), "seed " + seed);
+            assertThat(SimpleEngines.streamed(random.shuffledWithRepeats(messages), AS_OF))
                     .as("seed %d", seed)
                     .isEqualTo(folded);
             listedEveryType.add(folded.get(0).contains("count:t"));
@@ -63,10 +64,10 @@ class ManyNamesTest {
         assertThat(cells.accesses).isLessThan(1000);
         assertThat(snapshot).hasSizeLessThan(10_000).contains("\"event_count\":10000.0", "\"count:click\":500.0");
         cells.values.forEach((cell, value) -> {
-            byte[] stored = CellCodec.writeValue(CellCodec.writeAddress(new ByteWriter(), cell), value)
+            byte[] stored = StateCellCodec.writeValue(StateCellCodec.writeAddress(new ByteWriter(), cell), value)
                     .toBytes();
             assertThat(stored).hasSizeLessThan(30_000);
-            assertThat(CellCodec.readAddress(new ByteReader(stored))).isEqualTo(cell);
+            assertThat(StateCellCodec.readAddress(new ByteReader(stored))).isEqualTo(cell);
         });
     }
 
@@ -85,9 +86,14 @@ class ManyNamesTest {
 
         passing.forEach(state::retract);
 
-        for (Tiling tiling : List.of(Tiling.DEFAULT, Tiling.NEVER)) {
-            ActivityFold fold = new ActivityFold(
-                    BuiltInFeatures.CATALOG, USER, AS_OF, tiling, Engines.SetCounter::new, MemoryWeightSums::new);
+        for (TilingPolicy tiling : List.of(TilingPolicy.DEFAULT, TilingPolicy.NEVER)) {
+            BatchSnapshotAggregator fold = new BatchSnapshotAggregator(
+                    BuiltInFeatures.CATALOG,
+                    USER,
+                    AS_OF,
+                    tiling,
+                    SimpleEngines.SetCounter::new,
+                    InMemoryPreferenceWeightSums::new);
             kept.forEach(fold::add);
             assertThat(state.snapshot(AS_OF, tiling).json())
                     .isEqualTo(fold.finish().json())

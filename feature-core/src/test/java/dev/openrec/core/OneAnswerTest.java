@@ -8,11 +8,11 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Mutation;
-import dev.openrec.core.state.ActivityState;
-import dev.openrec.core.state.Cell;
+import dev.openrec.core.state.EntityFeatureState;
+import dev.openrec.core.state.StateCell;
+import dev.openrec.testkit.FeatureRecount;
 import dev.openrec.testkit.RandomMessages;
-import dev.openrec.testkit.Recount;
-import dev.openrec.testkit.Snapshots;
+import dev.openrec.testkit.SnapshotAssertions;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,16 +32,18 @@ class OneAnswerTest {
             List<String> messages = random.events(10 + (int) seed % 150);
             boolean live = seed % 2 == 0;
             AsOf asOf = live ? new AsOf.Now(NOW) : new AsOf.Fixed(NOW);
-            Recount recount = new Recount(messages);
+            FeatureRecount recount = new FeatureRecount(messages);
 
-            List<String> snapshots = Engines.folded(messages, asOf);
+            List<String> snapshots = SimpleEngines.folded(messages, asOf);
 
-            Snapshots.assertSame(
-                    Snapshots.byEntity(snapshots), live ? recount.atClock(NOW) : recount.asOf(NOW), "seed " + seed);
-            assertThat(Engines.folded(random.shuffledWithRepeats(messages), asOf))
+            SnapshotAssertions.assertSame(
+                    SnapshotAssertions.byEntity(snapshots),
+                    live ? recount.atClock(NOW) : recount.asOf(NOW),
+                    "seed " + seed);
+            assertThat(SimpleEngines.folded(random.shuffledWithRepeats(messages), asOf))
                     .as("seed %d", seed)
                     .isEqualTo(snapshots);
-            assertThat(Engines.streamed(random.shuffledWithRepeats(messages), asOf))
+            assertThat(SimpleEngines.streamed(random.shuffledWithRepeats(messages), asOf))
                     .as("seed %d", seed)
                     .isEqualTo(snapshots);
         }
@@ -51,17 +53,17 @@ class OneAnswerTest {
     void addingAndRetractingLeavesNoTrace() {
         AsOf asOf = new AsOf.Now(NOW);
         for (long seed = 0; seed < 200; seed++) {
-            List<Event> events = Engines.mutations(new RandomMessages(seed, NOW, "").events(80)).stream()
+            List<Event> events = SimpleEngines.mutations(new RandomMessages(seed, NOW, "").events(80)).stream()
                     .map(Mutation.OfEvent::event)
                     .filter(event -> asOf.counts(event.time()))
                     .toList();
             List<Event> kept = events.subList(0, events.size() / 2);
             List<Event> passing = new ArrayList<>(events.subList(kept.size(), events.size()));
-            MapCells cells = new MapCells();
-            ActivityState state = new ActivityState(BuiltInFeatures.CATALOG, USER, cells);
+            CountingCellStore cells = new CountingCellStore();
+            EntityFeatureState state = new EntityFeatureState(BuiltInFeatures.CATALOG, USER, cells);
             kept.forEach(state::add);
             byte[] before = state.snapshot(asOf).json();
-            Set<Cell<?>> cellsBefore = Set.copyOf(cells.values.keySet());
+            Set<StateCell<?>> cellsBefore = Set.copyOf(cells.values.keySet());
 
             passing.forEach(state::add);
             assertThat(state.snapshot(asOf).json()).isNotEqualTo(before);
@@ -77,8 +79,8 @@ class OneAnswerTest {
 
     @Test
     void anEventCostsWhatTheEntitysFirstDidAndALogarithmForItsCategories() {
-        MapCells cells = new MapCells();
-        ActivityState state = new ActivityState(BuiltInFeatures.CATALOG, USER, cells);
+        CountingCellStore cells = new CountingCellStore();
+        EntityFeatureState state = new EntityFeatureState(BuiltInFeatures.CATALOG, USER, cells);
         state.add(unlikeAnyOther(0));
         int first = cells.accesses;
         // A name moves through at most 16 levels of a heap, at 8 accesses each, in each of two facets.

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.openrec.core.feature.Actions;
+import dev.openrec.core.feature.ActionFilter;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
@@ -15,15 +15,15 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.core.feature.FeatureSet;
 import dev.openrec.core.feature.Formula;
-import dev.openrec.core.fold.ActivityFold;
+import dev.openrec.core.fold.BatchSnapshotAggregator;
 import dev.openrec.core.message.Event;
-import dev.openrec.core.snapshot.Difference;
 import dev.openrec.core.snapshot.Snapshot;
+import dev.openrec.core.snapshot.SnapshotDifference;
 import dev.openrec.core.snapshot.StoredSnapshot;
-import dev.openrec.core.snapshot.Tiling;
-import dev.openrec.core.state.ActivityState;
-import dev.openrec.testkit.Json;
-import dev.openrec.testkit.RankEngineRefresh;
+import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.core.state.EntityFeatureState;
+import dev.openrec.testkit.RankEngineRefreshSimulator;
+import dev.openrec.testkit.TestJson;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -57,14 +57,14 @@ class TilesTest {
             List<Event> events = events(random, seed % 8 == 0 ? 31 * DAY : 0);
             long clock = NOW + random.nextInt(3000);
             AsOf asOf = seed % 3 == 0 ? new AsOf.Fixed(clock) : new AsOf.Now(clock);
-            JsonNode tiled = json(folded(events, asOf, new Tiling.Budget(100 + random.nextInt(1400))));
-            JsonNode plain = json(folded(events, asOf, Tiling.NEVER));
+            JsonNode tiled = json(folded(events, asOf, new TilingPolicy.Budget(100 + random.nextInt(1400))));
+            JsonNode plain = json(folded(events, asOf, TilingPolicy.NEVER));
             long until = tiled.path("exactUntil").asLong();
             lives.add(until - tiled.path("asOfTime").asLong());
 
             assertThat(tiled.path("features")).as("seed %d", seed).isEqualTo(plain.path("features"));
-            RankEngineRefresh fromTiles = new RankEngineRefresh(tiled);
-            RankEngineRefresh fromSeconds = new RankEngineRefresh(plain);
+            RankEngineRefreshSimulator fromTiles = new RankEngineRefreshSimulator(tiled);
+            RankEngineRefreshSimulator fromSeconds = new RankEngineRefreshSimulator(plain);
             for (long now : secondsWorthTrying(random, events, clock - 60, until)) {
                 fromTiles.assertSameAs(fromSeconds, now, "seed " + seed);
             }
@@ -94,13 +94,15 @@ class TilesTest {
             AsOf asOf = new AsOf.Now(NOW + random.nextInt(3000));
             List<Event> kept = events(random, seed % 8 == 0 ? 31 * DAY : 0);
             List<Event> passing = events(random, 0);
-            MapCells cells = new MapCells();
-            ActivityState state = new ActivityState(CATALOG, USER, cells);
+            CountingCellStore cells = new CountingCellStore();
+            EntityFeatureState state = new EntityFeatureState(CATALOG, USER, cells);
             Stream.concat(kept.stream(), passing.stream()).forEach(state::add);
             passing.forEach(state::retract);
 
-            for (Tiling tiling : List.of(
-                    new Tiling.Budget(1 + random.nextInt(1500)), Tiling.NEVER, new Tiling.Coarsest(NOW + 9000))) {
+            for (TilingPolicy tiling : List.of(
+                    new TilingPolicy.Budget(1 + random.nextInt(1500)),
+                    TilingPolicy.NEVER,
+                    new TilingPolicy.Coarsest(NOW + 9000))) {
                 assertThat(new String(state.snapshot(asOf, tiling).json(), UTF_8))
                         .as("seed %d, %s", seed, tiling)
                         .isEqualTo(new String(folded(kept, asOf, tiling).json(), UTF_8));
@@ -117,21 +119,22 @@ class TilesTest {
                 .toList();
         AsOf asOf = new AsOf.Now(NOW);
 
-        JsonNode atBudget = json(folded(events.subList(0, 4096), asOf, Tiling.DEFAULT));
-        JsonNode past = json(folded(events, asOf, Tiling.DEFAULT));
+        JsonNode atBudget = json(folded(events.subList(0, 4096), asOf, TilingPolicy.DEFAULT));
+        JsonNode past = json(folded(events, asOf, TilingPolicy.DEFAULT));
 
         assertThat(atBudget.has("exactUntil")).isFalse();
         assertThat(atBudget.path("recentEventStats")).hasSize(4096);
         assertThat(past.has("exactUntil")).isTrue();
         assertThat(past.path("recentEventStats").size()).isLessThanOrEqualTo(4096);
-        assertThat(json(folded(events, asOf, Tiling.NEVER)).path("recentEventStats"))
+        assertThat(json(folded(events, asOf, TilingPolicy.NEVER)).path("recentEventStats"))
                 .hasSize(4097);
     }
 
     @Test
     void anEntityThatIsActiveEverySecondFitsTheBudgetAndIsReadInAFewThousandCells() {
-        MapCells cells = new MapCells();
-        ActivityState state = new ActivityState(BuiltInFeatures.CATALOG, new Entity(EntityKind.ITEM, "i"), cells);
+        CountingCellStore cells = new CountingCellStore();
+        EntityFeatureState state =
+                new EntityFeatureState(BuiltInFeatures.CATALOG, new Entity(EntityKind.ITEM, "i"), cells);
         for (long age = 0; age < 31 * DAY; age++) {
             long past = age % DAY;
             // Every second that an edge can reach, and enough between for every hour to be divided.
@@ -153,8 +156,8 @@ class TilesTest {
         for (int seed = 0; seed < 12; seed++) {
             Random random = new Random(seed * 0x9E3779B97F4A7C15L);
             List<Event> events = events(random, 0);
-            ObjectNode right =
-                    (ObjectNode) json(folded(events, new AsOf.Now(NOW), new Tiling.Budget(100 + random.nextInt(900))));
+            ObjectNode right = (ObjectNode)
+                    json(folded(events, new AsOf.Now(NOW), new TilingPolicy.Budget(100 + random.nextInt(900))));
             right.put("revision", 1);
             long asOf = right.path("asOfTime").asLong();
             assertThat(differences(right, events)).as("seed %d", seed).isEmpty();
@@ -183,7 +186,7 @@ class TilesTest {
         }
     }
 
-    private static List<Difference> differences(JsonNode stored, List<Event> events) {
+    private static List<SnapshotDifference> differences(JsonNode stored, List<Event> events) {
         StoredSnapshot parsed =
                 StoredSnapshot.parse(stored.toString().getBytes(UTF_8)).orElseThrow();
         return parsed.differencesFrom(folded(events, new AsOf.Fixed(parsed.asOfTime()), parsed.tiling()));
@@ -235,14 +238,15 @@ class TilesTest {
                 List.of());
     }
 
-    private static Snapshot folded(List<Event> events, AsOf asOf, Tiling tiling) {
-        ActivityFold fold = new ActivityFold(CATALOG, USER, asOf, tiling, Engines.SetCounter::new);
+    private static Snapshot folded(List<Event> events, AsOf asOf, TilingPolicy tiling) {
+        BatchSnapshotAggregator fold =
+                new BatchSnapshotAggregator(CATALOG, USER, asOf, tiling, SimpleEngines.SetCounter::new);
         events.stream().sorted(Comparator.comparingLong(Event::time).reversed()).forEach(fold::add);
         return fold.finish();
     }
 
     private static JsonNode json(Snapshot snapshot) {
-        return Json.parse(new String(snapshot.json(), UTF_8));
+        return TestJson.parse(new String(snapshot.json(), UTF_8));
     }
 
     private static Catalog withWindows(Map<String, Long> counts) {
@@ -251,7 +255,7 @@ class TilesTest {
         new TreeMap<>(counts)
                 .forEach((name, seconds) -> features.add(new Feature.Numeric(
                         name,
-                        new Formula.Aggregate(Formula.Operator.COUNT, Actions.ALL, Duration.ofSeconds(seconds)))));
+                        new Formula.Aggregate(Formula.Operator.COUNT, ActionFilter.ALL, Duration.ofSeconds(seconds)))));
         return new Catalog(19, "more", Map.of(EntityKind.USER, FeatureSet.of(features)));
     }
 }

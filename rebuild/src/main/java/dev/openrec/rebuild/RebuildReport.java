@@ -1,8 +1,9 @@
 package dev.openrec.rebuild;
 
 import dev.openrec.core.feature.Entity;
-import dev.openrec.core.serving.KeyKind;
-import dev.openrec.stores.generation.Manifest;
+import dev.openrec.core.serving.RedisKeyKind;
+import dev.openrec.history.generation.GenerationManifest;
+import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -19,19 +20,19 @@ import org.jspecify.annotations.Nullable;
  * @param hbase null if HBase was not named
  */
 public record RebuildReport(
-        Manifest manifest,
-        Reading reading,
+        GenerationManifest manifest,
+        HistoryScanPlan reading,
         Map<String, String> firstJunk,
         boolean windowsEmpty,
         @Nullable Entity example,
-        @Nullable Map<KeyKind, Writes> redis,
+        @Nullable Map<RedisKeyKind, RedisWriteCounts> redis,
         @Nullable String wrongType,
-        @Nullable Rows hbase,
+        @Nullable HBaseRowCounts hbase,
         List<String> pruned) {
 
     /** How many writes came to each {@link Outcome}. */
-    public record Writes(long written, long superseded, long leftToOtherJob) {}
+    public record RedisWriteCounts(long written, long superseded, long leftToOtherJob) {}
 
     /** How many HBase rows were put or removed, and how many could not be. */
-    public record Rows(long written, long keyTooLong) implements Serializable {}
+    public record HBaseRowCounts(long written, long keyTooLong) implements Serializable {}
 }

@@ -1,11 +1,12 @@
 package dev.openrec.rebuild;
 
 import dev.openrec.core.UsageException;
-import dev.openrec.core.serving.NewItems;
-import dev.openrec.core.snapshot.Tiling;
-import dev.openrec.stores.hbase.HBaseAddress;
-import dev.openrec.stores.redis.RedisAddress;
-import dev.openrec.stores.redis.Takeover;
+import dev.openrec.core.serving.NewItemsRule;
+import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.rebuild.resolve.BatchJobConfig;
+import dev.openrec.serving.batch.RedisTakeoverOptions;
+import dev.openrec.serving.hbase.HBaseAddress;
+import dev.openrec.serving.redis.connection.RedisAddress;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -16,13 +17,13 @@ import org.jspecify.annotations.Nullable;
  * @param hbase null to leave HBase alone
  */
 public record RebuildRequest(
-        Source source,
-        Moment moment,
+        BatchJobConfig source,
+        AsOfChoice moment,
         @Nullable RedisAddress redis,
         @Nullable HBaseAddress hbase,
-        Takeover takeover,
-        NewItems newItems,
-        Tiling tiling,
+        RedisTakeoverOptions takeover,
+        NewItemsRule newItems,
+        TilingPolicy tiling,
         int keepGenerations) {
 
     public RebuildRequest {
@@ -33,15 +34,15 @@ public record RebuildRequest(
     }
 
     /** The time that the features are to describe. */
-    public sealed interface Moment {
+    public sealed interface AsOfChoice {
         default boolean isChosen() {
             return !(this instanceof Present);
         }
 
-        record Present() implements Moment {}
+        record Present() implements AsOfChoice {}
 
-        record NewestEvent() implements Moment {}
+        record NewestEvent() implements AsOfChoice {}
 
-        record At(Instant time) implements Moment {}
+        record At(Instant time) implements AsOfChoice {}
     }
 }

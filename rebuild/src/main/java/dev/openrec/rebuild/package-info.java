@@ -1,4 +1,4 @@
-/** From history to a generation, and from there to Redis, on Spark. Spark only moves and sorts rows; every rule is feature-core's. */
+/** The {@code rebuild} job, and the steps that every batch job begins with. */
 @NullMarked
 package dev.openrec.rebuild;
 

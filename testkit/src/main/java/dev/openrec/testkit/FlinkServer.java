@@ -16,8 +16,8 @@ import java.util.Map;
 public final class FlinkServer implements AutoCloseable {
     private static final String JOB_MANAGER = "job-manager";
 
-    private final ChildJvm jvm = new ChildJvm("flink");
-    private final int restPort = Ports.free();
+    private final ServerJvm jvm = new ServerJvm("flink");
+    private final int restPort = FreePorts.free();
     private final HttpClient http = HttpClient.newHttpClient();
 
     public FlinkServer() throws IOException, InterruptedException {
@@ -45,7 +45,7 @@ public final class FlinkServer implements AutoCloseable {
                 io.tmp.dirs: %1$s
                 web.tmpdir: %1$s
                 execution.checkpointing.dir: file:%1$s/checkpoints
-                """.formatted(jvm.folder(), Ports.free(), restPort));
+                """.formatted(jvm.folder(), FreePorts.free(), restPort));
         jvm.addOptions(SparkServer.QUICK_START.split(" "));
         jvm.launch(
                 JOB_MANAGER,
@@ -93,7 +93,8 @@ public final class FlinkServer implements AutoCloseable {
 
     /** As {@code flink stop}. Returns the savepoint. */
     public String stop(String job) throws Exception {
-        String body = Json.quoted("{'targetDirectory':'file:%s/savepoints'}").formatted(jvm.folder());
+        String body =
+                TestJson.quoted("{'targetDirectory':'file:%s/savepoints'}").formatted(jvm.folder());
         String operation = "/jobs/" + job + "/savepoints/"
                 + ask(request("/jobs/" + job + "/stop")
                                 .POST(HttpRequest.BodyPublishers.ofString(body))
@@ -116,7 +117,7 @@ public final class FlinkServer implements AutoCloseable {
     }
 
     private JsonNode ask(HttpRequest request) throws IOException, InterruptedException {
-        return Json.parse(
+        return TestJson.parse(
                 http.send(request, HttpResponse.BodyHandlers.ofString()).body());
     }
 }

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 public final class HBaseServer {
     private static @Nullable HBaseServer shared;
 
-    private final ChildJvm jvm = new ChildJvm("hbase");
-    private final int zooKeeperPort = Ports.free();
+    private final ServerJvm jvm = new ServerJvm("hbase");
+    private final int zooKeeperPort = FreePorts.free();
     private final AtomicInteger names = new AtomicInteger();
 
     private HBaseServer() throws IOException, InterruptedException {
@@ -46,7 +46,7 @@ public final class HBaseServer {
         unsafe.regionserver.hostname=localhost
         master.wait.on.regionservers.timeout=500
         """.formatted(
-                        jvm.folder().toUri(), jvm.folder(), zooKeeperPort, Ports.free(), Ports.free()));
+                        jvm.folder().toUri(), jvm.folder(), zooKeeperPort, FreePorts.free(), FreePorts.free()));
         Files.writeString(jvm.folder().resolve("log4j.properties"), """
                 log4j.rootLogger=INFO,out
                 log4j.appender.out=org.apache.log4j.ConsoleAppender

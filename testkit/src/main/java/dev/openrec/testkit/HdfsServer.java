@@ -36,7 +36,7 @@ public final class HdfsServer {
         File disk = Files.createTempDirectory(Files.createDirectories(Path.of("target/servers")), "hdfs")
                 .toFile();
         cluster = new MiniDFSCluster.Builder(configuration, disk.getAbsoluteFile())
-                .nameNodePort(Ports.free())
+                .nameNodePort(FreePorts.free())
                 .build();
         cluster.waitActive();
         address = "hdfs://127.0.0.1:" + cluster.getNameNodePort();

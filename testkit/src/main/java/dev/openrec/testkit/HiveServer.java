@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class HiveServer {
     private static @Nullable HiveServer shared;
 
-    private final ChildJvm jvm = new ChildJvm("hive");
-    private final int port = Ports.free();
+    private final ServerJvm jvm = new ServerJvm("hive");
+    private final int port = FreePorts.free();
     private final AtomicInteger names = new AtomicInteger();
 
     private HiveServer() throws IOException, InterruptedException {

@@ -36,9 +36,9 @@ public final class KafkaServer {
     public static final String PASSWORD = "hunter2-kafka";
     private static @Nullable KafkaServer shared;
 
-    private final ChildJvm jvm = new ChildJvm("kafka");
-    private final int port = Ports.free();
-    private final int securePort = Ports.free();
+    private final ServerJvm jvm = new ServerJvm("kafka");
+    private final int port = FreePorts.free();
+    private final int securePort = FreePorts.free();
     private final AtomicInteger names = new AtomicInteger();
     private final Admin admin;
     private KafkaProducer<byte[], byte[]> producer;
@@ -60,10 +60,10 @@ public final class KafkaServer {
                         PASSWORD)
                 .start();
         assertThat(keytool.waitFor()).isZero();
-        int controller = Ports.free();
+        int controller = FreePorts.free();
         Files.writeString(
                 jvm.folder().resolve("server.properties"),
-                Files.readString(SharedData.projectRoot().resolve("testkit/servers/kafka.properties"))
+                Files.readString(SharedTestData.projectRoot().resolve("testkit/servers/kafka.properties"))
                         + """
                         controller.quorum.voters=1@127.0.0.1:%3$s
                         listeners=PLAINTEXT://127.0.0.1:%1$s,SASL_SSL://127.0.0.1:%2$s,CONTROLLER://127.0.0.1:%3$s

@@ -16,7 +16,8 @@ import java.util.stream.Collectors;
 /** OpenRec's golden fixture, whose rows are not yet messages. */
 public record ParityFixture(JsonNode fixture) {
     public static ParityFixture load() throws IOException {
-        return new ParityFixture(Json.parse(Files.readString(SharedData.file("upstream/event-feature-parity.json"))));
+        return new ParityFixture(
+                TestJson.parse(Files.readString(SharedTestData.file("upstream/event-feature-parity.json"))));
     }
 
     public long asOfTime() {
@@ -56,10 +57,10 @@ public record ParityFixture(JsonNode fixture) {
     public List<String> messages() {
         List<String> messages = new ArrayList<>();
         for (JsonNode row : fixture.path("events")) {
-            ObjectNode data = Json.object();
+            ObjectNode data = TestJson.object();
             row.properties().forEach(field -> data.set(field.getKey().replace("_id", "Id"), field.getValue()));
             data.remove(List.of("operation", "occurred_at"));
-            messages.add(Messages.envelope(
+            messages.add(TestMessages.envelope(
                     "event",
                     row.path("operation").asText("INSERT"),
                     row.path("occurred_at").asLong(),

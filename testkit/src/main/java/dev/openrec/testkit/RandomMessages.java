@@ -49,7 +49,7 @@ public final class RandomMessages {
                     String type = random.nextBoolean()
                             ? "t\"".repeat(60) + random.nextInt(types)
                             : oneOf("expose", "click", "buy", "stay", "");
-                    ObjectNode data = Json.object()
+                    ObjectNode data = TestJson.object()
                             .put("eventId", prefix + "e" + random.nextInt(count / 2))
                             .put("userId", prefix + "u")
                             .put("itemId", prefix + "i")
@@ -83,7 +83,7 @@ public final class RandomMessages {
 
     /** Seconds at and beside those when the messages became known, when their events happened, and when those leave a window. */
     public List<Long> momentsAround(List<String> messages, int count) {
-        List<Long> times = Entry.valid("event", messages).stream()
+        List<Long> times = RecountMessage.valid("event", messages).stream()
                 .flatMap(entry -> Stream.of(entry.time(), entry.knownAt()))
                 .filter(time -> Math.abs(time - now) < 10_000_000)
                 .toList();
@@ -110,11 +110,11 @@ public final class RandomMessages {
     }
 
     private String event(int count) {
-        ObjectNode data = Json.object();
+        ObjectNode data = TestJson.object();
         if (random.nextInt(5) > 0) {
             data.put("eventId", prefix + "e" + random.nextInt(count * 2 / 3 + 1));
             if (random.nextInt(15) == 0) {
-                return Messages.envelope("event", "DELETE", random.nextInt(4), data.toString());
+                return TestMessages.envelope("event", "DELETE", random.nextInt(4), data.toString());
             }
         }
         String type = oneOf("expose", "expose", "click", "click", "buy", "collect", "stay", "Click", "DisLike", "");
@@ -144,7 +144,7 @@ public final class RandomMessages {
     }
 
     private String profile(String entityType) {
-        ObjectNode data = Json.object().put("id", prefix + entityType.charAt(0) + random.nextInt(12));
+        ObjectNode data = TestJson.object().put("id", prefix + entityType.charAt(0) + random.nextInt(12));
         if (entityType.equals("item")) {
             putUnlessEmpty(data, "scene", oneOf(prefix + "home", prefix + "search", ""));
             String pubTime = oneOf("100", "200", "300", "soon", "");
@@ -165,9 +165,9 @@ public final class RandomMessages {
             return data.toString();
         }
         int occurredAt = random.nextInt(4);
-        String envelope = Messages.envelope(entityType, operation, occurredAt, data.toString());
+        String envelope = TestMessages.envelope(entityType, operation, occurredAt, data.toString());
         return occurredAt == 0 && spelling.nextBoolean()
-                ? Messages.withKafkaPosition(envelope, 1 + spelling.nextInt(3), spelling.nextInt(3))
+                ? TestMessages.withKafkaPosition(envelope, 1 + spelling.nextInt(3), spelling.nextInt(3))
                 : envelope;
     }
 
@@ -200,7 +200,8 @@ public final class RandomMessages {
     }
 
     private String dislike() {
-        return Json.quoted(oneOf("{'id':'i1'}", "{'category':' c1 ','tags':['a',' ','b ']}", "{'tags':['a']}", "{"));
+        return TestJson.quoted(
+                oneOf("{'id':'i1'}", "{'category':' c1 ','tags':['a',' ','b ']}", "{'tags':['a']}", "{"));
     }
 
     private String oneOf(String... choices) {

@@ -24,27 +24,30 @@ import java.util.stream.StreamSupport;
 public final class RecallRecount {
     private static final double TOLERANCE = 2e-6;
 
-    private static final Comparator<Entry> NEWEST_FIRST = Comparator.comparingLong(Entry::time)
+    private static final Comparator<RecountMessage> NEWEST_FIRST = Comparator.comparingLong(RecountMessage::time)
             .thenComparing(event -> event.text("itemId"))
             .thenComparing(RecallRecount::type)
             .thenComparing(RecallRecount::scene)
             .thenComparing(event -> event.context("category"))
             .reversed();
 
-    private final List<Entry> events;
-    private final List<Entry> items;
+    private final List<RecountMessage> events;
+    private final List<RecountMessage> items;
     private final Set<String> deleted;
 
     /** What lists are made from: the {@code item-cf-i2i:} and {@code hot:} sets, and each item's {@code category:} and {@code tag:} names. */
     public record Built(Map<String, Map<String, Double>> sets, Map<String, List<String>> labels) {}
 
     public RecallRecount(List<String> eventMessages, List<String> itemMessages, long clock) {
-        events = Entry.live(Entry.valid("event", eventMessages)).stream()
+        events = RecountMessage.live(RecountMessage.valid("event", eventMessages)).stream()
                 .filter(event -> event.time() <= clock + 3600)
                 .sorted(NEWEST_FIRST)
                 .toList();
-        items = Entry.winners(Entry.valid("item", itemMessages));
-        deleted = items.stream().filter(Entry::deleted).map(Entry::identity).collect(Collectors.toSet());
+        items = RecountMessage.winners(RecountMessage.valid("item", itemMessages));
+        deleted = items.stream()
+                .filter(RecountMessage::deleted)
+                .map(RecountMessage::identity)
+                .collect(Collectors.toSet());
     }
 
     /** Each of {@code served} must be the best of its kind, as many as there is room for. */
@@ -72,13 +75,13 @@ public final class RecallRecount {
                 .map(event -> event.text("itemId"))
                 .distinct()
                 .toList()) {
-            List<Entry> own =
+            List<RecountMessage> own =
                     items.stream().filter(one -> one.identity().equals(item)).toList();
             Stream<String> categories = Stream.concat(
                     own.stream().map(one -> one.text("category")),
                     interest().stream()
                             .filter(event -> event.text("itemId").equals(item))
-                            .sorted(Comparator.comparingLong(Entry::time)
+                            .sorted(Comparator.comparingLong(RecountMessage::time)
                                     .thenComparing(RecallRecount::scene)
                                     .thenComparing(event -> event.context("category"))
                                     .reversed())
@@ -107,11 +110,11 @@ public final class RecallRecount {
                 .collect(Collectors.groupingBy(event -> event.text("userId")))
                 .forEach((user, all) -> {
                     long latest = all.stream()
-                            .mapToLong(Entry::time)
+                            .mapToLong(RecountMessage::time)
                             .filter(time -> time <= clock + window / 2)
                             .max()
                             .orElse(-expiry);
-                    List<Entry> recent = all.stream()
+                    List<RecountMessage> recent = all.stream()
                             .filter(event -> event.time() <= latest
                                     && event.time() >= latest - window
                                     && latest + expiry > clock)
@@ -165,7 +168,7 @@ public final class RecallRecount {
     public static Map<String, String> byKey(Collection<String> documents) {
         Map<String, String> lists = new TreeMap<>();
         documents.stream()
-                .map(Json::parse)
+                .map(TestJson::parse)
                 .forEach(stored -> stored.path("scenes")
                         .forEach(scene -> lists.put(
                                 "openrec:recs:{" + stored.path("userId").asText() + "}:" + scene.asText(),
@@ -173,7 +176,8 @@ public final class RecallRecount {
         return lists;
     }
 
-    private List<String> list(List<Entry> all, List<Entry> recent, String scene, Built built, long window) {
+    private List<String> list(
+            List<RecountMessage> all, List<RecountMessage> recent, String scene, Built built, long window) {
         Set<String> disliked = new HashSet<>();
         all.stream().filter(event -> type(event).equals("dislike")).forEach(event -> {
             disliked.add("id:" + event.text("itemId"));
@@ -213,7 +217,7 @@ public final class RecallRecount {
                 .toList();
     }
 
-    private static List<String> topCategories(List<Entry> recent, Built built) {
+    private static List<String> topCategories(List<RecountMessage> recent, Built built) {
         Map<String, Double> counts = new HashMap<>();
         recent.stream()
                 .filter(event -> weight(event) > 0)
@@ -234,7 +238,7 @@ public final class RecallRecount {
         interest().stream().collect(Collectors.groupingBy(RecallRecount::scene)).forEach((scene, ofScene) -> {
             List<Map<String, Double>> users = new ArrayList<>();
             Map<String, Double> hot = new TreeMap<>();
-            for (List<Entry> own : ofScene.stream()
+            for (List<RecountMessage> own : ofScene.stream()
                     .collect(Collectors.groupingBy(event -> event.text("userId")))
                     .values()) {
                 Map<String, Double> weights = new HashMap<>();
@@ -243,7 +247,7 @@ public final class RecallRecount {
                         .distinct()
                         .limit(cap)
                         .toList()) {
-                    List<Entry> onItem = own.stream()
+                    List<RecountMessage> onItem = own.stream()
                             .filter(event -> event.text("itemId").equals(item))
                             .toList();
                     double weight = onItem.stream()
@@ -287,7 +291,7 @@ public final class RecallRecount {
                 .sum();
     }
 
-    private List<Entry> interest() {
+    private List<RecountMessage> interest() {
         return events.stream()
                 .filter(event -> weight(event) > 0 && !deleted.contains(event.text("itemId")))
                 .toList();
@@ -304,17 +308,17 @@ public final class RecallRecount {
         return StreamSupport.stream(array.spliterator(), false);
     }
 
-    private static double weight(Entry event) {
+    private static double weight(RecountMessage event) {
         return Map.of("expose", 0.0, "dislike", 0.0, "collect", 3.0, "buy", 5.0).getOrDefault(type(event), 1.0);
     }
 
-    private static String type(Entry event) {
+    private static String type(RecountMessage event) {
         return event.text("type").equalsIgnoreCase("dislike")
                 ? "dislike"
                 : event.data().path("type").asText("null");
     }
 
-    private static String scene(Entry event) {
+    private static String scene(RecountMessage event) {
         return event.data().path("scene").asText("null");
     }
 }

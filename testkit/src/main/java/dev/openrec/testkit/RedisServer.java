@@ -21,7 +21,7 @@ import redis.clients.jedis.resps.Tuple;
 public final class RedisServer implements AutoCloseable {
     private static @Nullable RedisServer shared;
 
-    private final int port = Ports.free();
+    private final int port = FreePorts.free();
     private final Path folder = Files.createTempDirectory(Files.createDirectories(Path.of("target/servers")), "redis");
     private final boolean sentinel;
     private Process process;

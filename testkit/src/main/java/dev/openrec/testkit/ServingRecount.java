@@ -18,7 +18,7 @@ public final class ServingRecount {
     /** The {@code user:} or {@code item:} keys, and their {@code mutation:} keys. */
     public static Map<String, String> profiles(String entityType, List<String> messages) {
         Map<String, String> keys = new TreeMap<>();
-        for (Entry winner : Entry.winners(Entry.valid(entityType, messages))) {
+        for (RecountMessage winner : RecountMessage.winners(RecountMessage.valid(entityType, messages))) {
             String key = entityType + ":{" + winner.identity() + "}";
             keys.put("mutation:" + key, winner.occurredAt() + ":" + (winner.deleted() ? 1 : 0));
             if (!winner.deleted()) {
@@ -31,7 +31,7 @@ public final class ServingRecount {
     /** An HBase table. Each envelope must end with its data, or with a Kafka position after that. */
     public static Map<String, String> rows(String entityType, List<String> messages) {
         Map<String, String> rows = new TreeMap<>();
-        for (Entry winner : Entry.live(Entry.valid(entityType, messages))) {
+        for (RecountMessage winner : RecountMessage.live(RecountMessage.valid(entityType, messages))) {
             String key = winner.text(entityType.equals("event") ? "eventId" : "id");
             if (key.isBlank()) {
                 key = Stream.of("time", "userId", "itemId", "scene", "type", "traceId")
@@ -48,7 +48,7 @@ public final class ServingRecount {
 
     public static Map<String, Map<String, Double>> eventSets(List<String> messages) {
         Map<String, Map<String, Double>> sets = new TreeMap<>();
-        for (Entry event : Entry.live(Entry.valid("event", messages))) {
+        for (RecountMessage event : RecountMessage.live(RecountMessage.valid("event", messages))) {
             boolean dislike = event.text("type").equalsIgnoreCase("dislike");
             String key = "event:{%s}:%s:%s"
                     .formatted(
@@ -64,13 +64,13 @@ public final class ServingRecount {
 
     public static Map<String, Map<String, Double>> newSets(List<String> itemMessages, int maxItems) {
         Map<String, Map<String, Double>> sets = new TreeMap<>();
-        List<Entry> newestFirst = Entry.live(Entry.valid("item", itemMessages)).stream()
+        List<RecountMessage> newestFirst = RecountMessage.live(RecountMessage.valid("item", itemMessages)).stream()
                 .filter(item -> !item.text("scene").isBlank())
                 .sorted(Comparator.comparing(ServingRecount::pubTime)
-                        .thenComparing(Entry::identity)
+                        .thenComparing(RecountMessage::identity)
                         .reversed())
                 .toList();
-        for (Entry item : newestFirst) {
+        for (RecountMessage item : newestFirst) {
             Map<String, Double> set = sets.computeIfAbsent("new:{" + item.text("scene") + "}", k -> new TreeMap<>());
             if (set.size() < maxItems) {
                 set.put(item.identity(), pubTime(item));
@@ -79,10 +79,10 @@ public final class ServingRecount {
         return sets;
     }
 
-    private static Double pubTime(Entry item) {
-        return Entry.seconds(item.text("pubTime"))
+    private static Double pubTime(RecountMessage item) {
+        return RecountMessage.seconds(item.text("pubTime"))
                 .map(BigDecimal::valueOf)
-                .or(() -> Entry.amount(item.text("pubTime")))
+                .or(() -> RecountMessage.amount(item.text("pubTime")))
                 .orElse(BigDecimal.ZERO)
                 .doubleValue();
     }
@@ -90,7 +90,7 @@ public final class ServingRecount {
     static List<String> disliked(String value) {
         List<String> members = new ArrayList<>();
         try {
-            JsonNode parts = Json.parse(value);
+            JsonNode parts = TestJson.parse(value);
             members.add("id:" + parts.path("id").asText().trim());
             members.add("category:" + parts.path("category").asText().trim());
             parts.path("tags").forEach(tag -> members.add("tag:" + tag.asText().trim()));

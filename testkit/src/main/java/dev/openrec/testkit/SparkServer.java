@@ -20,8 +20,8 @@ public final class SparkServer implements AutoCloseable {
     private static final String SECOND = "second-worker";
     private static final String REGISTERED = "Successfully registered";
 
-    private final ChildJvm jvm = new ChildJvm("spark");
-    private final int port = Ports.free();
+    private final ServerJvm jvm = new ServerJvm("spark");
+    private final int port = FreePorts.free();
 
     public SparkServer() throws IOException, InterruptedException {
         // A worker starts executors from a folder that looks like a Spark installation.

@@ -1,22 +1,22 @@
 package dev.openrec.backfill.audit;
 
-import dev.openrec.core.Progress;
+import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.serving.Fence;
-import dev.openrec.core.serving.NewItems;
-import dev.openrec.core.snapshot.Tiling;
-import dev.openrec.rebuild.BatchRun;
-import dev.openrec.rebuild.Recomputed;
-import dev.openrec.rebuild.Source;
-import dev.openrec.stores.files.Location;
-import dev.openrec.stores.folder.DataFolder;
-import dev.openrec.stores.folder.Workspace;
-import dev.openrec.stores.history.History;
-import dev.openrec.stores.redis.Origin;
-import dev.openrec.stores.redis.RedisAddress;
-import dev.openrec.stores.redis.RedisPass;
-import dev.openrec.stores.redis.RedisReader;
-import dev.openrec.stores.redis.Takeover;
+import dev.openrec.core.serving.NewItemsRule;
+import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.log.HistoryListing;
+import dev.openrec.rebuild.BatchJobContext;
+import dev.openrec.rebuild.recompute.RecomputedServingData;
+import dev.openrec.rebuild.resolve.BatchJobConfig;
+import dev.openrec.serving.batch.RedisBatchPass;
+import dev.openrec.serving.batch.RedisTakeoverOptions;
+import dev.openrec.serving.redis.RedisOwnership;
+import dev.openrec.serving.redis.RedisReader;
+import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Optional;
@@ -29,30 +29,30 @@ import org.jspecify.annotations.Nullable;
  * @param dryRun whether only to say what would be written
  */
 public record AuditRequest(
-        Source source,
+        BatchJobConfig source,
         RedisAddress redis,
-        Takeover takeover,
-        NewItems newItems,
-        Tiling tiling,
+        RedisTakeoverOptions takeover,
+        NewItemsRule newItems,
+        TilingPolicy tiling,
         double writesPerSecond,
         boolean dryRun) {
     /** Fails at once if history or Redis cannot be used. */
-    RedisPass checkedPass(boolean writes, Progress progress) {
-        History.list(source.history());
+    RedisBatchPass checkedPass(boolean writes, ProgressListener progress) {
+        HistoryListing.list(source.history());
 
-        Origin origin = new Origin(redis, source.data(), source.history());
-        new RedisPass(redis, origin, takeover, writes, progress).check();
-        return new RedisPass(redis, origin, takeover, writes && !dryRun, progress);
+        RedisOwnership ownership = new RedisOwnership(redis, source.data(), source.history());
+        new RedisBatchPass(redis, ownership, takeover, writes, progress).check();
+        return new RedisBatchPass(redis, ownership, takeover, writes && !dryRun, progress);
     }
 
     /** Whether a stream has died after writing what history does not have yet. Nothing but its next start mends that. */
-    boolean isAheadOfDeadStream(Findings findings, Instant now) throws IOException {
-        if (findings.of(Verdict.NEWER) == 0) {
+    boolean isAheadOfDeadStream(AuditFindings findings, Instant now) throws IOException {
+        if (findings.of(KeyVerdict.NEWER) == 0) {
             return false;
         }
         DataFolder data = source.data();
-        Optional<Instant> mark = data.streamMark();
-        if (mark.isEmpty() || Workspace.liveStreamIn(data, now).isPresent()) {
+        Optional<Instant> mark = data.durableWatermark();
+        if (mark.isEmpty() || JobWorkspace.liveStreamLeaseIn(data, now).isPresent()) {
             return false;
         }
         try (RedisReader reader = new RedisReader(redis)) {
@@ -60,21 +60,21 @@ public record AuditRequest(
         }
     }
 
-    Recomputed keysOf(BatchRun run) {
+    RecomputedServingData expectedKeys(BatchJobContext run) {
         return Double.isInfinite(writesPerSecond)
                 ? run.recomputed()
-                : run.recomputed().inLanes();
+                : run.recomputed().oneTaskPerCore();
     }
 
-    Audit audit(
+    AuditTaskConfig taskConfig(
             Catalog catalog,
-            Recomputed keys,
-            Fence fence,
+            RecomputedServingData keys,
+            RevisionFence fence,
             boolean repair,
             boolean prune,
-            @Nullable Location extraFolder,
+            @Nullable FileLocation extraFolder,
             boolean rechecks) {
-        return new Audit(
+        return new AuditTaskConfig(
                 redis,
                 fence,
                 catalog,
@@ -82,7 +82,7 @@ public record AuditRequest(
                 tiling,
                 repair && !dryRun,
                 prune && !dryRun,
-                writesPerSecond / keys.lanes(),
+                writesPerSecond / keys.maxConcurrentTasks(),
                 extraFolder,
                 rechecks);
     }

@@ -1,9 +1,9 @@
 package dev.openrec.backfill.audit;
 
-import dev.openrec.core.serving.KeyKind;
-import dev.openrec.core.serving.SetMember;
-import dev.openrec.stores.redis.Outcome;
-import dev.openrec.stores.redis.RedisReader;
+import dev.openrec.core.serving.EventSetMember;
+import dev.openrec.core.serving.RedisKeyKind;
+import dev.openrec.serving.redis.RedisReader;
+import dev.openrec.serving.redis.WriteOutcome;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,27 +12,28 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Holds each event set against the members that history names, and mends only those that are wrong. */
-record EventSetCheck(boolean withExtraMembers) implements Audit.Check<List<SetMember>> {
+record EventSetCheck(boolean withExtraMembers) implements AuditTaskConfig.KeyCheck<List<EventSetMember>> {
     @Override
-    public int weightOf(List<SetMember> set) {
+    public int weightOf(List<EventSetMember> set) {
         return set.size();
     }
 
     @Override
-    public void check(List<List<SetMember>> batch, Desk desk) {
-        List<RedisReader.Members> stored =
-                desk.reader.sets(batch.stream().map(set -> set.get(0).key()).toList());
+    public void check(List<List<EventSetMember>> batch, AuditTaskContext context) {
+        List<RedisReader.SortedSetValue> stored = context.reader.readSortedSets(
+                batch.stream().map(set -> set.get(0).key()).toList());
         for (int i = 0; i < batch.size(); i++) {
-            check(batch.get(i), stored.get(i), desk);
+            check(batch.get(i), stored.get(i), context);
         }
     }
 
     /** How a stored set stands against the members that history names. */
-    record Comparison(String key, RedisReader.Members stored, List<SetMember> wrong, Map<String, Double> unnamed) {
-        static Comparison of(String key, List<SetMember> named, RedisReader.Members stored) {
+    record Comparison(
+            String key, RedisReader.SortedSetValue stored, List<EventSetMember> wrong, Map<String, Double> unnamed) {
+        static Comparison of(String key, List<EventSetMember> named, RedisReader.SortedSetValue stored) {
             Map<String, Double> unnamed = new HashMap<>(stored.scores());
-            List<SetMember> wrong = new ArrayList<>();
-            for (SetMember member : named) {
+            List<EventSetMember> wrong = new ArrayList<>();
+            for (EventSetMember member : named) {
                 if (!Objects.equals(unnamed.remove(member.member()), scoreOf(member)) || stored.wrongType()) {
                     wrong.add(member);
                 }
@@ -40,53 +41,58 @@ record EventSetCheck(boolean withExtraMembers) implements Audit.Check<List<SetMe
             return new Comparison(key, stored, wrong, unnamed);
         }
 
-        Findings.Example example() {
-            return Details.ofSet(
-                    KeyKind.EVENT_SETS,
+        AuditFindings.Example example() {
+            return MismatchDescriptions.ofSet(
+                    RedisKeyKind.EVENT_SETS,
                     key,
                     stored,
                     wrong.stream()
-                            .map(member -> Details.ofMember(
+                            .map(member -> MismatchDescriptions.ofMember(
                                     member.member(), stored.scores().get(member.member()), scoreOf(member)))
                             .toList());
         }
 
-        private static @Nullable Double scoreOf(SetMember member) {
+        private static @Nullable Double scoreOf(EventSetMember member) {
             return member.score() == null ? null : member.score().doubleValue();
         }
     }
 
-    private void check(List<SetMember> named, RedisReader.Members stored, Desk desk) {
-        SetMember any = named.get(0);
+    private void check(List<EventSetMember> named, RedisReader.SortedSetValue stored, AuditTaskContext context) {
+        EventSetMember any = named.get(0);
         Comparison comparison = Comparison.of(any.key(), named, stored);
-        List<SetMember> wrong = comparison.wrong();
+        List<EventSetMember> wrong = comparison.wrong();
         Map<String, Double> unnamed = comparison.unnamed();
         if (!wrong.isEmpty()) {
-            desk.repairer().eventSet(wrong.iterator(), desk.faultInSet(comparison.example(), stored));
+            context.repairWriter()
+                    .writeEventSet(wrong.iterator(), context.onSetRepairOutcome(comparison.example(), stored));
         }
         if (withExtraMembers && !unnamed.isEmpty()) {
-            desk.pruner()
-                    .eventSet(
+            context.pruneWriter()
+                    .writeEventSet(
                             unnamed.keySet().stream()
-                                    .map(member -> new SetMember(any.userId(), any.key(), member, null))
+                                    .map(member -> new EventSetMember(any.userId(), any.key(), member, null))
                                     .iterator(),
-                            outcome -> countExtra(any.key(), unnamed, outcome, wrong.isEmpty(), desk));
+                            outcome -> countExtra(any.key(), unnamed, outcome, wrong.isEmpty(), context));
         } else if (wrong.isEmpty()) {
-            desk.findings.count(KeyKind.EVENT_SETS, Verdict.MATCHING);
+            context.findings.count(RedisKeyKind.EVENT_SETS, KeyVerdict.MATCHING);
         }
     }
 
     private static void countExtra(
-            String key, Map<String, Double> unnamed, Outcome outcome, boolean restIsRight, Desk desk) {
-        if (restIsRight && outcome == Outcome.SUPERSEDED) {
-            desk.countNewer(KeyKind.EVENT_SETS, key);
+            String key,
+            Map<String, Double> unnamed,
+            WriteOutcome outcome,
+            boolean restIsRight,
+            AuditTaskContext context) {
+        if (restIsRight && outcome == WriteOutcome.SUPERSEDED) {
+            context.countNewer(RedisKeyKind.EVENT_SETS, key);
         } else if (restIsRight) {
-            desk.findings.count(KeyKind.EVENT_SETS, Verdict.MATCHING);
+            context.findings.count(RedisKeyKind.EVENT_SETS, KeyVerdict.MATCHING);
         }
-        if (outcome != Outcome.SUPERSEDED) {
-            desk.findings.extraMembers += unnamed.size();
-            desk.findings.prunableMembers += outcome == Outcome.WRITTEN ? unnamed.size() : 0;
-            ExtraMessages.saveMembers(key, unnamed, desk);
+        if (outcome != WriteOutcome.SUPERSEDED) {
+            context.findings.extraMembers += unnamed.size();
+            context.findings.prunableMembers += outcome == WriteOutcome.WRITTEN ? unnamed.size() : 0;
+            ExtraKeyExporter.saveMembers(key, unnamed, context);
         }
     }
 }

@@ -3,15 +3,15 @@ package dev.openrec.backfill.audit;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Entity;
-import dev.openrec.core.serving.Fence;
-import dev.openrec.core.serving.KeyKind;
-import dev.openrec.core.serving.Keys;
-import dev.openrec.core.snapshot.Difference;
+import dev.openrec.core.serving.RedisKeyKind;
+import dev.openrec.core.serving.RedisKeys;
+import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.core.snapshot.Snapshot;
+import dev.openrec.core.snapshot.SnapshotDifference;
 import dev.openrec.core.snapshot.StoredSnapshot;
-import dev.openrec.rebuild.Activity;
-import dev.openrec.stores.redis.Outcome;
-import dev.openrec.stores.redis.RedisReader;
+import dev.openrec.rebuild.recompute.EntityEvents;
+import dev.openrec.serving.redis.RedisReader;
+import dev.openrec.serving.redis.WriteOutcome;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -24,106 +24,121 @@ import org.jspecify.annotations.Nullable;
  * a fault, even where the fence protects the key.
  *
  * @param olderThanSeconds for a backfill, the age past which a right snapshot is written again too; otherwise null
- * @param notesIds whether the findings are to list each entity's id
+ * @param collectsIds whether the findings are to list each entity's id
  */
-record SnapshotCheck(@Nullable Long olderThanSeconds, boolean notesIds) implements Audit.Check<Activity> {
+record SnapshotCheck(@Nullable Long olderThanSeconds, boolean collectsIds)
+        implements AuditTaskConfig.KeyCheck<EntityEvents> {
     @Override
-    public int weightOf(Activity activity) {
-        return activity.eventsHeld();
+    public int weightOf(EntityEvents activity) {
+        return activity.weightInMemory();
     }
 
     @Override
-    public void check(List<Activity> batch, Desk desk) {
-        List<RedisReader.Value> stored = desk.reader.values(
-                batch.stream().map(activity -> Keys.snapshot(activity.entity())).toList());
+    public void check(List<EntityEvents> batch, AuditTaskContext context) {
+        List<RedisReader.StringValue> stored = context.reader.readStrings(batch.stream()
+                .map(activity -> RedisKeys.snapshot(activity.entity()))
+                .toList());
         for (int i = 0; i < batch.size(); i++) {
-            if (notesIds) {
-                desk.findings.idsSeen.add(batch.get(i).entity().id());
+            if (collectsIds) {
+                context.findings.idsSeen.add(batch.get(i).entity().id());
             }
-            check(batch.get(i), stored.get(i), desk);
+            check(batch.get(i), stored.get(i), context);
         }
     }
 
-    private void check(Activity activity, RedisReader.Value value, Desk desk) {
-        Catalog catalog = desk.audit.catalog();
-        Fence fence = desk.audit.fence();
+    private void check(EntityEvents activity, RedisReader.StringValue value, AuditTaskContext context) {
+        Catalog catalog = context.config.catalog();
+        RevisionFence fence = context.config.fence();
         StoredSnapshot stored = parse(value, fence).orElse(null);
-        Activity.View now = new Activity.View(desk.now(), desk.audit.tiling());
+        EntityEvents.SnapshotSpec now = new EntityEvents.SnapshotSpec(context.now(), context.config.tiling());
         Supplier<Snapshot> present = () -> activity.snapshot(catalog, now);
         if (stored == null) {
-            mend(activity, value.exists() ? Staleness.DAMAGED : Staleness.MISSING, List.of(), present, desk);
+            repair(
+                    activity,
+                    value.exists() ? SnapshotStaleReason.DAMAGED : SnapshotStaleReason.MISSING,
+                    List.of(),
+                    present,
+                    context);
             return;
         }
-        Optional<Staleness> plainly = olderThanSeconds == null
+        Optional<SnapshotStaleReason> plainly = olderThanSeconds == null
                 ? Optional.empty()
-                : Staleness.of(stored, fence.clock(), olderThanSeconds, catalog);
+                : SnapshotStaleReason.of(stored, fence.clock(), olderThanSeconds, catalog);
         if (plainly.isPresent()) {
-            mend(activity, plainly.get(), List.of(), present, desk);
+            repair(activity, plainly.get(), List.of(), present, context);
             return;
         }
         if (stored.hasExpiredBy(fence.clock())) {
-            renew(activity.entity(), stored, present, desk);
+            renew(activity.entity(), stored, present, context);
             return;
         }
-        Activity.View own = ownView(stored, activity, desk.now());
+        EntityEvents.SnapshotSpec own = ownView(stored, activity, context.now());
         List<Supplier<Snapshot>> right =
-                activity.snapshots(catalog, desk.audit.repairs() ? List.of(own, now) : List.of(own));
-        List<Difference> differences = stored.differencesFrom(right.get(0).get());
+                activity.snapshots(catalog, context.config.repairs() ? List.of(own, now) : List.of(own));
+        List<SnapshotDifference> differences =
+                stored.differencesFrom(right.get(0).get());
         if (differences.isEmpty()) {
-            desk.findings.count(KeyKind.SNAPSHOTS, Verdict.MATCHING);
+            context.findings.count(RedisKeyKind.SNAPSHOTS, KeyVerdict.MATCHING);
         } else {
-            mend(activity, Staleness.BEHIND_HISTORY, differences, right.get(right.size() - 1), desk);
+            repair(activity, SnapshotStaleReason.BEHIND_HISTORY, differences, right.get(right.size() - 1), context);
         }
     }
 
     /** Empty if the value is missing or damaged. */
-    static Optional<StoredSnapshot> parse(RedisReader.Value value, Fence fence) {
+    static Optional<StoredSnapshot> parse(RedisReader.StringValue value, RevisionFence fence) {
         return StoredSnapshot.parse(value.bytes()).filter(snapshot -> snapshot.asOfTime() <= fence.foreignUpTo());
     }
 
     /** The view under which an activity must give the stored snapshot. */
-    static Activity.View ownView(StoredSnapshot stored, Activity activity, AsOf now) {
-        return new Activity.View(new AsOf.Fixed(Math.max(stored.asOfTime(), activity.lastTime(now))), stored.tiling());
+    static EntityEvents.SnapshotSpec ownView(StoredSnapshot stored, EntityEvents activity, AsOf now) {
+        return new EntityEvents.SnapshotSpec(
+                new AsOf.Fixed(Math.max(stored.asOfTime(), activity.newestEventTime(now))), stored.tiling());
     }
 
-    static Findings.Example example(String key, Staleness why, List<Difference> differences) {
-        return new Findings.Example(
-                KeyKind.SNAPSHOTS,
-                why == Staleness.MISSING ? Verdict.MISSING : Verdict.DIFFERENT,
+    static AuditFindings.Example example(String key, SnapshotStaleReason why, List<SnapshotDifference> differences) {
+        return new AuditFindings.Example(
+                RedisKeyKind.SNAPSHOTS,
+                why == SnapshotStaleReason.MISSING ? KeyVerdict.MISSING : KeyVerdict.DIFFERENT,
                 key,
-                why == Staleness.DAMAGED
+                why == SnapshotStaleReason.DAMAGED
                         ? "it is not a snapshot's JSON, or its asOfTime is far ahead"
-                        : Details.of(differences));
+                        : MismatchDescriptions.of(differences));
     }
 
-    static Findings.Example expired(String key, StoredSnapshot stored) {
-        return new Findings.Example(
-                KeyKind.SNAPSHOTS,
-                Verdict.DIFFERENT,
+    static AuditFindings.Example expired(String key, StoredSnapshot stored) {
+        return new AuditFindings.Example(
+                RedisKeyKind.SNAPSHOTS,
+                KeyVerdict.DIFFERENT,
                 key,
                 "its tiles expired at "
                         + Instant.ofEpochSecond(Math.max(0, stored.exactUntil().orElseThrow())));
     }
 
-    private static void renew(Entity entity, StoredSnapshot stored, Supplier<Snapshot> present, Desk desk) {
-        Findings.Example example = expired(Keys.snapshot(entity), stored);
-        desk.repairer().snapshot(entity, () -> present.get().json(), outcome -> {
-            if (outcome == Outcome.SUPERSEDED) {
-                desk.findings.add(example);
-                desk.findings.leftToStream++;
+    private static void renew(
+            Entity entity, StoredSnapshot stored, Supplier<Snapshot> present, AuditTaskContext context) {
+        AuditFindings.Example example = expired(RedisKeys.snapshot(entity), stored);
+        context.repairWriter().snapshot(entity, () -> present.get().json(), outcome -> {
+            if (outcome == WriteOutcome.SUPERSEDED) {
+                context.findings.add(example);
+                context.findings.leftToStream++;
             } else {
-                desk.fault(example, () -> {}).accept(outcome);
+                context.onRepairOutcome(example, () -> {}).accept(outcome);
             }
         });
     }
 
-    private static void mend(
-            Activity activity, Staleness why, List<Difference> differences, Supplier<Snapshot> present, Desk desk) {
-        String key = Keys.snapshot(activity.entity());
-        Findings.Example example = example(key, why, differences);
-        desk.repairer().snapshot(activity.entity(), () -> present.get().json(), desk.fault(example, () -> {
-            desk.findings.stale.merge(why, 1L, Long::sum);
-            differences.forEach(difference -> desk.findings.add(key, difference));
-        }));
+    private static void repair(
+            EntityEvents activity,
+            SnapshotStaleReason why,
+            List<SnapshotDifference> differences,
+            Supplier<Snapshot> present,
+            AuditTaskContext context) {
+        String key = RedisKeys.snapshot(activity.entity());
+        AuditFindings.Example example = example(key, why, differences);
+        context.repairWriter()
+                .snapshot(activity.entity(), () -> present.get().json(), context.onRepairOutcome(example, () -> {
+                    context.findings.stale.merge(why, 1L, Long::sum);
+                    differences.forEach(difference -> context.findings.add(key, difference));
+                }));
     }
 }

@@ -1,4 +1,4 @@
-/** Holds Redis against what history gives, and mends it: {@code verify} and {@code backfill}. */
+/** Compares Redis with what history gives, and repairs it: {@code verify} and {@code backfill}. */
 @NullMarked
 package dev.openrec.backfill.audit;
 

@@ -1,7 +1,7 @@
 package dev.openrec.catalog.hive;
 
-import dev.openrec.core.catalog.Finding;
-import dev.openrec.stores.files.Location;
+import dev.openrec.core.catalog.DriftFinding;
+import dev.openrec.history.files.FileLocation;
 import java.util.List;
 
 /**
@@ -12,7 +12,7 @@ import java.util.List;
  * @param location the same folder, as Hive must know it
  */
 public record HiveTable(
-        String database, String name, List<String> columns, Storage storage, Location folder, String location) {
+        String database, String name, List<String> columns, Storage storage, FileLocation folder, String location) {
     static final String DAY_COLUMN = "dt";
 
     /** With the simple names of the classes that read it. */
@@ -29,12 +29,12 @@ public record HiveTable(
         }
     }
 
-    String inSql() {
-        return Sql.name(database, name);
+    String sqlName() {
+        return HiveSqlQuoting.name(database, name);
     }
 
-    Finding finding(String kind, String detail, String remedy) {
-        return new Finding(kind, toString(), detail, remedy);
+    DriftFinding finding(String kind, String detail, String remedy) {
+        return new DriftFinding(kind, toString(), detail, remedy);
     }
 
     @Override

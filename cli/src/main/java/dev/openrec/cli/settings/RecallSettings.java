@@ -1,18 +1,18 @@
 package dev.openrec.cli.settings;
 
-import dev.openrec.core.Progress;
+import dev.openrec.core.ProgressListener;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.message.Dislikes;
-import dev.openrec.core.message.Text;
-import dev.openrec.core.recall.ActionWeights;
-import dev.openrec.core.recall.BuildRules;
-import dev.openrec.core.recall.ListRules;
-import dev.openrec.stores.files.Location;
-import dev.openrec.stores.recall.Outlets;
-import dev.openrec.stores.redis.Origin;
-import dev.openrec.stores.redis.RedisAddress;
-import dev.openrec.stores.redis.RedisPass;
-import dev.openrec.stores.redis.Takeover;
+import dev.openrec.core.message.DislikeParser;
+import dev.openrec.core.message.Strings;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.recall.model.ActionWeights;
+import dev.openrec.recall.model.RecallBuildRules;
+import dev.openrec.recall.model.RecommendationRules;
+import dev.openrec.recall.store.RecallBuildPublisher;
+import dev.openrec.serving.batch.RedisBatchPass;
+import dev.openrec.serving.batch.RedisTakeoverOptions;
+import dev.openrec.serving.redis.RedisOwnership;
+import dev.openrec.serving.redis.connection.RedisAddress;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -27,8 +27,8 @@ public final class RecallSettings {
 
     private RecallSettings() {}
 
-    public static BuildRules buildRules(Settings settings) {
-        return new BuildRules(
+    public static RecallBuildRules buildRules(Settings settings) {
+        return new RecallBuildRules(
                 weights(settings),
                 settings.integer(Setting.RECALL_MAX_ITEMS_PER_USER),
                 settings.integer(Setting.RECALL_SHRINKAGE),
@@ -36,8 +36,8 @@ public final class RecallSettings {
                 settings.integer(Setting.RECALL_HOT_ITEMS));
     }
 
-    public static ListRules listRules(Settings settings) {
-        return new ListRules(
+    public static RecommendationRules listRules(Settings settings) {
+        return new RecommendationRules(
                 weights(settings),
                 Set.copyOf(parts(settings.text(Setting.RECALL_EXCLUDE))),
                 span(Setting.RECALL_WINDOW.key(), settings.textUnlessEmpty(Setting.RECALL_WINDOW)),
@@ -47,7 +47,7 @@ public final class RecallSettings {
 
     /** A bare number is refused, since it could as well be meant as minutes. */
     public static Duration span(String name, String text) {
-        Duration span = Times.span(name, text);
+        Duration span = TimeArguments.span(name, text);
         if (text.strip().matches("[0-9]+") || span.isZero() || span.compareTo(LONGEST_SPAN) > 0) {
             throw new UsageException(name + " must be from 1s to 30d, with its unit, as in 10m.");
         }
@@ -55,18 +55,19 @@ public final class RecallSettings {
     }
 
     /** Where a build is served. */
-    public static Outlets outlets(Settings settings, Location history, boolean adopt, Progress progress) {
+    public static RecallBuildPublisher outlets(
+            Settings settings, FileLocation history, boolean adopt, ProgressListener progress) {
         RedisAddress redis = RedisSettings.address(settings).orElse(null);
-        return new Outlets(
+        return new RecallBuildPublisher(
                 redis == null
                         ? null
-                        : new RedisPass(
+                        : new RedisBatchPass(
                                 redis,
-                                new Origin(redis, settings.data(), history),
-                                new Takeover(adopt, false),
+                                new RedisOwnership(redis, settings.data(), history),
+                                new RedisTakeoverOptions(adopt, false),
                                 true,
                                 progress),
-                Places.hbase(settings).orElse(null),
+                StoreSettings.hbase(settings).orElse(null),
                 settings.text(Setting.RECALL_I2I_TABLE));
     }
 
@@ -78,14 +79,14 @@ public final class RecallSettings {
             double weight =
                     pair.length == 2 && pair[1].matches("[0-9]+(\\.[0-9]+)?") ? Double.parseDouble(pair[1]) : -1;
             if (pair[0].isEmpty()
-                    || (weight != 0 && (weight < ActionWeights.LEAST || weight > ActionWeights.GREATEST))) {
+                    || (weight != 0 && (weight < ActionWeights.MIN_WEIGHT || weight > ActionWeights.MAX_WEIGHT))) {
                 throw new UsageException(
                         key + " takes pairs such as click=1,cart=2.5, each weight 0 or from 0.1 to 100, not "
-                                + Text.quote(part) + ".");
-            } else if (weight > 0 && Dislikes.isDislike(pair[0])) {
+                                + Strings.quote(part) + ".");
+            } else if (weight > 0 && DislikeParser.isDislike(pair[0])) {
                 throw new UsageException(key + " cannot give a dislike a weight: it shows no interest.");
             } else if (weights.put(pair[0], weight) != null) {
-                throw new UsageException(key + " names " + Text.quote(pair[0]) + " twice.");
+                throw new UsageException(key + " names " + Strings.quote(pair[0]) + " twice.");
             } else if (weights.size() > MOST_WEIGHTS) {
                 throw new UsageException(key + " may name up to " + MOST_WEIGHTS + " actions; * stands for the rest.");
             }

@@ -1,10 +1,10 @@
 package dev.openrec.cli.settings;
 
 import dev.openrec.core.UsageException;
-import dev.openrec.core.message.Text;
-import dev.openrec.stores.redis.Credentials;
-import dev.openrec.stores.redis.RedisAddress;
-import dev.openrec.stores.redis.Tls;
+import dev.openrec.core.message.Strings;
+import dev.openrec.serving.redis.connection.RedisAddress;
+import dev.openrec.serving.redis.connection.RedisCredentials;
+import dev.openrec.serving.redis.connection.RedisTlsConfig;
 import java.io.File;
 import java.util.List;
 import java.util.Locale;
@@ -41,7 +41,7 @@ public final class RedisSettings {
             throw new UsageException(
                     "redis.tls.* is set, but " + named + " is not encrypted. Begin its URL with rediss.");
         }
-        return Optional.of(named.completedBy(
+        return Optional.of(named.withSettings(
                 credentials(settings, Setting.REDIS_USER, Setting.REDIS_PASSWORD),
                 credentials(settings, Setting.SENTINEL_USER, Setting.SENTINEL_PASSWORD),
                 settings.tls()));
@@ -52,19 +52,20 @@ public final class RedisSettings {
                 .orElseThrow(() -> new UsageException("Name Redis with --redis URL, redis.url or redis.host."));
     }
 
-    private static Credentials credentials(Settings settings, Setting user, Setting password) {
-        return new Credentials(
-                Text.unlessBlank(settings.text(user)), settings.secret(password).orElse(null));
+    private static RedisCredentials credentials(Settings settings, Setting user, Setting password) {
+        return new RedisCredentials(
+                Strings.unlessBlank(settings.text(user)),
+                settings.secret(password).orElse(null));
     }
 
-    static Tls readTls(Settings settings) {
-        Tls tls = Tls.DEFAULT.checking(Tls.Check.valueOf(
+    static RedisTlsConfig readTls(Settings settings) {
+        RedisTlsConfig tls = RedisTlsConfig.DEFAULT.withVerification(RedisTlsConfig.Verification.valueOf(
                 settings.textUnlessEmpty(Setting.REDIS_TLS_CHECK).toUpperCase(Locale.ROOT)));
         if (settings.isNamed(Setting.REDIS_TLS_CA_FILE)) {
-            tls = tls.trusting(new File(settings.text(Setting.REDIS_TLS_CA_FILE)));
+            tls = tls.withTrustedCertificates(new File(settings.text(Setting.REDIS_TLS_CA_FILE)));
         }
         return settings.isNamed(Setting.REDIS_TLS_KEYSTORE)
-                ? tls.identifiedBy(
+                ? tls.withClientKeystore(
                         new File(settings.text(Setting.REDIS_TLS_KEYSTORE)),
                         settings.secret(Setting.REDIS_TLS_KEYSTORE_PASSWORD).orElse(""))
                 : tls;

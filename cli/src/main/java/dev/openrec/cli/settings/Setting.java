@@ -1,12 +1,12 @@
 package dev.openrec.cli.settings;
 
-import dev.openrec.core.recall.BuildRules;
-import dev.openrec.core.recall.ListRules;
-import dev.openrec.core.serving.Keys;
-import dev.openrec.core.serving.NewItems;
-import dev.openrec.core.snapshot.Tiling;
-import dev.openrec.stores.redis.RedisAddress;
-import dev.openrec.stream.run.Policy;
+import dev.openrec.core.serving.NewItemsRule;
+import dev.openrec.core.serving.RedisKeys;
+import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.recall.model.RecallBuildRules;
+import dev.openrec.recall.model.RecommendationRules;
+import dev.openrec.serving.redis.connection.RedisAddress;
+import dev.openrec.stream.runtime.StreamOptions;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -30,8 +30,8 @@ public enum Setting {
     REDIS_TLS_KEYSTORE("redis.tls.keystore", ""),
     REDIS_TLS_KEYSTORE_PASSWORD("redis.tls.keystore-password", ""),
     REDIS_TLS_KEYSTORE_PASSWORD_FILE("redis.tls.keystore-password-file", ""),
-    REDIS_NEW_MAX_ITEMS("redis.new.max-items", "" + NewItems.DEFAULT_MAX_ITEMS),
-    SNAPSHOT_MAX_BUCKETS("snapshot.max-buckets", "" + Tiling.DEFAULT_MAX_BUCKETS),
+    REDIS_NEW_MAX_ITEMS("redis.new.max-items", "" + NewItemsRule.DEFAULT_MAX_ITEMS),
+    SNAPSHOT_MAX_BUCKETS("snapshot.max-buckets", "" + TilingPolicy.DEFAULT_MAX_BUCKETS),
     SPARK_MASTER("spark.master", "local[*]"),
     KAFKA_SERVERS("kafka.servers", ""),
     KAFKA_USER_TOPIC("kafka.user.topic", "user"),
@@ -52,7 +52,7 @@ public enum Setting {
     HBASE_ZNODE_PARENT("hbase.zookeeper.znode.parent", "/hbase"),
     HBASE_TABLE_PREFIX("hbase.table.prefix", "openrec_"),
     STREAM_STATE("stream.state", ""),
-    STREAM_CHECKPOINT_MS("stream.checkpoint.ms", "" + Policy.CHECKPOINT_INTERVAL.toMillis()),
+    STREAM_CHECKPOINT_MS("stream.checkpoint.ms", "" + StreamOptions.CHECKPOINT_INTERVAL.toMillis()),
     STREAM_PATIENCE_SECONDS("stream.patience.seconds", "300"),
     JOB_PARALLELISM("job.parallelism", "2"),
     CHECKPOINT_INTERVAL_MS("checkpoint.interval.ms", ""),
@@ -60,15 +60,15 @@ public enum Setting {
     SNAPSHOT_FLUSH_INTERVAL("snapshot.flush-interval", "500ms"),
     RECALL_ENABLED("recall.enabled", "false"),
     RECALL_WEIGHTS("recall.weights", ""),
-    RECALL_MAX_ITEMS_PER_USER("recall.max-items-per-user", "" + BuildRules.DEFAULT.maxItemsPerUser()),
-    RECALL_SHRINKAGE("recall.shrinkage", "" + BuildRules.DEFAULT.shrinkage()),
-    RECALL_NEIGHBOURS("recall.neighbours", "" + BuildRules.DEFAULT.neighbours()),
-    RECALL_HOT_ITEMS("recall.hot-items", "" + BuildRules.DEFAULT.hotItems()),
-    RECALL_I2I_TABLE("recall.i2i-table", Keys.DEFAULT_I2I_TABLE),
-    RECALL_EXCLUDE("recall.exclude", String.join(",", ListRules.DEFAULT.excluding())),
-    RECALL_WINDOW("recall.window", ListRules.DEFAULT.window().toMinutes() + "m"),
-    RECALL_EXPIRY("recall.expiry", ListRules.DEFAULT.expiry().toMinutes() + "m"),
-    RECALL_LIST_SIZE("recall.list-size", "" + ListRules.DEFAULT.size()),
+    RECALL_MAX_ITEMS_PER_USER("recall.max-items-per-user", "" + RecallBuildRules.DEFAULT.maxItemsPerUser()),
+    RECALL_SHRINKAGE("recall.shrinkage", "" + RecallBuildRules.DEFAULT.shrinkage()),
+    RECALL_NEIGHBOURS("recall.neighbours", "" + RecallBuildRules.DEFAULT.neighbours()),
+    RECALL_HOT_ITEMS("recall.hot-items", "" + RecallBuildRules.DEFAULT.hotItems()),
+    RECALL_I2I_TABLE("recall.i2i-table", RedisKeys.DEFAULT_I2I_TABLE),
+    RECALL_EXCLUDE("recall.exclude", String.join(",", RecommendationRules.DEFAULT.excludingActions())),
+    RECALL_WINDOW("recall.window", RecommendationRules.DEFAULT.window().toMinutes() + "m"),
+    RECALL_EXPIRY("recall.expiry", RecommendationRules.DEFAULT.expiry().toMinutes() + "m"),
+    RECALL_LIST_SIZE("recall.list-size", "" + RecommendationRules.DEFAULT.size()),
     METRICS_HOST("metrics.host", "127.0.0.1"),
     METRICS_PORT("metrics.port", "");
 
@@ -124,10 +124,10 @@ public enum Setting {
                 value.matches("(?i)true|false|") ? Optional.empty() : Optional.of(key + " must be true or false");
             case RECALL_MAX_ITEMS_PER_USER -> outside(value, 2, 10_000, "a whole number from 2 to 10000");
             case RECALL_I2I_TABLE ->
-                value.matches("[\\w.-]{1,100}") && !Keys.TAKEN_PREFIXES.contains(value)
+                value.matches("[\\w.-]{1,100}") && !RedisKeys.RESERVED_PREFIXES.contains(value)
                         ? Optional.empty()
                         : Optional.of(key + " must be a name of letters, digits, '_', '.' and '-', and none of "
-                                + String.join(", ", Keys.TAKEN_PREFIXES));
+                                + String.join(", ", RedisKeys.RESERVED_PREFIXES));
             case RECALL_SHRINKAGE -> outside(value, 0, 10_000, "a whole number from 0 to 10000");
             case RECALL_HOT_ITEMS -> outside(value, 1, 10_000, "a whole number from 1 to 10000");
             case RECALL_NEIGHBOURS, RECALL_LIST_SIZE ->

@@ -2,11 +2,11 @@ package dev.openrec.cli.settings;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.message.Text;
-import dev.openrec.core.snapshot.Tiling;
-import dev.openrec.stores.files.Location;
-import dev.openrec.stores.folder.DataFolder;
-import dev.openrec.stores.redis.Tls;
+import dev.openrec.core.message.Strings;
+import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.serving.redis.connection.RedisTlsConfig;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.charset.CharacterCodingException;
@@ -39,7 +39,7 @@ public final class Settings {
     private final Map<String, String> secretsByPath = new HashMap<>();
     private final List<String> mistakes = new ArrayList<>();
 
-    private @Nullable Tls tls;
+    private @Nullable RedisTlsConfig tls;
 
     private Settings() {}
 
@@ -101,12 +101,12 @@ public final class Settings {
     Optional<String> secret(Setting secret) {
         Setting file = secret.twin().orElseThrow();
         return isNamed(file)
-                ? Optional.of(secretsByPath.computeIfAbsent(text(file), path -> SecretFile.read(file, path)))
+                ? Optional.of(secretsByPath.computeIfAbsent(text(file), path -> PasswordFile.read(file, path)))
                 : Optional.of(secret).filter(this::isNamed).map(this::text);
     }
 
     /** The certificates and the key store are read once, since they may be pipes. */
-    Tls tls() {
+    RedisTlsConfig tls() {
         if (tls == null) {
             tls = RedisSettings.readTls(this);
         }
@@ -122,7 +122,7 @@ public final class Settings {
     }
 
     public DataFolder data() {
-        return new DataFolder(Location.parse(text(Setting.DATA)));
+        return new DataFolder(FileLocation.parse(text(Setting.DATA)));
     }
 
     private void addLayer(Map<String, String> layer, String source) {
@@ -191,7 +191,7 @@ public final class Settings {
 
     private static String unknown(String key, String source, Collection<String> known) {
         // What is not even shaped like a key may be part of a URL, password and all.
-        return "Unknown setting" + (key.matches("[\\w.-]+") ? " " + Text.quote(key) : "") + " in " + source
+        return "Unknown setting" + (key.matches("[\\w.-]+") ? " " + Strings.quote(key) : "") + " in " + source
                 + " (the nearest is " + nearest(key, known) + ")";
     }
 
@@ -204,7 +204,7 @@ public final class Settings {
                 .apply(first.toLowerCase(Locale.ROOT), second.toLowerCase(Locale.ROOT));
     }
 
-    public Tiling.Budget tiling() {
-        return new Tiling.Budget(integer(Setting.SNAPSHOT_MAX_BUCKETS));
+    public TilingPolicy.Budget tiling() {
+        return new TilingPolicy.Budget(integer(Setting.SNAPSHOT_MAX_BUCKETS));
     }
 }

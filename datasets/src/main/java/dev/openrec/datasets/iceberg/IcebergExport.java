@@ -1,12 +1,12 @@
 package dev.openrec.datasets.iceberg;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.Progress;
-import dev.openrec.rebuild.Cluster;
-import dev.openrec.stores.folder.DataFolder;
-import dev.openrec.stores.folder.Workspace;
-import dev.openrec.stores.generation.Generation;
-import dev.openrec.stores.generation.Manifest;
+import dev.openrec.core.ProgressListener;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.generation.Generation;
+import dev.openrec.history.generation.GenerationManifest;
+import dev.openrec.rebuild.spark.SparkCluster;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.CreateTableWriter;
@@ -14,69 +14,73 @@ import org.apache.spark.sql.Row;
 
 /**
  * Replaces the user and the item table from one generation. Both are checked before either is written. Each is then
- * replaced in one commit, with its provenance, so a kill between the two leaves them unequal for {@link IcebergCheck} to find.
+ * replaced in one commit, with its provenance, so a kill between the two leaves them unequal for {@link IcebergProvenanceCheck} to find.
  */
 public final class IcebergExport {
     static final String NOTHING_WRITTEN = "Nothing was written";
 
     private final DataFolder data;
     private final Generation generation;
-    private final Manifest manifest;
-    private final IcebergPlace place;
-    private final List<TablePlan> tables;
+    private final GenerationManifest manifest;
+    private final IcebergDestination destination;
+    private final List<IcebergTablePlan> tables;
 
-    public IcebergExport(DataFolder data, Generation generation, IcebergPlace place, List<String> selects) {
-        place.folder().ifPresent(data::checkNotKept);
+    public IcebergExport(DataFolder data, Generation generation, IcebergDestination place, List<String> selects) {
+        place.folder().ifPresent(data::checkOutsideManagedFolders);
         this.data = data;
         this.generation = generation;
         this.manifest = generation.manifest();
-        this.place = place;
-        this.tables = IcebergPlace.KINDS.stream()
-                .map(kind -> TablePlan.of(kind, place.table(kind), manifest, selects))
+        this.destination = place;
+        this.tables = IcebergDestination.KINDS.stream()
+                .map(kind -> IcebergTablePlan.of(kind, place.table(kind), manifest, selects))
                 .toList();
     }
 
-    public Manifest manifest() {
+    public GenerationManifest manifest() {
         return manifest;
     }
 
-    public IcebergPlace place() {
-        return place;
+    public IcebergDestination destination() {
+        return destination;
     }
 
-    public List<TablePlan> tables() {
+    public List<IcebergTablePlan> tables() {
         return tables;
     }
 
-    public Provenance provenance() {
-        return Provenance.of(manifest, tables);
+    public IcebergTableProvenance provenance() {
+        return IcebergTableProvenance.of(manifest, tables);
     }
 
-    public void run(Progress progress) {
-        place.reach("Cannot write to", () -> {
-            try (Lakehouse lakehouse = new Lakehouse(place);
-                    Workspace workspace = Workspace.await(data, Workspace.Job.EXPORT, progress);
-                    Cluster cluster = Cluster.start(
-                            IcebergExport.class, place.sparkWithCatalog(), workspace, List.of(), 0, progress)) {
-                List<CheckedRows> checked = tables.stream()
-                        .map(table -> cluster.step(
-                                "Checking " + table.name(), () -> CheckedRows.of(table, generation, cluster)))
+    public void run(ProgressListener progress) {
+        destination.callWithMaskedErrors("Cannot write to", () -> {
+            try (IcebergCatalogClient iceberg = new IcebergCatalogClient(destination);
+                    JobWorkspace workspace = JobWorkspace.openWhenFree(data, JobWorkspace.JobKind.EXPORT, progress);
+                    SparkCluster cluster = SparkCluster.start(
+                            IcebergExport.class, destination.sparkWithCatalog(), workspace, List.of(), 0, progress)) {
+                List<ValidatedIcebergRows> checked = tables.stream()
+                        .map(table -> cluster.runStep(
+                                "Checking " + table.name(), () -> ValidatedIcebergRows.of(table, generation, cluster)))
                         .toList();
-                lakehouse.createNamespace();
-                for (CheckedRows rows : checked) {
-                    workspace.check();
-                    replace(rows, cluster, lakehouse, progress);
+                iceberg.createNamespace();
+                for (ValidatedIcebergRows rows : checked) {
+                    workspace.checkLeaseHeld();
+                    replace(rows, cluster, iceberg, progress);
                 }
-                checkProvenance(lakehouse);
+                checkProvenance(iceberg);
                 return tables;
             }
         });
     }
 
-    private void replace(CheckedRows checked, Cluster cluster, Lakehouse lakehouse, Progress progress) {
-        String name = place.fullName(checked.table().name());
+    private void replace(
+            ValidatedIcebergRows checked,
+            SparkCluster cluster,
+            IcebergCatalogClient iceberg,
+            ProgressListener progress) {
+        String name = destination.fullName(checked.table().name());
         String quoted = "`" + name.replace(".", "`.`") + "`";
-        cluster.step("Writing " + name, () -> {
+        cluster.runStep("Writing " + name, () -> {
             CreateTableWriter<Row> writer = checked.rows().writeTo(quoted).using("iceberg");
             // In the snapshot too, for those who travel back to it.
             provenance()
@@ -88,23 +92,24 @@ public final class IcebergExport {
         });
         progress.note("Replaced " + name + "; reading it back.");
         try {
-            if (!cluster.step(
+            if (!cluster.runStep(
                             "Reading " + name + " back",
-                            () -> CheckedRows.RowSum.of(cluster.spark().table(quoted)))
-                    .equals(checked.sum())) {
+                            () -> ValidatedIcebergRows.Fingerprint.of(
+                                    cluster.session().table(quoted)))
+                    .equals(checked.fingerprint())) {
                 throw new OpenrecException(name + " does not read back as it was written. Run the export again.");
             }
         } catch (OpenrecException e) {
-            lakehouse.disown(checked.table().name());
+            iceberg.invalidateProvenance(checked.table().name());
             throw e;
         }
     }
 
-    private void checkProvenance(Lakehouse lakehouse) {
-        for (TablePlan table : tables) {
-            if (!lakehouse.provenanceOf(table.name()).equals(Optional.of(provenance()))) {
+    private void checkProvenance(IcebergCatalogClient iceberg) {
+        for (IcebergTablePlan table : tables) {
+            if (!iceberg.provenanceOf(table.name()).equals(Optional.of(provenance()))) {
                 throw new OpenrecException(
-                        place.fullName(table.name())
+                        destination.fullName(table.name())
                                 + " does not have the provenance that was written. Is another export running? Run this one again.");
             }
         }

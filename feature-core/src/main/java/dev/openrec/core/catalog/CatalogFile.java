@@ -12,8 +12,8 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.Digests;
+import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.core.feature.EntityKind;
-import dev.openrec.core.feature.Stamp;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -26,13 +26,13 @@ import org.jspecify.annotations.Nullable;
  * A catalog as its file declares it, whether or not openrec can compute that.
  *
  * @param contentSha256 a hash that formatting does not change
- * @param rest all but the features; null for {@link #builtIn}, of whose file only the definitions are known
+ * @param topLevelTerms all but the features; null for {@link #builtIn}, of whose file only the definitions are known
  */
 public record CatalogFile(
-        Stamp stamp,
+        CatalogStamp stamp,
         String contentSha256,
-        List<Declaration> declarations,
-        @Nullable Terms rest) {
+        List<FeatureDeclaration> declarations,
+        @Nullable FlattenedJson topLevelTerms) {
     public static final int MAX_BYTES = 16 << 20;
 
     private static final String FEATURES = "features";
@@ -42,45 +42,52 @@ public record CatalogFile(
             .build();
 
     /** Says what is wrong with a file, without naming it. */
-    public static final class Malformed extends Exception {
-        Malformed(String cause) {
+    public static final class MalformedException extends Exception {
+        MalformedException(String cause) {
             super(cause);
         }
     }
 
     public static CatalogFile builtIn() {
-        return new CatalogFile(Stamp.BUILT_IN, BuiltInDeclarations.CONTENT_SHA256, BuiltInDeclarations.all(), null);
+        return new CatalogFile(
+                CatalogStamp.BUILT_IN,
+                BuiltInFeatureDeclarations.CONTENT_SHA256,
+                BuiltInFeatureDeclarations.all(),
+                null);
     }
 
-    public static CatalogFile parse(byte[] bytes) throws Malformed {
+    public static CatalogFile parse(byte[] bytes) throws MalformedException {
         if (!(read(bytes) instanceof ObjectNode root) || !(root.get(FEATURES) instanceof ArrayNode features)) {
-            throw new Malformed("it is not a JSON object with a list of \"features\"");
+            throw new MalformedException("it is not a JSON object with a list of \"features\"");
         }
         JsonNode schema = root.path("schema_version");
         if (schema.asInt(1) != 1) {
-            throw new Malformed("its schema_version is " + schema + ", and openrec reads only 1");
+            throw new MalformedException("its schema_version is " + schema + ", and openrec reads only 1");
         }
         JsonNode version = root.path("catalog_version");
         if (!version.canConvertToExactIntegral() || !version.canConvertToInt() || version.intValue() < 1) {
-            throw new Malformed("its catalog_version must be a whole number from 1, without quotes");
+            throw new MalformedException("its catalog_version must be a whole number from 1, without quotes");
         }
-        List<Declaration> declarations = new ArrayList<>();
+        List<FeatureDeclaration> declarations = new ArrayList<>();
         for (JsonNode entry : features) {
             if (!entry.path("entity").isTextual() || !entry.path("name").isTextual()) {
-                throw new Malformed(
+                throw new MalformedException(
                         "feature number " + (declarations.size() + 1) + " lacks an \"entity\" or a \"name\"");
             }
-            declarations.add(new Declaration(entry));
+            declarations.add(new FeatureDeclaration(entry));
         }
-        String content = Digests.sha256Of(Terms.write(root).getBytes(UTF_8));
+        String content = Digests.sha256Of(FlattenedJson.canonicalJson(root).getBytes(UTF_8));
         root.remove(FEATURES);
         return new CatalogFile(
-                new Stamp(version.intValue(), Digests.sha256Of(bytes)), content, declarations, Terms.of(root));
+                new CatalogStamp(version.intValue(), Digests.sha256Of(bytes)),
+                content,
+                declarations,
+                FlattenedJson.of(root));
     }
 
     /** Of two with one key, the first. */
-    public Map<String, Declaration> byKey() {
-        Map<String, Declaration> byKey = new LinkedHashMap<>();
+    public Map<String, FeatureDeclaration> byKey() {
+        Map<String, FeatureDeclaration> byKey = new LinkedHashMap<>();
         declarations.forEach(declaration -> byKey.putIfAbsent(declaration.key(), declaration));
         return byKey;
     }
@@ -90,23 +97,23 @@ public record CatalogFile(
         return declarations.stream()
                 .filter(declaration ->
                         declaration.isComputedHere() && declaration.kind().equals(Optional.of(kind)))
-                .map(Declaration::name)
+                .map(FeatureDeclaration::name)
                 .toList();
     }
 
-    private static JsonNode read(byte[] bytes) throws Malformed {
+    private static JsonNode read(byte[] bytes) throws MalformedException {
         if (bytes.length > MAX_BYTES) {
-            throw new Malformed("it is larger than the limit of 16 MiB");
+            throw new MalformedException("it is larger than the limit of 16 MiB");
         }
         try {
             return JSON.readTree(bytes);
         } catch (JsonProcessingException e) {
             JsonLocation at = e.getLocation();
-            throw new Malformed("it is not valid JSON"
+            throw new MalformedException("it is not valid JSON"
                     + (at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr()) + ": "
                     + e.getOriginalMessage().replaceFirst("(?s)( \\(start marker| \\(of type| \\(for |\n).*", ""));
         } catch (IOException e) {
-            throw new Malformed("it is not UTF-8 text");
+            throw new MalformedException("it is not UTF-8 text");
         }
     }
 }

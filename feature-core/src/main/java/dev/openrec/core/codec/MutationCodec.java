@@ -6,7 +6,7 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.KafkaPosition;
 import dev.openrec.core.message.Mutation;
-import dev.openrec.core.message.Version;
+import dev.openrec.core.message.MutationVersion;
 
 /** Mutations as bytes, without the type and identity that an engine files them under. */
 public final class MutationCodec {
@@ -65,7 +65,7 @@ public final class MutationCodec {
                 type, identity, readVersion(in), in.textOrNull(), Double.longBitsToDouble(in.fixed()));
     }
 
-    private static ByteWriter write(ByteWriter out, Version version) {
+    private static ByteWriter write(ByteWriter out, MutationVersion version) {
         return out.number(version.occurredAt())
                 .flag(version.deleted())
                 .number(version.position().timestampMillis())
@@ -75,8 +75,8 @@ public final class MutationCodec {
     }
 
     /** A profile begins with it. */
-    public static Version readVersion(ByteReader in) {
-        return new Version(
+    public static MutationVersion readVersion(ByteReader in) {
+        return new MutationVersion(
                 in.number(), in.flag(), new KafkaPosition(in.number(), in.number()), in.number(), in.fixed());
     }
 }

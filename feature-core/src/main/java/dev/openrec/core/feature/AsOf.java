@@ -8,7 +8,7 @@ public sealed interface AsOf extends Serializable {
     boolean counts(long eventTime);
 
     /** The {@code asOfTime} of an entity whose latest counted event is at the given time. */
-    long timeGiven(long latestEventTime);
+    long asOfTimeFor(long latestEventTime);
 
     /** The present. Producers' clocks drift, so an event up to an hour ahead counts, and moves its entity's time. */
     record Now(long clock) implements AsOf {
@@ -35,7 +35,7 @@ public sealed interface AsOf extends Serializable {
         }
 
         @Override
-        public long timeGiven(long latestEventTime) {
+        public long asOfTimeFor(long latestEventTime) {
             return Math.max(clock, latestEventTime);
         }
     }
@@ -48,7 +48,7 @@ public sealed interface AsOf extends Serializable {
         }
 
         @Override
-        public long timeGiven(long latestEventTime) {
+        public long asOfTimeFor(long latestEventTime) {
             return time;
         }
     }

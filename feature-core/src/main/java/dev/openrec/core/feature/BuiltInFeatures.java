@@ -13,11 +13,11 @@ import java.util.stream.Stream;
 
 /** The 140 online behaviour features of OpenRec's catalog 18. */
 public final class BuiltInFeatures {
-    private static final Aggregate COUNT = new Aggregate(Operator.COUNT, Actions.ALL, null);
-    private static final Aggregate VALUE_SUM = new Aggregate(Operator.VALUE_SUM, Actions.ALL, null);
-    private static final Aggregate VALUE_MEAN = new Aggregate(Operator.VALUE_MEAN, Actions.ALL, null);
-    private static final Aggregate PRICE_MEAN = new Aggregate(Operator.PRICE_MEAN, Actions.ALL, null);
-    private static final Aggregate PRICE_STD = new Aggregate(Operator.PRICE_STD, Actions.ALL, null);
+    private static final Aggregate COUNT = new Aggregate(Operator.COUNT, ActionFilter.ALL, null);
+    private static final Aggregate VALUE_SUM = new Aggregate(Operator.VALUE_SUM, ActionFilter.ALL, null);
+    private static final Aggregate VALUE_MEAN = new Aggregate(Operator.VALUE_MEAN, ActionFilter.ALL, null);
+    private static final Aggregate PRICE_MEAN = new Aggregate(Operator.PRICE_MEAN, ActionFilter.ALL, null);
+    private static final Aggregate PRICE_STD = new Aggregate(Operator.PRICE_STD, ActionFilter.ALL, null);
 
     private static final Duration FIVE_MINUTES = Duration.ofMinutes(5);
     private static final Duration HOUR = Duration.ofHours(1);
@@ -45,9 +45,9 @@ public final class BuiltInFeatures {
                 define("event_count_1d", COUNT.within(DAY)),
                 define("event_count_7d", COUNT.within(WEEK)),
                 define("event_count_30d", COUNT.within(MONTH)),
-                define("event_active_days", new Distinct(Dimension.DAY)),
-                define("event_unique_scene_count", new Distinct(Dimension.SCENE)),
-                define("event_unique_" + counterpart + "_count", new Distinct(Dimension.COUNTERPART)),
+                define("event_active_days", new Distinct(DistinctCountDimension.DAY)),
+                define("event_unique_scene_count", new Distinct(DistinctCountDimension.SCENE)),
+                define("event_unique_" + counterpart + "_count", new Distinct(DistinctCountDimension.COUNTERPART)),
                 define("event_first_time", Time.FIRST),
                 define("event_last_time", Time.LAST),
                 define("event_recency_seconds", Time.SINCE_LAST),
@@ -107,8 +107,8 @@ public final class BuiltInFeatures {
                 define(
                         "event_recent_to_long_click_price_ratio",
                         new Ratio(clickPrice.within(DAY), clickPrice.within(MONTH))),
-                new Feature.Preferred("preferred_categories", Facet.CATEGORY, 8),
-                new Feature.Preferred("preferred_subcategories", Facet.SUBCATEGORY, 8));
+                new Feature.Preferred("preferred_categories", PreferenceFacet.CATEGORY, 8),
+                new Feature.Preferred("preferred_subcategories", PreferenceFacet.SUBCATEGORY, 8));
     }
 
     private static Feature define(String name, Formula formula) {

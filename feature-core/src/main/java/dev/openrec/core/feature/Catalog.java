@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 
 /** Feature definitions, and the stamp by which rank-engine recognises snapshots made from them. */
 public record Catalog(int version, String sha256, Map<EntityKind, FeatureSet> features) implements Serializable {
-    public Stamp stamp() {
-        return new Stamp(version, sha256);
+    public CatalogStamp stamp() {
+        return new CatalogStamp(version, sha256);
     }
 
     public FeatureSet featuresOf(EntityKind kind) {
@@ -36,7 +36,7 @@ public record Catalog(int version, String sha256, Map<EntityKind, FeatureSet> fe
     }
 
     /** What an engine's state must keep for them, beyond what it always does. Stored states are known by this text. */
-    public String layout() {
+    public String stateLayout() {
         return Stream.of(EntityKind.values())
                 .map(kind -> kind + "=" + featuresOf(kind).facets()
                         + featuresOf(kind).measures().stream()

@@ -12,7 +12,7 @@ public enum EntityKind {
 
     private final String label = name().toLowerCase(Locale.ROOT);
 
-    public static EntityKind labelled(String label) {
+    public static EntityKind fromLabel(String label) {
         return valueOf(label.toUpperCase(Locale.ROOT));
     }
 

@@ -2,7 +2,7 @@ package dev.openrec.core.feature;
 
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.Event;
-import dev.openrec.core.message.Text;
+import dev.openrec.core.message.Strings;
 import java.math.BigDecimal;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -33,8 +33,8 @@ public enum EventField {
             case USER_ID -> event.userId();
             case ITEM_ID -> event.itemId();
             case SESSION_ID -> event.sessionId();
-            case SCENE -> Text.unlessBlank(event.scene());
-            case TYPE -> Text.unlessBlank(event.action());
+            case SCENE -> Strings.unlessBlank(event.scene());
+            case TYPE -> Strings.unlessBlank(event.action());
             case CATEGORY -> event.category();
             case SUBCATEGORY -> event.subcategory();
         };

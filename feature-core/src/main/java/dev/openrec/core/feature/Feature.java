@@ -23,7 +23,7 @@ public sealed interface Feature extends Serializable {
     record Numeric(String name, Formula formula) implements Feature {
         @Override
         public Stream<String> actions() {
-            return (formula instanceof Measure measure
+            return (formula instanceof NonAdditiveMeasure measure
                             ? Stream.of(measure.actions())
                             : formula.aggregates().map(Formula.Aggregate::actions))
                     .flatMap(actions -> actions.names().stream());
@@ -40,11 +40,11 @@ public sealed interface Feature extends Serializable {
     }
 
     /** The heaviest names of a facet, joined by commas. */
-    record Preferred(String name, Facet facet, int limit) implements Feature {
-        public String valueIn(Summary summary) {
-            List<Facet.Vote> votes = summary.lifetime().weights().getOrDefault(facet, List.of());
-            return Facet.Vote.heaviest(votes.iterator(), limit).stream()
-                    .map(Facet.Vote::name)
+    record Preferred(String name, PreferenceFacet facet, int limit) implements Feature {
+        public String valueIn(FormulaInputs summary) {
+            List<PreferenceFacet.Weight> votes = summary.lifetime().weights().getOrDefault(facet, List.of());
+            return PreferenceFacet.Weight.heaviest(votes.iterator(), limit).stream()
+                    .map(PreferenceFacet.Weight::name)
                     .collect(Collectors.joining(","));
         }
     }

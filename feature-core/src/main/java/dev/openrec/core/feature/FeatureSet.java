@@ -21,9 +21,9 @@ public record FeatureSet(
         List<Feature.Numeric> numeric,
         List<Feature.Preferred> preferred,
         List<Duration> windows,
-        List<Facet> facets,
+        List<PreferenceFacet> facets,
         Set<String> actions,
-        List<Measure> measures)
+        List<NonAdditiveMeasure> measures)
         implements Serializable {
 
     public static FeatureSet of(List<Feature> features) {
@@ -34,26 +34,27 @@ public record FeatureSet(
                 .distinct()
                 .sorted()
                 .toList();
-        List<Facet> facets =
+        List<PreferenceFacet> facets =
                 preferred.stream().map(Feature.Preferred::facet).distinct().toList();
-        List<Measure> measures = only(
-                        Measure.class,
-                        numeric.stream().map(Feature.Numeric::formula).toList())
-                .stream()
-                .distinct()
-                .sorted(Comparator.comparing(Measure::key))
-                .toList();
+        List<NonAdditiveMeasure> measures =
+                only(
+                                NonAdditiveMeasure.class,
+                                numeric.stream().map(Feature.Numeric::formula).toList())
+                        .stream()
+                        .distinct()
+                        .sorted(Comparator.comparing(NonAdditiveMeasure::key))
+                        .toList();
         Set<String> actions = features.stream().flatMap(Feature::actions).collect(Collectors.toUnmodifiableSet());
         return new FeatureSet(numeric, preferred, windows, facets, actions, measures);
     }
 
     /** The event's action if a feature singles it out, and otherwise the empty name. */
-    public String actionReadIn(Event event) {
+    public String filteredActionOf(Event event) {
         return event.action() != null && actions.contains(event.action()) ? event.action() : "";
     }
 
     /** How many of a facet's heaviest names the features read. */
-    public int namesRead() {
+    public int preferredNameLimit() {
         int most = 0;
         for (Feature.Preferred feature : preferred) {
             most = Math.max(most, feature.limit());

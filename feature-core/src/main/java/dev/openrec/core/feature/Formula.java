@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** How a numeric feature is computed, as data. Over no events, and over a zero divisor, every formula gives 0. */
 public sealed interface Formula extends Serializable
-        permits Formula.Aggregate, Formula.Ratio, Formula.Sum, Formula.Distinct, Formula.Time, Measure {
-    double valueIn(Summary summary);
+        permits Formula.Aggregate, Formula.Ratio, Formula.Sum, Formula.Distinct, Formula.Time, NonAdditiveMeasure {
+    double valueIn(FormulaInputs summary);
 
     /** The aggregates that this formula is built from. */
     default Stream<Aggregate> aggregates() {
@@ -48,9 +48,11 @@ public sealed interface Formula extends Serializable
      * @param window null for the entity's lifetime
      */
     record Aggregate(
-            Operator operator, Actions actions, @Nullable Duration window) implements Formula {
+            Operator operator,
+            ActionFilter actions,
+            @Nullable Duration window) implements Formula {
         public Aggregate of(String onlyAction) {
-            return new Aggregate(operator, Actions.only(onlyAction), window);
+            return new Aggregate(operator, ActionFilter.only(onlyAction), window);
         }
 
         public Aggregate within(Duration lastSpan) {
@@ -58,11 +60,11 @@ public sealed interface Formula extends Serializable
         }
 
         @Override
-        public double valueIn(Summary summary) {
-            Tallies tallies = window == null
+        public double valueIn(FormulaInputs summary) {
+            TalliesByAction tallies = window == null
                     ? summary.lifetime().tallies()
                     : requireNonNull(summary.windows().get(window));
-            Tally tally = actions.tallyIn(tallies);
+            EventTally tally = actions.tallyIn(tallies);
             return switch (operator) {
                 case COUNT -> (double) tally.count();
                 case VALUE_SUM -> tally.valueSum().doubleValue();
@@ -81,7 +83,7 @@ public sealed interface Formula extends Serializable
 
     record Ratio(Formula numerator, Formula denominator) implements Formula {
         @Override
-        public double valueIn(Summary summary) {
+        public double valueIn(FormulaInputs summary) {
             double divisor = denominator.valueIn(summary);
             if (divisor == 0) {
                 return 0;
@@ -98,7 +100,7 @@ public sealed interface Formula extends Serializable
 
     record Sum(Formula first, Formula second) implements Formula {
         @Override
-        public double valueIn(Summary summary) {
+        public double valueIn(FormulaInputs summary) {
             return first.valueIn(summary) + second.valueIn(summary);
         }
 
@@ -108,9 +110,9 @@ public sealed interface Formula extends Serializable
         }
     }
 
-    record Distinct(Dimension dimension) implements Formula {
+    record Distinct(DistinctCountDimension dimension) implements Formula {
         @Override
-        public double valueIn(Summary summary) {
+        public double valueIn(FormulaInputs summary) {
             return summary.lifetime().distinct().getOrDefault(dimension, 0L).doubleValue();
         }
     }
@@ -121,8 +123,8 @@ public sealed interface Formula extends Serializable
         SINCE_LAST;
 
         @Override
-        public double valueIn(Summary summary) {
-            Lifetime lifetime = summary.lifetime();
+        public double valueIn(FormulaInputs summary) {
+            LifetimeAggregates lifetime = summary.lifetime();
             return (double)
                     switch (this) {
                         case FIRST -> lifetime.firstTime();

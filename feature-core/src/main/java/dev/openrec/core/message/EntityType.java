@@ -15,7 +15,7 @@ public enum EntityType {
 
     private final String label = name().toLowerCase(Locale.ROOT);
 
-    public static Optional<EntityType> labelled(@Nullable String label) {
+    public static Optional<EntityType> fromLabel(@Nullable String label) {
         for (EntityType type : ALL) {
             if (type.label.equals(label)) {
                 return Optional.of(type);

@@ -22,7 +22,7 @@ public final class EpochTime {
 
     /** The time in milliseconds, or null if the text is not a whole number from 0 to below 2^63. */
     public static @Nullable Long millis(@Nullable String text) {
-        Long number = Decimals.whole(text);
+        Long number = DecimalText.whole(text);
         return number == null || number < 0 ? null : toMillis(number);
     }
 

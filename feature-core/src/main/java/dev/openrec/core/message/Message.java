@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.Digests;
-import dev.openrec.core.message.Rejection.Reason;
+import dev.openrec.core.message.RejectionException.Reason;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.time.Duration;
@@ -28,11 +28,12 @@ public final class Message {
     private final byte[] line;
     private final byte @Nullable [] entityBytes;
     private final boolean bare;
-    private final Envelope envelope;
+    private final MessageEnvelope envelope;
     private final Mutation mutation;
 
     /** {@code entityBytes} is null if they have yet to be found in the line. */
-    private Message(byte[] line, byte @Nullable [] entityBytes, boolean bare, Envelope envelope) throws Rejection {
+    private Message(byte[] line, byte @Nullable [] entityBytes, boolean bare, MessageEnvelope envelope)
+            throws RejectionException {
         checkSize(line);
         long digest = ByteBuffer.wrap(MD5.get().digest(line)).getLong();
         this.line = line;
@@ -40,58 +41,58 @@ public final class Message {
         this.bare = bare;
         this.envelope = envelope;
         this.mutation = envelope.type() == EntityType.EVENT
-                ? EventReader.read(envelope, digest)
-                : ProfileReader.read(envelope, digest);
+                ? EventParser.parse(envelope, digest)
+                : ProfileParser.parse(envelope, digest);
     }
 
     /** Reads a message from the topic or history table of {@code type}. */
-    public static Message parse(byte[] line, EntityType type) throws Rejection {
+    public static Message parse(byte[] line, EntityType type) throws RejectionException {
         Message message = parseAny(line, type);
         message.checkType(type);
         return message;
     }
 
     /** For a line that has been found valid before. */
-    public static Message parseAgain(byte[] line, EntityType type) {
+    public static Message parseValidated(byte[] line, EntityType type) {
         try {
             return parse(line, type);
-        } catch (Rejection e) {
+        } catch (RejectionException e) {
             throw new IllegalStateException("A message that was valid no longer is", e);
         }
     }
 
     /** Reads a message whose envelope, if it has one, may name any type. */
-    public static Message parseAny(byte[] line, EntityType typeIfBare) throws Rejection {
+    public static Message parseAny(byte[] line, EntityType typeIfBare) throws RejectionException {
         ObjectNode json = jsonIn(line);
-        return of(line, Envelope.isBare(json), Envelope.of(json, typeIfBare));
+        return of(line, MessageEnvelope.isBare(json), MessageEnvelope.of(json, typeIfBare));
     }
 
-    static ObjectNode jsonIn(byte[] line) throws Rejection {
+    static ObjectNode jsonIn(byte[] line) throws RejectionException {
         checkSize(line);
-        return JsonText.parse(Text.decode(line));
+        return JsonTreeParser.parse(Strings.decode(line));
     }
 
     /** {@code envelope} is what parsing the line gives. */
-    static Message of(byte[] line, boolean bare, Envelope envelope) throws Rejection {
+    static Message of(byte[] line, boolean bare, MessageEnvelope envelope) throws RejectionException {
         return new Message(line, bare ? line : null, bare, envelope);
     }
 
     /** Puts the bytes of the envelope's data into that envelope, without parsing them again. */
-    static Message enclosing(byte[] entity, Envelope envelope) throws Rejection {
-        JsonText.checkRoomForOneMoreLevel(envelope.data());
+    static Message enclosing(byte[] entity, MessageEnvelope envelope) throws RejectionException {
+        JsonTreeParser.checkRoomForOneMoreLevel(envelope.data());
         boolean unpadded = entity[0] == '{' && entity[entity.length - 1] == '}';
         return new Message(envelope.around(entity), unpadded ? entity : null, false, envelope);
     }
 
-    private static void checkSize(byte[] line) throws Rejection {
+    private static void checkSize(byte[] line) throws RejectionException {
         if (line.length > MAX_BYTES) {
             throw tooLarge();
         }
     }
 
-    void checkType(EntityType type) throws Rejection {
+    void checkType(EntityType type) throws RejectionException {
         if (envelope.type() != type) {
-            throw new Rejection(
+            throw new RejectionException(
                     Reason.BAD_ENVELOPE, "entityType is " + envelope.type() + " where " + type + " belongs");
         }
     }
@@ -100,22 +101,22 @@ public final class Message {
      * Rejects a new message that is dated over a day after its arrival, since no correct update could replace it until
      * then. History is not held to this.
      */
-    public void checkNotAheadOf(Instant arrival) throws Rejection {
-        checkNotAhead(Envelope.OCCURRED_AT, envelope.occurredAt(), arrival);
-        checkNotAhead(Envelope.KAFKA_TIMESTAMP, envelope.position().timestampMillis(), arrival);
+    public void checkNotAheadOf(Instant arrival) throws RejectionException {
+        checkNotAhead(MessageEnvelope.OCCURRED_AT, envelope.occurredAt(), arrival);
+        checkNotAhead(MessageEnvelope.KAFKA_TIMESTAMP, envelope.position().timestampMillis(), arrival);
     }
 
-    private static void checkNotAhead(String field, long millis, Instant arrival) throws Rejection {
+    private static void checkNotAhead(String field, long millis, Instant arrival) throws RejectionException {
         if (millis > arrival.toEpochMilli() + MAX_AHEAD.toMillis()) {
-            throw new Rejection(
+            throw new RejectionException(
                     Reason.BAD_TIME,
                     field + " " + Instant.ofEpochMilli(millis) + " is over a day after the message arrived, at "
                             + arrival);
         }
     }
 
-    public static Rejection tooLarge() {
-        return new Rejection(Reason.TOO_LARGE, "larger than the limit of 1 MiB a record");
+    public static RejectionException tooLarge() {
+        return new RejectionException(Reason.TOO_LARGE, "larger than the limit of 1 MiB a record");
     }
 
     public Mutation mutation() {
@@ -131,7 +132,8 @@ public final class Message {
     public byte[] entityBytes() {
         return entityBytes != null
                 ? entityBytes
-                : JsonText.sourceOf(Envelope.DATA, new String(line, UTF_8)).getBytes(UTF_8);
+                : JsonTreeParser.sourceOf(MessageEnvelope.DATA, new String(line, UTF_8))
+                        .getBytes(UTF_8);
     }
 
     /** The bytes that were parsed. */
@@ -141,7 +143,7 @@ public final class Message {
 
     /** One of the entity's fields, if it is a string, number or boolean. */
     public @Nullable String field(String name) {
-        return new Fields(envelope.data()).textIfScalar(name);
+        return new LenientJsonFields(envelope.data()).textIfScalar(name);
     }
 
     /** The Kafka key that rec-server gives it. A tombstone may not name its user, and then has none. */
@@ -151,15 +153,15 @@ public final class Message {
 
     /** The entity's own time in epoch seconds, if it has one. */
     public OptionalLong businessTime() {
-        Long seconds = EpochTime.seconds(BusinessTime.textIn(envelope.data(), envelope.type()));
+        Long seconds = EpochTime.seconds(BusinessTimeFields.textIn(envelope.data(), envelope.type()));
         return seconds == null ? OptionalLong.empty() : OptionalLong.of(seconds);
     }
 
     /** The history partition that this message belongs in. */
     public LocalDate historyDay(Instant now) {
-        String text = BusinessTime.textIn(envelope.data(), envelope.type());
+        String text = BusinessTimeFields.textIn(envelope.data(), envelope.type());
         Long seconds = text != null
-                        && (Decimals.isShortDigits(text)
+                        && (DecimalText.isShortDigits(text)
                                 || PLAIN_INTEGER.matcher(text).matches())
                 ? EpochTime.seconds(text)
                 : null;

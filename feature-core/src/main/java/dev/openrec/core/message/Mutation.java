@@ -9,10 +9,10 @@ public sealed interface Mutation {
     /** Unique within the type. */
     String identity();
 
-    Version version();
+    MutationVersion version();
 
     /** An event. A tombstone's {@code event} holds whatever the message repeated of it. */
-    record OfEvent(String identity, Version version, Event event) implements Mutation {
+    record OfEvent(String identity, MutationVersion version, Event event) implements Mutation {
         @Override
         public EntityType type() {
             return EntityType.EVENT;
@@ -28,7 +28,7 @@ public sealed interface Mutation {
     record OfProfile(
             EntityType type,
             String identity,
-            Version version,
+            MutationVersion version,
             @Nullable String scene,
             double pubTime) implements Mutation {}
 }

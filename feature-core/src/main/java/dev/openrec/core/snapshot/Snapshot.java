@@ -17,7 +17,7 @@ public record Snapshot(
         long eventCount,
         long lastEventTime,
         byte[] json,
-        @Nullable Tiles tiles) {
+        @Nullable TileBoundaries tiles) {
     private static final String REVISION = "{\"revision\":";
 
     public Snapshot(Entity entity, long eventCount, long lastEventTime, byte[] json) {

@@ -5,9 +5,9 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.core.feature.FeatureSet;
-import dev.openrec.core.feature.Lifetime;
-import dev.openrec.core.feature.Summary;
-import dev.openrec.core.feature.Tallies;
+import dev.openrec.core.feature.FormulaInputs;
+import dev.openrec.core.feature.LifetimeAggregates;
+import dev.openrec.core.feature.TalliesByAction;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -22,24 +22,25 @@ public final class SnapshotBuilder {
     private final Catalog catalog;
     private final FeatureSet features;
     private final Entity entity;
-    private final Frame frame;
-    private final Buckets buckets;
+    private final SnapshotTimeBounds frame;
+    private final TimeBucketAccumulator buckets;
 
     /** The first second of each window, latest first. */
     private final long[] windowStarts;
 
-    private final Tallies sinceLastAdded = new Tallies();
-    private final Map<Duration, Tallies> windows = new HashMap<>();
+    private final TalliesByAction sinceLastAdded = new TalliesByAction();
+    private final Map<Duration, TalliesByAction> windows = new HashMap<>();
 
     private Predicate<String> isListed = action -> true;
 
     /** {@code lastTime} is that of the latest counted event, or 0. */
-    public SnapshotBuilder(Catalog catalog, Entity entity, AsOf asOf, Tiling tiling, long lastTime) {
+    public SnapshotBuilder(Catalog catalog, Entity entity, AsOf asOf, TilingPolicy tiling, long lastTime) {
         this.catalog = catalog;
         this.features = catalog.featuresOf(entity.kind());
         this.entity = entity;
-        this.frame = new Frame(asOf.timeGiven(0), asOf.timeGiven(lastTime), lastTime, features.windows());
-        this.buckets = new Buckets(frame, tiling);
+        this.frame =
+                new SnapshotTimeBounds(asOf.asOfTimeFor(0), asOf.asOfTimeFor(lastTime), lastTime, features.windows());
+        this.buckets = new TimeBucketAccumulator(frame, tiling);
         this.windowStarts = new long[features.windows().size()];
         Arrays.setAll(
                 windowStarts, i -> frame.asOfTime() - features.windows().get(i).toSeconds());
@@ -53,7 +54,7 @@ public final class SnapshotBuilder {
     }
 
     /** Whether the seconds from {@code first} to {@code last} may be added next as one, under {@code first}. */
-    public boolean takesWhole(long first, long last) {
+    public boolean acceptsAsOneBucket(long first, long last) {
         for (long start : windowStarts) {
             if (first < start && start <= last) {
                 return false;
@@ -63,7 +64,7 @@ public final class SnapshotBuilder {
     }
 
     /** Each call must be for an earlier second than the last. The tallies are the builder's from then on. */
-    public void addSecond(long second, Tallies tallies) {
+    public void addSecond(long second, TalliesByAction tallies) {
         closeWindowsAfter(second);
         if (windows.size() < windowStarts.length) {
             sinceLastAdded.addAll(tallies);
@@ -71,16 +72,16 @@ public final class SnapshotBuilder {
         buckets.add(second, tallies);
     }
 
-    /** For an entity beyond its {@link ActionBudget}. It applies to the seconds that have been added, too. */
+    /** For an entity beyond its {@link ActionNameBudget}. It applies to the seconds that have been added, too. */
     public void listOnlyActionsOfFeatures() {
         isListed = features.actions()::contains;
     }
 
-    public Snapshot build(Lifetime lifetime) {
+    public Snapshot build(LifetimeAggregates lifetime) {
         closeWindowsAfter(Long.MIN_VALUE);
-        Summary summary = new Summary(frame.asOfTime(), lifetime, windows);
-        Tiles tiles = buckets.tiles();
-        JsonBytes head = new JsonBytes(3072).raw('{');
+        FormulaInputs summary = new FormulaInputs(frame.asOfTime(), lifetime, windows);
+        TileBoundaries tiles = buckets.tiles();
+        JsonByteWriter head = new JsonByteWriter(3072).raw('{');
         head.name("entityType").string(entity.kind().toString());
         head.name("entityId").string(entity.id());
         head.name(StoredSnapshot.AS_OF_TIME).whole(frame.asOfTime());
@@ -98,12 +99,12 @@ public final class SnapshotBuilder {
         for (Feature.Preferred feature : features.preferred()) {
             head.name(feature.name()).string(feature.valueIn(summary));
         }
-        BucketWriter written = buckets.written(isListed);
+        TimeBucketJsonWriter written = buckets.toJson(isListed);
         return new Snapshot(
                 entity,
                 lifetime.tallies().total().count(),
                 frame.lastTime(),
-                JsonBytes.joinObjects(head, written.counts, written.stats.raw('}')),
+                JsonByteWriter.joinObjects(head, written.counts, written.stats.raw('}')),
                 tiles);
     }
 

@@ -13,7 +13,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.openrec.core.feature.Stamp;
+import dev.openrec.core.feature.CatalogStamp;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
@@ -113,7 +113,7 @@ public final class StoredSnapshot {
         try {
             if (bucketsAt.containsKey(COUNTS)) {
                 for (Map.Entry<String, Integer> bucket : offsetsIn(COUNTS).entrySet()) {
-                    if (TileSums.isSecond(bucket.getKey())) {
+                    if (BucketSumsByTile.isSecond(bucket.getKey())) {
                         counts.put(
                                 Long.parseLong(bucket.getKey()),
                                 valueAt(bucket.getValue()).asLong());
@@ -132,8 +132,8 @@ public final class StoredSnapshot {
     }
 
     /** That of the snapshot to hold it against, whatever budget its own writer had. */
-    public Tiling tiling() {
-        return exactUntil().isPresent() ? new Tiling.Coarsest(exactUntil().getAsLong()) : Tiling.NEVER;
+    public TilingPolicy tiling() {
+        return exactUntil().isPresent() ? new TilingPolicy.Coarsest(exactUntil().getAsLong()) : TilingPolicy.NEVER;
     }
 
     public boolean hasRecentStats() {
@@ -141,8 +141,8 @@ public final class StoredSnapshot {
     }
 
     /** Its version is 0, and its hash empty, where the snapshot lacks them. */
-    public Stamp stamp() {
-        return new Stamp(
+    public CatalogStamp stamp() {
+        return new CatalogStamp(
                 head.path("catalogVersion").asInt(), head.path("catalogSha256").asText(""));
     }
 
@@ -155,14 +155,14 @@ public final class StoredSnapshot {
     }
 
     /** Where it differs from the snapshot that it should be, made with its {@link #tiling}. Buckets are compared only if all else agrees, and tiles by their sums. */
-    public List<Difference> differencesFrom(Snapshot expected) {
+    public List<SnapshotDifference> differencesFrom(Snapshot expected) {
         byte[] wanted = expected.json();
         int revisionEnd = json.length - wanted.length + 1;
         if (revisionEnd > 0 && Arrays.equals(json, revisionEnd, json.length, wanted, 1, wanted.length)) {
             return List.of();
         }
         StoredSnapshot right = parse(wanted).orElseThrow();
-        Comparison comparison = new Comparison(head.has("revision"));
+        SnapshotComparison comparison = new SnapshotComparison(head.has("revision"));
         right.head
                 .properties()
                 .forEach(field -> comparison.add(field.getKey(), head.path(field.getKey()), field.getValue()));
@@ -179,15 +179,16 @@ public final class StoredSnapshot {
     }
 
     /** Stops at the first that differs. Writers order their buckets differently, and there can be millions. */
-    private void compareBuckets(String name, StoredSnapshot right, @Nullable Tiles tiles, Comparison comparison)
+    private void compareBuckets(
+            String name, StoredSnapshot right, @Nullable TileBoundaries tiles, SnapshotComparison comparison)
             throws IOException {
         if (!bucketsAt.containsKey(name)) {
-            comparison.differences().add(new Difference(name, Difference.ABSENT, "its buckets"));
+            comparison.differences().add(new SnapshotDifference(name, SnapshotDifference.ABSENT, "its buckets"));
             return;
         }
         Map<String, Integer> ours = offsetsIn(name);
         if (tiles != null) {
-            compareSums(name, ours, right, new TileSums(tiles), comparison);
+            compareSums(name, ours, right, new BucketSumsByTile(tiles), comparison);
             return;
         }
         for (Map.Entry<String, Integer> wanted : right.offsetsIn(name).entrySet()) {
@@ -204,7 +205,11 @@ public final class StoredSnapshot {
     }
 
     private void compareSums(
-            String name, Map<String, Integer> ours, StoredSnapshot right, TileSums sums, Comparison comparison)
+            String name,
+            Map<String, Integer> ours,
+            StoredSnapshot right,
+            BucketSumsByTile sums,
+            SnapshotComparison comparison)
             throws IOException {
         for (Map.Entry<String, Integer> bucket : ours.entrySet()) {
             sums.add(bucket.getKey(), valueAt(bucket.getValue()));

@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.openrec.core.message.Rejection.Reason;
-import dev.openrec.core.serving.SetMember;
-import dev.openrec.testkit.Json;
-import dev.openrec.testkit.Messages;
+import dev.openrec.core.message.RejectionException.Reason;
+import dev.openrec.core.serving.EventSetMember;
+import dev.openrec.testkit.TestJson;
+import dev.openrec.testkit.TestMessages;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -22,7 +22,7 @@ class MessageTest {
 
     @ParameterizedTest
     @CsvSource({"100,100", "100.0,100", "1e2,100", "0,0", "99999999999,99999999999", "1790000000999,1790000000"})
-    void timesAreWholeSecondsOrMilliseconds(String text, long seconds) throws Rejection {
+    void timesAreWholeSecondsOrMilliseconds(String text, long seconds) throws RejectionException {
         assertThat(event(",'time':'" + text + "'").time()).isEqualTo(seconds);
     }
 
@@ -34,18 +34,18 @@ class MessageTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"NaN", "Infinity", "1e999", "1000000000000000001", "abc", "", "0x1p3", "1e-999999999"})
-    void anUnusableValueIsZero(String text) throws Rejection {
+    void anUnusableValueIsZero(String text) throws RejectionException {
         assertThat(event(",'value':'" + text + "'").value()).isZero();
     }
 
     @Test
-    void aNumberWithAMillionDigitsIsRounded() throws Rejection {
+    void aNumberWithAMillionDigitsIsRounded() throws RejectionException {
         assertThat(event(",'value':0." + "3".repeat(1_000_000)).value().precision())
                 .isLessThanOrEqualTo(34);
     }
 
     @Test
-    void aWrongShapeMattersOnlyInFieldsThatRulesUse() throws Rejection {
+    void aWrongShapeMattersOnlyInFieldsThatRulesUse() throws RejectionException {
         Event event = event(",'position':'top','isLogin':[],'role':{},"
                 + "'extFields':{'_openrecItemContext':{'category':{},'subcategory':7,'price':-1}}");
 
@@ -70,13 +70,13 @@ class MessageTest {
                 "'data':[]"
             })
     void aBadEnvelopeIsRejected(String lastKeyWins) {
-        String message = Messages.insert("event", 1, "{" + CLICK + "}").replaceAll("}$", "," + lastKeyWins + "}");
+        String message = TestMessages.insert("event", 1, "{" + CLICK + "}").replaceAll("}$", "," + lastKeyWins + "}");
 
         assertRejected(message, EntityType.EVENT, Reason.BAD_ENVELOPE);
     }
 
     @Test
-    void limitsAreAMebibyteAndSixtyFourLevels() throws Rejection {
+    void limitsAreAMebibyteAndSixtyFourLevels() throws RejectionException {
         String padded = "{" + CLICK + "}" + " ".repeat(Message.MAX_BYTES - CLICK.length() - 2);
 
         assertThat(event(",'x':" + "[".repeat(63) + "]".repeat(63)).userId()).isEqualTo("u");
@@ -96,7 +96,7 @@ class MessageTest {
     }
 
     @Test
-    void identityIsTheUntrimmedIdOrElseSixFields() throws Rejection {
+    void identityIsTheUntrimmedIdOrElseSixFields() throws RejectionException {
         assertThat(parse("{'eventId':' e'," + CLICK + "}", EntityType.EVENT)
                         .mutation()
                         .identity())
@@ -108,69 +108,70 @@ class MessageTest {
     }
 
     @Test
-    void aDeleteWinsATieAndThenTheBusinessTimeDecides() throws Rejection {
-        Version early = version(Messages.insert("item", 5, "{'id':'i','pubTime':'900','modifyTime':'100'}"));
-        Version late = version(Messages.insert("item", 5, "{'id':'i','pubTime':'200','modifyTime':' '}"));
-        Version deleted = version(Messages.delete("item", 5, "{'id':'i'}"));
-        Version revived = version(Messages.insert("item", 6, "{'id':'i'}"));
+    void aDeleteWinsATieAndThenTheBusinessTimeDecides() throws RejectionException {
+        MutationVersion early =
+                version(TestMessages.insert("item", 5, "{'id':'i','pubTime':'900','modifyTime':'100'}"));
+        MutationVersion late = version(TestMessages.insert("item", 5, "{'id':'i','pubTime':'200','modifyTime':' '}"));
+        MutationVersion deleted = version(TestMessages.delete("item", 5, "{'id':'i'}"));
+        MutationVersion revived = version(TestMessages.insert("item", 6, "{'id':'i'}"));
 
         assertThat(Stream.of(revived, deleted, late, early).sorted()).containsExactly(early, late, deleted, revived);
     }
 
     @Test
-    void servedJsonIsCompactButKeepsOrderNullsAndNumberSpelling() throws Rejection {
+    void servedJsonIsCompactButKeepsOrderNullsAndNumberSpelling() throws RejectionException {
         String data = "{ 'x': [1.50, 1E3, -0], 'id': 'a\\u003db', 'name': null }";
 
-        assertThat(parse(Messages.insert("user", 1, data), EntityType.USER).entityJson())
-                .isEqualTo(Json.quoted("{'x':[1.50,1E3,-0],'id':'a=b','name':null}"));
-        assertThat(parse(data, EntityType.USER).entityJson()).isEqualTo(Json.quoted(data));
+        assertThat(parse(TestMessages.insert("user", 1, data), EntityType.USER).entityJson())
+                .isEqualTo(TestJson.quoted("{'x':[1.50,1E3,-0],'id':'a=b','name':null}"));
+        assertThat(parse(data, EntityType.USER).entityJson()).isEqualTo(TestJson.quoted(data));
     }
 
     @Test
-    void theHistoryDayIsTheEntitysThenADeletesThenToday() throws Rejection {
+    void theHistoryDayIsTheEntitysThenADeletesThenToday() throws RejectionException {
         Instant now = Instant.parse("2026-05-05T23:59:59Z");
         long occurredAt = Instant.parse("2020-02-02T00:00:00Z").toEpochMilli();
 
         assertThat(Stream.of(
                                 parse("{'id':'u','registerTime':'1570000000000'}", EntityType.USER),
-                                parse(Messages.delete("user", occurredAt, "{'id':'u'}"), EntityType.USER),
-                                parse(Messages.insert("user", occurredAt, "{'id':'u'}"), EntityType.USER))
+                                parse(TestMessages.delete("user", occurredAt, "{'id':'u'}"), EntityType.USER),
+                                parse(TestMessages.insert("user", occurredAt, "{'id':'u'}"), EntityType.USER))
                         .map(message -> message.historyDay(now).toString()))
                 .containsExactly("2019-10-02", "2020-02-02", "2026-05-05");
     }
 
     @Test
-    void aDislikeOfAnyCaseSupportsItsPartsUnderTheLowerCaseKey() throws Rejection {
+    void aDislikeOfAnyCaseSupportsItsPartsUnderTheLowerCaseKey() throws RejectionException {
         Event event =
                 event(",'type':'DISLIKE','value':'{\\'id\\':\\'i9\\',\\'tags\\':[\\'gore\\',\\' spam \\',\\'\\']}'");
 
-        assertThat(SetMember.supportedBy(event))
+        assertThat(EventSetMember.supportedBy(event))
                 .containsExactly(
-                        new SetMember("u", "event:{u}:null:dislike", "id:i9", 100L),
-                        new SetMember("u", "event:{u}:null:dislike", "tag:gore", 100L),
-                        new SetMember("u", "event:{u}:null:dislike", "tag:spam", 100L));
-        assertThat(SetMember.supportedBy(event(",'type':'dislike','value':'i9'")))
+                        new EventSetMember("u", "event:{u}:null:dislike", "id:i9", 100L),
+                        new EventSetMember("u", "event:{u}:null:dislike", "tag:gore", 100L),
+                        new EventSetMember("u", "event:{u}:null:dislike", "tag:spam", 100L));
+        assertThat(EventSetMember.supportedBy(event(",'type':'dislike','value':'i9'")))
                 .isEmpty();
     }
 
-    private static Version version(String item) throws Rejection {
+    private static MutationVersion version(String item) throws RejectionException {
         return parse(item, EntityType.ITEM).mutation().version();
     }
 
-    private static Event event(String moreFields) throws Rejection {
+    private static Event event(String moreFields) throws RejectionException {
         return ((Mutation.OfEvent)
                         parse("{" + CLICK + moreFields + "}", EntityType.EVENT).mutation())
                 .event();
     }
 
-    private static Message parse(String json, EntityType type) throws Rejection {
-        return Message.parse(Json.quoted(json).getBytes(UTF_8), type);
+    private static Message parse(String json, EntityType type) throws RejectionException {
+        return Message.parse(TestJson.quoted(json).getBytes(UTF_8), type);
     }
 
     private static void assertRejected(String json, EntityType type, Reason reason) {
         assertThatThrownBy(() -> parse(json, type))
                 .isInstanceOfSatisfying(
-                        Rejection.class,
+                        RejectionException.class,
                         rejection -> assertThat(rejection.reason()).isEqualTo(reason));
     }
 }

@@ -3,7 +3,7 @@ package dev.openrec.core.message;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.openrec.testkit.Messages;
+import dev.openrec.testkit.TestMessages;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,38 +24,41 @@ class TimeUnitsTest {
         "100000000000000000, 100000000000",
         "1700000000123999999, 1700000000123"
     })
-    void theSizeOfAnOccurredAtGivesItsUnit(String written, long millis) throws Rejection {
-        String message = Messages.insert("user", 7, "{'id':'u'}").replace("7", written);
+    void theSizeOfAnOccurredAtGivesItsUnit(String written, long millis) throws RejectionException {
+        String message = TestMessages.insert("user", 7, "{'id':'u'}").replace("7", written);
 
         assertThat(parse(message).mutation().version().occurredAt()).isEqualTo(millis);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"1700000000", "1700000000999", "1700000000999999", "1700000000999999999"})
-    void everyBusinessTimeIsCutToSeconds(String time) throws Rejection {
+    void everyBusinessTimeIsCutToSeconds(String time) throws RejectionException {
         String data =
                 "{'id':'x','userId':'u','itemId':'i','time':'%s','pubTime':'%<s','loginTime':'%<s'}".formatted(time);
 
         for (EntityType type : EntityType.ALL) {
-            assertThat(parse(Messages.insert(type.toString(), 1, data)).businessTime())
+            assertThat(parse(TestMessages.insert(type.toString(), 1, data)).businessTime())
                     .hasValue(1_700_000_000);
         }
-        assertThat(((Mutation.OfProfile) parse(Messages.insert("item", 1, data)).mutation()).pubTime())
+        assertThat(((Mutation.OfProfile)
+                                parse(TestMessages.insert("item", 1, data)).mutation())
+                        .pubTime())
                 .isEqualTo(1_700_000_000);
     }
 
     @Test
-    void aShiftMovesTimesOfEveryUnitAndTheKafkaTimestamp() throws Rejection {
+    void aShiftMovesTimesOfEveryUnitAndTheKafkaTimestamp() throws RejectionException {
         String item = "{'id':'i','pubTime':'17000000%s000123','modifyTime':17000000%<s000000123}";
-        String sent = Messages.insert("item", 1_700_000_000_000_000L, item.formatted("00"));
-        String shifted = Messages.insert("item", 1_700_000_060_000L, item.formatted("60"));
+        String sent = TestMessages.insert("item", 1_700_000_000_000_000L, item.formatted("00"));
+        String shifted = TestMessages.insert("item", 1_700_000_060_000L, item.formatted("60"));
 
-        assertThat(new TimeShift(60, 60).applyTo(parse(Messages.withKafkaPosition(sent, 1_700_000_000_000L, 4))))
+        assertThat(new MessageTimeShift(60, 60)
+                        .applyTo(parse(TestMessages.withKafkaPosition(sent, 1_700_000_000_000L, 4))))
                 .asString(UTF_8)
-                .isEqualTo(Messages.withKafkaPosition(shifted, 1_700_000_060_000L, 4));
+                .isEqualTo(TestMessages.withKafkaPosition(shifted, 1_700_000_060_000L, 4));
     }
 
-    private static Message parse(String message) throws Rejection {
+    private static Message parse(String message) throws RejectionException {
         return Message.parseAny(message.getBytes(UTF_8), EntityType.EVENT);
     }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
-import dev.openrec.testkit.Json;
+import dev.openrec.testkit.TestJson;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,7 +42,7 @@ class StoredSnapshotTest {
             })
     void aDifferenceIsNamed(String right, String wrong, String named) {
         assertThat(differences(RIGHT.replace(right, wrong)))
-                .map(Difference::toString)
+                .map(SnapshotDifference::toString)
                 .containsExactly(named);
     }
 
@@ -52,13 +52,13 @@ class StoredSnapshotTest {
         assertThat(StoredSnapshot.parse(bytes(stored))).isEmpty();
     }
 
-    private static List<Difference> differences(String stored) {
+    private static List<SnapshotDifference> differences(String stored) {
         return StoredSnapshot.parse(bytes(stored))
                 .orElseThrow()
                 .differencesFrom(new Snapshot(new Entity(EntityKind.USER, "u"), 0, 0, bytes(RIGHT)));
     }
 
     private static byte[] bytes(String singleQuoted) {
-        return Json.quoted(singleQuoted).getBytes(UTF_8);
+        return TestJson.quoted(singleQuoted).getBytes(UTF_8);
     }
 }

@@ -3,14 +3,14 @@ package dev.openrec.flink.serve;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.flink.job.JobSpec;
-import dev.openrec.flink.job.Parcel;
-import dev.openrec.flink.job.Rounds;
-import dev.openrec.stores.redis.Lane;
+import dev.openrec.flink.job.FlinkJobSpec;
+import dev.openrec.flink.job.InputEpochs;
+import dev.openrec.flink.job.KeyedRecord;
+import dev.openrec.serving.redis.SubtaskRedisWriter;
 import dev.openrec.stream.StreamRequest;
-import dev.openrec.stream.records.Serving;
-import dev.openrec.stream.run.Context;
-import dev.openrec.stream.run.Vitals;
+import dev.openrec.stream.metrics.StreamMetrics;
+import dev.openrec.stream.runtime.StreamContext;
+import dev.openrec.stream.state.DirtyKeyWrites;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -28,19 +28,21 @@ import org.apache.flink.streaming.api.operators.Triggerable;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a {@link Publisher} Flink's state, timers, watermarks and checkpoints. */
-public final class PublishingOperator extends AbstractStreamOperator<Parcel>
-        implements OneInputStreamOperator<Parcel, Parcel>, BoundedOneInput, Triggerable<String, VoidNamespace> {
+/** Gives a {@link SubtaskPublisher} Flink's state, timers, watermarks and checkpoints. */
+public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord>
+        implements OneInputStreamOperator<KeyedRecord, KeyedRecord>,
+                BoundedOneInput,
+                Triggerable<String, VoidNamespace> {
     private static final long TICK_MILLIS = 20;
 
-    private final JobSpec spec;
-    private final Group group;
-    private transient @Nullable Publisher publisher;
+    private final FlinkJobSpec spec;
+    private final PublishingOperatorKind group;
+    private transient @Nullable SubtaskPublisher publisher;
     private transient @Nullable InternalTimerService<VoidNamespace> renewals;
     private transient boolean hadInput;
     private transient boolean ended;
 
-    public PublishingOperator(JobSpec spec, Group group) {
+    public PublishingOperator(FlinkJobSpec spec, PublishingOperatorKind group) {
         this.spec = spec;
         this.group = group;
     }
@@ -49,33 +51,36 @@ public final class PublishingOperator extends AbstractStreamOperator<Parcel>
     public void initializeState(StateInitializationContext state) throws Exception {
         StreamRequest request = spec.request();
         Catalog catalog = spec.catalog();
-        Context context = spec.contextFor(getMetricGroup(), countsOfGroup());
-        Subject subject = switch (group) {
+        StreamContext context = spec.contextFor(getMetricGroup(), countsOfGroup());
+        KeyedStateHandler handler = switch (group) {
             case ENTITIES ->
-                new Entities(state, catalog, request.policy().shape().tiling(), context.clock());
-            case PROFILES -> new Profiles(state.getKeyedStateStore());
+                new EntityStateHandler(
+                        state, catalog, request.policy().stateSettings().tiling(), context.clock());
+            case PROFILES -> new ProfileStateHandler(state.getKeyedStateStore());
             case SCENES ->
-                new Scenes(state.getKeyedStateStore(), request.policy().shape().newItems());
-            case ROWS -> new Rows(state.getKeyedStateStore());
+                new SceneItemsStateHandler(
+                        state.getKeyedStateStore(),
+                        request.policy().stateSettings().newItems());
+            case ROWS -> new HBaseRowStateHandler(state.getKeyedStateStore());
         };
         TaskInfo task = getRuntimeContext().getTaskInfo();
-        LaneOutlet outlet = new LaneOutlet(
+        SubtaskBatchWriter outlet = new SubtaskBatchWriter(
                 context,
-                () -> new Lane(
+                () -> new SubtaskRedisWriter(
                         request.redis(),
                         group.toString(),
                         task.getIndexOfThisSubtask(),
                         task.getNumberOfParallelSubtasks(),
                         request.policy().servingSettings(catalog)),
-                () -> Optional.ofNullable(group == Group.ROWS ? request.rows() : null));
-        publisher = new Publisher(
+                () -> Optional.ofNullable(group == PublishingOperatorKind.ROWS ? request.connectHBase() : null));
+        publisher = new SubtaskPublisher(
                 new ThisTask(),
-                subject,
-                new Debts(getKeyedStateBackend(), state.getKeyedStateStore(), subject.roll()),
+                handler,
+                new KeyedStateDirtyKeys(getKeyedStateBackend(), state.getKeyedStateStore(), handler.keyStateName()),
                 outlet,
                 // A scene's changes have waited as profiles already.
-                group == Group.SCENES ? Duration.ofMillis(TICK_MILLIS) : spec.flushInterval(),
-                JobSpec.bufferBytes(getRuntimeContext()));
+                group == PublishingOperatorKind.SCENES ? Duration.ofMillis(TICK_MILLIS) : spec.flushInterval(),
+                FlinkJobSpec.bufferBytes(getRuntimeContext()));
     }
 
     @Override
@@ -85,15 +90,15 @@ public final class PublishingOperator extends AbstractStreamOperator<Parcel>
     }
 
     @Override
-    public void processElement(StreamRecord<Parcel> element) throws Exception {
+    public void processElement(StreamRecord<KeyedRecord> element) throws Exception {
         hadInput = true;
         publisher().take(element.getValue());
     }
 
     @Override
     public void processWatermark(org.apache.flink.streaming.api.watermark.Watermark watermark) throws Exception {
-        if (Rounds.isRound(watermark.getTimestamp())) {
-            publisher().endRound(watermark.getTimestamp());
+        if (InputEpochs.isEpoch(watermark.getTimestamp())) {
+            publisher().endEpoch(watermark.getTimestamp());
         }
     }
 
@@ -125,16 +130,18 @@ public final class PublishingOperator extends AbstractStreamOperator<Parcel>
 
     @Override
     public void close() throws Exception {
-        try (Publisher closing = publisher) {
+        try (SubtaskPublisher closing = publisher) {
             super.close();
         }
     }
 
-    private Vitals.Count[] countsOfGroup() {
+    private StreamMetrics.Counter[] countsOfGroup() {
         return switch (group) {
-            case ENTITIES -> new Vitals.Count[] {Vitals.Count.SNAPSHOTS};
-            case ROWS -> new Vitals.Count[] {Vitals.Count.HBASE_ROWS, Vitals.Count.HBASE_KEYS_TOO_LONG};
-            case PROFILES, SCENES -> new Vitals.Count[0];
+            case ENTITIES -> new StreamMetrics.Counter[] {StreamMetrics.Counter.SNAPSHOTS};
+            case ROWS ->
+                new StreamMetrics.Counter[] {StreamMetrics.Counter.HBASE_ROWS, StreamMetrics.Counter.HBASE_KEYS_TOO_LONG
+                };
+            case PROFILES, SCENES -> new StreamMetrics.Counter[0];
         };
     }
 
@@ -152,11 +159,11 @@ public final class PublishingOperator extends AbstractStreamOperator<Parcel>
         });
     }
 
-    private Publisher publisher() {
+    private SubtaskPublisher publisher() {
         return requireNonNull(publisher);
     }
 
-    private final class ThisTask implements Publisher.Task {
+    private final class ThisTask implements SubtaskPublisher.Task {
         @Override
         public void select(String key) {
             setCurrentKey(key);
@@ -166,15 +173,15 @@ public final class PublishingOperator extends AbstractStreamOperator<Parcel>
         @Override
         public void setRenewalTimer(String key) {
             long now = getProcessingTimeService().getCurrentProcessingTime();
-            long pace = Serving.RENEW_TILES.toMillis();
+            long pace = DirtyKeyWrites.RENEW_TILES.toMillis();
             requireNonNull(renewals)
                     .registerProcessingTimeTimer(
                             VoidNamespace.INSTANCE, now + pace - Math.floorMod(now + key.hashCode(), pace));
         }
 
         @Override
-        public void emit(Parcel parcel) {
-            output.collect(new StreamRecord<>(parcel));
+        public void emit(KeyedRecord record) {
+            output.collect(new StreamRecord<>(record));
         }
 
         @Override

@@ -12,20 +12,20 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
-import dev.openrec.core.snapshot.Tiling;
-import dev.openrec.flink.job.EventStep;
-import dev.openrec.flink.job.JobSpec;
-import dev.openrec.flink.job.Parcel;
-import dev.openrec.flink.job.ParcelKeys;
-import dev.openrec.flink.job.Specs;
-import dev.openrec.flink.job.Urgency;
-import dev.openrec.stores.files.StoredJson;
-import dev.openrec.stores.redis.Receipt;
-import dev.openrec.stream.records.FiledEvent;
-import dev.openrec.stream.records.Standing;
-import dev.openrec.testkit.Json;
-import dev.openrec.testkit.Messages;
+import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.flink.job.EventDelta;
+import dev.openrec.flink.job.FlinkJobSpec;
+import dev.openrec.flink.job.FlinkRecordKeys;
+import dev.openrec.flink.job.KeyedRecord;
+import dev.openrec.flink.job.TestJobSpecs;
+import dev.openrec.history.files.StoredJson;
+import dev.openrec.serving.redis.CommitMarker;
+import dev.openrec.stream.flush.FlushPriority;
+import dev.openrec.stream.state.EventLedgerEntry;
+import dev.openrec.stream.state.WinnerProvenance;
 import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.TestJson;
+import dev.openrec.testkit.TestMessages;
 import java.io.File;
 import java.time.Instant;
 import java.util.List;
@@ -44,14 +44,14 @@ class PublishingOperatorIT {
 
     private final long now = Instant.now().getEpochSecond();
     private RedisServer redis;
-    private JobSpec spec;
-    private KeyedOneInputStreamOperatorTestHarness<String, Parcel, Parcel> task;
+    private FlinkJobSpec spec;
+    private KeyedOneInputStreamOperatorTestHarness<String, KeyedRecord, KeyedRecord> task;
     private long checkpoints;
 
     @BeforeEach
     void start(@TempDir File folder) throws Exception {
         redis = RedisServer.empty();
-        spec = Specs.of(folder, redis.url(), new Tiling.Budget(50));
+        spec = TestJobSpecs.of(folder, redis.url(), new TilingPolicy.Budget(50));
         openGate(ROUND, true);
         restart(null);
     }
@@ -63,7 +63,7 @@ class PublishingOperatorIT {
 
     @Test
     void nothingIsPublishedBeforeARoundEndsNotEvenWhenTheJobIsDrained() throws Exception {
-        add("u", now, Urgency.LIVE);
+        add("u", now, FlushPriority.LIVE);
         task.processWatermark(Long.MAX_VALUE);
         OperatorSubtaskState owing = checkpointAt(1);
         tick();
@@ -79,9 +79,9 @@ class PublishingOperatorIT {
     @Test
     void whatARoundTouchesWaitsForItsEndUnlessALiveEventComes() throws Exception {
         endRound(ROUND);
-        add("imported", now, Urgency.AFTER_ROUND);
-        add("both", now, Urgency.AFTER_ROUND);
-        add("both", now - 1, Urgency.LIVE);
+        add("imported", now, FlushPriority.DEFERRED);
+        add("both", now, FlushPriority.DEFERRED);
+        add("both", now - 1, FlushPriority.LIVE);
         checkpointAt(1);
         assertThat(redis.keys("feature:*")).containsExactly("feature:user:{both}");
 
@@ -93,10 +93,10 @@ class PublishingOperatorIT {
     @Test
     void aCheckpointIsNoEarlierThanAnyRevisionBeforeItAndEarlierThanAllAfter() throws Exception {
         endRound(ROUND);
-        add("before", now, Urgency.LIVE);
+        add("before", now, FlushPriority.LIVE);
         long farAhead = (now + 86_400) * 1000;
         checkpointAt(farAhead);
-        add("after", now, Urgency.LIVE);
+        add("after", now, FlushPriority.LIVE);
         checkpointAt(farAhead + 1000);
 
         assertThat(snapshot("before").path("revision").asLong()).isBetween(ROUND + 1, farAhead);
@@ -107,14 +107,14 @@ class PublishingOperatorIT {
     void aBatchJobHoldsWritesBackUntilTheRoundThatHasItsFiles() throws Exception {
         endRound(ROUND);
         redis.client().set("openrec:batch", "token");
-        add("u", now, Urgency.LIVE);
+        add("u", now, FlushPriority.LIVE);
         checkpointAt(1);
         endRound(ROUND + 1);
         openGate(ROUND + 3, true);
         endRound(ROUND + 2);
         assertThat(redis.keys("feature:*")).isEmpty();
 
-        add("u", now - 1, Urgency.AFTER_ROUND);
+        add("u", now - 1, FlushPriority.DEFERRED);
         endRound(ROUND + 3);
 
         assertThat(count("u")).isEqualTo(2);
@@ -123,8 +123,8 @@ class PublishingOperatorIT {
     @Test
     void aTaskThatTheLightRunnerHasReplacedWritesNothing() throws Exception {
         endRound(ROUND);
-        leave(Receipt.of(ROUND, true, spec.request().policy().servingSettings(spec.catalog())));
-        add("u", now, Urgency.LIVE);
+        leave(CommitMarker.of(ROUND, true, spec.request().policy().servingSettings(spec.catalog())));
+        add("u", now, FlushPriority.LIVE);
 
         assertThatThrownBy(() -> checkpointAt(1)).hasMessageContaining("taken over");
         assertThat(redis.keys("feature:*")).isEmpty();
@@ -134,7 +134,7 @@ class PublishingOperatorIT {
     void noCheckpointVouchesForABatchThatRedisHasLost() throws Exception {
         endRound(ROUND);
         String earlier = redis.client().get("openrec:stream:entities:0");
-        add("u", now, Urgency.LIVE);
+        add("u", now, FlushPriority.LIVE);
         checkpointAt(1);
         redis.client().set("openrec:stream:entities:0", earlier);
 
@@ -143,8 +143,8 @@ class PublishingOperatorIT {
 
     @Test
     void anIncompleteRedisGetsEverythingOfUsersWhoShareASetsKeyToo() throws Exception {
-        add("a}:b", now, Urgency.WITH_EVERYTHING);
-        add("a}:c", now, Urgency.WITH_EVERYTHING);
+        add("a}:b", now, FlushPriority.WITH_REPUBLISH);
+        add("a}:c", now, FlushPriority.WITH_REPUBLISH);
         openGate(ROUND, false);
 
         endRound(ROUND);
@@ -156,7 +156,7 @@ class PublishingOperatorIT {
     @Test
     void tilesAreMadeAgainAndAgainBeforeTheyExpireAfterARestoreToo() throws Exception {
         for (int event = 0; event < 3000; event++) {
-            add("u", now - 30L * event, Urgency.AFTER_ROUND);
+            add("u", now - 30L * event, FlushPriority.DEFERRED);
         }
         endRound(ROUND);
         assertThat(snapshot("u").path("exactUntil").asLong()).isBetween(now + 600, now + 86_400);
@@ -165,7 +165,7 @@ class PublishingOperatorIT {
 
         for (int renewal = 0; renewal < 2; renewal++) {
             redis.client().del("feature:user:{u}");
-            task.setProcessingTime(task.getProcessingTime() + Tiling.SHORTEST_LIFE.toMillis() / 2);
+            task.setProcessingTime(task.getProcessingTime() + TilingPolicy.MIN_TILE_LIFETIME.toMillis() / 2);
             tick();
             assertThat(count("u")).isEqualTo(3000);
         }
@@ -176,24 +176,28 @@ class PublishingOperatorIT {
             task.close();
         }
         task = new KeyedOneInputStreamOperatorTestHarness<>(
-                new PublishingOperator(spec, Group.ENTITIES), Parcel::key, BasicTypeInfo.STRING_TYPE_INFO);
+                new PublishingOperator(spec, PublishingOperatorKind.ENTITIES),
+                KeyedRecord::key,
+                BasicTypeInfo.STRING_TYPE_INFO);
         task.setStateBackend(new org.apache.flink.state.rocksdb.EmbeddedRocksDBStateBackend());
-        task.setup(Parcel.TYPE.createSerializer(new SerializerConfigImpl()));
+        task.setup(KeyedRecord.TYPE.createSerializer(new SerializerConfigImpl()));
         task.initializeState(from);
         task.open();
     }
 
-    private void add(String user, long time, Urgency urgency) throws Exception {
+    private void add(String user, long time, FlushPriority priority) throws Exception {
         Message click = Message.parse(
-                Messages.event(user + time, user, "i", "click", time).getBytes(UTF_8), EntityType.EVENT);
+                TestMessages.event(user + time, user, "i", "click", time).getBytes(UTF_8), EntityType.EVENT);
         ByteWriter step = new ByteWriter();
-        new EventStep(
-                        FiledEvent.counted((Mutation.OfEvent) click.mutation(), Standing.of(click, false, false))
+        new EventDelta(
+                        EventLedgerEntry.counted(
+                                        (Mutation.OfEvent) click.mutation(), WinnerProvenance.of(click, false, false))
                                 .record(),
                         1,
                         1)
                 .write(step);
-        task.processElement(new Parcel(ParcelKeys.of(new Entity(EntityKind.USER, user)), urgency, step.toBytes()), 0);
+        task.processElement(
+                new KeyedRecord(FlinkRecordKeys.of(new Entity(EntityKind.USER, user)), priority, step.toBytes()), 0);
     }
 
     private void endRound(long round) throws Exception {
@@ -214,17 +218,17 @@ class PublishingOperatorIT {
     }
 
     private void openGate(long round, boolean complete) {
-        leave(Receipt.of(ROUND, complete, spec.request().policy().servingSettings(spec.catalog()))
-                .behind(new Receipt.Gate(
+        leave(CommitMarker.of(ROUND, complete, spec.request().policy().servingSettings(spec.catalog()))
+                .withEpochFence(new CommitMarker.EpochFence(
                         round, requireNonNullElse(redis.client().get("openrec:batch"), ""))));
     }
 
-    private void leave(Receipt receipt) {
-        redis.client().set("openrec:stream".getBytes(UTF_8), StoredJson.write(receipt));
+    private void leave(CommitMarker marker) {
+        redis.client().set("openrec:stream".getBytes(UTF_8), StoredJson.write(marker));
     }
 
     private JsonNode snapshot(String user) {
-        return Json.parse(requireNonNullElse(redis.client().get("feature:user:{" + user + "}"), "{}"));
+        return TestJson.parse(requireNonNullElse(redis.client().get("feature:user:{" + user + "}"), "{}"));
     }
 
     private long count(String user) {

@@ -1,0 +1,204 @@
+package dev.openrec.backfill.audit;
+
+import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.message.Event;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.message.MutationVersion;
+import dev.openrec.core.snapshot.SnapshotEventCountDiff;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the parts of the in-flight mutations that a stored snapshot can have been made from. In both engines an entity
+ * takes the lines of one history file in that file's order, so such a part is a prefix of each file. Only the parts that
+ * give the snapshot's number of events in each period are offered, which mostly leaves one.
+ */
+final class AppliedMutationSearch {
+    private static final long MAX_STEPS = 2_000_000;
+    private static final int NO_PERIOD = -1;
+
+    enum Result {
+        FOUND,
+        /** The snapshot was made from no part. */
+        NOT_FOUND,
+        TOO_MANY
+    }
+
+    /** Is offered a part, as the change that it makes to the entity's events. Returns whether it accepts the part. */
+    interface CandidateTest {
+        boolean accept(List<Event> retracted, List<Event> added) throws IOException;
+    }
+
+    /** One version of an event. {@code event} is null unless it is live and names the entity. */
+    private record EventVersion(
+            @Nullable MutationVersion version, @Nullable Event event, int period) {}
+
+    private record FileLine(int identity, EventVersion state, long lineNumber) {}
+
+    private final Entity entity;
+    private final SnapshotEventCountDiff surplus;
+    private final Map<Long, Integer> periods = new HashMap<>();
+    private final List<EventVersion> before = new ArrayList<>();
+    private final List<EventVersion> current;
+    private final List<List<FileLine>> files;
+
+    /** By period: how many events must still be added, and how many the files from each one on can add or take back. */
+    private final long[] lacking;
+
+    private final int[][] canAdd;
+    private final int[][] canRetract;
+    private long stepsLeft = MAX_STEPS;
+    private long candidatesLeft;
+
+    AppliedMutationSearch(Entity entity, InFlightMutations inFlight, SnapshotEventCountDiff surplus, AsOf now) {
+        this.entity = entity;
+        this.surplus = surplus;
+        Map<Integer, List<FileLine>> byFile = new TreeMap<>();
+        List<List<EventVersion>> versions = new ArrayList<>();
+        for (InFlightMutations.IdentityChanges identity : inFlight.identities()) {
+            List<EventVersion> states = identity.versions().stream()
+                    .map(message -> stateOf(message.mutation(), now))
+                    .toList();
+            int first = states.size() - identity.lines().size();
+            for (int i = 0; i < identity.lines().size(); i++) {
+                InFlightMutations.NewLine line = identity.lines().get(i);
+                byFile.computeIfAbsent(line.file(), absent -> new ArrayList<>())
+                        .add(new FileLine(before.size(), states.get(first + i), line.number()));
+            }
+            versions.add(states);
+            before.add(first == 0 ? new EventVersion(null, null, NO_PERIOD) : asCounted(states.get(0)));
+        }
+        this.current = new ArrayList<>(before);
+        this.files = List.copyOf(byFile.values());
+        this.lacking = new long[periods.size()];
+        periods.forEach(
+                (period, index) -> lacking[index] = surplus.surplusIn(period).orElseThrow());
+        this.canAdd = new int[files.size() + 1][periods.size()];
+        this.canRetract = new int[files.size() + 1][periods.size()];
+        for (int file = files.size() - 1; file >= 0; file--) {
+            files.get(file).sort(Comparator.comparingLong(FileLine::lineNumber));
+            canAdd[file] = canAdd[file + 1].clone();
+            canRetract[file] = canRetract[file + 1].clone();
+            for (FileLine step : files.get(file)) {
+                increment(canAdd[file], step.state());
+                for (EventVersion older : versions.get(step.identity())) {
+                    if (supersedes(step.state(), older)) {
+                        increment(canRetract[file], older);
+                    }
+                }
+            }
+        }
+    }
+
+    Result run(long mostCandidates, CandidateTest candidates) throws IOException {
+        // No part mends a period that no mutation touches. One is still offered, to show what else differs.
+        boolean hopeless = surplus.differsOutside(periods.keySet());
+        candidatesLeft = hopeless ? 1 : mostCandidates;
+        Result result = search(0, candidates);
+        return hopeless && result == Result.TOO_MANY ? Result.NOT_FOUND : result;
+    }
+
+    /** Tries each prefix of this file with all that the later files can add. */
+    private Result search(int file, CandidateTest candidates) throws IOException {
+        if (stepsLeft-- <= 0) {
+            return Result.TOO_MANY;
+        }
+        if (!canFitCounts(file)) {
+            return Result.NOT_FOUND;
+        }
+        if (file == files.size()) {
+            return offer(candidates);
+        }
+        Deque<FileLine> undo = new ArrayDeque<>();
+        Result result = search(file + 1, candidates);
+        for (Iterator<FileLine> steps = files.get(file).iterator(); result == Result.NOT_FOUND && steps.hasNext(); ) {
+            FileLine step = steps.next();
+            if (supersedes(step.state(), current.get(step.identity()))) {
+                undo.push(new FileLine(step.identity(), set(step.identity(), step.state()), 0));
+                result = search(file + 1, candidates);
+            }
+        }
+        undo.forEach(step -> set(step.identity(), step.state()));
+        return result;
+    }
+
+    private boolean canFitCounts(int file) {
+        for (int period = 0; period < lacking.length; period++) {
+            if (lacking[period] > canAdd[file][period] || -lacking[period] > canRetract[file][period]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private Result offer(CandidateTest candidates) throws IOException {
+        if (candidatesLeft-- <= 0) {
+            return Result.TOO_MANY;
+        }
+        List<Event> retracted = new ArrayList<>();
+        List<Event> added = new ArrayList<>();
+        for (int identity = 0; identity < current.size(); identity++) {
+            if (supersedes(current.get(identity), before.get(identity))) {
+                Stream.ofNullable(before.get(identity).event()).forEach(retracted::add);
+                Stream.ofNullable(current.get(identity).event()).forEach(added::add);
+            }
+        }
+        return candidates.accept(retracted, added) ? Result.FOUND : Result.NOT_FOUND;
+    }
+
+    /** Returns the state that it replaces. */
+    private EventVersion set(int identity, EventVersion state) {
+        EventVersion replaced = current.set(identity, state);
+        if (replaced.period() != NO_PERIOD) {
+            lacking[replaced.period()]++;
+        }
+        if (state.period() != NO_PERIOD) {
+            lacking[state.period()]--;
+        }
+        return replaced;
+    }
+
+    private EventVersion stateOf(Mutation mutation, AsOf now) {
+        Event event = ((Mutation.OfEvent) mutation).event();
+        if (mutation.version().deleted() || !Entity.namedBy(event).contains(entity)) {
+            return new EventVersion(mutation.version(), null, NO_PERIOD);
+        }
+        long period = surplus.periodOf(event.time());
+        boolean constrained =
+                now.counts(event.time()) && surplus.surplusIn(period).isPresent();
+        return new EventVersion(
+                mutation.version(),
+                event,
+                constrained ? periods.computeIfAbsent(period, absent -> periods.size()) : NO_PERIOD);
+    }
+
+    /** The surplus was measured without the earlier winners that lie after the snapshot's time. */
+    private EventVersion asCounted(EventVersion earlier) {
+        Event event = earlier.event();
+        return event == null || surplus.covers(event.time())
+                ? earlier
+                : new EventVersion(earlier.version(), event, NO_PERIOD);
+    }
+
+    private static boolean supersedes(EventVersion state, EventVersion other) {
+        return state.version() != null
+                && (other.version() == null || state.version().supersedes(other.version()));
+    }
+
+    private static void increment(int[] byPeriod, EventVersion state) {
+        if (state.period() != NO_PERIOD) {
+            byPeriod[state.period()]++;
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package dev.openrec.backfill.audit;
+
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.message.MutationVersion;
+import dev.openrec.core.serving.EventSetMember;
+import dev.openrec.core.serving.RedisKeys;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.RawMessageReader;
+import dev.openrec.rebuild.recompute.RecomputedServingData;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The mutations that may or may not have reached one key when it was read: those that the stream put in history after a
+ * listing that came before the read, and up to a checkpoint that came after it.
+ */
+record InFlightMutations(List<IdentityChanges> identities) implements Serializable {
+    static final InFlightMutations NONE = new InFlightMutations(List.of());
+
+    /** One line of one of the new files, which are numbered in no particular order. */
+    record NewLine(int file, long number, byte[] bytes) implements Serializable {}
+
+    /**
+     * One user, item or event.
+     *
+     * @param before the line of its winner in the earlier listing, if it had one
+     * @param lines at least one; each supersedes that winner
+     */
+    record IdentityChanges(EntityType type, byte @Nullable [] before, List<NewLine> lines) implements Serializable {
+        /** The earlier winner, if there is one, and then each new line. */
+        List<Message> versions() {
+            return Stream.concat(Stream.ofNullable(before), lines.stream().map(NewLine::bytes))
+                    .map(line -> Message.parseValidated(line, type))
+                    .toList();
+        }
+    }
+
+    /** Groups the lines of the new files by the Redis keys that they can change. */
+    static Map<String, InFlightMutations> byKey(
+            FileLocation history, List<HistoryFile> newFiles, RecomputedServingData earlier, Predicate<String> wanted) {
+        Map<String, InFlightMutations> byKey = new HashMap<>();
+        for (EntityType type : EntityType.values()) {
+            Map<String, List<NewLine>> lines = linesByIdentity(history, newFiles, type);
+            Map<String, byte[]> winners = earlier.winners("Reading the stream's latest input", type, lines.keySet());
+            lines.forEach((id, some) -> {
+                byte[] before = winners.get(id);
+                some.removeIf(
+                        line -> before != null && !versionOf(line.bytes(), type).supersedes(versionOf(before, type)));
+                IdentityChanges identity = new IdentityChanges(type, before, some);
+                if (!some.isEmpty()) {
+                    identity.versions().stream()
+                            .flatMap(version -> keysNamedBy(version.mutation()))
+                            .distinct()
+                            .filter(wanted)
+                            .forEach(key -> byKey.computeIfAbsent(
+                                            key, absent -> new InFlightMutations(new ArrayList<>()))
+                                    .identities()
+                                    .add(identity));
+                }
+            });
+        }
+        return byKey;
+    }
+
+    Stream<Message> versions() {
+        return identities.stream().flatMap(identity -> identity.versions().stream());
+    }
+
+    private static Map<String, List<NewLine>> linesByIdentity(
+            FileLocation history, List<HistoryFile> files, EntityType type) {
+        Map<String, List<NewLine>> lines = new HashMap<>();
+        for (int file = 0; file < files.size(); file++) {
+            if (files.get(file).entityType() == type) {
+                try (RawMessageReader reader = RawMessageReader.of(history, files.get(file))) {
+                    long number = 0;
+                    for (RawMessageReader.RawMessage line = reader.next(); line != null; line = reader.next()) {
+                        lines.computeIfAbsent(
+                                        Message.parseValidated(line.line(), type)
+                                                .mutation()
+                                                .identity(),
+                                        absent -> new ArrayList<>())
+                                .add(new NewLine(file, number++, line.line()));
+                    }
+                }
+            }
+        }
+        return lines;
+    }
+
+    private static MutationVersion versionOf(byte[] line, EntityType type) {
+        return Message.parseValidated(line, type).mutation().version();
+    }
+
+    private static Stream<String> keysNamedBy(Mutation mutation) {
+        if (mutation instanceof Mutation.OfEvent of) {
+            return Stream.concat(
+                    Entity.namedBy(of.event()).stream().map(RedisKeys::snapshot),
+                    EventSetMember.namedBy(of.event()).stream().map(EventSetMember::key));
+        }
+        return Stream.concat(
+                Stream.of(RedisKeys.profile(mutation.type(), mutation.identity())),
+                Stream.ofNullable(((Mutation.OfProfile) mutation).scene()).map(RedisKeys::newItems));
+    }
+}

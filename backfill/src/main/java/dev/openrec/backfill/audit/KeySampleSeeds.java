@@ -1,0 +1,37 @@
+package dev.openrec.backfill.audit;
+
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.serving.redis.connection.RedisAddress;
+import java.io.IOException;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The seed of the next sample of each Redis, as the data folder records it. */
+record KeySampleSeeds(int format, Map<String, Long> nextByRedis) {
+    private static final int FORMAT = 1;
+
+    /** Samples cover all keys from any first seed, so a damaged record is simply begun again. */
+    static KeySampleSeeds in(DataFolder data) throws IOException {
+        FileLocation file = fileIn(data);
+        return StoredJson.readIfKnown(file.exists() ? file.readAll() : new byte[0], KeySampleSeeds.class, FORMAT)
+                .filter(seeds -> seeds.nextByRedis() != null)
+                .orElse(new KeySampleSeeds(FORMAT, Map.of()));
+    }
+
+    long nextFor(RedisAddress redis) {
+        return nextByRedis.getOrDefault(redis.toString(), 0L);
+    }
+
+    void movePast(KeySample checked, RedisAddress redis, JobWorkspace workspace) throws IOException {
+        Map<String, Long> next = new TreeMap<>(nextByRedis);
+        next.put(redis.toString(), checked.nextSeed());
+        workspace.replaceDocument(fileIn(workspace.data()), new KeySampleSeeds(FORMAT, next));
+    }
+
+    private static FileLocation fileIn(DataFolder data) {
+        return data.root().resolve("verify-samples.json");
+    }
+}

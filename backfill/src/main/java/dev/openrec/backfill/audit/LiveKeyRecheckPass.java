@@ -1,0 +1,166 @@
+package dev.openrec.backfill.audit;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.serving.RedisKeyKind;
+import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.core.snapshot.StoredSnapshot;
+import dev.openrec.history.files.KeyValueFile;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.log.HistoryAppender;
+import dev.openrec.history.log.HistoryFile;
+import dev.openrec.rebuild.BatchJobContext;
+import dev.openrec.rebuild.recompute.RecomputedServingData;
+import dev.openrec.rebuild.resolve.HistoryScanPlan;
+import dev.openrec.serving.redis.RedisReader;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAccumulator;
+import java.util.stream.IntStream;
+
+/**
+ * The second pass of a verification beside a stream, over the keys that the first found newer or repaired. It lists
+ * history, reads the keys, and waits for the stream's next checkpoint. Each value that it read was then made from all of
+ * that listing, and from some of the files that have come since. {@link LiveKeyComparator} holds it against those.
+ */
+record LiveKeyRecheckPass(
+        AuditRequest request,
+        BatchJobContext run,
+        Duration checkpointInterval,
+        Clock clock,
+        ProgressListener progress) {
+
+    private static final int KEYS_PER_READ = 100;
+    private static final long POLL_MILLIS = 50;
+    private static final Duration LONGEST_CHECKPOINT = Duration.ofSeconds(30);
+
+    /** Whether a stream runs, and adds to the history that is being verified. */
+    boolean isStreamRunning() {
+        try {
+            return request.source().history().equals(data().history())
+                    && JobWorkspace.liveStreamLeaseIn(data(), clock.instant()).isPresent();
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot read " + data().root(), e);
+        }
+    }
+
+    /** Returns corrections to the first pass's findings; none if the stream does not let the keys be checked. */
+    List<AuditFindings> recheck(Map<RedisKeyKind, Map<String, RecheckReason>> keys) {
+        if (keys.isEmpty()) {
+            return List.of();
+        }
+        progress.note("Waiting for two of the stream's checkpoints, to check the keys that it is writing.");
+        try (RedisReader reader = new RedisReader(request.redis())) {
+            // A key that the stream has just created is in history only after the next checkpoint.
+            return awaitDurableWatermark(System.currentTimeMillis(), reader).isEmpty()
+                    ? List.of()
+                    : readAndCompare(keys, reader);
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot write to " + data().root(), e);
+        }
+    }
+
+    private List<AuditFindings> readAndCompare(Map<RedisKeyKind, Map<String, RecheckReason>> keys, RedisReader reader)
+            throws IOException {
+        HistoryScanPlan earlier = HistoryScanPlan.of(request.source());
+        Map<RedisKeyKind, KeyValueFile<ObservedRedisValue>> observations = new EnumMap<>(RedisKeyKind.class);
+        LongAccumulator newestRevision = new LongAccumulator(Math::max, 0);
+        for (Map.Entry<RedisKeyKind, Map<String, RecheckReason>> kind : keys.entrySet()) {
+            observations.put(
+                    kind.getKey(),
+                    KeyValueFile.write(
+                            run.staging(),
+                            ObservedRedisValue.class,
+                            read(kind.getKey(), kind.getValue(), reader, newestRevision)));
+        }
+        newestRevision.accumulate(reader.streamRevision());
+        // The revisions make up for a clock that is behind the stream's. One that is far ahead is broken.
+        long now = System.currentTimeMillis();
+        Optional<Instant> mark = awaitDurableWatermark(
+                Math.max(now, Math.min(newestRevision.get(), now + LONGEST_CHECKPOINT.toMillis())), reader);
+        if (mark.isEmpty()) {
+            return List.of();
+        }
+        List<HistoryFile> newFiles =
+                new ArrayList<>(HistoryScanPlan.of(request.source()).history().files());
+        newFiles.removeAll(Set.copyOf(earlier.history().files()));
+        if (!newFiles.stream().allMatch(HistoryAppender::isFromStream)) {
+            progress.note("The newer keys were not checked, since another job added to history meanwhile.");
+            return List.of();
+        }
+        RecomputedServingData recomputed = RecomputedServingData.of(earlier, run, progress);
+        Map<String, InFlightMutations> byKey = InFlightMutations.byKey(
+                data().history(),
+                newFiles,
+                recomputed,
+                key -> observations.values().stream().anyMatch(file -> file.containsKey(key)));
+        KeyValueFile<InFlightMutations> inFlight = KeyValueFile.write(
+                run.staging(), InFlightMutations.class, byKey.entrySet().iterator());
+        RevisionFence fence = RevisionFence.at(Instant.ofEpochMilli(Math.max(now, clock.millis())), mark);
+        List<AuditFindings> corrections = new ArrayList<>();
+        observations.forEach((kind, stored) -> corrections.addAll(
+                new LiveKeyComparator(kind, stored, inFlight, fence, run.catalog(), request.newItems())
+                        .run(recomputed)));
+        return corrections;
+    }
+
+    /** Reads Redis as the result is iterated. */
+    private static Iterator<Map.Entry<String, ObservedRedisValue>> read(
+            RedisKeyKind kind, Map<String, RecheckReason> reasons, RedisReader reader, LongAccumulator newestRevision) {
+        List<String> keys = List.copyOf(reasons.keySet());
+        return IntStream.iterate(0, from -> from < keys.size(), from -> from + KEYS_PER_READ)
+                .mapToObj(from -> keys.subList(from, Math.min(keys.size(), from + KEYS_PER_READ)))
+                .flatMap(some -> {
+                    List<ObservedRedisValue> stored = ObservedRedisValue.read(kind, some, reasons, reader);
+                    if (kind == RedisKeyKind.SNAPSHOTS) {
+                        stored.forEach(one ->
+                                StoredSnapshot.revisionIn(one.string(0).bytes()).ifPresent(newestRevision::accumulate));
+                    }
+                    return IntStream.range(0, some.size()).mapToObj(i -> Map.entry(some.get(i), stored.get(i)));
+                })
+                .iterator();
+    }
+
+    /**
+     * Waits until the mark has reached this time, and the stream has repeated any write that Redis refused because of a
+     * batch job. Returns empty if the stream ends first, or if the wait exceeds two checkpoint intervals and 30 s, as it
+     * may while the stream catches up.
+     */
+    private Optional<Instant> awaitDurableWatermark(long millis, RedisReader reader) throws IOException {
+        long deadline = System.nanoTime()
+                + checkpointInterval.multipliedBy(2).plus(LONGEST_CHECKPOINT).toNanos();
+        while (true) {
+            boolean mayMove = isStreamRunning() && System.nanoTime() - deadline < 0;
+            Optional<Instant> mark = data().durableWatermark().filter(moved -> moved.toEpochMilli() >= millis);
+            if (mark.isPresent() && !reader.hasSubtaskWithRefusedWrites()) {
+                return mark;
+            }
+            if (!mayMove) {
+                progress.note(
+                        "The newer keys were not checked, since the stream took no checkpoint. See 'openrec status'.");
+                return Optional.empty();
+            }
+            try {
+                Thread.sleep(POLL_MILLIS);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException("interrupted while waiting for the stream's checkpoint");
+            }
+        }
+    }
+
+    private DataFolder data() {
+        return request.source().data();
+    }
+}

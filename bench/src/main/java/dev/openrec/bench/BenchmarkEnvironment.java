@@ -1,0 +1,79 @@
+package dev.openrec.bench;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import redis.clients.jedis.Jedis;
+
+/**
+ * The servers, and ways to start openrec and the baselines on them.
+ *
+ * @param home an unpacked archive of openrec
+ */
+record BenchmarkEnvironment(Path home, Path work, String kafka, Jedis redis, int redisPort) {
+    static final String BATCH_HEAP = "-Xmx2g";
+
+    /** A data folder of its own, with an empty Redis. */
+    Path freshData() throws IOException {
+        redis.flushAll();
+        Path data = work.resolve("data");
+        FileUtils.deleteDirectory(data.toFile());
+        return Files.createDirectories(data);
+    }
+
+    BenchmarkProcess openrec(String javaOptions, Path data, String... arguments) throws IOException {
+        return withoutRedis(
+                javaOptions,
+                data,
+                Stream.concat(Stream.of(arguments), Stream.of("--redis", "redis://127.0.0.1:" + redisPort))
+                        .toList());
+    }
+
+    BenchmarkProcess withoutRedis(String javaOptions, Path data, List<String> arguments) throws IOException {
+        List<String> command =
+                new ArrayList<>(List.of(home.resolve("bin/openrec").toString()));
+        command.addAll(arguments);
+        command.addAll(List.of("--data", data.toString()));
+        return new BenchmarkProcess(command, Map.of("JAVA_OPTS", javaOptions), work);
+    }
+
+    /** A baseline runs with the JVM's default options and with openrec's, and the faster run counts. */
+    List<List<String>> tunings() {
+        return List.of(
+                List.of(),
+                List.of("@" + home.resolve("lib/speed.options"), "-XX:+UseParallelGC", "-XX:+UseTransparentHugePages"));
+    }
+
+    BenchmarkProcess baseline(Class<?> main, List<String> javaOptions, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "@" + home.resolve("lib/jvm.options"),
+                "-cp",
+                System.getProperty("java.class.path")));
+        command.addAll(javaOptions);
+        command.add(main.getName());
+        command.addAll(List.of(arguments));
+        return new BenchmarkProcess(command, Map.of("SPARK_LOCAL_HOSTNAME", "localhost"), work);
+    }
+
+    /** Fails unless every key in Redis matches history. */
+    void verify(Path data) throws IOException, InterruptedException {
+        try (BenchmarkProcess verify = openrec(BATCH_HEAP, data, "verify", "--json")) {
+            BenchmarkProcess.Ended ended = verify.await();
+            JsonNode keys = new ObjectMapper().readTree(ended.output());
+            if (keys.path("matching").asLong() == 0
+                    || keys.path("newer").asLong() + keys.path("extra").asLong() > 0) {
+                throw new IOException("verify did not find every key matching: " + ended.output());
+            }
+            BenchmarkResultTable.note(
+                    "verify: %,d keys match, in %.0f s", keys.path("matching").asLong(), ended.seconds());
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package dev.openrec.bench;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+
+/** A program that the benchmark has started. Closing it kills it. */
+final class BenchmarkProcess implements AutoCloseable {
+    private final List<String> command;
+    private final Path out;
+    private final Path err;
+    private final Process process;
+    private final long startNanos = System.nanoTime();
+
+    /** How a program ended. */
+    record Ended(String output, double seconds, double cpuSeconds, long peakResidentBytes) {}
+
+    BenchmarkProcess(List<String> command, Map<String, String> environment, Path work) throws IOException {
+        this.command = command;
+        out = Files.createTempFile(work, "out", "");
+        err = Files.createTempFile(work, "err", "");
+        ProcessBuilder builder =
+                new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(err.toFile());
+        builder.environment().keySet().removeIf(name -> name.startsWith("OPENREC_") || name.equals("JAVA_OPTS"));
+        builder.environment().putAll(environment);
+        process = builder.start();
+    }
+
+    double secondsSinceStart() {
+        return (System.nanoTime() - startNanos) / 1e9;
+    }
+
+    /** Of all its threads; 0 once it has ended. */
+    double cpuSeconds() {
+        return process.info().totalCpuDuration().orElse(Duration.ZERO).toMillis() / 1e3;
+    }
+
+    /** Fails unless it exits with 0. */
+    Ended await() throws IOException, InterruptedException {
+        long peak = 0;
+        double cpu = 0;
+        while (!process.waitFor(100, TimeUnit.MILLISECONDS)) {
+            peak = Math.max(peak, peakResidentBytes());
+            cpu = Math.max(cpu, cpuSeconds());
+        }
+        double seconds = secondsSinceStart();
+        if (process.exitValue() != 0) {
+            throw failure();
+        }
+        return new Ended(Files.readString(out).strip(), seconds, cpu, peak);
+    }
+
+    /** Waits for something that the program must bring about while it runs. */
+    void runUntil(BooleanSupplier done) throws IOException, InterruptedException {
+        while (!done.getAsBoolean()) {
+            checkAlive();
+            Thread.sleep(5);
+        }
+    }
+
+    void checkAlive() throws IOException {
+        if (!process.isAlive()) {
+            throw failure();
+        }
+    }
+
+    /** Sends SIGTERM, and waits. */
+    void stop() throws IOException, InterruptedException {
+        process.destroy();
+        await();
+    }
+
+    /** Sends SIGKILL, and waits. */
+    @Override
+    public void close() {
+        process.destroyForcibly().onExit().join();
+    }
+
+    private IOException failure() throws IOException {
+        return new IOException(String.join(" ", command) + " exited with " + process.exitValue() + "\n"
+                + Files.readString(out) + Files.readString(err));
+    }
+
+    private long peakResidentBytes() {
+        try {
+            return Files.readAllLines(Path.of("/proc/" + process.pid() + "/status")).stream()
+                    .filter(line -> line.startsWith("VmHWM:"))
+                    .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
+                    .sum();
+        } catch (IOException justEnded) {
+            return 0;
+        }
+    }
+}

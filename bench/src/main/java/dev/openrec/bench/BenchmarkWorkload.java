@@ -1,0 +1,145 @@
+package dev.openrec.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.UUID;
+
+/**
+ * Event envelopes in time order. Each is a function of the seed and its number, so any can be made again.
+ *
+ * @param hotShare the share of the events that go to one item, whichever they drew
+ */
+record BenchmarkWorkload(long seed, int size, Instant start, Instant end, double hotShare) {
+    private static final ZipfDistribution USERS = new ZipfDistribution(20_000, 0.6);
+    private static final ZipfDistribution ITEMS = new ZipfDistribution(10_000, 1.0);
+    private static final List<String> SCENES = List.of("home", "search", "detail");
+    private static final double REPEATS = 0.01;
+    private static final double DELETES = 0.005;
+
+    /** A producer's retry comes within this many messages. A delete may be of any earlier event. */
+    private static final int RETRY_WITHIN = 1000;
+
+    enum Kind {
+        INSERT,
+        REPEAT,
+        DELETE
+    }
+
+    /** {@code time} is the event's, in epoch seconds. */
+    record Sent(Kind kind, String user, String item, long time, byte[] json) {}
+
+    static BenchmarkWorkload ofNinetyDays(int size, double hotShare) {
+        Instant now = Instant.now();
+        return new BenchmarkWorkload(1, size, now.minus(Duration.ofDays(90)), now, hotShare);
+    }
+
+    static Sent clickOfNewUser() {
+        String user = "new" + System.nanoTime();
+        long now = Instant.now().getEpochSecond();
+        String json = "{\"userId\":\"" + user + "\",\"itemId\":\"i1\",\"scene\":\"home\",\"type\":\"click\",\"time\":\""
+                + now + "\"}";
+        return new Sent(Kind.INSERT, user, "i1", now, json.getBytes(UTF_8));
+    }
+
+    Sent message(int number) {
+        SplittableRandom dice = dice(number);
+        Kind kind = kindOf(number, dice);
+        return switch (kind) {
+            case INSERT -> event(kind, number, millisOf(number));
+            case DELETE -> event(kind, insertAtOrBefore(dice.nextInt(number)), millisOf(number));
+            case REPEAT -> {
+                int first = insertAtOrBefore(number - 1 - dice.nextInt(Math.min(number, RETRY_WITHIN)));
+                yield event(kind, first, millisOf(first));
+            }
+        };
+    }
+
+    /** The messages from {@code from} on, as one history file for each day that their events are dated. */
+    void writeHistory(Path history, int from, int to) throws IOException {
+        Map<LocalDate, OutputStream> files = new HashMap<>();
+        for (int number = from; number < to; number++) {
+            Sent sent = message(number);
+            LocalDate day = LocalDate.ofInstant(Instant.ofEpochSecond(sent.time()), ZoneOffset.UTC);
+            OutputStream file = files.get(day);
+            if (file == null) {
+                Path folder = Files.createDirectories(history.resolve("event/dt=" + day));
+                file = new BufferedOutputStream(Files.newOutputStream(folder.resolve("part-" + from + ".jsonl")));
+                files.put(day, file);
+            }
+            file.write(sent.json());
+            file.write('\n');
+        }
+        for (OutputStream file : files.values()) {
+            file.close();
+        }
+    }
+
+    private int insertAtOrBefore(int number) {
+        int insert = number;
+        while (kindOf(insert, dice(insert)) != Kind.INSERT) {
+            insert--;
+        }
+        return insert;
+    }
+
+    private static Kind kindOf(int number, SplittableRandom dice) {
+        double roll = dice.nextDouble();
+        if (number == 0 || roll >= REPEATS + DELETES) {
+            return Kind.INSERT;
+        }
+        return roll < REPEATS ? Kind.REPEAT : Kind.DELETE;
+    }
+
+    private Sent event(Kind kind, int number, long occurredAt) {
+        SplittableRandom dice = dice(number).split();
+        String user = "u" + USERS.draw(dice);
+        int item = dice.nextDouble() < hotShare ? 0 : ITEMS.draw(dice);
+        String action = actionAt(dice.nextInt(100));
+        long time = millisOf(number) / 1000;
+        int cents = 199 + item * 7919 % 20_000;
+        String json = "{\"schemaVersion\":1,\"entityType\":\"event\",\"operation\":\""
+                + (kind == Kind.DELETE ? "DELETE" : "INSERT") + "\",\"occurredAt\":" + occurredAt
+                + ",\"data\":{\"eventId\":\"" + new UUID(dice.nextLong(), dice.nextLong())
+                + "\",\"userId\":\"" + user + "\",\"itemId\":\"i" + item
+                + "\",\"scene\":\"" + SCENES.get(dice.nextInt(SCENES.size())) + "\",\"type\":\"" + action
+                + "\",\"value\":\"" + (action.equals("stay") ? 1 + dice.nextInt(300) : 1) + "\",\"time\":\"" + time
+                + "\",\"position\":" + dice.nextInt(20) + ",\"isLogin\":true"
+                + ",\"extFields\":{\"_openrecItemContext\":{\"category\":\"category" + item % 30
+                + "\",\"subcategory\":\"subcategory" + item % 150
+                + "\",\"price\":" + BigDecimal.valueOf(cents, 2) + "}}}}";
+        return new Sent(kind, user, "i" + item, time, json.getBytes(UTF_8));
+    }
+
+    private static String actionAt(int percentile) {
+        if (percentile < 88) {
+            return percentile < 70 ? "expose" : "click";
+        }
+        if (percentile < 98) {
+            return percentile < 95 ? "stay" : "collect";
+        }
+        return "buy";
+    }
+
+    private long millisOf(int number) {
+        return start.toEpochMilli()
+                + (long) ((double) Duration.between(start, end).toMillis() * number / size);
+    }
+
+    private SplittableRandom dice(int number) {
+        return new SplittableRandom(seed << 32 | number);
+    }
+}

@@ -1,0 +1,54 @@
+package dev.openrec.bench;
+
+import java.nio.file.Path;
+import org.apache.commons.io.FileUtils;
+
+/** The embedded Flink job beside the light runner, and what a message costs in each. */
+record FlinkBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int small, int large) {
+    void run() throws Exception {
+        compare(small, true);
+        compare(large, false);
+    }
+
+    private void compare(int size, boolean thenLive) throws Exception {
+        double light = measure(new BenchmarkStreamLauncher(rig, "light"), size, thenLive);
+        double flink = measure(new BenchmarkStreamLauncher(rig, "flink"), size, thenLive);
+        table.add(
+                BenchmarkResultTable.text("Flink catch-up, %,d", size),
+                BenchmarkResultTable.text("%,.0f a second: %.0f%%", flink, 100 * flink / light),
+                BenchmarkResultTable.text("The light runner: %,.0f a second", light),
+                "at least 25%",
+                flink >= light / 4);
+    }
+
+    /** Returns the rate of the catch-up. */
+    private double measure(BenchmarkStreamLauncher launcher, int size, boolean thenLive) throws Exception {
+        try (BenchmarkTopic topic = launcher.filled(size, 0)) {
+            Path data = rig.freshData();
+            BenchmarkStreamLauncher.CatchUp catchUp = launcher.catchUp(topic, data, size);
+            BenchmarkResultTable.note(
+                    "%s, %,d: %.0f CPU microseconds, %d bytes of history and %d of Redis for each message",
+                    launcher.engine(),
+                    size,
+                    catchUp.cpuMicros(),
+                    FileUtils.sizeOfDirectory(data.resolve("hive").toFile()) / size,
+                    redisBytes() / size);
+            if (thenLive) {
+                BenchmarkStreamLauncher.Live live = launcher.live(topic, data);
+                BenchmarkResultTable.note(
+                        "%s at %,d a second: %.0f CPU microseconds for each message; %s; tiled, %s",
+                        launcher.engine(),
+                        FreshnessMeasurement.RATE,
+                        live.cpuMicros(),
+                        live.freshness().untiled(),
+                        live.freshness().tiled());
+            }
+            rig.verify(data);
+            return catchUp.rate();
+        }
+    }
+
+    private long redisBytes() {
+        return Long.parseLong(rig.redis().info("memory").replaceFirst("(?s).*?used_memory:([0-9]+).*", "$1"));
+    }
+}

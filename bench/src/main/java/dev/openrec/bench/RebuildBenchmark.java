@@ -1,0 +1,93 @@
+package dev.openrec.bench;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The rows about {@code openrec rebuild}. Every run is timed as a whole process, and writes to an empty Redis. */
+record RebuildBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int small, int large) {
+    private record Rebuilt(double seconds, long events) {}
+
+    void run() throws IOException, InterruptedException {
+        againstSql(BenchmarkWorkload.ofNinetyDays(small, 0), small);
+        rig.verify(rig.work().resolve("data"));
+
+        // The last of the 90 days arrives after the first generation.
+        BenchmarkWorkload workload = BenchmarkWorkload.ofNinetyDays(large, 0);
+        int beforeLastDay = large - large / 90;
+        Path data = history(workload, beforeLastDay);
+        rebuild(data);
+        workload.writeHistory(data.resolve("hive"), beforeLastDay, large);
+        Rebuilt incremental = rebuild(data);
+        rig.verify(data);
+        Rebuilt full = rebuild(data, "--full");
+        addAgainstSql(data, large, full);
+        table.addTimes(
+                BenchmarkResultTable.text("Incremental `rebuild` after one more day, %,d", large),
+                incremental.seconds(),
+                "`--full`",
+                full.seconds(),
+                0.5);
+
+        Path skewed = history(BenchmarkWorkload.ofNinetyDays(large, 0.5), large);
+        table.addTimes(
+                BenchmarkResultTable.text("`rebuild`, %,d, half on one item", large),
+                rebuild(skewed).seconds(),
+                "The ordinary workload",
+                full.seconds(),
+                2);
+        rig.verify(skewed);
+    }
+
+    private void againstSql(BenchmarkWorkload workload, int size) throws IOException, InterruptedException {
+        Path data = history(workload, size);
+        addAgainstSql(data, size, rebuild(data));
+    }
+
+    private void addAgainstSql(Path data, int size, Rebuilt ours) throws IOException, InterruptedException {
+        String events = data.resolve("hive/event").toString();
+        double best = Double.MAX_VALUE;
+        for (List<String> tuning : rig.tunings()) {
+            List<String> options = Stream.concat(tuning.stream(), Stream.of(BenchmarkEnvironment.BATCH_HEAP))
+                    .toList();
+            try (BenchmarkProcess sql = rig.baseline(
+                    SparkSqlBaseline.class,
+                    options,
+                    events,
+                    rig.work().resolve("spark").toString())) {
+                BenchmarkProcess.Ended ended = sql.await();
+                if (Long.parseLong(ended.output()) != ours.events()) {
+                    throw new IOException(
+                            "Spark SQL finds " + ended.output() + " live events, and rebuild " + ours.events());
+                }
+                best = Math.min(best, ended.seconds());
+            }
+        }
+        table.addTimes(BenchmarkResultTable.text("`rebuild`, %,d", size), ours.seconds(), "Spark SQL", best, 2.5);
+    }
+
+    private Path history(BenchmarkWorkload workload, int messages) throws IOException {
+        BenchmarkResultTable.note("Writing %,d messages", messages);
+        Path data = rig.freshData();
+        workload.writeHistory(data.resolve("hive"), 0, messages);
+        return data;
+    }
+
+    private Rebuilt rebuild(Path data, String... more) throws IOException, InterruptedException {
+        rig.redis().flushAll();
+        String[] arguments =
+                Stream.concat(Stream.of("rebuild", "--json"), Stream.of(more)).toArray(String[]::new);
+        try (BenchmarkProcess rebuild = rig.openrec(BenchmarkEnvironment.BATCH_HEAP, data, arguments)) {
+            BenchmarkProcess.Ended ended = rebuild.await();
+            BenchmarkResultTable.note("%s: %.1f s", String.join(" ", arguments), ended.seconds());
+            return new Rebuilt(
+                    ended.seconds(),
+                    new ObjectMapper()
+                            .readTree(ended.output())
+                            .at("/counts/events")
+                            .asLong());
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package dev.openrec.catalog;
+
+import dev.openrec.catalog.drift.CatalogDefinitionCheck;
+import dev.openrec.catalog.drift.DriftCheckResult;
+import dev.openrec.catalog.drift.LoadedCatalog;
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.catalog.CatalogCompiler;
+import dev.openrec.core.catalog.CatalogFile;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.CatalogStamp;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.FeatureCatalogStore;
+import dev.openrec.history.folder.JobWorkspace;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** Puts a catalog to use in a data folder. It takes the batch jobs' turn, so none is at work under the old one. */
+public record CatalogActivation(DataFolder data, LoadedCatalog given) {
+    /**
+     * What changes. If {@code check} has findings, nothing does.
+     *
+     * @param before the stamp that was in use
+     * @param changed the features that are new, or have another formula
+     * @param rebuildsStreamState whether a stream has to make its state again from history
+     */
+    public record Plan(
+            DriftCheckResult check,
+            CatalogStamp before,
+            List<FeatureListingRow> changed,
+            List<String> removed,
+            boolean rebuildsStreamState,
+            boolean streamIsRunning,
+            boolean hasHistory) {
+        public boolean isRefused() {
+            return !check.findings().isEmpty();
+        }
+    }
+
+    public Plan plan(Instant now) throws IOException {
+        FeatureCatalogStore catalogs = new FeatureCatalogStore(data);
+        CatalogStamp before = catalogs.stampInUse();
+        // This is also how a damaged file of the old catalog is replaced.
+        Catalog old = new CatalogCompiler(catalogs.find(before).orElseGet(CatalogFile::builtIn)).catalog();
+        Catalog next = new CatalogCompiler(given.file()).catalog();
+        Set<FeatureListingRow> rowsBefore = new LinkedHashSet<>(FeatureListingRow.of(old));
+        List<FeatureListingRow> rows = FeatureListingRow.of(next);
+        Set<String> ids = rows.stream().map(FeatureListingRow::id).collect(Collectors.toSet());
+        return new Plan(
+                CatalogDefinitionCheck.of(given, catalogs),
+                before,
+                rows.stream().filter(row -> !rowsBefore.contains(row)).toList(),
+                rowsBefore.stream()
+                        .map(FeatureListingRow::id)
+                        .filter(id -> !ids.contains(id))
+                        .toList(),
+                !old.stateLayout().equals(next.stateLayout()),
+                JobWorkspace.liveStreamLeaseIn(data, now).isPresent(),
+                data.history().exists());
+    }
+
+    public Plan run(boolean waitForTurn, Clock clock, ProgressListener progress) {
+        try {
+            Plan early = plan(clock.instant());
+            if (early.isRefused()) {
+                return early;
+            }
+            Consumer<String> whenBusy = JobWorkspace.whenBatchJobRuns(data, waitForTurn, progress);
+            try (JobWorkspace workspace = JobWorkspace.open(data, JobWorkspace.JobKind.BATCH, whenBusy, progress)) {
+                Plan plan = plan(clock.instant());
+                if (!plan.isRefused()) {
+                    new FeatureCatalogStore(data).use(workspace, given.file().stamp(), given.bytes());
+                }
+                return plan;
+            }
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot write to " + data.root(), e);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.openrec.catalog.drift;
+
+import dev.openrec.core.catalog.CatalogCompiler;
+import dev.openrec.core.catalog.CatalogFile;
+import dev.openrec.core.catalog.DriftFinding;
+import dev.openrec.core.catalog.FeatureDeclaration;
+import dev.openrec.core.feature.CatalogStamp;
+import dev.openrec.history.folder.FeatureCatalogStore;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Whether openrec can compute a catalog, and whether its version numbers keep their word. */
+public final class CatalogDefinitionCheck {
+    static final String NAME = "catalog";
+
+    private CatalogDefinitionCheck() {}
+
+    public static DriftCheckResult of(LoadedCatalog given, FeatureCatalogStore catalogs) {
+        CatalogFile file = given.file();
+        CatalogCompiler definitions = new CatalogCompiler(file);
+        List<DriftFinding> findings = new ArrayList<>(definitions.findings());
+        Map<String, DriftFinding> redefined = new LinkedHashMap<>();
+        List<CatalogStamp> known = catalogs.known();
+        int unused = 1 + known.stream().mapToInt(CatalogStamp::version).max().orElseThrow();
+        for (CatalogStamp stamp : known) {
+            if (stamp.equals(file.stamp())) {
+                continue;
+            }
+            Optional<CatalogFile> other = catalogs.find(stamp);
+            other.ifPresent(earlier -> addRedefined(file, earlier, redefined));
+            if (stamp.version() == file.stamp().version()) {
+                boolean formatting = other.filter(same -> same.contentSha256().equals(file.contentSha256()))
+                        .isPresent();
+                findings.add(new DriftFinding(
+                        "version-reused",
+                        "catalog_version " + stamp.version(),
+                        "it is known as " + stamp + ", and this file has other bytes"
+                                + (formatting ? ": " + CatalogCopyCheck.FORMATTING_ONLY : ""),
+                        formatting ? CatalogCopyCheck.COPY_BYTES : "Set catalog_version to " + unused + "."));
+            }
+        }
+        findings.addAll(redefined.values());
+        long computed = file.declarations().stream()
+                .filter(FeatureDeclaration::isComputedHere)
+                .count();
+        List<String> notes = new ArrayList<>(definitions.warnings());
+        if (!known.contains(file.stamp()) && file.stamp().version() < unused - 1) {
+            notes.add("its catalog_version is below " + (unused - 1) + ", which is known already.");
+        }
+        return DriftCheckResult.of(NAME, given + ": " + computed + " online behaviour features", findings, notes);
+    }
+
+    /** Models are matched to features by their definition's version, so one number must never mean two things. */
+    static boolean isRedefined(FeatureDeclaration feature, FeatureDeclaration other) {
+        return feature.definitionVersion().equals(other.definitionVersion())
+                && !feature.definition().equals(other.definition());
+    }
+
+    private static void addRedefined(CatalogFile file, CatalogFile earlier, Map<String, DriftFinding> findings) {
+        Map<String, FeatureDeclaration> before = earlier.byKey();
+        file.byKey().forEach((key, feature) -> {
+            FeatureDeclaration was = before.get(key);
+            if (was != null && isRedefined(feature, was)) {
+                findings.putIfAbsent(
+                        key,
+                        new DriftFinding(
+                                "same-definition-version",
+                                feature.label(),
+                                "it has definition_version " + feature.definitionVersion() + " as in "
+                                        + earlier.stamp() + ", but "
+                                        + String.join("; ", feature.definition().differencesFrom(was.definition())),
+                                "Put the definition back, or give it a definition_version that it has not had."));
+            }
+        });
+    }
+}

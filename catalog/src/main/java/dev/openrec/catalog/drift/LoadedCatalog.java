@@ -1,0 +1,65 @@
+package dev.openrec.catalog.drift;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.catalog.CatalogFile;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.FeatureCatalogStore;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A catalog, and where it came from.
+ *
+ * @param bytes those of a file that the user named; null for the built-in catalog and the one in use
+ */
+public record LoadedCatalog(String source, CatalogFile file, byte @Nullable [] bytes) {
+    /** In place of a file's name. */
+    public static final String BUILT_IN = "built-in";
+
+    public static LoadedCatalog named(String name) {
+        if (name.equals(BUILT_IN)) {
+            return new LoadedCatalog(BUILT_IN, CatalogFile.builtIn(), null);
+        }
+        byte[] bytes = bytesOf(name);
+        try {
+            return new LoadedCatalog(name, CatalogFile.parse(bytes), bytes);
+        } catch (CatalogFile.MalformedException e) {
+            throw new OpenrecException("Cannot read the catalog " + name + ": " + e.getMessage() + ".");
+        }
+    }
+
+    /** The named one or, without a name, the one in use. */
+    public static LoadedCatalog of(@Nullable String name, DataFolder data) {
+        if (name != null) {
+            return named(name);
+        }
+        FeatureCatalogStore catalogs = new FeatureCatalogStore(data);
+        CatalogFile file = catalogs.fileInUse();
+        return new LoadedCatalog(
+                file.topLevelTerms() == null
+                        ? BUILT_IN
+                        : catalogs.fileOf(file.stamp()).toString(),
+                file,
+                null);
+    }
+
+    /** Past the limit, only enough to show that. */
+    static byte[] bytesOf(String name) {
+        try (InputStream in = Files.newInputStream(Path.of(name))) {
+            return in.readNBytes(CatalogFile.MAX_BYTES + 1);
+        } catch (NoSuchFileException e) {
+            throw new OpenrecException("There is no catalog at " + name + ".");
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot read the catalog " + name, e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return file.stamp() + ", " + (source.equals(BUILT_IN) ? BUILT_IN : "from " + source);
+    }
+}

@@ -1,0 +1,67 @@
+package dev.openrec.catalog.hive;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * A statement from the files in {@code sql/}, which beeline can run too.
+ *
+ * @param objectName the name of the table or view; empty for the database
+ */
+record HiveDdlStatement(String objectName, String text) {
+    private static final String DATABASE = "`openrec`";
+    private static final String LOCATION = "${hivevar:history}";
+    private static final Pattern CREATES = Pattern.compile("IF NOT EXISTS " + DATABASE + "\\.?(\\w*)");
+
+    /** In the order that they must run. */
+    static List<HiveDdlStatement> all() {
+        return Stream.of("history-tables.sql", "history-views.sql")
+                .flatMap(file ->
+                        Stream.of(read(file).replaceAll("(?m)^ *--.*\\R", "").split(";\\R")))
+                .map(String::strip)
+                .map(text -> new HiveDdlStatement(
+                        CREATES.matcher(text)
+                                .results()
+                                .findFirst()
+                                .orElseThrow()
+                                .group(1),
+                        text))
+                .toList();
+    }
+
+    boolean isView() {
+        return text.startsWith("CREATE VIEW");
+    }
+
+    /** Whether Hive's description of a view holds this very query, whatever the spacing and quoting. */
+    boolean isDescribedBy(List<String> description, String database) {
+        String query = text.substring(text.indexOf("SELECT")).replace(DATABASE, HiveSqlQuoting.name(database));
+        return normalize(String.join("", description))
+                .contains(normalize("Original Query:" + query + "Expanded Query:"));
+    }
+
+    String render(String database, String historyLocation) {
+        return text.replace(DATABASE, HiveSqlQuoting.name(database))
+                .replace(LOCATION, HiveSqlQuoting.escapedLocation(historyLocation));
+    }
+
+    private static String normalize(String sql) {
+        return sql.replaceAll("[\\s`]", "").toLowerCase(Locale.ROOT);
+    }
+
+    private static String read(String file) {
+        try (InputStream in = requireNonNull(HiveDdlStatement.class.getResourceAsStream(file))) {
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

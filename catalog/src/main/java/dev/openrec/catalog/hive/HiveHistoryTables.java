@@ -1,0 +1,188 @@
+package dev.openrec.catalog.hive;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.catalog.DriftFinding;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.time.DayRange;
+import dev.openrec.history.files.FileLocation;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The tables and views over a history folder. Nothing here drops or replaces anything.
+ *
+ * @param location the folder as Hive must know it
+ */
+public record HiveHistoryTables(HiveAddress address, String database, FileLocation folder, String location)
+        implements Serializable {
+    /** Statements for what Hive lacks, by the names of what they create. {@code existing} is what it has. */
+    public record CreationPlan(Map<String, String> statements, List<String> existing) {
+        public CreationPlan and(CreationPlan more) {
+            Map<String, String> all = new LinkedHashMap<>(statements);
+            all.putAll(more.statements);
+            return new CreationPlan(
+                    all,
+                    Stream.concat(existing.stream(), more.existing.stream()).toList());
+        }
+    }
+
+    public HiveHistoryTables {
+        HiveSqlQuoting.name(database);
+        location = location.replaceFirst("(?<!:)/+$", "");
+    }
+
+    /** Whether Hive would look for the files on its own disk, and find none. */
+    public boolean isLocalFolderWithRemoteHive() {
+        return location.startsWith("file:") && !address.isOnThisMachine();
+    }
+
+    public List<DriftFinding> drift() {
+        checkFolderExists();
+        try (HiveConnection hive = new HiveConnection(address)) {
+            List<DriftFinding> findings = new ArrayList<>();
+            for (EntityType type : EntityType.ALL) {
+                findings.addAll(HivePartitions.driftOf(hive, table(type)));
+            }
+            HiveDdlStatement.all().stream()
+                    .filter(HiveDdlStatement::isView)
+                    .forEach(view -> faultIn(hive, view).ifPresent(findings::add));
+            return findings;
+        }
+    }
+
+    /** Fails, and changes nothing, if a table exists and is not what it should be. */
+    public CreationPlan planTables() {
+        try (HiveConnection hive = new HiveConnection(address)) {
+            return planTables(hive);
+        }
+    }
+
+    public CreationPlan createTables() {
+        try (HiveConnection hive = new HiveConnection(address)) {
+            CreationPlan plan = planTables(hive);
+            // Hive would create them as its own user, whose folders openrec may not be allowed to write to.
+            for (EntityType type : EntityType.ALL) {
+                table(type).folder().createFolder();
+            }
+            plan.statements().values().forEach(hive::execute);
+            return plan;
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot write to " + folder, e);
+        }
+    }
+
+    public List<HivePartitions.Plan> planPartitions(DayRange days) {
+        try (HiveConnection hive = new HiveConnection(address)) {
+            return planPartitions(hive, everyTable(days));
+        }
+    }
+
+    public List<HivePartitions.Plan> registerPartitions(DayRange days, ProgressListener progress) {
+        return registerPartitions(everyTable(days), progress);
+    }
+
+    List<HivePartitions.Plan> registerPartitions(Map<EntityType, DayRange> days, ProgressListener progress) {
+        try (HiveConnection hive = new HiveConnection(address)) {
+            List<HivePartitions.Plan> plans = planPartitions(hive, days);
+            plans.forEach(plan -> new HivePartitions(hive, plan.table()).add(plan.missing(), progress));
+            return plans;
+        }
+    }
+
+    static Map<EntityType, DayRange> everyTable(DayRange days) {
+        Map<EntityType, DayRange> all = new EnumMap<>(EntityType.class);
+        EntityType.ALL.forEach(type -> all.put(type, days));
+        return all;
+    }
+
+    @Override
+    public String toString() {
+        return "database " + database + " at " + address + ", over " + new FileLocation(location);
+    }
+
+    private Optional<DriftFinding> faultIn(HiveConnection hive, HiveDdlStatement view) {
+        String name = database + "." + view.objectName();
+        Optional<List<String>> description =
+                hive.query("DESCRIBE FORMATTED " + HiveSqlQuoting.name(database, view.objectName()));
+        if (description.isEmpty()) {
+            return Optional.of(
+                    new DriftFinding("missing-view", name, "there is no such view", HiveTableDriftCheck.CREATE));
+        }
+        return view.isDescribedBy(description.get(), database)
+                ? Optional.empty()
+                : Optional.of(new DriftFinding(
+                        "wrong-view",
+                        name,
+                        "it is not the view that this openrec defines",
+                        "In Hive, drop the view, or rename a table of that name. " + HiveTableDriftCheck.CREATE));
+    }
+
+    private CreationPlan planTables(HiveConnection hive) {
+        Optional<List<String>> existing = namesIn(hive);
+        List<String> names = existing.orElse(List.of());
+        requireUsable(
+                hive,
+                EntityType.ALL.stream()
+                        .filter(type -> names.contains(table(type).name()))
+                        .toList());
+        Map<String, String> statements = new LinkedHashMap<>();
+        List<String> kept = new ArrayList<>();
+        for (HiveDdlStatement ddl : HiveDdlStatement.all()) {
+            String name = ddl.objectName().isEmpty() ? database : database + "." + ddl.objectName();
+            if (ddl.objectName().isEmpty() ? existing.isPresent() : names.contains(ddl.objectName())) {
+                kept.add(name);
+            } else {
+                statements.put(name, ddl.render(database, location));
+            }
+        }
+        return new CreationPlan(statements, kept);
+    }
+
+    private List<HivePartitions.Plan> planPartitions(HiveConnection hive, Map<EntityType, DayRange> days) {
+        requireUsable(hive, days.keySet());
+        checkFolderExists();
+        return days.entrySet().stream()
+                .map(wanted -> new HivePartitions(hive, table(wanted.getKey())).plan(wanted.getValue()))
+                .toList();
+    }
+
+    private void requireUsable(HiveConnection hive, Collection<EntityType> types) {
+        for (EntityType type : types) {
+            HiveTableDriftCheck.requireUsable(new HiveTableDriftCheck(hive, table(type)).findings());
+        }
+    }
+
+    /** Otherwise a mistyped data folder would pass for one without days. */
+    private void checkFolderExists() {
+        try {
+            if (!folder.exists()) {
+                throw new OpenrecException("There is no history at " + folder + ". Name the data folder with --data.");
+            }
+        } catch (IOException | IllegalArgumentException e) {
+            throw OpenrecException.because("Cannot read " + folder, e);
+        }
+    }
+
+    private Optional<List<String>> namesIn(HiveConnection hive) {
+        return hive.query("SHOW TABLES IN " + HiveSqlQuoting.name(database));
+    }
+
+    private HiveTable table(EntityType type) {
+        return new HiveTable(
+                database,
+                type + "_entity",
+                List.of("json string"),
+                HiveTable.Storage.TEXTFILE,
+                folder.resolve(type.toString()),
+                location + "/" + type);
+    }
+}

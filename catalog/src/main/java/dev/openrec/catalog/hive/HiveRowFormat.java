@@ -1,0 +1,37 @@
+package dev.openrec.catalog.hive;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * How Hive makes rows of the files of a table or a partition.
+ *
+ * @param input the name of the input format's class; {@code serde} is that of the class that cuts a line into columns
+ */
+record HiveRowFormat(String input, String serde, Map<String, String> properties) {
+    /** Hive's own, as it may print it. JSON never holds it. */
+    private static final Set<String> DEFAULT_DELIMITER = Set.of("\u0001", "\\u0001");
+
+    /** Why a row would not be one of the file's, or one whole line, in words that follow "it". */
+    Optional<String> fault(HiveTable.Storage wanted) {
+        if (!simple(input).equals(wanted.input) || !simple(serde).equals(wanted.serde)) {
+            return Optional.of("is read with " + simple(input) + " and " + simple(serde) + ", not as a " + wanted
+                    + (wanted == HiveTable.Storage.TEXTFILE ? "" : " file"));
+        }
+        return Stream.of("field.delim", "escape.delim", "skip.header.line.count", "skip.footer.line.count")
+                .filter(this::changesLines)
+                .findFirst()
+                .map(name -> "sets " + name + ", so it would not show each line whole");
+    }
+
+    private boolean changesLines(String property) {
+        String value = properties.get(property);
+        return value != null && !(property.startsWith("skip.") ? value.equals("0") : DEFAULT_DELIMITER.contains(value));
+    }
+
+    private static String simple(String className) {
+        return className.substring(className.lastIndexOf('.') + 1);
+    }
+}

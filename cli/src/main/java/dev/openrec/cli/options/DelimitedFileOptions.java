@@ -1,0 +1,40 @@
+package dev.openrec.cli.options;
+
+import dev.openrec.core.time.DayMonthOrder;
+import dev.openrec.ingest.delimited.IdCellParser;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags that settle how a delimited file is read, where the file itself does not. */
+public final class DelimitedFileOptions {
+    @Option(
+            names = "--separator",
+            paramLabel = "TEXT",
+            description = "Only if it is not comma, semicolon, tab or '::', or is ambiguous.")
+    @Nullable
+    String separator;
+
+    @Option(names = "--date-order", paramLabel = "dmy|mdy", description = "How to read a date such as 01/02/2019.")
+    public @Nullable DayMonthOrder dateOrder;
+
+    @Option(
+            names = "--null-ids",
+            paramLabel = "WORD",
+            split = ",",
+            description =
+                    "The cells that stand for no id or category, or '' for none. Default: NA, NULL, nan, \\N and the like")
+    @Nullable
+    List<String> nullIds;
+
+    public IdCellParser ids() {
+        return nullIds == null
+                ? IdCellParser.DEFAULT
+                : new IdCellParser(nullIds.stream().map(String::strip).collect(Collectors.toSet()));
+    }
+
+    public @Nullable String separator() {
+        return separator == null ? null : separator.replace("\\t", "\t");
+    }
+}

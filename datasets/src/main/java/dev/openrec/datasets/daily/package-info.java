@@ -1,5 +1,0 @@
-/** A partition of features for each kind of entity and day. */
-@NullMarked
-package dev.openrec.datasets.daily;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,64 @@
+package dev.openrec.datasets.export;
+
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.snapshot.SnapshotView;
+import dev.openrec.history.generation.Generation;
+import dev.openrec.history.table.ParquetTableWriter;
+import dev.openrec.history.table.PassThroughColumns;
+import dev.openrec.history.table.SnapshotColumn;
+import dev.openrec.history.table.TableColumn;
+import dev.openrec.history.table.TableWriter;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Writes a generation's snapshots out, one kind of entity after the other, holding one at a time. */
+public record SnapshotExport(Generation generation, List<EntityKind> kinds, Format format) {
+    public enum Format {
+        JSONL,
+        CSV,
+        PARQUET;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    public long snapshotCount() {
+        Map<String, Long> counts = generation.manifest().counts().snapshots();
+        return kinds.stream()
+                .mapToLong(kind -> counts.getOrDefault(kind.toString(), 0L))
+                .sum();
+    }
+
+    /** Flushes the stream and leaves it open. */
+    public void writeTo(OutputStream destination) throws IOException {
+        OutputStream out = new BufferedOutputStream(destination, 1 << 16);
+        if (format == Format.JSONL) {
+            generation.forEachSnapshot(kinds, (entity, json) -> {
+                out.write(json);
+                out.write('\n');
+            });
+        } else {
+            List<SnapshotColumn> filled = SnapshotColumn.of(generation.manifest(), kinds);
+            List<TableColumn> columns =
+                    filled.stream().map(SnapshotColumn::column).toList();
+            TableWriter table = format == Format.CSV
+                    ? new CsvTableWriter(0, out)
+                            .withHeader(columns.stream().map(TableColumn::name).toList())
+                    : new ParquetTableWriter(PassThroughColumns.NONE, columns, out);
+            generation.forEachSnapshot(kinds, (entity, json) -> {
+                SnapshotView snapshot = SnapshotView.parse(json);
+                table.add(filled.stream()
+                        .map(column -> column.reader().from(snapshot))
+                        .toList());
+            });
+            table.finish();
+        }
+        out.flush();
+    }
+}

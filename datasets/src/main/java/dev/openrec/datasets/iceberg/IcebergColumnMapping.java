@@ -1,0 +1,97 @@
+package dev.openrec.datasets.iceberg;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.message.DecimalText;
+import dev.openrec.core.message.Strings;
+import dev.openrec.core.snapshot.SnapshotView;
+import dev.openrec.history.table.SnapshotColumn;
+import dev.openrec.history.table.TableColumn;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.util.Locale;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** One column of a table: a column of the snapshots, under some name and type. No cast may change a value, but to float. */
+public record IcebergColumnMapping(String name, SnapshotColumn source, Type type) implements Serializable {
+    public enum Type {
+        STRING,
+        LONG,
+        INT,
+        DOUBLE,
+        FLOAT;
+
+        static Type of(TableColumn.Type type) {
+            return switch (type) {
+                case TEXT -> STRING;
+                case INTEGER -> LONG;
+                case DOUBLE -> DOUBLE;
+            };
+        }
+
+        DataType sparkType() {
+            return switch (this) {
+                case STRING -> DataTypes.StringType;
+                case LONG -> DataTypes.LongType;
+                case INT -> DataTypes.IntegerType;
+                case DOUBLE -> DataTypes.DoubleType;
+                case FLOAT -> DataTypes.FloatType;
+            };
+        }
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    boolean isKey() {
+        return source.column().equals(SnapshotColumn.ENTITY_ID);
+    }
+
+    /** As Spark holds it. */
+    Object valueIn(SnapshotView snapshot) {
+        Object value = source.reader().from(snapshot);
+        if (value == null || (isKey() && Strings.isBlank(value.toString()))) {
+            throw invalidValue(snapshot, "is missing");
+        }
+        if (value instanceof Double number && !Double.isFinite(number)) {
+            throw invalidValue(snapshot, "is " + number + ", which is not finite");
+        }
+        if (type == Type.DOUBLE && value instanceof Double) {
+            return value;
+        }
+        String text = value instanceof Double number ? DecimalText.plain(number) : value.toString();
+        try {
+            return switch (type) {
+                case STRING -> UTF8String.fromString(text);
+                case LONG -> Long.parseLong(text);
+                case INT -> Integer.parseInt(text);
+                case DOUBLE -> finite(new BigDecimal(text).doubleValue());
+                case FLOAT -> (float) finite(new BigDecimal(text).floatValue());
+            };
+        } catch (NumberFormatException e) {
+            throw invalidValue(snapshot, "is " + Strings.quote(text) + ", which no " + type + " can hold");
+        }
+    }
+
+    /** As {@code --select} has it. */
+    @Override
+    public String toString() {
+        return name + "=" + source.column().name() + ":" + type;
+    }
+
+    private static double finite(double number) {
+        if (!Double.isFinite(number)) {
+            throw new NumberFormatException();
+        }
+        return number;
+    }
+
+    private OpenrecException invalidValue(SnapshotView snapshot, String why) {
+        return new OpenrecException(
+                IcebergExport.NOTHING_WRITTEN + ": " + source.column().name() + " of the " + snapshot.entityType() + " "
+                        + Strings.quote(snapshot.entityId()) + " " + why + ".");
+    }
+}

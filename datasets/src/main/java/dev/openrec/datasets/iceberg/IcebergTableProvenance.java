@@ -1,0 +1,79 @@
+package dev.openrec.datasets.iceberg;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.openrec.core.Digests;
+import dev.openrec.core.message.Strings;
+import dev.openrec.history.generation.GenerationManifest;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The table properties that say where a pair of tables came from. Both tables of a finished export have the same. */
+public record IcebergTableProvenance(SortedMap<String, String> properties) {
+    static final String GENERATION = "openrec.generation";
+
+    private static final int KNOWN_FORMAT = 1;
+    private static final String FORMAT = "openrec.format";
+    private static final String AS_OF_TIME = "openrec.as-of-time";
+    private static final String CATALOG_VERSION = "openrec.catalog-version";
+    private static final String CATALOG_SHA256 = "openrec.catalog-sha256";
+    private static final String INPUTS_SHA256 = "openrec.input-manifest-sha256";
+    private static final String OTHER_INPUTS = "openrec.other-history-files";
+    private static final String TABLES = "openrec.tables";
+    private static final String COLUMNS_SHA256 = "openrec.columns-sha256";
+    private static final List<String> KEYS = List.of(
+            FORMAT,
+            GENERATION,
+            AS_OF_TIME,
+            CATALOG_VERSION,
+            CATALOG_SHA256,
+            INPUTS_SHA256,
+            OTHER_INPUTS,
+            TABLES,
+            COLUMNS_SHA256);
+
+    /** The columns are part of it, or a kill could leave a new choice of them in one table and an old in the other. */
+    static IcebergTableProvenance of(GenerationManifest manifest, List<IcebergTablePlan> tables) {
+        String columns =
+                tables.stream().map(table -> table.columns().toString()).collect(Collectors.joining());
+        return new IcebergTableProvenance(new TreeMap<>(Map.of(
+                FORMAT, "" + KNOWN_FORMAT,
+                GENERATION, manifest.id(),
+                AS_OF_TIME, Instant.ofEpochSecond(manifest.asOfTime()).toString(),
+                CATALOG_VERSION, "" + manifest.catalogVersion(),
+                CATALOG_SHA256, manifest.catalogSha256(),
+                INPUTS_SHA256, manifest.inputsOrNone().sha256(),
+                OTHER_INPUTS, "" + manifest.inputsOrNone().otherFiles(),
+                TABLES, tables.stream().map(IcebergTablePlan::name).collect(Collectors.joining(",")),
+                COLUMNS_SHA256, Digests.sha256Of(columns.getBytes(UTF_8)))));
+    }
+
+    static IcebergTableProvenance fromTableProperties(Map<String, String> tableProperties) {
+        SortedMap<String, String> ours = new TreeMap<>(tableProperties);
+        ours.keySet().retainAll(KEYS);
+        return new IcebergTableProvenance(ours);
+    }
+
+    /** The pair that it is of; none if it does not say. */
+    List<String> tables() {
+        return Stream.ofNullable(properties.get(TABLES))
+                .flatMap(names -> Stream.of(names.split(",", -1)))
+                .toList();
+    }
+
+    List<String> missingKeys() {
+        return KEYS.stream().filter(key -> Strings.isBlank(properties.get(key))).toList();
+    }
+
+    List<String> differencesFrom(IcebergTableProvenance other) {
+        return KEYS.stream()
+                .filter(key -> !Objects.equals(properties.get(key), other.properties.get(key)))
+                .toList();
+    }
+}

@@ -1,0 +1,104 @@
+package dev.openrec.datasets.iceberg;
+
+import static org.apache.spark.sql.functions.bit_xor;
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.count;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.xxhash64;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.message.Strings;
+import dev.openrec.core.snapshot.SnapshotView;
+import dev.openrec.history.generation.Generation;
+import dev.openrec.history.generation.GenerationCounts;
+import dev.openrec.history.generation.SnapshotParquetFile;
+import dev.openrec.rebuild.spark.SparkCluster;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.storage.StorageLevel;
+
+/** One table's rows, which have passed every check, and which Spark keeps until they are written. */
+record ValidatedIcebergRows(IcebergTablePlan table, Dataset<Row> rows, Fingerprint fingerprint) {
+    /** No column of a table can have this name. */
+    private static final String EVENTS = "#events";
+
+    /** Tells one set of rows from another. */
+    record Fingerprint(long rows, long hashes) {
+        static Fingerprint of(Dataset<Row> rows) {
+            Column[] all =
+                    Stream.of(rows.columns()).map(ValidatedIcebergRows::named).toArray(Column[]::new);
+            Row found = rows.agg(count(lit(1)), coalesce(bit_xor(xxhash64(all)), lit(0L)))
+                    .first();
+            return new Fingerprint(found.getLong(0), found.getLong(1));
+        }
+    }
+
+    static ValidatedIcebergRows of(IcebergTablePlan table, Generation generation, SparkCluster cluster) {
+        Dataset<Row> counted = read(table, generation, cluster).persist(StorageLevel.DISK_ONLY());
+        Dataset<Row> rows = counted.drop(EVENTS);
+        ValidatedIcebergRows checked = new ValidatedIcebergRows(table, rows, Fingerprint.of(rows));
+        GenerationCounts counts = generation.manifest().counts();
+        long events = counted.agg(coalesce(functions.sum(named(EVENTS)), lit(0L)))
+                .first()
+                .getLong(0);
+        if (checked.fingerprint.rows() != table.rows() || events != counts.events() - counts.eventsAhead()) {
+            throw new OpenrecException(IcebergExport.NOTHING_WRITTEN + ": generation " + generation.id() + " has "
+                    + checked.fingerprint.rows() + " " + table.kind() + " snapshots with " + events
+                    + " events, where its manifest has " + table.rows() + " with "
+                    + (counts.events() - counts.eventsAhead())
+                    + ". It is damaged; rebuild it.");
+        }
+        table.columns().stream().filter(IcebergColumnMapping::isKey).forEach(checked::checkUnique);
+        return checked;
+    }
+
+    private void checkUnique(IcebergColumnMapping key) {
+        List<Row> repeated = rows.groupBy(named(key.name()).as("key"))
+                .count()
+                .where(col("count").gt(1))
+                .takeAsList(1);
+        if (!repeated.isEmpty()) {
+            throw new OpenrecException(
+                    IcebergExport.NOTHING_WRITTEN + ": " + repeated.get(0).getLong(1) + " rows of "
+                            + table.name() + " would have the key "
+                            + Strings.quote(repeated.get(0).get(0).toString())
+                            + (key.type() == IcebergColumnMapping.Type.STRING
+                                    ? ". The generation is damaged; rebuild it."
+                                    : ". Ids such as 7 and 007 differ only as a string."));
+        }
+    }
+
+    private static Dataset<Row> read(IcebergTablePlan table, Generation generation, SparkCluster cluster) {
+        StructType stored = new StructType()
+                .add(SnapshotParquetFile.ENTITY_TYPE, DataTypes.StringType)
+                .add(SnapshotParquetFile.SNAPSHOT, DataTypes.BinaryType);
+        Dataset<Row> snapshots = cluster.readParquet(generation.snapshots(), stored)
+                .where(col(SnapshotParquetFile.ENTITY_TYPE).equalTo(table.kind().toString()));
+        StructType schema = new StructType();
+        for (IcebergColumnMapping column : table.columns()) {
+            schema = schema.add(column.name(), column.type().sparkType());
+        }
+        return cluster.frameOf(
+                SparkCluster.rowsOf(snapshots).map(row -> cells(table, SnapshotView.parse(row.getBinary(1)))),
+                schema.add(EVENTS, DataTypes.LongType));
+    }
+
+    private static InternalRow cells(IcebergTablePlan table, SnapshotView snapshot) {
+        Stream<Object> cells = table.columns().stream().map(column -> column.valueIn(snapshot));
+        long events = snapshot.features().getOrDefault("event_count", 0.0).longValue();
+        return new GenericInternalRow(Stream.concat(cells, Stream.of(events)).toArray());
+    }
+
+    private static Column named(String name) {
+        return col("`" + name + "`");
+    }
+}

@@ -1,0 +1,71 @@
+package dev.openrec.datasets.training;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.xxhash64;
+
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.codec.MutationCodec;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.state.EventChangelogEntry;
+import dev.openrec.rebuild.spark.PeekingIterator;
+import dev.openrec.rebuild.spark.SparkCluster;
+import java.util.Collections;
+import java.util.Iterator;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** Retells history, identity by identity, as it became known. A generation cannot: it forgets what was overtaken. */
+final class EventChangelogBuilder extends PeekingIterator<EventChangelogEntry> {
+    private static final String IDENTITY = "identity";
+    private static final String KNOWN_AT = "knownAt";
+    private static final StructType SCHEMA = new StructType()
+            .add(IDENTITY, DataTypes.StringType)
+            .add(KNOWN_AT, DataTypes.LongType)
+            .add("mutation", DataTypes.BinaryType);
+
+    private final Iterator<InternalRow> rows;
+    private String identity = "";
+    private EventChangelogEntry.Generator witness = new EventChangelogEntry.Generator();
+    private Iterator<EventChangelogEntry> found = Collections.emptyIterator();
+
+    private EventChangelogBuilder(Iterator<InternalRow> rows) {
+        this.rows = rows;
+    }
+
+    /** Those that a label up to this epoch millisecond can see. The messages must be events. */
+    static JavaRDD<EventChangelogEntry> upTo(long timeMillis, SparkCluster cluster, JavaRDD<Message> messages) {
+        JavaRDD<InternalRow> known = messages.map(message -> (Mutation.OfEvent) message.mutation())
+                .filter(mutation -> mutation.version().knownAtMillis() <= timeMillis)
+                .map(mutation -> new GenericInternalRow(new Object[] {
+                    UTF8String.fromString(mutation.identity()),
+                    mutation.version().knownAtMillis(),
+                    MutationCodec.write(new ByteWriter(128), mutation).toBytes()
+                }));
+        return SparkCluster.rowsOf(cluster.repartitionAndSort(
+                        cluster.frameOf(known, SCHEMA), xxhash64(col(IDENTITY)), col(IDENTITY), col(KNOWN_AT)))
+                .mapPartitions(EventChangelogBuilder::new)
+                .filter(sighting -> sighting.fromMillis() <= timeMillis);
+    }
+
+    @Override
+    protected @Nullable EventChangelogEntry computeNext() {
+        while (!found.hasNext() && rows.hasNext()) {
+            InternalRow row = rows.next();
+            String next = row.getString(0);
+            if (!next.equals(identity)) {
+                identity = next;
+                witness = new EventChangelogEntry.Generator();
+            }
+            found = witness.apply(MutationCodec.readEvent(new ByteReader(row.getBinary(2)), identity))
+                    .iterator();
+        }
+        return found.hasNext() ? found.next() : null;
+    }
+}

@@ -1,0 +1,145 @@
+package dev.openrec.datasets.training;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.message.Strings;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.table.TableWriter;
+import dev.openrec.ingest.delimited.RowImportOptions;
+import dev.openrec.ingest.delimited.TimeCellParser;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Checks every label, and stages them in chunks. One that cannot be read fails them all, since none may be left out. */
+final class LabelStager {
+    private static final int CHUNK_ROWS = 100_000;
+    private static final int CHUNK_LABEL_BYTES = 16 << 20;
+    private static final int FAULTS_SHOWN = 5;
+
+    private final LabelReader rows;
+    private final Map<String, Integer> positions;
+    private final Set<EntityKind> kinds;
+    private final RowImportOptions options;
+    private final Instant now;
+    private final List<StagedLabelChunk> chunks = new ArrayList<>();
+    private final LongSummaryStatistics times = new LongSummaryStatistics();
+    private final Map<EntityKind, Long> labelsByKind = new EnumMap<>(EntityKind.class);
+    private final List<String> firstFaults = new ArrayList<>();
+    private long faults;
+    private long labelBytes;
+
+    LabelStager(LabelReader rows, Set<EntityKind> kinds, RowImportOptions options, Instant now) {
+        this.rows = rows;
+        this.positions = rows.columnsByField();
+        this.kinds = kinds;
+        this.options = options;
+        this.now = now;
+    }
+
+    /** Without a folder, it only checks. */
+    void read(@Nullable FileLocation folder, ProgressListener progress) throws IOException {
+        progress.advance("Reading labels", 0, 0);
+        TrainingLabel next = nextValid();
+        while (next != null) {
+
+            next = folder == null || faults > 0
+                    ? nextValid()
+                    : stage(new StagedLabelChunk(chunks.size(), folder), next);
+        }
+        if (faults > 0) {
+            throw new OpenrecException(
+                    LabelReader.NOTHING_WRITTEN + ": " + faults + " of " + (faults + times.getCount())
+                            + " labels cannot be read. Mend or remove them.",
+                    firstFaults);
+        }
+        if (times.getCount() == 0) {
+            throw new OpenrecException(LabelReader.NOTHING_WRITTEN + ": the labels have no rows.");
+        }
+    }
+
+    List<StagedLabelChunk> chunks() {
+        return chunks;
+    }
+
+    LongSummaryStatistics timesMillis() {
+        return times;
+    }
+
+    long labelsByKind(EntityKind kind) {
+        return labelsByKind.getOrDefault(kind, 0L);
+    }
+
+    long labelBytes() {
+        return labelBytes;
+    }
+
+    /** Returns the first label that did not fit, if any. */
+    private @Nullable TrainingLabel stage(StagedLabelChunk chunk, TrainingLabel first) throws IOException {
+        TrainingLabel next = first;
+        ByteWriter labels = new ByteWriter();
+        try (OutputStream out = chunk.rows().create()) {
+            TableWriter table = rows.newTable(out);
+            for (int count = 0; next != null && count < CHUNK_ROWS && labels.size() < CHUNK_LABEL_BYTES; count++) {
+                next.write(labels);
+                rows.copyTo(table);
+                next = nextValid();
+            }
+            table.finish();
+        }
+        try (OutputStream out = chunk.labels().create()) {
+            out.write(labels.toBytes());
+        }
+        labelBytes += labels.size();
+        chunks.add(chunk);
+        return next;
+    }
+
+    private @Nullable TrainingLabel nextValid() throws IOException {
+        while (true) {
+            try {
+                return rows.next() ? label() : null;
+            } catch (RejectionException why) {
+                if (faults++ < FAULTS_SHOWN) {
+                    firstFaults.add(rows.rowLocation() + ": " + why.detail());
+                }
+            }
+        }
+    }
+
+    private TrainingLabel label() throws RejectionException {
+        String time = cell(TrainingLabel.TIME);
+        if (time == null) {
+            throw new RejectionException(RejectionException.Reason.MISSING_FIELD, "it has no time");
+        }
+        TrainingLabel label = new TrainingLabel(
+                TimeCellParser.readWithFraction(time, options.dateOrder(), now).toEpochMilli(), new ArrayList<>(3));
+        for (EntityKind kind : kinds) {
+            String id = options.ids().read(requireNonNullElse(cell(kind.toString()), ""));
+            if (id != null) {
+                label.entities().add(new Entity(kind, id));
+            }
+        }
+        times.accept(label.timeMillis());
+        label.entities().forEach(entity -> labelsByKind.merge(entity.kind(), 1L, Long::sum));
+        return label;
+    }
+
+    private @Nullable String cell(String field) throws RejectionException {
+        return Strings.unlessBlank(rows.key(requireNonNull(positions.get(field))));
+    }
+}

@@ -1,0 +1,160 @@
+package dev.openrec.datasets.training;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UsageException;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.datasets.export.CsvTableWriter;
+import dev.openrec.history.files.AtomicOutput;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.PartFileNames;
+import dev.openrec.history.files.StoredJson;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a training set goes: a folder of Parquet files, or one CSV file. An earlier one is replaced only by a whole one.
+ *
+ * @param name a path, a URI, or {@code -} for standard output
+ */
+public record TrainingSetDestination(String name, Format format) {
+    private static final String STANDARD_OUTPUT = "-";
+    private static final String MARKER_FILE = "_training-set.json";
+
+    public enum Format {
+        PARQUET,
+        CSV;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** Marks a folder as a training set, and says under which catalog it was made. */
+    record Marker(int format, int catalogVersion, String catalogSha256, long rows) {
+        static final int FORMAT = 1;
+    }
+
+    public TrainingSetDestination {
+        if (name.isBlank()) {
+            throw new UsageException("--to is empty. Is a variable unset?");
+        }
+        if (name.equals(STANDARD_OUTPUT) && format != Format.CSV) {
+            throw new UsageException("Only --format csv can go to standard output.");
+        }
+    }
+
+    /** Without a format, it is Parquet unless the name says CSV. */
+    public static TrainingSetDestination of(String name, @Nullable Format format) {
+        boolean csv =
+                name.equals(STANDARD_OUTPUT) || name.toLowerCase(Locale.ROOT).endsWith(".csv");
+        return new TrainingSetDestination(name, format != null ? format : csv ? Format.CSV : Format.PARQUET);
+    }
+
+    public boolean isStandardOutput() {
+        return name.equals(STANDARD_OUTPUT);
+    }
+
+    @Override
+    public String toString() {
+        return isStandardOutput() ? "standard output" : FileLocation.parse(name).toString();
+    }
+
+    /** Fails if writing here would cost the user something else. */
+    void checkSafeToReplace(TrainingSetRequest request) {
+        if (isStandardOutput()) {
+            return;
+        }
+        FileLocation place = FileLocation.parse(name);
+        FileLocation labels = FileLocation.parse(request.labels());
+        if (place.contains(labels) || labels.contains(place)) {
+            throw new UsageException("--to would replace the labels, or lie among them. Name another place.");
+        }
+        if (request.history().contains(place)) {
+            throw new UsageException("--to is inside history. Name another place.");
+        }
+        request.data().checkOutsideManagedFolders(place);
+        try {
+            if (place.exists() && (format == Format.CSV ? place.isFolder() : !isReplaceable(place))) {
+                throw new OpenrecException(LabelReader.NOTHING_WRITTEN + ": " + place
+                        + (format == Format.CSV
+                                ? " is a folder."
+                                : " exists, and is not just a folder that training-set has written.")
+                        + " Remove it, or name another place.");
+            }
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot read " + place, e);
+        }
+    }
+
+    /** Fails now, rather than after the work, if the place cannot be written to. */
+    void checkWritable() {
+        if (isStandardOutput() || isPipe(name)) {
+            return;
+        }
+        try {
+            AtomicOutput.checkWritable(FileLocation.parse(name));
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot write to " + this, e);
+        }
+    }
+
+    /** Or a device. */
+    static boolean isPipe(String name) {
+        File file = new File(name);
+        return file.exists() && !file.isFile() && !file.isDirectory();
+    }
+
+    void publish(List<TrainingSetPartFile> parts, List<String> header, Catalog catalog, OutputStream standardOutput) {
+        AtomicOutput.Content csv = out -> {
+            new CsvTableWriter(0, out).withHeader(header).finish();
+            for (TrainingSetPartFile part : parts) {
+                try (InputStream in = part.file().open()) {
+                    in.transferTo(out);
+                }
+            }
+            out.flush();
+        };
+        try {
+            if (format == Format.PARQUET) {
+                AtomicOutput.replaceFolder(FileLocation.parse(name), gathered(parts, catalog));
+            } else if (isStandardOutput()) {
+                csv.writeTo(standardOutput);
+            } else {
+                AtomicOutput.replaceFileNamed(name, csv);
+            }
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot write to " + this, e);
+        }
+    }
+
+    private static FileLocation gathered(List<TrainingSetPartFile> parts, Catalog catalog) throws IOException {
+        FileLocation folder = parts.get(0).file().parent().resolve("training-set");
+        for (TrainingSetPartFile part : parts) {
+            part.file().moveTo(folder.resolve(PartFileNames.parquet(part.number())));
+        }
+        try (OutputStream out = folder.resolve(MARKER_FILE).create()) {
+            out.write(StoredJson.write(new Marker(
+                    Marker.FORMAT,
+                    catalog.version(),
+                    catalog.sha256(),
+                    parts.stream().mapToLong(TrainingSetPartFile::rows).sum())));
+        }
+        return folder;
+    }
+
+    private static boolean isReplaceable(FileLocation folder) throws IOException {
+        List<String> entries = folder.allNames();
+        return folder.isFolder()
+                && (entries.isEmpty()
+                        || (entries.contains(MARKER_FILE)
+                                && entries.stream()
+                                        .allMatch(
+                                                entry -> entry.equals(MARKER_FILE) || PartFileNames.isParquet(entry))));
+    }
+}

@@ -1,0 +1,207 @@
+package dev.openrec.datasets.training;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Strings;
+import dev.openrec.core.state.EventChangelogEntry;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.FeatureCatalogStore;
+import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryFileSlice;
+import dev.openrec.history.log.HistoryInventory;
+import dev.openrec.history.log.HistoryListing;
+import dev.openrec.history.log.HistoryLossPolicy;
+import dev.openrec.ingest.delimited.EventColumnFinder;
+import dev.openrec.rebuild.resolve.SparkHistoryReader;
+import dev.openrec.rebuild.spark.SparkCluster;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds to each label the features as they stood at its time. It reads history's events once, and shuffles three times: by
+ * identity, to learn what was known when; by entity, to sweep; and back to the labels' order.
+ */
+public final class TrainingSetJob {
+    /** Roughly what a label's features take in a shuffle, beside a byte of its ids. */
+    private static final int SHUFFLED_PER_LABEL_BYTE = 16;
+
+    private final TrainingSetRequest request;
+    private final LabelReader labels;
+    private final SelectedFeatures selected;
+    private final LabelStager stager;
+    private final ProgressListener progress;
+
+    private TrainingSetJob(
+            TrainingSetRequest request, LabelReader rows, FeatureNamePatterns features, ProgressListener progress) {
+        this.request = request;
+        this.labels = rows;
+        this.selected = features.select(rows.columnsByField().keySet());
+        this.stager = new LabelStager(rows, selected.kinds(), request.rows(), request.now());
+        this.progress = progress;
+    }
+
+    public static TrainingSetReport make(
+            TrainingSetRequest request,
+            InputStream standardInput,
+            OutputStream standardOutput,
+            ProgressListener progress) {
+        FeatureNamePatterns features =
+                new FeatureNamePatterns(new FeatureCatalogStore(request.data()).inUse(), request.features());
+        EventColumnFinder wanted = features.columnsWanted(request.rows().columns());
+        request.to().checkSafeToReplace(request);
+        eventsIn(request, null, progress);
+        try (LabelReader rows = LabelReader.open(request, wanted, standardInput)) {
+            TrainingSetJob job = new TrainingSetJob(request, rows, features, progress);
+            job.checkColumns();
+            if (request.dryRun()) {
+                job.stager.read(null, progress);
+                return job.report(List.of(), Map.of());
+            }
+            request.to().checkWritable();
+            try (JobWorkspace workspace =
+                    JobWorkspace.openWhenFree(request.data(), JobWorkspace.JobKind.TRAINING_SET, progress)) {
+                return job.run(workspace, standardOutput);
+            }
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot write to " + request.data().root(), e);
+        }
+    }
+
+    private TrainingSetReport run(JobWorkspace workspace, OutputStream standardOutput) throws IOException {
+        stager.read(workspace.staging().resolve("labels"), progress);
+        List<HistoryFileSlice> events = eventsIn(request, workspace, progress);
+        long bytes = events.stream().mapToLong(HistoryFileSlice::bytes).sum()
+                + SHUFFLED_PER_LABEL_BYTE * stager.labelBytes();
+        try (SparkCluster cluster = SparkCluster.start(
+                TrainingSetJob.class, request.spark(), workspace, List.of(request.history()), bytes, progress)) {
+            SparkHistoryReader history = new SparkHistoryReader(cluster, events);
+            List<TrainingSetPartFile> parts = cluster.runStep("Computing features", () -> {
+                JavaRDD<EventChangelogEntry> sightings =
+                        EventChangelogBuilder.upTo(stager.timesMillis().getMax(), cluster, history.messages());
+                return TrainingSetPartFile.writeAll(
+                        stager.chunks(),
+                        PointInTimeJoin.join(stager.chunks(), sightings, selected, cluster),
+                        new TrainingSetPartFile.OutputSchema(
+                                labels.columnNames().size(),
+                                selected,
+                                request.to().format()),
+                        cluster);
+            });
+            if (history.lines()
+                    == history.junk().values().stream()
+                            .mapToLong(Long::longValue)
+                            .sum()) {
+                throw new OpenrecException(
+                        noEvents(request.history()),
+                        List.copyOf(history.firstJunk().values()));
+            }
+            if (parts.stream().mapToLong(TrainingSetPartFile::rows).sum()
+                    != stager.timesMillis().getCount()) {
+                throw new OpenrecException("The labels in " + workspace.staging()
+                        + " do not read back as they were written. Check the disk.");
+            }
+            workspace.checkLeaseHeld();
+            request.to().checkSafeToReplace(request);
+            request.to()
+                    .publish(
+                            parts,
+                            Stream.concat(labels.columnNames().stream(), selected.names().stream())
+                                    .toList(),
+                            selected.catalog(),
+                            standardOutput);
+            return report(parts, history.junk());
+        }
+    }
+
+    private void checkColumns() {
+        progress.note(labels.describe() + "; columns "
+                + labels.columnsByField().entrySet().stream()
+                        .map(field ->
+                                field.getKey() + "=" + labels.columnNames().get(field.getValue()))
+                        .collect(Collectors.joining(",")));
+        Set<String> seen = new HashSet<>();
+        for (String name : labels.columnNames()) {
+            // Spark and Hive do not tell names apart by their letter case.
+            String plain = name.toLowerCase(Locale.ROOT);
+            if (!seen.add(plain) || selected.names().contains(plain)) {
+                throw new OpenrecException(
+                        LabelReader.NOTHING_WRITTEN + ": the labels' column " + Strings.quote(name)
+                                + " has the name of another column, or of a feature. Rename it, or leave the feature out of --features.");
+            }
+        }
+        if (request.to().format() == TrainingSetDestination.Format.CSV
+                && !labels.nestedColumns().isEmpty()) {
+            throw new OpenrecException(LabelReader.NOTHING_WRITTEN + ": CSV cannot hold the list, map or struct "
+                    + Strings.quote(labels.nestedColumns().get(0)) + ". Use --format parquet.");
+        }
+    }
+
+    private TrainingSetReport report(List<TrainingSetPartFile> parts, Map<String, Long> junk) {
+        Map<EntityKind, TrainingSetReport.Coverage> kinds = new EnumMap<>(EntityKind.class);
+        selected.kinds()
+                .forEach(kind -> kinds.put(
+                        kind,
+                        new TrainingSetReport.Coverage(
+                                stager.labelsByKind(kind),
+                                parts.stream()
+                                        .mapToLong(part -> part.withEvents().getOrDefault(kind, 0L))
+                                        .sum())));
+        LongSummaryStatistics times = stager.timesMillis();
+        return new TrainingSetReport(
+                times.getCount(),
+                times.getMin() / 1000,
+                times.getMax() / 1000,
+                selected.names(),
+                kinds,
+                junk,
+                parts.stream().mapToLong(TrainingSetPartFile::escapedCells).sum());
+    }
+
+    /** Fails if history has lost a file. With a workspace, it also checks the event files' content and updates the inventory. */
+    private static List<HistoryFileSlice> eventsIn(
+            TrainingSetRequest request, @Nullable JobWorkspace workspace, ProgressListener progress) {
+        FileLocation history = request.history();
+        List<HistoryFile> files;
+        try {
+            files = new HistoryLossPolicy(false, false)
+                    .check(new HistoryInventory(request.data(), history), TrainingSetJob::ofEvents, workspace, progress)
+                    .files();
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot check the history at " + history, e);
+        }
+        List<HistoryFileSlice> events = ofEvents(
+                        HistoryListing.of(history, files).files())
+                .stream()
+                .map(file -> HistoryFileSlice.whole(history, file))
+                .toList();
+        if (events.isEmpty()) {
+            throw new OpenrecException(noEvents(history));
+        }
+        return events;
+    }
+
+    private static List<HistoryFile> ofEvents(List<HistoryFile> files) {
+        return files.stream()
+                .filter(file -> file.entityType() == EntityType.EVENT)
+                .toList();
+    }
+
+    private static String noEvents(FileLocation history) {
+        return LabelReader.NOTHING_WRITTEN + ": the history at " + history + " has no valid event.";
+    }
+}

@@ -1,0 +1,55 @@
+package dev.openrec.core.catalog;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.Feature;
+import dev.openrec.core.message.Strings;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What a catalog may say, but its author may not have meant or expected. */
+final class CatalogWarnings {
+    private static final Set<String> USUAL_ACTIONS = BuiltInFeatures.CATALOG.actions();
+
+    private CatalogWarnings() {}
+
+    static List<String> about(String key, Feature feature) {
+        List<String> notes = new ArrayList<>();
+        List<Duration> windows = feature.windows();
+        if (!windows.isEmpty() && !RankEngineRefreshRules.refreshes(feature.name())) {
+            notes.add("rank-engine will not refresh " + key + ": between an entity's events, its window moves only when"
+                    + " backfill or rebuild runs.");
+        }
+        RankEngineRefreshRules.windowNamedBy(feature.name())
+                .filter(named ->
+                        windows.stream().noneMatch(window -> named.equals(BigInteger.valueOf(window.toSeconds()))))
+                .ifPresent(named -> notes.add(key + " covers "
+                        + (windows.isEmpty() ? "its lifetime" : FormulaFormatter.of(windows.get(0)))
+                        + ", whatever its name says."));
+        feature.actions()
+                .distinct()
+                .filter(action -> !USUAL_ACTIONS.contains(action))
+                .filter(action -> Stream.of(action.split("[,|]"))
+                        .anyMatch(part -> USUAL_ACTIONS.contains(part.strip().toLowerCase(Locale.ROOT))))
+                .forEach(action -> notes.add(key + " takes only events whose type is exactly " + Strings.quote(action)
+                        + ". Letter case counts, and several actions are a JSON list."));
+        return notes;
+    }
+
+    static Optional<String> aboutSkipped(FeatureDeclaration declaration) {
+        JsonNode json = declaration.json();
+        boolean looksLikeOurs = declaration.online().booleanValue()
+                && json.has("aggregation")
+                && json.at("/source/logical_entity").asText().startsWith("event");
+        return looksLikeOurs
+                ? Optional.of("openrec does not compute " + declaration.key() + ": its group is "
+                        + Strings.quote(declaration.group()) + ", not \"behavior\".")
+                : Optional.empty();
+    }
+}

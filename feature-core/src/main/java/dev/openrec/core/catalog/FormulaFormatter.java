@@ -1,0 +1,63 @@
+package dev.openrec.core.catalog;
+
+import dev.openrec.core.feature.ActionFilter;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EventField;
+import dev.openrec.core.feature.Feature;
+import dev.openrec.core.feature.Formula;
+import dev.openrec.core.feature.NonAdditiveMeasure;
+import dev.openrec.core.message.EpochTime;
+import java.time.Duration;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Formulas for people, as in {@code count(click, 1d) / count(expose, 1d)}. */
+public final class FormulaFormatter {
+    private FormulaFormatter() {}
+
+    public static String of(Feature feature, EntityKind kind) {
+        return feature instanceof Feature.Preferred preferred
+                ? "top(" + preferred.limit() + ", " + preferred.facet().name().toLowerCase(Locale.ROOT) + ")"
+                : of(((Feature.Numeric) feature).formula(), kind);
+    }
+
+    /** In the largest unit that it fills evenly. */
+    public static String of(Duration window) {
+        long seconds = window.toSeconds();
+        if (seconds % 3600 == 0) {
+            return seconds % EpochTime.SECONDS_PER_DAY == 0 ? window.toDays() + "d" : window.toHours() + "h";
+        }
+        return seconds % 60 == 0 ? window.toMinutes() + "m" : seconds + "s";
+    }
+
+    static String of(Formula formula, EntityKind kind) {
+        if (formula instanceof Formula.Aggregate over) {
+            return call(over.operator().word(), over.operator().field(), over.actions(), over.window());
+        } else if (formula instanceof Formula.Ratio ratio) {
+            return of(ratio.numerator(), kind) + " / " + of(ratio.denominator(), kind);
+        } else if (formula instanceof Formula.Sum sum) {
+            return "(" + of(sum.first(), kind) + " + " + of(sum.second(), kind) + ")";
+        } else if (formula instanceof NonAdditiveMeasure measure) {
+            return call(measure.kind().toString(), measure.field(), measure.actions(), null);
+        } else if (formula instanceof Formula.Distinct distinct) {
+            return of(
+                    new NonAdditiveMeasure(
+                            NonAdditiveMeasure.Kind.DISTINCT_COUNT,
+                            distinct.dimension().fieldFor(kind),
+                            ActionFilter.ALL),
+                    kind);
+        }
+        return switch ((Formula.Time) formula) {
+            case FIRST -> "min(time)";
+            case LAST -> "max(time)";
+            case SINCE_LAST -> "asOfTime - max(time)";
+        };
+    }
+
+    private static String call(
+            String word, @Nullable EventField field, ActionFilter actions, @Nullable Duration window) {
+        String events = actions.isAll() ? "events" : String.join(" or ", actions.names());
+        String what = field == null ? events : field + (actions.isAll() ? "" : " of " + events);
+        return word + "(" + what + (window == null ? "" : ", " + of(window)) + ")";
+    }
+}

@@ -1,0 +1,147 @@
+package dev.openrec.core.codec;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.feature.DistinctCountDimension;
+import dev.openrec.core.feature.EventField;
+import dev.openrec.core.feature.TalliesByAction;
+import dev.openrec.core.state.StateCell;
+import dev.openrec.core.state.TimelinePeriod;
+import java.util.List;
+
+/** Cells' addresses and values as bytes. */
+public final class StateCellCodec {
+    private static final int TOTALS = 0;
+    private static final int PERIOD = 1;
+    private static final int SPAN = 2;
+    private static final int REFERENCES = 3;
+    private static final int DISTINCT_VALUES = 4;
+    private static final int NAME_COUNT = 5;
+    private static final int NAME_AT = 6;
+    private static final int WEIGHT_OF = 7;
+    private static final int FEW_TIMES = 8;
+    private static final int SUPPORTERS = 9;
+    private static final int VALUE_COUNT = 10;
+    private static final int OCCURRENCES = 11;
+    private static final int VALUE_AT = 12;
+    private static final int RANK_OF = 13;
+    private static final int FEW_WEIGHTS = 14;
+    private static final int OF_ACTION = 15;
+    private static final List<DistinctCountDimension> DIMENSIONS = List.of(DistinctCountDimension.values());
+    private static final List<EventField> FIELDS = List.of(EventField.values());
+
+    private StateCellCodec() {}
+
+    public static ByteWriter writeAddress(ByteWriter out, StateCell<?> cell) {
+        if (cell instanceof StateCell.PeriodAt at) {
+            return out.tag(PERIOD).tag(at.level()).number(at.index());
+        } else if (cell instanceof StateCell.FewWeights of) {
+            return out.tag(FEW_WEIGHTS).tag(FIELDS.indexOf(of.field()));
+        } else if (cell instanceof StateCell.Span span) {
+            return out.tag(SPAN).tag(span.level()).number(span.index());
+        } else if (cell instanceof StateCell.References of) {
+            return out.tag(REFERENCES).tag(DIMENSIONS.indexOf(of.dimension())).text(of.value());
+        } else if (cell instanceof StateCell.DistinctValues of) {
+            return out.tag(DISTINCT_VALUES).tag(DIMENSIONS.indexOf(of.dimension()));
+        } else if (cell instanceof StateCell.NameCount of) {
+            return out.tag(NAME_COUNT).tag(FIELDS.indexOf(of.field()));
+        } else if (cell instanceof StateCell.NameAt at) {
+            return out.tag(NAME_AT).tag(FIELDS.indexOf(at.field())).number(at.slot());
+        } else if (cell instanceof StateCell.WeightOf of) {
+            return out.tag(WEIGHT_OF).tag(FIELDS.indexOf(of.field())).text(of.name());
+        } else if (cell instanceof StateCell.Supporters at) {
+            return out.tag(SUPPORTERS).number(at.second());
+        } else if (cell instanceof StateCell.FewTimes) {
+            return out.tag(FEW_TIMES);
+        } else if (cell instanceof StateCell.Totals) {
+            return out.tag(TOTALS);
+        } else if (cell instanceof StateCell.ValueCount of) {
+            return out.tag(VALUE_COUNT).number(of.measure());
+        } else if (cell instanceof StateCell.Occurrences of) {
+            return out.tag(OCCURRENCES).number(of.measure()).text(of.value());
+        } else if (cell instanceof StateCell.ValueAt at) {
+            return out.tag(VALUE_AT).number(at.measure()).number(at.slot());
+        } else if (cell instanceof StateCell.RankOf of) {
+            return out.tag(RANK_OF).number(of.measure()).fixed(Double.doubleToLongBits(of.value()));
+        } else if (cell instanceof StateCell.OfAction<?> of) {
+            return writeAddress(out.tag(OF_ACTION).text(of.action()), of.cell());
+        }
+        throw new IllegalArgumentException("No format for " + cell);
+    }
+
+    public static StateCell<?> readAddress(ByteReader in) {
+        int tag = in.tag();
+        return switch (tag) {
+            case TOTALS -> new StateCell.Totals();
+            case PERIOD -> new StateCell.PeriodAt(in.tag(), in.number());
+            case FEW_WEIGHTS -> new StateCell.FewWeights(FIELDS.get(in.tag()));
+            case SPAN -> new StateCell.Span(in.tag(), in.number());
+            case REFERENCES -> new StateCell.References(DIMENSIONS.get(in.tag()), in.text());
+            case DISTINCT_VALUES -> new StateCell.DistinctValues(DIMENSIONS.get(in.tag()));
+            case NAME_COUNT -> new StateCell.NameCount(FIELDS.get(in.tag()));
+            case NAME_AT -> new StateCell.NameAt(FIELDS.get(in.tag()), in.number());
+            case WEIGHT_OF -> new StateCell.WeightOf(FIELDS.get(in.tag()), in.text());
+            case FEW_TIMES -> new StateCell.FewTimes();
+            case SUPPORTERS -> new StateCell.Supporters(in.number());
+            case VALUE_COUNT -> new StateCell.ValueCount((int) in.number());
+            case OCCURRENCES -> new StateCell.Occurrences((int) in.number(), in.text());
+            case VALUE_AT -> new StateCell.ValueAt((int) in.number(), in.number());
+            case RANK_OF -> new StateCell.RankOf((int) in.number(), Double.longBitsToDouble(in.fixed()));
+            case OF_ACTION -> new StateCell.OfAction<>(in.text(), readAddress(in));
+            default -> throw new IllegalArgumentException("No cell has the tag " + tag);
+        };
+    }
+
+    public static ByteWriter writeValue(ByteWriter out, Object value) {
+        if (value instanceof Long number) {
+            return out.number(number);
+        } else if (value instanceof TalliesByAction tallies) {
+            return tallies.write(out);
+        } else if (value instanceof TimelinePeriod.Leaf listed) {
+            return out.flag(false).number(listed.activeSeconds()).sized(listed.entries());
+        } else if (value instanceof TimelinePeriod.Branch divided) {
+            return divided.sum()
+                    .write(out.flag(true).number(divided.activeSeconds()).number(divided.parts()));
+        } else if (value instanceof byte[] bytes) {
+            return out.sized(bytes);
+        } else if (value instanceof StateCell.Times times) {
+            out.number(times.seconds().size());
+            times.seconds().forEach(out::number);
+            return out;
+        } else if (value instanceof StateCell.Weight weight) {
+            return out.number(weight.slot()).decimal(weight.sum());
+        } else if (value instanceof StateCell.Rank rank) {
+            return out.number(rank.slot()).number(rank.events());
+        } else if (value instanceof Double number) {
+            return out.fixed(Double.doubleToLongBits(number));
+        }
+        return out.text((String) value);
+    }
+
+    public static Object readValue(ByteReader in, StateCell<?> cell) {
+        if (cell instanceof StateCell.OfLong) {
+            return in.number();
+        } else if (cell instanceof StateCell.Totals) {
+            return TalliesByAction.read(in);
+        } else if (cell instanceof StateCell.PeriodAt) {
+            return in.flag()
+                    ? new TimelinePeriod.Branch(in.number(), in.number(), TalliesByAction.read(in))
+                    : new TimelinePeriod.Leaf(in.number(), requireNonNull(in.sized()));
+        } else if (cell instanceof StateCell.FewWeights) {
+            return requireNonNull(in.sized());
+        } else if (cell instanceof StateCell.FewTimes) {
+            return new StateCell.Times(in.list(ByteReader::number));
+        } else if (cell instanceof StateCell.WeightOf) {
+            return new StateCell.Weight(in.number(), in.decimal());
+        } else if (cell instanceof StateCell.RankOf) {
+            return new StateCell.Rank(in.number(), in.number());
+        } else if (cell instanceof StateCell.ValueAt) {
+            return Double.longBitsToDouble(in.fixed());
+        } else if (cell instanceof StateCell.OfAction<?> of) {
+            return readValue(in, of.cell());
+        }
+        return in.text();
+    }
+}

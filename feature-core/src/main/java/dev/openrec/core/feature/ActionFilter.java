@@ -1,0 +1,39 @@
+package dev.openrec.core.feature;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.message.Event;
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * The actions whose events a formula reads.
+ *
+ * @param names in order; none for every action
+ */
+public record ActionFilter(List<String> names) implements Serializable {
+    public static final ActionFilter ALL = new ActionFilter(List.of());
+
+    public ActionFilter {
+        names = names.stream().distinct().sorted().toList();
+    }
+
+    public static ActionFilter only(String name) {
+        return new ActionFilter(List.of(name));
+    }
+
+    public boolean isAll() {
+        return names.isEmpty();
+    }
+
+    boolean include(Event event) {
+        return isAll() || names.contains(requireNonNullElse(event.action(), ""));
+    }
+
+    EventTally tallyIn(TalliesByAction tallies) {
+        if (names.size() == 1) {
+            return tallies.of(names.get(0));
+        }
+        return isAll() ? tallies.total() : names.stream().map(tallies::of).reduce(EventTally.ZERO, EventTally::plus);
+    }
+}

@@ -1,0 +1,25 @@
+package dev.openrec.core.feature;
+
+import dev.openrec.core.message.Event;
+import org.jspecify.annotations.Nullable;
+
+/** Something whose distinct values every entity counts. */
+public enum DistinctCountDimension {
+    DAY,
+    SCENE,
+    /** An item's users; a user's or session's items. */
+    COUNTERPART;
+
+    /** The event's value for an entity of the given kind; null if it has none. */
+    public @Nullable String valueIn(Event event, EntityKind kind) {
+        return fieldFor(kind).textIn(event);
+    }
+
+    public EventField fieldFor(EntityKind kind) {
+        return switch (this) {
+            case DAY -> EventField.DAY;
+            case SCENE -> EventField.SCENE;
+            case COUNTERPART -> kind == EntityKind.ITEM ? EventField.USER_ID : EventField.ITEM_ID;
+        };
+    }
+}

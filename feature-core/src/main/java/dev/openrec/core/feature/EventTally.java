@@ -1,0 +1,85 @@
+package dev.openrec.core.feature;
+
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.message.Event;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.MathContext;
+
+/** Exact sums over some events. Tallies add up in any order, and adding a negated one undoes it without residue. */
+public record EventTally(
+        long count, BigDecimal valueSum, long priceCount, BigDecimal priceSum, BigDecimal priceSquares) {
+    public static final EventTally ZERO = new EventTally(0, BigDecimal.ZERO, 0, BigDecimal.ZERO, BigDecimal.ZERO);
+
+    private static final int DOUBLE_PRECISION_BITS = 53;
+
+    public static EventTally of(Event event) {
+        BigDecimal price = event.price();
+        return price == null
+                ? new EventTally(1, event.value(), 0, BigDecimal.ZERO, BigDecimal.ZERO)
+                : new EventTally(1, event.value(), 1, price, price.multiply(price));
+    }
+
+    /** {@code sign} is 1 to add the event, and -1 to take it back. */
+    public static EventTally of(Event event, int sign) {
+        return sign > 0 ? of(event) : of(event).negated();
+    }
+
+    static EventTally read(ByteReader in) {
+        long count = in.number();
+        BigDecimal valueSum = in.decimal();
+        long priceCount = in.number();
+        return priceCount == 0
+                ? new EventTally(count, valueSum, 0, BigDecimal.ZERO, BigDecimal.ZERO)
+                : new EventTally(count, valueSum, priceCount, in.decimal(), in.decimal());
+    }
+
+    void write(ByteWriter out) {
+        out.number(count).decimal(valueSum).number(priceCount);
+        if (priceCount != 0) {
+            out.decimal(priceSum).decimal(priceSquares);
+        }
+    }
+
+    public EventTally plus(EventTally other) {
+        return new EventTally(
+                count + other.count,
+                valueSum.add(other.valueSum),
+                priceCount + other.priceCount,
+                priceSum.add(other.priceSum),
+                priceSquares.add(other.priceSquares));
+    }
+
+    public EventTally negated() {
+        return new EventTally(-count, valueSum.negate(), -priceCount, priceSum.negate(), priceSquares.negate());
+    }
+
+    double valueMean() {
+        return quotient(valueSum, BigDecimal.valueOf(count));
+    }
+
+    double priceMean() {
+        return quotient(priceSum, BigDecimal.valueOf(priceCount));
+    }
+
+    /** The population standard deviation. The subtraction is exact, so it cannot cancel away. */
+    double priceDeviation() {
+        BigDecimal n = BigDecimal.valueOf(priceCount);
+        return Math.sqrt(quotient(priceSquares.multiply(n).subtract(priceSum.multiply(priceSum)), n.multiply(n)));
+    }
+
+    /** The double nearest to the quotient; 0 if the divisor is 0. */
+    private static double quotient(BigDecimal dividend, BigDecimal divisor) {
+        if (divisor.signum() == 0 || dividend.signum() == 0) {
+            return 0;
+        }
+        int scale = Math.max(dividend.scale(), divisor.scale());
+        BigInteger top = dividend.setScale(scale).unscaledValue();
+        BigInteger bottom = divisor.setScale(scale).unscaledValue();
+        // Where doubles hold both exactly, dividing them gives the same digits far more cheaply.
+        return top.bitLength() <= DOUBLE_PRECISION_BITS && bottom.bitLength() <= DOUBLE_PRECISION_BITS
+                ? top.doubleValue() / bottom.doubleValue()
+                : dividend.divide(divisor, MathContext.DECIMAL128).doubleValue();
+    }
+}

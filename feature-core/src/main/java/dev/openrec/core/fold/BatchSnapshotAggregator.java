@@ -1,0 +1,142 @@
+package dev.openrec.core.fold;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.DistinctCountDimension;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EventTally;
+import dev.openrec.core.feature.LifetimeAggregates;
+import dev.openrec.core.feature.NonAdditiveMeasure;
+import dev.openrec.core.feature.PreferenceFacet;
+import dev.openrec.core.feature.TalliesByAction;
+import dev.openrec.core.message.EpochTime;
+import dev.openrec.core.message.Event;
+import dev.openrec.core.snapshot.ActionNameBudget;
+import dev.openrec.core.snapshot.Snapshot;
+import dev.openrec.core.snapshot.SnapshotBuilder;
+import dev.openrec.core.snapshot.TilingPolicy;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Folds one entity's live events, newest first, into its snapshot. No event is kept. */
+public final class BatchSnapshotAggregator {
+    private static final List<DistinctCountDimension> DIMENSIONS = List.of(DistinctCountDimension.values());
+
+    private final Catalog catalog;
+    private final Entity entity;
+    private final AsOf asOf;
+    private final TilingPolicy tiling;
+
+    private final TalliesByAction lifetime = new TalliesByAction();
+    private final Map<DistinctCountDimension, DistinctCounter> distinct = new EnumMap<>(DistinctCountDimension.class);
+    private final Map<PreferenceFacet, PreferenceWeightSums> weights = new EnumMap<>(PreferenceFacet.class);
+
+    private final Map<NonAdditiveMeasure, MeasureAccumulator> measures = new HashMap<>();
+
+    private @Nullable SnapshotBuilder snapshot;
+    private long lastTime;
+    private long second;
+    private TalliesByAction inSecond = new TalliesByAction();
+
+    private boolean overActionBudget;
+
+    public BatchSnapshotAggregator(
+            Catalog catalog, Entity entity, AsOf asOf, TilingPolicy tiling, Supplier<DistinctCounter> counters) {
+        this(catalog, entity, asOf, tiling, counters, InMemoryPreferenceWeightSums::new);
+    }
+
+    public BatchSnapshotAggregator(
+            Catalog catalog,
+            Entity entity,
+            AsOf asOf,
+            TilingPolicy tiling,
+            Supplier<DistinctCounter> counters,
+            Supplier<PreferenceWeightSums> sums) {
+        this.tiling = tiling;
+        this.catalog = catalog;
+        this.entity = entity;
+        this.asOf = asOf;
+        for (DistinctCountDimension dimension : DistinctCountDimension.values()) {
+            distinct.put(dimension, counters.get());
+        }
+        for (PreferenceFacet facet : catalog.featuresOf(entity.kind()).facets()) {
+            weights.put(facet, sums.get());
+        }
+        for (NonAdditiveMeasure measure : catalog.featuresOf(entity.kind()).measures()) {
+            measures.put(measure, new MeasureAccumulator(measure, counters));
+        }
+    }
+
+    /** Events that do not count yet are passed over. */
+    public void add(Event event) {
+        if (!asOf.counts(event.time())) {
+            return;
+        }
+        boolean newDay =
+                snapshot == null || event.time() / EpochTime.SECONDS_PER_DAY != second / EpochTime.SECONDS_PER_DAY;
+        if (snapshot == null) {
+            lastTime = event.time();
+            snapshot = new SnapshotBuilder(catalog, entity, asOf, tiling, lastTime);
+        } else if (event.time() > second) {
+            throw new IllegalArgumentException("Events must come newest first: " + event.time() + " after " + second);
+        } else if (event.time() < second) {
+            endSecond(snapshot);
+        }
+        second = event.time();
+
+        EventTally tally = EventTally.of(event);
+        String action = overActionBudget ? catalog.featuresOf(entity.kind()).filteredActionOf(event) : event.action();
+        int actionsBefore = lifetime.size();
+        lifetime.add(action, tally);
+        if (lifetime.size() > actionsBefore && !ActionNameBudget.fits(lifetime, List.of())) {
+            overActionBudget = true;
+            snapshot.listOnlyActionsOfFeatures();
+        }
+        if (second >= snapshot.oldestSecond()) {
+            inSecond.add(action, tally);
+        }
+        for (DistinctCountDimension dimension : DIMENSIONS) {
+            String value =
+                    dimension != DistinctCountDimension.DAY || newDay ? dimension.valueIn(event, entity.kind()) : null;
+            if (value != null) {
+                requireNonNull(distinct.get(dimension)).add(value);
+            }
+        }
+        if (!measures.isEmpty()) {
+            measures.values().forEach(measure -> measure.add(event));
+        }
+        weights.forEach((facet, sums) -> {
+            PreferenceFacet.Weight vote = facet.weightFrom(event);
+            if (vote != null) {
+                sums.add(vote);
+            }
+        });
+    }
+
+    /** Ends the fold. With no events the snapshot is all zeros. */
+    public Snapshot finish() {
+        SnapshotBuilder builder = snapshot != null ? snapshot : new SnapshotBuilder(catalog, entity, asOf, tiling, 0);
+        endSecond(builder);
+        Map<DistinctCountDimension, Long> counts = new EnumMap<>(DistinctCountDimension.class);
+        distinct.forEach((dimension, counter) -> counts.put(dimension, counter.finish()));
+        Map<NonAdditiveMeasure, Double> measured = new HashMap<>();
+        measures.forEach((measure, fold) -> measured.put(measure, fold.finish()));
+        Map<PreferenceFacet, List<PreferenceFacet.Weight>> votes = new EnumMap<>(PreferenceFacet.class);
+        weights.forEach((facet, sums) ->
+                votes.put(facet, sums.finish(catalog.featuresOf(entity.kind()).preferredNameLimit())));
+        return builder.build(new LifetimeAggregates(lifetime, second, lastTime, counts, votes, measured));
+    }
+
+    private void endSecond(SnapshotBuilder builder) {
+        if (!inSecond.isEmpty()) {
+            builder.addSecond(second, inSecond);
+            inSecond = new TalliesByAction();
+        }
+    }
+}

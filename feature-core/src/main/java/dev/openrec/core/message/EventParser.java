@@ -1,0 +1,99 @@
+package dev.openrec.core.message;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.message.RejectionException.Reason;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads an event. Fields that no rule uses are not looked at, so their shape cannot cost the event. */
+public final class EventParser {
+    /** The object under {@code extFields} that holds the item's category, subcategory and price. */
+    public static final String ITEM_CONTEXT = "_openrecItemContext";
+
+    /** Begins the identity of an event that has an id. */
+    public static final String BY_ID = "event:";
+
+    private static final List<String> NAMES = List.of("userId", "itemId", "sessionId", "scene");
+
+    private EventParser() {}
+
+    static Mutation.OfEvent parse(MessageEnvelope envelope, long digest) throws RejectionException {
+        LenientJsonFields data = new LenientJsonFields(envelope.data());
+        data.checkName("eventId", IdentifierLimits.MAX_BYTES);
+        String eventId = Strings.unlessBlank(data.text("eventId"));
+        Event event = envelope.deleted() && eventId != null ? parseTombstone(data) : parseComplete(data);
+        DislikeParser.checkSize(event);
+        String identity = eventId != null ? BY_ID + eventId : identityByFields(event, data);
+        return new Mutation.OfEvent(identity, envelope.version(event.time(), digest), event);
+    }
+
+    private static Event parseComplete(LenientJsonFields data) throws RejectionException {
+        data.required("userId");
+        data.required("itemId");
+        String time = data.required("time");
+        Long seconds = EpochTime.seconds(time);
+        if (seconds == null) {
+            throw new RejectionException(
+                    Reason.BAD_TIME,
+                    "time " + Strings.quote(time) + " is not a whole epoch time, such as seconds or milliseconds");
+        }
+        for (String used : List.of("sessionId", "scene", "type", "value")) {
+            data.text(used);
+        }
+        return event(data, seconds);
+    }
+
+    /**
+     * An id is enough to retract an event, so nothing else in such a tombstone can be wrong. If one of its names breaks
+     * the limits, it names nothing.
+     */
+    private static Event parseTombstone(LenientJsonFields data) {
+        long time = requireNonNullElse(EpochTime.seconds(data.textIfScalar("time")), 0L);
+        try {
+            return event(data, time);
+        } catch (RejectionException badName) {
+            return new Event(null, null, null, null, null, time, BigDecimal.ZERO, null, null, null, List.of());
+        }
+    }
+
+    private static Event event(LenientJsonFields data, long time) throws RejectionException {
+        String action = data.textIfScalar("type");
+        String value = data.textIfScalar("value");
+        LenientJsonFields context = data.within("extFields").within(ITEM_CONTEXT);
+        for (String name : NAMES) {
+            data.checkName(name, IdentifierLimits.MAX_BYTES);
+        }
+        data.checkName("type", IdentifierLimits.MAX_TYPE_BYTES);
+        context.checkName("category", IdentifierLimits.MAX_BYTES);
+        context.checkName("subcategory", IdentifierLimits.MAX_BYTES);
+        BigDecimal price = DecimalText.amount(context.textIfScalar("price"));
+        return new Event(
+                Strings.unlessBlank(data.textIfScalar("userId")),
+                Strings.unlessBlank(data.textIfScalar("itemId")),
+                Strings.unlessBlank(data.textIfScalar("sessionId")),
+                data.textIfScalar("scene"),
+                action,
+                time,
+                requireNonNullElse(DecimalText.amount(value), BigDecimal.ZERO),
+                price != null && price.signum() >= 0 ? price : null,
+                Strings.unlessBlank(context.textIfScalar("category")),
+                Strings.unlessBlank(context.textIfScalar("subcategory")),
+                DislikeParser.isDislike(action) ? DislikeParser.membersOf(value) : List.of());
+    }
+
+    private static String identityByFields(Event event, LenientJsonFields data) throws RejectionException {
+        data.checkName("traceId", IdentifierLimits.MAX_BYTES);
+        return Stream.of(
+                        event.userId(),
+                        event.itemId(),
+                        event.scene(),
+                        event.action(),
+                        Long.toString(event.time()),
+                        data.text("traceId"))
+                .map(part -> requireNonNullElse(part, ""))
+                .collect(Collectors.joining("\u001f", "fields:", ""));
+    }
+}

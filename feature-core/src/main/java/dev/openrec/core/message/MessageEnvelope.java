@@ -1,0 +1,125 @@
+package dev.openrec.core.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.openrec.core.message.RejectionException.Reason;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a message says around its entity. A bare message is an insert that occurred at 0.
+ *
+ * @param occurredAt epoch milliseconds, whichever unit the message has
+ */
+public record MessageEnvelope(
+        EntityType type, boolean deleted, long occurredAt, KafkaPosition position, ObjectNode data) {
+    private static final String SCHEMA_VERSION = "schemaVersion";
+    static final String OCCURRED_AT = "occurredAt";
+    static final String DATA = "data";
+    static final String KAFKA_TIMESTAMP = "kafkaTimestamp";
+    private static final String KAFKA_OFFSET = "kafkaOffset";
+
+    public MessageEnvelope(EntityType type, boolean deleted, long occurredAt, ObjectNode data) {
+        this(type, deleted, occurredAt, KafkaPosition.NONE, data);
+    }
+
+    static boolean isBare(ObjectNode message) {
+        return !message.has(SCHEMA_VERSION);
+    }
+
+    static MessageEnvelope of(ObjectNode message, EntityType typeIfBare) throws RejectionException {
+        if (isBare(message)) {
+            return new MessageEnvelope(typeIfBare, false, 0, message);
+        }
+        LenientJsonFields fields = new LenientJsonFields(message);
+        if (!Objects.equals(DecimalText.whole(fields.textIfScalar(SCHEMA_VERSION)), 1L)) {
+            throw bad("schemaVersion must be 1");
+        }
+        EntityType type = EntityType.fromLabel(fields.textIfScalar("entityType"))
+                .orElseThrow(() -> bad("entityType must be user, item or event"));
+        boolean deleted = switch (String.valueOf(fields.textIfScalar("operation"))) {
+            case "INSERT", "UPDATE" -> false;
+            case "DELETE" -> true;
+            default -> throw bad("operation must be INSERT, UPDATE or DELETE");
+        };
+        long occurredAt = message.has(OCCURRED_AT) ? millis(fields.textIfScalar(OCCURRED_AT)) : 0;
+        if (!(message.get(DATA) instanceof ObjectNode data)) {
+            throw bad("data must be an object");
+        }
+        KafkaPosition position = message.has(KAFKA_TIMESTAMP)
+                ? new KafkaPosition(digitsOrZero(fields, KAFKA_TIMESTAMP), digitsOrZero(fields, KAFKA_OFFSET))
+                : KafkaPosition.NONE;
+        return new MessageEnvelope(type, deleted, occurredAt, position, data);
+    }
+
+    /** The message, on one line. */
+    public String toJson() {
+        return head(type, deleted, occurredAt) + data + tail(position);
+    }
+
+    /** A mutation of an entity, whose bytes are kept. */
+    public static byte[] around(byte[] entity, EntityType type, boolean deleted, long occurredAt) {
+        return join(head(type, deleted, occurredAt), entity, entity.length, tail(KafkaPosition.NONE));
+    }
+
+    /** The message, with these bytes for its data. */
+    byte[] around(byte[] entity) {
+        return join(head(type, deleted, occurredAt), entity, entity.length, tail(position));
+    }
+
+    /** Adds a position to the end of a valid envelope. */
+    static byte[] withPosition(byte[] envelope, KafkaPosition position) {
+        int end = envelope.length - 1;
+        while (envelope[end] != '}') {
+            end--;
+        }
+        return join("", envelope, end, tail(position));
+    }
+
+    MutationVersion version(long businessTime, long digest) {
+        return new MutationVersion(occurredAt, deleted, position, businessTime, digest);
+    }
+
+    private static String head(EntityType type, boolean deleted, long occurredAt) {
+        return "{\"" + SCHEMA_VERSION + "\":1,\"entityType\":\"" + type + "\",\"operation\":\""
+                + (deleted ? "DELETE" : "INSERT") + "\",\"" + OCCURRED_AT + "\":" + occurredAt + ",\"" + DATA + "\":";
+    }
+
+    private static String tail(KafkaPosition position) {
+        return position.isNone()
+                ? "}"
+                : ",\"" + KAFKA_TIMESTAMP + "\":" + position.timestampMillis() + ",\"" + KAFKA_OFFSET + "\":"
+                        + position.offset() + "}";
+    }
+
+    /** The head and the tail are ASCII. */
+    private static byte[] join(String head, byte[] middle, int middleLength, String tail) {
+        return ByteBuffer.allocate(head.length() + middleLength + tail.length())
+                .put(head.getBytes(UTF_8))
+                .put(middle, 0, middleLength)
+                .put(tail.getBytes(UTF_8))
+                .array();
+    }
+
+    private static long digitsOrZero(LenientJsonFields fields, String name) {
+        String text = fields.textIfScalar(name);
+        return DecimalText.isShortDigits(text) ? Long.parseLong(requireNonNull(text)) : 0;
+    }
+
+    private static long millis(@Nullable String text) throws RejectionException {
+        BigDecimal number = DecimalText.parse(text);
+        if (number == null
+                || (!DecimalText.isShortDigits(text) && number.toBigInteger().bitLength() >= Long.SIZE)) {
+            throw bad("occurredAt must be epoch milliseconds");
+        }
+        return EpochTime.occurredAtMillis(number);
+    }
+
+    private static RejectionException bad(String detail) {
+        return new RejectionException(Reason.BAD_ENVELOPE, detail);
+    }
+}

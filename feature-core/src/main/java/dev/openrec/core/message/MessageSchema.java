@@ -1,0 +1,62 @@
+package dev.openrec.core.message;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The fields that OpenRec's services know, by entity type. */
+public final class MessageSchema {
+    /** What a field holds. Times are text too: epoch seconds in a string. */
+    public enum Shape {
+        TEXT,
+        TIME,
+        INTEGER,
+        BOOLEAN,
+        TEXT_ARRAY,
+        ANY
+    }
+
+    public record Field(String name, Shape shape) {}
+
+    private static final List<Field> USER = concat(
+            fields(Shape.TEXT, "id", "deviceId", "name", "gender", "country", "city", "phone"),
+            fields(Shape.TIME, "registerTime", "loginTime"),
+            fields(Shape.INTEGER, "age"),
+            fields(Shape.TEXT_ARRAY, "tags"));
+
+    private static final List<Field> ITEM = concat(
+            fields(Shape.TEXT, "id", "title", "category", "subcategory", "tags", "scene"),
+            fields(Shape.TIME, "pubTime", "modifyTime", "expireTime"),
+            fields(Shape.INTEGER, "weight", "status"));
+
+    private static final List<Field> EVENT = concat(
+            fields(Shape.TEXT, "eventId", "userId", "itemId", "sessionId", "traceId", "scene", "type", "value"),
+            fields(Shape.TIME, "time"),
+            fields(Shape.TEXT, "deviceId", "requestId", "role", "content"),
+            fields(Shape.INTEGER, "position"),
+            fields(Shape.BOOLEAN, "isLogin"));
+
+    private MessageSchema() {}
+
+    public static List<Field> of(EntityType type) {
+        return switch (type) {
+            case USER -> USER;
+            case ITEM -> ITEM;
+            case EVENT -> EVENT;
+        };
+    }
+
+    private static List<Field> fields(Shape shape, String... names) {
+        return Stream.of(names).map(name -> new Field(name, shape)).toList();
+    }
+
+    @SafeVarargs
+    private static List<Field> concat(List<Field>... groups) {
+        List<Field> all = new ArrayList<>();
+        for (List<Field> group : groups) {
+            all.addAll(group);
+        }
+        all.add(new Field("extFields", Shape.ANY));
+        return List.copyOf(all);
+    }
+}

@@ -1,0 +1,64 @@
+package dev.openrec.core.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.math.BigDecimal;
+
+/**
+ * Moves a message's times by a number of seconds. A business time keeps its unit, and the envelope's times become
+ * milliseconds. A time that is 0 or invalid stays, and so does one that would be read in another unit afterwards.
+ *
+ * @param seconds for business times
+ * @param envelopeSeconds for {@code occurredAt} and the Kafka timestamp
+ */
+public record MessageTimeShift(long seconds, long envelopeSeconds) {
+    /** Well within {@link Message#MAX_AHEAD}, beyond which the stream would reject a shifted message. */
+    private static final long MOST_SECONDS_AHEAD = 3600;
+
+    /**
+     * The shift that puts the newest event at {@code now}. Envelopes move as far, but to no more than an hour ahead: old
+     * events that were sent lately would otherwise be dated years ahead, and be rejected. Times are epoch seconds.
+     */
+    public static MessageTimeShift toNow(long now, long newestEvent, long newestKnown) {
+        long seconds = now - newestEvent;
+        return new MessageTimeShift(seconds, Math.min(seconds, now + MOST_SECONDS_AHEAD - newestKnown));
+    }
+
+    public byte[] applyTo(Message message) throws RejectionException {
+        ObjectNode json = JsonTreeParser.parse(Strings.decode(message.line()));
+        MessageEnvelope envelope = MessageEnvelope.of(json, message.mutation().type());
+        shiftMillis(json, MessageEnvelope.OCCURRED_AT, envelope.occurredAt());
+        shiftMillis(json, MessageEnvelope.KAFKA_TIMESTAMP, envelope.position().timestampMillis());
+        for (MessageSchema.Field field : MessageSchema.of(envelope.type())) {
+            if (field.shape() == MessageSchema.Shape.TIME) {
+                shift(envelope.data(), field.name());
+            }
+        }
+        return json.toString().getBytes(UTF_8);
+    }
+
+    private void shiftMillis(ObjectNode message, String field, long millis) {
+        long moved = millis + envelopeSeconds * 1000;
+        if (millis > 0 && moved > 0 && EpochTime.occurredAtMillis(BigDecimal.valueOf(moved)) == moved) {
+            message.put(field, moved);
+        }
+    }
+
+    private void shift(ObjectNode data, String field) {
+        Long time = DecimalText.whole(new LenientJsonFields(data).textIfScalar(field));
+        if (time == null || time <= 0) {
+            return;
+        }
+        long unitsPerSecond = EpochTime.unitsPerSecond(time);
+        long written = time + seconds * unitsPerSecond;
+        if (written < 0 || EpochTime.unitsPerSecond(written) != unitsPerSecond) {
+            return;
+        }
+        if (data.path(field).isTextual()) {
+            data.put(field, Long.toString(written));
+        } else {
+            data.put(field, written);
+        }
+    }
+}

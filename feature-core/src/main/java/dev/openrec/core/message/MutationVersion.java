@@ -1,0 +1,75 @@
+package dev.openrec.core.message;
+
+import java.util.List;
+
+/**
+ * Orders the mutations of one identity; the greatest wins. The order is total, so arrival never matters.
+ *
+ * @param occurredAt epoch milliseconds; 0 if the message has none
+ * @param businessTime the entity's own time in epoch seconds; 0 if it has none
+ * @param digest the first 64 bits of the MD5 of the message, unsigned: small enough to keep for every event, and one
+ *     that Hive and Spark SQL can compute too
+ */
+public record MutationVersion(long occurredAt, boolean deleted, KafkaPosition position, long businessTime, long digest)
+        implements Comparable<MutationVersion> {
+    /** What can set two versions in order. The first that tells them apart decides. */
+    public enum Criterion {
+        OCCURRED_AT,
+        DELETED,
+        KAFKA_POSITION,
+        BUSINESS_TIME,
+        DIGEST;
+
+        private static final List<Criterion> IN_ORDER = List.of(values());
+
+        private int compare(MutationVersion first, MutationVersion second) {
+            return switch (this) {
+                case OCCURRED_AT -> Long.compare(first.occurredAt, second.occurredAt);
+                case DELETED -> Boolean.compare(first.deleted, second.deleted);
+                case KAFKA_POSITION -> first.position.compareTo(second.position);
+                case BUSINESS_TIME -> Long.compare(first.businessTime, second.businessTime);
+                case DIGEST -> Long.compareUnsigned(first.digest, second.digest);
+            };
+        }
+    }
+
+    /**
+     * The epoch millisecond from which a training sample sees the mutation: its {@code occurredAt}, or else its Kafka
+     * timestamp, or else its business time.
+     */
+    public long knownAtMillis() {
+        if (occurredAt != 0) {
+            return occurredAt;
+        }
+        return position.timestampMillis() != 0 ? position.timestampMillis() : businessTime * 1000;
+    }
+
+    /** The last ground, if the versions are equal. */
+    public Criterion decidingCriterion(MutationVersion other) {
+        for (Criterion ground : Criterion.IN_ORDER) {
+            if (ground.compare(this, other) != 0) {
+                return ground;
+            }
+        }
+        return Criterion.DIGEST;
+    }
+
+    public boolean supersedes(MutationVersion other) {
+        return compareTo(other) > 0;
+    }
+
+    /** Whether these are different upserts that only their digests set in order. */
+    public boolean tiesWith(MutationVersion other) {
+        return !deleted
+                && !other.deleted
+                && occurredAt == other.occurredAt
+                && position.equals(other.position)
+                && businessTime == other.businessTime
+                && digest != other.digest;
+    }
+
+    @Override
+    public int compareTo(MutationVersion other) {
+        return decidingCriterion(other).compare(this, other);
+    }
+}

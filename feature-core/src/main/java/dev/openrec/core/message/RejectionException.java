@@ -1,0 +1,46 @@
+package dev.openrec.core.message;
+
+import java.util.Locale;
+
+/** Why one record cannot be used. It is an expected outcome, so it carries no stack trace. */
+public final class RejectionException extends Exception {
+    /** The kinds that summaries count. Their labels are stored in rejected records. */
+    public enum Reason {
+        TOO_LARGE,
+        TOO_DEEP,
+        NO_VALUE,
+        NOT_UTF8,
+        NOT_JSON,
+        BAD_ENVELOPE,
+        MISSING_FIELD,
+        WRONG_SHAPE,
+        BAD_TIME,
+        BAD_QUOTES,
+        TOO_FEW_CELLS,
+        TOO_MANY_CELLS,
+        AMBIGUOUS_DATE,
+        AMBIGUOUS_NUMBER;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
+
+    private final Reason reason;
+    private final String detail;
+
+    public RejectionException(Reason reason, String detail) {
+        super(detail, null, false, false);
+        this.reason = reason;
+        this.detail = detail;
+    }
+
+    public Reason reason() {
+        return reason;
+    }
+
+    public String detail() {
+        return detail;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.openrec.core.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import org.jspecify.annotations.Nullable;
+
+/** The contract's notions of text. */
+public final class Strings {
+    private static final int LONGEST_QUOTE = 60;
+
+    private Strings() {}
+
+    /** Missing, or empty after {@link String#trim}. */
+    public static boolean isBlank(@Nullable String text) {
+        return text == null || text.trim().isEmpty();
+    }
+
+    public static @Nullable String unlessBlank(@Nullable String text) {
+        return isBlank(text) ? null : text;
+    }
+
+    /** A JSON escape can spell half a surrogate pair, which UTF-8 stores as "?". Text must compare as it is stored. */
+    public static String asStored(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i))) {
+                return new String(text.getBytes(UTF_8), UTF_8);
+            }
+        }
+        return text;
+    }
+
+    /** Quotes a user's value for a message, shortened if it is long. */
+    public static String quote(String text) {
+        return '"' + (text.length() <= LONGEST_QUOTE ? text : text.substring(0, LONGEST_QUOTE) + "...") + '"';
+    }
+
+    /** Decodes UTF-8, refusing malformed bytes where {@code new String} would replace them. */
+    public static String decode(byte[] bytes) throws RejectionException {
+        String lenient = new String(bytes, UTF_8);
+        try {
+            // The strict decoder is slower, and needed only to tell a replacement from a U+FFFD that was there.
+            return lenient.indexOf('\uFFFD') < 0
+                    ? lenient
+                    : UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+        } catch (CharacterCodingException e) {
+            throw new RejectionException(RejectionException.Reason.NOT_UTF8, "not UTF-8 text; save the file as UTF-8");
+        }
+    }
+}

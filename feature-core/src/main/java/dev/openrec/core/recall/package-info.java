@@ -1,5 +1,0 @@
-/** The rules of item-based recommendation, which the build, the stream and the evaluation share. */
-@NullMarked
-package dev.openrec.core.recall;
-
-import org.jspecify.annotations.NullMarked;

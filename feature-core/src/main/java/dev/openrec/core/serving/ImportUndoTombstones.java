@@ -1,0 +1,78 @@
+package dev.openrec.core.serving;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.openrec.core.message.DecimalText;
+import dev.openrec.core.message.DislikeParser;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.MessageEnvelope;
+import dev.openrec.core.message.MutationVersion;
+import dev.openrec.core.message.RejectionException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What stays in history of a mutation that {@code import --undo} has taken out: a delete that loses to every other mutation. It names
+ * the same keys and set members, so the stream and the batch jobs clear those unless something else supports them.
+ */
+public final class ImportUndoTombstones {
+    private static final long OCCURRED_AT = -1;
+
+    /** The field that holds the withdrawn mutation's {@code occurredAt}. */
+    private static final String WITHDRAWN = "withdrawnOccurredAt";
+
+    private static final String VALUE = "value";
+    private static final List<String> EVENT_FIELDS =
+            List.of("eventId", "userId", "itemId", "sessionId", "scene", "type", "time", "traceId", VALUE);
+    private static final List<String> PROFILE_FIELDS = List.of("id", "scene");
+
+    /** Redis holds only a profile's latest version, so the earliest of very many need not be kept. */
+    private static final int MAX_WITHDRAWN_VERSIONS = 32;
+
+    private ImportUndoTombstones() {}
+
+    /** Joins two lists of withdrawn {@code occurredAt} values of one profile. */
+    public static List<Long> union(List<Long> some, List<Long> more) {
+        return more.isEmpty()
+                ? some
+                : Stream.concat(some.stream(), more.stream())
+                        .distinct()
+                        .sorted(Comparator.reverseOrder())
+                        .limit(MAX_WITHDRAWN_VERSIONS)
+                        .toList();
+    }
+
+    public static Message of(Message withdrawn) throws RejectionException {
+        EntityType type = withdrawn.mutation().type();
+        ObjectNode data = JsonNodeFactory.instance.objectNode();
+        for (String name : type == EntityType.EVENT ? EVENT_FIELDS : PROFILE_FIELDS) {
+            String text = withdrawn.field(name);
+            if (text != null) {
+                data.put(name, text);
+            }
+        }
+        if (type != EntityType.EVENT) {
+            data.put(WITHDRAWN, withdrawn.mutation().version().occurredAt());
+        } else if (!DislikeParser.ACTION.equalsIgnoreCase(withdrawn.field("type"))) {
+            // Only a dislike's value names set members.
+            data.remove(VALUE);
+        }
+        return Message.parse(
+                new MessageEnvelope(type, true, OCCURRED_AT, data).toJson().getBytes(UTF_8), type);
+    }
+
+    public static boolean isWithdrawal(MutationVersion version) {
+        return version.occurredAt() == OCCURRED_AT && version.deleted();
+    }
+
+    /** Returns the {@code occurredAt} that the message withdraws, if any. A {@code mutation:} key that holds it no longer protects its profile. */
+    public static List<Long> withdrawnOccurredAt(Message message) {
+        Long occurredAt =
+                isWithdrawal(message.mutation().version()) ? DecimalText.whole(message.field(WITHDRAWN)) : null;
+        return occurredAt == null ? List.of() : List.of(occurredAt);
+    }
+}

@@ -1,0 +1,39 @@
+package dev.openrec.core.serving;
+
+import dev.openrec.core.message.Mutation;
+import java.io.Serializable;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A scene's {@code new:} set holds its newest live items, scored by {@code pubTime}. Among equal scores the greater id,
+ * in UTF-8 bytes, is newer: that is Redis's own order.
+ *
+ * @param maxItems 0 or less for no limit
+ */
+public record NewItemsRule(int maxItems) implements Serializable {
+    public static final int DEFAULT_MAX_ITEMS = 10_000;
+
+    /** The scene whose set holds an item, given the item's winning mutation. */
+    public static @Nullable String sceneOf(Mutation.OfProfile winner) {
+        return winner.version().deleted() ? null : winner.scene();
+    }
+
+    /** Whether two mutations of one item would give it the same place among a scene's items. */
+    public static boolean haveSameRank(Mutation.OfProfile first, Mutation.OfProfile second) {
+        return Objects.equals(sceneOf(first), sceneOf(second)) && first.pubTime() == second.pubTime();
+    }
+
+    /** In a set that was right, each item that has left its place has made room for at most one, at the end. */
+    public long firstRankAfter(long departures) {
+        return maxItems - departures;
+    }
+
+    public boolean isLimited() {
+        return maxItems > 0;
+    }
+
+    public boolean hasRoomAfter(long newerItems) {
+        return !isLimited() || newerItems < maxItems;
+    }
+}

@@ -1,0 +1,89 @@
+package dev.openrec.core.state;
+
+import java.util.function.LongConsumer;
+import java.util.function.LongToIntFunction;
+
+/**
+ * A set of numbers from 0 to beyond the latest valid time, as a fixed tree with 64 branches at each level. A span is
+ * stored only while it has a number, and a change touches at most one span on each level.
+ */
+final class CellBackedLongSet {
+    private static final int BITS = 6;
+    private static final int ROOT = 7;
+
+    private final StateCellStore cells;
+
+    CellBackedLongSet(StateCellStore cells) {
+        this.cells = cells;
+    }
+
+    void add(long number) {
+        mark(number, true);
+    }
+
+    void remove(long number) {
+        mark(number, false);
+    }
+
+    boolean contains(long number) {
+        return (cells.number(new StateCell.Span(1, number >> BITS)) & 1L << (number % Long.SIZE)) != 0;
+    }
+
+    /** -1 if the set is empty. */
+    long least() {
+        return descend(Long::numberOfTrailingZeros);
+    }
+
+    /** -1 if the set is empty. */
+    long greatest() {
+        return descend(CellBackedLongSet::highestBit);
+    }
+
+    void forEachDownTo(long least, LongConsumer action) {
+        visit(ROOT, 0, least, action);
+    }
+
+    static int highestBit(long bits) {
+        return Long.SIZE - 1 - Long.numberOfLeadingZeros(bits);
+    }
+
+    private void mark(long number, boolean present) {
+        for (int level = 1; level <= ROOT; level++) {
+            StateCell.Span span = new StateCell.Span(level, number >> (BITS * level));
+            long bit = 1L << ((number >> (BITS * (level - 1))) % Long.SIZE);
+            long before = cells.number(span);
+            long after = present ? before | bit : before & ~bit;
+            cells.setNumber(span, after);
+            if (before != 0 && after != 0) {
+                return;
+            }
+        }
+    }
+
+    private long descend(LongToIntFunction choosePart) {
+        long index = 0;
+        for (int level = ROOT; level > 0; level--) {
+            long parts = cells.number(new StateCell.Span(level, index));
+            if (parts == 0) {
+                return -1;
+            }
+            index = index << BITS | choosePart.applyAsInt(parts);
+        }
+        return index;
+    }
+
+    private void visit(int level, long index, long least, LongConsumer action) {
+        if ((index + 1) << (BITS * level) <= least) {
+            return;
+        }
+        if (level == 0) {
+            action.accept(index);
+            return;
+        }
+        for (long parts = cells.number(new StateCell.Span(level, index));
+                parts != 0;
+                parts ^= Long.highestOneBit(parts)) {
+            visit(level - 1, index << BITS | highestBit(parts), least, action);
+        }
+    }
+}

@@ -1,0 +1,182 @@
+package dev.openrec.core.state;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.DistinctCountDimension;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EventTally;
+import dev.openrec.core.feature.FeatureSet;
+import dev.openrec.core.feature.LifetimeAggregates;
+import dev.openrec.core.feature.NonAdditiveMeasure;
+import dev.openrec.core.feature.PreferenceFacet;
+import dev.openrec.core.feature.TalliesByAction;
+import dev.openrec.core.message.Event;
+import dev.openrec.core.snapshot.ActionNameBudget;
+import dev.openrec.core.snapshot.Snapshot;
+import dev.openrec.core.snapshot.SnapshotBuilder;
+import dev.openrec.core.snapshot.TilingPolicy;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One entity's counted events, as counters that an event can be added to and taken back from.
+ *
+ * <p>Either touches a bounded number of cells, however many events the entity has, beside those of a {@link
+ * CellBackedHeap}. No cell grows past a few kilobytes with the events, and one that returns to zero is removed. The
+ * caller adds an event only once {@link AsOf#counts} it, and retracts only what it added.
+ */
+public final class EntityFeatureState {
+    private static final StateCell.Totals TOTALS = new StateCell.Totals();
+
+    private final Catalog catalog;
+    private final Entity entity;
+    private final StateCellStore cells;
+    private final EventTimeline timeline;
+    private final OverflowActionState overflow;
+    private final Map<PreferenceFacet, PreferenceWeightState> facets = new EnumMap<>(PreferenceFacet.class);
+    private final List<NonAdditiveMeasureState> measures = new ArrayList<>();
+
+    public EntityFeatureState(Catalog catalog, Entity entity, StateCellStore cells) {
+        this(catalog, entity, cells, catalog.featuresOf(entity.kind()).facets());
+    }
+
+    /** It keeps the weights of these facets only. */
+    EntityFeatureState(Catalog catalog, Entity entity, StateCellStore cells, List<PreferenceFacet> weighed) {
+        this.catalog = catalog;
+        this.entity = entity;
+        this.cells = cells;
+        this.timeline = new EventTimeline(cells);
+        this.overflow = new OverflowActionState(cells);
+        FeatureSet features = catalog.featuresOf(entity.kind());
+        weighed.forEach(facet -> facets.put(facet, new PreferenceWeightState(cells, facet.field())));
+        features.measures()
+                .forEach(measure -> measures.add(new NonAdditiveMeasureState(cells, measure, measures.size())));
+    }
+
+    public void add(Event event) {
+        change(event, 1);
+    }
+
+    public void retract(Event event) {
+        change(event, -1);
+    }
+
+    /** {@code sign} is 1 to add the event, and -1 to take it back. */
+    public void change(Event event, int sign) {
+        changeAllButCounterparts(event, sign);
+        refer(DistinctCountDimension.COUNTERPART, event, sign);
+    }
+
+    /** Tallies the event under this action, whatever the {@link ActionNameBudget}. The caller keeps such actions few. */
+    void changeAs(String action, Event event, int sign) {
+        changeAllButCounterparts(event, sign, totals(), action);
+        refer(DistinctCountDimension.COUNTERPART, event, sign);
+    }
+
+    /**
+     * A user and an item have the same events in common, so an engine may count those once for both. It then reports
+     * each pair's first and last to {@link #changeCounterparts}.
+     */
+    public void changeAllButCounterparts(Event event, int sign) {
+        TalliesByAction totals = totals();
+        String action = requireNonNullElse(event.action(), "");
+        if (overflow.holds(action, totals)) {
+            overflow.change(event.time(), action, EventTally.of(event, sign));
+            action = "";
+        }
+        changeAllButCounterparts(event, sign, totals, action);
+    }
+
+    private void changeAllButCounterparts(Event event, int sign, TalliesByAction totals, String action) {
+        EventTally change = EventTally.of(event, sign);
+        totals.add(action, change);
+        if (totals.isEmpty()) {
+            cells.remove(TOTALS);
+        } else {
+            cells.put(TOTALS, totals);
+        }
+        if (timeline.change(event.time(), action, change)) {
+            cells.addTo(new StateCell.DistinctValues(DistinctCountDimension.DAY), sign);
+        }
+        refer(DistinctCountDimension.SCENE, event, sign);
+        for (NonAdditiveMeasureState measure : measures) {
+            measure.change(event, sign);
+        }
+        facets.forEach((facet, weights) -> {
+            PreferenceFacet.Weight vote = facet.weightFrom(event);
+            if (vote != null) {
+                weights.add(
+                        vote.name(), sign > 0 ? vote.weight() : vote.weight().negate());
+            }
+        });
+    }
+
+    public void changeCounterparts(long more) {
+        cells.addTo(new StateCell.DistinctValues(DistinctCountDimension.COUNTERPART), more);
+    }
+
+    public Snapshot snapshot(AsOf asOf) {
+        return snapshot(asOf, TilingPolicy.DEFAULT);
+    }
+
+    /** Costs in proportion to the budget of buckets at most. */
+    public Snapshot snapshot(AsOf asOf, TilingPolicy tiling) {
+        Map<PreferenceFacet, List<PreferenceFacet.Weight>> weights = new EnumMap<>(PreferenceFacet.class);
+        FeatureSet features = catalog.featuresOf(entity.kind());
+        facets.forEach((facet, names) -> weights.put(facet, names.includingHeaviest(features.preferredNameLimit())));
+        TalliesByAction totals = totals().copy();
+        List<String> overflowing = overflow.actions();
+        boolean withinBudget = overflowing.isEmpty() || ActionNameBudget.fits(totals, overflowing);
+        List<String> separated = withinBudget
+                ? overflowing
+                : features.actions().stream().filter(overflow::has).toList();
+        LifetimeAggregates lifetime = lifetime(overflow.separate(separated, 0, Long.MAX_VALUE, totals), weights);
+        long lastTime = lifetime.lastTime();
+        if (!asOf.counts(lastTime)) {
+            throw new IllegalArgumentException("An event at " + lastTime + " was added, but does not count " + asOf);
+        }
+        SnapshotBuilder builder = new SnapshotBuilder(catalog, entity, asOf, tiling, lastTime);
+        if (!withinBudget) {
+            builder.listOnlyActionsOfFeatures();
+        }
+        timeline.addTo(builder, (first, last, tallies) -> overflow.separate(separated, first, last, tallies));
+        return builder.build(lifetime);
+    }
+
+    LifetimeAggregates lifetime(Map<PreferenceFacet, List<PreferenceFacet.Weight>> weights) {
+        return lifetime(totals(), weights);
+    }
+
+    private LifetimeAggregates lifetime(
+            TalliesByAction totals, Map<PreferenceFacet, List<PreferenceFacet.Weight>> weights) {
+        Map<DistinctCountDimension, Long> distinct = new EnumMap<>(DistinctCountDimension.class);
+        for (DistinctCountDimension dimension : DistinctCountDimension.values()) {
+            distinct.put(dimension, cells.number(new StateCell.DistinctValues(dimension)));
+        }
+        Map<NonAdditiveMeasure, Double> measured = new HashMap<>();
+        measures.forEach(state -> measured.put(state.measure(), state.value()));
+        return new LifetimeAggregates(
+                totals, Math.max(0, timeline.first()), Math.max(0, timeline.last()), distinct, weights, measured);
+    }
+
+    EventTimeline timeline() {
+        return timeline;
+    }
+
+    private void refer(DistinctCountDimension dimension, Event event, long sign) {
+        String value = dimension.valueIn(event, entity.kind());
+        if (value != null && cells.refer(new StateCell.References(dimension, value), sign)) {
+            cells.addTo(new StateCell.DistinctValues(dimension), sign);
+        }
+    }
+
+    TalliesByAction totals() {
+        TalliesByAction stored = cells.get(TOTALS);
+        return stored != null ? stored : new TalliesByAction();
+    }
+}

@@ -1,0 +1,85 @@
+package dev.openrec.core.state;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.feature.NonAdditiveMeasure;
+import dev.openrec.core.message.Event;
+import java.util.Comparator;
+
+/**
+ * One measure of one entity, exact under retraction. It counts how often each value occurs. For a minimum or maximum
+ * the values also form a binary heap, so a change touches cells in proportion to the logarithm of their number.
+ *
+ * @param index the measure's place among those of its {@link dev.openrec.core.feature.FeatureSet}
+ */
+record NonAdditiveMeasureState(StateCellStore cells, NonAdditiveMeasure measure, int index)
+        implements CellBackedHeap<Double> {
+    /** {@code sign} is 1 to add the event, and -1 to take it back. */
+    void change(Event event, long sign) {
+        String value = measure.valueOf(event);
+        if (value == null) {
+            return;
+        }
+        if (measure.kind() == NonAdditiveMeasure.Kind.DISTINCT_COUNT) {
+            if (cells.refer(new StateCell.Occurrences(index, value), sign)) {
+                cells.addTo(new StateCell.ValueCount(index), sign);
+            }
+        } else {
+            changeHeap(Double.parseDouble(value), sign);
+        }
+    }
+
+    double value() {
+        return measure.kind() == NonAdditiveMeasure.Kind.DISTINCT_COUNT
+                ? (double) cells.number(new StateCell.ValueCount(index))
+                : requireNonNullElse(cells.get(new StateCell.ValueAt(index, 0)), 0.0);
+    }
+
+    private void changeHeap(double value, long sign) {
+        StateCell.RankOf cell = new StateCell.RankOf(index, value);
+        StateCell.Rank rank = cells.get(cell);
+        if (rank == null) {
+            long size = cells.addTo(new StateCell.ValueCount(index), 1);
+            siftIntoPlace(value, 1, size - 1, size);
+        } else if (rank.events() + sign > 0) {
+            cells.put(cell, new StateCell.Rank(rank.slot(), rank.events() + sign));
+        } else {
+            long size = cells.addTo(new StateCell.ValueCount(index), -1);
+            double last = valueAt(size);
+            cells.remove(cell);
+            cells.remove(new StateCell.ValueAt(index, size));
+            if (rank.slot() != size) {
+                siftIntoPlace(last, eventsWith(last), rank.slot(), size);
+            }
+        }
+    }
+
+    private void siftIntoPlace(double value, long events, long free, long size) {
+        place(value, events, slotFor(value, free, size));
+    }
+
+    @Override
+    public Comparator<Double> order() {
+        return measure.kind().order();
+    }
+
+    @Override
+    public void move(Double value, long slot) {
+        place(value, eventsWith(value), slot);
+    }
+
+    private void place(double value, long events, long slot) {
+        cells.put(new StateCell.ValueAt(index, slot), value);
+        cells.put(new StateCell.RankOf(index, value), new StateCell.Rank(slot, events));
+    }
+
+    @Override
+    public Double valueAt(long slot) {
+        return requireNonNull(cells.get(new StateCell.ValueAt(index, slot)));
+    }
+
+    private long eventsWith(double value) {
+        return requireNonNull(cells.get(new StateCell.RankOf(index, value))).events();
+    }
+}

@@ -1,0 +1,116 @@
+package dev.openrec.core.state;
+
+import dev.openrec.core.feature.DistinctCountDimension;
+import dev.openrec.core.feature.EventField;
+import dev.openrec.core.feature.TalliesByAction;
+import java.math.BigDecimal;
+import java.util.List;
+
+/** The address of one small value in the state of an entity or a set member; {@code V} is the value's type. */
+public sealed interface StateCell<V> {
+    /** Reads a stored value back as this cell's type. */
+    Class<V> type();
+
+    /** A cell that holds a number, and is absent instead of 0. */
+    sealed interface OfLong extends StateCell<Long> {
+        @Override
+        default Class<Long> type() {
+            return Long.class;
+        }
+    }
+
+    record Totals() implements StateCell<TalliesByAction> {
+        @Override
+        public Class<TalliesByAction> type() {
+            return TalliesByAction.class;
+        }
+    }
+
+    /** A place in a {@link EventTimeline}. */
+    record PeriodAt(int level, long index) implements StateCell<TimelinePeriod> {
+        @Override
+        public Class<TimelinePeriod> type() {
+            return TimelinePeriod.class;
+        }
+    }
+
+    /** A node of a {@link CellBackedLongSet}, with one bit for each of its parts that has a number. */
+    record Span(int level, long index) implements OfLong {}
+
+    /** How many events have this value. */
+    record References(DistinctCountDimension dimension, String value) implements OfLong {}
+
+    record DistinctValues(DistinctCountDimension dimension) implements OfLong {}
+
+    /** Some of a field's names, with their weights. */
+    record FewWeights(EventField field) implements StateCell<byte[]> {
+        @Override
+        public Class<byte[]> type() {
+            return byte[].class;
+        }
+    }
+
+    /** How many more names a field has. */
+    record NameCount(EventField field) implements OfLong {}
+
+    /** Names are numbered from 0 without gaps, so that they can be listed without a scan. */
+    record NameAt(EventField field, long slot) implements StateCell<String> {
+        @Override
+        public Class<String> type() {
+            return String.class;
+        }
+    }
+
+    record WeightOf(EventField field, String name) implements StateCell<Weight> {
+        @Override
+        public Class<Weight> type() {
+            return Weight.class;
+        }
+    }
+
+    record Weight(long slot, BigDecimal sum) {}
+
+    /** A cell of the {@link EventTimeline} that one action has to itself. */
+    record OfAction<V>(String action, StateCell<V> cell) implements StateCell<V> {
+        @Override
+        public Class<V> type() {
+            return cell.type();
+        }
+    }
+
+    /** How many distinct values a measure has. */
+    record ValueCount(int measure) implements OfLong {}
+
+    /** How many events give a distinct count this value. */
+    record Occurrences(int measure, String value) implements OfLong {}
+
+    /** A slot in the heap of a minimum or maximum. The answer is in slot 0. */
+    record ValueAt(int measure, long slot) implements StateCell<Double> {
+        @Override
+        public Class<Double> type() {
+            return Double.class;
+        }
+    }
+
+    record RankOf(int measure, double value) implements StateCell<Rank> {
+        @Override
+        public Class<Rank> type() {
+            return Rank.class;
+        }
+    }
+
+    record Rank(long slot, long events) {}
+
+    /** Some of the times of the events that support a set member. */
+    record FewTimes() implements StateCell<Times> {
+        @Override
+        public Class<Times> type() {
+            return Times.class;
+        }
+    }
+
+    record Times(List<Long> seconds) {}
+
+    /** How many more events support a set member in this second. */
+    record Supporters(long second) implements OfLong {}
+}

@@ -1,7 +1,0 @@
-package dev.openrec.core.time;
-
-/** How to read a date such as 01/02/2019. */
-public enum DateOrder {
-    DMY,
-    MDY
-}

@@ -1,0 +1,7 @@
+package dev.openrec.core.time;
+
+/** How to read a date such as 01/02/2019. */
+public enum DayMonthOrder {
+    DMY,
+    MDY
+}

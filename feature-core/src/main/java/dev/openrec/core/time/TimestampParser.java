@@ -1,0 +1,171 @@
+package dev.openrec.core.time;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.message.DecimalText;
+import dev.openrec.core.message.EpochTime;
+import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.message.RejectionException.Reason;
+import dev.openrec.core.message.Strings;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.Month;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a time in UTC unless it names a zone, whatever the machine's zone or locale. It never guesses. */
+public final class TimestampParser {
+    private static final String CLOCK = "(?:(?:T|,? +)(?<hour>\\d{1,2}):?(?<minute>\\d\\d)"
+            + "(?::?(?<second>\\d\\d)(?:[.,](?<fraction>\\d+))?)?(?:\\h?(?<half>[AP])M)? *(?<zone>[A-Z+-].*)?)?";
+    private static final String WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?";
+
+    /** The first is ISO-8601's, and the last is the one whose day and month may be either way round. */
+    private static final List<Pattern> SPELLINGS = Stream.of(
+                    "(?<year>\\d{4})[-/.](?<month>\\d{1,2})[-/.](?<day>\\d{1,2})",
+                    "(?<year>\\d{4})(?<month>\\d\\d)(?<day>\\d\\d)",
+                    WEEKDAY + "(?<day>\\d{1,2})[ -](?<month>[a-z]{3,9})[ -](?<year>\\d\\d|\\d{4})",
+                    WEEKDAY + "(?<month>[a-z]{3,9}) (?<day>\\d{1,2}),? (?<year>\\d{4})",
+                    "(?<day>\\d{1,2})[-/.](?<month>\\d{1,2})[-/.](?<year>\\d\\d|\\d{4})")
+            .map(date -> Pattern.compile(date + CLOCK, Pattern.CASE_INSENSITIVE))
+            .toList();
+
+    private static final Pattern DATE_AS_DIGITS =
+            Pattern.compile("(19|20)\\d\\d((0[1-9]|1[0-2])([0-3]\\d(\\d{4}|\\d{6}|\\d{9})?)?)?");
+
+    private static final Pattern DATE_AND_HOUR =
+            Pattern.compile("(199\\d|20\\d\\d)(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])([01]\\d|2[0-4])");
+
+    private TimestampParser() {}
+
+    /** Without a {@code dateOrder}, a date that could be read either way round is rejected. */
+    public static Instant parse(String text, @Nullable DayMonthOrder dateOrder) throws RejectionException {
+        BigDecimal number = DecimalText.parse(text);
+        if (number != null) {
+            return epoch(text, number);
+        }
+        for (Pattern spelling : SPELLINGS) {
+            Matcher parts = spelling.matcher(text);
+            if (parts.matches()) {
+                try {
+                    boolean eitherWay = spelling.equals(SPELLINGS.get(SPELLINGS.size() - 1));
+                    return inZone(LocalDateTime.of(date(parts, eitherWay, dateOrder), clock(parts)), parts);
+                } catch (DateTimeException e) {
+                    throw bad(text, "is not a real date and time");
+                }
+            }
+        }
+        throw bad(text, "is not epoch seconds, milliseconds or an ISO-8601 time");
+    }
+
+    /** Whether the text reads as {@code yyyyMMddHH}. So do some epoch seconds from 2033 on, so {@link #parse} takes it for those. */
+    public static boolean mayBeDateAndHour(String text) {
+        return text.length() == 10 && DATE_AND_HOUR.matcher(text).matches();
+    }
+
+    /** The rejection of digits that can be read in both ways. */
+    public static RejectionException dateOrEpoch(String text) {
+        return ambiguous(text, "could be a date or an epoch time; write it as ISO-8601");
+    }
+
+    /** Whether the text reads as a date without separators, and as no likely epoch time. */
+    public static boolean isDateAsDigits(String text) {
+        return DATE_AS_DIGITS.matcher(text).matches();
+    }
+
+    private static Instant epoch(String text, BigDecimal number) throws RejectionException {
+        if (number.scale() < 0) {
+            throw new RejectionException(
+                    Reason.AMBIGUOUS_NUMBER,
+                    Strings.quote(text) + " has lost its last digits, as in a spreadsheet; write the whole number");
+        }
+        if (isDateAsDigits(text)) {
+            throw dateOrEpoch(text);
+        }
+        Long millis = EpochTime.millis(text);
+        if (millis == null) {
+            throw bad(text, "is not whole epoch seconds or milliseconds");
+        }
+        return Instant.ofEpochMilli(millis);
+    }
+
+    private static LocalDate date(Matcher parts, boolean eitherWay, @Nullable DayMonthOrder order)
+            throws RejectionException {
+        if (parts.group("year").length() < 4) {
+            throw ambiguous(parts.group(), "has a two-digit year; write all four");
+        }
+        int day = Integer.parseInt(parts.group("day"));
+        int month = month(parts.group("month"));
+        if (eitherWay && order == null && day != month && day <= 12 && month <= 12) {
+            throw ambiguous(
+                    parts.group(), "could have the day or the month first; import takes --date-order dmy or mdy");
+        }
+        int year = Integer.parseInt(parts.group("year"));
+        boolean monthFirst = eitherWay && (order == null ? month > 12 : order == DayMonthOrder.MDY);
+        return LocalDate.of(year, monthFirst ? day : month, monthFirst ? month : day);
+    }
+
+    private static int month(String text) {
+        if (Character.isDigit(text.charAt(0))) {
+            return Integer.parseInt(text);
+        }
+        return Stream.of(Month.values())
+                .filter(month -> month.name().startsWith(text.toUpperCase(Locale.ROOT)))
+                .findFirst()
+                .orElseThrow(() -> new DateTimeException(text))
+                .getValue();
+    }
+
+    private static LocalTime clock(Matcher parts) {
+        int hour = numberOrZero(parts.group("hour"));
+        String half = parts.group("half");
+        if (half != null) {
+            hour = ChronoField.CLOCK_HOUR_OF_AMPM.checkValidIntValue(hour) % 12 + (half.equalsIgnoreCase("P") ? 12 : 0);
+        }
+        String millis = (requireNonNullElse(parts.group("fraction"), "") + "000").substring(0, 3);
+        return LocalTime.of(hour, numberOrZero(parts.group("minute")), numberOrZero(parts.group("second")))
+                .with(ChronoField.MILLI_OF_SECOND, Integer.parseInt(millis));
+    }
+
+    private static Instant inZone(LocalDateTime time, Matcher parts) throws RejectionException {
+        String zone = parts.group("zone");
+        if (zone == null || zone.equalsIgnoreCase("UTC") || zone.equalsIgnoreCase("Z")) {
+            return time.toInstant(ZoneOffset.UTC);
+        }
+        List<ZoneOffset> offsets;
+        try {
+            // An offset settles it, so a name after one is not needed.
+            offsets = ZoneId.of(zone.replaceFirst("(?<=\\d)[ \\[].*", ""))
+                    .getRules()
+                    .getValidOffsets(time);
+        } catch (DateTimeException unknownZone) {
+            offsets = List.of();
+        }
+        if (offsets.size() != 1) {
+            throw ambiguous(parts.group(), "has a zone that gives no single offset; write UTC, or one like +02:00");
+        }
+        return time.toInstant(offsets.get(0));
+    }
+
+    private static int numberOrZero(@Nullable String digits) {
+        return digits == null ? 0 : Integer.parseInt(digits);
+    }
+
+    private static RejectionException bad(String text, String why) {
+        return new RejectionException(Reason.BAD_TIME, Strings.quote(text) + " " + why);
+    }
+
+    private static RejectionException ambiguous(String text, String why) {
+        return new RejectionException(Reason.AMBIGUOUS_DATE, Strings.quote(text) + " " + why);
+    }
+}

@@ -1,0 +1,32 @@
+package dev.openrec.core;
+
+import dev.openrec.core.feature.TalliesByAction;
+import dev.openrec.core.state.StateCell;
+import dev.openrec.core.state.StateCellStore;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Cells in a map. It hands out copies, as a store that serialises would, and counts how often it is reached. */
+final class CountingCellStore implements StateCellStore {
+    final Map<StateCell<?>, Object> values = new HashMap<>();
+    int accesses;
+
+    @Override
+    public <V> V get(StateCell<V> cell) {
+        accesses++;
+        Object value = values.get(cell);
+        return cell.type().cast(value instanceof TalliesByAction tallies ? tallies.copy() : value);
+    }
+
+    @Override
+    public <V> void put(StateCell<V> cell, V value) {
+        accesses++;
+        values.put(cell, value);
+    }
+
+    @Override
+    public void remove(StateCell<?> cell) {
+        accesses++;
+        values.remove(cell);
+    }
+}

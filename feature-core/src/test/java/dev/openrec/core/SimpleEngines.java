@@ -1,0 +1,111 @@
+package dev.openrec.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.fold.BatchSnapshotAggregator;
+import dev.openrec.core.fold.DistinctCounter;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Event;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.snapshot.Snapshot;
+import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.core.state.EntityFeatureState;
+import dev.openrec.core.state.MutationEffect;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The two callers of the library at their simplest: a sort and a fold, and maps with add and retract. */
+final class SimpleEngines {
+    private SimpleEngines() {}
+
+    static List<Mutation.OfEvent> mutations(List<String> lines) {
+        List<Mutation.OfEvent> mutations = new ArrayList<>();
+        for (String line : lines) {
+            try {
+                mutations.add((Mutation.OfEvent)
+                        Message.parse(line.getBytes(UTF_8), EntityType.EVENT).mutation());
+            } catch (RejectionException junk) {
+                // Both engines leave junk out.
+            }
+        }
+        return mutations;
+    }
+
+    /** Snapshot JSON, sorted. */
+    static List<String> folded(List<String> lines, AsOf asOf) {
+        return folded(BuiltInFeatures.CATALOG, lines, asOf);
+    }
+
+    static List<String> folded(Catalog catalog, List<String> lines, AsOf asOf) {
+        Map<Entity, BatchSnapshotAggregator> folds = new HashMap<>();
+        Map<String, Mutation.OfEvent> winners = new HashMap<>();
+        for (Mutation.OfEvent mutation : mutations(lines)) {
+            winners.merge(mutation.identity(), mutation, (a, b) -> b.version().supersedes(a.version()) ? b : a);
+            for (Entity entity : Entity.namedBy(mutation.event())) {
+                folds.computeIfAbsent(
+                        entity,
+                        e -> new BatchSnapshotAggregator(catalog, e, asOf, TilingPolicy.DEFAULT, SetCounter::new));
+            }
+        }
+        winners.values().stream()
+                .filter(winner -> !winner.version().deleted())
+                .map(Mutation.OfEvent::event)
+                .sorted(Comparator.comparingLong(Event::time).reversed())
+                .forEach(
+                        event -> Entity.namedBy(event).forEach(e -> folds.get(e).add(event)));
+        return json(folds.values().stream().map(BatchSnapshotAggregator::finish));
+    }
+
+    static List<String> streamed(List<String> lines, AsOf asOf) {
+        return streamed(BuiltInFeatures.CATALOG, lines, asOf);
+    }
+
+    static List<String> streamed(Catalog catalog, List<String> lines, AsOf asOf) {
+        Map<Entity, EntityFeatureState> states = new HashMap<>();
+        Map<String, Mutation.OfEvent> ledger = new HashMap<>();
+        for (Mutation.OfEvent mutation : mutations(lines)) {
+            for (Entity entity : Entity.namedBy(mutation.event())) {
+                states.computeIfAbsent(entity, e -> new EntityFeatureState(catalog, e, new CountingCellStore()));
+            }
+            MutationEffect change = MutationEffect.of(ledger.get(mutation.identity()), mutation);
+            ledger.put(mutation.identity(), change.winner());
+            if (change.retracted() != null && asOf.counts(change.retracted().time())) {
+                Entity.namedBy(change.retracted()).forEach(e -> states.get(e).retract(change.retracted()));
+            }
+            if (change.added() != null && asOf.counts(change.added().time())) {
+                Entity.namedBy(change.added()).forEach(e -> states.get(e).add(change.added()));
+            }
+        }
+        return json(states.values().stream().map(state -> state.snapshot(asOf)));
+    }
+
+    private static List<String> json(Stream<Snapshot> snapshots) {
+        return snapshots.map(s -> new String(s.json(), UTF_8)).sorted().toList();
+    }
+
+    static final class SetCounter implements DistinctCounter {
+        private final Set<String> values = new HashSet<>();
+
+        @Override
+        public void add(String value) {
+            values.add(value);
+        }
+
+        @Override
+        public long finish() {
+            return values.size();
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package dev.openrec.history.daily;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.CatalogStamp;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.Feature;
+import dev.openrec.core.message.EpochTime;
+import dev.openrec.history.files.AtomicOutput;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.table.SnapshotColumn;
+import dev.openrec.history.table.TableColumn;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** The features of one kind of entity, with a partition for each day. A partition appears whole, with its note. */
+public record DailyFeatureTable(DataFolder data, EntityKind kind) implements Serializable {
+    /** Why a partition has to be written. */
+    public enum RewriteReason {
+        MISSING,
+        DAMAGED,
+        OTHER_CATALOG,
+        OUTDATED
+    }
+
+    public FileLocation folder() {
+        return data.daily().resolve(kind.toString());
+    }
+
+    public List<TableColumn> columns(Catalog catalog) {
+        List<TableColumn> columns = new ArrayList<>(List.of(
+                SnapshotColumn.ENTITY_ID,
+                SnapshotColumn.AS_OF_TIME,
+                SnapshotColumn.CATALOG_VERSION,
+                SnapshotColumn.CATALOG_SHA256));
+        Set<String> taken = new HashSet<>(Set.of("dt"));
+        columns.forEach(column -> taken.add(column.name().toLowerCase(Locale.ROOT)));
+        for (Feature feature : catalog.featuresOf(kind).all()) {
+            if (taken.contains(feature.name())) {
+                throw new OpenrecException("The " + kind + " feature " + feature.name()
+                        + " has the name of a column that every daily table has. Rename it in the catalog.");
+            }
+            columns.add(TableColumn.of(feature));
+        }
+        return columns;
+    }
+
+    /** One row of those columns, from an entity's features. */
+    public static List<Object> row(String id, LocalDate day, Catalog catalog, List<Object> features) {
+        List<Object> row =
+                new ArrayList<>(List.of(id, EpochTime.lastSecondOf(day), (long) catalog.version(), catalog.sha256()));
+        row.addAll(features);
+        return row;
+    }
+
+    /** Empty if the day's partition is whole, and was made from these events under this catalog. */
+    public Optional<RewriteReason> reasonToRewrite(
+            LocalDate day, Catalog catalog, DailyPartitionManifest.EventChecksum events) throws IOException {
+        Map<String, Long> files = filesIn(partition(day));
+        if (files.isEmpty()) {
+            return Optional.of(RewriteReason.MISSING);
+        }
+        Optional<DailyPartitionManifest> note = manifestIn(partition(day)).filter(found -> files.equals(found.files()));
+        if (note.isEmpty()) {
+            return Optional.of(RewriteReason.DAMAGED);
+        }
+        if (!catalog.stamp()
+                .equals(new CatalogStamp(note.get().catalogVersion(), note.get().catalogSha256()))) {
+            return Optional.of(RewriteReason.OTHER_CATALOG);
+        }
+        return events.equals(note.get().events()) ? Optional.empty() : Optional.of(RewriteReason.OUTDATED);
+    }
+
+    /** Makes a staged folder of Parquet files the day's partition, in place of any. */
+    public void commit(
+            FileLocation staged, LocalDate day, Catalog catalog, DailyPartitionManifest.EventChecksum events, long rows)
+            throws IOException {
+        DailyPartitionManifest note = new DailyPartitionManifest(
+                DailyPartitionManifest.FORMAT, catalog.version(), catalog.sha256(), events, rows, filesIn(staged));
+        try (OutputStream out = staged.resolve(DailyPartitionManifest.FILE).create()) {
+            out.write(StoredJson.write(note));
+        }
+        AtomicOutput.replaceFolder(partition(day), staged);
+    }
+
+    private FileLocation partition(LocalDate day) {
+        return folder().resolve(HistoryFile.partitionName(day));
+    }
+
+    /** Those that readers do not skip. */
+    private static Map<String, Long> filesIn(FileLocation partition) throws IOException {
+        Map<String, Long> sizes = new TreeMap<>();
+        partition.list().forEach(file -> sizes.put(file.getPath().getName(), file.getLen()));
+        sizes.keySet().removeIf(FileLocation::isHidden);
+        return sizes;
+    }
+
+    /** A later openrec's partition is not ours to replace. */
+    private static Optional<DailyPartitionManifest> manifestIn(FileLocation partition) throws IOException {
+        FileLocation file = partition.resolve(DailyPartitionManifest.FILE);
+        if (!file.exists()) {
+            return Optional.empty();
+        }
+        byte[] json = file.readAll();
+        try {
+            return Optional.of(StoredJson.read(json, DailyPartitionManifest.class, DailyPartitionManifest.FORMAT));
+        } catch (StoredJson.NewerFormatException e) {
+            throw OpenrecException.because("Cannot read " + file, e);
+        } catch (IOException damaged) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package dev.openrec.history.files;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.UUID;
+
+/** Puts output where a user wants it. What was there is replaced only once the new content is whole. */
+public final class AtomicOutput {
+    private AtomicOutput() {}
+
+    /** Writes to a stream, and leaves it open. */
+    public interface Content {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
+    /** {@code name} is a user's path or URI. */
+    public static void replaceFileNamed(String name, Content content) throws IOException {
+        if (FileLocation.isRemote(name)) {
+            replaceRemoteFile(FileLocation.parse(name), content);
+        } else {
+            replaceLocalFile(localFile(name), content);
+        }
+    }
+
+    /** The file that {@link #replaceFileNamed} writes, for people. */
+    public static String describe(String name) {
+        return FileLocation.isRemote(name)
+                ? FileLocation.parse(name).toString()
+                : localFile(name).getAbsolutePath();
+    }
+
+    /** Links are not resolved, since the target of {@code /dev/stdout} may be a pipe, which has no path. */
+    private static File localFile(String name) {
+        return name.startsWith("file:/") ? FileLocation.parse(name).file() : new File(name);
+    }
+
+    /** A pipe or a device is simply written to. */
+    public static void replaceLocalFile(File file, Content content) throws IOException {
+        if (file.exists() && !file.isFile()) {
+            try (OutputStream out = new FileOutputStream(file)) {
+                content.writeTo(out);
+            }
+            return;
+        }
+        Path target = file.getCanonicalFile().toPath();
+        Path partial = target.resolveSibling(".openrec-" + UUID.randomUUID() + ".partial");
+        Files.createDirectories(requireNonNull(target.getParent()));
+        partial.toFile().deleteOnExit();
+        try (OutputStream out = Files.newOutputStream(partial)) {
+            if (file.exists()) {
+                FileLocation.of(partial.toFile()).copyPermissionsFrom(FileLocation.of(file));
+            }
+            content.writeTo(out);
+            Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(partial);
+        }
+    }
+
+    public static void replaceRemoteFile(FileLocation file, Content content) throws IOException {
+        FileLocation partial = beside(file, "partial");
+        try (OutputStream out = partial.create()) {
+            content.writeTo(out);
+        }
+        if (file.exists()) {
+            partial.copyPermissionsFrom(file);
+        }
+        partial.moveReplacing(file);
+    }
+
+    /**
+     * Moves a staged folder, from any file system. For a moment there is no folder; a kill then leaves hidden ones beside
+     * it, which the next replacement clears.
+     */
+    public static void replaceFolder(FileLocation folder, FileLocation staged) throws IOException {
+        FileLocation partial = beside(folder, "partial");
+        FileLocation old = beside(folder, "old");
+        partial.deleteRecursively();
+        staged.transferTo(partial);
+        for (String name : partial.allNames()) {
+            partial.resolve(name).sync();
+        }
+        partial.sync();
+        old.deleteRecursively();
+        if (folder.exists()) {
+            partial.copyPermissionsFrom(folder);
+            folder.moveTo(old);
+        }
+        partial.moveTo(folder);
+        folder.parent().sync();
+        old.deleteRecursively();
+    }
+
+    /** Fails unless a replacement can be written beside the place. */
+    public static void checkWritable(FileLocation place) throws IOException {
+        FileLocation probe = beside(place, "probe");
+        probe.create().close();
+        probe.deleteRecursively();
+    }
+
+    private static FileLocation beside(FileLocation place, String role) {
+        // With "=" in its name, Spark would take even a hidden folder for a partition.
+        return place.parent().resolve("." + place.name().replace('=', '-') + ".openrec-" + role);
+    }
+}

@@ -1,0 +1,43 @@
+package dev.openrec.history.files;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+import org.apache.hadoop.fs.FileChecksum;
+
+/** The CRC-32C of stored files. */
+public final class FileChecksums {
+    private static final String HDFS_CRC32C = "COMPOSITE-CRC32C";
+    private static final int BUFFER_BYTES = 1 << 16;
+
+    private FileChecksums() {}
+
+    public static long crc32c(FileLocation file) throws IOException {
+        return crc32c(file, file.status().getLen());
+    }
+
+    /** Returns the checksum of the file's first bytes. HDFS works it out from the checksums of its blocks, without sending them. */
+    public static long crc32c(FileLocation file, long length) throws IOException {
+        if (!file.isLocal() && !file.status().isEncrypted()) {
+            FileChecksum stored = file.fileSystem().getFileChecksum(file.path(), length);
+            if (stored != null && stored.getAlgorithmName().equals(HDFS_CRC32C)) {
+                return Integer.toUnsignedLong(ByteBuffer.wrap(stored.getBytes()).getInt());
+            }
+        }
+        CRC32C checksum = new CRC32C();
+        byte[] buffer = new byte[BUFFER_BYTES];
+        try (InputStream in = file.open()) {
+            for (long left = length; left > 0; ) {
+                int read = in.read(buffer, 0, (int) Math.min(buffer.length, left));
+                if (read < 0) {
+                    throw new EOFException(file + " is shorter than when it was listed");
+                }
+                checksum.update(buffer, 0, read);
+                left -= read;
+            }
+        }
+        return checksum.getValue();
+    }
+}

@@ -1,0 +1,314 @@
+package dev.openrec.history.files;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.Digests;
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UsageException;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.net.URI;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardCopyOption;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.fs.Options;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.security.AccessControlException;
+
+/** A file or folder. Its text is an unescaped, fully qualified Hadoop path, such as {@code file:/srv/my data}. */
+public record FileLocation(String text) implements Serializable {
+    /** Where we differ from Hadoop's defaults, here and inside Spark. */
+    public static final Map<String, String> HADOOP_SETTINGS = Map.of(
+            "fs.file.impl",
+            PlainLocalFileSystem.class.getName(),
+            "fs.file.impl.disable.cache",
+            "true",
+            "parquet.page.verify-checksum.enabled",
+            "true",
+            // HDFS then gives a file's CRC-32C without sending its bytes.
+            "dfs.checksum.combine.mode",
+            "COMPOSITE_CRC",
+            // A stream that is told to stop still has a checkpoint to write.
+            "fs.automatic.close",
+            "false",
+            // By default a name node that does not answer is tried in silence for a quarter of an hour.
+            "ipc.client.connect.max.retries",
+            "3",
+            "ipc.client.connect.max.retries.on.timeouts",
+            "1");
+
+    private static final String LOCAL = "file:";
+    private static final Pattern REMOTE =
+            Pattern.compile("(?is)(?!file:)(?<scheme>[a-z][a-z0-9+.-]+):(?=/)(?://(?<authority>[^/]*))?(?<path>.*)");
+
+    /** Whether the text is a URI of anything but a local file. */
+    public static boolean isRemote(String pathOrUri) {
+        return REMOTE.matcher(pathOrUri).matches();
+    }
+
+    /**
+     * Reads a user's path or URI. Every spelling of one local folder, links included, gives the same location. A URI
+     * without a host, such as {@code hdfs:///path}, is on Hadoop's default file system.
+     */
+    public static FileLocation parse(String pathOrUri) {
+        if (pathOrUri.isBlank()) {
+            throw new UsageException("A folder's name is empty.");
+        }
+        Matcher uri = REMOTE.matcher(pathOrUri);
+        if (!uri.matches()) {
+            return of(new File(pathOrUri.replaceFirst("(?i)^file:(//localhost)?(?=/)", "")));
+        }
+        String scheme = uri.group("scheme").toLowerCase(Locale.ROOT);
+        String authority = requireNonNullElse(uri.group("authority"), "");
+        String host = authority.isEmpty() ? defaultAuthority(scheme, pathOrUri) : authority;
+        return new FileLocation(new Path(scheme + "://" + host + uri.group("path")).toString());
+    }
+
+    private static String defaultAuthority(String scheme, String given) {
+        URI defaultFileSystem = FileSystem.getDefaultUri(HadoopConfigHolder.CONFIGURATION);
+        if (!scheme.equalsIgnoreCase(defaultFileSystem.getScheme())) {
+            throw new UsageException(given + " names no host, and Hadoop's default file system (fs.defaultFS) is "
+                    + "not " + scheme + " but " + defaultFileSystem.getScheme() + ". Write " + scheme
+                    + "://HOST/PATH, or add the folder of core-site.xml with JAVA_OPTS=-Xbootclasspath/a:FOLDER.");
+        }
+        return requireNonNullElse(defaultFileSystem.getAuthority(), "");
+    }
+
+    public static FileLocation of(File file) {
+        try {
+            return new FileLocation(LOCAL + file.getCanonicalPath());
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot resolve " + file, e);
+        }
+    }
+
+    public static Configuration hadoopConfiguration() {
+        return HadoopConfigHolder.CONFIGURATION;
+    }
+
+    /** For the whole process. A file system that is already open keeps the settings that it was opened with. */
+    public static void configureHadoop(String key, String value) {
+        HadoopConfigHolder.CONFIGURATION.set(key, value);
+    }
+
+    public FileLocation resolve(String child) {
+        return new FileLocation(text.endsWith("/") ? text + child : text + "/" + child);
+    }
+
+    public FileLocation parent() {
+        return new FileLocation(requireNonNullElse(path().getParent(), path()).toString());
+    }
+
+    /** Whether the other is this place, or lies below it. */
+    public boolean contains(FileLocation other) {
+        return other.resolve("").text.startsWith(resolve("").text);
+    }
+
+    public String name() {
+        return path().getName();
+    }
+
+    public boolean isFolder() throws IOException {
+        return status().isDirectory();
+    }
+
+    /** Whether a failure to reach this place may pass, as that of a server may, unless it is a refusal. */
+    public boolean isRetriable(Exception failure) {
+        return !isLocal() && !(failure instanceof AccessControlException);
+    }
+
+    public boolean isLocal() {
+        return text.startsWith(LOCAL);
+    }
+
+    /** Only for a local location. */
+    public File file() {
+        return new File(text.substring(LOCAL.length()));
+    }
+
+    public Path path() {
+        return new Path(text);
+    }
+
+    public FileSystem fileSystem() throws IOException {
+        return path().getFileSystem(HadoopConfigHolder.CONFIGURATION);
+    }
+
+    public boolean exists() throws IOException {
+        return fileSystem().exists(path());
+    }
+
+    /** In order of name; empty if the folder does not exist. */
+    public List<FileStatus> list() throws IOException {
+        return exists() ? Stream.of(fileSystem().listStatus(path())).sorted().toList() : List.of();
+    }
+
+    /** Whether Hive and Spark skip an entry of this name. */
+    public static boolean isHidden(String name) {
+        return name.startsWith(".") || name.startsWith("_");
+    }
+
+    /** Those in a folder, in order; none if it does not exist. */
+    public List<String> allNames() throws IOException {
+        return list().stream().map(entry -> entry.getPath().getName()).toList();
+    }
+
+    /** Without the hidden ones. */
+    public List<String> visibleNames() throws IOException {
+        return allNames().stream().filter(name -> !isHidden(name)).toList();
+    }
+
+    /** Those of a folder's files whose names end like this. */
+    public List<FileLocation> filesLargestFirst(String ending) throws IOException {
+        return list().stream()
+                .sorted(Comparator.comparingLong(FileStatus::getLen).reversed())
+                .map(file -> resolve(file.getPath().getName()))
+                .filter(file -> file.text.endsWith(ending))
+                .toList();
+    }
+
+    public InputStream open() throws IOException {
+        return fileSystem().open(path());
+    }
+
+    public byte[] readAll() throws IOException {
+        try (InputStream in = open()) {
+            return in.readAllBytes();
+        }
+    }
+
+    /** Of the file's bytes, in hex. */
+    public String sha256() throws IOException {
+        MessageDigest digest = Digests.sha256();
+        try (InputStream in = new DigestInputStream(open(), digest)) {
+            in.transferTo(OutputStream.nullOutputStream());
+        }
+        return HexFormat.of().formatHex(digest.digest());
+    }
+
+    /** Creates the file and its folders. On HDFS, the data nodes sync each block as it ends, and the last on close. */
+    public FSDataOutputStream create() throws IOException {
+        FileSystem files = fileSystem();
+        return files instanceof DistributedFileSystem hdfs
+                ? hdfs.createFile(path()).recursive().syncBlock().build()
+                : files.create(path());
+    }
+
+    /** With its parents, unless it exists. */
+    public void createFolder() throws IOException {
+        if (!fileSystem().mkdirs(path())) {
+            throw new IOException("cannot create " + this);
+        }
+    }
+
+    /** Renames atomically, to a name that must be free. */
+    public void moveTo(FileLocation target) throws IOException {
+        FileSystem files = fileSystem();
+        files.mkdirs(target.path().getParent());
+        if (isLocal()) {
+            // Hadoop would fall back to copying, which shows a half-written file under the final name.
+            Files.move(file().toPath(), target.file().toPath(), StandardCopyOption.ATOMIC_MOVE);
+        } else if (!files.rename(path(), target.path())) {
+            throw new IOException("cannot rename " + this + " to " + target);
+        }
+    }
+
+    /** Renames atomically, in place of any file or empty folder that has the name. */
+    public void moveReplacing(FileLocation target) throws IOException {
+        if (fileSystem() instanceof DistributedFileSystem hdfs) {
+            hdfs.mkdirs(target.path().getParent());
+            hdfs.rename(path(), target.path(), Options.Rename.OVERWRITE);
+        } else {
+            moveTo(target);
+        }
+    }
+
+    /** Moves a folder to a free name, by copying if that is on another file system. It is not atomic. */
+    public void transferTo(FileLocation target) throws IOException {
+        target.parent().createFolder();
+        boolean renamed = fileSystem().getUri().equals(target.fileSystem().getUri())
+                && fileSystem().rename(path(), target.path());
+        if (!renamed
+                && !FileUtil.copy(
+                        fileSystem(),
+                        path(),
+                        target.path().getFileSystem(SyncingHdfsFileSystem.configuration()),
+                        target.path(),
+                        true,
+                        HadoopConfigHolder.CONFIGURATION)) {
+            throw new IOException("cannot move " + this + " to " + target);
+        }
+    }
+
+    /** The other is on the same file system. */
+    public void copyPermissionsFrom(FileLocation other) throws IOException {
+        if (isLocal()) {
+            Files.setPosixFilePermissions(
+                    file().toPath(), Files.getPosixFilePermissions(other.file().toPath()));
+        } else {
+            fileSystem().setPermission(path(), other.status().getPermission());
+        }
+    }
+
+    public long modifiedMillis() throws IOException {
+        return status().getModificationTime();
+    }
+
+    public FileStatus status() throws IOException {
+        return fileSystem().getFileStatus(path());
+    }
+
+    public void deleteRecursively() throws IOException {
+        if (!fileSystem().delete(path(), true) && exists()) {
+            throw new IOException("cannot delete " + this);
+        }
+    }
+
+    /**
+     * Makes a closed file, or the entries of a folder, outlast a power cut. HDFS needs nothing more: its name node syncs
+     * each change before it answers, and a file that {@link #create} or {@link SyncingHdfsFileSystem} wrote was synced on close.
+     */
+    public void sync() throws IOException {
+        if (isLocal()) {
+            try (FileChannel channel = FileChannel.open(file().toPath())) {
+                channel.force(true);
+            }
+        }
+    }
+
+    /** For people: a local path as it is, and a URI without its credentials. */
+    @Override
+    public String toString() {
+        return isLocal() ? file().toString() : text.replaceFirst("://[^/]*:[^/]*@", "://***@");
+    }
+
+    /** Loaded on first use: reading Hadoop's defaults takes a moment. */
+    private static final class HadoopConfigHolder {
+        static final Configuration CONFIGURATION = new Configuration();
+
+        static {
+            HADOOP_SETTINGS.forEach(CONFIGURATION::set);
+        }
+
+        private HadoopConfigHolder() {}
+    }
+}

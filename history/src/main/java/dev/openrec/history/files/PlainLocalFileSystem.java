@@ -1,0 +1,155 @@
+package dev.openrec.history.files;
+
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.FileNotFoundException;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.fs.BufferedFSInputStream;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
+
+/**
+ * The local disk without four habits of Hadoop's: {@code .crc} files beside every file, a {@code chmod} process for each
+ * one created, listings that leave out what they cannot read, and an {@link Error} for a read or write that fails. A
+ * folder that it creates outlasts a power cut.
+ */
+public class PlainLocalFileSystem extends RawLocalFileSystem {
+    @Override
+    public String getScheme() {
+        return "file";
+    }
+
+    @Override
+    public void setPermission(Path path, FsPermission permission) {
+        // The process's umask has already applied.
+    }
+
+    @Override
+    protected boolean mkOneDirWithMode(Path path, File folder, FsPermission permission) throws IOException {
+        boolean created = super.mkOneDirWithMode(path, folder, permission);
+        if (created) {
+            FileLocation.of(folder).parent().sync();
+        }
+        return created;
+    }
+
+    @Override
+    protected OutputStream createOutputStreamWithMode(Path path, boolean append, FsPermission permission)
+            throws IOException {
+        return new FileOutputStream(pathToFile(path), append);
+    }
+
+    @Override
+    public FSDataInputStream open(Path path, int bufferSize) throws IOException {
+        return new FSDataInputStream(
+                new BufferedFSInputStream(new SeekableFileInput(new FileInputStream(pathToFile(path))), bufferSize));
+    }
+
+    @Override
+    public FileStatus getFileStatus(Path path) throws IOException {
+        try {
+            BasicFileAttributes file = Files.readAttributes(pathToFile(path).toPath(), BasicFileAttributes.class);
+            return new FileStatus(
+                    file.size(),
+                    file.isDirectory(),
+                    1,
+                    getDefaultBlockSize(path),
+                    file.lastModifiedTime().toMillis(),
+                    makeQualified(path));
+        } catch (NoSuchFileException e) {
+            throw new FileNotFoundException(pathToFile(path) + " does not exist");
+        }
+    }
+
+    @Override
+    public FileStatus[] listStatus(Path folder) throws IOException {
+        FileStatus status = getFileStatus(folder);
+        if (!status.isDirectory()) {
+            return new FileStatus[] {status};
+        }
+        List<FileStatus> children = new ArrayList<>();
+        try (DirectoryStream<java.nio.file.Path> entries =
+                Files.newDirectoryStream(pathToFile(folder).toPath())) {
+            for (java.nio.file.Path entry : entries) {
+                Path child = new Path("file", null, entry.toString());
+                try {
+                    children.add(getFileStatus(child));
+                } catch (FileNotFoundException e) {
+                    // A broken link is listed, so that opening it fails. Anything else was renamed just now.
+                    if (Files.isSymbolicLink(entry)) {
+                        children.add(new FileStatus(0, false, 1, 0, 0, child));
+                    }
+                }
+            }
+        }
+        return children.toArray(FileStatus[]::new);
+    }
+
+    private static final class SeekableFileInput extends FSInputStream {
+        private final FileInputStream in;
+        private long position;
+
+        SeekableFileInput(FileInputStream in) {
+            this.in = in;
+        }
+
+        @Override
+        public int read() throws IOException {
+            int next = in.read();
+            position += next < 0 ? 0 : 1;
+            return next;
+        }
+
+        @Override
+        public int read(byte[] bytes, int offset, int length) throws IOException {
+            int count = in.read(bytes, offset, length);
+            position += Math.max(0, count);
+            return count;
+        }
+
+        @Override
+        public int available() throws IOException {
+            return in.available();
+        }
+
+        @Override
+        public long skip(long count) throws IOException {
+            long skipped = in.skip(count);
+            position += skipped;
+            return skipped;
+        }
+
+        @Override
+        public void seek(long target) throws IOException {
+            in.getChannel().position(target);
+            position = target;
+        }
+
+        @Override
+        public long getPos() {
+            return position;
+        }
+
+        @Override
+        public boolean seekToNewSource(long target) {
+            return false;
+        }
+
+        @Override
+        public void close() throws IOException {
+            in.close();
+        }
+    }
+}

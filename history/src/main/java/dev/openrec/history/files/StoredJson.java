@@ -1,0 +1,80 @@
+package dev.openrec.history.files;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
+import java.io.IOException;
+import java.util.Optional;
+
+/** The small JSON documents that openrec stores. Each has a {@code format} number. */
+public final class StoredJson {
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .defaultPropertyInclusion(
+                    JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .build();
+
+    /** The document is sound, but a later openrec wrote it. */
+    public static final class NewerFormatException extends IOException {
+        private static final long serialVersionUID = 1;
+
+        NewerFormatException(int format) {
+            super("it has format " + format + ", which needs a newer openrec");
+        }
+    }
+
+    private StoredJson() {}
+
+    /** On one line. */
+    public static byte[] write(Object document) {
+        try {
+            return JSON.writeValueAsBytes(document);
+        } catch (JsonProcessingException e) {
+            throw new IllegalArgumentException(e);
+        }
+    }
+
+    /** Empty if there is no such file. */
+    public static <T> Optional<T> find(FileLocation file, Class<T> type, int knownFormat) {
+        byte[] json;
+        try {
+            if (!file.exists()) {
+                return Optional.empty();
+            }
+            json = file.readAll();
+        } catch (IOException | IllegalArgumentException e) {
+            throw new OutageException("Cannot read " + file, e);
+        }
+        try {
+            return Optional.of(read(json, type, knownFormat));
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot read " + file, e);
+        }
+    }
+
+    /** Empty if it is not such a document, or has a later format. */
+    public static <T> Optional<T> readIfKnown(byte[] json, Class<T> type, int knownFormat) {
+        try {
+            return Optional.of(read(json, type, knownFormat));
+        } catch (IOException unknown) {
+            return Optional.empty();
+        }
+    }
+
+    public static <T> T read(byte[] json, Class<T> type, int knownFormat) throws IOException {
+        JsonNode document = JSON.readTree(json);
+        int format = document.path("format").asInt();
+        if (format > knownFormat) {
+            throw new NewerFormatException(format);
+        }
+        if (format != knownFormat) {
+            throw new IOException("it has no format number");
+        }
+        return JSON.treeToValue(document, type);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.openrec.history.files;
+
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CreateFlag;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.Options;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.util.Progressable;
+
+/**
+ * HDFS for libraries that create files themselves, such as Parquet and Spark. It creates them with {@link
+ * CreateFlag#SYNC_BLOCK}, so the data nodes sync each block before they acknowledge its end. Without that flag a closed
+ * file may be only in their memory, and {@code hsync} would reach only the last block.
+ */
+public final class SyncingHdfsFileSystem extends DistributedFileSystem {
+    /** For one write. Hadoop's cache is passed over, since it may hold a plain client for the same name node. */
+    public static final Map<String, String> SETTINGS =
+            Map.of("fs.hdfs.impl", SyncingHdfsFileSystem.class.getName(), "fs.hdfs.impl.disable.cache", "true");
+
+    static Configuration configuration() {
+        Configuration configuration = new Configuration(FileLocation.hadoopConfiguration());
+        SETTINGS.forEach(configuration::set);
+        return configuration;
+    }
+
+    @Override
+    public FSDataOutputStream create(
+            Path file,
+            FsPermission permission,
+            EnumSet<CreateFlag> flags,
+            int bufferSize,
+            short replication,
+            long blockSize,
+            Progressable progress,
+            Options.ChecksumOpt checksum)
+            throws IOException {
+        EnumSet<CreateFlag> syncing = EnumSet.copyOf(flags);
+        syncing.add(CreateFlag.SYNC_BLOCK);
+        return super.create(file, permission, syncing, bufferSize, replication, blockSize, progress, checksum);
+    }
+}

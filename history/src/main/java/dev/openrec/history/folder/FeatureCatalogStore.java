@@ -1,0 +1,121 @@
+package dev.openrec.history.folder;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
+import dev.openrec.core.catalog.CatalogCompiler;
+import dev.openrec.core.catalog.CatalogFile;
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.CatalogStamp;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.StoredJson;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The catalogs that a data folder has used. Each is kept byte for byte under its stamp, and one small file says which is
+ * in use. Without that file, the built-in one is.
+ */
+public final class FeatureCatalogStore {
+    private static final int FORMAT = 1;
+    private static final Pattern NAME = Pattern.compile("([0-9]{1,10})-([0-9a-f]{64})\\.json");
+
+    private final DataFolder data;
+    private Catalog lastCompiled = BuiltInFeatures.CATALOG;
+
+    record CatalogInUse(int format, int catalogVersion, String catalogSha256) {}
+
+    public FeatureCatalogStore(DataFolder data) {
+        this.data = data;
+    }
+
+    public CatalogStamp stampInUse() {
+        try {
+            return StoredJson.find(data.catalogInUse(), CatalogInUse.class, FORMAT)
+                    .map(record -> new CatalogStamp(record.catalogVersion(), String.valueOf(record.catalogSha256())))
+                    .orElse(CatalogStamp.BUILT_IN);
+        } catch (OpenrecException e) {
+            if (e instanceof OutageException || e.getCause() instanceof StoredJson.NewerFormatException) {
+                throw e;
+            }
+            throw new OpenrecException(
+                    String.valueOf(e.getMessage()).replaceFirst(" \\(start marker.*", ""),
+                    List.of(
+                            "If it is damaged, delete it, and at once run 'openrec catalog --use FILE'. The files are in "
+                                    + data.catalogs() + "."));
+        }
+    }
+
+    public CatalogFile fileInUse() {
+        return required(stampInUse());
+    }
+
+    /** Cheap while the catalog stays the same. */
+    public Catalog inUse() {
+        CatalogStamp stamp = stampInUse();
+        if (!stamp.equals(lastCompiled.stamp())) {
+            CatalogCompiler definitions = new CatalogCompiler(required(stamp));
+            if (!definitions.findings().isEmpty()) {
+                throw new OpenrecException("This openrec cannot compute " + stamp + ", which " + data.root()
+                        + " uses. 'openrec catalog --check' says why.");
+            }
+            lastCompiled = definitions.catalog();
+        }
+        return lastCompiled;
+    }
+
+    /** The built-in one, and each that has been recorded. */
+    public List<CatalogStamp> known() {
+        try {
+            return Stream.concat(
+                            Stream.of(CatalogStamp.BUILT_IN),
+                            data.catalogs().list().stream()
+                                    .map(file -> NAME.matcher(file.getPath().getName()))
+                                    .filter(Matcher::matches)
+                                    .map(name -> new CatalogStamp((int) Long.parseLong(name.group(1)), name.group(2))))
+                    .distinct()
+                    .toList();
+        } catch (IOException | IllegalArgumentException e) {
+            throw OpenrecException.because("Cannot list " + data.catalogs(), e);
+        }
+    }
+
+    /** Empty if its file is gone, or has been changed. */
+    public Optional<CatalogFile> find(CatalogStamp stamp) {
+        FileLocation file = fileOf(stamp);
+        Optional<CatalogFile> found;
+        try {
+            found = file.exists() ? Optional.of(CatalogFile.parse(file.readAll())) : Optional.empty();
+        } catch (CatalogFile.MalformedException damaged) {
+            found = Optional.empty();
+        } catch (IOException | IllegalArgumentException e) {
+            throw new OutageException("Cannot read " + file, e);
+        }
+        return found.filter(catalog -> catalog.stamp().equals(stamp))
+                .or(() ->
+                        Optional.of(stamp).filter(CatalogStamp.BUILT_IN::equals).map(same -> CatalogFile.builtIn()));
+    }
+
+    public FileLocation fileOf(CatalogStamp stamp) {
+        return data.catalogs().resolve(stamp.version() + "-" + stamp.sha256() + ".json");
+    }
+
+    /** A crash leaves the old catalog in use, or the new one. The built-in one needs no bytes. */
+    public void use(JobWorkspace workspace, CatalogStamp stamp, byte @Nullable [] bytes) throws IOException {
+        if (bytes != null) {
+            workspace.replaceBytes(fileOf(stamp), bytes);
+        }
+        workspace.replaceDocument(data.catalogInUse(), new CatalogInUse(FORMAT, stamp.version(), stamp.sha256()));
+    }
+
+    private CatalogFile required(CatalogStamp stamp) {
+        return find(stamp)
+                .orElseThrow(() -> new OpenrecException("The catalog in use, " + fileOf(stamp)
+                        + ", is gone or has been changed. Record one again with 'openrec catalog --use FILE'."));
+    }
+}

@@ -1,0 +1,83 @@
+package dev.openrec.history.folder;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.Digests;
+import dev.openrec.history.files.FileLocation;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.security.DigestOutputStream;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file of lines that is written in a workspace and later renamed into place. Its final name holds a hash of its
+ * content, so publishing the same lines again changes nothing.
+ */
+public final class StagedJsonLinesFile {
+    private final FileLocation staged;
+    private final FileLocation folder;
+    private final String prefix;
+
+    private @Nullable DigestOutputStream out;
+    private long size;
+    private String hash = "";
+
+    /** A file that any process can rename into place. It is JSON, too: the places are {@link FileLocation#text}s. */
+    public record Committable(String staged, String target, long size) {
+        /** Returns false if the same file was already there. */
+        public boolean commit() throws IOException {
+            FileLocation place = new FileLocation(target);
+            boolean isNew = !place.exists() || place.status().getLen() != size;
+            if (isNew) {
+                place.deleteRecursively();
+                new FileLocation(staged).moveTo(place);
+            } else {
+                new FileLocation(staged).deleteRecursively();
+            }
+            // A process that was killed may have renamed the file without syncing its folder.
+            place.parent().sync();
+            return isNew;
+        }
+    }
+
+    public StagedJsonLinesFile(JobWorkspace workspace, FileLocation folder, String prefix) throws IOException {
+        this.staged = workspace.staging().resolve(UUID.randomUUID().toString());
+        this.folder = folder;
+        this.prefix = prefix;
+        this.out = new DigestOutputStream(new BufferedOutputStream(staged.create()), Digests.sha256());
+    }
+
+    public void addLine(byte[] line) throws IOException {
+        OutputStream open = requireNonNull(out);
+        open.write(line);
+        open.write('\n');
+        size += line.length + 1;
+    }
+
+    public long size() {
+        return size;
+    }
+
+    /** Makes the content durable, and frees the open file. */
+    public Committable finish() throws IOException {
+        if (out != null) {
+            out.close();
+            hash = Digests.shortHex(out.getMessageDigest());
+            out = null;
+            staged.sync();
+        }
+        return new Committable(staged.text(), target().text(), size);
+    }
+
+    /** Returns false if the same file was already there. */
+    public boolean commit() throws IOException {
+        return finish().commit();
+    }
+
+    /** Known once the file is finished. */
+    public FileLocation target() {
+        return folder.resolve(prefix + hash + ".jsonl");
+    }
+}

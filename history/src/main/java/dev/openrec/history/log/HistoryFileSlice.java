@@ -1,0 +1,73 @@
+package dev.openrec.history.log;
+
+import dev.openrec.core.message.EntityType;
+import dev.openrec.history.files.FileLocation;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
+import org.jspecify.annotations.Nullable;
+
+/** The lines of a history file that begin after byte {@code start} (or at 0) and no later than byte {@code end}. */
+public record HistoryFileSlice(FileLocation folder, HistoryFile file, long start, long end) implements Serializable {
+    /** Hive and Spark decompress by file extension, so history may have been compressed for them. */
+    private static final CompressionCodecFactory CODECS =
+            new CompressionCodecFactory(FileLocation.hadoopConfiguration());
+
+    public static HistoryFileSlice whole(FileLocation folder, HistoryFile file) {
+        return new HistoryFileSlice(folder, file, 0, file.size());
+    }
+
+    /** The lines from byte {@code from}, where one begins, to before byte {@code to}. */
+    static HistoryFileSlice between(FileLocation folder, HistoryFile file, long from, long to) {
+        return new HistoryFileSlice(folder, file, Math.max(0, from - 1), to == file.size() ? to : to - 1);
+    }
+
+    /** Divides the reading into tasks of about this many bytes: large slices are cut, and small ones share a task. */
+    public static List<List<HistoryFileSlice>> groupIntoTasks(List<HistoryFileSlice> slices, long bytesPerTask) {
+        List<List<HistoryFileSlice>> tasks = new ArrayList<>();
+        List<HistoryFileSlice> task = new ArrayList<>();
+        long taskBytes = 0;
+        for (HistoryFileSlice whole : slices) {
+            for (HistoryFileSlice slice : whole.cut(bytesPerTask)) {
+                if (taskBytes >= bytesPerTask) {
+                    tasks.add(task);
+                    task = new ArrayList<>();
+                    taskBytes = 0;
+                }
+                task.add(slice);
+                taskBytes += slice.bytes();
+            }
+        }
+        tasks.add(task);
+        return tasks;
+    }
+
+    public long bytes() {
+        return end - start;
+    }
+
+    private List<HistoryFileSlice> cut(long bytes) {
+        if (bytes() <= bytes || codec() != null) {
+            return List.of(this);
+        }
+        return LongStream.iterate(start, from -> from < end, from -> from + bytes)
+                .mapToObj(from -> new HistoryFileSlice(folder, file, from, Math.min(from + bytes, end)))
+                .toList();
+    }
+
+    public EntityType entityType() {
+        return file.entityType();
+    }
+
+    FileLocation location() {
+        return folder.resolve(file.path());
+    }
+
+    @Nullable
+    CompressionCodec codec() {
+        return CODECS.getCodec(location().path());
+    }
+}

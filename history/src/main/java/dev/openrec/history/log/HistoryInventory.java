@@ -1,0 +1,94 @@
+package dev.openrec.history.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.openrec.core.Digests;
+import dev.openrec.core.OutageException;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.folder.VersionedDataset;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A data folder's record of every file that openrec has seen in a history folder, with its size and checksum. It is how a job
+ * knows that history has not shrunk or changed. A file is recorded only after it has appeared, and the inventory is read before
+ * history is listed, so a recorded file that is not listed really is gone.
+ */
+public record HistoryInventory(DataFolder data, FileLocation history) {
+    /** The part of a generation's manifest, at format 1, that says which files it was made from. */
+    record GenerationInput(String history, List<HistoryFile> files) {}
+
+    /** Returns the inventory of the data folder's own history. */
+    public static HistoryInventory of(DataFolder data) {
+        return new HistoryInventory(data, data.history());
+    }
+
+    /** Returns a number that rises each time that records leave history. What was computed in an earlier epoch may count them. */
+    public long epoch() {
+        return head().epoch();
+    }
+
+    /** Lists history and compares it with the inventory. It writes nothing. */
+    public HistoryLossCheck check() {
+        HistoryLossCheck check = checkOnce();
+        // A compaction or an undo may have been at work during the listing.
+        return check.losses().isEmpty() ? check : checkOnce();
+    }
+
+    /** Records files that have just appeared. */
+    public void add(JobWorkspace workspace, List<HistoryFile> files) throws IOException {
+        if (!files.isEmpty()) {
+            store().append(workspace, epoch(), HistoryInventoryEntry.of(history, files, Map.of()));
+        }
+    }
+
+    HistoryInventoryStore.Head head() {
+        return store().head().orElse(HistoryInventoryStore.Head.FIRST);
+    }
+
+    HistoryInventoryStore store() {
+        String name = history.equals(data.history())
+                ? DataFolder.HISTORY
+                : Digests.sha256Of(history.toString().getBytes(UTF_8));
+        return new HistoryInventoryStore(data.inventory().resolve(name));
+    }
+
+    private HistoryLossCheck checkOnce() {
+        try {
+            Optional<HistoryInventoryStore.Head> stored = store().head();
+            HistoryInventoryStore.Head head = stored.orElse(HistoryInventoryStore.Head.FIRST);
+            if (!head.removing().isEmpty()) {
+                throw new OutageException(
+                        "'import --undo' is removing files from " + history + ". If it was killed, run it again");
+            }
+            HistoryInventoryStore.Contents contents = store().read(head.epoch());
+            if (stored.isEmpty()) {
+                filesOfNewestGeneration()
+                        .forEach(file ->
+                                contents.entries().putIfAbsent(file.path(), new HistoryInventoryEntry(file, null, 0)));
+            }
+            return new HistoryLossCheck(this, head.epoch(), contents, HistoryListing.filesIn(history));
+        } catch (IOException | IllegalArgumentException e) {
+            throw new OutageException("Cannot list the history at " + history, e);
+        }
+    }
+
+    /** Until there is an inventory, these are the files that openrec is known to have seen. */
+    private List<HistoryFile> filesOfNewestGeneration() throws IOException {
+        for (String id : new VersionedDataset(data.generations(), "(-as-of)?").newestFirst()) {
+            FileLocation manifest = data.generations().resolve(id).resolve("manifest.json");
+            Optional<GenerationInput> input = manifest.exists()
+                    ? StoredJson.readIfKnown(manifest.readAll(), GenerationInput.class, 1)
+                    : Optional.empty();
+            if (input.isPresent() && history.toString().equals(input.get().history())) {
+                return input.get().files();
+            }
+        }
+        return List.of();
+    }
+}

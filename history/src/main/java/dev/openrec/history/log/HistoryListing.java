@@ -1,0 +1,154 @@
+package dev.openrec.history.log;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.DataFolder;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
+
+/** The finished files of a history folder at one moment. There is always something in them. */
+public record HistoryListing(FileLocation folder, List<HistoryFile> files) {
+    public static HistoryListing list(FileLocation folder) {
+        try {
+            return of(folder, filesIn(folder));
+        } catch (IOException | IllegalArgumentException e) {
+            throw OpenrecException.because("Cannot list the history at " + folder, e);
+        }
+    }
+
+    /** Takes a listing that has been made already. Fails if it has nothing. */
+    public static HistoryListing of(FileLocation folder, List<HistoryFile> files) {
+        try {
+            if (!folder.exists()) {
+                throw new OpenrecException("There is no history at " + folder
+                        + ". Name another folder, or create it with 'openrec import'.");
+            }
+
+            HistoryListing history = new HistoryListing(folder, List.copyOf(files));
+            if (history.bytes() == 0) {
+                FileLocation inner = folder.resolve(DataFolder.HISTORY);
+                throw new OpenrecException("The history at " + folder
+                        + " is empty: no finished file under user/, item/ or event/ holds anything."
+                        + (inner.exists() ? " Did you mean " + inner + "?" : ""));
+            }
+            return history;
+        } catch (IOException | IllegalArgumentException e) {
+            throw OpenrecException.because("Cannot list the history at " + folder, e);
+        }
+    }
+
+    public long bytes() {
+        return files.stream().mapToLong(HistoryFile::size).sum();
+    }
+
+    public List<HistoryFileSlice> slices() {
+        return files.stream().map(file -> HistoryFileSlice.whole(folder, file)).toList();
+    }
+
+    /** Those that have a file. */
+    public Set<EntityType> types() {
+        return files.stream().map(HistoryFile::entityType).collect(Collectors.toSet());
+    }
+
+    /** Reads a fresh listing. If a file goes meanwhile, as after a compaction, it lists and reads again. */
+    public static <T> T read(FileLocation folder, Function<HistoryListing, T> reading) {
+        HistoryListing history = list(folder);
+        while (true) {
+            try {
+                return reading.apply(history);
+            } catch (OutageException e) {
+                HistoryListing before = history;
+                history = list(folder);
+                if (Set.copyOf(history.files).containsAll(before.files)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** Whether history has a file of this path and at least this size now, by itself or inside a merged file. */
+    public static boolean holds(FileLocation history, HistoryFile wanted) throws IOException {
+        List<HistoryFile> beside = new ArrayList<>();
+        if (history.resolve(wanted.folder()).exists()) {
+            collect(history, wanted.folder(), beside);
+        }
+        for (HistoryFile file : beside) {
+            if (CompactionLineage.of(history, file)
+                    .files()
+                    .anyMatch(held -> held.path().equals(wanted.path()) && held.size() >= wanted.size())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The names in a folder that readers do not skip, each with whether it is a folder. None if it does not exist. */
+    public static Map<String, Boolean> entriesOf(FileLocation folder) throws IOException {
+        Map<String, Boolean> entries = new TreeMap<>();
+        folder.list().forEach(entry -> entries.put(entry.getPath().getName(), entry.isDirectory()));
+        entries.keySet().removeIf(HistoryListing::isUnfinished);
+        return entries;
+    }
+
+    static List<HistoryFile> filesIn(FileLocation history) throws IOException {
+        List<HistoryFile> files = new ArrayList<>();
+        for (FileStatus table : tablesIn(history)) {
+            collect(history, table.getPath().getName(), files);
+        }
+        return files;
+    }
+
+    static List<FileStatus> tablesIn(FileLocation history) throws IOException {
+        return history.list().stream()
+                .filter(table -> EntityType.fromLabel(table.getPath().getName()).isPresent())
+                .toList();
+    }
+
+    /** Leaves out the files that a merged one holds. */
+    static List<FileStatus> finishedIn(FileLocation folder) throws IOException {
+        Map<String, FileStatus> entries = new TreeMap<>();
+        Stream.of(folder.fileSystem().listStatus(folder.path()))
+                .forEach(entry -> entries.put(entry.getPath().getName(), entry));
+        Set<FileStatus> merged = new HashSet<>();
+        for (String name : entries.keySet()) {
+            FileStatus file = MergedFileManifest.mergedFileOf(name)
+                    .filter(subject -> MergedFileManifest.isPending(name))
+                    .map(entries::get)
+                    .orElse(null);
+            if (file != null) {
+                MergedFileManifest.of(folder, file.getPath().getName(), file.getLen())
+                        .ifPresent(note -> merged.addAll(note.sourcesAmong(entries.values())));
+            }
+        }
+        return entries.values().stream()
+                .filter(entry -> !isUnfinished(entry.getPath().getName()) && !merged.contains(entry))
+                .toList();
+    }
+
+    /** Adds the finished files in a folder below {@code root}, at any depth. */
+    public static void collect(FileLocation root, String folder, List<HistoryFile> files) throws IOException {
+        for (FileStatus entry : finishedIn(root.resolve(folder))) {
+            if (entry.isDirectory()) {
+                collect(root, folder + "/" + entry.getPath().getName(), files);
+            } else {
+                files.add(HistoryFile.in(folder, entry));
+            }
+        }
+    }
+
+    /** Flink's files in progress, Spark's {@code _temporary} and markers, and {@code hdfs dfs -put} at work. */
+    private static boolean isUnfinished(String name) {
+        return FileLocation.isHidden(name) || name.endsWith("._COPYING_");
+    }
+}

@@ -1,0 +1,252 @@
+package dev.openrec.history.log;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.ProgressListener;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.JobWorkspace;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One listing of history, compared with its {@link HistoryInventory}. A loss is a recorded file that is gone, shorter or changed. */
+public final class HistoryLossCheck {
+    private static final int LOSSES_SHOWN = 10;
+
+    private final HistoryInventory inventory;
+    private final FileLocation history;
+    private long epoch;
+    private final HistoryInventoryStore.Contents recorded;
+    private final List<HistoryFile> files;
+
+    /** What has happened to each lost file, by its path. */
+    private final Map<String, String> losses = new TreeMap<>();
+
+    /** The paths of recorded files that are not listed, since a merged file holds them. */
+    private final Set<String> merged = new HashSet<>();
+
+    private final Set<String> verified = new HashSet<>();
+    private boolean mergeWasReverted;
+
+    HistoryLossCheck(
+            HistoryInventory inventory, long epoch, HistoryInventoryStore.Contents recorded, List<HistoryFile> files)
+            throws IOException {
+        this.inventory = inventory;
+        this.history = inventory.history();
+        this.epoch = epoch;
+        this.recorded = recorded;
+        this.files = List.copyOf(files);
+        recorded.unreadable()
+                .forEach(segment ->
+                        losses.put(segment.toString(), "is damaged, so the files that it recorded cannot be checked."));
+        Map<String, HistoryInventoryEntry> unlisted = new HashMap<>(recorded.entries());
+        List<HistoryFile> touched = new ArrayList<>();
+        for (HistoryFile file : files) {
+            HistoryInventoryEntry entry = unlisted.remove(file.path());
+            if (entry != null && file.size() < entry.file().size()) {
+                addLoss(
+                        entry.file(),
+                        "has " + file.size() + " of its " + entry.file().size() + " bytes.");
+            } else if (entry != null && !file.equals(entry.file())) {
+                touched.add(file);
+            }
+        }
+        classifyUnlisted(unlisted);
+        verify(touched);
+    }
+
+    public List<HistoryFile> files() {
+        return files;
+    }
+
+    /** Returns the {@linkplain HistoryInventory#epoch epoch} that the listing belongs to. */
+    public long epoch() {
+        return epoch;
+    }
+
+    /** Describes each loss in a sentence that begins with the file's path. */
+    public List<String> losses() {
+        return losses.entrySet().stream()
+                .map(loss -> loss.getKey() + " " + loss.getValue())
+                .toList();
+    }
+
+    /** Returns the lost files as they were recorded. */
+    public List<HistoryFile> lostFiles() {
+        return losses.keySet().stream()
+                .flatMap(path -> Stream.ofNullable(recorded.entries().get(path)))
+                .map(HistoryInventoryEntry::file)
+                .toList();
+    }
+
+    /** Lists and compares history anew. */
+    HistoryLossCheck recheck() {
+        return inventory.check();
+    }
+
+    public boolean isLost(HistoryFile file) {
+        return losses.containsKey(file.path());
+    }
+
+    /**
+     * Also looks for damage that has changed neither a file's size nor its modification time. That means reading the files, so a job asks
+     * it only for those that it is about to read anyway. HDFS checks its blocks itself.
+     */
+    public HistoryLossCheck verifyContents(Collection<HistoryFile> toBeRead) throws IOException {
+        if (history.isLocal()) {
+            verify(toBeRead);
+        }
+        return this;
+    }
+
+    public HistoryLossCheck failOnLoss() {
+        if (losses.isEmpty()) {
+            return this;
+        }
+        List<String> details = new ArrayList<>(losses().subList(0, Math.min(losses.size(), LOSSES_SHOWN)));
+        if (losses.size() > LOSSES_SHOWN) {
+            details.add("There are " + (losses.size() - LOSSES_SHOWN) + " more.");
+        }
+        throw new OpenrecException(summary(), details);
+    }
+
+    /** Says what is wrong, what to do, and what has happened to the first lost file. Empty if there is no loss. */
+    public Optional<String> problem() {
+        return losses().stream().findFirst().map(first -> summary() + " " + first);
+    }
+
+    private String summary() {
+        return "The history at " + history + " has lost or changed " + losses.size()
+                + " of its files, so values computed from it would be wrong."
+                + " Put the files back, or run rebuild or stream once with --accept-loss to go on without their records.";
+    }
+
+    /** Records the files that are new or have grown. Fails if there is a loss. */
+    public void record(JobWorkspace workspace) throws IOException {
+        failOnLoss();
+        List<HistoryInventoryEntry> fresh = HistoryInventoryEntry.of(history, unrecorded(), recorded.entries());
+        HistoryInventoryStore store = inventory.store();
+        if (mergeWasReverted) {
+            // A stream's state knows the merged file in place of its sources, and would take it for lost.
+            store.beginNextEpoch(workspace, epoch++, entriesWith(fresh));
+        } else if (hasDeletedSources()) {
+            store.replace(workspace, epoch, entriesWith(fresh), recorded.segments());
+        } else {
+            store.append(workspace, epoch, fresh);
+        }
+        if (store.head().isEmpty()) {
+            store.writeHead(workspace, HistoryInventoryStore.Head.FIRST);
+        }
+    }
+
+    /** Takes history as it is now for whole. If anything was lost, a new epoch begins. Check history again afterwards. */
+    public void acceptLosses(JobWorkspace workspace, ProgressListener progress) throws IOException {
+        verifyContents(files);
+        if (losses.isEmpty()) {
+            return;
+        }
+        losses().forEach(loss -> progress.note("Accepting a loss. " + loss));
+        for (HistoryFile file : files) {
+            HistoryInventoryEntry entry = recorded.entries().get(file.path());
+            if (isLost(file) && entry != null && file.equals(entry.file())) {
+                // A generation stands in for a file while its size and time are the same, and would keep the lost
+                // records.
+                FileLocation damaged = history.resolve(file.path());
+                damaged.fileSystem().setTimes(damaged.path(), file.modifiedMillis() + TimeUnit.MINUTES.toMillis(1), -1);
+            }
+        }
+        inventory.store().beginNextEpoch(workspace, epoch, entriesWith(List.of()));
+    }
+
+    private List<HistoryFile> unrecorded() {
+        return files.stream()
+                .filter(file -> {
+                    HistoryInventoryEntry entry = recorded.entries().get(file.path());
+                    return entry == null || entry.crc32c() == null || !file.equals(entry.file());
+                })
+                .toList();
+    }
+
+    /** Returns the entries that still hold, and the fresh ones. A merged file's sources keep theirs until they are deleted. */
+    private Collection<HistoryInventoryEntry> entriesWith(List<HistoryInventoryEntry> fresh) throws IOException {
+        Set<String> kept = files.stream()
+                .filter(file -> !isLost(file))
+                .map(HistoryFile::path)
+                .collect(Collectors.toCollection(HashSet::new));
+        for (String source : merged) {
+            if (history.resolve(source).exists()) {
+                kept.add(source);
+            }
+        }
+        Map<String, HistoryInventoryEntry> entries = new HashMap<>(recorded.entries());
+        entries.keySet().retainAll(kept);
+        fresh.forEach(entry -> entries.put(entry.file().path(), entry));
+        return entries.values();
+    }
+
+    private boolean hasDeletedSources() throws IOException {
+        for (String source : merged) {
+            if (!history.resolve(source).exists()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void classifyUnlisted(Map<String, HistoryInventoryEntry> unlisted) throws IOException {
+        Set<String> folders =
+                unlisted.values().stream().map(entry -> entry.file().folder()).collect(Collectors.toSet());
+        for (HistoryFile file : files) {
+            if (folders.contains(file.folder())) {
+                CompactionLineage.of(history, file).files().forEach(held -> {
+                    HistoryInventoryEntry entry = unlisted.get(held.path());
+                    if (entry != null && held.size() >= entry.file().size()) {
+                        merged.add(held.path());
+                    }
+                });
+            }
+        }
+        for (HistoryInventoryEntry entry : unlisted.values()) {
+            if (merged.contains(entry.file().path())) {
+                continue;
+            }
+            if (hasAllItsSources(entry.file())) {
+                mergeWasReverted = true;
+            } else {
+                addLoss(entry.file(), "is gone.");
+            }
+        }
+    }
+
+    private void verify(Collection<HistoryFile> some) throws IOException {
+        List<HistoryInventoryEntry> entries = some.stream()
+                .filter(file -> !isLost(file) && verified.add(file.path()))
+                .flatMap(file -> Stream.ofNullable(recorded.entries().get(file.path())))
+                .toList();
+        for (HistoryInventoryEntry changed : entries.parallelStream()
+                .filter(entry -> !entry.isUnchangedIn(history))
+                .toList()) {
+            addLoss(changed.file(), "no longer holds the bytes that it had.");
+        }
+    }
+
+    private void addLoss(HistoryFile file, String what) throws IOException {
+        losses.put(file.path(), hasAllItsSources(file) ? what + " " + MergedFileManifest.USE_SOURCES_ADVICE : what);
+    }
+
+    /** Whether it is a merged file, and every file that it was made from is still there. */
+    private boolean hasAllItsSources(HistoryFile file) throws IOException {
+        FileLocation folder = history.resolve(file.folder());
+        Optional<MergedFileManifest> note = MergedFileManifest.of(folder, file.name(), file.size());
+        return note.isPresent() && note.get().hasAllSourcesAmong(folder.list());
+    }
+}

@@ -1,0 +1,77 @@
+package dev.openrec.history.log;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
+import dev.openrec.history.files.TextLine;
+import dev.openrec.history.files.TextLineReader;
+import java.io.EOFException;
+import java.io.IOException;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a slice's lines. Any failure names the file: a rebuild from part of history would be wrong. */
+public final class HistorySliceReader implements AutoCloseable {
+    private final HistoryFileSlice slice;
+    private final boolean compressed;
+    private final TextLineReader lines;
+    private long lineStart;
+
+    public HistorySliceReader(HistoryFileSlice slice) {
+        this.slice = slice;
+        try {
+            FSDataInputStream in =
+                    slice.location().fileSystem().open(slice.location().path());
+            CompressionCodec codec = slice.codec();
+            compressed = codec != null;
+            lines = new TextLineReader(codec != null ? codec.createInputStream(in) : in);
+            if (slice.start() > 0) {
+                in.seek(slice.start());
+                // The slice before reads this line, whole.
+                lines.next();
+            }
+        } catch (IOException e) {
+            throw unreadable(slice, e);
+        }
+    }
+
+    /** The next line that is not blank, or null. */
+    public @Nullable TextLine nextLine() {
+        try {
+            while (true) {
+                lineStart = slice.start() + lines.bytesRead();
+                if (!compressed
+                        && (lineStart > slice.end() || lineStart >= slice.file().size())) {
+                    return null;
+                }
+                TextLine line = lines.next();
+                if (line == null && !compressed) {
+                    throw new EOFException("it is shorter than when it was listed");
+                }
+                if (line == null || !line.isBlank()) {
+                    return line;
+                }
+            }
+        } catch (IOException e) {
+            throw unreadable(slice, e);
+        }
+    }
+
+    /** Where the line just read is. Past a file's first slice only its byte offset is known. */
+    public String placeOf(TextLine line) {
+        return slice.file().path() + (slice.start() == 0 ? " line " + line.number() : " byte " + lineStart);
+    }
+
+    @Override
+    public void close() {
+        try {
+            lines.close();
+        } catch (IOException e) {
+            throw unreadable(slice, e);
+        }
+    }
+
+    private static OpenrecException unreadable(HistoryFileSlice slice, IOException cause) {
+        return new OutageException("Cannot read the history file " + slice.location(), cause);
+    }
+}

@@ -1,0 +1,129 @@
+package dev.openrec.history.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.ParquetStreamOutput;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.hadoop.api.WriteSupport;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.io.api.RecordConsumer;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.schema.Type;
+import org.apache.parquet.schema.Types;
+import org.jspecify.annotations.Nullable;
+
+/** One Parquet file with typed columns. */
+public final class ParquetTableWriter implements TableWriter {
+    private static final long ROW_GROUP_BYTES = 32 << 20;
+
+    private final ParquetWriter<Row> writer;
+
+    private record Row(PassThroughRow carried, List<? extends @Nullable Object> cells) {}
+
+    public ParquetTableWriter(PassThroughColumns carried, List<TableColumn> columns, OutputStream out)
+            throws IOException {
+        writer = new Builder(out, new RowWriteSupport(carried, columns))
+                .withConf(new Configuration(FileLocation.hadoopConfiguration()))
+                .withCompressionCodec(CompressionCodecName.SNAPPY)
+                .withRowGroupSize(ROW_GROUP_BYTES)
+                .build();
+    }
+
+    @Override
+    public void add(PassThroughRow carried, List<? extends @Nullable Object> cells) throws IOException {
+        writer.write(new Row(carried, cells));
+    }
+
+    @Override
+    public void finish() throws IOException {
+        writer.close();
+    }
+
+    private static Type typeOf(TableColumn column) {
+        return switch (column.type()) {
+            case TEXT ->
+                Types.optional(PrimitiveTypeName.BINARY)
+                        .as(LogicalTypeAnnotation.stringType())
+                        .named(column.name());
+            case INTEGER -> Types.optional(PrimitiveTypeName.INT64).named(column.name());
+            case DOUBLE -> Types.optional(PrimitiveTypeName.DOUBLE).named(column.name());
+        };
+    }
+
+    private static final class RowWriteSupport extends WriteSupport<Row> {
+        private final PassThroughColumns carried;
+        private final MessageType schema;
+        private @Nullable RecordConsumer consumer;
+
+        RowWriteSupport(PassThroughColumns carried, List<TableColumn> columns) {
+            this.carried = carried;
+            this.schema = new MessageType(
+                    "snapshot",
+                    Stream.concat(carried.fields().stream(), columns.stream().map(ParquetTableWriter::typeOf))
+                            .toList());
+        }
+
+        @Override
+        @SuppressWarnings("deprecation") // Parquet has deprecated it, but left it abstract.
+        public WriteContext init(Configuration configuration) {
+            return new WriteContext(schema, carried.metadata());
+        }
+
+        @Override
+        public void prepareForWrite(RecordConsumer recordConsumer) {
+            consumer = recordConsumer;
+        }
+
+        @Override
+        public void write(Row row) {
+            RecordConsumer out = requireNonNull(consumer);
+            out.startMessage();
+            int field = carried.fields().size();
+            row.carried().writeTo(out, field);
+            for (Object cell : row.cells()) {
+                if (cell != null) {
+                    out.startField(schema.getFieldName(field), field);
+                    if (cell instanceof Double number) {
+                        out.addDouble(number);
+                    } else if (cell instanceof Long integer) {
+                        out.addLong(integer);
+                    } else {
+                        out.addBinary(Binary.fromString((String) cell));
+                    }
+                    out.endField(schema.getFieldName(field), field);
+                }
+                field++;
+            }
+            out.endMessage();
+        }
+    }
+
+    private static final class Builder extends ParquetWriter.Builder<Row, Builder> {
+        private final RowWriteSupport rows;
+
+        Builder(OutputStream out, RowWriteSupport rows) {
+            super(new ParquetStreamOutput(out));
+            this.rows = rows;
+        }
+
+        @Override
+        protected Builder self() {
+            return this;
+        }
+
+        @Override
+        @SuppressWarnings("deprecation") // The same.
+        protected WriteSupport<Row> getWriteSupport(Configuration configuration) {
+            return rows;
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package dev.openrec.history.table;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.history.files.FileLocation;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.hadoop.BadConfigurationException;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.ParquetReader;
+import org.apache.parquet.hadoop.example.GroupReadSupport;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.jspecify.annotations.Nullable;
+
+/** Reads any Parquet file's rows, in order. */
+public final class PassThroughParquetReader implements Closeable {
+    private final FileLocation file;
+    private final PassThroughColumns columns;
+    private final ParquetReader<Group> rows;
+
+    public PassThroughParquetReader(FileLocation file) {
+        this.file = file;
+        try (ParquetFileReader footer =
+                ParquetFileReader.open(HadoopInputFile.fromPath(file.path(), FileLocation.hadoopConfiguration()))) {
+            columns = new PassThroughColumns(
+                    footer.getFileMetaData().getSchema().getFields(),
+                    footer.getFileMetaData().getKeyValueMetaData());
+            rows = ParquetReader.builder(new GroupReadSupport(), file.path())
+                    .withConf(FileLocation.hadoopConfiguration())
+                    .usePageChecksumVerification()
+                    .build();
+        } catch (IOException | RuntimeException e) {
+            throw unreadable(e);
+        }
+    }
+
+    /** By its first bytes. */
+    public static boolean isParquet(FileLocation file) throws IOException {
+        try (InputStream in = file.open()) {
+            return Arrays.equals(in.readNBytes(ParquetFileWriter.MAGIC.length), ParquetFileWriter.MAGIC);
+        }
+    }
+
+    public PassThroughColumns columns() {
+        return columns;
+    }
+
+    public boolean hasColumns(PassThroughColumns same) {
+        return columns.fields().equals(same.fields());
+    }
+
+    /** Null at the end. */
+    public @Nullable PassThroughRow next() {
+        try {
+            Group row = rows.read();
+            return row == null ? null : new PassThroughRow(row);
+        } catch (IOException | RuntimeException e) {
+            throw unreadable(e);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        rows.close();
+    }
+
+    private OpenrecException unreadable(Exception cause) {
+        boolean lacksCodec = Stream.<Throwable>iterate(cause, Objects::nonNull, Throwable::getCause)
+                .anyMatch(BadConfigurationException.class::isInstance);
+        return lacksCodec
+                ? new OpenrecException(
+                        "Cannot read " + file
+                                + ": its compression is not snappy, gzip, zstd or lz4. Save it with one of those.",
+                        cause)
+                : OpenrecException.because("Cannot read " + file, cause);
+    }
+}

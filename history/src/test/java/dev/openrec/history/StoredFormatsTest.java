@@ -1,0 +1,159 @@
+package dev.openrec.history;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.snapshot.SnapshotView;
+import dev.openrec.history.daily.DailyFeatureTable;
+import dev.openrec.history.daily.DailyPartitionManifest;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.RejectedRecord;
+import dev.openrec.history.generation.BaseGeneration;
+import dev.openrec.history.generation.Generation;
+import dev.openrec.history.generation.GenerationManifest;
+import dev.openrec.history.generation.GenerationStore;
+import dev.openrec.history.generation.MutationParquetReader;
+import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryListing;
+import dev.openrec.history.log.HistorySliceReader;
+import dev.openrec.history.log.ImportProvenance;
+import dev.openrec.history.log.ImportedFile;
+import dev.openrec.history.log.RawMessageReader;
+import dev.openrec.recall.model.ItemBasedRecommender;
+import dev.openrec.recall.model.RecallModel;
+import dev.openrec.recall.model.RecentActions;
+import dev.openrec.recall.model.RecommendationRules;
+import dev.openrec.recall.model.UserAction;
+import dev.openrec.recall.model.UserExclusions;
+import dev.openrec.recall.model.UserRecommendations;
+import dev.openrec.recall.store.RecallBuildStore;
+import dev.openrec.recall.store.StoredRecallBuild;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Opens data folders as releases wrote them. A sample is never rewritten; a new format adds one. */
+class StoredFormatsTest {
+    private static final DataFolder FORMAT_1 = new DataFolder(FileLocation.parse("src/test/samples/format-1"));
+
+    @Test
+    void aGenerationOfFormat1Opens() throws IOException {
+        Generation generation = new GenerationStore(FORMAT_1).current();
+
+        SnapshotView user = SnapshotView.parse(
+                generation.find(new Entity(EntityKind.USER, "u1")).orElseThrow());
+        assertThat(user.features()).hasSize(58).containsEntry("event_price_mean", 14.75);
+        assertThat(generation.manifest().counts().snapshots()).isEqualTo(Map.of("user", 2L, "item", 2L, "session", 1L));
+        assertThat(generation.manifest().files())
+                .extracting(HistoryFile::path)
+                .isEqualTo(HistoryListing.list(FORMAT_1.history()).files().stream()
+                        .map(HistoryFile::path)
+                        .toList());
+    }
+
+    @Test
+    void aMergedFileAndTheGenerationThatKnewPartOfItOpen() throws IOException {
+        DataFolder data = new DataFolder(FileLocation.parse("src/test/samples/merged-1"));
+
+        BaseGeneration base = BaseGeneration.of(
+                        new GenerationStore(data).current(), HistoryListing.list(data.history()))
+                .orElseThrow();
+
+        assertThat(base.manifest().ledger()).isEqualTo(new GenerationManifest.LedgerMetadata(1, 1, Map.of(), null));
+        assertThat(base.newSlices()).hasSize(1);
+        try (HistorySliceReader rest = new HistorySliceReader(base.newSlices().get(0))) {
+            assertThat(new String(rest.nextLine().bytes(), UTF_8)).contains("late");
+            assertThat(rest.nextLine()).isNull();
+        }
+    }
+
+    @Test
+    void receiptsInputManifestsAndDailyPartitionsOfFormat1Open() throws IOException {
+        DataFolder data = new DataFolder(FileLocation.parse("src/test/samples/datasets-1"));
+        ImportProvenance inputs = new ImportProvenance(
+                List.of(new ImportedFile(
+                        "log.csv", "4bfeb8c6898aacad6178b03849f8625b1e1f597435eccec6d32534e03b21d1e5")),
+                List.of(),
+                0);
+
+        assertThat(ImportProvenance.of(data, HistoryListing.list(data.history()), ProgressListener.SILENT))
+                .isEqualTo(inputs);
+        assertThat(new GenerationStore(data).current().manifest().inputsOrNone())
+                .isEqualTo(inputs);
+        assertThat(new GenerationStore(FORMAT_1)
+                        .current()
+                        .manifest()
+                        .inputsOrNone()
+                        .files())
+                .isEmpty();
+        assertThat(new DailyFeatureTable(data, EntityKind.USER)
+                        .reasonToRewrite(
+                                LocalDate.of(2019, 10, 14),
+                                BuiltInFeatures.CATALOG,
+                                new DailyPartitionManifest.EventChecksum(1, -1420285717592134438L)))
+                .isEmpty();
+    }
+
+    @Test
+    void recallBuildsAndListsOfFormat1Open() throws IOException {
+        FileLocation sample = FileLocation.parse("src/test/samples/recall-1");
+        RecallBuildStore builds = new RecallBuildStore(new DataFolder(sample));
+        StoredRecallBuild build = builds.open(builds.currentId().orElseThrow());
+        Map<String, byte[]> entries = new HashMap<>();
+        build.packInto(new RecallModel.Packer(entries::put));
+        RecallModel model = new RecallModel(entries::get);
+        RecentActions recent =
+                new RecentActions(List.of(new UserAction(1_798_761_600, "default", "tent", "click", null)), false);
+
+        assertThat(build.manifest().rules().neighbours()).isEqualTo(50);
+        assertThat(StoredJson.read(
+                        sample.resolve("list.json").readAll(), UserRecommendations.class, UserRecommendations.FORMAT))
+                .isEqualTo(new ItemBasedRecommender(
+                                RecommendationRules.DEFAULT,
+                                model,
+                                new UserExclusions(name -> false, model),
+                                item -> false)
+                        .recommend("ann", recent, "000001-20270101T000000Z"));
+    }
+
+    @Test
+    void aLaterFormatIsRefusedByName(@TempDir Path folder) throws IOException {
+        Files.writeString(folder.resolve("manifest.json"), "{\"format\":2}");
+
+        assertThatThrownBy(() -> new Generation("id", FileLocation.of(folder.toFile())).manifest())
+                .hasMessageContaining("format 2, which needs a newer openrec");
+    }
+
+    @Test
+    void theMutationsAndRejectedRecordsOfFormat1Open() throws IOException {
+        List<String> messages = new ArrayList<>();
+        try (RawMessageReader reader = new MutationParquetReader(new GenerationStore(FORMAT_1)
+                .current()
+                .mutations()
+                .filesLargestFirst(".parquet")
+                .get(0))) {
+            for (RawMessageReader.RawMessage next = reader.next(); next != null; next = reader.next()) {
+                messages.add(new String(next.line(), UTF_8));
+            }
+        }
+        FileLocation rejected = FORMAT_1.rejected().resolve("import-0927750d98ee6ba11f234a9be1814cb3.jsonl");
+
+        assertThat(messages).hasSize(4).allMatch(message -> message.startsWith("{\"schemaVersion\":1,"));
+        assertThat(StoredJson.read(rejected.readAll(), RejectedRecord.class, 1).line())
+                .isPositive();
+    }
+}

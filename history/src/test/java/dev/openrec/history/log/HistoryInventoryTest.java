@@ -1,0 +1,243 @@
+package dev.openrec.history.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.testkit.TestJson;
+import dev.openrec.testkit.TestMessages;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class HistoryInventoryTest {
+    private static final Instant MERGE_TIME = Instant.parse("2026-01-01T00:00:00Z");
+    private static final String DAY = "event/dt=2020-01-01/";
+
+    private DataFolder data;
+    private HistoryInventory inventory;
+    private JobWorkspace workspace;
+
+    @BeforeEach
+    void recordTwoFiles(@TempDir Path folder) throws IOException {
+        data = new DataFolder(FileLocation.of(folder.toFile()));
+        inventory = HistoryInventory.of(data);
+        workspace = JobWorkspace.openWhenFree(data, JobWorkspace.JobKind.IMPORT, ProgressListener.SILENT);
+        write("a", click("a1") + click("a2"));
+        write("b", click("b1"));
+        inventory.check().record(workspace);
+    }
+
+    @AfterEach
+    void endTurn() throws IOException {
+        workspace.close();
+    }
+
+    @Test
+    void aFileThatIsCopiedOrGrowsIsNoLossAndIsThenHeldToItsNewSize() throws IOException {
+        Files.setLastModifiedTime(file("a"), FileTime.fromMillis(1));
+        write("b", click("b1") + click("b2"));
+        inventory.check().record(workspace);
+
+        write("b", click("b1"));
+
+        assertThat(inventory.check().losses()).singleElement().asString().startsWith(DAY + "b has ");
+        assertThat(inventory.epoch()).isZero();
+    }
+
+    @Test
+    void otherBytesAreALossWhetherOrNotTheFileGrows() throws IOException {
+        write("a", click("a1") + click("xx"));
+        Files.setLastModifiedTime(file("a"), FileTime.fromMillis(1));
+        write("b", click("xx") + click("b2"));
+
+        assertThat(inventory.check().losses()).hasSize(2).allMatch(loss -> loss.contains("no longer holds"));
+    }
+
+    @Test
+    void damageThatKeepsSizeAndTimeIsFoundWhenTheFileIsToBeRead() throws IOException {
+        FileTime time = Files.getLastModifiedTime(file("b"));
+        Files.setLastModifiedTime(write("b", click("xx")), time);
+
+        HistoryLossCheck check = inventory.check();
+        assertThat(check.verifyContents(check.files()).losses())
+                .singleElement()
+                .asString()
+                .startsWith(DAY + "b no longer");
+
+        inventory.check().acceptLosses(workspace, ProgressListener.SILENT);
+        assertThat(Files.getLastModifiedTime(file("b"))).isNotEqualTo(time);
+        assertThat(inventory.epoch()).isOne();
+        check = inventory.check();
+        assertThat(check.verifyContents(check.files()).losses()).isEmpty();
+    }
+
+    @Test
+    void acceptingOneLossDoesNotAcceptTheNext() throws IOException {
+        Files.delete(file("a"));
+        inventory.check().acceptLosses(workspace, ProgressListener.SILENT);
+        inventory.check().acceptLosses(workspace, ProgressListener.SILENT);
+        assertThat(inventory.epoch()).isOne();
+
+        Files.delete(file("b"));
+        assertThat(inventory.check().losses()).containsExactly(DAY + "b is gone.");
+    }
+
+    @Test
+    void manySegmentsAreMergedAndForgetNothing() throws IOException {
+        for (int i = 0; i < 120; i++) {
+            importEvents("e" + i);
+        }
+        data.history().resolve(DAY).deleteRecursively();
+
+        assertThat(inventory.store().folder().visibleNames()).hasSizeLessThan(30);
+        assertThat(inventory.check().losses()).hasSize(122);
+    }
+
+    @Test
+    void aDamagedInventoryIsALoss() throws IOException {
+        Files.writeString(inventory.store().read(0).segments().get(0).file().toPath(), "{");
+
+        assertThat(inventory.check().losses()).singleElement().asString().contains("is damaged");
+        inventory.check().acceptLosses(workspace, ProgressListener.SILENT);
+        assertThat(inventory.check().losses()).isEmpty();
+    }
+
+    @Test
+    void compactionIsNoLossButLosingItsFileIs() throws IOException {
+        compactAfterDays(0);
+        inventory.check().record(workspace);
+        compactAfterDays(1);
+        inventory.check().record(workspace);
+        assertThat(inventory.store().read(0).entries()).hasSize(1);
+
+        Files.delete(merged());
+        assertThat(inventory.check().losses())
+                .singleElement()
+                .asString()
+                .contains("part-compact-")
+                .endsWith("is gone.");
+    }
+
+    @Test
+    void theAdviceForADamagedMergedFileLosesNothing() throws IOException {
+        compactAfterDays(0);
+        Path merged = merged();
+        Files.writeString(merged, "cut");
+        assertThat(inventory.check().losses()).singleElement().asString().contains("move it out of the data folder");
+
+        // A source that is damaged as well is found, while the merged file still exists elsewhere.
+        FileTime time = Files.getLastModifiedTime(file("b"));
+        Files.setLastModifiedTime(write("b", click("xx")), time);
+        Files.move(merged, data.root().file().toPath().resolve("kept"));
+        HistoryLossCheck check = inventory.check();
+        assertThat(check.verifyContents(check.files()).losses())
+                .singleElement()
+                .asString()
+                .startsWith(DAY + "b ");
+
+        Files.setLastModifiedTime(write("b", click("b1")), time);
+        inventory.check().record(workspace);
+        assertThat(inventory.epoch()).isOne();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2, 3})
+    void anUndoTakesOutOnlyItsImportHoweverOftenThatWasMerged(int compactions) throws IOException {
+        List<String> kept = importEvents("kept");
+        List<String> undone = importEvents("gone1", "gone2");
+        for (int day = 0; day < compactions; day++) {
+            write("late" + day, "\n");
+            compactAfterDays(day / 2);
+        }
+
+        assertThat(ImportFileRemoval.run(workspace, undone, ProgressListener.SILENT))
+                .isEqualTo(new ImportFileRemoval.Report(1, 2));
+
+        assertThat(eventIds("INSERT")).containsExactlyInAnyOrder("a1", "a2", "b1", "kept");
+        assertThat(eventIds("DELETE")).containsExactlyInAnyOrder("gone1", "gone2");
+        assertThat(inventory.check().losses()).isEmpty();
+        assertThat(inventory.epoch()).isOne();
+        assertThat(ImportFileRemoval.run(workspace, undone, ProgressListener.SILENT)
+                        .files())
+                .isZero();
+        assertThat(ImportFileRemoval.run(workspace, kept, ProgressListener.SILENT)
+                        .messages())
+                .isOne();
+    }
+
+    @Test
+    void aKilledUndoStopsOtherJobsUntilItIsRunAgain() throws IOException {
+        List<String> undone = importEvents("gone");
+        inventory.store().writeHead(workspace, new HistoryInventoryStore.Head(1, 0, undone));
+        data.history().resolve(undone.get(0)).deleteRecursively();
+
+        assertThatThrownBy(inventory::check).hasMessageContaining("If it was killed, run it again");
+        ImportFileRemoval.run(workspace, undone, ProgressListener.SILENT);
+        assertThat(inventory.check().losses()).isEmpty();
+    }
+
+    private List<String> importEvents(String... ids) throws IOException {
+        HistoryAppender batch = new HistoryAppender(workspace, data, "import");
+        for (String id : ids) {
+            batch.add(
+                    EntityType.EVENT,
+                    LocalDate.of(2020, 1, 1),
+                    click(id).strip().getBytes(UTF_8));
+        }
+        batch.commit();
+        return batch.committedFiles().stream().map(HistoryFile::path).toList();
+    }
+
+    private List<String> eventIds(String operation) throws IOException {
+        List<String> ids = new ArrayList<>();
+        for (HistoryFile file : HistoryListing.list(data.history()).files()) {
+            Files.readAllLines(data.history().resolve(file.path()).file().toPath()).stream()
+                    .filter(line -> line.contains(operation))
+                    .forEach(line ->
+                            ids.add(TestJson.parse(line).at("/data/eventId").asText()));
+        }
+        return ids;
+    }
+
+    private void compactAfterDays(int days) {
+        new HistoryCompaction(data, Clock.fixed(MERGE_TIME.plus(Duration.ofDays(days)), ZoneOffset.UTC))
+                .run(holder -> {}, ProgressListener.SILENT);
+    }
+
+    private Path merged() {
+        return file(HistoryListing.list(data.history()).files().get(0).name());
+    }
+
+    private Path write(String name, String content) throws IOException {
+        Files.createDirectories(file(""));
+        return Files.writeString(file(name), content);
+    }
+
+    private Path file(String name) {
+        return data.history().resolve(DAY + name).file().toPath();
+    }
+
+    private static String click(String id) {
+        return TestMessages.event(id, "u", "i", "click", 1_577_836_800) + "\n";
+    }
+}

@@ -1,0 +1,130 @@
+package dev.openrec.ingest.delimited;
+
+import dev.openrec.core.UsageException;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Strings;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which column fills which field: what {@code --columns} says, and then headers that are our own names. */
+final class ColumnMapping {
+    private static final Pattern POSITION = Pattern.compile("[0-9]{1,6}");
+
+    private final List<ImportableField> targets;
+    private final Map<ImportableField, String> named = new LinkedHashMap<>();
+
+    /** {@code problems} is empty if the header will do. */
+    record Match(Map<ImportableField, Integer> columns, List<String> problems) {}
+
+    ColumnMapping(EntityType type, RowImportOptions options) {
+        this(type, ImportableField.of(type), options.columns());
+        if (type != EntityType.EVENT && !options.renamedActions().isEmpty()) {
+            throw new UsageException("--types is for events, not for --entity " + type + ".");
+        }
+        replaceByConstant(type, "type", options.action());
+        replaceByConstant(type, "scene", options.scene());
+    }
+
+    ColumnMapping(EntityType type, List<ImportableField> wanted, Map<String, String> columns) {
+        targets = new ArrayList<>(wanted);
+        columns.forEach((name, column) -> {
+            ImportableField target = target(type, name);
+            if (column.isBlank() && !target.required()) {
+                targets.remove(target);
+                return;
+            }
+            if (column.isBlank() || column.matches("0+")) {
+                throw new UsageException("--columns " + name + "= needs a header name, or a position from 1.");
+            }
+            if (named.put(target, column.strip()) != null) {
+                throw new UsageException("--columns maps the field " + name + " twice.");
+            }
+        });
+    }
+
+    boolean isEmpty() {
+        return named.isEmpty();
+    }
+
+    /** Whether the file needs no header. */
+    boolean isByPosition() {
+        return !named.isEmpty() && named.values().stream().allMatch(POSITION.asMatchPredicate());
+    }
+
+    /** For a file without a header, give as many empty names as it has columns. */
+    Match match(List<String> header) {
+        Map<ImportableField, Integer> columns = new LinkedHashMap<>();
+        List<String> problems = new ArrayList<>();
+        List<String> normal =
+                new ArrayList<>(header.stream().map(ImportableField::normalize).toList());
+        named.forEach((target, column) -> {
+            List<Integer> found = find(column, header, normal);
+            if (found.size() == 1) {
+                columns.put(target, found.get(0));
+            } else {
+                problems.add((found.isEmpty() ? "no column " : "more than one column ") + Strings.quote(column));
+            }
+        });
+        columns.values().forEach(taken -> normal.set(taken, ""));
+        for (ImportableField target : targets) {
+            if (named.containsKey(target)) {
+                continue;
+            }
+            List<Integer> found = target.normalizedNames().stream()
+                    .map(name -> positionsOf(name, normal))
+                    .filter(positions -> !positions.isEmpty())
+                    .findFirst()
+                    .orElse(List.of());
+            if (!found.isEmpty()) {
+                columns.put(target, found.get(0));
+            }
+            if (found.size() > 1 || (found.isEmpty() && target.required())) {
+                problems.add((found.isEmpty() ? "no column for " : "more than one column for ") + target.shortName());
+            }
+        }
+        return new Match(columns, problems);
+    }
+
+    private ImportableField target(EntityType type, String name) {
+        return targets.stream()
+                .filter(target -> target.isNamed(name))
+                .findFirst()
+                .orElseThrow(() -> new UsageException("--columns: there is no " + type + " field " + Strings.quote(name)
+                        + ". The fields are "
+                        + targets.stream().map(ImportableField::shortName).collect(Collectors.joining(", ")) + "."));
+    }
+
+    private void replaceByConstant(EntityType type, String field, @Nullable String constant) {
+        if (constant == null) {
+            return;
+        }
+        if (named.keySet().stream().anyMatch(target -> target.name().equals(field))) {
+            throw new UsageException("Give either --" + field + " or a " + field + " column in --columns, not both.");
+        }
+        if (!targets.removeIf(target -> target.name().equals(field))) {
+            throw new UsageException("--" + field + " does not apply to --entity " + type + ".");
+        }
+    }
+
+    private static List<Integer> find(String column, List<String> header, List<String> normal) {
+        if (POSITION.matcher(column).matches()) {
+            int position = Integer.parseInt(column);
+            return position <= header.size() ? List.of(position - 1) : List.of();
+        }
+        List<Integer> exact = positionsOf(column, header);
+        return exact.isEmpty() ? positionsOf(ImportableField.normalize(column), normal) : exact;
+    }
+
+    private static List<Integer> positionsOf(String name, List<String> names) {
+        return IntStream.range(0, names.size())
+                .filter(i -> names.get(i).equals(name))
+                .boxed()
+                .toList();
+    }
+}

@@ -1,0 +1,52 @@
+package dev.openrec.ingest.delimited;
+
+import dev.openrec.core.message.RejectionException;
+import dev.openrec.ingest.input.TextInputFile;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a delimited file, below its header if it has one. */
+final class DataRowReader {
+    private final TextInputFile file;
+    private final DelimitedFileLayout layout;
+    private final CsvRowParser rows;
+
+    DataRowReader(TextInputFile file, DelimitedFileLayout layout) {
+        this.file = file;
+        this.layout = layout;
+        this.rows = new CsvRowParser(file::next, layout.separator());
+    }
+
+    /** Null at the end. */
+    @Nullable
+    DelimitedRow next() {
+        DelimitedRow row;
+        do {
+            row = rows.next();
+        } while (row != null && isTitleOrHeader(row));
+        return row;
+    }
+
+    /** For the row that came last. */
+    void checkNotTruncated(DelimitedRow cells) throws RejectionException {
+        int last = layout.width() - 1;
+        if (file.endsWithoutLineBreakAt(cells.raw())
+                && cells.values().size() == layout.width()
+                && layout.holdsTimes(last)) {
+            TimeCellParser.checkNotTruncated(
+                    cells.values().get(last),
+                    layout.sample().stream()
+                            .filter(above -> above.raw().number() < cells.raw().number()
+                                    && above.values().size() > last)
+                            .map(above -> above.values().get(last))
+                            .toList());
+        }
+    }
+
+    /** Files that were joined repeat their header. */
+    private boolean isTitleOrHeader(DelimitedRow cells) {
+        DelimitedRow header = layout.header();
+        return header != null
+                && (cells.raw().number() <= header.raw().number()
+                        || cells.values().equals(header.values()));
+    }
+}

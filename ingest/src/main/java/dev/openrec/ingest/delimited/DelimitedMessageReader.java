@@ -1,0 +1,53 @@
+package dev.openrec.ingest.delimited;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.RejectionException;
+import dev.openrec.history.files.TextLine;
+import dev.openrec.ingest.input.ImportFileReader;
+import dev.openrec.ingest.input.TextInputFile;
+import java.time.Instant;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a delimited file, as messages. */
+public final class DelimitedMessageReader implements ImportFileReader {
+    private final DelimitedFileLayout layout;
+    private final DataRowReader rows;
+    private final RowToMessageConverter converter;
+    private @Nullable DelimitedRow row;
+
+    public DelimitedMessageReader(
+            TextInputFile file, EntityType type, RowImportOptions options, Instant now, Consumer<String> warnings) {
+        layout = new DelimitedLayoutDetector(file, new ColumnMapping(type, options), options)
+                .detect(candidate -> candidate.countValidRows(
+                        new RowToMessageConverter(type, options, candidate, now, ignored -> {})::convert));
+        rows = new DataRowReader(file, layout);
+        converter = new RowToMessageConverter(type, options, layout, now, warnings);
+    }
+
+    @Override
+    public @Nullable TextLine next() {
+        row = rows.next();
+        return row == null ? null : row.raw();
+    }
+
+    @Override
+    public ValidRecord validate() throws RejectionException {
+        DelimitedRow cells = requireNonNull(row);
+        rows.checkNotTruncated(cells);
+        return converter.convert(cells);
+    }
+
+    @Override
+    public String describe() {
+        return layout.describe();
+    }
+
+    @Override
+    public @Nullable String header() {
+        return layout.header() == null ? null : new String(layout.header().raw().bytes(), UTF_8);
+    }
+}

@@ -1,0 +1,64 @@
+package dev.openrec.ingest.delimited;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.message.EntityType;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Some of an event's fields, looked for among a file's columns as {@code import} would. Fields go by the names that
+ * {@code --columns} has for them.
+ *
+ * @param given from {@code --columns}, which may also map fields that are not wanted
+ */
+public record EventColumnFinder(Set<String> required, Set<String> optional, Map<String, String> given) {
+    /** The position of each field that has a column. {@code file} begins the message if a required one has none. */
+    public Map<String, Integer> findAmong(List<String> names, String file) {
+        ColumnMapping.Match match = mapping().match(names);
+        if (!match.problems().isEmpty()) {
+            throw new OpenrecException(
+                    file + " has " + String.join(", ", match.problems()) + ".",
+                    List.of("Its columns are " + DelimitedLayoutDetector.listed(names)
+                            + ". Map fields with --columns FIELD=NAME,..."));
+        }
+        return byField(match.columns());
+    }
+
+    /** Whether {@code --columns FIELD=} says that the file does not have it. */
+    public static boolean leavesOut(Map<String, String> given, String field) {
+        return ImportableField.of(EntityType.EVENT).stream()
+                .filter(target -> target.shortName().equals(field))
+                .anyMatch(target -> given.entrySet().stream()
+                        .anyMatch(pair ->
+                                target.isNamed(pair.getKey()) && pair.getValue().isBlank()));
+    }
+
+    ColumnMapping mapping() {
+        List<ImportableField> all = ImportableField.of(EntityType.EVENT);
+        Map<String, String> ofWanted = new LinkedHashMap<>(given);
+        ofWanted.keySet().removeIf(name -> all.stream().anyMatch(target -> !wants(target) && target.isNamed(name)));
+        return new ColumnMapping(
+                EntityType.EVENT,
+                all.stream()
+                        .filter(this::wants)
+                        .map(target -> new ImportableField(
+                                target.field(),
+                                target.place(),
+                                required.contains(target.shortName()),
+                                target.aliases()))
+                        .toList(),
+                ofWanted);
+    }
+
+    static Map<String, Integer> byField(Map<ImportableField, Integer> columns) {
+        Map<String, Integer> positions = new LinkedHashMap<>();
+        columns.forEach((target, position) -> positions.put(target.shortName(), position));
+        return positions;
+    }
+
+    private boolean wants(ImportableField target) {
+        return required.contains(target.shortName()) || optional.contains(target.shortName());
+    }
+}

@@ -1,0 +1,51 @@
+package dev.openrec.ingest.delimited;
+
+import dev.openrec.core.FloatFormattedIds;
+import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.message.RejectionException.Reason;
+import dev.openrec.core.message.Strings;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the ids in rows and in labels.
+ *
+ * @param nullWords the cells that stand for no id, in their exact letter case
+ */
+public record IdCellParser(Set<String> nullWords) {
+    /** What pandas, R, Spark, SQL dumps, spreadsheets and JavaScript write for a missing value. */
+    public static final IdCellParser DEFAULT = new IdCellParser(Set.of(
+            "NA",
+            "N/A",
+            "n/a",
+            "#N/A",
+            "<NA>",
+            "NaN",
+            "nan",
+            "NULL",
+            "Null",
+            "null",
+            "(null)",
+            "\\N",
+            "None",
+            "nil",
+            "undefined"));
+
+    /** Returns null if the cell names no id. */
+    public @Nullable String read(String cell) throws RejectionException {
+        if (Strings.isBlank(cell) || nullWords.contains(cell)) {
+            return null;
+        }
+        if (cell.indexOf('\0') >= 0) {
+            throw new RejectionException(
+                    Reason.WRONG_SHAPE, "the id has a NUL byte; is the file an archive, or damaged?");
+        }
+        if (FloatFormattedIds.isRounded(cell)) {
+            throw new RejectionException(
+                    Reason.AMBIGUOUS_NUMBER,
+                    Strings.quote(cell)
+                            + " has lost its last digits as a floating-point number; export the column as text or integers");
+        }
+        return FloatFormattedIds.normalize(cell);
+    }
+}

@@ -1,0 +1,82 @@
+package dev.openrec.ingest.delimited;
+
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.MessageSchema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * A field that a column can fill.
+ *
+ * @param aliases its other names in {@code --columns} and in headers
+ */
+record ImportableField(MessageSchema.Field field, Place place, boolean required, List<String> aliases) {
+    enum Place {
+        DATA,
+        EXT_FIELDS,
+        ITEM_CONTEXT
+    }
+
+    static List<ImportableField> of(EntityType type) {
+        List<ImportableField> targets = new ArrayList<>();
+        for (MessageSchema.Field field : MessageSchema.of(type)) {
+            boolean required = type == EntityType.EVENT
+                    ? Set.of("userId", "itemId", "time").contains(field.name())
+                    : field.name().equals("id");
+            targets.add(new ImportableField(field, Place.DATA, required, aliasesOf(type, field.name())));
+        }
+        if (type == EntityType.EVENT) {
+            Stream.of("category", "subcategory", "price")
+                    .forEach(name -> targets.add(nested(name, Place.ITEM_CONTEXT)));
+        } else if (type == EntityType.ITEM) {
+            targets.add(nested("price", Place.EXT_FIELDS));
+        }
+        return targets;
+    }
+
+    /** Letter case, underscores, spaces and the like make no difference to a name. */
+    static String normalize(String name) {
+        return name.toLowerCase(Locale.ROOT).replaceAll("[\\s_.-]", "");
+    }
+
+    String name() {
+        return field.name();
+    }
+
+    /** The name that the manual uses in {@code --columns}. */
+    String shortName() {
+        return field.name().endsWith("Id") && !aliases.isEmpty() ? aliases.get(0) : field.name();
+    }
+
+    boolean isId() {
+        return field.name().equals("id") || field.name().endsWith("Id");
+    }
+
+    boolean isNamed(String name) {
+        return normalizedNames().contains(normalize(name));
+    }
+
+    /** Its own name first. */
+    List<String> normalizedNames() {
+        return Stream.concat(Stream.of(field.name()), aliases.stream())
+                .map(ImportableField::normalize)
+                .toList();
+    }
+
+    private static List<String> aliasesOf(EntityType type, String field) {
+        return switch (field) {
+            case "eventId" -> List.of("id");
+            case "userId", "itemId", "sessionId", "traceId" -> List.of(field.replace("Id", ""));
+            case "id" -> List.of(type + "Id", type.toString());
+            case "pubTime", "registerTime" -> List.of("time");
+            default -> List.of();
+        };
+    }
+
+    private static ImportableField nested(String name, Place place) {
+        return new ImportableField(new MessageSchema.Field(name, MessageSchema.Shape.TEXT), place, false, List.of());
+    }
+}

@@ -1,0 +1,93 @@
+package dev.openrec.ingest.delimited;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.message.RejectionException.Reason;
+import dev.openrec.core.message.Strings;
+import dev.openrec.ingest.delimited.RowImportOptions.DecimalMark;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Rewrites numbers such as {@code 4,5} or {@code $1,234.50} as plain decimals, where there is only one way to. */
+final class NumberCellParser {
+    private static final Pattern CURRENCY = Pattern.compile("(?<=^|^-)\\p{Sc}\\h?|\\h?\\p{Sc}$");
+    private static final Pattern WITH_POINT = Pattern.compile("[+-]?(\\d*|[1-9]\\d{0,2}([,'’\\h]\\d{3})+)(\\.\\d+)?");
+    private static final Pattern WITH_COMMA = Pattern.compile("[+-]?(\\d*|[1-9]\\d{0,2}([.'’\\h]\\d{3})+)(,\\d+)?");
+    private static final int LONGEST_NUMBER = 64;
+
+    private final @Nullable DecimalMark declared;
+    private final boolean semicolons;
+    private @Nullable String readAsPoint;
+    private final Set<DecimalMark> seen = EnumSet.noneOf(DecimalMark.class);
+
+    NumberCellParser(@Nullable DecimalMark declared, String separator) {
+        this.declared = declared;
+        this.semicolons = separator.equals(";");
+    }
+
+    /** Notes which decimal mark the file uses, if this cell shows it. */
+    void learnFrom(String cell) {
+        String digits = withoutCurrency(cell);
+        learn(cell, read(digits, DecimalMark.POINT), read(digits, DecimalMark.COMMA));
+    }
+
+    /** Text that is no number comes back as it is. */
+    String toPlainDecimal(String cell) throws RejectionException {
+        String digits = withoutCurrency(cell);
+        String point = read(digits, DecimalMark.POINT);
+        String comma = read(digits, DecimalMark.COMMA);
+        learn(cell, point, comma);
+        if (point == null || comma == null || point.equals(comma)) {
+            return requireNonNullElse(point, requireNonNullElse(comma, cell));
+        }
+        if (declared != null) {
+            return declared == DecimalMark.POINT ? point : comma;
+        }
+        // Semicolons are what spreadsheets write where the comma is the decimal mark, so there 1.234 may be a thousand.
+        if (point.equals(digits) && !seen.contains(DecimalMark.COMMA) && (!semicolons || !seen.isEmpty())) {
+            readAsPoint = cell;
+            return point;
+        }
+        throw new RejectionException(
+                Reason.AMBIGUOUS_NUMBER,
+                Strings.quote(cell) + " could be " + point + " or " + comma
+                        + "; say which with --decimal point or --decimal comma");
+    }
+
+    private void learn(String cell, @Nullable String point, @Nullable String comma) {
+        if ((point == null) != (comma == null)) {
+            seen.add(point != null ? DecimalMark.POINT : DecimalMark.COMMA);
+        }
+        if (readAsPoint != null && seen.equals(EnumSet.of(DecimalMark.COMMA))) {
+            throw new OpenrecException(
+                    "Nothing was imported: " + Strings.quote(cell) + " has a decimal comma, so the earlier "
+                            + Strings.quote(readAsPoint) + " is ambiguous. Add --decimal point or --decimal comma.");
+        }
+    }
+
+    private static String withoutCurrency(String cell) {
+        return cell.length() > LONGEST_NUMBER ? "" : CURRENCY.matcher(cell).replaceFirst("");
+    }
+
+    private static @Nullable String read(String digits, DecimalMark mark) {
+        boolean point = mark == DecimalMark.POINT;
+        if (digits.isEmpty()
+                || !(point ? WITH_POINT : WITH_COMMA).matcher(digits).matches()) {
+            return null;
+        }
+        StringBuilder plain = new StringBuilder();
+        for (int i = 0; i < digits.length(); i++) {
+            char c = digits.charAt(i);
+            if (c == (point ? '.' : ',')) {
+                plain.append('.');
+            } else if (Character.isDigit(c) || c == '-' || c == '+') {
+                plain.append(c);
+            }
+        }
+        return plain.toString();
+    }
+}

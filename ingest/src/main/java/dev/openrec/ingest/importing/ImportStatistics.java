@@ -1,0 +1,140 @@
+package dev.openrec.ingest.importing;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.fold.DistinctCounter;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.SpillingDistinctCounter;
+import dev.openrec.history.folder.RejectedRecord;
+import java.io.File;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Counts what an import reads, in bounded memory. */
+final class ImportStatistics {
+    private static final int MAX_ACTIONS = 1000;
+    private static final int EXAMPLES = 5;
+
+    private final Map<String, Long> imported = new TreeMap<>();
+    private final Map<String, Long> rejected = new TreeMap<>();
+    private final Map<String, Long> actions = new HashMap<>();
+    private final Map<String, Long> warnings = new LinkedHashMap<>();
+    private final List<String> firstRejected = new ArrayList<>();
+    private final LongSummaryStatistics times = new LongSummaryStatistics();
+    private long records;
+
+    private final DistinctCounter rowIds;
+    private long rowsWithId;
+
+    ImportStatistics(File scratch) {
+        rowIds = new SpillingDistinctCounter(scratch);
+    }
+
+    long records() {
+        return records;
+    }
+
+    void accepted(Message message) {
+        records++;
+        Mutation mutation = message.mutation();
+        imported.merge(mutation.type().toString(), 1L, Long::sum);
+        message.businessTime().ifPresent(times);
+        if (mutation instanceof Mutation.OfEvent of && !of.version().deleted()) {
+            String action = requireNonNullElse(of.event().action(), ImportReport.NO_ACTION);
+            boolean room = actions.size() < MAX_ACTIONS || actions.containsKey(action);
+            actions.merge(room ? action : ImportReport.OTHER_ACTIONS, 1L, Long::sum);
+        }
+    }
+
+    /** An event row that brought its own id. Messages repeat theirs on purpose; in rows it is often a slip. */
+    void rowWithId(String identity) {
+        rowsWithId++;
+        rowIds.add(identity);
+    }
+
+    void rejected(RejectedRecord record) {
+        records++;
+
+        boolean newReason = rejected.merge(record.reason(), 1L, Long::sum) == 1;
+        if (newReason || firstRejected.size() < EXAMPLES) {
+            firstRejected.add(record.file() + " line " + record.line() + ": " + record.detail());
+        }
+    }
+
+    /** Something that a user would want to know about a row that goes in all the same. */
+    void warn(String warning) {
+        warn(warning, 1);
+    }
+
+    void warn(String warning, long rows) {
+        warnings.merge(warning, rows, Long::sum);
+    }
+
+    /** Ends the counting, and fails if nothing should be imported. */
+    void finish(RejectionLimit limit) {
+        long shared = rowsWithId - rowIds.finish();
+        if (shared > 0) {
+            warnings.put(
+                    "the id is another row's too, so they are one event; if the column is no event id, leave it out with --columns id=",
+                    shared);
+        }
+        if (records == 0) {
+            throw new OpenrecException("Nothing was imported: the input has no records.");
+        }
+        long bad = rejected.values().stream().mapToLong(Long::longValue).sum();
+        if (bad == records || !limit.allows(bad, records)) {
+            String why = bad == records
+                    ? "no record is valid"
+                    : bad + " of " + records + " records are bad, which is past --max-rejected " + limit;
+            throw new OpenrecException("Nothing was imported: " + why + ".", firstRejected);
+        }
+    }
+
+    ImportReport report(
+            Catalog catalog,
+            @Nullable String id,
+            List<PreviousImport> replaced,
+            int files,
+            int newFiles,
+            @Nullable FileLocation rejectedFile) {
+        Map<String, Long> mostFirst = new LinkedHashMap<>();
+        actions.entrySet().stream()
+                .sorted(Map.Entry.<String, Long>comparingByValue().reversed().thenComparing(Map.Entry.comparingByKey()))
+                .forEach(entry -> mostFirst.put(entry.getKey(), entry.getValue()));
+        Set<String> used = catalog.actions();
+        boolean timed = times.getCount() > 0;
+        return new ImportReport(
+                id,
+                replaced,
+                records,
+                imported,
+                rejected,
+                firstRejected,
+                mostFirst,
+                mostFirst.keySet().stream()
+                        .filter(action -> !used.contains(action))
+                        .toList(),
+                List.copyOf(used),
+                timed ? Instant.ofEpochSecond(times.getMin()) : null,
+                timed ? Instant.ofEpochSecond(times.getMax()) : null,
+                warnings.entrySet().stream()
+                        .map(entry ->
+                                entry.getKey() + " (" + entry.getValue() + (entry.getValue() == 1 ? " row)" : " rows)"))
+                        .toList(),
+                files,
+                newFiles,
+                rejectedFile);
+    }
+}

@@ -1,0 +1,185 @@
+package dev.openrec.ingest.input;
+
+import dev.openrec.core.Digests;
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UsageException;
+import dev.openrec.core.message.Message;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.TextLine;
+import dev.openrec.history.files.TextLineReader;
+import java.io.BufferedInputStream;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
+import org.apache.commons.compress.archivers.tar.TarConstants;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.io.input.BoundedInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** A file or standard input, plain, gzip or tar, as lines. Its first lines can be looked at before they are read. */
+public final class TextInputFile implements AutoCloseable {
+    public static final String STANDARD_INPUT = "-";
+    private static final int SAMPLE_LINES = 500;
+    private static final int SAMPLE_BYTES = 2 * Message.MAX_BYTES;
+    private static final int BUFFER_BYTES = 1 << 16;
+
+    private final String name;
+    private final String consequence;
+    private final long size;
+    private final MessageDigest digest = Digests.sha256();
+    private final BoundedInputStream counted;
+    private final TextLineReader lines;
+    private final List<TextLine> sample = new ArrayList<>();
+    private int sampleTaken;
+
+    private interface Opener {
+        Opened open() throws IOException;
+    }
+
+    private record Opened(InputStream in, long size) {}
+
+    /** {@code consequence} begins the message of a failure to read it. */
+    public TextInputFile(String name, InputStream standardInput, String consequence) {
+        this(name, consequence, () -> {
+            if (name.equals(STANDARD_INPUT)) {
+                return new Opened(standardInput, 0);
+            }
+            long size = Files.size(Path.of(name));
+            return new Opened(new FileInputStream(name), size);
+        });
+    }
+
+    public TextInputFile(FileLocation file, String consequence) {
+        this(file.toString(), consequence, () -> new Opened(file.open(), 0));
+    }
+
+    private TextInputFile(String name, String consequence, Opener opener) {
+        this.name = name;
+        this.consequence = consequence;
+        try {
+            Opened opened = opener.open();
+            size = opened.size();
+            counted = BoundedInputStream.builder()
+                    .setInputStream(new DigestInputStream(opened.in(), digest))
+                    .get();
+            lines = new TextLineReader(unpacked(decompressed(new BufferedInputStream(counted, BUFFER_BYTES))));
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+        long bytes = 0;
+        for (TextLine line = read(); line != null; line = read()) {
+            // No reader wants the blank lines at the start, and there could be any number of them.
+            if (!sample.isEmpty() || !line.isBlank()) {
+                sample.add(line);
+                bytes += line.bytes().length + 1;
+            }
+            if (bytes >= SAMPLE_BYTES || (sample.size() >= SAMPLE_LINES && !line.isBlank())) {
+                break;
+            }
+        }
+    }
+
+    /** Fails at once for a name that cannot be read, rather than after the files before it. */
+    public static void checkAll(List<String> names) {
+        if (Collections.frequency(names, STANDARD_INPUT) > 1) {
+            throw new UsageException("Standard input ('-') can be read only once.");
+        }
+        for (String name : names) {
+            if (!name.equals(STANDARD_INPUT) && !Files.exists(Path.of(name))) {
+                throw new OpenrecException("Nothing was imported: there is no file " + name);
+            }
+            if (!name.equals(STANDARD_INPUT) && Files.isDirectory(Path.of(name))) {
+                throw new OpenrecException("Nothing was imported: " + name + " is a folder. Name the files in it.");
+            }
+        }
+    }
+
+    /** The first lines, from the first that is not blank; none if the file has no other. */
+    public List<TextLine> sample() {
+        return Collections.unmodifiableList(sample);
+    }
+
+    /** Null at the end. */
+    public @Nullable TextLine next() {
+        return sampleTaken < sample.size() ? sample.get(sampleTaken++) : read();
+    }
+
+    public boolean endsWithoutLineBreakAt(TextLine line) {
+        return lines.lacksLineBreak(line);
+    }
+
+    /** Of its bytes as they are stored. Ask once, after the last line. */
+    public String sha256() {
+        return HexFormat.of().formatHex(digest.digest());
+    }
+
+    /** Begins the message of a fault in it. */
+    public String errorPrefix() {
+        return consequence + ": " + this;
+    }
+
+    public long bytesRead() {
+        return counted.getCount();
+    }
+
+    /** 0 if it is not known. */
+    public long size() {
+        return size;
+    }
+
+    @Override
+    public void close() {
+        try {
+            lines.close();
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name.equals(STANDARD_INPUT) ? "standard input" : name;
+    }
+
+    private @Nullable TextLine read() {
+        try {
+            return lines.next();
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
+    /** The JDK's gzip reader would stop at the end of a member whenever a pipe happens to be empty. */
+    private static BufferedInputStream decompressed(BufferedInputStream in) throws IOException {
+        byte[] start = startOf(in);
+        return GzipCompressorInputStream.matches(start, start.length)
+                ? new BufferedInputStream(new GzipCompressorInputStream(in, true), BUFFER_BYTES)
+                : in;
+    }
+
+    private static InputStream unpacked(BufferedInputStream in) throws IOException {
+        byte[] start = startOf(in);
+        return TarArchiveInputStream.matches(start, start.length) ? new SingleFileTarInputStream(in) : in;
+    }
+
+    /** Returns enough bytes to recognise a format by, and leaves them to be read again. */
+    private static byte[] startOf(BufferedInputStream in) throws IOException {
+        in.mark(TarConstants.DEFAULT_RCDSIZE);
+        byte[] start = in.readNBytes(TarConstants.DEFAULT_RCDSIZE);
+        in.reset();
+        return start;
+    }
+
+    private OpenrecException unreadable(IOException cause) {
+        return OpenrecException.because(consequence + ": cannot read " + this, cause);
+    }
+}

@@ -1,0 +1,5 @@
+/** Lists the rejected records. */
+@NullMarked
+package dev.openrec.ingest.rejected;
+
+import org.jspecify.annotations.NullMarked;

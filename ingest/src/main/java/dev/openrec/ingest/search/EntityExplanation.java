@@ -1,0 +1,131 @@
+package dev.openrec.ingest.search;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Event;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.message.Strings;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.TempFolder;
+import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryListing;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The mutations behind one entity.
+ *
+ * @param profile null if history has none
+ * @param events the newest, up to the limit
+ * @param countsByStatus counts all its events
+ */
+public record EntityExplanation(
+        Entity entity,
+        @Nullable IdentityVersions profile,
+        List<ExplainedEvent> events,
+        Map<EventStatus, Long> countsByStatus) {
+    /** What an event that has named the entity comes to. */
+    public enum EventStatus {
+        COUNTS,
+        /** Over an hour ahead of the clock. */
+        AHEAD,
+        DELETED,
+        /** Its winning mutation names another entity. */
+        MOVED;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** {@code event} is the latest version that names the entity, an upsert if any does. */
+    public record ExplainedEvent(IdentityVersions biography, Event event, EventStatus standing) {}
+
+    public static EntityExplanation of(
+            Entity entity, FileLocation history, int limit, Instant now, ProgressListener progress) {
+        EntityExplanation found = HistoryListing.read(history, listed -> of(entity, listed, limit, now, progress));
+        if (found.profile == null && found.countsByStatus.isEmpty()) {
+            throw new OpenrecException("No valid mutation in " + history + " names the " + entity.kind() + " "
+                    + Strings.quote(entity.id()) + ". 'openrec rejected' lists what was set aside.");
+        }
+        return found;
+    }
+
+    private static EntityExplanation of(
+            Entity entity, HistoryListing history, int limit, Instant now, ProgressListener progress) {
+        Optional<EntityType> profileType = EntityType.fromLabel(entity.kind().toString());
+        List<HistoryFile> files = history.files().stream()
+                .filter(file ->
+                        file.entityType() == EntityType.EVENT || profileType.equals(Optional.of(file.entityType())))
+                .toList();
+        Comparator<ExplainedEvent> oldestFirst = Comparator.<ExplainedEvent>comparingLong(
+                        explained -> explained.event().time())
+                .thenComparing(explained ->
+                        explained.biography().winner().message().mutation().identity());
+        PriorityQueue<ExplainedEvent> newest = new PriorityQueue<>(oldestFirst);
+        Map<EventStatus, Long> standings = new EnumMap<>(EventStatus.class);
+        List<IdentityVersions> profiles = new ArrayList<>();
+        try (TempFolder scratch = TempFolder.create()) {
+            IdentityVersions.forEach(
+                    new ParallelHistoryScan(history.folder(), files, progress),
+                    mutation -> names(mutation, entity),
+                    scratch.folder(),
+                    versions -> {
+                        if (!(versions.winner().message().mutation() instanceof Mutation.OfEvent winner)) {
+                            profiles.add(versions);
+                            return;
+                        }
+                        ExplainedEvent explained = new ExplainedEvent(
+                                versions, eventNaming(entity, versions), statusOf(winner, entity, now));
+                        standings.merge(explained.standing(), 1L, Long::sum);
+                        newest.add(explained);
+                        if (newest.size() > limit) {
+                            newest.remove();
+                        }
+                    });
+        }
+        return new EntityExplanation(
+                entity,
+                profiles.isEmpty() ? null : profiles.get(0),
+                newest.stream().sorted(oldestFirst.reversed()).toList(),
+                standings);
+    }
+
+    private static boolean names(Mutation mutation, Entity entity) {
+        return entity.id()
+                .equals(mutation instanceof Mutation.OfEvent of ? entity.kind().idIn(of.event()) : mutation.identity());
+    }
+
+    private static Event eventNaming(Entity entity, IdentityVersions versions) {
+        return versions.entries().stream()
+                .map(entry -> (Mutation.OfEvent) entry.message().mutation())
+                .filter(mutation -> names(mutation, entity))
+                .min(Comparator.comparing(mutation -> mutation.version().deleted()))
+                .orElseThrow()
+                .event();
+    }
+
+    private static EventStatus statusOf(Mutation.OfEvent winner, Entity entity, Instant now) {
+        if (winner.version().deleted()) {
+            return EventStatus.DELETED;
+        }
+        if (!names(winner, entity)) {
+            return EventStatus.MOVED;
+        }
+        return new AsOf.Now(now.getEpochSecond()).counts(winner.event().time())
+                ? EventStatus.COUNTS
+                : EventStatus.AHEAD;
+    }
+}

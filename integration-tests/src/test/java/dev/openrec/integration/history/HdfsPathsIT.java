@@ -1,0 +1,84 @@
+package dev.openrec.integration.history;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.integration.support.RedisTestBase;
+import dev.openrec.testkit.HdfsServer;
+import dev.openrec.testkit.RandomMessages;
+import dev.openrec.testkit.TestMessages;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** How places on HDFS are named, and what of them has reached the data node's disk. */
+class HdfsPathsIT extends RedisTestBase {
+    private static final String DEFAULT_FILE_SYSTEM = "fs.defaultFS";
+
+    @AfterEach
+    void resetHadoop() {
+        FileLocation.configureHadoop(DEFAULT_FILE_SYSTEM, "file:///");
+    }
+
+    @Test
+    void aUriWithoutAHostIsRefusedUnlessTheDefaultFileSystemHasItsScheme() {
+        for (String command : List.of(
+                "status --data hdfs:///shop",
+                "status --data hdfs:/shop",
+                "rebuild --from-history HDFS:/shop",
+                "rebuild --from-history s3a:/shop",
+                "export --to hdfs:/shop.jsonl",
+                "verify --save-extra hdfs:///shop.jsonl")) {
+            sandbox.run(command).failed(2, "names no host", "fs.defaultFS");
+        }
+    }
+
+    @Test
+    void aUriWithoutAHostIsOnTheDefaultFileSystem() throws IOException {
+        HdfsServer hdfs = HdfsServer.shared();
+        String folder = hdfs.newFolder();
+        String path = folder.substring(folder.indexOf("/test"));
+        hdfs.write(folder + "/hive/event/" + DAY + "a", List.of(TestMessages.event("e", "u", "i", "click", NOW)));
+
+        sandbox.run(
+                        "rebuild --conf spark.hadoop." + DEFAULT_FILE_SYSTEM + "=" + folder.replace(path, "")
+                                + " --data",
+                        "hdfs://" + path)
+                .succeeded();
+        sandbox.run("export --data", "hdfs:" + path, "--to", "hdfs:" + path + "/out/all.jsonl")
+                .succeeded();
+
+        assertThat(hdfs.lines(folder + "/out")).hasSize(2);
+        assertThat(redis.get("openrec:origin")).contains(folder);
+    }
+
+    @Test
+    void eachBlockOfALongFileIsSynced() throws Exception {
+        HdfsServer hdfs = HdfsServer.shared();
+        FileLocation file = FileLocation.parse(hdfs.newFolder()).resolve("long");
+
+        hdfs.assertSyncsEveryBlockOf(() -> {
+            try (OutputStream out = file.create()) {
+                out.write(new byte[Math.toIntExact(file.fileSystem().getDefaultBlockSize(file.path()) + 1)]);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+
+    @Test
+    void everyBlockThatAJobWritesIsSynced() throws Exception {
+        HdfsServer hdfs = HdfsServer.shared();
+        sandbox.environment.put("OPENREC_DATA", hdfs.newFolder());
+        String events = String.join("\n", new RandomMessages(1, NOW, "").events(200));
+
+        hdfs.assertSyncsEveryBlockOf(() -> {
+            sandbox.importing(events + "\nnot a message", "--max-rejected 100%").succeeded();
+            sandbox.run("rebuild").succeeded();
+            sandbox.run("recall build").succeeded();
+        });
+    }
+}

@@ -1,0 +1,124 @@
+package dev.openrec.integration.rebuild;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.openrec.integration.support.BatchStaging;
+import dev.openrec.integration.support.CommandProcess;
+import dev.openrec.integration.support.InstalledArchive;
+import dev.openrec.integration.support.RedisTestBase;
+import dev.openrec.testkit.SharedTestData;
+import dev.openrec.testkit.TestJson;
+import dev.openrec.testkit.TestMessages;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Test;
+
+class IncrementalIT extends RedisTestBase {
+    @Test
+    void startingFromAGenerationGivesWhatAllOfHistoryDoes() throws Exception {
+        sandbox.addRandomHistory(1, DAY + "a");
+        sandbox.addRandomHistory(2, DAY + "b");
+        assertThat(rebuild("").at("/read/generation").isNull()).isTrue();
+
+        // Late files, in an old folder and a new one. The seeds share ids, so these update and delete what is there.
+        sandbox.addRandomHistory(3, "dt=2020-01-01/late");
+        assertIncrementalEqualsFull(3);
+
+        // A merged file that the generation knows only in part.
+        sandbox.addRandomHistory(4, DAY + "aa");
+        sandbox.run("history compact").succeeded();
+        long lacking = 0;
+        for (String type : List.of("user", "item", "event")) {
+            lacking += Files.size(sandbox.data.resolve("hive/" + type + "/" + DAY + "aa"));
+        }
+        assertThat(assertIncrementalEqualsFull(3).at("/read/bytes").asLong()).isCloseTo(lacking, within(3L));
+
+        // Merged again and the old files deleted, all unseen by the generation; and a run that is killed halfway.
+        sandbox.addRandomHistory(5, DAY + "c");
+        for (int day = 0; day < 2; day++) {
+            sandbox.run("history compact").succeeded();
+            sandbox.clock += 86_400;
+        }
+        assertThat(sandbox.files("hive/event/" + DAY)).hasSize(2);
+        CommandProcess killed = new CommandProcess(
+                sandbox.folder, Map.of(), List.of(InstalledArchive.openrec(), "rebuild", "--data", sandbox.data));
+        killed.await(() -> BatchStaging.has(sandbox.data, "mutations/_SUCCESS"));
+        assertThat(killed.kill().status()).isEqualTo(137);
+        assertIncrementalEqualsFull(3);
+    }
+
+    @Test
+    void aGenerationThatHistoryNoLongerBearsOutIsNotUsed() throws IOException {
+        addEvents("a", TestMessages.event("e1", "u", "i", "click", NOW));
+        addEvents("b", TestMessages.event("e2", "u", "i", "click", NOW));
+        sandbox.environment.remove("OPENREC_REDIS");
+        sandbox.run("rebuild").succeeded();
+        assertThat(rebuild("").at("/read/files").asInt(-1)).isZero();
+
+        Files.delete(sandbox.data.resolve("hive/event/" + DAY + "b"));
+        assertThat(sandbox.run("rebuild --accept-loss").succeeded().out()).contains("has changed or gone", "1 event,");
+
+        addEvents(
+                "a",
+                TestMessages.event("e1", "u", "i", "click", NOW),
+                TestMessages.event("e3", "u", "i", "click", NOW));
+        assertThat(sandbox.run("rebuild").succeeded().out()).contains("has changed or gone", "2 events,");
+
+        for (Path part : sandbox.files("features/" + sandbox.generations().get(2) + "/mutations")) {
+            Files.write(part, new byte[100]);
+        }
+        assertThat(sandbox.run("rebuild").succeeded().out()).contains("is damaged", "2 events,");
+
+        Path manifest = sandbox.data.resolve("features/" + sandbox.generations().get(2) + "/manifest.json");
+        Files.writeString(
+                manifest,
+                ((ObjectNode) TestJson.parse(Files.readString(manifest)))
+                        .without("ledger")
+                        .toString());
+        assertThat(sandbox.run("rebuild --dry-run").succeeded().out()).contains("another version of openrec");
+        assertThat(sandbox.run(
+                                "rebuild --dry-run --from-history",
+                                SharedTestData.projectRoot().resolve("examples/history"))
+                        .succeeded()
+                        .out())
+                .contains("was made from " + sandbox.data.resolve("hive"));
+    }
+
+    /** Leaves the incremental generation current, so that errors would add up. */
+    private JsonNode assertIncrementalEqualsFull(int filesRead) throws IOException {
+        JsonNode incremental = rebuild("");
+        assertThat(incremental.at("/read/generation").isTextual()).isTrue();
+        assertThat(incremental.at("/read/files").asInt()).isEqualTo(filesRead);
+        sandbox.assertIsServedBy(server, 3);
+        Map<String, JsonNode> snapshots = sandbox.run("export").snapshots();
+
+        JsonNode full = rebuild(" --full");
+
+        assertThat(full.at("/read/generation").isNull()).isTrue();
+        assertThat(sandbox.run("export").snapshots()).isEqualTo(snapshots);
+        assertThat(countsIn(incremental)).isEqualTo(countsIn(full));
+        FileUtils.deleteDirectory(sandbox.data
+                .resolve("features/" + full.path("generation").asText())
+                .toFile());
+        return incremental;
+    }
+
+    private JsonNode rebuild(String options) {
+        return sandbox.run("rebuild --json" + options).json();
+    }
+
+    /** A generation forgets most losers, so a new repeat of one counts as superseded. */
+    private static JsonNode countsIn(JsonNode summary) {
+        ObjectNode counts = (ObjectNode) summary.path("counts");
+        return counts.put(
+                "losers",
+                counts.remove("repeats").asLong() + counts.remove("superseded").asLong());
+    }
+}

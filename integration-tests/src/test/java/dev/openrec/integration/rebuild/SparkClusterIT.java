@@ -1,0 +1,321 @@
+package dev.openrec.integration.rebuild;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.integration.recall.RecallBuildIT;
+import dev.openrec.integration.support.CommandProcess;
+import dev.openrec.integration.support.CommandResult;
+import dev.openrec.integration.support.InstalledArchive;
+import dev.openrec.integration.support.Sandbox;
+import dev.openrec.testkit.FeatureRecount;
+import dev.openrec.testkit.FreePorts;
+import dev.openrec.testkit.HBaseServer;
+import dev.openrec.testkit.HdfsServer;
+import dev.openrec.testkit.RandomMessages;
+import dev.openrec.testkit.RandomShoppingMessages;
+import dev.openrec.testkit.RecallRecount;
+import dev.openrec.testkit.RedisContents;
+import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.ServingRecount;
+import dev.openrec.testkit.SharedTestData;
+import dev.openrec.testkit.SnapshotAssertions;
+import dev.openrec.testkit.SparkServer;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import org.apache.commons.io.FileUtils;
+import org.apache.iceberg.CatalogUtil;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The batch commands on a standalone cluster, from the archive and through spark-submit. Each run is dear. */
+class SparkClusterIT {
+    private static final String ONE_EXECUTOR = " --conf spark.cores.max=1";
+    private static final String BOTH_EXECUTORS =
+            " --conf spark.cores.max=2 --conf spark.scheduler.minRegisteredResourcesRatio=1";
+    private static final String EVENT_LOG =
+            " --conf spark.eventLog.enabled=true --conf spark.eventLog.compress=false --conf spark.eventLog.dir=events";
+
+    private static SparkServer spark;
+
+    @TempDir
+    Path folder;
+
+    private final Map<String, String> environment = new HashMap<>(SparkServer.ON_LOOPBACK);
+    private final Map<String, List<String>> history = new HashMap<>();
+    private final List<CommandProcess> started = new ArrayList<>();
+    private HdfsServer hdfs;
+    private RedisServer redis;
+    private String data;
+
+    @BeforeAll
+    static void startCluster() throws Exception {
+        spark = new SparkServer();
+    }
+
+    @AfterAll
+    static void endCluster() {
+        spark.close();
+    }
+
+    @BeforeEach
+    void historyOnHdfs() throws Exception {
+        hdfs = HdfsServer.shared();
+        redis = RedisServer.empty();
+        data = hdfs.newFolder();
+        environment.putAll(
+                Map.of("OPENREC_DATA", data, "OPENREC_REDIS", redis.url(), "OPENREC_REDIS_NEW_MAX_ITEMS", "3"));
+        environment.put("JAVA_OPTS", SparkServer.QUICK_START);
+        RandomMessages random = new RandomMessages(1, Instant.now().getEpochSecond() - 60, "");
+        history.put("user", random.profiles("user", 20));
+        history.put("item", random.profiles("item", 60));
+        history.put("event", random.events(150));
+        for (String type : history.keySet()) {
+            hdfs.write(data + "/hive/" + type + "/first", history.get(type));
+        }
+        Files.createDirectory(folder.resolve("events"));
+    }
+
+    @AfterEach
+    void endProcesses() throws Exception {
+        for (CommandProcess program : started) {
+            program.kill();
+        }
+    }
+
+    @Test
+    void aRebuildThatLosesAWorkerGivesWhatAnUndisturbedOneGives() throws Exception {
+        // Enough for both workers to parse some, so that the killed one takes finished work with it.
+        List<String> repeats = Collections.nCopies(60, history.get("event")).stream()
+                .flatMap(List::stream)
+                .toList();
+        hdfs.write(data + "/hive/event/repeats", repeats);
+        String tables = useHBase();
+        Files.writeString(folder.resolve("local.properties"), "spark.master=local[1]");
+
+        CommandResult undisturbed = submit(
+                        "--name nightly --conf spark.serializer=org.apache.spark.serializer.KryoSerializer"
+                                + " --conf spark.memory.fraction=0.45" + BOTH_EXECUTORS + EVENT_LOG,
+                        "rebuild --json --config local.properties")
+                .succeeded();
+
+        assertServesHistory(tables);
+        assertThat(undisturbed.err()).contains("spark.master is not used", "spark.serializer is not used");
+        assertThat(takeEventLog())
+                .contains("\"App Name\":\"nightly\"", "\"spark.memory.fraction\":\"0.45\"")
+                .contains("\"Executor ID\":\"0\"", "\"Executor ID\":\"1\"");
+
+        redis.client().flushAll();
+        tables = useHBase();
+        // On one machine, the survivor would read what the dead one left on the disk.
+        CommandProcess rebuild = start("rebuild --json --full --conf spark.sql.shuffle.partitions=7"
+                + " --conf spark.shuffle.readHostLocalDisk=false --conf spark.shuffle.io.maxRetries=0"
+                + " --conf spark.redaction.regex=none --redis "
+                + redisWithPassword() + BOTH_EXECUTORS + EVENT_LOG);
+        rebuild.await(() -> hdfs.has(data + "/_work/batch/*/mutations/_temporary/0/_temporary/attempt_*"));
+        spark.killWorker();
+        CommandResult disturbed = rebuild.finish();
+        spark.replaceWorker();
+
+        assertThat(disturbed.succeeded().err()).containsPattern("Resolving history: executor . on .* was lost");
+        String log = takeEventLog();
+        assertThat(log).contains("\"Stage Attempt ID\":1", "\"Number of Tasks\":7");
+        assertThat(log.indexOf("hunter2")).isNegative();
+        assertServesHistory(tables);
+        for (String counts : List.of("counts", "writes", "hbase")) {
+            assertThat(disturbed.json().required(counts))
+                    .isEqualTo(undisturbed.json().required(counts));
+        }
+    }
+
+    @Test
+    void backfillWritesWhatVerifyThenFindsMatching() throws Exception {
+        JsonNode backfill =
+                start("backfill --json --rate 100000" + ONE_EXECUTOR).finish().json();
+        Map<String, JsonNode> snapshots = RedisContents.by(redis).snapshots();
+        redis.client().set("user:{stranger}", "{\"id\":\"stranger\"}");
+
+        JsonNode found = submit(ONE_EXECUTOR.strip(), "verify --json --save-extra extra.jsonl")
+                .foundFaults()
+                .json();
+
+        SnapshotAssertions.assertSame(
+                snapshots,
+                new FeatureRecount(history.get("event"))
+                        .asPublished(snapshots, Instant.now().getEpochSecond()),
+                "Redis");
+        assertThat(backfill.required("written").asInt()).isEqualTo(snapshots.size());
+        assertThat(found.at("/byKind/snapshots/matching").asInt()).isEqualTo(snapshots.size());
+        assertThat(found.at("/byKind/users/missing").asInt()).isPositive();
+        assertThat(Files.readAllLines(folder.resolve("extra.jsonl")))
+                .singleElement()
+                .asString()
+                .contains("stranger");
+    }
+
+    @Test
+    void trainingSetsAndIcebergTablesComeFromTheClusterToo() throws Exception {
+        long now = Instant.now().getEpochSecond();
+        hdfs.write(data + "/labels.csv", List.of("user,item,time", "u1,i1," + now));
+        Map<String, JsonNode> seen = new FeatureRecount(history.get("event")).seenAt(now);
+        Sandbox here = new Sandbox(folder);
+        here.environment.put("OPENREC_DATA", data);
+        here.run("rebuild").succeeded();
+
+        start(
+                        "training-set --features event_count" + ONE_EXECUTOR,
+                        "--labels=" + data + "/labels.csv",
+                        "--to=" + data + "/out/set.csv")
+                .finish()
+                .succeeded();
+        start("export --format iceberg" + ONE_EXECUTOR, "--to=" + data + "/lake")
+                .finish()
+                .succeeded();
+
+        assertThat(hdfs.lines(data + "/out"))
+                .containsExactly(
+                        "user,item,time,user_event_count,item_event_count",
+                        "u1,i1," + now + "," + seen.get("user:u1").at("/features/event_count") + ","
+                                + seen.get("item:i1").at("/features/event_count"));
+        here.run("catalog --check --iceberg", data + "/lake").succeeded();
+        submit(ONE_EXECUTOR.strip(), "export --format iceberg --to lake").failed(1, "org/apache/iceberg", "--jars");
+        Path iceberg = Path.of(CatalogUtil.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toURI());
+        submit("--jars " + iceberg + ONE_EXECUTOR, "export --format iceberg --to lake")
+                .succeeded();
+    }
+
+    @Test
+    void recallIsBuiltAndScoredOnTheCluster() throws Exception {
+        long now = Instant.now().getEpochSecond();
+        List<String> events = new ArrayList<>(new RandomShoppingMessages(1, "").events(100, now - 3000, 60));
+        hdfs.write(data + "/hive/event/shop", events);
+        events.addAll(history.get("event"));
+
+        start("recall build" + ONE_EXECUTOR).finish().succeeded();
+        JsonNode figures = submit(ONE_EXECUTOR.strip(), "recall evaluate --json --split " + (now - 2400))
+                .json();
+
+        new RecallRecount(events, history.get("item"), now)
+                .assertIsBuild(RecallBuildIT.rankings(redis), 500, 3, 50, 1000);
+        assertThat(figures.at("/model/hitRate").asDouble()).isPositive();
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aDataFolderThatTheWorkersDoNotShareIsAnErrorAndNothingIsPruned() throws Exception {
+        redis.client().set("user:{stranger}", "{}");
+        // One path, which leads each process to a folder of its own.
+        Sandbox local = new Sandbox(folder, "data");
+        local.addHistory("event/first", history.get("event"));
+        Files.createDirectory(folder.resolve("own"));
+        Files.createSymbolicLink(local.data.resolve("_work"), Path.of("/proc/self/cwd/own"));
+        environment.put("OPENREC_DATA", local.data.toString());
+
+        // History is checked first, and the executors can find it only through the Hadoop setting.
+        start(
+                        "verify --prune --adopt --from-history viewfs://localhost/disk/hive" + ONE_EXECUTOR,
+                        "--conf=spark.hadoop.fs.viewfs.mounttable.localhost.link./disk=" + local.data.toUri())
+                .finish()
+                .failed(1, "does not see the data folder", "on every worker");
+
+        assertThat(redis.keys("*")).containsExactly("user:{stranger}");
+    }
+
+    @Test
+    void aClusterWithoutRoomEndsTheRun() throws Exception {
+        start("rebuild --conf spark.executor.memory=2g --conf spark.openrec.executorTimeout=1s")
+                .finish()
+                .failed(1, "gave no executor for 1 s", "spark.executor.memory");
+    }
+
+    @Test
+    void failuresKeepTheirStatusThroughSparkSubmit() throws Exception {
+        submit(ONE_EXECUTOR.strip(), "rebuild --master local[1]").failed(2, "spark-submit runs this on " + spark.url());
+        submit("--master spark://127.0.0.1:" + FreePorts.free(), "backfill").failed(1, "Cannot reach the Spark master");
+    }
+
+    @Test
+    void theJarLeavesOutWhatSparkBringsAndWhatOnlyTheStreamNeeds() throws Exception {
+        try (JarFile jar = new JarFile(jar().toFile())) {
+            assertThat(jar.stream().map(JarEntry::getName))
+                    .contains("dev/openrec/cli/Main.class")
+                    .noneMatch(name -> name.matches("(scala|org/rocksdb|org/apache/(spark|kafka|flink|hadoop/fs))/.*"));
+        }
+    }
+
+    private CommandProcess start(String words, String... more) throws Exception {
+        List<Object> command = new ArrayList<>(List.of(InstalledArchive.openrec()));
+        command.addAll(List.of((words + " --master " + spark.url()).split(" ")));
+        command.addAll(List.of(more));
+        return launch(command);
+    }
+
+    private CommandResult submit(String sparkWords, String openrecWords) throws Exception {
+        List<Object> command = new ArrayList<>(spark.submit());
+        command.addAll(List.of(("--master " + spark.url() + " " + sparkWords).split(" ")));
+        command.add(jar());
+        command.addAll(List.of(openrecWords.split(" ")));
+        return launch(command).finish();
+    }
+
+    private CommandProcess launch(List<Object> command) throws IOException {
+        CommandProcess program = new CommandProcess(folder, environment, command);
+        started.add(program);
+        return program;
+    }
+
+    private static Path jar() throws IOException {
+        try (DirectoryStream<Path> jars =
+                Files.newDirectoryStream(SharedTestData.projectRoot().resolve("target"), "openrec-spark-*.jar")) {
+            return jars.iterator().next();
+        }
+    }
+
+    private String redisWithPassword() {
+        redis.client().aclSetUser("app", "on", ">hunter2", "~*", "+@all");
+        return "redis://app:hunter2@127.0.0.1:" + redis.port();
+    }
+
+    /** Returns the prefix of tables that do not exist yet. */
+    private String useHBase() throws Exception {
+        return HBaseServer.shared().newTablesIn(environment);
+    }
+
+    private void assertServesHistory(String tables) throws Exception {
+        RedisContents.by(redis).assertIsRecountOf(history::get, Instant.now().getEpochSecond(), 3, "Redis");
+        for (String type : history.keySet()) {
+            assertThat(HBaseServer.shared().rows(tables + type))
+                    .isEqualTo(ServingRecount.rows(type, history.get(type)));
+        }
+    }
+
+    private String takeEventLog() throws IOException {
+        StringBuilder log = new StringBuilder();
+        for (File file : FileUtils.listFiles(folder.resolve("events").toFile(), null, true)) {
+            log.append(Files.readString(file.toPath()));
+            Files.delete(file.toPath());
+        }
+        return log.toString();
+    }
+}

@@ -1,0 +1,127 @@
+package dev.openrec.integration.stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.openrec.integration.support.CommandProcess;
+import dev.openrec.integration.support.StreamTestBase;
+import dev.openrec.testkit.Await;
+import dev.openrec.testkit.FlinkServer;
+import dev.openrec.testkit.HiveServer;
+import dev.openrec.testkit.SharedTestData;
+import dev.openrec.testkit.TestMessages;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The job jar on a standalone Flink cluster, with its data folder on HDFS, and with HBase and Hive. */
+class FlinkClusterIT extends StreamTestBase {
+    private static final Pattern JOB_ID = Pattern.compile("JobID ([0-9a-f]{32})");
+
+    private FlinkServer flink;
+
+    @BeforeEach
+    void startFlink() throws Exception {
+        flink = new FlinkServer();
+        flink.addTaskManager("first", 1);
+        flink.addTaskManager("second", 1);
+    }
+
+    @AfterEach
+    void endFlink() {
+        flink.close();
+    }
+
+    @Test
+    void theJobOutlivesATaskManagerAndGoesOnFromASavepointAtAnotherParallelism() throws Exception {
+        rig.useHdfs();
+        rig.useHBase();
+        HiveServer hive = HiveServer.shared();
+        String database = hive.newDatabase();
+        rig.sandbox.environment.putAll(Map.of(
+                "OPENREC_HIVE", hive.url(), "OPENREC_HIVE_DATABASE", database, "OPENREC_STREAM_CHECKPOINT_MS", "1500"));
+        rig.run("catalog --create-tables").succeeded();
+        rig.sendRandom(1);
+        rig.send("event", rig.clicks(0, 10));
+
+        String job = submit("-p", "2");
+        Await.until(rig::isAllCommitted);
+        Await.until(
+                () -> hive.run("SHOW PARTITIONS " + database + ".event_entity").size() > 0);
+        rig.sendRandom(2);
+        rig.send("event", rig.clicks(10, 20));
+        awaitClicks(10, 20);
+        flink.kill("second");
+        flink.addTaskManager("third", 2);
+        rig.sendRandom(3);
+        rig.send("event", rig.clicks(20, 30));
+        awaitClicks(20, 30);
+
+        assertThat(flink.get("/jobs/" + job + "/checkpoints")
+                        .at("/counts/restored")
+                        .asInt())
+                .isPositive();
+        Await.until(rig::isAllCommitted);
+        rig.sendRandom(4);
+        String savepoint = flink.stop(job);
+
+        rig.assertServesItsHistory();
+        rig.assertVerifyIsClean();
+
+        // Taking back old events needs the state, and files that it has must not be read again.
+        rig.send("event", TestMessages.delete("event", rig.now * 1000, "{'eventId':'e0'}"));
+        rig.send("event", rig.clicks(30, 40));
+        rig.sendRandom(5);
+        String rescaled = submit("-p", "3", "-s", savepoint);
+        awaitClicks(30, 39);
+        Await.until(rig::isAllCommitted);
+
+        assertThat(flink.get("/jobs/" + rescaled + "/checkpoints")
+                        .at("/latest/restored/is_savepoint")
+                        .asBoolean())
+                .isTrue();
+        assertThat(flink.get("/jobs/" + rescaled).path("vertices").findValuesAsText("parallelism"))
+                .containsOnly("3");
+        flink.stop(rescaled);
+        assertThat(flink.log())
+                .contains("partitions in Hive")
+                .doesNotContain("Hive does not have", "read again at the next start");
+        Await.until(() -> rig.run("status").out().contains("not running"));
+
+        rig.assertServesItsHistory();
+        rig.assertKeptEveryEvent();
+        rig.assertVerifyIsClean();
+    }
+
+    private void awaitClicks(int least, int all) throws Exception {
+        Await.until(() -> {
+            assertThat(rig.clickCount()).isGreaterThanOrEqualTo(least);
+            return rig.clickCount() == all;
+        });
+    }
+
+    /** Returns the job's id. */
+    private String submit(String... flinkOptions) throws Exception {
+        List<Object> command = new ArrayList<>(flink.client());
+        command.addAll(List.of("run", "-d"));
+        command.addAll(List.of(flinkOptions));
+        try (DirectoryStream<Path> jars =
+                Files.newDirectoryStream(SharedTestData.projectRoot().resolve("target"), "openrec-flink-*.jar")) {
+            command.add(jars.iterator().next());
+        }
+        Map<String, String> variables = new HashMap<>(rig.sandbox.environment);
+        variables.putAll(flink.clientVariables());
+        String said = new CommandProcess(rig.sandbox.folder, variables, command)
+                .finish()
+                .succeeded()
+                .out();
+        return JOB_ID.matcher(said).results().findFirst().orElseThrow().group(1);
+    }
+}

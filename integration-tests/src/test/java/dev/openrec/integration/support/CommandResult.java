@@ -1,0 +1,50 @@
+package dev.openrec.integration.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.cli.OpenrecCommand;
+import dev.openrec.testkit.SnapshotAssertions;
+import dev.openrec.testkit.TestJson;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** How a command ended. */
+public record CommandResult(int status, String out, String err) {
+    public CommandResult succeeded() {
+        assertThat(status).as(out + err).isZero();
+        return this;
+    }
+
+    public CommandResult failed(int expectedStatus, String... causes) {
+        assertThat(status).as(out + err).isEqualTo(expectedStatus);
+        assertThat(err).contains(causes).doesNotContain("Exception");
+        return this;
+    }
+
+    /** Of a check that found a fault. */
+    public CommandResult foundFaults() {
+        assertThat(status).as(out + err).isEqualTo(OpenrecCommand.CHECK_FAILED);
+        return new CommandResult(0, out, err);
+    }
+
+    /** Of {@code catalog --check --json}, which must have found drift: each as its kind and subject. */
+    public List<String> findings() {
+        List<String> found = new ArrayList<>();
+        foundFaults()
+                .json()
+                .path("findings")
+                .forEach(finding -> found.add(finding.path("kind").asText() + " "
+                        + finding.path("subject").asText()));
+        return found;
+    }
+
+    public JsonNode json() {
+        return TestJson.parse(succeeded().out);
+    }
+
+    public Map<String, JsonNode> snapshots() {
+        return SnapshotAssertions.byEntity(succeeded().out.lines().toList());
+    }
+}

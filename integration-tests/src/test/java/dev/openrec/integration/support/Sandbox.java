@@ -1,0 +1,137 @@
+package dev.openrec.integration.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.cli.OpenrecCommand;
+import dev.openrec.cli.command.ProcessContext;
+import dev.openrec.testkit.RandomMessages;
+import dev.openrec.testkit.RedisContents;
+import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.TestJson;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A data folder, and the command line run on it inside this JVM. */
+public final class Sandbox {
+    public static final long NOW = 1_790_000_000;
+
+    public final Path folder;
+    public final Path data;
+    public final Map<String, String> environment = new HashMap<>();
+    public byte[] input = {};
+    public long clock = NOW;
+    public boolean terminal;
+
+    /** The data folder's name has characters that mean something to globs, URIs and shells. */
+    public Sandbox(Path folder) {
+        this(folder, "my [data] 100%");
+    }
+
+    public Sandbox(Path folder, String dataName) {
+        this.folder = folder;
+        this.data = folder.resolve(dataName);
+    }
+
+    /** Splits {@code words} at spaces, and adds each of {@code more} as one argument. */
+    public CommandResult run(String words, Object... more) {
+        List<String> args = new ArrayList<>(List.of(words.split(" ")));
+        Stream.of(more).forEach(argument -> args.add(argument.toString()));
+        Map<String, String> variables = new HashMap<>(Map.of("OPENREC_DATA", data.toString()));
+        variables.putAll(environment);
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        ByteArrayOutputStream err = new ByteArrayOutputStream();
+        Clock fixed = Clock.fixed(Instant.ofEpochSecond(clock), ZoneOffset.UTC);
+        int status = OpenrecCommand.run(
+                new ProcessContext(
+                        new ByteArrayInputStream(input),
+                        out,
+                        err,
+                        variables,
+                        fixed,
+                        terminal,
+                        terminal,
+                        "openrec",
+                        stop -> {}),
+                args.toArray(String[]::new));
+        return new CommandResult(status, out.toString(UTF_8), err.toString(UTF_8));
+    }
+
+    /** Adds a file to the history of each type. */
+    public void addRandomHistory(int seed, String file) throws IOException {
+        RandomMessages random = new RandomMessages(seed, NOW - 60, "");
+        addHistory("user/" + file, random.profiles("user", 20));
+        addHistory("item/" + file, random.profiles("item", 60));
+        addHistory("event/" + file, random.shuffledWithRepeats(random.events(150)));
+    }
+
+    /** Holds a Redis to the slow recount of history. */
+    public void assertIsServedBy(RedisServer redis, int newMaxItems) {
+        RedisContents.by(redis).assertIsRecountOf(this::history, clock, newMaxItems, "Redis");
+    }
+
+    /** Without the notes that compaction leaves. */
+    public List<String> history(String type) {
+        try {
+            List<String> lines = new ArrayList<>();
+            for (Path file : files("hive/" + type)) {
+                if (!file.getFileName().toString().startsWith("_")) {
+                    lines.addAll(Files.readAllLines(file));
+                }
+            }
+            return lines;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Imports text from standard input. */
+    public CommandResult importing(String text, String options) {
+        input = text.getBytes(UTF_8);
+        return run(("import - " + options).strip());
+    }
+
+    public void addHistory(String path, List<String> lines) throws IOException {
+        Path file = data.resolve("hive").resolve(path);
+        Files.createDirectories(file.getParent());
+        Files.write(file, lines);
+    }
+
+    public List<Path> files(String under) throws IOException {
+        if (!Files.exists(data.resolve(under))) {
+            return List.of();
+        }
+        try (Stream<Path> all = Files.walk(data.resolve(under))) {
+            return all.filter(Files::isRegularFile).sorted().toList();
+        }
+    }
+
+    public List<String> lines(String under) throws IOException {
+        List<String> lines = new ArrayList<>();
+        for (Path file : files(under)) {
+            lines.addAll(Files.readAllLines(file));
+        }
+        return lines;
+    }
+
+    public List<JsonNode> records(String under) throws IOException {
+        return lines(under).stream().map(TestJson::parse).toList();
+    }
+
+    public List<String> generations() {
+        String[] names = data.resolve("features").toFile().list();
+        return names == null ? List.of() : Stream.of(names).sorted().toList();
+    }
+}

@@ -1,0 +1,63 @@
+package dev.openrec.integration.support;
+
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** Spark, as a user would read openrec's tables with it. Close it before the next command, which starts its own. */
+public final class SparkReader implements AutoCloseable {
+    public final SparkSession spark;
+
+    /** {@code settings} are keys and values in turn. */
+    public SparkReader(Path folder, String... settings) {
+        SparkSession.Builder builder = SparkSession.builder()
+                .master("local[2]")
+                .config("spark.ui.enabled", "false")
+                .config("spark.driver.host", "127.0.0.1")
+                .config("spark.driver.bindAddress", "127.0.0.1")
+                .config("spark.sql.shuffle.partitions", "2")
+                .config("spark.sql.warehouse.dir", folder.resolve("warehouse").toString());
+        for (int i = 0; i < settings.length; i += 2) {
+            builder.config(settings[i], settings[i + 1]);
+        }
+        spark = builder.getOrCreate();
+    }
+
+    /** With a Hadoop catalog under the default name. */
+    public static SparkReader ofWarehouse(Path folder, Object warehouse) {
+        return new SparkReader(
+                folder,
+                "spark.sql.catalog.lakehouse",
+                "org.apache.iceberg.spark.SparkCatalog",
+                "spark.sql.catalog.lakehouse.type",
+                "hadoop",
+                "spark.sql.catalog.lakehouse.warehouse",
+                warehouse.toString());
+    }
+
+    public Dataset<Row> parquet(Object folder) {
+        return spark.read().option("__globPaths__", false).parquet(folder.toString());
+    }
+
+    /** Each row by column, in the columns' order. */
+    public static List<Map<String, Object>> rows(Dataset<Row> table) {
+        String[] names = table.columns();
+        return table.collectAsList().stream()
+                .map(row -> {
+                    Map<String, Object> cells = new LinkedHashMap<>();
+                    IntStream.range(0, names.length).forEach(i -> cells.put(names[i], row.get(i)));
+                    return cells;
+                })
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        spark.stop();
+    }
+}

@@ -1,0 +1,122 @@
+package dev.openrec.rebuild.resolve;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.not;
+
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.KafkaPosition;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.message.MutationVersion;
+import dev.openrec.core.serving.HBaseEntityRow;
+import dev.openrec.core.serving.MutationFootprint;
+import java.util.Arrays;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One row of a generation's table of mutations: a winner, or a loser that may name something its winner does not.
+ *
+ * @param tied whether only a hash set this winner above a different version
+ * @param message the history line
+ */
+public record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] message) {
+    public static final String ENTITY_TYPE = "entityType";
+    public static final String IDENTITY = "identity";
+    public static final String WON = "won";
+    static final String OCCURRED_AT = "occurredAt";
+    static final String BUSINESS_TIME = "businessTime";
+    static final String DELETED = "deleted";
+    static final String DIGEST = "digest";
+    public static final String EVENT = "event";
+    public static final String SCENE = "scene";
+    public static final String PUB_TIME = "pubTime";
+    public static final String MESSAGE = "message";
+    static final String TIED = "tied";
+    static final String KAFKA_TIMESTAMP = "kafkaTimestamp";
+    static final String KAFKA_OFFSET = "kafkaOffset";
+
+    public static final StructType SCHEMA = new StructType()
+            .add(ENTITY_TYPE, DataTypes.StringType)
+            .add(IDENTITY, DataTypes.StringType)
+            .add(WON, DataTypes.BooleanType)
+            .add(OCCURRED_AT, DataTypes.LongType)
+            .add(DELETED, DataTypes.BooleanType)
+            .add(BUSINESS_TIME, DataTypes.LongType)
+            .add(DIGEST, DataTypes.LongType)
+            .add(EVENT, EventStructCodec.SCHEMA)
+            .add(SCENE, DataTypes.StringType)
+            .add(PUB_TIME, DataTypes.DoubleType)
+            .add(MESSAGE, DataTypes.BinaryType)
+            .add(TIED, DataTypes.BooleanType)
+            .add(KAFKA_TIMESTAMP, DataTypes.LongType)
+            .add(KAFKA_OFFSET, DataTypes.LongType);
+
+    static final int IDENTITY_AT = SCHEMA.fieldIndex(IDENTITY);
+    static final int WON_AT = SCHEMA.fieldIndex(WON);
+    static final int TIED_AT = SCHEMA.fieldIndex(TIED);
+
+    public static Column isLive() {
+        return col(WON).and(not(col(DELETED)));
+    }
+
+    /** It shares nothing with the row, which Spark may use again. */
+    public static LedgerRow from(InternalRow row) {
+        EntityType type = EntityType.fromLabel(row.getString(0)).orElseThrow();
+        Mutation mutation = type == EntityType.EVENT
+                ? new Mutation.OfEvent(row.getString(1), versionOf(row), EventStructCodec.from(row, 7))
+                : new Mutation.OfProfile(
+                        type, row.getString(1), versionOf(row), EventStructCodec.textAt(row, 8), row.getDouble(9));
+        return new LedgerRow(mutation, row.getBoolean(WON_AT), row.getBoolean(TIED_AT), row.getBinary(10));
+    }
+
+    static MutationVersion versionOf(InternalRow row) {
+        KafkaPosition position = new KafkaPosition(row.getLong(12), row.getLong(13));
+        return new MutationVersion(row.getLong(3), row.getBoolean(4), position, row.getLong(5), row.getLong(6));
+    }
+
+    static boolean haveSameIdentity(InternalRow first, InternalRow second) {
+        return first.getUTF8String(1).equals(second.getUTF8String(1))
+                && first.getUTF8String(0).equals(second.getUTF8String(0));
+    }
+
+    /** With any further columns at the end. */
+    public InternalRow toRow(Object... more) {
+        MutationVersion version = mutation.version();
+        @Nullable
+        Object[] own = {
+            EventStructCodec.text(mutation.type()),
+            EventStructCodec.text(mutation.identity()),
+            won,
+            version.occurredAt(),
+            version.deleted(),
+            version.businessTime(),
+            version.digest(),
+            mutation instanceof Mutation.OfEvent of ? EventStructCodec.toRow(of.event()) : null,
+            mutation instanceof Mutation.OfProfile of ? EventStructCodec.text(of.scene()) : null,
+            mutation instanceof Mutation.OfProfile of ? (Object) of.pubTime() : null,
+            message,
+            tied,
+            version.position().timestampMillis(),
+            version.position().offset()
+        };
+        @Nullable Object[] all = Arrays.copyOf(own, own.length + more.length);
+        System.arraycopy(more, 0, all, own.length, more.length);
+        return new GenericInternalRow(all);
+    }
+
+    public Message parsed() {
+        return Message.parseValidated(message, mutation.type());
+    }
+
+    /** Whether the other mutation of this identity names the same entities, set members and HBase row. */
+    boolean affectsSameKeysAs(LedgerRow other) {
+        return MutationFootprint.areSame(mutation, other.mutation)
+                && (HBaseEntityRow.hasOneKey(mutation)
+                        || HBaseEntityRow.keyOf(parsed()).equals(HBaseEntityRow.keyOf(other.parsed())));
+    }
+}

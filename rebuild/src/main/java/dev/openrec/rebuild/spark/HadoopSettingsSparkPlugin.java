@@ -1,0 +1,30 @@
+package dev.openrec.rebuild.spark;
+
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.api.plugin.DriverPlugin;
+import org.apache.spark.api.plugin.ExecutorPlugin;
+import org.apache.spark.api.plugin.PluginContext;
+import org.apache.spark.api.plugin.SparkPlugin;
+import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
+
+/** Tasks open most files without Spark, so each executor hands {@code spark.hadoop.*} to openrec's own client. */
+public final class HadoopSettingsSparkPlugin implements SparkPlugin {
+    @Override
+    public @Nullable DriverPlugin driverPlugin() {
+        return null;
+    }
+
+    @Override
+    public ExecutorPlugin executorPlugin() {
+        return new ExecutorPlugin() {
+            @Override
+            public void init(PluginContext executor, Map<String, String> fromDriver) {
+                SparkSettings.configureHadoop(
+                        Stream.of(executor.conf().getAll()).collect(Collectors.toMap(Tuple2::_1, Tuple2::_2)));
+            }
+        };
+    }
+}

@@ -1,0 +1,203 @@
+package dev.openrec.rebuild.spark;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.ProgressListener;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.JobWorkspace;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.apache.spark.SparkException;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
+
+/** A Spark session set up for one job, whose failures come out as one readable line. */
+public final class SparkCluster implements AutoCloseable {
+    private static final long HISTORY_BYTES_PER_PARTITION = 64 << 20;
+
+    private static final String SHUFFLE_PARTITIONS = "spark.sql.shuffle.partitions";
+    private static final long EXECUTOR_POLL_MILLIS = 1000;
+
+    /** How Spark words the end of an executor that ran out of memory. */
+    private static final String EXECUTOR_OUT_OF_MEMORY = "exited with code 52";
+
+    private final SparkSession session;
+    private final ExecutorWaitWatchdog watch;
+    private final int configuredPartitions;
+    private int cores;
+    private int partitions;
+
+    private SparkCluster(SparkSession spark, ProgressListener progress) {
+        this.session = spark;
+        this.configuredPartitions = spark.sparkContext().getConf().getInt(SHUFFLE_PARTITIONS, 0);
+        this.watch = new ExecutorWaitWatchdog(spark.sparkContext(), progress);
+        spark.sparkContext().addSparkListener(new SparkProgressListener(progress));
+    }
+
+    /** Returns once there are executors to size the job by, which see the workspace and any {@code histories}. */
+    public static SparkCluster start(
+            Class<?> job,
+            SparkSettings setup,
+            JobWorkspace workspace,
+            List<FileLocation> histories,
+            long inputBytes,
+            ProgressListener progress)
+            throws IOException {
+        FileLocation scratch = workspace.scratch();
+        progress.advance("Starting Spark", 0, 0);
+        SparkMasterReachabilityCheck.checkListening(setup.master());
+        SparkSession spark = null;
+        SparkCluster cluster = null;
+        try {
+            spark = SparkSession.builder()
+                    .config(setup.confFor(job, scratch, progress))
+                    .getOrCreate();
+            cluster = new SparkCluster(spark, progress);
+            cluster.sizeFor(inputBytes);
+            if (!cluster.isLocal()) {
+                WorkerFolderAccessCheck.check(cluster, histories, workspace);
+            }
+            return cluster;
+        } catch (Exception e) {
+            if (cluster != null) {
+                cluster.close();
+            } else if (spark != null) {
+                spark.stop();
+            }
+            throw explain("Cannot start Spark on " + setup.master(), e);
+        }
+    }
+
+    public JavaSparkContext context() {
+        return JavaSparkContext.fromSparkContext(session.sparkContext());
+    }
+
+    public SparkSession session() {
+        return session;
+    }
+
+    public int partitions() {
+        return partitions;
+    }
+
+    /** As at the start, so that what is divided by it stays right when executors come and go. */
+    public int cores() {
+        return cores;
+    }
+
+    public boolean isLocal() {
+        return session.sparkContext().isLocal();
+    }
+
+    public int partitionsFor(long historyBytes) {
+        return configuredPartitions > 0
+                ? configuredPartitions
+                : (int) Math.max(cores, Math.min(10_000, historyBytes / HISTORY_BYTES_PER_PARTITION));
+    }
+
+    /** Brings rows with the same key together, sorted by the key and then by {@code order}. Sorts spill to disk. */
+    public Dataset<Row> repartitionAndSort(Dataset<Row> rows, Column key, Column... order) {
+        return repartitionAndSort(rows, partitions, key, order);
+    }
+
+    public static Dataset<Row> repartitionAndSort(Dataset<Row> rows, int partitions, Column key, Column... order) {
+        Column[] sort = Stream.concat(Stream.of(key), Stream.of(order)).toArray(Column[]::new);
+        return rows.repartition(partitions, key).sortWithinPartitions(sort);
+    }
+
+    /** Rows as Spark holds them, which saves converting every field. Each is good only until the next is asked for. */
+    public static JavaRDD<InternalRow> rowsOf(Dataset<Row> rows) {
+        return rows.queryExecution().toRdd().toJavaRDD();
+    }
+
+    public Dataset<Row> frameOf(JavaRDD<InternalRow> rows, StructType schema) {
+        return ((org.apache.spark.sql.classic.SparkSession) session).internalCreateDataFrame(rows.rdd(), schema, false);
+    }
+
+    /** One folder of Parquet files. Spark would take brackets and stars in its name for a pattern, unless told not to. */
+    public Dataset<Row> readParquet(FileLocation folder, StructType schema) {
+        return session.read().schema(schema).option("__globPaths__", false).parquet(folder.text());
+    }
+
+    /** Runs a task on each partition. One that Spark runs twice still gives one result. */
+    public static <T, R extends Serializable> List<R> runOnEachPartition(JavaRDD<T> input, PartitionTask<T, R> task) {
+        return input.mapPartitions(partition -> List.of(task.run(partition)).iterator())
+                .collect();
+    }
+
+    public boolean isStopped() {
+        return session.sparkContext().isStopped();
+    }
+
+    /** Runs Spark actions under one name in the progress bar. */
+    public <T> T runStep(String name, Callable<T> actions) {
+        session.sparkContext().setLocalProperty(SparkProgressListener.STEP, name);
+        try {
+            return actions.call();
+        } catch (Exception e) {
+            if (isStopped()) {
+                throw new OpenrecException(
+                        watch.timeoutMessage()
+                                .orElse("Spark stopped: the master "
+                                        + session.sparkContext().master()
+                                        + " cannot be reached, or the job was ended. --verbose shows Spark's log."),
+                        e);
+            }
+            if (!isLocal() && e instanceof SparkException && isOutOfMemory(e)) {
+                throw new OpenrecException(
+                        "An executor ran out of memory. Give it more, for example with --conf spark.executor.memory=4g.",
+                        e);
+            }
+            throw explain(name + " failed", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        watch.close();
+        session.stop();
+    }
+
+    private void sizeFor(long historyBytes) {
+        cores = isLocal() ? context().defaultParallelism() : runStep("Waiting for executors", this::awaitCores);
+        partitions = partitionsFor(historyBytes);
+        session.conf().set(SHUFFLE_PARTITIONS, partitions);
+    }
+
+    /** Executors come one by one, and Spark does not say how many are on their way. Some clusters wait for a task. */
+    private int awaitCores() throws InterruptedException {
+        watch.start();
+        context().parallelize(List.of(0), 1).count();
+        int before;
+        do {
+            before = context().defaultParallelism();
+            Thread.sleep(EXECUTOR_POLL_MILLIS);
+        } while (context().defaultParallelism() > before);
+        return before;
+    }
+
+    private static boolean isOutOfMemory(Exception failure) {
+        return failure.getCause() instanceof OutOfMemoryError
+                || String.valueOf(failure.getMessage()).contains(EXECUTOR_OUT_OF_MEMORY);
+    }
+
+    private static OpenrecException explain(String whatFailed, Exception failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof OpenrecException explained) {
+                return explained;
+            }
+            if (cause instanceof OutOfMemoryError) {
+                return OpenrecException.outOfMemory(failure);
+            }
+        }
+        return OpenrecException.because(whatFailed, failure);
+    }
+}

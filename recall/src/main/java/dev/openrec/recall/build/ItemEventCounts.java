@@ -1,0 +1,118 @@
+package dev.openrec.recall.build;
+
+import static java.util.Objects.requireNonNull;
+import static org.apache.spark.sql.functions.count;
+import static org.apache.spark.sql.functions.max;
+
+import dev.openrec.core.message.Event;
+import dev.openrec.rebuild.spark.SparkCluster;
+import dev.openrec.recall.model.SceneItemIndex;
+import dev.openrec.recall.model.ScoredItem;
+import dev.openrec.recall.model.UserAction;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BinaryOperator;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The items that a model is about.
+ *
+ * @param eventsByScene how many events each item of each scene has
+ * @param categories of each item's newest event that names one
+ * @param tooLong events that are left out for the length of a name
+ */
+record ItemEventCounts(
+        Map<String, Map<String, Long>> eventsByScene, Map<String, String> categories, long newestTime, long tooLong) {
+    private static final StructType ACTIONS = new StructType()
+            .add("scene", DataTypes.StringType)
+            .add("item", DataTypes.StringType)
+            .add("category", DataTypes.StringType)
+            .add("time", DataTypes.LongType);
+
+    static ItemEventCounts of(RecallTrainingEvents training) {
+        SparkCluster cluster = training.run().cluster();
+        List<Row> rows = cluster.runStep(
+                "Counting items",
+                () -> cluster.frameOf(training.includingTooLong().map(ItemEventCounts::rowOf), ACTIONS)
+                        .groupBy("scene", "item", "category")
+                        .agg(count("time"), max("time"))
+                        .collectAsList());
+        Map<String, Map<String, Long>> events = new HashMap<>();
+        Map<String, UserAction> newestWithCategory = new HashMap<>();
+        long newestTime = 0;
+        long tooLong = 0;
+        for (Row row : rows) {
+            if (row.isNullAt(1)) {
+                tooLong += row.getLong(3);
+                continue;
+            }
+            UserAction newest =
+                    new UserAction(row.getLong(4), row.getString(0), row.getString(1), "", row.getString(2));
+            events.computeIfAbsent(newest.scene(), scene -> new HashMap<>())
+                    .merge(newest.item(), row.getLong(3), Long::sum);
+            newestTime = Math.max(newestTime, newest.time());
+            if (newest.category() != null) {
+                newestWithCategory.merge(newest.item(), newest, BinaryOperator.minBy(UserAction.NEWEST_FIRST));
+            }
+        }
+        Map<String, String> categories = new HashMap<>();
+        newestWithCategory.forEach((item, action) -> categories.put(item, requireNonNull(action.category())));
+        return new ItemEventCounts(events, categories, newestTime, tooLong);
+    }
+
+    long events() {
+        return eventsByScene.values().stream()
+                .flatMap(items -> items.values().stream())
+                .mapToLong(count -> count)
+                .sum();
+    }
+
+    HashSet<String> items() {
+        HashSet<String> items = new HashSet<>();
+        eventsByScene.values().forEach(ofScene -> items.addAll(ofScene.keySet()));
+        return items;
+    }
+
+    SceneItemIndex index() {
+        Map<String, Set<String>> items = new HashMap<>();
+        eventsByScene.forEach((scene, ofScene) -> items.put(scene, ofScene.keySet()));
+        return new SceneItemIndex(items);
+    }
+
+    /** All of each scene's items, those with the most events first. */
+    HashMap<String, List<String>> popular() {
+        HashMap<String, List<String>> popular = new HashMap<>();
+        eventsByScene.forEach((scene, items) -> popular.put(
+                scene,
+                items.entrySet().stream()
+                        .map(item ->
+                                new ScoredItem(item.getKey(), item.getValue().doubleValue()))
+                        .sorted(ScoredItem.BEST_FIRST)
+                        .map(ScoredItem::item)
+                        .toList()));
+        return popular;
+    }
+
+    /** An event that does not fit has only its time. */
+    private static InternalRow rowOf(Event event) {
+        if (!UserAction.fits(event)) {
+            return new GenericInternalRow(new @Nullable Object[] {null, null, null, event.time()});
+        }
+        UserAction action = UserAction.of(event);
+        return new GenericInternalRow(new @Nullable Object[] {
+            UTF8String.fromString(action.scene()),
+            UTF8String.fromString(action.item()),
+            UTF8String.fromString(action.category()),
+            action.time()
+        });
+    }
+}

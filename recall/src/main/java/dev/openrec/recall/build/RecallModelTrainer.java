@@ -1,0 +1,133 @@
+package dev.openrec.recall.build;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.message.Event;
+import dev.openrec.rebuild.spark.KeyedShuffle;
+import dev.openrec.rebuild.spark.PartitionTask;
+import dev.openrec.rebuild.spark.PeekingIterator;
+import dev.openrec.rebuild.spark.SparkCluster;
+import dev.openrec.recall.model.ItemCategoryAndTags;
+import dev.openrec.recall.model.ItemSimilarityCalculator;
+import dev.openrec.recall.model.ItemWeightTotals;
+import dev.openrec.recall.model.RecallBuildRules;
+import dev.openrec.recall.model.SceneItemIndex;
+import dev.openrec.recall.model.ScoredItem;
+import dev.openrec.recall.model.SimilarItems;
+import dev.openrec.recall.model.UserAction;
+import dev.openrec.recall.model.UserItemBasket;
+import dev.openrec.recall.store.RecallBuildManifest;
+import java.io.Serializable;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.broadcast.Broadcast;
+import scala.Tuple2;
+
+/**
+ * A model, as Spark makes it. Events are shuffled once into baskets, and each basket is then sent to its items; pairs exist
+ * only within one item's turn, and are never shuffled. The driver and each task hold a few numbers for each item.
+ */
+final class RecallModelTrainer {
+    private final RecallTrainingEvents training;
+    private final RecallBuildRules rules;
+    private final SparkCluster cluster;
+    private final ItemEventCounts counts;
+    private final Broadcast<SceneItemIndex> index;
+    private final JavaRDD<UserItemBasket> baskets;
+    private final ItemWeightTotals totals;
+
+    RecallModelTrainer(RecallTrainingEvents training, ItemEventCounts counts, RecallBuildRules rules) {
+        this.training = training;
+        this.rules = rules;
+        this.cluster = training.run().cluster();
+        this.counts = counts;
+        this.index = cluster.context().broadcast(counts.index());
+        this.baskets = baskets(cluster, training.events(), index, rules);
+        this.totals = totals(cluster, baskets, index, counts.newestTime());
+    }
+
+    RecallBuildManifest.Counts counts() {
+        return new RecallBuildManifest.Counts(
+                counts.events(),
+                counts.tooLong(),
+                counts.newestTime(),
+                counts.eventsByScene().size(),
+                index.value().size(),
+                totals.baskets(),
+                totals.cappedBaskets());
+    }
+
+    Map<String, List<ScoredItem>> hot() {
+        return totals.hot(index.value(), rules);
+    }
+
+    /** Of the items that have any: an item's own, and failing that the category of its events. */
+    Map<String, ItemCategoryAndTags> categoriesAndTags() {
+        Broadcast<HashSet<String>> wanted = cluster.context().broadcast(counts.items());
+        Map<String, ItemCategoryAndTags> labels = new TreeMap<>(cluster.runStep(
+                "Reading items",
+                () -> training.run()
+                        .items()
+                        .live()
+                        .filter(item -> wanted.value().contains(item.mutation().identity()))
+                        .mapToPair(item -> new Tuple2<>(item.mutation().identity(), ItemCategoryAndTags.ofItem(item)))
+                        .collectAsMap()));
+        counts.categories()
+                .forEach((item, category) -> labels.put(
+                        item,
+                        labels.getOrDefault(item, ItemCategoryAndTags.NONE).orCategory(category)));
+        labels.values().removeIf(ItemCategoryAndTags.NONE::equals);
+        return labels;
+    }
+
+    /** Runs a task on the neighbours of each partition's items, and returns its results. */
+    <R extends Serializable> List<R> mapSimilarItems(PartitionTask<List<SimilarItems>, R> task) {
+        Broadcast<SceneItemIndex> items = index;
+        Broadcast<ItemWeightTotals> sums = cluster.context().broadcast(totals);
+        RecallBuildRules by = rules;
+        JavaRDD<List<SimilarItems>> neighbours = KeyedShuffle.groupAndSort(
+                        cluster,
+                        baskets,
+                        (basket, records) -> basket.sendToEachItem(
+                                (packed, number) -> records.add(items.value().item(number), number, packed)))
+                .mapPartitions(groups -> {
+                    ItemSimilarityCalculator similarities =
+                            new ItemSimilarityCalculator(items.value(), sums.value(), by);
+                    return PeekingIterator.mapping(groups, item -> similarities.similarTo(item.key(), item.records()));
+                });
+        return cluster.runStep("Finding similar items", () -> SparkCluster.runOnEachPartition(neighbours, task));
+    }
+
+    private static JavaRDD<UserItemBasket> baskets(
+            SparkCluster cluster, JavaRDD<Event> events, Broadcast<SceneItemIndex> index, RecallBuildRules rules) {
+        return KeyedShuffle.groupAndSort(cluster, events, (event, records) -> {
+                    UserAction action = UserAction.of(event);
+                    String user = requireNonNull(event.userId());
+                    records.add(
+                            user + action.scene() + ":" + user.length(),
+                            KeyedShuffle.MAX_ORDER - action.time(),
+                            action.write(new ByteWriter()).toBytes());
+                })
+                .map(user -> UserItemBasket.of(
+                        PeekingIterator.mapping(user.records(), record -> UserAction.read(new ByteReader(record))),
+                        index.value(),
+                        rules));
+    }
+
+    private static ItemWeightTotals totals(
+            SparkCluster cluster, JavaRDD<UserItemBasket> baskets, Broadcast<SceneItemIndex> index, long newestTime) {
+        return cluster.runStep(
+                "Weighing items",
+                () -> baskets.mapPartitions(some -> {
+                            ItemWeightTotals totals = new ItemWeightTotals(index.value(), newestTime);
+                            some.forEachRemaining(totals::add);
+                            return List.of(totals).iterator();
+                        })
+                        .treeReduce(ItemWeightTotals::addAll));
+    }
+}

@@ -1,0 +1,77 @@
+package dev.openrec.recall.model;
+
+import dev.openrec.core.message.EpochTime;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What all baskets add up to for each numbered item. Totals of different baskets can be joined in any order. */
+public final class ItemWeightTotals implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    /** Interest that is this old counts half towards being hot, and a third at twice the age. */
+    private static final double HALF_WEIGHT_AGE_SECONDS = 7 * EpochTime.SECONDS_PER_DAY;
+
+    private static final double HOT_SCORE_UNITS = 0x1p24;
+
+    private final long[] squares;
+    private final long[] hotScores;
+    private final long newestTime;
+    private long baskets;
+    private long cappedBaskets;
+
+    /** Ages are counted back from {@code newestTime}, so that an old log has hot items too. */
+    public ItemWeightTotals(SceneItemIndex index, long newestTime) {
+        this.squares = new long[index.size()];
+        this.hotScores = new long[index.size()];
+        this.newestTime = newestTime;
+    }
+
+    public void add(UserItemBasket basket) {
+        for (UserItemBasket.Entry pick : basket.entries()) {
+            squares[pick.number()] += basket.squareOf(pick);
+            hotScores[pick.number()] += Math.round(HOT_SCORE_UNITS
+                    * basket.weightOf(pick)
+                    / (1 + (newestTime - pick.time()) / HALF_WEIGHT_AGE_SECONDS));
+        }
+        baskets++;
+        cappedBaskets += basket.isCapped() ? 1 : 0;
+    }
+
+    public ItemWeightTotals addAll(ItemWeightTotals other) {
+        Arrays.setAll(squares, number -> squares[number] + other.squares[number]);
+        Arrays.setAll(hotScores, number -> hotScores[number] + other.hotScores[number]);
+        baskets += other.baskets;
+        cappedBaskets += other.cappedBaskets;
+        return this;
+    }
+
+    public long baskets() {
+        return baskets;
+    }
+
+    public long cappedBaskets() {
+        return cappedBaskets;
+    }
+
+    /** By scene, the hottest first. */
+    public Map<String, List<ScoredItem>> hot(SceneItemIndex index, RecallBuildRules rules) {
+        Map<String, ScoredItem.TopK> best = new HashMap<>();
+        for (int number = 0; number < hotScores.length; number++) {
+            if (squares[number] > 0) {
+                best.computeIfAbsent(index.scene(number), scene -> new ScoredItem.TopK(rules.hotItems()))
+                        .offer(index.item(number), hotScores[number] / HOT_SCORE_UNITS);
+            }
+        }
+        Map<String, List<ScoredItem>> hot = new TreeMap<>();
+        best.forEach((scene, items) -> hot.put(scene, items.toList()));
+        return hot;
+    }
+
+    double normOf(int number) {
+        return Math.sqrt((double) squares[number]);
+    }
+}

@@ -1,0 +1,118 @@
+package dev.openrec.recall.model;
+
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One build, read from packed entries that may lie on the heap or on a disk. Those in use are kept unpacked, within a
+ * fixed amount of memory. Several threads may read at once.
+ */
+public final class RecallModel {
+    public static final RecallModel EMPTY = new RecallModel(key -> null);
+
+    private static final long MAX_CACHED_BYTES = 48 << 20;
+    private static final int ENTRY_BYTES = 200;
+    private static final int NAME_BYTES = 70;
+
+    private final Entries entries;
+    private final Map<String, List<ScoredItem>> rankings = new ConcurrentHashMap<>();
+    private final Map<String, ItemCategoryAndTags> categoryAndTags = new ConcurrentHashMap<>();
+    private final AtomicLong cachedBytes = new AtomicLong();
+
+    /** Where the packed entries are. */
+    public interface Entries {
+        byte @Nullable [] get(String key);
+    }
+
+    /** Packs the parts of a build. */
+    public record Packer(BiConsumer<String, byte[]> entries) {
+        public void add(SimilarItems neighbours) {
+            add(neighboursKey(neighbours.scene(), neighbours.item()), neighbours.similar());
+        }
+
+        public void addHot(String scene, List<ScoredItem> hottestFirst) {
+            add(hotKey(scene), hottestFirst);
+        }
+
+        public void addCategoryAndTags(String item, ItemCategoryAndTags labels) {
+            ByteWriter out = new ByteWriter()
+                    .text(labels.category())
+                    .number(labels.tags().size());
+            labels.tags().forEach(out::text);
+            entries.accept(labelsKey(item), out.toBytes());
+        }
+
+        private void add(String key, List<ScoredItem> ranking) {
+            ByteWriter out = new ByteWriter(20 * ranking.size()).number(ranking.size());
+            ranking.forEach(one -> out.text(one.item()).fixed(Double.doubleToLongBits(one.score())));
+            entries.accept(key, out.toBytes());
+        }
+    }
+
+    public RecallModel(Entries entries) {
+        this.entries = entries;
+    }
+
+    List<ScoredItem> neighbours(String scene, String item) {
+        return ranking(neighboursKey(scene, item));
+    }
+
+    List<ScoredItem> hot(String scene) {
+        return ranking(hotKey(scene));
+    }
+
+    ItemCategoryAndTags categoryAndTags(String item) {
+        String key = labelsKey(item);
+        ItemCategoryAndTags found = categoryAndTags.get(key);
+        if (found == null) {
+            byte[] packed = entries.get(key);
+            ByteReader in = packed == null ? null : new ByteReader(packed);
+            found = in == null
+                    ? ItemCategoryAndTags.NONE
+                    : new ItemCategoryAndTags(in.textOrNull(), in.list(ByteReader::text));
+            makeRoomFor(key, packed, found.tags().size());
+            categoryAndTags.put(key, found);
+        }
+        return found;
+    }
+
+    private List<ScoredItem> ranking(String key) {
+        List<ScoredItem> found = rankings.get(key);
+        if (found == null) {
+            byte[] packed = entries.get(key);
+            found = packed == null
+                    ? List.of()
+                    : new ByteReader(packed).list(in -> new ScoredItem(in.text(), Double.longBitsToDouble(in.fixed())));
+            makeRoomFor(key, packed, found.size());
+            rankings.put(key, found);
+        }
+        return found;
+    }
+
+    private void makeRoomFor(String key, byte @Nullable [] packed, long names) {
+        long bytes = ENTRY_BYTES + key.length() + NAME_BYTES * names + (packed == null ? 0 : packed.length);
+        if (cachedBytes.addAndGet(bytes) > MAX_CACHED_BYTES) {
+            cachedBytes.set(bytes);
+            rankings.clear();
+            categoryAndTags.clear();
+        }
+    }
+
+    private static String neighboursKey(String scene, String item) {
+        return "n" + item.length() + ":" + item + scene;
+    }
+
+    private static String hotKey(String scene) {
+        return "h" + scene;
+    }
+
+    private static String labelsKey(String item) {
+        return "l" + item;
+    }
+}

@@ -1,0 +1,69 @@
+package dev.openrec.recall.model;
+
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.LongStream;
+
+/** How well the lists of one way of recommending foresaw next actions. Cards can be joined in any order. */
+public final class RecommendationScorecard implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    private final long[] hitsAtRank;
+    private final HashSet<String> shown = new HashSet<>();
+    private long actions;
+    private long categories;
+
+    /**
+     * Each is from 0 to 1.
+     *
+     * @param hitRate the share of actions whose item was in the list
+     * @param ndcg the mean of 1 / log2(1 + rank), which is 0 for a miss
+     * @param coverage the share of the known items that were ever in a list
+     * @param diversity the mean number of different categories in a list, as a share of its full size
+     */
+    public record Metrics(double hitRate, double ndcg, double coverage, double diversity) {}
+
+    RecommendationScorecard(int listSize) {
+        hitsAtRank = new long[listSize];
+    }
+
+    /** {@code taken} are the items of the actions that this list stood ready for. */
+    void add(List<String> list, List<String> taken, RecallModel model) {
+        shown.addAll(list);
+        actions += taken.size();
+        categories += taken.size()
+                * list.stream()
+                        .map(item -> model.categoryAndTags(item).category())
+                        .filter(Objects::nonNull)
+                        .distinct()
+                        .count();
+        taken.stream().mapToInt(list::indexOf).filter(rank -> rank >= 0).forEach(rank -> hitsAtRank[rank]++);
+    }
+
+    void addAll(RecommendationScorecard other) {
+        Arrays.setAll(hitsAtRank, rank -> hitsAtRank[rank] + other.hitsAtRank[rank]);
+        shown.addAll(other.shown);
+        actions += other.actions;
+        categories += other.categories;
+    }
+
+    public long actions() {
+        return actions;
+    }
+
+    /** Needs at least one action. */
+    public Metrics metrics(long knownItems) {
+        double gain = 0;
+        for (int rank = 0; rank < hitsAtRank.length; rank++) {
+            gain += hitsAtRank[rank] * StrictMath.log(2) / StrictMath.log(rank + 2);
+        }
+        return new Metrics(
+                (double) LongStream.of(hitsAtRank).sum() / actions,
+                gain / actions,
+                (double) shown.size() / knownItems,
+                (double) categories / actions / hitsAtRank.length);
+    }
+}

@@ -1,0 +1,66 @@
+package dev.openrec.recall.model;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.message.DislikeParser;
+import dev.openrec.core.message.Event;
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What recall keeps of an event.
+ *
+ * @param time epoch seconds
+ * @param category from the event's own item context
+ */
+public record UserAction(
+        long time,
+        String scene,
+        String item,
+        String type,
+        @Nullable String category) {
+    /** Keeps a user's recent state, and the JSON made of it, small. */
+    public static final int MAX_NAME_LENGTH = 512;
+
+    /** A total order, so that arrival never matters. */
+    public static final Comparator<UserAction> NEWEST_FIRST = Comparator.comparingLong(UserAction::time)
+            .thenComparing(UserAction::item)
+            .thenComparing(UserAction::type)
+            .thenComparing(UserAction::scene)
+            .thenComparing(UserAction::category, Comparator.nullsFirst(Comparator.naturalOrder()))
+            .reversed();
+
+    /** Whether the event has a user and an item, and no name that is too long. Any other takes no part in recall. */
+    public static boolean fits(Event event) {
+        return event.userId() != null
+                && event.itemId() != null
+                && fits(event.userId())
+                && fits(event.itemId())
+                && fits(event.scene())
+                && fits(event.action());
+    }
+
+    static boolean fits(@Nullable String name) {
+        return name == null || name.length() <= MAX_NAME_LENGTH;
+    }
+
+    /** Of an event that {@link #fits}. A missing scene or type is spelled {@code null}, as in the keys of event sets. */
+    public static UserAction of(Event event) {
+        return new UserAction(
+                event.time(),
+                String.valueOf(event.scene()),
+                requireNonNull(event.itemId()),
+                DislikeParser.isDislike(event.action()) ? DislikeParser.ACTION : String.valueOf(event.action()),
+                fits(event.category()) ? event.category() : null);
+    }
+
+    public static UserAction read(ByteReader in) {
+        return new UserAction(in.number(), in.text(), in.text(), in.text(), in.textOrNull());
+    }
+
+    public ByteWriter write(ByteWriter out) {
+        return out.number(time).text(scene).text(item).text(type).text(category);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.openrec.recall.store;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.message.Strings;
+import dev.openrec.core.serving.RedisKeys;
+import dev.openrec.history.files.StoredJson;
+import dev.openrec.recall.model.UserRecommendations;
+import dev.openrec.serving.redis.ScriptCall;
+import dev.openrec.serving.redis.connection.RedisAddress;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads what the stream has published for a user. */
+public record RedisRecommendationReader(RedisAddress redis) {
+    /** With every scene's list, as of one moment. */
+    public Optional<UserRecommendations> find(String userId) {
+        String index = RedisKeys.recommendationKeys(userId);
+        List<byte[]> values = redis.call(jedis -> {
+            List<String> keys;
+            List<byte[]> found;
+            do {
+                keys = jedis.lrange(index, 0, -1);
+                found = keys.isEmpty()
+                        ? List.of()
+                        : jedis.mget(ScriptCall.bytes(keys.toArray()).toArray(byte[][]::new));
+            } while (!Set.copyOf(keys).equals(Set.copyOf(jedis.lrange(index, 0, -1))));
+            return found;
+        });
+        return values.stream()
+                .filter(Objects::nonNull)
+                .map(json -> parse(userId, json))
+                .filter(lists -> userId.equals(lists.userId()))
+                .reduce(UserRecommendations::concat);
+    }
+
+    private UserRecommendations parse(String userId, byte[] json) {
+        try {
+            return StoredJson.read(json, UserRecommendations.class, UserRecommendations.FORMAT);
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot read the list of user " + Strings.quote(userId) + " in " + redis, e);
+        }
+    }
+}

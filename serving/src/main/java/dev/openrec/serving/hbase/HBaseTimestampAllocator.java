@@ -1,0 +1,34 @@
+package dev.openrec.serving.hbase;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.JobWorkspace;
+import java.io.IOException;
+
+/**
+ * Gives each rebuild a greater cell timestamp than the one before. HBase lets a delete hide a later put with the same
+ * timestamp, and a fence's revision stays the same for as long as no stream runs.
+ */
+public record HBaseTimestampAllocator(DataFolder data) {
+    private static final int FORMAT = 1;
+
+    record LastTimestamp(int format, long timestamp) {}
+
+    /** The timestamp is recorded before it is used, since a run that fails may have written some rows. */
+    public long next(RevisionFence fence, JobWorkspace turn) {
+        FileLocation file = data.root().resolve("hbase-timestamp.json");
+        long last = StoredJson.find(file, LastTimestamp.class, FORMAT)
+                .map(LastTimestamp::timestamp)
+                .orElse(0L);
+        long next = Math.max(last, fence.revision()) + 1;
+        try {
+            turn.replaceDocument(file, new LastTimestamp(FORMAT, next));
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot write to " + file, e);
+        }
+        return next;
+    }
+}

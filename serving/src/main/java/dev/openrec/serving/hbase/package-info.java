@@ -1,0 +1,5 @@
+/** The HBase tables of users, items and events. */
+@NullMarked
+package dev.openrec.serving.hbase;
+
+import org.jspecify.annotations.NullMarked;

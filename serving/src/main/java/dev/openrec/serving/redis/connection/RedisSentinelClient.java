@@ -1,0 +1,64 @@
+package dev.openrec.serving.redis.connection;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
+import dev.openrec.core.message.Strings;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.exceptions.JedisException;
+
+/** Asks a Redis's Sentinels, each in turn until one knows the master. */
+public record RedisSentinelClient(RedisAddress redis) {
+    private static final int TIMEOUT_MILLIS = 2_000;
+
+    /** Those that have failed to answer this process are asked last, so that each costs its timeout only once. */
+    private static final Set<RedisAddress.Server> UNRESPONSIVE = ConcurrentHashMap.newKeySet();
+
+    RedisAddress.Server master() {
+        List<String> address = ask(jedis -> Optional.ofNullable(jedis.sentinelGetMasterAddrByName(masterName())));
+        return new RedisAddress.Server(address.get(0), Integer.parseInt(address.get(1)));
+    }
+
+    /** Those that are down included. */
+    public int replicaCount() {
+        return ask(jedis -> Optional.of(jedis.sentinelReplicas(masterName()).size()));
+    }
+
+    private String masterName() {
+        return requireNonNull(redis.sentinel()).master();
+    }
+
+    private <T> T ask(Function<Jedis, Optional<T>> question) {
+        RedisCredentials login = requireNonNull(redis.sentinel()).credentials();
+        List<OpenrecException> failures = new ArrayList<>();
+        List<RedisAddress.Server> servers = new ArrayList<>(redis.servers());
+        servers.sort(Comparator.comparing(Set.copyOf(UNRESPONSIVE)::contains));
+        for (RedisAddress.Server server : servers) {
+            try (Jedis jedis = RedisConnection.connect(server, login, redis.tls(), 0, TIMEOUT_MILLIS)) {
+                Optional<T> answer = question.apply(jedis);
+                if (answer.isPresent()) {
+                    UNRESPONSIVE.remove(server);
+                    return answer.get();
+                }
+                failures.add(new OpenrecException(
+                        "The Sentinel at " + server + " watches no master named " + Strings.quote(masterName()) + "."));
+            } catch (JedisException e) {
+                UNRESPONSIVE.add(server);
+                failures.add(RedisErrors.translateSentinelFailure(server, e));
+            }
+        }
+        // A wrong password or name says more than a Sentinel that is away.
+        throw failures.stream()
+                .filter(failure -> !(failure instanceof OutageException))
+                .findFirst()
+                .orElse(failures.get(0));
+    }
+}

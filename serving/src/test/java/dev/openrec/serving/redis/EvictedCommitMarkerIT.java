@@ -1,0 +1,87 @@
+package dev.openrec.serving.redis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.serving.redis.connection.RedisAddress;
+import dev.openrec.testkit.Await;
+import dev.openrec.testkit.RedisServer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A stream with several writers, whose receipt Redis evicts. The store stands for the stream's coordinator. */
+class EvictedCommitMarkerIT {
+    private static final String SETTINGS = "settings";
+
+    private RedisServer server;
+    private RedisAddress address;
+    private RedisServingStore store;
+
+    @BeforeEach
+    void startOnARedisThatEvicts(@TempDir Path folder) throws Exception {
+        server = new RedisServer("maxmemory 4mb", "maxmemory-policy allkeys-lru");
+        for (int n = 0; n < 1000; n++) {
+            server.client().set("filler" + n, "x".repeat(10_000));
+        }
+
+        address = RedisAddress.parse(server.url());
+        DataFolder data = new DataFolder(FileLocation.of(folder.toFile()));
+        store = new RedisServingStore(address, new RedisOwnership(address, data, data.history()), false);
+        // Redis stays too full to count as having room, but evicts nothing more during the test.
+        server.keys("filler*").stream().limit(50).forEach(server.client()::del);
+        store.claim();
+        store.readCommitMarker();
+        writeReceipt(1);
+        assertThat(store.isEvicting()).isTrue();
+    }
+
+    @AfterEach
+    void stop() throws Exception {
+        store.close();
+        server.close();
+    }
+
+    @Test
+    void aWriterGoesOnWithoutPuttingAnOldReceiptBack() {
+        try (SubtaskRedisWriter writer = lane()) {
+            writer.readCommitMarker();
+            writeReceipt(2);
+            server.client().del(CommitMarker.KEY);
+
+            assertThat(writer.write(List.of(), 3, 1, 0)).isTrue();
+
+            store.checkIntact();
+            assertThat(writer.readCommitMarker().revision()).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void aNewWriterWaitsForTheReceiptToBePutBack() throws Exception {
+        server.client().del(CommitMarker.KEY);
+        try (SubtaskRedisWriter writer = lane()) {
+            server.client().configResetStat();
+            CompletableFuture<CommitMarker> receipt = CompletableFuture.supplyAsync(writer::readCommitMarker);
+            Await.until(() -> server.client().info("commandstats").contains("cmdstat_mget"));
+
+            store.checkIntact();
+
+            assertThat(receipt.get().revision()).isEqualTo(1);
+        }
+    }
+
+    private SubtaskRedisWriter lane() {
+        return new SubtaskRedisWriter(address, "group", 0, 1, SETTINGS);
+    }
+
+    private void writeReceipt(long revision) {
+        store.write(
+                List.of(),
+                CommitMarker.of(revision, true, SETTINGS).withEpochFence(new CommitMarker.EpochFence(1, "")));
+    }
+}

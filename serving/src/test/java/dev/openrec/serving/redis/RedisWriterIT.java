@@ -1,0 +1,253 @@
+package dev.openrec.serving.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.serving.EventSetMember;
+import dev.openrec.core.serving.NewItemsRule;
+import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.history.files.StoredJson;
+import dev.openrec.serving.redis.connection.RedisAddress;
+import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.TestMessages;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import redis.clients.jedis.Jedis;
+
+class RedisWriterIT {
+    private static final long NOW = 1_790_000_000;
+    private static final long REVISION = (NOW - 600) * 1000;
+    private static final String SNAPSHOT = "feature:user:{u}";
+    private static final String CLICKS = "event:{u}:home:click";
+
+    private final List<WriteOutcome> outcomes = new ArrayList<>();
+    private RevisionFence fence = RevisionFence.at(Instant.ofEpochSecond(NOW), Optional.empty());
+    private RedisServer server;
+    private Jedis redis;
+
+    @BeforeEach
+    void emptyRedis() throws Exception {
+        server = RedisServer.empty();
+        redis = server.client();
+    }
+
+    static Stream<Arguments> storedSnapshots() {
+        return Stream.of(
+                Arguments.of("{\"revision\":" + (REVISION + 1) + ",\"asOfTime\":1}", WriteOutcome.SUPERSEDED),
+                Arguments.of("{\"revision\":" + REVISION + ",\"asOfTime\":" + NOW + "}", WriteOutcome.WRITTEN),
+                Arguments.of("{\"features\":{}, \"asOfTime\": " + (NOW - 599) + "}", WriteOutcome.SUPERSEDED),
+                Arguments.of("{\"asOfTime\":" + (NOW + 3600) + "}", WriteOutcome.SUPERSEDED),
+                Arguments.of("{\"asOfTime\":" + (NOW - 600) + "}", WriteOutcome.WRITTEN),
+                Arguments.of("{\"asOfTime\":" + NOW * 1000 + "}", WriteOutcome.WRITTEN),
+                Arguments.of("{\"revision\":" + REVISION * 1000 + "}", WriteOutcome.WRITTEN),
+                Arguments.of("{\"id\":\"" + "x".repeat(487) + "\",\"asOfTime\":" + NOW + "}", WriteOutcome.SUPERSEDED),
+                Arguments.of("garbage", WriteOutcome.WRITTEN));
+    }
+
+    @ParameterizedTest
+    @MethodSource("storedSnapshots")
+    void aSnapshotAndItsUsersSetsAreWrittenOnlyOverWhatIsNotNewer(String stored, WriteOutcome expected) {
+        redis.set(SNAPSHOT, stored);
+
+        write(writer -> {
+            writer.writeEventSet(
+                    List.of(new EventSetMember("u", CLICKS, "i", 5L)).iterator(), outcomes::add);
+            writer.snapshot(new Entity(EntityKind.USER, "u"), () -> "{\"a\":1}".getBytes(UTF_8), outcomes::add);
+        });
+
+        boolean written = expected == WriteOutcome.WRITTEN;
+        assertThat(outcomes).containsExactly(expected, expected);
+        assertThat(redis.get(SNAPSHOT)).isEqualTo(written ? "{\"revision\":" + REVISION + ",\"a\":1}" : stored);
+        assertThat(redis.exists(CLICKS)).isEqualTo(written);
+    }
+
+    @Test
+    void besideAnotherJobAnExistingSetIsLeftAndAMissingOneIsWrittenWhole() {
+        fence = fence.withDataProcessorRunning();
+        redis.zadd(CLICKS, 1, "theirs");
+
+        write(writer -> {
+            for (String key : List.of(CLICKS, "event:{u}:home:buy")) {
+                writer.writeEventSet(
+                        LongStream.range(0, 1234)
+                                .mapToObj(i -> new EventSetMember("u", key, "i" + i, i))
+                                .iterator(),
+                        outcomes::add);
+            }
+        });
+
+        assertThat(outcomes).containsExactly(WriteOutcome.LEFT_TO_OTHER_JOB, WriteOutcome.WRITTEN);
+        assertThat(server.sortedSet(CLICKS)).containsOnlyKeys("theirs");
+        assertThat(redis.zcard("event:{u}:home:buy")).isEqualTo(1234);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"4:1,WRITTEN", "5:0,WRITTEN", "junk,WRITTEN", "5:1,SUPERSEDED", "6:0,SUPERSEDED"})
+    void anItemGoesInOnlyIfRedisHasNoLaterVersion(String stored, WriteOutcome expected) throws RejectionException {
+        redis.set("mutation:item:{i}", stored);
+        redis.zadd("new:{old}", 1, "i");
+        Message item = Message.parse(
+                TestMessages.insert("item", 5, "{'id':'i','scene':'home'}").getBytes(UTF_8), EntityType.ITEM);
+
+        write(writer -> {
+            writer.profile(item, List.of("old"), outcomes::add);
+            writer.addNewItem((Mutation.OfProfile) item.mutation(), "home", outcomes::add);
+        });
+
+        assertThat(outcomes).containsExactly(expected, expected);
+        assertThat(server.keys("[in]*"))
+                .isEqualTo(expected == WriteOutcome.WRITTEN ? Set.of("item:{i}", "new:{home}") : Set.of("new:{old}"));
+    }
+
+    @Test
+    void trimmingKeepsOurNewestAndAllThatIsNotOurs() {
+        Map<String, Double> members = new HashMap<>(Map.of("their-oldest", -1.0, "their-newest", 1e9));
+        List<String> versions = new ArrayList<>();
+        for (int i = 0; i < 12_000; i++) {
+            members.put("i" + i, (double) i);
+            versions.addAll(List.of("mutation:item:{i" + i + "}", "1:0"));
+        }
+        redis.zadd("new:{home}", members);
+        redis.mset(versions.toArray(String[]::new));
+
+        write(writer -> writer.trimNewItems("home", new NewItemsRule(2)));
+
+        assertThat(server.sortedSet("new:{home}")).containsOnlyKeys("their-oldest", "their-newest", "i11998", "i11999");
+    }
+
+    @Test
+    void aKeyOfTheWrongTypeIsNamedAndTheRestIsWritten() {
+        redis.set("event:{u}:home:7", "not a set");
+
+        write(writer -> {
+            IntStream.range(0, 20)
+                    .forEach(i -> writer.writeEventSet(
+                            List.of(new EventSetMember("u", "event:{u}:home:" + i, "i", 1L))
+                                    .iterator(),
+                            outcomes::add));
+            writer.flush();
+            assertThat(writer.wrongTypeKeys()).containsExactly("event:{u}:home:7");
+        });
+
+        assertThat(outcomes).containsOnlyOnce(WriteOutcome.WRONG_TYPE);
+        assertThat(server.keys("event:*")).hasSize(20);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1700000000000000:0,1700000060000,WRITTEN", "1700000000000000:0,1699999999999,SUPERSEDED",
+        "1700000000000000000:0,1700000060000,WRITTEN", "1700000000000000000:0,1699999999999,SUPERSEDED",
+        "1700000060:1,1700000000000,SUPERSEDED", "-1:1,1,WRITTEN"
+    })
+    void aStoredVersionIsReadInTheUnitThatItsSizeShows(String stored, long occurredAt, WriteOutcome expected)
+            throws RejectionException {
+        redis.set("mutation:user:{u}", stored);
+        Message user = user(occurredAt);
+
+        write(writer -> writer.profile(user, List.of(), outcomes::add));
+
+        assertThat(outcomes).containsExactly(expected);
+    }
+
+    @Test
+    void aWithdrawnVersionIsReplacedWhateverItsTieKeySays() throws RejectionException {
+        redis.mset("mutation:user:{u}", "1700000000007:0", "openrec:tie:user:{u}", "" + Long.MAX_VALUE);
+        Message user = user(5);
+
+        write(writer -> {
+            writer.profile(user, List.of(), Set.of(7L, 1_700_000_000_008L), outcomes::add);
+            writer.profile(user, List.of(), Set.of(7L, 1_700_000_000_007L), outcomes::add);
+        });
+
+        assertThat(outcomes).containsExactly(WriteOutcome.SUPERSEDED, WriteOutcome.WRITTEN);
+        assertThat(redis.get("mutation:user:{u}")).isEqualTo("5:0");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1,SUPERSEDED", "0,WRITTEN"})
+    void aProfileThatHasLostItsVersionStaysWhileAStreamIsAheadOfHistory(long ahead, WriteOutcome expected)
+            throws RejectionException {
+        leaveReceipt(redis, REVISION + ahead);
+        redis.set("user:{u}", "{\"id\":\"u\",\"name\":\"newer\"}");
+        Message user = user(5);
+
+        write(writer -> writer.profile(user, List.of(), outcomes::add));
+
+        assertThat(outcomes).containsExactly(expected);
+    }
+
+    @Test
+    void nothingIsWrittenInPlaceOfAnEvictedKeyWhileAStreamIsAheadOfHistory() throws Exception {
+        Message user = user(5);
+        List<Consumer<RedisWriter>> writes = List.of(
+                writer -> writer.profile(user, List.of(), outcomes::add),
+                writer -> writer.writeEventSet(
+                        List.of(new EventSetMember("u", CLICKS, "i", 5L)).iterator(), outcomes::add),
+                writer -> writer.snapshot(
+                        new Entity(EntityKind.USER, "u"), () -> "{\"a\":1}".getBytes(UTF_8), outcomes::add));
+        try (RedisServer small = new RedisServer("maxmemory 50mb", "maxmemory-policy allkeys-lru")) {
+            server = small;
+            for (Consumer<RedisWriter> late : writes) {
+                small.client().configResetStat();
+                leaveReceipt(small.client(), REVISION + 1);
+                small.client().mset("mutation:user:{u}", "9:1", SNAPSHOT, "{\"revision\":" + (REVISION + 1) + "}");
+
+                assertThatThrownBy(() -> write(writer -> {
+                            small.client().configSet("maxmemory", "1");
+                            assertThat(small.client().dbSize()).isZero();
+                            small.client().configSet("maxmemory", "50mb");
+                            late.accept(writer);
+                        }))
+                        .hasMessageContaining("evicts keys");
+
+                assertThat(small.client().dbSize()).isZero();
+            }
+
+            leaveReceipt(small.client(), REVISION + 1);
+            assertThatThrownBy(() -> write(writes.get(0))).hasMessageContaining("Start the stream");
+            leaveReceipt(small.client(), REVISION);
+            write(writes.get(0));
+            assertThat(outcomes).containsExactly(WriteOutcome.WRITTEN);
+        }
+    }
+
+    private static Message user(long occurredAt) throws RejectionException {
+        return Message.parse(
+                TestMessages.insert("user", occurredAt, "{'id':'u'}").getBytes(UTF_8), EntityType.USER);
+    }
+
+    private static void leaveReceipt(Jedis redis, long revision) {
+        redis.set(CommitMarker.KEY.getBytes(UTF_8), StoredJson.write(CommitMarker.of(revision, true, "")));
+    }
+
+    private void write(Consumer<RedisWriter> writes) {
+
+        try (RedisWriter writer =
+                RedisWriter.fenced(RedisAddress.parse(server.url()), fence, Double.POSITIVE_INFINITY)) {
+            writes.accept(writer);
+            writer.flush();
+        }
+    }
+}

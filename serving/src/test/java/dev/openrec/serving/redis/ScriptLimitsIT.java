@@ -1,0 +1,219 @@
+package dev.openrec.serving.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.openrec.core.Digests;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.serving.EventSetMember;
+import dev.openrec.core.serving.NewItemsRule;
+import dev.openrec.core.serving.RedisKeyKind;
+import dev.openrec.core.serving.RedisKeys;
+import dev.openrec.core.serving.RedisWrite;
+import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.recall.model.ScoredItem;
+import dev.openrec.recall.store.RedisRecallSetWriter;
+import dev.openrec.serving.dataprocessor.DataProcessorDetector;
+import dev.openrec.serving.redis.connection.RedisAddress;
+import dev.openrec.testkit.RedisServer;
+import dev.openrec.testkit.TestMessages;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.Protocol;
+
+/** Watches every script with MONITOR while Redis holds far more than one call may look at. */
+class ScriptLimitsIT {
+    private static final int MANY = 3000;
+    private static final int MOST_COMMANDS = 1000;
+    private static final int MOST_ARGUMENTS = 5000;
+    private static final String NEW = "new:{home}";
+    private static final Pattern QUOTED = Pattern.compile("\"((?:[^\"\\\\]++|\\\\.)*+)\"");
+    private static final RevisionFence FENCE = RevisionFence.at(Instant.ofEpochSecond(1_790_000_000), Optional.empty());
+
+    private RedisServer server;
+    private RedisAddress address;
+    private RedisServingStore store;
+    private long revision;
+
+    /** A script's call, and the commands that it ran. Each command is its words. */
+    private record Call(List<String> keys, String script, List<List<String>> commands) {}
+
+    @BeforeEach
+    void connect(@TempDir Path folder) throws Exception {
+        server = RedisServer.empty();
+        address = RedisAddress.parse(server.url());
+        DataFolder data = new DataFolder(FileLocation.of(folder.toFile()));
+        store = new RedisServingStore(address, new RedisOwnership(address, data, data.history()), false);
+        store.claim();
+    }
+
+    @AfterEach
+    void disconnect() {
+        store.close();
+    }
+
+    @Test
+    void everyScriptDeclaresItsKeysAndDoesLittle() throws Exception {
+        Message item = item("gone", 1);
+        List<String> scenes = IntStream.range(0, MANY).mapToObj(n -> "s" + n).toList();
+        Map<String, byte[]> lists = scenes.stream().collect(Collectors.toMap(scene -> scene, scene -> new byte[1]));
+        scenes.forEach(scene -> server.client().set("feature:user:{" + scene + "}", "{}"));
+
+        List<Call> calls = monitor(() -> {
+            server.client().zadd(NEW, 1e9, "theirs");
+            stream(addItems(0, MANY, 5));
+            stream(List.of(RedisWrite.OfProfile.of(item, scenes), new RedisWrite.OfLists("u", lists, 60)));
+            stream(List.of(new RedisWrite.OfLists("u", Map.of("home", new byte[1]), 60)));
+            try (RedisWriter writer = RedisWriter.fenced(address, FENCE, Double.POSITIVE_INFINITY);
+                    RedisWriter judge = RedisWriter.dryRun(address, FENCE)) {
+                judge.profile(item, scenes, outcome -> {});
+                judge.flush();
+                writer.profile(item, scenes, outcome -> {});
+                writer.trimNewItems("home", new NewItemsRule(2));
+                writer.writeEventSet(
+                        LongStream.range(0, MANY)
+                                .mapToObj(n ->
+                                        new EventSetMember("u", "event:{u}:home:click", "i" + n, n % 2 == 0 ? null : n))
+                                .iterator(),
+                        outcome -> {});
+                writer.snapshot(new Entity(EntityKind.USER, "u"), () -> "{\"a\":1}".getBytes(UTF_8), outcome -> {});
+                writer.deleteIfNotSortedSet("event:{u}:home:buy");
+                writer.prune(RedisKeyKind.EVENT_SETS, "event:{u}:home:click", outcome -> {});
+                writer.pruneNewItem(NEW, "unknown", outcome -> {});
+                writer.flush();
+            }
+            new DataProcessorDetector(address, FENCE).mayBeWriting(false);
+            for (List<String> built : List.of(scenes, List.<String>of())) {
+                try (RedisRecallSetWriter pass = new RedisRecallSetWriter(address)) {
+                    built.forEach(scene -> pass.replace(RedisKeys.hotItems(scene), List.of(new ScoredItem("i", 1))));
+                    pass.finish("1", "t");
+                }
+            }
+        });
+
+        assertThat(calls.stream().map(Call::script).distinct())
+                .containsAll(
+                        Stream.of(RedisScript.values()).map(RedisScript::sha1).toList());
+        for (Call call : calls) {
+            assertThat(call.commands().size())
+                    .as("commands for %s", call.keys().get(0))
+                    .isLessThan(MOST_COMMANDS);
+            assertThat(call.commands().stream().mapToInt(List::size).sum()).isLessThan(MOST_ARGUMENTS);
+            call.commands()
+                    .forEach(command ->
+                            assertThat(keysOf(command)).as("%s", command.get(0)).isSubsetOf(call.keys()));
+        }
+        assertThat(server.sortedSet(NEW)).containsOnlyKeys("theirs", "i" + (MANY - 1), "i" + (MANY - 2));
+        assertThat(server.keys("openrec:recs:*")).containsExactly("openrec:recs:{u}:home");
+        assertThat(server.keys("hot:*")).isEmpty();
+    }
+
+    @Test
+    void oneItemTakesAnothersPlaceInAFullSetWithAFewCommands() throws Exception {
+        server.client().zadd(NEW, -1, "theirs");
+        stream(addItems(0, MANY, MANY));
+
+        List<Call> calls = monitor(() -> stream(addItems(MANY, MANY + 1, MANY)));
+
+        assertThat(calls.stream().flatMap(call -> call.commands().stream())).hasSizeBetween(1, 20);
+        assertThat(server.sortedSet(NEW))
+                .hasSize(MANY + 1)
+                .containsKeys("theirs", "i" + MANY)
+                .doesNotContainKey("i0");
+    }
+
+    private static List<String> keysOf(List<String> command) {
+        List<String> arguments = command.subList(1, command.size());
+        return switch (command.get(0)) {
+            case "TIME", "INFO" -> List.of();
+            case "DEL", "UNLINK", "EXISTS", "MGET" -> arguments;
+            case "MSET" ->
+                IntStream.range(0, arguments.size() / 2)
+                        .mapToObj(pair -> arguments.get(2 * pair))
+                        .toList();
+            default -> arguments.subList(0, 1);
+        };
+    }
+
+    private void stream(List<RedisWrite> writes) {
+        assertThat(store.write(writes, CommitMarker.of(++revision, true, ""))).isTrue();
+    }
+
+    private static List<RedisWrite> addItems(int from, int to, int maxItems) {
+        List<RedisWrite> writes = new ArrayList<>();
+        for (int n = from; n < to; n++) {
+            Message item = item("i" + n, n);
+            writes.add(RedisWrite.OfProfile.of(item, List.of()));
+            writes.add(new RedisWrite.OfNewItem((Mutation.OfProfile) item.mutation(), "home"));
+        }
+        writes.add(new RedisWrite.OfTrim("home", new NewItemsRule(maxItems)));
+        return writes;
+    }
+
+    private static Message item(String id, int pubTime) {
+        try {
+            return Message.parse(
+                    TestMessages.insert("item", 5, "{'id':'%s','scene':'home','pubTime':'%d'}".formatted(id, pubTime))
+                            .getBytes(UTF_8),
+                    EntityType.ITEM);
+        } catch (RejectionException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    /** Redis keeps what MONITOR shows until it is read, so no thread is needed. */
+    private List<Call> monitor(Runnable work) {
+        List<Call> calls = new ArrayList<>();
+        List<List<String>> commands = new ArrayList<>();
+        try (Connection watcher = new Connection("127.0.0.1", server.port())) {
+            watcher.executeCommand(Protocol.Command.MONITOR);
+            work.run();
+            server.client().echo("end");
+            for (String line = watcher.getBulkReply();
+                    !line.endsWith("\"ECHO\" \"end\"");
+                    line = watcher.getBulkReply()) {
+                List<String> words = QUOTED.matcher(line)
+                        .results()
+                        .map(word -> word.group(1))
+                        .toList();
+                if (line.contains(" lua] ")) {
+                    commands.add(words);
+                } else if (words.get(0).startsWith("EVAL")) {
+                    commands = new ArrayList<>();
+                    calls.add(new Call(words.subList(3, 3 + Integer.parseInt(words.get(2))), sha1Of(words), commands));
+                }
+            }
+        }
+        return calls;
+    }
+
+    private static String sha1Of(List<String> call) {
+        return call.get(0).equals("EVALSHA")
+                ? call.get(1)
+                : HexFormat.of()
+                        .formatHex(Digests.sha1()
+                                .digest(call.get(1).translateEscapes().getBytes(UTF_8)));
+    }
+}

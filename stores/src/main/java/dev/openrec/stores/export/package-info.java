@@ -1,5 +1,0 @@
-/** A generation's snapshots in other formats. */
-@NullMarked
-package dev.openrec.stores.export;
-
-import org.jspecify.annotations.NullMarked;

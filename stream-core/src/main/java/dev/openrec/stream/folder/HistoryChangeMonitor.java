@@ -1,0 +1,66 @@
+package dev.openrec.stream.folder;
+
+import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.log.HistoryChangeDetector;
+import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryInventory;
+import dev.openrec.history.log.HistoryLossCheck;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Follows history for a running stream, and keeps its inventory. A loss does not stop the stream, whose state still has the lost
+ * records: it is reported until the files are back or the loss is accepted.
+ */
+final class HistoryChangeMonitor {
+    private final HistoryInventory inventory;
+    private final HistoryChangeDetector watch;
+    private final long epoch;
+    private List<String> problems;
+
+    HistoryChangeMonitor(HistoryInventory inventory, HistoryLossCheck check) {
+        this.inventory = inventory;
+        this.watch = new HistoryChangeDetector(inventory.history(), check.files());
+        this.epoch = check.epoch();
+        this.problems = check.problem().stream().toList();
+    }
+
+    /** Takes files that the stream has written itself. */
+    void addOwnFiles(List<HistoryFile> written) {
+        watch.markSeen(written);
+    }
+
+    List<HistoryFile> recentChanges(JobWorkspace workspace) throws IOException {
+        return updateInventory(watch.poll(Instant.now()), workspace);
+    }
+
+    List<HistoryFile> allChanges(JobWorkspace workspace) throws IOException {
+        return updateInventory(watch.pollAll(Instant.now()), workspace);
+    }
+
+    List<String> problems() {
+        return problems;
+    }
+
+    private List<HistoryFile> updateInventory(HistoryChangeDetector.Changes changes, JobWorkspace workspace)
+            throws IOException {
+        List<HistoryFile> toRead = new ArrayList<>(changes.added());
+        toRead.addAll(changes.altered());
+        if (changes.anyGone() || !changes.altered().isEmpty() || (!problems.isEmpty() && !toRead.isEmpty())) {
+            HistoryLossCheck check = inventory.check();
+            toRead.removeIf(check::isLost);
+            if (check.losses().isEmpty()) {
+                check.record(workspace);
+            }
+            problems = check.problem().stream().toList();
+        } else {
+            inventory.add(workspace, toRead);
+        }
+        if (inventory.epoch() != epoch) {
+            throw new HistoryEpochChangedException();
+        }
+        return toRead;
+    }
+}

@@ -1,0 +1,254 @@
+package dev.openrec.stream.folder;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.FeatureCatalogStore;
+import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.generation.BaseGeneration;
+import dev.openrec.history.generation.GenerationStore;
+import dev.openrec.history.generation.MutationParquetReader;
+import dev.openrec.history.log.CompactionLineage;
+import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryInventory;
+import dev.openrec.history.log.HistoryListing;
+import dev.openrec.history.log.HistoryLossCheck;
+import dev.openrec.history.log.HistoryLossPolicy;
+import dev.openrec.history.log.RawMessageReader;
+import dev.openrec.stream.metrics.StreamPause;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A data folder on a disk or on HDFS. */
+public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
+
+    private final DataFolder data;
+    private final StreamStatusFiles statusFiles;
+    private final FeatureCatalogStore catalogs;
+    private final String holderId;
+    private final ProgressListener progress;
+    private final Consumer<List<HistoryFile>> onAppend;
+    private final HistoryInventory inventory;
+    private @Nullable HistoryChangeMonitor monitor;
+    private @Nullable JobWorkspace workspace;
+
+    private interface IoCall<T> {
+        T run() throws IOException;
+    }
+
+    private interface WorkspaceWrite {
+        void to(JobWorkspace workspace) throws IOException;
+    }
+
+    /** {@code seat} names the state folder, which this process must have locked. */
+    public LeasedDataFolder(
+            DataFolder data, String seat, Consumer<List<HistoryFile>> onAppend, ProgressListener progress) {
+        this.onAppend = onAppend;
+        this.data = data;
+        this.statusFiles = new StreamStatusFiles(data);
+        this.catalogs = new FeatureCatalogStore(data);
+        this.holderId = seat;
+        this.progress = progress;
+        this.inventory = HistoryInventory.of(data);
+    }
+
+    public static OpenrecException leaseHeldBy(DataFolder data, String holder) {
+        return new OpenrecException(
+                "Another stream is running on " + data.root() + " (" + holder + "). Stop it first.");
+    }
+
+    @Override
+    public void holdLease() {
+        if (workspace != null) {
+            write(held -> {});
+            return;
+        }
+        try {
+            workspace = JobWorkspace.openForStream(
+                    data,
+                    holderId,
+                    holder -> {
+                        throw leaseHeldBy(data, holder);
+                    },
+                    progress);
+        } catch (IOException | IllegalArgumentException e) {
+            String failed = "Cannot write to " + data.root();
+            throw data.root().isRetriable(e) ? new OutageException(failed, e) : OpenrecException.because(failed, e);
+        }
+    }
+
+    @Override
+    public Catalog catalog() {
+        return catalogs.inUse();
+    }
+
+    /** Without the lease, it leaves the inventory as it is. */
+    @Override
+    public ListedHistory listHistory(OnLoss onLoss, Predicate<HistoryFile> known) {
+        HistoryLossCheck check = inventory.check();
+        if (onLoss == OnLoss.FAIL_UNLESS_KNOWN
+                && !check.losses().isEmpty()
+                && check.lostFiles().stream().allMatch(known)) {
+            Stream<HistoryFile> intact = check.files().stream().filter(file -> !check.isLost(file));
+            return startMonitoring(
+                    check, Stream.concat(intact, check.lostFiles().stream()).toList());
+        }
+        HistoryLossPolicy policy = new HistoryLossPolicy(onLoss == OnLoss.ACCEPT, false);
+        Function<List<HistoryFile>, Collection<HistoryFile>> unread =
+                files -> files.stream().filter(known.negate()).toList();
+        HistoryLossCheck passed =
+                orOutage("Cannot check " + data.history(), () -> policy.apply(check, unread, workspace, progress));
+        return startMonitoring(passed, passed.files());
+    }
+
+    private ListedHistory startMonitoring(HistoryLossCheck check, List<HistoryFile> files) {
+        monitor = new HistoryChangeMonitor(inventory, check);
+        long sequence = checkpoint().orElse(StreamCheckpoint.NONE).sequence();
+        return new ListedHistory(files, new KnownHistoryFiles.FolderVersion(check.epoch(), sequence));
+    }
+
+    @Override
+    public List<HistoryFile> recentChanges() {
+        return orOutage(
+                "Cannot list " + data.history(),
+                () -> requireNonNull(monitor).recentChanges(requireNonNull(workspace)));
+    }
+
+    @Override
+    public List<HistoryFile> allChanges() {
+        return orOutage(
+                "Cannot list " + data.history(), () -> requireNonNull(monitor).allChanges(requireNonNull(workspace)));
+    }
+
+    @Override
+    public List<String> problems() {
+        return requireNonNull(monitor).problems();
+    }
+
+    @Override
+    public RawMessageReader.Opener opener(HistoryFile file) {
+        FileLocation history = data.history();
+        return () -> RawMessageReader.of(history, file);
+    }
+
+    @Override
+    public CompactionLineage lineageOf(HistoryFile file) {
+        return orOutage("Cannot read " + data.history(), () -> CompactionLineage.of(data.history(), file));
+    }
+
+    @Override
+    public Optional<GenerationSeed> generationMadeFrom(List<HistoryFile> files) {
+        return orOutage("Cannot list " + data.generations(), new GenerationStore(data)::findCurrent)
+                .flatMap(generation -> orOutage(
+                        "Cannot read " + data.history(),
+                        () -> BaseGeneration.of(generation, new HistoryListing(data.history(), files))))
+                .filter(base -> base.manifest().hasCurrentRules())
+                .map(base -> new GenerationSeed(
+                        base.generation().id(),
+                        base.manifest().files(),
+                        base.generation().verifiedMutationFiles().stream()
+                                .<RawMessageReader.Opener>map(part -> () -> new MutationParquetReader(part))
+                                .toList()));
+    }
+
+    @Override
+    public List<HistoryFile> append(HistoryBuffer buffer) {
+        holdLease();
+        JobWorkspace held = requireNonNull(workspace);
+        return publish(orOutage("Cannot write to " + data.root(), () -> {
+            try {
+                return PendingFiles.stage(buffer, held, data);
+            } catch (IOException e) {
+                // On a full disk, each attempt would otherwise leave more files behind.
+                held.staging().deleteRecursively();
+                throw e;
+            }
+        }));
+    }
+
+    /** As {@link #append}, for arrivals that have been staged. */
+    public List<HistoryFile> publish(PendingFiles staged) {
+        List<HistoryFile> files = new ArrayList<>();
+        write(held -> {
+            files.addAll(staged.publish());
+            inventory.add(held, files);
+        });
+        if (monitor != null) {
+            monitor.addOwnFiles(files);
+        }
+        onAppend.accept(files);
+        return files;
+    }
+
+    @Override
+    public Optional<StreamCheckpoint> checkpoint() {
+        return statusFiles.checkpoint();
+    }
+
+    @Override
+    public void writeCheckpoint(StreamCheckpoint checkpoint) {
+        write(held -> held.replaceDocument(statusFiles.checkpointFile(), checkpoint));
+    }
+
+    @Override
+    public Optional<Instant> durableWatermark() {
+        return data.durableWatermark();
+    }
+
+    @Override
+    public void advanceWatermark(Instant mark) {
+        write(held -> data.writeDurableWatermark(held, mark));
+    }
+
+    @Override
+    public void reportPause(@Nullable StreamPause pause) {
+        if (workspace != null) {
+            write(
+                    pause == null
+                            ? held -> statusFiles.pauseFile().deleteRecursively()
+                            : held -> held.replaceDocument(statusFiles.pauseFile(), pause));
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (workspace != null) {
+                workspace.close();
+            }
+        } catch (IOException unreachable) {
+            // The lease runs out by itself, and its next holder clears the workspace.
+        }
+    }
+
+    private void write(WorkspaceWrite writing) {
+        JobWorkspace held = requireNonNull(workspace);
+        orOutage("Cannot write to " + data.root(), () -> {
+            held.checkLeaseHeld();
+            writing.to(held);
+            return held;
+        });
+    }
+
+    private static <T> T orOutage(String whatFailed, IoCall<T> step) {
+        try {
+            return step.run();
+        } catch (IOException e) {
+            throw new OutageException(whatFailed, e);
+        }
+    }
+}

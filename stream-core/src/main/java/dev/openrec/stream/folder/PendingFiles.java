@@ -1,0 +1,71 @@
+package dev.openrec.stream.folder;
+
+import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.folder.RejectedRecord;
+import dev.openrec.history.folder.StagedJsonLinesFile;
+import dev.openrec.history.log.HistoryAppender;
+import dev.openrec.history.log.HistoryFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * Arrivals that are durable in a workspace, and have yet to be renamed into place. Another process may do that.
+ *
+ * @param lines of history
+ * @param rejectedByReason how many records the rejected files hold
+ */
+public record PendingFiles(
+        List<HistoryAppender.PendingFile> history,
+        List<StagedJsonLinesFile.Committable> rejected,
+        long lines,
+        Map<String, Long> rejectedByReason) {
+    public static final PendingFiles NONE = new PendingFiles(List.of(), List.of(), 0, Map.of());
+
+    public static PendingFiles stage(HistoryBuffer buffer, JobWorkspace workspace, DataFolder data) throws IOException {
+        HistoryAppender batch = new HistoryAppender(workspace, data, HistoryAppender.STREAM);
+        for (Map.Entry<HistoryBuffer.DayPartition, List<byte[]>> day :
+                buffer.lines().entrySet()) {
+            for (byte[] line : day.getValue()) {
+                batch.add(day.getKey().type(), day.getKey().date(), line);
+            }
+        }
+        List<StagedJsonLinesFile.Committable> rejected = new ArrayList<>();
+        if (!buffer.rejected().isEmpty()) {
+            StagedJsonLinesFile file =
+                    new StagedJsonLinesFile(workspace, data.rejected(), HistoryAppender.STREAM + "-");
+            for (RejectedRecord record : buffer.rejected()) {
+                file.addLine(StoredJson.write(record));
+            }
+            rejected.add(file.finish());
+        }
+        return new PendingFiles(batch.finish(), rejected, buffer.lineCount(), buffer.rejectedByReason());
+    }
+
+    public PendingFiles plus(PendingFiles more) {
+        Map<String, Long> byReason = new TreeMap<>(rejectedByReason);
+        more.rejectedByReason.forEach((reason, count) -> byReason.merge(reason, count, Long::sum));
+        return new PendingFiles(
+                Stream.concat(history.stream(), more.history.stream()).toList(),
+                Stream.concat(rejected.stream(), more.rejected.stream()).toList(),
+                lines + more.lines,
+                byReason);
+    }
+
+    List<HistoryFile> publish() throws IOException {
+        List<HistoryFile> files = new ArrayList<>();
+        for (HistoryAppender.PendingFile part : history) {
+            part.file().commit();
+            files.add(part.committedFile());
+        }
+        for (StagedJsonLinesFile.Committable file : rejected) {
+            file.commit();
+        }
+        return files;
+    }
+}

@@ -1,0 +1,120 @@
+package dev.openrec.stream.folder;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
+import dev.openrec.core.ProgressListener;
+import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.RawMessageReader;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The history that a state lacks, as parts that may be read side by side. Reading a part twice is harmless. */
+public final class UnreadHistory {
+    private final StreamDataFolder folder;
+    private final KnownHistoryFiles known;
+    private final ProgressListener progress;
+    private final Deque<RawMessageReader.Opener> generationFiles = new ArrayDeque<>();
+    private final Deque<HistoryFile> files = new ArrayDeque<>();
+    private List<HistoryFile> coveredByGeneration = List.of();
+    private boolean loadingGeneration;
+    private int splitsInProgress;
+
+    /** {@code file} is null for a part of the generation. */
+    public record Split(
+            RawMessageReader.Opener opener, @Nullable HistoryFile file) {
+        public String name() {
+            return file == null ? "the generation" : file.path();
+        }
+    }
+
+    /** A state that has no file yet starts from the current generation, which saves reading repeats and losers. */
+    public UnreadHistory(
+            StreamDataFolder folder, KnownHistoryFiles known, List<HistoryFile> history, ProgressListener progress) {
+        this.folder = folder;
+        this.known = known;
+        this.progress = progress;
+        if (known.isEmpty()) {
+            try {
+                folder.generationMadeFrom(history).ifPresent(seed -> {
+                    progress.note("Loading generation " + seed.generation() + ".");
+                    generationFiles.addAll(seed.mutationFiles());
+                    coveredByGeneration = seed.coveredFiles();
+                    loadingGeneration = !generationFiles.isEmpty();
+                });
+            } catch (OpenrecException e) {
+                skipGeneration(e);
+            }
+        }
+        enqueueUnknown(history);
+    }
+
+    /** Looks where new files are likely, and returns those that it finds. Call it only while this {@link #isEmpty}. */
+    public List<HistoryFile> lookForRecentFiles() {
+        List<HistoryFile> found = folder.recentChanges();
+        enqueueUnknown(found);
+        return found;
+    }
+
+    /** Finds every file that a batch job can have read. Call it only while this {@link #isEmpty}. */
+    public void lookForFiles() {
+        enqueueUnknown(folder.allChanges());
+    }
+
+    public boolean isEmpty() {
+        return files.isEmpty() && generationFiles.isEmpty() && splitsInProgress == 0;
+    }
+
+    /** Empty if there is nothing to begin before the parts that are being read are {@link #markRead}. */
+    public Optional<Split> next() {
+        Split next = generationFiles.isEmpty() ? null : new Split(generationFiles.remove(), null);
+        while (next == null && !loadingGeneration && !files.isEmpty()) {
+            HistoryFile file = files.remove();
+            next = known.covers(file, folder) ? null : new Split(folder.opener(file), file);
+        }
+        splitsInProgress += next == null ? 0 : 1;
+        return Optional.ofNullable(next);
+    }
+
+    public void markRead(Split part) {
+        if (part.file() != null) {
+            known.add(folder.lineageOf(part.file()));
+        }
+        splitsInProgress--;
+        if (loadingGeneration && generationFiles.isEmpty() && splitsInProgress == 0) {
+            loadingGeneration = false;
+            coveredByGeneration.forEach(file -> known.add(folder.lineageOf(file)));
+        }
+    }
+
+    /** Throws the failure, unless history can stand in for the part. */
+    public void markFailed(Split part, OutageException why) {
+        if (part.file() != null) {
+            throw why;
+        }
+        splitsInProgress--;
+        if (loadingGeneration) {
+            skipGeneration(why);
+        }
+    }
+
+    private void enqueueUnknown(List<HistoryFile> listed) {
+        listed.stream().filter(file -> !known.covers(file, folder)).forEach(files::add);
+        Set<HistoryFile> covered = loadingGeneration ? Set.copyOf(coveredByGeneration) : Set.of();
+        long toRead = files.stream()
+                .filter(file -> covered.isEmpty() || !folder.lineageOf(file).isCoveredBy(covered::contains))
+                .count();
+        if (toRead > 0) {
+            progress.note("Folding in " + toRead + (toRead == 1 ? " history file." : " history files."));
+        }
+    }
+
+    private void skipGeneration(OpenrecException why) {
+        progress.note(why.getMessage() + ". Reading all of history instead of the generation.");
+        generationFiles.clear();
+        loadingGeneration = false;
+    }
+}

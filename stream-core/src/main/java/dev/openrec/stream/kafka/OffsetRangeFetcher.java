@@ -1,0 +1,144 @@
+package dev.openrec.stream.kafka;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.message.EntityType;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the brokers what the topics hold. It creates none, and has connections of its own, so no fetch delays it. */
+public final class OffsetRangeFetcher implements AutoCloseable {
+    private static final String TIMEOUT_MILLIS = "8000";
+
+    private final KafkaAddress kafka;
+    private final Admin admin;
+    private boolean configsDenied;
+
+    public OffsetRangeFetcher(KafkaAddress kafka) {
+        this.kafka = kafka;
+        Map<String, Object> settings =
+                kafka.settings(Map.of(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS));
+        // A timeout on the call is not enough: describing topics first describes the cluster, under this default.
+        settings.putIfAbsent(
+                AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
+                settings.get(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG));
+        this.admin = kafka.connect(() -> Admin.create(settings));
+    }
+
+    /** Of every topic that the address names. */
+    public List<TopicClient.OffsetRange> all() {
+        return of(kafka.topics().values());
+    }
+
+    /** Fails if a topic does not exist. */
+    public List<TopicClient.OffsetRange> of(Collection<String> topics) {
+        Map<TopicPartition, String> topicIds = new LinkedHashMap<>();
+        new TreeMap<>(admin.describeTopics(topics).topicNameValues()).forEach((name, answer) -> {
+            TopicDescription topic = await(answer, name);
+            topic.partitions()
+                    .forEach(partition -> topicIds.put(
+                            new TopicPartition(name, partition.partition()),
+                            topic.topicId().toString()));
+        });
+        ListOffsetsResult starts = offsets(topicIds.keySet(), OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED);
+        ListOffsetsResult highWatermarks =
+                offsets(topicIds.keySet(), OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+        // The last stable offsets are asked for afterwards, so only an open transaction can keep one below its high
+        // watermark.
+        await(highWatermarks.all(), null);
+        ListOffsetsResult ends = offsets(topicIds.keySet(), OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
+        String eventTopic = kafka.topics().get(EntityType.EVENT);
+        boolean compacted = eventTopic != null && topics.contains(eventTopic) && isCompacted(eventTopic);
+        List<TopicClient.OffsetRange> ranges = new ArrayList<>();
+        topicIds.forEach((partition, topicId) -> {
+            ListOffsetsResult.ListOffsetsResultInfo latest = await(highWatermarks.partitionResult(partition), null);
+            long end = await(ends.partitionResult(partition), null).offset();
+            ranges.add(new TopicClient.OffsetRange(
+                    new KafkaPartition(partition.topic(), partition.partition()),
+                    topicId,
+                    await(starts.partitionResult(partition), null).offset(),
+                    end,
+                    Math.max(end, latest.offset()),
+                    latest.leaderEpoch().orElse(null),
+                    compacted && partition.topic().equals(eventTopic)));
+        });
+        return ranges;
+    }
+
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+    }
+
+    /** A client that may read a topic but not its configuration takes the topic as not compacted, and does not ask again. */
+    private boolean isCompacted(String topic) {
+        if (configsDenied) {
+            return false;
+        }
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+        try {
+            Config config = admin.describeConfigs(List.of(resource))
+                    .all()
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join()
+                    .get(resource);
+            ConfigEntry policy = requireNonNull(config).get(TopicConfig.CLEANUP_POLICY_CONFIG);
+            return policy != null && String.valueOf(policy.value()).contains(TopicConfig.CLEANUP_POLICY_COMPACT);
+        } catch (CompletionException e) {
+            Throwable cause = requireNonNullElse(e.getCause(), e);
+            if (cause instanceof AuthorizationException || cause instanceof UnsupportedVersionException) {
+                configsDenied = true;
+                return false;
+            }
+            throw kafka.failure(cause);
+        }
+    }
+
+    private ListOffsetsResult offsets(Set<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
+        return admin.listOffsets(
+                partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> which)),
+                new ListOffsetsOptions(isolation));
+    }
+
+    /** {@code topic} is given where an unknown topic means that there is none, not that a partition is on the move. */
+    private <T> T await(KafkaFuture<T> answer, @Nullable String topic) {
+        try {
+            return answer.toCompletionStage().toCompletableFuture().join();
+        } catch (CompletionException e) {
+            Throwable cause = requireNonNullElse(e.getCause(), e);
+            if (topic != null
+                    && (cause instanceof UnknownTopicOrPartitionException || cause instanceof InvalidTopicException)) {
+                throw new MissingTopicException(kafka, topic);
+            }
+            throw kafka.failure(cause);
+        }
+    }
+}

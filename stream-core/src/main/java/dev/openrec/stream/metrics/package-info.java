@@ -1,0 +1,5 @@
+/** The stream's metrics, and the HTTP server that shows them. */
+@NullMarked
+package dev.openrec.stream.metrics;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The options, clock and local folder of a running stream. */
+@NullMarked
+package dev.openrec.stream.runtime;
+
+import org.jspecify.annotations.NullMarked;

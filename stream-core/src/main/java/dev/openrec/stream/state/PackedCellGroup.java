@@ -1,0 +1,98 @@
+package dev.openrec.stream.state;
+
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.codec.StateCellCodec;
+import dev.openrec.core.state.StateCell;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Some cells of one entity or set member that are used together. While they are few, one record holds them all, so
+ * that one read fetches them. A shelf that outgrows that has a key for each cell from then on, so that no change costs
+ * more than the cells that it touches.
+ */
+final class PackedCellGroup {
+    private final StateStore store;
+    private final byte[] key;
+    private final int maxPackedBytes;
+    private final Map<StateCell<?>, Object> cells = new HashMap<>();
+    private final Set<StateCell<?>> changedUnpacked = new HashSet<>();
+    private boolean unpacked;
+    private boolean changed;
+
+    /** With {@code packedBytes} of 0, it is spread from the start and has no record. */
+    PackedCellGroup(StateStore store, byte[] key, int packedBytes) {
+        this.store = store;
+        this.key = key;
+        this.maxPackedBytes = packedBytes;
+        this.unpacked = packedBytes == 0;
+        byte[] record = unpacked ? null : store.get(key);
+        changed = record == null;
+        if (record != null) {
+            ByteReader in = new ByteReader(record);
+            unpacked = in.flag();
+            while (in.hasMore()) {
+                StateCell<?> cell = StateCellCodec.readAddress(in);
+                cells.put(cell, StateCellCodec.readValue(in, cell));
+            }
+        }
+    }
+
+    @Nullable
+    Object get(StateCell<?> cell) {
+        Object value = cells.get(cell);
+        if (value != null || !unpacked || changedUnpacked.contains(cell)) {
+            return value;
+        }
+        byte[] stored = store.get(keyOf(cell));
+        return stored == null
+                ? null
+                : cells.computeIfAbsent(cell, absent -> StateCellCodec.readValue(new ByteReader(stored), cell));
+    }
+
+    /** Null removes the cell. */
+    void set(StateCell<?> cell, @Nullable Object value) {
+        if (value == null) {
+            cells.remove(cell);
+        } else {
+            cells.put(cell, value);
+        }
+        changed = true;
+        if (unpacked) {
+            changedUnpacked.add(cell);
+        }
+    }
+
+    /** Ends its use. A packed shelf leaves a record even if it has no cell. */
+    void save() {
+        if (changed && !unpacked) {
+            ByteWriter record = new ByteWriter(Math.min(maxPackedBytes, 2048)).flag(false);
+            cells.forEach((cell, value) -> StateCellCodec.writeValue(StateCellCodec.writeAddress(record, cell), value));
+            if (record.size() <= maxPackedBytes) {
+                store.put(key, record.toBytes());
+                return;
+            }
+            store.put(key, new ByteWriter().flag(true).toBytes());
+            changedUnpacked.addAll(cells.keySet());
+        }
+        for (StateCell<?> cell : changedUnpacked) {
+            Object value = cells.get(cell);
+            if (value == null) {
+                store.remove(keyOf(cell));
+            } else {
+                store.put(
+                        keyOf(cell),
+                        StateCellCodec.writeValue(new ByteWriter(), value).toBytes());
+            }
+        }
+    }
+
+    private byte[] keyOf(StateCell<?> cell) {
+        return StateCellCodec.writeAddress(StateKeyPrefix.CELLS.key().sized(key), cell)
+                .toBytes();
+    }
+}

@@ -1,0 +1,218 @@
+package dev.openrec.stream.fake;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.history.folder.RejectedRecord;
+import dev.openrec.history.log.CompactionLineage;
+import dev.openrec.history.log.HistoryAppender;
+import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.RawMessageReader;
+import dev.openrec.stream.folder.HistoryBuffer;
+import dev.openrec.stream.folder.KnownHistoryFiles;
+import dev.openrec.stream.folder.StreamCheckpoint;
+import dev.openrec.stream.folder.StreamDataFolder;
+import dev.openrec.stream.metrics.StreamPause;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The data folder, in memory. */
+public final class FakeDataFolder implements StreamDataFolder {
+    public final List<RejectedRecord> rejected = new ArrayList<>();
+    public Catalog catalog = BuiltInFeatures.CATALOG;
+
+    private final Map<HistoryFile, List<byte[]>> files = new LinkedHashMap<>();
+
+    /** What each file held when it had that size. A reader stops at the size that was listed. */
+    private final Map<HistoryFile, List<byte[]>> contents = new HashMap<>();
+
+    private final FaultInjector faults;
+    private int filesMade;
+    private List<HistoryFile> generation = List.of();
+    private StreamCheckpoint checkpoint;
+    private Instant mark;
+
+    public FakeDataFolder(FaultInjector faults) {
+        this.faults = faults;
+    }
+
+    /** What a backup keeps. */
+    public record Backup(
+            Set<HistoryFile> files,
+            List<RejectedRecord> rejected,
+            List<HistoryFile> generation,
+            StreamCheckpoint checkpoint,
+            Instant mark) {}
+
+    public HistoryFile addFile(EntityType type, String day, List<byte[]> lines) {
+        return put(type + "/dt=" + day + "/part-import-" + filesMade++, lines);
+    }
+
+    /** Adds a line to the type's newest imported file, as a copy that is still under way does. Returns false if there is none. */
+    public boolean grow(EntityType type, byte[] line) {
+        Optional<HistoryFile> newest = files.keySet().stream()
+                .filter(file -> file.entityType() == type && !isStreamed(file))
+                .reduce((older, newer) -> newer);
+        newest.ifPresent(file -> put(
+                file.path(),
+                Stream.concat(files.remove(file).stream(), Stream.of(line)).toList()));
+        return newest.isPresent();
+    }
+
+    public Backup backUp() {
+        return new Backup(Set.copyOf(files.keySet()), List.copyOf(rejected), generation, checkpoint, mark);
+    }
+
+    /** Goes back to the backup, and imports again what was imported since. */
+    public void restore(Backup backup) {
+        files.keySet().removeIf(file -> isStreamed(file) && !backup.files().contains(file));
+        rejected.clear();
+        rejected.addAll(backup.rejected());
+        generation = backup.generation();
+        checkpoint = backup.checkpoint();
+        mark = backup.mark();
+    }
+
+    private static boolean isStreamed(HistoryFile file) {
+        return HistoryAppender.isFromStream(file);
+    }
+
+    private HistoryFile put(String path, List<byte[]> lines) {
+        HistoryFile file = new HistoryFile(
+                path, lines.stream().mapToLong(line -> line.length + 1).sum(), 0);
+        files.put(file, List.copyOf(lines));
+        contents.put(file, List.copyOf(lines));
+        return file;
+    }
+
+    /** Makes a generation of the files that there are. */
+    public void rebuild() {
+        generation = List.copyOf(files.keySet());
+    }
+
+    public List<String> lines(String type) {
+        return files.entrySet().stream()
+                .filter(file -> file.getKey().path().startsWith(type))
+                .flatMap(file -> file.getValue().stream())
+                .map(line -> new String(line, UTF_8))
+                .toList();
+    }
+
+    @Override
+    public void holdLease() {
+        faults.at("lease");
+    }
+
+    @Override
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    public List<HistoryFile> allFiles() {
+        return List.copyOf(files.keySet());
+    }
+
+    @Override
+    public ListedHistory listHistory(OnLoss onLoss, Predicate<HistoryFile> known) {
+        return new ListedHistory(
+                allChanges(),
+                new KnownHistoryFiles.FolderVersion(
+                        0, checkpoint().orElse(StreamCheckpoint.NONE).sequence()));
+    }
+
+    @Override
+    public List<HistoryFile> recentChanges() {
+        return allChanges();
+    }
+
+    @Override
+    public List<HistoryFile> allChanges() {
+        faults.at("listing");
+        return allFiles();
+    }
+
+    @Override
+    public List<String> problems() {
+        return List.of();
+    }
+
+    @Override
+    public RawMessageReader.Opener opener(HistoryFile file) {
+        return () -> read(file);
+    }
+
+    private RawMessageReader read(HistoryFile file) {
+        Iterator<byte[]> lines = contents.get(file).iterator();
+        faults.at("reading");
+        return new RawMessageReader() {
+            @Override
+            public RawMessage next() {
+                return lines.hasNext() ? new RawMessage(file.entityType(), lines.next()) : null;
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+
+    @Override
+    public Optional<GenerationSeed> generationMadeFrom(List<HistoryFile> listed) {
+        return Optional.of(new GenerationSeed(
+                        "1", generation, generation.stream().map(this::opener).toList()))
+                .filter(seed -> !generation.isEmpty() && listed.containsAll(generation));
+    }
+
+    @Override
+    public List<HistoryFile> append(HistoryBuffer buffer) {
+        List<HistoryFile> added = new ArrayList<>();
+        buffer.lines().forEach((day, lines) -> {
+            faults.at("within history");
+            added.add(put(day.type() + "/dt=" + day.date() + "/part-stream-" + filesMade++, lines));
+        });
+        faults.at("after history");
+        rejected.addAll(buffer.rejected());
+        return added;
+    }
+
+    @Override
+    public Optional<StreamCheckpoint> checkpoint() {
+        return Optional.ofNullable(checkpoint);
+    }
+
+    @Override
+    public void writeCheckpoint(StreamCheckpoint next) {
+        faults.at("after rejected");
+        checkpoint = next;
+    }
+
+    @Override
+    public Optional<Instant> durableWatermark() {
+        return Optional.ofNullable(mark);
+    }
+
+    @Override
+    public void advanceWatermark(Instant next) {
+        faults.at("before mark");
+        mark = next;
+        faults.at("after mark");
+    }
+
+    @Override
+    public void reportPause(StreamPause pause) {}
+
+    @Override
+    public CompactionLineage lineageOf(HistoryFile file) {
+        return CompactionLineage.unmerged(file);
+    }
+}

@@ -1,0 +1,162 @@
+package dev.openrec.stream.fake;
+
+import dev.openrec.core.OutageException;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.stream.kafka.KafkaPartition;
+import dev.openrec.stream.kafka.PartitionOffset;
+import dev.openrec.stream.kafka.TopicClient;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
+/** Kafka, in memory. Each topic is named for its type, and a poll returns a few records from here and there. */
+public final class FakeKafkaBroker {
+    public final Map<KafkaPartition, Long> committed = new HashMap<>();
+    private final Map<KafkaPartition, List<TopicClient.TopicRecord>> logs = new LinkedHashMap<>();
+    private final Map<KafkaPartition, Long> starts = new HashMap<>();
+    /** For each partition, the offset at which each of its leader epochs began. */
+    private final Map<KafkaPartition, List<Long>> epochStarts = new HashMap<>();
+
+    private final FaultInjector faults;
+    private final Random random;
+
+    public FakeKafkaBroker(FaultInjector faults, Random random) {
+        this.faults = faults;
+        this.random = random;
+        EntityType.ALL.forEach(this::addPartition);
+    }
+
+    public void addPartition(EntityType type) {
+        KafkaPartition partition = new KafkaPartition(type.toString(), partitionsOf(type));
+        logs.put(partition, new ArrayList<>());
+        epochStarts.put(partition, new ArrayList<>(List.of(0L)));
+    }
+
+    public int partitionsOf(EntityType type) {
+        return (int) logs.keySet().stream()
+                .filter(partition -> partition.topic().equals(type.toString()))
+                .count();
+    }
+
+    public TopicClient.TopicRecord send(EntityType type, int number, long timestampMillis, byte[] value) {
+        KafkaPartition partition = new KafkaPartition(type.toString(), number);
+        TopicClient.TopicRecord record = new TopicClient.TopicRecord(
+                partition, logs.get(partition).size(), epochOf(partition), type, timestampMillis, value);
+        logs.get(partition).add(record);
+        return record;
+    }
+
+    public void deleteBefore(KafkaPartition partition, long offset) {
+        starts.merge(partition, offset, Math::max);
+    }
+
+    /** Elects a leader that lacks the partition's last records, and returns those. */
+    public List<TopicClient.TopicRecord> truncate(KafkaPartition partition, int records) {
+        List<TopicClient.TopicRecord> log = logs.get(partition);
+        int end = (int) Math.max(starts.getOrDefault(partition, 0L), log.size() - records);
+        List<TopicClient.TopicRecord> lost = List.copyOf(log.subList(end, log.size()));
+        log.subList(end, log.size()).clear();
+        epochStarts.get(partition).replaceAll(start -> Math.min(start, end));
+        epochStarts.get(partition).add((long) end);
+        committed.computeIfPresent(partition, (same, offset) -> Math.min(offset, end));
+        return lost;
+    }
+
+    private int epochOf(KafkaPartition partition) {
+        return epochStarts.get(partition).size() - 1;
+    }
+
+    private long endOfEpoch(KafkaPartition partition, int epoch) {
+        return epoch == epochOf(partition)
+                ? logs.get(partition).size()
+                : epochStarts.get(partition).get(epoch + 1);
+    }
+
+    public TopicClient connect() {
+        return new Connection();
+    }
+
+    private final class Connection implements TopicClient {
+        private final Map<KafkaPartition, EpochOffset> positions = new LinkedHashMap<>();
+
+        @Override
+        public List<OffsetRange> ranges() {
+            faults.at("ranges");
+            return logs.entrySet().stream()
+                    .map(log -> new OffsetRange(
+                            log.getKey(),
+                            "id",
+                            starts.getOrDefault(log.getKey(), 0L),
+                            log.getValue().size(),
+                            log.getValue().size(),
+                            epochOf(log.getKey()),
+                            false))
+                    .toList();
+        }
+
+        @Override
+        public Map<KafkaPartition, EpochOffset> divergences(Collection<PartitionOffset> read) {
+            Map<KafkaPartition, EpochOffset> found = new HashMap<>();
+            for (PartitionOffset position : read) {
+                long end = endOfEpoch(position.partition(), position.leaderEpoch());
+                if (end < position.next()) {
+                    found.put(position.partition(), new EpochOffset(end, position.leaderEpoch()));
+                }
+            }
+            return found;
+        }
+
+        @Override
+        public void assign(Collection<PartitionOffset> assigned) {
+            positions.clear();
+            assigned.forEach(position ->
+                    positions.put(position.partition(), new EpochOffset(position.next(), position.leaderEpoch())));
+        }
+
+        @Override
+        public PollResult poll(Duration wait) {
+            faults.at("poll");
+            PollResult poll = new PollResult(new ArrayList<>(), new HashMap<>());
+            positions.forEach((partition, position) -> {
+                long next = position.offset();
+                if (position.leaderEpoch() != null && endOfEpoch(partition, position.leaderEpoch()) < next) {
+                    throw new OutageException("truncated");
+                }
+                List<TopicRecord> log = logs.get(partition);
+                if (next < starts.getOrDefault(partition, 0L) || next > log.size()) {
+                    throw new OutageException("out of range");
+                }
+                int end = (int) Math.min(log.size(), next + random.nextInt(4));
+                if (end > next) {
+                    poll.records().addAll(log.subList((int) next, end));
+                    poll.nextOffsets()
+                            .put(
+                                    partition,
+                                    new EpochOffset(end, log.get(end - 1).leaderEpoch()));
+                }
+            });
+            positions.putAll(poll.nextOffsets());
+            return poll;
+        }
+
+        @Override
+        public void commit(Collection<PartitionOffset> offsets) {
+            faults.at("before offsets");
+            // An offset says nothing about the records that a later leader has put below it.
+            offsets.forEach(position -> committed.put(
+                    position.partition(),
+                    position.leaderEpoch() == null
+                            ? position.next()
+                            : Math.min(position.next(), endOfEpoch(position.partition(), position.leaderEpoch()))));
+            faults.at("after offsets");
+        }
+
+        @Override
+        public void close() {}
+    }
+}

@@ -1,0 +1,19 @@
+package dev.openrec.stream.fake;
+
+import dev.openrec.core.ProgressListener;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** Keeps what a job says. */
+public final class RecordingProgress implements ProgressListener {
+    public final List<String> said = Collections.synchronizedList(new ArrayList<>());
+
+    @Override
+    public void note(String message) {
+        said.add(message);
+    }
+
+    @Override
+    public void advance(String step, long done, long total) {}
+}

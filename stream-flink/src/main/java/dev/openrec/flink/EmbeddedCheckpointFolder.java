@@ -1,0 +1,53 @@
+package dev.openrec.flink;
+
+import dev.openrec.history.files.FileLocation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The embedded job's checkpoints. Each attempt has a folder of its own, and its first checkpoint leans on no other. */
+record EmbeddedCheckpointFolder(Path folder) {
+    private static final String PREFIX = "chk-";
+
+    /** The newest that is complete. */
+    Optional<Path> latest() throws IOException {
+        List<Path> complete = new ArrayList<>();
+        for (Path attempt : list(folder)) {
+            list(attempt).stream()
+                    .filter(checkpoint -> checkpoint.getFileName().toString().matches(PREFIX + "[0-9]{1,18}")
+                            && Files.exists(checkpoint.resolve("_metadata")))
+                    .forEach(complete::add);
+        }
+        return complete.stream()
+                .max(Comparator.comparingLong(checkpoint ->
+                        Long.parseLong(checkpoint.getFileName().toString().substring(PREFIX.length()))));
+    }
+
+    /** Only while no attempt but the latest checkpoint's is running. */
+    void dropOlderAttempts() throws IOException {
+        Optional<Path> kept = latest().map(Path::getParent);
+        for (Path attempt : list(folder)) {
+            if (!kept.equals(Optional.of(attempt))) {
+                FileLocation.of(attempt.toFile()).deleteRecursively();
+            }
+        }
+    }
+
+    void dropAll() throws IOException {
+        FileLocation.of(folder.toFile()).deleteRecursively();
+    }
+
+    private static List<Path> list(Path folder) throws IOException {
+        if (!Files.isDirectory(folder)) {
+            return List.of();
+        }
+        try (Stream<Path> entries = Files.list(folder)) {
+            return entries.toList();
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package dev.openrec.flink;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.flink.job.FlinkJobSpec;
+import dev.openrec.flink.job.HistoryFileListenerFactory;
+import dev.openrec.stream.StreamRequest;
+import java.time.Duration;
+import java.util.UUID;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** The job on the cluster whose client, such as {@code flink run}, has started this process. */
+public final class FlinkClusterSubmitter {
+    private FlinkClusterSubmitter() {}
+
+    public static boolean isPossible() {
+        return !StreamExecutionEnvironment.areExplicitEnvironmentsAllowed();
+    }
+
+    /** Returns once the job has been handed over if the client is detached, and otherwise when it ends. */
+    public static void run(StreamRequest request, Duration flushInterval, HistoryFileListenerFactory fileListeners) {
+        StreamExecutionEnvironment flink = StreamExecutionEnvironment.getExecutionEnvironment();
+        FlinkJobGraphBuilder.build(
+                flink, FlinkJobSpec.of(UUID.randomUUID().toString(), request, flushInterval, fileListeners));
+        try {
+            flink.execute(FlinkJobGraphBuilder.JOB_NAME);
+        } catch (Exception e) {
+            throw FlinkExceptionUnwrapper.findOpenrecCause(e)
+                    .orElseGet(() -> OpenrecException.because("The Flink job has ended", e));
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package dev.openrec.flink.job;
+
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.serving.RedisKeys;
+import java.util.List;
+
+/** A key is a digit for its type or kind, and then an id. */
+public final class FlinkRecordKeys {
+    private static final List<EntityKind> KINDS = List.of(EntityKind.values());
+
+    private FlinkRecordKeys() {}
+
+    public static String of(EntityType type, String id) {
+        return EntityType.ALL.indexOf(type) + id;
+    }
+
+    /** Users whose event sets could have one key share their state. */
+    public static String of(Entity entity) {
+        return KINDS.indexOf(entity.kind())
+                + (entity.kind() == EntityKind.USER ? RedisKeys.EventSetKey.ownerFor(entity.id()) : entity.id());
+    }
+
+    public static EntityType typeIn(String key) {
+        return EntityType.ALL.get(key.charAt(0) - '0');
+    }
+
+    public static EntityKind kindIn(String key) {
+        return KINDS.get(key.charAt(0) - '0');
+    }
+
+    public static String idIn(String key) {
+        return key.substring(1);
+    }
+}

@@ -1,0 +1,143 @@
+package dev.openrec.flink.resolve;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.OutageException;
+import dev.openrec.flink.job.FlinkJobSpec;
+import dev.openrec.flink.job.FlinkRecordKeys;
+import dev.openrec.flink.job.InputEpochs;
+import dev.openrec.flink.job.KeyedRecord;
+import dev.openrec.flink.job.ParsedRecord;
+import dev.openrec.flink.job.SubtaskCommittable;
+import dev.openrec.stream.folder.HistoryBuffer;
+import dev.openrec.stream.folder.PendingFiles;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.LocalDate;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Stages lines and rejected records as files, and at each checkpoint leaves a note of them for the coordinator. */
+public final class HistoryStagingOperator extends AbstractStreamOperator<KeyedRecord>
+        implements OneInputStreamOperator<KeyedRecord, KeyedRecord> {
+    private static final int LINE_OVERHEAD_BYTES = 24;
+    private static final Duration LONGEST_COMMIT = Duration.ofSeconds(20);
+
+    private final FlinkJobSpec spec;
+    private transient @Nullable HistoryBuffer buffer;
+    private transient @Nullable PendingFiles staged;
+    private transient @Nullable SubtaskCommittable lastNote;
+    private transient boolean lastIsComplete;
+    private transient long bytes;
+    private transient long mostBytes;
+
+    public HistoryStagingOperator(FlinkJobSpec spec) {
+        this.spec = spec;
+    }
+
+    @Override
+    public void open() {
+        mostBytes = FlinkJobSpec.bufferBytes(getRuntimeContext());
+    }
+
+    @Override
+    public void processElement(StreamRecord<KeyedRecord> element) throws IOException {
+        HistoryBuffer waiting = begin();
+        ParsedRecord incoming = ParsedRecord.decode(element.getValue());
+        if (incoming instanceof ParsedRecord.Valid valid) {
+            byte[] line = requireNonNull(valid.line());
+            waiting.add(
+                    new HistoryBuffer.DayPartition(
+                            FlinkRecordKeys.typeIn(element.getValue().key()), LocalDate.ofEpochDay(valid.epochDay())),
+                    line);
+            bytes += LINE_OVERHEAD_BYTES + line.length;
+        } else {
+            waiting.add(((ParsedRecord.Rejected) incoming).record());
+        }
+        if (bytes + waiting.rejectedBytes() >= mostBytes) {
+            stage();
+        }
+    }
+
+    @Override
+    public void processWatermark(org.apache.flink.streaming.api.watermark.Watermark watermark) {
+        if (watermark.getTimestamp() == InputEpochs.TOPICS_BEGUN || InputEpochs.isEpoch(watermark.getTimestamp())) {
+            begin();
+        }
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext checkpoint) {
+        if (buffer == null) {
+            return;
+        }
+        TaskInfo task = getRuntimeContext().getTaskInfo();
+        try {
+            lastNote = SubtaskCommittable.of(
+                    checkpoint.getCheckpointId(),
+                    checkpoint.getCheckpointTimestamp(),
+                    task.getIndexOfThisSubtask(),
+                    task.getNumberOfParallelSubtasks(),
+                    stage());
+            lastIsComplete = false;
+            lastNote.writeTo(spec.staging());
+        } catch (IOException e) {
+            throw unwritable(e);
+        }
+        staged = PendingFiles.NONE;
+    }
+
+    @Override
+    public void notifyCheckpointComplete(long checkpoint) throws Exception {
+        super.notifyCheckpointComplete(checkpoint);
+        lastIsComplete = lastNote != null && lastNote.checkpoint() <= checkpoint;
+    }
+
+    /** Flink does not wait for a coordinator when a job ends, so this holds the job open for the last commit. */
+    @Override
+    public void close() throws Exception {
+        super.close();
+        long deadline = System.nanoTime() + LONGEST_COMMIT.toNanos();
+        try {
+            while (lastIsComplete
+                    && requireNonNull(lastNote).existsIn(spec.staging())
+                    && System.nanoTime() - deadline < 0) {
+                Thread.sleep(20);
+            }
+        } catch (IOException away) {
+            // Then no commit is coming, and the records are read again.
+        }
+    }
+
+    /** Until the first input, the coordinator may not have the lease, and nothing is written. */
+    private HistoryBuffer begin() {
+        if (buffer == null) {
+            buffer = new HistoryBuffer();
+            staged = PendingFiles.NONE;
+        }
+        return buffer;
+    }
+
+    private PendingFiles stage() {
+        try {
+            staged = requireNonNull(staged)
+                    .plus(PendingFiles.stage(
+                            requireNonNull(buffer),
+                            spec.staging(),
+                            spec.request().data()));
+        } catch (IOException e) {
+            throw unwritable(e);
+        }
+        buffer = new HistoryBuffer();
+        bytes = 0;
+        return staged;
+    }
+
+    private OutageException unwritable(IOException cause) {
+        return new OutageException("Cannot write to " + spec.request().data().root(), cause);
+    }
+}

@@ -1,0 +1,107 @@
+package dev.openrec.flink.source;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.flink.job.FlinkJobSpec;
+import java.util.HashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SourceSplit;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns Flink's calls into {@link SourceReaderGroup}s, on Flink's thread, and waits for no store. All the job's tasks restart together,
+ * and each time the next crew begins from the last checkpoint that is known to be complete.
+ */
+final class InputSourceEnumerator implements SplitEnumerator<SourceSplit, EnumeratorState> {
+    private final FlinkJobSpec spec;
+    private final SplitEnumeratorContext<SourceSplit> flink;
+    private final Set<Integer> registered = new HashSet<>();
+    private final NavigableMap<Long, EnumeratorState> pending = new TreeMap<>();
+    private EnumeratorState completed;
+    private @Nullable CoordinatorThread coordinatorThread;
+    private @Nullable SourceReaderGroup readerGroup;
+
+    InputSourceEnumerator(FlinkJobSpec spec, SplitEnumeratorContext<SourceSplit> flink, EnumeratorState restored) {
+        this.spec = spec;
+        this.flink = flink;
+        this.completed = restored;
+    }
+
+    @Override
+    public void start() {
+        coordinatorThread = CoordinatorThread.start(
+                spec,
+                failure -> flink.runInCoordinatorThread(() -> {
+                    throw failure;
+                }));
+    }
+
+    @Override
+    public void addReader(int reader) {
+        registered.add(reader);
+        if (registered.size() == flink.currentParallelism()) {
+            readerGroup =
+                    new SourceReaderGroup(registered.size(), completed, flink::runInCoordinatorThread, this::send);
+            requireNonNull(coordinatorThread).submit(readerGroup);
+        }
+    }
+
+    @Override
+    public void addSplitsBack(List<SourceSplit> none, int reader) {
+        registered.remove(reader);
+        pending.clear();
+        if (readerGroup != null) {
+            readerGroup.close();
+        }
+        readerGroup = null;
+    }
+
+    @Override
+    public void handleSourceEvent(int reader, SourceEvent report) {
+        if (readerGroup != null) {
+            readerGroup.post(new SourceReaderGroup.FromReader(reader, (ReaderEvent) report));
+        }
+    }
+
+    @Override
+    public EnumeratorState snapshotState(long checkpoint) {
+        EnumeratorState state = readerGroup == null ? completed : readerGroup.snapshotState(checkpoint, spec.runId());
+        pending.put(checkpoint, state);
+        return state;
+    }
+
+    @Override
+    public void notifyCheckpointComplete(long checkpoint) {
+        completed = pending.getOrDefault(checkpoint, completed);
+        pending.headMap(checkpoint, true).clear();
+        if (readerGroup != null) {
+            readerGroup.post(new SourceReaderGroup.CheckpointCompleted(checkpoint));
+        }
+    }
+
+    @Override
+    public void handleSplitRequest(int reader, @Nullable String host) {}
+
+    @Override
+    public void close() {
+        if (readerGroup != null) {
+            readerGroup.close();
+        }
+        if (coordinatorThread != null) {
+            coordinatorThread.close();
+        }
+    }
+
+    /** A reader that has failed is gone before Flink asks for its splits back. */
+    private void send(ReaderCommand command, int reader) {
+        if (flink.registeredReaders().containsKey(reader)) {
+            flink.sendEventToSourceReader(reader, command);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package dev.openrec.flink.job;
+
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.serving.NewItemsRule;
+import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.runner.state.StreamState;
+import dev.openrec.serving.hbase.HBaseAddress;
+import dev.openrec.serving.redis.connection.RedisAddress;
+import dev.openrec.stream.StreamRequest;
+import dev.openrec.stream.kafka.KafkaAddress;
+import dev.openrec.stream.runtime.StreamOptions;
+import java.io.File;
+import java.time.Duration;
+import java.util.Map;
+
+/** Jobs for tests that reach at most Redis. */
+public final class TestJobSpecs {
+    private TestJobSpecs() {}
+
+    public static FlinkJobSpec of(File data, String redis, TilingPolicy.Budget tiling) {
+        StreamRequest request = new StreamRequest(
+                new KafkaAddress("127.0.0.1:1", Map.of(EntityType.EVENT, "event"), "group", Map.of()),
+                RedisAddress.parse(redis),
+                new HBaseAddress("127.0.0.1:1", "/hbase", "t"),
+                new DataFolder(FileLocation.of(data)),
+                false,
+                new StreamOptions(
+                        new StreamState.StateSettings(new NewItemsRule(3), tiling, true, 1, null),
+                        StreamOptions.CHECKPOINT_INTERVAL,
+                        false,
+                        false,
+                        false,
+                        null,
+                        Duration.ZERO));
+        return FlinkJobSpec.of("run", request, Duration.ofHours(1), HistoryFileListenerFactory.NONE);
+    }
+}

@@ -1,0 +1,149 @@
+package dev.openrec.flink.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.serving.RedisWrite;
+import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.flink.job.CoordinatorHost;
+import dev.openrec.flink.job.CoordinatorHostRegistry;
+import dev.openrec.flink.job.FlinkJobSpec;
+import dev.openrec.flink.job.SubtaskCommittable;
+import dev.openrec.flink.job.TestJobSpecs;
+import dev.openrec.serving.redis.CommitMarker;
+import dev.openrec.serving.redis.RedisServingStore;
+import dev.openrec.stream.folder.HistoryBuffer;
+import dev.openrec.stream.folder.PendingFiles;
+import dev.openrec.stream.folder.StreamCheckpoint;
+import dev.openrec.stream.folder.StreamDataFolder;
+import dev.openrec.stream.kafka.KafkaPartition;
+import dev.openrec.stream.kafka.PartitionOffset;
+import dev.openrec.stream.recovery.GroupOffsetCommitter;
+import dev.openrec.stream.recovery.SnapshotOverwriteCheck;
+import dev.openrec.testkit.RedisServer;
+import java.io.File;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A checkpoint of two readers and two stagers, on a real folder and Redis. */
+class FlinkCheckpointCommitterIT {
+    private static final List<PartitionOffset> READ =
+            List.of(new PartitionOffset(new KafkaPartition("event", 0), "id", 7));
+
+    private final List<PartitionOffset> toldToGroup = new ArrayList<>();
+    private FlinkJobSpec spec;
+    private CoordinatorHost host;
+    private RedisServingStore serving;
+    private FlinkCheckpointCommitter committer;
+
+    @BeforeEach
+    void begin(@TempDir File folder) throws Exception {
+        spec = TestJobSpecs.of(folder, RedisServer.empty().url(), TilingPolicy.DEFAULT);
+        host = CoordinatorHostRegistry.of(spec);
+        host.folder().holdLease();
+        serving = spec.request().connectRedis(false);
+        serving.claim();
+        SourceReaderGroup readerGroup =
+                new SourceReaderGroup(2, EnumeratorState.initial(spec), Runnable::run, (command, reader) -> {});
+        committer = new FlinkCheckpointCommitter(
+                spec,
+                host,
+                readerGroup,
+                serving,
+                new GroupOffsetCommitter(toldToGroup::addAll, ProgressListener.SILENT),
+                StreamCheckpoint.NONE,
+                CommitMarker.of(1, false, "").withEpochFence(new CommitMarker.EpochFence(1, "")));
+        committer.begin();
+    }
+
+    @AfterEach
+    void end() {
+        serving.close();
+        host.release();
+    }
+
+    @Test
+    void aJobThatFailsBeforeItsFirstCheckpointMayStartAgainOverItsOwnSnapshots() {
+        serving.write(
+                List.of(new RedisWrite.OfSnapshot(
+                        new Entity(EntityKind.USER, "u"), "{\"catalogSha256\":\"\"}".getBytes(UTF_8))),
+                CommitMarker.of(2, false, ""));
+
+        assertThatCode(() -> SnapshotOverwriteCheck.checkNoSnapshotWouldShrink(
+                        spec.request().policy(), serving, host.folder().checkpoint(), host.folder(), List.of()))
+                .doesNotThrowAnyException();
+    }
+
+    @Test
+    void filesOfAnAbortedCheckpointGoInWithTheNextAndTheMarkWaitsForTheFirstRound() throws IOException {
+        stage(1, 0, "aborted");
+        stage(2, 0, "first");
+        stage(2, 1, "second");
+        stage(3, 0, "later");
+
+        complete(2, List.of());
+
+        assertThat(host.folder()
+                        .listHistory(StreamDataFolder.OnLoss.FAIL, file -> true)
+                        .files())
+                .hasSize(3);
+        assertThat(host.folder().checkpoint().orElseThrow().positions()).isEqualTo(READ);
+        assertThat(toldToGroup).isEqualTo(READ);
+        assertThat(host.folder().durableWatermark()).contains(Instant.ofEpochMilli(1));
+    }
+
+    @Test
+    void noOffsetMovesWhileATaskStagesWhereTheJobManagerCannotSee() throws IOException {
+        stage(1, 0, "seen");
+
+        assertThatThrownBy(() -> complete(1, List.of()))
+                .hasMessageContaining("cannot see what the task managers have staged");
+
+        assertThat(host.folder().checkpoint().orElseThrow().positions()).isEmpty();
+        assertThat(toldToGroup).isEmpty();
+    }
+
+    @Test
+    void noOffsetMovesBeforeEveryReaderHasBegunSinceNotEveryStagerLeavesANoteYet() {
+        complete(1, null);
+
+        assertThat(host.folder().checkpoint().orElseThrow().positions()).isEmpty();
+        assertThat(toldToGroup).isEmpty();
+    }
+
+    private void stage(long checkpoint, int task, String line) throws IOException {
+        HistoryBuffer buffer = new HistoryBuffer();
+        buffer.add(new HistoryBuffer.DayPartition(EntityType.EVENT, LocalDate.EPOCH), line.getBytes(UTF_8));
+        SubtaskCommittable.of(
+                        checkpoint,
+                        5,
+                        task,
+                        2,
+                        PendingFiles.stage(
+                                buffer, spec.staging(), spec.request().data()))
+                .writeTo(spec.staging());
+    }
+
+    private void complete(long checkpoint, List<PartitionOffset> ofSecondReader) {
+        committer.handle(new SourceReaderGroup.CheckpointStarted(checkpoint, EnumeratorState.initial(spec), false));
+        committer.handle(
+                new SourceReaderGroup.FromReader(0, new ReaderEvent.AtBarrier(checkpoint, READ, READ, 0, false)));
+        committer.handle(new SourceReaderGroup.FromReader(
+                1, new ReaderEvent.AtBarrier(checkpoint, List.of(), ofSecondReader, 0, false)));
+        committer.handle(new SourceReaderGroup.CheckpointCompleted(checkpoint));
+        committer.commitCompletedCheckpoint();
+    }
+}

@@ -1,0 +1,299 @@
+package dev.openrec.runner.state;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.OutageException;
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.serving.HBaseEntityRow;
+import dev.openrec.core.serving.NewItemsRule;
+import dev.openrec.core.serving.RedisWrite;
+import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.history.files.StoredJson;
+import dev.openrec.recall.live.LiveRecallState;
+import dev.openrec.recall.model.RecommendationRules;
+import dev.openrec.stream.folder.KnownHistoryFiles;
+import dev.openrec.stream.kafka.PartitionOffset;
+import dev.openrec.stream.state.DirtyKey;
+import dev.openrec.stream.state.DurableKeyValueStore;
+import dev.openrec.stream.state.PreviousWinner;
+import dev.openrec.stream.state.StateKeyPrefix;
+import dev.openrec.stream.state.WinnerProvenance;
+import java.io.IOException;
+import java.io.Serializable;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The state between two commits. Dropping it goes back to the last commit. */
+public final class StreamState {
+    /** How far the clock may be set back before events that have been counted must wait again. */
+    private static final long CLOCK_SLACK_SECONDS = 600;
+
+    private final BufferedStateStore store;
+    private final Catalog catalog;
+    private final String layout;
+    private final long memoryBytes;
+    private final @Nullable StateCommitMetadata lastCommit;
+    private final ParallelWriteBuilder writeBuilder;
+    private final PendingEntityDeltas pendingDeltas;
+    private final ExpiringSnapshots expiring;
+    private final EventLedger events;
+    private final ProfileLedger profiles;
+    private final @Nullable HBaseRowOutbox rows;
+    private final @Nullable LiveRecallState recall;
+    private final StoredDirtyKeys dirtyKeys;
+    private final KnownHistoryFiles files;
+    private long inputBytes;
+
+    /**
+     * What a state is kept for.
+     *
+     * @param memoryBytes roughly how much may come in between commits; settling it may take as much again
+     * @param recall null if it is turned off
+     */
+    public record StateSettings(
+            NewItemsRule newItems,
+            TilingPolicy.Budget tiling,
+            boolean withRows,
+            long memoryBytes,
+            @Nullable RecommendationRules recall)
+            implements Serializable {
+        /** Whatever decides which cells and rows a state keeps. */
+        public String layoutFor(Catalog catalog) {
+            return catalog.stateLayout() + " rows=" + withRows
+                    + (recall == null ? "" : LiveRecallState.layoutFor(recall));
+        }
+
+        public StateSettings(NewItemsRule newItems, boolean withRows, long memoryBytes) {
+            this(newItems, TilingPolicy.DEFAULT, withRows, memoryBytes, null);
+        }
+    }
+
+    private StreamState(
+            DurableKeyValueStore durable,
+            StateSettings shape,
+            Catalog catalog,
+            @Nullable StateCommitMetadata bookmark) {
+        this.store = new BufferedStateStore(durable, shape.memoryBytes() / 2);
+        this.catalog = catalog;
+        this.layout = shape.layoutFor(catalog);
+        this.memoryBytes = shape.memoryBytes();
+        this.lastCommit = bookmark;
+        this.pendingDeltas = new PendingEntityDeltas(store, catalog);
+        this.expiring = new ExpiringSnapshots(store);
+        this.writeBuilder = new ParallelWriteBuilder(store, expiring, catalog, shape.tiling());
+        this.profiles = new ProfileLedger(store, shape.newItems());
+        this.recall = shape.recall() == null ? null : new LiveRecallState(store, shape.recall(), profiles);
+        this.events = new EventLedger(store, pendingDeltas, recall, bookmark == null ? 0 : bookmark.newestCounted());
+        this.rows = shape.withRows() ? new HBaseRowOutbox(store) : null;
+        this.dirtyKeys = new StoredDirtyKeys(store);
+        this.files = new StoredKnownFiles(store);
+    }
+
+    /** A state that does not suit this version, shape or clock is emptied, since history can give it again. */
+    public static StreamState open(
+            DurableKeyValueStore durable,
+            StateSettings shape,
+            Catalog catalog,
+            Instant now,
+            ProgressListener progress) {
+        durable.recoverFromFailure();
+        byte[] stored = durable.get(StateKeyPrefix.METADATA.start());
+        if (stored == null
+                && durable.entries(BufferedStateStore.EMPTY, new byte[] {-1}, 1).isEmpty()) {
+            return new StreamState(durable, shape, catalog, null);
+        }
+        String unfit;
+        try {
+            StateCommitMetadata bookmark = StoredJson.read(
+                    requireNonNullElse(stored, BufferedStateStore.EMPTY),
+                    StateCommitMetadata.class,
+                    StateCommitMetadata.FORMAT);
+            if (!bookmark.layout().equals(shape.layoutFor(catalog))) {
+                unfit = "was kept for another catalog, another hbase.enabled or other recall settings";
+            } else if (isAhead(bookmark.newestCounted(), now)) {
+                unfit = "has counted events that the clock, set back since, has not reached";
+            } else {
+                return new StreamState(durable, shape, catalog, bookmark);
+            }
+        } catch (IOException e) {
+            unfit = "has the format of another version of openrec";
+        }
+        progress.note("The state " + unfit + ", so it is made again from history.");
+        durable.clear();
+        return new StreamState(durable, shape, catalog, null);
+    }
+
+    /** The commit that this state was opened at; empty for a new state. */
+    public Optional<StateCommitMetadata> lastCommit() {
+        return Optional.ofNullable(lastCommit);
+    }
+
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    public StoredDirtyKeys dirtyKeys() {
+        return dirtyKeys;
+    }
+
+    public ExpiringSnapshots expiring() {
+        return expiring;
+    }
+
+    /** Null if recall is turned off. */
+    public @Nullable LiveRecallState recall() {
+        return recall;
+    }
+
+    public KnownHistoryFiles files() {
+        return files;
+    }
+
+    public void setClock(Instant now) {
+        if (isAhead(events.newestCounted(), now)) {
+            throw new OutageException("The clock has been set back, to before events that were counted");
+        }
+        events.setClock(now.getEpochSecond());
+        if (recall != null) {
+            recall.setClock(now.getEpochSecond());
+        }
+    }
+
+    /** From any thread, even while messages are being applied, but not during a commit. {@code fromFile} is false for a record from Kafka. */
+    public PreparedMessage prepare(Message message, boolean fromFile) {
+        WinnerProvenance provenance = WinnerProvenance.of(message, fromFile, rows != null);
+        return new PreparedMessage(
+                message,
+                provenance,
+                message.mutation() instanceof Mutation.OfEvent event ? events.lookUp(event, provenance) : null);
+    }
+
+    public boolean applyRecord(Message message, Consumer<DirtyKey> marks) {
+        return applyRecord(prepare(message, false), marks);
+    }
+
+    /** Returns whether this very message has been taken from a history file before. */
+    public boolean applyRecord(PreparedMessage record, Consumer<DirtyKey> marks) {
+        PreviousWinner previous = apply(record, marks);
+        if (rows != null) {
+            rows.add(record.message(), previous, marks);
+        }
+        return PreviousWinner.isInHistory(previous, record.message().mutation().version());
+    }
+
+    /** A line that repeats a winner marks nothing, so that a copy of old history does not republish it all. */
+    public void applyHistoryLine(PreparedMessage line, Consumer<DirtyKey> marks) {
+        List<DirtyKey> named = new ArrayList<>();
+        PreviousWinner previous = apply(line, named::add);
+        if (previous == null || !previous.isRepeatedBy(line.message().mutation().version())) {
+            named.forEach(marks);
+            if (rows != null) {
+                rows.add(line.message(), previous, marks);
+            }
+        }
+    }
+
+    /** Counts some of the events whose time has come. Publish only once it returns false. */
+    public boolean countDueEvents(Consumer<DirtyKey> marks) {
+        return events.countDue(marks, this::isFull);
+    }
+
+    /** Brings the entities up to date. If it returns false, memory is full, and only {@link #commit} can do the rest. */
+    public boolean applyPendingDeltas() {
+        return pendingDeltas.isEmpty() || pendingDeltas.apply(2 * memoryBytes);
+    }
+
+    /** As {@link #buildWrites}, but only for what live records have changed. The backlog sees to all else. */
+    public void buildLiveWrites(
+            List<DirtyKey> targets, Consumer<RedisWrite> toRedis, Consumer<HBaseEntityRow> toHBase) {
+        buildWrites(targets, true, toRedis, toHBase);
+    }
+
+    /** Gives what the stores must now hold for the targets: profiles, scenes and rows first, and the rest in their order. The state must be settled. */
+    public void buildWrites(List<DirtyKey> targets, Consumer<RedisWrite> toRedis, Consumer<HBaseEntityRow> toHBase) {
+        buildWrites(targets, false, toRedis, toHBase);
+    }
+
+    private void buildWrites(
+            List<DirtyKey> targets, boolean live, Consumer<RedisWrite> toRedis, Consumer<HBaseEntityRow> toHBase) {
+        if (!pendingDeltas.isEmpty()) {
+            throw new IllegalStateException("The state is not settled");
+        }
+        List<DirtyKey> ofEvents = new ArrayList<>();
+        for (DirtyKey dirtyKey : targets) {
+            if (dirtyKey instanceof DirtyKey.OfProfile profile) {
+                profiles.publish(profile, toRedis);
+            } else if (dirtyKey instanceof DirtyKey.OfScene scene && live) {
+                profiles.topUp(scene.scene(), toRedis);
+            } else if (dirtyKey instanceof DirtyKey.OfScene scene) {
+                profiles.refill(scene.scene(), toRedis);
+            } else if (dirtyKey instanceof DirtyKey.OfRow row) {
+                requireNonNull(rows).take(row).ifPresent(toHBase);
+            } else {
+                ofEvents.add(dirtyKey);
+            }
+        }
+        writeBuilder.publish(ofEvents, events.now(), live, toRedis);
+    }
+
+    /** Whether it is time to commit, to free memory. The input counts too: it waits in memory on its way to history. */
+    public boolean isFull() {
+        return heldBytes() >= memoryBytes;
+    }
+
+    /** Whether the rest of a batch of messages has to wait for a commit. Ordinary ones never take it this far. */
+    public boolean isOverfull() {
+        return inputBytes > 0 && heldBytes() >= memoryBytes + memoryBytes / 2;
+    }
+
+    public void awaitDurable() {
+        store.awaitDurable();
+    }
+
+    /** A crash may undo it until the next one, or {@link #awaitDurable}. */
+    public void commit(List<PartitionOffset> positions, long receiptRevision) {
+        byte[] next = StoredJson.write(new StateCommitMetadata(
+                StateCommitMetadata.FORMAT, layout, positions, receiptRevision, events.newestCounted()));
+        if (recall != null) {
+            recall.settle();
+        }
+        do {
+            // The last commit takes memory until it is durable.
+            store.awaitDurable();
+            if (!applyPendingDeltas()) {
+                pendingDeltas.saveRemaining();
+            }
+            store.put(StateKeyPrefix.METADATA.start(), next);
+            store.commit();
+        } while (!pendingDeltas.isEmpty());
+        inputBytes = 0;
+    }
+
+    private @Nullable PreviousWinner apply(PreparedMessage prepared, Consumer<DirtyKey> marks) {
+        inputBytes += prepared.message().line().length;
+        WinnerLedger ledger = prepared.message().mutation().type() == EntityType.EVENT ? events : profiles;
+        PreviousWinner previous = ledger.apply(prepared, marks);
+        if (recall != null && prepared.message().mutation().type() == EntityType.ITEM) {
+            recall.takeItem(prepared.message().mutation(), previous);
+        }
+        return previous;
+    }
+
+    private long heldBytes() {
+        return store.changedBytes() + pendingDeltas.bytes() + inputBytes + (recall == null ? 0 : recall.waitingBytes());
+    }
+
+    private static boolean isAhead(long eventTime, Instant now) {
+        return !new AsOf.Now(now.getEpochSecond() + CLOCK_SLACK_SECONDS).counts(eventTime);
+    }
+}

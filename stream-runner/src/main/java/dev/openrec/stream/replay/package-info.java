@@ -1,5 +1,0 @@
-/** Sending stored messages to the topics. */
-@NullMarked
-package dev.openrec.stream.replay;
-
-import org.jspecify.annotations.NullMarked;

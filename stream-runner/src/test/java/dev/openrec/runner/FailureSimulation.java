@@ -1,0 +1,430 @@
+package dev.openrec.runner;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.core.OutageException;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.serving.NewItemsRule;
+import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.recall.live.FakeRecallModelSource;
+import dev.openrec.recall.live.FakeRecommendationTable;
+import dev.openrec.recall.model.ActionWeights;
+import dev.openrec.recall.model.RecommendationRules;
+import dev.openrec.runner.fake.FakeStateStore;
+import dev.openrec.runner.state.StreamState;
+import dev.openrec.stream.fake.FakeClock;
+import dev.openrec.stream.fake.FakeDataFolder;
+import dev.openrec.stream.fake.FakeHBaseRows;
+import dev.openrec.stream.fake.FakeKafkaBroker;
+import dev.openrec.stream.fake.FakeRedis;
+import dev.openrec.stream.fake.RecordingProgress;
+import dev.openrec.stream.folder.StreamCheckpoint;
+import dev.openrec.stream.kafka.KafkaPartition;
+import dev.openrec.stream.kafka.TopicClient;
+import dev.openrec.stream.metrics.StreamMetrics;
+import dev.openrec.stream.runtime.StreamContext;
+import dev.openrec.stream.runtime.StreamOptions;
+import dev.openrec.testkit.FeatureRecount;
+import dev.openrec.testkit.RandomMessages;
+import dev.openrec.testkit.RandomShoppingMessages;
+import dev.openrec.testkit.RecallRecount;
+import dev.openrec.testkit.ServingRecount;
+import dev.openrec.testkit.TestJson;
+import dev.openrec.testkit.TestMessages;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * One seed's story: messages arrive and are imported, while the process is killed, stores fail, Redis is flushed or
+ * restored, the state is lost, the data folder is restored from a backup, history files grow, and Kafka truncates its logs and deletes whatever has been committed. The promises are checked all along.
+ */
+final class FailureSimulation {
+    static final Set<String> BOUNDARIES = Set.of(
+            "ranges",
+            "poll",
+            "lease",
+            "listing",
+            "reading",
+            "before Redis",
+            "after Redis",
+            "within HBase",
+            "after HBase",
+            "within history",
+            "after history",
+            "after rejected",
+            "before state",
+            "after state",
+            "before offsets",
+            "after offsets",
+            "before mark",
+            "after mark");
+    private static final long START = 1_790_000_000;
+    private static final int NEW_ITEMS = 2;
+
+    /** Short enough for lists to expire within a story. */
+    private static final RecommendationRules RECALL = new RecommendationRules(
+            ActionWeights.DEFAULT, Set.of("buy"), Duration.ofSeconds(60), Duration.ofSeconds(90), 3);
+
+    /** A user whose events are only ever inserted, so that a count that falls has gone backwards. */
+    private static final String STEADY = "steady";
+
+    private static final Pattern STEADY_SNAPSHOT =
+            Pattern.compile("\\{\"revision\":([0-9]+),.*?\"event_count\":([0-9]+)");
+
+    final Set<String> failedAt = new HashSet<>();
+    private final String name;
+    private final Random random;
+    private final FakeClock clock = new FakeClock(START);
+    private final FakeStateStore state = new FakeStateStore(this::at);
+    private final FakeRedis redis = new FakeRedis(this::at);
+    private final FakeHBaseRows hbase = new FakeHBaseRows(this::at);
+    private final FakeDataFolder archive = new FakeDataFolder(this::at);
+    private final FakeRecommendationTable listRows = new FakeRecommendationTable(this::at);
+    private final FakeKafkaBroker kafka;
+
+    /** Null in the stories without recall. */
+    private final FakeRecallModelSource models;
+
+    private final Deque<Map.Entry<EntityType, String>> unsent = new ArrayDeque<>();
+    private final List<TopicClient.TopicRecord> sent = new ArrayList<>();
+    private final int faultOdds;
+    private FakeRedis.Dump dump = redis.dump();
+    private Published before = new Published(0, 0);
+    private boolean troubled = true;
+
+    /** Null unless Kafka still has every record that the backup lacks. */
+    private Backup backup;
+
+    private boolean rejectedRecordWasTruncated;
+    private long markBeforeRestore;
+    private int truncations;
+
+    private record Backup(FakeDataFolder.Backup folder, Map<KafkaPartition, Long> committed) {}
+
+    private record Published(long revision, long steadyCount) {}
+
+    private static final class Killed extends RuntimeException {
+        Killed() {
+            super(null, null, false, false);
+        }
+    }
+
+    FailureSimulation(long seed) {
+        name = "seed " + seed;
+        random = new Random(seed * 0x9E3779B97F4A7C15L);
+        kafka = new FakeKafkaBroker(this::at, random);
+        faultOdds = 20 + random.nextInt(200);
+        RandomMessages messages = new RandomMessages(seed, START, "");
+        List<Map.Entry<EntityType, String>> all = new ArrayList<>();
+        messages.shuffledWithRepeats(messages.events(20)).forEach(line -> all.add(Map.entry(EntityType.EVENT, line)));
+        messages.profiles("item", 20).forEach(line -> all.add(Map.entry(EntityType.ITEM, line)));
+        messages.profiles("user", 4).forEach(line -> all.add(Map.entry(EntityType.USER, line)));
+        for (int i = 0; i < 10; i++) {
+            all.add(Map.entry(EntityType.EVENT, TestMessages.event(STEADY + i, STEADY, "i1", "click", START - i)));
+        }
+        models = seed % 3 == 0 ? new FakeRecallModelSource(random) : null;
+        if (models != null) {
+            RandomShoppingMessages shopping = new RandomShoppingMessages(seed, "");
+            shopping.events(30, START - 60, 6 + random.nextInt(10))
+                    .forEach(line -> all.add(Map.entry(EntityType.EVENT, line)));
+            shopping.items(8).forEach(line -> all.add(Map.entry(EntityType.ITEM, line)));
+        }
+        Collections.shuffle(all, random);
+        unsent.addAll(all);
+    }
+
+    void run() {
+        while (!unsent.isEmpty()) {
+            try {
+                stream(false, this::live);
+            } catch (Killed killed) {
+                // It starts again, at the same millisecond if the dice say so.
+                if (oneIn(2)) {
+                    state.loseLastCommit();
+                }
+            }
+            if (oneIn(8)) {
+                state.clear();
+            }
+            if (backup != null && oneIn(4)) {
+                restoreBackup();
+            }
+            live(Duration.ZERO);
+        }
+        troubled = false;
+        assertThat(stream(true, wait -> false)).as(name).isTrue();
+
+        checkIsInDataFolder(record -> true);
+        assertThat(sent).as(name).allMatch(record -> record.offset() < kafka.committed.get(record.partition()));
+        if (!rejectedRecordWasTruncated) {
+            assertThat(archive.checkpoint().orElseThrow().rejected().values().stream()
+                            .mapToLong(count -> count)
+                            .sum())
+                    .as(name)
+                    .isEqualTo(archive.rejected.stream()
+                            .map(record -> List.of(record.topic(), record.partition(), record.offset()))
+                            .distinct()
+                            .count());
+        }
+        redis.served().assertIsRecountOf(archive::lines, clock.instant().getEpochSecond(), NEW_ITEMS, name);
+        for (EntityType type : EntityType.ALL) {
+            assertThat(hbase.rows(type))
+                    .as(name)
+                    .isEqualTo(ServingRecount.rows(type.toString(), archive.lines(type.toString())));
+        }
+        if (models != null) {
+            checkLists();
+        }
+    }
+
+    private void checkLists() {
+        long now = clock.instant().getEpochSecond();
+        Map<String, String> expected = new RecallRecount(archive.lines("event"), archive.lines("item"), now)
+                .lists(
+                        models.built(),
+                        now,
+                        RECALL.window().toSeconds(),
+                        RECALL.expiry().toSeconds(),
+                        RECALL.size());
+        List<String> inRedis = redis.lists().values().stream()
+                .flatMap(user -> user.jsonByScene().values().stream())
+                .map(json -> new String(json, UTF_8))
+                .toList();
+        for (List<String> stored : List.of(inRedis, listRows.documents())) {
+            assertThat(RecallRecount.byKey(stored.stream()
+                            .filter(json ->
+                                    TestJson.parse(json).path("expiresAt").asLong() > now)
+                            .toList()))
+                    .as(name)
+                    .isEqualTo(expected);
+        }
+    }
+
+    private boolean stream(boolean untilCaughtUp, LightEngineSupervisor.StopSignal stop) {
+        StreamState.StateSettings shape = new StreamState.StateSettings(
+                new NewItemsRule(NEW_ITEMS),
+                TilingPolicy.DEFAULT,
+                true,
+                oneIn(2) ? 30_000 : 1 << 30,
+                models == null ? null : RECALL);
+        StreamOptions options = new StreamOptions(
+                shape,
+                Duration.ofSeconds(1 + random.nextInt(8)),
+                untilCaughtUp,
+                false,
+                false,
+                untilCaughtUp ? Duration.ZERO : null,
+                Duration.ZERO);
+        StreamContext context =
+                new StreamContext(options, clock, new RecordingProgress(), new StreamMetrics(clock.instant()));
+        return new LightEngineSupervisor(
+                        context,
+                        new LightEngineStores(
+                                state,
+                                archive,
+                                kafka::connect,
+                                redis::connect,
+                                () -> hbase,
+                                models == null ? null : new LightEngineStores.Recall(models, () -> listRows)),
+                        stop)
+                .run();
+    }
+
+    /** What the world does between two of the stream's steps. Returns whether it sends SIGTERM. */
+    private boolean live(Duration wait) {
+        clock.advance(Duration.ofMillis(oneIn(4) ? 0 : random.nextInt(1500)).plus(wait.dividedBy(10)));
+        if (!unsent.isEmpty() && !oneIn(4)) {
+            Map.Entry<EntityType, String> next = unsent.remove();
+            byte[] value = next.getValue().getBytes(UTF_8);
+            if (oneIn(8)) {
+                if (oneIn(2) || !archive.grow(next.getKey(), value)) {
+                    archive.addFile(next.getKey(), "imported", List.of(value));
+                }
+            } else {
+                sent.add(kafka.send(
+                        next.getKey(), random.nextInt(kafka.partitionsOf(next.getKey())), nextTimestamp(), value));
+            }
+        }
+        if (models != null && oneIn(40)) {
+            models.build(random);
+        }
+        switch (random.nextInt(100)) {
+            case 0, 1, 2 -> kafka.addPartition(EntityType.ALL.get(random.nextInt(3)));
+            case 3, 4, 5, 6 -> (backup == null ? kafka.committed : backup.committed()).forEach(kafka::deleteBefore);
+            case 7, 8, 9, 10, 11 -> rebuild();
+            case 12, 13, 14, 15 -> backUp();
+            case 16, 17 -> truncateLog();
+            default -> troubleRedis(80);
+        }
+        return unsent.isEmpty() ? oneIn(5) : oneIn(100);
+    }
+
+    private void backUp() {
+        if (archive.checkpoint().filter(StreamCheckpoint::publishing).isPresent()
+                && !archive.allFiles().isEmpty()) {
+            backup = new Backup(archive.backUp(), Map.copyOf(kafka.committed));
+        }
+    }
+
+    private void restoreBackup() {
+        markBeforeRestore = Math.max(
+                markBeforeRestore,
+                archive.durableWatermark().orElse(Instant.EPOCH).toEpochMilli());
+        archive.restore(backup.folder());
+        kafka.committed.clear();
+        kafka.committed.putAll(backup.committed());
+        clock.advance(Duration.ofSeconds(1));
+    }
+
+    /** A new leader lacks a partition's last records. Another record takes their place, and their producer sends them again. */
+    private void truncateLog() {
+        if (unsent.isEmpty()) {
+            return;
+        }
+        EntityType type = unsent.element().getKey();
+        KafkaPartition partition = new KafkaPartition(type.toString(), random.nextInt(kafka.partitionsOf(type)));
+        long committed = kafka.committed.getOrDefault(partition, 0L);
+        List<TopicClient.TopicRecord> lost = kafka.truncate(partition, 1 + random.nextInt(4));
+        backup = null;
+        truncations++;
+        sent.removeAll(lost);
+        rejectedRecordWasTruncated |= lost.stream().anyMatch(FailureSimulation::isInvalid);
+        if (oneIn(2) && lost.stream().allMatch(record -> record.offset() < committed)) {
+            // History has them, so they need not come again, and the log stays shorter than what was read.
+            return;
+        }
+        sent.add(kafka.send(
+                type,
+                partition.number(),
+                nextTimestamp(),
+                unsent.remove().getValue().getBytes(UTF_8)));
+        lost.forEach(
+                record -> sent.add(kafka.send(type, partition.number(), record.timestampMillis(), record.value())));
+    }
+
+    /** Timestamps go back and forth and often tie, but time passes during a leader election. */
+    private long nextTimestamp() {
+        return 10L * truncations + random.nextInt(4);
+    }
+
+    private static boolean isInvalid(TopicClient.TopicRecord record) {
+        try {
+            record.decode(Instant.ofEpochSecond(START));
+            return false;
+        } catch (RejectionException rejected) {
+            return true;
+        }
+    }
+
+    /** As a batch job does: the mark is its revision, it leaves a snapshot whose revision is greater, and it refuses a restored data folder until the stream has moved the mark. */
+    private void rebuild() {
+        archive.rebuild();
+        redis.announceBatchJob();
+        List<String> events = archive.lines("event").stream()
+                .filter(line -> line.contains(STEADY))
+                .toList();
+        long mark = archive.durableWatermark().orElse(Instant.EPOCH).toEpochMilli();
+        if (!events.isEmpty() && mark > markBeforeRestore && published().revision() <= mark) {
+            JsonNode snapshot = new FeatureRecount(events)
+                    .atClock(clock.instant().getEpochSecond())
+                    .get("user:" + STEADY);
+            redis.served()
+                    .strings()
+                    .put(
+                            "feature:user:{" + STEADY + "}",
+                            "{\"revision\":" + mark + "," + snapshot.toString().substring(1));
+            assertThat(published().steadyCount()).as(name).isGreaterThanOrEqualTo(before.steadyCount());
+            before = published();
+        }
+    }
+
+    private void troubleRedis(int odds) {
+        switch (random.nextInt(odds)) {
+            case 0 -> redis.flush();
+            case 1 -> redis.restore(dump);
+            case 2, 3, 4 -> dump = redis.dump();
+            default -> {}
+        }
+        before = published();
+    }
+
+    private void at(String boundary) {
+        switch (boundary) {
+            case "after Redis" -> checkNothingWentBack();
+            case "after offsets" ->
+                checkIsInDataFolder(record -> record.offset() < kafka.committed.getOrDefault(record.partition(), 0L));
+            case "after mark" -> checkMark();
+            default -> {}
+        }
+        if (!troubled) {
+            return;
+        }
+        if (boundary.equals("before Redis")) {
+            troubleRedis(200);
+        }
+        if (oneIn(faultOdds)) {
+            failedAt.add(boundary);
+            throw boundary.endsWith("state") || oneIn(2) ? new Killed() : new OutageException("away");
+        }
+    }
+
+    private void checkNothingWentBack() {
+        Published now = published();
+        assertThat(now.steadyCount()).as(name).isGreaterThanOrEqualTo(before.steadyCount());
+        if (!now.equals(before)) {
+            assertThat(now.revision())
+                    .as(name)
+                    .isGreaterThan(Math.max(
+                            before.revision(),
+                            archive.durableWatermark().orElse(Instant.EPOCH).toEpochMilli()));
+        }
+        before = now;
+    }
+
+    private void checkMark() {
+        long inHistory = archive.lines("event").stream()
+                .filter(line -> line.contains(STEADY))
+                .distinct()
+                .count();
+        if (published().revision() <= archive.durableWatermark().orElseThrow().toEpochMilli()) {
+            assertThat(published().steadyCount()).as(name).isLessThanOrEqualTo(inHistory);
+        }
+    }
+
+    private void checkIsInDataFolder(Predicate<TopicClient.TopicRecord> which) {
+        Set<String> kept = new HashSet<>();
+        EntityType.ALL.forEach(
+                type -> archive.lines(type.toString()).forEach(line -> kept.addAll(TestMessages.originalsOf(line))));
+        archive.rejected.forEach(record -> kept.add(record.record()));
+        assertThat(sent.stream().filter(which).map(record -> new String(record.value(), UTF_8)))
+                .as(name)
+                .allMatch(kept::contains);
+    }
+
+    private Published published() {
+        Matcher snapshot =
+                STEADY_SNAPSHOT.matcher(redis.served().strings().getOrDefault("feature:user:{" + STEADY + "}", ""));
+        return snapshot.lookingAt()
+                ? new Published(Long.parseLong(snapshot.group(1)), Long.parseLong(snapshot.group(2)))
+                : new Published(0, 0);
+    }
+
+    private boolean oneIn(int odds) {
+        return random.nextInt(odds) == 0;
+    }
+}

@@ -1,0 +1,232 @@
+package dev.openrec.runner;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.FeatureSet;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.serving.NewItemsRule;
+import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.runner.fake.FakeStateStore;
+import dev.openrec.runner.state.StreamState;
+import dev.openrec.stream.fake.FakeClock;
+import dev.openrec.stream.fake.FakeDataFolder;
+import dev.openrec.stream.fake.FakeKafkaBroker;
+import dev.openrec.stream.fake.FakeRedis;
+import dev.openrec.stream.fake.FaultInjector;
+import dev.openrec.stream.fake.RecordingProgress;
+import dev.openrec.stream.metrics.StreamMetrics;
+import dev.openrec.stream.runtime.StreamContext;
+import dev.openrec.stream.runtime.StreamOptions;
+import dev.openrec.testkit.TestJson;
+import dev.openrec.testkit.TestMessages;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** What happens when, by a clock that moves 50 ms with each of the stream's steps. */
+class LightEngineTimingTest {
+    private static final long START = 1_790_000_000;
+    private static final int STEPS_PER_SECOND = 20;
+
+    private final FakeClock clock = new FakeClock(START);
+    private final FakeStateStore state = new FakeStateStore(FaultInjector.NONE);
+    private final FakeKafkaBroker kafka = new FakeKafkaBroker(FaultInjector.NONE, new Random(1));
+    private final FakeRedis redis = new FakeRedis(FaultInjector.NONE);
+    private final FakeDataFolder archive = new FakeDataFolder(FaultInjector.NONE);
+    private final RecordingProgress notes = new RecordingProgress();
+
+    @Test
+    void underSteadyTrafficSnapshotsLagUnderASecondAndHistoryUnderThirtyInFewFiles() {
+        stream(100, step -> {
+            assertThat(eventCount()).isGreaterThan(step - STEPS_PER_SECOND);
+            assertThat(archive.lines("event").size()).isGreaterThan(step - 30 * STEPS_PER_SECOND);
+            send("e" + step, START);
+        });
+
+        assertThat(archive.allFiles()).hasSizeLessThanOrEqualTo(6);
+    }
+
+    @Test
+    void anIdleStreamWritesNoHistoryButMovesItsMark() {
+        stream(100, step -> {});
+
+        assertThat(archive.allFiles()).isEmpty();
+        assertThat(archive.durableWatermark().orElseThrow()).isAfterOrEqualTo(Instant.ofEpochSecond(START + 100));
+    }
+
+    @Test
+    void aFutureEventCountsOnceTheClockIsWithinAnHourOfIt() {
+        send("soon", START + 3600 + 10);
+
+        stream(20, step -> {
+            long seconds = clock.instant().getEpochSecond() - START;
+            if (seconds != 10) {
+                assertThat(eventCount()).isEqualTo(seconds < 10 ? 0 : 1);
+            }
+        });
+    }
+
+    @Test
+    void anImportIsFoldedInWithinAMinuteAndPublishedOnceItIsReadWhole() {
+        Set<Integer> served = new HashSet<>();
+
+        stream(61, step -> {
+            served.add(eventCount());
+            if (step == STEPS_PER_SECOND) {
+                archive.addFile(
+                        EntityType.EVENT,
+                        "1",
+                        IntStream.range(0, 7000)
+                                .mapToObj(i -> click("e" + i, START))
+                                .toList());
+            }
+        });
+
+        assertThat(served).containsExactlyInAnyOrder(0, 7000);
+    }
+
+    @Test
+    void anotherCatalogsStampAndFeaturesReachInactiveEntities() {
+        kafka.send(
+                EntityType.EVENT,
+                0,
+                0,
+                TestJson.quoted(
+                                "{'userId':'u','itemId':'i','type':'buy','time':'5','extFields':{'_openrecItemContext':{'category':'c'}}}")
+                        .getBytes(UTF_8));
+        stream(1, step -> {});
+
+        stream(
+                5,
+                step -> archive.catalog = step < STEPS_PER_SECOND
+                        ? BuiltInFeatures.CATALOG
+                        : new Catalog(19, "restamped", BuiltInFeatures.CATALOG.features()));
+        assertThat(redis.served().snapshots().values())
+                .hasSize(2)
+                .allMatch(json -> json.path("catalogVersion").asInt() == 19);
+
+        FeatureSet ofUsers = archive.catalog.featuresOf(EntityKind.USER);
+        archive.catalog = new Catalog(
+                20, "more", Map.of(EntityKind.USER, ofUsers, EntityKind.ITEM, ofUsers, EntityKind.SESSION, ofUsers));
+        stream(1, step -> {});
+        assertThat(redis.served()
+                        .snapshots()
+                        .get("item:i")
+                        .at("/stringFeatures/preferred_categories")
+                        .asText())
+                .isEqualTo("c");
+        assertThat(notes.said).anyMatch(note -> note.contains("another catalog"));
+        assertThat(archive.lines("event")).hasSize(1);
+    }
+
+    @Test
+    void aTiledSnapshotIsPublishedLessOftenButWithinFiveSecondsAndItsUsersSetsGoWithIt() {
+        archive.addFile(
+                EntityType.EVENT,
+                "1",
+                IntStream.range(0, 30)
+                        .mapToObj(i -> click("old" + i, START - 1000L * i - 100))
+                        .toList());
+        kafka.addPartition(EntityType.EVENT);
+        Set<Integer> counts = new HashSet<>();
+        Set<String> ofSmallUser = new HashSet<>();
+
+        stream(30, new TilingPolicy.Budget(20), step -> {
+            if (step > STEPS_PER_SECOND) {
+                assertThat(eventCount()).isGreaterThan(30 + step - 5 * STEPS_PER_SECOND);
+                assertThat(redis.served().sets().get("event:{u}:home:click")).hasSize(eventCount() - 29);
+                counts.add(eventCount());
+                ofSmallUser.add(redis.served().strings().get("feature:user:{small}"));
+            }
+            kafka.send(
+                    EntityType.EVENT,
+                    0,
+                    0,
+                    TestMessages.event("e" + step, "u", "i" + step, "click", START)
+                            .getBytes(UTF_8));
+            kafka.send(
+                    EntityType.EVENT,
+                    1,
+                    0,
+                    TestMessages.event("s" + step, "small", "j", "click", START).getBytes(UTF_8));
+        });
+
+        assertThat(counts).hasSizeBetween(6, 15);
+        assertThat(ofSmallUser).hasSizeGreaterThan(60);
+    }
+
+    @Test
+    void tilesAreRenewedBeforeTheyExpireWithoutAnEventAndAfterARestartUntilTheyLastForGood() {
+        archive.addFile(
+                EntityType.EVENT,
+                "1",
+                IntStream.range(0, 200)
+                        .mapToObj(i -> click("e" + i, START - 30 * 86_400 + 4L * i))
+                        .toList());
+        Set<Long> untils = new HashSet<>();
+        IntConsumer check = step -> {
+            if (step > STEPS_PER_SECOND && step % STEPS_PER_SECOND == 0) {
+                long until = TestJson.parse(redis.served().strings().get("feature:item:{i}"))
+                        .path("exactUntil")
+                        .asLong();
+                assertThat(until).isGreaterThan(clock.instant().getEpochSecond() + 60);
+                untils.add(until);
+            }
+        };
+
+        stream(10, new TilingPolicy.Budget(20), check);
+        clock.advance(Duration.ofSeconds(640));
+        stream(800, new TilingPolicy.Budget(20), check);
+        assertThat(untils).hasSize(3);
+        assertThat(Collections.max(untils)).isGreaterThan(START + 365 * 86_400);
+
+        String forGood = redis.served().strings().get("feature:item:{i}");
+        stream(10, new TilingPolicy.Budget(20), check);
+        assertThat(redis.served().strings()).containsEntry("feature:item:{i}", forGood);
+    }
+
+    private void stream(int seconds, IntConsumer beforeStep) {
+        stream(seconds, TilingPolicy.DEFAULT, beforeStep);
+    }
+
+    private void stream(int seconds, TilingPolicy.Budget tiling, IntConsumer beforeStep) {
+        StreamState.StateSettings shape =
+                new StreamState.StateSettings(new NewItemsRule(1), tiling, false, 1 << 30, null);
+        StreamContext context = new StreamContext(
+                new StreamOptions(
+                        shape, StreamOptions.CHECKPOINT_INTERVAL, false, false, false, Duration.ZERO, Duration.ZERO),
+                clock,
+                notes,
+                new StreamMetrics(clock.instant()));
+        new LightEngineSupervisor(
+                        context,
+                        new LightEngineStores(state, archive, kafka::connect, redis::connect, null, null),
+                        clock.ticking(seconds, STEPS_PER_SECOND, beforeStep))
+                .run();
+    }
+
+    private void send(String id, long time) {
+        kafka.send(EntityType.EVENT, 0, 0, click(id, time));
+    }
+
+    private static byte[] click(String id, long time) {
+        return TestMessages.event(id, "u", "i", "click", time).getBytes(UTF_8);
+    }
+
+    private int eventCount() {
+        return TestJson.parse(redis.served().strings().getOrDefault("feature:user:{u}", "{}"))
+                .at("/features/event_count")
+                .asInt();
+    }
+}

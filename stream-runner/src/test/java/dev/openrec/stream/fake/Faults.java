@@ -1,8 +1,0 @@
-package dev.openrec.stream.fake;
-
-/** Told of each boundary in a fake store, where it may throw. */
-public interface Faults {
-    Faults NONE = boundary -> {};
-
-    void at(String boundary);
-}
