@@ -12,7 +12,10 @@
   <modules>
     <module>testkit</module>
     <module>feature-core</module>
-    <module>stores</module>
+    <module>history</module>
+    <module>serving</module>
+    <module>ingest</module>
+    <module>stream-core</module>
     <module>stream-runner</module>
     <module>stream-flink</module>
     <module>rebuild</module>
@@ -21,6 +24,7 @@
     <module>datasets</module>
     <module>recall</module>
     <module>cli</module>
+    <module>integration-tests</module>
     <module>bench</module>
   </modules>
 
@@ -63,12 +67,43 @@
       </dependency>
       <dependency>
         <groupId>dev.openrec</groupId>
+        <artifactId>openrec-testkit</artifactId>
+        <version>${project.version}</version>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.openrec</groupId>
         <artifactId>openrec-feature-core</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.openrec</groupId>
-        <artifactId>openrec-stores</artifactId>
+        <artifactId>openrec-history</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.openrec</groupId>
+        <artifactId>openrec-serving</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.openrec</groupId>
+        <artifactId>openrec-ingest</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.openrec</groupId>
+        <artifactId>openrec-stream-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.openrec</groupId>
+        <artifactId>openrec-stream-runner</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.openrec</groupId>
+        <artifactId>openrec-stream-flink</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -98,19 +133,27 @@
       </dependency>
       <dependency>
         <groupId>dev.openrec</groupId>
-        <artifactId>openrec-testkit</artifactId>
+        <artifactId>openrec-cli</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.openrec</groupId>
+        <artifactId>openrec-stream-core</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
         <scope>test</scope>
       </dependency>
       <dependency>
         <groupId>dev.openrec</groupId>
         <artifactId>openrec-stream-runner</artifactId>
         <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
       </dependency>
       <dependency>
-        <groupId>dev.openrec</groupId>
-        <artifactId>openrec-stream-flink</artifactId>
-        <version>${project.version}</version>
+        <groupId>com.github.ben-manes.caffeine</groupId>
+        <artifactId>caffeine</artifactId>
+        <version>3.2.2</version>
       </dependency>
       <dependency>
         <groupId>org.apache.spark</groupId>

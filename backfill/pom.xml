@@ -9,28 +9,12 @@
   </parent>
 
   <artifactId>openrec-backfill</artifactId>
-  <description>Imports, retracts and looks into history; refreshes, checks and repairs Redis.</description>
+  <description>Refreshes, verifies and repairs Redis, and computes daily partitions.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.openrec</groupId>
       <artifactId>openrec-rebuild</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-csv</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-compress</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-lang3</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>commons-io</groupId>
-      <artifactId>commons-io</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.openrec</groupId>

@@ -18,7 +18,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.openrec</groupId>
-      <artifactId>openrec-stores</artifactId>
+      <artifactId>openrec-serving</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.logging.log4j</groupId>
@@ -105,6 +105,10 @@
       <exclusions>
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.openrec</groupId>
+      <artifactId>openrec-testkit</artifactId>
     </dependency>
   </dependencies>
 

@@ -29,7 +29,15 @@
     </dependency>
     <dependency>
       <groupId>dev.openrec</groupId>
-      <artifactId>openrec-stores</artifactId>
+      <artifactId>openrec-history</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.openrec</groupId>
+      <artifactId>openrec-serving</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.openrec</groupId>
+      <artifactId>openrec-stream-core</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.openrec</groupId>
@@ -42,6 +50,10 @@
     <dependency>
       <groupId>dev.openrec</groupId>
       <artifactId>openrec-catalog</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.openrec</groupId>
+      <artifactId>openrec-ingest</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.openrec</groupId>
@@ -71,17 +83,6 @@
       <groupId>dev.openrec</groupId>
       <artifactId>openrec-testkit</artifactId>
     </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <!-- Holds an Iceberg catalog that is not Hadoop's. -->
-    <dependency>
-      <groupId>org.xerial</groupId>
-      <artifactId>sqlite-jdbc</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
@@ -97,13 +98,6 @@
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
           </archive>
-        </configuration>
-      </plugin>
-      <!-- These tests mostly wait for other processes. Each JVM starts servers of its own. -->
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <forkCount>2</forkCount>
         </configuration>
       </plugin>
       <plugin>

@@ -9,9 +9,13 @@
   </parent>
 
   <artifactId>openrec-datasets</artifactId>
-  <description>Daily features, point-in-time training sets and Iceberg tables, on Spark.</description>
+  <description>Training sets, exports and Iceberg tables.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.openrec</groupId>
+      <artifactId>openrec-ingest</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.openrec</groupId>
       <artifactId>openrec-backfill</artifactId>
@@ -23,6 +27,10 @@
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-text</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.openrec</groupId>
+      <artifactId>openrec-testkit</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -8,8 +8,8 @@
     <version>0.2.0</version>
   </parent>
 
-  <artifactId>openrec-stores</artifactId>
-  <description>History, generations, Redis and HBase.</description>
+  <artifactId>openrec-history</artifactId>
+  <description>The data folder: history files, generations, locks and versioned data sets.</description>
 
   <dependencies>
     <dependency>
@@ -30,16 +30,16 @@
       <artifactId>parquet-hadoop</artifactId>
     </dependency>
     <dependency>
-      <groupId>redis.clients</groupId>
-      <artifactId>jedis</artifactId>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.hbase</groupId>
-      <artifactId>hbase-shaded-client-byo-hadoop</artifactId>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
-      <artifactId>commons-csv</artifactId>
+      <artifactId>commons-lang3</artifactId>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.util</groupId>

@@ -9,12 +9,12 @@
   </parent>
 
   <artifactId>openrec-rebuild</artifactId>
-  <description>History to generation to stores, on Spark.</description>
+  <description>The Spark runtime, and the job that turns history into a generation and restores the stores.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.openrec</groupId>
-      <artifactId>openrec-stores</artifactId>
+      <artifactId>openrec-serving</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>

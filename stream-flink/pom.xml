@@ -14,14 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.openrec</groupId>
-      <artifactId>openrec-stream-runner</artifactId>
-      <exclusions>
-        <!-- Flink has a fork of it, with the same class names. -->
-        <exclusion>
-          <groupId>org.rocksdb</groupId>
-          <artifactId>rocksdbjni</artifactId>
-        </exclusion>
-      </exclusions>
+      <artifactId>openrec-stream-core</artifactId>
     </dependency>
     <!-- A cluster has these. Their Kryo and RocksDB clash with Spark's and ours, so the archive keeps them apart. -->
     <dependency>
@@ -35,6 +28,11 @@
       <artifactId>flink-statebackend-rocksdb</artifactId>
       <version>${flink.version}</version>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.openrec</groupId>
+      <artifactId>openrec-stream-core</artifactId>
+      <type>test-jar</type>
     </dependency>
     <dependency>
       <groupId>dev.openrec</groupId>

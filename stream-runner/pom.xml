@@ -9,28 +9,44 @@
   </parent>
 
   <artifactId>openrec-stream-runner</artifactId>
-  <description>The light Kafka consumer and its local state.</description>
+  <description>The light engine, which runs the stream in one process with its state in RocksDB.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.openrec</groupId>
-      <artifactId>openrec-stores</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-clients</artifactId>
+      <artifactId>openrec-stream-core</artifactId>
     </dependency>
     <dependency>
       <groupId>org.rocksdb</groupId>
       <artifactId>rocksdbjni</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.micrometer</groupId>
-      <artifactId>micrometer-registry-prometheus</artifactId>
+      <groupId>dev.openrec</groupId>
+      <artifactId>openrec-stream-core</artifactId>
+      <type>test-jar</type>
     </dependency>
     <dependency>
       <groupId>dev.openrec</groupId>
       <artifactId>openrec-testkit</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <!-- Other modules' tests use the fakes. Maven wants this jar to exist even when it skips the tests. -->
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <skip>false</skip>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>
