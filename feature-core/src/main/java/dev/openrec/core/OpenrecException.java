@@ -31,7 +31,8 @@ public class OpenrecException extends RuntimeException {
     }
 
     public static OpenrecException outOfMemory(Throwable cause) {
-        return new OpenrecException("Out of memory. Give Java more, for example with JAVA_OPTS=-Xmx4g.", cause);
+        return new OpenrecException(
+                "Out of memory. Give Java more, for example with " + UserOption.JVM_OPTIONS + "=-Xmx4g.", cause);
     }
 
     /** Describes a library's failure by its innermost cause, which is where the useful words are. */

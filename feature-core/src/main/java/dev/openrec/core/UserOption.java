@@ -33,6 +33,7 @@ public enum UserOption {
     HIVE,
     ICEBERG,
     ITEMS,
+    JVM_OPTIONS,
     LIST,
     MANIFEST,
     MAX_AGE,

@@ -6,6 +6,6 @@ import dev.openrec.core.UserOption;
 public final class FlagSpelling implements UserOption.Spelling {
     @Override
     public String spell(String name) {
-        return "--" + name;
+        return name.equals("jvm-options") ? "JAVA_OPTS" : "--" + name;
     }
 }

@@ -21,11 +21,6 @@ public record EventTally(
                 : new EventTally(1, event.value(), 1, price, price.multiply(price));
     }
 
-    /** {@code sign} is 1 to add the event, and -1 to take it back. */
-    public static EventTally of(Event event, int sign) {
-        return sign > 0 ? of(event) : of(event).negated();
-    }
-
     static EventTally read(ByteReader in) {
         long count = in.number();
         BigDecimal valueSum = in.decimal();

@@ -4,11 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.HexFormat;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The contract's notions of text. */
 public final class Strings {
     private static final int LONGEST_QUOTE = 60;
+    private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\u2028-\\u202e\\u2066-\\u2069]");
 
     private Strings() {}
 
@@ -34,6 +37,13 @@ public final class Strings {
     /** Quotes a user's value for a message, shortened if it is long. */
     public static String quote(String text) {
         return '"' + (text.length() <= LONGEST_QUOTE ? text : text.substring(0, LONGEST_QUOTE) + "...") + '"';
+    }
+
+    /** Escapes control characters, so that a user's text cannot forge a log line or control a terminal. */
+    public static String escapeControls(String text) {
+        return CONTROLS.matcher(text)
+                .replaceAll(match ->
+                        "\\\\u" + HexFormat.of().toHexDigits(match.group().charAt(0)));
     }
 
     /** Decodes UTF-8, refusing malformed bytes where {@code new String} would replace them. */

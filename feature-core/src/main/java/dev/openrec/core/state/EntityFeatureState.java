@@ -59,41 +59,60 @@ public final class EntityFeatureState {
     }
 
     public void add(Event event) {
-        change(event, 1);
+        apply(event, Delta.ADD);
     }
 
     public void retract(Event event) {
-        change(event, -1);
+        apply(event, Delta.RETRACT);
     }
 
-    /** {@code sign} is 1 to add the event, and -1 to take it back. */
+    public void apply(Event event, Delta delta) {
+        applyExceptCounterpart(event, delta);
+        countDistinct(DistinctCountDimension.COUNTERPART, event, delta);
+    }
+
     public void change(Event event, int sign) {
-        changeAllButCounterparts(event, sign);
-        refer(DistinctCountDimension.COUNTERPART, event, sign);
+        apply(event, sign > 0 ? Delta.ADD : Delta.RETRACT);
+    }
+
+    public void changeAllButCounterparts(Event event, int sign) {
+        applyExceptCounterpart(event, sign > 0 ? Delta.ADD : Delta.RETRACT);
+    }
+
+    public void changeCounterparts(long more) {
+        adjustCounterpartCount(more);
+    }
+
+    public void addExceptCounterpart(Event event) {
+        applyExceptCounterpart(event, Delta.ADD);
+    }
+
+    public void retractExceptCounterpart(Event event) {
+        applyExceptCounterpart(event, Delta.RETRACT);
     }
 
     /** Tallies the event under this action, whatever the {@link ActionNameBudget}. The caller keeps such actions few. */
-    void changeAs(String action, Event event, int sign) {
-        changeAllButCounterparts(event, sign, totals(), action);
-        refer(DistinctCountDimension.COUNTERPART, event, sign);
+    void applyAs(String action, Event event, Delta delta) {
+        applyExceptCounterpart(event, delta, totals(), action);
+        countDistinct(DistinctCountDimension.COUNTERPART, event, delta);
     }
 
     /**
-     * A user and an item have the same events in common, so an engine may count those once for both. It then reports
-     * each pair's first and last to {@link #changeCounterparts}.
+     * Updates everything except the count of distinct counterparts. An engine can count the events of each user-item
+     * pair once for both entities, and call {@link #adjustCounterpartCount} when a pair appears or disappears.
      */
-    public void changeAllButCounterparts(Event event, int sign) {
+    public void applyExceptCounterpart(Event event, Delta delta) {
         TalliesByAction totals = totals();
         String action = requireNonNullElse(event.action(), "");
         if (overflow.holds(action, totals)) {
-            overflow.change(event.time(), action, EventTally.of(event, sign));
+            overflow.change(event.time(), action, delta.signed(EventTally.of(event)));
             action = "";
         }
-        changeAllButCounterparts(event, sign, totals, action);
+        applyExceptCounterpart(event, delta, totals, action);
     }
 
-    private void changeAllButCounterparts(Event event, int sign, TalliesByAction totals, String action) {
-        EventTally change = EventTally.of(event, sign);
+    private void applyExceptCounterpart(Event event, Delta delta, TalliesByAction totals, String action) {
+        EventTally change = delta.signed(EventTally.of(event));
         totals.add(action, change);
         if (totals.isEmpty()) {
             cells.remove(TOTALS);
@@ -101,23 +120,22 @@ public final class EntityFeatureState {
             cells.put(TOTALS, totals);
         }
         if (timeline.change(event.time(), action, change)) {
-            cells.addTo(new StateCell.DistinctValues(DistinctCountDimension.DAY), sign);
+            cells.addTo(new StateCell.DistinctValues(DistinctCountDimension.DAY), delta.sign());
         }
-        refer(DistinctCountDimension.SCENE, event, sign);
+        countDistinct(DistinctCountDimension.SCENE, event, delta);
         for (NonAdditiveMeasureState measure : measures) {
-            measure.change(event, sign);
+            measure.apply(event, delta);
         }
         facets.forEach((facet, weights) -> {
-            PreferenceFacet.Weight vote = facet.weightFrom(event);
-            if (vote != null) {
-                weights.add(
-                        vote.name(), sign > 0 ? vote.weight() : vote.weight().negate());
+            PreferenceFacet.Weight own = facet.weightFrom(event);
+            if (own != null) {
+                weights.add(own.name(), delta.signed(own.weight()));
             }
         });
     }
 
-    public void changeCounterparts(long more) {
-        cells.addTo(new StateCell.DistinctValues(DistinctCountDimension.COUNTERPART), more);
+    public void adjustCounterpartCount(long change) {
+        cells.addTo(new StateCell.DistinctValues(DistinctCountDimension.COUNTERPART), change);
     }
 
     public Snapshot snapshot(AsOf asOf) {
@@ -168,10 +186,10 @@ public final class EntityFeatureState {
         return timeline;
     }
 
-    private void refer(DistinctCountDimension dimension, Event event, long sign) {
+    private void countDistinct(DistinctCountDimension dimension, Event event, Delta delta) {
         String value = dimension.valueIn(event, entity.kind());
-        if (value != null && cells.refer(new StateCell.References(dimension, value), sign)) {
-            cells.addTo(new StateCell.DistinctValues(dimension), sign);
+        if (value != null && cells.countReference(new StateCell.References(dimension, value), delta)) {
+            cells.addTo(new StateCell.DistinctValues(dimension), delta.sign());
         }
     }
 

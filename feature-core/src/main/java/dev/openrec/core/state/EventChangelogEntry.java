@@ -8,13 +8,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A change in what training samples see. A sample sees the mutations that were {@linkplain MutationVersion#knownAtMillis known} by its
- * millisecond and, of those that won, the events of earlier seconds.
+ * One addition or retraction of an event, as training samples see it. A sample sees the mutations that were
+ * {@linkplain MutationVersion#knownAtMillis known} at the sample's millisecond. Among the winners of those, it sees the
+ * events of earlier seconds. An event's retraction is never dated before its addition.
  *
- * @param fromMillis the first epoch millisecond whose samples see the change
- * @param sign 1 if the event appears, and -1 if it goes; never before it has appeared
+ * @param fromMillis the first epoch millisecond at which samples see the change
  */
-public record EventChangelogEntry(long fromMillis, Event event, int sign) {
+public record EventChangelogEntry(long fromMillis, Event event, Delta delta) {
+    public int sign() {
+        return delta.sign();
+    }
+
+    public boolean isRetraction() {
+        return delta == Delta.RETRACT;
+    }
+
     /** Follows one identity. */
     public static final class Generator {
         private Mutation.@Nullable OfEvent winner;
@@ -25,16 +33,16 @@ public record EventChangelogEntry(long fromMillis, Event event, int sign) {
             winner = change.winner();
             List<EventChangelogEntry> sightings = new ArrayList<>(2);
             if (change.retracted() != null) {
-                sightings.add(of(change.retracted(), -1, mutation.version()));
+                sightings.add(of(change.retracted(), Delta.RETRACT, mutation.version()));
             }
             if (change.added() != null) {
-                sightings.add(of(change.added(), 1, mutation.version()));
+                sightings.add(of(change.added(), Delta.ADD, mutation.version()));
             }
             return sightings;
         }
     }
 
-    private static EventChangelogEntry of(Event event, int sign, MutationVersion cause) {
-        return new EventChangelogEntry(Math.max(cause.knownAtMillis(), (event.time() + 1) * 1000), event, sign);
+    private static EventChangelogEntry of(Event event, Delta delta, MutationVersion cause) {
+        return new EventChangelogEntry(Math.max(cause.knownAtMillis(), (event.time() + 1) * 1000), event, delta);
     }
 }

@@ -15,18 +15,17 @@ import java.util.Comparator;
  */
 record NonAdditiveMeasureState(StateCellStore cells, NonAdditiveMeasure measure, int index)
         implements CellBackedHeap<Double> {
-    /** {@code sign} is 1 to add the event, and -1 to take it back. */
-    void change(Event event, long sign) {
+    void apply(Event event, Delta delta) {
         String value = measure.valueOf(event);
         if (value == null) {
             return;
         }
         if (measure.kind() == NonAdditiveMeasure.Kind.DISTINCT_COUNT) {
-            if (cells.refer(new StateCell.Occurrences(index, value), sign)) {
-                cells.addTo(new StateCell.ValueCount(index), sign);
+            if (cells.countReference(new StateCell.Occurrences(index, value), delta)) {
+                cells.addTo(new StateCell.ValueCount(index), delta.sign());
             }
         } else {
-            changeHeap(Double.parseDouble(value), sign);
+            changeHeap(Double.parseDouble(value), delta);
         }
     }
 
@@ -36,14 +35,14 @@ record NonAdditiveMeasureState(StateCellStore cells, NonAdditiveMeasure measure,
                 : requireNonNullElse(cells.get(new StateCell.ValueAt(index, 0)), 0.0);
     }
 
-    private void changeHeap(double value, long sign) {
+    private void changeHeap(double value, Delta delta) {
         StateCell.RankOf cell = new StateCell.RankOf(index, value);
         StateCell.Rank rank = cells.get(cell);
         if (rank == null) {
             long size = cells.addTo(new StateCell.ValueCount(index), 1);
             siftIntoPlace(value, 1, size - 1, size);
-        } else if (rank.events() + sign > 0) {
-            cells.put(cell, new StateCell.Rank(rank.slot(), rank.events() + sign));
+        } else if (rank.events() + delta.sign() > 0) {
+            cells.put(cell, new StateCell.Rank(rank.slot(), rank.events() + delta.sign()));
         } else {
             long size = cells.addTo(new StateCell.ValueCount(index), -1);
             double last = valueAt(size);

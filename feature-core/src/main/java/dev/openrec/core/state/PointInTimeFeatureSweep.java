@@ -52,16 +52,27 @@ public final class PointInTimeFeatureSweep {
         time = later;
     }
 
-    /** {@code sign} is 1 to add the event, and -1 to take it back. */
+    public void add(Event event) {
+        apply(event, Delta.ADD);
+    }
+
+    public void retract(Event event) {
+        apply(event, Delta.RETRACT);
+    }
+
     public void change(Event event, int sign) {
+        apply(event, sign > 0 ? Delta.ADD : Delta.RETRACT);
+    }
+
+    public void apply(Event event, Delta delta) {
         if (event.time() > time) {
             throw new IllegalArgumentException("An event at " + event.time() + " does not count at " + time);
         }
         // No bucket is written, so only the actions that features read need to be told apart.
         String action = features.filteredActionOf(event);
-        state.changeAs(action, event, sign);
-        rankings.values().forEach(ranking -> ranking.change(event, sign));
-        EventTally change = EventTally.of(event, sign);
+        state.applyAs(action, event, delta);
+        rankings.values().forEach(ranking -> ranking.apply(event, delta));
+        EventTally change = delta.signed(EventTally.of(event));
         windows.forEach((window, tallies) -> {
             if (event.time() >= time - window.toSeconds()) {
                 tallies.add(action, change);

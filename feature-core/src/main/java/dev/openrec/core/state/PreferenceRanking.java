@@ -19,13 +19,12 @@ final class PreferenceRanking {
         this.facet = facet;
     }
 
-    /** {@code sign} is 1 to add the event, and -1 to take it back. */
-    void change(Event event, int sign) {
+    void apply(Event event, Delta delta) {
         PreferenceFacet.Weight vote = facet.weightFrom(event);
         if (vote == null) {
             return;
         }
-        BigDecimal weight = sign > 0 ? vote.weight() : vote.weight().negate();
+        BigDecimal weight = delta.signed(vote.weight());
         PreferenceFacet.Weight before = byName.remove(vote.name());
         if (before != null) {
             ranked.remove(before);

@@ -34,9 +34,9 @@ public interface StateCellStore {
         return sum;
     }
 
-    /** Counts one reference more or fewer, and returns whether it was the first or the last. */
-    default boolean refer(StateCell.OfLong references, long sign) {
-        long left = addTo(references, sign);
-        return left == 0 || left == sign;
+    /** Increments or decrements a reference count, and returns whether the count rose from 0 or fell to 0. */
+    default boolean countReference(StateCell.OfLong references, Delta delta) {
+        long count = addTo(references, delta.sign());
+        return count == 0 || count == delta.sign();
     }
 }
