@@ -23,6 +23,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -128,6 +129,14 @@ public final class BatchJobContext {
     public RecomputedServingData recomputed() {
         return new RecomputedServingData(
                 resolution.ledger(), reading().history().types(), false);
+    }
+
+    /** Resolves another listing of history in the same Spark session, and recomputes from it. */
+    public RecomputedServingData recompute(HistoryScanPlan scanPlan, ProgressListener progress) {
+        FileLocation folder = staging().resolve("mutations-" + UUID.randomUUID());
+        HistoryResolution other =
+                HistoryResolution.run(cluster, scanPlan, HistoryResolution.Purpose.READ_ONLY, folder, progress);
+        return new RecomputedServingData(other.ledger(), scanPlan.history().types(), false);
     }
 
     public LiveEventDataset liveEvents() {

@@ -99,7 +99,7 @@ record LiveKeyRecheckPass(
             progress.note("The newer keys were not checked, since another job added to history meanwhile.");
             return List.of();
         }
-        RecomputedServingData recomputed = RecomputedServingData.of(earlier, run, progress);
+        RecomputedServingData recomputed = run.recompute(earlier, progress);
         Map<String, InFlightMutations> byKey = InFlightMutations.byKey(
                 data().history(),
                 newFiles,

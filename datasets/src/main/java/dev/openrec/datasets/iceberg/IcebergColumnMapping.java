@@ -11,7 +11,6 @@ import java.math.BigDecimal;
 import java.util.Locale;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.unsafe.types.UTF8String;
 
 /** One column of a table: a column of the snapshots, under some name and type. No cast may change a value, but to float. */
 public record IcebergColumnMapping(String name, SnapshotColumn source, Type type) implements Serializable {
@@ -65,7 +64,7 @@ public record IcebergColumnMapping(String name, SnapshotColumn source, Type type
         String text = value instanceof Double number ? DecimalText.plain(number) : value.toString();
         try {
             return switch (type) {
-                case STRING -> UTF8String.fromString(text);
+                case STRING -> text;
                 case LONG -> Long.parseLong(text);
                 case INT -> Integer.parseInt(text);
                 case DOUBLE -> finite(new BigDecimal(text).doubleValue());

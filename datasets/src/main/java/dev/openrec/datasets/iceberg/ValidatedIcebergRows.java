@@ -14,13 +14,12 @@ import dev.openrec.history.generation.Generation;
 import dev.openrec.history.generation.GenerationCounts;
 import dev.openrec.history.generation.SnapshotParquetFile;
 import dev.openrec.rebuild.spark.SparkCluster;
+import dev.openrec.rebuild.spark.SparkRow;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -92,10 +91,10 @@ record ValidatedIcebergRows(IcebergTablePlan table, Dataset<Row> rows, Fingerpri
                 schema.add(EVENTS, DataTypes.LongType));
     }
 
-    private static InternalRow cells(IcebergTablePlan table, SnapshotView snapshot) {
+    private static SparkRow cells(IcebergTablePlan table, SnapshotView snapshot) {
         Stream<Object> cells = table.columns().stream().map(column -> column.valueIn(snapshot));
         long events = snapshot.features().getOrDefault("event_count", 0.0).longValue();
-        return new GenericInternalRow(Stream.concat(cells, Stream.of(events)).toArray());
+        return SparkRow.of(Stream.concat(cells, Stream.of(events)).toArray());
     }
 
     private static Column named(String name) {

@@ -11,14 +11,12 @@ import dev.openrec.core.message.Mutation;
 import dev.openrec.core.state.EventChangelogEntry;
 import dev.openrec.rebuild.spark.PeekingIterator;
 import dev.openrec.rebuild.spark.SparkCluster;
+import dev.openrec.rebuild.spark.SparkRow;
 import java.util.Collections;
 import java.util.Iterator;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** Retells history, identity by identity, as it became known. A generation cannot: it forgets what was overtaken. */
@@ -30,24 +28,23 @@ final class EventChangelogBuilder extends PeekingIterator<EventChangelogEntry> {
             .add(KNOWN_AT, DataTypes.LongType)
             .add("mutation", DataTypes.BinaryType);
 
-    private final Iterator<InternalRow> rows;
+    private final Iterator<SparkRow> rows;
     private String identity = "";
     private EventChangelogEntry.Generator witness = new EventChangelogEntry.Generator();
     private Iterator<EventChangelogEntry> found = Collections.emptyIterator();
 
-    private EventChangelogBuilder(Iterator<InternalRow> rows) {
+    private EventChangelogBuilder(Iterator<SparkRow> rows) {
         this.rows = rows;
     }
 
     /** Those that a label up to this epoch millisecond can see. The messages must be events. */
     static JavaRDD<EventChangelogEntry> upTo(long timeMillis, SparkCluster cluster, JavaRDD<Message> messages) {
-        JavaRDD<InternalRow> known = messages.map(message -> (Mutation.OfEvent) message.mutation())
+        JavaRDD<SparkRow> known = messages.map(message -> (Mutation.OfEvent) message.mutation())
                 .filter(mutation -> mutation.version().knownAtMillis() <= timeMillis)
-                .map(mutation -> new GenericInternalRow(new Object[] {
-                    UTF8String.fromString(mutation.identity()),
-                    mutation.version().knownAtMillis(),
-                    MutationCodec.write(new ByteWriter(128), mutation).toBytes()
-                }));
+                .map(mutation -> SparkRow.of(
+                        mutation.identity(),
+                        mutation.version().knownAtMillis(),
+                        MutationCodec.write(new ByteWriter(128), mutation).toBytes()));
         return SparkCluster.rowsOf(cluster.repartitionAndSort(
                         cluster.frameOf(known, SCHEMA), xxhash64(col(IDENTITY)), col(IDENTITY), col(KNOWN_AT)))
                 .mapPartitions(EventChangelogBuilder::new)
@@ -57,7 +54,7 @@ final class EventChangelogBuilder extends PeekingIterator<EventChangelogEntry> {
     @Override
     protected @Nullable EventChangelogEntry computeNext() {
         while (!found.hasNext() && rows.hasNext()) {
-            InternalRow row = rows.next();
+            SparkRow row = rows.next();
             String next = row.getString(0);
             if (!next.equals(identity)) {
                 identity = next;

@@ -15,6 +15,7 @@ import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.resolve.LedgerRow;
 import dev.openrec.rebuild.spark.PeekingIterator;
 import dev.openrec.rebuild.spark.SparkCluster;
+import dev.openrec.rebuild.spark.SparkRow;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.util.ArrayDeque;
@@ -29,7 +30,6 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.TaskCompletionListener;
@@ -86,7 +86,7 @@ final class OrphanRedisKeyFinder {
     }
 
     /** Most rows name keys that others have just named, and those are left out. */
-    private static Iterator<Row> keysNamedBy(Iterator<InternalRow> rows, ServedKeyFilter keyFilter) {
+    private static Iterator<Row> keysNamedBy(Iterator<SparkRow> rows, ServedKeyFilter keyFilter) {
         Set<String> recent = new HashSet<>();
         return new PeekingIterator<>() {
             private final Deque<String> fresh = new ArrayDeque<>();
@@ -110,12 +110,12 @@ final class OrphanRedisKeyFinder {
         };
     }
 
-    private static Stream<String> keysNamedBy(InternalRow row) {
+    private static Stream<String> keysNamedBy(SparkRow row) {
         EntityType type = EntityType.fromLabel(row.getString(0)).orElseThrow();
         if (type != EntityType.EVENT) {
             return Stream.concat(
                     Stream.of(RedisKeys.profile(type, row.getString(1))),
-                    Stream.ofNullable(EventStructCodec.textAt(row, 2)).map(RedisKeys::newItems));
+                    Stream.ofNullable(row.getStringOrNull(2)).map(RedisKeys::newItems));
         }
         Event event = EventStructCodec.from(row, 3);
         return Stream.concat(

@@ -12,16 +12,15 @@ import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.resolve.LedgerRow;
 import dev.openrec.rebuild.spark.PeekingIterator;
 import dev.openrec.rebuild.spark.SparkCluster;
+import dev.openrec.rebuild.spark.SparkRow;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /** Users, items and {@code new:} sets, from the ledger. */
@@ -49,7 +48,7 @@ final class ProfileAndSceneShuffles {
     }
 
     static JavaRDD<SceneItems> scenes(LedgerDataset ledger, ServedKeyFilter keyFilter) {
-        JavaRDD<InternalRow> mentions = resolved(ledger, EntityType.ITEM).flatMap(item -> mentionsOf(item, keyFilter));
+        JavaRDD<SparkRow> mentions = resolved(ledger, EntityType.ITEM).flatMap(item -> mentionsOf(item, keyFilter));
         SparkCluster cluster = ledger.cluster();
         return SparkCluster.rowsOf(cluster.repartitionAndSort(
                         cluster.frameOf(mentions, BY_SCENE),
@@ -106,11 +105,11 @@ final class ProfileAndSceneShuffles {
         };
     }
 
-    private static Iterator<InternalRow> mentionsOf(ProfilePart item, ServedKeyFilter keyFilter) {
+    private static Iterator<SparkRow> mentionsOf(ProfilePart item, ServedKeyFilter keyFilter) {
         String present = NewItemsRule.sceneOf((Mutation.OfProfile) item.winner().mutation());
         return Stream.concat(Stream.ofNullable(item.firstPart() ? present : null), item.scenesLeft().stream())
                 .filter(scene -> keyFilter.accepts(RedisKeys.newItems(scene), null))
-                .map(scene -> item.winner().toRow(UTF8String.fromString(scene), scene.equals(present)))
+                .map(scene -> item.winner().toRow(scene, scene.equals(present)))
                 .iterator();
     }
 }

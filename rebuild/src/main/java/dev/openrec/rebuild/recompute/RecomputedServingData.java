@@ -2,13 +2,8 @@ package dev.openrec.rebuild.recompute;
 
 import static org.apache.spark.sql.functions.col;
 
-import dev.openrec.core.ProgressListener;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.EventSetMember;
-import dev.openrec.history.files.FileLocation;
-import dev.openrec.rebuild.BatchJobContext;
-import dev.openrec.rebuild.resolve.HistoryResolution;
-import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.resolve.LedgerRow;
 import dev.openrec.rebuild.spark.PartitionTask;
@@ -21,7 +16,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.broadcast.Broadcast;
@@ -43,14 +37,6 @@ public final class RecomputedServingData {
         this.ledger = ledger;
         this.typesInHistory = inHistory;
         this.oneTaskPerCore = inLanes;
-    }
-
-    /** Resolves another listing of history within the same run. */
-    public static RecomputedServingData of(HistoryScanPlan scanPlan, BatchJobContext run, ProgressListener progress) {
-        FileLocation folder = run.staging().resolve("mutations-" + UUID.randomUUID());
-        HistoryResolution resolution =
-                HistoryResolution.run(run.cluster(), scanPlan, HistoryResolution.Purpose.READ_ONLY, folder, progress);
-        return new RecomputedServingData(resolution.ledger(), scanPlan.history().types(), false);
     }
 
     /** The history line of each of these identities' winners, where there is one. All come to the driver. */

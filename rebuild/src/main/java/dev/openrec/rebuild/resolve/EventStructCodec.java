@@ -1,17 +1,12 @@
 package dev.openrec.rebuild.resolve;
 
 import dev.openrec.core.message.Event;
+import dev.openrec.rebuild.spark.SparkRow;
 import java.math.BigDecimal;
 import java.util.List;
-import java.util.stream.IntStream;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.util.ArrayData;
-import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import java.util.Objects;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.UTF8String;
-import org.jspecify.annotations.Nullable;
 
 /** An {@link Event} as a struct. Decimals are text, since no SQL type holds them all exactly. */
 public final class EventStructCodec {
@@ -29,57 +24,38 @@ public final class EventStructCodec {
             .add("subcategory", DataTypes.StringType)
             .add("disliked", DataTypes.createArrayType(DataTypes.StringType));
 
-    private EventStructCodec() {}
-
     private static final int FIELDS = SCHEMA.size();
 
-    static InternalRow toRow(Event event) {
-        return new GenericInternalRow(new @Nullable Object[] {
-            text(event.userId()),
-            text(event.itemId()),
-            text(event.sessionId()),
-            text(event.scene()),
-            text(event.action()),
-            event.time(),
-            text(event.value()),
-            text(event.price()),
-            text(event.category()),
-            text(event.subcategory()),
-            event.disliked().isEmpty()
-                    ? null
-                    : new GenericArrayData(event.disliked().stream()
-                            .map(UTF8String::fromString)
-                            .toArray())
-        });
+    private EventStructCodec() {}
+
+    static SparkRow toRow(Event event) {
+        return SparkRow.of(
+                event.userId(),
+                event.itemId(),
+                event.sessionId(),
+                event.scene(),
+                event.action(),
+                event.time(),
+                event.value().toString(),
+                Objects.toString(event.price(), null),
+                event.category(),
+                event.subcategory(),
+                event.disliked().isEmpty() ? null : event.disliked());
     }
 
-    public static Event from(InternalRow outer, int column) {
-        InternalRow row = outer.getStruct(column, FIELDS);
+    public static Event from(SparkRow outer, int column) {
+        SparkRow row = outer.getStruct(column, FIELDS);
         return new Event(
-                textAt(row, 0),
-                textAt(row, 1),
-                textAt(row, 2),
-                textAt(row, 3),
-                textAt(row, 4),
+                row.getStringOrNull(0),
+                row.getStringOrNull(1),
+                row.getStringOrNull(2),
+                row.getStringOrNull(3),
+                row.getStringOrNull(4),
                 row.getLong(5),
                 new BigDecimal(row.getString(6)),
-                row.isNullAt(7) ? null : new BigDecimal(row.getString(7)),
-                textAt(row, 8),
-                textAt(row, 9),
-                row.isNullAt(10) ? List.of() : texts(row.getArray(10)));
-    }
-
-    static @Nullable UTF8String text(@Nullable Object value) {
-        return value == null ? null : UTF8String.fromString(value.toString());
-    }
-
-    public static @Nullable String textAt(InternalRow row, int column) {
-        return row.isNullAt(column) ? null : row.getString(column);
-    }
-
-    private static List<String> texts(ArrayData array) {
-        return IntStream.range(0, array.numElements())
-                .mapToObj(i -> array.getUTF8String(i).toString())
-                .toList();
+                row.isNull(7) ? null : new BigDecimal(row.getString(7)),
+                row.getStringOrNull(8),
+                row.getStringOrNull(9),
+                row.isNull(10) ? List.of() : row.getStrings(10));
     }
 }

@@ -20,6 +20,7 @@ import dev.openrec.history.generation.MutationParquetFile;
 import dev.openrec.history.log.IdentityBloomFilter;
 import dev.openrec.rebuild.GenerationSnapshotWriter;
 import dev.openrec.rebuild.spark.SparkCluster;
+import dev.openrec.rebuild.spark.SparkRow;
 import dev.openrec.rebuild.spark.TaskResultAccumulator;
 import dev.openrec.rebuild.spark.WorkerFolderAccessCheck;
 import java.io.IOException;
@@ -33,7 +34,6 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
@@ -185,7 +185,7 @@ public final class HistoryResolution {
         if (scanPlan.slices().isEmpty()) {
             return this;
         }
-        JavaRDD<InternalRow> lines = parsed.messages()
+        JavaRDD<SparkRow> lines = parsed.messages()
                 .map(message -> new LedgerRow(message.mutation(), false, false, message.line()).toRow());
         Dataset<Row> rows = cluster.frameOf(lines, LedgerRow.SCHEMA)
                 .withColumn(LedgerWinnerSelector.FILE, lit(null).cast(DataTypes.StringType))
@@ -217,7 +217,7 @@ public final class HistoryResolution {
     }
 
     /** True for the identities of these lines, and for a few others, which are then resolved again to no effect. */
-    private static Column identityFilter(SparkCluster cluster, JavaRDD<InternalRow> lines, long bytes) {
+    private static Column identityFilter(SparkCluster cluster, JavaRDD<SparkRow> lines, long bytes) {
 
         Broadcast<IdentityBloomFilter> sieve = cluster.context()
                 .broadcast(lines.mapPartitions(rows -> {

@@ -8,6 +8,7 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.SyncingHdfsFileSystem;
 import dev.openrec.history.generation.MutationParquetFile;
 import dev.openrec.rebuild.spark.SparkCluster;
+import dev.openrec.rebuild.spark.SparkRow;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.HashMap;
@@ -19,7 +20,6 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataTypes;
 
 /** A folder of resolved mutations, in Parquet. */
@@ -50,7 +50,7 @@ public record LedgerParquetFiles(SparkCluster cluster, FileLocation folder) {
             return deleted + EntityType.ALL.stream().mapToLong(this::live).sum();
         }
 
-        private void add(InternalRow row) {
+        private void add(SparkRow row) {
             rows++;
             if (row.getBoolean(WON) && row.getBoolean(DELETED)) {
                 deleted++;

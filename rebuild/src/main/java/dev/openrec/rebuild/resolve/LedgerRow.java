@@ -10,10 +10,9 @@ import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.MutationVersion;
 import dev.openrec.core.serving.HBaseEntityRow;
 import dev.openrec.core.serving.MutationFootprint;
+import dev.openrec.rebuild.spark.SparkRow;
 import java.util.Arrays;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -65,39 +64,38 @@ public record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] mes
     }
 
     /** It shares nothing with the row, which Spark may use again. */
-    public static LedgerRow from(InternalRow row) {
+    public static LedgerRow from(SparkRow row) {
         EntityType type = EntityType.fromLabel(row.getString(0)).orElseThrow();
         Mutation mutation = type == EntityType.EVENT
                 ? new Mutation.OfEvent(row.getString(1), versionOf(row), EventStructCodec.from(row, 7))
                 : new Mutation.OfProfile(
-                        type, row.getString(1), versionOf(row), EventStructCodec.textAt(row, 8), row.getDouble(9));
+                        type, row.getString(1), versionOf(row), row.getStringOrNull(8), row.getDouble(9));
         return new LedgerRow(mutation, row.getBoolean(WON_AT), row.getBoolean(TIED_AT), row.getBinary(10));
     }
 
-    static MutationVersion versionOf(InternalRow row) {
+    static MutationVersion versionOf(SparkRow row) {
         KafkaPosition position = new KafkaPosition(row.getLong(12), row.getLong(13));
         return new MutationVersion(row.getLong(3), row.getBoolean(4), position, row.getLong(5), row.getLong(6));
     }
 
-    static boolean haveSameIdentity(InternalRow first, InternalRow second) {
-        return first.getUTF8String(1).equals(second.getUTF8String(1))
-                && first.getUTF8String(0).equals(second.getUTF8String(0));
+    static boolean haveSameIdentity(SparkRow first, SparkRow second) {
+        return first.hasSameString(second, IDENTITY_AT) && first.hasSameString(second, 0);
     }
 
     /** With any further columns at the end. */
-    public InternalRow toRow(Object... more) {
+    public SparkRow toRow(Object... more) {
         MutationVersion version = mutation.version();
         @Nullable
         Object[] own = {
-            EventStructCodec.text(mutation.type()),
-            EventStructCodec.text(mutation.identity()),
+            mutation.type().toString(),
+            mutation.identity(),
             won,
             version.occurredAt(),
             version.deleted(),
             version.businessTime(),
             version.digest(),
             mutation instanceof Mutation.OfEvent of ? EventStructCodec.toRow(of.event()) : null,
-            mutation instanceof Mutation.OfProfile of ? EventStructCodec.text(of.scene()) : null,
+            mutation instanceof Mutation.OfProfile of ? of.scene() : null,
             mutation instanceof Mutation.OfProfile of ? (Object) of.pubTime() : null,
             message,
             tied,
@@ -106,7 +104,7 @@ public record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] mes
         };
         @Nullable Object[] all = Arrays.copyOf(own, own.length + more.length);
         System.arraycopy(more, 0, all, own.length, more.length);
-        return new GenericInternalRow(all);
+        return SparkRow.of(all);
     }
 
     public Message parsed() {

@@ -2,18 +2,18 @@ package dev.openrec.rebuild.resolve;
 
 import dev.openrec.core.serving.ImportUndoTombstones;
 import dev.openrec.rebuild.spark.PeekingIterator;
+import dev.openrec.rebuild.spark.SparkRow;
 import dev.openrec.rebuild.spark.TaskResultAccumulator;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** Picks each identity's winner from rows sorted so that an identity's, and among those its repeats, are together. */
-final class LedgerWinnerSelector extends PeekingIterator<InternalRow> {
+final class LedgerWinnerSelector extends PeekingIterator<SparkRow> {
     /**
      * Where a row is, if it stays in a file of the generation before. Only its identity, version and flags are read then.
      * Both columns are null for any other row.
@@ -37,21 +37,21 @@ final class LedgerWinnerSelector extends PeekingIterator<InternalRow> {
     /** A flag of a row that stays in its file has to change. */
     record FlagChange(String file, String column, int row) implements Serializable {}
 
-    private final PeekingIterator<InternalRow> rows;
+    private final PeekingIterator<SparkRow> rows;
     private final TaskResultAccumulator<Result> results;
     private final Result result = new Result();
-    private @Nullable InternalRow leader;
+    private @Nullable SparkRow leader;
     private boolean leaderIsTied;
 
-    LedgerWinnerSelector(Iterator<InternalRow> sorted, TaskResultAccumulator<Result> results) {
-        this.rows = PeekingIterator.mapping(sorted, InternalRow::copy);
+    LedgerWinnerSelector(Iterator<SparkRow> sorted, TaskResultAccumulator<Result> results) {
+        this.rows = PeekingIterator.mapping(sorted, SparkRow::copy);
         this.results = results;
     }
 
     @Override
-    protected @Nullable InternalRow computeNext() {
+    protected @Nullable SparkRow computeNext() {
         while (leader != null || rows.hasNext()) {
-            InternalRow decided = decideOne();
+            SparkRow decided = decideOne();
             if (decided != null) {
                 result.rowsWritten++;
                 return decided;
@@ -62,8 +62,8 @@ final class LedgerWinnerSelector extends PeekingIterator<InternalRow> {
     }
 
     /** Returns the row if it has to be written. */
-    private @Nullable InternalRow decideOne() {
-        InternalRow best = leader;
+    private @Nullable SparkRow decideOne() {
+        SparkRow best = leader;
         if (best == null) {
             best = nextDistinct();
             leaderIsTied = best.getBoolean(LedgerRow.TIED_AT);
@@ -72,9 +72,9 @@ final class LedgerWinnerSelector extends PeekingIterator<InternalRow> {
             leader = null;
             return flagged(best, true, leaderIsTied);
         }
-        InternalRow loser = nextDistinct();
+        SparkRow loser = nextDistinct();
         if (LedgerRow.versionOf(loser).supersedes(LedgerRow.versionOf(best))) {
-            InternalRow overtaken = best;
+            SparkRow overtaken = best;
             best = loser;
             loser = overtaken;
             leaderIsTied = best.getBoolean(LedgerRow.TIED_AT);
@@ -88,8 +88,8 @@ final class LedgerWinnerSelector extends PeekingIterator<InternalRow> {
         return forgotten ? null : flagged(loser, false, false);
     }
 
-    private InternalRow nextDistinct() {
-        InternalRow row = rows.next();
+    private SparkRow nextDistinct() {
+        SparkRow row = rows.next();
         while (rows.hasNext()
                 && LedgerRow.haveSameIdentity(rows.peek(), row)
                 && LedgerRow.versionOf(rows.peek()).equals(LedgerRow.versionOf(row))) {
@@ -99,13 +99,13 @@ final class LedgerWinnerSelector extends PeekingIterator<InternalRow> {
         return row;
     }
 
-    private @Nullable InternalRow flagged(InternalRow row, boolean won, boolean tied) {
+    private @Nullable SparkRow flagged(SparkRow row, boolean won, boolean tied) {
         flag(row, LedgerRow.WON_AT, won);
         flag(row, LedgerRow.TIED_AT, tied);
         return isInCopiedFile(row) ? null : row;
     }
 
-    private void flag(InternalRow row, int column, boolean value) {
+    private void flag(SparkRow row, int column, boolean value) {
         if (isInCopiedFile(row) && row.getBoolean(column) != value) {
             result.flagChanges.add(new FlagChange(
                     row.getString(FILE_AT).intern(), INPUT.apply(column).name(), Math.toIntExact(row.getLong(ROW_AT))));
@@ -113,7 +113,7 @@ final class LedgerWinnerSelector extends PeekingIterator<InternalRow> {
         row.setBoolean(column, value);
     }
 
-    private static boolean isInCopiedFile(InternalRow row) {
-        return !row.isNullAt(FILE_AT);
+    private static boolean isInCopiedFile(SparkRow row) {
+        return !row.isNull(FILE_AT);
     }
 }

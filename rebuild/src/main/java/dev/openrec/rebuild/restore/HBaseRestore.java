@@ -8,6 +8,7 @@ import dev.openrec.rebuild.RebuildReport;
 import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.resolve.LedgerRow;
 import dev.openrec.rebuild.spark.SparkCluster;
+import dev.openrec.rebuild.spark.SparkRow;
 import dev.openrec.rebuild.spark.TaskResultAccumulator;
 import dev.openrec.serving.hbase.EntityRowStore;
 import dev.openrec.serving.hbase.HBaseAddress;
@@ -20,7 +21,6 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
-import org.apache.spark.sql.catalyst.InternalRow;
 
 /** Writes a generation's winners to HBase from the executors, and removes the rows that only losers name. */
 public record HBaseRestore(HBaseAddress hbase) implements Serializable {
@@ -58,7 +58,7 @@ public record HBaseRestore(HBaseAddress hbase) implements Serializable {
     }
 
     /** Each identity's losers come just before its winner. */
-    private RebuildReport.HBaseRowCounts write(Iterator<InternalRow> sorted, long revision) {
+    private RebuildReport.HBaseRowCounts write(Iterator<SparkRow> sorted, long revision) {
         long rows = 0;
         long leftOut = 0;
         long bytes = 0;

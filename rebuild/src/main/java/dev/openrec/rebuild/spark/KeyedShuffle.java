@@ -17,11 +17,8 @@ import java.util.PriorityQueue;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,7 +71,7 @@ public final class KeyedShuffle {
                         ofKey -> new Group(ofKey.peek().key, new RunMerger(ofKey))));
     }
 
-    private static final class RunWriter<T> extends PeekingIterator<InternalRow> implements Collector {
+    private static final class RunWriter<T> extends PeekingIterator<SparkRow> implements Collector {
         /** Every core may be gathering. */
         private final long room = Math.min(
                 MAX_BUFFER_BYTES,
@@ -105,7 +102,7 @@ public final class KeyedShuffle {
         }
 
         @Override
-        protected @Nullable InternalRow computeNext() {
+        protected @Nullable SparkRow computeNext() {
             if (current.taken == current.size) {
                 if (!keys.hasNext() && !gather()) {
                     return null;
@@ -119,7 +116,7 @@ public final class KeyedShuffle {
                 long place = current.all[current.taken++];
                 run.number((place >> INDEX_BITS) - first).sized(records.get((int) (place % (1 << INDEX_BITS))));
             }
-            return new GenericInternalRow(new Object[] {UTF8String.fromString(current.key), first, run.toBytes()});
+            return SparkRow.of(current.key, first, run.toBytes());
         }
 
         /** Returns whether there was anything. */
@@ -160,7 +157,7 @@ public final class KeyedShuffle {
         /** Of the next record. */
         private long order;
 
-        SortedRun(InternalRow row) {
+        SortedRun(SparkRow row) {
             key = row.getString(0);
             first = row.getLong(1);
             records = new ByteReader(row.getBinary(2));

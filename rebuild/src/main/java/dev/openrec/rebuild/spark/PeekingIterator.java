@@ -7,21 +7,55 @@ import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** An iterator that computes one element ahead, and can show it without taking it. */
+/** An iterator that computes one element ahead, so that a caller can look at the next element without taking it. */
 public abstract class PeekingIterator<T> implements Iterator<T> {
     private @Nullable T ahead;
     private boolean ended;
 
-    /** The next element, or null at the end. It is not called again after that. */
+    /** Returns the next element, or null at the end. It is not called again after it has returned null. */
     protected abstract @Nullable T computeNext();
 
-    public static <S, T> PeekingIterator<T> mapping(Iterator<S> source, Function<S, T> mapper) {
+    /** Iterates over what the supplier returns, until it returns null. */
+    public static <T> PeekingIterator<T> generate(Supplier<@Nullable T> next) {
         return new PeekingIterator<>() {
             @Override
             protected @Nullable T computeNext() {
-                return source.hasNext() ? mapper.apply(source.next()) : null;
+                return next.get();
+            }
+        };
+    }
+
+    public static <T> PeekingIterator<T> of(Iterator<T> source) {
+        return mapping(source, element -> element);
+    }
+
+    public static <S, T> PeekingIterator<T> mapping(Iterator<S> source, Function<S, T> mapper) {
+        return generate(() -> source.hasNext() ? mapper.apply(source.next()) : null);
+    }
+
+    /**
+     * Maps each group of adjacent elements with the same key to one result. A result may read its group lazily, until
+     * the next result is requested. The elements that it has not read by then are skipped.
+     */
+    public static <S, T> PeekingIterator<T> groupAdjacent(
+            Iterator<S> sorted, Function<S, ?> key, Function<PeekingIterator<S>, T> mapper) {
+        PeekingIterator<S> source = of(sorted);
+        return new PeekingIterator<>() {
+            private PeekingIterator<S> group = of(Collections.emptyIterator());
+
+            @Override
+            protected @Nullable T computeNext() {
+                group.forEachRemaining(unread -> {});
+                if (!source.hasNext()) {
+                    return null;
+                }
+                Object groupKey = key.apply(source.peek());
+                Predicate<S> inGroup = element -> groupKey.equals(key.apply(element));
+                group = generate(() -> source.nextIf(inGroup));
+                return mapper.apply(group);
             }
         };
     }
@@ -49,43 +83,8 @@ public abstract class PeekingIterator<T> implements Iterator<T> {
         return requireNonNull(ahead);
     }
 
-    /** Takes the next element if there is one and it passes the test. */
+    /** Takes the next element if there is one and it passes the test. Returns null otherwise. */
     public final @Nullable T nextIf(Predicate<T> test) {
         return hasNext() && test.test(peek()) ? next() : null;
-    }
-
-    /**
-     * One result for each run of elements with the same key. A result may read its run later, until {@code hasNext} is
-     * next called; what it has left unread is then passed over.
-     */
-    public static <S, T> PeekingIterator<T> groupAdjacent(
-            Iterator<S> sorted, Function<S, ?> key, Function<PeekingIterator<S>, T> mapper) {
-        PeekingIterator<S> source = mapping(sorted, element -> element);
-        return new PeekingIterator<>() {
-            private Iterator<S> run = Collections.emptyIterator();
-
-            @Override
-            protected @Nullable T computeNext() {
-                run.forEachRemaining(unread -> {});
-                if (!source.hasNext()) {
-                    return null;
-                }
-                PeekingIterator<S> next = source.nextGroup(key);
-                run = next;
-                return mapper.apply(next);
-            }
-        };
-    }
-
-    /** The elements from here on that have the same key as the next one. Taking them advances this cursor. */
-    private PeekingIterator<T> nextGroup(Function<T, ?> key) {
-        Object first = key.apply(peek());
-        Predicate<T> inRun = element -> first.equals(key.apply(element));
-        return new PeekingIterator<>() {
-            @Override
-            protected @Nullable T computeNext() {
-                return PeekingIterator.this.nextIf(inRun);
-            }
-        };
     }
 }

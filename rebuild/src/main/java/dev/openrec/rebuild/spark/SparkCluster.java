@@ -16,7 +16,6 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
 
 /** A Spark session set up for one job, whose failures come out as one readable line. */
@@ -114,12 +113,13 @@ public final class SparkCluster implements AutoCloseable {
     }
 
     /** Rows as Spark holds them, which saves converting every field. Each is good only until the next is asked for. */
-    public static JavaRDD<InternalRow> rowsOf(Dataset<Row> rows) {
-        return rows.queryExecution().toRdd().toJavaRDD();
+    public static JavaRDD<SparkRow> rowsOf(Dataset<Row> rows) {
+        return rows.queryExecution().toRdd().toJavaRDD().map(SparkRow::new);
     }
 
-    public Dataset<Row> frameOf(JavaRDD<InternalRow> rows, StructType schema) {
-        return ((org.apache.spark.sql.classic.SparkSession) session).internalCreateDataFrame(rows.rdd(), schema, false);
+    public Dataset<Row> frameOf(JavaRDD<SparkRow> rows, StructType schema) {
+        return ((org.apache.spark.sql.classic.SparkSession) session)
+                .internalCreateDataFrame(rows.map(row -> row.internal).rdd(), schema, false);
     }
 
     /** One folder of Parquet files. Spark would take brackets and stars in its name for a pattern, unless told not to. */

@@ -6,6 +6,7 @@ import static org.apache.spark.sql.functions.max;
 
 import dev.openrec.core.message.Event;
 import dev.openrec.rebuild.spark.SparkCluster;
+import dev.openrec.rebuild.spark.SparkRow;
 import dev.openrec.recall.model.SceneItemIndex;
 import dev.openrec.recall.model.ScoredItem;
 import dev.openrec.recall.model.UserAction;
@@ -16,12 +17,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.UTF8String;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The items that a model is about.
@@ -103,16 +100,11 @@ record ItemEventCounts(
     }
 
     /** An event that does not fit has only its time. */
-    private static InternalRow rowOf(Event event) {
+    private static SparkRow rowOf(Event event) {
         if (!UserAction.fits(event)) {
-            return new GenericInternalRow(new @Nullable Object[] {null, null, null, event.time()});
+            return SparkRow.of(null, null, null, event.time());
         }
         UserAction action = UserAction.of(event);
-        return new GenericInternalRow(new @Nullable Object[] {
-            UTF8String.fromString(action.scene()),
-            UTF8String.fromString(action.item()),
-            UTF8String.fromString(action.category()),
-            action.time()
-        });
+        return SparkRow.of(action.scene(), action.item(), action.category(), action.time());
     }
 }
