@@ -120,8 +120,7 @@ public final class RebuildJob {
                 history.folder().toString(),
                 history.files(),
                 ImportProvenance.of(request.source().data(), history, progress));
-        run.workspace().checkLeaseHeld();
-        generations.commit(staged, manifest);
+        generations.commit(run.workspace(), staged, manifest);
         Long newest = counts.newestCountedEvent();
         return new RebuildReport(
                 manifest,

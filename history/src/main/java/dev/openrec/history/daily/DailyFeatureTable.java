@@ -6,15 +6,14 @@ import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.core.message.EpochTime;
-import dev.openrec.history.files.AtomicOutput;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.StoredJson;
 import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.StagedDataset;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.table.SnapshotColumn;
 import dev.openrec.history.table.TableColumn;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.Serializable;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -88,12 +87,11 @@ public record DailyFeatureTable(DataFolder data, EntityKind kind) implements Ser
     public void commit(
             FileLocation staged, LocalDate day, Catalog catalog, DailyPartitionManifest.EventChecksum events, long rows)
             throws IOException {
-        DailyPartitionManifest note = new DailyPartitionManifest(
+        DailyPartitionManifest manifest = new DailyPartitionManifest(
                 DailyPartitionManifest.FORMAT, catalog.version(), catalog.sha256(), events, rows, filesIn(staged));
-        try (OutputStream out = staged.resolve(DailyPartitionManifest.FILE).create()) {
-            out.write(StoredJson.write(note));
-        }
-        AtomicOutput.replaceFolder(partition(day), staged);
+        StagedDataset dataset = new StagedDataset(staged);
+        dataset.writeManifest(DailyPartitionManifest.FILE, manifest);
+        dataset.commitReplacing(partition(day));
     }
 
     private FileLocation partition(LocalDate day) {

@@ -65,7 +65,7 @@ public final class AtomicOutput {
     }
 
     public static void replaceRemoteFile(FileLocation file, Content content) throws IOException {
-        FileLocation partial = beside(file, "partial");
+        FileLocation partial = file.hiddenSibling("partial");
         try (OutputStream out = partial.create()) {
             content.writeTo(out);
         }
@@ -100,7 +100,7 @@ public final class AtomicOutput {
 
     /** Fails unless a replacement can be written beside the place. */
     public static void checkWritable(FileLocation place) throws IOException {
-        FileLocation probe = beside(place, "probe");
+        FileLocation probe = place.hiddenSibling("probe");
         probe.create().close();
         probe.deleteRecursively();
     }

@@ -118,7 +118,13 @@ public record FileLocation(String text) implements Serializable {
         return new FileLocation(requireNonNullElse(path().getParent(), path()).toString());
     }
 
-    /** Whether the other is this place, or lies below it. */
+    /** Returns a temporary name beside this one, which Hive and Spark skip. */
+    public FileLocation hiddenSibling(String role) {
+        // Spark would take even a hidden folder for a partition if its name contained "=".
+        return parent().resolve("." + name().replace('=', '-') + ".openrec-" + role);
+    }
+
+    /** Whether {@code other} is this location or lies below it. */
     public boolean contains(FileLocation other) {
         return other.resolve("").text.startsWith(resolve("").text);
     }
@@ -213,7 +219,13 @@ public record FileLocation(String text) implements Serializable {
                 : files.create(path());
     }
 
-    /** With its parents, unless it exists. */
+    public void write(byte[] content) throws IOException {
+        try (OutputStream out = create()) {
+            out.write(content);
+        }
+    }
+
+    /** Creates the folder and its parents, unless they exist. */
     public void createFolder() throws IOException {
         if (!fileSystem().mkdirs(path())) {
             throw new IOException("cannot create " + this);
@@ -295,7 +307,17 @@ public record FileLocation(String text) implements Serializable {
         }
     }
 
-    /** For people: a local path as it is, and a URI without its credentials. */
+    /** Syncs every file and folder below this folder, and then the folder itself. */
+    public void syncRecursively() throws IOException {
+        if (isLocal() && isFolder()) {
+            for (String name : allNames()) {
+                resolve(name).syncRecursively();
+            }
+        }
+        sync();
+    }
+
+    /** Returns the form for messages: a plain local path, or a URI without its credentials. */
     @Override
     public String toString() {
         return isLocal() ? file().toString() : text.replaceFirst("://[^/]*:[^/]*@", "://***@");

@@ -2,21 +2,31 @@ package dev.openrec.history.files;
 
 import dev.openrec.core.OpenrecException;
 import java.io.IOException;
-import java.util.Optional;
-import java.util.concurrent.Callable;
+import java.util.function.Function;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.filter2.compat.FilterCompat;
 import org.apache.parquet.hadoop.ParquetReader;
+import org.apache.parquet.hadoop.api.ReadSupport;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.hadoop.example.GroupReadSupport;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
 
-/** Reads a Parquet file that openrec wrote, a row at a time. {@code ifDamaged} begins the message of a failure to. */
-public record ParquetRowFile(FileLocation file, String ifDamaged) {
-    /** Takes rows one at a time. */
+/**
+ * A Parquet file that is read row by row, without Spark.
+ *
+ * @param onFailure turns a failure to read the file into the exception that is thrown
+ */
+public record ParquetRowFile(FileLocation file, Function<Exception, RuntimeException> onFailure) {
     public interface RowConsumer {
         void accept(Group row) throws IOException;
+    }
+
+    /** The message of a failure to read the file begins with {@code ifDamaged}. */
+    public ParquetRowFile(FileLocation file, String ifDamaged) {
+        this(file, cause -> OpenrecException.because(ifDamaged + " Cannot read " + file, cause));
     }
 
     public static ExampleParquetWriter.Builder writer(FileLocation file, MessageType schema) {
@@ -28,25 +38,57 @@ public record ParquetRowFile(FileLocation file, String ifDamaged) {
                 .withRowGroupSize(16L << 20);
     }
 
-    public void read(FilterCompat.Filter filter, RowConsumer sink) throws IOException {
-        try (ParquetReader<Group> rows = attempt(() -> ParquetReader.builder(new GroupReadSupport(), file.path())
-                .withConf(FileLocation.hadoopConfiguration())
-                .withFilter(filter)
-                .usePageChecksumVerification()
-                .build())) {
-            Callable<Optional<Group>> next = () -> Optional.ofNullable(rows.read());
-            for (Optional<Group> row = attempt(next); row.isPresent(); row = attempt(next)) {
-                sink.accept(row.get());
+    public Reader open() {
+        return new Reader(FileLocation.hadoopConfiguration(), FilterCompat.NOOP);
+    }
+
+    /** Reads only the columns in {@code schema}, which is in Parquet's schema syntax. */
+    public Reader openColumns(String schema) {
+        Configuration configuration = new Configuration(FileLocation.hadoopConfiguration());
+        configuration.set(ReadSupport.PARQUET_READ_SCHEMA, schema);
+        return new Reader(configuration, FilterCompat.NOOP);
+    }
+
+    /** The consumer's exceptions pass through unchanged, so a failure to write is not reported as a damaged file. */
+    public void read(FilterCompat.Filter filter, RowConsumer consumer) throws IOException {
+        try (Reader rows = new Reader(FileLocation.hadoopConfiguration(), filter)) {
+            for (Group row = rows.next(); row != null; row = rows.next()) {
+                consumer.accept(row);
             }
         }
     }
 
-    /** Keeps a failure to read apart from a sink's failure to write. */
-    private <T> T attempt(Callable<T> reading) {
-        try {
-            return reading.call();
-        } catch (Exception e) {
-            throw OpenrecException.because(ifDamaged + " Cannot read " + file, e);
+    public final class Reader implements AutoCloseable {
+        private final ParquetReader<Group> rows;
+
+        private Reader(Configuration configuration, FilterCompat.Filter filter) {
+            try {
+                rows = ParquetReader.builder(new GroupReadSupport(), file.path())
+                        .withConf(configuration)
+                        .withFilter(filter)
+                        .usePageChecksumVerification()
+                        .build();
+            } catch (IOException | RuntimeException e) {
+                throw onFailure.apply(e);
+            }
+        }
+
+        /** Returns null at the end of the file. */
+        public @Nullable Group next() {
+            try {
+                return rows.read();
+            } catch (IOException | RuntimeException e) {
+                throw onFailure.apply(e);
+            }
+        }
+
+        @Override
+        public void close() {
+            try {
+                rows.close();
+            } catch (IOException e) {
+                throw onFailure.apply(e);
+            }
         }
     }
 }

@@ -1,73 +1,62 @@
 package dev.openrec.history.files;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.fold.DistinctCounter;
 import java.io.File;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.Arrays;
-import java.util.HashSet;
 import java.util.Iterator;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
-/** Counts in a set while it is small, and through a sort on disk beyond that. */
+/** Counts distinct strings exactly, in bounded memory. */
 public final class SpillingDistinctCounter implements DistinctCounter {
     private static final long MEMORY_BYTES = 16 << 20;
     private static final int ENTRY_OVERHEAD_BYTES = 88;
 
-    private final File scratch;
-    private final Set<String> recent = new HashSet<>();
-    private long recentBytes;
-    private @Nullable ExternalSort spilled;
+    private final SpillingAggregator<String, String> values;
 
     public SpillingDistinctCounter(File scratch) {
-        this.scratch = scratch;
+        values = new SpillingAggregator<>(scratch, MEMORY_BYTES, new Distinct());
     }
 
     @Override
     public void add(String value) {
-        if (recent.add(value)) {
-            recentBytes += ENTRY_OVERHEAD_BYTES + value.length();
-            if (recentBytes > MEMORY_BYTES) {
-                spill();
-            }
-        }
+        values.add(value);
     }
 
     @Override
     public long finish() {
-        if (spilled == null) {
-            return recent.size();
-        }
-        try (ExternalSort all = spill()) {
+        try (values) {
             long count = 0;
-            byte[] previous = null;
-            for (Iterator<byte[]> values = all.sorted(); values.hasNext(); ) {
-                byte[] value = values.next();
-                count += Arrays.equals(value, previous) ? 0 : 1;
-                previous = value;
+            for (Iterator<String> distinct = values.finish(); distinct.hasNext(); distinct.next()) {
+                count++;
             }
             return count;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 
-    private ExternalSort spill() {
-        try {
-            if (spilled == null) {
-                spilled = new ExternalSort(scratch);
-            }
-            for (String value : recent) {
-                spilled.add(value.getBytes(UTF_8));
-            }
-            recent.clear();
-            recentBytes = 0;
-            return spilled;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    private static final class Distinct implements SpillingAggregator.Aggregation<String, String> {
+        @Override
+        public String keyOf(String value) {
+            return value;
+        }
+
+        @Override
+        public String merge(String first, String second) {
+            return first;
+        }
+
+        @Override
+        public int heapBytes(String value) {
+            return ENTRY_OVERHEAD_BYTES + value.length();
+        }
+
+        @Override
+        public void write(String value, ByteWriter out) {
+            out.text(value);
+        }
+
+        @Override
+        public String read(ByteReader in) {
+            return in.text();
         }
     }
 }

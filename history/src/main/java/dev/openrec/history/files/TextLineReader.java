@@ -48,6 +48,10 @@ public final class TextLineReader implements Closeable {
         return unended && line.number() == number;
     }
 
+    public long linesRead() {
+        return number;
+    }
+
     public long bytesRead() {
         return bytesRead;
     }

@@ -2,16 +2,21 @@ package dev.openrec.history.folder;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.history.files.ExclusiveFileLock;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.StoredJson;
+import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -21,6 +26,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A turn that its holder must keep renewing, so that it works on HDFS and passes on from a process that has frozen.
@@ -33,9 +40,9 @@ import java.util.function.Consumer;
  * <p>NFS and SMB clients answer {@code stat} and listings from a cache, for up to a minute. So who holds the lease is
  * decided only by the rename and by opening the file, both of which ask the server. A stale listing only causes a wait.
  */
-public final class JobLease implements JobLock {
-    static final Duration TERM = Duration.ofSeconds(10);
-    static final String UNKNOWN_PROCESS = "an unknown process";
+public final class JobLease implements Closeable {
+    private static final Duration TERM = Duration.ofSeconds(10);
+    private static final String UNKNOWN_PROCESS = "an unknown process";
     private static final int FORMAT = 1;
     private static final long RENEWAL_MILLIS = 1000;
     private static final long POLL_MILLIS = 100;
@@ -45,6 +52,7 @@ public final class JobLease implements JobLock {
 
     private final FileLocation file;
     private final HolderDocument holder;
+    private @Nullable ExclusiveFileLock fileLock;
     private final ScheduledExecutorService renewer = Executors.newSingleThreadScheduledExecutor(task -> {
         Thread thread = new Thread(task, "lease");
         thread.setDaemon(true);
@@ -100,12 +108,10 @@ public final class JobLease implements JobLock {
                 awaitRelease(folder.resolve(other), seat, whenBusy, progress);
                 listedAt = System.nanoTime();
             }
-            HolderDocument holder = new HolderDocument(FORMAT, JobLock.thisProcess(), seat, 0);
+            HolderDocument holder = new HolderDocument(FORMAT, thisProcess(), seat, 0);
             String name = UUID.randomUUID() + ".json";
             FileLocation own = folder.parent().resolve(folder.name() + "-" + UUID.randomUUID());
-            try (OutputStream out = own.resolve(name).create()) {
-                out.write(StoredJson.write(holder));
-            }
+            own.resolve(name).write(StoredJson.write(holder));
             try {
                 own.moveReplacing(folder);
                 return new JobLease(folder.resolve(name), holder);
@@ -116,6 +122,37 @@ public final class JobLease implements JobLock {
                 }
             }
             sleep(POLL_MILLIS);
+        }
+    }
+
+    /**
+     * Acquires the lease of a job on a local or mounted disk. The file lock excludes other processes on this machine, and lets
+     * a job start at once after another was killed. The lease excludes other machines, because a mount with {@code nolock},
+     * {@code local_lock} or {@code nobrl} does not send locks to its server.
+     */
+    static JobLease acquireWithFileLock(
+            FileLocation lockFile, FileLocation folder, Consumer<String> whenBusy, ProgressListener progress)
+            throws IOException {
+        Path path = lockFile.file().toPath();
+        lockFile.parent().createFolder();
+        Optional<ExclusiveFileLock> locked = ExclusiveFileLock.tryAcquire(path);
+        if (locked.isEmpty()) {
+            whenBusy.accept(claimIn(folder).map(Claim::process).orElse(UNKNOWN_PROCESS));
+        }
+        while (locked.isEmpty()) {
+            sleep(POLL_MILLIS);
+            locked = ExclusiveFileLock.tryAcquire(path);
+        }
+        try {
+            // Any earlier holder of this file lock has ended, so the lock serves as the holder id.
+            String holderId = thisHost() + " " + lockFile + " "
+                    + Files.readAttributes(path, BasicFileAttributes.class).fileKey();
+            JobLease lease = acquire(folder, holderId, whenBusy, progress);
+            lease.fileLock = locked.get();
+            return lease;
+        } catch (IOException | RuntimeException e) {
+            locked.get().close();
+            throw e;
         }
     }
 
@@ -131,8 +168,8 @@ public final class JobLease implements JobLock {
         return claims.stream().max(Comparator.comparing(Claim::renewed));
     }
 
-    @Override
-    public void check() throws IOException {
+    /** Fails if another process has taken the lease over. */
+    void checkHeld() throws IOException {
         try {
             file.open().close();
         } catch (FileNotFoundException gone) {
@@ -149,7 +186,20 @@ public final class JobLease implements JobLock {
     @Override
     public void close() throws IOException {
         renewer.shutdownNow();
-        file.deleteRecursively();
+        try {
+            file.deleteRecursively();
+        } finally {
+            IOUtils.close(fileLock);
+        }
+    }
+
+    private static String thisProcess() {
+        return "process " + ProcessHandle.current().pid() + " on " + thisHost() + ", since "
+                + Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    }
+
+    private static String thisHost() {
+        return ManagementFactory.getRuntimeMXBean().getName().replaceFirst(".*@", "");
     }
 
     private void renew() {

@@ -6,7 +6,6 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.StoredJson;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.time.Instant;
 import java.util.Locale;
@@ -35,43 +34,36 @@ public final class JobWorkspace implements Closeable {
     }
 
     private final DataFolder data;
-    private final JobLock lock;
+    private final @Nullable JobLease lease;
     private final FileLocation staging;
     private @Nullable FileLocation scratch;
 
-    private JobWorkspace(DataFolder data, FileLocation staging) {
+    private JobWorkspace(DataFolder data, @Nullable JobLease lease, FileLocation staging) {
         this.data = data;
-        this.lock = new JobLock() {
-            @Override
-            public void check() {}
-
-            @Override
-            public void close() {}
-        };
+        this.lease = lease;
         this.staging = staging;
     }
 
-    private JobWorkspace(DataFolder data, JobLock lock, FileLocation folder) throws IOException {
-        this.data = data;
-        this.lock = lock;
-        // A process that has lost its lease may still be using the last holder's folder.
-        this.staging = folder.resolve(UUID.randomUUID().toString());
+    private static JobWorkspace cleared(DataFolder data, JobLease lease, FileLocation folder) throws IOException {
         try {
             folder.deleteRecursively();
         } catch (IOException e) {
-            lock.close();
+            lease.close();
             throw e;
         }
+        // The name is new each time, because a process that has lost its lease may still be writing to its old folder.
+        return new JobWorkspace(data, lease, folder.resolve(UUID.randomUUID().toString()));
     }
 
     /** If another process has the turn, {@code whenBusy} is told which. It throws to give up, or returns to wait. */
     public static JobWorkspace open(DataFolder data, JobKind job, Consumer<String> whenBusy, ProgressListener progress)
             throws IOException {
         String name = job.toString();
-        JobLock lock = data.root().isLocal()
-                ? LocalJobLock.take(data.work().resolve(name + ".lock"), leases(data, name), whenBusy, progress)
+        JobLease lease = data.root().isLocal()
+                ? JobLease.acquireWithFileLock(
+                        data.work().resolve(name + ".lock"), leases(data, name), whenBusy, progress)
                 : JobLease.acquire(leases(data, name), "", whenBusy, progress);
-        return new JobWorkspace(data, lock, data.work().resolve(name));
+        return cleared(data, lease, data.work().resolve(name));
     }
 
     /** Waits for any other job of its kind, and says so. */
@@ -94,11 +86,9 @@ public final class JobWorkspace implements Closeable {
 
     /** A stream's turn is always a lease. {@code seat} names its state folder, which it must have locked. */
     public static JobWorkspace openForStream(
-            DataFolder data, String seat, Consumer<String> whenBusy, ProgressListener progress) throws IOException {
-        return new JobWorkspace(
-                data,
-                JobLease.acquire(leases(data, STREAM), seat, whenBusy, progress),
-                data.work().resolve(STREAM));
+            DataFolder data, String holderId, Consumer<String> whenBusy, ProgressListener progress) throws IOException {
+        JobLease lease = JobLease.acquire(leases(data, STREAM), holderId, whenBusy, progress);
+        return cleared(data, lease, data.work().resolve(STREAM));
     }
 
     /**
@@ -106,7 +96,7 @@ public final class JobWorkspace implements Closeable {
      * holder clears it. {@code run} tells one stream's tasks from another's.
      */
     public static JobWorkspace ofStreamTasks(DataFolder data, String run) {
-        return new JobWorkspace(data, data.work().resolve(STREAM).resolve(run));
+        return new JobWorkspace(data, null, data.work().resolve(STREAM).resolve(run));
     }
 
     public static Optional<JobLease.Claim> streamLeaseIn(DataFolder data) throws IOException {
@@ -123,7 +113,9 @@ public final class JobWorkspace implements Closeable {
 
     /** Fails if another process has taken the turn over. */
     public void checkLeaseHeld() throws IOException {
-        lock.check();
+        if (lease != null) {
+            lease.checkHeld();
+        }
     }
 
     /** On the data folder's file system, so that what is staged can be renamed into place. */
@@ -148,9 +140,7 @@ public final class JobWorkspace implements Closeable {
 
     void replaceBytes(FileLocation target, byte[] content) throws IOException {
         FileLocation staged = staging.resolve(target.name());
-        try (OutputStream out = staged.create()) {
-            out.write(content);
-        }
+        staged.write(content);
         staged.sync();
         checkLeaseHeld();
         staged.moveReplacing(target);
@@ -159,7 +149,7 @@ public final class JobWorkspace implements Closeable {
 
     @Override
     public void close() throws IOException {
-        try (lock) {
+        try (lease) {
             if (scratch != null) {
                 scratch.deleteRecursively();
             }

@@ -109,13 +109,12 @@ public record Generation(String id, FileLocation folder) implements Serializable
         return files;
     }
 
-    /** Returns the checksum of each file of snapshots, by name. */
-    Map<String, Long> snapshotChecksums() throws IOException {
+    SnapshotChecksums snapshotChecksums() throws IOException {
         Map<String, Long> checksums = new TreeMap<>();
         for (String name : snapshots().visibleNames()) {
             checksums.put(name, FileChecksums.crc32c(snapshots().resolve(name)));
         }
-        return checksums;
+        return new SnapshotChecksums(SnapshotChecksums.FORMAT, checksums);
     }
 
     /** A damaged footer can hide snapshots without an error. A generation of release 0.1.0 has no checksums for them. */

@@ -3,15 +3,12 @@ package dev.openrec.history.generation;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.folder.StagedDataset;
 import dev.openrec.history.folder.VersionedDataset;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -26,7 +23,7 @@ public record GenerationStore(DataFolder data) {
     private static final String AS_OF = "-as-of";
 
     public List<Generation> newestFirst() throws IOException {
-        return series().newestFirst().stream()
+        return versions().newestFirst().stream()
                 .map(id -> new Generation(id, data.generations().resolve(id)))
                 .toList();
     }
@@ -54,47 +51,25 @@ public record GenerationStore(DataFolder data) {
 
     /** Names the next generation, and gives it a folder in the workspace. */
     public Generation stage(JobWorkspace workspace, Instant now, boolean asOfChosenTime) throws IOException {
-        String id = series().nextName(now) + (asOfChosenTime ? AS_OF : "");
-        return new Generation(id, workspace.staging().resolve(id));
+        FileLocation folder =
+                versions().stage(workspace, now, asOfChosenTime ? AS_OF : "").folder();
+        return new Generation(folder.name(), folder);
     }
 
-    public void commit(Generation staged, GenerationManifest manifest) throws IOException {
-        FileLocation manifestFile = staged.folder().resolve(Generation.MANIFEST);
-        try (OutputStream out = manifestFile.create()) {
-            out.write(StoredJson.write(manifest));
-        }
-        FileLocation checksumsFile = staged.folder().resolve(Generation.SNAPSHOT_CHECKSUMS);
-        try (OutputStream out = checksumsFile.create()) {
-            out.write(StoredJson.write(
-                    new Generation.SnapshotChecksums(Generation.SnapshotChecksums.FORMAT, staged.snapshotChecksums())));
-        }
-        for (String part : manifest.parts()) {
-            staged.folder().resolve(part).sync();
-        }
-        for (FileLocation entry :
-                List.of(manifestFile, checksumsFile, staged.mutations(), staged.snapshots(), staged.folder())) {
-            entry.sync();
-        }
-        staged.folder().moveTo(data.generations().resolve(staged.id()));
-        data.generations().sync();
+    public void commit(JobWorkspace workspace, Generation generation, GenerationManifest manifest) throws IOException {
+        StagedDataset staged = new StagedDataset(generation.folder());
+        staged.writeManifest(Generation.MANIFEST, manifest);
+        staged.writeManifest(Generation.SNAPSHOT_CHECKSUMS, generation.snapshotChecksums());
+        versions().commit(workspace, staged);
     }
 
     /** Removes the oldest until {@code keep} are left, but never the current or the newest. Returns their ids. */
     public List<String> prune(JobWorkspace workspace, int keep) throws IOException {
-        List<Generation> all = newestFirst();
-        Set<Generation> kept = new HashSet<>(all.subList(0, Math.min(1, all.size())));
-        currentAmong(all).ifPresent(kept::add);
-        List<String> pruned = new ArrayList<>();
-        for (Generation generation : all) {
-            if (kept.size() < keep) {
-                kept.add(generation);
-            } else if (!kept.contains(generation)) {
-                // The workspace deletes it, out of readers' sight.
-                generation.folder().moveTo(workspace.staging().resolve(generation.id()));
-                pruned.add(generation.id());
-            }
-        }
-        return pruned;
+        return versions()
+                .prune(
+                        workspace,
+                        keep,
+                        findCurrent().map(current -> Set.of(current.id())).orElse(Set.of()));
     }
 
     private List<Generation> atLeastOne() throws IOException {
@@ -110,7 +85,7 @@ public record GenerationStore(DataFolder data) {
         return newestFirst.stream().filter(g -> !g.id().endsWith(AS_OF)).findFirst();
     }
 
-    private VersionedDataset series() {
+    private VersionedDataset versions() {
         return new VersionedDataset(data.generations(), "(" + AS_OF + ")?");
     }
 }

@@ -2,6 +2,7 @@ package dev.openrec.history.log;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
+import dev.openrec.core.message.EntityType;
 import dev.openrec.history.files.TextLine;
 import dev.openrec.history.files.TextLineReader;
 import java.io.EOFException;
@@ -11,14 +12,16 @@ import org.apache.hadoop.io.compress.CompressionCodec;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a slice's lines. Any failure names the file: a rebuild from part of history would be wrong. */
-public final class HistorySliceReader implements AutoCloseable {
+public final class HistorySliceReader implements RawMessageReader {
     private final HistoryFileSlice slice;
+    private final EntityType type;
     private final boolean compressed;
     private final TextLineReader lines;
     private long lineStart;
 
     public HistorySliceReader(HistoryFileSlice slice) {
         this.slice = slice;
+        this.type = slice.entityType();
         try {
             FSDataInputStream in =
                     slice.location().fileSystem().open(slice.location().path());
@@ -35,7 +38,13 @@ public final class HistorySliceReader implements AutoCloseable {
         }
     }
 
-    /** The next line that is not blank, or null. */
+    @Override
+    public @Nullable RawMessage next() {
+        TextLine line = nextLine();
+        return line == null ? null : new RawMessage(type, line.bytes());
+    }
+
+    /** Returns the next line that is not blank, or null at the end. */
     public @Nullable TextLine nextLine() {
         try {
             while (true) {
@@ -57,9 +66,17 @@ public final class HistorySliceReader implements AutoCloseable {
         }
     }
 
-    /** Where the line just read is. Past a file's first slice only its byte offset is known. */
+    /** Describes where the last line read is. In a slice that starts inside a file, only the byte offset is known. */
+    public String place() {
+        return slice.file().path() + (slice.start() == 0 ? " line " + lineNumber() : " byte " + lineStart);
+    }
+
+    long lineNumber() {
+        return lines.linesRead();
+    }
+
     public String placeOf(TextLine line) {
-        return slice.file().path() + (slice.start() == 0 ? " line " + line.number() : " byte " + lineStart);
+        return place();
     }
 
     @Override

@@ -1,14 +1,19 @@
 package dev.openrec.history.log;
 
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.RejectionException;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.TextLine;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** Reads stored messages one at a time, without checking them. */
 public interface RawMessageReader extends AutoCloseable {
-    record RawMessage(EntityType type, byte[] line) {}
+    record RawMessage(EntityType type, byte[] line) {
+        public Message parse() throws RejectionException {
+            return Message.parse(line, type);
+        }
+    }
 
     /** Opens one, in any process. */
     interface Opener extends Serializable {
@@ -23,19 +28,6 @@ public interface RawMessageReader extends AutoCloseable {
     void close();
 
     static RawMessageReader of(FileLocation history, HistoryFile file) {
-        HistorySliceReader lines = new HistorySliceReader(HistoryFileSlice.whole(history, file));
-        EntityType type = file.entityType();
-        return new RawMessageReader() {
-            @Override
-            public @Nullable RawMessage next() {
-                TextLine line = lines.nextLine();
-                return line == null ? null : new RawMessage(type, line.bytes());
-            }
-
-            @Override
-            public void close() {
-                lines.close();
-            }
-        };
+        return new HistorySliceReader(HistoryFileSlice.whole(history, file));
     }
 }
