@@ -26,21 +26,11 @@ import dev.openrec.history.log.HistorySliceReader;
 import dev.openrec.history.log.ImportProvenance;
 import dev.openrec.history.log.ImportedFile;
 import dev.openrec.history.log.RawMessageReader;
-import dev.openrec.recall.model.ItemBasedRecommender;
-import dev.openrec.recall.model.RecallModel;
-import dev.openrec.recall.model.RecentActions;
-import dev.openrec.recall.model.RecommendationRules;
-import dev.openrec.recall.model.UserAction;
-import dev.openrec.recall.model.UserExclusions;
-import dev.openrec.recall.model.UserRecommendations;
-import dev.openrec.recall.store.RecallBuildStore;
-import dev.openrec.recall.store.StoredRecallBuild;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -106,28 +96,6 @@ class StoredFormatsTest {
                                 BuiltInFeatures.CATALOG,
                                 new DailyPartitionManifest.EventChecksum(1, -1420285717592134438L)))
                 .isEmpty();
-    }
-
-    @Test
-    void recallBuildsAndListsOfFormat1Open() throws IOException {
-        FileLocation sample = FileLocation.parse("src/test/samples/recall-1");
-        RecallBuildStore builds = new RecallBuildStore(new DataFolder(sample));
-        StoredRecallBuild build = builds.open(builds.currentId().orElseThrow());
-        Map<String, byte[]> entries = new HashMap<>();
-        build.packInto(new RecallModel.Packer(entries::put));
-        RecallModel model = new RecallModel(entries::get);
-        RecentActions recent =
-                new RecentActions(List.of(new UserAction(1_798_761_600, "default", "tent", "click", null)), false);
-
-        assertThat(build.manifest().rules().neighbours()).isEqualTo(50);
-        assertThat(StoredJson.read(
-                        sample.resolve("list.json").readAll(), UserRecommendations.class, UserRecommendations.FORMAT))
-                .isEqualTo(new ItemBasedRecommender(
-                                RecommendationRules.DEFAULT,
-                                model,
-                                new UserExclusions(name -> false, model),
-                                item -> false)
-                        .recommend("ann", recent, "000001-20270101T000000Z"));
     }
 
     @Test

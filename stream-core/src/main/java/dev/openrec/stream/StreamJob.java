@@ -6,7 +6,6 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.history.folder.JobLease;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryFile;
-import dev.openrec.recall.store.HBaseRecommendationTable;
 import dev.openrec.serving.hbase.HBaseEntityRowStore;
 import dev.openrec.serving.redis.ServingStore;
 import dev.openrec.stream.folder.LeasedDataFolder;
@@ -47,7 +46,15 @@ public final class StreamJob {
      *
      * @param lag records beyond those that history has
      */
-    public record DryRunResult(int partitions, long lag, int historyFiles, List<String> tablesToCreate) {}
+    public record DryRunResult(int partitions, long lag, int historyFiles, List<String> tablesToCreate) {
+        public DryRunResult plusTables(List<String> more) {
+            return new DryRunResult(
+                    partitions,
+                    lag,
+                    historyFiles,
+                    Stream.concat(tablesToCreate.stream(), more.stream()).toList());
+        }
+    }
 
     public StreamJob(StreamRequest request, Clock clock, ProgressListener progress) {
         this.request = request;
@@ -72,8 +79,7 @@ public final class StreamJob {
         try (LeasedDataFolder archive = new LeasedDataFolder(request.data(), "", none -> {}, context.progress());
                 TopicClient topics = new KafkaTopicClient(request.kafka());
                 ServingStore serving = request.connectRedis(false);
-                HBaseEntityRowStore rows = request.connectHBase();
-                HBaseRecommendationTable listRows = request.listRows()) {
+                HBaseEntityRowStore rows = request.connectHBase()) {
             archive.catalog();
             List<HistoryFile> files = archive.listHistory(
                             request.policy().acceptLoss()
@@ -94,10 +100,7 @@ public final class StreamJob {
                     topics.ranges().size(),
                     consumer.lag(),
                     files.size(),
-                    Stream.concat(
-                                    rows == null ? Stream.empty() : rows.missingTables().stream(),
-                                    listRows == null ? Stream.empty() : listRows.missingTables().stream())
-                            .toList());
+                    rows == null ? List.of() : rows.missingTables());
         }
     }
 

@@ -1,9 +1,6 @@
 package dev.openrec.stream;
 
-import dev.openrec.core.feature.AsOf;
 import dev.openrec.history.folder.DataFolder;
-import dev.openrec.recall.model.RecommendationRules;
-import dev.openrec.recall.store.HBaseRecommendationTable;
 import dev.openrec.serving.hbase.HBaseAddress;
 import dev.openrec.serving.hbase.HBaseEntityRowStore;
 import dev.openrec.serving.redis.RedisOwnership;
@@ -30,7 +27,7 @@ public record StreamRequest(
         StreamOptions policy)
         implements Serializable {
     /** Short, since a pause costs little and is told to the user. */
-    private static final Duration HBASE_TIMEOUT = Duration.ofSeconds(15);
+    public static final Duration HBASE_TIMEOUT = Duration.ofSeconds(15);
 
     /** A new connection, which adopts Redis only if it {@code mayAdopt} as well. */
     public RedisServingStore connectRedis(boolean mayAdopt) {
@@ -40,16 +37,6 @@ public record StreamRequest(
     /** A new connection; null without HBase. */
     public @Nullable HBaseEntityRowStore connectHBase() {
         return hbase == null ? null : new HBaseEntityRowStore(hbase, HBASE_TIMEOUT);
-    }
-
-    /** A new connection; null without HBase or without recall. */
-    public @Nullable HBaseRecommendationTable listRows() {
-        RecommendationRules recall = policy.stateSettings().recall();
-        // An action may be ahead of the clock.
-        return hbase == null || recall == null
-                ? null
-                : new HBaseRecommendationTable(
-                        hbase, HBASE_TIMEOUT, recall.expiry().plusSeconds(AsOf.Now.MAX_SECONDS_AHEAD));
     }
 
     public RedisOwnership origin() {

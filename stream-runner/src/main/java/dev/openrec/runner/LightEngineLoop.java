@@ -152,6 +152,7 @@ final class LightEngineLoop implements AutoCloseable {
     public void close() {
         writer.awaitPendingWrite();
         history.close();
+        listener.close();
     }
 
     private void checkStores() {

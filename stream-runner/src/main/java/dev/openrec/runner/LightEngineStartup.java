@@ -1,11 +1,5 @@
 package dev.openrec.runner;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.openrec.recall.live.LiveRecallState;
-import dev.openrec.recall.live.RecallModelSource;
-import dev.openrec.recall.live.RecommendationPublisher;
-import dev.openrec.recall.store.RecommendationTable;
 import dev.openrec.runner.input.HistoryLoader;
 import dev.openrec.runner.publish.LightBatchWriter;
 import dev.openrec.runner.publish.LightPublisher;
@@ -22,6 +16,7 @@ import dev.openrec.stream.kafka.PartitionOffset;
 import dev.openrec.stream.kafka.PartitionOffsets;
 import dev.openrec.stream.kafka.TopicClient;
 import dev.openrec.stream.listener.StreamListener;
+import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.recovery.RepublishCheck;
 import dev.openrec.stream.recovery.SnapshotOverwriteCheck;
 import dev.openrec.stream.recovery.StartupChecks;
@@ -41,8 +36,7 @@ record LightEngineStartup(
         TopicClient topics,
         ServingStore serving,
         @Nullable EntityRowStore rows,
-        @Nullable RecallModelSource models,
-        @Nullable RecommendationTable listRows) {
+        StreamPlugin plugin) {
     LightEngineLoop start(DurableKeyValueStore durable) {
         StreamOptions options = context.policy();
         StreamState state = open(durable);
@@ -81,9 +75,7 @@ record LightEngineStartup(
         RepublishCheck republishCheck =
                 new RepublishCheck(context, receipt, bookmark.map(StateCommitMetadata::receiptRevision));
         republishCheck.createTables(rows);
-        if (listRows != null) {
-            listRows.createIfMissing();
-        }
+
         if (consumer.hasAcceptedLoss() || republishCheck.isNeededUnder(state.catalog())) {
             state.dirtyKeys().startRepublish();
         }
@@ -92,10 +84,7 @@ record LightEngineStartup(
                 context, state, new UnreadHistory(folder, state.files(), listing.files(), context.progress()));
         LightBatchWriter writer = new LightBatchWriter(context, folder, state, files, serving, rows, lastRevision);
         LightPublisher publisher = new LightPublisher(state.dirtyKeys(), state.expiring(), writer, context.clock());
-        LiveRecallState recall = state.recall();
-        StreamListener listener = recall == null
-                ? StreamListener.NONE
-                : new RecommendationPublisher(context, recall, requireNonNull(models), writer, listRows);
+        StreamListener listener = state.attachListener(plugin, writer::writeNow);
         return new LightEngineLoop(
                 context,
                 folder,
@@ -114,6 +103,7 @@ record LightEngineStartup(
         return StreamState.open(
                 durable,
                 context.policy().stateSettings(),
+                plugin.stateLayout(),
                 folder.catalog(),
                 context.clock().instant(),
                 context.progress());

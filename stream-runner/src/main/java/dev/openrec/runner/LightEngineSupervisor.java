@@ -1,7 +1,6 @@
 package dev.openrec.runner;
 
 import dev.openrec.core.OutageException;
-import dev.openrec.recall.store.RecommendationTable;
 import dev.openrec.serving.hbase.EntityRowStore;
 import dev.openrec.serving.redis.ServingStore;
 import dev.openrec.stream.folder.HistoryEpochChangedException;
@@ -58,22 +57,13 @@ public final class LightEngineSupervisor {
     /** Empty if the session has made way for one with another catalog. */
     private Optional<Boolean> runAttempt() {
         stores.folder().holdLease();
-        LightEngineStores.Recall recall = stores.recall();
+
         try (TopicClient topics = stores.topics().get();
                 ServingStore serving = stores.serving().get();
                 EntityRowStore rows =
                         stores.rows() == null ? null : stores.rows().get();
-                RecommendationTable listRows = recall == null || recall.rows() == null
-                        ? null
-                        : recall.rows().get();
                 LightEngineLoop loop = new LightEngineStartup(
-                                context,
-                                stores.folder(),
-                                topics,
-                                serving,
-                                rows,
-                                recall == null ? null : recall.models(),
-                                listRows)
+                                context, stores.folder(), topics, serving, rows, stores.plugin())
                         .start(stores.state())) {
             boolean resumed = false;
             while (!stop.await(Duration.ZERO) && !(context.policy().untilCaughtUp() && loop.isIdle())) {

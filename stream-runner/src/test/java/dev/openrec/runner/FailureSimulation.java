@@ -9,12 +9,7 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
-import dev.openrec.recall.live.FakeRecallModelSource;
-import dev.openrec.recall.live.FakeRecommendationTable;
-import dev.openrec.recall.model.ActionWeights;
-import dev.openrec.recall.model.RecommendationRules;
 import dev.openrec.runner.fake.FakeStateStore;
-import dev.openrec.runner.state.StreamState;
 import dev.openrec.stream.fake.FakeClock;
 import dev.openrec.stream.fake.FakeDataFolder;
 import dev.openrec.stream.fake.FakeHBaseRows;
@@ -24,15 +19,14 @@ import dev.openrec.stream.fake.RecordingProgress;
 import dev.openrec.stream.folder.StreamCheckpoint;
 import dev.openrec.stream.kafka.KafkaPartition;
 import dev.openrec.stream.kafka.TopicClient;
+import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
+import dev.openrec.stream.state.StateSettings;
 import dev.openrec.testkit.FeatureRecount;
 import dev.openrec.testkit.RandomMessages;
-import dev.openrec.testkit.RandomShoppingMessages;
-import dev.openrec.testkit.RecallRecount;
 import dev.openrec.testkit.ServingRecount;
-import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
 import java.time.Duration;
 import java.time.Instant;
@@ -52,8 +46,10 @@ import java.util.regex.Pattern;
 /**
  * One seed's story: messages arrive and are imported, while the process is killed, stores fail, Redis is flushed or
  * restored, the state is lost, the data folder is restored from a backup, history files grow, and Kafka truncates its logs and deletes whatever has been committed. The promises are checked all along.
+ *
+ * <p>A subclass can add a {@link StreamPlugin} to the story.
  */
-final class FailureSimulation {
+public class FailureSimulation {
     static final Set<String> BOUNDARIES = Set.of(
             "ranges",
             "poll",
@@ -73,12 +69,8 @@ final class FailureSimulation {
             "after offsets",
             "before mark",
             "after mark");
-    private static final long START = 1_790_000_000;
+    protected static final long START = 1_790_000_000;
     private static final int NEW_ITEMS = 2;
-
-    /** Short enough for lists to expire within a story. */
-    private static final RecommendationRules RECALL = new RecommendationRules(
-            ActionWeights.DEFAULT, Set.of("buy"), Duration.ofSeconds(60), Duration.ofSeconds(90), 3);
 
     /** A user whose events are only ever inserted, so that a count that falls has gone backwards. */
     private static final String STEADY = "steady";
@@ -87,18 +79,16 @@ final class FailureSimulation {
             Pattern.compile("\\{\"revision\":([0-9]+),.*?\"event_count\":([0-9]+)");
 
     final Set<String> failedAt = new HashSet<>();
-    private final String name;
-    private final Random random;
-    private final FakeClock clock = new FakeClock(START);
+    protected final long seed;
+    protected final String name;
+    protected final Random random;
+    protected final FakeClock clock = new FakeClock(START);
     private final FakeStateStore state = new FakeStateStore(this::at);
-    private final FakeRedis redis = new FakeRedis(this::at);
+    protected final FakeRedis redis = new FakeRedis(this::at);
     private final FakeHBaseRows hbase = new FakeHBaseRows(this::at);
-    private final FakeDataFolder archive = new FakeDataFolder(this::at);
-    private final FakeRecommendationTable listRows = new FakeRecommendationTable(this::at);
-    private final FakeKafkaBroker kafka;
+    protected final FakeDataFolder archive = new FakeDataFolder(this::at);
 
-    /** Null in the stories without recall. */
-    private final FakeRecallModelSource models;
+    private final FakeKafkaBroker kafka;
 
     private final Deque<Map.Entry<EntityType, String>> unsent = new ArrayDeque<>();
     private final List<TopicClient.TopicRecord> sent = new ArrayList<>();
@@ -124,11 +114,16 @@ final class FailureSimulation {
         }
     }
 
-    FailureSimulation(long seed) {
+    protected FailureSimulation(long seed) {
         name = "seed " + seed;
         random = new Random(seed * 0x9E3779B97F4A7C15L);
         kafka = new FakeKafkaBroker(this::at, random);
         faultOdds = 20 + random.nextInt(200);
+        this.seed = seed;
+    }
+
+    /** The messages that the story sends or imports, in any order. */
+    protected List<Map.Entry<EntityType, String>> messages() {
         RandomMessages messages = new RandomMessages(seed, START, "");
         List<Map.Entry<EntityType, String>> all = new ArrayList<>();
         messages.shuffledWithRepeats(messages.events(20)).forEach(line -> all.add(Map.entry(EntityType.EVENT, line)));
@@ -137,18 +132,20 @@ final class FailureSimulation {
         for (int i = 0; i < 10; i++) {
             all.add(Map.entry(EntityType.EVENT, TestMessages.event(STEADY + i, STEADY, "i1", "click", START - i)));
         }
-        models = seed % 3 == 0 ? new FakeRecallModelSource(random) : null;
-        if (models != null) {
-            RandomShoppingMessages shopping = new RandomShoppingMessages(seed, "");
-            shopping.events(30, START - 60, 6 + random.nextInt(10))
-                    .forEach(line -> all.add(Map.entry(EntityType.EVENT, line)));
-            shopping.items(8).forEach(line -> all.add(Map.entry(EntityType.ITEM, line)));
-        }
-        Collections.shuffle(all, random);
-        unsent.addAll(all);
+        return all;
     }
 
-    void run() {
+    protected StreamPlugin plugin(StreamContext context) {
+        return StreamPlugin.NONE;
+    }
+
+    /** Lets a subclass change the world between two of the stream's steps. */
+    protected void betweenSteps() {}
+
+    public void run() {
+        List<Map.Entry<EntityType, String>> all = messages();
+        Collections.shuffle(all, random);
+        unsent.addAll(all);
         while (!unsent.isEmpty()) {
             try {
                 stream(false, this::live);
@@ -187,41 +184,11 @@ final class FailureSimulation {
                     .as(name)
                     .isEqualTo(ServingRecount.rows(type.toString(), archive.lines(type.toString())));
         }
-        if (models != null) {
-            checkLists();
-        }
-    }
-
-    private void checkLists() {
-        long now = clock.instant().getEpochSecond();
-        Map<String, String> expected = new RecallRecount(archive.lines("event"), archive.lines("item"), now)
-                .lists(
-                        models.built(),
-                        now,
-                        RECALL.window().toSeconds(),
-                        RECALL.expiry().toSeconds(),
-                        RECALL.size());
-        List<String> inRedis = redis.lists().values().stream()
-                .flatMap(user -> user.jsonByScene().values().stream())
-                .map(json -> new String(json, UTF_8))
-                .toList();
-        for (List<String> stored : List.of(inRedis, listRows.documents())) {
-            assertThat(RecallRecount.byKey(stored.stream()
-                            .filter(json ->
-                                    TestJson.parse(json).path("expiresAt").asLong() > now)
-                            .toList()))
-                    .as(name)
-                    .isEqualTo(expected);
-        }
     }
 
     private boolean stream(boolean untilCaughtUp, LightEngineSupervisor.StopSignal stop) {
-        StreamState.StateSettings shape = new StreamState.StateSettings(
-                new NewItemsRule(NEW_ITEMS),
-                TilingPolicy.DEFAULT,
-                true,
-                oneIn(2) ? 30_000 : 1 << 30,
-                models == null ? null : RECALL);
+        StateSettings shape =
+                new StateSettings(new NewItemsRule(NEW_ITEMS), TilingPolicy.DEFAULT, true, oneIn(2) ? 30_000 : 1 << 30);
         StreamOptions options = new StreamOptions(
                 shape,
                 Duration.ofSeconds(1 + random.nextInt(8)),
@@ -235,12 +202,7 @@ final class FailureSimulation {
         return new LightEngineSupervisor(
                         context,
                         new LightEngineStores(
-                                state,
-                                archive,
-                                kafka::connect,
-                                redis::connect,
-                                () -> hbase,
-                                models == null ? null : new LightEngineStores.Recall(models, () -> listRows)),
+                                state, archive, kafka::connect, redis::connect, () -> hbase, plugin(context)),
                         stop)
                 .run();
     }
@@ -260,9 +222,7 @@ final class FailureSimulation {
                         next.getKey(), random.nextInt(kafka.partitionsOf(next.getKey())), nextTimestamp(), value));
             }
         }
-        if (models != null && oneIn(40)) {
-            models.build(random);
-        }
+        betweenSteps();
         switch (random.nextInt(100)) {
             case 0, 1, 2 -> kafka.addPartition(EntityType.ALL.get(random.nextInt(3)));
             case 3, 4, 5, 6 -> (backup == null ? kafka.committed : backup.committed()).forEach(kafka::deleteBefore);
@@ -363,7 +323,7 @@ final class FailureSimulation {
         before = published();
     }
 
-    private void at(String boundary) {
+    protected void at(String boundary) {
         switch (boundary) {
             case "after Redis" -> checkNothingWentBack();
             case "after offsets" ->
@@ -424,7 +384,7 @@ final class FailureSimulation {
                 : new Published(0, 0);
     }
 
-    private boolean oneIn(int odds) {
+    protected boolean oneIn(int odds) {
         return random.nextInt(odds) == 0;
     }
 }

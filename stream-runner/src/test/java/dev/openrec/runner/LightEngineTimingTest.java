@@ -11,16 +11,17 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.runner.fake.FakeStateStore;
-import dev.openrec.runner.state.StreamState;
 import dev.openrec.stream.fake.FakeClock;
 import dev.openrec.stream.fake.FakeDataFolder;
 import dev.openrec.stream.fake.FakeKafkaBroker;
 import dev.openrec.stream.fake.FakeRedis;
 import dev.openrec.stream.fake.FaultInjector;
 import dev.openrec.stream.fake.RecordingProgress;
+import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
+import dev.openrec.stream.state.StateSettings;
 import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
 import java.time.Duration;
@@ -201,8 +202,7 @@ class LightEngineTimingTest {
     }
 
     private void stream(int seconds, TilingPolicy.Budget tiling, IntConsumer beforeStep) {
-        StreamState.StateSettings shape =
-                new StreamState.StateSettings(new NewItemsRule(1), tiling, false, 1 << 30, null);
+        StateSettings shape = new StateSettings(new NewItemsRule(1), tiling, false, 1 << 30);
         StreamContext context = new StreamContext(
                 new StreamOptions(
                         shape, StreamOptions.CHECKPOINT_INTERVAL, false, false, false, Duration.ZERO, Duration.ZERO),
@@ -211,7 +211,7 @@ class LightEngineTimingTest {
                 new StreamMetrics(clock.instant()));
         new LightEngineSupervisor(
                         context,
-                        new LightEngineStores(state, archive, kafka::connect, redis::connect, null, null),
+                        new LightEngineStores(state, archive, kafka::connect, redis::connect, null, StreamPlugin.NONE),
                         clock.ticking(seconds, STEPS_PER_SECOND, beforeStep))
                 .run();
     }

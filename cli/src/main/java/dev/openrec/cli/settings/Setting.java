@@ -5,6 +5,7 @@ import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.recall.model.RecallBuildRules;
 import dev.openrec.recall.model.RecommendationRules;
+import dev.openrec.recall.store.RecallKeys;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.stream.runtime.StreamOptions;
 import java.util.List;
@@ -64,7 +65,7 @@ public enum Setting {
     RECALL_SHRINKAGE("recall.shrinkage", "" + RecallBuildRules.DEFAULT.shrinkage()),
     RECALL_NEIGHBOURS("recall.neighbours", "" + RecallBuildRules.DEFAULT.neighbours()),
     RECALL_HOT_ITEMS("recall.hot-items", "" + RecallBuildRules.DEFAULT.hotItems()),
-    RECALL_I2I_TABLE("recall.i2i-table", RedisKeys.DEFAULT_I2I_TABLE),
+    RECALL_I2I_TABLE("recall.i2i-table", RecallKeys.DEFAULT_I2I_TABLE),
     RECALL_EXCLUDE("recall.exclude", String.join(",", RecommendationRules.DEFAULT.excludingActions())),
     RECALL_WINDOW("recall.window", RecommendationRules.DEFAULT.window().toMinutes() + "m"),
     RECALL_EXPIRY("recall.expiry", RecommendationRules.DEFAULT.expiry().toMinutes() + "m"),

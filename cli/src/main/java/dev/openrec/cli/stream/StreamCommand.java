@@ -17,17 +17,20 @@ import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.flink.EmbeddedFlinkEngine;
 import dev.openrec.flink.FlinkClusterSubmitter;
 import dev.openrec.flink.job.HistoryFileListenerFactory;
+import dev.openrec.recall.live.LiveRecall;
 import dev.openrec.runner.LightEngine;
-import dev.openrec.runner.state.StreamState;
 import dev.openrec.serving.hbase.HBaseAddress;
 import dev.openrec.stream.StreamEngine;
 import dev.openrec.stream.StreamJob;
 import dev.openrec.stream.StreamRequest;
+import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.runtime.StreamOptions;
+import dev.openrec.stream.state.StateSettings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -149,15 +152,20 @@ public final class StreamCommand implements Callable<Integer> {
                 ? new InetSocketAddress(
                         settings.textUnlessEmpty(Setting.METRICS_HOST), settings.integer(Setting.METRICS_PORT))
                 : null;
+        LiveRecall recall = settings.isTrue(Setting.RECALL_ENABLED)
+                ? new LiveRecall(request, RecallSettings.listRules(settings))
+                : null;
         StreamEngine chosen = engine == EngineName.FLINK
                 ? new EmbeddedFlinkEngine(StreamSettings.parallelism(settings), StreamSettings.flushInterval(settings))
-                : new LightEngine();
+                : new LightEngine(recall == null ? StreamPlugin.Factory.NONE : recall);
         if (!dryRun) {
             openrec.surroundings.onTerminate().accept(job::stop);
         }
-        console.note(StreamDryRunOutput.places(request, stateFolder.toString(), metrics, tables));
+        console.note(StreamDryRunOutput.places(request, stateFolder.toString(), metrics, tables, recall));
         if (dryRun) {
-            console.print(new StreamDryRunOutput(request, stateFolder.toString(), job.dryRun()), json);
+            StreamJob.DryRunResult result =
+                    job.dryRun().plusTables(recall == null ? List.of() : recall.missingTables());
+            console.print(new StreamDryRunOutput(request, stateFolder.toString(), result), json);
             return;
         }
         boolean published;
@@ -168,14 +176,14 @@ public final class StreamCommand implements Callable<Integer> {
                         new StreamProgressPrinter(job.metrics(), console, openrec.surroundings.terminal())) {
             published = job.run(chosen, stateFolder, metrics, registrar == null ? files -> {} : registrar::offer);
         }
-        console.print(new StreamOutput(request, job.metrics(), published), json);
+        console.print(new StreamOutput(request, job.metrics(), published, recall), json);
     }
 
     private void submit(Settings settings, StreamRequest request, StreamJob job, Optional<HiveHistoryTables> tables)
             throws IOException {
         ConsolePrinter console = openrec.console;
         Duration flushInterval = StreamSettings.flushInterval(settings);
-        console.note(StreamDryRunOutput.places(request, ON_A_CLUSTER, null, tables));
+        console.note(StreamDryRunOutput.places(request, ON_A_CLUSTER, null, tables, null));
         if (dryRun) {
             console.print(new StreamDryRunOutput(request, ON_A_CLUSTER, job.dryRun()), json);
             return;
@@ -195,12 +203,11 @@ public final class StreamCommand implements Callable<Integer> {
                     "Only the light engine keeps users' lists. Use --engine light, or set recall.enabled=false.");
         }
         HBaseAddress hbase = StoreSettings.hbase(settings).orElse(null);
-        StreamState.StateSettings shape = new StreamState.StateSettings(
+        StateSettings shape = new StateSettings(
                 new NewItemsRule(settings.integer(Setting.REDIS_NEW_MAX_ITEMS)),
                 settings.tiling(),
                 hbase != null,
-                Math.min(MOST_CHANGED_BYTES, Runtime.getRuntime().maxMemory() / 5),
-                settings.isTrue(Setting.RECALL_ENABLED) ? RecallSettings.listRules(settings) : null);
+                Math.min(MOST_CHANGED_BYTES, Runtime.getRuntime().maxMemory() / 5));
         return new StreamRequest(
                 kafka.required(settings, openrec.console),
                 RedisSettings.address(settings).orElseThrow(),

@@ -5,6 +5,7 @@ import static dev.openrec.cli.output.TextFormats.row;
 
 import dev.openrec.catalog.hive.HiveHistoryTables;
 import dev.openrec.cli.output.CommandOutput;
+import dev.openrec.recall.live.LiveRecall;
 import dev.openrec.stream.StreamJob;
 import dev.openrec.stream.StreamRequest;
 import java.net.InetSocketAddress;
@@ -24,14 +25,13 @@ public record StreamDryRunOutput(StreamRequest request, String state, StreamJob.
             StreamRequest request,
             String state,
             @Nullable InetSocketAddress metrics,
-            Optional<HiveHistoryTables> tables) {
+            Optional<HiveHistoryTables> tables,
+            @Nullable LiveRecall recall) {
         return "Reading " + String.join(", ", request.kafka().topics().values()) + " from " + request.kafka()
                 + "; writing "
                 + request.redis() + (request.hbase() == null ? " (no HBase)" : ", " + request.hbase()) + " and "
                 + request.data().root() + "; state in " + state
-                + (request.policy().stateSettings().recall() == null
-                        ? ""
-                        : "; recommending from " + request.data().recall())
+                + (recall == null ? "" : "; recommending from " + request.data().recall())
                 + (metrics == null ? "" : "; metrics on " + metrics.getHostString() + ":" + metrics.getPort())
                 + tables.map(named -> "; new days in Hive: " + named).orElse("");
     }

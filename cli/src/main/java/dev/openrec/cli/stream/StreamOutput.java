@@ -7,6 +7,7 @@ import dev.openrec.cli.batch.RebuildOutput;
 import dev.openrec.cli.output.CommandOutput;
 import dev.openrec.cli.output.TextFormats;
 import dev.openrec.cli.recall.RecallBuildOutput;
+import dev.openrec.recall.live.LiveRecall;
 import dev.openrec.stream.StreamRequest;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.metrics.StreamMetrics.Counter;
@@ -16,9 +17,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.apache.commons.text.CaseUtils;
+import org.jspecify.annotations.Nullable;
 
 /** What a stream did. {@code published} is whether all that it read has reached Redis. */
-public record StreamOutput(StreamRequest request, StreamMetrics vitals, boolean published) implements CommandOutput {
+public record StreamOutput(
+        StreamRequest request,
+        StreamMetrics vitals,
+        boolean published,
+        @Nullable LiveRecall recall) implements CommandOutput {
     @Override
     public List<String> lines() {
         List<String> lines = new ArrayList<>();
@@ -41,7 +47,7 @@ public record StreamOutput(StreamRequest request, StreamMetrics vitals, boolean 
                     "HBase",
                     RebuildOutput.rows(vitals.get(Counter.HBASE_ROWS), vitals.get(Counter.HBASE_KEYS_TOO_LONG))));
         }
-        if (request.policy().stateSettings().recall() != null) {
+        if (recall != null) {
             lines.add(row("Recall", "lists written " + count(vitals.get(Counter.RECALL_USERS_WRITTEN), "time")));
             lines.addAll(RecallBuildOutput.tooLong(vitals.get(Counter.RECALL_NAMES_TOO_LONG)));
         }

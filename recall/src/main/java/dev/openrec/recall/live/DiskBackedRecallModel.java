@@ -3,11 +3,9 @@ package dev.openrec.recall.live;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.OutageException;
-import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.recall.model.RecallModel;
 import dev.openrec.recall.store.StoredRecallBuild;
-import dev.openrec.runner.state.RocksDbStore;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,33 +16,39 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A build in a database of its own on the local disk, so that its size does not count against the heap. */
+/** A copy of a recall build in a local database, so that a large model does not have to fit in the heap. */
 final class DiskBackedRecallModel implements AutoCloseable {
     private static final long COMMIT_BYTES = 16 << 20;
     private static final int ENTRY_BYTES = 100;
 
     private final Path folder;
-    private final RocksDbStore entries;
+    private final DurableKeyValueStore entries;
     private final RecallModelSource.Loaded loaded;
     private final List<DurableKeyValueStore.Entry> batch = new ArrayList<>();
     private long batchBytes;
     private volatile boolean damaged;
 
-    private DiskBackedRecallModel(String build, Path folder) throws IOException {
+    private DiskBackedRecallModel(String build, Path folder, Function<Path, DurableKeyValueStore> openStore)
+            throws IOException {
         this.folder = folder;
-        this.entries = RocksDbStore.open(Files.createDirectories(folder), ProgressListener.SILENT);
+        this.entries = openStore.apply(Files.createDirectories(folder));
         this.loaded = new RecallModelSource.Loaded(build, new RecallModel(this::get));
     }
 
-    /** Gives up with a {@link CancellationException} once it is {@code unwanted}. */
-    static DiskBackedRecallModel load(StoredRecallBuild build, Path folder, BooleanSupplier unwanted)
+    /** Copies the build into {@code folder}. Throws {@link CancellationException} once {@code cancelled} is true. */
+    static DiskBackedRecallModel load(
+            StoredRecallBuild build,
+            Path folder,
+            Function<Path, DurableKeyValueStore> openStore,
+            BooleanSupplier cancelled)
             throws IOException {
-        DiskBackedRecallModel local = new DiskBackedRecallModel(build.id(), folder);
+        DiskBackedRecallModel local = new DiskBackedRecallModel(build.id(), folder, openStore);
         try {
             build.packInto(new RecallModel.Packer((key, value) -> {
-                if (unwanted.getAsBoolean()) {
+                if (cancelled.getAsBoolean()) {
                     throw new CancellationException();
                 }
                 local.add(new DurableKeyValueStore.Entry(key.getBytes(UTF_8), value), key.length() + value.length);

@@ -2,20 +2,17 @@ package dev.openrec.recall.live;
 
 import static java.util.Objects.requireNonNull;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.message.Event;
-import dev.openrec.core.message.Mutation;
-import dev.openrec.core.message.MutationVersion;
 import dev.openrec.recall.model.RecentActions;
 import dev.openrec.recall.model.RecommendationRules;
 import dev.openrec.recall.model.UserAction;
 import dev.openrec.recall.model.UserExclusions;
-import dev.openrec.runner.state.BufferedStateStore;
-import dev.openrec.runner.state.ProfileLedger;
-import dev.openrec.runner.state.StateWriteBatch;
-import dev.openrec.stream.state.ParallelTasks;
-import dev.openrec.stream.state.PreviousWinner;
+import dev.openrec.stream.listener.ListenerState;
+import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.StateKeyPrefix;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,203 +21,171 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiFunction;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
- * What recall keeps in the state: each active user's recent actions, and every user's bans. It holds no list and no debt to
- * the stores, since every session begins by publishing the lists of all active users.
+ * Recall's part of the stream's state: each active user's recent actions, and every user's exclusions. The state holds
+ * no lists and no dirty keys, because every start of the stream republishes the lists of all active users.
+ *
+ * <p>Changes to recent actions are buffered. Call {@link #applyBufferedChanges} before reading any user.
  */
-public final class LiveRecallState {
-    /** Raise it with any change to these records. */
+final class LiveRecallState {
+    /** Raise this with any change to the stored records. */
     private static final int FORMAT = 1;
 
-    private static final int STEP_BYTES = 300;
-    private static final int MOST_ITEMS_KNOWN = 100_000;
+    private static final int BUFFERED_CHANGE_BYTES = 300;
+    private static final int MAX_CACHED_ITEMS = 100_000;
 
-    private final BufferedStateStore store;
+    private final ListenerState store;
     private final RecommendationRules rules;
-    private final ProfileLedger profiles;
-    private final UserExclusionCounts bans;
-
-    /** Whether each of the items lately asked about is. */
-    private final Map<String, Boolean> deletedItems = new ConcurrentHashMap<>();
-
-    /** By user. Each takes its own together. */
-    private final Map<String, List<Step>> waiting = new HashMap<>();
-
-    private long waitingBytes;
+    private final UserExclusionCounts exclusions;
+    private final LoadingCache<String, Boolean> isDeletedByItem;
+    private final Map<String, List<Consumer<RecentActionPages>>> changesByUser = new HashMap<>();
+    private long bufferedBytes;
     private long now;
-    private long lastRoundAt;
-    private long tooLong;
-    private Watcher watcher = new Watcher() {};
+    private long lastScanAt;
 
-    /** Is told of whatever may change a list. */
-    public interface Watcher {
-        default void userChanged(String userId) {}
+    /** What one user's lists are computed from. */
+    record UserInput(String userId, RecentActions recent, Predicate<String> hasExclusion) {}
 
-        /** It has been deleted, or brought back. */
-        default void itemChanged(String itemId) {}
-    }
+    /**
+     * A user who has recent actions in the state.
+     *
+     * @param overdue whether the passing of time has changed the user's lists, or has made the user's records obsolete
+     */
+    record ActiveUser(String userId, boolean overdue) {}
 
-    private record Step(UserAction action, int sign) {}
-
-    /** What a user's lists are made from. */
-    public record View(RecentActions recent, Predicate<String> raised, Predicate<String> deleted) {}
-
-    public LiveRecallState(BufferedStateStore store, RecommendationRules rules, ProfileLedger profiles) {
+    LiveRecallState(ListenerState store, RecommendationRules rules) {
         this.store = store;
         this.rules = rules;
-        this.profiles = profiles;
-        this.bans = new UserExclusionCounts(store);
+        this.exclusions = new UserExclusionCounts(store);
+        this.isDeletedByItem = Caffeine.newBuilder()
+                .maximumSize(MAX_CACHED_ITEMS)
+                .executor(Runnable::run)
+                .build(store::isDeletedItem);
     }
 
-    /** Whatever decides which records are kept. */
-    public static String layoutFor(RecommendationRules rules) {
+    /** Describes the settings that decide which records are kept. */
+    static String layoutFor(RecommendationRules rules) {
         return " recall=" + FORMAT + " " + rules.retention() + " " + new TreeSet<>(rules.excludingActions());
     }
 
-    public RecommendationRules rules() {
+    RecommendationRules rules() {
         return rules;
     }
 
-    public void watchWith(Watcher next) {
-        watcher = next;
-    }
-
     /** In epoch seconds. */
-    public long now() {
+    long now() {
         return now;
     }
 
-    public void setClock(long epochSeconds) {
+    void setClock(long epochSeconds) {
         now = epochSeconds;
     }
 
-    public long waitingBytes() {
-        return waitingBytes;
+    long bufferedBytes() {
+        return bufferedBytes;
     }
 
-    /** How many events have been left out for the length of a name, since the last call. */
-    public long takeTooLong() {
-        long count = tooLong;
-        tooLong = 0;
-        return count;
+    /** Adds an event that {@linkplain UserAction#fits fits}, and returns whether its user's lists may have changed. */
+    boolean add(Event event) {
+        Set<String> names = UserExclusions.causedBy(event, rules);
+        exclusions.add(requireNonNull(event.userId()), names);
+        return bufferIfRecent(event, RecentActionPages::add) || !names.isEmpty();
     }
 
-    /** With 1 if it begins to count, -1 if it ceases to, and otherwise 0: before a crash it may have been in a list. */
-    public void takeEvent(Event event, int sign) {
-        if (!UserAction.fits(event)) {
-            tooLong += sign > 0 ? 1 : 0;
-            return;
-        }
-        String userId = requireNonNull(event.userId());
-        Set<String> raised = sign == 0 ? Set.of() : UserExclusions.causedBy(event, rules);
-        bans.change(userId, raised, sign);
-        boolean recent = event.time() >= oldestNeeded() && (sign != 0 || new AsOf.Now(now).counts(event.time()));
-        if (recent) {
-            waiting.computeIfAbsent(userId, absent -> new ArrayList<>(2)).add(new Step(UserAction.of(event), sign));
-            waitingBytes += STEP_BYTES;
-        }
-        if (recent || !raised.isEmpty()) {
-            watcher.userChanged(userId);
-        }
+    /** Undoes {@link #add}, and returns whether the user's lists may have changed. */
+    boolean retract(Event event) {
+        Set<String> names = UserExclusions.causedBy(event, rules);
+        exclusions.remove(requireNonNull(event.userId()), names);
+        return bufferIfRecent(event, RecentActionPages::remove) || !names.isEmpty();
     }
 
-    public void takeItem(Mutation incoming, @Nullable PreviousWinner previous) {
-        MutationVersion version = incoming.version();
-        if (previous == null
-                ? version.deleted()
-                : version.supersedes(previous.version())
-                        && version.deleted() != previous.version().deleted()) {
-            deletedItems.remove(incoming.identity());
-            watcher.itemChanged(incoming.identity());
-        }
+    /**
+     * Keeps the event's user active without counting the event: a list published before a crash may still include it.
+     * Returns whether the user's lists must be published again.
+     */
+    boolean touch(Event event) {
+        return new AsOf.Now(now).counts(event.time()) && bufferIfRecent(event, RecentActionPages::touch);
     }
 
-    /** Needed before any of the calls below. */
-    public void settle() {
-        ParallelTasks.map(List.copyOf(waiting.entrySet()), user -> {
-                    StateWriteBatch batch = StateWriteBatch.uncached(store);
-                    RecentActionPages pages = RecentActionPages.of(batch, user.getKey());
-                    user.getValue().forEach(step -> pages.change(step.action(), step.sign()));
-                    pages.save(oldestNeeded());
-                    return batch;
-                })
-                .forEach(StateWriteBatch::apply);
-        waiting.clear();
-        waitingBytes = 0;
+    /** Any thread may call this while the state is not being changed. */
+    boolean isDeletedItem(String itemId) {
+        return isDeletedByItem.get(itemId);
     }
 
-    /** Runs on all cores, for those of the users who have recent state. */
-    public <T> List<T> map(List<String> userIds, BiFunction<String, View, Optional<T>> work) {
-        return ParallelTasks.map(
-                        userIds,
-                        userId -> RecentActionPages.find(StateWriteBatch.uncached(store), userId)
-                                .flatMap(pages -> work.apply(
-                                        userId,
-                                        new View(
-                                                RecentActions.at(
-                                                        now, pages.newestFirst(rules.latestToCount(now)), rules),
-                                                bans.exclusionsOf(userId),
-                                                this::isDeleted))))
-                .stream()
-                .flatMap(Optional::stream)
-                .toList();
+    void invalidateItem(String itemId) {
+        isDeletedByItem.invalidate(itemId);
     }
 
-    /** Once the stores know that the user has no lists. */
-    public void withdrawn(String userId) {
-        StateWriteBatch batch = StateWriteBatch.uncached(store);
-        RecentActionPages pages = RecentActionPages.of(batch, userId);
-        if (pages.header().newestNamed() < oldestNeeded()) {
+    void applyBufferedChanges() {
+        store.updateInParallel(List.copyOf(changesByUser.entrySet()), (user, batch) -> {
+            RecentActionPages pages = RecentActionPages.of(batch, user.getKey());
+            user.getValue().forEach(change -> change.accept(pages));
+            pages.save(oldestNeeded());
+        });
+        changesByUser.clear();
+        bufferedBytes = 0;
+    }
+
+    /** Empty for a user who is not active. Any thread may call this while the state is not being changed. */
+    Optional<UserInput> inputOf(String userId) {
+        return RecentActionPages.find(store, userId)
+                .map(pages -> new UserInput(
+                        userId,
+                        RecentActions.at(now, pages.newestFirst(rules.latestToCount(now)), rules),
+                        exclusions.exclusionsOf(userId)));
+    }
+
+    /** Records that the user's lists have been removed from the stores. */
+    void markWithdrawn(String userId) {
+        RecentActionPages pages = RecentActionPages.of(store, userId);
+        if (pages.header().newestSeen() < oldestNeeded()) {
             pages.removeAll();
         } else {
             pages.setWithdrawn();
             pages.save(oldestNeeded());
         }
-        batch.apply();
     }
 
-    /** A user who has recent state. {@code overdue} is whether the passing of time has changed the lists, or ended the state. */
-    public record Active(String userId, boolean overdue) {}
-
-    /** Begins a round: each call gives the next few, and none at the end. The overdue must be published before the next round. */
-    public IntFunction<List<Active>> activeUsers() {
-        long countedBefore = rules.latestToCount(lastRoundAt);
-        lastRoundAt = now;
-        BufferedStateStore.Scan scan =
-                store.scan(StateKeyPrefix.ACTIVE_USERS.start(), StateKeyPrefix.ACTIVE_USERS.end());
-        return limit -> scan.nextEntries(limit).stream()
-                .map(entry -> {
-                    RecentActionPages.Header head =
-                            RecentActionPages.Header.read(new ByteReader(requireNonNull(entry.value())));
-                    return new Active(
-                            StateKeyPrefix.readerAfterPrefix(entry.key()).text(),
-                            head.newestTime() > countedBefore
-                                    || (head.withdrawn()
-                                            ? head.newestNamed() < oldestNeeded()
-                                            : rules.expiresAt(head.newestTime()) <= now));
-                })
+    /**
+     * Starts a scan of the active users. Each call of the result returns up to the given number of further users, and
+     * none at the end. The caller must publish the overdue users before it starts the next scan.
+     */
+    IntFunction<List<ActiveUser>> scanActiveUsers() {
+        long countedAtLastScan = rules.latestToCount(lastScanAt);
+        lastScanAt = now;
+        IntFunction<List<DurableKeyValueStore.Entry>> scan = store.scanIndex();
+        return limit -> scan.apply(limit).stream()
+                .map(entry -> activeUser(entry, countedAtLastScan))
                 .toList();
+    }
+
+    private ActiveUser activeUser(DurableKeyValueStore.Entry entry, long countedAtLastScan) {
+        RecentActionPages.Header header = RecentActionPages.Header.read(new ByteReader(requireNonNull(entry.value())));
+        boolean expired =
+                header.withdrawn() ? header.newestSeen() < oldestNeeded() : rules.expiresAt(header.newestTime()) <= now;
+        return new ActiveUser(
+                StateKeyPrefix.readerAfterPrefix(entry.key()).text(),
+                expired || header.newestTime() > countedAtLastScan);
+    }
+
+    private boolean bufferIfRecent(Event event, BiConsumer<RecentActionPages, UserAction> change) {
+        if (event.time() < oldestNeeded()) {
+            return false;
+        }
+        UserAction action = UserAction.of(event);
+        changesByUser
+                .computeIfAbsent(requireNonNull(event.userId()), absent -> new ArrayList<>(2))
+                .add(pages -> change.accept(pages, action));
+        bufferedBytes += BUFFERED_CHANGE_BYTES;
+        return true;
     }
 
     private long oldestNeeded() {
         return now - rules.retention().toSeconds();
-    }
-
-    private boolean isDeleted(String itemId) {
-        Boolean known = deletedItems.get(itemId);
-        if (known == null) {
-            known = profiles.isDeletedItem(itemId);
-            if (deletedItems.size() >= MOST_ITEMS_KNOWN) {
-                deletedItems.clear();
-            }
-            deletedItems.put(itemId, known);
-        }
-        return known;
     }
 }

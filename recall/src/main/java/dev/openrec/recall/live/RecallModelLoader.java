@@ -3,11 +3,11 @@ package dev.openrec.recall.live;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.folder.DataFolder;
 import dev.openrec.recall.store.RecallBuildStore;
 import dev.openrec.stream.runtime.IntervalTimer;
 import dev.openrec.stream.runtime.LocalStateFolder;
 import dev.openrec.stream.runtime.StreamOptions;
+import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.ParallelTasks;
 import java.io.Closeable;
 import java.io.IOException;
@@ -20,40 +20,48 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Watches the data folder for a new build, and loads it on a thread of its own while the last one goes on serving. A build
- * that cannot be read never stops the stream: it is reported, and tried again.
+ * Watches the data folder for a new recall build, and loads it in the background while the previous one keeps serving.
+ * A build that cannot be read never stops the stream: the loader reports the failure and retries later.
  */
-public final class RecallModelLoader implements RecallModelSource, AutoCloseable {
+final class RecallModelLoader implements RecallModelSource, AutoCloseable {
     private static final Duration RETRY_INTERVAL = Duration.ofMinutes(1);
 
     private final RecallBuildStore builds;
     private final Path folder;
+    private final Function<Path, DurableKeyValueStore> openStore;
     private final Clock clock;
     private final ProgressListener progress;
 
     private @Nullable IntervalTimer sinceCheck;
-    private String attempted = "";
+    private String lastAttemptedId = "";
     private @Nullable IntervalTimer sinceFailure;
     private @Nullable Future<DiskBackedRecallModel> loading;
     private @Nullable DiskBackedRecallModel current;
 
-    /** Whether it is known that the empty model has to stand in. */
+    /** Whether to serve the empty model while no build is loaded, because there is none or loading has failed. */
     private boolean useEmptyModel;
 
     private String lastFailure = "";
     private int loads;
     private volatile boolean closing;
 
-    /** Clears {@code folder}, which is for its copies. */
-    public RecallModelLoader(DataFolder data, Path folder, Clock clock, ProgressListener progress) {
-        this.builds = new RecallBuildStore(data);
+    /** Empties {@code folder}, where the local copies of builds will be kept. */
+    RecallModelLoader(
+            RecallBuildStore builds,
+            Path folder,
+            Function<Path, DurableKeyValueStore> openStore,
+            Clock clock,
+            ProgressListener progress) {
+        this.builds = builds;
+        this.openStore = openStore;
         this.folder = folder;
         this.clock = clock;
         this.progress = progress;
-        onDisk(FileLocation.of(folder.toFile())::deleteRecursively);
+        deleteLocalFiles(FileLocation.of(folder.toFile())::deleteRecursively);
     }
 
     @Override
@@ -97,8 +105,8 @@ public final class RecallModelLoader implements RecallModelSource, AutoCloseable
             if (loading != null) {
                 loading.get(atMost.toMillis(), TimeUnit.MILLISECONDS);
             }
-        } catch (ExecutionException | TimeoutException toldLater) {
-            // The next call of latest takes up whatever has come of it.
+        } catch (ExecutionException | TimeoutException ignored) {
+            // The next call of latest() handles the result or the failure.
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -111,8 +119,8 @@ public final class RecallModelLoader implements RecallModelSource, AutoCloseable
             if (loading != null) {
                 replaceWith(ParallelTasks.resultOf(loading));
             }
-        } catch (CancellationException | OpenrecException unwanted) {
-            // It has cleared up after itself.
+        } catch (CancellationException | OpenrecException ignored) {
+            // A load that fails deletes its own files.
         }
         replaceWith(null);
     }
@@ -126,20 +134,20 @@ public final class RecallModelLoader implements RecallModelSource, AutoCloseable
             progress.note("There is no recall build in " + builds.data().root()
                     + " yet. Lists have no items until 'openrec recall build' has run.");
         } else if (id != null && (current == null || !id.equals(current.loaded().build())) && !hasJustFailed(id)) {
-            attempted = id;
+            lastAttemptedId = id;
             sinceFailure = null;
-            Path place = folder.resolve(Integer.toString(++loads));
-            loading = ParallelTasks.start("recall build", () -> load(id, place));
+            Path copyFolder = folder.resolve(Integer.toString(++loads));
+            loading = ParallelTasks.start("recall build", () -> load(id, copyFolder));
         }
     }
 
     private boolean hasJustFailed(String id) {
-        return id.equals(attempted) && sinceFailure != null && !sinceFailure.hasPassed(RETRY_INTERVAL);
+        return id.equals(lastAttemptedId) && sinceFailure != null && !sinceFailure.hasPassed(RETRY_INTERVAL);
     }
 
-    private DiskBackedRecallModel load(String id, Path place) {
+    private DiskBackedRecallModel load(String id, Path copyFolder) {
         try {
-            return DiskBackedRecallModel.load(builds.open(id), place, () -> closing);
+            return DiskBackedRecallModel.load(builds.open(id), copyFolder, openStore, () -> closing);
         } catch (IOException e) {
             throw LocalStateFolder.failure(folder, e);
         }
@@ -147,24 +155,24 @@ public final class RecallModelLoader implements RecallModelSource, AutoCloseable
 
     private void replaceWith(@Nullable DiskBackedRecallModel next) {
         if (current != null) {
-            onDisk(current::close);
+            deleteLocalFiles(current::close);
         }
         current = next;
         useEmptyModel = false;
     }
 
     private void reportFailure(OpenrecException failure) {
-        String complaint = failure.getMessage()
+        String message = failure.getMessage()
                 + (current == null ? " (Lists have no items meanwhile.)" : " (The last build goes on serving.)");
-        if (!complaint.equals(lastFailure)) {
-            progress.note(complaint);
+        if (!message.equals(lastFailure)) {
+            progress.note(message);
         }
-        lastFailure = complaint;
+        lastFailure = message;
         useEmptyModel = true;
         sinceFailure = new IntervalTimer(clock);
     }
 
-    private void onDisk(Closeable removal) {
+    private void deleteLocalFiles(Closeable removal) {
         try {
             removal.close();
         } catch (IOException e) {

@@ -5,19 +5,19 @@ import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The builds of similar items, as they come. It outlasts sessions. */
-public interface RecallModelSource {
-    /** {@code build} is null for the empty model, which stands in while there is none. */
+/** Supplies the newest recall model to the stream. One source lasts across the stream's restarts. */
+interface RecallModelSource {
+    /** A model and the id of its build. The id is null for the empty model, which is used while there is no build. */
     record Loaded(@Nullable String build, RecallModel model) {
-        public static final Loaded NONE = new Loaded(null, RecallModel.EMPTY);
+        static final Loaded NONE = new Loaded(null, RecallModel.EMPTY);
     }
 
-    /** Empty until the first is ready. What earlier calls gave may not be used any more. */
+    /** Empty until the first model is ready. A call may close the model that an earlier call returned. */
     Optional<Loaded> latest();
 
-    /** Whether another is on its way. */
+    /** Whether a newer model is being loaded. */
     boolean isLoading();
 
-    /** Waits for it, if it is. */
+    /** Waits until the model that is being loaded is ready. Returns at once if none is being loaded. */
     void awaitLoading(Duration atMost);
 }

@@ -23,19 +23,19 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One user's recent actions. They lie in pages of a few, each for a span of seconds, so that neither a change nor a look at
- * the newest costs more for a robot. Nothing changes in the store before {@link #save}.
+ * One user's recent actions in the state. They are stored in small pages, each for a span of seconds, so that adding an
+ * action or reading the newest ones stays cheap even for a bot. The store does not change before {@link #save}.
  */
-public final class RecentActionPages {
+final class RecentActionPages {
     private static final int PAGE_ACTIONS = 64;
 
-    /** A page is never divided within a second, so it keeps only the first actions of a second in the order of reading. */
+    /** A page is never split within a second, so one second keeps only this many distinct actions. */
     private static final int MAX_ACTIONS_IN_A_SECOND = 2 * RecentActions.MAX_ACTIONS;
 
     private final StateStore store;
     private final String userId;
 
-    /** The first second of each page. It reaches up to the next. */
+    /** The first second of each page. A page ends where the next one starts. */
     private final NavigableSet<Long> starts = new TreeSet<>();
 
     /** How often each action has happened, in the pages that are being changed. */
@@ -44,14 +44,15 @@ public final class RecentActionPages {
     private Header header;
 
     /**
-     * The part of a user's record that says what is due.
+     * The start of a user's index record, which is enough to tell whether the user's lists have expired.
      *
-     * @param newestTime of the actions; 0 without any
-     * @param newestNamed that of any event, even one that no longer counts: an old dump of Redis may have a list made of it
-     * @param withdrawn whether the stores have been told that the user has no lists
+     * @param newestTime the time of the newest stored action; 0 if there is none
+     * @param newestSeen the time of the newest event seen, even a retracted one: a Redis restored from an old dump may
+     *     hold a list that includes that event
+     * @param withdrawn whether the user's lists have been removed from the stores
      */
-    public record Header(long newestTime, long newestNamed, boolean withdrawn) {
-        public static Header read(ByteReader record) {
+    record Header(long newestTime, long newestSeen, boolean withdrawn) {
+        static Header read(ByteReader record) {
             return new Header(record.number(), record.number(), record.flag());
         }
     }
@@ -66,39 +67,39 @@ public final class RecentActionPages {
         }
     }
 
-    public static RecentActionPages of(StateStore store, String userId) {
+    static RecentActionPages of(StateStore store, String userId) {
         return new RecentActionPages(store, userId, store.get(keyOf(userId)));
     }
 
     /** Empty for a user who has no recent state. */
-    public static Optional<RecentActionPages> find(StateStore store, String userId) {
+    static Optional<RecentActionPages> find(StateStore store, String userId) {
         return Optional.ofNullable(store.get(keyOf(userId)))
                 .map(record -> new RecentActionPages(store, userId, record));
     }
 
-    /** With 1 to add it, -1 to take it back, or 0 if it only names the user. */
-    public void change(UserAction action, int sign) {
-        header = new Header(header.newestTime(), Math.max(header.newestNamed(), action.time()), false);
-        if (sign != 0) {
-            long start = requireNonNullElse(starts.floor(action.time()), 0L);
-            starts.add(start);
-            changing.computeIfAbsent(start, this::read).compute(action, (same, before) -> {
-                long count = requireNonNullElse(before, 0L) + sign;
-                return count > 0 ? count : null;
-            });
-        }
+    void add(UserAction action) {
+        adjustCount(action, 1);
     }
 
-    public void setWithdrawn() {
-        header = new Header(header.newestTime(), header.newestNamed(), true);
+    void remove(UserAction action) {
+        adjustCount(action, -1);
     }
 
-    public Header header() {
+    /** Keeps the user active for as long as the action is recent, without storing the action. */
+    void touch(UserAction action) {
+        header = new Header(header.newestTime(), Math.max(header.newestSeen(), action.time()), false);
+    }
+
+    void setWithdrawn() {
+        header = new Header(header.newestTime(), header.newestSeen(), true);
+    }
+
+    Header header() {
         return header;
     }
 
-    /** Of what has been staged, from that second back. A page is read only when it is reached. */
-    public Iterator<UserAction> newestFirst(long upTo) {
+    /** The saved actions at or before the second {@code upTo}. Pages are read lazily. */
+    Iterator<UserAction> newestFirst(long upTo) {
         Iterator<Long> pages = starts.headSet(upTo, true).descendingIterator();
         return new Iterator<>() {
             private ByteReader page = new ByteReader(new byte[0]);
@@ -127,27 +128,37 @@ public final class RecentActionPages {
         };
     }
 
-    /** Ends its use. What is older than {@code oldestNeeded} may go. */
-    public void save(long oldestNeeded) {
+    /** Writes the changes, and may drop actions before {@code oldestNeeded}. Do not use this object afterwards. */
+    void save(long oldestNeeded) {
         long newestTime = newestTime();
-        List<Long> outlived = List.copyOf(starts.headSet(requireNonNullElse(starts.floor(oldestNeeded), 0L)));
-        outlived.forEach(this::drop);
+        List<Long> obsolete = List.copyOf(starts.headSet(requireNonNullElse(starts.floor(oldestNeeded), 0L)));
+        obsolete.forEach(this::drop);
         changing.forEach((start, page) -> {
-            if (!outlived.contains(start)) {
+            if (!obsolete.contains(start)) {
                 page.keySet().removeIf(action -> action.time() < oldestNeeded);
                 write(start, page);
             }
         });
         ByteWriter record =
-                new ByteWriter().number(newestTime).number(header.newestNamed()).flag(header.withdrawn());
+                new ByteWriter().number(newestTime).number(header.newestSeen()).flag(header.withdrawn());
         starts.forEach(record::number);
         store.put(keyOf(userId), record.toBytes());
     }
 
-    /** Ends its use. */
-    public void removeAll() {
+    /** Deletes all of the user's records. Do not use this object afterwards. */
+    void removeAll() {
         List.copyOf(starts).forEach(this::drop);
         store.remove(keyOf(userId));
+    }
+
+    private void adjustCount(UserAction action, long difference) {
+        touch(action);
+        long start = requireNonNullElse(starts.floor(action.time()), 0L);
+        starts.add(start);
+        changing.computeIfAbsent(start, this::read).compute(action, (same, before) -> {
+            long count = requireNonNullElse(before, 0L) + difference;
+            return count > 0 ? count : null;
+        });
     }
 
     private long newestTime() {
@@ -160,7 +171,7 @@ public final class RecentActionPages {
         return 0;
     }
 
-    /** A page that has outgrown its size sheds its newest seconds into others. */
+    /** Splits a page that has grown too large, by moving its newest seconds into new pages. */
     private void write(long start, NavigableMap<UserAction, Long> page) {
         if (page.isEmpty()) {
             drop(start);
@@ -205,10 +216,10 @@ public final class RecentActionPages {
     }
 
     private byte[] keyOf(long start) {
-        return StateKeyPrefix.RECENT_PAGES.key().text(userId).number(start).toBytes();
+        return StateKeyPrefix.LISTENER_PAGES.key().text(userId).number(start).toBytes();
     }
 
     private static byte[] keyOf(String userId) {
-        return StateKeyPrefix.ACTIVE_USERS.key().text(userId).toBytes();
+        return StateKeyPrefix.LISTENER_INDEX.key().text(userId).toBytes();
     }
 }

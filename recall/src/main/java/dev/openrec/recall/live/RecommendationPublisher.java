@@ -2,18 +2,23 @@ package dev.openrec.recall.live;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.openrec.core.message.Event;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.history.files.StoredJson;
 import dev.openrec.recall.model.ItemBasedRecommender;
+import dev.openrec.recall.model.UserAction;
 import dev.openrec.recall.model.UserExclusions;
 import dev.openrec.recall.model.UserRecommendations;
+import dev.openrec.recall.store.RecallKeys;
 import dev.openrec.recall.store.RecommendationTable;
-import dev.openrec.runner.publish.LightBatchWriter;
 import dev.openrec.stream.listener.StreamListener;
+import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.runtime.IntervalTimer;
 import dev.openrec.stream.runtime.StreamContext;
+import dev.openrec.stream.state.ParallelTasks;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,192 +26,267 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Publishes a user's lists soon after the user's own events. What bears on everyone is seen to in rounds, a few users at a
- * time: the start of a session, a new build, a deleted item, and the passing of time.
+ * The stream listener that keeps users' recommendations current in Redis and HBase. A user's lists are published soon
+ * after that user's own events. Changes that can affect any user (a restart, a new build, a deleted item, the passing
+ * of time) are handled by a pass over all active users, one page at a time.
  */
-public final class RecommendationPublisher implements StreamListener, LiveRecallState.Watcher {
-    private static final Duration GATHERING = Duration.ofMillis(100);
-    private static final Duration LOOK_FOR_EXPIRED = Duration.ofMinutes(1);
-    private static final int USERS_AT_ONCE = 500;
+final class RecommendationPublisher implements StreamListener {
+    /** How long a changed user waits, so that one flush serves several changes. */
+    private static final Duration LINGER = Duration.ofMillis(100);
+
+    private static final Duration EXPIRY_PASS_INTERVAL = Duration.ofMinutes(1);
+    private static final int USERS_PER_BATCH = 500;
 
     private final StreamContext context;
     private final LiveRecallState state;
     private final RecallModelSource models;
-    private final LightBatchWriter writer;
-    private final @Nullable RecommendationTable rows;
+    private final StreamPlugin.Sink redis;
+    private final @Nullable RecommendationTable hbase;
     private final IntervalTimer sinceFirstChange;
-    private final IntervalTimer sinceRoundBegan;
-    private final IntervalTimer sinceRoundWorked;
-
-    private Set<String> changed = new HashSet<>();
+    private final IntervalTimer sincePassBegan;
+    private final IntervalTimer sinceLastPage;
+    private Set<String> changedUsers = new HashSet<>();
     private Duration lastFlushTook = Duration.ZERO;
-    private Duration roundRests = Duration.ZERO;
-    private RecommendationRefreshScope next = new RecommendationRefreshScope();
-    private @Nullable Underway underway;
-    private RecallModelSource.@Nullable Loaded loaded;
-    private boolean open;
+    private Duration pauseBetweenPages = Duration.ZERO;
+    private RecommendationRefreshScope nextScope = new RecommendationRefreshScope();
+    private @Nullable Pass pass;
+    private boolean caughtUp;
 
-    private record Underway(RecommendationRefreshScope round, IntFunction<List<LiveRecallState.Active>> users) {}
+    /** Null until publishing begins. The first pass covers every user, so no change is tracked before then. */
+    private RecallModelSource.@Nullable Loaded model;
 
-    private record Made(RedisWrite.OfLists write, RecommendationTable.UserRow row) {}
+    private record Pass(RecommendationRefreshScope scope, IntFunction<List<LiveRecallState.ActiveUser>> users) {}
 
-    public RecommendationPublisher(
+    private record UserUpdate(RedisWrite.OfLists keys, RecommendationTable.UserRow row) {}
+
+    RecommendationPublisher(
             StreamContext context,
             LiveRecallState state,
             RecallModelSource models,
-            LightBatchWriter writer,
-            @Nullable RecommendationTable rows) {
+            StreamPlugin.Sink redis,
+            @Nullable RecommendationTable hbase) {
         this.context = context;
         this.state = state;
         this.models = models;
-        this.writer = writer;
-        this.rows = rows;
+        this.redis = redis;
+        this.hbase = hbase;
         this.sinceFirstChange = new IntervalTimer(context.clock());
-        this.sinceRoundBegan = new IntervalTimer(context.clock());
-        this.sinceRoundWorked = new IntervalTimer(context.clock());
+        this.sincePassBegan = new IntervalTimer(context.clock());
+        this.sinceLastPage = new IntervalTimer(context.clock());
+    }
+
+    @Override
+    public void setClock(long epochSeconds) {
+        state.setClock(epochSeconds);
+    }
+
+    @Override
+    public void onEventCounted(Event event) {
+        if (!UserAction.fits(event)) {
+            context.metrics().add(StreamMetrics.Counter.RECALL_NAMES_TOO_LONG, 1);
+        } else if (state.add(event)) {
+            markUserChanged(event);
+        }
+    }
+
+    @Override
+    public void onEventRetracted(Event event) {
+        if (UserAction.fits(event) && state.retract(event)) {
+            markUserChanged(event);
+        }
+    }
+
+    @Override
+    public void onEventUnchanged(Event event) {
+        if (UserAction.fits(event) && state.touch(event)) {
+            markUserChanged(event);
+        }
+    }
+
+    @Override
+    public void onItemDeletedOrRestored(String itemId) {
+        state.invalidateItem(itemId);
+        if (model != null) {
+            nextScope.addItem(itemId);
+        }
+    }
+
+    @Override
+    public long bufferedBytes() {
+        return state.bufferedBytes();
+    }
+
+    @Override
+    public void beforeCommit() {
+        state.applyBufferedChanges();
     }
 
     @Override
     public void onCaughtUp() {
-        open = true;
-    }
-
-    @Override
-    public void userChanged(String userId) {
-        if (changed.isEmpty()) {
-            sinceFirstChange.restart();
-        }
-        changed.add(userId);
-    }
-
-    @Override
-    public void itemChanged(String itemId) {
-        next.addItem(itemId);
+        caughtUp = true;
     }
 
     @Override
     public void publishSome(boolean recordsWaiting) {
-        context.metrics().add(StreamMetrics.Counter.RECALL_NAMES_TOO_LONG, state.takeTooLong());
-        boolean onlyWorkLeft = open && context.policy().untilCaughtUp();
-        if (onlyWorkLeft) {
-            models.awaitLoading(GATHERING);
+        boolean noMoreInput = caughtUp && context.policy().untilCaughtUp();
+        if (noMoreInput) {
+            models.awaitLoading(LINGER);
         }
         RecallModelSource.Loaded latest = models.latest().orElse(null);
-        if (!open || latest == null) {
+        if (!caughtUp || latest == null) {
             return;
         }
-        if (!latest.equals(loaded)) {
-            loaded = latest;
-            state.watchWith(this);
-            next.addEveryone();
+        if (!latest.equals(model)) {
+            model = latest;
+            nextScope.addEveryone();
         }
-        if (onlyWorkLeft
-                || (sinceFirstChange.hasPassed(GATHERING)
-                        && (!recordsWaiting || sinceFirstChange.hasPassed(lastFlushTook.multipliedBy(3))))) {
+        // While the stream is behind Kafka, flushes get at most a quarter of the time.
+        boolean flushIsDue = sinceFirstChange.hasPassed(LINGER)
+                && (!recordsWaiting || sinceFirstChange.hasPassed(lastFlushTook.multipliedBy(3)));
+        if (noMoreInput || flushIsDue) {
             flush();
         }
-        if (underway == null && (next.hasReason() || sinceRoundBegan.hasPassed(LOOK_FOR_EXPIRED))) {
-            underway = new Underway(next, state.activeUsers());
-            next = new RecommendationRefreshScope();
-            sinceRoundBegan.restart();
+        if (pass == null && (!nextScope.isEmpty() || sincePassBegan.hasPassed(EXPIRY_PASS_INTERVAL))) {
+            pass = new Pass(nextScope, state.scanActiveUsers());
+            nextScope = new RecommendationRefreshScope();
+            sincePassBegan.restart();
         }
-        if (underway != null && (onlyWorkLeft || sinceRoundWorked.hasPassed(roundRests))) {
-            goOnWith(underway, recordsWaiting);
+        if (pass != null && (noMoreInput || sinceLastPage.hasPassed(pauseBetweenPages))) {
+            publishNextPage(pass, recordsWaiting);
         }
     }
 
     @Override
     public void flush() {
-        if (changed.isEmpty()) {
+        if (changedUsers.isEmpty()) {
             return;
         }
         sinceFirstChange.restart();
-        List<String> users = List.copyOf(changed);
-        changed = new HashSet<>();
-        state.settle();
-        for (int from = 0; from < users.size(); from += USERS_AT_ONCE) {
-            publish(users.subList(from, Math.min(users.size(), from + USERS_AT_ONCE)), null);
+        List<String> users = List.copyOf(changedUsers);
+        changedUsers = new HashSet<>();
+        state.applyBufferedChanges();
+        for (int from = 0; from < users.size(); from += USERS_PER_BATCH) {
+            publish(users.subList(from, Math.min(users.size(), from + USERS_PER_BATCH)), this::update);
         }
         lastFlushTook = sinceFirstChange.elapsed();
     }
 
     @Override
     public boolean isBusy() {
-        return underway != null && roundRests.isZero();
+        return pass != null && pauseBetweenPages.isZero();
     }
 
     @Override
     public boolean isIdle() {
-        return loaded != null && !models.isLoading() && changed.isEmpty() && underway == null && !next.hasReason();
+        return model != null && !models.isLoading() && changedUsers.isEmpty() && pass == null && nextScope.isEmpty();
     }
 
-    /** Items may be deleted all day long, so a round for those takes a quarter of the time, as does any while records wait. */
-    private void goOnWith(Underway pass, boolean recordsWaiting) {
-        sinceRoundWorked.restart();
-        state.settle();
-        List<LiveRecallState.Active> page = pass.users().apply(USERS_AT_ONCE);
-        underway = page.isEmpty() ? null : pass;
-        Map<Boolean, List<String>> byNeed = page.stream()
-                .collect(Collectors.partitioningBy(
-                        user -> user.overdue() || pass.round().isForEveryone(),
-                        Collectors.mapping(LiveRecallState.Active::userId, Collectors.toList())));
-        publish(requireNonNull(byNeed.get(true)), null);
-        if (pass.round().hasReason()) {
-            publish(requireNonNull(byNeed.get(false)), pass.round());
+    @Override
+    public void close() {
+        if (hbase != null) {
+            hbase.close();
         }
-        roundRests = pass.round().isForEveryone() && !recordsWaiting
-                ? Duration.ZERO
-                : sinceRoundWorked.elapsed().multipliedBy(3);
-        sinceRoundWorked.restart();
     }
 
-    /** With {@code onlyFor}, lists that none of its items bears on are not sent again. */
-    private void publish(List<String> users, @Nullable RecommendationRefreshScope onlyFor) {
-        List<Made> made = state.map(users, (userId, view) -> make(userId, view, onlyFor));
-        if (made.isEmpty()) {
+    private void markUserChanged(Event event) {
+        if (model != null) {
+            if (changedUsers.isEmpty()) {
+                sinceFirstChange.restart();
+            }
+            changedUsers.add(requireNonNull(event.userId()));
+        }
+    }
+
+    /**
+     * A pass for everyone runs at full speed unless the stream is behind Kafka. Any other pass gets a quarter of the
+     * time, because items may be deleted all day long.
+     */
+    private void publishNextPage(Pass current, boolean recordsWaiting) {
+        sinceLastPage.restart();
+        state.applyBufferedChanges();
+        List<LiveRecallState.ActiveUser> page = current.users().apply(USERS_PER_BATCH);
+        pass = page.isEmpty() ? null : current;
+        RecommendationRefreshScope scope = current.scope();
+        List<String> due = new ArrayList<>();
+        List<String> others = new ArrayList<>();
+        page.forEach(user -> (user.overdue() || scope.isForEveryone() ? due : others).add(user.userId()));
+        publish(due, this::update);
+        if (!scope.isEmpty()) {
+            publish(others, user -> updateIfAffected(user, scope));
+        }
+        pauseBetweenPages = scope.isForEveryone() && !recordsWaiting
+                ? Duration.ZERO
+                : sinceLastPage.elapsed().multipliedBy(3);
+        sinceLastPage.restart();
+    }
+
+    private void publish(List<String> users, Function<LiveRecallState.UserInput, Optional<UserUpdate>> compute) {
+        List<UserUpdate> updates = ParallelTasks.map(
+                        users, userId -> state.inputOf(userId).flatMap(compute))
+                .stream()
+                .flatMap(Optional::stream)
+                .toList();
+        if (updates.isEmpty()) {
             return;
         }
-        long revision = writer.publishLists(made.stream().map(Made::write).toList());
-        if (rows != null) {
-            rows.write(made.stream().map(Made::row).toList(), revision);
+        long revision = redis.write(updates.stream().map(UserUpdate::keys).toList());
+        if (hbase != null) {
+            hbase.write(updates.stream().map(UserUpdate::row).toList(), revision);
         }
-        made.stream()
-                .map(Made::write)
-                .filter(write -> write.jsonByScene().isEmpty())
-                .forEach(none -> state.withdrawn(none.userId()));
-        context.metrics().add(StreamMetrics.Counter.RECALL_USERS_WRITTEN, made.size());
+        updates.stream()
+                .filter(update -> update.keys().jsonByScene().isEmpty())
+                .forEach(removal -> state.markWithdrawn(removal.row().userId()));
+        context.metrics().add(StreamMetrics.Counter.RECALL_USERS_WRITTEN, updates.size());
     }
 
-    private Optional<Made> make(
-            String userId, LiveRecallState.View view, @Nullable RecommendationRefreshScope onlyFor) {
-        if (view.recent().isEmpty()) {
-            return Optional.of(new Made(
-                    new RedisWrite.OfLists(userId, Map.of(), 0), new RecommendationTable.UserRow(userId, null)));
+    private Optional<UserUpdate> update(LiveRecallState.UserInput user) {
+        return Optional.of(
+                user.recent().isEmpty() ? removal(user.userId()) : serialize(recommend(user, state::isDeletedItem)));
+    }
+
+    /** The lists depend on an item's deletion only if the recommender asks whether that item is deleted. */
+    private Optional<UserUpdate> updateIfAffected(LiveRecallState.UserInput user, RecommendationRefreshScope scope) {
+        if (user.recent().isEmpty()) {
+            return Optional.of(removal(user.userId()));
         }
-        RecallModelSource.Loaded from = requireNonNull(loaded);
-        AtomicBoolean wanted = new AtomicBoolean(onlyFor == null);
-        Predicate<String> deleted = item -> {
-            if (onlyFor != null && onlyFor.containsItem(item)) {
-                wanted.set(true);
+        AtomicBoolean affected = new AtomicBoolean();
+        UserRecommendations lists = recommend(user, item -> {
+            if (scope.containsItem(item)) {
+                affected.set(true);
             }
-            return view.deleted().test(item);
-        };
-        UserRecommendations all = new ItemBasedRecommender(
-                        state.rules(), from.model(), new UserExclusions(view.raised(), from.model()), deleted)
-                .recommend(userId, view.recent(), from.build());
-        if (!wanted.get()) {
-            return Optional.empty();
-        }
-        Map<String, byte[]> byScene = new LinkedHashMap<>();
-        all.scenes().forEach(scene -> byScene.put(scene, StoredJson.write(all.forScene(scene))));
-        return Optional.of(new Made(
-                new RedisWrite.OfLists(userId, byScene, all.expiresAt() - state.now()),
-                new RecommendationTable.UserRow(userId, rows == null ? null : StoredJson.write(all))));
+            return state.isDeletedItem(item);
+        });
+        return affected.get() ? Optional.of(serialize(lists)) : Optional.empty();
+    }
+
+    private UserRecommendations recommend(LiveRecallState.UserInput user, Predicate<String> isDeleted) {
+        RecallModelSource.Loaded loaded = requireNonNull(model);
+        UserExclusions exclusions = new UserExclusions(user.hasExclusion(), loaded.model());
+        return new ItemBasedRecommender(state.rules(), loaded.model(), exclusions, isDeleted)
+                .recommend(user.userId(), user.recent(), loaded.build());
+    }
+
+    private UserUpdate serialize(UserRecommendations lists) {
+        String userId = lists.userId();
+        Map<String, byte[]> jsonByKey = new LinkedHashMap<>();
+        lists.scenes()
+                .forEach(scene -> jsonByKey.put(
+                        RecallKeys.recommendations(userId, scene), StoredJson.write(lists.forScene(scene))));
+        return new UserUpdate(
+                new RedisWrite.OfLists(
+                        RecallKeys.recommendationIndex(userId), jsonByKey, lists.expiresAt() - state.now()),
+                new RecommendationTable.UserRow(userId, hbase == null ? null : StoredJson.write(lists)));
+    }
+
+    private static UserUpdate removal(String userId) {
+        return new UserUpdate(
+                new RedisWrite.OfLists(RecallKeys.recommendationIndex(userId), Map.of(), 0),
+                new RecommendationTable.UserRow(userId, null));
     }
 }

@@ -3,7 +3,10 @@ package dev.openrec.recall.live;
 import java.util.HashSet;
 import java.util.Set;
 
-/** One pass over the active users, or the reasons that have gathered for the next. Any takes expired lists away. */
+/**
+ * Which users' lists a pass over the active users must recompute: everyone's, or those that depend on certain items.
+ * Every pass also removes expired lists, even with an empty scope.
+ */
 final class RecommendationRefreshScope {
     private static final int MAX_ITEMS = 10_000;
 
@@ -15,7 +18,7 @@ final class RecommendationRefreshScope {
         items.clear();
     }
 
-    /** For the lists that the item's deletion or return changes. */
+    /** Adds the lists that change because this item was deleted or restored. */
     void addItem(String itemId) {
         if (items.size() == MAX_ITEMS) {
             addEveryone();
@@ -24,9 +27,8 @@ final class RecommendationRefreshScope {
         }
     }
 
-    /** Whether lists that have not expired must be made again. */
-    boolean hasReason() {
-        return everyone || !items.isEmpty();
+    boolean isEmpty() {
+        return !everyone && items.isEmpty();
     }
 
     boolean isForEveryone() {

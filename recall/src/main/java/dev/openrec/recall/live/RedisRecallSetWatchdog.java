@@ -11,45 +11,45 @@ import java.util.EnumSet;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** Puts the current build's sorted sets back in a Redis that has lost them, beside the stream and without holding it up. */
-public final class RedisRecallSetWatchdog implements AutoCloseable {
+/** Checks in the background that Redis has the current build's sorted sets, and restores them if they are lost. */
+final class RedisRecallSetWatchdog implements AutoCloseable {
     private static final Duration CHECK_INTERVAL = Duration.ofSeconds(5);
 
-    private final RecallBuildRestorer restore;
+    private final RecallBuildRestorer restorer;
     private final StreamContext context;
     private final CountDownLatch closed = new CountDownLatch(1);
     private String lastFailure = "";
 
-    private RedisRecallSetWatchdog(RecallBuildRestorer restore, StreamContext context) {
-        this.restore = restore;
+    private RedisRecallSetWatchdog(RecallBuildRestorer restorer, StreamContext context) {
+        this.restorer = restorer;
         this.context = context;
     }
 
-    /** A stream that is to end by itself gets no thread, and calls {@link #restoreNow} at its end. */
-    public static RedisRecallSetWatchdog start(RecallBuildRestorer restore, StreamContext context) {
-        RedisRecallSetWatchdog keeper = new RedisRecallSetWatchdog(restore, context);
+    /** A stream that stops when it has caught up gets no thread. It calls {@link #restoreNow} at its end instead. */
+    static RedisRecallSetWatchdog start(RecallBuildRestorer restorer, StreamContext context) {
+        RedisRecallSetWatchdog watchdog = new RedisRecallSetWatchdog(restorer, context);
         if (!context.policy().untilCaughtUp()) {
-            Thread thread = new Thread(keeper::watch, "recall sets");
-            // A pass that is cut short leaves Redis without its mark, and so is made again.
+            Thread thread = new Thread(watchdog::watch, "recall sets");
+            // Exiting during a restore is safe: Redis then lacks the build marker, so the restore is repeated.
             thread.setDaemon(true);
             thread.start();
         }
-        return keeper;
+        return watchdog;
     }
 
-    /** A failure is only reported, since the stream's own work does not depend on it. */
-    public void restoreNow() {
+    /** Reports a failure instead of throwing it, because the stream's own work does not depend on these sets. */
+    void restoreNow() {
         try {
-            restore.run(context.clock(), ProgressListener.SILENT)
+            restorer.run(context.clock(), ProgressListener.SILENT)
                     .ifPresent(build ->
                             context.progress().note("Restored the sets of the recall build " + build.id() + "."));
             lastFailure = "";
         } catch (IOException | OpenrecException e) {
-            String complaint = "Cannot restore the recall sets in Redis: " + e.getMessage();
-            if (!complaint.equals(lastFailure)) {
-                context.progress().note(complaint);
+            String message = "Cannot restore the recall sets in Redis: " + e.getMessage();
+            if (!message.equals(lastFailure)) {
+                context.progress().note(message);
             }
-            lastFailure = complaint;
+            lastFailure = message;
         }
     }
 
@@ -61,7 +61,7 @@ public final class RedisRecallSetWatchdog implements AutoCloseable {
     private void watch() {
         try {
             while (!closed.await(CHECK_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)) {
-                // Only then has the stream found that this Redis is its own.
+                // Before these phases, the stream has not checked that this Redis belongs to its data folder.
                 if (EnumSet.of(StreamMetrics.Phase.REPUBLISHING, StreamMetrics.Phase.RUNNING)
                         .contains(context.metrics().phase())) {
                     restoreNow();

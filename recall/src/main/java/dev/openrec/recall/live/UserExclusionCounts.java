@@ -1,57 +1,65 @@
 package dev.openrec.recall.live;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
-import dev.openrec.runner.state.BufferedStateStore;
 import dev.openrec.stream.state.StateKeyPrefix;
+import dev.openrec.stream.state.StateStore;
 import java.util.BitSet;
 import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * How many live events of a user have raised each ban. A list asks about dozens of names that are not there, so each user
- * also has a small sieve of those ever raised, which answers most of that in one read.
+ * Counts, for each user, the live events behind each of the user's {@link UserExclusions}. Computing a list looks up
+ * dozens of exclusions that the user does not have, so each user also has a small Bloom filter that answers most of
+ * those look-ups with one read.
  */
-record UserExclusionCounts(BufferedStateStore store) {
+record UserExclusionCounts(StateStore store) {
     private static final int FILTER_BITS = 1024;
 
-    void change(String userId, Set<String> names, int sign) {
-        for (String name : names) {
-            byte[] key = keyOf(userId).text(name).toBytes();
-            byte[] stored = store.get(key);
-            long count = sign + (stored == null ? 0 : new ByteReader(stored).number());
-            if (count == 0) {
-                store.remove(key);
-            } else {
-                store.put(key, new ByteWriter().number(count).toBytes());
+    void add(String userId, Set<String> names) {
+        if (!names.isEmpty()) {
+            BitSet filter = filterOf(userId);
+            for (String name : names) {
+                adjustCount(userId, name, 1);
+                filter.set(bitOf(name));
             }
-        }
-        if (sign > 0 && !names.isEmpty()) {
-            BitSet sieve = filterOf(userId);
-            names.forEach(name -> sieve.set(bitOf(name)));
-            store.put(keyOf(userId).toBytes(), sieve.toByteArray());
+            store.put(keyOf(userId).toBytes(), filter.toByteArray());
         }
     }
 
-    /** From any thread, while nothing changes the state. */
+    void remove(String userId, Set<String> names) {
+        names.forEach(name -> adjustCount(userId, name, -1));
+    }
+
+    /** Tests whether the user has a named exclusion. Any thread may use the result while the state is not changing. */
     Predicate<String> exclusionsOf(String userId) {
-        BitSet sieve = filterOf(userId);
+        BitSet filter = filterOf(userId);
         return name ->
-                sieve.get(bitOf(name)) && store.get(keyOf(userId).text(name).toBytes()) != null;
+                filter.get(bitOf(name)) && store.get(keyOf(userId).text(name).toBytes()) != null;
+    }
+
+    private void adjustCount(String userId, String name, long difference) {
+        byte[] key = keyOf(userId).text(name).toBytes();
+        byte[] stored = store.get(key);
+        long count = difference + (stored == null ? 0 : new ByteReader(stored).number());
+        if (count == 0) {
+            store.remove(key);
+        } else {
+            store.put(key, new ByteWriter().number(count).toBytes());
+        }
     }
 
     private BitSet filterOf(String userId) {
-        return BitSet.valueOf(requireNonNullElse(store.get(keyOf(userId).toBytes()), BufferedStateStore.EMPTY));
+        byte[] stored = store.get(keyOf(userId).toBytes());
+        return stored == null ? new BitSet() : BitSet.valueOf(stored);
     }
 
-    /** The language fixes a string's hash, so it can be stored. */
+    /** Java specifies {@code String.hashCode}, so a stored filter stays valid in any JVM. */
     private static int bitOf(String name) {
         return Math.floorMod(name.hashCode(), FILTER_BITS);
     }
 
     private static ByteWriter keyOf(String userId) {
-        return StateKeyPrefix.BANS.key().text(userId);
+        return StateKeyPrefix.LISTENER_COUNTS.key().text(userId);
     }
 }

@@ -2,7 +2,6 @@ package dev.openrec.recall.store;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.recall.model.RecallBuildRules;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +25,7 @@ public record RecallBuildManifest(
     public static final int FORMAT = 1;
 
     public RecallBuildManifest {
-        i2iTable = requireNonNullElse(i2iTable, RedisKeys.DEFAULT_I2I_TABLE);
+        i2iTable = requireNonNullElse(i2iTable, RecallKeys.DEFAULT_I2I_TABLE);
     }
 
     /**

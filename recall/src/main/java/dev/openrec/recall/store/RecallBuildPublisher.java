@@ -3,7 +3,6 @@ package dev.openrec.recall.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.recall.model.SimilarItems;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.hbase.HBaseAddress;
@@ -27,7 +26,7 @@ public record RecallBuildPublisher(
     private static final String HBASE = "hbase";
 
     public RecallBuildPublisher(@Nullable RedisBatchPass redis, @Nullable HBaseAddress hbase) {
-        this(redis, hbase, RedisKeys.DEFAULT_I2I_TABLE);
+        this(redis, hbase, RecallKeys.DEFAULT_I2I_TABLE);
     }
 
     /** {@code removed} are those of earlier builds that this one has no place for. */
@@ -86,13 +85,13 @@ public record RecallBuildPublisher(
     private static Written toRedis(RedisAddress redis, StoredRecallBuild build, ProgressListener progress) {
         String table = build.manifest().i2iTable();
         try (RedisRecallSetWriter sets = new RedisRecallSetWriter(redis)) {
-            build.hot().forEach((scene, hot) -> sets.replace(RedisKeys.hotItems(scene), hot));
+            build.hot().forEach((scene, hot) -> sets.replace(RecallKeys.hotItems(scene), hot));
             forEachItem(
                     build,
                     "Writing " + table + ": sets",
                     progress,
                     byScene -> byScene.forEach(
-                            of -> sets.replace(RedisKeys.neighbours(table, of.item(), of.scene()), of.similar())));
+                            of -> sets.replace(RecallKeys.neighbours(table, of.item(), of.scene()), of.similar())));
             long removed = sets.finish(build.id(), table);
             return new Written(sets.written(), removed);
         }

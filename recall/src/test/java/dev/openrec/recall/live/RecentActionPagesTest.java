@@ -30,10 +30,10 @@ class RecentActionPagesTest implements StateStore {
                 RecentActionPages pages = RecentActionPages.of(this, "u");
                 for (int changes = random.nextInt(100); changes > 0; changes--) {
                     if (!expected.isEmpty() && random.nextInt(3) == 0) {
-                        pages.change(expected.remove(random.nextInt(expected.size())), -1);
+                        pages.remove(expected.remove(random.nextInt(expected.size())));
                     } else {
                         expected.add(click(oldest + random.nextInt(seconds), random.nextInt(100)));
-                        pages.change(expected.get(expected.size() - 1), 1);
+                        pages.add(expected.get(expected.size() - 1));
                     }
                 }
                 pages.save(oldest);
@@ -57,12 +57,12 @@ class RecentActionPagesTest implements StateStore {
     @Test
     void aRobotsNextActionReadsLittleOfItsPast() {
         RecentActionPages pages = RecentActionPages.of(this, "robot");
-        IntStream.range(0, 100_000).forEach(n -> pages.change(click(n / 100, n), 1));
+        IntStream.range(0, 100_000).forEach(n -> pages.add(click(n / 100, n)));
         pages.save(0);
         bytesRead = 0;
 
         RecentActionPages again = RecentActionPages.of(this, "robot");
-        again.change(click(1000, 0), 1);
+        again.add(click(1000, 0));
         again.save(0);
 
         assertThat(bytesRead).isLessThan(10_000);
@@ -74,7 +74,7 @@ class RecentActionPagesTest implements StateStore {
                 IntStream.range(0, 20_000).mapToObj(n -> click(7, n)).toList();
         for (int from = 0; from < all.size(); from += 5000) {
             RecentActionPages pages = RecentActionPages.of(this, "robot");
-            all.subList(from, from + 5000).forEach(action -> pages.change(action, 1));
+            all.subList(from, from + 5000).forEach(action -> pages.add(action));
             pages.save(0);
         }
 

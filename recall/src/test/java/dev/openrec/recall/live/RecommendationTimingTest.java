@@ -12,18 +12,19 @@ import dev.openrec.recall.model.RecommendationRules;
 import dev.openrec.runner.LightEngineStores;
 import dev.openrec.runner.LightEngineSupervisor;
 import dev.openrec.runner.fake.FakeStateStore;
-import dev.openrec.runner.state.StreamState;
 import dev.openrec.stream.fake.FakeClock;
 import dev.openrec.stream.fake.FakeDataFolder;
 import dev.openrec.stream.fake.FakeKafkaBroker;
 import dev.openrec.stream.fake.FakeRedis;
 import dev.openrec.stream.fake.FaultInjector;
 import dev.openrec.stream.fake.RecordingProgress;
+import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.StateKeyPrefix;
+import dev.openrec.stream.state.StateSettings;
 import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
 import java.time.Duration;
@@ -107,7 +108,7 @@ class RecommendationTimingTest {
 
         stream(2500, step -> {
             if (step == SECOND) {
-                assertThat(redis.lists().get("u").seconds()).isEqualTo(1800);
+                assertThat(listsOf("u").seconds()).isEqualTo(1800);
             } else if (step == 1799 * SECOND || step == 1862 * SECOND) {
                 assertThat(hbase.documents()).hasSize(step < 1800 * SECOND ? 1 : 0);
                 assertThat(recallRecords()).isNotEmpty();
@@ -190,7 +191,7 @@ class RecommendationTimingTest {
         rules = null;
         stream(1, step -> {});
         assertThat(recallRecords()).isEmpty();
-        assertThat(redis.lists()).isEmpty();
+        assertThat(redis.keyGroups()).isEmpty();
 
         rules = on;
         stream(1, step -> {});
@@ -212,7 +213,7 @@ class RecommendationTimingTest {
     }
 
     private List<DurableKeyValueStore.Entry> recallRecords() {
-        return state.entries(StateKeyPrefix.ACTIVE_USERS.start(), StateKeyPrefix.BANS.end(), 10);
+        return state.entries(StateKeyPrefix.LISTENER_INDEX.start(), StateKeyPrefix.LISTENER_COUNTS.end(), 10);
     }
 
     private String bestNeighbourOf(String item) {
@@ -233,30 +234,30 @@ class RecommendationTimingTest {
         kafka.send(EntityType.EVENT, 0, 0, event.getBytes(UTF_8));
     }
 
+    private RedisWrite.OfLists listsOf(String user) {
+        return redis.keyGroups().get("openrec:rec-keys:{" + user + "}");
+    }
+
     private JsonNode listOf(String user) {
-        RedisWrite.OfLists lists = redis.lists().get(user);
+        RedisWrite.OfLists lists = listsOf(user);
         return TestJson.parse(
                 lists == null || lists.jsonByScene().isEmpty()
                         ? "{}"
-                        : new String(lists.jsonByScene().get("home"), UTF_8));
+                        : new String(lists.jsonByScene().get("openrec:recs:{" + user + "}:home"), UTF_8));
     }
 
     private void stream(int seconds, IntConsumer beforeStep) {
-        StreamState.StateSettings shape =
-                new StreamState.StateSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, 1 << 30, rules);
+        StateSettings shape = new StateSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, 1 << 30);
         StreamOptions options = new StreamOptions(
                 shape, StreamOptions.CHECKPOINT_INTERVAL, false, false, false, Duration.ZERO, Duration.ZERO);
+        StreamContext context = new StreamContext(options, clock, notes, metrics);
         LightEngineStores stores = new LightEngineStores(
                 state,
                 archive,
                 kafka::connect,
                 redis::connect,
                 null,
-                rules == null ? null : new LightEngineStores.Recall(models, () -> hbase));
-        new LightEngineSupervisor(
-                        new StreamContext(options, clock, notes, metrics),
-                        stores,
-                        clock.ticking(seconds, SECOND, beforeStep))
-                .run();
+                rules == null ? StreamPlugin.NONE : new RecommendationPlugin(context, rules, models, () -> hbase));
+        new LightEngineSupervisor(context, stores, clock.ticking(seconds, SECOND, beforeStep)).run();
     }
 }

@@ -13,7 +13,6 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeyKind;
-import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.history.files.FileLocation;
@@ -78,14 +77,17 @@ class ScriptLimitsIT {
     void everyScriptDeclaresItsKeysAndDoesLittle() throws Exception {
         Message item = item("gone", 1);
         List<String> scenes = IntStream.range(0, MANY).mapToObj(n -> "s" + n).toList();
-        Map<String, byte[]> lists = scenes.stream().collect(Collectors.toMap(scene -> scene, scene -> new byte[1]));
+        Map<String, byte[]> lists =
+                scenes.stream().collect(Collectors.toMap(scene -> "openrec:recs:{u}:" + scene, scene -> new byte[1]));
         scenes.forEach(scene -> server.client().set("feature:user:{" + scene + "}", "{}"));
 
         List<Call> calls = monitor(() -> {
             server.client().zadd(NEW, 1e9, "theirs");
             stream(addItems(0, MANY, 5));
-            stream(List.of(RedisWrite.OfProfile.of(item, scenes), new RedisWrite.OfLists("u", lists, 60)));
-            stream(List.of(new RedisWrite.OfLists("u", Map.of("home", new byte[1]), 60)));
+            stream(List.of(
+                    RedisWrite.OfProfile.of(item, scenes), new RedisWrite.OfLists("openrec:rec-keys:{u}", lists, 60)));
+            stream(List.of(
+                    new RedisWrite.OfLists("openrec:rec-keys:{u}", Map.of("openrec:recs:{u}:home", new byte[1]), 60)));
             try (RedisWriter writer = RedisWriter.fenced(address, FENCE, Double.POSITIVE_INFINITY);
                     RedisWriter judge = RedisWriter.dryRun(address, FENCE)) {
                 judge.profile(item, scenes, outcome -> {});
@@ -107,7 +109,7 @@ class ScriptLimitsIT {
             new DataProcessorDetector(address, FENCE).mayBeWriting(false);
             for (List<String> built : List.of(scenes, List.<String>of())) {
                 try (RedisRecallSetWriter pass = new RedisRecallSetWriter(address)) {
-                    built.forEach(scene -> pass.replace(RedisKeys.hotItems(scene), List.of(new ScoredItem("i", 1))));
+                    built.forEach(scene -> pass.replace("hot:{" + scene + "}", List.of(new ScoredItem("i", 1))));
                     pass.finish("1", "t");
                 }
             }

@@ -37,8 +37,8 @@ public final class FlushBatch {
         } else if (write instanceof RedisWrite.OfNewItem item) {
             scenesAddedTo.add(item.scene());
             bytes += item.scene().length() + 3L * item.item().identity().length();
-        } else if (write instanceof RedisWrite.OfLists lists) {
-            bytes += lists.jsonByScene().values().stream()
+        } else if (write instanceof RedisWrite.OfLists group) {
+            bytes += group.jsonByScene().values().stream()
                     .mapToLong(json -> json.length)
                     .sum();
         } else if (write instanceof RedisWrite.OfMember member) {

@@ -1,24 +1,55 @@
 package dev.openrec.stream.listener;
 
-/** Keeps users' recommendations in the stores. Each of these does nothing where recall is turned off. */
-public interface StreamListener {
+import dev.openrec.core.message.Event;
+
+/**
+ * Follows the changes to the stream's state, and publishes values of its own. The stream's main thread makes every call.
+ * After a failure the state returns to its last commit, and a new listener is told of the later changes again.
+ */
+public interface StreamListener extends AutoCloseable {
     StreamListener NONE = new StreamListener() {};
 
-    /** Nothing is published before this. */
+    /** Called before each batch of messages. */
+    default void setClock(long epochSeconds) {}
+
+    /** The event has begun to count: it is its identity's winner, and its time has come. */
+    default void onEventCounted(Event event) {}
+
+    /** The event, which was counted earlier, has been deleted or replaced. */
+    default void onEventRetracted(Event event) {}
+
+    /** A message has named the event without changing whether it counts. Before a crash, the event may have counted. */
+    default void onEventUnchanged(Event event) {}
+
+    default void onItemDeletedOrRestored(String itemId) {}
+
+    /** The heap taken by changes that the listener has yet to write to its {@link ListenerState}. */
+    default long bufferedBytes() {
+        return 0;
+    }
+
+    /** The listener must write all its buffered changes to its {@link ListenerState}. */
+    default void beforeCommit() {}
+
+    /** The stream has read all of history and reached the topics' end offsets. A listener must not publish earlier. */
     default void onCaughtUp() {}
 
-    /** Does a little of what is due. */
+    /** Publishes a bounded part of what is due. {@code recordsWaiting} is whether the stream is behind Kafka. */
     default void publishSome(boolean recordsWaiting) {}
 
-    /** Publishes the lists that live records have changed, without waiting for more of those. */
+    /** Publishes everything that live records have changed, without waiting for more records. */
     default void flush() {}
 
-    /** Whether it could do more at once. */
+    /** Whether {@link #publishSome} has more to do right away, so that the stream should not wait for Kafka. */
     default boolean isBusy() {
         return false;
     }
 
+    /** Whether the listener has nothing left to publish. */
     default boolean isIdle() {
         return true;
     }
+
+    @Override
+    default void close() {}
 }

@@ -1,4 +1,4 @@
-/** The interface through which another module follows the stream. */
+/** How another module follows the stream's input, keeps records in its state and publishes keys of its own. */
 @NullMarked
 package dev.openrec.stream.listener;
 

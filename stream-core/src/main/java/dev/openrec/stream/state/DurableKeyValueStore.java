@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Durable keys and values, in the order of their keys' unsigned bytes. Several threads may read at once. */
-public interface DurableKeyValueStore {
+public interface DurableKeyValueStore extends AutoCloseable {
     /** {@code value} is null for a key that is removed. */
     record Entry(byte[] key, byte @Nullable [] value) {}
 
@@ -24,4 +24,7 @@ public interface DurableKeyValueStore {
 
     /** Makes the store usable again after a failed call. If that call found damage, everything is removed. */
     default void recoverFromFailure() {}
+
+    @Override
+    default void close() {}
 }

@@ -26,10 +26,10 @@ public enum StateKeyPrefix {
     EXPIRING(16),
     /** Has no keys of its own: it tags a member in the backlog, which is filed in a pair. */
     MEMBERS(17),
-    /** This and those after it have keys only with recall. */
-    ACTIVE_USERS(18),
-    RECENT_PAGES(19),
-    BANS(20);
+    /** The last three belong to the stream's listener, if it has one. A listener can scan only its index. */
+    LISTENER_INDEX(18),
+    LISTENER_PAGES(19),
+    LISTENER_COUNTS(20);
 
     private static final List<StateKeyPrefix> BY_TAG = List.of(values());
 
@@ -50,7 +50,7 @@ public enum StateKeyPrefix {
                 || this == DIRTY_KEYS
                 || this == FILES
                 || this == EXPIRING
-                || this == ACTIVE_USERS;
+                || this == LISTENER_INDEX;
     }
 
     public ByteWriter key() {

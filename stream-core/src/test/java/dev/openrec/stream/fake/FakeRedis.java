@@ -27,7 +27,7 @@ public final class FakeRedis {
 
     /** All that Redis holds. */
     public record Dump(
-            RedisContents served, Map<String, RedisWrite.OfLists> lists, CommitMarker receipt, int batchJob) {
+            RedisContents served, Map<String, RedisWrite.OfLists> keyGroups, CommitMarker receipt, int batchJob) {
         static Dump empty() {
             return new Dump(new RedisContents(new TreeMap<>(), new TreeMap<>()), new TreeMap<>(), null, 0);
         }
@@ -36,7 +36,10 @@ public final class FakeRedis {
             Map<String, Map<String, Double>> sets = new TreeMap<>();
             served.sets().forEach((key, set) -> sets.put(key, new TreeMap<>(set)));
             return new Dump(
-                    new RedisContents(new TreeMap<>(served.strings()), sets), new TreeMap<>(lists), receipt, batchJob);
+                    new RedisContents(new TreeMap<>(served.strings()), sets),
+                    new TreeMap<>(keyGroups),
+                    receipt,
+                    batchJob);
         }
     }
 
@@ -48,9 +51,9 @@ public final class FakeRedis {
         return now.served();
     }
 
-    /** By user, as last written. Nothing expires by itself. */
-    public Map<String, RedisWrite.OfLists> lists() {
-        return now.lists();
+    /** By index key, as last written. Nothing expires by itself. */
+    public Map<String, RedisWrite.OfLists> keyGroups() {
+        return now.keyGroups();
     }
 
     public Dump dump() {
@@ -66,7 +69,7 @@ public final class FakeRedis {
     }
 
     public void announceBatchJob() {
-        now = new Dump(served(), lists(), now.receipt(), ++batchJobs);
+        now = new Dump(served(), keyGroups(), now.receipt(), ++batchJobs);
     }
 
     public ServingStore connect() {
@@ -80,7 +83,7 @@ public final class FakeRedis {
         } else if (write instanceof RedisWrite.OfMember of) {
             score(of.key(), of.member(), of.score() == null ? null : Double.valueOf(of.score()));
         } else if (write instanceof RedisWrite.OfLists of) {
-            lists().put(of.userId(), of);
+            keyGroups().put(of.userId(), of);
         } else if (write instanceof RedisWrite.OfProfile of) {
             setProfile(of);
         } else if (write instanceof RedisWrite.OfNewItem of) {
@@ -163,7 +166,7 @@ public final class FakeRedis {
                 return false;
             }
             writes.forEach(write -> apply(write, marker.revision()));
-            now = new Dump(served(), lists(), marker, lastBatchJob);
+            now = new Dump(served(), keyGroups(), marker, lastBatchJob);
             last = marker;
             faults.at("after Redis");
             return true;

@@ -5,12 +5,12 @@ import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
-import dev.openrec.runner.state.StreamState;
 import dev.openrec.serving.hbase.HBaseAddress;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.stream.StreamRequest;
 import dev.openrec.stream.kafka.KafkaAddress;
 import dev.openrec.stream.runtime.StreamOptions;
+import dev.openrec.stream.state.StateSettings;
 import java.io.File;
 import java.time.Duration;
 import java.util.Map;
@@ -27,7 +27,7 @@ public final class TestJobSpecs {
                 new DataFolder(FileLocation.of(data)),
                 false,
                 new StreamOptions(
-                        new StreamState.StateSettings(new NewItemsRule(3), tiling, true, 1, null),
+                        new StateSettings(new NewItemsRule(3), tiling, true, 1),
                         StreamOptions.CHECKPOINT_INTERVAL,
                         false,
                         false,

@@ -94,8 +94,8 @@ public final class LightBatchWriter {
     }
 
     /** Returns a revision that Redis has taken, and that is later than any before. */
-    public long publishLists(List<RedisWrite.OfLists> lists) {
-        lists.forEach(this::add);
+    public long writeNow(List<? extends RedisWrite> writes) {
+        writes.forEach(this::add);
         finish();
         return markerRevision;
     }

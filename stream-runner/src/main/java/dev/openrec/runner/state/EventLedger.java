@@ -9,7 +9,7 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.EventParser;
 import dev.openrec.core.message.Mutation;
-import dev.openrec.recall.live.LiveRecallState;
+import dev.openrec.stream.listener.StreamListener;
 import dev.openrec.stream.state.DirtyKey;
 import dev.openrec.stream.state.EventLedgerEntry;
 import dev.openrec.stream.state.PreviousWinner;
@@ -32,7 +32,7 @@ final class EventLedger implements WinnerLedger {
 
     private final BufferedStateStore store;
     private final PendingEntityDeltas pendingDeltas;
-    private final @Nullable LiveRecallState recall;
+    private StreamListener listener = StreamListener.NONE;
     private long newestCounted;
     private AsOf.Now now = new AsOf.Now(0);
 
@@ -49,15 +49,14 @@ final class EventLedger implements WinnerLedger {
         }
     }
 
-    EventLedger(
-            BufferedStateStore store,
-            PendingEntityDeltas unsettled,
-            @Nullable LiveRecallState recall,
-            long newestCounted) {
+    EventLedger(BufferedStateStore store, PendingEntityDeltas unsettled, long newestCounted) {
         this.store = store;
         this.pendingDeltas = unsettled;
-        this.recall = recall;
         this.newestCounted = newestCounted;
+    }
+
+    void setListener(StreamListener listener) {
+        this.listener = listener;
     }
 
     void setClock(long epochSeconds) {
@@ -159,11 +158,13 @@ final class EventLedger implements WinnerLedger {
         public void applyDelta(EventLedgerEntry of, boolean filed, int inSets, int inCounts) {
             Event event = of.winner().event();
             pendingDeltas.add(event, of.record(), filed, inSets, inCounts);
-            if (recall != null) {
-                recall.takeEvent(event, inCounts);
-            }
             if (inCounts > 0) {
                 newestCounted = Math.max(newestCounted, event.time());
+                listener.onEventCounted(event);
+            } else if (inCounts < 0) {
+                listener.onEventRetracted(event);
+            } else {
+                listener.onEventUnchanged(event);
             }
             mark(event, marks);
         }

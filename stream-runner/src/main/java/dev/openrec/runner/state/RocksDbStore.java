@@ -31,7 +31,7 @@ import org.rocksdb.SstFileWriter;
 import org.rocksdb.Status;
 
 /** The database in a {@link LocalStateFolder} that this process has opened. */
-public final class RocksDbStore implements DurableKeyValueStore, AutoCloseable {
+public final class RocksDbStore implements DurableKeyValueStore {
     private static final long CACHE_BYTES = 64 << 20;
     private static final int ENTRIES_WORTH_A_THREAD = 10_000;
     private static final double BLOOM_BITS_PER_KEY = 10;

@@ -10,22 +10,21 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
+import dev.openrec.core.message.MutationVersion;
 import dev.openrec.core.serving.HBaseEntityRow;
-import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.files.StoredJson;
-import dev.openrec.recall.live.LiveRecallState;
-import dev.openrec.recall.model.RecommendationRules;
 import dev.openrec.stream.folder.KnownHistoryFiles;
 import dev.openrec.stream.kafka.PartitionOffset;
+import dev.openrec.stream.listener.StreamListener;
+import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.state.DirtyKey;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.PreviousWinner;
 import dev.openrec.stream.state.StateKeyPrefix;
+import dev.openrec.stream.state.StateSettings;
 import dev.openrec.stream.state.WinnerProvenance;
 import java.io.IOException;
-import java.io.Serializable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,51 +48,29 @@ public final class StreamState {
     private final EventLedger events;
     private final ProfileLedger profiles;
     private final @Nullable HBaseRowOutbox rows;
-    private final @Nullable LiveRecallState recall;
+
     private final StoredDirtyKeys dirtyKeys;
     private final KnownHistoryFiles files;
+    private StreamListener listener = StreamListener.NONE;
     private long inputBytes;
-
-    /**
-     * What a state is kept for.
-     *
-     * @param memoryBytes roughly how much may come in between commits; settling it may take as much again
-     * @param recall null if it is turned off
-     */
-    public record StateSettings(
-            NewItemsRule newItems,
-            TilingPolicy.Budget tiling,
-            boolean withRows,
-            long memoryBytes,
-            @Nullable RecommendationRules recall)
-            implements Serializable {
-        /** Whatever decides which cells and rows a state keeps. */
-        public String layoutFor(Catalog catalog) {
-            return catalog.stateLayout() + " rows=" + withRows
-                    + (recall == null ? "" : LiveRecallState.layoutFor(recall));
-        }
-
-        public StateSettings(NewItemsRule newItems, boolean withRows, long memoryBytes) {
-            this(newItems, TilingPolicy.DEFAULT, withRows, memoryBytes, null);
-        }
-    }
 
     private StreamState(
             DurableKeyValueStore durable,
             StateSettings shape,
             Catalog catalog,
+            String layout,
             @Nullable StateCommitMetadata bookmark) {
         this.store = new BufferedStateStore(durable, shape.memoryBytes() / 2);
         this.catalog = catalog;
-        this.layout = shape.layoutFor(catalog);
+        this.layout = layout;
         this.memoryBytes = shape.memoryBytes();
         this.lastCommit = bookmark;
         this.pendingDeltas = new PendingEntityDeltas(store, catalog);
         this.expiring = new ExpiringSnapshots(store);
         this.writeBuilder = new ParallelWriteBuilder(store, expiring, catalog, shape.tiling());
         this.profiles = new ProfileLedger(store, shape.newItems());
-        this.recall = shape.recall() == null ? null : new LiveRecallState(store, shape.recall(), profiles);
-        this.events = new EventLedger(store, pendingDeltas, recall, bookmark == null ? 0 : bookmark.newestCounted());
+
+        this.events = new EventLedger(store, pendingDeltas, bookmark == null ? 0 : bookmark.newestCounted());
         this.rows = shape.withRows() ? new HBaseRowOutbox(store) : null;
         this.dirtyKeys = new StoredDirtyKeys(store);
         this.files = new StoredKnownFiles(store);
@@ -103,14 +80,16 @@ public final class StreamState {
     public static StreamState open(
             DurableKeyValueStore durable,
             StateSettings shape,
+            String pluginLayout,
             Catalog catalog,
             Instant now,
             ProgressListener progress) {
+        String layout = shape.layoutFor(catalog) + pluginLayout;
         durable.recoverFromFailure();
         byte[] stored = durable.get(StateKeyPrefix.METADATA.start());
         if (stored == null
                 && durable.entries(BufferedStateStore.EMPTY, new byte[] {-1}, 1).isEmpty()) {
-            return new StreamState(durable, shape, catalog, null);
+            return new StreamState(durable, shape, catalog, layout, null);
         }
         String unfit;
         try {
@@ -118,19 +97,19 @@ public final class StreamState {
                     requireNonNullElse(stored, BufferedStateStore.EMPTY),
                     StateCommitMetadata.class,
                     StateCommitMetadata.FORMAT);
-            if (!bookmark.layout().equals(shape.layoutFor(catalog))) {
+            if (!bookmark.layout().equals(layout)) {
                 unfit = "was kept for another catalog, another hbase.enabled or other recall settings";
             } else if (isAhead(bookmark.newestCounted(), now)) {
                 unfit = "has counted events that the clock, set back since, has not reached";
             } else {
-                return new StreamState(durable, shape, catalog, bookmark);
+                return new StreamState(durable, shape, catalog, layout, bookmark);
             }
         } catch (IOException e) {
             unfit = "has the format of another version of openrec";
         }
         progress.note("The state " + unfit + ", so it is made again from history.");
         durable.clear();
-        return new StreamState(durable, shape, catalog, null);
+        return new StreamState(durable, shape, catalog, layout, null);
     }
 
     /** The commit that this state was opened at; empty for a new state. */
@@ -150,9 +129,11 @@ public final class StreamState {
         return expiring;
     }
 
-    /** Null if recall is turned off. */
-    public @Nullable LiveRecallState recall() {
-        return recall;
+    /** Creates the listener that is told of this state's changes. Call it before any message is applied. */
+    public StreamListener attachListener(StreamPlugin plugin, StreamPlugin.Sink redis) {
+        listener = plugin.newListener(new BufferedListenerState(store, profiles), redis);
+        events.setListener(listener);
+        return listener;
     }
 
     public KnownHistoryFiles files() {
@@ -164,9 +145,7 @@ public final class StreamState {
             throw new OutageException("The clock has been set back, to before events that were counted");
         }
         events.setClock(now.getEpochSecond());
-        if (recall != null) {
-            recall.setClock(now.getEpochSecond());
-        }
+        listener.setClock(now.getEpochSecond());
     }
 
     /** From any thread, even while messages are being applied, but not during a commit. {@code fromFile} is false for a record from Kafka. */
@@ -264,9 +243,7 @@ public final class StreamState {
     public void commit(List<PartitionOffset> positions, long receiptRevision) {
         byte[] next = StoredJson.write(new StateCommitMetadata(
                 StateCommitMetadata.FORMAT, layout, positions, receiptRevision, events.newestCounted()));
-        if (recall != null) {
-            recall.settle();
-        }
+        listener.beforeCommit();
         do {
             // The last commit takes memory until it is durable.
             store.awaitDurable();
@@ -283,14 +260,22 @@ public final class StreamState {
         inputBytes += prepared.message().line().length;
         WinnerLedger ledger = prepared.message().mutation().type() == EntityType.EVENT ? events : profiles;
         PreviousWinner previous = ledger.apply(prepared, marks);
-        if (recall != null && prepared.message().mutation().type() == EntityType.ITEM) {
-            recall.takeItem(prepared.message().mutation(), previous);
+        Mutation incoming = prepared.message().mutation();
+        if (incoming.type() == EntityType.ITEM && deletesOrRestores(incoming.version(), previous)) {
+            listener.onItemDeletedOrRestored(incoming.identity());
         }
         return previous;
     }
 
+    private static boolean deletesOrRestores(MutationVersion incoming, @Nullable PreviousWinner previous) {
+        return previous == null
+                ? incoming.deleted()
+                : incoming.supersedes(previous.version())
+                        && incoming.deleted() != previous.version().deleted();
+    }
+
     private long heldBytes() {
-        return store.changedBytes() + pendingDeltas.bytes() + inputBytes + (recall == null ? 0 : recall.waitingBytes());
+        return store.changedBytes() + pendingDeltas.bytes() + inputBytes + listener.bufferedBytes();
     }
 
     private static boolean isAhead(long eventTime, Instant now) {

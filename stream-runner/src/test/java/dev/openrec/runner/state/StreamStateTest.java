@@ -11,6 +11,7 @@ import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisWrite;
+import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.runner.fake.FakeStateStore;
 import dev.openrec.serving.redis.CommitMarker;
 import dev.openrec.stream.fake.FakeRedis;
@@ -19,6 +20,7 @@ import dev.openrec.stream.fake.RecordingProgress;
 import dev.openrec.stream.state.DirtyKey;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.StateKeyPrefix;
+import dev.openrec.stream.state.StateSettings;
 import dev.openrec.testkit.RedisContents;
 import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
@@ -93,10 +95,10 @@ class StreamStateTest {
                 throw new OutageException("killed");
             }
         });
-        StreamState.StateSettings noRoom = new StreamState.StateSettings(new NewItemsRule(1), false, 1);
+        StateSettings noRoom = new StateSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, 1);
 
         for (int from = 0; from < events.size(); from += 300) {
-            StreamState state = StreamState.open(crashing, noRoom, BuiltInFeatures.CATALOG, NOW, notes);
+            StreamState state = StreamState.open(crashing, noRoom, "", BuiltInFeatures.CATALOG, NOW, notes);
             state.setClock(NOW);
             for (String event : events.subList(from, from + 300)) {
                 state.applyRecord(Message.parse(event.getBytes(UTF_8), EntityType.EVENT), dirtyKey -> {});
@@ -105,7 +107,7 @@ class StreamStateTest {
             assertThatThrownBy(() -> state.commit(List.of(), 0)).hasMessage("killed");
         }
 
-        StreamState state = StreamState.open(crashing, noRoom, BuiltInFeatures.CATALOG, NOW, notes);
+        StreamState state = StreamState.open(crashing, noRoom, "", BuiltInFeatures.CATALOG, NOW, notes);
         state.setClock(NOW);
         publishEverything(state)
                 .assertIsRecountOf(type -> type.equals("event") ? events : List.of(), NOW.getEpochSecond(), 0, "");
@@ -189,7 +191,8 @@ class StreamStateTest {
         emptied.commit(List.of(), 0);
         StreamState withRows = StreamState.open(
                 durable,
-                new StreamState.StateSettings(new NewItemsRule(1), true, 1),
+                new StateSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, true, 1),
+                "",
                 BuiltInFeatures.CATALOG,
                 NOW,
                 notes);
@@ -208,7 +211,8 @@ class StreamStateTest {
     private StreamState open(int newItems, Instant now) {
         StreamState state = StreamState.open(
                 durable,
-                new StreamState.StateSettings(new NewItemsRule(newItems), false, 500_000),
+                new StateSettings(new NewItemsRule(newItems), TilingPolicy.DEFAULT, false, 500_000),
+                "",
                 BuiltInFeatures.CATALOG,
                 now,
                 notes);

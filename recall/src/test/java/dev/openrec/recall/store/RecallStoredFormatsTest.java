@@ -1,0 +1,44 @@
+package dev.openrec.recall.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.recall.model.ItemBasedRecommender;
+import dev.openrec.recall.model.RecallModel;
+import dev.openrec.recall.model.RecentActions;
+import dev.openrec.recall.model.RecommendationRules;
+import dev.openrec.recall.model.UserAction;
+import dev.openrec.recall.model.UserExclusions;
+import dev.openrec.recall.model.UserRecommendations;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** What earlier releases stored must stay readable. */
+class RecallStoredFormatsTest {
+    @Test
+    void recallBuildsAndListsOfFormat1Open() throws IOException {
+        FileLocation sample = FileLocation.parse("src/test/samples/recall-1");
+        RecallBuildStore builds = new RecallBuildStore(new DataFolder(sample));
+        StoredRecallBuild build = builds.open(builds.currentId().orElseThrow());
+        Map<String, byte[]> entries = new HashMap<>();
+        build.packInto(new RecallModel.Packer(entries::put));
+        RecallModel model = new RecallModel(entries::get);
+        RecentActions recent =
+                new RecentActions(List.of(new UserAction(1_798_761_600, "default", "tent", "click", null)), false);
+
+        assertThat(build.manifest().rules().neighbours()).isEqualTo(50);
+        assertThat(StoredJson.read(
+                        sample.resolve("list.json").readAll(), UserRecommendations.class, UserRecommendations.FORMAT))
+                .isEqualTo(new ItemBasedRecommender(
+                                RecommendationRules.DEFAULT,
+                                model,
+                                new UserExclusions(name -> false, model),
+                                item -> false)
+                        .recommend("ann", recent, "000001-20270101T000000Z"));
+    }
+}
