@@ -82,14 +82,8 @@ class StoredFormatsTest {
 
         assertThat(ImportProvenance.of(data, HistoryListing.list(data.history()), ProgressListener.SILENT))
                 .isEqualTo(inputs);
-        assertThat(new GenerationStore(data).current().manifest().inputsOrNone())
-                .isEqualTo(inputs);
-        assertThat(new GenerationStore(FORMAT_1)
-                        .current()
-                        .manifest()
-                        .inputsOrNone()
-                        .files())
-                .isEmpty();
+        assertThat(new GenerationStore(data).current().manifest().inputs()).isEqualTo(inputs);
+
         assertThat(new DailyFeatureTable(data, EntityKind.USER)
                         .reasonToRewrite(
                                 LocalDate.of(2019, 10, 14),

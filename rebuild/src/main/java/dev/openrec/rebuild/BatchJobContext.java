@@ -8,6 +8,7 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryInventory;
+import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.rebuild.resolve.HistoryResolution;
@@ -99,7 +100,7 @@ public final class BatchJobContext {
                         now,
                         RevisionFence.at(now, mark),
                         served,
-                        config.losses().acceptLoss(),
+                        config.losses() == HistoryLossPolicy.ACCEPT,
                         cluster,
                         resolution));
             }

@@ -23,7 +23,7 @@ public record IcebergExportOutput(IcebergExport export, boolean dryRun) implemen
                 table.entity(),
                 table.table() + ": " + TextFormats.count(table.rows(), "row") + ", "
                         + TextFormats.count(table.columns().size(), "column"))));
-        ImportProvenance inputs = export.manifest().inputsOrNone();
+        ImportProvenance inputs = export.manifest().inputs();
         inputs.files().stream()
                 .limit(INPUTS_SHOWN)
                 .forEach(file -> lines.add(TextFormats.row("Imported", file.sha256() + "  " + file.name())));
@@ -54,8 +54,8 @@ public record IcebergExportOutput(IcebergExport export, boolean dryRun) implemen
         json.put("to", export.destination().toString());
         json.put("tables", tables());
         json.put("properties", export.provenance().properties());
-        json.put("inputs", export.manifest().inputsOrNone().files());
-        json.put("partialInputs", export.manifest().inputsOrNone().partial());
+        json.put("inputs", export.manifest().inputs().files());
+        json.put("partialInputs", export.manifest().inputs().partial());
         return json;
     }
 

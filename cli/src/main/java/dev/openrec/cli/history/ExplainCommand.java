@@ -4,10 +4,10 @@ import dev.openrec.cli.OpenrecCommand;
 import dev.openrec.cli.options.HistoryFolderOption;
 import dev.openrec.cli.options.SettingsOptions;
 import dev.openrec.cli.output.ConsolePrinter;
+import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
-import dev.openrec.history.files.FileLocation;
 import dev.openrec.ingest.search.EntityExplanation;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -49,12 +49,12 @@ public final class ExplainCommand implements Callable<Integer> {
         if (limit < 0) {
             throw new UsageException("--limit cannot be negative.");
         }
-        FileLocation folder = history.inNotingLosses(common.settings(openrec), openrec.console);
+        Settings settings = common.settings(openrec);
         ConsolePrinter console = openrec.console;
-        console.note("Reading " + folder);
+        console.note("Reading " + history.in(settings));
         EntityExplanation explanation = EntityExplanation.of(
                 new Entity(kind, id),
-                folder,
+                history.listNotingLosses(settings, console),
                 limit,
                 openrec.surroundings.clock().instant(),
                 console);

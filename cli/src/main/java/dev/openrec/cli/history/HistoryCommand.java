@@ -62,7 +62,7 @@ public final class HistoryCommand implements Callable<Integer> {
             console.note("Reading " + folder);
             console.print(
                     new HistoryInspectionOutput(
-                            HistoryInspection.of(history.inNotingLosses(settings, console), console)),
+                            HistoryInspection.of(history.listNotingLosses(settings, console), console)),
                     json);
             return OpenrecCommand.DONE;
         }

@@ -45,7 +45,8 @@ public final class BatchInputOptions {
                 history.in(settings),
                 full,
                 waitForTurn,
-                new HistoryLossPolicy(acceptLoss, dryRun),
+                acceptLoss ? HistoryLossPolicy.ACCEPT : HistoryLossPolicy.FAIL,
+                dryRun,
                 spark.setup(settings, progress));
     }
 }

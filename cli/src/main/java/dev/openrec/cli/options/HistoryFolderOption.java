@@ -4,6 +4,8 @@ import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.log.HistoryInventory;
+import dev.openrec.history.log.HistoryListing;
+import dev.openrec.history.log.HistoryLossCheck;
 import picocli.CommandLine.Option;
 
 /** Chooses the history that a command reads. */
@@ -20,10 +22,10 @@ public final class HistoryFolderOption {
     String folder = IN_DATA_FOLDER;
 
     /** For a command that only reports on history, and so goes on after a loss. */
-    public FileLocation inNotingLosses(Settings settings, ProgressListener progress) {
-        FileLocation history = in(settings);
-        new HistoryInventory(settings.data(), history).check().problem().ifPresent(progress::note);
-        return history;
+    public HistoryListing listNotingLosses(Settings settings, ProgressListener progress) {
+        HistoryLossCheck check = new HistoryInventory(settings.data(), in(settings)).check();
+        check.problem().ifPresent(progress::note);
+        return check.listing();
     }
 
     public FileLocation in(Settings settings) {

@@ -48,8 +48,8 @@ public record IcebergTableProvenance(SortedMap<String, String> properties) {
                 AS_OF_TIME, Instant.ofEpochSecond(manifest.asOfTime()).toString(),
                 CATALOG_VERSION, "" + manifest.catalogVersion(),
                 CATALOG_SHA256, manifest.catalogSha256(),
-                INPUTS_SHA256, manifest.inputsOrNone().sha256(),
-                OTHER_INPUTS, "" + manifest.inputsOrNone().otherFiles(),
+                INPUTS_SHA256, manifest.inputs().sha256(),
+                OTHER_INPUTS, "" + manifest.inputs().otherFiles(),
                 TABLES, tables.stream().map(IcebergTablePlan::name).collect(Collectors.joining(",")),
                 COLUMNS_SHA256, Digests.sha256Of(columns.getBytes(UTF_8)))));
     }

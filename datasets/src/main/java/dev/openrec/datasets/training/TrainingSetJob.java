@@ -178,8 +178,12 @@ public final class TrainingSetJob {
         FileLocation history = request.history();
         List<HistoryFile> files;
         try {
-            files = new HistoryLossPolicy(false, false)
-                    .check(new HistoryInventory(request.data(), history), TrainingSetJob::ofEvents, workspace, progress)
+            files = HistoryLossPolicy.FAIL
+                    .apply(
+                            new HistoryInventory(request.data(), history).check(),
+                            TrainingSetJob::ofEvents,
+                            workspace,
+                            progress)
                     .files();
         } catch (IOException e) {
             throw OpenrecException.because("Cannot check the history at " + history, e);

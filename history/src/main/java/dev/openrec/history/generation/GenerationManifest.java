@@ -32,7 +32,7 @@ public record GenerationManifest(
         List<String> parts,
         String history,
         List<HistoryFile> files,
-        @Nullable ImportProvenance inputs) {
+        ImportProvenance inputs) {
 
     public static final int FORMAT = 1;
 
@@ -41,22 +41,13 @@ public record GenerationManifest(
         return ledger != null && ledger.rules() == LedgerMetadata.RULES;
     }
 
-    /** No imported file is known for a generation that does not name any. */
-    public ImportProvenance inputsOrNone() {
-        return inputs != null ? inputs : new ImportProvenance(List.of(), List.of(), files.size());
-    }
-
     /**
      * What a later generation needs, to start from this one's mutations.
      *
      * @param firstJunk the place and cause of one junk line for each reason
      * @param checksums the CRC-32C of each file of mutations, by name; null in a generation from before they were kept
      */
-    public record LedgerMetadata(
-            int rules,
-            long rows,
-            Map<String, String> firstJunk,
-            @Nullable Map<String, Long> checksums) {
+    public record LedgerMetadata(int rules, long rows, Map<String, String> firstJunk, Map<String, Long> checksums) {
         /** Raise it with any change to which messages are valid, which wins, or the table's columns. */
         public static final int RULES = 2;
     }

@@ -2,7 +2,6 @@ package dev.openrec.history.log;
 
 import dev.openrec.core.message.EntityType;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.folder.StagedJsonLinesFile;
 import java.io.IOException;
@@ -39,9 +38,9 @@ public final class HistoryAppender {
     }
 
     /** {@code writer} goes into the files' names. */
-    public HistoryAppender(JobWorkspace workspace, DataFolder data, String writer) {
+    public HistoryAppender(JobWorkspace workspace, String writer) {
         this.workspace = workspace;
-        this.history = data.history();
+        this.history = workspace.data().history();
         this.prefix = prefixOf(writer);
     }
 

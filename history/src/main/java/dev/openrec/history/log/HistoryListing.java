@@ -56,14 +56,21 @@ public record HistoryListing(FileLocation folder, List<HistoryFile> files) {
         return files.stream().map(file -> HistoryFileSlice.whole(folder, file)).toList();
     }
 
-    /** Those that have a file. */
+    /** Returns this listing with only the files of these types. */
+    public HistoryListing only(Set<EntityType> types) {
+        return new HistoryListing(
+                folder,
+                files.stream().filter(file -> types.contains(file.entityType())).toList());
+    }
+
+    /** Returns the entity types that have at least one file. */
     public Set<EntityType> types() {
         return files.stream().map(HistoryFile::entityType).collect(Collectors.toSet());
     }
 
-    /** Reads a fresh listing. If a file goes meanwhile, as after a compaction, it lists and reads again. */
-    public static <T> T read(FileLocation folder, Function<HistoryListing, T> reading) {
-        HistoryListing history = list(folder);
+    /** Runs {@code reading} on this listing. If that fails because a file has gone, as after a compaction, lists and reads again. */
+    public <T> T read(Function<HistoryListing, T> reading) {
+        HistoryListing history = this;
         while (true) {
             try {
                 return reading.apply(history);

@@ -68,6 +68,11 @@ public final class HistoryLossCheck {
         return files;
     }
 
+    /** Fails if history is missing or empty. */
+    public HistoryListing listing() {
+        return HistoryListing.of(history, files);
+    }
+
     /** Returns the {@linkplain HistoryInventory#epoch epoch} that the listing belongs to. */
     public long epoch() {
         return epoch;
@@ -88,9 +93,10 @@ public final class HistoryLossCheck {
                 .toList();
     }
 
-    /** Lists and compares history anew. */
-    HistoryLossCheck recheck() {
-        return inventory.check();
+    /** Returns the files as they would be listed if nothing had been lost. */
+    public List<HistoryFile> filesBeforeLosses() {
+        return Stream.concat(files.stream().filter(file -> !isLost(file)), lostFiles().stream())
+                .toList();
     }
 
     public boolean isLost(HistoryFile file) {
@@ -101,7 +107,7 @@ public final class HistoryLossCheck {
      * Also looks for damage that has changed neither a file's size nor its modification time. That means reading the files, so a job asks
      * it only for those that it is about to read anyway. HDFS checks its blocks itself.
      */
-    public HistoryLossCheck verifyContents(Collection<HistoryFile> toBeRead) throws IOException {
+    HistoryLossCheck verifyContents(Collection<HistoryFile> toBeRead) throws IOException {
         if (history.isLocal()) {
             verify(toBeRead);
         }
@@ -148,11 +154,11 @@ public final class HistoryLossCheck {
         }
     }
 
-    /** Takes history as it is now for whole. If anything was lost, a new epoch begins. Check history again afterwards. */
-    public void acceptLosses(JobWorkspace workspace, ProgressListener progress) throws IOException {
+    /** Records history's present state as correct, in a new epoch if anything was lost. Returns a check of that state. */
+    HistoryLossCheck acceptLosses(JobWorkspace workspace, ProgressListener progress) throws IOException {
         verifyContents(files);
         if (losses.isEmpty()) {
-            return;
+            return this;
         }
         losses().forEach(loss -> progress.note("Accepting a loss. " + loss));
         for (HistoryFile file : files) {
@@ -165,6 +171,7 @@ public final class HistoryLossCheck {
             }
         }
         inventory.store().beginNextEpoch(workspace, epoch, entriesWith(List.of()));
+        return inventory.check();
     }
 
     private List<HistoryFile> unrecorded() {

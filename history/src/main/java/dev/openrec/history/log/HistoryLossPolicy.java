@@ -8,45 +8,41 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What a job does about history's inventory.
- *
- * @param acceptLoss whether it goes on although files are gone, shorter or changed
- * @param dryRun whether it leaves the inventory as it is
- */
-public record HistoryLossPolicy(boolean acceptLoss, boolean dryRun) {
-    /** Lists history, and fails if it has a loss that is not accepted. Without a workspace nothing is recorded. */
-    public HistoryLossCheck check(
-            HistoryInventory inventory,
-            Function<List<HistoryFile>, Collection<HistoryFile>> toBeRead,
-            @Nullable JobWorkspace workspace,
-            ProgressListener progress)
-            throws IOException {
-        return apply(inventory.check(), toBeRead, workspace, progress);
-    }
+/** What a job does when a recorded history file is gone, shorter or changed. */
+public enum HistoryLossPolicy {
+    FAIL,
+    /** Continue if the job has already read every lost file. The loss stays unresolved for other jobs. */
+    FAIL_UNLESS_KNOWN,
+    ACCEPT;
 
-    /** As {@link #check}, for a listing that has just been made. */
+    /**
+     * Applies the policy to a check, and records new files in the inventory. Returns the check that the job should use.
+     *
+     * @param toBeRead selects the files that the job has yet to read, whose checksums are then verified
+     * @param workspace null for a dry run, which records nothing
+     */
     public HistoryLossCheck apply(
-            HistoryLossCheck listed,
+            HistoryLossCheck check,
             Function<List<HistoryFile>, Collection<HistoryFile>> toBeRead,
             @Nullable JobWorkspace workspace,
             ProgressListener progress)
             throws IOException {
-        HistoryLossCheck check = listed;
-        if (workspace == null || dryRun) {
-            if (!acceptLoss) {
-                return check.failOnLoss();
-            }
+        if (this == FAIL_UNLESS_KNOWN
+                && !check.losses().isEmpty()
+                && toBeRead.apply(check.lostFiles()).isEmpty()) {
+            return check;
+        }
+        if (this != ACCEPT) {
+            check.failOnLoss();
+        }
+        if (workspace == null) {
             check.losses().forEach(loss -> progress.note("This loss would be accepted. " + loss));
             return check;
         }
-        if (acceptLoss) {
-            check.acceptLosses(workspace, progress);
-            check = check.recheck();
-        } else {
-            check.verifyContents(toBeRead.apply(check.failOnLoss().files()));
-        }
-        check.record(workspace);
-        return check;
+        HistoryLossCheck passed = this == ACCEPT
+                ? check.acceptLosses(workspace, progress)
+                : check.verifyContents(toBeRead.apply(check.files()));
+        passed.record(workspace);
+        return passed;
     }
 }

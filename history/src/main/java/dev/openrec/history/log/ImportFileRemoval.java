@@ -110,7 +110,7 @@ public final class ImportFileRemoval {
     }
 
     private Report writeWithdrawals(List<CompactionLineage> holders) throws IOException {
-        HistoryAppender batch = new HistoryAppender(workspace, workspace.data(), "undo");
+        HistoryAppender batch = new HistoryAppender(workspace, "undo");
         long messages = 0;
         for (CompactionLineage holder : holders) {
             HistoryFile file = holder.file();

@@ -153,7 +153,7 @@ class CompactionTest {
     void aReaderThatFindsAFileGoneListsAgain() {
         AtomicBoolean first = new AtomicBoolean(true);
 
-        List<String> lines = HistoryListing.read(data.history(), history -> {
+        List<String> lines = HistoryListing.list(data.history()).read(history -> {
             if (first.getAndSet(false)) {
                 compactAfter(Duration.ZERO);
                 compactAfter(Duration.ofDays(1));

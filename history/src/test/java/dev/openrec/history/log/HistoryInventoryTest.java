@@ -197,7 +197,7 @@ class HistoryInventoryTest {
     }
 
     private List<String> importEvents(String... ids) throws IOException {
-        HistoryAppender batch = new HistoryAppender(workspace, data, "import");
+        HistoryAppender batch = new HistoryAppender(workspace, "import");
         for (String id : ids) {
             batch.add(
                     EntityType.EVENT,

@@ -18,7 +18,7 @@ final class StagedImportFiles implements Closeable {
 
     StagedImportFiles(JobWorkspace workspace) {
         this.workspace = workspace;
-        this.batch = new HistoryAppender(workspace, workspace.data(), "import");
+        this.batch = new HistoryAppender(workspace, "import");
     }
 
     HistoryAppender batch() {

@@ -4,71 +4,74 @@ import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
-import dev.openrec.history.files.ExternalSort;
-import java.io.Closeable;
+import dev.openrec.history.files.SpillingAggregator;
+import dev.openrec.ingest.search.HistoryInspection.BusyEntity;
 import java.io.File;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
-import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 
-/** Counts how often each entity is named, exactly: in memory while they are few, and through a sort on disk. */
-final class BusiestEntityCounter implements Closeable {
-    private static final int ENTITIES_HELD = 100_000;
-    private static final List<EntityKind> KINDS = List.of(EntityKind.values());
+/** Finds the entities with the most events, exactly and in bounded memory. */
+final class BusiestEntityCounter implements AutoCloseable {
+    private static final long MEMORY_BYTES = 16 << 20;
+    private static final int ENTRY_OVERHEAD_BYTES = 150;
 
-    private final Map<Entity, Long> recent = new HashMap<>();
-    private final ExternalSort spilled;
+    private final SpillingAggregator<Entity, Count> counts;
 
-    BusiestEntityCounter(File scratch) throws IOException {
-        spilled = new ExternalSort(scratch);
+    private record Count(Entity entity, long events) {}
+
+    BusiestEntityCounter(File scratch) {
+        counts = new SpillingAggregator<>(scratch, MEMORY_BYTES, new SumByEntity());
     }
 
-    void add(Entity entity) throws IOException {
-        recent.merge(entity, 1L, Long::sum);
-        if (recent.size() >= ENTITIES_HELD) {
-            spill();
-        }
+    void add(Entity entity) {
+        counts.add(new Count(entity, 1));
     }
 
-    /** Ends the counting. */
-    Map<EntityKind, List<HistoryInspection.BusyEntity>> top(int howMany) throws IOException {
-        spill();
-        Map<EntityKind, List<HistoryInspection.BusyEntity>> top = new EnumMap<>(EntityKind.class);
-        Entity last = null;
-        long sum = 0;
-        for (Iterator<byte[]> sorted = spilled.sorted(); sorted.hasNext(); ) {
-            ByteReader entry = new ByteReader(sorted.next());
-            Entity entity = new Entity(KINDS.get(entry.tag()), entry.text());
-            sum = entry.fixed() + (entity.equals(last) ? sum : 0);
-            last = entity;
-            List<HistoryInspection.BusyEntity> best = top.computeIfAbsent(entity.kind(), kind -> new ArrayList<>());
-            best.removeIf(hot -> hot.id().equals(entity.id()));
-            best.add(new HistoryInspection.BusyEntity(entity.id(), sum));
-            best.sort(Comparator.comparingLong(HistoryInspection.BusyEntity::events)
-                    .reversed());
-            best.subList(Math.min(howMany, best.size()), best.size()).clear();
-        }
+    /** Ends the counting. Entities with equal counts come in the order of their serialized keys. */
+    Map<EntityKind, List<BusyEntity>> top(int limit) {
+        Map<EntityKind, List<BusyEntity>> top = new EnumMap<>(EntityKind.class);
+        counts.finishSorted().forEachRemaining(count -> {
+            List<BusyEntity> best = top.computeIfAbsent(count.entity().kind(), kind -> new ArrayList<>());
+            best.add(new BusyEntity(count.entity().id(), count.events()));
+            best.sort(Comparator.comparingLong(BusyEntity::events).reversed());
+            best.subList(Math.min(limit, best.size()), best.size()).clear();
+        });
         return top;
     }
 
     @Override
-    public void close() throws IOException {
-        spilled.close();
+    public void close() {
+        counts.close();
     }
 
-    private void spill() throws IOException {
-        for (Map.Entry<Entity, Long> count : recent.entrySet()) {
-            spilled.add(new ByteWriter()
-                    .tag(KINDS.indexOf(count.getKey().kind()))
-                    .text(count.getKey().id())
-                    .fixed(count.getValue())
-                    .toBytes());
+    private static final class SumByEntity implements SpillingAggregator.Aggregation<Entity, Count> {
+        @Override
+        public Entity keyOf(Count count) {
+            return count.entity();
         }
-        recent.clear();
+
+        @Override
+        public Count merge(Count first, Count second) {
+            return new Count(first.entity(), first.events() + second.events());
+        }
+
+        @Override
+        public int heapBytes(Count count) {
+            return ENTRY_OVERHEAD_BYTES + count.entity().id().length();
+        }
+
+        @Override
+        public void write(Count count, ByteWriter out) {
+            count.entity().writeTo(out);
+            out.number(count.events());
+        }
+
+        @Override
+        public Count read(ByteReader in) {
+            return new Count(Entity.readFrom(in), in.number());
+        }
     }
 }

@@ -8,19 +8,18 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.Strings;
-import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.TempFolder;
-import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryListing;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.PriorityQueue;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,22 +53,19 @@ public record EntityExplanation(
     public record ExplainedEvent(IdentityVersions biography, Event event, EventStatus standing) {}
 
     public static EntityExplanation of(
-            Entity entity, FileLocation history, int limit, Instant now, ProgressListener progress) {
-        EntityExplanation found = HistoryListing.read(history, listed -> of(entity, listed, limit, now, progress));
+            Entity entity, HistoryListing history, int limit, Instant now, ProgressListener progress) {
+        EntityExplanation found = history.read(listed -> search(entity, listed, limit, now, progress));
         if (found.profile == null && found.countsByStatus.isEmpty()) {
-            throw new OpenrecException("No valid mutation in " + history + " names the " + entity.kind() + " "
+            throw new OpenrecException("No valid mutation in " + history.folder() + " names the " + entity.kind() + " "
                     + Strings.quote(entity.id()) + ". 'openrec rejected' lists what was set aside.");
         }
         return found;
     }
 
-    private static EntityExplanation of(
+    private static EntityExplanation search(
             Entity entity, HistoryListing history, int limit, Instant now, ProgressListener progress) {
-        Optional<EntityType> profileType = EntityType.fromLabel(entity.kind().toString());
-        List<HistoryFile> files = history.files().stream()
-                .filter(file ->
-                        file.entityType() == EntityType.EVENT || profileType.equals(Optional.of(file.entityType())))
-                .toList();
+        Set<EntityType> types = EnumSet.of(EntityType.EVENT);
+        EntityType.fromLabel(entity.kind().toString()).ifPresent(types::add);
         Comparator<ExplainedEvent> oldestFirst = Comparator.<ExplainedEvent>comparingLong(
                         explained -> explained.event().time())
                 .thenComparing(explained ->
@@ -79,7 +75,7 @@ public record EntityExplanation(
         List<IdentityVersions> profiles = new ArrayList<>();
         try (TempFolder scratch = TempFolder.create()) {
             IdentityVersions.forEach(
-                    new ParallelHistoryScan(history.folder(), files, progress),
+                    new ParallelHistoryScan(history.only(types), progress),
                     mutation -> names(mutation, entity),
                     scratch.folder(),
                     versions -> {

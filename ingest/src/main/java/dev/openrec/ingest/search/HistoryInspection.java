@@ -1,5 +1,7 @@
 package dev.openrec.ingest.search;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.bytes.ByteReader;
@@ -9,14 +11,15 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
-import dev.openrec.core.message.RejectionException;
 import dev.openrec.history.files.ExternalSort;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.TempFolder;
 import dev.openrec.history.log.HistoryCompaction;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryListing;
+import dev.openrec.history.log.JunkCounts;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.LocalDate;
 import java.util.Iterator;
 import java.util.List;
@@ -63,91 +66,73 @@ public record HistoryInspection(
 
     public record BusyEntity(String id, long events) {}
 
-    /** Counts one file. */
-    private static final class FileCounts implements ParallelHistoryScan.Visitor {
-        final Map<String, Junk> junk = new TreeMap<>();
+    private static final class FileCounts {
         final HistoryFile file;
-        final int index;
-        final ExternalSort byDigest;
-        long valid;
+        JunkCounts junk = new JunkCounts();
+        long lines;
         long repeats;
 
-        FileCounts(HistoryFile file, int index, ExternalSort byDigest) {
+        FileCounts(HistoryFile file) {
             this.file = file;
-            this.index = index;
-            this.byDigest = byDigest;
-        }
-
-        @Override
-        public void message(Message message, long line) throws IOException {
-            valid++;
-            Mutation mutation = message.mutation();
-            ByteWriter entry = new ByteWriter()
-                    .fixed(mutation.version().digest())
-                    .tag(EntityType.ALL.indexOf(mutation.type()))
-                    .fixed(index);
-            for (EntityKind kind : EntityKind.values()) {
-                entry.text(
-                        mutation instanceof Mutation.OfEvent of
-                                        && !mutation.version().deleted()
-                                ? kind.idIn(of.event())
-                                : null);
-            }
-            byDigest.add(entry.toBytes());
-        }
-
-        @Override
-        public void junk(RejectionException why, long line) {
-            junk.merge(
-                    why.reason().toString(),
-                    new Junk(1, file.path() + " line " + line + ": " + why.detail()),
-                    HistoryInspection::sum);
-        }
-
-        long junkLines() {
-            return junk.values().stream().mapToLong(Junk::lines).sum();
         }
     }
 
-    public static HistoryInspection of(FileLocation history, ProgressListener progress) {
-        return HistoryListing.read(history, listed -> {
+    public static HistoryInspection of(HistoryListing history, ProgressListener progress) {
+        return history.read(listed -> {
             try (TempFolder scratch = TempFolder.create();
                     ExternalSort byDigest = new ExternalSort(scratch.folder());
-                    BusiestEntityCounter popularity = new BusiestEntityCounter(scratch.folder())) {
-                List<FileCounts> tallies = IntStream.range(0, listed.files().size())
-                        .mapToObj(index -> new FileCounts(listed.files().get(index), index, byDigest))
-                        .toList();
-                new ParallelHistoryScan(history, listed.files(), progress).run("Reading history", tallies::get);
+                    BusiestEntityCounter busiest = new BusiestEntityCounter(scratch.folder())) {
+                List<FileCounts> counts =
+                        listed.files().stream().map(FileCounts::new).toList();
+                new ParallelHistoryScan(listed, progress).forEachFile("Reading history", (index, cursor) -> {
+                    for (Message message = cursor.next(); message != null; message = cursor.next()) {
+                        byDigest.add(sortEntry(message.mutation(), index));
+                    }
+                    counts.get(index).lines = cursor.lines();
+                    counts.get(index).junk = cursor.junk();
+                });
                 progress.advance("Counting repeats", 0, 0);
-                countDistinct(byDigest.sorted(), tallies, popularity);
-                Map<String, Junk> junk = new TreeMap<>();
-                tallies.forEach(tally ->
-                        tally.junk.forEach((reason, some) -> junk.merge(reason, some, HistoryInspection::sum)));
-                List<Partition> partitions = partitionsOf(history, tallies);
-                return new HistoryInspection(partitions, gapsIn(partitions), junk, popularity.top(HOTTEST));
-            } catch (IOException e) {
+                countDistinct(byDigest.sorted(), counts, busiest);
+                List<Partition> partitions = partitionsOf(listed.folder(), counts);
+                return new HistoryInspection(partitions, gapsIn(partitions), junkIn(counts), busiest.top(HOTTEST));
+            } catch (IOException | UncheckedIOException e) {
                 throw OpenrecException.because("Cannot sort in the temporary folder", e);
             }
         });
     }
 
-    private static void countDistinct(
-            Iterator<byte[]> sorted, List<FileCounts> tallies, BusiestEntityCounter popularity) throws IOException {
+    /** Sorts the copies of a message together, in file order. The entry ends with the ids of the event's entities. */
+    private static byte[] sortEntry(Mutation mutation, int file) {
+        ByteWriter entry = new ByteWriter()
+                .fixed(mutation.version().digest())
+                .tag(EntityType.ALL.indexOf(mutation.type()))
+                .fixed(file);
+        for (EntityKind kind : EntityKind.values()) {
+            entry.text(
+                    mutation instanceof Mutation.OfEvent of
+                                    && !mutation.version().deleted()
+                            ? kind.idIn(of.event())
+                            : null);
+        }
+        return entry.toBytes();
+    }
+
+    private static void countDistinct(Iterator<byte[]> sorted, List<FileCounts> counts, BusiestEntityCounter busiest) {
         long lastDigest = 0;
         int lastType = -1;
         while (sorted.hasNext()) {
             ByteReader entry = new ByteReader(sorted.next());
             long digest = entry.fixed();
             int type = entry.tag();
-            FileCounts tally = tallies.get((int) entry.fixed());
+            FileCounts count = counts.get((int) entry.fixed());
             if (digest == lastDigest && type == lastType) {
-                tally.repeats++;
+                count.repeats++;
                 continue;
             }
             for (EntityKind kind : EntityKind.values()) {
                 String id = entry.textOrNull();
                 if (id != null) {
-                    popularity.add(new Entity(kind, id));
+                    busiest.add(new Entity(kind, id));
                 }
             }
             lastDigest = digest;
@@ -155,9 +140,9 @@ public record HistoryInspection(
         }
     }
 
-    private static List<Partition> partitionsOf(FileLocation history, List<FileCounts> tallies) {
-        return tallies.stream()
-                .collect(Collectors.groupingBy(tally -> tally.file.folder(), TreeMap::new, Collectors.toList()))
+    private static List<Partition> partitionsOf(FileLocation history, List<FileCounts> counts) {
+        return counts.stream()
+                .collect(Collectors.groupingBy(count -> count.file.folder(), TreeMap::new, Collectors.toList()))
                 .values()
                 .stream()
                 .map(files -> {
@@ -168,14 +153,14 @@ public record HistoryInspection(
                             first.day().orElse(null),
                             files.size(),
                             files.stream()
-                                    .filter(tally -> HistoryCompaction.isSmall(history, tally.file))
+                                    .filter(count -> HistoryCompaction.isSmall(history, count.file))
                                     .count(),
-                            files.stream().mapToLong(tally -> tally.file.size()).sum(),
+                            files.stream().mapToLong(count -> count.file.size()).sum(),
+                            files.stream().mapToLong(count -> count.lines).sum(),
                             files.stream()
-                                    .mapToLong(tally -> tally.valid + tally.junkLines())
+                                    .mapToLong(count -> count.junk.total())
                                     .sum(),
-                            files.stream().mapToLong(FileCounts::junkLines).sum(),
-                            files.stream().mapToLong(tally -> tally.repeats).sum());
+                            files.stream().mapToLong(count -> count.repeats).sum());
                 })
                 .toList();
     }
@@ -192,7 +177,14 @@ public record HistoryInspection(
                 .toList();
     }
 
-    private static Junk sum(Junk first, Junk second) {
-        return new Junk(first.lines() + second.lines(), first.example());
+    private static Map<String, Junk> junkIn(List<FileCounts> files) {
+        JunkCounts all = new JunkCounts();
+        files.forEach(file -> all.addAll(file.junk));
+        Map<String, Junk> junk = new TreeMap<>();
+        all.byReason()
+                .forEach((reason, lines) -> junk.put(
+                        reason,
+                        new Junk(lines, requireNonNull(all.firstByReason().get(reason)))));
+        return junk;
     }
 }

@@ -37,10 +37,9 @@ public record IdentityVersions(List<Entry> entries) {
     /** Finds every identity that has a wanted mutation. It reads the files twice, and sorts on disk. */
     static void forEach(
             ParallelHistoryScan scan, Predicate<Mutation> wanted, File scratch, Consumer<IdentityVersions> sink) {
-        IdentityBloomFilter sieve = new IdentityBloomFilter(
-                scan.files().stream().mapToLong(HistoryFile::size).sum());
+        IdentityBloomFilter sieve = new IdentityBloomFilter(scan.history().bytes());
         AtomicBoolean any = new AtomicBoolean();
-        scan.run("Searching history", file -> (message, line) -> {
+        scan.forEachMessage("Searching history", (file, line, message) -> {
             if (wanted.test(message.mutation())) {
                 synchronized (sieve) {
                     sieve.add(message.mutation().identity());
@@ -52,14 +51,14 @@ public record IdentityVersions(List<Entry> entries) {
             return;
         }
         try (ExternalSort sort = new ExternalSort(scratch)) {
-            scan.run("Collecting mutations", file -> (message, line) -> {
+            scan.forEachMessage("Collecting mutations", (file, line, message) -> {
                 if (sieve.mightContain(message.mutation().identity())) {
                     sort.add(sortEntry(message, file, line));
                 }
             });
             List<Entry> entries = new ArrayList<>();
             for (Iterator<byte[]> sorted = sort.sorted(); sorted.hasNext(); ) {
-                Entry next = entryOf(sorted.next(), scan.files());
+                Entry next = entryOf(sorted.next(), scan.history().files());
                 Entry last = entries.isEmpty() ? null : entries.get(entries.size() - 1);
                 if (last != null && !isSameIdentity(last, next)) {
                     finish(entries, wanted, sink);

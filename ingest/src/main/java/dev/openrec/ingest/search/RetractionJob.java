@@ -25,6 +25,7 @@ import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -38,8 +39,7 @@ public record RetractionJob(DataFolder data, RetractionFilter filter, Instant no
 
     /** Changes nothing. */
     public RetractionStatistics preview() {
-        HistoryInventory.of(data).check().failOnLoss();
-        return HistoryListing.read(data.history(), history -> {
+        return HistoryInventory.of(data).check().failOnLoss().listing().read(history -> {
             try (TempFolder scratch = TempFolder.create()) {
                 return search(history, scratch.folder(), tombstone -> {});
             }
@@ -48,12 +48,12 @@ public record RetractionJob(DataFolder data, RetractionFilter filter, Instant no
 
     /** Nothing shows in history until every tombstone is staged. */
     public RetractionStatistics run(Consumer<List<HistoryFile>> onWritten) {
-        HistoryInventory.of(data).check().failOnLoss();
-        HistoryListing.list(data.history());
+        // Check before taking the lease, which would create a data folder whose name was only mistyped.
+        HistoryInventory.of(data).check().failOnLoss().listing();
         Consumer<String> waiting = holder -> progress.note("Waiting for an import or a retraction (" + holder + ").");
         try (JobWorkspace workspace = JobWorkspace.open(data, JobWorkspace.JobKind.IMPORT, waiting, progress)) {
             File scratch = workspace.scratch().resolve("sort").file();
-            return HistoryListing.read(data.history(), history -> append(history, workspace, scratch, onWritten));
+            return HistoryListing.list(data.history()).read(history -> append(history, workspace, scratch, onWritten));
         } catch (IOException | UncheckedIOException e) {
             throw OpenrecException.because("Cannot write to " + data.root(), e);
         }
@@ -69,7 +69,7 @@ public record RetractionJob(DataFolder data, RetractionFilter filter, Instant no
                             .putLong(tombstone.historyDay(now).toEpochDay())
                             .put(tombstone.line())
                             .array()));
-            HistoryAppender batch = new HistoryAppender(workspace, data, "retract");
+            HistoryAppender batch = new HistoryAppender(workspace, "retract");
             for (Iterator<byte[]> sorted = byDay.sorted(); sorted.hasNext(); ) {
                 byte[] entry = sorted.next();
                 batch.add(
@@ -87,26 +87,23 @@ public record RetractionJob(DataFolder data, RetractionFilter filter, Instant no
 
     private RetractionStatistics search(HistoryListing history, File scratch, Sink sink) {
         RetractionStatistics matched = new RetractionStatistics(filter, scratch);
-        List<HistoryFile> events = history.files().stream()
-                .filter(file -> file.entityType() == EntityType.EVENT)
-                .toList();
-        IdentityVersions.forEach(
-                new ParallelHistoryScan(history.folder(), events, progress), this::isChosen, scratch, versions -> {
-                    List<IdentityVersions.Entry> upserts = versions.entries().stream()
-                            .filter(entry -> !entry.version().deleted())
-                            .toList();
-                    Mutation latest = upserts.get(0).message().mutation();
-                    if (isChosen(latest)) {
-                        List<IdentityVersions.Entry> visible = upserts.stream()
-                                .filter(upsert -> !hasTombstone(upsert, versions))
-                                .toList();
-                        matched.add(
-                                ((Mutation.OfEvent) latest).event(),
-                                !versions.winner().version().deleted(),
-                                visible.size());
-                        visible.forEach(upsert -> addTombstone(upsert, sink));
-                    }
-                });
+        ParallelHistoryScan scan = new ParallelHistoryScan(history.only(Set.of(EntityType.EVENT)), progress);
+        IdentityVersions.forEach(scan, this::isChosen, scratch, versions -> {
+            List<IdentityVersions.Entry> upserts = versions.entries().stream()
+                    .filter(entry -> !entry.version().deleted())
+                    .toList();
+            Mutation latest = upserts.get(0).message().mutation();
+            if (isChosen(latest)) {
+                List<IdentityVersions.Entry> visible = upserts.stream()
+                        .filter(upsert -> !hasTombstone(upsert, versions))
+                        .toList();
+                matched.add(
+                        ((Mutation.OfEvent) latest).event(),
+                        !versions.winner().version().deleted(),
+                        visible.size());
+                visible.forEach(upsert -> addTombstone(upsert, sink));
+            }
+        });
         return matched.finish();
     }
 

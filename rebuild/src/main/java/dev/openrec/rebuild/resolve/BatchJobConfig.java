@@ -17,4 +17,5 @@ public record BatchJobConfig(
         boolean full,
         boolean waitForLock,
         HistoryLossPolicy losses,
+        boolean dryRun,
         SparkSettings spark) {}

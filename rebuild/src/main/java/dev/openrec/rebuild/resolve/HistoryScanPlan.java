@@ -36,12 +36,12 @@ public record HistoryScanPlan(
                 files -> of(config, HistoryListing.of(config.history(), files));
         try {
             return plan.apply(config.losses()
-                    .check(
-                            new HistoryInventory(config.data(), config.history()),
+                    .apply(
+                            new HistoryInventory(config.data(), config.history()).check(),
                             files -> plan.apply(files).slices().stream()
                                     .map(HistoryFileSlice::file)
                                     .toList(),
-                            workspace,
+                            config.dryRun() ? null : workspace,
                             progress)
                     .files());
         } catch (IOException e) {

@@ -30,7 +30,6 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A data folder on a disk or on HDFS. */
@@ -100,19 +99,13 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     @Override
     public ListedHistory listHistory(OnLoss onLoss, Predicate<HistoryFile> known) {
         HistoryLossCheck check = inventory.check();
-        if (onLoss == OnLoss.FAIL_UNLESS_KNOWN
-                && !check.losses().isEmpty()
-                && check.lostFiles().stream().allMatch(known)) {
-            Stream<HistoryFile> intact = check.files().stream().filter(file -> !check.isLost(file));
-            return startMonitoring(
-                    check, Stream.concat(intact, check.lostFiles().stream()).toList());
-        }
-        HistoryLossPolicy policy = new HistoryLossPolicy(onLoss == OnLoss.ACCEPT, false);
+        HistoryLossPolicy policy = HistoryLossPolicy.valueOf(onLoss.name());
         Function<List<HistoryFile>, Collection<HistoryFile>> unread =
                 files -> files.stream().filter(known.negate()).toList();
         HistoryLossCheck passed =
                 orOutage("Cannot check " + data.history(), () -> policy.apply(check, unread, workspace, progress));
-        return startMonitoring(passed, passed.files());
+        return startMonitoring(
+                passed, policy == HistoryLossPolicy.ACCEPT ? passed.files() : passed.filesBeforeLosses());
     }
 
     private ListedHistory startMonitoring(HistoryLossCheck check, List<HistoryFile> files) {

@@ -28,7 +28,7 @@ public record PendingFiles(
     public static final PendingFiles NONE = new PendingFiles(List.of(), List.of(), 0, Map.of());
 
     public static PendingFiles stage(HistoryBuffer buffer, JobWorkspace workspace, DataFolder data) throws IOException {
-        HistoryAppender batch = new HistoryAppender(workspace, data, HistoryAppender.STREAM);
+        HistoryAppender batch = new HistoryAppender(workspace, HistoryAppender.STREAM);
         for (Map.Entry<HistoryBuffer.DayPartition, List<byte[]>> day :
                 buffer.lines().entrySet()) {
             for (byte[] line : day.getValue()) {
