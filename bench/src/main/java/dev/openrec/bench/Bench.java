@@ -4,7 +4,10 @@ import java.nio.file.Path;
 import java.util.List;
 import redis.clients.jedis.Jedis;
 
-/** Arguments: openrec's folder, a scratch folder, Kafka's port, Redis's port, the two sizes, and which rows to run. */
+/**
+ * Runs the benchmarks. The arguments are openrec's folder, a scratch folder, Kafka's port, Redis's port, the small and
+ * the large message count, and the names of the benchmarks to run.
+ */
 final class Bench {
     private static final List<String> GROUPS = List.of("stream", "flink", "rebuild", "datasets", "recall");
 

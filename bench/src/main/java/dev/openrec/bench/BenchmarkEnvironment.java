@@ -13,14 +13,14 @@ import org.apache.commons.io.FileUtils;
 import redis.clients.jedis.Jedis;
 
 /**
- * The servers, and ways to start openrec and the baselines on them.
+ * Holds the benchmark's servers and folders, and starts openrec and the baseline programs against them.
  *
- * @param home an unpacked archive of openrec
+ * @param home an unpacked release of openrec
  */
 record BenchmarkEnvironment(Path home, Path work, String kafka, Jedis redis, int redisPort) {
     static final String BATCH_HEAP = "-Xmx2g";
 
-    /** A data folder of its own, with an empty Redis. */
+    /** Empties Redis, and returns an empty data folder. */
     Path freshData() throws IOException {
         redis.flushAll();
         Path data = work.resolve("data");
@@ -44,7 +44,7 @@ record BenchmarkEnvironment(Path home, Path work, String kafka, Jedis redis, int
         return new BenchmarkProcess(command, Map.of("JAVA_OPTS", javaOptions), work);
     }
 
-    /** A baseline runs with the JVM's default options and with openrec's, and the faster run counts. */
+    /** Returns the JVM options to try for a baseline: the defaults, and openrec's. The faster run is reported. */
     List<List<String>> tunings() {
         return List.of(
                 List.of(),

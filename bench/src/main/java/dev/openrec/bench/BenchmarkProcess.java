@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
-/** A program that the benchmark has started. Closing it kills it. */
+/** A process that the benchmark started, with its time and memory measurements. Closing it kills the process. */
 final class BenchmarkProcess implements AutoCloseable {
     private final List<String> command;
     private final Path out;
@@ -17,7 +17,7 @@ final class BenchmarkProcess implements AutoCloseable {
     private final Process process;
     private final long startNanos = System.nanoTime();
 
-    /** How a program ended. */
+    /** The output and resource usage of a process that has exited. */
     record Ended(String output, double seconds, double cpuSeconds, long peakResidentBytes) {}
 
     BenchmarkProcess(List<String> command, Map<String, String> environment, Path work) throws IOException {
@@ -35,12 +35,12 @@ final class BenchmarkProcess implements AutoCloseable {
         return (System.nanoTime() - startNanos) / 1e9;
     }
 
-    /** Of all its threads; 0 once it has ended. */
+    /** Returns the CPU time of all the process's threads, or 0 once the process has exited. */
     double cpuSeconds() {
         return process.info().totalCpuDuration().orElse(Duration.ZERO).toMillis() / 1e3;
     }
 
-    /** Fails unless it exits with 0. */
+    /** Waits for the process to exit, and fails unless its exit status is 0. */
     Ended await() throws IOException, InterruptedException {
         long peak = 0;
         double cpu = 0;
@@ -55,7 +55,7 @@ final class BenchmarkProcess implements AutoCloseable {
         return new Ended(Files.readString(out).strip(), seconds, cpu, peak);
     }
 
-    /** Waits for something that the program must bring about while it runs. */
+    /** Waits until the condition holds, and fails if the process exits first. */
     void runUntil(BooleanSupplier done) throws IOException, InterruptedException {
         while (!done.getAsBoolean()) {
             checkAlive();

@@ -6,13 +6,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** The results, as Markdown. */
+/** Collects the benchmark results, and prints them as a Markdown table. */
 final class BenchmarkResultTable {
     private final List<String> lines =
             new ArrayList<>(List.of("| Row | Measured | Baseline | Target | Met |", "|---|---|---|---|---|"));
     private boolean missed;
 
-    /** Progress, on standard error. */
+    /** Prints a progress message to standard error. */
     @FormatMethod
     static void note(String format, Object... values) {
         System.err.println(text(format, values));
@@ -29,7 +29,7 @@ final class BenchmarkResultTable {
         missed |= !met;
     }
 
-    /** A row whose time must be at most so many times its baseline's. */
+    /** Adds a row whose target is to take at most {@code most} times as long as the baseline. */
     void addTimes(String row, double seconds, String baseline, double baselineSeconds, double most) {
         add(
                 row,

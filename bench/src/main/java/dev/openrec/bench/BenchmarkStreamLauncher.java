@@ -25,7 +25,10 @@ record BenchmarkStreamLauncher(BenchmarkEnvironment rig, String engine) {
         return topic;
     }
 
-    /** The stream leaves a dated receipt in Redis before it reads its first message, and one after its last write. */
+    /**
+     * Times a catch-up by the stream's commit marker in Redis, which is written before the first message and after the
+     * last.
+     */
     CatchUp catchUp(BenchmarkTopic topic, Path data, int size, String... more)
             throws IOException, InterruptedException {
         try (BenchmarkProcess stream = start(

@@ -31,7 +31,7 @@ final class BenchmarkTopic implements AutoCloseable {
         admin.createTopics(List.of(new NewTopic(name, PARTITIONS, (short) 1)))
                 .all()
                 .get();
-        // A producer whose first batch finds no leader may never get to send it.
+        // Wait for partition leaders: a producer whose first batch finds no leader may never send that batch.
         admin.listOffsets(IntStream.range(0, PARTITIONS)
                         .boxed()
                         .collect(Collectors.toMap(

@@ -19,9 +19,10 @@ import java.util.SplittableRandom;
 import java.util.UUID;
 
 /**
- * Event envelopes in time order. Each is a function of the seed and its number, so any can be made again.
+ * Generates event messages in time order. Each message depends only on the seed and its number, so it can be
+ * regenerated.
  *
- * @param hotShare the share of the events that go to one item, whichever they drew
+ * @param hotShare the fraction of events that are redirected to one hot item
  */
 record BenchmarkWorkload(long seed, int size, Instant start, Instant end, double hotShare) {
     private static final ZipfDistribution USERS = new ZipfDistribution(20_000, 0.6);
@@ -39,7 +40,7 @@ record BenchmarkWorkload(long seed, int size, Instant start, Instant end, double
         DELETE
     }
 
-    /** {@code time} is the event's, in epoch seconds. */
+    /** A generated message. {@code time} is the event's time in epoch seconds. */
     record Sent(Kind kind, String user, String item, long time, byte[] json) {}
 
     static BenchmarkWorkload ofNinetyDays(int size, double hotShare) {
@@ -68,7 +69,7 @@ record BenchmarkWorkload(long seed, int size, Instant start, Instant end, double
         };
     }
 
-    /** The messages from {@code from} on, as one history file for each day that their events are dated. */
+    /** Writes the messages numbered {@code [from, to)} as history, with one file for each event day. */
     void writeHistory(Path history, int from, int to) throws IOException {
         Map<LocalDate, OutputStream> files = new HashMap<>();
         for (int number = from; number < to; number++) {

@@ -10,7 +10,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The rows about training sets and daily partitions. Each run reads all of history, and none writes to Redis. */
+/** Benchmarks training sets and daily partitions. Each run reads all of history, and none writes to Redis. */
 record DatasetBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int size) {
     private static final int DAYS = 30;
 
@@ -59,7 +59,7 @@ record DatasetBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, in
         return data;
     }
 
-    /** A label for each message, at its event's time. */
+    /** Times a training set that has one label per message, at the time of the message's event. */
     private double trainingSet(Path data, BenchmarkWorkload workload, String format)
             throws IOException, InterruptedException {
         Path labels = data.resolve("labels.csv");
@@ -81,7 +81,7 @@ record DatasetBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, in
                 "" + data.resolve("training." + format));
     }
 
-    /** Fails unless the summary has that count there. */
+    /** Times a command, and fails unless its JSON summary has {@code count} at the JSON pointer. */
     private double timed(Path data, String pointer, long count, String... arguments)
             throws IOException, InterruptedException {
         List<String> all =

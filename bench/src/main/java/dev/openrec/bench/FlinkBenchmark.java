@@ -3,7 +3,7 @@ package dev.openrec.bench;
 import java.nio.file.Path;
 import org.apache.commons.io.FileUtils;
 
-/** The embedded Flink job beside the light runner, and what a message costs in each. */
+/** Compares the embedded Flink job with the light engine, in throughput and in cost per message. */
 record FlinkBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int small, int large) {
     void run() throws Exception {
         compare(small, true);
@@ -21,7 +21,7 @@ record FlinkBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int 
                 flink >= light / 4);
     }
 
-    /** Returns the rate of the catch-up. */
+    /** Returns the catch-up rate in messages per second. */
     private double measure(BenchmarkStreamLauncher launcher, int size, boolean thenLive) throws Exception {
         try (BenchmarkTopic topic = launcher.filled(size, 0)) {
             Path data = rig.freshData();

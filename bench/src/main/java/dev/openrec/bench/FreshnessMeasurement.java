@@ -13,8 +13,9 @@ import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.Response;
 
 /**
- * Sends events at a steady rate to a running stream, and times a sample from their sending until their user's and their
- * item's {@code event_count} in Redis has them. It sends no deletes, so that a count says which events it has.
+ * Measures the delay from Kafka to Redis. It sends events to a running stream at a steady rate, and times how long a
+ * sample of them takes to appear in the {@code event_count} of their user and item. It sends no deletes, so a count
+ * shows which events have been applied.
  */
 final class FreshnessMeasurement {
     static final int RATE = 5_000;
@@ -32,7 +33,7 @@ final class FreshnessMeasurement {
 
     private record Probe(String key, long count, long sentMillis) {}
 
-    /** Of the delays, in seconds. */
+    /** The distribution of the delays, in seconds. */
     record Spread(int samples, double median, double p99) {
         static Spread of(List<Long> millis) {
             List<Long> sorted = millis.stream().sorted().toList();
@@ -52,7 +53,7 @@ final class FreshnessMeasurement {
         }
     }
 
-    /** The stream must be idle. */
+    /** Reads the initial counts, so the stream must be idle. */
     FreshnessMeasurement(Jedis redis) {
         this.redis = redis;
         List<String> keys = List.copyOf(redis.keys("feature:*"));

@@ -11,7 +11,10 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** The stream's baseline. Arguments: Kafka, topic and count. Prints the milliseconds from first message to last. */
+/**
+ * The baseline for the stream: only consumes and parses the messages. The arguments are Kafka's address, the topic and
+ * the message count. It prints the milliseconds between the first message and the last.
+ */
 final class KafkaParseBaseline {
     private KafkaParseBaseline() {}
 

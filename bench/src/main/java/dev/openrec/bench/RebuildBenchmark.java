@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The rows about {@code openrec rebuild}. Every run is timed as a whole process, and writes to an empty Redis. */
+/** Benchmarks {@code openrec rebuild}. Every run is timed as a whole process, and writes to an empty Redis. */
 record RebuildBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int small, int large) {
     private record Rebuilt(double seconds, long events) {}
 

@@ -7,11 +7,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The rows about recall: the build, and the stream with it turned on. */
+/** Benchmarks {@code recall build}, and the stream with recall enabled. */
 record RecallBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int small, int large) {
     private static final String[] ON = {"--set", "recall.enabled=true"};
 
-    /** A click of a user of its own, whose lists have nothing else. */
+    /** A click by a new user. The user's recommendation key appears only once that click has been processed. */
     private record Probe(String key, long sentMillis) {}
 
     void run() throws Exception {
@@ -39,7 +39,7 @@ record RecallBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int
         build(data, large);
     }
 
-    /** On a state of its own, since HBase would first have to take every old event. */
+    /** Uses a new data folder, because the stream would otherwise first copy every old event to HBase. */
     private void withHBase(BenchmarkStreamLauncher launcher) throws Exception {
         String quorum = System.getenv("HBASE");
         if (quorum == null) {

@@ -2,7 +2,10 @@ package dev.openrec.bench;
 
 import org.apache.spark.sql.SparkSession;
 
-/** The rebuild's baseline. Arguments: the folder of events, and a scratch folder. Prints how many are live. */
+/**
+ * The baseline for {@code rebuild}: counts live events with Spark SQL, and prints the total. The arguments are the
+ * folder of events and a scratch folder.
+ */
 final class SparkSqlBaseline {
     private static final String ENVELOPE = """
             schemaVersion INT, entityType STRING, operation STRING, occurredAt BIGINT,
@@ -10,7 +13,7 @@ final class SparkSqlBaseline {
               time: STRING, extFields: STRUCT<_openrecItemContext: STRUCT<category: STRING, subcategory: STRING, price: DOUBLE>>>
             """;
 
-    /** One pass. Spark parses only the five fields that this needs. */
+    /** The query reads history once, and Spark parses only the five fields that the query uses. */
     private static final String COUNTS = """
             SELECT userId, itemId, count(*) AS events
             FROM (

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 
-/** The rows about {@code openrec stream}, which runs with its default settings and heap. */
+/** Benchmarks {@code openrec stream} with its default settings and heap. */
 record StreamBenchmark(
         BenchmarkEnvironment rig, BenchmarkStreamLauncher streams, BenchmarkResultTable table, int small, int large) {
     void run() throws Exception {
@@ -72,7 +72,10 @@ record StreamBenchmark(
         return small * 1e3 / best;
     }
 
-    /** Kills a stream that has published messages since its checkpoint, and times the next to a new user's snapshot. */
+    /**
+     * Kills a stream that has uncheckpointed work, and times how long its restart takes to publish a new user's
+     * snapshot.
+     */
     private double restartSeconds(BenchmarkTopic topic, Path data) throws IOException, InterruptedException {
         Instant now = Instant.now();
         BenchmarkWorkload traffic = new BenchmarkWorkload(3, 1000, now.minusSeconds(1), now, 0);

@@ -3,7 +3,7 @@ package dev.openrec.bench;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 
-/** Ranks from 0, each as likely as its place to the power of minus the exponent. */
+/** Draws ranks from a Zipf distribution: rank {@code r}, counted from 0, has the weight {@code (r + 1)^-exponent}. */
 final class ZipfDistribution {
     private final double[] upTo;
 

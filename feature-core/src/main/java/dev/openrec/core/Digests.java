@@ -4,7 +4,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
-/** The JDK's digests, which every JVM must have, without the checked exception. */
+/** Creates the message digests that every JVM provides, without a checked exception. */
 public final class Digests {
     private Digests() {}
 
@@ -16,7 +16,7 @@ public final class Digests {
         return named("SHA-256");
     }
 
-    /** In hex. */
+    /** Returns the SHA-256 in hexadecimal. */
     public static String sha256Of(byte[] bytes) {
         return HexFormat.of().formatHex(sha256().digest(bytes));
     }

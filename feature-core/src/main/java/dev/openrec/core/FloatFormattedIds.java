@@ -5,8 +5,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rule for ids that have been through a floating-point column. pandas writes the id 17 as {@code 17.0} once its
- * column has a gap, Spark writes 12345678 as {@code 1.2345678E7}, and R writes 100000 as {@code 1e+05}.
+ * Recovers ids that have been through a floating-point column. pandas writes the id 17 as {@code 17.0} if its column
+ * has a missing value, Spark writes 12345678 as {@code 1.2345678E7}, and R writes 100000 as {@code 1e+05}.
  */
 public final class FloatFormattedIds {
     /** Text such as {@code 007}, {@code 1,000} or the hex digits {@code 12e3} does not match. */

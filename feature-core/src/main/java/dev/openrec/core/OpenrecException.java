@@ -7,7 +7,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 
-/** A failure that its message explains in full to a user: what, where, and what to do. */
+/** A failure whose message tells the user what failed, where, and what to do, so that no stack trace is needed. */
 public class OpenrecException extends RuntimeException {
     private final List<String> details;
 
@@ -15,7 +15,7 @@ public class OpenrecException extends RuntimeException {
         this(message, List.of());
     }
 
-    /** Each detail is a line of its own below the message. */
+    /** Each detail is printed on its own line below the message. */
     public OpenrecException(String message, List<String> details) {
         super(message);
         this.details = List.copyOf(details);
@@ -35,7 +35,7 @@ public class OpenrecException extends RuntimeException {
                 "Out of memory. Give Java more, for example with " + UserOption.JVM_OPTIONS + "=-Xmx4g.", cause);
     }
 
-    /** Describes a library's failure by its innermost cause, which is where the useful words are. */
+    /** Wraps a library's failure. The message quotes the innermost cause, which is usually the most specific. */
     public static OpenrecException because(String whatFailed, Throwable cause) {
         return new OpenrecException(describe(whatFailed, cause), cause);
     }
@@ -51,7 +51,7 @@ public class OpenrecException extends RuntimeException {
                         ? "it ends too early"
                         : root.getClass().getSimpleName());
         if (root instanceof NoSuchFileException || root instanceof AccessDeniedException) {
-            // These two give only a path as their message.
+            // The message of these two exceptions is only a path.
             message = (root instanceof NoSuchFileException ? "no such file: " : "permission denied: ") + message;
         }
         return whatFailed + ": " + message.lines().findFirst().orElse("");

@@ -1,6 +1,6 @@
 package dev.openrec.core;
 
-/** A store that cannot be used just now. Trying again later may succeed. */
+/** Signals that a store is temporarily unavailable, so a retry may succeed. */
 public final class OutageException extends OpenrecException {
     public OutageException(String message) {
         super(message);

@@ -1,6 +1,6 @@
 package dev.openrec.core;
 
-/** How a long job tells its caller where it is. */
+/** Receives the progress of a long-running job. */
 public interface ProgressListener {
     ProgressListener SILENT = new ProgressListener() {
         @Override
@@ -10,7 +10,7 @@ public interface ProgressListener {
         public void advance(String step, long done, long total) {}
     };
 
-    /** Something worth a line of its own. */
+    /** Reports a message that the user should see on a line of its own. */
     void note(String message);
 
     /** Reports a problem that an operator should look at. */
@@ -18,6 +18,6 @@ public interface ProgressListener {
         note(message);
     }
 
-    /** Part of a step is done. {@code total} is 0 if it is not known. May be called from any thread. */
+    /** Reports how much of a step is done. {@code total} is 0 if it is unknown. Any thread may call this method. */
     void advance(String step, long done, long total);
 }

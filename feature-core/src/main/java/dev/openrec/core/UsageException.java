@@ -1,6 +1,6 @@
 package dev.openrec.core;
 
-/** The command was asked for something that makes no sense, whatever the data holds. */
+/** Signals that a command's arguments or settings are invalid, regardless of the data. */
 public final class UsageException extends OpenrecException {
     public UsageException(String message) {
         super(message);

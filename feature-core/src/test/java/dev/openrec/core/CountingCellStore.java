@@ -6,7 +6,7 @@ import dev.openrec.core.state.StateCellStore;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Cells in a map. It hands out copies, as a store that serialises would, and counts how often it is reached. */
+/** A cell store that counts its accesses. It returns copies of mutable values, as a serializing store would. */
 final class CountingCellStore implements StateCellStore {
     final Map<StateCell<?>, Object> values = new HashMap<>();
     int accesses;

@@ -12,6 +12,7 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Event;
+import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.testkit.CustomFeatureFixtures;
 import dev.openrec.testkit.FeatureRecount;
@@ -71,12 +72,15 @@ class CustomFeaturesTest {
                     live.add(random.nextInt(seed < 4 ? 150 : 5000));
                     state.add(click(live.get(live.size() - 1)));
                 } else {
-                    // Taking them from the top in the end brings out any value that is out of place below.
+                    // At the end, always retract the current extreme, which exposes any misplaced value deeper in the
+                    // heap.
                     Integer extreme = seed % 2 == 0 ? Collections.min(live) : Collections.max(live);
                     state.retract(click(live.remove(step < 400 ? random.nextInt(live.size()) : live.indexOf(extreme))));
                 }
-                JsonNode features = TestJson.parse(
-                                new String(state.snapshot(new AsOf.Now(NOW)).json(), UTF_8))
+                JsonNode features = TestJson.parse(new String(
+                                state.snapshot(new AsOf.Now(NOW), TilingPolicy.DEFAULT)
+                                        .json(),
+                                UTF_8))
                         .path("features");
                 assertThat(List.of(
                                 features.path("click_price_min").asInt(),

@@ -59,7 +59,7 @@ class ManyNamesTest {
         IntStream.range(0, 5000).forEach(i -> state.add(event("click", "c".repeat(200) + i, i % 10)));
 
         cells.accesses = 0;
-        String snapshot = new String(state.snapshot(AS_OF).json(), UTF_8);
+        String snapshot = new String(state.snapshot(AS_OF, TilingPolicy.DEFAULT).json(), UTF_8);
 
         assertThat(cells.accesses).isLessThan(1000);
         assertThat(snapshot).hasSizeLessThan(10_000).contains("\"event_count\":10000.0", "\"count:click\":500.0");
@@ -80,7 +80,7 @@ class ManyNamesTest {
                 .toList();
         passing.forEach(state::add);
         kept.forEach(state::add);
-        assertThat(new String(state.snapshot(AS_OF).json(), UTF_8))
+        assertThat(new String(state.snapshot(AS_OF, TilingPolicy.DEFAULT).json(), UTF_8))
                 .contains("count:click")
                 .doesNotContain("count:view");
 

@@ -8,6 +8,7 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Mutation;
+import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.core.state.StateCell;
 import dev.openrec.testkit.FeatureRecount;
@@ -62,15 +63,17 @@ class OneAnswerTest {
             CountingCellStore cells = new CountingCellStore();
             EntityFeatureState state = new EntityFeatureState(BuiltInFeatures.CATALOG, USER, cells);
             kept.forEach(state::add);
-            byte[] before = state.snapshot(asOf).json();
+            byte[] before = state.snapshot(asOf, TilingPolicy.DEFAULT).json();
             Set<StateCell<?>> cellsBefore = Set.copyOf(cells.values.keySet());
 
             passing.forEach(state::add);
-            assertThat(state.snapshot(asOf).json()).isNotEqualTo(before);
+            assertThat(state.snapshot(asOf, TilingPolicy.DEFAULT).json()).isNotEqualTo(before);
             Collections.shuffle(passing, new Random(seed));
             passing.forEach(state::retract);
 
-            assertThat(state.snapshot(asOf).json()).as("seed %d", seed).isEqualTo(before);
+            assertThat(state.snapshot(asOf, TilingPolicy.DEFAULT).json())
+                    .as("seed %d", seed)
+                    .isEqualTo(before);
             assertThat(cells.values.keySet()).as("seed %d", seed).isEqualTo(cellsBefore);
             kept.forEach(state::retract);
             assertThat(cells.values).as("seed %d", seed).isEmpty();

@@ -19,6 +19,8 @@ import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.core.state.Delta;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.core.state.EventChangelogEntry;
 import dev.openrec.core.state.PointInTimeFeatureSweep;
@@ -52,17 +54,17 @@ class PointInTimeFeatureSweepTest {
             RandomMessages random = new RandomMessages(seed, NOW, "");
             List<String> messages =
                     seed % 5 == 4 ? random.eventsOfManyNames(200) : random.eventsKnownOverTime(20 + 4 * (int) seed);
-            List<EventChangelogEntry> sightings = sightings(random.shuffledWithRepeats(messages));
+            List<EventChangelogEntry> changelog = changelog(random.shuffledWithRepeats(messages));
             FeatureRecount recount = FeatureRecount.withAddedFeatures(messages);
             Map<String, PointInTimeFeatureSweep> sweeps = new HashMap<>();
             int next = 0;
             for (long moment : new TreeSet<>(random.momentsAround(messages, 40))) {
-                for (; next < sightings.size() && sightings.get(next).fromMillis() / 1000 <= moment; next++) {
-                    EventChangelogEntry sighting = sightings.get(next);
-                    for (Entity entity : Entity.namedBy(sighting.event())) {
+                for (; next < changelog.size() && changelog.get(next).fromMillis() / 1000 <= moment; next++) {
+                    EventChangelogEntry entry = changelog.get(next);
+                    for (Entity entity : Entity.namedBy(entry.event())) {
                         PointInTimeFeatureSweep sweep = sweepOf(entity, catalog, sweeps);
-                        sweep.moveTo(sighting.fromMillis() / 1000);
-                        sweep.change(sighting.event(), sighting.sign());
+                        sweep.moveTo(entry.fromMillis() / 1000);
+                        sweep.apply(entry.event(), entry.delta());
                     }
                 }
                 String where = "seed " + seed + " at " + moment;
@@ -97,11 +99,13 @@ class PointInTimeFeatureSweepTest {
                 if (!retracts) {
                     live.add(event);
                 }
-                sweep.change(event, retracts ? -1 : 1);
-                served.change(event, retracts ? -1 : 1);
+                sweep.apply(event, retracts ? Delta.RETRACT : Delta.ADD);
+                served.apply(event, retracts ? Delta.RETRACT : Delta.ADD);
                 if (step % 250 == 0) {
-                    JsonNode snapshot = TestJson.parse(
-                            new String(served.snapshot(new AsOf.Fixed(time)).json(), UTF_8));
+                    JsonNode snapshot = TestJson.parse(new String(
+                            served.snapshot(new AsOf.Fixed(time), TilingPolicy.DEFAULT)
+                                    .json(),
+                            UTF_8));
                     assertThat(named(catalog, USER, sweep))
                             .as("seed %d, step %d", seed, step)
                             .isEqualTo(SnapshotAssertions.featuresOf(snapshot));
@@ -114,13 +118,13 @@ class PointInTimeFeatureSweepTest {
     void aCorrectionShowsOnlyFromWhenItWasKnown() {
         String data = "{'eventId':'e','userId':'%s','itemId':'i','time':'100'}";
 
-        List<EventChangelogEntry> sightings = sightings(List.of(
+        List<EventChangelogEntry> changelog = changelog(List.of(
                 TestMessages.delete("event", 300_999, "{'eventId':'e'}"),
                 TestMessages.insert("event", 200_000, data.formatted("second")),
                 TestMessages.insert("event", 100_000, data.formatted("first"))));
 
-        assertThat(sightings)
-                .extracting(seen -> seen.fromMillis() + " " + seen.sign() + " "
+        assertThat(changelog)
+                .extracting(seen -> seen.fromMillis() + " " + seen.delta().sign() + " "
                         + seen.event().userId())
                 .containsExactly("101000 1 first", "200000 1 second", "200000 -1 first", "300999 -1 second");
     }
@@ -161,26 +165,26 @@ class PointInTimeFeatureSweepTest {
                 List.of());
     }
 
-    /** In the order that a sweep takes them. */
-    private static List<EventChangelogEntry> sightings(List<String> messages) {
+    /** Returns the changelog in the order in which a sweep applies it. */
+    private static List<EventChangelogEntry> changelog(List<String> messages) {
         List<Mutation.OfEvent> mutations = new ArrayList<>();
         for (String message : messages) {
             try {
                 mutations.add((Mutation.OfEvent)
                         Message.parse(message.getBytes(UTF_8), EntityType.EVENT).mutation());
             } catch (RejectionException junk) {
-                // The recount passes over it too.
+                // The recount skips invalid messages too.
             }
         }
-        Map<String, EventChangelogEntry.Generator> witnesses = new HashMap<>();
+        Map<String, EventChangelogEntry.Generator> generators = new HashMap<>();
         return mutations.stream()
                 .sorted(Comparator.comparingLong(mutation -> mutation.version().knownAtMillis()))
-                .flatMap(mutation -> witnesses
+                .flatMap(mutation -> generators
                         .computeIfAbsent(mutation.identity(), absent -> new EventChangelogEntry.Generator())
                         .apply(mutation)
                         .stream())
                 .sorted(Comparator.comparingLong(EventChangelogEntry::fromMillis)
-                        .thenComparingInt(sighting -> -sighting.sign()))
+                        .thenComparing(EventChangelogEntry::delta))
                 .toList();
     }
 }

@@ -26,7 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The two callers of the library at their simplest: a sort and a fold, and maps with add and retract. */
+/** Minimal in-memory versions of the batch and streaming engines, for comparing their snapshots. */
 final class SimpleEngines {
     private SimpleEngines() {}
 
@@ -43,7 +43,7 @@ final class SimpleEngines {
         return mutations;
     }
 
-    /** Snapshot JSON, sorted. */
+    /** Returns the batch engine's snapshots as sorted JSON strings. */
     static List<String> folded(List<String> lines, AsOf asOf) {
         return folded(BuiltInFeatures.CATALOG, lines, asOf);
     }
@@ -88,7 +88,7 @@ final class SimpleEngines {
                 Entity.namedBy(change.added()).forEach(e -> states.get(e).add(change.added()));
             }
         }
-        return json(states.values().stream().map(state -> state.snapshot(asOf)));
+        return json(states.values().stream().map(state -> state.snapshot(asOf, TilingPolicy.DEFAULT)));
     }
 
     private static List<String> json(Stream<Snapshot> snapshots) {

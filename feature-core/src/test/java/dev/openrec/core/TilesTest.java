@@ -45,7 +45,9 @@ class TilesTest {
     private static final Entity USER = new Entity(EntityKind.USER, "u");
     private static final List<String> ACTIONS = List.of("expose", "expose", "click", "click", "collect", "buy", "stay");
 
-    /** With windows of a user's own: two that rank-engine refreshes, and one longer than the buckets go. */
+    /**
+     * A catalog with custom windows: two that rank-engine recomputes, and one that is longer than the buckets' 30 days.
+     */
     private static final Catalog CATALOG =
             withWindows(Map.of("event_count_3d", 3 * DAY, "event_count_95m", 5700L, "long", 41 * DAY + 7));
 
@@ -137,14 +139,15 @@ class TilesTest {
                 new EntityFeatureState(BuiltInFeatures.CATALOG, new Entity(EntityKind.ITEM, "i"), cells);
         for (long age = 0; age < 31 * DAY; age++) {
             long past = age % DAY;
-            // Every second that an edge can reach, and enough between for every hour to be divided.
+            // Add an event in every second that a window edge can reach, and enough others to split every hour's
+            // period.
             if (past < 3700 || past > DAY - 3700 || age % 20 == 0) {
                 state.add(event("click", NOW - age, 1));
             }
         }
 
         cells.accesses = 0;
-        JsonNode snapshot = json(state.snapshot(new AsOf.Now(NOW)));
+        JsonNode snapshot = json(state.snapshot(new AsOf.Now(NOW), TilingPolicy.DEFAULT));
 
         assertThat(snapshot.path("recentEventStats").size()).isBetween(3000, 4096);
         assertThat(snapshot.path("recentEventTimeCounts").size()).isLessThanOrEqualTo(4096);
@@ -192,7 +195,7 @@ class TilesTest {
         return parsed.differencesFrom(folded(events, new AsOf.Fixed(parsed.asOfTime()), parsed.tiling()));
     }
 
-    /** Both ends, and the seconds in which an event enters or leaves a window. */
+    /** Returns both ends of the range, and a sample of the seconds at which an event enters or leaves a window. */
     private static Set<Long> secondsWorthTrying(Random random, List<Event> events, long first, long last) {
         List<Long> seconds = new ArrayList<>();
         for (Event event : events) {

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 
-/** Waits for what another process or thread is to bring about. The limit only keeps a broken test from hanging. */
+/** Polls until another process or thread makes a condition true. The timeout only keeps a broken test from hanging. */
 public final class Await {
     private static final long PATIENCE_SECONDS = 180;
 

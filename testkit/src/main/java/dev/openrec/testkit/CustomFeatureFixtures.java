@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
 
-/** Features of every operator that a user can add, each with its declaration and its slow recount. */
+/** Custom features that cover every operator, each with its catalog declaration and an independent recount. */
 public final class CustomFeatureFixtures {
     private static final long DAY = 86_400;
     private static final List<Added> ALL = List.of(
@@ -98,7 +98,7 @@ public final class CustomFeatureFixtures {
         return ALL.stream().map(Added::name).toList();
     }
 
-    /** Gives them all to users, items and sessions. */
+    /** Returns a catalog that adds all these features to users, items and sessions. */
     public static TestCatalogBuilder asVersion(int version) throws IOException {
         TestCatalogBuilder catalog = TestCatalogBuilder.asVersion(version);
         for (String kind : List.of("user", "item", "session")) {

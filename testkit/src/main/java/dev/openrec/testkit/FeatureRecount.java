@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
-/** Snapshots the slow, obvious way: every feature is its own scan over a list of events. */
+/** A slow, obviously correct computation of snapshots to test against: each feature is its own scan over the events. */
 public final class FeatureRecount {
     private static final long DAY = 86_400;
     private static final Map<String, Long> DAYS = Map.of("_1d", DAY, "_7d", 7 * DAY, "_30d", 30 * DAY);
@@ -32,7 +32,7 @@ public final class FeatureRecount {
         live = RecountMessage.live(valid);
     }
 
-    /** With {@link CustomFeatureFixtures} beside the built-in ones. */
+    /** Creates a recount that computes the {@link CustomFeatureFixtures} as well as the built-in features. */
     public static FeatureRecount withAddedFeatures(List<String> eventMessages) {
         FeatureRecount recount = new FeatureRecount(eventMessages);
         recount.added = true;
@@ -44,7 +44,9 @@ public final class FeatureRecount {
         return snapshots(live, entity -> time, time);
     }
 
-    /** What a training sample sees: of the messages known by its time, the winners that lie strictly before it. */
+    /**
+     * Returns what a training sample at {@code time} sees: earlier events that won among the messages known by then.
+     */
     public Map<String, JsonNode> seenAt(long time) {
         return snapshots(
                 RecountMessage.live(
@@ -53,12 +55,14 @@ public final class FeatureRecount {
                 time - 1);
     }
 
-    /** The same as {@link #asOf} at a clock's time, when events up to an hour ahead count. */
+    /** Like {@link #asOf}, but events up to an hour after the clock count too, as in a stream. */
     public Map<String, JsonNode> atClock(long clock) {
         return snapshots(live, entity -> clock, clock + 3600);
     }
 
-    /** What a stream must be serving at a clock's time: each snapshot as of the moment when it was published. */
+    /**
+     * Returns the snapshots that a stream should be serving, each as of the time at which the served one was published.
+     */
     public Map<String, JsonNode> asPublished(Map<String, JsonNode> served, long clock) {
         return snapshots(
                 live,

@@ -54,7 +54,7 @@ public final class FlinkServer implements AutoCloseable {
                 jvm.folder().toString());
     }
 
-    /** Returns at once. */
+    /** Starts a task manager without waiting for it to register. */
     public void addTaskManager(String name, int slots) throws IOException {
         jvm.launch(
                 name,
@@ -67,12 +67,14 @@ public final class FlinkServer implements AutoCloseable {
                 "taskmanager.resource-id=" + name);
     }
 
-    /** As {@code kill -9}. */
+    /** Kills a task manager with SIGKILL. */
     public void kill(String taskManager) {
         jvm.kill(taskManager);
     }
 
-    /** What {@code bin/flink} runs, up to its arguments. It needs {@link #clientVariables}. */
+    /**
+     * Returns the equivalent of the {@code bin/flink} command, without arguments. Run it with {@link #clientVariables}.
+     */
     public List<String> client() throws IOException, InterruptedException {
         jvm.awaitLine(JOB_MANAGER, "Rest endpoint listening");
         return jvm.command("org.apache.flink.client.cli.CliFrontend");
@@ -82,7 +84,7 @@ public final class FlinkServer implements AutoCloseable {
         return Map.of("FLINK_CONF_DIR", jvm.folder().toString());
     }
 
-    /** The job manager's. */
+    /** Returns the job manager's log. */
     public String log() throws IOException {
         return Files.readString(jvm.folder().resolve(JOB_MANAGER + ".log"));
     }
@@ -91,7 +93,7 @@ public final class FlinkServer implements AutoCloseable {
         return ask(request(path).build());
     }
 
-    /** As {@code flink stop}. Returns the savepoint. */
+    /** Stops a job as {@code flink stop} does, and returns the savepoint's location. */
     public String stop(String job) throws Exception {
         String body =
                 TestJson.quoted("{'targetDirectory':'file:%s/savepoints'}").formatted(jvm.folder());

@@ -66,12 +66,12 @@ public final class HBaseServer {
         return "127.0.0.1:" + zooKeeperPort;
     }
 
-    /** One that no table has yet. */
+    /** Returns an unused table prefix. */
     public String newPrefix() {
         return "t" + names.incrementAndGet() + "_";
     }
 
-    /** Has the commands that run with these variables use tables that do not exist yet, and returns their prefix. */
+    /** Sets the variables that point openrec at new HBase tables, and returns the tables' prefix. */
     public String newTablesIn(Map<String, String> environment) {
         String prefix = newPrefix();
         environment.putAll(Map.of(
@@ -91,7 +91,7 @@ public final class HBaseServer {
         return rows;
     }
 
-    /** By row, and then by {@code family:qualifier}. */
+    /** Returns the table's values by row key, and then by {@code family:qualifier}. */
     public Map<String, Map<String, String>> cells(String table) throws IOException {
         Map<String, Map<String, String>> rows = new TreeMap<>();
         try (Connection connection = connect();
@@ -113,7 +113,7 @@ public final class HBaseServer {
         }
     }
 
-    /** Shuts the whole cluster down in order, so that it keeps its data. */
+    /** Shuts the cluster down cleanly, so that it keeps its data. */
     public void stop() throws IOException, InterruptedException {
         try (Connection connection = connect()) {
             connection.getAdmin().shutdown();

@@ -54,7 +54,7 @@ public final class HdfsServer {
         return address + "/test " + names.incrementAndGet();
     }
 
-    /** Of every file below a folder, if it exists. */
+    /** Returns the lines of every file under a folder, or none if the folder does not exist. */
     public List<String> lines(String folder) throws IOException {
         List<String> lines = new ArrayList<>();
         FileSystem files = cluster.getFileSystem();
@@ -82,7 +82,7 @@ public final class HdfsServer {
         return found != null && found.length > 0;
     }
 
-    /** Fails unless the data node syncs each block that it is sent meanwhile, and there are some. */
+    /** Fails unless {@code writing} writes at least one block, and the data node syncs every such block to disk. */
     public void assertSyncsEveryBlockOf(Runnable writing) throws Exception {
         long blocks = lastBlockId();
         long syncs = blockSyncs();
@@ -95,7 +95,7 @@ public final class HdfsServer {
     }
 
     private long blockSyncs() throws ReflectiveOperationException {
-        // Only the metrics system reads this counter otherwise, and some seconds late.
+        // Read the counter by reflection, because the metrics system reports it several seconds late.
         DataNodeMetrics metrics = cluster.getDataNodes().get(0).getMetrics();
         Field counter = DataNodeMetrics.class.getDeclaredField("fsyncCount");
         counter.setAccessible(true);

@@ -69,7 +69,7 @@ public final class HiveServer {
         return "jdbc:hive2://127.0.0.1:" + port;
     }
 
-    /** One that does not exist yet. */
+    /** Returns an unused database name. */
     public String newDatabase() {
         return "test" + names.incrementAndGet();
     }

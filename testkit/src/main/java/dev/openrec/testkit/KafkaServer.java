@@ -29,8 +29,8 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A real broker on loopback, with a plain listener and one that needs TLS and a password. Tests share it. It creates a topic
- * that a client asks for, as Kafka does by default, so that tests can tell that openrec asks for none.
+ * A real Kafka broker on loopback, shared by tests, with a plain listener and one that needs TLS and a password.
+ * Automatic topic creation is on, as by default, so that tests can check that openrec never triggers it.
  */
 public final class KafkaServer {
     public static final String PASSWORD = "hunter2-kafka";
@@ -94,7 +94,7 @@ public final class KafkaServer {
         return "127.0.0.1:" + securePort;
     }
 
-    /** It has the broker's certificate, and {@link #PASSWORD} opens it. */
+    /** Returns the key store with the broker's certificate. Its password is {@link #PASSWORD}. */
     public Path keyStore() {
         return jvm.folder().resolve("keys.p12");
     }
@@ -130,11 +130,12 @@ public final class KafkaServer {
 
     /** Deletes the topic, and creates an empty one of its name. */
     public void recreate(String topic, int partitions) throws Exception {
-        // A producer keeps asking about the topics that it has used, at which the broker would create this one itself.
+        // Replace the producer: its metadata requests for the deleted topic would make the broker create the topic
+        // again.
         producer.close();
         producer = producer(Map.of());
         admin.deleteTopics(List.of(topic)).all().get();
-        // The controller answers before the broker has heard of it.
+        // The controller confirms the deletion before the broker has applied it.
         Await.until(() -> !has(topic));
         create(topic, partitions);
     }
@@ -163,8 +164,8 @@ public final class KafkaServer {
                 .all()
                 .get();
         Await.until(() -> has(topic));
-        // A topic is listed before its partitions have a leader. A producer whose first batch is refused for that, and
-        // whose second is then taken, can never send the first.
+        // Wait for partition leaders. If a producer's first batch is refused for lack of a leader and its second batch
+        // is accepted, the producer can never send the first.
         admin.listOffsets(IntStream.range(0, partitions)
                         .boxed()
                         .collect(Collectors.toMap(
@@ -173,7 +174,7 @@ public final class KafkaServer {
                 .get();
     }
 
-    /** Returns once the broker has them all. They are spread over the partitions by their text. */
+    /** Sends messages, each keyed by its own text, and waits until the broker has acknowledged them all. */
     public void send(String topic, List<String> messages) throws Exception {
         sendRecords(messages.stream()
                 .map(message -> new ProducerRecord<>(topic, message.getBytes(UTF_8), message.getBytes(UTF_8)))
@@ -196,7 +197,7 @@ public final class KafkaServer {
                 .sum();
     }
 
-    /** As {@code kill -9}. What it has acknowledged is in its files. */
+    /** Kills the broker with SIGKILL. The records that it acknowledged remain in its files. */
     public void stop() throws InterruptedException {
         jvm.kill();
         jvm.awaitEnd();

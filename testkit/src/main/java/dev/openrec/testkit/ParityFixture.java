@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** OpenRec's golden fixture, whose rows are not yet messages. */
+/** OpenRec's golden test fixture: event rows, and the feature values that they must give. */
 public record ParityFixture(JsonNode fixture) {
     public static ParityFixture load() throws IOException {
         return new ParityFixture(
@@ -25,8 +25,8 @@ public record ParityFixture(JsonNode fixture) {
     }
 
     /**
-     * The fixture for a live processor, with its as-of time moved to the given one. The row after that time, which a live
-     * processor would count, is left out.
+     * Shifts the fixture so that its as-of time is {@code time}, for testing a stream. The row after the as-of time is
+     * dropped, because a stream would count it.
      */
     public ParityFixture shiftedTo(long time) {
         long shift = time - asOfTime();
@@ -46,7 +46,7 @@ public record ParityFixture(JsonNode fixture) {
         return new ParityFixture(shifted);
     }
 
-    /** An item without a future event is as of the clock, so its recency is expected from there. */
+    /** Adjusts an item's expected recency for a snapshot that was taken at {@code time}. */
     public ParityFixture withItemAsOf(String id, long time) {
         ObjectNode copy = fixture.deepCopy();
         ObjectNode item = copy.withObject("/expected_items/" + id);
@@ -69,7 +69,7 @@ public record ParityFixture(JsonNode fixture) {
         return messages;
     }
 
-    /** The fixture asks for exact equality. */
+    /** Asserts that the snapshots have exactly the expected values, with no tolerance. */
     public void assertMatchedBy(Map<String, JsonNode> snapshots) {
         JsonNode user = requireNonNull(snapshots.get("user:u1"));
         assertThat(doubles(user.path("features"))).hasSize(58).isEqualTo(doubles(fixture.path("expected_user")));

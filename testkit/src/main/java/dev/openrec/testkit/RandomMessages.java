@@ -21,7 +21,7 @@ public final class RandomMessages {
 
     private final Random random;
 
-    /** Decides on units, Kafka positions and broken names. */
+    /** A second generator, which chooses time units, Kafka positions and invalid names. */
     private final Random spelling;
 
     private final long now;
@@ -40,8 +40,8 @@ public final class RandomMessages {
     }
 
     /**
-     * Events of the user {@code u} and the item {@code i} whose types are about as many as a snapshot lists, and whose
-     * categories fill more than one cell. Many are replaced or deleted.
+     * Returns events of the user {@code u} and the item {@code i}, with about as many types as a snapshot can list, and
+     * more categories than fit in one state cell. Many of the events are replaced or deleted.
      */
     public List<String> eventsOfManyNames(int count) {
         int types = 5 + random.nextInt(12);
@@ -66,7 +66,7 @@ public final class RandomMessages {
                 .toList();
     }
 
-    /** Events whose messages occurred before, at and long after their own times, so that each has a past. */
+    /** Returns events whose {@code occurredAt} is before, at or long after the event time, for point-in-time tests. */
     public List<String> eventsKnownOverTime(int count) {
         return events(count).stream()
                 .map(message -> {
@@ -81,7 +81,10 @@ public final class RandomMessages {
                 .toList();
     }
 
-    /** Seconds at and beside those when the messages became known, when their events happened, and when those leave a window. */
+    /**
+     * Returns epoch seconds at or next to the moments when a message became known, an event happened, or an event left
+     * a window.
+     */
     public List<Long> momentsAround(List<String> messages, int count) {
         List<Long> times = RecountMessage.valid("event", messages).stream()
                 .flatMap(entry -> Stream.of(entry.time(), entry.knownAt()))

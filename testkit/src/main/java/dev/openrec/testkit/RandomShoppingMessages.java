@@ -18,7 +18,10 @@ public final class RandomShoppingMessages {
         this.prefix = prefix;
     }
 
-    /** Their times are from {@code from} on, in twenty steps of so many seconds, so that many share a second. */
+    /**
+     * Returns events at twenty distinct times, {@code stepSeconds} apart from {@code from} on, so that many share a
+     * second.
+     */
     public List<String> events(int count, long from, int stepSeconds) {
         return Stream.generate(() -> event(count, from + (long) stepSeconds * random.nextInt(20)))
                 .limit(count)

@@ -12,7 +12,7 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What rank-engine makes of a snapshot by its own clock: it sums the buckets for each name that it recognises. */
+/** Simulates how rank-engine recomputes windowed features from a snapshot's time buckets at its own clock. */
 public final class RankEngineRefreshSimulator {
     private static final Pattern WINDOWED = Pattern.compile("event_(.+)_([0-9]+)([mhd])");
     private static final Map<String, Long> SECONDS_IN = Map.of("m", 60L, "h", 3600L, "d", 86_400L);
@@ -28,7 +28,10 @@ public final class RankEngineRefreshSimulator {
 
     private final JsonNode features;
 
-    /** By entry, the sum of all buckets up to each second. The time counts are under the empty name. */
+    /**
+     * For each statistic in the buckets, its running total up to each second. {@code recentEventTimeCounts} is under
+     * "".
+     */
     private final Map<String, TreeMap<Long, BigDecimal>> upTo = new HashMap<>();
 
     public RankEngineRefreshSimulator(JsonNode snapshot) {
@@ -50,7 +53,10 @@ public final class RankEngineRefreshSimulator {
         }
     }
 
-    /** The features that it refreshes. Those that it first takes from the time counts are there too, with a "*". */
+    /**
+     * Returns the recomputed features. A count that rank-engine first derives from {@code recentEventTimeCounts}
+     * appears a second time, with the suffix "*".
+     */
     public Map<String, Double> at(long now) {
         Map<String, Double> values = new TreeMap<>();
         features.fieldNames().forEachRemaining(name -> {
@@ -82,7 +88,7 @@ public final class RankEngineRefreshSimulator {
         return values;
     }
 
-    /** Whole numbers exactly, and others to a relative 1e-9. */
+    /** Asserts that both snapshots give the same features at {@code now}, to a relative 1e-9. */
     public void assertSameAs(RankEngineRefreshSimulator expected, long now, String context) {
         Map<String, Double> found = at(now);
         Map<String, Double> wanted = expected.at(now);

@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
-/** Similar items, hot items and users' lists under the default weights, worked out the slow way. */
+/** A slow, independent computation of similar items, hot items and recommendation lists, with the default weights. */
 public final class RecallRecount {
     private static final double TOLERANCE = 2e-6;
 
@@ -50,7 +50,7 @@ public final class RecallRecount {
                 .collect(Collectors.toSet());
     }
 
-    /** Each of {@code served} must be the best of its kind, as many as there is room for. */
+    /** Asserts that each served set holds the highest-scoring items, up to the set's size limit. */
     public void assertIsBuild(
             Map<String, Map<String, Double>> served, int cap, int shrinkage, int neighbours, int hot) {
         Map<String, Map<String, Double>> whole = sets(cap, shrinkage);
@@ -68,7 +68,7 @@ public final class RecallRecount {
         });
     }
 
-    /** As a build of these messages has them. */
+    /** Returns each item's category and tag labels, as a build from these messages would store them. */
     public Map<String, List<String>> labels() {
         Map<String, List<String>> labels = new TreeMap<>();
         for (String item : interest().stream()
@@ -103,7 +103,7 @@ public final class RecallRecount {
         return labels;
     }
 
-    /** By Redis key, each as {@link #describe} puts it. */
+    /** Returns the expected recommendation lists by Redis key, in the format of {@link #describe}. */
     public Map<String, String> lists(Built built, long clock, long window, long expiry, int size) {
         Map<String, String> lists = new TreeMap<>();
         events.stream()
@@ -143,7 +143,7 @@ public final class RecallRecount {
         return lists;
     }
 
-    /** One scene's part of what a store holds for a user, without the scores. */
+    /** Formats one scene of a user's stored recommendations for comparison, without the scores. */
     public static String describe(JsonNode stored, String scene) {
         Map<String, Long> counts = new TreeMap<>();
         stored.path("counts")
@@ -164,7 +164,7 @@ public final class RecallRecount {
                 .toString();
     }
 
-    /** What {@link #lists} must come to, given documents with any number of scenes. */
+    /** Converts stored recommendation documents to the form that {@link #lists} returns. */
     public static Map<String, String> byKey(Collection<String> documents) {
         Map<String, String> lists = new TreeMap<>();
         documents.stream()

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** One valid message as the recount sees it. */
+/** A valid message, parsed for the recounts independently of the product's parser. */
 record RecountMessage(
         String identity,
         long occurredAt,
@@ -36,7 +36,7 @@ record RecountMessage(
         return lines.stream().flatMap(line -> read(entityType, line).stream()).toList();
     }
 
-    /** The winner of each identity, unless it is a tombstone. */
+    /** Returns the winner of each identity, leaving out tombstones. */
     static List<RecountMessage> live(List<RecountMessage> entries) {
         return winners(entries).stream().filter(entry -> !entry.deleted).toList();
     }

@@ -9,7 +9,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** What a Redis serves: its strings and its sorted sets, without openrec's own keys. */
+/** A copy of the strings and sorted sets that a Redis serves, without openrec's internal keys. */
 public record RedisContents(Map<String, String> strings, Map<String, Map<String, Double>> sets) {
     public static RedisContents by(RedisServer redis) {
         Map<String, String> strings = new TreeMap<>();
@@ -30,7 +30,7 @@ public record RedisContents(Map<String, String> strings, Map<String, Map<String,
         return under(strings, "user:", "item:", "mutation:");
     }
 
-    /** Holds everything to the slow recount of the messages of each type. */
+    /** Asserts that all contents match the recount. {@code messages} gives the messages of each entity type. */
     public void assertIsRecountOf(
             Function<String, List<String>> messages, long clock, int newMaxItems, String context) {
         Map<String, JsonNode> snapshots = snapshots();

@@ -29,7 +29,7 @@ public final class RedisSentinelServers implements AutoCloseable {
                 .anyMatch(replica -> "ok".equals(replica.get("master-link-status"))));
     }
 
-    /** Its first Sentinel is down. */
+    /** Returns a URL that lists an unreachable Sentinel before the real one. */
     public String url() throws IOException {
         return "redis+sentinel://127.0.0.1:" + FreePorts.free() + ",127.0.0.1:" + sentinel.port() + "/main";
     }
@@ -38,7 +38,9 @@ public final class RedisSentinelServers implements AutoCloseable {
         return sentinel.port();
     }
 
-    /** The first goes on taking writes for some seconds, which the second never hears of. */
+    /**
+     * Forces a failover. The old master accepts writes for a few more seconds, and the new master never receives them.
+     */
     public void failOver() throws Exception {
         sentinel.client().sentinelFailover("main");
         awaitPromotion();

@@ -27,14 +27,16 @@ public final class RedisServer implements AutoCloseable {
     private Process process;
     private Jedis client;
 
-    /** A server of a test's own, which it must close. Each line goes into its configuration file. */
+    /**
+     * Starts a private server, which the test must close. Each argument is a line of the server's configuration file.
+     */
     public RedisServer(String... configuration) throws IOException, InterruptedException {
         Files.write(folder.resolve("redis.conf"), List.of(configuration));
         sentinel = Stream.of(configuration).anyMatch(line -> line.startsWith("sentinel "));
         start();
     }
 
-    /** Starts it again after {@link #stop}, from the dump that SAVE last made, if any did. */
+    /** Restarts the server after {@link #stop}. It loads the last dump, if SAVE made one. */
     public void start() throws IOException, InterruptedException {
         List<String> command =
                 new ArrayList<>(List.of("redis-server", "redis.conf", "--bind", "127.0.0.1", "--port", "" + port));
@@ -94,19 +96,19 @@ public final class RedisServer implements AutoCloseable {
                 .collect(Collectors.toMap(Tuple::getElement, Tuple::getScore));
     }
 
-    /** Whatever was not saved is lost. */
+    /** Stops the server without saving. */
     public void stop() throws InterruptedException {
         close();
         process.waitFor();
     }
 
-    /** A Sentinel drops a server's clients when it changes its role. */
+    /** Opens a new connection, because Sentinel disconnects a server's clients when it changes the server's role. */
     void reconnect() throws InterruptedException {
         client.close();
         client = connect();
     }
 
-    /** As {@code kill -9}: replicas get nothing more. */
+    /** Kills the server with SIGKILL, so that its replicas receive no more writes. */
     public void kill() throws InterruptedException {
         process.destroyForcibly().waitFor();
     }

@@ -81,7 +81,7 @@ public final class SampleHistoryGenerator {
         }
     }
 
-    /** What real history has too: a repeat, a retraction and a deleted item. */
+    /** Adds the irregularities of real history: a duplicate, a retraction and a deleted item. */
     private void mishaps() {
         add(
                 "event",

@@ -19,7 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 
-/** A server in one or more JVMs of its own, on the jars that {@code scripts/server-classpath} resolves for it. */
+/** Runs a test server in one or more child JVMs, on the jars that {@code scripts/server-classpath} resolves. */
 final class ServerJvm {
     private static final long PATIENCE_SECONDS = 180;
     private static final String ONLY = "server";
@@ -45,7 +45,7 @@ final class ServerJvm {
         Runtime.getRuntime().addShutdownHook(new Thread(this::kill));
     }
 
-    /** The server's own, and first on its classpath. */
+    /** Returns the server's working folder, which is also first on its classpath. */
     Path folder() {
         return folder;
     }
@@ -54,12 +54,12 @@ final class ServerJvm {
         return Stream.of(jars.split(File.pathSeparator)).map(Path::of).toList();
     }
 
-    /** For the processes that start from now on. */
+    /** Sets environment variables for the processes that are started later. */
     void setVariables(Map<String, String> variables) {
         environment.putAll(variables);
     }
 
-    /** For the processes that start from now on. They win over the defaults. */
+    /** Adds JVM options, which override the defaults, to the processes that are started later. */
     void addOptions(String... jvmOptions) {
         options.addAll(List.of(jvmOptions));
     }
@@ -85,7 +85,7 @@ final class ServerJvm {
         awaitLine(ONLY, ready);
     }
 
-    /** Starts one of several processes, and returns at once. Its log is named after it. */
+    /** Starts one of the server's processes without waiting for it. The process logs to {@code name}.log. */
     Process launch(String name, String... mainAndArguments) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(command(mainAndArguments))
                 .directory(folder.toFile())

@@ -11,7 +11,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What an empty Redis and HBase should hold besides snapshots, worked out the slow way. */
+/** A slow, independent computation of the profiles, sets and HBase rows that a list of messages should produce. */
 public final class ServingRecount {
     private ServingRecount() {}
 
@@ -28,7 +28,7 @@ public final class ServingRecount {
         return keys;
     }
 
-    /** An HBase table. Each envelope must end with its data, or with a Kafka position after that. */
+    /** Returns the expected rows of an HBase table. In each envelope, only a Kafka position may follow the data. */
     public static Map<String, String> rows(String entityType, List<String> messages) {
         Map<String, String> rows = new TreeMap<>();
         for (RecountMessage winner : RecountMessage.live(RecountMessage.valid(entityType, messages))) {

@@ -10,13 +10,16 @@ import java.util.Map;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/** Compares snapshots: whole numbers exactly, other numbers to a relative 1e-9, and nested keys as equal sets. Tiles must give rank-engine the windows that single seconds do. */
+/**
+ * Assertions on snapshots. Whole numbers must match exactly, and other numbers to a relative 1e-9. A tiled snapshot
+ * must give the same window sums as the expected single-second buckets.
+ */
 public final class SnapshotAssertions {
     private static final ObjectMapper TREES = new ObjectMapper();
 
     private SnapshotAssertions() {}
 
-    /** Keys snapshots as {@link FeatureRecount} does. */
+    /** Indexes snapshots by keys such as {@code user:u1}, as {@link FeatureRecount} does. */
     public static Map<String, JsonNode> byEntity(List<String> jsonLines) {
         return jsonLines.stream()
                 .map(TestJson::parse)
@@ -57,7 +60,7 @@ public final class SnapshotAssertions {
         });
     }
 
-    /** As a table has them: a Double or a String for each name. */
+    /** Returns a snapshot's features by name, each as a Double or a String. */
     public static Map<String, Object> featuresOf(JsonNode snapshot) {
         Map<String, Object> features = new HashMap<>();
         snapshot.path("features")

@@ -8,10 +8,10 @@ import java.util.Map;
 
 /** A real standalone master and two workers of one core on loopback, each a process with nothing but Spark's jars. */
 public final class SparkServer implements AutoCloseable {
-    /** Keeps a driver on loopback too. */
+    /** Environment variables that make a Spark driver bind to loopback. */
     public static final Map<String, String> ON_LOOPBACK = Map.of("SPARK_LOCAL_IP", "127.0.0.1");
 
-    /** Most of a short job is the loading of classes. */
+    /** JVM options that speed up class loading, which takes most of a short job's time. */
     public static final String QUICK_START =
             "-XX:TieredStopAtLevel=1 -XX:-PrintWarnings -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote";
 
@@ -53,7 +53,7 @@ public final class SparkServer implements AutoCloseable {
         return "spark://127.0.0.1:" + port;
     }
 
-    /** What {@code bin/spark-submit} runs, up to its arguments. */
+    /** Returns the equivalent of the {@code bin/spark-submit} command, without arguments. */
     public List<String> submit() {
         return jvm.command("org.apache.spark.deploy.SparkSubmit");
     }

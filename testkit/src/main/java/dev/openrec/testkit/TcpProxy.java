@@ -13,7 +13,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.function.UnaryOperator;
 
-/** A loopback port that refuses connections until it is opened, and then passes them to a server. */
+/** A TCP proxy on loopback for simulating outages. It refuses connections until it is told to listen or to forward. */
 public final class TcpProxy implements AutoCloseable {
     private final int port = FreePorts.free();
     private final ServerSocket listener = new ServerSocket();
@@ -24,7 +24,7 @@ public final class TcpProxy implements AutoCloseable {
         return port;
     }
 
-    /** Connections are then taken, and never answered. */
+    /** Starts accepting connections, but never answers them. */
     public void listen() throws IOException {
         listener.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
     }
@@ -33,7 +33,9 @@ public final class TcpProxy implements AutoCloseable {
         pass(serverPort, TcpProxy::copy);
     }
 
-    /** Changes the commands for a Redis on their way. Each line, as ISO-8859-1, must keep its length. */
+    /**
+     * Forwards to Redis, and passes the commands through {@code edit} as ISO-8859-1 text. Lines must keep their length.
+     */
     public void passToRedis(int serverPort, UnaryOperator<String> edit) throws IOException {
         pass(serverPort, (from, to) -> {
             try (to) {

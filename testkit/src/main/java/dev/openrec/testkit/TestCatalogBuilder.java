@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
 
-/** OpenRec's catalog, as a user would change it. JSON is given with single quotes. */
+/** Builds a modified copy of OpenRec's catalog file. JSON arguments use single quotes. */
 public final class TestCatalogBuilder {
     private final ObjectNode root;
 

@@ -8,7 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** An authority, and a certificate of its for the address 127.0.0.1, made by {@code openssl} in a folder. */
+/** A certificate authority and a certificate that it signed for 127.0.0.1, both generated with {@code openssl}. */
 public record TestCertificates(Path folder) {
     public static final String KEYSTORE_PASSWORD = "hunter2-keystore";
 
@@ -38,7 +38,7 @@ public record TestCertificates(Path folder) {
         return folder.resolve("client.p12");
     }
 
-    /** Redis then asks its clients for a certificate too. */
+    /** Returns the Redis configuration for TLS, under which clients must present a certificate too. */
     public String[] redisConfiguration(int tlsPort) {
         return new String[] {
             "tls-port " + tlsPort,

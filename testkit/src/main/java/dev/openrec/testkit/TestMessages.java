@@ -2,7 +2,7 @@ package dev.openrec.testkit;
 
 import java.util.List;
 
-/** Short ways to write messages. The entity is given as JSON with single quotes. */
+/** Builds messages for tests. The entity's JSON is written with single quotes. */
 public final class TestMessages {
     private TestMessages() {}
 
@@ -23,7 +23,10 @@ public final class TestMessages {
                         .formatted(id, user, item, type, time));
     }
 
-    /** A line of history, and what Kafka may have delivered if the stream added a position or an envelope to make it. */
+    /**
+     * Returns a history line and the Kafka values that it could have come from: without the position, and without the
+     * envelope.
+     */
     public static List<String> originalsOf(String line) {
         String envelope = line.replaceFirst(",\"kafkaTimestamp\":[0-9]+,\"kafkaOffset\":[0-9]+}$", "}");
         return List.of(line, envelope, envelope.replaceFirst("^\\{\"schemaVersion\":1,.*?\"data\":(.*)}$", "$1"));

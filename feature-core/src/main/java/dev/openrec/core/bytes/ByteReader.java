@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what {@link ByteWriter} wrote. */
+/** Decodes the binary values that a {@link ByteWriter} wrote, in the same order. */
 public final class ByteReader {
     private final byte[] bytes;
     private int position;
@@ -70,16 +70,16 @@ public final class ByteReader {
         return length < 0 ? null : Arrays.copyOfRange(bytes, skip(length), position);
     }
 
-    /** Passes over what {@link ByteWriter#sized} wrote. */
+    /** Skips a length-prefixed byte array. */
     public void skipSized() {
         skip(Math.max(0, (int) number()));
     }
 
-    /** Passes over what {@link ByteWriter#sized} wrote, and returns whether it was this. */
+    /** Skips a length-prefixed byte array, and returns whether the array equals {@code expected}. */
     public boolean sizedEquals(byte[] expected) {
         int length = (int) number();
         int start = skip(Math.max(0, length));
-        // Names tend to differ at their ends.
+        // Compare the last byte first, because similar names usually differ at the end.
         return length == expected.length
                 && (length == 0 || bytes[position - 1] == expected[length - 1])
                 && Arrays.equals(bytes, start, position, expected, 0, length);
@@ -93,7 +93,7 @@ public final class ByteReader {
                 : new BigDecimal(new BigInteger(requireNonNull(sized())), scale);
     }
 
-    /** A count, and then that many elements. */
+    /** Reads a count followed by that many elements. */
     public <T> List<T> list(Function<ByteReader, T> element) {
         List<T> elements = new ArrayList<>();
         for (long left = number(); left > 0; left--) {
@@ -102,7 +102,7 @@ public final class ByteReader {
         return elements;
     }
 
-    /** Returns where the bytes passed over begin. */
+    /** Returns the position of the first skipped byte. */
     private int skip(int length) {
         position += length;
         return position - length;

@@ -6,7 +6,7 @@ import java.math.BigDecimal;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Writes what {@link ByteReader} reads. Numbers take as few bytes as they need. */
+/** Encodes values into a growing byte array, for {@link ByteReader} to decode. Numbers are zigzag varints. */
 public final class ByteWriter {
     private static final int LONGEST_NUMBER = 10;
     private static final int DIGITS_IN_A_LONG = 18;
@@ -22,7 +22,10 @@ public final class ByteWriter {
         bytes = new byte[expectedBytes];
     }
 
-    /** Puts {@code part} in place of the bytes from {@code from} up to {@code to}: in a copy, unless it just fits. */
+    /**
+     * Replaces the range {@code [from, to)} of {@code whole} with {@code part}. If the lengths are equal, {@code whole}
+     * is changed in place; otherwise a new array is returned.
+     */
     public static byte[] spliced(byte[] whole, int from, int to, ByteWriter part) {
         if (part.size == to - from) {
             System.arraycopy(part.bytes, 0, whole, from, part.size);
@@ -55,7 +58,7 @@ public final class ByteWriter {
         return this;
     }
 
-    /** Eight bytes, which sort as unsigned numbers do. */
+    /** Writes eight big-endian bytes, so that the byte order matches the unsigned numeric order. */
     public ByteWriter fixed(long value) {
         reserve(Long.BYTES);
         for (int shift = Long.SIZE - Byte.SIZE; shift >= 0; shift -= Byte.SIZE) {

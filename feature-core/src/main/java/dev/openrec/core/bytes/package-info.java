@@ -1,4 +1,4 @@
-/** Numbers and text as compact bytes. */
+/** A compact binary encoding of numbers and text. */
 @NullMarked
 package dev.openrec.core.bytes;
 

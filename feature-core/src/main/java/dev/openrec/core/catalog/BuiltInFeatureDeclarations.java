@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The built-in features, as catalog 18 words them. */
+/** Generates the catalog entries of the built-in features, as version 18 of OpenRec's catalog declares them. */
 final class BuiltInFeatureDeclarations {
     /** See {@link CatalogFile#contentSha256}. */
     static final String CONTENT_SHA256 = "aaaf6237ae91fbcb3b12f53a09e7f14dab67837a160b84bc10d497363d411ee6";
@@ -25,7 +25,7 @@ final class BuiltInFeatureDeclarations {
 
     static final String DAY_EXPRESSION = "floor(time / 86400)";
 
-    /** For users and items, these are at {@code definition_version} 2. All else is at 1. */
+    /** Matches the user and item features whose {@code definition_version} is 2. All other features have version 1. */
     private static final Pattern REVISED = Pattern.compile("event_(count(_.*d)?|[a-z_]+_count|value_(sum|mean)"
             + "|active_days|(first|last)_time|recency_seconds|click_rate)");
 
@@ -65,7 +65,7 @@ final class BuiltInFeatureDeclarations {
         return new FeatureDeclaration(json);
     }
 
-    /** Fills the aggregation in, and returns the source's field. */
+    /** Describes the formula in {@code aggregation}, and returns the event field that the formula reads, if any. */
     private static @Nullable EventField declare(Formula formula, EntityKind kind, ObjectNode aggregation) {
         if (formula instanceof Formula.Aggregate aggregate) {
             declareWindow(aggregate, aggregation);

@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What a catalog file asks openrec to compute, and whatever stands in the way of that. */
+/** Compiles a {@link CatalogFile} into a {@link Catalog} of formulas, and collects the file's errors and warnings. */
 public final class CatalogCompiler {
     static final String CANNOT_COMPUTE = "cannot-compute";
     private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9_]{0,127}");
@@ -31,9 +31,9 @@ public final class CatalogCompiler {
         this.file = file;
         Map<String, FeatureDeclaration> builtIn = CatalogFile.builtIn().byKey();
         Map<String, FeatureDeclaration> declared = file.byKey();
-        builtIn.values().forEach(ours -> checkBuiltInUnchanged(ours, declared.get(ours.key())));
+        builtIn.values().forEach(expected -> checkBuiltInUnchanged(expected, declared.get(expected.key())));
         Optional.ofNullable(file.topLevelTerms())
-                .ifPresent(rest -> findings.addAll(CatalogPolicyCheck.findingsIn(rest)));
+                .ifPresent(terms -> findings.addAll(CatalogPolicyCheck.findingsIn(terms)));
         Set<String> keys = new HashSet<>();
         Set<String> ids = new HashSet<>();
         for (FeatureDeclaration declaration : file.declarations()) {
@@ -46,22 +46,26 @@ public final class CatalogCompiler {
                         "an earlier feature has its " + (newId ? "entity and name" : "id, " + Strings.quote(id)),
                         "Give each feature an id and a name of its own."));
             } else if (!builtIn.containsKey(declaration.key())) {
-                read(declaration);
+                compile(declaration);
             }
         }
     }
 
-    /** Empty if openrec can compute the catalog, and rank-engine would serve it rightly. */
+    /**
+     * Returns the errors. There are none if openrec can compute every feature and rank-engine would serve it correctly.
+     */
     public List<DriftFinding> findings() {
         return findings;
     }
 
-    /** What is allowed, but may surprise. */
+    /** Returns warnings about definitions that are valid but may not do what their author expects. */
     public List<String> warnings() {
         return warnings;
     }
 
-    /** The built-in features, then those that the file adds. It is whole only if there are no findings. */
+    /**
+     * Returns the built-in features followed by those that the file adds. If there are findings, some may be missing.
+     */
     public Catalog catalog() {
         Map<EntityKind, FeatureSet> features = new EnumMap<>(EntityKind.class);
         for (EntityKind kind : EntityKind.values()) {
@@ -73,30 +77,32 @@ public final class CatalogCompiler {
         return new Catalog(file.stamp().version(), file.stamp().sha256(), features);
     }
 
-    private void checkBuiltInUnchanged(FeatureDeclaration ours, @Nullable FeatureDeclaration theirs) {
-        if (theirs == null || !theirs.isComputedHere()) {
+    private void checkBuiltInUnchanged(FeatureDeclaration expected, @Nullable FeatureDeclaration actual) {
+        if (actual == null || !actual.isComputedHere()) {
             findings.add(new DriftFinding(
                     "built-in-gone",
-                    ours.key(),
-                    theirs == null ? "this built-in feature is gone" : "it is no longer an online behavior feature",
+                    expected.key(),
+                    actual == null ? "this built-in feature is gone" : "it is no longer an online behavior feature",
                     "Put it back as catalog " + CatalogStamp.BUILT_IN.version() + " has it: models may read it."));
             return;
         }
-        List<String> changes = new ArrayList<>(theirs.definition().differencesFrom(ours.definition()));
-        if (changes.isEmpty() && isDerived(ours) && !theirs.definitionVersion().equals(ours.definitionVersion())) {
-            changes.add("definition_version is " + theirs.definitionVersion()
-                    + ", and openrec knows only the formula of " + ours.definitionVersion());
+        List<String> changes = new ArrayList<>(actual.definition().differencesFrom(expected.definition()));
+        if (changes.isEmpty()
+                && isDerived(expected)
+                && !actual.definitionVersion().equals(expected.definitionVersion())) {
+            changes.add("definition_version is " + actual.definitionVersion()
+                    + ", and openrec knows only the formula of " + expected.definitionVersion());
         }
         if (!changes.isEmpty()) {
             findings.add(new DriftFinding(
                     "built-in-changed",
-                    ours.key(),
+                    expected.key(),
                     String.join("; ", changes),
                     "Put the built-in definition back, and add yours under a new name."));
         }
     }
 
-    private void read(FeatureDeclaration declaration) {
+    private void compile(FeatureDeclaration declaration) {
         try {
             if (isComputedHere(declaration)) {
                 EntityKind kind = declaration
@@ -107,13 +113,13 @@ public final class CatalogCompiler {
             } else {
                 CatalogWarnings.aboutSkipped(declaration).ifPresent(warnings::add);
             }
-        } catch (FormulaParser.UnsupportedDefinition why) {
-            findings.add(
-                    new DriftFinding(CANNOT_COMPUTE, declaration.key(), String.valueOf(why.getMessage()), why.remedy));
+        } catch (FormulaParser.UnsupportedDefinition unsupported) {
+            findings.add(new DriftFinding(
+                    CANNOT_COMPUTE, declaration.key(), String.valueOf(unsupported.getMessage()), unsupported.remedy));
         }
     }
 
-    /** A slip in the two terms that say so would leave a feature out in silence. */
+    /** Fails on a likely typo in {@code group} or {@code online}, which would otherwise skip the feature silently. */
     private static boolean isComputedHere(FeatureDeclaration declaration) throws FormulaParser.UnsupportedDefinition {
         boolean behaviour = declaration.group().equals(FeatureDeclaration.BEHAVIOUR);
         if (!behaviour
@@ -136,21 +142,21 @@ public final class CatalogCompiler {
             throw new FormulaParser.UnsupportedDefinition(
                     "its name cannot be a column's", "Use up to 128 of a-z, 0-9 and _, beginning with a letter.");
         }
-        // Items and sessions can have what is built in only for users.
-        for (Feature ofUsers :
+        // A catalog may give items and sessions a feature that is built in only for users.
+        for (Feature userFeature :
                 BuiltInFeatures.CATALOG.featuresOf(EntityKind.USER).all()) {
-            if (ofUsers.name().equals(name)) {
-                FeatureDeclaration ours = BuiltInFeatureDeclarations.of(kind, ofUsers);
-                if (isDerived(ours) && isDerived(declaration)) {
-                    List<String> differences = declaration.definition().differencesFrom(ours.definition());
+            if (userFeature.name().equals(name)) {
+                FeatureDeclaration expected = BuiltInFeatureDeclarations.of(kind, userFeature);
+                if (isDerived(expected) && isDerived(declaration)) {
+                    List<String> differences = declaration.definition().differencesFrom(expected.definition());
                     if (differences.isEmpty()) {
-                        return ofUsers;
+                        return userFeature;
                     }
                     throw new FormulaParser.UnsupportedDefinition(
                             String.join("; ", differences),
                             "Define it as it is for users, with the group_by \"" + kind + "_id\".");
                 }
-                if (ofUsers instanceof Feature.Preferred) {
+                if (userFeature instanceof Feature.Preferred) {
                     throw new FormulaParser.UnsupportedDefinition(
                             "users have a text feature of this name", "Choose another name.");
                 }
@@ -162,10 +168,10 @@ public final class CatalogCompiler {
     private void add(FeatureDeclaration declaration, EntityKind kind, Feature feature) {
         added.computeIfAbsent(kind, none -> new ArrayList<>()).add(feature);
         RankEngineRefreshRules.wrongRefreshOf(feature, kind)
-                .ifPresent(misreading -> findings.add(new DriftFinding(
+                .ifPresent(conflict -> findings.add(new DriftFinding(
                         "wrong-refresh",
                         declaration.key(),
-                        misreading,
+                        conflict,
                         isDerived(declaration)
                                 ? "Remove it."
                                 : "Choose a name that it leaves alone, such as "

@@ -23,10 +23,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A catalog as its file declares it, whether or not openrec can compute that.
+ * The parsed contents of a catalog file, before any check that openrec can compute its features.
  *
- * @param contentSha256 a hash that formatting does not change
- * @param topLevelTerms all but the features; null for {@link #builtIn}, of whose file only the definitions are known
+ * @param contentSha256 a hash of the contents that ignores formatting
+ * @param topLevelTerms everything in the file except the features; null for the {@linkplain #builtIn built-in catalog}
  */
 public record CatalogFile(
         CatalogStamp stamp,
@@ -41,7 +41,7 @@ public record CatalogFile(
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
 
-    /** Says what is wrong with a file, without naming it. */
+    /** Says why a catalog file cannot be parsed. The caller adds the file's name. */
     public static final class MalformedException extends Exception {
         MalformedException(String cause) {
             super(cause);
@@ -85,14 +85,14 @@ public record CatalogFile(
                 FlattenedJson.of(root));
     }
 
-    /** Of two with one key, the first. */
+    /** Indexes the declarations by key. If a key is declared twice, the first declaration is kept. */
     public Map<String, FeatureDeclaration> byKey() {
         Map<String, FeatureDeclaration> byKey = new LinkedHashMap<>();
         declarations.forEach(declaration -> byKey.putIfAbsent(declaration.key(), declaration));
         return byKey;
     }
 
-    /** The names that a snapshot of this kind must have. */
+    /** Returns the names of the features that a snapshot of this kind must contain. */
     public List<String> columnsOf(EntityKind kind) {
         return declarations.stream()
                 .filter(declaration ->

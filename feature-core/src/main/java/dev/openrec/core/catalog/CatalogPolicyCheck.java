@@ -5,11 +5,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The rules that a catalog states once for all behaviour features. openrec follows those of catalog 18, and no others. */
+/**
+ * Checks the event policy, which a catalog states once for all behaviour features. openrec implements only the policy
+ * of catalog version 18, so any other value is an error.
+ */
 final class CatalogPolicyCheck {
     private static final String PREFIX = "policies.event_behavior_v1.";
-    private static final Set<String> PROSE = Set.of("as_of", "description", "identity.trace_id_semantics");
-    private static final Map<String, String> FOLLOWED = Map.ofEntries(
+    private static final Set<String> DESCRIPTIVE_TERMS = Set.of("as_of", "description", "identity.trace_id_semantics");
+    private static final Map<String, String> SUPPORTED = Map.ofEntries(
             Map.entry("time.field", "event.time"),
             Map.entry("time.basis", "event_time"),
             Map.entry("time.unit", "epoch_seconds"),
@@ -29,16 +32,18 @@ final class CatalogPolicyCheck {
     static List<DriftFinding> findingsIn(FlattenedJson file) {
         List<DriftFinding> findings = new ArrayList<>();
         file.byPath().forEach((path, value) -> {
-            if (!path.startsWith(PREFIX) || PROSE.contains(path.substring(PREFIX.length()))) {
+            if (!path.startsWith(PREFIX) || DESCRIPTIVE_TERMS.contains(path.substring(PREFIX.length()))) {
                 return;
             }
-            String ours = FOLLOWED.get(path.substring(PREFIX.length()));
-            if (!(value.isTextual() ? value.asText() : FlattenedJson.canonicalJson(value)).equals(ours)) {
+            String supported = SUPPORTED.get(path.substring(PREFIX.length()));
+            if (!(value.isTextual() ? value.asText() : FlattenedJson.canonicalJson(value)).equals(supported)) {
                 findings.add(new DriftFinding(
                         CatalogCompiler.CANNOT_COMPUTE,
                         path,
                         "it is " + file.shown(path),
-                        ours == null ? "Remove it: openrec has no such rule." : "Put back what openrec does: " + ours));
+                        supported == null
+                                ? "Remove it: openrec has no such rule."
+                                : "Put back what openrec does: " + supported));
             }
         });
         return findings;

@@ -13,23 +13,23 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What a catalog may say, but its author may not have meant or expected. */
+/** Warns about feature definitions that are valid but probably not what their author meant. */
 final class CatalogWarnings {
     private static final Set<String> USUAL_ACTIONS = BuiltInFeatures.CATALOG.actions();
 
     private CatalogWarnings() {}
 
     static List<String> about(String key, Feature feature) {
-        List<String> notes = new ArrayList<>();
+        List<String> warnings = new ArrayList<>();
         List<Duration> windows = feature.windows();
         if (!windows.isEmpty() && !RankEngineRefreshRules.refreshes(feature.name())) {
-            notes.add("rank-engine will not refresh " + key + ": between an entity's events, its window moves only when"
-                    + " backfill or rebuild runs.");
+            warnings.add("rank-engine will not refresh " + key
+                    + ": between an entity's events, its window moves only when" + " backfill or rebuild runs.");
         }
         RankEngineRefreshRules.windowNamedBy(feature.name())
                 .filter(named ->
                         windows.stream().noneMatch(window -> named.equals(BigInteger.valueOf(window.toSeconds()))))
-                .ifPresent(named -> notes.add(key + " covers "
+                .ifPresent(named -> warnings.add(key + " covers "
                         + (windows.isEmpty() ? "its lifetime" : FormulaFormatter.of(windows.get(0)))
                         + ", whatever its name says."));
         feature.actions()
@@ -37,9 +37,9 @@ final class CatalogWarnings {
                 .filter(action -> !USUAL_ACTIONS.contains(action))
                 .filter(action -> Stream.of(action.split("[,|]"))
                         .anyMatch(part -> USUAL_ACTIONS.contains(part.strip().toLowerCase(Locale.ROOT))))
-                .forEach(action -> notes.add(key + " takes only events whose type is exactly " + Strings.quote(action)
-                        + ". Letter case counts, and several actions are a JSON list."));
-        return notes;
+                .forEach(action -> warnings.add(key + " takes only events whose type is exactly "
+                        + Strings.quote(action) + ". Letter case counts, and several actions are a JSON list."));
+        return warnings;
     }
 
     static Optional<String> aboutSkipped(FeatureDeclaration declaration) {

@@ -1,9 +1,9 @@
 package dev.openrec.core.catalog;
 
 /**
- * One piece of drift.
+ * One problem that a catalog check found, with the way to fix it.
  *
- * @param kind a word that programs can rely on
- * @param subject the feature, file, key or table that it is about
+ * @param kind a stable code for scripts to match on
+ * @param subject the feature, file, key or table that has the problem
  */
 public record DriftFinding(String kind, String subject, String detail, String remedy) {}

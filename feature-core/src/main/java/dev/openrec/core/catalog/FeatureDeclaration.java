@@ -5,18 +5,18 @@ import dev.openrec.core.feature.EntityKind;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** One entry of a catalog's {@code features}. */
+/** One entry in the {@code features} list of a catalog file. */
 public record FeatureDeclaration(JsonNode json) {
     static final String BEHAVIOUR = "behavior";
 
-    /** Such as {@code user.event_count}. */
+    /** Returns the name to show to users, such as {@code user.event_count}. */
     public String label() {
         return isComputedHere() || !json.path("id").isTextual()
                 ? key()
                 : json.path("id").asText();
     }
 
-    /** What makes it the same feature in another catalog. */
+    /** Returns the key that identifies this feature across catalog versions. */
     public String key() {
         return entity() + "." + name();
     }
@@ -31,7 +31,7 @@ public record FeatureDeclaration(JsonNode json) {
                 .findFirst();
     }
 
-    /** Whether it is an online behaviour feature. The other entries belong to other services. */
+    /** Whether this is an online behaviour feature. Other services compute the remaining entries. */
     public boolean isComputedHere() {
         return group().equals(BEHAVIOUR) && online().booleanValue();
     }
@@ -45,7 +45,7 @@ public record FeatureDeclaration(JsonNode json) {
         return FlattenedJson.ofDefinition(this);
     }
 
-    /** Its descriptions and tags too. */
+    /** Returns every term of the entry, including descriptions and tags, which do not affect the feature's values. */
     public FlattenedJson allTerms() {
         return FlattenedJson.of(json);
     }

@@ -23,7 +23,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
-/** A JSON object's values by their dotted paths, free of the order of its keys and the spelling of its numbers. */
+/**
+ * A JSON object flattened into terms: values by dotted path. Key order and number formatting are normalized away, so
+ * that two feature definitions can be compared.
+ */
 public record FlattenedJson(SortedMap<String, JsonNode> byPath) {
     static final String OPERATOR = "aggregation.operator";
     static final String FIELD = "source.field";
@@ -33,13 +36,16 @@ public record FlattenedJson(SortedMap<String, JsonNode> byPath) {
     static final String DENOMINATOR = "aggregation.denominator_type";
     static final String EXPRESSION = "aggregation.expression";
 
-    /** An entry's keys that bear on its values. The last row belongs inside others, so it must not pass unnoticed. */
+    /**
+     * Matches the paths that affect a feature's values. The keys on the second line are valid only when nested; they
+     * match at the top level so that a misplaced one is reported instead of ignored.
+     */
     private static final Pattern DEFINING = Pattern.compile(
             "(value_type|shape|default|policy|source|aggregation|hash|hash_dim|tokenizer"
                     + "|operator|field|filter|window|window_seconds|numerator_type|denominator_type)(\\..*)?",
             Pattern.DOTALL);
 
-    /** Each of these says what holds anyway. */
+    /** Terms that only state a default, and are therefore dropped. */
     private static final Set<String> IMPLIED = Set.of(
             "value_type=\"float64\"",
             "shape=\"scalar\"",
@@ -53,10 +59,10 @@ public record FlattenedJson(SortedMap<String, JsonNode> byPath) {
             "aggregation.zero_denominator=0",
             "aggregation.exact=true");
 
-    /** What catalog 18 has for sessions, where it means {@code session_id}. */
+    /** Catalog version 18 has this garbled {@code group_by} for session features, where it means {@code session_id}. */
     private static final String GARBLED_GROUP = "[\"u\",\"s\",\"e\",\"r\",\"_\",\"i\",\"d\"]";
 
-    /** Counting one of these is counting events. */
+    /** Every event has these fields, so counting one of them is the same as counting events. */
     private static final Set<String> IN_EVERY_EVENT = Set.of("type", "time", "value", "user_id", "item_id");
 
     static FlattenedJson of(JsonNode object) {
@@ -65,7 +71,7 @@ public record FlattenedJson(SortedMap<String, JsonNode> byPath) {
         return new FlattenedJson(byPath);
     }
 
-    /** Two ways to write one definition give equal terms. */
+    /** Returns the terms that define a feature, normalized so that equivalent declarations give equal terms. */
     static FlattenedJson ofDefinition(FeatureDeclaration declaration) {
         FlattenedJson terms = of(declaration.json());
         SortedMap<String, JsonNode> byPath = terms.byPath;
@@ -94,7 +100,7 @@ public record FlattenedJson(SortedMap<String, JsonNode> byPath) {
         return terms;
     }
 
-    /** As in {@code aggregation.window_seconds is 60, not 300}. */
+    /** Describes each differing term, as in {@code aggregation.window_seconds is 60, not 300}. */
     public List<String> differencesFrom(FlattenedJson expected) {
         SortedSet<String> paths = new TreeSet<>(byPath.keySet());
         paths.addAll(expected.byPath.keySet());
@@ -108,7 +114,7 @@ public record FlattenedJson(SortedMap<String, JsonNode> byPath) {
         return byPath.getOrDefault(path, MissingNode.getInstance());
     }
 
-    /** Empty unless it is a string. */
+    /** Returns the string at the path, or "" if the value is missing or not a string. */
     String text(String path) {
         return requireNonNullElse(get(path).textValue(), "");
     }
@@ -118,7 +124,7 @@ public record FlattenedJson(SortedMap<String, JsonNode> byPath) {
         return json.length() <= 80 ? json : json.substring(0, 80) + "...";
     }
 
-    /** The same text for the same value, however its file was formatted. */
+    /** Serializes a value with sorted keys and normalized numbers, so that equal values give equal text. */
     static String canonicalJson(JsonNode value) {
         if (value.isArray()) {
             return StreamSupport.stream(value.spliterator(), false)

@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Formulas for people, as in {@code count(click, 1d) / count(expose, 1d)}. */
+/** Formats formulas for display, as in {@code count(click, 1d) / count(expose, 1d)}. */
 public final class FormulaFormatter {
     private FormulaFormatter() {}
 
@@ -21,7 +21,7 @@ public final class FormulaFormatter {
                 : of(((Feature.Numeric) feature).formula(), kind);
     }
 
-    /** In the largest unit that it fills evenly. */
+    /** Formats a window in the largest unit that divides it evenly. */
     public static String of(Duration window) {
         long seconds = window.toSeconds();
         if (seconds % 3600 == 0) {

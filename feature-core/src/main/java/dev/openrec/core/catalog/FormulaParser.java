@@ -17,7 +17,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a user's definition into a formula. A term that it does not use is refused, since it may change the meaning. */
+/**
+ * Parses a user's feature definition into a formula. A definition with a term that the parser does not use is refused,
+ * because ignoring the term might change the feature's meaning.
+ */
 final class FormulaParser {
     static final String RATIO = "ratio";
 
@@ -28,7 +31,7 @@ final class FormulaParser {
     private final EntityKind kind;
     private final Set<String> unused;
 
-    /** Why there is no formula. */
+    /** Says why a definition cannot be turned into a formula, and how to fix it. */
     static final class UnsupportedDefinition extends Exception {
         final String remedy;
 
@@ -95,7 +98,7 @@ final class FormulaParser {
         return days ? EventField.DAY : field;
     }
 
-    /** Every entity keeps some measures anyway. */
+    /** Replaces the measure with an equivalent built-in formula if there is one, since that needs no extra state. */
     private Formula cheapest(NonAdditiveMeasure measure) {
         if (!measure.actions().isAll()) {
             return measure;

@@ -16,9 +16,12 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** rank-engine moves some windows forward itself, from a snapshot's buckets. It goes by their names alone. */
+/**
+ * Describes which features rank-engine, OpenRec's ranking service, recomputes from a snapshot's time buckets when it
+ * reads the snapshot. rank-engine chooses both the features and their formulas by name alone.
+ */
 public final class RankEngineRefreshRules {
-    /** It derives this one from two others. */
+    /** rank-engine computes this feature as the ratio of two other features. */
     private static final String PRICE_TREND = "event_recent_to_long_click_price_ratio";
 
     private static final Pattern WINDOWED = Pattern.compile("(.+)_([0-9]+)([mhd])");
@@ -29,14 +32,16 @@ public final class RankEngineRefreshRules {
 
     private RankEngineRefreshRules() {}
 
-    /** Whether the value follows rank-engine's clock, rather than staying as it was published. */
+    /** Whether rank-engine recomputes this feature at its own clock, rather than serving the published value. */
     public static boolean refreshes(String name) {
         return name.equals(PRICE_TREND)
                 || name.equals("event_recency_seconds")
                 || windowed(name).isPresent();
     }
 
-    /** What it would put in place of a new feature's value, if that is something else. */
+    /**
+     * Describes the conflict, if rank-engine would recompute this feature with a formula other than the declared one.
+     */
     static Optional<String> wrongRefreshOf(Feature feature, EntityKind kind) {
         if (feature.name().equals(PRICE_TREND)) {
             return Optional.of("rank-engine derives a feature of this name from two others");
@@ -57,7 +62,7 @@ public final class RankEngineRefreshRules {
         });
     }
 
-    /** The seconds that a name ending as in {@code _7d} stands for. */
+    /** Returns the window, in seconds, that a suffix such as {@code _7d} implies. */
     static Optional<BigInteger> windowNamedBy(String name) {
         return Optional.of(WINDOWED.matcher(name)).filter(Matcher::matches).map(RankEngineRefreshRules::secondsIn);
     }
@@ -75,7 +80,9 @@ public final class RankEngineRefreshRules {
                                 && IN_DAYS.matcher(parts.group(1)).matches()));
     }
 
-    /** Each of its patterns stands for a built-in feature, in another window. */
+    /**
+     * Returns the formula that rank-engine applies: that of the built-in feature {@code stem}, over the given window.
+     */
     private static Formula assumedFor(String stem, Duration window) {
         Formula lifetime = BuiltInFeatures.CATALOG.featuresOf(EntityKind.USER).numeric().stream()
                 .filter(feature -> feature.name().equals(stem))

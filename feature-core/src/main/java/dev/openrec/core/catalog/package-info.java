@@ -1,4 +1,4 @@
-/** OpenRec's catalog file: what it declares, and the formulas that follow from that. */
+/** Parses and checks a catalog file, and compiles its feature definitions into formulas. */
 @NullMarked
 package dev.openrec.core.catalog;
 

@@ -5,14 +5,14 @@ import dev.openrec.core.bytes.ByteWriter;
 import java.util.ArrayList;
 import java.util.List;
 
-/** An entity's feature values as bytes. Most are small whole numbers, which take one. */
+/** Serializes an entity's feature values. Most values are small whole numbers, which take one byte each. */
 public final class FeatureValueCodec {
     private static final int FRACTION = 1;
     private static final int TEXT = 3;
 
     private FeatureValueCodec() {}
 
-    /** Each is a Double or a String. Nothing may be written after them. */
+    /** Each value is a Double or a String. The values must end the record, because {@link #read} reads to the end. */
     public static ByteWriter write(ByteWriter out, List<Object> values) {
         for (Object value : values) {
             if (!(value instanceof Double number)) {

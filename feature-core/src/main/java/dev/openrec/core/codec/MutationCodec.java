@@ -8,7 +8,7 @@ import dev.openrec.core.message.KafkaPosition;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.MutationVersion;
 
-/** Mutations as bytes, without the type and identity that an engine files them under. */
+/** Serializes mutations. The type and identity are left out, because engines keep those in the record's key. */
 public final class MutationCodec {
     private MutationCodec() {}
 
@@ -74,7 +74,7 @@ public final class MutationCodec {
                 .fixed(version.digest());
     }
 
-    /** A profile begins with it. */
+    /** Reads a version. A serialized profile mutation starts with its version, so this also works on such a record. */
     public static MutationVersion readVersion(ByteReader in) {
         return new MutationVersion(
                 in.number(), in.flag(), new KafkaPosition(in.number(), in.number()), in.number(), in.fixed());

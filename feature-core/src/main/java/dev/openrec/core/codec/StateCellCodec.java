@@ -11,7 +11,7 @@ import dev.openrec.core.state.StateCell;
 import dev.openrec.core.state.TimelinePeriod;
 import java.util.List;
 
-/** Cells' addresses and values as bytes. */
+/** Serializes the addresses and values of state cells. */
 public final class StateCellCodec {
     private static final int TOTALS = 0;
     private static final int PERIOD = 1;
@@ -99,11 +99,11 @@ public final class StateCellCodec {
             return out.number(number);
         } else if (value instanceof TalliesByAction tallies) {
             return tallies.write(out);
-        } else if (value instanceof TimelinePeriod.Leaf listed) {
-            return out.flag(false).number(listed.activeSeconds()).sized(listed.entries());
-        } else if (value instanceof TimelinePeriod.Branch divided) {
-            return divided.sum()
-                    .write(out.flag(true).number(divided.activeSeconds()).number(divided.parts()));
+        } else if (value instanceof TimelinePeriod.Leaf leaf) {
+            return out.flag(false).number(leaf.activeSeconds()).sized(leaf.entries());
+        } else if (value instanceof TimelinePeriod.Branch branch) {
+            return branch.sum()
+                    .write(out.flag(true).number(branch.activeSeconds()).number(branch.parts()));
         } else if (value instanceof byte[] bytes) {
             return out.sized(bytes);
         } else if (value instanceof StateCell.Times times) {

@@ -1,4 +1,4 @@
-/** An engine's state as bytes. An engine versions what it stores, and recomputes it when these formats change. */
+/** Serializes engine state, which an engine versions and recomputes whenever these formats change. */
 @NullMarked
 package dev.openrec.core.codec;
 

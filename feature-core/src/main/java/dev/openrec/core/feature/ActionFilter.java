@@ -7,9 +7,9 @@ import java.io.Serializable;
 import java.util.List;
 
 /**
- * The actions whose events a formula reads.
+ * Selects the events that a formula reads by their action, which is the message's {@code type}.
  *
- * @param names in order; none for every action
+ * @param names sorted; empty to select every action
  */
 public record ActionFilter(List<String> names) implements Serializable {
     public static final ActionFilter ALL = new ActionFilter(List.of());

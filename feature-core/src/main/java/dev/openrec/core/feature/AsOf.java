@@ -2,24 +2,30 @@ package dev.openrec.core.feature;
 
 import java.io.Serializable;
 
-/** The moment that features describe. Times are epoch seconds. */
+/** The point in time at which features are computed, which decides the events that count. Times are epoch seconds. */
 public sealed interface AsOf extends Serializable {
-    /** Whether an event at this time counts yet. */
+    /** Whether an event with this time is included in the features. */
     boolean counts(long eventTime);
 
-    /** The {@code asOfTime} of an entity whose latest counted event is at the given time. */
+    /** Returns the snapshot's {@code asOfTime} for an entity whose latest counted event has the given time. */
     long asOfTimeFor(long latestEventTime);
 
-    /** The present. Producers' clocks drift, so an event up to an hour ahead counts, and moves its entity's time. */
+    /**
+     * The current time. Producers' clocks drift, so an event up to an hour in the future counts too, and advances its
+     * entity's {@code asOfTime}.
+     */
     record Now(long clock) implements AsOf {
         public static final long MAX_SECONDS_AHEAD = 3600;
 
-        /** The earliest present in which an event at this time counts. */
+        /** Returns the earliest clock time at which an event with this time counts. */
         public static Now firstToCount(long eventTime) {
             return new Now(eventTime - MAX_SECONDS_AHEAD);
         }
 
-        /** The present, unless the clock has been set back to before an event that has been counted. */
+        /**
+         * Returns the clock's time, or a later time if needed for an already counted event to still count. That happens
+         * only if the clock was set back.
+         */
         public static Now counting(long newestCounted, long clock) {
             return new Now(Math.max(clock, firstToCount(newestCounted).clock));
         }
@@ -40,7 +46,7 @@ public sealed interface AsOf extends Serializable {
         }
     }
 
-    /** A chosen moment: nothing after it counts. */
+    /** An exact point in time. Events after it do not count. */
     record Fixed(long time) implements AsOf {
         @Override
         public boolean counts(long eventTime) {

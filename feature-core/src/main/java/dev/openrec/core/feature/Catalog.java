@@ -11,7 +11,10 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Feature definitions, and the stamp by which rank-engine recognises snapshots made from them. */
+/**
+ * The compiled feature definitions for every kind of entity. Each snapshot carries the catalog's version and hash,
+ * which rank-engine checks.
+ */
 public record Catalog(int version, String sha256, Map<EntityKind, FeatureSet> features) implements Serializable {
     public CatalogStamp stamp() {
         return new CatalogStamp(version, sha256);
@@ -21,7 +24,9 @@ public record Catalog(int version, String sha256, Map<EntityKind, FeatureSet> fe
         return requireNonNull(features.get(kind));
     }
 
-    /** The actions that some feature singles out. Others count only in totals. */
+    /**
+     * Returns the actions that some feature filters on. Events with other actions count only in unfiltered features.
+     */
     public Set<String> actions() {
         return features.values().stream()
                 .flatMap(set -> set.actions().stream())
@@ -35,7 +40,10 @@ public record Catalog(int version, String sha256, Map<EntityKind, FeatureSet> fe
                 .orElse(Duration.ZERO);
     }
 
-    /** What an engine's state must keep for them, beyond what it always does. Stored states are known by this text. */
+    /**
+     * Describes the optional state that these features need. An engine stores this text with its state, and can reuse
+     * the state under another catalog only if the text is the same.
+     */
     public String stateLayout() {
         return Stream.of(EntityKind.values())
                 .map(kind -> kind + "=" + featuresOf(kind).facets()

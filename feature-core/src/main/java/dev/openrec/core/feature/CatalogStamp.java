@@ -1,6 +1,6 @@
 package dev.openrec.core.feature;
 
-/** What rank-engine knows a catalog by. The hash is over the file's bytes. */
+/** Identifies a catalog by its version and the SHA-256 of its file's bytes. Every snapshot carries this stamp. */
 public record CatalogStamp(int version, String sha256) {
     public static final CatalogStamp BUILT_IN = BuiltInFeatures.CATALOG.stamp();
 

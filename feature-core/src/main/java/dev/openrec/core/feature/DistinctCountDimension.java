@@ -3,11 +3,11 @@ package dev.openrec.core.feature;
 import dev.openrec.core.message.Event;
 import org.jspecify.annotations.Nullable;
 
-/** Something whose distinct values every entity counts. */
+/** An event attribute whose distinct values are counted for every entity. */
 public enum DistinctCountDimension {
     DAY,
     SCENE,
-    /** An item's users; a user's or session's items. */
+    /** The other side of an event: the user for an item, and the item for a user or session. */
     COUNTERPART;
 
     /** The event's value for an entity of the given kind; null if it has none. */

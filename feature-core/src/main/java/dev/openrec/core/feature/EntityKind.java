@@ -4,7 +4,7 @@ import dev.openrec.core.message.Event;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** What has a snapshot. An event counts for its user, its item and, if it names one, its session. */
+/** The kinds of entity that have features. An event counts for its user, its item and, if it has one, its session. */
 public enum EntityKind {
     USER,
     ITEM,
@@ -16,7 +16,7 @@ public enum EntityKind {
         return valueOf(label.toUpperCase(Locale.ROOT));
     }
 
-    /** The entity of this kind that the event names, if it names one. */
+    /** Returns the event's user, item or session id, or null if the event has none. */
     public @Nullable String idIn(Event event) {
         return switch (this) {
             case USER -> event.userId();

@@ -7,12 +7,12 @@ import java.math.BigDecimal;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Something that an event has, or may have. */
+/** An event field that a feature definition can read. */
 public enum EventField {
     TIME,
     VALUE,
     PRICE,
-    /** The UTC day of the time, counted from 1970. */
+    /** The event's UTC day, as days since 1970. */
     DAY,
     USER_ID,
     ITEM_ID,
@@ -22,7 +22,7 @@ public enum EventField {
     CATEGORY,
     SUBCATEGORY;
 
-    /** Null if the event has none, or a blank one. Equal numbers give equal text. */
+    /** Returns the field as text, or null if it is missing or blank. Equal numbers give equal text. */
     @Nullable
     String textIn(Event event) {
         return switch (this) {

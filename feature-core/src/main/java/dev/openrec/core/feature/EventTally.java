@@ -7,7 +7,10 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
 
-/** Exact sums over some events. Tallies add up in any order, and adding a negated one undoes it without residue. */
+/**
+ * The count, value sum and price sums of a group of events. The arithmetic is exact, so tallies can be added in any
+ * order, and adding a negated tally undoes the original exactly.
+ */
 public record EventTally(
         long count, BigDecimal valueSum, long priceCount, BigDecimal priceSum, BigDecimal priceSquares) {
     public static final EventTally ZERO = new EventTally(0, BigDecimal.ZERO, 0, BigDecimal.ZERO, BigDecimal.ZERO);
@@ -58,7 +61,7 @@ public record EventTally(
         return quotient(priceSum, BigDecimal.valueOf(priceCount));
     }
 
-    /** The population standard deviation. The subtraction is exact, so it cannot cancel away. */
+    /** Returns the population standard deviation. The subtraction is exact, so cancellation loses no digits. */
     double priceDeviation() {
         BigDecimal n = BigDecimal.valueOf(priceCount);
         return Math.sqrt(quotient(priceSquares.multiply(n).subtract(priceSum.multiply(priceSum)), n.multiply(n)));
@@ -72,7 +75,7 @@ public record EventTally(
         int scale = Math.max(dividend.scale(), divisor.scale());
         BigInteger top = dividend.setScale(scale).unscaledValue();
         BigInteger bottom = divisor.setScale(scale).unscaledValue();
-        // Where doubles hold both exactly, dividing them gives the same digits far more cheaply.
+        // If both numbers fit in a double exactly, double division gives the same result and is much faster.
         return top.bitLength() <= DOUBLE_PRECISION_BITS && bottom.bitLength() <= DOUBLE_PRECISION_BITS
                 ? top.doubleValue() / bottom.doubleValue()
                 : dividend.divide(divisor, MathContext.DECIMAL128).doubleValue();

@@ -10,12 +10,12 @@ import java.util.stream.Stream;
 public sealed interface Feature extends Serializable {
     String name();
 
-    /** Those that it reads, shortest first. */
+    /** Returns the time windows that the feature reads, shortest first. */
     default List<Duration> windows() {
         return List.of();
     }
 
-    /** Those that it singles out. */
+    /** Returns the actions that the feature filters on. */
     default Stream<String> actions() {
         return Stream.empty();
     }
@@ -39,11 +39,12 @@ public sealed interface Feature extends Serializable {
         }
     }
 
-    /** The heaviest names of a facet, joined by commas. */
+    /** A text feature that lists the entity's top categories or subcategories by weight, joined by commas. */
     record Preferred(String name, PreferenceFacet facet, int limit) implements Feature {
-        public String valueIn(FormulaInputs summary) {
-            List<PreferenceFacet.Weight> votes = summary.lifetime().weights().getOrDefault(facet, List.of());
-            return PreferenceFacet.Weight.heaviest(votes.iterator(), limit).stream()
+        public String valueIn(FormulaInputs inputs) {
+            List<PreferenceFacet.Weight> candidates =
+                    inputs.lifetime().weights().getOrDefault(facet, List.of());
+            return PreferenceFacet.Weight.heaviest(candidates.iterator(), limit).stream()
                     .map(PreferenceFacet.Weight::name)
                     .collect(Collectors.joining(","));
         }

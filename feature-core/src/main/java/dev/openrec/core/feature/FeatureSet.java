@@ -10,12 +10,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The features of one kind of entity, and what computing them needs.
+ * The features of one kind of entity, and the aggregates that computing them requires.
  *
  * @param windows every window that a formula reads, shortest first
  * @param facets every facet whose weights must be kept
- * @param actions those that some feature singles out
- * @param measures in an order that does not depend on that of the features
+ * @param actions every action that a feature filters on
+ * @param measures sorted by key, so that reordering the features does not change the stored state
  */
 public record FeatureSet(
         List<Feature.Numeric> numeric,
@@ -48,12 +48,12 @@ public record FeatureSet(
         return new FeatureSet(numeric, preferred, windows, facets, actions, measures);
     }
 
-    /** The event's action if a feature singles it out, and otherwise the empty name. */
+    /** Returns the event's action if some feature filters on it, and "" otherwise. */
     public String filteredActionOf(Event event) {
         return event.action() != null && actions.contains(event.action()) ? event.action() : "";
     }
 
-    /** How many of a facet's heaviest names the features read. */
+    /** Returns the largest number of top names that any preference feature lists. */
     public int preferredNameLimit() {
         int most = 0;
         for (Feature.Preferred feature : preferred) {
@@ -62,7 +62,7 @@ public record FeatureSet(
         return most;
     }
 
-    /** In the order of a snapshot. */
+    /** Returns all features in the order in which a snapshot lists them. */
     public List<Feature> all() {
         return Stream.<Feature>concat(numeric.stream(), preferred.stream()).toList();
     }

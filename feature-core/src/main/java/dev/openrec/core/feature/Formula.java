@@ -7,10 +7,10 @@ import java.time.Duration;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How a numeric feature is computed, as data. Over no events, and over a zero divisor, every formula gives 0. */
+/** The expression tree of a numeric feature. A formula gives 0 if there are no events, or if its divisor is 0. */
 public sealed interface Formula extends Serializable
         permits Formula.Aggregate, Formula.Ratio, Formula.Sum, Formula.Distinct, Formula.Time, NonAdditiveMeasure {
-    double valueIn(FormulaInputs summary);
+    double valueIn(FormulaInputs inputs);
 
     /** The aggregates that this formula is built from. */
     default Stream<Aggregate> aggregates() {
@@ -43,7 +43,7 @@ public sealed interface Formula extends Serializable
     }
 
     /**
-     * An operator over some of the events.
+     * Applies an operator to the events that match an action filter and a time window.
      *
      * @param window null for the entity's lifetime
      */
@@ -60,10 +60,10 @@ public sealed interface Formula extends Serializable
         }
 
         @Override
-        public double valueIn(FormulaInputs summary) {
+        public double valueIn(FormulaInputs inputs) {
             TalliesByAction tallies = window == null
-                    ? summary.lifetime().tallies()
-                    : requireNonNull(summary.windows().get(window));
+                    ? inputs.lifetime().tallies()
+                    : requireNonNull(inputs.windows().get(window));
             EventTally tally = actions.tallyIn(tallies);
             return switch (operator) {
                 case COUNT -> (double) tally.count();
@@ -83,13 +83,13 @@ public sealed interface Formula extends Serializable
 
     record Ratio(Formula numerator, Formula denominator) implements Formula {
         @Override
-        public double valueIn(FormulaInputs summary) {
-            double divisor = denominator.valueIn(summary);
+        public double valueIn(FormulaInputs inputs) {
+            double divisor = denominator.valueIn(inputs);
             if (divisor == 0) {
                 return 0;
             }
             // A tiny price can overflow the quotient, and JSON has no infinity.
-            return Math.max(-Double.MAX_VALUE, Math.min(Double.MAX_VALUE, numerator.valueIn(summary) / divisor));
+            return Math.max(-Double.MAX_VALUE, Math.min(Double.MAX_VALUE, numerator.valueIn(inputs) / divisor));
         }
 
         @Override
@@ -100,8 +100,8 @@ public sealed interface Formula extends Serializable
 
     record Sum(Formula first, Formula second) implements Formula {
         @Override
-        public double valueIn(FormulaInputs summary) {
-            return first.valueIn(summary) + second.valueIn(summary);
+        public double valueIn(FormulaInputs inputs) {
+            return first.valueIn(inputs) + second.valueIn(inputs);
         }
 
         @Override
@@ -112,8 +112,8 @@ public sealed interface Formula extends Serializable
 
     record Distinct(DistinctCountDimension dimension) implements Formula {
         @Override
-        public double valueIn(FormulaInputs summary) {
-            return summary.lifetime().distinct().getOrDefault(dimension, 0L).doubleValue();
+        public double valueIn(FormulaInputs inputs) {
+            return inputs.lifetime().distinct().getOrDefault(dimension, 0L).doubleValue();
         }
     }
 
@@ -123,13 +123,13 @@ public sealed interface Formula extends Serializable
         SINCE_LAST;
 
         @Override
-        public double valueIn(FormulaInputs summary) {
-            LifetimeAggregates lifetime = summary.lifetime();
+        public double valueIn(FormulaInputs inputs) {
+            LifetimeAggregates lifetime = inputs.lifetime();
             return (double)
                     switch (this) {
                         case FIRST -> lifetime.firstTime();
                         case LAST -> lifetime.lastTime();
-                        case SINCE_LAST -> lifetime.tallies().isEmpty() ? 0 : summary.asOfTime() - lifetime.lastTime();
+                        case SINCE_LAST -> lifetime.tallies().isEmpty() ? 0 : inputs.asOfTime() - lifetime.lastTime();
                     };
         }
     }

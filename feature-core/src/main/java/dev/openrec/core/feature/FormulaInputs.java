@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.util.Map;
 
 /**
- * All that formulas read.
+ * The aggregates of one entity from which formulas compute feature values.
  *
- * @param windows the tallies from {@code asOfTime} less the window up to {@code asOfTime}, both ends included
+ * @param windows for each window, the tallies of the events in {@code [asOfTime - window, asOfTime]}
  */
 public record FormulaInputs(long asOfTime, LifetimeAggregates lifetime, Map<Duration, TalliesByAction> windows) {}

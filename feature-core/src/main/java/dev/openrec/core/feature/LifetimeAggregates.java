@@ -4,11 +4,12 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What formulas know about all of an entity's counted events.
+ * The aggregates over all of an entity's counted events, regardless of time window.
  *
- * @param firstTime 0 if there are none; so is {@code lastTime}
- * @param weights for each facet that the entity's features use, at least its {@linkplain FeatureSet#preferredNameLimit heaviest names}, in any order
- * @param measures those that the entity's features use
+ * @param firstTime the time of the earliest event, or 0 if there is none
+ * @param lastTime the time of the latest event, or 0 if there is none
+ * @param weights for each facet in use, at least the {@linkplain FeatureSet#preferredNameLimit top names}, in any order
+ * @param measures the value of each measure that the entity's features use
  */
 public record LifetimeAggregates(
         TalliesByAction tallies,

@@ -6,14 +6,17 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A lifetime figure that no sum gives, so an engine keeps it apart, and only if a feature asks for it. */
+/**
+ * A minimum, maximum or distinct count over an entity's lifetime. Such a value cannot be derived from sums, so it needs
+ * its own state, which an engine keeps only if a feature uses the measure.
+ */
 public record NonAdditiveMeasure(Kind kind, EventField field, ActionFilter actions) implements Formula {
     public enum Kind {
         MIN,
         MAX,
         DISTINCT_COUNT;
 
-        /** The better candidate for a minimum or maximum comes first. */
+        /** Orders values so that the result comes first: ascending for a minimum, and descending for a maximum. */
         public Comparator<Double> order() {
             return this == MIN ? Comparator.naturalOrder() : Comparator.reverseOrder();
         }
@@ -25,17 +28,20 @@ public record NonAdditiveMeasure(Kind kind, EventField field, ActionFilter actio
         }
     }
 
-    /** What the event contributes, if anything. For a minimum or maximum it is a number. */
+    /**
+     * Returns the event's value for this measure, or null if it has none. For a minimum or maximum the text is a
+     * number.
+     */
     public @Nullable String valueOf(Event event) {
         return actions.include(event) ? field.textIn(event) : null;
     }
 
     @Override
-    public double valueIn(FormulaInputs summary) {
-        return summary.lifetime().measures().getOrDefault(this, 0.0);
+    public double valueIn(FormulaInputs inputs) {
+        return inputs.lifetime().measures().getOrDefault(this, 0.0);
     }
 
-    /** The same text for the same measure, in every release: a stream's state is kept under it. */
+    /** Returns the measure's identifier. Stored stream state depends on this text, so it must never change. */
     public String key() {
         return kind + ":" + field
                 + actions.names().stream()

@@ -12,12 +12,12 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A property of items in which events reveal preferences. */
+/** An item attribute, category or subcategory, for which an entity's preferred values are ranked. */
 public enum PreferenceFacet {
     CATEGORY,
     SUBCATEGORY;
 
-    /** By action. A stay weighs by its value instead. */
+    /** The weight of one event, by action. The weight of a {@code stay} is computed from its value instead. */
     public static final Map<String, BigDecimal> WEIGHTS = Map.of(
             "expose",
             new BigDecimal("0.1"),
@@ -28,28 +28,28 @@ public enum PreferenceFacet {
             "buy",
             BigDecimal.valueOf(5));
 
-    /** What one event, or several together, add to one name's weight. It is always positive. */
+    /** The weight that one or more events give to one category or subcategory. The weight is always positive. */
     public record Weight(String name, BigDecimal weight) {
-        /** Equal weights are in order of name. */
+        /** Ties are broken by name. */
         public static final Comparator<Weight> HEAVIEST_FIRST =
                 Comparator.comparing(Weight::weight).reversed().thenComparing(Weight::name);
 
-        /** For another vote of the same name. */
+        /** Adds another weight of the same name. */
         public Weight plus(Weight other) {
             return new Weight(name, weight.add(other.weight));
         }
 
-        /** Heaviest first. Each vote must have a name of its own. */
-        public static List<Weight> heaviest(Iterator<Weight> votes, int limit) {
+        /** Returns the {@code limit} heaviest weights, heaviest first. No name may occur twice in the input. */
+        public static List<Weight> heaviest(Iterator<Weight> candidates, int limit) {
             List<Weight> best = new ArrayList<>();
-            while (votes.hasNext()) {
-                Weight vote = votes.next();
+            while (candidates.hasNext()) {
+                Weight entry = candidates.next();
                 int rank = best.size();
-                while (rank > 0 && HEAVIEST_FIRST.compare(vote, best.get(rank - 1)) < 0) {
+                while (rank > 0 && HEAVIEST_FIRST.compare(entry, best.get(rank - 1)) < 0) {
                     rank--;
                 }
                 if (rank < limit) {
-                    best.add(rank, vote);
+                    best.add(rank, entry);
                     best.subList(Math.min(limit, best.size()), best.size()).clear();
                 }
             }

@@ -7,7 +7,10 @@ import dev.openrec.core.bytes.ByteWriter;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A tally for each action that has events, in order of name. An event without an action is under the empty name. */
+/**
+ * A mutable map from action to {@link EventTally}, sorted by action. Events without an action are tallied under "", and
+ * an action is removed when its count returns to 0.
+ */
 public final class TalliesByAction {
     private String[] actions;
     private EventTally[] tallies;
@@ -89,7 +92,7 @@ public final class TalliesByAction {
         return total;
     }
 
-    /** How many actions there are. */
+    /** Returns the number of actions. */
     public int size() {
         return size;
     }

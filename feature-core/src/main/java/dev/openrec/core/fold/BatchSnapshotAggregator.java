@@ -1,6 +1,7 @@
 package dev.openrec.core.fold;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
@@ -24,7 +25,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Folds one entity's live events, newest first, into its snapshot. No event is kept. */
+/** Computes one entity's snapshot in a single pass over its live events, newest first, without keeping the events. */
 public final class BatchSnapshotAggregator {
     private static final List<DistinctCountDimension> DIMENSIONS = List.of(DistinctCountDimension.values());
 
@@ -73,7 +74,7 @@ public final class BatchSnapshotAggregator {
         }
     }
 
-    /** Events that do not count yet are passed over. */
+    /** Adds the next event. An event that is too far in the future to count is skipped. */
     public void add(Event event) {
         if (!asOf.counts(event.time())) {
             return;
@@ -112,14 +113,14 @@ public final class BatchSnapshotAggregator {
             measures.values().forEach(measure -> measure.add(event));
         }
         weights.forEach((facet, sums) -> {
-            PreferenceFacet.Weight vote = facet.weightFrom(event);
-            if (vote != null) {
-                sums.add(vote);
+            PreferenceFacet.Weight entry = facet.weightFrom(event);
+            if (entry != null) {
+                sums.add(entry);
             }
         });
     }
 
-    /** Ends the fold. With no events the snapshot is all zeros. */
+    /** Returns the snapshot, and may be called only once. Without events, every feature is 0. */
     public Snapshot finish() {
         SnapshotBuilder builder = snapshot != null ? snapshot : new SnapshotBuilder(catalog, entity, asOf, tiling, 0);
         endSecond(builder);
@@ -127,16 +128,47 @@ public final class BatchSnapshotAggregator {
         distinct.forEach((dimension, counter) -> counts.put(dimension, counter.finish()));
         Map<NonAdditiveMeasure, Double> measured = new HashMap<>();
         measures.forEach((measure, fold) -> measured.put(measure, fold.finish()));
-        Map<PreferenceFacet, List<PreferenceFacet.Weight>> votes = new EnumMap<>(PreferenceFacet.class);
-        weights.forEach((facet, sums) ->
-                votes.put(facet, sums.finish(catalog.featuresOf(entity.kind()).preferredNameLimit())));
-        return builder.build(new LifetimeAggregates(lifetime, second, lastTime, counts, votes, measured));
+        Map<PreferenceFacet, List<PreferenceFacet.Weight>> topWeights = new EnumMap<>(PreferenceFacet.class);
+        weights.forEach((facet, sums) -> topWeights.put(
+                facet, sums.finish(catalog.featuresOf(entity.kind()).preferredNameLimit())));
+        return builder.build(new LifetimeAggregates(lifetime, second, lastTime, counts, topWeights, measured));
     }
 
     private void endSecond(SnapshotBuilder builder) {
         if (!inSecond.isEmpty()) {
             builder.addSecond(second, inSecond);
             inSecond = new TalliesByAction();
+        }
+    }
+
+    /** Computes one minimum, maximum or distinct count over events that are never retracted. */
+    private static final class MeasureAccumulator {
+        private final NonAdditiveMeasure measure;
+        private final @Nullable DistinctCounter distinct;
+        private @Nullable Double best;
+
+        MeasureAccumulator(NonAdditiveMeasure measure, Supplier<DistinctCounter> counters) {
+            this.measure = measure;
+            this.distinct = measure.kind() == NonAdditiveMeasure.Kind.DISTINCT_COUNT ? counters.get() : null;
+        }
+
+        void add(Event event) {
+            String value = measure.valueOf(event);
+            if (value == null) {
+                return;
+            }
+            if (distinct != null) {
+                distinct.add(value);
+                return;
+            }
+            double number = Double.parseDouble(value);
+            if (best == null || measure.kind().order().compare(number, best) < 0) {
+                best = number;
+            }
+        }
+
+        double finish() {
+            return distinct != null ? (double) distinct.finish() : requireNonNullElse(best, 0.0);
         }
     }
 }

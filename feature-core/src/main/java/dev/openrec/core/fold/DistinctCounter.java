@@ -1,9 +1,9 @@
 package dev.openrec.core.fold;
 
-/** Counts distinct values exactly. The engine supplies it, since a large one has to leave memory. */
+/** Counts distinct values exactly. The engine supplies the implementation, because a large count must spill to disk. */
 public interface DistinctCounter {
     void add(String value);
 
-    /** The count. It is asked for once, and frees whatever the counter holds. */
+    /** Returns the count and releases the counter's resources. It may be called only once. */
     long finish();
 }

@@ -6,16 +6,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Sums on the heap. */
+/** Sums preference weights in a hash map. */
 public final class InMemoryPreferenceWeightSums implements PreferenceWeightSums {
     private final Map<String, PreferenceFacet.Weight> byName = new HashMap<>();
 
     @Override
-    public void add(PreferenceFacet.Weight vote) {
-        byName.merge(vote.name(), vote, PreferenceFacet.Weight::plus);
+    public void add(PreferenceFacet.Weight named) {
+        byName.merge(named.name(), named, PreferenceFacet.Weight::plus);
     }
 
-    /** One for each name. */
+    /** Returns the total weight of each name. */
     public Collection<PreferenceFacet.Weight> sums() {
         return byName.values();
     }

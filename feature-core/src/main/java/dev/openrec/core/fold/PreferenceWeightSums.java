@@ -3,10 +3,13 @@ package dev.openrec.core.fold;
 import dev.openrec.core.feature.PreferenceFacet;
 import java.util.List;
 
-/** Sums the votes for each name exactly. The engine supplies it, since very many names have to leave memory. */
+/**
+ * Sums the preference weight of each category or subcategory exactly. The engine supplies the implementation, because
+ * very many names must spill to disk.
+ */
 public interface PreferenceWeightSums {
-    void add(PreferenceFacet.Weight vote);
+    void add(PreferenceFacet.Weight named);
 
-    /** The heaviest names. They are asked for once, which frees whatever the sums hold. */
+    /** Returns the heaviest names and releases the resources that the sums hold. It may be called only once. */
     List<PreferenceFacet.Weight> finish(int limit);
 }

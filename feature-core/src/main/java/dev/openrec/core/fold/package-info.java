@@ -1,4 +1,4 @@
-/** The batch caller's way to a snapshot: one pass over an entity's events. */
+/** Computes a snapshot in one pass over an entity's events, for batch jobs. */
 @NullMarked
 package dev.openrec.core.fold;
 

@@ -4,11 +4,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Which field holds an entity's own time. */
+/** Finds a message's business time: the time in the event, item or user itself, as opposed to the envelope's. */
 public final class BusinessTimeFields {
     private BusinessTimeFields() {}
 
-    /** The fields in order of preference: the first that is not blank counts. */
+    /** Returns the candidate fields in order of preference. The first one that is not blank is used. */
     public static List<String> fieldsOf(EntityType type) {
         return switch (type) {
             case EVENT -> List.of("time");

@@ -5,7 +5,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import org.jspecify.annotations.Nullable;
 
-/** Reads numbers exactly, while keeping their size bounded so that no input makes arithmetic slow. */
+/** Parses and formats decimal numbers. Parsed numbers are limited in size, so that no input makes arithmetic slow. */
 public final class DecimalText {
     private static final int LONGEST_EXACT_TEXT = 64;
     private static final int DIGITS_IN_A_LONG = 18;
@@ -13,7 +13,7 @@ public final class DecimalText {
 
     private DecimalText() {}
 
-    /** The decimal that the text spells, or null if it spells none within a double's range. */
+    /** Returns the number, or null if the text is not a number within the range of a double. */
     public static @Nullable BigDecimal parse(@Nullable String text) {
         if (text == null) {
             return null;
@@ -35,13 +35,13 @@ public final class DecimalText {
         }
     }
 
-    /** A value or price: a decimal of at most 10^18 in size, or null. */
+    /** Parses an event's value or price. Returns null unless the text is a number of magnitude at most 10^18. */
     public static @Nullable BigDecimal amount(@Nullable String text) {
         BigDecimal number = parse(text);
         return number == null || number.abs().compareTo(LARGEST_AMOUNT) > 0 ? null : number;
     }
 
-    /** The whole number that the text spells, as {@code 100}, {@code 100.0} or {@code 1e2}; otherwise null. */
+    /** Parses a whole number written as {@code 100}, {@code 100.0} or {@code 1e2}. Returns null for any other text. */
     public static @Nullable Long whole(@Nullable String text) {
         if (isShortDigits(text)) {
             return Long.valueOf(text);
@@ -54,7 +54,7 @@ public final class DecimalText {
         }
     }
 
-    /** Whether it is only digits, and few enough for a long. */
+    /** Whether the text consists only of digits, and is short enough to fit in a long. */
     static boolean isShortDigits(@Nullable String text) {
         if (text == null || text.isEmpty() || text.length() > DIGITS_IN_A_LONG) {
             return false;
@@ -67,7 +67,7 @@ public final class DecimalText {
         return true;
     }
 
-    /** The shortest digits that read back as this double, without an exponent. */
+    /** Formats a double with the fewest digits that parse back to it, without an exponent. */
     public static String plain(double number) {
         if (number == (int) number) {
             return Integer.toString((int) number);

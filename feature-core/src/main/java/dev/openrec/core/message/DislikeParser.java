@@ -8,11 +8,14 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A dislike's {@code value} is JSON inside a string, and names what the user does not want to see. */
+/**
+ * Parses the {@code value} of a dislike event: a JSON string that names an item, a category or tags that the user does
+ * not want to see. Each of them becomes a member of the user's dislike set.
+ */
 public final class DislikeParser {
     public static final String ACTION = "dislike";
 
-    /** Each member repeats its set's key wherever it is stored or sent, and takes about this much more. */
+    /** The approximate size of a stored member, not counting the set's key, which is repeated with every member. */
     private static final int BYTES_PER_MEMBER = 200;
 
     private static final long MAX_BYTES = 4 << 20;
@@ -46,9 +49,9 @@ public final class DislikeParser {
     }
 
     /**
-     * The set members that a value stands for; none if it cannot be read.
+     * Returns the set members that a dislike's value names, or none if the value cannot be parsed.
      *
-     * @throws Rejection if a member breaks the {@link IdentifierLimits}
+     * @throws RejectionException if a member is not a valid identifier
      */
     static List<String> membersOf(@Nullable String value) throws RejectionException {
         if (value == null) {
@@ -66,9 +69,9 @@ public final class DislikeParser {
         } catch (RejectionException unreadable) {
             return List.of();
         }
-        fields.checkName("id", IdentifierLimits.MAX_BYTES);
-        fields.checkName("category", IdentifierLimits.MAX_BYTES);
-        fields.checkNames("tags", IdentifierLimits.MAX_BYTES);
+        fields.checkName("id");
+        fields.checkName("category");
+        fields.checkNames("tags");
         return List.copyOf(members);
     }
 

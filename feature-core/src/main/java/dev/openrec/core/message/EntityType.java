@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a message is about. Each has its own topic and history table. */
+/** The type of a message: user, item or event. Each type has its own Kafka topic and history table. */
 public enum EntityType {
     USER,
     ITEM,

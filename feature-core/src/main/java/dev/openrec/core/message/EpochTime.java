@@ -5,8 +5,8 @@ import java.time.LocalDate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a bare number stands for a time. Its size gives the unit: seconds, milliseconds from 10^11, microseconds from 10^14
- * and nanoseconds from 10^17.
+ * Converts epoch times whose unit is not stated. The magnitude gives the unit: seconds below 10^11, milliseconds from
+ * 10^11, microseconds from 10^14 and nanoseconds from 10^17.
  */
 public final class EpochTime {
     public static final long SECONDS_PER_DAY = 86_400;
@@ -26,7 +26,9 @@ public final class EpochTime {
         return number == null || number < 0 ? null : toMillis(number);
     }
 
-    /** An {@code occurredAt} below 10^9 stays as it is, since it is a version number rather than a time in seconds. */
+    /**
+     * Converts an {@code occurredAt} to milliseconds. A value below 10^9 is a version number, and is left unchanged.
+     */
     static long occurredAtMillis(BigDecimal number) {
         long whole = number.longValue();
         if (whole < OCCURRED_AT_SECONDS_FROM) {
@@ -35,7 +37,7 @@ public final class EpochTime {
         return whole < SECONDS_LIMIT ? number.movePointRight(3).longValue() : toMillis(whole);
     }
 
-    /** How many of this number's units make a second. */
+    /** Infers the unit of an epoch time, and returns how many of that unit make a second. */
     static long unitsPerSecond(long number) {
         if (number < MICROS_FROM) {
             return number < SECONDS_LIMIT ? 1 : 1000;
@@ -47,7 +49,7 @@ public final class EpochTime {
         return number < SECONDS_LIMIT ? number * 1000 : number / (unitsPerSecond(number) / 1000);
     }
 
-    /** As {@link #millis}, cut to seconds. */
+    /** Like {@link #millis}, but truncated to seconds. */
     public static @Nullable Long seconds(@Nullable String text) {
         Long millis = millis(text);
         return millis == null ? null : millis / 1000;

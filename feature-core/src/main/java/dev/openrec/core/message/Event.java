@@ -5,13 +5,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The parts of an event that features and serving rules use.
+ * The fields of an event that features and serving rules use.
  *
  * @param userId null only in a tombstone
  * @param itemId null only in a tombstone
  * @param action the message's {@code type}
  * @param time epoch seconds
- * @param disliked what a dislike rules out, such as {@code tag:gore}; empty for other actions
+ * @param disliked the set members that a dislike names, such as {@code tag:gore}; empty for other actions
  */
 public record Event(
         @Nullable String userId,
@@ -25,10 +25,10 @@ public record Event(
         @Nullable String category,
         @Nullable String subcategory,
         List<String> disliked) {
-    /** About what a string takes on the heap beside its characters. */
+    /** The approximate heap size of a string, not counting its characters. */
     private static final int STRING_OVERHEAD = 48;
 
-    /** Roughly the memory that its ids and names take, in characters. */
+    /** Estimates the heap bytes that the event's strings take. */
     public int textLength() {
         int length = lengthOf(userId)
                 + lengthOf(itemId)

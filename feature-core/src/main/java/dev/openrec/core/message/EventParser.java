@@ -8,13 +8,16 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Reads an event. Fields that no rule uses are not looked at, so their shape cannot cost the event. */
+/** Validates an event message and extracts its mutation. Unused fields are ignored, so they never cause a rejection. */
 public final class EventParser {
     /** The object under {@code extFields} that holds the item's category, subcategory and price. */
     public static final String ITEM_CONTEXT = "_openrecItemContext";
 
-    /** Begins the identity of an event that has an id. */
+    /** The prefix of the identity of an event that has an {@code eventId}. */
     public static final String BY_ID = "event:";
+
+    /** Lower than the limit on other names, because a snapshot repeats the type in every time bucket. */
+    private static final int MAX_TYPE_BYTES = 256;
 
     private static final List<String> NAMES = List.of("userId", "itemId", "sessionId", "scene");
 
@@ -22,7 +25,7 @@ public final class EventParser {
 
     static Mutation.OfEvent parse(MessageEnvelope envelope, long digest) throws RejectionException {
         LenientJsonFields data = new LenientJsonFields(envelope.data());
-        data.checkName("eventId", IdentifierLimits.MAX_BYTES);
+        data.checkName("eventId");
         String eventId = Strings.unlessBlank(data.text("eventId"));
         Event event = envelope.deleted() && eventId != null ? parseTombstone(data) : parseComplete(data);
         DislikeParser.checkSize(event);
@@ -47,8 +50,8 @@ public final class EventParser {
     }
 
     /**
-     * An id is enough to retract an event, so nothing else in such a tombstone can be wrong. If one of its names breaks
-     * the limits, it names nothing.
+     * Parses a delete that has an {@code eventId}. The id alone identifies the event, so no other field can cause a
+     * rejection. If any other identifier is invalid, the delete is treated as naming no user, item or session.
      */
     private static Event parseTombstone(LenientJsonFields data) {
         long time = requireNonNullElse(EpochTime.seconds(data.textIfScalar("time")), 0L);
@@ -64,11 +67,11 @@ public final class EventParser {
         String value = data.textIfScalar("value");
         LenientJsonFields context = data.within("extFields").within(ITEM_CONTEXT);
         for (String name : NAMES) {
-            data.checkName(name, IdentifierLimits.MAX_BYTES);
+            data.checkName(name);
         }
-        data.checkName("type", IdentifierLimits.MAX_TYPE_BYTES);
-        context.checkName("category", IdentifierLimits.MAX_BYTES);
-        context.checkName("subcategory", IdentifierLimits.MAX_BYTES);
+        data.checkName("type", MAX_TYPE_BYTES);
+        context.checkName("category");
+        context.checkName("subcategory");
         BigDecimal price = DecimalText.amount(context.textIfScalar("price"));
         return new Event(
                 Strings.unlessBlank(data.textIfScalar("userId")),
@@ -85,7 +88,7 @@ public final class EventParser {
     }
 
     private static String identityByFields(Event event, LenientJsonFields data) throws RejectionException {
-        data.checkName("traceId", IdentifierLimits.MAX_BYTES);
+        data.checkName("traceId");
         return Stream.of(
                         event.userId(),
                         event.itemId(),

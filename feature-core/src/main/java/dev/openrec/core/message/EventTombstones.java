@@ -6,18 +6,17 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 
-/** Takes an event back. */
+/** Creates the delete messages that retract events. */
 public final class EventTombstones {
-    /** All that identifies an event, and names its entities and set. */
+    /** The fields that determine an event's identity, its entities and its event set. */
     private static final List<String> NAMING_FIELDS =
             List.of("eventId", "userId", "itemId", "sessionId", "scene", "type", "time", "traceId");
 
     private EventTombstones() {}
 
     /**
-     * A delete that repeats the event whole and has its {@code occurredAt} and Kafka position, so that it wins at every
-     * moment at which the event could be seen. Where that would pass a message's limits, it repeats only the naming
-     * fields.
+     * Returns a delete with the event's data, {@code occurredAt} and Kafka position, so that the delete wins from the
+     * moment when the event became known. If that message would be too large, it includes only the naming fields.
      */
     public static Message of(Message event) throws RejectionException {
         MutationVersion version = event.mutation().version();

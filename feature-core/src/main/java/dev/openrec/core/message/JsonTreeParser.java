@@ -17,7 +17,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
-/** Parses a JSON object into a tree whose numbers keep their spelling, which Jackson's own trees lose. */
+/** Parses a JSON object into a tree that keeps each number's original text, which Jackson's own trees lose. */
 public final class JsonTreeParser {
     private static final int MAX_DEPTH = 64;
 
@@ -74,7 +74,10 @@ public final class JsonTreeParser {
         return new RejectionException(Reason.TOO_DEEP, "JSON nested deeper than " + MAX_DEPTH + " levels");
     }
 
-    /** The text of an object's member that is itself an object; the last, if the name repeats. */
+    /**
+     * Returns the source text of a top-level member whose value is an object. If the name repeats, the last one is
+     * used.
+     */
     static String sourceOf(String member, String validJson) {
         String source = "";
         try (JsonParser parser = JSON.createParser(validJson)) {

@@ -5,21 +5,20 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a Kafka record's value into the message that history gets. */
+/** Validates a Kafka record's value, and converts it into the message that is appended to history. */
 public final class KafkaMessageDecoder {
     private KafkaMessageDecoder() {}
 
     /**
-     * Line breaks become spaces, and a message without an {@code occurredAt} gets its {@link KafkaPosition}, in an
-     * envelope if it is bare. Every other byte is kept.
+     * Decodes one record. Line breaks become spaces, and a message without an {@code occurredAt} is given the record's
+     * {@link KafkaPosition}, which wraps a bare message in an envelope. All other bytes are kept.
      *
-     * <p>A bare user or item occurs at the record's timestamp. A bare event occurs at 0, so that sending it again cannot
-     * undo a delete.
+     * <p>A bare user or item gets the record's timestamp as its {@code occurredAt}. A bare event gets 0, so that
+     * sending the event again cannot undo its deletion.
      *
-     * @param timestampMillis the greatest in the record's partition so far; negative if there is none
-     * @param offset the record's, in its partition
-     * @param now counts only for a record without a usable timestamp, so that any other gives the same result whenever it
-     *     is read
+     * @param timestampMillis the greatest record timestamp in the partition so far; negative if there is none
+     * @param offset the record's offset in its partition
+     * @param now used only if the record has no usable timestamp, so that any other record always decodes the same way
      */
     public static Message decode(
             byte @Nullable [] value, EntityType type, long timestampMillis, long offset, Instant now)
@@ -27,7 +26,7 @@ public final class KafkaMessageDecoder {
         if (value == null) {
             throw new RejectionException(RejectionException.Reason.NO_VALUE, "the record's value is null");
         }
-        // A bare user's timestamp becomes its occurredAt, so both are read in the same way.
+        // The timestamp may become a bare user's or item's occurredAt, so its unit is inferred by the same rule.
         long timestamp = EpochTime.occurredAtMillis(BigDecimal.valueOf(Math.max(0, timestampMillis)));
         Message message = withPosition(value, type, new KafkaPosition(timestamp, offset));
         message.checkType(type);
@@ -37,7 +36,8 @@ public final class KafkaMessageDecoder {
 
     private static Message withPosition(byte[] value, EntityType type, KafkaPosition position)
             throws RejectionException {
-        // Parsed as it came: a line break inside a string is malformed, and a space would hide that.
+        // Parse before replacing line breaks: a line break inside a JSON string is invalid, and a space would hide
+        // that.
         ObjectNode json = Message.jsonIn(value);
         byte[] line = onOneLine(value);
         if (MessageEnvelope.isBare(json)) {
@@ -56,7 +56,7 @@ public final class KafkaMessageDecoder {
                 new MessageEnvelope(sent.type(), sent.deleted(), 0, position, sent.data()));
     }
 
-    /** With spaces for its line breaks; the same array if it has none. */
+    /** Replaces line breaks with spaces in a copy. A value without line breaks is returned as it is. */
     public static byte[] onOneLine(byte[] value) {
         byte[] line = value;
         for (int i = 0; i < value.length; i++) {

@@ -1,12 +1,13 @@
 package dev.openrec.core.message;
 
 /**
- * The Kafka record in which a message without an {@code occurredAt} arrived. A later record of a partition is greater.
+ * The position in Kafka at which a message without an {@code occurredAt} arrived. Positions order such messages: a
+ * later record of a partition has a greater position.
  *
  * @param timestampMillis the greatest timestamp in the partition up to this record; 0 if there is none
  */
 public record KafkaPosition(long timestampMillis, long offset) implements Comparable<KafkaPosition> {
-    /** For a message that has an {@code occurredAt}, or did not come from Kafka. No position is less. */
+    /** The lowest position. It is used for a message that has an {@code occurredAt} or did not come from Kafka. */
     public static final KafkaPosition NONE = new KafkaPosition(0, 0);
 
     public boolean isNone() {

@@ -1,20 +1,29 @@
 package dev.openrec.core.message;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.message.RejectionException.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads an object's fields as leniently as OpenRec's services do: 7 fits a string, and "7" an integer. */
+/**
+ * Reads a JSON object's fields as leniently as OpenRec's services do: 7 is accepted as a string, and "7" as an integer.
+ */
 record LenientJsonFields(JsonNode object) {
+    /** The limit on ids and names, which become part of keys and of entity state. It is enough for a URL. */
+    private static final int MAX_NAME_BYTES = 2048;
+
+    private static final int MAX_BYTES_PER_CHAR = 3;
+
     /** Null if the field is missing or null. */
     @Nullable
     String text(String name) throws RejectionException {
         return textOf(object.path(name), name, "text");
     }
 
-    /** Null also if the field has the wrong shape. */
+    /** Like {@link #text}, but returns null for an array or object instead of rejecting the message. */
     @Nullable
     String textIfScalar(String name) {
         return JsonTreeParser.scalar(object.path(name));
@@ -43,21 +52,36 @@ record LenientJsonFields(JsonNode object) {
         return texts;
     }
 
-    /** Holds an id or a name to the {@link IdentifierLimits}. */
+    /** Rejects an id or name that is too long, or that UTF-8 cannot store. */
+    void checkName(String name) throws RejectionException {
+        checkName(name, MAX_NAME_BYTES);
+    }
+
     void checkName(String name, int maxBytes) throws RejectionException {
         checkName(object.path(name), name, maxBytes);
     }
 
-    void checkNames(String name, int maxBytes) throws RejectionException {
+    void checkNames(String name) throws RejectionException {
         for (JsonNode element : object.path(name)) {
-            checkName(element, name, maxBytes);
+            checkName(element, name, MAX_NAME_BYTES);
         }
     }
 
     private static void checkName(JsonNode node, String name, int maxBytes) throws RejectionException {
         String text = node.isTextual() ? node.textValue() : JsonTreeParser.scalar(node);
-        if (text != null) {
-            IdentifierLimits.check(name, text, maxBytes);
+        if (text == null) {
+            return;
+        }
+        if (text.length() > maxBytes / MAX_BYTES_PER_CHAR && text.getBytes(UTF_8).length > maxBytes) {
+            throw new RejectionException(
+                    Reason.TOO_LARGE,
+                    name + " " + Strings.quote(text) + " is longer than the limit of " + maxBytes + " bytes");
+        }
+        String stored = Strings.asStored(text);
+        if (!stored.equals(text)) {
+            throw new RejectionException(
+                    Reason.NOT_UTF8,
+                    name + " " + Strings.quote(stored) + " has half of a surrogate pair, which UTF-8 cannot store");
         }
     }
 

@@ -14,11 +14,11 @@ import java.util.OptionalLong;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A valid message, enveloped or bare. */
+/** A validated message, with or without an envelope: its original bytes and the mutation that it describes. */
 public final class Message {
     public static final int MAX_BYTES = 1 << 20;
 
-    /** How far after its arrival a new message may be dated. */
+    /** How far in the future a new message may be dated, relative to its arrival. */
     public static final Duration MAX_AHEAD = Duration.ofDays(1);
 
     private static final Pattern PLAIN_INTEGER = Pattern.compile("[0-9]+");
@@ -31,7 +31,7 @@ public final class Message {
     private final MessageEnvelope envelope;
     private final Mutation mutation;
 
-    /** {@code entityBytes} is null if they have yet to be found in the line. */
+    /** If {@code entityBytes} is null, {@link #entityBytes()} extracts them from the line on demand. */
     private Message(byte[] line, byte @Nullable [] entityBytes, boolean bare, MessageEnvelope envelope)
             throws RejectionException {
         checkSize(line);
@@ -52,7 +52,7 @@ public final class Message {
         return message;
     }
 
-    /** For a line that has been found valid before. */
+    /** Parses a line that has already been validated, so that a rejection would be a bug. */
     public static Message parseValidated(byte[] line, EntityType type) {
         try {
             return parse(line, type);
@@ -72,12 +72,15 @@ public final class Message {
         return JsonTreeParser.parse(Strings.decode(line));
     }
 
-    /** {@code envelope} is what parsing the line gives. */
+    /** {@code envelope} must be the result of parsing {@code line}. */
     static Message of(byte[] line, boolean bare, MessageEnvelope envelope) throws RejectionException {
         return new Message(line, bare ? line : null, bare, envelope);
     }
 
-    /** Puts the bytes of the envelope's data into that envelope, without parsing them again. */
+    /**
+     * Wraps a bare message in an envelope without parsing it again. {@code entity} is the source of the envelope's
+     * data.
+     */
     static Message enclosing(byte[] entity, MessageEnvelope envelope) throws RejectionException {
         JsonTreeParser.checkRoomForOneMoreLevel(envelope.data());
         boolean unpadded = entity[0] == '{' && entity[entity.length - 1] == '}';
@@ -98,8 +101,8 @@ public final class Message {
     }
 
     /**
-     * Rejects a new message that is dated over a day after its arrival, since no correct update could replace it until
-     * then. History is not held to this.
+     * Rejects a new message that is dated more than a day after its arrival, because it would win over every correctly
+     * dated update until then. Messages that are already in history are not checked.
      */
     public void checkNotAheadOf(Instant arrival) throws RejectionException {
         checkNotAhead(MessageEnvelope.OCCURRED_AT, envelope.occurredAt(), arrival);
@@ -123,12 +126,12 @@ public final class Message {
         return mutation;
     }
 
-    /** The entity as Redis serves it: an envelope's data written back compactly, or a bare message as it came. */
+    /** Returns the entity's JSON for Redis: an envelope's data in compact form, or a bare message unchanged. */
     public String entityJson() {
         return bare ? new String(line, UTF_8) : envelope.data().toString();
     }
 
-    /** The entity as HBase holds it: its bytes as they came. */
+    /** Returns the entity's original bytes, which HBase stores. */
     public byte[] entityBytes() {
         return entityBytes != null
                 ? entityBytes
@@ -141,12 +144,12 @@ public final class Message {
         return line;
     }
 
-    /** One of the entity's fields, if it is a string, number or boolean. */
+    /** Returns a field of the entity as text, or null unless the field is a string, number or boolean. */
     public @Nullable String field(String name) {
         return new LenientJsonFields(envelope.data()).textIfScalar(name);
     }
 
-    /** The Kafka key that rec-server gives it. A tombstone may not name its user, and then has none. */
+    /** Returns the Kafka key that OpenRec's rec-server would use, or null for an event tombstone without a user. */
     public @Nullable String partitionKey() {
         return mutation instanceof Mutation.OfEvent of ? of.event().userId() : mutation.identity();
     }

@@ -11,9 +11,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a message says around its entity. A bare message is an insert that occurred at 0.
+ * The change metadata that wraps a user, item or event in a message. A bare message, which has no envelope, is treated
+ * as an insert whose {@code occurredAt} is 0.
  *
- * @param occurredAt epoch milliseconds, whichever unit the message has
+ * @param occurredAt converted to epoch milliseconds from the unit that the message uses
  */
 public record MessageEnvelope(
         EntityType type, boolean deleted, long occurredAt, KafkaPosition position, ObjectNode data) {
@@ -56,22 +57,22 @@ public record MessageEnvelope(
         return new MessageEnvelope(type, deleted, occurredAt, position, data);
     }
 
-    /** The message, on one line. */
+    /** Serializes the whole message as one line. */
     public String toJson() {
         return head(type, deleted, occurredAt) + data + tail(position);
     }
 
-    /** A mutation of an entity, whose bytes are kept. */
+    /** Wraps an entity's JSON in a new envelope, keeping the entity's bytes unchanged. */
     public static byte[] around(byte[] entity, EntityType type, boolean deleted, long occurredAt) {
         return join(head(type, deleted, occurredAt), entity, entity.length, tail(KafkaPosition.NONE));
     }
 
-    /** The message, with these bytes for its data. */
+    /** Serializes this envelope with the given bytes as its {@code data}. */
     byte[] around(byte[] entity) {
         return join(head(type, deleted, occurredAt), entity, entity.length, tail(position));
     }
 
-    /** Adds a position to the end of a valid envelope. */
+    /** Appends the Kafka position fields to a valid serialized envelope. */
     static byte[] withPosition(byte[] envelope, KafkaPosition position) {
         int end = envelope.length - 1;
         while (envelope[end] != '}') {
@@ -96,7 +97,7 @@ public record MessageEnvelope(
                         + position.offset() + "}";
     }
 
-    /** The head and the tail are ASCII. */
+    /** {@code head} and {@code tail} must be ASCII, because their lengths are used as byte counts. */
     private static byte[] join(String head, byte[] middle, int middleLength, String tail) {
         return ByteBuffer.allocate(head.length() + middleLength + tail.length())
                 .put(head.getBytes(UTF_8))

@@ -4,9 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The fields that OpenRec's services know, by entity type. */
+/** Lists the fields of users, items and events that OpenRec's services know. */
 public final class MessageSchema {
-    /** What a field holds. Times are text too: epoch seconds in a string. */
+    /** The type of a field's value. A {@code TIME} is a string of epoch seconds. */
     public enum Shape {
         TEXT,
         TIME,

@@ -6,23 +6,25 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
 
 /**
- * Moves a message's times by a number of seconds. A business time keeps its unit, and the envelope's times become
- * milliseconds. A time that is 0 or invalid stays, and so does one that would be read in another unit afterwards.
+ * Shifts the times in a message, so that old history can be replayed as if it were recent. Business times keep their
+ * unit, and envelope times become milliseconds. A time is left unchanged if it is 0 or invalid, or if the shifted value
+ * would be read in another unit.
  *
- * @param seconds for business times
- * @param envelopeSeconds for {@code occurredAt} and the Kafka timestamp
+ * @param seconds the shift of business times
+ * @param envelopeSeconds the shift of {@code occurredAt} and of the Kafka timestamp
  */
 public record MessageTimeShift(long seconds, long envelopeSeconds) {
     /** Well within {@link Message#MAX_AHEAD}, beyond which the stream would reject a shifted message. */
-    private static final long MOST_SECONDS_AHEAD = 3600;
+    private static final long MAX_SECONDS_AHEAD = 3600;
 
     /**
-     * The shift that puts the newest event at {@code now}. Envelopes move as far, but to no more than an hour ahead: old
-     * events that were sent lately would otherwise be dated years ahead, and be rejected. Times are epoch seconds.
+     * Returns the shift that moves the newest event to {@code now}. Envelope times move equally far, but to at most an
+     * hour in the future. Without that cap, old events that were sent recently would be dated years ahead and rejected.
+     * Times are epoch seconds.
      */
     public static MessageTimeShift toNow(long now, long newestEvent, long newestKnown) {
         long seconds = now - newestEvent;
-        return new MessageTimeShift(seconds, Math.min(seconds, now + MOST_SECONDS_AHEAD - newestKnown));
+        return new MessageTimeShift(seconds, Math.min(seconds, now + MAX_SECONDS_AHEAD - newestKnown));
     }
 
     public byte[] applyTo(Message message) throws RejectionException {

@@ -2,16 +2,16 @@ package dev.openrec.core.message;
 
 import org.jspecify.annotations.Nullable;
 
-/** One valid message: a new version of one user, item or event, or its deletion. */
+/** The change that a valid message makes to one user, item or event: a new version, or a deletion. */
 public sealed interface Mutation {
     EntityType type();
 
-    /** Unique within the type. */
+    /** Identifies the user, item or event. An identity is unique within its type. */
     String identity();
 
     MutationVersion version();
 
-    /** An event. A tombstone's {@code event} holds whatever the message repeated of it. */
+    /** A mutation of an event. In a tombstone, {@code event} holds only the fields that the delete message included. */
     record OfEvent(String identity, MutationVersion version, Event event) implements Mutation {
         @Override
         public EntityType type() {
@@ -20,9 +20,9 @@ public sealed interface Mutation {
     }
 
     /**
-     * A user or an item.
+     * A mutation of a user or an item.
      *
-     * @param scene an item's scene, unless it is blank
+     * @param scene an item's scene; null for a user, or if the scene is blank
      * @param pubTime an item's {@code pubTime} in epoch seconds, or 0
      */
     record OfProfile(

@@ -3,16 +3,17 @@ package dev.openrec.core.message;
 import java.util.List;
 
 /**
- * Orders the mutations of one identity; the greatest wins. The order is total, so arrival never matters.
+ * Orders the mutations of one identity; the greatest version wins. The order is total, so the order of arrival never
+ * matters.
  *
  * @param occurredAt epoch milliseconds; 0 if the message has none
  * @param businessTime the entity's own time in epoch seconds; 0 if it has none
- * @param digest the first 64 bits of the MD5 of the message, unsigned: small enough to keep for every event, and one
- *     that Hive and Spark SQL can compute too
+ * @param digest the first 64 bits of the message's MD5, unsigned. It is small enough to keep for every event, and Hive
+ *     and Spark SQL can compute it too.
  */
 public record MutationVersion(long occurredAt, boolean deleted, KafkaPosition position, long businessTime, long digest)
         implements Comparable<MutationVersion> {
-    /** What can set two versions in order. The first that tells them apart decides. */
+    /** The criteria by which versions are compared, in order of priority. */
     public enum Criterion {
         OCCURRED_AT,
         DELETED,
@@ -44,11 +45,11 @@ public record MutationVersion(long occurredAt, boolean deleted, KafkaPosition po
         return position.timestampMillis() != 0 ? position.timestampMillis() : businessTime * 1000;
     }
 
-    /** The last ground, if the versions are equal. */
+    /** Returns the first criterion on which the versions differ, or {@code DIGEST} if they are equal. */
     public Criterion decidingCriterion(MutationVersion other) {
-        for (Criterion ground : Criterion.IN_ORDER) {
-            if (ground.compare(this, other) != 0) {
-                return ground;
+        for (Criterion criterion : Criterion.IN_ORDER) {
+            if (criterion.compare(this, other) != 0) {
+                return criterion;
             }
         }
         return Criterion.DIGEST;
@@ -58,7 +59,7 @@ public record MutationVersion(long occurredAt, boolean deleted, KafkaPosition po
         return compareTo(other) > 0;
     }
 
-    /** Whether these are different upserts that only their digests set in order. */
+    /** Whether both versions are upserts that differ only in their digests, so that the winner is arbitrary. */
     public boolean tiesWith(MutationVersion other) {
         return !deleted
                 && !other.deleted

@@ -2,9 +2,9 @@ package dev.openrec.core.message;
 
 import java.util.Locale;
 
-/** Why one record cannot be used. It is an expected outcome, so it carries no stack trace. */
+/** Says why a record is not a valid message. Rejections are routine, so this exception has no stack trace. */
 public final class RejectionException extends Exception {
-    /** The kinds that summaries count. Their labels are stored in rejected records. */
+    /** The categories by which rejections are counted. Their labels are stored with the rejected records. */
     public enum Reason {
         TOO_LARGE,
         TOO_DEEP,

@@ -8,14 +8,14 @@ import java.util.HexFormat;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The contract's notions of text. */
+/** String helpers for the text in messages: blank checks, UTF-8 handling and quoting. */
 public final class Strings {
     private static final int LONGEST_QUOTE = 60;
     private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\u2028-\\u202e\\u2066-\\u2069]");
 
     private Strings() {}
 
-    /** Missing, or empty after {@link String#trim}. */
+    /** Whether the text is null, or empty after {@link String#trim}. */
     public static boolean isBlank(@Nullable String text) {
         return text == null || text.trim().isEmpty();
     }
@@ -24,7 +24,10 @@ public final class Strings {
         return isBlank(text) ? null : text;
     }
 
-    /** A JSON escape can spell half a surrogate pair, which UTF-8 stores as "?". Text must compare as it is stored. */
+    /**
+     * Returns the text as it would read back from UTF-8, where an unpaired surrogate becomes "?". A JSON escape can
+     * produce such a surrogate, and comparisons must give the same result before and after storage.
+     */
     public static String asStored(String text) {
         for (int i = 0; i < text.length(); i++) {
             if (Character.isSurrogate(text.charAt(i))) {
@@ -50,7 +53,8 @@ public final class Strings {
     public static String decode(byte[] bytes) throws RejectionException {
         String lenient = new String(bytes, UTF_8);
         try {
-            // The strict decoder is slower, and needed only to tell a replacement from a U+FFFD that was there.
+            // The strict decoder is slower, so use it only if U+FFFD appears, which may or may not mean malformed
+            // input.
             return lenient.indexOf('\uFFFD') < 0
                     ? lenient
                     : UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();

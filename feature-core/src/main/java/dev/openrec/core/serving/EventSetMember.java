@@ -6,9 +6,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One member of a user's event set. It is there while any live event supports it, scored with the greatest such time.
+ * One member of a user's event set in Redis. The member exists while at least one live event supports it, and its score
+ * is the time of the latest such event.
  *
- * @param score epoch seconds; null if the member is only named, by a tombstone or a loser, and so is to be removed
+ * @param score epoch seconds; null if only tombstones or losing mutations name the member, so that it must be removed
  */
 public record EventSetMember(
         String userId, String key, String member, @Nullable Long score) {
@@ -17,17 +18,19 @@ public record EventSetMember(
         return of(event, event.time());
     }
 
-    /** The members that an event names without supporting them. */
+    /** Returns the members that an event names, without a score. */
     public static List<EventSetMember> namedBy(Event event) {
         return of(event, null);
     }
 
-    /** Quicker than {@link RedisKeys.EventSetKey#isShared}, and true wherever that is. */
+    /**
+     * A cheap pre-check: true for every event whose set's key {@linkplain RedisKeys.EventSetKey#isShared is shared}.
+     */
     public static boolean mayBeInSharedSet(Event event) {
         return hasBrace(event.userId()) || hasBrace(event.scene()) || hasBrace(event.action());
     }
 
-    /** Joins what two events say about the same member. */
+    /** Combines two values of the same member, keeping the greater score. */
     public EventSetMember merge(EventSetMember other) {
         return score == null || (other.score != null && other.score > score) ? other : this;
     }

@@ -12,12 +12,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What HBase holds for one user, item or event.
+ * The HBase row of one user, item or event.
  *
- * @param json the entity's bytes as they arrived; null if the row is to be removed
+ * @param json the entity's original bytes; null if the row must be deleted
  */
 public record HBaseEntityRow(EntityType type, String key, byte @Nullable [] json) {
-    /** The row as its identity's winning mutation leaves it. */
+    /** Returns the row that results from an identity's winning mutation. */
     public static HBaseEntityRow of(Message winner) {
         Mutation mutation = winner.mutation();
         return new HBaseEntityRow(
@@ -28,7 +28,10 @@ public record HBaseEntityRow(EntityType type, String key, byte @Nullable [] json
         return new HBaseEntityRow(type, key, null);
     }
 
-    /** An event without an id has its time in the key as it was spelled, so one identity can name several rows. */
+    /**
+     * Returns the row key. For an event without an id, the key contains the time as the message wrote it, so one
+     * identity can have several row keys.
+     */
     public static String keyOf(Message message) {
         if (message.mutation().type() != EntityType.EVENT) {
             return message.mutation().identity();

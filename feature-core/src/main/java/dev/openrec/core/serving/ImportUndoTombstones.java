@@ -16,8 +16,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What stays in history of a mutation that {@code import --undo} has taken out: a delete that loses to every other mutation. It names
- * the same keys and set members, so the stream and the batch jobs clear those unless something else supports them.
+ * Creates the tombstones that replace the mutations of an undone import. Such a tombstone is a delete that loses to
+ * every other mutation. It names the same keys and set members as the withdrawn mutation, so that the stream and the
+ * batch jobs clear them unless another mutation supports them.
  */
 public final class ImportUndoTombstones {
     private static final long OCCURRED_AT = -1;
@@ -30,7 +31,7 @@ public final class ImportUndoTombstones {
             List.of("eventId", "userId", "itemId", "sessionId", "scene", "type", "time", "traceId", VALUE);
     private static final List<String> PROFILE_FIELDS = List.of("id", "scene");
 
-    /** Redis holds only a profile's latest version, so the earliest of very many need not be kept. */
+    /** Redis holds only a profile's latest version, so it is enough to remember the latest withdrawn versions. */
     private static final int MAX_WITHDRAWN_VERSIONS = 32;
 
     private ImportUndoTombstones() {}
@@ -69,7 +70,10 @@ public final class ImportUndoTombstones {
         return version.occurredAt() == OCCURRED_AT && version.deleted();
     }
 
-    /** Returns the {@code occurredAt} that the message withdraws, if any. A {@code mutation:} key that holds it no longer protects its profile. */
+    /**
+     * Returns the {@code occurredAt} that the message withdraws, if any. A profile whose {@code mutation:} key holds a
+     * withdrawn {@code occurredAt} may be overwritten by an older version.
+     */
     public static List<Long> withdrawnOccurredAt(Message message) {
         Long occurredAt =
                 isWithdrawal(message.mutation().version()) ? DecimalText.whole(message.field(WITHDRAWN)) : null;

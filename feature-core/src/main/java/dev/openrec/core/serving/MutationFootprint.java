@@ -5,7 +5,10 @@ import dev.openrec.core.message.Mutation;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What a mutation makes ours, whether it wins or loses: those entities and set members are ours to zero or remove. */
+/**
+ * Compares the entities, set members and scenes that mutations name. openrec must reset or remove whatever any valid
+ * mutation names, even one that loses, so a loser matters if it names something that the winner does not.
+ */
 public final class MutationFootprint {
     private MutationFootprint() {}
 

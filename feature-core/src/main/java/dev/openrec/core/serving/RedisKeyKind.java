@@ -4,7 +4,10 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What Redis serves, in the order that it is restored: rec-server drops a candidate that has no item. */
+/**
+ * The kinds of key that openrec serves in Redis, in the order in which they are restored. Items come first, because
+ * OpenRec's rec-server drops a candidate whose item is missing.
+ */
 public enum RedisKeyKind {
     ITEMS("items", "item:\\{.*}"),
     NEW_ITEMS("newItems", "new:\\{.*}"),

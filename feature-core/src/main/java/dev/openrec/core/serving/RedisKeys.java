@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The Redis keys that OpenRec's other services read. The braces are literal. */
+/** Builds and parses the Redis keys that OpenRec's services read. The braces around ids are part of the keys. */
 public final class RedisKeys {
     /** Patterns for SCAN. */
     public static final String ANY_SNAPSHOT = "feature:*";
@@ -20,7 +20,7 @@ public final class RedisKeys {
     /** The table of similar items that rec-server's default graph reads. */
     public static final String DEFAULT_I2I_TABLE = "item-cf-i2i";
 
-    /** What the keys that are not a table's begin with, before their first colon. */
+    /** The key prefixes that are already in use, and therefore cannot name a table of similar items. */
     public static final List<String> RESERVED_PREFIXES =
             List.of("user", "item", "new", "event", "feature", "mutation", "hot", "openrec");
 
@@ -32,7 +32,7 @@ public final class RedisKeys {
         return type + ":{" + id + "}";
     }
 
-    /** Holds the {@link #versionText} of a user's or item's winning mutation. */
+    /** Returns the key that holds the {@link #versionText} of a user's or item's winning mutation. */
     public static String profileVersion(EntityType type, String id) {
         return VERSION_OF + profile(type, id);
     }
@@ -45,7 +45,7 @@ public final class RedisKeys {
         return "feature:" + entity.kind() + ":{" + entity.id() + "}";
     }
 
-    /** Whose snapshot this is, if it is one's key. */
+    /** Returns the entity whose snapshot the key holds, or empty if the key is not a snapshot key. */
     public static Optional<Entity> entityOf(String key) {
         return RedisKeyKind.of(key)
                 .filter(RedisKeyKind.SNAPSHOTS::equals)
@@ -70,7 +70,7 @@ public final class RedisKeys {
         return "openrec:recs:{" + userId + "}:" + scene;
     }
 
-    /** Lists the keys of a user's {@link #recommendations}. */
+    /** Returns the key that indexes all of a user's {@link #recommendations} keys. */
     public static String recommendationKeys(String userId) {
         return "openrec:rec-keys:{" + userId + "}";
     }
@@ -81,11 +81,11 @@ public final class RedisKeys {
                 + (DislikeParser.isDislike(action) ? DislikeParser.ACTION : action);
     }
 
-    /** An event set's key, taken apart. */
+    /** The user, scene and action in an event set's key. */
     public record EventSet(
             String userId, @Nullable String scene, @Nullable String action) {}
 
-    /** Where a key can be read in several ways, each of them gives the key again. */
+    /** Parses an event set's key. If the key is ambiguous, the result is one of the readings that produce that key. */
     public static EventSet eventSet(String key) {
         EventSetKey set = EventSetKey.of(key);
         String rest = set.rest();
@@ -93,24 +93,27 @@ public final class RedisKeys {
         return new EventSet(set.userId(), unlessNull(rest.substring(0, colon)), unlessNull(rest.substring(colon + 1)));
     }
 
-    /** An event set's key, cut after the first user that it could be of. One key always gives the same parts. */
+    /**
+     * An event set's key, split at the first {@code "&#125;:"} into a user id and the rest. A user id may itself
+     * contain that separator, but the split is deterministic, so one key always has one owner.
+     */
     public record EventSetKey(String userId, String rest) {
         public static EventSetKey of(String key) {
             int end = key.indexOf("}:");
             return new EventSetKey(key.substring(key.indexOf('{') + 1, end), key.substring(end + 2));
         }
 
-        /** Whether this user's keys are cut before the end of its id. */
+        /** Whether the user id contains the separator, so that the user's keys are split in the middle of the id. */
         public static boolean isAmbiguous(String userId) {
             return userId.contains("}:");
         }
 
-        /** The user that this one's keys are cut after. */
+        /** Returns the user id that splitting this user's keys gives. */
         public static String ownerFor(String userId) {
             return isAmbiguous(userId) ? userId.substring(0, userId.indexOf("}:")) : userId;
         }
 
-        /** Whether the key could be another user's too. */
+        /** Whether the key contains the separator more than once, so that several users could share it. */
         public static boolean isShared(String key) {
             return key.indexOf('}') != key.lastIndexOf('}') && key.indexOf("}:") != key.lastIndexOf("}:");
         }
@@ -124,7 +127,7 @@ public final class RedisKeys {
         return part.equals("null") ? null : part;
     }
 
-    /** The users whose event set this could be. There are several only if an id or a scene holds a brace and a colon. */
+    /** Returns every user who could own this event set. There are several only if the key is ambiguous. */
     private static List<String> usersOf(String eventSet) {
         List<String> users = new ArrayList<>();
         for (int end = eventSet.indexOf("}:");
@@ -135,7 +138,10 @@ public final class RedisKeys {
         return users;
     }
 
-    /** The keys that show how lately a job has written this one. Each member of a {@code new:} set has its own. */
+    /**
+     * Returns the keys whose version or revision shows how recently {@code key} was written. A {@code new:} set has
+     * none, because each member is guarded by its own item's version.
+     */
     public static List<String> guardsOf(RedisKeyKind kind, String key) {
         return switch (kind) {
             case ITEMS, USERS -> List.of(VERSION_OF + key);

@@ -8,16 +8,17 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One change to what Redis serves. Making it twice is harmless. */
+/** One idempotent change to the data that Redis serves. */
 public sealed interface RedisWrite {
     /**
      * Sets or deletes a user or item, unless Redis has a later version.
      *
-     * @param json null if it is deleted
-     * @param scenesLeft whose {@code new:} sets must not hold the item
-     * @param tied whether another mutation occurred at the same time, so that {@code mutation:} cannot tell them apart
-     * @param withdrawn the {@code occurredAt} of each mutation that history no longer has; a stored version with one of
-     *     them does not count as later
+     * @param json null to delete the profile
+     * @param scenesLeft the scenes from whose {@code new:} sets the item must be removed
+     * @param tied whether another mutation has the same {@code occurredAt}, so that the {@code mutation:} key cannot
+     *     show which of them Redis holds
+     * @param withdrawn the {@code occurredAt} of each mutation that was removed from history; a stored version with one
+     *     of these values does not count as later
      */
     record OfProfile(
             Mutation winner,
@@ -44,13 +45,15 @@ public sealed interface RedisWrite {
     /** Puts an item in a scene's {@code new:} set, if Redis holds this version of the item. */
     record OfNewItem(Mutation.OfProfile item, String scene) implements RedisWrite {}
 
-    /** Cuts a scene's {@code new:} set down to its newest items. */
+    /** Trims a scene's {@code new:} set to its newest items. */
     record OfTrim(String scene, NewItemsRule rule) implements RedisWrite {}
 
-    /** Gives a member of an event set its {@link EventSetMember#score}, or removes it if that is null. */
+    /** Sets the score of an event set's member, or removes the member if the score is null. */
     record OfMember(String key, String member, @Nullable Long score) implements RedisWrite {}
 
-    /** Replaces all of a user's recommendations with these, which may be none, for so many seconds. */
+    /**
+     * Replaces all of a user's recommendation lists with these, which may be empty and expire after {@code seconds}.
+     */
     record OfLists(String userId, Map<String, byte[]> jsonByScene, long seconds) implements RedisWrite {}
 
     record OfSnapshot(Entity entity, byte[] json, boolean tiled) implements RedisWrite {

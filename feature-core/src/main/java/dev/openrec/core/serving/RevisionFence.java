@@ -7,31 +7,35 @@ import java.time.Instant;
 import java.util.Optional;
 
 /**
- * Keeps a batch job from replacing a snapshot with one made from less input. It is fixed before history is listed.
+ * Keeps a batch job from overwriting a Redis value that was computed from more input. A job creates its fence before it
+ * lists history, so the revision never claims more input than the job reads.
  *
- * @param revision what the job stamps on its snapshots, in epoch milliseconds; a stored one that is greater stays
- * @param clock the job's present, in epoch seconds
- * @param besideStream whether openrec's stream has moved its mark lately
- * @param besideDataProcessor whether data-processor may be writing; no event set that exists is changed then
+ * @param revision the revision of the job's snapshots, in epoch milliseconds; a snapshot with a greater one is kept
+ * @param clock the job's current time, in epoch seconds
+ * @param besideStream whether openrec's stream has recently advanced the durable watermark
+ * @param besideDataProcessor whether data-processor may be writing, in which case existing event sets are not changed
  */
 public record RevisionFence(long revision, long clock, boolean besideStream, boolean besideDataProcessor)
         implements Serializable {
-    /** How long another job is assumed to take, at most, from writing Redis to showing the same input in history. */
+    /**
+     * The longest time that another job is assumed to take between writing to Redis and writing the same input to
+     * history.
+     */
     public static final Duration HISTORY_DELAY = Duration.ofMinutes(10);
 
     /**
-     * A stream uses none of so many revisions after its mark. Rebuilds take them one by one for HBase, where each needs a
-     * greater timestamp than the last although the mark stands still.
+     * The number of revisions after the durable watermark that a stream leaves unused. Rebuilds use them as HBase
+     * timestamps, because each rebuild needs a greater timestamp than the last even if the watermark has not moved.
      */
     public static final int REVISIONS_FOR_REBUILDS = 100;
 
-    /** {@code streamMark} is the time up to which all that a stream published is in history, if one has said so. */
-    public static RevisionFence at(Instant now, Optional<Instant> streamMark) {
-        Instant assumedMark = now.minus(HISTORY_DELAY);
+    /** Creates a fence at the stream's durable watermark, or {@link #HISTORY_DELAY} before now if there is none. */
+    public static RevisionFence at(Instant now, Optional<Instant> durableWatermark) {
+        Instant assumedWatermark = now.minus(HISTORY_DELAY);
         return new RevisionFence(
-                streamMark.orElse(assumedMark).toEpochMilli(),
+                durableWatermark.orElse(assumedWatermark).toEpochMilli(),
                 now.getEpochSecond(),
-                streamMark.filter(assumedMark::isBefore).isPresent(),
+                durableWatermark.filter(assumedWatermark::isBefore).isPresent(),
                 false);
     }
 
@@ -39,12 +43,12 @@ public record RevisionFence(long revision, long clock, boolean besideStream, boo
         return new RevisionFence(revision, clock, besideStream, true);
     }
 
-    /** A snapshot without a revision stays if its {@code asOfTime} is after this second... */
+    /** Another writer's snapshot, which has no revision, is kept if its {@code asOfTime} is after this second. */
     public long foreignAfter() {
         return clock - HISTORY_DELAY.toSeconds();
     }
 
-    /** ...and not after this one, beyond which it is broken rather than fresh. */
+    /** Another writer's snapshot whose {@code asOfTime} is after this second is implausible, and is overwritten. */
     public long foreignUpTo() {
         return new AsOf.Now(clock).lastCounted();
     }

@@ -1,4 +1,4 @@
-/** What Redis serves besides snapshots, under which keys, and when a batch job may write them. */
+/** The keys and rows that Redis and HBase serve, and the rules for writing them. */
 @NullMarked
 package dev.openrec.core.serving;
 

@@ -4,8 +4,9 @@ import dev.openrec.core.feature.TalliesByAction;
 import java.util.Collection;
 
 /**
- * Bounds a snapshot's buckets, whatever types its entity is sent. They list every action while the names of all the
- * entity's counted actions fit this budget, and otherwise only the actions that its features read.
+ * Limits the size of a snapshot's time buckets when an entity has very many distinct actions. While all of the entity's
+ * action names fit in this budget, buckets list every action. Beyond it, they list only the actions that features
+ * filter on.
  */
 public final class ActionNameBudget {
     private static final int MAX_BYTES = 2048;
@@ -16,7 +17,7 @@ public final class ActionNameBudget {
 
     private ActionNameBudget() {}
 
-    /** Whether the tallies' actions fit, together with some others. */
+    /** Whether the actions in {@code tallies} and {@code others} together fit in the budget. */
     public static boolean fits(TalliesByAction tallies, Collection<String> others) {
         long bytes = 0;
         for (int i = 0; i < tallies.size(); i++) {
@@ -28,7 +29,7 @@ public final class ActionNameBudget {
         return bytes <= MAX_BYTES;
     }
 
-    /** The empty name is free, since engines also sum under it the actions that they do not tell apart. */
+    /** The empty action costs nothing, because engines also use it for the sum of the actions that they do not list. */
     private static int bytesOf(String action) {
         return action.isEmpty() ? 0 : JsonByteWriter.escaped(action).length + BYTES_BESIDE_NAME;
     }

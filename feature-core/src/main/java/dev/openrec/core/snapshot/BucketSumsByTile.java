@@ -11,43 +11,48 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Stored buckets, summed into the coarsest tiles. Where those sums are right, so is every window that they give. */
+/**
+ * Sums a stored snapshot's buckets into the coarsest tiles, for comparison. If these sums are correct, then so is every
+ * window that can be computed from the buckets.
+ */
 final class BucketSumsByTile {
-    /** Of the sum of the parts' sizes. Each part has been rounded to a double once. */
+    /** The allowed error, relative to the sum of the absolute values. Each value was rounded to a double once. */
     private static final double ROUNDING = 1e-12;
 
     private final TileBoundaries tiles;
     private final Map<String, Sum> byTile = new LinkedHashMap<>();
 
-    /** Of numbers, or of objects with numbers. Anything else stays as it is, and so differs. */
+    /**
+     * A sum of numbers, or of objects that hold numbers. Any other value is kept as it is, so it shows as a difference.
+     */
     private static final class Sum {
         final DoubleSummaryStatistics numbers = new DoubleSummaryStatistics();
         final Map<String, Sum> members = new HashMap<>();
-        double size;
+        double absoluteSum;
 
         @Nullable
-        JsonNode odd;
+        JsonNode nonNumeric;
 
         void add(JsonNode part) {
             if (part.isNumber() && members.isEmpty()) {
                 numbers.accept(part.asDouble());
-                size += Math.abs(part.asDouble());
+                absoluteSum += Math.abs(part.asDouble());
             } else if (part.isObject() && numbers.getCount() == 0) {
                 part.properties()
                         .forEach(member -> members.computeIfAbsent(member.getKey(), name -> new Sum())
                                 .add(member.getValue()));
             } else {
-                odd = part;
+                nonNumeric = part;
             }
         }
 
         JsonNode roundedTo(JsonNode expected) {
-            if (odd != null) {
-                return odd;
+            if (nonNumeric != null) {
+                return nonNumeric;
             }
             if (numbers.getCount() > 0) {
-                boolean close =
-                        Double.isFinite(size) && Math.abs(numbers.getSum() - expected.asDouble()) <= ROUNDING * size;
+                boolean close = Double.isFinite(absoluteSum)
+                        && Math.abs(numbers.getSum() - expected.asDouble()) <= ROUNDING * absoluteSum;
                 return expected.isNumber() && close ? expected : JsonNodeFactory.instance.numberNode(numbers.getSum());
             }
             ObjectNode object = JsonNodeFactory.instance.objectNode();
@@ -69,7 +74,10 @@ final class BucketSumsByTile {
         byTile.computeIfAbsent(tile, absent -> new Sum()).add(bucket);
     }
 
-    /** Takes a tile's sum out. A number that only rounding sets apart from the expected one is given as that. */
+    /**
+     * Removes and returns a tile's sum. A number within rounding error of the expected one is replaced by the expected
+     * one.
+     */
     JsonNode take(String tile, JsonNode expected) {
         Sum sum = byTile.remove(tile);
         return sum == null ? MissingNode.getInstance() : sum.roundedTo(expected);

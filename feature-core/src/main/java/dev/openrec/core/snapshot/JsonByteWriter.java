@@ -8,9 +8,12 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.stream.Stream;
 
-/** JSON being written as UTF-8. Buckets are most of what a live stream writes, and their shape needs no general generator. */
+/**
+ * A minimal UTF-8 JSON writer for snapshots. Building a snapshot with Jackson's generator instead takes 1.4 to 2 times
+ * the CPU time; see docs/performance.md.
+ */
 final class JsonByteWriter {
-    /** From here on, a double is spelled with an exponent. */
+    /** Java formats doubles of this size or larger with an exponent. */
     private static final double EXPONENT_FROM = 1e7;
 
     private static final int LONGEST_NUMBER = 24;
@@ -26,7 +29,7 @@ final class JsonByteWriter {
         return json.getBytes(UTF_8);
     }
 
-    /** Users' text, as it stands between quotes. */
+    /** Escapes text for use inside a JSON string. The quotes are not included. */
     static byte[] escaped(String text) {
         for (int i = 0; i < text.length(); i++) {
             char c = text.charAt(i);
@@ -37,7 +40,7 @@ final class JsonByteWriter {
         return text.getBytes(UTF_8);
     }
 
-    /** Each part is closed, as an object. */
+    /** Concatenates the parts, appending a closing brace to each. */
     static byte[] joinObjects(JsonByteWriter... parts) {
         ByteBuffer all = ByteBuffer.allocate(Math.toIntExact(
                 Stream.of(parts).mapToLong(part -> part.size + 1L).sum()));
@@ -78,9 +81,11 @@ final class JsonByteWriter {
         return this;
     }
 
-    /** In its shortest digits on every JDK; Double.toString changed in 19. */
+    /**
+     * Writes the shortest digits that read back as this double. Double.toString is avoided because JDK 19 changed it.
+     */
     JsonByteWriter decimal(double number) {
-        // Most are counts and prices, whose digits are plain to see.
+        // Fast path: most numbers are counts or prices, which have at most two decimals.
         int cents = (int) (number * 100 + 0.5);
         if (number < 0 || number >= EXPONENT_FROM || Double.compare(cents / 100.0, number) != 0) {
             return raw(ascii(NumberOutput.toString(number, true)));

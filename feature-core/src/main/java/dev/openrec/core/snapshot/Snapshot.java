@@ -7,9 +7,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One entity's features at one moment.
+ * One entity's features at one point in time, serialized as JSON.
  *
- * @param json UTF-8; the same events, catalog, tiling and moment always give the same bytes
+ * @param json UTF-8; the same events, catalog, tiling and time always give the same bytes
  * @param tiles null if every bucket is a single second
  */
 public record Snapshot(
@@ -20,21 +20,20 @@ public record Snapshot(
         @Nullable TileBoundaries tiles) {
     private static final String REVISION = "{\"revision\":";
 
-    public Snapshot(Entity entity, long eventCount, long lastEventTime, byte[] json) {
-        this(entity, eventCount, lastEventTime, json, null);
-    }
-
     /** Whether a stored snapshot has a catalog stamp, as those of stream jobs and rebuilds do. */
     public static boolean isStamped(String stored) {
         return stored.contains("\"catalogSha256\"");
     }
 
-    /** Whether openrec wrote it. */
+    /** Whether a stored snapshot starts with a revision, which only openrec writes. */
     public static boolean hasRevision(String stored) {
         return stored.startsWith(REVISION);
     }
 
-    /** The JSON as Redis holds it. The revision comes first, so that a script can read it without the rest. */
+    /**
+     * Adds the revision for storing in Redis. It comes first, so that a Lua script can read it without parsing the
+     * rest.
+     */
     public static byte[] withRevision(byte[] json, long revision) {
         byte[] head = (REVISION + revision + ",").getBytes(UTF_8);
         byte[] revised = Arrays.copyOf(head, head.length + json.length - 1);

@@ -14,7 +14,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** Makes a snapshot from an entity's active seconds, newest first, and its lifetime totals. */
+/** Builds a snapshot from an entity's per-second tallies, newest first, and its lifetime aggregates. */
 public final class SnapshotBuilder {
     /** How far back the buckets go. */
     public static final Duration RECENT = Duration.ofDays(30);
@@ -22,7 +22,7 @@ public final class SnapshotBuilder {
     private final Catalog catalog;
     private final FeatureSet features;
     private final Entity entity;
-    private final SnapshotTimeBounds frame;
+    private final SnapshotTimeBounds bounds;
     private final TimeBucketAccumulator buckets;
 
     /** The first second of each window, latest first. */
@@ -33,27 +33,30 @@ public final class SnapshotBuilder {
 
     private Predicate<String> isListed = action -> true;
 
-    /** {@code lastTime} is that of the latest counted event, or 0. */
+    /** {@code lastTime} is the time of the latest counted event, or 0. */
     public SnapshotBuilder(Catalog catalog, Entity entity, AsOf asOf, TilingPolicy tiling, long lastTime) {
         this.catalog = catalog;
         this.features = catalog.featuresOf(entity.kind());
         this.entity = entity;
-        this.frame =
+        this.bounds =
                 new SnapshotTimeBounds(asOf.asOfTimeFor(0), asOf.asOfTimeFor(lastTime), lastTime, features.windows());
-        this.buckets = new TimeBucketAccumulator(frame, tiling);
+        this.buckets = new TimeBucketAccumulator(bounds, tiling);
         this.windowStarts = new long[features.windows().size()];
         Arrays.setAll(
-                windowStarts, i -> frame.asOfTime() - features.windows().get(i).toSeconds());
+                windowStarts, i -> bounds.asOfTime() - features.windows().get(i).toSeconds());
     }
 
     /** Seconds before this one matter only through the lifetime totals, and need not be added. */
     public long oldestSecond() {
         return Math.min(
-                frame.oldestCounted(),
+                bounds.oldestCounted(),
                 windowStarts.length == 0 ? Long.MAX_VALUE : windowStarts[windowStarts.length - 1]);
     }
 
-    /** Whether the seconds from {@code first} to {@code last} may be added next as one, under {@code first}. */
+    /**
+     * Whether the seconds from {@code first} to {@code last} may be added as one sum, dated {@code first}. That is safe
+     * only if no window or bucket boundary falls between them.
+     */
     public boolean acceptsAsOneBucket(long first, long last) {
         for (long start : windowStarts) {
             if (first < start && start <= last) {
@@ -63,7 +66,7 @@ public final class SnapshotBuilder {
         return buckets.merges(first, last);
     }
 
-    /** Each call must be for an earlier second than the last. The tallies are the builder's from then on. */
+    /** Adds a second that is earlier than all those added before. The builder takes ownership of {@code tallies}. */
     public void addSecond(long second, TalliesByAction tallies) {
         closeWindowsAfter(second);
         if (windows.size() < windowStarts.length) {
@@ -72,20 +75,23 @@ public final class SnapshotBuilder {
         buckets.add(second, tallies);
     }
 
-    /** For an entity beyond its {@link ActionNameBudget}. It applies to the seconds that have been added, too. */
+    /**
+     * Limits all buckets, including those already added, to the actions that features filter on. Call this for an
+     * entity that exceeds its {@link ActionNameBudget}.
+     */
     public void listOnlyActionsOfFeatures() {
         isListed = features.actions()::contains;
     }
 
     public Snapshot build(LifetimeAggregates lifetime) {
         closeWindowsAfter(Long.MIN_VALUE);
-        FormulaInputs summary = new FormulaInputs(frame.asOfTime(), lifetime, windows);
+        FormulaInputs inputs = new FormulaInputs(bounds.asOfTime(), lifetime, windows);
         TileBoundaries tiles = buckets.tiles();
         JsonByteWriter head = new JsonByteWriter(3072).raw('{');
         head.name("entityType").string(entity.kind().toString());
         head.name("entityId").string(entity.id());
-        head.name(StoredSnapshot.AS_OF_TIME).whole(frame.asOfTime());
-        head.name("sourceWatermark").whole(frame.lastTime());
+        head.name(StoredSnapshot.AS_OF_TIME).whole(bounds.asOfTime());
+        head.name("sourceWatermark").whole(bounds.lastTime());
         head.name("catalogVersion").whole(catalog.version());
         head.name("catalogSha256").string(catalog.sha256());
         if (tiles != null) {
@@ -93,22 +99,22 @@ public final class SnapshotBuilder {
         }
         head.name("features").raw('{');
         for (Feature.Numeric feature : features.numeric()) {
-            head.name(feature.name()).decimal(feature.formula().valueIn(summary));
+            head.name(feature.name()).decimal(feature.formula().valueIn(inputs));
         }
         head.raw('}').name("stringFeatures").raw('{');
         for (Feature.Preferred feature : features.preferred()) {
-            head.name(feature.name()).string(feature.valueIn(summary));
+            head.name(feature.name()).string(feature.valueIn(inputs));
         }
         TimeBucketJsonWriter written = buckets.toJson(isListed);
         return new Snapshot(
                 entity,
                 lifetime.tallies().total().count(),
-                frame.lastTime(),
+                bounds.lastTime(),
                 JsonByteWriter.joinObjects(head, written.counts, written.stats.raw('}')),
                 tiles);
     }
 
-    /** A window that begins after this second has seen all that it will. */
+    /** Records the totals of each window that starts after this second, since no further input can fall in it. */
     private void closeWindowsAfter(long second) {
         for (int i = windows.size(); i < windowStarts.length && second < windowStarts[i]; i++) {
             windows.put(features.windows().get(i), sinceLastAdded.copy());

@@ -8,7 +8,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Collects where two snapshots differ. Another writer's sums depend on order, so its fractions get six digits. */
+/**
+ * Collects the differences between a stored snapshot and the expected one. Unless the comparison is exact, fractions
+ * need to agree only to six digits, because another writer's floating-point sums depend on the order of events.
+ */
 final class SnapshotComparison {
     private static final double TOLERANCE = 1e-6;
 
@@ -23,7 +26,9 @@ final class SnapshotComparison {
         return differences;
     }
 
-    /** An object's members are compared under their own names. */
+    /**
+     * Compares two values. Objects are compared member by member, and a difference is reported under the member's name.
+     */
     void add(String name, JsonNode stored, JsonNode expected) {
         if (stored.isObject() && expected.isObject()) {
             namesIn(stored, expected).forEach(member -> add(member, stored.path(member), expected.path(member)));
@@ -32,7 +37,7 @@ final class SnapshotComparison {
         }
     }
 
-    /** Returns whether they agree. */
+    /** Compares one time bucket, records its first difference, and returns whether the bucket matches. */
     boolean addBucket(String buckets, String second, JsonNode stored, JsonNode expected) {
         SnapshotComparison within = new SnapshotComparison(exact);
         within.add("", stored, expected);

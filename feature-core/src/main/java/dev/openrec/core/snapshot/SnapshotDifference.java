@@ -1,6 +1,6 @@
 package dev.openrec.core.snapshot;
 
-/** A feature or field of a snapshot, with what is stored and what history gives. */
+/** A feature or field whose stored value differs from the value computed from history. */
 public record SnapshotDifference(String name, String stored, String expected) {
     static final String ABSENT = "nothing";
 

@@ -8,8 +8,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How many more events a stored snapshot counts than a computed one, in each period that both tell apart: a bucket, or
- * all the time before the buckets. It shows which events a snapshot has, of several that it might have.
+ * Computes how many more events a stored snapshot counts than a computed one, per period. A period is one time bucket,
+ * or all the time before the buckets. The result helps to work out which recent events the stored snapshot includes.
  */
 public final class SnapshotEventCountDiff {
     private static final long BEFORE_BUCKETS = Long.MIN_VALUE;
@@ -20,13 +20,16 @@ public final class SnapshotEventCountDiff {
     private final Map<Long, Long> byPeriod = new HashMap<>();
     private final boolean hasLifetimeCount;
 
-    /** {@code computed} has the stored snapshot's {@code asOfTime} and {@link StoredSnapshot#tiling}. */
+    /**
+     * {@code computed} must have been made with the stored snapshot's {@code asOfTime} and
+     * {@link StoredSnapshot#tiling}.
+     */
     public SnapshotEventCountDiff(StoredSnapshot stored, Snapshot computed) {
         StoredSnapshot base = StoredSnapshot.parse(computed.json()).orElseThrow();
         NavigableMap<Long, Long> counts = stored.eventCounts();
         this.asOfTime = stored.asOfTime();
         this.tiles = computed.tiles();
-        // Buckets reach back from the latest event, whose time a tile does not show.
+        // Buckets cover the 30 days before the latest event. Tiles hide that event's time, so asOfTime stands in.
         long latest =
                 tiles != null ? asOfTime : Math.max(computed.lastEventTime(), counts.isEmpty() ? 0 : counts.lastKey());
         this.oldestInBuckets = latest - SnapshotBuilder.RECENT.toSeconds();
@@ -44,7 +47,7 @@ public final class SnapshotEventCountDiff {
         return eventTime <= asOfTime;
     }
 
-    /** Equal for two seconds of one period. */
+    /** Returns an identifier of the period that contains the second. */
     public long periodOf(long second) {
         if (second < oldestInBuckets) {
             return BEFORE_BUCKETS;
@@ -59,7 +62,10 @@ public final class SnapshotEventCountDiff {
                         period -> !periods.contains(period) && surplusIn(period).orElse(0) != 0);
     }
 
-    /** Empty for the time before the buckets, if the catalog has no count of all events. */
+    /**
+     * Returns the period's surplus. It is unknown for the time before the buckets if there is no {@code event_count}
+     * feature.
+     */
     public OptionalLong surplusIn(long period) {
         return period == BEFORE_BUCKETS && !hasLifetimeCount
                 ? OptionalLong.empty()

@@ -4,19 +4,19 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * The times that a snapshot's buckets are laid out by, in epoch seconds.
+ * The times, in epoch seconds, that determine the range and boundaries of a snapshot's time buckets.
  *
- * @param clock before {@code asOfTime} only if an event lies ahead of it
- * @param lastTime that of the latest counted event, or 0
- * @param windows those of the entity's features, shortest first
+ * @param clock the current time; earlier than {@code asOfTime} only if an event is dated in the future
+ * @param lastTime the time of the latest counted event, or 0
+ * @param windows the windows of the entity's features, shortest first
  */
 record SnapshotTimeBounds(long clock, long asOfTime, long lastTime, List<Duration> windows) {
-    /** Where {@code recentEventTimeCounts} begin. */
+    /** Returns the oldest second in {@code recentEventTimeCounts}. */
     long oldestCounted() {
         return lastTime - SnapshotBuilder.RECENT.toSeconds();
     }
 
-    /** Where {@code recentEventStats} begin: never before {@link #oldestCounted}. */
+    /** Returns the oldest second in {@code recentEventStats}, which is never before {@link #oldestCounted}. */
     long oldestWithStats() {
         return asOfTime - SnapshotBuilder.RECENT.toSeconds();
     }

@@ -7,7 +7,10 @@ import java.io.IOException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A snapshot read back, without its bulky {@code recentEventStats}. Other writers leave some fields out. */
+/**
+ * A parsed snapshot for display, without the large {@code recentEventStats}. Fields that other writers omit get
+ * defaults.
+ */
 public record SnapshotView(
         @JsonSetter(nulls = Nulls.AS_EMPTY) String entityType,
         @JsonSetter(nulls = Nulls.AS_EMPTY) String entityId,
@@ -30,7 +33,10 @@ public record SnapshotView(
         return StoredSnapshot.JSON.readValue(json, SnapshotView.class);
     }
 
-    /** Events in each 24 hours of the 30 days up to {@code end}, oldest first. They sum to that 30-day window. A tile counts whole in the day of its first second. */
+    /**
+     * Returns the number of events in each 24 hours of the 30 days up to {@code end}, oldest first. All events of a
+     * tile are attributed to the day in which the tile starts.
+     */
     public long[] dailyCountsUpTo(long end) {
         long[] counts = new long[(int) SnapshotBuilder.RECENT.toDays()];
         long start = end - SnapshotBuilder.RECENT.toSeconds();

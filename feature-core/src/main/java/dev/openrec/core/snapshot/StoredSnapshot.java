@@ -32,7 +32,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A snapshot as any writer may have left it. Its buckets stay text until they are compared. */
+/**
+ * A snapshot read from Redis, which openrec or another writer may have produced, for comparison with a computed one.
+ * Its time buckets are parsed only when they are compared.
+ */
 public final class StoredSnapshot {
     static final String AS_OF_TIME = "asOfTime";
     static final String STATS = "recentEventStats";
@@ -41,7 +44,9 @@ public final class StoredSnapshot {
     private static final List<String> BUCKETS = List.of(COUNTS, STATS);
     private static final Pattern REVISION = Pattern.compile("\\{\\s*\"revision\"\\s*:\\s*([0-9]{1,18})");
 
-    /** Names hold users' actions, and there is one for each active second. */
+    /**
+     * Field names contain users' actions and one timestamp per active second, so Jackson's limits on names are lifted.
+     */
     static final ObjectMapper JSON = JsonMapper.builder(JsonFactory.builder()
                     .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
                     .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
@@ -62,7 +67,7 @@ public final class StoredSnapshot {
         this.bucketsAt = bucketsAt;
     }
 
-    /** Empty unless it is a JSON object with an {@code asOfTime}. */
+    /** Returns empty unless the bytes are a JSON object with an {@code asOfTime}. */
     public static Optional<StoredSnapshot> parse(byte[] json) {
         ObjectNode head = JSON.createObjectNode();
         Map<String, Integer> bucketsAt = new HashMap<>();
@@ -90,24 +95,28 @@ public final class StoredSnapshot {
         return head.path(AS_OF_TIME).asLong();
     }
 
-    /** The second after which its buckets no longer give exact windows, if there is one. */
+    /**
+     * Returns the last second at which a tiled snapshot gives exact window sums; empty if the snapshot is not tiled.
+     */
     public OptionalLong exactUntil() {
         JsonNode until = head.path(EXACT_UNTIL);
         return until.isNumber() ? OptionalLong.of(until.asLong()) : OptionalLong.empty();
     }
 
-    /** Whether it has tiles that no longer give exact windows in this second. */
+    /** Whether the snapshot is tiled and its {@link #exactUntil} is before {@code now}. */
     public boolean hasExpiredBy(long now) {
         return exactUntil().orElse(now) < now;
     }
 
-    /** Empty unless openrec wrote it. It reads only the start of the JSON. */
+    /** Reads the revision from the start of the JSON. Only snapshots that openrec wrote have one. */
     public static OptionalLong revisionIn(byte[] json) {
         Matcher start = REVISION.matcher(new String(json, 0, Math.min(json.length, 64), UTF_8));
         return start.lookingAt() ? OptionalLong.of(Long.parseLong(start.group(1))) : OptionalLong.empty();
     }
 
-    /** The number of events in each bucket, by the bucket's first second. What is no such bucket is left out. */
+    /**
+     * Returns the event count of each bucket, by the bucket's first second. Keys that are not timestamps are skipped.
+     */
     NavigableMap<Long, Long> eventCounts() {
         NavigableMap<Long, Long> counts = new TreeMap<>();
         try {
@@ -126,12 +135,14 @@ public final class StoredSnapshot {
         return counts;
     }
 
-    /** The feature {@code event_count}; -1 if it has none. */
+    /** Returns the feature {@code event_count}, or -1 if the snapshot lacks it. */
     long eventCount() {
         return head.at("/features/event_count").asLong(-1);
     }
 
-    /** That of the snapshot to hold it against, whatever budget its own writer had. */
+    /**
+     * Returns the tiling with which to compute the expected snapshot. It does not depend on the writer's bucket budget.
+     */
     public TilingPolicy tiling() {
         return exactUntil().isPresent() ? new TilingPolicy.Coarsest(exactUntil().getAsLong()) : TilingPolicy.NEVER;
     }
@@ -140,13 +151,13 @@ public final class StoredSnapshot {
         return bucketsAt.containsKey(STATS);
     }
 
-    /** Its version is 0, and its hash empty, where the snapshot lacks them. */
+    /** Returns the catalog stamp. A missing version is 0, and a missing hash is "". */
     public CatalogStamp stamp() {
         return new CatalogStamp(
                 head.path("catalogVersion").asInt(), head.path("catalogSha256").asText(""));
     }
 
-    /** The names of its features, numbers and text alike. */
+    /** Returns the names of all numeric and text features. */
     public Set<String> columns() {
         Set<String> names = new LinkedHashSet<>();
         Stream.of("features", "stringFeatures")
@@ -154,22 +165,26 @@ public final class StoredSnapshot {
         return names;
     }
 
-    /** Where it differs from the snapshot that it should be, made with its {@link #tiling}. Buckets are compared only if all else agrees, and tiles by their sums. */
+    /**
+     * Lists the differences from {@code expected}, which must have been computed with this snapshot's {@link #tiling}.
+     * Buckets are compared only if everything else matches, and tiled buckets are compared by their sums.
+     */
     public List<SnapshotDifference> differencesFrom(Snapshot expected) {
         byte[] wanted = expected.json();
         int revisionEnd = json.length - wanted.length + 1;
         if (revisionEnd > 0 && Arrays.equals(json, revisionEnd, json.length, wanted, 1, wanted.length)) {
             return List.of();
         }
-        StoredSnapshot right = parse(wanted).orElseThrow();
+        StoredSnapshot parsedExpected = parse(wanted).orElseThrow();
         SnapshotComparison comparison = new SnapshotComparison(head.has("revision"));
-        right.head
+        parsedExpected
+                .head
                 .properties()
                 .forEach(field -> comparison.add(field.getKey(), head.path(field.getKey()), field.getValue()));
         try {
             for (String buckets : BUCKETS) {
                 if (comparison.differences().isEmpty()) {
-                    compareBuckets(buckets, right, expected.tiles(), comparison);
+                    compareBuckets(buckets, parsedExpected, expected.tiles(), comparison);
                 }
             }
         } catch (IOException e) {
@@ -178,26 +193,32 @@ public final class StoredSnapshot {
         return comparison.differences();
     }
 
-    /** Stops at the first that differs. Writers order their buckets differently, and there can be millions. */
+    /**
+     * Compares buckets by key, since writers order them differently. There can be millions, so only the first
+     * difference is reported.
+     */
     private void compareBuckets(
-            String name, StoredSnapshot right, @Nullable TileBoundaries tiles, SnapshotComparison comparison)
+            String name, StoredSnapshot parsedExpected, @Nullable TileBoundaries tiles, SnapshotComparison comparison)
             throws IOException {
         if (!bucketsAt.containsKey(name)) {
             comparison.differences().add(new SnapshotDifference(name, SnapshotDifference.ABSENT, "its buckets"));
             return;
         }
-        Map<String, Integer> ours = offsetsIn(name);
+        Map<String, Integer> storedOffsets = offsetsIn(name);
         if (tiles != null) {
-            compareSums(name, ours, right, new BucketSumsByTile(tiles), comparison);
+            compareSums(name, storedOffsets, parsedExpected, new BucketSumsByTile(tiles), comparison);
             return;
         }
-        for (Map.Entry<String, Integer> wanted : right.offsetsIn(name).entrySet()) {
+        for (Map.Entry<String, Integer> wanted : parsedExpected.offsetsIn(name).entrySet()) {
             if (!comparison.addBucket(
-                    name, wanted.getKey(), valueAt(ours.remove(wanted.getKey())), right.valueAt(wanted.getValue()))) {
+                    name,
+                    wanted.getKey(),
+                    valueAt(storedOffsets.remove(wanted.getKey())),
+                    parsedExpected.valueAt(wanted.getValue()))) {
                 return;
             }
         }
-        for (Map.Entry<String, Integer> surplus : ours.entrySet()) {
+        for (Map.Entry<String, Integer> surplus : storedOffsets.entrySet()) {
             if (!comparison.addBucket(name, surplus.getKey(), valueAt(surplus.getValue()), MissingNode.getInstance())) {
                 return;
             }
@@ -206,19 +227,19 @@ public final class StoredSnapshot {
 
     private void compareSums(
             String name,
-            Map<String, Integer> ours,
-            StoredSnapshot right,
+            Map<String, Integer> storedOffsets,
+            StoredSnapshot parsedExpected,
             BucketSumsByTile sums,
             SnapshotComparison comparison)
             throws IOException {
-        for (Map.Entry<String, Integer> bucket : ours.entrySet()) {
+        for (Map.Entry<String, Integer> bucket : storedOffsets.entrySet()) {
             sums.add(bucket.getKey(), valueAt(bucket.getValue()));
         }
-        Map<String, Integer> wanted = right.offsetsIn(name);
+        Map<String, Integer> wanted = parsedExpected.offsetsIn(name);
         Set<String> tiles = new TreeSet<>(wanted.keySet());
         tiles.addAll(sums.tilesLeft());
         for (String tile : tiles) {
-            JsonNode expected = right.valueAt(wanted.get(tile));
+            JsonNode expected = parsedExpected.valueAt(wanted.get(tile));
             if (!comparison.addBucket(name, tile, sums.take(tile, expected), expected)) {
                 return;
             }
@@ -243,7 +264,7 @@ public final class StoredSnapshot {
         if (offset == null) {
             return MissingNode.getInstance();
         }
-        // On its own, a number may not be followed by a comma or a brace.
+        // Jackson refuses a top-level number that is followed by a comma or brace, so find where the number ends.
         int end = json[offset] == '{' || json[offset] == '[' || json[offset] == '"' ? json.length : offset;
         while (end < json.length && json[end] != ',' && json[end] != '}') {
             end++;

@@ -7,22 +7,24 @@ import java.util.List;
 import java.util.stream.LongStream;
 
 /**
- * A way to merge seconds into tiles. rank-engine sums the buckets between two edges, a window's start and its clock. So
- * a tile begins at every second that an edge passes until {@link #exactUntil}, and no edge can fall within one. A
- * tile's bucket is named after its first second.
+ * The boundaries of tiles: time buckets that are wider than one second, used to keep a busy entity's snapshot small.
+ *
+ * <p>rank-engine computes a window by summing the buckets between two edges: the window's start and its own clock.
+ * Every second that an edge can reach before {@link #exactUntil} starts a new tile, so until then no edge falls inside
+ * a tile and the sums are exact. A tile's bucket is keyed by the tile's first second.
  */
 public final class TileBoundaries {
     /** How far rank-engine's clock may be behind ours. */
     private static final long SKEW_SECONDS = 60;
 
-    /** After 30 days every edge has passed every event, so tiles that last that long last for good. */
+    /** After 30 days every event has left every window, so tiles that stay exact for that long stay exact forever. */
     private static final Duration FOREVER = Duration.ofDays(3650);
 
     private static final Duration HOUR = Duration.ofHours(1);
 
-    private record Choice(Duration life, Duration width) {}
+    private record Choice(Duration lifetime, Duration width) {}
 
-    /** Each choice's tiles are made of whole tiles of the one before. */
+    /** Each choice's tiles are unions of the previous choice's tiles, so buckets can be merged one choice at a time. */
     private static final List<Choice> CHOICES = List.of(
             new Choice(FOREVER, HOUR),
             new Choice(Duration.ofDays(2), HOUR),
@@ -34,55 +36,61 @@ public final class TileBoundaries {
             new Choice(TilingPolicy.MIN_TILE_LIFETIME, Duration.ofHours(6)),
             new Choice(TilingPolicy.MIN_TILE_LIFETIME, Duration.ofDays(1)));
 
-    private final SnapshotTimeBounds frame;
+    private final SnapshotTimeBounds bounds;
     private final long exactFrom;
     private final long exactUntil;
     private final long width;
 
-    /** How far before the clock each edge lies. The clock's own edge is after its second. */
+    /**
+     * The distance of each edge before the clock, in seconds. The clock's own edge is -1, because its second is
+     * included.
+     */
     private final long[] edges;
 
-    private TileBoundaries(SnapshotTimeBounds frame, long exactFrom, long exactUntil, long width) {
-        this.frame = frame;
+    private TileBoundaries(SnapshotTimeBounds bounds, long exactFrom, long exactUntil, long width) {
+        this.bounds = bounds;
         this.exactFrom = exactFrom;
         this.exactUntil = exactUntil;
         this.width = width;
         long recent = SnapshotBuilder.RECENT.toSeconds();
         this.edges = LongStream.concat(
                         LongStream.of(-1, recent),
-                        frame.windows().stream().mapToLong(Duration::toSeconds).filter(window -> window < recent))
+                        bounds.windows().stream().mapToLong(Duration::toSeconds).filter(window -> window < recent))
                 .toArray();
     }
 
-    /** From the finest and longest-lived to the coarsest. */
-    static Iterator<TileBoundaries> choicesIn(SnapshotTimeBounds frame) {
+    /** Returns the candidate boundaries, from the finest and longest-lived to the coarsest. */
+    static Iterator<TileBoundaries> choicesIn(SnapshotTimeBounds bounds) {
         return CHOICES.stream()
                 .map(choice -> new TileBoundaries(
-                        frame,
-                        frame.clock() - SKEW_SECONDS,
-                        frame.asOfTime() + choice.life().toSeconds(),
+                        bounds,
+                        bounds.clock() - SKEW_SECONDS,
+                        bounds.asOfTime() + choice.lifetime().toSeconds(),
                         choice.width().toSeconds()))
                 .iterator();
     }
 
-    static TileBoundaries coarsestIn(SnapshotTimeBounds frame, long exactUntil) {
-        long plausible = Math.max(frame.asOfTime(), Math.min(exactUntil, 2 * EpochTime.SECONDS_LIMIT));
-        return new TileBoundaries(frame, frame.asOfTime(), plausible, Long.MAX_VALUE);
+    static TileBoundaries coarsestIn(SnapshotTimeBounds bounds, long exactUntil) {
+        long plausible = Math.max(bounds.asOfTime(), Math.min(exactUntil, 2 * EpochTime.SECONDS_LIMIT));
+        return new TileBoundaries(bounds, bounds.asOfTime(), plausible, Long.MAX_VALUE);
     }
 
-    /** The last second in which these give the same windows as single seconds. */
+    /** Returns the last second at which these tiles give the same window sums as single-second buckets. */
     public long exactUntil() {
         return exactUntil;
     }
 
-    /** Whether the snapshot has to be made again to stay exact. */
+    /** Whether the snapshot must be published again before {@link #exactUntil} to stay exact. */
     public boolean canExpire() {
-        return exactUntil - frame.asOfTime() < FOREVER.toSeconds();
+        return exactUntil - bounds.asOfTime() < FOREVER.toSeconds();
     }
 
-    /** The first second of this one's tile. A second before all buckets is in no tile, and stands for itself. */
+    /**
+     * Returns the start of the tile that contains {@code second}. A second older than all buckets is returned
+     * unchanged.
+     */
     long startOf(long second) {
-        long start = Math.max(second - Math.floorMod(second, width), frame.oldestCounted());
+        long start = Math.max(second - Math.floorMod(second, width), bounds.oldestCounted());
         for (long edge : edges) {
             if (second >= exactFrom - edge) {
                 start = Math.max(start, exactUntil - edge);

@@ -3,7 +3,7 @@ package dev.openrec.core.snapshot;
 import java.io.Serializable;
 import java.time.Duration;
 
-/** Decides whether a snapshot's buckets are single seconds, and if not, which {@link TileBoundaries} they are. */
+/** Decides whether a snapshot's time buckets are single seconds or wider {@linkplain TileBoundaries tiles}. */
 public sealed interface TilingPolicy extends Serializable {
     int DEFAULT_MAX_BUCKETS = 4096;
     Budget DEFAULT = new Budget(DEFAULT_MAX_BUCKETS);
@@ -13,13 +13,16 @@ public sealed interface TilingPolicy extends Serializable {
     Duration MIN_TILE_LIFETIME = Duration.ofMinutes(11);
 
     /**
-     * Single seconds while there are no more than {@code maxBuckets}, and otherwise the longest-lived tiles that fit.
-     * If none do, exactness beats the budget.
+     * Uses single seconds while there are at most {@code maxBuckets}, and otherwise the longest-lived tiles that fit.
+     * If even the coarsest tiles do not fit, the budget is exceeded so that windows stay exact.
      *
      * @param maxBuckets 0 for no limit
      */
     record Budget(int maxBuckets) implements TilingPolicy {}
 
-    /** The fewest tiles that are exact from {@code asOfTime} to this second. All that are can be merged into these. */
+    /**
+     * Uses the fewest tiles that are exact from {@code asOfTime} to {@code exactUntil}. Any other tiles that are exact
+     * for that long can be merged into these, so they serve as a common form for comparisons.
+     */
     record Coarsest(long exactUntil) implements TilingPolicy {}
 }

@@ -10,27 +10,27 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers an entity's recent seconds, newest first, into buckets. Whenever those outgrow the budget it merges them into
- * the next coarser tiles. So it holds no more than the budget, and ends on the finest tiles that fit, whether it was
- * given single seconds or whole spans.
+ * Collects an entity's recent tallies, newest first, into the time buckets of its snapshot. Buckets start as single
+ * seconds. Whenever there are more than the budget allows, they are merged into the next coarser tiles. The result is
+ * the finest tiling that fits, whether the input was single seconds or pre-summed periods.
  */
 final class TimeBucketAccumulator {
-    private final SnapshotTimeBounds frame;
+    private final SnapshotTimeBounds bounds;
     private final int budget;
     private List<Bucket> buckets = new ArrayList<>();
     private @Nullable TileBoundaries tiles;
     private @Nullable Iterator<TileBoundaries> coarser;
 
-    /** Without a budget there may be millions, which take less room encoded. */
+    /** Used only if there is no budget. There may then be millions of seconds, which take less memory serialized. */
     private @Nullable ByteWriter encodedSeconds;
 
     private record Bucket(long start, TalliesByAction tallies) {}
 
-    TimeBucketAccumulator(SnapshotTimeBounds frame, TilingPolicy tiling) {
-        this.frame = frame;
+    TimeBucketAccumulator(SnapshotTimeBounds bounds, TilingPolicy tiling) {
+        this.bounds = bounds;
         if (tiling instanceof TilingPolicy.Coarsest coarsest) {
             budget = Integer.MAX_VALUE;
-            tiles = TileBoundaries.coarsestIn(frame, coarsest.exactUntil());
+            tiles = TileBoundaries.coarsestIn(bounds, coarsest.exactUntil());
         } else {
             budget = ((TilingPolicy.Budget) tiling).maxBuckets();
             encodedSeconds = budget == 0 ? new ByteWriter() : null;
@@ -43,14 +43,14 @@ final class TimeBucketAccumulator {
         return tiles;
     }
 
-    /** Whether no two of the seconds from {@code first} to {@code last} will be told apart. */
+    /** Whether all seconds from {@code first} to {@code last} fall in one bucket, or are too old for any bucket. */
     boolean merges(long first, long last) {
-        return last < frame.oldestCounted() || (tiles != null && tiles.startOf(last) <= first);
+        return last < bounds.oldestCounted() || (tiles != null && tiles.startOf(last) <= first);
     }
 
-    /** The tallies are this object's from then on. */
+    /** Takes ownership of {@code tallies}, and may change them. */
     void add(long second, TalliesByAction tallies) {
-        if (second < frame.oldestCounted()) {
+        if (second < bounds.oldestCounted()) {
             return;
         }
         if (encodedSeconds != null) {
@@ -67,7 +67,7 @@ final class TimeBucketAccumulator {
     }
 
     TimeBucketJsonWriter toJson(Predicate<String> isListed) {
-        TimeBucketJsonWriter writer = new TimeBucketJsonWriter(frame, buckets.size(), isListed);
+        TimeBucketJsonWriter writer = new TimeBucketJsonWriter(bounds, buckets.size(), isListed);
         if (encodedSeconds != null) {
             ByteReader seconds = new ByteReader(encodedSeconds.toBytes());
             encodedSeconds = null;
@@ -92,7 +92,7 @@ final class TimeBucketAccumulator {
 
     private Iterator<TileBoundaries> coarser() {
         if (coarser == null) {
-            coarser = TileBoundaries.choicesIn(frame);
+            coarser = TileBoundaries.choicesIn(bounds);
         }
         return coarser;
     }

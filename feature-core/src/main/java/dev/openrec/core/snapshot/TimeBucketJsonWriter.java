@@ -4,7 +4,7 @@ import dev.openrec.core.feature.EventTally;
 import dev.openrec.core.feature.TalliesByAction;
 import java.util.function.Predicate;
 
-/** Writes {@code recentEventTimeCounts} and {@code recentEventStats}, a bucket at a time. */
+/** Writes the JSON of a snapshot's {@code recentEventTimeCounts} and {@code recentEventStats}, one bucket at a time. */
 final class TimeBucketJsonWriter {
     private static final byte[] COUNT = JsonByteWriter.ascii("{\"count\":");
     private static final byte[] VALUE_SUM = JsonByteWriter.ascii(",\"value_sum\":");
@@ -20,7 +20,7 @@ final class TimeBucketJsonWriter {
     private final Predicate<String> isListed;
 
     /** {@code isListed} chooses the actions that get entries of their own. */
-    TimeBucketJsonWriter(SnapshotTimeBounds frame, int expectedBuckets, Predicate<String> isListed) {
+    TimeBucketJsonWriter(SnapshotTimeBounds bounds, int expectedBuckets, Predicate<String> isListed) {
         this.isListed = isListed;
         counts = new JsonByteWriter(64 + 16 * expectedBuckets)
                 .raw(',')
@@ -32,7 +32,7 @@ final class TimeBucketJsonWriter {
                 .string(StoredSnapshot.STATS)
                 .raw(':')
                 .raw('{');
-        oldestWithStats = frame.oldestWithStats();
+        oldestWithStats = bounds.oldestWithStats();
     }
 
     void write(long second, TalliesByAction tallies) {

@@ -1,4 +1,4 @@
-/** Snapshot JSON, written and read. */
+/** Writes, reads and compares snapshot JSON. */
 @NullMarked
 package dev.openrec.core.snapshot;
 

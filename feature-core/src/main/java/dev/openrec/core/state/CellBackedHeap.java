@@ -6,12 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 
-/**
- * A binary heap whose slots are cells, numbered from 0 without gaps. A change touches slots in proportion to the
- * logarithm of their number.
- */
+/** A binary heap whose slots are state cells, numbered from 0 without gaps. A change touches O(log n) slots. */
 interface CellBackedHeap<E> {
-    /** The first value in this order is in slot 0. */
+    /** Returns the heap's order. Slot 0 holds the first value in that order. */
     Comparator<E> order();
 
     E valueAt(long slot);
@@ -19,7 +16,7 @@ interface CellBackedHeap<E> {
     /** Puts a value that is in the heap into another slot. */
     void move(E value, long slot);
 
-    /** Moves a free slot up or down until the value belongs in it, and returns that slot. */
+    /** Sifts the empty slot {@code free} up or down until the value belongs there, and returns the final slot. */
     default long slotFor(E value, long free, long size) {
         long slot = free;
         while (slot > 0) {
@@ -44,7 +41,7 @@ interface CellBackedHeap<E> {
         return slot;
     }
 
-    /** The first values in order. It reads about two slots for each. */
+    /** Returns the first {@code limit} values in order, reading about two slots for each. */
     default List<E> first(int limit, long size) {
         List<E> first = new ArrayList<>();
         if (size == 0) {

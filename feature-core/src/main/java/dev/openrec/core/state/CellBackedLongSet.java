@@ -4,8 +4,8 @@ import java.util.function.LongConsumer;
 import java.util.function.LongToIntFunction;
 
 /**
- * A set of numbers from 0 to beyond the latest valid time, as a fixed tree with 64 branches at each level. A span is
- * stored only while it has a number, and a change touches at most one span on each level.
+ * A sorted set of non-negative numbers, large enough for any valid epoch second, stored in state cells as a bitmap tree
+ * with 64 children per node. Only non-empty nodes are stored, and a change touches at most one node per level.
  */
 final class CellBackedLongSet {
     private static final int BITS = 6;

@@ -24,11 +24,11 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One entity's counted events, as counters that an event can be added to and taken back from.
+ * The incremental feature state of one entity: counters that events are added to and retracted from.
  *
- * <p>Either touches a bounded number of cells, however many events the entity has, beside those of a {@link
- * CellBackedHeap}. No cell grows past a few kilobytes with the events, and one that returns to zero is removed. The
- * caller adds an event only once {@link AsOf#counts} it, and retracts only what it added.
+ * <p>Adding or retracting an event touches a bounded number of cells, plus a logarithmic number for each
+ * {@link CellBackedHeap}. No cell grows beyond a few kilobytes, and a cell is removed when it returns to zero. The
+ * caller must add an event only once it {@linkplain AsOf#counts counts}, and must retract only events that it added.
  */
 public final class EntityFeatureState {
     private static final StateCell.Totals TOTALS = new StateCell.Totals();
@@ -45,15 +45,15 @@ public final class EntityFeatureState {
         this(catalog, entity, cells, catalog.featuresOf(entity.kind()).facets());
     }
 
-    /** It keeps the weights of these facets only. */
-    EntityFeatureState(Catalog catalog, Entity entity, StateCellStore cells, List<PreferenceFacet> weighed) {
+    /** Creates a state that keeps preference weights for the given facets only. */
+    EntityFeatureState(Catalog catalog, Entity entity, StateCellStore cells, List<PreferenceFacet> weightedFacets) {
         this.catalog = catalog;
         this.entity = entity;
         this.cells = cells;
         this.timeline = new EventTimeline(cells);
         this.overflow = new OverflowActionState(cells);
         FeatureSet features = catalog.featuresOf(entity.kind());
-        weighed.forEach(facet -> facets.put(facet, new PreferenceWeightState(cells, facet.field())));
+        weightedFacets.forEach(facet -> facets.put(facet, new PreferenceWeightState(cells, facet.field())));
         features.measures()
                 .forEach(measure -> measures.add(new NonAdditiveMeasureState(cells, measure, measures.size())));
     }
@@ -91,7 +91,9 @@ public final class EntityFeatureState {
         applyExceptCounterpart(event, Delta.RETRACT);
     }
 
-    /** Tallies the event under this action, whatever the {@link ActionNameBudget}. The caller keeps such actions few. */
+    /**
+     * Tallies the event under the given action, ignoring the {@link ActionNameBudget}. The caller must use few actions.
+     */
     void applyAs(String action, Event event, Delta delta) {
         applyExceptCounterpart(event, delta, totals(), action);
         countDistinct(DistinctCountDimension.COUNTERPART, event, delta);
@@ -138,11 +140,7 @@ public final class EntityFeatureState {
         cells.addTo(new StateCell.DistinctValues(DistinctCountDimension.COUNTERPART), change);
     }
 
-    public Snapshot snapshot(AsOf asOf) {
-        return snapshot(asOf, TilingPolicy.DEFAULT);
-    }
-
-    /** Costs in proportion to the budget of buckets at most. */
+    /** Builds the snapshot. The cost is at most proportional to the tiling's bucket budget. */
     public Snapshot snapshot(AsOf asOf, TilingPolicy tiling) {
         Map<PreferenceFacet, List<PreferenceFacet.Weight>> weights = new EnumMap<>(PreferenceFacet.class);
         FeatureSet features = catalog.featuresOf(entity.kind());

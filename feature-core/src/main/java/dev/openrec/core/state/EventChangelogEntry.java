@@ -23,22 +23,25 @@ public record EventChangelogEntry(long fromMillis, Event event, Delta delta) {
         return delta == Delta.RETRACT;
     }
 
-    /** Follows one identity. */
+    /** Turns the mutations of one identity into changelog entries. */
     public static final class Generator {
         private Mutation.@Nullable OfEvent winner;
 
-        /** Mutations must come in the order in which they became known. */
+        /**
+         * Returns the entries that a mutation causes. Mutations must be applied in the order in which they became
+         * known.
+         */
         public List<EventChangelogEntry> apply(Mutation.OfEvent mutation) {
-            MutationEffect change = MutationEffect.of(winner, mutation);
-            winner = change.winner();
-            List<EventChangelogEntry> sightings = new ArrayList<>(2);
-            if (change.retracted() != null) {
-                sightings.add(of(change.retracted(), Delta.RETRACT, mutation.version()));
+            MutationEffect effect = MutationEffect.of(winner, mutation);
+            winner = effect.winner();
+            List<EventChangelogEntry> entries = new ArrayList<>(2);
+            if (effect.retracted() != null) {
+                entries.add(of(effect.retracted(), Delta.RETRACT, mutation.version()));
             }
-            if (change.added() != null) {
-                sightings.add(of(change.added(), Delta.ADD, mutation.version()));
+            if (effect.added() != null) {
+                entries.add(of(effect.added(), Delta.ADD, mutation.version()));
             }
-            return sightings;
+            return entries;
         }
     }
 

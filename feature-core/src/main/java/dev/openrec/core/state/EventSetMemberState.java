@@ -6,36 +6,36 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The times of the live events that support one set member, so that its score is right after any retraction. Most
- * members have a few, which share one cell; the rest go into a tree of seconds.
+ * Keeps the times of the live events that support one member of an event set, so that the member's score is correct
+ * after any retraction. Up to 16 times share one cell, and any more go into a {@link CellBackedLongSet}.
  */
 public record EventSetMemberState(StateCellStore cells) {
-    private static final int FEW = 16;
+    private static final int MAX_PACKED_TIMES = 16;
     private static final StateCell.FewTimes FEW_TIMES = new StateCell.FewTimes();
 
     public void add(long time) {
-        List<Long> few = few();
-        if (few.size() < FEW) {
-            few.add(time);
-            keep(few);
+        List<Long> packed = packed();
+        if (packed.size() < MAX_PACKED_TIMES) {
+            packed.add(time);
+            storePacked(packed);
         } else if (cells.addTo(new StateCell.Supporters(time), 1) == 1) {
             new CellBackedLongSet(cells).add(time);
         }
     }
 
-    /** Only for a time that was added. */
+    /** Removes one occurrence of a time, which must have been added. */
     public void retract(long time) {
-        List<Long> few = few();
-        if (few.remove(Long.valueOf(time))) {
-            keep(few);
+        List<Long> packed = packed();
+        if (packed.remove(Long.valueOf(time))) {
+            storePacked(packed);
         } else if (cells.addTo(new StateCell.Supporters(time), -1) == 0) {
             new CellBackedLongSet(cells).remove(time);
         }
     }
 
-    /** The greatest time; null if no event supports the member. */
+    /** Returns the latest time, or null if no event supports the member. */
     public @Nullable Long score() {
-        List<Long> times = few();
+        List<Long> times = packed();
         long lastInTree = new CellBackedLongSet(cells).greatest();
         if (lastInTree >= 0) {
             times.add(lastInTree);
@@ -43,16 +43,16 @@ public record EventSetMemberState(StateCellStore cells) {
         return times.isEmpty() ? null : Collections.max(times);
     }
 
-    private List<Long> few() {
+    private List<Long> packed() {
         StateCell.Times stored = cells.get(FEW_TIMES);
         return stored == null ? new ArrayList<>() : new ArrayList<>(stored.seconds());
     }
 
-    private void keep(List<Long> few) {
-        if (few.isEmpty()) {
+    private void storePacked(List<Long> packed) {
+        if (packed.isEmpty()) {
             cells.remove(FEW_TIMES);
         } else {
-            cells.put(FEW_TIMES, new StateCell.Times(List.copyOf(few)));
+            cells.put(FEW_TIMES, new StateCell.Times(List.copyOf(packed)));
         }
     }
 }

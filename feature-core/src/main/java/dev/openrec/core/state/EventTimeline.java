@@ -13,66 +13,69 @@ import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An entity's tallies by second, in a fixed tree of periods that does not depend on any catalog. A period lists its
- * seconds while they are few, and is divided into parts beyond that. So a quiet entity takes few cells, an event
- * touches at most one cell on each level, and a tile of a busy entity is read as one sum. The cells depend only on
- * the events that are counted, not on how they came to be.
+ * An entity's tallies per second, stored as a tree of fixed time periods that does not depend on the catalog. A period
+ * with few active seconds is a leaf that lists them; a busier period is a branch with a sum and shorter child periods.
+ * So a quiet entity needs few cells, an event touches at most one cell per level, and a busy entity's tile is read as
+ * one sum. The cells depend only on which events count, not on the order of additions and retractions.
  */
 final class EventTimeline {
     private static final long DAY = EpochTime.SECONDS_PER_DAY;
 
-    /** The seconds in a period of each level. Every width of a tile is among them. */
+    /** The length in seconds of a period at each level. Every tile width is one of these lengths. */
     private static final long[] WIDTH = {8 * DAY, DAY, DAY / 4, 3600, 600, 60};
 
     private static final int MAX_LEAF_SECONDS = 128;
 
     private final StateCellStore cells;
 
-    /** The indexes of the widest periods that have events. */
-    private final CellBackedLongSet widest;
+    /** The indexes of the top-level periods that have events. */
+    private final CellBackedLongSet topLevel;
 
     EventTimeline(StateCellStore cells) {
         this.cells = cells;
-        this.widest = new CellBackedLongSet(cells);
+        this.topLevel = new CellBackedLongSet(cells);
     }
 
-    /** Returns whether that was its day's first event or its last. */
+    /** Adds the tally to a second, and returns whether that second's day gained its first event or lost its last. */
     boolean change(long second, @Nullable String action, EventTally change) {
         StateCell.PeriodAt at = new StateCell.PeriodAt(0, second / WIDTH[0]);
-        TimelinePeriod before = widest.contains(at.index()) ? periodAt(at) : TimelinePeriod.Leaf.EMPTY;
+        TimelinePeriod before = topLevel.contains(at.index()) ? periodAt(at) : TimelinePeriod.Leaf.EMPTY;
         TimelinePeriod after = change(at, before, second, action, change);
         if (before.activeSeconds() == 0) {
-            widest.add(at.index());
+            topLevel.add(at.index());
         } else if (after.activeSeconds() == 0) {
-            widest.remove(at.index());
+            topLevel.remove(at.index());
         }
         return hasDayOf(second, before) != hasDayOf(second, after);
     }
 
     /** The earliest active second, or -1. */
     long first() {
-        return descend(widest.least(), Long::numberOfTrailingZeros).earliest();
+        return descend(topLevel.least(), Long::numberOfTrailingZeros).earliest();
     }
 
     /** The latest active second, or -1. */
     long last() {
-        return descend(widest.greatest(), CellBackedLongSet::highestBit).latestUpTo(Long.MAX_VALUE);
+        return descend(topLevel.greatest(), CellBackedLongSet::highestBit).latestUpTo(Long.MAX_VALUE);
     }
 
-    /** Gives the tallies of the seconds from {@code first} to {@code last} their final form. */
+    /** Adjusts the tallies of the seconds from {@code first} to {@code last} before they go into a snapshot. */
     interface TallyAdjuster {
         TalliesByAction of(long first, long last, TalliesByAction tallies);
     }
 
-    void addTo(SnapshotBuilder snapshot, TallyAdjuster refinement) {
+    void addTo(SnapshotBuilder snapshot, TallyAdjuster adjuster) {
         long oldest = snapshot.oldestSecond();
-        widest.forEachDownTo(
-                oldest / WIDTH[0], index -> addTo(snapshot, refinement, new StateCell.PeriodAt(0, index), oldest));
+        topLevel.forEachDownTo(
+                oldest / WIDTH[0], index -> addTo(snapshot, adjuster, new StateCell.PeriodAt(0, index), oldest));
     }
 
-    /** Hands over the tallies from {@code first} to {@code last}: single seconds, and whole periods under their first. */
+    /**
+     * Visits the tallies from {@code first} to {@code last}. A branch within that range is visited as one sum, dated at
+     * its start.
+     */
     void forEachBetween(long first, long last, TimelinePeriod.Sink sink) {
-        widest.forEachDownTo(
+        topLevel.forEachDownTo(
                 Math.max(0, first) / WIDTH[0],
                 index -> forEachBetween(new StateCell.PeriodAt(0, index), first, last, sink));
     }
@@ -82,57 +85,57 @@ final class EventTimeline {
             return;
         }
         TimelinePeriod period = periodAt(at);
-        if (!(period instanceof TimelinePeriod.Branch divided)) {
+        if (!(period instanceof TimelinePeriod.Branch branch)) {
             ((TimelinePeriod.Leaf) period).forEachBetween(first, last, sink);
         } else if (first <= firstOf(at) && lastOf(at) <= last) {
-            sink.accept(firstOf(at), divided.sum().copy());
+            sink.accept(firstOf(at), branch.sum().copy());
         } else {
-            partsOf(at, divided.parts()).forEach(part -> forEachBetween(part, first, last, sink));
+            partsOf(at, branch.parts()).forEach(part -> forEachBetween(part, first, last, sink));
         }
     }
 
-    private void addTo(SnapshotBuilder snapshot, TallyAdjuster refinement, StateCell.PeriodAt at, long oldest) {
+    private void addTo(SnapshotBuilder snapshot, TallyAdjuster adjuster, StateCell.PeriodAt at, long oldest) {
         if (lastOf(at) < oldest) {
             return;
         }
         TimelinePeriod period = periodAt(at);
-        if (!(period instanceof TimelinePeriod.Branch divided)) {
+        if (!(period instanceof TimelinePeriod.Branch branch)) {
             ((TimelinePeriod.Leaf) period)
                     .forEachBetween(
                             oldest,
                             Long.MAX_VALUE,
-                            (second, tallies) -> snapshot.addSecond(second, refinement.of(second, second, tallies)));
+                            (second, tallies) -> snapshot.addSecond(second, adjuster.of(second, second, tallies)));
         } else if (snapshot.acceptsAsOneBucket(firstOf(at), lastOf(at))) {
             snapshot.addSecond(
                     firstOf(at),
-                    refinement.of(firstOf(at), lastOf(at), divided.sum().copy()));
+                    adjuster.of(firstOf(at), lastOf(at), branch.sum().copy()));
         } else {
-            partsOf(at, divided.parts()).forEach(part -> addTo(snapshot, refinement, part, oldest));
+            partsOf(at, branch.parts()).forEach(part -> addTo(snapshot, adjuster, part, oldest));
         }
     }
 
     private TimelinePeriod change(
             StateCell.PeriodAt at, TimelinePeriod before, long second, @Nullable String action, EventTally change) {
-        if (!(before instanceof TimelinePeriod.Branch divided)) {
+        if (!(before instanceof TimelinePeriod.Branch branch)) {
             return store(at, ((TimelinePeriod.Leaf) before).with(second, action, change));
         }
         StateCell.PeriodAt part = new StateCell.PeriodAt(at.level() + 1, second / WIDTH[at.level() + 1]);
         long bit = bitOf(second, at.level());
-        TimelinePeriod partBefore = (divided.parts() & bit) == 0 ? TimelinePeriod.Leaf.EMPTY : periodAt(part);
+        TimelinePeriod partBefore = (branch.parts() & bit) == 0 ? TimelinePeriod.Leaf.EMPTY : periodAt(part);
         TimelinePeriod partAfter = change(part, partBefore, second, action, change);
-        long activeSeconds = divided.activeSeconds() + partAfter.activeSeconds() - partBefore.activeSeconds();
-        long parts = partAfter.activeSeconds() == 0 ? divided.parts() & ~bit : divided.parts() | bit;
+        long activeSeconds = branch.activeSeconds() + partAfter.activeSeconds() - partBefore.activeSeconds();
+        long parts = partAfter.activeSeconds() == 0 ? branch.parts() & ~bit : branch.parts() | bit;
         if (activeSeconds <= MAX_LEAF_SECONDS) {
             return store(at, new TimelinePeriod.Leaf(activeSeconds, takeEntries(partsOf(at, parts))));
         }
-        TalliesByAction sum = divided.sum().copy();
+        TalliesByAction sum = branch.sum().copy();
         sum.add(action, change);
         TimelinePeriod after = new TimelinePeriod.Branch(activeSeconds, parts, sum);
         cells.put(at, after);
         return after;
     }
 
-    /** Stores the seconds, divided if they are too many. A period of the last level never has too many. */
+    /** Stores a leaf, or splits it if it has too many seconds. A period of the deepest level always fits in a leaf. */
     private TimelinePeriod store(StateCell.PeriodAt at, TimelinePeriod.Leaf seconds) {
         if (seconds.activeSeconds() == 0) {
             cells.remove(at);
@@ -157,20 +160,20 @@ final class EventTimeline {
         return new TimelinePeriod.Branch(seconds.activeSeconds(), parts, sum);
     }
 
-    private byte[] takeEntries(List<StateCell.PeriodAt> listedParts) {
+    private byte[] takeEntries(List<StateCell.PeriodAt> leaves) {
         ByteWriter entries = new ByteWriter();
-        for (StateCell.PeriodAt part : listedParts) {
+        for (StateCell.PeriodAt part : leaves) {
             entries.raw(((TimelinePeriod.Leaf) periodAt(part)).entries());
             cells.remove(part);
         }
         return entries.toBytes();
     }
 
-    private TimelinePeriod.Leaf descend(long widestIndex, LongToIntFunction choosePart) {
-        StateCell.PeriodAt at = new StateCell.PeriodAt(0, widestIndex);
-        TimelinePeriod period = widestIndex < 0 ? TimelinePeriod.Leaf.EMPTY : periodAt(at);
-        while (period instanceof TimelinePeriod.Branch divided) {
-            at = partOf(at, choosePart.applyAsInt(divided.parts()));
+    private TimelinePeriod.Leaf descend(long topLevelIndex, LongToIntFunction choosePart) {
+        StateCell.PeriodAt at = new StateCell.PeriodAt(0, topLevelIndex);
+        TimelinePeriod period = topLevelIndex < 0 ? TimelinePeriod.Leaf.EMPTY : periodAt(at);
+        while (period instanceof TimelinePeriod.Branch branch) {
+            at = partOf(at, choosePart.applyAsInt(branch.parts()));
             period = periodAt(at);
         }
         return (TimelinePeriod.Leaf) period;
@@ -180,15 +183,15 @@ final class EventTimeline {
         return requireNonNullElse(cells.get(at), TimelinePeriod.Leaf.EMPTY);
     }
 
-    /** The parts of the widest periods are days. */
-    private static boolean hasDayOf(long second, TimelinePeriod widest) {
+    /** Whether a top-level period has events on the day of {@code second}. The children of such a period are days. */
+    private static boolean hasDayOf(long second, TimelinePeriod topLevel) {
         long midnight = second - second % DAY;
-        return widest instanceof TimelinePeriod.Branch divided
-                ? (divided.parts() & bitOf(second, 0)) != 0
-                : ((TimelinePeriod.Leaf) widest).latestUpTo(midnight + DAY - 1) >= midnight;
+        return topLevel instanceof TimelinePeriod.Branch branch
+                ? (branch.parts() & bitOf(second, 0)) != 0
+                : ((TimelinePeriod.Leaf) topLevel).latestUpTo(midnight + DAY - 1) >= midnight;
     }
 
-    /** Newest first. */
+    /** Returns the child periods whose bits are set in {@code parts}, newest first. */
     private static List<StateCell.PeriodAt> partsOf(StateCell.PeriodAt at, long parts) {
         List<StateCell.PeriodAt> cells = new ArrayList<>();
         for (long left = parts; left != 0; left ^= Long.highestOneBit(left)) {

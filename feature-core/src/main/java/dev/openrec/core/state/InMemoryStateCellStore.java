@@ -4,8 +4,8 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Cells on the heap, for a state that is not kept. */
-final class InMemoryStateCellStore implements StateCellStore {
+/** Keeps state cells in a hash map, for state that is never persisted. */
+public final class InMemoryStateCellStore implements StateCellStore {
     private final Map<StateCell<?>, Object> values = new HashMap<>();
 
     @Override

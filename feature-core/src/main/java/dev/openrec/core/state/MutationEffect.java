@@ -5,10 +5,10 @@ import dev.openrec.core.message.Mutation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one event mutation does, given the winner so far for its identity.
+ * The result of resolving an event mutation against the current winner of its identity.
  *
  * @param winner the mutation to keep for the identity
- * @param retracted the event to take back from its entities, if any
+ * @param retracted the event to retract from its entities, if any
  * @param added the event to add to its entities, if any
  */
 public record MutationEffect(

@@ -8,10 +8,10 @@ import dev.openrec.core.message.Event;
 import java.util.Comparator;
 
 /**
- * One measure of one entity, exact under retraction. It counts how often each value occurs. For a minimum or maximum
- * the values also form a binary heap, so a change touches cells in proportion to the logarithm of their number.
+ * The state of one minimum, maximum or distinct count of one entity, which stays exact when events are retracted. It
+ * counts the occurrences of each value. For a minimum or maximum, the distinct values also form a heap.
  *
- * @param index the measure's place among those of its {@link dev.openrec.core.feature.FeatureSet}
+ * @param index the measure's position in its {@link dev.openrec.core.feature.FeatureSet}
  */
 record NonAdditiveMeasureState(StateCellStore cells, NonAdditiveMeasure measure, int index)
         implements CellBackedHeap<Double> {

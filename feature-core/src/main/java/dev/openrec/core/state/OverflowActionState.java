@@ -11,14 +11,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The actions of an entity that came when its {@link ActionNameBudget} was used up. The entity's totals and timeline sum them
- * under the empty name, so that those cells stay small. Each also has a timeline of its own here, from which a snapshot
- * can tell it apart again. An action is either here or in the totals for as long as it has an event.
+ * The state of the actions that an entity first received after its {@link ActionNameBudget} was used up. The entity's
+ * totals and timeline sum these actions under "", so that their cells stay small. Each action also has its own timeline
+ * here, from which a snapshot can separate it again. While an action has events, it never moves between here and the
+ * totals.
  */
 final class OverflowActionState {
     private final StateCellStore cells;
 
-    /** Each action weighs as much as it has events. */
+    /** The overflow actions. An action's weight is its number of events. */
     private final PreferenceWeightState names;
 
     OverflowActionState(StateCellStore cells) {
@@ -26,7 +27,7 @@ final class OverflowActionState {
         this.names = new PreferenceWeightState(cells, EventField.TYPE);
     }
 
-    /** Whether this action belongs here, given the entity's totals. */
+    /** Whether an event with this action belongs in the overflow state, given the entity's totals. */
     boolean holds(String action, TalliesByAction totals) {
         return !action.isEmpty()
                 && totals.of(action).count() == 0
@@ -38,7 +39,7 @@ final class OverflowActionState {
         timelineOf(action).change(second, null, change);
     }
 
-    /** All the actions, or else too many for the budget. */
+    /** Returns all overflow actions. If there are very many, it returns only enough to exceed the budget. */
     List<String> actions() {
         return names.includingHeaviest(ActionNameBudget.TOO_MANY).stream()
                 .map(PreferenceFacet.Weight::name)
@@ -49,7 +50,9 @@ final class OverflowActionState {
         return timelineOf(action).last() >= 0;
     }
 
-    /** Moves these actions out of the empty name, in the entity's tallies for the seconds from {@code first} to {@code last}. */
+    /**
+     * Moves the given actions from "" to their own names in {@code tallies}, which cover {@code first} to {@code last}.
+     */
     TalliesByAction separate(Collection<String> actions, long first, long last, TalliesByAction tallies) {
         for (String action : actions) {
             timelineOf(action).forEachBetween(first, last, (second, own) -> {

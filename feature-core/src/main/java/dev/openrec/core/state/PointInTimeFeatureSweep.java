@@ -8,18 +8,22 @@ import dev.openrec.core.feature.FormulaInputs;
 import dev.openrec.core.feature.PreferenceFacet;
 import dev.openrec.core.feature.TalliesByAction;
 import dev.openrec.core.message.Event;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
 
 /**
- * One entity's features at many moments, in order of time. A second leaves each window once, and reading the features
- * costs the same however many events there are, so a sweep costs its changes plus its readings.
+ * Computes one entity's features at many points in time, in one forward pass, for training sets and daily partitions.
+ * Each second leaves each window only once, and reading the features takes constant time.
  *
- * <p>Time only moves on. No event that is added lies after it, and only what was added is taken back.
+ * <p>Time must only move forward. An added event must not be later than the current time, and only added events may be
+ * retracted.
  */
 public final class PointInTimeFeatureSweep {
     private final FeatureSet features;
@@ -35,7 +39,7 @@ public final class PointInTimeFeatureSweep {
         features.windows().forEach(window -> windows.put(window, new TalliesByAction()));
     }
 
-    /** Times are epoch seconds. */
+    /** Advances the current time to the given epoch second, and drops the events that leave each window. */
     public void moveTo(long later) {
         if (later < time) {
             throw new IllegalArgumentException("A sweep cannot go back from " + time + " to " + later);
@@ -68,7 +72,7 @@ public final class PointInTimeFeatureSweep {
         if (event.time() > time) {
             throw new IllegalArgumentException("An event at " + event.time() + " does not count at " + time);
         }
-        // No bucket is written, so only the actions that features read need to be told apart.
+        // A sweep writes no buckets, so it needs to distinguish only the actions that features filter on.
         String action = features.filteredActionOf(event);
         state.applyAs(action, event, delta);
         rankings.values().forEach(ranking -> ranking.apply(event, delta));
@@ -84,16 +88,51 @@ public final class PointInTimeFeatureSweep {
         return !state.totals().isEmpty();
     }
 
-    /** Those of a snapshot as of the present moment, in its order: a Double for each number, then the Strings. */
+    /**
+     * Returns the feature values at the current time, in snapshot order: the numeric ones as Doubles, then the Strings.
+     */
     public List<Object> values() {
         int most = features.preferredNameLimit();
         Map<PreferenceFacet, List<PreferenceFacet.Weight>> weights = new EnumMap<>(PreferenceFacet.class);
         rankings.forEach((facet, ranking) -> weights.put(facet, ranking.heaviest(most)));
-        FormulaInputs summary = new FormulaInputs(time, state.lifetime(weights), windows);
+        FormulaInputs inputs = new FormulaInputs(time, state.lifetime(weights), windows);
         List<Object> values =
                 new ArrayList<>(features.numeric().size() + features.preferred().size());
-        features.numeric().forEach(feature -> values.add(feature.formula().valueIn(summary)));
-        features.preferred().forEach(feature -> values.add(feature.valueIn(summary)));
+        features.numeric().forEach(feature -> values.add(feature.formula().valueIn(inputs)));
+        features.preferred().forEach(feature -> values.add(feature.valueIn(inputs)));
         return values;
+    }
+
+    /** Keeps the names of one facet sorted by weight in memory, so that reading the top names takes constant time. */
+    private static final class PreferenceRanking {
+        private final PreferenceFacet facet;
+        private final Map<String, PreferenceFacet.Weight> byName = new HashMap<>();
+        private final SortedSet<PreferenceFacet.Weight> ranked = new TreeSet<>(PreferenceFacet.Weight.HEAVIEST_FIRST);
+
+        PreferenceRanking(PreferenceFacet facet) {
+            this.facet = facet;
+        }
+
+        void apply(Event event, Delta delta) {
+            PreferenceFacet.Weight entry = facet.weightFrom(event);
+            if (entry == null) {
+                return;
+            }
+            BigDecimal weight = delta.signed(entry.weight());
+            PreferenceFacet.Weight before = byName.remove(entry.name());
+            if (before != null) {
+                ranked.remove(before);
+                weight = weight.add(before.weight());
+            }
+            if (weight.signum() > 0) {
+                PreferenceFacet.Weight after = new PreferenceFacet.Weight(entry.name(), weight);
+                byName.put(entry.name(), after);
+                ranked.add(after);
+            }
+        }
+
+        List<PreferenceFacet.Weight> heaviest(int limit) {
+            return ranked.stream().limit(limit).toList();
+        }
     }
 }

@@ -14,44 +14,45 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * The weight of each name in one field of the events. A name is stored only while its weight is positive. Most entities
- * have few names, which share one cell. The rest form a heap, so that finding the heaviest does not read them all.
+ * The total weight of each name in one event field, such as each category. A name is stored only while its weight is
+ * positive. The first few kilobytes of names share one cell, which is enough for most entities. Further names form a
+ * heap, so that the heaviest can be found without reading them all.
  */
 record PreferenceWeightState(StateCellStore cells, EventField field) implements CellBackedHeap<PreferenceFacet.Weight> {
-    private static final int FEW_BYTES = 4096;
+    private static final int MAX_PACKED_BYTES = 4096;
 
     void add(String name, BigDecimal change) {
-        byte[] few = few();
+        byte[] packed = packed();
         byte[] wanted = name.getBytes(UTF_8);
-        for (ByteReader in = new ByteReader(few); in.hasMore(); ) {
+        for (ByteReader in = new ByteReader(packed); in.hasMore(); ) {
             int from = in.position();
             if (in.sizedEquals(wanted)) {
                 BigDecimal sum = weightIn(in).add(change);
-                keepFew(ByteWriter.spliced(few, from, in.position(), entry(wanted, sum)));
+                storePacked(ByteWriter.spliced(packed, from, in.position(), entry(wanted, sum)));
                 return;
             }
             in.skipSized();
         }
-        long others = cells.number(new StateCell.NameCount(field));
-        StateCell.Weight before = others == 0 ? null : cells.get(new StateCell.WeightOf(field, name));
+        long heapSize = cells.number(new StateCell.NameCount(field));
+        StateCell.Weight before = heapSize == 0 ? null : cells.get(new StateCell.WeightOf(field, name));
         if (before != null) {
-            changeOther(name, before, change, others - 1);
-        } else if (few.length + wanted.length < FEW_BYTES) {
-            keepFew(ByteWriter.spliced(few, few.length, few.length, entry(wanted, change)));
+            changeInHeap(name, before, change, heapSize - 1);
+        } else if (packed.length + wanted.length < MAX_PACKED_BYTES) {
+            storePacked(ByteWriter.spliced(packed, packed.length, packed.length, entry(wanted, change)));
         } else {
-            cells.setNumber(new StateCell.NameCount(field), others + 1);
-            siftIntoPlace(new PreferenceFacet.Weight(name, change), others, others + 1);
+            cells.setNumber(new StateCell.NameCount(field), heapSize + 1);
+            siftIntoPlace(new PreferenceFacet.Weight(name, change), heapSize, heapSize + 1);
         }
     }
 
     boolean isEmpty() {
-        return few().length == 0 && cells.number(new StateCell.NameCount(field)) == 0;
+        return packed().length == 0 && cells.number(new StateCell.NameCount(field)) == 0;
     }
 
-    /** Names in no order, among which are the heaviest {@code limit}. */
+    /** Returns an unordered list that includes the {@code limit} heaviest names. */
     List<PreferenceFacet.Weight> includingHeaviest(int limit) {
         List<PreferenceFacet.Weight> weights = new ArrayList<>();
-        for (ByteReader in = new ByteReader(few()); in.hasMore(); ) {
+        for (ByteReader in = new ByteReader(packed()); in.hasMore(); ) {
             weights.add(new PreferenceFacet.Weight(in.text(), weightIn(in)));
         }
         weights.addAll(first(limit, cells.number(new StateCell.NameCount(field))));
@@ -72,24 +73,24 @@ record PreferenceWeightState(StateCellStore cells, EventField field) implements 
     }
 
     @Override
-    public void move(PreferenceFacet.Weight vote, long slot) {
-        cells.put(new StateCell.NameAt(field, slot), vote.name());
-        cells.put(new StateCell.WeightOf(field, vote.name()), new StateCell.Weight(slot, vote.weight()));
+    public void move(PreferenceFacet.Weight value, long slot) {
+        cells.put(new StateCell.NameAt(field, slot), value.name());
+        cells.put(new StateCell.WeightOf(field, value.name()), new StateCell.Weight(slot, value.weight()));
     }
 
-    private byte[] few() {
+    private byte[] packed() {
         return requireNonNullElse(cells.get(new StateCell.FewWeights(field)), new byte[0]);
     }
 
-    private void keepFew(byte[] few) {
-        if (few.length == 0) {
+    private void storePacked(byte[] packed) {
+        if (packed.length == 0) {
             cells.remove(new StateCell.FewWeights(field));
         } else {
-            cells.put(new StateCell.FewWeights(field), few);
+            cells.put(new StateCell.FewWeights(field), packed);
         }
     }
 
-    /** Empty for no weight. */
+    /** Serializes one name and its weight. A weight of 0 gives no bytes, which removes the entry. */
     private static ByteWriter entry(byte[] name, BigDecimal weight) {
         ByteWriter entry = new ByteWriter();
         return weight.signum() == 0 ? entry : entry.sized(name).sized(new ByteWriter(24).decimal(weight));
@@ -100,7 +101,7 @@ record PreferenceWeightState(StateCellStore cells, EventField field) implements 
         return entry.decimal();
     }
 
-    private void changeOther(String name, StateCell.Weight before, BigDecimal change, long lastSlot) {
+    private void changeInHeap(String name, StateCell.Weight before, BigDecimal change, long lastSlot) {
         StateCell.WeightOf cell = new StateCell.WeightOf(field, name);
         BigDecimal sum = before.sum().add(change);
         if (sum.signum() != 0) {
@@ -115,7 +116,7 @@ record PreferenceWeightState(StateCellStore cells, EventField field) implements 
         cells.setNumber(new StateCell.NameCount(field), lastSlot);
     }
 
-    private void siftIntoPlace(PreferenceFacet.Weight vote, long free, long size) {
-        move(vote, slotFor(vote, free, size));
+    private void siftIntoPlace(PreferenceFacet.Weight value, long free, long size) {
+        move(value, slotFor(value, free, size));
     }
 }

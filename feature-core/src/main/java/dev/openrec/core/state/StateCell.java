@@ -6,12 +6,12 @@ import dev.openrec.core.feature.TalliesByAction;
 import java.math.BigDecimal;
 import java.util.List;
 
-/** The address of one small value in the state of an entity or a set member; {@code V} is the value's type. */
+/** The address of one small value in the state of an entity or an event set's member. {@code V} is the value's type. */
 public sealed interface StateCell<V> {
     /** Reads a stored value back as this cell's type. */
     Class<V> type();
 
-    /** A cell that holds a number, and is absent instead of 0. */
+    /** A cell that holds a number. The cell is removed when the number is 0. */
     sealed interface OfLong extends StateCell<Long> {
         @Override
         default Class<Long> type() {
@@ -26,7 +26,7 @@ public sealed interface StateCell<V> {
         }
     }
 
-    /** A place in a {@link EventTimeline}. */
+    /** A node of an {@link EventTimeline}. */
     record PeriodAt(int level, long index) implements StateCell<TimelinePeriod> {
         @Override
         public Class<TimelinePeriod> type() {
@@ -34,15 +34,15 @@ public sealed interface StateCell<V> {
         }
     }
 
-    /** A node of a {@link CellBackedLongSet}, with one bit for each of its parts that has a number. */
+    /** A node of a {@link CellBackedLongSet}. It holds one bit for each child that is not empty. */
     record Span(int level, long index) implements OfLong {}
 
-    /** How many events have this value. */
+    /** The number of events that have this value in this dimension. */
     record References(DistinctCountDimension dimension, String value) implements OfLong {}
 
     record DistinctValues(DistinctCountDimension dimension) implements OfLong {}
 
-    /** Some of a field's names, with their weights. */
+    /** The first few kilobytes of a field's names and their weights, packed into one value. */
     record FewWeights(EventField field) implements StateCell<byte[]> {
         @Override
         public Class<byte[]> type() {
@@ -50,10 +50,12 @@ public sealed interface StateCell<V> {
         }
     }
 
-    /** How many more names a field has. */
+    /** The number of a field's names that did not fit in {@link FewWeights}, and are in a heap instead. */
     record NameCount(EventField field) implements OfLong {}
 
-    /** Names are numbered from 0 without gaps, so that they can be listed without a scan. */
+    /**
+     * The name in one slot of that heap. Slots are numbered from 0 without gaps, so they can be listed without a scan.
+     */
     record NameAt(EventField field, long slot) implements StateCell<String> {
         @Override
         public Class<String> type() {
@@ -70,7 +72,7 @@ public sealed interface StateCell<V> {
 
     record Weight(long slot, BigDecimal sum) {}
 
-    /** A cell of the {@link EventTimeline} that one action has to itself. */
+    /** A cell of the separate {@link EventTimeline} of one overflow action. */
     record OfAction<V>(String action, StateCell<V> cell) implements StateCell<V> {
         @Override
         public Class<V> type() {
@@ -81,7 +83,7 @@ public sealed interface StateCell<V> {
     /** How many distinct values a measure has. */
     record ValueCount(int measure) implements OfLong {}
 
-    /** How many events give a distinct count this value. */
+    /** The number of events that have this value, for a distinct-count measure. */
     record Occurrences(int measure, String value) implements OfLong {}
 
     /** A slot in the heap of a minimum or maximum. The answer is in slot 0. */
@@ -101,7 +103,7 @@ public sealed interface StateCell<V> {
 
     record Rank(long slot, long events) {}
 
-    /** Some of the times of the events that support a set member. */
+    /** The times of up to 16 of the events that support a set member. */
     record FewTimes() implements StateCell<Times> {
         @Override
         public Class<Times> type() {
@@ -111,6 +113,6 @@ public sealed interface StateCell<V> {
 
     record Times(List<Long> seconds) {}
 
-    /** How many more events support a set member in this second. */
+    /** The number of events in this second that support a set member and are not in {@link FewTimes}. */
     record Supporters(long second) implements OfLong {}
 }

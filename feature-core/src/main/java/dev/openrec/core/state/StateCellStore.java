@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One entity's state, supplied by the engine. It needs no range scan, which Flink's map state lacks. A value that was
- * changed is always put again, so an engine may hand out copies or the stored object itself.
+ * The key-value store, supplied by an engine, that holds one entity's state. It needs no range scans, which Flink's map
+ * state lacks. Callers always put a value back after changing it, so {@link #get} may return a copy or the stored
+ * object.
  */
 public interface StateCellStore {
     <V> @Nullable V get(StateCell<V> cell);
@@ -27,7 +28,7 @@ public interface StateCellStore {
         }
     }
 
-    /** Returns the sum. */
+    /** Adds to a cell's number, and returns the new number. */
     default long addTo(StateCell.OfLong cell, long change) {
         long sum = number(cell) + change;
         setNumber(cell, sum);

@@ -6,14 +6,17 @@ import dev.openrec.core.feature.EventTally;
 import dev.openrec.core.feature.TalliesByAction;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@link EventTimeline} holds for one stretch of time. A change may use up the value that it is made to. */
+/**
+ * One node of an {@link EventTimeline}, covering a fixed span of time. Changing a node may overwrite its bytes, so the
+ * old value must not be used afterwards.
+ */
 public sealed interface TimelinePeriod {
     /** How many of its seconds have events. */
     long activeSeconds();
 
     /**
-     * A quiet period: each active second and its tallies, newest first. They stay encoded, so that a change or a store
-     * copies bytes instead of decoding them all.
+     * A period with few active seconds, which lists each second and its tallies, newest first. The entries stay
+     * serialized, so that updating or storing the period only copies bytes.
      */
     record Leaf(long activeSeconds, byte[] entries) implements TimelinePeriod {
         static final Leaf EMPTY = new Leaf(0, new byte[0]);
@@ -57,7 +60,7 @@ public sealed interface TimelinePeriod {
             return earliest;
         }
 
-        /** The seconds from {@code first} to {@code last}. */
+        /** Returns a leaf with only the seconds from {@code first} to {@code last}. */
         Leaf between(long first, long last) {
             ByteWriter some = new ByteWriter();
             long count = 0;
@@ -73,7 +76,7 @@ public sealed interface TimelinePeriod {
             return new Leaf(count, some.toBytes());
         }
 
-        /** Newest first. */
+        /** Visits the active seconds from {@code first} to {@code last}, newest first. */
         void forEachBetween(long first, long last, Sink sink) {
             ByteReader in = new ByteReader(entries);
             for (long second; in.hasMore() && (second = in.number()) >= first; ) {
@@ -91,10 +94,10 @@ public sealed interface TimelinePeriod {
         }
     }
 
-    /** A busy period: its sum, and a bit for each of its parts that has events. Those are periods of their own. */
+    /** A period with many active seconds. It holds their sum, and one bit for each child period that has events. */
     record Branch(long activeSeconds, long parts, TalliesByAction sum) implements TimelinePeriod {}
 
-    /** Takes seconds and their tallies. */
+    /** Receives seconds and their tallies. */
     interface Sink {
         void accept(long second, TalliesByAction tallies);
     }

@@ -1,4 +1,4 @@
-/** The streaming caller's way to a snapshot: state that takes and gives back one event at a time. */
+/** Incremental feature state, to which streams add and retract one event at a time. */
 @NullMarked
 package dev.openrec.core.state;
 

@@ -1,6 +1,6 @@
 package dev.openrec.core.time;
 
-/** How to read a date such as 01/02/2019. */
+/** Says whether the day or the month comes first in a date such as 01/02/2019. */
 public enum DayMonthOrder {
     DMY,
     MDY

@@ -9,7 +9,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.TreeSet;
 
-/** From one day to another, both included. */
+/** A range of days that includes both ends. */
 public record DayRange(LocalDate first, LocalDate last) {
     public static final DayRange ALL = new DayRange(LocalDate.MIN, LocalDate.MAX);
 
@@ -39,7 +39,7 @@ public record DayRange(LocalDate first, LocalDate last) {
         return first.datesUntil(last.plusDays(1)).toList();
     }
 
-    /** Days in order, with each run of them as its two ends. */
+    /** Groups days into sorted ranges of consecutive days. */
     public static List<DayRange> consecutiveRanges(Collection<LocalDate> days) {
         Deque<DayRange> runs = new ArrayDeque<>();
         for (LocalDate day : new TreeSet<>(days)) {

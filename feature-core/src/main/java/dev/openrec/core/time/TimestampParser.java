@@ -2,6 +2,7 @@ package dev.openrec.core.time;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.DecimalText;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.RejectionException;
@@ -24,14 +25,17 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a time in UTC unless it names a zone, whatever the machine's zone or locale. It never guesses. */
+/**
+ * Parses timestamps in the formats that people and spreadsheets write. A timestamp without a zone is UTC, whatever the
+ * machine's zone or locale. Ambiguous text is rejected rather than guessed.
+ */
 public final class TimestampParser {
     private static final String CLOCK = "(?:(?:T|,? +)(?<hour>\\d{1,2}):?(?<minute>\\d\\d)"
             + "(?::?(?<second>\\d\\d)(?:[.,](?<fraction>\\d+))?)?(?:\\h?(?<half>[AP])M)? *(?<zone>[A-Z+-].*)?)?";
     private static final String WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?";
 
-    /** The first is ISO-8601's, and the last is the one whose day and month may be either way round. */
-    private static final List<Pattern> SPELLINGS = Stream.of(
+    /** The accepted date formats. The first is ISO-8601. Only in the last can the day and month be in either order. */
+    private static final List<Pattern> FORMATS = Stream.of(
                     "(?<year>\\d{4})[-/.](?<month>\\d{1,2})[-/.](?<day>\\d{1,2})",
                     "(?<year>\\d{4})(?<month>\\d\\d)(?<day>\\d\\d)",
                     WEEKDAY + "(?<day>\\d{1,2})[ -](?<month>[a-z]{3,9})[ -](?<year>\\d\\d|\\d{4})",
@@ -54,11 +58,11 @@ public final class TimestampParser {
         if (number != null) {
             return epoch(text, number);
         }
-        for (Pattern spelling : SPELLINGS) {
-            Matcher parts = spelling.matcher(text);
+        for (Pattern format : FORMATS) {
+            Matcher parts = format.matcher(text);
             if (parts.matches()) {
                 try {
-                    boolean eitherWay = spelling.equals(SPELLINGS.get(SPELLINGS.size() - 1));
+                    boolean eitherWay = format.equals(FORMATS.get(FORMATS.size() - 1));
                     return inZone(LocalDateTime.of(date(parts, eitherWay, dateOrder), clock(parts)), parts);
                 } catch (DateTimeException e) {
                     throw bad(text, "is not a real date and time");
@@ -68,17 +72,20 @@ public final class TimestampParser {
         throw bad(text, "is not epoch seconds, milliseconds or an ISO-8601 time");
     }
 
-    /** Whether the text reads as {@code yyyyMMddHH}. So do some epoch seconds from 2033 on, so {@link #parse} takes it for those. */
+    /**
+     * Whether the text could be {@code yyyyMMddHH}. Some epoch seconds from 2033 on look the same, and {@link #parse}
+     * reads such text as epoch seconds.
+     */
     public static boolean mayBeDateAndHour(String text) {
         return text.length() == 10 && DATE_AND_HOUR.matcher(text).matches();
     }
 
-    /** The rejection of digits that can be read in both ways. */
+    /** Returns the rejection for digits that could be either a date or an epoch time. */
     public static RejectionException dateOrEpoch(String text) {
         return ambiguous(text, "could be a date or an epoch time; write it as ISO-8601");
     }
 
-    /** Whether the text reads as a date without separators, and as no likely epoch time. */
+    /** Whether the text looks like a date without separators, such as 20191014, rather than a plausible epoch time. */
     public static boolean isDateAsDigits(String text) {
         return DATE_AS_DIGITS.matcher(text).matches();
     }
@@ -108,7 +115,8 @@ public final class TimestampParser {
         int month = month(parts.group("month"));
         if (eitherWay && order == null && day != month && day <= 12 && month <= 12) {
             throw ambiguous(
-                    parts.group(), "could have the day or the month first; import takes --date-order dmy or mdy");
+                    parts.group(),
+                    "could have the day or the month first; import takes " + UserOption.DATE_ORDER + " dmy or mdy");
         }
         int year = Integer.parseInt(parts.group("year"));
         boolean monthFirst = eitherWay && (order == null ? month > 12 : order == DayMonthOrder.MDY);
@@ -144,7 +152,7 @@ public final class TimestampParser {
         }
         List<ZoneOffset> offsets;
         try {
-            // An offset settles it, so a name after one is not needed.
+            // A numeric offset is unambiguous, so any zone name after it is dropped.
             offsets = ZoneId.of(zone.replaceFirst("(?<=\\d)[ \\[].*", ""))
                     .getRules()
                     .getValidOffsets(time);

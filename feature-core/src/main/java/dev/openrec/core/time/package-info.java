@@ -1,4 +1,4 @@
-/** Times as people and their tools write them. */
+/** Timestamp parsing, ranges of days, and waiting. */
 @NullMarked
 package dev.openrec.core.time;
 

@@ -55,7 +55,7 @@ class StoredSnapshotTest {
     private static List<SnapshotDifference> differences(String stored) {
         return StoredSnapshot.parse(bytes(stored))
                 .orElseThrow()
-                .differencesFrom(new Snapshot(new Entity(EntityKind.USER, "u"), 0, 0, bytes(RIGHT)));
+                .differencesFrom(new Snapshot(new Entity(EntityKind.USER, "u"), 0, 0, bytes(RIGHT), null));
     }
 
     private static byte[] bytes(String singleQuoted) {
