@@ -24,22 +24,22 @@ final class Bench {
         int large = Integer.parseInt(args[5]);
         BenchmarkResultTable table = new BenchmarkResultTable();
         try (Jedis redis = new Jedis("127.0.0.1", redisPort, 60_000)) {
-            BenchmarkEnvironment rig = new BenchmarkEnvironment(
+            BenchmarkEnvironment setup = new BenchmarkEnvironment(
                     Path.of(args[0]), Path.of(args[1]), "127.0.0.1:" + args[2], redis, redisPort);
             if (groups.contains("stream")) {
-                new StreamBenchmark(rig, new BenchmarkStreamLauncher(rig, "light"), table, small, large).run();
+                new StreamBenchmark(setup, new BenchmarkStreamLauncher(setup, "light"), table, small, large).run();
             }
             if (groups.contains("flink")) {
-                new FlinkBenchmark(rig, table, small, large).run();
+                new FlinkBenchmark(setup, table, small, large).run();
             }
             if (groups.contains("rebuild")) {
-                new RebuildBenchmark(rig, table, small, large).run();
+                new RebuildBenchmark(setup, table, small, large).run();
             }
             if (groups.contains("datasets")) {
-                new DatasetBenchmark(rig, table, small).run();
+                new DatasetBenchmark(setup, table, small).run();
             }
             if (groups.contains("recall")) {
-                new RecallBenchmark(rig, table, small, large).run();
+                new RecallBenchmark(setup, table, small, large).run();
             }
         }
         System.exit(table.print() ? 0 : 1);

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
 /** Runs {@code openrec stream} on one engine, with its default settings and heap. */
-record BenchmarkStreamLauncher(BenchmarkEnvironment rig, String engine) {
+record BenchmarkStreamLauncher(BenchmarkEnvironment setup, String engine) {
     private static final Pattern REVISION = Pattern.compile("\"revision\":([0-9]+)");
 
     /** {@code cpuMicros} and {@code stateBytes} are for each message. */
@@ -20,7 +20,7 @@ record BenchmarkStreamLauncher(BenchmarkEnvironment rig, String engine) {
 
     BenchmarkTopic filled(int size, double hotShare) throws ExecutionException, InterruptedException {
         BenchmarkResultTable.note("Sending %,d messages", size);
-        BenchmarkTopic topic = new BenchmarkTopic(rig.kafka());
+        BenchmarkTopic topic = new BenchmarkTopic(setup.kafka());
         topic.fill(BenchmarkWorkload.ofNinetyDays(size, hotShare));
         return topic;
     }
@@ -54,7 +54,7 @@ record BenchmarkStreamLauncher(BenchmarkEnvironment rig, String engine) {
     }
 
     Live live(BenchmarkTopic topic, Path data) throws IOException, InterruptedException {
-        FreshnessMeasurement freshness = new FreshnessMeasurement(rig.redis());
+        FreshnessMeasurement freshness = new FreshnessMeasurement(setup.redis());
         long before = lastWriteMillis();
         try (BenchmarkProcess stream = start(topic, data)) {
             stream.runUntil(() -> lastWriteMillis() > before);
@@ -65,7 +65,7 @@ record BenchmarkStreamLauncher(BenchmarkEnvironment rig, String engine) {
     }
 
     BenchmarkProcess start(BenchmarkTopic topic, Path data, String... more) throws IOException {
-        return rig.openrec(
+        return setup.openrec(
                 "",
                 data,
                 Stream.concat(
@@ -74,7 +74,7 @@ record BenchmarkStreamLauncher(BenchmarkEnvironment rig, String engine) {
                                         "--engine",
                                         engine,
                                         "--kafka",
-                                        rig.kafka(),
+                                        setup.kafka(),
                                         "--set",
                                         "kafka.event.topic=" + topic.name),
                                 Stream.of(more))
@@ -82,7 +82,7 @@ record BenchmarkStreamLauncher(BenchmarkEnvironment rig, String engine) {
     }
 
     private long lastWriteMillis() {
-        Matcher revision = REVISION.matcher(String.valueOf(rig.redis().get("openrec:stream")));
+        Matcher revision = REVISION.matcher(String.valueOf(setup.redis().get("openrec:stream")));
         return revision.find() ? Long.parseLong(revision.group(1)) : 0;
     }
 }

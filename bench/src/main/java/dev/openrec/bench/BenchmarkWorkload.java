@@ -57,13 +57,13 @@ record BenchmarkWorkload(long seed, int size, Instant start, Instant end, double
     }
 
     Sent message(int number) {
-        SplittableRandom dice = dice(number);
-        Kind kind = kindOf(number, dice);
+        SplittableRandom random = randomFor(number);
+        Kind kind = kindOf(number, random);
         return switch (kind) {
             case INSERT -> event(kind, number, millisOf(number));
-            case DELETE -> event(kind, insertAtOrBefore(dice.nextInt(number)), millisOf(number));
+            case DELETE -> event(kind, insertAtOrBefore(random.nextInt(number)), millisOf(number));
             case REPEAT -> {
-                int first = insertAtOrBefore(number - 1 - dice.nextInt(Math.min(number, RETRY_WITHIN)));
+                int first = insertAtOrBefore(number - 1 - random.nextInt(Math.min(number, RETRY_WITHIN)));
                 yield event(kind, first, millisOf(first));
             }
         };
@@ -91,14 +91,14 @@ record BenchmarkWorkload(long seed, int size, Instant start, Instant end, double
 
     private int insertAtOrBefore(int number) {
         int insert = number;
-        while (kindOf(insert, dice(insert)) != Kind.INSERT) {
+        while (kindOf(insert, randomFor(insert)) != Kind.INSERT) {
             insert--;
         }
         return insert;
     }
 
-    private static Kind kindOf(int number, SplittableRandom dice) {
-        double roll = dice.nextDouble();
+    private static Kind kindOf(int number, SplittableRandom random) {
+        double roll = random.nextDouble();
         if (number == 0 || roll >= REPEATS + DELETES) {
             return Kind.INSERT;
         }
@@ -106,19 +106,19 @@ record BenchmarkWorkload(long seed, int size, Instant start, Instant end, double
     }
 
     private Sent event(Kind kind, int number, long occurredAt) {
-        SplittableRandom dice = dice(number).split();
-        String user = "u" + USERS.draw(dice);
-        int item = dice.nextDouble() < hotShare ? 0 : ITEMS.draw(dice);
-        String action = actionAt(dice.nextInt(100));
+        SplittableRandom random = randomFor(number).split();
+        String user = "u" + USERS.draw(random);
+        int item = random.nextDouble() < hotShare ? 0 : ITEMS.draw(random);
+        String action = actionAt(random.nextInt(100));
         long time = millisOf(number) / 1000;
         int cents = 199 + item * 7919 % 20_000;
         String json = "{\"schemaVersion\":1,\"entityType\":\"event\",\"operation\":\""
                 + (kind == Kind.DELETE ? "DELETE" : "INSERT") + "\",\"occurredAt\":" + occurredAt
-                + ",\"data\":{\"eventId\":\"" + new UUID(dice.nextLong(), dice.nextLong())
+                + ",\"data\":{\"eventId\":\"" + new UUID(random.nextLong(), random.nextLong())
                 + "\",\"userId\":\"" + user + "\",\"itemId\":\"i" + item
-                + "\",\"scene\":\"" + SCENES.get(dice.nextInt(SCENES.size())) + "\",\"type\":\"" + action
-                + "\",\"value\":\"" + (action.equals("stay") ? 1 + dice.nextInt(300) : 1) + "\",\"time\":\"" + time
-                + "\",\"position\":" + dice.nextInt(20) + ",\"isLogin\":true"
+                + "\",\"scene\":\"" + SCENES.get(random.nextInt(SCENES.size())) + "\",\"type\":\"" + action
+                + "\",\"value\":\"" + (action.equals("stay") ? 1 + random.nextInt(300) : 1) + "\",\"time\":\"" + time
+                + "\",\"position\":" + random.nextInt(20) + ",\"isLogin\":true"
                 + ",\"extFields\":{\"_openrecItemContext\":{\"category\":\"category" + item % 30
                 + "\",\"subcategory\":\"subcategory" + item % 150
                 + "\",\"price\":" + BigDecimal.valueOf(cents, 2) + "}}}}";
@@ -140,7 +140,7 @@ record BenchmarkWorkload(long seed, int size, Instant start, Instant end, double
                 + (long) ((double) Duration.between(start, end).toMillis() * number / size);
     }
 
-    private SplittableRandom dice(int number) {
+    private SplittableRandom randomFor(int number) {
         return new SplittableRandom(seed << 32 | number);
     }
 }

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Benchmarks training sets and daily partitions. Each run reads all of history, and none writes to Redis. */
-record DatasetBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int size) {
+record DatasetBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, int size) {
     private static final int DAYS = 30;
 
     void run() throws IOException, InterruptedException {
@@ -54,7 +54,7 @@ record DatasetBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, in
 
     private Path history(BenchmarkWorkload workload) throws IOException {
         BenchmarkResultTable.note("Writing %,d messages and labels", size);
-        Path data = rig.freshData();
+        Path data = setup.freshData();
         workload.writeHistory(data.resolve("hive"), 0, size);
         return data;
     }
@@ -86,7 +86,7 @@ record DatasetBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, in
             throws IOException, InterruptedException {
         List<String> all =
                 Stream.concat(Stream.of(arguments), Stream.of("--json")).toList();
-        try (BenchmarkProcess command = rig.withoutRedis(BenchmarkEnvironment.BATCH_HEAP, data, all)) {
+        try (BenchmarkProcess command = setup.withoutRedis(BenchmarkEnvironment.BATCH_HEAP, data, all)) {
             BenchmarkProcess.Ended ended = command.await();
             if (new ObjectMapper().readTree(ended.output()).at(pointer).asLong() != count) {
                 throw new IOException(

@@ -4,15 +4,15 @@ import java.nio.file.Path;
 import org.apache.commons.io.FileUtils;
 
 /** Compares the embedded Flink job with the light engine, in throughput and in cost per message. */
-record FlinkBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int small, int large) {
+record FlinkBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, int small, int large) {
     void run() throws Exception {
         compare(small, true);
         compare(large, false);
     }
 
     private void compare(int size, boolean thenLive) throws Exception {
-        double light = measure(new BenchmarkStreamLauncher(rig, "light"), size, thenLive);
-        double flink = measure(new BenchmarkStreamLauncher(rig, "flink"), size, thenLive);
+        double light = measure(new BenchmarkStreamLauncher(setup, "light"), size, thenLive);
+        double flink = measure(new BenchmarkStreamLauncher(setup, "flink"), size, thenLive);
         table.add(
                 BenchmarkResultTable.text("Flink catch-up, %,d", size),
                 BenchmarkResultTable.text("%,.0f a second: %.0f%%", flink, 100 * flink / light),
@@ -24,7 +24,7 @@ record FlinkBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int 
     /** Returns the catch-up rate in messages per second. */
     private double measure(BenchmarkStreamLauncher launcher, int size, boolean thenLive) throws Exception {
         try (BenchmarkTopic topic = launcher.filled(size, 0)) {
-            Path data = rig.freshData();
+            Path data = setup.freshData();
             BenchmarkStreamLauncher.CatchUp catchUp = launcher.catchUp(topic, data, size);
             BenchmarkResultTable.note(
                     "%s, %,d: %.0f CPU microseconds, %d bytes of history and %d of Redis for each message",
@@ -43,12 +43,12 @@ record FlinkBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int 
                         live.freshness().untiled(),
                         live.freshness().tiled());
             }
-            rig.verify(data);
+            setup.verify(data);
             return catchUp.rate();
         }
     }
 
     private long redisBytes() {
-        return Long.parseLong(rig.redis().info("memory").replaceFirst("(?s).*?used_memory:([0-9]+).*", "$1"));
+        return Long.parseLong(setup.redis().info("memory").replaceFirst("(?s).*?used_memory:([0-9]+).*", "$1"));
     }
 }

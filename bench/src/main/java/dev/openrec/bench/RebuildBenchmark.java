@@ -7,12 +7,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Benchmarks {@code openrec rebuild}. Every run is timed as a whole process, and writes to an empty Redis. */
-record RebuildBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int small, int large) {
+record RebuildBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, int small, int large) {
     private record Rebuilt(double seconds, long events) {}
 
     void run() throws IOException, InterruptedException {
         againstSql(BenchmarkWorkload.ofNinetyDays(small, 0), small);
-        rig.verify(rig.work().resolve("data"));
+        setup.verify(setup.work().resolve("data"));
 
         // The last of the 90 days arrives after the first generation.
         BenchmarkWorkload workload = BenchmarkWorkload.ofNinetyDays(large, 0);
@@ -21,7 +21,7 @@ record RebuildBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, in
         rebuild(data);
         workload.writeHistory(data.resolve("hive"), beforeLastDay, large);
         Rebuilt incremental = rebuild(data);
-        rig.verify(data);
+        setup.verify(data);
         Rebuilt full = rebuild(data, "--full");
         addAgainstSql(data, large, full);
         table.addTimes(
@@ -38,7 +38,7 @@ record RebuildBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, in
                 "The ordinary workload",
                 full.seconds(),
                 2);
-        rig.verify(skewed);
+        setup.verify(skewed);
     }
 
     private void againstSql(BenchmarkWorkload workload, int size) throws IOException, InterruptedException {
@@ -49,14 +49,14 @@ record RebuildBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, in
     private void addAgainstSql(Path data, int size, Rebuilt ours) throws IOException, InterruptedException {
         String events = data.resolve("hive/event").toString();
         double best = Double.MAX_VALUE;
-        for (List<String> tuning : rig.tunings()) {
+        for (List<String> tuning : setup.tunings()) {
             List<String> options = Stream.concat(tuning.stream(), Stream.of(BenchmarkEnvironment.BATCH_HEAP))
                     .toList();
-            try (BenchmarkProcess sql = rig.baseline(
+            try (BenchmarkProcess sql = setup.baseline(
                     SparkSqlBaseline.class,
                     options,
                     events,
-                    rig.work().resolve("spark").toString())) {
+                    setup.work().resolve("spark").toString())) {
                 BenchmarkProcess.Ended ended = sql.await();
                 if (Long.parseLong(ended.output()) != ours.events()) {
                     throw new IOException(
@@ -70,16 +70,16 @@ record RebuildBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, in
 
     private Path history(BenchmarkWorkload workload, int messages) throws IOException {
         BenchmarkResultTable.note("Writing %,d messages", messages);
-        Path data = rig.freshData();
+        Path data = setup.freshData();
         workload.writeHistory(data.resolve("hive"), 0, messages);
         return data;
     }
 
     private Rebuilt rebuild(Path data, String... more) throws IOException, InterruptedException {
-        rig.redis().flushAll();
+        setup.redis().flushAll();
         String[] arguments =
                 Stream.concat(Stream.of("rebuild", "--json"), Stream.of(more)).toArray(String[]::new);
-        try (BenchmarkProcess rebuild = rig.openrec(BenchmarkEnvironment.BATCH_HEAP, data, arguments)) {
+        try (BenchmarkProcess rebuild = setup.openrec(BenchmarkEnvironment.BATCH_HEAP, data, arguments)) {
             BenchmarkProcess.Ended ended = rebuild.await();
             BenchmarkResultTable.note("%s: %.1f s", String.join(" ", arguments), ended.seconds());
             return new Rebuilt(

@@ -8,17 +8,17 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Benchmarks {@code recall build}, and the stream with recall enabled. */
-record RecallBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int small, int large) {
+record RecallBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, int small, int large) {
     private static final String[] ON = {"--set", "recall.enabled=true"};
 
     /** A click by a new user. The user's recommendation key appears only once that click has been processed. */
     private record Probe(String key, long sentMillis) {}
 
     void run() throws Exception {
-        BenchmarkStreamLauncher launcher = new BenchmarkStreamLauncher(rig, "light");
+        BenchmarkStreamLauncher launcher = new BenchmarkStreamLauncher(setup, "light");
         try (BenchmarkTopic topic = launcher.filled(small, 0)) {
-            double off = launcher.catchUp(topic, rig.freshData(), small).rate();
-            Path data = rig.freshData();
+            double off = launcher.catchUp(topic, setup.freshData(), small).rate();
+            Path data = setup.freshData();
             double on = launcher.catchUp(topic, data, small, ON).rate();
             table.add(
                     BenchmarkResultTable.text("Stream catch-up with recall, %,d", small),
@@ -34,7 +34,7 @@ record RecallBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int
             }
             withHBase(launcher);
         }
-        Path data = rig.freshData();
+        Path data = setup.freshData();
         BenchmarkWorkload.ofNinetyDays(large, 0).writeHistory(data.resolve("hive"), 0, large);
         build(data, large);
     }
@@ -46,7 +46,7 @@ record RecallBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int
             return;
         }
         try (BenchmarkTopic topic = launcher.filled(small / 100, 0)) {
-            Path data = rig.freshData();
+            Path data = setup.freshData();
             BenchmarkWorkload.ofNinetyDays(small / 100, 0).writeHistory(data.resolve("hive"), 0, small / 100);
             seconds(data, "recall", "build");
             int rate = FreshnessMeasurement.RATE / 5;
@@ -78,13 +78,13 @@ record RecallBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int
                 "`rebuild`",
                 rebuild,
                 1.5);
-        if (rig.redis().zcard("item-cf-i2i:{i0}:home") == 0) {
+        if (setup.redis().zcard("item-cf-i2i:{i0}:home") == 0) {
             throw new IOException("recall build gave the busiest item no neighbour");
         }
     }
 
     private double seconds(Path data, String... arguments) throws IOException, InterruptedException {
-        try (BenchmarkProcess command = rig.openrec(BenchmarkEnvironment.BATCH_HEAP, data, arguments)) {
+        try (BenchmarkProcess command = setup.openrec(BenchmarkEnvironment.BATCH_HEAP, data, arguments)) {
             return command.await().seconds();
         }
     }
@@ -96,7 +96,7 @@ record RecallBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int
         List<Probe> awaited = new ArrayList<>();
         try (BenchmarkProcess stream = launcher.start(topic, data, options)) {
             Probe first = click(topic);
-            stream.runUntil(() -> rig.redis().exists(first.key()));
+            stream.runUntil(() -> setup.redis().exists(first.key()));
             Instant start = Instant.now();
             int seconds = FreshnessMeasurement.WARM_UP_SECONDS + FreshnessMeasurement.TIMED_SECONDS;
             BenchmarkWorkload traffic =
@@ -110,8 +110,8 @@ record RecallBenchmark(BenchmarkEnvironment rig, BenchmarkResultTable table, int
                     }
                 }
                 stream.checkAlive();
-                awaited.removeIf(probe ->
-                        rig.redis().exists(probe.key()) && delays.add(System.currentTimeMillis() - probe.sentMillis()));
+                awaited.removeIf(probe -> setup.redis().exists(probe.key())
+                        && delays.add(System.currentTimeMillis() - probe.sentMillis()));
             }
             stream.stop();
         }

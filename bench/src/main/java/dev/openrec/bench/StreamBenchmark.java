@@ -7,13 +7,13 @@ import java.time.Instant;
 
 /** Benchmarks {@code openrec stream} with its default settings and heap. */
 record StreamBenchmark(
-        BenchmarkEnvironment rig, BenchmarkStreamLauncher streams, BenchmarkResultTable table, int small, int large) {
+        BenchmarkEnvironment setup, BenchmarkStreamLauncher streams, BenchmarkResultTable table, int small, int large) {
     void run() throws Exception {
         CatchUp ordinary;
         double restart;
         try (BenchmarkTopic topic = streams.filled(small, 0)) {
             double parsing = parseOnlyRate(topic);
-            Path data = rig.freshData();
+            Path data = setup.freshData();
             ordinary = streams.catchUp(topic, data, small);
             table.add(
                     BenchmarkResultTable.text("Stream catch-up, %,d", small),
@@ -23,11 +23,11 @@ record StreamBenchmark(
                     ordinary.rate() >= parsing / 6);
             restart = restartSeconds(topic, data);
             freshness(topic, data);
-            rig.verify(data);
+            setup.verify(data);
         }
         oneItem(ordinary);
         try (BenchmarkTopic topic = streams.filled(large, 0)) {
-            Path data = rig.freshData();
+            Path data = setup.freshData();
             CatchUp many = streams.catchUp(topic, data, large);
             table.add(
                     BenchmarkResultTable.text("Stream catch-up, %,d", large),
@@ -41,22 +41,22 @@ record StreamBenchmark(
                     BenchmarkResultTable.text("At %,d", small),
                     restart,
                     2);
-            rig.verify(data);
+            setup.verify(data);
         }
     }
 
     private void oneItem(CatchUp ordinary) throws Exception {
         try (BenchmarkTopic topic = streams.filled(small, 1)) {
-            Path data = rig.freshData();
+            Path data = setup.freshData();
             CatchUp hot = streams.catchUp(topic, data, small);
-            long bytes = rig.redis().strlen("feature:item:{i0}");
+            long bytes = setup.redis().strlen("feature:item:{i0}");
             table.add(
                     BenchmarkResultTable.text("Stream catch-up, %,d on one item", small),
                     share(hot, ordinary) + BenchmarkResultTable.text(", snapshot %,d KB", bytes / 1000),
                     "The ordinary workload",
                     "at least 70%, under 800 KB",
                     hot.rate() >= 0.7 * ordinary.rate() && bytes < 800_000);
-            rig.verify(data);
+            setup.verify(data);
         }
     }
 
@@ -64,8 +64,8 @@ record StreamBenchmark(
     private double parseOnlyRate(BenchmarkTopic topic) throws IOException, InterruptedException {
         long best = Long.MAX_VALUE;
         for (int run = 0; run < 4; run++) {
-            try (BenchmarkProcess baseline = rig.baseline(
-                    KafkaParseBaseline.class, rig.tunings().get(run % 2), rig.kafka(), topic.name, "" + small)) {
+            try (BenchmarkProcess baseline = setup.baseline(
+                    KafkaParseBaseline.class, setup.tunings().get(run % 2), setup.kafka(), topic.name, "" + small)) {
                 best = Math.min(best, Long.parseLong(baseline.await().output()));
             }
         }
@@ -99,7 +99,7 @@ record StreamBenchmark(
         BenchmarkWorkload.Sent click = BenchmarkWorkload.clickOfNewUser();
         topic.send(click);
         topic.flush();
-        stream.runUntil(() -> rig.redis().exists("feature:user:{" + click.user() + "}"));
+        stream.runUntil(() -> setup.redis().exists("feature:user:{" + click.user() + "}"));
     }
 
     private void freshness(BenchmarkTopic topic, Path data) throws IOException, InterruptedException {

@@ -18,7 +18,7 @@ public final class FloatFormattedIds {
 
     private FloatFormattedIds() {}
 
-    /** Returns the digits of a whole number that is written as a float and is not rounded. Any other id is returned as it is. */
+    /** Converts an id such as {@code 17.0} to {@code 17}. A rounded or non-numeric id is returned unchanged. */
     public static String normalize(String id) {
         BigDecimal number = numberIn(id);
         return number == null || isRounded(id) || number.stripTrailingZeros().scale() > 0
@@ -26,7 +26,7 @@ public final class FloatFormattedIds {
                 : number.toBigInteger().toString();
     }
 
-    /** Whether the id is written as a float that may stand for several ids. Spreadsheets round to as few as six digits. */
+    /** Whether the id is a float that may have lost digits. Spreadsheets round to as few as six. */
     public static boolean isRounded(String id) {
         BigDecimal number = numberIn(id);
         return number != null
@@ -34,7 +34,7 @@ public final class FloatFormattedIds {
     }
 
     private static @Nullable BigDecimal numberIn(String id) {
-        // Most ids have none of these characters, and are spared the pattern.
+        // Most ids have none of these characters, so the slower pattern can be skipped.
         boolean possible = id.indexOf('.') >= 0 || id.indexOf(',') >= 0 || id.indexOf('+') >= 0;
         return possible && AS_FLOAT.matcher(id).matches() ? new BigDecimal(id.replace(',', '.')) : null;
     }

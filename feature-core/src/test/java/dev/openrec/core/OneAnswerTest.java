@@ -86,7 +86,7 @@ class OneAnswerTest {
         EntityFeatureState state = new EntityFeatureState(BuiltInFeatures.CATALOG, USER, cells);
         state.add(unlikeAnyOther(0));
         int first = cells.accesses;
-        // A name moves through at most 16 levels of a heap, at 8 accesses each, in each of two facets.
+        // In each of two facets, a name sifts through at most 16 heap levels, which take 8 accesses each.
         int most = first + 2 * 16 * 8;
 
         for (int i = 1; i < 50_000; i++) {

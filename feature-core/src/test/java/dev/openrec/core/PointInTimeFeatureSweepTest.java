@@ -89,7 +89,7 @@ class PointInTimeFeatureSweepTest {
             List<Event> live = new ArrayList<>();
             long time = NOW;
             for (int step = 1; step <= 12_000; step++) {
-                // Bursts fill periods until they are divided, and pauses move the windows over whole ones.
+                // Bursts make timeline periods split, and pauses make whole periods leave the windows at once.
                 time += random.nextInt(step % 1000 == 0 ? 900_000 : step % 100 == 0 ? 5000 : 4);
                 sweep.moveTo(time);
                 boolean retracts = !live.isEmpty() && random.nextInt(6) == 0;

@@ -37,7 +37,7 @@ final class SimpleEngines {
                 mutations.add((Mutation.OfEvent)
                         Message.parse(line.getBytes(UTF_8), EntityType.EVENT).mutation());
             } catch (RejectionException junk) {
-                // Both engines leave junk out.
+                // Both engines skip invalid messages.
             }
         }
         return mutations;

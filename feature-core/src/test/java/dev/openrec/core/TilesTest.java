@@ -212,7 +212,7 @@ class TilesTest {
         return some;
     }
 
-    /** Spread over six weeks, with bursts where the windows begin, and some ahead of the clock. */
+    /** Returns events spread over six weeks, with bursts at the starts of the windows, and some in the future. */
     private static List<Event> events(Random random, long idle) {
         List<Event> events = new ArrayList<>();
         long burst = 1L << (8 + random.nextInt(11));

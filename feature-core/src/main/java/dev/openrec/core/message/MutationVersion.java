@@ -35,8 +35,8 @@ public record MutationVersion(long occurredAt, boolean deleted, KafkaPosition po
     }
 
     /**
-     * The epoch millisecond from which a training sample sees the mutation: its {@code occurredAt}, or else its Kafka
-     * timestamp, or else its business time.
+     * Returns the epoch millisecond at which the mutation became known, from which training samples may see it. That is
+     * its {@code occurredAt}, or else its Kafka timestamp, or else its business time.
      */
     public long knownAtMillis() {
         if (occurredAt != 0) {

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 public final class MutationFootprint {
     private MutationFootprint() {}
 
-    /** Whether two mutations of one identity name the same things, so that the loser can be forgotten. */
+    /** Whether two mutations of one identity have the same footprint, so that the loser need not be kept. */
     public static boolean areSame(Mutation first, Mutation second) {
         return of(first).equals(of(second));
     }

@@ -12,7 +12,7 @@ public final class ActionNameBudget {
     private static final int MAX_BYTES = 2048;
     private static final int BYTES_BESIDE_NAME = 16;
 
-    /** This many actions never fit. */
+    /** A number of actions that exceeds the budget, however short their names are. */
     public static final int TOO_MANY = MAX_BYTES / BYTES_BESIDE_NAME;
 
     private ActionNameBudget() {}

@@ -16,7 +16,7 @@ import java.util.function.Predicate;
 
 /** Builds a snapshot from an entity's per-second tallies, newest first, and its lifetime aggregates. */
 public final class SnapshotBuilder {
-    /** How far back the buckets go. */
+    /** The length of time that a snapshot's buckets cover. */
     public static final Duration RECENT = Duration.ofDays(30);
 
     private final Catalog catalog;

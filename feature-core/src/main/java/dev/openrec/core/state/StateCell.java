@@ -40,6 +40,7 @@ public sealed interface StateCell<V> {
     /** The number of events that have this value in this dimension. */
     record References(DistinctCountDimension dimension, String value) implements OfLong {}
 
+    /** The number of distinct values in this dimension. */
     record DistinctValues(DistinctCountDimension dimension) implements OfLong {}
 
     /** The first few kilobytes of a field's names and their weights, packed into one value. */

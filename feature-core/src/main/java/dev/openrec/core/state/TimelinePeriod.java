@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * old value must not be used afterwards.
  */
 public sealed interface TimelinePeriod {
-    /** How many of its seconds have events. */
+    /** Returns the number of active seconds: seconds that have at least one event. */
     long activeSeconds();
 
     /**
