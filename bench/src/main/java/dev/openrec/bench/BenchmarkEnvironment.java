@@ -45,7 +45,7 @@ record BenchmarkEnvironment(Path home, Path work, String kafka, Jedis redis, int
     }
 
     /** Returns the JVM options to try for a baseline: the defaults, and openrec's. The faster run is reported. */
-    List<List<String>> tunings() {
+    List<List<String>> baselineJvmOptions() {
         return List.of(
                 List.of(),
                 List.of("@" + home.resolve("lib/speed.options"), "-XX:+UseParallelGC", "-XX:+UseTransparentHugePages"));
@@ -66,7 +66,7 @@ record BenchmarkEnvironment(Path home, Path work, String kafka, Jedis redis, int
     /** Fails unless every key in Redis matches history. */
     void verify(Path data) throws IOException, InterruptedException {
         try (BenchmarkProcess verify = openrec(BATCH_HEAP, data, "verify", "--json")) {
-            BenchmarkProcess.Ended ended = verify.await();
+            BenchmarkProcess.Result ended = verify.await();
             JsonNode keys = new ObjectMapper().readTree(ended.output());
             if (keys.path("matching").asLong() == 0
                     || keys.path("newer").asLong() + keys.path("extra").asLong() > 0) {

@@ -18,7 +18,7 @@ final class BenchmarkProcess implements AutoCloseable {
     private final long startNanos = System.nanoTime();
 
     /** The output and resource usage of a process that has exited. */
-    record Ended(String output, double seconds, double cpuSeconds, long peakResidentBytes) {}
+    record Result(String output, double seconds, double cpuSeconds, long peakResidentBytes) {}
 
     BenchmarkProcess(List<String> command, Map<String, String> environment, Path work) throws IOException {
         this.command = command;
@@ -41,7 +41,7 @@ final class BenchmarkProcess implements AutoCloseable {
     }
 
     /** Waits for the process to exit, and fails unless its exit status is 0. */
-    Ended await() throws IOException, InterruptedException {
+    Result await() throws IOException, InterruptedException {
         long peak = 0;
         double cpu = 0;
         while (!process.waitFor(100, TimeUnit.MILLISECONDS)) {
@@ -52,7 +52,7 @@ final class BenchmarkProcess implements AutoCloseable {
         if (process.exitValue() != 0) {
             throw failure();
         }
-        return new Ended(Files.readString(out).strip(), seconds, cpu, peak);
+        return new Result(Files.readString(out).strip(), seconds, cpu, peak);
     }
 
     /** Waits until the condition holds, and fails if the process exits first. */

@@ -18,7 +18,7 @@ record BenchmarkStreamLauncher(BenchmarkEnvironment setup, String engine) {
     /** {@code cpuMicros} is for each message. */
     record Live(FreshnessMeasurement freshness, double cpuMicros) {}
 
-    BenchmarkTopic filled(int size, double hotShare) throws ExecutionException, InterruptedException {
+    BenchmarkTopic filledTopic(int size, double hotShare) throws ExecutionException, InterruptedException {
         BenchmarkResultTable.note("Sending %,d messages", size);
         BenchmarkTopic topic = new BenchmarkTopic(setup.kafka());
         topic.fill(BenchmarkWorkload.ofNinetyDays(size, hotShare));
@@ -37,7 +37,7 @@ record BenchmarkStreamLauncher(BenchmarkEnvironment setup, String engine) {
                 Stream.concat(Stream.of("--until-caught-up"), Stream.of(more)).toArray(String[]::new))) {
             stream.runUntil(() -> lastWriteMillis() > 0);
             long first = lastWriteMillis();
-            BenchmarkProcess.Ended ended = stream.await();
+            BenchmarkProcess.Result ended = stream.await();
             long state =
                     FileUtils.sizeOfDirectory(data.resolve(engine.equals("flink") ? "_state/flink" : "_state/rocksdb")
                                     .toFile())

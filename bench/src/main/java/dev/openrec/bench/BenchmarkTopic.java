@@ -42,7 +42,7 @@ final class BenchmarkTopic implements AutoCloseable {
                 Map.of("bootstrap.servers", kafka), new ByteArraySerializer(), new ByteArraySerializer());
     }
 
-    void send(BenchmarkWorkload.Sent message) {
+    void send(BenchmarkWorkload.GeneratedMessage message) {
         var unused = producer.send(
                 new ProducerRecord<>(name, message.user().getBytes(UTF_8), message.json()),
                 (sent, why) -> failure.compareAndSet(null, why));

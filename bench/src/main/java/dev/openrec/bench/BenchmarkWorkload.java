@@ -41,22 +41,22 @@ record BenchmarkWorkload(long seed, int size, Instant start, Instant end, double
     }
 
     /** A generated message. {@code time} is the event's time in epoch seconds. */
-    record Sent(Kind kind, String user, String item, long time, byte[] json) {}
+    record GeneratedMessage(Kind kind, String user, String item, long time, byte[] json) {}
 
     static BenchmarkWorkload ofNinetyDays(int size, double hotShare) {
         Instant now = Instant.now();
         return new BenchmarkWorkload(1, size, now.minus(Duration.ofDays(90)), now, hotShare);
     }
 
-    static Sent clickOfNewUser() {
+    static GeneratedMessage clickOfNewUser() {
         String user = "new" + System.nanoTime();
         long now = Instant.now().getEpochSecond();
         String json = "{\"userId\":\"" + user + "\",\"itemId\":\"i1\",\"scene\":\"home\",\"type\":\"click\",\"time\":\""
                 + now + "\"}";
-        return new Sent(Kind.INSERT, user, "i1", now, json.getBytes(UTF_8));
+        return new GeneratedMessage(Kind.INSERT, user, "i1", now, json.getBytes(UTF_8));
     }
 
-    Sent message(int number) {
+    GeneratedMessage message(int number) {
         SplittableRandom random = randomFor(number);
         Kind kind = kindOf(number, random);
         return switch (kind) {
@@ -73,7 +73,7 @@ record BenchmarkWorkload(long seed, int size, Instant start, Instant end, double
     void writeHistory(Path history, int from, int to) throws IOException {
         Map<LocalDate, OutputStream> files = new HashMap<>();
         for (int number = from; number < to; number++) {
-            Sent sent = message(number);
+            GeneratedMessage sent = message(number);
             LocalDate day = LocalDate.ofInstant(Instant.ofEpochSecond(sent.time()), ZoneOffset.UTC);
             OutputStream file = files.get(day);
             if (file == null) {
@@ -105,7 +105,7 @@ record BenchmarkWorkload(long seed, int size, Instant start, Instant end, double
         return roll < REPEATS ? Kind.REPEAT : Kind.DELETE;
     }
 
-    private Sent event(Kind kind, int number, long occurredAt) {
+    private GeneratedMessage event(Kind kind, int number, long occurredAt) {
         SplittableRandom random = randomFor(number).split();
         String user = "u" + USERS.draw(random);
         int item = random.nextDouble() < hotShare ? 0 : ITEMS.draw(random);
@@ -122,7 +122,7 @@ record BenchmarkWorkload(long seed, int size, Instant start, Instant end, double
                 + ",\"extFields\":{\"_openrecItemContext\":{\"category\":\"category" + item % 30
                 + "\",\"subcategory\":\"subcategory" + item % 150
                 + "\",\"price\":" + BigDecimal.valueOf(cents, 2) + "}}}}";
-        return new Sent(kind, user, "i" + item, time, json.getBytes(UTF_8));
+        return new GeneratedMessage(kind, user, "i" + item, time, json.getBytes(UTF_8));
     }
 
     private static String actionAt(int percentile) {

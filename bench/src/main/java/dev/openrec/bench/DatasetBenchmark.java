@@ -66,7 +66,7 @@ record DatasetBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, 
         try (Writer out = Files.newBufferedWriter(labels)) {
             out.write("user,item,time,label\n");
             for (int number = 0; number < size; number++) {
-                BenchmarkWorkload.Sent sent = workload.message(number);
+                BenchmarkWorkload.GeneratedMessage sent = workload.message(number);
                 out.write(sent.user() + "," + sent.item() + "," + sent.time() + "," + number % 2 + "\n");
             }
         }
@@ -87,7 +87,7 @@ record DatasetBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, 
         List<String> all =
                 Stream.concat(Stream.of(arguments), Stream.of("--json")).toList();
         try (BenchmarkProcess command = setup.withoutRedis(BenchmarkEnvironment.BATCH_HEAP, data, all)) {
-            BenchmarkProcess.Ended ended = command.await();
+            BenchmarkProcess.Result ended = command.await();
             if (new ObjectMapper().readTree(ended.output()).at(pointer).asLong() != count) {
                 throw new IOException(
                         arguments[0] + " should have " + count + " at " + pointer + ": " + ended.output());

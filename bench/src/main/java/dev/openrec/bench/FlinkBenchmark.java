@@ -23,7 +23,7 @@ record FlinkBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, in
 
     /** Returns the catch-up rate in messages per second. */
     private double measure(BenchmarkStreamLauncher launcher, int size, boolean thenLive) throws Exception {
-        try (BenchmarkTopic topic = launcher.filled(size, 0)) {
+        try (BenchmarkTopic topic = launcher.filledTopic(size, 0)) {
             Path data = setup.freshData();
             BenchmarkStreamLauncher.CatchUp catchUp = launcher.catchUp(topic, data, size);
             BenchmarkResultTable.note(

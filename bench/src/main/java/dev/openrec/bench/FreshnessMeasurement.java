@@ -34,13 +34,13 @@ final class FreshnessMeasurement {
     private record Probe(String key, long count, long sentMillis) {}
 
     /** The distribution of the delays, in seconds. */
-    record Spread(int samples, double median, double p99) {
-        static Spread of(List<Long> millis) {
+    record Latencies(int samples, double median, double p99) {
+        static Latencies of(List<Long> millis) {
             List<Long> sorted = millis.stream().sorted().toList();
             int size = sorted.size();
             return size == 0
-                    ? new Spread(0, 0, 0)
-                    : new Spread(size, sorted.get(size / 2) / 1e3, sorted.get(size * 99 / 100) / 1e3);
+                    ? new Latencies(0, 0, 0)
+                    : new Latencies(size, sorted.get(size / 2) / 1e3, sorted.get(size * 99 / 100) / 1e3);
         }
 
         boolean isUnder(double seconds) {
@@ -63,12 +63,12 @@ final class FreshnessMeasurement {
         }
     }
 
-    Spread untiled() {
-        return Spread.of(untiled);
+    Latencies untiled() {
+        return Latencies.of(untiled);
     }
 
-    Spread tiled() {
-        return Spread.of(tiled);
+    Latencies tiled() {
+        return Latencies.of(tiled);
     }
 
     /** Returns the stream's CPU microseconds for each message after the warm-up. */
@@ -85,12 +85,12 @@ final class FreshnessMeasurement {
             }
             stream.checkAlive();
             cpuWhenWarm = number <= RATE * WARM_UP_SECONDS ? stream.cpuSeconds() : cpuWhenWarm;
-            look();
+            pollProbes();
         }
         return (stream.cpuSeconds() - cpuWhenWarm) * 1e6 / (RATE * TIMED_SECONDS);
     }
 
-    private void send(BenchmarkTopic topic, BenchmarkWorkload.Sent message, boolean timed) {
+    private void send(BenchmarkTopic topic, BenchmarkWorkload.GeneratedMessage message, boolean timed) {
         if (message.kind() == BenchmarkWorkload.Kind.INSERT) {
             for (String key :
                     List.of("feature:user:{" + message.user() + "}", "feature:item:{" + message.item() + "}")) {
@@ -105,7 +105,7 @@ final class FreshnessMeasurement {
         }
     }
 
-    private void look() throws IOException {
+    private void pollProbes() throws IOException {
         List<Probe> probes = List.copyOf(awaited);
         List<String> heads = headsOf(probes.stream().map(Probe::key).toList());
         awaited.clear();

@@ -49,7 +49,7 @@ record RebuildBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, 
     private void addAgainstSql(Path data, int size, Rebuilt ours) throws IOException, InterruptedException {
         String events = data.resolve("hive/event").toString();
         double best = Double.MAX_VALUE;
-        for (List<String> tuning : setup.tunings()) {
+        for (List<String> tuning : setup.baselineJvmOptions()) {
             List<String> options = Stream.concat(tuning.stream(), Stream.of(BenchmarkEnvironment.BATCH_HEAP))
                     .toList();
             try (BenchmarkProcess sql = setup.baseline(
@@ -57,7 +57,7 @@ record RebuildBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, 
                     options,
                     events,
                     setup.work().resolve("spark").toString())) {
-                BenchmarkProcess.Ended ended = sql.await();
+                BenchmarkProcess.Result ended = sql.await();
                 if (Long.parseLong(ended.output()) != ours.events()) {
                     throw new IOException(
                             "Spark SQL finds " + ended.output() + " live events, and rebuild " + ours.events());
@@ -80,7 +80,7 @@ record RebuildBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, 
         String[] arguments =
                 Stream.concat(Stream.of("rebuild", "--json"), Stream.of(more)).toArray(String[]::new);
         try (BenchmarkProcess rebuild = setup.openrec(BenchmarkEnvironment.BATCH_HEAP, data, arguments)) {
-            BenchmarkProcess.Ended ended = rebuild.await();
+            BenchmarkProcess.Result ended = rebuild.await();
             BenchmarkResultTable.note("%s: %.1f s", String.join(" ", arguments), ended.seconds());
             return new Rebuilt(
                     ended.seconds(),

@@ -16,7 +16,7 @@ record RecallBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, i
 
     void run() throws Exception {
         BenchmarkStreamLauncher launcher = new BenchmarkStreamLauncher(setup, "light");
-        try (BenchmarkTopic topic = launcher.filled(small, 0)) {
+        try (BenchmarkTopic topic = launcher.filledTopic(small, 0)) {
             double off = launcher.catchUp(topic, setup.freshData(), small).rate();
             Path data = setup.freshData();
             double on = launcher.catchUp(topic, data, small, ON).rate();
@@ -45,12 +45,12 @@ record RecallBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, i
         if (quorum == null) {
             return;
         }
-        try (BenchmarkTopic topic = launcher.filled(small / 100, 0)) {
+        try (BenchmarkTopic topic = launcher.filledTopic(small / 100, 0)) {
             Path data = setup.freshData();
             BenchmarkWorkload.ofNinetyDays(small / 100, 0).writeHistory(data.resolve("hive"), 0, small / 100);
             seconds(data, "recall", "build");
             int rate = FreshnessMeasurement.RATE / 5;
-            FreshnessMeasurement.Spread delays = clicks(
+            FreshnessMeasurement.Latencies delays = clicks(
                     launcher,
                     topic,
                     data,
@@ -66,7 +66,7 @@ record RecallBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, i
         }
     }
 
-    private void addDelays(String row, FreshnessMeasurement.Spread delays) {
+    private void addDelays(String row, FreshnessMeasurement.Latencies delays) {
         table.add(row, delays.toString(), "", "p99 under 1 s", delays.isUnder(1));
     }
 
@@ -89,7 +89,7 @@ record RecallBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, i
         }
     }
 
-    private FreshnessMeasurement.Spread clicks(
+    private FreshnessMeasurement.Latencies clicks(
             BenchmarkStreamLauncher launcher, BenchmarkTopic topic, Path data, int rate, String... options)
             throws IOException, InterruptedException {
         List<Long> delays = new ArrayList<>();
@@ -115,11 +115,11 @@ record RecallBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, i
             }
             stream.stop();
         }
-        return FreshnessMeasurement.Spread.of(delays);
+        return FreshnessMeasurement.Latencies.of(delays);
     }
 
     private static Probe click(BenchmarkTopic topic) {
-        BenchmarkWorkload.Sent click = BenchmarkWorkload.clickOfNewUser();
+        BenchmarkWorkload.GeneratedMessage click = BenchmarkWorkload.clickOfNewUser();
         topic.send(click);
         return new Probe("openrec:recs:{" + click.user() + "}:home", System.currentTimeMillis());
     }

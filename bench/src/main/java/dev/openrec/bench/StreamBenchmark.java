@@ -11,7 +11,7 @@ record StreamBenchmark(
     void run() throws Exception {
         CatchUp ordinary;
         double restart;
-        try (BenchmarkTopic topic = streams.filled(small, 0)) {
+        try (BenchmarkTopic topic = streams.filledTopic(small, 0)) {
             double parsing = parseOnlyRate(topic);
             Path data = setup.freshData();
             ordinary = streams.catchUp(topic, data, small);
@@ -26,7 +26,7 @@ record StreamBenchmark(
             setup.verify(data);
         }
         oneItem(ordinary);
-        try (BenchmarkTopic topic = streams.filled(large, 0)) {
+        try (BenchmarkTopic topic = streams.filledTopic(large, 0)) {
             Path data = setup.freshData();
             CatchUp many = streams.catchUp(topic, data, large);
             table.add(
@@ -46,7 +46,7 @@ record StreamBenchmark(
     }
 
     private void oneItem(CatchUp ordinary) throws Exception {
-        try (BenchmarkTopic topic = streams.filled(small, 1)) {
+        try (BenchmarkTopic topic = streams.filledTopic(small, 1)) {
             Path data = setup.freshData();
             CatchUp hot = streams.catchUp(topic, data, small);
             long bytes = setup.redis().strlen("feature:item:{i0}");
@@ -65,7 +65,11 @@ record StreamBenchmark(
         long best = Long.MAX_VALUE;
         for (int run = 0; run < 4; run++) {
             try (BenchmarkProcess baseline = setup.baseline(
-                    KafkaParseBaseline.class, setup.tunings().get(run % 2), setup.kafka(), topic.name, "" + small)) {
+                    KafkaParseBaseline.class,
+                    setup.baselineJvmOptions().get(run % 2),
+                    setup.kafka(),
+                    topic.name,
+                    "" + small)) {
                 best = Math.min(best, Long.parseLong(baseline.await().output()));
             }
         }
@@ -96,7 +100,7 @@ record StreamBenchmark(
     }
 
     private void awaitNewUser(BenchmarkTopic topic, BenchmarkProcess stream) throws IOException, InterruptedException {
-        BenchmarkWorkload.Sent click = BenchmarkWorkload.clickOfNewUser();
+        BenchmarkWorkload.GeneratedMessage click = BenchmarkWorkload.clickOfNewUser();
         topic.send(click);
         topic.flush();
         stream.runUntil(() -> setup.redis().exists("feature:user:{" + click.user() + "}"));

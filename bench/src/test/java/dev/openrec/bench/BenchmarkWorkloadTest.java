@@ -27,7 +27,7 @@ class BenchmarkWorkloadTest {
         Set<JsonNode> inserted = new HashSet<>();
         long lastTime = 0;
         for (int number = 0; number < SIZE; number++) {
-            BenchmarkWorkload.Sent sent = workload.message(number);
+            BenchmarkWorkload.GeneratedMessage sent = workload.message(number);
             JsonNode event = json.readTree(sent.json()).path("data");
             boolean insert = sent.kind() == BenchmarkWorkload.Kind.INSERT;
             assertThat(inserted.add(event.path("eventId"))).isEqualTo(insert);

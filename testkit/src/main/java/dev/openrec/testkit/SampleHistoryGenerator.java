@@ -33,7 +33,7 @@ public final class SampleHistoryGenerator {
                 sample.visit(START + day * DAY + sample.random.nextInt(80_000));
             }
         }
-        sample.mishaps();
+        sample.irregularities();
         return sample.files;
     }
 
@@ -82,7 +82,7 @@ public final class SampleHistoryGenerator {
     }
 
     /** Adds the irregularities of real history: a duplicate, a retraction and a deleted item. */
-    private void mishaps() {
+    private void irregularities() {
         add(
                 "event",
                 START,
