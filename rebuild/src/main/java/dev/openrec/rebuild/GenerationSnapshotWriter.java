@@ -74,9 +74,7 @@ public final class GenerationSnapshotWriter {
             return written;
         };
         return total(cluster.runStep(
-                "Computing features",
-                () -> SparkCluster.runOnEachPartition(
-                        all.eventsOf(ServedKeyFilter.ALL).activities(), write)));
+                "Computing features", () -> SparkCluster.runOnEachPartition(all.entities(ServedKeyFilter.ALL), write)));
     }
 
     private static Result total(List<TaskOutput> tasks) {

@@ -45,8 +45,8 @@ final class EventChangelogBuilder extends PeekingIterator<EventChangelogEntry> {
                         mutation.identity(),
                         mutation.version().knownAtMillis(),
                         MutationCodec.write(new ByteWriter(128), mutation).toBytes()));
-        return SparkCluster.rowsOf(cluster.repartitionAndSort(
-                        cluster.frameOf(known, SCHEMA), xxhash64(col(IDENTITY)), col(IDENTITY), col(KNOWN_AT)))
+        return cluster.repartitionAndSort(
+                        cluster.frameOf(known, SCHEMA), xxhash64(col(IDENTITY)), col(IDENTITY), col(KNOWN_AT))
                 .mapPartitions(EventChangelogBuilder::new)
                 .filter(sighting -> sighting.fromMillis() <= timeMillis);
     }

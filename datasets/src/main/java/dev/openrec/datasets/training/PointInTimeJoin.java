@@ -8,6 +8,7 @@ import dev.openrec.core.codec.MutationCodec;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.state.Delta;
 import dev.openrec.core.state.EventChangelogEntry;
 import dev.openrec.core.state.PointInTimeFeatureSweep;
 import dev.openrec.rebuild.spark.EntityShuffleKey;
@@ -96,7 +97,7 @@ final class PointInTimeJoin extends PeekingIterator<PointInTimeJoin.Match> {
                 int row = (int) record.number();
                 return new Match(chunk, row, new Features(row, kind, sweep.hasEvents(), sweep.values()).toBytes());
             }
-            sweep.change(MutationCodec.readEvent(record), order % PHASES == ADD ? 1 : -1);
+            sweep.apply(MutationCodec.readEvent(record), order % PHASES == ADD ? Delta.ADD : Delta.RETRACT);
         }
         return null;
     }
@@ -128,7 +129,7 @@ final class PointInTimeJoin extends PeekingIterator<PointInTimeJoin.Match> {
 
     private static void emitEventChange(
             EventChangelogEntry sighting, SelectedFeatures choice, KeyedShuffle.Collector records) {
-        long order = sighting.fromMillis() * PHASES + (sighting.sign() > 0 ? ADD : RETRACT);
+        long order = sighting.fromMillis() * PHASES + (sighting.isRetraction() ? RETRACT : ADD);
         byte[] record = MutationCodec.write(new ByteWriter(96).number(order), sighting.event())
                 .toBytes();
         for (Entity entity : Entity.namedBy(sighting.event())) {

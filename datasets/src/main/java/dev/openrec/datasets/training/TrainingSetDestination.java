@@ -7,7 +7,7 @@ import dev.openrec.datasets.export.CsvTableWriter;
 import dev.openrec.history.files.AtomicOutput;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.PartFileNames;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.folder.StagedDataset;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -122,7 +122,7 @@ public record TrainingSetDestination(String name, Format format) {
         };
         try {
             if (format == Format.PARQUET) {
-                AtomicOutput.replaceFolder(FileLocation.parse(name), gathered(parts, catalog));
+                stage(parts, catalog).commitReplacing(FileLocation.parse(name));
             } else if (isStandardOutput()) {
                 csv.writeTo(standardOutput);
             } else {
@@ -133,19 +133,14 @@ public record TrainingSetDestination(String name, Format format) {
         }
     }
 
-    private static FileLocation gathered(List<TrainingSetPartFile> parts, Catalog catalog) throws IOException {
-        FileLocation folder = parts.get(0).file().parent().resolve("training-set");
+    private static StagedDataset stage(List<TrainingSetPartFile> parts, Catalog catalog) throws IOException {
+        StagedDataset staged = new StagedDataset(parts.get(0).file().parent().resolve("training-set"));
         for (TrainingSetPartFile part : parts) {
-            part.file().moveTo(folder.resolve(PartFileNames.parquet(part.number())));
+            part.file().moveTo(staged.folder().resolve(PartFileNames.parquet(part.number())));
         }
-        try (OutputStream out = folder.resolve(MARKER_FILE).create()) {
-            out.write(StoredJson.write(new Marker(
-                    Marker.FORMAT,
-                    catalog.version(),
-                    catalog.sha256(),
-                    parts.stream().mapToLong(TrainingSetPartFile::rows).sum())));
-        }
-        return folder;
+        long rows = parts.stream().mapToLong(TrainingSetPartFile::rows).sum();
+        staged.writeManifest(MARKER_FILE, new Marker(Marker.FORMAT, catalog.version(), catalog.sha256(), rows));
+        return staged;
     }
 
     private static boolean isReplaceable(FileLocation folder) throws IOException {

@@ -102,13 +102,10 @@ public final class TrainingSetJob {
                                 request.to().format()),
                         cluster);
             });
-            if (history.lines()
-                    == history.junk().values().stream()
-                            .mapToLong(Long::longValue)
-                            .sum()) {
+            if (history.lines() == history.junk().total()) {
                 throw new OpenrecException(
                         noEvents(request.history()),
-                        List.copyOf(history.firstJunk().values()));
+                        List.copyOf(history.junk().firstByReason().values()));
             }
             if (parts.stream().mapToLong(TrainingSetPartFile::rows).sum()
                     != stager.timesMillis().getCount()) {
@@ -124,7 +121,7 @@ public final class TrainingSetJob {
                                     .toList(),
                             selected.catalog(),
                             standardOutput);
-            return report(parts, history.junk());
+            return report(parts, history.junk().byReason());
         }
     }
 

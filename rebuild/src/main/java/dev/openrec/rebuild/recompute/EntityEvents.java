@@ -16,31 +16,32 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.spark.SparkFiles;
-import org.jspecify.annotations.Nullable;
 
 /**
- * One entity's live events, newest first. The first few thousand are in memory. If there are more, they are read from
- * the task's input, and so only once, and only until the next activity is asked for.
+ * One entity's live events, newest first, from which its snapshots are computed. The first few thousand events are in
+ * memory. Any further events are streamed from the task's input, so they can be read only once, and only until the
+ * task moves on to the next entity.
  */
 public final class EntityEvents {
-    /** An activity with fewer events is wholly in memory. */
+    /** An entity whose events weigh less than this is wholly in memory. */
     public static final int MAX_WEIGHT_IN_MEMORY = 5_000;
 
-    /** A larger event counts as several. */
+    /** An event weighs 1, plus 1 for every this many characters of its text. */
     private static final int CHARS_PER_WEIGHT = 1024;
 
     private final Entity entity;
     private final List<Event> inMemory = new ArrayList<>();
     private final PeekingIterator<Event> rest;
+    final File scratch;
     private int weightInMemory;
 
-    /** The moment of a snapshot, and how its buckets are laid out. */
+    /** The as-of time of a snapshot, and the layout of its time buckets. */
     public record SnapshotSpec(AsOf asOf, TilingPolicy tiling) implements Serializable {}
 
-    EntityEvents(Entity entity, PeekingIterator<Event> events) {
+    EntityEvents(Entity entity, PeekingIterator<Event> events, File scratch) {
         this.entity = entity;
         this.rest = events;
+        this.scratch = scratch;
         while (weightInMemory < MAX_WEIGHT_IN_MEMORY && events.hasNext()) {
             Event event = events.next();
             inMemory.add(event);
@@ -56,9 +57,10 @@ public final class EntityEvents {
         return weightInMemory;
     }
 
-    /** The time of the newest event that counts at this moment, or 0. */
+    /** Returns the time of the newest event that counts at {@code asOf}, or 0 if no event counts. */
     public long newestEventTime(AsOf asOf) {
-        // Those that do not count yet can fill the memory. No snapshot of this moment or an earlier one needs them.
+        // Future events may have filled the memory. Skipping the streamed ones is safe, because no snapshot as of this
+        // time or an earlier one counts them.
         while (rest.nextIf(event -> !asOf.counts(event.time())) != null) {}
         return Stream.concat(inMemory.stream(), rest.hasNext() ? Stream.of(rest.peek()) : Stream.empty())
                 .mapToLong(Event::time)
@@ -67,49 +69,42 @@ public final class EntityEvents {
                 .orElse(0);
     }
 
-    /** All of the events. Call it before anything else has read them. */
+    /** Returns all the events. No other method may have read the streamed events before. */
     Iterator<Event> events() {
-        return new PeekingIterator<>() {
-            private final Iterator<Event> first = inMemory.iterator();
-
-            @Override
-            protected @Nullable Event computeNext() {
-                return first.hasNext() ? first.next() : rest.nextIf(event -> true);
-            }
-        };
+        Iterator<Event> first = inMemory.iterator();
+        return PeekingIterator.generate(() -> first.hasNext() ? first.next() : rest.nextIf(event -> true));
     }
 
-    public Snapshot snapshot(Catalog catalog, SnapshotSpec view) {
-        return snapshots(catalog, List.of(view)).get(0).get();
+    public Snapshot snapshot(Catalog catalog, SnapshotSpec spec) {
+        return snapshots(catalog, List.of(spec)).get(0).get();
     }
 
-    /** A snapshot for each view. Where the events are in memory, each is computed only when it is asked for. */
-    public List<Supplier<Snapshot>> snapshots(Catalog catalog, List<SnapshotSpec> views) {
+    /** Returns one snapshot for each spec. If all the events are in memory, each snapshot is computed on demand. */
+    public List<Supplier<Snapshot>> snapshots(Catalog catalog, List<SnapshotSpec> specs) {
         if (weightInMemory < MAX_WEIGHT_IN_MEMORY) {
-            return views.stream()
+            return specs.stream()
                     .<Supplier<Snapshot>>map(
-                            view -> () -> foldEventsInMemory(catalog, view).finish())
+                            spec -> () -> aggregateInMemory(catalog, spec).finish())
                     .toList();
         }
-        List<BatchSnapshotAggregator> folds =
-                views.stream().map(view -> foldEventsInMemory(catalog, view)).toList();
-        rest.forEachRemaining(event -> folds.forEach(fold -> fold.add(event)));
-        return folds.stream()
+        List<BatchSnapshotAggregator> aggregators =
+                specs.stream().map(spec -> aggregateInMemory(catalog, spec)).toList();
+        rest.forEachRemaining(event -> aggregators.forEach(aggregator -> aggregator.add(event)));
+        return aggregators.stream()
                 .map(BatchSnapshotAggregator::finish)
                 .<Supplier<Snapshot>>map(snapshot -> () -> snapshot)
                 .toList();
     }
 
-    private BatchSnapshotAggregator foldEventsInMemory(Catalog catalog, SnapshotSpec view) {
-        File scratch = new File(SparkFiles.getRootDirectory());
-        BatchSnapshotAggregator fold = new BatchSnapshotAggregator(
+    private BatchSnapshotAggregator aggregateInMemory(Catalog catalog, SnapshotSpec spec) {
+        BatchSnapshotAggregator aggregator = new BatchSnapshotAggregator(
                 catalog,
                 entity,
-                view.asOf(),
-                view.tiling(),
+                spec.asOf(),
+                spec.tiling(),
                 () -> new SpillingDistinctCounter(scratch),
                 () -> new SpillingWeightSums(scratch));
-        inMemory.forEach(fold::add);
-        return fold;
+        inMemory.forEach(aggregator::add);
+        return aggregator;
     }
 }

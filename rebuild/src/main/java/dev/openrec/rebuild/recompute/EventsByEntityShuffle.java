@@ -12,27 +12,36 @@ import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.RedisKeys;
+import dev.openrec.history.files.SpillingAggregator;
 import dev.openrec.rebuild.resolve.EventStructCodec;
 import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.resolve.LedgerRow;
+import dev.openrec.rebuild.spark.CurrentSparkTask;
 import dev.openrec.rebuild.spark.EntityShuffleKey;
 import dev.openrec.rebuild.spark.KeyedShuffle;
 import dev.openrec.rebuild.spark.PeekingIterator;
 import dev.openrec.rebuild.spark.SparkCluster;
-import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
-import org.jspecify.annotations.Nullable;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
-/** Entities' activities and users' event sets. Both come from one shuffle of the ledger, which Spark keeps. */
-public record EventsByEntityShuffle(JavaRDD<KeyedShuffle.Group> groups, ServedKeyFilter selection) {
-    private static final String USERS = EntityShuffleKey.of(new Entity(EntityKind.USER, ""));
+/**
+ * Shuffles the ledger's events by entity. Snapshots and event sets are both computed from this one shuffle, whose
+ * output Spark keeps between jobs.
+ */
+record EventsByEntityShuffle(JavaRDD<KeyedShuffle.Group> groups, ServedKeyFilter filter) {
+    private static final long SET_MEMORY_BYTES = 16 << 20;
+    private static final String USER_PREFIX = EntityShuffleKey.of(new Entity(EntityKind.USER, ""));
 
-    /** Begins the key of a group for one set that several users could have. It is not among any user's own. */
-    private static final char SHARED_SET = 's';
+    /**
+     * Ids that contain a closing brace can give several users the same event set key. Such a set is shuffled as a group
+     * of its own, whose shuffle key starts with this prefix.
+     */
+    private static final String SHARED_SET_PREFIX = "s";
 
-    /** {@code live} is false for a tombstone or loser, which only names things. */
+    /** {@code live} is false for a tombstone or a loser. Such an event adds to no value, but names keys to clean up. */
     private record LedgerEvent(boolean live, Event event) {
         static LedgerEvent read(byte[] record) {
             ByteReader in = new ByteReader(record);
@@ -43,7 +52,7 @@ public record EventsByEntityShuffle(JavaRDD<KeyedShuffle.Group> groups, ServedKe
             return MutationCodec.write(new ByteWriter(96).flag(live), event).toBytes();
         }
 
-        /** The live ones come first, from the newest down. */
+        /** Sorts the live events first, from the newest to the oldest. */
         long order() {
             return live ? EpochTime.SECONDS_LIMIT - event.time() : KeyedShuffle.MAX_ORDER;
         }
@@ -53,78 +62,82 @@ public record EventsByEntityShuffle(JavaRDD<KeyedShuffle.Group> groups, ServedKe
         }
     }
 
-    static EventsByEntityShuffle of(LedgerDataset ledger, ServedKeyFilter keyFilter) {
-        JavaRDD<LedgerEvent> mentions = SparkCluster.rowsOf(
-                        ledger.rowsOf(EntityType.EVENT).select(LedgerRow.isLive(), col(LedgerRow.EVENT)))
-                .map(row -> new LedgerEvent(row.getBoolean(0), EventStructCodec.from(row, 1)));
+    static EventsByEntityShuffle of(LedgerDataset ledger, ServedKeyFilter filter) {
+        Dataset<Row> rows = ledger.rowsOf(EntityType.EVENT).select(LedgerRow.isLive(), col(LedgerRow.EVENT));
+        JavaRDD<LedgerEvent> events =
+                SparkCluster.rowsOf(rows).map(row -> new LedgerEvent(row.getBoolean(0), EventStructCodec.from(row, 1)));
         return new EventsByEntityShuffle(
-                KeyedShuffle.groupAndSort(
-                        ledger.cluster(), mentions, (mention, records) -> emit(mention, keyFilter, records)),
-                keyFilter);
+                KeyedShuffle.groupAndSort(ledger.cluster(), events, (event, records) -> emit(event, filter, records)),
+                filter);
     }
 
-    public JavaRDD<EntityEvents> activities() {
-        ServedKeyFilter taken = selection;
-        return groups.filter(group ->
-                        group.key().charAt(0) != SHARED_SET && takes(taken, EntityShuffleKey.entityOf(group.key())))
-                .map(EventsByEntityShuffle::activity);
+    JavaRDD<EntityEvents> entities() {
+        ServedKeyFilter wanted = filter;
+        return groups.filter(group -> !isSharedSet(group) && accepts(wanted, EntityShuffleKey.entityOf(group.key())))
+                .map(EventsByEntityShuffle::liveEventsOf);
     }
 
-    JavaRDD<Iterator<EventSetMember>> sets() {
-        ServedKeyFilter taken = selection;
-        return groups.filter(group ->
-                        group.key().charAt(0) == SHARED_SET || group.key().startsWith(USERS))
-                .flatMap(group -> sets(group, taken));
+    JavaRDD<Iterator<EventSetMember>> eventSets() {
+        ServedKeyFilter wanted = filter;
+        return groups.filter(group -> isSharedSet(group) || group.key().startsWith(USER_PREFIX))
+                .flatMap(group -> eventSetsOf(group, wanted));
     }
 
-    private static void emit(LedgerEvent mention, ServedKeyFilter keyFilter, KeyedShuffle.Collector records) {
-        byte[] record = mention.toRecord();
+    private static void emit(LedgerEvent row, ServedKeyFilter filter, KeyedShuffle.Collector records) {
+        byte[] record = row.toRecord();
+        // Without a filter every event goes to its user anyway, so only a shared set needs its key computed here.
         List<EventSetMember> members =
-                keyFilter.equals(ServedKeyFilter.ALL) && !EventSetMember.mayBeInSharedSet(mention.event())
+                filter.equals(ServedKeyFilter.ALL) && !EventSetMember.mayBeInSharedSet(row.event())
                         ? List.of()
-                        : mention.members();
-        boolean forSet = !members.isEmpty() && takes(keyFilter, members.get(0));
-        if (forSet && RedisKeys.EventSetKey.isShared(members.get(0).key())) {
-            records.add(SHARED_SET + members.get(0).key(), 0, record);
+                        : row.members();
+        boolean setWanted = !members.isEmpty() && accepts(filter, members.get(0));
+        if (setWanted && RedisKeys.EventSetKey.isShared(members.get(0).key())) {
+            records.add(SHARED_SET_PREFIX + members.get(0).key(), 0, record);
         }
-        for (Entity entity : Entity.namedBy(mention.event())) {
-            if ((forSet && entity.kind() == EntityKind.USER) || takes(keyFilter, entity)) {
-                records.add(EntityShuffleKey.of(entity), mention.order(), record);
+        for (Entity entity : Entity.namedBy(row.event())) {
+            if ((setWanted && entity.kind() == EntityKind.USER) || accepts(filter, entity)) {
+                records.add(EntityShuffleKey.of(entity), row.order(), record);
             }
         }
     }
 
-    private static EntityEvents activity(KeyedShuffle.Group group) {
-        PeekingIterator<LedgerEvent> mentions = PeekingIterator.mapping(group.records(), LedgerEvent::read);
-        return new EntityEvents(EntityShuffleKey.entityOf(group.key()), new PeekingIterator<>() {
-            @Override
-            protected @Nullable Event computeNext() {
-                LedgerEvent live = mentions.nextIf(LedgerEvent::live);
-                return live == null ? null : live.event();
-            }
-        });
+    private static EntityEvents liveEventsOf(KeyedShuffle.Group group) {
+        PeekingIterator<LedgerEvent> rows = PeekingIterator.mapping(group.records(), LedgerEvent::read);
+        PeekingIterator<Event> live = PeekingIterator.generate(
+                () -> rows.hasNext() && rows.peek().live() ? rows.next().event() : null);
+        return new EntityEvents(EntityShuffleKey.entityOf(group.key()), live, CurrentSparkTask.scratchFolder());
     }
 
-    private static Iterator<Iterator<EventSetMember>> sets(KeyedShuffle.Group group, ServedKeyFilter keyFilter)
-            throws IOException {
-        boolean shared = group.key().charAt(0) == SHARED_SET;
-        EventSetAggregator sets = new EventSetAggregator();
-        while (group.records().hasNext()) {
-            for (EventSetMember member :
-                    LedgerEvent.read(group.records().next()).members()) {
-                if (RedisKeys.EventSetKey.isShared(member.key()) == shared && takes(keyFilter, member)) {
-                    sets.add(member);
+    private static Iterator<Iterator<EventSetMember>> eventSetsOf(KeyedShuffle.Group group, ServedKeyFilter filter) {
+        boolean shared = isSharedSet(group);
+        var members = new SpillingAggregator<>(
+                CurrentSparkTask.scratchFolder(), SET_MEMORY_BYTES, new EventSetMemberAggregation());
+        try {
+            while (group.records().hasNext()) {
+                for (EventSetMember member :
+                        LedgerEvent.read(group.records().next()).members()) {
+                    if (RedisKeys.EventSetKey.isShared(member.key()) == shared && accepts(filter, member)) {
+                        members.add(member);
+                    }
                 }
             }
+            return EventSetMemberAggregation.groupBySet(members);
+        } finally {
+            if (members.hasSpilled()) {
+                CurrentSparkTask.onCompletion(members::close);
+            }
         }
-        return sets.finish();
     }
 
-    private static boolean takes(ServedKeyFilter keyFilter, Entity entity) {
-        return keyFilter.equals(ServedKeyFilter.ALL) || keyFilter.accepts(RedisKeys.snapshot(entity), entity);
+    private static boolean isSharedSet(KeyedShuffle.Group group) {
+        return group.key().startsWith(SHARED_SET_PREFIX);
     }
 
-    private static boolean takes(ServedKeyFilter keyFilter, EventSetMember member) {
-        return keyFilter.accepts(member.key(), new Entity(EntityKind.USER, member.userId()));
+    private static boolean accepts(ServedKeyFilter filter, Entity entity) {
+        return filter.equals(ServedKeyFilter.ALL) || filter.accepts(RedisKeys.snapshot(entity), entity);
+    }
+
+    private static boolean accepts(ServedKeyFilter filter, EventSetMember member) {
+        return filter.accepts(member.key(), new Entity(EntityKind.USER, member.userId()));
     }
 }

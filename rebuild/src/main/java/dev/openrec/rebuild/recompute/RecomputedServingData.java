@@ -24,88 +24,97 @@ import org.apache.spark.sql.Row;
 import scala.Tuple2;
 
 /**
- * All that Redis should serve, worked out on Spark from the resolved mutations. Each method brings one kind of key
- * together and hands it to tasks; it returns their results. A type that history lacks starts no job.
+ * Computes from the ledger, on Spark, everything that Redis should serve. Each {@code each} method shuffles the data
+ * for one kind of key, runs the caller's task on every partition, and returns the tasks' results. No Spark job runs for
+ * a type of message that history lacks.
  */
 public final class RecomputedServingData {
     private final LedgerDataset ledger;
     private final Set<EntityType> typesInHistory;
-    private final boolean oneTaskPerCore;
-    private final Map<ServedKeyFilter, EventsByEntityShuffle> events = new HashMap<>();
+    private final Map<ServedKeyFilter, EventsByEntityShuffle> eventShuffles = new HashMap<>();
+    private boolean oneTaskPerCore;
 
-    public RecomputedServingData(LedgerDataset ledger, Set<EntityType> inHistory, boolean inLanes) {
+    public RecomputedServingData(LedgerDataset ledger, Set<EntityType> typesInHistory) {
         this.ledger = ledger;
-        this.typesInHistory = inHistory;
-        this.oneTaskPerCore = inLanes;
+        this.typesInHistory = typesInHistory;
     }
 
-    /** The history line of each of these identities' winners, where there is one. All come to the driver. */
-    public Map<String, byte[]> winners(String step, EntityType type, Set<String> identities) {
-        Map<String, byte[]> lines = new HashMap<>();
-        if (!identities.isEmpty()) {
-            Broadcast<Set<String>> wanted = ledger.cluster().context().broadcast(new HashSet<>(identities));
-            Dataset<Row> winners =
-                    ledger.rowsOf(type).where(col(LedgerRow.WON)).select(LedgerRow.IDENTITY, LedgerRow.MESSAGE);
-            lines.putAll(ledger.cluster()
-                    .runStep(
-                            step,
-                            () -> SparkCluster.rowsOf(winners)
-                                    .filter(row -> wanted.value().contains(row.getString(0)))
-                                    .mapToPair(row -> new Tuple2<>(row.getString(0), row.getBinary(1)))
-                                    .collectAsMap()));
-        }
-        return lines;
+    public RecomputedServingData(LedgerDataset ledger, Set<EntityType> typesInHistory, boolean oneTaskPerCore) {
+        this(ledger, typesInHistory);
+        this.oneTaskPerCore = oneTaskPerCore;
     }
 
-    /** The same, but never with more than {@link #maxConcurrentTasks} tasks at once, so that they can share a limit. */
+    /** Returns a copy that runs at most {@link #maxConcurrentTasks} tasks, so that they can share a rate limit. */
     public RecomputedServingData oneTaskPerCore() {
-        return new RecomputedServingData(ledger, typesInHistory, true);
+        RecomputedServingData limited = new RecomputedServingData(ledger, typesInHistory);
+        limited.oneTaskPerCore = true;
+        return limited;
     }
 
     public int maxConcurrentTasks() {
         return ledger.cluster().cores();
     }
 
+    /** Collects on the driver the history line of the winner of each of these identities that history has. */
+    public Map<String, byte[]> winners(String step, EntityType type, Set<String> identities) {
+        if (identities.isEmpty()) {
+            return Map.of();
+        }
+        SparkCluster cluster = ledger.cluster();
+        Broadcast<Set<String>> wanted = cluster.context().broadcast(new HashSet<>(identities));
+        Dataset<Row> winners =
+                ledger.rowsOf(type).where(col(LedgerRow.WON)).select(LedgerRow.IDENTITY, LedgerRow.MESSAGE);
+        return new HashMap<>(cluster.runStep(
+                step,
+                () -> SparkCluster.rowsOf(winners)
+                        .filter(row -> wanted.value().contains(row.getString(0)))
+                        .mapToPair(row -> new Tuple2<>(row.getString(0), row.getBinary(1)))
+                        .collectAsMap()));
+    }
+
     public <R extends Serializable> List<R> eachProfile(
-            String step, EntityType type, ServedKeyFilter keyFilter, PartitionTask<ResolvedProfile, R> task) {
-        return run(step, type, () -> ProfileAndSceneShuffles.profiles(ledger, type, keyFilter), task);
+            String step, EntityType type, ServedKeyFilter filter, PartitionTask<ResolvedProfile, R> task) {
+        return runIfHistoryHas(type, step, () -> ProfileAndSceneShuffles.profiles(ledger, type, filter), task);
     }
 
     public <R extends Serializable> List<R> eachScene(
-            String step, ServedKeyFilter keyFilter, PartitionTask<SceneItems, R> task) {
-        return run(step, EntityType.ITEM, () -> ProfileAndSceneShuffles.scenes(ledger, keyFilter), task);
+            String step, ServedKeyFilter filter, PartitionTask<SceneItems, R> task) {
+        return runIfHistoryHas(EntityType.ITEM, step, () -> ProfileAndSceneShuffles.scenes(ledger, filter), task);
     }
 
-    /** Each set comes as its members, at least one, those to be removed included. */
+    /** The task gets each event set as a non-empty iterator over its members, including the members to be removed. */
     public <R extends Serializable> List<R> eachEventSet(
-            String step, ServedKeyFilter keyFilter, PartitionTask<Iterator<EventSetMember>, R> task) {
-        return run(step, EntityType.EVENT, () -> eventsOf(keyFilter).sets(), task);
+            String step, ServedKeyFilter filter, PartitionTask<Iterator<EventSetMember>, R> task) {
+        return runIfHistoryHas(
+                EntityType.EVENT, step, () -> eventShuffle(filter).eventSets(), task);
     }
 
-    /** Every entity that an event names, in order of kind and id within a task. */
     public <R extends Serializable> List<R> eachEntity(
-            String step, ServedKeyFilter keyFilter, PartitionTask<EntityEvents, R> task) {
-        return run(step, EntityType.EVENT, () -> eventsOf(keyFilter).activities(), task);
+            String step, ServedKeyFilter filter, PartitionTask<EntityEvents, R> task) {
+        return runIfHistoryHas(EntityType.EVENT, step, () -> entities(filter), task);
     }
 
-    /** Those of Redis's keys that openrec could have written, but that no mutation names. */
+    /** The task gets the Redis keys that have the form of openrec's keys, but that no mutation names. */
     public <R extends Serializable> List<R> eachOrphanKey(
-            String step, RedisAddress redis, ServedKeyFilter keyFilter, PartitionTask<String, R> task) {
-        return ledger.cluster().runStep(step, () -> collect(OrphanRedisKeyFinder.find(redis, ledger, keyFilter), task));
+            String step, RedisAddress redis, ServedKeyFilter filter, PartitionTask<String, R> task) {
+        return ledger.cluster().runStep(step, () -> run(OrphanRedisKeyFinder.find(redis, ledger, filter), task));
     }
 
-    public EventsByEntityShuffle eventsOf(ServedKeyFilter keyFilter) {
-        return events.computeIfAbsent(keyFilter, absent -> EventsByEntityShuffle.of(ledger, keyFilter));
+    /** Returns every entity that an event names. Each partition is sorted by kind and id. */
+    public JavaRDD<EntityEvents> entities(ServedKeyFilter filter) {
+        return eventShuffle(filter).entities();
     }
 
-    private <T, R extends Serializable> List<R> run(
-            String step, EntityType needed, Supplier<JavaRDD<T>> input, PartitionTask<T, R> task) {
-        return typesInHistory.contains(needed)
-                ? ledger.cluster().runStep(step, () -> collect(input.get(), task))
-                : List.of();
+    private EventsByEntityShuffle eventShuffle(ServedKeyFilter filter) {
+        return eventShuffles.computeIfAbsent(filter, absent -> EventsByEntityShuffle.of(ledger, filter));
     }
 
-    private <T, R extends Serializable> List<R> collect(JavaRDD<T> input, PartitionTask<T, R> task) {
+    private <T, R extends Serializable> List<R> runIfHistoryHas(
+            EntityType type, String step, Supplier<JavaRDD<T>> input, PartitionTask<T, R> task) {
+        return typesInHistory.contains(type) ? ledger.cluster().runStep(step, () -> run(input.get(), task)) : List.of();
+    }
+
+    private <T, R extends Serializable> List<R> run(JavaRDD<T> input, PartitionTask<T, R> task) {
         return SparkCluster.runOnEachPartition(oneTaskPerCore ? input.coalesce(maxConcurrentTasks()) : input, task);
     }
 }

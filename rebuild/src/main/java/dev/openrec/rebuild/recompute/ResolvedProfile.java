@@ -2,18 +2,19 @@ package dev.openrec.rebuild.recompute;
 
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
+import dev.openrec.core.serving.ImportUndoTombstones;
 import java.util.List;
 import java.util.Set;
 
 /**
- * A user's or item's winning mutation.
+ * A user's or item's winning mutation, with what is needed to clean up after the mutations that lost.
  *
- * @param formerScenes named by its mutations, but not the scene whose {@code new:} set it belongs in
- * @param withdrawn see {@link Withdrawal#withdrawnOccurredAt}
+ * @param formerScenes the scenes that the item's mutations name, except the scene that the item is in
+ * @param withdrawn see {@link ImportUndoTombstones#withdrawnOccurredAt}
  */
 public record ResolvedProfile(Message winner, Set<String> formerScenes, List<Long> withdrawn) {
-    public ResolvedProfile(Message winner, Set<String> scenesLeft) {
-        this(winner, scenesLeft, List.of());
+    public ResolvedProfile(Message winner, Set<String> formerScenes) {
+        this(winner, formerScenes, List.of());
     }
 
     public Mutation.OfProfile mutation() {

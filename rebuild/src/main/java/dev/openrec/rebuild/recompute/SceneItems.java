@@ -6,14 +6,14 @@ import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.rebuild.resolve.LedgerRow;
 import java.util.Iterator;
 
-/** The items that history names in a scene: the live ones newest first, then those that have left. */
+/** The items that have ever been in one scene: first those still in it, newest first, and then those that left. */
 public record SceneItems(String name, Iterator<Item> items) {
-    /** False for an item that has been deleted, or has moved to another scene. */
+    /** Returns false for an item that has been deleted or has moved to another scene. */
     public boolean stillHas(Item item) {
         return name.equals(NewItemsRule.sceneOf(item.mutation()));
     }
 
-    /** An item's winning mutation, whichever scene that has. */
+    /** An item's winning mutation, which may name a different scene. */
     public static final class Item {
         private final LedgerRow row;
 

@@ -4,11 +4,11 @@ import dev.openrec.core.feature.Entity;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
-/** Which of the served keys a job is about. */
+/** Selects the Redis keys that a batch job checks or writes. */
 public interface ServedKeyFilter extends Serializable {
     ServedKeyFilter ALL = new All();
 
-    /** Equal on every executor, so that they can save making the keys. */
+    /** Accepts every key. As a record, it equals {@link #ALL} on executors too, so tasks can skip building keys. */
     record All() implements ServedKeyFilter {
         @Override
         public boolean accepts(String key, @Nullable Entity owner) {
@@ -16,6 +16,6 @@ public interface ServedKeyFilter extends Serializable {
         }
     }
 
-    /** {@code owner} is the entity of a snapshot, the user of an event set, and otherwise null. */
+    /** {@code owner} is the entity of a snapshot key, the user of an event set key, and null for any other key. */
     boolean accepts(String key, @Nullable Entity owner);
 }

@@ -122,7 +122,7 @@ public final class HistoryResolution {
         if (scanPlan.base() != null) {
             first.putAll(requireNonNull(scanPlan.base().manifest().ledger()).firstJunk());
         }
-        parsed.firstJunk().forEach(first::putIfAbsent);
+        parsed.junk().firstByReason().forEach(first::putIfAbsent);
         return first;
     }
 
@@ -130,7 +130,7 @@ public final class HistoryResolution {
         GenerationCounts before =
                 scanPlan.base() == null ? null : scanPlan.base().manifest().counts();
         Map<String, Long> junk = new TreeMap<>(before == null ? Map.of() : before.junk());
-        parsed.junk().forEach((reason, count) -> junk.merge(reason, count, Long::sum));
+        parsed.junk().byReason().forEach((reason, count) -> junk.merge(reason, count, Long::sum));
         long lines = parsed.lines() + (before == null ? 0 : before.lines());
         long repeats = resolvers.sum(task -> task.repeats) + (before == null ? 0 : before.repeats());
         long valid = lines - junk.values().stream().mapToLong(Long::longValue).sum();
@@ -236,7 +236,7 @@ public final class HistoryResolution {
             int partitions,
             TaskResultAccumulator<LedgerWinnerSelector.Result> results) {
         // Identities share long prefixes, and Spark sorts fastest when the first eight bytes differ.
-        Dataset<Row> sorted = SparkCluster.repartitionAndSort(
+        JavaRDD<SparkRow> sorted = SparkCluster.repartitionAndSort(
                 rows,
                 partitions,
                 xxhash64(col(LedgerRow.IDENTITY)),
@@ -246,7 +246,7 @@ public final class HistoryResolution {
                 col(LedgerWinnerSelector.ROW).desc(),
                 col(LedgerRow.TIED).desc());
         return cluster.frameOf(
-                        SparkCluster.rowsOf(sorted).mapPartitions(some -> new LedgerWinnerSelector(some, results)),
+                        sorted.mapPartitions(some -> new LedgerWinnerSelector(some, results)),
                         LedgerWinnerSelector.INPUT)
                 .drop(LedgerWinnerSelector.FILE, LedgerWinnerSelector.ROW);
     }

@@ -1,54 +1,62 @@
 package dev.openrec.rebuild.resolve;
 
 import dev.openrec.core.message.Message;
+import dev.openrec.history.log.HistoryCursor;
 import dev.openrec.history.log.HistoryFileSlice;
+import dev.openrec.history.log.JunkCounts;
+import dev.openrec.rebuild.spark.CurrentSparkTask;
+import dev.openrec.rebuild.spark.PeekingIterator;
 import dev.openrec.rebuild.spark.SparkCluster;
 import dev.openrec.rebuild.spark.TaskResultAccumulator;
+import java.io.Serializable;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import org.apache.spark.api.java.JavaRDD;
 
-/** Slices of history as messages on Spark, with an account of their junk. */
+/** Reads slices of history on Spark as parsed messages, and counts the lines that are not valid messages. */
 public final class SparkHistoryReader {
     private static final long SMALLEST_TASK_BYTES = 1 << 20;
 
     private final SparkCluster cluster;
     private final List<HistoryFileSlice> slices;
-    private final TaskResultAccumulator<HistorySliceParser.Result> parsed;
+    private final TaskResultAccumulator<TaskCounts> counts;
+
+    private record TaskCounts(long lines, JunkCounts junk) implements Serializable {}
 
     public SparkHistoryReader(SparkCluster cluster, List<HistoryFileSlice> slices) {
         this.cluster = cluster;
         this.slices = slices;
-        this.parsed = new TaskResultAccumulator<>(cluster);
+        this.counts = new TaskResultAccumulator<>(cluster);
     }
 
     public JavaRDD<Message> messages() {
         long bytes = slices.stream().mapToLong(HistoryFileSlice::bytes).sum();
         List<List<HistoryFileSlice>> tasks = HistoryFileSlice.groupIntoTasks(
                 slices, Math.max(SMALLEST_TASK_BYTES, bytes / (2L * cluster.partitions())));
-        TaskResultAccumulator<HistorySliceParser.Result> results = parsed;
-        return cluster.context()
-                .parallelize(tasks, tasks.size())
-                .flatMap(some -> new HistorySliceParser(some, results));
+        TaskResultAccumulator<TaskCounts> results = counts;
+        return cluster.context().parallelize(tasks, tasks.size()).flatMap(task -> read(task, results));
     }
 
-    /** Junk included. Like the counts below, it is known once the messages have been read. */
+    /** Includes junk. Like {@link #junk}, the count is complete only after Spark has read the messages. */
     public long lines() {
-        return parsed.sum(HistorySliceParser.Result::lines);
+        return counts.sum(TaskCounts::lines);
     }
 
-    /** By reason. */
-    public Map<String, Long> junk() {
-        Map<String, Long> junk = new TreeMap<>();
-        parsed.all().forEach(task -> task.junk().forEach((reason, count) -> junk.merge(reason, count, Long::sum)));
+    public JunkCounts junk() {
+        JunkCounts junk = new JunkCounts();
+        counts.all().forEach(task -> junk.addAll(task.junk()));
         return junk;
     }
 
-    /** One place and cause for each reason. */
-    public Map<String, String> firstJunk() {
-        Map<String, String> first = new TreeMap<>();
-        parsed.all().forEach(task -> task.firstJunk().forEach(first::putIfAbsent));
-        return first;
+    private static Iterator<Message> read(List<HistoryFileSlice> slices, TaskResultAccumulator<TaskCounts> results) {
+        HistoryCursor cursor = new HistoryCursor(slices);
+        CurrentSparkTask.onCompletion(cursor::close);
+        return PeekingIterator.generate(() -> {
+            Message message = cursor.next();
+            if (message == null) {
+                results.report(new TaskCounts(cursor.lines(), cursor.junk()));
+            }
+            return message;
+        });
     }
 }

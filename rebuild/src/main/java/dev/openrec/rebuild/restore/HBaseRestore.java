@@ -44,12 +44,12 @@ public record HBaseRestore(HBaseAddress hbase) implements Serializable {
         SparkCluster cluster = ledger.cluster();
         return cluster.runStep("Writing HBase", () -> {
             TaskResultAccumulator<RebuildReport.HBaseRowCounts> results = new TaskResultAccumulator<>(cluster);
-            SparkCluster.rowsOf(cluster.repartitionAndSort(
+            cluster.repartitionAndSort(
                             ledger.all(),
                             xxhash64(col(LedgerRow.IDENTITY)),
                             col(LedgerRow.ENTITY_TYPE),
                             col(LedgerRow.IDENTITY),
-                            col(LedgerRow.WON)))
+                            col(LedgerRow.WON))
                     .foreachPartition(sorted -> results.report(write(sorted, revision)));
             return new RebuildReport.HBaseRowCounts(
                     results.sum(RebuildReport.HBaseRowCounts::written),

@@ -6,7 +6,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** An entity as the key of a shuffle: a digit for its kind, and then its id. Keys sort as a generation's files do. */
+/**
+ * Encodes an entity as a shuffle key: one digit for its kind, then its id. The keys sort in the order in which a
+ * generation stores snapshots.
+ */
 public final class EntityShuffleKey {
     private static final List<EntityKind> KINDS = Stream.of(EntityKind.values())
             .sorted(Comparator.comparing(EntityKind::toString))

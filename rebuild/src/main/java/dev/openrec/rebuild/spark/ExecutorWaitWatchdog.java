@@ -7,7 +7,10 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.apache.spark.SparkContext;
 
-/** Spark waits for an executor for ever, and says so only in its log. This tells the user, and stops it in the end. */
+/**
+ * Tells the user when a job is waiting for an executor, and stops Spark after a timeout. By itself, Spark would wait
+ * for ever and report that only in its log.
+ */
 final class ExecutorWaitWatchdog implements AutoCloseable {
     private static final String TIMEOUT = "spark.openrec.executorTimeout";
     private static final long NOTE_AFTER_SECONDS = 15;
@@ -29,7 +32,7 @@ final class ExecutorWaitWatchdog implements AutoCloseable {
         var unused = timer.scheduleWithFixedDelay(this::checkOnce, 1, 1, TimeUnit.SECONDS);
     }
 
-    /** Why Spark was stopped, if this stopped it. */
+    /** Returns the error message if this watchdog has stopped Spark. */
     Optional<String> timeoutMessage() {
         return timedOut
                 ? Optional.of(spark.master() + " gave no executor for " + timeoutSeconds + " s (" + TIMEOUT

@@ -10,7 +10,10 @@ import org.apache.spark.api.plugin.SparkPlugin;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
-/** Tasks open most files without Spark, so each executor hands {@code spark.hadoop.*} to openrec's own client. */
+/**
+ * Passes the {@code spark.hadoop.*} settings to openrec's own Hadoop client on each executor. Tasks open most files
+ * through that client rather than through Spark.
+ */
 public final class HadoopSettingsSparkPlugin implements SparkPlugin {
     @Override
     public @Nullable DriverPlugin driverPlugin() {

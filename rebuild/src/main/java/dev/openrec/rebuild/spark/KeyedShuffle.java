@@ -15,18 +15,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings small records together by a key, and sorts each key's by a number.
+ * Groups small records by a key on Spark, and sorts the records of each key by a number, their order.
  *
- * <p>Spark's cost is mostly for each row, so a task gathers records in memory and hands it sorted runs of them. Spark
- * sorts the runs by key and first record, and spills if it must. A run is unpacked only when its first record is due,
- * so a key with millions of records takes no more memory than the runs that overlap.
+ * <p>Spark's shuffle cost is mostly per row. Each task therefore buffers records, and hands Spark one row for each
+ * sorted run of a key's records. Spark sorts the runs by key and first order, and spills if it must. The reader unpacks
+ * a run only when the run's first record is due, so even a key with millions of records needs memory only for the runs
+ * that overlap.
  */
 public final class KeyedShuffle {
     private static final int RUN_BYTES = 16 << 10;
@@ -34,20 +33,20 @@ public final class KeyedShuffle {
     private static final int RECORD_OVERHEAD_BYTES = 32;
     private static final int KEY_OVERHEAD_BYTES = 200;
 
-    /** A record is sorted as one long: its order, and in the low bits where it is. */
+    /** A buffered record is sorted as one long: its order in the high bits, and its buffer index in these low bits. */
     private static final int INDEX_BITS = 24;
 
-    /** Every order is from 0 to this. */
+    /** A record's order must be between 0 and this value. */
     public static final long MAX_ORDER = Long.MAX_VALUE >> INDEX_BITS;
 
     private static final String KEY = "key";
-    private static final String FIRST = "first";
+    private static final String FIRST_ORDER = "first";
     private static final StructType RUNS = new StructType()
             .add(KEY, DataTypes.StringType)
-            .add(FIRST, DataTypes.LongType)
+            .add(FIRST_ORDER, DataTypes.LongType)
             .add("records", DataTypes.BinaryType);
 
-    /** Gives the records that one input makes. */
+    /** Turns one input element into any number of keyed records. */
     public interface Emitter<T> extends Serializable {
         void emit(T input, Collector records);
     }
@@ -56,75 +55,85 @@ public final class KeyedShuffle {
         void add(String key, long order, byte[] record);
     }
 
-    /** Its records can be read until the next group is asked for. */
+    /** The sorted records of one key. They can be read until the next group is requested. */
     public record Group(String key, PeekingIterator<byte[]> records) {}
 
     private KeyedShuffle() {}
 
-    /** In order of key within a partition. */
+    /** The groups of each partition come in order of key. */
     public static <T> JavaRDD<Group> groupAndSort(SparkCluster cluster, JavaRDD<T> input, Emitter<T> emitter) {
-        Dataset<Row> runs = cluster.frameOf(input.mapPartitions(inputs -> new RunWriter<>(inputs, emitter)), RUNS);
-        return SparkCluster.rowsOf(cluster.repartitionAndSort(runs, col(KEY), col(FIRST)))
-                .mapPartitions(sorted -> PeekingIterator.groupAdjacent(
-                        PeekingIterator.mapping(sorted, SortedRun::new),
-                        run -> run.key,
-                        ofKey -> new Group(ofKey.peek().key, new RunMerger(ofKey))));
+        JavaRDD<SparkRow> runs = input.mapPartitions(inputs -> new RunWriter<>(inputs, emitter, bufferBytesPerTask()));
+        return cluster.repartitionAndSort(cluster.frameOf(runs, RUNS), col(KEY), col(FIRST_ORDER))
+                .mapPartitions(KeyedShuffle::mergeRuns);
     }
 
-    private static final class RunWriter<T> extends PeekingIterator<SparkRow> implements Collector {
-        /** Every core may be gathering. */
-        private final long room = Math.min(
-                MAX_BUFFER_BYTES,
-                Runtime.getRuntime().maxMemory() / 8 / Runtime.getRuntime().availableProcessors());
+    /** The runs must be sorted by key and then by first order. */
+    static Iterator<Group> mergeRuns(Iterator<SparkRow> sortedRuns) {
+        return PeekingIterator.groupAdjacent(
+                PeekingIterator.mapping(sortedRuns, SortedRun::new),
+                run -> run.key,
+                runs -> new Group(runs.peek().key, new RunMerger(runs)));
+    }
 
+    /** The buffers of all cores together take at most an eighth of the heap. */
+    private static long bufferBytesPerTask() {
+        Runtime runtime = Runtime.getRuntime();
+        return Math.min(MAX_BUFFER_BYTES, runtime.maxMemory() / 8 / runtime.availableProcessors());
+    }
+
+    /** Fills a buffer from the input, hands the buffer out as sorted runs, and repeats until the input ends. */
+    static final class RunWriter<T> extends PeekingIterator<SparkRow> implements Collector {
         private final Iterator<T> inputs;
         private final Emitter<T> emitter;
+        private final long maxBytes;
         private final List<byte[]> records = new ArrayList<>();
         private final Map<String, KeyIndex> byKey = new HashMap<>();
         private long bytes;
         private Iterator<KeyIndex> keys = Collections.emptyIterator();
         private KeyIndex current = new KeyIndex("");
 
-        RunWriter(Iterator<T> inputs, Emitter<T> emitter) {
+        RunWriter(Iterator<T> inputs, Emitter<T> emitter, long maxBytes) {
             this.inputs = inputs;
             this.emitter = emitter;
+            this.maxBytes = maxBytes;
         }
 
         @Override
         public void add(String key, long order, byte[] record) {
+            // A record that is added under several keys in a row is buffered once.
             if (records.isEmpty() || records.get(records.size() - 1) != record) {
                 records.add(record);
                 bytes += RECORD_OVERHEAD_BYTES + record.length;
             }
-            KeyIndex places = byKey.computeIfAbsent(key, KeyIndex::new);
-            bytes += 2 * Long.BYTES + (places.size == 0 ? KEY_OVERHEAD_BYTES + key.length() : 0);
-            places.add(order << INDEX_BITS | (records.size() - 1));
+            KeyIndex index = byKey.computeIfAbsent(key, KeyIndex::new);
+            bytes += 2 * Long.BYTES + (index.size == 0 ? KEY_OVERHEAD_BYTES + key.length() : 0);
+            index.add(order << INDEX_BITS | (records.size() - 1));
         }
 
         @Override
         protected @Nullable SparkRow computeNext() {
-            if (current.taken == current.size) {
-                if (!keys.hasNext() && !gather()) {
+            if (current.written == current.size) {
+                if (!keys.hasNext() && !refillBuffer()) {
                     return null;
                 }
                 current = keys.next();
-                Arrays.sort(current.all, 0, current.size);
+                Arrays.sort(current.entries, 0, current.size);
             }
-            long first = current.all[current.taken] >> INDEX_BITS;
-            ByteWriter run = new ByteWriter(Math.min(RUN_BYTES, 100 * (current.size - current.taken)));
-            while (current.taken < current.size && run.size() < RUN_BYTES) {
-                long place = current.all[current.taken++];
-                run.number((place >> INDEX_BITS) - first).sized(records.get((int) (place % (1 << INDEX_BITS))));
+            long firstOrder = current.entries[current.written] >> INDEX_BITS;
+            ByteWriter run = new ByteWriter(Math.min(RUN_BYTES, 100 * (current.size - current.written)));
+            while (current.written < current.size && run.size() < RUN_BYTES) {
+                long entry = current.entries[current.written++];
+                run.number((entry >> INDEX_BITS) - firstOrder).sized(records.get((int) (entry % (1 << INDEX_BITS))));
             }
-            return SparkRow.of(current.key, first, run.toBytes());
+            return SparkRow.of(current.key, firstOrder, run.toBytes());
         }
 
-        /** Returns whether there was anything. */
-        private boolean gather() {
+        /** Returns false if the input has no more records. */
+        private boolean refillBuffer() {
             records.clear();
             byKey.clear();
             bytes = 0;
-            while (bytes < room && inputs.hasNext()) {
+            while (bytes < maxBytes && inputs.hasNext()) {
                 emitter.emit(inputs.next(), this);
             }
             keys = byKey.values().iterator();
@@ -132,43 +141,41 @@ public final class KeyedShuffle {
         }
     }
 
-    /** Those of one key's gathered records. */
+    /** The order and buffer index of each buffered record of one key. */
     private static final class KeyIndex {
         final String key;
-        long[] all = new long[8];
+        long[] entries = new long[8];
         int size;
-        int taken;
+        int written;
 
         KeyIndex(String key) {
             this.key = key;
         }
 
-        void add(long place) {
-            all = size < all.length ? all : Arrays.copyOf(all, 2 * size);
-            all[size++] = place;
+        void add(long entry) {
+            entries = size < entries.length ? entries : Arrays.copyOf(entries, 2 * size);
+            entries[size++] = entry;
         }
     }
 
     private static final class SortedRun implements Comparable<SortedRun> {
         final String key;
-        private final long first;
+        private final long firstOrder;
         private final ByteReader records;
-
-        /** Of the next record. */
-        private long order;
+        private long nextOrder;
 
         SortedRun(SparkRow row) {
             key = row.getString(0);
-            first = row.getLong(1);
+            firstOrder = row.getLong(1);
             records = new ByteReader(row.getBinary(2));
-            order = first + records.number();
+            nextOrder = firstOrder + records.number();
         }
 
-        /** The run stays among the open ones if it has more. */
+        /** Returns the next record, and puts this run back in the queue if it has more. */
         byte[] take(PriorityQueue<SortedRun> open) {
             byte[] record = requireNonNull(records.sized());
             if (records.hasMore()) {
-                order = first + records.number();
+                nextOrder = firstOrder + records.number();
                 open.add(this);
             }
             return record;
@@ -176,7 +183,7 @@ public final class KeyedShuffle {
 
         @Override
         public int compareTo(SortedRun other) {
-            return Long.compare(order, other.order);
+            return Long.compare(nextOrder, other.nextOrder);
         }
     }
 
@@ -190,9 +197,9 @@ public final class KeyedShuffle {
 
         @Override
         protected byte @Nullable [] computeNext() {
-            boolean opens =
+            boolean unopenedIsDue =
                     unopened.hasNext() && (open.isEmpty() || unopened.peek().compareTo(open.peek()) < 0);
-            SortedRun least = opens ? unopened.next() : open.poll();
+            SortedRun least = unopenedIsDue ? unopened.next() : open.poll();
             return least == null ? null : least.take(open);
         }
     }

@@ -2,6 +2,7 @@ package dev.openrec.rebuild.spark;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.UserOption;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.JobWorkspace;
 import java.io.IOException;
@@ -18,18 +19,20 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
-/** A Spark session set up for one job, whose failures come out as one readable line. */
+/**
+ * The Spark session of one batch job. It sizes shuffles to the input, and turns Spark's failures into short messages.
+ */
 public final class SparkCluster implements AutoCloseable {
     private static final long HISTORY_BYTES_PER_PARTITION = 64 << 20;
 
     private static final String SHUFFLE_PARTITIONS = "spark.sql.shuffle.partitions";
     private static final long EXECUTOR_POLL_MILLIS = 1000;
 
-    /** How Spark words the end of an executor that ran out of memory. */
+    /** Spark reports this for an executor that ran out of memory. */
     private static final String EXECUTOR_OUT_OF_MEMORY = "exited with code 52";
 
     private final SparkSession session;
-    private final ExecutorWaitWatchdog watch;
+    private final ExecutorWaitWatchdog watchdog;
     private final int configuredPartitions;
     private int cores;
     private int partitions;
@@ -37,14 +40,14 @@ public final class SparkCluster implements AutoCloseable {
     private SparkCluster(SparkSession spark, ProgressListener progress) {
         this.session = spark;
         this.configuredPartitions = spark.sparkContext().getConf().getInt(SHUFFLE_PARTITIONS, 0);
-        this.watch = new ExecutorWaitWatchdog(spark.sparkContext(), progress);
+        this.watchdog = new ExecutorWaitWatchdog(spark.sparkContext(), progress);
         spark.sparkContext().addSparkListener(new SparkProgressListener(progress));
     }
 
-    /** Returns once there are executors to size the job by, which see the workspace and any {@code histories}. */
+    /** Starts Spark, waits for executors, and checks that they can see the workspace and the {@code histories}. */
     public static SparkCluster start(
             Class<?> job,
-            SparkSettings setup,
+            SparkSettings settings,
             JobWorkspace workspace,
             List<FileLocation> histories,
             long inputBytes,
@@ -52,15 +55,15 @@ public final class SparkCluster implements AutoCloseable {
             throws IOException {
         FileLocation scratch = workspace.scratch();
         progress.advance("Starting Spark", 0, 0);
-        SparkMasterReachabilityCheck.checkListening(setup.master());
+        SparkMasterReachabilityCheck.checkListening(settings.master());
         SparkSession spark = null;
         SparkCluster cluster = null;
         try {
             spark = SparkSession.builder()
-                    .config(setup.confFor(job, scratch, progress))
+                    .config(settings.confFor(job, scratch, progress))
                     .getOrCreate();
             cluster = new SparkCluster(spark, progress);
-            cluster.sizeFor(inputBytes);
+            cluster.choosePartitionsFor(inputBytes);
             if (!cluster.isLocal()) {
                 WorkerFolderAccessCheck.check(cluster, histories, workspace);
             }
@@ -71,7 +74,7 @@ public final class SparkCluster implements AutoCloseable {
             } else if (spark != null) {
                 spark.stop();
             }
-            throw explain("Cannot start Spark on " + setup.master(), e);
+            throw toUserError("Cannot start Spark on " + settings.master(), e);
         }
     }
 
@@ -87,7 +90,7 @@ public final class SparkCluster implements AutoCloseable {
         return partitions;
     }
 
-    /** As at the start, so that what is divided by it stays right when executors come and go. */
+    /** Returns the number of cores at the start, so that limits divided by it stay fixed as executors come and go. */
     public int cores() {
         return cores;
     }
@@ -102,17 +105,17 @@ public final class SparkCluster implements AutoCloseable {
                 : (int) Math.max(cores, Math.min(10_000, historyBytes / HISTORY_BYTES_PER_PARTITION));
     }
 
-    /** Brings rows with the same key together, sorted by the key and then by {@code order}. Sorts spill to disk. */
-    public Dataset<Row> repartitionAndSort(Dataset<Row> rows, Column key, Column... order) {
+    /** Shuffles rows by the key, and sorts each partition by the key and then by {@code order}. */
+    public JavaRDD<SparkRow> repartitionAndSort(Dataset<Row> rows, Column key, Column... order) {
         return repartitionAndSort(rows, partitions, key, order);
     }
 
-    public static Dataset<Row> repartitionAndSort(Dataset<Row> rows, int partitions, Column key, Column... order) {
+    public static JavaRDD<SparkRow> repartitionAndSort(Dataset<Row> rows, int partitions, Column key, Column... order) {
         Column[] sort = Stream.concat(Stream.of(key), Stream.of(order)).toArray(Column[]::new);
-        return rows.repartition(partitions, key).sortWithinPartitions(sort);
+        return rowsOf(rows.repartition(partitions, key).sortWithinPartitions(sort));
     }
 
-    /** Rows as Spark holds them, which saves converting every field. Each is good only until the next is asked for. */
+    /** Each row is valid only until the next one is requested. */
     public static JavaRDD<SparkRow> rowsOf(Dataset<Row> rows) {
         return rows.queryExecution().toRdd().toJavaRDD().map(SparkRow::new);
     }
@@ -122,12 +125,12 @@ public final class SparkCluster implements AutoCloseable {
                 .internalCreateDataFrame(rows.map(row -> row.internal).rdd(), schema, false);
     }
 
-    /** One folder of Parquet files. Spark would take brackets and stars in its name for a pattern, unless told not to. */
+    /** Reads a folder of Parquet files. Brackets and stars in the folder's name are not treated as a glob pattern. */
     public Dataset<Row> readParquet(FileLocation folder, StructType schema) {
         return session.read().schema(schema).option("__globPaths__", false).parquet(folder.text());
     }
 
-    /** Runs a task on each partition. One that Spark runs twice still gives one result. */
+    /** Runs a task on each partition, and returns one result for each, even if Spark runs a task twice. */
     public static <T, R extends Serializable> List<R> runOnEachPartition(JavaRDD<T> input, PartitionTask<T, R> task) {
         return input.mapPartitions(partition -> List.of(task.run(partition)).iterator())
                 .collect();
@@ -137,44 +140,51 @@ public final class SparkCluster implements AutoCloseable {
         return session.sparkContext().isStopped();
     }
 
-    /** Runs Spark actions under one name in the progress bar. */
+    /**
+     * Runs Spark actions as one named step of the progress bar, and turns their failures into messages for the user.
+     */
     public <T> T runStep(String name, Callable<T> actions) {
-        session.sparkContext().setLocalProperty(SparkProgressListener.STEP, name);
+        session.sparkContext().setLocalProperty(SparkProgressListener.STEP_PROPERTY, name);
         try {
             return actions.call();
         } catch (Exception e) {
             if (isStopped()) {
                 throw new OpenrecException(
-                        watch.timeoutMessage()
+                        watchdog.timeoutMessage()
                                 .orElse("Spark stopped: the master "
                                         + session.sparkContext().master()
-                                        + " cannot be reached, or the job was ended. --verbose shows Spark's log."),
+                                        + " cannot be reached, or the job was ended. " + UserOption.VERBOSE
+                                        + " shows Spark's log."),
                         e);
             }
             if (!isLocal() && e instanceof SparkException && isOutOfMemory(e)) {
                 throw new OpenrecException(
-                        "An executor ran out of memory. Give it more, for example with --conf spark.executor.memory=4g.",
+                        "An executor ran out of memory. Give it more, for example with " + UserOption.CONF
+                                + " spark.executor.memory=4g.",
                         e);
             }
-            throw explain(name + " failed", e);
+            throw toUserError(name + " failed", e);
         }
     }
 
     @Override
     public void close() {
-        watch.close();
+        watchdog.close();
         session.stop();
     }
 
-    private void sizeFor(long historyBytes) {
+    private void choosePartitionsFor(long historyBytes) {
         cores = isLocal() ? context().defaultParallelism() : runStep("Waiting for executors", this::awaitCores);
         partitions = partitionsFor(historyBytes);
         session.conf().set(SHUFFLE_PARTITIONS, partitions);
     }
 
-    /** Executors come one by one, and Spark does not say how many are on their way. Some clusters wait for a task. */
+    /**
+     * Waits until the number of cores stops growing, since Spark does not say how many executors are starting. A
+     * trivial job runs first, because some clusters start executors only when a task is waiting.
+     */
     private int awaitCores() throws InterruptedException {
-        watch.start();
+        watchdog.start();
         context().parallelize(List.of(0), 1).count();
         int before;
         do {
@@ -189,7 +199,7 @@ public final class SparkCluster implements AutoCloseable {
                 || String.valueOf(failure.getMessage()).contains(EXECUTOR_OUT_OF_MEMORY);
     }
 
-    private static OpenrecException explain(String whatFailed, Exception failure) {
+    private static OpenrecException toUserError(String whatFailed, Exception failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof OpenrecException explained) {
                 return explained;

@@ -1,43 +1,43 @@
 package dev.openrec.rebuild.spark;
 
-import dev.openrec.core.feature.Catalog;
-import dev.openrec.history.files.FileLocation;
+import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
-/** Our own jars, and those of the libraries that tasks use and Spark lacks. Each is known by one of its classes. */
+/** Finds the jars that executors need: those of openrec's modules, and the libraries that tasks use and Spark lacks. */
 final class SparkExecutorJars {
+    /** One class of each library. The jar for spark-submit must bundle the same libraries. */
+    private static final List<String> LIBRARY_CLASSES = List.of(
+            "com.fasterxml.sort.Sorter",
+            "org.apache.commons.csv.CSVFormat",
+            "redis.clients.jedis.Jedis",
+            "redis.clients.authentication.core.Token",
+            "org.apache.commons.pool2.ObjectPool",
+            "org.json.JSONObject",
+            "org.apache.hadoop.hbase.TableName",
+            "io.opentelemetry.api.OpenTelemetry",
+            "io.opentelemetry.context.Context",
+            "io.opentelemetry.semconv.HttpAttributes");
+
     private SparkExecutorJars() {}
 
-    static Stream<String> of(Class<?> job) {
-        return Stream.of(
-                        SparkExecutorJars.class.getName(),
-                        job.getName(),
-                        FileLocation.class.getName(),
-                        Catalog.class.getName(),
-                        "com.fasterxml.sort.Sorter",
-                        "org.apache.commons.csv.CSVFormat",
-                        "redis.clients.jedis.Jedis",
-                        "redis.clients.authentication.core.Token",
-                        "org.apache.commons.pool2.ObjectPool",
-                        "org.json.JSONObject",
-                        "org.apache.hadoop.hbase.TableName",
-                        "io.opentelemetry.api.OpenTelemetry",
-                        "io.opentelemetry.context.Context",
-                        "io.opentelemetry.semconv.HttpAttributes")
-                .map(SparkExecutorJars::jarOf);
+    /** Every module's jar is sent, even the front end's, which spells the options that a task's errors name. */
+    static Stream<String> all() {
+        return Stream.concat(
+                jarsWith("dev/openrec/", SparkExecutorJars.class.getClassLoader()),
+                LIBRARY_CLASSES.stream().map(SparkExecutorJars::jarOf));
     }
 
-    /** As a URL that can stand in one of Spark's lists. */
     static String jarOf(String className) {
-        try {
-            return Class.forName(className, false, SparkExecutorJars.class.getClassLoader())
-                    .getProtectionDomain()
-                    .getCodeSource()
-                    .getLocation()
-                    .toString()
-                    .replace(",", "%2C");
-        } catch (ClassNotFoundException e) {
-            throw new IllegalStateException(e);
-        }
+        return jarsWith(className.replace('.', '/') + ".class", SparkExecutorJars.class.getClassLoader())
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException("No jar holds " + className));
+    }
+
+    /** Returns the URLs of the jars that hold an entry. Commas are escaped, since Spark splits its lists at them. */
+    static Stream<String> jarsWith(String entry, ClassLoader loader) {
+        return loader.resources(entry)
+                .filter(url -> url.getProtocol().equals("jar"))
+                .map(url -> StringUtils.substringBeforeLast(url.getPath(), "!/").replace(",", "%2C"));
     }
 }

@@ -8,15 +8,18 @@ import java.net.Socket;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Spark tries a master that is not there for a minute, and then fails with words about something else. */
+/**
+ * Fails at once if a standalone Spark master is not listening. Spark itself would retry for a minute, and then fail
+ * with a misleading message.
+ */
 final class SparkMasterReachabilityCheck {
-    static final String SCHEME = "spark://";
+    private static final String SCHEME = "spark://";
 
     private static final int CONNECT_MILLIS = 10_000;
 
     private SparkMasterReachabilityCheck() {}
 
-    /** One of a URL's masters is enough. Other kinds of master pass. */
+    /** Passes if any master in the URL is listening. Only {@code spark://} URLs are checked. */
     static void checkListening(String url) {
         if (!url.startsWith(SCHEME)) {
             return;

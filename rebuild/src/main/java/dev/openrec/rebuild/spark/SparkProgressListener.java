@@ -10,12 +10,15 @@ import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.scheduler.StageInfo;
 import scala.jdk.javaapi.CollectionConverters;
 
-/** Reports each Spark job's finished tasks as progress, and each executor lost with a task. Spark calls it from one thread. */
+/**
+ * Reports a Spark job's finished tasks as progress, and notes each executor that is lost while it runs a task. Spark
+ * calls this listener from one thread.
+ */
 final class SparkProgressListener extends SparkListener {
-    static final String STEP = "openrec.step";
+    static final String STEP_PROPERTY = "openrec.step";
 
     private final ProgressListener progress;
-    private final Set<String> lost = new HashSet<>();
+    private final Set<String> lostExecutors = new HashSet<>();
     private String step = "";
     private long done;
     private long total;
@@ -26,7 +29,7 @@ final class SparkProgressListener extends SparkListener {
 
     @Override
     public void onJobStart(SparkListenerJobStart job) {
-        step = job.properties().getProperty(STEP, step);
+        step = job.properties().getProperty(STEP_PROPERTY, step);
         done = 0;
         total = CollectionConverters.asJava(job.stageInfos()).stream()
                 .mapToLong(StageInfo::numTasks)
@@ -39,7 +42,7 @@ final class SparkProgressListener extends SparkListener {
         if (task.taskInfo().successful()) {
             done = Math.min(done + 1, total);
             progress.advance(step, done, total);
-        } else if (task.reason() instanceof ExecutorLostFailure failure && lost.add(failure.execId())) {
+        } else if (task.reason() instanceof ExecutorLostFailure failure && lostExecutors.add(failure.execId())) {
             progress.note(step + ": executor " + failure.execId() + " on "
                     + task.taskInfo().host() + " was lost. Spark does its work again.");
         }

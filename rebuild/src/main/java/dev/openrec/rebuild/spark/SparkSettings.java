@@ -12,8 +12,8 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.util.Utils;
 
 /**
- * Where Spark runs, and with which settings. Ours give way to the JVM's {@code spark.*} properties, which is how
- * spark-submit hands over its own, and those to {@code conf}.
+ * The Spark master and settings of a batch job. {@code conf} overrides the JVM's {@code spark.*} properties, which
+ * spark-submit sets, and those override openrec's defaults.
  */
 public record SparkSettings(String master, Map<String, String> conf) {
     public static final String MASTER = "spark.master";
@@ -23,38 +23,39 @@ public record SparkSettings(String master, Map<String, String> conf) {
     private static final String JARS = "spark.jars";
     private static final String REDACTION = "spark.redaction.regex";
 
-    /** Kryo cannot carry records, and a file that is passed over would give wrong features. */
+    /** The user cannot override these: Kryo cannot serialize records, and a skipped file would give wrong features. */
     private static final Map<String, String> REQUIRED_SETTINGS = Map.of(
             "spark.serializer", "org.apache.spark.serializer.JavaSerializer",
             "spark.sql.files.ignoreCorruptFiles", "false",
             "spark.sql.files.ignoreMissingFiles", "false");
 
-    /** The master that spark-submit chose, if it started this process. */
+    /** Returns the master that spark-submit chose, if spark-submit started this process. */
     public static Optional<String> sparkSubmitMaster() {
         return Optional.ofNullable(System.getProperty("spark.app.submitTime")).map(time -> System.getProperty(MASTER));
     }
 
-    /** Hands {@code spark.hadoop.*} to openrec's own Hadoop client. Call it before any file is opened. */
+    /** Passes {@code spark.hadoop.*} to openrec's own Hadoop client. Call this before any file is opened. */
     public void configureHadoop() {
         configureHadoop(userSettings());
     }
 
-    /** The JVM's properties, and {@code conf} over them. */
+    /** Returns the JVM's system properties, overridden by {@code conf}. */
     public Map<String, String> userSettings() {
-        Map<String, String> given = new HashMap<>();
-        System.getProperties().stringPropertyNames().forEach(key -> given.put(key, System.getProperty(key)));
-        given.putAll(conf);
-        return given;
+        Map<String, String> settings = new HashMap<>();
+        System.getProperties().stringPropertyNames().forEach(key -> settings.put(key, System.getProperty(key)));
+        settings.putAll(conf);
+        return settings;
     }
 
-    /** With the jar of one more library that tasks use, unless it is for spark-submit to send. */
+    /** Adds the jar of a library that only this job's tasks use. Under spark-submit, the user supplies that jar. */
     public SparkSettings withJarOf(String className) {
         if (isLocal() || sparkSubmitMaster().isPresent()) {
             return this;
         }
-        Map<String, String> more = new HashMap<>(conf);
-        more.put(JARS, SparkExecutorJars.jarOf(className) + "," + userSettings().getOrDefault(JARS, ""));
-        return new SparkSettings(master, more);
+        Map<String, String> extended = new HashMap<>(conf);
+        extended.put(
+                JARS, SparkExecutorJars.jarOf(className) + "," + userSettings().getOrDefault(JARS, ""));
+        return new SparkSettings(master, extended);
     }
 
     static void configureHadoop(Map<String, String> sparkSettings) {
@@ -65,7 +66,7 @@ public record SparkSettings(String master, Map<String, String> conf) {
         });
     }
 
-    /** Without the settings, which may hold secrets. */
+    /** Leaves out the settings, since they may hold secrets. */
     @Override
     public String toString() {
         return master;
@@ -76,68 +77,73 @@ public record SparkSettings(String master, Map<String, String> conf) {
     }
 
     SparkConf confFor(Class<?> job, FileLocation scratch, ProgressListener progress) {
-        SparkConf all = new SparkConf();
-        String submittedJars = sparkSubmitMaster().isPresent() ? all.get(JARS, "") : "";
-        conf.forEach(all::set);
-        all.setMaster(master);
-        // Unless it is given a name, spark-submit takes that of the jar or the main class.
-        if (!all.contains(NAME) || all.get(NAME).matches("dev\\.openrec\\..*|.*\\.jar")) {
-            all.setAppName("openrec " + job.getSimpleName().toLowerCase(Locale.ROOT));
+        SparkConf sparkConf = new SparkConf();
+        String submittedJars = sparkSubmitMaster().isPresent() ? sparkConf.get(JARS, "") : "";
+        conf.forEach(sparkConf::set);
+        sparkConf.setMaster(master);
+        // By default, spark-submit names the application after the jar or the main class.
+        if (!sparkConf.contains(NAME) || sparkConf.get(NAME).matches("dev\\.openrec\\..*|.*\\.jar")) {
+            sparkConf.setAppName("openrec " + job.getSimpleName().toLowerCase(Locale.ROOT));
         }
-        addDefaults(all, scratch);
+        addDefaults(sparkConf, scratch);
         // The UI and the event log show the command line, which may hold a URL with a password.
-        all.set(REDACTION, "sun\\.java\\.command|" + all.get(REDACTION, "(?i)secret|password|token|access[.]?key"));
+        sparkConf.set(
+                REDACTION,
+                "sun\\.java\\.command|" + sparkConf.get(REDACTION, "(?i)secret|password|token|access[.]?key"));
         REQUIRED_SETTINGS.forEach((key, value) -> {
-            if (!all.get(key, value).equalsIgnoreCase(value)) {
+            if (!sparkConf.get(key, value).equalsIgnoreCase(value)) {
                 progress.note("The given " + key + " is not used: openrec needs " + value + ".");
             }
-            all.set(key, value);
+            sparkConf.set(key, value);
         });
         if (isLocal()) {
-            keepLocal(all, scratch);
+            configureLocalMode(sparkConf, scratch);
         } else {
-            addTo(
-                    all,
+            prependToList(
+                    sparkConf,
                     JARS,
-                    sparkSubmitMaster().isPresent() ? Stream.of(submittedJars.split(",")) : SparkExecutorJars.of(job));
-            addTo(all, "spark.plugins", Stream.of(HadoopSettingsSparkPlugin.class.getName()));
+                    sparkSubmitMaster().isPresent() ? Stream.of(submittedJars.split(",")) : SparkExecutorJars.all());
+            prependToList(sparkConf, "spark.plugins", Stream.of(HadoopSettingsSparkPlugin.class.getName()));
         }
-        return all;
+        return sparkConf;
     }
 
-    private static void addDefaults(SparkConf all, FileLocation scratch) {
-        all.setIfMissing("spark.ui.enabled", "false")
+    private static void addDefaults(SparkConf sparkConf, FileLocation scratch) {
+        sparkConf
+                .setIfMissing("spark.ui.enabled", "false")
                 .setIfMissing(
                         "spark.sql.warehouse.dir", scratch.resolve("warehouse").text())
-                // Partitions are sized from history already, and planning each stage again only costs time.
+                // Partitions are already sized from history, so planning each stage again would only cost time.
                 .setIfMissing("spark.sql.adaptive.enabled", "false")
                 .setIfMissing("spark.sql.artifact.isolation.enabled", "false")
-                // Sorts spill sooner, which leaves room for a hot entity's snapshot.
+                // Sorts spill sooner, which leaves heap for the snapshot of an entity with very many events.
                 .setIfMissing("spark.memory.fraction", "0.4")
-                // Its Java binding is native both ways, unlike that of LZ4.
+                // Snappy's Java binding uses native code both to compress and to decompress; LZ4's does not.
                 .setIfMissing("spark.io.compression.codec", "snappy")
-                // A row can hold a message of 1 MiB.
+                // Batches must be small, since a row can hold a message of 1 MiB.
                 .setIfMissing("spark.sql.parquet.columnarReaderBatchSize", "128");
-        FileLocation.HADOOP_SETTINGS.forEach((key, value) -> all.setIfMissing(HADOOP + key, value));
+        FileLocation.HADOOP_SETTINGS.forEach((key, value) -> sparkConf.setIfMissing(HADOOP + key, value));
     }
 
-    private static void keepLocal(SparkConf all, FileLocation scratch) {
+    private static void configureLocalMode(SparkConf sparkConf, FileLocation scratch) {
         Utils.setCustomHostname("localhost");
-        if (!all.contains("spark.driver.host") && !all.contains("spark.driver.bindAddress")) {
-            all.set("spark.driver.host", "127.0.0.1").set("spark.driver.bindAddress", "127.0.0.1");
+        if (!sparkConf.contains("spark.driver.host") && !sparkConf.contains("spark.driver.bindAddress")) {
+            sparkConf.set("spark.driver.host", "127.0.0.1").set("spark.driver.bindAddress", "127.0.0.1");
         }
-        // Otherwise a task that runs out of memory ends the process without a word.
-        all.setIfMissing("spark.executor.killOnFatalError.depth", "0");
-        // In the workspace, the next run clears what a killed one spilled. Spark splits this setting at commas.
+        // Otherwise a task that runs out of memory ends the process without a message.
+        sparkConf.setIfMissing("spark.executor.killOnFatalError.depth", "0");
+        // Spill into the workspace, where the next run deletes what a killed run left. Spark splits this setting at
+        // commas, so a path with a comma cannot be used.
         if (!scratch.text().contains(",")) {
-            all.setIfMissing("spark.local.dir", scratch.resolve("spark").file().toString());
+            sparkConf.setIfMissing(
+                    "spark.local.dir", scratch.resolve("spark").file().toString());
         }
     }
 
-    private static void addTo(SparkConf all, String list, Stream<String> ours) {
-        all.set(
-                list,
-                Stream.concat(ours, Stream.of(all.get(list, "").split(",")))
+    private static void prependToList(SparkConf sparkConf, String key, Stream<String> entries) {
+        sparkConf.set(
+                key,
+                Stream.concat(entries, Stream.of(sparkConf.get(key, "").split(",")))
                         .filter(entry -> !entry.isBlank())
                         .distinct()
                         .collect(Collectors.joining(",")));

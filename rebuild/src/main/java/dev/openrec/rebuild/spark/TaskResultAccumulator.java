@@ -8,7 +8,7 @@ import java.util.function.ToLongFunction;
 import org.apache.spark.TaskContext;
 import org.apache.spark.util.CollectionAccumulator;
 
-/** One small result from each task of a stage. A task that Spark runs twice still counts once. */
+/** Collects one small result from each task of a stage. A task that Spark runs twice counts once. */
 public final class TaskResultAccumulator<T extends Serializable> implements Serializable {
     private final CollectionAccumulator<Reported<T>> reported;
 
@@ -18,12 +18,12 @@ public final class TaskResultAccumulator<T extends Serializable> implements Seri
         reported = cluster.session().sparkContext().collectionAccumulator();
     }
 
-    /** Called by a task when it has finished its partition. */
+    /** A task calls this when it has finished its partition. */
     public void report(T result) {
         reported.add(new Reported<>(TaskContext.getPartitionId(), result));
     }
 
-    /** In order of partition. */
+    /** Returns the results in order of partition. */
     public List<T> all() {
         SortedMap<Integer, T> byPartition = new TreeMap<>();
         reported.value().forEach(report -> byPartition.put(report.partition(), report.result()));
