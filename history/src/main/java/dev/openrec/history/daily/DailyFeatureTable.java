@@ -25,7 +25,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** The features of one kind of entity, with a partition for each day. A partition appears whole, with its note. */
+/**
+ * The table of daily features for one kind of entity, with a partition for each day. Each partition is committed
+ * together with its manifest.
+ */
 public record DailyFeatureTable(DataFolder data, EntityKind kind) implements Serializable {
     /** Why a partition has to be written. */
     public enum RewriteReason {
@@ -57,7 +60,7 @@ public record DailyFeatureTable(DataFolder data, EntityKind kind) implements Ser
         return columns;
     }
 
-    /** One row of those columns, from an entity's features. */
+    /** Builds one row that matches {@link #columns}. */
     public static List<Object> row(String id, LocalDate day, Catalog catalog, List<Object> features) {
         List<Object> row =
                 new ArrayList<>(List.of(id, EpochTime.lastSecondOf(day), (long) catalog.version(), catalog.sha256()));
@@ -65,25 +68,27 @@ public record DailyFeatureTable(DataFolder data, EntityKind kind) implements Ser
         return row;
     }
 
-    /** Empty if the day's partition is whole, and was made from these events under this catalog. */
+    /** Returns empty if the day's partition is intact and was computed from these events with this catalog. */
     public Optional<RewriteReason> reasonToRewrite(
             LocalDate day, Catalog catalog, DailyPartitionManifest.EventChecksum events) throws IOException {
         Map<String, Long> files = filesIn(partition(day));
         if (files.isEmpty()) {
             return Optional.of(RewriteReason.MISSING);
         }
-        Optional<DailyPartitionManifest> note = manifestIn(partition(day)).filter(found -> files.equals(found.files()));
-        if (note.isEmpty()) {
+        Optional<DailyPartitionManifest> manifest =
+                manifestIn(partition(day)).filter(found -> files.equals(found.files()));
+        if (manifest.isEmpty()) {
             return Optional.of(RewriteReason.DAMAGED);
         }
         if (!catalog.stamp()
-                .equals(new CatalogStamp(note.get().catalogVersion(), note.get().catalogSha256()))) {
+                .equals(new CatalogStamp(
+                        manifest.get().catalogVersion(), manifest.get().catalogSha256()))) {
             return Optional.of(RewriteReason.OTHER_CATALOG);
         }
-        return events.equals(note.get().events()) ? Optional.empty() : Optional.of(RewriteReason.OUTDATED);
+        return events.equals(manifest.get().events()) ? Optional.empty() : Optional.of(RewriteReason.OUTDATED);
     }
 
-    /** Makes a staged folder of Parquet files the day's partition, in place of any. */
+    /** Commits a staged folder of Parquet files as the day's partition, replacing any existing partition. */
     public void commit(
             FileLocation staged, LocalDate day, Catalog catalog, DailyPartitionManifest.EventChecksum events, long rows)
             throws IOException {
@@ -98,7 +103,7 @@ public record DailyFeatureTable(DataFolder data, EntityKind kind) implements Ser
         return folder().resolve(HistoryFile.partitionName(day));
     }
 
-    /** Those that readers do not skip. */
+    /** Returns the size of each file that is not hidden, by name. */
     private static Map<String, Long> filesIn(FileLocation partition) throws IOException {
         Map<String, Long> sizes = new TreeMap<>();
         partition.list().forEach(file -> sizes.put(file.getPath().getName(), file.getLen()));
@@ -106,7 +111,10 @@ public record DailyFeatureTable(DataFolder data, EntityKind kind) implements Ser
         return sizes;
     }
 
-    /** A later openrec's partition is not ours to replace. */
+    /**
+     * Returns empty if the manifest is missing or damaged. Fails if a later openrec wrote it, so that it is not
+     * overwritten.
+     */
     private static Optional<DailyPartitionManifest> manifestIn(FileLocation partition) throws IOException {
         FileLocation file = partition.resolve(DailyPartitionManifest.FILE);
         if (!file.exists()) {

@@ -4,9 +4,9 @@ import java.io.Serializable;
 import java.util.Map;
 
 /**
- * Lies in a day's partition, and says what that was made from.
+ * Stored inside a daily partition to record what the partition was computed from.
  *
- * @param files the size of each of its Parquet files, by name
+ * @param files the size of each Parquet file, by name
  */
 public record DailyPartitionManifest(
         int format,
@@ -19,9 +19,9 @@ public record DailyPartitionManifest(
     static final String FILE = "_openrec.json";
 
     /**
-     * Tells one set of live events from another, however history's files are arranged.
+     * A fingerprint of a set of live events that does not depend on their order or on which files hold them.
      *
-     * @param digests the exclusive or of their messages' digests
+     * @param digests the XOR of the digests of the events' messages
      */
     public record EventChecksum(long count, long digests) implements Serializable {
         public static final EventChecksum NONE = new EventChecksum(0, 0);

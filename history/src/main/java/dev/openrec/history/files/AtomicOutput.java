@@ -11,11 +11,11 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.UUID;
 
-/** Puts output where a user wants it. What was there is replaced only once the new content is whole. */
+/** Writes a user's output file. An existing file is replaced only after the new content is complete. */
 public final class AtomicOutput {
     private AtomicOutput() {}
 
-    /** Writes to a stream, and leaves it open. */
+    /** Writes the content to a stream without closing the stream. */
     public interface Content {
         void writeTo(OutputStream out) throws IOException;
     }
@@ -29,7 +29,7 @@ public final class AtomicOutput {
         }
     }
 
-    /** The file that {@link #replaceFileNamed} writes, for people. */
+    /** Returns the absolute path or URI that {@link #replaceFileNamed} writes to, for messages. */
     public static String describe(String name) {
         return FileLocation.isRemote(name)
                 ? FileLocation.parse(name).toString()
@@ -41,8 +41,8 @@ public final class AtomicOutput {
         return name.startsWith("file:/") ? FileLocation.parse(name).file() : new File(name);
     }
 
-    /** A pipe or a device is simply written to. */
-    public static void replaceLocalFile(File file, Content content) throws IOException {
+    /** A pipe or a device cannot be replaced, so it is written to directly. */
+    private static void replaceLocalFile(File file, Content content) throws IOException {
         if (file.exists() && !file.isFile()) {
             try (OutputStream out = new FileOutputStream(file)) {
                 content.writeTo(out);
@@ -64,7 +64,7 @@ public final class AtomicOutput {
         }
     }
 
-    public static void replaceRemoteFile(FileLocation file, Content content) throws IOException {
+    private static void replaceRemoteFile(FileLocation file, Content content) throws IOException {
         FileLocation partial = file.hiddenSibling("partial");
         try (OutputStream out = partial.create()) {
             content.writeTo(out);
@@ -98,7 +98,7 @@ public final class AtomicOutput {
         old.deleteRecursively();
     }
 
-    /** Fails unless a replacement can be written beside the place. */
+    /** Fails unless a temporary file can be created beside {@code place}. */
     public static void checkWritable(FileLocation place) throws IOException {
         FileLocation probe = place.hiddenSibling("probe");
         probe.create().close();

@@ -20,7 +20,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
-/** Sorts any number of byte strings, as unsigned bytes, through files in a scratch folder. */
+/** Sorts any number of byte arrays in unsigned order, spilling to files in a scratch folder. */
 public final class ExternalSort implements Closeable {
     private static final long MEMORY_BYTES = 16 << 20;
     private static final int BUFFER_BYTES = 1 << 16;
@@ -52,12 +52,12 @@ public final class ExternalSort implements Closeable {
                 Arrays::compareUnsigned);
     }
 
-    /** From any thread. */
+    /** Thread-safe. */
     public synchronized void add(byte[] entry) throws IOException {
         writer.writeEntry(entry);
     }
 
-    /** Ends the adding. Equal entries all come out. */
+    /** Returns all entries, including duplicates. Nothing may be added afterwards. */
     public Iterator<byte[]> sorted() throws IOException {
         writer.close();
         Iterator<byte[]> sorted = sorter.sort(new EntryReader(Files.newInputStream(unsorted.toPath())));

@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 import org.apache.hadoop.fs.FileChecksum;
 
-/** The CRC-32C of stored files. */
+/** Computes the CRC-32C of stored files. */
 public final class FileChecksums {
     private static final String HDFS_CRC32C = "COMPOSITE-CRC32C";
     private static final int BUFFER_BYTES = 1 << 16;
@@ -18,7 +18,10 @@ public final class FileChecksums {
         return crc32c(file, file.status().getLen());
     }
 
-    /** Returns the checksum of the file's first bytes. HDFS works it out from the checksums of its blocks, without sending them. */
+    /**
+     * Returns the checksum of the first {@code length} bytes. HDFS derives it from its block checksums without sending
+     * the data.
+     */
     public static long crc32c(FileLocation file, long length) throws IOException {
         if (!file.isLocal() && !file.status().isEncrypted()) {
             FileChecksum stored = file.fileSystem().getFileChecksum(file.path(), length);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.openrec.core.Digests;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
+import dev.openrec.core.UserOption;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,9 +35,12 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.security.AccessControlException;
 
-/** A file or folder. Its text is an unescaped, fully qualified Hadoop path, such as {@code file:/srv/my data}. */
+/**
+ * A file or folder on the local disk or a Hadoop file system. The text is an unescaped, fully qualified Hadoop path,
+ * such as {@code file:/srv/my data}.
+ */
 public record FileLocation(String text) implements Serializable {
-    /** Where we differ from Hadoop's defaults, here and inside Spark. */
+    /** Overrides of Hadoop's defaults, used both in this process and in Spark. */
     public static final Map<String, String> HADOOP_SETTINGS = Map.of(
             "fs.file.impl",
             PlainLocalFileSystem.class.getName(),
@@ -44,13 +48,13 @@ public record FileLocation(String text) implements Serializable {
             "true",
             "parquet.page.verify-checksum.enabled",
             "true",
-            // HDFS then gives a file's CRC-32C without sending its bytes.
+            // Lets HDFS return a file's CRC-32C without sending the file.
             "dfs.checksum.combine.mode",
             "COMPOSITE_CRC",
-            // A stream that is told to stop still has a checkpoint to write.
+            // Keep file systems open during JVM shutdown: a stopping stream still writes a checkpoint.
             "fs.automatic.close",
             "false",
-            // By default a name node that does not answer is tried in silence for a quarter of an hour.
+            // With the default retries, an unreachable name node causes a silent wait of 15 minutes.
             "ipc.client.connect.max.retries",
             "3",
             "ipc.client.connect.max.retries.on.timeouts",
@@ -60,14 +64,14 @@ public record FileLocation(String text) implements Serializable {
     private static final Pattern REMOTE =
             Pattern.compile("(?is)(?!file:)(?<scheme>[a-z][a-z0-9+.-]+):(?=/)(?://(?<authority>[^/]*))?(?<path>.*)");
 
-    /** Whether the text is a URI of anything but a local file. */
-    public static boolean isRemote(String pathOrUri) {
+    /** Whether the text is a URI with a scheme other than {@code file:}. */
+    static boolean isRemote(String pathOrUri) {
         return REMOTE.matcher(pathOrUri).matches();
     }
 
     /**
-     * Reads a user's path or URI. Every spelling of one local folder, links included, gives the same location. A URI
-     * without a host, such as {@code hdfs:///path}, is on Hadoop's default file system.
+     * Parses a user's path or URI. Local paths are made canonical, with symbolic links resolved. A URI without a host,
+     * such as {@code hdfs:///path}, refers to Hadoop's default file system.
      */
     public static FileLocation parse(String pathOrUri) {
         if (pathOrUri.isBlank()) {
@@ -88,7 +92,8 @@ public record FileLocation(String text) implements Serializable {
         if (!scheme.equalsIgnoreCase(defaultFileSystem.getScheme())) {
             throw new UsageException(given + " names no host, and Hadoop's default file system (fs.defaultFS) is "
                     + "not " + scheme + " but " + defaultFileSystem.getScheme() + ". Write " + scheme
-                    + "://HOST/PATH, or add the folder of core-site.xml with JAVA_OPTS=-Xbootclasspath/a:FOLDER.");
+                    + "://HOST/PATH, or add the folder of core-site.xml with " + UserOption.JVM_OPTIONS
+                    + "=-Xbootclasspath/a:FOLDER.");
         }
         return requireNonNullElse(defaultFileSystem.getAuthority(), "");
     }
@@ -105,7 +110,7 @@ public record FileLocation(String text) implements Serializable {
         return HadoopConfigHolder.CONFIGURATION;
     }
 
-    /** For the whole process. A file system that is already open keeps the settings that it was opened with. */
+    /** Changes a setting for the whole process. A file system that is already open keeps its old settings. */
     public static void configureHadoop(String key, String value) {
         HadoopConfigHolder.CONFIGURATION.set(key, value);
     }
@@ -137,7 +142,7 @@ public record FileLocation(String text) implements Serializable {
         return status().isDirectory();
     }
 
-    /** Whether a failure to reach this place may pass, as that of a server may, unless it is a refusal. */
+    /** Whether a retry may succeed: true for a remote file system, unless it denied access. */
     public boolean isRetriable(Exception failure) {
         return !isLocal() && !(failure instanceof AccessControlException);
     }
@@ -146,7 +151,7 @@ public record FileLocation(String text) implements Serializable {
         return text.startsWith(LOCAL);
     }
 
-    /** Only for a local location. */
+    /** Valid only for a local location. */
     public File file() {
         return new File(text.substring(LOCAL.length()));
     }
@@ -163,7 +168,7 @@ public record FileLocation(String text) implements Serializable {
         return fileSystem().exists(path());
     }
 
-    /** In order of name; empty if the folder does not exist. */
+    /** Lists the folder's entries by name. Returns an empty list if the folder does not exist. */
     public List<FileStatus> list() throws IOException {
         return exists() ? Stream.of(fileSystem().listStatus(path())).sorted().toList() : List.of();
     }
@@ -173,17 +178,17 @@ public record FileLocation(String text) implements Serializable {
         return name.startsWith(".") || name.startsWith("_");
     }
 
-    /** Those in a folder, in order; none if it does not exist. */
+    /** Returns the sorted names of the folder's entries, or an empty list if the folder does not exist. */
     public List<String> allNames() throws IOException {
         return list().stream().map(entry -> entry.getPath().getName()).toList();
     }
 
-    /** Without the hidden ones. */
+    /** Returns the sorted names of the entries that are not {@linkplain #isHidden hidden}. */
     public List<String> visibleNames() throws IOException {
         return allNames().stream().filter(name -> !isHidden(name)).toList();
     }
 
-    /** Those of a folder's files whose names end like this. */
+    /** Returns the folder's files whose names end with {@code ending}. */
     public List<FileLocation> filesLargestFirst(String ending) throws IOException {
         return list().stream()
                 .sorted(Comparator.comparingLong(FileStatus::getLen).reversed())
@@ -202,7 +207,7 @@ public record FileLocation(String text) implements Serializable {
         }
     }
 
-    /** Of the file's bytes, in hex. */
+    /** Returns the SHA-256 of the file's bytes, in hex. */
     public String sha256() throws IOException {
         MessageDigest digest = Digests.sha256();
         try (InputStream in = new DigestInputStream(open(), digest)) {
@@ -211,7 +216,7 @@ public record FileLocation(String text) implements Serializable {
         return HexFormat.of().formatHex(digest.digest());
     }
 
-    /** Creates the file and its folders. On HDFS, the data nodes sync each block as it ends, and the last on close. */
+    /** Creates the file and its parent folders. On HDFS, the data nodes sync each block when it is full or closed. */
     public FSDataOutputStream create() throws IOException {
         FileSystem files = fileSystem();
         return files instanceof DistributedFileSystem hdfs
@@ -232,19 +237,19 @@ public record FileLocation(String text) implements Serializable {
         }
     }
 
-    /** Renames atomically, to a name that must be free. */
+    /** Renames atomically. The target must not exist. */
     public void moveTo(FileLocation target) throws IOException {
         FileSystem files = fileSystem();
         files.mkdirs(target.path().getParent());
         if (isLocal()) {
-            // Hadoop would fall back to copying, which shows a half-written file under the final name.
+            // Hadoop's rename may fall back to copying, which would expose a half-written file under the final name.
             Files.move(file().toPath(), target.file().toPath(), StandardCopyOption.ATOMIC_MOVE);
         } else if (!files.rename(path(), target.path())) {
             throw new IOException("cannot rename " + this + " to " + target);
         }
     }
 
-    /** Renames atomically, in place of any file or empty folder that has the name. */
+    /** Renames atomically, replacing any file or empty folder at the target. */
     public void moveReplacing(FileLocation target) throws IOException {
         if (fileSystem() instanceof DistributedFileSystem hdfs) {
             hdfs.mkdirs(target.path().getParent());
@@ -254,7 +259,7 @@ public record FileLocation(String text) implements Serializable {
         }
     }
 
-    /** Moves a folder to a free name, by copying if that is on another file system. It is not atomic. */
+    /** Moves a folder, by copying if the target is on another file system. Not atomic. The target must not exist. */
     public void transferTo(FileLocation target) throws IOException {
         target.parent().createFolder();
         boolean renamed = fileSystem().getUri().equals(target.fileSystem().getUri())
@@ -271,7 +276,7 @@ public record FileLocation(String text) implements Serializable {
         }
     }
 
-    /** The other is on the same file system. */
+    /** Both locations must be on the same file system. */
     public void copyPermissionsFrom(FileLocation other) throws IOException {
         if (isLocal()) {
             Files.setPosixFilePermissions(
@@ -296,8 +301,8 @@ public record FileLocation(String text) implements Serializable {
     }
 
     /**
-     * Makes a closed file, or the entries of a folder, outlast a power cut. HDFS needs nothing more: its name node syncs
-     * each change before it answers, and a file that {@link #create} or {@link SyncingHdfsFileSystem} wrote was synced on close.
+     * Flushes a closed file, or a folder's entries, to disk. This does nothing on HDFS: the name node syncs every
+     * change, and files written by {@link #create} or {@link SyncingHdfsFileSystem} are synced on close.
      */
     public void sync() throws IOException {
         if (isLocal()) {
@@ -323,7 +328,7 @@ public record FileLocation(String text) implements Serializable {
         return isLocal() ? file().toString() : text.replaceFirst("://[^/]*:[^/]*@", "://***@");
     }
 
-    /** Loaded on first use: reading Hadoop's defaults takes a moment. */
+    /** Creates the configuration on first use, because reading Hadoop's defaults is slow. */
     private static final class HadoopConfigHolder {
         static final Configuration CONFIGURATION = new Configuration();
 

@@ -15,7 +15,7 @@ import java.util.UUID;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 
-/** Hands tasks one value for each of many keys through a file, so that no process has to hold all the values. */
+/** Passes a large map to Spark tasks through a file. Only the keys and their offsets are held in memory. */
 public final class KeyValueFile<T extends Serializable> implements Serializable {
     private final FileLocation file;
     private final Class<T> type;
@@ -28,7 +28,7 @@ public final class KeyValueFile<T extends Serializable> implements Serializable 
         this.type = type;
     }
 
-    /** The file gets a new name in {@code folder}. */
+    /** Writes the entries to a file with a unique name in {@code folder}. */
     public static <T extends Serializable> KeyValueFile<T> write(
             FileLocation folder, Class<T> type, Iterator<Map.Entry<String, T>> entries) throws IOException {
         KeyValueFile<T> written =

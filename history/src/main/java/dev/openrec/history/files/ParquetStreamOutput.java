@@ -7,7 +7,7 @@ import org.apache.parquet.hadoop.util.HadoopStreams;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
 
-/** Lets Parquet write to a stream, which it leaves open. */
+/** Lets Parquet write to an output stream without closing the stream. */
 public record ParquetStreamOutput(OutputStream out) implements OutputFile {
     @Override
     public PositionOutputStream create(long blockSizeHint) {

@@ -2,7 +2,7 @@ package dev.openrec.history.files;
 
 import java.util.Locale;
 
-/** The files in a folder of Parquet. Their order by name is that of their numbers. */
+/** Names the numbered Parquet files of a folder, so that sorting by name sorts by number. */
 public final class PartFileNames {
     private PartFileNames() {}
 

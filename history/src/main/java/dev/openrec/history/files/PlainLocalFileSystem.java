@@ -21,9 +21,9 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 
 /**
- * The local disk without four habits of Hadoop's: {@code .crc} files beside every file, a {@code chmod} process for each
- * one created, listings that leave out what they cannot read, and an {@link Error} for a read or write that fails. A
- * folder that it creates outlasts a power cut.
+ * Hadoop's local file system, without four unwanted behaviours: writing a {@code .crc} file beside every file, forking
+ * {@code chmod} for every new file, omitting unreadable entries from listings, and throwing an {@link Error} when a
+ * read or write fails. It also syncs each folder that it creates.
  */
 public class PlainLocalFileSystem extends RawLocalFileSystem {
     @Override
@@ -33,7 +33,7 @@ public class PlainLocalFileSystem extends RawLocalFileSystem {
 
     @Override
     public void setPermission(Path path, FsPermission permission) {
-        // The process's umask has already applied.
+        // Do nothing: the process's umask has already set the permissions.
     }
 
     @Override
@@ -87,7 +87,7 @@ public class PlainLocalFileSystem extends RawLocalFileSystem {
                 try {
                     children.add(getFileStatus(child));
                 } catch (FileNotFoundException e) {
-                    // A broken link is listed, so that opening it fails. Anything else was renamed just now.
+                    // List a broken link, so that opening it fails later. Any other missing entry was just renamed.
                     if (Files.isSymbolicLink(entry)) {
                         children.add(new FileStatus(0, false, 1, 0, 0, child));
                     }

@@ -10,8 +10,9 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.function.Function;
 
-/** The small JSON documents that openrec stores. Each has a {@code format} number. */
+/** Reads and writes the small JSON documents that openrec stores. Each has a {@code format} version number. */
 public final class StoredJson {
     private static final ObjectMapper JSON = JsonMapper.builder()
             .defaultPropertyInclusion(
@@ -19,7 +20,7 @@ public final class StoredJson {
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .build();
 
-    /** The document is sound, but a later openrec wrote it. */
+    /** Thrown for a valid document that a later version of openrec wrote. */
     public static final class NewerFormatException extends IOException {
         private static final long serialVersionUID = 1;
 
@@ -30,7 +31,7 @@ public final class StoredJson {
 
     private StoredJson() {}
 
-    /** On one line. */
+    /** Returns the document as one line of JSON. */
     public static byte[] write(Object document) {
         try {
             return JSON.writeValueAsBytes(document);
@@ -39,8 +40,14 @@ public final class StoredJson {
         }
     }
 
-    /** Empty if there is no such file. */
+    /** Returns empty if the file does not exist. */
     public static <T> Optional<T> find(FileLocation file, Class<T> type, int knownFormat) {
+        return find(file, type, knownFormat, damage -> OpenrecException.because("Cannot read " + file, damage));
+    }
+
+    /** Returns empty if the file does not exist. {@code ifDamaged} makes the error for a file that cannot be parsed. */
+    public static <T> Optional<T> find(
+            FileLocation file, Class<T> type, int knownFormat, Function<IOException, OpenrecException> ifDamaged) {
         byte[] json;
         try {
             if (!file.exists()) {
@@ -52,12 +59,14 @@ public final class StoredJson {
         }
         try {
             return Optional.of(read(json, type, knownFormat));
-        } catch (IOException e) {
+        } catch (NewerFormatException e) {
             throw OpenrecException.because("Cannot read " + file, e);
+        } catch (IOException e) {
+            throw ifDamaged.apply(e);
         }
     }
 
-    /** Empty if it is not such a document, or has a later format. */
+    /** Returns empty if the JSON is damaged or has a later format. */
     public static <T> Optional<T> readIfKnown(byte[] json, Class<T> type, int knownFormat) {
         try {
             return Optional.of(read(json, type, knownFormat));

@@ -13,12 +13,15 @@ import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.util.Progressable;
 
 /**
- * HDFS for libraries that create files themselves, such as Parquet and Spark. It creates them with {@link
- * CreateFlag#SYNC_BLOCK}, so the data nodes sync each block before they acknowledge its end. Without that flag a closed
- * file may be only in their memory, and {@code hsync} would reach only the last block.
+ * An HDFS client for libraries that create files themselves, such as Parquet and Spark. It adds {@link
+ * CreateFlag#SYNC_BLOCK}, so that the data nodes sync each block before they acknowledge it. Without the flag, a closed
+ * file may exist only in the data nodes' memory, and {@code hsync} would sync only the last block.
  */
 public final class SyncingHdfsFileSystem extends DistributedFileSystem {
-    /** For one write. Hadoop's cache is passed over, since it may hold a plain client for the same name node. */
+    /**
+     * Settings that select this class. They bypass Hadoop's cache, which may hold a plain client for the same name
+     * node.
+     */
     public static final Map<String, String> SETTINGS =
             Map.of("fs.hdfs.impl", SyncingHdfsFileSystem.class.getName(), "fs.hdfs.impl.disable.cache", "true");
 

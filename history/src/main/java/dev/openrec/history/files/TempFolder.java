@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import org.apache.commons.io.FileUtils;
 
-/** A temporary folder for the sorts of a command that only reads the data folder. */
+/** A temporary folder for external sorts, used by commands that do not write to the data folder. */
 public record TempFolder(File folder) implements AutoCloseable {
     public static TempFolder create() {
         try {

@@ -8,15 +8,17 @@ import java.util.Optional;
 /**
  * One line of a file, without its line break.
  *
- * @param bytes cut to one byte past the record limit, if the line is longer
- * @param number counted from 1, from where the reading began
+ * @param bytes truncated to one byte more than the largest allowed message, if the line is longer
+ * @param number counted from 1, starting where the reader started
  */
 public record TextLine(byte[] bytes, long number) {
     public boolean isTooLarge() {
         return bytes.length > Message.MAX_BYTES;
     }
 
-    /** What is wrong with a file of messages that begins with this line, if the line shows it. */
+    /**
+     * If this first line shows that the file is one JSON document instead of JSON lines, returns advice for the user.
+     */
     public Optional<String> jsonDocumentProblem() {
         String text = new String(bytes, UTF_8).strip();
         return Optional.of("is one JSON document, not one message a line. Convert it with: jq -c '"
@@ -28,7 +30,7 @@ public record TextLine(byte[] bytes, long number) {
         return firstVisibleByte() < 0;
     }
 
-    /** The first byte that is not a space or tab, or -1. */
+    /** Returns the first byte that is not a space or a tab, or -1 if the line is blank. */
     public int firstVisibleByte() {
         for (byte b : bytes) {
             if (b != ' ' && b != '\t') {

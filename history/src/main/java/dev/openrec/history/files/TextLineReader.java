@@ -9,7 +9,10 @@ import org.apache.hadoop.io.Text;
 import org.apache.hadoop.util.LineReader;
 import org.jspecify.annotations.Nullable;
 
-/** Reads lines as Hive and Spark do, ended by LF, CRLF or CR, in bounded memory. A BOM is dropped from the start of any line, since files get joined. */
+/**
+ * Reads lines in bounded memory. As in Hive and Spark, a line ends with LF, CRLF or CR. A byte order mark (BOM) is
+ * dropped from the start of every line, because concatenated files have one in the middle.
+ */
 public final class TextLineReader implements Closeable {
     private static final byte[] BOM = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
 
@@ -17,18 +20,18 @@ public final class TextLineReader implements Closeable {
     private final Text buffer = new Text();
     private long number;
     private long bytesRead;
-    private boolean unended;
+    private boolean lastLineUnterminated;
 
     public TextLineReader(InputStream in) {
         reader = new LineReader(in);
     }
 
-    /** How many of the first {@code length} bytes are a BOM. */
+    /** Returns the length of the BOM that the bytes start with, or 0 if there is none. */
     public static int bomLength(byte[] bytes, int length) {
         return length >= BOM.length && Arrays.equals(bytes, 0, BOM.length, BOM, 0, BOM.length) ? BOM.length : 0;
     }
 
-    /** Null at the end. */
+    /** Returns null at the end of the input. */
     public @Nullable TextLine next() throws IOException {
         int consumed = reader.readLine(buffer, BOM.length + Message.MAX_BYTES + 1);
         if (consumed == 0) {
@@ -37,15 +40,15 @@ public final class TextLineReader implements Closeable {
         byte[] bytes = buffer.getBytes();
         int start = bomLength(bytes, buffer.getLength());
         bytesRead += consumed;
-        unended = consumed == buffer.getLength();
+        lastLineUnterminated = consumed == buffer.getLength();
         return new TextLine(
                 Arrays.copyOfRange(bytes, start, Math.min(buffer.getLength(), start + Message.MAX_BYTES + 1)),
                 ++number);
     }
 
-    /** Whether this line, already read, is the last and has no line break. */
+    /** Whether a line that was already read is the last of the input and has no line break. */
     public boolean lacksLineBreak(TextLine line) {
-        return unended && line.number() == number;
+        return lastLineUnterminated && line.number() == number;
     }
 
     public long linesRead() {

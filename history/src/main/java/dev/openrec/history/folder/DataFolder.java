@@ -1,8 +1,8 @@
 package dev.openrec.history.folder;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.OutageException;
 import dev.openrec.core.UsageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.StoredJson;
 import java.io.IOException;
@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Where everything that openrec keeps is, under one root. */
+/** The layout of the data folder, which holds history and everything that openrec derives from it. */
 public record DataFolder(FileLocation root) implements Serializable {
     public static final String HISTORY = "hive";
     private static final int WATERMARK_FORMAT = 1;
@@ -20,7 +20,7 @@ public record DataFolder(FileLocation root) implements Serializable {
     public DataFolder {
         if (!root.isLocal() && !root.text().startsWith("hdfs://")) {
             throw new UsageException("The data folder " + root + " must be on a local or mounted disk, or on hdfs://,"
-                    + " where a rename is atomic. Name such a folder with --data.");
+                    + " where a rename is atomic. Name such a folder with " + UserOption.DATA + ".");
         }
     }
 
@@ -55,46 +55,49 @@ public record DataFolder(FileLocation root) implements Serializable {
     }
 
     public List<FileLocation> rejectedFiles() throws IOException {
-        return rejected().list().stream()
-                .map(file -> file.getPath().getName())
+        return rejected().allNames().stream()
                 .filter(name -> name.matches("(import|stream)-.*\\.jsonl"))
                 .map(rejected()::resolve)
                 .toList();
     }
 
-    /** The time up to which all that a stream has published is durable in history, if a stream has said so. */
+    /**
+     * Returns the time up to which everything that a stream has published is also durable in history. Returns empty if
+     * no stream has recorded one.
+     */
     public Optional<Instant> durableWatermark() {
         return readDocument(
                         watermarkFile(),
                         DurableWatermarkDocument.class,
                         WATERMARK_FORMAT,
                         "Delete it and start the stream, which writes it again.")
-                .map(mark -> Instant.ofEpochMilli(mark.durableUpToMillis()));
+                .map(watermark -> Instant.ofEpochMilli(watermark.durableUpToMillis()));
     }
 
-    public void writeDurableWatermark(JobWorkspace workspace, Instant mark) throws IOException {
-        workspace.replaceDocument(watermarkFile(), new DurableWatermarkDocument(WATERMARK_FORMAT, mark.toEpochMilli()));
+    public void writeDurableWatermark(JobWorkspace workspace, Instant watermark) throws IOException {
+        workspace.replaceDocument(
+                watermarkFile(), new DurableWatermarkDocument(WATERMARK_FORMAT, watermark.toEpochMilli()));
     }
 
-    /** Reads one of the folder's small documents, if it exists. The error for a damaged one ends with the remedy. */
+    /**
+     * Reads a small JSON document if it exists. If the document is damaged, the error message ends with {@code remedy}.
+     */
     public static <T> Optional<T> readDocument(FileLocation file, Class<T> type, int knownFormat, String remedy) {
-        try {
-            return StoredJson.find(file, type, knownFormat);
-        } catch (OpenrecException e) {
-            if (e instanceof OutageException || e.getCause() instanceof StoredJson.NewerFormatException) {
-                throw e;
-            }
-            throw new OpenrecException(file + " is empty or damaged. " + remedy, e);
-        }
+        return StoredJson.find(
+                file,
+                type,
+                knownFormat,
+                damage -> new OpenrecException(file + " is empty or damaged. " + remedy, damage));
     }
 
-    /** Refuses a user's {@code --to} among what openrec keeps. Any other name under the root is free. */
+    /** Refuses an output location inside a folder that openrec manages. Other names under the root are allowed. */
     public void checkOutsideManagedFolders(FileLocation output) {
         Stream.of(history(), generations(), daily(), recall(), imports(), inventory(), rejected(), catalogs(), work())
-                .filter(kept -> kept.contains(output))
+                .filter(managed -> managed.contains(output))
                 .findFirst()
-                .ifPresent(kept -> {
-                    throw new UsageException("--to is inside " + kept + ", which openrec keeps. Name another place.");
+                .ifPresent(managed -> {
+                    throw new UsageException(
+                            UserOption.TO + " is inside " + managed + ", which openrec keeps. Name another place.");
                 });
     }
 

@@ -2,6 +2,7 @@ package dev.openrec.history.folder;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.catalog.CatalogCompiler;
 import dev.openrec.core.catalog.CatalogFile;
 import dev.openrec.core.feature.BuiltInFeatures;
@@ -18,8 +19,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The catalogs that a data folder has used. Each is kept byte for byte under its stamp, and one small file says which is
- * in use. Without that file, the built-in one is.
+ * Stores the feature catalogs that a data folder has used. Each is kept byte for byte, named by its version and hash. A
+ * small pointer file names the catalog in use; without that file, the built-in catalog is in use.
  */
 public final class FeatureCatalogStore {
     private static final int FORMAT = 1;
@@ -35,47 +36,36 @@ public final class FeatureCatalogStore {
     }
 
     public CatalogStamp stampInUse() {
-        try {
-            return StoredJson.find(data.catalogInUse(), CatalogInUse.class, FORMAT)
-                    .map(record -> new CatalogStamp(record.catalogVersion(), String.valueOf(record.catalogSha256())))
-                    .orElse(CatalogStamp.BUILT_IN);
-        } catch (OpenrecException e) {
-            if (e instanceof OutageException || e.getCause() instanceof StoredJson.NewerFormatException) {
-                throw e;
-            }
-            throw new OpenrecException(
-                    String.valueOf(e.getMessage()).replaceFirst(" \\(start marker.*", ""),
-                    List.of(
-                            "If it is damaged, delete it, and at once run 'openrec catalog --use FILE'. The files are in "
-                                    + data.catalogs() + "."));
-        }
+        return StoredJson.find(data.catalogInUse(), CatalogInUse.class, FORMAT, this::damagedPointer)
+                .map(record -> new CatalogStamp(record.catalogVersion(), String.valueOf(record.catalogSha256())))
+                .orElse(CatalogStamp.BUILT_IN);
     }
 
     public CatalogFile fileInUse() {
         return required(stampInUse());
     }
 
-    /** Cheap while the catalog stays the same. */
+    /** Returns the compiled catalog. The result is cached until another catalog comes into use. */
     public Catalog inUse() {
         CatalogStamp stamp = stampInUse();
         if (!stamp.equals(lastCompiled.stamp())) {
             CatalogCompiler definitions = new CatalogCompiler(required(stamp));
             if (!definitions.findings().isEmpty()) {
                 throw new OpenrecException("This openrec cannot compute " + stamp + ", which " + data.root()
-                        + " uses. 'openrec catalog --check' says why.");
+                        + " uses. 'openrec catalog " + UserOption.CHECK + "' says why.");
             }
             lastCompiled = definitions.catalog();
         }
         return lastCompiled;
     }
 
-    /** The built-in one, and each that has been recorded. */
+    /** Returns the built-in catalog and every stored catalog. */
     public List<CatalogStamp> known() {
         try {
             return Stream.concat(
                             Stream.of(CatalogStamp.BUILT_IN),
-                            data.catalogs().list().stream()
-                                    .map(file -> NAME.matcher(file.getPath().getName()))
+                            data.catalogs().allNames().stream()
+                                    .map(NAME::matcher)
                                     .filter(Matcher::matches)
                                     .map(name -> new CatalogStamp((int) Long.parseLong(name.group(1)), name.group(2))))
                     .distinct()
@@ -85,7 +75,7 @@ public final class FeatureCatalogStore {
         }
     }
 
-    /** Empty if its file is gone, or has been changed. */
+    /** Returns empty if the catalog's file is missing or has been edited. */
     public Optional<CatalogFile> find(CatalogStamp stamp) {
         FileLocation file = fileOf(stamp);
         Optional<CatalogFile> found;
@@ -105,7 +95,7 @@ public final class FeatureCatalogStore {
         return data.catalogs().resolve(stamp.version() + "-" + stamp.sha256() + ".json");
     }
 
-    /** A crash leaves the old catalog in use, or the new one. The built-in one needs no bytes. */
+    /** Switches atomically to another catalog. {@code bytes} is null for the built-in catalog. */
     public void use(JobWorkspace workspace, CatalogStamp stamp, byte @Nullable [] bytes) throws IOException {
         if (bytes != null) {
             workspace.replaceBytes(fileOf(stamp), bytes);
@@ -113,9 +103,19 @@ public final class FeatureCatalogStore {
         workspace.replaceDocument(data.catalogInUse(), new CatalogInUse(FORMAT, stamp.version(), stamp.sha256()));
     }
 
+    private OpenrecException damagedPointer(IOException cause) {
+        String message = String.valueOf(OpenrecException.because("Cannot read " + data.catalogInUse(), cause)
+                .getMessage());
+        return new OpenrecException(
+                message.replaceFirst(" \\(start marker.*", ""),
+                List.of("If it is damaged, delete it, and at once run 'openrec catalog " + UserOption.USE
+                        + " FILE'. The files are in " + data.catalogs() + "."));
+    }
+
     private CatalogFile required(CatalogStamp stamp) {
         return find(stamp)
                 .orElseThrow(() -> new OpenrecException("The catalog in use, " + fileOf(stamp)
-                        + ", is gone or has been changed. Record one again with 'openrec catalog --use FILE'."));
+                        + ", is gone or has been changed. Record one again with 'openrec catalog " + UserOption.USE
+                        + " FILE'."));
     }
 }

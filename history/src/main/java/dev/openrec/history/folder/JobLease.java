@@ -1,5 +1,6 @@
 package dev.openrec.history.folder;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.ExclusiveFileLock;
@@ -30,15 +31,16 @@ import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A turn that its holder must keep renewing, so that it works on HDFS and passes on from a process that has frozen.
+ * The exclusive right to run one kind of job in a data folder. The holder must keep renewing the lease, so it works on
+ * HDFS and can be taken over from a frozen process.
  *
- * <p>The lease is a folder with one file, which has a name that no other claim has. A claimant renames a folder of its
- * own to that place, which the file system refuses while another file is there. The holder changes its file every
- * second. A claimant that sees no change for ten seconds, by its own clock, deletes the file; the old holder finds that
- * out at its next {@link #check}. No two clocks are compared.
+ * <p>The lease is a folder that contains one uniquely named file. A claimant renames a folder of its own onto the lease
+ * folder, which the file system refuses while another holder's file is there. The holder touches its file every second.
+ * A claimant that sees no change for ten seconds deletes the file, and the old holder notices at its next {@link
+ * #checkHeld}. Each process measures time only on its own clock.
  *
- * <p>NFS and SMB clients answer {@code stat} and listings from a cache, for up to a minute. So who holds the lease is
- * decided only by the rename and by opening the file, both of which ask the server. A stale listing only causes a wait.
+ * <p>NFS and SMB clients cache {@code stat} results and listings for up to a minute. Ownership is therefore decided
+ * only by the rename and by opening the file, which both reach the server. A stale listing only causes a wait.
  */
 public final class JobLease implements Closeable {
     private static final Duration TERM = Duration.ofSeconds(10);
@@ -47,7 +49,7 @@ public final class JobLease implements Closeable {
     private static final long RENEWAL_MILLIS = 1000;
     private static final long POLL_MILLIS = 100;
 
-    /** Twice the default of NFS's {@code acdirmax}, for which a listing can be stale. */
+    /** Twice the default of NFS's {@code acdirmax}, which is how long a cached listing can be stale. */
     private static final Duration LONGEST_UNLISTED = Duration.ofMinutes(2);
 
     private final FileLocation file;
@@ -60,21 +62,28 @@ public final class JobLease implements Closeable {
     });
 
     /**
-     * @param seat something that only one live process can have, such as a locked folder; empty if there is none
-     * @param renewedMillis 0 where only the file's modification time shows renewals
+     * The content of the holder's file.
+     *
+     * @param holderId names something that only one live process can own, such as a locked folder; empty if there is
+     *     none
+     * @param renewedMillis 0 if only the file's modification time shows renewals
      */
-    record HolderDocument(int format, String process, String seat, long renewedMillis) {
+    record HolderDocument(
+            int format,
+            String process,
+            @JsonProperty("seat") String holderId,
+            long renewedMillis) {
         byte[] renewedAt(long millis) {
-            return StoredJson.write(new HolderDocument(format, process, seat, millis));
+            return StoredJson.write(new HolderDocument(format, process, holderId, millis));
         }
     }
 
-    /** A claim's file at one moment. A renewal changes it. */
+    /** The holder's file at one moment. Every renewal changes this state. */
     private record FileState(HolderDocument holder, long modifiedMillis) {
         static FileState of(FileLocation file) throws IOException {
             byte[] content = file.readAll();
             return new FileState(
-                    // The file may be half written.
+                    // The holder may be rewriting the file just now.
                     StoredJson.readIfKnown(content, HolderDocument.class, FORMAT)
                             .orElse(new HolderDocument(FORMAT, UNKNOWN_PROCESS, "", 0)),
                     file.modifiedMillis());
@@ -85,9 +94,12 @@ public final class JobLease implements Closeable {
         }
     }
 
-    /** A claim on a lease, as last renewed. */
+    /** Who holds a lease, and when the lease was last renewed. */
     public record Claim(String process, Instant renewed) {
-        /** By this machine's clock, and so only for telling people. */
+        /**
+         * Compares another machine's clock with ours, so the answer is only an estimate and never decides who holds the
+         * lease.
+         */
         public boolean looksAliveAt(Instant now) {
             return renewed.plus(TERM).isAfter(now);
         }
@@ -99,16 +111,16 @@ public final class JobLease implements Closeable {
         var unused = renewer.scheduleWithFixedDelay(this::renew, RENEWAL_MILLIS, RENEWAL_MILLIS, TimeUnit.MILLISECONDS);
     }
 
-    /** A holder with the same {@code seat} must have ended, and is not waited for. */
-    static JobLease acquire(FileLocation folder, String seat, Consumer<String> whenBusy, ProgressListener progress)
+    /** Waits for the lease. A holder with the same {@code holderId} must have ended, so it is replaced at once. */
+    static JobLease acquire(FileLocation folder, String holderId, Consumer<String> whenBusy, ProgressListener progress)
             throws IOException {
         long listedAt = System.nanoTime();
         while (true) {
             for (String other : folder.allNames()) {
-                awaitRelease(folder.resolve(other), seat, whenBusy, progress);
+                awaitRelease(folder.resolve(other), holderId, whenBusy, progress);
                 listedAt = System.nanoTime();
             }
-            HolderDocument holder = new HolderDocument(FORMAT, thisProcess(), seat, 0);
+            HolderDocument holder = new HolderDocument(FORMAT, thisProcess(), holderId, 0);
             String name = UUID.randomUUID() + ".json";
             FileLocation own = folder.parent().resolve(folder.name() + "-" + UUID.randomUUID());
             own.resolve(name).write(StoredJson.write(holder));
@@ -207,39 +219,44 @@ public final class JobLease implements Closeable {
             long now = System.currentTimeMillis();
             file.fileSystem().setTimes(file.path(), now, -1);
             if (file.isLocal()) {
-                // An SMB client may keep a file's times until its content changes. This write never creates the file.
+                // An SMB client may cache a file's times until the content changes. This write never creates the file.
                 Files.write(file.file().toPath(), holder.renewedAt(now), StandardOpenOption.WRITE);
             }
         } catch (IOException unrenewed) {
-            // The job meets the same outage, or the loss of the file, at its next check.
+            // The job's next checkHeld() reports the same outage, or the lost lease.
         }
     }
 
-    /** Returns once the file is gone. */
+    /**
+     * Waits until the other holder releases the lease or stops renewing it. In the second case, deletes the holder's
+     * file.
+     */
     private static void awaitRelease(
-            FileLocation other, String seat, Consumer<String> whenBusy, ProgressListener progress) throws IOException {
+            FileLocation other, String holderId, Consumer<String> whenBusy, ProgressListener progress)
+            throws IOException {
         try {
             FileState last = FileState.of(other);
-            boolean ended = !seat.isEmpty() && seat.equals(last.holder().seat());
-            if (!ended) {
+            boolean holderEnded =
+                    !holderId.isEmpty() && holderId.equals(last.holder().holderId());
+            if (!holderEnded) {
                 progress.note("Waiting up to " + TERM.toSeconds() + " s to see whether "
                         + last.holder().process() + " still runs.");
             }
-            boolean told = false;
+            boolean reportedBusy = false;
             long quietSince = System.nanoTime();
-            while (!ended) {
+            while (!holderEnded) {
                 sleep(POLL_MILLIS);
-                long lookedAt = System.nanoTime();
+                long polledAt = System.nanoTime();
                 FileState latest = FileState.of(other);
                 if (!latest.equals(last)) {
-                    if (!told) {
+                    if (!reportedBusy) {
                         whenBusy.accept(latest.holder().process());
                     }
-                    told = true;
+                    reportedBusy = true;
                     last = latest;
                     quietSince = System.nanoTime();
                 }
-                ended = lookedAt - quietSince > TERM.toNanos();
+                holderEnded = polledAt - quietSince > TERM.toNanos();
             }
             other.deleteRecursively();
         } catch (FileNotFoundException released) {
@@ -247,7 +264,7 @@ public final class JobLease implements Closeable {
         }
     }
 
-    /** Java reports any failure to open a local file in this way, a lack of permission included. */
+    /** Java throws FileNotFoundException for any failure to open a local file, including denied permission. */
     private static void rethrowIfPresent(FileLocation file, FileNotFoundException failure) throws IOException {
         if (file.exists()) {
             throw failure;

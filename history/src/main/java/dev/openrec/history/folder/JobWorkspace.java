@@ -2,6 +2,7 @@ package dev.openrec.history.folder;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.UserOption;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.StoredJson;
 import java.io.Closeable;
@@ -14,17 +15,20 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One job's turn in a data folder, and an empty folder to stage its output in. A turn clears what a killed one left. */
+/**
+ * A job's lease on the data folder, with an empty folder for staging output. Opening a workspace deletes whatever a
+ * killed job of the same kind left behind.
+ */
 public final class JobWorkspace implements Closeable {
     private static final String STREAM = "stream";
 
-    /** Jobs of one kind take turns. Different kinds run side by side, and beside a stream. */
+    /** Only one job of each kind runs at a time. Jobs of different kinds run concurrently, also beside a stream. */
     public enum JobKind {
         IMPORT,
         BATCH,
         TRAINING_SET,
         EXPORT,
-        /** Only the writing of a build to the stores. */
+        /** Covers only writing a recall build to Redis and HBase. */
         RECALL;
 
         @Override
@@ -55,7 +59,10 @@ public final class JobWorkspace implements Closeable {
         return new JobWorkspace(data, lease, folder.resolve(UUID.randomUUID().toString()));
     }
 
-    /** If another process has the turn, {@code whenBusy} is told which. It throws to give up, or returns to wait. */
+    /**
+     * If another process holds the lease, calls {@code whenBusy} with a description of that process. The callback
+     * throws to give up, or returns to wait.
+     */
     public static JobWorkspace open(DataFolder data, JobKind job, Consumer<String> whenBusy, ProgressListener progress)
             throws IOException {
         String name = job.toString();
@@ -66,25 +73,28 @@ public final class JobWorkspace implements Closeable {
         return cleared(data, lease, data.work().resolve(name));
     }
 
-    /** Waits for any other job of its kind, and says so. */
+    /** Waits for any running job of the same kind, and tells the user about the wait. */
     public static JobWorkspace openWhenFree(DataFolder data, JobKind job, ProgressListener progress)
             throws IOException {
         return open(data, job, holder -> progress.note("Waiting for another " + job + " (" + holder + ")."), progress);
     }
 
-    /** What a batch job does when another has the turn. */
-    public static Consumer<String> whenBatchJobRuns(DataFolder data, boolean waitForTurn, ProgressListener progress) {
+    /** Returns the {@code whenBusy} callback for a batch job, which either fails or waits. */
+    public static Consumer<String> whenBatchJobRuns(DataFolder data, boolean waitForLease, ProgressListener progress) {
         return holder -> {
             String busy = "Another rebuild, backfill, verify, recall job or compaction is running on " + data.root()
                     + " (" + holder + ").";
-            if (!waitForTurn) {
-                throw new OpenrecException(busy + " Add --wait to queue behind it.");
+            if (!waitForLease) {
+                throw new OpenrecException(busy + " Add " + UserOption.WAIT + " to queue behind it.");
             }
             progress.note(busy + " Waiting for it.");
         };
     }
 
-    /** A stream's turn is always a lease. {@code seat} names its state folder, which it must have locked. */
+    /**
+     * Acquires the stream's lease. {@code holderId} identifies the stream's state folder, which the caller must have
+     * locked.
+     */
     public static JobWorkspace openForStream(
             DataFolder data, String holderId, Consumer<String> whenBusy, ProgressListener progress) throws IOException {
         JobLease lease = JobLease.acquire(leases(data, STREAM), holderId, whenBusy, progress);
@@ -92,8 +102,8 @@ public final class JobWorkspace implements Closeable {
     }
 
     /**
-     * Where a stream's tasks, in any process, stage files for the holder of its lease to publish. It is no turn, and the next
-     * holder clears it. {@code run} tells one stream's tasks from another's.
+     * Returns a workspace without a lease, where a stream's tasks stage files for the lease holder to commit. The next
+     * lease holder deletes it. {@code run} separates the tasks of different runs.
      */
     public static JobWorkspace ofStreamTasks(DataFolder data, String run) {
         return new JobWorkspace(data, null, data.work().resolve(STREAM).resolve(run));
@@ -111,19 +121,19 @@ public final class JobWorkspace implements Closeable {
         return data;
     }
 
-    /** Fails if another process has taken the turn over. */
+    /** Fails if another process has taken over the lease. */
     public void checkLeaseHeld() throws IOException {
         if (lease != null) {
             lease.checkHeld();
         }
     }
 
-    /** On the data folder's file system, so that what is staged can be renamed into place. */
+    /** Returns a folder on the data folder's file system, so that staged files can be renamed into place. */
     public FileLocation staging() {
         return staging;
     }
 
-    /** On a local disk, for sorts that spill. */
+    /** Returns a folder on a local disk, for sorts that spill. */
     public FileLocation scratch() throws IOException {
         if (scratch == null) {
             scratch = staging.isLocal()
@@ -133,7 +143,7 @@ public final class JobWorkspace implements Closeable {
         return scratch;
     }
 
-    /** Replaces a small document in one rename, and returns once that is durable. */
+    /** Replaces a small JSON document atomically, and returns once the change is durable. */
     public void replaceDocument(FileLocation target, Object document) throws IOException {
         replaceBytes(target, StoredJson.write(document));
     }

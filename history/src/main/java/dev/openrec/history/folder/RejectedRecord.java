@@ -13,10 +13,11 @@ import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One line of a file under {@code rejected/}. It came either from a file and line, or from a topic.
+ * One line of a file under {@code rejected/}: an invalid record, why it was rejected, and its origin in a file or a
+ * topic.
  *
- * @param header the header of a delimited file, if it has one
- * @param record the record as it came; null if it is not UTF-8, when {@code recordBase64} holds it
+ * @param header the header of the delimited file that the record came from, if any
+ * @param record the original record; null if it is not UTF-8, in which case {@code recordBase64} holds it
  */
 public record RejectedRecord(
         int format,
@@ -88,17 +89,17 @@ public record RejectedRecord(
         return StoredJson.read(line.getBytes(UTF_8), RejectedRecord.class, FORMAT);
     }
 
-    /** The topic or the file. */
+    /** Returns the topic or file that the record came from. */
     public String source() {
         return requireNonNullElse(topic, requireNonNullElse(file, ""));
     }
 
-    /** Within the source. */
+    /** Describes the record's position in its topic or file. */
     public String place() {
         return topic != null ? "partition " + partition + " offset " + offset : "line " + line;
     }
 
-    /** The record as it came; nothing for a null value. */
+    /** Returns the original bytes, which are empty for a Kafka record with a null value. */
     public byte[] bytes() {
         return recordBase64 != null
                 ? Base64.getDecoder().decode(recordBase64)

@@ -12,8 +12,8 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file of lines that is written in a workspace and later renamed into place. Its final name holds a hash of its
- * content, so publishing the same lines again changes nothing.
+ * A JSON-lines file that is written in a workspace and committed by a rename. The final name contains a hash of the
+ * content, so committing the same lines again changes nothing.
  */
 public final class StagedJsonLinesFile {
     private final FileLocation staged;
@@ -24,7 +24,10 @@ public final class StagedJsonLinesFile {
     private long size;
     private String hash = "";
 
-    /** A file that any process can rename into place. It is JSON, too: the places are {@link FileLocation#text}s. */
+    /**
+     * A finished file that any process can commit. It is stored as JSON; the paths are {@link FileLocation#text}
+     * values.
+     */
     public record Committable(String staged, String target, long size) {
         /** Returns false if the same file was already there. */
         public boolean commit() throws IOException {
@@ -36,7 +39,7 @@ public final class StagedJsonLinesFile {
             } else {
                 new FileLocation(staged).deleteRecursively();
             }
-            // A process that was killed may have renamed the file without syncing its folder.
+            // Sync even if the file existed: a killed process may have renamed it without syncing the folder.
             place.parent().sync();
             return isNew;
         }
@@ -60,7 +63,7 @@ public final class StagedJsonLinesFile {
         return size;
     }
 
-    /** Makes the content durable, and frees the open file. */
+    /** Closes and syncs the file. Calling this again is harmless. */
     public Committable finish() throws IOException {
         if (out != null) {
             out.close();
@@ -76,7 +79,7 @@ public final class StagedJsonLinesFile {
         return finish().commit();
     }
 
-    /** Known once the file is finished. */
+    /** Returns the final location. Valid only after {@link #finish}. */
     public FileLocation target() {
         return folder.resolve(prefix + hash + ".jsonl");
     }

@@ -12,24 +12,27 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * A generation as the start of a later history: what it stands in for, and what it lacks.
+ * A generation that an incremental job starts from, together with the history that was added since.
  *
- * @param newSlices the lines of history that it was not made from
+ * @param newSlices the history lines that the generation does not include
  */
 public record BaseGeneration(Generation generation, GenerationManifest manifest, List<HistoryFileSlice> newSlices) {
-    /** Empty if history no longer has every file of the generation's, as it was or inside a merged file. */
+    /**
+     * Returns empty if one of the generation's input files is no longer in history, either unchanged or inside a merged
+     * file.
+     */
     public static Optional<BaseGeneration> of(Generation generation, HistoryListing history) throws IOException {
         GenerationManifest manifest = generation.manifest();
         Set<HistoryFile> known = new HashSet<>(manifest.files());
         Set<HistoryFile> missing = new HashSet<>(known);
-        List<HistoryFileSlice> lacking = new ArrayList<>();
+        List<HistoryFileSlice> newSlices = new ArrayList<>();
         for (HistoryFile file : history.files()) {
             CompactionLineage lineage = known.contains(file)
                     ? CompactionLineage.unmerged(file)
                     : CompactionLineage.of(history.folder(), file);
             lineage.files().forEach(missing::remove);
-            lacking.addAll(lineage.slicesNotIn(known::contains, history.folder()));
+            newSlices.addAll(lineage.slicesNotIn(known::contains, history.folder()));
         }
-        return Optional.of(new BaseGeneration(generation, manifest, lacking)).filter(base -> missing.isEmpty());
+        return Optional.of(new BaseGeneration(generation, manifest, newSlices)).filter(base -> missing.isEmpty());
     }
 }

@@ -1,5 +1,7 @@
 package dev.openrec.history.generation;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
@@ -16,10 +18,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.apache.hadoop.fs.FileStatus;
 import org.jspecify.annotations.Nullable;
 
-/** One rebuild's output. Its snapshots are read without Spark. */
+/** The stored result of one rebuild: resolved mutations and snapshots. This class reads it without Spark. */
 public record Generation(String id, FileLocation folder) implements Serializable {
     static final String MANIFEST = "manifest.json";
 
@@ -28,7 +29,7 @@ public record Generation(String id, FileLocation folder) implements Serializable
     private static final String MUTATIONS = "mutations";
     private static final String PARQUET = ".parquet";
 
-    /** The CRC-32C of each file of snapshots, by name. */
+    /** The CRC-32C of each snapshot file, by file name. */
     record SnapshotChecksums(int format, Map<String, Long> files) {
         static final int FORMAT = 1;
     }
@@ -41,26 +42,27 @@ public record Generation(String id, FileLocation folder) implements Serializable
         return folder.resolve(SNAPSHOTS);
     }
 
-    /** A name of its own for each attempt of a task, since Spark may run one twice. */
+    /** Gives each attempt of a task its own file, because Spark may run a task twice. */
     public SnapshotParquetFile newSnapshotFile(int partition, long attempt) {
         return new SnapshotParquetFile(snapshots().resolve("part-" + partition + "-" + attempt + PARQUET));
     }
 
-    /** Deletes what failed attempts left, and returns all the generation's Parquet files, relative to its folder. */
+    /**
+     * Deletes the snapshot files that are not in {@code finished}. Returns the relative paths of all remaining Parquet
+     * files.
+     */
     public List<String> deleteFailedAttempts(List<SnapshotParquetFile> finished) throws IOException {
         Set<SnapshotParquetFile> keep = Set.copyOf(finished);
-        for (FileStatus file : snapshots().list()) {
-            FileLocation location = snapshots().resolve(file.getPath().getName());
+        for (String name : snapshots().allNames()) {
+            FileLocation location = snapshots().resolve(name);
             if (!keep.contains(new SnapshotParquetFile(location))) {
                 location.deleteRecursively();
             }
         }
         return Stream.concat(
-                        mutations().list().stream()
-                                .map(file -> MUTATIONS + "/" + file.getPath().getName()),
+                        mutations().allNames().stream().map(name -> MUTATIONS + "/" + name),
                         finished.stream()
-                                .map(file ->
-                                        SNAPSHOTS + "/" + file.location().path().getName()))
+                                .map(file -> SNAPSHOTS + "/" + file.location().name()))
                 .filter(part -> part.endsWith(PARQUET))
                 .toList();
     }
@@ -96,12 +98,14 @@ public record Generation(String id, FileLocation folder) implements Serializable
         }
     }
 
-    /** Returns the files of mutations once each has been held to its checksum. Parquet's own checksums do not cover a file's footer. */
+    /**
+     * Verifies each mutation file's CRC-32C and returns the files. Parquet's own checksums do not cover the footer. The
+     * manifest must have {@linkplain GenerationManifest#hasCurrentRules current rules}.
+     */
     public List<FileLocation> verifiedMutationFiles() {
-        GenerationManifest.LedgerMetadata ledger = manifest().ledger();
-        Map<String, Long> checksums = ledger == null ? null : ledger.checksums();
+        Map<String, Long> checksums = requireNonNull(manifest().ledger()).checksums();
         List<FileLocation> files = partsIn(MUTATIONS).toList();
-        if (checksums == null || checksums.size() != files.size()) {
+        if (checksums.size() != files.size()) {
             throw new OpenrecException(
                     "The manifest of generation " + id + " does not have a checksum for each of its files");
         }
@@ -117,7 +121,10 @@ public record Generation(String id, FileLocation folder) implements Serializable
         return new SnapshotChecksums(SnapshotChecksums.FORMAT, checksums);
     }
 
-    /** A damaged footer can hide snapshots without an error. A generation of release 0.1.0 has no checksums for them. */
+    /**
+     * Verifies the snapshot files, because a damaged footer can hide rows without an error. Generations of release
+     * 0.1.0 have no snapshot checksums and are not verified.
+     */
     private void verifySnapshots() {
         StoredJson.find(folder.resolve(SNAPSHOT_CHECKSUMS), SnapshotChecksums.class, SnapshotChecksums.FORMAT)
                 .ifPresent(stored -> stored.files()

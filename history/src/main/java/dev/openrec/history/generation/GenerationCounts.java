@@ -4,15 +4,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Accounts for every line of history: each is junk, a repeat, superseded, or the winner of its identity.
+ * A generation's statistics. Every history line is counted once: as junk, a repeat, superseded, or the winner of its
+ * identity.
  *
  * @param junk lines that are not valid messages, by reason
  * @param deleted winners that are tombstones
- * @param tied winners that only a hash of their content set above a different version
+ * @param tied winners that beat a different version only by the hash of their content
  * @param events live events; {@code users} and {@code items} are live profiles
- * @param eventsAhead live events that are too late to count
- * @param newestCountedEvent epoch seconds; null if no event counts
- * @param snapshots by kind of entity
+ * @param eventsAhead live events that do not count because they are dated after the as-of time
+ * @param newestCountedEvent in epoch seconds; null if no event counts
+ * @param snapshots the number of snapshots, by kind of entity
  */
 public record GenerationCounts(
         long lines,

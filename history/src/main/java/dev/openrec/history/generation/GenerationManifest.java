@@ -12,13 +12,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a generation was made from and what it holds.
+ * Describes a generation's inputs and contents.
  *
- * @param asOfTime the chosen time or, in a generation of the present, the clock
+ * @param asOfTime the time that the user chose, or else the time of the rebuild
  * @param columns the feature names of each kind of entity, in snapshot order
- * @param ledger null in a generation that a later one cannot start from
- * @param parts the generation's own Parquet files, so that a missing one is noticed
- * @param inputs null in a generation from before imports left receipts
+ * @param ledger null if a later job cannot start from this generation
+ * @param parts the generation's Parquet files, listed so that a missing file is noticed
+ * @param files the history files that were read
+ * @param inputs the imported files that those history files came from
  */
 public record GenerationManifest(
         int format,
@@ -36,19 +37,21 @@ public record GenerationManifest(
 
     public static final int FORMAT = 1;
 
-    /** Whether its mutations were resolved by this version's rules, so that a job may start from them. */
+    /** Whether the mutations were resolved by this version's rules. Only then may a job start from them. */
     public boolean hasCurrentRules() {
         return ledger != null && ledger.rules() == LedgerMetadata.RULES;
     }
 
     /**
-     * What a later generation needs, to start from this one's mutations.
+     * What a later job needs in order to start from this generation's mutations.
      *
-     * @param firstJunk the place and cause of one junk line for each reason
-     * @param checksums the CRC-32C of each file of mutations, by name; null in a generation from before they were kept
+     * @param firstJunk for each reason, the place and cause of one junk line
+     * @param checksums the CRC-32C of each mutation file, by file name
      */
     public record LedgerMetadata(int rules, long rows, Map<String, String> firstJunk, Map<String, Long> checksums) {
-        /** Raise it with any change to which messages are valid, which wins, or the table's columns. */
+        /**
+         * Increase this with any change to message validation, to how winners are chosen, or to the ledger's columns.
+         */
         public static final int RULES = 2;
     }
 

@@ -1,6 +1,7 @@
 package dev.openrec.history.generation;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
@@ -15,10 +16,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * A data folder's generations. One appears whole, by a single rename. The current generation is the newest that was not made as of a chosen time.
+ * Lists, commits and prunes a data folder's generations. The current generation is the newest one that was built for
+ * the present, rather than for an as-of time that the user chose.
  */
 public record GenerationStore(DataFolder data) {
-    public static final String LATEST = "latest";
+    private static final String LATEST = "latest";
 
     private static final String AS_OF = "-as-of";
 
@@ -30,15 +32,16 @@ public record GenerationStore(DataFolder data) {
 
     public Generation current() throws IOException {
         return currentAmong(atLeastOne())
-                .orElseThrow(() -> new OpenrecException("There is no current generation in " + data.root()
-                        + ", only ones made with --as-of. Add '--generation latest' to read the newest."));
+                .orElseThrow(() -> new OpenrecException(
+                        "There is no current generation in " + data.root() + ", only ones made with " + UserOption.AS_OF
+                                + ". Add '" + UserOption.GENERATION + " latest' to read the newest."));
     }
 
     public Optional<Generation> findCurrent() throws IOException {
         return currentAmong(newestFirst());
     }
 
-    /** By its id, or {@link #LATEST} for the newest of any kind. */
+    /** Finds a generation by id. {@link #LATEST} selects the newest, even one with a chosen as-of time. */
     public Generation named(String name) throws IOException {
         List<Generation> all = atLeastOne();
         return all.stream()
@@ -49,7 +52,7 @@ public record GenerationStore(DataFolder data) {
                         + all.stream().map(Generation::id).collect(Collectors.joining(", "))));
     }
 
-    /** Names the next generation, and gives it a folder in the workspace. */
+    /** Assigns the next generation an id, and a folder in the workspace. */
     public Generation stage(JobWorkspace workspace, Instant now, boolean asOfChosenTime) throws IOException {
         FileLocation folder =
                 versions().stage(workspace, now, asOfChosenTime ? AS_OF : "").folder();
@@ -63,7 +66,10 @@ public record GenerationStore(DataFolder data) {
         versions().commit(workspace, staged);
     }
 
-    /** Removes the oldest until {@code keep} are left, but never the current or the newest. Returns their ids. */
+    /**
+     * Removes the oldest generations until {@code keep} are left, except the current and the newest. Returns the
+     * removed ids.
+     */
     public List<String> prune(JobWorkspace workspace, int keep) throws IOException {
         return versions()
                 .prune(
@@ -75,8 +81,8 @@ public record GenerationStore(DataFolder data) {
     private List<Generation> atLeastOne() throws IOException {
         List<Generation> all = newestFirst();
         if (all.isEmpty()) {
-            throw new OpenrecException("There is no generation in " + data.root()
-                    + ". Make one with 'openrec rebuild --from-history', or name another folder with --data.");
+            throw new OpenrecException("There is no generation in " + data.root() + ". Make one with 'openrec rebuild "
+                    + UserOption.FROM_HISTORY + "', or name another folder with " + UserOption.DATA + ".");
         }
         return all;
     }

@@ -35,12 +35,15 @@ import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
-/** One Parquet file of a generation's mutations, checked or copied whole. */
+/** Verifies or copies one Parquet file of a generation's mutations. */
 public record MutationParquetFile(FileLocation location) implements Serializable {
-    /** A file's rows, and the CRC-32C of all its bytes. */
+    /** A file's row count, and the CRC-32C of all its bytes. */
     public record Summary(long rows, long checksum) implements Serializable {}
 
-    /** Holds the file to its checksum. Without one it decodes every value, since a page's own covers no header. */
+    /**
+     * Compares the file with {@code checksum}. A newly written file has no checksum yet, so every value is decoded
+     * instead: Parquet's page checksums do not cover the page headers.
+     */
     public Summary verify(@Nullable Long checksum) {
         try (ParquetFileReader reader = open()) {
             long found = FileChecksums.crc32c(location);
@@ -56,9 +59,9 @@ public record MutationParquetFile(FileLocation location) implements Serializable
     }
 
     /**
-     * Copies the file byte for byte, but for some booleans.
+     * Copies the file without decoding it, except for the boolean columns in which values are flipped.
      *
-     * @param flips by column, the rows whose value is to be the opposite
+     * @param flips for each boolean column, the rows whose value is negated
      */
     public Summary copyTo(FileLocation target, Map<String, BitSet> flips) throws IOException {
         try (ParquetFileReader reader = open();
@@ -102,7 +105,7 @@ public record MutationParquetFile(FileLocation location) implements Serializable
         }
     }
 
-    /** The column has no nulls. */
+    /** The column must have no nulls. */
     private static void writeFlipped(
             ParquetFileReader reader, int group, MessageType column, BitSet flipped, ParquetFileWriter writer)
             throws IOException {

@@ -21,7 +21,7 @@ import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 
-/** One Parquet file of a generation's snapshots. It is written and read one snapshot at a time. */
+/** Writes and reads one Parquet file of a generation's snapshots, one snapshot at a time. */
 public record SnapshotParquetFile(FileLocation location) implements Serializable {
     public static final String ENTITY_TYPE = "entityType";
     private static final String ENTITY_ID = "entityId";
@@ -30,12 +30,14 @@ public record SnapshotParquetFile(FileLocation location) implements Serializable
             "message snapshots { required binary %s (STRING); required binary %s (STRING); required binary %s (STRING); }"
                     .formatted(ENTITY_TYPE, ENTITY_ID, SNAPSHOT));
 
-    /** Takes snapshots one at a time. */
     public interface SnapshotConsumer {
         void accept(Entity entity, byte[] json) throws IOException;
     }
 
-    /** Writes the file, and reads it back. Give snapshots in order of entity, so that the page index can find one. */
+    /**
+     * Writes the file and verifies it by reading it back. Sort the snapshots by entity, so that lookups can use the
+     * page index.
+     */
     public void write(Iterator<Snapshot> snapshots) throws IOException {
         Checksum written = new CRC32C();
         try (ParquetWriter<Group> writer = ParquetRowFile.writer(location, SCHEMA)

@@ -4,34 +4,49 @@ import dev.openrec.history.files.FileLocation;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A history file and, if a compaction made it, the files that it holds end to end, each with its own lineage. Whoever
- * has read some of those needs only the rest.
+ * A history file and, if compaction created it, the tree of files that were concatenated into it. A job that has
+ * already read some of those files needs to read only the remaining byte ranges.
  *
- * @param length the bytes that it takes in the file that holds it
+ * @param length how many bytes this file occupies in the merged file that contains it
  */
 public record CompactionLineage(HistoryFile file, long length, List<CompactionLineage> parts) {
-    /** Of a file that no compaction made. */
+    /** Returns the lineage of a file that compaction did not create. */
     public static CompactionLineage unmerged(HistoryFile file) {
         return new CompactionLineage(file, file.size(), List.of());
     }
 
     public static CompactionLineage of(FileLocation history, HistoryFile file) throws IOException {
         return MergedFileManifest.of(history.resolve(file.path()).parent(), file.name(), file.size())
-                .map(note -> new CompactionLineage(file, file.size(), partsOf(note.merged(), file)))
+                .map(manifest -> new CompactionLineage(file, file.size(), partsOf(manifest.merged(), file)))
                 .orElse(unmerged(file));
     }
 
-    /** The file, and all that it holds at any depth. */
+    /** Returns the lineage of each file in a partition folder, or nothing if the folder does not exist. */
+    public static List<CompactionLineage> allIn(FileLocation history, String folder) throws IOException {
+        List<HistoryFile> files = new ArrayList<>();
+        if (history.resolve(folder).exists()) {
+            HistoryListing.collect(history, folder, files);
+        }
+        List<CompactionLineage> lineages = new ArrayList<>();
+        for (HistoryFile file : files) {
+            lineages.add(of(history, file));
+        }
+        return lineages;
+    }
+
+    /** Returns this file and every file that was merged into it, at any depth. */
     public Stream<HistoryFile> files() {
         return Stream.concat(Stream.of(file), parts.stream().flatMap(CompactionLineage::files));
     }
 
-    /** The files as their writers left them. */
+    /** Returns the leaves of the tree: the files as an import or a stream wrote them. */
     public Stream<HistoryFile> originals() {
         return parts.isEmpty() ? Stream.of(file) : parts.stream().flatMap(CompactionLineage::originals);
     }
@@ -40,11 +55,18 @@ public record CompactionLineage(HistoryFile file, long length, List<CompactionLi
         return known.test(file) || (!parts.isEmpty() && parts.stream().allMatch(part -> part.isCoveredBy(known)));
     }
 
-    /** The lines of this file that none of the known files has. */
+    /** Returns the ranges of this file that did not come from a {@code known} file. */
     public List<HistoryFileSlice> slicesNotIn(Predicate<HistoryFile> known, FileLocation history) {
         List<HistoryFileSlice> slices = new ArrayList<>();
         addRangesNotIn(known, 0, (from, to) -> slices.add(HistoryFileSlice.between(history, file, from, to)));
         return slices;
+    }
+
+    /** Returns the ranges of this file that came from the original files with these paths. */
+    public List<HistoryFileSlice> slicesFrom(Set<String> paths, FileLocation history) {
+        Set<HistoryFile> others =
+                originals().filter(original -> !paths.contains(original.path())).collect(Collectors.toSet());
+        return slicesNotIn(others::contains, history);
     }
 
     private void addRangesNotIn(Predicate<HistoryFile> known, long offset, BiConsumer<Long, Long> ranges) {

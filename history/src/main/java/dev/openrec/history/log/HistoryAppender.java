@@ -11,12 +11,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lines on their way into history. None is visible before {@link #commit}, which renames whole files into place. Add
- * them partition by partition: one file is open at a time.
+ * Appends lines to history. No line is visible until {@link #commit} renames the finished files into place. Add lines
+ * grouped by partition, because every change of partition starts a new file.
  */
 public final class HistoryAppender {
     /** The writer in the names of the files that a stream writes. */
     public static final String STREAM = "stream";
+
+    /** The writer in the names of the files that undoing an import writes. */
+    static final String UNDO = "undo";
 
     static final long FILE_BYTES = 128 << 20;
 
@@ -29,15 +32,15 @@ public final class HistoryAppender {
 
     private record Partition(EntityType type, LocalDate day) {}
 
-    /** One of a batch's files, in a folder below history's. */
+    /** A staged file and its partition folder, relative to the history folder. */
     public record PendingFile(String folder, StagedJsonLinesFile.Committable file) {
-        /** As history lists it. */
+        /** Returns the file as a history listing shows it. Valid only after the commit. */
         public HistoryFile committedFile() throws IOException {
             return HistoryFile.in(folder, new FileLocation(file.target()).status());
         }
     }
 
-    /** {@code writer} goes into the files' names. */
+    /** {@code writer} becomes part of each file's name. */
     public HistoryAppender(JobWorkspace workspace, String writer) {
         this.workspace = workspace;
         this.history = workspace.data().history();
@@ -48,7 +51,7 @@ public final class HistoryAppender {
         return wasWrittenBy(STREAM, file);
     }
 
-    public static boolean wasWrittenBy(String writer, HistoryFile file) {
+    static boolean wasWrittenBy(String writer, HistoryFile file) {
         return file.path().contains("/" + prefixOf(writer));
     }
 
@@ -68,7 +71,10 @@ public final class HistoryAppender {
         return files.size();
     }
 
-    /** Returns how many of the files history did not have yet. After a crash, the same batch publishes the rest. */
+    /**
+     * Commits the files, and returns how many were new to history. After a crash, appending the same lines again
+     * commits only the missing files.
+     */
     public int commit() throws IOException {
         finishLast();
         workspace.checkLeaseHeld();
@@ -80,7 +86,7 @@ public final class HistoryAppender {
         return added;
     }
 
-    /** The files as history lists them, once they are published. */
+    /** Returns the files as a history listing shows them. Valid only after {@link #commit}. */
     public List<HistoryFile> committedFiles() throws IOException {
         List<HistoryFile> published = new ArrayList<>();
         for (PendingFile part : finish()) {
@@ -89,7 +95,7 @@ public final class HistoryAppender {
         return published;
     }
 
-    /** Makes the files durable, for whoever is to publish them. */
+    /** Closes and syncs the files without committing them, so that another process can commit them. */
     public List<PendingFile> finish() throws IOException {
         List<PendingFile> parts = new ArrayList<>();
         for (int i = 0; i < files.size(); i++) {

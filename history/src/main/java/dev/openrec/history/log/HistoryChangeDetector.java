@@ -14,9 +14,9 @@ import java.util.Set;
 import org.apache.hadoop.fs.FileStatus;
 
 /**
- * Finds what has changed in history since the last look, without listing all of it each time. A folder is listed if its modification
- * time has moved, or if one of its files has changed in the last hour, since a file that is being copied in grows without moving that time. The
- * other folders are listed in turn, a few at each look.
+ * Polls history for changes without listing all of it each time. A poll lists a folder if the folder's modification
+ * time has changed. It also lists a folder whose files changed in the last hour, because a growing file does not change
+ * the folder's time. The remaining folders are listed in rotation, a few in each poll.
  */
 public final class HistoryChangeDetector {
     private static final Duration ACTIVE = Duration.ofHours(1);
@@ -26,7 +26,9 @@ public final class HistoryChangeDetector {
     private final Map<String, FolderState> folders = new HashMap<>();
     private long polls;
 
-    /** {@code altered} are the files that are not as they were, and {@code anyGone} is whether any has vanished. */
+    /**
+     * {@code altered} files have a new size or modification time. {@code anyGone} is true if a known file has vanished.
+     */
     public record Changes(List<HistoryFile> added, List<HistoryFile> altered, boolean anyGone) {}
 
     private static final class FolderState {
@@ -36,13 +38,13 @@ public final class HistoryChangeDetector {
         long listedAtPoll;
     }
 
-    /** Begins from a listing of all of history. */
+    /** {@code listed} must be a listing of all of history. */
     public HistoryChangeDetector(FileLocation history, List<HistoryFile> listed) {
         this.history = history;
         markSeen(listed);
     }
 
-    /** Takes files as seen, so that they are not reported. */
+    /** Marks files as seen, so that the next poll does not report them. */
     public void markSeen(List<HistoryFile> files) {
         for (HistoryFile file : files) {
             FolderState folder = folders.computeIfAbsent(file.folder(), absent -> new FolderState());
@@ -51,7 +53,7 @@ public final class HistoryChangeDetector {
         }
     }
 
-    /** Lists the folders that are likely to have changed, and those whose turn it is. */
+    /** Lists the folders that have probably changed, and the next few quiet folders. */
     public Changes poll(Instant now) throws IOException {
         Set<String> due = new HashSet<>();
         long quietFiles = 0;
@@ -73,7 +75,7 @@ public final class HistoryChangeDetector {
         return new Poll(Set.copyOf(folders.keySet()), now).run();
     }
 
-    /** One pass over the folders. The watch takes what it has found only once the pass is whole, so a failure loses no change. */
+    /** One pass over the folders. The detector's state is updated only at the end, so a failed poll loses no change. */
     private final class Poll {
         private final Set<String> due;
         private final Instant now;
@@ -111,7 +113,8 @@ public final class HistoryChangeDetector {
             folder.listedAtPoll = polls;
             for (FileStatus entry : HistoryListing.finishedIn(history.resolve(path))) {
                 if (entry.isDirectory()) {
-                    // A change below does not move this folder's time, so it is listed at every look.
+                    // A change inside a subfolder does not update this folder's time, so list this folder in every
+                    // poll.
                     folder.modifiedMillis = -1;
                     visit(path + "/" + entry.getPath().getName(), entry);
                     continue;

@@ -17,26 +17,26 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.apache.hadoop.fs.FileStatus;
 
 /**
- * Joins the small files of finished days, byte for byte. Every step is one rename or deletion, in an order that a kill
- * may cut anywhere. The files that were joined stay for a day, hidden from openrec's listings, for whoever is reading.
+ * Concatenates the small history files of each finished day. Every step is a single rename or deletion, so the job may
+ * be killed at any point. The source files are hidden from new listings but kept for a day, for jobs that are still
+ * reading them.
  */
 public record HistoryCompaction(DataFolder data, Clock clock) {
-    /** A file below this size is small. */
-    public static final long SMALL_BYTES = 32 << 20;
+    /** Only files below this size are merged. */
+    private static final long SMALL_BYTES = 32 << 20;
 
-    public static final Duration GRACE = Duration.ofDays(1);
+    private static final Duration GRACE = Duration.ofDays(1);
 
-    /** Files of one folder that become one. */
+    /** Files of one folder that will be merged into one file. */
     public record Merge(String folder, List<HistoryFile> files) {}
 
-    /** A merged file whose sources have been kept for long enough. */
+    /** A merged file whose source files are old enough to delete. */
     public record SourceCleanup(HistoryFile merged, int files) {}
 
-    /** {@code waiting} counts files that an earlier run merged less than {@link #GRACE} ago. */
+    /** {@code waiting} counts the source files that are kept because they were merged less than {@link #GRACE} ago. */
     public record Plan(List<Merge> merges, List<SourceCleanup> cleanups, int waiting) {}
 
     public Plan plan() throws IOException {
@@ -45,21 +45,22 @@ public record HistoryCompaction(DataFolder data, Clock clock) {
 
     private Plan planFor(HistoryLossCheck check) throws IOException {
         Instant now = clock.instant();
-        HistoryListing history = HistoryListing.of(data.history(), check.files());
-        List<SourceCleanup> releases = new ArrayList<>();
+        HistoryListing history = check.listing();
+        List<SourceCleanup> cleanups = new ArrayList<>();
         int waiting = 0;
         Map<String, List<HistoryFile>> small = new TreeMap<>();
         for (HistoryFile file : history.files()) {
             FileLocation folder = folderOf(file);
             if (file.name().startsWith(MergedFileManifest.MERGED_PREFIX)
                     && MergedFileManifest.pending(folder, file.name()).exists()) {
-                Optional<MergedFileManifest> note = MergedFileManifest.of(folder, file.name(), file.size());
-                if (note.isPresent()) {
-                    int held = note.get().sourcesAmong(folder.list()).size();
-                    if (now.isBefore(Instant.ofEpochMilli(note.get().atMillis()).plus(GRACE))) {
-                        waiting += held;
+                Optional<MergedFileManifest> manifest = MergedFileManifest.of(folder, file.name(), file.size());
+                if (manifest.isPresent()) {
+                    int sources = manifest.get().sourcesAmong(folder.list()).size();
+                    if (now.isBefore(
+                            Instant.ofEpochMilli(manifest.get().atMillis()).plus(GRACE))) {
+                        waiting += sources;
                     } else {
-                        releases.add(new SourceCleanup(file, held));
+                        cleanups.add(new SourceCleanup(file, sources));
                     }
                 }
             }
@@ -72,16 +73,16 @@ public record HistoryCompaction(DataFolder data, Clock clock) {
         }
         List<Merge> merges = new ArrayList<>();
         small.forEach((folder, files) -> merges.addAll(mergesOf(folder, files)));
-        return new Plan(merges, releases, waiting);
+        return new Plan(merges, cleanups, waiting);
     }
 
-    /** A compressed file is never merged, so it does not count. */
+    /** Whether the file is a candidate for merging. Compressed files never are. */
     public static boolean isSmall(FileLocation history, HistoryFile file) {
         return file.size() < SMALL_BYTES
                 && HistoryFileSlice.whole(history, file).codec() == null;
     }
 
-    /** Plans under the batch lock, and carries that plan out. */
+    /** Takes the batch lease, makes a plan, and carries the plan out. */
     public Plan run(Consumer<String> whenBusy, ProgressListener progress) {
         HistoryListing.list(data.history());
         try (JobWorkspace workspace = JobWorkspace.open(data, JobWorkspace.JobKind.BATCH, whenBusy, progress)) {
@@ -94,8 +95,8 @@ public record HistoryCompaction(DataFolder data, Clock clock) {
                     .record(workspace);
             long done = 0;
             long total = (long) plan.cleanups().size() + plan.merges().size();
-            for (SourceCleanup release : plan.cleanups()) {
-                deleteSources(workspace, release.merged());
+            for (SourceCleanup cleanup : plan.cleanups()) {
+                deleteSources(workspace, cleanup.merged());
                 progress.advance("Compacting", ++done, total);
             }
             for (Merge merge : plan.merges()) {
@@ -130,35 +131,34 @@ public record HistoryCompaction(DataFolder data, Clock clock) {
 
     private void deleteSources(JobWorkspace workspace, HistoryFile merged) throws IOException {
         FileLocation folder = folderOf(merged);
-        MergedFileManifest note =
+        MergedFileManifest manifest =
                 MergedFileManifest.of(folder, merged.name(), merged.size()).orElseThrow();
         FileLocation file = folder.resolve(merged.name());
-        if (!file.sha256().equals(note.sha256())) {
+        if (!file.sha256().equals(manifest.sha256())) {
             throw new OpenrecException(
                     file + " has changed since it was merged, so the files that it was made from stay. "
-                            + (note.hasAllSourcesAmong(folder.list())
+                            + (manifest.hasAllSourcesAmong(folder.list())
                                     ? MergedFileManifest.USE_SOURCES_ADVICE
                                     : "Some of them are gone already, so do not delete it: restore it from a"
                                             + " backup, or look for damaged lines in it."));
         }
         workspace.checkLeaseHeld();
-        for (FileStatus source : note.sourcesAmong(folder.list())) {
+        for (FileStatus source : manifest.sourcesAmong(folder.list())) {
             folder.resolve(source.getPath().getName()).deleteRecursively();
         }
-        // After a power cut, a note that says that the sources are gone must not outlast their deletion.
+        // Sync the deletions first. Otherwise a power cut could leave a completed manifest beside undeleted sources.
         folder.sync();
         MergedFileManifest.pending(folder, merged.name())
                 .moveReplacing(MergedFileManifest.completed(folder, merged.name()));
         deleteOrphanManifests(folder);
     }
 
-    /** Those of a killed run, and those of merged files that were merged again. */
+    /** Deletes manifests whose merged file does not exist, because a run was killed or the file was merged again. */
     private static void deleteOrphanManifests(FileLocation folder) throws IOException {
-        Set<String> names =
-                folder.list().stream().map(entry -> entry.getPath().getName()).collect(Collectors.toSet());
+        Set<String> names = Set.copyOf(folder.allNames());
         for (String name : names) {
             if (MergedFileManifest.mergedFileOf(name)
-                    .filter(subject -> !names.contains(subject))
+                    .filter(mergedFile -> !names.contains(mergedFile))
                     .isPresent()) {
                 folder.resolve(name).deleteRecursively();
             }

@@ -7,18 +7,22 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
+import java.util.Collection;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.apache.hadoop.fs.FileStatus;
 
 /**
- * One finished file, as it was when listed.
+ * A finished history file, with its size and modification time when it was listed.
  *
  * @param path relative to the history folder
  */
 public record HistoryFile(String path, long size, long modifiedMillis) implements Serializable {
     private static final String DAY_PREFIX = "dt=";
 
-    /** A file on its own, relative to its folder. */
+    /** Describes a file outside history. The path is only the file's name. */
     public static HistoryFile at(FileLocation file) throws IOException {
         FileStatus status = file.status();
         return new HistoryFile(file.name(), status.getLen(), status.getModificationTime());
@@ -36,28 +40,35 @@ public record HistoryFile(String path, long size, long modifiedMillis) implement
         return path.substring(path.lastIndexOf('/') + 1);
     }
 
-    /** Whether compaction made it. */
+    /** Whether compaction created this file. */
     @JsonIgnore
     public boolean isMerged() {
         return name().startsWith(MergedFileManifest.MERGED_PREFIX);
     }
 
-    /** Relative to the history folder. */
+    /** Returns the file's folder, relative to the history folder. */
     public String folder() {
         return path.substring(0, path.lastIndexOf('/'));
     }
 
-    /** Empty unless the file lies directly in a day's partition. */
+    /** Returns the distinct folders of these paths, in order. */
+    public static Set<String> foldersOf(Collection<String> paths) {
+        return paths.stream()
+                .map(path -> path.substring(0, path.lastIndexOf('/')))
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** Returns empty unless the file is directly in a day's partition. */
     public Optional<LocalDate> day() {
         return dayOfPartition(folder().substring(folder().indexOf('/') + 1));
     }
 
-    /** The name of a day's folder, which is also that of its partition. */
+    /** Returns the name of a day's partition folder, such as {@code dt=2026-01-31}. */
     public static String partitionName(LocalDate day) {
         return DAY_PREFIX + day;
     }
 
-    /** The day whose folder has this name, if any. */
+    /** Parses the name of a partition folder. Returns empty for any other name. */
     public static Optional<LocalDate> dayOfPartition(String folder) {
         try {
             return Optional.of(folder)

@@ -10,9 +10,12 @@ import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.jspecify.annotations.Nullable;
 
-/** The lines of a history file that begin after byte {@code start} (or at 0) and no later than byte {@code end}. */
+/**
+ * A byte range of a history file, like a Hadoop input split. It contains the lines that begin after byte {@code start}
+ * and no later than byte {@code end}. A slice that starts at 0 also contains the first line.
+ */
 public record HistoryFileSlice(FileLocation folder, HistoryFile file, long start, long end) implements Serializable {
-    /** Hive and Spark decompress by file extension, so history may have been compressed for them. */
+    /** Chooses the codec by file extension, as Hive and Spark do. Users may have compressed history for those tools. */
     private static final CompressionCodecFactory CODECS =
             new CompressionCodecFactory(FileLocation.hadoopConfiguration());
 
@@ -20,12 +23,14 @@ public record HistoryFileSlice(FileLocation folder, HistoryFile file, long start
         return new HistoryFileSlice(folder, file, 0, file.size());
     }
 
-    /** The lines from byte {@code from}, where one begins, to before byte {@code to}. */
+    /** Returns the lines from byte {@code from}, which must start a line, up to but excluding byte {@code to}. */
     static HistoryFileSlice between(FileLocation folder, HistoryFile file, long from, long to) {
         return new HistoryFileSlice(folder, file, Math.max(0, from - 1), to == file.size() ? to : to - 1);
     }
 
-    /** Divides the reading into tasks of about this many bytes: large slices are cut, and small ones share a task. */
+    /**
+     * Groups slices into tasks of about {@code bytesPerTask}: large slices are split, and small slices share a task.
+     */
     public static List<List<HistoryFileSlice>> groupIntoTasks(List<HistoryFileSlice> slices, long bytesPerTask) {
         List<List<HistoryFileSlice>> tasks = new ArrayList<>();
         List<HistoryFileSlice> task = new ArrayList<>();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.Digests;
 import dev.openrec.core.OutageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.StoredJson;
 import dev.openrec.history.folder.DataFolder;
@@ -15,12 +16,12 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A data folder's record of every file that openrec has seen in a history folder, with its size and checksum. It is how a job
- * knows that history has not shrunk or changed. A file is recorded only after it has appeared, and the inventory is read before
- * history is listed, so a recorded file that is not listed really is gone.
+ * Records the size and checksum of every history file that openrec has seen, so that jobs can detect lost or changed
+ * files. A file is recorded only after it appears, and the inventory is read before history is listed. A recorded file
+ * that is missing from the listing is therefore really gone.
  */
 public record HistoryInventory(DataFolder data, FileLocation history) {
-    /** The part of a generation's manifest, at format 1, that says which files it was made from. */
+    /** The fields of a generation's manifest (format 1) that name its input files. */
     record GenerationInput(String history, List<HistoryFile> files) {}
 
     /** Returns the inventory of the data folder's own history. */
@@ -28,15 +29,18 @@ public record HistoryInventory(DataFolder data, FileLocation history) {
         return new HistoryInventory(data, data.history());
     }
 
-    /** Returns a number that rises each time that records leave history. What was computed in an earlier epoch may count them. */
+    /**
+     * Returns a counter that increases whenever records leave history. Results from an earlier epoch may still include
+     * those records.
+     */
     public long epoch() {
         return head().epoch();
     }
 
-    /** Lists history and compares it with the inventory. It writes nothing. */
+    /** Lists history and compares the listing with the inventory. Writes nothing. */
     public HistoryLossCheck check() {
         HistoryLossCheck check = checkOnce();
-        // A compaction or an undo may have been at work during the listing.
+        // Check again before reporting a loss: a compaction or an undo may have run during the first listing.
         return check.losses().isEmpty() ? check : checkOnce();
     }
 
@@ -63,8 +67,8 @@ public record HistoryInventory(DataFolder data, FileLocation history) {
             Optional<HistoryInventoryStore.Head> stored = store().head();
             HistoryInventoryStore.Head head = stored.orElse(HistoryInventoryStore.Head.FIRST);
             if (!head.removing().isEmpty()) {
-                throw new OutageException(
-                        "'import --undo' is removing files from " + history + ". If it was killed, run it again");
+                throw new OutageException("'import " + UserOption.UNDO + "' is removing files from " + history
+                        + ". If it was killed, run it again");
             }
             HistoryInventoryStore.Contents contents = store().read(head.epoch());
             if (stored.isEmpty()) {
@@ -78,7 +82,7 @@ public record HistoryInventory(DataFolder data, FileLocation history) {
         }
     }
 
-    /** Until there is an inventory, these are the files that openrec is known to have seen. */
+    /** Returns the newest generation's input files, which serve as the inventory until one has been written. */
     private List<HistoryFile> filesOfNewestGeneration() throws IOException {
         for (String id : new VersionedDataset(data.generations(), "(-as-of)?").newestFirst()) {
             FileLocation manifest = data.generations().resolve(id).resolve("manifest.json");

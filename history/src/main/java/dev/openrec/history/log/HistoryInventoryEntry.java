@@ -11,19 +11,19 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a history file held when openrec last looked at it.
+ * The recorded size and checksum of one history file.
  *
- * @param crc32c of its first {@code size} bytes; null if only its size is known
- * @param version one more than that of the entry that this one replaces
+ * @param crc32c the checksum of the first {@code size} bytes; null if only the size is known
+ * @param version one more than the version of the entry that this entry replaces
  */
 record HistoryInventoryEntry(HistoryFile file, @Nullable Long crc32c, int version) {
-    /** Of two entries for one path, the greater counts. If nothing else tells them apart, that is the one that saw the older file. */
+    /** Chooses between two entries for one path: the larger file wins, then the higher version, then the older file. */
     static final Comparator<HistoryInventoryEntry> PRECEDENCE = Comparator.comparingLong(
                     (HistoryInventoryEntry entry) -> entry.file.size())
             .thenComparingInt(HistoryInventoryEntry::version)
             .thenComparingLong(entry -> -entry.file.modifiedMillis());
 
-    /** Reads the files, several at a time. {@code before} has the entries that the new ones replace, by path. */
+    /** Computes the files' checksums in parallel. {@code before} holds the entries being replaced, by path. */
     static List<HistoryInventoryEntry> of(
             FileLocation history, Collection<HistoryFile> files, Map<String, HistoryInventoryEntry> before) {
         return files.parallelStream()
@@ -36,7 +36,7 @@ record HistoryInventoryEntry(HistoryFile file, @Nullable Long crc32c, int versio
                 .toList();
     }
 
-    /** Whether the file still begins with the bytes that it had. It may have grown. */
+    /** Whether the file still starts with the recorded bytes. Growth is allowed. */
     boolean isUnchangedIn(FileLocation history) {
         return crc32c == null || crc32c == checksumOf(history, file);
     }

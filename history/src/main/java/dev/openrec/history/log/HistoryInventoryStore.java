@@ -19,13 +19,14 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 
 /**
- * The files of one inventory: a head, and segments of entries. Jobs add segments side by side without a lock, since the inventory
- * is the union of the segments of the head's epoch. Only a new epoch can take an entry back.
+ * Stores an inventory as a head file and segment files of entries. The inventory is the union of the current epoch's
+ * segments, so jobs can add segments concurrently without a lock. A lost file's entry can be dropped only by starting a
+ * new epoch.
  */
 record HistoryInventoryStore(FileLocation folder) {
     static final int FORMAT = 1;
 
-    private static final int MOST_SEGMENTS = 100;
+    private static final int MAX_SEGMENTS = 100;
     private static final long SMALL_SEGMENT_BYTES = 1 << 20;
 
     /**
@@ -42,7 +43,7 @@ record HistoryInventoryStore(FileLocation folder) {
     record Contents(
             Map<String, HistoryInventoryEntry> entries, List<FileLocation> segments, List<FileLocation> unreadable) {}
 
-    /** Empty until a job has recorded its first check. */
+    /** Returns empty until a job has recorded its first check. */
     Optional<Head> head() {
         return DataFolder.readDocument(
                 headFile(),
@@ -70,7 +71,7 @@ record HistoryInventoryStore(FileLocation folder) {
                 .filter(segment -> segment.getLen() < SMALL_SEGMENT_BYTES)
                 .map(this::locationOf)
                 .toList();
-        if (small.size() > MOST_SEGMENTS) {
+        if (small.size() > MAX_SEGMENTS) {
             try {
                 Contents merged = read(small);
                 replace(workspace, epoch, merged.entries().values(), merged.segments());
@@ -89,7 +90,7 @@ record HistoryInventoryStore(FileLocation folder) {
         }
     }
 
-    /** Begins the epoch after {@code epoch}, with only these entries. */
+    /** Starts epoch {@code epoch + 1}, containing only these entries. */
     void beginNextEpoch(JobWorkspace workspace, long epoch, Collection<HistoryInventoryEntry> entries)
             throws IOException {
         replace(

@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 
-/** The finished files of a history folder at one moment. There is always something in them. */
+/** The finished files of a history folder at one moment. {@link #list} and {@link #of} fail if history is empty. */
 public record HistoryListing(FileLocation folder, List<HistoryFile> files) {
     public static HistoryListing list(FileLocation folder) {
         try {
@@ -27,7 +27,7 @@ public record HistoryListing(FileLocation folder, List<HistoryFile> files) {
         }
     }
 
-    /** Takes a listing that has been made already. Fails if it has nothing. */
+    /** Wraps files that were already listed. Fails if the folder is missing or the files are all empty. */
     public static HistoryListing of(FileLocation folder, List<HistoryFile> files) {
         try {
             if (!folder.exists()) {
@@ -84,23 +84,19 @@ public record HistoryListing(FileLocation folder, List<HistoryFile> files) {
         }
     }
 
-    /** Whether history has a file of this path and at least this size now, by itself or inside a merged file. */
+    /**
+     * Whether history contains a file with this path and at least this size, either directly or inside a merged file.
+     */
     public static boolean holds(FileLocation history, HistoryFile wanted) throws IOException {
-        List<HistoryFile> beside = new ArrayList<>();
-        if (history.resolve(wanted.folder()).exists()) {
-            collect(history, wanted.folder(), beside);
-        }
-        for (HistoryFile file : beside) {
-            if (CompactionLineage.of(history, file)
-                    .files()
-                    .anyMatch(held -> held.path().equals(wanted.path()) && held.size() >= wanted.size())) {
-                return true;
-            }
-        }
-        return false;
+        return CompactionLineage.allIn(history, wanted.folder()).stream()
+                .flatMap(CompactionLineage::files)
+                .anyMatch(held -> held.path().equals(wanted.path()) && held.size() >= wanted.size());
     }
 
-    /** The names in a folder that readers do not skip, each with whether it is a folder. None if it does not exist. */
+    /**
+     * Maps each finished entry's name to whether the entry is a folder. The map is empty if {@code folder} does not
+     * exist.
+     */
     public static Map<String, Boolean> entriesOf(FileLocation folder) throws IOException {
         Map<String, Boolean> entries = new TreeMap<>();
         folder.list().forEach(entry -> entries.put(entry.getPath().getName(), entry.isDirectory()));
@@ -122,7 +118,7 @@ public record HistoryListing(FileLocation folder, List<HistoryFile> files) {
                 .toList();
     }
 
-    /** Leaves out the files that a merged one holds. */
+    /** Lists a folder without its unfinished files, and without source files that a merged file has replaced. */
     static List<FileStatus> finishedIn(FileLocation folder) throws IOException {
         Map<String, FileStatus> entries = new TreeMap<>();
         Stream.of(folder.fileSystem().listStatus(folder.path()))
@@ -130,12 +126,12 @@ public record HistoryListing(FileLocation folder, List<HistoryFile> files) {
         Set<FileStatus> merged = new HashSet<>();
         for (String name : entries.keySet()) {
             FileStatus file = MergedFileManifest.mergedFileOf(name)
-                    .filter(subject -> MergedFileManifest.isPending(name))
+                    .filter(mergedFile -> MergedFileManifest.isPending(name))
                     .map(entries::get)
                     .orElse(null);
             if (file != null) {
                 MergedFileManifest.of(folder, file.getPath().getName(), file.getLen())
-                        .ifPresent(note -> merged.addAll(note.sourcesAmong(entries.values())));
+                        .ifPresent(manifest -> merged.addAll(manifest.sourcesAmong(entries.values())));
             }
         }
         return entries.values().stream()
@@ -143,7 +139,7 @@ public record HistoryListing(FileLocation folder, List<HistoryFile> files) {
                 .toList();
     }
 
-    /** Adds the finished files in a folder below {@code root}, at any depth. */
+    /** Recursively adds the finished files of {@code folder}, which is relative to {@code root}. */
     public static void collect(FileLocation root, String folder, List<HistoryFile> files) throws IOException {
         for (FileStatus entry : finishedIn(root.resolve(folder))) {
             if (entry.isDirectory()) {
@@ -154,7 +150,9 @@ public record HistoryListing(FileLocation folder, List<HistoryFile> files) {
         }
     }
 
-    /** Flink's files in progress, Spark's {@code _temporary} and markers, and {@code hdfs dfs -put} at work. */
+    /**
+     * Matches Flink's in-progress files, Spark's {@code _temporary} and markers, and uploads by {@code hdfs dfs -put}.
+     */
     private static boolean isUnfinished(String name) {
         return FileLocation.isHidden(name) || name.endsWith("._COPYING_");
     }

@@ -2,6 +2,7 @@ package dev.openrec.history.log;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.UserOption;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.JobWorkspace;
 import java.io.IOException;
@@ -18,7 +19,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** One listing of history, compared with its {@link HistoryInventory}. A loss is a recorded file that is gone, shorter or changed. */
+/**
+ * Compares one listing of history with the {@link HistoryInventory}. A loss is a recorded file that is gone, shorter or
+ * changed.
+ */
 public final class HistoryLossCheck {
     private static final int LOSSES_SHOWN = 10;
 
@@ -31,7 +35,7 @@ public final class HistoryLossCheck {
     /** What has happened to each lost file, by its path. */
     private final Map<String, String> losses = new TreeMap<>();
 
-    /** The paths of recorded files that are not listed, since a merged file holds them. */
+    /** The recorded paths that are missing from the listing only because they were merged into another file. */
     private final Set<String> merged = new HashSet<>();
 
     private final Set<String> verified = new HashSet<>();
@@ -104,8 +108,8 @@ public final class HistoryLossCheck {
     }
 
     /**
-     * Also looks for damage that has changed neither a file's size nor its modification time. That means reading the files, so a job asks
-     * it only for those that it is about to read anyway. HDFS checks its blocks itself.
+     * Verifies checksums, to find damage that changed neither a file's size nor its modification time. This reads the
+     * files, so a job passes only the files that it will read anyway. Skipped on HDFS, which verifies its own blocks.
      */
     HistoryLossCheck verifyContents(Collection<HistoryFile> toBeRead) throws IOException {
         if (history.isLocal()) {
@@ -125,7 +129,7 @@ public final class HistoryLossCheck {
         throw new OpenrecException(summary(), details);
     }
 
-    /** Says what is wrong, what to do, and what has happened to the first lost file. Empty if there is no loss. */
+    /** Describes the losses, the remedy and the first lost file. Returns empty if nothing is lost. */
     public Optional<String> problem() {
         return losses().stream().findFirst().map(first -> summary() + " " + first);
     }
@@ -133,7 +137,8 @@ public final class HistoryLossCheck {
     private String summary() {
         return "The history at " + history + " has lost or changed " + losses.size()
                 + " of its files, so values computed from it would be wrong."
-                + " Put the files back, or run rebuild or stream once with --accept-loss to go on without their records.";
+                + " Put the files back, or run rebuild or stream once with " + UserOption.ACCEPT_LOSS
+                + " to go on without their records.";
     }
 
     /** Records the files that are new or have grown. Fails if there is a loss. */
@@ -142,7 +147,7 @@ public final class HistoryLossCheck {
         List<HistoryInventoryEntry> fresh = HistoryInventoryEntry.of(history, unrecorded(), recorded.entries());
         HistoryInventoryStore store = inventory.store();
         if (mergeWasReverted) {
-            // A stream's state knows the merged file in place of its sources, and would take it for lost.
+            // Start a new epoch: a stream's state lists the merged file, and would otherwise report it as lost.
             store.beginNextEpoch(workspace, epoch++, entriesWith(fresh));
         } else if (hasDeletedSources()) {
             store.replace(workspace, epoch, entriesWith(fresh), recorded.segments());
@@ -164,8 +169,8 @@ public final class HistoryLossCheck {
         for (HistoryFile file : files) {
             HistoryInventoryEntry entry = recorded.entries().get(file.path());
             if (isLost(file) && entry != null && file.equals(entry.file())) {
-                // A generation stands in for a file while its size and time are the same, and would keep the lost
-                // records.
+                // A generation counts as up to date for a file with the same size and time, and would keep the lost
+                // records. Changing the time makes the next job read history again.
                 FileLocation damaged = history.resolve(file.path());
                 damaged.fileSystem().setTimes(damaged.path(), file.modifiedMillis() + TimeUnit.MINUTES.toMillis(1), -1);
             }
@@ -183,7 +188,10 @@ public final class HistoryLossCheck {
                 .toList();
     }
 
-    /** Returns the entries that still hold, and the fresh ones. A merged file's sources keep theirs until they are deleted. */
+    /**
+     * Returns the entries that are still valid, plus {@code fresh}. A merged file's sources keep their entries until
+     * they are deleted.
+     */
     private Collection<HistoryInventoryEntry> entriesWith(List<HistoryInventoryEntry> fresh) throws IOException {
         Set<String> kept = files.stream()
                 .filter(file -> !isLost(file))
@@ -250,10 +258,10 @@ public final class HistoryLossCheck {
         losses.put(file.path(), hasAllItsSources(file) ? what + " " + MergedFileManifest.USE_SOURCES_ADVICE : what);
     }
 
-    /** Whether it is a merged file, and every file that it was made from is still there. */
+    /** Whether {@code file} is a merged file whose source files all still exist. */
     private boolean hasAllItsSources(HistoryFile file) throws IOException {
         FileLocation folder = history.resolve(file.folder());
-        Optional<MergedFileManifest> note = MergedFileManifest.of(folder, file.name(), file.size());
-        return note.isPresent() && note.get().hasAllSourcesAmong(folder.list());
+        Optional<MergedFileManifest> manifest = MergedFileManifest.of(folder, file.name(), file.size());
+        return manifest.isPresent() && manifest.get().hasAllSourcesAmong(folder.list());
     }
 }

@@ -11,7 +11,10 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a slice's lines. Any failure names the file: a rebuild from part of history would be wrong. */
+/**
+ * Reads the lines of a slice. Any read failure is fatal and names the file, because features computed from partial
+ * history would be wrong.
+ */
 public final class HistorySliceReader implements RawMessageReader {
     private final HistoryFileSlice slice;
     private final EntityType type;
@@ -30,7 +33,7 @@ public final class HistorySliceReader implements RawMessageReader {
             lines = new TextLineReader(codec != null ? codec.createInputStream(in) : in);
             if (slice.start() > 0) {
                 in.seek(slice.start());
-                // The slice before reads this line, whole.
+                // Skip this line: it belongs to the previous slice.
                 lines.next();
             }
         } catch (IOException e) {

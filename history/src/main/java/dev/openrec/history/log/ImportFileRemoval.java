@@ -18,12 +18,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import org.apache.hadoop.io.IOUtils;
 
 /**
- * Takes an import's files out of history. It first adds a {@link ImportUndoTombstones} for each of their messages. It then notes in the inventory which
- * files it is removing, which stops every other job, removes them, and begins a new epoch. A killed run is completed by running it again.
+ * Removes an import's files from history. It first appends a tombstone for each of their messages. It then lists the
+ * files in the inventory as being removed, which stops all other jobs, deletes the files, and starts a new history
+ * epoch. Running it again completes a killed run.
  */
 public final class ImportFileRemoval {
     private final JobWorkspace workspace;
@@ -42,14 +42,14 @@ public final class ImportFileRemoval {
     }
 
     /**
-     * Waits for any batch job, since that may be reading the files.
+     * Waits for any running batch job, which may be reading the files, and then removes them.
      *
-     * @param workspace an import's
-     * @param paths of the files as the import wrote them, relative to the history folder; a merged file may hold them now
+     * @param workspace a workspace of the import kind
+     * @param paths the files as the import wrote them, relative to the history folder; they may since have been merged
      */
     public static Report run(JobWorkspace workspace, List<String> paths, ProgressListener progress) throws IOException {
         DataFolder data = workspace.data();
-        try (JobWorkspace batchTurn = JobWorkspace.open(
+        try (JobWorkspace batchLease = JobWorkspace.open(
                 data, JobWorkspace.JobKind.BATCH, JobWorkspace.whenBatchJobRuns(data, true, progress), progress)) {
             return new ImportFileRemoval(workspace, paths).run();
         }
@@ -67,7 +67,7 @@ public final class ImportFileRemoval {
                             holders.stream().map(CompactionLineage::file).toList())
                     .record(workspace);
         }
-        Report report = writeWithdrawals(holders);
+        Report report = appendTombstones(holders);
 
         HistoryInventoryStore.Head head = inventory.head();
         Set<String> removing = new TreeSet<>(head.removing());
@@ -78,7 +78,7 @@ public final class ImportFileRemoval {
                         workspace,
                         new HistoryInventoryStore.Head(
                                 HistoryInventoryStore.FORMAT, head.epoch(), List.copyOf(removing)));
-        // Removing a merged file uncovers the sources that compaction has not deleted yet.
+        // Repeat, because removing a merged file makes its undeleted source files visible again.
         for (; !holders.isEmpty(); holders = holders()) {
             for (CompactionLineage holder : holders) {
                 remove(holder);
@@ -92,48 +92,39 @@ public final class ImportFileRemoval {
         return report;
     }
 
-    /** Returns the listed files that are, or hold, one of the import's. */
+    /** Returns the import's files, and the merged files that contain any of them. */
     private List<CompactionLineage> holders() throws IOException {
-        Set<String> folders = paths.stream()
-                .map(path -> path.substring(0, path.lastIndexOf('/')))
-                .collect(Collectors.toSet());
         List<CompactionLineage> holders = new ArrayList<>();
-        for (HistoryFile file : HistoryListing.filesIn(history)) {
-            CompactionLineage lineage = folders.contains(file.folder())
-                    ? CompactionLineage.of(history, file)
-                    : CompactionLineage.unmerged(file);
-            if (lineage.originals().anyMatch(this::isOfImport)) {
-                holders.add(lineage);
-            }
+        for (String folder : HistoryFile.foldersOf(paths)) {
+            holders.addAll(CompactionLineage.allIn(history, folder));
         }
+        holders.removeIf(file -> file.originals().noneMatch(this::isOfImport));
         return holders;
     }
 
-    private Report writeWithdrawals(List<CompactionLineage> holders) throws IOException {
-        HistoryAppender batch = new HistoryAppender(workspace, "undo");
+    private Report appendTombstones(List<CompactionLineage> holders) throws IOException {
+        HistoryAppender appender = new HistoryAppender(workspace, HistoryAppender.UNDO);
         long messages = 0;
         for (CompactionLineage holder : holders) {
             HistoryFile file = holder.file();
-            Set<HistoryFile> others =
-                    holder.originals().filter(part -> !isOfImport(part)).collect(Collectors.toSet());
-            for (HistoryFileSlice slice : holder.slicesNotIn(others::contains, history)) {
+            for (HistoryFileSlice slice : holder.slicesFrom(paths, history)) {
                 try (HistorySliceReader lines = new HistorySliceReader(slice)) {
                     for (TextLine line = lines.nextLine(); line != null; line = lines.nextLine()) {
                         try {
-                            batch.add(
+                            appender.add(
                                     file.entityType(),
                                     file.day().orElse(LocalDate.EPOCH),
                                     ImportUndoTombstones.of(Message.parse(line.bytes(), file.entityType()))
                                             .line());
                             messages++;
                         } catch (RejectionException junk) {
-                            // A line that is not a message has changed no store.
+                            // An invalid line never reached a store, so it needs no tombstone.
                         }
                     }
                 }
             }
         }
-        batch.commit();
+        appender.commit();
         return new Report(
                 (int) holders.stream()
                         .flatMap(CompactionLineage::originals)
@@ -143,7 +134,7 @@ public final class ImportFileRemoval {
                 messages);
     }
 
-    /** A merged file is first split into the other files that it holds, under their own names. */
+    /** Deletes the file. If it is a merged file, first restores the sources that do not belong to the import. */
     private void remove(CompactionLineage holder) throws IOException {
         FileLocation file = history.resolve(holder.file().path());
         if (!holder.parts().isEmpty()) {

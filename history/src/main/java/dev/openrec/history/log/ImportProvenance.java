@@ -14,11 +14,11 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
- * The imported files that a history came from.
+ * Lists the imported files that history's contents came from.
  *
- * @param files those that it has whole, in order of name
- * @param partial those of which it has only some, as after a killed import
- * @param otherFiles how many of history's files, as their writers left them, the whole ones do not account for
+ * @param files the input files that are completely in history, sorted by name
+ * @param partial the input files that are only partly in history, as after a killed import
+ * @param otherFiles how many history files, counted before compaction, do not come from a complete import
  */
 public record ImportProvenance(List<ImportedFile> files, List<ImportedFile> partial, long otherFiles) {
 
@@ -26,10 +26,10 @@ public record ImportProvenance(List<ImportedFile> files, List<ImportedFile> part
             throws IOException {
         Set<String> originals = new HashSet<>();
         for (HistoryFile file : history.files()) {
-            // What an undo leaves behind holds no record of its own.
+            // Skip the files that an undo wrote: they contain only tombstones.
             CompactionLineage.of(history.folder(), file)
                     .originals()
-                    .filter(original -> !HistoryAppender.wasWrittenBy("undo", original))
+                    .filter(original -> !HistoryAppender.wasWrittenBy(HistoryAppender.UNDO, original))
                     .forEach(original -> originals.add(original.path()));
         }
         Set<String> others = new HashSet<>(originals);
@@ -37,19 +37,19 @@ public record ImportProvenance(List<ImportedFile> files, List<ImportedFile> part
                 Comparator.comparing(ImportedFile::name).thenComparing(ImportedFile::sha256);
         Set<ImportedFile> files = new TreeSet<>(byName);
         Set<ImportedFile> partial = new TreeSet<>(byName);
-        for (ImportRecord receipt : ImportRecord.allIn(data, progress).values()) {
-            if (originals.containsAll(receipt.history())) {
-                files.addAll(receipt.files());
-                receipt.history().forEach(others::remove);
-            } else if (receipt.history().stream().anyMatch(originals::contains)) {
-                partial.addAll(receipt.files());
+        for (ImportRecord record : ImportRecord.allIn(data, progress).values()) {
+            if (originals.containsAll(record.history())) {
+                files.addAll(record.files());
+                record.history().forEach(others::remove);
+            } else if (record.history().stream().anyMatch(originals::contains)) {
+                partial.addAll(record.files());
             }
         }
         partial.removeAll(files);
         return new ImportProvenance(List.copyOf(files), List.copyOf(partial), others.size());
     }
 
-    /** Of the files as {@code sha256sum} lists them. */
+    /** Returns the SHA-256 of the {@code sha256sum} listing of {@link #files}. */
     public String sha256() {
         return Digests.sha256Of(files.stream()
                 .map(ImportedFile::line)

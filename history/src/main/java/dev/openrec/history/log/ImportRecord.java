@@ -17,10 +17,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says which of history's files an import made from which of a user's. It is stored before they are.
+ * Records which input files an import read and which history files it wrote. It is stored before the history files are
+ * committed.
  *
- * @param history relative to the history folder
- * @param rejected the name of the import's file of rejected records; null if it has none, and in receipts of 0.1.0
+ * @param history the written files' paths, relative to the history folder
+ * @param rejected the name of the import's file of rejected records; null if there is none, or if release 0.1.0 wrote
+ *     this record
  */
 public record ImportRecord(
         int format,
@@ -35,37 +37,43 @@ public record ImportRecord(
         history = List.copyOf(history);
     }
 
-    /** Storing the same one again changes nothing. */
+    /** Stores the record of an import. Storing an identical record again changes nothing. */
     public static ImportRecord store(
-            JobWorkspace workspace, List<ImportedFile> files, HistoryAppender batch, @Nullable FileLocation rejected)
+            JobWorkspace workspace, List<ImportedFile> files, HistoryAppender appender, @Nullable FileLocation rejected)
             throws IOException {
-        List<String> history = batch.finish().stream()
+        List<String> history = appender.finish().stream()
                 .map(part -> part.folder() + "/" + new FileLocation(part.file().target()).name())
                 .toList();
-        ImportRecord receipt = new ImportRecord(FORMAT, files, history, rejected == null ? null : rejected.name());
+        ImportRecord record = new ImportRecord(FORMAT, files, history, rejected == null ? null : rejected.name());
         StagedJsonLinesFile staged =
                 new StagedJsonLinesFile(workspace, workspace.data().imports(), "import-");
-        staged.addLine(StoredJson.write(receipt));
+        staged.addLine(StoredJson.write(record));
         staged.commit();
-        return receipt;
+        return record;
     }
 
-    /** Returns each receipt under its place. One that cannot be read is noted and skipped, so that it stops no job. */
+    /**
+     * Returns all import records, by location. An unreadable record is reported and skipped, so that it does not stop a
+     * job.
+     */
     public static Map<FileLocation, ImportRecord> allIn(DataFolder data, ProgressListener progress) throws IOException {
-        Map<FileLocation, ImportRecord> receipts = new LinkedHashMap<>();
+        Map<FileLocation, ImportRecord> records = new LinkedHashMap<>();
         for (String name : data.imports().visibleNames()) {
             FileLocation place = data.imports().resolve(name);
             try {
-                receipts.put(place, StoredJson.read(place.readAll(), ImportRecord.class, FORMAT));
+                records.put(place, StoredJson.read(place.readAll(), ImportRecord.class, FORMAT));
             } catch (IOException | RuntimeException e) {
                 progress.note(OpenrecException.because("Skipping the import receipt " + place, e)
                                 .getMessage() + ".");
             }
         }
-        return receipts;
+        return records;
     }
 
-    /** Names the import by what it wrote, so a repeat of it has the same id, even from a renamed file. */
+    /**
+     * Derives the import's id from the files that it wrote, so a repeated import has the same id even if its input was
+     * renamed.
+     */
     public String id() {
         return Digests.sha256Of(String.join("\n", history).getBytes(UTF_8)).substring(0, ID_LENGTH);
     }

@@ -13,21 +13,25 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 
 /**
- * Lies beside a merged file, and says what that holds. It is put there first, and counts only while the file is there
- * with its size. Its name ends in {@code .pending} until the files that were merged have been deleted.
+ * Stored beside a merged file to list its source files. The manifest is written first, and is valid only while the
+ * merged file exists with the recorded size. Its name ends in {@code .pending} until the source files have been
+ * deleted.
  */
 record MergedFileManifest(int format, long atMillis, String sha256, Part merged) {
     static final int FORMAT = 1;
     static final String MERGED_PREFIX = "part-compact-";
 
-    /** It never says to delete the file: the sources may be damaged too, and the next job checks them. */
+    /**
+     * The advice is to move the merged file, not delete it, because the sources may be damaged too. The next job
+     * verifies them.
+     */
     static final String USE_SOURCES_ADVICE =
             "The files that it was merged from are all there, and count again if you move it out of the data folder. Keep it until a job has passed.";
 
     private static final String PENDING = ".pending";
     private static final String COMPLETED = ".json";
 
-    /** A file of the same folder as it was then. {@code length} is what it takes in the merged file. */
+    /** A source file as it was when merged. {@code length} is how many bytes it occupies in the merged file. */
     record Part(String name, long size, long modifiedMillis, long length, List<Part> parts) {
         static Part of(CompactionLineage lineage, long length) {
             HistoryFile file = lineage.file();
@@ -41,7 +45,7 @@ record MergedFileManifest(int format, long atMillis, String sha256, Part merged)
                             .toList());
         }
 
-        /** At any depth. */
+        /** Returns the source files recursively, including the sources of earlier merges. */
         Stream<Part> held() {
             return parts.stream().flatMap(part -> Stream.concat(Stream.of(part), part.held()));
         }
@@ -55,7 +59,7 @@ record MergedFileManifest(int format, long atMillis, String sha256, Part merged)
         return folder.resolve("_" + merged + COMPLETED);
     }
 
-    /** The file that an entry is the note of, if it is one. */
+    /** If {@code entry} is the name of a manifest, returns the name of its merged file. */
     static Optional<String> mergedFileOf(String entry) {
         return Optional.of(entry)
                 .filter(name -> name.startsWith("_" + MERGED_PREFIX) && (isPending(name) || name.endsWith(COMPLETED)))
@@ -66,18 +70,18 @@ record MergedFileManifest(int format, long atMillis, String sha256, Part merged)
         return entry.endsWith(PENDING);
     }
 
-    /** Empty for a file that no compaction made, or that has been changed since. */
+    /** Returns empty if the file is not a merged file, or if its size has changed since the merge. */
     static Optional<MergedFileManifest> of(FileLocation folder, String name, long size) throws IOException {
         if (!name.startsWith(MERGED_PREFIX)) {
             return Optional.empty();
         }
-        // In this order, a note that is being renamed is not missed.
+        // A manifest is renamed from pending to completed, so looking in this order cannot miss it.
         for (FileLocation file : List.of(pending(folder, name), completed(folder, name))) {
             try {
                 return Optional.of(StoredJson.read(file.readAll(), MergedFileManifest.class, FORMAT))
-                        .filter(note -> note.merged().size() == size);
+                        .filter(manifest -> manifest.merged().size() == size);
             } catch (FileNotFoundException absent) {
-                // It may have the other name.
+                // Try the other name.
             } catch (IOException e) {
                 throw new IOException("cannot read " + file + ": " + String.valueOf(e.getMessage()));
             }
@@ -85,7 +89,7 @@ record MergedFileManifest(int format, long atMillis, String sha256, Part merged)
         return Optional.empty();
     }
 
-    /** Those of a folder's entries that the merged file holds, as they are now. */
+    /** Returns the entries that are source files of this merge and have not changed since. */
     List<FileStatus> sourcesAmong(Collection<FileStatus> entries) {
         Set<HistoryFile> held = merged.held()
                 .map(part -> new HistoryFile("/" + part.name(), part.size(), part.modifiedMillis()))
@@ -95,7 +99,7 @@ record MergedFileManifest(int format, long atMillis, String sha256, Part merged)
                 .toList();
     }
 
-    /** Whether every file that was merged is still there, unchanged. */
+    /** Whether every direct source file still exists unchanged. */
     boolean hasAllSourcesAmong(Collection<FileStatus> entries) {
         Set<String> there = sourcesAmong(entries).stream()
                 .map(entry -> entry.getPath().getName())

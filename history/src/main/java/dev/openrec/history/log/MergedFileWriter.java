@@ -17,9 +17,9 @@ import java.util.HexFormat;
 import java.util.List;
 import org.apache.hadoop.fs.FileStatus;
 
-/** Writes the one file that some files of a folder become. */
+/** Concatenates the files of one merge into a new history file. */
 record MergedFileWriter(FileLocation history, HistoryCompaction.Merge merge) {
-    /** It is read back, and its note is in place, before it shows. */
+    /** Verifies the merged file and writes its manifest before renaming the file into history. */
     HistoryFile commit(JobWorkspace workspace, Instant now) throws IOException {
         MessageDigest sources = Digests.sha256();
         sources.update(StoredJson.write(merge.files()));
@@ -52,7 +52,10 @@ record MergedFileWriter(FileLocation history, HistoryCompaction.Merge merge) {
         return HistoryFile.in(merge.folder(), folder.resolve(name).status());
     }
 
-    /** Ends with a line feed, and drops a leading BOM, which Hive and Spark forgive only at a file's start. */
+    /**
+     * Appends the file and returns the bytes written. Adds a final line feed if there is none. Drops a leading byte
+     * order mark, which Hive and Spark accept only at the start of a file.
+     */
     private long append(HistoryFile file, OutputStream out) throws IOException {
         byte[] bytes = history.resolve(file.path()).readAll();
         if (bytes.length != file.size()) {

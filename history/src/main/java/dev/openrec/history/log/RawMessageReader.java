@@ -7,7 +7,7 @@ import dev.openrec.history.files.FileLocation;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
-/** Reads stored messages one at a time, without checking them. */
+/** Reads stored messages one at a time, without parsing them. */
 public interface RawMessageReader extends AutoCloseable {
     record RawMessage(EntityType type, byte[] line) {
         public Message parse() throws RejectionException {
@@ -15,12 +15,12 @@ public interface RawMessageReader extends AutoCloseable {
         }
     }
 
-    /** Opens one, in any process. */
+    /** Opens a reader. An opener can be sent to another process. */
     interface Opener extends Serializable {
         RawMessageReader open();
     }
 
-    /** Null at the end. */
+    /** Returns null at the end. */
     @Nullable
     RawMessage next();
 
