@@ -21,14 +21,17 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** Puts a catalog to use in a data folder. It takes the batch jobs' turn, so none is at work under the old one. */
+/**
+ * Makes a catalog the one that a data folder's jobs use. It holds the batch jobs' lock meanwhile, so no batch job is
+ * running with the old catalog when the switch happens.
+ */
 public record CatalogActivation(DataFolder data, LoadedCatalog given) {
     /**
-     * What changes. If {@code check} has findings, nothing does.
+     * What the switch changes. If {@code check} has findings, the switch is refused and nothing changes.
      *
-     * @param before the stamp that was in use
-     * @param changed the features that are new, or have another formula
-     * @param rebuildsStreamState whether a stream has to make its state again from history
+     * @param before the stamp of the catalog that was in use
+     * @param changed the features that are new, or whose formula has changed
+     * @param rebuildsStreamState whether a stream must rebuild its state from history
      */
     public record Plan(
             DriftCheckResult check,
@@ -46,7 +49,7 @@ public record CatalogActivation(DataFolder data, LoadedCatalog given) {
     public Plan plan(Instant now) throws IOException {
         FeatureCatalogStore catalogs = new FeatureCatalogStore(data);
         CatalogStamp before = catalogs.stampInUse();
-        // This is also how a damaged file of the old catalog is replaced.
+        // If the old catalog's file is damaged, compare with the built-in catalog, so that it can still be replaced.
         Catalog old = new CatalogCompiler(catalogs.find(before).orElseGet(CatalogFile::builtIn)).catalog();
         Catalog next = new CatalogCompiler(given.file()).catalog();
         Set<FeatureListingRow> rowsBefore = new LinkedHashSet<>(FeatureListingRow.of(old));
@@ -65,13 +68,13 @@ public record CatalogActivation(DataFolder data, LoadedCatalog given) {
                 data.history().exists());
     }
 
-    public Plan run(boolean waitForTurn, Clock clock, ProgressListener progress) {
+    public Plan run(boolean waitForLock, Clock clock, ProgressListener progress) {
         try {
-            Plan early = plan(clock.instant());
-            if (early.isRefused()) {
-                return early;
+            Plan beforeLock = plan(clock.instant());
+            if (beforeLock.isRefused()) {
+                return beforeLock;
             }
-            Consumer<String> whenBusy = JobWorkspace.whenBatchJobRuns(data, waitForTurn, progress);
+            Consumer<String> whenBusy = JobWorkspace.whenBatchJobRuns(data, waitForLock, progress);
             try (JobWorkspace workspace = JobWorkspace.open(data, JobWorkspace.JobKind.BATCH, whenBusy, progress)) {
                 Plan plan = plan(clock.instant());
                 if (!plan.isRefused()) {

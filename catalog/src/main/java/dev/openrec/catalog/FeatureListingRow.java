@@ -2,6 +2,7 @@ package dev.openrec.catalog;
 
 import dev.openrec.catalog.drift.LoadedCatalog;
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.catalog.CatalogCompiler;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.catalog.FormulaFormatter;
@@ -14,10 +15,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A feature as it is listed.
+ * One row of the list of a catalog's features.
  *
- * @param window {@code lifetime}, or each span that it reads
- * @param refreshed whether rank-engine moves it forward with its own clock
+ * @param window {@code lifetime}, or the time windows that the feature reads
+ * @param refreshed whether rank-engine recomputes the feature with its own clock
  */
 public record FeatureListingRow(
         String entity, String name, String type, String window, String formula, boolean refreshed) {
@@ -27,15 +28,15 @@ public record FeatureListingRow(
                 .toList();
     }
 
-    /** Fails if openrec cannot compute them all. */
-    public static List<FeatureListingRow> of(LoadedCatalog given) {
-        CatalogCompiler definitions = new CatalogCompiler(given.file());
-        if (!definitions.findings().isEmpty()) {
-            DriftFinding first = definitions.findings().get(0);
-            throw new OpenrecException("Cannot list " + given + ". " + first.subject() + ": " + first.detail()
-                    + ". 'openrec catalog --check' gives every finding.");
+    /** Fails if the catalog has a feature that openrec cannot compute. */
+    public static List<FeatureListingRow> of(LoadedCatalog loaded) {
+        CatalogCompiler compiler = new CatalogCompiler(loaded.file());
+        if (!compiler.findings().isEmpty()) {
+            DriftFinding first = compiler.findings().get(0);
+            throw new OpenrecException("Cannot list " + loaded + ". " + first.subject() + ": " + first.detail()
+                    + ". 'openrec catalog " + UserOption.CHECK + "' gives every finding.");
         }
-        return of(definitions.catalog());
+        return of(compiler.catalog());
     }
 
     public String id() {

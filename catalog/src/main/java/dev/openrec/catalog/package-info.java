@@ -1,4 +1,4 @@
-/** Lists a catalog's features, and puts one to use. */
+/** Lists a catalog's features, and switches a data folder to another catalog. */
 @NullMarked
 package dev.openrec.catalog;
 

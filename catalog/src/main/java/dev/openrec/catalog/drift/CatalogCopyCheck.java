@@ -2,6 +2,7 @@ package dev.openrec.catalog.drift;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.openrec.core.UserOption;
 import dev.openrec.core.catalog.CatalogFile;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.catalog.FeatureDeclaration;
@@ -13,25 +14,23 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Holds a copy, such as rank-engine's, against the catalog. */
+/** Compares a copy of the catalog file, such as rank-engine's, with the catalog. */
 final class CatalogCopyCheck {
     static final String NAME = "copy";
     static final String FORMATTING_ONLY = "formatting only, which still changes the hash";
-    static final String COPY_BYTES = "Copy the original byte for byte, past any formatter or change of line endings.";
-
-    private static final String DIFFERS = "copy-differs";
-    private static final String REPLACE = "Replace the copy with the catalog's file.";
+    static final String COPY_BYTES =
+            "Copy the original byte for byte, without running a formatter or changing line endings.";
 
     private CatalogCopyCheck() {}
 
     static DriftCheckResult of(CatalogFile catalog, String name) {
+        List<DriftFinding> findings;
         try {
-            return DriftCheckResult.of(
-                    NAME, name, compare(catalog, CatalogFile.parse(LoadedCatalog.bytesOf(name)), name));
+            findings = compare(catalog, CatalogFile.parse(LoadedCatalog.bytesOf(name)), name);
         } catch (CatalogFile.MalformedException e) {
-            return DriftCheckResult.of(
-                    NAME, name, List.of(new DriftFinding(DIFFERS, name, String.valueOf(e.getMessage()), REPLACE)));
+            findings = List.of(differs(name, String.valueOf(e.getMessage())));
         }
+        return DriftCheckResult.of(NAME, name, findings);
     }
 
     private static List<DriftFinding> compare(CatalogFile catalog, CatalogFile copy, String name) {
@@ -41,45 +40,49 @@ final class CatalogCopyCheck {
         if (copy.contentSha256().equals(catalog.contentSha256())) {
             return List.of(new DriftFinding("formatting-only", name, FORMATTING_ONLY, COPY_BYTES));
         }
-        FlattenedJson rest = catalog.topLevelTerms();
+        FlattenedJson topLevel = catalog.topLevelTerms();
         Map<String, String> differences = new LinkedHashMap<>();
-        List<String> outside = new ArrayList<>(List.of("it is " + copy.stamp() + ", not " + catalog.stamp()));
-        if (rest != null) {
-            requireNonNull(copy.topLevelTerms()).differencesFrom(rest).stream()
+        List<String> general = new ArrayList<>(List.of("it is " + copy.stamp() + ", not " + catalog.stamp()));
+        if (topLevel != null) {
+            requireNonNull(copy.topLevelTerms()).differencesFrom(topLevel).stream()
                     .filter(difference -> !difference.startsWith("catalog_version "))
-                    .forEach(outside::add);
+                    .forEach(general::add);
         }
         Map<String, FeatureDeclaration> copied = copy.byKey();
         for (FeatureDeclaration original : catalog.byKey().values()) {
-            describe(copied.remove(original.key()), original, rest != null)
+            describe(copied.remove(original.key()), original, catalog)
                     .ifPresent(difference -> differences.put(original.label(), difference));
         }
         copied.values().stream()
-                .filter(extra -> rest != null || extra.isComputedHere())
+                .filter(extra -> topLevel != null || extra.isComputedHere())
                 .forEach(extra -> differences.put(extra.label(), "only the copy has it"));
-        if (differences.isEmpty() && rest == null) {
-            outside.add("the built-in definitions are the same, and --catalog FILE would show what else is not");
+        if (differences.isEmpty() && topLevel == null) {
+            general.add("the built-in definitions are the same, and " + UserOption.CATALOG
+                    + " FILE would show what else is not");
         } else if (differences.isEmpty()
-                && outside.size() == 1
+                && general.size() == 1
                 && copy.stamp().version() == catalog.stamp().version()) {
-            outside.add("its features are in another order, or one is repeated");
+            general.add("its features are in another order, or one is repeated");
         }
-        List<DriftFinding> findings =
-                new ArrayList<>(List.of(new DriftFinding(DIFFERS, name, String.join("; ", outside), REPLACE)));
-        differences.forEach(
-                (feature, difference) -> findings.add(new DriftFinding(DIFFERS, feature, difference, REPLACE)));
+        List<DriftFinding> findings = new ArrayList<>(List.of(differs(name, String.join("; ", general))));
+        differences.forEach((feature, difference) -> findings.add(differs(feature, difference)));
         return findings;
     }
 
-    /** {@code whole} is whether more than the original's definition is known. */
+    private static DriftFinding differs(String subject, String detail) {
+        return new DriftFinding("copy-differs", subject, detail, "Replace the copy with the catalog's file.");
+    }
+
+    /** Describes how a feature differs in the copy. Of the built-in catalog, only the definitions can be compared. */
     private static Optional<String> describe(
-            @Nullable FeatureDeclaration copied, FeatureDeclaration original, boolean whole) {
-        if (copied == null || (!whole && !copied.isComputedHere())) {
+            @Nullable FeatureDeclaration copied, FeatureDeclaration original, CatalogFile catalog) {
+        boolean builtIn = catalog.topLevelTerms() == null;
+        if (copied == null || (builtIn && !copied.isComputedHere())) {
             return Optional.of("the copy lacks it");
         }
-        List<String> differences = whole
-                ? copied.allTerms().differencesFrom(original.allTerms())
-                : copied.definition().differencesFrom(original.definition());
+        List<String> differences = builtIn
+                ? copied.definition().differencesFrom(original.definition())
+                : copied.allTerms().differencesFrom(original.allTerms());
         return differences.isEmpty()
                 ? Optional.empty()
                 : Optional.of("in the copy, " + String.join("; ", differences)

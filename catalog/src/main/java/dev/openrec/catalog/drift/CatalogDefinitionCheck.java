@@ -12,19 +12,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Whether openrec can compute a catalog, and whether its version numbers keep their word. */
+/** Checks that openrec can compute a catalog, and that no version number is reused for different contents. */
 public final class CatalogDefinitionCheck {
     static final String NAME = "catalog";
 
     private CatalogDefinitionCheck() {}
 
-    public static DriftCheckResult of(LoadedCatalog given, FeatureCatalogStore catalogs) {
-        CatalogFile file = given.file();
-        CatalogCompiler definitions = new CatalogCompiler(file);
-        List<DriftFinding> findings = new ArrayList<>(definitions.findings());
+    public static DriftCheckResult of(LoadedCatalog loaded, FeatureCatalogStore catalogs) {
+        CatalogFile file = loaded.file();
+        CatalogCompiler compiler = new CatalogCompiler(file);
+        List<DriftFinding> findings = new ArrayList<>(compiler.findings());
         Map<String, DriftFinding> redefined = new LinkedHashMap<>();
         List<CatalogStamp> known = catalogs.known();
-        int unused = 1 + known.stream().mapToInt(CatalogStamp::version).max().orElseThrow();
+        int nextVersion =
+                1 + known.stream().mapToInt(CatalogStamp::version).max().orElseThrow();
         for (CatalogStamp stamp : known) {
             if (stamp.equals(file.stamp())) {
                 continue;
@@ -39,21 +40,21 @@ public final class CatalogDefinitionCheck {
                         "catalog_version " + stamp.version(),
                         "it is known as " + stamp + ", and this file has other bytes"
                                 + (formatting ? ": " + CatalogCopyCheck.FORMATTING_ONLY : ""),
-                        formatting ? CatalogCopyCheck.COPY_BYTES : "Set catalog_version to " + unused + "."));
+                        formatting ? CatalogCopyCheck.COPY_BYTES : "Set catalog_version to " + nextVersion + "."));
             }
         }
         findings.addAll(redefined.values());
         long computed = file.declarations().stream()
                 .filter(FeatureDeclaration::isComputedHere)
                 .count();
-        List<String> notes = new ArrayList<>(definitions.warnings());
-        if (!known.contains(file.stamp()) && file.stamp().version() < unused - 1) {
-            notes.add("its catalog_version is below " + (unused - 1) + ", which is known already.");
+        List<String> notes = new ArrayList<>(compiler.warnings());
+        if (!known.contains(file.stamp()) && file.stamp().version() < nextVersion - 1) {
+            notes.add("its catalog_version is below " + (nextVersion - 1) + ", which is known already.");
         }
-        return DriftCheckResult.of(NAME, given + ": " + computed + " online behaviour features", findings, notes);
+        return DriftCheckResult.of(NAME, loaded + ": " + computed + " online behaviour features", findings, notes);
     }
 
-    /** Models are matched to features by their definition's version, so one number must never mean two things. */
+    /** Whether the definition has changed while its version has not. Models rely on the version to match features. */
     static boolean isRedefined(FeatureDeclaration feature, FeatureDeclaration other) {
         return feature.definitionVersion().equals(other.definitionVersion())
                 && !feature.definition().equals(other.definition());
@@ -62,8 +63,8 @@ public final class CatalogDefinitionCheck {
     private static void addRedefined(CatalogFile file, CatalogFile earlier, Map<String, DriftFinding> findings) {
         Map<String, FeatureDeclaration> before = earlier.byKey();
         file.byKey().forEach((key, feature) -> {
-            FeatureDeclaration was = before.get(key);
-            if (was != null && isRedefined(feature, was)) {
+            FeatureDeclaration earlierFeature = before.get(key);
+            if (earlierFeature != null && isRedefined(feature, earlierFeature)) {
                 findings.putIfAbsent(
                         key,
                         new DriftFinding(
@@ -71,7 +72,9 @@ public final class CatalogDefinitionCheck {
                                 feature.label(),
                                 "it has definition_version " + feature.definitionVersion() + " as in "
                                         + earlier.stamp() + ", but "
-                                        + String.join("; ", feature.definition().differencesFrom(was.definition())),
+                                        + String.join(
+                                                "; ",
+                                                feature.definition().differencesFrom(earlierFeature.definition())),
                                 "Put the definition back, or give it a definition_version that it has not had."));
             }
         });

@@ -1,8 +1,11 @@
 package dev.openrec.catalog.drift;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.openrec.catalog.hive.HiveDailyFeatureTables;
 import dev.openrec.catalog.hive.HiveHistoryTables;
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.catalog.CatalogFile;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.feature.CatalogStamp;
@@ -12,19 +15,17 @@ import dev.openrec.serving.redis.connection.RedisAddress;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks all that it is given, and changes nothing.
+ * Runs every requested drift check, and changes nothing.
  *
- * @param catalogFile null for the catalog in use
- * @param checksGeneration whether the data folder was named, rather than assumed
- * @param redis null to skip it; so are {@code hive} and {@code iceberg}
- * @param dailyLocation the daily features' folder as Hive must know it
+ * @param catalogFile the file to check; null for the catalog in use
+ * @param checksGeneration whether to check the current generation, which is done if the user named the data folder
+ * @param redis null to skip that check; the same goes for {@code hive} and {@code iceberg}
+ * @param dailyLocation supplies the address under which Hive sees the daily features' folder
  */
 public record CatalogDriftCheck(
         DataFolder data,
@@ -39,7 +40,7 @@ public record CatalogDriftCheck(
     private static final String HIVE = "hive";
     private static final String ICEBERG = "iceberg";
 
-    /** A check that another module makes. {@code place} has no secrets. */
+    /** A check that another module supplies. {@code place} says what is checked, and must not contain secrets. */
     public record ExternalCheck(String place, Supplier<List<DriftFinding>> findings) {}
 
     /** {@code stamp} is null if the catalog could not be read. */
@@ -50,7 +51,7 @@ public record CatalogDriftCheck(
         }
     }
 
-    /** What it will read, without secrets. The data folder is always one: it knows which versions have been used. */
+    /** What the checks will read, without secrets. The data folder is always read, for the versions it has used. */
     public List<String> places() {
         List<String> places = new ArrayList<>();
         if (catalogFile != null) {
@@ -71,70 +72,66 @@ public record CatalogDriftCheck(
     }
 
     public Report run() {
-        LoadedCatalog given;
+        LoadedCatalog loaded;
         try {
-            given = LoadedCatalog.of(catalogFile, data);
+            loaded = LoadedCatalog.of(catalogFile, data);
         } catch (OpenrecException unreadable) {
-            return reportAfter(DriftCheckResult.failed(CatalogDefinitionCheck.NAME, unreadable), Optional.empty());
+            return report(DriftCheckResult.failed(CatalogDefinitionCheck.NAME, unreadable), null);
         }
-        return reportAfter(
-                DriftCheckResult.attempt(
-                        CatalogDefinitionCheck.NAME,
-                        () -> CatalogDefinitionCheck.of(given, new FeatureCatalogStore(data))),
-                Optional.of(given.file()));
+        Supplier<DriftCheckResult> check = () -> CatalogDefinitionCheck.of(loaded, new FeatureCatalogStore(data));
+        return report(DriftCheckResult.attempt(CatalogDefinitionCheck.NAME, check), loaded.file());
     }
 
-    private Report reportAfter(DriftCheckResult ofCatalog, Optional<CatalogFile> catalog) {
-        List<DriftCheckResult> sections = new ArrayList<>(List.of(ofCatalog));
+    private Report report(DriftCheckResult definitions, @Nullable CatalogFile catalog) {
+        List<DriftCheckResult> results = new ArrayList<>(List.of(definitions));
         if (copies.isEmpty()) {
-            sections.add(DriftCheckResult.skipped(CatalogCopyCheck.NAME, "no --against FILE"));
+            results.add(notRequested(CatalogCopyCheck.NAME, UserOption.AGAINST + " FILE"));
         }
-        copies.forEach(
-                copy -> sections.add(against(catalog, CatalogCopyCheck.NAME, file -> CatalogCopyCheck.of(file, copy))));
-        RedisAddress address = redis;
-        sections.add(
-                address == null
-                        ? DriftCheckResult.skipped(RedisSnapshotDriftCheck.NAME, "no --redis URL")
-                        : against(
-                                catalog,
-                                RedisSnapshotDriftCheck.NAME,
-                                file -> new RedisSnapshotDriftCheck(file, sampleSize).run(address)));
-        sections.add(
+        for (String copy : copies) {
+            results.add(compare(catalog, CatalogCopyCheck.NAME, file -> CatalogCopyCheck.of(file, copy)));
+        }
+        results.add(
+                redis == null
+                        ? notRequested(RedisSnapshotDriftCheck.NAME, UserOption.REDIS + " URL")
+                        : compare(catalog, RedisSnapshotDriftCheck.NAME, this::checkRedis));
+        results.add(
                 checksGeneration
-                        ? against(
+                        ? compare(
                                 catalog, GenerationDriftCheck.NAME, file -> GenerationDriftCheck.of(file.stamp(), data))
-                        : DriftCheckResult.skipped(GenerationDriftCheck.NAME, "no --data DIR"));
-        HiveHistoryTables tables = hive;
-        sections.add(
-                tables == null
-                        ? DriftCheckResult.skipped(HIVE, "no --hive URL")
-                        : DriftCheckResult.attempt(
-                                HIVE,
-                                () -> DriftCheckResult.of(
-                                        HIVE,
-                                        tables.toString(),
-                                        Stream.concat(
-                                                        tables.drift().stream(),
-                                                        HiveDailyFeatureTables.of(tables, data, dailyLocation)
-                                                                .drift()
-                                                                .stream())
-                                                .toList())));
-        ExternalCheck lakehouse = iceberg;
-        sections.add(
-                lakehouse == null
-                        ? DriftCheckResult.skipped(ICEBERG, "no --iceberg WAREHOUSE")
-                        : DriftCheckResult.attempt(
-                                ICEBERG,
-                                () -> DriftCheckResult.of(
-                                        ICEBERG,
-                                        lakehouse.place(),
-                                        lakehouse.findings().get())));
-        return new Report(catalog.map(CatalogFile::stamp).orElse(null), sections);
+                        : notRequested(GenerationDriftCheck.NAME, UserOption.DATA + " DIR"));
+        results.add(hive == null ? notRequested(HIVE, UserOption.HIVE + " URL") : checkHive(hive));
+        results.add(iceberg == null ? notRequested(ICEBERG, UserOption.ICEBERG + " WAREHOUSE") : checkIceberg(iceberg));
+        return new Report(catalog == null ? null : catalog.stamp(), results);
     }
 
-    private static DriftCheckResult against(
-            Optional<CatalogFile> catalog, String name, Function<CatalogFile, DriftCheckResult> check) {
-        return catalog.map(file -> DriftCheckResult.attempt(name, () -> check.apply(file)))
-                .orElseGet(() -> DriftCheckResult.skipped(name, "there is no catalog to hold it against"));
+    private DriftCheckResult checkRedis(CatalogFile catalog) {
+        return new RedisSnapshotDriftCheck(catalog, sampleSize).run(requireNonNull(redis));
+    }
+
+    private DriftCheckResult checkHive(HiveHistoryTables history) {
+        return DriftCheckResult.attempt(HIVE, () -> {
+            List<DriftFinding> findings = new ArrayList<>(history.drift());
+            findings.addAll(
+                    HiveDailyFeatureTables.of(history, data, dailyLocation).drift());
+            return DriftCheckResult.of(HIVE, history.toString(), findings);
+        });
+    }
+
+    private static DriftCheckResult checkIceberg(ExternalCheck check) {
+        return DriftCheckResult.attempt(
+                ICEBERG,
+                () -> DriftCheckResult.of(
+                        ICEBERG, check.place(), check.findings().get()));
+    }
+
+    private static DriftCheckResult compare(
+            @Nullable CatalogFile catalog, String name, Function<CatalogFile, DriftCheckResult> check) {
+        return catalog == null
+                ? DriftCheckResult.skipped(name, "there is no catalog to compare it with")
+                : DriftCheckResult.attempt(name, () -> check.apply(catalog));
+    }
+
+    private static DriftCheckResult notRequested(String name, String missingOption) {
+        return DriftCheckResult.skipped(name, "no " + missingOption);
     }
 }

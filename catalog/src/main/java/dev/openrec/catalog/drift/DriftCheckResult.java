@@ -7,14 +7,14 @@ import java.util.Locale;
 import java.util.function.Supplier;
 
 /**
- * How one check ended.
+ * The result of one drift check.
  *
- * @param summary what was checked, or why it was not
- * @param notes what is allowed, but may surprise
+ * @param summary what was checked, or why the check was skipped or failed
+ * @param notes observations that are not drift but may surprise the user
  */
 public record DriftCheckResult(
         String name, Outcome outcome, String summary, List<DriftFinding> findings, List<String> notes) {
-    /** The worse comes later. */
+    /** Ordered from best to worst. */
     public enum Outcome {
         SKIPPED,
         CLEAN,
@@ -43,7 +43,7 @@ public record DriftCheckResult(
         return new DriftCheckResult(name, Outcome.FAILED, String.valueOf(why.getMessage()), List.of(), why.details());
     }
 
-    /** One check that cannot be made does not keep the others from it. */
+    /** Turns a check's failure into a result, so that the other checks still run. */
     static DriftCheckResult attempt(String name, Supplier<DriftCheckResult> check) {
         try {
             return check.get();

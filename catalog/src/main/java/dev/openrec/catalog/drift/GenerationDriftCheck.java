@@ -1,6 +1,7 @@
 package dev.openrec.catalog.drift;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.history.folder.DataFolder;
@@ -12,7 +13,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 
-/** Whether {@code show} and {@code export} would give the features of another catalog. */
+/** Checks that the current generation, which {@code show} and {@code export} read, was built with the catalog. */
 final class GenerationDriftCheck {
     static final String NAME = "data";
 
@@ -45,7 +46,8 @@ final class GenerationDriftCheck {
         String subject = "generation " + manifest.id();
         String remedy = inUse.equals(wanted)
                 ? "Run 'openrec rebuild'."
-                : "Put the catalog to use with 'openrec catalog --use FILE', then run 'openrec rebuild'.";
+                : "Put the catalog to use with 'openrec catalog " + UserOption.USE
+                        + " FILE', then run 'openrec rebuild'.";
         return DriftCheckResult.of(
                 NAME,
                 subject + " in " + data.root(),

@@ -12,12 +12,12 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A catalog, and where it came from.
+ * A parsed catalog file, and where it came from.
  *
- * @param bytes those of a file that the user named; null for the built-in catalog and the one in use
+ * @param bytes the contents of a file that the user named; null for the built-in catalog and the catalog in use
  */
 public record LoadedCatalog(String source, CatalogFile file, byte @Nullable [] bytes) {
-    /** In place of a file's name. */
+    /** The name that selects the built-in catalog instead of a file. */
     public static final String BUILT_IN = "built-in";
 
     public static LoadedCatalog named(String name) {
@@ -32,7 +32,7 @@ public record LoadedCatalog(String source, CatalogFile file, byte @Nullable [] b
         }
     }
 
-    /** The named one or, without a name, the one in use. */
+    /** Loads the named catalog or, if {@code name} is null, the catalog in use. */
     public static LoadedCatalog of(@Nullable String name, DataFolder data) {
         if (name != null) {
             return named(name);
@@ -47,7 +47,7 @@ public record LoadedCatalog(String source, CatalogFile file, byte @Nullable [] b
                 null);
     }
 
-    /** Past the limit, only enough to show that. */
+    /** Reads at most one byte more than the size limit, which is enough for the parser to refuse the file. */
     static byte[] bytesOf(String name) {
         try (InputStream in = Files.newInputStream(Path.of(name))) {
             return in.readNBytes(CatalogFile.MAX_BYTES + 1);

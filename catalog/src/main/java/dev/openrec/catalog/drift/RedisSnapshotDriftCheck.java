@@ -3,6 +3,7 @@ package dev.openrec.catalog.drift;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.catalog.CatalogFile;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.feature.CatalogStamp;
@@ -23,22 +24,27 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Holds a sample of the served snapshots against a catalog. SCAN gives keys in the order of their hashes. */
+/**
+ * Compares a sample of the snapshots in Redis with a catalog. The sample is the first keys that SCAN returns, which is
+ * as good as random because SCAN goes in hash order.
+ */
 final class RedisSnapshotDriftCheck {
     static final String NAME = "redis";
 
-    /** A snapshot can take megabytes. */
+    /** Small, because one snapshot can take megabytes. */
     private static final int READ_AT_ONCE = 8;
-    /** How many times the sample's size to look through, for a kind that is rare. */
+    /** The scan gives up after this multiple of the sample size, even if a rare entity kind has too few keys. */
     private static final int SEARCH_FACTOR = 100;
 
     private static final int NAMES_SHOWN = 10;
-    private static final String REWRITE = "With this catalog in use, run 'openrec backfill'; stop any job that has"
-            + " another. Keys that history does not name go only with 'openrec verify --prune'.";
+    private static final String REWRITE = "With this catalog in use, run 'openrec backfill'; stop any job that uses"
+            + " another catalog. Keys that history does not name are removed only by 'openrec verify "
+            + UserOption.PRUNE + "'.";
 
     private final CatalogFile catalog;
     private final int sizePerKind;
     private final Map<Fault, List<String>> keysByFault = new LinkedHashMap<>();
+    private int sampled;
 
     private record Fault(String kind, String detail) {}
 
@@ -48,22 +54,8 @@ final class RedisSnapshotDriftCheck {
     }
 
     DriftCheckResult run(RedisAddress redis) {
-        int sampled = 0;
         try (RedisReader reader = new RedisReader(redis)) {
-            for (Map.Entry<EntityKind, Set<String>> ofKind : sample(reader).entrySet()) {
-                List<String> keys = List.copyOf(ofKind.getValue());
-                List<String> columns = catalog.columnsOf(ofKind.getKey());
-                for (int from = 0; from < keys.size(); from += READ_AT_ONCE) {
-                    List<RedisReader.StringValue> values =
-                            reader.readStrings(keys.subList(from, Math.min(keys.size(), from + READ_AT_ONCE)));
-                    for (int i = 0; i < values.size(); i++) {
-                        if (values.get(i).exists()) {
-                            sampled++;
-                            check(keys.get(from + i), values.get(i).bytes(), columns);
-                        }
-                    }
-                }
-            }
+            sample(reader).forEach((kind, keys) -> readAndCheck(reader, List.copyOf(keys), catalog.columnsOf(kind)));
         }
         if (sampled == 0) {
             throw new OpenrecException(redis + " holds no snapshot. If it was wiped, 'openrec rebuild' restores it.");
@@ -100,6 +92,19 @@ final class RedisSnapshotDriftCheck {
             }
         }
         return sample;
+    }
+
+    private void readAndCheck(RedisReader reader, List<String> keys, List<String> columns) {
+        for (int from = 0; from < keys.size(); from += READ_AT_ONCE) {
+            List<String> batch = keys.subList(from, Math.min(keys.size(), from + READ_AT_ONCE));
+            List<RedisReader.StringValue> values = reader.readStrings(batch);
+            for (int i = 0; i < batch.size(); i++) {
+                if (values.get(i).exists()) {
+                    sampled++;
+                    check(batch.get(i), values.get(i).bytes(), columns);
+                }
+            }
+        }
     }
 
     private void check(String key, byte[] json, List<String> columns) {

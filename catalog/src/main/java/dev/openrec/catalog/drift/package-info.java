@@ -1,4 +1,4 @@
-/** Holds a catalog against what openrec can compute, its earlier versions, its copies, and what was made with it. */
+/** Checks a catalog for drift from its earlier versions, its copies, and the data that was computed with it. */
 @NullMarked
 package dev.openrec.catalog.drift;
 

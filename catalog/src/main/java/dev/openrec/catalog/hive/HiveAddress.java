@@ -14,7 +14,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A HiveServer2. Only {@link #forDriver} has what follows the servers in its URL, since secrets may be there. */
+/**
+ * The address and login of a HiveServer2. The URL's options may hold secrets, so only {@link #forDriver} includes them.
+ */
 public final class HiveAddress implements Serializable {
     private static final String SCHEME = "jdbc:hive2://";
     private static final String SERVER = "(?:[\\w.-]+|\\[[0-9a-fA-F:.]+])(?::[0-9]{1,5})?";
@@ -24,7 +26,7 @@ public final class HiveAddress implements Serializable {
     private static final Pattern SECRET =
             Pattern.compile("(?i)((?:password|secret|jwt|token|http\\.header)[\\w.-]*=)[^;]+");
 
-    /** The driver may have put other servers in. A URL that the constructor lets through has no white space. */
+    /** Matches a URL's options in a driver's message, whichever server it names. A valid URL has no white space. */
     private static final Pattern OPTIONS = Pattern.compile("(hive2://[^/;?#\\s]*)\\S*");
 
     private final String servers;
@@ -40,7 +42,7 @@ public final class HiveAddress implements Serializable {
             throw new UsageException("Hive's address must look like jdbc:hive2://HOST:10000.");
         }
         String session = requireNonNullElse(parts.group("session"), "").replaceFirst(";+$", "");
-        checkSpelling(given.substring(parts.end("servers")));
+        requireValidInUri(given.substring(parts.end("servers")));
         this.servers = parts.group("servers");
         this.timeout = timeout;
         if (user != null) {
@@ -51,7 +53,8 @@ public final class HiveAddress implements Serializable {
         }
         Matcher inUrl = PASSWORD.matcher(session);
         if (inUrl.find()) {
-            // The password moves out of the URL, which the driver repeats. As there, a whole login in the URL wins.
+            // Move the password out of the URL, because the driver repeats the URL in its messages. As in the driver, a
+            // user and password in the URL take precedence over those given separately.
             boolean wholeLogin = session.contains(";user=");
             if (wholeLogin) {
                 login.remove("user");
@@ -61,7 +64,7 @@ public final class HiveAddress implements Serializable {
             }
             session = inUrl.replaceFirst("");
         }
-        // Statements name their database, so the session needs none. The driver's own default is to wait for ever.
+        // Every statement names its database, so the URL needs none. Without a timeout, the driver waits for ever.
         this.url = SCHEME + servers + "/" + session
                 + (session.contains(";socketTimeout=") ? "" : ";socketTimeout=" + timeout.toMillis())
                 + requireNonNullElse(parts.group("rest"), "");
@@ -75,7 +78,7 @@ public final class HiveAddress implements Serializable {
         return timeout;
     }
 
-    /** Whether the URL that the driver gets has a secret. The login password is never in it. */
+    /** Whether the URL given to the driver still contains a secret. It never contains the login password. */
     boolean leavesSecretInUrl() {
         return SECRET.matcher(url).find();
     }
@@ -88,7 +91,7 @@ public final class HiveAddress implements Serializable {
         return login;
     }
 
-    /** The driver's messages repeat the URL, whole or in part. */
+    /** Removes secrets from a driver's message, which may repeat all or part of the URL. */
     String masked(String message) {
         return SECRET.matcher(OPTIONS.matcher(message).replaceAll("$1")).replaceAll("$1***");
     }
@@ -98,8 +101,8 @@ public final class HiveAddress implements Serializable {
         return SCHEME + servers;
     }
 
-    /** The driver reads them as part of a URI, and quotes them all when it cannot. */
-    private static void checkSpelling(String options) {
+    /** The driver parses the options as part of a URI, and its error would quote them all, secrets included. */
+    private static void requireValidInUri(String options) {
         try {
             new URI("hive2://host/" + options);
         } catch (URISyntaxException e) {

@@ -18,9 +18,11 @@ import java.util.StringJoiner;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.config.Configurator;
 
-/** One session with HiveServer2. Its failures come out in words, and without their causes, which may hold secrets. */
-final class HiveConnection implements AutoCloseable {
-    /** From Hive's {@code ErrorMsg}. */
+/**
+ * A JDBC connection to HiveServer2. Its exceptions have masked messages and no causes, since causes may hold secrets.
+ */
+final class HiveConnection implements HiveStatementRunner, AutoCloseable {
+    /** Error codes from Hive's {@code ErrorMsg} class. */
     private static final Set<Integer> NO_SUCH_TABLE_OR_DATABASE = Set.of(10_001, 10_072);
 
     private final HiveAddress address;
@@ -30,7 +32,8 @@ final class HiveConnection implements AutoCloseable {
         this.address = address;
         silenceDriver(address);
         try {
-            // DriverManager looks for drivers only once, and a Flink job manager outlives a job's classes.
+            // Load the driver explicitly: DriverManager looks for drivers only once, and a Flink job manager outlives a
+            // job's class loader.
             ServiceLoader.load(Driver.class, HiveConnection.class.getClassLoader())
                     .forEach(registered -> {});
             this.connection = DriverManager.getConnection(address.forDriver(), address.login());
@@ -38,11 +41,14 @@ final class HiveConnection implements AutoCloseable {
             throw new OpenrecException("Cannot connect to Hive at " + address
                     + ": an option in its URL needs a library that openrec lacks (" + e.getMessage() + ").");
         } catch (SQLException | RuntimeException e) {
-            throw failure("Cannot connect to Hive at " + address, address, e);
+            throw failure("Cannot connect to Hive at " + address, e);
         }
     }
 
-    /** The driver logs its URL, secrets and all, and Flink and spark-submit bring their own logging configuration. */
+    /**
+     * Turns off the driver's log, which prints the URL with its secrets. This is done in code because Flink and
+     * spark-submit use their own logging configuration.
+     */
     private static void silenceDriver(HiveAddress address) {
         try {
             Configurator.setLevel("org.apache.hive.jdbc", Level.OFF);
@@ -57,14 +63,8 @@ final class HiveConnection implements AutoCloseable {
         }
     }
 
-    void execute(String sql) {
-        if (query(sql).isEmpty()) {
-            throw new OpenrecException("Hive lacks a table that this needs: " + startOf(sql));
-        }
-    }
-
-    /** Each row as its cells, joined by tabs. Empty if the table or the database does not exist. */
-    Optional<List<String>> query(String sql) {
+    @Override
+    public Optional<List<String>> query(String sql) {
         try {
             Statement statement = connection.createStatement();
             statement.setQueryTimeout((int) address.timeout().toSeconds());
@@ -75,7 +75,7 @@ final class HiveConnection implements AutoCloseable {
             if (NO_SUCH_TABLE_OR_DATABASE.contains(e.getErrorCode())) {
                 return Optional.empty();
             }
-            throw failure("Hive at " + address + " failed on '" + startOf(sql) + "'", address, e);
+            throw failure("Hive at " + address + " failed on '" + HiveStatementRunner.startOf(sql) + "'", e);
         }
     }
 
@@ -84,7 +84,7 @@ final class HiveConnection implements AutoCloseable {
         try {
             connection.close();
         } catch (SQLException gone) {
-            // The failure that broke the connection has been reported.
+            // The call that broke the connection has already reported its failure.
         }
     }
 
@@ -101,11 +101,7 @@ final class HiveConnection implements AutoCloseable {
         return rows;
     }
 
-    private static String startOf(String sql) {
-        return sql.replaceFirst("(?s)\\s*(\\n|\\(| PARTITION\\b| TBLPROPERTIES).*", "");
-    }
-
-    private static OpenrecException failure(String what, HiveAddress address, Exception cause) {
+    private OpenrecException failure(String what, Exception cause) {
         return new OpenrecException(address.masked(
                 String.valueOf(OpenrecException.because(what, cause).getMessage())));
     }

@@ -19,11 +19,11 @@ import java.util.function.BiFunction;
 import java.util.function.Supplier;
 
 /**
- * The tables over those daily features that have a folder. Their columns follow the catalog, so a table or a column that
- * Hive lacks is added along with the partitions. Nothing here drops or replaces anything.
+ * The Hive tables for daily features, one for each entity kind that has a folder. Their columns follow the catalog, so
+ * registering partitions also adds any missing table or column. This class never drops or replaces anything.
  */
 public record HiveDailyFeatureTables(HiveAddress address, List<HiveTable> tables) {
-    /** {@code location} gives the daily folder as Hive must know it, and is asked only if there is a table. */
+    /** {@code location} supplies the daily folder's address as Hive sees it. It is called only if there is a table. */
     public static HiveDailyFeatureTables of(HiveHistoryTables history, DataFolder data, Supplier<String> location) {
         List<HiveTable> tables = new ArrayList<>();
         for (EntityKind kind : EntityKind.values()) {
@@ -48,7 +48,7 @@ public record HiveDailyFeatureTables(HiveAddress address, List<HiveTable> tables
     }
 
     public List<DriftFinding> drift() {
-        return eachTable((hive, table) -> HivePartitions.driftOf(hive, table)).stream()
+        return eachTable((hive, table) -> new HivePartitions(hive, table).drift()).stream()
                 .flatMap(List::stream)
                 .toList();
     }

@@ -12,16 +12,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A statement from the files in {@code sql/}, which beeline can run too.
+ * One CREATE statement from the files in {@code sql/}, which users can also run with beeline.
  *
- * @param objectName the name of the table or view; empty for the database
+ * @param objectName the table or view that the statement creates; empty if it creates the database
  */
 record HiveDdlStatement(String objectName, String text) {
     private static final String DATABASE = "`openrec`";
     private static final String LOCATION = "${hivevar:history}";
     private static final Pattern CREATES = Pattern.compile("IF NOT EXISTS " + DATABASE + "\\.?(\\w*)");
 
-    /** In the order that they must run. */
+    /** All statements, in the order in which they must run. */
     static List<HiveDdlStatement> all() {
         return Stream.of("history-tables.sql", "history-views.sql")
                 .flatMap(file ->
@@ -41,7 +41,7 @@ record HiveDdlStatement(String objectName, String text) {
         return text.startsWith("CREATE VIEW");
     }
 
-    /** Whether Hive's description of a view holds this very query, whatever the spacing and quoting. */
+    /** Whether the output of DESCRIBE FORMATTED shows this view's query, ignoring spacing, case and quoting. */
     boolean isDescribedBy(List<String> description, String database) {
         String query = text.substring(text.indexOf("SELECT")).replace(DATABASE, HiveSqlQuoting.name(database));
         return normalize(String.join("", description))

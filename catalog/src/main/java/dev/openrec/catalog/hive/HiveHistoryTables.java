@@ -2,6 +2,7 @@ package dev.openrec.catalog.hive;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.time.DayRange;
@@ -9,7 +10,6 @@ import dev.openrec.history.files.FileLocation;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,13 +18,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The tables and views over a history folder. Nothing here drops or replaces anything.
+ * The Hive tables and views over a history folder. This class never drops or replaces anything.
  *
- * @param location the folder as Hive must know it
+ * @param location the address of {@code folder} as Hive sees it
  */
 public record HiveHistoryTables(HiveAddress address, String database, FileLocation folder, String location)
         implements Serializable {
-    /** Statements for what Hive lacks, by the names of what they create. {@code existing} is what it has. */
+    /** The statements that create missing objects, by object name, and the names of the objects that already exist. */
     public record CreationPlan(Map<String, String> statements, List<String> existing) {
         public CreationPlan and(CreationPlan more) {
             Map<String, String> all = new LinkedHashMap<>(statements);
@@ -40,7 +40,7 @@ public record HiveHistoryTables(HiveAddress address, String database, FileLocati
         location = location.replaceFirst("(?<!:)/+$", "");
     }
 
-    /** Whether Hive would look for the files on its own disk, and find none. */
+    /** Whether Hive runs on another machine and would therefore look for the local files on the wrong disk. */
     public boolean isLocalFolderWithRemoteHive() {
         return location.startsWith("file:") && !address.isOnThisMachine();
     }
@@ -50,16 +50,16 @@ public record HiveHistoryTables(HiveAddress address, String database, FileLocati
         try (HiveConnection hive = new HiveConnection(address)) {
             List<DriftFinding> findings = new ArrayList<>();
             for (EntityType type : EntityType.ALL) {
-                findings.addAll(HivePartitions.driftOf(hive, table(type)));
+                findings.addAll(new HivePartitions(hive, table(type)).drift());
             }
             HiveDdlStatement.all().stream()
                     .filter(HiveDdlStatement::isView)
-                    .forEach(view -> faultIn(hive, view).ifPresent(findings::add));
+                    .forEach(view -> checkView(hive, view).ifPresent(findings::add));
             return findings;
         }
     }
 
-    /** Fails, and changes nothing, if a table exists and is not what it should be. */
+    /** Changes nothing. Fails if an existing table has an unusable definition. */
     public CreationPlan planTables() {
         try (HiveConnection hive = new HiveConnection(address)) {
             return planTables(hive);
@@ -69,7 +69,8 @@ public record HiveHistoryTables(HiveAddress address, String database, FileLocati
     public CreationPlan createTables() {
         try (HiveConnection hive = new HiveConnection(address)) {
             CreationPlan plan = planTables(hive);
-            // Hive would create them as its own user, whose folders openrec may not be allowed to write to.
+            // Create the folders first. Hive would create them as its own user, and openrec might then lack write
+            // access.
             for (EntityType type : EntityType.ALL) {
                 table(type).folder().createFolder();
             }
@@ -109,7 +110,7 @@ public record HiveHistoryTables(HiveAddress address, String database, FileLocati
         return "database " + database + " at " + address + ", over " + new FileLocation(location);
     }
 
-    private Optional<DriftFinding> faultIn(HiveConnection hive, HiveDdlStatement view) {
+    private Optional<DriftFinding> checkView(HiveConnection hive, HiveDdlStatement view) {
         String name = database + "." + view.objectName();
         Optional<List<String>> description =
                 hive.query("DESCRIBE FORMATTED " + HiveSqlQuoting.name(database, view.objectName()));
@@ -127,13 +128,12 @@ public record HiveHistoryTables(HiveAddress address, String database, FileLocati
     }
 
     private CreationPlan planTables(HiveConnection hive) {
-        Optional<List<String>> existing = namesIn(hive);
+        Optional<List<String>> existing = hive.query("SHOW TABLES IN " + HiveSqlQuoting.name(database));
         List<String> names = existing.orElse(List.of());
-        requireUsable(
-                hive,
-                EntityType.ALL.stream()
-                        .filter(type -> names.contains(table(type).name()))
-                        .toList());
+        EntityType.ALL.stream()
+                .map(this::table)
+                .filter(table -> names.contains(table.name()))
+                .forEach(table -> requireUsable(hive, table));
         Map<String, String> statements = new LinkedHashMap<>();
         List<String> kept = new ArrayList<>();
         for (HiveDdlStatement ddl : HiveDdlStatement.all()) {
@@ -148,32 +148,27 @@ public record HiveHistoryTables(HiveAddress address, String database, FileLocati
     }
 
     private List<HivePartitions.Plan> planPartitions(HiveConnection hive, Map<EntityType, DayRange> days) {
-        requireUsable(hive, days.keySet());
+        days.keySet().forEach(type -> requireUsable(hive, table(type)));
         checkFolderExists();
         return days.entrySet().stream()
                 .map(wanted -> new HivePartitions(hive, table(wanted.getKey())).plan(wanted.getValue()))
                 .toList();
     }
 
-    private void requireUsable(HiveConnection hive, Collection<EntityType> types) {
-        for (EntityType type : types) {
-            HiveTableDriftCheck.requireUsable(new HiveTableDriftCheck(hive, table(type)).findings());
-        }
+    private static void requireUsable(HiveConnection hive, HiveTable table) {
+        HiveTableDriftCheck.requireUsable(new HiveTableDriftCheck(hive, table).findings());
     }
 
-    /** Otherwise a mistyped data folder would pass for one without days. */
+    /** Without this check, a mistyped data folder would look like one that has no days yet. */
     private void checkFolderExists() {
         try {
             if (!folder.exists()) {
-                throw new OpenrecException("There is no history at " + folder + ". Name the data folder with --data.");
+                throw new OpenrecException(
+                        "There is no history at " + folder + ". Name the data folder with " + UserOption.DATA + ".");
             }
         } catch (IOException | IllegalArgumentException e) {
             throw OpenrecException.because("Cannot read " + folder, e);
         }
-    }
-
-    private Optional<List<String>> namesIn(HiveConnection hive) {
-        return hive.query("SHOW TABLES IN " + HiveSqlQuoting.name(database));
     }
 
     private HiveTable table(EntityType type) {

@@ -3,11 +3,12 @@ package dev.openrec.catalog.hive;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.time.Backoff;
 import dev.openrec.core.time.DayRange;
 import dev.openrec.history.log.HistoryFile;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
@@ -18,14 +19,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /**
- * Registers the days that a job writes to. It never fails the job: after any failure it says so and, while the job goes
- * on, tries again with all that it owes.
+ * Adds Hive partitions for the days that a job writes history to. A failure never fails the job: the registrar reports
+ * it and, while the job runs, retries all pending days.
  */
 public final class HivePartitionRegistrar implements AutoCloseable {
-    private static final Duration FIRST_WAIT = Duration.ofSeconds(1);
-    private static final Duration LONGEST_WAIT = Duration.ofMinutes(1);
+    private static final int SECONDS_TO_WAIT_WHEN_STOPPING = 5;
     public static final String REMEDY =
-            " Nothing is lost; 'openrec catalog --register-partitions' adds what is missing.";
+            " Nothing is lost; 'openrec catalog " + UserOption.REGISTER_PARTITIONS + "' adds what is missing.";
 
     private final HiveHistoryTables hive;
     private final ProgressListener progress;
@@ -38,13 +38,13 @@ public final class HivePartitionRegistrar implements AutoCloseable {
 
     private String lastFailure = "";
 
-    private HivePartitionRegistrar(HiveHistoryTables hive, ProgressListener progress, BooleanSupplier hurried) {
-        this.jobIsStopping = hurried;
+    private HivePartitionRegistrar(HiveHistoryTables hive, ProgressListener progress, BooleanSupplier jobIsStopping) {
+        this.jobIsStopping = jobIsStopping;
         this.hive = hive;
         this.progress = progress;
     }
 
-    /** For a job that has finished: one attempt, on the caller's thread. */
+    /** Registers the days of a finished job, with one attempt on the caller's thread. */
     public static void registerOnce(HiveHistoryTables hive, List<HistoryFile> written, ProgressListener progress) {
         HivePartitionRegistrar registrar = new HivePartitionRegistrar(hive, progress, () -> false);
         registrar.offer(written);
@@ -52,10 +52,13 @@ public final class HivePartitionRegistrar implements AutoCloseable {
         registrar.work();
     }
 
-    /** For a job that goes on. It may have been killed, last time, before it had registered its days, so all are owed. */
+    /**
+     * Starts a background thread for a long-running job. All days are pending at first, because the previous run may
+     * have been killed before it registered its days.
+     */
     public static HivePartitionRegistrar start(
-            HiveHistoryTables hive, ProgressListener progress, BooleanSupplier hurried) {
-        HivePartitionRegistrar registrar = new HivePartitionRegistrar(hive, progress, hurried);
+            HiveHistoryTables hive, ProgressListener progress, BooleanSupplier jobIsStopping) {
+        HivePartitionRegistrar registrar = new HivePartitionRegistrar(hive, progress, jobIsStopping);
         registrar.pending.putAll(HiveHistoryTables.everyTable(DayRange.ALL));
         Thread thread = new Thread(registrar::work, "hive-partitions");
         thread.setDaemon(true);
@@ -63,7 +66,7 @@ public final class HivePartitionRegistrar implements AutoCloseable {
         return registrar;
     }
 
-    /** Returns at once. */
+    /** Queues the days of these files, without waiting for Hive. */
     public synchronized void offer(List<HistoryFile> written) {
         for (HistoryFile file : written) {
             if (foldersSeen.add(file.folder())) {
@@ -73,15 +76,15 @@ public final class HivePartitionRegistrar implements AutoCloseable {
         }
     }
 
-    /** Waits for one more attempt, if anything is owed; but only a moment, once the job is hurried. */
+    /** Waits for one last attempt at the pending days. Once the job is told to stop, waits only a few seconds. */
     @Override
     public void close() {
         beginClosing();
         try {
-            int secondsOnceHurried = 5;
+            int secondsWhileStopping = 0;
             while (!finished.await(1, TimeUnit.SECONDS)) {
-                if (jobIsStopping.getAsBoolean() && --secondsOnceHurried == 0) {
-                    progress.note("Stopped without waiting for Hive." + REMEDY);
+                if (jobIsStopping.getAsBoolean() && ++secondsWhileStopping == SECONDS_TO_WAIT_WHEN_STOPPING) {
+                    progress.warn("Stopped without waiting for Hive." + REMEDY);
                     return;
                 }
             }
@@ -92,14 +95,12 @@ public final class HivePartitionRegistrar implements AutoCloseable {
 
     private void work() {
         try {
-            Duration wait = FIRST_WAIT;
+            Backoff backoff = new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(1));
             for (Map<EntityType, DayRange> days = take(); !days.isEmpty(); days = take()) {
                 if (register(days)) {
-                    wait = FIRST_WAIT;
-                } else if (putBackAndWait(days, wait)) {
-                    wait = Collections.min(List.of(wait.multipliedBy(2), LONGEST_WAIT));
-                } else {
-                    progress.note("Hive does not have the new days. " + lastFailure + REMEDY);
+                    backoff.reset();
+                } else if (!putBackAndWait(days, backoff.next())) {
+                    progress.warn("Hive does not have the new days. " + lastFailure + REMEDY);
                     return;
                 }
             }
@@ -112,7 +113,7 @@ public final class HivePartitionRegistrar implements AutoCloseable {
 
     private boolean register(Map<EntityType, DayRange> days) {
         try {
-            // The job has a progress bar of its own.
+            // Report no progress here: the job shows its own progress bar.
             int added = hive.registerPartitions(days, ProgressListener.SILENT).stream()
                     .mapToInt(plan -> plan.missing().size())
                     .sum();
@@ -126,7 +127,7 @@ public final class HivePartitionRegistrar implements AutoCloseable {
                     .masked(requireNonNullElse(e.getMessage(), e.toString()))
                     .replaceFirst("\\.?$", ".");
             if (!failure.equals(lastFailure) && !isClosing()) {
-                progress.note("Hive does not have the new days yet. " + failure + " Going on, and trying again.");
+                progress.warn("Hive does not have the new days yet. " + failure + " Going on, and trying again.");
             }
             lastFailure = failure;
             return false;
@@ -142,7 +143,7 @@ public final class HivePartitionRegistrar implements AutoCloseable {
         return closing;
     }
 
-    /** Empty once it is closing, and nothing is owed. */
+    /** Waits for pending days and takes them. Returns none once the registrar is closing and nothing is pending. */
     private synchronized Map<EntityType, DayRange> take() throws InterruptedException {
         while (pending.isEmpty() && !closing) {
             wait();
@@ -152,7 +153,9 @@ public final class HivePartitionRegistrar implements AutoCloseable {
         return days;
     }
 
-    /** Returns false if that was the last attempt. */
+    /**
+     * Queues the days again and waits before the retry. Returns false, without a retry, if the registrar is closing.
+     */
     private synchronized boolean putBackAndWait(Map<EntityType, DayRange> days, Duration time)
             throws InterruptedException {
         if (closing) {

@@ -2,6 +2,7 @@ package dev.openrec.catalog.hive;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.time.DayRange;
@@ -20,27 +21,28 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A table's partitions, beside its folders. */
+/** Compares a Hive table's partitions with its day folders, and adds the missing partitions. */
 public final class HivePartitions {
     /** Up to this many days are looked up one by one, which costs the same however many the table has. */
     private static final int MAX_DAYS_LOOKED_UP_SINGLY = 7;
     /** The metastore adds a statement's partitions in one transaction. */
     private static final int PARTITIONS_PER_STATEMENT = 200;
 
-    private static final String REGISTER = "Run 'openrec catalog --register-partitions'.";
+    private static final String REGISTER = "Run 'openrec catalog " + UserOption.REGISTER_PARTITIONS + "'.";
 
-    private final HiveConnection hive;
+    private final HiveStatementRunner hive;
     private final HiveTable table;
 
     /**
-     * The days that have a folder.
+     * What registering would do for the days that have a folder.
      *
-     * @param known how many of them have a partition already
-     * @param strays the folders that are not a day's, and get none
+     * @param missing the days that need a partition
+     * @param known how many days already have a partition
+     * @param strays the folders that are not named after a day, and get no partition
      */
     public record Plan(HiveTable table, List<LocalDate> missing, int known, List<String> strays) {}
 
-    HivePartitions(HiveConnection hive, HiveTable table) {
+    HivePartitions(HiveStatementRunner hive, HiveTable table) {
         this.hive = hive;
         this.table = table;
     }
@@ -51,9 +53,11 @@ public final class HivePartitions {
                     .filter(day -> HiveTableFolderListing.has(table, day))
                     .toList();
             return plan(
-                    present, day -> !names(" " + HiveSqlQuoting.partition(day)).isEmpty(), List.of());
+                    present,
+                    day -> !partitionNames(" " + HiveSqlQuoting.partition(day)).isEmpty(),
+                    List.of());
         }
-        return plan(days, new HashSet<>(names("")));
+        return plan(days, new HashSet<>(partitionNames("")));
     }
 
     Plan planForNewTable(DayRange days) {
@@ -68,7 +72,7 @@ public final class HivePartitions {
                 days.equals(DayRange.ALL) ? folder.strays() : List.of());
     }
 
-    /** Repeating it, or running it beside another, does no harm. */
+    /** Adds partitions. It is safe to repeat, and to run in several processes at once. */
     void add(List<LocalDate> days, ProgressListener progress) {
         for (int from = 0; from < days.size(); from += PARTITIONS_PER_STATEMENT) {
             int to = Math.min(days.size(), from + PARTITIONS_PER_STATEMENT);
@@ -80,30 +84,30 @@ public final class HivePartitions {
         }
     }
 
-    /** In a table and, unless that stands in the way, in its partitions. */
-    static List<DriftFinding> driftOf(HiveConnection hive, HiveTable table) {
+    /** Checks the table's definition and then, if the table is usable, its partitions. */
+    List<DriftFinding> drift() {
         List<DriftFinding> findings = new ArrayList<>(new HiveTableDriftCheck(hive, table).findings());
         if (findings.stream().noneMatch(HiveTableDriftCheck::blocksPartitions)) {
             boolean ownsFiles =
                     findings.stream().map(DriftFinding::kind).anyMatch(HiveTableDriftCheck.OWNS_FILES::equals);
-            findings.addAll(new HivePartitions(hive, table).drift(ownsFiles));
+            findings.addAll(partitionDrift(ownsFiles ? HiveTableDriftCheck.keepFilesFirst(table) : ""));
         }
         return findings;
     }
 
-    /** {@code ownsFiles} is whether Hive would delete a partition's files with it. */
-    private List<DriftFinding> drift(boolean ownsFiles) {
-        // In this order, a day that a stream adds meanwhile is never a partition without a folder.
-        SortedSet<String> registered = new TreeSet<>(names(""));
+    /** {@code beforeDrop} is the advice that must precede any advice to drop a partition, so that its files survive. */
+    private List<DriftFinding> partitionDrift(String beforeDrop) {
+        // List partitions before folders, so that a day added by a stream meanwhile never seems to lack its folder.
+        SortedSet<String> registered = new TreeSet<>(partitionNames(""));
         HiveTableFolderListing folder = HiveTableFolderListing.of(table);
         List<DriftFinding> findings = new ArrayList<>();
-        List<LocalDate> both = new ArrayList<>();
+        List<LocalDate> matched = new ArrayList<>();
         List<LocalDate> unregistered = new ArrayList<>();
         folder.days()
-                .forEach(day -> (registered.remove(HistoryFile.partitionName(day)) ? both : unregistered).add(day));
+                .forEach(day -> (registered.remove(HistoryFile.partitionName(day)) ? matched : unregistered).add(day));
         DayRange.consecutiveRanges(unregistered)
-                .forEach(run -> findings.add(
-                        table.finding("folder-without-partition", "no partition for dt=" + run, REGISTER)));
+                .forEach(range -> findings.add(
+                        table.finding("folder-without-partition", "no partition for dt=" + range, REGISTER)));
         folder.strays().stream()
                 .filter(stray -> !registered.remove(stray))
                 .forEach(stray -> findings.add(table.finding(
@@ -117,37 +121,40 @@ public final class HivePartitions {
                             + Strings.quote(folder.looseFiles().get(0)),
                     "Move them into a day's folder: rebuild reads them where they are, but Hive does not."));
         }
-        findings.addAll(withoutFolder(registered, ownsFiles));
-        if (!both.isEmpty()) {
-            Stream.of(both.get(0), both.get(both.size() - 1))
+        findings.addAll(withoutFolder(registered, beforeDrop));
+        if (!matched.isEmpty()) {
+            Stream.of(matched.get(0), matched.get(matched.size() - 1))
                     .distinct()
-                    .forEach(day -> faultIn(day, ownsFiles).ifPresent(findings::add));
+                    .forEach(day -> checkPartition(day, beforeDrop).ifPresent(findings::add));
         }
         return findings;
     }
 
-    private List<DriftFinding> withoutFolder(Set<String> partitions, boolean ownsFiles) {
+    private List<DriftFinding> withoutFolder(Set<String> partitions, String beforeDrop) {
         List<LocalDate> days = new ArrayList<>();
         List<String> others = new ArrayList<>();
         partitions.forEach(name -> HistoryFile.dayOfPartition(name).ifPresentOrElse(days::add, () -> others.add(name)));
         return Stream.concat(
-                        DayRange.consecutiveRanges(days).stream().map(run -> "dt=" + run),
+                        DayRange.consecutiveRanges(days).stream().map(range -> "dt=" + range),
                         others.stream().map(Strings::quote))
                 .map(name -> table.finding(
                         "partition-without-folder",
                         "no folder for " + name,
-                        "If history was lost, restore it. Otherwise, in Hive, run " + drop("DAY", ownsFiles) + "."))
+                        "If history was lost, restore it. Otherwise, in Hive, run " + beforeDrop + drop("DAY") + "."))
                 .toList();
     }
 
-    /** A table that has been altered leaves its partitions as they were. Each takes a statement to ask about. */
-    private Optional<DriftFinding> faultIn(LocalDate day, boolean ownsFiles) {
+    /**
+     * Checks one partition's location and format, which ALTER TABLE leaves unchanged. Each check costs a statement, so
+     * only the first and last days are checked.
+     */
+    private Optional<DriftFinding> checkPartition(LocalDate day, String beforeDrop) {
         Map<String, String> fields =
                 fieldsOf(hive.query("DESCRIBE FORMATTED " + table.sqlName() + " " + HiveSqlQuoting.partition(day))
                         .orElse(List.of()));
         String expected = table.location() + "/" + HistoryFile.partitionName(day);
         String subject = "its partition dt=" + day;
-        String remedy = "In Hive, run " + drop(day.toString(), ownsFiles) + ", and the same for any others like it. "
+        String remedy = "In Hive, run " + beforeDrop + drop(day.toString()) + ", and the same for any others like it. "
                 + REGISTER;
         String location = fields.getOrDefault("Location:", expected);
         if (!HiveTableDriftCheck.isSameLocation(location, expected)) {
@@ -160,12 +167,11 @@ public final class HivePartitions {
                 .map(fault -> table.finding(HiveTableDriftCheck.WRONG_FORMAT, subject + " " + fault, remedy));
     }
 
-    private String drop(String day, boolean ownsFiles) {
-        return HiveTableDriftCheck.keepingFiles(
-                table, ownsFiles, "ALTER TABLE " + table.sqlName() + " DROP PARTITION (dt='" + day + "')");
+    private String drop(String day) {
+        return "ALTER TABLE " + table.sqlName() + " DROP PARTITION (dt='" + day + "')";
     }
 
-    /** A row has a label and its value or, one cell further in, a property and its value. */
+    /** Parses DESCRIBE FORMATTED. A row holds a label and its value, or an empty cell, a property and its value. */
     private static Map<String, String> fieldsOf(List<String> rows) {
         Map<String, String> fields = new HashMap<>();
         for (String row : rows) {
@@ -180,8 +186,8 @@ public final class HivePartitions {
         return new Plan(table, missing, present.size() - missing.size(), strays);
     }
 
-    private List<String> names(String which) {
-        return hive.query("SHOW PARTITIONS " + table.sqlName() + which)
+    private List<String> partitionNames(String filter) {
+        return hive.query("SHOW PARTITIONS " + table.sqlName() + filter)
                 .orElseThrow(() -> new OpenrecException(table + " has just been dropped."));
     }
 }

@@ -6,15 +6,16 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * How Hive makes rows of the files of a table or a partition.
+ * How Hive reads the files of a table or a partition.
  *
- * @param input the name of the input format's class; {@code serde} is that of the class that cuts a line into columns
+ * @param input the class name of the input format
+ * @param serde the class name of the SerDe, which splits a record into columns
  */
 record HiveRowFormat(String input, String serde, Map<String, String> properties) {
-    /** Hive's own, as it may print it. JSON never holds it. */
+    /** Hive's default field delimiter, in both ways that Hive prints it. JSON text never contains it. */
     private static final Set<String> DEFAULT_DELIMITER = Set.of("\u0001", "\\u0001");
 
-    /** Why a row would not be one of the file's, or one whole line, in words that follow "it". */
+    /** Why this format would misread the files, if it would. The text completes a sentence that starts with "it". */
     Optional<String> fault(HiveTable.Storage wanted) {
         if (!simple(input).equals(wanted.input) || !simple(serde).equals(wanted.serde)) {
             return Optional.of("is read with " + simple(input) + " and " + simple(serde) + ", not as a " + wanted

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** The only ways in which a user's text reaches a statement. */
+/** Validates and quotes values for Hive's SQL. A user's text must reach a statement only through this class. */
 final class HiveSqlQuoting {
     private HiveSqlQuoting() {}
 
@@ -25,7 +25,7 @@ final class HiveSqlQuoting {
         return name(database) + "." + name(table);
     }
 
-    /** What goes between quotes. Escapes also keep the server from filling in its variables, such as its environment. */
+    /** Escapes a location for use between quotes. Escaping also stops Hive from substituting its own variables. */
     static String escapedLocation(String location) {
         if (Pattern.compile("[\\p{Cc}*?\\[\\]{}\\\\]").matcher(location).find()) {
             throw new OpenrecException("Hive and Spark would read " + location + " as a pattern, or not at all. Use a"
@@ -43,7 +43,7 @@ final class HiveSqlQuoting {
         return "PARTITION (" + HiveTable.DAY_COLUMN + " = '" + day + "')";
     }
 
-    /** In brackets. Each is given as its name and type. */
+    /** Formats a column list in parentheses. Each column is given as its name, a space and its type. */
     static String columns(List<String> columns) {
         return columns.stream()
                 .map(column -> name(nameOfColumn(column)) + column.substring(column.indexOf(' ')))

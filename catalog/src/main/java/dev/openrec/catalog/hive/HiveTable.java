@@ -5,17 +5,17 @@ import dev.openrec.history.files.FileLocation;
 import java.util.List;
 
 /**
- * An external table, with a partition for each day.
+ * The expected definition of an external Hive table that has one partition for each day.
  *
- * @param columns each as its name and type, in lower case
- * @param folder where openrec finds its files
- * @param location the same folder, as Hive must know it
+ * @param columns each column's name, a space and its type, in lower case
+ * @param folder where openrec finds the table's files
+ * @param location the address of that folder as Hive sees it
  */
 public record HiveTable(
         String database, String name, List<String> columns, Storage storage, FileLocation folder, String location) {
     static final String DAY_COLUMN = "dt";
 
-    /** With the simple names of the classes that read it. */
+    /** A file format, with the simple class names of its input format and SerDe. */
     public enum Storage {
         TEXTFILE("TextInputFormat", "LazySimpleSerDe"),
         PARQUET("MapredParquetInputFormat", "ParquetHiveSerDe");

@@ -3,6 +3,7 @@ package dev.openrec.catalog.hive;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.catalog.DriftFinding;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,20 +16,23 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Holds a table's definition against its description. DESCRIBE would add up the statistics of every partition. */
-record HiveTableDriftCheck(HiveConnection hive, HiveTable table) {
+/**
+ * Compares a table's definition in Hive with the expected one. It parses SHOW CREATE TABLE, because DESCRIBE is slow:
+ * it adds up the statistics of every partition.
+ */
+record HiveTableDriftCheck(HiveStatementRunner hive, HiveTable table) {
     static final String MISSING = "missing-table";
     static final String WRONG_LOCATION = "wrong-location";
     static final String WRONG_FORMAT = "wrong-format";
     static final String UNPARTITIONED = "unpartitioned";
     static final String MISSING_COLUMNS = "missing-columns";
     static final String OWNS_FILES = "owns-files";
-    static final String CREATE = "Run 'openrec catalog --create-tables'.";
+    static final String CREATE = "Run 'openrec catalog " + UserOption.CREATE_TABLES + "'.";
 
     private static final Pattern COLUMN = Pattern.compile("(?m)^ +`([^`]*)` (\\S+?)(?: COMMENT .*|[,)] ?)$");
     private static final Pattern PROPERTY = Pattern.compile("'([\\w.]+)'='([^']*)'");
 
-    /** Whether partitions added to the table would show nothing, or the wrong thing. */
+    /** Whether the finding means that new partitions would show no rows or wrong rows. */
     static boolean blocksPartitions(DriftFinding finding) {
         return !finding.kind().equals(OWNS_FILES) && !finding.kind().equals(MISSING_COLUMNS);
     }
@@ -43,12 +47,12 @@ record HiveTableDriftCheck(HiveConnection hive, HiveTable table) {
                 });
     }
 
-    /** What to run in place of a statement that drops the table or a partition, so that the files stay. */
-    static String keepingFiles(HiveTable table, boolean ownsFiles, String drop) {
-        return ownsFiles ? keepFiles(table) + ", and only then " + drop : drop;
+    /** The advice that precedes a DROP statement for a table whose files Hive would otherwise delete. */
+    static String keepFilesFirst(HiveTable table) {
+        return keepFiles(table) + ", and only then ";
     }
 
-    /** Whatever the spelling of their scheme, host, default port or last slash. */
+    /** Ignores the case of the scheme and host, HDFS's default port, and trailing slashes. */
     static boolean isSameLocation(String first, String second) {
         return normalize(first).equals(normalize(second));
     }
@@ -57,7 +61,10 @@ record HiveTableDriftCheck(HiveConnection hive, HiveTable table) {
         return definition().isEmpty();
     }
 
-    /** Creates the table, or the columns that it lacks. Empty if it has them; a failure if it has another fault. */
+    /**
+     * The statement that creates the table or adds its missing columns; empty if nothing is missing. Fails if the table
+     * is unusable for another reason.
+     */
     Optional<String> repairStatement() {
         Optional<String> ddl = definition();
         if (ddl.isEmpty()) {
@@ -68,8 +75,8 @@ record HiveTableDriftCheck(HiveConnection hive, HiveTable table) {
         }
         requireUsable(findingsIn(ddl.get()));
         return Optional.of(columnsMissingFrom(ownColumnsIn(ddl.get())))
-                .filter(lacked -> !lacked.isEmpty())
-                .map(lacked -> "ALTER TABLE " + table.sqlName() + " ADD COLUMNS " + HiveSqlQuoting.columns(lacked)
+                .filter(missing -> !missing.isEmpty())
+                .map(missing -> "ALTER TABLE " + table.sqlName() + " ADD COLUMNS " + HiveSqlQuoting.columns(missing)
                         + " CASCADE");
     }
 
@@ -89,24 +96,25 @@ record HiveTableDriftCheck(HiveConnection hive, HiveTable table) {
                 .toList();
     }
 
-    /** Parquet's columns are found by name, so they may be in any order, and one that has been dropped does no harm. */
-    private Optional<DriftFinding> faultIn(List<String> columns, String remake) {
+    /** Hive matches Parquet columns by name, so their order does not matter and an extra column does no harm. */
+    private Optional<DriftFinding> checkColumns(List<String> columns, String recreate) {
         if (table.storage() == HiveTable.Storage.TEXTFILE) {
             return columns.equals(table.columns())
                     ? Optional.empty()
                     : Optional.of(table.finding(
-                            "wrong-columns", "its columns are " + columns + ", not " + table.columns(), remake));
+                            "wrong-columns", "its columns are " + columns + ", not " + table.columns(), recreate));
         }
-        List<String> lacked = columnsMissingFrom(columns);
-        if (lacked.isEmpty()) {
+        List<String> missing = columnsMissingFrom(columns);
+        if (missing.isEmpty()) {
             return Optional.empty();
         }
         Set<String> names = columns.stream().map(HiveSqlQuoting::nameOfColumn).collect(Collectors.toSet());
-        return Optional.of(lacked.stream()
+        return Optional.of(missing.stream()
                 .filter(column -> names.contains(HiveSqlQuoting.nameOfColumn(column)))
                 .findFirst()
-                .map(column -> table.finding("wrong-columns", "it has another type than in " + column, remake))
-                .orElseGet(() -> table.finding(MISSING_COLUMNS, "it lacks " + String.join(", ", lacked), CREATE)));
+                .map(column ->
+                        table.finding("wrong-columns", "a column has the wrong type; expected " + column, recreate))
+                .orElseGet(() -> table.finding(MISSING_COLUMNS, "it lacks " + String.join(", ", missing), CREATE)));
     }
 
     private List<DriftFinding> findingsIn(String ddl) {
@@ -115,27 +123,27 @@ record HiveTableDriftCheck(HiveConnection hive, HiveTable table) {
         }
         boolean ownsFiles =
                 !ddl.startsWith("CREATE EXTERNAL") || ddl.matches("(?is).*'external\\.table\\.purge'='true'.*");
-        String remake = "In Hive, run " + keepingFiles(table, ownsFiles, "DROP TABLE " + table.sqlName())
+        String recreate = "In Hive, run " + (ownsFiles ? keepFilesFirst(table) : "") + "DROP TABLE " + table.sqlName()
                 + ", which keeps the files. " + CREATE;
         List<DriftFinding> findings = new ArrayList<>();
         List<String> partitionColumns = columnsIn(firstGroup(ddl, "\nPARTITIONED BY \\( ?\n((?: [^\n]*\n)*)"));
-        faultIn(ownColumnsIn(ddl), remake).ifPresent(findings::add);
+        checkColumns(ownColumnsIn(ddl), recreate).ifPresent(findings::add);
         if (partitionColumns.isEmpty()) {
-            findings.add(table.finding(UNPARTITIONED, "it has the old layout, without partitions", remake));
+            findings.add(table.finding(UNPARTITIONED, "it has the old layout, without partitions", recreate));
         } else if (!partitionColumns.equals(List.of(HiveTable.DAY_COLUMN + " string"))) {
             findings.add(table.finding(
-                    "wrong-columns", "it is partitioned by " + partitionColumns + ", not [dt string]", remake));
+                    "wrong-columns", "it is partitioned by " + partitionColumns + ", not [dt string]", recreate));
         }
         formatIn(ddl)
                 .fault(table.storage())
-                .ifPresent(fault -> findings.add(table.finding(WRONG_FORMAT, "it " + fault, remake)));
+                .ifPresent(fault -> findings.add(table.finding(WRONG_FORMAT, "it " + fault, recreate)));
         String location = firstGroup(ddl, "\nLOCATION\n +'(.*)'").replaceAll("\\\\(['\";])", "$1");
         if (!isSameLocation(location, table.location())) {
             findings.add(table.finding(
                     WRONG_LOCATION,
                     "it is at " + location + ", not " + table.location(),
                     "If that is Hive's name for the same folder, give its parent in hive.location. Otherwise: "
-                            + remake));
+                            + recreate));
         }
         if (ownsFiles) {
             findings.add(table.finding(
@@ -171,7 +179,7 @@ record HiveTableDriftCheck(HiveConnection hive, HiveTable table) {
                 .toList();
     }
 
-    /** The pattern's group, or nothing. */
+    /** The first group of the first match, or an empty string. */
     private static String firstGroup(String ddl, String pattern) {
         Matcher found = Pattern.compile(pattern).matcher(ddl);
         return found.find() ? found.group(1) : "";

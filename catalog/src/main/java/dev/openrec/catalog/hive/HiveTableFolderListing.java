@@ -12,9 +12,9 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /**
- * What lies directly in a table's folder, without what readers skip.
+ * The direct children of a table's folder, without the hidden ones that readers skip.
  *
- * @param strays the folders that are not a day's
+ * @param strays the folders that are not named after a day
  */
 record HiveTableFolderListing(NavigableSet<LocalDate> days, List<String> strays, List<String> looseFiles) {
     static HiveTableFolderListing of(HiveTable table) {

@@ -1,4 +1,4 @@
-/** Hive's tables and partitions over history, through HiveServer2. */
+/** Creates and checks the Hive tables and partitions for history and daily features, through HiveServer2. */
 @NullMarked
 package dev.openrec.catalog.hive;
 

@@ -21,11 +21,11 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * The items that a model is about.
+ * Counts the training events of each item, which also tells which items the model covers.
  *
- * @param eventsByScene how many events each item of each scene has
- * @param categories of each item's newest event that names one
- * @param tooLong events that are left out for the length of a name
+ * @param eventsByScene the number of events, by scene and then by item
+ * @param categories each item's category, from its newest event that states one
+ * @param tooLong the number of events left out because an id or a name is too long
  */
 record ItemEventCounts(
         Map<String, Map<String, Long>> eventsByScene, Map<String, String> categories, long newestTime, long tooLong) {
@@ -85,7 +85,7 @@ record ItemEventCounts(
         return new SceneItemIndex(items);
     }
 
-    /** All of each scene's items, those with the most events first. */
+    /** Each scene's items, those with the most events first. */
     HashMap<String, List<String>> popular() {
         HashMap<String, List<String>> popular = new HashMap<>();
         eventsByScene.forEach((scene, items) -> popular.put(
@@ -99,7 +99,7 @@ record ItemEventCounts(
         return popular;
     }
 
-    /** An event that does not fit has only its time. */
+    /** An event that does not fit becomes a row with only its time, so that it is counted in {@link #tooLong}. */
     private static SparkRow rowOf(Event event) {
         if (!UserAction.fits(event)) {
             return SparkRow.of(null, null, null, event.time());

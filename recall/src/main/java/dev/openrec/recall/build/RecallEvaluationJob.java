@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.codec.MutationCodec;
@@ -37,11 +38,12 @@ import org.apache.spark.broadcast.Broadcast;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds a model from what came before a time, and replays the rest against it. It stores and publishes nothing.
+ * The Spark job that trains a model on the events before a split time, and scores it on the later events. It stores and
+ * publishes nothing.
  *
- * @param split the first second that is replayed
- * @param until the first second that is not; null for the present
- * @param variants differ only in their windows
+ * @param variants the rules to compare, which differ only in their windows
+ * @param split the first second that is scored
+ * @param until the first second that is left out; null for the present
  */
 public record RecallEvaluationJob(
         BatchJobConfig source,
@@ -50,11 +52,11 @@ public record RecallEvaluationJob(
         Instant split,
         @Nullable Instant until) {
     /**
-     * What a run found.
+     * The results of an evaluation.
      *
-     * @param knownItems those before the split, of which {@code itemsWithCategory} have one
-     * @param actions those that were scored, of {@code users}
-     * @param variants in the order given
+     * @param knownItems the number of items seen before the split; {@code itemsWithCategory} of them have a category
+     * @param actions the number of scored actions, which came from {@code users} users
+     * @param variants the metrics of each variant, in the order given
      */
     public record Report(
             RecallBuildManifest.Counts learnt,
@@ -82,48 +84,51 @@ public record RecallEvaluationJob(
         RecallTrainingEvents before = RecallTrainingEvents.in(run, rules.weights(), split.getEpochSecond() - 1);
         ItemEventCounts counts = ItemEventCounts.of(before);
         if (counts.events() == 0) {
-            throw nothing("before " + split + " to build from", run);
+            throw noActions("before " + split + " to build from", run);
         }
         RecallModelTrainer trainer = new RecallModelTrainer(before, counts, rules);
-        Map<String, ItemCategoryAndTags> labels = trainer.categoriesAndTags();
-        EvaluationReplay.Scorecards cards = replay(
+        Map<String, ItemCategoryAndTags> attributes = trainer.categoriesAndTags();
+        EvaluationReplay.Scorecards scorecards = replay(
                 run,
-                new ReplayInput(split.getEpochSecond(), variants, pack(trainer, labels), counts.popular()),
+                new ReplayInput(split.getEpochSecond(), variants, pack(trainer, attributes), counts.popular()),
                 before.deleted());
-        if (cards.popular().actions() == 0) {
-            throw nothing("from " + split + (until == null ? " on" : " until " + until) + " to score", run);
+        if (scorecards.popular().actions() == 0) {
+            throw noActions("from " + split + (until == null ? " on" : " until " + until) + " to score", run);
         }
         long known = counts.items().size();
         return new Report(
                 trainer.counts(),
                 known,
-                labels.values().stream().filter(item -> item.category() != null).count(),
-                cards.popular().actions(),
-                cards.users(),
+                attributes.values().stream()
+                        .filter(item -> item.category() != null)
+                        .count(),
+                scorecards.popular().actions(),
+                scorecards.users(),
                 IntStream.range(0, variants.size())
-                        .mapToObj(i -> cards.variant(i).metrics(known))
+                        .mapToObj(i -> scorecards.variant(i).metrics(known))
                         .toList(),
-                cards.popular().metrics(known));
+                scorecards.popular().metrics(known));
     }
 
-    private static HashMap<String, byte[]> pack(RecallModelTrainer trainer, Map<String, ItemCategoryAndTags> labels) {
+    private static HashMap<String, byte[]> pack(
+            RecallModelTrainer trainer, Map<String, ItemCategoryAndTags> attributes) {
         HashMap<String, byte[]> entries = new HashMap<>();
         trainer.mapSimilarItems(items -> {
-                    HashMap<String, byte[]> some = new HashMap<>();
-                    items.forEachRemaining(byScene -> byScene.forEach(new RecallModel.Packer(some::put)::add));
-                    return some;
+                    HashMap<String, byte[]> partition = new HashMap<>();
+                    items.forEachRemaining(byScene -> byScene.forEach(new RecallModel.Packer(partition::put)::add));
+                    return partition;
                 })
                 .forEach(entries::putAll);
         RecallModel.Packer packer = new RecallModel.Packer(entries::put);
         trainer.hot().forEach(packer::addHot);
-        labels.forEach(packer::addCategoryAndTags);
+        attributes.forEach(packer::addCategoryAndTags);
         return entries;
     }
 
     private EvaluationReplay.Scorecards replay(
-            BatchJobContext run, ReplayInput setup, Broadcast<HashSet<String>> deleted) {
+            BatchJobContext run, ReplayInput input, Broadcast<HashSet<String>> deleted) {
         SparkCluster cluster = run.cluster();
-        Broadcast<ReplayInput> shared = cluster.context().broadcast(setup);
+        Broadcast<ReplayInput> shared = cluster.context().broadcast(input);
         long last = until != null
                 ? until.getEpochSecond() - 1
                 : new AsOf.Now(run.now().getEpochSecond()).lastCounted();
@@ -136,29 +141,29 @@ public record RecallEvaluationJob(
                         MutationCodec.write(new ByteWriter(96), event).toBytes()));
         return cluster.runStep(
                 "Replaying",
-                () -> users.mapPartitions(some -> {
-                            ReplayInput given = shared.value();
-                            EvaluationReplay trial = new EvaluationReplay(
-                                    given.split(),
-                                    given.variants(),
-                                    new RecallModel(given.model()::get),
-                                    given.popular(),
+                () -> users.mapPartitions(partition -> {
+                            ReplayInput value = shared.value();
+                            EvaluationReplay replay = new EvaluationReplay(
+                                    value.split(),
+                                    value.variants(),
+                                    new RecallModel(value.model()::get),
+                                    value.popular(),
                                     deleted.value()::contains);
-                            some.forEachRemaining(user -> trial.replay(PeekingIterator.mapping(
+                            partition.forEachRemaining(user -> replay.replay(PeekingIterator.mapping(
                                     user.records(), record -> MutationCodec.readEvent(new ByteReader(record)))));
-                            return List.of(trial.scorecards()).iterator();
+                            return List.of(replay.scorecards()).iterator();
                         })
                         .treeReduce(EvaluationReplay.Scorecards::addAll));
     }
 
-    private OpenrecException nothing(String when, BatchJobContext run) {
+    private OpenrecException noActions(String when, BatchJobContext run) {
         NavigableSet<LocalDate> days = run.cluster()
                 .runStep("Counting each day's events", run.liveEvents()::sumsByDay)
                 .navigableKeySet();
         return new OpenrecException(source.history() + " has no action of a weight above 0 " + when + ". "
                 + (days.isEmpty()
                         ? "It has no live event at all."
-                        : "Its events run from " + days.first() + " to " + days.last()
-                                + " (UTC); choose --split among them."));
+                        : "Its events run from " + days.first() + " to " + days.last() + " (UTC); choose "
+                                + UserOption.SPLIT + " among them."));
     }
 }

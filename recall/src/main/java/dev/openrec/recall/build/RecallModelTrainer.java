@@ -29,8 +29,9 @@ import org.apache.spark.broadcast.Broadcast;
 import scala.Tuple2;
 
 /**
- * A model, as Spark makes it. Events are shuffled once into baskets, and each basket is then sent to its items; pairs exist
- * only within one item's turn, and are never shuffled. The driver and each task hold a few numbers for each item.
+ * Computes similar items and hot items with Spark. One shuffle groups the events into baskets, and a second sends each
+ * basket to its items. Item pairs are never shuffled: they exist only while one item is being processed. The driver and
+ * each task hold a few numbers for each item.
  */
 final class RecallModelTrainer {
     private final RecallTrainingEvents training;
@@ -66,10 +67,10 @@ final class RecallModelTrainer {
         return totals.hot(index.value(), rules);
     }
 
-    /** Of the items that have any: an item's own, and failing that the category of its events. */
+    /** By item, for the items that have any. An item whose profile has no category takes the category of its events. */
     Map<String, ItemCategoryAndTags> categoriesAndTags() {
         Broadcast<HashSet<String>> wanted = cluster.context().broadcast(counts.items());
-        Map<String, ItemCategoryAndTags> labels = new TreeMap<>(cluster.runStep(
+        Map<String, ItemCategoryAndTags> attributes = new TreeMap<>(cluster.runStep(
                 "Reading items",
                 () -> training.run()
                         .items()
@@ -78,18 +79,18 @@ final class RecallModelTrainer {
                         .mapToPair(item -> new Tuple2<>(item.mutation().identity(), ItemCategoryAndTags.ofItem(item)))
                         .collectAsMap()));
         counts.categories()
-                .forEach((item, category) -> labels.put(
+                .forEach((item, category) -> attributes.put(
                         item,
-                        labels.getOrDefault(item, ItemCategoryAndTags.NONE).orCategory(category)));
-        labels.values().removeIf(ItemCategoryAndTags.NONE::equals);
-        return labels;
+                        attributes.getOrDefault(item, ItemCategoryAndTags.NONE).orCategory(category)));
+        attributes.values().removeIf(ItemCategoryAndTags.NONE::equals);
+        return attributes;
     }
 
-    /** Runs a task on the neighbours of each partition's items, and returns its results. */
+    /** Runs the task on each Spark partition's similar items, and returns the tasks' results. */
     <R extends Serializable> List<R> mapSimilarItems(PartitionTask<List<SimilarItems>, R> task) {
         Broadcast<SceneItemIndex> items = index;
         Broadcast<ItemWeightTotals> sums = cluster.context().broadcast(totals);
-        RecallBuildRules by = rules;
+        RecallBuildRules buildRules = rules;
         JavaRDD<List<SimilarItems>> neighbours = KeyedShuffle.groupAndSort(
                         cluster,
                         baskets,
@@ -97,7 +98,7 @@ final class RecallModelTrainer {
                                 (packed, number) -> records.add(items.value().item(number), number, packed)))
                 .mapPartitions(groups -> {
                     ItemSimilarityCalculator similarities =
-                            new ItemSimilarityCalculator(items.value(), sums.value(), by);
+                            new ItemSimilarityCalculator(items.value(), sums.value(), buildRules);
                     return PeekingIterator.mapping(groups, item -> similarities.similarTo(item.key(), item.records()));
                 });
         return cluster.runStep("Finding similar items", () -> SparkCluster.runOnEachPartition(neighbours, task));
@@ -123,9 +124,9 @@ final class RecallModelTrainer {
             SparkCluster cluster, JavaRDD<UserItemBasket> baskets, Broadcast<SceneItemIndex> index, long newestTime) {
         return cluster.runStep(
                 "Weighing items",
-                () -> baskets.mapPartitions(some -> {
+                () -> baskets.mapPartitions(partition -> {
                             ItemWeightTotals totals = new ItemWeightTotals(index.value(), newestTime);
-                            some.forEachRemaining(totals::add);
+                            partition.forEachRemaining(totals::add);
                             return List.of(totals).iterator();
                         })
                         .treeReduce(ItemWeightTotals::addAll));

@@ -10,9 +10,9 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.broadcast.Broadcast;
 
 /**
- * The live events that a model learns from: those that show interest in an item that is not deleted.
+ * The live events that a model is trained on: those that show interest in an item that is not deleted.
  *
- * @param upTo the last second whose events count
+ * @param upTo the last epoch second whose events count
  */
 record RecallTrainingEvents(BatchJobContext run, ActionWeights weights, long upTo, Broadcast<HashSet<String>> deleted) {
     static RecallTrainingEvents in(BatchJobContext run, ActionWeights weights, long upTo) {
@@ -31,13 +31,13 @@ record RecallTrainingEvents(BatchJobContext run, ActionWeights weights, long upT
         return includingTooLong().filter(UserAction::fits);
     }
 
-    /** Also with the events that have too long a name. */
+    /** Includes the events that {@link #events} leaves out because an id or a name is too long. */
     JavaRDD<Event> includingTooLong() {
-        ActionWeights weighing = weights;
-        Broadcast<HashSet<String>> gone = deleted;
+        ActionWeights actionWeights = weights;
+        Broadcast<HashSet<String>> deletedItems = deleted;
         return run.liveEvents()
                 .upTo(upTo)
-                .filter(event -> weighing.showsInterest(UserAction.of(event))
-                        && !gone.value().contains(event.itemId()));
+                .filter(event -> actionWeights.showsInterest(UserAction.of(event))
+                        && !deletedItems.value().contains(event.itemId()));
     }
 }

@@ -84,8 +84,7 @@ final class RecallModelLoader implements RecallModelSource, AutoCloseable {
                 checkForNewBuild();
             }
         } catch (IOException e) {
-            reportFailure(
-                    OpenrecException.because("Cannot list " + builds.data().recall(), e));
+            reportFailure(OpenrecException.because("Cannot list " + builds.folder(), e));
         } catch (OpenrecException e) {
             reportFailure(e);
         }
@@ -165,7 +164,7 @@ final class RecallModelLoader implements RecallModelSource, AutoCloseable {
         String message = failure.getMessage()
                 + (current == null ? " (Lists have no items meanwhile.)" : " (The last build goes on serving.)");
         if (!message.equals(lastFailure)) {
-            progress.note(message);
+            progress.warn(message);
         }
         lastFailure = message;
         useEmptyModel = true;

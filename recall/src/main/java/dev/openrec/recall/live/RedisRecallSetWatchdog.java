@@ -47,7 +47,7 @@ final class RedisRecallSetWatchdog implements AutoCloseable {
         } catch (IOException | OpenrecException e) {
             String message = "Cannot restore the recall sets in Redis: " + e.getMessage();
             if (!message.equals(lastFailure)) {
-                context.progress().note(message);
+                context.progress().warn(message);
             }
             lastFailure = message;
         }

@@ -8,23 +8,23 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * How much interest each type of action shows. One of weight 0 shows none, and a dislike never does.
+ * How much interest each type of action shows. A weight of 0 means none, and a dislike always weighs 0.
  *
- * @param byType has {@link #OTHER_ACTIONS} too
+ * @param byType the weights by action type, including an entry for {@link #OTHER_ACTIONS}
  */
 public record ActionWeights(Map<String, Double> byType) implements Serializable {
     public static final String OTHER_ACTIONS = "*";
 
-    /** Between these, the sums of a build keep their precision. */
+    /** Weights between the minimum and the maximum keep the fixed-point sums of a build precise. */
     public static final double MIN_WEIGHT = 0.1;
 
     public static final double MAX_WEIGHT = 100;
 
-    /** An expose tells what the recommender chose, and so would feed it its own output. */
+    /** An expose weighs 0: it records what the recommender showed, so counting it would create a feedback loop. */
     public static final ActionWeights DEFAULT =
             new ActionWeights(Map.of("expose", 0.0, "click", 1.0, "collect", 3.0, "buy", 5.0, OTHER_ACTIONS, 1.0));
 
-    /** These in place of ours, and ours for the rest. */
+    /** Returns a copy in which {@code changes} override the existing weights. */
     public ActionWeights with(Map<String, Double> changes) {
         Map<String, Double> all = new TreeMap<>(byType);
         all.putAll(changes);
@@ -42,7 +42,7 @@ public record ActionWeights(Map<String, Double> byType) implements Serializable 
         return weightOf(action) > 0;
     }
 
-    /** Each weight once, the least first. */
+    /** The distinct weights, in ascending order. */
     double[] levels() {
         return byType.values().stream()
                 .mapToDouble(weight -> weight)

@@ -16,8 +16,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Replays users' events, and scores each action from the split on before learning it. Nothing says which action of one
- * second came first, so all of them meet the lists from before that second.
+ * Replays users' events through the recommender. Each action at or after the split time is scored against the list that
+ * the user had just before it. Events within one second have no known order, so all of them are scored against the
+ * lists from before that second.
  */
 public final class EvaluationReplay {
     private final long split;
@@ -27,7 +28,7 @@ public final class EvaluationReplay {
     private final Predicate<String> deleted;
     private final Scorecards scorecards;
 
-    /** One card for each variant, and one for the most popular items. */
+    /** One scorecard for each variant of the rules, and one for the baseline that recommends the most popular items. */
     public static final class Scorecards implements Serializable {
         private static final long serialVersionUID = 1;
 
@@ -59,13 +60,13 @@ public final class EvaluationReplay {
             return popular;
         }
 
-        /** Those with an action that was scored. */
+        /** The number of users who had at least one scored action. */
         public long users() {
             return users;
         }
     }
 
-    /** The variants differ only in their windows. {@code popular} has all of each scene's items, the most popular first. */
+    /** The variants must differ only in their windows. {@code popular} lists each scene's items, most popular first. */
     public EvaluationReplay(
             long split,
             List<RecommendationRules> variants,
@@ -84,7 +85,7 @@ public final class EvaluationReplay {
         return scorecards;
     }
 
-    /** One user's events that {@linkplain UserAction#fits fit}, those before the split included. */
+    /** Replays one user's events that {@linkplain UserAction#fits fit}, including those before the split. */
     public void replay(Iterator<Event> oldestFirst) {
         long before = scorecards.popular.actions();
         User user = new User();
@@ -107,7 +108,6 @@ public final class EvaluationReplay {
         private final Deque<UserAction> newestFirst = new ArrayDeque<>();
         private final Map<String, PopularList> popularLists = new HashMap<>();
 
-        /** The events of one second. */
         void replaySecond(List<Event> events) {
             List<UserAction> actions = events.stream()
                     .map(UserAction::of)
@@ -146,7 +146,7 @@ public final class EvaluationReplay {
         }
     }
 
-    /** Bans only grow during a replay, so no item has to be looked at twice. */
+    /** One user's baseline list. Exclusions only grow during a replay, so a skipped item is never checked again. */
     private record PopularList(List<String> top, Iterator<String> rest) {
         List<String> without(UserExclusions exclusions, int size) {
             top.removeIf(exclusions::excludes);

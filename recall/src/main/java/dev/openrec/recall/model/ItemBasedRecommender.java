@@ -15,20 +15,24 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Makes one user's lists. {@code deleted} is asked about every item whose deletion would change them. */
+/**
+ * Computes one user's lists from the items that are similar to the user's recent items. It calls {@code deleted} for
+ * every item whose deletion would change the lists.
+ */
 public record ItemBasedRecommender(
-        RecommendationRules rules, RecallModel model, UserExclusions bans, Predicate<String> deleted) {
+        RecommendationRules rules, RecallModel model, UserExclusions exclusions, Predicate<String> deleted) {
     private static final int MAX_SEEDS = 20;
     private static final int MAX_SCENES = 16;
     private static final int MAX_ACTIONS_SHOWN = 100;
     private static final int TOP_CATEGORIES = 5;
 
-    /** So that what is about to leave the window has next to no say left. */
+    /** An action's weight halves this often across the window, so it is nearly 0 when the action leaves the window. */
     private static final double HALVINGS_IN_A_WINDOW = 10;
 
     private static final class Candidate {
-        static final Comparator<Candidate> BEST_FIRST =
-                Comparator.<Candidate>comparingDouble(one -> -one.score).thenComparing(one -> one.item);
+        static final Comparator<Candidate> BEST_FIRST = Comparator.<Candidate>comparingDouble(
+                        candidate -> -candidate.score)
+                .thenComparing(candidate -> candidate.item);
 
         final String item;
         double score;
@@ -48,7 +52,7 @@ public record ItemBasedRecommender(
         }
     }
 
-    /** {@code recent} is not empty. */
+    /** Computes a list for each scene of the recent actions. {@code recent} must not be empty. */
     public UserRecommendations recommend(String userId, RecentActions recent, @Nullable String build) {
         List<UserAction> actions = recent.newestFirst();
         List<String> shown = new ArrayList<>();
@@ -80,7 +84,7 @@ public record ItemBasedRecommender(
                         .toList());
     }
 
-    /** The neighbours of the user's recent items in the scene, the best first, and then hot items. */
+    /** Ranks the items that are similar to the user's recent items in the scene, and fills up with hot items. */
     public List<UserRecommendations.Entry> recommendInScene(RecentActions recent, String scene) {
         Map<String, Candidate> candidates = new HashMap<>(512);
         seeds(recent, scene).forEach((seed, strength) -> {
@@ -88,11 +92,11 @@ public record ItemBasedRecommender(
                 candidates.computeIfAbsent(neighbour.item(), Candidate::new).add(seed, strength * neighbour.score());
             }
         });
-        PriorityQueue<Candidate> line = new PriorityQueue<>(candidates.size() + 1, Candidate.BEST_FIRST);
-        line.addAll(candidates.values());
+        PriorityQueue<Candidate> bestFirst = new PriorityQueue<>(candidates.size() + 1, Candidate.BEST_FIRST);
+        bestFirst.addAll(candidates.values());
         List<UserRecommendations.Entry> list = new ArrayList<>();
-        while (list.size() < rules.size() && !line.isEmpty()) {
-            Candidate best = line.remove();
+        while (list.size() < rules.size() && !bestFirst.isEmpty()) {
+            Candidate best = bestFirst.remove();
             if (mayShow(best.item)) {
                 list.add(new UserRecommendations.Entry(scene, best.item, ScoredItem.rounded(best.score), best.via));
             }
@@ -109,10 +113,10 @@ public record ItemBasedRecommender(
     }
 
     private boolean mayShow(String item) {
-        return !bans.excludes(item) && !deleted.test(item);
+        return !exclusions.excludes(item) && !deleted.test(item);
     }
 
-    /** The newest items first, each with the most that one of its actions still weighs. */
+    /** The user's newest items in the scene, each with the highest time-decayed weight among its actions. */
     private Map<String, Double> seeds(RecentActions recent, String scene) {
         Map<String, Double> seeds = new LinkedHashMap<>();
         for (UserAction action : recent.newestFirst()) {
@@ -123,7 +127,7 @@ public record ItemBasedRecommender(
             double weight = rules.weights().weightOf(action);
             if (known != null
                     ? weight > known
-                    : weight > 0 && !bans.dislikes(action.item()) && !deleted.test(action.item())) {
+                    : weight > 0 && !exclusions.dislikes(action.item()) && !deleted.test(action.item())) {
                 double halvings = HALVINGS_IN_A_WINDOW
                         * (recent.latestTime() - action.time())
                         / rules.window().toSeconds();

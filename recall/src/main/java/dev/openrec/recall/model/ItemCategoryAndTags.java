@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a dislike can name an item by, beside its id. */
+/** An item's category and tags. A dislike can exclude an item by either of them, as well as by its id. */
 public record ItemCategoryAndTags(@Nullable String category, List<String> tags) implements Serializable {
     public static final ItemCategoryAndTags NONE = new ItemCategoryAndTags(null, List.of());
 

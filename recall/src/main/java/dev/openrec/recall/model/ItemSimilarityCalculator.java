@@ -7,8 +7,8 @@ import java.util.Iterator;
 import java.util.List;
 
 /**
- * Works out one item's neighbours after another, from the baskets that hold it. Its memory depends on the number of
- * items, and not on that of baskets or pairs. It is for one thread.
+ * Computes each item's most similar items, by cosine, from the baskets that contain the item. Memory grows with the
+ * number of items, not with the number of baskets or pairs. This class is not thread-safe.
  */
 public final class ItemSimilarityCalculator {
     private final SceneItemIndex index;
@@ -16,7 +16,7 @@ public final class ItemSimilarityCalculator {
     private final RecallBuildRules rules;
     private final double[] levels;
 
-    /** These two are all zeros between items. */
+    /** {@code products} and {@code users} are indexed by the other item's number, and are reset after each item. */
     private final long[] products;
 
     private final int[] users;
@@ -37,19 +37,19 @@ public final class ItemSimilarityCalculator {
         this.basketLevels = new int[rules.maxItemsPerUser()];
     }
 
-    /** {@code baskets} are those {@linkplain UserItemBasket#sendToEachItem handed} to the item, in order of its numbers. */
+    /** {@code baskets} are those {@linkplain UserItemBasket#sendToEachItem sent} to the item, grouped by scene. */
     public List<SimilarItems> similarTo(String item, Iterator<byte[]> baskets) {
         List<SimilarItems> byScene = new ArrayList<>();
         int own = -1;
         while (baskets.hasNext()) {
             int size = unpack(baskets.next());
-            int place = Arrays.binarySearch(basketNumbers, 0, size, own);
-            if (place < 0) {
+            int position = Arrays.binarySearch(basketNumbers, 0, size, own);
+            if (position < 0) {
                 finish(own, byScene);
                 own = index.numberOf(index.scene(basketNumbers[0]), item);
-                place = Arrays.binarySearch(basketNumbers, 0, size, own);
+                position = Arrays.binarySearch(basketNumbers, 0, size, own);
             }
-            add(size, basketLevels[place]);
+            add(size, basketLevels[position]);
         }
         finish(own, byScene);
         return byScene;
@@ -59,10 +59,10 @@ public final class ItemSimilarityCalculator {
         ByteReader in = new ByteReader(basket);
         int size = (int) in.number();
         for (int i = 0, number = 0; i < size; i++) {
-            long pick = in.number();
-            number += (int) (pick / levels.length);
+            long entry = in.number();
+            number += (int) (entry / levels.length);
             basketNumbers[i] = number;
-            basketLevels[i] = (int) (pick % levels.length);
+            basketLevels[i] = (int) (entry % levels.length);
         }
         return size;
     }

@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** What all baskets add up to for each numbered item. Totals of different baskets can be joined in any order. */
+/** Sums over all baskets for each item: its vector's squared norm and its hot score. Totals merge in any order. */
 public final class ItemWeightTotals implements Serializable {
     private static final long serialVersionUID = 1;
 
-    /** Interest that is this old counts half towards being hot, and a third at twice the age. */
+    /** An action of this age adds half its weight to the hot score; one of twice this age adds a third. */
     private static final double HALF_WEIGHT_AGE_SECONDS = 7 * EpochTime.SECONDS_PER_DAY;
 
     private static final double HOT_SCORE_UNITS = 0x1p24;
@@ -23,7 +23,7 @@ public final class ItemWeightTotals implements Serializable {
     private long baskets;
     private long cappedBaskets;
 
-    /** Ages are counted back from {@code newestTime}, so that an old log has hot items too. */
+    /** Ages are measured from {@code newestTime}, not from the clock, so that an old data set also has hot items. */
     public ItemWeightTotals(SceneItemIndex index, long newestTime) {
         this.squares = new long[index.size()];
         this.hotScores = new long[index.size()];
@@ -31,11 +31,11 @@ public final class ItemWeightTotals implements Serializable {
     }
 
     public void add(UserItemBasket basket) {
-        for (UserItemBasket.Entry pick : basket.entries()) {
-            squares[pick.number()] += basket.squareOf(pick);
-            hotScores[pick.number()] += Math.round(HOT_SCORE_UNITS
-                    * basket.weightOf(pick)
-                    / (1 + (newestTime - pick.time()) / HALF_WEIGHT_AGE_SECONDS));
+        for (UserItemBasket.Entry entry : basket.entries()) {
+            squares[entry.number()] += basket.squareOf(entry);
+            hotScores[entry.number()] += Math.round(HOT_SCORE_UNITS
+                    * basket.weightOf(entry)
+                    / (1 + (newestTime - entry.time()) / HALF_WEIGHT_AGE_SECONDS));
         }
         baskets++;
         cappedBaskets += basket.isCapped() ? 1 : 0;
@@ -57,7 +57,7 @@ public final class ItemWeightTotals implements Serializable {
         return cappedBaskets;
     }
 
-    /** By scene, the hottest first. */
+    /** Each scene's hot items, highest score first. */
     public Map<String, List<ScoredItem>> hot(SceneItemIndex index, RecallBuildRules rules) {
         Map<String, ScoredItem.TopK> best = new HashMap<>();
         for (int number = 0; number < hotScores.length; number++) {

@@ -3,12 +3,12 @@ package dev.openrec.recall.model;
 import java.io.Serializable;
 
 /**
- * How similarities and hot items are computed.
+ * The settings for computing similar items and hot items.
  *
- * @param maxItemsPerUser only so many of a user's newest items in a scene count
- * @param shrinkage a similarity that so many users support is halved; 0 leaves the plain cosine
- * @param neighbours how many are kept for each item
- * @param hotItems how many are kept for each scene
+ * @param maxItemsPerUser how many of a user's newest items in a scene are counted
+ * @param shrinkage a similarity backed by this many users is halved; 0 gives the plain cosine
+ * @param neighbours how many similar items are kept for each item
+ * @param hotItems how many hot items are kept for each scene
  */
 public record RecallBuildRules(ActionWeights weights, int maxItemsPerUser, int shrinkage, int neighbours, int hotItems)
         implements Serializable {

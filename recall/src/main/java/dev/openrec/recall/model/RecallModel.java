@@ -10,8 +10,8 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One build, read from packed entries that may lie on the heap or on a disk. Those in use are kept unpacked, within a
- * fixed amount of memory. Several threads may read at once.
+ * Looks up the similar items, hot items, categories and tags of one recall build. The data is a set of packed entries
+ * on the heap or on disk. Unpacked entries are cached, up to a fixed size. Several threads may read at once.
  */
 public final class RecallModel {
     public static final RecallModel EMPTY = new RecallModel(key -> null);
@@ -25,12 +25,12 @@ public final class RecallModel {
     private final Map<String, ItemCategoryAndTags> categoryAndTags = new ConcurrentHashMap<>();
     private final AtomicLong cachedBytes = new AtomicLong();
 
-    /** Where the packed entries are. */
+    /** The store of packed entries. */
     public interface Entries {
         byte @Nullable [] get(String key);
     }
 
-    /** Packs the parts of a build. */
+    /** Turns the parts of a build into the entries that a model reads. */
     public record Packer(BiConsumer<String, byte[]> entries) {
         public void add(SimilarItems neighbours) {
             add(neighboursKey(neighbours.scene(), neighbours.item()), neighbours.similar());
@@ -40,17 +40,17 @@ public final class RecallModel {
             add(hotKey(scene), hottestFirst);
         }
 
-        public void addCategoryAndTags(String item, ItemCategoryAndTags labels) {
+        public void addCategoryAndTags(String item, ItemCategoryAndTags attributes) {
             ByteWriter out = new ByteWriter()
-                    .text(labels.category())
-                    .number(labels.tags().size());
-            labels.tags().forEach(out::text);
-            entries.accept(labelsKey(item), out.toBytes());
+                    .text(attributes.category())
+                    .number(attributes.tags().size());
+            attributes.tags().forEach(out::text);
+            entries.accept(attributesKey(item), out.toBytes());
         }
 
         private void add(String key, List<ScoredItem> ranking) {
             ByteWriter out = new ByteWriter(20 * ranking.size()).number(ranking.size());
-            ranking.forEach(one -> out.text(one.item()).fixed(Double.doubleToLongBits(one.score())));
+            ranking.forEach(scored -> out.text(scored.item()).fixed(Double.doubleToLongBits(scored.score())));
             entries.accept(key, out.toBytes());
         }
     }
@@ -68,7 +68,7 @@ public final class RecallModel {
     }
 
     ItemCategoryAndTags categoryAndTags(String item) {
-        String key = labelsKey(item);
+        String key = attributesKey(item);
         ItemCategoryAndTags found = categoryAndTags.get(key);
         if (found == null) {
             byte[] packed = entries.get(key);
@@ -76,7 +76,7 @@ public final class RecallModel {
             found = in == null
                     ? ItemCategoryAndTags.NONE
                     : new ItemCategoryAndTags(in.textOrNull(), in.list(ByteReader::text));
-            makeRoomFor(key, packed, found.tags().size());
+            reserveCacheSpace(key, packed, found.tags().size());
             categoryAndTags.put(key, found);
         }
         return found;
@@ -89,13 +89,13 @@ public final class RecallModel {
             found = packed == null
                     ? List.of()
                     : new ByteReader(packed).list(in -> new ScoredItem(in.text(), Double.longBitsToDouble(in.fixed())));
-            makeRoomFor(key, packed, found.size());
+            reserveCacheSpace(key, packed, found.size());
             rankings.put(key, found);
         }
         return found;
     }
 
-    private void makeRoomFor(String key, byte @Nullable [] packed, long names) {
+    private void reserveCacheSpace(String key, byte @Nullable [] packed, long names) {
         long bytes = ENTRY_BYTES + key.length() + NAME_BYTES * names + (packed == null ? 0 : packed.length);
         if (cachedBytes.addAndGet(bytes) > MAX_CACHED_BYTES) {
             cachedBytes.set(bytes);
@@ -112,7 +112,7 @@ public final class RecallModel {
         return "h" + scene;
     }
 
-    private static String labelsKey(String item) {
+    private static String attributesKey(String item) {
         return "l" + item;
     }
 }

@@ -5,18 +5,22 @@ import java.util.Iterator;
 import java.util.List;
 
 /**
- * A user's actions within the window. The window ends at the latest of them rather than at the clock, so that lists depend
- * on the events alone, and come out the same whenever they are made.
+ * A user's actions within the window. The window ends at the user's latest action, not at the clock, so a list depends
+ * only on the events and is the same whenever it is computed.
  *
- * @param truncated whether the window has more than {@link #MAX_ACTIONS}
+ * @param truncated whether the window has more than {@link #MAX_ACTIONS} actions
  */
 public record RecentActions(List<UserAction> newestFirst, boolean truncated) {
-    /** Bounds what a robot costs. */
+    /** Limits the work that a bot can cause. */
     public static final int MAX_ACTIONS = 2000;
 
     public static final RecentActions NONE = new RecentActions(List.of(), false);
 
-    /** Of actions up to {@link RecommendationRules#latestToCount}; {@link #NONE} once they have expired. It reads no further than it needs. */
+    /**
+     * Takes the window from {@code newestFirst}, which must have no action after {@link
+     * RecommendationRules#latestToCount}. Returns {@link #NONE} if the lists have expired. Reads no further than
+     * needed.
+     */
     public static RecentActions at(long now, Iterator<UserAction> newestFirst, RecommendationRules rules) {
         UserAction latest = newestFirst.hasNext() ? newestFirst.next() : null;
         if (latest == null || rules.expiresAt(latest.time()) <= now) {

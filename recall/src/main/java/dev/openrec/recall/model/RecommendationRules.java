@@ -5,11 +5,12 @@ import java.time.Duration;
 import java.util.Set;
 
 /**
- * How a user's lists are made.
+ * The settings for computing a user's recommendation lists.
  *
- * @param excludingActions the types of action after which an item is not recommended to its user again
- * @param window how far recent actions reach back from the user's latest
- * @param expiry how long the lists outlast that action
+ * @param excludingActions the action types after which an item is never recommended to that user again
+ * @param window how far back from the user's latest action other actions still count
+ * @param expiry how long the lists are kept after the user's latest action
+ * @param size how many items a list has
  */
 public record RecommendationRules(
         ActionWeights weights, Set<String> excludingActions, Duration window, Duration expiry, int size)
@@ -25,17 +26,17 @@ public record RecommendationRules(
         return new RecommendationRules(weights, excludingActions, window, expiry, other);
     }
 
-    /** The first epoch second without lists. */
+    /** The epoch second at which the lists expire, given the time of the user's latest action. */
     public long expiresAt(long latestAction) {
         return latestAction + expiry.toSeconds();
     }
 
-    /** A later action has to wait, or it would push the window past the user's present ones. */
+    /** Actions dated after this second do not count yet: they would move the window past the user's current actions. */
     public long latestToCount(long now) {
         return now + window.toSeconds() / 2;
     }
 
-    /** An action that is older than this can be in no list that has yet to expire. */
+    /** How long an action must be kept. An older one cannot be part of any unexpired list. */
     public Duration retention() {
         return window.plus(expiry);
     }

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.LongStream;
 
-/** How well the lists of one way of recommending foresaw next actions. Cards can be joined in any order. */
+/** Measures how well one recommender's lists predicted users' next actions. Scorecards merge in any order. */
 public final class RecommendationScorecard implements Serializable {
     private static final long serialVersionUID = 1;
 
@@ -17,12 +17,12 @@ public final class RecommendationScorecard implements Serializable {
     private long categories;
 
     /**
-     * Each is from 0 to 1.
+     * The quality metrics, each between 0 and 1.
      *
-     * @param hitRate the share of actions whose item was in the list
-     * @param ndcg the mean of 1 / log2(1 + rank), which is 0 for a miss
-     * @param coverage the share of the known items that were ever in a list
-     * @param diversity the mean number of different categories in a list, as a share of its full size
+     * @param hitRate the fraction of actions whose item was in the list
+     * @param ndcg the mean of 1 / log2(1 + rank), with 0 for a miss
+     * @param coverage the fraction of the known items that appeared in any list
+     * @param diversity the mean number of distinct categories in a list, divided by the full list size
      */
     public record Metrics(double hitRate, double ndcg, double coverage, double diversity) {}
 
@@ -30,7 +30,7 @@ public final class RecommendationScorecard implements Serializable {
         hitsAtRank = new long[listSize];
     }
 
-    /** {@code taken} are the items of the actions that this list stood ready for. */
+    /** Scores a list against {@code taken}: the items that the user acted on while this list was current. */
     void add(List<String> list, List<String> taken, RecallModel model) {
         shown.addAll(list);
         actions += taken.size();
@@ -54,7 +54,7 @@ public final class RecommendationScorecard implements Serializable {
         return actions;
     }
 
-    /** Needs at least one action. */
+    /** At least one action must have been scored. */
     public Metrics metrics(long knownItems) {
         double gain = 0;
         for (int rank = 0; rank < hitsAtRank.length; rank++) {

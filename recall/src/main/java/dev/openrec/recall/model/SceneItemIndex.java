@@ -9,13 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Numbers each item of each scene, in order of scene and then of id. */
+/** Gives each pair of scene and item a consecutive number, sorted by scene and then by item id. */
 public final class SceneItemIndex implements Serializable {
     private static final long serialVersionUID = 1;
 
     private final String[] scenes;
 
-    /** The number of each scene's first item, and then the count of all. */
+    /** The number of each scene's first item, followed by the total number of items. */
     private final int[] starts;
 
     private final String[] items;
@@ -35,7 +35,7 @@ public final class SceneItemIndex implements Serializable {
         return items.length;
     }
 
-    /** Only for an item that the scene has. */
+    /** The item must occur in the scene. */
     public int numberOf(String scene, String item) {
         int at = Arrays.binarySearch(scenes, scene);
         return Arrays.binarySearch(items, starts[at], starts[at + 1], item);

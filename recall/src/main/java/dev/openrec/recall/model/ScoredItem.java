@@ -5,26 +5,26 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 
-/** An item and how good it is. */
+/** An item id with its score; a higher score is better. */
 public record ScoredItem(String item, double score) implements Serializable {
-    /** Equal scores are in order of id. */
+    /** Ties are broken by item id. */
     public static final Comparator<ScoredItem> BEST_FIRST =
             Comparator.comparingDouble(ScoredItem::score).reversed().thenComparing(ScoredItem::item);
 
     private static final double MILLIONTHS = 1e6;
 
-    /** To six decimals, and never down to 0. */
+    /** Rounds to six decimals, but never down to 0. */
     static double rounded(double score) {
         return Math.max(1, Math.rint(score * MILLIONTHS)) / MILLIONTHS;
     }
 
-    /** Keeps the best of those that it is offered. */
+    /** Keeps the highest-scoring items among those offered. */
     static final class TopK {
         private final PriorityQueue<ScoredItem> worstFirst = new PriorityQueue<>(BEST_FIRST.reversed());
         private final int capacity;
 
-        TopK(int room) {
-            this.capacity = room;
+        TopK(int capacity) {
+            this.capacity = capacity;
         }
 
         void offer(String item, double score) {

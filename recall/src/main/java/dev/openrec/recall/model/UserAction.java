@@ -10,10 +10,10 @@ import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What recall keeps of an event.
+ * The part of an event that recall uses.
  *
- * @param time epoch seconds
- * @param category from the event's own item context
+ * @param time in epoch seconds
+ * @param category the item's category, if the event itself states one
  */
 public record UserAction(
         long time,
@@ -21,10 +21,10 @@ public record UserAction(
         String item,
         String type,
         @Nullable String category) {
-    /** Keeps a user's recent state, and the JSON made of it, small. */
+    /** A limit on ids and names, which keeps a user's state and the published JSON small. */
     public static final int MAX_NAME_LENGTH = 512;
 
-    /** A total order, so that arrival never matters. */
+    /** A total order, so that results never depend on the order of arrival. */
     public static final Comparator<UserAction> NEWEST_FIRST = Comparator.comparingLong(UserAction::time)
             .thenComparing(UserAction::item)
             .thenComparing(UserAction::type)
@@ -32,7 +32,7 @@ public record UserAction(
             .thenComparing(UserAction::category, Comparator.nullsFirst(Comparator.naturalOrder()))
             .reversed();
 
-    /** Whether the event has a user and an item, and no name that is too long. Any other takes no part in recall. */
+    /** Whether recall can use the event: it must have a user and an item, and no id or name that is too long. */
     public static boolean fits(Event event) {
         return event.userId() != null
                 && event.itemId() != null
@@ -46,7 +46,7 @@ public record UserAction(
         return name == null || name.length() <= MAX_NAME_LENGTH;
     }
 
-    /** Of an event that {@link #fits}. A missing scene or type is spelled {@code null}, as in the keys of event sets. */
+    /** The event must {@linkplain #fits fit}. A missing scene or type becomes "null", as in the keys of event sets. */
     public static UserAction of(Event event) {
         return new UserAction(
                 event.time(),

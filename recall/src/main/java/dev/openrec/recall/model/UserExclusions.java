@@ -9,26 +9,29 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * What one user is not to be recommended, in any scene and for as long as the event behind it is live. A ban is a name,
- * such as {@code tag:gore}; an engine only has to say which names the user's events have raised.
+ * Decides which items must not be recommended to one user, in any scene. Each exclusion has a name, such as {@code
+ * tag:gore}, and lasts while the event that caused it is live. The caller only says which names the user has.
  */
 public final class UserExclusions {
     private static final String CONSUMED_PREFIX = "done:";
 
-    /** Spares most users the look-ups for dislikes. */
+    /** Every dislike also causes this name, so one look-up shows that a user has no dislikes. */
     private static final String ANY_DISLIKE = "dislikes";
 
     private final Predicate<String> hasExclusion;
     private final RecallModel model;
     private final boolean anyDislike;
 
-    public UserExclusions(Predicate<String> raised, RecallModel model) {
-        this.hasExclusion = raised;
+    public UserExclusions(Predicate<String> hasExclusion, RecallModel model) {
+        this.hasExclusion = hasExclusion;
         this.model = model;
-        this.anyDislike = raised.test(ANY_DISLIKE);
+        this.anyDislike = hasExclusion.test(ANY_DISLIKE);
     }
 
-    /** Of an event that {@linkplain UserAction#fits fits}. A dislike bans its own item as well as all that its value names. */
+    /**
+     * The names of the exclusions that an event causes. The event must {@linkplain UserAction#fits fit}. A dislike
+     * excludes its own item, and every id, category and tag that its value names.
+     */
     public static Set<String> causedBy(Event event, RecommendationRules rules) {
         String item = requireNonNull(event.itemId());
         if (!DislikeParser.isDislike(event.action())) {
@@ -50,9 +53,9 @@ public final class UserExclusions {
         if (!anyDislike) {
             return false;
         }
-        ItemCategoryAndTags labels = model.categoryAndTags(item);
+        ItemCategoryAndTags attributes = model.categoryAndTags(item);
         return hasExclusion.test(DislikeParser.ofId(item))
-                || (labels.category() != null && hasExclusion.test(DislikeParser.ofCategory(labels.category())))
-                || labels.tags().stream().map(DislikeParser::ofTag).anyMatch(hasExclusion);
+                || (attributes.category() != null && hasExclusion.test(DislikeParser.ofCategory(attributes.category())))
+                || attributes.tags().stream().map(DislikeParser::ofTag).anyMatch(hasExclusion);
     }
 }

@@ -14,30 +14,30 @@ import java.util.TreeSet;
 import java.util.function.ObjIntConsumer;
 
 /**
- * The items that one user has shown interest in within one scene, each with its weightiest action and its newest time.
- * Only the newest items are kept, so a user's pairs are bounded however many events there are.
+ * The items that one user has shown interest in within one scene, each with its highest weight and its newest time.
+ * Only the newest items are kept, which bounds the number of item pairs that one user adds.
  */
 public final class UserItemBasket {
-    /** Sums are whole numbers of this fraction, so that their order changes no digit. */
+    /** The fixed-point scale. Sums are integers, so the order of addition cannot change a result. */
     static final double UNITS = 0x1p32;
 
     private final double[] levels;
 
-    /** In order of number. */
+    /** Sorted by item number. */
     private final List<Entry> entries;
 
     private final boolean capped;
 
-    /** {@code level} is the place of its weight among {@link ActionWeights#levels}. */
+    /** One item of the basket. {@code level} is the index of its weight in {@link ActionWeights#levels}. */
     record Entry(int number, int level, long time) {}
 
-    private UserItemBasket(double[] levels, List<Entry> picks, boolean capped) {
+    private UserItemBasket(double[] levels, List<Entry> entries, boolean capped) {
         this.levels = levels;
-        this.entries = picks;
+        this.entries = entries;
         this.capped = capped;
     }
 
-    /** The actions all show interest. Those of one second may come in any order. */
+    /** Every action must have a weight above 0. Actions within one second may come in any order. */
     public static UserItemBasket of(Iterator<UserAction> newestFirst, SceneItemIndex index, RecallBuildRules rules) {
         double[] levels = rules.weights().levels();
         NavigableSet<UserAction> newestOfEach = new TreeSet<>(UserAction.NEWEST_FIRST);
@@ -54,19 +54,19 @@ public final class UserItemBasket {
                 capped = true;
             }
         }
-        List<Entry> picks = newestOfEach.stream()
+        List<Entry> entries = newestOfEach.stream()
                 .map(action -> new Entry(
                         index.numberOf(action.scene(), action.item()),
                         Arrays.binarySearch(levels, requireNonNull(weights.get(action.item()))),
                         action.time()))
                 .sorted(Comparator.comparingInt(Entry::number))
                 .toList();
-        return new UserItemBasket(levels, picks, capped);
+        return new UserItemBasket(levels, entries, capped);
     }
 
     /**
-     * What a user of so many items adds to the product of two of them. The more items, the less each pair says. Weights
-     * are taken as shares of the greatest, which leaves a cosine as it is.
+     * What one basket adds to the dot product of two of its items, given their weight levels. A larger basket adds less
+     * to each pair. Weights are divided by the greatest weight, which does not change a cosine.
      */
     static long product(int items, double[] levels, int first, int second) {
         double damping = 1 / Math.sqrt(items);
@@ -74,17 +74,20 @@ public final class UserItemBasket {
         return Math.round(UNITS * damping * (levels[first] * levels[second]) / (greatest * greatest));
     }
 
-    /** Hands the basket, as {@link ItemSimilarityCalculator} reads it, to each of its items. A lone item has no pairs. */
-    public void sendToEachItem(ObjIntConsumer<byte[]> toNumber) {
+    /**
+     * Packs the basket for {@link ItemSimilarityCalculator}, and passes it on with the number of each of its items. A
+     * basket of one item has no pairs, and sends nothing.
+     */
+    public void sendToEachItem(ObjIntConsumer<byte[]> send) {
         if (entries.size() > 1) {
             ByteWriter out = new ByteWriter(3 * entries.size()).number(entries.size());
             long last = 0;
-            for (Entry pick : entries) {
-                out.number((pick.number() - last) * levels.length + pick.level());
-                last = pick.number();
+            for (Entry entry : entries) {
+                out.number((entry.number() - last) * levels.length + entry.level());
+                last = entry.number();
             }
             byte[] packed = out.toBytes();
-            entries.forEach(pick -> toNumber.accept(packed, pick.number()));
+            entries.forEach(entry -> send.accept(packed, entry.number()));
         }
     }
 
@@ -92,12 +95,12 @@ public final class UserItemBasket {
         return entries;
     }
 
-    double weightOf(Entry pick) {
-        return levels[pick.level()];
+    double weightOf(Entry entry) {
+        return levels[entry.level()];
     }
 
-    long squareOf(Entry pick) {
-        return product(entries.size(), levels, pick.level(), pick.level());
+    long squareOf(Entry entry) {
+        return product(entries.size(), levels, entry.level(), entry.level());
     }
 
     boolean isCapped() {

@@ -6,12 +6,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the stores hold for one active user. Times are epoch seconds.
+ * One active user's recommendations, as stored in Redis and HBase. Times are epoch seconds.
  *
- * @param build null before there is any
+ * @param build the id of the recall build that was used; null if there was none yet
  * @param asOf the time of the user's latest action, where the window ends
- * @param recent each as {@code item:action}, the oldest first
- * @param items scene by scene, the best first
+ * @param recent the recent actions as {@code item:action}, oldest first
+ * @param items the recommended items, scene by scene, best first
  */
 public record UserRecommendations(
         int format,
@@ -28,24 +28,24 @@ public record UserRecommendations(
         List<Entry> items) {
     public static final int FORMAT = 1;
 
-    /** {@code count} is of the recent actions that show interest in it. */
+    /** {@code count} is the number of recent actions that show interest in the category. */
     public record Category(String name, int count) {}
 
-    /** {@code via} is the recent item that adds most to the score. A hot item that fills up has none, and scores 0. */
+    /** {@code via} is the recent item that adds most to the score. A hot item used as filler has none, and scores 0. */
     public record Entry(
             String scene,
             String item,
             double score,
             @Nullable String via) {}
 
-    /** With only that scene's list. */
+    /** Returns a copy that has only this scene's list. */
     public UserRecommendations forScene(String scene) {
         return with(
                 List.of(scene),
                 items.stream().filter(entry -> entry.scene().equals(scene)).toList());
     }
 
-    /** With the lists of the same user's other scenes after ours. */
+    /** Appends the same user's lists for other scenes. */
     public UserRecommendations concat(UserRecommendations other) {
         return with(
                 Stream.concat(scenes.stream(), other.scenes.stream()).toList(),

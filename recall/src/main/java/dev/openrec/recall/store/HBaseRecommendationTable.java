@@ -13,30 +13,30 @@ import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Row;
 
-/** Row keys begin with a hash of the user, which spreads neighbouring ids over the regions. */
+/** Writes users' recommendations to HBase. Row keys start with a hash of the user id, to spread load over regions. */
 public final class HBaseRecommendationTable implements RecommendationTable {
     private static final byte[] FAMILY = "rec".getBytes(UTF_8);
     private static final byte[] QUALIFIER = "items".getBytes(UTF_8);
     private static final int REGIONS = 8;
     private static final int SALTS = 256;
 
-    /** Below HBase's default limit for a cell, 10 MiB. */
+    /** A larger value deletes the row instead. HBase's default limit for a cell is 10 MiB. */
     private static final int MAX_CELL_BYTES = 8 << 20;
 
     private final String table;
-    private final HBaseConnection link;
+    private final HBaseConnection connection;
     private final Duration timeToLive;
 
-    /** A row that nothing has overwritten or removed for {@code longestLife} goes by itself. */
-    public HBaseRecommendationTable(HBaseAddress address, Duration patience, Duration longestLife) {
-        this.table = address.recommendations();
-        this.link = new HBaseConnection(address, patience);
-        this.timeToLive = longestLife;
+    /** HBase expires a row that has not been written for {@code timeToLive}. */
+    public HBaseRecommendationTable(HBaseAddress address, Duration timeout, Duration timeToLive) {
+        this.table = address.tablePrefix() + "recs";
+        this.connection = new HBaseConnection(address, timeout);
+        this.timeToLive = timeToLive;
     }
 
-    /** Its name, if it has yet to be created. */
+    /** The table's name if the table does not exist yet; otherwise an empty list. */
     public List<String> missingTables() {
-        return link.tableExists(table) ? List.of() : List.of(table);
+        return connection.tableExists(table) ? List.of() : List.of(table);
     }
 
     @Override
@@ -46,17 +46,17 @@ public final class HBaseRecommendationTable implements RecommendationTable {
                         .toHexDigits((byte) (region * SALTS / REGIONS))
                         .getBytes(UTF_8))
                 .toArray(byte[][]::new);
-        missingTables().forEach(missing -> link.createTable(missing, FAMILY, splits));
+        missingTables().forEach(missing -> connection.createTable(missing, FAMILY, splits));
     }
 
     @Override
     public void write(List<UserRow> rows, long revision) {
-        link.write(table, rows.stream().map(row -> change(row, revision)).toList());
+        connection.write(table, rows.stream().map(row -> change(row, revision)).toList());
     }
 
     @Override
     public void close() {
-        link.close();
+        connection.close();
     }
 
     private Row change(UserRow row, long revision) {

@@ -20,47 +20,54 @@ import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 
-/** One pass that puts a build in HBase. Its cells have one timestamp, and at the end every older one is removed. */
-public final class HBaseSimilarItemsWriter implements AutoCloseable {
+/**
+ * Writes a build's similar items to HBase. All new cells get one timestamp, and {@link #finish} deletes older cells.
+ */
+final class HBaseSimilarItemsWriter implements AutoCloseable {
     private static final byte[] FAMILY = "sim".getBytes(UTF_8);
     private static final int BATCH_CELLS = 20_000;
     private static final int PAGE_ROWS = 1000;
 
-    /** Long enough for a region to move, since a failure costs the whole run. */
+    /** Long enough for a region to move, because a timeout fails the whole build. */
     private static final Duration TIMEOUT = Duration.ofMinutes(3);
 
     private final String table;
-    private final HBaseConnection link;
+    private final HBaseConnection connection;
     private final List<Put> batch = new ArrayList<>();
     private int batchCells;
     private long timestamp;
     private long written;
 
-    public HBaseSimilarItemsWriter(HBaseAddress address) {
-        this.table = address.similarities();
-        this.link = new HBaseConnection(address, TIMEOUT);
+    HBaseSimilarItemsWriter(HBaseAddress address) {
+        this.table = address.tablePrefix() + "i2i";
+        this.connection = new HBaseConnection(address, TIMEOUT);
     }
 
-    public boolean exists() {
-        return link.tableExists(table);
+    boolean exists() {
+        return connection.tableExists(table);
     }
 
-    /** Creates the table if it is missing, and finds a timestamp that is later than all in it, whatever the clock says. */
-    public void begin(Instant now) {
+    /**
+     * Creates the table if it is missing, and picks a timestamp later than any in the table, even if the clock is
+     * behind.
+     */
+    void begin(Instant now) {
         if (!exists()) {
-            link.createTable(table, FAMILY);
+            connection.createTable(table, FAMILY);
         }
         OptionalLong next = OptionalLong.of(now.toEpochMilli());
         while (next.isPresent()) {
             timestamp = next.getAsLong();
-            next = link.read(table, scanSince(timestamp).setRaw(true).setLimit(1)).stream()
+            next = connection.read(table, scanSince(timestamp).setRaw(true).setLimit(1)).stream()
                     .mapToLong(later -> later.rawCells()[0].getTimestamp() + 1)
                     .findFirst();
         }
     }
 
-    /** All of one item's. A neighbour that it has in several scenes gets its highest score. */
-    public void add(List<SimilarItems> byScene) {
+    /**
+     * Writes one item's row, given all its scenes. An item that is similar in several scenes gets its highest score.
+     */
+    void add(List<SimilarItems> byScene) {
         Map<String, Double> scores = new HashMap<>();
         byScene.forEach(of -> of.similar().forEach(other -> scores.merge(other.item(), other.score(), Math::max)));
         Put row = new Put(byScene.get(0).item().getBytes(UTF_8), timestamp);
@@ -75,11 +82,11 @@ public final class HBaseSimilarItemsWriter implements AutoCloseable {
         }
     }
 
-    /** Returns how many rows had nothing but older cells. */
-    public long finish() {
+    /** Deletes the cells of earlier builds, and returns the number of rows that this removed entirely. */
+    long finish() {
         flush();
         long removed = 0;
-        for (List<Result> page = link.read(table, scanSince(0).setLimit(PAGE_ROWS));
+        for (List<Result> page = connection.read(table, scanSince(0).setLimit(PAGE_ROWS));
                 !page.isEmpty();
                 page = pageAfter(page)) {
             List<Delete> old = new ArrayList<>();
@@ -92,29 +99,29 @@ public final class HBaseSimilarItemsWriter implements AutoCloseable {
                 }
                 removed += oldCells == row.size() ? 1 : 0;
             }
-            link.write(table, old);
+            connection.write(table, old);
         }
         return removed;
     }
 
-    public long written() {
+    long written() {
         return written;
     }
 
     @Override
     public void close() {
-        link.close();
+        connection.close();
     }
 
     private void flush() {
-        link.write(table, batch);
+        connection.write(table, batch);
         written += batch.size();
         batch.clear();
         batchCells = 0;
     }
 
     private List<Result> pageAfter(List<Result> page) {
-        return link.read(
+        return connection.read(
                 table,
                 scanSince(0)
                         .setLimit(PAGE_ROWS)

@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a build was made from, and what it holds.
+ * Describes what a recall build was computed from, and which files it has.
  *
- * @param servedBy the kinds of store that it was written to
- * @param i2iTable what the keys of its similar items begin with in Redis; the default if the manifest names none
- * @param rows of each of its files, by path within the build
+ * @param servedBy the kinds of store that the build was published to
+ * @param i2iTable the prefix of the Redis keys of similar items; the default if the manifest has none
+ * @param rows the number of rows in each file, by path within the build's folder
  */
 public record RecallBuildManifest(
         int format,
@@ -29,18 +29,18 @@ public record RecallBuildManifest(
     }
 
     /**
-     * A user or an item counts once for each of its scenes.
+     * The size of the build's input. A user or an item is counted once for each of its scenes.
      *
-     * @param events those that show interest
-     * @param tooLong events that were left out for the length of a name
-     * @param newestTime of the events, in epoch seconds; 0 without any
+     * @param events the events that show interest
+     * @param tooLong the events left out because an id or a name is too long
+     * @param newestTime the time of the newest event, in epoch seconds; 0 if there is none
      */
     public record Counts(
             long events, long tooLong, long newestTime, long scenes, long items, long users, long cappedUsers) {}
 
     public long similarities() {
         return rows.entrySet().stream()
-                .filter(file -> file.getKey().startsWith(StoredRecallBuild.NEIGHBOURS))
+                .filter(file -> file.getKey().startsWith(StoredRecallBuild.NEIGHBOURS_FOLDER))
                 .mapToLong(Map.Entry::getValue)
                 .sum();
     }

@@ -16,9 +16,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where builds are served. Either store is null to be left alone. Whoever writes must have the turn of {@code RECALL}.
+ * Writes a recall build to Redis and HBase. A null store is skipped. The caller must hold the data folder's {@code
+ * RECALL} lock while it publishes.
  *
- * @param i2iTable for a new build; one that is restored keeps the table that it was made for
+ * @param i2iTable the Redis key prefix for a new build; a restored build keeps the prefix in its manifest
  */
 public record RecallBuildPublisher(
         @Nullable RedisBatchPass redis, @Nullable HBaseAddress hbase, String i2iTable) {
@@ -29,14 +30,14 @@ public record RecallBuildPublisher(
         this(redis, hbase, RecallKeys.DEFAULT_I2I_TABLE);
     }
 
-    /** {@code removed} are those of earlier builds that this one has no place for. */
+    /** Counts sets or rows. {@code removed} counts those of earlier builds that the new build does not have. */
     public record Written(long written, long removed) {}
 
-    /** Null for a store that was left alone. */
+    /** A component is null if its store was skipped. */
     public record Report(
             @Nullable Written redisSets, @Nullable Written hbaseRows) {}
 
-    /** Fails if a store cannot be reached or is another folder's, and changes nothing. */
+    /** Changes nothing. Fails if a store cannot be reached, or belongs to another data folder. */
     public void check() {
         if (redis != null) {
             redis.check();
@@ -46,33 +47,31 @@ public record RecallBuildPublisher(
         }
     }
 
-    /** As a manifest has them. */
-    public List<String> storeNames() {
+    /** The names for {@link RecallBuildManifest#servedBy}. */
+    List<String> storeNames() {
         return Stream.of(redis == null ? null : REDIS, hbase == null ? null : HBASE)
                 .filter(Objects::nonNull)
                 .toList();
     }
 
-    /** Only those that were given the build and have lost it, as far as can be told without reading it all. */
-    RecallBuildPublisher lacking(StoredRecallBuild build) {
-        List<String> given = build.manifest().servedBy();
-        return new RecallBuildPublisher(
-                redis != null
-                                && given.contains(REDIS)
-                                && !RedisRecallSetWriter.has(
-                                        redis.redis(),
-                                        build.id(),
-                                        build.manifest().i2iTable())
-                        ? redis
-                        : null,
-                hbase != null && given.contains(HBASE) && !hasTable(hbase) ? hbase : null);
+    /**
+     * A publisher for the stores that once received the build and have lost it. Only Redis's build marker and the
+     * existence of HBase's table are checked, not the contents.
+     */
+    RecallBuildPublisher storesLacking(StoredRecallBuild build) {
+        RecallBuildManifest manifest = build.manifest();
+        boolean redisLacks = redis != null
+                && manifest.servedBy().contains(REDIS)
+                && !RedisRecallSetWriter.has(redis.redis(), build.id(), manifest.i2iTable());
+        boolean hbaseLacks = hbase != null && manifest.servedBy().contains(HBASE) && !hasTable(hbase);
+        return new RecallBuildPublisher(redisLacks ? redis : null, hbaseLacks ? hbase : null);
     }
 
-    boolean isEmpty() {
-        return storeNames().isEmpty();
+    boolean hasStores() {
+        return redis != null || hbase != null;
     }
 
-    /** Safe to repeat. After a failure, some items have their new neighbours and the rest their old ones. */
+    /** Safe to repeat. After a failure, some items have the new build's similar items and the rest the old build's. */
     public Report publish(StoredRecallBuild build, Instant now, ProgressListener progress) {
         return new Report(
                 redis == null

@@ -7,28 +7,46 @@ import java.io.IOException;
 import java.time.Clock;
 import java.util.Optional;
 
-/** Puts the current build back in a store that has lost it. One that the build was never given to is left alone. */
-public record RecallBuildRestorer(DataFolder data, RecallBuildPublisher outlets) {
-    /** The build, if there is one and a store lacks it. */
-    public Optional<StoredRecallBuild> plan() throws IOException {
-        RecallBuildStore builds = new RecallBuildStore(data);
-        return outlets.isEmpty()
-                ? Optional.empty()
-                : builds.currentId()
-                        .map(builds::open)
-                        .filter(build -> !outlets.lacking(build).isEmpty());
+/**
+ * Publishes the current recall build again to a store that has lost it. A store that never had the build is skipped.
+ */
+public record RecallBuildRestorer(DataFolder data, RecallBuildPublisher publisher) {
+    /** Restores the build wherever it is missing, and tells {@code progress} if it did. */
+    public void restore(Clock clock, ProgressListener progress) throws IOException {
+        run(clock, progress).ifPresent(build -> progress.note("Also restored" + itemsOf(build)));
     }
 
-    /** Returns the build that it has restored. */
+    /** Tells {@code progress} what {@link #restore} would do, and changes nothing. */
+    public void describe(ProgressListener progress) throws IOException {
+        plan().ifPresent(build -> progress.note("Would also restore" + itemsOf(build)));
+    }
+
+    /** Restores the build wherever it is missing. Returns the build if any store needed it. */
     public Optional<StoredRecallBuild> run(Clock clock, ProgressListener progress) throws IOException {
         if (plan().isEmpty()) {
             return Optional.empty();
         }
-        try (JobWorkspace turn = JobWorkspace.openWhenFree(data, JobWorkspace.JobKind.RECALL, progress)) {
-            Optional<StoredRecallBuild> due = plan();
-            turn.checkLeaseHeld();
-            due.ifPresent(build -> outlets.lacking(build).publish(build, clock.instant(), progress));
-            return due;
+        try (JobWorkspace lock = JobWorkspace.openWhenFree(data, JobWorkspace.JobKind.RECALL, progress)) {
+            // Another job may have published a build while this one waited for the lock.
+            Optional<StoredRecallBuild> missing = plan();
+            lock.checkLeaseHeld();
+            missing.ifPresent(build -> publisher.storesLacking(build).publish(build, clock.instant(), progress));
+            return missing;
         }
+    }
+
+    /** The current build, if there is one and a store lacks it. */
+    public Optional<StoredRecallBuild> plan() throws IOException {
+        if (!publisher.hasStores()) {
+            return Optional.empty();
+        }
+        RecallBuildStore builds = new RecallBuildStore(data);
+        return builds.currentId()
+                .map(builds::open)
+                .filter(build -> publisher.storesLacking(build).hasStores());
+    }
+
+    private static String itemsOf(StoredRecallBuild build) {
+        return " the similar and hot items of the recall build " + build.id() + ".";
     }
 }

@@ -3,14 +3,14 @@ package dev.openrec.recall.store;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The table of users' recommendations. After any failure, a new instance is needed. */
+/** The HBase table of users' recommendations. After any failure, the caller must use a new instance. */
 public interface RecommendationTable extends AutoCloseable {
-    /** {@code json} is null for a user who has none. */
+    /** {@code json} is null to delete the user's row. */
     record UserRow(String userId, byte @Nullable [] json) {}
 
     void createIfMissing();
 
-    /** Overwrites or removes each row, unless it has a later revision. After a failure, any of them may have been written. */
+    /** Overwrites or deletes each row, unless the stored row has a later revision. A failure may leave some written. */
     void write(List<UserRow> rows, long revision);
 
     @Override
