@@ -8,7 +8,6 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryInventory;
-import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.rebuild.resolve.HistoryResolution;
@@ -16,9 +15,8 @@ import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import dev.openrec.rebuild.resolve.LatestItemDataset;
 import dev.openrec.rebuild.resolve.LiveEventDataset;
 import dev.openrec.rebuild.spark.SparkCluster;
+import dev.openrec.serving.batch.BatchJobInput;
 import dev.openrec.serving.batch.RedisBatchPass;
-import dev.openrec.serving.redis.HistoryRollbackGuard;
-import dev.openrec.serving.redis.ServedHistory;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
@@ -33,9 +31,7 @@ public final class BatchJobContext {
     private final JobWorkspace workspace;
     private final Catalog catalog;
     private final Instant now;
-    private final RevisionFence fence;
-    private final ServedHistory served;
-    private final boolean acceptLoss;
+    private final BatchJobInput input;
     private final SparkCluster cluster;
     private final HistoryResolution resolution;
 
@@ -48,17 +44,13 @@ public final class BatchJobContext {
             JobWorkspace workspace,
             Catalog catalog,
             Instant now,
-            RevisionFence fence,
-            ServedHistory served,
-            boolean acceptLoss,
+            BatchJobInput input,
             SparkCluster cluster,
             HistoryResolution resolution) {
         this.workspace = workspace;
         this.catalog = catalog;
         this.now = now;
-        this.fence = fence;
-        this.served = served;
-        this.acceptLoss = acceptLoss;
+        this.input = input;
         this.cluster = cluster;
         this.resolution = resolution;
     }
@@ -83,8 +75,8 @@ public final class BatchJobContext {
             Optional<Instant> mark = config.data().durableWatermark();
             Instant now = clock.instant();
             HistoryScanPlan scanPlan = HistoryScanPlan.of(config, workspace, progress);
-            ServedHistory served = ServedHistory.of(
-                    scanPlan.history(), new HistoryInventory(config.data(), config.history()).epoch(), mark);
+            long epoch = new HistoryInventory(config.data(), config.history()).epoch();
+            BatchJobInput input = BatchJobInput.of(scanPlan.history(), epoch, mark, now, config.losses());
             try (SparkCluster cluster = SparkCluster.start(
                     job,
                     config.spark(),
@@ -94,15 +86,7 @@ public final class BatchJobContext {
                     progress)) {
                 HistoryResolution resolution = HistoryResolution.run(
                         cluster, scanPlan, purpose, workspace.staging().resolve("mutations"), progress);
-                return work.run(new BatchJobContext(
-                        workspace,
-                        catalog,
-                        now,
-                        RevisionFence.at(now, mark),
-                        served,
-                        config.losses() == HistoryLossPolicy.ACCEPT,
-                        cluster,
-                        resolution));
+                return work.run(new BatchJobContext(workspace, catalog, now, input, cluster, resolution));
             }
         } catch (IOException e) {
             throw OpenrecException.because("Cannot write to " + config.data().root(), e);
@@ -151,22 +135,7 @@ public final class BatchJobContext {
     /** Goes over Redis behind this run's fence. */
     public <T> T runRedisPass(RedisBatchPass redis, Function<RevisionFence, T> pass) throws IOException {
         workspace.checkLeaseHeld();
-        if (!redis.writes()) {
-            return redis.run(fence, pass);
-        }
-        HistoryRollbackGuard newestImport = redis.origin().newestImport();
-        if (!acceptLoss && !redis.takeover().adopt()) {
-            newestImport.checkIsInHistory();
-            served.checkNotBehind(redis.redis());
-        }
-        return redis.run(fence, passFence -> {
-            if (acceptLoss || redis.takeover().adopt()) {
-                newestImport.forget();
-            }
-            newestImport.note(reading().history().files());
-            served.storeIn(redis.redis());
-            return pass.apply(passFence);
-        });
+        return redis.run(input, pass);
     }
 
     public JobWorkspace workspace() {
@@ -174,7 +143,7 @@ public final class BatchJobContext {
     }
 
     RevisionFence fence() {
-        return fence;
+        return input.fence();
     }
 
     public SparkCluster cluster() {

@@ -3,7 +3,10 @@ package dev.openrec.backfill.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.Entity;
 import dev.openrec.core.serving.RedisKeyKind;
+import dev.openrec.core.serving.RedisWrite;
+import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.RedisWriter;
@@ -17,6 +20,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +60,12 @@ final class AuditTaskContext implements Closeable {
 
     RedisWriter pruneWriter() {
         return config.prunes() ? writer() : dryRunWriter();
+    }
+
+    /** Writes the snapshot. If the task does not repair, it only checks the fence, and the snapshot is never computed. */
+    void repairSnapshot(Entity entity, Supplier<Snapshot> snapshot, Consumer<WriteOutcome> onOutcome) {
+        byte[] json = config.repairs() ? snapshot.get().json() : new byte[0];
+        repairWriter().write(new RedisWrite.OfSnapshot(entity, json, false), onOutcome);
     }
 
     /** Takes the outcome of the repair of a key that is not as history says. */

@@ -1,12 +1,16 @@
 package dev.openrec.backfill.audit;
 
+import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
+import dev.openrec.core.serving.RedisWrite;
+import dev.openrec.core.time.Sleep;
 import dev.openrec.rebuild.recompute.SceneItems;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.RedisWriter;
 import dev.openrec.serving.redis.WriteOutcome;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -90,8 +94,8 @@ final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<SceneItems> {
         Set<String> newer = pruneUnnamed(key, unnamed, context);
         context.findings.extraMembers += unnamed.size() - newer.size();
         context.findings.prunableMembers += unnamed.size() - newer.size();
-        misplaced.forEach(one ->
-                context.dryRunWriter().profile(one.item().message(), List.of(), collectIfSuperseded(one.id(), newer)));
+        misplaced.forEach(one -> context.dryRunWriter()
+                .write(RedisWrite.OfProfile.of(one.item().message(), List.of()), collectIfSuperseded(one.id(), newer)));
         context.flush();
 
         long arrivals = newer.stream().filter(stored.scores()::containsKey).count();
@@ -165,7 +169,9 @@ final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<SceneItems> {
 
     /** A stream may take an item out in one batch and refill the set in the next, leaving no trace of why. */
     private void dropRefilled(String key, List<MisplacedItem> absent, Set<String> newest, AuditTaskContext context) {
-        if (waits < MAX_WAITS && context.reader.waitIfStreamIsWriting(context.config.fence())) {
+        if (waits < MAX_WAITS
+                && context.reader.streamRevision() > context.config.fence().revision()) {
+            Sleep.sleep(Duration.ofSeconds(1), "the stream's flush");
             waits++;
             Set<String> now =
                     context.reader.readSortedSets(List.of(key)).get(0).scores().keySet();
@@ -179,18 +185,18 @@ final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<SceneItems> {
     private static void repair(SceneItems scene, List<MisplacedItem> faults, AuditTaskContext context) {
         RedisWriter writer = context.repairWriter();
         for (MisplacedItem one : faults) {
-            writer.profile(
-                    one.item().message(),
-                    scene.stillHas(one.item()) ? List.of() : List.of(scene.name()),
+            writer.write(
+                    RedisWrite.OfProfile.of(
+                            one.item().message(), scene.stillHas(one.item()) ? List.of() : List.of(scene.name())),
                     outcome -> {});
         }
         writer.flush();
         for (MisplacedItem one : faults) {
-            if (one.expected() != null) {
-                writer.addNewItem(one.item().mutation(), scene.name(), outcome -> {});
-            } else if (scene.stillHas(one.item())) {
-                writer.rescoreNewItem(one.item().mutation(), scene.name());
-            }
+            Mutation.OfProfile item = one.item().mutation();
+            writer.placeNewItem(
+                    new RedisWrite.OfNewItem(item, scene.name()),
+                    context.config.newItems().placementOf(item, scene.name(), one.rank()),
+                    outcome -> {});
         }
         writer.trimNewItems(scene.name(), context.config.newItems());
     }

@@ -6,6 +6,7 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
+import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.rebuild.recompute.ResolvedProfile;
 import dev.openrec.serving.redis.RedisReader;
 import java.util.List;
@@ -32,10 +33,9 @@ record ProfileCheck(RedisKeyKind kind) implements AuditTaskConfig.KeyCheck<Resol
             faultIn(kind, profile, stored.get(2 * i), stored.get(2 * i + 1))
                     .ifPresentOrElse(
                             fault -> context.repairWriter()
-                                    .profile(
-                                            profile.winner(),
-                                            profile.formerScenes(),
-                                            profile.withdrawn(),
+                                    .write(
+                                            RedisWrite.OfProfile.of(profile.winner(), profile.formerScenes())
+                                                    .withdrawing(profile.withdrawn()),
                                             context.onRepairOutcome(fault, () -> {})),
                             () -> context.findings.count(kind, KeyVerdict.MATCHING));
         }

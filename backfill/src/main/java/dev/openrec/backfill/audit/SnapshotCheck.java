@@ -117,7 +117,7 @@ record SnapshotCheck(@Nullable Long olderThanSeconds, boolean collectsIds)
     private static void renew(
             Entity entity, StoredSnapshot stored, Supplier<Snapshot> present, AuditTaskContext context) {
         AuditFindings.Example example = expired(RedisKeys.snapshot(entity), stored);
-        context.repairWriter().snapshot(entity, () -> present.get().json(), outcome -> {
+        context.repairSnapshot(entity, present, outcome -> {
             if (outcome == WriteOutcome.SUPERSEDED) {
                 context.findings.add(example);
                 context.findings.leftToStream++;
@@ -135,10 +135,9 @@ record SnapshotCheck(@Nullable Long olderThanSeconds, boolean collectsIds)
             AuditTaskContext context) {
         String key = RedisKeys.snapshot(activity.entity());
         AuditFindings.Example example = example(key, why, differences);
-        context.repairWriter()
-                .snapshot(activity.entity(), () -> present.get().json(), context.onRepairOutcome(example, () -> {
-                    context.findings.stale.merge(why, 1L, Long::sum);
-                    differences.forEach(difference -> context.findings.add(key, difference));
-                }));
+        context.repairSnapshot(activity.entity(), present, context.onRepairOutcome(example, () -> {
+            context.findings.stale.merge(why, 1L, Long::sum);
+            differences.forEach(difference -> context.findings.add(key, difference));
+        }));
     }
 }

@@ -2,7 +2,9 @@ package dev.openrec.core.serving;
 
 import dev.openrec.core.message.Mutation;
 import java.io.Serializable;
+import java.util.Iterator;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +15,15 @@ import org.jspecify.annotations.Nullable;
  */
 public record NewItemsRule(int maxItems) implements Serializable {
     public static final int DEFAULT_MAX_ITEMS = 10_000;
+
+    /** Where an item stands in relation to one scene's set. */
+    public enum Placement {
+        IN_SET,
+        /** The item is in the scene, but too many items are newer. */
+        BEYOND_LIMIT,
+        /** The item has been deleted, or has moved to another scene. */
+        LEFT_SCENE
+    }
 
     /** The scene whose set holds an item, given the item's winning mutation. */
     public static @Nullable String sceneOf(Mutation.OfProfile winner) {
@@ -27,6 +38,24 @@ public record NewItemsRule(int maxItems) implements Serializable {
     /** In a set that was right, each item that has left its place has made room for at most one, at the end. */
     public long firstRankAfter(long departures) {
         return maxItems - departures;
+    }
+
+    /** {@code rank} is the number of the scene's live items that are newer than this one. */
+    public Placement placementOf(Mutation.OfProfile winner, String scene, long rank) {
+        if (!scene.equals(sceneOf(winner))) {
+            return Placement.LEFT_SCENE;
+        }
+        return hasRoomAfter(rank) ? Placement.IN_SET : Placement.BEYOND_LIMIT;
+    }
+
+    /** Passes each item that belongs in the set to the action, skipping the {@code firstRank} newest. */
+    public <T> void forEachInSet(Iterator<T> newestFirst, long firstRank, Consumer<T> action) {
+        for (long rank = 0; hasRoomAfter(rank) && newestFirst.hasNext(); rank++) {
+            T item = newestFirst.next();
+            if (rank >= firstRank) {
+                action.accept(item);
+            }
+        }
     }
 
     public boolean isLimited() {

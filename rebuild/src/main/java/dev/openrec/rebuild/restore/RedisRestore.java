@@ -1,8 +1,10 @@
 package dev.openrec.rebuild.restore;
 
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeyKind;
+import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.history.generation.SnapshotParquetFile;
 import dev.openrec.rebuild.RebuildReport.RedisWriteCounts;
@@ -51,8 +53,10 @@ public record RedisRestore(RedisAddress redis, RevisionFence fence, NewItemsRule
             return totalOf(tasks);
         };
         Map<RedisKeyKind, RedisWriteCounts> writes = new EnumMap<>(RedisKeyKind.class);
-        PartitionTask<ResolvedProfile, TaskResult> profiles = task((profile, writer, outcomes) ->
-                writer.profile(profile.winner(), profile.formerScenes(), profile.withdrawn(), outcomes));
+        PartitionTask<ResolvedProfile, TaskResult> profiles = task((profile, writer, outcomes) -> writer.write(
+                RedisWrite.OfProfile.of(profile.winner(), profile.formerScenes())
+                        .withdrawing(profile.withdrawn()),
+                outcomes));
         writes.put(
                 RedisKeyKind.ITEMS,
                 total.apply(all.eachProfile("Writing items", EntityType.ITEM, ServedKeyFilter.ALL, profiles)));
@@ -69,7 +73,7 @@ public record RedisRestore(RedisAddress redis, RevisionFence fence, NewItemsRule
                         ServedKeyFilter.ALL,
                         task((members, writer, outcomes) -> writer.writeEventSet(members, outcomes)))));
         PartitionTask<SnapshotParquetFile, TaskResult> files = task((file, writer, outcomes) ->
-                file.forEach((entity, json) -> writer.snapshot(entity, () -> json, outcomes)));
+                file.forEach((entity, json) -> writer.write(new RedisWrite.OfSnapshot(entity, json, false), outcomes)));
         writes.put(
                 RedisKeyKind.SNAPSHOTS,
                 total.apply(cluster.runStep(
@@ -100,20 +104,17 @@ public record RedisRestore(RedisAddress redis, RevisionFence fence, NewItemsRule
         return new RedisWriteCounts(
                 total.applyAsLong(WriteOutcome.WRITTEN),
                 total.applyAsLong(WriteOutcome.SUPERSEDED),
-                total.applyAsLong(WriteOutcome.LEFT_TO_OTHER_JOB));
+                total.applyAsLong(WriteOutcome.LEFT_TO_DATA_PROCESSOR));
     }
 
     /** Items that have left the scene went with their profiles. */
     private void writeNewItems(SceneItems scene, RedisWriter writer, Consumer<WriteOutcome> outcomes) {
-        for (long newer = 0; scene.items().hasNext(); newer++) {
-            SceneItems.Item item = scene.items().next();
-            if (!scene.stillHas(item)) {
-                break;
-            } else if (newItems.hasRoomAfter(newer)) {
-                writer.addNewItem(item.mutation(), scene.name(), outcomes);
-            } else {
-                writer.rescoreNewItem(item.mutation(), scene.name());
-            }
+        for (long rank = 0; scene.items().hasNext(); rank++) {
+            Mutation.OfProfile item = scene.items().next().mutation();
+            writer.placeNewItem(
+                    new RedisWrite.OfNewItem(item, scene.name()),
+                    newItems.placementOf(item, scene.name(), rank),
+                    outcomes);
         }
         writer.trimNewItems(scene.name(), newItems);
     }

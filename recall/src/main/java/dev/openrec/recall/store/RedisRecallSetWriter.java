@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.history.files.StoredJson;
 import dev.openrec.recall.model.ScoredItem;
+import dev.openrec.serving.redis.RedisCommand;
+import dev.openrec.serving.redis.RedisCommandQueue;
+import dev.openrec.serving.redis.RedisEvictionMonitor;
 import dev.openrec.serving.redis.RedisOwnership;
 import dev.openrec.serving.redis.RedisScript;
-import dev.openrec.serving.redis.ScriptCall;
-import dev.openrec.serving.redis.ScriptPipeline;
 import dev.openrec.serving.redis.WriteOutcome;
 import dev.openrec.serving.redis.connection.RedisAddress;
-import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -26,13 +26,19 @@ public final class RedisRecallSetWriter implements AutoCloseable {
     private static final String KEY_REGISTRY = "openrec:recall:keys";
 
     /** Names the build, but only while Redis has all of it. During a pass it has a token, which any loss takes with it. */
-    private static final String BUILD_MARKER_KEY = "openrec:recall";
+    private static final String BUILD_MARKER_KEY = RedisEvictionMonitor.RESTORE_MARKER_KEY;
 
+    private static final RedisScript REPLACE_SET =
+            RedisScript.load(RedisRecallSetWriter.class, "replace-sorted-set.lua");
+    private static final RedisScript DELETE_STALE_SETS =
+            RedisScript.load(RedisRecallSetWriter.class, "delete-stale-sets.lua");
+    private static final RedisScript COMPARE_AND_SET =
+            RedisScript.load(RedisRecallSetWriter.class, "compare-and-set.lua");
     private static final int FORMAT = 1;
     private static final int KEYS_PER_CALL = 200;
 
     private final RedisAddress redis;
-    private final ScriptPipeline pipeline;
+    private final RedisCommandQueue commands;
     private final byte[] inProgressMarker = StoredJson.write(
             new BuildMarker(FORMAT, null, null, UUID.randomUUID().toString()));
     private final long pass;
@@ -53,7 +59,7 @@ public final class RedisRecallSetWriter implements AutoCloseable {
                             .mapToLong(last -> (long) last.getScore())
                             .sum();
         });
-        this.pipeline = new ScriptPipeline(redis, Double.POSITIVE_INFINITY);
+        this.commands = RedisCommandQueue.open(redis);
     }
 
     /** Whether Redis has all of this build, in this table. */
@@ -63,33 +69,29 @@ public final class RedisRecallSetWriter implements AutoCloseable {
                 .equals(Optional.of(new BuildMarker(FORMAT, build, i2iTable, null)));
     }
 
-    /** After Redis has lost some keys. The next restore then writes the whole build again. */
-    public static void markIncomplete(RedisConnection connection) {
-        connection.call(jedis -> jedis.unlink(BUILD_MARKER_KEY));
-    }
-
     public void replace(String key, List<ScoredItem> members) {
-        List<byte[]> arguments = ScriptCall.bytes(pass);
-        members.forEach(member -> arguments.addAll(ScriptCall.bytes(member.score(), member.item())));
-        pipeline.send(new ScriptCall(RedisScript.RANKING, List.of(KEY_REGISTRY, key), arguments), outcome -> written++);
+        List<byte[]> arguments = RedisCommand.bytes(pass);
+        members.forEach(member -> arguments.addAll(RedisCommand.bytes(member.score(), member.item())));
+        commands.add(RedisCommand.script(REPLACE_SET, List.of(KEY_REGISTRY, key), arguments)
+                .reportingTo(outcome -> written++));
     }
 
     /** Deletes the keys of earlier passes that this one has not written, and returns how many those were. */
     public long finish(String build, String i2iTable) {
-        pipeline.flush();
+        commands.flush();
         long old = 0;
         for (List<String> keys = oldKeys(); !keys.isEmpty(); keys = oldKeys()) {
             old += keys.size();
-            pipeline.run(new ScriptCall(
-                    RedisScript.OLD_RANKINGS,
+            commands.run(RedisCommand.script(
+                    DELETE_STALE_SETS,
                     Stream.concat(Stream.of(KEY_REGISTRY), keys.stream()).toList(),
-                    ScriptCall.bytes(pass)));
+                    RedisCommand.bytes(pass)));
         }
-        ScriptCall mark = new ScriptCall(
-                RedisScript.COMPARE_AND_SET,
+        RedisCommand mark = RedisCommand.script(
+                COMPARE_AND_SET,
                 List.of(BUILD_MARKER_KEY),
                 List.of(inProgressMarker, StoredJson.write(new BuildMarker(FORMAT, build, i2iTable, null))));
-        if (pipeline.run(mark) != WriteOutcome.WRITTEN) {
+        if (commands.run(mark) != WriteOutcome.WRITTEN) {
             throw RedisOwnership.lostKeysFailure(redis);
         }
         return old;
@@ -101,12 +103,12 @@ public final class RedisRecallSetWriter implements AutoCloseable {
 
     @Override
     public void close() {
-        pipeline.close();
+        commands.close();
     }
 
     private List<String> oldKeys() {
-        return pipeline
-                .link()
+        return commands
+                .connection()
                 .callReconnectingIfIdle(jedis -> jedis.zrangeWithScores(KEY_REGISTRY, 0, KEYS_PER_CALL - 1))
                 .stream()
                 .filter(key -> key.getScore() < pass)

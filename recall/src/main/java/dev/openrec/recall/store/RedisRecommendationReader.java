@@ -5,7 +5,7 @@ import dev.openrec.core.message.Strings;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.history.files.StoredJson;
 import dev.openrec.recall.model.UserRecommendations;
-import dev.openrec.serving.redis.ScriptCall;
+import dev.openrec.serving.redis.RedisCommand;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
 import java.util.List;
@@ -25,7 +25,7 @@ public record RedisRecommendationReader(RedisAddress redis) {
                 keys = jedis.lrange(index, 0, -1);
                 found = keys.isEmpty()
                         ? List.of()
-                        : jedis.mget(ScriptCall.bytes(keys.toArray()).toArray(byte[][]::new));
+                        : jedis.mget(RedisCommand.bytes(keys.toArray()).toArray(byte[][]::new));
             } while (!Set.copyOf(keys).equals(Set.copyOf(jedis.lrange(index, 0, -1))));
             return found;
         });

@@ -4,8 +4,10 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.core.time.Sleep;
+import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.dataprocessor.DataProcessorDetector;
-import dev.openrec.serving.redis.Pauses;
+import dev.openrec.serving.redis.HistoryRollbackGuard;
 import dev.openrec.serving.redis.RedisEvictionMonitor;
 import dev.openrec.serving.redis.RedisOwnership;
 import dev.openrec.serving.redis.connection.RedisAddress;
@@ -17,34 +19,37 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * A batch job's one pass over Redis, which must be safe to repeat. It is repeated whole after a restart or a
- * failover, since Redis may then lack writes that it had acknowledged.
+ * Runs a batch job's pass over Redis, with the checks before and after it. The whole pass is repeated after a restart or a
+ * failover, since Redis may then lack writes that it had acknowledged. The pass must therefore be safe to repeat.
+ *
+ * @param writes false for a pass that only reads
  */
 public record RedisBatchPass(
         RedisAddress redis,
-        RedisOwnership origin,
+        RedisOwnership ownership,
         RedisTakeoverOptions takeover,
         boolean writes,
         ProgressListener progress) {
     private static final int MAX_ATTEMPTS = 5;
 
-    /** Sentinel's own defaults: 30 s to call a master down, and 3 minutes for a failover. */
+    /** The sum of Sentinel's defaults: 30 s to declare a master down, and 3 minutes for a failover. */
     private static final Duration FAILOVER_TIMEOUT = Duration.ofSeconds(210);
 
     private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
     private static final long REPLICATION_TIMEOUT_MILLIS = 5_000;
 
-    /** Fails if the pass could not begin, and changes nothing. */
+    /** Fails if the pass would not be allowed to start. Changes nothing. */
     public void check() {
         if (writes && !takeover.adopt()) {
-            origin.checkNoOtherOwner();
+            ownership.checkNoOtherOwner();
         } else {
-            origin.describeOtherOwner()
-                    .filter(feeder -> !writes && !takeover.adopt())
-                    .ifPresent(feeder -> progress.note(feeder + " Expect differences."));
+            ownership
+                    .describeOtherOwner()
+                    .filter(otherOwner -> !writes && !takeover.adopt())
+                    .ifPresent(otherOwner -> progress.note(otherOwner + " Expect differences."));
         }
         try (RedisConnection connection = RedisConnection.open(redis)) {
-            RedisEvictionMonitor evictions = new RedisEvictionMonitor(redis, connection);
+            RedisEvictionMonitor evictions = new RedisEvictionMonitor(connection);
             if (writes) {
                 evictions.failIfEvicting();
             } else if (evictions.status() == RedisEvictionMonitor.Status.EVICTING) {
@@ -53,26 +58,35 @@ public record RedisBatchPass(
         }
     }
 
-    /** Call this after listing history. {@code pass} is handed the fence that suits this Redis's other writers. */
-    public <T> T run(RevisionFence fence, Function<RevisionFence, T> pass) {
+    /**
+     * Runs a pass over the served keys. Call this after listing history. {@code pass} receives the fence, adjusted if
+     * data-processor may be writing too.
+     */
+    public <T> T run(BatchJobInput input, Function<RevisionFence, T> pass) {
+        HistoryRollbackGuard rollbackGuard = ownership.rollbackGuard();
+        HistoryLossPolicy policy = takeover.adopt() ? HistoryLossPolicy.ACCEPT : input.lossPolicy();
+        if (writes && policy != HistoryLossPolicy.ACCEPT) {
+            rollbackGuard.check(input.size());
+        }
         return runWithoutFence(() -> {
             if (writes) {
-                origin.announceBatchJob();
+                ownership.announceBatchJob();
             }
-            DataProcessorDetector detector = new DataProcessorDetector(redis, fence);
-            if (takeover.dataProcessorStopped()) {
-                detector.markStopped(writes);
+            DataProcessorDetector detector = new DataProcessorDetector(redis, input.fence());
+            DataProcessorDetector.Status dataProcessor =
+                    takeover.dataProcessorStopped() ? detector.confirmStopped() : detector.detect();
+            if (writes) {
+                detector.remember(dataProcessor);
+                rollbackGuard.recordImports(input.files(), policy);
+                rollbackGuard.recordSize(input.size());
             }
-            return pass.apply(
-                    !takeover.dataProcessorStopped() && detector.mayBeWriting(writes)
-                            ? fence.withDataProcessorRunning()
-                            : fence);
+            return pass.apply(dataProcessor.mayBeWriting() ? input.fence().withDataProcessorRunning() : input.fence());
         });
     }
 
-    /** For keys that no stream writes. */
+    /** Runs a pass over keys that no stream writes. */
     public <T> T runWithoutFence(Supplier<T> pass) {
-        for (int passes = 1; ; passes++) {
+        for (int attempt = 1; ; attempt++) {
             RedisRestartDetector restartDetector = null;
             try (RedisConnection connection = RedisConnection.open(redis)) {
                 restartDetector = new RedisRestartDetector(redis);
@@ -82,7 +96,7 @@ public record RedisBatchPass(
                         ? failure instanceof OutageException
                         : restartDetector.mayHaveRestarted();
                 boolean mayFailOver = redis.sentinel() != null && failure instanceof OutageException;
-                if (!(wentAway || mayFailOver) || passes == MAX_ATTEMPTS) {
+                if (!(wentAway || mayFailOver) || attempt == MAX_ATTEMPTS) {
                     throw failure;
                 }
                 progress.note(String.valueOf(failure.getMessage()).replaceFirst("\\.$", "")
@@ -98,18 +112,19 @@ public record RedisBatchPass(
     }
 
     private <T> T runOnce(RedisConnection connection, RedisRestartDetector restartDetector, Supplier<T> pass) {
-        RedisEvictionMonitor evictions = new RedisEvictionMonitor(redis, connection);
+        RedisEvictionMonitor evictions = new RedisEvictionMonitor(connection);
         if (writes) {
             evictions.failIfEvicting();
             if (takeover.adopt()) {
-                origin.adopt();
+                ownership.adopt();
             } else {
-                origin.claim();
+                ownership.claim();
             }
-        }
-        if (writes && evictions.status() == RedisEvictionMonitor.Status.ENDED) {
-            // Redis may be nearly full again after this pass, which must not be taken for eviction.
-            evictions.save();
+            if (evictions.status() == RedisEvictionMonitor.Status.ENDED) {
+                // This pass may nearly fill Redis again. Saving the status keeps later jobs from mistaking that for
+                // eviction.
+                evictions.save();
+            }
         }
         T result = pass.get();
         if (writes && redis.sentinel() != null) {
@@ -125,14 +140,14 @@ public record RedisBatchPass(
             throw evictions.evictionFailure();
         }
         if (writes) {
-            origin.checkStillClaimed();
+            ownership.checkStillClaimed();
         }
         return result;
     }
 
     /**
-     * Replication keeps order, so a replica that has this write has all before it. One that does not answer is down, or
-     * has just been promoted; by the time the wait is over, the Sentinels say which.
+     * Makes one more write and waits for it to replicate, which proves that the replicas have all earlier writes. A replica
+     * that does not answer is down or has just been promoted. After the wait, the Sentinels can tell which.
      */
     private void awaitReplicas() {
         int replicas = new RedisSentinelClient(redis).replicaCount();
@@ -145,9 +160,9 @@ public record RedisBatchPass(
     private void awaitMaster() {
         long deadline = System.nanoTime() + FAILOVER_TIMEOUT.toNanos();
         while (true) {
-            Pauses.sleep(POLL_INTERVAL);
+            Sleep.sleep(POLL_INTERVAL, "Redis");
             try {
-                origin.describeOtherOwner();
+                ownership.describeOtherOwner();
                 return;
             } catch (OutageException stillAway) {
                 if (System.nanoTime() - deadline > 0) {

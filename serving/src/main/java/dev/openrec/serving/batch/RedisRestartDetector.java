@@ -10,8 +10,8 @@ import java.util.concurrent.TimeUnit;
 import redis.clients.jedis.Jedis;
 
 /**
- * A connection that is never idle, so it breaks only if Redis restarts or cannot be reached. No key could show a restart,
- * since the dump that Redis loads may have been saved after that key was set.
+ * Detects a restart of Redis by keeping a connection busy with pings, so that it breaks only if Redis restarts or cannot be
+ * reached. A marker key could not reveal a restart, since Redis may load a dump that was saved after the key was set.
  */
 final class RedisRestartDetector implements AutoCloseable {
     /** Redis's shortest timeout for idle clients is one second. */
@@ -39,7 +39,8 @@ final class RedisRestartDetector implements AutoCloseable {
                 connection.call(Jedis::ping);
             }
         } catch (OpenrecException failure) {
-            // Jedis would connect again by itself. A refusal, as while a script runs, leaves the connection as it is.
+            // A mere refusal, as while a script runs, does not break the connection. The flag is kept, since Jedis
+            // reconnects.
             broken = connection.isBroken();
         }
         return broken;

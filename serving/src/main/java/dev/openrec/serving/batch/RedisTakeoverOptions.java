@@ -3,7 +3,7 @@ package dev.openrec.serving.batch;
 /**
  * What the user has said about a Redis's other writers.
  *
- * @param adopt write to it although another data folder has fed it
- * @param dataProcessorStopped data-processor no longer writes to it
+ * @param adopt whether to write to Redis although another data folder owns it
+ * @param dataProcessorStopped whether data-processor has stopped writing to Redis
  */
 public record RedisTakeoverOptions(boolean adopt, boolean dataProcessorStopped) {}

@@ -1,88 +1,96 @@
 package dev.openrec.serving.dataprocessor;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RevisionFence;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.serving.redis.RedisCommand;
+import dev.openrec.serving.redis.RedisCommandQueue;
+import dev.openrec.serving.redis.RedisJsonKey;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.RedisScript;
-import dev.openrec.serving.redis.ScriptCall;
-import dev.openrec.serving.redis.ScriptPipeline;
 import dev.openrec.serving.redis.WriteOutcome;
 import dev.openrec.serving.redis.connection.RedisAddress;
-import java.util.Iterator;
 import java.util.List;
 
 /**
- * Tells whether data-processor may be writing to a Redis. It writes event sets apart from snapshots, so nothing says how
- * new a set is, and a quiet job looks like a stopped one. So once one of its snapshots has been seen, Redis remembers
- * that, until openrec's stream writes there or the user says that the job has stopped.
+ * Finds out whether data-processor, OpenRec's old stream job, may be writing to a Redis. That job writes event sets
+ * separately from snapshots, so nothing shows how new a set is, and a batch job must leave existing sets alone.
+ *
+ * <p>An idle data-processor looks the same as a stopped one. So once one of its snapshots has been seen, Redis records that
+ * the job is running, until openrec's stream writes there or the user says that the job has stopped.
  */
 public record DataProcessorDetector(RedisAddress redis, RevisionFence fence) {
-    static final String KEY = "openrec:other-job";
-
     private static final int FORMAT = 1;
+    private static final RedisJsonKey<StoredStatus> STATUS =
+            new RedisJsonKey<>("openrec:other-job", StoredStatus.class, FORMAT);
+    private static final RedisScript DETECT =
+            RedisScript.loadWithSnapshotFence(DataProcessorDetector.class, "detect.lua");
     private static final int KEYS_PER_CALL = 100;
 
-    /** When the job was first seen or, if {@code stopped}, said to have stopped. */
+    /** {@code atMillis} is when data-processor was first seen or, if {@code stopped}, when the user declared it stopped. */
     record StoredStatus(int format, long atMillis, boolean stopped) {}
 
-    /** With {@code remember}, a first sighting is noted in Redis. */
-    public boolean mayBeWriting(boolean remember) {
-        long streamWrote;
-        StoredStatus note;
+    public enum Status {
+        NOT_RUNNING,
+        /** Redis already records that data-processor is running. */
+        KNOWN_TO_RUN,
+        /** Redis has a new snapshot of data-processor, and no record of that yet. */
+        FOUND_RUNNING,
+        /** The user says that data-processor has stopped, and Redis shows nothing to the contrary. */
+        DECLARED_STOPPED;
+
+        public boolean mayBeWriting() {
+            return this == KNOWN_TO_RUN || this == FOUND_RUNNING;
+        }
+    }
+
+    public Status detect() {
         try (RedisReader reader = new RedisReader(redis)) {
-            streamWrote = reader.streamRevision();
-            note = StoredJson.readIfKnown(
-                            reader.readStrings(List.of(KEY)).get(0).bytes(), StoredStatus.class, FORMAT)
+            long streamRevision = reader.streamRevision();
+            StoredStatus stored = STATUS.parse(
+                            reader.readStrings(List.of(STATUS.name())).get(0).bytes())
                     .orElse(new StoredStatus(FORMAT, 0, true));
-        }
-        if (fence.besideStream() && streamWrote > 0) {
-            return false;
-        }
-        if (!note.stopped() && note.atMillis() > streamWrote) {
-            return true;
-        }
-        boolean seen = hasWrittenAfter(Math.max(streamWrote, note.atMillis()) / 1000);
-        if (seen && remember) {
-            write(false);
-        }
-        return seen;
-    }
-
-    /** Fails if Redis shows otherwise. */
-    public void markStopped(boolean remember) {
-        if (hasWrittenAfter(fence.foreignAfter())) {
-            throw new OpenrecException(
-                    "Another job has written to " + redis + " in the last " + RevisionFence.HISTORY_DELAY.toMinutes()
-                            + " minutes. Stop it and wait, or leave out --other-job-stopped.");
-        }
-        if (remember) {
-            write(true);
-        }
-    }
-
-    /** Looks at every user's snapshot, until one is that job's. */
-    private boolean hasWrittenAfter(long second) {
-        List<byte[]> arguments = ScriptCall.bytes(Long.MAX_VALUE, second, fence.foreignUpTo());
-        try (RedisReader reader = new RedisReader(redis);
-                ScriptPipeline scripts = new ScriptPipeline(redis, Double.POSITIVE_INFINITY)) {
-            for (Iterator<List<String>> pages = reader.scanKeys(RedisKeys.ANY_USER_SNAPSHOT); pages.hasNext(); ) {
-                for (List<String> some : ScriptCall.inParts(pages.next(), KEYS_PER_CALL)) {
-                    if (scripts.run(new ScriptCall(RedisScript.OTHER_JOB, some, arguments))
-                            == WriteOutcome.LEFT_TO_OTHER_JOB) {
-                        return true;
-                    }
-                }
+            if (fence.besideStream() && streamRevision > 0) {
+                return Status.NOT_RUNNING;
             }
-            return false;
+            if (!stored.stopped() && stored.atMillis() > streamRevision) {
+                return Status.KNOWN_TO_RUN;
+            }
+            return hasWrittenAfter(Math.max(streamRevision, stored.atMillis()) / 1000)
+                    ? Status.FOUND_RUNNING
+                    : Status.NOT_RUNNING;
         }
     }
 
-    private void write(boolean stopped) {
-        byte[] note = StoredJson.write(new StoredStatus(FORMAT, fence.clock() * 1000, stopped));
-        redis.call(jedis -> jedis.set(KEY.getBytes(UTF_8), note));
+    /** Checks the user's word that data-processor has stopped. Fails if Redis has a recent snapshot of that job. */
+    public Status confirmStopped() {
+        if (hasWrittenAfter(fence.foreignAfter())) {
+            throw new OpenrecException("Another job has written to " + redis + " in the last "
+                    + RevisionFence.HISTORY_DELAY.toMinutes() + " minutes. Stop it and wait, or leave out "
+                    + UserOption.OTHER_JOB_STOPPED + ".");
+        }
+        return Status.DECLARED_STOPPED;
+    }
+
+    /** Stores the status in Redis for later jobs, if it is news. */
+    public void remember(Status status) {
+        if (status == Status.FOUND_RUNNING || status == Status.DECLARED_STOPPED) {
+            redis.call(
+                    jedis -> STATUS.set(jedis, new StoredStatus(FORMAT, fence.clock() * 1000, !status.mayBeWriting())));
+        }
+    }
+
+    /** Scans users' snapshots until it finds one that data-processor wrote after this time. */
+    private boolean hasWrittenAfter(long epochSecond) {
+        List<byte[]> arguments = RedisCommand.bytes(Long.MAX_VALUE, epochSecond, fence.foreignUpTo());
+        try (RedisReader reader = new RedisReader(redis);
+                RedisCommandQueue scripts = RedisCommandQueue.open(redis)) {
+            return reader.anyKeyPageMatches(
+                    RedisKeys.ANY_USER_SNAPSHOT,
+                    page -> RedisCommand.partition(page, KEYS_PER_CALL).stream()
+                            .anyMatch(keys -> scripts.run(RedisCommand.script(DETECT, keys, arguments))
+                                    == WriteOutcome.LEFT_TO_DATA_PROCESSOR));
+        }
     }
 }

@@ -1,58 +1,46 @@
 package dev.openrec.serving.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.openrec.history.files.StoredJson;
-import dev.openrec.serving.redis.connection.RedisConnection;
-import java.util.Optional;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a stream leaves in Redis with each batch of writes. If Redis has this receipt, it has every batch before it.
+ * The record that a stream writes to Redis with each batch. If Redis has this marker, it also has every earlier batch.
  *
- * @param revision of the batch; each is greater than the last
- * @param complete false until everything has been published under {@code settings}
- * @param settings whatever shapes the served values, such as the catalog stamp
- * @param epochFence null unless the batches are those of {@link SubtaskRedisWriter}s
- * @param republishReason why Redis lacks values although it took every batch; null if it does not. It is found out when the receipt
- *     is read, and never stored.
+ * @param revision the batch's revision, which is greater than that of any earlier batch
+ * @param complete false until the stream has published everything under these {@code settings}
+ * @param settings everything that shapes the served values, such as the catalog's stamp
+ * @param epochFence the condition under which Flink's subtasks may write; null for the light engine
+ * @param republishReason why Redis lacks values although it took every batch, or null. The reason is worked out when the
+ *     marker is read, and is never stored.
  */
 public record CommitMarker(
         int format,
         long revision,
         boolean complete,
         String settings,
-        @Nullable EpochFence epochFence,
+        @JsonProperty("gate") @Nullable EpochFence epochFence,
         @Nullable String republishReason) {
+    private static final int FORMAT = 1;
     static final String KEY = "openrec:stream";
-    static final int FORMAT = 1;
+    static final RedisJsonKey<CommitMarker> STORED = new RedisJsonKey<>(KEY, CommitMarker.class, FORMAT);
 
     /**
-     * A lane may write once it has all the input of this round, and until another batch job begins to write. Each stream's
-     * rounds are greater than those of any before it.
+     * A subtask may write once it has received all input of {@code inputEpoch}, and until a batch job replaces {@code
+     * batchJobToken} in Redis. Each attempt's epochs exceed those of earlier attempts, which shuts their subtasks out.
      */
-    public record EpochFence(long inputEpoch, String batchJobToken) {}
+    public record EpochFence(
+            @JsonProperty("round") long inputEpoch,
+            @JsonProperty("batchJob") String batchJobToken) {}
 
     public static CommitMarker of(long revision, boolean complete, String settings) {
         return new CommitMarker(FORMAT, revision, complete, settings, null, null);
     }
 
-    public CommitMarker withEpochFence(EpochFence next) {
-        return new CommitMarker(format, revision, complete, settings, next, null);
+    public CommitMarker withEpochFence(EpochFence fence) {
+        return new CommitMarker(format, revision, complete, settings, fence, null);
     }
 
-    CommitMarker withRepublishReason(String why) {
-        return new CommitMarker(format, revision, complete, settings, epochFence, why);
-    }
-
-    static Optional<CommitMarker> readFrom(RedisConnection connection) {
-        return connection
-                .callReconnectingIfIdle(jedis -> Optional.ofNullable(jedis.get(KEY.getBytes(UTF_8))))
-                .flatMap(CommitMarker::parse);
-    }
-
-    /** Empty if it cannot be read: then nothing is known of what Redis holds, as when there is none. */
-    static Optional<CommitMarker> parse(byte[] json) {
-        return StoredJson.readIfKnown(json, CommitMarker.class, FORMAT);
+    CommitMarker withRepublishReason(String reason) {
+        return new CommitMarker(format, revision, complete, settings, epochFence, reason);
     }
 }

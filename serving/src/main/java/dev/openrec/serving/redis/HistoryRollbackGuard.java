@@ -1,101 +1,148 @@
 package dev.openrec.serving.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.core.UserOption;
 import dev.openrec.history.log.CompactionLineage;
 import dev.openrec.history.log.HistoryAppender;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryInventory;
 import dev.openrec.history.log.HistoryListing;
+import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
- * Records in Redis the newest history file that has fed Redis and that the stream did not write. Kafka cannot supply such
- * a file's records again. A data folder that was restored from an older backup lacks the file, and nothing in the folder
- * itself shows that loss.
+ * Stops a job whose data folder has been rolled back, as by restoring a backup. A restored folder has a matching inventory,
+ * so only Redis can reveal the rollback. Redis keeps two records for that: the newest imported file that has fed it, which
+ * Kafka cannot supply again, and the size of the history that the last batch job read.
  */
 public record HistoryRollbackGuard(RedisAddress redis, HistoryInventory inventory) {
     private static final int FORMAT = 1;
-    private static final byte[] KEY = "openrec:newest-import".getBytes(UTF_8);
+    private static final RedisJsonKey<NewestImport> NEWEST_IMPORT =
+            new RedisJsonKey<>("openrec:newest-import", NewestImport.class, FORMAT);
+    private static final RedisJsonKey<HistorySize> HISTORY_SIZE =
+            new RedisJsonKey<>("openrec:history", HistorySize.class, FORMAT);
 
     /**
-     * @param epoch the epoch of history's inventory; in a later epoch, the file may have been removed on purpose
+     * @param epoch the history epoch. In a later epoch, the file may have been removed on purpose.
      * @param mergedUpToMillis merged files up to this modification time have already been searched for imported files
      */
     record NewestImport(int format, String history, long epoch, HistoryFile file, long mergedUpToMillis) {}
 
-    /** Fails if history lacks the file. It looks at history as it is now, since another job may have noted a file after the caller's listing. */
-    public void checkIsInHistory() {
+    /** How much history a batch job has listed. {@code watermarkMillis} is the durable watermark, or 0 if there is none. */
+    public record HistorySize(
+            int format,
+            long epoch,
+            long files,
+            long bytes,
+            @JsonProperty("markMillis") long watermarkMillis) {
+        /** Compaction drops a byte order mark from each file that it merges. */
+        private static final int BYTES_LOST_PER_MERGED_FILE = 3;
+
+        public static HistorySize of(HistoryListing history, long epoch, Optional<Instant> watermark) {
+            return new HistorySize(
+                    FORMAT,
+                    epoch,
+                    history.files().size(),
+                    history.bytes(),
+                    watermark.map(Instant::toEpochMilli).orElse(0L));
+        }
+
+        /** A watermark that has advanced means that the stream has read the missing records from Kafka again. */
+        boolean isRollbackOf(HistorySize earlier) {
+            long minBytes = earlier.bytes - BYTES_LOST_PER_MERGED_FILE * Math.max(0, earlier.files - files);
+            return watermarkMillis <= earlier.watermarkMillis
+                    && (epoch < earlier.epoch || (epoch == earlier.epoch && bytes < minBytes));
+        }
+    }
+
+    /** Fails if history lacks the newest import, or is smaller than it was for the last batch job. */
+    public void check(HistorySize size) {
+        checkNewestImport();
+        if (redis.call(HISTORY_SIZE::get).filter(size::isRollbackOf).isPresent()) {
+            throw new OpenrecException(
+                    "Redis was last written from more history than the data folder has now, as after restoring a backup."
+                            + " Import again what was imported since, and start the stream if there is one; or add "
+                            + UserOption.ACCEPT_LOSS + " to lower Redis's values.");
+        }
+    }
+
+    /** Looks at history afresh, since another job may have recorded an import after the caller listed history. */
+    void checkNewestImport() {
         try {
-            Optional<HistoryFile> noted = stored().map(NewestImport::file);
-            // An undo may have removed the file meanwhile, so the epoch is read again.
-            if (noted.isPresent() && !HistoryListing.holds(inventory.history(), noted.get()) && stored().isPresent()) {
-                throw new OpenrecException(
-                        "Redis was fed from " + noted.get().path() + ", which the history at " + inventory.history()
-                                + " lacks, as after restoring a backup. Import again what was imported since, or add --accept-loss to go on without it.");
+            Optional<HistoryFile> file = newestImport().map(NewestImport::file);
+            // An undo may have removed the file meanwhile and raised the epoch, so the record is read a second time.
+            if (file.isPresent()
+                    && !HistoryListing.holds(inventory.history(), file.get())
+                    && newestImport().isPresent()) {
+                throw new OpenrecException("Redis was fed from " + file.get().path() + ", which the history at "
+                        + inventory.history() + " lacks, as after restoring a backup. Import again what was imported"
+                        + " since, or add " + UserOption.ACCEPT_LOSS + " to go on without it.");
             }
         } catch (IOException e) {
             throw unreadable(e);
         }
     }
 
-    /** Notes the newest of these files, unless Redis has a newer one. */
-    public void note(List<HistoryFile> files) {
+    public void recordSize(HistorySize size) {
+        if (!redis.call(HISTORY_SIZE::get).equals(Optional.of(size))) {
+            redis.call(jedis -> HISTORY_SIZE.set(jedis, size));
+        }
+    }
+
+    /** Records the newest import among the files. A newer record in Redis stays, unless the policy accepts a loss. */
+    public void recordImports(List<HistoryFile> files, HistoryLossPolicy policy) {
+        if (policy == HistoryLossPolicy.ACCEPT) {
+            redis.call(jedis -> jedis.del(NEWEST_IMPORT.name()));
+        }
         if (files.isEmpty()) {
             return;
         }
         long epoch = inventory.epoch();
-        Optional<NewestImport> before = stored();
-        long lookedInto = before.map(NewestImport::mergedUpToMillis).orElse(Long.MIN_VALUE);
-        long mergedUpTo = lookedInto;
-        List<HistoryFile> originals = new ArrayList<>();
+        Optional<NewestImport> before = newestImport();
+        long searchedUpTo = before.map(NewestImport::mergedUpToMillis).orElse(Long.MIN_VALUE);
+        long mergedUpTo = searchedUpTo;
+        List<HistoryFile> candidates = new ArrayList<>();
+        before.ifPresent(stored -> candidates.add(stored.file()));
         try {
             for (HistoryFile file : files) {
                 if (!file.isMerged()) {
-                    originals.add(file);
-                } else if (file.modifiedMillis() > lookedInto) {
+                    candidates.add(file);
+                } else if (file.modifiedMillis() > searchedUpTo) {
                     CompactionLineage.of(inventory.history(), file)
                             .originals()
                             .filter(original -> !HistoryAppender.isFromStream(original))
-                            .forEach(originals::add);
+                            .forEach(candidates::add);
                     mergedUpTo = Math.max(mergedUpTo, file.modifiedMillis());
                 }
             }
         } catch (IOException e) {
             throw unreadable(e);
         }
-        Optional<HistoryFile> newest = Stream.concat(before.map(NewestImport::file).stream(), originals.stream())
+        Optional<HistoryFile> newest = candidates.stream()
                 .filter(file -> file.size() > 0 && !HistoryAppender.isFromStream(file))
                 .max(Comparator.comparingLong(HistoryFile::modifiedMillis));
         if (newest.isPresent()) {
-            NewestImport note =
+            NewestImport after =
                     new NewestImport(FORMAT, inventory.history().toString(), epoch, newest.get(), mergedUpTo);
-            if (!before.equals(Optional.of(note))) {
-                redis.call(jedis -> jedis.set(KEY, StoredJson.write(note)));
+            if (!before.equals(Optional.of(after))) {
+                redis.call(jedis -> NEWEST_IMPORT.set(jedis, after));
             }
         }
     }
 
-    /** For a job that has been told to accept a loss. */
-    public void forget() {
-        redis.call(jedis -> jedis.del(KEY));
-    }
-
-    /** Empty if the note is of another history, or of an earlier epoch. */
-    private Optional<NewestImport> stored() {
-        return redis.call(jedis -> Optional.ofNullable(jedis.get(KEY)))
-                .flatMap(json -> StoredJson.readIfKnown(json, NewestImport.class, FORMAT))
-                .filter(note ->
-                        note.history().equals(inventory.history().toString()) && note.epoch() >= inventory.epoch());
+    /** Returns empty if the record belongs to another history or to an earlier history epoch. */
+    private Optional<NewestImport> newestImport() {
+        return redis.call(NEWEST_IMPORT::get)
+                .filter(stored ->
+                        stored.history().equals(inventory.history().toString()) && stored.epoch() >= inventory.epoch());
     }
 
     private OutageException unreadable(IOException cause) {

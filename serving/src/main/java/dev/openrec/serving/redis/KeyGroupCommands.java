@@ -1,5 +1,7 @@
 package dev.openrec.serving.redis;
 
+import static dev.openrec.serving.redis.connection.RedisConnection.pipelined;
+
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.ArrayList;
@@ -8,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.Protocol;
 
 /**
@@ -22,11 +23,7 @@ final class KeyGroupCommands {
         Map<String, RedisWrite.OfLists> latest = new LinkedHashMap<>();
         writes.forEach(write -> latest.put(write.userId(), write));
         Iterator<Object> oldKeys = connection
-                .call(jedis -> {
-                    Pipeline pipeline = jedis.pipelined();
-                    latest.keySet().forEach(index -> pipeline.lrange(index, 0, -1));
-                    return pipeline.syncAndReturnAll();
-                })
+                .call(pipelined(pipeline -> latest.keySet().forEach(index -> pipeline.lrange(index, 0, -1))))
                 .iterator();
         List<RedisCommand> commands = new ArrayList<>();
         latest.forEach((index, write) -> {

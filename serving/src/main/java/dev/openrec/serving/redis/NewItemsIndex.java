@@ -5,17 +5,15 @@ import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.ArrayList;
 import java.util.List;
-import redis.clients.jedis.params.ScanParams;
-import redis.clients.jedis.resps.ScanResult;
 import redis.clients.jedis.resps.Tuple;
 
 /**
- * A sorted set beside each {@code new:} set, with those of its members that are openrec's. Only they count towards the
- * limit, so the index lets a trim find the oldest without looking at the rest. Every script that changes a {@code new:}
- * set changes its index too.
+ * A sorted set beside each {@code new:} set, which holds the members that openrec wrote. Only those members count towards
+ * the limit, so a trim can find the oldest of them without scanning the rest. Every script that changes a {@code new:} set
+ * also changes its index.
  */
 final class NewItemsIndex {
-    /** No item has this id. It comes last in an index that is known to have all of openrec's members. */
+    /** A member that marks the index as complete. No item has an empty id, and an infinite score puts the member last. */
     private static final String COMPLETE = "";
 
     private static final int IDS_PER_CALL = 200;
@@ -26,21 +24,16 @@ final class NewItemsIndex {
         return "openrec:" + set;
     }
 
-    /** Takes in what other writers have done to the set. A member is openrec's if its item has a version key. */
+    /** Updates the index after other writers have changed the set. A member is openrec's if its item has a version key. */
     static void rebuild(RedisConnection connection, String set) {
         for (String scanned : List.of(set, keyOf(set))) {
-            String cursor = ScanParams.SCAN_POINTER_START;
-            do {
-                String from = cursor;
-                ScanResult<Tuple> page =
-                        connection.call(jedis -> jedis.zscan(scanned, from, new ScanParams().count(IDS_PER_CALL)));
-                List<String> ids = page.getResult().stream()
+            connection.scanSortedSet(scanned, IDS_PER_CALL, page -> {
+                List<String> ids = page.stream()
                         .map(Tuple::getElement)
                         .filter(id -> !id.equals(COMPLETE))
                         .toList();
-                ScriptCall.inParts(ids, IDS_PER_CALL).forEach(some -> index(connection, set, some));
-                cursor = page.getCursor();
-            } while (!cursor.equals(ScanParams.SCAN_POINTER_START));
+                RedisCommand.partition(ids, IDS_PER_CALL).forEach(part -> index(connection, set, part));
+            });
         }
         connection.call(jedis -> jedis.zadd(keyOf(set), Double.POSITIVE_INFINITY, COMPLETE));
     }

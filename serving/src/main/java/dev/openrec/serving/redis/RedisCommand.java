@@ -1,62 +1,97 @@
 package dev.openrec.serving.redis;
 
-import java.util.EnumSet;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.Protocol;
 
 /**
- * A command, and the keys to name if Redis refuses it.
+ * One Redis command or script call that is waiting to be sent.
  *
- * @param script what the command runs, if it is EVAL; the arguments are then those that follow the script
+ * @param script the script to run; null for a plain command
+ * @param keys the keys that the command writes or reads. They are sent before the arguments.
+ * @param onOutcome receives the script's outcome; null if nobody needs it
  */
-record RedisCommand(Protocol.Command command, @Nullable RedisScript script, List<byte[]> arguments, List<String> keys) {
-    /** About what Redis needs for each argument of a queued command, besides its bytes. */
-    private static final int ARGUMENT_BYTES = 64;
+public record RedisCommand(
+        Protocol.Command command,
+        @Nullable RedisScript script,
+        List<String> keys,
+        List<byte[]> arguments,
+        @Nullable Consumer<WriteOutcome> onOutcome) {
+    /** Roughly the memory that Redis needs for each argument of a queued command, besides the argument's own bytes. */
+    private static final int ARGUMENT_OVERHEAD_BYTES = 64;
 
-    /** More arguments may be added to it. */
-    static RedisCommand of(Protocol.Command command, String key, Object... more) {
-        List<byte[]> arguments = ScriptCall.bytes(key);
-        arguments.addAll(ScriptCall.bytes(more));
-        return new RedisCommand(command, null, arguments, List.of(key));
+    /** Returns a plain command. The caller may add to its {@link #arguments}. */
+    static RedisCommand of(Protocol.Command command, String key, Object... arguments) {
+        return new RedisCommand(command, null, List.of(key), bytes(arguments), null);
     }
 
-    static RedisCommand set(String key, byte[] value) {
-        return of(Protocol.Command.SET, key, (Object) value);
+    public static RedisCommand script(RedisScript script, List<String> keys, List<byte[]> arguments) {
+        return new RedisCommand(Protocol.Command.EVAL, script, keys, arguments, null);
     }
 
-    static RedisCommand calling(ScriptCall call) {
-        List<byte[]> arguments = ScriptCall.bytes(call.keys().size());
-        arguments.addAll(ScriptCall.bytes(call.keys().toArray()));
-        arguments.addAll(call.arguments());
-        return new RedisCommand(Protocol.Command.EVAL, call.script(), arguments, call.keys());
+    /** Encodes arguments into a mutable list: a byte array as it is, and any other value as its text in UTF-8. */
+    public static List<byte[]> bytes(Object... values) {
+        List<byte[]> bytes = new ArrayList<>(values.length);
+        for (Object value : values) {
+            bytes.add(value instanceof byte[] raw ? raw : value.toString().getBytes(UTF_8));
+        }
+        return bytes;
+    }
+
+    /** Splits a script's input into parts of at most this size, so that each call does a bounded amount of work. */
+    public static <T> List<List<T>> partition(List<T> all, int size) {
+        List<List<T>> parts = new ArrayList<>();
+        for (int from = 0; from < all.size(); from += size) {
+            parts.add(all.subList(from, Math.min(all.size(), from + size)));
+        }
+        return parts;
     }
 
     /**
-     * Each call brings its own scripts, so it does not matter what Redis has cached: the first step of each has the
-     * source, and the rest only its hash.
+     * Adds the commands to a pipeline. The first call of each script carries the source and later calls only the hash, so
+     * the pipeline does not depend on Redis's script cache.
      */
-    static void addAll(List<RedisCommand> steps, Pipeline pipeline) {
-        Set<RedisScript> sent = EnumSet.noneOf(RedisScript.class);
-        for (RedisCommand step : steps) {
-            RedisScript script = step.script();
+    static void addAll(List<RedisCommand> commands, Pipeline pipeline) {
+        Set<String> sentScripts = new HashSet<>();
+        for (RedisCommand command : commands) {
+            RedisScript script = command.script;
             if (script == null) {
-                pipeline.sendCommand(step.command(), step.arguments().toArray(byte[][]::new));
+                command.addTo(pipeline, command.command);
+            } else if (sentScripts.add(script.sha1())) {
+                command.addTo(pipeline, Protocol.Command.EVAL, script.source(), command.keys.size());
             } else {
-                boolean first = sent.add(script);
-                List<byte[]> arguments = ScriptCall.bytes(first ? script.source() : script.sha1());
-                arguments.addAll(step.arguments());
-                pipeline.sendCommand(
-                        first ? step.command() : Protocol.Command.EVALSHA, arguments.toArray(byte[][]::new));
+                command.addTo(pipeline, Protocol.Command.EVALSHA, script.sha1(), command.keys.size());
             }
         }
     }
 
+    public RedisCommand reportingTo(@Nullable Consumer<WriteOutcome> listener) {
+        return listener == null ? this : new RedisCommand(command, script, keys, arguments, listener);
+    }
+
+    /** Estimates the memory that the command takes in Redis while it is queued. */
     long queuedBytes() {
-        return arguments.stream()
-                .mapToLong(argument -> (long) ARGUMENT_BYTES + argument.length)
-                .sum();
+        long bytes = (long) ARGUMENT_OVERHEAD_BYTES * (keys.size() + arguments.size());
+        for (String key : keys) {
+            bytes += key.length();
+        }
+        for (byte[] argument : arguments) {
+            bytes += argument.length;
+        }
+        return bytes;
+    }
+
+    private void addTo(Pipeline pipeline, Protocol.Command name, Object... beforeKeys) {
+        List<byte[]> words = bytes(beforeKeys);
+        keys.forEach(key -> words.add(key.getBytes(UTF_8)));
+        words.addAll(arguments);
+        pipeline.sendCommand(name, words.toArray(byte[][]::new));
     }
 }

@@ -1,34 +1,30 @@
 package dev.openrec.serving.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.openrec.core.OpenrecException;
-import dev.openrec.history.files.StoredJson;
-import dev.openrec.recall.store.RedisRecallSetWriter;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.serving.redis.connection.RedisConnection;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells whether Redis has evicted keys since a stream last began to publish everything. A note in Redis keeps the answer,
- * since INFO's count begins again when Redis restarts. If the note itself is evicted, the count shows that.
+ * Tracks whether Redis has evicted keys since a stream last began to publish everything. The status is stored in Redis,
+ * because INFO's count of evicted keys resets when Redis restarts. If the stored status is evicted, that count reveals it.
  */
 public final class RedisEvictionMonitor {
+    /** A writer of other keys may record here that Redis has all of them. The key is deleted when Redis has evicted any. */
+    public static final String RESTORE_MARKER_KEY = "openrec:recall";
+
     static final String KEY = "openrec:evictions";
-
     private static final int FORMAT = 1;
+    private static final RedisJsonKey<StoredStatus> STORED = new RedisJsonKey<>(KEY, StoredStatus.class, FORMAT);
 
-    /** A Redis that uses less than this share of its maxmemory has room again. */
+    /** A Redis that uses less than this fraction of its maxmemory has room again. */
     private static final double ROOM_REGAINED_RATIO = 0.5;
 
-    /** A Redis that uses less than this share is not evicting at present, whatever it did before anyone looked. */
+    /** A Redis that uses less than this fraction is not evicting now, even if its count shows earlier evictions. */
     private static final double NEARLY_FULL_RATIO = 0.8;
 
-    /** Queued commands count as used memory, so a transaction may take only this part of a Redis that can evict. */
+    /** Queued commands count as used memory, so if Redis can evict, a transaction may take only 1/128 of maxmemory. */
     private static final int TRANSACTIONS_PER_MAXMEMORY = 128;
 
-    private final RedisAddress redis;
     private final RedisConnection connection;
     private @Nullable RedisMemoryInfo info;
     private StoredStatus stored;
@@ -36,22 +32,18 @@ public final class RedisEvictionMonitor {
 
     public enum Status {
         NONE,
-        /** Redis lacks keys, and would evict others if it were given them again. */
+        /** Redis has evicted keys, and would evict others if the missing ones were written again. */
         EVICTING,
-        /** Redis lacks keys, and now has room for them. */
+        /** Redis has evicted keys, and now has room to take them back. */
         ENDED
     }
 
     /** {@code maxmemory} is the limit under which Redis evicted, or 0 if that is not known. */
     record StoredStatus(int format, Status status, long evictedKeys, long maxmemory) {}
 
-    public RedisEvictionMonitor(RedisAddress redis, RedisConnection connection) {
-        this.redis = redis;
+    public RedisEvictionMonitor(RedisConnection connection) {
         this.connection = connection;
-        this.stored = connection
-                .call(jedis -> Optional.ofNullable(jedis.get(KEY.getBytes(UTF_8))))
-                .flatMap(json -> StoredJson.readIfKnown(json, StoredStatus.class, FORMAT))
-                .orElse(new StoredStatus(FORMAT, Status.NONE, 0, 0));
+        this.stored = connection.call(STORED::get).orElse(new StoredStatus(FORMAT, Status.NONE, 0, 0));
         RedisMemoryInfo.read(connection).ifPresent(this::update);
     }
 
@@ -64,7 +56,7 @@ public final class RedisEvictionMonitor {
         return info != null;
     }
 
-    /** As of the last {@link #refresh}. */
+    /** Whether Redis's settings allowed eviction at the last {@link #refresh}. */
     boolean canEvict() {
         return info != null && info.mayEvict();
     }
@@ -80,15 +72,15 @@ public final class RedisEvictionMonitor {
         stored = new StoredStatus(FORMAT, Status.EVICTING, stored.evictedKeys(), stored.maxmemory());
     }
 
-    /** For a stream that is about to publish everything. It has no effect on Redis until {@link #save}. */
+    /** Resets the status before a stream publishes everything. Redis keeps the old status until {@link #save}. */
     void clearStatus() {
         stored = new StoredStatus(FORMAT, Status.NONE, stored.evictedKeys(), 0);
     }
 
     public void save() {
-        connection.call(jedis -> jedis.set(KEY.getBytes(UTF_8), StoredJson.write(stored)));
+        connection.call(jedis -> STORED.set(jedis, stored));
         if (evictedSinceSave) {
-            RedisRecallSetWriter.markIncomplete(connection);
+            connection.call(jedis -> jedis.unlink(RESTORE_MARKER_KEY));
         }
         evictedSinceSave = false;
     }
@@ -97,24 +89,24 @@ public final class RedisEvictionMonitor {
         return info != null && info.mayEvict() ? info.maxmemory() / TRANSACTIONS_PER_MAXMEMORY : Long.MAX_VALUE;
     }
 
-    /** What a script compares with INFO's count of evicted keys; empty if Redis cannot evict. */
+    /** The count of evicted keys that a script expects from INFO; empty if Redis cannot evict. */
     String expectedEvictedKeys() {
         return info != null && info.mayEvict() ? Long.toString(info.evictedKeys()) : "";
     }
 
-    /** A batch job cannot tell a key that is missing from one that held a newer value than history has. */
+    /** Stops a batch job, which cannot tell a key that never existed from an evicted key that held a newer value. */
     public void failIfEvicting() {
         if (status() == Status.EVICTING) {
             throw evictionFailure();
         }
     }
 
-    /** For a batch job whose history may lack some of what a stream has written. */
+    /** Stops a batch job whose history may lack the input of values that were evicted. */
     void failUntilRepublished() {
         if (status() == Status.ENDED) {
-            throw new OpenrecException(
-                    "Redis at " + redis + " has evicted keys, which may have held newer values than history has."
-                            + " Start the stream, which publishes everything again, and then run the command again.");
+            throw new OpenrecException("Redis at " + connection.address()
+                    + " has evicted keys, which may have held newer values than history has."
+                    + " Start the stream, which publishes everything again, and then run the command again.");
         }
     }
 
@@ -123,7 +115,8 @@ public final class RedisEvictionMonitor {
     }
 
     public String problem() {
-        return "Redis at " + redis + " is too small and evicts keys (see its maxmemory-policy). Raise its maxmemory"
+        return "Redis at " + connection.address()
+                + " is too small and evicts keys (see its maxmemory-policy). Raise its maxmemory"
                 + (canReadEvictionCount() ? "." : ", and allow INFO (+info) so that openrec can see that it has room.");
     }
 
@@ -135,13 +128,11 @@ public final class RedisEvictionMonitor {
                 && (now.policyEvictsAnyKey() || (before != null && before.policyEvictsAnyKey()));
         boolean wasEvicting = status() == Status.EVICTING;
         long limit = wasEvicting ? stored.maxmemory() : now.maxmemory();
+        // An eviction that is known to be recent must free more memory before it counts as over.
+        boolean evictionIsRecent = (wasEvicting || before != null) && now.policyEvictsAnyKey();
         boolean hasRoom = now.maxmemory() == 0
                 || now.maxmemory() > limit
-                || now.usedMemory()
-                        < now.maxmemory()
-                                * ((wasEvicting || before != null) && now.policyEvictsAnyKey()
-                                        ? ROOM_REGAINED_RATIO
-                                        : NEARLY_FULL_RATIO);
+                || now.usedMemory() < now.maxmemory() * (evictionIsRecent ? ROOM_REGAINED_RATIO : NEARLY_FULL_RATIO);
         Status next = !evicted && !wasEvicting ? status() : hasRoom ? Status.ENDED : Status.EVICTING;
         stored = new StoredStatus(FORMAT, next, now.evictedKeys(), next == Status.EVICTING ? limit : 0);
         evictedSinceSave |= evicted;

@@ -8,7 +8,7 @@ import redis.clients.jedis.exceptions.JedisDataException;
 
 /** What Redis's INFO says about its memory. {@code maxmemory} is in bytes, and 0 for no limit. */
 record RedisMemoryInfo(long usedMemory, long maxmemory, String policy, long evictedKeys) {
-    /** Empty if this user or this Redis may not run INFO. */
+    /** Returns empty if INFO is disabled, or if the ACL user may not run it. */
     static Optional<RedisMemoryInfo> read(RedisConnection connection) {
         return connection.call(jedis -> {
             try {
@@ -22,7 +22,7 @@ record RedisMemoryInfo(long usedMemory, long maxmemory, String policy, long evic
         });
     }
 
-    /** The other policies evict only keys that expire. Of openrec's, those are the live lists. */
+    /** The other policies evict only keys with a TTL, and none of the feature keys has one. */
     boolean policyEvictsAnyKey() {
         return policy.startsWith("allkeys");
     }

@@ -3,6 +3,7 @@ package dev.openrec.serving.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.StoredJson;
@@ -10,16 +11,23 @@ import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.log.HistoryInventory;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Transaction;
 import redis.clients.jedis.params.SetParams;
 
-/** Redis records which history feeds it, so that a command given another folder cannot overwrite good values. */
+/**
+ * Records in Redis which data folder and history own it, so that a command that is given another folder cannot overwrite good
+ * values.
+ */
 public final class RedisOwnership {
     static final String KEY = "openrec:origin";
+
+    /** Holds a random token that each batch job replaces before it writes. */
     public static final String BATCH_JOB_KEY = "openrec:batch";
+
     private static final int FORMAT = 1;
 
     private final RedisAddress redis;
@@ -35,24 +43,26 @@ public final class RedisOwnership {
         this.inventory = new HistoryInventory(data, history);
     }
 
-    public HistoryRollbackGuard newestImport() {
+    public RedisAddress redis() {
+        return redis;
+    }
+
+    public HistoryRollbackGuard rollbackGuard() {
         return new HistoryRollbackGuard(redis, inventory);
     }
 
-    /** Fails if Redis is fed from somewhere else. */
     public void checkNoOtherOwner() {
-        describeOtherOwner().ifPresent(feeder -> {
-            throw new OpenrecException(
-                    feeder + " To feed it from " + ours.data() + " with " + ours.history() + " instead, add --adopt.");
+        describeOtherOwner().ifPresent(otherOwner -> {
+            throw new OpenrecException(otherOwner + " To feed it from " + ours.data() + " with " + ours.history()
+                    + " instead, add " + UserOption.ADOPT + ".");
         });
     }
 
-    /** A sentence on what feeds Redis, if that is something else. Fails if Redis cannot be reached. */
+    /** Returns a sentence that names the owner, if another data folder owns Redis. Fails if Redis cannot be reached. */
     public Optional<String> describeOtherOwner() {
         byte[] stored = stored();
-        Owner theirs = stored == null
-                ? null
-                : StoredJson.readIfKnown(stored, Owner.class, FORMAT).orElse(null);
+        Owner theirs =
+                new RedisJsonKey<>(KEY, Owner.class, FORMAT).parse(stored).orElse(null);
         if (stored == null || ours.equals(theirs)) {
             return Optional.empty();
         }
@@ -62,14 +72,14 @@ public final class RedisOwnership {
         return Optional.of("Redis at " + redis + " is fed from " + source + " (its key " + KEY + ").");
     }
 
-    /** Records this origin, unless Redis has another. */
+    /** Makes this data folder the owner. Fails if Redis has another owner. */
     public void claim() {
         redis.call(jedis -> Optional.ofNullable(
                 jedis.set(KEY.getBytes(UTF_8), json(), SetParams.setParams().nx())));
         checkNoOtherOwner();
     }
 
-    /** A stream's receipt vouches only for a Redis that nothing else has fed, so it goes. */
+    /** Replaces any other owner. The commit marker is deleted with it, since it describes the other owner's writes. */
     public void adopt() {
         if (!Arrays.equals(stored(), json())) {
             redis.call(jedis -> {
@@ -84,8 +94,8 @@ public final class RedisOwnership {
     }
 
     /**
-     * Call this after listing history and before writing. A stream then checks that it has every file, before it replaces
-     * a value that may have been made from more of them.
+     * Tells a running stream that a batch job is about to write. The stream then reads any history files that it lacks before
+     * it writes again. Call this after listing history and before the first write.
      */
     public void announceBatchJob() {
         redis.call(jedis -> jedis.exists(CommitMarker.KEY)
@@ -93,11 +103,13 @@ public final class RedisOwnership {
                 : "");
     }
 
-    static String parseBatchJobToken(byte @Nullable [] token) {
+    /** Returns the token among the values of the watched keys; empty if no batch job has set one. */
+    static String batchJobTokenIn(Map<String, byte[]> stored) {
+        byte[] token = stored.get(BATCH_JOB_KEY);
         return token == null ? "" : new String(token, UTF_8);
     }
 
-    /** After writing: if the record has gone, so has some of what was written. */
+    /** Call this after writing. If Redis has lost the owner's key, it has lost some of the writes too. */
     public void checkStillClaimed() {
         if (stored() == null) {
             throw lostKeysFailure(redis);

@@ -1,20 +1,23 @@
 package dev.openrec.serving.redis;
 
+import static dev.openrec.serving.redis.connection.RedisConnection.pipelined;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.serving.NewItemsRule;
-import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.serving.redis.connection.RedisConnection;
 import dev.openrec.serving.redis.connection.RedisErrors;
-import java.time.Duration;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.exceptions.JedisException;
@@ -22,35 +25,34 @@ import redis.clients.jedis.params.ScanParams;
 import redis.clients.jedis.resps.ScanResult;
 import redis.clients.jedis.resps.Tuple;
 
-/** Reads what Redis serves, many keys at a time. To learn whether a live job has changed a value, ask afterwards. */
+/** Reads the keys that Redis serves, many at a time. */
 public final class RedisReader implements AutoCloseable {
     private static final int SCAN_PAGE_SIZE = 1000;
 
-    /** A set of up to this many members is read at one moment. That is twice what a {@code new:} set has by default. */
+    /** A set up to this size, twice the default limit of a {@code new:} set, is read atomically. A larger one is scanned. */
     private static final int MEMBERS_AT_ONCE = 2 * NewItemsRule.DEFAULT_MAX_ITEMS;
 
     /** The Flink job's operators that write to Redis. */
     private static final List<String> SUBTASK_GROUPS = List.of("entities", "profiles", "scenes");
 
-    private final RedisAddress redis;
     private final RedisConnection connection;
 
-    /** A string. One of another Redis type has no bytes, and so differs from anything. */
-    public record StringValue(boolean exists, byte[] bytes) {
+    /** A string key's value. {@code bytes} is empty if the key is missing or has another type. */
+    public record StringValue(boolean exists, byte[] bytes) implements Serializable {
         public String text() {
             return new String(bytes, UTF_8);
         }
     }
 
-    /** A sorted set's scores; none if it does not exist, or has another type. */
-    public record SortedSetValue(Map<String, Double> scores, boolean wrongType) {
+    /** A sorted set's members. {@code scores} is empty if the key is missing or has another type. */
+    public record SortedSetValue(Map<String, Double> scores, boolean wrongType) implements Serializable {
         public boolean exists() {
             return wrongType || !scores.isEmpty();
         }
     }
 
     public RedisReader(RedisAddress redis) {
-        this.redis = redis;
+
         this.connection = RedisConnection.open(redis);
     }
 
@@ -66,17 +68,19 @@ public final class RedisReader implements AutoCloseable {
         for (int i = 0; i < keys.size(); i++) {
             Map<String, Double> scores = new HashMap<>();
             if (replies.get(i) instanceof List<?> members) {
-                (members.size() > MEMBERS_AT_ONCE ? scan(keys.get(i)) : members)
-                        .stream()
-                                .map(Tuple.class::cast)
-                                .forEach(member -> scores.put(member.getElement(), member.getScore()));
+                Consumer<Tuple> collect = member -> scores.put(member.getElement(), member.getScore());
+                if (members.size() > MEMBERS_AT_ONCE) {
+                    connection.scanSortedSet(keys.get(i), SCAN_PAGE_SIZE, page -> page.forEach(collect));
+                } else {
+                    members.stream().map(Tuple.class::cast).forEach(collect);
+                }
             }
             sets.add(new SortedSetValue(scores, replies.get(i) instanceof JedisException));
         }
         return sets;
     }
 
-    /** The keys that match, by SCAN, so some may repeat. One that is not UTF-8 is none of ours, and is left out. */
+    /** Returns the matching keys in pages. SCAN may repeat a key. Keys that are not UTF-8 are not openrec's, and are skipped. */
     public Iterator<List<String>> scanKeys(String pattern) {
         ScanParams matching = new ScanParams().match(pattern).count(SCAN_PAGE_SIZE);
         return new Iterator<>() {
@@ -99,29 +103,30 @@ public final class RedisReader implements AutoCloseable {
         };
     }
 
-    /** That of the last batch that a stream has written, or 0. */
+    /** Scans the matching keys until a page of them passes the test. */
+    public boolean anyKeyPageMatches(String pattern, Predicate<List<String>> test) {
+        for (Iterator<List<String>> pages = scanKeys(pattern); pages.hasNext(); ) {
+            if (test.test(pages.next())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Returns the revision in the stream's commit marker, or 0 if there is no marker. */
     public long streamRevision() {
-        return CommitMarker.readFrom(connection).map(CommitMarker::revision).orElse(0L);
+        return commitMarker().map(CommitMarker::revision).orElse(0L);
     }
 
-    /** Whether a stream's {@link SubtaskRedisWriter}s still owe writes that were refused because a batch job had begun. */
+    /** Returns whether a Flink subtask has yet to repeat writes that were refused because a batch job had begun. */
     public boolean hasSubtaskWithRefusedWrites() {
-        String batchJob =
+        String batchJobToken =
                 readStrings(List.of(RedisOwnership.BATCH_JOB_KEY)).get(0).text();
-        return CommitMarker.readFrom(connection)
+        return commitMarker()
                 .map(CommitMarker::epochFence)
-                .filter(gate -> !gate.batchJobToken().equals(batchJob)
-                        || !SUBTASK_GROUPS.stream()
-                                .allMatch(group ->
-                                        SubtaskRedisWriter.allHavePublished(connection, group, gate.inputEpoch())))
+                .filter(fence -> !fence.batchJobToken().equals(batchJobToken)
+                        || !SubtaskRedisWriter.allHavePublished(connection, SUBTASK_GROUPS, fence.inputEpoch()))
                 .isPresent();
-    }
-
-    /** If a stream has written since the fence was fixed, gives it a moment to finish a flush, and returns true. */
-    public boolean waitIfStreamIsWriting(RevisionFence fence) {
-        boolean writing = streamRevision() > fence.revision();
-        Pauses.sleep(Duration.ofSeconds(writing ? 1 : 0));
-        return writing;
     }
 
     @Override
@@ -129,30 +134,18 @@ public final class RedisReader implements AutoCloseable {
         connection.close();
     }
 
-    private List<Tuple> scan(String key) {
-        List<Tuple> members = new ArrayList<>();
-        String cursor = ScanParams.SCAN_POINTER_START;
-        do {
-            String from = cursor;
-            ScanResult<Tuple> page = connection.callReconnectingIfIdle(
-                    jedis -> jedis.zscan(key, from, new ScanParams().count(SCAN_PAGE_SIZE)));
-            members.addAll(page.getResult());
-            cursor = page.getCursor();
-        } while (!cursor.equals(ScanParams.SCAN_POINTER_START));
-        return members;
+    private Optional<CommitMarker> commitMarker() {
+        return connection.callReconnectingIfIdle(CommitMarker.STORED::get);
     }
 
-    /** A key of another type gives its error as the reply. */
+    /** The reply for a key of another type is its WRONGTYPE exception. Any other refusal is thrown. */
     private List<Object> replies(List<String> keys, BiConsumer<Pipeline, byte[]> read) {
-        List<Object> replies = connection.callReconnectingIfIdle(jedis -> {
-            Pipeline pipeline = jedis.pipelined();
-            keys.forEach(key -> read.accept(pipeline, key.getBytes(UTF_8)));
-            return pipeline.syncAndReturnAll();
-        });
+        List<Object> replies = connection.callReconnectingIfIdle(
+                pipelined(pipeline -> keys.forEach(key -> read.accept(pipeline, key.getBytes(UTF_8)))));
         for (Object reply : replies) {
             if (reply instanceof JedisException e
                     && !String.valueOf(e.getMessage()).startsWith("WRONGTYPE")) {
-                throw RedisErrors.translate(redis, e);
+                throw RedisErrors.translate(connection.address(), e);
             }
         }
         return replies;

@@ -8,50 +8,52 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.HexFormat;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
- * The Lua scripts. Users' text reaches them only as keys and arguments. Each touches only the keys that its call
- * declares, and does a bounded amount of work whatever Redis holds.
+ * A Lua script for Redis. Every script returns the name of a {@link WriteOutcome}, touches only the keys that its call
+ * declares, and does a bounded amount of work. Users' text reaches a script only as keys and arguments.
  */
-public enum RedisScript {
-    PROFILE("eviction.lua", "tie.lua", "version.lua", "profile.lua"),
-    PROFILE_DRY_RUN("eviction.lua", "tie.lua", "version.lua", "judge-profile.lua"),
-    NEW_ITEM("tie.lua", "new-item.lua"),
-    TRIM_NEW("trim-new.lua"),
-    INDEX_NEW("index-new.lua"),
-    EVENT_SET("eviction.lua", "fence.lua", "event-set.lua"),
-    SNAPSHOT("eviction.lua", "fence.lua", "snapshot.lua"),
-    OTHER_JOB("eviction.lua", "fence.lua", "other-job.lua"),
-    PRUNE("eviction.lua", "fence.lua", "prune.lua"),
-    PRUNE_NEW("eviction.lua", "prune-new.lua"),
-    CLEAR_FOR_SET("clear-for-set.lua"),
-    RANKING("ranking.lua"),
-    OLD_RANKINGS("old-rankings.lua"),
-    COMPARE_AND_SET("swap.lua");
+public record RedisScript(String source, String sha1) {
+    /** The files that define the Lua function {@code inspectSnapshot}. */
+    private static final String SNAPSHOT_FENCE = read(
+            RedisScript.class,
+            "eviction-check.lua",
+            "/dev/openrec/serving/dataprocessor/foreign-snapshot.lua",
+            "snapshot-fence.lua");
 
-    private final String source;
-    private final String sha1;
+    static final RedisScript PROFILE = load(RedisScript.class, "eviction-check.lua", "tie.lua", "profile.lua");
+    static final RedisScript NEW_ITEM = load(RedisScript.class, "tie.lua", "new-item.lua");
+    static final RedisScript TRIM_NEW = load(RedisScript.class, "trim-new.lua");
+    static final RedisScript INDEX_NEW = load(RedisScript.class, "index-new.lua");
+    static final RedisScript PRUNE_NEW = load(RedisScript.class, "eviction-check.lua", "prune-new.lua");
+    static final RedisScript DELETE_WRONG_TYPE = load(RedisScript.class, "delete-wrong-type.lua");
+    static final RedisScript EVENT_SET = loadWithSnapshotFence(RedisScript.class, "event-set.lua");
+    static final RedisScript SNAPSHOT = loadWithSnapshotFence(RedisScript.class, "snapshot.lua");
+    static final RedisScript PRUNE = loadWithSnapshotFence(RedisScript.class, "prune.lua");
 
-    RedisScript(String... files) {
-        source = Stream.of(files).map(RedisScript::read).collect(Collectors.joining("\n"));
-        sha1 = HexFormat.of().formatHex(Digests.sha1().digest(source.getBytes(UTF_8)));
+    /** Joins resource files, named relative to the package of {@code owner}, into one script. */
+    public static RedisScript load(Class<?> owner, String... files) {
+        return of(read(owner, files));
     }
 
-    String source() {
-        return source;
+    /** Loads a script that may call the Lua function {@code inspectSnapshot}. */
+    public static RedisScript loadWithSnapshotFence(Class<?> owner, String file) {
+        return of(SNAPSHOT_FENCE + read(owner, file));
     }
 
-    String sha1() {
-        return sha1;
+    private static RedisScript of(String source) {
+        return new RedisScript(source, HexFormat.of().formatHex(Digests.sha1().digest(source.getBytes(UTF_8))));
     }
 
-    private static String read(String file) {
-        try (InputStream in = requireNonNull(RedisScript.class.getResourceAsStream(file))) {
-            return new String(in.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    private static String read(Class<?> owner, String... files) {
+        StringBuilder source = new StringBuilder();
+        for (String file : files) {
+            try (InputStream in = requireNonNull(owner.getResourceAsStream(file))) {
+                source.append(new String(in.readAllBytes(), UTF_8));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
+        return source.toString();
     }
 }

@@ -4,58 +4,57 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.history.files.StoredJson;
 import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Each batch is one transaction, which Redis runs only if the last receipt and the origin are still there. */
+/**
+ * The connection to Redis of the light engine, or of Flink's coordinator. It writes a batch only while Redis still has this
+ * stream's last commit marker and the same owner.
+ */
 public final class RedisServingStore implements ServingStore {
 
     private static final String KEYS_REPLACED = "the keys of the wrong type are gone, and their sets may lack members";
 
-    private final RedisAddress redis;
     private final RedisOwnership ownership;
     private final boolean adopt;
     private final RedisConnection connection;
     private final RedisEvictionMonitor evictions;
     private final StreamTransactionGuard guard;
     private final WrongTypeKeyRegistry wrongTypes;
-    private final BatchTransaction transaction;
 
-    /** As {@link CommitMarker#republishReason}. */
+    /** See {@link CommitMarker#republishReason}. */
     private final @Nullable String republishReason;
 
     private boolean hasWritten;
-    private byte @Nullable [] lastMarker;
+
     private byte @Nullable [] claimedOwner;
-    private byte @Nullable [] lastBatchJobToken;
+    private String lastBatchJobToken;
 
     public RedisServingStore(RedisAddress redis, RedisOwnership ownership, boolean adopt) {
-        this.redis = redis;
+
         this.ownership = ownership;
         this.adopt = adopt;
-        this.connection = RedisConnection.open(redis, BatchTransaction.REPLY_TIMEOUT_MILLIS);
-        this.wrongTypes = new WrongTypeKeyRegistry(redis, connection);
+        this.connection = RedisConnection.open(redis, StreamTransactionGuard.REPLY_TIMEOUT_MILLIS);
+        this.wrongTypes = new WrongTypeKeyRegistry(connection);
         try {
-            this.evictions = new RedisEvictionMonitor(redis, connection);
+            this.evictions = new RedisEvictionMonitor(connection);
             if (evictions.status() == RedisEvictionMonitor.Status.ENDED) {
                 this.republishReason = "Redis has evicted keys, and now has room for them";
                 evictions.clearStatus();
             } else {
                 this.republishReason = wrongTypes.areAllReplaced() ? KEYS_REPLACED : null;
             }
-            this.guard = new StreamTransactionGuard(redis, connection, evictions, CommitMarker.KEY);
-            this.transaction = new BatchTransaction(redis, connection, guard, evictions);
-            lastBatchJobToken = guard.read().get(RedisOwnership.BATCH_JOB_KEY);
+            this.guard = new StreamTransactionGuard(connection, evictions, CommitMarker.KEY);
+            lastBatchJobToken = RedisOwnership.batchJobTokenIn(guard.read());
         } catch (OpenrecException e) {
             close();
             throw e;
@@ -64,11 +63,10 @@ public final class RedisServingStore implements ServingStore {
 
     @Override
     public Optional<CommitMarker> readCommitMarker() {
-        lastMarker = guard.read().get(CommitMarker.KEY);
-        Optional<CommitMarker> stored = Optional.ofNullable(lastMarker).flatMap(CommitMarker::parse);
+        Optional<CommitMarker> stored = CommitMarker.STORED.parse(guard.takeOverMarker());
         if (stored.isEmpty() && isEvicting() && claimedOwner != null) {
             return Optional.of(
-                    CommitMarker.of(0, false, "").withRepublishReason("Redis has evicted the stream's receipt"));
+                    CommitMarker.of(0, false, "").withRepublishReason("Redis has evicted the stream's commit marker"));
         }
         return stored.map(marker -> republishReason == null ? marker : marker.withRepublishReason(republishReason));
     }
@@ -80,13 +78,8 @@ public final class RedisServingStore implements ServingStore {
 
     @Override
     public boolean anySnapshotMatches(Predicate<String> test) {
-        try (RedisReader reader = new RedisReader(redis)) {
-            for (Iterator<List<String>> pages = reader.scanKeys(RedisKeys.ANY_SNAPSHOT); pages.hasNext(); ) {
-                if (anyMatches(reader, pages.next(), test)) {
-                    return true;
-                }
-            }
-            return false;
+        try (RedisReader reader = new RedisReader(connection.address())) {
+            return reader.anyKeyPageMatches(RedisKeys.ANY_SNAPSHOT, keys -> anyMatches(reader, keys, test));
         }
     }
 
@@ -102,20 +95,14 @@ public final class RedisServingStore implements ServingStore {
 
     @Override
     public boolean write(List<RedisWrite> writes, CommitMarker marker) {
-        byte[] receiptJson = StoredJson.write(marker);
-        boolean written = transaction.run(
-                writes,
-                marker.revision(),
-                new BatchTransaction.Last(CommitMarker.KEY, receiptJson),
-                stored -> {
-                    byte[] before = lastBatchJobToken;
-                    lastBatchJobToken = batchJobTokenIfIntact(stored);
-                    return Arrays.equals(before, lastBatchJobToken);
-                },
-                () -> lastMarker = receiptJson);
+        boolean written = guard.commit(writes, marker.revision(), marker, stored -> {
+            String before = lastBatchJobToken;
+            lastBatchJobToken = batchJobTokenIfIntact(stored);
+            return before.equals(lastBatchJobToken);
+        });
         if (written && !hasWritten) {
             hasWritten = true;
-            // If anything was lacking, the receipt now says so, and the notes that said so can go.
+            // If a full publish is needed, the commit marker now says so, and the records of its causes can be cleared.
             evictions.save();
             if (!marker.complete()) {
                 wrongTypes.forgetReplaced();
@@ -130,7 +117,7 @@ public final class RedisServingStore implements ServingStore {
         guard.checkEvictions();
         batchJobTokenIfIntact(guard.read());
         if (wrongTypes.areAllReplaced()) {
-            throw new OutageException("In Redis at " + redis + ", " + KEYS_REPLACED);
+            throw new OutageException("In Redis at " + connection.address() + ", " + KEYS_REPLACED);
         }
     }
 
@@ -150,34 +137,34 @@ public final class RedisServingStore implements ServingStore {
         return guard.isEvicting();
     }
 
-    /** As {@link #readBatchJobToken} was when this instance was made, if it has not written since. */
+    /** Returns the batch job's token as of the last write or, before any write, as of opening this store. */
     public String lastBatchJobToken() {
-        return RedisOwnership.parseBatchJobToken(lastBatchJobToken);
+        return lastBatchJobToken;
     }
 
-    /** The token of the last batch job to begin writing, for a {@link CommitMarker.EpochFence}. Fails if the last receipt is gone. */
+    /** Reads the token of the batch job that last began to write. Fails if Redis has lost the last commit marker. */
     public String readBatchJobToken() {
-        return RedisOwnership.parseBatchJobToken(batchJobTokenIfIntact(guard.read()));
+        return batchJobTokenIfIntact(guard.read());
     }
 
-    /** Whether no {@link SubtaskRedisWriter} of these groups owes anything of this round. */
-    public boolean allSubtasksHavePublished(List<String> groups, long round) {
-        return groups.stream().allMatch(group -> SubtaskRedisWriter.allHavePublished(connection, group, round));
+    /** Returns whether every subtask of these Flink operators has flushed all dirty keys of the input epoch. */
+    public boolean allSubtasksHavePublished(List<String> groups, long inputEpoch) {
+        return SubtaskRedisWriter.allHavePublished(connection, groups, inputEpoch);
     }
 
     @Override
     public void checkHistoryNotRolledBack() {
-        ownership.newestImport().checkIsInHistory();
+        ownership.rollbackGuard().checkNewestImport();
     }
 
     @Override
     public void recordHistory(List<HistoryFile> files) {
-        ownership.newestImport().note(files);
+        ownership.rollbackGuard().recordImports(files, HistoryLossPolicy.FAIL);
     }
 
     @Override
     public void forgetNewestImport() {
-        ownership.newestImport().forget();
+        ownership.rollbackGuard().recordImports(List.of(), HistoryLossPolicy.ACCEPT);
     }
 
     @Override
@@ -185,15 +172,15 @@ public final class RedisServingStore implements ServingStore {
         connection.close();
     }
 
-    private byte @Nullable [] batchJobTokenIfIntact(Map<String, byte[]> stored) {
-        if (!Arrays.equals(stored.get(CommitMarker.KEY), lastMarker)
+    private String batchJobTokenIfIntact(Map<String, byte[]> stored) {
+        if (!Arrays.equals(stored.get(CommitMarker.KEY), guard.lastMarker())
                 || !Arrays.equals(stored.get(RedisOwnership.KEY), claimedOwner)) {
             throw guard.dataLostFailure();
         }
-        return stored.get(RedisOwnership.BATCH_JOB_KEY);
+        return RedisOwnership.batchJobTokenIn(stored);
     }
 
-    /** Reads a few at a time, since a snapshot can be large. */
+    /** Reads the snapshots in groups of doubling size, since they can be large and the first one often matches. */
     private static boolean anyMatches(RedisReader reader, List<String> keys, Predicate<String> test) {
         for (int from = 0, to = 1; from < keys.size(); from = to, to *= 2) {
             if (reader.readStrings(keys.subList(from, Math.min(to, keys.size()))).stream()

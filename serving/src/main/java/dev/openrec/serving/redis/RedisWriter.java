@@ -1,12 +1,11 @@
 package dev.openrec.serving.redis;
 
-import static dev.openrec.serving.redis.ScriptCall.bytes;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
-import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
@@ -18,207 +17,303 @@ import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Protocol;
 
 /**
- * A batch job's writes. Each is one script that first checks whether Redis holds something made from more input, so
- * they are safe beside a live stream, and safe to repeat. Items must be written before {@code new:} sets. Each
- * {@code then} is told the outcome by the end of {@link #flush}.
+ * The one write path to Redis, for both stream engines and the batch jobs. It translates each {@link RedisWrite} into
+ * commands and queues them. Every write is safe to repeat. The caller chooses how newer values are protected:
+ *
+ * <ul>
+ *   <li>A stream sends each batch as one transaction behind a {@link StreamTransactionGuard}, so plain SET, ZADD and ZREM
+ *       are safe.
+ *   <li>A batch job runs a script for each key, which first checks the {@link PerKeyFence}. The job must write items before
+ *       {@code new:} sets. Each {@code onOutcome} has been called by the time that {@link #flush} returns.
+ * </ul>
  */
 public final class RedisWriter implements AutoCloseable {
     private static final int MEMBERS_PER_CALL = 500;
+    private static final int SCENES_PER_CALL = 200;
 
-    private final ScriptPipeline pipeline;
-    private final RevisionFence fence;
-    private final boolean rehearsal;
-    private final boolean streamIsAhead;
-    private final String evictedKeys;
+    private final RedisCommandQueue queue;
+    private final long revision;
 
-    private RedisWriter(RedisAddress redis, double writesPerSecond, RevisionFence fence, boolean rehearsal) {
-        this.pipeline = new ScriptPipeline(redis, writesPerSecond);
+    /** Null for a stream. */
+    private final @Nullable PerKeyFence fence;
+
+    /** Snapshots are stamped with {@code revision}. */
+    RedisWriter(RedisCommandQueue queue, long revision, @Nullable PerKeyFence fence) {
+        this.queue = queue;
+        this.revision = revision;
         this.fence = fence;
-        this.rehearsal = rehearsal;
-        try {
-            Optional<CommitMarker> receipt = CommitMarker.readFrom(pipeline.link());
-            // Flink's tasks write between the receipts.
-            this.streamIsAhead = receipt.filter(last ->
-                            last.revision() > fence.revision() || (last.epochFence() != null && fence.besideStream()))
-                    .isPresent();
-            RedisEvictionMonitor evictions = new RedisEvictionMonitor(redis, pipeline.link());
-            if (!rehearsal) {
-                evictions.failIfEvicting();
-                if (streamIsAhead || (receipt.isEmpty() && fence.besideStream())) {
-                    evictions.failUntilRepublished();
-                }
-            }
-            this.evictedKeys =
-                    !rehearsal && (receipt.isPresent() || fence.besideStream()) ? evictions.expectedEvictedKeys() : "";
-        } catch (OpenrecException e) {
-            pipeline.close();
-            throw e;
-        }
     }
 
-    /** {@code writesPerSecond} is infinite for no limit. */
+    /** Opens a batch job's writer. {@code writesPerSecond} is infinite for no limit. */
     public static RedisWriter fenced(RedisAddress redis, RevisionFence fence, double writesPerSecond) {
-        return new RedisWriter(redis, writesPerSecond, fence, false);
+        return open(redis, writesPerSecond, connection -> PerKeyFence.forWriting(connection, fence));
     }
 
-    /** Changes nothing, and tells what each write would come to. */
+    /** Opens a batch job's writer that changes nothing, and reports the outcome that each write would have. */
     public static RedisWriter dryRun(RedisAddress redis, RevisionFence fence) {
-        return new RedisWriter(redis, Double.POSITIVE_INFINITY, fence, true);
+        return open(redis, Double.POSITIVE_INFINITY, connection -> PerKeyFence.forDryRun(connection, fence));
     }
 
-    /** Sets or deletes a user or item, and takes an item out of the {@code new:} sets of scenes that it has left. */
-    public void profile(Message winner, Collection<String> scenesLeft, Consumer<WriteOutcome> then) {
-        profile(winner, scenesLeft, Set.of(), then);
+    private static RedisWriter open(
+            RedisAddress redis, double writesPerSecond, Function<RedisConnection, PerKeyFence> readFence) {
+        RedisConnection connection = RedisConnection.open(redis);
+        PerKeyFence fence = connection.closeOnFailure(() -> readFence.apply(connection));
+        return new RedisWriter(
+                new RedisCommandQueue(connection, new RateLimitedCommandSender(connection, writesPerSecond)),
+                fence.fence().revision(),
+                fence);
     }
 
-    /** {@code withdrawn} is as in {@link RedisWrite.OfProfile}. */
-    public void profile(
-            Message winner, Collection<String> scenesLeft, Collection<Long> withdrawn, Consumer<WriteOutcome> then) {
-        RedisWrite.OfProfile write = RedisWrite.OfProfile.of(winner, scenesLeft).withdrawing(withdrawn);
-        ScriptCall.ProfileFence guard = new ScriptCall.ProfileFence(fence.revision(), evictedKeys, streamIsAhead);
-        List<ScriptCall> calls =
-                rehearsal ? List.of(ScriptCall.judgeProfile(write, guard)) : ScriptCall.profile(write, guard);
-        pipeline.send(calls.get(0), then);
-        calls.stream().skip(1).forEach(call -> pipeline.send(call, uncounted -> {}));
+    /** Writes a stream's batch and then sets its marker. Returns false if the guard has refused. */
+    boolean writeBatch(List<RedisWrite> writes, RedisCommand setMarker) {
+        List<RedisCommand> commands = new ArrayList<>();
+        Consumer<RedisCommand> addCommand = commands::add;
+        Map<String, RedisCommand> additionsBySet = new LinkedHashMap<>();
+        Map<String, RedisCommand> removalsBySet = new LinkedHashMap<>();
+        List<RedisWrite.OfLists> keyGroups = new ArrayList<>();
+        for (RedisWrite write : writes) {
+            if (write instanceof RedisWrite.OfMember member) {
+                addMember(member, member.score() == null ? removalsBySet : additionsBySet);
+            } else if (write instanceof RedisWrite.OfLists keyGroup) {
+                keyGroups.add(keyGroup);
+            } else {
+                translate(write, null, addCommand);
+            }
+        }
+        commands.addAll(additionsBySet.values());
+        commands.addAll(removalsBySet.values());
+        commands.addAll(KeyGroupCommands.of(keyGroups, queue.connection()));
+        commands.add(setMarker);
+        return queue.sendAll(commands);
     }
 
-    /** Comes to {@link WriteOutcome#WRITTEN} only once Redis has this version of the item. Not for a rehearsal. */
-    public void addNewItem(Mutation.OfProfile item, String scene, Consumer<WriteOutcome> then) {
-        change(ScriptCall.addNewItem(item, scene, fence.revision()), then);
+    /** Queues a batch job's write of a profile, a snapshot or a new item. A dry run ignores a snapshot's JSON. */
+    public void write(RedisWrite write, Consumer<WriteOutcome> onOutcome) {
+        translate(write, onOutcome, queue::add);
+    }
+
+    /** Writes one or more members of one event set. A large set takes several calls, and each checks the fence. */
+    public void writeEventSet(Iterator<EventSetMember> members, Consumer<WriteOutcome> onOutcome) {
+        RedisCommand first = eventSetCommand("first", members);
+        if (!members.hasNext() || isDryRun()) {
+            queue.add(first.reportingTo(onOutcome));
+        } else {
+            WriteOutcome outcome = queue.run(first);
+            while (outcome == WriteOutcome.WRITTEN && members.hasNext()) {
+                outcome = queue.run(eventSetCommand("more", members));
+            }
+            onOutcome.accept(outcome);
+        }
+        members.forEachRemaining(unwritten -> {});
     }
 
     /**
-     * For a live item that is not among its scene's newest. It is not removed here, since a stream may have made room
-     * for it; {@link #trimNewItems} decides that from what the set holds.
+     * Adds an item to its scene's {@code new:} set if it belongs there. An item beyond the limit only has its score
+     * corrected, if the set has it: a stream may have made room for the item, so its removal is left to {@link
+     * #trimNewItems}. Only an addition reports an outcome.
      */
-    public void rescoreNewItem(Mutation.OfProfile item, String scene) {
-        change(ScriptCall.rescoreNewItem(item, scene, fence.revision()), uncounted -> {});
+    public void placeNewItem(
+            RedisWrite.OfNewItem item, NewItemsRule.Placement placement, Consumer<WriteOutcome> onOutcome) {
+        if (placement == NewItemsRule.Placement.IN_SET) {
+            write(item, onOutcome);
+        } else if (placement == NewItemsRule.Placement.BEYOND_LIMIT) {
+            queue.add(newItemCommand(item, "rescore"));
+        }
     }
 
+    /** Cuts a scene's {@code new:} set down to the limit, after all queued writes. */
     public void trimNewItems(String scene, NewItemsRule rule) {
-        if (rehearsal || !rule.isLimited()) {
+        if (isDryRun() || !rule.isLimited()) {
             return;
         }
-        pipeline.flush();
+        queue.flush();
         String set = RedisKeys.newItems(scene);
-        RedisConnection connection = pipeline.link();
-        if (connection.callReconnectingIfIdle(
-                jedis -> jedis.type(set).equals("zset") && jedis.zcard(set) > rule.maxItems())) {
-            // Another job may have changed the set without its index.
-            NewItemsIndex.rebuild(connection, set);
-            while (pipeline.run(ScriptCall.trimNewItems(scene, rule)) == WriteOutcome.UNFINISHED) {}
+        if (queue.connection()
+                .callReconnectingIfIdle(
+                        jedis -> jedis.type(set).equals("zset") && jedis.zcard(set) > rule.maxItems())) {
+            // data-processor may have changed the set without updating the index.
+            NewItemsIndex.rebuild(queue.connection(), set);
+            translate(new RedisWrite.OfTrim(scene, rule), null, queue::add);
+            queue.flush();
         }
     }
 
-    /** Takes members, at least one, of one set. Many take several calls, each behind the fence. */
-    public void writeEventSet(Iterator<EventSetMember> members, Consumer<WriteOutcome> then) {
-        EventSetMember first = members.next();
-        List<String> keys = List.of(RedisKeys.snapshot(new Entity(EntityKind.USER, first.userId())), first.key());
-        ScriptCall call = new ScriptCall(RedisScript.EVENT_SET, keys, setArguments("first", first, members));
-        if (!members.hasNext() || rehearsal) {
-            members.forEachRemaining(unwritten -> {});
-            pipeline.send(call, then);
-            return;
-        }
-        WriteOutcome outcome = pipeline.run(call);
-        while (outcome == WriteOutcome.WRITTEN && members.hasNext()) {
-            outcome = pipeline.run(
-                    new ScriptCall(RedisScript.EVENT_SET, keys, setArguments("more", members.next(), members)));
-        }
-        members.forEachRemaining(unwritten -> {});
-        then.accept(outcome);
-    }
-
-    /** A rehearsal does not ask for the JSON. */
-    public void snapshot(Entity entity, Supplier<byte[]> json, Consumer<WriteOutcome> then) {
-        List<byte[]> arguments = fenceArguments();
-        if (!rehearsal) {
-            arguments.add(Snapshot.withRevision(json.get(), fence.revision()));
-        }
-        pipeline.send(new ScriptCall(RedisScript.SNAPSHOT, List.of(RedisKeys.snapshot(entity)), arguments), then);
-    }
-
-    /** Deletes whatever is in a sorted set's place. */
     public void deleteIfNotSortedSet(String key) {
-        if (!rehearsal) {
-            pipeline.run(new ScriptCall(RedisScript.CLEAR_FOR_SET, List.of(key), List.of()));
+        if (!isDryRun()) {
+            queue.run(RedisCommand.script(RedisScript.DELETE_WRONG_TYPE, List.of(key), List.of()));
         }
     }
 
     /** Deletes a snapshot, user, item or event set that history does not name, unless a live job may have written it. */
-    public void prune(RedisKeyKind kind, String key, Consumer<WriteOutcome> then) {
+    public void prune(RedisKeyKind kind, String key, Consumer<WriteOutcome> onOutcome) {
         List<String> keys = new ArrayList<>(List.of(key));
         keys.addAll(RedisKeys.guardsOf(kind, key));
-        List<byte[]> arguments = fenceArguments();
-        arguments.addAll(bytes(kind.label(), rehearsal ? "rehearse" : "delete"));
-        pipeline.send(new ScriptCall(RedisScript.PRUNE, keys, arguments), then);
+        List<byte[]> arguments = fence().scriptArguments(kind.label(), fence().mode());
+        queue.add(RedisCommand.script(RedisScript.PRUNE, keys, arguments).reportingTo(onOutcome));
     }
 
-    /** Takes an item that history does not name out of a {@code new:} set, unless a job has written the item. */
-    public void pruneNewItem(String key, String id, Consumer<WriteOutcome> then) {
-        pipeline.send(
-                new ScriptCall(
-                        RedisScript.PRUNE_NEW,
-                        List.of(key, RedisKeys.profileVersion(EntityType.ITEM, id), NewItemsIndex.keyOf(key)),
-                        bytes(id, rehearsal ? "rehearse" : "delete", evictedKeys)),
-                then);
+    /** Removes an item that history does not name from a {@code new:} set, unless a job has written the item's profile. */
+    public void pruneNewItem(String set, String id, Consumer<WriteOutcome> onOutcome) {
+        List<String> keys = List.of(set, RedisKeys.profileVersion(EntityType.ITEM, id), NewItemsIndex.keyOf(set));
+        List<byte[]> arguments = RedisCommand.bytes(id, fence().mode(), fence().evictedKeys());
+        queue.add(RedisCommand.script(RedisScript.PRUNE_NEW, keys, arguments).reportingTo(onOutcome));
     }
 
     /** Returns once Redis has answered every write. */
     public void flush() {
-        pipeline.flush();
+        queue.flush();
     }
 
-    /** The sets that writes have come to {@link WriteOutcome#WRONG_TYPE} for, as of the last {@link #flush}. */
+    /** Returns the keys whose writes had the outcome {@link WriteOutcome#WRONG_TYPE}, up to the last {@link #flush}. */
     public Set<String> wrongTypeKeys() {
-        return Set.copyOf(pipeline.wrongTypeKeys());
+        return queue.wrongTypeKeys();
     }
 
     @Override
     public void close() {
-        pipeline.close();
+        queue.close();
     }
 
-    private void change(ScriptCall call, Consumer<WriteOutcome> then) {
-        if (rehearsal) {
-            throw new IllegalStateException("This write cannot be rehearsed");
-        }
-        pipeline.send(call, then);
-    }
-
-    /** The first arguments of every script that a snapshot guards. */
-    private List<byte[]> fenceArguments() {
-        return bytes(
-                fence.revision(),
-                fence.foreignAfter(),
-                fence.foreignUpTo(),
-                fence.besideDataProcessor() ? "beside" : "",
-                evictedKeys);
-    }
-
-    private List<byte[]> setArguments(String part, EventSetMember first, Iterator<EventSetMember> rest) {
-        List<byte[]> arguments = fenceArguments();
-        arguments.addAll(bytes(part));
-        if (!rehearsal) {
-            arguments.addAll(scoreAndName(first));
-            for (int i = 1; i < MEMBERS_PER_CALL && rest.hasNext(); i++) {
-                arguments.addAll(scoreAndName(rest.next()));
+    private void translate(
+            RedisWrite write, @Nullable Consumer<WriteOutcome> onOutcome, Consumer<RedisCommand> commands) {
+        if (write instanceof RedisWrite.OfSnapshot snapshot) {
+            commands.accept(snapshotCommand(snapshot).reportingTo(onOutcome));
+        } else if (write instanceof RedisWrite.OfProfile profile) {
+            translateProfile(profile, onOutcome, commands);
+        } else if (write instanceof RedisWrite.OfNewItem item) {
+            commands.accept(newItemCommand(item, "add").reportingTo(onOutcome));
+        } else if (write instanceof RedisWrite.OfTrim trim) {
+            if (trim.rule().isLimited() && !isDryRun()) {
+                String set = RedisKeys.newItems(trim.scene());
+                commands.accept(RedisCommand.script(
+                        RedisScript.TRIM_NEW,
+                        List.of(set, NewItemsIndex.keyOf(set)),
+                        RedisCommand.bytes(trim.rule().maxItems())));
             }
+        } else {
+            throw new IllegalArgumentException("Only a stream can make this write: " + write);
         }
-        return arguments;
     }
 
-    private static List<byte[]> scoreAndName(EventSetMember member) {
-        return bytes(Objects.toString(member.score(), ""), member.member());
+    private RedisCommand snapshotCommand(RedisWrite.OfSnapshot snapshot) {
+        String key = RedisKeys.snapshot(snapshot.entity());
+        if (isDryRun()) {
+            return RedisCommand.script(RedisScript.SNAPSHOT, List.of(key), fence().scriptArguments());
+        }
+        Object json = Snapshot.withRevision(snapshot.json(), revision);
+        return fence == null
+                ? RedisCommand.of(Protocol.Command.SET, key, json)
+                : RedisCommand.script(RedisScript.SNAPSHOT, List.of(key), fence.scriptArguments(json));
+    }
+
+    /** An item that has left very many scenes takes several calls. Only the first reports its outcome. */
+    private void translateProfile(
+            RedisWrite.OfProfile write, @Nullable Consumer<WriteOutcome> onOutcome, Consumer<RedisCommand> commands) {
+        Mutation winner = write.winner();
+        List<byte[]> arguments = RedisCommand.bytes(
+                RedisKeys.versionText(winner.version()),
+                winner.identity(),
+                fence == null ? Long.MAX_VALUE : revision,
+                write.withdrawn().isEmpty()
+                        ? ""
+                        : write.withdrawn().stream().map(String::valueOf).collect(Collectors.joining(",", ",", ",")),
+                fence == null ? "" : fence.evictedKeys(),
+                fence != null && fence.streamIsAhead() ? "ahead" : "",
+                fence == null ? "write" : fence.mode());
+        if (write.json() != null) {
+            arguments.add(write.json().getBytes(UTF_8));
+        }
+        List<List<String>> sceneParts = write.scenesLeft().isEmpty() || isDryRun()
+                ? List.of(List.of())
+                : RedisCommand.partition(List.copyOf(write.scenesLeft()), SCENES_PER_CALL);
+        for (int part = 0; part < sceneParts.size(); part++) {
+            List<String> keys = new ArrayList<>(List.of(
+                    RedisKeys.profileVersion(winner.type(), winner.identity()),
+                    RedisKeys.profile(winner.type(), winner.identity()),
+                    tieKey(winner)));
+            for (String scene : sceneParts.get(part)) {
+                keys.add(RedisKeys.newItems(scene));
+                keys.add(NewItemsIndex.keyOf(RedisKeys.newItems(scene)));
+            }
+            commands.accept(RedisCommand.script(RedisScript.PROFILE, keys, arguments)
+                    .reportingTo(part == 0 ? onOutcome : null));
+        }
+        if (fence == null && write.tied()) {
+            commands.accept(RedisCommand.of(Protocol.Command.SET, tieKey(winner), revision));
+        }
+    }
+
+    private RedisCommand newItemCommand(RedisWrite.OfNewItem write, String action) {
+        if (isDryRun()) {
+            throw new IllegalStateException("A write to a new: set has no dry run");
+        }
+        Mutation.OfProfile item = write.item();
+        String set = RedisKeys.newItems(write.scene());
+        return RedisCommand.script(
+                RedisScript.NEW_ITEM,
+                List.of(
+                        RedisKeys.profileVersion(EntityType.ITEM, item.identity()),
+                        set,
+                        tieKey(item),
+                        NewItemsIndex.keyOf(set)),
+                RedisCommand.bytes(
+                        RedisKeys.versionText(item.version()),
+                        item.identity(),
+                        item.pubTime(),
+                        action,
+                        fence == null ? "" : revision));
+    }
+
+    /** Takes as many members from the iterator as one call may write. */
+    private RedisCommand eventSetCommand(String part, Iterator<EventSetMember> members) {
+        EventSetMember member = members.next();
+        List<String> keys = List.of(RedisKeys.snapshot(new Entity(EntityKind.USER, member.userId())), member.key());
+        List<byte[]> arguments = fence().scriptArguments(part);
+        for (int taken = 1; !isDryRun(); taken++) {
+            arguments.addAll(RedisCommand.bytes(Objects.toString(member.score(), ""), member.member()));
+            if (taken == MEMBERS_PER_CALL || !members.hasNext()) {
+                break;
+            }
+            member = members.next();
+        }
+        return RedisCommand.script(RedisScript.EVENT_SET, keys, arguments);
+    }
+
+    /** Adds the member to its set's one ZADD or ZREM. A batch must not give one member two different scores. */
+    private static void addMember(RedisWrite.OfMember write, Map<String, RedisCommand> commandsBySet) {
+        Long score = write.score();
+        RedisCommand command = commandsBySet.computeIfAbsent(
+                write.key(),
+                key -> RedisCommand.of(score == null ? Protocol.Command.ZREM : Protocol.Command.ZADD, key));
+        if (score != null) {
+            command.arguments().add(Protocol.toByteArray(score));
+        }
+        command.arguments().add(write.member().getBytes(UTF_8));
+    }
+
+    /** This key holds the revision at which a stream last chose between two mutations of the profile with one version. */
+    private static String tieKey(Mutation profile) {
+        return "openrec:tie:" + RedisKeys.profile(profile.type(), profile.identity());
+    }
+
+    private boolean isDryRun() {
+        return fence != null && fence.dryRun();
+    }
+
+    private PerKeyFence fence() {
+        return requireNonNull(fence);
     }
 }

@@ -1,37 +1,50 @@
 package dev.openrec.serving.redis;
 
+import dev.openrec.core.OutageException;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryLossPolicy;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Redis as a stream uses it. After any failure, a new instance is needed. */
+/** Redis as a stream uses it. After any failure, open a new instance. */
 public interface ServingStore extends AutoCloseable {
-    /** The receipt that the store holds. Call it after {@link #claim}: later calls fail if another has taken its place. */
+    /** Call this after {@link #claim}. Later calls on this instance fail if another writer replaces the marker. */
     Optional<CommitMarker> readCommitMarker();
 
+    /** Returns whether the JSON of any stored snapshot passes the test. */
     boolean anySnapshotMatches(Predicate<String> test);
 
-    /** Whether any data folder is recorded as feeding the store. */
+    /** Returns whether the store records any data folder as its owner. */
     boolean isClaimed();
 
-    /** Records that our data folder feeds the store. Fails if another does, unless we were told to adopt it. */
+    /** Makes this data folder the store's owner. Fails if another folder owns the store, unless the user has chosen to adopt it. */
     void claim();
 
+    /** Claims the store, and records the history that is about to feed it. */
+    default void claim(List<HistoryFile> history, HistoryLossPolicy policy) {
+        claim();
+        if (policy == HistoryLossPolicy.ACCEPT) {
+            forgetNewestImport();
+        }
+        recordHistory(history);
+    }
+
     /**
-     * Applies the writes and the receipt at once, and stamps snapshots with its revision. Writes nothing, and throws
-     * {@link OutageException}, if the store no longer has the last receipt.
+     * Applies the writes and the marker atomically, and stamps snapshots with the marker's revision. If the store has lost
+     * the previous marker, this writes nothing and throws {@link OutageException}.
      *
-     * @return false, with nothing written, once for each time that a batch job has begun to write since this instance was made
+     * @return false, with nothing written, if a batch job has begun to write since the previous call or since this instance
+     *     was opened. The caller must look for new history files, and may then call again.
      */
     boolean write(List<RedisWrite> writes, CommitMarker marker);
 
-    /** Throws {@link OutageException} if the store no longer has the last receipt. */
+    /** Throws {@link OutageException} if the store has lost the last commit marker. */
     void checkIntact();
 
     /**
-     * What is wrong with the store though it takes writes, each as a whole sentence that names the cause and the remedy. The
+     * Returns the faults of a store that still takes writes, each as a sentence that names the cause and the remedy. The
      * stream asks every few seconds, and shows the answer in its log, in {@code status} and at {@code /health}.
      */
     default List<String> problems() {
@@ -39,17 +52,17 @@ public interface ServingStore extends AutoCloseable {
     }
 
     /**
-     * Whether the store evicts keys. Any sorted set may then be gone, so a change to one must come with all its members, in one
-     * batch. The answer does not change: when the store does, a call throws {@link OutageException}.
+     * Returns whether the store evicts keys. Any sorted set may then be gone, so a change to a set must bring all its members
+     * in one batch. The answer is fixed for an instance: when eviction begins or ends, its calls throw {@link OutageException}.
      */
     default boolean isEvicting() {
         return false;
     }
 
-    /** See {@link HistoryRollbackGuard#checkIsInHistory}. */
+    /** Fails if history lacks the newest imported file that has fed the store. See {@link HistoryRollbackGuard}. */
     void checkHistoryNotRolledBack();
 
-    /** See {@link HistoryRollbackGuard#note}. Call it only after {@link #claim}. */
+    /** Records that these history files feed the store too. Call this only after {@link #claim}. */
     void recordHistory(List<HistoryFile> files);
 
     void forgetNewestImport();

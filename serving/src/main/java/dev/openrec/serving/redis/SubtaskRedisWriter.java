@@ -1,12 +1,11 @@
 package dev.openrec.serving.redis;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.openrec.core.OpenrecException;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.core.time.Sleep;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.serving.redis.connection.RedisConnection;
 import java.time.Duration;
@@ -14,117 +13,107 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
- * One of a stream's several writers. It leaves a note of its own with each batch, and writes only while the stream's
- * {@link CommitMarker.EpochFence} lets it. After any failure, a new instance is needed.
+ * Writes one Flink subtask's batches to Redis. The subtask sets a marker of its own with each batch, and may write only
+ * while the {@link CommitMarker.EpochFence} in the coordinator's commit marker allows it. After any failure, open a new writer.
  */
 public final class SubtaskRedisWriter implements AutoCloseable {
     private static final int FORMAT = 1;
     private static final Duration MARKER_POLL_INTERVAL = Duration.ofMillis(50);
     private static final int MAX_MARKER_POLLS = 200;
 
-    private final BatchTransaction transaction;
+    private final RedisConnection connection;
     private final StreamTransactionGuard guard;
-    private final String key;
+    private final String markerKey;
     private final int parallelism;
     private final String settings;
-    private byte @Nullable [] lastNote;
 
-    /** {@code published} is the last round of which the lane owes nothing. */
-    record SubtaskMarker(int format, long revision, long published, int lanes) {}
+    /** {@code publishedEpoch} is the last input epoch for which the subtask has flushed every dirty key. */
+    record SubtaskMarker(
+            int format,
+            long revision,
+            @JsonProperty("published") long publishedEpoch,
+            @JsonProperty("lanes") int parallelism) {}
 
-    /** It is number {@code index} of a group of {@code lanes}, and makes its values under the given settings. */
-    public SubtaskRedisWriter(RedisAddress redis, String group, int index, int lanes, String settings) {
-        this.key = keyOf(group, index);
-        this.parallelism = lanes;
+    /** {@code group} names the subtask's operator. {@code settings} must equal the commit marker's. */
+    public SubtaskRedisWriter(RedisAddress redis, String group, int index, int parallelism, String settings) {
+        this.markerKey = markerKey(group, index).name();
+        this.parallelism = parallelism;
         this.settings = settings;
-        RedisConnection connection = RedisConnection.open(redis, BatchTransaction.REPLY_TIMEOUT_MILLIS);
-        try {
-            RedisEvictionMonitor evictions = new RedisEvictionMonitor(redis, connection);
-            this.guard = new StreamTransactionGuard(redis, connection, evictions, key);
-            this.transaction = new BatchTransaction(redis, connection, guard, evictions);
-        } catch (OpenrecException e) {
-            connection.close();
-            throw e;
-        }
+        this.connection = RedisConnection.open(redis, StreamTransactionGuard.REPLY_TIMEOUT_MILLIS);
+        this.guard = new StreamTransactionGuard(
+                connection, connection.closeOnFailure(() -> new RedisEvictionMonitor(connection)), markerKey);
     }
 
-    /** The stream's. Throws {@link OutageException} if Redis has lost it or this lane's last batch. */
+    /** Throws {@link OutageException} if Redis has lost the commit marker or this subtask's last batch. */
     public CommitMarker readCommitMarker() {
-        transaction.link().checkStillMaster();
+        connection.checkStillMaster();
         guard.checkEvictions();
         Map<String, byte[]> stored = guard.read();
-        // Redis may have evicted the receipt before this lane first read it. The coordinator soon sets it again.
+        // Redis may have evicted the commit marker before this subtask first read it. The coordinator soon restores it.
         for (int polls = 0;
                 isEvicting() && !stored.containsKey(CommitMarker.KEY) && polls < MAX_MARKER_POLLS;
                 polls++) {
-            Pauses.sleep(MARKER_POLL_INTERVAL);
+            Sleep.sleep(MARKER_POLL_INTERVAL, "Redis");
             stored = guard.read();
         }
         return commitMarkerIn(stored);
     }
 
-    /** As {@link ServingStore#isEvicting}. */
+    /** See {@link ServingStore#isEvicting}. */
     public boolean isEvicting() {
         return guard.isEvicting();
     }
 
     /**
-     * Applies the writes at once, and stamps snapshots with the revision. Returns false if the lane may lack input that
-     * Redis's values were made from; the writes are then still owed.
+     * Applies the writes atomically, and stamps snapshots with the revision. Returns false if Redis's values may have been
+     * made from input that this subtask lacks. The caller must then keep the keys dirty.
      *
-     * @param round the last whose input the lane has all of
+     * @param inputEpoch the last epoch whose input the subtask has received in full
+     * @param publishedEpoch the last epoch for which the subtask has flushed every dirty key
      */
-    public boolean write(List<RedisWrite> writes, long revision, long round, long published) {
-        byte[] note = StoredJson.write(new SubtaskMarker(FORMAT, revision, published, parallelism));
-        return transaction.run(
-                writes,
-                revision,
-                new BatchTransaction.Last(key, note),
-                stored -> {
-                    CommitMarker.EpochFence gate =
+    public boolean write(List<RedisWrite> writes, long revision, long inputEpoch, long publishedEpoch) {
+        return guard.commit(
+                writes, revision, new SubtaskMarker(FORMAT, revision, publishedEpoch, parallelism), stored -> {
+                    CommitMarker.EpochFence fence =
                             requireNonNull(commitMarkerIn(stored).epochFence());
-                    return round >= gate.inputEpoch()
-                            && gate.batchJobToken()
-                                    .equals(RedisOwnership.parseBatchJobToken(
-                                            stored.get(RedisOwnership.BATCH_JOB_KEY)));
-                },
-                () -> lastNote = note);
+                    return inputEpoch >= fence.inputEpoch()
+                            && fence.batchJobToken().equals(RedisOwnership.batchJobTokenIn(stored));
+                });
     }
 
     @Override
     public void close() {
-        transaction.link().close();
+        connection.close();
     }
 
-    /** Whether no lane of the group owes anything of this round. */
-    static boolean allHavePublished(RedisConnection connection, String group, long round) {
-        for (int index = 0, lanes = 1; index < lanes; index++) {
-            byte[] key = keyOf(group, index).getBytes(UTF_8);
-            Optional<SubtaskMarker> note = connection
-                    .call(jedis -> Optional.ofNullable(jedis.get(key)))
-                    .flatMap(json -> StoredJson.readIfKnown(json, SubtaskMarker.class, FORMAT))
-                    .filter(found -> found.published() >= round);
-            if (note.isEmpty()) {
-                return false;
+    /** Returns whether every subtask of these operators has flushed all dirty keys of the input epoch. */
+    static boolean allHavePublished(RedisConnection connection, List<String> groups, long inputEpoch) {
+        for (String group : groups) {
+            // The first subtask's marker says how many subtasks there are.
+            for (int index = 0, subtasks = 1; index < subtasks; index++) {
+                Optional<SubtaskMarker> marker = connection.call(markerKey(group, index)::get);
+                if (marker.isEmpty() || marker.get().publishedEpoch() < inputEpoch) {
+                    return false;
+                }
+                subtasks = marker.get().parallelism();
             }
-            lanes = note.get().lanes();
         }
         return true;
     }
 
     private CommitMarker commitMarkerIn(Map<String, byte[]> stored) {
-        return Optional.ofNullable(stored.get(CommitMarker.KEY))
-                .flatMap(CommitMarker::parse)
-                .filter(marker ->
-                        marker.epochFence() != null && marker.settings().equals(settings))
-                .filter(marker -> lastNote == null || Arrays.equals(lastNote, stored.get(key)))
+        boolean hasLastBatch = guard.lastMarker() == null || Arrays.equals(guard.lastMarker(), stored.get(markerKey));
+        return CommitMarker.STORED
+                .parse(stored.get(CommitMarker.KEY))
+                .filter(marker -> hasLastBatch
+                        && marker.epochFence() != null
+                        && marker.settings().equals(settings))
                 .orElseThrow(guard::dataLostFailure);
     }
 
-    private static String keyOf(String group, int index) {
-        return CommitMarker.KEY + ":" + group + ":" + index;
+    private static RedisJsonKey<SubtaskMarker> markerKey(String group, int index) {
+        return new RedisJsonKey<>(CommitMarker.KEY + ":" + group + ":" + index, SubtaskMarker.class, FORMAT);
     }
 }

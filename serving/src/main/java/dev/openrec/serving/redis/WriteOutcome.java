@@ -1,16 +1,16 @@
 package dev.openrec.serving.redis;
 
-/** What a fenced write came to. */
+/** The result of a fenced write. The Lua scripts return these names. */
 public enum WriteOutcome {
     WRITTEN,
-    /** Redis holds a value made from input that this job may lack, so it stays. */
+    /** The write was skipped: Redis holds a value made from input that this job may lack. */
     SUPERSEDED,
-    /** An existing event set that another stream job keeps; there is no telling how new it is. */
-    LEFT_TO_OTHER_JOB,
-    /** The script did a bounded part of its work, and must be called again. */
+    /** The write was skipped: data-processor maintains this event set, and nothing shows how new the set is. */
+    LEFT_TO_DATA_PROCESSOR,
+    /** The script has done a bounded part of its work, and must be called again. */
     UNFINISHED,
-    /** The script needs a {@link NewItemsIndex} that is complete, and must be called again once there is one. */
+    /** The script must be called again after its {@link NewItemsIndex} has been rebuilt. */
     UNINDEXED,
-    /** Redis has a key of another type where the sorted set belongs, so nothing was written. */
+    /** The write was skipped: Redis has a key of another type where the sorted set belongs. */
     WRONG_TYPE
 }

@@ -1,5 +1,8 @@
 package dev.openrec.serving.redis;
 
+import static dev.openrec.serving.redis.connection.RedisConnection.pipelined;
+
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.serving.redis.connection.RedisAddress;
@@ -12,43 +15,40 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.exceptions.JedisException;
 import redis.clients.jedis.resps.Tuple;
 
 /**
- * The keys of another type that stand where a sorted set belongs, and that a stream has therefore passed over. They are
- * listed in Redis, where all of a stream's processes see them. A key that has been replaced or deleted stays in the list
- * until the stream publishes everything again, since its set may lack what was passed over.
+ * Lists the sorted sets that a stream could not write, because Redis has a key of another type under the same name. The
+ * list is stored in Redis, so that all of the stream's processes see it. A key stays listed after it has been replaced or
+ * deleted, until the stream publishes everything again, since its set lacks the writes that were skipped.
  */
 public final class WrongTypeKeyRegistry {
     private static final String KEY = "openrec:wrong-type";
 
-    /** The scores in the list. */
+    /** The list is a sorted set, in which a key's score is its state. */
     private static final double WRONG = 0;
 
     private static final double REPLACED = 1;
     private static final int KEYS_PER_CHECK = 1000;
     private static final int MAX_KEYS_NAMED = 3;
 
-    private final RedisAddress redis;
     private final RedisConnection connection;
 
-    WrongTypeKeyRegistry(RedisAddress redis, RedisConnection connection) {
-        this.redis = redis;
+    WrongTypeKeyRegistry(RedisConnection connection) {
         this.connection = connection;
     }
 
-    /** Names the first few of {@code count} keys, and the remedy. */
+    /** Returns a message that names the first few of {@code count} keys, and the remedy. */
     public static String describe(RedisAddress redis, long count, Collection<String> inOrder) {
         return "Redis at " + redis + " has " + count + (count == 1 ? " key" : " keys")
                 + " of the wrong type (WRONGTYPE), where openrec cannot write its sorted sets: "
                 + inOrder.stream().limit(MAX_KEYS_NAMED).map(Strings::quote).collect(Collectors.joining(", "))
                 + (count > MAX_KEYS_NAMED ? " and " + (count - MAX_KEYS_NAMED) + " more" : "")
-                + ". Run 'openrec verify --repair' to replace " + (count == 1 ? "it." : "them.");
+                + ". Run 'openrec verify " + UserOption.REPAIR + "' to replace " + (count == 1 ? "it." : "them.");
     }
 
-    /** The served sorted set among the keys of a command, if Redis has refused the command for a key's type. */
+    /** If Redis refused a command with WRONGTYPE, returns the event set or {@code new:} set among the command's keys. */
     static Optional<String> suspectedKey(List<String> keys, JedisException refusal) {
         return keys.stream()
                 .filter(key -> String.valueOf(refusal.getMessage()).contains("WRONGTYPE"))
@@ -58,14 +58,10 @@ public final class WrongTypeKeyRegistry {
                 .findFirst();
     }
 
-    /** Those of the keys that exist and are not sorted sets. */
+    /** Returns the keys that exist and are not sorted sets. */
     static Set<String> findWrongType(Collection<String> keys, RedisConnection connection) {
         Iterator<Object> types = connection
-                .call(jedis -> {
-                    Pipeline pipeline = jedis.pipelined();
-                    keys.forEach(pipeline::type);
-                    return pipeline.syncAndReturnAll();
-                })
+                .call(pipelined(pipeline -> keys.forEach(pipeline::type)))
                 .iterator();
         Set<String> wrong = new HashSet<>();
         for (String key : keys) {
@@ -80,7 +76,7 @@ public final class WrongTypeKeyRegistry {
         score(keys, WRONG);
     }
 
-    /** Looks at the listed keys again, and returns whether there are some and all of those have been replaced. */
+    /** Checks the listed keys again. Returns true if the list is not empty and every key in it has been replaced. */
     boolean areAllReplaced() {
         if (!connection.call(jedis -> jedis.exists(KEY))) {
             return false;
@@ -97,14 +93,16 @@ public final class WrongTypeKeyRegistry {
         return true;
     }
 
-    /** For a stream that has begun to publish everything. */
+    /** Drops the replaced keys from the list, once the stream has begun to publish everything. */
     void forgetReplaced() {
         connection.call(jedis -> jedis.zremrangeByScore(KEY, REPLACED, REPLACED));
     }
 
     Optional<String> problem() {
         long count = connection.call(jedis -> jedis.zcount(KEY, WRONG, WRONG));
-        return count == 0 ? Optional.empty() : Optional.of(describe(redis, count, firstUnreplaced(MAX_KEYS_NAMED)));
+        return count == 0
+                ? Optional.empty()
+                : Optional.of(describe(connection.address(), count, firstUnreplaced(MAX_KEYS_NAMED)));
     }
 
     private List<String> firstUnreplaced(int count) {

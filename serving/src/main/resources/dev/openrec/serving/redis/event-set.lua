@@ -1,10 +1,12 @@
--- KEYS: a user's snapshot, and one of the user's event sets. ARGV[6] is 'first' unless this continues an earlier call
--- for the same set. Pairs of score and member follow; an empty score removes the member.
-if judge(KEYS[1]) then
+-- Adds and removes members of a user's event set, unless the user's snapshot is newer than this job's input.
+-- KEYS: the user's snapshot; the event set.
+-- ARGV[6] is 'first', or 'more' if this call continues the same set. Pairs of score and member follow; an empty score
+-- removes the member.
+if inspectSnapshot(KEYS[1]) then
   return 'SUPERSEDED'
 end
-if ARGV[4] == 'beside' and ARGV[6] == 'first' and redis.call('EXISTS', KEYS[2]) == 1 then
-  return 'LEFT_TO_OTHER_JOB'
+if besideDataProcessor and ARGV[6] == 'first' and redis.call('EXISTS', KEYS[2]) == 1 then
+  return 'LEFT_TO_DATA_PROCESSOR'
 end
 local scored = {}
 for i = 7, #ARGV, 2 do

@@ -1,4 +1,6 @@
--- KEYS: a new: set, its index, and then the version key of each id in ARGV. Makes the index right about those ids.
+-- Brings the index of a new: set up to date for some items. An item is indexed if it is in the set and has a version key.
+-- KEYS: the new: set; its index; then each item's version key.
+-- ARGV: each item's id.
 for i, id in ipairs(ARGV) do
   local score = redis.call('ZSCORE', KEYS[1], id)
   if not score then

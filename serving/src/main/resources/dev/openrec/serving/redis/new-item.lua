@@ -1,16 +1,19 @@
--- KEYS: the item's version, its scene's new: set, its tie key, and the set's index.
--- ARGV: our version, the id, the score, 'add' or 'rescore', and our revision, which is empty for a stream.
+-- Adds an item to a new: set and its index, if Redis holds the same version of the item.
+-- KEYS: the item's version key; the new: set; the item's tie key; the set's index.
+-- The action 'rescore' only corrects the score of an item that is already in the set. A stream passes no revision.
+local version, id, score, action, revision = unpack(ARGV)
+
 local stored = stringAt(KEYS[1])
-if ARGV[5] == '' then
-  -- A stream has the latest version, even if Redis has lost the key that says so.
-  if stored and stored ~= ARGV[1] then
+if revision == '' then
+  -- A stream has the latest version, even if Redis has lost the version key.
+  if stored and stored ~= version then
     return 'SUPERSEDED'
   end
-elseif stored ~= ARGV[1] or tieSettledAfter(ARGV[5]) then
+elseif stored ~= version or tieResolvedAfter(revision) then
   return 'SUPERSEDED'
 end
-if ARGV[4] == 'add' or redis.call('ZSCORE', KEYS[2], ARGV[2]) then
-  redis.call('ZADD', KEYS[2], ARGV[3], ARGV[2])
-  redis.call('ZADD', KEYS[4], ARGV[3], ARGV[2])
+if action == 'add' or redis.call('ZSCORE', KEYS[2], id) then
+  redis.call('ZADD', KEYS[2], score, id)
+  redis.call('ZADD', KEYS[4], score, id)
 end
 return 'WRITTEN'

@@ -1,11 +1,13 @@
--- KEYS: a new: set, an item's version, and the set's index.
--- ARGV: the item's id, 'delete' or 'rehearse', and the argument of failAfterEviction.
+-- Removes an item that history does not name from a new: set, unless a job has written the item's version key.
+-- KEYS: the new: set; the item's version key; the set's index. mode is 'write' or 'dry-run'.
+local id, mode, evictedKeys = unpack(ARGV)
+
 if redis.call('EXISTS', KEYS[2]) == 1 then
   return 'SUPERSEDED'
 end
-failAfterEviction(ARGV[3])
-if ARGV[2] == 'delete' then
-  redis.call('ZREM', KEYS[1], ARGV[1])
-  redis.call('ZREM', KEYS[3], ARGV[1])
+failAfterEviction(evictedKeys)
+if mode == 'write' then
+  redis.call('ZREM', KEYS[1], id)
+  redis.call('ZREM', KEYS[3], id)
 end
 return 'WRITTEN'

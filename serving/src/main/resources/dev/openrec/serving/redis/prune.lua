@@ -1,14 +1,17 @@
--- KEYS: a key that history does not name, then those that show whether a live job has written it.
--- ARGV[6] is the key's kind, and ARGV[7] 'delete' or 'rehearse'.
+-- Deletes a key that history does not name, unless a live job may have written it.
+-- KEYS: the key; then the version keys or snapshots that show when it was written.
+-- kind is the label of a RedisKeyKind. mode is 'write' or 'dry-run'.
+local kind, mode = ARGV[6], ARGV[7]
+
 for i = 2, #KEYS do
-  if ARGV[6] == 'users' or ARGV[6] == 'items' then
+  if kind == 'users' or kind == 'items' then
     if redis.call('EXISTS', KEYS[i]) == 1 then
       return 'SUPERSEDED'
     end
-    failAfterEviction(ARGV[5])
+    failAfterEviction(evictedKeys)
   else
-    local newer, writer = judge(KEYS[i])
-    -- What the loader wrote never reaches history, however fresh it is.
+    local newer, writer = inspectSnapshot(KEYS[i])
+    -- The loader's input never reaches history, so a fresh snapshot of the loader protects nothing.
     if newer and writer ~= 'loader' then
       return 'SUPERSEDED'
     end
@@ -17,10 +20,10 @@ end
 if redis.call('EXISTS', KEYS[1]) == 0 then
   return 'SUPERSEDED'
 end
-if ARGV[4] == 'beside' and ARGV[6] == 'eventSets' then
-  return 'LEFT_TO_OTHER_JOB'
+if besideDataProcessor and kind == 'eventSets' then
+  return 'LEFT_TO_DATA_PROCESSOR'
 end
-if ARGV[7] == 'delete' then
+if mode == 'write' then
   redis.call('UNLINK', KEYS[1])
 end
 return 'WRITTEN'

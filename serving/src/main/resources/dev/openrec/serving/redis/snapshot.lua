@@ -1,5 +1,5 @@
--- KEYS[1] is the snapshot, and ARGV[6] its JSON, unless this is a rehearsal.
-if judge(KEYS[1]) then
+-- Sets the snapshot KEYS[1] to the JSON in ARGV[6], unless the stored one is newer. A dry run passes no JSON.
+if inspectSnapshot(KEYS[1]) then
   return 'SUPERSEDED'
 end
 if ARGV[6] then

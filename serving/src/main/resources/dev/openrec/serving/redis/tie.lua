@@ -1,10 +1,11 @@
--- Shared by the scripts that a profile's version guards. KEYS[3] is the profile's tie key.
--- Unlike GET, MGET takes a key of another type as absent.
+-- Shared by the scripts that check a profile's version. KEYS[3] is the profile's tie key.
+
+-- Unlike GET, MGET treats a key of another type as absent.
 local function stringAt(key)
   return redis.call('MGET', key)[1]
 end
 
--- Two mutations can have one version. Returns whether a stream has chosen between them after the given revision.
-local function tieSettledAfter(revision)
+-- Two mutations can have the same version. Returns whether a stream chose between such mutations after the revision.
+local function tieResolvedAfter(revision)
   return (tonumber(stringAt(KEYS[3]) or '') or 0) > tonumber(revision)
 end

@@ -1,8 +1,10 @@
--- KEYS: a new: set and its index. ARGV[1] is how many of our items the set keeps.
--- One call removes a bounded number, to keep Redis responsive; 'UNFINISHED' asks for another.
-local room = tonumber(ARGV[1])
+-- Removes openrec's oldest items from a new: set that is over its limit. Members that other jobs wrote do not count.
+-- To keep Redis responsive, one call removes at most 1000 items, and returns 'UNFINISHED' if more must go.
+-- KEYS: the new: set; its index, in which the empty member marks the index as complete.
+-- ARGV: the limit.
+local limit = tonumber(ARGV[1])
 local members = redis.call('ZCARD', KEYS[1])
-if members <= room then
+if members <= limit then
   return 'WRITTEN'
 end
 local ours = redis.call('ZCARD', KEYS[2])
@@ -11,7 +13,7 @@ if redis.call('ZSCORE', KEYS[2], '') then
 elseif ours ~= members then
   return 'UNINDEXED'
 end
-local excess = ours - room
+local excess = ours - limit
 if excess <= 0 then
   return 'WRITTEN'
 end

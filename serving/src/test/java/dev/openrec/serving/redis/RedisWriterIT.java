@@ -12,6 +12,7 @@ import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
+import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.history.files.StoredJson;
 import dev.openrec.serving.redis.connection.RedisAddress;
@@ -74,7 +75,9 @@ class RedisWriterIT {
         write(writer -> {
             writer.writeEventSet(
                     List.of(new EventSetMember("u", CLICKS, "i", 5L)).iterator(), outcomes::add);
-            writer.snapshot(new Entity(EntityKind.USER, "u"), () -> "{\"a\":1}".getBytes(UTF_8), outcomes::add);
+            writer.write(
+                    new RedisWrite.OfSnapshot(new Entity(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), false),
+                    outcomes::add);
         });
 
         boolean written = expected == WriteOutcome.WRITTEN;
@@ -84,7 +87,7 @@ class RedisWriterIT {
     }
 
     @Test
-    void besideAnotherJobAnExistingSetIsLeftAndAMissingOneIsWrittenWhole() {
+    void besideDataProcessorAnExistingSetIsLeftAndAMissingOneIsWrittenWhole() {
         fence = fence.withDataProcessorRunning();
         redis.zadd(CLICKS, 1, "theirs");
 
@@ -98,7 +101,7 @@ class RedisWriterIT {
             }
         });
 
-        assertThat(outcomes).containsExactly(WriteOutcome.LEFT_TO_OTHER_JOB, WriteOutcome.WRITTEN);
+        assertThat(outcomes).containsExactly(WriteOutcome.LEFT_TO_DATA_PROCESSOR, WriteOutcome.WRITTEN);
         assertThat(server.sortedSet(CLICKS)).containsOnlyKeys("theirs");
         assertThat(redis.zcard("event:{u}:home:buy")).isEqualTo(1234);
     }
@@ -112,8 +115,8 @@ class RedisWriterIT {
                 TestMessages.insert("item", 5, "{'id':'i','scene':'home'}").getBytes(UTF_8), EntityType.ITEM);
 
         write(writer -> {
-            writer.profile(item, List.of("old"), outcomes::add);
-            writer.addNewItem((Mutation.OfProfile) item.mutation(), "home", outcomes::add);
+            writer.write(RedisWrite.OfProfile.of(item, List.of("old")), outcomes::add);
+            writer.write(new RedisWrite.OfNewItem((Mutation.OfProfile) item.mutation(), "home"), outcomes::add);
         });
 
         assertThat(outcomes).containsExactly(expected, expected);
@@ -166,7 +169,7 @@ class RedisWriterIT {
         redis.set("mutation:user:{u}", stored);
         Message user = user(occurredAt);
 
-        write(writer -> writer.profile(user, List.of(), outcomes::add));
+        write(writer -> writer.write(RedisWrite.OfProfile.of(user, List.of()), outcomes::add));
 
         assertThat(outcomes).containsExactly(expected);
     }
@@ -177,8 +180,12 @@ class RedisWriterIT {
         Message user = user(5);
 
         write(writer -> {
-            writer.profile(user, List.of(), Set.of(7L, 1_700_000_000_008L), outcomes::add);
-            writer.profile(user, List.of(), Set.of(7L, 1_700_000_000_007L), outcomes::add);
+            writer.write(
+                    RedisWrite.OfProfile.of(user, List.of()).withdrawing(Set.of(7L, 1_700_000_000_008L)),
+                    outcomes::add);
+            writer.write(
+                    RedisWrite.OfProfile.of(user, List.of()).withdrawing(Set.of(7L, 1_700_000_000_007L)),
+                    outcomes::add);
         });
 
         assertThat(outcomes).containsExactly(WriteOutcome.SUPERSEDED, WriteOutcome.WRITTEN);
@@ -189,11 +196,11 @@ class RedisWriterIT {
     @CsvSource({"1,SUPERSEDED", "0,WRITTEN"})
     void aProfileThatHasLostItsVersionStaysWhileAStreamIsAheadOfHistory(long ahead, WriteOutcome expected)
             throws RejectionException {
-        leaveReceipt(redis, REVISION + ahead);
+        leaveCommitMarker(redis, REVISION + ahead);
         redis.set("user:{u}", "{\"id\":\"u\",\"name\":\"newer\"}");
         Message user = user(5);
 
-        write(writer -> writer.profile(user, List.of(), outcomes::add));
+        write(writer -> writer.write(RedisWrite.OfProfile.of(user, List.of()), outcomes::add));
 
         assertThat(outcomes).containsExactly(expected);
     }
@@ -202,16 +209,17 @@ class RedisWriterIT {
     void nothingIsWrittenInPlaceOfAnEvictedKeyWhileAStreamIsAheadOfHistory() throws Exception {
         Message user = user(5);
         List<Consumer<RedisWriter>> writes = List.of(
-                writer -> writer.profile(user, List.of(), outcomes::add),
+                writer -> writer.write(RedisWrite.OfProfile.of(user, List.of()), outcomes::add),
                 writer -> writer.writeEventSet(
                         List.of(new EventSetMember("u", CLICKS, "i", 5L)).iterator(), outcomes::add),
-                writer -> writer.snapshot(
-                        new Entity(EntityKind.USER, "u"), () -> "{\"a\":1}".getBytes(UTF_8), outcomes::add));
+                writer -> writer.write(
+                        new RedisWrite.OfSnapshot(new Entity(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), false),
+                        outcomes::add));
         try (RedisServer small = new RedisServer("maxmemory 50mb", "maxmemory-policy allkeys-lru")) {
             server = small;
             for (Consumer<RedisWriter> late : writes) {
                 small.client().configResetStat();
-                leaveReceipt(small.client(), REVISION + 1);
+                leaveCommitMarker(small.client(), REVISION + 1);
                 small.client().mset("mutation:user:{u}", "9:1", SNAPSHOT, "{\"revision\":" + (REVISION + 1) + "}");
 
                 assertThatThrownBy(() -> write(writer -> {
@@ -225,9 +233,9 @@ class RedisWriterIT {
                 assertThat(small.client().dbSize()).isZero();
             }
 
-            leaveReceipt(small.client(), REVISION + 1);
+            leaveCommitMarker(small.client(), REVISION + 1);
             assertThatThrownBy(() -> write(writes.get(0))).hasMessageContaining("Start the stream");
-            leaveReceipt(small.client(), REVISION);
+            leaveCommitMarker(small.client(), REVISION);
             write(writes.get(0));
             assertThat(outcomes).containsExactly(WriteOutcome.WRITTEN);
         }
@@ -238,7 +246,7 @@ class RedisWriterIT {
                 TestMessages.insert("user", occurredAt, "{'id':'u'}").getBytes(UTF_8), EntityType.USER);
     }
 
-    private static void leaveReceipt(Jedis redis, long revision) {
+    private static void leaveCommitMarker(Jedis redis, long revision) {
         redis.set(CommitMarker.KEY.getBytes(UTF_8), StoredJson.write(CommitMarker.of(revision, true, "")));
     }
 

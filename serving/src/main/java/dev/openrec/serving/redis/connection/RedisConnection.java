@@ -7,16 +7,25 @@ import dev.openrec.core.OutageException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
+import redis.clients.jedis.params.ScanParams;
+import redis.clients.jedis.resps.ScanResult;
+import redis.clients.jedis.resps.Tuple;
 
-/** One connection to Redis, which is the master of the moment if Sentinels watch it. Its failures come out in words. */
+/**
+ * One connection to Redis; with Sentinels, to whichever server is the master when it opens. It translates Jedis's
+ * exceptions into {@link OpenrecException}s.
+ */
 public final class RedisConnection implements AutoCloseable {
     private static final int CONNECT_TIMEOUT_MILLIS = 5_000;
     private static final int REPLY_TIMEOUT_MILLIS = 60_000;
@@ -44,13 +53,16 @@ public final class RedisConnection implements AutoCloseable {
         RedisAddress.Server server =
                 redis.sentinel() == null ? redis.servers().get(0) : new RedisSentinelClient(redis).master();
         RedisConnection connection = new RedisConnection(redis, server, replyTimeoutMillis);
-        try {
-            connection.checkServerRole();
-            return connection;
-        } catch (OpenrecException e) {
-            connection.close();
-            throw e;
-        }
+        return connection.closeOnFailure(connection::checkServerRole);
+    }
+
+    /** Returns a function for {@link #call} that sends commands in one pipeline. A refusal is returned as a reply. */
+    public static Function<Jedis, List<Object>> pipelined(Consumer<Pipeline> commands) {
+        return jedis -> {
+            Pipeline pipeline = jedis.pipelined();
+            commands.accept(pipeline);
+            return pipeline.syncAndReturnAll();
+        };
     }
 
     static Jedis connect(
@@ -70,6 +82,20 @@ public final class RedisConnection implements AutoCloseable {
                         .build());
     }
 
+    public RedisAddress address() {
+        return redis;
+    }
+
+    /** Runs a step of setting up the connection's owner, and closes the connection if the step fails. */
+    public <T> T closeOnFailure(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (OpenrecException e) {
+            close();
+            throw e;
+        }
+    }
+
     public <T> T call(Function<Jedis, T> commands) {
         try {
             return commands.apply(jedis);
@@ -80,7 +106,10 @@ public final class RedisConnection implements AutoCloseable {
         }
     }
 
-    /** For commands that do not depend on this connection's earlier ones. Redis may be set to drop an idle client. */
+    /**
+     * Like {@link #call}, but first reconnects if Redis has dropped this client for being idle. Use it only for commands
+     * that do not depend on the connection's state, such as a WATCH.
+     */
     public <T> T callReconnectingIfIdle(Function<Jedis, T> commands) {
         if (System.nanoTime() - lastUsedNanos > TimeUnit.SECONDS.toNanos(1)) {
             try {
@@ -93,11 +122,23 @@ public final class RedisConnection implements AutoCloseable {
         return call(commands);
     }
 
+    /** Reads a sorted set with ZSCAN, page by page. A member may appear more than once. */
+    public void scanSortedSet(String key, int pageSize, Consumer<List<Tuple>> onPage) {
+        String cursor = ScanParams.SCAN_POINTER_START;
+        do {
+            String from = cursor;
+            ScanResult<Tuple> page =
+                    callReconnectingIfIdle(jedis -> jedis.zscan(key, from, new ScanParams().count(pageSize)));
+            onPage.accept(page.getResult());
+            cursor = page.getCursor();
+        } while (!cursor.equals(ScanParams.SCAN_POINTER_START));
+    }
+
     public boolean isBroken() {
         return jedis.isBroken();
     }
 
-    /** A master that has been replaced goes on taking writes for a while, and they are lost. */
+    /** Fails after a failover. A replaced master keeps accepting writes for a while, and those writes are lost. */
     public void checkStillMaster() {
         RedisAddress.Server master = server;
         try {
@@ -105,7 +146,7 @@ public final class RedisConnection implements AutoCloseable {
                 master = new RedisSentinelClient(redis).master();
             }
         } catch (OutageException noneAnswers) {
-            // Redis itself still works, and waiting for them each time would hold it up.
+            // Redis itself still works. Waiting for the Sentinels' timeouts on every check would stall the caller.
             askSentinelsFromNanos = System.nanoTime() + SENTINEL_RETRY_DELAY.toNanos();
         }
         if (!master.equals(server)) {
@@ -118,15 +159,15 @@ public final class RedisConnection implements AutoCloseable {
         try {
             jedis.close();
         } catch (JedisException broken) {
-            // The failure that broke the connection has been reported.
+            // An earlier call has already thrown the failure that broke the connection.
         }
     }
 
     private Jedis connect() {
         try {
-            // A port without TLS never answers a handshake.
-            int patience = redis.tls() == null ? replyTimeoutMillis : CONNECT_TIMEOUT_MILLIS;
-            Jedis connected = connect(server, redis.credentials(), redis.tls(), redis.database(), patience);
+            // A port without TLS never answers the handshake, so the handshake gets the shorter timeout.
+            int timeoutMillis = redis.tls() == null ? replyTimeoutMillis : CONNECT_TIMEOUT_MILLIS;
+            Jedis connected = connect(server, redis.credentials(), redis.tls(), redis.database(), timeoutMillis);
             connected.getConnection().setSoTimeout(replyTimeoutMillis);
             return connected;
         } catch (JedisException e) {
@@ -134,8 +175,11 @@ public final class RedisConnection implements AutoCloseable {
         }
     }
 
-    /** HELLO needs no permission. Before Redis 6 it is unknown, and the first command that matters tells instead. */
-    private void checkServerRole() {
+    /**
+     * Fails if the server is part of a Cluster, is a Sentinel, or is not yet the master. HELLO needs no ACL permission.
+     * Redis before version 6 lacks HELLO, so there the first real command reveals the fault.
+     */
+    private RedisConnection checkServerRole() {
         List<String> hello = call(jedis -> {
             try {
                 return ((List<?>) jedis.sendCommand(Protocol.Command.HELLO, "2"))
@@ -156,5 +200,6 @@ public final class RedisConnection implements AutoCloseable {
         if (redis.sentinel() != null && hello.contains("replica")) {
             throw new OutageException("The Sentinels of " + redis + " name " + server + ", which is not a master yet");
         }
+        return this;
     }
 }

@@ -1,4 +1,4 @@
-package dev.openrec.serving.redis;
+package dev.openrec.integration.serving;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,9 +20,15 @@ import dev.openrec.history.folder.DataFolder;
 import dev.openrec.recall.model.ScoredItem;
 import dev.openrec.recall.store.RedisRecallSetWriter;
 import dev.openrec.serving.dataprocessor.DataProcessorDetector;
+import dev.openrec.serving.redis.CommitMarker;
+import dev.openrec.serving.redis.RedisOwnership;
+import dev.openrec.serving.redis.RedisScript;
+import dev.openrec.serving.redis.RedisServingStore;
+import dev.openrec.serving.redis.RedisWriter;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.testkit.RedisServer;
 import dev.openrec.testkit.TestMessages;
+import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -34,7 +40,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -89,10 +94,10 @@ class ScriptLimitsIT {
             stream(List.of(
                     new RedisWrite.OfLists("openrec:rec-keys:{u}", Map.of("openrec:recs:{u}:home", new byte[1]), 60)));
             try (RedisWriter writer = RedisWriter.fenced(address, FENCE, Double.POSITIVE_INFINITY);
-                    RedisWriter judge = RedisWriter.dryRun(address, FENCE)) {
-                judge.profile(item, scenes, outcome -> {});
-                judge.flush();
-                writer.profile(item, scenes, outcome -> {});
+                    RedisWriter dryRun = RedisWriter.dryRun(address, FENCE)) {
+                dryRun.write(RedisWrite.OfProfile.of(item, scenes), outcome -> {});
+                dryRun.flush();
+                writer.write(RedisWrite.OfProfile.of(item, scenes), outcome -> {});
                 writer.trimNewItems("home", new NewItemsRule(2));
                 writer.writeEventSet(
                         LongStream.range(0, MANY)
@@ -100,13 +105,15 @@ class ScriptLimitsIT {
                                         new EventSetMember("u", "event:{u}:home:click", "i" + n, n % 2 == 0 ? null : n))
                                 .iterator(),
                         outcome -> {});
-                writer.snapshot(new Entity(EntityKind.USER, "u"), () -> "{\"a\":1}".getBytes(UTF_8), outcome -> {});
+                writer.write(
+                        new RedisWrite.OfSnapshot(new Entity(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), false),
+                        outcome -> {});
                 writer.deleteIfNotSortedSet("event:{u}:home:buy");
                 writer.prune(RedisKeyKind.EVENT_SETS, "event:{u}:home:click", outcome -> {});
                 writer.pruneNewItem(NEW, "unknown", outcome -> {});
                 writer.flush();
             }
-            new DataProcessorDetector(address, FENCE).mayBeWriting(false);
+            new DataProcessorDetector(address, FENCE).detect();
             for (List<String> built : List.of(scenes, List.<String>of())) {
                 try (RedisRecallSetWriter pass = new RedisRecallSetWriter(address)) {
                     built.forEach(scene -> pass.replace("hot:{" + scene + "}", List.of(new ScoredItem("i", 1))));
@@ -116,8 +123,7 @@ class ScriptLimitsIT {
         });
 
         assertThat(calls.stream().map(Call::script).distinct())
-                .containsAll(
-                        Stream.of(RedisScript.values()).map(RedisScript::sha1).toList());
+                .containsAll(scriptsIn(RedisScript.class, DataProcessorDetector.class, RedisRecallSetWriter.class));
         for (Call call : calls) {
             assertThat(call.commands().size())
                     .as("commands for %s", call.keys().get(0))
@@ -144,6 +150,20 @@ class ScriptLimitsIT {
                 .hasSize(MANY + 1)
                 .containsKeys("theirs", "i" + MANY)
                 .doesNotContainKey("i0");
+    }
+
+    /** Returns the hash of each script that the classes keep in a constant. */
+    private static List<String> scriptsIn(Class<?>... owners) throws IllegalAccessException {
+        List<String> hashes = new ArrayList<>();
+        for (Class<?> owner : owners) {
+            for (Field field : owner.getDeclaredFields()) {
+                if (field.getType() == RedisScript.class) {
+                    field.setAccessible(true);
+                    hashes.add(((RedisScript) field.get(null)).sha1());
+                }
+            }
+        }
+        return hashes;
     }
 
     private static List<String> keysOf(List<String> command) {

@@ -1,4 +1,4 @@
--- KEYS[1] must be a sorted set, or absent.
+-- Deletes the key KEYS[1] unless it is a sorted set.
 if redis.call('TYPE', KEYS[1]).ok ~= 'zset' then
   redis.call('UNLINK', KEYS[1])
 end

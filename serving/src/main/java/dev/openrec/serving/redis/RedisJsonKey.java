@@ -1,0 +1,23 @@
+package dev.openrec.serving.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.openrec.history.files.StoredJson;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Jedis;
+
+/** A Redis string that holds one of openrec's small JSON documents. A document of an unknown format counts as absent. */
+public record RedisJsonKey<T>(String name, Class<T> type, int format) {
+    public Optional<T> get(Jedis jedis) {
+        return parse(jedis.get(name.getBytes(UTF_8)));
+    }
+
+    public String set(Jedis jedis, T document) {
+        return jedis.set(name.getBytes(UTF_8), StoredJson.write(document));
+    }
+
+    public Optional<T> parse(byte @Nullable [] json) {
+        return json == null ? Optional.empty() : StoredJson.readIfKnown(json, type, format);
+    }
+}

@@ -1,1 +1,0 @@
-return profileIsNewer() and 'SUPERSEDED' or 'WRITTEN'
