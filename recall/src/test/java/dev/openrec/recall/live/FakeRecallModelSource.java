@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Collectors;
 
-/** Random builds over the items of {@link RandomShoppingMessages}, which are ready at once. */
+/** Supplies random models over the items of {@link RandomShoppingMessages}, with no loading time. */
 public final class FakeRecallModelSource implements RecallModelSource {
     private RecallRecount.Built built;
     private Loaded loaded;

@@ -8,7 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** HBase's table of lists, in memory. Nothing in it expires by itself. */
+/** An in-memory HBase table of recommendations. Its rows never expire. */
 public final class FakeRecommendationTable implements RecommendationTable {
     private final Map<String, Versioned> rows = new HashMap<>();
     private final FaultInjector faults;

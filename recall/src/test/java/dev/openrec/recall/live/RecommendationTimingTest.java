@@ -35,7 +35,7 @@ import java.util.Random;
 import java.util.function.IntConsumer;
 import org.junit.jupiter.api.Test;
 
-/** When users' lists change, by a clock that moves 50 ms with each of the stream's steps. */
+/** Tests when users' lists are published. The fake clock moves 50 ms with each step of the stream. */
 class RecommendationTimingTest {
     private static final long START = 1_790_000_000;
     private static final int SECOND = 20;

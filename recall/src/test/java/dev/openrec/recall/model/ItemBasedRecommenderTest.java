@@ -127,31 +127,32 @@ class ItemBasedRecommenderTest {
     }
 
     @Test
-    void aTrialScoresEachSecondsActionsBeforeLearningThem() {
+    void aReplayScoresEachSecondsActionsBeforeLearningThem() {
         rules = rules.withSize(2);
         act("buy", "kite", 1);
         act("click", "tent", NOW - 1);
-        // The lists: stove, lamp for both of these; then lamp, socks; and after the expiry the hot lamp, ball.
+        // The recommender lists stove and lamp for the next two actions, then lamp and socks, and, once the lists have
+        // expired, the hot items lamp and ball.
         act("buy", "stove", NOW);
         act("click", "boots", NOW);
         act("expose", "lamp", NOW + 1);
         act("click", "socks", NOW + 2);
         act("click", "stove", NOW + 2 + 1800);
-        EvaluationReplay trial = new EvaluationReplay(
+        EvaluationReplay replay = new EvaluationReplay(
                 NOW,
                 List.of(rules),
                 model,
                 Map.of("home", List.of("kite", "stove", "boots", "socks")),
                 deleted::contains);
 
-        trial.replay(events.iterator());
+        replay.replay(events.iterator());
 
         double second = 1 / (Math.log(3) / Math.log(2));
-        assertThat(trial.scorecards().popular().actions()).isEqualTo(4);
-        assertThat(trial.scorecards().users()).isOne();
-        assertMetrics(trial.scorecards().variant(0).metrics(10), 2 / 4.0, (1 + second) / 4, 4 / 10.0, 2 / 8.0);
-        // Its lists: stove, boots; and then boots, socks.
-        assertMetrics(trial.scorecards().popular().metrics(10), 3 / 4.0, (1 + 2 * second) / 4, 3 / 10.0, 2 / 8.0);
+        assertThat(replay.scorecards().popular().actions()).isEqualTo(4);
+        assertThat(replay.scorecards().users()).isOne();
+        assertMetrics(replay.scorecards().variant(0).metrics(10), 2 / 4.0, (1 + second) / 4, 4 / 10.0, 2 / 8.0);
+        // The baseline lists stove and boots, and then boots and socks.
+        assertMetrics(replay.scorecards().popular().metrics(10), 3 / 4.0, (1 + 2 * second) / 4, 3 / 10.0, 2 / 8.0);
     }
 
     private static void assertMetrics(RecommendationScorecard.Metrics found, double... expected) {
@@ -178,9 +179,10 @@ class ItemBasedRecommenderTest {
     }
 
     private UserRecommendations all() {
-        Set<String> raised = new HashSet<>();
-        events.forEach(event -> raised.addAll(UserExclusions.causedBy(event, rules)));
-        return new ItemBasedRecommender(rules, model, new UserExclusions(raised::contains, model), deleted::contains)
+        Set<String> exclusions = new HashSet<>();
+        events.forEach(event -> exclusions.addAll(UserExclusions.causedBy(event, rules)));
+        return new ItemBasedRecommender(
+                        rules, model, new UserExclusions(exclusions::contains, model), deleted::contains)
                 .recommend("u", recentAt(NOW), "1");
     }
 
