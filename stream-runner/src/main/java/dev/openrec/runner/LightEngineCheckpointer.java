@@ -1,7 +1,7 @@
 package dev.openrec.runner;
 
 import dev.openrec.history.log.HistoryFile;
-import dev.openrec.runner.publish.LightBatchWriter;
+import dev.openrec.runner.publish.LightBatchingSink;
 import dev.openrec.runner.state.StreamState;
 import dev.openrec.stream.folder.HistoryBuffer;
 import dev.openrec.stream.folder.StreamCheckpoint;
@@ -65,7 +65,7 @@ final class LightEngineCheckpointer {
     }
 
     /** The mark moves only once the stream has caught up: until then, Redis may hold what history does not. */
-    void checkpoint(LightBatchWriter writer, boolean caughtUp) {
+    void checkpoint(LightBatchingSink sink, boolean caughtUp) {
         sinceLast.restart();
         List<HistoryFile> written = folder.append(buffer);
         written.forEach(state.files()::add);
@@ -84,12 +84,12 @@ final class LightEngineCheckpointer {
         metrics.add(StreamMetrics.Counter.HISTORY_LINES_WRITTEN, buffer.lineCount());
         // The commit needs the room.
         buffer = new HistoryBuffer();
-        state.commit(consumer.stateOffsets(), writer.markerRevision());
+        state.commit(consumer.stateOffsets(), sink.markerRevision());
         if (consumer.isReading()) {
             group.commit(consumer.stateOffsets());
         }
         if (caughtUp) {
-            folder.advanceWatermark(Instant.ofEpochMilli(writer.nextWatermarkRevision()));
+            folder.advanceWatermark(Instant.ofEpochMilli(sink.nextWatermarkRevision()));
         }
         metrics.recordCheckpoint(now);
     }

@@ -6,7 +6,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.runner.input.HistoryLoader;
 import dev.openrec.runner.input.ParsedInput;
-import dev.openrec.runner.publish.LightBatchWriter;
+import dev.openrec.runner.publish.LightBatchingSink;
 import dev.openrec.runner.publish.LightPublisher;
 import dev.openrec.runner.state.PreparedMessage;
 import dev.openrec.runner.state.StreamState;
@@ -45,7 +45,7 @@ final class LightEngineLoop implements AutoCloseable {
     private final HistoryLoader history;
     private final LightPublisher publisher;
     private final StreamListener listener;
-    private final LightBatchWriter writer;
+    private final LightBatchingSink sink;
     private final LightEngineCheckpointer checkpointer;
     private final LateEventCounter lateEvents;
     private final ServingStore serving;
@@ -64,7 +64,7 @@ final class LightEngineLoop implements AutoCloseable {
             HistoryLoader history,
             LightPublisher publisher,
             StreamListener listener,
-            LightBatchWriter writer,
+            LightBatchingSink sink,
             ServingStore serving,
             LightEngineCheckpointer checkpointer) {
         this.serving = serving;
@@ -76,7 +76,7 @@ final class LightEngineLoop implements AutoCloseable {
         this.history = history;
         this.publisher = publisher;
         this.listener = listener;
-        this.writer = writer;
+        this.sink = sink;
         this.checkpointer = checkpointer;
         this.lateEvents = new LateEventCounter(context);
         this.sinceStoresSeen = new IntervalTimer(context.clock());
@@ -91,25 +91,23 @@ final class LightEngineLoop implements AutoCloseable {
         if (history.hasMore()) {
             history.readSome(publisher::addDeferred);
         }
-        if (publisher.isOpen() ? !context.policy().untilCaughtUp() : !history.hasMore()) {
-            boolean busy = history.hasMore()
-                    || (publisher.isOpen() && publisher.hasDeferredKeys())
-                    || publisher.areTilesDue()
-                    || listener.isBusy();
+        if (publisher.canFlush() ? !context.policy().untilCaughtUp() : !history.hasMore()) {
+            boolean busy = history.hasMore() || publisher.isBusy() || listener.isBusy();
             List<OffsetTrackingConsumer.ConsumedRecord> reads =
                     fromKafka(() -> consumer.poll(busy ? Duration.ZERO : POLL_TIMEOUT, now));
             applyUntilMemoryIsFull(reads, now);
             recordsWaiting = reads.size() >= BUSY_POLL_RECORDS;
+            publisher.setRecordsWaiting(recordsWaiting);
         }
         countDueEvents();
-        if (!publisher.isOpen() && consumer.isCaughtUp()) {
+        if (!publisher.canFlush() && consumer.isCaughtUp()) {
             publisher.open();
             listener.onCaughtUp();
             commit();
         }
         publish();
         if (checkpointer.isNeededForMemory(publisher.dirtyKeyBytes())
-                || (checkpointer.isDue() && !publisher.hasLiveKeys())) {
+                || (checkpointer.isDue() && !publisher.isFlushTimerRunning())) {
             beginCheckpoint();
             recovered = true;
         }
@@ -129,12 +127,7 @@ final class LightEngineLoop implements AutoCloseable {
 
     /** Whether all that has been read is published. */
     boolean isIdle() {
-        return publisher.isOpen()
-                && !history.hasMore()
-                && !publisher.hasDeferredKeys()
-                && !publisher.hasLiveOrThrottledKeys()
-                && !publisher.areTilesDue()
-                && listener.isIdle();
+        return publisher.isIdle() && !history.hasMore() && listener.isIdle();
     }
 
     void checkpoint() {
@@ -145,12 +138,12 @@ final class LightEngineLoop implements AutoCloseable {
 
     /** Fails if Redis has lost what it was given. */
     void checkIntact() {
-        writer.checkIntact();
+        serving.checkIntact();
     }
 
     @Override
     public void close() {
-        writer.awaitPendingWrite();
+        sink.awaitPendingWrite();
         history.close();
         listener.close();
     }
@@ -159,7 +152,7 @@ final class LightEngineLoop implements AutoCloseable {
         if (sinceStoresSeen.restartIfPassed(StreamOptions.STORE_CHECK_INTERVAL)) {
             checkpointer.checkLease();
             outdated = !folder.catalog().stamp().equals(state.catalog().stamp());
-            writer.checkIntact();
+            serving.checkIntact();
             fromKafka(() -> {
                 consumer.refresh();
                 return consumer;
@@ -169,7 +162,7 @@ final class LightEngineLoop implements AutoCloseable {
                     transactions.problemsIn(consumer.ranges(), context.clock().instant()));
             context.reportProblems(StreamMetrics.Store.REDIS, serving.problems());
         }
-        if (publisher.isOpen()
+        if (publisher.canFlush()
                 && !context.policy().untilCaughtUp()
                 && !history.hasMore()
                 && sinceHistorySeen.restartIfPassed(StreamOptions.HISTORY_SCAN_INTERVAL)) {
@@ -219,7 +212,7 @@ final class LightEngineLoop implements AutoCloseable {
                     parsed.source().record().partition(), record.message().mutation(), now);
             boolean inHistory = state.applyRecord(record, publisher::addLive);
             // Reading the topics again would otherwise copy days of history.
-            if (!inHistory || publisher.isOpen()) {
+            if (!inHistory || publisher.canFlush()) {
                 checkpointer.buffer().add(record.message(), now);
             }
         } else if (!parsed.source().alreadyInFolder()) {
@@ -242,56 +235,35 @@ final class LightEngineLoop implements AutoCloseable {
 
     private void publish() {
         listener.publishSome(recordsWaiting);
-        if (publisher.isFlushDue(recordsWaiting)) {
-            flush();
+        publisher.flushDue(this::commit);
+        if (!history.hasMore()) {
+            publisher.flushSomeBacklog(this::commit);
         }
-        if (publisher.areTilesDue()) {
-            applyPendingDeltas();
-            publisher.renewSomeTiles();
-        }
-        if (publisher.isOpen() && !history.hasMore() && publisher.hasDeferredKeys()) {
-            applyPendingDeltas();
-            publisher.flushSomeDeferred();
-        }
-        if (!writer.isComplete() && !state.dirtyKeys().isRepublishing()) {
+        if (!sink.isComplete() && !publisher.isRepublishing()) {
             // Nothing would publish it all again, so the state must first know which of its tiles expire.
             checkpoint();
-            writer.markComplete();
+            sink.markComplete();
         }
     }
 
     /** The state may still be on its way to the disk. */
     private void beginCheckpoint() {
-        publisher.releaseThrottled();
-        flush();
+        publisher.flushAllLive(this::commit);
         commit();
-    }
-
-    private void flush() {
-        if (publisher.hasLiveKeys()) {
-            applyPendingDeltas();
-            publisher.flush();
-        }
-    }
-
-    private void applyPendingDeltas() {
-        if (!state.applyPendingDeltas()) {
-            commit();
-        }
     }
 
     private void commit() {
         publisher.storeDirtyKeys();
-        checkpointer.checkpoint(writer, publisher.isOpen());
+        checkpointer.checkpoint(sink, publisher.canFlush());
     }
 
     private StreamMetrics.Phase phase() {
         if (history.hasMore()) {
             return StreamMetrics.Phase.LOADING_HISTORY;
         }
-        if (!publisher.isOpen()) {
+        if (!publisher.canFlush()) {
             return StreamMetrics.Phase.CATCHING_UP;
         }
-        return state.dirtyKeys().isRepublishing() ? StreamMetrics.Phase.REPUBLISHING : StreamMetrics.Phase.RUNNING;
+        return publisher.isRepublishing() ? StreamMetrics.Phase.REPUBLISHING : StreamMetrics.Phase.RUNNING;
     }
 }

@@ -1,7 +1,7 @@
 package dev.openrec.runner;
 
 import dev.openrec.runner.input.HistoryLoader;
-import dev.openrec.runner.publish.LightBatchWriter;
+import dev.openrec.runner.publish.LightBatchingSink;
 import dev.openrec.runner.publish.LightPublisher;
 import dev.openrec.runner.state.StateCommitMetadata;
 import dev.openrec.runner.state.StreamState;
@@ -76,15 +76,14 @@ record LightEngineStartup(
                 new RepublishCheck(context, receipt, bookmark.map(StateCommitMetadata::receiptRevision));
         republishCheck.createTables(rows);
 
-        if (consumer.hasAcceptedLoss() || republishCheck.isNeededUnder(state.catalog())) {
-            state.dirtyKeys().startRepublish();
-        }
-        long lastRevision = republishCheck.lastRevision(mark);
+        boolean republish = consumer.hasAcceptedLoss() || republishCheck.isNeededUnder(state.catalog());
+        CommitMarker start = CommitMarker.of(
+                republishCheck.lastRevision(mark), !republish, options.servingSettings(state.catalog()));
         HistoryLoader files = new HistoryLoader(
                 context, state, new UnreadHistory(folder, state.files(), listing.files(), context.progress()));
-        LightBatchWriter writer = new LightBatchWriter(context, folder, state, files, serving, rows, lastRevision);
-        LightPublisher publisher = new LightPublisher(state.dirtyKeys(), state.expiring(), writer, context.clock());
-        StreamListener listener = state.attachListener(plugin, writer::writeNow);
+        LightBatchingSink sink = new LightBatchingSink(context, folder, files, serving, rows, start);
+        LightPublisher publisher = new LightPublisher(state, sink, context.clock());
+        StreamListener listener = state.attachListener(plugin, sink::writeNow);
         return new LightEngineLoop(
                 context,
                 folder,
@@ -93,7 +92,7 @@ record LightEngineStartup(
                 files,
                 publisher,
                 listener,
-                writer,
+                sink,
                 serving,
                 new LightEngineCheckpointer(
                         context, folder, topics, state, consumer, checkpoint.orElse(StreamCheckpoint.NONE)));

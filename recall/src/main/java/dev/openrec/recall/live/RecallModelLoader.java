@@ -136,7 +136,7 @@ final class RecallModelLoader implements RecallModelSource, AutoCloseable {
             lastAttemptedId = id;
             sinceFailure = null;
             Path copyFolder = folder.resolve(Integer.toString(++loads));
-            loading = ParallelTasks.start("recall build", () -> load(id, copyFolder));
+            loading = ParallelTasks.start(() -> load(id, copyFolder));
         }
     }
 

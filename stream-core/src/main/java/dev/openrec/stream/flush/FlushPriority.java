@@ -1,10 +1,11 @@
 package dev.openrec.stream.flush;
 
-/** When what a change touches is to be published. Where several meet at one key, the last of these holds. */
+/** How soon the keys that a change makes dirty must be flushed. */
 public enum FlushPriority {
-    /** With everything else, which is owed anyway. */
+    /** The keys need no flush of their own, because a full republish is still to come. */
     WITH_REPUBLISH,
-    /** Once its round is over, so that no count is served half done. */
+    /** The keys wait until the history files or the catch-up that changed them are completely read. */
     DEFERRED,
+    /** The keys are flushed when their timers are due. */
     LIVE
 }

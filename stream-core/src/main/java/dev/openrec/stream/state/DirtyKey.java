@@ -4,10 +4,20 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.serving.EventSetMember;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Something that is published whole, from whatever the state holds for it at that moment. */
 public sealed interface DirtyKey {
+    /** Sorts dirty keys into the order in which they must be flushed; see {@link StateKeyPrefix}. */
+    static List<DirtyKey> inFlushOrder(Collection<DirtyKey> dirtyKeys) {
+        return dirtyKeys.stream()
+                .sorted(Comparator.comparing(DirtyKeyCodec::prefixOf))
+                .toList();
+    }
+
     /** The members of the user's sets that an event names. */
     static void membersNamedBy(Event event, Consumer<DirtyKey> marks) {
         for (EventSetMember member : EventSetMember.namedBy(event)) {

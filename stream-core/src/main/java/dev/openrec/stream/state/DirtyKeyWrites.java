@@ -8,7 +8,6 @@ import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.TileBoundaries;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.core.state.EntityFeatureState;
-import java.time.Duration;
 import java.util.List;
 
 /**
@@ -17,14 +16,6 @@ import java.util.List;
  * @param expires whether it is a snapshot whose tiles must be made again
  */
 public record DirtyKeyWrites(List<RedisWrite> writes, boolean expires) {
-    /** Every tile gets the shortest life's pace, since a batch job may have put such a one in place of a longer-lived. */
-    public static final Duration RENEW_TILES = TilingPolicy.MIN_TILE_LIFETIME.dividedBy(2);
-
-    /** Between two of a large snapshot. With the wait for a flush before and after, a change shows within five seconds. */
-    public static final Duration REST = Duration.ofSeconds(3);
-
-    /** Single seconds within the default budget stay below this, and so stay fresh within a second. */
-    private static final int LARGE_BYTES = 1 << 20;
 
     public static DirtyKeyWrites of(
             DirtyKey dirtyKey, StateStore store, Catalog catalog, AsOf now, TilingPolicy tiling) {
@@ -44,9 +35,5 @@ public record DirtyKeyWrites(List<RedisWrite> writes, boolean expires) {
         return new DirtyKeyWrites(
                 List.of(new RedisWrite.OfSnapshot(entity, snapshot.json(), tiles != null)),
                 tiles != null && tiles.canExpire());
-    }
-
-    public static boolean isLarge(RedisWrite.OfSnapshot snapshot) {
-        return snapshot.tiled() || snapshot.json().length >= LARGE_BYTES;
     }
 }

@@ -9,19 +9,30 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * Spreads work over the machine's cores. Unlike a parallel stream, it throws the very exception that the work did, and
- * only once no thread is at it any more.
+ * Runs the stream's work on all cores. Unlike a parallel stream, it rethrows a task's own exception, and does so only
+ * after every other task has stopped.
  */
 public final class ParallelTasks {
-    /** Enough that no core waits long for the last one. */
-    private static final int SHARES = 16 * Runtime.getRuntime().availableProcessors();
+    private static final int CORES = Runtime.getRuntime().availableProcessors();
+
+    /** Chunks are small, so that no core waits long for the last one. */
+    private static final int CHUNKS = 16 * CORES;
+
+    /** The calling thread works too, so it needs one worker fewer than there are cores. */
+    private static final int WORKER_COUNT = Math.max(1, CORES - 1);
+
+    private static final ExecutorService WORKERS = Executors.newFixedThreadPool(WORKER_COUNT, daemons("stream-worker"));
+    private static final ExecutorService IO_THREADS = Executors.newCachedThreadPool(daemons("stream-io"));
 
     private ParallelTasks() {}
 
@@ -31,45 +42,43 @@ public final class ParallelTasks {
         return results;
     }
 
-    /** The calling thread takes each result in turn, while others are still at work on later ones. */
-    public static <T, R> void forEachInOrder(List<T> inputs, Function<T, R> work, Consumer<R> taker) {
-        int size = 1 + inputs.size() / SHARES;
-        Deque<FutureTask<List<R>>> shares = new ArrayDeque<>();
+    /** Passes the results to the consumer in input order, on the calling thread, while workers compute later ones. */
+    public static <T, R> void forEachInOrder(List<T> inputs, Function<T, R> work, Consumer<R> consumer) {
+        int size = 1 + inputs.size() / CHUNKS;
+        Deque<FutureTask<List<R>>> chunks = new ArrayDeque<>();
         for (int from = 0; from < inputs.size(); from += size) {
-            List<T> share = inputs.subList(from, Math.min(inputs.size(), from + size));
-            shares.add(new FutureTask<>(() -> share.stream().map(work).toList()));
+            List<T> chunk = inputs.subList(from, Math.min(inputs.size(), from + size));
+            chunks.add(new FutureTask<>(() -> chunk.stream().map(work).toList()));
         }
-        Queue<FutureTask<List<R>>> unclaimed = new ConcurrentLinkedQueue<>(shares);
-        for (int helper = Math.min(shares.size() - 1, ForkJoinPool.getCommonPoolParallelism()); helper > 0; helper--) {
-            ForkJoinPool.commonPool().execute(() -> {
+        Queue<FutureTask<List<R>>> unclaimed = new ConcurrentLinkedQueue<>(chunks);
+        for (int worker = 0; worker < Math.min(chunks.size() - 1, WORKER_COUNT); worker++) {
+            WORKERS.execute(() -> {
                 while (runOne(unclaimed)) {}
             });
         }
         try {
-            while (!shares.isEmpty()) {
-                if (shares.getFirst().isDone() || !runOne(unclaimed)) {
-                    resultOf(shares.removeFirst()).forEach(taker);
+            while (!chunks.isEmpty()) {
+                if (chunks.getFirst().isDone() || !runOne(unclaimed)) {
+                    resultOf(chunks.removeFirst()).forEach(consumer);
                 }
             }
         } finally {
             for (FutureTask<?> unwanted; (unwanted = unclaimed.poll()) != null; ) {
                 unwanted.cancel(false);
             }
-            shares.forEach(ParallelTasks::awaitQuietly);
+            chunks.forEach(ParallelTasks::awaitQuietly);
         }
     }
 
-    /** Begins work on a thread of its own. */
-    public static <R> Future<R> start(String name, Callable<R> work) {
-        FutureTask<R> task = new FutureTask<>(work);
-        new Thread(task, name).start();
-        return task;
+    /** Starts blocking I/O on a thread of its own, so that it holds up no worker. */
+    public static <R> Future<R> start(Callable<R> task) {
+        return IO_THREADS.submit(task);
     }
 
-    /** Throws what the work did. */
-    public static <R> R resultOf(Future<R> work) {
+    /** Waits for the task, and rethrows its own exception if it failed. */
+    public static <R> R resultOf(Future<R> task) {
         try {
-            return work.get();
+            return task.get();
         } catch (ExecutionException e) {
             if (e.getCause() instanceof Error error) {
                 throw error;
@@ -81,11 +90,11 @@ public final class ParallelTasks {
         }
     }
 
-    /** For work whose outcome no longer matters. */
-    public static void awaitQuietly(Future<?> work) {
+    /** Waits for a task whose outcome does not matter. */
+    public static void awaitQuietly(Future<?> task) {
         try {
-            work.get();
-        } catch (ExecutionException | CancellationException unwanted) {
+            task.get();
+        } catch (ExecutionException | CancellationException ignored) {
             // The caller has a failure of its own, or is giving up.
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -93,10 +102,19 @@ public final class ParallelTasks {
     }
 
     private static boolean runOne(Queue<? extends Runnable> unclaimed) {
-        Runnable share = unclaimed.poll();
-        if (share != null) {
-            share.run();
+        Runnable chunk = unclaimed.poll();
+        if (chunk != null) {
+            chunk.run();
         }
-        return share != null;
+        return chunk != null;
+    }
+
+    private static ThreadFactory daemons(String name) {
+        AtomicInteger count = new AtomicInteger();
+        return task -> {
+            Thread thread = new Thread(task, name + "-" + count.incrementAndGet());
+            thread.setDaemon(true);
+            return thread;
+        };
     }
 }

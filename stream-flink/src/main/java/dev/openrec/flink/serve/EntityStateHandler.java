@@ -67,7 +67,7 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
     }
 
     @Override
-    public void apply(String key, List<byte[]> changes, Consumer<DirtyKey> marks) throws Exception {
+    public void apply(String key, List<byte[]> changes, Consumer<DirtyKey> onDirty) throws Exception {
         EntityKind kind = FlinkRecordKeys.kindIn(key);
         long newestBefore = newestCounted;
         Entity settling = null;
@@ -83,13 +83,13 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
                     update = EntityStateUpdate.standalone(this, catalog, entity);
                     settling = entity;
                     load = 0;
-                    marks.accept(new DirtyKey.OfEntity(entity));
+                    onDirty.accept(new DirtyKey.OfEntity(entity));
                 }
                 update.apply(event, step.inSets(), step.inCounts());
                 load += 1L + event.disliked().size();
                 newestCounted = step.inCounts() > 0 ? Math.max(newestCounted, event.time()) : newestCounted;
                 if (kind == EntityKind.USER) {
-                    DirtyKey.membersNamedBy(event, marks);
+                    DirtyKey.membersNamedBy(event, onDirty);
                 }
             }
         }
@@ -100,18 +100,18 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
     }
 
     @Override
-    public void publish(String key, List<DirtyKey> inOrder, boolean live, Sink sink) {
-        inOrder.forEach(dirtyKey -> publish(dirtyKey, sink));
+    public void write(String key, List<DirtyKey> dirtyKeys, Output output) {
+        dirtyKeys.forEach(dirtyKey -> writeOne(dirtyKey, output));
     }
 
     @Override
-    public void publishWhole(String key, Sink sink) throws Exception {
+    public void writeAll(String key, Output output) throws Exception {
         if (FlinkRecordKeys.kindIn(key) != EntityKind.USER) {
-            publish(key, snapshotsOf(key), false, sink);
+            write(key, snapshotsOf(key), output);
             return;
         }
         for (Map.Entry<byte[], byte[]> record : served.entries()) {
-            publish(DirtyKeyCodec.ofServedRecord(record.getKey(), record.getValue()), sink);
+            writeOne(DirtyKeyCodec.ofServedRecord(record.getKey(), record.getValue()), output);
         }
     }
 
@@ -154,7 +154,7 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
         }
     }
 
-    private void publish(DirtyKey dirtyKey, Sink sink) {
+    private void writeOne(DirtyKey dirtyKey, Output output) {
         // The resolver has counted events by another machine's clock, which may be ahead of this one.
         DirtyKeyWrites keyWrites = DirtyKeyWrites.of(
                 dirtyKey,
@@ -162,9 +162,9 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
                 catalog,
                 AsOf.Now.counting(newestCounted, clock.instant().getEpochSecond()),
                 tiling);
-        keyWrites.writes().forEach(sink::add);
+        keyWrites.writes().forEach(output::add);
         if (keyWrites.expires()) {
-            sink.renew();
+            output.scheduleTileRenewal();
         }
     }
 

@@ -13,8 +13,8 @@ import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 
-/** The HBase rows that have yet to be written, by row key. */
-record HBaseRowStateHandler(ValueState<byte[]> unwritten) implements KeyedStateHandler.FollowingUp {
+/** Keeps each HBase row in keyed state, by row key, until the row is written. */
+record HBaseRowStateHandler(ValueState<byte[]> unwritten) implements KeyedStateHandler.WriteListener {
     private static final String UNWRITTEN = "unwritten";
 
     HBaseRowStateHandler(KeyedStateStore state) {
@@ -27,27 +27,22 @@ record HBaseRowStateHandler(ValueState<byte[]> unwritten) implements KeyedStateH
     }
 
     @Override
-    public void apply(String key, List<byte[]> changes, Consumer<DirtyKey> marks) throws IOException {
+    public void apply(String key, List<byte[]> changes, Consumer<DirtyKey> onDirty) throws IOException {
         unwritten.update(changes.get(changes.size() - 1));
-        marks.accept(new DirtyKey.OfRow(FlinkRecordKeys.typeIn(key), FlinkRecordKeys.idIn(key)));
+        onDirty.accept(new DirtyKey.OfRow(FlinkRecordKeys.typeIn(key), FlinkRecordKeys.idIn(key)));
     }
 
     @Override
-    public void publish(String key, List<DirtyKey> inOrder, boolean live, Sink sink) throws IOException {
-        publishWhole(key, sink);
-    }
-
-    @Override
-    public void publishWhole(String key, Sink sink) throws IOException {
+    public void writeAll(String key, Output output) throws IOException {
         byte[] row = unwritten.value();
         if (row != null) {
-            sink.add(new HBaseEntityRow(
+            output.add(new HBaseEntityRow(
                     FlinkRecordKeys.typeIn(key), FlinkRecordKeys.idIn(key), new ByteReader(row).sized()));
         }
     }
 
     @Override
-    public void published(String key, BiConsumer<String, byte[]> downstream) {
+    public void onWritten(String key, BiConsumer<String, byte[]> downstream) {
         unwritten.clear();
     }
 }

@@ -19,93 +19,70 @@ import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What keys have yet to publish, in keyed state, and a sweep over those keys that may be left and taken up again. That
- * everything is owed is not kept: Redis's own receipt says whether it is complete.
- */
+/** Stores the dirty keys of each Flink key in keyed state, and lists Flink keys in a pass that can be paused. */
 final class KeyedStateDirtyKeys implements AutoCloseable {
-    private static final String OWED = "owed";
-    private static final int MOST_TARGETS_AT_ONCE = 10_000;
-    private static final byte[] WHOLE = {};
+    static final String STATE_NAME = "owed";
+
+    private static final int MAX_LISTED_AT_ONCE = 10_000;
+
+    /** A list entry which means that everything under the Flink key is dirty. */
+    private static final byte[] WHOLE_KEY = {};
 
     private final KeyedStateBackend<String> backend;
-    private final String roll;
-    private final ListState<byte[]> owed;
-    private @Nullable Stream<String> sweep;
-    private Iterator<String> keys = Collections.emptyIterator();
-    private boolean everythingIsWanted;
-    private boolean owedAreWanted;
-    private boolean atEverything;
+    private final ListState<byte[]> stored;
+    private @Nullable Stream<String> pass;
+    private Iterator<String> keysOfPass = Collections.emptyIterator();
 
-    KeyedStateDirtyKeys(KeyedStateBackend<String> backend, KeyedStateStore state, String roll) {
+    KeyedStateDirtyKeys(KeyedStateBackend<String> backend, KeyedStateStore state) {
         this.backend = backend;
-        this.roll = roll;
-        this.owed = state.getListState(new ListStateDescriptor<>(OWED, BytePrimitiveArraySerializer.INSTANCE));
+        this.stored = state.getListState(new ListStateDescriptor<>(STATE_NAME, BytePrimitiveArraySerializer.INSTANCE));
     }
 
-    /** For the current key. */
-    void add(Collection<DirtyKey> targets) throws Exception {
-        if (targets.size() > MOST_TARGETS_AT_ONCE) {
+    /** Stores the dirty keys under the current Flink key. */
+    void add(Collection<DirtyKey> dirtyKeys) throws Exception {
+        if (dirtyKeys.size() > MAX_LISTED_AT_ONCE) {
             addWholeKey();
         } else {
-            owed.addAll(targets.stream().map(DirtyKeyCodec::encode).toList());
+            stored.addAll(dirtyKeys.stream().map(DirtyKeyCodec::encode).toList());
         }
     }
 
     void addWholeKey() throws Exception {
-        owed.update(List.of(WHOLE));
+        stored.update(List.of(WHOLE_KEY));
     }
 
-    /** It follows any sweep that is under way. */
-    void askForSweep(boolean ofEverything) {
-        everythingIsWanted |= ofEverything;
-        owedAreWanted = true;
-    }
-
-    boolean isSweeping() {
-        return sweep != null || owedAreWanted;
-    }
-
-    /** Null once the sweeps are over. */
-    @Nullable
-    String nextKey() {
-        while (!keys.hasNext()) {
-            close();
-            if (!owedAreWanted) {
-                return null;
-            }
-            atEverything = everythingIsWanted;
-            owedAreWanted = everythingIsWanted;
-            everythingIsWanted = false;
-            sweep = backend.getKeys(atEverything ? roll : OWED, VoidNamespace.INSTANCE);
-            keys = sweep.iterator();
-        }
-        return keys.next();
-    }
-
-    /** What the sweep's key, which must be the current one, owes; empty for all that it has. It then owes that no more. */
+    /** Removes and returns the current Flink key's dirty keys. Empty means that everything under the key is dirty. */
     Optional<Set<DirtyKey>> take() throws Exception {
-        if (atEverything) {
-            return Optional.empty();
-        }
-        Set<DirtyKey> targets = new HashSet<>();
-        boolean whole = false;
-        for (byte[] target : owed.get()) {
-            whole |= target.length == 0;
-            if (!whole) {
-                targets.add(DirtyKeyCodec.decode(new ByteReader(target)));
+        Iterable<byte[]> entries = stored.get();
+        stored.clear();
+        Set<DirtyKey> dirtyKeys = new HashSet<>();
+        for (byte[] entry : entries) {
+            if (entry.length == WHOLE_KEY.length) {
+                return Optional.empty();
             }
+            dirtyKeys.add(DirtyKeyCodec.decode(new ByteReader(entry)));
         }
-        owed.clear();
-        return whole ? Optional.empty() : Optional.of(targets);
+        return Optional.of(dirtyKeys);
+    }
+
+    /** The next Flink key that has the named state. Empty ends the pass, and the next call starts another. */
+    Optional<String> nextKeyIn(String stateName) {
+        if (pass == null) {
+            pass = backend.getKeys(stateName, VoidNamespace.INSTANCE);
+            keysOfPass = pass.iterator();
+        }
+        if (keysOfPass.hasNext()) {
+            return Optional.of(keysOfPass.next());
+        }
+        close();
+        return Optional.empty();
     }
 
     @Override
     public void close() {
-        if (sweep != null) {
-            sweep.close();
+        if (pass != null) {
+            pass.close();
+            pass = null;
         }
-        sweep = null;
-        keys = Collections.emptyIterator();
     }
 }

@@ -7,36 +7,44 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** What one kind of key keeps and serves. Each call is for Flink's current key. */
+/** Keeps one kind of key in Flink's keyed state, and builds its writes. Each call is for Flink's current key. */
 interface KeyedStateHandler {
-    /** Where a key's values go. */
-    interface Sink {
+    /** Receives the writes of one key. */
+    interface Output {
         void add(RedisWrite write);
 
         void add(HBaseEntityRow row);
 
-        /** The key has tiles, which must be published again before they expire. */
-        void renew();
+        /** Asks for the key's snapshots to be flushed again before their tiles expire. */
+        void scheduleTileRenewal();
     }
 
-    /** The name of a state in which every key that serves anything has an entry. */
+    /** The name of a state in which every key that serves a value has an entry. */
     String keyStateName();
 
-    /** Takes parcels' bodies, in the order that they came, and tells of all that they name. */
-    void apply(String key, List<byte[]> changes, Consumer<DirtyKey> marks) throws Exception;
+    /** Applies the bodies of the key's records in their order of arrival, and reports what they make dirty. */
+    void apply(String key, List<byte[]> changes, Consumer<DirtyKey> onDirty) throws Exception;
 
-    /** {@code live} is whether the stores have had all changes but those that named these targets. */
-    void publish(String key, List<DirtyKey> inOrder, boolean live, Sink sink) throws Exception;
+    /** Writes everything that the key serves. */
+    void writeAll(String key, Output output) throws Exception;
 
-    void publishWhole(String key, Sink sink) throws Exception;
+    /** Writes at least the given dirty keys, which are in flush order. */
+    default void write(String key, List<DirtyKey> dirtyKeys, Output output) throws Exception {
+        writeAll(key, output);
+    }
 
-    /** What {@link Sink#renew} has asked for. */
+    /** Like {@link #write}, but may assume that Redis is up to date except for these dirty keys. */
+    default void writeLive(String key, List<DirtyKey> dirtyKeys, Output output) throws Exception {
+        write(key, dirtyKeys, output);
+    }
+
+    /** The snapshots to flush when the timer of {@link Output#scheduleTileRenewal} fires. */
     default List<DirtyKey> snapshotsOf(String key) throws Exception {
         return List.of();
     }
 
-    /** A subject with work to do once the stores hold a key as its state has it. */
-    interface FollowingUp extends KeyedStateHandler {
-        void published(String key, BiConsumer<String, byte[]> downstream) throws Exception;
+    /** A handler that has more to do once Redis or HBase holds the key's current state. */
+    interface WriteListener extends KeyedStateHandler {
+        void onWritten(String key, BiConsumer<String, byte[]> downstream) throws Exception;
     }
 }

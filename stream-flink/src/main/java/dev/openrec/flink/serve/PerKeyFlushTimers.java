@@ -1,57 +1,59 @@
 package dev.openrec.flink.serve;
 
-import dev.openrec.stream.state.DirtyKeyWrites;
+import dev.openrec.stream.flush.FlushScheduler;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
-/** When each changed key is to be published. They are on the heap, since a checkpoint publishes every such key first. */
-final class PerKeyFlushTimers {
-    private final long intervalNanos;
-    private final long restNanos;
-    /** Each in the order of its times. */
-    private final Map<String, Long> due = new LinkedHashMap<>();
+/**
+ * Makes each key due one flush interval after its own first change. The timers are on the heap, not in Flink's state,
+ * because every live key is flushed before a checkpoint.
+ */
+final class PerKeyFlushTimers implements FlushScheduler.Timers<String> {
+    private final Duration interval;
 
-    private final Map<String, Long> resting = new LinkedHashMap<>();
+    /** Earliest first. */
+    private final Map<String, Long> dueTimes = new LinkedHashMap<>();
 
     PerKeyFlushTimers(Duration interval) {
-        intervalNanos = interval.toNanos();
-        restNanos = Math.max(intervalNanos, DirtyKeyWrites.REST.toNanos());
+        this.interval = interval;
     }
 
-    void changed(String key, long nanos) {
-        if (!resting.containsKey(key)) {
-            due.putIfAbsent(key, nanos + intervalNanos);
-        }
+    @Override
+    public void start(String key, long now) {
+        dueTimes.putIfAbsent(key, now + interval.toMillis());
     }
 
-    /** For a key with a large snapshot, which has just been published. */
-    void rest(String key, long nanos) {
-        resting.putIfAbsent(key, nanos + restNanos);
+    @Override
+    public Set<String> running() {
+        return dueTimes.keySet();
     }
 
-    /** A key that has rested may not have changed. */
-    List<String> takeDue(long nanos) {
+    @Override
+    public boolean isAnyDue(long now) {
+        return !dueTimes.isEmpty() && dueTimes.values().iterator().next() <= now;
+    }
+
+    @Override
+    public List<String> takeDue(long now) {
         List<String> keys = new ArrayList<>();
-        for (Map<String, Long> timers : List.of(resting, due)) {
-            Iterator<Map.Entry<String, Long>> earliestFirst = timers.entrySet().iterator();
-            while (earliestFirst.hasNext()) {
-                Map.Entry<String, Long> timer = earliestFirst.next();
-                if (nanos - timer.getValue() < 0) {
-                    break;
-                }
-                keys.add(timer.getKey());
-                earliestFirst.remove();
-            }
+        for (var timers = dueTimes.entrySet().iterator(); isAnyDue(now); timers.remove()) {
+            keys.add(timers.next().getKey());
         }
         return keys;
     }
 
-    /** Every changed key has been published early. */
-    void clear() {
-        due.clear();
+    @Override
+    public List<String> takeAll() {
+        return takeDue(Long.MAX_VALUE);
+    }
+
+    /** An interval of zero asks for a snapshot after every record, so it turns throttling off. */
+    @Override
+    public Duration throttle() {
+        return interval.isZero() ? Duration.ZERO : FlushScheduler.LARGE_SNAPSHOT_INTERVAL.minus(interval);
     }
 }

@@ -17,19 +17,20 @@ import org.apache.flink.api.common.typeutils.base.StringSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 
 /**
- * Users and items. A scene hears of an item only once Redis has it, since only then can it be added to a set.
+ * Keeps the winning profile of each user and item. An item is passed on to its scenes only after Redis has the item,
+ * because Redis adds an item to a {@code new:} set only if it holds that version of the item.
  *
- * @param dropped the scenes that an item's record has ceased to list
- * @param newlyDropped those of them that have been dropped since the item was last published
+ * @param dropped the scenes that the item's ledger entry has stopped listing
+ * @param newlyDropped the scenes that were dropped since the item was last written
  */
 record ProfileStateHandler(
-        ValueState<byte[]> filed, MapState<String, Boolean> dropped, MapState<String, Boolean> newlyDropped)
-        implements KeyedStateHandler.FollowingUp {
-    private static final String FILED = "filed";
+        ValueState<byte[]> entry, MapState<String, Boolean> dropped, MapState<String, Boolean> newlyDropped)
+        implements KeyedStateHandler.WriteListener {
+    private static final String ENTRY_STATE = "filed";
 
     ProfileStateHandler(KeyedStateStore state) {
         this(
-                state.getState(new ValueStateDescriptor<>(FILED, BytePrimitiveArraySerializer.INSTANCE)),
+                state.getState(new ValueStateDescriptor<>(ENTRY_STATE, BytePrimitiveArraySerializer.INSTANCE)),
                 scenesIn(state, "dropped"),
                 scenesIn(state, "newly-dropped"));
     }
@@ -40,14 +41,14 @@ record ProfileStateHandler(
 
     @Override
     public String keyStateName() {
-        return FILED;
+        return ENTRY_STATE;
     }
 
     @Override
-    public void apply(String key, List<byte[]> changes, Consumer<DirtyKey> marks) throws Exception {
+    public void apply(String key, List<byte[]> changes, Consumer<DirtyKey> onDirty) throws Exception {
         byte[] last = changes.get(changes.size() - 1);
         if (FlinkRecordKeys.typeIn(key) == EntityType.ITEM && read(key, last).mayHaveDroppedScenes()) {
-            byte[] stored = filed.value();
+            byte[] stored = entry.value();
             ProfileLedgerEntry earlier = stored == null ? null : read(key, stored);
             for (byte[] change : changes) {
                 ProfileLedgerEntry next = read(key, change);
@@ -58,23 +59,23 @@ record ProfileStateHandler(
                 earlier = next;
             }
         }
-        filed.update(last);
-        marks.accept(new DirtyKey.OfProfile(FlinkRecordKeys.typeIn(key), FlinkRecordKeys.idIn(key)));
+        entry.update(last);
+        onDirty.accept(new DirtyKey.OfProfile(FlinkRecordKeys.typeIn(key), FlinkRecordKeys.idIn(key)));
     }
 
     @Override
-    public void publish(String key, List<DirtyKey> inOrder, boolean live, Sink sink) throws Exception {
-        write(key, newlyDropped, sink);
+    public void write(String key, List<DirtyKey> dirtyKeys, Output output) throws Exception {
+        writeProfile(key, newlyDropped, output);
     }
 
     @Override
-    public void publishWhole(String key, Sink sink) throws Exception {
-        write(key, dropped, sink);
+    public void writeAll(String key, Output output) throws Exception {
+        writeProfile(key, dropped, output);
     }
 
     @Override
-    public void published(String key, BiConsumer<String, byte[]> scenes) throws Exception {
-        ProfileLedgerEntry profile = read(key, filed.value());
+    public void onWritten(String key, BiConsumer<String, byte[]> scenes) throws Exception {
+        ProfileLedgerEntry profile = read(key, entry.value());
         byte[] change = SceneItemsStateHandler.changeOf(profile.winner());
         profile.scenesNamed().forEach(scene -> scenes.accept(scene, change));
         if (profile.mayHaveDroppedScenes()) {
@@ -83,11 +84,11 @@ record ProfileStateHandler(
         }
     }
 
-    private void write(String key, MapState<String, Boolean> otherScenes, Sink sink) throws Exception {
-        ProfileLedgerEntry profile = read(key, filed.value());
-        sink.add(profile.toWrite());
+    private void writeProfile(String key, MapState<String, Boolean> otherScenes, Output output) throws Exception {
+        ProfileLedgerEntry profile = read(key, entry.value());
+        output.add(profile.toWrite());
         if (profile.mayHaveDroppedScenes()) {
-            otherScenes.keys().forEach(scene -> sink.add(profile.toWriteLeaving(List.of(scene))));
+            otherScenes.keys().forEach(scene -> output.add(profile.toWriteLeaving(List.of(scene))));
         }
     }
 

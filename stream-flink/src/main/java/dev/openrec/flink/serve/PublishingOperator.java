@@ -8,11 +8,9 @@ import dev.openrec.flink.job.InputEpochs;
 import dev.openrec.flink.job.KeyedRecord;
 import dev.openrec.serving.redis.SubtaskRedisWriter;
 import dev.openrec.stream.StreamRequest;
-import dev.openrec.stream.metrics.StreamMetrics;
+import dev.openrec.stream.flush.FlushScheduler;
 import dev.openrec.stream.runtime.StreamContext;
-import dev.openrec.stream.state.DirtyKeyWrites;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -36,23 +34,23 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
     private static final long TICK_MILLIS = 20;
 
     private final FlinkJobSpec spec;
-    private final PublishingOperatorKind group;
+    private final PublishingOperatorKind kind;
     private transient @Nullable SubtaskPublisher publisher;
     private transient @Nullable InternalTimerService<VoidNamespace> renewals;
     private transient boolean hadInput;
     private transient boolean ended;
 
-    public PublishingOperator(FlinkJobSpec spec, PublishingOperatorKind group) {
+    public PublishingOperator(FlinkJobSpec spec, PublishingOperatorKind kind) {
         this.spec = spec;
-        this.group = group;
+        this.kind = kind;
     }
 
     @Override
     public void initializeState(StateInitializationContext state) throws Exception {
         StreamRequest request = spec.request();
         Catalog catalog = spec.catalog();
-        StreamContext context = spec.contextFor(getMetricGroup(), countsOfGroup());
-        KeyedStateHandler handler = switch (group) {
+        StreamContext context = spec.contextFor(getMetricGroup(), kind.counters());
+        KeyedStateHandler handler = switch (kind) {
             case ENTITIES ->
                 new EntityStateHandler(
                         state, catalog, request.policy().stateSettings().tiling(), context.clock());
@@ -64,35 +62,35 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
             case ROWS -> new HBaseRowStateHandler(state.getKeyedStateStore());
         };
         TaskInfo task = getRuntimeContext().getTaskInfo();
-        SubtaskBatchWriter outlet = new SubtaskBatchWriter(
+        SubtaskBatchingSink sink = new SubtaskBatchingSink(
                 context,
                 () -> new SubtaskRedisWriter(
                         request.redis(),
-                        group.toString(),
+                        kind.toString(),
                         task.getIndexOfThisSubtask(),
                         task.getNumberOfParallelSubtasks(),
                         request.policy().servingSettings(catalog)),
-                () -> Optional.ofNullable(group == PublishingOperatorKind.ROWS ? request.connectHBase() : null));
+                () -> kind == PublishingOperatorKind.ROWS ? request.connectHBase() : null);
         publisher = new SubtaskPublisher(
-                new ThisTask(),
+                new OperatorServices(),
                 handler,
-                new KeyedStateDirtyKeys(getKeyedStateBackend(), state.getKeyedStateStore(), handler.keyStateName()),
-                outlet,
-                // A scene's changes have waited as profiles already.
-                group == PublishingOperatorKind.SCENES ? Duration.ofMillis(TICK_MILLIS) : spec.flushInterval(),
+                new KeyedStateDirtyKeys(getKeyedStateBackend(), state.getKeyedStateStore()),
+                sink,
+                // A scene's changes have already waited one flush interval in the profiles operator.
+                kind == PublishingOperatorKind.SCENES ? Duration.ofMillis(TICK_MILLIS) : spec.flushInterval(),
                 FlinkJobSpec.bufferBytes(getRuntimeContext()));
     }
 
     @Override
     public void open() {
         renewals = getInternalTimerService("renewals", VoidNamespaceSerializer.INSTANCE, this);
-        tickIn(TICK_MILLIS);
+        scheduleTick(TICK_MILLIS);
     }
 
     @Override
     public void processElement(StreamRecord<KeyedRecord> element) throws Exception {
         hadInput = true;
-        publisher().take(element.getValue());
+        publisher().add(element.getValue());
     }
 
     @Override
@@ -104,7 +102,7 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
 
     @Override
     public void onProcessingTime(InternalTimer<String, VoidNamespace> timer) throws Exception {
-        publisher().renew(timer.getKey());
+        publisher().renewTiles(timer.getKey());
     }
 
     @Override
@@ -114,7 +112,7 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
 
     @Override
     public void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
-        publisher().flush();
+        publisher().emptyBuffer();
     }
 
     @Override
@@ -125,7 +123,7 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
     @Override
     public void endInput() throws Exception {
         ended = true;
-        publisher().flush();
+        publisher().emptyBuffer();
     }
 
     @Override
@@ -135,25 +133,15 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
         }
     }
 
-    private StreamMetrics.Counter[] countsOfGroup() {
-        return switch (group) {
-            case ENTITIES -> new StreamMetrics.Counter[] {StreamMetrics.Counter.SNAPSHOTS};
-            case ROWS ->
-                new StreamMetrics.Counter[] {StreamMetrics.Counter.HBASE_ROWS, StreamMetrics.Counter.HBASE_KEYS_TOO_LONG
-                };
-            case PROFILES, SCENES -> new StreamMetrics.Counter[0];
-        };
-    }
-
-    /** While input keeps coming, publishing gets at most half of the time: each snapshot then serves more of it. */
-    private void tickIn(long millis) {
+    /** While input keeps coming, flushing gets at most half of the time, so that each snapshot covers more input. */
+    private void scheduleTick(long millis) {
         var timers = getProcessingTimeService();
         var unused = timers.registerTimer(timers.getCurrentProcessingTime() + millis, due -> {
             if (!ended) {
                 long start = System.nanoTime();
-                boolean more = publisher().work();
+                boolean more = publisher().flushSome();
                 long took = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
-                tickIn(hadInput ? Math.max(TICK_MILLIS, took) : more ? 0 : TICK_MILLIS);
+                scheduleTick(hadInput ? Math.max(TICK_MILLIS, took) : more ? 0 : TICK_MILLIS);
                 hadInput = false;
             }
         });
@@ -163,20 +151,20 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
         return requireNonNull(publisher);
     }
 
-    private final class ThisTask implements SubtaskPublisher.Task {
+    private final class OperatorServices implements SubtaskPublisher.Operator {
         @Override
-        public void select(String key) {
+        public void selectKey(String key) {
             setCurrentKey(key);
         }
 
-        /** A key's renewals have fixed times, so that it has one timer however often it is published. */
+        /** Each key is renewed at fixed times, so it has only one timer however often it is flushed. */
         @Override
         public void setRenewalTimer(String key) {
             long now = getProcessingTimeService().getCurrentProcessingTime();
-            long pace = DirtyKeyWrites.RENEW_TILES.toMillis();
+            long interval = FlushScheduler.TILE_RENEWAL_INTERVAL.toMillis();
             requireNonNull(renewals)
                     .registerProcessingTimeTimer(
-                            VoidNamespace.INSTANCE, now + pace - Math.floorMod(now + key.hashCode(), pace));
+                            VoidNamespace.INSTANCE, now + interval - Math.floorMod(now + key.hashCode(), interval));
         }
 
         @Override
@@ -185,8 +173,8 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
         }
 
         @Override
-        public void endRound(long round) {
-            output.emitWatermark(new org.apache.flink.streaming.api.watermark.Watermark(round));
+        public void endEpoch(long epoch) {
+            output.emitWatermark(new org.apache.flink.streaming.api.watermark.Watermark(epoch));
         }
     }
 }

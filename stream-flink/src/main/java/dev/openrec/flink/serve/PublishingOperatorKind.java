@@ -1,21 +1,35 @@
 package dev.openrec.flink.serve;
 
+import static dev.openrec.stream.metrics.StreamMetrics.Counter.HBASE_KEYS_TOO_LONG;
+import static dev.openrec.stream.metrics.StreamMetrics.Counter.HBASE_ROWS;
+import static dev.openrec.stream.metrics.StreamMetrics.Counter.SNAPSHOTS;
+
 import dev.openrec.flink.job.FlinkJobSpec;
+import dev.openrec.stream.metrics.StreamMetrics;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** The operators that publish. Each has its name as its uid, and for its lanes in Redis. */
+/** The operators that write to Redis or HBase. Each name is also the operator's uid, and part of its keys in Redis. */
 public enum PublishingOperatorKind {
     ENTITIES,
     PROFILES,
     SCENES,
     ROWS;
 
-    /** Those that a job has. */
+    /** The counters that this operator reports as Flink metrics. */
+    StreamMetrics.Counter[] counters() {
+        return switch (this) {
+            case ENTITIES -> new StreamMetrics.Counter[] {SNAPSHOTS};
+            case ROWS -> new StreamMetrics.Counter[] {HBASE_ROWS, HBASE_KEYS_TOO_LONG};
+            case PROFILES, SCENES -> new StreamMetrics.Counter[0];
+        };
+    }
+
+    /** The names of the operators that the job has. */
     public static List<String> namesIn(FlinkJobSpec spec) {
         return Stream.of(values())
-                .filter(group -> group != ROWS || spec.request().hbase() != null)
+                .filter(kind -> kind != ROWS || spec.request().hbase() != null)
                 .map(PublishingOperatorKind::toString)
                 .toList();
     }

@@ -10,9 +10,7 @@ import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.stream.state.DirtyKey;
 import dev.openrec.stream.state.SceneItemSortKeys;
 import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.api.common.state.MapState;
@@ -20,24 +18,24 @@ import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.StringSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 
-/** Each scene's live items from the newest down. Nothing else adds to its {@code new:} set. */
+/** Keeps each scene's live items, newest first. No other operator adds to a {@code new:} set. */
 final class SceneItemsStateHandler implements KeyedStateHandler {
     private static final String ITEMS = "items";
 
     private final NewItemsRule rule;
-    /** By their places. */
+    /** By their {@link SceneItemSortKeys}. */
     private final MapState<byte[], byte[]> items;
 
-    private final MapState<String, byte[]> places;
+    private final MapState<String, byte[]> sortKeys;
 
     SceneItemsStateHandler(KeyedStateStore state, NewItemsRule rule) {
         this.rule = rule;
         items = OrderedBytes.map(state, ITEMS);
-        places = state.getMapState(
+        sortKeys = state.getMapState(
                 new MapStateDescriptor<>("places", StringSerializer.INSTANCE, BytePrimitiveArraySerializer.INSTANCE));
     }
 
-    /** For each scene that the item has ever named. */
+    /** Encodes the record that is sent to every scene that the item has ever named. */
     static byte[] changeOf(Mutation.OfProfile winner) {
         return MutationCodec.write(new ByteWriter().text(winner.identity()), winner)
                 .toBytes();
@@ -49,53 +47,62 @@ final class SceneItemsStateHandler implements KeyedStateHandler {
     }
 
     @Override
-    public void apply(String scene, List<byte[]> changes, Consumer<DirtyKey> marks) throws Exception {
+    public void apply(String scene, List<byte[]> changes, Consumer<DirtyKey> onDirty) throws Exception {
         for (byte[] change : changes) {
             Mutation.OfProfile item = read(change);
-            byte[] before = places.get(item.identity());
-            byte[] place = scene.equals(NewItemsRule.sceneOf(item))
+            byte[] before = sortKeys.get(item.identity());
+            byte[] sortKey = scene.equals(NewItemsRule.sceneOf(item))
                     ? SceneItemSortKeys.sortKeyOf(item).orElseThrow()
                     : null;
-            if (before != null && !Arrays.equals(before, place)) {
+            if (before != null && !Arrays.equals(before, sortKey)) {
                 items.remove(before);
-                places.remove(item.identity());
-                marks.accept(new DirtyKey.OfScene(scene));
+                sortKeys.remove(item.identity());
+                onDirty.accept(new DirtyKey.OfScene(scene));
             }
-            if (place != null) {
-                items.put(place, change);
-                places.put(item.identity(), place);
+            if (sortKey != null) {
+                items.put(sortKey, change);
+                sortKeys.put(item.identity(), sortKey);
             }
-            marks.accept(new DirtyKey.OfProfile(EntityType.ITEM, item.identity()));
+            onDirty.accept(new DirtyKey.OfProfile(EntityType.ITEM, item.identity()));
         }
     }
 
     @Override
-    public void publish(String scene, List<DirtyKey> inOrder, boolean live, Sink sink) throws Exception {
-        for (DirtyKey dirtyKey : inOrder) {
-            byte[] place = dirtyKey instanceof DirtyKey.OfProfile item ? places.get(item.id()) : null;
-            if (place != null) {
-                sink.add(new RedisWrite.OfNewItem(read(items.get(place)), scene));
-            }
-        }
-        if (rule.isLimited() && (!live || inOrder.contains(new DirtyKey.OfScene(scene)))) {
-
-            addRanks(scene, live ? rule.firstRankAfter(inOrder.size()) : 0, rule.maxItems(), sink);
-        }
+    public void write(String scene, List<DirtyKey> dirtyKeys, Output output) throws Exception {
+        addItems(scene, dirtyKeys, output);
+        addRanks(scene, 0, output);
     }
 
-    /** Older items too, since the set may hold any of them with an earlier score. */
     @Override
-    public void publishWhole(String scene, Sink sink) throws Exception {
-        addRanks(scene, 0, Long.MAX_VALUE, sink);
+    public void writeLive(String scene, List<DirtyKey> dirtyKeys, Output output) throws Exception {
+        addItems(scene, dirtyKeys, output);
+        if (dirtyKeys.contains(new DirtyKey.OfScene(scene))) {
+            addRanks(scene, rule.firstRankAfter(dirtyKeys.size()), output);
+        }
     }
 
-    private void addRanks(String scene, long from, long to, Sink sink) throws Exception {
-        Iterator<Map.Entry<byte[], byte[]>> newestFirst = items.iterator();
-        for (long rank = 0; rank < to && newestFirst.hasNext(); rank++) {
-            Map.Entry<byte[], byte[]> item = newestFirst.next();
-            if (rank >= from) {
-                sink.add(new RedisWrite.OfNewItem(read(item.getValue()), scene));
+    /** Writes the items beyond the limit too, because the set may hold any of them with an outdated score. */
+    @Override
+    public void writeAll(String scene, Output output) throws Exception {
+        items.values().forEach(item -> output.add(new RedisWrite.OfNewItem(read(item), scene)));
+    }
+
+    private void addItems(String scene, List<DirtyKey> dirtyKeys, Output output) throws Exception {
+        for (DirtyKey dirtyKey : dirtyKeys) {
+            byte[] sortKey = dirtyKey instanceof DirtyKey.OfProfile item ? sortKeys.get(item.id()) : null;
+            if (sortKey != null) {
+                output.add(new RedisWrite.OfNewItem(read(items.get(sortKey)), scene));
             }
+        }
+    }
+
+    /** Fills the room that departed items have left. An unlimited set already holds every item. */
+    private void addRanks(String scene, long firstRank, Output output) throws Exception {
+        if (rule.isLimited()) {
+            rule.forEachInSet(
+                    items.values().iterator(),
+                    firstRank,
+                    item -> output.add(new RedisWrite.OfNewItem(read(item), scene)));
         }
     }
 

@@ -1,14 +1,14 @@
 package dev.openrec.flink.serve;
 
 import static java.util.Objects.requireNonNull;
+import static org.apache.flink.util.function.ThrowingConsumer.unchecked;
 
 import dev.openrec.core.serving.HBaseEntityRow;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.flink.job.KeyedRecord;
-import dev.openrec.runner.state.StoredDirtyKeys;
 import dev.openrec.stream.flush.FlushPriority;
+import dev.openrec.stream.flush.FlushScheduler;
 import dev.openrec.stream.state.DirtyKey;
-import dev.openrec.stream.state.DirtyKeyWrites;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,242 +18,288 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /**
- * Decides what one task publishes when. A key's changes wait on the heap, and reach its state together: at its timer, when
- * memory is full, or before a checkpoint. They are then either published or owed, so a checkpoint leaves nothing undone.
- * What is owed is published when a round ends, a slice at a time between live changes.
+ * Flushes the keys of one Flink subtask when the {@link FlushScheduler} says so.
+ *
+ * <p>A key's changes are buffered on the heap, and applied to its state together: when its timer is due, when the
+ * buffer is full, or before a checkpoint. The key is then either flushed or stored as dirty, so a checkpoint misses
+ * nothing. Stored dirty keys are flushed when an input epoch ends.
  */
-final class SubtaskPublisher implements AutoCloseable {
-    private static final long KEY_BYTES = 200;
-    private static final long CHANGE_BYTES = 24;
-    private static final Duration SLICE = Duration.ofMillis(100);
+final class SubtaskPublisher implements FlushScheduler.DirtyKeys<String>, AutoCloseable {
+    private static final long KEY_OVERHEAD_BYTES = 200;
+    private static final long CHANGE_OVERHEAD_BYTES = 24;
+    private static final Duration BACKLOG_TIME_SLICE = Duration.ofMillis(100);
 
-    /** What the operator supplies. */
-    interface Task {
-        void select(String key);
+    /** The services of Flink that the operator supplies. */
+    interface Operator {
+        void selectKey(String key);
 
-        /** For the selected key. */
+        /** The key must be the selected one. */
         void setRenewalTimer(String key);
 
         void emit(KeyedRecord record);
 
-        void endRound(long round);
+        void endEpoch(long epoch);
     }
 
-    private static final class Waiting {
-        final List<byte[]> changes = new ArrayList<>(2);
-        FlushPriority priority = FlushPriority.WITH_REPUBLISH;
-        long bytes;
-    }
-
-    private final Task task;
+    private final Operator operator;
     private final KeyedStateHandler handler;
-    private final KeyedStateDirtyKeys dirtyKeys;
-    private final SubtaskBatchWriter outlet;
-    private final PerKeyFlushTimers timers;
-    private final boolean onEveryElement;
-    private final long mostBytes;
-    private final Map<String, Waiting> waiting = new HashMap<>();
-    private long bytes;
-    private FlushPriority downstream = FlushPriority.DEFERRED;
+    private final KeyedStateDirtyKeys stored;
+    private final SubtaskBatchingSink sink;
+    private final FlushScheduler<String> scheduler;
+    private final boolean flushesEveryRecord;
+    private final long maxBufferedBytes;
+    private final Map<String, List<byte[]>> bufferedChanges = new HashMap<>();
+    private long bufferedBytes;
+    private FlushPriority downstreamPriority = FlushPriority.DEFERRED;
 
     SubtaskPublisher(
-            Task task,
+            Operator operator,
             KeyedStateHandler handler,
-            KeyedStateDirtyKeys dirtyKeys,
-            SubtaskBatchWriter outlet,
-            Duration interval,
-            long mostBytes) {
-        this.task = task;
+            KeyedStateDirtyKeys stored,
+            SubtaskBatchingSink sink,
+            Duration flushInterval,
+            long maxBufferedBytes) {
+        this.operator = operator;
         this.handler = handler;
-        this.dirtyKeys = dirtyKeys;
-        this.outlet = outlet;
-        this.timers = new PerKeyFlushTimers(interval);
-        this.onEveryElement = interval.isZero();
-        this.mostBytes = mostBytes;
+        this.stored = stored;
+        this.sink = sink;
+        this.scheduler = new FlushScheduler<>(
+                this, new PerKeyFlushTimers(flushInterval), () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
+        this.flushesEveryRecord = flushInterval.isZero();
+        this.maxBufferedBytes = maxBufferedBytes;
     }
 
-    void take(KeyedRecord record) throws Exception {
-        Waiting changes = waiting.computeIfAbsent(record.key(), absent -> new Waiting());
-        long more = CHANGE_BYTES
-                + record.body().length
-                + (changes.bytes == 0 ? KEY_BYTES + record.key().length() : 0);
-        changes.changes.add(record.body());
-        changes.bytes += more;
-        bytes += more;
-        boolean live = record.priority() == FlushPriority.LIVE && outlet.isOpen();
-        FlushPriority priority =
-                live || record.priority() != FlushPriority.LIVE ? record.priority() : FlushPriority.DEFERRED;
-        changes.priority = priority.compareTo(changes.priority) > 0 ? priority : changes.priority;
-        if (live && onEveryElement) {
-            settle(record.key());
-        } else if (live) {
-            timers.changed(record.key(), System.nanoTime());
+    void add(KeyedRecord record) throws Exception {
+        List<byte[]> changes = bufferedChanges.computeIfAbsent(record.key(), absent -> new ArrayList<>(2));
+        bufferedBytes += bytesOf(record.body()) + (changes.isEmpty() ? bytesOf(record.key()) : 0);
+        changes.add(record.body());
+        scheduler.add(record.key(), record.priority());
+        if (flushesEveryRecord) {
+            scheduler.flushDue();
         }
-        if (bytes >= mostBytes) {
-            flush();
+        if (bufferedBytes >= maxBufferedBytes) {
+            emptyBuffer();
         }
     }
 
-    void endEpoch(long round) throws Exception {
-        boolean everything = outlet.openFor(round);
-        // A batch job may have published a version that we pass over, so scenes refill for what changes about now.
-        downstream = everything ? FlushPriority.WITH_REPUBLISH : FlushPriority.DEFERRED;
-        for (String key : List.copyOf(waiting.keySet())) {
-            if (handler instanceof KeyedStateHandler.FollowingUp
-                    || requireNonNull(waiting.get(key)).priority != FlushPriority.LIVE) {
-                settle(key);
+    void endEpoch(long epoch) throws Exception {
+        boolean needsRepublish = sink.open(epoch);
+        if (needsRepublish) {
+            scheduler.startRepublish();
+        }
+        // A batch job may have published an item version that this job skips, so scenes are refilled, not topped up.
+        downstreamPriority = needsRepublish ? FlushPriority.WITH_REPUBLISH : FlushPriority.DEFERRED;
+        if (handler instanceof KeyedStateHandler.WriteListener) {
+            scheduler.flushAllLive();
+        }
+        scheduler.releaseDeferred();
+        applyChangesAwaitingRepublish();
+    }
+
+    /** Flushes the keys that are due, and some of the backlog. Returns whether more of the backlog is waiting. */
+    boolean flushSome() throws Exception {
+        scheduler.flushDue();
+        long end = System.nanoTime() + BACKLOG_TIME_SLICE.toNanos();
+        while (scheduler.hasBacklog() && System.nanoTime() - end < 0) {
+            scheduler.flushSomeBacklog();
+            if (sink.isOpen() && !scheduler.hasBacklog()) {
+                finishEpoch();
             }
         }
-        dirtyKeys.askForSweep(everything);
+        sendBatch();
+        return scheduler.hasBacklog();
     }
 
-    /** Publishes the keys whose timers are due, and some of what is owed. Returns whether more of that is waiting. */
-    boolean work() throws Exception {
-        for (String key : timers.takeDue(System.nanoTime())) {
-            Waiting changes = waiting.get(key);
-            if (changes != null && changes.priority == FlushPriority.LIVE) {
-                settle(key);
-            }
-        }
-        long end = System.nanoTime() + SLICE.toNanos();
-        while (hasDebtsToPay() && System.nanoTime() - end < 0) {
-            paySome();
-        }
-        send();
-        return hasDebtsToPay();
-    }
-
-    void renew(String key) throws Exception {
+    void renewTiles(String key) throws Exception {
         select(key);
-        publishOrOwe(key, handler.snapshotsOf(key), true);
+        flushOrStore(key, handler.snapshotsOf(key));
     }
 
-    /** Leaves nothing on the heap. */
-    void flush() throws Exception {
-        for (String key : List.copyOf(waiting.keySet())) {
-            settle(key);
-        }
-        timers.clear();
-        send();
+    /** Applies every buffered change, and leaves no dirty key or unsent write on the heap. */
+    void emptyBuffer() throws Exception {
+        scheduler.flushAllLive();
+        scheduler.storeAll();
+        applyChangesAwaitingRepublish();
+        sendBatch();
     }
 
     void checkpointAt(long millis) {
-        outlet.checkpointAt(millis);
+        sink.checkpointAt(millis);
+    }
+
+    @Override
+    public boolean canFlush() {
+        return sink.isOpen();
+    }
+
+    @Override
+    public void flushLive(Collection<String> keys) {
+        keys.forEach(unchecked(key -> flushOrStore(key, applyChanges(key))));
+    }
+
+    /** Skips a key that a live record has changed too: its live flush covers the deferred changes. */
+    @Override
+    public void store(Collection<String> keys) {
+        keys.forEach(unchecked(key -> {
+            if (bufferedChanges.containsKey(key) && !scheduler.isLive(key)) {
+                stored.add(applyChanges(key));
+            }
+        }));
+    }
+
+    @Override
+    public boolean flushSomeStored() {
+        Optional<String> next = stored.nextKeyIn(KeyedStateDirtyKeys.STATE_NAME);
+        next.ifPresent(unchecked(this::flushStored));
+        return next.isPresent();
+    }
+
+    @Override
+    public boolean republishSome() {
+        Optional<String> next = stored.nextKeyIn(handler.keyStateName());
+        next.ifPresent(unchecked(this::republish));
+        return next.isPresent();
     }
 
     @Override
     public void close() {
-        try (outlet) {
-            dirtyKeys.close();
+        try (sink) {
+            stored.close();
         }
     }
 
-    private void settle(String key) throws Exception {
-        Waiting changes = requireNonNull(waiting.remove(key));
-        bytes -= changes.bytes;
+    private void flushStored(String key) throws Exception {
         select(key);
-        if (changes.priority == FlushPriority.WITH_REPUBLISH) {
-            handler.apply(key, changes.changes, unmarked -> {});
+        Optional<Set<DirtyKey>> dirtyKeys = stored.take();
+        if (dirtyKeys.isPresent()) {
+            write(key, dirtyKeys.get());
         } else {
-            Set<DirtyKey> marks = new HashSet<>();
-            handler.apply(key, changes.changes, marks::add);
-            publishOrOwe(key, marks, changes.priority == FlushPriority.LIVE);
+            handler.writeAll(key, outputFor(key));
+        }
+        handleSentBatches();
+    }
+
+    private void republish(String key) throws Exception {
+        select(key);
+        handler.writeAll(key, outputFor(key));
+        handleSentBatches();
+    }
+
+    private void finishEpoch() throws Exception {
+        sink.recordEpochPublished();
+        handleSentBatches();
+        if (sink.isOpen()) {
+            operator.endEpoch(sink.epoch());
+            downstreamPriority = FlushPriority.LIVE;
         }
     }
 
-    private void publishOrOwe(String key, Collection<DirtyKey> targets, boolean live) throws Exception {
-        if (live && outlet.isOpen()) {
-            publish(key, targets, true);
-            followUp();
-        } else {
-            dirtyKeys.add(targets);
-        }
-    }
-
-    /** While Redis evicts, it may lack any set, so a set that changes is published whole. */
-    private void publish(String key, Collection<DirtyKey> targets, boolean live) throws Exception {
-        if (outlet.isEvicting() && targets.stream().anyMatch(DirtyKey.OfMember.class::isInstance)) {
-            handler.publishWhole(key, sinkFor(key));
-        } else {
-            handler.publish(key, StoredDirtyKeys.inOrder(targets), live && !outlet.isEvicting(), sinkFor(key));
-        }
-    }
-
-    private boolean hasDebtsToPay() {
-        return outlet.isOpen() && dirtyKeys.isSweeping();
-    }
-
-    private void paySome() throws Exception {
-        String key = dirtyKeys.nextKey();
-        if (key == null) {
-            long round = outlet.tellPublished();
-            followUp();
-            if (round > 0) {
-                task.endRound(round);
-                downstream = FlushPriority.LIVE;
+    /** Call it once the deferred keys are stored: a buffered key that is not live then only awaits the republish. */
+    private void applyChangesAwaitingRepublish() throws Exception {
+        for (String key : List.copyOf(bufferedChanges.keySet())) {
+            if (!scheduler.isLive(key)) {
+                applyChanges(key, ignored -> {});
             }
+        }
+    }
+
+    private Set<DirtyKey> applyChanges(String key) throws Exception {
+        Set<DirtyKey> dirtyKeys = new HashSet<>();
+        applyChanges(key, dirtyKeys::add);
+        return dirtyKeys;
+    }
+
+    /** Leaves the key selected. */
+    private void applyChanges(String key, Consumer<DirtyKey> onDirty) throws Exception {
+        List<byte[]> changes = requireNonNull(bufferedChanges.remove(key));
+        bufferedBytes -= bytesOf(key);
+        for (byte[] change : changes) {
+            bufferedBytes -= bytesOf(change);
+        }
+        select(key);
+        handler.apply(key, changes, onDirty);
+    }
+
+    private void flushOrStore(String key, Collection<DirtyKey> dirtyKeys) throws Exception {
+        if (!sink.isOpen()) {
+            stored.add(dirtyKeys);
             return;
         }
-        select(key);
-        Optional<Set<DirtyKey>> targets = dirtyKeys.take();
-        if (targets.isPresent()) {
-            publish(key, targets.get(), false);
+        if (sink.isEvicting()) {
+            write(key, dirtyKeys);
         } else {
-            handler.publishWhole(key, sinkFor(key));
+            handler.writeLive(key, DirtyKey.inFlushOrder(dirtyKeys), outputFor(key));
         }
-        followUp();
+        handleSentBatches();
     }
 
-    /** Where it matters, what the batch has of the key is sent before the key changes again. */
+    /** A Redis that evicts may lack any set, so a set that changes is then written whole. */
+    private void write(String key, Collection<DirtyKey> dirtyKeys) throws Exception {
+        if (sink.isEvicting() && dirtyKeys.stream().anyMatch(DirtyKey.OfMember.class::isInstance)) {
+            handler.writeAll(key, outputFor(key));
+        } else {
+            handler.write(key, DirtyKey.inFlushOrder(dirtyKeys), outputFor(key));
+        }
+    }
+
+    /** First sends the batch, if it has writes of the key that must reach Redis before the key changes again. */
     private void select(String key) throws Exception {
-        if (outlet.holds(key) && (handler instanceof KeyedStateHandler.FollowingUp || outlet.removesMembers())) {
-            send();
+        if (sink.holds(key) && (handler instanceof KeyedStateHandler.WriteListener || sink.removesMembers())) {
+            sendBatch();
         }
-        task.select(key);
+        operator.selectKey(key);
     }
 
-    private void send() throws Exception {
-        outlet.flush();
-        followUp();
+    private void sendBatch() throws Exception {
+        sink.flush();
+        handleSentBatches();
     }
 
-    /** A batch may fill up in the middle of a key, when no other can be selected. */
-    private void followUp() throws Exception {
-        for (String key : outlet.takeWritten()) {
-            if (handler instanceof KeyedStateHandler.FollowingUp following) {
-                task.select(key);
-                following.published(key, (to, body) -> task.emit(new KeyedRecord(to, downstream, body)));
+    /** Runs between keys, because a full batch may be sent in the middle of a key, when no other can be selected. */
+    private void handleSentBatches() throws Exception {
+        for (String key : sink.takeWrittenKeys()) {
+            if (handler instanceof KeyedStateHandler.WriteListener listener) {
+                operator.selectKey(key);
+                listener.onWritten(key, (to, body) -> operator.emit(new KeyedRecord(to, downstreamPriority, body)));
             }
         }
-        for (String key : outlet.takeRefused()) {
-            task.select(key);
-            dirtyKeys.addWholeKey();
+        for (String key : sink.takeRefusedKeys()) {
+            operator.selectKey(key);
+            stored.addWholeKey();
         }
     }
 
-    private KeyedStateHandler.Sink sinkFor(String key) {
-        return new KeyedStateHandler.Sink() {
+    private KeyedStateHandler.Output outputFor(String key) {
+        return new KeyedStateHandler.Output() {
             @Override
             public void add(RedisWrite write) {
-                if (!onEveryElement
-                        && write instanceof RedisWrite.OfSnapshot snapshot
-                        && DirtyKeyWrites.isLarge(snapshot)) {
-                    timers.rest(key, System.nanoTime());
+                if (write instanceof RedisWrite.OfSnapshot snapshot) {
+                    scheduler.onSnapshotWritten(key, snapshot);
                 }
-                outlet.add(key, write);
+                sink.add(key, write);
             }
 
             @Override
             public void add(HBaseEntityRow row) {
-                outlet.add(key, row);
+                sink.add(key, row);
             }
 
             @Override
-            public void renew() {
-                task.setRenewalTimer(key);
+            public void scheduleTileRenewal() {
+                operator.setRenewalTimer(key);
             }
         };
+    }
+
+    private static long bytesOf(String key) {
+        return KEY_OVERHEAD_BYTES + key.length();
+    }
+
+    private static long bytesOf(byte[] change) {
+        return CHANGE_OVERHEAD_BYTES + change.length;
     }
 }

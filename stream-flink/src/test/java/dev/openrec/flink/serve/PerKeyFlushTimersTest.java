@@ -2,6 +2,8 @@ package dev.openrec.flink.serve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.openrec.stream.flush.FlushPriority;
+import dev.openrec.stream.flush.RecordingDirtyKeys;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -10,25 +12,31 @@ class PerKeyFlushTimersTest {
 
     @Test
     void eachKeyIsDueAnIntervalAfterItsOwnFirstChange() {
-        timers.changed("early", at(0));
-        timers.changed("late", at(300));
-        timers.changed("early", at(400));
+        timers.start("early", 0);
+        timers.start("late", 300);
+        timers.start("early", 400);
 
-        assertThat(timers.takeDue(at(499))).isEmpty();
-        assertThat(timers.takeDue(at(500))).containsExactly("early");
-        assertThat(timers.takeDue(at(9000))).containsExactly("late");
+        assertThat(timers.takeDue(499)).isEmpty();
+        assertThat(timers.takeDue(500)).containsExactly("early");
+        assertThat(timers.takeDue(9000)).containsExactly("late");
     }
 
     @Test
-    void aLargeSnapshotRestsForThreeSeconds() {
-        timers.rest("large", at(0));
-        timers.changed("large", at(1));
+    void aLargeSnapshotIsFlushedEveryThreeSeconds() {
+        RecordingDirtyKeys engine = new RecordingDirtyKeys(timers);
+        engine.writeLargeSnapshot("large");
+        engine.scheduler.add("large", FlushPriority.LIVE);
 
-        assertThat(timers.takeDue(at(2999))).isEmpty();
-        assertThat(timers.takeDue(at(3000))).containsExactly("large");
+        assertThat(engine.flushAt(2999)).isEmpty();
+        assertThat(engine.flushAt(3000)).containsExactly("large");
     }
 
-    private static long at(long millis) {
-        return Duration.ofMillis(millis).toNanos();
+    @Test
+    void anIntervalOfZeroThrottlesNothing() {
+        RecordingDirtyKeys engine = new RecordingDirtyKeys(new PerKeyFlushTimers(Duration.ZERO));
+        engine.writeLargeSnapshot("large");
+        engine.scheduler.add("large", FlushPriority.LIVE);
+
+        assertThat(engine.flushAt(0)).containsExactly("large");
     }
 }

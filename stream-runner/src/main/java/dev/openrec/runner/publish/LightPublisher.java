@@ -1,146 +1,217 @@
 package dev.openrec.runner.publish;
 
-import dev.openrec.runner.state.ExpiringSnapshots;
-import dev.openrec.runner.state.StoredDirtyKeys;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.serving.RedisWrite;
+import dev.openrec.runner.state.StateWriteBuilder;
+import dev.openrec.runner.state.StreamState;
+import dev.openrec.stream.flush.FlushPriority;
+import dev.openrec.stream.flush.FlushScheduler;
 import dev.openrec.stream.runtime.IntervalTimer;
 import dev.openrec.stream.state.DirtyKey;
-import dev.openrec.stream.state.DirtyKeyWrites;
 import java.time.Clock;
-import java.time.Duration;
+import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /**
- * Decides what is published when. Live records are flushed together once they pause, or have waited long enough.
- * What a file or a catch-up touches is held until that is over, so that no count is served half done,
- * unless a live record touches the same entity meanwhile. Tiles are published again before they expire.
+ * Flushes the light engine's dirty keys when the {@link FlushScheduler} says so, and renews expiring tiles.
+ *
+ * <p>The methods that flush take a {@code commit} action. They run it if the state's pending deltas, which must be
+ * applied first, do not fit in memory.
  */
-public final class LightPublisher {
-    private static final Duration QUIET = Duration.ofMillis(100);
-    private static final Duration LONGEST_WAIT = Duration.ofMillis(250);
+public final class LightPublisher implements FlushScheduler.DirtyKeys<DirtyKey> {
+    /** Roughly what a dirty key takes on the heap. */
+    private static final long DIRTY_KEY_BYTES = 300;
 
-    /** About what a marked target takes on the heap. */
-    private static final int TARGET_BYTES = 300;
+    private static final int DIRTY_KEYS_PER_STEP = 2000;
+    private static final int RENEWALS_PER_STEP = 10;
 
-    private final StoredDirtyKeys dirtyKeys;
-    private final ExpiringSnapshots expiring;
-    private final LargeSnapshotThrottle slowLane;
+    private final StreamState state;
+    private final StateWriteBuilder writes;
+    private final LightBatchingSink sink;
+    private final Clock clock;
+    private final SharedFlushTimer timer = new SharedFlushTimer();
+    private final FlushScheduler<DirtyKey> scheduler;
     private final IntervalTimer sinceTilesRenewed;
-    private final LightBatchWriter writer;
-    private final IntervalTimer sinceLastMark;
-    private final IntervalTimer sinceFirstMark;
-    private Set<DirtyKey> fresh = new HashSet<>();
-    private Set<DirtyKey> held = new HashSet<>();
-    private Duration lastFlushTook = Duration.ZERO;
-    private boolean open;
 
-    public LightPublisher(StoredDirtyKeys dirtyKeys, ExpiringSnapshots expiring, LightBatchWriter writer, Clock clock) {
-        this.expiring = expiring;
-        this.slowLane = new LargeSnapshotThrottle(clock);
+    /** The scenes that a flush has added items to. It is filled only while Redis evicts. */
+    private final Set<DirtyKey> scenesToRefill = new HashSet<>();
+
+    private boolean open;
+    private boolean renewingTiles;
+
+    public LightPublisher(StreamState state, LightBatchingSink sink, Clock clock) {
+        this.state = state;
+        this.writes = state.writeBuilder();
+        this.sink = sink;
+        this.clock = clock;
+        this.scheduler = new FlushScheduler<>(this, timer, clock::millis);
         this.sinceTilesRenewed = new IntervalTimer(clock);
-        this.dirtyKeys = dirtyKeys;
-        this.writer = writer;
-        this.sinceLastMark = new IntervalTimer(clock);
-        this.sinceFirstMark = new IntervalTimer(clock);
+        if (!sink.isComplete()) {
+            scheduler.startRepublish();
+        }
     }
 
-    /** Nothing is published before this. */
+    /** Allows flushes. Call it once the engine has caught up with history and Kafka. */
     public void open() {
         open = true;
-        expiring.beginPass();
+        renewingTiles = true;
     }
 
-    public boolean isOpen() {
+    @Override
+    public boolean canFlush() {
         return open;
     }
 
-    public void addLive(DirtyKey dirtyKey) {
-        if (!open) {
-            addDeferred(dirtyKey);
-        } else if (!slowLane.keeps(dirtyKey)) {
-            addFresh(dirtyKey);
-        }
+    public void addLive(DirtyKey key) {
+        scheduler.add(key, awaitsRepublish(key) ? FlushPriority.WITH_REPUBLISH : FlushPriority.LIVE);
     }
 
-    private void addFresh(DirtyKey dirtyKey) {
-        if (fresh.isEmpty()) {
-            sinceFirstMark.restart();
-        }
-        fresh.add(dirtyKey);
-        sinceLastMark.restart();
+    public void addDeferred(DirtyKey key) {
+        scheduler.add(key, awaitsRepublish(key) ? FlushPriority.WITH_REPUBLISH : FlushPriority.DEFERRED);
     }
 
-    public void addDeferred(DirtyKey dirtyKey) {
-        boolean willBePublishedAnyway = !open && dirtyKeys.isRepublishing() && !(dirtyKey instanceof DirtyKey.OfRow);
-        if (!willBePublishedAnyway) {
-            held.add(dirtyKey);
-        }
+    public boolean isRepublishing() {
+        return scheduler.isRepublishing();
     }
 
-    public boolean hasLiveKeys() {
-        return !fresh.isEmpty();
+    public boolean isFlushTimerRunning() {
+        return !timer.running().isEmpty();
     }
 
-    public boolean hasLiveOrThrottledKeys() {
-        return hasLiveKeys() || slowLane.size() > 0;
+    /** Whether there is work that waits for no timer. */
+    public boolean isBusy() {
+        return open && (renewingTiles || scheduler.hasDeferred() || scheduler.hasBacklog());
+    }
+
+    public boolean isIdle() {
+        return open && !isBusy() && scheduler.liveKeys() == 0;
     }
 
     public long dirtyKeyBytes() {
-        return (long) TARGET_BYTES * (held.size() + fresh.size() + slowLane.size());
+        return DIRTY_KEY_BYTES * scheduler.keysOnHeap();
     }
 
-    public boolean areTilesDue() {
-        if (open && sinceTilesRenewed.restartIfPassed(DirtyKeyWrites.RENEW_TILES)) {
-            expiring.beginPass();
+    /** See {@link SharedFlushTimer#setRecordsWaiting}. */
+    public void setRecordsWaiting(boolean waiting) {
+        timer.setRecordsWaiting(waiting);
+    }
+
+    /** Flushes the live keys if they are due, and a few snapshots if their tiles need renewal. */
+    public void flushDue(Runnable commit) {
+        if (scheduler.isFlushDue()) {
+            applyPendingDeltas(commit);
+            scheduler.flushDue();
         }
-        return expiring.isInPass();
-    }
-
-    public void renewSomeTiles() {
-        writer.flushInFull(expiring.takePage());
-    }
-
-    public boolean hasDeferredKeys() {
-        return !held.isEmpty() || dirtyKeys.mayHaveMore();
-    }
-
-    /** While records are waiting to be read, flushes get a quarter of the time: each then serves more of them. */
-    public boolean isFlushDue(boolean recordsWaiting) {
-        slowLane.releaseRested(this::addFresh);
-        if (!hasLiveKeys()) {
-            return false;
+        renewingTiles |= open && sinceTilesRenewed.restartIfPassed(FlushScheduler.TILE_RENEWAL_INTERVAL);
+        if (renewingTiles) {
+            applyPendingDeltas(commit);
+            renewingTiles = flushPage(writes.expiringSnapshots().takePage(RENEWALS_PER_STEP));
         }
-        // The first of them may have waited in Kafka while the last flush ran.
-        boolean waitedEnough = sinceFirstMark.hasPassed(LONGEST_WAIT.minus(lastFlushTook));
-        return recordsWaiting
-                ? waitedEnough && sinceFirstMark.hasPassed(lastFlushTook.multipliedBy(3))
-                : waitedEnough || sinceLastMark.hasPassed(QUIET);
     }
 
-    public void flush() {
-        sinceFirstMark.restart();
-        writer.flushLive(StoredDirtyKeys.inOrder(fresh), slowLane::published);
-        fresh = new HashSet<>();
-        lastFlushTook = sinceFirstMark.elapsed();
+    /** Call it only while no history file is partly read. */
+    public void flushSomeBacklog(Runnable commit) {
+        if (open && scheduler.hasDeferred()) {
+            scheduler.releaseDeferred();
+        }
+        if (scheduler.hasBacklog()) {
+            applyPendingDeltas(commit);
+            scheduler.flushSomeBacklog();
+        }
     }
 
-    /** Makes whatever waits in the slow lane part of the next flush. */
-    public void releaseThrottled() {
-        slowLane.releaseAll(this::addFresh);
+    public void flushAllLive(Runnable commit) {
+        if (scheduler.liveKeys() > 0) {
+            applyPendingDeltas(commit);
+            scheduler.flushAllLive();
+        }
     }
 
-    public void flushSomeDeferred() {
-        dirtyKeys.addAll(held);
-        held = new HashSet<>();
-        writer.flushInFull(dirtyKeys.takePage());
-    }
-
-    /** Before a commit: whatever is still owed must outlast a crash. */
+    /** Call it before each commit of the state, so that the dirty keys survive a crash. */
     public void storeDirtyKeys() {
-        releaseThrottled();
-        dirtyKeys.addAll(held);
-        dirtyKeys.addAll(fresh);
-        held = new HashSet<>();
-        fresh = new HashSet<>();
+        scheduler.storeAll();
+    }
+
+    @Override
+    public void flushLive(Collection<DirtyKey> keys) {
+        IntervalTimer took = new IntervalTimer(clock);
+        writes.buildLive(withWholeEventSets(DirtyKey.inFlushOrder(keys)), this::addLiveWrite, sink::add);
+        refillScenesAndFlush();
+        timer.onFlushed(took.elapsed());
+    }
+
+    @Override
+    public void store(Collection<DirtyKey> keys) {
+        keys.forEach(state.dirtyKeys()::add);
+        // The new keys may sort before the position of a running pass, and the flush order must hold for them too.
+        state.dirtyKeys().restartPass();
+    }
+
+    @Override
+    public boolean flushSomeStored() {
+        return flushPage(state.dirtyKeys().takePage(DIRTY_KEYS_PER_STEP));
+    }
+
+    /** No scene is refilled here, because the republish reaches every scene after the items. */
+    @Override
+    public boolean republishSome() {
+        List<DirtyKey> page = writes.nextServedKeys();
+        writes.build(withWholeEventSets(page), sink::add, sink::add);
+        sink.flush();
+        return !page.isEmpty();
+    }
+
+    /** A user's set members wait for the user's snapshot, whose revision fences batch jobs off the sets. */
+    @Override
+    public DirtyKey snapshotKeyOf(DirtyKey key) {
+        return key instanceof DirtyKey.OfMember member
+                ? new DirtyKey.OfEntity(new Entity(EntityKind.USER, member.userId()))
+                : key;
+    }
+
+    /** A republish covers only Redis, so it does not cover an HBase row. */
+    private boolean awaitsRepublish(DirtyKey key) {
+        return !open && scheduler.isRepublishing() && !(key instanceof DirtyKey.OfRow);
+    }
+
+    private void applyPendingDeltas(Runnable commit) {
+        if (!state.applyPendingDeltas()) {
+            commit.run();
+        }
+    }
+
+    /** Returns false for the empty page that ends a pass. */
+    private boolean flushPage(List<DirtyKey> page) {
+        writes.build(withWholeEventSets(page), this::addWrite, sink::add);
+        refillScenesAndFlush();
+        return !page.isEmpty();
+    }
+
+    /** A Redis that evicts may lack any set, so a set that changes is then written whole. */
+    private List<DirtyKey> withWholeEventSets(List<DirtyKey> keys) {
+        return sink.isEvicting() ? writes.withWholeEventSets(keys) : keys;
+    }
+
+    private void addLiveWrite(RedisWrite write) {
+        if (write instanceof RedisWrite.OfSnapshot snapshot) {
+            scheduler.onSnapshotWritten(new DirtyKey.OfEntity(snapshot.entity()), snapshot);
+        }
+        addWrite(write);
+    }
+
+    private void addWrite(RedisWrite write) {
+        if (sink.isEvicting() && write instanceof RedisWrite.OfNewItem item) {
+            scenesToRefill.add(new DirtyKey.OfScene(item.scene()));
+        }
+        sink.add(write);
+    }
+
+    private void refillScenesAndFlush() {
+        writes.build(List.copyOf(scenesToRefill), sink::add, sink::add);
+        scenesToRefill.clear();
+        sink.flush();
     }
 }

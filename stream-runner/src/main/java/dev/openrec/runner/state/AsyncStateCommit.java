@@ -17,7 +17,7 @@ final class AsyncStateCommit {
 
     AsyncStateCommit(List<DurableKeyValueStore.Entry> changes, Runnable write) {
         this.changes = changes;
-        this.writing = ParallelTasks.start("commit", () -> {
+        this.writing = ParallelTasks.start(() -> {
             write.run();
             written = true;
             return true;

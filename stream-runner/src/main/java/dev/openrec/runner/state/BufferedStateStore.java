@@ -17,6 +17,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -155,6 +156,10 @@ public final class BufferedStateStore {
         return new Scan(from, to);
     }
 
+    Scan scan(StateKeyPrefix prefix) {
+        return scan(prefix.start(), prefix.end());
+    }
+
     /** The keys of a space that have changed since the last commit. A {@link #scan} may not show the new ones. */
     Stream<byte[]> changedKeys(StateKeyPrefix space) {
         return changesByPrefix.getOrDefault(space, List.of()).stream().map(change -> change.key);
@@ -226,12 +231,21 @@ public final class BufferedStateStore {
 
     /** Holds nothing open between pages, so the state may change meanwhile. */
     public final class Scan {
+        private static final int PAGE = 1000;
+
         private final byte[] to;
         private byte[] from;
 
         private Scan(byte[] from, byte[] to) {
             this.from = from;
             this.to = to;
+        }
+
+        /** The action may change the state. */
+        void forEach(Consumer<DurableKeyValueStore.Entry> action) {
+            for (var page = nextEntries(PAGE); !page.isEmpty(); page = nextEntries(PAGE)) {
+                page.forEach(action);
+            }
         }
 
         /** Empty at the end. */

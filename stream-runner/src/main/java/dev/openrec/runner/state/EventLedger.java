@@ -67,6 +67,10 @@ final class EventLedger implements WinnerLedger {
         return now;
     }
 
+    boolean hasPendingDeltas() {
+        return !pendingDeltas.isEmpty();
+    }
+
     long newestCounted() {
         return newestCounted;
     }

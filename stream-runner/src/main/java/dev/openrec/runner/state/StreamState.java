@@ -1,6 +1,5 @@
 package dev.openrec.runner.state;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OutageException;
@@ -11,8 +10,6 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.MutationVersion;
-import dev.openrec.core.serving.HBaseEntityRow;
-import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.history.files.StoredJson;
 import dev.openrec.stream.folder.KnownHistoryFiles;
 import dev.openrec.stream.kafka.PartitionOffset;
@@ -42,9 +39,9 @@ public final class StreamState {
     private final String layout;
     private final long memoryBytes;
     private final @Nullable StateCommitMetadata lastCommit;
-    private final ParallelWriteBuilder writeBuilder;
+    private final StateWriteBuilder writeBuilder;
     private final PendingEntityDeltas pendingDeltas;
-    private final ExpiringSnapshots expiring;
+
     private final EventLedger events;
     private final ProfileLedger profiles;
     private final @Nullable HBaseRowOutbox rows;
@@ -66,13 +63,13 @@ public final class StreamState {
         this.memoryBytes = shape.memoryBytes();
         this.lastCommit = bookmark;
         this.pendingDeltas = new PendingEntityDeltas(store, catalog);
-        this.expiring = new ExpiringSnapshots(store);
-        this.writeBuilder = new ParallelWriteBuilder(store, expiring, catalog, shape.tiling());
+
         this.profiles = new ProfileLedger(store, shape.newItems());
 
         this.events = new EventLedger(store, pendingDeltas, bookmark == null ? 0 : bookmark.newestCounted());
         this.rows = shape.withRows() ? new HBaseRowOutbox(store) : null;
-        this.dirtyKeys = new StoredDirtyKeys(store);
+        this.writeBuilder = new StateWriteBuilder(store, events, profiles, catalog, shape.tiling());
+        this.dirtyKeys = new StoredDirtyKeys(store, StateKeyPrefix.DIRTY_KEYS);
         this.files = new StoredKnownFiles(store);
     }
 
@@ -125,8 +122,8 @@ public final class StreamState {
         return dirtyKeys;
     }
 
-    public ExpiringSnapshots expiring() {
-        return expiring;
+    public StateWriteBuilder writeBuilder() {
+        return writeBuilder;
     }
 
     /** Creates the listener that is told of this state's changes. Call it before any message is applied. */
@@ -155,10 +152,6 @@ public final class StreamState {
                 message,
                 provenance,
                 message.mutation() instanceof Mutation.OfEvent event ? events.lookUp(event, provenance) : null);
-    }
-
-    public boolean applyRecord(Message message, Consumer<DirtyKey> marks) {
-        return applyRecord(prepare(message, false), marks);
     }
 
     /** Returns whether this very message has been taken from a history file before. */
@@ -190,39 +183,6 @@ public final class StreamState {
     /** Brings the entities up to date. If it returns false, memory is full, and only {@link #commit} can do the rest. */
     public boolean applyPendingDeltas() {
         return pendingDeltas.isEmpty() || pendingDeltas.apply(2 * memoryBytes);
-    }
-
-    /** As {@link #buildWrites}, but only for what live records have changed. The backlog sees to all else. */
-    public void buildLiveWrites(
-            List<DirtyKey> targets, Consumer<RedisWrite> toRedis, Consumer<HBaseEntityRow> toHBase) {
-        buildWrites(targets, true, toRedis, toHBase);
-    }
-
-    /** Gives what the stores must now hold for the targets: profiles, scenes and rows first, and the rest in their order. The state must be settled. */
-    public void buildWrites(List<DirtyKey> targets, Consumer<RedisWrite> toRedis, Consumer<HBaseEntityRow> toHBase) {
-        buildWrites(targets, false, toRedis, toHBase);
-    }
-
-    private void buildWrites(
-            List<DirtyKey> targets, boolean live, Consumer<RedisWrite> toRedis, Consumer<HBaseEntityRow> toHBase) {
-        if (!pendingDeltas.isEmpty()) {
-            throw new IllegalStateException("The state is not settled");
-        }
-        List<DirtyKey> ofEvents = new ArrayList<>();
-        for (DirtyKey dirtyKey : targets) {
-            if (dirtyKey instanceof DirtyKey.OfProfile profile) {
-                profiles.publish(profile, toRedis);
-            } else if (dirtyKey instanceof DirtyKey.OfScene scene && live) {
-                profiles.topUp(scene.scene(), toRedis);
-            } else if (dirtyKey instanceof DirtyKey.OfScene scene) {
-                profiles.refill(scene.scene(), toRedis);
-            } else if (dirtyKey instanceof DirtyKey.OfRow row) {
-                requireNonNull(rows).take(row).ifPresent(toHBase);
-            } else {
-                ofEvents.add(dirtyKey);
-            }
-        }
-        writeBuilder.publish(ofEvents, events.now(), live, toRedis);
     }
 
     /** Whether it is time to commit, to free memory. The input counts too: it waits in memory on its way to history. */

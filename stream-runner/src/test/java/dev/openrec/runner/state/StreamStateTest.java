@@ -59,7 +59,7 @@ class StreamStateTest {
         }
         StreamState state = open(NewItemsRule.DEFAULT_MAX_ITEMS, NOW);
         for (String event : events) {
-            state.applyRecord(Message.parse(event.getBytes(UTF_8), EntityType.EVENT), dirtyKey -> {});
+            apply(state, Message.parse(event.getBytes(UTF_8), EntityType.EVENT));
             if (random.nextInt(100) == 0) {
                 state.commit(List.of(), 0);
                 state = random.nextInt(4) == 0 ? open(NewItemsRule.DEFAULT_MAX_ITEMS, NOW) : state;
@@ -101,7 +101,7 @@ class StreamStateTest {
             StreamState state = StreamState.open(crashing, noRoom, "", BuiltInFeatures.CATALOG, NOW, notes);
             state.setClock(NOW);
             for (String event : events.subList(from, from + 300)) {
-                state.applyRecord(Message.parse(event.getBytes(UTF_8), EntityType.EVENT), dirtyKey -> {});
+                apply(state, Message.parse(event.getBytes(UTF_8), EntityType.EVENT));
             }
             commits.set(1 + from / 300 % 3);
             assertThatThrownBy(() -> state.commit(List.of(), 0)).hasMessage("killed");
@@ -130,14 +130,16 @@ class StreamStateTest {
         for (String item :
                 List.of("a=5", "ab=5", "a\\u0000=5", "😀=5", "\\uffff=5", "z=-1", "y=-2.5", "x=1e9", "w=-3")) {
             String json = "{'id':'%s','scene':'s','pubTime':'%s'}".formatted((Object[]) item.split("=", -1));
-            state.applyRecord(Message.parse(TestJson.quoted(json).getBytes(UTF_8), EntityType.ITEM), dirtyKey -> {});
+            apply(state, Message.parse(TestJson.quoted(json).getBytes(UTF_8), EntityType.ITEM));
         }
         List<String> newestFirst = new ArrayList<>();
 
-        state.buildWrites(
-                List.of(new DirtyKey.OfScene("s")),
-                write -> newestFirst.add(((RedisWrite.OfNewItem) write).item().identity()),
-                row -> {});
+        state.writeBuilder()
+                .build(
+                        List.of(new DirtyKey.OfScene("s")),
+                        write -> newestFirst.add(
+                                ((RedisWrite.OfNewItem) write).item().identity()),
+                        row -> {});
 
         assertThat(newestFirst).containsExactly("x", "😀", "\uffff", "ab", "a\0", "a", "z");
     }
@@ -146,22 +148,23 @@ class StreamStateTest {
     void aDepartureCostsOneItemsWriteHoweverLargeTheSet() throws RejectionException {
         StreamState state = open(1500, NOW);
         for (int i = 0; i < 2000; i++) {
-            state.applyRecord(
+            apply(
+                    state,
                     Message.parse(
                             TestJson.quoted("{'id':'i%d','scene':'s','pubTime':'%d'}".formatted(i, i))
                                     .getBytes(UTF_8),
-                            EntityType.ITEM),
-                    dirtyKey -> {});
+                            EntityType.ITEM));
         }
-        state.applyRecord(
-                Message.parse(TestMessages.delete("item", 1, "{'id':'i1999'}").getBytes(UTF_8), EntityType.ITEM),
-                dirtyKey -> {});
+        apply(
+                state,
+                Message.parse(TestMessages.delete("item", 1, "{'id':'i1999'}").getBytes(UTF_8), EntityType.ITEM));
         List<String> added = new ArrayList<>();
 
-        state.buildLiveWrites(
-                List.of(new DirtyKey.OfScene("s")),
-                write -> added.add(((RedisWrite.OfNewItem) write).item().identity()),
-                row -> {});
+        state.writeBuilder()
+                .buildLive(
+                        List.of(new DirtyKey.OfScene("s")),
+                        write -> added.add(((RedisWrite.OfNewItem) write).item().identity()),
+                        row -> {});
 
         assertThat(added).containsExactly("i499");
     }
@@ -170,12 +173,12 @@ class StreamStateTest {
     void aStateOfAnotherFormatOrLayoutOrFromAClockThatRanAheadIsMadeAgain() throws RejectionException {
         Instant ahead = NOW.plus(Duration.ofDays(1));
         StreamState state = open(1, ahead);
-        state.applyRecord(
+        apply(
+                state,
                 Message.parse(
                         TestMessages.event("e", "u", "i", "click", ahead.getEpochSecond())
                                 .getBytes(UTF_8),
-                        EntityType.EVENT),
-                dirtyKey -> {});
+                        EntityType.EVENT));
         state.commit(List.of(), 0);
         StreamState slightlyBack = open(1, ahead.minusSeconds(3700));
         assertThat(publishEverything(slightlyBack)
@@ -208,6 +211,10 @@ class StreamStateTest {
                         note -> assertThat(note).contains("another version"));
     }
 
+    private static void apply(StreamState state, Message message) {
+        state.applyRecord(state.prepare(message, false), dirtyKey -> {});
+    }
+
     private StreamState open(int newItems, Instant now) {
         StreamState state = StreamState.open(
                 durable,
@@ -223,8 +230,9 @@ class StreamStateTest {
     private static RedisContents publishEverything(StreamState state) {
         state.commit(List.of(), 0);
         List<RedisWrite> writes = new ArrayList<>();
-        for (state.dirtyKeys().startRepublish(); state.dirtyKeys().mayHaveMore(); ) {
-            state.buildWrites(state.dirtyKeys().takePage(), writes::add, row -> {});
+        StateWriteBuilder builder = state.writeBuilder();
+        for (var page = builder.nextServedKeys(); !page.isEmpty(); page = builder.nextServedKeys()) {
+            builder.build(page, writes::add, row -> {});
         }
         FakeRedis redis = new FakeRedis(FaultInjector.NONE);
         redis.connect().write(writes, CommitMarker.of(1, true, ""));

@@ -1,0 +1,144 @@
+package dev.openrec.runner.publish;
+
+import dev.openrec.core.OutageException;
+import dev.openrec.core.serving.RedisWrite;
+import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.runner.input.HistoryLoader;
+import dev.openrec.serving.hbase.EntityRowStore;
+import dev.openrec.serving.redis.CommitMarker;
+import dev.openrec.serving.redis.ServingStore;
+import dev.openrec.stream.flush.BatchingSink;
+import dev.openrec.stream.folder.StreamDataFolder;
+import dev.openrec.stream.runtime.StreamContext;
+import dev.openrec.stream.state.ParallelTasks;
+import java.util.List;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends the light engine's batches, each with a commit marker. A batch's revision is the current time in milliseconds,
+ * raised if necessary above every earlier revision and durable watermark.
+ */
+public final class LightBatchingSink extends BatchingSink {
+    private final StreamDataFolder folder;
+    private final HistoryLoader history;
+    private final ServingStore redis;
+    private final @Nullable EntityRowStore hbase;
+    private final String settings;
+    private @Nullable PendingWrite pending;
+    private long lastRevision;
+    private long markerRevision;
+    private boolean complete;
+
+    /** A full batch that Redis is writing while the next batch is built. */
+    private record PendingWrite(Batch batch, CommitMarker marker, Future<Boolean> accepted) {}
+
+    /**
+     * Writes a commit marker at once, which fences off any earlier writer.
+     *
+     * @param start the last revision that was used, whether Redis is complete, and the settings of this attempt
+     */
+    public LightBatchingSink(
+            StreamContext context,
+            StreamDataFolder folder,
+            HistoryLoader history,
+            ServingStore redis,
+            @Nullable EntityRowStore hbase,
+            CommitMarker start) {
+        super(context);
+        this.folder = folder;
+        this.history = history;
+        this.redis = redis;
+        this.hbase = hbase;
+        this.settings = start.settings();
+        this.lastRevision = start.revision();
+        this.complete = start.complete();
+        send(takeBatch());
+    }
+
+    /** Sends the writes at once, and returns the revision of the last commit marker. */
+    public long writeNow(List<? extends RedisWrite> writes) {
+        writes.forEach(this::add);
+        flush();
+        return markerRevision;
+    }
+
+    /** Whether the commit marker says that Redis holds every key. */
+    public boolean isComplete() {
+        return complete;
+    }
+
+    public void markComplete() {
+        complete = true;
+        send(takeBatch());
+    }
+
+    /** Call it after a failure, so that the connection is not closed while a batch is being written. */
+    public void awaitPendingWrite() {
+        if (pending != null) {
+            ParallelTasks.awaitQuietly(pending.accepted());
+        }
+    }
+
+    /** The revision of the last batch. */
+    public long markerRevision() {
+        return markerRevision;
+    }
+
+    /** A revision for the durable watermark: later than every batch so far, and earlier than every batch to come. */
+    public long nextWatermarkRevision() {
+        long watermark = advanceRevision();
+        lastRevision += RevisionFence.REVISIONS_FOR_REBUILDS;
+        return watermark;
+    }
+
+    @Override
+    public boolean isEvicting() {
+        return redis.isEvicting();
+    }
+
+    @Override
+    protected void send(Batch batch) {
+        CommitMarker marker = nextMarker();
+        while (!redis.write(batch.writes(), marker)) {
+            checkNoHistoryIsUnread();
+        }
+        onWrittenToRedis(batch, marker.revision(), hbase);
+    }
+
+    @Override
+    protected void sendFull(Batch batch) {
+        CommitMarker marker = nextMarker();
+        pending = new PendingWrite(batch, marker, ParallelTasks.start(() -> redis.write(batch.writes(), marker)));
+    }
+
+    /** First finishes the pending write, so that batches reach Redis in the order of their revisions. */
+    private CommitMarker nextMarker() {
+        PendingWrite last = pending;
+        pending = null;
+        if (last != null) {
+            boolean accepted = ParallelTasks.resultOf(last.accepted());
+            while (!accepted) {
+                checkNoHistoryIsUnread();
+                accepted = redis.write(last.batch().writes(), last.marker());
+            }
+            onWrittenToRedis(last.batch(), last.marker().revision(), hbase);
+        }
+        folder.holdLease();
+        markerRevision = advanceRevision();
+        return CommitMarker.of(markerRevision, complete, settings);
+    }
+
+    private long advanceRevision() {
+        lastRevision = Math.max(lastRevision + 1, context.clock().millis());
+        return lastRevision;
+    }
+
+    /** Redis refuses a batch when a batch job has begun to write. A retry is safe only if we have all of its input. */
+    private void checkNoHistoryIsUnread() {
+        history.lookForFiles();
+        if (history.hasMore()) {
+            throw new OutageException("A batch job has published history files that the stream has yet to fold in");
+        }
+    }
+}

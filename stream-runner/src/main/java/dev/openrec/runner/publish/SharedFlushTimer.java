@@ -1,0 +1,69 @@
+package dev.openrec.runner.publish;
+
+import dev.openrec.stream.flush.FlushScheduler;
+import dev.openrec.stream.state.DirtyKey;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+
+/** One timer for all live keys: they are flushed together when the input pauses, or when the first has waited enough. */
+final class SharedFlushTimer implements FlushScheduler.Timers<DirtyKey> {
+    private static final long QUIET_MILLIS = 100;
+    private static final long MAX_WAIT_MILLIS = 250;
+
+    private Set<DirtyKey> keys = new HashSet<>();
+    private long firstChange;
+    private long lastChange;
+    private long lastFlushMillis;
+    private boolean recordsWaiting;
+
+    /** While records wait to be read, flushes get only a quarter of the time, so that each covers more records. */
+    void setRecordsWaiting(boolean waiting) {
+        recordsWaiting = waiting;
+    }
+
+    void onFlushed(Duration took) {
+        lastFlushMillis = took.toMillis();
+    }
+
+    @Override
+    public void start(DirtyKey key, long now) {
+        firstChange = keys.isEmpty() ? now : firstChange;
+        lastChange = now;
+        keys.add(key);
+    }
+
+    @Override
+    public Set<DirtyKey> running() {
+        return keys;
+    }
+
+    @Override
+    public boolean isAnyDue(long now) {
+        long waited = now - firstChange;
+        boolean clockWasSetBack = waited < 0;
+        // The first record may have waited in Kafka while the last flush ran.
+        boolean waitedEnough = waited + lastFlushMillis >= MAX_WAIT_MILLIS;
+        boolean due = recordsWaiting
+                ? waitedEnough && waited >= 3 * lastFlushMillis
+                : waitedEnough || now - lastChange >= QUIET_MILLIS;
+        return !keys.isEmpty() && (due || clockWasSetBack);
+    }
+
+    @Override
+    public Set<DirtyKey> takeDue(long now) {
+        return isAnyDue(now) ? takeAll() : Set.of();
+    }
+
+    @Override
+    public Set<DirtyKey> takeAll() {
+        Set<DirtyKey> all = keys;
+        keys = new HashSet<>();
+        return all;
+    }
+
+    @Override
+    public Duration throttle() {
+        return FlushScheduler.LARGE_SNAPSHOT_INTERVAL;
+    }
+}
