@@ -17,9 +17,6 @@ public final class RedisKeys {
 
     public static final String ANY_USER_SNAPSHOT = "feature:user:*";
 
-    /** The table of similar items that rec-server's default graph reads. */
-    public static final String DEFAULT_I2I_TABLE = "item-cf-i2i";
-
     /** The key prefixes that are already in use, and therefore cannot name a table of similar items. */
     public static final List<String> RESERVED_PREFIXES =
             List.of("user", "item", "new", "event", "feature", "mutation", "hot", "openrec");
@@ -56,23 +53,6 @@ public final class RedisKeys {
 
     public static String newItems(String scene) {
         return "new:{" + scene + "}";
-    }
-
-    public static String neighbours(String table, String item, String scene) {
-        return table + ":{" + item + "}:" + scene;
-    }
-
-    public static String hotItems(String scene) {
-        return "hot:{" + scene + "}";
-    }
-
-    public static String recommendations(String userId, String scene) {
-        return "openrec:recs:{" + userId + "}:" + scene;
-    }
-
-    /** Returns the key that indexes all of a user's {@link #recommendations} keys. */
-    public static String recommendationKeys(String userId) {
-        return "openrec:rec-keys:{" + userId + "}";
     }
 
     /** A missing scene or action is spelled {@code null}, as readers expect. */

@@ -52,9 +52,10 @@ public sealed interface RedisWrite {
     record OfMember(String key, String member, @Nullable Long score) implements RedisWrite {}
 
     /**
-     * Replaces all of a user's recommendation lists with these, which may be empty and expire after {@code seconds}.
+     * Replaces a group of expiring string keys with these, which may be none. The Redis list at {@code indexKey} names
+     * the group's current keys.
      */
-    record OfLists(String userId, Map<String, byte[]> jsonByScene, long seconds) implements RedisWrite {}
+    record OfKeyGroup(String indexKey, Map<String, byte[]> valuesByKey, long ttlSeconds) implements RedisWrite {}
 
     record OfSnapshot(Entity entity, byte[] json, boolean tiled) implements RedisWrite {
         public OfSnapshot(Entity entity, byte[] json) {

@@ -90,9 +90,10 @@ class ScriptLimitsIT {
             server.client().zadd(NEW, 1e9, "theirs");
             stream(addItems(0, MANY, 5));
             stream(List.of(
-                    RedisWrite.OfProfile.of(item, scenes), new RedisWrite.OfLists("openrec:rec-keys:{u}", lists, 60)));
-            stream(List.of(
-                    new RedisWrite.OfLists("openrec:rec-keys:{u}", Map.of("openrec:recs:{u}:home", new byte[1]), 60)));
+                    RedisWrite.OfProfile.of(item, scenes),
+                    new RedisWrite.OfKeyGroup("openrec:rec-keys:{u}", lists, 60)));
+            stream(List.of(new RedisWrite.OfKeyGroup(
+                    "openrec:rec-keys:{u}", Map.of("openrec:recs:{u}:home", new byte[1]), 60)));
             try (RedisWriter writer = RedisWriter.fenced(address, FENCE, Double.POSITIVE_INFINITY);
                     RedisWriter dryRun = RedisWriter.dryRun(address, FENCE)) {
                 dryRun.write(RedisWrite.OfProfile.of(item, scenes), outcome -> {});

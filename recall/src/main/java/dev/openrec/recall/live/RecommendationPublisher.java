@@ -63,7 +63,7 @@ final class RecommendationPublisher implements StreamListener {
 
     private record Pass(RecommendationRefreshScope scope, IntFunction<List<LiveRecallState.ActiveUser>> users) {}
 
-    private record UserUpdate(RedisWrite.OfLists keys, RecommendationTable.UserRow row) {}
+    private record UserUpdate(RedisWrite.OfKeyGroup keys, RecommendationTable.UserRow row) {}
 
     RecommendationPublisher(
             StreamContext context,
@@ -240,7 +240,7 @@ final class RecommendationPublisher implements StreamListener {
             hbase.write(updates.stream().map(UserUpdate::row).toList(), revision);
         }
         updates.stream()
-                .filter(update -> update.keys().jsonByScene().isEmpty())
+                .filter(update -> update.keys().valuesByKey().isEmpty())
                 .forEach(removal -> state.markWithdrawn(removal.row().userId()));
         context.metrics().add(StreamMetrics.Counter.RECALL_USERS_WRITTEN, updates.size());
     }
@@ -279,14 +279,14 @@ final class RecommendationPublisher implements StreamListener {
                 .forEach(scene -> jsonByKey.put(
                         RecallKeys.recommendations(userId, scene), StoredJson.write(lists.forScene(scene))));
         return new UserUpdate(
-                new RedisWrite.OfLists(
+                new RedisWrite.OfKeyGroup(
                         RecallKeys.recommendationIndex(userId), jsonByKey, lists.expiresAt() - state.now()),
                 new RecommendationTable.UserRow(userId, hbase == null ? null : StoredJson.write(lists)));
     }
 
     private static UserUpdate removal(String userId) {
         return new UserUpdate(
-                new RedisWrite.OfLists(RecallKeys.recommendationIndex(userId), Map.of(), 0),
+                new RedisWrite.OfKeyGroup(RecallKeys.recommendationIndex(userId), Map.of(), 0),
                 new RecommendationTable.UserRow(userId, null));
     }
 }

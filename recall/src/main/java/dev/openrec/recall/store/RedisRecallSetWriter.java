@@ -1,12 +1,11 @@
 package dev.openrec.recall.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.openrec.history.files.StoredJson;
 import dev.openrec.recall.model.ScoredItem;
 import dev.openrec.serving.redis.RedisCommand;
 import dev.openrec.serving.redis.RedisCommandQueue;
 import dev.openrec.serving.redis.RedisEvictionMonitor;
+import dev.openrec.serving.redis.RedisJsonKey;
 import dev.openrec.serving.redis.RedisOwnership;
 import dev.openrec.serving.redis.RedisScript;
 import dev.openrec.serving.redis.WriteOutcome;
@@ -19,14 +18,20 @@ import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.resps.Tuple;
 
 /**
- * One pass that puts a build's sorted sets in Redis, each in one step. A register there has every key that any pass has
- * written, so those that are left over can be told from another job's, even after a pass that was killed.
+ * Writes a build's sorted sets to Redis in one pass, replacing each set atomically. A registry in Redis lists every key
+ * that any pass has written, so stale sets can be told apart from another job's keys, even after a killed pass.
  */
 public final class RedisRecallSetWriter implements AutoCloseable {
+    private static final int FORMAT = 1;
+    private static final int KEYS_PER_CALL = 200;
     private static final String KEY_REGISTRY = "openrec:recall:keys";
 
-    /** Names the build, but only while Redis has all of it. During a pass it has a token, which any loss takes with it. */
-    private static final String BUILD_MARKER_KEY = RedisEvictionMonitor.RESTORE_MARKER_KEY;
+    /**
+     * Names the build once Redis has all of it. During a pass it holds a random token instead: if the token is gone at
+     * the end, Redis has lost keys meanwhile.
+     */
+    private static final RedisJsonKey<BuildMarker> BUILD_MARKER =
+            new RedisJsonKey<>(RedisEvictionMonitor.RESTORE_MARKER_KEY, BuildMarker.class, FORMAT);
 
     private static final RedisScript REPLACE_SET =
             RedisScript.load(RedisRecallSetWriter.class, "replace-sorted-set.lua");
@@ -34,13 +39,11 @@ public final class RedisRecallSetWriter implements AutoCloseable {
             RedisScript.load(RedisRecallSetWriter.class, "delete-stale-sets.lua");
     private static final RedisScript COMPARE_AND_SET =
             RedisScript.load(RedisRecallSetWriter.class, "compare-and-set.lua");
-    private static final int FORMAT = 1;
-    private static final int KEYS_PER_CALL = 200;
 
     private final RedisAddress redis;
     private final RedisCommandQueue commands;
-    private final byte[] inProgressMarker = StoredJson.write(
-            new BuildMarker(FORMAT, null, null, UUID.randomUUID().toString()));
+    private final BuildMarker inProgress =
+            new BuildMarker(FORMAT, null, null, UUID.randomUUID().toString());
     private final long pass;
     private long written;
 
@@ -53,7 +56,7 @@ public final class RedisRecallSetWriter implements AutoCloseable {
     public RedisRecallSetWriter(RedisAddress redis) {
         this.redis = redis;
         this.pass = redis.call(jedis -> {
-            jedis.set(BUILD_MARKER_KEY.getBytes(UTF_8), inProgressMarker);
+            BUILD_MARKER.set(jedis, inProgress);
             return 1
                     + jedis.zrangeWithScores(KEY_REGISTRY, -1, -1).stream()
                             .mapToLong(last -> (long) last.getScore())
@@ -62,11 +65,9 @@ public final class RedisRecallSetWriter implements AutoCloseable {
         this.commands = RedisCommandQueue.open(redis);
     }
 
-    /** Whether Redis has all of this build, in this table. */
+    /** Whether Redis has the whole build under this key prefix. */
     public static boolean has(RedisAddress redis, String build, String i2iTable) {
-        return redis.call(jedis -> Optional.ofNullable(jedis.get(BUILD_MARKER_KEY.getBytes(UTF_8))))
-                .flatMap(json -> StoredJson.readIfKnown(json, BuildMarker.class, FORMAT))
-                .equals(Optional.of(new BuildMarker(FORMAT, build, i2iTable, null)));
+        return redis.call(BUILD_MARKER::get).equals(Optional.of(new BuildMarker(FORMAT, build, i2iTable, null)));
     }
 
     public void replace(String key, List<ScoredItem> members) {
@@ -76,25 +77,27 @@ public final class RedisRecallSetWriter implements AutoCloseable {
                 .reportingTo(outcome -> written++));
     }
 
-    /** Deletes the keys of earlier passes that this one has not written, and returns how many those were. */
+    /** Deletes the sets that only earlier passes wrote, and marks the build complete. Returns how many were deleted. */
     public long finish(String build, String i2iTable) {
         commands.flush();
-        long old = 0;
-        for (List<String> keys = oldKeys(); !keys.isEmpty(); keys = oldKeys()) {
-            old += keys.size();
+        long deleted = 0;
+        for (List<String> keys = staleKeys(); !keys.isEmpty(); keys = staleKeys()) {
+            deleted += keys.size();
             commands.run(RedisCommand.script(
                     DELETE_STALE_SETS,
                     Stream.concat(Stream.of(KEY_REGISTRY), keys.stream()).toList(),
                     RedisCommand.bytes(pass)));
         }
-        RedisCommand mark = RedisCommand.script(
+        RedisCommand complete = RedisCommand.script(
                 COMPARE_AND_SET,
-                List.of(BUILD_MARKER_KEY),
-                List.of(inProgressMarker, StoredJson.write(new BuildMarker(FORMAT, build, i2iTable, null))));
-        if (commands.run(mark) != WriteOutcome.WRITTEN) {
+                List.of(BUILD_MARKER.name()),
+                List.of(
+                        StoredJson.write(inProgress),
+                        StoredJson.write(new BuildMarker(FORMAT, build, i2iTable, null))));
+        if (commands.run(complete) != WriteOutcome.WRITTEN) {
             throw RedisOwnership.lostKeysFailure(redis);
         }
-        return old;
+        return deleted;
     }
 
     public long written() {
@@ -106,7 +109,7 @@ public final class RedisRecallSetWriter implements AutoCloseable {
         commands.close();
     }
 
-    private List<String> oldKeys() {
+    private List<String> staleKeys() {
         return commands
                 .connection()
                 .callReconnectingIfIdle(jedis -> jedis.zrangeWithScores(KEY_REGISTRY, 0, KEYS_PER_CALL - 1))

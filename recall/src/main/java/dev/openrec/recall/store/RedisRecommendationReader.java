@@ -2,7 +2,6 @@ package dev.openrec.recall.store;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.Strings;
-import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.history.files.StoredJson;
 import dev.openrec.recall.model.UserRecommendations;
 import dev.openrec.serving.redis.RedisCommand;
@@ -13,11 +12,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
-/** Reads what the stream has published for a user. */
+/** Reads the recommendations that the stream has published to Redis for a user. */
 public record RedisRecommendationReader(RedisAddress redis) {
-    /** With every scene's list, as of one moment. */
+    /** Returns the lists of all the user's scenes. It reads again if the stream changes the set of scenes meanwhile. */
     public Optional<UserRecommendations> find(String userId) {
-        String index = RedisKeys.recommendationKeys(userId);
+        String index = RecallKeys.recommendationIndex(userId);
         List<byte[]> values = redis.call(jedis -> {
             List<String> keys;
             List<byte[]> found;

@@ -81,7 +81,7 @@ class RecallSimulationTest {
                             RULES.expiry().toSeconds(),
                             RULES.size());
             List<String> inRedis = redis.keyGroups().values().stream()
-                    .flatMap(user -> user.jsonByScene().values().stream())
+                    .flatMap(user -> user.valuesByKey().values().stream())
                     .map(json -> new String(json, UTF_8))
                     .toList();
             for (List<String> stored : List.of(inRedis, table.documents())) {

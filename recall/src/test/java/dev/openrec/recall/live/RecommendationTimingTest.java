@@ -108,7 +108,7 @@ class RecommendationTimingTest {
 
         stream(2500, step -> {
             if (step == SECOND) {
-                assertThat(listsOf("u").seconds()).isEqualTo(1800);
+                assertThat(listsOf("u").ttlSeconds()).isEqualTo(1800);
             } else if (step == 1799 * SECOND || step == 1862 * SECOND) {
                 assertThat(hbase.documents()).hasSize(step < 1800 * SECOND ? 1 : 0);
                 assertThat(recallRecords()).isNotEmpty();
@@ -234,16 +234,16 @@ class RecommendationTimingTest {
         kafka.send(EntityType.EVENT, 0, 0, event.getBytes(UTF_8));
     }
 
-    private RedisWrite.OfLists listsOf(String user) {
+    private RedisWrite.OfKeyGroup listsOf(String user) {
         return redis.keyGroups().get("openrec:rec-keys:{" + user + "}");
     }
 
     private JsonNode listOf(String user) {
-        RedisWrite.OfLists lists = listsOf(user);
+        RedisWrite.OfKeyGroup lists = listsOf(user);
         return TestJson.parse(
-                lists == null || lists.jsonByScene().isEmpty()
+                lists == null || lists.valuesByKey().isEmpty()
                         ? "{}"
-                        : new String(lists.jsonByScene().get("openrec:recs:{" + user + "}:home"), UTF_8));
+                        : new String(lists.valuesByKey().get("openrec:recs:{" + user + "}:home"), UTF_8));
     }
 
     private void stream(int seconds, IntConsumer beforeStep) {

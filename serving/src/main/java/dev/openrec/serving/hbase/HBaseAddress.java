@@ -9,14 +9,6 @@ public record HBaseAddress(String quorum, String znodeParent, String tablePrefix
         return tablePrefix + type;
     }
 
-    public String similarities() {
-        return tablePrefix + "i2i";
-    }
-
-    public String recommendations() {
-        return tablePrefix + "recs";
-    }
-
     @Override
     public String toString() {
         return "HBase " + tablePrefix + "* at " + quorum + znodeParent;

@@ -19,26 +19,26 @@ import redis.clients.jedis.Protocol;
 final class KeyGroupCommands {
     private KeyGroupCommands() {}
 
-    static List<RedisCommand> of(List<RedisWrite.OfLists> writes, RedisConnection connection) {
-        Map<String, RedisWrite.OfLists> latest = new LinkedHashMap<>();
-        writes.forEach(write -> latest.put(write.userId(), write));
+    static List<RedisCommand> of(List<RedisWrite.OfKeyGroup> writes, RedisConnection connection) {
+        Map<String, RedisWrite.OfKeyGroup> latest = new LinkedHashMap<>();
+        writes.forEach(write -> latest.put(write.indexKey(), write));
         Iterator<Object> oldKeys = connection
                 .call(pipelined(pipeline -> latest.keySet().forEach(index -> pipeline.lrange(index, 0, -1))))
                 .iterator();
         List<RedisCommand> commands = new ArrayList<>();
         latest.forEach((index, write) -> {
-            // An index of the wrong type gives an error as its reply, and is replaced.
+            // If the index key has the wrong type, its reply is an error, and only the index itself is unlinked.
             commands.add(RedisCommand.of(
                     Protocol.Command.UNLINK,
                     index,
                     oldKeys.next() instanceof List<?> keys ? keys.toArray() : new Object[0]));
-            Set<String> keys = write.jsonByScene().keySet();
-            write.jsonByScene()
+            Set<String> keys = write.valuesByKey().keySet();
+            write.valuesByKey()
                     .forEach((key, value) ->
-                            commands.add(RedisCommand.of(Protocol.Command.SET, key, value, "EX", write.seconds())));
+                            commands.add(RedisCommand.of(Protocol.Command.SET, key, value, "EX", write.ttlSeconds())));
             if (!keys.isEmpty()) {
                 commands.add(RedisCommand.of(Protocol.Command.RPUSH, index, keys.toArray()));
-                commands.add(RedisCommand.of(Protocol.Command.EXPIRE, index, write.seconds()));
+                commands.add(RedisCommand.of(Protocol.Command.EXPIRE, index, write.ttlSeconds()));
             }
         });
         return commands;

@@ -83,11 +83,11 @@ public final class RedisWriter implements AutoCloseable {
         Consumer<RedisCommand> addCommand = commands::add;
         Map<String, RedisCommand> additionsBySet = new LinkedHashMap<>();
         Map<String, RedisCommand> removalsBySet = new LinkedHashMap<>();
-        List<RedisWrite.OfLists> keyGroups = new ArrayList<>();
+        List<RedisWrite.OfKeyGroup> keyGroups = new ArrayList<>();
         for (RedisWrite write : writes) {
             if (write instanceof RedisWrite.OfMember member) {
                 addMember(member, member.score() == null ? removalsBySet : additionsBySet);
-            } else if (write instanceof RedisWrite.OfLists keyGroup) {
+            } else if (write instanceof RedisWrite.OfKeyGroup keyGroup) {
                 keyGroups.add(keyGroup);
             } else {
                 translate(write, null, addCommand);

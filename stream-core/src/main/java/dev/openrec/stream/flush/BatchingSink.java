@@ -142,8 +142,8 @@ public abstract class BatchingSink {
             return profile.json().length();
         } else if (write instanceof RedisWrite.OfNewItem item) {
             return item.scene().length() + 3L * item.item().identity().length();
-        } else if (write instanceof RedisWrite.OfLists group) {
-            return group.jsonByScene().values().stream()
+        } else if (write instanceof RedisWrite.OfKeyGroup group) {
+            return group.valuesByKey().values().stream()
                     .mapToLong(json -> json.length)
                     .sum();
         }

@@ -27,7 +27,7 @@ public final class FakeRedis {
 
     /** All that Redis holds. */
     public record Dump(
-            RedisContents served, Map<String, RedisWrite.OfLists> keyGroups, CommitMarker receipt, int batchJob) {
+            RedisContents served, Map<String, RedisWrite.OfKeyGroup> keyGroups, CommitMarker receipt, int batchJob) {
         static Dump empty() {
             return new Dump(new RedisContents(new TreeMap<>(), new TreeMap<>()), new TreeMap<>(), null, 0);
         }
@@ -52,7 +52,7 @@ public final class FakeRedis {
     }
 
     /** By index key, as last written. Nothing expires by itself. */
-    public Map<String, RedisWrite.OfLists> keyGroups() {
+    public Map<String, RedisWrite.OfKeyGroup> keyGroups() {
         return now.keyGroups();
     }
 
@@ -82,8 +82,8 @@ public final class FakeRedis {
             strings.put(RedisKeys.snapshot(of.entity()), new String(Snapshot.withRevision(of.json(), revision), UTF_8));
         } else if (write instanceof RedisWrite.OfMember of) {
             score(of.key(), of.member(), of.score() == null ? null : Double.valueOf(of.score()));
-        } else if (write instanceof RedisWrite.OfLists of) {
-            keyGroups().put(of.userId(), of);
+        } else if (write instanceof RedisWrite.OfKeyGroup of) {
+            keyGroups().put(of.indexKey(), of);
         } else if (write instanceof RedisWrite.OfProfile of) {
             setProfile(of);
         } else if (write instanceof RedisWrite.OfNewItem of) {
