@@ -84,8 +84,8 @@ public final class ItemSimilarityCalculator {
             return;
         }
         ScoredItem.TopK best = new ScoredItem.TopK(rules.neighbours());
-        while (cooccurringCount > 0) {
-            int other = cooccurring[--cooccurringCount];
+        for (int i = 0; i < cooccurringCount; i++) {
+            int other = cooccurring[i];
             if (other != own) {
                 double cosine = products[other] / (totals.normOf(own) * totals.normOf(other));
                 best.offer(index.item(other), cosine * users[other] / (users[other] + rules.shrinkage()));
@@ -93,6 +93,7 @@ public final class ItemSimilarityCalculator {
             products[other] = 0;
             users[other] = 0;
         }
+        cooccurringCount = 0;
         byScene.add(new SimilarItems(index.item(own), index.scene(own), best.toList()));
     }
 }
