@@ -1,184 +1,1336 @@
-# Made by 'openrec completions bash'. Source it from ~/.bashrc.
-_openrec() {
-  local word=${COMP_WORDS[COMP_CWORD]} options='--verbose --help --version' words='stream status replay import rebuild backfill verify catalog retract explain history rejected show export training-set recall completions'
-  if [ "$COMP_CWORD" -gt 1 ]; then case ${COMP_WORDS[1]} in
-    stream) options='--kafka --redis --engine --state --until-caught-up --metrics-port --accept-loss --adopt --overwrite-snapshots --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
-    status) options='--kafka --check --max-age --max-lag --max-rejected --json --data --config --set --verbose --help --version'; words='' ;;
-    replay) options='--kafka --rate --shift-to-now --entity --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    import) options='--manifest --entity --columns --type --types --scene --revision --overlapping --parts --replace --add-anyway --undo --max-rejected --separator --date-order --null-ids --decimal --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
-    rebuild) options='--as-of --from-history --full --master --conf --wait --accept-loss --redis --adopt --other-job-stopped --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    backfill) options='--older-than --entity --ids --from --to --step-days --hive --rate --from-history --full --master --conf --wait --accept-loss --redis --adopt --other-job-stopped --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    verify) options='--sample --seed --repair --prune --save-extra --rate --from-history --full --master --conf --wait --accept-loss --redis --adopt --other-job-stopped --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    catalog) options='--check --list --use --create-tables --register-partitions --catalog --against --redis --sample --iceberg --namespace --table --master --conf --hive --date --from --to --wait --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    retract) options='--users --items --type --from --to --yes --dry-run --json --hive --data --config --set --verbose --help --version'; words='' ;;
-    explain) options='--limit --json --from-history --data --config --set --verbose --help --version'; words='user item session' ;;
-    history) options='--wait --dry-run --json --from-history --data --config --set --verbose --help --version'; words='inspect compact' ;;
-    rejected) options='--print --reason --source --entity --json --data --config --set --verbose --help --version'; words='' ;;
-    show) options='--redis --generation --json --data --config --set --verbose --help --version'; words='user item session' ;;
-    export) options='--format --to --entity --select --namespace --table --master --conf --generation --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    training-set) options='--labels --to --format --columns --features --separator --date-order --null-ids --from-history --master --conf --dry-run --json --data --config --set --verbose --help --version'; words='' ;;
-    recall) options='--redis --adopt --from-history --full --master --conf --wait --accept-loss --dry-run --json --data --config --set --verbose --help --version --scene --split --until --k --window'; words='build show evaluate' ;;
-    completions) options='--verbose --help --version'; words='bash zsh' ;;
-  esac; fi
-  case "${COMP_WORDS[1]} ${COMP_WORDS[COMP_CWORD - 1]}" in
-    'stream --kafka') words='' ;;
-    'stream --redis') words='' ;;
-    'stream --engine') words='light flink' ;;
-    'stream --state') words='' ;;
-    'stream --metrics-port') words='' ;;
-    'stream --hive') words='' ;;
-    'stream --data') words='' ;;
-    'stream --config') words='' ;;
-    'stream --set') words='' ;;
-    'status --kafka') words='' ;;
-    'status --max-age') words='' ;;
-    'status --max-lag') words='' ;;
-    'status --max-rejected') words='' ;;
-    'status --data') words='' ;;
-    'status --config') words='' ;;
-    'status --set') words='' ;;
-    'replay --kafka') words='' ;;
-    'replay --rate') words='' ;;
-    'replay --entity') words='user item event' ;;
-    'replay --data') words='' ;;
-    'replay --config') words='' ;;
-    'replay --set') words='' ;;
-    'import --manifest') words='' ;;
-    'import --entity') words='user item event' ;;
-    'import --columns') words='' ;;
-    'import --type') words='' ;;
-    'import --types') words='' ;;
-    'import --scene') words='' ;;
-    'import --revision') words='' ;;
-    'import --max-rejected') words='' ;;
-    'import --separator') words='' ;;
-    'import --date-order') words='dmy mdy' ;;
-    'import --null-ids') words='' ;;
-    'import --decimal') words='point comma' ;;
-    'import --hive') words='' ;;
-    'import --data') words='' ;;
-    'import --config') words='' ;;
-    'import --set') words='' ;;
-    'rebuild --as-of') words='latest' ;;
-    'rebuild --from-history') words='' ;;
-    'rebuild --master') words='' ;;
-    'rebuild --conf') words='' ;;
-    'rebuild --redis') words='' ;;
-    'rebuild --data') words='' ;;
-    'rebuild --config') words='' ;;
-    'rebuild --set') words='' ;;
-    'backfill --older-than') words='' ;;
-    'backfill --entity') words='' ;;
-    'backfill --ids') words='' ;;
-    'backfill --from') words='' ;;
-    'backfill --to') words='' ;;
-    'backfill --step-days') words='' ;;
-    'backfill --hive') words='' ;;
-    'backfill --rate') words='' ;;
-    'backfill --from-history') words='' ;;
-    'backfill --master') words='' ;;
-    'backfill --conf') words='' ;;
-    'backfill --redis') words='' ;;
-    'backfill --data') words='' ;;
-    'backfill --config') words='' ;;
-    'backfill --set') words='' ;;
-    'verify --sample') words='' ;;
-    'verify --seed') words='' ;;
-    'verify --save-extra') words='' ;;
-    'verify --rate') words='' ;;
-    'verify --from-history') words='' ;;
-    'verify --master') words='' ;;
-    'verify --conf') words='' ;;
-    'verify --redis') words='' ;;
-    'verify --data') words='' ;;
-    'verify --config') words='' ;;
-    'verify --set') words='' ;;
-    'catalog --use') words='' ;;
-    'catalog --catalog') words='' ;;
-    'catalog --against') words='' ;;
-    'catalog --redis') words='' ;;
-    'catalog --sample') words='' ;;
-    'catalog --iceberg') words='' ;;
-    'catalog --namespace') words='' ;;
-    'catalog --table') words='' ;;
-    'catalog --master') words='' ;;
-    'catalog --conf') words='' ;;
-    'catalog --hive') words='' ;;
-    'catalog --date') words='' ;;
-    'catalog --from') words='' ;;
-    'catalog --to') words='' ;;
-    'catalog --data') words='' ;;
-    'catalog --config') words='' ;;
-    'catalog --set') words='' ;;
-    'retract --users') words='' ;;
-    'retract --items') words='' ;;
-    'retract --type') words='' ;;
-    'retract --from') words='' ;;
-    'retract --to') words='' ;;
-    'retract --hive') words='' ;;
-    'retract --data') words='' ;;
-    'retract --config') words='' ;;
-    'retract --set') words='' ;;
-    'explain --limit') words='' ;;
-    'explain --from-history') words='' ;;
-    'explain --data') words='' ;;
-    'explain --config') words='' ;;
-    'explain --set') words='' ;;
-    'history --from-history') words='' ;;
-    'history --data') words='' ;;
-    'history --config') words='' ;;
-    'history --set') words='' ;;
-    'rejected --reason') words='' ;;
-    'rejected --source') words='' ;;
-    'rejected --entity') words='user item event' ;;
-    'rejected --data') words='' ;;
-    'rejected --config') words='' ;;
-    'rejected --set') words='' ;;
-    'show --redis') words='' ;;
-    'show --generation') words='latest' ;;
-    'show --data') words='' ;;
-    'show --config') words='' ;;
-    'show --set') words='' ;;
-    'export --format') words='jsonl csv parquet iceberg' ;;
-    'export --to') words='' ;;
-    'export --entity') words='user item session' ;;
-    'export --select') words='' ;;
-    'export --namespace') words='' ;;
-    'export --table') words='' ;;
-    'export --master') words='' ;;
-    'export --conf') words='' ;;
-    'export --generation') words='latest' ;;
-    'export --data') words='' ;;
-    'export --config') words='' ;;
-    'export --set') words='' ;;
-    'training-set --labels') words='' ;;
-    'training-set --to') words='' ;;
-    'training-set --format') words='parquet csv' ;;
-    'training-set --columns') words='' ;;
-    'training-set --features') words='' ;;
-    'training-set --separator') words='' ;;
-    'training-set --date-order') words='dmy mdy' ;;
-    'training-set --null-ids') words='' ;;
-    'training-set --from-history') words='' ;;
-    'training-set --master') words='' ;;
-    'training-set --conf') words='' ;;
-    'training-set --data') words='' ;;
-    'training-set --config') words='' ;;
-    'training-set --set') words='' ;;
-    'recall --redis') words='' ;;
-    'recall --from-history') words='' ;;
-    'recall --master') words='' ;;
-    'recall --conf') words='' ;;
-    'recall --data') words='' ;;
-    'recall --config') words='' ;;
-    'recall --set') words='' ;;
-    'recall --scene') words='' ;;
-    'recall --split') words='' ;;
-    'recall --until') words='' ;;
-    'recall --k') words='' ;;
-    'recall --window') words='' ;;
-  esac
-  case $word in -*) words=$options ;; esac
-  COMPREPLY=($(compgen -W "$words" -- "$word"))
+#!/usr/bin/env bash
+#
+# openrec Bash Completion
+# =======================
+#
+# Bash completion support for the `openrec` command,
+# generated by [picocli](https://picocli.info/) version 4.7.7.
+#
+# Installation
+# ------------
+#
+# 1. Source all completion scripts in your .bash_profile
+#
+#   cd $YOUR_APP_HOME/bin
+#   for f in $(find . -name "*_completion"); do line=". $(pwd)/$f"; grep "$line" ~/.bash_profile || echo "$line" >> ~/.bash_profile; done
+#
+# 2. Open a new bash console, and type `openrec [TAB][TAB]`
+#
+# 1a. Alternatively, if you have [bash-completion](https://github.com/scop/bash-completion) installed:
+#     Place this file in a `bash-completion.d` folder:
+#
+#   * /etc/bash-completion.d
+#   * /usr/local/etc/bash-completion.d
+#   * ~/bash-completion.d
+#
+# Documentation
+# -------------
+# The script is called by bash whenever [TAB] or [TAB][TAB] is pressed after
+# 'openrec (..)'. By reading entered command line parameters,
+# it determines possible bash completions and writes them to the COMPREPLY variable.
+# Bash then completes the user input if only one entry is listed in the variable or
+# shows the options if more than one is listed in COMPREPLY.
+#
+# References
+# ----------
+# [1] http://stackoverflow.com/a/12495480/1440785
+# [2] http://tiswww.case.edu/php/chet/bash/FAQ
+# [3] https://www.gnu.org/software/bash/manual/html_node/The-Shopt-Builtin.html
+# [4] http://zsh.sourceforge.net/Doc/Release/Options.html#index-COMPLETE_005fALIASES
+# [5] https://stackoverflow.com/questions/17042057/bash-check-element-in-array-for-elements-in-another-array/17042655#17042655
+# [6] https://www.gnu.org/software/bash/manual/html_node/Programmable-Completion.html#Programmable-Completion
+# [7] https://stackoverflow.com/questions/3249432/can-a-bash-tab-completion-script-be-used-in-zsh/27853970#27853970
+#
+
+if [ -n "$BASH_VERSION" ]; then
+  # Enable programmable completion facilities when using bash (see [3])
+  shopt -s progcomp
+elif [ -n "$ZSH_VERSION" ]; then
+  # Make alias a distinct command for completion purposes when using zsh (see [4])
+  setopt COMPLETE_ALIASES
+  alias compopt=complete
+
+  # Enable bash completion in zsh (see [7])
+  # Only initialize completions module once to avoid unregistering existing completions.
+  if ! type compdef > /dev/null; then
+    autoload -U +X compinit && compinit
+  fi
+  autoload -U +X bashcompinit && bashcompinit
+fi
+
+# CompWordsContainsArray takes an array and then checks
+# if all elements of this array are in the global COMP_WORDS array.
+#
+# Returns zero (no error) if all elements of the array are in the COMP_WORDS array,
+# otherwise returns 1 (error).
+function CompWordsContainsArray() {
+  declare -a localArray
+  localArray=("$@")
+  local findme
+  for findme in "${localArray[@]}"; do
+    if ElementNotInCompWords "$findme"; then return 1; fi
+  done
+  return 0
 }
-complete -o default -F _openrec openrec
+function ElementNotInCompWords() {
+  local findme="$1"
+  local element
+  for element in "${COMP_WORDS[@]}"; do
+    if [[ "$findme" = "$element" ]]; then return 1; fi
+  done
+  return 0
+}
+
+# The `currentPositionalIndex` function calculates the index of the current positional parameter.
+#
+# currentPositionalIndex takes three parameters:
+# the command name,
+# a space-separated string with the names of options that take a parameter, and
+# a space-separated string with the names of boolean options (that don't take any params).
+# When done, this function echos the current positional index to std_out.
+#
+# Example usage:
+# local currIndex=$(currentPositionalIndex "mysubcommand" "$ARG_OPTS" "$FLAG_OPTS")
+function currentPositionalIndex() {
+  local commandName="$1"
+  local optionsWithArgs="$2"
+  local booleanOptions="$3"
+  local previousWord
+  local result=0
+
+  for i in $(seq $((COMP_CWORD - 1)) -1 0); do
+    previousWord=${COMP_WORDS[i]}
+    if [ "${previousWord}" = "$commandName" ]; then
+      break
+    fi
+    if [[ "${optionsWithArgs}" =~ ${previousWord} ]]; then
+      ((result-=2)) # Arg option and its value not counted as positional param
+    elif [[ "${booleanOptions}" =~ ${previousWord} ]]; then
+      ((result-=1)) # Flag option itself not counted as positional param
+    fi
+    ((result++))
+  done
+  echo "$result"
+}
+
+# compReplyArray generates a list of completion suggestions based on an array, ensuring all values are properly escaped.
+#
+# compReplyArray takes a single parameter: the array of options to be displayed
+#
+# The output is echoed to std_out, one option per line.
+#
+# Example usage:
+# local options=("foo", "bar", "baz")
+# local IFS=$'\n'
+# COMPREPLY=($(compReplyArray "${options[@]}"))
+function compReplyArray() {
+  declare -a options
+  options=("$@")
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local i
+  local quoted
+  local optionList=()
+
+  for (( i=0; i<${#options[@]}; i++ )); do
+    # Double escape, since we want escaped values, but compgen -W expands the argument
+    printf -v quoted %q "${options[i]}"
+    quoted=\'${quoted//\'/\'\\\'\'}\'
+
+    optionList[i]=$quoted
+  done
+
+  # We also have to add another round of escaping to $curr_word.
+  curr_word=${curr_word//\\/\\\\}
+  curr_word=${curr_word//\'/\\\'}
+
+  # Actually generate completions.
+  local IFS=$'\n'
+  echo -e "$(compgen -W "${optionList[*]}" -- "$curr_word")"
+}
+
+# Bash completion entry point function.
+# _complete_openrec finds which commands and subcommands have been specified
+# on the command line and delegates to the appropriate function
+# to generate possible options and subcommands for the last specified subcommand.
+function _complete_openrec() {
+  # Edge case: if command line has no space after subcommand, then don't assume this subcommand is selected (remkop/picocli#1468).
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} stream" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} status" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} replay" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} import" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} rebuild" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} backfill" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} verify" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} catalog" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} retract" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} explain" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} history" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} rejected" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} show" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} export" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} training-set" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} recall" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} completions" ];    then _picocli_openrec; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} recall build" ];    then _picocli_openrec_recall; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} recall show" ];    then _picocli_openrec_recall; return $?; fi
+  if [ "${COMP_LINE}" = "${COMP_WORDS[0]} recall evaluate" ];    then _picocli_openrec_recall; return $?; fi
+
+  # Find the longest sequence of subcommands and call the bash function for that subcommand.
+  local cmds0=(stream)
+  local cmds1=(status)
+  local cmds2=(replay)
+  local cmds3=(import)
+  local cmds4=(rebuild)
+  local cmds5=(backfill)
+  local cmds6=(verify)
+  local cmds7=(catalog)
+  local cmds8=(retract)
+  local cmds9=(explain)
+  local cmds10=(history)
+  local cmds11=(rejected)
+  local cmds12=(show)
+  local cmds13=(export)
+  local cmds14=(training-set)
+  local cmds15=(recall)
+  local cmds16=(completions)
+  local cmds17=(recall build)
+  local cmds18=(recall show)
+  local cmds19=(recall evaluate)
+
+  if CompWordsContainsArray "${cmds19[@]}"; then _picocli_openrec_recall_evaluate; return $?; fi
+  if CompWordsContainsArray "${cmds18[@]}"; then _picocli_openrec_recall_show; return $?; fi
+  if CompWordsContainsArray "${cmds17[@]}"; then _picocli_openrec_recall_build; return $?; fi
+  if CompWordsContainsArray "${cmds16[@]}"; then _picocli_openrec_completions; return $?; fi
+  if CompWordsContainsArray "${cmds15[@]}"; then _picocli_openrec_recall; return $?; fi
+  if CompWordsContainsArray "${cmds14[@]}"; then _picocli_openrec_trainingset; return $?; fi
+  if CompWordsContainsArray "${cmds13[@]}"; then _picocli_openrec_export; return $?; fi
+  if CompWordsContainsArray "${cmds12[@]}"; then _picocli_openrec_show; return $?; fi
+  if CompWordsContainsArray "${cmds11[@]}"; then _picocli_openrec_rejected; return $?; fi
+  if CompWordsContainsArray "${cmds10[@]}"; then _picocli_openrec_history; return $?; fi
+  if CompWordsContainsArray "${cmds9[@]}"; then _picocli_openrec_explain; return $?; fi
+  if CompWordsContainsArray "${cmds8[@]}"; then _picocli_openrec_retract; return $?; fi
+  if CompWordsContainsArray "${cmds7[@]}"; then _picocli_openrec_catalog; return $?; fi
+  if CompWordsContainsArray "${cmds6[@]}"; then _picocli_openrec_verify; return $?; fi
+  if CompWordsContainsArray "${cmds5[@]}"; then _picocli_openrec_backfill; return $?; fi
+  if CompWordsContainsArray "${cmds4[@]}"; then _picocli_openrec_rebuild; return $?; fi
+  if CompWordsContainsArray "${cmds3[@]}"; then _picocli_openrec_import; return $?; fi
+  if CompWordsContainsArray "${cmds2[@]}"; then _picocli_openrec_replay; return $?; fi
+  if CompWordsContainsArray "${cmds1[@]}"; then _picocli_openrec_status; return $?; fi
+  if CompWordsContainsArray "${cmds0[@]}"; then _picocli_openrec_stream; return $?; fi
+
+  # No subcommands were specified; generate completions for the top-level command.
+  _picocli_openrec; return $?;
+}
+
+# Generates completions for the options and subcommands of the `openrec` command.
+function _picocli_openrec() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+
+  local commands="stream status replay import rebuild backfill verify catalog retract explain history rejected show export training-set recall completions"
+  local flag_opts="'--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts=""
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `stream` subcommand.
+function _picocli_openrec_stream() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--until-caught-up' '--accept-loss' '--adopt' '--overwrite-snapshots' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--kafka' '--redis' '--engine' '--state' '--metrics-port' '--hive'"
+  local NAME_option_args=("light" "flink") # --engine values
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--kafka')
+      return
+      ;;
+    '--redis')
+      return
+      ;;
+    '--engine')
+      local IFS=$'\n'
+      COMPREPLY=( $( compReplyArray "${NAME_option_args[@]}" ) )
+      return $?
+      ;;
+    '--state')
+      return
+      ;;
+    '--metrics-port')
+      return
+      ;;
+    '--hive')
+      return
+      ;;
+  esac
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `status` subcommand.
+function _picocli_openrec_status() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--check' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--kafka' '--max-age' '--max-lag' '--max-rejected'"
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--kafka')
+      return
+      ;;
+    '--max-age')
+      return
+      ;;
+    '--max-lag')
+      return
+      ;;
+    '--max-rejected')
+      return
+      ;;
+  esac
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `replay` subcommand.
+function _picocli_openrec_replay() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--shift-to-now' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--kafka' '--rate' '--entity'"
+  local useritemevent_option_args=("user" "item" "event") # --entity values
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--kafka')
+      return
+      ;;
+    '--rate')
+      return
+      ;;
+    '--entity')
+      local IFS=$'\n'
+      COMPREPLY=( $( compReplyArray "${useritemevent_option_args[@]}" ) )
+      return $?
+      ;;
+  esac
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `import` subcommand.
+function _picocli_openrec_import() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--overlapping' '--parts' '--replace' '--add-anyway' '--undo' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--manifest' '--entity' '--columns' '--type' '--types' '--scene' '--revision' '--max-rejected' '--separator' '--date-order' '--null-ids' '--decimal' '--hive'"
+  local KIND_option_args=("user" "item" "event") # --entity values
+  local dmymdy_option_args=("dmy" "mdy") # --date-order values
+  local pointcomma_option_args=("point" "comma") # --decimal values
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--manifest')
+      return
+      ;;
+    '--entity')
+      local IFS=$'\n'
+      COMPREPLY=( $( compReplyArray "${KIND_option_args[@]}" ) )
+      return $?
+      ;;
+    '--columns')
+      return
+      ;;
+    '--type')
+      return
+      ;;
+    '--types')
+      return
+      ;;
+    '--scene')
+      return
+      ;;
+    '--revision')
+      return
+      ;;
+    '--max-rejected')
+      return
+      ;;
+    '--separator')
+      return
+      ;;
+    '--date-order')
+      local IFS=$'\n'
+      COMPREPLY=( $( compReplyArray "${dmymdy_option_args[@]}" ) )
+      return $?
+      ;;
+    '--null-ids')
+      return
+      ;;
+    '--decimal')
+      local IFS=$'\n'
+      COMPREPLY=( $( compReplyArray "${pointcomma_option_args[@]}" ) )
+      return $?
+      ;;
+    '--hive')
+      return
+      ;;
+  esac
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `rebuild` subcommand.
+function _picocli_openrec_rebuild() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--adopt' '--other-job-stopped' '--full' '--wait' '--accept-loss' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--redis' '--from-history' '--master' '--conf' '--as-of'"
+  local TIMElatest_option_args=("latest") # --as-of values
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--redis')
+      return
+      ;;
+    '--from-history')
+      return
+      ;;
+    '--master')
+      return
+      ;;
+    '--conf')
+      return
+      ;;
+    '--as-of')
+      local IFS=$'\n'
+      COMPREPLY=( $( compReplyArray "${TIMElatest_option_args[@]}" ) )
+      return $?
+      ;;
+  esac
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `backfill` subcommand.
+function _picocli_openrec_backfill() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--adopt' '--other-job-stopped' '--full' '--wait' '--accept-loss' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--redis' '--from-history' '--master' '--conf' '--older-than' '--entity' '--ids' '--rate' '--from' '--to' '--step-days' '--hive'"
+  local KIND_option_args=("user" "item" "session") # --entity values
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--redis')
+      return
+      ;;
+    '--from-history')
+      return
+      ;;
+    '--master')
+      return
+      ;;
+    '--conf')
+      return
+      ;;
+    '--older-than')
+      return
+      ;;
+    '--entity')
+      local IFS=$'\n'
+      COMPREPLY=( $( compReplyArray "${KIND_option_args[@]}" ) )
+      return $?
+      ;;
+    '--ids')
+      return
+      ;;
+    '--rate')
+      return
+      ;;
+    '--from')
+      return
+      ;;
+    '--to')
+      return
+      ;;
+    '--step-days')
+      return
+      ;;
+    '--hive')
+      return
+      ;;
+  esac
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `verify` subcommand.
+function _picocli_openrec_verify() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--adopt' '--other-job-stopped' '--full' '--wait' '--accept-loss' '--dry-run' '--repair' '--prune' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--redis' '--from-history' '--master' '--conf' '--sample' '--seed' '--save-extra' '--rate'"
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--redis')
+      return
+      ;;
+    '--from-history')
+      return
+      ;;
+    '--master')
+      return
+      ;;
+    '--conf')
+      return
+      ;;
+    '--sample')
+      return
+      ;;
+    '--seed')
+      return
+      ;;
+    '--save-extra')
+      return
+      ;;
+    '--rate')
+      return
+      ;;
+  esac
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `catalog` subcommand.
+function _picocli_openrec_catalog() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--check' '--list' '--create-tables' '--register-partitions' '--wait' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--use' '--catalog' '--against' '--redis' '--sample' '--iceberg' '--namespace' '--table' '--master' '--conf' '--hive' '--date' '--from' '--to'"
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--use')
+      return
+      ;;
+    '--catalog')
+      return
+      ;;
+    '--against')
+      return
+      ;;
+    '--redis')
+      return
+      ;;
+    '--sample')
+      return
+      ;;
+    '--iceberg')
+      return
+      ;;
+    '--namespace')
+      return
+      ;;
+    '--table')
+      return
+      ;;
+    '--master')
+      return
+      ;;
+    '--conf')
+      return
+      ;;
+    '--hive')
+      return
+      ;;
+    '--date')
+      return
+      ;;
+    '--from')
+      return
+      ;;
+    '--to')
+      return
+      ;;
+  esac
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `retract` subcommand.
+function _picocli_openrec_retract() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--yes' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--users' '--items' '--type' '--from' '--to' '--hive'"
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--users')
+      return
+      ;;
+    '--items')
+      return
+      ;;
+    '--type')
+      return
+      ;;
+    '--from')
+      return
+      ;;
+    '--to')
+      return
+      ;;
+    '--hive')
+      return
+      ;;
+  esac
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `explain` subcommand.
+function _picocli_openrec_explain() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--limit' '--from-history'"
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--limit')
+      return
+      ;;
+    '--from-history')
+      return
+      ;;
+  esac
+  local useritemsession_pos_param_args=("user" "item" "session") # 0-0 values
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local currIndex
+    currIndex=$(currentPositionalIndex "explain" "${arg_opts}" "${flag_opts}")
+    if (( currIndex >= 0 && currIndex <= 0 )); then
+      positionals=$( compReplyArray "${useritemsession_pos_param_args[@]}" )
+    fi
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `history` subcommand.
+function _picocli_openrec_history() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--wait' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--from-history'"
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--from-history')
+      return
+      ;;
+  esac
+  local inspectcompact_pos_param_args=("inspect" "compact") # 0-0 values
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local currIndex
+    currIndex=$(currentPositionalIndex "history" "${arg_opts}" "${flag_opts}")
+    if (( currIndex >= 0 && currIndex <= 0 )); then
+      positionals=$( compReplyArray "${inspectcompact_pos_param_args[@]}" )
+    fi
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `rejected` subcommand.
+function _picocli_openrec_rejected() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--print' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--reason' '--source' '--entity'"
+  local KIND_option_args=("user" "item" "event") # --entity values
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--reason')
+      return
+      ;;
+    '--source')
+      return
+      ;;
+    '--entity')
+      local IFS=$'\n'
+      COMPREPLY=( $( compReplyArray "${KIND_option_args[@]}" ) )
+      return $?
+      ;;
+  esac
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `show` subcommand.
+function _picocli_openrec_show() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--redis' '--generation'"
+  local IDlatest_option_args=("latest") # --generation values
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--redis')
+      return
+      ;;
+    '--generation')
+      local IFS=$'\n'
+      COMPREPLY=( $( compReplyArray "${IDlatest_option_args[@]}" ) )
+      return $?
+      ;;
+  esac
+  local useritemsession_pos_param_args=("user" "item" "session") # 0-0 values
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local currIndex
+    currIndex=$(currentPositionalIndex "show" "${arg_opts}" "${flag_opts}")
+    if (( currIndex >= 0 && currIndex <= 0 )); then
+      positionals=$( compReplyArray "${useritemsession_pos_param_args[@]}" )
+    fi
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `export` subcommand.
+function _picocli_openrec_export() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--format' '--to' '--entity' '--generation' '--select' '--namespace' '--table' '--master' '--conf'"
+  local FORMAT_option_args=("jsonl" "csv" "parquet" "iceberg") # --format values
+  local KIND_option_args=("user" "item" "session") # --entity values
+  local IDlatest_option_args=("latest") # --generation values
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--format')
+      local IFS=$'\n'
+      COMPREPLY=( $( compReplyArray "${FORMAT_option_args[@]}" ) )
+      return $?
+      ;;
+    '--to')
+      return
+      ;;
+    '--entity')
+      local IFS=$'\n'
+      COMPREPLY=( $( compReplyArray "${KIND_option_args[@]}" ) )
+      return $?
+      ;;
+    '--generation')
+      local IFS=$'\n'
+      COMPREPLY=( $( compReplyArray "${IDlatest_option_args[@]}" ) )
+      return $?
+      ;;
+    '--select')
+      return
+      ;;
+    '--namespace')
+      return
+      ;;
+    '--table')
+      return
+      ;;
+    '--master')
+      return
+      ;;
+    '--conf')
+      return
+      ;;
+  esac
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `training-set` subcommand.
+function _picocli_openrec_trainingset() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--labels' '--to' '--format' '--columns' '--features' '--separator' '--date-order' '--null-ids' '--from-history' '--master' '--conf'"
+  local FORMAT_option_args=("parquet" "csv") # --format values
+  local dmymdy_option_args=("dmy" "mdy") # --date-order values
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--labels')
+      return
+      ;;
+    '--to')
+      return
+      ;;
+    '--format')
+      local IFS=$'\n'
+      COMPREPLY=( $( compReplyArray "${FORMAT_option_args[@]}" ) )
+      return $?
+      ;;
+    '--columns')
+      return
+      ;;
+    '--features')
+      return
+      ;;
+    '--separator')
+      return
+      ;;
+    '--date-order')
+      local IFS=$'\n'
+      COMPREPLY=( $( compReplyArray "${dmymdy_option_args[@]}" ) )
+      return $?
+      ;;
+    '--null-ids')
+      return
+      ;;
+    '--from-history')
+      return
+      ;;
+    '--master')
+      return
+      ;;
+    '--conf')
+      return
+      ;;
+  esac
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `recall` subcommand.
+function _picocli_openrec_recall() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+
+  local commands="build show evaluate"
+  local flag_opts="'--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts=""
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `completions` subcommand.
+function _picocli_openrec_completions() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+
+  local commands=""
+  local flag_opts="'--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts=""
+  local bashzsh_pos_param_args=("bash" "zsh") # 0-0 values
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local currIndex
+    currIndex=$(currentPositionalIndex "completions" "${arg_opts}" "${flag_opts}")
+    if (( currIndex >= 0 && currIndex <= 0 )); then
+      positionals=$( compReplyArray "${bashzsh_pos_param_args[@]}" )
+    fi
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `build` subcommand.
+function _picocli_openrec_recall_build() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--adopt' '--full' '--wait' '--accept-loss' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--redis' '--from-history' '--master' '--conf'"
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--redis')
+      return
+      ;;
+    '--from-history')
+      return
+      ;;
+    '--master')
+      return
+      ;;
+    '--conf')
+      return
+      ;;
+  esac
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `show` subcommand.
+function _picocli_openrec_recall_show() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--scene' '--redis'"
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--scene')
+      return
+      ;;
+    '--redis')
+      return
+      ;;
+  esac
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Generates completions for the options and subcommands of the `evaluate` subcommand.
+function _picocli_openrec_recall_evaluate() {
+  # Get completion data
+  local curr_word=${COMP_WORDS[COMP_CWORD]}
+  local prev_word=${COMP_WORDS[COMP_CWORD-1]}
+
+  local commands=""
+  local flag_opts="'--json' '--full' '--wait' '--accept-loss' '--verbose' '-h' '--help' '-V' '--version'"
+  local arg_opts="'--data' '--config' '--set' '--split' '--until' '--k' '--window' '--from-history' '--master' '--conf'"
+
+  type compopt &>/dev/null && compopt +o default
+
+  case ${prev_word} in
+    '--data')
+      return
+      ;;
+    '--config')
+      local IFS=$'\n'
+      type compopt &>/dev/null && compopt -o filenames
+      COMPREPLY=( $( compgen -f -- "${curr_word}" ) ) # files
+      return $?
+      ;;
+    '--set')
+      return
+      ;;
+    '--split')
+      return
+      ;;
+    '--until')
+      return
+      ;;
+    '--k')
+      return
+      ;;
+    '--window')
+      return
+      ;;
+    '--from-history')
+      return
+      ;;
+    '--master')
+      return
+      ;;
+    '--conf')
+      return
+      ;;
+  esac
+
+  if [[ "${curr_word}" == -* ]]; then
+    COMPREPLY=( $(compgen -W "${flag_opts} ${arg_opts}" -- "${curr_word}") )
+  else
+    local positionals=""
+    local IFS=$'\n'
+    COMPREPLY=( $(compgen -W "${commands// /$'\n'}${IFS}${positionals}" -- "${curr_word}") )
+  fi
+}
+
+# Define a completion specification (a compspec) for the
+# `openrec`, `openrec.sh`, and `openrec.bash` commands.
+# Uses the bash `complete` builtin (see [6]) to specify that shell function
+# `_complete_openrec` is responsible for generating possible completions for the
+# current word on the command line.
+# The `-o default` option means that if the function generated no matches, the
+# default Bash completions and the Readline default filename completions are performed.
+complete -F _complete_openrec -o default openrec openrec.sh openrec.bash

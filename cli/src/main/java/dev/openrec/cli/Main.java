@@ -1,40 +1,73 @@
 package dev.openrec.cli;
 
+import dev.openrec.cli.command.ExitStatus;
 import dev.openrec.cli.command.ProcessContext;
 import dev.openrec.rebuild.spark.SparkSettings;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.time.Clock;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
-/** The process's entry point. */
+/** The entry point of the archive's launcher and of the jar for {@code spark-submit}. */
 public final class Main {
+    private static final long SHUTDOWN_TIMEOUT_SECONDS = 60;
+
+    private final CompletableFuture<Integer> exitStatus = new CompletableFuture<>();
+    // Unlike System.out and System.err, these streams report a failed write and ignore the locale's encoding.
+    private final OpenrecCommand openrec = new OpenrecCommand(new ProcessContext(
+            System.in,
+            new FileOutputStream(FileDescriptor.out),
+            new FileOutputStream(FileDescriptor.err),
+            System.getenv(),
+            Clock.systemUTC(),
+            Boolean.getBoolean("openrec.terminal"),
+            Boolean.getBoolean("openrec.outIsTerminal"),
+            System.getProperty("openrec.command", "openrec"),
+            this::stopGracefullyOnSignal));
+
     private Main() {}
 
     public static void main(String[] args) {
-        GracefulShutdown termination = new GracefulShutdown();
-        // Unlike System.out, these report a failed write, and do not encode by the locale.
-        ProcessContext process = new ProcessContext(
-                System.in,
-                new FileOutputStream(FileDescriptor.out),
-                new FileOutputStream(FileDescriptor.err),
-                System.getenv(),
-                Clock.systemUTC(),
-                Boolean.getBoolean("openrec.terminal"),
-                Boolean.getBoolean("openrec.outIsTerminal"),
-                System.getProperty("openrec.command", "openrec"),
-                termination::callFirst);
-        int status = OpenrecCommand.FAILED;
+        // Log4j's own shutdown hook would close the log while the stream is still taking its last checkpoint.
+        System.setProperty("log4j2.shutdownHookEnabled", "false");
+        System.exit(new Main().run(args));
+    }
+
+    private int run(String[] args) {
+        int status = ExitStatus.FAILED;
         try {
-            status = OpenrecCommand.run(process, args);
+            status = openrec.execute(args);
         } catch (NoClassDefFoundError e) {
             if (SparkSettings.sparkSubmitMaster().isEmpty()) {
                 throw e;
             }
-            System.err.println("openrec: cannot load " + e.getMessage()
-                    + ". This jar runs rebuild, backfill and verify on Spark 4.0; for the rest, use the archive.");
+            openrec.console()
+                    .error(
+                            "cannot load " + e.getMessage()
+                                    + ". This jar runs rebuild, backfill and verify on Spark 4.0; for the rest, use the archive.");
         } finally {
-            termination.finished(status);
+            exitStatus.complete(status);
         }
-        System.exit(status);
+        return status;
+    }
+
+    /** On SIGTERM or Ctrl-C, calls {@code stop}, waits for the command, and exits with the command's status. */
+    private void stopGracefullyOnSignal(Runnable stop) {
+        Runtime runtime = Runtime.getRuntime();
+        runtime.addShutdownHook(new Thread(() -> {
+            if (!exitStatus.isDone()) {
+                stop.run();
+                runtime.halt(exitStatus
+                        .orTimeout(SHUTDOWN_TIMEOUT_SECONDS, TimeUnit.SECONDS)
+                        .exceptionally(this::giveUp)
+                        .join());
+            }
+        }));
+    }
+
+    private int giveUp(Throwable timeout) {
+        openrec.console().error("stopped without a checkpoint, since a store does not answer. Nothing is lost.");
+        return ExitStatus.FAILED;
     }
 }

@@ -6,6 +6,8 @@ import dev.openrec.cli.batch.BackfillCommand;
 import dev.openrec.cli.batch.RebuildCommand;
 import dev.openrec.cli.batch.VerifyCommand;
 import dev.openrec.cli.catalog.CatalogCommand;
+import dev.openrec.cli.command.BaseCommand;
+import dev.openrec.cli.command.ExitStatus;
 import dev.openrec.cli.command.ProcessContext;
 import dev.openrec.cli.completion.CompletionsCommand;
 import dev.openrec.cli.datasets.ExportCommand;
@@ -17,9 +19,7 @@ import dev.openrec.cli.ingest.ImportCommand;
 import dev.openrec.cli.ingest.RejectedCommand;
 import dev.openrec.cli.ingest.RetractCommand;
 import dev.openrec.cli.options.SparkOptions;
-import dev.openrec.cli.output.BrokenPipeDetectingStream;
 import dev.openrec.cli.output.ConsolePrinter;
-import dev.openrec.cli.output.TextFormats;
 import dev.openrec.cli.recall.RecallCommand;
 import dev.openrec.cli.stream.ReplayCommand;
 import dev.openrec.cli.stream.StatusCommand;
@@ -32,12 +32,14 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
+/** The root command. It parses the command line, runs a subcommand, and turns a failure into an exit status. */
 @Command(
         name = "openrec",
         description = "Keeps a recommender's features right.",
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
-        versionProvider = OpenrecCommand.Version.class,
+        versionProvider = OpenrecCommand.VersionProvider.class,
+        resourceBundle = "dev.openrec.cli.help",
         sortOptions = false,
         abbreviateSynopsis = true,
         usageHelpWidth = 100,
@@ -60,15 +62,9 @@ import picocli.CommandLine.Option;
             RecallCommand.class,
             CompletionsCommand.class
         })
-public final class OpenrecCommand {
-    public static final int DONE = 0;
-    public static final int FAILED = 1;
-    static final int WRONG_USAGE = 2;
-    public static final int CHECK_FAILED = 3;
-
-    public final ProcessContext surroundings;
-    public final BrokenPipeDetectingStream out;
-    public final ConsolePrinter console;
+public final class OpenrecCommand implements BaseCommand.Root {
+    private final ProcessContext process;
+    private final ConsolePrinter console;
 
     @Option(
             names = "--verbose",
@@ -77,60 +73,78 @@ public final class OpenrecCommand {
             description = "Show stack traces and the libraries' logs.")
     boolean verbose;
 
-    private OpenrecCommand(ProcessContext surroundings) {
-        this.surroundings = surroundings;
-        this.out = new BrokenPipeDetectingStream(surroundings.out());
-        this.console = new ConsolePrinter(out, surroundings.err(), surroundings.terminal());
+    OpenrecCommand(ProcessContext process) {
+        this.process = process;
+        this.console = new ConsolePrinter(process.out(), process.err(), process.errIsTerminal());
     }
 
-    /** Returns the exit status. */
-    public static int run(ProcessContext surroundings, String... args) {
-        OpenrecCommand openrec = new OpenrecCommand(surroundings);
-        return new CommandLine(openrec)
-                .setExpandAtFiles(false)
-                .setCaseInsensitiveEnumValuesAllowed(true)
-                .setOut(new PrintWriter(surroundings.out(), true, UTF_8))
-                .setErr(new PrintWriter(surroundings.err(), true, UTF_8))
-                .setParameterExceptionHandler((e, given) -> openrec.wrongUsage(e))
-                .setExecutionStrategy(openrec::execute)
-                .setExecutionExceptionHandler((e, command, parsed) -> openrec.failed(e))
-                .execute(args);
+    /** Runs one command line, and returns its {@link ExitStatus}. */
+    public static int run(ProcessContext process, String... args) {
+        return new OpenrecCommand(process).execute(args);
     }
 
-    private int execute(CommandLine.ParseResult parsed) {
+    @Override
+    public ProcessContext process() {
+        return process;
+    }
+
+    @Override
+    public ConsolePrinter console() {
+        return console;
+    }
+
+    int execute(String... args) {
+        try (console) {
+            return new CommandLine(this)
+                    .setExpandAtFiles(false)
+                    .setCaseInsensitiveEnumValuesAllowed(true)
+                    .setOut(new PrintWriter(process.out(), true, UTF_8))
+                    .setErr(new PrintWriter(process.err(), true, UTF_8))
+                    .setParameterExceptionHandler((e, given) -> reportWrongUsage(e))
+                    .setExecutionStrategy(this::runSubcommand)
+                    .setExecutionExceptionHandler((e, command, parsed) -> reportFailure(e))
+                    .execute(args);
+        }
+    }
+
+    private int runSubcommand(CommandLine.ParseResult parsed) {
         System.setProperty("openrec.log", verbose ? "info" : "off");
         try {
             SparkOptions.configureHadoop(parsed);
             return new CommandLine.RunLast().execute(parsed);
         } catch (OutOfMemoryError e) {
-            return failed(OpenrecException.outOfMemory(e));
+            return reportFailure(OpenrecException.outOfMemory(e));
         }
     }
 
-    private int wrongUsage(CommandLine.ParameterException e) {
+    private int reportWrongUsage(CommandLine.ParameterException e) {
         String hint = e instanceof CommandLine.UnmatchedArgumentException unknown
                         && !unknown.getSuggestions().isEmpty()
                 ? "Did you mean " + unknown.getSuggestions().get(0) + "?"
                 : "See '" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help'.";
-        console.error(TextFormats.withoutPasswords(String.valueOf(e.getMessage())), List.of(hint));
-        return WRONG_USAGE;
+        // picocli quotes the arguments, which may hold a password in a URL, or in a setting that the shell has split.
+        String masked = String.valueOf(e.getMessage())
+                .replaceAll("://.*@", "://***@")
+                .replaceAll("(?is)(password|secret|jwt|token)=.*", "$1=***");
+        console.error(masked, List.of(hint));
+        return ExitStatus.WRONG_USAGE;
     }
 
-    private int failed(Exception e) {
-        if (out.readerLeft()) {
-            return DONE;
+    private int reportFailure(Exception e) {
+        if (console.isOutClosedByReader()) {
+            return ExitStatus.DONE;
         }
         OpenrecException failure = e instanceof OpenrecException known
                 ? known
                 : OpenrecException.because(verbose ? "Failed" : "Failed (--verbose shows where)", e);
         console.error(String.valueOf(failure.getMessage()), failure.details());
         if (verbose) {
-            console.trace(e);
+            console.printStackTrace(e);
         }
-        return e instanceof UsageException ? WRONG_USAGE : FAILED;
+        return e instanceof UsageException ? ExitStatus.WRONG_USAGE : ExitStatus.FAILED;
     }
 
-    static final class Version implements CommandLine.IVersionProvider {
+    static final class VersionProvider implements CommandLine.IVersionProvider {
         @Override
         public String[] getVersion() {
             return new String[] {"openrec " + OpenrecCommand.class.getPackage().getImplementationVersion()};

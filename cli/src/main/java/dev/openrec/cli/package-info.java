@@ -1,4 +1,4 @@
-/** The commands. They parse, call and print. */
+/** The command line. Each family of commands has a package, and a command only parses, calls a library and prints. */
 @NullMarked
 package dev.openrec.cli;
 

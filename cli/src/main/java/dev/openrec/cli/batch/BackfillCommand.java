@@ -4,121 +4,131 @@ import dev.openrec.backfill.audit.SnapshotRefreshJob;
 import dev.openrec.backfill.daily.DailyBackfillJob;
 import dev.openrec.backfill.daily.DailyBackfillRequest;
 import dev.openrec.catalog.hive.HiveHistoryTables;
-import dev.openrec.cli.OpenrecCommand;
-import dev.openrec.cli.options.FlagChecks;
+import dev.openrec.catalog.hive.HivePartitionRegistrar;
 import dev.openrec.cli.options.HiveOption;
-import dev.openrec.cli.output.ConsolePrinter;
-import dev.openrec.cli.settings.Settings;
-import dev.openrec.cli.settings.TimeArguments;
+import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.output.CommandOutput;
+import dev.openrec.cli.settings.ArgumentParsers;
+import dev.openrec.cli.settings.StoreSettings;
+import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.time.DayRange;
 import dev.openrec.ingest.input.IdListFile;
+import dev.openrec.rebuild.resolve.BatchJobConfig;
 import java.io.IOException;
-import java.time.Clock;
+import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParentCommand;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "backfill",
         description =
                 "Rewrite the snapshots in Redis that are missing, old or behind history; with --from, daily Parquet partitions.")
-public final class BackfillCommand implements Callable<Integer> {
-    @ParentCommand
-    OpenrecCommand openrec;
-
-    @Spec
-    CommandSpec spec;
-
+public final class BackfillCommand extends RedisBatchCommand {
     @Option(
             names = "--older-than",
             paramLabel = "TIME",
-            order = 1,
             description = "Rewrite a snapshot of this age even if it is right, as in 6h. Default: 1d")
     String olderThan = "1d";
 
-    @Option(
-            names = "--entity",
-            paramLabel = "KIND",
-            split = ",",
-            order = 2,
-            description = "Only users, items or sessions.")
+    @Option(names = "--entity", paramLabel = "KIND", split = ",", description = "Only users, items or sessions.")
     List<EntityKind> kinds = new ArrayList<>();
 
     @Option(
             names = "--ids",
             paramLabel = "FILE",
-            order = 3,
             description = "Only these ids, one on each line. '-' is standard input.")
     @Nullable
     String ids;
 
     @Mixin
-    DailyBackfillOptions daily;
+    SharedOptions.Rate rate;
+
+    @Option(
+            names = "--from",
+            paramLabel = "DAY",
+            description = "Instead of Redis, write Parquet partitions of each day's features from this day on.")
+    @Nullable
+    String from;
+
+    @Option(names = "--to", paramLabel = "DAY", description = "Up to and with this day. Default: yesterday, in UTC")
+    @Nullable
+    String to;
+
+    @Option(
+            names = "--step-days",
+            paramLabel = "N",
+            description = "How many days to compute together. Default: " + DailyBackfillRequest.DEFAULT_STEP_DAYS)
+    int stepDays = DailyBackfillRequest.DEFAULT_STEP_DAYS;
 
     @Mixin
-    RedisAuditOptions audit;
+    HiveOption hive;
 
     @Override
-    public Integer call() throws IOException {
-        if (daily.from != null) {
-            writeDays(daily.from);
-        } else {
-            refreshRedis();
-        }
-        return OpenrecCommand.DONE;
+    protected void run() throws IOException {
+        print(from == null ? refreshRedis() : writeDailyPartitions(from));
     }
 
-    private void writeDays(String from) throws IOException {
-        FlagChecks.refuse(
-                spec,
-                Stream.of("--redis", "--older-than", "--ids", "--rate", "--adopt", "--other-job-stopped"),
-                "is for Redis, and --from writes files only");
-        Settings settings = audit.batch.settings(openrec);
-        ConsolePrinter console = openrec.console;
-        Clock clock = openrec.surroundings.clock();
-        Optional<HiveHistoryTables> hive = daily.hive.in(settings);
-        DailyBackfillRequest request = new DailyBackfillRequest(
-                audit.batch.input.in(settings, console),
-                daily.days(from, clock.instant()),
-                List.copyOf(kinds()),
-                daily.stepDays,
-                audit.batch.dryRun);
-        console.note("Reading " + request.source().history() + (request.dryRun() ? " and " : "; writing ")
-                + settings.data().daily()
-                + hive.filter(tables -> !request.dryRun())
-                        .map(tables -> ", and Hive at " + tables.address())
-                        .orElse("") + "; Spark on " + request.source().spark());
-        DailyBackfillJob.Report report = new DailyBackfillJob(request, clock, console).run();
-        if (hive.isPresent() && !request.dryRun()) {
-            HiveOption.registerDaily(hive.get(), settings, report.plan().days(), console);
+    private CommandOutput refreshRedis() throws IOException {
+        refuse("needs --from DAY", "--to", "--step-days", "--hive");
+        SnapshotRefreshJob job = new SnapshotRefreshJob(
+                auditRequest(rate),
+                ArgumentParsers.duration("--older-than", olderThan),
+                new SnapshotRefreshJob.Scope(
+                        kinds(),
+                        ids == null ? null : IdListFile.read(ids, process().in())));
+        noteStores(job.request(), true);
+        return new RedisBackfillOutput(job.request(), job.run(clock(), console()));
+    }
+
+    private CommandOutput writeDailyPartitions(String firstDay) throws IOException {
+        refuse(
+                "is for Redis, and --from writes files only",
+                "--redis",
+                "--older-than",
+                "--ids",
+                "--rate",
+                "--adopt",
+                "--other-job-stopped");
+        Optional<HiveHistoryTables> hiveTables = hive.resolve(settings()).filter(named -> !dryRun.enabled);
+        BatchJobConfig source = input.resolve(settings(), console());
+        DailyBackfillRequest request =
+                new DailyBackfillRequest(source, days(firstDay), List.copyOf(kinds()), stepDays, dryRun.enabled);
+        note("Reading " + source.history() + (dryRun.enabled ? " and " : "; writing ") + data().daily()
+                + hiveTables.map(tables -> ", and Hive at " + tables.address()).orElse("") + "; Spark on "
+                + source.spark());
+        DailyBackfillJob.Report report = new DailyBackfillJob(request, clock(), console()).run();
+        hiveTables.ifPresent(tables -> registerInHive(tables, report.plan().days()));
+        return new DailyBackfillOutput(request, report);
+    }
+
+    /** Only notes a failure of Hive, because the partitions have been written and can be registered later. */
+    private void registerInHive(HiveHistoryTables tables, DayRange days) {
+        try {
+            var plans = StoreSettings.dailyTables(settings(), tables).registerPartitions(days, false, console());
+            long added = plans.stream().mapToLong(plan -> plan.missing().size()).sum();
+            note("New partitions in Hive: " + added + ".");
+        } catch (OpenrecException e) {
+            note("Hive does not have the new days. " + e.getMessage() + HivePartitionRegistrar.REMEDY);
         }
-        console.print(new DailyBackfillOutput(request, report), audit.batch.json);
+    }
+
+    private DayRange days(String firstDay) {
+        LocalDate first = ArgumentParsers.day("--from", firstDay);
+        LocalDate defaultLast =
+                Collections.max(List.of(first, DailyBackfillRequest.lastCompleteDay(clock().instant())));
+        return new DayRange(first, to == null ? defaultLast : ArgumentParsers.day("--to", to));
     }
 
     private Set<EntityKind> kinds() {
         return kinds.isEmpty() ? EnumSet.allOf(EntityKind.class) : EnumSet.copyOf(kinds);
-    }
-
-    private void refreshRedis() throws IOException {
-        FlagChecks.refuse(spec, Stream.of("--to", "--step-days", "--hive"), "needs --from DAY");
-        SnapshotRefreshJob job = new SnapshotRefreshJob(
-                audit.request(openrec),
-                TimeArguments.span("--older-than", olderThan),
-                new SnapshotRefreshJob.Scope(
-                        kinds(), ids == null ? null : IdListFile.read(ids, openrec.surroundings.in())));
-        ConsolePrinter console = openrec.console;
-        console.note(BatchPhrases.places(job.request(), true));
-        console.print(new RedisBackfillOutput(job, job.run(openrec.surroundings.clock(), console)), audit.batch.json);
     }
 }

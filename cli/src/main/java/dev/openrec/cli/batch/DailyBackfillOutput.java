@@ -1,77 +1,85 @@
 package dev.openrec.cli.batch;
 
+import static dev.openrec.cli.output.TextFormats.breakdown;
+import static dev.openrec.cli.output.TextFormats.camelCase;
+import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.TextFormats.dayRanges;
+
 import dev.openrec.backfill.daily.DailyBackfillJob;
 import dev.openrec.backfill.daily.DailyBackfillPlan;
 import dev.openrec.backfill.daily.DailyBackfillRequest;
 import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.TextFormats;
+import dev.openrec.cli.output.HistoryReadSummary;
+import dev.openrec.cli.output.TextOutput;
 import dev.openrec.core.time.DayRange;
 import dev.openrec.history.daily.DailyFeatureTable;
+import dev.openrec.history.files.FileLocation;
 import java.time.LocalDate;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 
-/** Which daily partitions were written, or would be. */
-public record DailyBackfillOutput(DailyBackfillRequest request, DailyBackfillJob.Report report)
-        implements CommandOutput {
+/** The daily partitions that {@code backfill --from} has written, or would write. */
+record DailyBackfillOutput(DailyBackfillRequest request, DailyBackfillJob.Report report) implements CommandOutput {
+    record Json(
+            boolean dryRun,
+            FileLocation folder,
+            LocalDate from,
+            LocalDate to,
+            HistoryReadSummary read,
+            int written,
+            int steps,
+            long upToDate,
+            Map<String, List<LocalDate>> days,
+            Map<String, Long> rows) {}
+
     @Override
-    public List<String> lines() {
+    public void describe(TextOutput text) {
         DailyBackfillPlan plan = report.plan();
-        List<String> lines = new ArrayList<>();
-        lines.add(
-                plan.steps().isEmpty()
-                        ? "Nothing to write: every day of " + plan.days() + " is up to date."
-                        : (request.dryRun() ? "Would write " : "Wrote ")
-                                + TextFormats.count(plan.due().size(), "partition") + " in "
-                                + TextFormats.count(plan.steps().size(), "step") + ", under "
-                                + request.source().data().daily());
-        lines.add(TextFormats.row("Read", BatchPhrases.reading(report.reading())));
+        if (plan.steps().isEmpty()) {
+            text.line("Nothing to write: every day of " + plan.days() + " is up to date.");
+        } else {
+            text.line((request.dryRun() ? "Would write " : "Wrote ")
+                    + count(plan.due().size(), "partition") + " in "
+                    + count(plan.steps().size(), "step") + ", under "
+                    + request.source().data().daily());
+        }
+        text.row("Read", HistoryReadSummary.describe(report.reading()));
         for (DailyFeatureTable.RewriteReason fault : DailyFeatureTable.RewriteReason.values()) {
-            if (!daysWith(fault).isEmpty()) {
-                lines.add(TextFormats.row(
-                        heading(fault),
-                        TextFormats.count(daysWith(fault).size(), "day") + " (" + TextFormats.runs(daysWith(fault))
-                                + ")"));
+            List<LocalDate> days = daysWith(fault);
+            if (!days.isEmpty()) {
+                text.row(label(fault), count(days.size(), "day") + " (" + dayRanges(days) + ")");
             }
         }
-        lines.add(TextFormats.row("Up to date", TextFormats.count(plan.upToDate(), "partition")));
+        text.row("Up to date", count(plan.upToDate(), "partition"));
         if (!report.rows().isEmpty()) {
-            lines.add(TextFormats.row("Rows", TextFormats.breakdown(report.rows())));
+            text.row("Rows", breakdown(report.rows()));
         }
         if (!plan.days().equals(request.days())) {
-            lines.add(TextFormats.row(
-                    "Left out",
-                    new DayRange(plan.days().last().plusDays(1), request.days().last()) + ": not over yet, in UTC"));
+            DayRange unfinished =
+                    new DayRange(plan.days().last().plusDays(1), request.days().last());
+            text.row("Left out", unfinished + ": not over yet, in UTC");
         }
-        return lines;
     }
 
     @Override
-    public Map<String, Object> json() {
+    public Json json() {
         DailyBackfillPlan plan = report.plan();
-        Map<String, Object> json = new LinkedHashMap<>();
-        json.put("dryRun", request.dryRun());
-        json.put("folder", request.source().data().daily().toString());
-        json.put("from", plan.days().first().toString());
-        json.put("to", plan.days().last().toString());
-        json.put("read", BatchPhrases.json(report.reading()));
-        json.put("written", plan.due().size());
-        json.put("steps", plan.steps().size());
-        json.put("upToDate", plan.upToDate());
-        Map<String, Object> days = new LinkedHashMap<>();
-        for (DailyFeatureTable.RewriteReason fault : DailyFeatureTable.RewriteReason.values()) {
-            days.put(
-                    fault == DailyFeatureTable.RewriteReason.OTHER_CATALOG
-                            ? "otherCatalog"
-                            : fault.name().toLowerCase(Locale.ROOT),
-                    daysWith(fault).stream().map(LocalDate::toString).toList());
-        }
-        json.put("days", days);
-        json.put("rows", report.rows());
-        return json;
+        Map<String, List<LocalDate>> days = new LinkedHashMap<>();
+        Stream.of(DailyFeatureTable.RewriteReason.values())
+                .forEach(fault -> days.put(camelCase(fault), daysWith(fault)));
+        return new Json(
+                request.dryRun(),
+                request.source().data().daily(),
+                plan.days().first(),
+                plan.days().last(),
+                HistoryReadSummary.of(report.reading()),
+                plan.due().size(),
+                plan.steps().size(),
+                plan.upToDate(),
+                days,
+                report.rows());
     }
 
     private List<LocalDate> daysWith(DailyFeatureTable.RewriteReason fault) {
@@ -82,7 +90,7 @@ public record DailyBackfillOutput(DailyBackfillRequest request, DailyBackfillJob
                 .toList();
     }
 
-    private static String heading(DailyFeatureTable.RewriteReason fault) {
+    private static String label(DailyFeatureTable.RewriteReason fault) {
         return switch (fault) {
             case MISSING -> "Missing";
             case DAMAGED -> "Damaged";

@@ -1,86 +1,77 @@
 package dev.openrec.cli.batch;
 
-import dev.openrec.cli.OpenrecCommand;
-import dev.openrec.cli.options.SettingsOptions;
-import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.ConsolePrinter;
+import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.settings.ArgumentParsers;
 import dev.openrec.cli.settings.RecallSettings;
-import dev.openrec.cli.settings.RedisSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.cli.settings.StoreSettings;
-import dev.openrec.cli.settings.TimeArguments;
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.rebuild.RebuildJob;
 import dev.openrec.rebuild.RebuildReport;
 import dev.openrec.rebuild.RebuildRequest;
+import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.recall.store.RecallBuildRestorer;
+import dev.openrec.serving.batch.RedisTakeoverOptions;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParentCommand;
 
 @Command(name = "rebuild", description = "Recompute every feature from history, and restore Redis and HBase.")
-public final class RebuildCommand implements Callable<Integer> {
-    @ParentCommand
-    OpenrecCommand openrec;
-
+public final class RebuildCommand extends RedisBatchCommand {
     @Option(
             names = "--as-of",
             paramLabel = "TIME|latest",
-            order = 1,
+            completionCandidates = SharedOptions.LatestCandidate.class,
             description =
                     "Compute features as they stood at this time (ISO-8601 or epoch seconds), or at the newest event."
                             + " Writes files only.")
     @Nullable
     String asOf;
 
-    @Mixin
-    BatchJobOptions batch;
-
     @Override
-    public Integer call() throws IOException {
-        Settings settings = batch.settings(openrec);
+    protected void run() throws IOException {
+        Settings settings = settings();
+        BatchJobConfig source = input.resolve(settings, console());
+        // With --as-of, stores that only the settings name are ignored. The request refuses an explicit --redis.
         RebuildRequest request = new RebuildRequest(
-                batch.input.in(settings, openrec.console),
+                source,
                 moment(),
-                // A Redis that is only in the settings does not stand in the way of a look at the past.
-                asOf != null && batch.redis == null
+                asOf != null && redis.url == null
                         ? null
-                        : RedisSettings.address(settings).orElse(null),
+                        : redis.resolve(settings).orElse(null),
                 asOf != null ? null : StoreSettings.hbase(settings).orElse(null),
-                batch.takeover(),
-                new NewItemsRule(settings.integer(Setting.REDIS_NEW_MAX_ITEMS)),
+                takeover(),
+                settings.newItems(),
                 settings.tiling(),
-                settings.integer(Setting.GENERATIONS_KEEP));
-        ConsolePrinter console = openrec.console;
-        console.note(RebuildDryRunOutput.places(request));
-        StoreSettings.noteUnnamedHBase(settings, console);
-        RebuildJob job = new RebuildJob(request, openrec.surroundings.clock(), console);
-        RebuildReport report = batch.dryRun ? null : job.run();
-        CommandOutput summary = report == null
-                ? new RebuildDryRunOutput(request, job.plan())
-                : new RebuildOutput(
-                        request, report, openrec.surroundings.command(), SettingsOptions.dataFlag(settings));
-        console.print(summary, batch.json);
+                settings.get(Setting.GENERATIONS_KEEP));
+        note("Reading " + source.history() + "; writing " + data().generations()
+                + (request.redis() == null ? " (no Redis)" : " and " + request.redis())
+                + (request.hbase() == null ? "" : " and " + request.hbase())
+                + "; Spark on " + source.spark().master());
+        StoreSettings.noteIfHBaseLacksQuorum(settings, console());
+        RebuildJob job = new RebuildJob(request, clock(), console());
+        RebuildReport report = dryRun.enabled ? null : job.run();
+        print(
+                report == null
+                        ? new RebuildDryRunOutput(request, job.plan())
+                        : new RebuildOutput(request, report, suggester()));
         if (asOf == null) {
-            restoreRecall(new RecallBuildRestorer(
-                    settings.data(),
-                    RecallSettings.outlets(settings, request.source().history(), batch.adopt, console)));
+            restoreRecall(source);
         }
         if (report != null && report.wrongType() != null) {
             throw new OpenrecException(report.wrongType() + " Everything else has been written.");
         }
-        return OpenrecCommand.DONE;
     }
 
-    private void restoreRecall(RecallBuildRestorer restore) throws IOException {
-        (batch.dryRun ? restore.plan() : restore.run(openrec.surroundings.clock(), openrec.console))
-                .ifPresent(build -> openrec.console.note((batch.dryRun ? "Would also restore" : "Also restored")
+    private void restoreRecall(BatchJobConfig source) throws IOException {
+        RecallBuildRestorer restore = new RecallBuildRestorer(
+                data(),
+                RecallSettings.destinations(
+                        settings(), source.history(), new RedisTakeoverOptions(adopt.enabled, false), console()));
+        (dryRun.enabled ? restore.plan() : restore.run(clock(), console()))
+                .ifPresent(build -> note((dryRun.enabled ? "Would also restore" : "Also restored")
                         + " the similar and hot items of the recall build " + build.id() + "."));
     }
 
@@ -90,6 +81,6 @@ public final class RebuildCommand implements Callable<Integer> {
         }
         return asOf.equalsIgnoreCase("latest")
                 ? new RebuildRequest.AsOfChoice.NewestEvent()
-                : new RebuildRequest.AsOfChoice.At(TimeArguments.moment("--as-of", asOf));
+                : new RebuildRequest.AsOfChoice.At(ArgumentParsers.instant("--as-of", asOf));
     }
 }

@@ -1,154 +1,164 @@
 package dev.openrec.cli.batch;
 
 import static dev.openrec.cli.output.TextFormats.count;
-import static dev.openrec.cli.output.TextFormats.row;
+import static dev.openrec.cli.output.TextFormats.counts;
+import static dev.openrec.cli.output.TextFormats.hbaseRows;
+import static dev.openrec.cli.output.TextFormats.isoTime;
+import static dev.openrec.cli.output.TextFormats.number;
+import static dev.openrec.cli.output.TextFormats.quoteForShell;
+import static dev.openrec.cli.output.TextFormats.total;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.TextFormats;
+import dev.openrec.cli.output.CommandSuggester;
+import dev.openrec.cli.output.HistoryReadSummary;
+import dev.openrec.cli.output.TextOutput;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.history.generation.GenerationCounts;
 import dev.openrec.history.generation.GenerationManifest;
 import dev.openrec.rebuild.RebuildReport;
-import dev.openrec.rebuild.RebuildReport.RedisWriteCounts;
 import dev.openrec.rebuild.RebuildRequest;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
-/** What a rebuild did. {@code command} and {@code dataFlag} go around the suggested next command. */
-public record RebuildOutput(RebuildRequest request, RebuildReport report, String command, String dataFlag)
+/** What a rebuild has done. */
+record RebuildOutput(RebuildRequest request, RebuildReport report, CommandSuggester suggester)
         implements CommandOutput {
+    record Json(
+            boolean dryRun,
+            String generation,
+            boolean current,
+            long asOfTime,
+            String history,
+            int files,
+            HistoryReadSummary read,
+            GenerationCounts counts,
+            Map<String, String> firstJunk,
+            boolean windowsEmpty,
+            @Nullable String redis,
+            Map<String, RebuildReport.RedisWriteCounts> writes,
+            RebuildReport.@Nullable HBaseRowCounts hbase,
+            List<String> pruned) {}
+
     @Override
-    public List<String> lines() {
+    public void describe(TextOutput text) {
         GenerationManifest manifest = report.manifest();
         GenerationCounts counts = manifest.counts();
-        List<String> lines = new ArrayList<>();
-        lines.add("Rebuilt generation " + manifest.id() + ", as of " + TextFormats.time(manifest.asOfTime())
-                + (request.moment().isChosen() ? "." : ". It is now current."));
-        lines.add(row("Read", BatchPhrases.reading(report.reading())));
-        lines.add(row(
+        text.line("Rebuilt generation " + manifest.id() + ", as of " + isoTime(manifest.asOfTime())
+                + (isCurrent() ? ". It is now current." : "."));
+        text.row("Read", HistoryReadSummary.describe(report.reading()));
+        text.row(
                 "History",
                 count(counts.lines(), "line") + " in " + count(manifest.files().size(), "file") + ": "
-                        + count(counts.repeats(), "repeat") + ", " + TextFormats.number(counts.superseded())
-                        + " superseded, "
-                        + count(counts.deleted(), "deletion") + ", "
-                        + TextFormats.number(TextFormats.total(counts.junk()))
-                        + " junk"));
+                        + count(counts.repeats(), "repeat") + ", " + number(counts.superseded()) + " superseded, "
+                        + count(counts.deleted(), "deletion") + ", " + number(total(counts.junk())) + " junk");
+        Map<String, String> examples = report.firstJunk();
         counts.junk()
-                .forEach((reason, count) -> lines.add(row(
-                        "",
-                        reason + " " + TextFormats.number(count) + ", as in "
-                                + report.firstJunk().get(reason))));
-        lines.add(row(
+                .forEach((reason, lines) ->
+                        text.row("", reason + " " + number(lines) + ", as in " + examples.get(reason)));
+        text.row(
                 "Live",
                 count(counts.events(), "event") + ", " + count(counts.users(), "user profile") + ", "
-                        + count(counts.items(), "item profile")));
-        lines.add(row("Snapshots", TextFormats.counts(counts.snapshots())));
+                        + count(counts.items(), "item profile"));
+        text.row("Snapshots", counts(counts.snapshots()));
         if (report.redis() != null) {
-            addRedis(lines, report.redis());
+            describeRedis(text, report.redis());
         }
         if (report.hbase() != null) {
-            lines.add(row("HBase", rows(report.hbase().written(), report.hbase().keyTooLong())));
+            text.row("HBase", hbaseRows(report.hbase().written(), report.hbase().keyTooLong()));
         }
         if (!report.pruned().isEmpty()) {
-            lines.add(row("Pruned", String.join(", ", report.pruned())));
+            text.row("Pruned", String.join(", ", report.pruned()));
         }
         if (counts.tied() > 0) {
-            lines.add(row(
-                    "Note",
-                    "A hash chose between different versions with the same times for " + count(counts.tied(), "record")
-                            + "."));
-            lines.add(row(
-                    "", "If a file was imported again to correct it, repeat that import with a higher --revision."));
+            text.note("A hash chose between different versions with the same times for "
+                    + count(counts.tied(), "record") + ".");
+            text.row("", "If a file was imported again to correct it, repeat that import with a higher --revision.");
         }
         if (counts.eventsAhead() > 0) {
-            lines.add(row(
-                    "Note",
-                    "Not counted, being "
-                            + (request.moment().isChosen() ? "after that time: " : "over an hour ahead of the clock: ")
-                            + count(counts.eventsAhead(), "event") + "."));
+            String why = isCurrent() ? "over an hour ahead of the clock" : "after that time";
+            text.note("Not counted, being " + why + ": " + count(counts.eventsAhead(), "event") + ".");
         }
         if (report.windowsEmpty() && counts.newestCountedEvent() != null) {
-            lines.add(row(
-                    "Note",
-                    "All events are older than the windows (the newest is from "
-                            + TextFormats.time(counts.newestCountedEvent()) + "),"));
-            lines.add(row("", "so every windowed feature is 0. '--as-of latest' shows them as they stood then."));
+            text.note("All events are older than the windows (the newest is from "
+                    + isoTime(counts.newestCountedEvent()) + "),");
+            text.row("", "so every windowed feature is 0. '--as-of latest' shows them as they stood then.");
         }
-        lines.add("Next: " + next());
-        return lines;
+        text.line("Next: " + nextCommand());
     }
 
     @Override
-    public Map<String, Object> json() {
+    public Json json() {
         GenerationManifest manifest = report.manifest();
-        Map<String, Object> json = new LinkedHashMap<>();
-        json.put("dryRun", false);
-        json.put("generation", manifest.id());
-        json.put("current", !request.moment().isChosen());
-        json.put("asOfTime", manifest.asOfTime());
-        json.put("history", manifest.history());
-        json.put("files", manifest.files().size());
-        json.put("read", BatchPhrases.json(report.reading()));
-        json.put("counts", manifest.counts());
-        json.put("firstJunk", report.firstJunk());
-        json.put("windowsEmpty", report.windowsEmpty());
-        json.put("redis", Objects.toString(request.redis(), null));
-        Map<String, RedisWriteCounts> writes = new LinkedHashMap<>();
+        Map<String, RebuildReport.RedisWriteCounts> writes = new LinkedHashMap<>();
         if (report.redis() != null) {
-            report.redis().forEach((served, outcome) -> writes.put(served.label(), outcome));
+            report.redis().forEach((kind, counts) -> writes.put(kind.label(), counts));
         }
-        json.put("writes", writes);
-        json.put("hbase", report.hbase());
-        json.put("pruned", report.pruned());
-        return json;
+        return new Json(
+                false,
+                manifest.id(),
+                isCurrent(),
+                manifest.asOfTime(),
+                manifest.history(),
+                manifest.files().size(),
+                HistoryReadSummary.of(report.reading()),
+                manifest.counts(),
+                report.firstJunk(),
+                report.windowsEmpty(),
+                Objects.toString(request.redis(), null),
+                writes,
+                report.hbase(),
+                report.pruned());
     }
 
-    public static String rows(long written, long keyTooLong) {
-        return count(written, "row") + " put or removed"
-                + (keyTooLong == 0
-                        ? ""
-                        : "; " + TextFormats.number(keyTooLong) + " left out, their ids being too long for a row key");
+    /** A generation that was made with {@code --as-of} does not become the current one. */
+    private boolean isCurrent() {
+        return !request.moment().isChosen();
     }
 
-    private static void addRedis(List<String> lines, Map<RedisKeyKind, RedisWriteCounts> writes) {
-        lines.add(
-                row("Redis", "wrote " + some(writes, RedisWriteCounts::written).orElse("nothing")));
-        some(writes, RedisWriteCounts::superseded)
-                .ifPresent(kept -> lines.add(row("", "kept, as newer than this history: " + kept)));
-        some(writes, RedisWriteCounts::leftToOtherJob)
-                .ifPresent(left -> lines.add(row("", "left to the other job that writes them: " + left)));
-        RedisWriteCounts sets = requireNonNull(writes.get(RedisKeyKind.EVENT_SETS));
+    private static void describeRedis(TextOutput text, Map<RedisKeyKind, RebuildReport.RedisWriteCounts> writes) {
+        text.row(
+                "Redis",
+                "wrote "
+                        + nonZero(writes, RebuildReport.RedisWriteCounts::written)
+                                .orElse("nothing"));
+        nonZero(writes, RebuildReport.RedisWriteCounts::superseded)
+                .ifPresent(kept -> text.row("", "kept, as newer than this history: " + kept));
+        nonZero(writes, RebuildReport.RedisWriteCounts::leftToOtherJob)
+                .ifPresent(left -> text.row("", "left to the other job that writes them: " + left));
+        RebuildReport.RedisWriteCounts sets = requireNonNull(writes.get(RedisKeyKind.EVENT_SETS));
         if (sets.superseded() + sets.leftToOtherJob() > 0) {
-            lines.add(row("", "If Redis was wiped, those event sets may lack older events until a later rebuild."));
+            text.row("", "If Redis was wiped, those event sets may lack older events until a later rebuild.");
         }
         if (sets.leftToOtherJob() > 0) {
-            lines.add(row("", "Once the other job has stopped for 10 minutes, --other-job-stopped completes them."));
+            text.row("", "Once the other job has stopped for 10 minutes, --other-job-stopped completes them.");
         }
     }
 
-    private static Optional<String> some(
-            Map<RedisKeyKind, RedisWriteCounts> writes, ToLongFunction<RedisWriteCounts> which) {
-        return writes.entrySet().stream()
-                .filter(entry -> which.applyAsLong(entry.getValue()) > 0)
-                .map(entry -> count(
-                        which.applyAsLong(entry.getValue()),
-                        entry.getKey() == RedisKeyKind.NEW_ITEMS ? "new: member" : BatchPhrases.name(entry.getKey())))
-                .reduce((first, second) -> first + ", " + second);
+    /** Lists one outcome's count for each kind of key that has any, as in "3 users, 1 item". */
+    private static Optional<String> nonZero(
+            Map<RedisKeyKind, RebuildReport.RedisWriteCounts> writes,
+            ToLongFunction<RebuildReport.RedisWriteCounts> outcome) {
+        Map<String, Long> byNoun = new LinkedHashMap<>();
+        writes.forEach((kind, counts) -> byNoun.put(
+                kind == RedisKeyKind.NEW_ITEMS ? "new: member" : BatchPhrases.singularName(kind),
+                outcome.applyAsLong(counts)));
+        byNoun.values().removeIf(count -> count == 0);
+        return byNoun.isEmpty() ? Optional.empty() : Optional.of(counts(byNoun));
     }
 
-    private String next() {
-        String generation = dataFlag + (request.moment().isChosen() ? " --generation latest" : "");
+    private String nextCommand() {
         Entity example = report.example();
-        if (example == null || example.id().startsWith("-")) {
-            return command + " export" + generation;
-        }
-        return command + " show " + example.kind() + " " + TextFormats.forShell(example.id()) + generation;
+        // On the command line, an id that begins with a dash would be taken for a flag.
+        boolean canShow = example != null && !example.id().startsWith("-");
+        String arguments =
+                example != null && canShow ? "show " + example.kind() + " " + quoteForShell(example.id()) : "export";
+        return suggester.command(arguments) + (isCurrent() ? "" : " --generation latest");
     }
 }

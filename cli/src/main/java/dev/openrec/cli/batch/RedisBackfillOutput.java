@@ -1,90 +1,101 @@
 package dev.openrec.cli.batch;
 
+import static dev.openrec.cli.output.TextFormats.commaList;
+import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.TextFormats.number;
+import static dev.openrec.cli.output.TextFormats.unknownIds;
+
 import dev.openrec.backfill.audit.AuditFindings;
+import dev.openrec.backfill.audit.AuditRequest;
 import dev.openrec.backfill.audit.KeyVerdict;
 import dev.openrec.backfill.audit.SnapshotRefreshJob;
 import dev.openrec.backfill.audit.SnapshotStaleReason;
 import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.TextFormats;
+import dev.openrec.cli.output.HistoryReadSummary;
+import dev.openrec.cli.output.TextOutput;
 import dev.openrec.core.serving.RedisKeyKind;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What a backfill wrote, or would write. */
-public record RedisBackfillOutput(SnapshotRefreshJob job, SnapshotRefreshJob.Report report) implements CommandOutput {
+/** What {@code backfill} has written to Redis, or would write. */
+record RedisBackfillOutput(AuditRequest request, SnapshotRefreshJob.Report report) implements CommandOutput {
+    record Json(
+            boolean dryRun,
+            String redis,
+            HistoryReadSummary read,
+            long written,
+            Map<String, Long> reasons,
+            long upToDate,
+            long newer,
+            boolean streamDied,
+            long eventSetsWritten,
+            long eventSetsLeftToOtherJob,
+            long wrongType,
+            int unknownIds) {}
+
     @Override
-    public List<String> lines() {
+    public void describe(TextOutput text) {
         AuditFindings found = report.findings();
         long snapshots = found.repairable(RedisKeyKind.SNAPSHOTS);
         long sets = found.repairable(RedisKeyKind.EVENT_SETS);
-        List<String> lines = new ArrayList<>();
-        lines.add(
-                snapshots + sets == 0
-                        ? "Nothing to write"
-                                + (report.streamDied() || found.leftToDataProcessor() > 0
-                                        ? " for now."
-                                        : ": no snapshot or event set needs it.")
-                        : (job.request().dryRun() ? "Would write " : "Wrote ")
-                                + TextFormats.count(snapshots, "snapshot") + " and "
-                                + TextFormats.count(sets, "event set") + ".");
-        lines.add(TextFormats.row("Read", BatchPhrases.reading(report.reading())));
-        if (snapshots > 0) {
-            lines.add(TextFormats.row(
-                    "Reasons",
-                    Stream.of(SnapshotStaleReason.values())
-                            .filter(reason -> found.stale(reason) > 0)
-                            .map(reason -> TextFormats.number(found.stale(reason)) + " " + inWords(reason))
-                            .collect(Collectors.joining(", "))));
+        if (snapshots + sets > 0) {
+            text.line((request.dryRun() ? "Would write " : "Wrote ") + count(snapshots, "snapshot") + " and "
+                    + count(sets, "event set") + ".");
+        } else if (report.streamDied() || found.leftToDataProcessor() > 0) {
+            text.line("Nothing to write for now.");
+        } else {
+            text.line("Nothing to write: no snapshot or event set needs it.");
         }
-        lines.add(TextFormats.row("Up to date", both(KeyVerdict.MATCHING)));
+        text.row("Read", HistoryReadSummary.describe(report.reading()));
+        if (snapshots > 0) {
+            List<SnapshotStaleReason> reasons = Stream.of(SnapshotStaleReason.values())
+                    .filter(reason -> found.stale(reason) > 0)
+                    .toList();
+            text.row("Reasons", commaList(reasons, reason -> number(found.stale(reason)) + " " + inWords(reason)));
+        }
+        text.row("Up to date", snapshotsAndSets(KeyVerdict.MATCHING));
         if (found.of(KeyVerdict.NEWER) > 0) {
-            lines.add(TextFormats.row("Kept", both(KeyVerdict.NEWER) + ", as newer than history"));
+            text.row("Kept", snapshotsAndSets(KeyVerdict.NEWER) + ", as newer than history");
         }
         if (found.wrongType() > 0) {
-            lines.add(TextFormats.row(
-                    "Note",
-                    BatchPhrases.replaced(found.wrongType(), job.request().dryRun())));
+            text.note(BatchPhrases.replacedWrongType(found.wrongType(), request.dryRun()));
         }
         if (report.streamDied()) {
-            lines.add(TextFormats.row("Note", BatchPhrases.STREAM_DIED));
+            text.note(BatchPhrases.STREAM_DIED);
         }
         if (found.leftToDataProcessor() > 0) {
-            lines.add(TextFormats.row("Differing", BatchPhrases.leftToOtherJob(found.leftToDataProcessor())));
+            text.row("Differing", BatchPhrases.leftToOtherJob(found.leftToDataProcessor()));
         }
         if (!report.unknownIds().isEmpty()) {
-            lines.add(TextFormats.row("Note", "No event names " + TextFormats.unknownIds(report.unknownIds(), "id")));
+            text.note("No event names " + unknownIds(report.unknownIds(), "id"));
         }
-        return lines;
     }
 
     @Override
-    public Map<String, Object> json() {
+    public Json json() {
         AuditFindings found = report.findings();
-        Map<String, Object> json = new LinkedHashMap<>();
-        json.put("dryRun", job.request().dryRun());
-        json.put("redis", job.request().redis().toString());
-        json.put("read", BatchPhrases.json(report.reading()));
-        json.put("written", found.repairable(RedisKeyKind.SNAPSHOTS));
         Map<String, Long> reasons = new LinkedHashMap<>();
         Stream.of(SnapshotStaleReason.values()).forEach(reason -> reasons.put(reason.label(), found.stale(reason)));
-        json.put("reasons", reasons);
-        json.put("upToDate", found.of(RedisKeyKind.SNAPSHOTS, KeyVerdict.MATCHING));
-        json.put("newer", found.of(RedisKeyKind.SNAPSHOTS, KeyVerdict.NEWER));
-        json.put("streamDied", report.streamDied());
-        json.put("eventSetsWritten", found.repairable(RedisKeyKind.EVENT_SETS));
-        json.put("eventSetsLeftToOtherJob", found.leftToDataProcessor());
-        json.put("wrongType", found.wrongType());
-        json.put("unknownIds", report.unknownIds().size());
-        return json;
+        return new Json(
+                request.dryRun(),
+                request.redis().toString(),
+                HistoryReadSummary.of(report.reading()),
+                found.repairable(RedisKeyKind.SNAPSHOTS),
+                reasons,
+                found.of(RedisKeyKind.SNAPSHOTS, KeyVerdict.MATCHING),
+                found.of(RedisKeyKind.SNAPSHOTS, KeyVerdict.NEWER),
+                report.streamDied(),
+                found.repairable(RedisKeyKind.EVENT_SETS),
+                found.leftToDataProcessor(),
+                found.wrongType(),
+                report.unknownIds().size());
     }
 
-    private String both(KeyVerdict verdict) {
-        return TextFormats.count(report.findings().of(RedisKeyKind.SNAPSHOTS, verdict), "snapshot") + ", "
-                + TextFormats.count(report.findings().of(RedisKeyKind.EVENT_SETS, verdict), "event set");
+    private String snapshotsAndSets(KeyVerdict verdict) {
+        return count(report.findings().of(RedisKeyKind.SNAPSHOTS, verdict), "snapshot") + ", "
+                + count(report.findings().of(RedisKeyKind.EVENT_SETS, verdict), "event set");
     }
 
     private static String inWords(SnapshotStaleReason reason) {

@@ -1,69 +1,57 @@
 package dev.openrec.cli.batch;
 
+import dev.openrec.backfill.audit.AuditRequest;
 import dev.openrec.backfill.audit.KeySample;
 import dev.openrec.backfill.audit.VerifyJob;
-import dev.openrec.cli.OpenrecCommand;
-import dev.openrec.cli.output.ConsolePrinter;
-import dev.openrec.cli.settings.Settings;
+import dev.openrec.cli.command.ExitStatus;
+import dev.openrec.cli.options.SharedOptions;
 import dev.openrec.cli.settings.StreamSettings;
 import java.io.IOException;
-import java.util.concurrent.Callable;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParentCommand;
 
 @Command(name = "verify", description = "Compare Redis with history, and exit 3 if a key is different or missing.")
-public final class VerifyCommand implements Callable<Integer> {
-    @ParentCommand
-    OpenrecCommand openrec;
-
+public final class VerifyCommand extends RedisBatchCommand {
     @Option(
             names = "--sample",
             paramLabel = "SHARE",
-            order = 1,
             description =
                     "Only this share of the keys, as in 1%%. Each run takes the next share, until all are covered.")
     @Nullable
     String sample;
 
-    @Option(names = "--seed", paramLabel = "N", order = 1, description = "Repeat the sample that had this seed.")
+    @Option(names = "--seed", paramLabel = "N", description = "Repeat the sample that had this seed.")
     @Nullable
     Long seed;
 
-    @Option(names = "--repair", order = 2, description = "Write what is different or missing.")
+    @Option(names = "--repair", description = "Write what is different or missing.")
     boolean repair;
 
-    @Option(names = "--prune", order = 3, description = "Delete the keys and set members that history does not name.")
+    @Option(names = "--prune", description = "Delete the keys and set members that history does not name.")
     boolean prune;
 
     @Option(
             names = "--save-extra",
             paramLabel = "FILE",
-            order = 4,
             description = "Write those users, items and set members to a file, as messages that import takes.")
     @Nullable
     String saveExtra;
 
     @Mixin
-    RedisAuditOptions audit;
+    SharedOptions.Rate rate;
 
     @Override
-    public Integer call() throws IOException {
-        Settings settings = audit.batch.settings(openrec);
-        VerifyJob job = new VerifyJob(
-                audit.request(settings, openrec),
-                sample == null ? 1 : KeySample.parseFraction(sample),
-                seed,
-                repair,
-                prune,
-                saveExtra,
-                StreamSettings.checkpointInterval(settings, true));
-        ConsolePrinter console = openrec.console;
-        console.note(BatchPhrases.places(job.request(), job.writes()));
-        VerifyJob.Report report = job.run(openrec.surroundings.clock(), console);
-        console.print(new VerifyOutput(job, report), audit.batch.json);
-        return job.leavesFaults(report) ? OpenrecCommand.CHECK_FAILED : OpenrecCommand.DONE;
+    protected void run() throws IOException {
+        AuditRequest request = auditRequest(rate);
+        double share = sample == null ? 1 : KeySample.parseFraction(sample);
+        Duration checkpointInterval = StreamSettings.flinkCheckpointInterval(settings());
+        VerifyJob job = new VerifyJob(request, share, seed, repair, prune, saveExtra, checkpointInterval);
+        noteStores(request, job.writes());
+        VerifyJob.Report report = job.run(clock(), console());
+        print(new VerifyOutput(job, report));
+        exitStatus = job.leavesFaults(report) ? ExitStatus.CHECK_FAILED : ExitStatus.DONE;
     }
 }

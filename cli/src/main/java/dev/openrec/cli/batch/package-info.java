@@ -1,4 +1,4 @@
-/** The commands that recompute from history: {@code rebuild}, {@code backfill} and {@code verify}. */
+/** The {@code rebuild}, {@code backfill} and {@code verify} commands. */
 @NullMarked
 package dev.openrec.cli.batch;
 

@@ -1,5 +1,6 @@
 package dev.openrec.cli.catalog;
 
+import static dev.openrec.cli.settings.ArgumentParsers.require;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.catalog.CatalogActivation;
@@ -9,47 +10,44 @@ import dev.openrec.catalog.drift.DriftCheckResult;
 import dev.openrec.catalog.drift.LoadedCatalog;
 import dev.openrec.catalog.hive.HiveHistoryTables;
 import dev.openrec.catalog.hive.HivePartitions;
-import dev.openrec.cli.OpenrecCommand;
-import dev.openrec.cli.options.FlagChecks;
+import dev.openrec.cli.command.BaseCommand;
+import dev.openrec.cli.command.ExitStatus;
 import dev.openrec.cli.options.HiveOption;
 import dev.openrec.cli.options.IcebergOptions;
-import dev.openrec.cli.options.SettingsOptions;
-import dev.openrec.cli.output.ConsolePrinter;
-import dev.openrec.cli.settings.RedisSettings;
+import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.output.CommandOutput;
+import dev.openrec.cli.output.TextOutput;
+import dev.openrec.cli.settings.ArgumentParsers;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.cli.settings.StoreSettings;
-import dev.openrec.cli.settings.TimeArguments;
 import dev.openrec.core.UsageException;
+import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.core.time.DayRange;
 import dev.openrec.datasets.iceberg.IcebergDestination;
 import dev.openrec.datasets.iceberg.IcebergProvenanceCheck;
 import java.io.IOException;
-import java.time.Clock;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParentCommand;
-import picocli.CommandLine.Spec;
 
 @Command(name = "catalog", description = "Check for drift, list or add features, and keep Hive's tables in step.")
-public final class CatalogCommand implements Callable<Integer> {
+public final class CatalogCommand extends BaseCommand {
     private static final String CHECK = "--check";
     private static final String LIST = "--list";
     private static final String USE = "--use";
     private static final String CREATE = "--create-tables";
     private static final String REGISTER = "--register-partitions";
 
-    /** The flags that each action takes, beside those of every command. */
-    private static final Map<String, List<String>> FLAGS = Map.of(
+    /** The flags that each action takes, apart from those that every command takes. */
+    private static final Map<String, List<String>> FLAGS_BY_ACTION = Map.of(
             CHECK,
                     List.of(
                             "--catalog",
@@ -67,36 +65,28 @@ public final class CatalogCommand implements Callable<Integer> {
             CREATE, List.of("--hive", "--dry-run"),
             REGISTER, List.of("--hive", "--date", "--from", "--to", "--dry-run"));
 
-    @ParentCommand
-    OpenrecCommand openrec;
-
-    @Spec
-    CommandSpec spec;
-
-    @Option(names = CHECK, order = 1, description = "Look for drift in all that is named. Exits 3 if there is any.")
+    @Option(names = CHECK, description = "Look for drift in all that is named. Exits 3 if there is any.")
     boolean check;
 
-    @Option(names = LIST, order = 2, description = "Print each feature's entity, type, window and formula.")
+    @Option(names = LIST, description = "Print each feature's entity, type, window and formula.")
     boolean list;
 
     @Option(
             names = USE,
             paramLabel = "FILE",
-            order = 3,
             description = "Check a catalog, and make it the data folder's. 'built-in' goes back to openrec's own.")
     @Nullable
     String use;
 
-    @Option(names = CREATE, order = 4, description = "Create the tables and views that Hive lacks.")
+    @Option(names = CREATE, description = "Create the tables and views that Hive lacks.")
     boolean createTables;
 
-    @Option(names = REGISTER, order = 5, description = "Add the partitions that Hive lacks.")
+    @Option(names = REGISTER, description = "Add the partitions that Hive lacks.")
     boolean registerPartitions;
 
     @Option(
             names = "--catalog",
             paramLabel = "FILE",
-            order = 10,
             description = "The catalog to check or list. Default: the one in use.")
     @Nullable
     String catalog;
@@ -105,25 +95,21 @@ public final class CatalogCommand implements Callable<Integer> {
             names = "--against",
             paramLabel = "FILE",
             arity = "1..*",
-            order = 11,
             description = "Copies that must be the same as it.")
     List<String> copies = new ArrayList<>();
 
-    @Option(names = "--redis", paramLabel = "URL", order = 12, description = "The Redis whose snapshots to sample.")
-    @Nullable
-    String redis;
+    @Mixin
+    SharedOptions.Redis redis;
 
     @Option(
             names = "--sample",
             paramLabel = "N",
-            order = 13,
             description = "How many snapshots of each kind of entity. Default: 300")
     int sample = 300;
 
     @Option(
             names = "--iceberg",
             paramLabel = "WAREHOUSE",
-            order = 14,
             description = "The Iceberg tables whose provenance must be equal.")
     @Nullable
     String warehouse;
@@ -134,161 +120,166 @@ public final class CatalogCommand implements Callable<Integer> {
     @Mixin
     HiveOption hive;
 
-    @Option(
-            names = "--date",
-            paramLabel = "DAY",
-            order = 751,
-            description = "Register only this day, as in 2026-12-31.")
+    @Option(names = "--date", paramLabel = "DAY", description = "Register only this day, as in 2026-12-31.")
     @Nullable
     String date;
 
-    @Option(names = "--from", paramLabel = "DAY", order = 752, description = "Register only from this day on.")
+    @Option(names = "--from", paramLabel = "DAY", description = "Register only from this day on.")
     @Nullable
     String from;
 
-    @Option(names = "--to", paramLabel = "DAY", order = 753, description = "Register only up to and with this day.")
+    @Option(names = "--to", paramLabel = "DAY", description = "Register only up to and with this day.")
     @Nullable
     String to;
 
-    @Option(names = "--wait", order = 760, description = "With --use, queue behind a batch job instead of failing.")
-    boolean waitForTurn;
-
-    @Option(names = "--dry-run", order = 761, description = "Print what would be done, and change nothing.")
-    boolean dryRun;
-
-    @Option(names = "--json", order = 762, description = "Print the result as one JSON object.")
-    boolean json;
+    @Mixin
+    SharedOptions.Wait waitForLock;
 
     @Mixin
-    SettingsOptions common;
+    SharedOptions.DryRun dryRun;
 
     @Override
-    public Integer call() throws IOException {
-        checkFlags();
-        Settings settings = common.settings(openrec).withFlag(Setting.REDIS_URL, redis);
+    protected void run() throws IOException {
+        requireOneActionAndItsFlags();
         if (check) {
-            return check(settings);
-        }
-        if (use != null) {
-            return use(settings, LoadedCatalog.named(use));
-        }
-        if (list) {
-            if (catalog == null
-                    && settings.isNamed(Setting.DATA)
-                    && !settings.data().root().exists()) {
-                openrec.console.note(
-                        "There is no data folder at " + settings.data().root() + " yet.");
-            }
-            LoadedCatalog given = LoadedCatalog.of(catalog, settings.data());
-            openrec.console.note("Listing " + given);
-            openrec.console.print(new FeatureListOutput(given.file().stamp(), FeatureListingRow.of(given)), json);
+            checkForDrift();
+        } else if (list) {
+            listFeatures();
+        } else if (use != null) {
+            use(LoadedCatalog.named(use));
+        } else if (createTables) {
+            createTables();
         } else {
-            keepHive(settings);
+            registerPartitions(days());
         }
-        return OpenrecCommand.DONE;
     }
 
-    private int check(Settings settings) throws IOException {
-        if (sample < 1) {
-            throw new UsageException("--sample must be 1 or more.");
-        }
+    private void requireOneActionAndItsFlags() {
+        List<String> actions =
+                FLAGS_BY_ACTION.keySet().stream().filter(this::isGiven).toList();
+        require(
+                actions.size() == 1,
+                "catalog takes one of " + String.join(", ", CHECK, LIST, USE, CREATE, REGISTER) + ".");
+        Set<String> otherFlags = new TreeSet<>();
+        FLAGS_BY_ACTION.values().forEach(otherFlags::addAll);
+        otherFlags.removeAll(requireNonNull(FLAGS_BY_ACTION.get(actions.get(0))));
+        refuse("does not go with " + actions.get(0), otherFlags.toArray(String[]::new));
+    }
+
+    private void checkForDrift() throws IOException {
+        require(sample >= 1, "--sample must be 1 or more.");
         if (warehouse == null) {
-            FlagChecks.refuse(
-                    spec, Stream.of("--namespace", "--table", "--conf", "--master"), "needs --iceberg WAREHOUSE");
+            refuse("needs --iceberg WAREHOUSE", flagsOf(iceberg));
         }
-        IcebergDestination tables = warehouse == null ? null : iceberg.in(warehouse, settings, openrec.console);
+        Settings settings = settings();
+        IcebergDestination tables = warehouse == null ? null : iceberg.resolve(warehouse, settings, console());
         CatalogDriftCheck job = new CatalogDriftCheck(
-                settings.data(),
+                data(),
                 catalog,
                 copies,
-                settings.isNamed(Setting.DATA),
-                RedisSettings.address(settings).orElse(null),
+                settings.isSet(Setting.DATA),
+                redis.resolve(settings).orElse(null),
                 sample,
-                hive.in(settings).orElse(null),
-                () -> StoreSettings.dailyInHive(settings),
+                hive.resolve(settings).orElse(null),
+                () -> StoreSettings.dailyLocationInHive(settings),
                 tables == null
                         ? null
                         : new CatalogDriftCheck.ExternalCheck(
                                 tables.toString(), new IcebergProvenanceCheck(tables)::findings));
-        openrec.console.note("Reading " + String.join("; ", job.places()));
+        note("Reading " + String.join("; ", job.places()));
         CatalogDriftCheck.Report report = job.run();
-        openrec.console.print(new DriftCheckOutput(report), json);
+        print(new DriftCheckOutput(report));
         report.sections().stream()
-                .filter(section -> section.outcome() == DriftCheckResult.Outcome.FAILED)
-                .forEach(section -> openrec.console.error(section.summary(), section.notes()));
-        return switch (report.outcome()) {
-            case SKIPPED, CLEAN -> OpenrecCommand.DONE;
-            case DRIFT -> OpenrecCommand.CHECK_FAILED;
-            case FAILED -> OpenrecCommand.FAILED;
+                .filter(result -> result.outcome() == DriftCheckResult.Outcome.FAILED)
+                .forEach(result -> console().error(result.summary(), result.notes()));
+        exitStatus = switch (report.outcome()) {
+            case SKIPPED, CLEAN -> ExitStatus.DONE;
+            case DRIFT -> ExitStatus.CHECK_FAILED;
+            case FAILED -> ExitStatus.FAILED;
         };
     }
 
-    private int use(Settings settings, LoadedCatalog given) throws IOException {
-        ConsolePrinter console = openrec.console;
-        Clock clock = openrec.surroundings.clock();
-        console.note((dryRun ? "Dry run: would record " : "Recording ") + given + ", in "
-                + settings.data().root());
-        CatalogActivation adoption = new CatalogActivation(settings.data(), given);
-        CatalogActivation.Plan plan =
-                dryRun ? adoption.plan(clock.instant()) : adoption.run(waitForTurn, clock, console);
-        console.print(
-                new CatalogRolloutOutput(
-                        adoption, plan, dryRun, openrec.surroundings.command(), SettingsOptions.dataFlag(settings)),
-                json);
-        return plan.isRefused() ? OpenrecCommand.CHECK_FAILED : OpenrecCommand.DONE;
+    private void listFeatures() throws IOException {
+        if (catalog == null && settings().isSet(Setting.DATA) && !data().root().exists()) {
+            note("There is no data folder at " + data().root() + " yet.");
+        }
+        LoadedCatalog given = LoadedCatalog.of(catalog, data());
+        note("Listing " + given);
+        print(new ListOutput(given.file().stamp(), FeatureListingRow.of(given)));
     }
 
-    private void keepHive(Settings settings) throws IOException {
-        DayRange days = days();
-        HiveHistoryTables tables =
-                hive.in(settings).orElseThrow(() -> new UsageException("Name Hive with --hive URL or hive.url."));
-        ConsolePrinter console = openrec.console;
-        console.note((dryRun ? "Dry run on Hive: " : "Writing to Hive: ") + tables);
+    private void use(LoadedCatalog given) throws IOException {
+        note((dryRun.enabled ? "Dry run: would record " : "Recording ") + given + ", in " + data().root());
+        CatalogActivation adoption = new CatalogActivation(data(), given);
+        CatalogActivation.Plan plan = dryRun.enabled
+                ? adoption.plan(clock().instant())
+                : adoption.run(waitForLock.enabled, clock(), console());
+        print(new CatalogRolloutOutput(adoption, plan, dryRun.enabled, suggester()));
+        exitStatus = plan.isRefused() ? ExitStatus.CHECK_FAILED : ExitStatus.DONE;
+    }
+
+    private void createTables() throws IOException {
+        HiveHistoryTables tables = hiveTables();
+        HiveHistoryTables.CreationPlan history = dryRun.enabled ? tables.planTables() : tables.createTables();
+        HiveHistoryTables.CreationPlan daily =
+                StoreSettings.dailyTables(settings(), tables).createTables(dryRun.enabled);
+        String next = suggester().command("catalog " + REGISTER + " --hive URL");
+        print(new CreateTablesOutput(history.and(daily), dryRun.enabled, next));
+    }
+
+    private void registerPartitions(DayRange days) throws IOException {
+        HiveHistoryTables tables = hiveTables();
+        List<HivePartitions.Plan> plans = new ArrayList<>(
+                dryRun.enabled ? tables.planPartitions(days) : tables.registerPartitions(days, console()));
+        plans.addAll(StoreSettings.dailyTables(settings(), tables).registerPartitions(days, dryRun.enabled, console()));
+        print(HivePartitionsOutput.of(plans, dryRun.enabled));
+    }
+
+    private HiveHistoryTables hiveTables() {
+        HiveHistoryTables tables = hive.resolve(settings())
+                .orElseThrow(() -> new UsageException("Name Hive with --hive URL or hive.url."));
+        note((dryRun.enabled ? "Dry run on Hive: " : "Writing to Hive: ") + tables);
         if (tables.isLocalFolderWithRemoteHive()) {
-            console.note(
-                    "Hive will look for that folder on its own machine. If it has another name there, set hive.location.");
+            note("Hive will look for that folder on its own machine. If it has another name there, set hive.location.");
         }
-        String next = openrec.surroundings.command() + " catalog " + REGISTER + " --hive URL"
-                + SettingsOptions.dataFlag(settings);
-        if (createTables) {
-            HiveHistoryTables.CreationPlan ofHistory = dryRun ? tables.planTables() : tables.createTables();
-            console.print(
-                    new HiveTablesOutput(
-                            ofHistory.and(HiveOption.daily(tables, settings).createTables(dryRun)), dryRun, next),
-                    json);
-        } else {
-            List<HivePartitions.Plan> plans =
-                    new ArrayList<>(dryRun ? tables.planPartitions(days) : tables.registerPartitions(days, console));
-            plans.addAll(HiveOption.daily(tables, settings).registerPartitions(days, dryRun, console));
-            console.print(new HivePartitionsOutput(plans, dryRun), json);
-        }
+        return tables;
     }
 
     private DayRange days() {
-        if (date != null && (from != null || to != null)) {
-            throw new UsageException("Give --date, or --from and --to, but not both.");
+        if (date != null) {
+            require(from == null && to == null, "Give --date, or --from and --to, but not both.");
+            return DayRange.only(ArgumentParsers.day("--date", date));
         }
-        return date != null
-                ? DayRange.only(TimeArguments.day("--date", date))
-                : new DayRange(
-                        from == null ? DayRange.ALL.first() : TimeArguments.day("--from", from),
-                        to == null ? DayRange.ALL.last() : TimeArguments.day("--to", to));
+        return new DayRange(
+                from == null ? DayRange.ALL.first() : ArgumentParsers.day("--from", from),
+                to == null ? DayRange.ALL.last() : ArgumentParsers.day("--to", to));
     }
 
-    private void checkFlags() {
-        Predicate<String> given = spec.commandLine().getParseResult()::hasMatchedOption;
-        List<String> actions = FLAGS.keySet().stream().filter(given).toList();
-        if (actions.size() != 1) {
-            throw new UsageException(
-                    "catalog takes one of " + String.join(", ", CHECK, LIST, USE, CREATE, REGISTER) + ".");
+    private record ListOutput(CatalogStamp catalog, List<FeatureListingRow> features) implements CommandOutput {
+        @Override
+        public void describe(TextOutput text) {
+            List<List<String>> rows = new ArrayList<>(List.of(List.of("ENTITY", "NAME", "TYPE", "WINDOW", "FORMULA")));
+            features.forEach(
+                    row -> rows.add(List.of(row.entity(), row.name(), row.type(), row.window(), row.formula())));
+            text.table("%-8s %-*s  %-8s %-9s %s", rows);
         }
-        List<String> allowed = requireNonNull(FLAGS.get(actions.get(0)));
-        FlagChecks.refuse(
-                spec,
-                FLAGS.values().stream()
-                        .flatMap(List::stream)
-                        .filter(flag -> !allowed.contains(flag))
-                        .sorted(),
-                "does not go with " + actions.get(0));
+    }
+
+    private record CreateTablesOutput(HiveHistoryTables.CreationPlan tables, boolean dryRun, String nextCommand)
+            implements CommandOutput {
+        record Json(boolean dryRun, Set<String> created, List<String> existing, Collection<String> statements) {}
+
+        @Override
+        public void describe(TextOutput text) {
+            tables.existing().forEach(name -> text.row("Exists", name));
+            tables.statements().keySet().forEach(name -> text.row(dryRun ? "To create" : "Created", name));
+            text.line(dryRun ? "Dry run: nothing was changed. --json has the statements." : "Next: " + nextCommand);
+        }
+
+        @Override
+        public Json json() {
+            Map<String, String> statements = tables.statements();
+            return new Json(dryRun, statements.keySet(), tables.existing(), statements.values());
+        }
     }
 }

@@ -1,74 +1,66 @@
 package dev.openrec.cli.catalog;
 
+import static dev.openrec.cli.output.TextFormats.count;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.openrec.catalog.drift.CatalogDriftCheck;
 import dev.openrec.catalog.drift.DriftCheckResult;
 import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.TextFormats;
+import dev.openrec.cli.output.TextOutput;
 import dev.openrec.core.catalog.DriftFinding;
+import dev.openrec.core.feature.CatalogStamp;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** What {@code catalog --check} found. */
-public record DriftCheckOutput(CatalogDriftCheck.Report report) implements CommandOutput {
+/** What {@code catalog --check} has found. */
+record DriftCheckOutput(CatalogDriftCheck.Report report) implements CommandOutput {
+    record Json(
+            DriftCheckResult.Outcome outcome,
+            @Nullable CatalogStamp catalog,
+            List<CheckJson> checks,
+            List<FindingJson> findings) {}
+
+    record CheckJson(String check, DriftCheckResult.Outcome outcome, String summary, List<String> notes) {}
+
+    record FindingJson(String check, @JsonUnwrapped DriftFinding finding) {}
+
     @Override
-    public List<String> lines() {
-        List<String> lines = new ArrayList<>();
-        for (DriftCheckResult section : report.sections()) {
-            lines.add(String.format(Locale.ROOT, "%-8s %-8s %s", section.outcome(), section.name(), section.summary()));
-            lines.addAll(detailsOf(section));
+    public void describe(TextOutput text) {
+        for (DriftCheckResult check : report.sections()) {
+            text.line("%-8s %-8s %s".formatted(check.outcome(), check.name(), check.summary()));
+            describeDetails(text, check);
         }
-        String found = TextFormats.count(findings().size(), "finding");
-        lines.add(
+        String findings = count(json().findings.size(), "finding");
+        text.line(
                 switch (report.outcome()) {
                     case SKIPPED, CLEAN -> "No drift.";
-                    case DRIFT -> "Drift: " + found + ".";
-                    case FAILED -> "Could not check everything; " + found + " in the rest.";
+                    case DRIFT -> "Drift: " + findings + ".";
+                    case FAILED -> "Could not check everything; " + findings + " in the rest.";
                 });
-        return lines;
     }
 
     @Override
-    public Map<String, Object> json() {
-        Map<String, Object> json = new LinkedHashMap<>();
-        json.put("outcome", report.outcome().toString());
-        json.put("catalog", report.stamp());
-        json.put(
-                "checks",
-                report.sections().stream()
-                        .map(section -> new Checked(
-                                section.name(), section.outcome().toString(), section.summary(), section.notes()))
-                        .toList());
-        json.put("findings", findings());
-        return json;
+    public Json json() {
+        List<CheckJson> checks = new ArrayList<>();
+        List<FindingJson> findings = new ArrayList<>();
+        for (DriftCheckResult check : report.sections()) {
+            checks.add(new CheckJson(check.name(), check.outcome(), check.summary(), check.notes()));
+            check.findings().forEach(finding -> findings.add(new FindingJson(check.name(), finding)));
+        }
+        return new Json(report.outcome(), report.stamp(), checks, findings);
     }
 
-    record Checked(String check, String outcome, String summary, List<String> notes) {}
-
-    record Found(String check, String kind, String subject, String detail, String remedy) {}
-
-    /** Findings in a row that have one remedy are followed by it once. */
-    static List<String> detailsOf(DriftCheckResult section) {
-        List<String> lines = new ArrayList<>();
-        List<DriftFinding> findings = section.findings();
+    /** Lists a check's findings and notes. If consecutive findings have the same remedy, it is printed only once. */
+    static void describeDetails(TextOutput text, DriftCheckResult check) {
+        List<DriftFinding> findings = check.findings();
         for (int i = 0; i < findings.size(); i++) {
             DriftFinding finding = findings.get(i);
-            lines.add("  [" + finding.kind() + "] " + finding.subject() + ": " + finding.detail());
+            text.line("  [" + finding.kind() + "] " + finding.subject() + ": " + finding.detail());
             if (i + 1 == findings.size() || !findings.get(i + 1).remedy().equals(finding.remedy())) {
-                lines.add("      " + finding.remedy());
+                text.line("      " + finding.remedy());
             }
         }
-        section.notes().forEach(note -> lines.add("  Note: " + note));
-        return lines;
-    }
-
-    private List<Found> findings() {
-        return report.sections().stream()
-                .flatMap(section -> section.findings().stream()
-                        .map(found -> new Found(
-                                section.name(), found.kind(), found.subject(), found.detail(), found.remedy())))
-                .toList();
+        check.notes().forEach(note -> text.line("  Note: " + note));
     }
 }

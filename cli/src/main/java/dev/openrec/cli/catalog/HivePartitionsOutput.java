@@ -1,62 +1,42 @@
 package dev.openrec.cli.catalog;
 
+import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.TextFormats.dayRanges;
+import static dev.openrec.cli.output.TextFormats.number;
+
 import dev.openrec.catalog.hive.HivePartitions;
 import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.TextFormats;
+import dev.openrec.cli.output.TextOutput;
 import dev.openrec.core.message.Strings;
 import java.time.LocalDate;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 
-/** What {@code catalog --register-partitions} did. */
-public record HivePartitionsOutput(List<HivePartitions.Plan> plans, boolean dryRun) implements CommandOutput {
-    record OfTable(String table, List<String> added, int existing, List<String> strayFolders) {}
+/** The partitions that {@code catalog --register-partitions} has added to Hive, or would add. */
+record HivePartitionsOutput(boolean dryRun, long added, long existing, List<Table> tables) implements CommandOutput {
+    record Table(String table, List<LocalDate> added, int existing, List<String> strayFolders) {}
 
-    @Override
-    public List<String> lines() {
-        List<String> lines = new ArrayList<>();
-        lines.add((dryRun ? "Would add " : "Added ") + TextFormats.count(added(), "partition") + ".");
-        for (HivePartitions.Plan plan : plans) {
-            lines.add("  " + plan.table() + ": "
-                    + TextFormats.number(plan.missing().size()) + " new"
-                    + (plan.missing().isEmpty() ? "" : " (" + TextFormats.runs(plan.missing()) + ")") + ", "
-                    + TextFormats.number(plan.known())
-                    + " already there");
-            plan.strays()
-                    .forEach(stray ->
-                            lines.add("    Left out " + Strings.quote(stray) + ", which is not dt=YYYY-MM-DD."));
-        }
-        if (added() + existing() == 0) {
-            lines.add("History has no folder for any such day.");
-        }
-        return lines;
+    static HivePartitionsOutput of(List<HivePartitions.Plan> plans, boolean dryRun) {
+        List<Table> tables = plans.stream()
+                .map(plan -> new Table(plan.table().toString(), plan.missing(), plan.known(), plan.strays()))
+                .toList();
+        long added = tables.stream().mapToLong(table -> table.added.size()).sum();
+        return new HivePartitionsOutput(
+                dryRun, added, tables.stream().mapToLong(Table::existing).sum(), tables);
     }
 
     @Override
-    public Map<String, Object> json() {
-        Map<String, Object> json = new LinkedHashMap<>();
-        json.put("dryRun", dryRun);
-        json.put("added", added());
-        json.put("existing", existing());
-        json.put(
-                "tables",
-                plans.stream()
-                        .map(plan -> new OfTable(
-                                plan.table().toString(),
-                                plan.missing().stream().map(LocalDate::toString).toList(),
-                                plan.known(),
-                                plan.strays()))
-                        .toList());
-        return json;
-    }
-
-    private long added() {
-        return plans.stream().mapToLong(plan -> plan.missing().size()).sum();
-    }
-
-    private long existing() {
-        return plans.stream().mapToLong(HivePartitions.Plan::known).sum();
+    public void describe(TextOutput text) {
+        text.line((dryRun ? "Would add " : "Added ") + count(added, "partition") + ".");
+        for (Table table : tables) {
+            String days = table.added.isEmpty() ? "" : " (" + dayRanges(table.added) + ")";
+            text.line("  " + table.table + ": " + number(table.added.size()) + " new" + days + ", "
+                    + number(table.existing) + " already there");
+            for (String folder : table.strayFolders) {
+                text.line("    Left out " + Strings.quote(folder) + ", which is not dt=YYYY-MM-DD.");
+            }
+        }
+        if (added + existing == 0) {
+            text.line("History has no folder for any such day.");
+        }
     }
 }

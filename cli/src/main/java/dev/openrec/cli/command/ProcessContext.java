@@ -7,11 +7,10 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * All that a command takes from its process.
+ * Everything that a command takes from the process that runs it, so that tests can replace it.
  *
- * @param terminal whether standard error is a terminal
- * @param command how the user started openrec, for suggesting the next command
- * @param onTerminate takes what to do on SIGTERM or Ctrl-C; the process then waits for the command to return
+ * @param launcher how the user started openrec, such as {@code ./openrec}; suggested commands begin with it
+ * @param onTerminate registers an action for SIGTERM and Ctrl-C; the process then waits for the command to return
  */
 public record ProcessContext(
         InputStream in,
@@ -19,7 +18,7 @@ public record ProcessContext(
         OutputStream err,
         Map<String, String> environment,
         Clock clock,
-        boolean terminal,
+        boolean errIsTerminal,
         boolean outIsTerminal,
-        String command,
+        String launcher,
         Consumer<Runnable> onTerminate) {}

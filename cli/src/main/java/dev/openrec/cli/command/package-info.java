@@ -1,4 +1,4 @@
-/** What every command is given. */
+/** What every command builds on: the base class, the process's context and the exit statuses. */
 @NullMarked
 package dev.openrec.cli.command;
 

@@ -1,10 +1,27 @@
 package dev.openrec.cli.completion;
 
-import dev.openrec.cli.OpenrecCommand;
+import static dev.openrec.cli.output.TextFormats.quoteForShell;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.openrec.cli.command.BaseCommand;
+import dev.openrec.cli.command.ExitStatus;
+import dev.openrec.cli.output.TextFormats;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import picocli.AutoComplete;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
@@ -17,7 +34,7 @@ public final class CompletionsCommand implements Callable<Integer> {
     }
 
     @ParentCommand
-    OpenrecCommand openrec;
+    BaseCommand.Root root;
 
     @Spec
     CommandSpec spec;
@@ -27,8 +44,74 @@ public final class CompletionsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        ZshCompletionScript completions = new ZshCompletionScript(spec.root());
-        openrec.console.printRaw(shell == Shell.BASH ? completions.bash() : completions.zsh());
-        return OpenrecCommand.DONE;
+        String script = shell == Shell.BASH ? bash(spec.root()) : zsh(spec.root());
+        root.console().out().write(script.getBytes(UTF_8));
+        return ExitStatus.DONE;
+    }
+
+    /** picocli lists enum values as their constants are spelled, whereas the help and the manual use lower case. */
+    private static String bash(CommandSpec root) {
+        return Pattern.compile("(?<=_args=\\().*?\\)")
+                .matcher(AutoComplete.bash(root.name(), root.commandLine()))
+                .replaceAll(values -> values.group().toLowerCase(Locale.ROOT));
+    }
+
+    /** Writes a native zsh script, because picocli's script shows no descriptions and cannot be put on $fpath. */
+    private static String zsh(CommandSpec root) {
+        StringBuilder names = new StringBuilder();
+        StringBuilder cases = new StringBuilder();
+        root.subcommands().forEach((name, commandLine) -> {
+            CommandSpec command = commandLine.getCommandSpec();
+            names.append("    %s\n"
+                    .formatted(quoteForShell(name + ":" + command.usageMessage().description()[0])));
+            String arguments = zshArguments(command).stream()
+                    .map(TextFormats::quoteForShell)
+                    .collect(joining(" \\\n    "));
+            cases.append("  %s) _arguments \\\n    %s ;;\n".formatted(name, arguments));
+        });
+        return """
+                #compdef openrec
+                # Made by 'openrec completions zsh'. Put it in a folder on $fpath.
+                if (( CURRENT == 2 )); then
+                  local -a subcommands=(
+                %s  )
+                  _describe command subcommands
+                  return
+                fi
+                shift words
+                (( CURRENT-- ))
+                case $words[1] in
+                %sesac
+                """.formatted(names, cases);
+    }
+
+    /** A command with subcommands, such as {@code recall}, is offered the options of all its subcommands. */
+    private static List<String> zshArguments(CommandSpec command) {
+        List<String> arguments = new ArrayList<>();
+        if (!command.subcommands().isEmpty()) {
+            arguments.add(":value:(" + String.join(" ", command.subcommands().keySet()) + ")");
+            arguments.add("*:value:");
+        }
+        Set<String> seen = new HashSet<>();
+        Stream.concat(command.subcommands().values().stream().map(CommandLine::getCommandSpec), Stream.of(command))
+                .flatMap(each -> each.options().stream())
+                .filter(option -> seen.add(option.longestName()))
+                .forEach(option -> arguments.add(zshOption(option)));
+        command.positionalParameters()
+                .forEach(parameter -> arguments.add((parameter.isMultiValue() ? "*" : "") + zshValue(parameter)));
+        return arguments;
+    }
+
+    private static String zshOption(OptionSpec option) {
+        String help = option.description()[0].replaceFirst("\\. .*|\\.$", "").replaceAll("[\\[\\]]", "\\\\$0");
+        return (option.isMultiValue() ? "*" : "") + option.longestName() + "[" + help + "]"
+                + (option.arity().max() == 0 ? "" : zshValue(option));
+    }
+
+    /** A value without a fixed set of choices is completed as a path. */
+    private static String zshValue(ArgSpec argument) {
+        Iterable<String> choices = argument.completionCandidates();
+        return ":value:"
+                + (choices == null ? "_files" : "(" + String.join(" ", choices).toLowerCase(Locale.ROOT) + ")");
     }
 }

@@ -1,14 +1,14 @@
 package dev.openrec.cli.datasets;
 
-import dev.openrec.cli.OpenrecCommand;
-import dev.openrec.cli.options.FlagChecks;
-import dev.openrec.cli.options.GenerationOption;
+import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.settings.ArgumentParsers.require;
+
+import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.IcebergOptions;
-import dev.openrec.cli.options.SettingsOptions;
-import dev.openrec.cli.output.ConsolePrinter;
-import dev.openrec.cli.settings.Settings;
+import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.output.CommandOutput;
+import dev.openrec.cli.output.TextOutput;
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.datasets.export.SnapshotExport;
 import dev.openrec.datasets.iceberg.IcebergDestination;
@@ -19,27 +19,16 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParentCommand;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "export",
         description = "Write every snapshot of a generation as JSON lines, CSV or Parquet, or as Iceberg tables.")
-public final class ExportCommand implements Callable<Integer> {
-    @ParentCommand
-    OpenrecCommand openrec;
-
-    @Spec
-    CommandSpec spec;
-
-    /** Those of {@link SnapshotExport.Format}, and one more. */
+public final class ExportCommand extends BaseCommand {
+    /** The file formats of {@link SnapshotExport.Format}, and Iceberg. */
     enum Format {
         JSONL,
         CSV,
@@ -67,6 +56,9 @@ public final class ExportCommand implements Callable<Integer> {
     @Nullable
     EntityKind kind;
 
+    @Mixin
+    GenerationOption generation;
+
     @Option(
             names = "--select",
             paramLabel = "[KIND:]COLUMNS",
@@ -77,71 +69,61 @@ public final class ExportCommand implements Callable<Integer> {
     IcebergOptions iceberg;
 
     @Mixin
-    GenerationOption generation;
-
-    @Option(names = "--dry-run", description = "Print what would be written, and change nothing.")
-    boolean dryRun;
-
-    @Option(names = "--json", description = "With --to or --dry-run, print the summary as one JSON object.")
-    boolean json;
-
-    @Mixin
-    SettingsOptions common;
+    SharedOptions.DryRun dryRun;
 
     @Override
-    public Integer call() throws IOException {
-        if (to == null && format != Format.JSONL) {
-            throw new UsageException("--format " + format + " needs --to PATH.");
-        }
+    protected void run() throws IOException {
+        require(to != null || format == Format.JSONL, "--format " + format + " needs --to PATH.");
         if (to != null && format == Format.ICEBERG) {
             writeTables(to);
         } else {
-            writeFile();
+            writeFile(to == null || to.equals("-") ? null : to);
         }
-        return OpenrecCommand.DONE;
     }
 
     private void writeTables(String warehouse) throws IOException {
-        FlagChecks.refuse(spec, Stream.of("--entity"), "does not go with --format iceberg, which replaces both tables");
-        if (warehouse.equals("-")) {
-            throw new UsageException("--format iceberg needs a warehouse in --to.");
+        refuse("does not go with --format iceberg, which replaces both tables", "--entity");
+        require(!warehouse.equals("-"), "--format iceberg needs a warehouse in --to.");
+        IcebergDestination tables = iceberg.resolve(warehouse, settings(), console());
+        Generation source = generation.resolve(data());
+        IcebergExport export = new IcebergExport(data(), source, tables, selects);
+        note("Reading " + source.folder() + (dryRun.enabled ? "; would write " : "; writing ") + tables + "; Spark on "
+                + tables.spark());
+        if (!dryRun.enabled) {
+            export.run(console());
         }
-        Settings settings = common.settings(openrec);
-        ConsolePrinter console = openrec.console;
-        IcebergDestination place = iceberg.in(warehouse, settings, console);
-        Generation source = generation.in(settings.data());
-        IcebergExport export = new IcebergExport(settings.data(), source, place, selects);
-        console.note("Reading " + source.folder() + (dryRun ? "; would write " : "; writing ") + place + "; Spark on "
-                + place.spark());
-        if (!dryRun) {
-            export.run(console);
-        }
-        console.print(new IcebergExportOutput(export, dryRun), json);
+        print(new IcebergExportOutput(export, dryRun.enabled));
     }
 
-    private void writeFile() throws IOException {
-        FlagChecks.refuse(
-                spec, Stream.of("--select", "--namespace", "--table", "--master", "--conf"), "needs --format iceberg");
-        String file = to == null || to.equals("-") ? null : to;
+    /** Writes to standard output if {@code file} is null. */
+    private void writeFile(@Nullable String file) throws IOException {
+        refuse("needs --format iceberg", "--select");
+        refuse("needs --format iceberg", flagsOf(iceberg));
         String destination = file == null ? "standard output" : AtomicOutput.describe(file);
-        SnapshotExport export = new SnapshotExport(
-                generation.in(common.settings(openrec).data()),
-                kind == null ? List.of(EntityKind.values()) : List.of(kind),
-                SnapshotExport.Format.valueOf(format.name()));
-        ConsolePrinter console = openrec.console;
-        console.note("Reading " + export.generation().folder() + "; writing " + format + " to " + destination);
-
+        Generation source = generation.resolve(data());
+        List<EntityKind> kinds = kind == null ? List.of(EntityKind.values()) : List.of(kind);
+        SnapshotExport export = new SnapshotExport(source, kinds, SnapshotExport.Format.valueOf(format.name()));
+        note("Reading " + source.folder() + "; writing " + format + " to " + destination);
         try {
-            if (!dryRun && file == null) {
-                export.writeTo(openrec.out);
+            if (!dryRun.enabled && file == null) {
+                export.writeTo(console().out());
                 return;
             }
-            if (!dryRun && file != null) {
+            if (!dryRun.enabled && file != null) {
                 AtomicOutput.replaceFileNamed(file, export::writeTo);
             }
         } catch (IOException e) {
             throw OpenrecException.because("Cannot write to " + destination, e);
         }
-        console.print(new FileExportOutput(export, destination, dryRun), json);
+        print(new FileOutput(dryRun.enabled, source.id(), format, destination, export.snapshotCount()));
+    }
+
+    private record FileOutput(boolean dryRun, String generation, Format format, String to, long snapshots)
+            implements CommandOutput {
+        @Override
+        public void describe(TextOutput text) {
+            String verb = dryRun ? "Would write " : "Wrote ";
+            text.line(verb + count(snapshots, "snapshot") + " of generation " + generation + " to " + to);
+        }
     }
 }

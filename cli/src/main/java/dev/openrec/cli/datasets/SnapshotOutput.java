@@ -1,6 +1,10 @@
 package dev.openrec.cli.datasets;
 
-import dev.openrec.cli.output.TextFormats;
+import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.TextFormats.isoTime;
+
+import dev.openrec.cli.output.CommandOutput;
+import dev.openrec.cli.output.TextOutput;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.snapshot.SnapshotView;
@@ -8,56 +12,47 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
+import java.util.LongSummaryStatistics;
 import java.util.stream.LongStream;
 
-/** A snapshot for people. */
-public record SnapshotOutput(Entity entity, SnapshotView snapshot) {
+/** One snapshot, as a table of features below a sparkline of daily events. {@code json} is the snapshot as stored. */
+record SnapshotOutput(Entity entity, SnapshotView snapshot, byte[] json) implements CommandOutput {
     private static final String BARS = "▁▂▃▄▅▆▇█";
     private static final char NO_EVENTS = '·';
 
-    public List<String> lines() {
-        List<String> lines = new ArrayList<>();
-        lines.add(entity.kind() + " " + entity.id() + ", as of " + TextFormats.time(snapshot.asOfTime())
+    @Override
+    public void describe(TextOutput text) {
+        text.line(entity.kind() + " " + entity.id() + ", as of " + isoTime(snapshot.asOfTime())
                 + (snapshot.exactUntil() == null
                         ? ""
-                        : "; its tiles are exact until " + TextFormats.time(snapshot.exactUntil())));
-        lines.add("");
-        lines.add(sparkline("Last 30 days", snapshot.asOfTime()));
-        if (LongStream.of(snapshot.dailyCountsUpTo(snapshot.asOfTime())).sum() == 0 && snapshot.sourceWatermark() > 0) {
-            lines.add(sparkline("To " + EpochTime.dayOf(snapshot.sourceWatermark()), snapshot.sourceWatermark()));
+                        : "; its tiles are exact until " + isoTime(snapshot.exactUntil())));
+        long[] recentDays = snapshot.dailyCountsUpTo(snapshot.asOfTime());
+        text.paragraph(sparkline("Last 30 days", recentDays));
+        long newestEvent = snapshot.sourceWatermark();
+        if (LongStream.of(recentDays).sum() == 0 && newestEvent > 0) {
+            text.line(sparkline("To " + EpochTime.dayOf(newestEvent), snapshot.dailyCountsUpTo(newestEvent)));
         }
-        lines.add("");
-        Map<String, String> values = new LinkedHashMap<>();
-        snapshot.features().forEach((name, value) -> values.put(name, readable(name, value)));
-        snapshot.stringFeatures().forEach(values::put);
-        int width = values.keySet().stream().mapToInt(String::length).max().orElse(0) + 2;
-        values.forEach((name, value) -> lines.add((name + " ".repeat(width - name.length()) + value).stripTrailing()));
-        return lines;
+        text.line("");
+        List<List<String>> rows = new ArrayList<>();
+        snapshot.features().forEach((name, value) -> rows.add(List.of(name, rounded(name, value))));
+        snapshot.stringFeatures().forEach((name, value) -> rows.add(List.of(name, value)));
+        text.table("%-*s  %s", rows);
     }
 
-    private String sparkline(String label, long end) {
-        long[] days = snapshot.dailyCountsUpTo(end);
-        long most = LongStream.of(days).max().orElse(0);
-        StringBuilder line = new StringBuilder();
-        for (long count : days) {
-            line.append(count <= 0 ? NO_EVENTS : BARS.charAt((int) ((count * BARS.length() - 1) / most)));
+    private static String sparkline(String label, long[] dailyCounts) {
+        LongSummaryStatistics days = LongStream.of(dailyCounts).summaryStatistics();
+        StringBuilder bars = new StringBuilder();
+        for (long events : dailyCounts) {
+            bars.append(events <= 0 ? NO_EVENTS : BARS.charAt((int) ((events * BARS.length() - 1) / days.getMax())));
         }
-        return String.format(
-                Locale.ROOT,
-                "%-15s%s  %s",
-                label,
-                line,
-                TextFormats.count(LongStream.of(days).sum(), "event"));
+        return "%-15s%s  %s".formatted(label, bars, count(days.getSum(), "event"));
     }
 
-    /** Rounded for the eye; {@code --json} has every digit. */
-    private static String readable(String name, double value) {
+    /** Rounds a value for reading; {@code --json} has every digit. A time is also spelled out. */
+    private static String rounded(String name, double value) {
         if (name.endsWith("_time") && value > 0 && value < EpochTime.SECONDS_LIMIT) {
-            return (long) value + " (" + TextFormats.time((long) value) + ")";
+            return (long) value + " (" + isoTime((long) value) + ")";
         }
         BigDecimal exact = BigDecimal.valueOf(value);
         BigDecimal rounded =

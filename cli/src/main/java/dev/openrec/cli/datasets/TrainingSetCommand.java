@@ -1,34 +1,28 @@
 package dev.openrec.cli.datasets;
 
-import dev.openrec.cli.OpenrecCommand;
-import dev.openrec.cli.command.ProcessContext;
+import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.DelimitedFileOptions;
-import dev.openrec.cli.options.FlagChecks;
 import dev.openrec.cli.options.HistoryFolderOption;
-import dev.openrec.cli.options.SettingsOptions;
+import dev.openrec.cli.options.SharedOptions;
 import dev.openrec.cli.options.SparkOptions;
-import dev.openrec.cli.output.ConsolePrinter;
-import dev.openrec.cli.settings.Settings;
+import dev.openrec.cli.output.CommandOutput;
+import dev.openrec.cli.settings.ArgumentParsers;
 import dev.openrec.datasets.training.TrainingSetDestination;
 import dev.openrec.datasets.training.TrainingSetJob;
+import dev.openrec.datasets.training.TrainingSetReport;
 import dev.openrec.datasets.training.TrainingSetRequest;
 import dev.openrec.ingest.delimited.RowImportOptions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParentCommand;
 
 @Command(name = "training-set", description = "Add to each label the features as they stood at its time.")
-public final class TrainingSetCommand implements Callable<Integer> {
-    @ParentCommand
-    OpenrecCommand openrec;
-
+public final class TrainingSetCommand extends BaseCommand {
     @Option(
             names = "--labels",
             paramLabel = "FILE",
@@ -72,51 +66,34 @@ public final class TrainingSetCommand implements Callable<Integer> {
     @Mixin
     SparkOptions spark;
 
-    @Option(
-            names = "--dry-run",
-            order = 706,
-            description = "Check the labels and print the summary, but write nothing.")
-    boolean dryRun;
-
-    @Option(names = "--json", order = 707, description = "Print the summary as one JSON object.")
-    boolean json;
-
     @Mixin
-    SettingsOptions common;
+    SharedOptions.DryRun dryRun;
 
     @Override
-    public Integer call() throws IOException {
-        Settings settings = common.settings(openrec);
-        ConsolePrinter console = openrec.console;
+    protected void run() throws IOException {
+        Map<String, String> mapping = ArgumentParsers.pairs("--columns", columns);
+        RowImportOptions rows = new RowImportOptions(
+                mapping, null, null, Map.of(), 0, delimited.separator(), delimited.dateOrder, null, delimited.ids());
         TrainingSetRequest request = new TrainingSetRequest(
-                settings.data(),
-                history.in(settings),
-                spark.setup(settings, console),
+                data(),
+                history.resolve(settings()),
+                spark.resolve(settings(), console()),
                 labels,
-                new RowImportOptions(
-                        FlagChecks.pairs("--columns", columns),
-                        null,
-                        null,
-                        Map.of(),
-                        0,
-                        delimited.separator(),
-                        delimited.dateOrder,
-                        null,
-                        delimited.ids()),
+                rows,
                 features,
                 TrainingSetDestination.of(to, format),
-                openrec.surroundings.clock().instant(),
-                dryRun);
-        console.note("Reading " + request.history() + (dryRun ? "; would write " : "; writing ")
-                + request.to().format() + " to " + request.to() + "; Spark on " + request.spark());
-        ProcessContext around = openrec.surroundings;
-        TrainingSetOutput summary = new TrainingSetOutput(
-                request.to(), TrainingSetJob.make(request, around.in(), openrec.out, console), dryRun);
-        if (request.to().isStandardOutput() && !dryRun) {
-            summary.lines().forEach(console::note);
+                clock().instant(),
+                dryRun.enabled);
+        TrainingSetDestination destination = request.to();
+        note("Reading " + request.history() + (dryRun.enabled ? "; would write " : "; writing ") + destination.format()
+                + " to " + destination + "; Spark on " + request.spark());
+        TrainingSetReport report =
+                TrainingSetJob.make(request, process().in(), console().out(), console());
+        CommandOutput output = new TrainingSetOutput(destination, report, dryRun.enabled);
+        if (destination.isStandardOutput() && !dryRun.enabled) {
+            output.lines().forEach(this::note);
         } else {
-            console.print(summary, json);
+            print(output);
         }
-        return OpenrecCommand.DONE;
     }
 }

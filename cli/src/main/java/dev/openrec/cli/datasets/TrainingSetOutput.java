@@ -1,73 +1,71 @@
 package dev.openrec.cli.datasets;
 
+import static dev.openrec.cli.output.TextFormats.breakdown;
+import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.TextFormats.isoTime;
+import static dev.openrec.cli.output.TextFormats.number;
+import static dev.openrec.cli.output.TextFormats.total;
+
 import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.TextFormats;
+import dev.openrec.cli.output.TextOutput;
+import dev.openrec.core.feature.EntityKind;
 import dev.openrec.datasets.training.TrainingSetDestination;
 import dev.openrec.datasets.training.TrainingSetReport;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What a training set holds, or would. */
-public record TrainingSetOutput(TrainingSetDestination to, TrainingSetReport report, boolean dryRun)
-        implements CommandOutput {
+/** What a training set holds, or would hold. */
+record TrainingSetOutput(TrainingSetDestination to, TrainingSetReport report, boolean dryRun) implements CommandOutput {
+    record Json(
+            boolean dryRun,
+            String to,
+            TrainingSetDestination.Format format,
+            long labels,
+            long firstTime,
+            long lastTime,
+            List<String> features,
+            Map<EntityKind, Object> entities,
+            Map<String, Long> junk,
+            long guardedCells) {}
+
     @Override
-    public List<String> lines() {
-        List<String> lines = new ArrayList<>();
-        lines.add((dryRun ? "Would write " : "Wrote ") + TextFormats.count(report.labels(), "label") + " with "
-                + TextFormats.count(report.features().size(), "feature") + " to " + to);
-        lines.add(TextFormats.row(
-                "Times", TextFormats.time(report.firstTime()) + " to " + TextFormats.time(report.lastTime())));
-        report.kinds()
-                .forEach((kind, labels) -> lines.add(TextFormats.row(
-                        kind + "_*",
-                        TextFormats.number(labels.named()) + " name their " + kind
-                                + (dryRun
-                                        ? ""
-                                        : ", and " + TextFormats.number(labels.withEvents())
-                                                + " of those see earlier events of it"))));
-        if (!dryRun
-                && report.kinds().values().stream()
-                        .anyMatch(labels -> labels.named() > 0 && labels.withEvents() == 0)) {
-            lines.add(
-                    TextFormats.row(
-                            "Note",
-                            "Where none does, the features are all 0. Check the ids and times: a label sees a message only from its occurredAt on."));
+    public void describe(TextOutput text) {
+        text.line((dryRun ? "Would write " : "Wrote ") + count(report.labels(), "label") + " with "
+                + count(report.features().size(), "feature") + " to " + to);
+        text.row("Times", isoTime(report.firstTime()) + " to " + isoTime(report.lastTime()));
+        report.kinds().forEach((kind, labels) -> {
+            String withEvents = ", and " + number(labels.withEvents()) + " of those see earlier events of it";
+            text.row(kind + "_*", number(labels.named()) + " name their " + kind + (dryRun ? "" : withEvents));
+        });
+        if (!dryRun && report.kinds().values().stream().anyMatch(kind -> kind.named() > 0 && kind.withEvents() == 0)) {
+            text.note("Where none does, the features are all 0."
+                    + " Check the ids and times: a label sees a message only from its occurredAt on.");
         }
         if (!report.junk().isEmpty()) {
-            lines.add(TextFormats.row(
-                    "Junk",
-                    TextFormats.count(TextFormats.total(report.junk()), "line") + " of history ("
-                            + TextFormats.breakdown(report.junk()) + ")"));
+            text.row("Junk", count(total(report.junk()), "line") + " of history (" + breakdown(report.junk()) + ")");
         }
         if (report.guardedCells() > 0) {
-            lines.add(
-                    TextFormats.row(
-                            "Note",
-                            "A spreadsheet would run " + TextFormats.count(report.guardedCells(), "cell")
-                                    + " of the labels as a formula, so each got a leading apostrophe. Parquet keeps them as they are."));
+            text.note("A spreadsheet would run " + count(report.guardedCells(), "cell")
+                    + " of the labels as a formula, so each got a leading apostrophe. Parquet keeps them as they are.");
         }
-        return lines;
     }
 
     @Override
-    public Map<String, Object> json() {
-        Map<String, Object> json = new LinkedHashMap<>();
-        json.put("dryRun", dryRun);
-        json.put("to", to.toString());
-        json.put("format", to.format().toString());
-        json.put("labels", report.labels());
-        json.put("firstTime", report.firstTime());
-        json.put("lastTime", report.lastTime());
-        json.put("features", report.features());
-        Map<String, Object> kinds = new LinkedHashMap<>();
-        report.kinds()
-                .forEach((kind, labels) ->
-                        kinds.put(kind.toString(), dryRun ? Map.of("named", labels.named()) : labels));
-        json.put("entities", kinds);
-        json.put("junk", report.junk());
-        json.put("guardedCells", report.guardedCells());
-        return json;
+    public Json json() {
+        Map<EntityKind, Object> entities = new LinkedHashMap<>();
+        // A dry run reads no events, so it leaves out how many labels have any.
+        report.kinds().forEach((kind, labels) -> entities.put(kind, dryRun ? Map.of("named", labels.named()) : labels));
+        return new Json(
+                dryRun,
+                to.toString(),
+                to.format(),
+                report.labels(),
+                report.firstTime(),
+                report.lastTime(),
+                report.features(),
+                entities,
+                report.junk(),
+                report.guardedCells());
     }
 }

@@ -1,4 +1,4 @@
-/** The commands that read features out: {@code show}, {@code export} and {@code training-set}. */
+/** The {@code show}, {@code export} and {@code training-set} commands. */
 @NullMarked
 package dev.openrec.cli.datasets;
 

@@ -1,10 +1,15 @@
 package dev.openrec.cli.history;
 
+import static dev.openrec.cli.output.TextFormats.breakdown;
+import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.TextFormats.eventSummary;
+import static dev.openrec.cli.output.TextFormats.total;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.TextFormats;
+import dev.openrec.cli.output.TextOutput;
 import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.KafkaPosition;
 import dev.openrec.core.message.MutationVersion;
 import dev.openrec.core.message.Strings;
@@ -12,119 +17,106 @@ import dev.openrec.ingest.search.EntityExplanation;
 import dev.openrec.ingest.search.IdentityVersions;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
-/** An entity's mutations, record by record. */
-public record ExplainOutput(EntityExplanation explanation) implements CommandOutput {
+/** The mutations of an entity's profile and of each of its events, with the reason why each won or lost. */
+record ExplainOutput(EntityExplanation explanation) implements CommandOutput {
+    record Json(
+            EntityKind entityType,
+            String entityId,
+            Map<EntityExplanation.EventStatus, Long> eventsByStanding,
+            List<MutationJson> profile,
+            List<EventJson> events) {}
+
+    record EventJson(String identity, List<MutationJson> mutations, EntityExplanation.EventStatus standing) {}
+
+    record MutationJson(
+            boolean won,
+            String why,
+            boolean deleted,
+            long occurredAt,
+            String file,
+            long line,
+            long copies,
+            String message) {}
+
     @Override
-    public List<String> lines() {
+    public void describe(TextOutput text) {
         Entity entity = explanation.entity();
-        long events = TextFormats.total(standings());
-        List<String> lines = new ArrayList<>();
-        lines.add(entity.kind() + " " + entity.id() + ": " + TextFormats.count(events, "event")
-                + (events == 0 ? "" : " (" + TextFormats.breakdown(standings()) + ")"));
+        long events = total(explanation.countsByStatus());
+        text.line(entity.kind() + " " + entity.id() + ": " + count(events, "event")
+                + (events == 0 ? "" : " (" + breakdown(explanation.countsByStatus()) + ")"));
         IdentityVersions profile = explanation.profile();
         if (profile != null) {
-            lines.addAll(List.of("", "Profile: " + (profile.winner().version().deleted() ? "deleted" : "live")));
-            addMutations(lines, profile);
+            text.paragraph("Profile: " + (profile.winner().version().deleted() ? "deleted" : "live"));
+            describeMutations(text, profile);
         }
-        for (EntityExplanation.ExplainedEvent explained : explanation.events()) {
-            String id = explained.biography().winner().message().field("eventId");
-            lines.addAll(List.of(
-                    "",
-                    "Event " + (Strings.isBlank(id) ? "without an id" : id) + ": " + explained.standing() + "; "
-                            + TextFormats.event(explained.event())));
-            addMutations(lines, explained.biography());
+        for (EntityExplanation.ExplainedEvent event : explanation.events()) {
+            String id = event.biography().winner().message().field("eventId");
+            text.paragraph("Event " + (Strings.isBlank(id) ? "without an id" : id) + ": " + event.standing() + "; "
+                    + eventSummary(event.event()));
+            describeMutations(text, event.biography());
         }
-        if (events > explanation.events().size()) {
-            lines.addAll(List.of(
-                    "",
-                    "Not listed: "
-                            + TextFormats.count(events - explanation.events().size(), "older event")
-                            + ". Raise --limit to see more."));
+        long unlisted = events - explanation.events().size();
+        if (unlisted > 0) {
+            text.paragraph("Not listed: " + count(unlisted, "older event") + ". Raise --limit to see more.");
         }
-        return lines;
     }
 
     @Override
-    public Map<String, Object> json() {
-        Map<String, Object> json = new LinkedHashMap<>();
-        json.put("entityType", explanation.entity().kind().toString());
-        json.put("entityId", explanation.entity().id());
-        json.put("eventsByStanding", standings());
-        json.put("profile", explanation.profile() == null ? List.of() : json(explanation.profile()));
-        json.put(
-                "events",
-                explanation.events().stream()
-                        .map(explained -> new TreeMap<>(Map.of(
-                                "identity",
-                                        explained
-                                                .biography()
-                                                .winner()
-                                                .message()
-                                                .mutation()
-                                                .identity(),
-                                "standing", explained.standing().toString(),
-                                "mutations", json(explained.biography()))))
-                        .toList());
-        return json;
+    public Json json() {
+        List<MutationJson> profile = explanation.profile() == null ? List.of() : toJson(explanation.profile());
+        List<EventJson> events = new ArrayList<>();
+        for (EntityExplanation.ExplainedEvent event : explanation.events()) {
+            String identity = event.biography().winner().message().mutation().identity();
+            events.add(new EventJson(identity, toJson(event.biography()), event.standing()));
+        }
+        Entity entity = explanation.entity();
+        return new Json(entity.kind(), entity.id(), explanation.countsByStatus(), profile, events);
     }
 
-    private Map<String, Long> standings() {
-        Map<String, Long> standings = new LinkedHashMap<>();
-        explanation.countsByStatus().forEach((status, count) -> standings.put(status.toString(), count));
-        return standings;
-    }
-
-    private static void addMutations(List<String> lines, IdentityVersions versions) {
+    private static void describeMutations(TextOutput text, IdentityVersions versions) {
         for (IdentityVersions.Entry entry : versions.entries()) {
             MutationVersion version = entry.version();
-            lines.add("  " + (entry.equals(versions.winner()) ? "won   " : "lost  ")
+            KafkaPosition position = version.position();
+            text.line("  " + (entry.equals(versions.winner()) ? "won   " : "lost  ")
                     + (version.deleted() ? "delete" : "upsert")
                     + (version.occurredAt() == 0
                             ? " without an occurredAt"
                             : " at " + Instant.ofEpochMilli(version.occurredAt()))
-                    + arrivalOf(version.position())
+                    + (position.isNone()
+                            ? ""
+                            : ", sent at " + Instant.ofEpochMilli(position.timestampMillis()) + " as offset "
+                                    + position.offset())
                     + ": " + why(entry, versions));
-            lines.add("        " + entry.file() + " line " + entry.line()
-                    + (entry.copies() == 1 ? "" : ", and " + TextFormats.count(entry.copies() - 1, "repeat")));
+            text.line("        " + entry.file() + " line " + entry.line()
+                    + (entry.copies() == 1 ? "" : ", and " + count(entry.copies() - 1, "repeat")));
         }
     }
 
-    private static String arrivalOf(KafkaPosition position) {
-        return position.isNone()
-                ? ""
-                : ", sent at " + Instant.ofEpochMilli(position.timestampMillis()) + " as offset " + position.offset();
-    }
-
-    private static List<Map<String, Object>> json(IdentityVersions versions) {
+    private static List<MutationJson> toJson(IdentityVersions versions) {
         return versions.entries().stream()
-                .map(entry -> {
-                    Map<String, Object> json = new LinkedHashMap<>();
-                    json.put("won", entry.equals(versions.winner()));
-                    json.put("why", why(entry, versions));
-                    json.put("deleted", entry.version().deleted());
-                    json.put("occurredAt", entry.version().occurredAt());
-                    json.put("file", entry.file());
-                    json.put("line", entry.line());
-                    json.put("copies", entry.copies());
-                    json.put("message", new String(entry.message().line(), UTF_8));
-                    return json;
-                })
+                .map(entry -> new MutationJson(
+                        entry.equals(versions.winner()),
+                        why(entry, versions),
+                        entry.version().deleted(),
+                        entry.version().occurredAt(),
+                        entry.file(),
+                        entry.line(),
+                        entry.copies(),
+                        new String(entry.message().line(), UTF_8)))
                 .toList();
     }
 
-    /** The winner is held against the runner-up, and every other against the winner. */
+    /** Compares the winner with the runner-up, and any other mutation with the winner. */
     private static String why(IdentityVersions.Entry entry, IdentityVersions versions) {
         if (versions.entries().size() == 1) {
             return "the only version";
         }
         boolean won = entry.equals(versions.winner());
-        return switch (entry.version()
-                .decidingCriterion(versions.entries().get(won ? 1 : 0).version())) {
+        MutationVersion rival = versions.entries().get(won ? 1 : 0).version();
+        return switch (entry.version().decidingCriterion(rival)) {
             case OCCURRED_AT -> won ? "the latest occurredAt" : "an earlier occurredAt";
             case DELETED -> won ? "a delete wins a tie" : "a delete with the same occurredAt wins";
             case KAFKA_POSITION -> won ? "the latest Kafka record" : "a later Kafka record wins";

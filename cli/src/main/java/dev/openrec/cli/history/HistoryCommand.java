@@ -1,83 +1,87 @@
 package dev.openrec.cli.history;
 
-import dev.openrec.cli.OpenrecCommand;
+import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.TextFormats.number;
+import static dev.openrec.cli.settings.ArgumentParsers.require;
+
+import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.HistoryFolderOption;
-import dev.openrec.cli.options.SettingsOptions;
-import dev.openrec.cli.output.ConsolePrinter;
-import dev.openrec.cli.settings.Settings;
-import dev.openrec.core.UsageException;
+import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.output.CommandOutput;
+import dev.openrec.cli.output.TextOutput;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryCompaction;
+import dev.openrec.history.log.HistoryListing;
 import dev.openrec.ingest.search.HistoryInspection;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 @Command(name = "history", description = "Report on history's files, or merge the small ones of finished days.")
-public final class HistoryCommand implements Callable<Integer> {
+public final class HistoryCommand extends BaseCommand {
     enum Action {
         INSPECT,
         COMPACT
     }
-
-    @ParentCommand
-    OpenrecCommand openrec;
 
     @Parameters(
             paramLabel = "inspect|compact",
             description = "inspect: days, gaps, small files, junk, repeats and the hottest entities. compact: merge.")
     Action action = Action.INSPECT;
 
-    @Option(
-            names = "--wait",
-            order = 1,
-            description = "Queue behind a batch job on this data folder, instead of failing.")
-    boolean waitForTurn;
-
-    @Option(names = "--dry-run", order = 2, description = "Print what compact would do, and change nothing.")
-    boolean dryRun;
-
-    @Option(names = "--json", order = 3, description = "Print the summary as one JSON object.")
-    boolean json;
-
     @Mixin
     HistoryFolderOption history;
 
     @Mixin
-    SettingsOptions common;
+    SharedOptions.Wait waitForLock;
+
+    @Mixin
+    SharedOptions.DryRun dryRun;
 
     @Override
-    public Integer call() throws IOException {
-        Settings settings = common.settings(openrec);
-        DataFolder data = settings.data();
-        FileLocation folder = history.in(settings);
-        ConsolePrinter console = openrec.console;
+    protected void run() throws IOException {
+        FileLocation folder = history.resolve(settings());
         if (action == Action.INSPECT) {
-            console.note("Reading " + folder);
-            console.print(
-                    new HistoryInspectionOutput(
-                            HistoryInspection.of(history.listNotingLosses(settings, console), console)),
-                    json);
-            return OpenrecCommand.DONE;
+            note("Reading " + folder);
+            HistoryListing listing = history.listAndNoteLosses(settings(), console());
+            print(new HistoryInspectionOutput(HistoryInspection.of(listing, console())));
+            return;
         }
-        if (!folder.equals(data.history())) {
-            throw new UsageException("compact changes only a data folder's own history. Name that folder with --data.");
+        require(
+                folder.equals(data().history()),
+                "compact changes only a data folder's own history. Name that folder with --data.");
+        note((dryRun.enabled ? "Reading " : "Reading and writing ") + folder);
+        HistoryCompaction job = new HistoryCompaction(data(), clock());
+        HistoryCompaction.Plan plan = dryRun.enabled
+                ? job.plan()
+                : job.run(JobWorkspace.whenBatchJobRuns(data(), waitForLock.enabled, console()), console());
+        long merged =
+                plan.merges().stream().mapToLong(merge -> merge.files().size()).sum();
+        long deleted = plan.cleanups().stream()
+                .mapToLong(HistoryCompaction.SourceCleanup::files)
+                .sum();
+        print(new CompactOutput(dryRun.enabled, merged, plan.merges().size(), deleted, merged + plan.waiting()));
+    }
+
+    /** Each number counts files. */
+    private record CompactOutput(boolean dryRun, long merged, int into, long deleted, long kept)
+            implements CommandOutput {
+        @Override
+        public void describe(TextOutput text) {
+            if (into == 0) {
+                text.line("Nothing to merge: no finished day has several small files.");
+            } else {
+                text.line((dryRun ? "Would merge " : "Merged ") + count(merged, "small file") + " into " + number(into)
+                        + ".");
+            }
+            if (deleted > 0) {
+                text.row(dryRun ? "To delete" : "Deleted", count(deleted, "file") + ", merged a day or more ago");
+            }
+            if (kept > 0) {
+                text.row("Kept", count(kept, "old file") + ", for readers; a run a day after the merge deletes them");
+            }
         }
-        console.note((dryRun ? "Reading " : "Reading and writing ") + folder);
-        HistoryCompaction job = new HistoryCompaction(data, openrec.surroundings.clock());
-        console.print(
-                new CompactionOutput(
-                        dryRun
-                                ? job.plan()
-                                : job.run(JobWorkspace.whenBatchJobRuns(data, waitForTurn, console), console),
-                        dryRun),
-                json);
-        return OpenrecCommand.DONE;
     }
 }

@@ -1,4 +1,4 @@
-/** The commands that inspect and compact history. */
+/** The {@code history} and {@code explain} commands. */
 @NullMarked
 package dev.openrec.cli.history;
 

@@ -1,29 +1,31 @@
 package dev.openrec.cli.ingest;
 
-import dev.openrec.cli.OpenrecCommand;
-import dev.openrec.cli.options.SettingsOptions;
-import dev.openrec.cli.output.ConsolePrinter;
-import dev.openrec.cli.settings.Settings;
-import dev.openrec.core.UsageException;
+import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.TextFormats.number;
+import static dev.openrec.cli.output.TextFormats.total;
+import static dev.openrec.cli.settings.ArgumentParsers.require;
+
+import dev.openrec.cli.command.BaseCommand;
+import dev.openrec.cli.output.CommandOutput;
+import dev.openrec.cli.output.TextOutput;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.ingest.rejected.RejectedRecordQuery;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.util.concurrent.Callable;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParentCommand;
 
 @Command(name = "rejected", description = "List the records that were set aside, or print them for mending.")
-public final class RejectedCommand implements Callable<Integer> {
-    @ParentCommand
-    OpenrecCommand openrec;
-
+public final class RejectedCommand extends BaseCommand {
     @Option(
             names = "--print",
             description = "Print the records themselves, in a form that import takes once they are mended.")
-    boolean print;
+    boolean printRecords;
 
     @Option(
             names = "--reason",
@@ -43,29 +45,57 @@ public final class RejectedCommand implements Callable<Integer> {
     @Nullable
     EntityType entity;
 
-    @Option(names = "--json", description = "Print the list as one JSON object.")
-    boolean json;
-
-    @Mixin
-    SettingsOptions common;
-
     @Override
-    public Integer call() throws IOException {
-        if (print && json) {
-            throw new UsageException("Give either --print or --json, not both.");
-        }
-        Settings settings = common.settings(openrec);
-        RejectedRecordQuery records = new RejectedRecordQuery(settings.data(), reason, source, entity);
-        ConsolePrinter console = openrec.console;
-        console.note("Reading " + settings.data().rejected());
-        if (print) {
-            RejectedRecordQuery.PrintResult printed =
-                    records.print(console.verbatim(openrec.surroundings.outIsTerminal()));
-            RejectedListOutput.notesOn(printed, openrec.surroundings.command(), SettingsOptions.dataFlag(settings))
-                    .forEach(console::note);
+    protected void run() throws IOException {
+        require(!(printRecords && json), "Give either --print or --json, not both.");
+        RejectedRecordQuery records = new RejectedRecordQuery(data(), reason, source, entity);
+        note("Reading " + data().rejected());
+        if (printRecords) {
+            OutputStream out = process().outIsTerminal()
+                    ? console().escapingOut()
+                    : new BufferedOutputStream(console().out());
+            notePrinted(records.print(out));
         } else {
-            console.print(new RejectedListOutput(records.groups()), json);
+            print(Output.of(records.groups()));
         }
-        return OpenrecCommand.DONE;
+    }
+
+    private void notePrinted(RejectedRecordQuery.PrintResult printed) {
+        note("Printed " + count(printed.records(), "record") + ".");
+        if (printed.skipped() > 0) {
+            note("Left out, having no value: " + count(printed.skipped(), "record") + ".");
+        }
+        if (printed.cut() > 0) {
+            note("Cut after the first MiB, so take them from their file: " + count(printed.cut(), "record") + ".");
+        }
+        RejectedRecordQuery.ImportFormat form = printed.form();
+        if (form != null && printed.records() > 0) {
+            note("Once they are mended: " + suggester().command("import FILE --entity " + form.entityType())
+                    + (form.header() == null && form.file() == null ? "" : ", with the options of the first import"));
+        }
+    }
+
+    private record Output(long rejected, Map<String, Long> byReason, List<RejectedRecordQuery.Group> groups)
+            implements CommandOutput {
+        static Output of(List<RejectedRecordQuery.Group> groups) {
+            Map<String, Long> byReason = new TreeMap<>();
+            groups.forEach(group -> byReason.merge(group.reason(), group.records(), Long::sum));
+            return new Output(total(byReason), byReason, groups);
+        }
+
+        @Override
+        public void describe(TextOutput text) {
+            text.line(
+                    groups.isEmpty()
+                            ? "No rejected records."
+                            : count(rejected, "rejected record") + ". --print prints them for mending.");
+            byReason.forEach((reason, records) -> {
+                text.line(reason + " " + number(records));
+                groups.stream()
+                        .filter(group -> group.reason().equals(reason))
+                        .forEach(group -> text.line("  " + count(group.records(), group.entityType()) + " from "
+                                + group.source() + ", first at " + group.first() + ": " + group.detail()));
+            });
+        }
     }
 }

@@ -1,31 +1,27 @@
 package dev.openrec.cli.ingest;
 
-import dev.openrec.cli.OpenrecCommand;
+import static dev.openrec.cli.settings.ArgumentParsers.require;
+
+import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.HiveOption;
-import dev.openrec.cli.options.SettingsOptions;
-import dev.openrec.cli.output.ConsolePrinter;
+import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.settings.ArgumentParsers;
 import dev.openrec.cli.settings.Settings;
-import dev.openrec.cli.settings.TimeArguments;
-import dev.openrec.core.UsageException;
 import dev.openrec.ingest.input.IdListFile;
 import dev.openrec.ingest.search.RetractionFilter;
 import dev.openrec.ingest.search.RetractionJob;
+import dev.openrec.ingest.search.RetractionStatistics;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParentCommand;
 
 @Command(name = "retract", description = "Take events back, such as a bot's clicks. Without --yes, only show them.")
-public final class RetractCommand implements Callable<Integer> {
-    @ParentCommand
-    OpenrecCommand openrec;
-
+public final class RetractCommand extends BaseCommand {
     @Option(
             names = "--users",
             paramLabel = "FILE",
@@ -58,40 +54,26 @@ public final class RetractCommand implements Callable<Integer> {
     @Option(names = "--yes", description = "Append their tombstones to history.")
     boolean yes;
 
-    @Option(names = "--dry-run", description = "Only show them, even with --yes.")
-    boolean dryRun;
-
-    @Option(names = "--json", description = "Print the summary as one JSON object.")
-    boolean json;
-
     @Mixin
     HiveOption hive;
 
     @Mixin
-    SettingsOptions common;
+    SharedOptions.DryRun dryRun;
 
     @Override
-    public Integer call() throws IOException {
-        if ("-".equals(users) && "-".equals(items)) {
-            throw new UsageException("Standard input ('-') can be read only once.");
-        }
-        Settings settings = common.settings(openrec);
+    protected void run() throws IOException {
+        require(!("-".equals(users) && "-".equals(items)), "Standard input ('-') can be read only once.");
+        Settings settings = settings();
         RetractionFilter filter = new RetractionFilter(
-                users == null ? null : IdListFile.read(users, openrec.surroundings.in()),
-                items == null ? null : IdListFile.read(items, openrec.surroundings.in()),
+                users == null ? null : IdListFile.read(users, process().in()),
+                items == null ? null : IdListFile.read(items, process().in()),
                 actions.isEmpty() ? null : Set.copyOf(actions),
-                from == null ? null : TimeArguments.moment("--from", from),
-                to == null ? null : TimeArguments.moment("--to", to));
-        boolean writes = yes && !dryRun;
-        ConsolePrinter console = openrec.console;
-        console.note(
-                (writes ? "Reading and writing " : "Reading ") + settings.data().history());
-        RetractionJob job = new RetractionJob(
-                settings.data(), filter, openrec.surroundings.clock().instant(), console);
-        String next = openrec.surroundings.command() + " backfill --redis URL" + SettingsOptions.dataFlag(settings);
-        console.print(
-                new RetractOutput(writes ? hive.registering(settings, console, job::run) : job.preview(), writes, next),
-                json);
-        return OpenrecCommand.DONE;
+                from == null ? null : ArgumentParsers.instant("--from", from),
+                to == null ? null : ArgumentParsers.instant("--to", to));
+        boolean writes = yes && !dryRun.enabled;
+        note((writes ? "Reading and writing " : "Reading ") + data().history());
+        RetractionJob job = new RetractionJob(data(), filter, clock().instant(), console());
+        RetractionStatistics matched = writes ? hive.runAndRegister(settings, console(), job::run) : job.preview();
+        print(new RetractOutput(matched, writes, suggester().command("backfill --redis URL")));
     }
 }

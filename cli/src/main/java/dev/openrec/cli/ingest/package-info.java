@@ -1,4 +1,4 @@
-/** The commands that add to history, and that list rejected records. */
+/** The {@code import}, {@code retract} and {@code rejected} commands. */
 @NullMarked
 package dev.openrec.cli.ingest;
 

@@ -9,44 +9,36 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** The flags that say which history a Spark job reads, and how. */
+/** The flags that say which history a Spark job reads, and how the job runs. */
 public final class BatchInputOptions {
     @Mixin
     HistoryFolderOption history;
 
-    @Option(
-            names = "--full",
-            order = 703,
-            description = "Read all of history, rather than start from the current generation.")
+    @Option(names = "--full", description = "Read all of history, rather than start from the current generation.")
     boolean full;
 
     @Mixin
     SparkOptions spark;
 
-    @Option(
-            names = "--wait",
-            order = 705,
-            description = "Queue behind another batch job on this data folder, instead of failing.")
-    boolean waitForTurn;
+    @Mixin
+    SharedOptions.Wait waitForLock;
 
-    @Option(
-            names = "--accept-loss",
-            order = 705,
-            description = "Go on although history files are gone, shorter or changed.")
-    boolean acceptLoss;
+    @Mixin
+    SharedOptions.AcceptLoss acceptLoss;
 
     @Spec(Spec.Target.MIXEE)
     CommandSpec command;
 
-    public BatchJobConfig in(Settings settings, ProgressListener progress) {
+    public BatchJobConfig resolve(Settings settings, ProgressListener progress) {
         boolean dryRun = command.commandLine().getParseResult().matchedOptionValue("--dry-run", false);
+        HistoryLossPolicy onLoss = acceptLoss.enabled ? HistoryLossPolicy.ACCEPT : HistoryLossPolicy.FAIL;
         return new BatchJobConfig(
                 settings.data(),
-                history.in(settings),
+                history.resolve(settings),
                 full,
-                waitForTurn,
-                acceptLoss ? HistoryLossPolicy.ACCEPT : HistoryLossPolicy.FAIL,
+                waitForLock.enabled,
+                onLoss,
                 dryRun,
-                spark.setup(settings, progress));
+                spark.resolve(settings, progress));
     }
 }

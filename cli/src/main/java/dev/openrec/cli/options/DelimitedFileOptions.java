@@ -7,7 +7,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The flags that settle how a delimited file is read, where the file itself does not. */
+/** The flags that say how to read a delimited file, such as CSV, where its content is ambiguous. */
 public final class DelimitedFileOptions {
     @Option(
             names = "--separator",

@@ -8,7 +8,7 @@ import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.log.HistoryLossCheck;
 import picocli.CommandLine.Option;
 
-/** Chooses the history that a command reads. */
+/** The flag that chooses the history folder that a command reads. */
 public final class HistoryFolderOption {
     private static final String IN_DATA_FOLDER = "<data>/hive";
 
@@ -16,19 +16,18 @@ public final class HistoryFolderOption {
             names = "--from-history",
             paramLabel = "DIR",
             arity = "0..1",
-            order = 700,
             fallbackValue = IN_DATA_FOLDER,
             description = "The folder that holds user/, item/ and event/. Default: " + IN_DATA_FOLDER)
     String folder = IN_DATA_FOLDER;
 
-    /** For a command that only reports on history, and so goes on after a loss. */
-    public HistoryListing listNotingLosses(Settings settings, ProgressListener progress) {
-        HistoryLossCheck check = new HistoryInventory(settings.data(), in(settings)).check();
-        check.problem().ifPresent(progress::note);
-        return check.listing();
+    public FileLocation resolve(Settings settings) {
+        return folder.equals(IN_DATA_FOLDER) ? settings.data().history() : FileLocation.parse(folder);
     }
 
-    public FileLocation in(Settings settings) {
-        return folder.equals(IN_DATA_FOLDER) ? settings.data().history() : FileLocation.parse(folder);
+    /** Lists history. Lost files are only noted, which suits a command that merely reports on history. */
+    public HistoryListing listAndNoteLosses(Settings settings, ProgressListener progress) {
+        HistoryLossCheck check = new HistoryInventory(settings.data(), resolve(settings)).check();
+        check.problem().ifPresent(progress::note);
+        return check.listing();
     }
 }

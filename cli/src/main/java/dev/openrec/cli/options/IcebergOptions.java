@@ -1,19 +1,20 @@
 package dev.openrec.cli.options;
 
+import dev.openrec.cli.settings.ArgumentParsers;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.datasets.iceberg.IcebergDestination;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The flags that name Iceberg's tables. */
+/** The flags that name the Iceberg tables in a warehouse. */
 public final class IcebergOptions {
     @Option(
             names = "--namespace",
             paramLabel = "CATALOG.NAME",
-            order = 600,
             description = "Where in Iceberg the tables are. Default: " + IcebergDestination.DEFAULT_NAMESPACE)
     String namespace = IcebergDestination.DEFAULT_NAMESPACE;
 
@@ -21,15 +22,14 @@ public final class IcebergOptions {
             names = "--table",
             paramLabel = "KIND=NAME",
             split = ",",
-            order = 601,
             description = "Their names. Default: user=user_features,item=item_features")
     List<String> tables = new ArrayList<>();
 
     @Mixin
     SparkOptions spark;
 
-    public IcebergDestination in(String warehouse, Settings settings, ProgressListener progress) {
-        return IcebergDestination.of(
-                warehouse, namespace, FlagChecks.pairs("--table", tables), spark.setup(settings, progress));
+    public IcebergDestination resolve(String warehouse, Settings settings, ProgressListener progress) {
+        Map<String, String> tableNames = ArgumentParsers.pairs("--table", tables);
+        return IcebergDestination.of(warehouse, namespace, tableNames, spark.resolve(settings, progress));
     }
 }

@@ -10,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
@@ -21,24 +20,22 @@ import picocli.CommandLine.TypeConversionException;
 /** The flags that say where and how Spark runs. */
 public final class SparkOptions {
     private static final String CONF = "--conf";
+    /** The settings that take effect only if spark-submit sees them before it starts the driver's JVM. */
+    private static final String DRIVER_JVM_KEYS = "spark\\.(driver\\.(memory|extra.*)|submit\\.deployMode)";
 
-    /** Only spark-submit can act on these, before it starts the JVM. */
-    private static final String OF_THE_JVM = "spark\\.(driver\\.(memory|extra.*)|submit\\.deployMode)";
-
-    @Option(names = "--master", paramLabel = "URL", order = 704, description = "The Spark master. Default: local[*]")
+    @Option(names = "--master", paramLabel = "URL", description = "The Spark master. Default: local[*]")
     @Nullable
     String master;
 
     @Option(
             names = CONF,
             paramLabel = "KEY=VALUE",
-            order = 704,
-            converter = Assignment.class,
+            converter = AssignmentConverter.class,
             description = "One of Spark's settings. Repeatable.")
     List<String> assignments = new ArrayList<>();
 
-    /** Refuses while parsing: picocli would go on to quote the word after it, which may be the secret value. */
-    static final class Assignment implements ITypeConverter<String> {
+    /** Rejects a malformed {@code --conf} at once. Otherwise picocli would quote the next word, which may be a secret. */
+    static final class AssignmentConverter implements ITypeConverter<String> {
         @Override
         public String convert(String text) {
             if (!text.matches("(?s)spark\\.[^\\s=]+=.*")) {
@@ -49,47 +46,48 @@ public final class SparkOptions {
         }
     }
 
-    public SparkSettings setup(Settings settings, ProgressListener progress) {
-        Map<String, String> conf = confOf(assignments);
+    public SparkSettings resolve(Settings settings, ProgressListener progress) {
+        Map<String, String> conf = toMap(assignments);
         conf.keySet().stream()
-                .filter(key -> key.matches(OF_THE_JVM))
+                .filter(key -> key.matches(DRIVER_JVM_KEYS))
                 .forEach(key -> progress.note("--conf " + key + " has no effect, since the driver has started."
                         + " Use JAVA_OPTS, or give it to spark-submit."));
-        return new SparkSettings(master(settings, conf.get(SparkSettings.MASTER), progress), conf);
+        return new SparkSettings(chooseMaster(settings, conf.get(SparkSettings.MASTER), progress), conf);
     }
 
-    /** Call it before a command reads any place, since {@code spark.hadoop.*} can name the default file system. */
+    /** Must be called before a command resolves any path, since {@code spark.hadoop.*} can set the default file system. */
     public static void configureHadoop(ParseResult parsed) {
         if (parsed.hasSubcommand()) {
             configureHadoop(parsed.subcommand());
         } else if (parsed.commandSpec().findOption(CONF) != null) {
-            new SparkSettings("local", confOf(parsed.matchedOptionValue(CONF, List.of()))).configureHadoop();
+            new SparkSettings("local", toMap(parsed.matchedOptionValue(CONF, List.of()))).configureHadoop();
         }
     }
 
-    private static Map<String, String> confOf(List<String> assignments) {
+    private static Map<String, String> toMap(List<String> assignments) {
         Map<String, String> conf = new LinkedHashMap<>();
         assignments.stream().map(text -> text.split("=", 2)).forEach(pair -> conf.put(pair[0], pair[1]));
         return conf;
     }
 
-    private String master(Settings settings, @Nullable String inConf, ProgressListener progress) {
-        Optional<String> submitted = SparkSettings.sparkSubmitMaster();
-        List<String> named = Stream.of(submitted.orElse(null), master, inConf)
+    private String chooseMaster(Settings settings, @Nullable String inConf, ProgressListener progress) {
+        String submitted = SparkSettings.sparkSubmitMaster().orElse(null);
+        List<String> named = Stream.of(submitted, master, inConf)
                 .filter(Objects::nonNull)
                 .distinct()
                 .toList();
         if (named.size() > 1) {
-            throw new UsageException(submitted
-                    .map(url -> "spark-submit runs this on " + url + ". Give --master to spark-submit, before the jar.")
-                    .orElse("--master and --conf spark.master disagree. Give one of them."));
+            throw new UsageException(
+                    submitted == null
+                            ? "--master and --conf spark.master disagree. Give one of them."
+                            : "spark-submit runs this on " + submitted
+                                    + ". Give --master to spark-submit, before the jar.");
         }
-        if (submitted.isPresent()
-                && settings.isNamed(Setting.SPARK_MASTER)
-                && !settings.text(Setting.SPARK_MASTER).equals(submitted.get())) {
-            progress.note("The setting spark.master is not used: spark-submit runs this on " + submitted.get() + ".");
+        if (submitted != null
+                && !settings.find(Setting.SPARK_MASTER).orElse(submitted).equals(submitted)) {
+            progress.note("The setting spark.master is not used: spark-submit runs this on " + submitted + ".");
         }
         return settings.withFlag(Setting.SPARK_MASTER, named.isEmpty() ? null : named.get(0))
-                .text(Setting.SPARK_MASTER);
+                .get(Setting.SPARK_MASTER);
     }
 }

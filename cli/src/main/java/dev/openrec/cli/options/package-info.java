@@ -1,4 +1,4 @@
-/** Flags that several commands share. */
+/** The picocli mixins for flags that commands of several families take. */
 @NullMarked
 package dev.openrec.cli.options;
 

@@ -1,12 +1,22 @@
 package dev.openrec.cli.output;
 
 import java.util.List;
-import java.util.Map;
 
-/** A command's result in both of its forms. */
+/** A command's result, which can be printed as text or as JSON. */
 public interface CommandOutput {
-    List<String> lines();
+    void describe(TextOutput text);
 
-    /** Maps, lists, records and scalars. */
-    Map<String, Object> json();
+    /**
+     * Returns the record that {@code --json} prints, or the bytes of a stored JSON document. Users' scripts depend on
+     * the names and the order of the record's components.
+     */
+    default Object json() {
+        return this;
+    }
+
+    default List<String> lines() {
+        TextOutput text = new TextOutput();
+        describe(text);
+        return text.lines();
+    }
 }

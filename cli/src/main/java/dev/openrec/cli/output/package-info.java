@@ -1,4 +1,4 @@
-/** What commands print, for people and as JSON. */
+/** The building blocks of what commands print: text, JSON, progress and the log. */
 @NullMarked
 package dev.openrec.cli.output;
 

@@ -1,68 +1,96 @@
 package dev.openrec.cli.recall;
 
-import dev.openrec.cli.OpenrecCommand;
+import static dev.openrec.cli.output.TextFormats.count;
+
+import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.BatchInputOptions;
-import dev.openrec.cli.options.SettingsOptions;
-import dev.openrec.cli.output.ConsolePrinter;
+import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.output.CommandOutput;
+import dev.openrec.cli.output.HistoryReadSummary;
+import dev.openrec.cli.output.TextOutput;
 import dev.openrec.cli.settings.RecallSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.cli.settings.StoreSettings;
+import dev.openrec.history.files.FileLocation;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
+import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import dev.openrec.recall.build.RecallBuildJob;
+import dev.openrec.recall.model.RecallBuildRules;
+import dev.openrec.recall.store.RecallBuildPublisher;
+import dev.openrec.serving.batch.RedisTakeoverOptions;
 import java.io.IOException;
-import java.util.concurrent.Callable;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.ParentCommand;
 
 @Command(name = "build", description = "Compute similar and hot items from history, and publish them.")
-final class RecallBuildCommand implements Callable<Integer> {
-    @ParentCommand
-    RecallCommand recall;
+final class RecallBuildCommand extends BaseCommand {
+    @Mixin
+    SharedOptions.Redis redis;
 
-    @Option(
-            names = "--redis",
-            paramLabel = "URL",
-            order = 701,
-            description = "The Redis for the item-cf-i2i: and hot: sets, as in redis://127.0.0.1:6379")
-    @Nullable
-    String redis;
-
-    @Option(names = "--adopt", order = 702, description = "Write to a Redis that another data folder has fed.")
-    boolean adopt;
+    @Mixin
+    SharedOptions.Adopt adopt;
 
     @Mixin
     BatchInputOptions input;
 
-    @Option(names = "--dry-run", order = 706, description = "Print what would be written, and change nothing.")
-    boolean dryRun;
-
-    @Option(names = "--json", order = 707, description = "Print the summary as one JSON object.")
-    boolean json;
-
     @Mixin
-    SettingsOptions common;
+    SharedOptions.DryRun dryRun;
 
     @Override
-    public Integer call() throws IOException {
-        OpenrecCommand openrec = recall.openrec;
-        ConsolePrinter console = openrec.console;
-        Settings settings = common.settings(openrec).withFlag(Setting.REDIS_URL, redis);
-        BatchJobConfig config = input.in(settings, console);
-        RecallBuildJob job = new RecallBuildJob(
-                config,
-                RecallSettings.buildRules(settings),
-                RecallSettings.outlets(settings, config.history(), adopt, console));
-        console.note(RecallBuildDryRunOutput.places(job));
-        StoreSettings.noteUnnamedHBase(settings, console);
-        console.print(
-                dryRun
-                        ? new RecallBuildDryRunOutput(job, job.plan())
-                        : new RecallBuildOutput(job.run(openrec.surroundings.clock(), console)),
-                json);
-        return OpenrecCommand.DONE;
+    protected void run() throws IOException {
+        Settings settings = settings().withFlag(Setting.REDIS_URL, redis.url);
+        BatchJobConfig source = input.resolve(settings, console());
+        RecallBuildRules rules = RecallSettings.buildRules(settings);
+        RecallBuildPublisher stores = RecallSettings.destinations(
+                settings, source.history(), new RedisTakeoverOptions(adopt.enabled, false), console());
+        String redisName = Objects.toString(redis.resolve(settings).orElse(null), null);
+        String hbaseName = Objects.toString(stores.hbase(), null);
+        note("Reading " + source.history() + "; writing " + data().recall()
+                + (redisName == null ? " (no Redis)" : " and " + redisName)
+                + (hbaseName == null ? "" : " and " + hbaseName) + "; Spark on " + source.spark());
+        StoreSettings.noteIfHBaseLacksQuorum(settings, console());
+        RecallBuildJob job = new RecallBuildJob(source, rules, stores);
+        print(
+                dryRun.enabled
+                        ? new DryRunOutput(job, job.plan(), redisName, hbaseName)
+                        : new RecallBuildOutput(job.run(clock(), console())));
+    }
+
+    private record DryRunOutput(
+            RecallBuildJob job,
+            HistoryScanPlan scan,
+            @Nullable String redis,
+            @Nullable String hbase) implements CommandOutput {
+        record Json(
+                boolean dryRun,
+                FileLocation history,
+                HistoryReadSummary read,
+                RecallBuildRules rules,
+                FileLocation builds,
+                @Nullable String redis,
+                @Nullable String hbase) {}
+
+        @Override
+        public void describe(TextOutput text) {
+            text.line("Dry run: nothing was changed. A recall build would:");
+            text.row("Read", HistoryReadSummary.describe(scan));
+            text.row(
+                    "Compute",
+                    "up to " + count(job.rules().neighbours(), "neighbour") + " for each item, and "
+                            + count(job.rules().hotItems(), "hot item") + " for each scene");
+            text.row("Write", "a build in " + job.source().data().recall());
+            String sets = redis == null ? "to no Redis" : job.outlets().i2iTable() + ": and hot: sets in " + redis;
+            text.row("Publish", sets + (hbase == null ? "" : "; similarities in " + hbase));
+        }
+
+        @Override
+        public Json json() {
+            FileLocation builds = job.source().data().recall();
+            return new Json(
+                    true, job.source().history(), HistoryReadSummary.of(scan), job.rules(), builds, redis, hbase);
+        }
     }
 }

@@ -1,85 +1,80 @@
 package dev.openrec.cli.recall;
 
-import dev.openrec.cli.batch.BatchPhrases;
+import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.TextFormats.number;
+import static dev.openrec.cli.output.TextFormats.overlongEvents;
+
 import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.TextFormats;
+import dev.openrec.cli.output.HistoryReadSummary;
+import dev.openrec.cli.output.TextOutput;
+import dev.openrec.history.files.FileLocation;
 import dev.openrec.recall.build.RecallBuildJob;
-import dev.openrec.recall.model.UserAction;
+import dev.openrec.recall.model.RecallBuildRules;
 import dev.openrec.recall.store.RecallBuildManifest;
 import dev.openrec.recall.store.RecallBuildPublisher;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** What a recall build did. */
-public record RecallBuildOutput(RecallBuildJob.Report report) implements CommandOutput {
-    public static List<String> tooLong(long events) {
-        return events == 0
-                ? List.of()
-                : List.of(TextFormats.row(
-                        "Left out",
-                        TextFormats.count(events, "event") + " with an id, scene or type of over "
-                                + UserAction.MAX_NAME_LENGTH + " characters"));
-    }
+/** What {@code recall build} has computed and published. */
+record RecallBuildOutput(RecallBuildJob.Report report) implements CommandOutput {
+    record Json(
+            boolean dryRun,
+            String build,
+            FileLocation folder,
+            HistoryReadSummary read,
+            RecallBuildRules rules,
+            RecallBuildManifest.Counts counts,
+            long similarities,
+            RecallBuildPublisher.@Nullable Written redis,
+            RecallBuildPublisher.@Nullable Written hbase) {}
 
     @Override
-    public List<String> lines() {
+    public void describe(TextOutput text) {
         RecallBuildManifest manifest = report.build().manifest();
         RecallBuildManifest.Counts counts = manifest.counts();
-        List<String> lines = new ArrayList<>();
-        lines.add("Built " + report.build().folder());
-        lines.add(TextFormats.row("Read", BatchPhrases.reading(report.reading())));
-        lines.add(TextFormats.row(
+        text.line("Built " + report.build().folder());
+        text.row("Read", HistoryReadSummary.describe(report.reading()));
+        String capped = "; " + number(counts.cappedUsers()) + " cut to their newest "
+                + count(manifest.rules().maxItemsPerUser(), "item");
+        text.row(
                 "Learnt",
-                "from " + TextFormats.count(counts.events(), "action") + " of "
-                        + TextFormats.count(counts.users(), "user")
-                        + " in " + TextFormats.count(counts.scenes(), "scene")
-                        + (counts.cappedUsers() == 0
-                                ? ""
-                                : "; " + TextFormats.number(counts.cappedUsers()) + " cut to their newest "
-                                        + TextFormats.count(manifest.rules().maxItemsPerUser(), "item"))));
-        lines.addAll(tooLong(counts.tooLong()));
-        lines.add(TextFormats.row(
-                "Found",
-                TextFormats.count(manifest.similarities(), "neighbour") + " for "
-                        + TextFormats.count(counts.items(), "item")));
+                "from " + count(counts.events(), "action") + " of " + count(counts.users(), "user") + " in "
+                        + count(counts.scenes(), "scene") + (counts.cappedUsers() == 0 ? "" : capped));
+        if (counts.tooLong() > 0) {
+            text.row("Left out", overlongEvents(counts.tooLong()));
+        }
+        text.row("Found", count(manifest.similarities(), "neighbour") + " for " + count(counts.items(), "item"));
         RecallBuildPublisher.Written sets = report.published().redisSets();
+        if (sets == null) {
+            text.row("Redis", "none was named; add --redis to publish the sets of similar and hot items");
+        } else {
+            text.row("Redis", describe(sets, "sorted set"));
+        }
         RecallBuildPublisher.Written rows = report.published().hbaseRows();
-        lines.add(TextFormats.row(
-                "Redis",
-                sets == null
-                        ? "none was named; add --redis to publish the sets of similar and hot items"
-                        : written(sets, "sorted set")));
         if (rows != null) {
-            lines.add(TextFormats.row("HBase", written(rows, "row")));
+            text.row("HBase", describe(rows, "row"));
         }
         if (manifest.similarities() == 0) {
-            lines.add(
-                    TextFormats.row(
-                            "Note",
-                            "No user has shown interest in two items of one scene. Check the ids, and the actions against recall.weights."));
+            text.note("No user has shown interest in two items of one scene."
+                    + " Check the ids, and the actions against recall.weights.");
         }
-        return lines;
     }
 
     @Override
-    public Map<String, Object> json() {
-        Map<String, Object> json = new LinkedHashMap<>();
-        json.put("dryRun", false);
-        json.put("build", report.build().id());
-        json.put("folder", report.build().folder().toString());
-        json.put("read", BatchPhrases.json(report.reading()));
-        json.put("rules", report.build().manifest().rules());
-        json.put("counts", report.build().manifest().counts());
-        json.put("similarities", report.build().manifest().similarities());
-        json.put("redis", report.published().redisSets());
-        json.put("hbase", report.published().hbaseRows());
-        return json;
+    public Json json() {
+        RecallBuildManifest manifest = report.build().manifest();
+        return new Json(
+                false,
+                report.build().id(),
+                report.build().folder(),
+                HistoryReadSummary.of(report.reading()),
+                manifest.rules(),
+                manifest.counts(),
+                manifest.similarities(),
+                report.published().redisSets(),
+                report.published().hbaseRows());
     }
 
-    private static String written(RecallBuildPublisher.Written written, String thing) {
-        return TextFormats.count(written.written(), thing) + " written, " + TextFormats.number(written.removed())
-                + " of earlier builds removed";
+    private static String describe(RecallBuildPublisher.Written counts, String noun) {
+        return count(counts.written(), noun) + " written, " + number(counts.removed()) + " of earlier builds removed";
     }
 }

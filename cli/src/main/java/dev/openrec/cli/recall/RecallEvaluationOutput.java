@@ -1,74 +1,83 @@
 package dev.openrec.cli.recall;
 
+import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.TextFormats.duration;
+import static dev.openrec.cli.output.TextFormats.number;
+import static dev.openrec.cli.output.TextFormats.overlongEvents;
+
 import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.TextFormats;
+import dev.openrec.cli.output.TextOutput;
 import dev.openrec.recall.build.RecallEvaluationJob;
 import dev.openrec.recall.model.RecommendationScorecard;
+import dev.openrec.recall.store.RecallBuildManifest;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** What an evaluation found. */
-public record RecallEvaluationOutput(RecallEvaluationJob job, RecallEvaluationJob.Report report)
-        implements CommandOutput {
+/** The scores that {@code recall evaluate} has measured, for each window and for a list of popular items. */
+record RecallEvaluationOutput(RecallEvaluationJob job, RecallEvaluationJob.Report report) implements CommandOutput {
+    record Json(
+            long split,
+            @Nullable Long until,
+            int k,
+            RecallBuildManifest.Counts learnt,
+            long items,
+            long itemsWithCategory,
+            long actions,
+            long users,
+            RecommendationScorecard.Metrics model,
+            RecommendationScorecard.Metrics popular,
+            List<WindowScores> windows) {}
+
+    record WindowScores(String window, RecommendationScorecard.Metrics model) {}
+
     @Override
-    public List<String> lines() {
-        int size = job.variants().get(0).size();
-        List<String> lines = new ArrayList<>();
-        lines.add("Built from " + TextFormats.count(report.learnt().events(), "action") + " on "
-                + TextFormats.count(report.knownItems(), "item") + " before " + job.split() + ", and scored "
-                + TextFormats.count(report.actions(), "action") + " of " + TextFormats.count(report.users(), "user")
-                + ".");
-        lines.add(TextFormats.columns("", Stream.of("Hit@" + size, "NDCG@" + size, "Coverage", "Diversity")));
+    public void describe(TextOutput text) {
+        text.line("Built from " + count(report.learnt().events(), "action") + " on "
+                + count(report.knownItems(), "item") + " before " + job.split() + ", and scored "
+                + count(report.actions(), "action") + " of " + count(report.users(), "user") + ".");
+        int listSize = job.variants().get(0).size();
+        text.figures("", Stream.of("Hit@" + listSize, "NDCG@" + listSize, "Coverage", "Diversity"));
+        windows().forEach(scores -> text.figures("model " + scores.window, cells(scores.model)));
+        text.figures("popular", cells(report.popular()));
+        if (report.learnt().tooLong() > 0) {
+            text.row("Left out", overlongEvents(report.learnt().tooLong()));
+        }
+        long withoutCategory = report.knownItems() - report.itemsWithCategory();
+        if (withoutCategory > 0) {
+            text.note(number(withoutCategory) + " of the items have no category, and add nothing to diversity.");
+        }
+    }
+
+    @Override
+    public Json json() {
+        return new Json(
+                job.split().getEpochSecond(),
+                job.until() == null ? null : job.until().getEpochSecond(),
+                job.variants().get(0).size(),
+                report.learnt(),
+                report.knownItems(),
+                report.itemsWithCategory(),
+                report.actions(),
+                report.users(),
+                report.variants().get(0),
+                report.popular(),
+                windows());
+    }
+
+    private List<WindowScores> windows() {
+        List<WindowScores> windows = new ArrayList<>();
         for (int i = 0; i < job.variants().size(); i++) {
-            lines.add(row(
-                    "model " + TextFormats.span(job.variants().get(i).window()),
-                    report.variants().get(i)));
+            windows.add(new WindowScores(
+                    duration(job.variants().get(i).window()), report.variants().get(i)));
         }
-        lines.add(row("popular", report.popular()));
-        lines.addAll(RecallBuildOutput.tooLong(report.learnt().tooLong()));
-        if (report.itemsWithCategory() < report.knownItems()) {
-            lines.add(TextFormats.row(
-                    "Note",
-                    TextFormats.number(report.knownItems() - report.itemsWithCategory())
-                            + " of the items have no category, and add nothing to diversity."));
-        }
-        return lines;
+        return windows;
     }
 
-    @Override
-    public Map<String, Object> json() {
-        Map<String, Object> json = new LinkedHashMap<>();
-        json.put("split", job.split().getEpochSecond());
-        json.put("until", job.until() == null ? null : job.until().getEpochSecond());
-        json.put("k", job.variants().get(0).size());
-        json.put("learnt", report.learnt());
-        json.put("items", report.knownItems());
-        json.put("itemsWithCategory", report.itemsWithCategory());
-        json.put("actions", report.actions());
-        json.put("users", report.users());
-        json.put("model", report.variants().get(0));
-        json.put("popular", report.popular());
-        json.put(
-                "windows",
-                IntStream.range(0, job.variants().size())
-                        .mapToObj(i -> new OfWindow(
-                                TextFormats.span(job.variants().get(i).window()),
-                                report.variants().get(i)))
-                        .toList());
-        return json;
-    }
-
-    record OfWindow(String window, RecommendationScorecard.Metrics model) {}
-
-    private static String row(String label, RecommendationScorecard.Metrics metrics) {
-        return TextFormats.columns(
-                label,
-                Stream.of(metrics.hitRate(), metrics.ndcg(), metrics.coverage(), metrics.diversity())
-                        .map(figure -> String.format(Locale.ROOT, "%.4f", figure)));
+    private static Stream<String> cells(RecommendationScorecard.Metrics scores) {
+        return Stream.of(scores.hitRate(), scores.ndcg(), scores.coverage(), scores.diversity())
+                .map(score -> String.format(Locale.ROOT, "%.4f", score));
     }
 }

@@ -1,35 +1,24 @@
 package dev.openrec.cli.recall;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.openrec.cli.output.TextFormats.commaList;
 
-import dev.openrec.cli.OpenrecCommand;
-import dev.openrec.cli.options.SettingsOptions;
-import dev.openrec.cli.output.ConsolePrinter;
-import dev.openrec.cli.settings.RedisSettings;
-import dev.openrec.cli.settings.Setting;
-import dev.openrec.cli.settings.Settings;
+import dev.openrec.cli.command.BaseCommand;
+import dev.openrec.cli.options.SharedOptions;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.Strings;
-import dev.openrec.history.files.StoredJson;
 import dev.openrec.recall.model.UserRecommendations;
 import dev.openrec.recall.store.RedisRecommendationReader;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
-import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 @Command(name = "show", description = "Print a user's list, with the recent item that led to each entry.")
-final class RecallShowCommand implements Callable<Integer> {
-    @ParentCommand
-    RecallCommand recall;
-
+final class RecallShowCommand extends BaseCommand {
     @Parameters(
             index = "0",
             paramLabel = "USER",
@@ -40,41 +29,26 @@ final class RecallShowCommand implements Callable<Integer> {
     @Nullable
     String scene;
 
-    @Option(names = "--redis", paramLabel = "URL", description = "The Redis that the stream writes to.")
-    @Nullable
-    String redis;
-
-    @Option(names = "--json", description = "Print it as it is stored, as one JSON object.")
-    boolean json;
-
     @Mixin
-    SettingsOptions common;
+    SharedOptions.Redis redis;
 
     @Override
-    public Integer call() throws IOException {
-        ConsolePrinter console = recall.openrec.console;
-        Settings settings = common.settings(recall.openrec).withFlag(Setting.REDIS_URL, redis);
-        RedisAddress server = RedisSettings.address(settings)
+    protected void run() throws IOException {
+        RedisAddress server = redis.resolve(settings())
                 .orElseThrow(() -> new UsageException(
                         "recall show reads what the stream has published. Name its Redis with --redis."));
-        console.note("Reading " + server);
-        UserRecommendations all = new RedisRecommendationReader(server)
-                .find(user)
-                .orElseThrow(
-                        () -> new OpenrecException(
-                                "There is no list for user " + Strings.quote(user) + " in " + server
-                                        + ". A stream with recall.enabled=true keeps one while the time of the user's latest action is within recall.expiry."));
-        if (scene != null && !all.scenes().contains(scene)) {
+        note("Reading " + server);
+        UserRecommendations lists =
+                new RedisRecommendationReader(server).find(user).orElse(null);
+        if (lists == null) {
+            throw new OpenrecException(
+                    "There is no list for user " + Strings.quote(user) + " in " + server
+                            + ". A stream with recall.enabled=true keeps one while the time of the user's latest action is within recall.expiry.");
+        }
+        if (scene != null && !lists.scenes().contains(scene)) {
             throw new OpenrecException("User " + Strings.quote(user) + " has no recent action in the scene "
-                    + Strings.quote(scene) + ", only in "
-                    + all.scenes().stream().map(Strings::quote).collect(Collectors.joining(", ")) + ".");
+                    + Strings.quote(scene) + ", only in " + commaList(lists.scenes(), Strings::quote) + ".");
         }
-        UserRecommendations shown = scene == null ? all : all.forScene(scene);
-        if (json) {
-            console.printJson(new String(StoredJson.write(shown), UTF_8));
-        } else {
-            console.print(new RecommendationsOutput(shown).lines());
-        }
-        return OpenrecCommand.DONE;
+        print(new RecommendationsOutput(scene == null ? lists : lists.forScene(scene)));
     }
 }

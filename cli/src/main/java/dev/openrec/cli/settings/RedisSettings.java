@@ -1,73 +1,62 @@
 package dev.openrec.cli.settings;
 
 import dev.openrec.core.UsageException;
-import dev.openrec.core.message.Strings;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.serving.redis.connection.RedisCredentials;
 import dev.openrec.serving.redis.connection.RedisTlsConfig;
 import java.io.File;
-import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** The Redis that the settings name, with the secrets and certificates that they point to. */
+/** Builds Redis's address from the settings, with its passwords and certificates. */
 public final class RedisSettings {
-    private static final List<Setting> OF_TLS =
-            List.of(Setting.REDIS_TLS_CA_FILE, Setting.REDIS_TLS_CHECK, Setting.REDIS_TLS_KEYSTORE);
-
     private RedisSettings() {}
 
     public static Optional<RedisAddress> address(Settings settings) {
-        RedisAddress named;
-        if (settings.isNamed(Setting.REDIS_URL)) {
-            named = RedisAddress.parse(settings.text(Setting.REDIS_URL));
-        } else if (settings.isNamed(Setting.REDIS_HOST)) {
-            named = RedisAddress.of(
-                    settings.text(Setting.REDIS_HOST),
-                    settings.integer(Setting.REDIS_PORT),
-                    settings.integer(Setting.REDIS_DATABASE));
-        } else {
+        String url = settings.get(Setting.REDIS_URL);
+        int database = settings.get(Setting.REDIS_DATABASE);
+        if (url.isEmpty() && !settings.isSet(Setting.REDIS_HOST)) {
             return Optional.empty();
         }
-        if (settings.isNamed(Setting.REDIS_DATABASE) && named.database() != settings.integer(Setting.REDIS_DATABASE)) {
+        RedisAddress address = url.isEmpty()
+                ? RedisAddress.of(settings.get(Setting.REDIS_HOST), settings.get(Setting.REDIS_PORT), database)
+                : RedisAddress.parse(url);
+        if (settings.isSet(Setting.REDIS_DATABASE) && address.database() != database) {
             throw new UsageException("redis.database and the Redis address disagree. A URL names its database as /N.");
         }
-        if (settings.text(Setting.REDIS_URL).matches("([\\w+]+://)?[^:]*@.*")
-                && settings.secret(Setting.REDIS_PASSWORD).isPresent()) {
+        if (url.matches("([\\w+]+://)?[^:]*@.*")
+                && settings.password(Setting.REDIS_PASSWORD).isPresent()) {
             throw new UsageException(
                     "What stands before the @ in the Redis URL is a password, and another is set. Write a user as USER:@, or in redis.user.");
         }
-        if (named.tls() == null && OF_TLS.stream().anyMatch(settings::isNamed)) {
+        boolean hasTlsSettings = Stream.of(
+                        Setting.REDIS_TLS_CA_FILE, Setting.REDIS_TLS_CHECK, Setting.REDIS_TLS_KEYSTORE)
+                .anyMatch(settings::isSet);
+        if (hasTlsSettings && address.tls() == null) {
             throw new UsageException(
-                    "redis.tls.* is set, but " + named + " is not encrypted. Begin its URL with rediss.");
+                    "redis.tls.* is set, but " + address + " is not encrypted. Begin its URL with rediss.");
         }
-        return Optional.of(named.withSettings(
+        return Optional.of(address.withSettings(
                 credentials(settings, Setting.REDIS_USER, Setting.REDIS_PASSWORD),
                 credentials(settings, Setting.SENTINEL_USER, Setting.SENTINEL_PASSWORD),
                 settings.tls()));
     }
 
-    public static RedisAddress required(Settings settings) {
-        return address(settings)
-                .orElseThrow(() -> new UsageException("Name Redis with --redis URL, redis.url or redis.host."));
-    }
-
-    private static RedisCredentials credentials(Settings settings, Setting user, Setting password) {
-        return new RedisCredentials(
-                Strings.unlessBlank(settings.text(user)),
-                settings.secret(password).orElse(null));
-    }
-
     static RedisTlsConfig readTls(Settings settings) {
-        RedisTlsConfig tls = RedisTlsConfig.DEFAULT.withVerification(RedisTlsConfig.Verification.valueOf(
-                settings.textUnlessEmpty(Setting.REDIS_TLS_CHECK).toUpperCase(Locale.ROOT)));
-        if (settings.isNamed(Setting.REDIS_TLS_CA_FILE)) {
-            tls = tls.withTrustedCertificates(new File(settings.text(Setting.REDIS_TLS_CA_FILE)));
+        RedisTlsConfig tls = RedisTlsConfig.DEFAULT.withVerification(settings.get(Setting.REDIS_TLS_CHECK));
+        if (settings.isSet(Setting.REDIS_TLS_CA_FILE)) {
+            tls = tls.withTrustedCertificates(new File(settings.get(Setting.REDIS_TLS_CA_FILE)));
         }
-        return settings.isNamed(Setting.REDIS_TLS_KEYSTORE)
-                ? tls.withClientKeystore(
-                        new File(settings.text(Setting.REDIS_TLS_KEYSTORE)),
-                        settings.secret(Setting.REDIS_TLS_KEYSTORE_PASSWORD).orElse(""))
-                : tls;
+        if (settings.isSet(Setting.REDIS_TLS_KEYSTORE)) {
+            String password =
+                    settings.password(Setting.REDIS_TLS_KEYSTORE_PASSWORD).orElse("");
+            tls = tls.withClientKeystore(new File(settings.get(Setting.REDIS_TLS_KEYSTORE)), password);
+        }
+        return tls;
+    }
+
+    private static RedisCredentials credentials(Settings settings, Setting<String> user, Setting<String> password) {
+        return new RedisCredentials(
+                settings.find(user).orElse(null), settings.password(password).orElse(null));
     }
 }

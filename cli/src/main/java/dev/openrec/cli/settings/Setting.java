@@ -1,152 +1,203 @@
 package dev.openrec.cli.settings;
 
+import static dev.openrec.cli.settings.SettingParsers.port;
+import static dev.openrec.cli.settings.SettingParsers.range;
+
+import dev.openrec.cli.output.LogFormat;
+import dev.openrec.core.UsageException;
 import dev.openrec.core.serving.NewItemsRule;
-import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.recall.model.ActionWeights;
 import dev.openrec.recall.model.RecallBuildRules;
 import dev.openrec.recall.model.RecommendationRules;
 import dev.openrec.recall.store.RecallKeys;
 import dev.openrec.serving.redis.connection.RedisAddress;
+import dev.openrec.serving.redis.connection.RedisTlsConfig;
 import dev.openrec.stream.runtime.StreamOptions;
-import java.util.List;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Set;
 
-/** The keys that openrec reads. An empty default means "not set": no server is contacted unless it was named. */
-public enum Setting {
-    DATA("hdfs.output", "./openrec-data"),
-    GENERATIONS_KEEP("generations.keep", "3"),
-    REDIS_URL("redis.url", ""),
-    REDIS_HOST("redis.host", ""),
-    REDIS_PORT("redis.port", "" + RedisAddress.DEFAULT_PORT),
-    REDIS_DATABASE("redis.database", "0"),
-    REDIS_USER("redis.user", ""),
-    REDIS_PASSWORD("redis.password", ""),
-    REDIS_PASSWORD_FILE("redis.password-file", ""),
-    SENTINEL_USER("redis.sentinel.user", ""),
-    SENTINEL_PASSWORD("redis.sentinel.password", ""),
-    SENTINEL_PASSWORD_FILE("redis.sentinel.password-file", ""),
-    REDIS_TLS_CA_FILE("redis.tls.ca-file", ""),
-    REDIS_TLS_CHECK("redis.tls.check", "all"),
-    REDIS_TLS_KEYSTORE("redis.tls.keystore", ""),
-    REDIS_TLS_KEYSTORE_PASSWORD("redis.tls.keystore-password", ""),
-    REDIS_TLS_KEYSTORE_PASSWORD_FILE("redis.tls.keystore-password-file", ""),
-    REDIS_NEW_MAX_ITEMS("redis.new.max-items", "" + NewItemsRule.DEFAULT_MAX_ITEMS),
-    SNAPSHOT_MAX_BUCKETS("snapshot.max-buckets", "" + TilingPolicy.DEFAULT_MAX_BUCKETS),
-    SPARK_MASTER("spark.master", "local[*]"),
-    KAFKA_SERVERS("kafka.servers", ""),
-    KAFKA_USER_TOPIC("kafka.user.topic", "user"),
-    KAFKA_ITEM_TOPIC("kafka.item.topic", "item"),
-    KAFKA_EVENT_TOPIC("kafka.event.topic", "event"),
-    KAFKA_GROUP("kafka.groupId", "openrec-stream"),
-    HIVE_ENABLED("hive.enabled", "true"),
-    HIVE_URL("hive.url", ""),
-    HIVE_DATABASE("hive.database", "openrec"),
-    HIVE_LOCATION("hive.location", ""),
-    HIVE_DAILY_LOCATION("hive.daily-location", ""),
-    HIVE_USER("hive.user", ""),
-    HIVE_PASSWORD("hive.password", ""),
-    HIVE_PASSWORD_FILE("hive.password-file", ""),
-    HIVE_TIMEOUT_SECONDS("hive.timeout.seconds", "60"),
-    HBASE_ENABLED("hbase.enabled", ""),
-    HBASE_QUORUM("hbase.zookeeper.quorum", ""),
-    HBASE_ZNODE_PARENT("hbase.zookeeper.znode.parent", "/hbase"),
-    HBASE_TABLE_PREFIX("hbase.table.prefix", "openrec_"),
-    STREAM_STATE("stream.state", ""),
-    STREAM_CHECKPOINT_MS("stream.checkpoint.ms", "" + StreamOptions.CHECKPOINT_INTERVAL.toMillis()),
-    STREAM_PATIENCE_SECONDS("stream.patience.seconds", "300"),
-    JOB_PARALLELISM("job.parallelism", "2"),
-    CHECKPOINT_INTERVAL_MS("checkpoint.interval.ms", ""),
-    OUT_OF_ORDER_SECONDS("event.out-of-order.seconds", "30"),
-    SNAPSHOT_FLUSH_INTERVAL("snapshot.flush-interval", "500ms"),
-    RECALL_ENABLED("recall.enabled", "false"),
-    RECALL_WEIGHTS("recall.weights", ""),
-    RECALL_MAX_ITEMS_PER_USER("recall.max-items-per-user", "" + RecallBuildRules.DEFAULT.maxItemsPerUser()),
-    RECALL_SHRINKAGE("recall.shrinkage", "" + RecallBuildRules.DEFAULT.shrinkage()),
-    RECALL_NEIGHBOURS("recall.neighbours", "" + RecallBuildRules.DEFAULT.neighbours()),
-    RECALL_HOT_ITEMS("recall.hot-items", "" + RecallBuildRules.DEFAULT.hotItems()),
-    RECALL_I2I_TABLE("recall.i2i-table", RecallKeys.DEFAULT_I2I_TABLE),
-    RECALL_EXCLUDE("recall.exclude", String.join(",", RecommendationRules.DEFAULT.excludingActions())),
-    RECALL_WINDOW("recall.window", RecommendationRules.DEFAULT.window().toMinutes() + "m"),
-    RECALL_EXPIRY("recall.expiry", RecommendationRules.DEFAULT.expiry().toMinutes() + "m"),
-    RECALL_LIST_SIZE("recall.list-size", "" + RecommendationRules.DEFAULT.size()),
-    METRICS_HOST("metrics.host", "127.0.0.1"),
-    METRICS_PORT("metrics.port", "");
+/**
+ * One key that openrec reads, with its type, its default and its valid values. No server's address has a default, so
+ * openrec contacts only the servers that the user has named.
+ */
+public final class Setting<T> {
+    private static final Map<String, Setting<?>> BY_KEY = new LinkedHashMap<>();
+    private static final int UNLIMITED = Integer.MAX_VALUE;
 
-    /** Of a user's recommendations. */
-    public static final int LONGEST_LIST = 1000;
+    /** The most items that a user's recommendation list, or an item's list of neighbours, may have. */
+    public static final int MAX_LIST_SIZE = 1000;
 
-    /** Begins the keys that go to Kafka's clients. */
-    static final String KAFKA_CLIENT = "kafka.client.";
+    public static final Setting<String> DATA = text("hdfs.output", "./openrec-data");
+    public static final Setting<Integer> GENERATIONS_KEEP = checkedOnLoad("generations.keep", 3, range(1, UNLIMITED));
 
-    /** The rest of data-processor's {@code dp.properties}: accepted, so that such a file works as it is. */
-    private static final List<String> UNUSED = List.of("checkpoint.path");
+    static final Setting<String> REDIS_HOST = checkedOnLoad("redis.host", "", SettingParsers::redisHost);
+    public static final Setting<String> REDIS_URL = text("redis.url", "");
+    static final Setting<Integer> REDIS_PORT = checkedOnLoad("redis.port", RedisAddress.DEFAULT_PORT, port());
+    static final Setting<Integer> REDIS_DATABASE = checkedOnLoad("redis.database", 0, range(0, UNLIMITED));
+    static final Setting<String> REDIS_USER = text("redis.user", "");
+    static final Setting<String> REDIS_PASSWORD = password("redis.password");
+    static final Setting<String> SENTINEL_USER = text("redis.sentinel.user", "");
+    static final Setting<String> SENTINEL_PASSWORD = password("redis.sentinel.password");
+    static final Setting<String> REDIS_TLS_CA_FILE = text("redis.tls.ca-file", "");
+    static final Setting<RedisTlsConfig.Verification> REDIS_TLS_CHECK =
+            choice("redis.tls.check", RedisTlsConfig.Verification.ALL);
+    static final Setting<String> REDIS_TLS_KEYSTORE = text("redis.tls.keystore", "");
+    static final Setting<String> REDIS_TLS_KEYSTORE_PASSWORD = password("redis.tls.keystore-password");
+    static final Setting<Integer> REDIS_NEW_MAX_ITEMS =
+            checkedOnLoad("redis.new.max-items", NewItemsRule.DEFAULT_MAX_ITEMS, range(Integer.MIN_VALUE, UNLIMITED));
+    static final Setting<Integer> SNAPSHOT_MAX_BUCKETS =
+            checkedOnLoad("snapshot.max-buckets", TilingPolicy.DEFAULT_MAX_BUCKETS, range(0, UNLIMITED));
 
-    private final String key;
-    private final String byDefault;
+    public static final Setting<String> SPARK_MASTER = text("spark.master", "local[*]");
 
-    Setting(String key, String byDefault) {
-        this.key = key;
-        this.byDefault = byDefault;
+    public static final Setting<String> KAFKA_SERVERS = checkedOnUse("kafka.servers", "", SettingParsers::brokers);
+    static final Setting<String> KAFKA_USER_TOPIC = text("kafka.user.topic", "user");
+    static final Setting<String> KAFKA_ITEM_TOPIC = text("kafka.item.topic", "item");
+    static final Setting<String> KAFKA_EVENT_TOPIC = text("kafka.event.topic", "event");
+    static final Setting<String> KAFKA_GROUP = nonEmptyText("kafka.groupId", "openrec-stream");
+
+    static final Setting<Boolean> HIVE_ENABLED = checkedOnLoad("hive.enabled", true, SettingParsers::lenientBoolean);
+    public static final Setting<String> HIVE_URL = text("hive.url", "");
+    static final Setting<String> HIVE_DATABASE = nonEmptyText("hive.database", "openrec");
+    static final Setting<String> HIVE_LOCATION = text("hive.location", "");
+    static final Setting<String> HIVE_DAILY_LOCATION = text("hive.daily-location", "");
+    static final Setting<String> HIVE_USER = text("hive.user", "");
+    static final Setting<String> HIVE_PASSWORD = password("hive.password");
+    static final Setting<Integer> HIVE_TIMEOUT_SECONDS = checkedOnLoad("hive.timeout.seconds", 60, range(1, 86_400));
+
+    static final Setting<Boolean> HBASE_ENABLED = checkedOnLoad("hbase.enabled", false, SettingParsers::lenientBoolean);
+    static final Setting<String> HBASE_QUORUM = text("hbase.zookeeper.quorum", "");
+    static final Setting<String> HBASE_ZNODE_PARENT = nonEmptyText("hbase.zookeeper.znode.parent", "/hbase");
+    static final Setting<String> HBASE_TABLE_PREFIX = text("hbase.table.prefix", "openrec_");
+
+    public static final Setting<String> STREAM_STATE = text("stream.state", "");
+    static final Setting<Integer> STREAM_CHECKPOINT_MS = checkedOnLoad(
+            "stream.checkpoint.ms", (int) StreamOptions.CHECKPOINT_INTERVAL.toMillis(), range(1, UNLIMITED));
+    public static final Setting<Integer> STREAM_PATIENCE_SECONDS =
+            checkedOnLoad("stream.patience.seconds", 300, range(0, UNLIMITED));
+    public static final Setting<Integer> JOB_PARALLELISM = checkedOnUse("job.parallelism", 2, range(1, 32));
+    /** Flink refuses a checkpoint interval below 10 ms. */
+    static final Setting<Integer> FLINK_CHECKPOINT_MS =
+            checkedOnUse("checkpoint.interval.ms", STREAM_CHECKPOINT_MS.defaultValue, range(10, UNLIMITED));
+
+    public static final Setting<Integer> OUT_OF_ORDER_SECONDS =
+            checkedOnUse("event.out-of-order.seconds", 30, range(0, UNLIMITED));
+    public static final Setting<Duration> FLUSH_INTERVAL =
+            checkedOnUse("snapshot.flush-interval", Duration.ofMillis(500), SettingParsers::flushInterval);
+
+    public static final Setting<Boolean> RECALL_ENABLED =
+            checkedOnLoad("recall.enabled", false, SettingParsers::strictBoolean);
+    static final Setting<ActionWeights> RECALL_WEIGHTS =
+            checkedOnUse("recall.weights", ActionWeights.DEFAULT, SettingParsers::actionWeights);
+    static final Setting<Integer> RECALL_MAX_ITEMS_PER_USER =
+            checkedOnLoad("recall.max-items-per-user", RecallBuildRules.DEFAULT.maxItemsPerUser(), range(2, 10_000));
+    static final Setting<Integer> RECALL_SHRINKAGE =
+            checkedOnLoad("recall.shrinkage", RecallBuildRules.DEFAULT.shrinkage(), range(0, 10_000));
+    static final Setting<Integer> RECALL_NEIGHBOURS =
+            checkedOnLoad("recall.neighbours", RecallBuildRules.DEFAULT.neighbours(), range(1, MAX_LIST_SIZE));
+    static final Setting<Integer> RECALL_HOT_ITEMS =
+            checkedOnLoad("recall.hot-items", RecallBuildRules.DEFAULT.hotItems(), range(1, 10_000));
+    static final Setting<String> RECALL_I2I_TABLE =
+            checkedOnLoad("recall.i2i-table", RecallKeys.DEFAULT_I2I_TABLE, SettingParsers::keyPrefix);
+    static final Setting<Set<String>> RECALL_EXCLUDE =
+            checkedOnLoad("recall.exclude", RecommendationRules.DEFAULT.excludingActions(), SettingParsers::names);
+    static final Setting<Duration> RECALL_WINDOW =
+            checkedOnUse("recall.window", RecommendationRules.DEFAULT.window(), ArgumentParsers::recallDuration);
+    static final Setting<Duration> RECALL_EXPIRY =
+            checkedOnUse("recall.expiry", RecommendationRules.DEFAULT.expiry(), ArgumentParsers::recallDuration);
+    static final Setting<Integer> RECALL_LIST_SIZE =
+            checkedOnLoad("recall.list-size", RecommendationRules.DEFAULT.size(), range(1, MAX_LIST_SIZE));
+
+    public static final Setting<String> METRICS_HOST = nonEmptyText("metrics.host", "127.0.0.1");
+    public static final Setting<Integer> METRICS_PORT = checkedOnLoad("metrics.port", 0, port());
+    public static final Setting<LogFormat> LOG_FORMAT = choice("log.format", LogFormat.TEXT);
+
+    static {
+        // Never read. It is accepted so that data-processor's dp.properties works unchanged.
+        text("checkpoint.path", "");
     }
 
-    static List<String> knownKeys() {
-        return Stream.concat(Stream.of(values()).map(Setting::key), UNUSED.stream())
-                .toList();
+    /** Turns a setting's text into its value, or throws a {@link UsageException} that names the key. */
+    interface Parser<T> {
+        T parse(String key, String text);
+    }
+
+    private final String key;
+    private final T defaultValue;
+    private final Parser<T> parser;
+    private final boolean isCheckedOnLoad;
+
+    private Setting(String key, T defaultValue, Parser<T> parser, boolean isCheckedOnLoad) {
+        this.key = key;
+        this.defaultValue = defaultValue;
+        this.parser = parser;
+        this.isCheckedOnLoad = isCheckedOnLoad;
+        BY_KEY.put(key, this);
+    }
+
+    /** Declares a setting whose invalid value fails every command. Even an empty value goes to the parser. */
+    private static <T> Setting<T> checkedOnLoad(String key, T defaultValue, Parser<T> parser) {
+        return new Setting<>(key, defaultValue, parser, true);
+    }
+
+    /** Declares a setting whose invalid value fails only a command that reads it. An empty value means the default. */
+    private static <T> Setting<T> checkedOnUse(String key, T defaultValue, Parser<T> parser) {
+        return new Setting<>(
+                key, defaultValue, (name, text) -> text.isEmpty() ? defaultValue : parser.parse(name, text), false);
+    }
+
+    private static Setting<String> text(String key, String defaultValue) {
+        return checkedOnLoad(key, defaultValue, (name, text) -> text);
+    }
+
+    private static Setting<String> nonEmptyText(String key, String defaultValue) {
+        return checkedOnUse(key, defaultValue, (name, text) -> text);
+    }
+
+    private static <E extends Enum<E>> Setting<E> choice(String key, E defaultValue) {
+        return checkedOnLoad(key, defaultValue, SettingParsers.choiceOr(defaultValue));
+    }
+
+    /** Declares a password, and also the key KEY-file, which names a file that holds the password. */
+    private static Setting<String> password(String key) {
+        Setting<String> password = text(key, "");
+        text(key + "-file", "");
+        return password;
+    }
+
+    static Set<String> keys() {
+        return BY_KEY.keySet();
+    }
+
+    static Optional<Setting<?>> withKey(String key) {
+        return Optional.ofNullable(BY_KEY.get(key));
     }
 
     public String key() {
         return key;
     }
 
-    public String byDefault() {
-        return byDefault;
+    public T defaultValue() {
+        return defaultValue;
     }
 
-    /** A secret can be given itself, or as a file that holds it. Each of those keys is the other's twin. */
-    Optional<Setting> twin() {
-        return Stream.of(values())
-                .filter(other -> other.key.equals(key + "-file") || key.equals(other.key + "-file"))
-                .findFirst();
+    T parse(String text) {
+        return parser.parse(key, text);
     }
 
-    /** What is wrong with a value for this key, if anything is. */
-    Optional<String> faultIn(String value) {
-        return switch (this) {
-            case REDIS_TLS_CHECK ->
-                value.matches("(?i)all|certificate|none|")
-                        ? Optional.empty()
-                        : Optional.of(key + " must be all, certificate or none");
-            case STREAM_PATIENCE_SECONDS, REDIS_DATABASE, SNAPSHOT_MAX_BUCKETS ->
-                outside(value, 0, Integer.MAX_VALUE, "a whole number from 0");
-            case GENERATIONS_KEEP, STREAM_CHECKPOINT_MS ->
-                outside(value, 1, Integer.MAX_VALUE, "a whole number from 1");
-            case RECALL_ENABLED ->
-                value.matches("(?i)true|false|") ? Optional.empty() : Optional.of(key + " must be true or false");
-            case RECALL_MAX_ITEMS_PER_USER -> outside(value, 2, 10_000, "a whole number from 2 to 10000");
-            case RECALL_I2I_TABLE ->
-                value.matches("[\\w.-]{1,100}") && !RedisKeys.RESERVED_PREFIXES.contains(value)
-                        ? Optional.empty()
-                        : Optional.of(key + " must be a name of letters, digits, '_', '.' and '-', and none of "
-                                + String.join(", ", RedisKeys.RESERVED_PREFIXES));
-            case RECALL_SHRINKAGE -> outside(value, 0, 10_000, "a whole number from 0 to 10000");
-            case RECALL_HOT_ITEMS -> outside(value, 1, 10_000, "a whole number from 1 to 10000");
-            case RECALL_NEIGHBOURS, RECALL_LIST_SIZE ->
-                outside(value, 1, LONGEST_LIST, "a whole number from 1 to " + LONGEST_LIST);
-            case HIVE_TIMEOUT_SECONDS -> outside(value, 1, 86_400, "a whole number from 1 to 86400");
-            case REDIS_HOST ->
-                value.matches("[\\w.-]*|\\[?[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:.]*]?")
-                        ? Optional.empty()
-                        : Optional.of(key + " takes only a host name; a URL goes in redis.url");
-            case REDIS_PORT, METRICS_PORT -> outside(value, 1, 65_535, "a port number");
-            case REDIS_NEW_MAX_ITEMS -> outside(value, Integer.MIN_VALUE, Integer.MAX_VALUE, "a whole number");
-            default -> Optional.empty();
-        };
+    /** Throws a {@link UsageException} if the text is invalid and this setting is checked on load. */
+    void checkOnLoad(String text) {
+        if (isCheckedOnLoad) {
+            parse(text);
+        }
     }
 
-    Optional<String> outside(String value, int least, int most, String wanted) {
-        boolean fits =
-                value.matches("-?[0-9]{1,10}") && Long.parseLong(value) >= least && Long.parseLong(value) <= most;
-        return fits ? Optional.empty() : Optional.of(key + " must be " + wanted);
+    /** Parses text by this setting's rule, but blames another key for a mistake. */
+    T parseAs(String otherKey, String text) {
+        return parser.parse(otherKey, text);
     }
 }

@@ -1,8 +1,11 @@
 package dev.openrec.cli.settings;
 
+import static dev.openrec.cli.settings.ArgumentParsers.require;
+
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.Strings;
+import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
@@ -11,12 +14,13 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -26,31 +30,31 @@ import java.util.Properties;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 
-/** Files first, then {@code OPENREC_*} variables, then {@code --set} and flags; the later wins. */
+/** The values of one command's settings. Flags override {@code --set}, which overrides variables, which override files. */
 public final class Settings {
-    private static final String PREFIX = "OPENREC_";
-    private static final int TYPO_DISTANCE = 3;
+    private static final String VARIABLE_PREFIX = "OPENREC_";
+    private static final String KAFKA_CLIENT_PREFIX = "kafka.client.";
+    private static final String FILE_SUFFIX = "-file";
+    private static final int MAX_TYPO_DISTANCE = 3;
 
-    private final Map<Setting, String> values = new EnumMap<>(Setting.class);
+    private final Map<String, String> textsByKey = new HashMap<>();
     private final Map<String, String> kafkaClient = new TreeMap<>();
-    private final Map<String, String> secretsByPath = new HashMap<>();
+    private final Map<String, String> passwordsByPath = new HashMap<>();
     private final List<String> mistakes = new ArrayList<>();
-
     private @Nullable RedisTlsConfig tls;
 
     private Settings() {}
 
-    /** Reports all mistakes together. */
+    /** Reads the files, the environment and the {@code --set} assignments, and reports all mistakes together. */
     public static Settings load(
             List<Path> files, Map<String, String> environment, List<String> assignments, Consumer<String> warnings) {
         Settings settings = new Settings();
-        for (Path file : files) {
-            settings.addLayer(read(file), file.toString());
-        }
-        settings.addLayer(settings.fromEnvironment(environment, warnings), "the environment");
+        files.forEach(file -> settings.addLayer(readProperties(file), file.toString()));
+        settings.addLayer(settings.readVariables(environment, warnings), "the environment");
         for (String assignment : assignments) {
             String[] pair = assignment.split("=", 2);
             if (pair.length < 2) {
@@ -59,53 +63,62 @@ public final class Settings {
                 settings.addLayer(Map.of(pair[0].strip(), pair[1]), "--set");
             }
         }
-        if (!settings.mistakes.isEmpty()) {
-            throw new UsageException(String.join("; ", settings.mistakes));
-        }
+        require(settings.mistakes.isEmpty(), String.join("; ", settings.mistakes));
         return settings;
     }
 
-    /** A flag that was not given is null. */
-    public Settings withFlag(Setting setting, @Nullable String value) {
-        if (value != null && value.isBlank()) {
-            throw new UsageException("The flag for " + setting.key() + " has an empty value. Is a variable unset?");
-        }
+    /** Overrides a setting in this object with a flag's value. A null value means that the flag was not given. */
+    public Settings withFlag(Setting<?> setting, @Nullable String value) {
         if (value != null) {
-            setting.faultIn(value).ifPresent(fault -> {
-                throw new UsageException(fault);
-            });
-            values.put(setting, value);
+            require(!value.isBlank(), "The flag for " + setting.key() + " has an empty value. Is a variable unset?");
+            setting.checkOnLoad(value);
+            textsByKey.put(setting.key(), value);
         }
         return this;
     }
 
-    public String text(Setting setting) {
-        return values.getOrDefault(setting, setting.byDefault());
+    public <T> T get(Setting<T> setting) {
+        String text = textsByKey.get(setting.key());
+        return text == null ? setting.defaultValue() : setting.parse(text);
     }
 
-    public String textUnlessEmpty(Setting setting) {
-        return isNamed(setting) ? text(setting) : setting.byDefault();
+    /** Returns the value that the user has given, and never the default. */
+    public <T> Optional<T> find(Setting<T> setting) {
+        return isSet(setting) ? Optional.of(get(setting)) : Optional.empty();
     }
 
-    /** Whether some source gave it a value. */
-    public boolean isNamed(Setting setting) {
-        return !values.getOrDefault(setting, "").isEmpty();
+    /** Returns whether the user has given the setting a value that is not empty. */
+    public boolean isSet(Setting<?> setting) {
+        return !textsByKey.getOrDefault(setting.key(), "").isEmpty();
     }
 
-    /** By Kafka's own names. */
+    public DataFolder data() {
+        return new DataFolder(FileLocation.parse(get(Setting.DATA)));
+    }
+
+    public TilingPolicy.Budget tiling() {
+        return new TilingPolicy.Budget(get(Setting.SNAPSHOT_MAX_BUCKETS));
+    }
+
+    public NewItemsRule newItems() {
+        return new NewItemsRule(get(Setting.REDIS_NEW_MAX_ITEMS));
+    }
+
+    /** Returns the {@code kafka.client.*} settings, without that prefix. */
     Map<String, String> kafkaClient() {
         return Map.copyOf(kafkaClient);
     }
 
-    /** Given itself, or in the file that its twin names. A file is read once, since it may be a pipe. */
-    Optional<String> secret(Setting secret) {
-        Setting file = secret.twin().orElseThrow();
-        return isNamed(file)
-                ? Optional.of(secretsByPath.computeIfAbsent(text(file), path -> PasswordFile.read(file, path)))
-                : Optional.of(secret).filter(this::isNamed).map(this::text);
+    /** Returns a password that is set directly or in a file. Each file is read only once, since it may be a pipe. */
+    Optional<String> password(Setting<String> password) {
+        String fileKey = password.key() + FILE_SUFFIX;
+        String path = textsByKey.getOrDefault(fileKey, "");
+        return path.isEmpty()
+                ? find(password)
+                : Optional.of(passwordsByPath.computeIfAbsent(path, unread -> readPassword(fileKey, path)));
     }
 
-    /** The certificates and the key store are read once, since they may be pipes. */
+    /** Reads the certificates and the key store only once, since they may be pipes. */
     RedisTlsConfig tls() {
         if (tls == null) {
             tls = RedisSettings.readTls(this);
@@ -113,74 +126,74 @@ public final class Settings {
         return tls;
     }
 
-    public int integer(Setting setting) {
-        return Integer.parseInt(text(setting));
-    }
-
-    public boolean isTrue(Setting setting) {
-        return Boolean.parseBoolean(text(setting));
-    }
-
-    public DataFolder data() {
-        return new DataFolder(FileLocation.parse(text(Setting.DATA)));
-    }
-
     private void addLayer(Map<String, String> layer, String source) {
         if (layer.containsKey(Setting.REDIS_HOST.key())) {
-            values.remove(Setting.REDIS_URL);
+            textsByKey.remove(Setting.REDIS_URL.key());
         }
         new TreeMap<>(layer).forEach((key, text) -> {
-            if (key.startsWith(Setting.KAFKA_CLIENT)) {
-                kafkaClient.put(key.substring(Setting.KAFKA_CLIENT.length()), text.strip());
-            } else if (!Setting.knownKeys().contains(key)) {
-                mistakes.add(unknown(key, source, Setting.knownKeys()));
-            }
-            for (Setting setting : Setting.values()) {
-                if (setting.key().equals(key)) {
-                    values.put(setting, text.strip());
-                    setting.twin().filter(twin -> !text.isBlank()).ifPresent(values::remove);
-                    setting.faultIn(text.strip()).ifPresent(fault -> mistakes.add(fault + " (in " + source + ")"));
-                }
+            if (key.startsWith(KAFKA_CLIENT_PREFIX)) {
+                kafkaClient.put(key.substring(KAFKA_CLIENT_PREFIX.length()), text.strip());
+            } else {
+                Setting.withKey(key)
+                        .ifPresentOrElse(
+                                setting -> put(setting, text.strip(), source),
+                                () -> mistakes.add(unknownKey(key, source, Setting.keys())));
             }
         });
     }
 
-    /** Kubernetes and others define variables with our prefix too, so only one that looks like a slip is an error. */
-    private Map<String, String> fromEnvironment(Map<String, String> environment, Consumer<String> warnings) {
+    private void put(Setting<?> setting, String text, String source) {
+        String key = setting.key();
+        textsByKey.put(key, text);
+        if (!text.isEmpty()) {
+            // A password and its file override each other.
+            textsByKey.remove(key.endsWith(FILE_SUFFIX) ? StringUtils.removeEnd(key, FILE_SUFFIX) : key + FILE_SUFFIX);
+        }
+        try {
+            setting.checkOnLoad(text);
+        } catch (UsageException e) {
+            mistakes.add(e.getMessage() + " (in " + source + ")");
+        }
+    }
+
+    /** Kubernetes also defines OPENREC_* variables, so an unknown variable is an error only if it looks like a typo. */
+    private Map<String, String> readVariables(Map<String, String> environment, Consumer<String> warnings) {
         Map<String, String> keys = new TreeMap<>();
-        Setting.knownKeys().forEach(key -> keys.put(variableFor(key), key));
-        keys.put(PREFIX + "DATA", Setting.DATA.key());
-        keys.put(PREFIX + "HIVE", Setting.HIVE_URL.key());
-        keys.put(PREFIX + "KAFKA", Setting.KAFKA_SERVERS.key());
-        keys.put(PREFIX + "REDIS", Setting.REDIS_URL.key());
+        Setting.keys().forEach(key -> keys.put(variableFor(key), key));
+        keys.put(VARIABLE_PREFIX + "DATA", Setting.DATA.key());
+        keys.put(VARIABLE_PREFIX + "HIVE", Setting.HIVE_URL.key());
+        keys.put(VARIABLE_PREFIX + "KAFKA", Setting.KAFKA_SERVERS.key());
+        keys.put(VARIABLE_PREFIX + "REDIS", Setting.REDIS_URL.key());
         Map<String, String> layer = new HashMap<>();
         new TreeMap<>(environment).forEach((name, value) -> {
-            String key = keys.get(name);
-            if (name.startsWith(PREFIX) && name.endsWith("_PORT") && value.startsWith("tcp://")) {
+            if (!name.startsWith(VARIABLE_PREFIX)) {
+                return;
+            }
+            String suffix = name.substring(VARIABLE_PREFIX.length());
+            if (name.endsWith("_PORT") && value.startsWith("tcp://")) {
                 warnings.accept(name + " is ignored: it is how Kubernetes announces a service.");
-            } else if (key != null) {
-                layer.put(key, value);
-            } else if (name.startsWith(variableFor(Setting.KAFKA_CLIENT))) {
-                layer.put(
-                        name.substring(PREFIX.length()).toLowerCase(Locale.ROOT).replace('_', '.'), value);
-            } else if (name.startsWith(PREFIX)) {
-                boolean slip = distance(name, nearest(name, keys.keySet()))
-                        <= Math.min(TYPO_DISTANCE, (name.length() - PREFIX.length()) / 2);
-                (slip ? (Consumer<String>) mistakes::add : warnings)
-                        .accept(unknown(name, "the environment", keys.keySet()));
+            } else if (keys.containsKey(name)) {
+                layer.put(keys.get(name), value);
+            } else if (name.startsWith(variableFor(KAFKA_CLIENT_PREFIX))) {
+                layer.put(suffix.toLowerCase(Locale.ROOT).replace('_', '.'), value);
+            } else if (distance(name, nearest(name, keys.keySet()))
+                    <= Math.min(MAX_TYPO_DISTANCE, suffix.length() / 2)) {
+                mistakes.add(unknownKey(name, "the environment", keys.keySet()));
+            } else {
+                warnings.accept(unknownKey(name, "the environment", keys.keySet()));
             }
         });
         return layer;
     }
 
     private static String variableFor(String key) {
-        return PREFIX + key.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_");
+        return VARIABLE_PREFIX + key.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_");
     }
 
-    private static Map<String, String> read(Path file) {
+    private static Map<String, String> readProperties(Path file) {
         Properties properties = new Properties();
         try {
-            properties.load(new StringReader(Files.readString(file).replaceFirst("^\uFEFF", "")));
+            properties.load(new StringReader(readWithoutByteOrderMark(file)));
         } catch (CharacterCodingException e) {
             throw new UsageException("The settings file " + file + " is not UTF-8 text.");
         } catch (IOException | IllegalArgumentException e) {
@@ -189,10 +202,33 @@ public final class Settings {
         return properties.stringPropertyNames().stream().collect(Collectors.toMap(key -> key, properties::getProperty));
     }
 
-    private static String unknown(String key, String source, Collection<String> known) {
-        // What is not even shaped like a key may be part of a URL, password and all.
-        return "Unknown setting" + (key.matches("[\\w.-]+") ? " " + Strings.quote(key) : "") + " in " + source
-                + " (the nearest is " + nearest(key, known) + ")";
+    private static String readPassword(String key, String path) {
+        // The messages leave out the path, because it may be the password itself, given under the wrong key.
+        String file = "The file that " + key + " names";
+        try {
+            List<String> lines = readWithoutByteOrderMark(Path.of(path))
+                    .lines()
+                    .filter(line -> !line.isEmpty())
+                    .toList();
+            if (lines.size() != 1) {
+                throw new OpenrecException(file + " must have one line, the password.");
+            }
+            return lines.get(0);
+        } catch (NoSuchFileException e) {
+            throw new OpenrecException(file + " does not exist.");
+        } catch (IOException | InvalidPathException e) {
+            throw new OpenrecException(file + " cannot be read as UTF-8 text. Check its permissions.");
+        }
+    }
+
+    private static String readWithoutByteOrderMark(Path file) throws IOException {
+        return Files.readString(file).replaceFirst("^\uFEFF", "");
+    }
+
+    private static String unknownKey(String key, String source, Collection<String> known) {
+        // Text that does not look like a key is not shown, because it may be part of a URL with a password.
+        String shown = key.matches("[\\w.-]+") ? " " + Strings.quote(key) : "";
+        return "Unknown setting" + shown + " in " + source + " (the nearest is " + nearest(key, known) + ")";
     }
 
     private static String nearest(String name, Collection<String> known) {
@@ -202,9 +238,5 @@ public final class Settings {
     private static int distance(String first, String second) {
         return LevenshteinDistance.getDefaultInstance()
                 .apply(first.toLowerCase(Locale.ROOT), second.toLowerCase(Locale.ROOT));
-    }
-
-    public TilingPolicy.Budget tiling() {
-        return new TilingPolicy.Budget(integer(Setting.SNAPSHOT_MAX_BUCKETS));
     }
 }

@@ -1,61 +1,71 @@
 package dev.openrec.cli.settings;
 
+import static dev.openrec.cli.settings.ArgumentParsers.require;
+
 import dev.openrec.core.UsageException;
+import dev.openrec.history.files.FileLocation;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.ArrayList;
+import java.util.List;
 
-/** What the settings say of how a stream runs. */
+/** Reads and checks the settings that only the stream needs. */
 public final class StreamSettings {
-    private static final Pattern INTERVAL = Pattern.compile("(?i)0|([0-9]{1,6})\\s*(ms|s)");
-    private static final int MOST_SLOTS = 32;
-
     private StreamSettings() {}
 
-    /** Under Flink, data-processor's own key holds unless ours is set. */
-    public static Duration checkpointInterval(Settings settings, boolean flink) {
-        Setting key = flink
-                        && settings.isNamed(Setting.CHECKPOINT_INTERVAL_MS)
-                        && !settings.isNamed(Setting.STREAM_CHECKPOINT_MS)
-                ? Setting.CHECKPOINT_INTERVAL_MS
-                : Setting.STREAM_CHECKPOINT_MS;
-        // Flink refuses a shorter one.
-        return Duration.ofMillis(number(settings, key, flink ? 10 : 1, Integer.MAX_VALUE));
+    public static Duration checkpointInterval(Settings settings) {
+        return Duration.ofMillis(settings.get(Setting.STREAM_CHECKPOINT_MS));
     }
 
-    public static Duration outOfOrder(Settings settings) {
-        return Duration.ofSeconds(number(settings, Setting.OUT_OF_ORDER_SECONDS, 0, Integer.MAX_VALUE));
+    /** Falls back on data-processor's {@code checkpoint.interval.ms} if {@code stream.checkpoint.ms} is not set. */
+    public static Duration flinkCheckpointInterval(Settings settings) {
+        return Duration.ofMillis(settings.find(Setting.STREAM_CHECKPOINT_MS)
+                .map(millis ->
+                        Setting.FLINK_CHECKPOINT_MS.parseAs(Setting.STREAM_CHECKPOINT_MS.key(), millis.toString()))
+                .orElseGet(() -> settings.get(Setting.FLINK_CHECKPOINT_MS)));
     }
 
-    public static int parallelism(Settings settings) {
-        return number(settings, Setting.JOB_PARALLELISM, 1, MOST_SLOTS);
-    }
-
-    public static Duration flushInterval(Settings settings) {
-        Matcher interval = INTERVAL.matcher(settings.textUnlessEmpty(Setting.SNAPSHOT_FLUSH_INTERVAL));
-        if (!interval.matches()) {
-            throw new UsageException(
-                    Setting.SNAPSHOT_FLUSH_INTERVAL.key() + " must be 0, or a whole number and ms or s, as in 500ms");
+    public static Path stateFolder(Settings settings) {
+        FileLocation data = settings.data().root();
+        FileLocation state =
+                settings.find(Setting.STREAM_STATE).map(FileLocation::parse).orElse(data.resolve("_state"));
+        require(
+                state.isLocal(),
+                "The stream keeps its state on a local disk. Name a folder there with --state or stream.state.");
+        Path folder = state.file().toPath();
+        if (data.isLocal() && folder.startsWith(settings.data().history().file().toPath())) {
+            throw new UsageException("The state folder cannot be inside history. Name another with --state.");
         }
-        return interval.group(1) == null
-                ? Duration.ZERO
-                : Duration.of(
-                        Long.parseLong(interval.group(1)),
-                        interval.group(2).length() == 1 ? ChronoUnit.SECONDS : ChronoUnit.MILLIS);
+        return folder;
     }
 
-    /** These keys are data-processor's, and are checked only by a command that uses them. */
-    private static int number(Settings settings, Setting setting, int least, int most) {
-        String value = settings.textUnlessEmpty(setting);
-        setting.outside(
-                        value,
-                        least,
-                        most,
-                        "a whole number from " + least + (most < Integer.MAX_VALUE ? " to " + most : ""))
-                .ifPresent(fault -> {
-                    throw new UsageException(fault);
-                });
-        return Integer.parseInt(value);
+    /**
+     * Fails unless every store is named. data-processor has built-in hosts for whatever its settings file leaves out, so
+     * a default of ours could send the stream to other stores than the old job used.
+     */
+    public static void requireEveryStore(Settings settings, List<Path> configFiles) {
+        List<String> missing = new ArrayList<>();
+        if (!settings.isSet(Setting.KAFKA_SERVERS)) {
+            missing.add("Kafka (--kafka or kafka.servers)");
+        }
+        if (RedisSettings.address(settings).isEmpty()) {
+            missing.add("Redis (--redis, redis.url or redis.host)");
+        }
+        if (!settings.isSet(Setting.DATA)) {
+            missing.add("the data folder (--data or hdfs.output)");
+        }
+        if (!configFiles.isEmpty() && !settings.isSet(Setting.HBASE_ENABLED)) {
+            missing.add("whether to write HBase (hbase.enabled=true or false)");
+        }
+        if (StoreSettings.hbaseLacksQuorum(settings)) {
+            missing.add("HBase (hbase.zookeeper.quorum)");
+        }
+        String hint = configFiles.isEmpty()
+                ? ""
+                : " data-processor's bundled defaults do not apply; examples/dp.properties is a complete file.";
+        require(missing.isEmpty(), "stream must be told " + String.join("; ", missing) + "." + hint);
+        require(
+                settings.get(Setting.HIVE_ENABLED),
+                "stream cannot run with hive.enabled off: it recovers from history. Set it to true.");
     }
 }

@@ -7,7 +7,7 @@ import dev.openrec.flink.job.HistoryFileListenerFactory;
 import dev.openrec.history.log.HistoryFile;
 import java.util.List;
 
-/** Has a Flink job manager register new days, as the stream's own process otherwise does. */
+/** Registers history's new days in Hive from a Flink cluster's job manager, where no openrec command is running. */
 record FlinkHiveRegistration(HiveHistoryTables tables) implements HistoryFileListenerFactory {
     @Override
     public Listener create(ProgressListener progress) {

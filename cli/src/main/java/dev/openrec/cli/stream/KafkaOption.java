@@ -1,33 +1,33 @@
 package dev.openrec.cli.stream;
 
-import dev.openrec.cli.output.ConsolePrinter;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.cli.settings.StoreSettings;
+import dev.openrec.core.ProgressListener;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.Strings;
 import dev.openrec.stream.kafka.KafkaAddress;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flag that names Kafka. */
 final class KafkaOption {
-    @Option(names = "--kafka", paramLabel = "HOST:PORT", order = 1, description = "Kafka's brokers, joined by commas.")
+    @Option(names = "--kafka", paramLabel = "HOST:PORT", description = "Kafka's brokers, joined by commas.")
     @Nullable
     String servers;
 
-    Optional<KafkaAddress> ifNamed(Settings settings, ConsolePrinter console) {
+    Optional<KafkaAddress> resolve(Settings settings, ProgressListener progress) {
         Optional<KafkaAddress> kafka = StoreSettings.kafka(settings.withFlag(Setting.KAFKA_SERVERS, servers));
-        kafka.stream()
-                .flatMap(named -> named.unknownSettings().stream())
-                .forEach(key -> console.note(
-                        "Kafka's clients do not know the setting " + Strings.quote(key) + "; it is passed on."));
+        for (String key : kafka.map(KafkaAddress::unknownSettings).orElse(List.of())) {
+            progress.note("Kafka's clients do not know the setting " + Strings.quote(key) + "; it is passed on.");
+        }
         return kafka;
     }
 
-    KafkaAddress required(Settings settings, ConsolePrinter console) {
-        return ifNamed(settings, console)
+    KafkaAddress resolveRequired(Settings settings, ProgressListener progress) {
+        return resolve(settings, progress)
                 .orElseThrow(() -> new UsageException("Name Kafka with --kafka HOST:PORT or kafka.servers."));
     }
 }

@@ -1,29 +1,28 @@
 package dev.openrec.cli.stream;
 
-import static java.util.Objects.requireNonNullElse;
+import static dev.openrec.cli.output.TextFormats.breakdown;
+import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.TextFormats.number;
 
-import dev.openrec.cli.OpenrecCommand;
-import dev.openrec.cli.options.SettingsOptions;
-import dev.openrec.cli.output.ConsolePrinter;
-import dev.openrec.core.UsageException;
+import dev.openrec.cli.command.BaseCommand;
+import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.output.CommandOutput;
+import dev.openrec.cli.output.TextOutput;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.stream.kafka.KafkaAddress;
 import dev.openrec.stream.replay.KafkaReplayJob;
 import dev.openrec.stream.replay.ReplayRequest;
 import java.io.IOException;
-import java.util.concurrent.Callable;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
 
 @Command(name = "replay", description = "Send JSON lines or history to the Kafka topics.")
-public final class ReplayCommand implements Callable<Integer> {
-    @ParentCommand
-    OpenrecCommand openrec;
-
+public final class ReplayCommand extends BaseCommand {
     @Parameters(
             paramLabel = "FILE-or-DIR",
             description = "A file of messages, a history or data folder, or any part of one.")
@@ -32,51 +31,67 @@ public final class ReplayCommand implements Callable<Integer> {
     @Mixin
     KafkaOption kafka;
 
-    @Option(names = "--rate", paramLabel = "N", order = 2, description = "At most this many messages a second.")
-    @Nullable
-    Double rate;
+    @Mixin
+    SharedOptions.Rate rate;
 
     @Option(
             names = "--shift-to-now",
-            order = 3,
             description = "Move every time by the same amount, so that the newest event is now.")
     boolean shiftToNow;
 
     @Option(
             names = "--entity",
             paramLabel = "user|item|event",
-            order = 4,
             description = "What bare messages are, outside a history folder. Default: event")
     EntityType entity = EntityType.EVENT;
 
-    @Option(names = "--dry-run", order = 5, description = "Check the files and the topics, and send nothing.")
-    boolean dryRun;
-
-    @Option(names = "--json", order = 6, description = "Print the summary as one JSON object.")
-    boolean json;
-
     @Mixin
-    SettingsOptions common;
+    SharedOptions.DryRun dryRun;
 
     @Override
-    public Integer call() throws IOException {
-        if (rate != null && !(rate > 0)) {
-            throw new UsageException("--rate must be above 0.");
-        }
-        ConsolePrinter console = openrec.console;
-        ReplayRequest request = new ReplayRequest(
-                FileLocation.parse(source),
-                entity,
-                kafka.required(common.settings(openrec), console),
-                requireNonNullElse(rate, 0.0),
-                shiftToNow);
-        console.note("Reading " + request.source() + "; writing " + request.kafka());
-        KafkaReplayJob replay = new KafkaReplayJob(request, openrec.surroundings.clock(), console);
+    protected void run() throws IOException {
+        double perSecond = rate.perSecondOr(0);
+        KafkaAddress brokers = kafka.resolveRequired(settings(), console());
+        ReplayRequest request = new ReplayRequest(FileLocation.parse(source), entity, brokers, perSecond, shiftToNow);
+        note("Reading " + request.source() + "; writing " + brokers);
+        KafkaReplayJob replay = new KafkaReplayJob(request, clock(), console());
         KafkaReplayJob.ReplayPlan plan = replay.plan();
-        if (!dryRun) {
+        if (!dryRun.enabled) {
             replay.send(plan);
         }
-        console.print(new ReplayOutput(plan, shiftToNow, dryRun), json);
-        return OpenrecCommand.DONE;
+        print(new Output(plan, shiftToNow, dryRun.enabled));
+    }
+
+    private record Output(KafkaReplayJob.ReplayPlan plan, boolean shiftToNow, boolean dryRun) implements CommandOutput {
+        record Json(
+                boolean dryRun,
+                int files,
+                Map<String, Long> lines,
+                long invalid,
+                @Nullable String firstInvalid,
+                long shiftSeconds) {}
+
+        @Override
+        public void describe(TextOutput text) {
+            String verb = dryRun ? "Dry run: nothing was sent. A replay would send " : "Sent ";
+            text.line(verb + count(plan.total(), "line") + " from " + count(plan.files(), "file") + ".");
+            text.row("Topics", breakdown(plan.lines()));
+            if (shiftToNow) {
+                long shift = plan.shiftSeconds();
+                text.row(
+                        "Shifted", shift == 0 ? "not at all: no event is in the past" : "by " + count(shift, "second"));
+            }
+            if (plan.invalid() > 0) {
+                text.row(
+                        "Invalid",
+                        number(plan.invalid()) + " of them, which a stream sets aside, as in " + plan.firstInvalid());
+            }
+        }
+
+        @Override
+        public Json json() {
+            return new Json(
+                    dryRun, plan.files(), plan.lines(), plan.invalid(), plan.firstInvalid(), plan.shiftSeconds());
+        }
     }
 }

@@ -1,73 +1,74 @@
 package dev.openrec.cli.stream;
 
+import static dev.openrec.cli.output.TextFormats.breakdown;
 import static dev.openrec.cli.output.TextFormats.count;
-import static dev.openrec.cli.output.TextFormats.row;
+import static dev.openrec.cli.output.TextFormats.isoTime;
+import static dev.openrec.cli.output.TextFormats.number;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.TextFormats;
+import dev.openrec.cli.output.TextOutput;
 import dev.openrec.stream.StreamStatus;
 import dev.openrec.stream.folder.StreamCheckpoint;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** A stream's status. {@code lagIsLive} is whether Kafka was asked; {@code passed} are the limits that were passed. */
-public record StatusOutput(StreamStatus status, boolean lagIsLive, List<String> passed) implements CommandOutput {
+/** A stream's status. {@code lagIsLive} says whether the lag comes from Kafka rather than from the last checkpoint. */
+record StatusOutput(StreamStatus status, boolean lagIsLive, List<String> limitsPassed) implements CommandOutput {
+    record Json(
+            String state,
+            @Nullable String process,
+            @Nullable String pausedBecause,
+            @Nullable Long checkpointTime,
+            @Nullable Long checkpointAgeSeconds,
+            @Nullable Long lag,
+            Map<String, Long> rejected,
+            long rejectedInLastDay,
+            @Nullable String generation,
+            List<String> problems,
+            List<String> limitsPassed) {}
+
     @Override
-    public List<String> lines() {
+    public void describe(TextOutput text) {
         StreamCheckpoint checkpoint = status.checkpoint();
-        List<String> lines = new ArrayList<>();
-        lines.add("The stream is " + state() + (status.process() == null ? "." : " (" + status.process() + ")."));
+        text.line("The stream is " + state() + (status.process() == null ? "." : " (" + status.process() + ")."));
         if (status.pause() != null) {
-            lines.add(row(
+            text.row(
                     "Paused",
-                    ago(status.pause().sinceMillis()) + ": " + status.pause().reason()));
+                    ago(status.pause().sinceMillis()) + ": " + status.pause().reason());
         }
-        lines.add(row("Checkpoint", checkpoint == null ? "none" : ago(checkpoint.atMillis())));
+        text.row("Checkpoint", checkpoint == null ? "none" : ago(checkpoint.atMillis()));
         if (checkpoint != null || lagIsLive) {
-            lines.add(row(
-                    "Lag",
-                    count(status.lag(), "record") + (lagIsLive ? " beyond the checkpoint" : " at the checkpoint")));
+            text.row("Lag", count(status.lag(), "record") + (lagIsLive ? " beyond" : " at") + " the checkpoint");
         }
         if (checkpoint != null) {
-            lines.add(row(
-                    "Rejected",
-                    checkpoint.rejected().isEmpty()
-                            ? "none"
-                            : TextFormats.breakdown(checkpoint.rejected()) + "; "
-                                    + TextFormats.number(checkpoint.rejectedInLastDay(status.now()))
-                                    + " in the last day"));
+            String recent = "; " + number(checkpoint.rejectedInLastDay(status.now())) + " in the last day";
+            text.row("Rejected", checkpoint.rejected().isEmpty() ? "none" : breakdown(checkpoint.rejected()) + recent);
         }
-        lines.add(row("Generation", requireNonNullElse(status.generation(), "none")));
+        text.row("Generation", requireNonNullElse(status.generation(), "none"));
         status.problems().stream()
-                .filter(problem -> !passed.contains(problem))
-                .forEach(problem -> lines.add(row("Problem", problem)));
-        lines.addAll(passed);
-        return lines;
+                .filter(problem -> !limitsPassed.contains(problem))
+                .forEach(problem -> text.row("Problem", problem));
+        limitsPassed.forEach(text::line);
     }
 
     @Override
-    public Map<String, Object> json() {
-        Optional<StreamCheckpoint> checkpoint = Optional.ofNullable(status.checkpoint());
-        Map<String, Object> json = new LinkedHashMap<>();
-        json.put("state", state());
-        json.put("process", status.process());
-        json.put("pausedBecause", status.pause() == null ? null : status.pause().reason());
-        json.put(
-                "checkpointTime", checkpoint.map(last -> last.atMillis() / 1000).orElse(null));
-        json.put(
-                "checkpointAgeSeconds",
-                checkpoint.map(last -> status.secondsSince(last.atMillis())).orElse(null));
-        json.put("lag", checkpoint.isPresent() || lagIsLive ? status.lag() : null);
-        json.put("rejected", checkpoint.orElse(StreamCheckpoint.NONE).rejected());
-        json.put("rejectedInLastDay", checkpoint.orElse(StreamCheckpoint.NONE).rejectedInLastDay(status.now()));
-        json.put("generation", status.generation());
-        json.put("problems", status.problems());
-        json.put("limitsPassed", passed);
-        return json;
+    public Json json() {
+        StreamCheckpoint checkpoint = status.checkpoint();
+        StreamCheckpoint orEmpty = requireNonNullElse(checkpoint, StreamCheckpoint.NONE);
+        return new Json(
+                state(),
+                status.process(),
+                status.pause() == null ? null : status.pause().reason(),
+                checkpoint == null ? null : checkpoint.atMillis() / 1000,
+                checkpoint == null ? null : status.secondsSince(checkpoint.atMillis()),
+                checkpoint != null || lagIsLive ? status.lag() : null,
+                orEmpty.rejected(),
+                orEmpty.rejectedInLastDay(status.now()),
+                status.generation(),
+                status.problems(),
+                limitsPassed);
     }
 
     private String state() {
@@ -81,7 +82,6 @@ public record StatusOutput(StreamStatus status, boolean lagIsLive, List<String> 
     }
 
     private String ago(long epochMillis) {
-        return TextFormats.time(epochMillis / 1000) + ", " + TextFormats.number(status.secondsSince(epochMillis))
-                + " s ago";
+        return isoTime(epochMillis / 1000) + ", " + number(status.secondsSince(epochMillis)) + " s ago";
     }
 }

@@ -1,75 +1,71 @@
 package dev.openrec.cli.stream;
 
+import static dev.openrec.cli.output.TextFormats.breakdown;
+import static dev.openrec.cli.output.TextFormats.camelCase;
 import static dev.openrec.cli.output.TextFormats.count;
-import static dev.openrec.cli.output.TextFormats.row;
+import static dev.openrec.cli.output.TextFormats.hbaseRows;
+import static dev.openrec.cli.output.TextFormats.number;
+import static dev.openrec.cli.output.TextFormats.overlongEvents;
 
-import dev.openrec.cli.batch.RebuildOutput;
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.TextFormats;
-import dev.openrec.cli.recall.RecallBuildOutput;
-import dev.openrec.recall.live.LiveRecall;
+import dev.openrec.cli.output.TextOutput;
 import dev.openrec.stream.StreamRequest;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.metrics.StreamMetrics.Counter;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import org.apache.commons.text.CaseUtils;
-import org.jspecify.annotations.Nullable;
 
-/** What a stream did. {@code published} is whether all that it read has reached Redis. */
-public record StreamOutput(
-        StreamRequest request,
-        StreamMetrics vitals,
-        boolean published,
-        @Nullable LiveRecall recall) implements CommandOutput {
+/** What a stream has done. {@code published} says whether everything that it read has reached Redis. */
+record StreamOutput(StreamRequest request, StreamMetrics metrics, boolean recallEnabled, boolean published)
+        implements CommandOutput {
+    record Json(
+            boolean dryRun,
+            boolean published,
+            long lag,
+            @JsonUnwrapped Counters counters,
+            Map<String, Long> rejected) {}
+
+    /** Each entry becomes a field of the enclosing JSON object. */
+    record Counters(@JsonAnyGetter Map<String, Long> byName) {}
+
     @Override
-    public List<String> lines() {
-        List<String> lines = new ArrayList<>();
-        lines.add(
+    public void describe(TextOutput text) {
+        text.line(
                 published
                         ? "Stopped at a checkpoint, with everything published."
                         : "Stopped before everything was published. Nothing is lost: the next start does the rest.");
-        lines.add(row(
-                "Kafka",
-                count(vitals.get(Counter.RECORDS), "record") + " read; lag " + TextFormats.number(vitals.lag())));
-        lines.add(row(
+        text.row("Kafka", count(metrics.get(Counter.RECORDS), "record") + " read; lag " + number(metrics.lag()));
+        text.row(
                 "History",
-                count(vitals.get(Counter.HISTORY_LINES_WRITTEN), "line") + " written in "
-                        + count(vitals.get(Counter.HISTORY_FILES_WRITTEN), "file") + "; "
-                        + TextFormats.number(vitals.get(Counter.HISTORY_LINES_READ))
-                        + " folded in, " + TextFormats.number(vitals.get(Counter.HISTORY_JUNK)) + " of them junk"));
-        lines.add(row("Redis", count(vitals.get(Counter.SNAPSHOTS), "snapshot") + " written"));
+                count(metrics.get(Counter.HISTORY_LINES_WRITTEN), "line") + " written in "
+                        + count(metrics.get(Counter.HISTORY_FILES_WRITTEN), "file") + "; "
+                        + number(metrics.get(Counter.HISTORY_LINES_READ)) + " folded in, "
+                        + number(metrics.get(Counter.HISTORY_JUNK)) + " of them junk");
+        text.row("Redis", count(metrics.get(Counter.SNAPSHOTS), "snapshot") + " written");
         if (request.hbase() != null) {
-            lines.add(row(
-                    "HBase",
-                    RebuildOutput.rows(vitals.get(Counter.HBASE_ROWS), vitals.get(Counter.HBASE_KEYS_TOO_LONG))));
+            text.row("HBase", hbaseRows(metrics.get(Counter.HBASE_ROWS), metrics.get(Counter.HBASE_KEYS_TOO_LONG)));
         }
-        if (recall != null) {
-            lines.add(row("Recall", "lists written " + count(vitals.get(Counter.RECALL_USERS_WRITTEN), "time")));
-            lines.addAll(RecallBuildOutput.tooLong(vitals.get(Counter.RECALL_NAMES_TOO_LONG)));
+        if (recallEnabled) {
+            text.row("Recall", "lists written " + count(metrics.get(Counter.RECALL_USERS_WRITTEN), "time"));
         }
-        if (!vitals.rejected().isEmpty()) {
-            lines.add(row(
+        if (metrics.get(Counter.RECALL_NAMES_TOO_LONG) > 0) {
+            text.row("Left out", overlongEvents(metrics.get(Counter.RECALL_NAMES_TOO_LONG)));
+        }
+        if (!metrics.rejected().isEmpty()) {
+            text.row(
                     "Rejected",
-                    TextFormats.breakdown(vitals.rejected()) + ", in "
-                            + request.data().rejected()));
+                    breakdown(metrics.rejected()) + ", in " + request.data().rejected());
         }
-        return lines;
     }
 
     @Override
-    public Map<String, Object> json() {
-        Map<String, Object> json = new LinkedHashMap<>();
-        json.put("dryRun", false);
-        json.put("published", published);
-        json.put("lag", vitals.lag());
-        for (Counter count : Counter.values()) {
-            json.put(CaseUtils.toCamelCase(count.name().toLowerCase(Locale.ROOT), false, '_'), vitals.get(count));
+    public Json json() {
+        Map<String, Long> counters = new LinkedHashMap<>();
+        for (Counter counter : Counter.values()) {
+            counters.put(camelCase(counter), metrics.get(counter));
         }
-        json.put("rejected", vitals.rejected());
-        return json;
+        return new Json(false, published, metrics.lag(), new Counters(counters), metrics.rejected());
     }
 }

@@ -1,53 +1,49 @@
 package dev.openrec.cli.stream;
 
+import static dev.openrec.cli.output.TextFormats.number;
+import static dev.openrec.cli.output.TextFormats.total;
+
 import dev.openrec.cli.output.ConsolePrinter;
-import dev.openrec.cli.output.TextFormats;
 import dev.openrec.stream.metrics.StreamMetrics;
-import dev.openrec.stream.metrics.StreamMetrics.Counter;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** A running stream's rate, lag and rejected records: in place on a terminal, and otherwise as a line now and then. */
-public final class StreamProgressPrinter implements AutoCloseable {
-    private static final int SECONDS_BETWEEN_LINES = 10;
+/** Prints a running stream's rate, lag and rejected records: as a terminal's status line, or else to the log. */
+final class StreamProgressPrinter implements AutoCloseable {
+    private static final int SECONDS_BETWEEN_LOG_LINES = 10;
 
-    private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor();
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
     private final StreamMetrics metrics;
-    private final int seconds;
-    private long readBefore;
-    private String shown = "";
+    private final ConsolePrinter console;
+    private final int periodSeconds;
+    private long previouslyRead;
+    private String previousLine = "";
 
-    public StreamProgressPrinter(StreamMetrics metrics, ConsolePrinter console, boolean terminal) {
+    StreamProgressPrinter(StreamMetrics metrics, ConsolePrinter console) {
         this.metrics = metrics;
-        this.seconds = terminal ? 1 : SECONDS_BETWEEN_LINES;
-        var unused = ticker.scheduleAtFixedRate(
-                () -> {
-                    String line = next();
-                    if (terminal) {
-                        console.status(line);
-                    } else if (!line.equals(shown)) {
-                        console.note(line);
-                    }
-                    shown = line;
-                },
-                seconds,
-                seconds,
-                TimeUnit.SECONDS);
+        this.console = console;
+        this.periodSeconds = console.errIsTerminal() ? 1 : SECONDS_BETWEEN_LOG_LINES;
+        var unused = timer.scheduleAtFixedRate(this::print, periodSeconds, periodSeconds, TimeUnit.SECONDS);
     }
 
     @Override
     public void close() {
-        ticker.shutdownNow();
+        timer.shutdownNow();
     }
 
-    private String next() {
-        long records = metrics.get(Counter.RECORDS);
-        long read = records + metrics.get(Counter.HISTORY_LINES_READ);
-        long rate = Math.round((read - readBefore) / (double) seconds);
-        readBefore = read;
-        return metrics.phase() + ": " + TextFormats.number(rate) + "/s, lag " + TextFormats.number(metrics.lag())
-                + ", read " + TextFormats.number(records) + ", rejected "
-                + TextFormats.number(TextFormats.total(metrics.rejected()));
+    private void print() {
+        long records = metrics.get(StreamMetrics.Counter.RECORDS);
+        long read = records + metrics.get(StreamMetrics.Counter.HISTORY_LINES_READ);
+        long rate = Math.round((read - previouslyRead) / (double) periodSeconds);
+        String line = metrics.phase() + ": " + number(rate) + "/s, lag " + number(metrics.lag()) + ", read "
+                + number(records) + ", rejected " + number(total(metrics.rejected()));
+        if (console.errIsTerminal()) {
+            console.showStatus(line);
+        } else if (!line.equals(previousLine)) {
+            console.note(line);
+        }
+        previouslyRead = read;
+        previousLine = line;
     }
 }

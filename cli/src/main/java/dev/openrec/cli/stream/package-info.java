@@ -1,4 +1,4 @@
-/** The commands that use Kafka: {@code stream}, {@code status} and {@code replay}. */
+/** The {@code stream}, {@code status} and {@code replay} commands. */
 @NullMarked
 package dev.openrec.cli.stream;
 

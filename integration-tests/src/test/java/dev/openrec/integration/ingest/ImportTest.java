@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.cli.OpenrecCommand;
+import dev.openrec.cli.command.ExitStatus;
 import dev.openrec.cli.command.ProcessContext;
 import dev.openrec.integration.support.CommandResult;
 import dev.openrec.integration.support.Sandbox;
@@ -95,7 +96,7 @@ class ImportTest {
         ProcessContext process = new ProcessContext(
                 broken, printed, printed, Map.of(), Clock.systemUTC(), false, false, "openrec", stop -> {});
 
-        assertThat(OpenrecCommand.run(process, "import", "-", "--dry-run")).isEqualTo(OpenrecCommand.FAILED);
+        assertThat(OpenrecCommand.run(process, "import", "-", "--dry-run")).isEqualTo(ExitStatus.FAILED);
         assertThat(printed.toString(UTF_8)).contains("cannot read standard input: Broken pipe");
     }
 

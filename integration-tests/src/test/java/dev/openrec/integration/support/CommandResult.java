@@ -3,7 +3,7 @@ package dev.openrec.integration.support;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.openrec.cli.OpenrecCommand;
+import dev.openrec.cli.command.ExitStatus;
 import dev.openrec.testkit.SnapshotAssertions;
 import dev.openrec.testkit.TestJson;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ public record CommandResult(int status, String out, String err) {
 
     /** Of a check that found a fault. */
     public CommandResult foundFaults() {
-        assertThat(status).as(out + err).isEqualTo(OpenrecCommand.CHECK_FAILED);
+        assertThat(status).as(out + err).isEqualTo(ExitStatus.CHECK_FAILED);
         return new CommandResult(0, out, err);
     }
 

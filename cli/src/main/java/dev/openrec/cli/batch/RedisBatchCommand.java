@@ -1,0 +1,53 @@
+package dev.openrec.cli.batch;
+
+import dev.openrec.backfill.audit.AuditRequest;
+import dev.openrec.cli.command.BaseCommand;
+import dev.openrec.cli.options.BatchInputOptions;
+import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.settings.Settings;
+import dev.openrec.core.UsageException;
+import dev.openrec.rebuild.resolve.BatchJobConfig;
+import dev.openrec.serving.batch.RedisTakeoverOptions;
+import dev.openrec.serving.redis.connection.RedisAddress;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The base class of {@code rebuild}, {@code backfill} and {@code verify}, which bring Redis in line with history. */
+abstract class RedisBatchCommand extends BaseCommand {
+    @Mixin
+    SharedOptions.Redis redis;
+
+    @Mixin
+    SharedOptions.Adopt adopt;
+
+    @Option(
+            names = "--other-job-stopped",
+            description = "data-processor no longer writes to this Redis, so its event sets may be mended.")
+    boolean otherJobStopped;
+
+    @Mixin
+    BatchInputOptions input;
+
+    @Mixin
+    SharedOptions.DryRun dryRun;
+
+    final RedisTakeoverOptions takeover() {
+        return new RedisTakeoverOptions(adopt.enabled, otherJobStopped);
+    }
+
+    final AuditRequest auditRequest(SharedOptions.Rate rate) {
+        double writesPerSecond = rate.perSecondOr(Double.POSITIVE_INFINITY);
+        Settings settings = settings();
+        BatchJobConfig source = input.resolve(settings, console());
+        RedisAddress address = redis.resolve(settings)
+                .orElseThrow(() -> new UsageException("Name Redis with --redis URL, redis.url or redis.host."));
+        return new AuditRequest(
+                source, address, takeover(), settings.newItems(), settings.tiling(), writesPerSecond, dryRun.enabled);
+    }
+
+    /** Tells the user what the job reads and writes. {@code writing} is false for a job that only reads Redis. */
+    final void noteStores(AuditRequest request, boolean writing) {
+        note("Reading " + request.source().history() + (writing && !dryRun.enabled ? "; writing " : " and ")
+                + request.redis() + "; Spark on " + request.source().spark().master());
+    }
+}
