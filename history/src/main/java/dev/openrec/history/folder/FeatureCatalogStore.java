@@ -108,8 +108,8 @@ public final class FeatureCatalogStore {
                 .getMessage());
         return new OpenrecException(
                 message.replaceFirst(" \\(start marker.*", ""),
-                List.of("If it is damaged, delete it, and at once run 'openrec catalog " + UserOption.USE
-                        + " FILE'. The files are in " + data.catalogs() + "."));
+                List.of("If the file is damaged, delete it and immediately run 'openrec catalog " + UserOption.USE
+                        + " FILE'. The stored catalogs are in " + data.catalogs() + "."));
     }
 
     private CatalogFile required(CatalogStamp stamp) {

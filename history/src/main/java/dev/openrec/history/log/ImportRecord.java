@@ -63,7 +63,7 @@ public record ImportRecord(
             try {
                 records.put(place, StoredJson.read(place.readAll(), ImportRecord.class, FORMAT));
             } catch (IOException | RuntimeException e) {
-                progress.note(OpenrecException.because("Skipping the import receipt " + place, e)
+                progress.note(OpenrecException.because("Skipping the import record " + place, e)
                                 .getMessage() + ".");
             }
         }

@@ -26,7 +26,8 @@ record MergedFileManifest(int format, long atMillis, String sha256, Part merged)
      * verifies them.
      */
     static final String USE_SOURCES_ADVICE =
-            "The files that it was merged from are all there, and count again if you move it out of the data folder. Keep it until a job has passed.";
+            "All its source files still exist, and are read again if you move it out of the data folder."
+                    + " Keep the moved file until a job has succeeded.";
 
     private static final String PENDING = ".pending";
     private static final String COMPLETED = ".json";

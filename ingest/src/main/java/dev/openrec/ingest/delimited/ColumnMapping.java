@@ -1,6 +1,7 @@
 package dev.openrec.ingest.delimited;
 
 import dev.openrec.core.UsageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Strings;
 import java.util.ArrayList;
@@ -12,38 +13,43 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which column fills which field: what {@code --columns} says, and then headers that are our own names. */
+/**
+ * Maps a file's columns to message fields. The user's explicit mapping applies first; the remaining fields are matched
+ * to headers by name.
+ */
 final class ColumnMapping {
     private static final Pattern POSITION = Pattern.compile("[0-9]{1,6}");
 
-    private final List<ImportableField> targets;
+    private final List<ImportableField> fields;
     private final Map<ImportableField, String> named = new LinkedHashMap<>();
 
-    /** {@code problems} is empty if the header will do. */
+    /** {@code problems} is empty if the header can be used. */
     record Match(Map<ImportableField, Integer> columns, List<String> problems) {}
 
     ColumnMapping(EntityType type, RowImportOptions options) {
         this(type, ImportableField.of(type), options.columns());
         if (type != EntityType.EVENT && !options.renamedActions().isEmpty()) {
-            throw new UsageException("--types is for events, not for --entity " + type + ".");
+            throw new UsageException(
+                    UserOption.TYPES + " is for events, not for " + UserOption.ENTITY + " " + type + ".");
         }
         replaceByConstant(type, "type", options.action());
         replaceByConstant(type, "scene", options.scene());
     }
 
     ColumnMapping(EntityType type, List<ImportableField> wanted, Map<String, String> columns) {
-        targets = new ArrayList<>(wanted);
+        fields = new ArrayList<>(wanted);
         columns.forEach((name, column) -> {
             ImportableField target = target(type, name);
             if (column.isBlank() && !target.required()) {
-                targets.remove(target);
+                fields.remove(target);
                 return;
             }
             if (column.isBlank() || column.matches("0+")) {
-                throw new UsageException("--columns " + name + "= needs a header name, or a position from 1.");
+                throw new UsageException(
+                        UserOption.COLUMNS + " " + name + "= needs a header name, or a position from 1.");
             }
             if (named.put(target, column.strip()) != null) {
-                throw new UsageException("--columns maps the field " + name + " twice.");
+                throw new UsageException(UserOption.COLUMNS + " maps the field " + name + " twice.");
             }
         });
     }
@@ -52,32 +58,32 @@ final class ColumnMapping {
         return named.isEmpty();
     }
 
-    /** Whether the file needs no header. */
+    /** Whether every column is mapped by position, so that the file needs no header. */
     boolean isByPosition() {
         return !named.isEmpty() && named.values().stream().allMatch(POSITION.asMatchPredicate());
     }
 
-    /** For a file without a header, give as many empty names as it has columns. */
+    /** For a file without a header, pass one empty name for each column. */
     Match match(List<String> header) {
         Map<ImportableField, Integer> columns = new LinkedHashMap<>();
         List<String> problems = new ArrayList<>();
-        List<String> normal =
+        List<String> normalized =
                 new ArrayList<>(header.stream().map(ImportableField::normalize).toList());
         named.forEach((target, column) -> {
-            List<Integer> found = find(column, header, normal);
+            List<Integer> found = find(column, header, normalized);
             if (found.size() == 1) {
                 columns.put(target, found.get(0));
             } else {
                 problems.add((found.isEmpty() ? "no column " : "more than one column ") + Strings.quote(column));
             }
         });
-        columns.values().forEach(taken -> normal.set(taken, ""));
-        for (ImportableField target : targets) {
+        columns.values().forEach(taken -> normalized.set(taken, ""));
+        for (ImportableField target : fields) {
             if (named.containsKey(target)) {
                 continue;
             }
             List<Integer> found = target.normalizedNames().stream()
-                    .map(name -> positionsOf(name, normal))
+                    .map(name -> positionsOf(name, normalized))
                     .filter(positions -> !positions.isEmpty())
                     .findFirst()
                     .orElse(List.of());
@@ -92,12 +98,13 @@ final class ColumnMapping {
     }
 
     private ImportableField target(EntityType type, String name) {
-        return targets.stream()
+        return fields.stream()
                 .filter(target -> target.isNamed(name))
                 .findFirst()
-                .orElseThrow(() -> new UsageException("--columns: there is no " + type + " field " + Strings.quote(name)
+                .orElseThrow(() -> new UsageException(UserOption.COLUMNS + ": there is no " + type + " field "
+                        + Strings.quote(name)
                         + ". The fields are "
-                        + targets.stream().map(ImportableField::shortName).collect(Collectors.joining(", ")) + "."));
+                        + fields.stream().map(ImportableField::shortName).collect(Collectors.joining(", ")) + "."));
     }
 
     private void replaceByConstant(EntityType type, String field, @Nullable String constant) {
@@ -105,20 +112,21 @@ final class ColumnMapping {
             return;
         }
         if (named.keySet().stream().anyMatch(target -> target.name().equals(field))) {
-            throw new UsageException("Give either --" + field + " or a " + field + " column in --columns, not both.");
+            throw new UsageException(
+                    "Give either --" + field + " or a " + field + " column in " + UserOption.COLUMNS + ", not both.");
         }
-        if (!targets.removeIf(target -> target.name().equals(field))) {
-            throw new UsageException("--" + field + " does not apply to --entity " + type + ".");
+        if (!fields.removeIf(target -> target.name().equals(field))) {
+            throw new UsageException("--" + field + " does not apply to " + UserOption.ENTITY + " " + type + ".");
         }
     }
 
-    private static List<Integer> find(String column, List<String> header, List<String> normal) {
+    private static List<Integer> find(String column, List<String> header, List<String> normalized) {
         if (POSITION.matcher(column).matches()) {
             int position = Integer.parseInt(column);
             return position <= header.size() ? List.of(position - 1) : List.of();
         }
         List<Integer> exact = positionsOf(column, header);
-        return exact.isEmpty() ? positionsOf(ImportableField.normalize(column), normal) : exact;
+        return exact.isEmpty() ? positionsOf(ImportableField.normalize(column), normalized) : exact;
     }
 
     private static List<Integer> positionsOf(String name, List<String> names) {

@@ -22,8 +22,8 @@ import org.apache.commons.csv.CSVRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Splits lines into rows with the CSV library, skipping blank ones. A row that the library cannot finish, as after a
- * quote that is never closed, costs only its first line: the lines that it swallowed are read again.
+ * Splits lines into rows with Commons CSV, skipping blank rows. If a row cannot be parsed, as after an unclosed quote,
+ * only its first line is rejected, and the following lines are parsed again.
  */
 final class CsvRowParser {
     interface LineSource {
@@ -33,9 +33,9 @@ final class CsvRowParser {
 
     private final LineSource source;
     private final CSVFormat format;
-    private final Deque<TextLine> again = new ArrayDeque<>();
-    private final List<TextLine> inRow = new ArrayList<>();
-    private LineByLineReader feed = new LineByLineReader();
+    private final Deque<TextLine> linesToRetry = new ArrayDeque<>();
+    private final List<TextLine> rowLines = new ArrayList<>();
+    private LineByLineReader lineFeeder = new LineByLineReader();
     private @Nullable Iterator<CSVRecord> records;
 
     CsvRowParser(LineSource source, String separator) {
@@ -47,7 +47,7 @@ final class CsvRowParser {
                 .get();
     }
 
-    /** Null at the end. */
+    /** Returns null at the end of the input. */
     @Nullable
     DelimitedRow next() {
         DelimitedRow row;
@@ -60,45 +60,45 @@ final class CsvRowParser {
     }
 
     private @Nullable DelimitedRow nextOrBlank() {
-        inRow.clear();
-        feed.rowBytes = 0;
+        rowLines.clear();
+        lineFeeder.rowBytes = 0;
         try {
             if (records == null) {
-                records = format.parse(feed).iterator();
+                records = format.parse(lineFeeder).iterator();
             }
             if (!records.hasNext()) {
                 return null;
             }
             List<String> cells = records.next().toList();
-            return isSeveralRows(cells) ? giveUp(null) : new DelimitedRow(joined(), cells, null);
+            return isSeveralRows(cells) ? rejectFirstLine(null) : new DelimitedRow(joined(), cells, null);
         } catch (IOException | UncheckedIOException e) {
-            return giveUp(inRow.size() == 1 ? feed.fault : null);
+            return rejectFirstLine(rowLines.size() == 1 ? lineFeeder.fault : null);
         }
     }
 
     /**
-     * Two stray quotes in an unquoted dump make one legal row of the lines between them. Text seldom holds tabs or "::", so
-     * with those, lines that each have a whole row's separators give it away.
+     * Detects separate rows that two stray quotes have joined into one valid row. Tabs and "::" are rare inside text,
+     * so with those separators the sign is that every line has enough cells to be a row of its own.
      */
     private boolean isSeveralRows(List<String> cells) {
         String separator = format.getDelimiterString();
-        return inRow.size() > 1
+        return rowLines.size() > 1
                 && cells.size() > 1
                 && !separator.matches("[,;]")
-                && inRow.stream()
+                && rowLines.stream()
                         .filter(line -> !line.isBlank())
                         .allMatch(line -> new String(line.bytes(), UTF_8).split(Pattern.quote(separator), -1).length
                                 >= cells.size());
     }
 
-    private DelimitedRow giveUp(@Nullable RejectionException fault) {
-        for (int i = inRow.size() - 1; i > 0; i--) {
-            again.addFirst(inRow.get(i));
+    private DelimitedRow rejectFirstLine(@Nullable RejectionException fault) {
+        for (int i = rowLines.size() - 1; i > 0; i--) {
+            linesToRetry.addFirst(rowLines.get(i));
         }
-        feed = new LineByLineReader();
+        lineFeeder = new LineByLineReader();
         records = null;
         return new DelimitedRow(
-                inRow.get(0),
+                rowLines.get(0),
                 List.of(),
                 fault != null
                         ? fault
@@ -106,49 +106,51 @@ final class CsvRowParser {
     }
 
     private TextLine joined() {
-        if (inRow.size() == 1) {
-            return inRow.get(0);
+        if (rowLines.size() == 1) {
+            return rowLines.get(0);
         }
         String text =
-                inRow.stream().map(line -> new String(line.bytes(), UTF_8)).collect(Collectors.joining("\n"));
-        return new TextLine(text.getBytes(UTF_8), inRow.get(0).number());
+                rowLines.stream().map(line -> new String(line.bytes(), UTF_8)).collect(Collectors.joining("\n"));
+        return new TextLine(text.getBytes(UTF_8), rowLines.get(0).number());
     }
 
-    /** Hands the library one line at a time, and only when it asks, so that {@code inRow} holds exactly its row. */
+    /**
+     * Feeds the CSV parser one line per request, so that {@code rowLines} holds exactly the lines of the current row.
+     */
     private final class LineByLineReader extends Reader {
         private String text = "";
-        private int given;
+        private int position;
         private long rowBytes;
         private @Nullable RejectionException fault;
 
         @Override
         public int read(char[] buffer, int offset, int length) throws IOException {
-            if (given == text.length() && !takeLine()) {
+            if (position == text.length() && !takeLine()) {
                 return -1;
             }
-            int count = Math.min(length, text.length() - given);
-            text.getChars(given, given + count, buffer, offset);
-            given += count;
+            int count = Math.min(length, text.length() - position);
+            text.getChars(position, position + count, buffer, offset);
+            position += count;
             return count;
         }
 
         private boolean takeLine() throws IOException {
-            if (!inRow.isEmpty() && !again.isEmpty()) {
-                // An open quote has led through these lines before, and failed. Trying again would take quadratic time.
+            if (!rowLines.isEmpty() && !linesToRetry.isEmpty()) {
+                // These lines already failed once inside an open quote. Scanning them again would take quadratic time.
                 throw new IOException("unclosed quote");
             }
-            TextLine line = again.isEmpty() ? source.next() : again.removeFirst();
+            TextLine line = linesToRetry.isEmpty() ? source.next() : linesToRetry.removeFirst();
             if (line == null) {
                 return false;
             }
-            inRow.add(line);
+            rowLines.add(line);
             rowBytes += line.bytes().length + 1;
             try {
                 if (rowBytes - 1 > Message.MAX_BYTES) {
                     throw Message.tooLarge();
                 }
                 text = Strings.decode(line.bytes()) + "\n";
-                given = 0;
+                position = 0;
                 return true;
             } catch (RejectionException e) {
                 fault = e;

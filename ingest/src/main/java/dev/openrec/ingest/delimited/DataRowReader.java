@@ -4,7 +4,7 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.ingest.input.TextInputFile;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a delimited file, below its header if it has one. */
+/** Reads the data rows of a delimited file, skipping titles and headers. */
 final class DataRowReader {
     private final TextInputFile file;
     private final DelimitedFileLayout layout;
@@ -16,7 +16,7 @@ final class DataRowReader {
         this.rows = new CsvRowParser(file::next, layout.separator());
     }
 
-    /** Null at the end. */
+    /** Returns null at the end of the file. */
     @Nullable
     DelimitedRow next() {
         DelimitedRow row;
@@ -26,7 +26,7 @@ final class DataRowReader {
         return row;
     }
 
-    /** For the row that came last. */
+    /** Rejects the file's last row if it has no line break and ends in a time that looks truncated. */
     void checkNotTruncated(DelimitedRow cells) throws RejectionException {
         int last = layout.width() - 1;
         if (file.endsWithoutLineBreakAt(cells.raw())
@@ -42,7 +42,7 @@ final class DataRowReader {
         }
     }
 
-    /** Files that were joined repeat their header. */
+    /** A header can also appear further down, in a file that was concatenated from several. */
     private boolean isTitleOrHeader(DelimitedRow cells) {
         DelimitedRow header = layout.header();
         return header != null

@@ -11,10 +11,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one file is laid out.
+ * The separator, header and column mapping of one delimited file.
  *
  * @param header null if the file has none
- * @param width how many cells a whole row has
+ * @param width the number of cells in a complete row
  * @param sample the first rows below the header
  */
 record DelimitedFileLayout(
@@ -27,7 +27,7 @@ record DelimitedFileLayout(
         void on(DelimitedRow row) throws RejectionException;
     }
 
-    /** How many of the sample's rows pass. */
+    /** Counts the sample rows that pass the check. */
     long countValidRows(RowCheck check) {
         long valid = 0;
         for (DelimitedRow row : sample) {
@@ -35,7 +35,7 @@ record DelimitedFileLayout(
                 check.on(row);
                 valid++;
             } catch (RejectionException invalid) {
-                // It counts against this layout.
+                // An invalid row is not counted, which lowers this layout's score.
             }
         }
         return valid;
@@ -58,7 +58,7 @@ record DelimitedFileLayout(
         }
     }
 
-    /** The cells of one column, in the sample's rows that have it. */
+    /** Returns the sample's cells in one column, skipping rows that are too short. */
     Stream<String> sampleOf(int column) {
         return sample.stream()
                 .filter(row -> column < row.values().size())

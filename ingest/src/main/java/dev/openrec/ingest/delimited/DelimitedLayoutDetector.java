@@ -3,6 +3,7 @@ package dev.openrec.ingest.delimited;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.TextLine;
 import dev.openrec.ingest.input.TextInputFile;
@@ -19,14 +20,14 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Finds a file's separator, header and columns from its first lines. */
+/** Detects a delimited file's separator, header and columns from its first lines. */
 record DelimitedLayoutDetector(TextInputFile file, ColumnMapping mapping, RowImportOptions options) {
     private static final List<String> SEPARATORS = List.of(",", ";", "\t", "::");
     private static final int HEADER_WITHIN_ROWS = 50;
 
     private record Candidate(DelimitedFileLayout layout, List<String> problems) {}
 
-    /** {@code validRows} counts the rows of a layout's sample that would import. */
+    /** {@code validRows} scores a candidate layout by counting the sample rows that could be imported with it. */
     DelimitedFileLayout detect(ToLongFunction<DelimitedFileLayout> validRows) {
         Candidate best = mapping.isByPosition() ? byPosition(validRows) : byName();
         if (best.problems().isEmpty()) {
@@ -40,15 +41,18 @@ record DelimitedLayoutDetector(TextInputFile file, ColumnMapping mapping, RowImp
                 : "Line " + header.raw().number() + " has " + listed(header.withoutTrailingBlanks());
         throw new OpenrecException(
                 file.errorPrefix() + " has " + String.join(", ", best.problems()) + ".",
-                List.of(found
-                        + ". Map fields with --columns FIELD=HEADER,... or, without a header, FIELD=POSITION,..."));
+                List.of(found + ". Map fields with " + UserOption.COLUMNS
+                        + " FIELD=HEADER,... or, without a header, FIELD=POSITION,..."));
     }
 
     static String listed(List<String> names) {
         return names.stream().limit(30).map(Strings::quote).collect(Collectors.joining(", "));
     }
 
-    /** Joined files can have a better header further down. Only a row with a time can be told from a title, though. */
+    /**
+     * Fails if data rows come before the chosen header, as when files with different headers were concatenated. The
+     * check needs a time column, because only a time distinguishes a data row from a title.
+     */
     private void checkOnlyTitlesAbove(DelimitedFileLayout layout, ToLongFunction<DelimitedFileLayout> validRows) {
         DelimitedRow header = layout.header();
         if (header == null
@@ -84,7 +88,7 @@ record DelimitedLayoutDetector(TextInputFile file, ColumnMapping mapping, RowImp
                 match.problems());
     }
 
-    /** The header is the row that fits best, so a title above it does no harm. */
+    /** Takes the best-matching row as the header, so title lines above it are skipped. */
     private Candidate byName() {
         List<Candidate> candidates = new ArrayList<>();
         for (String separator : separators()) {
@@ -105,7 +109,10 @@ record DelimitedLayoutDetector(TextInputFile file, ColumnMapping mapping, RowImp
                         .thenComparingInt(candidate -> candidate.layout().width()));
     }
 
-    /** One cell that reads "user" or "id" does not make a header of a row below another as full. */
+    /**
+     * Whether the row is probably data that happens to contain one field name, such as "user" or "id". It is if at most
+     * one column matches and an earlier row has at least as many cells.
+     */
     private boolean isLikelyData(List<DelimitedRow> rows, int index, DelimitedFileLayout layout) {
         int cells = rows.get(index).withoutTrailingBlanks().size();
         return mapping.isEmpty()
@@ -140,12 +147,15 @@ record DelimitedLayoutDetector(TextInputFile file, ColumnMapping mapping, RowImp
                 .toList();
         if (tied.size() > 1 && best.layout().width() > 1 && valid.applyAsLong(best) > 0) {
             throw new OpenrecException(file.errorPrefix() + " could be separated by " + String.join(" or ", tied)
-                    + ". Say which with --separator.");
+                    + ". Say which with " + UserOption.SEPARATOR + ".");
         }
         return best;
     }
 
-    /** Positions may be given for a file with a header: a first row without digits, over numbers or with our names. */
+    /**
+     * Detects a header although the columns are mapped by position. The first row is a header if it has no digits, and
+     * a mapped column either has its field's name there or has only numbers below.
+     */
     private static DelimitedFileLayout belowAnyHeader(DelimitedFileLayout layout) {
         List<DelimitedRow> rows = layout.sample().stream()
                 .dropWhile(row -> row.withoutTrailingBlanks().size() <= 1 && layout.width() > 1)
@@ -167,7 +177,7 @@ record DelimitedLayoutDetector(TextInputFile file, ColumnMapping mapping, RowImp
                 : layout;
     }
 
-    /** The first of the best. */
+    /** Returns the best candidate, or the first of several that are equally good. */
     private Candidate bestOf(List<Candidate> candidates, Comparator<Candidate> order) {
         if (candidates.isEmpty()) {
             checkIsText();
@@ -177,7 +187,7 @@ record DelimitedLayoutDetector(TextInputFile file, ColumnMapping mapping, RowImp
                 .orElseThrow(() -> new OpenrecException(file.errorPrefix() + " has no row that can be read."));
     }
 
-    /** When no layout fits, this is the likeliest cause. */
+    /** Fails if the file is not UTF-8 text, which is the most likely reason that no layout fits. */
     private void checkIsText() {
         byte[] first = file.sample().get(0).bytes();
         String text = new String(first, UTF_8);
@@ -190,7 +200,7 @@ record DelimitedLayoutDetector(TextInputFile file, ColumnMapping mapping, RowImp
         return options.separator() == null ? SEPARATORS : List.of(options.separator());
     }
 
-    /** The sample's readable rows. */
+    /** Splits the sample into rows, dropping those that cannot be parsed. */
     private List<DelimitedRow> rows(String separator) {
         Iterator<TextLine> lines = file.sample().iterator();
         CsvRowParser reader = new CsvRowParser(() -> lines.hasNext() ? lines.next() : null, separator);
@@ -199,7 +209,10 @@ record DelimitedLayoutDetector(TextInputFile file, ColumnMapping mapping, RowImp
                 .toList();
     }
 
-    /** The commonest; of two as common the greater, since rows get cut more often than they grow. */
+    /**
+     * Returns the most common number of cells. A tie goes to the larger number, because truncated rows are more common
+     * than long ones.
+     */
     private static int usualWidth(List<DelimitedRow> rows) {
         Map<Integer, Long> counts =
                 rows.stream().collect(Collectors.groupingBy(row -> row.values().size(), Collectors.counting()));

@@ -12,7 +12,7 @@ import java.time.Instant;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a delimited file, as messages. */
+/** Reads a delimited file and converts each row to a message. */
 public final class DelimitedMessageReader implements ImportFileReader {
     private final DelimitedFileLayout layout;
     private final DataRowReader rows;

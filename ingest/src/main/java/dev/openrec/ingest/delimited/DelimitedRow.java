@@ -6,14 +6,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One row.
+ * One parsed row of a delimited file.
  *
- * @param raw the row as the file has it, with the number of its first line
- * @param values empty if there is a {@code fault}
+ * @param raw the row's original text, with the number of its first line
+ * @param values the cells; empty if {@code fault} is set
+ * @param fault why the row could not be split into cells, or null
  */
 record DelimitedRow(
         TextLine raw, List<String> values, @Nullable RejectionException fault) {
-    /** Up to the last cell that is not empty. */
+    /** Returns the cells up to the last one that is not empty. */
     List<String> withoutTrailingBlanks() {
         int count = values.size();
         while (count > 0 && values.get(count - 1).isEmpty()) {

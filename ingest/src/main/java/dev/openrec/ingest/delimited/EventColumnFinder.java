@@ -1,6 +1,7 @@
 package dev.openrec.ingest.delimited;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.EntityType;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -8,25 +9,27 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Some of an event's fields, looked for among a file's columns as {@code import} would. Fields go by the names that
- * {@code --columns} has for them.
+ * Finds the columns for some event fields, by the same rules and field names as {@code import}.
  *
- * @param given from {@code --columns}, which may also map fields that are not wanted
+ * @param given the user's column mapping, which may also map fields that are neither required nor optional here
  */
 public record EventColumnFinder(Set<String> required, Set<String> optional, Map<String, String> given) {
-    /** The position of each field that has a column. {@code file} begins the message if a required one has none. */
+    /**
+     * Returns the position of each field that has a column. {@code file} names the file in the error for a missing
+     * column.
+     */
     public Map<String, Integer> findAmong(List<String> names, String file) {
         ColumnMapping.Match match = mapping().match(names);
         if (!match.problems().isEmpty()) {
             throw new OpenrecException(
                     file + " has " + String.join(", ", match.problems()) + ".",
-                    List.of("Its columns are " + DelimitedLayoutDetector.listed(names)
-                            + ". Map fields with --columns FIELD=NAME,..."));
+                    List.of("Its columns are " + DelimitedLayoutDetector.listed(names) + ". Map fields with "
+                            + UserOption.COLUMNS + " FIELD=NAME,..."));
         }
         return byField(match.columns());
     }
 
-    /** Whether {@code --columns FIELD=} says that the file does not have it. */
+    /** Whether the user mapped the field to an empty name, which means that the file has no such column. */
     public static boolean leavesOut(Map<String, String> given, String field) {
         return ImportableField.of(EntityType.EVENT).stream()
                 .filter(target -> target.shortName().equals(field))

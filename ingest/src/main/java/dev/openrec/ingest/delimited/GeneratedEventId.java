@@ -11,19 +11,23 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * The id of an event row that has none: {@code <hash>-<number among equal rows in its table>}. The hash is of the cells
- * as written and of the constants, but not of the mapping, so that an import with a corrected one meets the same ids.
- * Stored history holds these ids: changing the recipe would double every row that is imported again.
+ * Generates the id of an event row that has none: {@code <hash>-<occurrence number among identical rows>}. The hash
+ * covers the original cells and the constant action and scene, but not the column mapping, so an import with a
+ * corrected mapping produces the same ids.
+ *
+ * <p>Do not change the recipe. History stores these ids, and every row that is imported again would count twice.
  */
 public final class GeneratedEventId {
-    /** More than a number can add to a message. */
+    /** An upper bound on the bytes that the occurrence number adds to a message. */
     static final int NUMBER_BYTES = 20;
 
     private static final Pattern GENERATED = Pattern.compile("[0-9a-f]{32}-[0-9]+");
 
     private GeneratedEventId() {}
 
-    /** Whether the event with this identity brought its id, rather than had none or got one from its row. */
+    /**
+     * Whether this identity comes from an id in the input. False for a generated id, and for an event without an id.
+     */
     public static boolean isExplicit(String identity) {
         return identity.startsWith(EventParser.BY_ID)
                 && !GENERATED
@@ -44,7 +48,7 @@ public final class GeneratedEventId {
         return hash + "-" + number;
     }
 
-    /** Turns the message of the first of some equal rows into that of another. */
+    /** Returns the message with its id's occurrence number changed from 1 to {@code number}. */
     public static byte[] renumber(byte[] first, String hash, long number) {
         return new String(first, UTF_8).replace(of(hash, 1), of(hash, number)).getBytes(UTF_8);
     }

@@ -8,9 +8,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the ids in rows and in labels.
+ * Parses the id cells of imported rows and training labels.
  *
- * @param nullWords the cells that stand for no id, in their exact letter case
+ * @param nullWords the case-sensitive cell values that mean "no id"
  */
 public record IdCellParser(Set<String> nullWords) {
     /** What pandas, R, Spark, SQL dumps, spreadsheets and JavaScript write for a missing value. */
@@ -31,7 +31,7 @@ public record IdCellParser(Set<String> nullWords) {
             "nil",
             "undefined"));
 
-    /** Returns null if the cell names no id. */
+    /** Returns null if the cell is blank or one of the null words. */
     public @Nullable String read(String cell) throws RejectionException {
         if (Strings.isBlank(cell) || nullWords.contains(cell)) {
             return null;

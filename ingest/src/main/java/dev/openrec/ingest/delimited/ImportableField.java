@@ -9,9 +9,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * A field that a column can fill.
+ * A message field that a column can be mapped to.
  *
- * @param aliases its other names in {@code --columns} and in headers
+ * @param aliases other names for the field, accepted in the column mapping and in headers
  */
 record ImportableField(MessageSchema.Field field, Place place, boolean required, List<String> aliases) {
     enum Place {
@@ -37,7 +37,10 @@ record ImportableField(MessageSchema.Field field, Place place, boolean required,
         return targets;
     }
 
-    /** Letter case, underscores, spaces and the like make no difference to a name. */
+    /**
+     * Removes the differences that do not matter when names are matched: letter case, spaces, underscores, dots and
+     * hyphens.
+     */
     static String normalize(String name) {
         return name.toLowerCase(Locale.ROOT).replaceAll("[\\s_.-]", "");
     }
@@ -46,7 +49,7 @@ record ImportableField(MessageSchema.Field field, Place place, boolean required,
         return field.name();
     }
 
-    /** The name that the manual uses in {@code --columns}. */
+    /** Returns the name that the manual and error messages use for this field. */
     String shortName() {
         return field.name().endsWith("Id") && !aliases.isEmpty() ? aliases.get(0) : field.name();
     }
@@ -59,7 +62,7 @@ record ImportableField(MessageSchema.Field field, Place place, boolean required,
         return normalizedNames().contains(normalize(name));
     }
 
-    /** Its own name first. */
+    /** Returns the field's own name first, and then its aliases. */
     List<String> normalizedNames() {
         return Stream.concat(Stream.of(field.name()), aliases.stream())
                 .map(ImportableField::normalize)

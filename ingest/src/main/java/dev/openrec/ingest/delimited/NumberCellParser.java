@@ -3,6 +3,7 @@ package dev.openrec.ingest.delimited;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.RejectionException.Reason;
 import dev.openrec.core.message.Strings;
@@ -12,7 +13,9 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Rewrites numbers such as {@code 4,5} or {@code $1,234.50} as plain decimals, where there is only one way to. */
+/**
+ * Converts numbers such as {@code 4,5} or {@code $1,234.50} to plain decimals, and rejects those that are ambiguous.
+ */
 final class NumberCellParser {
     private static final Pattern CURRENCY = Pattern.compile("(?<=^|^-)\\p{Sc}\\h?|\\h?\\p{Sc}$");
     private static final Pattern WITH_POINT = Pattern.compile("[+-]?(\\d*|[1-9]\\d{0,2}([,'’\\h]\\d{3})+)(\\.\\d+)?");
@@ -29,13 +32,13 @@ final class NumberCellParser {
         this.semicolons = separator.equals(";");
     }
 
-    /** Notes which decimal mark the file uses, if this cell shows it. */
+    /** Remembers the file's decimal mark, if this cell can be read with only one of the two. */
     void learnFrom(String cell) {
         String digits = withoutCurrency(cell);
         learn(cell, read(digits, DecimalMark.POINT), read(digits, DecimalMark.COMMA));
     }
 
-    /** Text that is no number comes back as it is. */
+    /** Returns the cell unchanged if it is not a number. */
     String toPlainDecimal(String cell) throws RejectionException {
         String digits = withoutCurrency(cell);
         String point = read(digits, DecimalMark.POINT);
@@ -47,15 +50,15 @@ final class NumberCellParser {
         if (declared != null) {
             return declared == DecimalMark.POINT ? point : comma;
         }
-        // Semicolons are what spreadsheets write where the comma is the decimal mark, so there 1.234 may be a thousand.
+        // Spreadsheets separate by semicolons in locales with a decimal comma, where 1.234 may mean 1234.
         if (point.equals(digits) && !seen.contains(DecimalMark.COMMA) && (!semicolons || !seen.isEmpty())) {
             readAsPoint = cell;
             return point;
         }
         throw new RejectionException(
                 Reason.AMBIGUOUS_NUMBER,
-                Strings.quote(cell) + " could be " + point + " or " + comma
-                        + "; say which with --decimal point or --decimal comma");
+                Strings.quote(cell) + " could be " + point + " or " + comma + "; say which with " + UserOption.DECIMAL
+                        + " point or " + UserOption.DECIMAL + " comma");
     }
 
     private void learn(String cell, @Nullable String point, @Nullable String comma) {
@@ -63,9 +66,9 @@ final class NumberCellParser {
             seen.add(point != null ? DecimalMark.POINT : DecimalMark.COMMA);
         }
         if (readAsPoint != null && seen.equals(EnumSet.of(DecimalMark.COMMA))) {
-            throw new OpenrecException(
-                    "Nothing was imported: " + Strings.quote(cell) + " has a decimal comma, so the earlier "
-                            + Strings.quote(readAsPoint) + " is ambiguous. Add --decimal point or --decimal comma.");
+            throw new OpenrecException("Nothing was imported: " + Strings.quote(cell)
+                    + " has a decimal comma, so the earlier " + Strings.quote(readAsPoint) + " is ambiguous. Add "
+                    + UserOption.DECIMAL + " point or " + UserOption.DECIMAL + " comma.");
         }
     }
 

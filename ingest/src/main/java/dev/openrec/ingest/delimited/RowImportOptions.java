@@ -1,6 +1,7 @@
 package dev.openrec.ingest.delimited;
 
 import dev.openrec.core.UsageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.time.DayMonthOrder;
 import java.util.Map;
@@ -8,12 +9,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to read rows. What is null is worked out from the file, or refused where that would be a guess.
+ * The user's options for reading delimited rows. A null format option is detected from the file; ambiguous input is
+ * then refused.
  *
- * @param columns for each field, a header name, a position from 1, or nothing to leave the field empty
- * @param action the action of every event
- * @param renamedActions from the file's action names to ours
- * @param revision milliseconds added to each row's {@code occurredAt}
+ * @param columns for each field, a header name, a position counted from 1, or an empty string to leave the field out
+ * @param action if not null, the action of every event
+ * @param renamedActions maps the file's action names to the names that are stored
+ * @param revision milliseconds added to each row's {@code occurredAt}, so that a correction wins over the original
  */
 public record RowImportOptions(
         Map<String, String> columns,
@@ -35,18 +37,19 @@ public record RowImportOptions(
 
     public RowImportOptions {
         if (revision < 0 || revision > MAX_REVISION) {
-            throw new UsageException("--revision must be from 0 to 10^12.");
+            throw new UsageException(UserOption.REVISION + " must be from 0 to 10^12.");
         }
         if (separator != null && !separator.matches("[^\"\\r\\n]+")) {
-            throw new UsageException("--separator must be some text without quotes or line breaks.");
+            throw new UsageException(UserOption.SEPARATOR + " must be some text without quotes or line breaks.");
         }
         if (Stream.concat(Stream.of(action, scene), renamedActions.values().stream())
                 .anyMatch(constant -> constant != null && Strings.isBlank(constant))) {
-            throw new UsageException("--type, --scene and the names in --types cannot be blank.");
+            throw new UsageException(UserOption.TYPE + ", " + UserOption.SCENE + " and the names in " + UserOption.TYPES
+                    + " cannot be blank.");
         }
     }
 
-    /** Whether anything was asked for that would change a record, which is never done to a message. */
+    /** Whether any option would change a record's content. Such options apply only to rows, never to JSON messages. */
     public boolean changesRecords() {
         return !columns.isEmpty() || action != null || scene != null || !renamedActions.isEmpty() || revision != 0;
     }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.BusinessTimeFields;
 import dev.openrec.core.message.DecimalText;
 import dev.openrec.core.message.EntityType;
@@ -31,7 +32,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
-/** Makes a message of a row, in the form that rec-server would have sent it. */
+/** Converts a row to a message, in the form that OpenRec's rec-server sends to Kafka. */
 final class RowToMessageConverter {
     private static final String DEFAULT_SCENE = "default";
 
@@ -47,7 +48,7 @@ final class RowToMessageConverter {
     private final NumberCellParser numbers;
     private final Instant now;
 
-    /** The columns in which every sampled cell of ten digits reads as {@code yyyyMMddHH}, as epoch seconds hardly ever do. */
+    /** The columns whose ten-digit sample cells all look like {@code yyyyMMddHH}, which epoch seconds rarely do. */
     private final Set<ImportableField> datesAndHours = new HashSet<>();
 
     RowToMessageConverter(
@@ -131,7 +132,7 @@ final class RowToMessageConverter {
             case INTEGER -> {
                 Long number = DecimalText.whole(numbers.toPlainDecimal(cell));
                 if (number == null) {
-                    wrongShape(cell, name, "a whole number");
+                    rejectOrWarn(cell, name, "a whole number");
                 } else {
                     into.put(name, number);
                 }
@@ -140,7 +141,7 @@ final class RowToMessageConverter {
                 switch (cell.toLowerCase(Locale.ROOT)) {
                     case "true", "yes", "1" -> into.put(name, true);
                     case "false", "no", "0" -> into.put(name, false);
-                    default -> wrongShape(cell, name, "true or false");
+                    default -> rejectOrWarn(cell, name, "true or false");
                 }
             }
             case TEXT_ARRAY -> into.set(name, tags(cell));
@@ -150,7 +151,7 @@ final class RowToMessageConverter {
 
     private void fillTime(ObjectNode into, ImportableField target, String cell, Map<String, Instant> times)
             throws RejectionException {
-        // In a user's or item's optional times, 0 is the usual way to say "never".
+        // In a profile's optional time fields, 0 usually means "never".
         if (!target.required() && cell.equals("0")) {
             return;
         }
@@ -185,11 +186,15 @@ final class RowToMessageConverter {
         } else if (target.required()) {
             throw new RejectionException(
                     Reason.MISSING_FIELD,
-                    Strings.quote(cell) + " stands for no id; if it is one, leave it out of --null-ids");
+                    Strings.quote(cell) + " is read as a missing id; if it is a real id, leave it out of "
+                            + UserOption.NULL_IDS);
         }
     }
 
-    /** A row of totals needs this check only among users and items. Among events, it is bad for having no time. */
+    /**
+     * Detects a spreadsheet's totals row in a file of users or items. In a file of events, such a row is already
+     * rejected for having no time.
+     */
     private boolean isTotal(ImportableField target, String cell) {
         if (!TOTAL.matcher(cell).matches()) {
             return false;
@@ -210,8 +215,11 @@ final class RowToMessageConverter {
         into.set(name, price != null ? into.numberNode(price) : into.textNode(text));
     }
 
-    /** As with messages, a field that no rule uses cannot cost an event. */
-    private void wrongShape(String cell, String name, String shape) throws RejectionException {
+    /**
+     * Rejects a profile, but only warns for an event. As with JSON messages, a field that no feature uses never causes
+     * an event to be rejected.
+     */
+    private void rejectOrWarn(String cell, String name, String shape) throws RejectionException {
         if (type != EntityType.EVENT) {
             throw new RejectionException(Reason.WRONG_SHAPE, Strings.quote(cell) + " is not " + shape);
         }

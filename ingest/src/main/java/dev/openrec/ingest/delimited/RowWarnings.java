@@ -1,6 +1,7 @@
 package dev.openrec.ingest.delimited;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.DecimalText;
 import dev.openrec.core.message.DislikeParser;
 import dev.openrec.core.message.EntityType;
@@ -8,8 +9,11 @@ import dev.openrec.core.message.MessageEnvelope;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What a user would want to know about a row that goes in all the same. */
+/** Finds suspicious values in a row that is imported anyway. */
 final class RowWarnings {
+
+    private static final String NO_TIME =
+            "there is no time to order versions by; import later changes with a higher " + UserOption.REVISION;
 
     private RowWarnings() {}
 
@@ -34,7 +38,7 @@ final class RowWarnings {
             warnings.add("status is missing; rec-server reads that as 0, and does not recommend the item");
         }
         if (message.occurredAt() == 0) {
-            warnings.add("there is no time to order versions by; import later changes with a higher --revision");
+            warnings.add(NO_TIME);
         }
         return warnings;
     }

@@ -12,18 +12,21 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a row's own time, and refuses one that is likely to be what a cut left of another. */
+/** Parses a row's time, and rejects implausible times, which usually come from a truncated line. */
 public final class TimeCellParser {
     private static final Instant EARLIEST = Instant.parse("1990-01-01T00:00:00Z");
 
-    /** Milliseconds that were cut to eleven digits read as seconds from here on. */
+    /** Epoch milliseconds that were truncated to eleven digits parse as seconds at or after this time. */
     private static final Instant TOO_LATE = Instant.ofEpochSecond(10_000_000_000L);
 
     private static final Pattern FRACTIONAL_EPOCH = Pattern.compile("([0-9]{9,13})[.,]([0-9]+)");
 
     private TimeCellParser() {}
 
-    /** Reads a label's time, cut to the millisecond. Unlike a row's, it may be an epoch time with a fraction. */
+    /**
+     * Parses a label's time, to the millisecond. Unlike an imported row's time, it may be an epoch time with a
+     * fraction.
+     */
     public static Instant readWithFraction(String cell, @Nullable DayMonthOrder order, Instant now)
             throws RejectionException {
         Matcher fractional = FRACTIONAL_EPOCH.matcher(cell);
@@ -49,7 +52,10 @@ public final class TimeCellParser {
         return time;
     }
 
-    /** For the very end of a file without a line break, where {@code 2019-10-2} may have been {@code 2019-10-21}. */
+    /**
+     * Checks the last cell of a file that has no final line break, where {@code 2019-10-2} may be a truncated {@code
+     * 2019-10-21}.
+     */
     static void checkNotTruncated(String cell, List<String> cellsAbove) throws RejectionException {
         String shape = shapeOf(cell);
         boolean cut = DecimalText.parse(cell) == null

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A delimited file whose rows are kept whole, rather than made into messages. Each has an event's time. */
+/** Reads a delimited file that has a time column, such as training labels, and returns each row's cells unconverted. */
 public final class TimestampedRowReader {
     private static final String TIME = "time";
 
@@ -18,7 +18,7 @@ public final class TimestampedRowReader {
     private final DataRowReader rows;
     private @Nullable DelimitedRow row;
 
-    /** Only the separator and the order of dates are taken from {@code options}. */
+    /** Uses only the separator and the date order from {@code options}. */
     public TimestampedRowReader(TextInputFile file, EventColumnFinder wanted, RowImportOptions options, Instant now) {
         layout = new DelimitedLayoutDetector(file, wanted.mapping(), options)
                 .detect(candidate -> candidate.countValidRows(cells -> {
@@ -30,14 +30,14 @@ public final class TimestampedRowReader {
         rows = new DataRowReader(file, layout);
     }
 
-    /** As many as a row may have cells; empty where the file gives no name. */
+    /** Returns a name for every column. A name is empty if the file does not give one. */
     public List<String> names() {
         return layout.header() == null
                 ? Collections.nCopies(layout.width(), "")
                 : layout.header().values();
     }
 
-    /** How many columns count even if they are empty throughout. */
+    /** Returns the number of cells in a complete row. */
     public int width() {
         return layout.width();
     }
@@ -50,13 +50,13 @@ public final class TimestampedRowReader {
         return layout.describeSeparatorAndHeader();
     }
 
-    /** Moves to the next row, and returns the number of its first line. 0 at the end. */
+    /** Advances to the next row and returns its first line's number, or 0 at the end of the file. */
     public long next() {
         row = rows.next();
         return row == null ? 0 : row.raw().number();
     }
 
-    /** That row's cells, without the empty ones at its end. */
+    /** Returns the current row's cells, without trailing empty ones. */
     public List<String> cells() throws RejectionException {
         DelimitedRow cells = requireNonNull(row);
         rows.checkNotTruncated(cells);

@@ -3,6 +3,7 @@ package dev.openrec.ingest.importing;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.UsageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.log.ImportedFile;
 import dev.openrec.ingest.input.TextInputFile;
@@ -25,7 +26,10 @@ import java.util.TreeSet;
 import java.util.function.ToLongFunction;
 import org.apache.commons.io.FilenameUtils;
 
-/** The files that a manifest lists, all of which have been found to be as it says. */
+/**
+ * Verifies an import's input files against a {@code sha256sum} manifest. The constructor fails if any file does not
+ * match.
+ */
 final class ChecksumVerifiedInputs {
     private static final int FAULTS_SHOWN = 20;
 
@@ -34,16 +38,17 @@ final class ChecksumVerifiedInputs {
     private final List<String> faults = new ArrayList<>();
     private final List<String> toImport;
 
-    /** With no file {@code given}, all that it lists are to be imported. */
+    /** If {@code given} is empty, all the files in the manifest are imported. */
     ChecksumVerifiedInputs(
             String manifestName, List<String> given, InputStream standardInput, ProgressListener progress) {
         if (given.contains(TextInputFile.STANDARD_INPUT)) {
-            throw new UsageException("--manifest checks files before they are read, which standard input cannot be.");
+            throw new UsageException(
+                    UserOption.MANIFEST + " cannot be used with standard input, which can be read only once.");
         }
-        manifest = real(Path.of(manifestName));
-        List<Path> chosen = given.stream().map(name -> real(Path.of(name))).toList();
+        manifest = canonical(Path.of(manifestName));
+        List<Path> chosen = given.stream().map(name -> canonical(Path.of(name))).toList();
         List<Sha256SumFile.Entry> entries = Sha256SumFile.read(manifestName, standardInput);
-        Path base = real(baseOf(entries, chosen));
+        Path base = canonical(baseOf(entries, chosen));
         list(entries, base);
         toImport =
                 given.isEmpty() ? listed.keySet().stream().map(Path::toString).toList() : given;
@@ -52,11 +57,11 @@ final class ChecksumVerifiedInputs {
         checkContents(progress);
         if (!faults.isEmpty()) {
             throw new OpenrecException(
-                    ImportJob.NOTHING_IMPORTED + ": the files are not those of " + manifestName + ". Faults: "
+                    ImportJob.NOTHING_IMPORTED + ": the files do not match " + manifestName + ". Faults: "
                             + faults.size() + ".",
                     faults.subList(0, Math.min(faults.size(), FAULTS_SHOWN)));
         }
-        progress.note("Every file is as " + manifestName + " says, with names taken from " + base + ". Importing "
+        progress.note("Every file matches " + manifestName + ", with names relative to " + base + ". Importing "
                 + toImport.size() + " of " + listed.size() + ".");
     }
 
@@ -64,9 +69,9 @@ final class ChecksumVerifiedInputs {
         return toImport;
     }
 
-    /** The file under its name in the manifest. Fails if what was read is no longer what was checked. */
+    /** Returns the file under its name in the manifest. Fails if the file changed between verifying and reading. */
     ImportedFile confirm(String file, String sha256) {
-        Sha256SumFile.Entry entry = listed.get(real(Path.of(file)));
+        Sha256SumFile.Entry entry = listed.get(canonical(Path.of(file)));
         if (entry == null || !entry.sha256().equals(sha256)) {
             throw new OpenrecException(ImportJob.NOTHING_IMPORTED + ": " + file + " changed while it was being read.");
         }
@@ -75,8 +80,8 @@ final class ChecksumVerifiedInputs {
 
     private void list(List<Sha256SumFile.Entry> entries, Path base) {
         for (Sha256SumFile.Entry entry : entries) {
-            Path file = real(base.resolve(entry.name()));
-            // "sha256sum * > FILE" lists its own output.
+            Path file = canonical(base.resolve(entry.name()));
+            // Skip the manifest itself, which "sha256sum * > FILE" includes in its output.
             Sha256SumFile.Entry before = file.equals(manifest) ? null : listed.putIfAbsent(file, entry);
             if (before != null) {
                 faults.add("repeated: " + entry.name() + " is on lines " + before.line() + " and " + entry.line());
@@ -84,13 +89,15 @@ final class ChecksumVerifiedInputs {
         }
     }
 
-    /** Names are relative to wherever sha256sum ran. The hashes show up a wrong guess. */
+    /**
+     * Guesses the folder in which sha256sum ran, which the names are relative to. A wrong guess fails the hash check.
+     */
     private Path baseOf(List<Sha256SumFile.Entry> entries, List<Path> chosen) {
         Set<Path> bases = new LinkedHashSet<>(List.of(manifest.resolveSibling(""), Path.of("")));
         chosen.stream().limit(1).forEach(file -> bases.add(file.resolveSibling("")));
         Set<Path> wanted = Set.copyOf(chosen);
         ToLongFunction<Path> fit = base -> entries.stream()
-                .map(entry -> real(base.resolve(entry.name())))
+                .map(entry -> canonical(base.resolve(entry.name())))
                 .mapToLong(file -> (wanted.contains(file) ? entries.size() : 0L) + (Files.exists(file) ? 1 : 0))
                 .sum();
         return Collections.max(bases, Comparator.comparingLong(fit));
@@ -113,27 +120,29 @@ final class ChecksumVerifiedInputs {
         }
     }
 
-    /** Where the manifest lies with its files, one of their type that it lacks belongs to the publication too. */
+    /**
+     * Reports unlisted files that lie among the listed ones, below the manifest's folder, and have the same extension.
+     */
     private void checkFolders(List<Path> chosen) {
         Path home = manifest.resolveSibling("");
         Set<Path> folders = new TreeSet<>();
-        Set<String> types = new HashSet<>();
+        Set<String> extensions = new HashSet<>();
         listed.keySet().stream().filter(file -> file.startsWith(home)).forEach(file -> {
             folders.add(file.resolveSibling(""));
-            types.add(typeOf(file));
+            extensions.add(extensionOf(file));
         });
-        Set<Path> looked = new HashSet<>();
+        Set<Path> siblings = new HashSet<>();
         for (Path folder : List.copyOf(folders)) {
-            if (!folder.equals(home) && !looked.contains(folder)) {
-                looked.addAll(foldersLike(folder));
+            if (!folder.equals(home) && !siblings.contains(folder)) {
+                siblings.addAll(numberedSiblingsOf(folder));
             }
         }
-        folders.addAll(looked);
+        folders.addAll(siblings);
         Set<Path> reported = Set.copyOf(chosen);
         for (Path folder : folders) {
             for (String name : namesIn(folder)) {
-                Path file = real(folder.resolve(name));
-                if (types.contains(typeOf(file))
+                Path file = canonical(folder.resolve(name));
+                if (extensions.contains(extensionOf(file))
                         && Files.isRegularFile(file)
                         && !listed.containsKey(file)
                         && !reported.contains(file)
@@ -164,15 +173,15 @@ final class ChecksumVerifiedInputs {
         }
     }
 
-    /** Those beside it whose names differ only in their numbers, as days do. */
-    private static List<Path> foldersLike(Path folder) {
+    /** Returns the sibling folders whose names differ only in their digits, such as daily partitions. */
+    private static List<Path> numberedSiblingsOf(Path folder) {
         return namesIn(folder.resolveSibling("")).stream()
                 .map(folder::resolveSibling)
-                .filter(other -> shapeOf(other).equals(shapeOf(folder)) && Files.isDirectory(other))
+                .filter(other -> withoutNumbers(other).equals(withoutNumbers(folder)) && Files.isDirectory(other))
                 .toList();
     }
 
-    private static String shapeOf(Path folder) {
+    private static String withoutNumbers(Path folder) {
         return folder.toString().replaceAll("[0-9]+", "0");
     }
 
@@ -184,13 +193,13 @@ final class ChecksumVerifiedInputs {
         }
     }
 
-    private static String typeOf(Path file) {
+    private static String extensionOf(Path file) {
         return FilenameUtils.getExtension(
                 file.toString().toLowerCase(Locale.ROOT).replaceFirst("\\.gz$", ""));
     }
 
-    /** The same for every spelling of one file. */
-    private static Path real(Path file) {
+    /** Resolves links and relative segments, so that each file has exactly one path. */
+    private static Path canonical(Path file) {
         return FileLocation.of(file.toFile()).file().toPath();
     }
 }

@@ -20,18 +20,18 @@ import java.util.Objects;
 import java.util.function.ObjLongConsumer;
 
 /**
- * Tells whether an earlier import holds the new event rows under other ids. It is given only the events that the other side
- * lacks by id. Two such events look alike if they have the same user, item, action and second.
+ * Detects whether an earlier import contains the new event rows under different ids. It receives only the events whose
+ * id the other side lacks. Two such events are alike if they have the same user, item, action and second.
  *
- * <p>Separate events look alike now and then, above all where times are dates. So the rows are taken for the same only if at
- * least half look alike in the seconds in which both sides have events, or if the sides differ in nothing but actions.
+ * <p>Distinct events are sometimes alike by chance, especially if times are whole days. The rows are therefore treated
+ * as duplicates in only two cases: at least half of the events are alike within the seconds where both sides have
+ * events, or the two sides differ only in their actions.
  */
 final class DuplicateEventDetector implements Closeable {
-    // A sort entry is the second, a hash of the user, item and action, the source, and whether the id is the event's
-    // own.
+    // Layout of a sort entry: epoch second, hash of user, item and action, source number, whether the id is explicit.
     private static final int HASH_AT = Long.BYTES;
     private static final int SOURCE_AT = HASH_AT + Long.BYTES;
-    private static final int OWN_ID_AT = SOURCE_AT + Integer.BYTES;
+    private static final int EXPLICIT_ID_AT = SOURCE_AT + Integer.BYTES;
 
     private final ExternalSort sort;
     private final MessageDigest md5 = Digests.md5();
@@ -40,16 +40,16 @@ final class DuplicateEventDetector implements Closeable {
     /** Counts the events of one source. */
     private static class Count {
         long events;
-        long withMadeId;
+        long withGeneratedId;
 
-        void add(boolean ownId) {
+        void add(boolean explicitId) {
             events++;
-            withMadeId += ownId ? 0 : 1;
+            withGeneratedId += explicitId ? 0 : 1;
         }
 
-        /** Events that both brought their own ids are different events, so each pair needs an id that was made. */
+        /** Two events with explicit ids are different events, so each pair must include a generated id. */
         long pairsWith(Count other) {
-            return Math.min(Math.min(events, other.events), withMadeId + other.withMadeId);
+            return Math.min(Math.min(events, other.events), withGeneratedId + other.withGeneratedId);
         }
     }
 
@@ -61,7 +61,7 @@ final class DuplicateEventDetector implements Closeable {
         long alike;
     }
 
-    /** How many new rows look like those of one earlier import, and whether they are taken for the same rows. */
+    /** How many new rows are like those of one earlier import, and whether the rows are treated as duplicates. */
     record Result(long rows, boolean same) {}
 
     DuplicateEventDetector(File scratch) throws IOException {
@@ -85,19 +85,19 @@ final class DuplicateEventDetector implements Closeable {
         long second = fingerprint.getLong();
         long hash = fingerprint.getLong();
         int action = fingerprint.getInt();
-        byte ownId = fingerprint.get();
+        byte explicitId = fingerprint.get();
         Totals ofSource = totalsOf(source);
-        ofSource.add(ownId == 1);
+        ofSource.add(explicitId == 1);
         ofSource.checksum += hash;
-        sort.add(ByteBuffer.allocate(OWN_ID_AT + 1)
+        sort.add(ByteBuffer.allocate(EXPLICIT_ID_AT + 1)
                 .putLong(second)
                 .putLong(hash + action)
                 .putInt(source)
-                .put(ownId)
+                .put(explicitId)
                 .array());
     }
 
-    /** Ends the adding. */
+    /** Compares the sources. Nothing may be added afterwards. */
     void compare() throws IOException {
         if (!totals.containsKey(ImportConflictDetector.NEW) || totals.size() == 1) {
             return;
@@ -109,8 +109,8 @@ final class DuplicateEventDetector implements Closeable {
             byte[] entry = next;
             next = entries.hasNext() ? entries.next() : null;
             int source = ByteBuffer.wrap(entry).getInt(SOURCE_AT);
-            inSecond.computeIfAbsent(source, absent -> new Count()).add(entry[OWN_ID_AT] == 1);
-            alike.computeIfAbsent(source, absent -> new Count()).add(entry[OWN_ID_AT] == 1);
+            inSecond.computeIfAbsent(source, absent -> new Count()).add(entry[EXPLICIT_ID_AT] == 1);
+            alike.computeIfAbsent(source, absent -> new Count()).add(entry[EXPLICIT_ID_AT] == 1);
             int firstDifference = next == null ? 0 : Arrays.mismatch(entry, 0, SOURCE_AT, next, 0, SOURCE_AT);
             if (firstDifference >= 0) {
                 pairUp(alike, (earlier, pairs) -> earlier.alike += pairs);
@@ -135,7 +135,7 @@ final class DuplicateEventDetector implements Closeable {
         sort.close();
     }
 
-    /** Pairs the new events of one group with those of each earlier import, and empties the group. */
+    /** Pairs the group's new events with those of each earlier import, and then empties the group. */
     private void pairUp(Map<Integer, Count> group, ObjLongConsumer<Totals> counter) {
         Count added = group.remove(ImportConflictDetector.NEW);
         if (added != null) {

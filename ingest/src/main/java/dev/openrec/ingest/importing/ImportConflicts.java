@@ -1,6 +1,7 @@
 package dev.openrec.ingest.importing;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.EntityType;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,13 +9,17 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Decides what becomes of the earlier imports that the new rows cannot simply be added to. */
+/**
+ * The conflicts between new rows and earlier imports. The import either refuses them or replaces the earlier imports.
+ */
 record ImportConflicts(List<Conflict> found) {
     private static final int SHOWN = 5;
 
     /**
-     * @param cause completes a sentence about the earlier import
-     * @param lostByReplacing how many of its records the new rows have nothing in place of
+     * A conflict with one earlier import.
+     *
+     * @param cause the rest of a sentence whose subject is the earlier import
+     * @param lostByReplacing how many of the earlier import's records have no counterpart among the new rows
      */
     record Conflict(PreviousImport earlier, String cause, long lostByReplacing) {}
 
@@ -27,18 +32,21 @@ record ImportConflicts(List<Conflict> found) {
                 .limit(SHOWN)
                 .forEach(conflict -> details.add("Import " + conflict.earlier() + " " + conflict.cause()));
         if (found.size() > SHOWN) {
-            details.add("So do " + (found.size() - SHOWN) + " more imports.");
+            details.add((found.size() - SHOWN) + " more imports conflict too.");
         }
         details.add(
                 found.stream().allMatch(conflict -> conflict.lostByReplacing() == 0)
-                        ? "Add --replace to take the earlier import out, or --add-anyway to keep both."
-                        : "The earlier import has other records too. Add --add-anyway to keep both, or first take all of it out with 'openrec import --undo'.");
+                        ? "Add " + UserOption.REPLACE + " to take the earlier import out, or " + UserOption.ADD_ANYWAY
+                                + " to keep both."
+                        : "The earlier import has other records too. Add " + UserOption.ADD_ANYWAY
+                                + " to keep both, or first take all of it out with 'openrec import " + UserOption.UNDO
+                                + "'.");
         throw new OpenrecException(ImportJob.NOTHING_IMPORTED + ": history already has these rows.", details);
     }
 
     /**
-     * Returns the imports in conflict, and those of the same files. It fails if there are none, or if one holds more than the new
-     * import, whose records go to {@code folders}.
+     * Returns the earlier imports that conflict or that read the same files. Fails if there are none, or if replacing
+     * one would lose records. {@code folders} are the partitions that the new import writes to.
      */
     List<PreviousImport> toReplace(List<PreviousImport> all, List<InputFileSummary> inputs, Set<String> folders) {
         Set<String> sha256s = InputFileSummary.sha256sOf(inputs);
@@ -54,21 +62,23 @@ record ImportConflicts(List<Conflict> found) {
         if (replaced.isEmpty()) {
             throw new OpenrecException(
                     ImportJob.NOTHING_IMPORTED + ": no earlier import read these files or conflicts with their rows.",
-                    List.of(
-                            "Leave out --replace. To take an import of other rows out first, use 'openrec import --undo'."));
+                    List.of("Leave out " + UserOption.REPLACE
+                            + ". To take an import of other rows out first, use 'openrec import " + UserOption.UNDO
+                            + "'."));
         }
         for (PreviousImport earlier : replaced) {
             boolean covered = earlier.readOnlyFilesThat(file -> sha256s.contains(file.sha256()))
                     || (inConflict.getOrDefault(earlier.id(), 0L) == 0
                             && folders.containsAll(earlier.folders())
                             && earlier.records().values().stream()
-                                    .anyMatch(receipt -> receipt.files().size() <= inputs.size()));
+                                    .anyMatch(record -> record.files().size() <= inputs.size()));
             if (!covered) {
                 throw new OpenrecException(
                         ImportJob.NOTHING_IMPORTED + ": import " + earlier
-                                + " has files, days or records that this one lacks, which --replace would lose.",
-                        List.of("Name all of its files, or first take it out with 'openrec import --undo "
-                                + earlier.id() + "'."));
+                                + " has files, days or records that this one lacks, which " + UserOption.REPLACE
+                                + " would lose.",
+                        List.of("Name all of its files, or first take it out with 'openrec import " + UserOption.UNDO
+                                + " " + earlier.id() + "'."));
             }
         }
         return replaced;

@@ -3,6 +3,7 @@ package dev.openrec.ingest.importing;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.UsageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
@@ -21,6 +22,7 @@ import dev.openrec.ingest.delimited.DelimitedMessageReader;
 import dev.openrec.ingest.importing.ImportRequest.EqualRows;
 import dev.openrec.ingest.importing.ImportRequest.OnConflict;
 import dev.openrec.ingest.input.ImportFileReader;
+import dev.openrec.ingest.input.ImportFileReader.ValidRecord;
 import dev.openrec.ingest.input.JsonLinesReader;
 import dev.openrec.ingest.input.TextInputFile;
 import java.io.File;
@@ -34,11 +36,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One import. Everything is checked and staged before the first file is renamed into history, and files are named by
- * their content, so running a killed import again adds exactly what is missing.
+ * Imports files into history. All records are validated and staged before the first file is committed. History files
+ * are named by their content, so running a killed import again adds exactly what is missing.
  */
 public final class ImportJob {
     static final String NOTHING_IMPORTED = "Nothing was imported";
@@ -50,13 +53,9 @@ public final class ImportJob {
     private final Instant now;
     private final ProgressListener progress;
 
-    /** Takes the records that pass the checks. {@code rowHash} is set for a row whose id was made from its cells. */
+    /** Receives each valid record, with the index of its input file and its line number. */
     private interface AcceptedSink {
-        void accept(int file, Message message, TextLine line, @Nullable String rowHash) throws IOException;
-    }
-
-    private interface RejectedSink {
-        void accept(RejectedRecord record) throws IOException;
+        void accept(int file, long line, ValidRecord record) throws IOException;
     }
 
     public ImportJob(ImportRequest request, InputStream standardInput, Clock clock, ProgressListener progress) {
@@ -66,26 +65,29 @@ public final class ImportJob {
         this.progress = progress;
     }
 
-    /** Reads and checks everything, and writes nothing to the data folder. */
+    /** Reads and validates all the input without writing to the data folder. */
     public ImportReport dryRun() throws IOException {
-        ChecksumVerifiedInputs verified = checkFiles();
+        ChecksumVerifiedInputs verified = verifyInputs();
         List<PreviousImport> earlier = PreviousImport.allIn(request.data(), progress);
         try (TempFolder scratch = TempFolder.create();
                 ImportMessageSorter records = new ImportMessageSorter(scratch.folder(), now)) {
             ImportStatistics statistics = new ImportStatistics(new File(scratch.folder(), "ids"));
-            // A first import of one file has nothing to be compared with, so it needs no room for sorting.
+            // The first import of a single file has nothing to be compared with, so skip the sort and its disk space.
             boolean compares = !earlier.isEmpty() || namesToRead(verified).size() > 1;
-            List<InputFileSummary> inputs = read(
-                    verified, statistics, compares ? records::add : (file, message, line, rowHash) -> {}, record -> {});
+            List<InputFileSummary> inputs =
+                    read(verified, statistics, compares ? records::add : (file, line, record) -> {}, record -> {});
             List<PreviousImport> replaced =
                     compare(records, inputs, earlier, statistics, scratch.folder(), (file, type, day, message) -> {});
             return statistics.report(request.catalog(), null, replaced, 0, 0, null);
         }
     }
 
-    /** {@code onWritten} is told of the files that hold its records, whether or not history had them. */
+    /**
+     * {@code onWritten} receives all the history files that hold the imported records, including those that already
+     * existed.
+     */
     public ImportReport run(Consumer<List<HistoryFile>> onWritten) {
-        ChecksumVerifiedInputs verified = checkFiles();
+        ChecksumVerifiedInputs verified = verifyInputs();
         DataFolder data = request.data();
         try (JobWorkspace workspace = JobWorkspace.openWhenFree(data, JobWorkspace.JobKind.IMPORT, progress);
                 StagedImportFiles staging = new StagedImportFiles(workspace);
@@ -94,37 +96,39 @@ public final class ImportJob {
             ImportStatistics statistics =
                     new ImportStatistics(workspace.scratch().resolve("ids").file());
             List<InputFileSummary> inputs = read(verified, statistics, records::add, staging::reject);
-            HistoryAppender batch = staging.batch();
+            HistoryAppender appender = staging.history();
             List<PreviousImport> replaced = new ArrayList<>(compare(
                     records,
                     inputs,
                     PreviousImport.allIn(data, progress),
                     statistics,
                     workspace.scratch().resolve("compare").file(),
-                    (file, type, day, message) -> batch.add(type, day, message)));
+                    (file, type, day, message) -> appender.add(type, day, message)));
 
             FileLocation rejected = staging.commitRejected();
             String id = ImportRecord.store(
                             workspace,
                             inputs.stream().map(InputFileSummary::file).toList(),
-                            batch,
+                            appender,
                             rejected)
                     .id();
-            int newFiles = batch.commit();
-            // The earlier imports go last, so that a run that is killed here has lost nothing.
+            int newFiles = appender.commit();
+            // Remove the replaced imports last, so that a run that is killed here has lost nothing.
             replaced.removeIf(earlier -> earlier.id().equals(id));
             if (!replaced.isEmpty()) {
                 ImportUndoPlan.of(replaced, PreviousImport.allIn(data, ProgressListener.SILENT))
                         .apply(workspace, progress);
             }
-            onWritten.accept(batch.committedFiles());
-            return statistics.report(request.catalog(), id, replaced, batch.fileCount(), newFiles, rejected);
+            onWritten.accept(appender.committedFiles());
+            return statistics.report(request.catalog(), id, replaced, appender.fileCount(), newFiles, rejected);
         } catch (IOException | UncheckedIOException e) {
             throw OpenrecException.because("Cannot write to " + data.root(), e);
         }
     }
 
-    /** Passes the sorted records on, and compares them with earlier imports. Returns the imports that are to be replaced. */
+    /**
+     * Sends the sorted records to {@code next}, and compares them with earlier imports. Returns the imports to replace.
+     */
     private List<PreviousImport> compare(
             ImportMessageSorter records,
             List<InputFileSummary> inputs,
@@ -135,22 +139,22 @@ public final class ImportJob {
             throws IOException {
         List<PreviousImport> compared = request.onConflict() == OnConflict.ADD ? List.of() : earlier;
         Set<String> folders = new HashSet<>();
-        try (ImportConflictDetector check =
+        try (ImportConflictDetector detector =
                 new ImportConflictDetector(request.data().history(), compared, inputs, request.entity(), scratch)) {
             long repeated = records.forEach(inputs, request.equalRows(), progress, (file, type, day, message) -> {
                 next.visit(file, type, day, message);
                 if (!compared.isEmpty()) {
                     String folder = type + "/" + HistoryFile.partitionName(day);
                     folders.add(folder);
-                    check.add(file, type, folder, message);
+                    detector.add(file, type, folder, message);
                 }
             });
             if (repeated > 0) {
-                statistics.warn("another of the files has the row, so it counts once", repeated);
+                statistics.warn("another input file has the same row, so it counts once", repeated);
             }
-            ImportConflicts conflicts = new ImportConflicts(check.finish(progress, statistics::warn));
+            ImportConflicts conflicts = new ImportConflicts(detector.finish(progress, statistics::warn));
             if (request.onConflict() == OnConflict.REPLACE) {
-                folders.addAll(check.comparedFolders());
+                folders.addAll(detector.comparedFolders());
                 return conflicts.toReplace(earlier, inputs, folders);
             }
             conflicts.refuseAny();
@@ -158,8 +162,8 @@ public final class ImportJob {
         }
     }
 
-    /** Null without a manifest. */
-    private @Nullable ChecksumVerifiedInputs checkFiles() {
+    /** Checks the input files before any is imported. Returns null if the user gave no checksum manifest. */
+    private @Nullable ChecksumVerifiedInputs verifyInputs() {
         ChecksumVerifiedInputs verified = request.manifest() == null
                 ? null
                 : new ChecksumVerifiedInputs(request.manifest(), request.files(), standardInput, progress);
@@ -170,7 +174,8 @@ public final class ImportJob {
                                 .distinct()
                                 .count()
                         < request.files().size()) {
-            throw new UsageException("A file is named twice, so with --parts each of its rows would count twice.");
+            throw new UsageException(
+                    "A file is named twice, so with " + UserOption.PARTS + " each of its rows would count twice.");
         }
         return verified;
     }
@@ -183,7 +188,7 @@ public final class ImportJob {
             @Nullable ChecksumVerifiedInputs verified,
             ImportStatistics statistics,
             AcceptedSink accepted,
-            RejectedSink rejected)
+            IOConsumer<RejectedRecord> rejected)
             throws IOException {
         List<InputFileSummary> read = new ArrayList<>();
         for (String name : namesToRead(verified)) {
@@ -209,13 +214,17 @@ public final class ImportJob {
             return new DelimitedMessageReader(file, request.entity(), request.rows(), now, statistics::warn);
         }
         if (request.rows().changesRecords()) {
-            progress.note(file
-                    + " holds messages, so --columns, --type, --types, --scene and --revision do not apply to it.");
+            progress.note(file + " holds messages, so " + UserOption.COLUMNS + ", " + UserOption.TYPE + ", "
+                    + UserOption.TYPES + ", " + UserOption.SCENE + " and " + UserOption.REVISION
+                    + " do not apply to it.");
         }
         return new JsonLinesReader(file, request.entity());
     }
 
-    /** One stray date would otherwise be the latest time in history. A delete may name such an event, to take it back. */
+    /**
+     * Rejects future events: one wrong date would otherwise become the latest time in history. A delete is exempt, so
+     * that such an event can be retracted.
+     */
     private void checkNotAhead(Message message) throws RejectionException {
         if (message.mutation() instanceof Mutation.OfEvent of && !of.version().deleted()) {
             Instant time = Instant.ofEpochSecond(of.event().time());
@@ -233,21 +242,20 @@ public final class ImportJob {
             int index,
             ImportStatistics statistics,
             AcceptedSink accepted,
-            RejectedSink rejected)
+            IOConsumer<RejectedRecord> rejected)
             throws IOException {
         progress.note(file + ": " + reader.describe());
         for (TextLine raw = reader.next(); raw != null; raw = reader.next()) {
             try {
-                ImportFileReader.ValidRecord checked = reader.validate();
-                checkNotAhead(checked.message());
-                statistics.accepted(checked.message());
+                ValidRecord valid = reader.validate();
+                checkNotAhead(valid.message());
+                statistics.accepted(valid.message());
                 if (reader instanceof DelimitedMessageReader
                         && request.entity() == EntityType.EVENT
-                        && checked.rowHash() == null) {
-                    statistics.rowWithId(checked.message().mutation().identity());
+                        && valid.rowHash() == null) {
+                    statistics.rowWithId(valid.message().mutation().identity());
                 }
-                accepted.accept(
-                        index, checked.message(), new TextLine(checked.line(), raw.number()), checked.rowHash());
+                accepted.accept(index, raw.number(), valid);
             } catch (RejectionException why) {
                 RejectedRecord record = RejectedRecord.of(file.toString(), raw, why, request.entity(), reader.header());
                 statistics.rejected(record);

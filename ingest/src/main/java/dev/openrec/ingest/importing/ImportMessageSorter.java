@@ -2,12 +2,13 @@ package dev.openrec.ingest.importing;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.history.files.ExternalSort;
-import dev.openrec.history.files.TextLine;
 import dev.openrec.ingest.delimited.GeneratedEventId;
 import dev.openrec.ingest.importing.ImportRequest.EqualRows;
+import dev.openrec.ingest.input.ImportFileReader.ValidRecord;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
@@ -18,14 +19,13 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Sorts checked records on disk, by partition. That keeps one history file open at a time, and brings equal rows
- * together so that they can be numbered, both in bounded memory.
+ * Sorts an import's valid messages on disk, by partition. The import then needs only one open history file, and
+ * identical rows become adjacent so that they can be numbered.
  */
 final class ImportMessageSorter implements Closeable {
-    // A sort entry is the type, the day, the time, the row hash, the file and the line number, and then the message.
+    // Layout of a sort entry: entity type, day, time, row hash, input file index, line number, message.
     private static final int HASH_AT = 1 + Integer.BYTES + Long.BYTES;
     private static final int HASH_BYTES = 16;
     private static final int FILE_AT = HASH_AT + HASH_BYTES;
@@ -38,7 +38,7 @@ final class ImportMessageSorter implements Closeable {
     private final ExternalSort sort;
     private long count;
 
-    /** Takes each message with its final id. {@code file} is the index of the file that it came from. */
+    /** Receives each message with its final id. {@code file} is the index of the message's input file. */
     interface Visitor {
         void visit(int file, EntityType type, LocalDate day, byte[] message) throws IOException;
     }
@@ -48,28 +48,32 @@ final class ImportMessageSorter implements Closeable {
         this.sort = new ExternalSort(scratch);
     }
 
-    /** {@code rowHash} is set for a row whose id was made from its cells. */
-    void add(int file, Message message, TextLine line, @Nullable String rowHash) throws IOException {
+    void add(int file, long lineNumber, ValidRecord record) throws IOException {
+        Message message = record.message();
+        String rowHash = record.rowHash();
         count++;
-        sort.add(ByteBuffer.allocate(MESSAGE_AT + line.bytes().length)
+        sort.add(ByteBuffer.allocate(MESSAGE_AT + record.line().length)
                 .put((byte) EntityType.ALL.indexOf(message.mutation().type()))
                 .putInt((int) message.historyDay(now).toEpochDay())
-                // Records with their own id keep the order of their files.
+                // Records with an explicit id get no time or hash, so they stay in input order.
                 .putLong(rowHash == null ? 0 : message.mutation().version().businessTime())
                 .put(rowHash == null ? NO_HASH : HexFormat.of().parseHex(rowHash))
                 .putInt(file)
-                .putLong(line.number())
-                .put(line.bytes())
+                .putLong(lineNumber)
+                .put(record.line())
                 .array());
     }
 
-    /** Ends the adding. It fails at the first equal rows in two files, if those are ambiguous. Returns how many rows repeat those of an overlapping file. */
+    /**
+     * Visits the messages in sorted order, and returns how many rows are repeats from overlapping files. Fails if two
+     * files have an identical row and {@code equalRows} is {@code AMBIGUOUS}.
+     */
     long forEach(List<InputFileSummary> files, EqualRows equalRows, ProgressListener progress, Visitor visitor)
             throws IOException {
         progress.advance("Sorting", 0, 0);
         byte[] previous = new byte[MESSAGE_AT];
-        long amongEqual = 0;
-        long mostAmongEqual = 0;
+        long occurrence = 0;
+        long highestOccurrence = 0;
         long repeated = 0;
         long done = 0;
         for (Iterator<byte[]> entries = sort.sorted(); entries.hasNext(); ) {
@@ -80,15 +84,16 @@ final class ImportMessageSorter implements Closeable {
                 throw new OpenrecException(
                         ImportJob.NOTHING_IMPORTED + ": " + placeOf(previous, files) + " and " + placeOf(entry, files)
                                 + " are equal rows without an id, which may be one event or two.",
-                        List.of("Add --overlapping if the files overlap, or --parts if they are parts of one table."));
+                        List.of("Add " + UserOption.OVERLAPPING + " if the files overlap, or " + UserOption.PARTS
+                                + " if they are parts of one table."));
             }
-            amongEqual = equal && (sameFile || equalRows == EqualRows.SEPARATE_EVENTS) ? amongEqual + 1 : 1;
-            repeated += equal && amongEqual <= mostAmongEqual ? 1 : 0;
-            mostAmongEqual = equal ? Math.max(mostAmongEqual, amongEqual) : 1;
+            occurrence = equal && (sameFile || equalRows == EqualRows.SEPARATE_EVENTS) ? occurrence + 1 : 1;
+            repeated += equal && occurrence <= highestOccurrence ? 1 : 0;
+            highestOccurrence = equal ? Math.max(highestOccurrence, occurrence) : 1;
             byte[] message = Arrays.copyOfRange(entry, MESSAGE_AT, entry.length);
-            if (amongEqual > 1) {
+            if (occurrence > 1) {
                 message = GeneratedEventId.renumber(
-                        message, HexFormat.of().formatHex(entry, HASH_AT, FILE_AT), amongEqual);
+                        message, HexFormat.of().formatHex(entry, HASH_AT, FILE_AT), occurrence);
             }
             visitor.visit(
                     fileOf(entry),

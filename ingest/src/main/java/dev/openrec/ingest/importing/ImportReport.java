@@ -7,17 +7,18 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an import found, and what it did unless it was a dry run.
+ * The result of an import or of a dry run.
  *
- * @param id names the import for {@code --undo}; null in a dry run
- * @param replaced the earlier imports that it took out
- * @param imported valid records, by entity type
- * @param rejected bad records, by reason
- * @param firstRejected the place and cause of the first few
- * @param actions events that are not deletions, by action
- * @param unusedActions those that no feature singles out; {@code usedActions} are all that some feature does
- * @param firstTime the earliest of the records' own times, if any has one
- * @param newFiles how many of the {@code files} history did not have yet
+ * @param id the id by which the import can be undone; null in a dry run
+ * @param replaced the earlier imports that this import removed
+ * @param imported the number of valid records, by entity type
+ * @param rejected the number of invalid records, by reason
+ * @param firstRejected the place and cause of the first few rejections
+ * @param actions the number of events, without deletes, by action
+ * @param unusedActions the imported actions that no feature refers to by name
+ * @param usedActions all the actions that some feature refers to by name
+ * @param firstTime the earliest business time of the records; null if no record has one
+ * @param newFiles how many of the {@code files} were not in history yet
  */
 public record ImportReport(
         @Nullable String id,
@@ -36,9 +37,9 @@ public record ImportReport(
         int newFiles,
         @Nullable FileLocation rejectedFile) {
 
-    /** Stands for the action of an event that has none. */
+    /** The key in {@link #actions} for events without an action. */
     public static final String NO_ACTION = "(none)";
 
-    /** Stands for all actions past the first thousand. */
+    /** The key in {@link #actions} for all actions after the first thousand distinct ones. */
     public static final String OTHER_ACTIONS = "(others)";
 }

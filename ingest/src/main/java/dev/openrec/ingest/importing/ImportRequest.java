@@ -8,11 +8,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What to import.
+ * The inputs and options of an import.
  *
- * @param files paths, or {@code -} for standard input; none for all that the manifest lists
- * @param manifest a file as {@code sha256sum} prints it, to hold them against
- * @param entity what rows and bare messages are; an envelope says for itself
+ * @param files paths, or {@code -} for standard input; if empty, all the files in the manifest are imported
+ * @param manifest the path of a {@code sha256sum} listing that the files must match, or null
+ * @param entity the entity type of rows, and of messages without an envelope
  */
 public record ImportRequest(
         DataFolder data,
@@ -25,7 +25,7 @@ public record ImportRequest(
         RejectionLimit limit,
         Catalog catalog) {
 
-    /** What equal event rows without ids are, when they are in two files of one command. */
+    /** How to treat identical event rows without ids that appear in two input files of one import. */
     public enum EqualRows {
         AMBIGUOUS,
         /** The files overlap. */

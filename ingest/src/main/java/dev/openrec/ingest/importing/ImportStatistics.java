@@ -3,6 +3,7 @@ package dev.openrec.ingest.importing;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.fold.DistinctCounter;
 import dev.openrec.core.message.Message;
@@ -58,7 +59,10 @@ final class ImportStatistics {
         }
     }
 
-    /** An event row that brought its own id. Messages repeat theirs on purpose; in rows it is often a slip. */
+    /**
+     * Counts an event row with an explicit id. Messages repeat an id on purpose, but in rows a repeat is often a
+     * mistake.
+     */
     void rowWithId(String identity) {
         rowsWithId++;
         rowIds.add(identity);
@@ -73,7 +77,7 @@ final class ImportStatistics {
         }
     }
 
-    /** Something that a user would want to know about a row that goes in all the same. */
+    /** Counts a warning about a row that is imported anyway. */
     void warn(String warning) {
         warn(warning, 1);
     }
@@ -82,12 +86,13 @@ final class ImportStatistics {
         warnings.merge(warning, rows, Long::sum);
     }
 
-    /** Ends the counting, and fails if nothing should be imported. */
+    /** Ends the counting. Fails if the input is empty or has too many rejected records. */
     void finish(RejectionLimit limit) {
         long shared = rowsWithId - rowIds.finish();
         if (shared > 0) {
             warnings.put(
-                    "the id is another row's too, so they are one event; if the column is no event id, leave it out with --columns id=",
+                    "another row has the same id, so both are one event; if the column is not an event id,"
+                            + " leave it out with " + UserOption.COLUMNS + " id=",
                     shared);
         }
         if (records == 0) {
@@ -97,7 +102,8 @@ final class ImportStatistics {
         if (bad == records || !limit.allows(bad, records)) {
             String why = bad == records
                     ? "no record is valid"
-                    : bad + " of " + records + " records are bad, which is past --max-rejected " + limit;
+                    : bad + " of " + records + " records are bad, which exceeds " + UserOption.MAX_REJECTED + " "
+                            + limit;
             throw new OpenrecException("Nothing was imported: " + why + ".", firstRejected);
         }
     }

@@ -2,6 +2,7 @@ package dev.openrec.ingest.importing;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.UserOption;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
@@ -14,15 +15,15 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /**
- * Takes one earlier import back out.
+ * Undoes one earlier import.
  *
- * @param names the import's id, or all of the files that it read
+ * @param names either the import's id, or all of its input files
  */
 public record ImportUndoJob(DataFolder data, List<String> names, ProgressListener progress) {
     private static final String NOTHING_UNDONE = "Nothing was undone: ";
     private static final int IMPORTS_SHOWN = 20;
 
-    /** Changes nothing. */
+    /** Finds what would be removed, without changing anything. */
     public ImportUndoPlan plan() {
         try {
             List<PreviousImport> all = PreviousImport.allIn(data, progress);
@@ -33,7 +34,7 @@ public record ImportUndoJob(DataFolder data, List<String> names, ProgressListene
     }
 
     public ImportUndoPlan run() {
-        // Taking the turn would create a data folder that was only mistyped.
+        // Plan before taking the lease, which would create a data folder whose name was only mistyped.
         plan();
         try (JobWorkspace workspace = JobWorkspace.openWhenFree(data, JobWorkspace.JobKind.IMPORT, progress)) {
             ImportUndoPlan plan = plan();
@@ -75,7 +76,10 @@ public record ImportUndoJob(DataFolder data, List<String> names, ProgressListene
         return matches.get(0);
     }
 
-    /** A file that exists is known by its content, since files in different folders often have one name. */
+    /**
+     * Matches an existing file by content, because files in different folders often share a name. Matches a missing
+     * file by name.
+     */
     private static Predicate<ImportedFile> testFor(String name) throws IOException {
         File given = new File(name);
         if (!given.isFile()) {
@@ -89,7 +93,7 @@ public record ImportUndoJob(DataFolder data, List<String> names, ProgressListene
         List<PreviousImport> latest =
                 candidates.subList(Math.max(0, candidates.size() - IMPORTS_SHOWN), candidates.size());
         return new OpenrecException(
-                NOTHING_UNDONE + cause + " Give --undo the id of one"
+                NOTHING_UNDONE + cause + " Give " + UserOption.UNDO + " the id of one"
                         + (latest.size() < candidates.size() ? "; the latest are:" : ":"),
                 latest.stream().map(PreviousImport::toString).toList());
     }

@@ -11,16 +11,16 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * What taking imports back out removes. Files are named by their content, so another import may list the same one. Such a file
- * stays.
+ * Lists the files that undoing some imports removes. Files are named by their content, so two imports can share a file.
+ * A file that another import also wrote is kept.
  *
- * @param history the paths to remove, relative to the history folder
- * @param sharedFiles how many history files stay because another import has them too
+ * @param history the history files to remove, relative to the history folder
+ * @param sharedFiles how many history files are kept because another import also wrote them
  * @param rejected the names of the files of rejected records to remove
  */
 public record ImportUndoPlan(
         List<PreviousImport> imports, List<String> history, int sharedFiles, List<String> rejected) {
-    /** {@code all} are the data folder's imports, the chosen ones among them. */
+    /** {@code all} are all the data folder's imports, including the chosen ones. */
     static ImportUndoPlan of(List<PreviousImport> chosen, List<PreviousImport> all) {
         Set<String> history = new TreeSet<>();
         Set<String> rejected = new TreeSet<>();
@@ -38,7 +38,7 @@ public record ImportUndoPlan(
         return new ImportUndoPlan(chosen, List.copyOf(history), written - history.size(), List.copyOf(rejected));
     }
 
-    /** Removes the receipts last, so that a killed run can be repeated. */
+    /** Removes the import records last, so that a killed run can be repeated. */
     void apply(JobWorkspace workspace, ProgressListener progress) throws IOException {
         if (!history.isEmpty()) {
             ImportFileRemoval.run(workspace, history, progress);
@@ -47,8 +47,8 @@ public record ImportUndoPlan(
             workspace.data().rejected().resolve(name).deleteRecursively();
         }
         for (PreviousImport undone : imports) {
-            for (FileLocation receipt : undone.records().keySet()) {
-                receipt.deleteRecursively();
+            for (FileLocation record : undone.records().keySet()) {
+                record.deleteRecursively();
             }
         }
     }

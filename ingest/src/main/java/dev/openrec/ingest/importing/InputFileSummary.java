@@ -6,10 +6,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * What is known of one file once it has been read.
+ * Describes one input file after it has been read.
  *
- * @param label its name in messages
- * @param hasRows whether it is delimited text, rather than messages that go in unchanged
+ * @param label the file's name in messages to the user
+ * @param hasRows true for delimited text, false for JSON messages
  */
 record InputFileSummary(String label, ImportedFile file, boolean hasRows) {
     static Set<String> sha256sOf(List<InputFileSummary> inputs) {

@@ -5,6 +5,7 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.ImportRecord;
 import dev.openrec.history.log.ImportedFile;
 import java.io.IOException;
@@ -22,19 +23,20 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * An import that the data folder has a receipt of. Repeats of it have receipts of their own if they named other files.
+ * An import that the data folder has an {@link ImportRecord} of. If it was repeated with other input files, it has
+ * several records.
  *
- * @param at when its first receipt was stored
+ * @param at when the first record was stored
  */
 public record PreviousImport(String id, Instant at, Map<FileLocation, ImportRecord> records) {
     private static final int NAMES_SHOWN = 3;
 
-    /** Returns the oldest first. */
+    /** Returns the data folder's imports, oldest first. */
     static List<PreviousImport> allIn(DataFolder data, ProgressListener progress) throws IOException {
         Map<String, Map<FileLocation, ImportRecord>> byId = new TreeMap<>();
         ImportRecord.allIn(data, progress)
-                .forEach((place, receipt) -> byId.computeIfAbsent(receipt.id(), id -> new LinkedHashMap<>())
-                        .put(place, receipt));
+                .forEach((place, record) -> byId.computeIfAbsent(record.id(), id -> new LinkedHashMap<>())
+                        .put(place, record));
         List<PreviousImport> imports = new ArrayList<>();
         for (Map.Entry<String, Map<FileLocation, ImportRecord>> entry : byId.entrySet()) {
             long firstMillis = Long.MAX_VALUE;
@@ -47,27 +49,25 @@ public record PreviousImport(String id, Instant at, Map<FileLocation, ImportReco
         return imports;
     }
 
-    /** The files that it read, under every name that they were given. */
+    /** Returns the input files, once for each name that they had. */
     public List<ImportedFile> files() {
         return records.values().stream()
-                .flatMap(receipt -> receipt.files().stream())
+                .flatMap(record -> record.files().stream())
                 .distinct()
                 .toList();
     }
 
-    /** The paths of the files that it wrote, relative to the history folder. */
+    /** Returns the paths of the history files that the import wrote, relative to the history folder. */
     List<String> history() {
         return records.values().iterator().next().history();
     }
 
-    /** The partitions that it wrote to, as in {@code event/dt=2019-10-14}. */
+    /** Returns the partitions that the import wrote to, such as {@code event/dt=2019-10-14}. */
     Set<String> folders() {
-        return history().stream()
-                .map(path -> path.substring(0, path.lastIndexOf('/')))
-                .collect(Collectors.toSet());
+        return HistoryFile.foldersOf(history());
     }
 
-    /** The names of its files of rejected records. */
+    /** Returns the names of the import's files of rejected records. */
     List<String> rejected() {
         return records.values().stream()
                 .map(ImportRecord::rejected)
@@ -84,13 +84,13 @@ public record PreviousImport(String id, Instant at, Map<FileLocation, ImportReco
         return files().stream().anyMatch(file -> sha256s.contains(file.sha256()));
     }
 
-    /** Whether the files that it read in one run all pass the test. */
+    /** Whether, in at least one run of this import, every input file passes the test. */
     boolean readOnlyFilesThat(Predicate<ImportedFile> test) {
         return records.values().stream()
-                .anyMatch(receipt -> receipt.files().stream().allMatch(test));
+                .anyMatch(record -> record.files().stream().allMatch(test));
     }
 
-    /** As in {@code 3fa9c2d1e07b ("a.csv", "b.csv" at 2026-10-01T12:00:00Z)}. */
+    /** For example {@code 3fa9c2d1e07b ("a.csv", "b.csv" at 2026-10-01T12:00:00Z)}. */
     @Override
     public String toString() {
         List<String> names = files().stream()

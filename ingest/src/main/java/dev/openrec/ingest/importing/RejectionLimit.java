@@ -1,11 +1,12 @@
 package dev.openrec.ingest.importing;
 
 import dev.openrec.core.UsageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.Strings;
 import java.math.BigDecimal;
 import java.util.regex.Pattern;
 
-/** How many bad records an import may set aside, before it takes the files for wrong as a whole. */
+/** The number or percentage of records that may be rejected before the whole import fails. */
 public record RejectionLimit(BigDecimal amount, boolean percent) {
     public static final String DEFAULT = "1%";
 
@@ -14,13 +15,13 @@ public record RejectionLimit(BigDecimal amount, boolean percent) {
 
     public static RejectionLimit parse(String text) {
         if (!SPELLING.matcher(text).matches()) {
-            throw new UsageException(
-                    "--max-rejected takes a count or a share, such as 10 or 5%, not " + Strings.quote(text));
+            throw new UsageException(UserOption.MAX_REJECTED + " takes a count or a percentage, such as 10 or 5%, not "
+                    + Strings.quote(text));
         }
         return new RejectionLimit(new BigDecimal(text.replace("%", "")), text.endsWith("%"));
     }
 
-    /** Any share but 0% lets one record go, so that a cut last line never stops a small file. */
+    /** A percentage above 0 always allows one bad record, so that a truncated last line never fails a small file. */
     boolean allows(long bad, long total) {
         if (!percent) {
             return BigDecimal.valueOf(bad).compareTo(amount) <= 0;

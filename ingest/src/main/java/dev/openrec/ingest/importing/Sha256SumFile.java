@@ -13,16 +13,16 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads what {@code sha256sum} prints, with or without {@code --tag}. */
+/** Parses the output of {@code sha256sum}, in its default format or its BSD-style tagged format. */
 final class Sha256SumFile {
-    private static final int MOST_FILES = 100_000;
-    private static final List<Pattern> SPELLINGS = List.of(
+    private static final int MAX_FILES = 100_000;
+    private static final List<Pattern> LINE_FORMATS = List.of(
             Pattern.compile("(?<escaped>\\\\)?(?<hash>\\p{XDigit}{64})[ \\t][ *]?(?<name>.+)", Pattern.DOTALL),
             Pattern.compile(
                     "(?<escaped>\\\\)?SHA2?-?256 ?\\((?<name>.+)\\) ?= (?<hash>\\p{XDigit}{64})", Pattern.DOTALL));
     private static final Pattern ESCAPE = Pattern.compile("\\\\([\\\\nr])");
 
-    /** One file, by its name as it is written there. */
+    /** One listed file. {@code name} is the path as written in the list. */
     record Entry(Path name, String sha256, long line) {}
 
     private Sha256SumFile() {}
@@ -34,7 +34,7 @@ final class Sha256SumFile {
                 if (!line.isBlank() && line.firstVisibleByte() != '#') {
                     entries.add(entryOf(line, file));
                 }
-                if (entries.size() > MOST_FILES) {
+                if (entries.size() > MAX_FILES) {
                     throw new OpenrecException(ImportJob.NOTHING_IMPORTED + ": " + file + " lists over 100,000 files.");
                 }
             }
@@ -47,8 +47,8 @@ final class Sha256SumFile {
 
     private static Entry entryOf(TextLine line, TextInputFile file) {
         String text = new String(line.bytes(), UTF_8).strip();
-        for (Pattern spelling : SPELLINGS) {
-            Matcher parts = spelling.matcher(text);
+        for (Pattern format : LINE_FORMATS) {
+            Matcher parts = format.matcher(text);
             if (parts.matches() && !text.contains("\0")) {
                 String name = parts.group("escaped") == null ? parts.group("name") : unescaped(parts.group("name"));
                 return new Entry(

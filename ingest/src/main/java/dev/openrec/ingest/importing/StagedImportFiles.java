@@ -10,19 +10,19 @@ import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** The files that an import writes in its workspace. Nothing outside the workspace changes before they are published. */
+/** The history files and the file of rejected records that an import stages in its workspace. */
 final class StagedImportFiles implements Closeable {
     private final JobWorkspace workspace;
-    private final HistoryAppender batch;
+    private final HistoryAppender history;
     private @Nullable StagedJsonLinesFile rejected;
 
     StagedImportFiles(JobWorkspace workspace) {
         this.workspace = workspace;
-        this.batch = new HistoryAppender(workspace, "import");
+        this.history = new HistoryAppender(workspace, "import");
     }
 
-    HistoryAppender batch() {
-        return batch;
+    HistoryAppender history() {
+        return history;
     }
 
     void reject(RejectedRecord record) throws IOException {
@@ -32,7 +32,7 @@ final class StagedImportFiles implements Closeable {
         rejected.addLine(StoredJson.write(record));
     }
 
-    /** Returns where the rejected records are, if there are any. */
+    /** Returns the location of the rejected records, or null if there are none. */
     @Nullable
     FileLocation commitRejected() throws IOException {
         if (rejected == null) {
@@ -45,7 +45,7 @@ final class StagedImportFiles implements Closeable {
     /** Closes the files that a failed import has left open. */
     @Override
     public void close() throws IOException {
-        batch.finish();
+        history.finish();
         if (rejected != null) {
             rejected.finish();
         }

@@ -9,21 +9,21 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
 
-/** A list of ids, one on each line. Spaces around an id are dropped, unless it is in double quotes as CSV has them. */
+/** Reads a file with one id per line. Surrounding spaces are dropped, unless the id is in CSV-style double quotes. */
 public final class IdListFile {
-    public static final int MOST_IDS = 1_000_000;
+    private static final int MAX_IDS = 1_000_000;
 
     private static final String SPACES = " \t\u00A0";
 
     private IdListFile() {}
 
-    /** In the file's order; never empty. */
+    /** Returns the ids in file order. Fails if there are none. */
     public static Set<String> read(String name, InputStream standardInput) {
         Set<String> ids = new LinkedHashSet<>();
         try (TextInputFile file = new TextInputFile(name, standardInput, "Nothing was done")) {
             for (TextLine line = file.next(); line != null; line = file.next()) {
                 String id = idIn(line, file + " line " + line.number());
-                if (!Strings.isBlank(id) && ids.add(id) && ids.size() > MOST_IDS) {
+                if (!Strings.isBlank(id) && ids.add(id) && ids.size() > MAX_IDS) {
                     throw new OpenrecException("Nothing was done: " + file + " has over a million ids. Split it.");
                 }
             }

@@ -5,25 +5,26 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.history.files.TextLine;
 import org.jspecify.annotations.Nullable;
 
-/** A file's records, one at a time. */
+/** Reads and validates the records of one input file. There is an implementation for each file format. */
 public interface ImportFileReader {
     /**
-     * A valid record.
+     * A record that passed validation.
      *
-     * @param line the message as history gets it
-     * @param rowHash set if the message's id was made from a row's cells, and is the first among equal rows
+     * @param line the bytes that will be appended to history
+     * @param rowHash the hash of the row's cells if the event's id was generated, with occurrence number 1; otherwise
+     *     null
      */
     record ValidRecord(
             Message message, byte[] line, @Nullable String rowHash) {}
 
-    /** Moves to the next record, and returns it as the file has it. Null at the end. */
+    /** Advances to the next record and returns its original text, or null at the end of the file. */
     @Nullable
     TextLine next();
 
-    /** Checks the record that {@link #next} returned last. */
+    /** Validates the record that {@link #next} returned last. */
     ValidRecord validate() throws RejectionException;
 
-    /** How the file is being read, for the user to check. */
+    /** Describes the detected format, so that the user can confirm it. */
     String describe();
 
     default @Nullable String header() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.JsonTreeParser;
 import dev.openrec.core.message.Message;
@@ -13,7 +14,7 @@ import dev.openrec.history.files.TextLine;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One message on each line. They go into history unchanged. */
+/** Reads a file with one JSON message per line. The lines go into history unchanged. */
 public final class JsonLinesReader implements ImportFileReader {
     private final TextInputFile file;
     private final EntityType typeIfBare;
@@ -24,7 +25,7 @@ public final class JsonLinesReader implements ImportFileReader {
         this.typeIfBare = typeIfBare;
     }
 
-    /** By content, since standard input has no name and history's files have no extension. */
+    /** Detects JSON lines by content, because standard input has no name and history files may have no extension. */
     public static boolean recognises(TextInputFile file) {
         List<TextLine> lines =
                 file.sample().stream().filter(line -> !line.isBlank()).toList();
@@ -54,7 +55,8 @@ public final class JsonLinesReader implements ImportFileReader {
             if (e.reason() == RejectionException.Reason.MISSING_FIELD
                     && typeIfBare == EntityType.EVENT
                     && JsonTreeParser.parse(Strings.decode(bytes)).has("id")) {
-                throw new RejectionException(e.reason(), e.detail() + "; for bare users or items, give --entity");
+                throw new RejectionException(
+                        e.reason(), e.detail() + "; for bare users or items, give " + UserOption.ENTITY);
             }
             throw e;
         }

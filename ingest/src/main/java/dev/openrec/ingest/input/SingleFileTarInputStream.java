@@ -12,7 +12,7 @@ import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** The bytes of the one file in a tar archive. If the archive has a second file, reading fails at the end of the first. */
+/** Reads the only file in a tar archive. If there is a second file, reading fails at the end of the first. */
 final class SingleFileTarInputStream extends ProxyInputStream {
     private final InputStream archive;
     private final TarArchiveInputStream entries;
@@ -40,7 +40,7 @@ final class SingleFileTarInputStream extends ProxyInputStream {
             throw new IOException("it is a tar archive of several files, such as " + Strings.quote(requireNonNull(name))
                     + " and " + Strings.quote(second) + ". Unpack it, and name the files.");
         }
-        // The archive's hash and gzip's checksum also cover the padding after the last entry.
+        // Read the padding after the last entry too: the file's SHA-256 and gzip's checksum both cover it.
         archive.transferTo(OutputStream.nullOutputStream());
     }
 

@@ -25,7 +25,10 @@ import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** A file or standard input, plain, gzip or tar, as lines. Its first lines can be looked at before they are read. */
+/**
+ * Reads the lines of a file or of standard input, which may be plain, gzip or tar. The first lines can be inspected
+ * through {@link #sample} without consuming them.
+ */
 public final class TextInputFile implements AutoCloseable {
     public static final String STANDARD_INPUT = "-";
     private static final int SAMPLE_LINES = 500;
@@ -47,7 +50,7 @@ public final class TextInputFile implements AutoCloseable {
 
     private record Opened(InputStream in, long size) {}
 
-    /** {@code consequence} begins the message of a failure to read it. */
+    /** Error messages about this file begin with {@code consequence}, such as "Nothing was imported". */
     public TextInputFile(String name, InputStream standardInput, String consequence) {
         this(name, consequence, () -> {
             if (name.equals(STANDARD_INPUT)) {
@@ -77,7 +80,7 @@ public final class TextInputFile implements AutoCloseable {
         }
         long bytes = 0;
         for (TextLine line = read(); line != null; line = read()) {
-            // No reader wants the blank lines at the start, and there could be any number of them.
+            // Drop leading blank lines: no reader needs them, and they could fill the whole sample.
             if (!sample.isEmpty() || !line.isBlank()) {
                 sample.add(line);
                 bytes += line.bytes().length + 1;
@@ -88,7 +91,7 @@ public final class TextInputFile implements AutoCloseable {
         }
     }
 
-    /** Fails at once for a name that cannot be read, rather than after the files before it. */
+    /** Checks that all the files exist, so that a wrong name fails before any file is read. */
     public static void checkAll(List<String> names) {
         if (Collections.frequency(names, STANDARD_INPUT) > 1) {
             throw new UsageException("Standard input ('-') can be read only once.");
@@ -103,12 +106,12 @@ public final class TextInputFile implements AutoCloseable {
         }
     }
 
-    /** The first lines, from the first that is not blank; none if the file has no other. */
+    /** Returns the first lines, starting at the first that is not blank. Empty if the whole file is blank. */
     public List<TextLine> sample() {
         return Collections.unmodifiableList(sample);
     }
 
-    /** Null at the end. */
+    /** Returns null at the end of the file. */
     public @Nullable TextLine next() {
         return sampleTaken < sample.size() ? sample.get(sampleTaken++) : read();
     }
@@ -117,12 +120,12 @@ public final class TextInputFile implements AutoCloseable {
         return lines.lacksLineBreak(line);
     }
 
-    /** Of its bytes as they are stored. Ask once, after the last line. */
+    /** Returns the SHA-256 of the bytes before decompression. Call it only once, after the last line. */
     public String sha256() {
         return HexFormat.of().formatHex(digest.digest());
     }
 
-    /** Begins the message of a fault in it. */
+    /** Returns the start of an error message about this file. */
     public String errorPrefix() {
         return consequence + ": " + this;
     }
@@ -131,7 +134,7 @@ public final class TextInputFile implements AutoCloseable {
         return counted.getCount();
     }
 
-    /** 0 if it is not known. */
+    /** Returns the size in bytes, or 0 if it is unknown. */
     public long size() {
         return size;
     }
@@ -158,7 +161,7 @@ public final class TextInputFile implements AutoCloseable {
         }
     }
 
-    /** The JDK's gzip reader would stop at the end of a member whenever a pipe happens to be empty. */
+    /** Uses Commons Compress, because the JDK's reader stops after a gzip member if a pipe is momentarily empty. */
     private static BufferedInputStream decompressed(BufferedInputStream in) throws IOException {
         byte[] start = startOf(in);
         return GzipCompressorInputStream.matches(start, start.length)
@@ -171,7 +174,7 @@ public final class TextInputFile implements AutoCloseable {
         return TarArchiveInputStream.matches(start, start.length) ? new SingleFileTarInputStream(in) : in;
     }
 
-    /** Returns enough bytes to recognise a format by, and leaves them to be read again. */
+    /** Peeks at enough bytes to recognise the format, without consuming them. */
     private static byte[] startOf(BufferedInputStream in) throws IOException {
         in.mark(TarConstants.DEFAULT_RCDSIZE);
         byte[] start = in.readNBytes(TarConstants.DEFAULT_RCDSIZE);

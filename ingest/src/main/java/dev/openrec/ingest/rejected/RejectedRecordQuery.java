@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.message.EntityType;
@@ -31,28 +32,32 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records under {@code rejected/} that have this reason, source and type; null stands for any. One that a stream
- * set aside twice comes once.
+ * Selects records under {@code rejected/} by reason, source and entity type; null matches anything. A record that a
+ * stream rejected twice is returned once.
  */
 public record RejectedRecordQuery(
         DataFolder data,
         @Nullable String reason,
         @Nullable String source,
         @Nullable EntityType type) {
-    /** The records of one reason, source and type, with the first of them. */
+    /**
+     * Counts the records that share a reason, source and entity type. {@code first} and {@code detail} describe the
+     * first one.
+     */
     public record Group(String reason, String source, String entityType, long records, String first, String detail) {}
 
-    /** {@code skipped} had no value; {@code cut} were too large to be kept whole. */
+    /** {@code skipped} records had no value. {@code cut} records were too large and had been stored truncated. */
     public record PrintResult(
             long records, long skipped, long cut, @Nullable ImportFormat form) {}
 
     /**
-     * What records must share for one import to take them back.
+     * The properties that records must share to be imported again by one command.
      *
-     * @param file where they came from, if they have no header and so may be either messages or rows
+     * @param file the source file, set only if there is no header; such records may be either messages or rows
      */
     public record ImportFormat(
             String entityType,
@@ -69,12 +74,8 @@ public record RejectedRecordQuery(
                 .map(Object::toString)
                 .toList();
         if (reason != null && !reasons.contains(reason.toLowerCase(Locale.ROOT))) {
-            throw new UsageException("--reason takes one of " + String.join(", ", reasons) + ".");
+            throw new UsageException(UserOption.REASON + " takes one of " + String.join(", ", reasons) + ".");
         }
-    }
-
-    private interface Sink {
-        void accept(RejectedRecord record) throws IOException;
     }
 
     public List<Group> groups() throws IOException {
@@ -96,18 +97,21 @@ public record RejectedRecordQuery(
                 .toList();
     }
 
-    /** Writes the records as they came, below their header if they have one. A message gets one line. */
+    /**
+     * Writes the original records, after their header if they have one. A Kafka message is printed on a single line.
+     */
     public PrintResult print(OutputStream out) throws IOException {
-        Map<ImportFormat, String> forms = new LinkedHashMap<>();
-        forEach(record -> forms.putIfAbsent(
+        Map<ImportFormat, String> formats = new LinkedHashMap<>();
+        forEach(record -> formats.putIfAbsent(
                 ImportFormat.of(record),
-                "--entity " + record.entityType() + " --source " + '"' + record.source() + '"'));
-        if (forms.size() > 1) {
-            throw new UsageException("No one import takes all these records. Choose some, with "
-                    + forms.values().stream().distinct().limit(10).collect(Collectors.joining(" or "))
-                    + ", or with --reason.");
+                UserOption.ENTITY + " " + record.entityType() + " " + UserOption.SOURCE + " " + '"' + record.source()
+                        + '"'));
+        if (formats.size() > 1) {
+            throw new UsageException("These records cannot all be imported by one command. Select some with "
+                    + formats.values().stream().distinct().limit(10).collect(Collectors.joining(" or "))
+                    + ", or with " + UserOption.REASON + ".");
         }
-        ImportFormat form = forms.keySet().stream().findFirst().orElse(null);
+        ImportFormat form = formats.keySet().stream().findFirst().orElse(null);
         if (form != null && form.header() != null) {
             out.write((form.header() + "\n").getBytes(UTF_8));
         }
@@ -127,10 +131,11 @@ public record RejectedRecordQuery(
         return new PrintResult(printed.get(), skipped.get(), cut.get(), form);
     }
 
-    /** In order of source and place. */
-    private void forEach(Sink sink) throws IOException {
+    /** Visits the selected records, sorted by source and position. */
+    private void forEach(IOConsumer<RejectedRecord> sink) throws IOException {
         if (!data.root().exists()) {
-            throw new OpenrecException("There is no data folder at " + data.root() + ". Name another with --data.");
+            throw new OpenrecException(
+                    "There is no data folder at " + data.root() + ". Name another with " + UserOption.DATA + ".");
         }
         try (TempFolder scratch = TempFolder.create();
                 ExternalSort sort = new ExternalSort(scratch.folder())) {

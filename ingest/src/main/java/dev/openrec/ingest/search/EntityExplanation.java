@@ -23,24 +23,24 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The mutations behind one entity.
+ * Lists the mutations in history that determine one entity's features.
  *
- * @param profile null if history has none
- * @param events the newest, up to the limit
- * @param countsByStatus counts all its events
+ * @param profile null if history has no profile for the entity
+ * @param events the newest events, up to the requested limit
+ * @param countsByStatus counts all the entity's events, regardless of the limit
  */
 public record EntityExplanation(
         Entity entity,
         @Nullable IdentityVersions profile,
         List<ExplainedEvent> events,
         Map<EventStatus, Long> countsByStatus) {
-    /** What an event that has named the entity comes to. */
+    /** Whether an event counts towards the entity's features, and if not, why. */
     public enum EventStatus {
         COUNTS,
-        /** Over an hour ahead of the clock. */
+        /** The event's time is more than an hour ahead of the clock. */
         AHEAD,
         DELETED,
-        /** Its winning mutation names another entity. */
+        /** The event's winning mutation names another entity. */
         MOVED;
 
         @Override
@@ -49,7 +49,7 @@ public record EntityExplanation(
         }
     }
 
-    /** {@code event} is the latest version that names the entity, an upsert if any does. */
+    /** {@code event} is the latest upsert that names the entity, or else the latest delete that does. */
     public record ExplainedEvent(IdentityVersions biography, Event event, EventStatus standing) {}
 
     public static EntityExplanation of(
@@ -71,7 +71,7 @@ public record EntityExplanation(
                 .thenComparing(explained ->
                         explained.biography().winner().message().mutation().identity());
         PriorityQueue<ExplainedEvent> newest = new PriorityQueue<>(oldestFirst);
-        Map<EventStatus, Long> standings = new EnumMap<>(EventStatus.class);
+        Map<EventStatus, Long> countsByStatus = new EnumMap<>(EventStatus.class);
         List<IdentityVersions> profiles = new ArrayList<>();
         try (TempFolder scratch = TempFolder.create()) {
             IdentityVersions.forEach(
@@ -85,7 +85,7 @@ public record EntityExplanation(
                         }
                         ExplainedEvent explained = new ExplainedEvent(
                                 versions, eventNaming(entity, versions), statusOf(winner, entity, now));
-                        standings.merge(explained.standing(), 1L, Long::sum);
+                        countsByStatus.merge(explained.standing(), 1L, Long::sum);
                         newest.add(explained);
                         if (newest.size() > limit) {
                             newest.remove();
@@ -96,7 +96,7 @@ public record EntityExplanation(
                 entity,
                 profiles.isEmpty() ? null : profiles.get(0),
                 newest.stream().sorted(oldestFirst.reversed()).toList(),
-                standings);
+                countsByStatus);
     }
 
     private static boolean names(Mutation mutation, Entity entity) {

@@ -31,18 +31,21 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What state a history is in.
+ * A health report on history: its partitions, missing days, junk lines and busiest entities.
  *
- * @param partitions in order of path
- * @param gaps days without an event file, between the first and the last that has one
- * @param junk by reason
- * @param hottest for each kind, the entities that the most distinct event lines name
+ * @param partitions sorted by path
+ * @param gaps the days without events, between the first and the last day that has some
+ * @param junk the invalid lines, by reason
+ * @param hottest for each kind of entity, those named by the most distinct event lines
  */
 public record HistoryInspection(
         List<Partition> partitions, List<Gap> gaps, Map<String, Junk> junk, Map<EntityKind, List<BusyEntity>> hottest) {
     private static final int HOTTEST = 5;
 
-    /** One folder of files. {@code day} is null if it is not a day's. A repeat counts where its later copy is. */
+    /**
+     * One folder of history files. {@code day} is null unless it is a daily partition. A repeat is counted in the
+     * partition of its later copy.
+     */
     public record Partition(
             EntityType type,
             String folder,
@@ -53,13 +56,13 @@ public record HistoryInspection(
             long lines,
             long junk,
             long repeats) {
-        /** Whether a compaction would merge some of its files, once the day is over. */
+        /** Whether compaction would merge some of the partition's files, once the day is over. */
         public boolean needsCompaction() {
             return day != null && smallFiles > 1;
         }
     }
 
-    /** Both days are included. */
+    /** Both days are inclusive. */
     public record Gap(LocalDate from, LocalDate to) {}
 
     public record Junk(long lines, String example) {}

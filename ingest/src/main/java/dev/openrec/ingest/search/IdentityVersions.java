@@ -21,9 +21,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** All the distinct mutations of one user, item or event, the winner first and each above the next. */
+/**
+ * All the distinct mutations of one user, item or event, in descending order of precedence. The first is the winner.
+ */
 public record IdentityVersions(List<Entry> entries) {
-    /** A message, the first place where it stands, and on how many lines it does. */
+    /** A message, the file and line of its first occurrence, and the number of times that it occurs in history. */
     public record Entry(Message message, String file, long line, long copies) {
         public MutationVersion version() {
             return message.mutation().version();
@@ -34,15 +36,15 @@ public record IdentityVersions(List<Entry> entries) {
         return entries.get(0);
     }
 
-    /** Finds every identity that has a wanted mutation. It reads the files twice, and sorts on disk. */
+    /** Visits every identity that has a wanted mutation. Reads history twice, and sorts on disk. */
     static void forEach(
             ParallelHistoryScan scan, Predicate<Mutation> wanted, File scratch, Consumer<IdentityVersions> sink) {
-        IdentityBloomFilter sieve = new IdentityBloomFilter(scan.history().bytes());
+        IdentityBloomFilter candidates = new IdentityBloomFilter(scan.history().bytes());
         AtomicBoolean any = new AtomicBoolean();
         scan.forEachMessage("Searching history", (file, line, message) -> {
             if (wanted.test(message.mutation())) {
-                synchronized (sieve) {
-                    sieve.add(message.mutation().identity());
+                synchronized (candidates) {
+                    candidates.add(message.mutation().identity());
                 }
                 any.set(true);
             }
@@ -52,7 +54,7 @@ public record IdentityVersions(List<Entry> entries) {
         }
         try (ExternalSort sort = new ExternalSort(scratch)) {
             scan.forEachMessage("Collecting mutations", (file, line, message) -> {
-                if (sieve.mightContain(message.mutation().identity())) {
+                if (candidates.mightContain(message.mutation().identity())) {
                     sort.add(sortEntry(message, file, line));
                 }
             });
@@ -89,7 +91,7 @@ public record IdentityVersions(List<Entry> entries) {
         return one.type() == other.type() && one.identity().equals(other.identity());
     }
 
-    /** Sorts an identity's lines together, and among them its repeats, in the order of the files. */
+    /** Sorts by identity, then by digest so that repeats are adjacent, then by position in history. */
     private static byte[] sortEntry(Message message, int file, long line) {
         Mutation mutation = message.mutation();
         byte[] identity = (mutation.type() + ":" + mutation.identity()).getBytes(UTF_8);

@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 
-/** Reads history's files on every core. */
+/** Reads history files in parallel, on all cores. */
 record ParallelHistoryScan(HistoryListing history, ProgressListener progress) {
     /** The visitors are called on several threads at once. {@code file} is an index into the listing. */
     interface FileVisitor {
@@ -46,7 +46,7 @@ record ParallelHistoryScan(HistoryListing history, ProgressListener progress) {
             } catch (IOException e) {
                 failure.compareAndSet(null, new UncheckedIOException(e));
             } catch (RuntimeException e) {
-                // Thrown from here, it would leave the other threads running.
+                // Throw later: throwing from here would return while the other threads are still running.
                 failure.compareAndSet(null, e);
             }
         });

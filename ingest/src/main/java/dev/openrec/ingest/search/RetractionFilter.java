@@ -1,16 +1,17 @@
 package dev.openrec.ingest.search;
 
 import dev.openrec.core.UsageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.Event;
 import java.time.Instant;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses events. Every part that is not null must hold, and there must be one.
+ * Selects the events to retract. An event must match every criterion that is not null, and at least one is required.
  *
- * @param from included
- * @param to left out
+ * @param from inclusive
+ * @param to exclusive
  */
 public record RetractionFilter(
         @Nullable Set<String> users,
@@ -20,10 +21,12 @@ public record RetractionFilter(
         @Nullable Instant to) {
     public RetractionFilter {
         if (users == null && items == null && actions == null && from == null && to == null) {
-            throw new UsageException("Choose the events with --users, --items, --type, --from or --to.");
+            throw new UsageException("Choose the events with " + UserOption.USERS + ", " + UserOption.ITEMS + ", "
+                    + UserOption.TYPE + ", " + UserOption.FROM + " or " + UserOption.TO + ".");
         }
         if (from != null && to != null && !from.isBefore(to)) {
-            throw new UsageException("--to must be after --from. It is the first moment that is left out.");
+            throw new UsageException(
+                    UserOption.TO + " must be after " + UserOption.FROM + ". The end of the range is exclusive.");
         }
     }
 

@@ -27,17 +27,16 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.commons.io.function.IOConsumer;
 
 /**
- * Takes events back, by appending tombstones to history. An event is chosen by its latest version, and each of its
- * versions gets a tombstone unless it has one, so running a killed retraction again adds exactly what is missing.
+ * Retracts events by appending tombstones to history. The filter is applied to an event's latest version. Each version
+ * of a selected event gets a tombstone unless it already has one, so running a killed retraction again adds exactly
+ * what is missing.
  */
 public record RetractionJob(DataFolder data, RetractionFilter filter, Instant now, ProgressListener progress) {
-    private interface Sink {
-        void accept(Message tombstone) throws IOException;
-    }
 
-    /** Changes nothing. */
+    /** Finds what would be retracted, without changing anything. */
     public RetractionStatistics preview() {
         return HistoryInventory.of(data).check().failOnLoss().listing().read(history -> {
             try (TempFolder scratch = TempFolder.create()) {
@@ -46,7 +45,7 @@ public record RetractionJob(DataFolder data, RetractionFilter filter, Instant no
         });
     }
 
-    /** Nothing shows in history until every tombstone is staged. */
+    /** Stages all the tombstones before committing any. */
     public RetractionStatistics run(Consumer<List<HistoryFile>> onWritten) {
         // Check before taking the lease, which would create a data folder whose name was only mistyped.
         HistoryInventory.of(data).check().failOnLoss().listing();
@@ -62,31 +61,31 @@ public record RetractionJob(DataFolder data, RetractionFilter filter, Instant no
     private RetractionStatistics append(
             HistoryListing history, JobWorkspace workspace, File scratch, Consumer<List<HistoryFile>> onWritten) {
         try (ExternalSort byDay = new ExternalSort(scratch)) {
-            RetractionStatistics matched = search(
+            RetractionStatistics statistics = search(
                     history,
                     scratch,
                     tombstone -> byDay.add(ByteBuffer.allocate(Long.BYTES + tombstone.line().length)
                             .putLong(tombstone.historyDay(now).toEpochDay())
                             .put(tombstone.line())
                             .array()));
-            HistoryAppender batch = new HistoryAppender(workspace, "retract");
+            HistoryAppender appender = new HistoryAppender(workspace, "retract");
             for (Iterator<byte[]> sorted = byDay.sorted(); sorted.hasNext(); ) {
                 byte[] entry = sorted.next();
-                batch.add(
+                appender.add(
                         EntityType.EVENT,
                         LocalDate.ofEpochDay(ByteBuffer.wrap(entry).getLong()),
                         Arrays.copyOfRange(entry, Long.BYTES, entry.length));
             }
-            batch.commit();
-            onWritten.accept(batch.committedFiles());
-            return matched;
+            appender.commit();
+            onWritten.accept(appender.committedFiles());
+            return statistics;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private RetractionStatistics search(HistoryListing history, File scratch, Sink sink) {
-        RetractionStatistics matched = new RetractionStatistics(filter, scratch);
+    private RetractionStatistics search(HistoryListing history, File scratch, IOConsumer<Message> sink) {
+        RetractionStatistics statistics = new RetractionStatistics(filter, scratch);
         ParallelHistoryScan scan = new ParallelHistoryScan(history.only(Set.of(EntityType.EVENT)), progress);
         IdentityVersions.forEach(scan, this::isChosen, scratch, versions -> {
             List<IdentityVersions.Entry> upserts = versions.entries().stream()
@@ -97,14 +96,14 @@ public record RetractionJob(DataFolder data, RetractionFilter filter, Instant no
                 List<IdentityVersions.Entry> visible = upserts.stream()
                         .filter(upsert -> !hasTombstone(upsert, versions))
                         .toList();
-                matched.add(
+                statistics.add(
                         ((Mutation.OfEvent) latest).event(),
                         !versions.winner().version().deleted(),
                         visible.size());
                 visible.forEach(upsert -> addTombstone(upsert, sink));
             }
         });
-        return matched.finish();
+        return statistics.finish();
     }
 
     private boolean isChosen(Mutation mutation) {
@@ -112,8 +111,8 @@ public record RetractionJob(DataFolder data, RetractionFilter filter, Instant no
     }
 
     /**
-     * From training samples of every time, ours and OpenRec's. OpenRec's date a message without an {@code occurredAt} by
-     * its event.
+     * Whether a delete already hides this version from training samples at every point in time. OpenRec's samples date
+     * a message without an {@code occurredAt} by its event time, so in that case the event times must match too.
      */
     private static boolean hasTombstone(IdentityVersions.Entry upsert, IdentityVersions versions) {
         MutationVersion version = upsert.version();
@@ -125,7 +124,7 @@ public record RetractionJob(DataFolder data, RetractionFilter filter, Instant no
                         && (version.occurredAt() != 0 || other.businessTime() == version.businessTime()));
     }
 
-    private static void addTombstone(IdentityVersions.Entry upsert, Sink sink) {
+    private static void addTombstone(IdentityVersions.Entry upsert, IOConsumer<Message> sink) {
         try {
             sink.accept(EventTombstones.of(upsert.message()));
         } catch (RejectionException e) {

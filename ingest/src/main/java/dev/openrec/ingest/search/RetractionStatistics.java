@@ -15,10 +15,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** The events that a retraction chose. All but {@link #alreadyRetracted} is about those that need a tombstone. */
+/**
+ * Summarises the events that a retraction selected. Except for {@link #alreadyRetracted} and the unmatched ids, every
+ * figure covers only the events that need a tombstone.
+ */
 public final class RetractionStatistics {
     private static final int EXAMPLES = 5;
-    private static final int MOST_ACTIONS = 100;
+    private static final int MAX_ACTIONS = 100;
 
     private final DistinctCounter userCounter;
     private final DistinctCounter itemCounter;
@@ -44,7 +47,10 @@ public final class RetractionStatistics {
         return times.getCount();
     }
 
-    /** Of {@link #events}, those that a later delete has ended, but that past training samples still see. */
+    /**
+     * Returns how many of the {@link #events} were already deleted later, but are still visible to earlier training
+     * samples.
+     */
     public long deletedLater() {
         return events() - live;
     }
@@ -77,7 +83,7 @@ public final class RetractionStatistics {
         return examples;
     }
 
-    /** The filter's users that no chosen event has. */
+    /** Returns the filter's users for whom no event was selected. */
     public List<String> usersUnmatched() {
         return List.copyOf(usersUnmatched);
     }
@@ -99,8 +105,7 @@ public final class RetractionStatistics {
         userCounter.add(requireNonNull(event.userId()));
         itemCounter.add(requireNonNull(event.itemId()));
         String action = requireNonNullElse(event.action(), "(none)");
-        actions.merge(
-                actions.size() < MOST_ACTIONS || actions.containsKey(action) ? action : "(others)", 1L, Long::sum);
+        actions.merge(actions.size() < MAX_ACTIONS || actions.containsKey(action) ? action : "(others)", 1L, Long::sum);
         if (examples.size() < EXAMPLES) {
             examples.add(event);
         }
