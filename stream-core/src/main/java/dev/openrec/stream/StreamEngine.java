@@ -1,8 +1,8 @@
 package dev.openrec.stream;
 
-import dev.openrec.runner.LightEngineSupervisor;
 import dev.openrec.stream.folder.LeasedDataFolder;
 import dev.openrec.stream.runtime.LocalStateFolder;
+import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 import java.io.IOException;
 
@@ -17,6 +17,6 @@ public interface StreamEngine {
             StreamContext context,
             LocalStateFolder state,
             LeasedDataFolder archive,
-            LightEngineSupervisor.StopSignal stop)
+            StopSignal stop)
             throws IOException;
 }

@@ -6,11 +6,11 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.history.folder.JobLease;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.hbase.HBaseEntityRowStore;
 import dev.openrec.serving.redis.ServingStore;
 import dev.openrec.stream.folder.LeasedDataFolder;
 import dev.openrec.stream.folder.StreamCheckpoint;
-import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.kafka.KafkaTopicClient;
 import dev.openrec.stream.kafka.OffsetTrackingConsumer;
 import dev.openrec.stream.kafka.PartitionOffset;
@@ -82,18 +82,15 @@ public final class StreamJob {
                 HBaseEntityRowStore rows = request.connectHBase()) {
             archive.catalog();
             List<HistoryFile> files = archive.listHistory(
-                            request.policy().acceptLoss()
-                                    ? StreamDataFolder.OnLoss.ACCEPT
-                                    : StreamDataFolder.OnLoss.FAIL,
+                            request.policy().acceptLoss() ? HistoryLossPolicy.ACCEPT : HistoryLossPolicy.FAIL,
                             file -> true)
                     .files();
-            Optional<StreamCheckpoint> checkpoint = archive.checkpoint();
-            SnapshotOverwriteCheck.checkNoSnapshotWouldShrink(request.policy(), serving, checkpoint, archive, files);
+            SnapshotOverwriteCheck.check(request.policy(), serving, archive, files);
             if (!request.adopt()) {
                 request.origin().checkNoOtherOwner();
             }
             List<PartitionOffset> kept =
-                    checkpoint.orElse(StreamCheckpoint.NONE).positions();
+                    archive.checkpoint().orElse(StreamCheckpoint.NONE).positions();
             OffsetTrackingConsumer consumer = new OffsetTrackingConsumer(
                     topics, kept, kept, request.policy().acceptLoss(), context.progress());
             return new DryRunResult(

@@ -29,7 +29,7 @@ record EmbeddedCheckpointFolder(Path folder) {
     }
 
     /** Only while no attempt but the latest checkpoint's is running. */
-    void dropOlderAttempts() throws IOException {
+    void deleteOlderAttempts() throws IOException {
         Optional<Path> kept = latest().map(Path::getParent);
         for (Path attempt : list(folder)) {
             if (!kept.equals(Optional.of(attempt))) {
@@ -38,7 +38,7 @@ record EmbeddedCheckpointFolder(Path folder) {
         }
     }
 
-    void dropAll() throws IOException {
+    void deleteAll() throws IOException {
         FileLocation.of(folder.toFile()).deleteRecursively();
     }
 

@@ -3,10 +3,11 @@ package dev.openrec.flink;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.flink.job.CoordinatorHost;
 import dev.openrec.flink.job.FlinkJobSpec;
+import dev.openrec.flink.job.IncompatibleStateException;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.runner.LightEngineSupervisor;
 import dev.openrec.stream.folder.LeasedDataFolder;
-import dev.openrec.stream.recovery.OutageTracker;
+import dev.openrec.stream.runtime.RestartRequiredException;
+import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
@@ -27,87 +29,56 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.util.FlinkException;
 
-/** This process as the job's host. It holds the lease between attempts too. */
-final class EmbeddedCoordinatorHost implements CoordinatorHost {
+/** Hosts the coordinator in openrec's own process, and submits each attempt as a job to the embedded cluster. */
+final class EmbeddedCoordinatorHost extends CoordinatorHost {
     private static final long POLL_MILLIS = 50;
 
-    /** The state cannot be restored or read. */
-    static final class DamagedStateException extends OpenrecException {
-        DamagedStateException(OpenrecException described) {
-            super(String.valueOf(described.getMessage()), described);
-        }
-    }
-
     private final LoopbackMiniCluster cluster;
-    private final StreamContext context;
-    private final LeasedDataFolder archive;
     private final EmbeddedCheckpointFolder checkpoints;
-    private final LightEngineSupervisor.StopSignal stop;
-    private final OutageTracker outages;
-    private volatile boolean checkpointWanted;
-    private volatile CompletableFuture<Boolean> published = new CompletableFuture<>();
+    private final StopSignal stop;
+    private volatile boolean checkpointRequested;
+    /** Completes when the coordinator has finished, with whether everything was published. */
+    private volatile CompletableFuture<Boolean> finished = new CompletableFuture<>();
 
     EmbeddedCoordinatorHost(
-            LoopbackMiniCluster cluster,
             StreamContext context,
-            LeasedDataFolder archive,
+            LeasedDataFolder folder,
+            LoopbackMiniCluster cluster,
             EmbeddedCheckpointFolder checkpoints,
-            LightEngineSupervisor.StopSignal stop) {
+            StopSignal stop) {
+        super(context, folder, checkpoints.folder().toString());
         this.cluster = cluster;
-        this.context = context;
-        this.archive = archive;
         this.checkpoints = checkpoints;
         this.stop = stop;
-        this.outages = new OutageTracker(context, archive);
     }
 
-    /** Runs the job until it has finished, and returns whether all was published; or throws why it has failed. */
-    boolean attempt(FlinkJobSpec spec, int parallelism) throws IOException {
-        checkpoints.dropOlderAttempts();
+    /** Runs the job from its latest checkpoint, and returns whether everything that it read was published. */
+    boolean runAttempt(FlinkJobSpec spec, int parallelism) throws IOException {
+        checkpoints.deleteOlderAttempts();
         Optional<Path> restored = checkpoints.latest();
-        Optional<Instant> before = context.metrics().lastCheckpoint();
-        published = new CompletableFuture<>();
-        checkpointWanted = false;
+        Optional<Instant> lastCommit = context().metrics().lastCheckpoint();
+        BooleanSupplier hasCommitted =
+                () -> !context().metrics().lastCheckpoint().equals(lastCommit);
+        finished = new CompletableFuture<>();
+        checkpointRequested = false;
         try {
-            return run(graphOf(spec, parallelism, restored), before);
+            return runJob(graphOf(spec, parallelism, restored), hasCommitted);
         } catch (Exception e) {
-            boolean damaged =
-                    restored.isPresent() && context.metrics().lastCheckpoint().equals(before);
-            throw FlinkExceptionUnwrapper.findOpenrecCause(e)
-                    .orElseGet(() -> damaged
-                            ? new DamagedStateException(OpenrecException.because("Cannot go on from " + stateName(), e))
-                            : OpenrecException.because(
-                                    "Flink has failed (" + stateName() + " may be deleted: history has everything)",
-                                    e));
+            OpenrecException cause = FlinkExceptionUnwrapper.findOpenrecCause(e).orElse(null);
+            if (cause instanceof IncompatibleStateException incompatible) {
+                throw discardState("The state " + incompatible.reason() + ", so it is made again from history.");
+            }
+            if (cause != null) {
+                throw cause;
+            }
+            // An unexplained failure between a restore and the first commit is taken for a damaged checkpoint.
+            if (restored.isPresent() && !hasCommitted.getAsBoolean()) {
+                throw discardState(OpenrecException.because("Cannot go on from " + stateLocation(), e)
+                                .getMessage() + ". It is made again from history.");
+            }
+            throw OpenrecException.because(
+                    "Flink has failed (" + stateLocation() + " may be deleted: history has everything)", e);
         }
-    }
-
-    EmbeddedCheckpointFolder checkpoints() {
-        return checkpoints;
-    }
-
-    void shutDown() {
-        cluster.closeAsync().exceptionally(whatever -> null).join();
-    }
-
-    @Override
-    public StreamContext context() {
-        return context;
-    }
-
-    @Override
-    public LeasedDataFolder folder() {
-        return archive;
-    }
-
-    @Override
-    public OutageTracker outages() {
-        return outages;
-    }
-
-    @Override
-    public String stateName() {
-        return checkpoints.folder().toString();
     }
 
     @Override
@@ -117,39 +88,41 @@ final class EmbeddedCoordinatorHost implements CoordinatorHost {
 
     @Override
     public void requestCheckpoint() {
-        checkpointWanted = true;
+        checkpointRequested = true;
     }
 
-    /** Flink deletes the checkpoints of a job that finishes, and keeps those of one that is cancelled. */
+    /** The job is cancelled, since Flink would delete the checkpoints of a job that finishes. */
     @Override
-    public boolean finish(boolean everything) {
-        published.complete(everything);
+    public boolean endJob(boolean allPublished) {
+        finished.complete(allPublished);
         return true;
     }
 
-    @Override
-    public void release() {}
+    private RestartRequiredException discardState(String message) throws IOException {
+        checkpoints.deleteAll();
+        return new RestartRequiredException(message);
+    }
 
-    private boolean run(JobGraph graph, Optional<Instant> checkpointBefore) throws Exception {
+    private boolean runJob(JobGraph graph, BooleanSupplier hasCommitted) throws Exception {
         if (!cluster.isRunning()) {
             cluster.start();
         }
         JobID job = cluster.submitJob(graph).get().getJobID();
         CompletableFuture<JobResult> result = cluster.requestJobResult(job);
-        boolean leansOnOlder = true;
-        while (!result.isDone() && !published.isDone()) {
+        boolean needsOlderAttempt = true;
+        while (!result.isDone() && !finished.isDone()) {
             Thread.sleep(POLL_MILLIS);
-            if (checkpointWanted) {
-                checkpointWanted = false;
+            if (checkpointRequested) {
+                checkpointRequested = false;
                 var unused = cluster.triggerCheckpoint(job)
-                        .whenComplete((path, refusal) -> checkpointWanted |= refusal != null);
+                        .whenComplete((path, refusal) -> checkpointRequested |= refusal != null);
             }
-            if (leansOnOlder && !context.metrics().lastCheckpoint().equals(checkpointBefore)) {
-                leansOnOlder = false;
-                checkpoints.dropOlderAttempts();
+            if (needsOlderAttempt && hasCommitted.getAsBoolean()) {
+                needsOlderAttempt = false;
+                checkpoints.deleteOlderAttempts();
             }
         }
-        if (!published.isDone()) {
+        if (!finished.isDone()) {
             throw new FlinkException(result.get()
                     .getSerializedThrowable()
                     .map(Throwable.class::cast)
@@ -157,7 +130,7 @@ final class EmbeddedCoordinatorHost implements CoordinatorHost {
         }
         var unused = cluster.cancelJob(job);
         result.get();
-        return published.get();
+        return finished.get();
     }
 
     private JobGraph graphOf(FlinkJobSpec spec, int parallelism, Optional<Path> restored) {

@@ -10,40 +10,33 @@ import dev.openrec.stream.folder.LeasedDataFolder;
 import dev.openrec.stream.kafka.KafkaTopicClient;
 import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.runtime.LocalStateFolder;
+import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 
-/** One consumer, with its state in RocksDB. */
-public final class LightEngine implements StreamEngine {
-    private final StreamPlugin.Factory plugins;
-
-    public LightEngine(StreamPlugin.Factory plugins) {
-        this.plugins = plugins;
-    }
-
+/** Runs the stream in one process, with one Kafka consumer and its state in RocksDB. */
+public record LightEngine(StreamPlugin.Factory plugins) implements StreamEngine {
     @Override
     public boolean run(
             StreamRequest request,
             StreamContext context,
-            LocalStateFolder folder,
-            LeasedDataFolder archive,
-            LightEngineSupervisor.StopSignal stop) {
-        try (RocksDbStore state = RocksDbStore.open(folder.path(), context.progress());
+            LocalStateFolder state,
+            LeasedDataFolder folder,
+            StopSignal stop) {
+        try (RocksDbStore store = RocksDbStore.open(state.path(), context.progress());
                 StreamPlugin plugin = plugins.start(
-                        context, folder.path(), path -> RocksDbStore.open(path, ProgressListener.SILENT))) {
+                        context, state.path(), path -> RocksDbStore.open(path, ProgressListener.SILENT))) {
             LightEngineStores stores = new LightEngineStores(
-                    state,
-                    archive,
+                    store,
+                    folder,
                     () -> new KafkaTopicClient(request.kafka()),
-                    // Only at the start: a folder that adopts Redis later has the last word.
-                    () -> request.connectRedis(
-                            context.metrics().lastCheckpoint().isEmpty()),
+                    () -> request.connectRedis(context.isFirstStart()),
                     request.hbase() == null ? null : () -> requireNonNull(request.connectHBase()),
                     plugin);
-            boolean published = new LightEngineSupervisor(context, stores, stop).run();
-            if (published && request.policy().untilCaughtUp()) {
+            boolean allPublished = new LightEngineSupervisor(context, stores, stop).run();
+            if (allPublished && request.policy().untilCaughtUp()) {
                 plugin.finish();
             }
-            return published;
+            return allPublished;
         }
     }
 }

@@ -1,233 +1,220 @@
 package dev.openrec.runner;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.runner.input.HistoryLoader;
-import dev.openrec.runner.input.ParsedInput;
-import dev.openrec.runner.publish.LightBatchingSink;
+import dev.openrec.runner.input.ParallelParser;
+import dev.openrec.runner.publish.LightBatchWriter;
 import dev.openrec.runner.publish.LightPublisher;
 import dev.openrec.runner.state.PreparedMessage;
 import dev.openrec.runner.state.StreamState;
-import dev.openrec.serving.redis.ServingStore;
 import dev.openrec.stream.folder.HistoryBuffer;
+import dev.openrec.stream.folder.PendingFiles;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.kafka.OffsetTrackingConsumer;
+import dev.openrec.stream.kafka.OffsetTrackingConsumer.ConsumedRecord;
 import dev.openrec.stream.kafka.OpenTransactionMonitor;
-import dev.openrec.stream.kafka.TopicClient;
+import dev.openrec.stream.kafka.PartitionOffset;
 import dev.openrec.stream.listener.StreamListener;
-import dev.openrec.stream.metrics.StreamMetrics;
+import dev.openrec.stream.metrics.StreamMetrics.Counter;
+import dev.openrec.stream.metrics.StreamMetrics.Phase;
+import dev.openrec.stream.metrics.StreamMetrics.Store;
+import dev.openrec.stream.recovery.CheckpointCommitter;
+import dev.openrec.stream.recovery.CheckpointCommitter.PendingCheckpoint;
+import dev.openrec.stream.recovery.OutageTracker;
+import dev.openrec.stream.recovery.RecoveryPlan;
+import dev.openrec.stream.recovery.StoreMonitor;
 import dev.openrec.stream.runtime.IntervalTimer;
 import dev.openrec.stream.runtime.LateEventCounter;
+import dev.openrec.stream.runtime.RestartRequiredException;
 import dev.openrec.stream.runtime.StreamContext;
-import dev.openrec.stream.runtime.StreamOptions;
-import dev.openrec.stream.state.ParallelTasks;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 
 /**
- * The stream from one start to the next failure. It begins at the state's last commit, and publishes nothing until it
- * has read every history file and reached the topics' end offsets; so Redis never goes back, whoever wrote it last.
+ * The light engine's main loop for one attempt. Each step reads some input, publishes what is due, and takes a
+ * checkpoint if one is due. The loop publishes nothing until it has read all of history and reached the topics' end
+ * offsets, so no value in Redis is replaced with one from less input.
  */
 final class LightEngineLoop implements AutoCloseable {
     private static final Duration POLL_TIMEOUT = Duration.ofMillis(50);
-    /** A poll of this many is nearly full, so more are waiting. A stream that keeps up seldom gets one. */
+    /** A poll with this many records is nearly full, which means that the stream is behind Kafka. */
     private static final int BUSY_POLL_RECORDS = 1000;
 
     private final StreamContext context;
     private final StreamDataFolder folder;
     private final StreamState state;
     private final OffsetTrackingConsumer consumer;
+    private final StoreMonitor monitor;
     private final HistoryLoader history;
+    private final LightBatchWriter writer;
     private final LightPublisher publisher;
+    private final CheckpointCommitter committer;
     private final StreamListener listener;
-    private final LightBatchingSink sink;
-    private final LightEngineCheckpointer checkpointer;
+    private final OutageTracker outages;
     private final LateEventCounter lateEvents;
-    private final ServingStore serving;
     private final OpenTransactionMonitor transactions;
-    private final IntervalTimer sinceStoresSeen;
-    private final IntervalTimer sinceHistorySeen;
-    private boolean recovered;
-    private boolean outdated;
+    private final IntervalTimer sinceCheckpoint;
+    private HistoryBuffer buffer = new HistoryBuffer();
+    private boolean resumed;
     private boolean recordsWaiting;
 
     LightEngineLoop(
             StreamContext context,
             StreamDataFolder folder,
             StreamState state,
-            OffsetTrackingConsumer consumer,
+            RecoveryPlan plan,
             HistoryLoader history,
-            LightPublisher publisher,
+            LightBatchWriter writer,
+            CheckpointCommitter committer,
             StreamListener listener,
-            LightBatchingSink sink,
-            ServingStore serving,
-            LightEngineCheckpointer checkpointer) {
-        this.serving = serving;
-        this.transactions = new OpenTransactionMonitor(context.policy().maxTransactionAge());
+            OutageTracker outages) {
         this.context = context;
         this.folder = folder;
         this.state = state;
-        this.consumer = consumer;
+        this.consumer = plan.consumer();
+        this.monitor = plan.monitor();
         this.history = history;
-        this.publisher = publisher;
+        this.writer = writer;
+        this.publisher = new LightPublisher(state.dirtyKeys(), state.expiring(), writer, context.clock());
+        this.committer = committer;
         this.listener = listener;
-        this.sink = sink;
-        this.checkpointer = checkpointer;
+        this.outages = outages;
         this.lateEvents = new LateEventCounter(context);
-        this.sinceStoresSeen = new IntervalTimer(context.clock());
-        this.sinceHistorySeen = new IntervalTimer(context.clock());
+        this.transactions = new OpenTransactionMonitor(context.policy().maxTransactionAge());
+        this.sinceCheckpoint = new IntervalTimer(context.clock());
     }
 
-    /** Does a little of whatever there is to do. */
     void step() {
         Instant now = context.clock().instant();
         state.setClock(now);
         checkStores();
-        if (history.hasMore()) {
-            history.readSome(publisher::addDeferred);
-        }
-        if (publisher.canFlush() ? !context.policy().untilCaughtUp() : !history.hasMore()) {
-            boolean busy = history.hasMore() || publisher.isBusy() || listener.isBusy();
-            List<OffsetTrackingConsumer.ConsumedRecord> reads =
-                    fromKafka(() -> consumer.poll(busy ? Duration.ZERO : POLL_TIMEOUT, now));
-            applyUntilMemoryIsFull(reads, now);
-            recordsWaiting = reads.size() >= BUSY_POLL_RECORDS;
-            publisher.setRecordsWaiting(recordsWaiting);
+        history.readSome(publisher::addDeferred);
+        if (publisher.isOpen() ? !context.policy().untilCaughtUp() : !history.hasMore()) {
+            pollKafka(now);
         }
         countDueEvents();
-        if (!publisher.canFlush() && consumer.isCaughtUp()) {
+        if (!publisher.isOpen() && consumer.isCaughtUp()) {
             publisher.open();
             listener.onCaughtUp();
             commit();
         }
         publish();
-        if (checkpointer.isNeededForMemory(publisher.dirtyKeyBytes())
-                || (checkpointer.isDue() && !publisher.isFlushTimerRunning())) {
-            beginCheckpoint();
-            recovered = true;
+        boolean checkpointDue = isMemoryFull()
+                || (sinceCheckpoint.hasPassed(context.policy().checkpointInterval()) && !publisher.hasLiveKeys());
+        if (checkpointDue) {
+            checkpoint();
         }
-        recovered |= isIdle();
         context.metrics().heartbeat(now, phase(), consumer.lag());
+        // Either condition shows that the stores work again after an outage.
+        if (!resumed && (checkpointDue || isIdle())) {
+            outages.resume();
+            resumed = true;
+        }
     }
 
-    /** Whether the session has got far enough to show that the stores work. */
-    boolean hasRecovered() {
-        return recovered;
-    }
-
-    /** Whether the data folder has been given another catalog since the session began. */
-    boolean isOutdated() {
-        return outdated;
-    }
-
-    /** Whether all that has been read is published. */
+    /** Whether everything that has been read is published. */
     boolean isIdle() {
-        return publisher.isIdle() && !history.hasMore() && listener.isIdle();
+        return publisher.isOpen()
+                && !history.hasMore()
+                && !publisher.hasDeferredKeys()
+                && !publisher.hasLiveOrThrottledKeys()
+                && !publisher.areTilesDue()
+                && listener.isIdle();
     }
 
-    void checkpoint() {
+    /** Takes a checkpoint, and waits for the state to reach the disk. */
+    void checkpointDurably() {
         listener.flush();
-        beginCheckpoint();
+        checkpoint();
         state.awaitDurable();
-    }
-
-    /** Fails if Redis has lost what it was given. */
-    void checkIntact() {
-        serving.checkIntact();
     }
 
     @Override
     public void close() {
-        sink.awaitPendingWrite();
+        writer.awaitPendingWrite();
         history.close();
         listener.close();
     }
 
     private void checkStores() {
-        if (sinceStoresSeen.restartIfPassed(StreamOptions.STORE_CHECK_INTERVAL)) {
-            checkpointer.checkLease();
-            outdated = !folder.catalog().stamp().equals(state.catalog().stamp());
-            serving.checkIntact();
-            fromKafka(() -> {
-                consumer.refresh();
-                return consumer;
-            });
-            context.reportProblems(
-                    StreamMetrics.Store.KAFKA,
-                    transactions.problemsIn(consumer.ranges(), context.clock().instant()));
-            context.reportProblems(StreamMetrics.Store.REDIS, serving.problems());
-        }
-        if (publisher.canFlush()
-                && !context.policy().untilCaughtUp()
-                && !history.hasMore()
-                && sinceHistorySeen.restartIfPassed(StreamOptions.HISTORY_SCAN_INTERVAL)) {
-            serving.recordHistory(history.lookForRecentFiles());
-            context.reportProblems(StreamMetrics.Store.HISTORY, folder.problems());
-        }
-    }
-
-    /** When Kafka fails, what has been read is still sound, and may be nowhere else by the time Kafka is back. */
-    private <T> T fromKafka(Supplier<T> call) {
+        boolean checked;
         try {
-            return call.get();
-        } catch (OpenrecException e) {
-            countDueEvents();
-            checkpoint();
-            throw e;
+            checked = monitor.checkStoresIfDue();
+        } catch (RestartRequiredException catalogChanged) {
+            throw checkpointBefore(catalogChanged);
         }
-    }
-
-    private void applyUntilMemoryIsFull(List<OffsetTrackingConsumer.ConsumedRecord> reads, Instant now) {
-        List<OffsetTrackingConsumer.ConsumedRecord> untaken = new ArrayList<>();
-        ParallelTasks.forEachInOrder(reads, read -> parse(read, now), parsed -> {
-            if (untaken.isEmpty() && !state.isOverfull()) {
-                apply(parsed, now);
-            } else {
-                untaken.add(parsed.source());
+        if (checked) {
+            try {
+                consumer.refresh();
+            } catch (OpenrecException kafkaFailed) {
+                throw checkpointBefore(kafkaFailed);
             }
-        });
-        if (!untaken.isEmpty()) {
-            consumer.seekBackTo(untaken);
+            context.reportProblems(
+                    Store.KAFKA,
+                    transactions.problemsIn(consumer.ranges(), context.clock().instant()));
+        }
+        if (publisher.isOpen()) {
+            monitor.scanHistoryIfDue();
         }
     }
 
-    private ParsedInput<OffsetTrackingConsumer.ConsumedRecord> parse(
-            OffsetTrackingConsumer.ConsumedRecord read, Instant now) {
-        return ParsedInput.of(read, () -> state.prepare(read.record().decode(now), false));
+    /** Saves the records that have been read before a failure ends the attempt, since Kafka may not have them later. */
+    private OpenrecException checkpointBefore(OpenrecException failure) {
+        countDueEvents();
+        checkpointDurably();
+        return failure;
     }
 
-    private void apply(ParsedInput<OffsetTrackingConsumer.ConsumedRecord> parsed, Instant now) {
-        context.metrics().add(StreamMetrics.Counter.RECORDS, 1);
-        PreparedMessage record = parsed.prepared();
-        if (record != null && parsed.source().isLeftToHistory(record.message())) {
+    private void pollKafka(Instant now) {
+        boolean busy = history.hasMore()
+                || (publisher.isOpen() && publisher.hasDeferredKeys())
+                || publisher.areTilesDue()
+                || listener.isBusy();
+        List<ConsumedRecord> records;
+        try {
+            records = consumer.poll(busy ? Duration.ZERO : POLL_TIMEOUT, now);
+        } catch (OpenrecException kafkaFailed) {
+            throw checkpointBefore(kafkaFailed);
+        }
+        List<ConsumedRecord> unapplied = ParallelParser.parseAndApply(
+                records,
+                state,
+                consumed -> state.prepare(consumed.record().decode(now), false),
+                (consumed, prepared) -> apply(consumed, prepared, now),
+                this::reject);
+        context.metrics().add(Counter.RECORDS, records.size() - unapplied.size());
+        if (!unapplied.isEmpty()) {
+            consumer.seekBackTo(unapplied);
+        }
+        recordsWaiting = records.size() >= BUSY_POLL_RECORDS;
+    }
+
+    private void apply(ConsumedRecord consumed, PreparedMessage prepared, Instant now) {
+        Message message = prepared.message();
+        if (consumed.isLeftToHistory(message)) {
             return;
         }
-        if (record != null) {
-            lateEvents.observe(
-                    parsed.source().record().partition(), record.message().mutation(), now);
-            boolean inHistory = state.applyRecord(record, publisher::addLive);
-            // Reading the topics again would otherwise copy days of history.
-            if (!inHistory || publisher.canFlush()) {
-                checkpointer.buffer().add(record.message(), now);
-            }
-        } else if (!parsed.source().alreadyInFolder()) {
-            reject(parsed.source().record(), requireNonNull(parsed.rejection()));
+        lateEvents.observe(consumed.record().partition(), message.mutation(), now);
+        boolean inHistory = state.applyRecord(prepared, publisher::addLive);
+        // A new state reads the topics from their start, and must not append days of records to history again.
+        if (!inHistory || publisher.isOpen()) {
+            buffer.add(message, now);
         }
     }
 
-    private void reject(TopicClient.TopicRecord delivery, RejectionException why) {
-        checkpointer.buffer().add(HistoryBuffer.rejected(delivery, why));
-        context.countRejected(delivery, why);
+    private void reject(ConsumedRecord consumed, RejectionException rejection) {
+        if (!consumed.alreadyInFolder()) {
+            buffer.add(consumed.record().asRejected(rejection));
+            context.countRejected(consumed.record(), rejection);
+        }
     }
 
     private void countDueEvents() {
         while (state.countDueEvents(publisher::addLive)) {
-            if (checkpointer.isNeededForMemory(publisher.dirtyKeyBytes())) {
+            if (isMemoryFull()) {
                 commit();
             }
         }
@@ -235,35 +222,75 @@ final class LightEngineLoop implements AutoCloseable {
 
     private void publish() {
         listener.publishSome(recordsWaiting);
-        publisher.flushDue(this::commit);
-        if (!history.hasMore()) {
-            publisher.flushSomeBacklog(this::commit);
+        if (publisher.isFlushDue(recordsWaiting)) {
+            flush();
         }
-        if (!sink.isComplete() && !publisher.isRepublishing()) {
-            // Nothing would publish it all again, so the state must first know which of its tiles expire.
-            checkpoint();
-            sink.markComplete();
+        if (publisher.areTilesDue()) {
+            applyPendingDeltas();
+            publisher.renewSomeTiles();
+        }
+        if (publisher.isOpen() && !history.hasMore() && publisher.hasDeferredKeys()) {
+            applyPendingDeltas();
+            publisher.flushSomeDeferred();
+        }
+        if (!writer.isComplete() && !state.dirtyKeys().isRepublishing()) {
+            // The full republish has recorded in the state which snapshots expire. That record must be durable before
+            // the commit marker says "complete", since a restart would not republish again.
+            checkpointDurably();
+            writer.markComplete();
         }
     }
 
-    /** The state may still be on its way to the disk. */
-    private void beginCheckpoint() {
-        publisher.flushAllLive(this::commit);
+    private void checkpoint() {
+        publisher.releaseThrottled();
+        flush();
         commit();
+    }
+
+    private void flush() {
+        if (publisher.hasLiveKeys()) {
+            applyPendingDeltas();
+            publisher.flush();
+        }
+    }
+
+    private void applyPendingDeltas() {
+        if (!state.applyPendingDeltas()) {
+            commit();
+        }
+    }
+
+    private boolean isMemoryFull() {
+        long memoryBytes = context.policy().stateSettings().memoryBytes();
+        return state.isFull()
+                || publisher.dirtyKeyBytes() >= memoryBytes / 2
+                || buffer.rejectedBytes() >= memoryBytes / 4;
     }
 
     private void commit() {
         publisher.storeDirtyKeys();
-        checkpointer.checkpoint(sink, publisher.canFlush());
+        sinceCheckpoint.restart();
+        PendingFiles files = folder.stage(buffer);
+        // Frees the buffer's memory, which committing the state needs.
+        buffer = new HistoryBuffer();
+        List<PartitionOffset> offsets = consumer.stateOffsets();
+        committer.commit(
+                new PendingCheckpoint(
+                        files,
+                        consumer.historyOffsets(),
+                        consumer.isReading() ? offsets : List.of(),
+                        consumer.lag(),
+                        publisher.isOpen() ? Instant.ofEpochMilli(writer.nextWatermarkRevision()) : null),
+                () -> state.commit(offsets, writer.markerRevision()));
     }
 
-    private StreamMetrics.Phase phase() {
+    private Phase phase() {
         if (history.hasMore()) {
-            return StreamMetrics.Phase.LOADING_HISTORY;
+            return Phase.LOADING_HISTORY;
         }
-        if (!publisher.canFlush()) {
-            return StreamMetrics.Phase.CATCHING_UP;
+        if (!publisher.isOpen()) {
+            return Phase.CATCHING_UP;
         }
-        return publisher.isRepublishing() ? StreamMetrics.Phase.REPUBLISHING : StreamMetrics.Phase.RUNNING;
+        return state.dirtyKeys().isRepublishing() ? Phase.REPUBLISHING : Phase.RUNNING;
     }
 }

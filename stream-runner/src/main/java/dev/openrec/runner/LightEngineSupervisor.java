@@ -1,85 +1,106 @@
 package dev.openrec.runner;
 
-import dev.openrec.core.OutageException;
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.runner.input.HistoryLoader;
+import dev.openrec.runner.publish.LightBatchWriter;
+import dev.openrec.runner.state.StateCommitMetadata;
+import dev.openrec.runner.state.StreamState;
 import dev.openrec.serving.hbase.EntityRowStore;
 import dev.openrec.serving.redis.ServingStore;
-import dev.openrec.stream.folder.HistoryEpochChangedException;
+import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.kafka.TopicClient;
+import dev.openrec.stream.listener.StreamListener;
+import dev.openrec.stream.recovery.CheckpointCommitter;
 import dev.openrec.stream.recovery.OutageTracker;
+import dev.openrec.stream.recovery.RecoveryPlan;
+import dev.openrec.stream.recovery.RestoredState;
+import dev.openrec.stream.recovery.StartupChecks;
+import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 import java.time.Duration;
-import java.util.Optional;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Runs sessions until it is told to stop. There is one way to recover from anything: an outage ends the session as a
- * crash would, and the next begins at the last checkpoint. So nothing piles up in memory while a store is away.
- */
+/** Starts a {@link LightEngineLoop} from the state's last commit, and starts another after each outage. */
 public final class LightEngineSupervisor {
-    /** How the stream is told to stop. */
-    public interface StopSignal {
-        /** Waits up to this long, and returns whether a stop has been asked for. */
-        boolean await(Duration time);
-    }
-
     private final StreamContext context;
     private final LightEngineStores stores;
+    private final StreamDataFolder folder;
     private final StopSignal stop;
     private final OutageTracker outages;
+    private @Nullable StreamState opened;
 
     public LightEngineSupervisor(StreamContext context, LightEngineStores stores, StopSignal stop) {
         this.context = context;
         this.stores = stores;
+        this.folder = stores.folder();
         this.stop = stop;
-        this.outages = new OutageTracker(context, stores.folder());
+        this.outages = new OutageTracker(context, folder);
     }
 
-    /** Returns whether all that was read has been published, too. */
+    /** Runs until it is stopped or has caught up, and returns whether everything that it read was published. */
     public boolean run() {
-        while (true) {
-            try {
-                Optional<Boolean> published = runAttempt();
-                if (published.isPresent()) {
-                    return published.get();
-                }
-                context.progress()
-                        .note("Switching to " + stores.folder().catalog().stamp() + ".");
-            } catch (HistoryEpochChangedException changed) {
-                context.progress().note(String.valueOf(changed.getMessage()));
-            } catch (OutageException outage) {
-                outages.pause(outage);
-            }
-            if (stop.await(outages.nextBackoff())) {
-                return false;
-            }
-        }
+        return outages.runWithRestarts(stop, this::runAttempt);
     }
 
-    /** Empty if the session has made way for one with another catalog. */
-    private Optional<Boolean> runAttempt() {
-        stores.folder().holdLease();
-
+    private boolean runAttempt() {
         try (TopicClient topics = stores.topics().get();
                 ServingStore serving = stores.serving().get();
                 EntityRowStore rows =
                         stores.rows() == null ? null : stores.rows().get();
-                LightEngineLoop loop = new LightEngineStartup(
-                                context, stores.folder(), topics, serving, rows, stores.plugin())
-                        .start(stores.state())) {
-            boolean resumed = false;
+                LightEngineLoop loop = start(topics, serving, rows)) {
             while (!stop.await(Duration.ZERO) && !(context.policy().untilCaughtUp() && loop.isIdle())) {
                 loop.step();
-                if (loop.isOutdated()) {
-                    loop.checkpoint();
-                    return Optional.empty();
-                }
-                if (!resumed && loop.hasRecovered()) {
-                    outages.resume();
-                    resumed = true;
-                }
             }
-            loop.checkpoint();
-            loop.checkIntact();
-            return Optional.of(loop.isIdle());
+            loop.checkpointDurably();
+            serving.checkIntact();
+            return loop.isIdle();
+        } finally {
+            // Frees the uncommitted changes while the stream waits for its next attempt.
+            opened = null;
         }
+    }
+
+    private LightEngineLoop start(TopicClient topics, ServingStore serving, @Nullable EntityRowStore rows) {
+        RecoveryPlan plan = new StartupChecks(context, folder, topics, serving, rows, context.isFirstStart())
+                .run(openState(), this::discardState, context.progress());
+        StreamState state = requireNonNull(opened);
+        if (context.policy().untilCaughtUp()) {
+            plan.consumer().stopAtEndOffsets();
+        }
+        if (plan.needsFullRepublish()) {
+            state.dirtyKeys().startRepublish();
+        }
+        HistoryLoader history = new HistoryLoader(context, state, plan.unread());
+        LightBatchWriter writer =
+                new LightBatchWriter(context, folder, state, history, serving, rows, plan.lastRevision());
+        CheckpointCommitter committer =
+                new CheckpointCommitter(context, folder, topics::commit, state.files(), plan.checkpoint());
+        StreamListener listener = state.attachListener(stores.plugin(), writer::writeNow);
+        return new LightEngineLoop(context, folder, state, plan, history, writer, committer, listener, outages);
+    }
+
+    private RestoredState openState() {
+        StreamState state = StreamState.open(
+                stores.state(),
+                context.policy().stateSettings(),
+                stores.plugin().stateLayout(),
+                folder.catalog(),
+                context.clock().instant(),
+                context.progress());
+        opened = state;
+        return new RestoredState(
+                stores.state().toString(),
+                state.catalog(),
+                state.files(),
+                state.lastCommit().map(StateCommitMetadata::positions).orElse(List.of()),
+                state.lastCommit().map(StateCommitMetadata::receiptRevision).orElse(0L));
+    }
+
+    private RestoredState discardState(String reason) {
+        context.progress().warn("The state " + reason + ", so it is made again from history and Kafka.");
+        stores.state().clear();
+        return openState();
     }
 }

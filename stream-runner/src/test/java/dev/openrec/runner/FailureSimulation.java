@@ -21,6 +21,7 @@ import dev.openrec.stream.kafka.KafkaPartition;
 import dev.openrec.stream.kafka.TopicClient;
 import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.metrics.StreamMetrics;
+import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
 import dev.openrec.stream.state.StateSettings;
@@ -186,7 +187,7 @@ public class FailureSimulation {
         }
     }
 
-    private boolean stream(boolean untilCaughtUp, LightEngineSupervisor.StopSignal stop) {
+    private boolean stream(boolean untilCaughtUp, StopSignal stop) {
         StateSettings shape =
                 new StateSettings(new NewItemsRule(NEW_ITEMS), TilingPolicy.DEFAULT, true, oneIn(2) ? 30_000 : 1 << 30);
         StreamOptions options = new StreamOptions(

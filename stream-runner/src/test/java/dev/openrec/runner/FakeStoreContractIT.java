@@ -17,6 +17,7 @@ import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.history.log.RawMessageReader;
 import dev.openrec.runner.fake.FakeStateStore;
 import dev.openrec.runner.state.RocksDbStore;
@@ -307,10 +308,10 @@ class FakeStoreContractIT {
                 new LeasedDataFolder(new DataFolder(root), "", files -> {}, new RecordingProgress())) {
             StreamDataFolder archive = kind.equals("fake") ? new FakeDataFolder(FaultInjector.NONE) : real;
             archive.holdLease();
-            assertThat(archive.listHistory(StreamDataFolder.OnLoss.FAIL, file -> false)
+            assertThat(archive.listHistory(HistoryLossPolicy.FAIL, file -> false)
                             .files())
                     .isEmpty();
-            assertThat(archive.append(new HistoryBuffer())).isEmpty();
+            assertThat(archive.publish(archive.stage(new HistoryBuffer()))).isEmpty();
             assertThat(archive.checkpoint()).isEmpty();
             assertThat(archive.durableWatermark()).isEmpty();
 
@@ -319,7 +320,7 @@ class FakeStoreContractIT {
                 byte[] line = bytes(TestMessages.event("e" + round, "u", "i", "click", 86_400));
                 HistoryBuffer buffer = new HistoryBuffer();
                 buffer.add(Message.parse(line, EntityType.EVENT), Instant.EPOCH);
-                List<HistoryFile> written = archive.append(buffer);
+                List<HistoryFile> written = archive.publish(archive.stage(buffer));
                 all.addAll(written);
                 Instant now = Instant.ofEpochMilli(round);
                 StreamCheckpoint checkpoint = StreamCheckpoint.NONE.next(
@@ -344,7 +345,7 @@ class FakeStoreContractIT {
                 assertThat(archive.checkpoint()).contains(checkpoint);
                 assertThat(archive.durableWatermark()).contains(now);
             }
-            assertThat(archive.listHistory(StreamDataFolder.OnLoss.FAIL, file -> false)
+            assertThat(archive.listHistory(HistoryLossPolicy.FAIL, file -> false)
                             .files())
                     .containsExactlyInAnyOrderElementsOf(all);
             assertThat(archive.generationMadeFrom(all)).isEmpty();

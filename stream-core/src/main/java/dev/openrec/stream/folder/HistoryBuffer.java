@@ -4,10 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
-import dev.openrec.core.message.RejectionException;
 import dev.openrec.history.folder.RejectedRecord;
-import dev.openrec.stream.kafka.KafkaPartition;
-import dev.openrec.stream.kafka.TopicClient;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -39,12 +36,6 @@ public final class HistoryBuffer {
                 + 2L
                         * requireNonNullElse(record.record(), requireNonNullElse(record.recordBase64(), ""))
                                 .length();
-    }
-
-    public static RejectedRecord rejected(TopicClient.TopicRecord delivery, RejectionException why) {
-        KafkaPartition from = delivery.partition();
-        return RejectedRecord.inTopic(
-                from.topic(), from.number(), delivery.offset(), delivery.value(), why, delivery.type());
     }
 
     public long lineCount() {

@@ -5,6 +5,7 @@ import dev.openrec.history.log.HistoryChangeDetector;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryInventory;
 import dev.openrec.history.log.HistoryLossCheck;
+import dev.openrec.stream.runtime.RestartRequiredException;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -59,7 +60,8 @@ final class HistoryChangeMonitor {
             inventory.add(workspace, toRead);
         }
         if (inventory.epoch() != epoch) {
-            throw new HistoryEpochChangedException();
+            throw new RestartRequiredException(
+                    "Records have been taken out of history, so the stream starts again from what is left.");
         }
         return toRead;
     }

@@ -20,6 +20,7 @@ import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.log.HistoryLossCheck;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.history.log.RawMessageReader;
+import dev.openrec.stream.folder.KnownHistoryFiles.FolderVersion;
 import dev.openrec.stream.metrics.StreamPause;
 import java.io.IOException;
 import java.time.Instant;
@@ -97,21 +98,19 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
 
     /** Without the lease, it leaves the inventory as it is. */
     @Override
-    public ListedHistory listHistory(OnLoss onLoss, Predicate<HistoryFile> known) {
+    public ListedHistory listHistory(HistoryLossPolicy policy, Predicate<HistoryFile> known) {
         HistoryLossCheck check = inventory.check();
-        HistoryLossPolicy policy = HistoryLossPolicy.valueOf(onLoss.name());
+
         Function<List<HistoryFile>, Collection<HistoryFile>> unread =
                 files -> files.stream().filter(known.negate()).toList();
         HistoryLossCheck passed =
                 orOutage("Cannot check " + data.history(), () -> policy.apply(check, unread, workspace, progress));
-        return startMonitoring(
-                passed, policy == HistoryLossPolicy.ACCEPT ? passed.files() : passed.filesBeforeLosses());
-    }
-
-    private ListedHistory startMonitoring(HistoryLossCheck check, List<HistoryFile> files) {
-        monitor = new HistoryChangeMonitor(inventory, check);
-        long sequence = checkpoint().orElse(StreamCheckpoint.NONE).sequence();
-        return new ListedHistory(files, new KnownHistoryFiles.FolderVersion(check.epoch(), sequence));
+        monitor = new HistoryChangeMonitor(inventory, passed);
+        return new ListedHistory(
+                policy == HistoryLossPolicy.ACCEPT ? passed.files() : passed.filesBeforeLosses(),
+                new FolderVersion(
+                        passed.epoch(),
+                        checkpoint().orElse(StreamCheckpoint.NONE).sequence()));
     }
 
     @Override
@@ -159,10 +158,10 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     }
 
     @Override
-    public List<HistoryFile> append(HistoryBuffer buffer) {
+    public PendingFiles stage(HistoryBuffer buffer) {
         holdLease();
         JobWorkspace held = requireNonNull(workspace);
-        return publish(orOutage("Cannot write to " + data.root(), () -> {
+        return orOutage("Cannot write to " + data.root(), () -> {
             try {
                 return PendingFiles.stage(buffer, held, data);
             } catch (IOException e) {
@@ -170,10 +169,10 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
                 held.staging().deleteRecursively();
                 throw e;
             }
-        }));
+        });
     }
 
-    /** As {@link #append}, for arrivals that have been staged. */
+    @Override
     public List<HistoryFile> publish(PendingFiles staged) {
         List<HistoryFile> files = new ArrayList<>();
         write(held -> {

@@ -5,8 +5,10 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.log.CompactionLineage;
 import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.history.log.RawMessageReader;
 import dev.openrec.stream.metrics.StreamPause;
+import dev.openrec.stream.runtime.RestartRequiredException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -22,14 +24,6 @@ public interface StreamDataFolder {
     /** All of history's files, and the version of the data folder that they belong to. */
     record ListedHistory(List<HistoryFile> files, KnownHistoryFiles.FolderVersion folderVersion) {}
 
-    /** What a listing does if history has lost files. */
-    enum OnLoss {
-        FAIL,
-        /** If the caller has read all the lost files, they are listed as they were, and reported among the {@link #problems}. */
-        FAIL_UNLESS_KNOWN,
-        ACCEPT
-    }
-
     /** Takes the lease the first time. Fails for good if another stream has it, or has taken it since. */
     void holdLease();
 
@@ -41,11 +35,11 @@ public interface StreamDataFolder {
      *
      * @param known says which files the caller has read, and so need not be checked byte by byte
      */
-    ListedHistory listHistory(OnLoss onLoss, Predicate<HistoryFile> known);
+    ListedHistory listHistory(HistoryLossPolicy onLoss, Predicate<HistoryFile> known);
 
     /**
      * Returns the files that have appeared or grown since the last listing, without the damaged ones. A change in a quiet folder may be found only
-     * by a later call. Throws {@link HistoryEpochChangedException} if records have left history since {@link #listHistory}.
+     * by a later call. Throws {@link RestartRequiredException} if records have left history since {@link #listHistory}.
      */
     List<HistoryFile> recentChanges();
 
@@ -62,8 +56,11 @@ public interface StreamDataFolder {
     /** The current generation, if it was made from nothing but these files as they are now, or what they hold. */
     Optional<GenerationSeed> generationMadeFrom(List<HistoryFile> files);
 
-    /** Makes the records durable, and returns the new history files. After a failure, any whole files may be there. */
-    List<HistoryFile> append(HistoryBuffer buffer);
+    /** Writes the records to durable files that are not yet part of history. */
+    PendingFiles stage(HistoryBuffer buffer);
+
+    /** Moves staged files into place, and returns the new history files. A failure may leave some of them moved. */
+    List<HistoryFile> publish(PendingFiles staged);
 
     Optional<StreamCheckpoint> checkpoint();
 

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.CommitFailedException;
@@ -35,6 +36,7 @@ public final class KafkaTopicClient implements TopicClient {
     private static final Duration VALIDATION_TIMEOUT = Duration.ofSeconds(8);
 
     private final KafkaAddress kafka;
+    private final Predicate<KafkaPartition> isVisible;
     private final Map<String, EntityType> types = new HashMap<>();
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final OffsetRangeFetcher ranges;
@@ -43,7 +45,13 @@ public final class KafkaTopicClient implements TopicClient {
     private final Map<TopicPartition, Long> reported = new HashMap<>();
 
     public KafkaTopicClient(KafkaAddress kafka) {
+        this(kafka, partition -> true);
+    }
+
+    /** Creates a client that sees only some partitions, for one of several parallel readers. */
+    public KafkaTopicClient(KafkaAddress kafka, Predicate<KafkaPartition> isVisible) {
         this.kafka = kafka;
+        this.isVisible = isVisible;
         kafka.topics().forEach((type, topic) -> types.put(topic, type));
         consumer = newConsumer();
         try {
@@ -56,7 +64,9 @@ public final class KafkaTopicClient implements TopicClient {
 
     @Override
     public List<OffsetRange> ranges() {
-        return ranges.all();
+        return ranges.all().stream()
+                .filter(range -> isVisible.test(range.partition()))
+                .toList();
     }
 
     /** A consumer validates a position that has a leader epoch before it reports that position. */
@@ -110,7 +120,8 @@ public final class KafkaTopicClient implements TopicClient {
     @Override
     public PollResult poll(Duration wait) {
         PollResult poll = new PollResult(new ArrayList<>(), new HashMap<>());
-        long bytes = addTo(poll, wait);
+        // A reader may have no partition, and Kafka's consumer refuses to poll without one.
+        long bytes = reported.isEmpty() ? 0 : addTo(poll, wait);
         for (long more = bytes; more > 0 && bytes < POLL_BYTES; bytes += more) {
             more = addTo(poll, Duration.ZERO);
         }

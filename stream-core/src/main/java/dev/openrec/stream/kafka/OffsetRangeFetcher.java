@@ -36,10 +36,13 @@ import org.jspecify.annotations.Nullable;
 /** Asks the brokers what the topics hold. It creates none, and has connections of its own, so no fetch delays it. */
 public final class OffsetRangeFetcher implements AutoCloseable {
     private static final String TIMEOUT_MILLIS = "8000";
+    private static final Duration CONFIG_CHECK_INTERVAL = Duration.ofMinutes(1);
 
     private final KafkaAddress kafka;
     private final Admin admin;
     private boolean configsDenied;
+    private boolean compacted;
+    private long nextConfigCheckNanos = System.nanoTime();
 
     public OffsetRangeFetcher(KafkaAddress kafka) {
         this.kafka = kafka;
@@ -75,7 +78,10 @@ public final class OffsetRangeFetcher implements AutoCloseable {
         await(highWatermarks.all(), null);
         ListOffsetsResult ends = offsets(topicIds.keySet(), OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
         String eventTopic = kafka.topics().get(EntityType.EVENT);
-        boolean compacted = eventTopic != null && topics.contains(eventTopic) && isCompacted(eventTopic);
+        if (eventTopic != null && topics.contains(eventTopic) && System.nanoTime() - nextConfigCheckNanos >= 0) {
+            compacted = isCompacted(eventTopic);
+            nextConfigCheckNanos = System.nanoTime() + CONFIG_CHECK_INTERVAL.toNanos();
+        }
         List<TopicClient.OffsetRange> ranges = new ArrayList<>();
         topicIds.forEach((partition, topicId) -> {
             ListOffsetsResult.ListOffsetsResultInfo latest = await(highWatermarks.partitionResult(partition), null);

@@ -1,9 +1,11 @@
 package dev.openrec.stream.kafka;
 
+import dev.openrec.core.OutageException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.KafkaMessageDecoder;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.history.folder.RejectedRecord;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -47,6 +49,10 @@ public interface TopicClient extends AutoCloseable {
         /** Returns the message that history gets for this record. */
         public Message decode(Instant now) throws RejectionException {
             return KafkaMessageDecoder.decode(value, type, timestampMillis, offset, now);
+        }
+
+        public RejectedRecord asRejected(RejectionException rejection) {
+            return RejectedRecord.inTopic(partition.topic(), partition.number(), offset, value, rejection, type);
         }
 
         TopicRecord withTimestamp(long millis) {

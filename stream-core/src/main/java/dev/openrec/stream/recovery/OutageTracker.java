@@ -2,26 +2,37 @@ package dev.openrec.stream.recovery;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
+import dev.openrec.core.time.Backoff;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.metrics.StreamMetrics;
+import dev.openrec.stream.metrics.StreamMetrics.Counter;
 import dev.openrec.stream.metrics.StreamPause;
 import dev.openrec.stream.runtime.IntervalTimer;
+import dev.openrec.stream.runtime.RestartRequiredException;
+import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
+import dev.openrec.stream.runtime.StreamOptions;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
-import java.util.List;
 
-/** Tells the user and the data folder that the stream has paused or resumed, and says how long to wait. */
+/**
+ * Restarts a stream after an outage, and reports in the log, the metrics and the data folder that the stream has paused
+ * or resumed. An outage ends an attempt as a crash would, and the next attempt begins at the last checkpoint. So there
+ * is only one way to recover, and nothing piles up in memory while a store is unavailable.
+ */
 public final class OutageTracker {
-    private static final Duration INITIAL_BACKOFF = Duration.ofMillis(250);
-    private static final Duration MAX_BACKOFF = Duration.ofSeconds(15);
     private static final Duration REMINDER_INTERVAL = Duration.ofMinutes(1);
+
+    /** One run of an engine, from its last checkpoint until it finishes or fails. */
+    public interface Attempt<E extends Exception> {
+        /** Returns whether everything that was read has also been published. */
+        boolean run() throws E;
+    }
 
     private final StreamContext context;
     private final StreamDataFolder folder;
     private final IntervalTimer sinceLogged;
-    private Duration backoff = INITIAL_BACKOFF;
+    private final Backoff backoff = new Backoff(Duration.ofMillis(250), Duration.ofSeconds(15));
 
     public OutageTracker(StreamContext context, StreamDataFolder folder) {
         this.context = context;
@@ -29,7 +40,22 @@ public final class OutageTracker {
         this.sinceLogged = new IntervalTimer(context.clock());
     }
 
-    /** Fails once the policy's patience is over. */
+    /** Runs attempts under the lease until one finishes, and returns its result; or false if stopped between two. */
+    public <E extends Exception> boolean runWithRestarts(StopSignal stop, Attempt<E> attempt) throws E {
+        do {
+            try {
+                folder.holdLease();
+                return attempt.run();
+            } catch (RestartRequiredException restart) {
+                context.progress().note(String.valueOf(restart.getMessage()));
+            } catch (OutageException outage) {
+                pause(outage);
+            }
+        } while (!stop.await(nextBackoff()));
+        return false;
+    }
+
+    /** Reports the outage. Fails once the stream has been paused for {@link StreamOptions#maxOutage}. */
     public synchronized void pause(OutageException outage) {
         StreamMetrics metrics = context.metrics();
         StreamPause before = metrics.pause();
@@ -39,29 +65,26 @@ public final class OutageTracker {
                 StreamPause.since(since, String.valueOf(outage.getMessage()).replaceFirst("\\.$", ""));
         try {
             folder.reportPause(pause);
-        } catch (OutageException alsoAway) {
-            // Then status shows a checkpoint that grows old.
+        } catch (OutageException folderUnavailable) {
+            // The status command still shows the outage, as a checkpoint that grows old.
         }
-        Duration patience = context.policy().maxOutage();
-        if (patience != null && !now.isBefore(since.plus(patience))) {
+        Duration limit = context.policy().maxOutage();
+        if (limit != null && !now.isBefore(since.plus(limit))) {
             throw new OpenrecException(
-                    pause.reason() + ". Gave up after " + patience.toSeconds()
-                            + " s; nothing is lost, so run it again.",
+                    pause.reason() + ". Gave up after " + limit.toSeconds() + " s; nothing is lost, so run it again.",
                     outage);
         }
         metrics.setPause(pause);
-        metrics.add(StreamMetrics.Counter.OUTAGES, before == null ? 1 : 0);
+        metrics.add(Counter.OUTAGES, before == null ? 1 : 0);
         if (!pause.equals(before) || sinceLogged.hasPassed(REMINDER_INTERVAL)) {
-            context.progress().note("Paused. " + pause.reason() + ". Nothing is lost; trying again.");
+            context.progress().warn("Paused. " + pause.reason() + ". Nothing is lost; trying again.");
             sinceLogged.restart();
         }
     }
 
-    /** Each is longer than the last, until the stream resumes. */
+    /** Returns how long to wait before the next attempt. The wait grows until the stream resumes. */
     public synchronized Duration nextBackoff() {
-        Duration next = backoff;
-        backoff = Collections.min(List.of(backoff.multipliedBy(2), MAX_BACKOFF));
-        return next;
+        return backoff.next();
     }
 
     public synchronized void resume() {
@@ -70,6 +93,6 @@ public final class OutageTracker {
             context.progress().note("Resumed.");
         }
         context.metrics().setPause(null);
-        backoff = INITIAL_BACKOFF;
+        backoff.reset();
     }
 }

@@ -1,110 +1,200 @@
 package dev.openrec.stream.recovery;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.UserOption;
+import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.history.log.HistoryLossPolicy;
+import dev.openrec.serving.hbase.EntityRowStore;
+import dev.openrec.serving.redis.CommitMarker;
 import dev.openrec.serving.redis.ServingStore;
 import dev.openrec.stream.folder.KnownHistoryFiles;
 import dev.openrec.stream.folder.KnownHistoryFiles.FolderVersion;
+import dev.openrec.stream.folder.KnownHistoryFiles.MissingCounts;
+import dev.openrec.stream.folder.StreamCheckpoint;
 import dev.openrec.stream.folder.StreamDataFolder;
-import dev.openrec.stream.kafka.PartitionOffset;
+import dev.openrec.stream.folder.StreamDataFolder.ListedHistory;
+import dev.openrec.stream.folder.UnreadHistory;
+import dev.openrec.stream.kafka.OffsetTrackingConsumer;
 import dev.openrec.stream.kafka.PartitionOffsets;
 import dev.openrec.stream.kafka.TopicClient;
-import dev.openrec.stream.metrics.StreamMetrics;
+import dev.openrec.stream.metrics.StreamMetrics.Store;
 import dev.openrec.stream.runtime.StreamContext;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Compares a state with the data folder, Redis and Kafka at the start of a session, for every engine. It fails if going on would
- * lose records without the user having accepted that.
+ * The checks with which every engine begins an attempt, which is one run from a start to the next failure. They compare
+ * the restored state with the data folder, Kafka and Redis, and fail if continuing would lose records or lower a value
+ * without the user's consent. Nothing is written to Redis or HBase until all of them have passed.
  *
- * @param firstStart whether this is the job's first session. {@code --accept-loss} applies only then, since the user cannot
- *     have known of a later loss.
- * @param stateName the state's location, as error messages name it
+ * @param rows null without HBase
+ * @param firstStart whether the job has committed no checkpoint since the user started it
  */
 public record StartupChecks(
-        StreamContext context, StreamDataFolder archive, ServingStore serving, boolean firstStart, String stateName) {
+        StreamContext context,
+        StreamDataFolder folder,
+        TopicClient topics,
+        ServingStore serving,
+        @Nullable EntityRowStore rows,
+        boolean firstStart) {
+
     /** Why a state counts records that history does not have. */
-    public enum StateAhead {
+    private enum StateAhead {
         RECORDS_REMOVED("counts records that have been taken out of history"),
         FOLDER_RESTORED("is ahead of the data folder, as after restoring a backup");
 
-        private final String description;
+        private final String reason;
 
-        StateAhead(String description) {
-            this.description = description;
-        }
-
-        /** Completes the sentence "The state ...". */
-        public String description() {
-            return description;
+        StateAhead(String reason) {
+            this.reason = reason;
         }
     }
 
+    /** The user's acceptance of a loss holds only at the first start, since the user cannot know of a later loss. */
     public boolean acceptsLoss() {
         return firstStart && context.policy().acceptLoss();
     }
 
-    /** After the first start, the loss of a file that the state has already read is reported, and does not stop the stream. */
-    public StreamDataFolder.ListedHistory listHistory(KnownHistoryFiles known) {
-        StreamDataFolder.OnLoss onLoss = acceptsLoss()
-                ? StreamDataFolder.OnLoss.ACCEPT
-                : firstStart ? StreamDataFolder.OnLoss.FAIL : StreamDataFolder.OnLoss.FAIL_UNLESS_KNOWN;
-        StreamDataFolder.ListedHistory listing = archive.listHistory(onLoss, known::contains);
-        context.reportProblems(StreamMetrics.Store.HISTORY, archive.problems());
-        if (!acceptsLoss() && archive.problems().isEmpty()) {
-            serving.checkHistoryNotRolledBack();
-        }
-        return listing;
-    }
+    /**
+     * Makes the checks, and then claims Redis for the data folder. The caller must hold the lease.
+     *
+     * @param discardState is called if the state is ahead of history, with a reason that completes the sentence "The
+     *     state ...". It must return an empty state, or throw.
+     * @param kafkaLog is told of accepted losses and truncated logs in Kafka
+     */
+    public RecoveryPlan run(
+            RestoredState restored, Function<String, RestoredState> discardState, ProgressListener kafkaLog) {
+        Optional<StreamCheckpoint> stored = folder.checkpoint();
+        StreamCheckpoint checkpoint = stored.orElse(StreamCheckpoint.NONE);
+        Optional<Instant> watermark = folder.durableWatermark();
 
-    /** Call it once Redis is claimed. */
-    public void noteHistoryInRedis(StreamDataFolder.ListedHistory history) {
+        ListedHistory history = checkHistoryIsComplete(restored.files());
+        StateAhead ahead = compareFiles(restored, history);
+        if (ahead == null
+                && stored.isPresent()
+                && PartitionOffsets.isAhead(restored.offsets(), checkpoint.positions())) {
+            ahead = StateAhead.FOLDER_RESTORED;
+        }
+        SnapshotOverwriteCheck.check(context.policy(), serving, folder, history.files());
+        // The consumer fails if Kafka has deleted records that history lacks. A restored folder may be older than
+        // a partition's first checkpoint, and then needs that partition from offset 0.
+        OffsetTrackingConsumer consumer = new OffsetTrackingConsumer(
+                topics,
+                ahead == null ? restored.offsets() : List.of(),
+                ahead == StateAhead.FOLDER_RESTORED
+                        ? PartitionOffsets.withEveryPartition(checkpoint.positions(), topics.ranges())
+                        : checkpoint.positions(),
+                acceptsLoss(),
+                kafkaLog);
+
+        RestoredState state = restored;
+        if (ahead != null) {
+            state = discardState.apply(ahead.reason);
+            // The first listing did not verify the contents of the files that the discarded state had read.
+            history = checkHistoryIsComplete(state.files());
+        }
+        state.files().setFolderVersion(history.folderVersion());
+
+        serving.claim();
         if (acceptsLoss()) {
             serving.forgetNewestImport();
         }
         serving.recordHistory(history.files());
+        CommitMarker marker = serving.readCommitMarker().orElse(null);
+        if (rows != null && rows.createMissingTables() && !state.isNew()) {
+            context.progress()
+                    .warn("HBase lacked a table, which has been created. 'openrec rebuild' puts its old rows back.");
+        }
+        boolean republish = consumer.hasAcceptedLoss() || state.isNew() || redisLacksValues(marker, state);
+        UnreadHistory unread = new UnreadHistory(folder, state.files(), history.files(), context.progress());
+        return new RecoveryPlan(
+                checkpoint,
+                unread,
+                consumer,
+                new StoreMonitor(
+                        context, folder, serving, unread, state.catalog().stamp()),
+                republish,
+                Math.max(state.markerRevision(), lastRevisionIn(marker, watermark)));
     }
 
-    /** Says why the state must be made again, if it counts records that history no longer has. */
-    public Optional<StateAhead> whyStateIsAheadOf(StreamDataFolder.ListedHistory history, KnownHistoryFiles known) {
+    /** After the first start, the loss of a file that the state has already read is reported but is not fatal. */
+    private ListedHistory checkHistoryIsComplete(KnownHistoryFiles known) {
+        HistoryLossPolicy onLoss = acceptsLoss()
+                ? HistoryLossPolicy.ACCEPT
+                : firstStart ? HistoryLossPolicy.FAIL : HistoryLossPolicy.FAIL_UNLESS_KNOWN;
+        ListedHistory history = folder.listHistory(onLoss, known::contains);
+        context.reportProblems(Store.HISTORY, folder.problems());
+        if (!acceptsLoss() && folder.problems().isEmpty()) {
+            serving.checkHistoryNotRolledBack();
+        }
+        return history;
+    }
+
+    /** Returns null if history still has everything that the state has read from it. */
+    private @Nullable StateAhead compareFiles(RestoredState state, ListedHistory history) {
+        KnownHistoryFiles known = state.files();
         FolderVersion now = history.folderVersion();
         FolderVersion before = known.folderVersion().orElse(now);
         if (before.epoch() < now.epoch()) {
-            return Optional.of(StateAhead.RECORDS_REMOVED);
+            return StateAhead.RECORDS_REMOVED;
         }
-        KnownHistoryFiles.MissingCounts missing = known.retainOnly(history.files().stream()
+        MissingCounts missing = known.retainOnly(history.files().stream()
                 .flatMap(file -> known.contains(file)
                         ? Stream.of(file)
-                        : archive.lineageOf(file).files())
+                        : folder.lineageOf(file).files())
                 .toList());
-        long gone = missing.reproducible() + missing.imported();
-        if (gone > 0 && known.isEmpty() && now.checkpoint() == 0 && !acceptsLoss()) {
-            throw new OpenrecException(
-                    "The state in " + stateName + " was made from history files of which the data folder"
-                            + " has none. Name the right folders with --data and --state, or add --accept-loss to start from this history.");
+        boolean anyMissing = missing.reproducible() + missing.imported() > 0;
+        if (anyMissing && known.isEmpty() && now.checkpoint() == 0 && !acceptsLoss()) {
+            throw new OpenrecException("The state in " + state.location()
+                    + " was made from history files of which the data folder has none. Name the right folders with "
+                    + UserOption.DATA + " and " + UserOption.STATE + ", or add " + UserOption.ACCEPT_LOSS
+                    + " to start from this history.");
         }
         if (missing.imported() > 0 && !acceptsLoss()) {
             throw new OpenrecException("The data folder lacks " + missing.imported()
-                    + " of the history files that the state in " + stateName
+                    + " of the history files that the state in " + state.location()
                     + " was made from, as after restoring a backup, and their records did not come from Kafka."
-                    + " Import them again, or add --accept-loss to go on without them.");
+                    + " Import them again, or add " + UserOption.ACCEPT_LOSS + " to go on without them.");
         }
-        // A file that the state has read only in part is not among the known ones, so the checkpoints are compared too.
-        if (gone > 0
-                || before.epoch() > now.epoch()
-                || (now.checkpoint() > 0 && before.checkpoint() > now.checkpoint())) {
-            return Optional.of(StateAhead.FOLDER_RESTORED);
-        }
-        known.setFolderVersion(now);
-        return Optional.empty();
+        // A partly read file is not among the known files, so only the checkpoint's sequence can show that it is gone.
+        boolean olderCheckpoint = now.checkpoint() > 0 && before.checkpoint() > now.checkpoint();
+        return anyMissing || before.epoch() > now.epoch() || olderCheckpoint ? StateAhead.FOLDER_RESTORED : null;
     }
 
-    /** Returns the positions from which Kafka must have every record. A restored folder may be older than a partition's first checkpoint. */
-    public static List<PartitionOffset> positionsNeeded(
-            List<PartitionOffset> inHistory, Optional<StateAhead> ahead, TopicClient topics) {
-        return ahead.equals(Optional.of(StateAhead.FOLDER_RESTORED))
-                ? PartitionOffsets.withEveryPartition(inHistory, topics.ranges())
-                : inHistory;
+    /** Returns whether Redis may lack values that the state has published, and if so logs why. */
+    private boolean redisLacksValues(@Nullable CommitMarker marker, RestoredState state) {
+        String reason;
+        if (marker == null) {
+            reason = "Redis has been flushed, or is new to this data folder";
+        } else if (marker.republishReason() != null) {
+            reason = marker.republishReason();
+        } else if (marker.revision() < state.markerRevision()) {
+            reason = "Redis has been restored from an old dump";
+        } else if (!marker.settings().equals(context.policy().servingSettings(state.catalog()))) {
+            reason = "the catalog, snapshot.max-buckets or redis.new.max-items has changed";
+        } else if (!marker.complete()) {
+            reason = "the last full publish was cut short";
+        } else {
+            return false;
+        }
+        context.progress().note("Publishing everything again: " + reason + ".");
+        return true;
+    }
+
+    /** Returns the greatest revision or input epoch that an earlier stream or a batch job may have used. */
+    private static long lastRevisionIn(@Nullable CommitMarker marker, Optional<Instant> watermark) {
+        long ofBatchJobs = watermark
+                .map(time -> time.toEpochMilli() + RevisionFence.REVISIONS_FOR_REBUILDS)
+                .orElse(0L);
+        if (marker == null) {
+            return ofBatchJobs;
+        }
+        long epoch = marker.epochFence() == null ? 0 : marker.epochFence().inputEpoch();
+        return Math.max(ofBatchJobs, Math.max(marker.revision(), epoch));
     }
 }

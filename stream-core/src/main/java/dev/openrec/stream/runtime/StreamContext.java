@@ -9,7 +9,12 @@ import java.util.List;
 
 /** What every part of a running stream is handed. */
 public record StreamContext(StreamOptions policy, Clock clock, ProgressListener progress, StreamMetrics metrics) {
-    /** The first of each reason gets a line. */
+    /** Whether this process has committed no checkpoint yet. */
+    public boolean isFirstStart() {
+        return metrics.lastCheckpoint().isEmpty();
+    }
+
+    /** Counts a rejected Kafka record, and logs the first one for each reason. */
     public void countRejected(TopicClient.TopicRecord delivery, RejectionException why) {
         if (metrics.countRejected(delivery, why)) {
             progress.note("Rejected " + delivery.partition() + " offset " + delivery.offset() + " as " + why.reason()

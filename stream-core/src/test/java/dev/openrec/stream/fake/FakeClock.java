@@ -1,6 +1,6 @@
 package dev.openrec.stream.fake;
 
-import dev.openrec.runner.LightEngineSupervisor;
+import dev.openrec.stream.runtime.StopSignal;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,7 +22,7 @@ public final class FakeClock extends Clock {
     }
 
     /** Moves on before each of a stream's steps, and stops it after so many seconds. */
-    public LightEngineSupervisor.StopSignal ticking(int seconds, int stepsPerSecond, IntConsumer beforeStep) {
+    public StopSignal ticking(int seconds, int stepsPerSecond, IntConsumer beforeStep) {
         AtomicInteger steps = new AtomicInteger();
         return wait -> {
             beforeStep.accept(steps.get());

@@ -9,9 +9,12 @@ import dev.openrec.history.folder.RejectedRecord;
 import dev.openrec.history.log.CompactionLineage;
 import dev.openrec.history.log.HistoryAppender;
 import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.history.log.RawMessageReader;
+import dev.openrec.history.log.RawMessageReader.RawMessage;
 import dev.openrec.stream.folder.HistoryBuffer;
 import dev.openrec.stream.folder.KnownHistoryFiles;
+import dev.openrec.stream.folder.PendingFiles;
 import dev.openrec.stream.folder.StreamCheckpoint;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.metrics.StreamPause;
@@ -39,6 +42,7 @@ public final class FakeDataFolder implements StreamDataFolder {
 
     private final FaultInjector faults;
     private int filesMade;
+    private HistoryBuffer staged = new HistoryBuffer();
     private List<HistoryFile> generation = List.of();
     private StreamCheckpoint checkpoint;
     private Instant mark;
@@ -124,7 +128,7 @@ public final class FakeDataFolder implements StreamDataFolder {
     }
 
     @Override
-    public ListedHistory listHistory(OnLoss onLoss, Predicate<HistoryFile> known) {
+    public ListedHistory listHistory(HistoryLossPolicy onLoss, Predicate<HistoryFile> known) {
         return new ListedHistory(
                 allChanges(),
                 new KnownHistoryFiles.FolderVersion(
@@ -174,7 +178,16 @@ public final class FakeDataFolder implements StreamDataFolder {
     }
 
     @Override
-    public List<HistoryFile> append(HistoryBuffer buffer) {
+    public PendingFiles stage(HistoryBuffer buffer) {
+        staged = buffer;
+        return new PendingFiles(List.of(), List.of(), buffer.lineCount(), buffer.rejectedByReason());
+    }
+
+    /** Publishes the buffer that was staged last. */
+    @Override
+    public List<HistoryFile> publish(PendingFiles pending) {
+        HistoryBuffer buffer = staged;
+        staged = new HistoryBuffer();
         List<HistoryFile> added = new ArrayList<>();
         buffer.lines().forEach((day, lines) -> {
             faults.at("within history");

@@ -1,31 +1,119 @@
 package dev.openrec.flink.job;
 
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.message.Strings;
 import dev.openrec.stream.folder.LeasedDataFolder;
+import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.recovery.OutageTracker;
 import dev.openrec.stream.runtime.StreamContext;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The process that coordinates the job: openrec's own, or a cluster's job manager. */
-public interface CoordinatorHost {
-    StreamContext context();
+/**
+ * The process in which the job's coordinator runs. The methods behave as a Flink cluster's job manager needs them to,
+ * and the embedded engine overrides them.
+ */
+public abstract class CoordinatorHost {
+    /** Flink serializes a job even within one process, so an embedded job looks its host up by the run's id. */
+    private static final Map<String, CoordinatorHost> EMBEDDED = new ConcurrentHashMap<>();
 
-    LeasedDataFolder folder();
+    private static final Logger LOG = LoggerFactory.getLogger("dev.openrec");
+    private static final ProgressListener FLINK_LOG = new ProgressListener() {
+        @Override
+        public void note(String message) {
+            LOG.info("{}", Strings.escapeControls(message));
+        }
 
-    OutageTracker outages();
+        @Override
+        public void warn(String message) {
+            LOG.warn("{}", Strings.escapeControls(message));
+        }
 
-    /** Where the state is, for people. */
-    String stateName();
+        @Override
+        public void advance(String step, long done, long total) {}
+    };
 
-    boolean isStopRequested();
+    private final StreamContext context;
+    private final LeasedDataFolder folder;
+    private final OutageTracker outages;
+    private final String stateLocation;
 
-    /** Where that cannot be done, the next periodic one serves. */
-    void requestCheckpoint();
+    protected CoordinatorHost(StreamContext context, LeasedDataFolder folder, String stateLocation) {
+        this.context = context;
+        this.folder = folder;
+        this.outages = new OutageTracker(context, folder);
+        this.stateLocation = stateLocation;
+    }
 
-    /**
-     * All that was read is committed, and no more will be. Returns whether the host ends the job; if not, its sources
-     * must.
-     */
-    boolean finish(boolean published);
+    public static void register(String runId, CoordinatorHost embedded) {
+        EMBEDDED.put(runId, embedded);
+    }
 
-    /** The coordinator has ended. Another may follow it. */
-    void release();
+    public static void unregister(String runId) {
+        EMBEDDED.remove(runId);
+    }
+
+    /** Returns the embedded host of the job if it has one, and otherwise a new host for a job manager. */
+    public static CoordinatorHost of(FlinkJobSpec spec) {
+        CoordinatorHost embedded = EMBEDDED.get(spec.runId());
+        if (embedded != null) {
+            return embedded;
+        }
+        HistoryFileListenerFactory.Listener listener = spec.fileListeners().create(FLINK_LOG);
+        // Flink lets only one job manager lead a job, so a new leader with the same run id may take the lease at once.
+        LeasedDataFolder folder = new LeasedDataFolder(spec.request().data(), spec.runId(), listener, FLINK_LOG);
+        return new CoordinatorHost(contextOf(spec), folder, "the job's checkpoint or savepoint") {
+            @Override
+            public void release() {
+                folder.close();
+                listener.close();
+            }
+        };
+    }
+
+    /** All parts of an embedded job share one context. On a cluster, each part gets its own. */
+    static StreamContext contextOf(FlinkJobSpec spec) {
+        CoordinatorHost embedded = EMBEDDED.get(spec.runId());
+        return embedded != null
+                ? embedded.context
+                : new StreamContext(
+                        spec.request().policy(), Clock.systemUTC(), FLINK_LOG, new StreamMetrics(Instant.now()));
+    }
+
+    public StreamContext context() {
+        return context;
+    }
+
+    public LeasedDataFolder folder() {
+        return folder;
+    }
+
+    public OutageTracker outages() {
+        return outages;
+    }
+
+    /** Says where the state is stored, for error messages. */
+    public String stateLocation() {
+        return stateLocation;
+    }
+
+    /** On a cluster, users stop the job through Flink instead. */
+    public boolean isStopRequested() {
+        return false;
+    }
+
+    /** On a cluster, the coordinator cannot trigger a checkpoint, and waits for the next periodic one. */
+    public void requestCheckpoint() {}
+
+    /** Is called after the last commit. Returns false if the host cannot end the job, so that the readers must. */
+    public boolean endJob(boolean allPublished) {
+        return false;
+    }
+
+    /** Is called when the coordinator ends. The embedded host keeps the lease for its next attempt. */
+    public void release() {}
 }

@@ -57,9 +57,7 @@ public record FlinkJobSpec(
 
     /** A task's. On a cluster, the counts that it names are Flink's metrics. */
     public StreamContext contextFor(MetricGroup metrics, StreamMetrics.Counter... counts) {
-        StreamContext context = CoordinatorHostRegistry.embedded(runId)
-                .map(CoordinatorHost::context)
-                .orElseGet(() -> ClusterCoordinatorHost.newContext(request.policy()));
+        StreamContext context = CoordinatorHost.contextOf(this);
         for (StreamMetrics.Counter count : counts) {
             gauge(
                     metrics,

@@ -3,10 +3,12 @@ package dev.openrec.flink.source;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.flink.job.CoordinatorHost;
-import dev.openrec.flink.job.CoordinatorHostRegistry;
 import dev.openrec.flink.job.FlinkJobSpec;
-import dev.openrec.stream.folder.HistoryEpochChangedException;
-import dev.openrec.stream.recovery.CatalogChangedException;
+import dev.openrec.flink.job.IncompatibleStateException;
+import dev.openrec.serving.redis.RedisServingStore;
+import dev.openrec.stream.kafka.KafkaTopicClient;
+import dev.openrec.stream.kafka.TopicClient;
+import dev.openrec.stream.runtime.RestartRequiredException;
 import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -14,11 +16,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.util.FlinkRuntimeException;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Leads one crew after another, on a thread of its own. While a store is away it keeps the lease and waits, if the crew has
- * read nothing yet; otherwise it fails the job, which comes back at its last checkpoint.
+ * Runs a {@link CoordinatorLoop} for each attempt, on its own thread so that Flink's thread never waits for a store.
+ * An outage during the start-up checks is waited out here, under the lease. A later outage fails the job, and Flink
+ * restarts the job from its last checkpoint.
  */
 final class CoordinatorThread implements AutoCloseable {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
@@ -27,28 +29,26 @@ final class CoordinatorThread implements AutoCloseable {
     private final FlinkJobSpec spec;
     private final CoordinatorHost host;
     private final Consumer<RuntimeException> failJob;
-    private final BlockingQueue<SourceReaderGroup> readerGroups = new LinkedBlockingQueue<>();
-    private final Thread thread = new Thread(this::run, "openrec conductor");
+    private final BlockingQueue<SourceReaderGroup> attempts = new LinkedBlockingQueue<>();
+    private final Thread thread = new Thread(this::run, "openrec coordinator");
     private volatile boolean closing;
 
-    private CoordinatorThread(FlinkJobSpec spec, Consumer<RuntimeException> failJob) {
+    CoordinatorThread(FlinkJobSpec spec, Consumer<RuntimeException> failJob) {
         this.spec = spec;
-        this.host = CoordinatorHostRegistry.of(spec);
+        this.host = CoordinatorHost.of(spec);
         this.failJob = failJob;
     }
 
-    static CoordinatorThread start(FlinkJobSpec spec, Consumer<RuntimeException> failJob) {
-        CoordinatorThread coordinatorThread = new CoordinatorThread(spec, failJob);
-        coordinatorThread.thread.setDaemon(true);
-        coordinatorThread.thread.start();
-        return coordinatorThread;
+    void start() {
+        thread.setDaemon(true);
+        thread.start();
     }
 
-    void submit(SourceReaderGroup readerGroup) {
-        readerGroups.add(readerGroup);
+    void submit(SourceReaderGroup readers) {
+        attempts.add(readers);
     }
 
-    /** Waits for a commit that is under way, such as that of the savepoint that a job stops with. */
+    /** Waits for a commit that is in progress, such as the commit of the savepoint with which a job stops. */
     @Override
     public void close() {
         closing = true;
@@ -63,13 +63,13 @@ final class CoordinatorThread implements AutoCloseable {
     private void run() {
         try {
             while (!closing) {
-                SourceReaderGroup readerGroup = readerGroups.poll(POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
-                if (readerGroup != null) {
-                    coordinate(readerGroup);
+                SourceReaderGroup readers = attempts.poll(POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+                if (readers != null) {
+                    coordinate(readers);
                 }
             }
         } catch (InterruptedException closed) {
-            // Nothing is lost: what was not committed is read again.
+            // Nothing is lost, since the next start reads the uncommitted records again.
         } catch (RuntimeException | Error e) {
             fail(e);
         } finally {
@@ -77,53 +77,63 @@ final class CoordinatorThread implements AutoCloseable {
         }
     }
 
-    private void coordinate(SourceReaderGroup readerGroup) throws InterruptedException {
-        try (CoordinatorLoop session = startWithRetries(readerGroup)) {
-            while (session != null && !readerGroup.isDrained()) {
-                session.step(POLL_INTERVAL);
+    private void coordinate(SourceReaderGroup readers) throws InterruptedException {
+        long retryAtNanos = System.nanoTime();
+        while (!readers.isClosed()) {
+            if (host.isStopRequested()) {
+                host.endJob(false);
+                return;
+            }
+            if (System.nanoTime() - retryAtNanos >= 0) {
+                if (tryAttempt(readers)) {
+                    return;
+                }
+                retryAtNanos = System.nanoTime() + host.outages().nextBackoff().toNanos();
+            }
+            // The readers have had no command yet, so their notifications can be dropped.
+            readers.poll(POLL_INTERVAL);
+        }
+    }
+
+    /** Returns false if an outage has prevented the start, and true once the attempt is over. */
+    private boolean tryAttempt(SourceReaderGroup readers) throws InterruptedException {
+        if (!readers.restored().layout().equals(spec.layout())) {
+            throw new IncompatibleStateException();
+        }
+        // Neither condition is enough alone. A cluster loses the metrics at a failover of the job manager, and the
+        // embedded engine may have discarded its state.
+        boolean firstStart = !readers.restored().runId().equals(spec.runId())
+                && host.context().isFirstStart();
+        boolean started = false;
+        try {
+            host.folder().holdLease();
+            try (TopicClient topics = new KafkaTopicClient(spec.request().kafka());
+                    RedisServingStore serving = spec.request().connectRedis(firstStart)) {
+                CoordinatorLoop loop = new CoordinatorLoop(spec, host, readers, topics, serving, firstStart);
+                started = true;
+                while (!readers.isDrained()) {
+                    loop.step(POLL_INTERVAL);
+                }
             }
         } catch (OutageException outage) {
             host.outages().pause(outage);
-            if (!readerGroup.isClosed()) {
+            if (started && !readers.isClosed()) {
                 throw outage;
             }
         }
-    }
-
-    /** Null if the crew or the job has ended first. */
-    private @Nullable CoordinatorLoop startWithRetries(SourceReaderGroup readerGroup) throws InterruptedException {
-        long tryAt = System.nanoTime();
-        while (!readerGroup.isClosed()) {
-            if (host.isStopRequested()) {
-                host.finish(false);
-                return null;
-            }
-            if (System.nanoTime() - tryAt >= 0) {
-                try {
-                    return CoordinatorLoop.start(spec, host, readerGroup);
-                } catch (OutageException outage) {
-                    host.outages().pause(outage);
-                    tryAt = System.nanoTime() + host.outages().nextBackoff().toNanos();
-                }
-            }
-            // Nothing has been ordered, so no signal matters.
-            readerGroup.poll(POLL_INTERVAL);
-        }
-        return null;
+        return started;
     }
 
     private void fail(Throwable failure) {
-        boolean isFinal = failure instanceof OpenrecException
-                && !(failure instanceof OutageException
-                        || failure instanceof CatalogChangedException
-                        || failure instanceof HistoryEpochChangedException);
+        boolean permanent = failure instanceof OpenrecException
+                && !(failure instanceof OutageException || failure instanceof RestartRequiredException);
         if (closing) {
             host.context()
                     .progress()
-                    .note("What the job had not put in history is read again at the next start. "
+                    .warn("What the job had not put in history is read again at the next start. "
                             + failure.getMessage());
         } else {
-            failJob.accept(isFinal ? new SuppressRestartsException(failure) : new FlinkRuntimeException(failure));
+            failJob.accept(permanent ? new SuppressRestartsException(failure) : new FlinkRuntimeException(failure));
         }
     }
 }

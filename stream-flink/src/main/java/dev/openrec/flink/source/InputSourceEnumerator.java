@@ -35,11 +35,12 @@ final class InputSourceEnumerator implements SplitEnumerator<SourceSplit, Enumer
 
     @Override
     public void start() {
-        coordinatorThread = CoordinatorThread.start(
+        coordinatorThread = new CoordinatorThread(
                 spec,
                 failure -> flink.runInCoordinatorThread(() -> {
                     throw failure;
                 }));
+        coordinatorThread.start();
     }
 
     @Override

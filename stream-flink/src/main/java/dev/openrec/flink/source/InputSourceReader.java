@@ -1,21 +1,20 @@
 package dev.openrec.flink.source;
 
 import dev.openrec.core.OutageException;
-import dev.openrec.core.message.Message;
-import dev.openrec.core.message.RejectionException;
 import dev.openrec.flink.job.FlinkJobSpec;
 import dev.openrec.flink.job.InputEpochs;
 import dev.openrec.flink.job.KeyedRecord;
 import dev.openrec.flink.job.ParsedRecord;
-import dev.openrec.history.log.RawMessageReader;
-import dev.openrec.stream.StreamRequest;
-import dev.openrec.stream.metrics.StreamMetrics;
+import dev.openrec.history.log.HistoryCursor;
+import dev.openrec.stream.flush.FlushPriority;
+import dev.openrec.stream.metrics.StreamMetrics.Counter;
 import dev.openrec.stream.runtime.StreamContext;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -24,51 +23,45 @@ import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.flink.core.io.InputStatus;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and parses what it is ordered to. */
+/** One subtask of the source. It reads and parses the history files and Kafka partitions that the coordinator names. */
 final class InputSourceReader implements SourceReader<KeyedRecord, SourceSplit> {
     private static final long IDLE_MILLIS = 5;
     private static final int MAX_BYTES_PER_POLL = 1 << 18;
 
-    private final StreamRequest request;
-    private final SourceReaderContext task;
+    private final boolean withRows;
+    private final SourceReaderContext subtask;
     private final StreamContext context;
-    private final SubtaskKafkaReader topics;
+    private final SubtaskKafkaReader kafka;
     private final Deque<ReaderCommand> commands = new ArrayDeque<>();
-    private @Nullable OpenFile openFile;
+    private @Nullable HistoryCursor file;
+    private FlushPriority filePriority = FlushPriority.DEFERRED;
     private boolean halted;
 
-    private record OpenFile(ReaderCommand.ReadFile order, RawMessageReader lines) {}
-
-    InputSourceReader(FlinkJobSpec spec, SourceReaderContext task) {
-        this.request = spec.request();
-        this.task = task;
+    InputSourceReader(FlinkJobSpec spec, SourceReaderContext subtask) {
+        this.withRows = spec.request().hbase() != null;
+        this.subtask = subtask;
         this.context = spec.contextFor(
-                task.metricGroup(),
-                StreamMetrics.Counter.RECORDS,
-                StreamMetrics.Counter.LATE_EVENTS,
-                StreamMetrics.Counter.HISTORY_LINES_READ,
-                StreamMetrics.Counter.HISTORY_JUNK);
-        this.topics = new SubtaskKafkaReader(
-                request,
-                context,
-                task.getIndexOfSubtask(),
-                task.currentParallelism(),
-                task::sendSourceEventToCoordinator);
+                subtask.metricGroup(),
+                Counter.RECORDS,
+                Counter.LATE_EVENTS,
+                Counter.HISTORY_LINES_READ,
+                Counter.HISTORY_JUNK);
+        this.kafka = new SubtaskKafkaReader(spec.request(), context, subtask);
         FlinkJobSpec.gauge(
-                task.metricGroup(),
+                subtask.metricGroup(),
                 "rejected",
                 () -> context.metrics().rejected().values().stream()
                         .mapToLong(Long::longValue)
                         .sum());
-        task.metricGroup().setPendingRecordsGauge(topics::lag);
+        subtask.metricGroup().setPendingRecordsGauge(kafka::lag);
     }
 
     @Override
     public void start() {}
 
     @Override
-    public void handleSourceEvents(SourceEvent order) {
-        commands.add((ReaderCommand) order);
+    public void handleSourceEvents(SourceEvent command) {
+        commands.add((ReaderCommand) command);
     }
 
     @Override
@@ -82,11 +75,11 @@ final class InputSourceReader implements SourceReader<KeyedRecord, SourceSplit> 
         if (halted) {
             return InputStatus.NOTHING_AVAILABLE;
         }
-        boolean more = openFile != null;
-        if (openFile != null) {
-            readSome(openFile, output);
+        boolean readFile = file != null;
+        if (file != null) {
+            readSome(file, output);
         }
-        return topics.readSome(output::collect) || more ? InputStatus.MORE_AVAILABLE : InputStatus.NOTHING_AVAILABLE;
+        return kafka.readSome(output::collect) || readFile ? InputStatus.MORE_AVAILABLE : InputStatus.NOTHING_AVAILABLE;
     }
 
     @Override
@@ -97,7 +90,7 @@ final class InputSourceReader implements SourceReader<KeyedRecord, SourceSplit> 
 
     @Override
     public List<SourceSplit> snapshotState(long checkpoint) {
-        task.sendSourceEventToCoordinator(topics.atBarrier(checkpoint));
+        subtask.sendSourceEventToCoordinator(kafka.atBarrier(checkpoint));
         return List.of();
     }
 
@@ -109,66 +102,47 @@ final class InputSourceReader implements SourceReader<KeyedRecord, SourceSplit> 
 
     @Override
     public void close() {
-        try (topics) {
-            closeFile();
+        try (kafka) {
+            if (file != null) {
+                file.close();
+            }
         }
     }
 
     private void execute(ReaderCommand command, ReaderOutput<KeyedRecord> output) {
-        if (command instanceof ReaderCommand.ReadFile file) {
+        if (command instanceof ReaderCommand.ReadFile read) {
             try {
-                openFile = new OpenFile(file, file.opener().open());
+                file = new HistoryCursor(read.opener().open(), junk -> context.countInvalidLine(read.name(), junk));
+                filePriority = read.priority();
             } catch (OutageException e) {
-                task.sendSourceEventToCoordinator(new ReaderEvent.FileRead(e.getMessage()));
+                subtask.sendSourceEventToCoordinator(new ReaderEvent.FileRead(e.getMessage()));
             }
-        } else if (command instanceof ReaderCommand.ReadTopics from) {
-            output.emitWatermark(new org.apache.flink.api.common.eventtime.Watermark(InputEpochs.TOPICS_BEGUN));
-            topics.begin(from);
+        } else if (command instanceof ReaderCommand.ReadTopics read) {
+            output.emitWatermark(new Watermark(InputEpochs.TOPICS_BEGUN));
+            kafka.begin(read);
         } else if (command instanceof ReaderCommand.EndEpoch end) {
-            output.emitWatermark(new org.apache.flink.api.common.eventtime.Watermark(end.epoch()));
-            topics.goLive();
+            output.emitWatermark(new Watermark(end.epoch()));
+            kafka.goLive();
         } else {
             halted = true;
         }
     }
 
-    private void readSome(OpenFile file, ReaderOutput<KeyedRecord> output) {
-        for (long bytes = 0; bytes < MAX_BYTES_PER_POLL; ) {
-            RawMessageReader.RawMessage stored;
-            try {
-                stored = file.lines().next();
-            } catch (OutageException e) {
-                endFile(e.getMessage());
-                return;
-            }
-            if (stored == null) {
-                endFile(null);
-                return;
-            }
-            bytes += stored.line().length;
-            context.metrics().add(StreamMetrics.Counter.HISTORY_LINES_READ, 1);
-            try {
-                output.collect(ParsedRecord.encode(
-                        Message.parse(stored.line(), stored.type()),
-                        null,
-                        request.hbase() != null,
-                        file.order().priority()));
-            } catch (RejectionException why) {
-                context.countInvalidLine(file.order().name(), why);
-            }
+    private void readSome(HistoryCursor cursor, ReaderOutput<KeyedRecord> output) {
+        long linesBefore = cursor.lines();
+        String failure = null;
+        try {
+            cursor.readSome(
+                    MAX_BYTES_PER_POLL,
+                    message -> output.collect(ParsedRecord.encode(message, null, withRows, filePriority)));
+        } catch (OutageException e) {
+            failure = String.valueOf(e.getMessage());
         }
-    }
-
-    private void endFile(@Nullable String failure) {
-        closeFile();
-        task.sendSourceEventToCoordinator(new ReaderEvent.FileRead(failure));
-    }
-
-    private void closeFile() {
-        OpenFile open = openFile;
-        openFile = null;
-        if (open != null) {
-            open.lines().close();
+        context.metrics().add(Counter.HISTORY_LINES_READ, cursor.lines() - linesBefore);
+        if (failure != null || cursor.isFinished()) {
+            file = null;
+            cursor.close();
+            subtask.sendSourceEventToCoordinator(new ReaderEvent.FileRead(failure));
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.openrec.flink.source;
 
+import dev.openrec.serving.redis.CommitMarker;
 import dev.openrec.stream.folder.KnownHistoryFiles;
 import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
@@ -11,16 +12,17 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The readers from one start of the tasks to their next failure. It is all that Flink's thread and the {@link CoordinatorThread}'s
- * share, and no order of its can reach a later crew's readers.
+ * The source readers of one attempt, which lasts from a start of the job's tasks to their next failure. This is the only
+ * object that Flink's thread shares with the {@link CoordinatorThread}. Once closed it drops all commands, so no command
+ * can reach the readers of a later attempt.
  */
 final class SourceReaderGroup {
-    /** What the conductor is told, in the order that it happened. */
+    /** What Flink's thread tells the coordinator thread. Notifications are delivered in order. */
     sealed interface Notification {}
 
     record FromReader(int reader, ReaderEvent event) implements Notification {}
 
-    /** A checkpoint has begun. {@code halted} is whether the readers had been told to halt. */
+    /** {@code halted} is whether the readers had been told to halt before the checkpoint began. */
     record CheckpointStarted(long checkpoint, EnumeratorState state, boolean halted) implements Notification {}
 
     record CheckpointCompleted(long checkpoint) implements Notification {}
@@ -33,10 +35,10 @@ final class SourceReaderGroup {
     private final BlockingQueue<Notification> notifications = new LinkedBlockingQueue<>();
     private volatile boolean closed;
 
-    // Only Flink's thread touches these.
+    // Only Flink's thread uses the fields below.
     private boolean begun;
-    private boolean reading;
-    private boolean complete;
+    private boolean readingTopics;
+    private boolean redisComplete;
     private boolean halted;
     private long revision;
 
@@ -46,7 +48,7 @@ final class SourceReaderGroup {
         this.files = new HashedKnownHistoryFiles(restored.files());
         this.flinkThread = flinkThread;
         this.sender = sender;
-        this.reading = restored.readingTopics();
+        this.readingTopics = restored.readingTopics();
     }
 
     int size() {
@@ -57,22 +59,22 @@ final class SourceReaderGroup {
         return restored;
     }
 
-    /** A file is added only after its reader has sent every line on, so a checkpoint that names it has them. */
+    /** A file is added only after all its lines were emitted, so a checkpoint that lists the file includes them. */
     KnownHistoryFiles files() {
         return files;
     }
 
-    /** Redis has the session's first receipt. */
-    void begin(long receiptRevision, boolean redisIsComplete) {
+    /** Call it once Redis holds the attempt's first commit marker. Until then, checkpoints repeat the restored state. */
+    void begin(CommitMarker marker) {
         onFlinkThread(() -> {
             begun = true;
-            revision = receiptRevision;
-            complete = redisIsComplete;
+            revision = marker.revision();
+            redisComplete = marker.complete();
         });
     }
 
     void markRedisComplete() {
-        onFlinkThread(() -> complete = true);
+        onFlinkThread(() -> redisComplete = true);
     }
 
     void send(int reader, ReaderCommand command) {
@@ -82,18 +84,18 @@ final class SourceReaderGroup {
     void sendToAll(ReaderCommand command) {
         onFlinkThread(() -> {
             IntStream.range(0, size).forEach(reader -> sender.accept(command, reader));
-            reading |= command instanceof ReaderCommand.ReadTopics;
+            readingTopics |= command instanceof ReaderCommand.ReadTopics;
             halted |= command instanceof ReaderCommand.Halt;
         });
     }
 
-    /** Null if there is none within that time. */
+    /** Returns null if no notification arrives in time. */
     @Nullable
-    Notification poll(Duration wait) throws InterruptedException {
-        return notifications.poll(wait.toMillis(), TimeUnit.MILLISECONDS);
+    Notification poll(Duration timeout) throws InterruptedException {
+        return notifications.poll(timeout.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    /** Its last signals are still to be taken: one may be a checkpoint to commit. */
+    /** A closed group must still be polled until it is drained, since a completed checkpoint may await its commit. */
     boolean isDrained() {
         return closed && notifications.isEmpty();
     }
@@ -102,17 +104,17 @@ final class SourceReaderGroup {
         return closed;
     }
 
-    void post(Notification signal) {
-        notifications.add(signal);
+    void post(Notification notification) {
+        notifications.add(notification);
     }
 
-    EnumeratorState snapshotState(long checkpoint, String run) {
+    EnumeratorState snapshotState(long checkpoint, String runId) {
         if (!begun) {
             return restored;
         }
         revision = Math.max(revision + 1, System.currentTimeMillis());
         EnumeratorState state =
-                new EnumeratorState(restored.layout(), run, revision, reading, complete, files.toBytes());
+                new EnumeratorState(restored.layout(), runId, revision, readingTopics, redisComplete, files.toBytes());
         post(new CheckpointStarted(checkpoint, state, halted));
         return state;
     }

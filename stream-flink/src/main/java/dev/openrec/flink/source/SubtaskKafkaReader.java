@@ -5,16 +5,19 @@ import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.flink.job.KeyedRecord;
 import dev.openrec.flink.job.ParsedRecord;
+import dev.openrec.flink.source.ReaderEvent.AtBarrier;
 import dev.openrec.stream.StreamRequest;
 import dev.openrec.stream.flush.FlushPriority;
-import dev.openrec.stream.folder.HistoryBuffer;
+import dev.openrec.stream.kafka.KafkaPartition;
 import dev.openrec.stream.kafka.KafkaTopicClient;
 import dev.openrec.stream.kafka.MissingTopicException;
 import dev.openrec.stream.kafka.OffsetTrackingConsumer;
+import dev.openrec.stream.kafka.OffsetTrackingConsumer.ConsumedRecord;
 import dev.openrec.stream.kafka.OpenTransactionMonitor;
 import dev.openrec.stream.kafka.PartitionOffset;
 import dev.openrec.stream.kafka.TopicClient;
-import dev.openrec.stream.metrics.StreamMetrics;
+import dev.openrec.stream.kafka.TopicClient.TopicRecord;
+import dev.openrec.stream.metrics.StreamMetrics.Counter;
 import dev.openrec.stream.runtime.IntervalTimer;
 import dev.openrec.stream.runtime.LateEventCounter;
 import dev.openrec.stream.runtime.StreamContext;
@@ -23,18 +26,20 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
+import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.jspecify.annotations.Nullable;
 
-/** One reader's work on the topics. When Kafka fails it halts and says so, since what it has read may be nowhere else. */
+/**
+ * Reads and parses one subtask's Kafka partitions. When Kafka fails, the reader stops and tells the coordinator instead
+ * of failing the job. The records that it has read can then still be committed, and Kafka may not have them later.
+ */
 final class SubtaskKafkaReader implements AutoCloseable {
     private final StreamRequest request;
     private final StreamContext context;
-    private final int reader;
-    private final int readers;
-    private final Consumer<ReaderEvent> coordinator;
+    private final SourceReaderContext subtask;
     private final LateEventCounter lateEvents;
     private final OpenTransactionMonitor transactions;
-    private final IntervalTimer sinceRefreshed;
+    private final IntervalTimer sinceRefresh;
     private @Nullable TopicClient topics;
     private @Nullable OffsetTrackingConsumer consumer;
     private FlushPriority priority = FlushPriority.DEFERRED;
@@ -42,26 +47,28 @@ final class SubtaskKafkaReader implements AutoCloseable {
     private boolean failed;
     private volatile long lag;
 
-    SubtaskKafkaReader(
-            StreamRequest request, StreamContext context, int reader, int readers, Consumer<ReaderEvent> coordinator) {
+    SubtaskKafkaReader(StreamRequest request, StreamContext context, SourceReaderContext subtask) {
         this.request = request;
         this.context = context;
-        this.reader = reader;
-        this.readers = readers;
-        this.coordinator = coordinator;
+        this.subtask = subtask;
         this.lateEvents = new LateEventCounter(context);
         this.transactions = new OpenTransactionMonitor(request.policy().maxTransactionAge());
-        this.sinceRefreshed = new IntervalTimer(context.clock());
+        this.sinceRefresh = new IntervalTimer(context.clock());
     }
 
-    void begin(ReaderCommand.ReadTopics order) {
-        priority = order.priority();
-        List<PartitionOffset> kept = SubtaskTopicClient.assignedTo(order.historyOffsets(), reader, readers);
+    void begin(ReaderCommand.ReadTopics command) {
+        priority = command.priority();
+        List<PartitionOffset> inHistory = command.historyOffsets().stream()
+                .filter(offset -> isAssigned(offset.partition()))
+                .toList();
         try {
-            topics = new SubtaskTopicClient(new KafkaTopicClient(request.kafka()), reader, readers);
-
+            topics = new KafkaTopicClient(request.kafka(), this::isAssigned);
             consumer = new OffsetTrackingConsumer(
-                    topics, order.fromEarliest() ? List.of() : kept, kept, order.acceptLoss(), context.progress());
+                    topics,
+                    command.fromEarliest() ? List.of() : inHistory,
+                    inHistory,
+                    command.acceptLoss(),
+                    context.progress());
             if (request.policy().untilCaughtUp()) {
                 consumer.stopAtEndOffsets();
             }
@@ -70,51 +77,49 @@ final class SubtaskKafkaReader implements AutoCloseable {
         }
     }
 
+    /** Has all later records published without waiting for the end of an input epoch. */
     void goLive() {
         priority = FlushPriority.LIVE;
     }
 
-    /** Returns whether there were any. */
+    /** Emits the records of one poll, and returns whether there were any. */
     boolean readSome(Consumer<KeyedRecord> output) {
         if (consumer == null || failed || (caughtUp && request.policy().untilCaughtUp())) {
             return false;
         }
         Instant now = context.clock().instant();
-        List<OffsetTrackingConsumer.ConsumedRecord> reads;
+        List<ConsumedRecord> records;
         try {
-            if (sinceRefreshed.restartIfPassed(StreamOptions.STORE_CHECK_INTERVAL)) {
+            if (sinceRefresh.restartIfPassed(StreamOptions.STORE_CHECK_INTERVAL)) {
                 consumer.refresh();
                 lag = consumer.lag();
-                coordinator.accept(new ReaderEvent.Lag(lag, transactions.problemsIn(consumer.ranges(), now)));
+                subtask.sendSourceEventToCoordinator(
+                        new ReaderEvent.Lag(lag, transactions.problemsIn(consumer.ranges(), now)));
             }
-            reads = consumer.poll(Duration.ZERO, now);
+            records = consumer.poll(Duration.ZERO, now);
         } catch (OpenrecException e) {
             fail(e);
             return false;
         }
-
-        reads.forEach(read -> emit(read, now, output));
+        records.forEach(record -> emit(record, now, output));
         if (!caughtUp && consumer.isCaughtUp()) {
             caughtUp = true;
-            coordinator.accept(new ReaderEvent.CaughtUp());
+            subtask.sendSourceEventToCoordinator(new ReaderEvent.CaughtUp());
         }
-        return !reads.isEmpty();
+        return !records.isEmpty();
     }
 
-    /** From any thread. */
+    /** May be called from any thread. */
     long lag() {
         return lag;
     }
 
-    ReaderEvent atBarrier(long checkpoint) {
-        return consumer == null
-                ? new ReaderEvent.AtBarrier(checkpoint, List.of(), null, 0, false)
-                : new ReaderEvent.AtBarrier(
-                        checkpoint,
-                        consumer.stateOffsets(),
-                        consumer.historyOffsets(),
-                        consumer.lag(),
-                        priority == FlushPriority.LIVE);
+    AtBarrier atBarrier(long checkpoint) {
+        if (consumer == null) {
+            return new AtBarrier(checkpoint, List.of(), null, 0, false);
+        }
+        boolean live = priority == FlushPriority.LIVE;
+        return new AtBarrier(checkpoint, consumer.stateOffsets(), consumer.historyOffsets(), consumer.lag(), live);
     }
 
     @Override
@@ -124,28 +129,32 @@ final class SubtaskKafkaReader implements AutoCloseable {
         }
     }
 
-    private void emit(OffsetTrackingConsumer.ConsumedRecord read, Instant now, Consumer<KeyedRecord> output) {
-        TopicClient.TopicRecord delivery = read.record();
-        context.metrics().add(StreamMetrics.Counter.RECORDS, 1);
+    private boolean isAssigned(KafkaPartition partition) {
+        long hash = (long) partition.topic().hashCode() + partition.number();
+        return Math.floorMod(hash, subtask.currentParallelism()) == subtask.getIndexOfSubtask();
+    }
+
+    private void emit(ConsumedRecord consumed, Instant now, Consumer<KeyedRecord> output) {
+        TopicRecord record = consumed.record();
+        context.metrics().add(Counter.RECORDS, 1);
         try {
-            Message message = delivery.decode(now);
-            if (read.isLeftToHistory(message)) {
-                return;
+            Message message = record.decode(now);
+            if (!consumed.isLeftToHistory(message)) {
+                lateEvents.observe(record.partition(), message.mutation(), now);
+                output.accept(ParsedRecord.encode(message, now, request.hbase() != null, priority));
             }
-            lateEvents.observe(delivery.partition(), message.mutation(), now);
-            output.accept(ParsedRecord.encode(message, now, request.hbase() != null, priority));
-        } catch (RejectionException why) {
-            if (!read.alreadyInFolder()) {
-                context.countRejected(delivery, why);
-                output.accept(ParsedRecord.encode(HistoryBuffer.rejected(delivery, why)));
+        } catch (RejectionException rejection) {
+            if (!consumed.alreadyInFolder()) {
+                context.countRejected(record, rejection);
+                output.accept(ParsedRecord.encode(record.asRejected(rejection)));
             }
         }
     }
 
     private void fail(OpenrecException e) {
         failed = true;
-        // The coordinator has found every topic before it lets a reader begin.
-        coordinator.accept(
+        // The start-up checks found every topic, so a topic that is missing now counts as an outage.
+        subtask.sendSourceEventToCoordinator(
                 ReaderEvent.KafkaFailed.of(e instanceof MissingTopicException missing ? missing.asOutage() : e));
     }
 }

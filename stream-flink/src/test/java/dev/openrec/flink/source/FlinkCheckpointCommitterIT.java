@@ -5,26 +5,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.flink.job.CoordinatorHost;
-import dev.openrec.flink.job.CoordinatorHostRegistry;
 import dev.openrec.flink.job.FlinkJobSpec;
 import dev.openrec.flink.job.SubtaskCommittable;
 import dev.openrec.flink.job.TestJobSpecs;
+import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.redis.CommitMarker;
 import dev.openrec.serving.redis.RedisServingStore;
 import dev.openrec.stream.folder.HistoryBuffer;
 import dev.openrec.stream.folder.PendingFiles;
 import dev.openrec.stream.folder.StreamCheckpoint;
-import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.kafka.KafkaPartition;
 import dev.openrec.stream.kafka.PartitionOffset;
-import dev.openrec.stream.recovery.GroupOffsetCommitter;
+import dev.openrec.stream.recovery.CheckpointCommitter;
 import dev.openrec.stream.recovery.SnapshotOverwriteCheck;
 import dev.openrec.testkit.RedisServer;
 import java.io.File;
@@ -52,19 +50,19 @@ class FlinkCheckpointCommitterIT {
     @BeforeEach
     void begin(@TempDir File folder) throws Exception {
         spec = TestJobSpecs.of(folder, RedisServer.empty().url(), TilingPolicy.DEFAULT);
-        host = CoordinatorHostRegistry.of(spec);
+        host = CoordinatorHost.of(spec);
         host.folder().holdLease();
         serving = spec.request().connectRedis(false);
         serving.claim();
         SourceReaderGroup readerGroup =
                 new SourceReaderGroup(2, EnumeratorState.initial(spec), Runnable::run, (command, reader) -> {});
         committer = new FlinkCheckpointCommitter(
-                spec,
-                host,
+                new CheckpointCommitter(
+                        host.context(), host.folder(), toldToGroup::addAll, readerGroup.files(), StreamCheckpoint.NONE),
+                host.folder(),
+                spec.staging(),
                 readerGroup,
                 serving,
-                new GroupOffsetCommitter(toldToGroup::addAll, ProgressListener.SILENT),
-                StreamCheckpoint.NONE,
                 CommitMarker.of(1, false, "").withEpochFence(new CommitMarker.EpochFence(1, "")));
         committer.begin();
     }
@@ -82,8 +80,7 @@ class FlinkCheckpointCommitterIT {
                         new Entity(EntityKind.USER, "u"), "{\"catalogSha256\":\"\"}".getBytes(UTF_8))),
                 CommitMarker.of(2, false, ""));
 
-        assertThatCode(() -> SnapshotOverwriteCheck.checkNoSnapshotWouldShrink(
-                        spec.request().policy(), serving, host.folder().checkpoint(), host.folder(), List.of()))
+        assertThatCode(() -> SnapshotOverwriteCheck.check(spec.request().policy(), serving, host.folder(), List.of()))
                 .doesNotThrowAnyException();
     }
 
@@ -97,7 +94,7 @@ class FlinkCheckpointCommitterIT {
         complete(2, List.of());
 
         assertThat(host.folder()
-                        .listHistory(StreamDataFolder.OnLoss.FAIL, file -> true)
+                        .listHistory(HistoryLossPolicy.FAIL, file -> true)
                         .files())
                 .hasSize(3);
         assertThat(host.folder().checkpoint().orElseThrow().positions()).isEqualTo(READ);
