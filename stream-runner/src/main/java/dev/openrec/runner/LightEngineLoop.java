@@ -5,7 +5,7 @@ import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.runner.input.HistoryLoader;
 import dev.openrec.runner.input.ParallelParser;
-import dev.openrec.runner.publish.LightBatchWriter;
+import dev.openrec.runner.publish.LightBatchingSink;
 import dev.openrec.runner.publish.LightPublisher;
 import dev.openrec.runner.state.PreparedMessage;
 import dev.openrec.runner.state.StreamState;
@@ -49,7 +49,7 @@ final class LightEngineLoop implements AutoCloseable {
     private final OffsetTrackingConsumer consumer;
     private final StoreMonitor monitor;
     private final HistoryLoader history;
-    private final LightBatchWriter writer;
+    private final LightBatchingSink sink;
     private final LightPublisher publisher;
     private final CheckpointCommitter committer;
     private final StreamListener listener;
@@ -67,7 +67,7 @@ final class LightEngineLoop implements AutoCloseable {
             StreamState state,
             RecoveryPlan plan,
             HistoryLoader history,
-            LightBatchWriter writer,
+            LightBatchingSink sink,
             CheckpointCommitter committer,
             StreamListener listener,
             OutageTracker outages) {
@@ -77,8 +77,8 @@ final class LightEngineLoop implements AutoCloseable {
         this.consumer = plan.consumer();
         this.monitor = plan.monitor();
         this.history = history;
-        this.writer = writer;
-        this.publisher = new LightPublisher(state.dirtyKeys(), state.expiring(), writer, context.clock());
+        this.sink = sink;
+        this.publisher = new LightPublisher(state, sink, context.clock());
         this.committer = committer;
         this.listener = listener;
         this.outages = outages;
@@ -92,18 +92,19 @@ final class LightEngineLoop implements AutoCloseable {
         state.setClock(now);
         checkStores();
         history.readSome(publisher::addDeferred);
-        if (publisher.isOpen() ? !context.policy().untilCaughtUp() : !history.hasMore()) {
+        if (publisher.canFlush() ? !context.policy().untilCaughtUp() : !history.hasMore()) {
             pollKafka(now);
         }
         countDueEvents();
-        if (!publisher.isOpen() && consumer.isCaughtUp()) {
+        if (!publisher.canFlush() && consumer.isCaughtUp()) {
             publisher.open();
             listener.onCaughtUp();
             commit();
         }
         publish();
         boolean checkpointDue = isMemoryFull()
-                || (sinceCheckpoint.hasPassed(context.policy().checkpointInterval()) && !publisher.hasLiveKeys());
+                || (sinceCheckpoint.hasPassed(context.policy().checkpointInterval())
+                        && !publisher.isFlushTimerRunning());
         if (checkpointDue) {
             checkpoint();
         }
@@ -117,12 +118,7 @@ final class LightEngineLoop implements AutoCloseable {
 
     /** Whether everything that has been read is published. */
     boolean isIdle() {
-        return publisher.isOpen()
-                && !history.hasMore()
-                && !publisher.hasDeferredKeys()
-                && !publisher.hasLiveOrThrottledKeys()
-                && !publisher.areTilesDue()
-                && listener.isIdle();
+        return publisher.isIdle() && !history.hasMore() && listener.isIdle();
     }
 
     /** Takes a checkpoint, and waits for the state to reach the disk. */
@@ -134,7 +130,7 @@ final class LightEngineLoop implements AutoCloseable {
 
     @Override
     public void close() {
-        writer.awaitPendingWrite();
+        sink.awaitPendingWrite();
         history.close();
         listener.close();
     }
@@ -156,7 +152,7 @@ final class LightEngineLoop implements AutoCloseable {
                     Store.KAFKA,
                     transactions.problemsIn(consumer.ranges(), context.clock().instant()));
         }
-        if (publisher.isOpen()) {
+        if (publisher.canFlush()) {
             monitor.scanHistoryIfDue();
         }
     }
@@ -169,10 +165,7 @@ final class LightEngineLoop implements AutoCloseable {
     }
 
     private void pollKafka(Instant now) {
-        boolean busy = history.hasMore()
-                || (publisher.isOpen() && publisher.hasDeferredKeys())
-                || publisher.areTilesDue()
-                || listener.isBusy();
+        boolean busy = history.hasMore() || publisher.isBusy() || listener.isBusy();
         List<ConsumedRecord> records;
         try {
             records = consumer.poll(busy ? Duration.ZERO : POLL_TIMEOUT, now);
@@ -190,6 +183,7 @@ final class LightEngineLoop implements AutoCloseable {
             consumer.seekBackTo(unapplied);
         }
         recordsWaiting = records.size() >= BUSY_POLL_RECORDS;
+        publisher.setRecordsWaiting(recordsWaiting);
     }
 
     private void apply(ConsumedRecord consumed, PreparedMessage prepared, Instant now) {
@@ -200,7 +194,7 @@ final class LightEngineLoop implements AutoCloseable {
         lateEvents.observe(consumed.record().partition(), message.mutation(), now);
         boolean inHistory = state.applyRecord(prepared, publisher::addLive);
         // A new state reads the topics from their start, and must not append days of records to history again.
-        if (!inHistory || publisher.isOpen()) {
+        if (!inHistory || publisher.canFlush()) {
             buffer.add(message, now);
         }
     }
@@ -222,42 +216,21 @@ final class LightEngineLoop implements AutoCloseable {
 
     private void publish() {
         listener.publishSome(recordsWaiting);
-        if (publisher.isFlushDue(recordsWaiting)) {
-            flush();
+        publisher.flushDue(this::commit);
+        if (!history.hasMore()) {
+            publisher.flushSomeBacklog(this::commit);
         }
-        if (publisher.areTilesDue()) {
-            applyPendingDeltas();
-            publisher.renewSomeTiles();
-        }
-        if (publisher.isOpen() && !history.hasMore() && publisher.hasDeferredKeys()) {
-            applyPendingDeltas();
-            publisher.flushSomeDeferred();
-        }
-        if (!writer.isComplete() && !state.dirtyKeys().isRepublishing()) {
+        if (!sink.isComplete() && !publisher.isRepublishing()) {
             // The full republish has recorded in the state which snapshots expire. That record must be durable before
             // the commit marker says "complete", since a restart would not republish again.
             checkpointDurably();
-            writer.markComplete();
+            sink.markComplete();
         }
     }
 
     private void checkpoint() {
-        publisher.releaseThrottled();
-        flush();
+        publisher.flushAllLive(this::commit);
         commit();
-    }
-
-    private void flush() {
-        if (publisher.hasLiveKeys()) {
-            applyPendingDeltas();
-            publisher.flush();
-        }
-    }
-
-    private void applyPendingDeltas() {
-        if (!state.applyPendingDeltas()) {
-            commit();
-        }
     }
 
     private boolean isMemoryFull() {
@@ -280,17 +253,17 @@ final class LightEngineLoop implements AutoCloseable {
                         consumer.historyOffsets(),
                         consumer.isReading() ? offsets : List.of(),
                         consumer.lag(),
-                        publisher.isOpen() ? Instant.ofEpochMilli(writer.nextWatermarkRevision()) : null),
-                () -> state.commit(offsets, writer.markerRevision()));
+                        publisher.canFlush() ? Instant.ofEpochMilli(sink.nextWatermarkRevision()) : null),
+                () -> state.commit(offsets, sink.markerRevision()));
     }
 
     private Phase phase() {
         if (history.hasMore()) {
             return Phase.LOADING_HISTORY;
         }
-        if (!publisher.isOpen()) {
+        if (!publisher.canFlush()) {
             return Phase.CATCHING_UP;
         }
-        return state.dirtyKeys().isRepublishing() ? Phase.REPUBLISHING : Phase.RUNNING;
+        return publisher.isRepublishing() ? Phase.REPUBLISHING : Phase.RUNNING;
     }
 }

@@ -3,7 +3,7 @@ package dev.openrec.runner;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.runner.input.HistoryLoader;
-import dev.openrec.runner.publish.LightBatchWriter;
+import dev.openrec.runner.publish.LightBatchingSink;
 import dev.openrec.runner.state.StateCommitMetadata;
 import dev.openrec.runner.state.StreamState;
 import dev.openrec.serving.hbase.EntityRowStore;
@@ -69,16 +69,13 @@ public final class LightEngineSupervisor {
         if (context.policy().untilCaughtUp()) {
             plan.consumer().stopAtEndOffsets();
         }
-        if (plan.needsFullRepublish()) {
-            state.dirtyKeys().startRepublish();
-        }
+
         HistoryLoader history = new HistoryLoader(context, state, plan.unread());
-        LightBatchWriter writer =
-                new LightBatchWriter(context, folder, state, history, serving, rows, plan.lastRevision());
+        LightBatchingSink sink = new LightBatchingSink(context, folder, history, serving, rows, plan.marker());
         CheckpointCommitter committer =
                 new CheckpointCommitter(context, folder, topics::commit, state.files(), plan.checkpoint());
-        StreamListener listener = state.attachListener(stores.plugin(), writer::writeNow);
-        return new LightEngineLoop(context, folder, state, plan, history, writer, committer, listener, outages);
+        StreamListener listener = state.attachListener(stores.plugin(), sink::writeNow);
+        return new LightEngineLoop(context, folder, state, plan, history, sink, committer, listener, outages);
     }
 
     private RestoredState openState() {

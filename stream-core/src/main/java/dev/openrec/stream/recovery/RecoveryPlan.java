@@ -1,5 +1,6 @@
 package dev.openrec.stream.recovery;
 
+import dev.openrec.serving.redis.CommitMarker;
 import dev.openrec.stream.folder.StreamCheckpoint;
 import dev.openrec.stream.folder.UnreadHistory;
 import dev.openrec.stream.kafka.OffsetTrackingConsumer;
@@ -12,13 +13,12 @@ import dev.openrec.stream.kafka.OffsetTrackingConsumer;
  * @param unread the history that the state lacks
  * @param consumer is positioned at the state's offsets, and has not polled yet
  * @param monitor makes the checks that must be repeated while the attempt runs
- * @param needsFullRepublish whether Redis may lack values, so that every key must be published again
- * @param lastRevision the engine must use only revisions and input epochs that are greater than this
+ * @param marker what the engine's first commit marker must follow. The engine must use only greater revisions and input
+ *     epochs. If the marker is not complete, Redis may lack values, and the engine must publish every key again.
  */
 public record RecoveryPlan(
         StreamCheckpoint checkpoint,
         UnreadHistory unread,
         OffsetTrackingConsumer consumer,
         StoreMonitor monitor,
-        boolean needsFullRepublish,
-        long lastRevision) {}
+        CommitMarker marker) {}

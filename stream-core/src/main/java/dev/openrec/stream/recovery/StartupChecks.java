@@ -100,11 +100,7 @@ public record StartupChecks(
         }
         state.files().setFolderVersion(history.folderVersion());
 
-        serving.claim();
-        if (acceptsLoss()) {
-            serving.forgetNewestImport();
-        }
-        serving.recordHistory(history.files());
+        serving.claim(history.files(), lossPolicy());
         CommitMarker marker = serving.readCommitMarker().orElse(null);
         if (rows != null && rows.createMissingTables() && !state.isNew()) {
             context.progress()
@@ -112,22 +108,26 @@ public record StartupChecks(
         }
         boolean republish = consumer.hasAcceptedLoss() || state.isNew() || redisLacksValues(marker, state);
         UnreadHistory unread = new UnreadHistory(folder, state.files(), history.files(), context.progress());
+        long lastRevision = Math.max(state.markerRevision(), lastRevisionIn(marker, watermark));
         return new RecoveryPlan(
                 checkpoint,
                 unread,
                 consumer,
                 new StoreMonitor(
                         context, folder, serving, unread, state.catalog().stamp()),
-                republish,
-                Math.max(state.markerRevision(), lastRevisionIn(marker, watermark)));
+                CommitMarker.of(lastRevision, !republish, context.policy().servingSettings(state.catalog())));
     }
 
     /** After the first start, the loss of a file that the state has already read is reported but is not fatal. */
+    private HistoryLossPolicy lossPolicy() {
+        if (acceptsLoss()) {
+            return HistoryLossPolicy.ACCEPT;
+        }
+        return firstStart ? HistoryLossPolicy.FAIL : HistoryLossPolicy.FAIL_UNLESS_KNOWN;
+    }
+
     private ListedHistory checkHistoryIsComplete(KnownHistoryFiles known) {
-        HistoryLossPolicy onLoss = acceptsLoss()
-                ? HistoryLossPolicy.ACCEPT
-                : firstStart ? HistoryLossPolicy.FAIL : HistoryLossPolicy.FAIL_UNLESS_KNOWN;
-        ListedHistory history = folder.listHistory(onLoss, known::contains);
+        ListedHistory history = folder.listHistory(lossPolicy(), known::contains);
         context.reportProblems(Store.HISTORY, folder.problems());
         if (!acceptsLoss() && folder.problems().isEmpty()) {
             serving.checkHistoryNotRolledBack();

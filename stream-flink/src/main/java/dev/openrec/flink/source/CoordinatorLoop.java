@@ -107,8 +107,8 @@ final class CoordinatorLoop {
             plan = checks.run(state, CoordinatorLoop::refuseState, ProgressListener.SILENT);
         }
         unread = plan.unread();
-        needsFullRepublish = plan.needsFullRepublish() || !readers.restored().redisComplete();
-        epoch = Math.max(plan.lastRevision() + 1, context.clock().millis());
+        needsFullRepublish = !plan.marker().complete() || !readers.restored().redisComplete();
+        epoch = Math.max(plan.marker().revision() + 1, context.clock().millis());
         committer = new FlinkCheckpointCommitter(
                 new CheckpointCommitter(
                         context, host.folder(), consumerGroup::commit, readers.files(), plan.checkpoint()),
@@ -116,7 +116,7 @@ final class CoordinatorLoop {
                 spec.staging(),
                 readers,
                 serving,
-                CommitMarker.of(epoch, !needsFullRepublish, context.policy().servingSettings(state.catalog()))
+                CommitMarker.of(epoch, !needsFullRepublish, plan.marker().settings())
                         .withEpochFence(new EpochFence(epoch, batchJobToken)));
         committer.begin();
     }
