@@ -58,7 +58,7 @@ public final class StreamJob {
 
     public StreamJob(StreamRequest request, Clock clock, ProgressListener progress) {
         this.request = request;
-        this.context = new StreamContext(request.policy(), clock, progress, new StreamMetrics(clock.instant()));
+        this.context = new StreamContext(request.options(), clock, progress, new StreamMetrics(clock.instant()));
     }
 
     public StreamMetrics metrics() {
@@ -82,17 +82,17 @@ public final class StreamJob {
                 HBaseEntityRowStore rows = request.connectHBase()) {
             archive.catalog();
             List<HistoryFile> files = archive.listHistory(
-                            request.policy().acceptLoss() ? HistoryLossPolicy.ACCEPT : HistoryLossPolicy.FAIL,
+                            request.options().acceptLoss() ? HistoryLossPolicy.ACCEPT : HistoryLossPolicy.FAIL,
                             file -> true)
                     .files();
-            SnapshotOverwriteCheck.check(request.policy(), serving, archive, files);
+            SnapshotOverwriteCheck.check(request.options(), serving, archive, files);
             if (!request.adopt()) {
-                request.origin().checkNoOtherOwner();
+                request.ownership().checkNoOtherOwner();
             }
             List<PartitionOffset> kept =
                     archive.checkpoint().orElse(StreamCheckpoint.NONE).positions();
             OffsetTrackingConsumer consumer = new OffsetTrackingConsumer(
-                    topics, kept, kept, request.policy().acceptLoss(), context.progress());
+                    topics, kept, kept, request.options().acceptLoss(), context.progress());
             return new DryRunResult(
                     topics.ranges().size(),
                     consumer.lag(),

@@ -24,14 +24,14 @@ public record StreamRequest(
         @Nullable HBaseAddress hbase,
         DataFolder data,
         boolean adopt,
-        StreamOptions policy)
+        StreamOptions options)
         implements Serializable {
     /** Short, since a pause costs little and is told to the user. */
     public static final Duration HBASE_TIMEOUT = Duration.ofSeconds(15);
 
     /** A new connection, which adopts Redis only if it {@code mayAdopt} as well. */
     public RedisServingStore connectRedis(boolean mayAdopt) {
-        return new RedisServingStore(redis, origin(), adopt && mayAdopt);
+        return new RedisServingStore(redis, ownership(), adopt && mayAdopt);
     }
 
     /** A new connection; null without HBase. */
@@ -39,7 +39,7 @@ public record StreamRequest(
         return hbase == null ? null : new HBaseEntityRowStore(hbase, HBASE_TIMEOUT);
     }
 
-    public RedisOwnership origin() {
+    public RedisOwnership ownership() {
         return new RedisOwnership(redis, data, data.history());
     }
 }

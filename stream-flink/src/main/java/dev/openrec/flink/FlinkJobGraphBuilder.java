@@ -72,7 +72,7 @@ final class FlinkJobGraphBuilder {
                 .set(PipelineOptions.OBJECT_REUSE, true)
                 .set(
                         CheckpointingOptions.CHECKPOINTING_INTERVAL,
-                        spec.request().policy().checkpointInterval())
+                        spec.request().options().checkpointInterval())
                 // A barrier must not overtake records: history and the mark vouch for all that was read before it.
                 .set(
                         CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE,

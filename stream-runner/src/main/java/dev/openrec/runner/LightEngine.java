@@ -33,7 +33,7 @@ public record LightEngine(StreamPlugin.Factory plugins) implements StreamEngine 
                     request.hbase() == null ? null : () -> requireNonNull(request.connectHBase()),
                     plugin);
             boolean allPublished = new LightEngineSupervisor(context, stores, stop).run();
-            if (allPublished && request.policy().untilCaughtUp()) {
+            if (allPublished && request.options().untilCaughtUp()) {
                 plugin.finish();
             }
             return allPublished;

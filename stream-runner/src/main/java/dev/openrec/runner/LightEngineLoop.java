@@ -83,7 +83,7 @@ final class LightEngineLoop implements AutoCloseable {
         this.listener = listener;
         this.outages = outages;
         this.lateEvents = new LateEventCounter(context);
-        this.transactions = new OpenTransactionMonitor(context.policy().maxTransactionAge());
+        this.transactions = new OpenTransactionMonitor(context.options().maxTransactionAge());
         this.sinceCheckpoint = new IntervalTimer(context.clock());
     }
 
@@ -92,7 +92,7 @@ final class LightEngineLoop implements AutoCloseable {
         state.setClock(now);
         checkStores();
         history.readSome(publisher::addDeferred);
-        if (publisher.canFlush() ? !context.policy().untilCaughtUp() : !history.hasMore()) {
+        if (publisher.canFlush() ? !context.options().untilCaughtUp() : !history.hasMore()) {
             pollKafka(now);
         }
         countDueEvents();
@@ -103,7 +103,7 @@ final class LightEngineLoop implements AutoCloseable {
         }
         publish();
         boolean checkpointDue = isMemoryFull()
-                || (sinceCheckpoint.hasPassed(context.policy().checkpointInterval())
+                || (sinceCheckpoint.hasPassed(context.options().checkpointInterval())
                         && !publisher.isFlushTimerRunning());
         if (checkpointDue) {
             checkpoint();
@@ -234,7 +234,7 @@ final class LightEngineLoop implements AutoCloseable {
     }
 
     private boolean isMemoryFull() {
-        long memoryBytes = context.policy().stateSettings().memoryBytes();
+        long memoryBytes = context.options().stateSettings().memoryBytes();
         return state.isFull()
                 || publisher.dirtyKeyBytes() >= memoryBytes / 2
                 || buffer.rejectedBytes() >= memoryBytes / 4;

@@ -50,7 +50,7 @@ public final class LightEngineSupervisor {
                 EntityRowStore rows =
                         stores.rows() == null ? null : stores.rows().get();
                 LightEngineLoop loop = start(topics, serving, rows)) {
-            while (!stop.await(Duration.ZERO) && !(context.policy().untilCaughtUp() && loop.isIdle())) {
+            while (!stop.await(Duration.ZERO) && !(context.options().untilCaughtUp() && loop.isIdle())) {
                 loop.step();
             }
             loop.checkpointDurably();
@@ -66,7 +66,7 @@ public final class LightEngineSupervisor {
         RecoveryPlan plan = new StartupChecks(context, folder, topics, serving, rows, context.isFirstStart())
                 .run(openState(), this::discardState, context.progress());
         StreamState state = requireNonNull(opened);
-        if (context.policy().untilCaughtUp()) {
+        if (context.options().untilCaughtUp()) {
             plan.consumer().stopAtEndOffsets();
         }
 
@@ -81,7 +81,7 @@ public final class LightEngineSupervisor {
     private RestoredState openState() {
         StreamState state = StreamState.open(
                 stores.state(),
-                context.policy().stateSettings(),
+                context.options().stateSettings(),
                 stores.plugin().stateLayout(),
                 folder.catalog(),
                 context.clock().instant(),

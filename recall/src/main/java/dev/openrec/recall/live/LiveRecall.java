@@ -26,7 +26,7 @@ public record LiveRecall(StreamRequest request, RecommendationRules rules) imple
     public StreamPlugin start(StreamContext context, Path stateFolder, Function<Path, DurableKeyValueStore> openStore) {
         RedisBatchPass redis = new RedisBatchPass(
                 request.redis(),
-                request.origin(),
+                request.ownership(),
                 new RedisTakeoverOptions(false, false),
                 true,
                 ProgressListener.SILENT);

@@ -134,7 +134,7 @@ final class RecommendationPublisher implements StreamListener {
 
     @Override
     public void publishSome(boolean recordsWaiting) {
-        boolean noMoreInput = caughtUp && context.policy().untilCaughtUp();
+        boolean noMoreInput = caughtUp && context.options().untilCaughtUp();
         if (noMoreInput) {
             models.awaitLoading(LINGER);
         }

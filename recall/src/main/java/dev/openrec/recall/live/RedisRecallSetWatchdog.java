@@ -28,7 +28,7 @@ final class RedisRecallSetWatchdog implements AutoCloseable {
     /** A stream that stops when it has caught up gets no thread. It calls {@link #restoreNow} at its end instead. */
     static RedisRecallSetWatchdog start(RecallBuildRestorer restorer, StreamContext context) {
         RedisRecallSetWatchdog watchdog = new RedisRecallSetWatchdog(restorer, context);
-        if (!context.policy().untilCaughtUp()) {
+        if (!context.options().untilCaughtUp()) {
             Thread thread = new Thread(watchdog::watch, "recall sets");
             // Exiting during a restore is safe: Redis then lacks the build marker, so the restore is repeated.
             thread.setDaemon(true);

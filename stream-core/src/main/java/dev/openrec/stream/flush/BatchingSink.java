@@ -79,7 +79,7 @@ public abstract class BatchingSink {
 
     /** Ends the current batch, which may be empty. */
     protected final Batch takeBatch() {
-        NewItemsRule rule = context.policy().stateSettings().newItems();
+        NewItemsRule rule = context.options().stateSettings().newItems();
         scenesAddedTo.forEach(scene -> writes.add(new RedisWrite.OfTrim(scene, rule)));
         scenesAddedTo.clear();
         Batch batch = new Batch(writes, rows);

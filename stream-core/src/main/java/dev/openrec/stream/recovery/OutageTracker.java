@@ -68,7 +68,7 @@ public final class OutageTracker {
         } catch (OutageException folderUnavailable) {
             // The status command still shows the outage, as a checkpoint that grows old.
         }
-        Duration limit = context.policy().maxOutage();
+        Duration limit = context.options().maxOutage();
         if (limit != null && !now.isBefore(since.plus(limit))) {
             throw new OpenrecException(
                     pause.reason() + ". Gave up after " + limit.toSeconds() + " s; nothing is lost, so run it again.",

@@ -57,7 +57,7 @@ public record StartupChecks(
 
     /** The user's acceptance of a loss holds only at the first start, since the user cannot know of a later loss. */
     public boolean acceptsLoss() {
-        return firstStart && context.policy().acceptLoss();
+        return firstStart && context.options().acceptLoss();
     }
 
     /**
@@ -80,7 +80,7 @@ public record StartupChecks(
                 && PartitionOffsets.isAhead(restored.offsets(), checkpoint.positions())) {
             ahead = StateAhead.FOLDER_RESTORED;
         }
-        SnapshotOverwriteCheck.check(context.policy(), serving, folder, history.files());
+        SnapshotOverwriteCheck.check(context.options(), serving, folder, history.files());
         // The consumer fails if Kafka has deleted records that history lacks. A restored folder may be older than
         // a partition's first checkpoint, and then needs that partition from offset 0.
         OffsetTrackingConsumer consumer = new OffsetTrackingConsumer(
@@ -115,7 +115,7 @@ public record StartupChecks(
                 consumer,
                 new StoreMonitor(
                         context, folder, serving, unread, state.catalog().stamp()),
-                CommitMarker.of(lastRevision, !republish, context.policy().servingSettings(state.catalog())));
+                CommitMarker.of(lastRevision, !republish, context.options().servingSettings(state.catalog())));
     }
 
     /** After the first start, the loss of a file that the state has already read is reported but is not fatal. */
@@ -175,7 +175,7 @@ public record StartupChecks(
             reason = marker.republishReason();
         } else if (marker.revision() < state.markerRevision()) {
             reason = "Redis has been restored from an old dump";
-        } else if (!marker.settings().equals(context.policy().servingSettings(state.catalog()))) {
+        } else if (!marker.settings().equals(context.options().servingSettings(state.catalog()))) {
             reason = "the catalog, snapshot.max-buckets or redis.new.max-items has changed";
         } else if (!marker.complete()) {
             reason = "the last full publish was cut short";

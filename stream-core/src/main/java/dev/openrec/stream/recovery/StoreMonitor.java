@@ -56,7 +56,7 @@ public final class StoreMonitor {
 
     /** Adds newly imported files to the unread history, and returns whether it found any. Call it once caught up. */
     public boolean scanHistoryIfDue() {
-        if (context.policy().untilCaughtUp()
+        if (context.options().untilCaughtUp()
                 || !unread.isEmpty()
                 || !sinceHistoryScan.restartIfPassed(StreamOptions.HISTORY_SCAN_INTERVAL)) {
             return false;

@@ -23,7 +23,7 @@ public final class LateEventCounter {
         if (mutation instanceof Mutation.OfEvent of && !of.version().deleted()) {
             long time = of.event().time();
             long newestSoFar = newest.merge(from, Math.min(time, now.getEpochSecond()), Math::max);
-            if (time < newestSoFar - context.policy().maxOutOfOrderness().toSeconds()) {
+            if (time < newestSoFar - context.options().maxOutOfOrderness().toSeconds()) {
                 context.metrics().add(StreamMetrics.Counter.LATE_EVENTS, 1);
             }
         }

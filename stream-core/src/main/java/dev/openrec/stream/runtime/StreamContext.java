@@ -8,7 +8,7 @@ import java.time.Clock;
 import java.util.List;
 
 /** What every part of a running stream is handed. */
-public record StreamContext(StreamOptions policy, Clock clock, ProgressListener progress, StreamMetrics metrics) {
+public record StreamContext(StreamOptions options, Clock clock, ProgressListener progress, StreamMetrics metrics) {
     /** Whether this process has committed no checkpoint yet. */
     public boolean isFirstStart() {
         return metrics.lastCheckpoint().isEmpty();

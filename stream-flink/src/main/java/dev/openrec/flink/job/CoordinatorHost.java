@@ -81,7 +81,7 @@ public abstract class CoordinatorHost {
         return embedded != null
                 ? embedded.context
                 : new StreamContext(
-                        spec.request().policy(), Clock.systemUTC(), FLINK_LOG, new StreamMetrics(Instant.now()));
+                        spec.request().options(), Clock.systemUTC(), FLINK_LOG, new StreamMetrics(Instant.now()));
     }
 
     public StreamContext context() {

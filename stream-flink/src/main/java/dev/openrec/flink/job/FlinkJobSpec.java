@@ -83,6 +83,6 @@ public record FlinkJobSpec(
 
     private static String layoutOf(StreamRequest request, Catalog catalog) {
         return FORMAT + " " + StateStore.FORMAT + " "
-                + request.policy().stateSettings().layoutFor(catalog);
+                + request.options().stateSettings().layoutFor(catalog);
     }
 }

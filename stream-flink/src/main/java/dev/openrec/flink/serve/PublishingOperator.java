@@ -53,12 +53,12 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
         KeyedStateHandler handler = switch (kind) {
             case ENTITIES ->
                 new EntityStateHandler(
-                        state, catalog, request.policy().stateSettings().tiling(), context.clock());
+                        state, catalog, request.options().stateSettings().tiling(), context.clock());
             case PROFILES -> new ProfileStateHandler(state.getKeyedStateStore());
             case SCENES ->
                 new SceneItemsStateHandler(
                         state.getKeyedStateStore(),
-                        request.policy().stateSettings().newItems());
+                        request.options().stateSettings().newItems());
             case ROWS -> new HBaseRowStateHandler(state.getKeyedStateStore());
         };
         TaskInfo task = getRuntimeContext().getTaskInfo();
@@ -69,7 +69,7 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
                         kind.toString(),
                         task.getIndexOfThisSubtask(),
                         task.getNumberOfParallelSubtasks(),
-                        request.policy().servingSettings(catalog)),
+                        request.options().servingSettings(catalog)),
                 () -> kind == PublishingOperatorKind.ROWS ? request.connectHBase() : null);
         publisher = new SubtaskPublisher(
                 new OperatorServices(),

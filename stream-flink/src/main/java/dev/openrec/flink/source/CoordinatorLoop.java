@@ -167,7 +167,7 @@ final class CoordinatorLoop {
      */
     private boolean hasRecovered() {
         return sinceStart.hasPassed(StreamOptions.CHECKPOINT_INTERVAL)
-                && (endedEpoch == 0 || context.policy().maxOutage() == null);
+                && (endedEpoch == 0 || context.options().maxOutage() == null);
     }
 
     private void handle(int reader, ReaderEvent event) {
@@ -219,7 +219,7 @@ final class CoordinatorLoop {
     }
 
     private void sendCommands() {
-        if (host.isStopRequested() || (context.policy().untilCaughtUp() && publishedEpoch == epoch)) {
+        if (host.isStopRequested() || (context.options().untilCaughtUp() && publishedEpoch == epoch)) {
             halt(null);
             return;
         }

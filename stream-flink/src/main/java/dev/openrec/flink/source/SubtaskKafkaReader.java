@@ -52,7 +52,7 @@ final class SubtaskKafkaReader implements AutoCloseable {
         this.context = context;
         this.subtask = subtask;
         this.lateEvents = new LateEventCounter(context);
-        this.transactions = new OpenTransactionMonitor(request.policy().maxTransactionAge());
+        this.transactions = new OpenTransactionMonitor(request.options().maxTransactionAge());
         this.sinceRefresh = new IntervalTimer(context.clock());
     }
 
@@ -69,7 +69,7 @@ final class SubtaskKafkaReader implements AutoCloseable {
                     inHistory,
                     command.acceptLoss(),
                     context.progress());
-            if (request.policy().untilCaughtUp()) {
+            if (request.options().untilCaughtUp()) {
                 consumer.stopAtEndOffsets();
             }
         } catch (OpenrecException e) {
@@ -84,7 +84,7 @@ final class SubtaskKafkaReader implements AutoCloseable {
 
     /** Emits the records of one poll, and returns whether there were any. */
     boolean readSome(Consumer<KeyedRecord> output) {
-        if (consumer == null || failed || (caughtUp && request.policy().untilCaughtUp())) {
+        if (consumer == null || failed || (caughtUp && request.options().untilCaughtUp())) {
             return false;
         }
         Instant now = context.clock().instant();

@@ -123,7 +123,7 @@ class PublishingOperatorIT {
     @Test
     void aTaskThatTheLightRunnerHasReplacedWritesNothing() throws Exception {
         endRound(ROUND);
-        leave(CommitMarker.of(ROUND, true, spec.request().policy().servingSettings(spec.catalog())));
+        leave(CommitMarker.of(ROUND, true, spec.request().options().servingSettings(spec.catalog())));
         add("u", now, FlushPriority.LIVE);
 
         assertThatThrownBy(() -> checkpointAt(1)).hasMessageContaining("taken over");
@@ -218,7 +218,7 @@ class PublishingOperatorIT {
     }
 
     private void openGate(long round, boolean complete) {
-        leave(CommitMarker.of(ROUND, complete, spec.request().policy().servingSettings(spec.catalog()))
+        leave(CommitMarker.of(ROUND, complete, spec.request().options().servingSettings(spec.catalog()))
                 .withEpochFence(new CommitMarker.EpochFence(
                         round, requireNonNullElse(redis.client().get("openrec:batch"), ""))));
     }

@@ -80,7 +80,7 @@ class FlinkCheckpointCommitterIT {
                         new Entity(EntityKind.USER, "u"), "{\"catalogSha256\":\"\"}".getBytes(UTF_8))),
                 CommitMarker.of(2, false, ""));
 
-        assertThatCode(() -> SnapshotOverwriteCheck.check(spec.request().policy(), serving, host.folder(), List.of()))
+        assertThatCode(() -> SnapshotOverwriteCheck.check(spec.request().options(), serving, host.folder(), List.of()))
                 .doesNotThrowAnyException();
     }
 
