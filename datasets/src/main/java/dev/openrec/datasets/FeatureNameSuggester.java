@@ -1,23 +1,21 @@
 package dev.openrec.datasets;
 
+import dev.openrec.core.UserOption;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Locale;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
-/** Helps with a name that was mistyped. */
+/** Suggests the feature that the user probably meant by a mistyped name. */
 public final class FeatureNameSuggester {
     private FeatureNameSuggester() {}
 
-    /** A sentence that offers the nearest of some names, at least one. */
+    /** Returns a sentence that offers the nearest of the names, which must not be empty. */
     public static String suggest(String wrong, Collection<String> names) {
         String typed = wrong.toLowerCase(Locale.ROOT);
-        return "Did you mean "
-                + Collections.min(
-                        names,
-                        Comparator.comparing(
-                                name -> LevenshteinDistance.getDefaultInstance().apply(typed, name)))
-                + "? 'openrec catalog --list' has all the features.";
+        LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
+        String nearest = Collections.min(names, Comparator.comparing(name -> distance.apply(typed, name)));
+        return "Did you mean " + nearest + "? 'openrec catalog " + UserOption.LIST + "' has all the features.";
     }
 }

@@ -1,4 +1,4 @@
-/** What the offline tables share. */
+/** Code that training sets and Iceberg tables share. */
 @NullMarked
 package dev.openrec.datasets;
 

@@ -33,6 +33,7 @@ public enum UserOption {
     HIVE,
     ICEBERG,
     ITEMS,
+    JARS,
     JVM_OPTIONS,
     LIST,
     MANIFEST,

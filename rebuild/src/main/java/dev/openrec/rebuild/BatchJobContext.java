@@ -11,6 +11,7 @@ import dev.openrec.history.log.HistoryInventory;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.rebuild.resolve.HistoryResolution;
+import dev.openrec.rebuild.resolve.HistoryResolution.Purpose;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import dev.openrec.rebuild.resolve.LatestItemDataset;
 import dev.openrec.rebuild.resolve.LiveEventDataset;
@@ -26,102 +27,73 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** A batch job's turn in a data folder, with history listed and resolved on Spark. Batch jobs take turns. */
-public final class BatchJobContext {
-    private final JobWorkspace workspace;
-    private final Catalog catalog;
-    private final Instant now;
-    private final BatchJobInput input;
-    private final SparkCluster cluster;
-    private final HistoryResolution resolution;
+/**
+ * The context in which a batch job runs: the job holds the data folder's batch lock, Spark has started, and history has
+ * been listed and resolved. Only one batch job runs in a data folder at a time.
+ *
+ * @param catalog cannot change while the job holds the lock
+ */
+public record BatchJobContext(
+        JobWorkspace workspace,
+        Catalog catalog,
+        Instant now,
+        BatchJobInput input,
+        SparkCluster cluster,
+        HistoryResolution resolution) {
 
-    /** What a job does with its turn. */
     public interface Job<T> {
-        T run(BatchJobContext run) throws IOException;
+        T run(BatchJobContext context) throws IOException;
     }
 
-    private BatchJobContext(
-            JobWorkspace workspace,
-            Catalog catalog,
-            Instant now,
-            BatchJobInput input,
-            SparkCluster cluster,
-            HistoryResolution resolution) {
-        this.workspace = workspace;
-        this.catalog = catalog;
-        this.now = now;
-        this.input = input;
-        this.cluster = cluster;
-        this.resolution = resolution;
-    }
-
-    /** {@code job} names the run, and shows where its tasks' code is. */
-    public static <T> T run(Class<?> job, BatchJobConfig config, Clock clock, ProgressListener progress, Job<T> work) {
-        return run(job, HistoryResolution.Purpose.READ_ONLY, config, clock, progress, work);
+    /** Sets up the context, runs the job in it, and then stops Spark and releases the lock. */
+    public static <T> T run(Class<?> name, BatchJobConfig config, Clock clock, ProgressListener progress, Job<T> job) {
+        return run(name, Purpose.READ_ONLY, config, clock, progress, job);
     }
 
     static <T> T run(
-            Class<?> job,
-            HistoryResolution.Purpose purpose,
-            BatchJobConfig config,
-            Clock clock,
-            ProgressListener progress,
-            Job<T> work) {
+            Class<?> name, Purpose purpose, BatchJobConfig config, Clock clock, ProgressListener progress, Job<T> job) {
         Consumer<String> whenBusy = JobWorkspace.whenBatchJobRuns(config.data(), config.waitForLock(), progress);
         try (JobWorkspace workspace =
                 JobWorkspace.open(config.data(), JobWorkspace.JobKind.BATCH, whenBusy, progress)) {
             Catalog catalog = new FeatureCatalogStore(config.data()).inUse();
-            // In this order: the files then hold all that the mark vouches for, and the clock is not behind it.
-            Optional<Instant> mark = config.data().durableWatermark();
+            // Read the durable watermark first. The clock is then not behind the watermark, and the listing of history
+            // includes every record up to the watermark.
+            Optional<Instant> watermark = config.data().durableWatermark();
             Instant now = clock.instant();
-            HistoryScanPlan scanPlan = HistoryScanPlan.of(config, workspace, progress);
+            HistoryScanPlan plan = HistoryScanPlan.of(config, workspace, progress);
             long epoch = new HistoryInventory(config.data(), config.history()).epoch();
-            BatchJobInput input = BatchJobInput.of(scanPlan.history(), epoch, mark, now, config.losses());
-            try (SparkCluster cluster = SparkCluster.start(
-                    job,
-                    config.spark(),
-                    workspace,
-                    List.of(config.history()),
-                    scanPlan.history().bytes(),
-                    progress)) {
-                HistoryResolution resolution = HistoryResolution.run(
-                        cluster, scanPlan, purpose, workspace.staging().resolve("mutations"), progress);
-                return work.run(new BatchJobContext(workspace, catalog, now, input, cluster, resolution));
+            BatchJobInput input = BatchJobInput.of(plan.history(), epoch, watermark, now, config.losses());
+            long bytes = plan.history().bytes();
+            try (SparkCluster cluster =
+                    SparkCluster.start(name, config.spark(), workspace, List.of(config.history()), bytes, progress)) {
+                FileLocation folder = workspace.staging().resolve("mutations");
+                HistoryResolution resolution = HistoryResolution.run(cluster, plan, purpose, folder, progress);
+                return job.run(new BatchJobContext(workspace, catalog, now, input, cluster, resolution));
             }
         } catch (IOException e) {
             throw OpenrecException.because("Cannot write to " + config.data().root(), e);
         }
     }
 
-    /** It cannot change during the turn. */
-    public Catalog catalog() {
-        return catalog;
-    }
-
-    public Instant now() {
-        return now;
-    }
-
     public HistoryScanPlan reading() {
-        return resolution.reading();
+        return resolution.scanPlan();
     }
 
-    /** A folder that every task can write to, and that goes with the turn. */
+    /** Returns a folder that every task can write to, and that is deleted when the job ends. */
     public FileLocation staging() {
         return workspace.staging();
     }
 
     public RecomputedServingData recomputed() {
         return new RecomputedServingData(
-                resolution.ledger(), reading().history().types(), false);
+                resolution.ledger(), reading().history().types());
     }
 
-    /** Resolves another listing of history in the same Spark session, and recomputes from it. */
-    public RecomputedServingData recompute(HistoryScanPlan scanPlan, ProgressListener progress) {
+    /** Resolves another listing of history in the same Spark session, and recomputes from that listing. */
+    public RecomputedServingData recompute(HistoryScanPlan plan, ProgressListener progress) {
         FileLocation folder = staging().resolve("mutations-" + UUID.randomUUID());
-        HistoryResolution other =
-                HistoryResolution.run(cluster, scanPlan, HistoryResolution.Purpose.READ_ONLY, folder, progress);
-        return new RecomputedServingData(other.ledger(), scanPlan.history().types(), false);
+        HistoryResolution other = HistoryResolution.run(cluster, plan, Purpose.READ_ONLY, folder, progress);
+        return new RecomputedServingData(other.ledger(), plan.history().types());
     }
 
     public LiveEventDataset liveEvents() {
@@ -132,25 +104,9 @@ public final class BatchJobContext {
         return new LatestItemDataset(resolution.ledger());
     }
 
-    /** Goes over Redis behind this run's fence. */
+    /** Runs a pass over Redis, whose writes are fenced by the revision of this job's input. */
     public <T> T runRedisPass(RedisBatchPass redis, Function<RevisionFence, T> pass) throws IOException {
         workspace.checkLeaseHeld();
         return redis.run(input, pass);
-    }
-
-    public JobWorkspace workspace() {
-        return workspace;
-    }
-
-    RevisionFence fence() {
-        return input.fence();
-    }
-
-    public SparkCluster cluster() {
-        return cluster;
-    }
-
-    HistoryResolution resolution() {
-        return resolution;
     }
 }

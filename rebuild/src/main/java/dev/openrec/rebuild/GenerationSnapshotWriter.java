@@ -13,90 +13,88 @@ import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.rebuild.spark.PeekingIterator;
 import dev.openrec.rebuild.spark.SparkCluster;
 import java.io.Serializable;
-import java.util.Comparator;
-import java.util.EnumMap;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.spark.TaskContext;
 import org.jspecify.annotations.Nullable;
 
-/** The second pass of a rebuild: writes a generation's snapshots. */
-public final class GenerationSnapshotWriter {
+/** Computes every entity's snapshot on Spark, and writes the snapshots to a generation's Parquet files. */
+final class GenerationSnapshotWriter {
     private GenerationSnapshotWriter() {}
 
-    public record Result(
-            List<SnapshotParquetFile> files,
-            Map<String, Long> snapshots,
-            long countedEvents,
-            @Nullable Long newestCountedEvent,
-            @Nullable Entity busiestUser) {}
+    /** The files that one task or all tasks wrote, with statistics. Events are counted in the users' snapshots. */
+    static final class Output implements Serializable {
+        final List<SnapshotParquetFile> files = new ArrayList<>();
+        final Map<String, Long> snapshotsByKind = new LinkedHashMap<>();
+        long countedEvents;
+        private long newestEventTime = -1;
+        private String busiestUser = "";
+        private long busiestUserEvents;
 
-    /** Counts the snapshots in one task's file. */
-    private static final class TaskOutput implements Serializable {
-        final SnapshotParquetFile file;
-        final Map<EntityKind, Long> snapshots = new EnumMap<>(EntityKind.class);
-        long userEvents;
-        long newestEvent = -1;
-        String busiestUser = "";
-        long busiestUserEvents;
-
-        TaskOutput(SnapshotParquetFile file) {
-            this.file = file;
+        Output() {
+            Stream.of(EntityKind.values()).forEach(kind -> snapshotsByKind.put(kind.toString(), 0L));
         }
 
-        Snapshot count(Snapshot snapshot) {
-            snapshots.merge(snapshot.entity().kind(), 1L, Long::sum);
+        @Nullable
+        Long newestCountedEvent() {
+            return newestEventTime < 0 ? null : newestEventTime;
+        }
+
+        @Nullable
+        Entity busiestUser() {
+            return busiestUserEvents == 0 ? null : new Entity(EntityKind.USER, busiestUser);
+        }
+
+        private Snapshot count(Snapshot snapshot) {
+            snapshotsByKind.merge(snapshot.entity().kind().toString(), 1L, Long::sum);
             if (snapshot.entity().kind() == EntityKind.USER && snapshot.eventCount() > 0) {
-                userEvents += snapshot.eventCount();
-                newestEvent = Math.max(newestEvent, snapshot.lastEventTime());
-                if (snapshot.eventCount() > busiestUserEvents) {
-                    busiestUserEvents = snapshot.eventCount();
-                    busiestUser = snapshot.entity().id();
-                }
+                countedEvents += snapshot.eventCount();
+                newestEventTime = Math.max(newestEventTime, snapshot.lastEventTime());
+                keepIfBusiest(snapshot.entity().id(), snapshot.eventCount());
             }
             return snapshot;
         }
-    }
 
-    static Result run(
-            SparkCluster cluster,
-            RecomputedServingData all,
-            Catalog catalog,
-            EntityEvents.SnapshotSpec view,
-            Generation generation) {
-        // Tasks write their files themselves: Spark's writer would copy a hot entity's snapshot several times.
-        PartitionTask<EntityEvents, TaskOutput> write = activities -> {
-            TaskContext task = TaskContext.get();
-            TaskOutput written = new TaskOutput(generation.newSnapshotFile(task.partitionId(), task.taskAttemptId()));
-            written.file.write(
-                    PeekingIterator.mapping(activities, activity -> written.count(activity.snapshot(catalog, view))));
-            return written;
-        };
-        return total(cluster.runStep(
-                "Computing features", () -> SparkCluster.runOnEachPartition(all.entities(ServedKeyFilter.ALL), write)));
-    }
-
-    private static Result total(List<TaskOutput> tasks) {
-        Map<String, Long> snapshots = new LinkedHashMap<>();
-        for (EntityKind kind : EntityKind.values()) {
-            snapshots.put(
-                    kind.toString(),
-                    tasks.stream()
-                            .mapToLong(task -> task.snapshots.getOrDefault(kind, 0L))
-                            .sum());
+        private void addAll(Output other) {
+            files.addAll(other.files);
+            other.snapshotsByKind.forEach((kind, count) -> snapshotsByKind.merge(kind, count, Long::sum));
+            countedEvents += other.countedEvents;
+            newestEventTime = Math.max(newestEventTime, other.newestEventTime);
+            keepIfBusiest(other.busiestUser, other.busiestUserEvents);
         }
-        long newest = tasks.stream().mapToLong(task -> task.newestEvent).max().orElse(-1);
-        Entity busiest = tasks.stream()
-                .filter(task -> task.busiestUserEvents > 0)
-                .max(Comparator.comparingLong(task -> task.busiestUserEvents))
-                .map(task -> new Entity(EntityKind.USER, task.busiestUser))
-                .orElse(null);
-        return new Result(
-                tasks.stream().map(task -> task.file).toList(),
-                snapshots,
-                tasks.stream().mapToLong(task -> task.userEvents).sum(),
-                newest < 0 ? null : newest,
-                busiest);
+
+        private void keepIfBusiest(String user, long events) {
+            if (events > busiestUserEvents) {
+                busiestUser = user;
+                busiestUserEvents = events;
+            }
+        }
+    }
+
+    static Output write(
+            BatchJobContext context,
+            RecomputedServingData data,
+            EntityEvents.SnapshotSpec spec,
+            Generation generation) {
+        Catalog catalog = context.catalog();
+        // Each task writes its own file, because Spark's writer would copy a very large snapshot several times.
+        PartitionTask<EntityEvents, Output> writeFile = entities -> {
+            TaskContext task = TaskContext.get();
+            SnapshotParquetFile file = generation.newSnapshotFile(task.partitionId(), task.taskAttemptId());
+            Output output = new Output();
+            file.write(PeekingIterator.mapping(entities, entity -> output.count(entity.snapshot(catalog, spec))));
+            output.files.add(file);
+            return output;
+        };
+        Output total = new Output();
+        context.cluster()
+                .runStep(
+                        "Computing features",
+                        () -> SparkCluster.runOnEachPartition(data.entities(ServedKeyFilter.ALL), writeFile))
+                .forEach(total::addAll);
+        return total;
     }
 }

@@ -3,21 +3,22 @@ package dev.openrec.rebuild;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.generation.Generation;
-import dev.openrec.history.generation.GenerationCounts;
 import dev.openrec.history.generation.GenerationManifest;
 import dev.openrec.history.generation.GenerationStore;
+import dev.openrec.history.generation.SnapshotParquetFile;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.log.ImportProvenance;
 import dev.openrec.rebuild.recompute.EntityEvents;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
+import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.rebuild.resolve.HistoryResolution;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import dev.openrec.rebuild.resolve.LedgerDataset;
-import dev.openrec.rebuild.resolve.LedgerParquetFiles;
 import dev.openrec.rebuild.resolve.LiveEventDataset;
 import dev.openrec.rebuild.restore.HBaseRestore;
 import dev.openrec.rebuild.restore.RedisRestore;
@@ -28,20 +29,24 @@ import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rebuild, from start to end. The generation is published last, after it has been read back and the stores have taken
- * it, so a run that fails or is killed leaves the previous one current.
+ * Computes a new generation from history, and restores Redis and HBase from it. The generation is committed last, after
+ * it has been verified and written to the stores, so a run that fails or is killed leaves the previous generation
+ * current.
  */
 public final class RebuildJob {
     private final RebuildRequest request;
+    private final BatchJobConfig config;
     private final Clock clock;
     private final ProgressListener progress;
     private final @Nullable RedisBatchPass redis;
 
     public RebuildJob(RebuildRequest request, Clock clock, ProgressListener progress) {
         this.request = request;
+        this.config = request.source();
         this.clock = clock;
         this.progress = progress;
         RedisAddress address = request.redis();
@@ -49,33 +54,25 @@ public final class RebuildJob {
                 ? null
                 : new RedisBatchPass(
                         address,
-                        new RedisOwnership(
-                                address,
-                                request.source().data(),
-                                request.source().history()),
+                        new RedisOwnership(address, config.data(), config.history()),
                         request.takeover(),
                         true,
                         progress);
     }
 
-    /** Checks all that can be checked without Spark, changes nothing, and returns what would be read. */
+    /** Runs the checks that need no Spark, and returns what a run would read. It changes nothing. */
     public HistoryScanPlan plan() {
-        HistoryScanPlan scanPlan = HistoryScanPlan.of(request.source());
-        new FeatureCatalogStore(request.source().data()).inUse();
+        HistoryScanPlan scanPlan = HistoryScanPlan.of(config);
+        new FeatureCatalogStore(config.data()).inUse();
         checkStores();
         return scanPlan;
     }
 
     public RebuildReport run() {
-        HistoryListing.list(request.source().history());
+        HistoryListing.list(config.history());
         checkStores();
         return BatchJobContext.run(
-                RebuildJob.class,
-                HistoryResolution.Purpose.NEW_GENERATION,
-                request.source(),
-                clock,
-                progress,
-                this::build);
+                RebuildJob.class, HistoryResolution.Purpose.NEW_GENERATION, config, clock, progress, this::build);
     }
 
     private void checkStores() {
@@ -87,22 +84,21 @@ public final class RebuildJob {
         }
     }
 
-    private RebuildReport build(BatchJobContext run) throws IOException {
-        Catalog catalog = run.catalog();
-        HistoryListing history = run.reading().history();
-        GenerationStore generations = new GenerationStore(request.source().data());
-        Generation staged =
-                generations.stage(run.workspace(), run.now(), request.moment().isChosen());
-        HistoryResolution.WrittenLedger written = run.resolution().writeLedgerTo(staged);
-        LedgerParquetFiles.RowCounts rowCounts = written.census();
-        LedgerDataset ledger =
-                new LedgerDataset(run.cluster(), new LedgerParquetFiles(run.cluster(), staged.mutations()).read());
-        AsOf asOf = asOf(ledger, run.now());
-        RecomputedServingData all = new RecomputedServingData(ledger, history.types(), false);
-        GenerationSnapshotWriter.Result folded = GenerationSnapshotWriter.run(
-                run.cluster(), all, catalog, new EntityEvents.SnapshotSpec(asOf, request.tiling()), staged);
-        Restored restored = restore(run, ledger, all, folded);
-        GenerationCounts counts = run.resolution().counts(rowCounts, folded);
+    private RebuildReport build(BatchJobContext context) throws IOException {
+        Catalog catalog = context.catalog();
+        HistoryListing history = context.reading().history();
+        GenerationStore generations = new GenerationStore(config.data());
+        Generation staged = generations.stage(
+                context.workspace(), context.now(), request.moment().isChosen());
+
+        HistoryResolution.WrittenLedger written = context.resolution().writeLedgerTo(staged);
+        AsOf asOf = asOf(written.ledger(), context.now());
+        RecomputedServingData data = new RecomputedServingData(written.ledger(), history.types());
+        GenerationSnapshotWriter.Output snapshots = GenerationSnapshotWriter.write(
+                context, data, new EntityEvents.SnapshotSpec(asOf, request.tiling()), staged);
+        Restored restored = restore(context, written.ledger(), data, snapshots.files);
+
+        Long newest = snapshots.newestCountedEvent();
         GenerationManifest manifest = new GenerationManifest(
                 GenerationManifest.FORMAT,
                 staged.id(),
@@ -110,65 +106,57 @@ public final class RebuildJob {
                 catalog.version(),
                 catalog.sha256(),
                 GenerationManifest.FeatureColumns.of(catalog),
-                counts,
-                new GenerationManifest.LedgerMetadata(
-                        GenerationManifest.LedgerMetadata.RULES,
-                        rowCounts.rows,
-                        run.resolution().firstJunk(),
-                        written.checksums()),
-                staged.deleteFailedAttempts(folded.files()),
+                context.resolution().counts(written, snapshots.countedEvents, newest, snapshots.snapshotsByKind),
+                written.metadata(),
+                staged.deleteFailedAttempts(snapshots.files),
                 history.folder().toString(),
                 history.files(),
-                ImportProvenance.of(request.source().data(), history, progress));
-        generations.commit(run.workspace(), staged, manifest);
-        Long newest = counts.newestCountedEvent();
+                ImportProvenance.of(config.data(), history, progress));
+        generations.commit(context.workspace(), staged, manifest);
         return new RebuildReport(
                 manifest,
-                run.reading(),
-                run.resolution().firstJunk(),
+                context.reading(),
+                written.metadata().firstJunk(),
                 newest != null
                         && newest
                                 < manifest.asOfTime() - catalog.longestWindow().toSeconds(),
-                folded.busiestUser(),
+                snapshots.busiestUser(),
                 restored.redis() == null ? null : restored.redis().writes(),
                 restored.redis() == null ? null : restored.redis().wrongType(),
-                restored.rows(),
-                generations.prune(run.workspace(), request.keepGenerations()));
+                restored.hbase(),
+                generations.prune(context.workspace(), request.keepGenerations()));
     }
 
-    /** Each is null for a store that was left alone. */
-    private record Restored(RedisRestore.@Nullable Result redis, RebuildReport.@Nullable HBaseRowCounts rows) {}
+    /** A component is null if the request does not name that store. */
+    private record Restored(RedisRestore.@Nullable Result redis, RebuildReport.@Nullable HBaseRowCounts hbase) {}
 
-    /** HBase is written within the pass over Redis, so that a restart of Redis in that time is noticed too. */
+    /** Writes HBase inside the Redis pass, so that the pass also notices a restart of Redis during the HBase writes. */
     private Restored restore(
-            BatchJobContext run,
+            BatchJobContext context,
             LedgerDataset ledger,
-            RecomputedServingData all,
-            GenerationSnapshotWriter.Result folded)
+            RecomputedServingData data,
+            List<SnapshotParquetFile> snapshots)
             throws IOException {
         RedisBatchPass pass = redis;
         if (pass == null) {
-            return new Restored(null, restoreHBase(run, ledger));
+            return new Restored(null, restoreHBase(context, ledger));
         }
-        return run.runRedisPass(
-                pass,
-                fence -> new Restored(
-                        new RedisRestore(pass.redis(), fence, request.newItems())
-                                .run(run.cluster(), all, folded.files()),
-                        restoreHBase(run, ledger)));
+        return context.runRedisPass(pass, fence -> {
+            RedisRestore restore = new RedisRestore(pass.redis(), fence, request.newItems());
+            return new Restored(restore.run(context.cluster(), data, snapshots), restoreHBase(context, ledger));
+        });
     }
 
-    private RebuildReport.@Nullable HBaseRowCounts restoreHBase(BatchJobContext run, LedgerDataset ledger) {
+    private RebuildReport.@Nullable HBaseRowCounts restoreHBase(BatchJobContext context, LedgerDataset ledger) {
         if (request.hbase() == null) {
             return null;
         }
         try {
-            return new HBaseRestore(request.hbase())
-                    .run(
-                            ledger,
-                            new HBaseTimestampAllocator(request.source().data()).next(run.fence(), run.workspace()));
+            long timestamp = new HBaseTimestampAllocator(config.data())
+                    .next(context.input().fence(), context.workspace());
+            return new HBaseRestore(request.hbase()).run(ledger, timestamp);
         } catch (OutageException e) {
-            // The pass would take it for a failover of Redis.
+            // The Redis pass would mistake an OutageException for a failover of Redis.
             throw new OpenrecException(String.valueOf(e.getMessage()), e);
         }
     }
@@ -182,8 +170,7 @@ public final class RebuildJob {
         }
         return new AsOf.Fixed(new LiveEventDataset(ledger)
                 .newestUpTo(now.getEpochSecond())
-                .orElseThrow(() -> new OpenrecException(
-                        "--as-of latest needs an event, and " + request.source().history()
-                                + " has no live one that is not in the future. Give a time instead.")));
+                .orElseThrow(() -> new OpenrecException(UserOption.AS_OF + " latest needs an event, and "
+                        + config.history() + " has no live one that is not in the future. Give a time instead.")));
     }
 }

@@ -10,14 +10,15 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a rebuild did.
+ * The result of a rebuild.
  *
- * @param firstJunk the place and cause of one junk line for each reason
+ * @param firstJunk for each reason, the location and error of the first history line that is not a valid message
  * @param windowsEmpty whether every counted event is older than the longest window
- * @param example an entity with many events, to look at first
- * @param redis by what was written; null if Redis was not named
- * @param wrongType describes the keys of the wrong type that were passed over; null if there are none
- * @param hbase null if HBase was not named
+ * @param example the user with the most events, as an example to look at
+ * @param redis the writes for each kind of key; null if Redis was not restored
+ * @param wrongType describes the keys that were skipped for having the wrong Redis type; null if there are none
+ * @param hbase null if HBase was not restored
+ * @param pruned the ids of the old generations that were deleted
  */
 public record RebuildReport(
         GenerationManifest manifest,

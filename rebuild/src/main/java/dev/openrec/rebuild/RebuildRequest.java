@@ -1,6 +1,7 @@
 package dev.openrec.rebuild;
 
 import dev.openrec.core.UsageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
@@ -11,10 +12,10 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What to rebuild, and where to.
+ * The options of a rebuild.
  *
- * @param redis null to leave Redis alone
- * @param hbase null to leave HBase alone
+ * @param redis null if Redis is not to be restored
+ * @param hbase null if HBase is not to be restored
  */
 public record RebuildRequest(
         BatchJobConfig source,
@@ -29,11 +30,12 @@ public record RebuildRequest(
     public RebuildRequest {
         if ((redis != null || hbase != null) && moment.isChosen()) {
             throw new UsageException(
-                    "--as-of writes files only: features of another time must not be served. Leave out --as-of or --redis.");
+                    UserOption.AS_OF + " writes files only: features of another time must not be served. Leave out "
+                            + UserOption.AS_OF + " or " + UserOption.REDIS + ".");
         }
     }
 
-    /** The time that the features are to describe. */
+    /** The as-of time of the features: the present, the time of the newest event, or a given time. */
     public sealed interface AsOfChoice {
         default boolean isChosen() {
             return !(this instanceof Present);

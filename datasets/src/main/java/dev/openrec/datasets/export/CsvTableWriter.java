@@ -15,11 +15,14 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
 import org.jspecify.annotations.Nullable;
 
-/** CSV in which text stays text: a cell that a spreadsheet would run or rewrite gets a leading apostrophe. */
+/**
+ * Writes a table as CSV. A text cell that a spreadsheet would run as a formula, or convert to a number or a date, gets
+ * a leading apostrophe.
+ */
 public final class CsvTableWriter implements TableWriter {
     private static final Pattern FORMULA_START = Pattern.compile("\\s*[=+\\-@＝＋－＠]");
 
-    /** Also one that begins with an apostrophe, so that dropping a leading one always gives the original. */
+    /** A leading apostrophe is escaped too, so that removing one apostrophe always restores the original text. */
     private static final Pattern UNSAFE_START = Pattern.compile("['\\t\\r\\n]|" + FORMULA_START.pattern());
 
     private static final Pattern NUMBER_OR_DATE = Pattern.compile(
@@ -27,16 +30,18 @@ public final class CsvTableWriter implements TableWriter {
                     + "(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)(?:[ /-]?[0-9]{1,4}|(?<=.{4}))",
             Pattern.CASE_INSENSITIVE);
 
-    /** From twelve digits on, spreadsheets show a number rounded, and save it so. */
+    /**
+     * Spreadsheets keep these whole numbers intact. They round a number of twelve or more digits, and save it rounded.
+     */
     private static final Pattern UNCHANGED_AS_NUMBER = Pattern.compile("0|[1-9][0-9]{0,10}");
 
     private final int passThroughColumns;
     private final CSVPrinter csv;
     private long escapedPassThroughCells;
 
-    /** The first {@code carried} columns are a user's own, and are changed only where a spreadsheet would run them. */
-    public CsvTableWriter(int carried, OutputStream out) throws IOException {
-        this.passThroughColumns = carried;
+    /** The first {@code passThroughColumns} columns are the user's. In those, only formulas are escaped. */
+    public CsvTableWriter(int passThroughColumns, OutputStream out) throws IOException {
+        this.passThroughColumns = passThroughColumns;
         this.csv = CSVFormat.RFC4180.print(new BufferedWriter(new OutputStreamWriter(out, UTF_8)));
     }
 
@@ -45,15 +50,15 @@ public final class CsvTableWriter implements TableWriter {
         return this;
     }
 
-    /** How many of the user's own cells have been given an apostrophe. */
+    /** Returns how many cells in the user's own columns were given an apostrophe. */
     public long escapedPassThroughCells() {
         return escapedPassThroughCells;
     }
 
     @Override
-    public void add(PassThroughRow own, List<? extends @Nullable Object> cells) throws IOException {
+    public void add(PassThroughRow passThrough, List<? extends @Nullable Object> cells) throws IOException {
         for (int column = 0; column < passThroughColumns; column++) {
-            String text = own.text(column);
+            String text = passThrough.text(column);
             csv.print(text == null ? null : escapeFormula(text));
         }
         for (Object value : cells) {
@@ -72,10 +77,10 @@ public final class CsvTableWriter implements TableWriter {
     }
 
     static String escapeText(String text) {
-        boolean changes = UNSAFE_START.matcher(text).lookingAt()
+        boolean needsEscape = UNSAFE_START.matcher(text).lookingAt()
                 || (NUMBER_OR_DATE.matcher(text).matches()
                         && !UNCHANGED_AS_NUMBER.matcher(text).matches());
-        return changes ? "'" + text : text;
+        return needsEscape ? "'" + text : text;
     }
 
     private String escapeFormula(String text) {

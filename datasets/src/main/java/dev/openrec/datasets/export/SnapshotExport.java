@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** Writes a generation's snapshots out, one kind of entity after the other, holding one at a time. */
+/**
+ * Writes a generation's snapshots as JSON lines, CSV or Parquet, one kind of entity after another. It holds one
+ * snapshot in memory at a time.
+ */
 public record SnapshotExport(Generation generation, List<EntityKind> kinds, Format format) {
     public enum Format {
         JSONL,
@@ -44,17 +47,17 @@ public record SnapshotExport(Generation generation, List<EntityKind> kinds, Form
                 out.write('\n');
             });
         } else {
-            List<SnapshotColumn> filled = SnapshotColumn.of(generation.manifest(), kinds);
+            List<SnapshotColumn> sources = SnapshotColumn.of(generation.manifest(), kinds);
             List<TableColumn> columns =
-                    filled.stream().map(SnapshotColumn::column).toList();
+                    sources.stream().map(SnapshotColumn::column).toList();
             TableWriter table = format == Format.CSV
                     ? new CsvTableWriter(0, out)
                             .withHeader(columns.stream().map(TableColumn::name).toList())
                     : new ParquetTableWriter(PassThroughColumns.NONE, columns, out);
             generation.forEachSnapshot(kinds, (entity, json) -> {
                 SnapshotView snapshot = SnapshotView.parse(json);
-                table.add(filled.stream()
-                        .map(column -> column.reader().from(snapshot))
+                table.add(sources.stream()
+                        .map(source -> source.reader().from(snapshot))
                         .toList());
             });
             table.finish();

@@ -18,22 +18,26 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 
-/** A namespace in an Iceberg catalog, reached without Spark but through the settings that Spark would use. */
+/**
+ * Reads and updates table metadata in one namespace of an Iceberg catalog. It uses the settings that Spark would use,
+ * but does not start Spark.
+ */
 final class IcebergCatalogClient implements AutoCloseable {
-    private final IcebergDestination place;
+    private final IcebergDestination destination;
     private final Namespace namespace;
     private final Catalog catalog;
 
-    IcebergCatalogClient(IcebergDestination place) {
-        this.place = place;
-        this.namespace = Namespace.of(place.namespaceLevels().toArray(String[]::new));
-        Map<String, String> options = place.catalogOptions();
+    IcebergCatalogClient(IcebergDestination destination) {
+        this.destination = destination;
+        this.namespace = Namespace.of(destination.namespaceLevels().toArray(String[]::new));
+        Map<String, String> options = destination.catalogOptions();
         options.forEach((key, value) -> {
             if (key.startsWith("hadoop.")) {
                 FileLocation.configureHadoop(key.substring("hadoop.".length()), value);
             }
         });
-        this.catalog = CatalogUtil.buildIcebergCatalog(place.catalog(), options, FileLocation.hadoopConfiguration());
+        this.catalog =
+                CatalogUtil.buildIcebergCatalog(destination.catalog(), options, FileLocation.hadoopConfiguration());
     }
 
     void createNamespace() {
@@ -58,7 +62,7 @@ final class IcebergCatalogClient implements AutoCloseable {
         }
     }
 
-    /** Empty if there is no such table. */
+    /** Returns empty if there is no such table. */
     Optional<IcebergTableProvenance> provenanceOf(String table) {
         try {
             return Optional.of(IcebergTableProvenance.fromTableProperties(
@@ -68,14 +72,14 @@ final class IcebergCatalogClient implements AutoCloseable {
         }
     }
 
-    /** When its rows were last changed, in epoch milliseconds. */
+    /** Returns when the table's rows were last changed, or 0 if the table has no Iceberg snapshot. */
     long writtenAtMillis(String table) {
         Snapshot current =
                 catalog.loadTable(TableIdentifier.of(namespace, table)).currentSnapshot();
         return current == null ? 0 : current.timestampMillis();
     }
 
-    /** So that a check fails until the table has been written again. */
+    /** Makes {@link IcebergProvenanceCheck} report the table until it has been exported again. */
     void invalidateProvenance(String table) {
         catalog.loadTable(TableIdentifier.of(namespace, table))
                 .updateProperties()
@@ -90,7 +94,7 @@ final class IcebergCatalogClient implements AutoCloseable {
                 closeable.close();
             }
         } catch (IOException e) {
-            throw OpenrecException.because("Cannot close " + place, e);
+            throw OpenrecException.because("Cannot close " + destination, e);
         }
     }
 }

@@ -12,7 +12,10 @@ import java.util.Locale;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
-/** One column of a table: a column of the snapshots, under some name and type. No cast may change a value, but to float. */
+/**
+ * Maps a snapshot column to a column of an Iceberg table, with a name and a type. A conversion that would change a
+ * value fails, except that a float column rounds.
+ */
 public record IcebergColumnMapping(String name, SnapshotColumn source, Type type) implements Serializable {
     public enum Type {
         STRING,
@@ -49,7 +52,7 @@ public record IcebergColumnMapping(String name, SnapshotColumn source, Type type
         return source.column().equals(SnapshotColumn.ENTITY_ID);
     }
 
-    /** As Spark holds it. */
+    /** Returns this column's value in a snapshot, converted to the column's type. */
     Object valueIn(SnapshotView snapshot) {
         Object value = source.reader().from(snapshot);
         if (value == null || (isKey() && Strings.isBlank(value.toString()))) {
@@ -75,7 +78,7 @@ public record IcebergColumnMapping(String name, SnapshotColumn source, Type type
         }
     }
 
-    /** As {@code --select} has it. */
+    /** Returns the mapping in the syntax in which users select columns. */
     @Override
     public String toString() {
         return name + "=" + source.column().name() + ":" + type;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.FileLocation;
@@ -18,10 +19,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Where the tables are, and their names. Spark's settings for the catalog may hold secrets, and are never shown.
+ * The warehouse, namespace and table names of an Iceberg export. Spark's settings for the Iceberg catalog may hold
+ * secrets, and are never shown.
  *
- * @param catalog its name in those settings
- * @param tables those that were named
+ * @param catalog the name of the Iceberg catalog in Spark's settings
+ * @param tables the table names that the user gave; the other tables have default names
  */
 public record IcebergDestination(
         String warehouse,
@@ -46,29 +48,29 @@ public record IcebergDestination(
         }
     }
 
-    /** {@code namespace} begins with the catalog's name, unless it is one word. {@code tables} are by kind of entity. */
+    /**
+     * A {@code namespace} with a dot begins with the name of the Iceberg catalog. The keys of {@code tables} are kinds
+     * of entity.
+     */
     public static IcebergDestination of(
             String warehouse, String namespace, Map<String, String> tables, SparkSettings spark) {
-        List<String> words = List.of((namespace.contains(".") ? namespace : "lakehouse." + namespace).split("\\.", -1));
+        List<String> levels =
+                List.of((namespace.contains(".") ? namespace : "lakehouse." + namespace).split("\\.", -1));
         Map<EntityKind, String> named = new EnumMap<>(EntityKind.class);
-        tables.forEach((kind, name) -> named.put(
-                kindNamed(kind)
-                        .orElseThrow(() -> new UsageException(
-                                "--table takes user=NAME,item=NAME, not " + Strings.quote(kind) + ".")),
-                name));
-        IcebergDestination place =
-                new IcebergDestination(warehouse, words.get(0), words.subList(1, words.size()), named, spark);
-        if (place.table(EntityKind.USER).equalsIgnoreCase(place.table(EntityKind.ITEM))) {
-            throw new UsageException("--table must give users and items a table each.");
+        tables.forEach((kind, name) -> named.put(parseKind(kind), name));
+        IcebergDestination destination =
+                new IcebergDestination(warehouse, levels.get(0), levels.subList(1, levels.size()), named, spark);
+        if (destination.table(EntityKind.USER).equalsIgnoreCase(destination.table(EntityKind.ITEM))) {
+            throw new UsageException(UserOption.TABLE + " must give users and items a table each.");
         }
-        return place;
+        return destination;
     }
 
     public String table(EntityKind kind) {
         return tables.getOrDefault(kind, kind + "_features");
     }
 
-    /** As Spark SQL knows it. */
+    /** Returns the table's name in Spark SQL. */
     public String fullName(String table) {
         return namespace() + "." + table;
     }
@@ -85,6 +87,12 @@ public record IcebergDestination(
                 .findFirst();
     }
 
+    private static EntityKind parseKind(String name) {
+        return kindNamed(name)
+                .orElseThrow(() -> new UsageException(
+                        UserOption.TABLE + " takes user=NAME,item=NAME, not " + Strings.quote(name) + "."));
+    }
+
     static void checkName(String name) {
         if (!NAME.matcher(name).matches()) {
             throw new UsageException(
@@ -96,28 +104,31 @@ public record IcebergDestination(
         return catalog + "." + String.join(".", namespaceLevels);
     }
 
-    /** Hadoop's catalog, unless the settings choose another. Any other takes the warehouse as it was written. */
+    /**
+     * Returns the options of the Iceberg catalog, which is a Hadoop catalog unless the settings choose another type.
+     * Only a Hadoop catalog's warehouse is resolved as a path.
+     */
     Map<String, String> catalogOptions() {
         Map<String, String> options = new HashMap<>();
         spark.userSettings().forEach((key, value) -> {
-            if (key.startsWith(prefix() + ".")) {
-                options.put(key.substring(prefix().length() + 1), value);
+            if (key.startsWith(settingsPrefix() + ".")) {
+                options.put(key.substring(settingsPrefix().length() + 1), value);
             }
         });
         if (!options.containsKey("catalog-impl")) {
             options.putIfAbsent("type", "hadoop");
         }
         options.put(WAREHOUSE, isHadoop(options) ? FileLocation.parse(warehouse).text() : warehouse);
-        // What is read back must come from the catalog.
+        // Reading a table back must ask the Iceberg catalog, not a cache.
         options.put("cache-enabled", "false");
         return options;
     }
 
-    /** The namespace's folder, if the catalog is Hadoop's. */
+    /** Returns the namespace's folder, if the Iceberg catalog is a Hadoop catalog. */
     Optional<FileLocation> folder() {
-        return Optional.of(warehouse)
-                .filter(name -> isHadoop(catalogOptions()))
-                .map(name -> FileLocation.parse(name).resolve(String.join("/", namespaceLevels)));
+        return isHadoop(catalogOptions())
+                ? Optional.of(FileLocation.parse(warehouse).resolve(String.join("/", namespaceLevels)))
+                : Optional.empty();
     }
 
     private static boolean isHadoop(Map<String, String> options) {
@@ -126,22 +137,26 @@ public record IcebergDestination(
 
     SparkSettings sparkWithCatalog() {
         Map<String, String> conf = new HashMap<>(spark.conf());
-        conf.put(prefix(), spark.userSettings().getOrDefault(prefix(), SPARK_CATALOG));
-        catalogOptions().forEach((key, value) -> conf.put(prefix() + "." + key, value));
+        conf.put(settingsPrefix(), spark.userSettings().getOrDefault(settingsPrefix(), SPARK_CATALOG));
+        catalogOptions().forEach((key, value) -> conf.put(settingsPrefix() + "." + key, value));
         return new SparkSettings(spark.master(), conf).withJarOf(SPARK_CATALOG);
     }
 
-    /** Iceberg's failures come out in words, and without their causes, which may hold secrets. */
-    <T> T callWithMaskedErrors(String what, Callable<T> work) {
+    /**
+     * Runs the work, and turns its failure into a message for the user. If the options hold secrets, they are masked in
+     * the message, and the cause is dropped.
+     */
+    <T> T callWithMaskedErrors(String whatFailed, Callable<T> work) {
         try {
             return work.call();
         } catch (LinkageError e) {
             throw new OpenrecException(
-                    what + " " + this + ": a library is missing, or has the wrong version (" + e.getMessage()
-                            + "). Run this through spark-submit, with Iceberg's jar and those of your catalog in --jars.");
+                    whatFailed + " " + this + ": a library is missing, or has the wrong version (" + e.getMessage()
+                            + "). Run this through spark-submit, with Iceberg's jar and those of your catalog in "
+                            + UserOption.JARS + ".");
         } catch (Exception e) {
             OpenrecException failure =
-                    e instanceof OpenrecException known ? known : OpenrecException.because(what + " " + this, e);
+                    e instanceof OpenrecException known ? known : OpenrecException.because(whatFailed + " " + this, e);
             String message = String.valueOf(failure.getMessage());
             List<String> secrets = catalogOptions().entrySet().stream()
                     .filter(option -> SECRET.matcher(option.getKey()).matches()
@@ -155,7 +170,7 @@ public record IcebergDestination(
         }
     }
 
-    private String prefix() {
+    private String settingsPrefix() {
         return "spark.sql.catalog." + catalog;
     }
 }

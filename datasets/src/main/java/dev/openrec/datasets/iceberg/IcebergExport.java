@@ -2,19 +2,22 @@ package dev.openrec.datasets.iceberg;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.datasets.iceberg.ValidatedIcebergRows.Fingerprint;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.generation.Generation;
 import dev.openrec.history.generation.GenerationManifest;
 import dev.openrec.rebuild.spark.SparkCluster;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.CreateTableWriter;
 import org.apache.spark.sql.Row;
 
 /**
- * Replaces the user and the item table from one generation. Both are checked before either is written. Each is then
- * replaced in one commit, with its provenance, so a kill between the two leaves them unequal for {@link IcebergProvenanceCheck} to find.
+ * Replaces the user table and the item table in Iceberg with one generation's features. The rows of both tables are
+ * validated before either is written. Each table is then replaced in one commit, together with its provenance. A crash
+ * between the two commits leaves unequal provenance, which {@link IcebergProvenanceCheck} reports.
  */
 public final class IcebergExport {
     static final String NOTHING_WRITTEN = "Nothing was written";
@@ -25,14 +28,14 @@ public final class IcebergExport {
     private final IcebergDestination destination;
     private final List<IcebergTablePlan> tables;
 
-    public IcebergExport(DataFolder data, Generation generation, IcebergDestination place, List<String> selects) {
-        place.folder().ifPresent(data::checkOutsideManagedFolders);
+    public IcebergExport(DataFolder data, Generation generation, IcebergDestination destination, List<String> selects) {
+        destination.folder().ifPresent(data::checkOutsideManagedFolders);
         this.data = data;
         this.generation = generation;
         this.manifest = generation.manifest();
-        this.destination = place;
+        this.destination = destination;
         this.tables = IcebergDestination.KINDS.stream()
-                .map(kind -> IcebergTablePlan.of(kind, place.table(kind), manifest, selects))
+                .map(kind -> IcebergTablePlan.of(kind, destination.table(kind), manifest, selects))
                 .toList();
     }
 
@@ -58,12 +61,12 @@ public final class IcebergExport {
                     JobWorkspace workspace = JobWorkspace.openWhenFree(data, JobWorkspace.JobKind.EXPORT, progress);
                     SparkCluster cluster = SparkCluster.start(
                             IcebergExport.class, destination.sparkWithCatalog(), workspace, List.of(), 0, progress)) {
-                List<ValidatedIcebergRows> checked = tables.stream()
+                List<ValidatedIcebergRows> validated = tables.stream()
                         .map(table -> cluster.runStep(
                                 "Checking " + table.name(), () -> ValidatedIcebergRows.of(table, generation, cluster)))
                         .toList();
                 iceberg.createNamespace();
-                for (ValidatedIcebergRows rows : checked) {
+                for (ValidatedIcebergRows rows : validated) {
                     workspace.checkLeaseHeld();
                     replace(rows, cluster, iceberg, progress);
                 }
@@ -74,33 +77,31 @@ public final class IcebergExport {
     }
 
     private void replace(
-            ValidatedIcebergRows checked,
+            ValidatedIcebergRows validated,
             SparkCluster cluster,
             IcebergCatalogClient iceberg,
             ProgressListener progress) {
-        String name = destination.fullName(checked.table().name());
+        String name = destination.fullName(validated.table().name());
         String quoted = "`" + name.replace(".", "`.`") + "`";
         cluster.runStep("Writing " + name, () -> {
-            CreateTableWriter<Row> writer = checked.rows().writeTo(quoted).using("iceberg");
-            // In the snapshot too, for those who travel back to it.
-            provenance()
-                    .properties()
-                    .forEach(
-                            (key, value) -> writer.tableProperty(key, value).option("snapshot-property." + key, value));
+            CreateTableWriter<Row> writer = validated.rows().writeTo(quoted).using("iceberg");
+            // Record the provenance in the Iceberg snapshot too, for time-travel queries.
+            Map<String, String> properties = provenance().properties();
+            properties.forEach(
+                    (key, value) -> writer.tableProperty(key, value).option("snapshot-property." + key, value));
             writer.createOrReplace();
             return name;
         });
         progress.note("Replaced " + name + "; reading it back.");
         try {
-            if (!cluster.runStep(
-                            "Reading " + name + " back",
-                            () -> ValidatedIcebergRows.Fingerprint.of(
-                                    cluster.session().table(quoted)))
-                    .equals(checked.fingerprint())) {
+            Fingerprint stored = cluster.runStep(
+                    "Reading " + name + " back",
+                    () -> Fingerprint.of(cluster.session().table(quoted)));
+            if (!stored.equals(validated.fingerprint())) {
                 throw new OpenrecException(name + " does not read back as it was written. Run the export again.");
             }
         } catch (OpenrecException e) {
-            iceberg.invalidateProvenance(checked.table().name());
+            iceberg.invalidateProvenance(validated.table().name());
             throw e;
         }
     }

@@ -1,13 +1,17 @@
 package dev.openrec.datasets.iceberg;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.UsageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Strings;
 import dev.openrec.datasets.FeatureNameSuggester;
+import dev.openrec.datasets.iceberg.IcebergColumnMapping.Type;
 import dev.openrec.history.generation.GenerationManifest;
 import dev.openrec.history.table.SnapshotColumn;
+import dev.openrec.history.table.TableColumn;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -17,14 +21,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.apache.commons.lang3.EnumUtils;
 
-/** What one table is to hold. */
+/** The columns that one Iceberg table will have, and the number of rows that the generation has for it. */
 public record IcebergTablePlan(EntityKind kind, String name, List<IcebergColumnMapping> columns, long rows)
         implements Serializable {
-    private static final Pattern ITEM = Pattern.compile("(?:([^=:]*)=)?([^=:]+)(?::([^=:]*))?");
+    private static final Pattern COLUMN_SPEC = Pattern.compile("(?:([^=:]*)=)?([^=:]+)(?::([^=:]*))?");
 
-    /** Each of {@code selects} is {@code [KIND:][NAME=]COLUMN[:TYPE],...}, and without a kind is for both tables. */
+    /**
+     * Each of {@code selects} is {@code [KIND:][NAME=]COLUMN[:TYPE],...}. One without a kind applies to both tables.
+     */
     static IcebergTablePlan of(EntityKind kind, String name, GenerationManifest manifest, List<String> selects) {
         List<SnapshotColumn> sources = SnapshotColumn.of(manifest, List.of(kind));
         List<IcebergColumnMapping> columns = new ArrayList<>();
@@ -32,72 +38,73 @@ public record IcebergTablePlan(EntityKind kind, String name, List<IcebergColumnM
             String[] parts = select.split(":", 2);
             Optional<EntityKind> only = parts.length == 2 ? IcebergDestination.kindNamed(parts[0]) : Optional.empty();
             if (only.orElse(kind) == kind) {
-                for (String item : (only.isPresent() ? parts[1] : select).split(",", -1)) {
-                    columns.add(columnOf(item, kind, sources));
+                for (String spec : (only.isPresent() ? parts[1] : select).split(",", -1)) {
+                    columns.add(columnOf(spec, kind, sources));
                 }
             }
         }
         if (columns.isEmpty()) {
-            // Without --select, a table has the key and the features.
-            Set<String> features = new HashSet<>();
-            GenerationManifest.FeatureColumns names =
+            // By default, a table has the key and all the features.
+            GenerationManifest.FeatureColumns features =
                     requireNonNull(manifest.columns().get(kind.toString()));
-            features.addAll(names.numbers());
-            features.addAll(names.strings());
-            sources.stream()
-                    .map(source -> new IcebergColumnMapping(
-                            source.column().name(),
-                            source,
-                            IcebergColumnMapping.Type.of(source.column().type())))
-                    .filter(column -> column.isKey() || features.contains(column.name()))
-                    .forEach(columns::add);
+            for (SnapshotColumn source : sources) {
+                TableColumn column = source.column();
+                if (column.equals(SnapshotColumn.ENTITY_ID)
+                        || features.numbers().contains(column.name())
+                        || features.strings().contains(column.name())) {
+                    columns.add(new IcebergColumnMapping(column.name(), source, Type.of(column.type())));
+                }
+            }
         }
-        check(kind, columns);
+        checkKeyAndUniqueNames(kind, columns);
         return new IcebergTablePlan(
                 kind, name, columns, manifest.counts().snapshots().getOrDefault(kind.toString(), 0L));
     }
 
-    private static IcebergColumnMapping columnOf(String item, EntityKind kind, List<SnapshotColumn> sources) {
-        Matcher parts = ITEM.matcher(item);
+    private static IcebergColumnMapping columnOf(String spec, EntityKind kind, List<SnapshotColumn> sources) {
+        Matcher parts = COLUMN_SPEC.matcher(spec);
         if (!parts.matches()) {
-            throw new UsageException(
-                    "--select takes [user:|item:][NAME=]COLUMN[:TYPE],..., not " + Strings.quote(item) + ".");
+            throw new UsageException(UserOption.SELECT + " takes [user:|item:][NAME=]COLUMN[:TYPE],..., not "
+                    + Strings.quote(spec) + ".");
         }
-        String wanted = parts.group(2).strip();
-        SnapshotColumn source = sources.stream()
-                .filter(one -> one.column().name().equalsIgnoreCase(wanted))
-                .findFirst()
-                .orElseThrow(() -> new UsageException("--select: the " + kind + " table can have no "
-                        + Strings.quote(wanted) + ". "
-                        + FeatureNameSuggester.suggest(
-                                wanted,
-                                sources.stream().map(one -> one.column().name()).toList())));
-        String name =
-                parts.group(1) == null ? source.column().name() : parts.group(1).strip();
+        SnapshotColumn source = sourceNamed(parts.group(2).strip(), kind, sources);
+        String name = requireNonNullElse(parts.group(1), source.column().name()).strip();
         IcebergDestination.checkName(name);
         String type = parts.group(3);
         return new IcebergColumnMapping(
-                name,
-                source,
-                type == null
-                        ? IcebergColumnMapping.Type.of(source.column().type())
-                        : Stream.of(IcebergColumnMapping.Type.values())
-                                .filter(known -> known.toString().equalsIgnoreCase(type.strip()))
-                                .findFirst()
-                                .orElseThrow(() -> new UsageException(
-                                        "--select: a type is string, long, int, double or float, not "
-                                                + Strings.quote(type) + ".")));
+                name, source, type == null ? Type.of(source.column().type()) : typeNamed(type));
     }
 
-    private static void check(EntityKind kind, List<IcebergColumnMapping> columns) {
+    private static SnapshotColumn sourceNamed(String name, EntityKind kind, List<SnapshotColumn> sources) {
+        for (SnapshotColumn source : sources) {
+            if (source.column().name().equalsIgnoreCase(name)) {
+                return source;
+            }
+        }
+        List<String> names =
+                sources.stream().map(source -> source.column().name()).toList();
+        throw new UsageException(UserOption.SELECT + ": the " + kind + " table can have no " + Strings.quote(name)
+                + ". " + FeatureNameSuggester.suggest(name, names));
+    }
+
+    private static Type typeNamed(String name) {
+        Type type = EnumUtils.getEnumIgnoreCase(Type.class, name.strip());
+        if (type == null) {
+            throw new UsageException(UserOption.SELECT + ": a type is string, long, int, double or float, not "
+                    + Strings.quote(name) + ".");
+        }
+        return type;
+    }
+
+    private static void checkKeyAndUniqueNames(EntityKind kind, List<IcebergColumnMapping> columns) {
         if (columns.stream().noneMatch(IcebergColumnMapping::isKey)) {
-            throw new UsageException("--select must include entityId, the key of the " + kind + " table.");
+            throw new UsageException(UserOption.SELECT + " must include entityId, the key of the " + kind + " table.");
         }
         Set<String> names = new HashSet<>();
         for (IcebergColumnMapping column : columns) {
             if (!names.add(column.name().toLowerCase(Locale.ROOT))) {
                 throw new UsageException(
-                        "--select gives the " + kind + " table two columns named " + column.name() + ".");
+                        UserOption.SELECT + " gives the " + kind + " table two columns named " + column.name() + ".");
             }
         }
     }

@@ -14,7 +14,10 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The table properties that say where a pair of tables came from. Both tables of a finished export have the same. */
+/**
+ * The table properties that record which generation and columns an Iceberg table was made from. The user table and the
+ * item table of a finished export have equal provenance.
+ */
 public record IcebergTableProvenance(SortedMap<String, String> properties) {
     static final String GENERATION = "openrec.generation";
 
@@ -38,7 +41,10 @@ public record IcebergTableProvenance(SortedMap<String, String> properties) {
             TABLES,
             COLUMNS_SHA256);
 
-    /** The columns are part of it, or a kill could leave a new choice of them in one table and an old in the other. */
+    /**
+     * Includes a hash of the columns. Without it, a crash could leave new columns in one table and old columns in the
+     * other unnoticed.
+     */
     static IcebergTableProvenance of(GenerationManifest manifest, List<IcebergTablePlan> tables) {
         String columns =
                 tables.stream().map(table -> table.columns().toString()).collect(Collectors.joining());
@@ -60,7 +66,7 @@ public record IcebergTableProvenance(SortedMap<String, String> properties) {
         return new IcebergTableProvenance(ours);
     }
 
-    /** The pair that it is of; none if it does not say. */
+    /** Returns the names of the two tables that were exported together, or none if that property is missing. */
     List<String> tables() {
         return Stream.ofNullable(properties.get(TABLES))
                 .flatMap(names -> Stream.of(names.split(",", -1)))

@@ -25,16 +25,19 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.storage.StorageLevel;
 
-/** One table's rows, which have passed every check, and which Spark keeps until they are written. */
+/**
+ * The rows of one Iceberg table after they have passed every check. Spark keeps them on disk until they are written.
+ */
 record ValidatedIcebergRows(IcebergTablePlan table, Dataset<Row> rows, Fingerprint fingerprint) {
-    /** No column of a table can have this name. */
+    /** A temporary column for each entity's event count. No column of a table can have this name. */
     private static final String EVENTS = "#events";
 
-    /** Tells one set of rows from another. */
+    /** A row count and an order-independent hash, which together identify a set of rows. */
     record Fingerprint(long rows, long hashes) {
         static Fingerprint of(Dataset<Row> rows) {
-            Column[] all =
-                    Stream.of(rows.columns()).map(ValidatedIcebergRows::named).toArray(Column[]::new);
+            Column[] all = Stream.of(rows.columns())
+                    .map(ValidatedIcebergRows::quotedColumn)
+                    .toArray(Column[]::new);
             Row found = rows.agg(count(lit(1)), coalesce(bit_xor(xxhash64(all)), lit(0L)))
                     .first();
             return new Fingerprint(found.getLong(0), found.getLong(1));
@@ -42,26 +45,28 @@ record ValidatedIcebergRows(IcebergTablePlan table, Dataset<Row> rows, Fingerpri
     }
 
     static ValidatedIcebergRows of(IcebergTablePlan table, Generation generation, SparkCluster cluster) {
-        Dataset<Row> counted = read(table, generation, cluster).persist(StorageLevel.DISK_ONLY());
-        Dataset<Row> rows = counted.drop(EVENTS);
-        ValidatedIcebergRows checked = new ValidatedIcebergRows(table, rows, Fingerprint.of(rows));
+        Dataset<Row> withEventCounts = read(table, generation, cluster).persist(StorageLevel.DISK_ONLY());
+        Dataset<Row> rows = withEventCounts.drop(EVENTS);
+        Fingerprint fingerprint = Fingerprint.of(rows);
         GenerationCounts counts = generation.manifest().counts();
-        long events = counted.agg(coalesce(functions.sum(named(EVENTS)), lit(0L)))
+        long expectedEvents = counts.events() - counts.eventsAhead();
+        long events = withEventCounts
+                .agg(coalesce(functions.sum(quotedColumn(EVENTS)), lit(0L)))
                 .first()
                 .getLong(0);
-        if (checked.fingerprint.rows() != table.rows() || events != counts.events() - counts.eventsAhead()) {
-            throw new OpenrecException(IcebergExport.NOTHING_WRITTEN + ": generation " + generation.id() + " has "
-                    + checked.fingerprint.rows() + " " + table.kind() + " snapshots with " + events
-                    + " events, where its manifest has " + table.rows() + " with "
-                    + (counts.events() - counts.eventsAhead())
-                    + ". It is damaged; rebuild it.");
+        if (fingerprint.rows() != table.rows() || events != expectedEvents) {
+            throw new OpenrecException(
+                    IcebergExport.NOTHING_WRITTEN + ": generation " + generation.id() + " has " + fingerprint.rows()
+                            + " " + table.kind() + " snapshots with " + events + " events, where its manifest has "
+                            + table.rows() + " with " + expectedEvents + ". It is damaged; rebuild it.");
         }
-        table.columns().stream().filter(IcebergColumnMapping::isKey).forEach(checked::checkUnique);
-        return checked;
+        ValidatedIcebergRows validated = new ValidatedIcebergRows(table, rows, fingerprint);
+        table.columns().stream().filter(IcebergColumnMapping::isKey).forEach(validated::checkUnique);
+        return validated;
     }
 
     private void checkUnique(IcebergColumnMapping key) {
-        List<Row> repeated = rows.groupBy(named(key.name()).as("key"))
+        List<Row> repeated = rows.groupBy(quotedColumn(key.name()).as("key"))
                 .count()
                 .where(col("count").gt(1))
                 .takeAsList(1);
@@ -97,7 +102,7 @@ record ValidatedIcebergRows(IcebergTablePlan table, Dataset<Row> rows, Fingerpri
         return SparkRow.of(Stream.concat(cells, Stream.of(events)).toArray());
     }
 
-    private static Column named(String name) {
+    private static Column quotedColumn(String name) {
         return col("`" + name + "`");
     }
 }

@@ -1,4 +1,4 @@
-/** A generation's user and item features as Iceberg tables, with where they came from. */
+/** Exports a generation's user and item features as Iceberg tables, and records their provenance. */
 @NullMarked
 package dev.openrec.datasets.iceberg;
 

@@ -18,17 +18,17 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Labels in CSV or the like. Every column is text, and an empty cell is null. */
+/** Reads labels from CSV or other delimited text. Every column is text, and an empty cell is null. */
 final class DelimitedLabelReader implements LabelReader {
     private final TextInputFile file;
     private final TimestampedRowReader rows;
     private final List<String> names;
     private List<String> cells = List.of();
     private long line;
-    private int widest;
+    private int usedColumns;
     private boolean ended;
 
-    DelimitedLabelReader(TextInputFile file, EventColumnFinder wanted, TrainingSetRequest request) {
+    DelimitedLabelReader(TextInputFile file, EventColumnFinder columnFinder, TrainingSetRequest request) {
         this.file = file;
         try {
             if (file.sample().isEmpty()) {
@@ -41,12 +41,12 @@ final class DelimitedLabelReader implements LabelReader {
                 throw new OpenrecException(file.errorPrefix()
                         + " holds Parquet. Parquet must be a file of its own, not piped or gzipped.");
             }
-            rows = new TimestampedRowReader(file, wanted, request.rows(), request.now());
+            rows = new TimestampedRowReader(file, columnFinder, request.rows(), request.now());
         } catch (RuntimeException e) {
             file.close();
             throw e;
         }
-        widest = rows.width();
+        usedColumns = rows.width();
         names = new ArrayList<>(rows.names());
         for (int column = 0; column < names.size(); column++) {
             if (names.get(column).isBlank()) {
@@ -60,10 +60,10 @@ final class DelimitedLabelReader implements LabelReader {
         });
     }
 
-    /** Spreadsheets add columns without a name or a value at the end. Those are left out. */
+    /** After the last row, leaves out trailing columns with neither a name nor a value, which spreadsheets add. */
     @Override
     public List<String> columnNames() {
-        return ended ? names.subList(0, widest) : names;
+        return ended ? names.subList(0, usedColumns) : names;
     }
 
     @Override
@@ -89,7 +89,7 @@ final class DelimitedLabelReader implements LabelReader {
             return false;
         }
         cells = rows.cells();
-        widest = Math.max(widest, cells.size());
+        usedColumns = Math.max(usedColumns, cells.size());
         return true;
     }
 

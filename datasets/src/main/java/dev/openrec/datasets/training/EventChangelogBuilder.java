@@ -19,7 +19,10 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Retells history, identity by identity, as it became known. A generation cannot: it forgets what was overtaken. */
+/**
+ * Turns history into a changelog of added and retracted events, each dated by when it became known. This needs history
+ * itself, since a generation drops the mutations that were superseded.
+ */
 final class EventChangelogBuilder extends PeekingIterator<EventChangelogEntry> {
     private static final String IDENTITY = "identity";
     private static final String KNOWN_AT = "knownAt";
@@ -30,39 +33,40 @@ final class EventChangelogBuilder extends PeekingIterator<EventChangelogEntry> {
 
     private final Iterator<SparkRow> rows;
     private String identity = "";
-    private EventChangelogEntry.Generator witness = new EventChangelogEntry.Generator();
-    private Iterator<EventChangelogEntry> found = Collections.emptyIterator();
+    private EventChangelogEntry.Generator generator = new EventChangelogEntry.Generator();
+    private Iterator<EventChangelogEntry> pending = Collections.emptyIterator();
 
     private EventChangelogBuilder(Iterator<SparkRow> rows) {
         this.rows = rows;
     }
 
-    /** Those that a label up to this epoch millisecond can see. The messages must be events. */
+    /** Returns the changes that are visible at or before {@code timeMillis}. The messages must be events. */
     static JavaRDD<EventChangelogEntry> upTo(long timeMillis, SparkCluster cluster, JavaRDD<Message> messages) {
-        JavaRDD<SparkRow> known = messages.map(message -> (Mutation.OfEvent) message.mutation())
+        JavaRDD<SparkRow> mutations = messages.map(message -> (Mutation.OfEvent) message.mutation())
                 .filter(mutation -> mutation.version().knownAtMillis() <= timeMillis)
                 .map(mutation -> SparkRow.of(
                         mutation.identity(),
                         mutation.version().knownAtMillis(),
                         MutationCodec.write(new ByteWriter(128), mutation).toBytes()));
         return cluster.repartitionAndSort(
-                        cluster.frameOf(known, SCHEMA), xxhash64(col(IDENTITY)), col(IDENTITY), col(KNOWN_AT))
+                        cluster.frameOf(mutations, SCHEMA), xxhash64(col(IDENTITY)), col(IDENTITY), col(KNOWN_AT))
                 .mapPartitions(EventChangelogBuilder::new)
-                .filter(sighting -> sighting.fromMillis() <= timeMillis);
+                .filter(change -> change.fromMillis() <= timeMillis);
     }
 
     @Override
     protected @Nullable EventChangelogEntry computeNext() {
-        while (!found.hasNext() && rows.hasNext()) {
+        while (!pending.hasNext() && rows.hasNext()) {
             SparkRow row = rows.next();
             String next = row.getString(0);
             if (!next.equals(identity)) {
                 identity = next;
-                witness = new EventChangelogEntry.Generator();
+                generator = new EventChangelogEntry.Generator();
             }
-            found = witness.apply(MutationCodec.readEvent(new ByteReader(row.getBinary(2)), identity))
+            pending = generator
+                    .apply(MutationCodec.readEvent(new ByteReader(row.getBinary(2)), identity))
                     .iterator();
         }
-        return found.hasNext() ? found.next() : null;
+        return pending.hasNext() ? pending.next() : null;
     }
 }

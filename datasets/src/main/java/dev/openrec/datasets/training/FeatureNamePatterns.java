@@ -1,6 +1,7 @@
 package dev.openrec.datasets.training;
 
 import dev.openrec.core.UsageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.Feature;
@@ -9,6 +10,7 @@ import dev.openrec.core.message.Strings;
 import dev.openrec.datasets.FeatureNameSuggester;
 import dev.openrec.history.table.TableColumn;
 import dev.openrec.ingest.delimited.EventColumnFinder;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -21,7 +23,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOCase;
 
-/** What {@code --features} asks for; without a pattern, everything. */
+/** The names and wildcard patterns with which the user selects a training set's features. No pattern selects all. */
 record FeatureNamePatterns(Catalog catalog, List<String> patterns) {
     FeatureNamePatterns {
         patterns = patterns.isEmpty() ? List.of("*") : patterns;
@@ -31,26 +33,38 @@ record FeatureNamePatterns(Catalog catalog, List<String> patterns) {
         String column() {
             return kind + "_" + feature.name();
         }
+
+        SelectedFeatures.FeatureColumn columnIn(Catalog catalog) {
+            int index = catalog.featuresOf(kind).all().indexOf(feature);
+            return new SelectedFeatures.FeatureColumn(
+                    kind,
+                    index,
+                    new TableColumn(column(), TableColumn.of(feature).type()));
+        }
     }
 
-    /** Labels need a time, and a column for each kind that is asked for; one for sessions only if nothing else will do. */
-    EventColumnFinder columnsWanted(Map<String, String> given) {
+    /**
+     * Says which columns the labels must have: a time, and an id for each kind of entity that a pattern matches. A
+     * pattern that matches several kinds does not require a session column, or a column that the user left out.
+     */
+    EventColumnFinder columnFinder(Map<String, String> userColumns) {
         Set<String> required = new HashSet<>(Set.of(TrainingLabel.TIME));
         for (String pattern : patterns) {
             Set<EntityKind> kinds =
                     matches(pattern).stream().map(Candidate::kind).collect(Collectors.toSet());
             kinds.stream()
                     .filter(kind -> kinds.size() == 1
-                            || (kind != EntityKind.SESSION && !EventColumnFinder.leavesOut(given, kind.toString())))
+                            || (kind != EntityKind.SESSION
+                                    && !EventColumnFinder.leavesOut(userColumns, kind.toString())))
                     .forEach(kind -> required.add(kind.toString()));
         }
         return new EventColumnFinder(
                 required,
                 Stream.of(EntityKind.values()).map(EntityKind::toString).collect(Collectors.toSet()),
-                given);
+                userColumns);
     }
 
-    /** Among the kinds whose fields the labels have. */
+    /** Selects the matching features of those kinds of entity that the labels have a column for. */
     SelectedFeatures select(Set<String> fields) {
         Set<Candidate> chosen = new LinkedHashSet<>();
         for (String pattern : patterns) {
@@ -63,25 +77,20 @@ record FeatureNamePatterns(Catalog catalog, List<String> patterns) {
             }
             chosen.addAll(found);
         }
+        Map<EntityKind, List<Feature>> byKind = new EnumMap<>(EntityKind.class);
+        chosen.forEach(one ->
+                byKind.computeIfAbsent(one.kind(), kind -> new ArrayList<>()).add(one.feature()));
         Map<EntityKind, FeatureSet> sets = new EnumMap<>(EntityKind.class);
-        chosen.stream()
-                .collect(Collectors.groupingBy(
-                        Candidate::kind, Collectors.mapping(Candidate::feature, Collectors.toList())))
-                .forEach((kind, features) -> sets.put(kind, FeatureSet.of(features)));
+        byKind.forEach((kind, features) -> sets.put(kind, FeatureSet.of(features)));
         Catalog narrowed = new Catalog(catalog.version(), catalog.sha256(), sets);
         return new SelectedFeatures(
-                narrowed,
-                chosen.stream()
-                        .map(one -> new SelectedFeatures.FeatureColumn(
-                                one.kind(),
-                                narrowed.featuresOf(one.kind()).all().indexOf(one.feature()),
-                                new TableColumn(
-                                        one.column(),
-                                        TableColumn.of(one.feature()).type())))
-                        .toList());
+                narrowed, chosen.stream().map(one -> one.columnIn(narrowed)).toList());
     }
 
-    /** A column's name, or a feature's for every kind that has it. A star stands for any text. */
+    /**
+     * Matches the pattern against column names such as {@code user_event_count}. If none matches, matches it against
+     * feature names, for every kind of entity. A star stands for any text.
+     */
     private List<Candidate> matches(String pattern) {
         List<Candidate> all = Stream.of(EntityKind.values())
                 .flatMap(kind -> catalog.featuresOf(kind).all().stream().map(feature -> new Candidate(kind, feature)))
@@ -93,13 +102,11 @@ record FeatureNamePatterns(Catalog catalog, List<String> patterns) {
                 ? all.stream().filter(one -> fits.test(one.feature().name())).toList()
                 : byColumn;
         if (found.isEmpty()) {
-            throw new UsageException("--features: there is no " + Strings.quote(pattern) + ". "
-                    + FeatureNameSuggester.suggest(
-                            pattern,
-                            all.stream()
-                                    .flatMap(one -> Stream.of(
-                                            one.column(), one.feature().name()))
-                                    .toList()));
+            List<String> names = all.stream()
+                    .flatMap(one -> Stream.of(one.column(), one.feature().name()))
+                    .toList();
+            throw new UsageException(UserOption.FEATURES + ": there is no " + Strings.quote(pattern) + ". "
+                    + FeatureNameSuggester.suggest(pattern, names));
         }
         return found;
     }

@@ -15,54 +15,56 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A file of labels, one row at a time. */
+/** Reads the labels of a training set, one row at a time. */
 interface LabelReader extends Closeable {
     String NOTHING_WRITTEN = "Nothing was written";
 
-    /** Tells Parquet from delimited text by the content. */
-    static LabelReader open(TrainingSetRequest request, EventColumnFinder wanted, InputStream standardInput) {
+    /** Opens the labels as Parquet or as delimited text, depending on their content. */
+    static LabelReader open(TrainingSetRequest request, EventColumnFinder columnFinder, InputStream standardInput) {
         String name = request.labels();
         try {
-            // A pipe can be read only once, and never holds Parquet, whose index is at the end.
+            // A pipe can be read only once, so it is never probed. It cannot hold Parquet, which needs random access.
             if (name.equals(TextInputFile.STANDARD_INPUT) || TrainingSetDestination.isPipe(name)) {
                 return new DelimitedLabelReader(
-                        new TextInputFile(name, standardInput, NOTHING_WRITTEN), wanted, request);
+                        new TextInputFile(name, standardInput, NOTHING_WRITTEN), columnFinder, request);
             }
-            FileLocation place = FileLocation.parse(name);
-            if (!place.exists()) {
-                throw new OpenrecException(NOTHING_WRITTEN + ": there is no file " + place);
+            FileLocation location = FileLocation.parse(name);
+            if (!location.exists()) {
+                throw new OpenrecException(NOTHING_WRITTEN + ": there is no file " + location);
             }
-            return place.isFolder() || PassThroughParquetReader.isParquet(place)
-                    ? new ParquetLabelReader(place, wanted)
-                    : new DelimitedLabelReader(new TextInputFile(place, NOTHING_WRITTEN), wanted, request);
+            return location.isFolder() || PassThroughParquetReader.isParquet(location)
+                    ? new ParquetLabelReader(location, columnFinder)
+                    : new DelimitedLabelReader(new TextInputFile(location, NOTHING_WRITTEN), columnFinder, request);
         } catch (IOException e) {
             throw OpenrecException.because(NOTHING_WRITTEN + ": cannot read the labels", e);
         }
     }
 
-    /** Of its columns. Until the last row has been read, there may be some more at the end. */
+    /** Until the last row has been read, the list may end with extra columns that turn out to be unused. */
     List<String> columnNames();
 
-    /** The column of each field that has one. */
+    /** Returns the column index of the time, and of each kind of entity that has a column. */
     Map<String, Integer> columnsByField();
 
-    /** The columns that do not have one plain value in each row. */
+    /** Returns the names of the columns that hold lists, maps or structs. */
     List<String> nestedColumns();
 
-    /** How it is being read, for the user to check. */
+    /** Describes the detected format, so that the user can check it. */
     String describe();
 
-    /** Returns false at the end. A row that cannot be read is passed over after its rejection. */
+    /**
+     * Moves to the next row, or returns false at the end. After a rejection, reading can continue with the next row.
+     */
     boolean next() throws IOException, RejectionException;
 
-    /** Where the present row is. */
+    /** Returns the file and position of the current row, for messages. */
     String rowLocation();
 
-    /** The cell of one of the {@link #columnsByField}; null if it is empty. */
+    /** Returns the current row's time or id in one of the {@link #columnsByField}, or null if it has none. */
     @Nullable
     String key(int column) throws RejectionException;
 
-    /** A Parquet file for rows as they are. */
+    /** Starts a Parquet file with the labels' columns, to which {@link #copyTo} adds the current row unchanged. */
     TableWriter newTable(OutputStream out) throws IOException;
 
     void copyTo(TableWriter table) throws IOException;

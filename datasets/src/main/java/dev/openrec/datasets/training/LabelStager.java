@@ -25,47 +25,50 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Checks every label, and stages them in chunks. One that cannot be read fails them all, since none may be left out. */
+/**
+ * Validates every label, and stages the labels in chunks that Spark's tasks can read. One invalid label fails the job,
+ * since a training set must not silently lack rows.
+ */
 final class LabelStager {
     private static final int CHUNK_ROWS = 100_000;
     private static final int CHUNK_LABEL_BYTES = 16 << 20;
-    private static final int FAULTS_SHOWN = 5;
+    private static final int ERRORS_SHOWN = 5;
 
-    private final LabelReader rows;
-    private final Map<String, Integer> positions;
+    private final LabelReader reader;
+
     private final Set<EntityKind> kinds;
     private final RowImportOptions options;
     private final Instant now;
     private final List<StagedLabelChunk> chunks = new ArrayList<>();
     private final LongSummaryStatistics times = new LongSummaryStatistics();
     private final Map<EntityKind, Long> labelsByKind = new EnumMap<>(EntityKind.class);
-    private final List<String> firstFaults = new ArrayList<>();
-    private long faults;
+    private final List<String> firstErrors = new ArrayList<>();
+    private long invalidRows;
     private long labelBytes;
 
-    LabelStager(LabelReader rows, Set<EntityKind> kinds, RowImportOptions options, Instant now) {
-        this.rows = rows;
-        this.positions = rows.columnsByField();
+    LabelStager(LabelReader reader, Set<EntityKind> kinds, RowImportOptions options, Instant now) {
+        this.reader = reader;
+
         this.kinds = kinds;
         this.options = options;
         this.now = now;
     }
 
-    /** Without a folder, it only checks. */
+    /** Reads all the labels. If the folder is null, they are only validated. */
     void read(@Nullable FileLocation folder, ProgressListener progress) throws IOException {
         progress.advance("Reading labels", 0, 0);
         TrainingLabel next = nextValid();
         while (next != null) {
 
-            next = folder == null || faults > 0
+            next = folder == null || invalidRows > 0
                     ? nextValid()
                     : stage(new StagedLabelChunk(chunks.size(), folder), next);
         }
-        if (faults > 0) {
+        if (invalidRows > 0) {
             throw new OpenrecException(
-                    LabelReader.NOTHING_WRITTEN + ": " + faults + " of " + (faults + times.getCount())
+                    LabelReader.NOTHING_WRITTEN + ": " + invalidRows + " of " + (invalidRows + times.getCount())
                             + " labels cannot be read. Mend or remove them.",
-                    firstFaults);
+                    firstErrors);
         }
         if (times.getCount() == 0) {
             throw new OpenrecException(LabelReader.NOTHING_WRITTEN + ": the labels have no rows.");
@@ -80,7 +83,7 @@ final class LabelStager {
         return times;
     }
 
-    long labelsByKind(EntityKind kind) {
+    long labelsNaming(EntityKind kind) {
         return labelsByKind.getOrDefault(kind, 0L);
     }
 
@@ -88,22 +91,20 @@ final class LabelStager {
         return labelBytes;
     }
 
-    /** Returns the first label that did not fit, if any. */
+    /** Writes one chunk, and returns the first label that did not fit in it, or null at the end. */
     private @Nullable TrainingLabel stage(StagedLabelChunk chunk, TrainingLabel first) throws IOException {
         TrainingLabel next = first;
         ByteWriter labels = new ByteWriter();
         try (OutputStream out = chunk.rows().create()) {
-            TableWriter table = rows.newTable(out);
+            TableWriter table = reader.newTable(out);
             for (int count = 0; next != null && count < CHUNK_ROWS && labels.size() < CHUNK_LABEL_BYTES; count++) {
                 next.write(labels);
-                rows.copyTo(table);
+                reader.copyTo(table);
                 next = nextValid();
             }
             table.finish();
         }
-        try (OutputStream out = chunk.labels().create()) {
-            out.write(labels.toBytes());
-        }
+        chunk.labels().write(labels.toBytes());
         labelBytes += labels.size();
         chunks.add(chunk);
         return next;
@@ -112,10 +113,10 @@ final class LabelStager {
     private @Nullable TrainingLabel nextValid() throws IOException {
         while (true) {
             try {
-                return rows.next() ? label() : null;
-            } catch (RejectionException why) {
-                if (faults++ < FAULTS_SHOWN) {
-                    firstFaults.add(rows.rowLocation() + ": " + why.detail());
+                return reader.next() ? label() : null;
+            } catch (RejectionException rejection) {
+                if (invalidRows++ < ERRORS_SHOWN) {
+                    firstErrors.add(reader.rowLocation() + ": " + rejection.detail());
                 }
             }
         }
@@ -140,6 +141,7 @@ final class LabelStager {
     }
 
     private @Nullable String cell(String field) throws RejectionException {
-        return Strings.unlessBlank(rows.key(requireNonNull(positions.get(field))));
+        return Strings.unlessBlank(
+                reader.key(requireNonNull(reader.columnsByField().get(field))));
     }
 }

@@ -18,27 +18,27 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Labels in a Parquet file, or in a folder of such files with the same columns. Every column keeps its type. */
+/** Reads labels from a Parquet file, or from a folder of Parquet files with equal columns. Columns keep their types. */
 final class ParquetLabelReader implements LabelReader {
-    private final FileLocation place;
+    private final FileLocation location;
     private final List<FileLocation> files;
     private final PassThroughColumns columns;
-    private final Map<String, Integer> positions;
+    private final Map<String, Integer> columnsByField;
     private PassThroughParquetReader file;
     private int fileNumber;
     private @Nullable PassThroughRow row;
     private long rowNumber;
 
-    ParquetLabelReader(FileLocation place, EventColumnFinder wanted) throws IOException {
-        this.place = place;
-        files = place.isFolder() ? filesIn(place) : List.of(place);
+    ParquetLabelReader(FileLocation location, EventColumnFinder columnFinder) throws IOException {
+        this.location = location;
+        files = location.isFolder() ? filesIn(location) : List.of(location);
         file = new PassThroughParquetReader(files.get(0));
         columns = file.columns();
-        positions = wanted.findAmong(columns.names(), NOTHING_WRITTEN + ": " + place);
-        positions.forEach((field, column) -> {
+        columnsByField = columnFinder.findAmong(columns.names(), NOTHING_WRITTEN + ": " + location);
+        columnsByField.forEach((field, column) -> {
             if (!columns.isFlat(column)) {
                 throw new OpenrecException(
-                        NOTHING_WRITTEN + ": the " + field + " column of " + place + " is a list, map or struct.");
+                        NOTHING_WRITTEN + ": the " + field + " column of " + location + " is a list, map or struct.");
             }
         });
     }
@@ -50,7 +50,7 @@ final class ParquetLabelReader implements LabelReader {
 
     @Override
     public Map<String, Integer> columnsByField() {
-        return positions;
+        return columnsByField;
     }
 
     @Override
@@ -63,7 +63,7 @@ final class ParquetLabelReader implements LabelReader {
 
     @Override
     public String describe() {
-        return place + ": Parquet" + (files.size() > 1 ? ", " + files.size() + " files" : "");
+        return location + ": Parquet" + (files.size() > 1 ? ", " + files.size() + " files" : "");
     }
 
     @Override

@@ -22,9 +22,13 @@ import java.util.function.Consumer;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
-/** Sweeps one entity through its sightings and labels, and gives its features at each label. */
+/**
+ * Computes one entity's features as they were at the time of each of its labels. It reads the entity's event changes
+ * and labels as one stream in order of time. Each record starts with its exact order: its epoch millisecond times
+ * {@link #PHASES}, plus its phase.
+ */
 final class PointInTimeJoin extends PeekingIterator<PointInTimeJoin.Match> {
-    /** Within a millisecond, an event appears before it can go, and labels see both. */
+    /** The phases within one millisecond: additions come before retractions, and labels see both. */
     private static final int ADD = 0;
 
     private static final int RETRACT = 1;
@@ -32,10 +36,10 @@ final class PointInTimeJoin extends PeekingIterator<PointInTimeJoin.Match> {
     private static final int PHASES = 3;
     private static final long ORDERS_PER_SECOND = 1000L * PHASES;
 
-    /** One entity's features for one row of a chunk. */
+    /** One entity's serialized {@link Features} for one label, which its chunk and row identify. */
     record Match(int chunk, int row, byte[] features) {}
 
-    /** What an answer's bytes hold. */
+    /** {@code sawEvents} says whether the entity had any event at the label's time. */
     record Features(int row, EntityKind kind, boolean sawEvents, List<Object> values) {
         static Features read(byte[] record) {
             ByteReader in = new ByteReader(record);
@@ -44,13 +48,9 @@ final class PointInTimeJoin extends PeekingIterator<PointInTimeJoin.Match> {
         }
 
         byte[] toBytes() {
-            return FeatureValueCodec.write(
-                            new ByteWriter(256)
-                                    .number(row)
-                                    .text(kind.toString())
-                                    .flag(sawEvents),
-                            values)
-                    .toBytes();
+            ByteWriter out =
+                    new ByteWriter(256).number(row).text(kind.toString()).flag(sawEvents);
+            return FeatureValueCodec.write(out, values).toBytes();
         }
     }
 
@@ -58,7 +58,7 @@ final class PointInTimeJoin extends PeekingIterator<PointInTimeJoin.Match> {
     private final PointInTimeFeatureSweep sweep;
     private final PeekingIterator<byte[]> records;
 
-    /** The records of the present second that come after its first millisecond. The shuffle leaves those unsorted. */
+    /** The current second's records after its first millisecond. The shuffle does not sort these among themselves. */
     private final PriorityQueue<byte[]> restOfSecond =
             new PriorityQueue<>(Comparator.comparingLong(PointInTimeJoin::orderOf));
 
@@ -71,19 +71,19 @@ final class PointInTimeJoin extends PeekingIterator<PointInTimeJoin.Match> {
 
     static JavaRDD<Match> join(
             List<StagedLabelChunk> chunks,
-            JavaRDD<EventChangelogEntry> sightings,
-            SelectedFeatures choice,
+            JavaRDD<EventChangelogEntry> changelog,
+            SelectedFeatures selected,
             SparkCluster cluster) {
-        JavaRDD<Consumer<KeyedShuffle.Collector>> told =
-                sightings.map(sighting -> records -> emitEventChange(sighting, choice, records));
-        JavaRDD<Consumer<KeyedShuffle.Collector>> asked = cluster.context()
+        JavaRDD<Consumer<KeyedShuffle.Collector>> changeEmitters =
+                changelog.map(change -> records -> emitEventChange(change, selected, records));
+        JavaRDD<Consumer<KeyedShuffle.Collector>> labelEmitters = cluster.context()
                 .parallelize(chunks, chunks.size())
                 .map(chunk -> {
                     byte[] labels = chunk.labels().readAll();
                     return records -> emitLabels(chunk, new ByteReader(labels), records);
                 });
-        return KeyedShuffle.groupAndSort(cluster, told.union(asked), Consumer::accept)
-                .flatMap(group -> new PointInTimeJoin(choice.catalog(), group));
+        return KeyedShuffle.groupAndSort(cluster, changeEmitters.union(labelEmitters), Consumer::accept)
+                .flatMap(group -> new PointInTimeJoin(selected.catalog(), group));
     }
 
     @Override
@@ -120,25 +120,24 @@ final class PointInTimeJoin extends PeekingIterator<PointInTimeJoin.Match> {
     }
 
     /**
-     * Epoch milliseconds do not fit below {@link KeyedShuffle#MAX_ORDER}. So each second has the phases of its first millisecond, where most
-     * records are, and one more for all the rest.
+     * Maps an exact order to a coarser one for the shuffle, since epoch milliseconds exceed {@link
+     * KeyedShuffle#MAX_ORDER}. Each second gets one order for each phase of its first millisecond, which has most of
+     * the records, and one more order for the rest of the second.
      */
     private static long shuffleOrder(long order) {
         return order / ORDERS_PER_SECOND * (PHASES + 1) + Math.min(order % ORDERS_PER_SECOND, PHASES);
     }
 
     private static void emitEventChange(
-            EventChangelogEntry sighting, SelectedFeatures choice, KeyedShuffle.Collector records) {
-        long order = sighting.fromMillis() * PHASES + (sighting.isRetraction() ? RETRACT : ADD);
-        byte[] record = MutationCodec.write(new ByteWriter(96).number(order), sighting.event())
+            EventChangelogEntry change, SelectedFeatures selected, KeyedShuffle.Collector records) {
+        long order = change.fromMillis() * PHASES + (change.isRetraction() ? RETRACT : ADD);
+        byte[] record = MutationCodec.write(new ByteWriter(96).number(order), change.event())
                 .toBytes();
-        for (Entity entity : Entity.namedBy(sighting.event())) {
-            if (choice.kinds().contains(entity.kind())) {
-                // History may hold an id as 17.0, which a label gives as 17.
-                records.add(
-                        EntityShuffleKey.of(new Entity(entity.kind(), FloatFormattedIds.normalize(entity.id()))),
-                        shuffleOrder(order),
-                        record);
+        for (Entity entity : Entity.namedBy(change.event())) {
+            if (selected.kinds().contains(entity.kind())) {
+                // History may spell an id as 17.0 where a label spells it as 17.
+                Entity normalized = new Entity(entity.kind(), FloatFormattedIds.normalize(entity.id()));
+                records.add(EntityShuffleKey.of(normalized), shuffleOrder(order), record);
             }
         }
     }

@@ -10,11 +10,11 @@ import java.util.Set;
 /**
  * The features of a training set, in the order of its columns.
  *
- * @param catalog narrowed to them, so that nothing else is computed
+ * @param catalog holds only these features, so that no other feature is computed
  */
 record SelectedFeatures(Catalog catalog, List<FeatureColumn> features) implements Serializable {
 
-    /** {@code index} is its place among the values of its kind. */
+    /** {@code index} is the feature's position among the selected features of its kind of entity. */
     record FeatureColumn(EntityKind kind, int index, TableColumn column) implements Serializable {}
 
     Set<EntityKind> kinds() {

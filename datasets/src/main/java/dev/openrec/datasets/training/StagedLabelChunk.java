@@ -3,14 +3,14 @@ package dev.openrec.datasets.training;
 import dev.openrec.history.files.FileLocation;
 import java.io.Serializable;
 
-/** Some labels in a row, staged where every task can read them. Each chunk becomes one part of the training set. */
+/** Consecutive labels, staged in a folder that every task can read. Each chunk becomes one file of the training set. */
 record StagedLabelChunk(int number, FileLocation folder) implements Serializable {
-    /** The rows as they came, in Parquet. */
+    /** Returns the Parquet file that holds the label rows with all their columns. */
     FileLocation rows() {
         return folder.resolve("rows-" + number);
     }
 
-    /** Their {@link TrainingLabel}s, end to end. */
+    /** Returns the file that holds each row's serialized {@link TrainingLabel}. */
     FileLocation labels() {
         return folder.resolve("labels-" + number);
     }

@@ -7,13 +7,12 @@ import dev.openrec.rebuild.spark.EntityShuffleKey;
 import java.util.List;
 
 /**
- * What a label row asks for.
+ * The time and the entities of one label row, which decide the row's features.
  *
- * @param timeMillis epoch milliseconds
- * @param entities those that it names, of the kinds that have features
+ * @param entities the entities that the row names, of the kinds that have selected features
  */
 record TrainingLabel(long timeMillis, List<Entity> entities) {
-    /** The field's name in {@code --columns}. Those of the entities are their kinds'. */
+    /** The name of the time field in a column mapping. The id fields are named after the kinds of entity. */
     static final String TIME = "time";
 
     static TrainingLabel read(ByteReader in) {

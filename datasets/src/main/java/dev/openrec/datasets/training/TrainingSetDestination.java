@@ -2,6 +2,7 @@ package dev.openrec.datasets.training;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.datasets.export.CsvTableWriter;
 import dev.openrec.history.files.AtomicOutput;
@@ -17,7 +18,8 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a training set goes: a folder of Parquet files, or one CSV file. An earlier one is replaced only by a whole one.
+ * Where a training set is written: a folder of Parquet files, or one CSV file. An earlier training set is replaced only
+ * once the new one is complete.
  *
  * @param name a path, a URI, or {@code -} for standard output
  */
@@ -35,21 +37,21 @@ public record TrainingSetDestination(String name, Format format) {
         }
     }
 
-    /** Marks a folder as a training set, and says under which catalog it was made. */
+    /** Marks a folder as a training set that may be replaced, and records the catalog that it was made with. */
     record Marker(int format, int catalogVersion, String catalogSha256, long rows) {
         static final int FORMAT = 1;
     }
 
     public TrainingSetDestination {
         if (name.isBlank()) {
-            throw new UsageException("--to is empty. Is a variable unset?");
+            throw new UsageException(UserOption.TO + " is empty. Is a variable unset?");
         }
         if (name.equals(STANDARD_OUTPUT) && format != Format.CSV) {
-            throw new UsageException("Only --format csv can go to standard output.");
+            throw new UsageException("Only " + UserOption.FORMAT + " csv can go to standard output.");
         }
     }
 
-    /** Without a format, it is Parquet unless the name says CSV. */
+    /** If no format is given, standard output and a {@code .csv} name get CSV, and any other name gets Parquet. */
     public static TrainingSetDestination of(String name, @Nullable Format format) {
         boolean csv =
                 name.equals(STANDARD_OUTPUT) || name.toLowerCase(Locale.ROOT).endsWith(".csv");
@@ -65,34 +67,35 @@ public record TrainingSetDestination(String name, Format format) {
         return isStandardOutput() ? "standard output" : FileLocation.parse(name).toString();
     }
 
-    /** Fails if writing here would cost the user something else. */
+    /** Fails if writing here would overwrite the labels, openrec's own data, or a folder that is not a training set. */
     void checkSafeToReplace(TrainingSetRequest request) {
         if (isStandardOutput()) {
             return;
         }
-        FileLocation place = FileLocation.parse(name);
+        FileLocation target = FileLocation.parse(name);
         FileLocation labels = FileLocation.parse(request.labels());
-        if (place.contains(labels) || labels.contains(place)) {
-            throw new UsageException("--to would replace the labels, or lie among them. Name another place.");
+        if (target.contains(labels) || labels.contains(target)) {
+            throw new UsageException(
+                    UserOption.TO + " would replace the labels, or lie among them. Name another place.");
         }
-        if (request.history().contains(place)) {
-            throw new UsageException("--to is inside history. Name another place.");
+        if (request.history().contains(target)) {
+            throw new UsageException(UserOption.TO + " is inside history. Name another place.");
         }
-        request.data().checkOutsideManagedFolders(place);
+        request.data().checkOutsideManagedFolders(target);
         try {
-            if (place.exists() && (format == Format.CSV ? place.isFolder() : !isReplaceable(place))) {
-                throw new OpenrecException(LabelReader.NOTHING_WRITTEN + ": " + place
+            if (target.exists() && (format == Format.CSV ? target.isFolder() : !isReplaceable(target))) {
+                throw new OpenrecException(LabelReader.NOTHING_WRITTEN + ": " + target
                         + (format == Format.CSV
                                 ? " is a folder."
                                 : " exists, and is not just a folder that training-set has written.")
                         + " Remove it, or name another place.");
             }
         } catch (IOException e) {
-            throw OpenrecException.because("Cannot read " + place, e);
+            throw OpenrecException.because("Cannot read " + target, e);
         }
     }
 
-    /** Fails now, rather than after the work, if the place cannot be written to. */
+    /** Fails before any work is done if the destination cannot be written to. */
     void checkWritable() {
         if (isStandardOutput() || isPipe(name)) {
             return;
@@ -104,7 +107,7 @@ public record TrainingSetDestination(String name, Format format) {
         }
     }
 
-    /** Or a device. */
+    /** Returns true for a pipe or a device. */
     static boolean isPipe(String name) {
         File file = new File(name);
         return file.exists() && !file.isFile() && !file.isDirectory();

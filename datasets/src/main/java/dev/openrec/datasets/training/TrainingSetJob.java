@@ -2,10 +2,12 @@ package dev.openrec.datasets.training;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.state.EventChangelogEntry;
+import dev.openrec.datasets.training.TrainingSetPartFile.OutputSchema;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
@@ -13,6 +15,7 @@ import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryFileSlice;
 import dev.openrec.history.log.HistoryInventory;
 import dev.openrec.history.log.HistoryListing;
+import dev.openrec.history.log.HistoryLossCheck;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.ingest.delimited.EventColumnFinder;
 import dev.openrec.rebuild.resolve.SparkHistoryReader;
@@ -33,12 +36,13 @@ import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds to each label the features as they stood at its time. It reads history's events once, and shuffles three times: by
- * identity, to learn what was known when; by entity, to sweep; and back to the labels' order.
+ * Makes a training set by adding to each label the features as they were at the label's time. The job reads history's
+ * events once, and shuffles three times: by identity, to build the changelog of events; by entity, to join the
+ * changelog with the labels; and by chunk, to restore the order of the labels.
  */
 public final class TrainingSetJob {
-    /** Roughly what a label's features take in a shuffle, beside a byte of its ids. */
-    private static final int SHUFFLED_PER_LABEL_BYTE = 16;
+    /** Estimates the bytes of features that are shuffled for each byte of staged labels. */
+    private static final int SHUFFLE_BYTES_PER_LABEL_BYTE = 16;
 
     private final TrainingSetRequest request;
     private final LabelReader labels;
@@ -62,10 +66,10 @@ public final class TrainingSetJob {
             ProgressListener progress) {
         FeatureNamePatterns features =
                 new FeatureNamePatterns(new FeatureCatalogStore(request.data()).inUse(), request.features());
-        EventColumnFinder wanted = features.columnsWanted(request.rows().columns());
+        EventColumnFinder columnFinder = features.columnFinder(request.rows().columns());
         request.to().checkSafeToReplace(request);
-        eventsIn(request, null, progress);
-        try (LabelReader rows = LabelReader.open(request, wanted, standardInput)) {
+        listEventSlices(request, null, progress);
+        try (LabelReader rows = LabelReader.open(request, columnFinder, standardInput)) {
             TrainingSetJob job = new TrainingSetJob(request, rows, features, progress);
             job.checkColumns();
             if (request.dryRun()) {
@@ -84,27 +88,16 @@ public final class TrainingSetJob {
 
     private TrainingSetReport run(JobWorkspace workspace, OutputStream standardOutput) throws IOException {
         stager.read(workspace.staging().resolve("labels"), progress);
-        List<HistoryFileSlice> events = eventsIn(request, workspace, progress);
+        List<HistoryFileSlice> events = listEventSlices(request, workspace, progress);
         long bytes = events.stream().mapToLong(HistoryFileSlice::bytes).sum()
-                + SHUFFLED_PER_LABEL_BYTE * stager.labelBytes();
+                + SHUFFLE_BYTES_PER_LABEL_BYTE * stager.labelBytes();
         try (SparkCluster cluster = SparkCluster.start(
                 TrainingSetJob.class, request.spark(), workspace, List.of(request.history()), bytes, progress)) {
             SparkHistoryReader history = new SparkHistoryReader(cluster, events);
-            List<TrainingSetPartFile> parts = cluster.runStep("Computing features", () -> {
-                JavaRDD<EventChangelogEntry> sightings =
-                        EventChangelogBuilder.upTo(stager.timesMillis().getMax(), cluster, history.messages());
-                return TrainingSetPartFile.writeAll(
-                        stager.chunks(),
-                        PointInTimeJoin.join(stager.chunks(), sightings, selected, cluster),
-                        new TrainingSetPartFile.OutputSchema(
-                                labels.columnNames().size(),
-                                selected,
-                                request.to().format()),
-                        cluster);
-            });
+            List<TrainingSetPartFile> parts = cluster.runStep("Computing features", () -> writeParts(history, cluster));
             if (history.lines() == history.junk().total()) {
                 throw new OpenrecException(
-                        noEvents(request.history()),
+                        noEventsMessage(request.history()),
                         List.copyOf(history.junk().firstByReason().values()));
             }
             if (parts.stream().mapToLong(TrainingSetPartFile::rows).sum()
@@ -114,15 +107,20 @@ public final class TrainingSetJob {
             }
             workspace.checkLeaseHeld();
             request.to().checkSafeToReplace(request);
-            request.to()
-                    .publish(
-                            parts,
-                            Stream.concat(labels.columnNames().stream(), selected.names().stream())
-                                    .toList(),
-                            selected.catalog(),
-                            standardOutput);
+            List<String> header = Stream.concat(labels.columnNames().stream(), selected.names().stream())
+                    .toList();
+            request.to().publish(parts, header, selected.catalog(), standardOutput);
             return report(parts, history.junk().byReason());
         }
+    }
+
+    private List<TrainingSetPartFile> writeParts(SparkHistoryReader history, SparkCluster cluster) {
+        JavaRDD<EventChangelogEntry> changelog =
+                EventChangelogBuilder.upTo(stager.timesMillis().getMax(), cluster, history.messages());
+        JavaRDD<PointInTimeJoin.Match> matches = PointInTimeJoin.join(stager.chunks(), changelog, selected, cluster);
+        OutputSchema schema = new OutputSchema(
+                labels.columnNames().size(), selected, request.to().format());
+        return TrainingSetPartFile.writeAll(stager.chunks(), matches, schema, cluster);
     }
 
     private void checkColumns() {
@@ -133,31 +131,29 @@ public final class TrainingSetJob {
                         .collect(Collectors.joining(",")));
         Set<String> seen = new HashSet<>();
         for (String name : labels.columnNames()) {
-            // Spark and Hive do not tell names apart by their letter case.
-            String plain = name.toLowerCase(Locale.ROOT);
-            if (!seen.add(plain) || selected.names().contains(plain)) {
-                throw new OpenrecException(
-                        LabelReader.NOTHING_WRITTEN + ": the labels' column " + Strings.quote(name)
-                                + " has the name of another column, or of a feature. Rename it, or leave the feature out of --features.");
+            // Column names are case-insensitive in Spark and Hive.
+            String lowerCase = name.toLowerCase(Locale.ROOT);
+            if (!seen.add(lowerCase) || selected.names().contains(lowerCase)) {
+                throw new OpenrecException(LabelReader.NOTHING_WRITTEN + ": the labels' column " + Strings.quote(name)
+                        + " has the name of another column, or of a feature. Rename it, or leave the feature out of "
+                        + UserOption.FEATURES + ".");
             }
         }
         if (request.to().format() == TrainingSetDestination.Format.CSV
                 && !labels.nestedColumns().isEmpty()) {
             throw new OpenrecException(LabelReader.NOTHING_WRITTEN + ": CSV cannot hold the list, map or struct "
-                    + Strings.quote(labels.nestedColumns().get(0)) + ". Use --format parquet.");
+                    + Strings.quote(labels.nestedColumns().get(0)) + ". Use " + UserOption.FORMAT + " parquet.");
         }
     }
 
     private TrainingSetReport report(List<TrainingSetPartFile> parts, Map<String, Long> junk) {
         Map<EntityKind, TrainingSetReport.Coverage> kinds = new EnumMap<>(EntityKind.class);
-        selected.kinds()
-                .forEach(kind -> kinds.put(
-                        kind,
-                        new TrainingSetReport.Coverage(
-                                stager.labelsByKind(kind),
-                                parts.stream()
-                                        .mapToLong(part -> part.withEvents().getOrDefault(kind, 0L))
-                                        .sum())));
+        for (EntityKind kind : selected.kinds()) {
+            long withEvents = parts.stream()
+                    .mapToLong(part -> part.withEvents().getOrDefault(kind, 0L))
+                    .sum();
+            kinds.put(kind, new TrainingSetReport.Coverage(stager.labelsNaming(kind), withEvents));
+        }
         LongSummaryStatistics times = stager.timesMillis();
         return new TrainingSetReport(
                 times.getCount(),
@@ -169,40 +165,37 @@ public final class TrainingSetJob {
                 parts.stream().mapToLong(TrainingSetPartFile::escapedCells).sum());
     }
 
-    /** Fails if history has lost a file. With a workspace, it also checks the event files' content and updates the inventory. */
-    private static List<HistoryFileSlice> eventsIn(
+    /**
+     * Lists history's event files, and fails if a file is lost. With a workspace, it also verifies the checksums of the
+     * event files and updates the inventory.
+     */
+    private static List<HistoryFileSlice> listEventSlices(
             TrainingSetRequest request, @Nullable JobWorkspace workspace, ProgressListener progress) {
         FileLocation history = request.history();
-        List<HistoryFile> files;
+        HistoryListing listing;
         try {
-            files = HistoryLossPolicy.FAIL
-                    .apply(
-                            new HistoryInventory(request.data(), history).check(),
-                            TrainingSetJob::ofEvents,
-                            workspace,
-                            progress)
-                    .files();
+            HistoryLossCheck check = new HistoryInventory(request.data(), history).check();
+            check = HistoryLossPolicy.FAIL.apply(check, TrainingSetJob::eventFilesAmong, workspace, progress);
+            listing = HistoryListing.of(history, check.files());
         } catch (IOException e) {
             throw OpenrecException.because("Cannot check the history at " + history, e);
         }
-        List<HistoryFileSlice> events = ofEvents(
-                        HistoryListing.of(history, files).files())
-                .stream()
+        List<HistoryFileSlice> events = eventFilesAmong(listing.files()).stream()
                 .map(file -> HistoryFileSlice.whole(history, file))
                 .toList();
         if (events.isEmpty()) {
-            throw new OpenrecException(noEvents(history));
+            throw new OpenrecException(noEventsMessage(history));
         }
         return events;
     }
 
-    private static List<HistoryFile> ofEvents(List<HistoryFile> files) {
+    private static List<HistoryFile> eventFilesAmong(List<HistoryFile> files) {
         return files.stream()
                 .filter(file -> file.entityType() == EntityType.EVENT)
                 .toList();
     }
 
-    private static String noEvents(FileLocation history) {
+    private static String noEventsMessage(FileLocation history) {
         return LabelReader.NOTHING_WRITTEN + ": the history at " + history + " has no valid event.";
     }
 }

@@ -2,6 +2,8 @@ package dev.openrec.datasets.training;
 
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.datasets.export.CsvTableWriter;
+import dev.openrec.datasets.training.PointInTimeJoin.Features;
+import dev.openrec.datasets.training.PointInTimeJoin.Match;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.table.ParquetTableWriter;
 import dev.openrec.history.table.PassThroughParquetReader;
@@ -23,88 +25,77 @@ import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One chunk's labels, in their order, with their features.
+ * One file of a training set: the labels of one chunk in their original order, with their features.
  *
- * @param withEvents for each kind of entity, how many labels saw one of its events
+ * @param withEvents for each kind of entity, the number of labels whose entity had an event at the label's time
  */
 record TrainingSetPartFile(
         int number, FileLocation file, long rows, Map<EntityKind, Long> withEvents, long escapedCells)
         implements Serializable {
-    /** Sorts after every row, and is sent to each chunk so that one without answers is written too. */
+    /** The row number of an empty end marker. Every chunk gets one, so that a chunk without matches is written too. */
     private static final int END = Integer.MAX_VALUE;
 
-    /** How parts are written. {@code labelColumns} is the number of the labels' own columns. */
-    record OutputSchema(int labelColumns, SelectedFeatures choice, TrainingSetDestination.Format format)
+    /** The columns and format of every file. {@code labelColumns} is the number of the labels' own columns. */
+    record OutputSchema(int labelColumns, SelectedFeatures selected, TrainingSetDestination.Format format)
             implements Serializable {}
 
-    /** In order. */
+    /** Returns the files in the order of their chunks. */
     static List<TrainingSetPartFile> writeAll(
-            List<StagedLabelChunk> chunks,
-            JavaRDD<PointInTimeJoin.Match> answers,
-            OutputSchema shape,
-            SparkCluster cluster) {
-        JavaRDD<PointInTimeJoin.Match> ends = cluster.context()
-                .parallelize(chunks, 1)
-                .map(chunk -> new PointInTimeJoin.Match(chunk.number(), END, new byte[0]));
+            List<StagedLabelChunk> chunks, JavaRDD<Match> matches, OutputSchema schema, SparkCluster cluster) {
+        JavaRDD<Match> ends =
+                cluster.context().parallelize(chunks, 1).map(chunk -> new Match(chunk.number(), END, new byte[0]));
         FileLocation folder = chunks.get(0).folder();
-        return KeyedShuffle.groupAndSort(
-                        cluster,
-                        answers.union(ends),
-                        (answer, records) -> records.add("" + answer.chunk(), answer.row(), answer.features()))
-                .map(group ->
-                        write(new StagedLabelChunk(Integer.parseInt(group.key()), folder), group.records(), shape))
-                .collect()
-                .stream()
+        JavaRDD<KeyedShuffle.Group> byChunk = KeyedShuffle.groupAndSort(
+                cluster,
+                matches.union(ends),
+                (match, records) -> records.add("" + match.chunk(), match.row(), match.features()));
+        List<TrainingSetPartFile> parts = byChunk.map(group ->
+                        write(new StagedLabelChunk(Integer.parseInt(group.key()), folder), group.records(), schema))
+                .collect();
+        return parts.stream()
                 .sorted(Comparator.comparingInt(TrainingSetPartFile::number))
                 .toList();
     }
 
-    /** Under a name of its own, since Spark may run a task twice. */
+    /** Writes to a file with a random name, since Spark may run a task twice. */
     private static TrainingSetPartFile write(
-            StagedLabelChunk chunk, PeekingIterator<byte[]> records, OutputSchema shape) throws IOException {
+            StagedLabelChunk chunk, PeekingIterator<byte[]> records, OutputSchema schema) throws IOException {
         FileLocation file = chunk.folder().resolve(UUID.randomUUID().toString());
-        PeekingIterator<PointInTimeJoin.Features> answers = new PeekingIterator<>() {
-            @Override
-            protected PointInTimeJoin.@Nullable Features computeNext() {
-                byte[] record = records.next();
-                return record.length == 0 ? null : PointInTimeJoin.Features.read(record);
-            }
-        };
+        PeekingIterator<Features> matches = PeekingIterator.generate(() -> {
+            byte[] record = records.next();
+            return record.length == 0 ? null : Features.read(record);
+        });
         Map<EntityKind, Long> withEvents = new EnumMap<>(EntityKind.class);
         try (PassThroughParquetReader labels = new PassThroughParquetReader(chunk.rows());
                 OutputStream out = file.create()) {
-            TableWriter table = shape.format() == TrainingSetDestination.Format.CSV
-                    ? new CsvTableWriter(shape.labelColumns(), out)
+            TableWriter table = schema.format() == TrainingSetDestination.Format.CSV
+                    ? new CsvTableWriter(schema.labelColumns(), out)
                     : new ParquetTableWriter(
-                            labels.columns().first(shape.labelColumns()),
-                            shape.choice().columns(),
+                            labels.columns().first(schema.labelColumns()),
+                            schema.selected().columns(),
                             out);
             int rows = 0;
             for (PassThroughRow label = labels.next(); label != null; label = labels.next()) {
                 int row = rows++;
                 Map<EntityKind, List<Object>> values = new EnumMap<>(EntityKind.class);
-                for (PointInTimeJoin.Features answer; (answer = answers.nextIf(next -> next.row() == row)) != null; ) {
-                    values.put(answer.kind(), answer.values());
-                    withEvents.merge(answer.kind(), answer.sawEvents() ? 1L : 0L, Long::sum);
+                for (Features match; (match = matches.nextIf(next -> next.row() == row)) != null; ) {
+                    values.put(match.kind(), match.values());
+                    withEvents.merge(match.kind(), match.sawEvents() ? 1L : 0L, Long::sum);
                 }
-                table.add(label, cells(shape.choice(), values));
+                table.add(label, cells(schema.selected(), values));
             }
             table.finish();
-            return new TrainingSetPartFile(
-                    chunk.number(),
-                    file,
-                    rows,
-                    withEvents,
-                    table instanceof CsvTableWriter csv ? csv.escapedPassThroughCells() : 0);
+            long escapedCells = table instanceof CsvTableWriter csv ? csv.escapedPassThroughCells() : 0;
+            return new TrainingSetPartFile(chunk.number(), file, rows, withEvents, escapedCells);
         }
     }
 
-    /** Empty for a kind of entity that the label does not name. */
-    private static List<@Nullable Object> cells(SelectedFeatures choice, Map<EntityKind, List<Object>> values) {
-        List<@Nullable Object> cells = new ArrayList<>(choice.features().size());
-        for (SelectedFeatures.FeatureColumn pick : choice.features()) {
-            List<Object> ofKind = values.get(pick.kind());
-            cells.add(ofKind == null ? null : ofKind.get(pick.index()));
+    /** Returns null cells for a kind of entity that the label does not name. */
+    private static List<@Nullable Object> cells(SelectedFeatures selected, Map<EntityKind, List<Object>> values) {
+        List<@Nullable Object> cells = new ArrayList<>(selected.features().size());
+        for (SelectedFeatures.FeatureColumn feature : selected.features()) {
+            List<Object> ofKind = values.get(feature.kind());
+            cells.add(ofKind == null ? null : ofKind.get(feature.index()));
         }
         return cells;
     }

@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a training set holds.
+ * Describes a finished training set.
  *
- * @param kinds those with features, each with its count of labels
- * @param junk history's lines that are not valid messages, by reason
- * @param guardedCells label cells that a spreadsheet would have run, and that got an apostrophe
+ * @param kinds the coverage of each kind of entity that has selected features
+ * @param junk the number of history lines that are not valid messages, by reason
+ * @param guardedCells the number of label cells that got an apostrophe, because a spreadsheet would run them
  */
 public record TrainingSetReport(
         long labels,
@@ -19,6 +19,9 @@ public record TrainingSetReport(
         Map<EntityKind, Coverage> kinds,
         Map<String, Long> junk,
         long guardedCells) {
-    /** How many labels name an entity of one kind, and how many of those saw an event of it. A dry run sees none. */
+    /**
+     * Counts the labels that name an entity of one kind, and those among them whose entity had an event at the label's
+     * time. A dry run leaves {@code withEvents} at 0.
+     */
     public record Coverage(long named, long withEvents) {}
 }

@@ -8,11 +8,11 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * What to make a training set of.
+ * The inputs and options of a training set.
  *
  * @param labels a path, a URI, or {@code -} for standard input
- * @param features names or patterns; none for all
- * @param dryRun whether only to check the labels
+ * @param features feature names or patterns; an empty list selects all features
+ * @param dryRun whether only to validate the labels
  */
 public record TrainingSetRequest(
         DataFolder data,

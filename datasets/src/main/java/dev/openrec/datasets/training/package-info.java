@@ -1,4 +1,4 @@
-/** Labels, with the features as they stood at each one's time. */
+/** Makes training sets: joins each label with the features as they were at the label's time. */
 @NullMarked
 package dev.openrec.datasets.training;
 

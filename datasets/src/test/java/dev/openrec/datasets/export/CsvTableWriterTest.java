@@ -25,7 +25,7 @@ class CsvTableWriterTest {
                 "1-Sep",
                 "TRUE"
             })
-    void whatASpreadsheetWouldRunOrRewriteIsGuarded(String text) {
+    void textThatASpreadsheetWouldRunOrConvertIsEscaped(String text) {
         assertThat(CsvTableWriter.escapeText(text)).isEqualTo("'" + text);
     }
 

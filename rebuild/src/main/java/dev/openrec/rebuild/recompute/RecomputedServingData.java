@@ -39,11 +39,6 @@ public final class RecomputedServingData {
         this.typesInHistory = typesInHistory;
     }
 
-    public RecomputedServingData(LedgerDataset ledger, Set<EntityType> typesInHistory, boolean oneTaskPerCore) {
-        this(ledger, typesInHistory);
-        this.oneTaskPerCore = oneTaskPerCore;
-    }
-
     /** Returns a copy that runs at most {@link #maxConcurrentTasks} tasks, so that they can share a rate limit. */
     public RecomputedServingData oneTaskPerCore() {
         RecomputedServingData limited = new RecomputedServingData(ledger, typesInHistory);

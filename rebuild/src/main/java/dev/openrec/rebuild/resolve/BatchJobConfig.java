@@ -6,10 +6,11 @@ import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.rebuild.spark.SparkSettings;
 
 /**
- * Where a batch job's input is, and how it is to be read.
+ * The options that every batch job has: where its input is, how the input is read, and where Spark runs.
  *
- * @param full whether to ignore the current generation
- * @param waitForLock whether to queue behind another batch job, rather than fail
+ * @param full whether to read all of history, instead of starting from the current generation
+ * @param waitForLock whether to wait for another batch job to finish, instead of failing
+ * @param dryRun whether to leave history's inventory unchanged
  */
 public record BatchJobConfig(
         DataFolder data,

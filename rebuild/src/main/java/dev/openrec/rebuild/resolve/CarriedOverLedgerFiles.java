@@ -8,6 +8,7 @@ import static org.apache.spark.sql.functions.not;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.generation.Generation;
 import dev.openrec.history.generation.MutationParquetFile;
+import dev.openrec.history.log.HistoryFileSlice;
 import dev.openrec.rebuild.spark.SparkCluster;
 import java.io.IOException;
 import java.io.Serializable;
@@ -19,19 +20,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
- * The mutations that a new generation takes over from the one before. The larger files are copied as they are, but for
- * the flags of the rows that new lines have overtaken. The others are written anew, together, so that files do not pile up.
+ * The ledger files that a new generation takes over from its base generation. The larger files are copied unchanged,
+ * except for the flags of rows that new history lines affect. The smaller files are merged and rewritten, so that small
+ * files do not pile up.
  */
 record CarriedOverLedgerFiles(LedgerParquetFiles table, List<FileLocation> copied, List<FileLocation> rewritten) {
-    /** All that a version is judged by. */
-    private static final Set<String> COLUMNS_READ = Set.of(
+    /** The columns that are needed to choose a winner. */
+    private static final Set<String> RESOLUTION_COLUMNS = Set.of(
             LedgerRow.ENTITY_TYPE,
             LedgerRow.IDENTITY,
             LedgerRow.WON,
@@ -43,67 +44,65 @@ record CarriedOverLedgerFiles(LedgerParquetFiles table, List<FileLocation> copie
             LedgerRow.DIGEST,
             LedgerRow.TIED);
 
-    private record CopyRequest(MutationParquetFile source, HashMap<String, BitSet> flips) implements Serializable {}
-
-    private record CopyResult(FileLocation file, String name, MutationParquetFile.Summary proof)
-            implements Serializable {}
-
-    /** Without new lines, nothing is resolved. */
-    static CarriedOverLedgerFiles of(SparkCluster cluster, Generation before, boolean newLines) throws IOException {
-        LedgerParquetFiles table = new LedgerParquetFiles(cluster, before.mutations());
-        List<FileLocation> largestFirst = table.largestFirst();
-        int copied = newLines ? Math.min(largestFirst.size(), 2 * cluster.partitions()) : largestFirst.size();
-        return new CarriedOverLedgerFiles(
-                table, largestFirst.subList(0, copied), largestFirst.subList(copied, largestFirst.size()));
+    private record CopyRequest(MutationParquetFile source, HashMap<String, BitSet> flips) implements Serializable {
+        CopyResult copyTo(FileLocation file) throws IOException {
+            return new CopyResult(file, source.location().name(), source.copyTo(file, flips));
+        }
     }
 
-    /** What the {@link LedgerWinnerSelector} must see. */
-    Dataset<Row> rowsToResolve(Column touched) {
+    record CopyResult(FileLocation file, String name, MutationParquetFile.Summary summary) implements Serializable {}
+
+    /** If history has no new lines, every file is copied. */
+    static CarriedOverLedgerFiles of(SparkCluster cluster, Generation base, List<HistoryFileSlice> newSlices)
+            throws IOException {
+        LedgerParquetFiles table = new LedgerParquetFiles(cluster, base.mutations());
+        List<FileLocation> files = table.largestFirst();
+        int copied = newSlices.isEmpty() ? files.size() : Math.min(files.size(), 2 * cluster.partitions());
+        return new CarriedOverLedgerFiles(table, files.subList(0, copied), files.subList(copied, files.size()));
+    }
+
+    /** Returns the rows that must be resolved again, in the input schema of {@link LedgerWinnerSelector}. */
+    Dataset<Row> rowsToResolve(Column inNewLines) {
         Stream<Column> columns = Stream.of(LedgerRow.SCHEMA.fields())
-                .map(field -> COLUMNS_READ.contains(field.name())
+                .map(field -> RESOLUTION_COLUMNS.contains(field.name())
                         ? col(field.name())
                         : lit(null).cast(field.dataType()).as(field.name()));
-        Stream<Column> place = Stream.of(
+        Stream<Column> position = Stream.of(
                 LedgerParquetFiles.FILE_NAME.as(LedgerWinnerSelector.FILE),
                 col("_metadata.row_index").as(LedgerWinnerSelector.ROW));
-        Dataset<Row> staying = table.read(copied)
-                .where(touched)
-                .select(Stream.concat(columns, place).toArray(Column[]::new));
+        Dataset<Row> inCopiedFiles = table.read(copied)
+                .where(inNewLines)
+                .select(Stream.concat(columns, position).toArray(Column[]::new));
         return rewritten.isEmpty()
-                ? staying
-                : staying.unionByName(table.read(rewritten).where(touched), true);
+                ? inCopiedFiles
+                : inCopiedFiles.unionByName(table.read(rewritten).where(inNewLines), /* allowMissingColumns= */ true);
     }
 
-    /** The rows to write anew as they are. */
-    Optional<Dataset<Row>> rowsToRewrite(Column touched) {
+    /** Returns the rows of the smaller files that need not be resolved again. */
+    Optional<Dataset<Row>> rowsToRewrite(Column inNewLines) {
         return rewritten.isEmpty()
                 ? Optional.empty()
-                : Optional.of(table.read(rewritten).where(not(touched)));
+                : Optional.of(table.read(rewritten).where(not(inNewLines)));
     }
 
-    /** Returns what it has put in the folder, by name. Tasks write beside it, since Spark may run one twice. */
-    Map<String, MutationParquetFile.Summary> copyInto(
-            FileLocation folder, Stream<LedgerWinnerSelector.FlagChange> flips) throws IOException {
+    /** Copies the larger files into the folder. Tasks write to another folder first, since Spark may run one twice. */
+    List<CopyResult> copyInto(FileLocation folder, Stream<LedgerWinnerSelector.FlagChange> flips) throws IOException {
         Map<String, CopyRequest> copies = new LinkedHashMap<>();
         copied.forEach(
                 file -> copies.put(file.name(), new CopyRequest(new MutationParquetFile(file), new HashMap<>())));
-        flips.forEach(flip -> requireNonNull(copies.get(flip.file()))
+        flips.forEach(change -> requireNonNull(copies.get(change.file()))
                 .flips()
-                .computeIfAbsent(flip.column(), absent -> new BitSet())
-                .set(flip.row()));
+                .computeIfAbsent(change.column(), absent -> new BitSet())
+                .set(change.row()));
         FileLocation attempts = folder.parent().resolve("copies");
         List<CopyResult> done = table.cluster()
                 .context()
                 .parallelize(List.copyOf(copies.values()), copies.size())
-                .map(copy -> {
-                    FileLocation file = attempts.resolve(UUID.randomUUID().toString());
-                    return new CopyResult(
-                            file, copy.source().location().name(), copy.source().copyTo(file, copy.flips()));
-                })
+                .map(copy -> copy.copyTo(attempts.resolve(UUID.randomUUID().toString())))
                 .collect();
         for (CopyResult copy : done) {
             copy.file().moveTo(folder.resolve(copy.name()));
         }
-        return done.stream().collect(Collectors.toMap(CopyResult::name, CopyResult::proof));
+        return done;
     }
 }

@@ -8,7 +8,9 @@ import java.util.Objects;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
-/** An {@link Event} as a struct. Decimals are text, since no SQL type holds them all exactly. */
+/**
+ * Converts between an {@link Event} and a Spark struct. Decimals are text, since no SQL type holds them all exactly.
+ */
 public final class EventStructCodec {
 
     static final StructType SCHEMA = new StructType()

@@ -6,7 +6,6 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.udf;
-import static org.apache.spark.sql.functions.xxhash64;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
@@ -15,10 +14,8 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.generation.BaseGeneration;
 import dev.openrec.history.generation.Generation;
 import dev.openrec.history.generation.GenerationCounts;
-import dev.openrec.history.generation.GenerationManifest;
-import dev.openrec.history.generation.MutationParquetFile;
+import dev.openrec.history.generation.GenerationManifest.LedgerMetadata;
 import dev.openrec.history.log.IdentityBloomFilter;
-import dev.openrec.rebuild.GenerationSnapshotWriter;
 import dev.openrec.rebuild.spark.SparkCluster;
 import dev.openrec.rebuild.spark.SparkRow;
 import dev.openrec.rebuild.spark.TaskResultAccumulator;
@@ -38,36 +35,41 @@ import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The first pass: reads history and resolves each identity once. With a generation to start from, only the identities
- * that new lines name are resolved again; the rest of its rows are carried over, without a shuffle: in place for a check, and as an {@link CarriedOverLedgerFiles} for a new generation.
+ * Builds the ledger on Spark: reads history, and finds the winning mutation of each identity.
+ *
+ * <p>With a base generation, only the identities that occur in new history lines are resolved again. The base's other
+ * rows are carried over without a shuffle. A read-only job reads them where they are, and a new generation copies them
+ * with {@link CarriedOverLedgerFiles}.
  */
 public final class HistoryResolution {
 
     private final SparkCluster cluster;
     private final HistoryScanPlan scanPlan;
     private final LedgerParquetFiles resolved;
-    private final SparkHistoryReader parsed;
-    private final TaskResultAccumulator<LedgerWinnerSelector.Result> resolvers;
+    private final SparkHistoryReader historyReader;
+    private final TaskResultAccumulator<LedgerWinnerSelector.Result> taskResults;
     private @Nullable Dataset<Row> carriedRows;
     private @Nullable CarriedOverLedgerFiles carriedFiles;
 
-    /** Whether the result is to be read as a {@link #ledger}, or {@linkplain #writeLedgerTo settled}. */
+    /** Says whether the job will read the result with {@link #ledger}, or store it with {@link #writeLedgerTo}. */
     public enum Purpose {
         READ_ONLY,
         NEW_GENERATION
     }
 
-    public record WrittenLedger(LedgerParquetFiles.RowCounts census, Map<String, Long> checksums) {}
+    /** The ledger as it is stored in a generation. */
+    public record WrittenLedger(
+            LedgerDataset ledger, LedgerMetadata metadata, LedgerParquetFiles.WinnerCounts winners) {}
 
     private HistoryResolution(SparkCluster cluster, HistoryScanPlan scanPlan, FileLocation folder) {
         this.cluster = cluster;
         this.scanPlan = scanPlan;
         this.resolved = new LedgerParquetFiles(cluster, folder);
-        this.parsed = new SparkHistoryReader(cluster, scanPlan.slices());
-        this.resolvers = new TaskResultAccumulator<>(cluster);
+        this.historyReader = new SparkHistoryReader(cluster, scanPlan.slices());
+        this.taskResults = new TaskResultAccumulator<>(cluster);
     }
 
-    /** What has to be resolved is written to {@code folder}. */
+    /** Resolves history, and writes the newly resolved rows to {@code folder}. */
     public static HistoryResolution run(
             SparkCluster cluster,
             HistoryScanPlan scanPlan,
@@ -79,7 +81,7 @@ public final class HistoryResolution {
         return cluster.runStep("Resolving history", () -> resolution.resolve(purpose));
     }
 
-    public HistoryScanPlan reading() {
+    public HistoryScanPlan scanPlan() {
         return scanPlan;
     }
 
@@ -92,72 +94,74 @@ public final class HistoryResolution {
                 scanPlan.slices().isEmpty() ? carriedRows : resolved.read().union(carriedRows));
     }
 
-    /** Makes the whole ledger one table in a generation's folder, and reads it back. */
+    /** Stores the whole ledger in a generation's folder, and verifies the files. */
     public WrittenLedger writeLedgerTo(Generation generation) {
         return cluster.runStep("Writing the generation", () -> {
-            long rows = resolvers.sum(task -> task.rowsWritten);
+            long rows = taskResults.sum(task -> task.rowsWritten);
             if (carriedRows != null) {
                 rows += carriedRows.count();
                 resolved.append(carriedRows.coalesce(cluster.cores()));
             }
             Map<String, Long> checksums = new HashMap<>();
             if (carriedFiles != null) {
-                Map<String, MutationParquetFile.Summary> copies = carriedFiles.copyInto(
-                        resolved.folder(), resolvers.all().stream().flatMap(task -> task.flagChanges.stream()));
-                copies.forEach((name, copy) -> checksums.put(name, copy.checksum()));
-                rows += copies.values().stream()
-                        .mapToLong(MutationParquetFile.Summary::rows)
-                        .sum();
+                var flagChanges = taskResults.all().stream().flatMap(task -> task.flagChanges.stream());
+                for (CarriedOverLedgerFiles.CopyResult copy : carriedFiles.copyInto(resolved.folder(), flagChanges)) {
+                    checksums.put(copy.name(), copy.summary().checksum());
+                    rows += copy.summary().rows();
+                }
             }
             resolved.folder().moveTo(generation.mutations());
-            LedgerParquetFiles settled = new LedgerParquetFiles(cluster, generation.mutations());
-            Map<String, Long> proven = settled.verify(rows, checksums);
-            return new WrittenLedger(settled.countRows(), proven);
+            LedgerParquetFiles stored = new LedgerParquetFiles(cluster, generation.mutations());
+            LedgerMetadata metadata =
+                    new LedgerMetadata(LedgerMetadata.RULES, rows, firstJunk(), stored.verify(rows, checksums));
+            return new WrittenLedger(new LedgerDataset(cluster, stored.read()), metadata, stored.countWinners());
         });
     }
 
-    /** One place and cause for each reason. */
-    public Map<String, String> firstJunk() {
+    /** Returns the first junk line for each reason, including those that the base generation recorded. */
+    private Map<String, String> firstJunk() {
         Map<String, String> first = new TreeMap<>();
         if (scanPlan.base() != null) {
             first.putAll(requireNonNull(scanPlan.base().manifest().ledger()).firstJunk());
         }
-        parsed.junk().firstByReason().forEach(first::putIfAbsent);
+        historyReader.junk().firstByReason().forEach(first::putIfAbsent);
         return first;
     }
 
-    public GenerationCounts counts(LedgerParquetFiles.RowCounts rowCounts, GenerationSnapshotWriter.Result folded) {
-        GenerationCounts before =
+    /** Accounts for every line of history. The parameters after the first describe the generation's snapshots. */
+    public GenerationCounts counts(
+            WrittenLedger written, long countedEvents, @Nullable Long newestCountedEvent, Map<String, Long> snapshots) {
+        LedgerParquetFiles.WinnerCounts winners = written.winners();
+        GenerationCounts baseCounts =
                 scanPlan.base() == null ? null : scanPlan.base().manifest().counts();
-        Map<String, Long> junk = new TreeMap<>(before == null ? Map.of() : before.junk());
-        parsed.junk().byReason().forEach((reason, count) -> junk.merge(reason, count, Long::sum));
-        long lines = parsed.lines() + (before == null ? 0 : before.lines());
-        long repeats = resolvers.sum(task -> task.repeats) + (before == null ? 0 : before.repeats());
+        Map<String, Long> junk = new TreeMap<>(baseCounts == null ? Map.of() : baseCounts.junk());
+        historyReader.junk().byReason().forEach((reason, count) -> junk.merge(reason, count, Long::sum));
+        long lines = historyReader.lines() + (baseCounts == null ? 0 : baseCounts.lines());
+        long repeats = taskResults.sum(task -> task.repeats) + (baseCounts == null ? 0 : baseCounts.repeats());
         long valid = lines - junk.values().stream().mapToLong(Long::longValue).sum();
         return new GenerationCounts(
                 lines,
                 junk,
                 repeats,
-                valid - repeats - rowCounts.winners(),
-                rowCounts.deleted,
-                rowCounts.tied,
-                rowCounts.live(EntityType.EVENT),
-                rowCounts.live(EntityType.USER),
-                rowCounts.live(EntityType.ITEM),
-                rowCounts.live(EntityType.EVENT) - folded.countedEvents(),
-                folded.newestCountedEvent(),
-                folded.snapshots());
+                valid - repeats - winners.total(),
+                winners.deleted,
+                winners.tied,
+                winners.live(EntityType.EVENT),
+                winners.live(EntityType.USER),
+                winners.live(EntityType.ITEM),
+                winners.live(EntityType.EVENT) - countedEvents,
+                newestCountedEvent,
+                snapshots);
     }
 
-    /** History can give all that a generation has, so a damaged one costs only time. */
+    /** Verifies the base generation, and falls back to reading all of history if the generation is damaged. */
     private static HistoryScanPlan withVerifiedBase(
             SparkCluster cluster, HistoryScanPlan scanPlan, ProgressListener progress) {
         BaseGeneration base = scanPlan.base();
         if (base == null) {
             return scanPlan;
         }
-        GenerationManifest.LedgerMetadata ledger =
-                requireNonNull(base.manifest().ledger());
+        LedgerMetadata ledger = requireNonNull(base.manifest().ledger());
         try {
             cluster.runStep(
                     "Checking the generation",
@@ -177,77 +181,62 @@ public final class HistoryResolution {
     private HistoryResolution resolve(Purpose purpose) throws IOException {
         BaseGeneration base = scanPlan.base();
         if (base != null && purpose == Purpose.NEW_GENERATION) {
-            carriedFiles = CarriedOverLedgerFiles.of(
-                    cluster, base.generation(), !scanPlan.slices().isEmpty());
+            carriedFiles = CarriedOverLedgerFiles.of(cluster, base.generation(), scanPlan.slices());
         } else if (base != null) {
             carriedRows = new LedgerParquetFiles(cluster, base.generation().mutations()).read();
         }
         if (scanPlan.slices().isEmpty()) {
             return this;
         }
-        JavaRDD<SparkRow> lines = parsed.messages()
+        JavaRDD<SparkRow> lines = historyReader
+                .messages()
                 .map(message -> new LedgerRow(message.mutation(), false, false, message.line()).toRow());
         Dataset<Row> rows = cluster.frameOf(lines, LedgerRow.SCHEMA)
                 .withColumn(LedgerWinnerSelector.FILE, lit(null).cast(DataTypes.StringType))
                 .withColumn(LedgerWinnerSelector.ROW, lit(null).cast(DataTypes.LongType));
         if (carriedFiles != null) {
-            Column touched = identityFilter(cluster, lines, scanPlan.bytes());
-            rows = rows.union(carriedFiles.rowsToResolve(touched));
-            carriedRows = carriedFiles.rowsToRewrite(touched).orElse(null);
+            Column inNewLines = identityFilter(cluster, lines, scanPlan.bytes());
+            rows = rows.union(carriedFiles.rowsToResolve(inNewLines));
+            carriedRows = carriedFiles.rowsToRewrite(inNewLines).orElse(null);
         } else if (carriedRows != null) {
-            Column touched = identityFilter(cluster, lines, scanPlan.bytes());
-            rows = rows.unionByName(carriedRows.where(touched), true);
-            carriedRows = carriedRows.where(not(touched));
+            Column inNewLines = identityFilter(cluster, lines, scanPlan.bytes());
+            rows = rows.unionByName(carriedRows.where(inNewLines), /* allowMissingColumns= */ true);
+            carriedRows = carriedRows.where(not(inNewLines));
         }
-        resolved.append(winners(cluster, rows, cluster.partitionsFor(scanPlan.bytes()), resolvers));
-        long written = resolvers.sum(task -> task.rowsWritten);
-        // A worker may have joined since the folders were checked, and a check reads nothing back later.
+        resolved.append(
+                LedgerWinnerSelector.select(cluster, rows, cluster.partitionsFor(scanPlan.bytes()), taskResults));
+        long written = taskResults.sum(task -> task.rowsWritten);
+        // A worker that cannot see the shared folder may have joined after the workers were checked. A read-only job
+        // would not notice the missing rows later.
         if (!cluster.isLocal() && resolved.read().count() != written) {
             throw new OpenrecException("Not all that the Spark workers wrote has reached " + resolved.folder() + ". "
                     + WorkerFolderAccessCheck.ADVICE);
         }
         if (base == null && written == 0) {
-            throw new OpenrecException("The history at " + scanPlan.history().folder() + " has no valid message."
-                    + firstJunk().values().stream()
-                            .findFirst()
-                            .map(junk -> " See " + junk)
-                            .orElse(""));
+            String example = firstJunk().values().stream()
+                    .findFirst()
+                    .map(junk -> " See " + junk)
+                    .orElse("");
+            throw new OpenrecException(
+                    "The history at " + scanPlan.history().folder() + " has no valid message." + example);
         }
         return this;
     }
 
-    /** True for the identities of these lines, and for a few others, which are then resolved again to no effect. */
+    /**
+     * Returns a condition that holds for the identities of these lines. It is a Bloom filter, so it holds for a few
+     * other identities too, which are harmlessly resolved again.
+     */
     private static Column identityFilter(SparkCluster cluster, JavaRDD<SparkRow> lines, long bytes) {
 
-        Broadcast<IdentityBloomFilter> sieve = cluster.context()
-                .broadcast(lines.mapPartitions(rows -> {
-                            IdentityBloomFilter some = new IdentityBloomFilter(bytes);
-                            rows.forEachRemaining(row -> some.add(row.getString(LedgerRow.IDENTITY_AT)));
-                            return List.of(some).iterator();
-                        })
-                        .treeReduce(IdentityBloomFilter::addAll));
-        return udf((UDF1<String, Boolean>) id -> sieve.value().mightContain(id), DataTypes.BooleanType)
+        JavaRDD<IdentityBloomFilter> filters = lines.mapPartitions(rows -> {
+            IdentityBloomFilter filter = new IdentityBloomFilter(bytes);
+            rows.forEachRemaining(row -> filter.add(row.getString(LedgerRow.IDENTITY_AT)));
+            return List.of(filter).iterator();
+        });
+        Broadcast<IdentityBloomFilter> identities =
+                cluster.context().broadcast(filters.treeReduce(IdentityBloomFilter::addAll));
+        return udf((UDF1<String, Boolean>) id -> identities.value().mightContain(id), DataTypes.BooleanType)
                 .apply(col(LedgerRow.IDENTITY));
-    }
-
-    private static Dataset<Row> winners(
-            SparkCluster cluster,
-            Dataset<Row> rows,
-            int partitions,
-            TaskResultAccumulator<LedgerWinnerSelector.Result> results) {
-        // Identities share long prefixes, and Spark sorts fastest when the first eight bytes differ.
-        JavaRDD<SparkRow> sorted = SparkCluster.repartitionAndSort(
-                rows,
-                partitions,
-                xxhash64(col(LedgerRow.IDENTITY)),
-                col(LedgerRow.ENTITY_TYPE),
-                col(LedgerRow.IDENTITY),
-                col(LedgerRow.DIGEST),
-                col(LedgerWinnerSelector.ROW).desc(),
-                col(LedgerRow.TIED).desc());
-        return cluster.frameOf(
-                        sorted.mapPartitions(some -> new LedgerWinnerSelector(some, results)),
-                        LedgerWinnerSelector.INPUT)
-                .drop(LedgerWinnerSelector.FILE, LedgerWinnerSelector.ROW);
     }
 }

@@ -2,6 +2,7 @@ package dev.openrec.rebuild.resolve;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.UserOption;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.generation.BaseGeneration;
 import dev.openrec.history.generation.Generation;
@@ -11,39 +12,44 @@ import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryFileSlice;
 import dev.openrec.history.log.HistoryInventory;
 import dev.openrec.history.log.HistoryListing;
+import dev.openrec.history.log.HistoryLossCheck;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a batch job reads: the current generation and the lines that it lacks, or else all of history.
+ * What a batch job reads: a base generation plus the history lines that came after it, or else all of history.
  *
- * @param fullScanReason why there is no head; empty if there is one
+ * @param base null if the job reads all of history
+ * @param fullScanReason tells the user why there is no base generation; empty if there is one
  */
 public record HistoryScanPlan(
         HistoryListing history, @Nullable BaseGeneration base, String fullScanReason) {
-    /** Lists history now, and fails if it has lost files. It changes nothing. */
+    /** Lists history, and fails if it has lost files. It changes nothing. */
     public static HistoryScanPlan of(BatchJobConfig config) {
         return of(config, null, ProgressListener.SILENT);
     }
 
-    /** With a workspace, it also checks the contents of the files to be read, and brings the inventory up to date. */
+    /** With a workspace, also verifies the checksums of the files to be read, and updates history's inventory. */
     public static HistoryScanPlan of(
             BatchJobConfig config, @Nullable JobWorkspace workspace, ProgressListener progress) {
-        Function<List<HistoryFile>, HistoryScanPlan> plan =
-                files -> of(config, HistoryListing.of(config.history(), files));
+        // The loss check asks which files will be read. Remembering that plan saves reading the manifest again.
+        Map<List<HistoryFile>, HistoryScanPlan> plans = new HashMap<>();
+        Function<List<HistoryFile>, HistoryScanPlan> planFor = listed ->
+                plans.computeIfAbsent(listed, files -> of(config, HistoryListing.of(config.history(), files)));
         try {
-            return plan.apply(config.losses()
+            HistoryLossCheck check = new HistoryInventory(config.data(), config.history()).check();
+            check = config.losses()
                     .apply(
-                            new HistoryInventory(config.data(), config.history()).check(),
-                            files -> plan.apply(files).slices().stream()
-                                    .map(HistoryFileSlice::file)
-                                    .toList(),
+                            check,
+                            files -> planFor.apply(files).filesToRead(),
                             config.dryRun() ? null : workspace,
-                            progress)
-                    .files());
+                            progress);
+            return planFor.apply(check.files());
         } catch (IOException e) {
             throw OpenrecException.because("Cannot check the history at " + config.history(), e);
         }
@@ -51,7 +57,7 @@ public record HistoryScanPlan(
 
     private static HistoryScanPlan of(BatchJobConfig config, HistoryListing history) {
         if (config.full()) {
-            return fullScan(history, "--full was given");
+            return fullScan(history, UserOption.FULL + " was given");
         }
         try {
             Optional<Generation> current = new GenerationStore(config.data()).findCurrent();
@@ -59,27 +65,25 @@ public record HistoryScanPlan(
                 return fullScan(history, "there is no generation yet");
             }
             String name = "generation " + current.get().id();
-            Optional<BaseGeneration> head = BaseGeneration.of(current.get(), history);
-            GenerationManifest manifest = head.map(BaseGeneration::manifest).orElseGet(current.get()::manifest);
+            Optional<BaseGeneration> base = BaseGeneration.of(current.get(), history);
+            GenerationManifest manifest = base.map(BaseGeneration::manifest).orElseGet(current.get()::manifest);
             if (!manifest.history().equals(history.folder().toString())) {
                 return fullScan(history, name + " was made from " + manifest.history());
             }
-            if (head.isEmpty()) {
+            if (base.isEmpty()) {
                 return fullScan(history, "a file that " + name + " was made from has changed or gone");
             }
             return !manifest.hasCurrentRules()
                     ? fullScan(history, name + " was made by another version of openrec")
-                    : new HistoryScanPlan(history, head.get(), "");
+                    : new HistoryScanPlan(history, base.get(), "");
         } catch (IOException | OpenrecException e) {
-            return fullScan(
-                    history,
-                    OpenrecException.because("the current generation is unusable", e)
-                            .getMessage());
+            OpenrecException unusable = OpenrecException.because("the current generation is unusable", e);
+            return fullScan(history, String.valueOf(unusable.getMessage()));
         }
     }
 
-    static HistoryScanPlan fullScan(HistoryListing history, @Nullable String why) {
-        return new HistoryScanPlan(history, null, String.valueOf(why));
+    static HistoryScanPlan fullScan(HistoryListing history, String reason) {
+        return new HistoryScanPlan(history, null, reason);
     }
 
     public List<HistoryFileSlice> slices() {
@@ -87,10 +91,14 @@ public record HistoryScanPlan(
     }
 
     public long files() {
-        return slices().stream().map(HistoryFileSlice::file).distinct().count();
+        return filesToRead().size();
     }
 
     public long bytes() {
         return slices().stream().mapToLong(HistoryFileSlice::bytes).sum();
+    }
+
+    private List<HistoryFile> filesToRead() {
+        return slices().stream().map(HistoryFileSlice::file).distinct().toList();
     }
 }

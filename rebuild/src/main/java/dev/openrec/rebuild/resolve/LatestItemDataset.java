@@ -11,7 +11,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 
-/** Each item's winning mutation. */
+/** The winning mutation of each item, on Spark. */
 public final class LatestItemDataset {
     private final Dataset<Row> rows;
 

@@ -22,23 +22,15 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataTypes;
 
-/** A folder of resolved mutations, in Parquet. */
-public record LedgerParquetFiles(SparkCluster cluster, FileLocation folder) {
+/** A folder of Parquet files that hold {@link LedgerRow}s. */
+record LedgerParquetFiles(SparkCluster cluster, FileLocation folder) {
     static final Column FILE_NAME = col("_metadata.file_name");
 
-    /** Counts a table's rows. */
-    public static final class RowCounts implements Serializable {
-        private static final Column[] COLUMNS = Stream.of(
-                        LedgerRow.ENTITY_TYPE, LedgerRow.WON, LedgerRow.DELETED, LedgerRow.TIED)
-                .map(name -> col(name))
-                .toArray(Column[]::new);
-        private static final int TYPE = 0;
-        private static final int WON = 1;
-        private static final int DELETED = 2;
-        private static final int TIED = 3;
+    /** Counts the winners: the live ones by type, the deleted ones, and the live ones that won a tie. */
+    static final class WinnerCounts implements Serializable {
 
         private final Map<String, Long> live = new HashMap<>();
-        public long rows;
+
         long deleted;
         long tied;
 
@@ -46,24 +38,23 @@ public record LedgerParquetFiles(SparkCluster cluster, FileLocation folder) {
             return live.getOrDefault(type.toString(), 0L);
         }
 
-        long winners() {
+        long total() {
             return deleted + EntityType.ALL.stream().mapToLong(this::live).sum();
         }
 
-        private void add(SparkRow row) {
-            rows++;
-            if (row.getBoolean(WON) && row.getBoolean(DELETED)) {
+        private WinnerCounts addWinner(SparkRow row) {
+            if (row.getBoolean(1)) {
                 deleted++;
-            } else if (row.getBoolean(WON)) {
-                String type = row.getString(TYPE);
-                live.merge(type, 1L, Long::sum);
-                tied += row.getBoolean(TIED) ? 1 : 0;
+            } else {
+                live.merge(row.getString(0), 1L, Long::sum);
+                tied += row.getBoolean(2) ? 1 : 0;
             }
+            return this;
         }
 
-        private RowCounts addAll(RowCounts other) {
+        private WinnerCounts addAll(WinnerCounts other) {
             other.live.forEach((type, count) -> live.merge(type, count, Long::sum));
-            rows += other.rows;
+
             deleted += other.deleted;
             tied += other.tied;
             return this;
@@ -80,7 +71,8 @@ public record LedgerParquetFiles(SparkCluster cluster, FileLocation folder) {
                 .option("parquet.block.size", 16 << 20)
                 .option("parquet.page.size.row.check.min", 10)
                 .option("parquet.page.size.row.check.max", 100)
-                // These seldom repeat, and looking them up in a dictionary is what costs most in writing them.
+                // The values of these columns seldom repeat, and dictionary look-ups would be the main cost of writing
+                // them.
                 .options(Stream.of(
                                 LedgerRow.MESSAGE,
                                 LedgerRow.IDENTITY,
@@ -94,46 +86,48 @@ public record LedgerParquetFiles(SparkCluster cluster, FileLocation folder) {
                 .parquet(folder.text());
     }
 
-    /** Fails unless every file is sound, and there are as many rows as were written. Returns all the files' checksums. */
+    /**
+     * Fails unless every file is intact and the files have the expected number of rows. A file that is missing from
+     * {@code checksums} is verified by decoding it. Returns the checksums of all the files, by name.
+     */
     Map<String, Long> verify(long rowsWritten, Map<String, Long> checksums) throws IOException {
         List<FileLocation> files = largestFirst();
         Map<String, Long> known = new HashMap<>(checksums);
-        List<MutationParquetFile.Summary> proofs = cluster.context()
+        List<MutationParquetFile.Summary> summaries = cluster.context()
                 .parallelize(files, Math.max(1, files.size()))
                 .map(file -> new MutationParquetFile(file).verify(known.get(file.name())))
                 .collect();
-        if (proofs.stream().mapToLong(MutationParquetFile.Summary::rows).sum() != rowsWritten) {
+        if (summaries.stream().mapToLong(MutationParquetFile.Summary::rows).sum() != rowsWritten) {
             throw new OpenrecException(folder + " does not read back as it was written. Check the disk.");
         }
         Map<String, Long> found = new TreeMap<>();
         for (int i = 0; i < files.size(); i++) {
-            found.put(files.get(i).name(), proofs.get(i).checksum());
+            found.put(files.get(i).name(), summaries.get(i).checksum());
         }
         return found;
     }
 
-    RowCounts countRows() {
-        return SparkCluster.rowsOf(read().select(RowCounts.COLUMNS))
-                .aggregate(
-                        new RowCounts(),
-                        (some, row) -> {
-                            some.add(row);
-                            return some;
-                        },
-                        RowCounts::addAll);
+    WinnerCounts countWinners() {
+        Dataset<Row> winners =
+                read().where(col(LedgerRow.WON)).select(LedgerRow.ENTITY_TYPE, LedgerRow.DELETED, LedgerRow.TIED);
+        return SparkCluster.rowsOf(winners)
+                .aggregate(new WinnerCounts(), WinnerCounts::addWinner, WinnerCounts::addAll);
     }
 
     List<FileLocation> largestFirst() throws IOException {
         return folder.filesLargestFirst(".parquet");
     }
 
-    /** Not by their paths: without patterns, Spark reads each of several paths once for each that has a bracket or star. */
+    /**
+     * Reads some of the folder's files. It filters by file name instead of passing their paths, because with globbing
+     * turned off, Spark reads every path repeatedly if the paths contain a bracket or a star.
+     */
     Dataset<Row> read(List<FileLocation> files) {
         return read().where(FILE_NAME.isInCollection(
                 files.stream().map(FileLocation::name).toList()));
     }
 
-    public Dataset<Row> read() {
+    Dataset<Row> read() {
         return cluster.readParquet(folder, LedgerRow.SCHEMA);
     }
 }

@@ -11,16 +11,17 @@ import dev.openrec.core.message.MutationVersion;
 import dev.openrec.core.serving.HBaseEntityRow;
 import dev.openrec.core.serving.MutationFootprint;
 import dev.openrec.rebuild.spark.SparkRow;
-import java.util.Arrays;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One row of a generation's table of mutations: a winner, or a loser that may name something its winner does not.
+ * One row of the ledger: an identity's winner, or a loser that is kept because it may affect keys that the winner does
+ * not.
  *
- * @param tied whether only a hash set this winner above a different version
+ * @param tied whether this winner beat a different mutation only by the hash of its content
  * @param message the history line
  */
 public record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] message) {
@@ -63,7 +64,7 @@ public record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] mes
         return col(WON).and(not(col(DELETED)));
     }
 
-    /** It shares nothing with the row, which Spark may use again. */
+    /** The result shares no memory with the row, which Spark may reuse. */
     public static LedgerRow from(SparkRow row) {
         EntityType type = EntityType.fromLabel(row.getString(0)).orElseThrow();
         Mutation mutation = type == EntityType.EVENT
@@ -82,7 +83,7 @@ public record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] mes
         return first.hasSameString(second, IDENTITY_AT) && first.hasSameString(second, 0);
     }
 
-    /** With any further columns at the end. */
+    /** Returns a row of {@link #SCHEMA}, followed by any further columns. */
     public SparkRow toRow(Object... more) {
         MutationVersion version = mutation.version();
         @Nullable
@@ -102,16 +103,14 @@ public record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] mes
             version.position().timestampMillis(),
             version.position().offset()
         };
-        @Nullable Object[] all = Arrays.copyOf(own, own.length + more.length);
-        System.arraycopy(more, 0, all, own.length, more.length);
-        return SparkRow.of(all);
+        return SparkRow.of(more.length == 0 ? own : ArrayUtils.addAll(own, more));
     }
 
     public Message parsed() {
         return Message.parseValidated(message, mutation.type());
     }
 
-    /** Whether the other mutation of this identity names the same entities, set members and HBase row. */
+    /** Returns whether another mutation of this identity affects the same entities, set members and HBase row. */
     boolean affectsSameKeysAs(LedgerRow other) {
         return MutationFootprint.areSame(mutation, other.mutation)
                 && (HBaseEntityRow.hasOneKey(mutation)

@@ -1,22 +1,35 @@
 package dev.openrec.rebuild.resolve;
 
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.xxhash64;
+
 import dev.openrec.core.serving.ImportUndoTombstones;
 import dev.openrec.rebuild.spark.PeekingIterator;
+import dev.openrec.rebuild.spark.SparkCluster;
 import dev.openrec.rebuild.spark.SparkRow;
 import dev.openrec.rebuild.spark.TaskResultAccumulator;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Consumer;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Picks each identity's winner from rows sorted so that an identity's, and among those its repeats, are together. */
+/**
+ * Finds each identity's winner in one partition, and sets the rows' {@code won} and {@code tied} flags. The input must
+ * be sorted so that the rows of an identity are adjacent, and so are repeats of one mutation. Repeats are dropped. A
+ * loser is kept only if it affects keys that the winner does not, since those keys need cleaning up, or if it undoes an
+ * import.
+ */
 final class LedgerWinnerSelector extends PeekingIterator<SparkRow> {
     /**
-     * Where a row is, if it stays in a file of the generation before. Only its identity, version and flags are read then.
-     * Both columns are null for any other row.
+     * The columns {@code FILE} and {@code ROW} locate a row in a file that is copied from the base generation. Such a
+     * row holds only its identity, version and flags. Both columns are null for any other row.
      */
     static final String FILE = "file";
 
@@ -27,65 +40,82 @@ final class LedgerWinnerSelector extends PeekingIterator<SparkRow> {
     private static final int FILE_AT = INPUT.fieldIndex(FILE);
     private static final int ROW_AT = INPUT.fieldIndex(ROW);
 
-    /** What one task has done. */
+    /** The counts and flag changes of one task. */
     static final class Result implements Serializable {
         long repeats;
         long rowsWritten;
         final List<FlagChange> flagChanges = new ArrayList<>();
     }
 
-    /** A flag of a row that stays in its file has to change. */
+    /** A flag that must be inverted in a file that is copied from the base generation. */
     record FlagChange(String file, String column, int row) implements Serializable {}
 
     private final PeekingIterator<SparkRow> rows;
-    private final TaskResultAccumulator<Result> results;
+    private final Consumer<Result> onEnd;
     private final Result result = new Result();
-    private @Nullable SparkRow leader;
-    private boolean leaderIsTied;
+    private @Nullable SparkRow bestSoFar;
+    private boolean bestIsTied;
 
-    LedgerWinnerSelector(Iterator<SparkRow> sorted, TaskResultAccumulator<Result> results) {
+    LedgerWinnerSelector(Iterator<SparkRow> sorted, Consumer<Result> onEnd) {
         this.rows = PeekingIterator.mapping(sorted, SparkRow::copy);
-        this.results = results;
+        this.onEnd = onEnd;
+    }
+
+    /** Shuffles rows of the {@link #INPUT} schema by identity, and returns the ledger rows that must be written. */
+    static Dataset<Row> select(
+            SparkCluster cluster, Dataset<Row> rows, int partitions, TaskResultAccumulator<Result> results) {
+        // Sort by a hash first: identities share long prefixes, and Spark sorts fastest when the first 8 bytes differ.
+        JavaRDD<SparkRow> sorted = SparkCluster.repartitionAndSort(
+                rows,
+                partitions,
+                xxhash64(col(LedgerRow.IDENTITY)),
+                col(LedgerRow.ENTITY_TYPE),
+                col(LedgerRow.IDENTITY),
+                col(LedgerRow.DIGEST),
+                col(ROW).desc(),
+                col(LedgerRow.TIED).desc());
+        JavaRDD<SparkRow> selected = sorted.mapPartitions(some -> new LedgerWinnerSelector(some, results::report));
+        return cluster.frameOf(selected, INPUT).drop(FILE, ROW);
     }
 
     @Override
     protected @Nullable SparkRow computeNext() {
-        while (leader != null || rows.hasNext()) {
-            SparkRow decided = decideOne();
+        while (bestSoFar != null || rows.hasNext()) {
+            SparkRow decided = decideNextRow();
             if (decided != null) {
                 result.rowsWritten++;
                 return decided;
             }
         }
-        results.report(result);
+        onEnd.accept(result);
         return null;
     }
 
-    /** Returns the row if it has to be written. */
-    private @Nullable SparkRow decideOne() {
-        SparkRow best = leader;
+    /** Decides whether one row won or lost. Returns that row if it must be written, and null otherwise. */
+    private @Nullable SparkRow decideNextRow() {
+        SparkRow best = bestSoFar;
         if (best == null) {
             best = nextDistinct();
-            leaderIsTied = best.getBoolean(LedgerRow.TIED_AT);
+            bestIsTied = best.getBoolean(LedgerRow.TIED_AT);
         }
         if (!rows.hasNext() || !LedgerRow.haveSameIdentity(rows.peek(), best)) {
-            leader = null;
-            return flagged(best, true, leaderIsTied);
+            bestSoFar = null;
+            return withFlags(best, true, bestIsTied);
         }
         SparkRow loser = nextDistinct();
         if (LedgerRow.versionOf(loser).supersedes(LedgerRow.versionOf(best))) {
-            SparkRow overtaken = best;
+            SparkRow superseded = best;
             best = loser;
-            loser = overtaken;
-            leaderIsTied = best.getBoolean(LedgerRow.TIED_AT);
+            loser = superseded;
+            bestIsTied = best.getBoolean(LedgerRow.TIED_AT);
         }
-        leader = best;
-        leaderIsTied |= LedgerRow.versionOf(loser).tiesWith(LedgerRow.versionOf(best));
-        boolean forgotten = !isInCopiedFile(loser)
+        bestSoFar = best;
+        bestIsTied |= LedgerRow.versionOf(loser).tiesWith(LedgerRow.versionOf(best));
+        boolean droppable = !isInCopiedFile(loser)
                 && !isInCopiedFile(best)
                 && !ImportUndoTombstones.isWithdrawal(LedgerRow.versionOf(loser))
                 && LedgerRow.from(loser).affectsSameKeysAs(LedgerRow.from(best));
-        return forgotten ? null : flagged(loser, false, false);
+        return droppable ? null : withFlags(loser, false, false);
     }
 
     private SparkRow nextDistinct() {
@@ -99,16 +129,17 @@ final class LedgerWinnerSelector extends PeekingIterator<SparkRow> {
         return row;
     }
 
-    private @Nullable SparkRow flagged(SparkRow row, boolean won, boolean tied) {
-        flag(row, LedgerRow.WON_AT, won);
-        flag(row, LedgerRow.TIED_AT, tied);
+    private @Nullable SparkRow withFlags(SparkRow row, boolean won, boolean tied) {
+        setFlag(row, LedgerRow.WON_AT, won);
+        setFlag(row, LedgerRow.TIED_AT, tied);
         return isInCopiedFile(row) ? null : row;
     }
 
-    private void flag(SparkRow row, int column, boolean value) {
+    private void setFlag(SparkRow row, int column, boolean value) {
         if (isInCopiedFile(row) && row.getBoolean(column) != value) {
-            result.flagChanges.add(new FlagChange(
-                    row.getString(FILE_AT).intern(), INPUT.apply(column).name(), Math.toIntExact(row.getLong(ROW_AT))));
+            String file = row.getString(FILE_AT).intern();
+            result.flagChanges.add(
+                    new FlagChange(file, INPUT.apply(column).name(), Math.toIntExact(row.getLong(ROW_AT))));
         }
         row.setBoolean(column, value);
     }

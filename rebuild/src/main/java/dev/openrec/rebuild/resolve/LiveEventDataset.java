@@ -19,7 +19,7 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/** The events that have won, and are not deleted. */
+/** The events whose winning mutation is not a delete, on Spark. */
 public final class LiveEventDataset {
     private final Dataset<Row> rows;
 
@@ -27,14 +27,14 @@ public final class LiveEventDataset {
         rows = ledger.rowsOf(EntityType.EVENT).where(LedgerRow.isLive());
     }
 
-    /** Those at this second or before it. */
+    /** Returns the events at or before this epoch second. */
     public JavaRDD<Event> upTo(long time) {
         return SparkCluster.rowsOf(
                         rows.where(col(LedgerRow.BUSINESS_TIME).leq(time)).select(LedgerRow.EVENT))
                 .map(row -> EventStructCodec.from(row, 0));
     }
 
-    /** The time of the newest one at this second or before it. */
+    /** Returns the time of the newest event at or before this epoch second. */
     public OptionalLong newestUpTo(long time) {
         Row newest = rows.where(col(LedgerRow.BUSINESS_TIME).leq(time))
                 .agg(max(LedgerRow.BUSINESS_TIME))
@@ -42,7 +42,7 @@ public final class LiveEventDataset {
         return newest.isNullAt(0) ? OptionalLong.empty() : OptionalLong.of(newest.getLong(0));
     }
 
-    /** Only the days that have any. */
+    /** Returns a checksum of the events of each day that has any. */
     public NavigableMap<LocalDate, DailyPartitionManifest.EventChecksum> sumsByDay() {
         NavigableMap<LocalDate, DailyPartitionManifest.EventChecksum> sums = new TreeMap<>();
         rows.groupBy(floor(col(LedgerRow.BUSINESS_TIME).divide(EpochTime.SECONDS_PER_DAY)))

@@ -9,7 +9,6 @@ import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.resolve.LedgerRow;
 import dev.openrec.rebuild.spark.SparkCluster;
 import dev.openrec.rebuild.spark.SparkRow;
-import dev.openrec.rebuild.spark.TaskResultAccumulator;
 import dev.openrec.serving.hbase.EntityRowStore;
 import dev.openrec.serving.hbase.HBaseAddress;
 import dev.openrec.serving.hbase.HBaseEntityRowStore;
@@ -21,13 +20,14 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import org.apache.spark.api.java.JavaRDD;
 
-/** Writes a generation's winners to HBase from the executors, and removes the rows that only losers name. */
+/** Writes the ledger's winners to HBase from the executors, and deletes the rows whose keys only losers have. */
 public record HBaseRestore(HBaseAddress hbase) implements Serializable {
     private static final int BATCH_ROWS = 1000;
     private static final int BATCH_BYTES = 4 << 20;
 
-    /** Long enough for a region to move, since a failure costs the whole run. */
+    /** Long enough for an HBase region to move, since a failed write fails the whole rebuild. */
     private static final Duration WRITE_TIMEOUT = Duration.ofMinutes(3);
 
     public void checkReachable() {
@@ -36,55 +36,56 @@ public record HBaseRestore(HBaseAddress hbase) implements Serializable {
         }
     }
 
-    /** {@code revision} comes from {@link HBaseTimestampAllocator}. */
-    public RebuildReport.HBaseRowCounts run(LedgerDataset ledger, long revision) {
+    /** The {@code timestamp} of the cells comes from {@link HBaseTimestampAllocator}. */
+    public RebuildReport.HBaseRowCounts run(LedgerDataset ledger, long timestamp) {
         try (EntityRowStore tables = new HBaseEntityRowStore(hbase, WRITE_TIMEOUT)) {
             tables.createMissingTables();
         }
         SparkCluster cluster = ledger.cluster();
-        return cluster.runStep("Writing HBase", () -> {
-            TaskResultAccumulator<RebuildReport.HBaseRowCounts> results = new TaskResultAccumulator<>(cluster);
-            cluster.repartitionAndSort(
-                            ledger.all(),
-                            xxhash64(col(LedgerRow.IDENTITY)),
-                            col(LedgerRow.ENTITY_TYPE),
-                            col(LedgerRow.IDENTITY),
-                            col(LedgerRow.WON))
-                    .foreachPartition(sorted -> results.report(write(sorted, revision)));
-            return new RebuildReport.HBaseRowCounts(
-                    results.sum(RebuildReport.HBaseRowCounts::written),
-                    results.sum(RebuildReport.HBaseRowCounts::keyTooLong));
+        List<RebuildReport.HBaseRowCounts> tasks = cluster.runStep("Writing HBase", () -> {
+            JavaRDD<SparkRow> sorted = cluster.repartitionAndSort(
+                    ledger.all(),
+                    xxhash64(col(LedgerRow.IDENTITY)),
+                    col(LedgerRow.ENTITY_TYPE),
+                    col(LedgerRow.IDENTITY),
+                    col(LedgerRow.WON));
+            return SparkCluster.runOnEachPartition(sorted, rows -> write(rows, timestamp));
         });
+        return new RebuildReport.HBaseRowCounts(
+                tasks.stream().mapToLong(RebuildReport.HBaseRowCounts::written).sum(),
+                tasks.stream()
+                        .mapToLong(RebuildReport.HBaseRowCounts::keyTooLong)
+                        .sum());
     }
 
-    /** Each identity's losers come just before its winner. */
-    private RebuildReport.HBaseRowCounts write(Iterator<SparkRow> sorted, long revision) {
+    /** The input must have each identity's losers just before its winner. */
+    private RebuildReport.HBaseRowCounts write(Iterator<SparkRow> sorted, long timestamp) {
         long rows = 0;
-        long leftOut = 0;
+        long keyTooLong = 0;
         long bytes = 0;
         List<HBaseEntityRow> batch = new ArrayList<>();
-        Set<String> keysNamed = new HashSet<>();
+        Set<String> loserKeys = new HashSet<>();
         try (EntityRowStore tables = new HBaseEntityRowStore(hbase, WRITE_TIMEOUT)) {
             while (sorted.hasNext()) {
                 LedgerRow row = LedgerRow.from(sorted.next());
                 HBaseEntityRow entity = HBaseEntityRow.of(row.parsed());
                 if (!row.won()) {
-                    keysNamed.add(entity.key());
+                    loserKeys.add(entity.key());
                     continue;
                 }
-                keysNamed.remove(entity.key());
-                keysNamed.forEach(key -> batch.add(HBaseEntityRow.removed(entity.type(), key)));
-                keysNamed.clear();
+                loserKeys.remove(entity.key());
+                loserKeys.forEach(key -> batch.add(HBaseEntityRow.removed(entity.type(), key)));
+                loserKeys.clear();
                 batch.add(entity);
                 bytes += row.message().length;
                 if (batch.size() >= BATCH_ROWS || bytes >= BATCH_BYTES || !sorted.hasNext()) {
-                    leftOut += tables.write(batch, revision);
+                    keyTooLong += tables.write(batch, timestamp);
                     rows += batch.size();
                     batch.clear();
                     bytes = 0;
                 }
             }
         }
-        return new RebuildReport.HBaseRowCounts(rows - leftOut, leftOut);
+        return new RebuildReport.HBaseRowCounts(rows - keyTooLong, keyTooLong);
     }
 }

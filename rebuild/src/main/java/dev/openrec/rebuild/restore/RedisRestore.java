@@ -2,6 +2,7 @@ package dev.openrec.rebuild.restore;
 
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Mutation;
+import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisWrite;
@@ -21,75 +22,72 @@ import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.EnumMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a generation to Redis from the executors, in the order of {@link RedisKeyKind}. */
+/** Writes a generation's values to Redis from the executors, one {@link RedisKeyKind} after another. */
 public record RedisRestore(RedisAddress redis, RevisionFence fence, NewItemsRule newItems) implements Serializable {
     private interface ElementWriter<T> extends Serializable {
-        void write(T one, RedisWriter writer, Consumer<WriteOutcome> outcomes) throws IOException;
+        void write(T element, RedisWriter writer, Consumer<WriteOutcome> outcomes) throws IOException;
     }
 
-    /** What one task's writes came to. */
     private record TaskResult(EnumMap<WriteOutcome, Long> outcomes, Set<String> wrongTypeKeys)
             implements Serializable {}
 
-    /** {@code wrongType} describes the keys of the wrong type, which were passed over; null if there are none. */
+    /**
+     * {@code wrongType} describes the keys that were skipped for having the wrong Redis type, or is null if none was.
+     */
     public record Result(
             Map<RedisKeyKind, RedisWriteCounts> writes,
             @Nullable String wrongType) {}
 
-    public Result run(SparkCluster cluster, RecomputedServingData all, List<SnapshotParquetFile> snapshots) {
-        SortedSet<String> wrongType = new TreeSet<>();
-        Function<List<TaskResult>, RedisWriteCounts> total = tasks -> {
-            tasks.forEach(task -> wrongType.addAll(task.wrongTypeKeys()));
-            return totalOf(tasks);
-        };
+    public Result run(SparkCluster cluster, RecomputedServingData data, List<SnapshotParquetFile> snapshots) {
+        PartitionTask<ResolvedProfile, TaskResult> profiles = task(RedisRestore::writeProfile);
+        PartitionTask<Iterator<EventSetMember>, TaskResult> eventSets =
+                task((members, writer, outcomes) -> writer.writeEventSet(members, outcomes));
+        ServedKeyFilter all = ServedKeyFilter.ALL;
+        Map<RedisKeyKind, List<TaskResult>> results = new EnumMap<>(RedisKeyKind.class);
+        results.put(RedisKeyKind.ITEMS, data.eachProfile("Writing items", EntityType.ITEM, all, profiles));
+        results.put(RedisKeyKind.NEW_ITEMS, data.eachScene("Writing new: sets", all, task(this::writeNewItems)));
+        results.put(RedisKeyKind.USERS, data.eachProfile("Writing users", EntityType.USER, all, profiles));
+        results.put(RedisKeyKind.EVENT_SETS, data.eachEventSet("Writing event sets", all, eventSets));
+        results.put(
+                RedisKeyKind.SNAPSHOTS, cluster.runStep("Writing snapshots", () -> writeSnapshots(cluster, snapshots)));
+
         Map<RedisKeyKind, RedisWriteCounts> writes = new EnumMap<>(RedisKeyKind.class);
-        PartitionTask<ResolvedProfile, TaskResult> profiles = task((profile, writer, outcomes) -> writer.write(
-                RedisWrite.OfProfile.of(profile.winner(), profile.formerScenes())
-                        .withdrawing(profile.withdrawn()),
-                outcomes));
-        writes.put(
-                RedisKeyKind.ITEMS,
-                total.apply(all.eachProfile("Writing items", EntityType.ITEM, ServedKeyFilter.ALL, profiles)));
-        writes.put(
-                RedisKeyKind.NEW_ITEMS,
-                total.apply(all.eachScene("Writing new: sets", ServedKeyFilter.ALL, task(this::writeNewItems))));
-        writes.put(
-                RedisKeyKind.USERS,
-                total.apply(all.eachProfile("Writing users", EntityType.USER, ServedKeyFilter.ALL, profiles)));
-        writes.put(
-                RedisKeyKind.EVENT_SETS,
-                total.apply(all.eachEventSet(
-                        "Writing event sets",
-                        ServedKeyFilter.ALL,
-                        task((members, writer, outcomes) -> writer.writeEventSet(members, outcomes)))));
-        PartitionTask<SnapshotParquetFile, TaskResult> files = task((file, writer, outcomes) ->
-                file.forEach((entity, json) -> writer.write(new RedisWrite.OfSnapshot(entity, json, false), outcomes)));
-        writes.put(
-                RedisKeyKind.SNAPSHOTS,
-                total.apply(cluster.runStep(
-                        "Writing snapshots",
-                        () -> SparkCluster.runOnEachPartition(
-                                cluster.context().parallelize(snapshots, snapshots.size()), files))));
+        SortedSet<String> wrongType = new TreeSet<>();
+        results.forEach((kind, tasks) -> {
+            writes.put(kind, totalOf(tasks));
+            tasks.forEach(task -> wrongType.addAll(task.wrongTypeKeys()));
+        });
         return new Result(
                 writes, wrongType.isEmpty() ? null : WrongTypeKeyRegistry.describe(redis, wrongType.size(), wrongType));
     }
 
-    private <T> PartitionTask<T, TaskResult> task(ElementWriter<T> writing) {
+    private List<TaskResult> writeSnapshots(SparkCluster cluster, List<SnapshotParquetFile> files) {
+        PartitionTask<SnapshotParquetFile, TaskResult> writeFiles = task((file, writer, outcomes) ->
+                file.forEach((entity, json) -> writer.write(new RedisWrite.OfSnapshot(entity, json, false), outcomes)));
+        return SparkCluster.runOnEachPartition(cluster.context().parallelize(files, files.size()), writeFiles);
+    }
+
+    private static void writeProfile(ResolvedProfile profile, RedisWriter writer, Consumer<WriteOutcome> outcomes) {
+        RedisWrite.OfProfile write = RedisWrite.OfProfile.of(profile.winner(), profile.formerScenes());
+        writer.write(write.withdrawing(profile.withdrawn()), outcomes);
+    }
+
+    private <T> PartitionTask<T, TaskResult> task(ElementWriter<T> elementWriter) {
         return partition -> {
             EnumMap<WriteOutcome, Long> outcomes = new EnumMap<>(WriteOutcome.class);
             try (RedisWriter writer = RedisWriter.fenced(redis, fence, Double.POSITIVE_INFINITY)) {
                 while (partition.hasNext()) {
-                    writing.write(partition.next(), writer, outcome -> outcomes.merge(outcome, 1L, Long::sum));
+                    elementWriter.write(partition.next(), writer, outcome -> outcomes.merge(outcome, 1L, Long::sum));
                 }
                 writer.flush();
                 return new TaskResult(outcomes, writer.wrongTypeKeys());
@@ -107,7 +105,7 @@ public record RedisRestore(RedisAddress redis, RevisionFence fence, NewItemsRule
                 total.applyAsLong(WriteOutcome.LEFT_TO_DATA_PROCESSOR));
     }
 
-    /** Items that have left the scene went with their profiles. */
+    /** Items that have left the scene were already removed from its set when their profiles were written. */
     private void writeNewItems(SceneItems scene, RedisWriter writer, Consumer<WriteOutcome> outcomes) {
         for (long rank = 0; scene.items().hasNext(); rank++) {
             Mutation.OfProfile item = scene.items().next().mutation();
