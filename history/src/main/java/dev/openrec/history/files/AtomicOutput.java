@@ -75,38 +75,10 @@ public final class AtomicOutput {
         partial.moveReplacing(file);
     }
 
-    /**
-     * Moves a staged folder, from any file system. For a moment there is no folder; a kill then leaves hidden ones beside
-     * it, which the next replacement clears.
-     */
-    public static void replaceFolder(FileLocation folder, FileLocation staged) throws IOException {
-        FileLocation partial = beside(folder, "partial");
-        FileLocation old = beside(folder, "old");
-        partial.deleteRecursively();
-        staged.transferTo(partial);
-        for (String name : partial.allNames()) {
-            partial.resolve(name).sync();
-        }
-        partial.sync();
-        old.deleteRecursively();
-        if (folder.exists()) {
-            partial.copyPermissionsFrom(folder);
-            folder.moveTo(old);
-        }
-        partial.moveTo(folder);
-        folder.parent().sync();
-        old.deleteRecursively();
-    }
-
     /** Fails unless a temporary file can be created beside {@code place}. */
     public static void checkWritable(FileLocation place) throws IOException {
         FileLocation probe = place.hiddenSibling("probe");
         probe.create().close();
         probe.deleteRecursively();
-    }
-
-    private static FileLocation beside(FileLocation place, String role) {
-        // With "=" in its name, Spark would take even a hidden folder for a partition.
-        return place.parent().resolve("." + place.name().replace('=', '-') + ".openrec-" + role);
     }
 }

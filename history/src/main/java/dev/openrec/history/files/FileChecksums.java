@@ -3,8 +3,11 @@ package dev.openrec.history.files;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
+import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.fs.FileChecksum;
 
 /** Computes the CRC-32C of stored files. */
@@ -30,15 +33,9 @@ public final class FileChecksums {
             }
         }
         CRC32C checksum = new CRC32C();
-        byte[] buffer = new byte[BUFFER_BYTES];
-        try (InputStream in = file.open()) {
-            for (long left = length; left > 0; ) {
-                int read = in.read(buffer, 0, (int) Math.min(buffer.length, left));
-                if (read < 0) {
-                    throw new EOFException(file + " is shorter than when it was listed");
-                }
-                checksum.update(buffer, 0, read);
-                left -= read;
+        try (InputStream in = new CheckedInputStream(file.open(), checksum)) {
+            if (IOUtils.copyLarge(in, OutputStream.nullOutputStream(), 0, length, new byte[BUFFER_BYTES]) < length) {
+                throw new EOFException(file + " is shorter than when it was listed");
             }
         }
         return checksum.getValue();

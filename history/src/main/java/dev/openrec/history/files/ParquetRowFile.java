@@ -3,6 +3,7 @@ package dev.openrec.history.files;
 import dev.openrec.core.OpenrecException;
 import java.io.IOException;
 import java.util.function.Function;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.filter2.compat.FilterCompat;
@@ -20,9 +21,6 @@ import org.jspecify.annotations.Nullable;
  * @param onFailure turns a failure to read the file into the exception that is thrown
  */
 public record ParquetRowFile(FileLocation file, Function<Exception, RuntimeException> onFailure) {
-    public interface RowConsumer {
-        void accept(Group row) throws IOException;
-    }
 
     /** The message of a failure to read the file begins with {@code ifDamaged}. */
     public ParquetRowFile(FileLocation file, String ifDamaged) {
@@ -50,7 +48,7 @@ public record ParquetRowFile(FileLocation file, Function<Exception, RuntimeExcep
     }
 
     /** The consumer's exceptions pass through unchanged, so a failure to write is not reported as a damaged file. */
-    public void read(FilterCompat.Filter filter, RowConsumer consumer) throws IOException {
+    public void read(FilterCompat.Filter filter, IOConsumer<Group> consumer) throws IOException {
         try (Reader rows = new Reader(FileLocation.hadoopConfiguration(), filter)) {
             for (Group row = rows.next(); row != null; row = rows.next()) {
                 consumer.accept(row);

@@ -9,31 +9,32 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.function.BiConsumer;
 import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Merges values that have equal keys: in a map while the map fits its memory limit, and in an external sort after that. */
 public final class SpillingAggregator<K, V> implements AutoCloseable {
-    /** Says how values are grouped, merged and serialized. */
-    public interface Aggregation<K, V> {
-        K keyOf(V value);
-
-        V merge(V first, V second);
-
-        /** Estimates the heap that the value and its map entry take. */
-        int heapBytes(V value);
-
-        /** Must write the key first, so that values with equal keys sort together. */
-        void write(V value, ByteWriter out);
-
-        V read(ByteReader in);
-    }
+    /**
+     * Says how values are grouped, merged and serialized.
+     *
+     * @param heapBytes estimates the heap that a value and its map entry take
+     * @param writer must write the key first, so that values with equal keys sort together
+     */
+    public record Aggregation<K, V>(
+            Function<V, K> key,
+            BinaryOperator<V> merge,
+            ToIntFunction<V> heapBytes,
+            BiConsumer<V, ByteWriter> writer,
+            Function<ByteReader, V> reader) {}
 
     private final File scratch;
     private final long memoryBytes;
     private final Aggregation<K, V> aggregation;
-    private final BinaryOperator<V> merge;
+
     private final Map<K, V> inMemory = new HashMap<>();
     private long usedBytes;
     private @Nullable ExternalSort spilled;
@@ -42,14 +43,13 @@ public final class SpillingAggregator<K, V> implements AutoCloseable {
         this.scratch = scratch;
         this.memoryBytes = memoryBytes;
         this.aggregation = aggregation;
-        this.merge = aggregation::merge;
     }
 
     public void add(V value) {
         int keysBefore = inMemory.size();
-        inMemory.merge(aggregation.keyOf(value), value, merge);
+        inMemory.merge(aggregation.key().apply(value), value, aggregation.merge());
         if (inMemory.size() > keysBefore) {
-            usedBytes += aggregation.heapBytes(value);
+            usedBytes += aggregation.heapBytes().applyAsInt(value);
             if (usedBytes > memoryBytes) {
                 spill();
             }
@@ -76,9 +76,7 @@ public final class SpillingAggregator<K, V> implements AutoCloseable {
 
     @Override
     public void close() {
-        if (spilled != null) {
-            IOUtils.closeQuietly(spilled);
-        }
+        IOUtils.closeQuietly(spilled);
     }
 
     private ExternalSort spill() {
@@ -88,7 +86,7 @@ public final class SpillingAggregator<K, V> implements AutoCloseable {
             }
             for (V value : inMemory.values()) {
                 ByteWriter entry = new ByteWriter();
-                aggregation.write(value, entry);
+                aggregation.writer().accept(value, entry);
                 spilled.add(entry.toBytes());
             }
             inMemory.clear();
@@ -119,15 +117,15 @@ public final class SpillingAggregator<K, V> implements AutoCloseable {
                 throw new NoSuchElementException();
             }
             V merged = ahead;
-            K key = aggregation.keyOf(merged);
-            for (ahead = read(); ahead != null && key.equals(aggregation.keyOf(ahead)); ahead = read()) {
-                merged = aggregation.merge(merged, ahead);
+            K key = aggregation.key().apply(merged);
+            for (ahead = read(); ahead != null && key.equals(aggregation.key().apply(ahead)); ahead = read()) {
+                merged = aggregation.merge().apply(merged, ahead);
             }
             return merged;
         }
 
         private @Nullable V read() {
-            return entries.hasNext() ? aggregation.read(new ByteReader(entries.next())) : null;
+            return entries.hasNext() ? aggregation.reader().apply(new ByteReader(entries.next())) : null;
         }
     }
 }

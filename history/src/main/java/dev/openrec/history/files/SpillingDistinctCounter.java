@@ -1,8 +1,8 @@
 package dev.openrec.history.files;
 
 import dev.openrec.core.bytes.ByteReader;
-import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.fold.DistinctCounter;
+import dev.openrec.history.files.SpillingAggregator.Aggregation;
 import java.io.File;
 import java.util.Iterator;
 
@@ -10,11 +10,17 @@ import java.util.Iterator;
 public final class SpillingDistinctCounter implements DistinctCounter {
     private static final long MEMORY_BYTES = 16 << 20;
     private static final int ENTRY_OVERHEAD_BYTES = 88;
+    private static final Aggregation<String, String> DISTINCT = new Aggregation<>(
+            value -> value,
+            (first, second) -> first,
+            value -> ENTRY_OVERHEAD_BYTES + value.length(),
+            (value, out) -> out.text(value),
+            ByteReader::text);
 
     private final SpillingAggregator<String, String> values;
 
     public SpillingDistinctCounter(File scratch) {
-        values = new SpillingAggregator<>(scratch, MEMORY_BYTES, new Distinct());
+        values = new SpillingAggregator<>(scratch, MEMORY_BYTES, DISTINCT);
     }
 
     @Override
@@ -30,33 +36,6 @@ public final class SpillingDistinctCounter implements DistinctCounter {
                 count++;
             }
             return count;
-        }
-    }
-
-    private static final class Distinct implements SpillingAggregator.Aggregation<String, String> {
-        @Override
-        public String keyOf(String value) {
-            return value;
-        }
-
-        @Override
-        public String merge(String first, String second) {
-            return first;
-        }
-
-        @Override
-        public int heapBytes(String value) {
-            return ENTRY_OVERHEAD_BYTES + value.length();
-        }
-
-        @Override
-        public void write(String value, ByteWriter out) {
-            out.text(value);
-        }
-
-        @Override
-        public String read(ByteReader in) {
-            return in.text();
         }
     }
 }

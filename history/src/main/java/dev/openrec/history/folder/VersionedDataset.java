@@ -40,7 +40,7 @@ public record VersionedDataset(FileLocation parent, String suffixPattern) {
                 .toList();
     }
 
-    public String nextName(Instant now) throws IOException {
+    private String nextName(Instant now) throws IOException {
         long last = newestFirst().stream()
                 .mapToLong(VersionedDataset::sequenceOf)
                 .max()

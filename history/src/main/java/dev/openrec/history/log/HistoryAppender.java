@@ -26,11 +26,10 @@ public final class HistoryAppender {
     private final JobWorkspace workspace;
     private final FileLocation history;
     private final String prefix;
-    private final List<StagedJsonLinesFile> files = new ArrayList<>();
-    private final List<String> folders = new ArrayList<>();
-    private @Nullable Partition open;
+    private final List<PendingFile> finished = new ArrayList<>();
+    private @Nullable OpenFile open;
 
-    private record Partition(EntityType type, LocalDate day) {}
+    private record OpenFile(EntityType type, LocalDate day, String folder, StagedJsonLinesFile file) {}
 
     /** A staged file and its partition folder, relative to the history folder. */
     public record PendingFile(String folder, StagedJsonLinesFile.Committable file) {
@@ -56,19 +55,15 @@ public final class HistoryAppender {
     }
 
     public void add(EntityType type, LocalDate day, byte[] line) throws IOException {
-        Partition partition = new Partition(type, day);
-        if (!partition.equals(open) || last().size() >= FILE_BYTES) {
-            finishLast();
+        if (open == null
+                || open.type() != type
+                || !open.day().equals(day)
+                || open.file().size() >= FILE_BYTES) {
+            finishOpenFile();
             String folder = type + "/" + HistoryFile.partitionName(day);
-            folders.add(folder);
-            files.add(new StagedJsonLinesFile(workspace, history.resolve(folder), prefix));
-            open = partition;
+            open = new OpenFile(type, day, folder, new StagedJsonLinesFile(workspace, history.resolve(folder), prefix));
         }
-        last().addLine(line);
-    }
-
-    public int fileCount() {
-        return files.size();
+        open.file().addLine(line);
     }
 
     /**
@@ -76,11 +71,11 @@ public final class HistoryAppender {
      * commits only the missing files.
      */
     public int commit() throws IOException {
-        finishLast();
+        finishOpenFile();
         workspace.checkLeaseHeld();
         int added = 0;
-        for (StagedJsonLinesFile file : files) {
-            added += file.commit() ? 1 : 0;
+        for (PendingFile pending : finished) {
+            added += pending.file().commit() ? 1 : 0;
         }
         HistoryInventory.of(workspace.data()).add(workspace, committedFiles());
         return added;
@@ -88,30 +83,24 @@ public final class HistoryAppender {
 
     /** Returns the files as a history listing shows them. Valid only after {@link #commit}. */
     public List<HistoryFile> committedFiles() throws IOException {
-        List<HistoryFile> published = new ArrayList<>();
-        for (PendingFile part : finish()) {
-            published.add(part.committedFile());
+        List<HistoryFile> committed = new ArrayList<>();
+        for (PendingFile pending : finish()) {
+            committed.add(pending.committedFile());
         }
-        return published;
+        return committed;
     }
 
     /** Closes and syncs the files without committing them, so that another process can commit them. */
     public List<PendingFile> finish() throws IOException {
-        List<PendingFile> parts = new ArrayList<>();
-        for (int i = 0; i < files.size(); i++) {
-            parts.add(new PendingFile(folders.get(i), files.get(i).finish()));
-        }
-        return parts;
+        finishOpenFile();
+        return List.copyOf(finished);
     }
 
-    private void finishLast() throws IOException {
-        if (!files.isEmpty()) {
-            last().finish();
+    private void finishOpenFile() throws IOException {
+        if (open != null) {
+            finished.add(new PendingFile(open.folder(), open.file().finish()));
+            open = null;
         }
-    }
-
-    private StagedJsonLinesFile last() {
-        return files.get(files.size() - 1);
     }
 
     private static String prefixOf(String writer) {

@@ -78,10 +78,6 @@ public final class HistorySliceReader implements RawMessageReader {
         return lines.linesRead();
     }
 
-    public String placeOf(TextLine line) {
-        return place();
-    }
-
     @Override
     public void close() {
         try {

@@ -2,6 +2,7 @@ package dev.openrec.history.table;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.ParquetRowFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,8 +13,6 @@ import org.apache.parquet.example.data.Group;
 import org.apache.parquet.hadoop.BadConfigurationException;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.ParquetFileWriter;
-import org.apache.parquet.hadoop.ParquetReader;
-import org.apache.parquet.hadoop.example.GroupReadSupport;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class PassThroughParquetReader implements Closeable {
     private final FileLocation file;
     private final PassThroughColumns columns;
-    private final ParquetReader<Group> rows;
+    private final ParquetRowFile.Reader rows;
 
     public PassThroughParquetReader(FileLocation file) {
         this.file = file;
@@ -30,13 +29,10 @@ public final class PassThroughParquetReader implements Closeable {
             columns = new PassThroughColumns(
                     footer.getFileMetaData().getSchema().getFields(),
                     footer.getFileMetaData().getKeyValueMetaData());
-            rows = ParquetReader.builder(new GroupReadSupport(), file.path())
-                    .withConf(FileLocation.hadoopConfiguration())
-                    .usePageChecksumVerification()
-                    .build();
         } catch (IOException | RuntimeException e) {
             throw unreadable(e);
         }
+        rows = new ParquetRowFile(file, this::unreadable).open();
     }
 
     /** By its first bytes. */
@@ -56,16 +52,12 @@ public final class PassThroughParquetReader implements Closeable {
 
     /** Null at the end. */
     public @Nullable PassThroughRow next() {
-        try {
-            Group row = rows.read();
-            return row == null ? null : new PassThroughRow(row);
-        } catch (IOException | RuntimeException e) {
-            throw unreadable(e);
-        }
+        Group row = rows.next();
+        return row == null ? null : new PassThroughRow(row);
     }
 
     @Override
-    public void close() throws IOException {
+    public void close() {
         rows.close();
     }
 

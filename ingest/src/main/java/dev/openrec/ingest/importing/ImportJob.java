@@ -119,8 +119,9 @@ public final class ImportJob {
                 ImportUndoPlan.of(replaced, PreviousImport.allIn(data, ProgressListener.SILENT))
                         .apply(workspace, progress);
             }
-            onWritten.accept(appender.committedFiles());
-            return statistics.report(request.catalog(), id, replaced, appender.fileCount(), newFiles, rejected);
+            List<HistoryFile> written = appender.committedFiles();
+            onWritten.accept(written);
+            return statistics.report(request.catalog(), id, replaced, written.size(), newFiles, rejected);
         } catch (IOException | UncheckedIOException e) {
             throw OpenrecException.because("Cannot write to " + data.root(), e);
         }

@@ -1,10 +1,9 @@
 package dev.openrec.ingest.search;
 
-import dev.openrec.core.bytes.ByteReader;
-import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.history.files.SpillingAggregator;
+import dev.openrec.history.files.SpillingAggregator.Aggregation;
 import dev.openrec.ingest.search.HistoryInspection.BusyEntity;
 import java.io.File;
 import java.util.ArrayList;
@@ -17,13 +16,22 @@ import java.util.Map;
 final class BusiestEntityCounter implements AutoCloseable {
     private static final long MEMORY_BYTES = 16 << 20;
     private static final int ENTRY_OVERHEAD_BYTES = 150;
+    private static final Aggregation<Entity, Count> SUM_BY_ENTITY = new Aggregation<>(
+            Count::entity,
+            (first, second) -> new Count(first.entity(), first.events() + second.events()),
+            count -> ENTRY_OVERHEAD_BYTES + count.entity().id().length(),
+            (count, out) -> {
+                count.entity().writeTo(out);
+                out.number(count.events());
+            },
+            in -> new Count(Entity.readFrom(in), in.number()));
 
     private final SpillingAggregator<Entity, Count> counts;
 
     private record Count(Entity entity, long events) {}
 
     BusiestEntityCounter(File scratch) {
-        counts = new SpillingAggregator<>(scratch, MEMORY_BYTES, new SumByEntity());
+        counts = new SpillingAggregator<>(scratch, MEMORY_BYTES, SUM_BY_ENTITY);
     }
 
     void add(Entity entity) {
@@ -45,33 +53,5 @@ final class BusiestEntityCounter implements AutoCloseable {
     @Override
     public void close() {
         counts.close();
-    }
-
-    private static final class SumByEntity implements SpillingAggregator.Aggregation<Entity, Count> {
-        @Override
-        public Entity keyOf(Count count) {
-            return count.entity();
-        }
-
-        @Override
-        public Count merge(Count first, Count second) {
-            return new Count(first.entity(), first.events() + second.events());
-        }
-
-        @Override
-        public int heapBytes(Count count) {
-            return ENTRY_OVERHEAD_BYTES + count.entity().id().length();
-        }
-
-        @Override
-        public void write(Count count, ByteWriter out) {
-            count.entity().writeTo(out);
-            out.number(count.events());
-        }
-
-        @Override
-        public Count read(ByteReader in) {
-            return new Count(Entity.readFrom(in), in.number());
-        }
     }
 }

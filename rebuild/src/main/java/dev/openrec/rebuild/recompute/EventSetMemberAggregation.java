@@ -6,6 +6,7 @@ import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.history.files.SpillingAggregator;
+import dev.openrec.history.files.SpillingAggregator.Aggregation;
 import dev.openrec.rebuild.spark.PeekingIterator;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,9 +15,20 @@ import java.util.List;
 import java.util.Map;
 
 /** Merges what a user's events say about the same member of the same event set. */
-final class EventSetMemberAggregation implements SpillingAggregator.Aggregation<List<String>, EventSetMember> {
+final class EventSetMemberAggregation {
     private static final int MEMBER_OVERHEAD_BYTES = 240;
     private static final long NO_SCORE = -1;
+
+    static final Aggregation<List<String>, EventSetMember> BY_MEMBER = new Aggregation<>(
+            value -> List.of(value.key(), value.member()),
+            EventSetMember::merge,
+            value -> MEMBER_OVERHEAD_BYTES
+                    + value.key().length()
+                    + value.member().length(),
+            EventSetMemberAggregation::write,
+            EventSetMemberAggregation::read);
+
+    private EventSetMemberAggregation() {}
 
     /** Finishes an aggregation, and returns each event set as an iterator over its members. */
     static Iterator<Iterator<EventSetMember>> groupBySet(SpillingAggregator<List<String>, EventSetMember> members) {
@@ -30,29 +42,12 @@ final class EventSetMemberAggregation implements SpillingAggregator.Aggregation<
         return PeekingIterator.mapping(bySet.values().iterator(), List::iterator);
     }
 
-    @Override
-    public List<String> keyOf(EventSetMember value) {
-        return List.of(value.key(), value.member());
-    }
-
-    @Override
-    public EventSetMember merge(EventSetMember first, EventSetMember second) {
-        return first.merge(second);
-    }
-
-    @Override
-    public int heapBytes(EventSetMember value) {
-        return MEMBER_OVERHEAD_BYTES + value.key().length() + value.member().length();
-    }
-
-    @Override
-    public void write(EventSetMember value, ByteWriter out) {
+    private static void write(EventSetMember value, ByteWriter out) {
         out.text(value.key()).text(value.member()).text(value.userId());
         out.number(requireNonNullElse(value.score(), NO_SCORE));
     }
 
-    @Override
-    public EventSetMember read(ByteReader in) {
+    private static EventSetMember read(ByteReader in) {
         String key = in.text();
         String member = in.text();
         String userId = in.text();

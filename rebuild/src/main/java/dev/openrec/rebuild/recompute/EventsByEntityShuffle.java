@@ -111,7 +111,7 @@ record EventsByEntityShuffle(JavaRDD<KeyedShuffle.Group> groups, ServedKeyFilter
     private static Iterator<Iterator<EventSetMember>> eventSetsOf(KeyedShuffle.Group group, ServedKeyFilter filter) {
         boolean shared = isSharedSet(group);
         var members = new SpillingAggregator<>(
-                CurrentSparkTask.scratchFolder(), SET_MEMORY_BYTES, new EventSetMemberAggregation());
+                CurrentSparkTask.scratchFolder(), SET_MEMORY_BYTES, EventSetMemberAggregation.BY_MEMBER);
         try {
             while (group.records().hasNext()) {
                 for (EventSetMember member :

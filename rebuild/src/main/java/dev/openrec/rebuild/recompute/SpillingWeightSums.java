@@ -1,10 +1,9 @@
 package dev.openrec.rebuild.recompute;
 
-import dev.openrec.core.bytes.ByteReader;
-import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.PreferenceFacet.Weight;
 import dev.openrec.core.fold.PreferenceWeightSums;
 import dev.openrec.history.files.SpillingAggregator;
+import dev.openrec.history.files.SpillingAggregator.Aggregation;
 import java.io.File;
 import java.util.List;
 
@@ -12,11 +11,17 @@ import java.util.List;
 final class SpillingWeightSums implements PreferenceWeightSums {
     private static final long MEMORY_BYTES = 8 << 20;
     private static final int ENTRY_OVERHEAD_BYTES = 150;
+    private static final Aggregation<String, Weight> SUM_BY_NAME = new Aggregation<>(
+            Weight::name,
+            Weight::plus,
+            weight -> ENTRY_OVERHEAD_BYTES + weight.name().length(),
+            (weight, out) -> out.text(weight.name()).decimal(weight.weight()),
+            in -> new Weight(in.text(), in.decimal()));
 
     private final SpillingAggregator<String, Weight> sums;
 
     SpillingWeightSums(File scratch) {
-        sums = new SpillingAggregator<>(scratch, MEMORY_BYTES, new SumByName());
+        sums = new SpillingAggregator<>(scratch, MEMORY_BYTES, SUM_BY_NAME);
     }
 
     @Override
@@ -28,33 +33,6 @@ final class SpillingWeightSums implements PreferenceWeightSums {
     public List<Weight> finish(int limit) {
         try (sums) {
             return Weight.heaviest(sums.finish(), limit);
-        }
-    }
-
-    private static final class SumByName implements SpillingAggregator.Aggregation<String, Weight> {
-        @Override
-        public String keyOf(Weight value) {
-            return value.name();
-        }
-
-        @Override
-        public Weight merge(Weight first, Weight second) {
-            return first.plus(second);
-        }
-
-        @Override
-        public int heapBytes(Weight value) {
-            return ENTRY_OVERHEAD_BYTES + value.name().length();
-        }
-
-        @Override
-        public void write(Weight value, ByteWriter out) {
-            out.text(value.name()).decimal(value.weight());
-        }
-
-        @Override
-        public Weight read(ByteReader in) {
-            return new Weight(in.text(), in.decimal());
         }
     }
 }

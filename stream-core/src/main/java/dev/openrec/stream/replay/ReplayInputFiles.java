@@ -68,7 +68,7 @@ record ReplayInputFiles(List<TypedFile> files) {
                                     "Nothing was sent: " + file.slice().file().path() + " " + fault);
                         });
                 for (TextLine line = first; line != null; line = lines.nextLine()) {
-                    sink.accept(line, file.type(), lines.placeOf(line));
+                    sink.accept(line, file.type(), lines.place());
                 }
             }
         }
