@@ -53,10 +53,10 @@ record ExplainOutput(EntityExplanation explanation) implements CommandOutput {
             describeMutations(text, profile);
         }
         for (EntityExplanation.ExplainedEvent event : explanation.events()) {
-            String id = event.biography().winner().message().field("eventId");
-            text.paragraph("Event " + (Strings.isBlank(id) ? "without an id" : id) + ": " + event.standing() + "; "
+            String id = event.versions().winner().message().field("eventId");
+            text.paragraph("Event " + (Strings.isBlank(id) ? "without an id" : id) + ": " + event.status() + "; "
                     + eventSummary(event.event()));
-            describeMutations(text, event.biography());
+            describeMutations(text, event.versions());
         }
         long unlisted = events - explanation.events().size();
         if (unlisted > 0) {
@@ -69,8 +69,8 @@ record ExplainOutput(EntityExplanation explanation) implements CommandOutput {
         List<MutationJson> profile = explanation.profile() == null ? List.of() : toJson(explanation.profile());
         List<EventJson> events = new ArrayList<>();
         for (EntityExplanation.ExplainedEvent event : explanation.events()) {
-            String identity = event.biography().winner().message().mutation().identity();
-            events.add(new EventJson(identity, toJson(event.biography()), event.standing()));
+            String identity = event.versions().winner().message().mutation().identity();
+            events.add(new EventJson(identity, toJson(event.versions()), event.status()));
         }
         Entity entity = explanation.entity();
         return new Json(entity.kind(), entity.id(), explanation.countsByStatus(), profile, events);

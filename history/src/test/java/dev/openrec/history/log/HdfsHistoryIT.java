@@ -23,6 +23,7 @@ class HdfsHistoryIT {
             }
         }
 
-        assertThat(HistoryTest.readAll(HistoryListing.list(history), 100)).isEqualTo(lines);
+        assertThat(HistoryListingTest.readAll(HistoryListing.list(history), 100))
+                .isEqualTo(lines);
     }
 }

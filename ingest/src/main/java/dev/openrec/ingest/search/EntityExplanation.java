@@ -50,7 +50,7 @@ public record EntityExplanation(
     }
 
     /** {@code event} is the latest upsert that names the entity, or else the latest delete that does. */
-    public record ExplainedEvent(IdentityVersions biography, Event event, EventStatus standing) {}
+    public record ExplainedEvent(IdentityVersions versions, Event event, EventStatus status) {}
 
     public static EntityExplanation of(
             Entity entity, HistoryListing history, int limit, Instant now, ProgressListener progress) {
@@ -69,7 +69,7 @@ public record EntityExplanation(
         Comparator<ExplainedEvent> oldestFirst = Comparator.<ExplainedEvent>comparingLong(
                         explained -> explained.event().time())
                 .thenComparing(explained ->
-                        explained.biography().winner().message().mutation().identity());
+                        explained.versions().winner().message().mutation().identity());
         PriorityQueue<ExplainedEvent> newest = new PriorityQueue<>(oldestFirst);
         Map<EventStatus, Long> countsByStatus = new EnumMap<>(EventStatus.class);
         List<IdentityVersions> profiles = new ArrayList<>();
@@ -85,7 +85,7 @@ public record EntityExplanation(
                         }
                         ExplainedEvent explained = new ExplainedEvent(
                                 versions, eventNaming(entity, versions), statusOf(winner, entity, now));
-                        countsByStatus.merge(explained.standing(), 1L, Long::sum);
+                        countsByStatus.merge(explained.status(), 1L, Long::sum);
                         newest.add(explained);
                         if (newest.size() > limit) {
                             newest.remove();

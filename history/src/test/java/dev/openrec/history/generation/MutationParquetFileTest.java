@@ -25,7 +25,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class MutationFileTest {
+class MutationParquetFileTest {
     private static final int ROWS = 5000;
     private static final MessageType SCHEMA = MessageTypeParser.parseMessageType(
             "message m { optional binary id (STRING); optional boolean won; optional group inner { optional int64 n; } optional boolean tied; }");

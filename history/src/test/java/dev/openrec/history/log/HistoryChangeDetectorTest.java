@@ -14,7 +14,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class HistoryWatchTest {
+class HistoryChangeDetectorTest {
     private final Instant now = Instant.now();
 
     @TempDir

@@ -14,7 +14,7 @@ import org.apache.hadoop.fs.Path;
  * The local disk as NFS and SMB clients show it. Attributes, absent names and listings come from a cache, and opening a
  * file asks the server. The cache is kept by path, so two links to one folder are two clients.
  */
-public final class CachingMount extends PlainLocalFileSystem {
+public final class CachingMountFileSystem extends PlainLocalFileSystem {
     private static final Map<Path, Optional<FileStatus>> ATTRIBUTES = new ConcurrentHashMap<>();
     private static final Map<Path, FileStatus[]> LISTINGS = new ConcurrentHashMap<>();
 

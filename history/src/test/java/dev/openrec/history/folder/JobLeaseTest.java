@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Two machines that have mounted one data folder, each with its own cache. */
 @Timeout(120)
-class LeaseTest {
+class JobLeaseTest {
 
     private Path server;
     private DataFolder first;
@@ -33,7 +33,7 @@ class LeaseTest {
         server = Files.createDirectories(folder.resolve("server"));
         first = mount(folder.resolve("first"));
         second = mount(folder.resolve("second"));
-        FileLocation.configureHadoop("fs.file.impl", CachingMount.class.getName());
+        FileLocation.configureHadoop("fs.file.impl", CachingMountFileSystem.class.getName());
     }
 
     @AfterEach
@@ -57,7 +57,7 @@ class LeaseTest {
 
         try (JobWorkspace running = stream(first, "a")) {
             var expiry = CompletableFuture.runAsync(
-                    CachingMount::expireFolders, CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS));
+                    CachingMountFileSystem::expireFolders, CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS));
 
             assertThatThrownBy(() -> stream(second, "b")).hasMessageContaining("busy: process");
             expiry.get();
@@ -68,7 +68,7 @@ class LeaseTest {
     @Test
     void aHolderFindsOutAtOnceThatItsLeaseWasTaken() throws IOException {
         try (JobWorkspace paused = stream(first, "a")) {
-            CachingMount.expireFolders();
+            CachingMountFileSystem.expireFolders();
             assertThat(JobWorkspace.streamLeaseIn(first)).isPresent();
             paused.checkLeaseHeld();
 
@@ -82,12 +82,12 @@ class LeaseTest {
     @Test
     void batchJobsTakeTurnsWhereLocksDoNotReachTheServer() throws IOException {
         try (JobWorkspace running =
-                JobWorkspace.open(first, JobWorkspace.JobKind.BATCH, LeaseTest::giveUp, ProgressListener.SILENT)) {
+                JobWorkspace.open(first, JobWorkspace.JobKind.BATCH, JobLeaseTest::giveUp, ProgressListener.SILENT)) {
             // The second machine then locks a file of its own, as under nolock.
             Files.delete(server.resolve("_work/batch.lock"));
 
             assertThatThrownBy(() -> JobWorkspace.open(
-                            second, JobWorkspace.JobKind.BATCH, LeaseTest::giveUp, ProgressListener.SILENT))
+                            second, JobWorkspace.JobKind.BATCH, JobLeaseTest::giveUp, ProgressListener.SILENT))
                     .hasMessageContaining("busy: process");
             running.checkLeaseHeld();
         }
@@ -124,6 +124,6 @@ class LeaseTest {
     }
 
     private static JobWorkspace stream(DataFolder data, String seat) throws IOException {
-        return JobWorkspace.openForStream(data, seat, LeaseTest::giveUp, ProgressListener.SILENT);
+        return JobWorkspace.openForStream(data, seat, JobLeaseTest::giveUp, ProgressListener.SILENT);
     }
 }

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class CompactionTest {
+class HistoryCompactionTest {
     private static final Instant NOW = Instant.parse("2026-09-02T12:00:00Z");
 
     private DataFolder data;
