@@ -20,9 +20,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the parts of the in-flight mutations that a stored snapshot can have been made from. In both engines an entity
- * takes the lines of one history file in that file's order, so such a part is a prefix of each file. Only the parts that
- * give the snapshot's number of events in each period are offered, which mostly leaves one.
+ * Finds which of the in-flight mutations had been applied when a stored snapshot was made. Both engines apply the
+ * lines of one history file in order, so the applied mutations are a prefix of each file. A combination of
+ * prefixes is a candidate only if it gives the snapshot's number of events in each period, which usually leaves
+ * one candidate.
  */
 final class AppliedMutationSearch {
     private static final long MAX_STEPS = 2_000_000;
@@ -30,40 +31,46 @@ final class AppliedMutationSearch {
 
     enum Result {
         FOUND,
-        /** The snapshot was made from no part. */
+        /** No combination of prefixes gives the snapshot. */
         NOT_FOUND,
+        /** The search reached its limit of steps or candidates. */
         TOO_MANY
     }
 
-    /** Is offered a part, as the change that it makes to the entity's events. Returns whether it accepts the part. */
+    /**
+     * Returns whether a candidate gives the snapshot. A candidate comes as the change that it makes to the entity's
+     * events.
+     */
     interface CandidateTest {
         boolean accept(List<Event> retracted, List<Event> added) throws IOException;
     }
 
-    /** One version of an event. {@code event} is null unless it is live and names the entity. */
+    /** One version of an event. {@code event} is null if this version is a delete, or does not name the entity. */
     private record EventVersion(
             @Nullable MutationVersion version, @Nullable Event event, int period) {}
 
     private record FileLine(int identity, EventVersion state, long lineNumber) {}
 
     private final Entity entity;
-    private final SnapshotEventCountDiff surplus;
+    private final SnapshotEventCountDiff countDiff;
     private final Map<Long, Integer> periods = new HashMap<>();
     private final List<EventVersion> before = new ArrayList<>();
     private final List<EventVersion> current;
     private final List<List<FileLine>> files;
 
-    /** By period: how many events must still be added, and how many the files from each one on can add or take back. */
+    /** For each period, how many more events the current candidate needs to match the snapshot. */
     private final long[] lacking;
 
+    /** By file and period, the most events that this file and the later ones can add or retract. */
     private final int[][] canAdd;
+
     private final int[][] canRetract;
     private long stepsLeft = MAX_STEPS;
     private long candidatesLeft;
 
-    AppliedMutationSearch(Entity entity, InFlightMutations inFlight, SnapshotEventCountDiff surplus, AsOf now) {
+    AppliedMutationSearch(Entity entity, InFlightMutations inFlight, SnapshotEventCountDiff countDiff, AsOf now) {
         this.entity = entity;
-        this.surplus = surplus;
+        this.countDiff = countDiff;
         Map<Integer, List<FileLine>> byFile = new TreeMap<>();
         List<List<EventVersion>> versions = new ArrayList<>();
         for (InFlightMutations.IdentityChanges identity : inFlight.identities()) {
@@ -83,7 +90,7 @@ final class AppliedMutationSearch {
         this.files = List.copyOf(byFile.values());
         this.lacking = new long[periods.size()];
         periods.forEach(
-                (period, index) -> lacking[index] = surplus.surplusIn(period).orElseThrow());
+                (period, index) -> lacking[index] = countDiff.surplusIn(period).orElseThrow());
         this.canAdd = new int[files.size() + 1][periods.size()];
         this.canRetract = new int[files.size() + 1][periods.size()];
         for (int file = files.size() - 1; file >= 0; file--) {
@@ -101,15 +108,15 @@ final class AppliedMutationSearch {
         }
     }
 
-    Result run(long mostCandidates, CandidateTest candidates) throws IOException {
-        // No part mends a period that no mutation touches. One is still offered, to show what else differs.
-        boolean hopeless = surplus.differsOutside(periods.keySet());
-        candidatesLeft = hopeless ? 1 : mostCandidates;
+    Result run(long maxCandidates, CandidateTest candidates) throws IOException {
+        // No candidate can fix a period that no mutation touches. One is still tested, to report what else differs.
+        boolean hopeless = countDiff.differsOutside(periods.keySet());
+        candidatesLeft = hopeless ? 1 : maxCandidates;
         Result result = search(0, candidates);
         return hopeless && result == Result.TOO_MANY ? Result.NOT_FOUND : result;
     }
 
-    /** Tries each prefix of this file with all that the later files can add. */
+    /** Tries each prefix of this file, combined with every prefix of each later file. */
     private Result search(int file, CandidateTest candidates) throws IOException {
         if (stepsLeft-- <= 0) {
             return Result.TOO_MANY;
@@ -118,7 +125,7 @@ final class AppliedMutationSearch {
             return Result.NOT_FOUND;
         }
         if (file == files.size()) {
-            return offer(candidates);
+            return testCandidate(candidates);
         }
         Deque<FileLine> undo = new ArrayDeque<>();
         Result result = search(file + 1, candidates);
@@ -142,7 +149,7 @@ final class AppliedMutationSearch {
         return true;
     }
 
-    private Result offer(CandidateTest candidates) throws IOException {
+    private Result testCandidate(CandidateTest candidates) throws IOException {
         if (candidatesLeft-- <= 0) {
             return Result.TOO_MANY;
         }
@@ -157,7 +164,7 @@ final class AppliedMutationSearch {
         return candidates.accept(retracted, added) ? Result.FOUND : Result.NOT_FOUND;
     }
 
-    /** Returns the state that it replaces. */
+    /** Makes this the identity's current version, and returns the version that it replaces. */
     private EventVersion set(int identity, EventVersion state) {
         EventVersion replaced = current.set(identity, state);
         if (replaced.period() != NO_PERIOD) {
@@ -174,19 +181,22 @@ final class AppliedMutationSearch {
         if (mutation.version().deleted() || !Entity.namedBy(event).contains(entity)) {
             return new EventVersion(mutation.version(), null, NO_PERIOD);
         }
-        long period = surplus.periodOf(event.time());
+        long period = countDiff.periodOf(event.time());
         boolean constrained =
-                now.counts(event.time()) && surplus.surplusIn(period).isPresent();
+                now.counts(event.time()) && countDiff.surplusIn(period).isPresent();
         return new EventVersion(
                 mutation.version(),
                 event,
                 constrained ? periods.computeIfAbsent(period, absent -> periods.size()) : NO_PERIOD);
     }
 
-    /** The surplus was measured without the earlier winners that lie after the snapshot's time. */
+    /**
+     * Leaves an earlier winner out of the period counts if it lies after the snapshot's time, as the count difference
+     * does.
+     */
     private EventVersion asCounted(EventVersion earlier) {
         Event event = earlier.event();
-        return event == null || surplus.covers(event.time())
+        return event == null || countDiff.covers(event.time())
                 ? earlier
                 : new EventVersion(earlier.version(), event, NO_PERIOD);
     }

@@ -15,34 +15,57 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What some keys came to. Its size has a bound that does not depend on their number. */
+/**
+ * The counts and examples that checking some keys has produced. Its size is bounded, however many keys there are.
+ */
 public final class AuditFindings implements Serializable {
     private static final int MAX_EXAMPLES_PER_VERDICT = 10;
     private static final int MAX_FEATURES = 1000;
     private static final int MAX_RECHECKS_PER_KIND = 200_000;
 
-    /** One key, and what is the matter with it. */
+    /** One key that does not match history, and how it differs. */
     public record Example(RedisKeyKind kind, KeyVerdict verdict, String key, String detail) implements Serializable {}
 
-    /** A feature that is wrong in some snapshots, with one of them. */
+    /** A feature that is wrong in some snapshots, with the key and values of one of those snapshots. */
     public record WrongFeature(String name, long snapshots, String key, String stored, String expected)
-            implements Serializable {}
+            implements Serializable {
+        WrongFeature plus(WrongFeature other) {
+            return new WrongFeature(name, snapshots + other.snapshots, key, stored, expected);
+        }
+    }
 
-    /** Faults that the fence lets be mended, or that were. The others are left to the stream or to another job. */
+    public enum Counter {
+        /** Faulty keys that the fence protects, because a stream has written them since its last checkpoint. */
+        LEFT_TO_STREAM,
+        /** Keys of another Redis type where a sorted set belongs. */
+        WRONG_TYPE,
+        /** Members that history does not name, in sets that history does name. */
+        EXTRA_MEMBERS,
+        PRUNABLE_KEYS,
+        PRUNABLE_MEMBERS,
+        /** Messages that were made from extra keys and members. */
+        SAVED,
+        /** Extra users, items and members from which no valid message can be made. */
+        UNSAVED
+    }
+
+    /** Why a key is checked a second time while a stream runs. */
+    enum RecheckReason {
+        /** The first pass found the key newer than its history, and so could not compare it. */
+        NEWER,
+        /** The stream may have overwritten the repair. */
+        REPAIRED
+    }
+
+    /** The faulty keys that were repaired, or that the fence would allow to be. The rest are left to a live job. */
     final Map<RedisKeyKind, Long> repairable = new EnumMap<>(RedisKeyKind.class);
 
     final Map<SnapshotStaleReason, Long> stale = new EnumMap<>(SnapshotStaleReason.class);
     final Set<String> idsSeen = new HashSet<>();
     final List<FileLocation> extraFiles = new ArrayList<>();
     final Map<RedisKeyKind, Map<String, RecheckReason>> toRecheck = new EnumMap<>(RedisKeyKind.class);
-    long leftToStream;
-    long wrongType;
-    long extraMembers;
-    long prunableKeys;
-    long prunableMembers;
-    long saved;
-    long unsaved;
 
+    private final Map<Counter, Long> counters = new EnumMap<>(Counter.class);
     private final Map<RedisKeyKind, Map<KeyVerdict, Long>> counts = new EnumMap<>(RedisKeyKind.class);
     private final List<Example> examples = new ArrayList<>();
     private final Map<String, WrongFeature> features = new LinkedHashMap<>();
@@ -55,6 +78,10 @@ public final class AuditFindings implements Serializable {
         return Stream.of(RedisKeyKind.values())
                 .mapToLong(kind -> of(kind, verdict))
                 .sum();
+    }
+
+    public long of(Counter counter) {
+        return counters.getOrDefault(counter, 0L);
     }
 
     public long keys() {
@@ -74,44 +101,11 @@ public final class AuditFindings implements Serializable {
     }
 
     public long leftToDataProcessor() {
-        return faults() - repairable() - leftToStream;
-    }
-
-    /** Faults in keys that a stream has written since its last checkpoint, and that the fence therefore protects. */
-    public long leftToStream() {
-        return leftToStream;
-    }
-
-    /** Keys of another Redis type where a sorted set belongs. */
-    public long wrongType() {
-        return wrongType;
+        return faults() - repairable() - of(Counter.LEFT_TO_STREAM);
     }
 
     public long stale(SnapshotStaleReason reason) {
         return stale.getOrDefault(reason, 0L);
-    }
-
-    /** Members that history does not name, of sets that it does. */
-    public long extraMembers() {
-        return extraMembers;
-    }
-
-    public long prunableKeys() {
-        return prunableKeys;
-    }
-
-    public long prunableMembers() {
-        return prunableMembers;
-    }
-
-    /** Messages made from extra keys and members. */
-    public long saved() {
-        return saved;
-    }
-
-    /** Extra users, items and members that no message can stand for. */
-    public long unsaved() {
-        return unsaved;
     }
 
     public List<Example> examples() {
@@ -122,7 +116,7 @@ public final class AuditFindings implements Serializable {
                 .toList();
     }
 
-    /** The most often wrong first. */
+    /** Returns the wrong features, those that are wrong in the most snapshots first. */
     public List<WrongFeature> worstFeatures() {
         return features.values().stream()
                 .sorted(Comparator.comparingLong(WrongFeature::snapshots).reversed())
@@ -131,6 +125,10 @@ public final class AuditFindings implements Serializable {
 
     void count(RedisKeyKind kind, KeyVerdict verdict) {
         count(kind, verdict, 1);
+    }
+
+    void add(Counter counter, long amount) {
+        counters.merge(counter, amount, Long::sum);
     }
 
     void add(Example example) {
@@ -151,7 +149,7 @@ public final class AuditFindings implements Serializable {
         }
     }
 
-    /** Corrects what the first pass counted, once these findings are added to its own. */
+    /** Records a correction, which cancels the first pass's verdict when these findings are added to that pass's. */
     void recheckedAsMatching(RedisKeyKind kind, RecheckReason reason) {
         if (reason == RecheckReason.NEWER) {
             count(kind, KeyVerdict.NEWER, -1);
@@ -159,9 +157,9 @@ public final class AuditFindings implements Serializable {
         }
     }
 
-    /** As {@link #recheckedAsMatching}, for a key at fault. */
+    /** Like {@link #recheckedAsMatching}, for a key that has turned out to be faulty. */
     void recheckedAsFault(Example fault, RecheckReason reason) {
-        leftToStream++;
+        add(Counter.LEFT_TO_STREAM, 1);
         if (reason == RecheckReason.NEWER) {
             count(fault.kind(), KeyVerdict.NEWER, -1);
             add(fault);
@@ -173,10 +171,10 @@ public final class AuditFindings implements Serializable {
     void addAll(List<AuditFindings> tasks) {
         for (AuditFindings other : tasks) {
             for (Example example : other.examples) {
-                if (examples.stream()
-                                .filter(held -> held.kind() == example.kind() && held.verdict() == example.verdict())
-                                .count()
-                        < MAX_EXAMPLES_PER_VERDICT) {
+                long kept = examples.stream()
+                        .filter(held -> held.kind() == example.kind() && held.verdict() == example.verdict())
+                        .count();
+                if (kept < MAX_EXAMPLES_PER_VERDICT) {
                     examples.add(example);
                 }
             }
@@ -187,13 +185,7 @@ public final class AuditFindings implements Serializable {
             idsSeen.addAll(other.idsSeen);
             extraFiles.addAll(other.extraFiles);
             other.toRecheck.forEach((kind, keys) -> keys.forEach((key, reason) -> listToRecheck(kind, key, reason)));
-            leftToStream += other.leftToStream;
-            wrongType += other.wrongType;
-            extraMembers += other.extraMembers;
-            prunableKeys += other.prunableKeys;
-            prunableMembers += other.prunableMembers;
-            saved += other.saved;
-            unsaved += other.unsaved;
+            other.counters.forEach(this::add);
         }
     }
 
@@ -203,15 +195,7 @@ public final class AuditFindings implements Serializable {
 
     private void add(WrongFeature feature) {
         if (features.size() < MAX_FEATURES || features.containsKey(feature.name())) {
-            features.merge(
-                    feature.name(),
-                    feature,
-                    (first, next) -> new WrongFeature(
-                            first.name(),
-                            first.snapshots() + next.snapshots(),
-                            first.key(),
-                            first.stored(),
-                            first.expected()));
+            features.merge(feature.name(), feature, WrongFeature::plus);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.openrec.backfill.audit;
 
+import dev.openrec.backfill.audit.AuditTaskConfig.Action;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.NewItemsRule;
@@ -19,14 +20,17 @@ import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What to hold against what.
+ * The history and the Redis that {@code verify} or {@code backfill} compares, and how repairs are written.
  *
- * @param writesPerSecond over all tasks; infinite for no limit
- * @param dryRun whether only to say what would be written
+ * @param writesPerSecond the limit for all tasks together; infinite for no limit
+ * @param dryRun whether only to report what would be written
  */
 public record AuditRequest(
         BatchJobConfig source,
@@ -36,30 +40,38 @@ public record AuditRequest(
         TilingPolicy tiling,
         double writesPerSecond,
         boolean dryRun) {
-    /** Fails at once if history or Redis cannot be used. */
-    RedisBatchPass checkedPass(boolean writes, ProgressListener progress) {
-        HistoryListing.list(source.history());
+    private static final Set<Action> WRITING_ACTIONS = Set.of(Action.REPAIR, Action.PRUNE);
 
+    /**
+     * Returns the pass over Redis, after checking that history and Redis are usable. This fails before Spark starts.
+     */
+    RedisBatchPass checkedPass(Set<Action> actions, ProgressListener progress) {
+        HistoryListing.list(source.history());
+        boolean writes = !Collections.disjoint(actions, WRITING_ACTIONS);
         RedisOwnership ownership = new RedisOwnership(redis, source.data(), source.history());
         new RedisBatchPass(redis, ownership, takeover, writes, progress).check();
         return new RedisBatchPass(redis, ownership, takeover, writes && !dryRun, progress);
     }
 
-    /** Whether a stream has died after writing what history does not have yet. Nothing but its next start mends that. */
+    /**
+     * Returns whether keys are newer than history because a stream died before its checkpoint. Only restarting the
+     * stream fixes that.
+     */
     boolean isAheadOfDeadStream(AuditFindings findings, Instant now) throws IOException {
         if (findings.of(KeyVerdict.NEWER) == 0) {
             return false;
         }
         DataFolder data = source.data();
-        Optional<Instant> mark = data.durableWatermark();
-        if (mark.isEmpty() || JobWorkspace.liveStreamLeaseIn(data, now).isPresent()) {
+        Optional<Instant> watermark = data.durableWatermark();
+        if (watermark.isEmpty() || JobWorkspace.liveStreamLeaseIn(data, now).isPresent()) {
             return false;
         }
         try (RedisReader reader = new RedisReader(redis)) {
-            return reader.streamRevision() > mark.get().toEpochMilli();
+            return reader.streamRevision() > watermark.get().toEpochMilli();
         }
     }
 
+    /** Under a rate limit, the number of concurrent tasks is fixed, so that the tasks can share the limit. */
     RecomputedServingData expectedKeys(BatchJobContext run) {
         return Double.isInfinite(writesPerSecond)
                 ? run.recomputed()
@@ -70,20 +82,13 @@ public record AuditRequest(
             Catalog catalog,
             RecomputedServingData keys,
             RevisionFence fence,
-            boolean repair,
-            boolean prune,
-            @Nullable FileLocation extraFolder,
-            boolean rechecks) {
-        return new AuditTaskConfig(
-                redis,
-                fence,
-                catalog,
-                newItems,
-                tiling,
-                repair && !dryRun,
-                prune && !dryRun,
-                writesPerSecond / keys.maxConcurrentTasks(),
-                extraFolder,
-                rechecks);
+            Set<Action> actions,
+            @Nullable FileLocation extraFolder) {
+        Set<Action> allowed = EnumSet.copyOf(actions);
+        if (dryRun) {
+            allowed.removeAll(WRITING_ACTIONS);
+        }
+        double taskWritesPerSecond = writesPerSecond / keys.maxConcurrentTasks();
+        return new AuditTaskConfig(redis, fence, catalog, newItems, tiling, allowed, taskWritesPerSecond, extraFolder);
     }
 }

@@ -8,19 +8,20 @@ import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.rebuild.recompute.EntityEvents;
 import dev.openrec.rebuild.spark.PartitionTask;
+import dev.openrec.rebuild.spark.PeekingIterator;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What every task of a check is handed.
+ * The settings that each Spark task of {@code verify} or {@code backfill} receives.
  *
- * @param writesPerSecond of each task
- * @param extraFolder where tasks save what history does not name; null if they do not
- * @param listsKeysToRecheck whether tasks list the keys that are newer or were repaired, for {@link LiveKeyRecheckPass}
+ * @param writesPerSecond the limit for one task
+ * @param extraFolder where tasks save messages for the keys that history does not name; null to save none
  */
 record AuditTaskConfig(
         RedisAddress redis,
@@ -28,61 +29,64 @@ record AuditTaskConfig(
         Catalog catalog,
         NewItemsRule newItems,
         TilingPolicy tiling,
-        boolean repairs,
-        boolean prunes,
+        Set<Action> actions,
         double writesPerSecond,
-        @Nullable FileLocation extraFolder,
-        boolean listsKeysToRecheck)
+        @Nullable FileLocation extraFolder)
         implements Serializable {
-    /** A batch has a key for each 25 of this. It must be no more than an activity holds in memory. */
-    private static final int BATCH_WEIGHT = EntityEvents.MAX_WEIGHT_IN_MEMORY;
+    /** A batch must not exceed the weight of events that can be held in memory, since all of its keys are held at once. */
+    private static final int MAX_BATCH_WEIGHT = EntityEvents.MAX_WEIGHT_IN_MEMORY;
 
+    /** The weight that each key adds to a batch, besides that of its contents. */
     private static final int KEY_WEIGHT = 25;
 
-    /** Checks keys of one kind. */
+    /** What a task does besides comparing keys. */
+    enum Action {
+        REPAIR,
+        PRUNE,
+        /** Count the members of event sets that history does not name. */
+        REPORT_EXTRA_MEMBERS,
+        /** List the keys that are newer or were repaired, for the {@link LiveKeyRecheckPass}. */
+        LIST_KEYS_TO_RECHECK,
+        LIST_ENTITY_IDS
+    }
+
+    /** Compares the keys of one kind with their expected values. */
     interface KeyCheck<T> extends Serializable {
         void check(List<T> batch, AuditTaskContext context);
 
-        /** Roughly how many events, members or kilobytes it holds. */
-        int weightOf(T one);
+        /** Roughly how many events, members or kilobytes the expected value holds. */
+        int weightOf(T expected);
     }
 
-    /** Takes a partition in batches, so that Redis is read many keys at a time. */
+    boolean does(Action action) {
+        return actions.contains(action);
+    }
+
+    /** Returns a task that checks its partition in batches, so that Redis is read many keys at a time. */
     <T> PartitionTask<T, AuditFindings> task(KeyCheck<T> check) {
         return partition -> {
             try (AuditTaskContext context = new AuditTaskContext(this)) {
                 while (partition.hasNext()) {
                     List<T> batch = new ArrayList<>();
-                    for (long weight = 0; weight < BATCH_WEIGHT && partition.hasNext(); ) {
+                    for (long weight = 0; weight < MAX_BATCH_WEIGHT && partition.hasNext(); ) {
                         batch.add(partition.next());
                         weight += KEY_WEIGHT + (long) check.weightOf(batch.get(batch.size() - 1));
                     }
                     check.check(batch, context);
                 }
-                return context.finish();
+                context.flush();
+                return context.findings;
             }
         };
     }
 
-    PartitionTask<Iterator<EventSetMember>, AuditFindings> eventSetTask(boolean withExtraMembers) {
-        return onWholeSets(task(new EventSetCheck(withExtraMembers)));
-    }
-
-    /** Reads each set into memory. */
+    /** Adapts a task that needs each event set as a list in memory. */
     static PartitionTask<Iterator<EventSetMember>, AuditFindings> onWholeSets(
             PartitionTask<List<EventSetMember>, AuditFindings> task) {
-        return sets -> task.run(new Iterator<>() {
-            @Override
-            public boolean hasNext() {
-                return sets.hasNext();
-            }
-
-            @Override
-            public List<EventSetMember> next() {
-                List<EventSetMember> members = new ArrayList<>();
-                sets.next().forEachRemaining(members::add);
-                return members;
-            }
-        });
+        return sets -> task.run(PeekingIterator.mapping(sets, set -> {
+            List<EventSetMember> members = new ArrayList<>();
+            set.forEachRemaining(members::add);
+            return members;
+        }));
     }
 }

@@ -1,33 +1,21 @@
 package dev.openrec.backfill.audit;
 
+import dev.openrec.backfill.audit.AuditTaskConfig.Action;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.WriteOutcome;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Holds each event set against the members that history names, and mends only those that are wrong. */
-record EventSetCheck(boolean withExtraMembers) implements AuditTaskConfig.KeyCheck<List<EventSetMember>> {
-    @Override
-    public int weightOf(List<EventSetMember> set) {
-        return set.size();
-    }
-
-    @Override
-    public void check(List<List<EventSetMember>> batch, AuditTaskContext context) {
-        List<RedisReader.SortedSetValue> stored = context.reader.readSortedSets(
-                batch.stream().map(set -> set.get(0).key()).toList());
-        for (int i = 0; i < batch.size(); i++) {
-            check(batch.get(i), stored.get(i), context);
-        }
-    }
-
-    /** How a stored set stands against the members that history names. */
+/** Compares each event set with the members that history names. A repair writes only the members that are wrong. */
+record EventSetCheck() implements AuditTaskConfig.KeyCheck<List<EventSetMember>> {
+    /** The differences between a stored set and history. {@code unnamed} has the stored members that history does not name. */
     record Comparison(
             String key, RedisReader.SortedSetValue stored, List<EventSetMember> wrong, Map<String, Double> unnamed) {
         static Comparison of(String key, List<EventSetMember> named, RedisReader.SortedSetValue stored) {
@@ -41,15 +29,12 @@ record EventSetCheck(boolean withExtraMembers) implements AuditTaskConfig.KeyChe
             return new Comparison(key, stored, wrong, unnamed);
         }
 
-        AuditFindings.Example example() {
-            return MismatchDescriptions.ofSet(
-                    RedisKeyKind.EVENT_SETS,
-                    key,
-                    stored,
-                    wrong.stream()
-                            .map(member -> MismatchDescriptions.ofMember(
-                                    member.member(), stored.scores().get(member.member()), scoreOf(member)))
-                            .toList());
+        AuditFindings.Example mismatch() {
+            List<String> details = wrong.stream()
+                    .map(member -> MismatchDescriptions.ofMember(
+                            member.member(), stored.scores().get(member.member()), scoreOf(member)))
+                    .toList();
+            return MismatchDescriptions.ofSet(RedisKeyKind.EVENT_SETS, key, stored, details);
         }
 
         private static @Nullable Double scoreOf(EventSetMember member) {
@@ -57,42 +42,48 @@ record EventSetCheck(boolean withExtraMembers) implements AuditTaskConfig.KeyChe
         }
     }
 
-    private void check(List<EventSetMember> named, RedisReader.SortedSetValue stored, AuditTaskContext context) {
-        EventSetMember any = named.get(0);
-        Comparison comparison = Comparison.of(any.key(), named, stored);
-        List<EventSetMember> wrong = comparison.wrong();
-        Map<String, Double> unnamed = comparison.unnamed();
-        if (!wrong.isEmpty()) {
-            context.repairWriter()
-                    .writeEventSet(wrong.iterator(), context.onSetRepairOutcome(comparison.example(), stored));
+    @Override
+    public int weightOf(List<EventSetMember> set) {
+        return set.size();
+    }
+
+    @Override
+    public void check(List<List<EventSetMember>> batch, AuditTaskContext context) {
+        List<RedisReader.SortedSetValue> stored = context.reader.readSortedSets(
+                batch.stream().map(set -> set.get(0).key()).toList());
+        for (int i = 0; i < batch.size(); i++) {
+            EventSetMember first = batch.get(i).get(0);
+            check(first.userId(), Comparison.of(first.key(), batch.get(i), stored.get(i)), context);
         }
-        if (withExtraMembers && !unnamed.isEmpty()) {
-            context.pruneWriter()
-                    .writeEventSet(
-                            unnamed.keySet().stream()
-                                    .map(member -> new EventSetMember(any.userId(), any.key(), member, null))
-                                    .iterator(),
-                            outcome -> countExtra(any.key(), unnamed, outcome, wrong.isEmpty(), context));
-        } else if (wrong.isEmpty()) {
+    }
+
+    private static void check(String userId, Comparison set, AuditTaskContext context) {
+        if (!set.wrong().isEmpty()) {
+            context.writerFor(Action.REPAIR)
+                    .writeEventSet(set.wrong().iterator(), context.beginSetRepair(set.mismatch(), set.stored()));
+        }
+        if (context.config.does(Action.REPORT_EXTRA_MEMBERS) && !set.unnamed().isEmpty()) {
+            Iterator<EventSetMember> removals = set.unnamed().keySet().stream()
+                    .map(member -> new EventSetMember(userId, set.key(), member, null))
+                    .iterator();
+            context.writerFor(Action.PRUNE)
+                    .writeEventSet(removals, outcome -> recordExtraMembers(set, outcome, context));
+        } else if (set.wrong().isEmpty()) {
             context.findings.count(RedisKeyKind.EVENT_SETS, KeyVerdict.MATCHING);
         }
     }
 
-    private static void countExtra(
-            String key,
-            Map<String, Double> unnamed,
-            WriteOutcome outcome,
-            boolean restIsRight,
-            AuditTaskContext context) {
-        if (restIsRight && outcome == WriteOutcome.SUPERSEDED) {
-            context.countNewer(RedisKeyKind.EVENT_SETS, key);
-        } else if (restIsRight) {
+    private static void recordExtraMembers(Comparison set, WriteOutcome outcome, AuditTaskContext context) {
+        if (set.wrong().isEmpty() && outcome == WriteOutcome.SUPERSEDED) {
+            context.recordNewer(RedisKeyKind.EVENT_SETS, set.key());
+        } else if (set.wrong().isEmpty()) {
             context.findings.count(RedisKeyKind.EVENT_SETS, KeyVerdict.MATCHING);
         }
         if (outcome != WriteOutcome.SUPERSEDED) {
-            context.findings.extraMembers += unnamed.size();
-            context.findings.prunableMembers += outcome == WriteOutcome.WRITTEN ? unnamed.size() : 0;
-            ExtraKeyExporter.saveMembers(key, unnamed, context);
+            int extra = set.unnamed().size();
+            context.findings.add(AuditFindings.Counter.EXTRA_MEMBERS, extra);
+            context.findings.add(AuditFindings.Counter.PRUNABLE_MEMBERS, outcome == WriteOutcome.WRITTEN ? extra : 0);
+            context.exporter.saveMembers(set.key(), set.unnamed());
         }
     }
 }

@@ -7,9 +7,12 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
-/** Tells the keys that history does not name apart: those that a live job has just written, and the rest. */
+/**
+ * Checks the keys that history does not name. A key that a live job has just written is newer; any other is extra.
+ */
 record ExtraKeyCheck() implements AuditTaskConfig.KeyCheck<String> {
     @Override
     public int weightOf(String key) {
@@ -21,28 +24,26 @@ record ExtraKeyCheck() implements AuditTaskConfig.KeyCheck<String> {
         Map<RedisKeyKind, List<String>> extra = new EnumMap<>(RedisKeyKind.class);
         for (String key : keys) {
             RedisKeyKind kind = RedisKeyKind.of(key).orElseThrow();
-            Consumer<WriteOutcome> count = outcome -> {
+            Consumer<WriteOutcome> onOutcome = outcome -> {
                 if (outcome == WriteOutcome.SUPERSEDED) {
-                    context.countNewer(kind, key);
+                    context.recordNewer(kind, key);
                 } else {
                     context.findings.add(new AuditFindings.Example(kind, KeyVerdict.EXTRA, key, ""));
-                    context.findings.prunableKeys += outcome == WriteOutcome.WRITTEN ? 1 : 0;
+                    context.findings.add(AuditFindings.Counter.PRUNABLE_KEYS, outcome == WriteOutcome.WRITTEN ? 1 : 0);
                     extra.computeIfAbsent(kind, absent -> new ArrayList<>()).add(key);
                 }
             };
-            RedisReader.SortedSetValue items = kind == RedisKeyKind.NEW_ITEMS
-                    ? context.reader.readSortedSets(List.of(key)).get(0)
-                    : null;
+            RedisReader.SortedSetValue items =
+                    kind == RedisKeyKind.NEW_ITEMS ? context.reader.readSortedSet(key) : null;
             if (items == null || items.wrongType()) {
-                context.pruneWriter().prune(kind, key, count);
+                context.writerFor(AuditTaskConfig.Action.PRUNE).prune(kind, key, onOutcome);
             } else {
-                boolean live = !NewItemsSetCheck.pruneUnnamed(
-                                key, items.scores().keySet(), context)
-                        .isEmpty();
-                count.accept(live || !items.exists() ? WriteOutcome.SUPERSEDED : WriteOutcome.WRITTEN);
+                Set<String> newer =
+                        NewItemsSetCheck.pruneUnnamed(key, items.scores().keySet(), context);
+                onOutcome.accept(!newer.isEmpty() || !items.exists() ? WriteOutcome.SUPERSEDED : WriteOutcome.WRITTEN);
             }
         }
         context.flush();
-        extra.forEach((kind, some) -> ExtraKeyExporter.saveKeys(kind, some, context));
+        extra.forEach(context.exporter::saveKeys);
     }
 }

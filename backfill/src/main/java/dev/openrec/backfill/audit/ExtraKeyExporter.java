@@ -1,6 +1,7 @@
 package dev.openrec.backfill.audit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,61 +11,97 @@ import dev.openrec.core.message.KafkaMessageDecoder;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
+import dev.openrec.history.files.FileLocation;
 import dev.openrec.serving.redis.RedisReader;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Turns what was written straight to Redis into messages, so that history can have it. A user or item occurs at 0, and
- * so loses to any other mutation. A set's member becomes one event, at its score.
+ * Turns keys that were written straight to Redis into messages, so that the user can import them into history. A user or
+ * item gets the {@code occurredAt} 0, so that any other mutation wins over it. A set's member becomes one event, whose time is
+ * the member's score.
  */
-final class ExtraKeyExporter {
-    private ExtraKeyExporter() {}
+final class ExtraKeyExporter implements Closeable {
+    private final @Nullable FileLocation folder;
+    private final RedisReader reader;
+    private final AuditFindings findings;
+    private @Nullable OutputStream out;
 
-    /** Snapshots and {@code new:} sets follow from the rest. */
-    static void saveKeys(RedisKeyKind kind, List<String> keys, AuditTaskContext context) {
-        if (context.savesExtra() && kind == RedisKeyKind.EVENT_SETS) {
-            List<RedisReader.SortedSetValue> sets = context.reader.readSortedSets(keys);
-            IntStream.range(0, keys.size())
-                    .forEach(i -> saveMembers(keys.get(i), sets.get(i).scores(), context));
-        } else if (context.savesExtra() && (kind == RedisKeyKind.USERS || kind == RedisKeyKind.ITEMS)) {
+    /** Saves nothing if {@code folder} is null. */
+    ExtraKeyExporter(@Nullable FileLocation folder, RedisReader reader, AuditFindings findings) {
+        this.folder = folder;
+        this.reader = reader;
+        this.findings = findings;
+    }
+
+    /** Snapshots and {@code new:} sets are not saved, since they are derived from the other kinds. */
+    void saveKeys(RedisKeyKind kind, List<String> keys) {
+        if (folder != null && kind == RedisKeyKind.EVENT_SETS) {
+            Iterator<RedisReader.SortedSetValue> sets =
+                    reader.readSortedSets(keys).iterator();
+            keys.forEach(key -> saveMembers(key, sets.next().scores()));
+        } else if (folder != null && (kind == RedisKeyKind.USERS || kind == RedisKeyKind.ITEMS)) {
             EntityType type = kind == RedisKeyKind.USERS ? EntityType.USER : EntityType.ITEM;
-            context.reader.readStrings(keys).forEach(json -> context.saveExtra(valid(json.bytes(), type)));
+            reader.readStrings(keys).forEach(json -> save(json.bytes(), type));
         }
     }
 
-    static void saveMembers(String key, Map<String, Double> scores, AuditTaskContext context) {
-        if (context.savesExtra()) {
-            scores.forEach((member, score) -> context.saveExtra(event(key, member, score.longValue())));
+    void saveMembers(String key, Map<String, Double> scores) {
+        if (folder == null) {
+            return;
         }
-    }
-
-    /** A dislike's members do not name the event's item. */
-    private static Optional<byte[]> event(String key, String member, long time) {
         RedisKeys.EventSet set = RedisKeys.eventSet(key);
         if (DislikeParser.isDislike(set.action())) {
-            return Optional.empty();
+            // The members of a dislike set do not name the event's item, so no event can be made from them.
+            findings.add(AuditFindings.Counter.UNSAVED, scores.size());
+            return;
         }
-        ObjectNode data = JsonNodeFactory.instance
-                .objectNode()
-                .put("userId", set.userId())
-                // The loader quotes its members, and rec-server strips the quotes like this.
-                .put("itemId", member.replaceAll("^\"|\"$", ""))
-                .put("scene", set.scene())
-                .put("type", set.action())
-                .put("time", Long.toString(time));
-        return valid(data.toString().getBytes(UTF_8), EntityType.EVENT);
+        scores.forEach((member, score) -> {
+            ObjectNode event = JsonNodeFactory.instance
+                    .objectNode()
+                    .put("userId", set.userId())
+                    // OpenRec's loader puts quotes around its members, and rec-server strips them in the same way.
+                    .put("itemId", member.replaceAll("^\"|\"$", ""))
+                    .put("scene", set.scene())
+                    .put("type", set.action())
+                    .put("time", Long.toString(score.longValue()));
+            save(event.toString().getBytes(UTF_8), EntityType.EVENT);
+        });
     }
 
-    private static Optional<byte[]> valid(byte[] entity, EntityType type) {
+    @Override
+    public void close() throws IOException {
+        if (out != null) {
+            out.close();
+        }
+    }
+
+    private void save(byte[] entityJson, EntityType type) {
         try {
-            return Optional.of(KafkaMessageDecoder.decode(entity, type, 0, 0, Instant.EPOCH)
-                    .line());
+            byte[] message = KafkaMessageDecoder.decode(entityJson, type, 0, 0, Instant.EPOCH)
+                    .line();
+            if (out == null) {
+                FileLocation file =
+                        requireNonNull(folder).resolve(UUID.randomUUID().toString());
+                findings.extraFiles.add(file);
+                out = new BufferedOutputStream(file.create());
+            }
+            out.write(message);
+            out.write('\n');
+            findings.add(AuditFindings.Counter.SAVED, 1);
         } catch (RejectionException invalid) {
-            return Optional.empty();
+            findings.add(AuditFindings.Counter.UNSAVED, 1);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

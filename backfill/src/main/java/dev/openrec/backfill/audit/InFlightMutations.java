@@ -21,27 +21,33 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The mutations that may or may not have reached one key when it was read: those that the stream put in history after a
- * listing that came before the read, and up to a checkpoint that came after it.
+ * The mutations that may or may not have reached one Redis key when it was read. The stream wrote them to history
+ * between the listing before the read and the checkpoint after it.
  */
 record InFlightMutations(List<IdentityChanges> identities) implements Serializable {
     static final InFlightMutations NONE = new InFlightMutations(List.of());
 
-    /** One line of one of the new files, which are numbered in no particular order. */
+    /** One line of a new history file. {@code file} identifies the file, and implies no order among files. */
     record NewLine(int file, long number, byte[] bytes) implements Serializable {}
 
     /**
-     * One user, item or event.
+     * The new mutations of one user, item or event.
      *
-     * @param before the line of its winner in the earlier listing, if it had one
-     * @param lines at least one; each supersedes that winner
+     * @param before the line of its winner in the earlier listing; null if it had none
+     * @param lines one or more lines, each of which supersedes that winner
      */
     record IdentityChanges(EntityType type, byte @Nullable [] before, List<NewLine> lines) implements Serializable {
-        /** The earlier winner, if there is one, and then each new line. */
+        /** Returns the earlier winner, if there is one, followed by the message of each new line. */
         List<Message> versions() {
             return Stream.concat(Stream.ofNullable(before), lines.stream().map(NewLine::bytes))
                     .map(line -> Message.parseValidated(line, type))
                     .toList();
+        }
+
+        private Stream<String> keysNamed() {
+            return versions().stream()
+                    .flatMap(version -> keysNamedBy(version.mutation()))
+                    .distinct();
         }
     }
 
@@ -52,20 +58,18 @@ record InFlightMutations(List<IdentityChanges> identities) implements Serializab
         for (EntityType type : EntityType.values()) {
             Map<String, List<NewLine>> lines = linesByIdentity(history, newFiles, type);
             Map<String, byte[]> winners = earlier.winners("Reading the stream's latest input", type, lines.keySet());
-            lines.forEach((id, some) -> {
+            lines.forEach((id, newLines) -> {
                 byte[] before = winners.get(id);
-                some.removeIf(
+                newLines.removeIf(
                         line -> before != null && !versionOf(line.bytes(), type).supersedes(versionOf(before, type)));
-                IdentityChanges identity = new IdentityChanges(type, before, some);
-                if (!some.isEmpty()) {
-                    identity.versions().stream()
-                            .flatMap(version -> keysNamedBy(version.mutation()))
-                            .distinct()
+                if (!newLines.isEmpty()) {
+                    IdentityChanges changes = new IdentityChanges(type, before, newLines);
+                    changes.keysNamed()
                             .filter(wanted)
                             .forEach(key -> byKey.computeIfAbsent(
                                             key, absent -> new InFlightMutations(new ArrayList<>()))
                                     .identities()
-                                    .add(identity));
+                                    .add(changes));
                 }
             });
         }
@@ -84,11 +88,10 @@ record InFlightMutations(List<IdentityChanges> identities) implements Serializab
                 try (RawMessageReader reader = RawMessageReader.of(history, files.get(file))) {
                     long number = 0;
                     for (RawMessageReader.RawMessage line = reader.next(); line != null; line = reader.next()) {
-                        lines.computeIfAbsent(
-                                        Message.parseValidated(line.line(), type)
-                                                .mutation()
-                                                .identity(),
-                                        absent -> new ArrayList<>())
+                        String id = Message.parseValidated(line.line(), type)
+                                .mutation()
+                                .identity();
+                        lines.computeIfAbsent(id, absent -> new ArrayList<>())
                                 .add(new NewLine(file, number++, line.line()));
                     }
                 }
@@ -108,7 +111,7 @@ record InFlightMutations(List<IdentityChanges> identities) implements Serializab
                     EventSetMember.namedBy(of.event()).stream().map(EventSetMember::key));
         }
         return Stream.concat(
-                Stream.of(RedisKeys.profile(mutation.type(), mutation.identity())),
+                Stream.of(ProfileCheck.keyOf(mutation)),
                 Stream.ofNullable(((Mutation.OfProfile) mutation).scene()).map(RedisKeys::newItems));
     }
 }

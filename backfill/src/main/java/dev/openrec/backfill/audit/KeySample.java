@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.Digests;
 import dev.openrec.core.UsageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.message.DecimalText;
 import dev.openrec.rebuild.recompute.ServedKeyFilter;
@@ -13,23 +14,26 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A share of the keys: those whose hash lies in one range of the ring of 32-bit numbers. The seed says where the range
- * begins. The {@linkplain #nextSeed next} range begins where this one ends, so samples whose shares add up to 1 cover
- * every key.
+ * A fraction of the keys: those whose hash lies in one range of the ring of 32-bit numbers. The seed determines
+ * where the range begins. The range of {@link #nextSeed} begins where this one ends, so consecutive samples whose
+ * fractions add up to 1 cover every key.
  */
 public record KeySample(double fraction, long seed) implements ServedKeyFilter {
     public static final KeySample ALL = new KeySample(1, 0);
 
     private static final long RING = 1L << 32;
 
-    /** An odd number, so that each start has exactly one seed. It sets the ranges of neighbouring seeds far apart. */
+    /**
+     * Multiplies the seed, to put the ranges of neighbouring seeds far apart. It is odd, so each start has one seed.
+     */
     private static final long SPREAD = 0x9E3779B1L;
 
-    /** As in {@code 1%} or {@code 0.5%}. */
+    /** Parses a percentage, such as {@code 1%} or {@code 0.5%}. */
     public static double parseFraction(String text) {
         BigDecimal percent = text.endsWith("%") ? DecimalText.parse(text.substring(0, text.length() - 1)) : null;
         if (percent == null || percent.signum() <= 0 || percent.doubleValue() > 100) {
-            throw new UsageException("--sample takes a share above 0% and up to 100%, with its sign, as in 1%.");
+            throw new UsageException(
+                    UserOption.SAMPLE + " takes a share above 0% and up to 100%, with its sign, as in 1%.");
         }
         return percent.movePointLeft(2).doubleValue();
     }
@@ -40,19 +44,17 @@ public record KeySample(double fraction, long seed) implements ServedKeyFilter {
 
     @Override
     public boolean accepts(String key, @Nullable Entity owner) {
-        return isAll()
-                || Math.floorMod(
-                                ByteBuffer.wrap(Digests.md5().digest(key.getBytes(UTF_8)))
-                                                .getInt()
-                                        - start(),
-                                RING)
-                        < width();
+        return isAll() || Math.floorMod(hash(key) - start(), RING) < width();
     }
 
     long nextSeed() {
         long inverse =
                 BigInteger.valueOf(SPREAD).modInverse(BigInteger.valueOf(RING)).longValue();
         return Math.floorMod((start() + width()) * inverse, RING);
+    }
+
+    private static int hash(String key) {
+        return ByteBuffer.wrap(Digests.md5().digest(key.getBytes(UTF_8))).getInt();
     }
 
     private long start() {

@@ -9,11 +9,11 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The seed of the next sample of each Redis, as the data folder records it. */
+/** The data folder's record of the seed for the next sample of each Redis. */
 record KeySampleSeeds(int format, Map<String, Long> nextByRedis) {
     private static final int FORMAT = 1;
 
-    /** Samples cover all keys from any first seed, so a damaged record is simply begun again. */
+    /** Treats a damaged record as absent, since consecutive samples cover all keys from any first seed. */
     static KeySampleSeeds in(DataFolder data) throws IOException {
         FileLocation file = fileIn(data);
         return StoredJson.readIfKnown(file.exists() ? file.readAll() : new byte[0], KeySampleSeeds.class, FORMAT)

@@ -2,14 +2,14 @@ package dev.openrec.backfill.audit;
 
 import java.util.Locale;
 
-/** How a key stands against history. */
+/** The result of comparing one Redis key with history. */
 public enum KeyVerdict {
     MATCHING,
     DIFFERENT,
     MISSING,
-    /** No mutation names it. */
+    /** No mutation in history names the key. */
     EXTRA,
-    /** A live job has written it from input that history did not have yet. */
+    /** A live job has written the key from input that history did not have yet. */
     NEWER;
 
     @Override

@@ -38,11 +38,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Judges a key as it was read while a stream was writing. The value must follow from the earlier listing of history and
- * some of the mutations that were in flight. A key that cannot be judged keeps the first pass's verdict. Nothing is
- * written, and Redis is not asked again.
+ * Checks values that were read from Redis while a stream was writing. A value is correct if it follows from the
+ * earlier listing of history plus some of the in-flight mutations. A key that cannot be decided keeps its verdict
+ * from the first pass. This class neither reads nor writes Redis.
  *
- * @param fence its revision is the mark up to which history has the in-flight mutations
+ * @param fence its revision is the durable watermark up to which history has the in-flight mutations
  */
 record LiveKeyComparator(
         RedisKeyKind kind,
@@ -52,13 +52,16 @@ record LiveKeyComparator(
         Catalog catalog,
         NewItemsRule newItems)
         implements ServedKeyFilter {
-    /** For one snapshot, no more than so many parts are tried, and only the least once so many events were folded. */
+    /**
+     * Limits the search for one snapshot. An entity with many events gets fewer candidates, since each one folds all
+     * of its events.
+     */
     private static final long MAX_CANDIDATES = 2_000;
 
     private static final long MIN_CANDIDATES = 16;
     private static final long MAX_FOLDED_EVENTS = 20_000_000;
 
-    /** One key, and where its verdict goes. */
+    /** One key that is being checked, with the findings that receive its verdict. */
     private record LiveKey(
             RedisKeyKind kind,
             String key,
@@ -77,7 +80,7 @@ record LiveKeyComparator(
     private interface KeyOf<T> extends Function<T, String>, Serializable {}
 
     private interface Comparison<T> extends Serializable {
-        void judge(T earlier, LiveKey subject) throws IOException;
+        void compare(T earlier, LiveKey live) throws IOException;
     }
 
     @Override
@@ -93,11 +96,7 @@ record LiveKeyComparator(
                         step,
                         kind == RedisKeyKind.ITEMS ? EntityType.ITEM : EntityType.USER,
                         this,
-                        task(
-                                profile -> RedisKeys.profile(
-                                        profile.mutation().type(),
-                                        profile.mutation().identity()),
-                                this::compareProfile));
+                        task(profile -> ProfileCheck.keyOf(profile.mutation()), this::compareProfile));
             case NEW_ITEMS ->
                 earlier.eachScene(
                         step, this, task(scene -> RedisKeys.newItems(scene.name()), this::compareNewItemsSet));
@@ -106,13 +105,11 @@ record LiveKeyComparator(
                         step,
                         this,
                         AuditTaskConfig.onWholeSets(task(set -> set.get(0).key(), this::compareEventSet)));
-            case SNAPSHOTS ->
-                earlier.eachEntity(
-                        step, this, task(activity -> RedisKeys.snapshot(activity.entity()), this::compareSnapshot));
+            case SNAPSHOTS -> earlier.eachEntity(step, this, task(SnapshotCheck::keyOf, this::compareSnapshot));
         };
     }
 
-    private <T> PartitionTask<T, AuditFindings> task(KeyOf<T> keyOf, Comparison<T> judge) {
+    private <T> PartitionTask<T, AuditFindings> task(KeyOf<T> keyOf, Comparison<T> comparison) {
         return partition -> {
             AuditFindings findings = new AuditFindings();
             try (var stored = observations.open();
@@ -120,79 +117,76 @@ record LiveKeyComparator(
                 while (partition.hasNext()) {
                     T earlier = partition.next();
                     String key = keyOf.apply(earlier);
-                    judge.judge(
-                            earlier,
-                            new LiveKey(
-                                    kind,
-                                    key,
-                                    stored.get(key).orElseThrow(),
-                                    mutations.get(key).orElse(InFlightMutations.NONE),
-                                    findings));
+                    InFlightMutations changes = mutations.get(key).orElse(InFlightMutations.NONE);
+                    comparison.compare(
+                            earlier, new LiveKey(kind, key, stored.get(key).orElseThrow(), changes, findings));
                 }
             }
             return findings;
         };
     }
 
-    /** The {@code mutation:} key says which of the versions the entity must be. */
-    private void compareProfile(ResolvedProfile earlier, LiveKey subject) {
-        RedisReader.StringValue version = subject.stored().string(0);
-        if (!version.text().equals(subject.stored().string(2).text())) {
+    /**
+     * The version key says which mutation the profile must match. If it changed during the read, the key stays
+     * undecided.
+     */
+    private void compareProfile(ResolvedProfile earlier, LiveKey live) {
+        List<RedisReader.StringValue> strings = live.stored().strings();
+        RedisReader.StringValue version = strings.get(0);
+        if (!version.text().equals(strings.get(2).text())) {
             return;
         }
         List<Optional<AuditFindings.Example>> faults = Stream.concat(
-                        Stream.of(earlier.winner()), subject.inFlight().versions())
+                        Stream.of(earlier.winner()), live.inFlight().versions())
                 .filter(message -> !version.exists()
                         || RedisKeys.versionText(message.mutation().version()).equals(version.text()))
-                .map(message -> ProfileCheck.faultIn(
-                        kind,
-                        new ResolvedProfile(message, Set.of()),
-                        subject.stored().string(1),
-                        version))
+                .map(message -> ProfileCheck.compare(message, strings.get(1), version))
                 .toList();
         if (faults.contains(Optional.empty())) {
-            subject.reportMatch();
+            live.reportMatch();
         } else if (!faults.isEmpty()) {
-            subject.reportFault(faults.get(0).orElseThrow());
+            live.reportFault(faults.get(0).orElseThrow());
         }
     }
 
-    /** A member that an in-flight mutation names is about to be written again, and is not judged. */
-    private void compareEventSet(List<EventSetMember> earlier, LiveKey subject) {
-        Set<String> changing = subject.inFlight()
+    /** Skips the members that an in-flight mutation names, since the stream is about to write them again. */
+    private void compareEventSet(List<EventSetMember> earlier, LiveKey live) {
+        Set<String> changing = live.inFlight()
                 .versions()
                 .flatMap(message -> EventSetMember.namedBy(((Mutation.OfEvent) message.mutation()).event()).stream())
-                .filter(member -> member.key().equals(subject.key()))
+                .filter(member -> member.key().equals(live.key()))
                 .map(EventSetMember::member)
                 .collect(Collectors.toSet());
-        EventSetCheck.Comparison comparison = EventSetCheck.Comparison.of(
-                subject.key(),
-                earlier.stream()
-                        .filter(member -> !changing.contains(member.member()))
-                        .toList(),
-                subject.stored().members());
-        if (comparison.wrong().isEmpty() && !subject.stored().wrongType()) {
-            subject.reportMatch();
+        List<EventSetMember> unchanged = earlier.stream()
+                .filter(member -> !changing.contains(member.member()))
+                .toList();
+        var comparison =
+                EventSetCheck.Comparison.of(live.key(), unchanged, live.stored().set());
+        if (comparison.wrong().isEmpty() && !live.stored().set().wrongType()) {
+            live.reportMatch();
         } else {
-            subject.reportFault(comparison.example());
+            live.reportFault(comparison.mismatch());
         }
     }
 
-    /** An in-flight item may have the place of any of its versions, and may have moved one other item in or out. */
-    private void compareNewItemsSet(SceneItems scene, LiveKey subject) {
-        RedisReader.SortedSetValue stored = subject.stored().members();
-        Map<String, List<Mutation.OfProfile>> changing = subject.inFlight()
+    /**
+     * An in-flight item may have the score of any of its versions, and may have moved one other item in or out of the
+     * set.
+     */
+    private void compareNewItemsSet(SceneItems scene, LiveKey live) {
+        RedisReader.SortedSetValue stored = live.stored().set();
+        Map<String, List<Mutation.OfProfile>> changing = live.inFlight()
                 .versions()
                 .map(message -> (Mutation.OfProfile) message.mutation())
                 .collect(Collectors.groupingBy(Mutation::identity));
-        NewItemsSetCheck.Comparison comparison = NewItemsSetCheck.Comparison.of(scene, stored, newItems);
+        var comparison = NewItemsSetCheck.Comparison.of(scene, stored.scores(), newItems);
         List<NewItemsSetCheck.MisplacedItem> misplaced = comparison.misplaced().stream()
-                .filter(one -> changing.getOrDefault(one.id(), List.of()).stream()
-                        .noneMatch(version -> explains(version, scene, one.stored(), one.expected())))
+                .filter(item -> changing.getOrDefault(item.id(), List.of()).stream()
+                        .noneMatch(version -> explains(version, scene, item.stored(), item.expected())))
                 .toList();
         List<String> faults = new ArrayList<>();
-        NewItemsSetCheck.unexplained(scene, misplaced, changing.size(), changing.size(), newItems)
-                .forEach(one -> faults.add(one.detail()));
+        NewItemsSetCheck.unexplained(misplaced, changing.size(), changing.size(), newItems)
+                .forEach(item -> faults.add(item.detail()));
         for (String id : comparison.unnamed()) {
             List<Mutation.OfProfile> versions = changing.getOrDefault(id, List.of());
             Double score = stored.scores().get(id);
@@ -202,13 +196,16 @@ record LiveKeyComparator(
             }
         }
         if (faults.isEmpty() && !stored.wrongType()) {
-            subject.reportMatch();
+            live.reportMatch();
         } else {
-            subject.reportFault(MismatchDescriptions.ofSet(kind, subject.key(), stored, faults));
+            live.reportFault(MismatchDescriptions.ofSet(kind, live.key(), stored, faults));
         }
     }
 
-    /** A score is null where the item is absent. One that has become older may have fallen out of the set. */
+    /**
+     * Whether this version of an item explains its stored score, or its absence if {@code stored} is null. An item
+     * whose {@code pubTime} has moved back may have dropped out of the set.
+     */
     private static boolean explains(
             Mutation.OfProfile version, SceneItems scene, @Nullable Double stored, @Nullable Double earlier) {
         boolean inScene = scene.name().equals(NewItemsRule.sceneOf(version));
@@ -217,51 +214,46 @@ record LiveKeyComparator(
                 : inScene && version.pubTime() == stored;
     }
 
-    private void compareSnapshot(EntityEvents earlier, LiveKey subject) throws IOException {
-        RedisReader.StringValue value = subject.stored().string(0);
+    private void compareSnapshot(EntityEvents earlier, LiveKey live) throws IOException {
+        RedisReader.StringValue value = live.stored().strings().get(0);
         StoredSnapshot stored = SnapshotCheck.parse(value, fence).orElse(null);
         if (stored == null) {
-            subject.reportFault(SnapshotCheck.example(
-                    subject.key(),
-                    value.exists() ? SnapshotStaleReason.DAMAGED : SnapshotStaleReason.MISSING,
-                    List.of()));
+            live.reportFault(SnapshotCheck.mismatch(live.key(), SnapshotStaleReason.ofUnreadable(value), List.of()));
         } else if (StoredSnapshot.revisionIn(value.bytes()).orElse(Long.MAX_VALUE) <= fence.revision()) {
             try (RereadableEntityEvents events = new RereadableEntityEvents(earlier)) {
-                compare(stored, earlier.entity(), events, subject);
+                compare(stored, earlier.entity(), events, live);
             }
         }
     }
 
-    private void compare(StoredSnapshot stored, Entity entity, RereadableEntityEvents events, LiveKey subject)
+    private void compare(StoredSnapshot stored, Entity entity, RereadableEntityEvents events, LiveKey live)
             throws IOException {
         Snapshot base = events.withChanges(List.of(), List.of())
                 .snapshot(catalog, new EntityEvents.SnapshotSpec(new AsOf.Fixed(stored.asOfTime()), stored.tiling()));
         List<List<SnapshotDifference>> misses = new ArrayList<>();
-        AppliedMutationSearch.Result result = new AppliedMutationSearch(
-                        entity, subject.inFlight(), new SnapshotEventCountDiff(stored, base), now())
-                .run(
-                        Math.max(
-                                MIN_CANDIDATES,
-                                Math.min(MAX_CANDIDATES, MAX_FOLDED_EVENTS / (events.eventCount() + 1))),
-                        (retracted, added) -> {
-                            misses.add(differences(stored, events.withChanges(retracted, added)));
-                            return misses.get(misses.size() - 1).isEmpty();
-                        });
+        long maxCandidates =
+                Math.max(MIN_CANDIDATES, Math.min(MAX_CANDIDATES, MAX_FOLDED_EVENTS / (events.eventCount() + 1)));
+        var search =
+                new AppliedMutationSearch(entity, live.inFlight(), new SnapshotEventCountDiff(stored, base), now());
+        AppliedMutationSearch.Result result = search.run(maxCandidates, (retracted, added) -> {
+            misses.add(differences(stored, events.withChanges(retracted, added)));
+            return misses.get(misses.size() - 1).isEmpty();
+        });
         if (result == AppliedMutationSearch.Result.FOUND) {
-            subject.reportMatch();
+            live.reportMatch();
         } else if (result == AppliedMutationSearch.Result.NOT_FOUND) {
             List<SnapshotDifference> fewest = misses.isEmpty()
                     ? differences(stored, events.withChanges(List.of(), List.of()))
                     : Collections.min(misses, Comparator.comparingInt(List::size));
-            subject.reportFault(SnapshotCheck.example(subject.key(), SnapshotStaleReason.BEHIND_HISTORY, fewest));
-            if (subject.stored().reason() == RecheckReason.NEWER) {
-                fewest.forEach(difference -> subject.findings().add(subject.key(), difference));
+            live.reportFault(SnapshotCheck.mismatch(live.key(), SnapshotStaleReason.BEHIND_HISTORY, fewest));
+            if (live.stored().reason() == AuditFindings.RecheckReason.NEWER) {
+                fewest.forEach(difference -> live.findings().add(live.key(), difference));
             }
         }
     }
 
-    private List<SnapshotDifference> differences(StoredSnapshot stored, EntityEvents activity) {
-        return stored.differencesFrom(activity.snapshot(catalog, SnapshotCheck.ownView(stored, activity, now())));
+    private List<SnapshotDifference> differences(StoredSnapshot stored, EntityEvents events) {
+        return stored.differencesFrom(events.snapshot(catalog, SnapshotCheck.specOf(stored, events, now())));
     }
 
     private AsOf now() {

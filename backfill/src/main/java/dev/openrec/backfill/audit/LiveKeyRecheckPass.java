@@ -1,10 +1,12 @@
 package dev.openrec.backfill.audit;
 
+import dev.openrec.backfill.audit.AuditFindings.RecheckReason;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.core.snapshot.StoredSnapshot;
+import dev.openrec.core.time.Sleep;
 import dev.openrec.history.files.KeyValueFile;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
@@ -13,9 +15,9 @@ import dev.openrec.history.log.HistoryFile;
 import dev.openrec.rebuild.BatchJobContext;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
+import dev.openrec.serving.redis.RedisCommand;
 import dev.openrec.serving.redis.RedisReader;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,12 +29,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAccumulator;
-import java.util.stream.IntStream;
 
 /**
- * The second pass of a verification beside a stream, over the keys that the first found newer or repaired. It lists
- * history, reads the keys, and waits for the stream's next checkpoint. Each value that it read was then made from all of
- * that listing, and from some of the files that have come since. {@link LiveKeyComparator} holds it against those.
+ * The second pass of {@code verify} while a stream runs, over the keys that the first pass found newer or
+ * repaired. It lists history, reads the keys, and waits for the stream's next checkpoint. Each value that it read
+ * must then have been made from the whole listing plus some of the files that have appeared since. {@link
+ * LiveKeyComparator} checks that.
  */
 record LiveKeyRecheckPass(
         AuditRequest request,
@@ -42,10 +44,10 @@ record LiveKeyRecheckPass(
         ProgressListener progress) {
 
     private static final int KEYS_PER_READ = 100;
-    private static final long POLL_MILLIS = 50;
-    private static final Duration LONGEST_CHECKPOINT = Duration.ofSeconds(30);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
+    private static final Duration MAX_CHECKPOINT_DURATION = Duration.ofSeconds(30);
 
-    /** Whether a stream runs, and adds to the history that is being verified. */
+    /** Whether a stream is running and appends to the history that is being verified. */
     boolean isStreamRunning() {
         try {
             return request.source().history().equals(data().history())
@@ -55,7 +57,7 @@ record LiveKeyRecheckPass(
         }
     }
 
-    /** Returns corrections to the first pass's findings; none if the stream does not let the keys be checked. */
+    /** Returns corrections to the first pass's findings. There are none if the stream takes no checkpoint in time. */
     List<AuditFindings> recheck(Map<RedisKeyKind, Map<String, RecheckReason>> keys) {
         if (keys.isEmpty()) {
             return List.of();
@@ -77,19 +79,16 @@ record LiveKeyRecheckPass(
         Map<RedisKeyKind, KeyValueFile<ObservedRedisValue>> observations = new EnumMap<>(RedisKeyKind.class);
         LongAccumulator newestRevision = new LongAccumulator(Math::max, 0);
         for (Map.Entry<RedisKeyKind, Map<String, RecheckReason>> kind : keys.entrySet()) {
-            observations.put(
-                    kind.getKey(),
-                    KeyValueFile.write(
-                            run.staging(),
-                            ObservedRedisValue.class,
-                            read(kind.getKey(), kind.getValue(), reader, newestRevision)));
+            var values = read(kind.getKey(), kind.getValue(), reader, newestRevision);
+            observations.put(kind.getKey(), KeyValueFile.write(run.staging(), ObservedRedisValue.class, values));
         }
         newestRevision.accumulate(reader.streamRevision());
-        // The revisions make up for a clock that is behind the stream's. One that is far ahead is broken.
+        // This clock may be behind the stream's, so wait for the newest revision too, unless it is implausibly far
+        // ahead.
         long now = System.currentTimeMillis();
-        Optional<Instant> mark = awaitDurableWatermark(
-                Math.max(now, Math.min(newestRevision.get(), now + LONGEST_CHECKPOINT.toMillis())), reader);
-        if (mark.isEmpty()) {
+        Optional<Instant> watermark = awaitDurableWatermark(
+                Math.max(now, Math.min(newestRevision.get(), now + MAX_CHECKPOINT_DURATION.toMillis())), reader);
+        if (watermark.isEmpty()) {
             return List.of();
         }
         List<HistoryFile> newFiles =
@@ -107,7 +106,7 @@ record LiveKeyRecheckPass(
                 key -> observations.values().stream().anyMatch(file -> file.containsKey(key)));
         KeyValueFile<InFlightMutations> inFlight = KeyValueFile.write(
                 run.staging(), InFlightMutations.class, byKey.entrySet().iterator());
-        RevisionFence fence = RevisionFence.at(Instant.ofEpochMilli(Math.max(now, clock.millis())), mark);
+        RevisionFence fence = RevisionFence.at(Instant.ofEpochMilli(Math.max(now, clock.millis())), watermark);
         List<AuditFindings> corrections = new ArrayList<>();
         observations.forEach((kind, stored) -> corrections.addAll(
                 new LiveKeyComparator(kind, stored, inFlight, fence, run.catalog(), request.newItems())
@@ -115,48 +114,46 @@ record LiveKeyRecheckPass(
         return corrections;
     }
 
-    /** Reads Redis as the result is iterated. */
+    /** Reads Redis lazily, as the result is iterated. */
     private static Iterator<Map.Entry<String, ObservedRedisValue>> read(
             RedisKeyKind kind, Map<String, RecheckReason> reasons, RedisReader reader, LongAccumulator newestRevision) {
-        List<String> keys = List.copyOf(reasons.keySet());
-        return IntStream.iterate(0, from -> from < keys.size(), from -> from + KEYS_PER_READ)
-                .mapToObj(from -> keys.subList(from, Math.min(keys.size(), from + KEYS_PER_READ)))
-                .flatMap(some -> {
-                    List<ObservedRedisValue> stored = ObservedRedisValue.read(kind, some, reasons, reader);
+        return RedisCommand.partition(List.copyOf(reasons.keySet()), KEYS_PER_READ).stream()
+                .flatMap(keys -> {
+                    Map<String, ObservedRedisValue> values = ObservedRedisValue.read(kind, keys, reasons, reader);
                     if (kind == RedisKeyKind.SNAPSHOTS) {
-                        stored.forEach(one ->
-                                StoredSnapshot.revisionIn(one.string(0).bytes()).ifPresent(newestRevision::accumulate));
+                        values.values()
+                                .forEach(value -> StoredSnapshot.revisionIn(
+                                                value.strings().get(0).bytes())
+                                        .ifPresent(newestRevision::accumulate));
                     }
-                    return IntStream.range(0, some.size()).mapToObj(i -> Map.entry(some.get(i), stored.get(i)));
+                    return values.entrySet().stream();
                 })
                 .iterator();
     }
 
     /**
-     * Waits until the mark has reached this time, and the stream has repeated any write that Redis refused because of a
-     * batch job. Returns empty if the stream ends first, or if the wait exceeds two checkpoint intervals and 30 s, as it
-     * may while the stream catches up.
+     * Waits until the durable watermark has reached this time, and the stream has repeated any write that Redis
+     * refused because of a batch job. Returns empty if the stream ends first, or if the wait exceeds two checkpoint
+     * intervals plus 30 s, as it may while the stream catches up.
      */
     private Optional<Instant> awaitDurableWatermark(long millis, RedisReader reader) throws IOException {
         long deadline = System.nanoTime()
-                + checkpointInterval.multipliedBy(2).plus(LONGEST_CHECKPOINT).toNanos();
+                + checkpointInterval
+                        .multipliedBy(2)
+                        .plus(MAX_CHECKPOINT_DURATION)
+                        .toNanos();
         while (true) {
-            boolean mayMove = isStreamRunning() && System.nanoTime() - deadline < 0;
-            Optional<Instant> mark = data().durableWatermark().filter(moved -> moved.toEpochMilli() >= millis);
-            if (mark.isPresent() && !reader.hasSubtaskWithRefusedWrites()) {
-                return mark;
+            boolean mayAdvance = isStreamRunning() && System.nanoTime() - deadline < 0;
+            Optional<Instant> watermark = data().durableWatermark().filter(moved -> moved.toEpochMilli() >= millis);
+            if (watermark.isPresent() && !reader.hasSubtaskWithRefusedWrites()) {
+                return watermark;
             }
-            if (!mayMove) {
+            if (!mayAdvance) {
                 progress.note(
                         "The newer keys were not checked, since the stream took no checkpoint. See 'openrec status'.");
                 return Optional.empty();
             }
-            try {
-                Thread.sleep(POLL_MILLIS);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new InterruptedIOException("interrupted while waiting for the stream's checkpoint");
-            }
+            Sleep.sleep(POLL_INTERVAL, "the stream's checkpoint");
         }
     }
 

@@ -8,19 +8,19 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Words for what is wrong with a key. */
+/** Describes for the user how a key differs from history. */
 final class MismatchDescriptions {
     private static final int SHOWN = 3;
 
     private MismatchDescriptions() {}
 
-    /** The first few. */
+    /** Lists the first few faults, and counts the rest. */
     static String of(List<?> faults) {
         return faults.stream().limit(SHOWN).map(Object::toString).collect(Collectors.joining("; "))
                 + (faults.size() > SHOWN ? "; and " + (faults.size() - SHOWN) + " more" : "");
     }
 
-    /** A score is null where the member is absent. */
+    /** {@code stored} is null if the member is absent, and {@code expected} is null if it should be. */
     static String ofMember(String member, @Nullable Double stored, @Nullable Double expected) {
         if (stored == null) {
             return "lacks " + Strings.quote(member);

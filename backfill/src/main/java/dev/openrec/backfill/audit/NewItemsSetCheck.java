@@ -1,7 +1,8 @@
 package dev.openrec.backfill.audit;
 
-import dev.openrec.core.message.Mutation;
+import dev.openrec.backfill.audit.AuditTaskConfig.Action;
 import dev.openrec.core.serving.NewItemsRule;
+import dev.openrec.core.serving.NewItemsRule.Placement;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
@@ -15,67 +16,71 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds each {@code new:} set against its scene's newest items. No one key says how new the set is, so each member that
- * is out of place is judged by its item's {@code mutation:} key. An item that a live job has changed since also excuses
- * one other: the oldest that it may have pushed out, or the next that it may have made room for.
+ * Compares each {@code new:} set with its scene's newest items. No single key shows how new a set is, so each misplaced item
+ * is checked against its own version key. An item that a live job has changed also explains one other misplaced item: the
+ * oldest one, which it may have pushed out, or the next in line, for which it may have made room.
  */
 final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<SceneItems> {
     private static final int MAX_WAITS = 10;
 
     private int waits;
 
-    /** An item that is not where history puts it. A score is null where it is absent, or should be. */
+    /** An item whose score in the stored set, or absence from it, contradicts history. {@code stored} is null if it is absent. */
     record MisplacedItem(
             SceneItems.Item item,
             long rank,
-            @Nullable Double stored,
-            @Nullable Double expected) {
+            Placement placement,
+            @Nullable Double stored) {
         String id() {
             return item.mutation().identity();
         }
 
+        /** Returns the score that the item should have; null if it should be absent. */
+        @Nullable
+        Double expected() {
+            return placement == Placement.IN_SET ? item.mutation().pubTime() : null;
+        }
+
         String detail() {
-            return MismatchDescriptions.ofMember(id(), stored, expected);
+            return MismatchDescriptions.ofMember(id(), stored, expected());
         }
     }
 
     /**
-     * How a stored set stands against a scene's items.
+     * The differences between a stored set and a scene's items.
      *
      * @param newest the ids that belong in the set
-     * @param unnamed the members that history does not name in this scene
+     * @param unnamed the set's members that history has never placed in this scene
      */
     record Comparison(List<MisplacedItem> misplaced, Set<String> newest, Set<String> unnamed) {
-        /** Reads all of the scene's items. */
-        static Comparison of(SceneItems scene, RedisReader.SortedSetValue stored, NewItemsRule rule) {
-            Set<String> unnamed = new HashSet<>(stored.scores().keySet());
-            Set<String> newest = new HashSet<>();
-            List<MisplacedItem> misplaced = new ArrayList<>();
+        /** Consumes all of the scene's items. */
+        static Comparison of(SceneItems scene, Map<String, Double> scores, NewItemsRule rule) {
+            Comparison comparison = new Comparison(new ArrayList<>(), new HashSet<>(), new HashSet<>(scores.keySet()));
             for (long rank = 0; scene.items().hasNext(); rank++) {
                 SceneItems.Item item = scene.items().next();
                 String id = item.mutation().identity();
-                boolean belongs = scene.stillHas(item) && rule.hasRoomAfter(rank);
-                Double expected = belongs ? item.mutation().pubTime() : null;
-                unnamed.remove(id);
-                if (belongs) {
-                    newest.add(id);
+                var candidate = new MisplacedItem(
+                        item, rank, rule.placementOf(item.mutation(), scene.name(), rank), scores.get(id));
+                comparison.unnamed.remove(id);
+                if (candidate.placement == Placement.IN_SET) {
+                    comparison.newest.add(id);
                 }
-                if (!Objects.equals(stored.scores().get(id), expected)) {
-                    misplaced.add(new MisplacedItem(item, rank, stored.scores().get(id), expected));
+                if (!Objects.equals(candidate.stored, candidate.expected())) {
+                    comparison.misplaced.add(candidate);
                 }
             }
-
-            return new Comparison(misplaced, newest, unnamed);
+            return comparison;
         }
     }
 
-    /** A scene's items come from the task's input, so it must be a batch of its own. */
+    /** A scene's items are read lazily from the task's input, so each scene must be a batch of its own. */
     @Override
     public int weightOf(SceneItems scene) {
         return Integer.MAX_VALUE;
@@ -86,56 +91,71 @@ final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<SceneItems> {
         SceneItems scene = batch.get(0);
         NewItemsRule rule = context.config.newItems();
         String key = RedisKeys.newItems(scene.name());
-        RedisReader.SortedSetValue stored =
-                context.reader.readSortedSets(List.of(key)).get(0);
-        Comparison comparison = Comparison.of(scene, stored, rule);
+        RedisReader.SortedSetValue stored = context.reader.readSortedSet(key);
+        Comparison comparison = Comparison.of(scene, stored.scores(), rule);
         List<MisplacedItem> misplaced = comparison.misplaced();
-        Set<String> unnamed = comparison.unnamed();
-        Set<String> newer = pruneUnnamed(key, unnamed, context);
-        context.findings.extraMembers += unnamed.size() - newer.size();
-        context.findings.prunableMembers += unnamed.size() - newer.size();
-        misplaced.forEach(one -> context.dryRunWriter()
-                .write(RedisWrite.OfProfile.of(one.item().message(), List.of()), collectIfSuperseded(one.id(), newer)));
+
+        Set<String> newer = pruneUnnamed(key, comparison.unnamed(), context);
+        long extraMembers = comparison.unnamed().size() - (long) newer.size();
+        context.findings.add(AuditFindings.Counter.EXTRA_MEMBERS, extraMembers);
+        context.findings.add(AuditFindings.Counter.PRUNABLE_MEMBERS, extraMembers);
+        for (MisplacedItem item : misplaced) {
+            RedisWrite profile = RedisWrite.OfProfile.of(item.item().message(), List.of());
+            context.dryRunWriter().write(profile, collectIfSuperseded(item.id(), newer));
+        }
         context.flush();
 
         long arrivals = newer.stream().filter(stored.scores()::containsKey).count();
         long departures = misplaced.stream()
-                .filter(one -> one.expected() != null && newer.contains(one.id()))
+                .filter(item -> item.expected() != null && newer.contains(item.id()))
                 .count();
-        List<MisplacedItem> faults = unexplained(
-                scene,
-                misplaced.stream().filter(one -> !newer.contains(one.id())).toList(),
-                arrivals,
-                departures,
-                rule);
-        if (rule.isLimited() && !faults.isEmpty() && faults.stream().allMatch(one -> one.stored() == null)) {
+        List<MisplacedItem> unchanged =
+                misplaced.stream().filter(item -> !newer.contains(item.id())).toList();
+        List<MisplacedItem> faults = unexplained(unchanged, arrivals, departures, rule);
+        if (rule.isLimited() && !faults.isEmpty() && faults.stream().allMatch(item -> item.stored() == null)) {
             dropRefilled(key, faults, comparison.newest(), context);
         }
         if (!faults.isEmpty() || stored.wrongType()) {
-            context.onSetRepairOutcome(
-                            MismatchDescriptions.ofSet(
-                                    RedisKeyKind.NEW_ITEMS,
-                                    key,
-                                    stored,
-                                    faults.stream().map(MisplacedItem::detail).toList()),
-                            stored)
+            List<String> details = faults.stream().map(MisplacedItem::detail).toList();
+            context.beginSetRepair(MismatchDescriptions.ofSet(RedisKeyKind.NEW_ITEMS, key, stored, details), stored)
                     .accept(WriteOutcome.WRITTEN);
-            if (context.config.repairs()) {
-                repair(scene, faults, context);
+            if (context.config.does(Action.REPAIR)) {
+                repair(scene.name(), faults, rule, context.writerFor(Action.REPAIR));
             }
         } else if (misplaced.isEmpty() && newer.isEmpty()) {
             context.findings.count(RedisKeyKind.NEW_ITEMS, KeyVerdict.MATCHING);
         } else {
-            context.countNewer(RedisKeyKind.NEW_ITEMS, key);
+            context.recordNewer(RedisKeyKind.NEW_ITEMS, key);
         }
     }
 
-    /** Returns those that a job has written, and that therefore stay. */
+    /** Prunes the members if the task prunes. Returns those that must stay because a job has written their items. */
     static Set<String> pruneUnnamed(String key, Collection<String> ids, AuditTaskContext context) {
         Set<String> newer = new HashSet<>();
-        ids.forEach(id -> context.pruneWriter().pruneNewItem(key, id, collectIfSuperseded(id, newer)));
+        ids.forEach(id -> context.writerFor(Action.PRUNE).pruneNewItem(key, id, collectIfSuperseded(id, newer)));
         context.flush();
         return newer;
+    }
+
+    /**
+     * Returns the misplaced items that a live job's changes cannot explain. Each item that has arrived in the set may have
+     * pushed out one of the oldest, and each that has departed may have made room for one more.
+     */
+    static List<MisplacedItem> unexplained(
+            List<MisplacedItem> misplaced, long arrivals, long departures, NewItemsRule rule) {
+        long room = departures;
+        List<MisplacedItem> faults = new ArrayList<>();
+        for (MisplacedItem item : misplaced) {
+            boolean pushedOut = item.stored() == null && !rule.hasRoomAfter(item.rank() + arrivals);
+            boolean nextInLine = item.placement() == Placement.BEYOND_LIMIT
+                    && Objects.equals(item.stored(), item.item().mutation().pubTime());
+            if (nextInLine && room > 0) {
+                room--;
+            } else if (!pushedOut) {
+                faults.add(item);
+            }
+        }
+        return faults;
     }
 
     private static Consumer<WriteOutcome> collectIfSuperseded(String id, Set<String> newer) {
@@ -146,58 +166,33 @@ final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<SceneItems> {
         };
     }
 
-    /** Each arrival may have pushed one of the oldest items out, and each departure may have made room for one more. */
-    static List<MisplacedItem> unexplained(
-            SceneItems scene, List<MisplacedItem> misplaced, long arrivals, long departures, NewItemsRule rule) {
-        long room = departures;
-        List<MisplacedItem> faults = new ArrayList<>();
-        for (MisplacedItem one : misplaced) {
-            if (one.stored() == null && !rule.hasRoomAfter(one.rank() + arrivals)) {
-                continue;
-            }
-            boolean nextInLine = one.expected() == null
-                    && scene.stillHas(one.item())
-                    && Objects.equals(one.stored(), one.item().mutation().pubTime());
-            if (nextInLine && room > 0) {
-                room--;
-            } else {
-                faults.add(one);
-            }
-        }
-        return faults;
-    }
-
-    /** A stream may take an item out in one batch and refill the set in the next, leaving no trace of why. */
+    /**
+     * A stream may remove an item in one batch and refill the set in the next. So if a stream is writing, this waits a moment,
+     * reads the set again, and drops the absent items that are back or have been displaced.
+     */
     private void dropRefilled(String key, List<MisplacedItem> absent, Set<String> newest, AuditTaskContext context) {
         if (waits < MAX_WAITS
                 && context.reader.streamRevision() > context.config.fence().revision()) {
-            Sleep.sleep(Duration.ofSeconds(1), "the stream's flush");
             waits++;
-            Set<String> now =
-                    context.reader.readSortedSets(List.of(key)).get(0).scores().keySet();
-            long others = now.stream().filter(id -> !newest.contains(id)).count();
-            absent.removeIf(
-                    one -> now.contains(one.id()) || !context.config.newItems().hasRoomAfter(one.rank() + others));
+            Sleep.sleep(Duration.ofSeconds(1), "the stream's flush");
+            Set<String> members = context.reader.readSortedSet(key).scores().keySet();
+            long others = members.stream().filter(id -> !newest.contains(id)).count();
+            absent.removeIf(item ->
+                    members.contains(item.id()) || !context.config.newItems().hasRoomAfter(item.rank() + others));
         }
     }
 
-    /** An item has its place only together with its own version, which a sample may not have checked. */
-    private static void repair(SceneItems scene, List<MisplacedItem> faults, AuditTaskContext context) {
-        RedisWriter writer = context.repairWriter();
-        for (MisplacedItem one : faults) {
-            writer.write(
-                    RedisWrite.OfProfile.of(
-                            one.item().message(), scene.stillHas(one.item()) ? List.of() : List.of(scene.name())),
-                    outcome -> {});
+    /** Writes the items' profiles first: an item is added only if Redis has its version, which a sample may have skipped. */
+    private static void repair(String scene, List<MisplacedItem> faults, NewItemsRule rule, RedisWriter writer) {
+        for (MisplacedItem fault : faults) {
+            List<String> scenesLeft = fault.placement() == Placement.LEFT_SCENE ? List.of(scene) : List.of();
+            writer.write(RedisWrite.OfProfile.of(fault.item().message(), scenesLeft), outcome -> {});
         }
         writer.flush();
-        for (MisplacedItem one : faults) {
-            Mutation.OfProfile item = one.item().mutation();
+        for (MisplacedItem fault : faults) {
             writer.placeNewItem(
-                    new RedisWrite.OfNewItem(item, scene.name()),
-                    context.config.newItems().placementOf(item, scene.name(), one.rank()),
-                    outcome -> {});
+                    new RedisWrite.OfNewItem(fault.item().mutation(), scene), fault.placement(), outcome -> {});
         }
-        writer.trimNewItems(scene.name(), context.config.newItems());
+        writer.trimNewItems(scene, rule);
     }
 }

@@ -6,61 +6,49 @@ import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.serving.redis.RedisReader;
 import java.io.Serializable;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * What Redis held for one key at one moment.
+ * What Redis held for one key when the {@link LiveKeyRecheckPass} read it.
  *
- * @param strings a snapshot; or a {@code mutation:} key, its user or item, and the first again. One is null where a key is absent
- * @param scores those of a sorted set
+ * @param strings for a snapshot, its JSON. For a user or item, its version key, its JSON and its version key again: the two
+ *     versions differ if a write came between the reads. Empty for a sorted set.
+ * @param set the sorted set's members; empty for the other kinds of key
  */
 record ObservedRedisValue(
-        RecheckReason reason, List<byte @Nullable []> strings, Map<String, Double> scores, boolean wrongType)
+        AuditFindings.RecheckReason reason, List<RedisReader.StringValue> strings, RedisReader.SortedSetValue set)
         implements Serializable {
-    /** The results are in the order of the keys. */
-    static List<ObservedRedisValue> read(
-            RedisKeyKind kind, List<String> keys, Map<String, RecheckReason> reasons, RedisReader reader) {
-        if (kind == RedisKeyKind.EVENT_SETS || kind == RedisKeyKind.NEW_ITEMS) {
-            List<RedisReader.SortedSetValue> sets = reader.readSortedSets(keys);
-            return IntStream.range(0, keys.size())
-                    .mapToObj(i -> new ObservedRedisValue(
-                            requireNonNull(reasons.get(keys.get(i))),
-                            List.of(),
-                            sets.get(i).scores(),
-                            sets.get(i).wrongType()))
-                    .toList();
+    private static final RedisReader.SortedSetValue NO_SET = new RedisReader.SortedSetValue(Map.of(), false);
+
+    /** Reads the keys in one request. */
+    static Map<String, ObservedRedisValue> read(
+            RedisKeyKind kind,
+            List<String> keys,
+            Map<String, AuditFindings.RecheckReason> reasons,
+            RedisReader reader) {
+        boolean isSet = kind == RedisKeyKind.EVENT_SETS || kind == RedisKeyKind.NEW_ITEMS;
+        List<RedisReader.SortedSetValue> sets =
+                isSet ? reader.readSortedSets(keys) : Collections.nCopies(keys.size(), NO_SET);
+        List<RedisReader.StringValue> strings = isSet
+                ? List.of()
+                : reader.readStrings(
+                        keys.stream().flatMap(key -> stringKeys(kind, key)).toList());
+        int stringsPerKey = strings.size() / keys.size();
+        Map<String, ObservedRedisValue> values = new LinkedHashMap<>();
+        for (int i = 0; i < keys.size(); i++) {
+            List<RedisReader.StringValue> own =
+                    List.copyOf(strings.subList(i * stringsPerKey, (i + 1) * stringsPerKey));
+            values.put(keys.get(i), new ObservedRedisValue(requireNonNull(reasons.get(keys.get(i))), own, sets.get(i)));
         }
-        // A version is read before and after its entity, which shows whether a write came between the reads.
-        List<RedisReader.StringValue> values = reader.readStrings(keys.stream()
-                .flatMap(key -> kind == RedisKeyKind.SNAPSHOTS
-                        ? Stream.of(key)
-                        : Stream.of(
-                                RedisKeys.guardsOf(kind, key).get(0),
-                                key,
-                                RedisKeys.guardsOf(kind, key).get(0)))
-                .toList());
-        int each = values.size() / keys.size();
-        return IntStream.range(0, keys.size())
-                .mapToObj(i -> new ObservedRedisValue(
-                        requireNonNull(reasons.get(keys.get(i))),
-                        values.subList(i * each, (i + 1) * each).stream()
-                                .map(value -> value.exists() ? value.bytes() : null)
-                                .toList(),
-                        Map.of(),
-                        false))
-                .toList();
+        return values;
     }
 
-    RedisReader.StringValue string(int index) {
-        byte[] bytes = strings.get(index);
-        return new RedisReader.StringValue(bytes != null, bytes == null ? new byte[0] : bytes);
-    }
-
-    RedisReader.SortedSetValue members() {
-        return new RedisReader.SortedSetValue(scores, wrongType);
+    private static Stream<String> stringKeys(RedisKeyKind kind, String key) {
+        String versionKey = RedisKeys.guardsOf(kind, key).get(0);
+        return kind == RedisKeyKind.SNAPSHOTS ? Stream.of(key) : Stream.of(versionKey, key, versionKey);
     }
 }

@@ -1,6 +1,8 @@
 package dev.openrec.backfill.audit;
 
+import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.JsonTreeParser;
+import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.Strings;
@@ -13,8 +15,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Holds each user or item, and its {@code mutation:} key, against its winning mutation. */
-record ProfileCheck(RedisKeyKind kind) implements AuditTaskConfig.KeyCheck<ResolvedProfile> {
+/** Compares each user or item, and its {@code mutation:} version key, with its winning mutation. */
+record ProfileCheck() implements AuditTaskConfig.KeyCheck<ResolvedProfile> {
     @Override
     public int weightOf(ResolvedProfile profile) {
         return profile.winner().line().length >> 10;
@@ -24,39 +26,39 @@ record ProfileCheck(RedisKeyKind kind) implements AuditTaskConfig.KeyCheck<Resol
     public void check(List<ResolvedProfile> batch, AuditTaskContext context) {
         List<RedisReader.StringValue> stored = context.reader.readStrings(batch.stream()
                 .map(ResolvedProfile::mutation)
-                .flatMap(winner -> Stream.of(
-                        RedisKeys.profile(winner.type(), winner.identity()),
-                        RedisKeys.profileVersion(winner.type(), winner.identity())))
+                .flatMap(winner -> Stream.of(keyOf(winner), RedisKeys.profileVersion(winner.type(), winner.identity())))
                 .toList());
         for (int i = 0; i < batch.size(); i++) {
             ResolvedProfile profile = batch.get(i);
-            faultIn(kind, profile, stored.get(2 * i), stored.get(2 * i + 1))
-                    .ifPresentOrElse(
-                            fault -> context.repairWriter()
-                                    .write(
-                                            RedisWrite.OfProfile.of(profile.winner(), profile.formerScenes())
-                                                    .withdrawing(profile.withdrawn()),
-                                            context.onRepairOutcome(fault, () -> {})),
-                            () -> context.findings.count(kind, KeyVerdict.MATCHING));
+            Optional<AuditFindings.Example> mismatch =
+                    compare(profile.winner(), stored.get(2 * i), stored.get(2 * i + 1));
+            if (mismatch.isEmpty()) {
+                context.findings.count(kindOf(profile.mutation()), KeyVerdict.MATCHING);
+            } else {
+                RedisWrite repair = RedisWrite.OfProfile.of(profile.winner(), profile.formerScenes())
+                        .withdrawing(profile.withdrawn());
+                context.writerFor(AuditTaskConfig.Action.REPAIR)
+                        .write(repair, outcome -> context.recordMismatch(mismatch.get(), outcome));
+            }
         }
     }
 
-    static Optional<AuditFindings.Example> faultIn(
-            RedisKeyKind kind,
-            ResolvedProfile profile,
-            RedisReader.StringValue entity,
-            RedisReader.StringValue version) {
-        Mutation winner = profile.mutation();
-        String key = RedisKeys.profile(winner.type(), winner.identity());
-        String expectedVersion = RedisKeys.versionText(winner.version());
-        boolean deleted = winner.version().deleted();
+    static String keyOf(Mutation profile) {
+        return RedisKeys.profile(profile.type(), profile.identity());
+    }
+
+    /** Returns empty if the stored profile and its version key both match the winner. */
+    static Optional<AuditFindings.Example> compare(
+            Message winner, RedisReader.StringValue profile, RedisReader.StringValue version) {
+        Mutation mutation = winner.mutation();
+        String expectedVersion = RedisKeys.versionText(mutation.version());
+        boolean deleted = mutation.version().deleted();
         String detail;
-        if (!deleted && !entity.exists()) {
-            return Optional.of(new AuditFindings.Example(kind, KeyVerdict.MISSING, key, ""));
-        } else if (deleted && entity.exists()) {
+        if (!deleted && !profile.exists()) {
+            return Optional.of(new AuditFindings.Example(kindOf(mutation), KeyVerdict.MISSING, keyOf(mutation), ""));
+        } else if (deleted && profile.exists()) {
             detail = "history has deleted it";
-        } else if (!deleted
-                && !isSameJson(entity.text(), Strings.asStored(profile.winner().entityJson()))) {
+        } else if (!deleted && !isSameJson(profile.text(), Strings.asStored(winner.entityJson()))) {
             detail = "its JSON is not that of its winning mutation";
         } else if (!version.text().equals(expectedVersion)) {
             detail = "its mutation: key is " + (version.exists() ? Strings.quote(version.text()) : "absent") + ", not "
@@ -64,10 +66,14 @@ record ProfileCheck(RedisKeyKind kind) implements AuditTaskConfig.KeyCheck<Resol
         } else {
             return Optional.empty();
         }
-        return Optional.of(new AuditFindings.Example(kind, KeyVerdict.DIFFERENT, key, detail));
+        return Optional.of(new AuditFindings.Example(kindOf(mutation), KeyVerdict.DIFFERENT, keyOf(mutation), detail));
     }
 
-    /** Another writer may escape other characters. */
+    private static RedisKeyKind kindOf(Mutation profile) {
+        return profile.type() == EntityType.ITEM ? RedisKeyKind.ITEMS : RedisKeyKind.USERS;
+    }
+
+    /** Falls back to comparing parsed trees, since another writer may escape characters differently. */
     private static boolean isSameJson(String stored, String expected) {
         try {
             return stored.equals(expected) || JsonTreeParser.parse(stored).equals(JsonTreeParser.parse(expected));

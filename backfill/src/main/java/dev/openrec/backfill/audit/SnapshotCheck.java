@@ -1,143 +1,147 @@
 package dev.openrec.backfill.audit;
 
+import dev.openrec.backfill.audit.AuditTaskConfig.Action;
 import dev.openrec.core.feature.AsOf;
-import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
+import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.SnapshotDifference;
 import dev.openrec.core.snapshot.StoredSnapshot;
 import dev.openrec.rebuild.recompute.EntityEvents;
+import dev.openrec.rebuild.recompute.EntityEvents.SnapshotSpec;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.WriteOutcome;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds each snapshot against its entity's events, as they stood at its own {@code asOfTime}. If history has a later
- * event that counts by now, the snapshot lacks it, and is held against that event's time instead. Tiles that have expired are
- * a fault, even where the fence protects the key.
+ * Compares each stored snapshot with one recomputed from its entity's events. A snapshot whose tiles have expired is faulty,
+ * even if the fence protects it.
  *
- * @param olderThanSeconds for a backfill, the age past which a right snapshot is written again too; otherwise null
- * @param collectsIds whether the findings are to list each entity's id
+ * @param maxAge for {@code backfill}, the age past which even a correct snapshot is written again; null for {@code verify}
  */
-record SnapshotCheck(@Nullable Long olderThanSeconds, boolean collectsIds)
-        implements AuditTaskConfig.KeyCheck<EntityEvents> {
+record SnapshotCheck(@Nullable Duration maxAge) implements AuditTaskConfig.KeyCheck<EntityEvents> {
     @Override
-    public int weightOf(EntityEvents activity) {
-        return activity.weightInMemory();
+    public int weightOf(EntityEvents events) {
+        return events.weightInMemory();
     }
 
     @Override
     public void check(List<EntityEvents> batch, AuditTaskContext context) {
-        List<RedisReader.StringValue> stored = context.reader.readStrings(batch.stream()
-                .map(activity -> RedisKeys.snapshot(activity.entity()))
-                .toList());
+        List<RedisReader.StringValue> stored = context.reader.readStrings(
+                batch.stream().map(SnapshotCheck::keyOf).toList());
         for (int i = 0; i < batch.size(); i++) {
-            if (collectsIds) {
+            if (context.config.does(Action.LIST_ENTITY_IDS)) {
                 context.findings.idsSeen.add(batch.get(i).entity().id());
             }
             check(batch.get(i), stored.get(i), context);
         }
     }
 
-    private void check(EntityEvents activity, RedisReader.StringValue value, AuditTaskContext context) {
-        Catalog catalog = context.config.catalog();
-        RevisionFence fence = context.config.fence();
-        StoredSnapshot stored = parse(value, fence).orElse(null);
-        EntityEvents.SnapshotSpec now = new EntityEvents.SnapshotSpec(context.now(), context.config.tiling());
-        Supplier<Snapshot> present = () -> activity.snapshot(catalog, now);
-        if (stored == null) {
-            repair(
-                    activity,
-                    value.exists() ? SnapshotStaleReason.DAMAGED : SnapshotStaleReason.MISSING,
-                    List.of(),
-                    present,
-                    context);
-            return;
-        }
-        Optional<SnapshotStaleReason> plainly = olderThanSeconds == null
-                ? Optional.empty()
-                : SnapshotStaleReason.of(stored, fence.clock(), olderThanSeconds, catalog);
-        if (plainly.isPresent()) {
-            repair(activity, plainly.get(), List.of(), present, context);
-            return;
-        }
-        if (stored.hasExpiredBy(fence.clock())) {
-            renew(activity.entity(), stored, present, context);
-            return;
-        }
-        EntityEvents.SnapshotSpec own = ownView(stored, activity, context.now());
-        List<Supplier<Snapshot>> right =
-                activity.snapshots(catalog, context.config.repairs() ? List.of(own, now) : List.of(own));
-        List<SnapshotDifference> differences =
-                stored.differencesFrom(right.get(0).get());
-        if (differences.isEmpty()) {
-            context.findings.count(RedisKeyKind.SNAPSHOTS, KeyVerdict.MATCHING);
-        } else {
-            repair(activity, SnapshotStaleReason.BEHIND_HISTORY, differences, right.get(right.size() - 1), context);
-        }
+    static String keyOf(EntityEvents events) {
+        return RedisKeys.snapshot(events.entity());
     }
 
-    /** Empty if the value is missing or damaged. */
+    /** Returns empty if the value is missing or damaged. */
     static Optional<StoredSnapshot> parse(RedisReader.StringValue value, RevisionFence fence) {
         return StoredSnapshot.parse(value.bytes()).filter(snapshot -> snapshot.asOfTime() <= fence.foreignUpTo());
     }
 
-    /** The view under which an activity must give the stored snapshot. */
-    static EntityEvents.SnapshotSpec ownView(StoredSnapshot stored, EntityEvents activity, AsOf now) {
-        return new EntityEvents.SnapshotSpec(
-                new AsOf.Fixed(Math.max(stored.asOfTime(), activity.newestEventTime(now))), stored.tiling());
+    /**
+     * Returns how to recompute a stored snapshot: with its own tiling, and as of its own time. If history has a later event
+     * that counts by now, that event's time is used instead, so that the comparison shows the event as missing.
+     */
+    static SnapshotSpec specOf(StoredSnapshot stored, EntityEvents events, AsOf now) {
+        return new SnapshotSpec(
+                new AsOf.Fixed(Math.max(stored.asOfTime(), events.newestEventTime(now))), stored.tiling());
     }
 
-    static AuditFindings.Example example(String key, SnapshotStaleReason why, List<SnapshotDifference> differences) {
+    static AuditFindings.Example mismatch(
+            String key, SnapshotStaleReason reason, List<SnapshotDifference> differences) {
         return new AuditFindings.Example(
                 RedisKeyKind.SNAPSHOTS,
-                why == SnapshotStaleReason.MISSING ? KeyVerdict.MISSING : KeyVerdict.DIFFERENT,
+                reason == SnapshotStaleReason.MISSING ? KeyVerdict.MISSING : KeyVerdict.DIFFERENT,
                 key,
-                why == SnapshotStaleReason.DAMAGED
+                reason == SnapshotStaleReason.DAMAGED
                         ? "it is not a snapshot's JSON, or its asOfTime is far ahead"
                         : MismatchDescriptions.of(differences));
     }
 
-    static AuditFindings.Example expired(String key, StoredSnapshot stored) {
-        return new AuditFindings.Example(
-                RedisKeyKind.SNAPSHOTS,
-                KeyVerdict.DIFFERENT,
-                key,
-                "its tiles expired at "
-                        + Instant.ofEpochSecond(Math.max(0, stored.exactUntil().orElseThrow())));
+    private void check(EntityEvents events, RedisReader.StringValue value, AuditTaskContext context) {
+        AuditTaskConfig config = context.config;
+        long clock = config.fence().clock();
+        SnapshotSpec now = new SnapshotSpec(new AsOf.Now(clock), config.tiling());
+        Supplier<Snapshot> fresh = () -> events.snapshot(config.catalog(), now);
+        StoredSnapshot stored = parse(value, config.fence()).orElse(null);
+        if (stored == null) {
+            repair(events, SnapshotStaleReason.ofUnreadable(value), List.of(), fresh, context);
+            return;
+        }
+        Optional<SnapshotStaleReason> stale = Optional.ofNullable(maxAge)
+                .flatMap(age -> SnapshotStaleReason.of(stored, clock, age.toSeconds(), config.catalog()));
+        if (stale.isPresent()) {
+            repair(events, stale.get(), List.of(), fresh, context);
+        } else if (stored.hasExpiredBy(clock)) {
+            write(events, fresh, context, outcome -> recordExpired(keyOf(events), stored, outcome, context));
+        } else {
+            // The events may be readable only once, so the snapshot for a repair is computed in the same pass.
+            SnapshotSpec asStored = specOf(stored, events, new AsOf.Now(clock));
+            List<Supplier<Snapshot>> expected = events.snapshots(
+                    config.catalog(), config.does(Action.REPAIR) ? List.of(asStored, now) : List.of(asStored));
+            List<SnapshotDifference> differences =
+                    stored.differencesFrom(expected.get(0).get());
+            if (differences.isEmpty()) {
+                context.findings.count(RedisKeyKind.SNAPSHOTS, KeyVerdict.MATCHING);
+            } else {
+                repair(
+                        events,
+                        SnapshotStaleReason.BEHIND_HISTORY,
+                        differences,
+                        expected.get(expected.size() - 1),
+                        context);
+            }
+        }
     }
 
-    private static void renew(
-            Entity entity, StoredSnapshot stored, Supplier<Snapshot> present, AuditTaskContext context) {
-        AuditFindings.Example example = expired(RedisKeys.snapshot(entity), stored);
-        context.repairSnapshot(entity, present, outcome -> {
-            if (outcome == WriteOutcome.SUPERSEDED) {
-                context.findings.add(example);
-                context.findings.leftToStream++;
-            } else {
-                context.onRepairOutcome(example, () -> {}).accept(outcome);
+    private static void recordExpired(
+            String key, StoredSnapshot stored, WriteOutcome outcome, AuditTaskContext context) {
+        Instant expiry = Instant.ofEpochSecond(Math.max(0, stored.exactUntil().orElseThrow()));
+        var mismatch = new AuditFindings.Example(
+                RedisKeyKind.SNAPSHOTS, KeyVerdict.DIFFERENT, key, "its tiles expired at " + expiry);
+        if (outcome == WriteOutcome.SUPERSEDED) {
+            context.findings.add(mismatch);
+            context.findings.add(AuditFindings.Counter.LEFT_TO_STREAM, 1);
+        } else {
+            context.recordMismatch(mismatch, outcome);
+        }
+    }
+
+    private static void repair(
+            EntityEvents events,
+            SnapshotStaleReason reason,
+            List<SnapshotDifference> differences,
+            Supplier<Snapshot> fresh,
+            AuditTaskContext context) {
+        String key = keyOf(events);
+        write(events, fresh, context, outcome -> {
+            if (context.recordMismatch(mismatch(key, reason, differences), outcome)) {
+                context.findings.stale.merge(reason, 1L, Long::sum);
+                differences.forEach(difference -> context.findings.add(key, difference));
             }
         });
     }
 
-    private static void repair(
-            EntityEvents activity,
-            SnapshotStaleReason why,
-            List<SnapshotDifference> differences,
-            Supplier<Snapshot> present,
-            AuditTaskContext context) {
-        String key = RedisKeys.snapshot(activity.entity());
-        AuditFindings.Example example = example(key, why, differences);
-        context.repairSnapshot(activity.entity(), present, context.onRepairOutcome(example, () -> {
-            context.findings.stale.merge(why, 1L, Long::sum);
-            differences.forEach(difference -> context.findings.add(key, difference));
-        }));
+    /** A task that does not repair only checks the fence, so it does not compute the snapshot. */
+    private static void write(
+            EntityEvents events, Supplier<Snapshot> fresh, AuditTaskContext context, Consumer<WriteOutcome> onOutcome) {
+        byte[] json = context.config.does(Action.REPAIR) ? fresh.get().json() : new byte[0];
+        context.writerFor(Action.REPAIR).write(new RedisWrite.OfSnapshot(events.entity(), json, false), onOutcome);
     }
 }

@@ -2,6 +2,7 @@ package dev.openrec.backfill.audit;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.openrec.backfill.audit.AuditTaskConfig.Action;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
@@ -16,9 +17,11 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the snapshots that need it again, and before them their users' event sets, where those differ from history. */
+/**
+ * Runs {@code backfill} on Redis: rewrites the snapshots that are stale, after repairing their users' event sets.
+ */
 public record SnapshotRefreshJob(AuditRequest request, Duration olderThan, Scope scope) {
-    /** The entities to look at: those of these kinds, and if {@code ids} is not null, with one of those ids. */
+    /** Selects the entities of these kinds and, unless {@code ids} is null, only those with one of the ids. */
     public record Scope(Set<EntityKind> kinds, @Nullable Set<String> ids) implements ServedKeyFilter {
         @Override
         public boolean accepts(String key, @Nullable Entity owner) {
@@ -26,17 +29,21 @@ public record SnapshotRefreshJob(AuditRequest request, Duration olderThan, Scope
         }
     }
 
-    /** {@code unknownIds} were asked for, but no event names them. {@code streamDied} is as in {@link VerifyJob.Report}. */
+    /**
+     * {@code unknownIds} are the requested ids that no event names. For {@code streamDied}, see {@link
+     * VerifyJob.Report}.
+     */
     public record Report(
             HistoryScanPlan reading, AuditFindings findings, boolean streamDied, List<String> unknownIds) {}
 
     public Report run(Clock clock, ProgressListener progress) {
-        RedisBatchPass redis = request.checkedPass(true, progress);
+        Set<Action> actions =
+                scope.ids() == null ? Set.of(Action.REPAIR) : Set.of(Action.REPAIR, Action.LIST_ENTITY_IDS);
+        RedisBatchPass redis = request.checkedPass(actions, progress);
         return BatchJobContext.run(SnapshotRefreshJob.class, request.source(), clock, progress, run -> {
             RecomputedServingData keys = request.expectedKeys(run);
             AuditFindings findings = run.runRedisPass(
-                    redis,
-                    fence -> refresh(keys, request.taskConfig(run.catalog(), keys, fence, true, false, null, false)));
+                    redis, fence -> refresh(keys, request.taskConfig(run.catalog(), keys, fence, actions, null)));
             return new Report(
                     run.reading(),
                     findings,
@@ -50,12 +57,10 @@ public record SnapshotRefreshJob(AuditRequest request, Duration olderThan, Scope
     private AuditFindings refresh(RecomputedServingData keys, AuditTaskConfig config) {
         AuditFindings all = new AuditFindings();
         if (scope.kinds().contains(EntityKind.USER)) {
-            all.addAll(keys.eachEventSet("Checking event sets", scope, config.eventSetTask(false)));
+            all.addAll(keys.eachEventSet(
+                    "Checking event sets", scope, AuditTaskConfig.onWholeSets(config.task(new EventSetCheck()))));
         }
-        all.addAll(keys.eachEntity(
-                "Refreshing snapshots",
-                scope,
-                config.task(new SnapshotCheck(olderThan.toSeconds(), scope.ids() != null))));
+        all.addAll(keys.eachEntity("Refreshing snapshots", scope, config.task(new SnapshotCheck(olderThan))));
         return all;
     }
 }

@@ -2,9 +2,10 @@ package dev.openrec.backfill.audit;
 
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.snapshot.StoredSnapshot;
+import dev.openrec.serving.redis.RedisReader;
 import java.util.Optional;
 
-/** Why a snapshot needs to be written again. The first that applies counts. */
+/** Why a snapshot must be written again. If several reasons apply, the first one is reported. */
 public enum SnapshotStaleReason {
     MISSING("missing"),
     DAMAGED("damaged"),
@@ -23,7 +24,11 @@ public enum SnapshotStaleReason {
         return label;
     }
 
-    /** What shows without history. */
+    static SnapshotStaleReason ofUnreadable(RedisReader.StringValue value) {
+        return value.exists() ? DAMAGED : MISSING;
+    }
+
+    /** Returns a reason that can be seen in the stored snapshot alone, without recomputing it from history. */
     static Optional<SnapshotStaleReason> of(StoredSnapshot stored, long now, long olderThanSeconds, Catalog catalog) {
         if (stored.asOfTime() < now - olderThanSeconds || stored.hasExpiredBy(now)) {
             return Optional.of(OLD);

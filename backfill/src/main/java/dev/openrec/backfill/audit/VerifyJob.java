@@ -1,10 +1,11 @@
 package dev.openrec.backfill.audit;
 
+import dev.openrec.backfill.audit.AuditTaskConfig.Action;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.UsageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.EntityType;
-import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.history.files.AtomicOutput;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.rebuild.BatchJobContext;
@@ -15,15 +16,19 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares every kind of served key with history, in the order that a restore writes them.
- * @param sampleFraction of the keys, up to 1
- * @param seed that of the sample; null for the one after the last run's
- * @param saveExtra the path or URI of the file for messages made from extra keys; null for none
- * @param checkpointInterval that of the stream, if one runs
+ * Runs {@code verify}: compares every kind of served key with history, in the order in which a restore writes
+ * them.
+ *
+ * @param sampleFraction the fraction of the keys to check, up to 1
+ * @param seed the sample's seed; null to continue where the last run's sample ended
+ * @param saveExtra the path or URI of a file for messages made from extra keys; null to save none
+ * @param checkpointInterval the stream's checkpoint interval, used if a stream is running
  */
 public record VerifyJob(
         AuditRequest request,
@@ -33,25 +38,26 @@ public record VerifyJob(
         boolean prune,
         @Nullable String saveExtra,
         Duration checkpointInterval) {
-    /** {@code streamDied} is whether keys are newer because a stream was killed, and has not started again. */
+    /** {@code streamDied} is true if keys are newer because a stream was killed and has not been restarted. */
     public record Report(HistoryScanPlan reading, KeySample sample, AuditFindings findings, boolean streamDied) {}
 
     public VerifyJob {
         if (saveExtra != null && (prune || request.dryRun())) {
-            throw new UsageException(
-                    "--save-extra cannot go with --prune or --dry-run. Save and import first; prune later.");
+            throw new UsageException(UserOption.SAVE_EXTRA + " cannot go with " + UserOption.PRUNE + " or "
+                    + UserOption.DRY_RUN + ". Save and import first; prune later.");
         }
         if (seed != null && (sampleFraction == 1 || seed < 0)) {
-            throw new UsageException("--seed takes a number from 0 up, and needs a --sample below 100%.");
+            throw new UsageException(
+                    UserOption.SEED + " takes a number from 0 up, and needs a " + UserOption.SAMPLE + " below 100%.");
         }
     }
 
-    /** Whether it would write, were it not a dry run. */
+    /** Whether the job writes to Redis, or would if this were not a dry run. */
     public boolean writes() {
         return repair || prune;
     }
 
-    /** Whether Redis still has a key that is different or missing. */
+    /** Whether a key is still different or missing after this run. */
     public boolean leavesFaults(Report report) {
         AuditFindings findings = report.findings();
         return findings.faults() > (repair && !request.dryRun() ? findings.repairable() : 0);
@@ -61,7 +67,14 @@ public record VerifyJob(
         if (saveExtra != null) {
             checkWritable(saveExtra);
         }
-        RedisBatchPass redis = request.checkedPass(writes(), progress);
+        Set<Action> actions = EnumSet.of(Action.REPORT_EXTRA_MEMBERS);
+        if (repair) {
+            actions.add(Action.REPAIR);
+        }
+        if (prune) {
+            actions.add(Action.PRUNE);
+        }
+        RedisBatchPass redis = request.checkedPass(actions, progress);
         return BatchJobContext.run(VerifyJob.class, request.source(), clock, progress, run -> {
             KeySampleSeeds seeds = KeySampleSeeds.in(request.source().data());
             KeySample sample = sampleFraction == 1
@@ -69,20 +82,23 @@ public record VerifyJob(
                     : new KeySample(sampleFraction, seed != null ? seed : seeds.nextFor(request.redis()));
             FileLocation extraFolder = saveExtra == null ? null : run.staging().resolve("extra");
             RecomputedServingData keys = request.expectedKeys(run);
-            LiveKeyRecheckPass busy = new LiveKeyRecheckPass(request, run, checkpointInterval, clock, progress);
+            LiveKeyRecheckPass liveKeys = new LiveKeyRecheckPass(request, run, checkpointInterval, clock, progress);
             AuditFindings findings = run.runRedisPass(redis, fence -> {
-                AuditTaskConfig config = request.taskConfig(
-                        run.catalog(), keys, fence, repair, prune, extraFolder, busy.isStreamRunning());
-                AuditFindings all = compare(keys, sample, config);
-                all.addAll(busy.recheck(all.toRecheck));
+                Set<Action> passActions = EnumSet.copyOf(actions);
+                if (liveKeys.isStreamRunning()) {
+                    passActions.add(Action.LIST_KEYS_TO_RECHECK);
+                }
+                AuditFindings all =
+                        compare(keys, sample, request.taskConfig(run.catalog(), keys, fence, passActions, extraFolder));
+                all.addAll(liveKeys.recheck(all.toRecheck));
                 return all;
             });
             if (!sample.isAll() && seed == null && !request.dryRun()) {
                 seeds.movePast(sample, request.redis(), run.workspace());
             }
             if (findings.keys() == 0 && !sample.isAll()) {
-                throw new OpenrecException(
-                        "Nothing was checked: the sample has no key. Raise --sample, or leave it out.");
+                throw new OpenrecException("Nothing was checked: the sample has no key. Raise " + UserOption.SAMPLE
+                        + ", or leave it out.");
             }
             if (saveExtra != null) {
                 save(findings.extraFiles, saveExtra);
@@ -93,16 +109,14 @@ public record VerifyJob(
 
     private static AuditFindings compare(RecomputedServingData keys, KeySample sample, AuditTaskConfig config) {
         AuditFindings all = new AuditFindings();
-        all.addAll(keys.eachProfile(
-                "Checking items", EntityType.ITEM, sample, config.task(new ProfileCheck(RedisKeyKind.ITEMS))));
+        all.addAll(keys.eachProfile("Checking items", EntityType.ITEM, sample, config.task(new ProfileCheck())));
         all.addAll(keys.eachScene("Checking new: sets", sample, config.task(new NewItemsSetCheck())));
-        all.addAll(keys.eachProfile(
-                "Checking users", EntityType.USER, sample, config.task(new ProfileCheck(RedisKeyKind.USERS))));
-        all.addAll(keys.eachEventSet("Checking event sets", sample, config.eventSetTask(true)));
-
+        all.addAll(keys.eachProfile("Checking users", EntityType.USER, sample, config.task(new ProfileCheck())));
+        all.addAll(keys.eachEventSet(
+                "Checking event sets", sample, AuditTaskConfig.onWholeSets(config.task(new EventSetCheck()))));
         all.addAll(
                 keys.eachOrphanKey("Looking for extra keys", config.redis(), sample, config.task(new ExtraKeyCheck())));
-        all.addAll(keys.eachEntity("Checking snapshots", sample, config.task(new SnapshotCheck(null, false))));
+        all.addAll(keys.eachEntity("Checking snapshots", sample, config.task(new SnapshotCheck(null))));
         return all;
     }
 

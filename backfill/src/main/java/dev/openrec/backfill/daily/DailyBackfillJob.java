@@ -18,11 +18,12 @@ import java.util.NavigableMap;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
- * Writes the daily partitions that are missing or wrong. History is resolved and brought together by entity once; each
- * step then sweeps the entities for its days, and publishes those before the next begins.
+ * Writes the daily feature partitions that are missing or out of date. History is resolved and grouped by entity
+ * once. Each step then computes the features of some days, and commits those partitions before the next step
+ * begins.
  */
 public record DailyBackfillJob(DailyBackfillRequest request, Clock clock, ProgressListener progress) {
-    /** {@code rows} are those written, by kind of entity. */
+    /** {@code rows} counts the rows written for each kind of entity. */
     public record Report(DailyBackfillPlan plan, HistoryScanPlan reading, Map<String, Long> rows) {}
 
     public Report run() {
@@ -33,6 +34,7 @@ public record DailyBackfillJob(DailyBackfillRequest request, Clock clock, Progre
     }
 
     private Report backfill(BatchJobContext run, DayRange days) throws IOException {
+        // Fails early if a feature's name clashes with a column of the table.
         request.kinds().forEach(kind -> new DailyFeatureTable(request.source().data(), kind).columns(run.catalog()));
         NavigableMap<LocalDate, DailyPartitionManifest.EventChecksum> byDay =
                 run.cluster().runStep("Counting each day's events", run.liveEvents()::sumsByDay);

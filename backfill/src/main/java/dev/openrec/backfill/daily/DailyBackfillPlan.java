@@ -4,7 +4,7 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.time.DayRange;
 import dev.openrec.history.daily.DailyFeatureTable;
-import dev.openrec.history.daily.DailyPartitionManifest;
+import dev.openrec.history.daily.DailyPartitionManifest.EventChecksum;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -13,32 +13,27 @@ import java.util.NavigableMap;
 import java.util.Optional;
 
 /**
- * The partitions that have to be written. A day's features depend on nothing but the catalog and the live events up to its
- * end, so a partition is judged by those, and not by which files have come or gone.
+ * The daily partitions that must be written. A day's features depend only on the catalog and on the live events up
+ * to the day's end, so a partition is compared with those. Which history files hold the events does not matter.
  *
- * @param steps in order of day
+ * @param steps the partitions that each step writes, in order of day
+ * @param upToDate the number of partitions that need no writing
  */
 public record DailyBackfillPlan(DayRange days, List<List<DuePartition>> steps, long upToDate) {
-    /** One partition. {@code events} are all that count in it. */
+    /** A partition that must be written. {@code events} covers all live events up to the end of its day. */
     public record DuePartition(
-            DailyFeatureTable table,
-            LocalDate day,
-            DailyFeatureTable.RewriteReason fault,
-            DailyPartitionManifest.EventChecksum events) {}
+            DailyFeatureTable table, LocalDate day, DailyFeatureTable.RewriteReason fault, EventChecksum events) {}
 
     static DailyBackfillPlan of(
-            DailyBackfillRequest request,
-            DayRange days,
-            Catalog catalog,
-            NavigableMap<LocalDate, DailyPartitionManifest.EventChecksum> byDay)
+            DailyBackfillRequest request, DayRange days, Catalog catalog, NavigableMap<LocalDate, EventChecksum> byDay)
             throws IOException {
-        DailyPartitionManifest.EventChecksum events = byDay.headMap(days.first()).values().stream()
-                .reduce(DailyPartitionManifest.EventChecksum.NONE, DailyPartitionManifest.EventChecksum::plus);
+        EventChecksum events =
+                byDay.headMap(days.first()).values().stream().reduce(EventChecksum.NONE, EventChecksum::plus);
         List<List<DuePartition>> steps = new ArrayList<>();
         long daysDue = 0;
         long upToDate = 0;
         for (LocalDate day : days.toList()) {
-            events = events.plus(byDay.getOrDefault(day, DailyPartitionManifest.EventChecksum.NONE));
+            events = events.plus(byDay.getOrDefault(day, EventChecksum.NONE));
             List<DuePartition> due = new ArrayList<>();
             for (EntityKind kind : request.kinds()) {
                 DailyFeatureTable table = new DailyFeatureTable(request.source().data(), kind);

@@ -38,21 +38,24 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.spark.api.java.JavaRDD;
 
-/** Computes some partitions in one sweep over each entity, and publishes them. */
+/** Computes several daily partitions in one sweep over each entity's events, and commits them. */
 record DailyBackfillStep(BatchJobContext run, List<DailyBackfillPlan.DuePartition> due) {
-    /** A table has fewer entities than events, so this bounds a file's rows. */
+    /**
+     * A partition gets one file for this many events. Entities are fewer than events, so this also bounds a file's
+     * rows.
+     */
     private static final long EVENTS_PER_FILE = 10_000_000;
 
-    /** One partition, as tasks know it. {@code index} is its place among those due. */
+    /** What a Spark task needs to know about a partition. {@code index} is its position in {@code due}. */
     private record PartitionSpec(int index, DailyFeatureTable table, LocalDate day, int files)
             implements Serializable {}
 
     private record WrittenFile(int partition, int number, FileLocation file, long rows) implements Serializable {}
 
-    /** Each entity's events, oldest first. Spark keeps the shuffle for every step that reads it. */
+    /** Groups the events by entity, oldest first. Spark keeps the shuffle's output, so every step can reuse it. */
     static JavaRDD<KeyedShuffle.Group> eventsByEntity(BatchJobContext run, List<DailyBackfillPlan.DuePartition> all) {
-        Set<EntityKind> kinds =
-                EnumSet.copyOf(all.stream().map(one -> one.table().kind()).toList());
+        Set<EntityKind> kinds = EnumSet.copyOf(
+                all.stream().map(partition -> partition.table().kind()).toList());
         long end = EpochTime.lastSecondOf(all.get(all.size() - 1).day());
         return KeyedShuffle.groupAndSort(run.cluster(), run.liveEvents().upTo(end), (event, records) -> {
             byte[] record = MutationCodec.write(new ByteWriter(96), event).toBytes();
@@ -64,47 +67,44 @@ record DailyBackfillStep(BatchJobContext run, List<DailyBackfillPlan.DuePartitio
         });
     }
 
-    /** Returns how many rows each kind of entity got. */
+    /** Returns the number of rows written for each kind of entity. */
     Map<EntityKind, Long> run(String name, JavaRDD<KeyedShuffle.Group> entities) throws IOException {
         Catalog catalog = run.catalog();
         FileLocation scratch = run.staging().resolve("daily");
-        List<PartitionSpec> wanted = new ArrayList<>();
-        due.forEach(one -> wanted.add(new PartitionSpec(
-                wanted.size(), one.table(), one.day(), (int) (1 + one.events().count() / EVENTS_PER_FILE))));
-        Map<EntityKind, List<PartitionSpec>> byKind =
-                wanted.stream().collect(Collectors.groupingBy(one -> one.table().kind()));
+        List<PartitionSpec> specs = new ArrayList<>();
+        due.forEach(partition -> specs.add(new PartitionSpec(specs.size(), partition.table(), partition.day(), (int)
+                (1 + partition.events().count() / EVENTS_PER_FILE))));
+        Map<EntityKind, List<PartitionSpec>> byKind = specs.stream()
+                .collect(Collectors.groupingBy(partition -> partition.table().kind()));
         JavaRDD<KeyedShuffle.Group> files = KeyedShuffle.groupAndSort(
                 run.cluster(), entities, (entity, rows) -> sweep(entity, catalog, byKind, rows));
-        Map<Integer, List<WrittenFile>> written = run
-                .cluster()
-                .runStep(
-                        name,
-                        () -> files.map(rows -> write(rows, wanted, catalog, scratch))
-                                .collect())
-                .stream()
+        JavaRDD<WrittenFile> writing = files.map(rows -> write(rows, specs, catalog, scratch));
+        Map<Integer, List<WrittenFile>> written = run.cluster().runStep(name, writing::collect).stream()
                 .collect(Collectors.groupingBy(WrittenFile::partition));
 
         Map<EntityKind, Long> rows = new EnumMap<>(EntityKind.class);
-        for (PartitionSpec one : wanted) {
-            // Without a file, readers would not know the columns.
-            List<WrittenFile> parts = written.containsKey(one.index())
-                    ? requireNonNull(written.get(one.index()))
-                    : List.of(write(one, 0, Collections.emptyIterator(), catalog, scratch));
+        for (PartitionSpec partition : specs) {
+            // A partition without rows still gets one file, so that readers can learn its columns.
+            List<WrittenFile> parts = written.containsKey(partition.index())
+                    ? requireNonNull(written.get(partition.index()))
+                    : List.of(write(partition, 0, Collections.emptyIterator(), catalog, scratch));
             rows.merge(
-                    one.table().kind(), publish(due.get(one.index()), parts, scratch.resolve("partition")), Long::sum);
+                    partition.table().kind(),
+                    commit(due.get(partition.index()), parts, scratch.resolve("partition")),
+                    Long::sum);
         }
         scratch.deleteRecursively();
         return rows;
     }
 
-    private long publish(DailyBackfillPlan.DuePartition one, List<WrittenFile> parts, FileLocation staged)
+    private long commit(DailyBackfillPlan.DuePartition partition, List<WrittenFile> parts, FileLocation staged)
             throws IOException {
         for (WrittenFile part : parts) {
             part.file().moveTo(staged.resolve(PartFileNames.parquet(part.number())));
         }
         long rows = parts.stream().mapToLong(WrittenFile::rows).sum();
         run.workspace().checkLeaseHeld();
-        one.table().commit(staged, one.day(), run.catalog(), one.events(), rows);
+        partition.table().commit(staged, partition.day(), run.catalog(), partition.events(), rows);
         return rows;
     }
 
@@ -117,15 +117,15 @@ record DailyBackfillStep(BatchJobContext run, List<DailyBackfillPlan.DuePartitio
         PeekingIterator<Event> events =
                 PeekingIterator.mapping(group.records(), record -> MutationCodec.readEvent(new ByteReader(record)));
         PointInTimeFeatureSweep sweep = new PointInTimeFeatureSweep(catalog, entity);
-        for (PartitionSpec one : byKind.getOrDefault(entity.kind(), List.of())) {
-            long end = EpochTime.lastSecondOf(one.day());
+        for (PartitionSpec partition : byKind.getOrDefault(entity.kind(), List.of())) {
+            long end = EpochTime.lastSecondOf(partition.day());
             sweep.moveTo(end);
             for (Event event; (event = events.nextIf(next -> next.time() <= end)) != null; ) {
-                sweep.change(event, 1);
+                sweep.add(event);
             }
             if (sweep.hasEvents()) {
                 rows.add(
-                        one.index() + "/" + Math.floorMod(entity.id().hashCode(), one.files()),
+                        partition.index() + "/" + Math.floorMod(entity.id().hashCode(), partition.files()),
                         0,
                         FeatureValueCodec.write(new ByteWriter(256).text(entity.id()), sweep.values())
                                 .toBytes());
@@ -134,27 +134,27 @@ record DailyBackfillStep(BatchJobContext run, List<DailyBackfillPlan.DuePartitio
     }
 
     private static WrittenFile write(
-            KeyedShuffle.Group rows, List<PartitionSpec> wanted, Catalog catalog, FileLocation scratch)
+            KeyedShuffle.Group rows, List<PartitionSpec> specs, Catalog catalog, FileLocation scratch)
             throws IOException {
         String[] key = rows.key().split("/", 2);
-        return write(wanted.get(Integer.parseInt(key[0])), Integer.parseInt(key[1]), rows.records(), catalog, scratch);
+        return write(specs.get(Integer.parseInt(key[0])), Integer.parseInt(key[1]), rows.records(), catalog, scratch);
     }
 
-    /** Under a name of its own, since Spark may run a task twice. */
+    /** Writes to a file with a unique name, since Spark may run a task twice. */
     private static WrittenFile write(
-            PartitionSpec one, int number, Iterator<byte[]> rows, Catalog catalog, FileLocation scratch)
+            PartitionSpec partition, int number, Iterator<byte[]> rows, Catalog catalog, FileLocation scratch)
             throws IOException {
         FileLocation file = scratch.resolve(UUID.randomUUID().toString());
         long count = 0;
         try (OutputStream out = file.create()) {
-            TableWriter table =
-                    new ParquetTableWriter(PassThroughColumns.NONE, one.table().columns(catalog), out);
+            TableWriter table = new ParquetTableWriter(
+                    PassThroughColumns.NONE, partition.table().columns(catalog), out);
             for (; rows.hasNext(); count++) {
                 ByteReader row = new ByteReader(rows.next());
-                table.add(DailyFeatureTable.row(row.text(), one.day(), catalog, FeatureValueCodec.read(row)));
+                table.add(DailyFeatureTable.row(row.text(), partition.day(), catalog, FeatureValueCodec.read(row)));
             }
             table.finish();
         }
-        return new WrittenFile(one.index(), number, file, count);
+        return new WrittenFile(partition.index(), number, file, count);
     }
 }

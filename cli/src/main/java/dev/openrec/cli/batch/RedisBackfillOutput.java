@@ -6,6 +6,7 @@ import static dev.openrec.cli.output.TextFormats.number;
 import static dev.openrec.cli.output.TextFormats.unknownIds;
 
 import dev.openrec.backfill.audit.AuditFindings;
+import dev.openrec.backfill.audit.AuditFindings.Counter;
 import dev.openrec.backfill.audit.AuditRequest;
 import dev.openrec.backfill.audit.KeyVerdict;
 import dev.openrec.backfill.audit.SnapshotRefreshJob;
@@ -59,8 +60,8 @@ record RedisBackfillOutput(AuditRequest request, SnapshotRefreshJob.Report repor
         if (found.of(KeyVerdict.NEWER) > 0) {
             text.row("Kept", snapshotsAndSets(KeyVerdict.NEWER) + ", as newer than history");
         }
-        if (found.wrongType() > 0) {
-            text.note(BatchPhrases.replacedWrongType(found.wrongType(), request.dryRun()));
+        if (found.of(Counter.WRONG_TYPE) > 0) {
+            text.note(BatchPhrases.replacedWrongType(found.of(Counter.WRONG_TYPE), request.dryRun()));
         }
         if (report.streamDied()) {
             text.note(BatchPhrases.STREAM_DIED);
@@ -89,7 +90,7 @@ record RedisBackfillOutput(AuditRequest request, SnapshotRefreshJob.Report repor
                 report.streamDied(),
                 found.repairable(RedisKeyKind.EVENT_SETS),
                 found.leftToDataProcessor(),
-                found.wrongType(),
+                found.of(Counter.WRONG_TYPE),
                 report.unknownIds().size());
     }
 

@@ -6,6 +6,7 @@ import static dev.openrec.cli.output.TextFormats.number;
 import com.fasterxml.jackson.annotation.JsonAnyGetter;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.openrec.backfill.audit.AuditFindings;
+import dev.openrec.backfill.audit.AuditFindings.Counter;
 import dev.openrec.backfill.audit.KeyVerdict;
 import dev.openrec.backfill.audit.VerifyJob;
 import dev.openrec.cli.output.CommandOutput;
@@ -107,15 +108,15 @@ record VerifyOutput(VerifyJob job, VerifyJob.Report report) implements CommandOu
                 VerdictCounts.of(verdict -> found.of(verdict)),
                 byKind,
                 report.streamDied(),
-                found.extraMembers(),
+                found.of(Counter.EXTRA_MEMBERS),
                 job.repair() ? found.repairable() : 0,
                 found.leftToDataProcessor(),
-                found.leftToStream(),
-                found.wrongType(),
-                job.prune() ? found.prunableKeys() : 0,
-                job.prune() ? found.prunableMembers() : 0,
-                found.saved(),
-                found.unsaved(),
+                found.of(Counter.LEFT_TO_STREAM),
+                found.of(Counter.WRONG_TYPE),
+                job.prune() ? found.of(Counter.PRUNABLE_KEYS) : 0,
+                job.prune() ? found.of(Counter.PRUNABLE_MEMBERS) : 0,
+                found.of(Counter.SAVED),
+                found.of(Counter.UNSAVED),
                 worstFeatures(),
                 found.examples().stream()
                         .map(example -> new ExampleJson(example.detail(), example.key(), example.verdict()))
@@ -165,11 +166,11 @@ record VerifyOutput(VerifyJob job, VerifyJob.Report report) implements CommandOu
                     : " --seed " + report.sample().seed();
             advice.add("Add --repair" + seed + " to mend " + count(found.repairable(), "key") + ".");
         }
-        if (job.repair() && found.wrongType() > 0) {
-            advice.add(BatchPhrases.replacedWrongType(found.wrongType(), dryRun));
+        if (job.repair() && found.of(Counter.WRONG_TYPE) > 0) {
+            advice.add(BatchPhrases.replacedWrongType(found.of(Counter.WRONG_TYPE), dryRun));
         }
-        if (found.leftToStream() > 0) {
-            advice.add("Not to be repaired now: " + count(found.leftToStream(), "key")
+        if (found.of(Counter.LEFT_TO_STREAM) > 0) {
+            advice.add("Not to be repaired now: " + count(found.of(Counter.LEFT_TO_STREAM), "key")
                     + " that the stream has written since its last checkpoint. Let it take one, stop it, and run 'openrec verify --repair'."
                     + " If a key is wrong again once the stream runs, its state is wrong: start it without state.");
         }
@@ -177,18 +178,18 @@ record VerifyOutput(VerifyJob job, VerifyJob.Report report) implements CommandOu
             advice.add("Not to be repaired now: " + BatchPhrases.leftToOtherJob(found.leftToDataProcessor()));
         }
         if (job.prune()) {
-            advice.add((dryRun ? "Would prune " : "Pruned ") + count(found.prunableKeys(), "key") + " and "
-                    + count(found.prunableMembers(), "set member") + ".");
-        } else if (found.of(KeyVerdict.EXTRA) + found.extraMembers() > 0) {
+            advice.add((dryRun ? "Would prune " : "Pruned ") + count(found.of(Counter.PRUNABLE_KEYS), "key") + " and "
+                    + count(found.of(Counter.PRUNABLE_MEMBERS), "set member") + ".");
+        } else if (found.of(KeyVerdict.EXTRA) + found.of(Counter.EXTRA_MEMBERS) > 0) {
             advice.add("History does not name " + count(found.of(KeyVerdict.EXTRA), "key") + " and "
-                    + count(found.extraMembers(), "member")
+                    + count(found.of(Counter.EXTRA_MEMBERS), "member")
                     + " of other sets. That is no fault; --prune deletes them.");
         }
         if (job.saveExtra() != null) {
-            advice.add("Saved " + count(found.saved(), "message") + " in " + job.saveExtra()
-                    + (found.unsaved() == 0
+            advice.add("Saved " + count(found.of(Counter.SAVED), "message") + " in " + job.saveExtra()
+                    + (found.of(Counter.UNSAVED) == 0
                             ? "."
-                            : "; " + number(found.unsaved()) + " more are dislikes, or not valid."));
+                            : "; " + number(found.of(Counter.UNSAVED)) + " more are dislikes, or not valid."));
         }
         if (found.of(KeyVerdict.NEWER) > 0) {
             advice.add(

@@ -52,6 +52,6 @@ final class RateLimitedCommandSender implements RedisCommandQueue.Sender {
         }
         return RedisErrors.isCausedByFailover(refusal)
                 ? new OutageException(description)
-                : new OpenrecException(description + ". Mend that and run the command again.", refusal);
+                : new OpenrecException(description + ". Fix that and run the command again.", refusal);
     }
 }

@@ -62,6 +62,10 @@ public final class RedisReader implements AutoCloseable {
                 .toList();
     }
 
+    public SortedSetValue readSortedSet(String key) {
+        return readSortedSets(List.of(key)).get(0);
+    }
+
     public List<SortedSetValue> readSortedSets(List<String> keys) {
         List<Object> replies = replies(keys, (pipeline, key) -> pipeline.zrangeWithScores(key, 0, MEMBERS_AT_ONCE));
         List<SortedSetValue> sets = new ArrayList<>();

@@ -95,7 +95,9 @@ public final class RedisWriter implements AutoCloseable {
         }
         commands.addAll(additionsBySet.values());
         commands.addAll(removalsBySet.values());
-        commands.addAll(KeyGroupCommands.of(keyGroups, queue.connection()));
+        if (!keyGroups.isEmpty()) {
+            commands.addAll(KeyGroupCommands.of(keyGroups, queue.connection()));
+        }
         commands.add(setMarker);
         return queue.sendAll(commands);
     }

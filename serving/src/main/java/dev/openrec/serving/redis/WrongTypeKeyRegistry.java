@@ -60,13 +60,15 @@ public final class WrongTypeKeyRegistry {
 
     /** Returns the keys that exist and are not sorted sets. */
     static Set<String> findWrongType(Collection<String> keys, RedisConnection connection) {
-        Iterator<Object> types = connection
-                .call(pipelined(pipeline -> keys.forEach(pipeline::type)))
-                .iterator();
         Set<String> wrong = new HashSet<>();
-        for (String key : keys) {
-            if (!Set.<Object>of("zset", "none").contains(types.next())) {
-                wrong.add(key);
+        if (!keys.isEmpty()) {
+            Iterator<Object> types = connection
+                    .call(pipelined(pipeline -> keys.forEach(pipeline::type)))
+                    .iterator();
+            for (String key : keys) {
+                if (!Set.<Object>of("zset", "none").contains(types.next())) {
+                    wrong.add(key);
+                }
             }
         }
         return wrong;
