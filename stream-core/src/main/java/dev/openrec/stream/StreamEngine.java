@@ -6,17 +6,17 @@ import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 import java.io.IOException;
 
-/** What does a stream's work, in this process. */
+/** Runs the stream in this process. Each engine supplies its own state and I/O. */
 public interface StreamEngine {
     /**
-     * Returns once it is told to stop or has caught up, as the request says, and tells whether all that was read has been
-     * published. The archive has yet to take the lease.
+     * Runs until it is stopped or, if the request says so, has caught up. Returns whether everything that was read has
+     * been published. The engine must take the lease of {@code folder} itself.
      */
     boolean run(
             StreamRequest request,
             StreamContext context,
             LocalStateFolder state,
-            LeasedDataFolder archive,
+            LeasedDataFolder folder,
             StopSignal stop)
             throws IOException;
 }

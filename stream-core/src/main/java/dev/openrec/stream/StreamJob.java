@@ -20,6 +20,7 @@ import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.recovery.SnapshotOverwriteCheck;
 import dev.openrec.stream.runtime.LocalStateFolder;
 import dev.openrec.stream.runtime.StreamContext;
+import dev.openrec.stream.runtime.StreamOptions;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -34,7 +35,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The stream on the real stores. */
+/** Runs an engine against the real stores, with its state folder and metrics server, or makes a dry run. */
 public final class StreamJob {
     private final StreamRequest request;
     private final StreamContext context;
@@ -42,9 +43,9 @@ public final class StreamJob {
     private final CountDownLatch stop = new CountDownLatch(1);
 
     /**
-     * What a run would find.
+     * What a run would find at its start.
      *
-     * @param lag records beyond those that history has
+     * @param lag the number of Kafka records that history does not have yet
      */
     public record DryRunResult(int partitions, long lag, int historyFiles, List<String> tablesToCreate) {
         public DryRunResult plusTables(List<String> more) {
@@ -65,7 +66,7 @@ public final class StreamJob {
         return context.metrics();
     }
 
-    /** From any thread: asks the stream to checkpoint and return. */
+    /** Asks the stream to take a checkpoint and return. May be called from any thread. */
     public void stop() {
         stop.countDown();
     }
@@ -74,25 +75,25 @@ public final class StreamJob {
         return stop.getCount() == 0;
     }
 
-    /** Reaches every store, makes the checks that need no state, and changes nothing. */
+    /** Connects to every store and makes the start-up checks that need no state. Changes nothing. */
     public DryRunResult dryRun() {
-        try (LeasedDataFolder archive = new LeasedDataFolder(request.data(), "", none -> {}, context.progress());
+        try (LeasedDataFolder folder = new LeasedDataFolder(request.data(), "", none -> {}, context.progress());
                 TopicClient topics = new KafkaTopicClient(request.kafka());
                 ServingStore serving = request.connectRedis(false);
                 HBaseEntityRowStore rows = request.connectHBase()) {
-            archive.catalog();
-            List<HistoryFile> files = archive.listHistory(
-                            request.options().acceptLoss() ? HistoryLossPolicy.ACCEPT : HistoryLossPolicy.FAIL,
-                            file -> true)
-                    .files();
-            SnapshotOverwriteCheck.check(request.options(), serving, archive, files);
+            StreamOptions options = request.options();
+            // Fails if the catalog is invalid.
+            folder.catalog();
+            HistoryLossPolicy onLoss = options.acceptLoss() ? HistoryLossPolicy.ACCEPT : HistoryLossPolicy.FAIL;
+            List<HistoryFile> files = folder.listHistory(onLoss, file -> true).files();
+            SnapshotOverwriteCheck.check(options, serving, folder, files);
             if (!request.adopt()) {
                 request.ownership().checkNoOtherOwner();
             }
-            List<PartitionOffset> kept =
-                    archive.checkpoint().orElse(StreamCheckpoint.NONE).positions();
-            OffsetTrackingConsumer consumer = new OffsetTrackingConsumer(
-                    topics, kept, kept, request.options().acceptLoss(), context.progress());
+            List<PartitionOffset> inHistory =
+                    folder.checkpoint().orElse(StreamCheckpoint.NONE).positions();
+            OffsetTrackingConsumer consumer =
+                    new OffsetTrackingConsumer(topics, inHistory, inHistory, options.acceptLoss(), context.progress());
             return new DryRunResult(
                     topics.ranges().size(),
                     consumer.lag(),
@@ -101,20 +102,20 @@ public final class StreamJob {
         }
     }
 
-    /** As {@link #dryRun}, for a job that waits out an outage by itself. */
+    /** Makes a {@link #dryRun} before a job is submitted. An outage is only logged, since the job will wait it out. */
     public void checkIgnoringOutages() {
         try {
             dryRun();
-        } catch (OutageException away) {
-            context.progress().note(away.getMessage() + ". The job will wait for it.");
+        } catch (OutageException outage) {
+            context.progress().warn(outage.getMessage() + ". The job will wait for it.");
         }
     }
 
     /**
-     * Returns whether all that was read has been published, too.
+     * Runs the stream, and returns whether everything that was read has been published.
      *
-     * @param metrics where to serve them; null for nowhere
-     * @param onAppend is told of new history files, and must return at once
+     * @param metrics the address at which to serve metrics; null to serve none
+     * @param onAppend receives the history files that each checkpoint writes, and must not block
      */
     public boolean run(
             StreamEngine engine,
@@ -125,15 +126,15 @@ public final class StreamJob {
         try (LocalStateFolder state =
                         LocalStateFolder.open(stateFolder).orElseThrow(() -> stateFolderInUse(stateFolder));
                 MetricsServer server = metrics == null ? null : serveMetrics(metrics);
-                LeasedDataFolder archive =
+                LeasedDataFolder folder =
                         new LeasedDataFolder(request.data(), state.holderId(), onAppend, context.progress())) {
-            return engine.run(request, context, state, archive, this::awaitStop);
+            return engine.run(request, context, state, folder, this::awaitStop);
         }
     }
 
-    private boolean awaitStop(Duration time) {
+    private boolean awaitStop(Duration timeout) {
         try {
-            return stop.await(time.toMillis(), TimeUnit.MILLISECONDS);
+            return stop.await(timeout.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return true;
@@ -154,11 +155,14 @@ public final class StreamJob {
                 .orElseGet(() -> new OpenrecException("Another stream is using the state folder " + stateFolder + "."));
     }
 
-    /** A second copy meets the first one's state folder and port before it meets its lease. */
-    private Optional<OpenrecException> otherStreamError(Predicate<JobLease.Claim> test) {
+    /**
+     * Names the stream that holds the lease, if any. A second stream fails on the first one's state folder or port
+     * before it tries the lease, and this error explains the failure better.
+     */
+    private Optional<OpenrecException> otherStreamError(Predicate<JobLease.Claim> filter) {
         try {
             return JobWorkspace.streamLeaseIn(request.data())
-                    .filter(test)
+                    .filter(filter)
                     .map(claim -> LeasedDataFolder.leaseHeldBy(request.data(), claim.process()));
         } catch (IOException unknown) {
             return Optional.empty();

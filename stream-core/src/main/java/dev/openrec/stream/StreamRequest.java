@@ -13,10 +13,10 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What to stream, and where to.
+ * The stores and options of a stream.
  *
- * @param hbase null to leave HBase alone
- * @param adopt whether to write to a Redis that another folder feeds
+ * @param hbase null if the stream does not write to HBase
+ * @param adopt whether to take over a Redis that another data folder has been feeding
  */
 public record StreamRequest(
         KafkaAddress kafka,
@@ -26,15 +26,18 @@ public record StreamRequest(
         boolean adopt,
         StreamOptions options)
         implements Serializable {
-    /** Short, since a pause costs little and is told to the user. */
+    /** The timeout is short, since an outage only pauses the stream and the user should learn of it soon. */
     public static final Duration HBASE_TIMEOUT = Duration.ofSeconds(15);
 
-    /** A new connection, which adopts Redis only if it {@code mayAdopt} as well. */
-    public RedisServingStore connectRedis(boolean mayAdopt) {
-        return new RedisServingStore(redis, ownership(), adopt && mayAdopt);
+    /**
+     * Opens a connection. It adopts Redis only at the first start: if another data folder adopts Redis later, a restart
+     * after an outage must not take Redis back.
+     */
+    public RedisServingStore connectRedis(boolean firstStart) {
+        return new RedisServingStore(redis, ownership(), adopt && firstStart);
     }
 
-    /** A new connection; null without HBase. */
+    /** Opens a connection, or returns null if the stream does not write to HBase. */
     public @Nullable HBaseEntityRowStore connectHBase() {
         return hbase == null ? null : new HBaseEntityRowStore(hbase, HBASE_TIMEOUT);
     }

@@ -3,6 +3,7 @@ package dev.openrec.stream;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.UserOption;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobLease;
 import dev.openrec.history.folder.JobWorkspace;
@@ -25,11 +26,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the stream of a data folder is doing, as far as the folder tells.
+ * The status of a data folder's stream, as read from the folder.
  *
- * @param process the one that holds the lease and has renewed it lately, if any does
- * @param lag at the checkpoint, unless it is {@link #withLagIn} Kafka
- * @param openTransactions describes those that hold records back now; empty unless it is {@link #withLagIn} Kafka
+ * @param process the process that holds the lease and has renewed it recently, if any
+ * @param lag the lag at the last checkpoint, or the current lag after {@link #withLagIn}
+ * @param openTransactions the transactions that are holding records back; only {@link #withLagIn} finds them
  */
 public record StreamStatus(
         Instant now,
@@ -42,7 +43,10 @@ public record StreamStatus(
     private static final long MIN_REJECTED_TO_REPORT = 100;
     private static final long MAX_REJECTED_PERCENT = 1;
 
-    /** Without {@code maxLag} the lag is not checked. Without {@code maxRejected}, the share of rejected records in the last hour is. */
+    /**
+     * If {@code maxLag} is null, the lag is not checked. If {@code maxRejected} is null, the percentage of rejected
+     * records in the last hour is checked instead.
+     */
     public record Limits(
             Duration maxAge,
             @Nullable Long maxLag,
@@ -51,7 +55,8 @@ public record StreamStatus(
     public static StreamStatus read(DataFolder data, Instant now) {
         try {
             if (!data.root().exists() || !data.root().isFolder()) {
-                throw new OpenrecException("There is no data folder at " + data.root() + ". Name another with --data.");
+                throw new OpenrecException(
+                        "There is no data folder at " + data.root() + ". Name another with " + UserOption.DATA + ".");
             }
             StreamStatusFiles statusFiles = new StreamStatusFiles(data);
             Optional<StreamCheckpoint> checkpoint = statusFiles.checkpoint();
@@ -74,54 +79,54 @@ public record StreamStatus(
         return Math.max(0, now.toEpochMilli() - epochMillis) / 1000;
     }
 
-    /** Returns what the stream found wrong at its last checkpoint. */
+    /** Returns the problems that the stream recorded at its last checkpoint. */
     public List<String> problems() {
         return requireNonNullElse(checkpoint, StreamCheckpoint.NONE).problems();
     }
 
-    /** Describes each limit that has been passed, and each of the stream's problems. */
+    /** Describes each limit that is exceeded, and each of the stream's problems. */
     public List<String> violationsOf(Limits limits) {
         if (checkpoint == null) {
             return List.of("No stream has made a checkpoint here.");
         }
-        List<String> passed = new ArrayList<>();
+        List<String> violations = new ArrayList<>();
         long maxAge = limits.maxAge().toSeconds();
         if (secondsSince(checkpoint.atMillis()) > maxAge) {
-            passed.add("The last checkpoint is " + secondsSince(checkpoint.atMillis()) + " s old; --max-age is "
-                    + maxAge + " s.");
+            violations.add("The last checkpoint is " + secondsSince(checkpoint.atMillis()) + " s old; "
+                    + UserOption.MAX_AGE + " is " + maxAge + " s.");
         } else if (pause != null && secondsSince(pause.sinceMillis()) > maxAge) {
-            passed.add("The stream has been paused for " + secondsSince(pause.sinceMillis()) + " s; --max-age is "
-                    + maxAge + " s.");
+            violations.add("The stream has been paused for " + secondsSince(pause.sinceMillis()) + " s; "
+                    + UserOption.MAX_AGE + " is " + maxAge + " s.");
         }
         if (limits.maxLag() != null && lag > limits.maxLag()) {
-            passed.add("The lag is " + lag + "; --max-lag is " + limits.maxLag() + ".");
+            violations.add("The lag is " + lag + "; " + UserOption.MAX_LAG + " is " + limits.maxLag() + ".");
             openTransactions.stream()
                     .filter(cause -> !problems().contains(cause))
-                    .forEach(passed::add);
+                    .forEach(violations::add);
         }
-        passed.addAll(problems());
+        violations.addAll(problems());
         StreamCheckpoint.RecordCount lastHour = checkpoint.recordsInLastHour(now);
         if (limits.maxRejected() == null
                 && lastHour.rejected() >= MIN_REJECTED_TO_REPORT
                 && lastHour.rejected() * 100 > lastHour.read() * MAX_REJECTED_PERCENT) {
-            passed.add(lastHour.rejected() + " of the last hour's " + lastHour.read()
+            violations.add(lastHour.rejected() + " of the last hour's " + lastHour.read()
                     + " records were rejected, which is over " + MAX_REJECTED_PERCENT
                     + "%. 'openrec rejected' says why.");
         }
         long rejected = checkpoint.rejectedInLastDay(now);
         if (limits.maxRejected() != null && rejected > limits.maxRejected()) {
-            passed.add("Records rejected in the last day: " + rejected + "; --max-rejected is " + limits.maxRejected()
-                    + ".");
+            violations.add("Records rejected in the last day: " + rejected + "; " + UserOption.MAX_REJECTED + " is "
+                    + limits.maxRejected() + ".");
         }
-        return passed;
+        return violations;
     }
 
-    /** With the lag that there is now. */
+    /** Returns this status with the current lag and open transactions, as Kafka reports them. */
     public StreamStatus withLagIn(KafkaAddress kafka) {
         StreamCheckpoint last = requireNonNullElse(checkpoint, StreamCheckpoint.NONE);
         try (OffsetRangeFetcher ranges = new OffsetRangeFetcher(kafka)) {
             List<TopicClient.OffsetRange> all = ranges.all();
-            // A state that is being made again is further behind than history.
+            // A state that is being rebuilt lags further than history does, and only the checkpoint records its lag.
             long behind =
                     Math.max(PartitionOffsets.lagBehind(all, last.positions()), last.publishing() ? 0 : last.lag());
             return new StreamStatus(

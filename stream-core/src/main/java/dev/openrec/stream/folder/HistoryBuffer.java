@@ -13,9 +13,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** The records that have arrived since the last checkpoint, on their way into the data folder. */
+/** Holds the history lines and rejected records that were read since the last checkpoint. */
 public final class HistoryBuffer {
-    /** One of history's partitions. */
+    /** A partition of history, which holds one type of message for one day. */
     public record DayPartition(EntityType type, LocalDate date) {}
 
     private final Map<DayPartition, List<byte[]>> lines = new LinkedHashMap<>();
@@ -54,7 +54,7 @@ public final class HistoryBuffer {
         return rejected;
     }
 
-    /** Roughly what the rejected records take in memory. */
+    /** Returns the approximate heap size of the rejected records. */
     public long rejectedBytes() {
         return rejectedBytes;
     }

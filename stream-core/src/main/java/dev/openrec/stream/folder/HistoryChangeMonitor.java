@@ -12,33 +12,34 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Follows history for a running stream, and keeps its inventory. A loss does not stop the stream, whose state still has the lost
- * records: it is reported until the files are back or the loss is accepted.
+ * Finds new and lost history files for a running stream, and keeps history's inventory up to date. A lost file does not
+ * stop the stream, whose state still counts its records. The loss is reported until the file is back or the user
+ * accepts the loss.
  */
 final class HistoryChangeMonitor {
     private final HistoryInventory inventory;
-    private final HistoryChangeDetector watch;
+    private final HistoryChangeDetector detector;
     private final long epoch;
     private List<String> problems;
 
     HistoryChangeMonitor(HistoryInventory inventory, HistoryLossCheck check) {
         this.inventory = inventory;
-        this.watch = new HistoryChangeDetector(inventory.history(), check.files());
+        this.detector = new HistoryChangeDetector(inventory.history(), check.files());
         this.epoch = check.epoch();
         this.problems = check.problem().stream().toList();
     }
 
-    /** Takes files that the stream has written itself. */
+    /** Registers files that the stream has written itself, so that they are not reported as new. */
     void addOwnFiles(List<HistoryFile> written) {
-        watch.markSeen(written);
+        detector.markSeen(written);
     }
 
     List<HistoryFile> recentChanges(JobWorkspace workspace) throws IOException {
-        return updateInventory(watch.poll(Instant.now()), workspace);
+        return updateInventory(detector.poll(Instant.now()), workspace);
     }
 
     List<HistoryFile> allChanges(JobWorkspace workspace) throws IOException {
-        return updateInventory(watch.pollAll(Instant.now()), workspace);
+        return updateInventory(detector.pollAll(Instant.now()), workspace);
     }
 
     List<String> problems() {

@@ -33,7 +33,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A data folder on a disk or on HDFS. */
+/** The real data folder, on a local disk or on HDFS. Closing it releases the lease. */
 public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
 
     private final DataFolder data;
@@ -54,14 +54,17 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
         void to(JobWorkspace workspace) throws IOException;
     }
 
-    /** {@code seat} names the state folder, which this process must have locked. */
+    /**
+     * {@code holderId} identifies this stream in the lease. The caller must ensure that no other running process has
+     * the same id, since a lease with this id is taken over at once.
+     */
     public LeasedDataFolder(
-            DataFolder data, String seat, Consumer<List<HistoryFile>> onAppend, ProgressListener progress) {
+            DataFolder data, String holderId, Consumer<List<HistoryFile>> onAppend, ProgressListener progress) {
         this.onAppend = onAppend;
         this.data = data;
         this.statusFiles = new StreamStatusFiles(data);
         this.catalogs = new FeatureCatalogStore(data);
-        this.holderId = seat;
+        this.holderId = holderId;
         this.progress = progress;
         this.inventory = HistoryInventory.of(data);
     }
@@ -96,20 +99,20 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
         return catalogs.inUse();
     }
 
-    /** Without the lease, it leaves the inventory as it is. */
+    /** If the lease has not been taken, as in a dry run, history's inventory is not updated. */
     @Override
     public ListedHistory listHistory(HistoryLossPolicy policy, Predicate<HistoryFile> known) {
         HistoryLossCheck check = inventory.check();
 
         Function<List<HistoryFile>, Collection<HistoryFile>> unread =
                 files -> files.stream().filter(known.negate()).toList();
-        HistoryLossCheck passed =
+        HistoryLossCheck checked =
                 orOutage("Cannot check " + data.history(), () -> policy.apply(check, unread, workspace, progress));
-        monitor = new HistoryChangeMonitor(inventory, passed);
+        monitor = new HistoryChangeMonitor(inventory, checked);
         return new ListedHistory(
-                policy == HistoryLossPolicy.ACCEPT ? passed.files() : passed.filesBeforeLosses(),
+                policy == HistoryLossPolicy.ACCEPT ? checked.files() : checked.filesBeforeLosses(),
                 new FolderVersion(
-                        passed.epoch(),
+                        checked.epoch(),
                         checkpoint().orElse(StreamCheckpoint.NONE).sequence()));
     }
 
@@ -202,8 +205,8 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     }
 
     @Override
-    public void advanceWatermark(Instant mark) {
-        write(held -> data.writeDurableWatermark(held, mark));
+    public void advanceWatermark(Instant watermark) {
+        write(held -> data.writeDurableWatermark(held, watermark));
     }
 
     @Override
@@ -223,22 +226,22 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
                 workspace.close();
             }
         } catch (IOException unreachable) {
-            // The lease runs out by itself, and its next holder clears the workspace.
+            // The lease expires by itself, and its next holder clears the workspace.
         }
     }
 
-    private void write(WorkspaceWrite writing) {
+    private void write(WorkspaceWrite action) {
         JobWorkspace held = requireNonNull(workspace);
         orOutage("Cannot write to " + data.root(), () -> {
             held.checkLeaseHeld();
-            writing.to(held);
+            action.to(held);
             return held;
         });
     }
 
-    private static <T> T orOutage(String whatFailed, IoCall<T> step) {
+    private static <T> T orOutage(String whatFailed, IoCall<T> call) {
         try {
-            return step.run();
+            return call.run();
         } catch (IOException e) {
             throw new OutageException(whatFailed, e);
         }

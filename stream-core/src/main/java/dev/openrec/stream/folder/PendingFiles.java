@@ -15,10 +15,11 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Arrivals that are durable in a workspace, and have yet to be renamed into place. Another process may do that.
+ * History files and rejected records that are durable in a workspace, and have yet to be moved into place. With Flink,
+ * one process stages them and another publishes them.
  *
- * @param lines of history
- * @param rejectedByReason how many records the rejected files hold
+ * @param lines how many lines the history files hold
+ * @param rejectedByReason how many records the rejected files hold, for each reason
  */
 public record PendingFiles(
         List<HistoryAppender.PendingFile> history,
@@ -28,11 +29,11 @@ public record PendingFiles(
     public static final PendingFiles NONE = new PendingFiles(List.of(), List.of(), 0, Map.of());
 
     public static PendingFiles stage(HistoryBuffer buffer, JobWorkspace workspace, DataFolder data) throws IOException {
-        HistoryAppender batch = new HistoryAppender(workspace, HistoryAppender.STREAM);
+        HistoryAppender appender = new HistoryAppender(workspace, HistoryAppender.STREAM);
         for (Map.Entry<HistoryBuffer.DayPartition, List<byte[]>> day :
                 buffer.lines().entrySet()) {
             for (byte[] line : day.getValue()) {
-                batch.add(day.getKey().type(), day.getKey().date(), line);
+                appender.add(day.getKey().type(), day.getKey().date(), line);
             }
         }
         List<StagedJsonLinesFile.Committable> rejected = new ArrayList<>();
@@ -44,7 +45,7 @@ public record PendingFiles(
             }
             rejected.add(file.finish());
         }
-        return new PendingFiles(batch.finish(), rejected, buffer.lineCount(), buffer.rejectedByReason());
+        return new PendingFiles(appender.finish(), rejected, buffer.lineCount(), buffer.rejectedByReason());
     }
 
     public PendingFiles plus(PendingFiles more) {
@@ -59,9 +60,9 @@ public record PendingFiles(
 
     List<HistoryFile> publish() throws IOException {
         List<HistoryFile> files = new ArrayList<>();
-        for (HistoryAppender.PendingFile part : history) {
-            part.file().commit();
-            files.add(part.committedFile());
+        for (HistoryAppender.PendingFile pending : history) {
+            pending.file().commit();
+            files.add(pending.committedFile());
         }
         for (StagedJsonLinesFile.Committable file : rejected) {
             file.commit();

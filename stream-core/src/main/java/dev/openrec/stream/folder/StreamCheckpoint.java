@@ -11,15 +11,16 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * What the data folder holds from the topics. It outlives the state, and {@code status} reads it.
- * @param sequence one more than that of the checkpoint before
+ * The data folder's record of how far history covers the topics. It survives the loss of the state, and every engine
+ * resumes from it. The components' names are part of the stored format.
  *
- * @param publishing false while the stream was catching up after a start
- * @param positions every record before these is in history, or among the rejected
- * @param rejected since the first start, by reason
- * @param rejectedByHour for the last day; an hour is named by its first epoch second
- * @param recordsByMinute for the last hour; a minute is named by its first epoch second
- * @param problems what was wrong although the stream ran
+ * @param sequence increases by one with each checkpoint
+ * @param publishing false if the stream was still catching up after a start
+ * @param positions every Kafka record before these offsets is in history or among the rejected records
+ * @param rejected the number of rejected records for each reason, since the first checkpoint
+ * @param rejectedByHour the last day's rejected records, keyed by the first epoch second of each hour
+ * @param recordsByMinute the last hour's records, keyed by the first epoch second of each minute
+ * @param problems the problems that the stream had while it kept running
  */
 public record StreamCheckpoint(
         int format,
@@ -84,7 +85,7 @@ public record StreamCheckpoint(
         return minutesOfLastHour(now).values().stream().reduce(new RecordCount(0, 0), RecordCount::plus);
     }
 
-    /** In this hour and the 24 before it. */
+    /** Counts the rejected records of this hour and the 24 before it. */
     public long rejectedInLastDay(Instant now) {
         return hoursOfLastDay(now).values().stream().mapToLong(Long::longValue).sum();
     }

@@ -15,35 +15,40 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The data folder. Every write first checks the lease. An {@link OutageException} leaves the instance usable. */
+/**
+ * The data folder as a stream uses it. Every write first checks that the stream still holds the lease. The instance
+ * stays usable after an {@link OutageException}.
+ */
 public interface StreamDataFolder {
-    /** A generation's mutations, which stand in for the history files that it was made from. */
+    /** A generation's mutations, which a new state can load instead of the history files that they were made from. */
     record GenerationSeed(
             String generation, List<HistoryFile> coveredFiles, List<RawMessageReader.Opener> mutationFiles) {}
 
     /** All of history's files, and the version of the data folder that they belong to. */
     record ListedHistory(List<HistoryFile> files, KnownHistoryFiles.FolderVersion folderVersion) {}
 
-    /** Takes the lease the first time. Fails for good if another stream has it, or has taken it since. */
+    /** Takes the lease, or checks that it is still held. If another stream has the lease, the failure is permanent. */
     void holdLease();
 
-    /** The one in use at this moment. */
+    /** Reads the catalog that is currently in use. */
     Catalog catalog();
 
     /**
-     * Lists all of history.
+     * Lists all of history, and checks it for lost files.
      *
-     * @param known says which files the caller has read, and so need not be checked byte by byte
+     * @param known selects the files that the caller has already read, whose contents need not be verified
      */
     ListedHistory listHistory(HistoryLossPolicy onLoss, Predicate<HistoryFile> known);
 
     /**
-     * Returns the files that have appeared or grown since the last listing, without the damaged ones. A change in a quiet folder may be found only
-     * by a later call. Throws {@link RestartRequiredException} if records have left history since {@link #listHistory}.
+     * Returns the undamaged files that have appeared or grown since the last listing. Folders that have not changed
+     * lately are scanned less often, so a later call may be the first to find a change there.
+     *
+     * @throws RestartRequiredException if records have been removed from history since {@link #listHistory}
      */
     List<HistoryFile> recentChanges();
 
-    /** As {@link #recentChanges}, but it lists every folder. */
+    /** Works like {@link #recentChanges}, but scans every folder. */
     List<HistoryFile> allChanges();
 
     /** Describes the files that history has lost since {@link #listHistory}. */
@@ -53,7 +58,7 @@ public interface StreamDataFolder {
 
     CompactionLineage lineageOf(HistoryFile file);
 
-    /** The current generation, if it was made from nothing but these files as they are now, or what they hold. */
+    /** Returns the current generation, provided that {@code files} still hold all the input that it was made from. */
     Optional<GenerationSeed> generationMadeFrom(List<HistoryFile> files);
 
     /** Writes the records to durable files that are not yet part of history. */
@@ -69,8 +74,8 @@ public interface StreamDataFolder {
     /** See {@link DataFolder#durableWatermark}. */
     Optional<Instant> durableWatermark();
 
-    void advanceWatermark(Instant mark);
+    void advanceWatermark(Instant watermark);
 
-    /** Null once the stream has resumed. */
+    /** Records why the stream is paused. Pass null once it has resumed. */
     void reportPause(@Nullable StreamPause pause);
 }

@@ -5,7 +5,7 @@ import dev.openrec.history.folder.DataFolder;
 import dev.openrec.stream.metrics.StreamPause;
 import java.util.Optional;
 
-/** What a stream has said about itself in a data folder. Anyone may read it at any time. */
+/** The files in which a stream records its last checkpoint and its current pause. Reading them needs no lease. */
 public record StreamStatusFiles(DataFolder data) {
     public Optional<StreamCheckpoint> checkpoint() {
         return DataFolder.readDocument(

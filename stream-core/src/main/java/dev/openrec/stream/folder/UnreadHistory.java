@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The history that a state lacks, as parts that may be read side by side. Reading a part twice is harmless. */
+/** The history that a state has yet to read, as splits that can be read in parallel. Reading one twice is harmless. */
 public final class UnreadHistory {
     private final StreamDataFolder folder;
     private final KnownHistoryFiles known;
@@ -23,7 +23,7 @@ public final class UnreadHistory {
     private boolean loadingGeneration;
     private int splitsInProgress;
 
-    /** {@code file} is null for a part of the generation. */
+    /** One file to read. {@code file} is null if the split is one of the generation's mutation files. */
     public record Split(
             RawMessageReader.Opener opener, @Nullable HistoryFile file) {
         public String name() {
@@ -31,7 +31,7 @@ public final class UnreadHistory {
         }
     }
 
-    /** A state that has no file yet starts from the current generation, which saves reading repeats and losers. */
+    /** A state that knows no file starts from the current generation, which holds only winners and so loads faster. */
     public UnreadHistory(
             StreamDataFolder folder, KnownHistoryFiles known, List<HistoryFile> history, ProgressListener progress) {
         this.folder = folder;
@@ -52,14 +52,14 @@ public final class UnreadHistory {
         enqueueUnknown(history);
     }
 
-    /** Looks where new files are likely, and returns those that it finds. Call it only while this {@link #isEmpty}. */
+    /** Queues and returns the {@link StreamDataFolder#recentChanges}. Call it only while this {@link #isEmpty}. */
     public List<HistoryFile> lookForRecentFiles() {
         List<HistoryFile> found = folder.recentChanges();
         enqueueUnknown(found);
         return found;
     }
 
-    /** Finds every file that a batch job can have read. Call it only while this {@link #isEmpty}. */
+    /** Queues every new file that a batch job can have read. Call it only while this {@link #isEmpty}. */
     public void lookForFiles() {
         enqueueUnknown(folder.allChanges());
     }
@@ -68,7 +68,7 @@ public final class UnreadHistory {
         return files.isEmpty() && generationFiles.isEmpty() && splitsInProgress == 0;
     }
 
-    /** Empty if there is nothing to begin before the parts that are being read are {@link #markRead}. */
+    /** Returns empty if no split can start now. History files wait until the whole generation has been read. */
     public Optional<Split> next() {
         Split next = generationFiles.isEmpty() ? null : new Split(generationFiles.remove(), null);
         while (next == null && !loadingGeneration && !files.isEmpty()) {
@@ -79,9 +79,9 @@ public final class UnreadHistory {
         return Optional.ofNullable(next);
     }
 
-    public void markRead(Split part) {
-        if (part.file() != null) {
-            known.add(folder.lineageOf(part.file()));
+    public void markRead(Split split) {
+        if (split.file() != null) {
+            known.add(folder.lineageOf(split.file()));
         }
         splitsInProgress--;
         if (loadingGeneration && generationFiles.isEmpty() && splitsInProgress == 0) {
@@ -90,14 +90,14 @@ public final class UnreadHistory {
         }
     }
 
-    /** Throws the failure, unless history can stand in for the part. */
-    public void markFailed(Split part, OutageException why) {
-        if (part.file() != null) {
-            throw why;
+    /** Rethrows the failure of a history file. If a generation's file has failed, history is read instead. */
+    public void markFailed(Split split, OutageException failure) {
+        if (split.file() != null) {
+            throw failure;
         }
         splitsInProgress--;
         if (loadingGeneration) {
-            skipGeneration(why);
+            skipGeneration(failure);
         }
     }
 
@@ -112,8 +112,8 @@ public final class UnreadHistory {
         }
     }
 
-    private void skipGeneration(OpenrecException why) {
-        progress.note(why.getMessage() + ". Reading all of history instead of the generation.");
+    private void skipGeneration(OpenrecException failure) {
+        progress.warn(failure.getMessage() + ". Reading all of history instead of the generation.");
         generationFiles.clear();
         loadingGeneration = false;
     }

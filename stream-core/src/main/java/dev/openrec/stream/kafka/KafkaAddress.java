@@ -21,14 +21,14 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.TimeoutException;
 
 /**
- * Where the topics are. Its text never shows the client's settings, which may hold secrets.
+ * The brokers, topics and client settings of Kafka. {@link #toString} omits the settings, which may hold secrets.
  *
- * @param topics by the type of their messages; a type that has none is not read
- * @param client settings for Kafka's clients, by Kafka's own names
+ * @param topics the topic for each type of message; a type without a topic is not read
+ * @param client settings for Kafka's clients, under Kafka's own names
  */
 public record KafkaAddress(String servers, Map<EntityType, String> topics, String groupId, Map<String, String> client)
         implements Serializable {
-    /** What the promises rest on. */
+    /** With any other value, the consumer could skip records or read those of aborted transactions. */
     private static final Map<String, String> REQUIRED_SETTINGS = Map.of(
             ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "false",
             ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none",
@@ -47,7 +47,7 @@ public record KafkaAddress(String servers, Map<EntityType, String> topics, Strin
         });
     }
 
-    /** The settings that no Kafka client knows. They may still be a plug-in's. */
+    /** Returns the settings that no Kafka client knows. A plug-in of the client may still use them. */
     public List<String> unknownSettings() {
         return client.keySet().stream()
                 .filter(key -> Stream.of(
@@ -66,7 +66,7 @@ public record KafkaAddress(String servers, Map<EntityType, String> topics, Strin
         return settings;
     }
 
-    /** The user's settings, over the given defaults. */
+    /** Returns the user's settings, laid over the given defaults. */
     public Map<String, Object> settings(Map<String, String> defaults) {
         Map<String, Object> settings = new HashMap<>(defaults);
         settings.put(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG, servers);
@@ -76,7 +76,7 @@ public record KafkaAddress(String servers, Map<EntityType, String> topics, Strin
         return settings;
     }
 
-    /** Makes a client. A failure to do so is the settings' fault, unless it is the name server's. */
+    /** Creates a client. A failed host lookup is an outage, and any other failure is a mistake in the settings. */
     public <T> T connect(Supplier<T> client) {
         try {
             return client.get();
@@ -90,7 +90,7 @@ public record KafkaAddress(String servers, Map<EntityType, String> topics, Strin
             }
             if (Stream.of(cause.getStackTrace())
                     .anyMatch(frame -> frame.getClassName().endsWith(".JaasConfig"))) {
-                // Kafka's message would quote the word that it stumbled on, which may be the password.
+                // Kafka's own message quotes the token that it could not parse, which may be the password.
                 throw new UsageException("kafka.client.sasl.jaas.config is malformed. It must look like:"
                         + " CLASS required username=\"NAME\" password=\"SECRET\";");
             }
@@ -99,7 +99,7 @@ public record KafkaAddress(String servers, Map<EntityType, String> topics, Strin
         }
     }
 
-    /** Being turned away is final; anything else may pass. */
+    /** Translates a failure of a Kafka client. A denied login or permission is fatal, and all else is an outage. */
     public OpenrecException failure(Throwable cause) {
         if (cause instanceof AuthenticationException || cause instanceof AuthorizationException) {
             return OpenrecException.because(this + " turned this client away (see the kafka.client.* settings)", cause);

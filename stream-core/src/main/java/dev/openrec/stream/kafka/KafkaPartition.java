@@ -4,7 +4,7 @@ import java.io.Serializable;
 
 /** One partition of a topic. */
 public record KafkaPartition(String topic, int number) implements Serializable {
-    /** As Kafka's own tools write it. */
+    /** Formats the partition as Kafka's own tools do. */
     @Override
     public String toString() {
         return topic + "-" + number;

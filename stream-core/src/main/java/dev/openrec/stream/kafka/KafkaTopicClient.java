@@ -28,10 +28,13 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** A consumer whose partitions are assigned, not subscribed: the lease, not the group, keeps a second copy out. */
+/**
+ * Reads the topics from real brokers. It assigns partitions to itself instead of subscribing, since the lease of the
+ * data folder, not the consumer group, keeps a second stream out.
+ */
 public final class KafkaTopicClient implements TopicClient {
-    private static final int POLL_BYTES = 1 << 20;
-    private static final int RECORD_BYTES = 200;
+    private static final int MAX_POLL_BYTES = 1 << 20;
+    private static final int RECORD_OVERHEAD_BYTES = 200;
     private static final Duration COMMIT_TIMEOUT = Duration.ofSeconds(5);
     private static final Duration VALIDATION_TIMEOUT = Duration.ofSeconds(8);
 
@@ -41,7 +44,7 @@ public final class KafkaTopicClient implements TopicClient {
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final OffsetRangeFetcher ranges;
 
-    /** The offsets that the caller knows the consumer to be at. */
+    /** For each assigned partition, the next offset that {@link #poll} last reported to the caller. */
     private final Map<TopicPartition, Long> reported = new HashMap<>();
 
     public KafkaTopicClient(KafkaAddress kafka) {
@@ -69,19 +72,19 @@ public final class KafkaTopicClient implements TopicClient {
                 .toList();
     }
 
-    /** A consumer validates a position that has a leader epoch before it reports that position. */
+    /** Relies on Kafka's consumer, which validates an offset with a leader epoch when it is asked for its position. */
     @Override
-    public Map<KafkaPartition, EpochOffset> divergences(Collection<PartitionOffset> positions) {
+    public Map<KafkaPartition, EpochOffset> divergences(Collection<PartitionOffset> offsets) {
         Map<KafkaPartition, EpochOffset> found = new HashMap<>();
         Set<TopicPartition> unchecked =
-                positions.stream().map(KafkaTopicClient::partitionOf).collect(Collectors.toCollection(HashSet::new));
+                offsets.stream().map(KafkaTopicClient::partitionOf).collect(Collectors.toCollection(HashSet::new));
         KafkaConsumer<byte[], byte[]> checker = newConsumer();
         try {
             checker.assign(unchecked);
             // The consumer skips the validation while it does not know a partition's leader. This call looks the
             // leaders up.
             checker.endOffsets(unchecked, VALIDATION_TIMEOUT);
-            positions.forEach(position -> checker.seek(partitionOf(position), offsetOf(position)));
+            offsets.forEach(position -> checker.seek(partitionOf(position), offsetOf(position)));
             while (!unchecked.isEmpty()) {
                 TopicPartition next = unchecked.iterator().next();
                 try {
@@ -107,22 +110,22 @@ public final class KafkaTopicClient implements TopicClient {
     }
 
     @Override
-    public void assign(Collection<PartitionOffset> positions) {
-        consumer.assign(positions.stream().map(KafkaTopicClient::partitionOf).toList());
+    public void assign(Collection<PartitionOffset> offsets) {
+        consumer.assign(offsets.stream().map(KafkaTopicClient::partitionOf).toList());
         reported.clear();
-        for (PartitionOffset position : positions) {
+        for (PartitionOffset position : offsets) {
             consumer.seek(partitionOf(position), offsetOf(position));
             reported.put(partitionOf(position), position.next());
         }
     }
 
-    /** The consumer limits a poll only by count, and compressed records can be huge. So it is asked for a few at a time. */
+    /** Kafka's consumer limits a poll only by count, and records can be huge. So this polls for a few at a time. */
     @Override
-    public PollResult poll(Duration wait) {
+    public PollResult poll(Duration timeout) {
         PollResult poll = new PollResult(new ArrayList<>(), new HashMap<>());
         // A reader may have no partition, and Kafka's consumer refuses to poll without one.
-        long bytes = reported.isEmpty() ? 0 : addTo(poll, wait);
-        for (long more = bytes; more > 0 && bytes < POLL_BYTES; bytes += more) {
+        long bytes = reported.isEmpty() ? 0 : addTo(poll, timeout);
+        for (long more = bytes; more > 0 && bytes < MAX_POLL_BYTES; bytes += more) {
             more = addTo(poll, Duration.ZERO);
         }
         addUnreportedOffsets(poll);
@@ -130,10 +133,10 @@ public final class KafkaTopicClient implements TopicClient {
     }
 
     @Override
-    public void commit(Collection<PartitionOffset> positions) {
+    public void commit(Collection<PartitionOffset> offsets) {
         try {
             consumer.commitSync(
-                    positions.stream()
+                    offsets.stream()
                             .collect(Collectors.toMap(KafkaTopicClient::partitionOf, KafkaTopicClient::offsetOf)),
                     COMMIT_TIMEOUT);
         } catch (CommitFailedException e) {
@@ -152,11 +155,11 @@ public final class KafkaTopicClient implements TopicClient {
         }
     }
 
-    /** Returns roughly what the new records take in memory. */
-    private long addTo(PollResult poll, Duration wait) {
+    /** Polls once, and returns the approximate heap size of the new records. */
+    private long addTo(PollResult poll, Duration timeout) {
         ConsumerRecords<byte[], byte[]> records;
         try {
-            records = consumer.poll(wait);
+            records = consumer.poll(timeout);
         } catch (KafkaException e) {
             throw kafka.failure(e);
         }
@@ -173,7 +176,7 @@ public final class KafkaTopicClient implements TopicClient {
                                 type,
                                 record.timestamp(),
                                 record.value()));
-                bytes += RECORD_BYTES + (record.value() == null ? 0 : record.value().length);
+                bytes += RECORD_OVERHEAD_BYTES + (record.value() == null ? 0 : record.value().length);
             }
         }
         records.nextOffsets().forEach((from, next) -> {
@@ -183,7 +186,10 @@ public final class KafkaTopicClient implements TopicClient {
         return bytes;
     }
 
-    /** An interceptor that builds the records anew, as OpenTelemetry's does, drops their next offsets. The consumer still has them. */
+    /**
+     * An interceptor that rebuilds the polled records, as OpenTelemetry's does, drops their next offsets. This method
+     * recovers those offsets from the consumer's positions.
+     */
     private void addUnreportedOffsets(PollResult poll) {
         reported.replaceAll((partition, known) -> {
             try {

@@ -7,52 +7,52 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Finds the positions below which Kafka has truncated a log, as it does after an unclean leader election. */
+/** Detects that Kafka has truncated a log below an offset that was read, as after an unclean leader election. */
 final class LogTruncationDetector {
     private final TopicClient topics;
 
-    /** The leader epoch of each partition when its position was last found to be right. */
-    private final Map<KafkaPartition, Integer> validatedIn = new HashMap<>();
+    /** For each partition, the leader epoch under which its offset was last validated. */
+    private final Map<KafkaPartition, Integer> validatedEpochs = new HashMap<>();
 
     LogTruncationDetector(TopicClient topics) {
         this.topics = topics;
     }
 
-    /** Returns, for each such position, the position from which its partition must be read again. */
-    List<PartitionOffset> rewind(List<TopicClient.OffsetRange> ranges, Map<KafkaPartition, PartitionOffset> positions) {
+    /** Returns, for each truncated partition, the offset from which the partition must be read again. */
+    List<PartitionOffset> rewind(List<TopicClient.OffsetRange> ranges, Map<KafkaPartition, PartitionOffset> offsets) {
         Map<KafkaPartition, TopicClient.EpochOffset> divergences = new HashMap<>();
         List<PartitionOffset> toValidate = new ArrayList<>();
         Map<KafkaPartition, Integer> epochs = new HashMap<>();
         for (TopicClient.OffsetRange range : ranges) {
-            PartitionOffset position = positions.get(range.partition());
+            PartitionOffset offset = offsets.get(range.partition());
             Integer current = range.leaderEpoch();
-            if (position == null
-                    || position.leaderEpoch() == null
+            if (offset == null
+                    || offset.leaderEpoch() == null
                     || current == null
-                    || !position.isInTopic(range.topicId())) {
+                    || !offset.isInTopic(range.topicId())) {
                 continue;
             }
             epochs.put(range.partition(), current);
             boolean leaderChanged =
-                    position.leaderEpoch() < current && !current.equals(validatedIn.get(range.partition()));
-            if (position.leaderEpoch() > current) {
-                // The broker has never had that epoch, as when its disk was restored, so nothing that it holds is known
-                // to have been read.
+                    offset.leaderEpoch() < current && !current.equals(validatedEpochs.get(range.partition()));
+            if (offset.leaderEpoch() > current) {
+                // The broker has never seen the epoch that was read, as when its disk was restored from a backup. None
+                // of its records is then known to have been read.
                 divergences.put(range.partition(), new TopicClient.EpochOffset(range.start(), null));
-            } else if (leaderChanged || position.next() > range.highWatermark()) {
-                toValidate.add(position);
+            } else if (leaderChanged || offset.next() > range.highWatermark()) {
+                toValidate.add(offset);
             }
         }
         if (!toValidate.isEmpty()) {
             divergences.putAll(topics.divergences(toValidate));
         }
-        validatedIn.putAll(epochs);
+        validatedEpochs.putAll(epochs);
         List<PartitionOffset> rewound = new ArrayList<>();
         divergences.forEach((partition, divergence) -> {
-            PartitionOffset position = requireNonNull(positions.get(partition));
-            // The new records come later than the truncated ones, though their offsets may be lower.
-            rewound.add(
-                    position.movedTo(divergence.offset(), divergence.leaderEpoch(), position.maxTimestampMillis() + 1));
+            PartitionOffset offset = requireNonNull(offsets.get(partition));
+            // The timestamp is raised so that the new records are ordered after the truncated ones, although their
+            // offsets may be lower.
+            rewound.add(offset.movedTo(divergence.offset(), divergence.leaderEpoch(), offset.maxTimestampMillis() + 1));
         });
         return rewound;
     }

@@ -4,7 +4,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.message.Strings;
 
-/** The broker does not know a topic. A broker that is restarting may also say that of a topic that exists. */
+/** The broker does not know a topic. A broker that is restarting may report this even for a topic that exists. */
 public final class MissingTopicException extends OpenrecException {
     private final KafkaAddress kafka;
     private final String topic;
@@ -20,7 +20,7 @@ public final class MissingTopicException extends OpenrecException {
         return topic;
     }
 
-    /** Returns the failure for a topic that is known to have existed. */
+    /** Returns the exception to throw instead if the topic is known to have existed. */
     public OutageException asOutage() {
         return new OutageException(kafka + " does not know the topic " + Strings.quote(topic)
                 + ", which it had before. A broker may be restarting, or the topic was deleted");

@@ -33,7 +33,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the brokers what the topics hold. It creates none, and has connections of its own, so no fetch delays it. */
+/** Fetches the partitions' offset ranges through its own admin client, so a slow fetch of records never delays it. */
 public final class OffsetRangeFetcher implements AutoCloseable {
     private static final String TIMEOUT_MILLIS = "8000";
     private static final Duration CONFIG_CHECK_INTERVAL = Duration.ofMinutes(1);
@@ -48,14 +48,14 @@ public final class OffsetRangeFetcher implements AutoCloseable {
         this.kafka = kafka;
         Map<String, Object> settings =
                 kafka.settings(Map.of(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS));
-        // A timeout on the call is not enough: describing topics first describes the cluster, under this default.
+        // A timeout on each call is not enough: describeTopics first describes the cluster, under this default timeout.
         settings.putIfAbsent(
                 AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
                 settings.get(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG));
         this.admin = kafka.connect(() -> Admin.create(settings));
     }
 
-    /** Of every topic that the address names. */
+    /** Returns the ranges of all configured topics. */
     public List<TopicClient.OffsetRange> all() {
         return of(kafka.topics().values());
     }
@@ -63,8 +63,8 @@ public final class OffsetRangeFetcher implements AutoCloseable {
     /** Fails if a topic does not exist. */
     public List<TopicClient.OffsetRange> of(Collection<String> topics) {
         Map<TopicPartition, String> topicIds = new LinkedHashMap<>();
-        new TreeMap<>(admin.describeTopics(topics).topicNameValues()).forEach((name, answer) -> {
-            TopicDescription topic = await(answer, name);
+        new TreeMap<>(admin.describeTopics(topics).topicNameValues()).forEach((name, future) -> {
+            TopicDescription topic = await(future, name);
             topic.partitions()
                     .forEach(partition -> topicIds.put(
                             new TopicPartition(name, partition.partition()),
@@ -73,8 +73,8 @@ public final class OffsetRangeFetcher implements AutoCloseable {
         ListOffsetsResult starts = offsets(topicIds.keySet(), OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED);
         ListOffsetsResult highWatermarks =
                 offsets(topicIds.keySet(), OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
-        // The last stable offsets are asked for afterwards, so only an open transaction can keep one below its high
-        // watermark.
+        // The last stable offsets are fetched after the high watermarks. A last stable offset below its high watermark
+        // then always means an open transaction.
         await(highWatermarks.all(), null);
         ListOffsetsResult ends = offsets(topicIds.keySet(), OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
         String eventTopic = kafka.topics().get(EntityType.EVENT);
@@ -103,7 +103,7 @@ public final class OffsetRangeFetcher implements AutoCloseable {
         admin.close(Duration.ZERO);
     }
 
-    /** A client that may read a topic but not its configuration takes the topic as not compacted, and does not ask again. */
+    /** A client that may not read the configuration assumes that the topic is not compacted, and does not ask again. */
     private boolean isCompacted(String topic) {
         if (configsDenied) {
             return false;
@@ -134,10 +134,13 @@ public final class OffsetRangeFetcher implements AutoCloseable {
                 new ListOffsetsOptions(isolation));
     }
 
-    /** {@code topic} is given where an unknown topic means that there is none, not that a partition is on the move. */
-    private <T> T await(KafkaFuture<T> answer, @Nullable String topic) {
+    /**
+     * Pass {@code topic} only if an "unknown topic" error means that the topic is missing. In other calls, that error
+     * may mean that a partition is moving between brokers.
+     */
+    private <T> T await(KafkaFuture<T> future, @Nullable String topic) {
         try {
-            return answer.toCompletionStage().toCompletableFuture().join();
+            return future.toCompletionStage().toCompletableFuture().join();
         } catch (CompletionException e) {
             Throwable cause = requireNonNullElse(e.getCause(), e);
             if (topic != null

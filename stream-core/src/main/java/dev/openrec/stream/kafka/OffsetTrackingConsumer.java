@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.KafkaPosition;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Strings;
+import dev.openrec.stream.kafka.TopicClient.OffsetRange;
+import dev.openrec.stream.kafka.TopicClient.TopicRecord;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -19,13 +22,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Reads the topics without skipping anything unnoticed.
+ * Reads the topics, and fails rather than skip a record that Kafka has deleted.
  *
- * <p>It keeps two positions for each partition: how far the state has read, and how far history has. They differ while
- * a lost state is read again. Records are missing only if the topic now starts beyond history's position.
+ * <p>The consumer tracks two offsets for each partition: how far the state has read, and how far history covers the
+ * partition. They differ while a lost state is rebuilt. Records are missing only if the partition starts beyond
+ * history's offset.
  */
 public final class OffsetTrackingConsumer {
-    /** A timestamp that is further ahead of the clock than this is wrong: the record has arrived already. */
+    /** A record cannot come from the future, so a timestamp that is further ahead of the clock than this is wrong. */
     private static final Duration MAX_TIMESTAMP_AHEAD = Duration.ofMinutes(1);
 
     private final TopicClient topics;
@@ -35,7 +39,7 @@ public final class OffsetTrackingConsumer {
     private final ProgressListener progress;
     private final Map<KafkaPartition, PartitionOffset> inState = new HashMap<>();
     private final Map<KafkaPartition, PartitionOffset> inHistory = new HashMap<>();
-    private List<TopicClient.OffsetRange> ranges = List.of();
+    private List<OffsetRange> ranges = List.of();
     private final Map<KafkaPartition, Long> catchUpOffsets = new HashMap<>();
     private Map<KafkaPartition, PartitionOffset> inHistoryBeforePoll = Map.of();
     private final Set<String> compactionAccepted = new HashSet<>();
@@ -44,18 +48,19 @@ public final class OffsetTrackingConsumer {
     private boolean stopsWhenCaughtUp;
     private boolean hasAcceptedLoss;
 
-    /** {@code alreadyInFolder} is whether the data folder has had this record before. */
-    public record ConsumedRecord(TopicClient.TopicRecord record, boolean alreadyInFolder) {
+    /** {@code alreadyInFolder} is whether an earlier reading has put this record in history or the rejected records. */
+    public record ConsumedRecord(TopicRecord record, boolean alreadyInFolder) {
         /**
-         * Whether the stream must skip this message and rely on history's copy. A message that is ordered by its Kafka
-         * position could get a later timestamp at a second reading, and would then win over a delete that followed it.
+         * Whether the stream must skip this message and rely on history's copy. A message without a time of its own is
+         * ordered by its Kafka timestamp. A second reading could raise that timestamp, and the message would then win
+         * over a delete that followed it.
          */
         public boolean isLeftToHistory(Message message) {
             return alreadyInFolder && !message.mutation().version().position().equals(KafkaPosition.NONE);
         }
     }
 
-    /** Fails if records are missing. {@code acceptLoss} covers those that are missing now, and no later loss. */
+    /** Fails if Kafka has lost records. {@code acceptLoss} accepts those that are missing now, but no later loss. */
     public OffsetTrackingConsumer(
             TopicClient topics,
             List<PartitionOffset> state,
@@ -68,13 +73,12 @@ public final class OffsetTrackingConsumer {
         this.acceptLoss = acceptLoss;
         this.progress = progress;
         state.forEach(this::moveTo);
-        history.forEach(position -> inHistory.merge(position.partition(), position, PartitionOffset::advancedTo));
+        history.forEach(offset -> inHistory.merge(offset.partition(), offset, PartitionOffset::advancedTo));
         refresh();
-        // The user has seen only the losses that there are now.
         this.acceptLoss = false;
     }
 
-    /** Makes the end offsets last seen the goal, and reads nothing beyond them. */
+    /** Makes the consumer read nothing beyond the end offsets that the last {@link #refresh} found. */
     public void stopAtEndOffsets() {
         catchUpOffsets.putAll(endOffsets());
         stopsWhenCaughtUp = true;
@@ -98,15 +102,16 @@ public final class OffsetTrackingConsumer {
     }
 
     /** Returns the partitions as the last {@link #refresh} found them. */
-    public List<TopicClient.OffsetRange> ranges() {
+    public List<OffsetRange> ranges() {
         return ranges;
     }
 
     /**
-     * The first call starts the reading, at the earliest offset of a partition that the state has not read. A record whose
-     * timestamp is below that of an earlier record of its partition is given that timestamp, since it cannot have arrived sooner.
+     * Polls for records. The first call assigns the partitions, and starts any that the state has not read at its
+     * earliest offset. Timestamps of new records never decrease within a partition: a lower timestamp is raised to the
+     * greatest one before it.
      */
-    public List<ConsumedRecord> poll(Duration wait, Instant now) {
+    public List<ConsumedRecord> poll(Duration timeout, Instant now) {
         if (!reading) {
             refresh();
             resetInvalidOffsets();
@@ -116,12 +121,12 @@ public final class OffsetTrackingConsumer {
             }
             reading = true;
         }
-        TopicClient.PollResult poll = topics.poll(wait);
+        TopicClient.PollResult poll = topics.poll(timeout);
         inHistoryBeforePoll = Map.copyOf(inHistory);
-        List<ConsumedRecord> reads = new ArrayList<>(poll.records().size());
-        for (TopicClient.TopicRecord delivery : poll.records()) {
-            if (delivery.offset() < limitOf(delivery.partition())) {
-                reads.add(advanceOver(delivery, now));
+        List<ConsumedRecord> records = new ArrayList<>(poll.records().size());
+        for (TopicRecord polled : poll.records()) {
+            if (polled.offset() < limitOf(polled.partition())) {
+                records.add(advanceOver(polled, now));
             }
         }
         poll.nextOffsets().forEach((partition, next) -> {
@@ -135,53 +140,52 @@ public final class OffsetTrackingConsumer {
             }
         });
         List.copyOf(inState.values()).forEach(this::moveTo);
-        return reads;
+        return records;
     }
 
-    private ConsumedRecord advanceOver(TopicClient.TopicRecord delivery, Instant now) {
-        PartitionOffset before = requireNonNull(inState.get(delivery.partition()));
-        PartitionOffset stored = requireNonNull(inHistory.get(delivery.partition()));
-        boolean again = stored.hasPassed(delivery.offset(), delivery.leaderEpoch());
+    private ConsumedRecord advanceOver(TopicRecord polled, Instant now) {
+        PartitionOffset before = requireNonNull(inState.get(polled.partition()));
+        PartitionOffset stored = requireNonNull(inHistory.get(polled.partition()));
+        boolean alreadyInFolder = stored.hasPassed(polled.offset(), polled.leaderEpoch());
         // One producer's wrong clock must not become the timestamp of every later record.
-        boolean plausible = delivery.timestampMillis() <= now.toEpochMilli() + MAX_TIMESTAMP_AHEAD.toMillis();
-        long timestamp = plausible ? delivery.timestampMillis() : now.toEpochMilli();
-        long greatest = Math.max(before.maxTimestampMillis(), stored.maxTimestampMillis());
-        if (!again) {
-            timestamp = Math.max(timestamp, greatest);
-            greatest = timestamp;
+        boolean plausible = polled.timestampMillis() <= now.toEpochMilli() + MAX_TIMESTAMP_AHEAD.toMillis();
+        long timestamp = plausible ? polled.timestampMillis() : now.toEpochMilli();
+        long maxTimestamp = Math.max(before.maxTimestampMillis(), stored.maxTimestampMillis());
+        if (!alreadyInFolder) {
+            timestamp = Math.max(timestamp, maxTimestamp);
+            maxTimestamp = timestamp;
         }
-        inState.put(delivery.partition(), before.movedTo(delivery.offset() + 1, delivery.leaderEpoch(), greatest));
-        return new ConsumedRecord(delivery.withTimestamp(timestamp), again);
+        inState.put(polled.partition(), before.movedTo(polled.offset() + 1, polled.leaderEpoch(), maxTimestamp));
+        return new ConsumedRecord(polled.withTimestamp(timestamp), alreadyInFolder);
     }
 
-    /** Goes back to before these, the end of the last poll, so that the next one brings them again. */
-    public void seekBackTo(List<ConsumedRecord> untaken) {
+    /** Makes the next poll return these records again. They must be the last records of the previous poll. */
+    public void seekBackTo(List<ConsumedRecord> unapplied) {
         Map<KafkaPartition, ConsumedRecord> first = new HashMap<>();
-        untaken.forEach(record -> first.putIfAbsent(record.record().partition(), record));
+        unapplied.forEach(record -> first.putIfAbsent(record.record().partition(), record));
         first.forEach((partition, record) -> {
-            TopicClient.TopicRecord delivery = record.record();
+            TopicRecord polled = record.record();
             inHistory.put(partition, requireNonNull(inHistoryBeforePoll.get(partition)));
             moveTo(requireNonNull(inState.get(partition))
                     .movedTo(
-                            delivery.offset(),
-                            delivery.leaderEpoch(),
-                            record.alreadyInFolder() ? 0 : delivery.timestampMillis()));
+                            polled.offset(),
+                            polled.leaderEpoch(),
+                            record.alreadyInFolder() ? 0 : polled.timestampMillis()));
         });
         topics.assign(stateOffsets());
     }
 
-    /** Whether all has been read that the topics held when the reading began. */
+    /** Whether the consumer has reached the end offsets that the topics had when it began to read. */
     public boolean isCaughtUp() {
         return reading
                 && stateOffsets().stream()
-                        .allMatch(position -> position.next() >= catchUpOffsets.getOrDefault(position.partition(), 0L));
+                        .allMatch(offset -> offset.next() >= catchUpOffsets.getOrDefault(offset.partition(), 0L));
     }
 
     public boolean isReading() {
         return reading;
     }
 
-    /** Whether a loss has been accepted. */
     public boolean hasAcceptedLoss() {
         return hasAcceptedLoss;
     }
@@ -190,29 +194,29 @@ public final class OffsetTrackingConsumer {
         return PartitionOffsets.lagBehind(ranges, inState.values());
     }
 
-    /** How far the state has read the partitions that there are now. */
+    /** Returns how far the state has read each partition that exists now. */
     public List<PartitionOffset> stateOffsets() {
         return ranges.stream()
                 .flatMap(range -> Stream.ofNullable(inState.get(range.partition())))
                 .toList();
     }
 
-    /** How far history will have them, once all that was delivered is in it. */
+    /** Returns how far history will cover each partition once all polled records have been committed. */
     public List<PartitionOffset> historyOffsets() {
         return List.copyOf(inHistory.values());
     }
 
-    /** Returns whether the state's position in any partition has moved. */
+    /** Returns whether any of the state's offsets has moved. */
     private boolean rewindTruncatedLogs() {
-        for (PartitionOffset position : historyTruncations.rewind(ranges, inHistory)) {
-            PartitionOffset before = requireNonNull(inHistory.put(position.partition(), position));
-            progress.note("Kafka has truncated " + position.partition() + ", which was read up to offset "
-                    + before.next() + ". Reading it again from offset " + position.next()
+        for (PartitionOffset offset : historyTruncations.rewind(ranges, inHistory)) {
+            PartitionOffset before = requireNonNull(inHistory.put(offset.partition(), offset));
+            progress.warn("Kafka has truncated " + offset.partition() + ", which was read up to offset "
+                    + before.next() + ". Reading it again from offset " + offset.next()
                     + ". The records that were read stay in history; any that were truncated unread are lost.");
         }
         List<PartitionOffset> rewound = stateTruncations.rewind(ranges, inState);
-        rewound.forEach(position -> inState.put(position.partition(), position));
-        // A truncated log may never reach the end that it had.
+        rewound.forEach(offset -> inState.put(offset.partition(), offset));
+        // A truncated log may never grow back to its old end offset, so catching up must not wait for that offset.
         ranges.forEach(range -> catchUpOffsets.computeIfPresent(
                 range.partition(), (partition, end) -> Math.min(end, range.highWatermark())));
         return !rewound.isEmpty();
@@ -221,19 +225,18 @@ public final class OffsetTrackingConsumer {
     private void checkEventsAreNotCompacted() {
         inHistory.values().stream()
                 .filter(PartitionOffset::compactionAccepted)
-                .forEach(position -> compactionAccepted.add(position.partition().topic()));
-        for (TopicClient.OffsetRange range : ranges) {
+                .forEach(offset -> compactionAccepted.add(offset.partition().topic()));
+        for (OffsetRange range : ranges) {
             if (range.compactsEvents()
                     && !compactionAccepted.contains(range.partition().topic())) {
                 String cause =
                         "The event topic " + Strings.quote(range.partition().topic())
                                 + " is compacted, so Kafka may remove an event that has not been read once a later one has its key.";
                 if (!acceptLoss) {
-                    throw new OpenrecException(
-                            cause
-                                    + " Set the topic's cleanup.policy to delete, or start once with --accept-loss to read it all the same.");
+                    throw new OpenrecException(cause + " Set the topic's cleanup.policy to delete, or start once with "
+                            + UserOption.ACCEPT_LOSS + " to read it all the same.");
                 }
-                progress.note("Accepting a loss. " + cause);
+                progress.warn("Accepting a loss. " + cause);
                 compactionAccepted.add(range.partition().topic());
             }
         }
@@ -244,13 +247,13 @@ public final class OffsetTrackingConsumer {
         List<String> gaps = new ArrayList<>();
         Set<String> recreated = new HashSet<>();
         List<KafkaPartition> affected = new ArrayList<>();
-        for (TopicClient.OffsetRange range : ranges) {
-            PartitionOffset position = inHistory.get(range.partition());
-            if (position != null && !range.contains(position)) {
-                gaps.add(describeGap(range, position));
+        for (OffsetRange range : ranges) {
+            PartitionOffset offset = inHistory.get(range.partition());
+            if (offset != null && !range.contains(offset)) {
+                gaps.add(describeGap(range, offset));
                 affected.add(range.partition());
-                if (!position.isInTopic(range.topicId())) {
-                    recreated.add(position.topicId());
+                if (!offset.isInTopic(range.topicId())) {
+                    recreated.add(offset.topicId());
                 }
             }
         }
@@ -259,48 +262,49 @@ public final class OffsetTrackingConsumer {
         }
         if (!acceptLoss) {
             throw new OpenrecException(
-                    "Kafka no longer has records that may not be in history. Import them if you have them; then add"
-                            + " --accept-loss to go on from the earliest offset.",
+                    "Kafka no longer has records that may not be in history. Import them if you have them; then add "
+                            + UserOption.ACCEPT_LOSS + " to go on from the earliest offset.",
                     gaps);
         }
-        gaps.forEach(gap -> progress.note("Accepting a loss. " + gap));
+        gaps.forEach(gap -> progress.warn("Accepting a loss. " + gap));
         hasAcceptedLoss = true;
-        for (Map<KafkaPartition, PartitionOffset> positions : List.of(inState, inHistory)) {
-            positions
-                    .values()
-                    .removeIf(position ->
-                            affected.contains(position.partition()) || recreated.contains(position.topicId()));
+        for (Map<KafkaPartition, PartitionOffset> offsets : List.of(inState, inHistory)) {
+            offsets.values()
+                    .removeIf(offset -> affected.contains(offset.partition()) || recreated.contains(offset.topicId()));
         }
     }
 
-    private static String describeGap(TopicClient.OffsetRange range, PartitionOffset position) {
+    private static String describeGap(OffsetRange range, PartitionOffset offset) {
         String partition = range.partition() + ": ";
-        if (!position.isInTopic(range.topicId())) {
-            return partition + "the topic was recreated. Whatever the old one held from offset " + position.next()
+        if (!offset.isInTopic(range.topicId())) {
+            return partition + "the topic was recreated. Whatever the old one held from offset " + offset.next()
                     + " on is gone.";
         }
-        return position.next() < range.start()
-                ? partition + "offsets " + position.next() + " to " + (range.start() - 1)
+        return offset.next() < range.start()
+                ? partition + "offsets " + offset.next() + " to " + (range.start() - 1)
                         + " were deleted before they were read."
                 : partition + "it ends at offset " + range.highWatermark() + ", though it was read up to "
-                        + position.next() + ".";
+                        + offset.next() + ".";
     }
 
-    /** Returns whether any position changed. */
+    /**
+     * Moves each of the state's offsets that is absent or out of range to its partition's start. Returns whether any
+     * offset has changed.
+     */
     private boolean resetInvalidOffsets() {
         boolean changed = false;
-        for (TopicClient.OffsetRange range : ranges) {
-            PartitionOffset position = PartitionOffsets.resumeOffsetIn(range, inState.get(range.partition()));
-            changed |= !position.equals(inState.get(range.partition()));
-            moveTo(position);
-            inHistory.computeIfPresent(range.partition(), (partition, offset) -> offset.updatedFrom(range));
+        for (OffsetRange range : ranges) {
+            PartitionOffset offset = PartitionOffsets.resumeOffsetIn(range, inState.get(range.partition()));
+            changed |= !offset.equals(inState.get(range.partition()));
+            moveTo(offset);
+            inHistory.computeIfPresent(range.partition(), (partition, covered) -> covered.updatedFrom(range));
         }
         return changed;
     }
 
-    private void moveTo(PartitionOffset position) {
-        inState.put(position.partition(), position);
-        inHistory.merge(position.partition(), position, PartitionOffset::advancedTo);
+    private void moveTo(PartitionOffset offset) {
+        inState.put(offset.partition(), offset);
+        inHistory.merge(offset.partition(), offset, PartitionOffset::advancedTo);
     }
 
     private long limitOf(KafkaPartition partition) {
@@ -308,7 +312,6 @@ public final class OffsetTrackingConsumer {
     }
 
     private Map<KafkaPartition, Long> endOffsets() {
-        return ranges.stream()
-                .collect(Collectors.toMap(TopicClient.OffsetRange::partition, TopicClient.OffsetRange::end));
+        return ranges.stream().collect(Collectors.toMap(OffsetRange::partition, OffsetRange::end));
     }
 }

@@ -7,19 +7,20 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Notices a producer's transaction that stays open, and so keeps every later record of its partition from being read. */
+/**
+ * Detects a producer's transaction that stays open, which hides every later record of its partition from the stream.
+ */
 public final class OpenTransactionMonitor {
     private final Duration maxOpenTime;
     private Map<KafkaPartition, Blocked> blocked = Map.of();
 
     private record Blocked(long lastStableOffset, Instant since) {}
 
-    /** A transaction is no problem before it has been open for {@code patience}. */
-    public OpenTransactionMonitor(Duration patience) {
-        this.maxOpenTime = patience;
+    public OpenTransactionMonitor(Duration maxOpenTime) {
+        this.maxOpenTime = maxOpenTime;
     }
 
-    /** Takes the partitions as they are now, and describes each transaction that has been open for too long. */
+    /** Given the current offset ranges, describes each transaction that has been open for too long. */
     public List<String> problemsIn(List<TopicClient.OffsetRange> ranges, Instant now) {
         Map<KafkaPartition, Blocked> stillBlocked = new HashMap<>();
         List<String> problems = new ArrayList<>();
@@ -37,7 +38,7 @@ public final class OpenTransactionMonitor {
         return problems;
     }
 
-    /** Describes each transaction that is open now, however young it is. */
+    /** Describes each transaction that is open now, however recently it began. */
     public static List<String> describeAll(List<TopicClient.OffsetRange> ranges) {
         return ranges.stream()
                 .filter(range -> range.end() < range.highWatermark())

@@ -5,13 +5,14 @@ import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a partition has been read.
+ * How far a partition has been read. The components' names are part of stored formats.
  *
- * @param topicId tells the topic from an earlier one of the same name
+ * @param topicId distinguishes the topic from an earlier topic of the same name
  * @param next the next offset to read
- * @param leaderEpoch that of the last record that was read, by which the broker can tell that it has truncated its log since; null if it is not known
- * @param maxTimestampMillis the greatest timestamp of the records that were read
- * @param compactionAccepted whether the user has accepted that compaction removes events from the partition
+ * @param leaderEpoch the leader epoch of the last record read, which lets the broker detect a later truncation; null if
+ *     it is unknown
+ * @param maxTimestampMillis the greatest timestamp of the records read
+ * @param compactionAccepted whether the user has accepted that Kafka's log compaction removes events from the partition
  */
 public record PartitionOffset(
         KafkaPartition partition,
@@ -21,15 +22,15 @@ public record PartitionOffset(
         long maxTimestampMillis,
         boolean compactionAccepted)
         implements Serializable {
-    /** What a broker gives as the id of every topic if it has no topic ids, as before Kafka 2.8. */
+    /** The id that a broker reports for every topic if it has no topic ids, as before Kafka 2.8. */
     static final String NO_TOPIC_ID = Uuid.ZERO_UUID.toString();
 
-    /** Creates the position at which the reading of a partition begins. */
+    /** Creates the offset at which reading a partition begins. */
     public PartitionOffset(KafkaPartition partition, String topicId, long next) {
         this(partition, topicId, next, null, 0, false);
     }
 
-    /** Whether the id may be that of this position's topic. Only two real ids can show that it is not. */
+    /** Returns false only if both topic ids are known and they differ, which means that the topic was recreated. */
     boolean isInTopic(String id) {
         return topicId.equals(id) || topicId.equals(NO_TOPIC_ID) || id.equals(NO_TOPIC_ID);
     }
@@ -43,8 +44,8 @@ public record PartitionOffset(
     }
 
     /**
-     * Returns this position if it is at or past the other. Otherwise, or if the topic has been recreated, returns the other
-     * position with the greater of the two timestamps.
+     * Returns this offset if it is at or past {@code other}. Otherwise, or if the topic has been recreated, returns
+     * {@code other} with the greater of the two timestamps.
      */
     PartitionOffset advancedTo(PartitionOffset other) {
         return isAtOrPast(other)
@@ -56,7 +57,7 @@ public record PartitionOffset(
         return new PartitionOffset(partition, topicId, offset, epoch, timestampMillis, compactionAccepted);
     }
 
-    /** Takes over what the broker now says of the topic. */
+    /** Returns this offset with the topic id and compaction setting that the broker reports in {@code range}. */
     PartitionOffset updatedFrom(TopicClient.OffsetRange range) {
         String id = range.topicId().equals(NO_TOPIC_ID) ? topicId : range.topicId();
         return new PartitionOffset(partition, id, next, leaderEpoch, maxTimestampMillis, range.compactsEvents());

@@ -13,16 +13,16 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The user, item and event topics. After any failure, a new instance is needed. */
+/** A connection to the user, item and event topics. After any failure, the caller must open a new one. */
 public interface TopicClient extends AutoCloseable {
     /**
-     * What a partition holds.
+     * The offsets that a partition currently holds.
      *
-     * @param start its first offset
-     * @param end its last stable offset: reading stops there while a transaction is open
-     * @param highWatermark the offset after its last record, committed or not
-     * @param leaderEpoch the current one; null if the broker has none
-     * @param compactsEvents whether it belongs to the event topic, and Kafka keeps only the last record of each key there
+     * @param start the earliest offset
+     * @param end the last stable offset, at which reading stops while a transaction is open
+     * @param highWatermark the offset after the last record, whether or not its transaction is committed
+     * @param leaderEpoch the current leader epoch; null if the broker reports none
+     * @param compactsEvents whether the partition belongs to the event topic and that topic uses log compaction
      */
     record OffsetRange(
             KafkaPartition partition,
@@ -32,13 +32,13 @@ public interface TopicClient extends AutoCloseable {
             long highWatermark,
             @Nullable Integer leaderEpoch,
             boolean compactsEvents) {
-        /** Whether reading can go on from there. */
-        boolean contains(PartitionOffset position) {
-            return position.isInTopic(topicId) && start <= position.next() && position.next() <= highWatermark;
+        /** Whether reading can resume at {@code offset}. */
+        boolean contains(PartitionOffset offset) {
+            return offset.isInTopic(topicId) && start <= offset.next() && offset.next() <= highWatermark;
         }
     }
 
-    /** One record. Its key and headers are not used. */
+    /** A Kafka record, without the key and headers, which the stream does not use. */
     record TopicRecord(
             KafkaPartition partition,
             long offset,
@@ -46,7 +46,7 @@ public interface TopicClient extends AutoCloseable {
             EntityType type,
             long timestampMillis,
             byte @Nullable [] value) {
-        /** Returns the message that history gets for this record. */
+        /** Returns the record as the message that will be stored in history. */
         public Message decode(Instant now) throws RejectionException {
             return KafkaMessageDecoder.decode(value, type, timestampMillis, offset, now);
         }
@@ -64,32 +64,35 @@ public interface TopicClient extends AutoCloseable {
 
     /** An offset, with the leader epoch of the record before it if that is known. */
     record EpochOffset(long offset, @Nullable Integer leaderEpoch) {
-        /** A record of a later epoch has not been passed even if its offset is lower: the log was truncated in between. */
+        /**
+         * Whether the record lies before this offset. A record of a later leader epoch never does, even if its offset
+         * is lower: the log was truncated and rewritten in between.
+         */
         public boolean hasPassed(long recordOffset, @Nullable Integer recordEpoch) {
             return recordOffset < offset && (leaderEpoch == null || recordEpoch == null || recordEpoch <= leaderEpoch);
         }
     }
 
-    /** {@code nextOffsets} can move without a delivery, over transaction markers and aborted records. */
+    /** {@code nextOffsets} can advance without any record, past transaction markers and aborted records. */
     record PollResult(List<TopicRecord> records, Map<KafkaPartition, EpochOffset> nextOffsets) {}
 
-    /** Returns every partition as it is now. Throws {@link MissingTopicException} if the broker does not know a topic. */
+    /** Returns each partition's current range. Throws {@link MissingTopicException} if a topic is unknown. */
     List<OffsetRange> ranges();
 
     /**
-     * Checks positions against the broker's leader epochs. For each partition whose log was truncated below its position, it
-     * returns the first offset that may hold another record than the one that was read.
+     * Checks offsets against the broker's leader epochs. For each partition whose log was truncated below its offset,
+     * returns the first offset whose record may differ from the one that was read.
      */
-    Map<KafkaPartition, EpochOffset> divergences(Collection<PartitionOffset> positions);
+    Map<KafkaPartition, EpochOffset> divergences(Collection<PartitionOffset> offsets);
 
-    /** Reads from these positions from now on. */
-    void assign(Collection<PartitionOffset> positions);
+    /** Makes later polls read these partitions, from these offsets. */
+    void assign(Collection<PartitionOffset> offsets);
 
-    /** Throws {@link OutageException} if a position is no longer in its partition. */
-    PollResult poll(Duration wait);
+    /** Throws {@link OutageException} if an assigned offset is outside its partition's range. */
+    PollResult poll(Duration timeout);
 
-    /** Tells the consumer group, for the sake of lag tools. Nothing is ever read back from it. */
-    void commit(Collection<PartitionOffset> positions);
+    /** Commits the consumer group's offsets for tools that monitor lag. The stream never reads them back. */
+    void commit(Collection<PartitionOffset> offsets);
 
     @Override
     void close();

@@ -39,12 +39,12 @@ public final class MetricsServer implements AutoCloseable {
         server.createContext(
                 "/metrics", exchange -> respond(exchange, 200, "text/plain; version=0.0.4", registry.scrape()));
         server.createContext("/health", exchange -> {
-            Optional<String> trouble = metrics.healthProblemAt(clock.instant());
+            Optional<String> problem = metrics.healthProblemAt(clock.instant());
             respond(
                     exchange,
-                    trouble.isEmpty() ? 200 : 503,
+                    problem.isEmpty() ? 200 : 503,
                     "text/plain",
-                    trouble.orElse(metrics.phase().toString()) + "\n");
+                    problem.orElse(metrics.phase().toString()) + "\n");
         });
         server.setExecutor(threads);
         server.start();
@@ -58,9 +58,9 @@ public final class MetricsServer implements AutoCloseable {
     }
 
     private void register(StreamMetrics metrics, Clock clock) {
-        for (StreamMetrics.Counter count : StreamMetrics.Counter.values()) {
+        for (StreamMetrics.Counter counter : StreamMetrics.Counter.values()) {
             FunctionCounter.builder(
-                            PREFIX + count.name().toLowerCase(Locale.ROOT), metrics, of -> (double) of.get(count))
+                            PREFIX + counter.name().toLowerCase(Locale.ROOT), metrics, of -> (double) of.get(counter))
                     .register(registry);
         }
         for (RejectionException.Reason reason : RejectionException.Reason.values()) {

@@ -21,11 +21,11 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How a stream is doing. Any thread may use it. */
+/** A running stream's counters, phase, lag and health. This class is thread-safe. */
 public final class StreamMetrics {
     private static final Duration HEARTBEAT_TIMEOUT = Duration.ofMinutes(2);
 
-    /** What the stream is busy with. */
+    /** What the stream is currently doing. */
     public enum Phase {
         STARTING,
         LOADING_HISTORY,
@@ -40,7 +40,10 @@ public final class StreamMetrics {
         }
     }
 
-    /** What is counted, since the process started. Work that is done again after an outage counts again. */
+    /**
+     * Totals since the process started. Work that is repeated after an outage counts again. Metrics' names derive from
+     * these constants.
+     */
     public enum Counter {
         RECORDS,
         LATE_EVENTS,
@@ -56,7 +59,7 @@ public final class StreamMetrics {
         RECALL_NAMES_TOO_LONG
     }
 
-    /** Where a problem can be. */
+    /** The stores for which problems are reported. */
     public enum Store {
         KAFKA,
         HISTORY,
@@ -74,15 +77,15 @@ public final class StreamMetrics {
     private volatile @Nullable Instant lastCheckpoint;
 
     public StreamMetrics(Instant start) {
-        Stream.of(Counter.values()).forEach(count -> counts.put(count, new AtomicLong()));
+        Stream.of(Counter.values()).forEach(counter -> counts.put(counter, new AtomicLong()));
         lastHeartbeat = start;
     }
 
-    public long get(Counter count) {
-        return requireNonNull(counts.get(count)).get();
+    public long get(Counter counter) {
+        return requireNonNull(counts.get(counter)).get();
     }
 
-    /** By reason. */
+    /** Returns the number of rejected records for each reason. */
     public Map<String, Long> rejected() {
         return new TreeMap<>(rejected);
     }
@@ -99,7 +102,7 @@ public final class StreamMetrics {
         return Optional.ofNullable(lastCheckpoint);
     }
 
-    /** What is wrong, if anything is. */
+    /** Returns why the stream is unhealthy, or empty if it is healthy. */
     public Optional<String> healthProblemAt(Instant now) {
         StreamPause paused = pause;
         if (paused != null) {
@@ -110,7 +113,7 @@ public final class StreamMetrics {
                 : problems().stream().findFirst();
     }
 
-    /** Returns what is wrong although the stream runs, each as a sentence. */
+    /** Returns one sentence for each current problem that does not stop the stream. */
     public List<String> problems() {
         return problems.values().stream().flatMap(List::stream).toList();
     }
@@ -120,19 +123,21 @@ public final class StreamMetrics {
         return requireNonNullElse(problems.put(store, List.copyOf(current)), List.of());
     }
 
-    public void add(Counter count, long more) {
-        requireNonNull(counts.get(count)).addAndGet(more);
+    public void add(Counter counter, long amount) {
+        requireNonNull(counts.get(counter)).addAndGet(amount);
     }
 
-    /** Counts a record once, though an outage makes the stream read it again. Returns whether its reason is new. */
-    public synchronized boolean countRejected(TopicClient.TopicRecord delivery, RejectionException why) {
-        TopicClient.EpochOffset last = lastRejected.get(delivery.partition());
-        if (last != null && last.hasPassed(delivery.offset(), delivery.leaderEpoch())) {
+    /**
+     * Counts a rejected record, unless it was already counted before an outage. Returns whether the record is the first
+     * with its reason.
+     */
+    public synchronized boolean countRejected(TopicClient.TopicRecord record, RejectionException rejection) {
+        TopicClient.EpochOffset last = lastRejected.get(record.partition());
+        if (last != null && last.hasPassed(record.offset(), record.leaderEpoch())) {
             return false;
         }
-        lastRejected.put(
-                delivery.partition(), new TopicClient.EpochOffset(delivery.offset() + 1, delivery.leaderEpoch()));
-        return rejected.merge(why.reason().toString(), 1L, Long::sum) == 1;
+        lastRejected.put(record.partition(), new TopicClient.EpochOffset(record.offset() + 1, record.leaderEpoch()));
+        return rejected.merge(rejection.reason().toString(), 1L, Long::sum) == 1;
     }
 
     public void heartbeat(Instant now, Phase phase, long lag) {

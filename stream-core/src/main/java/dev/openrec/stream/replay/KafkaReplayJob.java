@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.UsageException;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.MessageTimeShift;
@@ -26,7 +27,10 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads everything once to check it, and again to send it. A line that is not a valid message is sent as it is. */
+/**
+ * Sends stored messages to the Kafka topics. The job reads its input twice: once to check it, and once to send it. A
+ * line that is not a valid message is sent unchanged.
+ */
 public final class KafkaReplayJob {
     private static final int LINES_PER_PROGRESS = 1000;
 
@@ -43,10 +47,10 @@ public final class KafkaReplayJob {
     private long sent;
 
     /**
-     * What there is to send.
+     * What a replay will send.
      *
-     * @param lines by topic, the invalid ones included
-     * @param firstInvalid its place and cause
+     * @param lines the number of lines for each topic, including invalid lines
+     * @param firstInvalid the file, line and cause of the first invalid line
      */
     public record ReplayPlan(
             int files,
@@ -88,9 +92,9 @@ public final class KafkaReplayJob {
             throw new OpenrecException("Nothing was sent: " + request.source()
                     + (firstInvalid == null
                             ? " is empty."
-                            : " has no valid message (" + firstInvalid
-                                    + "). Replay takes JSON lines, with --entity for bare users or"
-                                    + " items. Import other formats, and replay the history."));
+                            : " has no valid message (" + firstInvalid + "). Replay takes JSON lines, with "
+                                    + UserOption.ENTITY
+                                    + " for bare users or items. Import other formats, and replay the history."));
         }
         try (OffsetRangeFetcher ranges = new OffsetRangeFetcher(request.kafka())) {
             ranges.of(byTopic.keySet());
@@ -136,14 +140,15 @@ public final class KafkaReplayJob {
             if (known <= now) {
                 newestKnownTime = Math.max(newestKnownTime, known);
             }
-            // An event from the future is a slip of some clock, and must not push all others into the past.
+            // An event with a future time comes from a wrong clock. Shifting that event to the present would push all
+            // the others into the past.
             if (mutation.type() == EntityType.EVENT && time > 0 && time <= now) {
                 newestPastEventTime = Math.max(newestPastEventTime, time);
             }
-        } catch (RejectionException why) {
+        } catch (RejectionException rejection) {
             lines.merge(typeIfBare, 1L, Long::sum);
             if (invalid++ == 0) {
-                firstInvalid = place + ": " + why.detail();
+                firstInvalid = place + ": " + rejection.detail();
             }
         }
     }

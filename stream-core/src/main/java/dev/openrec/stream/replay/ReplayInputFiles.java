@@ -17,17 +17,19 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The files of a replay: users first, then items, then events, each in order of name and so of day. */
+/**
+ * The files that a replay sends: users, then items, then events. Files of one type are sorted by name, and so by day.
+ */
 record ReplayInputFiles(List<TypedFile> files) {
-    /** {@code type} is that of the file's bare messages. */
+    /** {@code type} applies to the file's bare messages, which have no envelope that names their type. */
     record TypedFile(HistoryFileSlice slice, EntityType type) {}
 
-    /** Takes each line that is not blank. */
+    /** Receives each line that is not blank. */
     interface LineHandler {
         void accept(TextLine line, EntityType typeIfBare, String place);
     }
 
-    /** A data folder stands for its history. */
+    /** Lists a file, or the files of a folder. For a data folder, lists only its history. */
     static ReplayInputFiles in(FileLocation source, EntityType typeIfBare) {
         try {
             if (!source.exists()) {
@@ -57,24 +59,24 @@ record ReplayInputFiles(List<TypedFile> files) {
         }
     }
 
-    void forEachLine(LineHandler sink) {
+    void forEachLine(LineHandler handler) {
         for (TypedFile file : files) {
             try (HistorySliceReader lines = new HistorySliceReader(file.slice())) {
                 TextLine first = lines.nextLine();
                 Optional.ofNullable(first)
                         .flatMap(TextLine::jsonDocumentProblem)
-                        .ifPresent(fault -> {
+                        .ifPresent(problem -> {
                             throw new OpenrecException(
-                                    "Nothing was sent: " + file.slice().file().path() + " " + fault);
+                                    "Nothing was sent: " + file.slice().file().path() + " " + problem);
                         });
                 for (TextLine line = first; line != null; line = lines.nextLine()) {
-                    sink.accept(line, file.type(), lines.place());
+                    handler.accept(line, file.type(), lines.place());
                 }
             }
         }
     }
 
-    /** For a path of history's shape: a table, a partition, and a file. */
+    /** Returns the type that a history path names, as in {@code event/dt=2024-01-01/part}. */
     private static Optional<EntityType> tableOf(FileLocation file) {
         Matcher table = Pattern.compile("/([a-z]+)/dt=[^/]*/").matcher(file.text());
         return table.results().reduce((first, last) -> last).flatMap(match -> EntityType.fromLabel(match.group(1)));

@@ -5,11 +5,11 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.stream.kafka.KafkaAddress;
 
 /**
- * What to send, and where to.
+ * The input and destination of a replay.
  *
- * @param source a file of JSON lines, or a folder of them
- * @param typeIfBare for bare messages outside a folder that is named for their type
- * @param perSecond 0 for no limit
+ * @param source a file of JSON lines, or a folder of such files
+ * @param typeIfBare the type of messages that have no envelope, unless the name of their folder gives a type
+ * @param perSecond the most messages to send in a second; 0 for no limit
  */
 public record ReplayRequest(
         FileLocation source, EntityType typeIfBare, KafkaAddress kafka, double perSecond, boolean shiftToNow) {}

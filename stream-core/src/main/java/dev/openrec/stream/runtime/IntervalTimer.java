@@ -3,7 +3,7 @@ package dev.openrec.stream.runtime;
 import java.time.Clock;
 import java.time.Duration;
 
-/** Time since something last happened. If the clock has been set back, any time has passed. */
+/** Measures the time since its last restart. If the clock has been set back, every interval counts as passed. */
 public final class IntervalTimer {
     private final Clock clock;
     private long startMillis;
@@ -21,14 +21,14 @@ public final class IntervalTimer {
         return Duration.ofMillis(Math.max(0, clock.millis() - startMillis));
     }
 
-    public boolean hasPassed(Duration time) {
+    public boolean hasPassed(Duration interval) {
         long elapsed = clock.millis() - startMillis;
-        return elapsed < 0 || elapsed >= time.toMillis();
+        return elapsed < 0 || elapsed >= interval.toMillis();
     }
 
-    /** Restarts if the time has passed, and returns whether it had. */
-    public boolean restartIfPassed(Duration time) {
-        boolean passed = hasPassed(time);
+    /** Restarts the timer if the interval has passed, and returns whether it had. */
+    public boolean restartIfPassed(Duration interval) {
+        boolean passed = hasPassed(interval);
         if (passed) {
             restart();
         }

@@ -3,49 +3,42 @@ package dev.openrec.stream.runtime;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.history.files.ExclusiveFileLock;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Optional;
 import java.util.UUID;
 
-/** A stream's local folder. While it is open, no other process can open it. */
+/** The local folder that holds a stream's state. It is locked against other processes until it is closed. */
 public record LocalStateFolder(Path path, FileChannel lock) implements Closeable {
-    /** Empty if another process has the folder. */
+    /** Returns empty if another process has locked the folder. */
     public static Optional<LocalStateFolder> open(Path folder) {
         try {
-            FileChannel lock = FileChannel.open(
-                    Files.createDirectories(folder).resolve("lock"),
-                    StandardOpenOption.CREATE,
-                    StandardOpenOption.READ,
-                    StandardOpenOption.WRITE);
-            try {
-                if (lock.tryLock() != null) {
-                    return Optional.of(new LocalStateFolder(folder.toRealPath(), lock));
-                }
-            } catch (IOException e) {
-                lock.close();
-                throw e;
-            }
-            lock.close();
-            return Optional.empty();
+            Optional<ExclusiveFileLock> lock = ExclusiveFileLock.tryAcquire(folder.resolve("lock"));
+            return lock.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(
+                            new LocalStateFolder(folder.toRealPath(), lock.get().channel()));
         } catch (IOException e) {
             throw cannotOpen(folder, e);
         }
     }
 
-    /** Names this very folder, and not a copy of it. Only the process that has it open can hold that name. */
+    /**
+     * Returns the id under which this stream holds the data folder's lease. A copy of the state folder gets another id.
+     * So a restarted stream that finds its own id in the lease knows that the previous holder has ended.
+     */
     public String holderId() {
         try {
             if (lock.size() == 0) {
                 lock.write(UTF_8.encode(UUID.randomUUID().toString()), 0);
             }
-            // Opening the file a second time would release the lock.
+            // The id is read through the locked channel, since closing a second channel would release the lock.
             ByteBuffer id = ByteBuffer.allocate((int) lock.size());
             lock.read(id, 0);
             return new String(id.array(), UTF_8) + " "

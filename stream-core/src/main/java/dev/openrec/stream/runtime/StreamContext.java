@@ -7,7 +7,7 @@ import dev.openrec.stream.metrics.StreamMetrics;
 import java.time.Clock;
 import java.util.List;
 
-/** What every part of a running stream is handed. */
+/** The options, clock, log and metrics that all parts of a running stream share. */
 public record StreamContext(StreamOptions options, Clock clock, ProgressListener progress, StreamMetrics metrics) {
     /** Whether this process has committed no checkpoint yet. */
     public boolean isFirstStart() {
@@ -15,26 +15,26 @@ public record StreamContext(StreamOptions options, Clock clock, ProgressListener
     }
 
     /** Counts a rejected Kafka record, and logs the first one for each reason. */
-    public void countRejected(TopicClient.TopicRecord delivery, RejectionException why) {
-        if (metrics.countRejected(delivery, why)) {
-            progress.note("Rejected " + delivery.partition() + " offset " + delivery.offset() + " as " + why.reason()
-                    + ": " + why.detail() + ". More of this kind are only counted.");
+    public void countRejected(TopicClient.TopicRecord record, RejectionException rejection) {
+        if (metrics.countRejected(record, rejection)) {
+            progress.warn("Rejected " + record.partition() + " offset " + record.offset() + " as " + rejection.reason()
+                    + ": " + rejection.detail() + ". More of this kind are only counted.");
         }
     }
 
-    /** Sets the problems that a store has now. A new one gets a line, and so does the end of the last one. */
+    /** Replaces a store's current problems. Logs each new problem, and logs when the last one has ended. */
     public void reportProblems(StreamMetrics.Store store, List<String> problems) {
         List<String> before = metrics.replaceProblems(store, problems);
-        problems.stream().filter(problem -> !before.contains(problem)).forEach(progress::note);
+        problems.stream().filter(problem -> !before.contains(problem)).forEach(progress::warn);
         if (problems.isEmpty() && !before.isEmpty()) {
             progress.note("This problem has ended: " + before.get(0));
         }
     }
 
-    /** The first gets a line. */
-    public void countInvalidLine(String source, RejectionException why) {
+    /** Counts a history line that is not a valid message, and logs the first such line. */
+    public void countInvalidLine(String source, RejectionException rejection) {
         if (metrics.get(StreamMetrics.Counter.HISTORY_JUNK) == 0) {
-            progress.note("Passing over junk in history, first in " + source + ": " + why.detail());
+            progress.warn("Passing over junk in history, first in " + source + ": " + rejection.detail());
         }
         metrics.add(StreamMetrics.Counter.HISTORY_JUNK, 1);
     }
