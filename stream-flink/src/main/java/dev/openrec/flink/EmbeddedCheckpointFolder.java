@@ -10,11 +10,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The embedded job's checkpoints. Each attempt has a folder of its own, and its first checkpoint leans on no other. */
+/**
+ * The embedded job's checkpoints. Each attempt writes to its own subfolder, and the first checkpoint of an attempt
+ * shares no files with earlier attempts.
+ */
 record EmbeddedCheckpointFolder(Path folder) {
     private static final String PREFIX = "chk-";
 
-    /** The newest that is complete. */
+    /** Returns the newest complete checkpoint. */
     Optional<Path> latest() throws IOException {
         List<Path> complete = new ArrayList<>();
         for (Path attempt : list(folder)) {
@@ -28,7 +31,7 @@ record EmbeddedCheckpointFolder(Path folder) {
                         Long.parseLong(checkpoint.getFileName().toString().substring(PREFIX.length()))));
     }
 
-    /** Only while no attempt but the latest checkpoint's is running. */
+    /** Deletes every attempt's subfolder except the one with the latest checkpoint. No other attempt may be running. */
     void deleteOlderAttempts() throws IOException {
         Optional<Path> kept = latest().map(Path::getParent);
         for (Path attempt : list(folder)) {

@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.UUID;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** The job on the cluster whose client, such as {@code flink run}, has started this process. */
+/** Submits the job to a Flink cluster, when a Flink client such as {@code flink run} has started this process. */
 public final class FlinkClusterSubmitter {
     private FlinkClusterSubmitter() {}
 
@@ -16,7 +16,7 @@ public final class FlinkClusterSubmitter {
         return !StreamExecutionEnvironment.areExplicitEnvironmentsAllowed();
     }
 
-    /** Returns once the job has been handed over if the client is detached, and otherwise when it ends. */
+    /** Returns when the job ends or, if the client is detached, as soon as the job is submitted. */
     public static void run(StreamRequest request, Duration flushInterval, HistoryFileListenerFactory fileListeners) {
         StreamExecutionEnvironment flink = StreamExecutionEnvironment.getExecutionEnvironment();
         FlinkJobGraphBuilder.build(

@@ -3,19 +3,18 @@ package dev.openrec.flink;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import java.util.Optional;
+import org.apache.flink.util.ExceptionUtils;
 
-/** Finds openrec's own words among the exceptions that Flink has wrapped and serialized. */
+/** Finds a failure that openrec can explain among the exceptions that Flink has wrapped and serialized. */
 final class FlinkExceptionUnwrapper {
     private FlinkExceptionUnwrapper() {}
 
     static Optional<OpenrecException> findOpenrecCause(Throwable failure) {
         ClassLoader classes = FlinkExceptionUnwrapper.class.getClassLoader();
-        return org.apache.flink.util.ExceptionUtils.findSerializedThrowable(failure, OpenrecException.class, classes)
-                .or(() -> org.apache.flink.util.ExceptionUtils.findSerializedThrowable(
-                                failure, OutOfMemoryError.class, classes)
+        return ExceptionUtils.findSerializedThrowable(failure, OpenrecException.class, classes)
+                .or(() -> ExceptionUtils.findSerializedThrowable(failure, OutOfMemoryError.class, classes)
                         .map(OpenrecException::outOfMemory))
-                .or(() -> org.apache.flink.util.ExceptionUtils.findThrowableWithMessage(
-                                failure, "No space left on device")
+                .or(() -> ExceptionUtils.findThrowableWithMessage(failure, "No space left on device")
                         .map(full -> new OutageException("Flink cannot write its state", full)));
     }
 }

@@ -27,45 +27,42 @@ import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** The job's operators, and the settings that its promises rest on. */
+/** Builds the Flink job's operators, and sets the options on which its correctness depends. */
 final class FlinkJobGraphBuilder {
     static final String JOB_NAME = "openrec stream";
 
     private FlinkJobGraphBuilder() {}
 
-    /** Adds the job to an environment. Of the environment's own settings, only those that would break it are replaced. */
+    /**
+     * Adds the job to an environment. The environment keeps its own settings, except those that would break the job.
+     */
     static void build(StreamExecutionEnvironment flink, FlinkJobSpec spec) {
         flink.configure(settings(flink.getConfiguration(), spec));
-        SingleOutputStreamOperator<KeyedRecord> resolved = named(
-                byKey(named(
-                                flink.fromSource(
-                                        new HistoryAndKafkaSource(spec),
-                                        WatermarkStrategy.noWatermarks(),
-                                        "input",
-                                        KeyedRecord.TYPE),
-                                "input"))
-                        .process(new ResolveWinnerFunction(), KeyedRecord.TYPE),
-                "resolve");
+        HistoryAndKafkaSource source = new HistoryAndKafkaSource(spec);
+        DataStream<KeyedRecord> input =
+                named(flink.fromSource(source, WatermarkStrategy.noWatermarks(), "input", KeyedRecord.TYPE), "input");
+        SingleOutputStreamOperator<KeyedRecord> resolved =
+                named(byKey(input).process(new ResolveWinnerFunction(), KeyedRecord.TYPE), "resolve");
         named(
                 resolved.getSideOutput(ResolveWinnerFunction.HISTORY)
                         .transform("history", KeyedRecord.TYPE, new HistoryStagingOperator(spec)),
                 "history");
         publish(resolved, spec, PublishingOperatorKind.ENTITIES);
-        publish(
-                publish(resolved.getSideOutput(ResolveWinnerFunction.PROFILES), spec, PublishingOperatorKind.PROFILES),
-                spec,
-                PublishingOperatorKind.SCENES);
+        DataStream<KeyedRecord> sceneChanges =
+                publish(resolved.getSideOutput(ResolveWinnerFunction.PROFILES), spec, PublishingOperatorKind.PROFILES);
+        publish(sceneChanges, spec, PublishingOperatorKind.SCENES);
         if (spec.request().hbase() != null) {
             publish(resolved.getSideOutput(ResolveWinnerFunction.ROWS), spec, PublishingOperatorKind.ROWS);
         }
     }
 
-    private static Configuration settings(ReadableConfig given, FlinkJobSpec spec) {
+    private static Configuration settings(ReadableConfig environment, FlinkJobSpec spec) {
         Configuration settings = new Configuration()
                 .set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.STREAMING)
                 .set(StateBackendOptions.STATE_BACKEND, "rocksdb")
                 .set(StateChangelogOptions.ENABLE_STATE_CHANGE_LOG, false)
-                // So that the coordinator gets to say why a state with HBase does not suit a job without.
+                // A savepoint made with HBase enabled has state for an operator that a job without HBase lacks.
+                // Ignoring that state lets the coordinator refuse the savepoint with a clear message.
                 .set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true)
                 .set(PipelineOptions.GENERIC_TYPES, false)
                 .set(PipelineOptions.AUTO_GENERATE_UIDS, false)
@@ -73,43 +70,46 @@ final class FlinkJobGraphBuilder {
                 .set(
                         CheckpointingOptions.CHECKPOINTING_INTERVAL,
                         spec.request().options().checkpointInterval())
-                // A barrier must not overtake records: history and the mark vouch for all that was read before it.
+                // A barrier must not overtake records, since a commit assumes that all records read before the barrier
+                // have been staged for history and published.
                 .set(
                         CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE,
                         org.apache.flink.core.execution.CheckpointingMode.EXACTLY_ONCE)
                 .set(CheckpointingOptions.ENABLE_UNALIGNED, false)
                 .set(CheckpointingOptions.MAX_CONCURRENT_CHECKPOINTS, 1)
                 .set(CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH, true);
-        setDefault(given, settings, CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true);
-        setDefault(given, settings, ExecutionOptions.BUFFER_TIMEOUT, Duration.ofMillis(20));
-        // Most lookups are of an event or a pair that is new.
-        setDefault(given, settings, RocksDBConfigurableOptions.USE_BLOOM_FILTER, true);
-        // Flink keeps filters in the cache. Once they outgrow it, a lookup would read a whole file's filter again.
-        setDefault(given, settings, RocksDBOptions.USE_PARTITIONED_INDEX_FILTERS, true);
+        setDefault(environment, settings, CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true);
+        setDefault(environment, settings, ExecutionOptions.BUFFER_TIMEOUT, Duration.ofMillis(20));
+        // Most lookups are for keys that do not exist yet, which a Bloom filter answers without reading a file.
+        setDefault(environment, settings, RocksDBConfigurableOptions.USE_BLOOM_FILTER, true);
+        // Flink keeps Bloom filters in the block cache. Once they outgrow the cache, each lookup would reload a whole
+        // file's filter unless the filters are partitioned.
+        setDefault(environment, settings, RocksDBOptions.USE_PARTITIONED_INDEX_FILTERS, true);
         setDefault(
-                given,
+                environment,
                 settings,
                 CheckpointingOptions.CHECKPOINTS_DIRECTORY,
                 spec.request().data().root().resolve("_checkpoints").text());
         return settings;
     }
 
-    private static <T> void setDefault(ReadableConfig given, Configuration settings, ConfigOption<T> option, T value) {
-        settings.set(option, given.getOptional(option).orElse(value));
+    private static <T> void setDefault(
+            ReadableConfig environment, Configuration settings, ConfigOption<T> option, T value) {
+        settings.set(option, environment.getOptional(option).orElse(value));
     }
 
     private static DataStream<KeyedRecord> publish(
-            DataStream<KeyedRecord> changes, FlinkJobSpec spec, PublishingOperatorKind group) {
+            DataStream<KeyedRecord> changes, FlinkJobSpec spec, PublishingOperatorKind kind) {
         return named(
-                byKey(changes).transform(group.toString(), KeyedRecord.TYPE, new PublishingOperator(spec, group)),
-                group.toString());
+                byKey(changes).transform(kind.toString(), KeyedRecord.TYPE, new PublishingOperator(spec, kind)),
+                kind.toString());
     }
 
-    private static KeyedStream<KeyedRecord, String> byKey(DataStream<KeyedRecord> parcels) {
-        return parcels.keyBy(KeyedRecord::key, BasicTypeInfo.STRING_TYPE_INFO);
+    private static KeyedStream<KeyedRecord, String> byKey(DataStream<KeyedRecord> records) {
+        return records.keyBy(KeyedRecord::key, BasicTypeInfo.STRING_TYPE_INFO);
     }
 
-    /** Savepoints know an operator by this name. */
+    /** Savepoints find an operator's state by its uid, so these names must never change. */
     private static SingleOutputStreamOperator<KeyedRecord> named(
             SingleOutputStreamOperator<KeyedRecord> operator, String name) {
         return operator.name(name).uid(name);

@@ -30,7 +30,7 @@ import org.apache.flink.runtime.webmonitor.RestfulGateway;
 import org.apache.flink.runtime.webmonitor.WebMonitorEndpoint;
 import org.apache.flink.shaded.netty4.io.netty.channel.ChannelInboundHandler;
 
-/** Flink's MiniCluster on loopback, with all its files in one folder. */
+/** A Flink MiniCluster that listens only on loopback, and keeps all its files in one folder. */
 final class LoopbackMiniCluster extends MiniCluster {
     private static final String LOOPBACK = "127.0.0.1";
     private static final long ROCKSDB_MEBIBYTES_PER_SLOT = 256;
@@ -65,7 +65,10 @@ final class LoopbackMiniCluster extends MiniCluster {
                 .build());
     }
 
-    /** Flink insists on a REST port. The usual one would run code, or write savepoints, for any user of the machine. */
+    /**
+     * Flink always opens a REST port. Its usual handlers would let any local user run code or write savepoints, so this
+     * endpoint has none.
+     */
     @Override
     protected DispatcherResourceManagerComponentFactory createDispatcherResourceManagerComponentFactory() {
         return new DefaultDispatcherResourceManagerComponentFactory(
@@ -84,16 +87,17 @@ final class LoopbackMiniCluster extends MiniCluster {
                 .set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(ROCKSDB_MEBIBYTES_PER_SLOT * slots))
                 .set(TaskManagerOptions.NETWORK_MEMORY_MIN, networkMemory(slots))
                 .set(TaskManagerOptions.NETWORK_MEMORY_MAX, networkMemory(slots))
-                // Its parts share a process, so none can be lost, though all may be frozen.
+                // The job manager and task manager share a process, so neither can be lost alone. A suspended process
+                // must not time out when it continues.
                 .set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofDays(1))
                 .set(RpcOptions.ASK_TIMEOUT_DURATION, Duration.ofMinutes(10))
                 .set(WebOptions.TMP_DIR, work.toString())
                 .set(ClusterOptions.PROCESS_WORKING_DIR_BASE, work.toString());
-        // Flink splits this setting at either.
+        // Flink splits the temporary directories setting at commas and colons, so such a path cannot be used there.
         return work.toString().matches("(?s).*[,:].*") ? settings : settings.set(CoreOptions.TMP_DIRS, work.toString());
     }
 
-    /** Each of five exchanges takes three buffers of 32 KiB for each pair of tasks, and some more for each task. */
+    /** Each of the job's five shuffles needs three 32 KiB buffers for each pair of subtasks, plus a few per subtask. */
     private static MemorySize networkMemory(int slots) {
         return MemorySize.ofMebiBytes(4L * slots + (long) slots * slots / 2);
     }

@@ -1,4 +1,4 @@
-/** The stream as a Flink job: its graph, and the two ways to run it. */
+/** Builds the stream as a Flink job, and runs it in this process or on a cluster. */
 @NullMarked
 package dev.openrec.flink;
 

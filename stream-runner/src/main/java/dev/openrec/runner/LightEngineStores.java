@@ -9,7 +9,7 @@ import dev.openrec.stream.state.DurableKeyValueStore;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What a stream works on. Each supplier makes a new connection; {@code rows} is null without HBase. */
+/** The stores that the light engine uses. Each supplier opens a new connection. {@code rows} is null without HBase. */
 public record LightEngineStores(
         DurableKeyValueStore state,
         StreamDataFolder folder,

@@ -17,11 +17,12 @@ import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
 
 /**
- * What the job is to do. It travels in the job graph, and never in Flink's configuration, since it holds secrets.
+ * The parameters of the Flink job. They hold secrets, so they are serialized into the job graph and never put in
+ * Flink's configuration.
  *
- * @param runId names one submission, or one embedded process
- * @param layout whatever decides what the state keeps; no state of another layout can be used
- * @param flushInterval from a key's first change to its snapshot; zero for a snapshot on every element
+ * @param runId identifies one submission to a cluster, or one embedded process
+ * @param layout describes everything that decides what the state holds; a state with another layout is refused
+ * @param flushInterval how long after a key's first change the key is published; zero to publish every change
  */
 public record FlinkJobSpec(
         String runId,
@@ -30,23 +31,26 @@ public record FlinkJobSpec(
         Duration flushInterval,
         HistoryFileListenerFactory fileListeners)
         implements Serializable {
-    /** Of what only Flink's state has. Raise it with any change to that, as {@link StateStore#FORMAT} is for the rest. */
+    /**
+     * The version of the state that only Flink keeps. Raise it whenever that state changes. {@link StateStore#FORMAT}
+     * versions the state that all engines share.
+     */
     private static final int FORMAT = 2;
 
     private static final long MAX_BUFFER_BYTES = 64 << 20;
 
-    /** For the catalog that is in use now. */
+    /** Creates a spec whose layout is that of the catalog currently in use. */
     public static FlinkJobSpec of(
-            String run, StreamRequest request, Duration flushInterval, HistoryFileListenerFactory fileListeners) {
+            String runId, StreamRequest request, Duration flushInterval, HistoryFileListenerFactory fileListeners) {
         return new FlinkJobSpec(
-                run,
+                runId,
                 request,
                 layoutOf(request, new FeatureCatalogStore(request.data()).inUse()),
                 flushInterval,
                 fileListeners);
     }
 
-    /** The one in use now. It may have changed since the job began, as long as it has the job's layout. */
+    /** Reads the catalog in use, which may have changed since the job began. Fails if it needs another layout. */
     public Catalog catalog() {
         Catalog catalog = new FeatureCatalogStore(request.data()).inUse();
         if (!layoutOf(request, catalog).equals(layout)) {
@@ -55,14 +59,14 @@ public record FlinkJobSpec(
         return catalog;
     }
 
-    /** A task's. On a cluster, the counts that it names are Flink's metrics. */
-    public StreamContext contextFor(MetricGroup metrics, StreamMetrics.Counter... counts) {
+    /** Returns the context for a subtask, and registers the given counters as Flink metrics. */
+    public StreamContext contextFor(MetricGroup metrics, StreamMetrics.Counter... counters) {
         StreamContext context = CoordinatorHost.contextOf(this);
-        for (StreamMetrics.Counter count : counts) {
+        for (StreamMetrics.Counter counter : counters) {
             gauge(
                     metrics,
-                    count.name().toLowerCase(Locale.ROOT),
-                    () -> context.metrics().get(count));
+                    counter.name().toLowerCase(Locale.ROOT),
+                    () -> context.metrics().get(counter));
         }
         return context;
     }
@@ -75,7 +79,7 @@ public record FlinkJobSpec(
         return JobWorkspace.ofStreamTasks(request.data(), runId);
     }
 
-    /** How much one operator may hold on the heap, which it shares with four more in each slot. */
+    /** Returns how many bytes one operator may buffer on the heap, which four more operators in each slot share. */
     public static long bufferBytes(StreamingRuntimeContext task) {
         int slots = task.getTaskManagerRuntimeInfo().getConfiguration().get(TaskManagerOptions.NUM_TASK_SLOTS);
         return Math.min(MAX_BUFFER_BYTES, Runtime.getRuntime().maxMemory() / (8L * slots));

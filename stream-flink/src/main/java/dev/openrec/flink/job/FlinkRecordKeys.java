@@ -6,7 +6,10 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.RedisKeys;
 import java.util.List;
 
-/** A key is a digit for its type or kind, and then an id. */
+/**
+ * Encodes the keys by which Flink partitions records and state: one digit for the type or kind, followed by the id.
+ * Savepoints hold these keys.
+ */
 public final class FlinkRecordKeys {
     private static final List<EntityKind> KINDS = List.of(EntityKind.values());
 
@@ -16,7 +19,7 @@ public final class FlinkRecordKeys {
         return EntityType.ALL.indexOf(type) + id;
     }
 
-    /** Users whose event sets could have one key share their state. */
+    /** Users whose ids could give the same event set key in Redis get one Flink key, and so share their state. */
     public static String of(Entity entity) {
         return KINDS.indexOf(entity.kind())
                 + (entity.kind() == EntityKind.USER ? RedisKeys.EventSetKey.ownerFor(entity.id()) : entity.id());

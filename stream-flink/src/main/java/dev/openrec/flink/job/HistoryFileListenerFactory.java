@@ -6,11 +6,11 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Whoever wants to hear of the history files that the job writes, in the job manager's process. */
+/** Creates, in the job manager's process, a listener for the history files that the job writes. */
 public interface HistoryFileListenerFactory extends Serializable {
     HistoryFileListenerFactory NONE = progress -> files -> {};
 
-    /** It is called with each checkpoint's files, and must return at once. */
+    /** Receives each checkpoint's new files, and must not block. */
     interface Listener extends Consumer<List<HistoryFile>> {
         default void close() {}
     }

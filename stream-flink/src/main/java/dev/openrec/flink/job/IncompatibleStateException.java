@@ -2,20 +2,20 @@ package dev.openrec.flink.job;
 
 import dev.openrec.core.OpenrecException;
 
-/** The job cannot go on from the state that it has. */
+/** The job cannot continue from the checkpoint or savepoint that it was restored from. */
 public final class IncompatibleStateException extends OpenrecException {
 
     private final String reason;
 
-    /** For a state whose records have another layout. */
+    /** Creates the exception for a state with another {@link FlinkJobSpec#layout}. */
     public IncompatibleStateException() {
         this("was kept for another catalog, another hbase.enabled or another version of openrec");
     }
 
-    /** {@code why} completes the sentence "The state ...". */
-    public IncompatibleStateException(String why) {
-        super("The job's state " + why + ". Start it without a checkpoint or savepoint: history has everything.");
-        this.reason = why;
+    /** {@code reason} completes the sentence "The state ...". */
+    public IncompatibleStateException(String reason) {
+        super("The job's state " + reason + ". Start it without a checkpoint or savepoint: history has everything.");
+        this.reason = reason;
     }
 
     public String reason() {

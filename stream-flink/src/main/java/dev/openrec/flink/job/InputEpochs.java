@@ -1,16 +1,17 @@
 package dev.openrec.flink.job;
 
 /**
- * Watermarks count rounds, not event time. The coordinator ends a round once the topics' end offsets and all the history
- * files that it has seen are read, so an operator whose watermark is that round has all of their input.
+ * The job's Flink watermarks carry input epochs, not event time. The coordinator ends an epoch once the readers have
+ * caught up with Kafka and have read every history file found so far. An operator whose watermark has reached an epoch
+ * has therefore received all of that input.
  */
 public final class InputEpochs {
-    /** Comes before the first round, when the readers begin the topics. */
+    /** The watermark that a reader emits when it begins the topics, before the first epoch. */
     public static final long TOPICS_BEGUN = 0;
 
     private InputEpochs() {}
 
-    /** Flink sends a last watermark when a job is drained, which says nothing of what has been read. */
+    /** Excludes the final watermark of a drained job, which says nothing about what has been read. */
     public static boolean isEpoch(long watermark) {
         return watermark > TOPICS_BEGUN && watermark != Long.MAX_VALUE;
     }

@@ -3,7 +3,7 @@ package dev.openrec.flink.job;
 import dev.openrec.stream.flush.FlushPriority;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
-/** All that passes between operators: bytes for a key. Flink's own serializers carry it. */
+/** The only element type that passes between operators. The body is bytes, so Flink's own serializers suffice. */
 public record KeyedRecord(String key, FlushPriority priority, byte[] body) {
     public static final TypeInformation<KeyedRecord> TYPE =
             org.apache.flink.api.common.typeinfo.Types.POJO(KeyedRecord.class);

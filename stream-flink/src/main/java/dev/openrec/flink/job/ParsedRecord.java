@@ -17,17 +17,18 @@ import java.io.IOException;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** A record or a line, parsed once at its source. */
+/** A Kafka record or history line that the source has parsed, so that later operators need not parse it again. */
 public sealed interface ParsedRecord {
-    /** On its way to the rejected records. */
+    /** A Kafka record that is not a valid message, and will be stored among the rejected records. */
     record Rejected(RejectedRecord record) implements ParsedRecord {}
 
     /**
-     * On its way to its identity.
+     * A valid message, which is keyed by its identity.
      *
-     * @param ledgerEntry a {@link EventLedgerEntry} or a {@link ProfileLedgerEntry}, as it would be if it were its identity's first
-     * @param line for history, on that {@code epochDay}; null if it came from there
-     * @param row null without HBase
+     * @param ledgerEntry the encoded {@link EventLedgerEntry} or {@link ProfileLedgerEntry} that the identity would
+     *     have if this were its first mutation
+     * @param line the line to append to history's partition for {@code epochDay}; null if it was read from history
+     * @param row null if the job does not write to HBase
      */
     record Valid(
             byte[] ledgerEntry,
@@ -35,18 +36,18 @@ public sealed interface ParsedRecord {
             long epochDay,
             @Nullable HBaseEntityRow row) implements ParsedRecord {}
 
-    /** {@code arrived} is null for a line from history. */
-    static KeyedRecord encode(Message message, @Nullable Instant arrived, boolean withRows, FlushPriority priority) {
+    /** {@code arrivedAt} is null for a line from history. */
+    static KeyedRecord encode(Message message, @Nullable Instant arrivedAt, boolean withRows, FlushPriority priority) {
         Mutation mutation = message.mutation();
-        WinnerProvenance provenance = WinnerProvenance.of(message, arrived == null, withRows);
+        WinnerProvenance provenance = WinnerProvenance.of(message, arrivedAt == null, withRows);
         ByteWriter body = new ByteWriter(256 + message.line().length)
                 .flag(true)
                 .sized(
                         mutation instanceof Mutation.OfEvent event
                                 ? EventLedgerEntry.counted(event, provenance).record()
                                 : ProfileLedgerEntry.of(message, provenance).record())
-                .sized(arrived == null ? null : message.line())
-                .number(arrived == null ? 0 : message.historyDay(arrived).toEpochDay());
+                .sized(arrivedAt == null ? null : message.line())
+                .number(arrivedAt == null ? 0 : message.historyDay(arrivedAt).toEpochDay());
         if (withRows) {
             HBaseEntityRow row = HBaseEntityRow.of(message);
             body.text(row.key()).sized(row.json());
@@ -61,8 +62,8 @@ public sealed interface ParsedRecord {
                 new ByteWriter().flag(false).sized(StoredJson.write(record)).toBytes());
     }
 
-    static ParsedRecord decode(KeyedRecord parcel) throws IOException {
-        ByteReader body = new ByteReader(parcel.body());
+    static ParsedRecord decode(KeyedRecord record) throws IOException {
+        ByteReader body = new ByteReader(record.body());
         if (!body.flag()) {
             return new Rejected(RejectedRecord.parse(body.text()));
         }
@@ -71,7 +72,7 @@ public sealed interface ParsedRecord {
                 body.sized(),
                 body.number(),
                 body.hasMore()
-                        ? new HBaseEntityRow(FlinkRecordKeys.typeIn(parcel.key()), body.text(), body.sized())
+                        ? new HBaseEntityRow(FlinkRecordKeys.typeIn(record.key()), body.text(), body.sized())
                         : null);
     }
 }

@@ -9,11 +9,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What one task has staged for the data folder by a checkpoint. It lies beside the files, for the coordinator to find once
- * that checkpoint or a later one is complete. If it never does, the records are read from Kafka again.
+ * Lists the files that one subtask has staged for a checkpoint. The list is stored beside the files, and the
+ * coordinator commits them once that checkpoint or a later one completes. If none does, the records are read from Kafka
+ * again.
  *
- * @param atMillis the checkpoint's own time, which every later revision exceeds
- * @param tasks how many such notes the checkpoint has
+ * @param atMillis the checkpoint's timestamp; everything published after the checkpoint has a greater revision
+ * @param task the index of the subtask
+ * @param tasks the parallelism, and so the number of committables that the checkpoint must have
  */
 public record SubtaskCommittable(int format, long checkpoint, long atMillis, int task, int tasks, PendingFiles files) {
     private static final int FORMAT = 1;
@@ -23,19 +25,19 @@ public record SubtaskCommittable(int format, long checkpoint, long atMillis, int
     }
 
     public static List<SubtaskCommittable> upTo(long checkpoint, JobWorkspace workspace) throws IOException {
-        List<SubtaskCommittable> notes = new ArrayList<>();
+        List<SubtaskCommittable> committables = new ArrayList<>();
         for (FileLocation file : folderIn(workspace).filesLargestFirst(".json")) {
-            notes.add(StoredJson.read(file.readAll(), SubtaskCommittable.class, FORMAT));
+            committables.add(StoredJson.read(file.readAll(), SubtaskCommittable.class, FORMAT));
         }
-        notes.removeIf(note -> note.checkpoint > checkpoint);
-        return notes;
+        committables.removeIf(committable -> committable.checkpoint > checkpoint);
+        return committables;
     }
 
     public void writeTo(JobWorkspace workspace) throws IOException {
         workspace.replaceDocument(fileIn(workspace), this);
     }
 
-    /** Until its checkpoint has been committed. */
+    /** Returns true until the coordinator has committed the checkpoint. */
     public boolean existsIn(JobWorkspace workspace) throws IOException {
         return fileIn(workspace).exists();
     }

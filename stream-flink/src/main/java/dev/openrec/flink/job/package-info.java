@@ -1,4 +1,4 @@
-/** What every part of the job is handed, and what passes between them. */
+/** The parameters that every part of the Flink job gets, and the records that pass between its operators. */
 @NullMarked
 package dev.openrec.flink.job;
 

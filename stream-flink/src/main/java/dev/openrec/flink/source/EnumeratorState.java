@@ -8,13 +8,14 @@ import dev.openrec.flink.job.FlinkJobSpec;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /**
- * The coordinator's part of a checkpoint.
+ * The coordinator's part of a Flink checkpoint.
  *
- * @param runId the one that last claimed Redis
- * @param markerRevision Redis has all that was published before the checkpoint if its receipt has reached this
- * @param readingTopics whether the topics have been begun
- * @param redisComplete whether everything had been published once
- * @param files as {@link HashedKnownHistoryFiles} writes them
+ * @param layout the {@link FlinkJobSpec#layout} of the job that made the state
+ * @param runId the {@link FlinkJobSpec#runId} of the run that last claimed Redis
+ * @param markerRevision if the commit marker has reached this revision, Redis has every write before the checkpoint
+ * @param readingTopics whether the readers had begun the topics
+ * @param redisComplete whether every key had been published at least once
+ * @param files the serialized {@link HashedKnownHistoryFiles}
  */
 public record EnumeratorState(
         String layout, String runId, long markerRevision, boolean readingTopics, boolean redisComplete, byte[] files) {
@@ -42,7 +43,7 @@ public record EnumeratorState(
                     .toBytes();
         }
 
-        /** One of another version has a layout that fits no job. */
+        /** A state of another version gets an empty layout, which no job accepts. */
         @Override
         public EnumeratorState deserialize(int version, byte[] bytes) {
             if (version != VERSION) {

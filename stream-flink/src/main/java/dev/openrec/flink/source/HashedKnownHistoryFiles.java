@@ -17,12 +17,14 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Known files in 16 bytes each, since every checkpoint holds them all. Any thread may use it. */
+/** Stores each known file as 16 bytes of hashes, since every checkpoint holds them all. This class is thread-safe. */
 final class HashedKnownHistoryFiles implements KnownHistoryFiles {
 
     private static final long REPRODUCIBLE_BIT = 1;
 
-    /** From a hash of each path to a hash of its size and time, whose lowest bit is {@link #REPRODUCIBLE_BIT}. */
+    /**
+     * Maps the hash of each path to a hash of the file's size and time, whose lowest bit is {@link #REPRODUCIBLE_BIT}.
+     */
     private final Map<Long, Long> stamps = new ConcurrentHashMap<>();
 
     private volatile @Nullable FolderVersion version;
@@ -63,8 +65,8 @@ final class HashedKnownHistoryFiles implements KnownHistoryFiles {
     }
 
     @Override
-    public void put(HistoryFile file, FileSource origin) {
-        stamps.put(hash(file.path()), stampOf(file) | (origin == FileSource.REPRODUCIBLE ? REPRODUCIBLE_BIT : 0));
+    public void put(HistoryFile file, FileSource source) {
+        stamps.put(hash(file.path()), stampOf(file) | (source == FileSource.REPRODUCIBLE ? REPRODUCIBLE_BIT : 0));
     }
 
     @Override

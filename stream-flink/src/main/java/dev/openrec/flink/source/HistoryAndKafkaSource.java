@@ -12,9 +12,9 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /**
- * History and the topics as one source. It has no splits, and keeps no offsets: the state lacks only the history files
- * that {@link EnumeratorState} does not name, and what the topics hold beyond the data folder's own checkpoint. So a restore is
- * right whatever has run on the data folder since.
+ * A Flink source that reads history and then the Kafka topics. It has no splits and stores no offsets. A restored job
+ * reads the history files that {@link EnumeratorState} does not list, and then the topics from the data folder's
+ * offsets. A restore is therefore correct whichever engine has run on the data folder in the meantime.
  */
 public record HistoryAndKafkaSource(FlinkJobSpec spec)
         implements org.apache.flink.api.connector.source.Source<KeyedRecord, SourceSplit, EnumeratorState> {

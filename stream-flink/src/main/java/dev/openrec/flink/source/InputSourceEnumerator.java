@@ -15,8 +15,9 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns Flink's calls into {@link SourceReaderGroup}s, on Flink's thread, and waits for no store. All the job's tasks restart together,
- * and each time the next crew begins from the last checkpoint that is known to be complete.
+ * The source's enumerator. It runs on Flink's thread, and only passes events to the {@link CoordinatorThread}. All
+ * tasks of the job restart together, and each restart gets a new {@link SourceReaderGroup} that begins from the last
+ * completed checkpoint.
  */
 final class InputSourceEnumerator implements SplitEnumerator<SourceSplit, EnumeratorState> {
     private final FlinkJobSpec spec;
@@ -64,9 +65,9 @@ final class InputSourceEnumerator implements SplitEnumerator<SourceSplit, Enumer
     }
 
     @Override
-    public void handleSourceEvent(int reader, SourceEvent report) {
+    public void handleSourceEvent(int reader, SourceEvent event) {
         if (readerGroup != null) {
-            readerGroup.post(new SourceReaderGroup.FromReader(reader, (ReaderEvent) report));
+            readerGroup.post(new SourceReaderGroup.FromReader(reader, (ReaderEvent) event));
         }
     }
 
@@ -99,7 +100,7 @@ final class InputSourceEnumerator implements SplitEnumerator<SourceSplit, Enumer
         }
     }
 
-    /** A reader that has failed is gone before Flink asks for its splits back. */
+    /** Flink unregisters a failed reader before it calls {@link #addSplitsBack}, so the reader may be gone already. */
     private void send(ReaderCommand command, int reader) {
         if (flink.registeredReaders().containsKey(reader)) {
             flink.sendEventToSourceReader(reader, command);

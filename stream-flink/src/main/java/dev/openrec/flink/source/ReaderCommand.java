@@ -6,27 +6,27 @@ import dev.openrec.stream.kafka.PartitionOffset;
 import java.util.List;
 import org.apache.flink.api.connector.source.SourceEvent;
 
-/** From the coordinator to a reader, which does nothing unasked. */
+/** A command from the coordinator to a source reader. A reader reads nothing without one. */
 sealed interface ReaderCommand extends SourceEvent {
     record ReadFile(RawMessageReader.Opener opener, String name, FlushPriority priority) implements ReaderCommand {}
 
     /**
-     * Given once, when history has been read.
+     * Starts reading Kafka. It is sent once, after history has been read.
      *
-     * @param historyOffsets how far the data folder has the topics
-     * @param fromEarliest for a new state; otherwise from there
-     * @param priority until the first round ends
+     * @param historyOffsets how far history covers the topics
+     * @param fromEarliest true for a new state; otherwise the reader starts at {@code historyOffsets}
+     * @param priority applies to the records that are read before the first input epoch ends
      */
     record ReadTopics(
             List<PartitionOffset> historyOffsets, boolean fromEarliest, boolean acceptLoss, FlushPriority priority)
             implements ReaderCommand {}
 
-    /** Given only once every reader has read its part of the round. */
+    /** Makes the reader emit the epoch as its watermark. It is sent once all readers have read the epoch's input. */
     record EndEpoch(long epoch) implements ReaderCommand {}
 
-    /** Read no more. */
+    /** Stops reading, but leaves the job running so that it can take a last checkpoint. */
     record Halt() implements ReaderCommand {}
 
-    /** End the input, and with it the job. */
+    /** Ends the input, which ends the job. */
     record Finish() implements ReaderCommand {}
 }

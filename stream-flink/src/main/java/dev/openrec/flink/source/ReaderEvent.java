@@ -7,18 +7,18 @@ import java.util.List;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.jspecify.annotations.Nullable;
 
-/** From a reader to the coordinator. */
+/** An event that a source reader sends to the coordinator. */
 sealed interface ReaderEvent extends SourceEvent {
-    /** {@code failure} is null if it has been read whole. */
+    /** The reader is done with its file. {@code failure} is null if the whole file was read. */
     record FileRead(@Nullable String failure) implements ReaderEvent {}
 
-    /** It has read what its partitions held when it began. */
+    /** The reader has reached the end offsets that its partitions had when it began. */
     record CaughtUp() implements ReaderEvent {}
 
-    /** {@code problems} describes the open transactions that hold its records back. */
+    /** {@code problems} describes the open transactions that hold back the reader's partitions. */
     record Lag(long records, List<String> problems) implements ReaderEvent {}
 
-    /** It has halted, and what it had read is sound. */
+    /** The reader has stopped because Kafka failed. The records that it has read can still be committed. */
     record KafkaFailed(String message, List<String> details, boolean isOutage) implements ReaderEvent {
         static KafkaFailed of(OpenrecException e) {
             return new KafkaFailed(String.valueOf(e.getMessage()), e.details(), e instanceof OutageException);
@@ -30,10 +30,11 @@ sealed interface ReaderEvent extends SourceEvent {
     }
 
     /**
-     * Where it was at a checkpoint's barrier.
+     * The reader's offsets when it emitted a checkpoint's barrier.
      *
-     * @param historyOffsets how far the data folder will have its partitions; null before it has begun them
-     * @param live whether it had ended a round
+     * @param historyOffsets how far history will cover the reader's partitions once the checkpoint is committed; null
+     *     if the reader has not begun the topics
+     * @param live whether the first input epoch had ended
      */
     record AtBarrier(
             long checkpoint,

@@ -1,4 +1,4 @@
-/** Reads history and the topics, under a coordinator that holds the lease and commits each checkpoint to the data folder. */
+/** The Flink source, whose coordinator holds the lease and commits each checkpoint to the data folder. */
 @NullMarked
 package dev.openrec.flink.source;
 
