@@ -72,7 +72,7 @@ class StoredFormatsTest {
     }
 
     @Test
-    void receiptsInputManifestsAndDailyPartitionsOfFormat1Open() throws IOException {
+    void importRecordsProvenanceAndDailyPartitionsOfFormat1Open() throws IOException {
         DataFolder data = new DataFolder(FileLocation.parse("src/test/samples/datasets-1"));
         ImportProvenance inputs = new ImportProvenance(
                 List.of(new ImportedFile(

@@ -26,7 +26,7 @@ class LocalDiskTest {
     Path folder;
 
     @Test
-    void aNewDayAndTheMarkAreSyncedInTheOrderThatTheyAreWritten() throws IOException {
+    void aNewDayAndTheWatermarkAreSyncedInTheOrderThatTheyAreWritten() throws IOException {
         FileLocation root = FileLocation.of(folder.toFile()).resolve("data");
         DataFolder data = new DataFolder(root);
         Path events = folder.resolve("events.jfr");

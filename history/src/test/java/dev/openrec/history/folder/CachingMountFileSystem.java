@@ -11,14 +11,14 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
 /**
- * The local disk as NFS and SMB clients show it. Attributes, absent names and listings come from a cache, and opening a
- * file asks the server. The cache is kept by path, so two links to one folder are two clients.
+ * Makes the local disk behave like an NFS or SMB mount: attributes, missing names and listings are cached, and only
+ * opening a file reaches the server. The cache is keyed by path, so two links to one folder act as two clients.
  */
 public final class CachingMountFileSystem extends PlainLocalFileSystem {
     private static final Map<Path, Optional<FileStatus>> ATTRIBUTES = new ConcurrentHashMap<>();
     private static final Map<Path, FileStatus[]> LISTINGS = new ConcurrentHashMap<>();
 
-    /** Lets the cached entries of folders expire. Those of files never do. */
+    /** Expires the cached entries of folders. The entries of files never expire. */
     static void expireFolders() {
         LISTINGS.clear();
         ATTRIBUTES

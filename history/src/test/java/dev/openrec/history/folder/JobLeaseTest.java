@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Two machines that have mounted one data folder, each with its own cache. */
+/** Simulates two machines that have mounted one data folder, each with its own cache. */
 @Timeout(120)
 class JobLeaseTest {
 
@@ -80,10 +80,10 @@ class JobLeaseTest {
     }
 
     @Test
-    void batchJobsTakeTurnsWhereLocksDoNotReachTheServer() throws IOException {
+    void batchJobsExcludeEachOtherWhereLocksDoNotReachTheServer() throws IOException {
         try (JobWorkspace running =
                 JobWorkspace.open(first, JobWorkspace.JobKind.BATCH, JobLeaseTest::giveUp, ProgressListener.SILENT)) {
-            // The second machine then locks a file of its own, as under nolock.
+            // Deleting the lock file makes the second machine lock a different file, as on a mount with nolock.
             Files.delete(server.resolve("_work/batch.lock"));
 
             assertThatThrownBy(() -> JobWorkspace.open(
@@ -123,7 +123,7 @@ class JobLeaseTest {
         return new DataFolder(new FileLocation("file:" + Files.createSymbolicLink(point, server)));
     }
 
-    private static JobWorkspace stream(DataFolder data, String seat) throws IOException {
-        return JobWorkspace.openForStream(data, seat, JobLeaseTest::giveUp, ProgressListener.SILENT);
+    private static JobWorkspace stream(DataFolder data, String holderId) throws IOException {
+        return JobWorkspace.openForStream(data, holderId, JobLeaseTest::giveUp, ProgressListener.SILENT);
     }
 }

@@ -81,7 +81,7 @@ class MutationParquetFileTest {
         long checksum = file.verify(null).checksum();
         byte[] sound = file.location().readAll();
         int unreadable = 0;
-        // The first page's header, and the start of its body.
+        // Corrupt each byte of the first page's header, and the first bytes of its body.
         for (int at = 4; at < 50; at++) {
             byte[] bytes = sound.clone();
             bytes[at] ^= 2;

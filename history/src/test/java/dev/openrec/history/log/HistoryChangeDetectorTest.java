@@ -22,49 +22,50 @@ class HistoryChangeDetectorTest {
 
     @Test
     void aCopyThatStallsIsFollowedWhenItGoesOn() throws IOException {
-        HistoryChangeDetector watch = watchWithQuietDays(3);
+        HistoryChangeDetector detector = detectorWithQuietDays(3);
         Path copy = Files.writeString(
                 Files.createDirectories(history.resolve("event/dt=new")).resolve("a"), "1");
-        assertThat(watch.poll(now).added()).extracting(HistoryFile::path).containsExactly("event/dt=new/a");
+        assertThat(detector.poll(now).added()).extracting(HistoryFile::path).containsExactly("event/dt=new/a");
 
         for (int size = 2; size <= 5; size++) {
             for (int stalled = 0; stalled < size; stalled++) {
-                assertThat(watch.poll(now)).isEqualTo(new HistoryChangeDetector.Changes(List.of(), List.of(), false));
+                assertThat(detector.poll(now))
+                        .isEqualTo(new HistoryChangeDetector.Changes(List.of(), List.of(), false));
             }
             Files.writeString(copy, "1", StandardOpenOption.APPEND);
-            assertThat(watch.poll(now.plusSeconds(35)).altered())
+            assertThat(detector.poll(now.plusSeconds(35)).altered())
                     .extracting(HistoryFile::size)
                     .containsExactly((long) size);
         }
     }
 
     @Test
-    void quietFoldersAreListedInTurnOrAllAtOnce() throws IOException {
-        HistoryChangeDetector watch = watchWithQuietDays(3);
+    void quietFoldersAreListedInRotationOrAllAtOnce() throws IOException {
+        HistoryChangeDetector detector = detectorWithQuietDays(3);
         Instant later = now.plus(Duration.ofDays(1));
         appendToEachDay(3);
-        assertThat(watch.pollAll(now).altered()).hasSize(3);
+        assertThat(detector.pollAll(now).altered()).hasSize(3);
 
         appendToEachDay(3);
-        for (int look = 0; look < 3; look++) {
-            assertThat(watch.poll(later).altered()).hasSize(1);
+        for (int poll = 0; poll < 3; poll++) {
+            assertThat(detector.poll(later).altered()).hasSize(1);
         }
     }
 
     @Test
     void aFileOrFolderThatVanishesIsNoticedAtOnce() throws IOException {
-        HistoryChangeDetector watch = watchWithQuietDays(2);
+        HistoryChangeDetector detector = detectorWithQuietDays(2);
         Files.delete(history.resolve("event/dt=0/7"));
         Files.setLastModifiedTime(history.resolve("event/dt=0"), FileTime.fromMillis(1));
-        assertThat(watch.poll(now).anyGone()).isTrue();
-        assertThat(watch.poll(now).anyGone()).isFalse();
+        assertThat(detector.poll(now).anyGone()).isTrue();
+        assertThat(detector.poll(now).anyGone()).isFalse();
 
         Files.move(history.resolve("event/dt=1"), history.resolve("away"));
-        assertThat(watch.poll(now).anyGone()).isTrue();
+        assertThat(detector.poll(now).anyGone()).isTrue();
     }
 
-    /** Each day has as many files as one look lists of the quiet ones. */
-    private HistoryChangeDetector watchWithQuietDays(int days) throws IOException {
+    /** Each day has 1,000 files, which is one poll's quota of quiet files. */
+    private HistoryChangeDetector detectorWithQuietDays(int days) throws IOException {
         for (int day = 0; day < days; day++) {
             Path folder = Files.createDirectories(history.resolve("event/dt=" + day));
             for (int file = 0; file < 1000; file++) {
@@ -72,9 +73,9 @@ class HistoryChangeDetectorTest {
             }
         }
         FileLocation folder = FileLocation.of(history.toFile());
-        HistoryChangeDetector watch = new HistoryChangeDetector(folder, HistoryListing.filesIn(folder));
-        assertThat(watch.poll(now).added()).isEmpty();
-        return watch;
+        HistoryChangeDetector detector = new HistoryChangeDetector(folder, HistoryListing.filesIn(folder));
+        assertThat(detector.poll(now).added()).isEmpty();
+        return detector;
     }
 
     private void appendToEachDay(int days) throws IOException {

@@ -103,7 +103,7 @@ class HistoryCompactionTest {
     }
 
     @Test
-    void aNoteWithoutItsFileHidesNothing() throws IOException {
+    void aManifestWithoutItsMergedFileHidesNothing() throws IOException {
         compactAfter(Duration.ZERO);
         Files.delete(merged());
 

@@ -48,7 +48,7 @@ class HistoryInventoryTest {
     }
 
     @AfterEach
-    void endTurn() throws IOException {
+    void closeWorkspace() throws IOException {
         workspace.close();
     }
 
@@ -103,6 +103,33 @@ class HistoryInventoryTest {
     }
 
     @Test
+    void aJobThatHasReadTheLostFileMayContinueWithoutAcceptingTheLoss() throws IOException {
+        Files.delete(file("a"));
+        HistoryLossPolicy policy = HistoryLossPolicy.FAIL_UNLESS_KNOWN;
+
+        HistoryLossCheck tolerated =
+                policy.apply(inventory.check(), all -> List.of(), workspace, ProgressListener.SILENT);
+
+        assertThat(tolerated.filesBeforeLosses()).extracting(HistoryFile::name).containsExactlyInAnyOrder("a", "b");
+        assertThatThrownBy(() -> policy.apply(inventory.check(), all -> all, workspace, ProgressListener.SILENT))
+                .hasMessageContaining("has lost or changed 1 of its files");
+    }
+
+    @Test
+    void aDryRunThatAcceptsALossLeavesItUnresolved() throws IOException {
+        Files.delete(file("a"));
+
+        HistoryLossPolicy.ACCEPT.apply(inventory.check(), all -> all, null, ProgressListener.SILENT);
+        assertThat(inventory.check().losses()).hasSize(1);
+
+        assertThat(HistoryLossPolicy.ACCEPT
+                        .apply(inventory.check(), all -> all, workspace, ProgressListener.SILENT)
+                        .epoch())
+                .isOne();
+        assertThat(inventory.check().losses()).isEmpty();
+    }
+
+    @Test
     void manySegmentsAreMergedAndForgetNothing() throws IOException {
         for (int i = 0; i < 120; i++) {
             importEvents("e" + i);
@@ -145,7 +172,7 @@ class HistoryInventoryTest {
         Files.writeString(merged, "cut");
         assertThat(inventory.check().losses()).singleElement().asString().contains("move it out of the data folder");
 
-        // A source that is damaged as well is found, while the merged file still exists elsewhere.
+        // After the merged file is moved away, the check also finds a damaged source, and no data has been deleted.
         FileTime time = Files.getLastModifiedTime(file("b"));
         Files.setLastModifiedTime(write("b", click("xx")), time);
         Files.move(merged, data.root().file().toPath().resolve("kept"));
@@ -197,15 +224,15 @@ class HistoryInventoryTest {
     }
 
     private List<String> importEvents(String... ids) throws IOException {
-        HistoryAppender batch = new HistoryAppender(workspace, "import");
+        HistoryAppender appender = new HistoryAppender(workspace, "import");
         for (String id : ids) {
-            batch.add(
+            appender.add(
                     EntityType.EVENT,
                     LocalDate.of(2020, 1, 1),
                     click(id).strip().getBytes(UTF_8));
         }
-        batch.commit();
-        return batch.committedFiles().stream().map(HistoryFile::path).toList();
+        appender.commit();
+        return appender.committedFiles().stream().map(HistoryFile::path).toList();
     }
 
     private List<String> eventIds(String operation) throws IOException {

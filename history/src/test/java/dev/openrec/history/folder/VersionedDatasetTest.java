@@ -1,0 +1,97 @@
+package dev.openrec.history.folder;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.openrec.core.ProgressListener;
+import dev.openrec.history.files.FileLocation;
+import java.io.File;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class VersionedDatasetTest {
+    private static final Instant NOON = Instant.parse("2026-03-01T12:00:00Z");
+
+    private DataFolder data;
+    private VersionedDataset versions;
+    private JobWorkspace workspace;
+
+    @BeforeEach
+    void openWorkspace(@TempDir File folder) throws IOException {
+        data = new DataFolder(FileLocation.of(folder));
+        versions = new VersionedDataset(data.root().resolve("versions"));
+        workspace = JobWorkspace.openWhenFree(data, JobWorkspace.JobKind.BATCH, ProgressListener.SILENT);
+    }
+
+    @AfterEach
+    void closeWorkspace() throws IOException {
+        workspace.close();
+    }
+
+    @Test
+    void aVersionIsInvisibleUntilItIsCommitted() throws IOException {
+        StagedDataset staged = stage(NOON, 1);
+        assertThat(versions.newestFirst()).isEmpty();
+
+        FileLocation committed = versions.commit(workspace, staged);
+
+        assertThat(versions.newestFirst()).containsExactly("000001-20260301T120000Z");
+        assertThat(committed.resolve("manifest.json").file()).hasContent("{\"rows\":1}");
+    }
+
+    @Test
+    void theLastCommitIsNewestEvenIfTheClockWentBack() throws IOException {
+        commit(NOON);
+        String second = commit(NOON.minusSeconds(3600));
+
+        assertThat(versions.newestFirst()).first().isEqualTo(second);
+    }
+
+    @Test
+    void aJobThatHasLostItsLeaseCommitsNothing() throws IOException {
+        StagedDataset staged = stage(NOON, 1);
+        data.work().resolve("batch.lease").deleteRecursively();
+
+        assertThatThrownBy(() -> versions.commit(workspace, staged)).hasMessageContaining("has lost its lease");
+        assertThat(versions.newestFirst()).isEmpty();
+    }
+
+    @Test
+    void pruningKeepsTheNewestAndThePinnedEvenBeyondTheLimit() throws IOException {
+        String pinned = commit(NOON);
+        String middle = commit(NOON);
+        String newest = commit(NOON);
+
+        assertThat(versions.prune(workspace, 3, Set.of())).isEmpty();
+        assertThat(versions.prune(workspace, 1, Set.of(pinned))).containsExactly(middle);
+        assertThat(versions.newestFirst()).containsExactly(newest, pinned);
+    }
+
+    @Test
+    void replacingAFolderDropsItsOldFilesAndWhatAKilledCommitLeft() throws IOException {
+        FileLocation partition = data.root().resolve("table/dt=2026-03-01");
+        partition.resolve("old.parquet").write(new byte[1]);
+        partition.hiddenSibling("partial").resolve("half.parquet").write(new byte[1]);
+
+        stage(NOON, 2).commitReplacing(partition);
+
+        assertThat(partition.allNames()).containsExactly("manifest.json");
+        assertThat(partition.parent().allNames()).containsExactly("dt=2026-03-01");
+    }
+
+    private StagedDataset stage(Instant now, int rows) throws IOException {
+        StagedDataset staged = versions.stage(workspace, now, "");
+        staged.writeManifest("manifest.json", Map.of("rows", rows));
+        return staged;
+    }
+
+    private String commit(Instant now) throws IOException {
+        return versions.commit(workspace, stage(now, 0)).name();
+    }
+}
