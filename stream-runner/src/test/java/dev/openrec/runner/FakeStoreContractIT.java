@@ -364,7 +364,7 @@ class FakeStoreContractIT {
             ServingStore store = real == null
                     ? fake.connect()
                     : new RedisServingStore(RedisAddress.parse(real.url()), origin(), false);
-            store.claim();
+            store.claim(List.of(), HistoryLossPolicy.FAIL);
             store.readCommitMarker();
             return store;
         }

@@ -9,7 +9,7 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.snapshot.SnapshotView;
 import dev.openrec.history.generation.Generation;
-import dev.openrec.serving.redis.RedisSnapshotReader;
+import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
 import java.util.Optional;
@@ -35,7 +35,7 @@ public final class ShowCommand extends BaseCommand {
                 generation.name == null ? redis.resolve(settings()).orElse(null) : null;
         if (server != null) {
             note("Reading " + server);
-            show(entity, new RedisSnapshotReader(server).find(entity), server.toString());
+            show(entity, RedisReader.findSnapshot(server, entity), server.toString());
         } else {
             Generation chosen = generation.resolve(data());
             note("Reading " + chosen.folder());

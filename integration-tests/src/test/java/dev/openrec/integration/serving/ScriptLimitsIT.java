@@ -17,6 +17,7 @@ import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.recall.model.ScoredItem;
 import dev.openrec.recall.store.RedisRecallSetWriter;
 import dev.openrec.serving.dataprocessor.DataProcessorDetector;
@@ -70,7 +71,7 @@ class ScriptLimitsIT {
         address = RedisAddress.parse(server.url());
         DataFolder data = new DataFolder(FileLocation.of(folder.toFile()));
         store = new RedisServingStore(address, new RedisOwnership(address, data, data.history()), false);
-        store.claim();
+        store.claim(List.of(), HistoryLossPolicy.FAIL);
     }
 
     @AfterEach

@@ -3,7 +3,10 @@ package dev.openrec.serving.hbase;
 import dev.openrec.core.message.EntityType;
 import java.io.Serializable;
 
-/** Where the tables are. {@code quorum} is ZooKeeper's: hosts, each with an optional port, joined by commas. */
+/**
+ * Locates openrec's HBase tables. {@code quorum} lists ZooKeeper's hosts, with optional ports, separated by
+ * commas.
+ */
 public record HBaseAddress(String quorum, String znodeParent, String tablePrefix) implements Serializable {
     String table(EntityType type) {
         return tablePrefix + type;

@@ -23,18 +23,18 @@ import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 
 /**
- * One connection to HBase, whose failures come out in words. The client is the asynchronous one: when HBase is away, the
- * other prints a stack trace and sits out its whole timeout.
+ * One connection to HBase, which translates failures into {@link OutageException}s. It uses the asynchronous
+ * client, because the blocking client prints a stack trace and waits out its whole timeout when HBase is down.
  */
 public final class HBaseConnection implements AutoCloseable {
     private final HBaseAddress address;
     private final Duration timeout;
     private final AsyncConnection client;
 
-    /** {@code patience} limits each call, the client's own retries included. */
-    public HBaseConnection(HBaseAddress address, Duration patience) {
+    /** {@code timeout} limits each call, the client's own retries included. */
+    public HBaseConnection(HBaseAddress address, Duration timeout) {
         this.address = address;
-        this.timeout = patience;
+        this.timeout = timeout;
         Configuration configuration = HBaseConfiguration.create();
         configuration.setInt("zookeeper.recovery.retry", 1);
         configuration.set(HConstants.ZOOKEEPER_QUORUM, address.quorum());
@@ -46,7 +46,7 @@ public final class HBaseConnection implements AutoCloseable {
         return await("Cannot reach", client.getAdmin().tableExists(TableName.valueOf(table)));
     }
 
-    /** {@code splits} are the first keys of the regions after the first. */
+    /** {@code splits} holds the first row key of each region except the first. */
     public void createTable(String table, byte[] family, byte[]... splits) {
         TableDescriptor descriptor = TableDescriptorBuilder.newBuilder(TableName.valueOf(table))
                 .setColumnFamily(ColumnFamilyDescriptorBuilder.of(family))
@@ -57,14 +57,14 @@ public final class HBaseConnection implements AutoCloseable {
                     "Cannot create the table " + table + " in",
                     splits.length == 0 ? admin.createTable(descriptor) : admin.createTable(descriptor, splits));
         } catch (OutageException e) {
-            // Another job may have just created it.
+            // Another job may have just created the table.
             if (!tableExists(table)) {
                 throw e;
             }
         }
     }
 
-    /** The client sends them to each server together. */
+    /** Applies the changes, in one request for each region server. */
     public void write(String table, List<? extends Row> changes) {
         await("Cannot write to", client.getTable(TableName.valueOf(table)).batchAll(changes));
     }
@@ -79,17 +79,17 @@ public final class HBaseConnection implements AutoCloseable {
         try {
             client.close();
         } catch (IOException broken) {
-            // Every write has been answered, or reported as failed.
+            // Nothing is lost: every write has already succeeded or thrown.
         }
     }
 
-    private <T> T await(String whatFails, CompletableFuture<T> answer) {
+    private <T> T await(String failurePrefix, CompletableFuture<T> answer) {
         try {
             return answer.orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS).join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof TimeoutException
-                    ? new OutageException(whatFails + " " + address + ": it does not answer")
-                    : new OutageException(whatFails + " " + address, e);
+                    ? new OutageException(failurePrefix + " " + address + ": it does not answer")
+                    : new OutageException(failurePrefix + " " + address, e);
         }
     }
 }

@@ -3,7 +3,9 @@ package dev.openrec.serving.redis;
 import static dev.openrec.serving.redis.connection.RedisConnection.pipelined;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.openrec.core.feature.Entity;
 import dev.openrec.core.serving.NewItemsRule;
+import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.serving.redis.connection.RedisConnection;
 import dev.openrec.serving.redis.connection.RedisErrors;
@@ -54,6 +56,12 @@ public final class RedisReader implements AutoCloseable {
     public RedisReader(RedisAddress redis) {
 
         this.connection = RedisConnection.open(redis);
+    }
+
+    /** Reads one entity's snapshot on a connection of its own. */
+    public static Optional<byte[]> findSnapshot(RedisAddress redis, Entity entity) {
+        return redis.call(jedis ->
+                Optional.ofNullable(jedis.get(RedisKeys.snapshot(entity).getBytes(UTF_8))));
     }
 
     public List<StringValue> readStrings(List<String> keys) {

@@ -84,13 +84,14 @@ public final class RedisServingStore implements ServingStore {
     }
 
     @Override
-    public void claim() {
+    public void claim(List<HistoryFile> history, HistoryLossPolicy policy) {
         if (adopt) {
             ownership.adopt();
         } else {
             ownership.claim();
         }
         claimedOwner = Optional.ofNullable(guard.read().get(RedisOwnership.KEY)).orElseThrow(guard::dataLostFailure);
+        ownership.rollbackGuard().recordImports(history, policy);
     }
 
     @Override
@@ -160,11 +161,6 @@ public final class RedisServingStore implements ServingStore {
     @Override
     public void recordHistory(List<HistoryFile> files) {
         ownership.rollbackGuard().recordImports(files, HistoryLossPolicy.FAIL);
-    }
-
-    @Override
-    public void forgetNewestImport() {
-        ownership.rollbackGuard().recordImports(List.of(), HistoryLossPolicy.ACCEPT);
     }
 
     @Override

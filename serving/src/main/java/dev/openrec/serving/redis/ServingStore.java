@@ -19,17 +19,11 @@ public interface ServingStore extends AutoCloseable {
     /** Returns whether the store records any data folder as its owner. */
     boolean isClaimed();
 
-    /** Makes this data folder the store's owner. Fails if another folder owns the store, unless the user has chosen to adopt it. */
-    void claim();
-
-    /** Claims the store, and records the history that is about to feed it. */
-    default void claim(List<HistoryFile> history, HistoryLossPolicy policy) {
-        claim();
-        if (policy == HistoryLossPolicy.ACCEPT) {
-            forgetNewestImport();
-        }
-        recordHistory(history);
-    }
+    /**
+     * Makes this data folder the store's owner, and records the history that is about to feed the store. Fails if another
+     * folder owns the store, unless the user has chosen to adopt it.
+     */
+    void claim(List<HistoryFile> history, HistoryLossPolicy policy);
 
     /**
      * Applies the writes and the marker atomically, and stamps snapshots with the marker's revision. If the store has lost
@@ -64,8 +58,6 @@ public interface ServingStore extends AutoCloseable {
 
     /** Records that these history files feed the store too. Call this only after {@link #claim}. */
     void recordHistory(List<HistoryFile> files);
-
-    void forgetNewestImport();
 
     @Override
     void close();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.testkit.Await;
 import dev.openrec.testkit.RedisServer;
@@ -15,7 +16,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A stream with several writers, whose receipt Redis evicts. The store stands for the stream's coordinator. */
+/** Redis evicts the commit marker of a stream with several subtasks. The store plays the stream's coordinator. */
 class EvictedCommitMarkerIT {
     private static final String SETTINGS = "settings";
 
@@ -35,9 +36,9 @@ class EvictedCommitMarkerIT {
         store = new RedisServingStore(address, new RedisOwnership(address, data, data.history()), false);
         // Redis stays too full to count as having room, but evicts nothing more during the test.
         server.keys("filler*").stream().limit(50).forEach(server.client()::del);
-        store.claim();
+        store.claim(List.of(), HistoryLossPolicy.FAIL);
         store.readCommitMarker();
-        writeReceipt(1);
+        writeCommitMarker(1);
         assertThat(store.isEvicting()).isTrue();
     }
 
@@ -48,10 +49,10 @@ class EvictedCommitMarkerIT {
     }
 
     @Test
-    void aWriterGoesOnWithoutPuttingAnOldReceiptBack() {
-        try (SubtaskRedisWriter writer = lane()) {
+    void aWriterGoesOnWithoutPuttingAnOldCommitMarkerBack() {
+        try (SubtaskRedisWriter writer = subtask()) {
             writer.readCommitMarker();
-            writeReceipt(2);
+            writeCommitMarker(2);
             server.client().del(CommitMarker.KEY);
 
             assertThat(writer.write(List.of(), 3, 1, 0)).isTrue();
@@ -62,24 +63,24 @@ class EvictedCommitMarkerIT {
     }
 
     @Test
-    void aNewWriterWaitsForTheReceiptToBePutBack() throws Exception {
+    void aNewWriterWaitsForTheCommitMarkerToBePutBack() throws Exception {
         server.client().del(CommitMarker.KEY);
-        try (SubtaskRedisWriter writer = lane()) {
+        try (SubtaskRedisWriter writer = subtask()) {
             server.client().configResetStat();
-            CompletableFuture<CommitMarker> receipt = CompletableFuture.supplyAsync(writer::readCommitMarker);
+            CompletableFuture<CommitMarker> marker = CompletableFuture.supplyAsync(writer::readCommitMarker);
             Await.until(() -> server.client().info("commandstats").contains("cmdstat_mget"));
 
             store.checkIntact();
 
-            assertThat(receipt.get().revision()).isEqualTo(1);
+            assertThat(marker.get().revision()).isEqualTo(1);
         }
     }
 
-    private SubtaskRedisWriter lane() {
+    private SubtaskRedisWriter subtask() {
         return new SubtaskRedisWriter(address, "group", 0, 1, SETTINGS);
     }
 
-    private void writeReceipt(long revision) {
+    private void writeCommitMarker(long revision) {
         store.write(
                 List.of(),
                 CommitMarker.of(revision, true, SETTINGS).withEpochFence(new CommitMarker.EpochFence(1, "")));

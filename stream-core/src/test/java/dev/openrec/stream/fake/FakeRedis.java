@@ -9,6 +9,7 @@ import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.redis.CommitMarker;
 import dev.openrec.serving.redis.ServingStore;
 import dev.openrec.testkit.RedisContents;
@@ -155,7 +156,7 @@ public final class FakeRedis {
         }
 
         @Override
-        public void claim() {}
+        public void claim(List<HistoryFile> history, HistoryLossPolicy policy) {}
 
         @Override
         public boolean write(List<RedisWrite> writes, CommitMarker marker) {
@@ -184,9 +185,6 @@ public final class FakeRedis {
 
         @Override
         public void recordHistory(List<HistoryFile> files) {}
-
-        @Override
-        public void forgetNewestImport() {}
 
         @Override
         public void close() {}

@@ -53,7 +53,7 @@ class FlinkCheckpointCommitterIT {
         host = CoordinatorHost.of(spec);
         host.folder().holdLease();
         serving = spec.request().connectRedis(false);
-        serving.claim();
+        serving.claim(List.of(), HistoryLossPolicy.FAIL);
         SourceReaderGroup readerGroup =
                 new SourceReaderGroup(2, EnumeratorState.initial(spec), Runnable::run, (command, reader) -> {});
         committer = new FlinkCheckpointCommitter(

@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
 
 /**
- * Where Redis is, and how to get in. Its text never shows a password.
+ * The address of a Redis, with the credentials and TLS settings for it. {@link #toString} never shows a password.
  *
- * @param servers Redis itself, or the Sentinels that watch it
- * @param tls for Redis and its Sentinels alike; null for none
+ * @param servers the Redis server itself, or the Sentinels that monitor it
+ * @param tls applies to both Redis and its Sentinels; null for no encryption
  */
 public record RedisAddress(
         List<Server> servers,
@@ -34,12 +34,12 @@ public record RedisAddress(
     private static final String HOST = "(?:\\[[0-9a-fA-F:.]+]|[\\w.-]+)";
     private static final String SERVER = HOST + "(?::[0-9]{1,5})?";
 
-    // java.net.URI refuses host names with an underscore, which containers have, and quotes the password when it does.
+    // java.net.URI is not used: it rejects the underscores in container host names, and its error shows the password.
     private static final String LOGIN = "(?:(?:(?<user>[^:/]*):)?(?<password>.*)@)?";
     private static final String DATABASE = "(?:/(?<database>[0-9]{1,5})?)?";
     private static final Pattern DIRECT =
             Pattern.compile("(?:redis(?<tls>s)?://|(?!.*://))" + LOGIN + "(?<servers>" + SERVER + ")" + DATABASE);
-    private static final Pattern WATCHED = Pattern.compile("redis(?<tls>s)?\\+sentinel://" + LOGIN + "(?<servers>"
+    private static final Pattern VIA_SENTINEL = Pattern.compile("redis(?<tls>s)?\\+sentinel://" + LOGIN + "(?<servers>"
             + SERVER + "(?:," + SERVER + ")*)/(?<master>[\\w.:-]+)" + DATABASE);
 
     public record Server(String host, int port) implements Serializable {
@@ -49,7 +49,7 @@ public record RedisAddress(
         }
     }
 
-    /** The name that the Sentinels know the master by, and their own login. */
+    /** The name under which the Sentinels know the master, and the credentials for the Sentinels themselves. */
     public record Sentinel(String master, RedisCredentials credentials) implements Serializable {}
 
     public static RedisAddress of(String host, int port, int database) {
@@ -57,28 +57,28 @@ public record RedisAddress(
     }
 
     public static RedisAddress parse(String url) {
-        boolean watched = WATCHED.matcher(url).matches();
-        Matcher parts = (watched ? WATCHED : DIRECT).matcher(url);
+        boolean viaSentinel = VIA_SENTINEL.matcher(url).matches();
+        Matcher parts = (viaSentinel ? VIA_SENTINEL : DIRECT).matcher(url);
         try {
             if (parts.matches()) {
                 return new RedisAddress(
                         Stream.of(parts.group("servers").split(","))
-                                .map(server -> server(server, watched ? SENTINEL_PORT : DEFAULT_PORT))
+                                .map(server -> server(server, viaSentinel ? SENTINEL_PORT : DEFAULT_PORT))
                                 .toList(),
-                        watched ? new Sentinel(parts.group("master"), RedisCredentials.NONE) : null,
+                        viaSentinel ? new Sentinel(parts.group("master"), RedisCredentials.NONE) : null,
                         Integer.parseInt(requireNonNullElse(parts.group("database"), "0")),
                         new RedisCredentials(decoded(parts.group("user")), decoded(parts.group("password"))),
                         parts.group("tls") == null ? null : RedisTlsConfig.DEFAULT);
             }
         } catch (IllegalArgumentException badPortOrEscape) {
-            // Its message would quote part of the password.
+            // The exception is dropped, since its message could show part of the password.
         }
         throw new UsageException("The Redis address must look like redis://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]"
                 + " or redis+sentinel://[[USER]:PASSWORD@]HOST[:PORT],.../MASTER[/DATABASE], with rediss for TLS and %"
                 + " written as %25. Redis Cluster is not supported.");
     }
 
-    /** With what the settings add to a URL. The URL's own user and password come first. */
+    /** Adds credentials and TLS options from the settings. A user or password in the URL takes precedence. */
     public RedisAddress withSettings(RedisCredentials ofRedis, RedisCredentials ofSentinel, RedisTlsConfig encryption) {
         return new RedisAddress(
                 servers,
@@ -88,7 +88,7 @@ public record RedisAddress(
                 tls == null ? null : encryption);
     }
 
-    /** Runs some commands on a connection of their own. */
+    /** Opens a connection, runs the commands on it, and closes it. */
     public <T> T call(Function<Jedis, T> commands) {
         try (RedisConnection connection = RedisConnection.open(this)) {
             return connection.call(commands);

@@ -6,22 +6,25 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.DefaultJedisClientConfig;
 
-/** What a Redis or a Sentinel is told on connecting. Its text never shows the password. */
+/** The user and password for a Redis or a Sentinel. {@link #toString} never shows the password. */
 public record RedisCredentials(
         @Nullable String user, @Nullable String password) implements Serializable {
     public static final RedisCredentials NONE = new RedisCredentials(null, null);
 
-    /** Fills in what these leave out. */
+    /** Takes the user or the password from {@code other} where these credentials have none. */
     public RedisCredentials withDefaults(RedisCredentials other) {
         return new RedisCredentials(user != null ? user : other.user, password != null ? password : other.password);
     }
 
-    /** Jedis sends a user only with a password, and an ACL user with {@code nopass} takes any. */
+    /**
+     * A user without a password gets an empty one, since Jedis would not send the user otherwise. An ACL user with
+     * {@code nopass} accepts any password.
+     */
     DefaultJedisClientConfig.Builder applyTo(DefaultJedisClientConfig.Builder config) {
         return config.user(user).password(user != null ? requireNonNullElse(password, "") : password);
     }
 
-    /** As in a URL. */
+    /** Formats the credentials as they appear in a URL, with the password masked. */
     @Override
     public String toString() {
         return equals(NONE) ? "" : requireNonNullElse(user, "") + (password == null ? ":@" : ":***@");

@@ -11,7 +11,10 @@ import redis.clients.jedis.exceptions.JedisAccessControlException;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** Puts Jedis's failures into words. Those that may pass become an {@link OutageException}. */
+/**
+ * Translates Jedis's exceptions into messages for the user. A failure that may be temporary becomes an {@link
+ * OutageException}.
+ */
 public final class RedisErrors {
     private static final Pattern CLUSTER_ERROR = Pattern.compile("(MOVED|CLUSTERDOWN|CROSSSLOT) .*|.* in cluster mode");
     private static final Pattern FAILOVER_ERROR =
@@ -26,7 +29,7 @@ public final class RedisErrors {
         return describe("Redis at " + redis, e);
     }
 
-    /** Where the port took the connection and then went silent or hung up, the two sides may disagree about TLS. */
+    /** Adds a hint about TLS if the server accepted the connection and then went silent or hung up. */
     static OpenrecException translateConnectFailure(RedisAddress redis, JedisException e) {
         boolean silent = e.getCause() instanceof SocketTimeoutException;
         boolean hungUp = e instanceof JedisConnectionException
@@ -56,7 +59,7 @@ public final class RedisErrors {
                         + " must change together would lie in different slots. Use a single Redis, with Sentinel for failover.");
     }
 
-    /** Of one command among many, which touched these keys. */
+    /** Describes the refusal of one command in a pipeline, naming the keys that the command touched. */
     public static String describeRefusedWrite(RedisAddress redis, List<String> keys, JedisException e) {
         return "Redis at " + redis + " refused a write to " + String.join(" and ", keys) + ": "
                 + String.valueOf(e.getMessage()).replaceFirst("\\.? script: .*", "");
@@ -76,7 +79,7 @@ public final class RedisErrors {
             if (cause instanceof SSLException
                     && String.valueOf(cause.getMessage()).matches(".*alert: .*(certificate|unknown_ca).*")) {
                 return OpenrecException.because(
-                        "Our certificate is not accepted by " + server + " (see redis.tls.keystore)", e);
+                        "The client certificate is not accepted by " + server + " (see redis.tls.keystore)", e);
             }
         }
         if (e instanceof JedisConnectionException) {

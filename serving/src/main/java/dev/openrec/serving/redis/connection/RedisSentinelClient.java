@@ -15,11 +15,14 @@ import java.util.function.Function;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** Asks a Redis's Sentinels, each in turn until one knows the master. */
+/** Asks a Redis's Sentinels about its master, one after another until one answers. */
 public record RedisSentinelClient(RedisAddress redis) {
     private static final int TIMEOUT_MILLIS = 2_000;
 
-    /** Those that have failed to answer this process are asked last, so that each costs its timeout only once. */
+    /**
+     * The Sentinels that have failed to answer this process. They are asked last, so that each costs its timeout only
+     * once.
+     */
     private static final Set<RedisAddress.Server> UNRESPONSIVE = ConcurrentHashMap.newKeySet();
 
     RedisAddress.Server master() {
@@ -27,7 +30,7 @@ public record RedisSentinelClient(RedisAddress redis) {
         return new RedisAddress.Server(address.get(0), Integer.parseInt(address.get(1)));
     }
 
-    /** Those that are down included. */
+    /** Returns the number of replicas, including those that are down. */
     public int replicaCount() {
         return ask(jedis -> Optional.of(jedis.sentinelReplicas(masterName()).size()));
     }
@@ -55,7 +58,8 @@ public record RedisSentinelClient(RedisAddress redis) {
                 failures.add(RedisErrors.translateSentinelFailure(server, e));
             }
         }
-        // A wrong password or name says more than a Sentinel that is away.
+        // Prefer to report a wrong password or master name, which tells the user more than an unreachable Sentinel
+        // does.
         throw failures.stream()
                 .filter(failure -> !(failure instanceof OutageException))
                 .findFirst()

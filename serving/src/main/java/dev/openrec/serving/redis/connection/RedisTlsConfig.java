@@ -17,12 +17,15 @@ import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.SslOptions;
 import redis.clients.jedis.SslVerifyMode;
 
-/** How connections are encrypted. It holds its files' contents, so that Spark's executors need no copy of them. */
+/**
+ * The TLS settings for Redis. They hold the contents of the certificate files, so Spark's executors need no copy
+ * of the files.
+ */
 public final class RedisTlsConfig implements Serializable {
     private static final String STORE_TYPE = "PKCS12";
     private static final String TRUST_PASSWORD = "unneeded";
 
-    /** What must be right about the server. */
+    /** What is verified about the server: its certificate and host name, only its certificate, or nothing. */
     public enum Verification {
         ALL,
         CERTIFICATE,
@@ -48,7 +51,7 @@ public final class RedisTlsConfig implements Serializable {
         return new RedisTlsConfig(what, trustStore, keyStore, keyStorePassword);
     }
 
-    /** Trusts the certificates in a PEM or DER file, in place of the JVM's. */
+    /** Trusts the certificates in a PEM or DER file, in place of the JVM's trust store. */
     public RedisTlsConfig withTrustedCertificates(File certificates) {
         try (InputStream in = Files.newInputStream(certificates.toPath())) {
             KeyStore store = KeyStore.getInstance(STORE_TYPE);
@@ -68,7 +71,7 @@ public final class RedisTlsConfig implements Serializable {
         }
     }
 
-    /** Shows the server the key and certificate in a PKCS #12 file. */
+    /** Authenticates this client with the key and certificate in a PKCS #12 file. */
     public RedisTlsConfig withClientKeystore(File keystore, String password) {
         try {
             byte[] bytes = Files.readAllBytes(keystore.toPath());
