@@ -26,8 +26,13 @@ import dev.openrec.cli.stream.StatusCommand;
 import dev.openrec.cli.stream.StreamCommand;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.PropertyResourceBundle;
+import java.util.ResourceBundle;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -39,7 +44,6 @@ import picocli.CommandLine.Option;
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = OpenrecCommand.VersionProvider.class,
-        resourceBundle = "dev.openrec.cli.help",
         sortOptions = false,
         abbreviateSynopsis = true,
         usageHelpWidth = 100,
@@ -96,6 +100,7 @@ public final class OpenrecCommand implements BaseCommand.Root {
     int execute(String... args) {
         try (console) {
             return new CommandLine(this)
+                    .setResourceBundle(flagDescriptions())
                     .setExpandAtFiles(false)
                     .setCaseInsensitiveEnumValuesAllowed(true)
                     .setOut(new PrintWriter(process.out(), true, UTF_8))
@@ -104,6 +109,15 @@ public final class OpenrecCommand implements BaseCommand.Root {
                     .setExecutionStrategy(this::runSubcommand)
                     .setExecutionExceptionHandler((e, command, parsed) -> reportFailure(e))
                     .execute(args);
+        }
+    }
+
+    /** Avoids {@code ResourceBundle.getBundle}, whose search for translations opens every jar and slows each start. */
+    private static ResourceBundle flagDescriptions() {
+        try (InputStream in = OpenrecCommand.class.getResourceAsStream("help.properties")) {
+            return new PropertyResourceBundle(in);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

@@ -156,9 +156,9 @@ record RebuildOutput(RebuildRequest request, RebuildReport report, CommandSugges
     private String nextCommand() {
         Entity example = report.example();
         // On the command line, an id that begins with a dash would be taken for a flag.
-        boolean canShow = example != null && !example.id().startsWith("-");
-        String arguments =
-                example != null && canShow ? "show " + example.kind() + " " + quoteForShell(example.id()) : "export";
+        String arguments = example == null || example.id().startsWith("-")
+                ? "export"
+                : "show " + example.kind() + " " + quoteForShell(example.id());
         return suggester.command(arguments) + (isCurrent() ? "" : " --generation latest");
     }
 }

@@ -17,7 +17,6 @@ import java.io.PrintWriter;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
-import org.apache.commons.io.output.ProxyOutputStream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
@@ -32,23 +31,17 @@ public final class ConsolePrinter implements ProgressListener, AutoCloseable {
     private static final int STEP_WIDTH = 44;
     private static final String ERASE_LINE = "\r\u001b[K";
 
-    private final OutputStream out;
+    private final StandardOutput out;
     private final OutputStream errBytes;
     private final PrintWriter err;
     private final boolean errIsTerminal;
-    private boolean outClosedByReader;
+
     private boolean statusShowing;
     private String lastError = "";
     private @Nullable StandardErrorLog log;
 
     public ConsolePrinter(OutputStream out, OutputStream err, boolean errIsTerminal) {
-        this.out = new ProxyOutputStream(out) {
-            @Override
-            protected void handleIOException(IOException e) throws IOException {
-                outClosedByReader = "Broken pipe".equals(e.getMessage());
-                throw e;
-            }
-        };
+        this.out = new StandardOutput(out);
         this.errBytes = err;
         this.err = new PrintWriter(err, true, UTF_8);
         this.errIsTerminal = errIsTerminal;
@@ -81,7 +74,7 @@ public final class ConsolePrinter implements ProgressListener, AutoCloseable {
 
     /** Returns whether a write failed because standard output's reader has closed the pipe, as {@code head} does. */
     public boolean isOutClosedByReader() {
-        return outClosedByReader;
+        return out.closedByReader;
     }
 
     public void printLines(List<String> lines) throws IOException {
@@ -181,5 +174,35 @@ public final class ConsolePrinter implements ProgressListener, AutoCloseable {
                 .registerModule(asStrings)
                 .enable(SerializationFeature.WRITE_ENUMS_USING_TO_STRING)
                 .writeValueAsString(value);
+    }
+
+    /** Remembers a broken pipe on standard output, which is not a failure, unlike a broken pipe to a server. */
+    private static final class StandardOutput extends OutputStream {
+        private final OutputStream target;
+        private boolean closedByReader;
+
+        StandardOutput(OutputStream target) {
+            this.target = target;
+        }
+
+        @Override
+        public void write(int b) throws IOException {
+            write(new byte[] {(byte) b}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            try {
+                target.write(bytes, offset, length);
+            } catch (IOException e) {
+                closedByReader = "Broken pipe".equals(e.getMessage());
+                throw e;
+            }
+        }
+
+        @Override
+        public void flush() throws IOException {
+            target.flush();
+        }
     }
 }

@@ -92,7 +92,7 @@ public final class Setting<T> {
     public static final Setting<Boolean> RECALL_ENABLED =
             checkedOnLoad("recall.enabled", false, SettingParsers::strictBoolean);
     static final Setting<ActionWeights> RECALL_WEIGHTS =
-            checkedOnUse("recall.weights", ActionWeights.DEFAULT, SettingParsers::actionWeights);
+            checkedOnUse("recall.weights", ActionWeights.DEFAULT.with(Map.of()), SettingParsers::actionWeights);
     static final Setting<Integer> RECALL_MAX_ITEMS_PER_USER =
             checkedOnLoad("recall.max-items-per-user", RecallBuildRules.DEFAULT.maxItemsPerUser(), range(2, 10_000));
     static final Setting<Integer> RECALL_SHRINKAGE =
