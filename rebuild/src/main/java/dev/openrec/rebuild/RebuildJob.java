@@ -52,12 +52,8 @@ public final class RebuildJob {
         RedisAddress address = request.redis();
         this.redis = address == null
                 ? null
-                : new RedisBatchPass(
-                        address,
-                        new RedisOwnership(address, config.data(), config.history()),
-                        request.takeover(),
-                        true,
-                        progress);
+                : RedisBatchPass.writing(
+                        new RedisOwnership(address, config.data(), config.history()), request.takeover(), progress);
     }
 
     /** Runs the checks that need no Spark, and returns what a run would read. It changes nothing. */

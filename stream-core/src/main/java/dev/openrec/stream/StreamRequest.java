@@ -34,7 +34,7 @@ public record StreamRequest(
      * after an outage must not take Redis back.
      */
     public RedisServingStore connectRedis(boolean firstStart) {
-        return new RedisServingStore(redis, ownership(), adopt && firstStart);
+        return new RedisServingStore(ownership(), adopt && firstStart);
     }
 
     /** Opens a connection, or returns null if the stream does not write to HBase. */

@@ -361,9 +361,7 @@ class FakeStoreContractIT {
         }
 
         ServingStore open() {
-            ServingStore store = real == null
-                    ? fake.connect()
-                    : new RedisServingStore(RedisAddress.parse(real.url()), origin(), false);
+            ServingStore store = real == null ? fake.connect() : new RedisServingStore(origin(), false);
             store.claim(List.of(), HistoryLossPolicy.FAIL);
             store.readCommitMarker();
             return store;

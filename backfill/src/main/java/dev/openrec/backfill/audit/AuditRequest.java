@@ -47,10 +47,14 @@ public record AuditRequest(
      */
     RedisBatchPass checkedPass(Set<Action> actions, ProgressListener progress) {
         HistoryListing.list(source.history());
-        boolean writes = !Collections.disjoint(actions, WRITING_ACTIONS);
-        RedisOwnership ownership = new RedisOwnership(redis, source.data(), source.history());
-        new RedisBatchPass(redis, ownership, takeover, writes, progress).check();
-        return new RedisBatchPass(redis, ownership, takeover, writes && !dryRun, progress);
+        RedisBatchPass pass =
+                RedisBatchPass.writing(new RedisOwnership(redis, source.data(), source.history()), takeover, progress);
+        if (Collections.disjoint(actions, WRITING_ACTIONS)) {
+            pass = pass.readOnly();
+        }
+        // A dry run is refused wherever the real run would be.
+        pass.check();
+        return dryRun ? pass.readOnly() : pass;
     }
 
     /**

@@ -35,8 +35,8 @@ public final class RecallSettings {
     public static RecallBuildPublisher destinations(
             Settings settings, FileLocation history, RedisTakeoverOptions takeover, ProgressListener progress) {
         RedisBatchPass redis = RedisSettings.address(settings)
-                .map(address -> new RedisBatchPass(
-                        address, new RedisOwnership(address, settings.data(), history), takeover, true, progress))
+                .map(address -> RedisBatchPass.writing(
+                        new RedisOwnership(address, settings.data(), history), takeover, progress))
                 .orElse(null);
         return new RecallBuildPublisher(
                 redis, StoreSettings.hbase(settings).orElse(null), settings.get(Setting.RECALL_I2I_TABLE));

@@ -70,7 +70,7 @@ class ScriptLimitsIT {
         server = RedisServer.empty();
         address = RedisAddress.parse(server.url());
         DataFolder data = new DataFolder(FileLocation.of(folder.toFile()));
-        store = new RedisServingStore(address, new RedisOwnership(address, data, data.history()), false);
+        store = new RedisServingStore(new RedisOwnership(address, data, data.history()), false);
         store.claim(List.of(), HistoryLossPolicy.FAIL);
     }
 

@@ -24,12 +24,9 @@ import java.util.function.Function;
 public record LiveRecall(StreamRequest request, RecommendationRules rules) implements StreamPlugin.Factory {
     @Override
     public StreamPlugin start(StreamContext context, Path stateFolder, Function<Path, DurableKeyValueStore> openStore) {
-        RedisBatchPass redis = new RedisBatchPass(
-                request.redis(),
-                request.ownership(),
-                new RedisTakeoverOptions(false, false),
-                true,
-                ProgressListener.SILENT);
+        RedisBatchPass redis =
+                RedisBatchPass.writing(request.ownership(), RedisTakeoverOptions.NONE, ProgressListener.SILENT);
+
         RecallModelLoader models = new RecallModelLoader(
                 new RecallBuildStore(request.data()),
                 stateFolder.resolve("recall"),

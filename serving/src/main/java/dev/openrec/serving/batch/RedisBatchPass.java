@@ -25,11 +25,7 @@ import java.util.function.Supplier;
  * @param writes false for a pass that only reads
  */
 public record RedisBatchPass(
-        RedisAddress redis,
-        RedisOwnership ownership,
-        RedisTakeoverOptions takeover,
-        boolean writes,
-        ProgressListener progress) {
+        RedisOwnership ownership, RedisTakeoverOptions takeover, boolean writes, ProgressListener progress) {
     private static final int MAX_ATTEMPTS = 5;
 
     /** The sum of Sentinel's defaults: 30 s to declare a master down, and 3 minutes for a failover. */
@@ -37,6 +33,19 @@ public record RedisBatchPass(
 
     private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
     private static final long REPLICATION_TIMEOUT_MILLIS = 5_000;
+
+    public static RedisBatchPass writing(
+            RedisOwnership ownership, RedisTakeoverOptions takeover, ProgressListener progress) {
+        return new RedisBatchPass(ownership, takeover, true, progress);
+    }
+
+    public RedisBatchPass readOnly() {
+        return new RedisBatchPass(ownership, takeover, false, progress);
+    }
+
+    public RedisAddress redis() {
+        return ownership.redis();
+    }
 
     /** Fails if the pass would not be allowed to start. Changes nothing. */
     public void check() {
@@ -48,7 +57,7 @@ public record RedisBatchPass(
                     .filter(otherOwner -> !writes && !takeover.adopt())
                     .ifPresent(otherOwner -> progress.note(otherOwner + " Expect differences."));
         }
-        try (RedisConnection connection = RedisConnection.open(redis)) {
+        try (RedisConnection connection = RedisConnection.open(redis())) {
             RedisEvictionMonitor evictions = new RedisEvictionMonitor(connection);
             if (writes) {
                 evictions.failIfEvicting();
@@ -72,7 +81,7 @@ public record RedisBatchPass(
             if (writes) {
                 ownership.announceBatchJob();
             }
-            DataProcessorDetector detector = new DataProcessorDetector(redis, input.fence());
+            DataProcessorDetector detector = new DataProcessorDetector(redis(), input.fence());
             DataProcessorDetector.Status dataProcessor =
                     takeover.dataProcessorStopped() ? detector.confirmStopped() : detector.detect();
             if (writes) {
@@ -88,20 +97,20 @@ public record RedisBatchPass(
     public <T> T runWithoutFence(Supplier<T> pass) {
         for (int attempt = 1; ; attempt++) {
             RedisRestartDetector restartDetector = null;
-            try (RedisConnection connection = RedisConnection.open(redis)) {
-                restartDetector = new RedisRestartDetector(redis);
+            try (RedisConnection connection = RedisConnection.open(redis())) {
+                restartDetector = new RedisRestartDetector(redis());
                 return runOnce(connection, restartDetector, pass);
             } catch (OpenrecException failure) {
                 boolean wentAway = restartDetector == null
                         ? failure instanceof OutageException
                         : restartDetector.mayHaveRestarted();
-                boolean mayFailOver = redis.sentinel() != null && failure instanceof OutageException;
+                boolean mayFailOver = redis().sentinel() != null && failure instanceof OutageException;
                 if (!(wentAway || mayFailOver) || attempt == MAX_ATTEMPTS) {
                     throw failure;
                 }
                 progress.note(String.valueOf(failure.getMessage()).replaceFirst("\\.$", "")
                         + ". Going over Redis again once it "
-                        + (redis.sentinel() == null ? "is back." : "has a master."));
+                        + (redis().sentinel() == null ? "is back." : "has a master."));
             } finally {
                 if (restartDetector != null) {
                     restartDetector.close();
@@ -127,13 +136,13 @@ public record RedisBatchPass(
             }
         }
         T result = pass.get();
-        if (writes && redis.sentinel() != null) {
+        if (writes && redis().sentinel() != null) {
             awaitReplicas();
         }
         connection.checkStillMaster();
         if (restartDetector.mayHaveRestarted()) {
             throw new OutageException(
-                    "The connection to Redis at " + redis + " was lost, so it may have restarted from an old dump");
+                    "The connection to Redis at " + redis() + " was lost, so it may have restarted from an old dump");
         }
         if (writes && connection.callReconnectingIfIdle(jedis -> evictions.refresh())) {
             evictions.save();
@@ -150,8 +159,8 @@ public record RedisBatchPass(
      * that does not answer is down or has just been promoted. After the wait, the Sentinels can tell which.
      */
     private void awaitReplicas() {
-        int replicas = new RedisSentinelClient(redis).replicaCount();
-        redis.call(jedis -> {
+        int replicas = new RedisSentinelClient(redis()).replicaCount();
+        redis().call(jedis -> {
             jedis.set(RedisOwnership.BATCH_JOB_KEY, UUID.randomUUID().toString());
             return jedis.waitReplicas(replicas, REPLICATION_TIMEOUT_MILLIS);
         });

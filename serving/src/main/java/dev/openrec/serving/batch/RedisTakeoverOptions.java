@@ -6,4 +6,6 @@ package dev.openrec.serving.batch;
  * @param adopt whether to write to Redis although another data folder owns it
  * @param dataProcessorStopped whether data-processor has stopped writing to Redis
  */
-public record RedisTakeoverOptions(boolean adopt, boolean dataProcessorStopped) {}
+public record RedisTakeoverOptions(boolean adopt, boolean dataProcessorStopped) {
+    public static final RedisTakeoverOptions NONE = new RedisTakeoverOptions(false, false);
+}

@@ -6,7 +6,6 @@ import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
-import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,11 +38,11 @@ public final class RedisServingStore implements ServingStore {
     private byte @Nullable [] claimedOwner;
     private String lastBatchJobToken;
 
-    public RedisServingStore(RedisAddress redis, RedisOwnership ownership, boolean adopt) {
+    public RedisServingStore(RedisOwnership ownership, boolean adopt) {
 
         this.ownership = ownership;
         this.adopt = adopt;
-        this.connection = RedisConnection.open(redis, StreamTransactionGuard.REPLY_TIMEOUT_MILLIS);
+        this.connection = RedisConnection.open(ownership.redis(), StreamTransactionGuard.REPLY_TIMEOUT_MILLIS);
         this.wrongTypes = new WrongTypeKeyRegistry(connection);
         try {
             this.evictions = new RedisEvictionMonitor(connection);

@@ -22,11 +22,9 @@ class RedisBatchPassIT {
             DataFolder data = new DataFolder(FileLocation.of(folder.toFile()));
             AtomicInteger passes = new AtomicInteger();
 
-            new RedisBatchPass(
-                            address,
+            RedisBatchPass.writing(
                             new RedisOwnership(address, data, data.history()),
-                            new RedisTakeoverOptions(false, false),
-                            true,
+                            RedisTakeoverOptions.NONE,
                             ProgressListener.SILENT)
                     .runWithoutFence(() -> {
                         server.client().set("first", "1");

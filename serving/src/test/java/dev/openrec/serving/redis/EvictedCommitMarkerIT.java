@@ -33,7 +33,7 @@ class EvictedCommitMarkerIT {
 
         address = RedisAddress.parse(server.url());
         DataFolder data = new DataFolder(FileLocation.of(folder.toFile()));
-        store = new RedisServingStore(address, new RedisOwnership(address, data, data.history()), false);
+        store = new RedisServingStore(new RedisOwnership(address, data, data.history()), false);
         // Redis stays too full to count as having room, but evicts nothing more during the test.
         server.keys("filler*").stream().limit(50).forEach(server.client()::del);
         store.claim(List.of(), HistoryLossPolicy.FAIL);
