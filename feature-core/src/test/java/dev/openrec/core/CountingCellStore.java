@@ -15,7 +15,7 @@ final class CountingCellStore implements StateCellStore {
     public <V> V get(StateCell<V> cell) {
         accesses++;
         Object value = values.get(cell);
-        return cell.type().cast(value instanceof TalliesByAction tallies ? tallies.copy() : value);
+        return cell.cast(value instanceof TalliesByAction tallies ? tallies.copy() : value);
     }
 
     @Override

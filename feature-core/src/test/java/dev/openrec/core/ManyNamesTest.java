@@ -11,7 +11,6 @@ import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.fold.BatchSnapshotAggregator;
-import dev.openrec.core.fold.InMemoryPreferenceWeightSums;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.core.state.EntityFeatureState;
@@ -87,13 +86,7 @@ class ManyNamesTest {
         passing.forEach(state::retract);
 
         for (TilingPolicy tiling : List.of(TilingPolicy.DEFAULT, TilingPolicy.NEVER)) {
-            BatchSnapshotAggregator fold = new BatchSnapshotAggregator(
-                    BuiltInFeatures.CATALOG,
-                    USER,
-                    AS_OF,
-                    tiling,
-                    SimpleEngines.SetCounter::new,
-                    InMemoryPreferenceWeightSums::new);
+            BatchSnapshotAggregator fold = SimpleEngines.aggregator(BuiltInFeatures.CATALOG, USER, AS_OF, tiling);
             kept.forEach(fold::add);
             assertThat(state.snapshot(AS_OF, tiling).json())
                     .isEqualTo(fold.finish().json())

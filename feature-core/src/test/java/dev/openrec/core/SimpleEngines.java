@@ -6,8 +6,10 @@ import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.PreferenceFacet;
 import dev.openrec.core.fold.BatchSnapshotAggregator;
 import dev.openrec.core.fold.DistinctCounter;
+import dev.openrec.core.fold.PreferenceWeightSums;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Message;
@@ -54,9 +56,7 @@ final class SimpleEngines {
         for (Mutation.OfEvent mutation : mutations(lines)) {
             winners.merge(mutation.identity(), mutation, (a, b) -> b.version().supersedes(a.version()) ? b : a);
             for (Entity entity : Entity.namedBy(mutation.event())) {
-                folds.computeIfAbsent(
-                        entity,
-                        e -> new BatchSnapshotAggregator(catalog, e, asOf, TilingPolicy.DEFAULT, SetCounter::new));
+                folds.computeIfAbsent(entity, e -> aggregator(catalog, e, asOf, TilingPolicy.DEFAULT));
             }
         }
         winners.values().stream()
@@ -95,7 +95,28 @@ final class SimpleEngines {
         return snapshots.map(s -> new String(s.json(), UTF_8)).sorted().toList();
     }
 
-    static final class SetCounter implements DistinctCounter {
+    static BatchSnapshotAggregator aggregator(Catalog catalog, Entity entity, AsOf asOf, TilingPolicy tiling) {
+        return new BatchSnapshotAggregator(catalog, entity, asOf, tiling, SetCounter::new, MapWeightSums::new);
+    }
+
+    private static final class MapWeightSums implements PreferenceWeightSums {
+        private final Map<String, PreferenceFacet.Weight> byName = new HashMap<>();
+
+        @Override
+        public void add(PreferenceFacet.Weight weight) {
+            byName.merge(
+                    weight.name(),
+                    weight,
+                    (a, b) -> new PreferenceFacet.Weight(a.name(), a.weight().add(b.weight())));
+        }
+
+        @Override
+        public List<PreferenceFacet.Weight> finish(int limit) {
+            return PreferenceFacet.Weight.heaviest(byName.values().iterator(), limit);
+        }
+    }
+
+    private static final class SetCounter implements DistinctCounter {
         private final Set<String> values = new HashSet<>();
 
         @Override

@@ -242,8 +242,7 @@ class TilesTest {
     }
 
     private static Snapshot folded(List<Event> events, AsOf asOf, TilingPolicy tiling) {
-        BatchSnapshotAggregator fold =
-                new BatchSnapshotAggregator(CATALOG, USER, asOf, tiling, SimpleEngines.SetCounter::new);
+        BatchSnapshotAggregator fold = SimpleEngines.aggregator(CATALOG, USER, asOf, tiling);
         events.stream().sorted(Comparator.comparingLong(Event::time).reversed()).forEach(fold::add);
         return fold.finish();
     }

@@ -11,6 +11,7 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.Event;
+import dev.openrec.core.state.Delta;
 import dev.openrec.core.state.PointInTimeFeatureSweep;
 import dev.openrec.history.daily.DailyFeatureTable;
 import dev.openrec.history.files.FileLocation;
@@ -121,7 +122,7 @@ record DailyBackfillStep(BatchJobContext run, List<DailyBackfillPlan.DuePartitio
             long end = EpochTime.lastSecondOf(partition.day());
             sweep.moveTo(end);
             for (Event event; (event = events.nextIf(next -> next.time() <= end)) != null; ) {
-                sweep.add(event);
+                sweep.apply(event, Delta.ADD);
             }
             if (sweep.hasEvents()) {
                 rows.add(

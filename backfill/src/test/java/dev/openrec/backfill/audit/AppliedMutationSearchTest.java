@@ -106,7 +106,14 @@ class AppliedMutationSearchTest {
 
     private static Snapshot fold(List<Event> events, AsOf asOf, TilingPolicy tiling) {
         BatchSnapshotAggregator fold = new BatchSnapshotAggregator(
-                BuiltInFeatures.CATALOG, ITEM, asOf, tiling, () -> new SpillingDistinctCounter(new File("target")));
+                BuiltInFeatures.CATALOG,
+                ITEM,
+                asOf,
+                tiling,
+                () -> new SpillingDistinctCounter(new File("target")),
+                () -> {
+                    throw new AssertionError("Items have no preference features");
+                });
         events.stream().sorted(Comparator.comparingLong(Event::time).reversed()).forEach(fold::add);
         return fold.finish();
     }

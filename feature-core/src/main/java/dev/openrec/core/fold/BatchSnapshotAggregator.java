@@ -48,11 +48,6 @@ public final class BatchSnapshotAggregator {
     private boolean overActionBudget;
 
     public BatchSnapshotAggregator(
-            Catalog catalog, Entity entity, AsOf asOf, TilingPolicy tiling, Supplier<DistinctCounter> counters) {
-        this(catalog, entity, asOf, tiling, counters, InMemoryPreferenceWeightSums::new);
-    }
-
-    public BatchSnapshotAggregator(
             Catalog catalog,
             Entity entity,
             AsOf asOf,

@@ -156,13 +156,13 @@ public final class Message {
 
     /** The entity's own time in epoch seconds, if it has one. */
     public OptionalLong businessTime() {
-        Long seconds = EpochTime.seconds(BusinessTimeFields.textIn(envelope.data(), envelope.type()));
+        Long seconds = EpochTime.seconds(envelope.businessTimeText());
         return seconds == null ? OptionalLong.empty() : OptionalLong.of(seconds);
     }
 
     /** The history partition that this message belongs in. */
     public LocalDate historyDay(Instant now) {
-        String text = BusinessTimeFields.textIn(envelope.data(), envelope.type());
+        String text = envelope.businessTimeText();
         Long seconds = text != null
                         && (DecimalText.isShortDigits(text)
                                 || PLAIN_INTEGER.matcher(text).matches())

@@ -81,6 +81,17 @@ public record MessageEnvelope(
         return join("", envelope, end, tail(position));
     }
 
+    @Nullable
+    String businessTimeText() {
+        for (String field : MessageSchema.businessTimeFields(type)) {
+            String text = JsonTreeParser.scalar(data.path(field));
+            if (!Strings.isBlank(text)) {
+                return text;
+            }
+        }
+        return null;
+    }
+
     MutationVersion version(long businessTime, long digest) {
         return new MutationVersion(occurredAt, deleted, position, businessTime, digest);
     }

@@ -46,6 +46,18 @@ public final class MessageSchema {
         };
     }
 
+    /**
+     * Returns the fields that may hold the business time: the time of the event, item or user itself, as opposed to the
+     * envelope's. The first field that is not blank is used.
+     */
+    public static List<String> businessTimeFields(EntityType type) {
+        return switch (type) {
+            case EVENT -> List.of("time");
+            case ITEM -> List.of("modifyTime", "pubTime");
+            case USER -> List.of("loginTime", "registerTime");
+        };
+    }
+
     private static List<Field> fields(Shape shape, String... names) {
         return Stream.of(names).map(name -> new Field(name, shape)).toList();
     }

@@ -23,7 +23,7 @@ final class ProfileParser {
                 case ANY -> {}
             }
         }
-        Long time = EpochTime.seconds(BusinessTimeFields.textIn(envelope.data(), envelope.type()));
+        Long time = EpochTime.seconds(envelope.businessTimeText());
         MutationVersion version = envelope.version(requireNonNullElse(time, 0L), digest);
         if (envelope.type() == EntityType.USER) {
             return new Mutation.OfProfile(EntityType.USER, id, version, null, 0);

@@ -8,8 +8,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A scene's {@code new:} set holds its newest live items, scored by {@code pubTime}. Among equal scores the greater id,
- * in UTF-8 bytes, is newer: that is Redis's own order.
+ * The rule for a scene's {@code new:} set, which holds the scene's newest live items, scored by {@code pubTime}. Among
+ * equal scores, the id that is greater in UTF-8 bytes counts as newer, as in Redis's own order.
  *
  * @param maxItems 0 or less for no limit
  */
@@ -25,7 +25,7 @@ public record NewItemsRule(int maxItems) implements Serializable {
         LEFT_SCENE
     }
 
-    /** The scene whose set holds an item, given the item's winning mutation. */
+    /** Returns the scene whose set should hold the item, or null if the item is deleted or has no scene. */
     public static @Nullable String sceneOf(Mutation.OfProfile winner) {
         return winner.version().deleted() ? null : winner.scene();
     }
@@ -35,7 +35,10 @@ public record NewItemsRule(int maxItems) implements Serializable {
         return Objects.equals(sceneOf(first), sceneOf(second)) && first.pubTime() == second.pubTime();
     }
 
-    /** In a set that was right, each item that has left its place has made room for at most one, at the end. */
+    /**
+     * Returns the first rank at which an item may be missing after {@code departures} items left a correct set. Each
+     * departure frees at most one place, at the end.
+     */
     public long firstRankAfter(long departures) {
         return maxItems - departures;
     }

@@ -27,14 +27,11 @@ public sealed interface RedisWrite {
             boolean tied,
             Collection<Long> withdrawn)
             implements RedisWrite {
-        public OfProfile(Mutation winner, @Nullable String json, Collection<String> scenesLeft, boolean tied) {
-            this(winner, json, scenesLeft, tied, List.of());
-        }
 
         public static OfProfile of(Message winner, Collection<String> scenesLeft) {
             Mutation mutation = winner.mutation();
             return new OfProfile(
-                    mutation, mutation.version().deleted() ? null : winner.entityJson(), scenesLeft, false);
+                    mutation, mutation.version().deleted() ? null : winner.entityJson(), scenesLeft, false, List.of());
         }
 
         public OfProfile withdrawing(Collection<Long> occurredAt) {

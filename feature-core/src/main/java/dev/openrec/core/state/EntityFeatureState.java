@@ -71,26 +71,6 @@ public final class EntityFeatureState {
         countDistinct(DistinctCountDimension.COUNTERPART, event, delta);
     }
 
-    public void change(Event event, int sign) {
-        apply(event, sign > 0 ? Delta.ADD : Delta.RETRACT);
-    }
-
-    public void changeAllButCounterparts(Event event, int sign) {
-        applyExceptCounterpart(event, sign > 0 ? Delta.ADD : Delta.RETRACT);
-    }
-
-    public void changeCounterparts(long more) {
-        adjustCounterpartCount(more);
-    }
-
-    public void addExceptCounterpart(Event event) {
-        applyExceptCounterpart(event, Delta.ADD);
-    }
-
-    public void retractExceptCounterpart(Event event) {
-        applyExceptCounterpart(event, Delta.RETRACT);
-    }
-
     /**
      * Tallies the event under the given action, ignoring the {@link ActionNameBudget}. The caller must use few actions.
      */

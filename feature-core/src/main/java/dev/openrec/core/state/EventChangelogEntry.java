@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
  * @param fromMillis the first epoch millisecond at which samples see the change
  */
 public record EventChangelogEntry(long fromMillis, Event event, Delta delta) {
-    public int sign() {
-        return delta.sign();
-    }
 
     public boolean isRetraction() {
         return delta == Delta.RETRACT;

@@ -10,7 +10,7 @@ public final class InMemoryStateCellStore implements StateCellStore {
 
     @Override
     public <V> @Nullable V get(StateCell<V> cell) {
-        return cell.type().cast(values.get(cell));
+        return cell.cast(values.get(cell));
     }
 
     @Override

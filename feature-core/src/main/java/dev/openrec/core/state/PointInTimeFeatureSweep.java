@@ -56,18 +56,6 @@ public final class PointInTimeFeatureSweep {
         time = later;
     }
 
-    public void add(Event event) {
-        apply(event, Delta.ADD);
-    }
-
-    public void retract(Event event) {
-        apply(event, Delta.RETRACT);
-    }
-
-    public void change(Event event, int sign) {
-        apply(event, sign > 0 ? Delta.ADD : Delta.RETRACT);
-    }
-
     public void apply(Event event, Delta delta) {
         if (event.time() > time) {
             throw new IllegalArgumentException("An event at " + event.time() + " does not count at " + time);

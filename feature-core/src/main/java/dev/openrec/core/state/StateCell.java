@@ -5,34 +5,23 @@ import dev.openrec.core.feature.EventField;
 import dev.openrec.core.feature.TalliesByAction;
 import java.math.BigDecimal;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The address of one small value in the state of an entity or an event set's member. {@code V} is the value's type. */
 public sealed interface StateCell<V> {
-    /** Reads a stored value back as this cell's type. */
-    Class<V> type();
+    /** Casts a value that was stored in this cell back to the cell's type. */
+    @SuppressWarnings("unchecked") // StateCellStore.put accepts only a V for this cell.
+    default @Nullable V cast(@Nullable Object stored) {
+        return (V) stored;
+    }
 
     /** A cell that holds a number. The cell is removed when the number is 0. */
-    sealed interface OfLong extends StateCell<Long> {
-        @Override
-        default Class<Long> type() {
-            return Long.class;
-        }
-    }
+    sealed interface OfLong extends StateCell<Long> {}
 
-    record Totals() implements StateCell<TalliesByAction> {
-        @Override
-        public Class<TalliesByAction> type() {
-            return TalliesByAction.class;
-        }
-    }
+    record Totals() implements StateCell<TalliesByAction> {}
 
     /** A node of an {@link EventTimeline}. */
-    record PeriodAt(int level, long index) implements StateCell<TimelinePeriod> {
-        @Override
-        public Class<TimelinePeriod> type() {
-            return TimelinePeriod.class;
-        }
-    }
+    record PeriodAt(int level, long index) implements StateCell<TimelinePeriod> {}
 
     /** A node of a {@link CellBackedLongSet}. It holds one bit for each child that is not empty. */
     record Span(int level, long index) implements OfLong {}
@@ -44,12 +33,7 @@ public sealed interface StateCell<V> {
     record DistinctValues(DistinctCountDimension dimension) implements OfLong {}
 
     /** The first few kilobytes of a field's names and their weights, packed into one value. */
-    record FewWeights(EventField field) implements StateCell<byte[]> {
-        @Override
-        public Class<byte[]> type() {
-            return byte[].class;
-        }
-    }
+    record FewWeights(EventField field) implements StateCell<byte[]> {}
 
     /** The number of a field's names that did not fit in {@link FewWeights}, and are in a heap instead. */
     record NameCount(EventField field) implements OfLong {}
@@ -57,29 +41,14 @@ public sealed interface StateCell<V> {
     /**
      * The name in one slot of that heap. Slots are numbered from 0 without gaps, so they can be listed without a scan.
      */
-    record NameAt(EventField field, long slot) implements StateCell<String> {
-        @Override
-        public Class<String> type() {
-            return String.class;
-        }
-    }
+    record NameAt(EventField field, long slot) implements StateCell<String> {}
 
-    record WeightOf(EventField field, String name) implements StateCell<Weight> {
-        @Override
-        public Class<Weight> type() {
-            return Weight.class;
-        }
-    }
+    record WeightOf(EventField field, String name) implements StateCell<Weight> {}
 
     record Weight(long slot, BigDecimal sum) {}
 
     /** A cell of the separate {@link EventTimeline} of one overflow action. */
-    record OfAction<V>(String action, StateCell<V> cell) implements StateCell<V> {
-        @Override
-        public Class<V> type() {
-            return cell.type();
-        }
-    }
+    record OfAction<V>(String action, StateCell<V> cell) implements StateCell<V> {}
 
     /** How many distinct values a measure has. */
     record ValueCount(int measure) implements OfLong {}
@@ -88,29 +57,14 @@ public sealed interface StateCell<V> {
     record Occurrences(int measure, String value) implements OfLong {}
 
     /** A slot in the heap of a minimum or maximum. The answer is in slot 0. */
-    record ValueAt(int measure, long slot) implements StateCell<Double> {
-        @Override
-        public Class<Double> type() {
-            return Double.class;
-        }
-    }
+    record ValueAt(int measure, long slot) implements StateCell<Double> {}
 
-    record RankOf(int measure, double value) implements StateCell<Rank> {
-        @Override
-        public Class<Rank> type() {
-            return Rank.class;
-        }
-    }
+    record RankOf(int measure, double value) implements StateCell<Rank> {}
 
     record Rank(long slot, long events) {}
 
     /** The times of up to 16 of the events that support a set member. */
-    record FewTimes() implements StateCell<Times> {
-        @Override
-        public Class<Times> type() {
-            return Times.class;
-        }
-    }
+    record FewTimes() implements StateCell<Times> {}
 
     record Times(List<Long> seconds) {}
 

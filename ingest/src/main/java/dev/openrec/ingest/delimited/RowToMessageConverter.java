@@ -9,13 +9,13 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.UserOption;
-import dev.openrec.core.message.BusinessTimeFields;
 import dev.openrec.core.message.DecimalText;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.EventParser;
 import dev.openrec.core.message.JsonTreeParser;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.MessageEnvelope;
+import dev.openrec.core.message.MessageSchema;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.RejectionException.Reason;
 import dev.openrec.core.message.Strings;
@@ -96,7 +96,7 @@ final class RowToMessageConverter {
             rowHash = GeneratedEventId.hash(row.withoutTrailingBlanks(), options);
             data.put("eventId", GeneratedEventId.of(rowHash, 1));
         }
-        long ownTime = BusinessTimeFields.fieldsOf(type).stream()
+        long ownTime = MessageSchema.businessTimeFields(type).stream()
                 .filter(times::containsKey)
                 .mapToLong(field -> requireNonNull(times.get(field)).toEpochMilli())
                 .findFirst()
@@ -159,7 +159,7 @@ final class RowToMessageConverter {
             throw TimestampParser.dateOrEpoch(cell);
         }
         String name = target.name();
-        if (BusinessTimeFields.fieldsOf(type).contains(name)) {
+        if (MessageSchema.businessTimeFields(type).contains(name)) {
             Instant time = TimeCellParser.read(cell, options.dateOrder(), now);
             times.put(name, time);
             into.put(name, Long.toString(time.getEpochSecond()));

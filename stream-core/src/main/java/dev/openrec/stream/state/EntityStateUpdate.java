@@ -7,6 +7,7 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.serving.EventSetMember;
+import dev.openrec.core.state.Delta;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.core.state.EventSetMemberState;
 import java.util.ArrayList;
@@ -47,15 +48,15 @@ public final class EntityStateUpdate {
             changePairs(event, inSets, inCounts);
         }
         if (inCounts != 0 && countsCounterparts) {
-            activity.change(event, inCounts);
+            activity.apply(event, inCounts > 0 ? Delta.ADD : Delta.RETRACT);
         } else if (inCounts != 0) {
-            activity.changeAllButCounterparts(event, inCounts);
+            activity.applyExceptCounterpart(event, inCounts > 0 ? Delta.ADD : Delta.RETRACT);
         }
     }
 
     /** {@code usersGained} is what users' settlements have found for an item. */
     public void finish(long usersGained) {
-        activity.changeCounterparts(usersGained + itemsGained.size() - itemsLost.size());
+        activity.adjustCounterpartCount(usersGained + itemsGained.size() - itemsLost.size());
         pairs.save();
         cells.save();
     }

@@ -31,7 +31,7 @@ final class StoredEntityCells implements StateCellStore {
 
     @Override
     public <V> @Nullable V get(StateCell<V> cell) {
-        return cell.type().cast(groupOf(cell).get(cell));
+        return cell.cast(groupOf(cell).get(cell));
     }
 
     @Override

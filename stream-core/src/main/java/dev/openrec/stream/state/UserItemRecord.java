@@ -123,9 +123,9 @@ final class UserItemRecord {
         @Override
         public <V> @Nullable V get(StateCell<V> cell) {
             if (cell instanceof StateCell.FewTimes) {
-                return cell.type().cast(new StateCell.Times(few));
+                return cell.cast(new StateCell.Times(few));
             }
-            return hasMore ? cell.type().cast(more().get(cell)) : null;
+            return hasMore ? cell.cast(more().get(cell)) : null;
         }
 
         @Override
