@@ -44,10 +44,10 @@ public record CatalogDriftCheck(
     public record ExternalCheck(String place, Supplier<List<DriftFinding>> findings) {}
 
     /** {@code stamp} is null if the catalog could not be read. */
-    public record Report(@Nullable CatalogStamp stamp, List<DriftCheckResult> sections) {
+    public record Report(@Nullable CatalogStamp stamp, List<DriftCheckResult> results) {
         public DriftCheckResult.Outcome outcome() {
             return Collections.max(
-                    sections.stream().map(DriftCheckResult::outcome).toList());
+                    results.stream().map(DriftCheckResult::outcome).toList());
         }
     }
 

@@ -53,42 +53,52 @@ public record HiveDailyFeatureTables(HiveAddress address, List<HiveTable> tables
                 .toList();
     }
 
-    /** {@code dryRun} only says what it would do. It fails, and changes nothing, if a table is not what it should be. */
-    public HiveHistoryTables.CreationPlan createTables(boolean dryRun) {
+    /** Changes nothing. Fails if an existing table has an unusable definition. */
+    public HiveHistoryTables.CreationPlan planTables() {
         Map<String, String> statements = new LinkedHashMap<>();
         List<String> existing = new ArrayList<>();
-        eachTable((hive, table) -> Map.entry(table, new HiveTableDriftCheck(hive, table).repairStatement()))
-                .forEach(planned -> planned.getValue()
-                        .ifPresentOrElse(
-                                statement -> statements.put(planned.getKey().toString(), statement),
-                                () -> existing.add(planned.getKey().toString())));
-        if (!dryRun && !statements.isEmpty()) {
-            try (HiveConnection hive = new HiveConnection(address)) {
-                hive.execute("CREATE DATABASE IF NOT EXISTS "
-                        + HiveSqlQuoting.name(tables.get(0).database()));
-                statements.values().forEach(hive::execute);
-            }
+        for (var repair : eachTable(
+                (hive, table) -> Map.entry(table.toString(), new HiveTableDriftCheck(hive, table).repairStatement()))) {
+            String name = repair.getKey();
+            repair.getValue().ifPresentOrElse(sql -> statements.put(name, sql), () -> existing.add(name));
         }
         return new HiveHistoryTables.CreationPlan(statements, existing);
     }
 
-    public List<HivePartitions.Plan> registerPartitions(DayRange days, boolean dryRun, ProgressListener progress) {
-        createTables(dryRun)
-                .statements()
-                .keySet()
-                .forEach(table -> progress.note(
-                        (dryRun ? "Would create " : "Created ") + table + ", or the columns that it lacked."));
+    public HiveHistoryTables.CreationPlan createTables() {
+        HiveHistoryTables.CreationPlan plan = planTables();
+        if (!plan.statements().isEmpty()) {
+            try (HiveConnection hive = new HiveConnection(address)) {
+                hive.execute("CREATE DATABASE IF NOT EXISTS "
+                        + HiveSqlQuoting.name(tables.get(0).database()));
+                plan.statements().values().forEach(hive::execute);
+            }
+        }
+        return plan;
+    }
+
+    public List<HivePartitions.Plan> planPartitions(DayRange days, ProgressListener progress) {
+        report("Would create ", planTables(), progress);
         return eachTable((hive, table) -> {
             HivePartitions partitions = new HivePartitions(hive, table);
-            if (dryRun && new HiveTableDriftCheck(hive, table).isMissing()) {
-                return partitions.planForNewTable(days);
-            }
+            return new HiveTableDriftCheck(hive, table).isMissing()
+                    ? partitions.planForNewTable(days)
+                    : partitions.plan(days);
+        });
+    }
+
+    public List<HivePartitions.Plan> registerPartitions(DayRange days, ProgressListener progress) {
+        report("Created ", createTables(), progress);
+        return eachTable((hive, table) -> {
+            HivePartitions partitions = new HivePartitions(hive, table);
             HivePartitions.Plan plan = partitions.plan(days);
-            if (!dryRun) {
-                partitions.add(plan.missing(), progress);
-            }
+            partitions.add(plan.missing(), progress);
             return plan;
         });
+    }
+
+    private static void report(String verb, HiveHistoryTables.CreationPlan plan, ProgressListener progress) {
+        plan.statements().keySet().forEach(table -> progress.note(verb + table + ", or the columns that it lacked."));
     }
 
     private <T> List<T> eachTable(BiFunction<HiveConnection, HiveTable, T> work) {

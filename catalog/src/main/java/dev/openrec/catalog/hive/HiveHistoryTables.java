@@ -69,8 +69,7 @@ public record HiveHistoryTables(HiveAddress address, String database, FileLocati
     public CreationPlan createTables() {
         try (HiveConnection hive = new HiveConnection(address)) {
             CreationPlan plan = planTables(hive);
-            // Create the folders first. Hive would create them as its own user, and openrec might then lack write
-            // access.
+            // Hive would create the folders as its own user, and openrec might then be unable to write to them.
             for (EntityType type : EntityType.ALL) {
                 table(type).folder().createFolder();
             }
@@ -135,16 +134,16 @@ public record HiveHistoryTables(HiveAddress address, String database, FileLocati
                 .filter(table -> names.contains(table.name()))
                 .forEach(table -> requireUsable(hive, table));
         Map<String, String> statements = new LinkedHashMap<>();
-        List<String> kept = new ArrayList<>();
+        List<String> present = new ArrayList<>();
         for (HiveDdlStatement ddl : HiveDdlStatement.all()) {
             String name = ddl.objectName().isEmpty() ? database : database + "." + ddl.objectName();
             if (ddl.objectName().isEmpty() ? existing.isPresent() : names.contains(ddl.objectName())) {
-                kept.add(name);
+                present.add(name);
             } else {
                 statements.put(name, ddl.render(database, location));
             }
         }
-        return new CreationPlan(statements, kept);
+        return new CreationPlan(statements, present);
     }
 
     private List<HivePartitions.Plan> planPartitions(HiveConnection hive, Map<EntityType, DayRange> days) {

@@ -26,7 +26,7 @@ class CatalogDriftCheckTest {
         CatalogDriftCheck.Report report = check(null);
 
         assertThat(report.outcome()).isEqualTo(Outcome.CLEAN);
-        assertThat(report.sections())
+        assertThat(report.results())
                 .filteredOn(result -> result.outcome() == Outcome.SKIPPED)
                 .extracting(DriftCheckResult::name)
                 .containsExactly("copy", "redis", "data", "hive", "iceberg");
@@ -38,7 +38,7 @@ class CatalogDriftCheckTest {
                 check(null, folder.resolve("absent.json"), Files.writeString(folder.resolve("list.json"), "[]"));
 
         assertThat(report.outcome()).isEqualTo(Outcome.FAILED);
-        assertThat(report.sections())
+        assertThat(report.results())
                 .extracting(DriftCheckResult::outcome)
                 .startsWith(Outcome.CLEAN, Outcome.FAILED, Outcome.DRIFT);
     }
@@ -48,7 +48,7 @@ class CatalogDriftCheckTest {
         CatalogDriftCheck.Report report = check(folder.resolve("absent.json"), folder.resolve("copy.json"));
 
         assertThat(report.stamp()).isNull();
-        assertThat(report.sections()).extracting(DriftCheckResult::outcome).startsWith(Outcome.FAILED, Outcome.SKIPPED);
+        assertThat(report.results()).extracting(DriftCheckResult::outcome).startsWith(Outcome.FAILED, Outcome.SKIPPED);
     }
 
     @Test
@@ -56,7 +56,7 @@ class CatalogDriftCheckTest {
         Path catalog = TestCatalogBuilder.asVersion(19).writeIn(folder);
         Path copy = Files.writeString(folder.resolve("copy.json"), Files.readString(catalog) + "\n");
 
-        assertThat(check(catalog, copy).sections().get(1).findings())
+        assertThat(check(catalog, copy).results().get(1).findings())
                 .extracting(DriftFinding::kind)
                 .containsExactly("formatting-only");
     }
@@ -66,7 +66,7 @@ class CatalogDriftCheckTest {
         Path catalog = TestCatalogBuilder.asVersion(19).add("user.first", "").writeIn(folder);
         Path copy = TestCatalogBuilder.asVersion(19).add("user.second", "").writeIn(folder);
 
-        assertThat(check(catalog, copy).sections().get(1).findings())
+        assertThat(check(catalog, copy).results().get(1).findings())
                 .extracting(DriftFinding::subject, DriftFinding::detail)
                 .contains(tuple("user.first", "the copy lacks it"), tuple("user.second", "only the copy has it"));
     }
@@ -75,7 +75,7 @@ class CatalogDriftCheckTest {
     void aChangedCatalogMustHaveANewVersion() throws IOException {
         Path catalog = TestCatalogBuilder.asVersion(18).add("user.extra", "").writeIn(folder);
 
-        assertThat(check(catalog).sections().get(0).findings())
+        assertThat(check(catalog).results().get(0).findings())
                 .extracting(DriftFinding::kind, DriftFinding::remedy)
                 .containsExactly(tuple("version-reused", "Set catalog_version to 19."));
     }

@@ -113,7 +113,7 @@ public final class BackfillCommand extends RedisBatchCommand {
     /** Only notes a failure of Hive, because the partitions have been written and can be registered later. */
     private void registerInHive(HiveHistoryTables tables, DayRange days) {
         try {
-            var plans = StoreSettings.dailyTables(settings(), tables).registerPartitions(days, false, console());
+            var plans = StoreSettings.dailyTables(settings(), tables).registerPartitions(days, console());
             long added = plans.stream().mapToLong(plan -> plan.missing().size()).sum();
             note("New partitions in Hive: " + added + ".");
         } catch (OpenrecException e) {

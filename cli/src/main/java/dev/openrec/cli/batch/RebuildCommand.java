@@ -66,13 +66,15 @@ public final class RebuildCommand extends RedisBatchCommand {
     }
 
     private void restoreRecall(BatchJobConfig source) throws IOException {
-        RecallBuildRestorer restore = new RecallBuildRestorer(
+        RecallBuildRestorer restorer = new RecallBuildRestorer(
                 data(),
                 RecallSettings.destinations(
                         settings(), source.history(), new RedisTakeoverOptions(adopt.enabled, false), console()));
-        (dryRun.enabled ? restore.plan() : restore.run(clock(), console()))
-                .ifPresent(build -> note((dryRun.enabled ? "Would also restore" : "Also restored")
-                        + " the similar and hot items of the recall build " + build.id() + "."));
+        if (dryRun.enabled) {
+            restorer.describe(console());
+        } else {
+            restorer.restore(clock(), console());
+        }
     }
 
     private RebuildRequest.AsOfChoice moment() {

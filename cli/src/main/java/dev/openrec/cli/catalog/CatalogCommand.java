@@ -8,6 +8,7 @@ import dev.openrec.catalog.FeatureListingRow;
 import dev.openrec.catalog.drift.CatalogDriftCheck;
 import dev.openrec.catalog.drift.DriftCheckResult;
 import dev.openrec.catalog.drift.LoadedCatalog;
+import dev.openrec.catalog.hive.HiveDailyFeatureTables;
 import dev.openrec.catalog.hive.HiveHistoryTables;
 import dev.openrec.catalog.hive.HivePartitions;
 import dev.openrec.cli.command.BaseCommand;
@@ -189,7 +190,7 @@ public final class CatalogCommand extends BaseCommand {
         note("Reading " + String.join("; ", job.places()));
         CatalogDriftCheck.Report report = job.run();
         print(new DriftCheckOutput(report));
-        report.sections().stream()
+        report.results().stream()
                 .filter(result -> result.outcome() == DriftCheckResult.Outcome.FAILED)
                 .forEach(result -> console().error(result.summary(), result.notes()));
         exitStatus = switch (report.outcome()) {
@@ -210,19 +211,19 @@ public final class CatalogCommand extends BaseCommand {
 
     private void use(LoadedCatalog given) throws IOException {
         note((dryRun.enabled ? "Dry run: would record " : "Recording ") + given + ", in " + data().root());
-        CatalogActivation adoption = new CatalogActivation(data(), given);
+        CatalogActivation activation = new CatalogActivation(data(), given);
         CatalogActivation.Plan plan = dryRun.enabled
-                ? adoption.plan(clock().instant())
-                : adoption.run(waitForLock.enabled, clock(), console());
-        print(new CatalogRolloutOutput(adoption, plan, dryRun.enabled, suggester()));
+                ? activation.plan(clock().instant())
+                : activation.run(waitForLock.enabled, clock(), console());
+        print(new CatalogRolloutOutput(activation, plan, dryRun.enabled, suggester()));
         exitStatus = plan.isRefused() ? ExitStatus.CHECK_FAILED : ExitStatus.DONE;
     }
 
     private void createTables() throws IOException {
         HiveHistoryTables tables = hiveTables();
         HiveHistoryTables.CreationPlan history = dryRun.enabled ? tables.planTables() : tables.createTables();
-        HiveHistoryTables.CreationPlan daily =
-                StoreSettings.dailyTables(settings(), tables).createTables(dryRun.enabled);
+        HiveDailyFeatureTables dailyTables = StoreSettings.dailyTables(settings(), tables);
+        HiveHistoryTables.CreationPlan daily = dryRun.enabled ? dailyTables.planTables() : dailyTables.createTables();
         String next = suggester().command("catalog " + REGISTER + " --hive URL");
         print(new CreateTablesOutput(history.and(daily), dryRun.enabled, next));
     }
@@ -231,7 +232,9 @@ public final class CatalogCommand extends BaseCommand {
         HiveHistoryTables tables = hiveTables();
         List<HivePartitions.Plan> plans = new ArrayList<>(
                 dryRun.enabled ? tables.planPartitions(days) : tables.registerPartitions(days, console()));
-        plans.addAll(StoreSettings.dailyTables(settings(), tables).registerPartitions(days, dryRun.enabled, console()));
+        HiveDailyFeatureTables daily = StoreSettings.dailyTables(settings(), tables);
+        plans.addAll(
+                dryRun.enabled ? daily.planPartitions(days, console()) : daily.registerPartitions(days, console()));
         print(HivePartitionsOutput.of(plans, dryRun.enabled));
     }
 

@@ -27,7 +27,7 @@ record DriftCheckOutput(CatalogDriftCheck.Report report) implements CommandOutpu
 
     @Override
     public void describe(TextOutput text) {
-        for (DriftCheckResult check : report.sections()) {
+        for (DriftCheckResult check : report.results()) {
             text.line("%-8s %-8s %s".formatted(check.outcome(), check.name(), check.summary()));
             describeDetails(text, check);
         }
@@ -44,7 +44,7 @@ record DriftCheckOutput(CatalogDriftCheck.Report report) implements CommandOutpu
     public Json json() {
         List<CheckJson> checks = new ArrayList<>();
         List<FindingJson> findings = new ArrayList<>();
-        for (DriftCheckResult check : report.sections()) {
+        for (DriftCheckResult check : report.results()) {
             checks.add(new CheckJson(check.name(), check.outcome(), check.summary(), check.notes()));
             check.findings().forEach(finding -> findings.add(new FindingJson(check.name(), finding)));
         }

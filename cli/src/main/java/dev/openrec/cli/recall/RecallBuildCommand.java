@@ -82,7 +82,7 @@ final class RecallBuildCommand extends BaseCommand {
                     "up to " + count(job.rules().neighbours(), "neighbour") + " for each item, and "
                             + count(job.rules().hotItems(), "hot item") + " for each scene");
             text.row("Write", "a build in " + job.source().data().recall());
-            String sets = redis == null ? "to no Redis" : job.outlets().i2iTable() + ": and hot: sets in " + redis;
+            String sets = redis == null ? "to no Redis" : job.publisher().i2iTable() + ": and hot: sets in " + redis;
             text.row("Publish", sets + (hbase == null ? "" : "; similarities in " + hbase));
         }
 

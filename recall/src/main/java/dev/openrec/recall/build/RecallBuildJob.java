@@ -24,19 +24,19 @@ import java.util.UUID;
  * The Spark job that computes a recall build and publishes it. The build is committed last, so a stream never loads a
  * build that the stores have refused.
  */
-public record RecallBuildJob(BatchJobConfig source, RecallBuildRules rules, RecallBuildPublisher outlets) {
+public record RecallBuildJob(BatchJobConfig source, RecallBuildRules rules, RecallBuildPublisher publisher) {
     public record Report(StoredRecallBuild build, HistoryScanPlan reading, RecallBuildPublisher.Report published) {}
 
     /** Makes the checks that need no Spark, changes nothing, and returns what a run would read. */
     public HistoryScanPlan plan() {
         HistoryScanPlan scanPlan = HistoryScanPlan.of(source);
-        outlets.check();
+        publisher.check();
         return scanPlan;
     }
 
     public Report run(Clock clock, ProgressListener progress) {
         HistoryListing.list(source.history());
-        outlets.check();
+        publisher.check();
         return BatchJobContext.run(RecallBuildJob.class, source, clock, progress, run -> build(run, progress));
     }
 
@@ -51,10 +51,10 @@ public record RecallBuildJob(BatchJobConfig source, RecallBuildRules rules, Reca
         }
         writer.writeHot(trainer.hot());
         writer.writeCategoriesAndTags(trainer.categoriesAndTags());
-        StoredRecallBuild build = writer.finish(source.history(), rules, trainer.counts(), outlets);
+        StoredRecallBuild build = writer.finish(source.history(), rules, trainer.counts(), publisher);
         try (JobWorkspace lock = JobWorkspace.openWhenFree(source.data(), JobWorkspace.JobKind.RECALL, progress)) {
             run.workspace().checkLeaseHeld();
-            RecallBuildPublisher.Report published = outlets.publish(build, run.now(), progress);
+            RecallBuildPublisher.Report published = publisher.publish(build, run.now(), progress);
             lock.checkLeaseHeld();
             return new Report(builds.commit(run.workspace(), build), run.reading(), published);
         }

@@ -88,9 +88,10 @@ final class RecallModelLoader implements RecallModelSource, AutoCloseable {
         } catch (OpenrecException e) {
             reportFailure(e);
         }
-        return current != null
-                ? Optional.of(current.loaded())
-                : Optional.of(Loaded.NONE).filter(none -> useEmptyModel);
+        if (current != null) {
+            return Optional.of(current.loaded());
+        }
+        return useEmptyModel ? Optional.of(Loaded.NONE) : Optional.empty();
     }
 
     @Override

@@ -36,7 +36,7 @@ public final class SceneItemIndex implements Serializable {
     }
 
     /** The item must occur in the scene. */
-    public int numberOf(String scene, String item) {
+    int numberOf(String scene, String item) {
         int at = Arrays.binarySearch(scenes, scene);
         return Arrays.binarySearch(items, starts[at], starts[at + 1], item);
     }

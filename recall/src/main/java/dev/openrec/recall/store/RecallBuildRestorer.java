@@ -36,7 +36,7 @@ public record RecallBuildRestorer(DataFolder data, RecallBuildPublisher publishe
     }
 
     /** The current build, if there is one and a store lacks it. */
-    public Optional<StoredRecallBuild> plan() throws IOException {
+    private Optional<StoredRecallBuild> plan() throws IOException {
         if (!publisher.hasStores()) {
             return Optional.empty();
         }
