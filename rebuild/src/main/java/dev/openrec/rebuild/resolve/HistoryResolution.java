@@ -1,7 +1,6 @@
 package dev.openrec.rebuild.resolve;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
@@ -166,7 +165,7 @@ public final class HistoryResolution {
             cluster.runStep(
                     "Checking the generation",
                     () -> new LedgerParquetFiles(cluster, base.generation().mutations())
-                            .verify(ledger.rows(), requireNonNullElse(ledger.checksums(), Map.of())));
+                            .verify(ledger.rows(), ledger.checksums()));
             return scanPlan;
         } catch (OpenrecException e) {
             if (cluster.isStopped()) {
