@@ -13,8 +13,7 @@ import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.rebuild.resolve.HistoryResolution;
 import dev.openrec.rebuild.resolve.HistoryResolution.Purpose;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
-import dev.openrec.rebuild.resolve.LatestItemDataset;
-import dev.openrec.rebuild.resolve.LiveEventDataset;
+import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.spark.SparkCluster;
 import dev.openrec.serving.batch.BatchJobInput;
 import dev.openrec.serving.batch.RedisBatchPass;
@@ -46,12 +45,12 @@ public record BatchJobContext(
     }
 
     /** Sets up the context, runs the job in it, and then stops Spark and releases the lock. */
-    public static <T> T run(Class<?> name, BatchJobConfig config, Clock clock, ProgressListener progress, Job<T> job) {
+    public static <T> T run(String name, BatchJobConfig config, Clock clock, ProgressListener progress, Job<T> job) {
         return run(name, Purpose.READ_ONLY, config, clock, progress, job);
     }
 
     static <T> T run(
-            Class<?> name, Purpose purpose, BatchJobConfig config, Clock clock, ProgressListener progress, Job<T> job) {
+            String name, Purpose purpose, BatchJobConfig config, Clock clock, ProgressListener progress, Job<T> job) {
         Consumer<String> whenBusy = JobWorkspace.whenBatchJobRuns(config.data(), config.waitForLock(), progress);
         try (JobWorkspace workspace =
                 JobWorkspace.open(config.data(), JobWorkspace.JobKind.BATCH, whenBusy, progress)) {
@@ -96,12 +95,8 @@ public record BatchJobContext(
         return new RecomputedServingData(other.ledger(), plan.history().types());
     }
 
-    public LiveEventDataset liveEvents() {
-        return new LiveEventDataset(resolution.ledger());
-    }
-
-    public LatestItemDataset items() {
-        return new LatestItemDataset(resolution.ledger());
+    public LedgerDataset ledger() {
+        return resolution.ledger();
     }
 
     /** Runs a pass over Redis, whose writes are fenced by the revision of this job's input. */

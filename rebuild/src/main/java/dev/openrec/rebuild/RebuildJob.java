@@ -19,7 +19,6 @@ import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.rebuild.resolve.HistoryResolution;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import dev.openrec.rebuild.resolve.LedgerDataset;
-import dev.openrec.rebuild.resolve.LiveEventDataset;
 import dev.openrec.rebuild.restore.HBaseRestore;
 import dev.openrec.rebuild.restore.RedisRestore;
 import dev.openrec.serving.batch.RedisBatchPass;
@@ -68,7 +67,7 @@ public final class RebuildJob {
         HistoryListing.list(config.history());
         checkStores();
         return BatchJobContext.run(
-                RebuildJob.class, HistoryResolution.Purpose.NEW_GENERATION, config, clock, progress, this::build);
+                "rebuild", HistoryResolution.Purpose.NEW_GENERATION, config, clock, progress, this::build);
     }
 
     private void checkStores() {
@@ -124,7 +123,7 @@ public final class RebuildJob {
     }
 
     /** A component is null if the request does not name that store. */
-    private record Restored(RedisRestore.@Nullable Result redis, RebuildReport.@Nullable HBaseRowCounts hbase) {}
+    private record Restored(RedisRestore.@Nullable Result redis, HBaseRestore.@Nullable RowCounts hbase) {}
 
     /** Writes HBase inside the Redis pass, so that the pass also notices a restart of Redis during the HBase writes. */
     private Restored restore(
@@ -143,7 +142,7 @@ public final class RebuildJob {
         });
     }
 
-    private RebuildReport.@Nullable HBaseRowCounts restoreHBase(BatchJobContext context, LedgerDataset ledger) {
+    private HBaseRestore.@Nullable RowCounts restoreHBase(BatchJobContext context, LedgerDataset ledger) {
         if (request.hbase() == null) {
             return null;
         }
@@ -164,8 +163,7 @@ public final class RebuildJob {
         if (!request.moment().isChosen()) {
             return new AsOf.Now(now.getEpochSecond());
         }
-        return new AsOf.Fixed(new LiveEventDataset(ledger)
-                .newestUpTo(now.getEpochSecond())
+        return new AsOf.Fixed(ledger.newestEventTimeUpTo(now.getEpochSecond())
                 .orElseThrow(() -> new OpenrecException(UserOption.AS_OF + " latest needs an event, and "
                         + config.history() + " has no live one that is not in the future. Give a time instead.")));
     }

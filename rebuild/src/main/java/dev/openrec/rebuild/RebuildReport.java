@@ -4,7 +4,8 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.history.generation.GenerationManifest;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
-import java.io.Serializable;
+import dev.openrec.rebuild.restore.HBaseRestore;
+import dev.openrec.rebuild.restore.RedisRestore;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -26,14 +27,7 @@ public record RebuildReport(
         Map<String, String> firstJunk,
         boolean windowsEmpty,
         @Nullable Entity example,
-        @Nullable Map<RedisKeyKind, RedisWriteCounts> redis,
+        @Nullable Map<RedisKeyKind, RedisRestore.WriteCounts> redis,
         @Nullable String wrongType,
-        @Nullable HBaseRowCounts hbase,
-        List<String> pruned) {
-
-    /** How many writes came to each {@link Outcome}. */
-    public record RedisWriteCounts(long written, long superseded, long leftToOtherJob) {}
-
-    /** How many HBase rows were put or removed, and how many could not be. */
-    public record HBaseRowCounts(long written, long keyTooLong) implements Serializable {}
-}
+        HBaseRestore.@Nullable RowCounts hbase,
+        List<String> pruned) {}

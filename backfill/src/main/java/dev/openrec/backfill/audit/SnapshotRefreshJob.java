@@ -40,7 +40,7 @@ public record SnapshotRefreshJob(AuditRequest request, Duration olderThan, Scope
         Set<Action> actions =
                 scope.ids() == null ? Set.of(Action.REPAIR) : Set.of(Action.REPAIR, Action.LIST_ENTITY_IDS);
         RedisBatchPass redis = request.checkedPass(actions, progress);
-        return BatchJobContext.run(SnapshotRefreshJob.class, request.source(), clock, progress, run -> {
+        return BatchJobContext.run("backfill", request.source(), clock, progress, run -> {
             RecomputedServingData keys = request.expectedKeys(run);
             AuditFindings findings = run.runRedisPass(
                     redis, fence -> refresh(keys, request.taskConfig(run.catalog(), keys, fence, actions, null)));

@@ -75,7 +75,7 @@ public record VerifyJob(
             actions.add(Action.PRUNE);
         }
         RedisBatchPass redis = request.checkedPass(actions, progress);
-        return BatchJobContext.run(VerifyJob.class, request.source(), clock, progress, run -> {
+        return BatchJobContext.run("verify", request.source(), clock, progress, run -> {
             KeySampleSeeds seeds = KeySampleSeeds.in(request.source().data());
             KeySample sample = sampleFraction == 1
                     ? KeySample.ALL

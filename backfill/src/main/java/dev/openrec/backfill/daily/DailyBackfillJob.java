@@ -29,15 +29,14 @@ public record DailyBackfillJob(DailyBackfillRequest request, Clock clock, Progre
     public Report run() {
         DayRange days = request.completeDays(clock.instant());
         HistoryListing.list(request.source().history());
-        return BatchJobContext.run(
-                DailyBackfillJob.class, request.source(), clock, progress, run -> backfill(run, days));
+        return BatchJobContext.run("dailybackfill", request.source(), clock, progress, run -> backfill(run, days));
     }
 
     private Report backfill(BatchJobContext run, DayRange days) throws IOException {
         // Fails early if a feature's name clashes with a column of the table.
         request.kinds().forEach(kind -> new DailyFeatureTable(request.source().data(), kind).columns(run.catalog()));
         NavigableMap<LocalDate, DailyPartitionManifest.EventChecksum> byDay =
-                run.cluster().runStep("Counting each day's events", run.liveEvents()::sumsByDay);
+                run.cluster().runStep("Counting each day's events", run.ledger()::eventChecksumsByDay);
         if (byDay.isEmpty() || byDay.firstKey().isAfter(days.last())) {
             progress.note("History has no live event up to " + days.last() + ", so these days have no rows."
                     + (byDay.isEmpty() ? "" : " Its first is on " + byDay.firstKey() + "."));

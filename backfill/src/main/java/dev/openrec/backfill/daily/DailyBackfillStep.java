@@ -58,7 +58,7 @@ record DailyBackfillStep(BatchJobContext run, List<DailyBackfillPlan.DuePartitio
         Set<EntityKind> kinds = EnumSet.copyOf(
                 all.stream().map(partition -> partition.table().kind()).toList());
         long end = EpochTime.lastSecondOf(all.get(all.size() - 1).day());
-        return KeyedShuffle.groupAndSort(run.cluster(), run.liveEvents().upTo(end), (event, records) -> {
+        return KeyedShuffle.groupAndSort(run.cluster(), run.ledger().liveEventsUpTo(end), (event, records) -> {
             byte[] record = MutationCodec.write(new ByteWriter(96), event).toBytes();
             for (Entity entity : Entity.namedBy(event)) {
                 if (kinds.contains(entity.kind())) {

@@ -19,6 +19,8 @@ import dev.openrec.history.generation.GenerationCounts;
 import dev.openrec.history.generation.GenerationManifest;
 import dev.openrec.rebuild.RebuildReport;
 import dev.openrec.rebuild.RebuildRequest;
+import dev.openrec.rebuild.restore.HBaseRestore;
+import dev.openrec.rebuild.restore.RedisRestore.WriteCounts;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,8 +44,8 @@ record RebuildOutput(RebuildRequest request, RebuildReport report, CommandSugges
             Map<String, String> firstJunk,
             boolean windowsEmpty,
             @Nullable String redis,
-            Map<String, RebuildReport.RedisWriteCounts> writes,
-            RebuildReport.@Nullable HBaseRowCounts hbase,
+            Map<String, WriteCounts> writes,
+            HBaseRestore.@Nullable RowCounts hbase,
             List<String> pruned) {}
 
     @Override
@@ -96,7 +98,7 @@ record RebuildOutput(RebuildRequest request, RebuildReport report, CommandSugges
     @Override
     public Json json() {
         GenerationManifest manifest = report.manifest();
-        Map<String, RebuildReport.RedisWriteCounts> writes = new LinkedHashMap<>();
+        Map<String, WriteCounts> writes = new LinkedHashMap<>();
         if (report.redis() != null) {
             report.redis().forEach((kind, counts) -> writes.put(kind.label(), counts));
         }
@@ -122,17 +124,13 @@ record RebuildOutput(RebuildRequest request, RebuildReport report, CommandSugges
         return !request.moment().isChosen();
     }
 
-    private static void describeRedis(TextOutput text, Map<RedisKeyKind, RebuildReport.RedisWriteCounts> writes) {
-        text.row(
-                "Redis",
-                "wrote "
-                        + nonZero(writes, RebuildReport.RedisWriteCounts::written)
-                                .orElse("nothing"));
-        nonZero(writes, RebuildReport.RedisWriteCounts::superseded)
+    private static void describeRedis(TextOutput text, Map<RedisKeyKind, WriteCounts> writes) {
+        text.row("Redis", "wrote " + nonZero(writes, WriteCounts::written).orElse("nothing"));
+        nonZero(writes, WriteCounts::superseded)
                 .ifPresent(kept -> text.row("", "kept, as newer than this history: " + kept));
-        nonZero(writes, RebuildReport.RedisWriteCounts::leftToOtherJob)
+        nonZero(writes, WriteCounts::leftToOtherJob)
                 .ifPresent(left -> text.row("", "left to the other job that writes them: " + left));
-        RebuildReport.RedisWriteCounts sets = requireNonNull(writes.get(RedisKeyKind.EVENT_SETS));
+        WriteCounts sets = requireNonNull(writes.get(RedisKeyKind.EVENT_SETS));
         if (sets.superseded() + sets.leftToOtherJob() > 0) {
             text.row("", "If Redis was wiped, those event sets may lack older events until a later rebuild.");
         }
@@ -143,8 +141,7 @@ record RebuildOutput(RebuildRequest request, RebuildReport report, CommandSugges
 
     /** Lists one outcome's count for each kind of key that has any, as in "3 users, 1 item". */
     private static Optional<String> nonZero(
-            Map<RedisKeyKind, RebuildReport.RedisWriteCounts> writes,
-            ToLongFunction<RebuildReport.RedisWriteCounts> outcome) {
+            Map<RedisKeyKind, WriteCounts> writes, ToLongFunction<WriteCounts> outcome) {
         Map<String, Long> byNoun = new LinkedHashMap<>();
         writes.forEach((kind, counts) -> byNoun.put(
                 kind == RedisKeyKind.NEW_ITEMS ? "new: member" : BatchPhrases.singularName(kind),

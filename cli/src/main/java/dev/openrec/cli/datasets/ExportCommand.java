@@ -86,7 +86,7 @@ public final class ExportCommand extends BaseCommand {
         require(!warehouse.equals("-"), "--format iceberg needs a warehouse in --to.");
         IcebergDestination tables = iceberg.resolve(warehouse, settings(), console());
         Generation source = generation.resolve(data());
-        IcebergExport export = new IcebergExport(data(), source, tables, selects);
+        IcebergExport export = IcebergExport.plan(data(), source, tables, selects);
         note("Reading " + source.folder() + (dryRun.enabled ? "; would write " : "; writing ") + tables + "; Spark on "
                 + tables.spark());
         if (!dryRun.enabled) {

@@ -19,36 +19,23 @@ import org.apache.spark.sql.Row;
  * validated before either is written. Each table is then replaced in one commit, together with its provenance. A crash
  * between the two commits leaves unequal provenance, which {@link IcebergProvenanceCheck} reports.
  */
-public final class IcebergExport {
+public record IcebergExport(
+        DataFolder data,
+        Generation generation,
+        GenerationManifest manifest,
+        IcebergDestination destination,
+        List<IcebergTablePlan> tables) {
     static final String NOTHING_WRITTEN = "Nothing was written";
 
-    private final DataFolder data;
-    private final Generation generation;
-    private final GenerationManifest manifest;
-    private final IcebergDestination destination;
-    private final List<IcebergTablePlan> tables;
-
-    public IcebergExport(DataFolder data, Generation generation, IcebergDestination destination, List<String> selects) {
+    /** Checks the destination and the selected columns, without writing anything. */
+    public static IcebergExport plan(
+            DataFolder data, Generation generation, IcebergDestination destination, List<String> selects) {
         destination.folder().ifPresent(data::checkOutsideManagedFolders);
-        this.data = data;
-        this.generation = generation;
-        this.manifest = generation.manifest();
-        this.destination = destination;
-        this.tables = IcebergDestination.KINDS.stream()
+        GenerationManifest manifest = generation.manifest();
+        List<IcebergTablePlan> tables = IcebergDestination.KINDS.stream()
                 .map(kind -> IcebergTablePlan.of(kind, destination.table(kind), manifest, selects))
                 .toList();
-    }
-
-    public GenerationManifest manifest() {
-        return manifest;
-    }
-
-    public IcebergDestination destination() {
-        return destination;
-    }
-
-    public List<IcebergTablePlan> tables() {
-        return tables;
+        return new IcebergExport(data, generation, manifest, destination, tables);
     }
 
     public IcebergTableProvenance provenance() {
@@ -60,7 +47,7 @@ public final class IcebergExport {
             try (IcebergCatalogClient iceberg = new IcebergCatalogClient(destination);
                     JobWorkspace workspace = JobWorkspace.openWhenFree(data, JobWorkspace.JobKind.EXPORT, progress);
                     SparkCluster cluster = SparkCluster.start(
-                            IcebergExport.class, destination.sparkWithCatalog(), workspace, List.of(), 0, progress)) {
+                            "icebergexport", destination.sparkWithCatalog(), workspace, List.of(), 0, progress)) {
                 List<ValidatedIcebergRows> validated = tables.stream()
                         .map(table -> cluster.runStep(
                                 "Checking " + table.name(), () -> ValidatedIcebergRows.of(table, generation, cluster)))

@@ -92,7 +92,7 @@ public final class TrainingSetJob {
         long bytes = events.stream().mapToLong(HistoryFileSlice::bytes).sum()
                 + SHUFFLE_BYTES_PER_LABEL_BYTE * stager.labelBytes();
         try (SparkCluster cluster = SparkCluster.start(
-                TrainingSetJob.class, request.spark(), workspace, List.of(request.history()), bytes, progress)) {
+                "trainingset", request.spark(), workspace, List.of(request.history()), bytes, progress)) {
             SparkHistoryReader history = new SparkHistoryReader(cluster, events);
             List<TrainingSetPartFile> parts = cluster.runStep("Computing features", () -> writeParts(history, cluster));
             if (history.lines() == history.junk().total()) {

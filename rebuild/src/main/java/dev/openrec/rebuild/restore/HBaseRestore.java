@@ -4,7 +4,6 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.xxhash64;
 
 import dev.openrec.core.serving.HBaseEntityRow;
-import dev.openrec.rebuild.RebuildReport;
 import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.resolve.LedgerRow;
 import dev.openrec.rebuild.spark.SparkCluster;
@@ -30,6 +29,9 @@ public record HBaseRestore(HBaseAddress hbase) implements Serializable {
     /** Long enough for an HBase region to move, since a failed write fails the whole rebuild. */
     private static final Duration WRITE_TIMEOUT = Duration.ofMinutes(3);
 
+    /** The number of rows that were put or deleted, and of rows that were skipped because their key is too long. */
+    public record RowCounts(long written, long keyTooLong) implements Serializable {}
+
     public void checkReachable() {
         try (HBaseEntityRowStore tables = new HBaseEntityRowStore(hbase, Duration.ofSeconds(30))) {
             tables.missingTables();
@@ -37,12 +39,12 @@ public record HBaseRestore(HBaseAddress hbase) implements Serializable {
     }
 
     /** The {@code timestamp} of the cells comes from {@link HBaseTimestampAllocator}. */
-    public RebuildReport.HBaseRowCounts run(LedgerDataset ledger, long timestamp) {
+    public RowCounts run(LedgerDataset ledger, long timestamp) {
         try (EntityRowStore tables = new HBaseEntityRowStore(hbase, WRITE_TIMEOUT)) {
             tables.createMissingTables();
         }
         SparkCluster cluster = ledger.cluster();
-        List<RebuildReport.HBaseRowCounts> tasks = cluster.runStep("Writing HBase", () -> {
+        List<RowCounts> tasks = cluster.runStep("Writing HBase", () -> {
             JavaRDD<SparkRow> sorted = cluster.repartitionAndSort(
                     ledger.all(),
                     xxhash64(col(LedgerRow.IDENTITY)),
@@ -51,15 +53,13 @@ public record HBaseRestore(HBaseAddress hbase) implements Serializable {
                     col(LedgerRow.WON));
             return SparkCluster.runOnEachPartition(sorted, rows -> write(rows, timestamp));
         });
-        return new RebuildReport.HBaseRowCounts(
-                tasks.stream().mapToLong(RebuildReport.HBaseRowCounts::written).sum(),
-                tasks.stream()
-                        .mapToLong(RebuildReport.HBaseRowCounts::keyTooLong)
-                        .sum());
+        return new RowCounts(
+                tasks.stream().mapToLong(RowCounts::written).sum(),
+                tasks.stream().mapToLong(RowCounts::keyTooLong).sum());
     }
 
     /** The input must have each identity's losers just before its winner. */
-    private RebuildReport.HBaseRowCounts write(Iterator<SparkRow> sorted, long timestamp) {
+    private RowCounts write(Iterator<SparkRow> sorted, long timestamp) {
         long rows = 0;
         long keyTooLong = 0;
         long bytes = 0;
@@ -86,6 +86,6 @@ public record HBaseRestore(HBaseAddress hbase) implements Serializable {
                 }
             }
         }
-        return new RebuildReport.HBaseRowCounts(rows - keyTooLong, keyTooLong);
+        return new RowCounts(rows - keyTooLong, keyTooLong);
     }
 }

@@ -8,7 +8,6 @@ import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.history.generation.SnapshotParquetFile;
-import dev.openrec.rebuild.RebuildReport.RedisWriteCounts;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.recompute.ResolvedProfile;
 import dev.openrec.rebuild.recompute.SceneItems;
@@ -45,8 +44,10 @@ public record RedisRestore(RedisAddress redis, RevisionFence fence, NewItemsRule
      * {@code wrongType} describes the keys that were skipped for having the wrong Redis type, or is null if none was.
      */
     public record Result(
-            Map<RedisKeyKind, RedisWriteCounts> writes,
-            @Nullable String wrongType) {}
+            Map<RedisKeyKind, WriteCounts> writes, @Nullable String wrongType) {}
+
+    /** The number of writes that ended with each {@link WriteOutcome}. */
+    public record WriteCounts(long written, long superseded, long leftToOtherJob) {}
 
     public Result run(SparkCluster cluster, RecomputedServingData data, List<SnapshotParquetFile> snapshots) {
         PartitionTask<ResolvedProfile, TaskResult> profiles = task(RedisRestore::writeProfile);
@@ -61,7 +62,7 @@ public record RedisRestore(RedisAddress redis, RevisionFence fence, NewItemsRule
         results.put(
                 RedisKeyKind.SNAPSHOTS, cluster.runStep("Writing snapshots", () -> writeSnapshots(cluster, snapshots)));
 
-        Map<RedisKeyKind, RedisWriteCounts> writes = new EnumMap<>(RedisKeyKind.class);
+        Map<RedisKeyKind, WriteCounts> writes = new EnumMap<>(RedisKeyKind.class);
         SortedSet<String> wrongType = new TreeSet<>();
         results.forEach((kind, tasks) -> {
             writes.put(kind, totalOf(tasks));
@@ -95,11 +96,11 @@ public record RedisRestore(RedisAddress redis, RevisionFence fence, NewItemsRule
         };
     }
 
-    private static RedisWriteCounts totalOf(List<TaskResult> tasks) {
+    private static WriteCounts totalOf(List<TaskResult> tasks) {
         ToLongFunction<WriteOutcome> total = outcome -> tasks.stream()
                 .mapToLong(task -> task.outcomes().getOrDefault(outcome, 0L))
                 .sum();
-        return new RedisWriteCounts(
+        return new WriteCounts(
                 total.applyAsLong(WriteOutcome.WRITTEN),
                 total.applyAsLong(WriteOutcome.SUPERSEDED),
                 total.applyAsLong(WriteOutcome.LEFT_TO_DATA_PROCESSOR));

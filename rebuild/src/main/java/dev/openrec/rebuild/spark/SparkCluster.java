@@ -46,7 +46,7 @@ public final class SparkCluster implements AutoCloseable {
 
     /** Starts Spark, waits for executors, and checks that they can see the workspace and the {@code histories}. */
     public static SparkCluster start(
-            Class<?> job,
+            String jobName,
             SparkSettings settings,
             JobWorkspace workspace,
             List<FileLocation> histories,
@@ -60,7 +60,7 @@ public final class SparkCluster implements AutoCloseable {
         SparkCluster cluster = null;
         try {
             spark = SparkSession.builder()
-                    .config(settings.confFor(job, scratch, progress))
+                    .config(settings.confFor(jobName, scratch, progress))
                     .getOrCreate();
             cluster = new SparkCluster(spark, progress);
             cluster.choosePartitionsFor(inputBytes);

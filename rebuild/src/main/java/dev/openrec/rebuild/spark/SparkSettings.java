@@ -3,7 +3,6 @@ package dev.openrec.rebuild.spark;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -76,14 +75,14 @@ public record SparkSettings(String master, Map<String, String> conf) {
         return master.equals("local") || master.startsWith("local[");
     }
 
-    SparkConf confFor(Class<?> job, FileLocation scratch, ProgressListener progress) {
+    SparkConf confFor(String jobName, FileLocation scratch, ProgressListener progress) {
         SparkConf sparkConf = new SparkConf();
         String submittedJars = sparkSubmitMaster().isPresent() ? sparkConf.get(JARS, "") : "";
         conf.forEach(sparkConf::set);
         sparkConf.setMaster(master);
         // By default, spark-submit names the application after the jar or the main class.
         if (!sparkConf.contains(NAME) || sparkConf.get(NAME).matches("dev\\.openrec\\..*|.*\\.jar")) {
-            sparkConf.setAppName("openrec " + job.getSimpleName().toLowerCase(Locale.ROOT));
+            sparkConf.setAppName("openrec " + jobName);
         }
         addDefaults(sparkConf, scratch);
         // The UI and the event log show the command line, which may hold a URL with a password.

@@ -37,7 +37,7 @@ public record RecallBuildJob(BatchJobConfig source, RecallBuildRules rules, Reca
     public Report run(Clock clock, ProgressListener progress) {
         HistoryListing.list(source.history());
         publisher.check();
-        return BatchJobContext.run(RecallBuildJob.class, source, clock, progress, run -> build(run, progress));
+        return BatchJobContext.run("recallbuild", source, clock, progress, run -> build(run, progress));
     }
 
     private Report build(BatchJobContext run, ProgressListener progress) throws IOException {

@@ -77,7 +77,7 @@ public record RecallEvaluationJob(
 
     public Report run(Clock clock, ProgressListener progress) {
         HistoryListing.list(source.history());
-        return BatchJobContext.run(RecallEvaluationJob.class, source, clock, progress, this::evaluate);
+        return BatchJobContext.run("evaluation", source, clock, progress, this::evaluate);
     }
 
     private Report evaluate(BatchJobContext run) {
@@ -134,7 +134,7 @@ public record RecallEvaluationJob(
                 : new AsOf.Now(run.now().getEpochSecond()).lastCounted();
         JavaRDD<KeyedShuffle.Group> users = KeyedShuffle.groupAndSort(
                 cluster,
-                run.liveEvents().upTo(last).filter(UserAction::fits),
+                run.ledger().liveEventsUpTo(last).filter(UserAction::fits),
                 (event, records) -> records.add(
                         requireNonNull(event.userId()),
                         event.time(),
@@ -158,7 +158,7 @@ public record RecallEvaluationJob(
 
     private OpenrecException noActions(String when, BatchJobContext run) {
         NavigableSet<LocalDate> days = run.cluster()
-                .runStep("Counting each day's events", run.liveEvents()::sumsByDay)
+                .runStep("Counting each day's events", run.ledger()::eventChecksumsByDay)
                 .navigableKeySet();
         return new OpenrecException(source.history() + " has no action of a weight above 0 " + when + ". "
                 + (days.isEmpty()

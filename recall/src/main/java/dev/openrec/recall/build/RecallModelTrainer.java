@@ -73,8 +73,8 @@ final class RecallModelTrainer {
         Map<String, ItemCategoryAndTags> attributes = new TreeMap<>(cluster.runStep(
                 "Reading items",
                 () -> training.run()
-                        .items()
-                        .live()
+                        .ledger()
+                        .liveItems()
                         .filter(item -> wanted.value().contains(item.mutation().identity()))
                         .mapToPair(item -> new Tuple2<>(item.mutation().identity(), ItemCategoryAndTags.ofItem(item)))
                         .collectAsMap()));

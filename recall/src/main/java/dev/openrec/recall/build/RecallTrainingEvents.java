@@ -24,7 +24,7 @@ record RecallTrainingEvents(BatchJobContext run, ActionWeights weights, long upT
                 cluster.runStep(
                         "Finding deleted items",
                         () -> cluster.context()
-                                .broadcast(new HashSet<>(run.items().deletedIds()))));
+                                .broadcast(new HashSet<>(run.ledger().deletedItemIds()))));
     }
 
     JavaRDD<Event> events() {
@@ -35,8 +35,8 @@ record RecallTrainingEvents(BatchJobContext run, ActionWeights weights, long upT
     JavaRDD<Event> includingTooLong() {
         ActionWeights actionWeights = weights;
         Broadcast<HashSet<String>> deletedItems = deleted;
-        return run.liveEvents()
-                .upTo(upTo)
+        return run.ledger()
+                .liveEventsUpTo(upTo)
                 .filter(event -> actionWeights.showsInterest(UserAction.of(event))
                         && !deletedItems.value().contains(event.itemId()));
     }
