@@ -50,7 +50,7 @@ final class EventChangelogBuilder extends PeekingIterator<EventChangelogEntry> {
                         MutationCodec.write(new ByteWriter(128), mutation).toBytes()));
         return cluster.repartitionAndSort(
                         cluster.frameOf(mutations, SCHEMA), xxhash64(col(IDENTITY)), col(IDENTITY), col(KNOWN_AT))
-                .mapPartitions(EventChangelogBuilder::new)
+                .mapPartitions(sorted -> new EventChangelogBuilder(sorted))
                 .filter(change -> change.fromMillis() <= timeMillis);
     }
 

@@ -117,7 +117,7 @@ public final class SparkCluster implements AutoCloseable {
 
     /** Each row is valid only until the next one is requested. */
     public static JavaRDD<SparkRow> rowsOf(Dataset<Row> rows) {
-        return rows.queryExecution().toRdd().toJavaRDD().map(SparkRow::new);
+        return rows.queryExecution().toRdd().toJavaRDD().map(row -> new SparkRow(row));
     }
 
     public Dataset<Row> frameOf(JavaRDD<SparkRow> rows, StructType schema) {
