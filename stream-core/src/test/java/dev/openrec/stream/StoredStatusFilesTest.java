@@ -9,19 +9,19 @@ import dev.openrec.stream.kafka.PartitionOffset;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 
-/** Opens a stream's files as releases wrote them. A sample is never rewritten; a new format adds one. */
+/** Opens the status files that earlier releases wrote. Never rewrite a sample; add one for each new format. */
 class StoredStatusFilesTest {
     @Test
     void format1Opens() {
         DataFolder data = new DataFolder(FileLocation.parse("src/test/samples/format-1"));
-        Instant mark = data.durableWatermark().orElseThrow();
+        Instant watermark = data.durableWatermark().orElseThrow();
 
-        StreamStatus status = StreamStatus.read(data, mark);
+        StreamStatus status = StreamStatus.read(data, watermark);
 
         assertThat(status.checkpoint().positions())
                 .containsExactly(
                         new PartitionOffset(new KafkaPartition("event", 1), "EKxfvTxRTE2-miPAKRp0bA", 136_433));
-        assertThat(status.checkpoint().rejectedInLastDay(mark)).isEqualTo(2);
+        assertThat(status.checkpoint().rejectedInLastDay(watermark)).isEqualTo(2);
         assertThat(status.pause().reason()).isEqualTo("Cannot reach Redis");
     }
 }

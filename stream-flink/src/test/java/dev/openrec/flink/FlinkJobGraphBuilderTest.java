@@ -20,7 +20,7 @@ class FlinkJobGraphBuilderTest {
     @TempDir
     File folder;
 
-    /** Released savepoints know the operators by these. */
+    /** Savepoints of earlier releases find each operator's state by these uids. */
     @Test
     void everyOperatorHasItsUid() {
         assertThat(graph(new Configuration()).getStreamNodes())

@@ -45,10 +45,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * One seed's story: messages arrive and are imported, while the process is killed, stores fail, Redis is flushed or
- * restored, the state is lost, the data folder is restored from a backup, history files grow, and Kafka truncates its logs and deletes whatever has been committed. The promises are checked all along.
+ * Runs the light engine, and with it the start-up checks and commit order of every engine, through one seed's random
+ * failures. While messages arrive and are imported, the process is killed, stores fail, Redis is flushed or restored,
+ * the state is lost, the data folder is restored from a backup, history files grow, and Kafka truncates its logs and
+ * deletes committed records. The simulation checks throughout that no record is lost and no served value regresses, and
+ * at the end that the stores match an independent recount.
  *
- * <p>A subclass can add a {@link StreamPlugin} to the story.
+ * <p>A subclass can add a {@link StreamPlugin}.
  */
 public class FailureSimulation {
     static final Set<String> BOUNDARIES = Set.of(
@@ -68,12 +71,12 @@ public class FailureSimulation {
             "after state",
             "before offsets",
             "after offsets",
-            "before mark",
-            "after mark");
+            "before watermark",
+            "after watermark");
     protected static final long START = 1_790_000_000;
     private static final int NEW_ITEMS = 2;
 
-    /** A user whose events are only ever inserted, so that a count that falls has gone backwards. */
+    /** A user whose events are never deleted, so any fall in that user's count is a regression. */
     private static final String STEADY = "steady";
 
     private static final Pattern STEADY_SNAPSHOT =
@@ -96,13 +99,13 @@ public class FailureSimulation {
     private final int faultOdds;
     private FakeRedis.Dump dump = redis.dump();
     private Published before = new Published(0, 0);
-    private boolean troubled = true;
+    private boolean injectingFaults = true;
 
     /** Null unless Kafka still has every record that the backup lacks. */
     private Backup backup;
 
     private boolean rejectedRecordWasTruncated;
-    private long markBeforeRestore;
+    private long watermarkBeforeRestore;
     private int truncations;
 
     private record Backup(FakeDataFolder.Backup folder, Map<KafkaPartition, Long> committed) {}
@@ -149,9 +152,9 @@ public class FailureSimulation {
         unsent.addAll(all);
         while (!unsent.isEmpty()) {
             try {
-                stream(false, this::live);
+                stream(false, this::changeWorld);
             } catch (Killed killed) {
-                // It starts again, at the same millisecond if the dice say so.
+                // The loop restarts the stream, sometimes within the same millisecond.
                 if (oneIn(2)) {
                     state.loseLastCommit();
                 }
@@ -162,9 +165,9 @@ public class FailureSimulation {
             if (backup != null && oneIn(4)) {
                 restoreBackup();
             }
-            live(Duration.ZERO);
+            changeWorld(Duration.ZERO);
         }
-        troubled = false;
+        injectingFaults = false;
         assertThat(stream(true, wait -> false)).as(name).isTrue();
 
         checkIsInDataFolder(record -> true);
@@ -188,10 +191,10 @@ public class FailureSimulation {
     }
 
     private boolean stream(boolean untilCaughtUp, StopSignal stop) {
-        StateSettings shape =
+        StateSettings settings =
                 new StateSettings(new NewItemsRule(NEW_ITEMS), TilingPolicy.DEFAULT, true, oneIn(2) ? 30_000 : 1 << 30);
         StreamOptions options = new StreamOptions(
-                shape,
+                settings,
                 Duration.ofSeconds(1 + random.nextInt(8)),
                 untilCaughtUp,
                 false,
@@ -208,8 +211,8 @@ public class FailureSimulation {
                 .run();
     }
 
-    /** What the world does between two of the stream's steps. Returns whether it sends SIGTERM. */
-    private boolean live(Duration wait) {
+    /** Makes random changes to the stores between two of the stream's steps. Returns whether to stop the stream. */
+    private boolean changeWorld(Duration wait) {
         clock.advance(Duration.ofMillis(oneIn(4) ? 0 : random.nextInt(1500)).plus(wait.dividedBy(10)));
         if (!unsent.isEmpty() && !oneIn(4)) {
             Map.Entry<EntityType, String> next = unsent.remove();
@@ -230,7 +233,7 @@ public class FailureSimulation {
             case 7, 8, 9, 10, 11 -> rebuild();
             case 12, 13, 14, 15 -> backUp();
             case 16, 17 -> truncateLog();
-            default -> troubleRedis(80);
+            default -> maybeDamageRedis(80);
         }
         return unsent.isEmpty() ? oneIn(5) : oneIn(100);
     }
@@ -243,8 +246,8 @@ public class FailureSimulation {
     }
 
     private void restoreBackup() {
-        markBeforeRestore = Math.max(
-                markBeforeRestore,
+        watermarkBeforeRestore = Math.max(
+                watermarkBeforeRestore,
                 archive.durableWatermark().orElse(Instant.EPOCH).toEpochMilli());
         archive.restore(backup.folder());
         kafka.committed.clear();
@@ -252,7 +255,7 @@ public class FailureSimulation {
         clock.advance(Duration.ofSeconds(1));
     }
 
-    /** A new leader lacks a partition's last records. Another record takes their place, and their producer sends them again. */
+    /** Drops a partition's last records. A new record usually takes their offsets, and the dropped ones are resent. */
     private void truncateLog() {
         if (unsent.isEmpty()) {
             return;
@@ -266,7 +269,7 @@ public class FailureSimulation {
         sent.removeAll(lost);
         rejectedRecordWasTruncated |= lost.stream().anyMatch(FailureSimulation::isInvalid);
         if (oneIn(2) && lost.stream().allMatch(record -> record.offset() < committed)) {
-            // History has them, so they need not come again, and the log stays shorter than what was read.
+            // History has the dropped records, so they need not be resent. The log stays shorter than what was read.
             return;
         }
         sent.add(kafka.send(
@@ -278,7 +281,7 @@ public class FailureSimulation {
                 record -> sent.add(kafka.send(type, partition.number(), record.timestampMillis(), record.value())));
     }
 
-    /** Timestamps go back and forth and often tie, but time passes during a leader election. */
+    /** Timestamps are out of order and often equal, but are always greater after a leader election than before it. */
     private long nextTimestamp() {
         return 10L * truncations + random.nextInt(4);
     }
@@ -292,15 +295,20 @@ public class FailureSimulation {
         }
     }
 
-    /** As a batch job does: the mark is its revision, it leaves a snapshot whose revision is greater, and it refuses a restored data folder until the stream has moved the mark. */
+    /**
+     * Writes as a batch job does. Its revision is the durable watermark, and it leaves alone a snapshot with a greater
+     * revision. After a restore of the data folder, it writes nothing until the stream has advanced the watermark.
+     */
     private void rebuild() {
         archive.rebuild();
         redis.announceBatchJob();
         List<String> events = archive.lines("event").stream()
                 .filter(line -> line.contains(STEADY))
                 .toList();
-        long mark = archive.durableWatermark().orElse(Instant.EPOCH).toEpochMilli();
-        if (!events.isEmpty() && mark > markBeforeRestore && published().revision() <= mark) {
+        long watermark = archive.durableWatermark().orElse(Instant.EPOCH).toEpochMilli();
+        if (!events.isEmpty()
+                && watermark > watermarkBeforeRestore
+                && published().revision() <= watermark) {
             JsonNode snapshot = new FeatureRecount(events)
                     .atClock(clock.instant().getEpochSecond())
                     .get("user:" + STEADY);
@@ -308,13 +316,14 @@ public class FailureSimulation {
                     .strings()
                     .put(
                             "feature:user:{" + STEADY + "}",
-                            "{\"revision\":" + mark + "," + snapshot.toString().substring(1));
+                            "{\"revision\":" + watermark + ","
+                                    + snapshot.toString().substring(1));
             assertThat(published().steadyCount()).as(name).isGreaterThanOrEqualTo(before.steadyCount());
             before = published();
         }
     }
 
-    private void troubleRedis(int odds) {
+    private void maybeDamageRedis(int odds) {
         switch (random.nextInt(odds)) {
             case 0 -> redis.flush();
             case 1 -> redis.restore(dump);
@@ -329,14 +338,14 @@ public class FailureSimulation {
             case "after Redis" -> checkNothingWentBack();
             case "after offsets" ->
                 checkIsInDataFolder(record -> record.offset() < kafka.committed.getOrDefault(record.partition(), 0L));
-            case "after mark" -> checkMark();
+            case "after watermark" -> checkWatermark();
             default -> {}
         }
-        if (!troubled) {
+        if (!injectingFaults) {
             return;
         }
         if (boundary.equals("before Redis")) {
-            troubleRedis(200);
+            maybeDamageRedis(200);
         }
         if (oneIn(faultOdds)) {
             failedAt.add(boundary);
@@ -357,7 +366,7 @@ public class FailureSimulation {
         before = now;
     }
 
-    private void checkMark() {
+    private void checkWatermark() {
         long inHistory = archive.lines("event").stream()
                 .filter(line -> line.contains(STEADY))
                 .distinct()

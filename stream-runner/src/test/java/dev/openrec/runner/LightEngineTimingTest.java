@@ -35,7 +35,7 @@ import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** What happens when, by a clock that moves 50 ms with each of the stream's steps. */
+/** Tests when the light engine publishes and checkpoints, with a clock that advances 50 ms at each step. */
 class LightEngineTimingTest {
     private static final long START = 1_790_000_000;
     private static final int STEPS_PER_SECOND = 20;
@@ -44,26 +44,26 @@ class LightEngineTimingTest {
     private final FakeStateStore state = new FakeStateStore(FaultInjector.NONE);
     private final FakeKafkaBroker kafka = new FakeKafkaBroker(FaultInjector.NONE, new Random(1));
     private final FakeRedis redis = new FakeRedis(FaultInjector.NONE);
-    private final FakeDataFolder archive = new FakeDataFolder(FaultInjector.NONE);
+    private final FakeDataFolder folder = new FakeDataFolder(FaultInjector.NONE);
     private final RecordingProgress notes = new RecordingProgress();
 
     @Test
     void underSteadyTrafficSnapshotsLagUnderASecondAndHistoryUnderThirtyInFewFiles() {
         stream(100, step -> {
             assertThat(eventCount()).isGreaterThan(step - STEPS_PER_SECOND);
-            assertThat(archive.lines("event").size()).isGreaterThan(step - 30 * STEPS_PER_SECOND);
+            assertThat(folder.lines("event").size()).isGreaterThan(step - 30 * STEPS_PER_SECOND);
             send("e" + step, START);
         });
 
-        assertThat(archive.allFiles()).hasSizeLessThanOrEqualTo(6);
+        assertThat(folder.allFiles()).hasSizeLessThanOrEqualTo(6);
     }
 
     @Test
-    void anIdleStreamWritesNoHistoryButMovesItsMark() {
+    void anIdleStreamWritesNoHistoryButAdvancesItsWatermark() {
         stream(100, step -> {});
 
-        assertThat(archive.allFiles()).isEmpty();
-        assertThat(archive.durableWatermark().orElseThrow()).isAfterOrEqualTo(Instant.ofEpochSecond(START + 100));
+        assertThat(folder.allFiles()).isEmpty();
+        assertThat(folder.durableWatermark().orElseThrow()).isAfterOrEqualTo(Instant.ofEpochSecond(START + 100));
     }
 
     @Test
@@ -85,7 +85,7 @@ class LightEngineTimingTest {
         stream(61, step -> {
             served.add(eventCount());
             if (step == STEPS_PER_SECOND) {
-                archive.addFile(
+                folder.addFile(
                         EntityType.EVENT,
                         "1",
                         IntStream.range(0, 7000)
@@ -110,15 +110,15 @@ class LightEngineTimingTest {
 
         stream(
                 5,
-                step -> archive.catalog = step < STEPS_PER_SECOND
+                step -> folder.catalog = step < STEPS_PER_SECOND
                         ? BuiltInFeatures.CATALOG
                         : new Catalog(19, "restamped", BuiltInFeatures.CATALOG.features()));
         assertThat(redis.served().snapshots().values())
                 .hasSize(2)
                 .allMatch(json -> json.path("catalogVersion").asInt() == 19);
 
-        FeatureSet ofUsers = archive.catalog.featuresOf(EntityKind.USER);
-        archive.catalog = new Catalog(
+        FeatureSet ofUsers = folder.catalog.featuresOf(EntityKind.USER);
+        folder.catalog = new Catalog(
                 20, "more", Map.of(EntityKind.USER, ofUsers, EntityKind.ITEM, ofUsers, EntityKind.SESSION, ofUsers));
         stream(1, step -> {});
         assertThat(redis.served()
@@ -128,12 +128,12 @@ class LightEngineTimingTest {
                         .asText())
                 .isEqualTo("c");
         assertThat(notes.said).anyMatch(note -> note.contains("another catalog"));
-        assertThat(archive.lines("event")).hasSize(1);
+        assertThat(folder.lines("event")).hasSize(1);
     }
 
     @Test
     void aTiledSnapshotIsPublishedLessOftenButWithinFiveSecondsAndItsUsersSetsGoWithIt() {
-        archive.addFile(
+        folder.addFile(
                 EntityType.EVENT,
                 "1",
                 IntStream.range(0, 30)
@@ -169,7 +169,7 @@ class LightEngineTimingTest {
 
     @Test
     void tilesAreRenewedBeforeTheyExpireWithoutAnEventAndAfterARestartUntilTheyLastForGood() {
-        archive.addFile(
+        folder.addFile(
                 EntityType.EVENT,
                 "1",
                 IntStream.range(0, 200)
@@ -202,16 +202,16 @@ class LightEngineTimingTest {
     }
 
     private void stream(int seconds, TilingPolicy.Budget tiling, IntConsumer beforeStep) {
-        StateSettings shape = new StateSettings(new NewItemsRule(1), tiling, false, 1 << 30);
+        StateSettings settings = new StateSettings(new NewItemsRule(1), tiling, false, 1 << 30);
         StreamContext context = new StreamContext(
                 new StreamOptions(
-                        shape, StreamOptions.CHECKPOINT_INTERVAL, false, false, false, Duration.ZERO, Duration.ZERO),
+                        settings, StreamOptions.CHECKPOINT_INTERVAL, false, false, false, Duration.ZERO, Duration.ZERO),
                 clock,
                 notes,
                 new StreamMetrics(clock.instant()));
         new LightEngineSupervisor(
                         context,
-                        new LightEngineStores(state, archive, kafka::connect, redis::connect, null, StreamPlugin.NONE),
+                        new LightEngineStores(state, folder, kafka::connect, redis::connect, null, StreamPlugin.NONE),
                         clock.ticking(seconds, STEPS_PER_SECOND, beforeStep))
                 .run();
     }

@@ -21,7 +21,10 @@ public final class FakeClock extends Clock {
         now = now.plus(time);
     }
 
-    /** Moves on before each of a stream's steps, and stops it after so many seconds. */
+    /**
+     * Returns a stop signal that advances the clock before each of a stream's steps, and stops it after {@code
+     * seconds}.
+     */
     public StopSignal ticking(int seconds, int stepsPerSecond, IntConsumer beforeStep) {
         AtomicInteger steps = new AtomicInteger();
         return wait -> {

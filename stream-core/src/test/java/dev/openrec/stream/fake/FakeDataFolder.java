@@ -37,7 +37,7 @@ public final class FakeDataFolder implements StreamDataFolder {
 
     private final Map<HistoryFile, List<byte[]>> files = new LinkedHashMap<>();
 
-    /** What each file held when it had that size. A reader stops at the size that was listed. */
+    /** The lines of each version of a file, since a reader stops at the size that was listed. */
     private final Map<HistoryFile, List<byte[]>> contents = new HashMap<>();
 
     private final FaultInjector faults;
@@ -45,25 +45,26 @@ public final class FakeDataFolder implements StreamDataFolder {
     private HistoryBuffer staged = new HistoryBuffer();
     private List<HistoryFile> generation = List.of();
     private StreamCheckpoint checkpoint;
-    private Instant mark;
+    private Instant watermark;
 
     public FakeDataFolder(FaultInjector faults) {
         this.faults = faults;
     }
 
-    /** What a backup keeps. */
     public record Backup(
             Set<HistoryFile> files,
             List<RejectedRecord> rejected,
             List<HistoryFile> generation,
             StreamCheckpoint checkpoint,
-            Instant mark) {}
+            Instant watermark) {}
 
     public HistoryFile addFile(EntityType type, String day, List<byte[]> lines) {
         return put(type + "/dt=" + day + "/part-import-" + filesMade++, lines);
     }
 
-    /** Adds a line to the type's newest imported file, as a copy that is still under way does. Returns false if there is none. */
+    /**
+     * Appends a line to the type's newest imported file, as an unfinished copy would. Returns false if there is none.
+     */
     public boolean grow(EntityType type, byte[] line) {
         Optional<HistoryFile> newest = files.keySet().stream()
                 .filter(file -> file.entityType() == type && !isStreamed(file))
@@ -75,17 +76,17 @@ public final class FakeDataFolder implements StreamDataFolder {
     }
 
     public Backup backUp() {
-        return new Backup(Set.copyOf(files.keySet()), List.copyOf(rejected), generation, checkpoint, mark);
+        return new Backup(Set.copyOf(files.keySet()), List.copyOf(rejected), generation, checkpoint, watermark);
     }
 
-    /** Goes back to the backup, and imports again what was imported since. */
+    /** Restores the backup. Files imported since stay, as if the user had imported them again. */
     public void restore(Backup backup) {
         files.keySet().removeIf(file -> isStreamed(file) && !backup.files().contains(file));
         rejected.clear();
         rejected.addAll(backup.rejected());
         generation = backup.generation();
         checkpoint = backup.checkpoint();
-        mark = backup.mark();
+        watermark = backup.watermark();
     }
 
     private static boolean isStreamed(HistoryFile file) {
@@ -100,7 +101,7 @@ public final class FakeDataFolder implements StreamDataFolder {
         return file;
     }
 
-    /** Makes a generation of the files that there are. */
+    /** Makes a generation from all current files. */
     public void rebuild() {
         generation = List.copyOf(files.keySet());
     }
@@ -211,14 +212,14 @@ public final class FakeDataFolder implements StreamDataFolder {
 
     @Override
     public Optional<Instant> durableWatermark() {
-        return Optional.ofNullable(mark);
+        return Optional.ofNullable(watermark);
     }
 
     @Override
     public void advanceWatermark(Instant next) {
-        faults.at("before mark");
-        mark = next;
-        faults.at("after mark");
+        faults.at("before watermark");
+        watermark = next;
+        faults.at("after watermark");
     }
 
     @Override

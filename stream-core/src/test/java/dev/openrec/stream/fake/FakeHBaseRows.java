@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** HBase, in memory. A removal hides every put up to and including its own revision, as HBase's markers do. */
+/** HBase, in memory. Like HBase's tombstones, a removal hides every put up to and including its own revision. */
 public final class FakeHBaseRows implements EntityRowStore {
     private final Map<EntityType, Map<String, Versioned>> tables = new EnumMap<>(EntityType.class);
     private final FaultInjector faults;

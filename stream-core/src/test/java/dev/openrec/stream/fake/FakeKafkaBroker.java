@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 
-/** Kafka, in memory. Each topic is named for its type, and a poll returns a few records from here and there. */
+/** Kafka, in memory. Each topic is named for its type, and a poll returns a random few records of each partition. */
 public final class FakeKafkaBroker {
     public final Map<KafkaPartition, Long> committed = new HashMap<>();
     private final Map<KafkaPartition, List<TopicClient.TopicRecord>> logs = new LinkedHashMap<>();
@@ -55,7 +55,7 @@ public final class FakeKafkaBroker {
         starts.merge(partition, offset, Math::max);
     }
 
-    /** Elects a leader that lacks the partition's last records, and returns those. */
+    /** Simulates an unclean election, whose new leader lacks the partition's last records. Returns those records. */
     public List<TopicClient.TopicRecord> truncate(KafkaPartition partition, int records) {
         List<TopicClient.TopicRecord> log = logs.get(partition);
         int end = (int) Math.max(starts.getOrDefault(partition, 0L), log.size() - records);
@@ -147,7 +147,7 @@ public final class FakeKafkaBroker {
         @Override
         public void commit(Collection<PartitionOffset> offsets) {
             faults.at("before offsets");
-            // An offset says nothing about the records that a later leader has put below it.
+            // After a truncation, an offset of an old leader epoch does not cover the new records below it.
             offsets.forEach(position -> committed.put(
                     position.partition(),
                     position.leaderEpoch() == null

@@ -1,6 +1,6 @@
 package dev.openrec.stream.fake;
 
-/** Told of each boundary in a fake store, where it may throw. */
+/** A fake store calls this at each named point where a real store could fail. An implementation may throw there. */
 public interface FaultInjector {
     FaultInjector NONE = boundary -> {};
 

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** Keeps what a job says. */
+/** Records the messages that a job logs. */
 public final class RecordingProgress implements ProgressListener {
     public final List<String> said = Collections.synchronizedList(new ArrayList<>());
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.UserOption;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.stream.fake.FakeKafkaBroker;
@@ -28,7 +29,7 @@ class OffsetTrackingConsumerTest {
     void timestampsNeverGoBackOrFarAheadWithinAPartition() {
         send(MILLIS - 5000, MILLIS - 9000, MILLIS + 1_800_000, MILLIS + 10);
 
-        assertThat(readAll(intakeAfter(List.of()), NOW))
+        assertThat(readAll(consumerAfter(List.of()), NOW))
                 .extracting(read -> read.record().timestampMillis())
                 .containsExactly(MILLIS - 5000, MILLIS - 5000, MILLIS, MILLIS + 10);
     }
@@ -36,15 +37,15 @@ class OffsetTrackingConsumerTest {
     @Test
     void aBareRecordThatIsReadAgainIsLeftToHistoryAndDatesNoLaterOne() throws RejectionException {
         send(MILLIS + 1_800_000, MILLIS + 10);
-        OffsetTrackingConsumer first = intakeAfter(List.of());
+        OffsetTrackingConsumer first = consumerAfter(List.of());
         readAll(first, NOW);
         send(MILLIS + 20);
 
-        // The checkpoint of release 0.1.0 has no timestamp.
+        // The second list stands for a checkpoint of release 0.1.0, whose offsets have no timestamp.
         for (List<PartitionOffset> history :
                 List.of(first.historyOffsets(), List.of(new PartitionOffset(USERS, "id", 2)))) {
             Instant later = NOW.plusSeconds(7200);
-            List<OffsetTrackingConsumer.ConsumedRecord> reads = readAll(intakeAfter(history), later);
+            List<OffsetTrackingConsumer.ConsumedRecord> reads = readAll(consumerAfter(history), later);
 
             assertThat(reads.get(1).isLeftToHistory(reads.get(1).record().decode(later)))
                     .isTrue();
@@ -57,13 +58,13 @@ class OffsetTrackingConsumerTest {
     @Test
     void aRecordAtARewrittenOffsetIsNewAndLaterThanTheTruncatedOnes() {
         send(MILLIS, MILLIS, MILLIS);
-        OffsetTrackingConsumer first = intakeAfter(List.of());
+        OffsetTrackingConsumer first = consumerAfter(List.of());
         readAll(first, NOW);
         kafka.truncate(USERS, 2);
         send(MILLIS);
 
         OffsetTrackingConsumer.ConsumedRecord rewritten =
-                readAll(intakeAfter(first.historyOffsets()), NOW).get(1);
+                readAll(consumerAfter(first.historyOffsets()), NOW).get(1);
 
         assertThat(rewritten.alreadyInFolder()).isFalse();
         assertThat(rewritten.record().timestampMillis()).isGreaterThan(MILLIS);
@@ -84,15 +85,15 @@ class OffsetTrackingConsumerTest {
         send(4, 5);
         kafka.deleteBefore(USERS, 4);
 
-        assertThatThrownBy(consumer::refresh).hasMessageContaining("--accept-loss");
+        assertThatThrownBy(consumer::refresh).hasMessageContaining(UserOption.ACCEPT_LOSS.toString());
     }
 
     @Test
-    void aRestoredFolderWithoutAPositionNeedsThePartitionFromItsStart() {
+    void aRestoredFolderWithoutAnOffsetNeedsThePartitionFromItsStart() {
         send(1, 2, 3);
         kafka.deleteBefore(USERS, 2);
 
-        assertThatThrownBy(() -> intakeAfter(PartitionOffsets.withEveryPartition(
+        assertThatThrownBy(() -> consumerAfter(PartitionOffsets.withEveryPartition(
                         List.of(), kafka.connect().ranges())))
                 .isInstanceOfSatisfying(
                         OpenrecException.class,
@@ -106,7 +107,7 @@ class OffsetTrackingConsumerTest {
         }
     }
 
-    private OffsetTrackingConsumer intakeAfter(List<PartitionOffset> history) {
+    private OffsetTrackingConsumer consumerAfter(List<PartitionOffset> history) {
         return new OffsetTrackingConsumer(kafka.connect(), List.of(), history, false, ProgressListener.SILENT);
     }
 

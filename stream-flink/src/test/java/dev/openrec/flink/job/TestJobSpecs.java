@@ -15,7 +15,7 @@ import java.io.File;
 import java.time.Duration;
 import java.util.Map;
 
-/** Jobs for tests that reach at most Redis. */
+/** Job specs for tests that connect to no store except, at most, Redis. */
 public final class TestJobSpecs {
     private TestJobSpecs() {}
 

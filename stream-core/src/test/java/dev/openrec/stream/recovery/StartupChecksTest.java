@@ -1,0 +1,161 @@
+package dev.openrec.stream.recovery;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.UserOption;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.history.log.HistoryFile;
+import dev.openrec.serving.redis.CommitMarker;
+import dev.openrec.serving.redis.CommitMarker.EpochFence;
+import dev.openrec.stream.fake.FakeHBaseRows;
+import dev.openrec.stream.fake.FaultInjector;
+import dev.openrec.stream.folder.KnownHistoryFiles.FolderVersion;
+import dev.openrec.stream.folder.StreamCheckpoint;
+import dev.openrec.stream.runtime.RestartRequiredException;
+import dev.openrec.stream.runtime.StreamOptions;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Starts as the Flink engine does, which refuses to discard its state. The simulation covers an engine that can. */
+class StartupChecksTest {
+    private final RecoveryFixture stores = new RecoveryFixture(true, null);
+    private final String settings = stores.context.options().servingSettings(stores.folder.catalog());
+
+    @Test
+    void aNewStateRepublishesEverythingWithoutSayingSo() {
+        RecoveryPlan plan = restart(0);
+
+        assertThat(plan.marker().complete()).isFalse();
+        assertThat(stores.log.said).isEmpty();
+    }
+
+    @Test
+    void aStateThatRedisHasKeptUpWithRepublishesNothing() {
+        writeMarker(CommitMarker.of(7, true, settings));
+
+        assertThat(restart(7).marker()).isEqualTo(CommitMarker.of(7, true, settings));
+    }
+
+    @Test
+    void aMarkerOlderThanTheStateMeansThatRedisWasRestored() {
+        writeMarker(CommitMarker.of(6, true, settings));
+
+        assertThat(restart(7).marker()).isEqualTo(CommitMarker.of(7, false, settings));
+        assertThat(stores.log.said).singleElement().asString().contains("restored from an old dump");
+    }
+
+    @Test
+    void revisionsContinuePastTheInputEpochOfAnEarlierFlinkJob() {
+        writeMarker(CommitMarker.of(7, true, settings).withEpochFence(new EpochFence(9, "")));
+
+        assertThat(restart(7).marker().revision()).isEqualTo(9);
+    }
+
+    @Test
+    void revisionsContinuePastThoseThatBatchJobsMayUse() {
+        stores.folder.advanceWatermark(Instant.ofEpochMilli(1000));
+
+        assertThat(restart(7).marker().revision()).isEqualTo(1000 + RevisionFence.REVISIONS_FOR_REBUILDS);
+    }
+
+    @Test
+    void aStateAheadOfARestoredFolderIsDiscardedBeforeAnyTableIsCreated() {
+        recordCheckpoint(0);
+        stores.known.setFolderVersion(new FolderVersion(0, 5));
+        FakeHBaseRows hbase = new FakeHBaseRows(FaultInjector.NONE);
+
+        assertThatThrownBy(() -> run(checks(hbase, false), 7)).hasMessageContaining("is ahead of the data folder");
+        assertThat(hbase.createMissingTables()).isTrue();
+    }
+
+    @Test
+    void aGapInKafkaIsReportedRatherThanTheStateBeingDiscarded() {
+        recordCheckpoint(1);
+        deleteFirstTwoRecords();
+        stores.known.setFolderVersion(new FolderVersion(0, 5));
+
+        assertThatThrownBy(() -> restart(7)).hasMessageContaining("Kafka no longer has records");
+    }
+
+    @Test
+    void aLossIsAcceptedAtTheFirstStartOnly() {
+        recordCheckpoint(1);
+        deleteFirstTwoRecords();
+        writeMarker(CommitMarker.of(7, true, settings));
+
+        assertThatThrownBy(() -> restart(7)).hasMessageContaining(UserOption.ACCEPT_LOSS.toString());
+        assertThat(run(checks(null, true), 7).marker().complete()).isFalse();
+    }
+
+    @Test
+    void aLostImportStopsTheStart() {
+        recordCheckpoint(0);
+        stores.known.add(new HistoryFile("event/dt=2024-01-01/part-import-1", 10, 0));
+
+        assertThatThrownBy(() -> restart(7)).hasMessageContaining("lacks 1 of the history files");
+    }
+
+    @Test
+    void theMonitorAsksForARestartOnceTheCatalogHasChanged() {
+        StoreMonitor monitor = restart(0).monitor();
+        stores.folder.catalog = new Catalog(19, "other", stores.folder.catalog.features());
+
+        assertThat(monitor.checkStoresIfDue()).isFalse();
+        stores.clock.advance(StreamOptions.STORE_CHECK_INTERVAL);
+        assertThatThrownBy(monitor::checkStoresIfDue).isInstanceOf(RestartRequiredException.class);
+    }
+
+    @Test
+    void theMonitorTellsWhetherAScanHasFoundAnImport() {
+        RecoveryPlan plan = restart(0);
+        stores.clock.advance(StreamOptions.HISTORY_SCAN_INTERVAL);
+        assertThat(plan.monitor().scanHistoryIfDue()).isFalse();
+
+        HistoryFile imported = stores.folder.addFile(EntityType.EVENT, "1", List.of(new byte[1]));
+        stores.clock.advance(StreamOptions.HISTORY_SCAN_INTERVAL);
+
+        assertThat(plan.monitor().scanHistoryIfDue()).isTrue();
+        assertThat(plan.unread().next().orElseThrow().file()).isEqualTo(imported);
+    }
+
+    private RecoveryPlan restart(long stateRevision) {
+        return run(checks(null, false), stateRevision);
+    }
+
+    private StartupChecks checks(FakeHBaseRows hbase, boolean firstStart) {
+        return new StartupChecks(
+                stores.context, stores.folder, stores.kafka.connect(), stores.redis.connect(), hbase, firstStart);
+    }
+
+    private RecoveryPlan run(StartupChecks checks, long stateRevision) {
+        RestoredState state =
+                new RestoredState("here", stores.folder.catalog(), stores.known, List.of(), stateRevision);
+        return checks.run(
+                state,
+                reason -> {
+                    throw new IllegalStateException(reason);
+                },
+                ProgressListener.SILENT);
+    }
+
+    private void writeMarker(CommitMarker marker) {
+        stores.redis.connect().write(List.of(), marker);
+    }
+
+    private void recordCheckpoint(long offset) {
+        stores.folder.writeCheckpoint(StreamCheckpoint.NONE.next(
+                stores.clock.instant(), true, 0, RecoveryFixture.eventsUpTo(offset), 0, Map.of(), List.of()));
+    }
+
+    private void deleteFirstTwoRecords() {
+        IntStream.range(0, 3).forEach(i -> stores.kafka.send(EntityType.EVENT, 0, i, new byte[0]));
+        stores.kafka.deleteBefore(RecoveryFixture.EVENTS, 2);
+    }
+}
