@@ -1,5 +1,7 @@
 package dev.openrec.runner.state;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.ParallelTasks;
 import dev.openrec.stream.state.StateKeyPrefix;
@@ -14,9 +16,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.RandomAccess;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,10 +35,8 @@ public final class BufferedStateStore {
     private final Map<StateKeyPrefix, List<Change>> changesByPrefix = new EnumMap<>(StateKeyPrefix.class);
 
     /** Committed records that snapshots have read. */
-    private final Map<Change, Change> cached = new ConcurrentHashMap<>();
+    private final Cache<Change, Change> cached;
 
-    private final AtomicLong cachedBytes = new AtomicLong();
-    private final long maxCacheBytes;
     private long changedBytes;
 
     /** Equal to any other change of its key. */
@@ -61,8 +58,8 @@ public final class BufferedStateStore {
         }
 
         /** Roughly what it takes in memory. */
-        long bytes() {
-            return (long) ENTRY_OVERHEAD_BYTES + key.length + (value == null ? 0 : value.length);
+        int bytes() {
+            return ENTRY_OVERHEAD_BYTES + key.length + (value == null ? 0 : value.length);
         }
 
         @Override
@@ -102,9 +99,13 @@ public final class BufferedStateStore {
         }
     }
 
-    BufferedStateStore(DurableKeyValueStore durable, long cacheRoom) {
-        this.maxCacheBytes = cacheRoom;
+    BufferedStateStore(DurableKeyValueStore durable, long maxCacheBytes) {
         this.durable = durable;
+        this.cached = Caffeine.newBuilder()
+                .maximumWeight(maxCacheBytes)
+                .weigher((Change key, Change record) -> record.bytes())
+                .executor(Runnable::run)
+                .build();
     }
 
     public byte @Nullable [] get(byte[] key) {
@@ -120,9 +121,7 @@ public final class BufferedStateStore {
             return known.value;
         }
         wanted.value = durable.get(key);
-        if (cachedBytes.addAndGet(wanted.bytes()) > maxCacheBytes) {
-            makeRoomInCache();
-        }
+
         cached.put(wanted, wanted);
         return wanted.value;
     }
@@ -178,10 +177,13 @@ public final class BufferedStateStore {
         Change[] sorted =
                 changesByPrefix.values().stream().flatMap(List::stream).toArray(Change[]::new);
         durable.commit(new Entries(sorted));
-        for (Change record : cached.keySet()) {
-            Change changed = changes.getOrDefault(record, record);
-            cachedBytes.addAndGet(changed.bytes() - record.bytes());
-            record.value = changed.value;
+        for (Change record : cached.asMap().keySet()) {
+            Change changed = changes.get(record);
+            if (changed != null) {
+                record.value = changed.value;
+                // Putting the record again updates its weight.
+                cached.put(record, record);
+            }
         }
         changes.clear();
         changesByPrefix.clear();
@@ -210,15 +212,7 @@ public final class BufferedStateStore {
 
     private @Nullable Change inMemory(Change wanted) {
         Change changed = changes.get(wanted);
-        return changed != null ? changed : cached.get(wanted);
-    }
-
-    /** Drops a quarter at random. Those in use come back at once, and no flush has to read them all again. */
-    private synchronized void makeRoomInCache() {
-        if (cachedBytes.get() > maxCacheBytes) {
-            cached.keySet().removeIf(record -> ThreadLocalRandom.current().nextInt(4) == 0);
-            cachedBytes.set(cached.keySet().stream().mapToLong(Change::bytes).sum());
-        }
+        return changed != null ? changed : cached.getIfPresent(wanted);
     }
 
     private static DurableKeyValueStore.Entry entryOf(Change change) {
