@@ -104,10 +104,7 @@ final class SimpleEngines {
 
         @Override
         public void add(PreferenceFacet.Weight weight) {
-            byName.merge(
-                    weight.name(),
-                    weight,
-                    (a, b) -> new PreferenceFacet.Weight(a.name(), a.weight().add(b.weight())));
+            byName.merge(weight.name(), weight, PreferenceFacet.Weight::plus);
         }
 
         @Override
