@@ -62,7 +62,7 @@ final class PointInTimeJoin extends PeekingIterator<PointInTimeJoin.Match> {
     private final PriorityQueue<byte[]> restOfSecond =
             new PriorityQueue<>(Comparator.comparingLong(PointInTimeJoin::orderOf));
 
-    private PointInTimeJoin(Catalog catalog, KeyedShuffle.Group group) {
+    PointInTimeJoin(Catalog catalog, KeyedShuffle.Group group) {
         Entity entity = EntityShuffleKey.entityOf(group.key());
         this.kind = entity.kind();
         this.sweep = new PointInTimeFeatureSweep(catalog, entity);
@@ -128,8 +128,7 @@ final class PointInTimeJoin extends PeekingIterator<PointInTimeJoin.Match> {
         return order / ORDERS_PER_SECOND * (PHASES + 1) + Math.min(order % ORDERS_PER_SECOND, PHASES);
     }
 
-    private static void emitEventChange(
-            EventChangelogEntry change, SelectedFeatures selected, KeyedShuffle.Collector records) {
+    static void emitEventChange(EventChangelogEntry change, SelectedFeatures selected, KeyedShuffle.Collector records) {
         long order = change.fromMillis() * PHASES + (change.isRetraction() ? RETRACT : ADD);
         byte[] record = MutationCodec.write(new ByteWriter(96).number(order), change.event())
                 .toBytes();
@@ -142,7 +141,7 @@ final class PointInTimeJoin extends PeekingIterator<PointInTimeJoin.Match> {
         }
     }
 
-    private static void emitLabels(StagedLabelChunk chunk, ByteReader labels, KeyedShuffle.Collector records) {
+    static void emitLabels(StagedLabelChunk chunk, ByteReader labels, KeyedShuffle.Collector records) {
         for (int row = 0; labels.hasMore(); row++) {
             TrainingLabel label = TrainingLabel.read(labels);
             long order = label.timeMillis() * PHASES + LABEL;

@@ -1,0 +1,32 @@
+package dev.openrec.datasets.iceberg;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.openrec.rebuild.spark.SparkSettings;
+import java.io.IOException;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class IcebergDestinationTest {
+    @Test
+    void aOneWordNamespaceIsInTheDefaultIcebergCatalog() {
+        assertThat(destination("silver", Map.of()).fullName("t")).isEqualTo("lakehouse.silver.t");
+        assertThat(destination("prod.ml.gold", Map.of()).catalog()).isEqualTo("prod");
+    }
+
+    @Test
+    void aSecretOfTheIcebergCatalogIsMaskedInAFailure() {
+        IcebergDestination destination = destination("gold", Map.of("spark.sql.catalog.lakehouse.token", "hunter2"));
+
+        assertThatThrownBy(() -> destination.callWithMaskedErrors("Cannot read", () -> {
+                    throw new IOException("token hunter2 has expired");
+                }))
+                .hasMessageEndingWith("token *** has expired")
+                .hasNoCause();
+    }
+
+    private static IcebergDestination destination(String namespace, Map<String, String> settings) {
+        return IcebergDestination.of("warehouse", namespace, Map.of(), new SparkSettings("local", settings));
+    }
+}
