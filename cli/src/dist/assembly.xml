@@ -3,6 +3,9 @@
   <id>dist</id>
   <files>
     <file>
+      <source>src/dist/README.md</source>
+    </file>
+    <file>
       <source>src/dist/openrec</source>
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
@@ -34,7 +37,6 @@
       <directory>${project.basedir}/..</directory>
       <outputDirectory>.</outputDirectory>
       <includes>
-        <include>README.md</include>
         <include>CHANGELOG.md</include>
         <include>completions/**</include>
         <include>docs/**</include>

@@ -204,6 +204,22 @@ class ArchiveIT {
     }
 
     @Test
+    void theReadmeAndTheManualReferOnlyToWhatTheArchiveHolds() throws Exception {
+        List<String> commands = Files.readAllLines(home.resolve("README.md")).stream()
+                .filter(line -> line.startsWith("bin/openrec "))
+                .toList();
+
+        CommandResult result = new CommandProcess(
+                        home,
+                        Map.of("OPENREC_DATA", sandbox.data.toString()),
+                        List.of("sh", "-ec", String.join("\n", commands)))
+                .finish();
+
+        assertThat(result.succeeded().out()).contains("user u1, as of 2026-09-30");
+        assertThat(ManualLinksTest.brokenLinks(home)).isEmpty();
+    }
+
+    @Test
     void theShellsTakeTheCompletions() throws Exception {
         String bash =
                 "source completions/openrec.bash; COMP_WORDS=(openrec \"$@\"); COMP_CWORD=$#; _openrec; echo \"${COMPREPLY[*]}\"";
