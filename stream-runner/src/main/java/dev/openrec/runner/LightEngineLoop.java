@@ -2,7 +2,6 @@ package dev.openrec.runner;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.Message;
-import dev.openrec.core.message.RejectionException;
 import dev.openrec.runner.input.HistoryLoader;
 import dev.openrec.runner.input.ParallelParser;
 import dev.openrec.runner.publish.LightBatchingSink;
@@ -26,7 +25,7 @@ import dev.openrec.stream.recovery.OutageTracker;
 import dev.openrec.stream.recovery.RecoveryPlan;
 import dev.openrec.stream.recovery.StoreMonitor;
 import dev.openrec.stream.runtime.IntervalTimer;
-import dev.openrec.stream.runtime.LateEventCounter;
+import dev.openrec.stream.runtime.KafkaRecordFilter;
 import dev.openrec.stream.runtime.RestartRequiredException;
 import dev.openrec.stream.runtime.StreamContext;
 import java.time.Duration;
@@ -54,7 +53,7 @@ final class LightEngineLoop implements AutoCloseable {
     private final CheckpointCommitter committer;
     private final StreamListener listener;
     private final OutageTracker outages;
-    private final LateEventCounter lateEvents;
+    private final KafkaRecordFilter filter;
     private final OpenTransactionMonitor transactions;
     private final IntervalTimer sinceCheckpoint;
     private HistoryBuffer buffer = new HistoryBuffer();
@@ -82,7 +81,7 @@ final class LightEngineLoop implements AutoCloseable {
         this.committer = committer;
         this.listener = listener;
         this.outages = outages;
-        this.lateEvents = new LateEventCounter(context);
+        this.filter = new KafkaRecordFilter(context);
         this.transactions = new OpenTransactionMonitor(context.options().maxTransactionAge());
         this.sinceCheckpoint = new IntervalTimer(context.clock());
     }
@@ -177,7 +176,7 @@ final class LightEngineLoop implements AutoCloseable {
                 state,
                 consumed -> state.prepare(consumed.record().decode(now), false),
                 (consumed, prepared) -> apply(consumed, prepared, now),
-                this::reject);
+                (consumed, rejection) -> filter.reject(consumed, rejection).ifPresent(buffer::add));
         context.metrics().add(Counter.RECORDS, records.size() - unapplied.size());
         if (!unapplied.isEmpty()) {
             consumer.seekBackTo(unapplied);
@@ -188,21 +187,14 @@ final class LightEngineLoop implements AutoCloseable {
 
     private void apply(ConsumedRecord consumed, PreparedMessage prepared, Instant now) {
         Message message = prepared.message();
-        if (consumed.isLeftToHistory(message)) {
+        if (!filter.accept(consumed, message, now)) {
             return;
         }
-        lateEvents.observe(consumed.record().partition(), message.mutation(), now);
+
         boolean inHistory = state.applyRecord(prepared, publisher::addLive);
         // A new state reads the topics from their start, and must not append days of records to history again.
         if (!inHistory || publisher.canFlush()) {
             buffer.add(message, now);
-        }
-    }
-
-    private void reject(ConsumedRecord consumed, RejectionException rejection) {
-        if (!consumed.alreadyInFolder()) {
-            buffer.add(consumed.record().asRejected(rejection));
-            context.countRejected(consumed.record(), rejection);
         }
     }
 

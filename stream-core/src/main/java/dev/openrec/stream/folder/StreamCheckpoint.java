@@ -53,12 +53,12 @@ public record StreamCheckpoint(
             Map<String, Long> newlyRejected,
             List<String> problems) {
         Map<String, Long> byReason = new TreeMap<>(rejected);
-        Map<Long, Long> byHour = new TreeMap<>(hoursOfLastDay(now));
+        Map<Long, Long> byHour = hoursOfLastDay(now);
         newlyRejected.forEach((reason, count) -> {
             byReason.merge(reason, count, Long::sum);
             byHour.merge(now.truncatedTo(ChronoUnit.HOURS).getEpochSecond(), count, Long::sum);
         });
-        Map<Long, RecordCount> byMinute = new TreeMap<>(minutesOfLastHour(now));
+        Map<Long, RecordCount> byMinute = minutesOfLastHour(now);
         long rejectedNow =
                 newlyRejected.values().stream().mapToLong(Long::longValue).sum();
         if (newlyValid + rejectedNow > 0) {
@@ -91,16 +91,14 @@ public record StreamCheckpoint(
     }
 
     private Map<Long, RecordCount> minutesOfLastHour(Instant now) {
-        return new TreeMap<>(recordsByMinute)
-                .tailMap(now.truncatedTo(ChronoUnit.MINUTES)
-                        .minus(Duration.ofHours(1))
-                        .getEpochSecond());
+        return since(now.truncatedTo(ChronoUnit.MINUTES).minus(Duration.ofHours(1)), recordsByMinute);
     }
 
     private Map<Long, Long> hoursOfLastDay(Instant now) {
-        return new TreeMap<>(rejectedByHour)
-                .tailMap(now.truncatedTo(ChronoUnit.HOURS)
-                        .minus(Duration.ofDays(1))
-                        .getEpochSecond());
+        return since(now.truncatedTo(ChronoUnit.HOURS).minus(Duration.ofDays(1)), rejectedByHour);
+    }
+
+    private static <T> Map<Long, T> since(Instant start, Map<Long, T> byEpochSecond) {
+        return new TreeMap<>(new TreeMap<>(byEpochSecond).tailMap(start.getEpochSecond()));
     }
 }

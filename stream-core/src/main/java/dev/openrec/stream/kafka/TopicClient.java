@@ -5,7 +5,6 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.KafkaMessageDecoder;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
-import dev.openrec.history.folder.RejectedRecord;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -49,10 +48,6 @@ public interface TopicClient extends AutoCloseable {
         /** Returns the record as the message that will be stored in history. */
         public Message decode(Instant now) throws RejectionException {
             return KafkaMessageDecoder.decode(value, type, timestampMillis, offset, now);
-        }
-
-        public RejectedRecord asRejected(RejectionException rejection) {
-            return RejectedRecord.inTopic(partition.topic(), partition.number(), offset, value, rejection, type);
         }
 
         TopicRecord withTimestamp(long millis) {

@@ -2,7 +2,6 @@ package dev.openrec.stream.runtime;
 
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.message.RejectionException;
-import dev.openrec.stream.kafka.TopicClient;
 import dev.openrec.stream.metrics.StreamMetrics;
 import java.time.Clock;
 import java.util.List;
@@ -12,14 +11,6 @@ public record StreamContext(StreamOptions options, Clock clock, ProgressListener
     /** Whether this process has committed no checkpoint yet. */
     public boolean isFirstStart() {
         return metrics.lastCheckpoint().isEmpty();
-    }
-
-    /** Counts a rejected Kafka record, and logs the first one for each reason. */
-    public void countRejected(TopicClient.TopicRecord record, RejectionException rejection) {
-        if (metrics.countRejected(record, rejection)) {
-            progress.warn("Rejected " + record.partition() + " offset " + record.offset() + " as " + rejection.reason()
-                    + ": " + rejection.detail() + ". More of this kind are only counted.");
-        }
     }
 
     /** Replaces a store's current problems. Logs each new problem, and logs when the last one has ended. */

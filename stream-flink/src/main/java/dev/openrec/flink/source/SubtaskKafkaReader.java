@@ -16,10 +16,9 @@ import dev.openrec.stream.kafka.OffsetTrackingConsumer.ConsumedRecord;
 import dev.openrec.stream.kafka.OpenTransactionMonitor;
 import dev.openrec.stream.kafka.PartitionOffset;
 import dev.openrec.stream.kafka.TopicClient;
-import dev.openrec.stream.kafka.TopicClient.TopicRecord;
 import dev.openrec.stream.metrics.StreamMetrics.Counter;
 import dev.openrec.stream.runtime.IntervalTimer;
-import dev.openrec.stream.runtime.LateEventCounter;
+import dev.openrec.stream.runtime.KafkaRecordFilter;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
 import java.time.Duration;
@@ -37,7 +36,7 @@ final class SubtaskKafkaReader implements AutoCloseable {
     private final StreamRequest request;
     private final StreamContext context;
     private final SourceReaderContext subtask;
-    private final LateEventCounter lateEvents;
+    private final KafkaRecordFilter filter;
     private final OpenTransactionMonitor transactions;
     private final IntervalTimer sinceRefresh;
     private @Nullable TopicClient topics;
@@ -51,7 +50,7 @@ final class SubtaskKafkaReader implements AutoCloseable {
         this.request = request;
         this.context = context;
         this.subtask = subtask;
-        this.lateEvents = new LateEventCounter(context);
+        this.filter = new KafkaRecordFilter(context);
         this.transactions = new OpenTransactionMonitor(request.options().maxTransactionAge());
         this.sinceRefresh = new IntervalTimer(context.clock());
     }
@@ -135,19 +134,15 @@ final class SubtaskKafkaReader implements AutoCloseable {
     }
 
     private void emit(ConsumedRecord consumed, Instant now, Consumer<KeyedRecord> output) {
-        TopicRecord record = consumed.record();
+
         context.metrics().add(Counter.RECORDS, 1);
         try {
-            Message message = record.decode(now);
-            if (!consumed.isLeftToHistory(message)) {
-                lateEvents.observe(record.partition(), message.mutation(), now);
+            Message message = consumed.record().decode(now);
+            if (filter.accept(consumed, message, now)) {
                 output.accept(ParsedRecord.encode(message, now, request.hbase() != null, priority));
             }
         } catch (RejectionException rejection) {
-            if (!consumed.alreadyInFolder()) {
-                context.countRejected(record, rejection);
-                output.accept(ParsedRecord.encode(record.asRejected(rejection)));
-            }
+            filter.reject(consumed, rejection).map(ParsedRecord::encode).ifPresent(output);
         }
     }
 
