@@ -44,11 +44,11 @@ class RecommendationTimingTest {
     private final FakeStateStore state = new FakeStateStore(FaultInjector.NONE);
     private final FakeKafkaBroker kafka = new FakeKafkaBroker(FaultInjector.NONE, new Random(1));
     private final FakeRedis redis = new FakeRedis(FaultInjector.NONE);
-    private final FakeDataFolder archive = new FakeDataFolder(FaultInjector.NONE);
+    private final FakeDataFolder folder = new FakeDataFolder(FaultInjector.NONE);
     private final FakeRecommendationTable hbase = new FakeRecommendationTable(FaultInjector.NONE);
     private final FakeRecallModelSource models = new FakeRecallModelSource(new Random(1));
     private final StreamMetrics metrics = new StreamMetrics(clock.instant());
-    private final RecordingProgress notes = new RecordingProgress();
+    private final RecordingProgress progress = new RecordingProgress();
     private RecommendationRules rules = RecommendationRules.DEFAULT.withSize(2);
 
     @Test
@@ -247,13 +247,13 @@ class RecommendationTimingTest {
     }
 
     private void stream(int seconds, IntConsumer beforeStep) {
-        StateSettings shape = new StateSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, 1 << 30);
+        StateSettings settings = new StateSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, 1 << 30);
         StreamOptions options = new StreamOptions(
-                shape, StreamOptions.CHECKPOINT_INTERVAL, false, false, false, Duration.ZERO, Duration.ZERO);
-        StreamContext context = new StreamContext(options, clock, notes, metrics);
+                settings, StreamOptions.CHECKPOINT_INTERVAL, false, false, false, Duration.ZERO, Duration.ZERO);
+        StreamContext context = new StreamContext(options, clock, progress, metrics);
         LightEngineStores stores = new LightEngineStores(
                 state,
-                archive,
+                folder,
                 kafka::connect,
                 redis::connect,
                 null,
