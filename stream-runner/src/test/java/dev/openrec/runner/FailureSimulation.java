@@ -90,7 +90,7 @@ public class FailureSimulation {
     private final FakeStateStore state = new FakeStateStore(this::at);
     protected final FakeRedis redis = new FakeRedis(this::at);
     private final FakeHBaseRows hbase = new FakeHBaseRows(this::at);
-    protected final FakeDataFolder archive = new FakeDataFolder(this::at);
+    protected final FakeDataFolder folder = new FakeDataFolder(this::at);
 
     private final FakeKafkaBroker kafka;
 
@@ -173,20 +173,20 @@ public class FailureSimulation {
         checkIsInDataFolder(record -> true);
         assertThat(sent).as(name).allMatch(record -> record.offset() < kafka.committed.get(record.partition()));
         if (!rejectedRecordWasTruncated) {
-            assertThat(archive.checkpoint().orElseThrow().rejected().values().stream()
+            assertThat(folder.checkpoint().orElseThrow().rejected().values().stream()
                             .mapToLong(count -> count)
                             .sum())
                     .as(name)
-                    .isEqualTo(archive.rejected.stream()
+                    .isEqualTo(folder.rejected.stream()
                             .map(record -> List.of(record.topic(), record.partition(), record.offset()))
                             .distinct()
                             .count());
         }
-        redis.served().assertIsRecountOf(archive::lines, clock.instant().getEpochSecond(), NEW_ITEMS, name);
+        redis.served().assertIsRecountOf(folder::lines, clock.instant().getEpochSecond(), NEW_ITEMS, name);
         for (EntityType type : EntityType.ALL) {
             assertThat(hbase.rows(type))
                     .as(name)
-                    .isEqualTo(ServingRecount.rows(type.toString(), archive.lines(type.toString())));
+                    .isEqualTo(ServingRecount.rows(type.toString(), folder.lines(type.toString())));
         }
     }
 
@@ -206,7 +206,7 @@ public class FailureSimulation {
         return new LightEngineSupervisor(
                         context,
                         new LightEngineStores(
-                                state, archive, kafka::connect, redis::connect, () -> hbase, plugin(context)),
+                                state, folder, kafka::connect, redis::connect, () -> hbase, plugin(context)),
                         stop)
                 .run();
     }
@@ -218,8 +218,8 @@ public class FailureSimulation {
             Map.Entry<EntityType, String> next = unsent.remove();
             byte[] value = next.getValue().getBytes(UTF_8);
             if (oneIn(8)) {
-                if (oneIn(2) || !archive.grow(next.getKey(), value)) {
-                    archive.addFile(next.getKey(), "imported", List.of(value));
+                if (oneIn(2) || !folder.grow(next.getKey(), value)) {
+                    folder.addFile(next.getKey(), "imported", List.of(value));
                 }
             } else {
                 sent.add(kafka.send(
@@ -239,17 +239,17 @@ public class FailureSimulation {
     }
 
     private void backUp() {
-        if (archive.checkpoint().filter(StreamCheckpoint::publishing).isPresent()
-                && !archive.allFiles().isEmpty()) {
-            backup = new Backup(archive.backUp(), Map.copyOf(kafka.committed));
+        if (folder.checkpoint().filter(StreamCheckpoint::publishing).isPresent()
+                && !folder.allFiles().isEmpty()) {
+            backup = new Backup(folder.backUp(), Map.copyOf(kafka.committed));
         }
     }
 
     private void restoreBackup() {
         watermarkBeforeRestore = Math.max(
                 watermarkBeforeRestore,
-                archive.durableWatermark().orElse(Instant.EPOCH).toEpochMilli());
-        archive.restore(backup.folder());
+                folder.durableWatermark().orElse(Instant.EPOCH).toEpochMilli());
+        folder.restore(backup.folder());
         kafka.committed.clear();
         kafka.committed.putAll(backup.committed());
         clock.advance(Duration.ofSeconds(1));
@@ -300,12 +300,12 @@ public class FailureSimulation {
      * revision. After a restore of the data folder, it writes nothing until the stream has advanced the watermark.
      */
     private void rebuild() {
-        archive.rebuild();
+        folder.rebuild();
         redis.announceBatchJob();
-        List<String> events = archive.lines("event").stream()
+        List<String> events = folder.lines("event").stream()
                 .filter(line -> line.contains(STEADY))
                 .toList();
-        long watermark = archive.durableWatermark().orElse(Instant.EPOCH).toEpochMilli();
+        long watermark = folder.durableWatermark().orElse(Instant.EPOCH).toEpochMilli();
         if (!events.isEmpty()
                 && watermark > watermarkBeforeRestore
                 && published().revision() <= watermark) {
@@ -361,17 +361,17 @@ public class FailureSimulation {
                     .as(name)
                     .isGreaterThan(Math.max(
                             before.revision(),
-                            archive.durableWatermark().orElse(Instant.EPOCH).toEpochMilli()));
+                            folder.durableWatermark().orElse(Instant.EPOCH).toEpochMilli()));
         }
         before = now;
     }
 
     private void checkWatermark() {
-        long inHistory = archive.lines("event").stream()
+        long inHistory = folder.lines("event").stream()
                 .filter(line -> line.contains(STEADY))
                 .distinct()
                 .count();
-        if (published().revision() <= archive.durableWatermark().orElseThrow().toEpochMilli()) {
+        if (published().revision() <= folder.durableWatermark().orElseThrow().toEpochMilli()) {
             assertThat(published().steadyCount()).as(name).isLessThanOrEqualTo(inHistory);
         }
     }
@@ -379,8 +379,8 @@ public class FailureSimulation {
     private void checkIsInDataFolder(Predicate<TopicClient.TopicRecord> which) {
         Set<String> kept = new HashSet<>();
         EntityType.ALL.forEach(
-                type -> archive.lines(type.toString()).forEach(line -> kept.addAll(TestMessages.originalsOf(line))));
-        archive.rejected.forEach(record -> kept.add(record.record()));
+                type -> folder.lines(type.toString()).forEach(line -> kept.addAll(TestMessages.originalsOf(line))));
+        folder.rejected.forEach(record -> kept.add(record.record()));
         assertThat(sent.stream().filter(which).map(record -> new String(record.value(), UTF_8)))
                 .as(name)
                 .allMatch(kept::contains);

@@ -73,7 +73,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Holds the simulation's fakes and the real stores to the same behaviour. */
+/** Runs the same tests against the simulation's fakes and the real stores, so that the fakes cannot drift. */
 class FakeStoreContractIT {
     private static final Entity USER = new Entity(EntityKind.USER, "u");
     private static final byte[] SNAPSHOT = bytes("{'entityType':'user','entityId':'u','catalogSha256':'c'}");
@@ -306,49 +306,52 @@ class FakeStoreContractIT {
                 FileLocation.parse(kind.equals("hdfs") ? HdfsServer.shared().newFolder() : folder.toString());
         try (LeasedDataFolder real =
                 new LeasedDataFolder(new DataFolder(root), "", files -> {}, new RecordingProgress())) {
-            StreamDataFolder archive = kind.equals("fake") ? new FakeDataFolder(FaultInjector.NONE) : real;
-            archive.holdLease();
-            assertThat(archive.listHistory(HistoryLossPolicy.FAIL, file -> false)
+            StreamDataFolder dataFolder = kind.equals("fake") ? new FakeDataFolder(FaultInjector.NONE) : real;
+            dataFolder.holdLease();
+            assertThat(dataFolder
+                            .listHistory(HistoryLossPolicy.FAIL, file -> false)
                             .files())
                     .isEmpty();
-            assertThat(archive.publish(archive.stage(new HistoryBuffer()))).isEmpty();
-            assertThat(archive.checkpoint()).isEmpty();
-            assertThat(archive.durableWatermark()).isEmpty();
+            assertThat(dataFolder.publish(dataFolder.stage(new HistoryBuffer())))
+                    .isEmpty();
+            assertThat(dataFolder.checkpoint()).isEmpty();
+            assertThat(dataFolder.durableWatermark()).isEmpty();
 
             List<HistoryFile> all = new ArrayList<>();
-            for (int round = 1; round <= 4; round++) {
-                byte[] line = bytes(TestMessages.event("e" + round, "u", "i", "click", 86_400));
+            for (int number = 1; number <= 4; number++) {
+                byte[] line = bytes(TestMessages.event("e" + number, "u", "i", "click", 86_400));
                 HistoryBuffer buffer = new HistoryBuffer();
                 buffer.add(Message.parse(line, EntityType.EVENT), Instant.EPOCH);
-                List<HistoryFile> written = archive.publish(archive.stage(buffer));
+                List<HistoryFile> written = dataFolder.publish(dataFolder.stage(buffer));
                 all.addAll(written);
-                Instant now = Instant.ofEpochMilli(round);
+                Instant now = Instant.ofEpochMilli(number);
                 StreamCheckpoint checkpoint = StreamCheckpoint.NONE.next(
                         now,
                         true,
                         3,
-                        List.of(new PartitionOffset(new KafkaPartition("t", 1), "id", round)),
+                        List.of(new PartitionOffset(new KafkaPartition("t", 1), "id", number)),
                         1,
                         Map.of(),
                         List.of());
-                archive.writeCheckpoint(checkpoint);
-                archive.advanceWatermark(now);
+                dataFolder.writeCheckpoint(checkpoint);
+                dataFolder.advanceWatermark(now);
 
                 assertThat(written)
                         .singleElement()
                         .matches(file -> file.path().startsWith("event/dt=1970-01-02/part-"));
-                assertThat(archive.recentChanges()).isSubsetOf(all);
-                try (RawMessageReader reader = archive.opener(written.get(0)).open()) {
+                assertThat(dataFolder.recentChanges()).isSubsetOf(all);
+                try (RawMessageReader reader = dataFolder.opener(written.get(0)).open()) {
                     assertThat(reader.next().line()).isEqualTo(line);
                     assertThat(reader.next()).isNull();
                 }
-                assertThat(archive.checkpoint()).contains(checkpoint);
-                assertThat(archive.durableWatermark()).contains(now);
+                assertThat(dataFolder.checkpoint()).contains(checkpoint);
+                assertThat(dataFolder.durableWatermark()).contains(now);
             }
-            assertThat(archive.listHistory(HistoryLossPolicy.FAIL, file -> false)
+            assertThat(dataFolder
+                            .listHistory(HistoryLossPolicy.FAIL, file -> false)
                             .files())
                     .containsExactlyInAnyOrderElementsOf(all);
-            assertThat(archive.generationMadeFrom(all)).isEmpty();
+            assertThat(dataFolder.generationMadeFrom(all)).isEmpty();
         }
     }
 

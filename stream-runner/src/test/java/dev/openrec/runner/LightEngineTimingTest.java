@@ -127,7 +127,7 @@ class LightEngineTimingTest {
                         .at("/stringFeatures/preferred_categories")
                         .asText())
                 .isEqualTo("c");
-        assertThat(notes.said).anyMatch(note -> note.contains("another catalog"));
+        assertThat(notes.messages).anyMatch(note -> note.contains("another catalog"));
         assertThat(folder.lines("event")).hasSize(1);
     }
 

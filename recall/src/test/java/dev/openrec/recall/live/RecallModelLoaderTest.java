@@ -59,7 +59,7 @@ class RecallModelLoaderTest {
 
         assertThat(buildServedAMinuteLater()).isEqualTo(SAMPLE);
         assertThat(buildServedAMinuteLater()).isEqualTo(SAMPLE);
-        assertThat(progress.said)
+        assertThat(progress.messages)
                 .filteredOn(line -> line.contains("manifest.json is missing"))
                 .hasSize(1);
     }

@@ -73,7 +73,7 @@ class RecallSimulationTest {
 
         void checkLists() {
             long now = clock.instant().getEpochSecond();
-            Map<String, String> expected = new RecallRecount(archive.lines("event"), archive.lines("item"), now)
+            Map<String, String> expected = new RecallRecount(folder.lines("event"), folder.lines("item"), now)
                     .lists(
                             models.built(),
                             now,

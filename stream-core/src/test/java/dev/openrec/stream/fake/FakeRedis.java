@@ -28,7 +28,7 @@ public final class FakeRedis {
 
     /** All that Redis holds. */
     public record Dump(
-            RedisContents served, Map<String, RedisWrite.OfKeyGroup> keyGroups, CommitMarker receipt, int batchJob) {
+            RedisContents served, Map<String, RedisWrite.OfKeyGroup> keyGroups, CommitMarker marker, int batchJob) {
         static Dump empty() {
             return new Dump(new RedisContents(new TreeMap<>(), new TreeMap<>()), new TreeMap<>(), null, 0);
         }
@@ -39,7 +39,7 @@ public final class FakeRedis {
             return new Dump(
                     new RedisContents(new TreeMap<>(served.strings()), sets),
                     new TreeMap<>(keyGroups),
-                    receipt,
+                    marker,
                     batchJob);
         }
     }
@@ -70,7 +70,7 @@ public final class FakeRedis {
     }
 
     public void announceBatchJob() {
-        now = new Dump(served(), keyGroups(), now.receipt(), ++batchJobs);
+        now = new Dump(served(), keyGroups(), now.marker(), ++batchJobs);
     }
 
     public ServingStore connect() {
@@ -140,7 +140,7 @@ public final class FakeRedis {
 
         @Override
         public Optional<CommitMarker> readCommitMarker() {
-            last = now.receipt();
+            last = now.marker();
             return Optional.ofNullable(last);
         }
 
@@ -152,7 +152,7 @@ public final class FakeRedis {
 
         @Override
         public boolean isClaimed() {
-            return now.receipt() != null;
+            return now.marker() != null;
         }
 
         @Override
@@ -175,7 +175,7 @@ public final class FakeRedis {
 
         @Override
         public void checkIntact() {
-            if (!Objects.equals(last, now.receipt())) {
+            if (!Objects.equals(last, now.marker())) {
                 throw new OutageException("flushed, restored or taken over");
             }
         }

@@ -7,11 +7,11 @@ import java.util.List;
 
 /** Records the messages that a job logs. */
 public final class RecordingProgress implements ProgressListener {
-    public final List<String> said = Collections.synchronizedList(new ArrayList<>());
+    public final List<String> messages = Collections.synchronizedList(new ArrayList<>());
 
     @Override
     public void note(String message) {
-        said.add(message);
+        messages.add(message);
     }
 
     @Override

@@ -50,7 +50,7 @@ class CheckpointCommitterTest {
         committer.commit(oneLine(OFFSETS, null), () -> {});
         committer.commit(oneLine(OFFSETS, WATERMARK), () -> {});
 
-        assertThat(stores.log.said).containsExactly("The group is in use. Only lag tools are affected.");
+        assertThat(stores.log.messages).containsExactly("The group is in use. Only lag tools are affected.");
         assertThat(stores.folder.durableWatermark()).contains(WATERMARK);
     }
 

@@ -25,7 +25,7 @@ class OutageTrackerTest {
                 .hasMessageStartingWith("Cannot reach Redis. Gave up after 1 s");
 
         assertThat(waitedMillis).containsExactly(250L, 500L, 1000L);
-        assertThat(stores.log.said).singleElement().asString().startsWith("Paused. Cannot reach Redis.");
+        assertThat(stores.log.messages).singleElement().asString().startsWith("Paused. Cannot reach Redis.");
     }
 
     @Test
@@ -38,7 +38,7 @@ class OutageTrackerTest {
         });
 
         assertThat(allPublished).isTrue();
-        assertThat(stores.log.said).containsExactly("Switching.");
+        assertThat(stores.log.messages).containsExactly("Switching.");
         assertThat(stores.context.metrics().get(Counter.OUTAGES)).isZero();
     }
 

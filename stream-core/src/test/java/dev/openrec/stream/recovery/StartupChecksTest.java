@@ -33,7 +33,7 @@ class StartupChecksTest {
         RecoveryPlan plan = restart(0);
 
         assertThat(plan.marker().complete()).isFalse();
-        assertThat(stores.log.said).isEmpty();
+        assertThat(stores.log.messages).isEmpty();
     }
 
     @Test
@@ -48,7 +48,7 @@ class StartupChecksTest {
         writeMarker(CommitMarker.of(6, true, settings));
 
         assertThat(restart(7).marker()).isEqualTo(CommitMarker.of(7, false, settings));
-        assertThat(stores.log.said).singleElement().asString().contains("restored from an old dump");
+        assertThat(stores.log.messages).singleElement().asString().contains("restored from an old dump");
     }
 
     @Test

@@ -36,7 +36,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A checkpoint of two readers and two stagers, on a real folder and Redis. */
+/** Commits the checkpoints of a job with parallelism 2, on a real data folder and Redis. */
 class FlinkCheckpointCommitterIT {
     private static final List<PartitionOffset> READ =
             List.of(new PartitionOffset(new KafkaPartition("event", 0), "id", 7));
@@ -85,7 +85,7 @@ class FlinkCheckpointCommitterIT {
     }
 
     @Test
-    void filesOfAnAbortedCheckpointGoInWithTheNextAndTheMarkWaitsForTheFirstRound() throws IOException {
+    void filesOfAnAbortedCheckpointGoInWithTheNextAndTheWatermarkWaitsForTheFirstEpoch() throws IOException {
         stage(1, 0, "aborted");
         stage(2, 0, "first");
         stage(2, 1, "second");
@@ -114,7 +114,7 @@ class FlinkCheckpointCommitterIT {
     }
 
     @Test
-    void noOffsetMovesBeforeEveryReaderHasBegunSinceNotEveryStagerLeavesANoteYet() {
+    void noOffsetMovesBeforeEveryReaderHasBegunSinceACommittableMayBeMissingUntilThen() {
         complete(1, null);
 
         assertThat(host.folder().checkpoint().orElseThrow().positions()).isEmpty();

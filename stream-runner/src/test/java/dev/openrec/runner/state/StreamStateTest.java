@@ -121,7 +121,7 @@ class StreamStateTest {
                 StateKeyPrefix.METADATA.start(), TestJson.quoted(first).getBytes(UTF_8))));
 
         assertThat(open(1, NOW).lastCommit()).isEmpty();
-        assertThat(notes.said).singleElement().asString().contains("another version", "made again from history");
+        assertThat(notes.messages).singleElement().asString().contains("another version", "made again from history");
     }
 
     @Test
@@ -204,7 +204,7 @@ class StreamStateTest {
                 new DurableKeyValueStore.Entry(StateKeyPrefix.METADATA.start(), "{\"format\":2}".getBytes(UTF_8))));
         assertThat(open(1, NOW).lastCommit()).isEmpty();
 
-        assertThat(notes.said)
+        assertThat(notes.messages)
                 .satisfiesExactly(
                         note -> assertThat(note).contains("clock"),
                         note -> assertThat(note).contains("another catalog, another hbase.enabled"),
