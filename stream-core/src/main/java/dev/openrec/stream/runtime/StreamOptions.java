@@ -7,11 +7,11 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a stream is to run.
+ * The user's options for a stream, whichever engine runs it.
  *
- * @param acceptLoss whether to go on when Kafka no longer has records that history lacks
- * @param overwriteSnapshots whether to start from no history over another job's snapshots
- * @param maxOutage how long an outage may last before the stream fails; null for ever
+ * @param acceptLoss whether to go on when Kafka has deleted records that history lacks
+ * @param overwriteSnapshots whether a stream without history may replace snapshots that another job wrote
+ * @param maxOutage how long an outage may last before the stream fails; null for no limit
  * @param maxOutOfOrderness how far an event may be behind the newest of its partition without being counted as late
  */
 public record StreamOptions(
@@ -23,18 +23,21 @@ public record StreamOptions(
         @Nullable Duration maxOutage,
         Duration maxOutOfOrderness)
         implements Serializable {
-    /** Leaves a checkpoint ten seconds to make history visible within thirty. */
+    /** A record should be in history within thirty seconds; this leaves ten for the checkpoint itself. */
     public static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(20);
 
     public static final Duration STORE_CHECK_INTERVAL = Duration.ofSeconds(2);
     public static final Duration HISTORY_SCAN_INTERVAL = Duration.ofSeconds(10);
 
-    /** How long a producer's transaction may stay open before it is a problem. By default that is a minute, as is Kafka's transaction timeout. */
+    /**
+     * How long a producer's transaction may stay open before it is reported. The default is one minute, like Kafka's
+     * transaction timeout.
+     */
     public Duration maxTransactionAge() {
         return checkpointInterval.multipliedBy(3);
     }
 
-    /** When this changes, so may every value in Redis. */
+    /** Describes the settings that shape Redis's values. If the text changes, everything is republished. */
     public String servingSettings(Catalog catalog) {
         return "catalog " + catalog.version() + " " + catalog.sha256() + ", new "
                 + stateSettings.newItems().maxItems() + ", buckets "

@@ -9,7 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Something that is published whole, from whatever the state holds for it at that moment. */
+/** Names a value in Redis or HBase that is out of date. A flush builds it from what the state then holds. */
 public sealed interface DirtyKey {
     /** Sorts dirty keys into the order in which they must be flushed; see {@link StateKeyPrefix}. */
     static List<DirtyKey> inFlushOrder(Collection<DirtyKey> dirtyKeys) {
@@ -18,23 +18,23 @@ public sealed interface DirtyKey {
                 .toList();
     }
 
-    /** The members of the user's sets that an event names. */
-    static void membersNamedBy(Event event, Consumer<DirtyKey> marks) {
+    /** Reports the members of the user's event sets that the event names. */
+    static void membersNamedBy(Event event, Consumer<DirtyKey> onDirty) {
         for (EventSetMember member : EventSetMember.namedBy(event)) {
-            marks.accept(new OfMember(member.userId(), member.key(), member.member()));
+            onDirty.accept(new OfMember(member.userId(), member.key(), member.member()));
         }
     }
 
     record OfProfile(EntityType type, String id) implements DirtyKey {}
 
-    /** A scene's {@code new:} set, when it may have room to fill. */
+    /** A scene's {@code new:} set, which may have room for more items. */
     record OfScene(String scene) implements DirtyKey {}
 
     record OfEntity(Entity entity) implements DirtyKey {}
 
     record OfMember(String userId, String setKey, String member) implements DirtyKey {}
 
-    /** All the set members in one record, which has just been read. */
+    /** All set members in one {@link UserItemRecord}, with the record's bytes as they were just read. */
     record OfUserItem(byte[] key, byte[] record) implements DirtyKey {}
 
     record OfRow(EntityType type, String rowKey) implements DirtyKey {}

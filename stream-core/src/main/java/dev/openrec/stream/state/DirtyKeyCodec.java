@@ -3,13 +3,10 @@ package dev.openrec.stream.state;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.Entity;
-import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
-import java.util.List;
 
-/** Where a target's own state is filed, and what it is known by in the backlog. */
+/** Converts a dirty key to bytes and back. The same bytes are the state key of the value's own record. */
 public final class DirtyKeyCodec {
-    private static final List<EntityKind> KINDS = List.of(EntityKind.values());
 
     private DirtyKeyCodec() {}
 
@@ -27,7 +24,7 @@ public final class DirtyKeyCodec {
     public static byte[] encode(DirtyKey dirtyKey) {
         ByteWriter key = prefixOf(dirtyKey).key();
         if (dirtyKey instanceof DirtyKey.OfEntity of) {
-            key.tag(KINDS.indexOf(of.entity().kind())).text(of.entity().id());
+            of.entity().writeTo(key);
         } else if (dirtyKey instanceof DirtyKey.OfMember of) {
             key.text(of.userId()).text(of.setKey()).text(of.member());
         } else if (dirtyKey instanceof DirtyKey.OfProfile of) {
@@ -40,7 +37,7 @@ public final class DirtyKeyCodec {
         return key.toBytes();
     }
 
-    /** What a record stands for, if it is one of those that Redis serves. */
+    /** The dirty key for a state record whose value Redis serves. */
     public static DirtyKey ofServedRecord(byte[] key, byte[] record) {
         return key[0] == StateKeyPrefix.USER_ITEMS.tag
                 ? new DirtyKey.OfUserItem(key, record)
@@ -48,15 +45,15 @@ public final class DirtyKeyCodec {
     }
 
     public static DirtyKey decode(ByteReader key) {
-        StateKeyPrefix space = StateKeyPrefix.ofTag(key.tag());
-        return switch (space) {
+        StateKeyPrefix prefix = StateKeyPrefix.ofTag(key.tag());
+        return switch (prefix) {
             case ITEMS -> new DirtyKey.OfProfile(EntityType.ITEM, key.text());
             case SCENES -> new DirtyKey.OfScene(key.text());
             case USERS -> new DirtyKey.OfProfile(EntityType.USER, key.text());
-            case ENTITIES -> new DirtyKey.OfEntity(new Entity(KINDS.get(key.tag()), key.text()));
+            case ENTITIES -> new DirtyKey.OfEntity(Entity.readFrom(key));
             case MEMBERS -> new DirtyKey.OfMember(key.text(), key.text(), key.text());
             case ROWS -> new DirtyKey.OfRow(EntityType.ALL.get(key.tag()), key.text());
-            default -> throw new IllegalArgumentException(space + " holds no targets");
+            default -> throw new IllegalArgumentException(prefix + " holds no dirty keys");
         };
     }
 }

@@ -11,22 +11,22 @@ import dev.openrec.core.state.EntityFeatureState;
 import java.util.List;
 
 /**
- * What Redis must hold for an entity, a set member or a pair.
+ * The Redis writes that bring a snapshot or some set members up to date.
  *
- * @param expires whether it is a snapshot whose tiles must be made again
+ * @param expires whether the writes are a snapshot with tiles that expire, and so must be renewed
  */
 public record DirtyKeyWrites(List<RedisWrite> writes, boolean expires) {
 
     public static DirtyKeyWrites of(
             DirtyKey dirtyKey, StateStore store, Catalog catalog, AsOf now, TilingPolicy tiling) {
-        if (dirtyKey instanceof DirtyKey.OfUserItem pair) {
-            return new DirtyKeyWrites(new UserItemRecord(store, pair.key(), pair.record()).writes(), false);
+        if (dirtyKey instanceof DirtyKey.OfUserItem userItem) {
+            return new DirtyKeyWrites(new UserItemRecord(store, userItem.key(), userItem.record()).writes(), false);
         }
-        if (dirtyKey instanceof DirtyKey.OfMember of) {
+        if (dirtyKey instanceof DirtyKey.OfMember member) {
             Long score = new UserItemRecordCache(store)
-                    .member(of.setKey(), of.member())
+                    .member(member.setKey(), member.member())
                     .score();
-            return new DirtyKeyWrites(List.of(new RedisWrite.OfMember(of.setKey(), of.member(), score)), false);
+            return new DirtyKeyWrites(List.of(new RedisWrite.OfMember(member.setKey(), member.member(), score)), false);
         }
         Entity entity = ((DirtyKey.OfEntity) dirtyKey).entity();
         Snapshot snapshot =

@@ -3,7 +3,7 @@ package dev.openrec.stream.state;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Durable keys and values, in the order of their keys' unsigned bytes. Several threads may read at once. */
+/** A durable key-value store, sorted by the keys' unsigned bytes. Several threads may read at once. */
 public interface DurableKeyValueStore extends AutoCloseable {
     /** {@code value} is null for a key that is removed. */
     record Entry(byte[] key, byte @Nullable [] value) {}
@@ -13,16 +13,18 @@ public interface DurableKeyValueStore extends AutoCloseable {
     /** The first entries from {@code from} up to, but not including, {@code to}. */
     List<Entry> entries(byte[] from, byte[] to, int limit);
 
-    /** Makes all the changes durable, or none. They come in order of key, each key once. Reads see them at once, but a crash may undo them until the next commit or {@link #awaitDurable}.
+    /**
+     * Writes the changes atomically. They must be sorted by key, with each key once. Reads see them at once, but a
+     * crash may undo them until the next commit or {@link #awaitDurable} returns.
      */
     void commit(List<Entry> changes);
 
     void awaitDurable();
 
-    /** Removes everything, or nothing. */
+    /** Removes every entry, atomically. */
     void clear();
 
-    /** Makes the store usable again after a failed call. If that call found damage, everything is removed. */
+    /** Makes the store usable again after a failed call. If that call found corruption, the store is emptied. */
     default void recoverFromFailure() {}
 
     @Override

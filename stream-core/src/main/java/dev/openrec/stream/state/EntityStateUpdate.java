@@ -14,13 +14,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ObjIntConsumer;
 
-/** One entity taking some of its steps. It changes no record before {@link #finish}. */
+/** Applies a series of event deltas to one entity's state. Nothing is written before {@link #finish}. */
 public final class EntityStateUpdate {
     private final EntityKind kind;
     private final boolean countsCounterparts;
     private final StoredEntityCells cells;
-    private final EntityFeatureState activity;
-    private final UserItemRecordCache pairs;
+    private final EntityFeatureState features;
+    private final UserItemRecordCache userItems;
     private final List<String> itemsGained = new ArrayList<>();
     private final List<String> itemsLost = new ArrayList<>();
 
@@ -28,11 +28,11 @@ public final class EntityStateUpdate {
         this.kind = entity.kind();
         this.countsCounterparts = countsCounterparts;
         cells = new StoredEntityCells(store, entity);
-        activity = new EntityFeatureState(catalog, entity, cells);
-        pairs = new UserItemRecordCache(store);
+        features = new EntityFeatureState(catalog, entity, cells);
+        userItems = new UserItemRecordCache(store);
     }
 
-    /** For an engine in which users' settlements {@link #reportUserCountChanges}. */
+    /** For an engine that passes each user's {@link #reportUserCountChanges} on to the items' updates. */
     public static EntityStateUpdate withUserCountsFromUsers(StateStore store, Catalog catalog, Entity entity) {
         return new EntityStateUpdate(store, catalog, entity, entity.kind() == EntityKind.SESSION);
     }
@@ -42,44 +42,44 @@ public final class EntityStateUpdate {
         return new EntityStateUpdate(store, catalog, entity, entity.kind() != EntityKind.USER);
     }
 
-    /** The signs are those of {@link EventLedgerEntry.Effects#applyDelta}. */
-    public void apply(Event event, int inSets, int inCounts) {
+    public void apply(Event event, EventDelta delta) {
         if (kind == EntityKind.USER) {
-            changePairs(event, inSets, inCounts);
+            updateUserItems(event, delta);
         }
-        if (inCounts != 0 && countsCounterparts) {
-            activity.apply(event, inCounts > 0 ? Delta.ADD : Delta.RETRACT);
-        } else if (inCounts != 0) {
-            activity.applyExceptCounterpart(event, inCounts > 0 ? Delta.ADD : Delta.RETRACT);
+        if (delta.counts != null && countsCounterparts) {
+            features.apply(event, delta.counts);
+        } else if (delta.counts != null) {
+            features.applyExceptCounterpart(event, delta.counts);
         }
     }
 
-    /** {@code usersGained} is what users' settlements have found for an item. */
+    /** Writes the state. For an item, {@code usersGained} is the sum of what users' updates have reported. */
     public void finish(long usersGained) {
-        activity.adjustCounterpartCount(usersGained + itemsGained.size() - itemsLost.size());
-        pairs.save();
+        features.adjustCounterpartCount(usersGained + itemsGained.size() - itemsLost.size());
+        userItems.save();
         cells.save();
     }
 
-    /** {@code items} is told of each item that has gained this user, with 1, or lost it, with -1. */
+    /** Reports each item that has gained this user, with 1, and each that has lost this user, with -1. */
     public void reportUserCountChanges(ObjIntConsumer<String> items) {
         itemsGained.forEach(item -> items.accept(item, 1));
         itemsLost.forEach(item -> items.accept(item, -1));
     }
 
-    private void changePairs(Event event, int inSets, int inCounts) {
+    private void updateUserItems(Event event, EventDelta delta) {
         for (EventSetMember named : EventSetMember.namedBy(event)) {
-            EventSetMemberState member = pairs.member(named.key(), named.member());
-            if (inSets > 0) {
+            EventSetMemberState member = userItems.member(named.key(), named.member());
+            if (delta.sets == Delta.ADD) {
                 member.add(event.time());
-            } else if (inSets < 0) {
+            } else if (delta.sets == Delta.RETRACT) {
                 member.retract(event.time());
             }
         }
-        if (inCounts != 0
-                && pairs.of(requireNonNull(event.userId()), requireNonNull(event.itemId()))
-                        .refer(inCounts)) {
-            (inCounts > 0 ? itemsGained : itemsLost).add(event.itemId());
+        if (delta.counts != null
+                && userItems
+                        .of(requireNonNull(event.userId()), requireNonNull(event.itemId()))
+                        .countEvent(delta.counts)) {
+            (delta.counts == Delta.ADD ? itemsGained : itemsLost).add(event.itemId());
         }
     }
 }

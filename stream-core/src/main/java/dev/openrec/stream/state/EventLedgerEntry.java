@@ -10,18 +10,18 @@ import dev.openrec.core.state.MutationEffect;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event's winning mutation. A live one is in its set members at once, and in its entities' counters once its time
- * counts; until then it is {@code waiting}.
+ * The winning mutation of an event, as the ledger stores it.
  *
- * @param record how the rest is stored; it begins with the event
+ * @param waiting whether the event's time is in the future; it is then in the event sets, but not yet counted
+ * @param record the stored form of the other components, which begins with the event
  */
 public record EventLedgerEntry(Mutation.OfEvent winner, WinnerProvenance provenance, boolean waiting, byte[] record) {
-    /** What an engine does about a mutation. */
+    /** The actions that resolving a mutation asks of an engine. */
     public interface Effects {
-        /** Each sign is 1 to add the event, -1 to take it back, or 0; the event names its entities all the same. */
-        void applyDelta(EventLedgerEntry event, boolean filed, int inSets, int inCounts);
+        /** Passes the delta to every entity that the event names. */
+        void applyDelta(EventLedgerEntry event, EventDelta delta);
 
-        /** It is its identity's winner now. If it is waiting, it is to be {@link EventLedgerEntry#startCounting}ed when due. */
+        /** Stores the new winner. If it is waiting, the engine must call {@link #startCounting} when it is due. */
         void storeWinner(EventLedgerEntry winner);
 
         void cancelTimer(EventLedgerEntry replaced);
@@ -41,34 +41,37 @@ public record EventLedgerEntry(Mutation.OfEvent winner, WinnerProvenance provena
         return new PreviousWinner(winner.version(), provenance);
     }
 
-    /** The first epoch second in which it counts. */
+    /** The first epoch second in which the event is counted. */
     public long dueSecond() {
         return AsOf.Now.firstToCount(winner.event().time()).clock();
     }
 
-    /** For an incoming mutation that is not a repeat of the stored one. */
+    /** Resolves this incoming mutation against the stored winner, of which it must not be a repeat. */
     public void resolveAgainst(@Nullable EventLedgerEntry stored, AsOf now, Effects effects) {
         MutationEffect change = MutationEffect.of(stored == null ? null : stored.winner, winner);
         if (stored != null && change.retracted() != null) {
-            effects.applyDelta(stored, false, -1, stored.waiting ? 0 : -1);
+            effects.applyDelta(stored, stored.waiting ? EventDelta.RETRACT_FROM_SETS : EventDelta.RETRACT);
             if (stored.waiting) {
                 effects.cancelTimer(stored);
             }
         }
         Event added = change.added();
-        EventLedgerEntry filed = added == null || now.counts(added.time()) ? this : of(winner, provenance, true);
-        boolean wins = change.winner().version().equals(winner.version());
-        effects.applyDelta(filed, wins, added == null ? 0 : 1, added == null || filed.waiting ? 0 : 1);
-        if (wins) {
-            effects.storeWinner(filed);
+        EventLedgerEntry entry = added == null || now.counts(added.time()) ? this : of(winner, provenance, true);
+        if (change.winner().version().equals(winner.version())) {
+            effects.storeWinner(entry);
+        }
+        if (added == null) {
+            effects.applyDelta(entry, EventDelta.NONE);
+        } else {
+            effects.applyDelta(entry, entry.waiting ? EventDelta.ADD_TO_SETS : EventDelta.ADD);
         }
     }
 
-    /** For a waiting one whose time has come. */
+    /** Counts a waiting event whose time has come. */
     public void startCounting(Effects effects) {
         EventLedgerEntry counted = counted(winner, provenance);
         effects.storeWinner(counted);
-        effects.applyDelta(counted, true, 0, 1);
+        effects.applyDelta(counted, EventDelta.ADD_TO_COUNTS);
     }
 
     private static EventLedgerEntry of(Mutation.OfEvent winner, WinnerProvenance provenance, boolean waiting) {

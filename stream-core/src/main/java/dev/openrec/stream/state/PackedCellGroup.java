@@ -11,9 +11,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some cells of one entity or set member that are used together. While they are few, one record holds them all, so
- * that one read fetches them. A shelf that outgrows that has a key for each cell from then on, so that no change costs
- * more than the cells that it touches.
+ * A group of state cells that are read together. While the group is small, one record holds all its cells, so one read
+ * fetches them. A group that outgrows that record is unpacked for good into one key for each cell, so that a change
+ * costs only the cells that it touches.
  */
 final class PackedCellGroup {
     private final StateStore store;
@@ -24,12 +24,12 @@ final class PackedCellGroup {
     private boolean unpacked;
     private boolean changed;
 
-    /** With {@code packedBytes} of 0, it is spread from the start and has no record. */
-    PackedCellGroup(StateStore store, byte[] key, int packedBytes) {
+    /** With a {@code maxPackedBytes} of 0, the group is unpacked from the start and has no record of its own. */
+    PackedCellGroup(StateStore store, byte[] key, int maxPackedBytes) {
         this.store = store;
         this.key = key;
-        this.maxPackedBytes = packedBytes;
-        this.unpacked = packedBytes == 0;
+        this.maxPackedBytes = maxPackedBytes;
+        this.unpacked = maxPackedBytes == 0;
         byte[] record = unpacked ? null : store.get(key);
         changed = record == null;
         if (record != null) {
@@ -54,7 +54,7 @@ final class PackedCellGroup {
                 : cells.computeIfAbsent(cell, absent -> StateCellCodec.readValue(new ByteReader(stored), cell));
     }
 
-    /** Null removes the cell. */
+    /** A null value removes the cell. */
     void set(StateCell<?> cell, @Nullable Object value) {
         if (value == null) {
             cells.remove(cell);
@@ -67,7 +67,7 @@ final class PackedCellGroup {
         }
     }
 
-    /** Ends its use. A packed shelf leaves a record even if it has no cell. */
+    /** Writes the changes; the group must not be used afterwards. A packed group gets a record even if empty. */
     void save() {
         if (changed && !unpacked) {
             ByteWriter record = new ByteWriter(Math.min(maxPackedBytes, 2048)).flag(false);

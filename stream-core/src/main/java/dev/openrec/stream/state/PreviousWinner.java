@@ -7,18 +7,21 @@ import dev.openrec.core.serving.HBaseEntityRow;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What an incoming mutation met: the version that was winning until now. */
+/** The winner that the ledger held for an identity when another mutation arrived. */
 public record PreviousWinner(MutationVersion version, WinnerProvenance provenance) {
     public boolean isRepeatedBy(MutationVersion incoming) {
         return version.equals(incoming);
     }
 
-    /** Whether this very message has been taken from a history file before. */
+    /** Whether the incoming message was already read from a history file, and so need not be appended again. */
     public static boolean isInHistory(@Nullable PreviousWinner previous, MutationVersion incoming) {
         return previous != null && previous.isRepeatedBy(incoming) && previous.provenance.fromFile();
     }
 
-    /** What a message does to HBase, given the row that it would leave as the winner. */
+    /**
+     * Emits the HBase changes for a message: its row if it wins, and a removal of the loser's row if the two rows have
+     * different keys.
+     */
     public static void emitRowChanges(
             @Nullable PreviousWinner previous,
             MutationVersion incoming,

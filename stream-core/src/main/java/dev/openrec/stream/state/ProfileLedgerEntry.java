@@ -17,11 +17,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A user's or item's winning mutation.
+ * The winning mutation of a user or an item, as the ledger stores it.
  *
- * @param scenesNamed by any of the item's mutations, losers included. Beyond {@link #MAX_SCENES}, an engine keeps
- *     the earlier ones apart.
- * @param json null if it is deleted
+ * @param scenesNamed the scenes that any of the item's mutations has named, losers included. An engine stores the
+ *     scenes beyond {@link #MAX_SCENES} separately.
+ * @param json the profile, or null if it is deleted
+ * @param tied whether a different mutation has the same version text in Redis as the winner
  * @param withdrawn see {@link ImportUndoTombstones#withdrawnOccurredAt}
  */
 public record ProfileLedgerEntry(
@@ -31,10 +32,10 @@ public record ProfileLedgerEntry(
         @Nullable String json,
         boolean tied,
         List<Long> withdrawn) {
-    /** Keeps the record small, however many scenes an item is sent. */
+    /** Keeps the record small, however many scenes an item's messages name. */
     private static final int MAX_SCENES = 32;
 
-    /** As it is filed if it is its identity's first. */
+    /** The entry that the message gets if it is the first for its identity. */
     public static ProfileLedgerEntry of(Message message, WinnerProvenance provenance) {
         Mutation.OfProfile profile = (Mutation.OfProfile) message.mutation();
         return new ProfileLedgerEntry(
@@ -57,7 +58,7 @@ public record ProfileLedgerEntry(
                 in.list(ByteReader::fixed));
     }
 
-    /** Without reading the rest of the record. */
+    /** Reads only the version at the start of the record. */
     public static boolean isDeleted(byte[] record) {
         return MutationCodec.readVersion(new ByteReader(record)).deleted();
     }
@@ -75,7 +76,7 @@ public record ProfileLedgerEntry(
         return new PreviousWinner(winner.version(), provenance);
     }
 
-    /** What is to be filed once this incoming one has met the stored one. */
+    /** Returns the entry to store after this incoming entry is resolved against the stored one. */
     public ProfileLedgerEntry resolveAgainst(@Nullable ProfileLedgerEntry stored) {
         if (stored == null) {
             return this;
@@ -96,12 +97,12 @@ public record ProfileLedgerEntry(
                         stored.winner, stored.provenance, scenes, stored.json, stored.tied || ties, allWithdrawn);
     }
 
-    /** Whether its mutations may have named more scenes than it lists. */
+    /** Whether the item's mutations may have named more scenes than this entry lists. */
     public boolean mayHaveDroppedScenes() {
         return scenesNamed.size() == MAX_SCENES;
     }
 
-    /** The scenes that an earlier record of the item lists, and this one does not. */
+    /** The scenes that an earlier entry of the item lists, and this entry does not. */
     public List<String> scenesDroppedSince(@Nullable ProfileLedgerEntry earlier) {
         return earlier == null || !earlier.mayHaveDroppedScenes()
                 ? List.of()
@@ -110,12 +111,12 @@ public record ProfileLedgerEntry(
                         .toList();
     }
 
-    /** Sets or deletes it, and takes it out of the scenes that it has left. */
+    /** The write that sets or deletes the profile, and removes an item from the scenes that it has left. */
     public RedisWrite toWrite() {
         return toWriteLeaving(scenesNamed);
     }
 
-    /** Sets or deletes it, and takes it out of those of these scenes that it is not in. */
+    /** Like {@link #toWrite}, but removes the item from the given scenes, except from its current one. */
     public RedisWrite toWriteLeaving(List<String> scenes) {
         String scene = NewItemsRule.sceneOf(winner);
         return new RedisWrite.OfProfile(

@@ -8,7 +8,7 @@ import dev.openrec.core.serving.NewItemsRule;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Keys for a scene's live items, whose unsigned bytes sort as {@link NewItemsRule} does, newest first. */
+/** Builds state keys for a scene's live items. The keys sort newest first, in {@link NewItemsRule}'s order. */
 public record SceneItemSortKeys(byte[] prefix) {
     public static SceneItemSortKeys of(String scene) {
         return new SceneItemSortKeys(
@@ -28,16 +28,16 @@ public record SceneItemSortKeys(byte[] prefix) {
                         .toBytes());
     }
 
-    /** A key after all the places. */
+    /** A key that sorts after those of all the scene's items. */
     public byte[] end() {
         return new ByteWriter().raw(prefix).fixed(-1).toBytes();
     }
 
-    public String itemIdIn(byte[] place) {
-        return new String(reversed(Arrays.copyOfRange(place, prefix.length + Long.BYTES, place.length - 1)), UTF_8);
+    public String itemIdIn(byte[] sortKey) {
+        return new String(reversed(Arrays.copyOfRange(sortKey, prefix.length + Long.BYTES, sortKey.length - 1)), UTF_8);
     }
 
-    /** Turns the order of UTF-8 text around, and back again. 0xFF stays free to end it. */
+    /** Reverses the sort order of UTF-8 text, in place; a second call undoes it. No byte becomes the end byte 0xFF. */
     private static byte[] reversed(byte[] text) {
         for (int i = 0; i < text.length; i++) {
             text[i] = (byte) (0xFE - text[i]);

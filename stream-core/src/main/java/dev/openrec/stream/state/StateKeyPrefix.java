@@ -4,13 +4,16 @@ import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import java.util.List;
 
-/** The ranges of the state's keys. Those of targets come first, in the order that they are published. */
+/**
+ * The first byte of a state key, which says what kind of record it is. The prefixes of served values are declared in
+ * the order in which their dirty keys must be flushed.
+ */
 public enum StateKeyPrefix {
-    /** rec-server drops a candidate that has no item. */
+    /** Items are flushed first, because a reader drops a candidate in a set if the item is missing. */
     ITEMS(1),
     SCENES(2),
     USERS(3),
-    /** A user's snapshot fences batch jobs off the user's sets, so it precedes their members. */
+    /** A user's snapshot fences batch jobs off the user's sets, so it is flushed before their members. */
     ENTITIES(4),
     USER_ITEMS(5),
     ROWS(6),
@@ -24,7 +27,7 @@ public enum StateKeyPrefix {
     CELL_GROUPS(14),
     PENDING_DELTAS(15),
     EXPIRING(16),
-    /** Has no keys of its own: it tags a member in the backlog, which is filed in a pair. */
+    /** Tags only the dirty key of a set member. The member's state is under {@link #USER_ITEMS}. */
     MEMBERS(17),
     /** The last three belong to the stream's listener, if it has one. A listener can scan only its index. */
     LISTENER_INDEX(18),
@@ -43,7 +46,7 @@ public enum StateKeyPrefix {
         return BY_TAG.get(tag - 1);
     }
 
-    /** Whether its keys are listed between commits. Keeping those in order costs too much for the large spaces. */
+    /** Whether scans must see uncommitted keys. Keeping those sorted would cost too much for the large prefixes. */
     public boolean isScannedBetweenCommits() {
         return this == FUTURE_EVENTS
                 || this == SCENE_ITEMS
@@ -65,7 +68,6 @@ public enum StateKeyPrefix {
         return new byte[] {(byte) (tag + 1)};
     }
 
-    /** Reads what follows a key's tag. */
     public static ByteReader readerAfterPrefix(byte[] key) {
         ByteReader in = new ByteReader(key);
         in.tag();

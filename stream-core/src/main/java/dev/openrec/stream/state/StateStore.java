@@ -2,9 +2,9 @@ package dev.openrec.stream.state;
 
 import org.jspecify.annotations.Nullable;
 
-/** Keys and values that an engine supplies. Nothing here reads a change of its own back, so those may be put off. */
+/** The key-value state that an engine supplies. No caller reads its own writes, so an engine may buffer them. */
 public interface StateStore {
-    /** Raise it with any change to a key, a value or what is counted: every engine's state is then made again. */
+    /** Raise this with any change to a key, a value or a counting rule. Every engine then rebuilds its state. */
     int FORMAT = 3;
 
     byte @Nullable [] get(byte[] key);

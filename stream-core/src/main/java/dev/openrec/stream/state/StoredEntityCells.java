@@ -7,25 +7,26 @@ import dev.openrec.core.state.StateCellStore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An entity's cells, decoded for one use. They are on three shelves: what every event and every snapshot needs, under
- * the entity's own key; its periods; and whatever it may have very many of.
+ * Reads and writes one entity's state cells, for the duration of one update or snapshot. The cells form three groups:
+ * the common ones, which every event and snapshot needs; the sums of time periods; and the kinds of cell of which an
+ * entity may have very many.
  */
 final class StoredEntityCells implements StateCellStore {
-    private static final int HEAD_BYTES = 12_288;
+    private static final int MAX_PACKED_COMMON_BYTES = 12_288;
 
-    /** An event needs only one of the many, and a snapshot seldom any, so it does not pay to read several. */
-    private static final int MANY_BYTES = 128;
+    /** An event needs one of the numerous cells and a snapshot seldom any, so packing many does not pay. */
+    private static final int MAX_PACKED_NUMEROUS_BYTES = 128;
 
     private final StateStore store;
     private final byte[] key;
-    private final PackedCellGroup head;
+    private final PackedCellGroup common;
     private final PackedCellGroup periods;
-    private @Nullable PackedCellGroup many;
+    private @Nullable PackedCellGroup numerous;
 
     StoredEntityCells(StateStore store, Entity entity) {
         this.store = store;
         this.key = DirtyKeyCodec.encode(new DirtyKey.OfEntity(entity));
-        this.head = new PackedCellGroup(store, key, HEAD_BYTES);
+        this.common = new PackedCellGroup(store, key, MAX_PACKED_COMMON_BYTES);
         this.periods = new PackedCellGroup(store, key, 0);
     }
 
@@ -44,12 +45,12 @@ final class StoredEntityCells implements StateCellStore {
         groupOf(cell).set(cell, null);
     }
 
-    /** Gives the entity a record even if it has no cell. */
+    /** Writes the changes. The entity gets a record even if it has no cell. */
     void save() {
-        head.save();
+        common.save();
         periods.save();
-        if (many != null) {
-            many.save();
+        if (numerous != null) {
+            numerous.save();
         }
     }
 
@@ -57,20 +58,20 @@ final class StoredEntityCells implements StateCellStore {
         if (cell instanceof StateCell.PeriodAt || cell instanceof StateCell.OfAction) {
             return periods;
         }
-        boolean oneOfMany =
+        boolean isNumerous =
                 (cell instanceof StateCell.References to && to.dimension() == DistinctCountDimension.COUNTERPART)
                         || cell instanceof StateCell.WeightOf
                         || cell instanceof StateCell.NameAt
                         || cell instanceof StateCell.Occurrences
                         || cell instanceof StateCell.RankOf
                         || (cell instanceof StateCell.ValueAt at && at.slot() > 0);
-        if (!oneOfMany) {
-            return head;
+        if (!isNumerous) {
+            return common;
         }
-        if (many == null) {
-            many = new PackedCellGroup(
-                    store, StateKeyPrefix.CELL_GROUPS.key().raw(key).toBytes(), MANY_BYTES);
+        if (numerous == null) {
+            numerous = new PackedCellGroup(
+                    store, StateKeyPrefix.CELL_GROUPS.key().raw(key).toBytes(), MAX_PACKED_NUMEROUS_BYTES);
         }
-        return many;
+        return numerous;
     }
 }

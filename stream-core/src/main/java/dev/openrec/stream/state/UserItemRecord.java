@@ -4,6 +4,7 @@ import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
+import dev.openrec.core.state.Delta;
 import dev.openrec.core.state.EventSetMemberState;
 import dev.openrec.core.state.StateCell;
 import dev.openrec.core.state.StateCellStore;
@@ -12,12 +13,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One record for all that a user has to do with one item, or with one other name in a set: how many counted events
- * they have in common, and the name's place in each of the user's event sets. So an event reads and writes one record
- * where it would otherwise need three.
+ * Stores everything about one user and one item (or another set member, such as a disliked tag): how many counted
+ * events they share, and the member's state in each of the user's event sets. An event thus reads and writes one record
+ * instead of three.
  */
 final class UserItemRecord {
-    /** Each further set has a record of its own, so that none grows without bound. */
+    /** Each further set gets a record of its own, so that no record grows without bound. */
     private static final int MAX_SETS = 24;
 
     private final StateStore store;
@@ -49,18 +50,18 @@ final class UserItemRecord {
         return key;
     }
 
-    /** Counts one event more or fewer, and returns whether it was their first or their last. */
-    boolean refer(int sign) {
-        events += sign;
-        return events == 0 || events == sign;
+    /** Adds or retracts an event. Returns whether the user has thereby gained or lost the item. */
+    boolean countEvent(Delta delta) {
+        events += delta.sign();
+        return events == (delta == Delta.ADD ? 1 : 0);
     }
 
-    /** Whether the set is, or can be, in this record. {@code set} is a {@link RedisKeys.EventSetKey#rest}. */
+    /** Whether this record has the set, or room for it. {@code set} is a {@link RedisKeys.EventSetKey#rest}. */
     boolean hasRoomFor(String set) {
         return members.size() < MAX_SETS || find(set) != null;
     }
 
-    /** The member is on record from then on, with or without events. */
+    /** Adds the member if it is missing. It then stays in the record, even without events. */
     EventSetMemberState memberIn(String set) {
         Member member = find(set);
         if (member == null) {
@@ -87,10 +88,10 @@ final class UserItemRecord {
     void save() {
         ByteWriter record = new ByteWriter().number(events);
         for (Member member : members) {
-            record.text(member.set).flag(member.hasMore).number(member.few.size());
-            member.few.forEach(record::number);
-            if (member.more != null) {
-                member.more.save();
+            record.text(member.set).flag(member.hasOtherCells).number(member.times.size());
+            member.times.forEach(record::number);
+            if (member.otherCells != null) {
+                member.otherCells.save();
             }
         }
         store.put(key, record.toBytes());
@@ -105,54 +106,57 @@ final class UserItemRecord {
         return null;
     }
 
-    /** Its few times are in the pair's record. Other cells are looked for only if it has ever had one. */
+    /**
+     * The cells of one set member. A short list of event times is stored inline; other cells have keys of their own,
+     * which are read only if the member has ever had one.
+     */
     private final class Member implements StateCellStore {
         final String set;
-        boolean hasMore;
-        List<Long> few;
+        boolean hasOtherCells;
+        List<Long> times;
 
         @Nullable
-        PackedCellGroup more;
+        PackedCellGroup otherCells;
 
-        Member(String set, boolean hasMore, List<Long> few) {
+        Member(String set, boolean hasOtherCells, List<Long> times) {
             this.set = set;
-            this.hasMore = hasMore;
-            this.few = few;
+            this.hasOtherCells = hasOtherCells;
+            this.times = times;
         }
 
         @Override
         public <V> @Nullable V get(StateCell<V> cell) {
             if (cell instanceof StateCell.FewTimes) {
-                return cell.cast(new StateCell.Times(few));
+                return cell.cast(new StateCell.Times(times));
             }
-            return hasMore ? cell.cast(more().get(cell)) : null;
+            return hasOtherCells ? cell.cast(otherCells().get(cell)) : null;
         }
 
         @Override
         public <V> void put(StateCell<V> cell, V value) {
-            if (value instanceof StateCell.Times times) {
-                few = times.seconds();
+            if (value instanceof StateCell.Times few) {
+                times = few.seconds();
             } else {
-                hasMore = true;
-                more().set(cell, value);
+                hasOtherCells = true;
+                otherCells().set(cell, value);
             }
         }
 
         @Override
         public void remove(StateCell<?> cell) {
             if (cell instanceof StateCell.FewTimes) {
-                few = List.of();
+                times = List.of();
             } else {
-                more().set(cell, null);
+                otherCells().set(cell, null);
             }
         }
 
-        private PackedCellGroup more() {
-            if (more == null) {
-                more = new PackedCellGroup(
+        private PackedCellGroup otherCells() {
+            if (otherCells == null) {
+                otherCells = new PackedCellGroup(
                         store, new ByteWriter().sized(key).text(set).toBytes(), 0);
             }
-            return more;
+            return otherCells;
         }
     }
 }

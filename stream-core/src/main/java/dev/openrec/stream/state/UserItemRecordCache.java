@@ -9,12 +9,12 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The {@link UserItemRecord}s of one use, each read once. */
+/** Holds the {@link UserItemRecord}s of one entity update, so that each is read and written once. */
 final class UserItemRecordCache {
     private final StateStore store;
     private final Map<RecordId, UserItemRecord> loaded = new HashMap<>();
 
-    /** {@code set} is given only for one that the pair's own record has no room for. */
+    /** {@code set} is null, except for a set that did not fit in the main record of the user and name. */
     private record RecordId(
             String userId, String name, @Nullable String set) {}
 
@@ -23,13 +23,13 @@ final class UserItemRecordCache {
     }
 
     UserItemRecord of(String userId, String itemId) {
-        return at(new RecordId(userId, itemId, null));
+        return load(new RecordId(userId, itemId, null));
     }
 
     EventSetMemberState member(String setKey, String name) {
         RedisKeys.EventSetKey set = RedisKeys.EventSetKey.of(setKey);
-        UserItemRecord pair = of(set.userId(), name);
-        return (pair.hasRoomFor(set.rest()) ? pair : at(new RecordId(set.userId(), name, set.rest())))
+        UserItemRecord record = of(set.userId(), name);
+        return (record.hasRoomFor(set.rest()) ? record : load(new RecordId(set.userId(), name, set.rest())))
                 .memberIn(set.rest());
     }
 
@@ -39,10 +39,10 @@ final class UserItemRecordCache {
                 .forEach(UserItemRecord::save);
     }
 
-    private UserItemRecord at(RecordId place) {
-        return loaded.computeIfAbsent(place, absent -> {
-            ByteWriter key = UserItemRecord.keyOf(place.userId(), place.name());
-            return UserItemRecord.load(store, (place.set() == null ? key : key.text(place.set())).toBytes());
+    private UserItemRecord load(RecordId id) {
+        return loaded.computeIfAbsent(id, absent -> {
+            ByteWriter key = UserItemRecord.keyOf(id.userId(), id.name());
+            return UserItemRecord.load(store, (id.set() == null ? key : key.text(id.set())).toBytes());
         });
     }
 }

@@ -6,9 +6,13 @@ import dev.openrec.core.message.Message;
 import dev.openrec.core.serving.HBaseEntityRow;
 import org.jspecify.annotations.Nullable;
 
-/** A ledger's note of how an identity's winner came to it. */
+/**
+ * Records where an identity's winner came from.
+ *
+ * @param fromFile whether the winner was read from a history file, not from Kafka
+ * @param rowKey the winner's HBase row key; null without HBase, or if the identity determines the key
+ */
 public record WinnerProvenance(boolean fromFile, @Nullable String rowKey) {
-    /** The row's key is kept only with HBase, and only where the identity does not give it. */
     public static WinnerProvenance of(Message winner, boolean fromFile, boolean withRows) {
         return new WinnerProvenance(
                 fromFile,

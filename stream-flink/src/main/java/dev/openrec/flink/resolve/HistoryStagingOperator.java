@@ -21,19 +21,22 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Stages lines and rejected records as files, and at each checkpoint leaves a note of them for the coordinator. */
+/**
+ * Writes history lines and rejected records to staged files. At each checkpoint it records the files in a {@link
+ * SubtaskCommittable}, which the coordinator commits.
+ */
 public final class HistoryStagingOperator extends AbstractStreamOperator<KeyedRecord>
         implements OneInputStreamOperator<KeyedRecord, KeyedRecord> {
     private static final int LINE_OVERHEAD_BYTES = 24;
-    private static final Duration LONGEST_COMMIT = Duration.ofSeconds(20);
+    private static final Duration COMMIT_TIMEOUT = Duration.ofSeconds(20);
 
     private final FlinkJobSpec spec;
     private transient @Nullable HistoryBuffer buffer;
     private transient @Nullable PendingFiles staged;
-    private transient @Nullable SubtaskCommittable lastNote;
-    private transient boolean lastIsComplete;
+    private transient @Nullable SubtaskCommittable lastCommittable;
+    private transient boolean lastCheckpointCompleted;
     private transient long bytes;
-    private transient long mostBytes;
+    private transient long maxBytes;
 
     public HistoryStagingOperator(FlinkJobSpec spec) {
         this.spec = spec;
@@ -41,7 +44,7 @@ public final class HistoryStagingOperator extends AbstractStreamOperator<KeyedRe
 
     @Override
     public void open() {
-        mostBytes = FlinkJobSpec.bufferBytes(getRuntimeContext());
+        maxBytes = FlinkJobSpec.bufferBytes(getRuntimeContext());
     }
 
     @Override
@@ -58,7 +61,7 @@ public final class HistoryStagingOperator extends AbstractStreamOperator<KeyedRe
         } else {
             waiting.add(((ParsedRecord.Rejected) incoming).record());
         }
-        if (bytes + waiting.rejectedBytes() >= mostBytes) {
+        if (bytes + waiting.rejectedBytes() >= maxBytes) {
             stage();
         }
     }
@@ -77,14 +80,14 @@ public final class HistoryStagingOperator extends AbstractStreamOperator<KeyedRe
         }
         TaskInfo task = getRuntimeContext().getTaskInfo();
         try {
-            lastNote = SubtaskCommittable.of(
+            lastCommittable = SubtaskCommittable.of(
                     checkpoint.getCheckpointId(),
                     checkpoint.getCheckpointTimestamp(),
                     task.getIndexOfThisSubtask(),
                     task.getNumberOfParallelSubtasks(),
                     stage());
-            lastIsComplete = false;
-            lastNote.writeTo(spec.staging());
+            lastCheckpointCompleted = false;
+            lastCommittable.writeTo(spec.staging());
         } catch (IOException e) {
             throw unwritable(e);
         }
@@ -94,26 +97,26 @@ public final class HistoryStagingOperator extends AbstractStreamOperator<KeyedRe
     @Override
     public void notifyCheckpointComplete(long checkpoint) throws Exception {
         super.notifyCheckpointComplete(checkpoint);
-        lastIsComplete = lastNote != null && lastNote.checkpoint() <= checkpoint;
+        lastCheckpointCompleted = lastCommittable != null && lastCommittable.checkpoint() <= checkpoint;
     }
 
     /** Flink does not wait for a coordinator when a job ends, so this holds the job open for the last commit. */
     @Override
     public void close() throws Exception {
         super.close();
-        long deadline = System.nanoTime() + LONGEST_COMMIT.toNanos();
+        long deadline = System.nanoTime() + COMMIT_TIMEOUT.toNanos();
         try {
-            while (lastIsComplete
-                    && requireNonNull(lastNote).existsIn(spec.staging())
+            while (lastCheckpointCompleted
+                    && requireNonNull(lastCommittable).existsIn(spec.staging())
                     && System.nanoTime() - deadline < 0) {
                 Thread.sleep(20);
             }
-        } catch (IOException away) {
-            // Then no commit is coming, and the records are read again.
+        } catch (IOException unreachable) {
+            // The data folder is unreachable, so no commit will come. The next job reads the records again.
         }
     }
 
-    /** Until the first input, the coordinator may not have the lease, and nothing is written. */
+    /** Starts buffering. Before the first input the coordinator may not hold the lease, so nothing is written. */
     private HistoryBuffer begin() {
         if (buffer == null) {
             buffer = new HistoryBuffer();

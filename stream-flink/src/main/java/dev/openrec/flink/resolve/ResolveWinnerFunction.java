@@ -7,11 +7,11 @@ import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.MutationVersion;
-import dev.openrec.flink.job.EventDelta;
 import dev.openrec.flink.job.FlinkRecordKeys;
 import dev.openrec.flink.job.KeyedRecord;
 import dev.openrec.flink.job.ParsedRecord;
 import dev.openrec.stream.flush.FlushPriority;
+import dev.openrec.stream.state.EventDelta;
 import dev.openrec.stream.state.EventLedgerEntry;
 import dev.openrec.stream.state.PreviousWinner;
 import dev.openrec.stream.state.ProfileLedgerEntry;
@@ -29,8 +29,8 @@ import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keyed by identity. It keeps the winner, and tells entities which events to add and to take back. A line from history
- * that repeats the winner tells no one anything.
+ * Keeps the winning mutation of each identity, and sends the resulting event deltas to the entities. Profiles, HBase
+ * rows and lines for history go to side outputs. A history line that repeats the winner emits nothing.
  */
 public final class ResolveWinnerFunction extends KeyedProcessFunction<String, KeyedRecord, KeyedRecord> {
     public static final OutputTag<KeyedRecord> PROFILES = new OutputTag<>("profiles", KeyedRecord.TYPE);
@@ -46,32 +46,31 @@ public final class ResolveWinnerFunction extends KeyedProcessFunction<String, Ke
     }
 
     @Override
-    public void processElement(KeyedRecord parcel, Context context, Collector<KeyedRecord> entities)
-            throws IOException {
-        if (!(ParsedRecord.decode(parcel) instanceof ParsedRecord.Valid incoming)) {
-            context.output(HISTORY, parcel);
+    public void processElement(KeyedRecord input, Context context, Collector<KeyedRecord> entities) throws IOException {
+        if (!(ParsedRecord.decode(input) instanceof ParsedRecord.Valid incoming)) {
+            context.output(HISTORY, input);
             return;
         }
-        Outcome outcome = FlinkRecordKeys.typeIn(parcel.key()) == EntityType.EVENT
-                ? event(parcel, incoming, context.timerService(), entities)
-                : profile(parcel, incoming, context);
-        if (incoming.row() != null && outcome.isTold(incoming)) {
+        Resolution resolution = FlinkRecordKeys.typeIn(input.key()) == EntityType.EVENT
+                ? resolveEvent(input, incoming, context.timerService(), entities)
+                : resolveProfile(input, incoming, context);
+        if (incoming.row() != null && resolution.isForwarded(incoming)) {
             PreviousWinner.emitRowChanges(
-                    outcome.met,
-                    outcome.version,
+                    resolution.previous,
+                    resolution.version,
                     incoming.row(),
                     row -> context.output(
                             ROWS,
                             new KeyedRecord(
                                     FlinkRecordKeys.of(row.type(), row.key()),
-                                    parcel.priority(),
+                                    input.priority(),
                                     new ByteWriter().sized(row.json()).toBytes())));
         }
-        // Reading the topics again would otherwise copy days of history.
+        // During a catch-up, skip what history already has: reading the topics again would copy days of it.
         if (incoming.line() != null
-                && (parcel.priority() == FlushPriority.LIVE
-                        || !PreviousWinner.isInHistory(outcome.met, outcome.version))) {
-            context.output(HISTORY, parcel);
+                && (input.priority() == FlushPriority.LIVE
+                        || !PreviousWinner.isInHistory(resolution.previous, resolution.version))) {
+            context.output(HISTORY, input);
         }
     }
 
@@ -79,63 +78,67 @@ public final class ResolveWinnerFunction extends KeyedProcessFunction<String, Ke
     public void onTimer(long millis, OnTimerContext context, Collector<KeyedRecord> entities) throws IOException {
         EventLedgerEntry event =
                 EventLedgerEntry.read(winners().value(), FlinkRecordKeys.idIn(context.getCurrentKey()));
-        DeltaCollector steps = new DeltaCollector(context.timerService());
-        event.startCounting(steps);
-        steps.emit(FlushPriority.LIVE, entities);
+        DeltaCollector deltas = new DeltaCollector(context.timerService());
+        event.startCounting(deltas);
+        deltas.emit(FlushPriority.LIVE, entities);
     }
 
-    private record Outcome(@Nullable PreviousWinner met, MutationVersion version) {
+    private record Resolution(@Nullable PreviousWinner previous, MutationVersion version) {
         boolean repeats() {
-            return met != null && met.isRepeatedBy(version);
+            return previous != null && previous.isRepeatedBy(version);
         }
 
-        boolean isTold(ParsedRecord.Valid incoming) {
+        boolean isForwarded(ParsedRecord.Valid incoming) {
             return incoming.line() != null || !repeats();
         }
     }
 
-    private Outcome event(
-            KeyedRecord parcel, ParsedRecord.Valid incoming, TimerService timers, Collector<KeyedRecord> entities)
+    private Resolution resolveEvent(
+            KeyedRecord input, ParsedRecord.Valid incoming, TimerService timers, Collector<KeyedRecord> entities)
             throws IOException {
-        String identity = FlinkRecordKeys.idIn(parcel.key());
+        String identity = FlinkRecordKeys.idIn(input.key());
         EventLedgerEntry arriving = EventLedgerEntry.read(incoming.ledgerEntry(), identity);
         byte[] record = winners().value();
         EventLedgerEntry stored = record == null ? null : EventLedgerEntry.read(record, identity);
-        Outcome outcome = new Outcome(
+        Resolution resolution = new Resolution(
                 stored == null ? null : stored.asPreviousWinner(),
                 arriving.winner().version());
-        DeltaCollector steps = new DeltaCollector(timers);
-        if (!outcome.repeats()) {
-            arriving.resolveAgainst(stored, new AsOf.Now(timers.currentProcessingTime() / 1000), steps);
-        } else if (outcome.isTold(incoming)) {
-            steps.applyDelta(arriving, false, 0, 0);
+        DeltaCollector deltas = new DeltaCollector(timers);
+        if (!resolution.repeats()) {
+            arriving.resolveAgainst(stored, new AsOf.Now(timers.currentProcessingTime() / 1000), deltas);
+        } else if (resolution.isForwarded(incoming)) {
+            deltas.applyDelta(arriving, EventDelta.NONE);
         }
-        steps.emit(parcel.priority(), entities);
-        return outcome;
+        deltas.emit(input.priority(), entities);
+        return resolution;
     }
 
-    private Outcome profile(KeyedRecord parcel, ParsedRecord.Valid incoming, Context context) throws IOException {
-        EntityType type = FlinkRecordKeys.typeIn(parcel.key());
-        String id = FlinkRecordKeys.idIn(parcel.key());
+    private Resolution resolveProfile(KeyedRecord input, ParsedRecord.Valid incoming, Context context)
+            throws IOException {
+        EntityType type = FlinkRecordKeys.typeIn(input.key());
+        String id = FlinkRecordKeys.idIn(input.key());
         ProfileLedgerEntry arriving = ProfileLedgerEntry.read(incoming.ledgerEntry(), type, id);
         byte[] record = winners().value();
         ProfileLedgerEntry stored = record == null ? null : ProfileLedgerEntry.read(record, type, id);
-        Outcome outcome = new Outcome(
+        Resolution resolution = new Resolution(
                 stored == null ? null : stored.asPreviousWinner(),
                 arriving.winner().version());
-        if (outcome.isTold(incoming)) {
-            byte[] filed = arriving.resolveAgainst(stored).record();
-            winners().update(filed);
-            context.output(PROFILES, new KeyedRecord(parcel.key(), parcel.priority(), filed));
+        if (resolution.isForwarded(incoming)) {
+            byte[] entry = arriving.resolveAgainst(stored).record();
+            winners().update(entry);
+            context.output(PROFILES, new KeyedRecord(input.key(), input.priority(), entry));
         }
-        return outcome;
+        return resolution;
     }
 
     private ValueState<byte[]> winners() {
         return requireNonNull(winners);
     }
 
-    /** One mutation's. Those for one entity travel together, so that no snapshot shows half of an update. */
+    /**
+     * Collects the deltas of one mutation. An entity gets all of its deltas in one record, so that no snapshot shows
+     * half of an update.
+     */
     private final class DeltaCollector implements EventLedgerEntry.Effects {
         private final TimerService timers;
         private final Map<String, ByteWriter> byEntity = new LinkedHashMap<>(8);
@@ -146,19 +149,19 @@ public final class ResolveWinnerFunction extends KeyedProcessFunction<String, Ke
         }
 
         @Override
-        public void applyDelta(EventLedgerEntry event, boolean filed, int inSets, int inCounts) {
+        public void applyDelta(EventLedgerEntry event, EventDelta delta) {
             for (Entity entity : Entity.namedBy(event.winner().event())) {
-                new EventDelta(event.record(), inSets, inCounts)
-                        .write(byEntity.computeIfAbsent(
-                                FlinkRecordKeys.of(entity), absent -> new ByteWriter(event.record().length + 32)));
+                ByteWriter out = byEntity.computeIfAbsent(
+                        FlinkRecordKeys.of(entity), absent -> new ByteWriter(event.record().length + 32));
+                delta.write(out.sized(event.record()));
             }
         }
 
         @Override
-        public void storeWinner(EventLedgerEntry filed) {
-            winner = filed;
-            if (filed.waiting()) {
-                timers.registerProcessingTimeTimer(filed.dueSecond() * 1000);
+        public void storeWinner(EventLedgerEntry entry) {
+            winner = entry;
+            if (entry.waiting()) {
+                timers.registerProcessingTimeTimer(entry.dueSecond() * 1000);
             }
         }
 
@@ -171,7 +174,7 @@ public final class ResolveWinnerFunction extends KeyedProcessFunction<String, Ke
             if (winner != null) {
                 winners().update(winner.record());
             }
-            byEntity.forEach((key, steps) -> entities.collect(new KeyedRecord(key, priority, steps.toBytes())));
+            byEntity.forEach((key, deltas) -> entities.collect(new KeyedRecord(key, priority, deltas.toBytes())));
         }
     }
 }

@@ -3,18 +3,20 @@ package dev.openrec.flink.serve;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.codec.MutationCodec;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.TilingPolicy;
-import dev.openrec.flink.job.EventDelta;
+import dev.openrec.core.state.Delta;
 import dev.openrec.flink.job.FlinkRecordKeys;
 import dev.openrec.stream.state.DirtyKey;
 import dev.openrec.stream.state.DirtyKeyCodec;
 import dev.openrec.stream.state.DirtyKeyWrites;
 import dev.openrec.stream.state.EntityStateUpdate;
+import dev.openrec.stream.state.EventDelta;
 import dev.openrec.stream.state.StateKeyPrefix;
 import dev.openrec.stream.state.StateStore;
 import java.time.Clock;
@@ -30,17 +32,17 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
-/** Users, items and sessions: their cells, and a user's pairs, in map state. */
+/** Keeps the state cells of users, items and sessions, and each user's user-item records, in map state. */
 final class EntityStateHandler implements KeyedStateHandler, StateStore {
     private static final String SERVED = "served";
-    /** Of the steps and set members that are in memory as cells at once. */
-    private static final int MOST_IN_A_TURN = 1000;
+    /** Bounds the deltas and set members whose cells are in memory at once. */
+    private static final int MAX_LOAD_PER_UPDATE = 1000;
 
     private final Catalog catalog;
     private final TilingPolicy tiling;
     private final Clock clock;
-    private final ListState<Long> newestOfEachTask;
-    /** The records that stand for something in Redis, in the order that they are published. */
+    private final ListState<Long> newestOfEachSubtask;
+    /** The records whose values Redis serves, sorted in flush order. */
     private final MapState<byte[], byte[]> served;
 
     private final MapState<byte[], byte[]> cells;
@@ -53,12 +55,12 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
         this.clock = clock;
         served = OrderedBytes.map(state.getKeyedStateStore(), SERVED);
         cells = OrderedBytes.map(state.getKeyedStateStore(), "cells");
-        newestOfEachTask = state.getOperatorStateStore()
+        newestOfEachSubtask = state.getOperatorStateStore()
                 .getUnionListState(new ListStateDescriptor<>("newest", LongSerializer.INSTANCE));
-        for (long time : newestOfEachTask.get()) {
+        for (long time : newestOfEachSubtask.get()) {
             newestCounted = Math.max(newestCounted, time);
         }
-        newestOfEachTask.update(List.of(newestCounted));
+        newestOfEachSubtask.update(List.of(newestCounted));
     }
 
     @Override
@@ -70,24 +72,24 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
     public void apply(String key, List<byte[]> changes, Consumer<DirtyKey> onDirty) throws Exception {
         EntityKind kind = FlinkRecordKeys.kindIn(key);
         long newestBefore = newestCounted;
-        Entity settling = null;
+        Entity updating = null;
         EntityStateUpdate update = null;
         long load = 0;
         for (byte[] change : changes) {
-            for (ByteReader steps = new ByteReader(change); steps.hasMore(); ) {
-                EventDelta step = EventDelta.read(steps);
-                Event event = step.event();
+            for (ByteReader in = new ByteReader(change); in.hasMore(); ) {
+                Event event = MutationCodec.readEvent(new ByteReader(requireNonNull(in.sized())));
+                EventDelta delta = EventDelta.read(in);
                 Entity entity = new Entity(kind, requireNonNull(kind.idIn(event)));
-                if (update == null || !entity.equals(settling) || load >= MOST_IN_A_TURN) {
+                if (update == null || !entity.equals(updating) || load >= MAX_LOAD_PER_UPDATE) {
                     finish(update);
                     update = EntityStateUpdate.standalone(this, catalog, entity);
-                    settling = entity;
+                    updating = entity;
                     load = 0;
                     onDirty.accept(new DirtyKey.OfEntity(entity));
                 }
-                update.apply(event, step.inSets(), step.inCounts());
+                update.apply(event, delta);
                 load += 1L + event.disliked().size();
-                newestCounted = step.inCounts() > 0 ? Math.max(newestCounted, event.time()) : newestCounted;
+                newestCounted = delta.counts == Delta.ADD ? Math.max(newestCounted, event.time()) : newestCounted;
                 if (kind == EntityKind.USER) {
                     DirtyKey.membersNamedBy(event, onDirty);
                 }
@@ -95,7 +97,7 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
         }
         finish(update);
         if (newestCounted > newestBefore) {
-            newestOfEachTask.update(List.of(newestCounted));
+            newestOfEachSubtask.update(List.of(newestCounted));
         }
     }
 
@@ -155,7 +157,7 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
     }
 
     private void writeOne(DirtyKey dirtyKey, Output output) {
-        // The resolver has counted events by another machine's clock, which may be ahead of this one.
+        // Events were counted by the clock of the machine that resolved them, which may be ahead of this one.
         DirtyKeyWrites keyWrites = DirtyKeyWrites.of(
                 dirtyKey,
                 this,

@@ -13,13 +13,13 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
 /**
- * Writes a map's keys so that they sort as their unsigned bytes do; Flink's own serializer puts the length first. The
- * RocksDB backend lists a map in the order of its written keys, and the job runs on no other.
+ * Serializes a map's keys so that they sort as their unsigned bytes do; Flink's own serializer puts the length first.
+ * RocksDB, the only backend that the job runs on, lists a map in the order of its serialized keys.
  */
 public final class OrderedBytes extends TypeSerializerSingleton<byte[]> {
     static final OrderedBytes INSTANCE = new OrderedBytes();
 
-    /** What a savepoint knows it by. */
+    /** Savepoints hold this class's name, so neither it nor the enclosing class may be renamed or moved. */
     public static final class Snapshot extends SimpleTypeSerializerSnapshot<byte[]> {
         public Snapshot() {
             super(() -> INSTANCE);
@@ -30,7 +30,7 @@ public final class OrderedBytes extends TypeSerializerSingleton<byte[]> {
         return state.getMapState(new MapStateDescriptor<>(name, INSTANCE, BytePrimitiveArraySerializer.INSTANCE));
     }
 
-    /** A zero is followed by a one, and two zeros end the key. */
+    /** Escapes each zero byte as 0, 1, and ends the key with 0, 0. */
     @Override
     public void serialize(byte[] key, DataOutputView out) throws IOException {
         for (byte next : key) {

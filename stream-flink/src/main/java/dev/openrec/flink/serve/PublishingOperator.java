@@ -26,7 +26,9 @@ import org.apache.flink.streaming.api.operators.Triggerable;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a {@link SubtaskPublisher} Flink's state, timers, watermarks and checkpoints. */
+/**
+ * The Flink operator that keeps one kind of key and writes it to Redis or HBase, through a {@link SubtaskPublisher}.
+ */
 public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord>
         implements OneInputStreamOperator<KeyedRecord, KeyedRecord>,
                 BoundedOneInput,

@@ -13,7 +13,6 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.snapshot.TilingPolicy;
-import dev.openrec.flink.job.EventDelta;
 import dev.openrec.flink.job.FlinkJobSpec;
 import dev.openrec.flink.job.FlinkRecordKeys;
 import dev.openrec.flink.job.KeyedRecord;
@@ -21,6 +20,7 @@ import dev.openrec.flink.job.TestJobSpecs;
 import dev.openrec.history.files.StoredJson;
 import dev.openrec.serving.redis.CommitMarker;
 import dev.openrec.stream.flush.FlushPriority;
+import dev.openrec.stream.state.EventDelta;
 import dev.openrec.stream.state.EventLedgerEntry;
 import dev.openrec.stream.state.WinnerProvenance;
 import dev.openrec.testkit.RedisServer;
@@ -40,7 +40,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The entities' operator on RocksDB and a real Redis, with the test as its coordinator, clock and checkpoints. */
 class PublishingOperatorIT {
-    private static final long ROUND = 100;
+    private static final long EPOCH = 100;
 
     private final long now = Instant.now().getEpochSecond();
     private RedisServer redis;
@@ -52,7 +52,7 @@ class PublishingOperatorIT {
     void start(@TempDir File folder) throws Exception {
         redis = RedisServer.empty();
         spec = TestJobSpecs.of(folder, redis.url(), new TilingPolicy.Budget(50));
-        openGate(ROUND, true);
+        setFence(EPOCH, true);
         restart(null);
     }
 
@@ -65,12 +65,12 @@ class PublishingOperatorIT {
     void nothingIsPublishedBeforeARoundEndsNotEvenWhenTheJobIsDrained() throws Exception {
         add("u", now, FlushPriority.LIVE);
         task.processWatermark(Long.MAX_VALUE);
-        OperatorSubtaskState owing = checkpointAt(1);
+        OperatorSubtaskState withDirtyKeys = checkpointAt(1);
         tick();
         assertThat(redis.keys("feature:*")).isEmpty();
 
-        restart(owing);
-        endRound(ROUND);
+        restart(withDirtyKeys);
+        endEpoch(EPOCH);
 
         assertThat(count("u")).isOne();
         assertThat(redis.sortedSet("event:{u}:home:click")).containsOnlyKeys("i");
@@ -78,52 +78,52 @@ class PublishingOperatorIT {
 
     @Test
     void whatARoundTouchesWaitsForItsEndUnlessALiveEventComes() throws Exception {
-        endRound(ROUND);
+        endEpoch(EPOCH);
         add("imported", now, FlushPriority.DEFERRED);
         add("both", now, FlushPriority.DEFERRED);
         add("both", now - 1, FlushPriority.LIVE);
         checkpointAt(1);
         assertThat(redis.keys("feature:*")).containsExactly("feature:user:{both}");
 
-        endRound(ROUND + 1);
+        endEpoch(EPOCH + 1);
 
         assertThat(List.of(count("imported"), count("both"))).containsExactly(1L, 2L);
     }
 
     @Test
     void aCheckpointIsNoEarlierThanAnyRevisionBeforeItAndEarlierThanAllAfter() throws Exception {
-        endRound(ROUND);
+        endEpoch(EPOCH);
         add("before", now, FlushPriority.LIVE);
         long farAhead = (now + 86_400) * 1000;
         checkpointAt(farAhead);
         add("after", now, FlushPriority.LIVE);
         checkpointAt(farAhead + 1000);
 
-        assertThat(snapshot("before").path("revision").asLong()).isBetween(ROUND + 1, farAhead);
+        assertThat(snapshot("before").path("revision").asLong()).isBetween(EPOCH + 1, farAhead);
         assertThat(snapshot("after").path("revision").asLong()).isBetween(farAhead + 1, farAhead + 1000);
     }
 
     @Test
     void aBatchJobHoldsWritesBackUntilTheRoundThatHasItsFiles() throws Exception {
-        endRound(ROUND);
+        endEpoch(EPOCH);
         redis.client().set("openrec:batch", "token");
         add("u", now, FlushPriority.LIVE);
         checkpointAt(1);
-        endRound(ROUND + 1);
-        openGate(ROUND + 3, true);
-        endRound(ROUND + 2);
+        endEpoch(EPOCH + 1);
+        setFence(EPOCH + 3, true);
+        endEpoch(EPOCH + 2);
         assertThat(redis.keys("feature:*")).isEmpty();
 
         add("u", now - 1, FlushPriority.DEFERRED);
-        endRound(ROUND + 3);
+        endEpoch(EPOCH + 3);
 
         assertThat(count("u")).isEqualTo(2);
     }
 
     @Test
     void aTaskThatTheLightRunnerHasReplacedWritesNothing() throws Exception {
-        endRound(ROUND);
-        leave(CommitMarker.of(ROUND, true, spec.request().options().servingSettings(spec.catalog())));
+        endEpoch(EPOCH);
+        writeMarker(CommitMarker.of(EPOCH, true, spec.request().options().servingSettings(spec.catalog())));
         add("u", now, FlushPriority.LIVE);
 
         assertThatThrownBy(() -> checkpointAt(1)).hasMessageContaining("taken over");
@@ -132,7 +132,7 @@ class PublishingOperatorIT {
 
     @Test
     void noCheckpointVouchesForABatchThatRedisHasLost() throws Exception {
-        endRound(ROUND);
+        endEpoch(EPOCH);
         String earlier = redis.client().get("openrec:stream:entities:0");
         add("u", now, FlushPriority.LIVE);
         checkpointAt(1);
@@ -145,9 +145,9 @@ class PublishingOperatorIT {
     void anIncompleteRedisGetsEverythingOfUsersWhoShareASetsKeyToo() throws Exception {
         add("a}:b", now, FlushPriority.WITH_REPUBLISH);
         add("a}:c", now, FlushPriority.WITH_REPUBLISH);
-        openGate(ROUND, false);
+        setFence(EPOCH, false);
 
-        endRound(ROUND);
+        endEpoch(EPOCH);
 
         assertThat(redis.keys("feature:*")).containsExactly("feature:user:{a}:b}", "feature:user:{a}:c}");
         assertThat(redis.keys("event:*")).hasSize(2);
@@ -158,10 +158,10 @@ class PublishingOperatorIT {
         for (int event = 0; event < 3000; event++) {
             add("u", now - 30L * event, FlushPriority.DEFERRED);
         }
-        endRound(ROUND);
+        endEpoch(EPOCH);
         assertThat(snapshot("u").path("exactUntil").asLong()).isBetween(now + 600, now + 86_400);
         restart(checkpointAt(1));
-        endRound(ROUND);
+        endEpoch(EPOCH);
 
         for (int renewal = 0; renewal < 2; renewal++) {
             redis.client().del("feature:user:{u}");
@@ -188,20 +188,15 @@ class PublishingOperatorIT {
     private void add(String user, long time, FlushPriority priority) throws Exception {
         Message click = Message.parse(
                 TestMessages.event(user + time, user, "i", "click", time).getBytes(UTF_8), EntityType.EVENT);
-        ByteWriter step = new ByteWriter();
-        new EventDelta(
-                        EventLedgerEntry.counted(
-                                        (Mutation.OfEvent) click.mutation(), WinnerProvenance.of(click, false, false))
-                                .record(),
-                        1,
-                        1)
-                .write(step);
+        EventLedgerEntry entry =
+                EventLedgerEntry.counted((Mutation.OfEvent) click.mutation(), WinnerProvenance.of(click, false, false));
+        ByteWriter delta = EventDelta.ADD.write(new ByteWriter().sized(entry.record()));
         task.processElement(
-                new KeyedRecord(FlinkRecordKeys.of(new Entity(EntityKind.USER, user)), priority, step.toBytes()), 0);
+                new KeyedRecord(FlinkRecordKeys.of(new Entity(EntityKind.USER, user)), priority, delta.toBytes()), 0);
     }
 
-    private void endRound(long round) throws Exception {
-        task.processWatermark(round);
+    private void endEpoch(long epoch) throws Exception {
+        task.processWatermark(epoch);
         tick();
     }
 
@@ -217,13 +212,13 @@ class PublishingOperatorIT {
         return task.snapshot(checkpoints, millis);
     }
 
-    private void openGate(long round, boolean complete) {
-        leave(CommitMarker.of(ROUND, complete, spec.request().options().servingSettings(spec.catalog()))
+    private void setFence(long epoch, boolean complete) {
+        writeMarker(CommitMarker.of(EPOCH, complete, spec.request().options().servingSettings(spec.catalog()))
                 .withEpochFence(new CommitMarker.EpochFence(
-                        round, requireNonNullElse(redis.client().get("openrec:batch"), ""))));
+                        epoch, requireNonNullElse(redis.client().get("openrec:batch"), ""))));
     }
 
-    private void leave(CommitMarker marker) {
+    private void writeMarker(CommitMarker marker) {
         redis.client().set("openrec:stream".getBytes(UTF_8), StoredJson.write(marker));
     }
 

@@ -30,16 +30,16 @@ record BufferedListenerState(BufferedStateStore store, ProfileLedger profiles) i
     @Override
     public <T> void updateInParallel(List<T> inputs, BiConsumer<T, StateStore> update) {
         ParallelTasks.map(inputs, input -> {
-                    StateWriteBatch batch = StateWriteBatch.uncached(store);
+                    StateWriteBatch batch = new StateWriteBatch(store::get);
                     update.accept(input, batch);
                     return batch;
                 })
-                .forEach(StateWriteBatch::apply);
+                .forEach(batch -> batch.applyTo(store));
     }
 
     @Override
     public IntFunction<List<DurableKeyValueStore.Entry>> scanIndex() {
-        return store.scan(StateKeyPrefix.LISTENER_INDEX.start(), StateKeyPrefix.LISTENER_INDEX.end())::nextEntries;
+        return store.scan(StateKeyPrefix.LISTENER_INDEX)::nextEntries;
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.openrec.runner.state;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.openrec.stream.state.DurableKeyValueStore;
+import dev.openrec.stream.state.DurableKeyValueStore.Entry;
 import dev.openrec.stream.state.ParallelTasks;
 import dev.openrec.stream.state.StateKeyPrefix;
 import java.util.AbstractList;
@@ -20,18 +21,22 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The durable keys and values, seen through the changes made since the last commit. Several threads may read at once. */
-public final class BufferedStateStore {
-    public static final byte[] EMPTY = {};
+/**
+ * Buffers the state's changes in memory until the next commit, in front of the durable store. Reads see the buffered
+ * changes. Several threads may read at once, as long as none writes.
+ */
+final class BufferedStateStore {
+    static final byte[] EMPTY = {};
     private static final int ENTRY_OVERHEAD_BYTES = 120;
+    private static final int CACHE_OVERHEAD_BYTES = 50;
 
     private final DurableKeyValueStore durable;
     private final Map<Change, Change> changes = new HashMap<>();
 
-    /** Those of the changes that are in {@link StateKeyPrefix#isScannedBetweenCommits} spaces. */
+    /** The changes whose prefix {@link StateKeyPrefix#isScannedBetweenCommits}. */
     private final NavigableMap<byte[], Change> sortedChanges = new TreeMap<>(Arrays::compareUnsigned);
 
-    /** By space, in the order that they came. That is nearly sorted for some, and close together in memory for all. */
+    /** All changes, in order of arrival. That order is quick to sort, because it follows the layout in memory. */
     private final Map<StateKeyPrefix, List<Change>> changesByPrefix = new EnumMap<>(StateKeyPrefix.class);
 
     /** Committed records that snapshots have read. */
@@ -39,33 +44,33 @@ public final class BufferedStateStore {
 
     private long changedBytes;
 
-    /** Equal to any other change of its key. */
+    /** A key with its new value, or with null for a removal. Changes are equal if their keys are. */
     static final class Change implements Comparable<Change> {
         final byte[] key;
         final int hash;
         byte @Nullable [] value;
 
-        /** The key's first bytes, so that sorting seldom has to fetch it. */
-        long prefix;
+        /** The key's first eight bytes, so that sorting seldom has to read the key's array. */
+        long keyStart;
 
         Change(byte[] key, byte @Nullable [] value) {
             this.key = key;
             this.value = value;
             this.hash = Arrays.hashCode(key);
             for (int i = 0; i < Long.BYTES; i++) {
-                prefix = prefix << Byte.SIZE | (i < key.length ? Byte.toUnsignedInt(key[i]) : 0);
+                keyStart = keyStart << Byte.SIZE | (i < key.length ? Byte.toUnsignedInt(key[i]) : 0);
             }
         }
 
-        /** Roughly what it takes in memory. */
+        /** Roughly the memory that this change takes. */
         int bytes() {
             return ENTRY_OVERHEAD_BYTES + key.length + (value == null ? 0 : value.length);
         }
 
         @Override
         public int compareTo(Change other) {
-            return prefix != other.prefix
-                    ? Long.compareUnsigned(prefix, other.prefix)
+            return keyStart != other.keyStart
+                    ? Long.compareUnsigned(keyStart, other.keyStart)
                     : Arrays.compareUnsigned(key, other.key);
         }
 
@@ -80,16 +85,16 @@ public final class BufferedStateStore {
         }
     }
 
-    /** Makes each entry only when it is asked for, since a commit has hundreds of thousands. */
-    private static final class Entries extends AbstractList<DurableKeyValueStore.Entry> implements RandomAccess {
+    /** Creates each entry only when it is read, since a commit has hundreds of thousands. */
+    private static final class LazyEntries extends AbstractList<Entry> implements RandomAccess {
         private final Change[] sorted;
 
-        Entries(Change[] sorted) {
+        LazyEntries(Change[] sorted) {
             this.sorted = sorted;
         }
 
         @Override
-        public DurableKeyValueStore.Entry get(int index) {
+        public Entry get(int index) {
             return entryOf(sorted[index]);
         }
 
@@ -103,20 +108,23 @@ public final class BufferedStateStore {
         this.durable = durable;
         this.cached = Caffeine.newBuilder()
                 .maximumWeight(maxCacheBytes)
-                .weigher((Change key, Change record) -> record.bytes())
+                .weigher((Change key, Change record) -> CACHE_OVERHEAD_BYTES + record.bytes())
                 .executor(Runnable::run)
                 .build();
     }
 
-    public byte @Nullable [] get(byte[] key) {
-        Change known = inMemory(new Change(key, null));
+    byte @Nullable [] get(byte[] key) {
+        Change wanted = new Change(key, null);
+        Change changed = changes.get(wanted);
+        Change known = changed != null ? changed : cached.policy().getIfPresentQuietly(wanted);
         return known != null ? known.value : durable.get(key);
     }
 
-    /** As {@link #get}, for a record that may well be read again. */
+    /** Like {@link #get}, but caches the record for later reads. */
     byte @Nullable [] getAndCache(byte[] key) {
         Change wanted = new Change(key, null);
-        Change known = inMemory(wanted);
+        Change changed = changes.get(wanted);
+        Change known = changed != null ? changed : cached.getIfPresent(wanted);
         if (known != null) {
             return known.value;
         }
@@ -126,32 +134,30 @@ public final class BufferedStateStore {
         return wanted.value;
     }
 
-    /** What the last commit left. */
+    /** Reads the key's value as of the last commit, ignoring buffered changes. */
     byte @Nullable [] committed(byte[] key) {
         return durable.get(key);
     }
 
-    /** As {@link #get}, given what {@link #committed} has said. */
+    /** Like {@link #get}, but uses an earlier result of {@link #committed} in place of a read from disk. */
     byte @Nullable [] get(byte[] key, byte @Nullable [] committed) {
         Change changed = changes.get(new Change(key, null));
         return changed != null ? changed.value : committed;
     }
 
-    public void put(byte[] key, byte[] value) {
+    void put(byte[] key, byte[] value) {
         add(new Change(key, value));
     }
 
-    public void remove(byte[] key) {
+    void remove(byte[] key) {
         add(new Change(key, null));
     }
 
-    /** The first keys from {@code from} up to, but not including, {@code to}. */
-    List<byte[]> keys(byte[] from, byte[] to, int limit) {
-        return scan(from, to).next(limit);
-    }
-
-    /** Goes through a range, a page at a time. A new key shows before its commit only if its space is listed. */
-    public Scan scan(byte[] from, byte[] to) {
+    /**
+     * Scans from {@code from} up to, but not including, {@code to}. A key that was added since the last commit is seen
+     * only if its prefix {@link StateKeyPrefix#isScannedBetweenCommits}.
+     */
+    Scan scan(byte[] from, byte[] to) {
         return new Scan(from, to);
     }
 
@@ -159,9 +165,9 @@ public final class BufferedStateStore {
         return scan(prefix.start(), prefix.end());
     }
 
-    /** The keys of a space that have changed since the last commit. A {@link #scan} may not show the new ones. */
-    Stream<byte[]> changedKeys(StateKeyPrefix space) {
-        return changesByPrefix.getOrDefault(space, List.of()).stream().map(change -> change.key);
+    /** The keys with this prefix that have changed since the last commit, including those that a scan misses. */
+    Stream<byte[]> changedKeys(StateKeyPrefix prefix) {
+        return changesByPrefix.getOrDefault(prefix, List.of()).stream().map(change -> change.key);
     }
 
     /** Roughly what the changes take in memory. */
@@ -170,13 +176,13 @@ public final class BufferedStateStore {
     }
 
     void commit() {
-        ParallelTasks.map(List.copyOf(changesByPrefix.values()), space -> {
-            space.sort(null);
-            return space;
+        ParallelTasks.map(List.copyOf(changesByPrefix.values()), ofPrefix -> {
+            ofPrefix.sort(null);
+            return ofPrefix;
         });
         Change[] sorted =
                 changesByPrefix.values().stream().flatMap(List::stream).toArray(Change[]::new);
-        durable.commit(new Entries(sorted));
+        durable.commit(new LazyEntries(sorted));
         for (Change record : cached.asMap().keySet()) {
             Change changed = changes.get(record);
             if (changed != null) {
@@ -203,29 +209,24 @@ public final class BufferedStateStore {
             return;
         }
         changedBytes += change.bytes();
-        StateKeyPrefix space = StateKeyPrefix.ofTag(change.key[0]);
-        changesByPrefix.computeIfAbsent(space, absent -> new ArrayList<>()).add(change);
-        if (space.isScannedBetweenCommits()) {
+        StateKeyPrefix prefix = StateKeyPrefix.ofTag(change.key[0]);
+        changesByPrefix.computeIfAbsent(prefix, absent -> new ArrayList<>()).add(change);
+        if (prefix.isScannedBetweenCommits()) {
             sortedChanges.put(change.key, change);
         }
     }
 
-    private @Nullable Change inMemory(Change wanted) {
-        Change changed = changes.get(wanted);
-        return changed != null ? changed : cached.getIfPresent(wanted);
-    }
-
-    private static DurableKeyValueStore.Entry entryOf(Change change) {
-        return new DurableKeyValueStore.Entry(change.key, change.value);
+    private static Entry entryOf(Change change) {
+        return new Entry(change.key, change.value);
     }
 
     private static byte[] after(byte[] key) {
         return Arrays.copyOf(key, key.length + 1);
     }
 
-    /** Holds nothing open between pages, so the state may change meanwhile. */
-    public final class Scan {
-        private static final int PAGE = 1000;
+    /** Reads a key range in pages. It holds no iterator open, so the state may change between pages. */
+    final class Scan {
+        static final int PAGE = 1000;
 
         private final byte[] to;
         private byte[] from;
@@ -235,26 +236,23 @@ public final class BufferedStateStore {
             this.to = to;
         }
 
-        /** The action may change the state. */
-        void forEach(Consumer<DurableKeyValueStore.Entry> action) {
-            for (var page = nextEntries(PAGE); !page.isEmpty(); page = nextEntries(PAGE)) {
-                page.forEach(action);
-            }
+        /** Reads the entries lazily, so many at a time. The caller may change the state between entries. */
+        Stream<Entry> stream(int pageSize) {
+            return Stream.generate(() -> nextEntries(pageSize))
+                    .takeWhile(page -> !page.isEmpty())
+                    .flatMap(List::stream);
         }
 
-        /** Empty at the end. */
-        List<byte[]> next(int limit) {
-            return nextEntries(limit).stream()
-                    .map(DurableKeyValueStore.Entry::key)
-                    .toList();
+        void forEach(Consumer<Entry> action) {
+            stream(PAGE).forEach(action);
         }
 
-        /** Empty at the end. Every entry has a value. */
-        public List<DurableKeyValueStore.Entry> nextEntries(int limit) {
-            List<DurableKeyValueStore.Entry> found = new ArrayList<>();
+        /** The next page, which is empty at the end of the range. Every entry has a value. */
+        List<Entry> nextEntries(int limit) {
+            List<Entry> found = new ArrayList<>();
             for (byte[] next = from; found.size() < limit; ) {
-                List<DurableKeyValueStore.Entry> page = durable.entries(next, to, limit);
-                for (DurableKeyValueStore.Entry entry : page) {
+                List<Entry> page = durable.entries(next, to, limit);
+                for (Entry entry : page) {
                     Change changed = changes.get(new Change(entry.key(), null));
                     if (changed == null) {
                         found.add(entry);
@@ -271,8 +269,8 @@ public final class BufferedStateStore {
                     .filter(change -> change.value != null)
                     .limit(limit)
                     .forEach(change -> found.add(entryOf(change)));
-            found.sort(Comparator.comparing(DurableKeyValueStore.Entry::key, Arrays::compareUnsigned));
-            List<DurableKeyValueStore.Entry> page = found.subList(0, Math.min(limit, found.size()));
+            found.sort(Comparator.comparing(Entry::key, Arrays::compareUnsigned));
+            List<Entry> page = found.subList(0, Math.min(limit, found.size()));
             if (!page.isEmpty()) {
                 from = after(page.get(page.size() - 1).key());
             }

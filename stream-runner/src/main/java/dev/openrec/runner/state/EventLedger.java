@@ -9,25 +9,26 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.EventParser;
 import dev.openrec.core.message.Mutation;
+import dev.openrec.core.state.Delta;
 import dev.openrec.stream.listener.StreamListener;
 import dev.openrec.stream.state.DirtyKey;
+import dev.openrec.stream.state.EventDelta;
 import dev.openrec.stream.state.EventLedgerEntry;
 import dev.openrec.stream.state.PreviousWinner;
 import dev.openrec.stream.state.StateKeyPrefix;
 import dev.openrec.stream.state.WinnerProvenance;
-import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Events, and the queue of due times in which some of them wait. */
-final class EventLedger implements WinnerLedger {
-    private static final int DUE_AT_ONCE = 2000;
+/** Stores the winner of each event identity, and a timer for each event whose time is in the future. */
+final class EventLedger {
+    private static final int MAX_DUE_EVENTS_PER_CALL = 2000;
 
-    /** A small message can be about a large record, and thousands are looked up at once. */
-    private static final int MOST_BYTES_LOOKED_UP = 2048;
+    /** A lookup does not keep a larger record, because thousands of lookups are in memory at once. */
+    private static final int MAX_LOOKUP_BYTES = 2048;
 
-    /** In place of a record that is too large to hold until its turn. No real one is empty. */
+    /** Stands in a lookup for a record that was too large to keep. No real record is empty. */
     private static final byte[] READ_AGAIN = {};
 
     private final BufferedStateStore store;
@@ -36,22 +37,12 @@ final class EventLedger implements WinnerLedger {
     private long newestCounted;
     private AsOf.Now now = new AsOf.Now(0);
 
-    /** What the last commit has for a message's identity, and the message as it would be filed. */
-    static final class Lookup {
-        private final byte[] key;
-        private final byte @Nullable [] committed;
-        private final EventLedgerEntry counted;
+    /** The committed record of a message's identity, and the entry to store if the message wins and counts. */
+    record Lookup(byte[] key, byte @Nullable [] committed, EventLedgerEntry counted) {}
 
-        private Lookup(byte[] key, byte @Nullable [] committed, EventLedgerEntry counted) {
-            this.key = key;
-            this.committed = committed;
-            this.counted = counted;
-        }
-    }
-
-    EventLedger(BufferedStateStore store, PendingEntityDeltas unsettled, long newestCounted) {
+    EventLedger(BufferedStateStore store, PendingEntityDeltas pendingDeltas, long newestCounted) {
         this.store = store;
-        this.pendingDeltas = unsettled;
+        this.pendingDeltas = pendingDeltas;
         this.newestCounted = newestCounted;
     }
 
@@ -75,18 +66,22 @@ final class EventLedger implements WinnerLedger {
         return newestCounted;
     }
 
-    /** From any thread. */
+    /** Any thread may call this. */
     Lookup lookUp(Mutation.OfEvent incoming, WinnerProvenance provenance) {
         byte[] key = keyOf(incoming.identity());
         byte[] committed = store.committed(key);
         return new Lookup(
                 key,
-                committed != null && committed.length > MOST_BYTES_LOOKED_UP ? READ_AGAIN : committed,
+                committed != null && committed.length > MAX_LOOKUP_BYTES ? READ_AGAIN : committed,
                 EventLedgerEntry.counted(incoming, provenance));
     }
 
-    @Override
-    public @Nullable PreviousWinner apply(PreparedMessage prepared, Consumer<DirtyKey> marks) {
+    /**
+     * Stores the event if it wins, and returns the previous winner, or null for a new identity. Every key that the
+     * event or the replaced winner names is reported as dirty, whether or not its value has changed.
+     */
+    @Nullable
+    PreviousWinner apply(PreparedMessage prepared, Consumer<DirtyKey> onDirty) {
         Lookup lookup = requireNonNull(prepared.lookup());
         Mutation.OfEvent incoming = lookup.counted.winner();
         byte[] record =
@@ -94,42 +89,40 @@ final class EventLedger implements WinnerLedger {
         EventLedgerEntry stored = record == null ? null : EventLedgerEntry.read(record, incoming.identity());
         PreviousWinner previous = stored == null ? null : stored.asPreviousWinner();
         if (previous != null && previous.isRepeatedBy(incoming.version())) {
-            mark(incoming.event(), marks);
+            reportDirtyKeys(incoming.event(), onDirty);
         } else {
-            lookup.counted.resolveAgainst(stored, now, new LedgerEffects(lookup.key, marks));
+            lookup.counted.resolveAgainst(stored, now, new LedgerEffects(lookup.key, onDirty));
         }
         return previous;
     }
 
     /** Counts some of the events whose time has come, and returns whether there were any. */
-    boolean countDue(Consumer<DirtyKey> marks, BooleanSupplier isFull) {
-        List<byte[]> keys = store.keys(
-                StateKeyPrefix.FUTURE_EVENTS.start(),
-                StateKeyPrefix.FUTURE_EVENTS.key().fixed(now.clock() + 1).toBytes(),
-                DUE_AT_ONCE);
-        for (byte[] key : keys) {
-            ByteReader due = StateKeyPrefix.readerAfterPrefix(key);
+    boolean countDue(Consumer<DirtyKey> onDirty, BooleanSupplier isFull) {
+        byte[] end = StateKeyPrefix.FUTURE_EVENTS.key().fixed(now.clock() + 1).toBytes();
+        var timers = store.scan(StateKeyPrefix.FUTURE_EVENTS.start(), end).nextEntries(MAX_DUE_EVENTS_PER_CALL);
+        for (var timer : timers) {
+            ByteReader due = StateKeyPrefix.readerAfterPrefix(timer.key());
             due.fixed();
             String identity = due.text();
-            byte[] filedAt = keyOf(identity);
-            store.remove(key);
-            EventLedgerEntry.read(requireNonNull(store.get(filedAt)), identity)
-                    .startCounting(new LedgerEffects(filedAt, marks));
+            byte[] key = keyOf(identity);
+            store.remove(timer.key());
+            EventLedgerEntry.read(requireNonNull(store.get(key)), identity)
+                    .startCounting(new LedgerEffects(key, onDirty));
             if (isFull.getAsBoolean()) {
                 break;
             }
         }
-        return !keys.isEmpty();
+        return !timers.isEmpty();
     }
 
-    private static void mark(Event event, Consumer<DirtyKey> marks) {
-        DirtyKey.membersNamedBy(event, marks);
+    private static void reportDirtyKeys(Event event, Consumer<DirtyKey> onDirty) {
+        DirtyKey.membersNamedBy(event, onDirty);
         for (Entity entity : Entity.namedBy(event)) {
-            marks.accept(new DirtyKey.OfEntity(entity));
+            onDirty.accept(new DirtyKey.OfEntity(entity));
         }
     }
 
-    /** Most identities begin alike, and keys sort fastest where their first bytes differ. */
+    /** Replaces the usual prefix of an identity with a flag, because keys sort faster if their first bytes differ. */
     private static byte[] keyOf(String identity) {
         boolean byId = identity.startsWith(EventParser.BY_ID);
         byte[] text = identity.getBytes(UTF_8);
@@ -140,7 +133,7 @@ final class EventLedger implements WinnerLedger {
                 .toBytes();
     }
 
-    private static byte[] dueKey(EventLedgerEntry waiting) {
+    private static byte[] timerKey(EventLedgerEntry waiting) {
         return StateKeyPrefix.FUTURE_EVENTS
                 .key()
                 .fixed(waiting.dueSecond())
@@ -148,42 +141,49 @@ final class EventLedger implements WinnerLedger {
                 .toBytes();
     }
 
-    /** For the identity with this key. */
+    /** Applies the effects of one mutation, whose identity is stored under {@code key}. */
     private final class LedgerEffects implements EventLedgerEntry.Effects {
         private final byte[] key;
-        private final Consumer<DirtyKey> marks;
+        private final Consumer<DirtyKey> onDirty;
 
-        LedgerEffects(byte[] key, Consumer<DirtyKey> marks) {
+        /** The store already accounts for the memory of this record. */
+        private byte @Nullable [] storedRecord;
+
+        LedgerEffects(byte[] key, Consumer<DirtyKey> onDirty) {
             this.key = key;
-            this.marks = marks;
+            this.onDirty = onDirty;
         }
 
         @Override
-        public void applyDelta(EventLedgerEntry of, boolean filed, int inSets, int inCounts) {
-            Event event = of.winner().event();
-            pendingDeltas.add(event, of.record(), filed, inSets, inCounts);
-            if (inCounts > 0) {
+        public void applyDelta(EventLedgerEntry entry, EventDelta delta) {
+            Event event = entry.winner().event();
+            pendingDeltas.add(event, entry.record(), delta);
+            if (entry.record() != storedRecord) {
+                pendingDeltas.addRetainedBytes(entry.record().length);
+            }
+            if (delta.counts == Delta.ADD) {
                 newestCounted = Math.max(newestCounted, event.time());
                 listener.onEventCounted(event);
-            } else if (inCounts < 0) {
+            } else if (delta.counts == Delta.RETRACT) {
                 listener.onEventRetracted(event);
             } else {
                 listener.onEventUnchanged(event);
             }
-            mark(event, marks);
+            reportDirtyKeys(event, onDirty);
         }
 
         @Override
         public void storeWinner(EventLedgerEntry winner) {
-            store.put(key, winner.record());
+            storedRecord = winner.record();
+            store.put(key, storedRecord);
             if (winner.waiting()) {
-                store.put(dueKey(winner), BufferedStateStore.EMPTY);
+                store.put(timerKey(winner), BufferedStateStore.EMPTY);
             }
         }
 
         @Override
         public void cancelTimer(EventLedgerEntry replaced) {
-            store.remove(dueKey(replaced));
+            store.remove(timerKey(replaced));
         }
     }
 }

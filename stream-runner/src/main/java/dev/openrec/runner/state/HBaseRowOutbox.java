@@ -11,29 +11,29 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The HBase rows that have yet to be written. The ledgers do not keep an event's JSON, so it waits here. */
+/** Keeps HBase rows in the state until they are flushed, because the ledgers do not keep an event's JSON. */
 record HBaseRowOutbox(BufferedStateStore store) {
-    void add(Message message, @Nullable PreviousWinner previous, Consumer<DirtyKey> marks) {
+    void add(Message message, @Nullable PreviousWinner previous, Consumer<DirtyKey> onDirty) {
         PreviousWinner.emitRowChanges(
-                previous, message.mutation().version(), HBaseEntityRow.of(message), row -> add(row, marks));
+                previous, message.mutation().version(), HBaseEntityRow.of(message), row -> add(row, onDirty));
     }
 
-    /** Empty if the row has been taken since it was marked. */
-    Optional<HBaseEntityRow> take(DirtyKey.OfRow target) {
-        byte[] key = DirtyKeyCodec.encode(target);
+    /** Removes and returns the row. Empty if an earlier flush has already taken it. */
+    Optional<HBaseEntityRow> take(DirtyKey.OfRow dirtyKey) {
+        byte[] key = DirtyKeyCodec.encode(dirtyKey);
         byte[] stored = store.get(key);
         if (stored == null) {
             return Optional.empty();
         }
         store.remove(key);
-        return Optional.of(new HBaseEntityRow(target.type(), target.rowKey(), new ByteReader(stored).sized()));
+        return Optional.of(new HBaseEntityRow(dirtyKey.type(), dirtyKey.rowKey(), new ByteReader(stored).sized()));
     }
 
-    private void add(HBaseEntityRow row, Consumer<DirtyKey> marks) {
+    private void add(HBaseEntityRow row, Consumer<DirtyKey> onDirty) {
         DirtyKey dirtyKey = new DirtyKey.OfRow(row.type(), row.key());
         store.put(
                 DirtyKeyCodec.encode(dirtyKey),
                 new ByteWriter().sized(row.json()).toBytes());
-        marks.accept(dirtyKey);
+        onDirty.accept(dirtyKey);
     }
 }

@@ -14,6 +14,7 @@ import dev.openrec.stream.state.DirtyKey;
 import dev.openrec.stream.state.DirtyKeyCodec;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.EntityStateUpdate;
+import dev.openrec.stream.state.EventDelta;
 import dev.openrec.stream.state.ParallelTasks;
 import dev.openrec.stream.state.StateKeyPrefix;
 import java.util.ArrayDeque;
@@ -30,124 +31,129 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The changes that entities have yet to take. Each entity takes its own together, and in order of key, so that its
- * records are read and written once for many events. That is where a catch-up gets its speed.
+ * Queues event deltas by entity. Each entity's deltas are applied together, and entities in key order, so an entity's
+ * records are read and written once for many events. This is what makes a catch-up fast.
  *
- * <p>Settling can need more memory than there is. It then stops half way, and what is left goes into the commit.
+ * <p>Applying the deltas can need more memory than there is. It then stops, and the next commit saves the rest.
  */
 final class PendingEntityDeltas {
-    /** Of the memory that steps take while they are settled: by one entity at a time, and by a wave that all cores share. */
-    private static final int BYTES_AT_ONCE = 4 << 20;
+    /** These limit the memory for applying deltas: for one entity, and for a group that all cores work on. */
+    private static final int MAX_BYTES_PER_UPDATE = 4 << 20;
 
-    private static final int BYTES_IN_A_WAVE = 16 << 20;
+    private static final int MAX_BYTES_PER_GROUP = 16 << 20;
 
-    /** A step may bring a period into memory, and a pair for each member that it names. */
+    /** Estimates: a delta may load one time period, and a user-item record for each set member that it names. */
     private static final int PERIOD_BYTES = 3000;
 
-    private static final int PAIR_BYTES = 1000;
+    private static final int USER_ITEM_BYTES = 1000;
 
-    /** As keys are. */
+    /** The order of the ids' state keys, which begin with the length. */
     private static final Comparator<String> SHORTEST_FIRST =
             Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder());
 
-    private static final int STEP_BYTES = 40;
+    private static final int DELTA_BYTES = 40;
     private static final int QUEUE_BYTES = 200;
 
     private final BufferedStateStore store;
     private final Catalog catalog;
 
-    /** Users come first: settling one tells items of their new and lost users. */
+    /** Users come first, because applying a user's deltas changes the user counts of items. */
     private final Map<EntityKind, Map<String, EntityQueue>> queues = new EnumMap<>(EntityKind.class);
 
     private long bytes;
 
     /**
-     * What becomes of one event. Each sign is 1 to add it, -1 to take it back, or 0; the event names all the same.
+     * A delta that waits to be applied.
      *
      * @param event as {@link MutationCodec} wrote it
-     * @param applyBytes roughly the memory that it takes to settle
+     * @param applyBytes roughly the memory that applying the delta takes
      */
-    record Delta(byte[] event, int inSets, int inCounts, int applyBytes) {}
+    private record QueuedDelta(byte[] event, EventDelta delta, int applyBytes) {}
 
-    private record Applied(EntityStateUpdate settlement, StateWriteBatch draft) {}
+    private record Applied(EntityStateUpdate update, StateWriteBatch batch) {}
 
     private static final class EntityQueue {
         final Entity entity;
-        final Deque<Delta> deltas = new ArrayDeque<>(4);
-        long counterparts;
+        final Deque<QueuedDelta> deltas = new ArrayDeque<>(4);
+        long usersGained;
         boolean stored;
 
         EntityQueue(Entity entity) {
             this.entity = entity;
         }
 
-        /** Of the steps that it takes in its next turn. */
+        /** Roughly the memory for the deltas that the entity's next update applies. */
         long bytesOfNextUpdate() {
             long bytes = 0;
-            for (Iterator<Delta> next = deltas.iterator(); bytes < BYTES_AT_ONCE && next.hasNext(); ) {
+            for (Iterator<QueuedDelta> next = deltas.iterator(); bytes < MAX_BYTES_PER_UPDATE && next.hasNext(); ) {
                 bytes += next.next().applyBytes();
             }
             return bytes;
         }
     }
 
-    /** Takes up what the last commit left. */
+    /** Loads the deltas that the last commit saved. */
     PendingEntityDeltas(BufferedStateStore store, Catalog catalog) {
         this.store = store;
         this.catalog = catalog;
         Stream.of(EntityKind.values()).forEach(kind -> queues.put(kind, new HashMap<>()));
-        BufferedStateStore.Scan left =
-                store.scan(StateKeyPrefix.PENDING_DELTAS.start(), StateKeyPrefix.PENDING_DELTAS.end());
-        for (var page = left.nextEntries(1000); !page.isEmpty(); page = left.nextEntries(1000)) {
-            page.forEach(this::restore);
-        }
+        store.scan(StateKeyPrefix.PENDING_DELTAS).forEach(this::restore);
     }
 
-    /** {@code staged} is whether the ledger has staged this very record, which then takes no more memory. */
-    void add(Event event, byte[] record, boolean staged, int inSets, int inCounts) {
-        // Only a dislike names many members. Each has its user and scene in its key, and may be marked for publishing.
+    void add(Event event, byte[] record, EventDelta delta) {
+        // Only a dislike names many set members. Each member's key holds the user and the scene, and may also be held
+        // as a dirty key.
         int memberBytes =
-                event.disliked().size() * (PAIR_BYTES + 2 * (lengthOf(event.userId()) + lengthOf(event.scene())));
-        Delta step = new Delta(record, inSets, inCounts, PERIOD_BYTES + PAIR_BYTES + 4 * record.length + memberBytes);
+                event.disliked().size() * (USER_ITEM_BYTES + 2 * (lengthOf(event.userId()) + lengthOf(event.scene())));
+        QueuedDelta queued =
+                new QueuedDelta(record, delta, PERIOD_BYTES + USER_ITEM_BYTES + 4 * record.length + memberBytes);
         queues.forEach((kind, byId) -> {
             String id = kind.idIn(event);
             if (id != null) {
-                queueOf(kind, id).deltas.add(step);
+                queueOf(kind, id).deltas.add(queued);
             }
         });
-        bytes += STEP_BYTES + memberBytes / 2 + (staged ? 0 : record.length);
+        bytes += DELTA_BYTES + memberBytes / 2;
+    }
+
+    /** Accounts for an event record that only a queued delta keeps in memory. */
+    void addRetainedBytes(int recordBytes) {
+        bytes += recordBytes;
     }
 
     boolean isEmpty() {
         return bytes == 0;
     }
 
-    /** Roughly what it takes in memory, beyond what the ledger has staged. */
+    /** Roughly the memory that the queues take, without the records that the state's buffer also holds. */
     long bytes() {
         return bytes;
     }
 
-    /** Returns false if it had to stop, since the store has staged so many bytes. It always gets some way. */
-    boolean apply(long mostStagedBytes) {
+    /**
+     * Applies the deltas. Stops and returns false once the state has buffered {@code maxChangedBytes}, but always
+     * applies at least one group.
+     */
+    boolean apply(long maxChangedBytes) {
         boolean begun = false;
         for (Map<String, EntityQueue> byId : queues.values()) {
-            Deque<EntityQueue> line = byId.values().stream()
+            Deque<EntityQueue> remaining = byId.values().stream()
                     .sorted(Comparator.comparing(queue -> queue.entity.id(), SHORTEST_FIRST))
                     .collect(Collectors.toCollection(ArrayDeque::new));
-            for (; !line.isEmpty(); begun = true) {
-                if (begun && store.changedBytes() >= mostStagedBytes) {
+            for (; !remaining.isEmpty(); begun = true) {
+                if (begun && store.changedBytes() >= maxChangedBytes) {
                     return false;
                 }
-                List<EntityQueue> wave = waveFrom(line);
-                ParallelTasks.map(wave, this::applySome).forEach(settled -> {
-                    settled.draft().apply();
-                    settled.settlement()
+                List<EntityQueue> group = takeGroup(remaining);
+                ParallelTasks.map(group, this::applySome).forEach(applied -> {
+                    applied.batch().applyTo(store);
+                    applied.update()
                             .reportUserCountChanges(
-                                    (itemId, more) -> queueOf(EntityKind.ITEM, itemId).counterparts += more);
+                                    (itemId, more) -> queueOf(EntityKind.ITEM, itemId).usersGained += more);
                 });
-                for (EntityQueue queue : wave) {
+                for (EntityQueue queue : group) {
                     if (!queue.deltas.isEmpty()) {
-                        line.addFirst(queue);
+                        remaining.addFirst(queue);
                         continue;
                     }
                     byId.remove(queue.entity.id());
@@ -161,56 +167,56 @@ final class PendingEntityDeltas {
         return true;
     }
 
-    /** Before a commit: what is not settled must outlast a crash. */
+    /** Saves the deltas that are not yet applied, so that the coming commit includes them. */
     void saveRemaining() {
         queues.forEach((kind, byId) -> byId.forEach((id, queue) -> {
-            ByteWriter record = new ByteWriter().number(queue.counterparts);
-            queue.deltas.forEach(step -> record.sized(step.event())
-                    .number(step.inSets())
-                    .number(step.inCounts())
-                    .number(step.applyBytes()));
+            ByteWriter record = new ByteWriter().number(queue.usersGained);
+            queue.deltas.forEach(
+                    queued -> queued.delta().write(record.sized(queued.event())).number(queued.applyBytes()));
             store.put(keyOf(queue.entity), record.toBytes());
             queue.stored = true;
         }));
     }
 
-    private void restore(DurableKeyValueStore.Entry left) {
+    private void restore(DurableKeyValueStore.Entry saved) {
         Entity entity =
-                ((DirtyKey.OfEntity) DirtyKeyCodec.decode(StateKeyPrefix.readerAfterPrefix(left.key()))).entity();
+                ((DirtyKey.OfEntity) DirtyKeyCodec.decode(StateKeyPrefix.readerAfterPrefix(saved.key()))).entity();
         EntityQueue queue = queueOf(entity.kind(), entity.id());
-        ByteReader in = new ByteReader(requireNonNull(left.value()));
-        queue.counterparts = in.number();
+        ByteReader in = new ByteReader(requireNonNull(saved.value()));
+        queue.usersGained = in.number();
         while (in.hasMore()) {
-            queue.deltas.add(
-                    new Delta(requireNonNull(in.sized()), (int) in.number(), (int) in.number(), (int) in.number()));
+            queue.deltas.add(new QueuedDelta(requireNonNull(in.sized()), EventDelta.read(in), (int) in.number()));
         }
         queue.stored = true;
     }
 
-    /** Entities that share no record. A user whose sets' keys could also be another's is alone in its wave. */
-    private static List<EntityQueue> waveFrom(Deque<EntityQueue> line) {
-        List<EntityQueue> wave = new ArrayList<>();
-        for (long bytes = 0; bytes < BYTES_IN_A_WAVE && !line.isEmpty(); ) {
-            if (RedisKeys.EventSetKey.isAmbiguous(line.getFirst().entity.id())) {
-                return wave.isEmpty() ? List.of(line.removeFirst()) : wave;
+    /**
+     * Takes entities that share no record, and so can be updated in parallel. A user whose set keys could also be
+     * another user's forms a group alone.
+     */
+    private static List<EntityQueue> takeGroup(Deque<EntityQueue> remaining) {
+        List<EntityQueue> group = new ArrayList<>();
+        for (long bytes = 0; bytes < MAX_BYTES_PER_GROUP && !remaining.isEmpty(); ) {
+            if (RedisKeys.EventSetKey.isAmbiguous(remaining.getFirst().entity.id())) {
+                return group.isEmpty() ? List.of(remaining.removeFirst()) : group;
             }
-            bytes += PERIOD_BYTES + line.getFirst().bytesOfNextUpdate();
-            wave.add(line.removeFirst());
+            bytes += PERIOD_BYTES + remaining.getFirst().bytesOfNextUpdate();
+            group.add(remaining.removeFirst());
         }
-        return wave;
+        return group;
     }
 
-    /** It only reads the state, so any thread may do it. */
+    /** Any thread may call this, because the writes go to a batch. */
     private Applied applySome(EntityQueue queue) {
-        StateWriteBatch batch = StateWriteBatch.uncached(store);
+        StateWriteBatch batch = new StateWriteBatch(store::get);
         EntityStateUpdate update = EntityStateUpdate.withUserCountsFromUsers(batch, catalog, queue.entity);
-        for (long left = queue.bytesOfNextUpdate(); left > 0; ) {
-            Delta step = queue.deltas.remove();
-            update.apply(MutationCodec.readEvent(new ByteReader(step.event())), step.inSets(), step.inCounts());
-            left -= step.applyBytes();
+        for (long bytesLeft = queue.bytesOfNextUpdate(); bytesLeft > 0; ) {
+            QueuedDelta queued = queue.deltas.remove();
+            update.apply(MutationCodec.readEvent(new ByteReader(queued.event())), queued.delta());
+            bytesLeft -= queued.applyBytes();
         }
-        update.finish(queue.counterparts);
-        queue.counterparts = 0;
+        update.finish(queue.usersGained);
+        queue.usersGained = 0;
         return new Applied(update, batch);
     }
 

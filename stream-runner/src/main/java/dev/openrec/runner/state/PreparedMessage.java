@@ -5,8 +5,8 @@ import dev.openrec.stream.state.WinnerProvenance;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message, with as much of its work done as any thread can do. It is good until the next commit.
+ * A message with its ledger lookup, which a worker thread has done. It is valid until the next commit.
  *
- * @param lookup null unless it is an event
+ * @param lookup null unless the message is an event
  */
 public record PreparedMessage(Message message, WinnerProvenance provenance, EventLedger.@Nullable Lookup lookup) {}

@@ -11,24 +11,25 @@ import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.stream.state.DirtyKey;
 import dev.openrec.stream.state.DirtyKeyCodec;
+import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.PreviousWinner;
 import dev.openrec.stream.state.ProfileLedgerEntry;
 import dev.openrec.stream.state.SceneItemSortKeys;
 import dev.openrec.stream.state.StateKeyPrefix;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Users and items, and each scene's live items from the newest down. */
-public final class ProfileLedger implements WinnerLedger {
-    private static final int PAGE = 1000;
+/** Stores the winner of each user and item, and an index of each scene's live items, newest first. */
+final class ProfileLedger {
 
     private final BufferedStateStore store;
     private final NewItemsRule rule;
-    /** How many items may have left their place in each scene since it was last topped up. */
+    /** For each scene, how many items may have left it or changed rank since it was last topped up. */
     private final Map<String, Long> departures = new HashMap<>();
 
     ProfileLedger(BufferedStateStore store, NewItemsRule rule) {
@@ -36,109 +37,106 @@ public final class ProfileLedger implements WinnerLedger {
         this.rule = rule;
     }
 
-    @Override
-    public @Nullable PreviousWinner apply(PreparedMessage prepared, Consumer<DirtyKey> marks) {
+    /** Like {@link EventLedger#apply}, for a user or an item. */
+    @Nullable
+    PreviousWinner apply(PreparedMessage prepared, Consumer<DirtyKey> onDirty) {
         ProfileLedgerEntry arriving = ProfileLedgerEntry.of(prepared.message(), prepared.provenance());
         Mutation.OfProfile incoming = arriving.winner();
-        DirtyKey.OfProfile target = new DirtyKey.OfProfile(incoming.type(), incoming.identity());
-        ProfileLedgerEntry stored = find(target);
+        DirtyKey.OfProfile profileKey = new DirtyKey.OfProfile(incoming.type(), incoming.identity());
+        ProfileLedgerEntry stored = find(profileKey);
         if (incoming.scene() != null && (stored == null || !stored.scenesNamed().contains(incoming.scene()))) {
             store.put(DirtyKeyCodec.encode(new DirtyKey.OfScene(incoming.scene())), BufferedStateStore.EMPTY);
         }
-        marks.accept(target);
+        onDirty.accept(profileKey);
         if (stored != null && !NewItemsRule.haveSameRank(stored.winner(), incoming)) {
-            // Also for a loser: before a crash it may have come first, and pushed another item out.
+            // Do this for a losing mutation too: before a crash it may have been flushed first, and pushed another item
+            // out of the set.
             Stream.of(stored.winner(), incoming)
                     .flatMap(item -> Stream.ofNullable(NewItemsRule.sceneOf(item)))
                     .forEach(scene -> {
                         departures.merge(scene, 1L, Long::sum);
-                        marks.accept(new DirtyKey.OfScene(scene));
+                        onDirty.accept(new DirtyKey.OfScene(scene));
                     });
         }
-        ProfileLedgerEntry filed = arriving.resolveAgainst(stored);
-        for (String scene : filed.scenesDroppedSince(stored)) {
+        ProfileLedgerEntry entry = arriving.resolveAgainst(stored);
+        for (String scene : entry.scenesDroppedSince(stored)) {
             store.put(
                     droppedPrefix(scene)
                             .raw(incoming.identity().getBytes(UTF_8))
                             .toBytes(),
                     BufferedStateStore.EMPTY);
-            marks.accept(new DirtyKey.OfScene(scene));
+            onDirty.accept(new DirtyKey.OfScene(scene));
         }
-        if (stored == null || !filed.winner().equals(stored.winner())) {
+        if (stored == null || !entry.winner().equals(stored.winner())) {
             if (stored != null) {
                 SceneItemSortKeys.sortKeyOf(stored.winner()).ifPresent(store::remove);
             }
-            SceneItemSortKeys.sortKeyOf(incoming).ifPresent(place -> store.put(place, BufferedStateStore.EMPTY));
+            SceneItemSortKeys.sortKeyOf(incoming).ifPresent(sortKey -> store.put(sortKey, BufferedStateStore.EMPTY));
         }
-        store.put(DirtyKeyCodec.encode(target), filed.record());
+        store.put(DirtyKeyCodec.encode(profileKey), entry.record());
         return stored == null ? null : stored.asPreviousWinner();
     }
 
-    void publish(DirtyKey.OfProfile target, Consumer<RedisWrite> writes) {
-        ProfileLedgerEntry filed = requireNonNull(find(target));
-        String scene = NewItemsRule.sceneOf(filed.winner());
-        writes.accept(filed.toWrite());
+    void buildWrites(DirtyKey.OfProfile profileKey, Consumer<RedisWrite> writes) {
+        ProfileLedgerEntry entry = requireNonNull(find(profileKey));
+        String scene = NewItemsRule.sceneOf(entry.winner());
+        writes.accept(entry.toWrite());
         if (scene != null) {
-            writes.accept(new RedisWrite.OfNewItem(filed.winner(), scene));
+            writes.accept(new RedisWrite.OfNewItem(entry.winner(), scene));
         }
     }
 
-    /** From any thread, while nothing changes the state. */
-    public boolean isDeletedItem(String id) {
+    /** Any thread may call this while nothing changes the state. */
+    boolean isDeletedItem(String id) {
         byte[] stored = store.get(DirtyKeyCodec.encode(new DirtyKey.OfProfile(EntityType.ITEM, id)));
         return stored != null && ProfileLedgerEntry.isDeleted(stored);
     }
 
-    /** Adds all the scene's newest items, whatever the set has been through. */
+    /** Writes all of the scene's newest items, whatever the set in Redis holds. */
     void refill(String scene, Consumer<RedisWrite> writes) {
         addNewest(scene, 0, writes);
     }
 
-    /** For a set that was right at the last flush. */
+    /** Writes only the items that may have moved into the set. The set must have been right at the last flush. */
     void topUp(String scene, Consumer<RedisWrite> writes) {
         addNewest(scene, rule.firstRankAfter(requireNonNullElse(departures.remove(scene), 0L)), writes);
     }
 
     private void addNewest(String scene, long firstRank, Consumer<RedisWrite> writes) {
         removeDropped(scene, writes);
-        SceneItemSortKeys order = SceneItemSortKeys.of(scene);
-        BufferedStateStore.Scan places = store.scan(order.prefix(), order.end());
-        for (long newer = 0; rule.isLimited() && rule.hasRoomAfter(newer); ) {
-            List<byte[]> page = places.next((int) Math.min(PAGE, rule.maxItems() - newer));
-            if (page.isEmpty()) {
-                return;
-            }
-            for (byte[] place :
-                    page.subList((int) Math.min(page.size(), Math.max(0, firstRank - newer)), page.size())) {
-                ProfileLedgerEntry item =
-                        requireNonNull(find(new DirtyKey.OfProfile(EntityType.ITEM, order.itemIdIn(place))));
-                writes.accept(new RedisWrite.OfNewItem(item.winner(), scene));
-            }
-            newer += page.size();
+        if (rule.isLimited()) {
+            SceneItemSortKeys order = SceneItemSortKeys.of(scene);
+            Iterator<DurableKeyValueStore.Entry> newestFirst = store.scan(order.prefix(), order.end()).stream(
+                            Math.min(BufferedStateStore.Scan.PAGE, rule.maxItems()))
+                    .iterator();
+            rule.forEachInSet(
+                    newestFirst,
+                    firstRank,
+                    entry -> writes.accept(new RedisWrite.OfNewItem(
+                            item(order.itemIdIn(entry.key())).winner(), scene)));
         }
     }
 
-    /** Takes out the items whose records no longer list this scene, and so cannot leave it by their own writes. */
+    /** Removes the items whose ledger entries have dropped this scene, since their own writes cannot do it. */
     private void removeDropped(String scene, Consumer<RedisWrite> writes) {
-        BufferedStateStore.Scan keys = store.scan(
-                droppedPrefix(scene).toBytes(), droppedPrefix(scene).tag(0xFF).toBytes());
-        for (List<byte[]> page = keys.next(PAGE); !page.isEmpty(); page = keys.next(PAGE)) {
-            int prefixBytes = droppedPrefix(scene).size();
-            for (byte[] key : page) {
-                String id = new String(key, prefixBytes, key.length - prefixBytes, UTF_8);
-                writes.accept(requireNonNull(find(new DirtyKey.OfProfile(EntityType.ITEM, id)))
-                        .toWriteLeaving(List.of(scene)));
-            }
-        }
+        byte[] prefix = droppedPrefix(scene).toBytes();
+        store.scan(prefix, droppedPrefix(scene).tag(0xFF).toBytes()).forEach(entry -> {
+            String id = new String(entry.key(), prefix.length, entry.key().length - prefix.length, UTF_8);
+            writes.accept(item(id).toWriteLeaving(List.of(scene)));
+        });
     }
 
-    /** An item's id follows it. No key of {@link SceneItemSortKeys} begins with a null. */
+    private ProfileLedgerEntry item(String id) {
+        return requireNonNull(find(new DirtyKey.OfProfile(EntityType.ITEM, id)));
+    }
+
+    /** The key prefix of the items that have dropped the scene. The null sets it apart from the sort keys. */
     private static ByteWriter droppedPrefix(String scene) {
         return StateKeyPrefix.SCENE_ITEMS.key().text(null).text(scene);
     }
 
-    private @Nullable ProfileLedgerEntry find(DirtyKey.OfProfile target) {
-        byte[] stored = store.get(DirtyKeyCodec.encode(target));
-        return stored == null ? null : ProfileLedgerEntry.read(stored, target.type(), target.id());
+    private @Nullable ProfileLedgerEntry find(DirtyKey.OfProfile profileKey) {
+        byte[] stored = store.get(DirtyKeyCodec.encode(profileKey));
+        return stored == null ? null : ProfileLedgerEntry.read(stored, profileKey.type(), profileKey.id());
     }
 }

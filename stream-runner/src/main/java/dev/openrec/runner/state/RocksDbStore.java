@@ -6,12 +6,17 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.stream.runtime.LocalStateFolder;
 import dev.openrec.stream.state.DurableKeyValueStore;
+import dev.openrec.stream.state.ParallelTasks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
@@ -30,10 +35,10 @@ import org.rocksdb.Slice;
 import org.rocksdb.SstFileWriter;
 import org.rocksdb.Status;
 
-/** The database in a {@link LocalStateFolder} that this process has opened. */
+/** The light engine's RocksDB database, in a {@link LocalStateFolder} that this process has locked. */
 public final class RocksDbStore implements DurableKeyValueStore {
     private static final long CACHE_BYTES = 64 << 20;
-    private static final int ENTRIES_WORTH_A_THREAD = 10_000;
+    private static final int MIN_ENTRIES_FOR_ASYNC_COMMIT = 10_000;
     private static final double BLOOM_BITS_PER_KEY = 10;
 
     private final Path folder;
@@ -44,19 +49,36 @@ public final class RocksDbStore implements DurableKeyValueStore {
     private RocksDB db;
     private volatile boolean damaged;
     private volatile boolean diskWasFull;
-    private volatile @Nullable AsyncStateCommit asyncCommit;
+    private volatile @Nullable AsyncCommit asyncCommit;
+
+    /** A commit that another thread is writing. Until it is written, its changes are read from this sorted list. */
+    private record AsyncCommit(List<Entry> changes, Future<Boolean> writing, AtomicBoolean written) {
+        /** The first change at or after the key. */
+        @Nullable
+        Entry firstFrom(byte[] key) {
+            int found = Collections.binarySearch(
+                    changes, new Entry(key, null), Comparator.comparing(Entry::key, Arrays::compareUnsigned));
+            int index = found >= 0 ? found : -found - 1;
+            return index < changes.size() ? changes.get(index) : null;
+        }
+
+        boolean touches(byte[] from, byte[] to) {
+            Entry first = firstFrom(from);
+            return first != null && Arrays.compareUnsigned(first.key(), to) < 0;
+        }
+    }
 
     private RocksDbStore(Path folder, ProgressListener progress) throws IOException, RocksDBException {
         this.folder = folder;
 
-        // In the temporary folder, each kill -9 would leave another copy of the library behind.
+        // Unpack the native library here: in the temporary folder, each kill -9 would leave another copy.
         NativeLibraryLoader.getInstance().loadLibrary(folder.toString());
         cache = new LRUCache(CACHE_BYTES);
         filter = new BloomFilter(BLOOM_BITS_PER_KEY);
         options = new Options()
                 .setCreateIfMissing(true)
                 .setCompressionType(CompressionType.LZ4_COMPRESSION)
-                // Commits are large and all over the key space, so levels would rewrite them more often.
+                // Commits are large and span all keys, so leveled compaction would rewrite them more often.
                 .setCompactionStyle(CompactionStyle.UNIVERSAL)
                 .setLevel0FileNumCompactionTrigger(6)
                 .setKeepLogFileNum(3)
@@ -68,7 +90,7 @@ public final class RocksDbStore implements DurableKeyValueStore {
             if (!isDamage(e)) {
                 throw e;
             }
-            progress.note("The state in " + folder + " is damaged (" + e.getMessage() + "), so it is made again.");
+            progress.warn("The state in " + folder + " is damaged (" + e.getMessage() + "), so it is made again.");
             discard();
             db = RocksDB.open(options, database().toString());
         }
@@ -84,18 +106,18 @@ public final class RocksDbStore implements DurableKeyValueStore {
 
     @Override
     public byte @Nullable [] get(byte[] key) {
-        AsyncStateCommit writing = asyncCommit;
-        Entry flying = writing == null || writing.isWritten() ? null : writing.firstFrom(key);
+        AsyncCommit commit = asyncCommit;
+        Entry unwritten = commit == null || commit.written().get() ? null : commit.firstFrom(key);
         try {
-            return flying != null && Arrays.equals(flying.key(), key) ? flying.value() : db.get(key);
+            return unwritten != null && Arrays.equals(unwritten.key(), key) ? unwritten.value() : db.get(key);
         } catch (RocksDBException e) {
-            throw recoverFrom(e);
+            throw recordFailure(e);
         }
     }
 
     @Override
     public List<Entry> entries(byte[] from, byte[] to, int limit) {
-        if (asyncCommit != null && (asyncCommit.isWritten() || asyncCommit.touches(from, to))) {
+        if (asyncCommit != null && (asyncCommit.written().get() || asyncCommit.touches(from, to))) {
             awaitDurable();
         }
         List<Entry> found = new ArrayList<>();
@@ -107,19 +129,25 @@ public final class RocksDbStore implements DurableKeyValueStore {
             }
             entries.status();
         } catch (RocksDBException e) {
-            throw recoverFrom(e);
+            throw recordFailure(e);
         }
         return found;
     }
 
-    /** A large commit is written while the stream goes on. */
+    /** A large commit is written in the background. */
     @Override
     public void commit(List<Entry> changes) {
         awaitDurable();
-        if (changes.size() < ENTRIES_WORTH_A_THREAD) {
+        if (changes.size() < MIN_ENTRIES_FOR_ASYNC_COMMIT) {
             write(changes);
         } else {
-            asyncCommit = new AsyncStateCommit(changes, () -> write(changes));
+            AtomicBoolean written = new AtomicBoolean();
+            Future<Boolean> writing = ParallelTasks.start(() -> {
+                write(changes);
+                written.set(true);
+                return true;
+            });
+            asyncCommit = new AsyncCommit(changes, writing, written);
         }
     }
 
@@ -127,7 +155,7 @@ public final class RocksDbStore implements DurableKeyValueStore {
     public void awaitDurable() {
         try {
             if (asyncCommit != null) {
-                asyncCommit.await();
+                ParallelTasks.resultOf(asyncCommit.writing());
             }
         } finally {
             asyncCommit = null;
@@ -159,7 +187,7 @@ public final class RocksDbStore implements DurableKeyValueStore {
             try {
                 db = RocksDB.open(options, database().toString());
             } catch (RocksDBException e) {
-                throw recoverFrom(e);
+                throw recordFailure(e);
             }
             diskWasFull = false;
         }
@@ -183,13 +211,13 @@ public final class RocksDbStore implements DurableKeyValueStore {
         return folder.toString();
     }
 
-    /** As one sorted file, which RocksDB adopts atomically: no log, no memory table, and nothing to replay. */
+    /** Writes one SST file, which RocksDB ingests atomically. That needs no write-ahead log and no memtable. */
     private void write(List<Entry> changes) {
         Path file = folder.resolve("commit.sst");
         try (EnvOptions env = new EnvOptions();
                 SstFileWriter writer = new SstFileWriter(env, options);
                 IngestExternalFileOptions move = new IngestExternalFileOptions().setMoveFiles(true)) {
-            // After a crash, this name may be a second link to a file of the database.
+            // After a crash, this file may be a hard link to a file of the database, so it must not be overwritten.
             Files.deleteIfExists(file);
             writer.open(file.toString());
             for (Entry change : changes) {
@@ -204,19 +232,19 @@ public final class RocksDbStore implements DurableKeyValueStore {
         } catch (IOException e) {
             throw failure(e);
         } catch (RocksDBException e) {
-            throw recoverFrom(e);
+            throw recordFailure(e);
         }
     }
 
-    /** Waits for it, but only as a crash would: whether it lands does not matter. */
+    /** Waits for the background commit to end. As after a crash, it does not matter whether it succeeded. */
     private void abandonAsyncCommit() {
         if (asyncCommit != null) {
-            asyncCommit.awaitEnd();
+            ParallelTasks.awaitQuietly(asyncCommit.writing());
             asyncCommit = null;
         }
     }
 
-    /** The rename makes it atomic. */
+    /** Deletes the database. Renaming it first makes the deletion atomic. */
     private void discard() throws IOException {
         FileLocation discarded =
                 FileLocation.of(folder.resolve("rocksdb.discarded").toFile());
@@ -235,8 +263,11 @@ public final class RocksDbStore implements DurableKeyValueStore {
                 || String.valueOf(e.getMessage()).contains("No such file");
     }
 
-    /** Damage that shows only in use ends the session. The next empties the state, once no thread is reading it. */
-    private OpenrecException recoverFrom(RocksDBException cause) {
+    /**
+     * Records a full disk or corruption for {@link #recoverFromFailure}, which runs at the next attempt, when no thread
+     * reads the database. Returns the exception that ends this attempt.
+     */
+    private OpenrecException recordFailure(RocksDBException cause) {
         if (cause.getStatus() != null && cause.getStatus().getSubCode() == Status.SubCode.NoSpace) {
             diskWasFull = true;
             return new OutageException("Cannot write to the state folder " + folder + ": No space left on device");

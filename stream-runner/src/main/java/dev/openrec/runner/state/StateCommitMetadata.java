@@ -1,18 +1,15 @@
 package dev.openrec.runner.state;
 
 import dev.openrec.stream.kafka.PartitionOffset;
-import dev.openrec.stream.state.StateStore;
 import java.util.List;
 
 /**
- * What a commit of the state stands for.
+ * Describes a commit of the state. It is stored as JSON, so the components' names are fixed.
  *
- * @param layout whatever decides which cells and rows the state keeps
- * @param receiptRevision that of the last receipt that the state had left in Redis
+ * @param layout the settings that decide which cells and rows the state keeps
+ * @param positions the Kafka offsets that the state has read up to
+ * @param receiptRevision the revision of the last commit marker that was written to Redis before the commit
  * @param newestCounted the time of the latest event that has ever been counted
  */
 public record StateCommitMetadata(
-        int format, String layout, List<PartitionOffset> positions, long receiptRevision, long newestCounted) {
-    /** Of the whole state. */
-    static final int FORMAT = StateStore.FORMAT;
-}
+        int format, String layout, List<PartitionOffset> positions, long receiptRevision, long newestCounted) {}

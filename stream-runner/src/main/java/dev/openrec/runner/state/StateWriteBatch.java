@@ -3,31 +3,21 @@ package dev.openrec.runner.state;
 import dev.openrec.stream.state.StateStore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One thread's changes to the state, which no one sees, not even itself, until they are handed in. */
-public final class StateWriteBatch implements StateStore {
-    private final BufferedStateStore store;
-    private final boolean caches;
+/** Collects one thread's changes to the state. No reader sees them, not even that thread, before {@link #applyTo}. */
+final class StateWriteBatch implements StateStore {
+    private final Function<byte[], byte @Nullable []> reader;
     private final List<BufferedStateStore.Change> changes = new ArrayList<>();
 
-    private StateWriteBatch(BufferedStateStore store, boolean caches) {
-        this.store = store;
-        this.caches = caches;
-    }
-
-    public static StateWriteBatch uncached(BufferedStateStore store) {
-        return new StateWriteBatch(store, false);
-    }
-
-    /** What it reads is cached, for the entity's next snapshot. */
-    static StateWriteBatch cachingReads(BufferedStateStore store) {
-        return new StateWriteBatch(store, true);
+    StateWriteBatch(Function<byte[], byte @Nullable []> reader) {
+        this.reader = reader;
     }
 
     @Override
     public byte @Nullable [] get(byte[] key) {
-        return caches ? store.getAndCache(key) : store.get(key);
+        return reader.apply(key);
     }
 
     @Override
@@ -40,8 +30,8 @@ public final class StateWriteBatch implements StateStore {
         changes.add(new BufferedStateStore.Change(key, null));
     }
 
-    /** Only while no other thread is reading. */
-    public void apply() {
+    /** Call it only while no other thread reads the store. */
+    void applyTo(BufferedStateStore store) {
         changes.forEach(store::add);
     }
 }

@@ -24,7 +24,6 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /** Builds the Redis writes and HBase rows for dirty keys. The state's pending deltas must have been applied. */
 public final class StateWriteBuilder {
@@ -81,7 +80,7 @@ public final class StateWriteBuilder {
     /** Builds the writes of profiles, scenes and rows first, and then those of the other keys in their order. */
     public void build(List<DirtyKey> keys, Consumer<RedisWrite> toRedis, Consumer<HBaseEntityRow> toHBase) {
         List<DirtyKey> ofEvents = buildProfilesAndRows(keys, profiles::refill, toRedis, toHBase);
-        buildInParallel(ofEvents, key -> StateWriteBatch.uncached(store), toRedis);
+        buildInParallel(ofEvents, new StateWriteBatch(store::get), toRedis);
     }
 
     /**
@@ -90,12 +89,7 @@ public final class StateWriteBuilder {
      */
     public void buildLive(List<DirtyKey> keys, Consumer<RedisWrite> toRedis, Consumer<HBaseEntityRow> toHBase) {
         List<DirtyKey> ofEvents = buildProfilesAndRows(keys, profiles::topUp, toRedis, toHBase);
-        buildInParallel(
-                ofEvents,
-                key -> key instanceof DirtyKey.OfEntity
-                        ? StateWriteBatch.cachingReads(store)
-                        : StateWriteBatch.uncached(store),
-                toRedis);
+        buildInParallel(ofEvents, new StateWriteBatch(store::getAndCache), toRedis);
     }
 
     /** Replaces the set members among the keys with all members of the same users, one user after another. */
@@ -136,7 +130,7 @@ public final class StateWriteBuilder {
         List<DirtyKey> remaining = new ArrayList<>();
         for (DirtyKey key : keys) {
             if (key instanceof DirtyKey.OfProfile profile) {
-                profiles.publish(profile, toRedis);
+                profiles.buildWrites(profile, toRedis);
             } else if (key instanceof DirtyKey.OfScene scene) {
                 fillScene.accept(scene.scene(), toRedis);
             } else if (key instanceof DirtyKey.OfRow row) {
@@ -148,8 +142,9 @@ public final class StateWriteBuilder {
         return remaining;
     }
 
-    private void buildInParallel(
-            List<DirtyKey> keys, Function<DirtyKey, StateStore> storeFor, Consumer<RedisWrite> toRedis) {
+    /** Building only reads the state, so all threads share the two views of it. */
+    private void buildInParallel(List<DirtyKey> keys, StateStore forSnapshots, Consumer<RedisWrite> toRedis) {
+        StateStore forMembers = new StateWriteBatch(store::get);
         AsOf now = events.now();
         int maxSnapshots = tiling.maxBuckets() == 0
                 ? 1
@@ -157,8 +152,11 @@ public final class StateWriteBuilder {
         for (int next = 0; next < keys.size(); ) {
             int size = keys.get(next) instanceof DirtyKey.OfEntity ? maxSnapshots : MAX_MEMBERS;
             List<DirtyKey> chunk = keys.subList(next, Math.min(keys.size(), next + size));
-            for (DirtyKeyWrites built : ParallelTasks.map(
-                    chunk, key -> DirtyKeyWrites.of(key, storeFor.apply(key), catalog, now, tiling))) {
+            List<DirtyKeyWrites> results = ParallelTasks.map(
+                    chunk,
+                    key -> DirtyKeyWrites.of(
+                            key, key instanceof DirtyKey.OfEntity ? forSnapshots : forMembers, catalog, now, tiling));
+            for (DirtyKeyWrites built : results) {
                 built.writes().forEach(toRedis);
                 if (built.expires()) {
                     expiringSnapshots.add(keys.get(next));

@@ -2,6 +2,7 @@ package dev.openrec.runner.state;
 
 import dev.openrec.stream.state.DirtyKey;
 import dev.openrec.stream.state.DirtyKeyCodec;
+import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.StateKeyPrefix;
 import java.util.List;
 
@@ -30,7 +31,9 @@ public final class StoredDirtyKeys {
      * pass, and the next call starts another.
      */
     public List<DirtyKey> takePage(int limit) {
-        List<byte[]> page = pass.next(limit);
+        List<byte[]> page = pass.nextEntries(limit).stream()
+                .map(DurableKeyValueStore.Entry::key)
+                .toList();
         if (page.isEmpty()) {
             restartPass();
         }

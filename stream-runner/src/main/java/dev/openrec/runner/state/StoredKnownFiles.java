@@ -8,15 +8,17 @@ import dev.openrec.history.log.HistoryFile;
 import dev.openrec.stream.folder.KnownHistoryFiles;
 import dev.openrec.stream.folder.KnownHistoryFiles.FolderVersion;
 import dev.openrec.stream.state.StateKeyPrefix;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** A key for each known file. */
+/** Records in the light engine's state which history files it has read, with one key for each file. */
 final class StoredKnownFiles implements KnownHistoryFiles {
-    private static final int PAGE = 10_000;
+
     private static final byte[] FOLDER_VERSION =
             StateKeyPrefix.METADATA.key().text("folder version").toBytes();
 
@@ -40,19 +42,18 @@ final class StoredKnownFiles implements KnownHistoryFiles {
 
     @Override
     public boolean isEmpty() {
-        return store.keys(StateKeyPrefix.FILES.start(), StateKeyPrefix.FILES.end(), 1)
-                .isEmpty();
+        return store.scan(StateKeyPrefix.FILES).nextEntries(1).isEmpty();
     }
 
     @Override
     public boolean contains(HistoryFile file) {
         byte[] stored = store.get(keyOf(file.path()));
-        return stored != null && Arrays.equals(stored, stampOf(file, originIn(stored)));
+        return stored != null && Arrays.equals(stored, stampOf(file, sourceIn(stored)));
     }
 
     @Override
-    public void put(HistoryFile file, FileSource origin) {
-        store.put(keyOf(file.path()), stampOf(file, origin));
+    public void put(HistoryFile file, FileSource source) {
+        store.put(keyOf(file.path()), stampOf(file, source));
     }
 
     @Override
@@ -63,35 +64,29 @@ final class StoredKnownFiles implements KnownHistoryFiles {
     @Override
     public MissingCounts retainOnly(List<HistoryFile> files) {
         Set<String> paths = files.stream().map(HistoryFile::path).collect(Collectors.toSet());
-        long reproducible = 0;
-        long imported = 0;
-        BufferedStateStore.Scan known = store.scan(StateKeyPrefix.FILES.start(), StateKeyPrefix.FILES.end());
-        for (List<byte[]> page = known.next(PAGE); !page.isEmpty(); page = known.next(PAGE)) {
-            for (byte[] key : page) {
-                if (!paths.contains(StateKeyPrefix.readerAfterPrefix(key).text())) {
-                    if (originIn(requireNonNull(store.get(key))) == FileSource.REPRODUCIBLE) {
-                        reproducible++;
-                    } else {
-                        imported++;
-                    }
-                    store.remove(key);
-                }
+        List<FileSource> missing = new ArrayList<>();
+        store.scan(StateKeyPrefix.FILES).forEach(known -> {
+            if (!paths.contains(StateKeyPrefix.readerAfterPrefix(known.key()).text())) {
+                missing.add(sourceIn(requireNonNull(known.value())));
+                store.remove(known.key());
             }
-        }
-        return new MissingCounts(reproducible, imported);
+        });
+        return new MissingCounts(
+                Collections.frequency(missing, FileSource.REPRODUCIBLE),
+                Collections.frequency(missing, FileSource.IMPORTED));
     }
 
     private static byte[] keyOf(String path) {
         return StateKeyPrefix.FILES.key().text(path).toBytes();
     }
 
-    private static FileSource originIn(byte[] stamp) {
+    private static FileSource sourceIn(byte[] stamp) {
         return new ByteReader(stamp).flag() ? FileSource.REPRODUCIBLE : FileSource.IMPORTED;
     }
 
-    private static byte[] stampOf(HistoryFile file, FileSource origin) {
+    private static byte[] stampOf(HistoryFile file, FileSource source) {
         return new ByteWriter()
-                .flag(origin == FileSource.REPRODUCIBLE)
+                .flag(source == FileSource.REPRODUCIBLE)
                 .number(file.size())
                 .number(file.modifiedMillis())
                 .toBytes();

@@ -20,6 +20,7 @@ import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.PreviousWinner;
 import dev.openrec.stream.state.StateKeyPrefix;
 import dev.openrec.stream.state.StateSettings;
+import dev.openrec.stream.state.StateStore;
 import dev.openrec.stream.state.WinnerProvenance;
 import java.io.IOException;
 import java.time.Instant;
@@ -29,9 +30,12 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The state between two commits. Dropping it goes back to the last commit. */
+/**
+ * The light engine's state: ledgers, entities and dirty keys. Changes that are not committed are lost with this object,
+ * so opening the state again returns to the last commit.
+ */
 public final class StreamState {
-    /** How far the clock may be set back before events that have been counted must wait again. */
+    /** How far the clock may be set back behind a counted event before the state must be rebuilt. */
     private static final long CLOCK_SLACK_SECONDS = 600;
 
     private final BufferedStateStore store;
@@ -53,60 +57,58 @@ public final class StreamState {
 
     private StreamState(
             DurableKeyValueStore durable,
-            StateSettings shape,
+            StateSettings settings,
             Catalog catalog,
             String layout,
-            @Nullable StateCommitMetadata bookmark) {
-        this.store = new BufferedStateStore(durable, shape.memoryBytes() / 2);
+            @Nullable StateCommitMetadata lastCommit) {
+        this.store = new BufferedStateStore(durable, settings.memoryBytes() / 2);
         this.catalog = catalog;
         this.layout = layout;
-        this.memoryBytes = shape.memoryBytes();
-        this.lastCommit = bookmark;
+        this.memoryBytes = settings.memoryBytes();
+        this.lastCommit = lastCommit;
         this.pendingDeltas = new PendingEntityDeltas(store, catalog);
 
-        this.profiles = new ProfileLedger(store, shape.newItems());
+        this.profiles = new ProfileLedger(store, settings.newItems());
 
-        this.events = new EventLedger(store, pendingDeltas, bookmark == null ? 0 : bookmark.newestCounted());
-        this.rows = shape.withRows() ? new HBaseRowOutbox(store) : null;
-        this.writeBuilder = new StateWriteBuilder(store, events, profiles, catalog, shape.tiling());
+        this.events = new EventLedger(store, pendingDeltas, lastCommit == null ? 0 : lastCommit.newestCounted());
+        this.rows = settings.withRows() ? new HBaseRowOutbox(store) : null;
+        this.writeBuilder = new StateWriteBuilder(store, events, profiles, catalog, settings.tiling());
         this.dirtyKeys = new StoredDirtyKeys(store, StateKeyPrefix.DIRTY_KEYS);
         this.files = new StoredKnownFiles(store);
     }
 
-    /** A state that does not suit this version, shape or clock is emptied, since history can give it again. */
+    /** Opens the state. If its format or layout differs, or it is ahead of the clock, it is emptied to be rebuilt. */
     public static StreamState open(
             DurableKeyValueStore durable,
-            StateSettings shape,
+            StateSettings settings,
             String pluginLayout,
             Catalog catalog,
             Instant now,
             ProgressListener progress) {
-        String layout = shape.layoutFor(catalog) + pluginLayout;
+        String layout = settings.layoutFor(catalog) + pluginLayout;
         durable.recoverFromFailure();
         byte[] stored = durable.get(StateKeyPrefix.METADATA.start());
         if (stored == null
                 && durable.entries(BufferedStateStore.EMPTY, new byte[] {-1}, 1).isEmpty()) {
-            return new StreamState(durable, shape, catalog, layout, null);
+            return new StreamState(durable, settings, catalog, layout, null);
         }
-        String unfit;
+        String reason;
         try {
-            StateCommitMetadata bookmark = StoredJson.read(
-                    requireNonNullElse(stored, BufferedStateStore.EMPTY),
-                    StateCommitMetadata.class,
-                    StateCommitMetadata.FORMAT);
-            if (!bookmark.layout().equals(layout)) {
-                unfit = "was kept for another catalog, another hbase.enabled or other recall settings";
-            } else if (isAhead(bookmark.newestCounted(), now)) {
-                unfit = "has counted events that the clock, set back since, has not reached";
+            StateCommitMetadata lastCommit = StoredJson.read(
+                    requireNonNullElse(stored, BufferedStateStore.EMPTY), StateCommitMetadata.class, StateStore.FORMAT);
+            if (!lastCommit.layout().equals(layout)) {
+                reason = "was kept for another catalog, another hbase.enabled or other recall settings";
+            } else if (isAhead(lastCommit.newestCounted(), now)) {
+                reason = "has counted events that the clock, set back since, has not reached";
             } else {
-                return new StreamState(durable, shape, catalog, layout, bookmark);
+                return new StreamState(durable, settings, catalog, layout, lastCommit);
             }
         } catch (IOException e) {
-            unfit = "has the format of another version of openrec";
+            reason = "has the format of another version of openrec";
         }
-        progress.note("The state " + unfit + ", so it is made again from history.");
+        progress.note("The state " + reason + ", so it is made again from history.");
         durable.clear();
-        return new StreamState(durable, shape, catalog, layout, null);
+        return new StreamState(durable, settings, catalog, layout, null);
     }
 
     /** The commit that this state was opened at; empty for a new state. */
@@ -145,7 +147,7 @@ public final class StreamState {
         listener.setClock(now.getEpochSecond());
     }
 
-    /** From any thread, even while messages are being applied, but not during a commit. {@code fromFile} is false for a record from Kafka. */
+    /** Any thread may call this, even while messages are applied, but not during a commit. */
     public PreparedMessage prepare(Message message, boolean fromFile) {
         WinnerProvenance provenance = WinnerProvenance.of(message, fromFile, rows != null);
         return new PreparedMessage(
@@ -154,43 +156,43 @@ public final class StreamState {
                 message.mutation() instanceof Mutation.OfEvent event ? events.lookUp(event, provenance) : null);
     }
 
-    /** Returns whether this very message has been taken from a history file before. */
-    public boolean applyRecord(PreparedMessage record, Consumer<DirtyKey> marks) {
-        PreviousWinner previous = apply(record, marks);
+    /** Applies a record from Kafka. Returns whether the same message was already read from a history file. */
+    public boolean applyRecord(PreparedMessage record, Consumer<DirtyKey> onDirty) {
+        PreviousWinner previous = apply(record, onDirty);
         if (rows != null) {
-            rows.add(record.message(), previous, marks);
+            rows.add(record.message(), previous, onDirty);
         }
         return PreviousWinner.isInHistory(previous, record.message().mutation().version());
     }
 
-    /** A line that repeats a winner marks nothing, so that a copy of old history does not republish it all. */
-    public void applyHistoryLine(PreparedMessage line, Consumer<DirtyKey> marks) {
+    /** A line that repeats a winner makes no key dirty, so that a copy of old history causes no republish. */
+    public void applyHistoryLine(PreparedMessage line, Consumer<DirtyKey> onDirty) {
         List<DirtyKey> named = new ArrayList<>();
         PreviousWinner previous = apply(line, named::add);
         if (previous == null || !previous.isRepeatedBy(line.message().mutation().version())) {
-            named.forEach(marks);
+            named.forEach(onDirty);
             if (rows != null) {
-                rows.add(line.message(), previous, marks);
+                rows.add(line.message(), previous, onDirty);
             }
         }
     }
 
-    /** Counts some of the events whose time has come. Publish only once it returns false. */
-    public boolean countDueEvents(Consumer<DirtyKey> marks) {
-        return events.countDue(marks, this::isFull);
+    /** Counts some future events whose time has come, and returns whether there were any. Flush only after false. */
+    public boolean countDueEvents(Consumer<DirtyKey> onDirty) {
+        return events.countDue(onDirty, this::isFull);
     }
 
-    /** Brings the entities up to date. If it returns false, memory is full, and only {@link #commit} can do the rest. */
+    /** Brings the entities up to date. Returns false if memory ran out; only {@link #commit} can then finish. */
     public boolean applyPendingDeltas() {
         return pendingDeltas.isEmpty() || pendingDeltas.apply(2 * memoryBytes);
     }
 
-    /** Whether it is time to commit, to free memory. The input counts too: it waits in memory on its way to history. */
+    /** Whether a commit is needed to free memory. That includes the input, which is buffered for history. */
     public boolean isFull() {
         return heldBytes() >= memoryBytes;
     }
 
-    /** Whether the rest of a batch of messages has to wait for a commit. Ordinary ones never take it this far. */
+    /** Whether the rest of a batch of messages must wait for a commit. Only very large messages cause this. */
     public boolean isOverfull() {
         return inputBytes > 0 && heldBytes() >= memoryBytes + memoryBytes / 2;
     }
@@ -199,13 +201,13 @@ public final class StreamState {
         store.awaitDurable();
     }
 
-    /** A crash may undo it until the next one, or {@link #awaitDurable}. */
-    public void commit(List<PartitionOffset> positions, long receiptRevision) {
-        byte[] next = StoredJson.write(new StateCommitMetadata(
-                StateCommitMetadata.FORMAT, layout, positions, receiptRevision, events.newestCounted()));
+    /** Commits the state. A crash may undo the commit until the next one, or until {@link #awaitDurable} returns. */
+    public void commit(List<PartitionOffset> positions, long markerRevision) {
+        byte[] next = StoredJson.write(
+                new StateCommitMetadata(StateStore.FORMAT, layout, positions, markerRevision, events.newestCounted()));
         listener.beforeCommit();
         do {
-            // The last commit takes memory until it is durable.
+            // The previous commit holds its memory until it is durable.
             store.awaitDurable();
             if (!applyPendingDeltas()) {
                 pendingDeltas.saveRemaining();
@@ -216,11 +218,12 @@ public final class StreamState {
         inputBytes = 0;
     }
 
-    private @Nullable PreviousWinner apply(PreparedMessage prepared, Consumer<DirtyKey> marks) {
+    private @Nullable PreviousWinner apply(PreparedMessage prepared, Consumer<DirtyKey> onDirty) {
         inputBytes += prepared.message().line().length;
-        WinnerLedger ledger = prepared.message().mutation().type() == EntityType.EVENT ? events : profiles;
-        PreviousWinner previous = ledger.apply(prepared, marks);
         Mutation incoming = prepared.message().mutation();
+        PreviousWinner previous = incoming.type() == EntityType.EVENT
+                ? events.apply(prepared, onDirty)
+                : profiles.apply(prepared, onDirty);
         if (incoming.type() == EntityType.ITEM && deletesOrRestores(incoming.version(), previous)) {
             listener.onItemDeletedOrRestored(incoming.identity());
         }
