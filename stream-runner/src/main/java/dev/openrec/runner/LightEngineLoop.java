@@ -174,7 +174,7 @@ final class LightEngineLoop implements AutoCloseable {
         List<ConsumedRecord> unapplied = ParallelParser.parseAndApply(
                 records,
                 state,
-                consumed -> state.prepare(consumed.record().decode(now), false),
+                consumed -> state.prepareRecord(consumed.record().decode(now)),
                 (consumed, prepared) -> apply(consumed, prepared, now),
                 (consumed, rejection) -> filter.reject(consumed, rejection).ifPresent(buffer::add));
         context.metrics().add(Counter.RECORDS, records.size() - unapplied.size());

@@ -15,7 +15,9 @@ public record PreviousWinner(MutationVersion version, WinnerProvenance provenanc
 
     /** Whether the incoming message was already read from a history file, and so need not be appended again. */
     public static boolean isInHistory(@Nullable PreviousWinner previous, MutationVersion incoming) {
-        return previous != null && previous.isRepeatedBy(incoming) && previous.provenance.fromFile();
+        return previous != null
+                && previous.isRepeatedBy(incoming)
+                && previous.provenance.source() == WinnerProvenance.Source.HISTORY;
     }
 
     /**

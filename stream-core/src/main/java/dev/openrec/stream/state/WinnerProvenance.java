@@ -9,21 +9,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * Records where an identity's winner came from.
  *
- * @param fromFile whether the winner was read from a history file, not from Kafka
  * @param rowKey the winner's HBase row key; null without HBase, or if the identity determines the key
  */
-public record WinnerProvenance(boolean fromFile, @Nullable String rowKey) {
-    public static WinnerProvenance of(Message winner, boolean fromFile, boolean withRows) {
+public record WinnerProvenance(Source source, @Nullable String rowKey) {
+    public enum Source {
+        KAFKA,
+        HISTORY
+    }
+
+    public static WinnerProvenance of(Message winner, Source source, boolean withRows) {
         return new WinnerProvenance(
-                fromFile,
-                !withRows || HBaseEntityRow.hasOneKey(winner.mutation()) ? null : HBaseEntityRow.keyOf(winner));
+                source, !withRows || HBaseEntityRow.hasOneKey(winner.mutation()) ? null : HBaseEntityRow.keyOf(winner));
     }
 
     static WinnerProvenance read(ByteReader in) {
-        return new WinnerProvenance(in.flag(), in.textOrNull());
+        return new WinnerProvenance(in.flag() ? Source.HISTORY : Source.KAFKA, in.textOrNull());
     }
 
     ByteWriter write(ByteWriter out) {
-        return out.flag(fromFile).text(rowKey);
+        return out.flag(source == Source.HISTORY).text(rowKey);
     }
 }

@@ -39,7 +39,8 @@ public sealed interface ParsedRecord {
     /** {@code arrivedAt} is null for a line from history. */
     static KeyedRecord encode(Message message, @Nullable Instant arrivedAt, boolean withRows, FlushPriority priority) {
         Mutation mutation = message.mutation();
-        WinnerProvenance provenance = WinnerProvenance.of(message, arrivedAt == null, withRows);
+        WinnerProvenance provenance = WinnerProvenance.of(
+                message, arrivedAt == null ? WinnerProvenance.Source.HISTORY : WinnerProvenance.Source.KAFKA, withRows);
         ByteWriter body = new ByteWriter(256 + message.line().length)
                 .flag(true)
                 .sized(

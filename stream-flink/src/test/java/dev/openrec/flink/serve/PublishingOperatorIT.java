@@ -188,8 +188,8 @@ class PublishingOperatorIT {
     private void add(String user, long time, FlushPriority priority) throws Exception {
         Message click = Message.parse(
                 TestMessages.event(user + time, user, "i", "click", time).getBytes(UTF_8), EntityType.EVENT);
-        EventLedgerEntry entry =
-                EventLedgerEntry.counted((Mutation.OfEvent) click.mutation(), WinnerProvenance.of(click, false, false));
+        EventLedgerEntry entry = EventLedgerEntry.counted(
+                (Mutation.OfEvent) click.mutation(), WinnerProvenance.of(click, WinnerProvenance.Source.KAFKA, false));
         ByteWriter delta = EventDelta.ADD.write(new ByteWriter().sized(entry.record()));
         task.processElement(
                 new KeyedRecord(FlinkRecordKeys.of(new Entity(EntityKind.USER, user)), priority, delta.toBytes()), 0);

@@ -82,7 +82,7 @@ public final class HistoryLoader implements AutoCloseable {
         unapplied = ParallelParser.parseAndApply(
                 lines,
                 state,
-                line -> state.prepare(line.parse(), true),
+                line -> state.prepareHistoryLine(line.parse()),
                 (line, prepared) -> state.applyHistoryLine(prepared, dirtyKeys),
                 (line, rejection) -> context.countInvalidLine(current.name(), rejection));
         context.metrics().add(Counter.HISTORY_LINES_READ, lines.size() - unapplied.size());

@@ -129,7 +129,6 @@ final class BufferedStateStore {
             return known.value;
         }
         wanted.value = durable.get(key);
-
         cached.put(wanted, wanted);
         return wanted.value;
     }

@@ -148,8 +148,17 @@ public final class StreamState {
     }
 
     /** Any thread may call this, even while messages are applied, but not during a commit. */
-    public PreparedMessage prepare(Message message, boolean fromFile) {
-        WinnerProvenance provenance = WinnerProvenance.of(message, fromFile, rows != null);
+    public PreparedMessage prepareRecord(Message message) {
+        return prepare(message, WinnerProvenance.Source.KAFKA);
+    }
+
+    /** Like {@link #prepareRecord}, for a line of a history file. */
+    public PreparedMessage prepareHistoryLine(Message message) {
+        return prepare(message, WinnerProvenance.Source.HISTORY);
+    }
+
+    private PreparedMessage prepare(Message message, WinnerProvenance.Source source) {
+        WinnerProvenance provenance = WinnerProvenance.of(message, source, rows != null);
         return new PreparedMessage(
                 message,
                 provenance,

@@ -212,7 +212,7 @@ class StreamStateTest {
     }
 
     private static void apply(StreamState state, Message message) {
-        state.applyRecord(state.prepare(message, false), dirtyKey -> {});
+        state.applyRecord(state.prepareRecord(message), dirtyKey -> {});
     }
 
     private StreamState open(int newItems, Instant now) {
