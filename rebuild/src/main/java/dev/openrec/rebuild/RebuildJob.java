@@ -108,13 +108,12 @@ public final class RebuildJob {
                 history.files(),
                 ImportProvenance.of(config.data(), history, progress));
         generations.commit(context.workspace(), staged, manifest);
+        long oldestWindowStart = manifest.asOfTime() - catalog.longestWindow().toSeconds();
         return new RebuildReport(
                 manifest,
                 context.reading(),
                 written.metadata().firstJunk(),
-                newest != null
-                        && newest
-                                < manifest.asOfTime() - catalog.longestWindow().toSeconds(),
+                newest != null && newest < oldestWindowStart,
                 snapshots.busiestUser(),
                 restored.redis() == null ? null : restored.redis().writes(),
                 restored.redis() == null ? null : restored.redis().wrongType(),
@@ -165,6 +164,6 @@ public final class RebuildJob {
         }
         return new AsOf.Fixed(ledger.newestEventTimeUpTo(now.getEpochSecond())
                 .orElseThrow(() -> new OpenrecException(UserOption.AS_OF + " latest needs an event, and "
-                        + config.history() + " has no live one that is not in the future. Give a time instead.")));
+                        + config.history() + " has no live event up to the present. Give a time instead.")));
     }
 }

@@ -96,7 +96,7 @@ public record IcebergDestination(
     static void checkName(String name) {
         if (!NAME.matcher(name).matches()) {
             throw new UsageException(
-                    "A name in Iceberg takes letters, digits, _ and - here, unlike " + Strings.quote(name) + ".");
+                    "A name in Iceberg takes letters, digits, _ and -, so " + Strings.quote(name) + " cannot be used.");
         }
     }
 

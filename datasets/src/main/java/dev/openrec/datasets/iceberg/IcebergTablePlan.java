@@ -8,7 +8,6 @@ import dev.openrec.core.UserOption;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Strings;
 import dev.openrec.datasets.FeatureNameSuggester;
-import dev.openrec.datasets.iceberg.IcebergColumnMapping.Type;
 import dev.openrec.history.generation.GenerationManifest;
 import dev.openrec.history.table.SnapshotColumn;
 import dev.openrec.history.table.TableColumn;
@@ -52,7 +51,8 @@ public record IcebergTablePlan(EntityKind kind, String name, List<IcebergColumnM
                 if (column.equals(SnapshotColumn.ENTITY_ID)
                         || features.numbers().contains(column.name())
                         || features.strings().contains(column.name())) {
-                    columns.add(new IcebergColumnMapping(column.name(), source, Type.of(column.type())));
+                    columns.add(new IcebergColumnMapping(
+                            column.name(), source, IcebergColumnMapping.Type.of(column.type())));
                 }
             }
         }
@@ -72,7 +72,9 @@ public record IcebergTablePlan(EntityKind kind, String name, List<IcebergColumnM
         IcebergDestination.checkName(name);
         String type = parts.group(3);
         return new IcebergColumnMapping(
-                name, source, type == null ? Type.of(source.column().type()) : typeNamed(type));
+                name,
+                source,
+                type == null ? IcebergColumnMapping.Type.of(source.column().type()) : typeNamed(type));
     }
 
     private static SnapshotColumn sourceNamed(String name, EntityKind kind, List<SnapshotColumn> sources) {
@@ -87,8 +89,8 @@ public record IcebergTablePlan(EntityKind kind, String name, List<IcebergColumnM
                 + ". " + FeatureNameSuggester.suggest(name, names));
     }
 
-    private static Type typeNamed(String name) {
-        Type type = EnumUtils.getEnumIgnoreCase(Type.class, name.strip());
+    private static IcebergColumnMapping.Type typeNamed(String name) {
+        IcebergColumnMapping.Type type = EnumUtils.getEnumIgnoreCase(IcebergColumnMapping.Type.class, name.strip());
         if (type == null) {
             throw new UsageException(UserOption.SELECT + ": a type is string, long, int, double or float, not "
                     + Strings.quote(name) + ".");

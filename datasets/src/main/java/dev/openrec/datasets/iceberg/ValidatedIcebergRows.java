@@ -77,7 +77,7 @@ record ValidatedIcebergRows(IcebergTablePlan table, Dataset<Row> rows, Fingerpri
                             + Strings.quote(repeated.get(0).get(0).toString())
                             + (key.type() == IcebergColumnMapping.Type.STRING
                                     ? ". The generation is damaged; rebuild it."
-                                    : ". Ids such as 7 and 007 differ only as a string."));
+                                    : ". Ids such as 7 and 007 become equal as numbers; keep the key a string."));
         }
     }
 

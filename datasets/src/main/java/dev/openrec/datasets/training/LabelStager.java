@@ -67,7 +67,7 @@ final class LabelStager {
         if (invalidRows > 0) {
             throw new OpenrecException(
                     LabelReader.NOTHING_WRITTEN + ": " + invalidRows + " of " + (invalidRows + times.getCount())
-                            + " labels cannot be read. Mend or remove them.",
+                            + " labels cannot be read. Fix or remove them.",
                     firstErrors);
         }
         if (times.getCount() == 0) {

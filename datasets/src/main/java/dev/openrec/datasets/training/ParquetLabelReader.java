@@ -118,8 +118,8 @@ final class ParquetLabelReader implements LabelReader {
                 folder.visibleNames().stream().map(folder::resolve).toList();
         for (FileLocation entry : files) {
             if (entry.isFolder() || !PassThroughParquetReader.isParquet(entry)) {
-                throw new OpenrecException(NOTHING_WRITTEN + ": a folder of labels may hold only Parquet files, unlike "
-                        + entry + ". Name one file or partition.");
+                throw new OpenrecException(NOTHING_WRITTEN + ": a folder of labels may hold only Parquet files, and "
+                        + entry + " is not one. Name one file or partition.");
             }
         }
         if (files.isEmpty()) {

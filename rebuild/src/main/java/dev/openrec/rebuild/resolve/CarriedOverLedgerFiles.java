@@ -31,18 +31,9 @@ import org.apache.spark.sql.Row;
  * files do not pile up.
  */
 record CarriedOverLedgerFiles(LedgerParquetFiles table, List<FileLocation> copied, List<FileLocation> rewritten) {
-    /** The columns that are needed to choose a winner. */
-    private static final Set<String> RESOLUTION_COLUMNS = Set.of(
-            LedgerRow.ENTITY_TYPE,
-            LedgerRow.IDENTITY,
-            LedgerRow.WON,
-            LedgerRow.OCCURRED_AT,
-            LedgerRow.DELETED,
-            LedgerRow.KAFKA_TIMESTAMP,
-            LedgerRow.KAFKA_OFFSET,
-            LedgerRow.BUSINESS_TIME,
-            LedgerRow.DIGEST,
-            LedgerRow.TIED);
+    /** The large columns, which are not needed to choose a winner. */
+    private static final Set<String> PAYLOAD_COLUMNS =
+            Set.of(LedgerRow.EVENT, LedgerRow.SCENE, LedgerRow.PUB_TIME, LedgerRow.MESSAGE);
 
     private record CopyRequest(MutationParquetFile source, HashMap<String, BitSet> flips) implements Serializable {
         CopyResult copyTo(FileLocation file) throws IOException {
@@ -64,9 +55,9 @@ record CarriedOverLedgerFiles(LedgerParquetFiles table, List<FileLocation> copie
     /** Returns the rows that must be resolved again, in the input schema of {@link LedgerWinnerSelector}. */
     Dataset<Row> rowsToResolve(Column inNewLines) {
         Stream<Column> columns = Stream.of(LedgerRow.SCHEMA.fields())
-                .map(field -> RESOLUTION_COLUMNS.contains(field.name())
-                        ? col(field.name())
-                        : lit(null).cast(field.dataType()).as(field.name()));
+                .map(field -> PAYLOAD_COLUMNS.contains(field.name())
+                        ? lit(null).cast(field.dataType()).as(field.name())
+                        : col(field.name()));
         Stream<Column> position = Stream.of(
                 LedgerParquetFiles.FILE_NAME.as(LedgerWinnerSelector.FILE),
                 col("_metadata.row_index").as(LedgerWinnerSelector.ROW));

@@ -208,8 +208,8 @@ public final class HistoryResolution {
         // A worker that cannot see the shared folder may have joined after the workers were checked. A read-only job
         // would not notice the missing rows later.
         if (!cluster.isLocal() && resolved.read().count() != written) {
-            throw new OpenrecException("Not all that the Spark workers wrote has reached " + resolved.folder() + ". "
-                    + WorkerFolderAccessCheck.ADVICE);
+            throw new OpenrecException("Some rows that the Spark workers wrote are missing from " + resolved.folder()
+                    + ". " + WorkerFolderAccessCheck.ADVICE);
         }
         if (base == null && written == 0) {
             String example = firstJunk().values().stream()

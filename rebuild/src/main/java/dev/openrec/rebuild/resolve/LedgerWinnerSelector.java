@@ -100,7 +100,9 @@ final class LedgerWinnerSelector extends PeekingIterator<SparkRow> {
         }
         if (!rows.hasNext() || !LedgerRow.haveSameIdentity(rows.peek(), best)) {
             bestSoFar = null;
-            return withFlags(best, true, bestIsTied);
+            setFlag(best, LedgerRow.WON_AT, true);
+            setFlag(best, LedgerRow.TIED_AT, bestIsTied);
+            return isInCopiedFile(best) ? null : best;
         }
         SparkRow loser = nextDistinct();
         if (LedgerRow.versionOf(loser).supersedes(LedgerRow.versionOf(best))) {
@@ -115,7 +117,9 @@ final class LedgerWinnerSelector extends PeekingIterator<SparkRow> {
                 && !isInCopiedFile(best)
                 && !ImportUndoTombstones.isWithdrawal(LedgerRow.versionOf(loser))
                 && LedgerRow.from(loser).affectsSameKeysAs(LedgerRow.from(best));
-        return droppable ? null : withFlags(loser, false, false);
+        setFlag(loser, LedgerRow.WON_AT, false);
+        setFlag(loser, LedgerRow.TIED_AT, false);
+        return droppable || isInCopiedFile(loser) ? null : loser;
     }
 
     private SparkRow nextDistinct() {
@@ -127,12 +131,6 @@ final class LedgerWinnerSelector extends PeekingIterator<SparkRow> {
             result.repeats++;
         }
         return row;
-    }
-
-    private @Nullable SparkRow withFlags(SparkRow row, boolean won, boolean tied) {
-        setFlag(row, LedgerRow.WON_AT, won);
-        setFlag(row, LedgerRow.TIED_AT, tied);
-        return isInCopiedFile(row) ? null : row;
     }
 
     private void setFlag(SparkRow row, int column, boolean value) {

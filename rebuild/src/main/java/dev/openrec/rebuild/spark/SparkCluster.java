@@ -149,13 +149,10 @@ public final class SparkCluster implements AutoCloseable {
             return actions.call();
         } catch (Exception e) {
             if (isStopped()) {
-                throw new OpenrecException(
-                        watchdog.timeoutMessage()
-                                .orElse("Spark stopped: the master "
-                                        + session.sparkContext().master()
-                                        + " cannot be reached, or the job was ended. " + UserOption.VERBOSE
-                                        + " shows Spark's log."),
-                        e);
+                String stopped = "Spark stopped: the master "
+                        + session.sparkContext().master() + " cannot be reached, or the job was ended. "
+                        + UserOption.VERBOSE + " shows Spark's log.";
+                throw new OpenrecException(watchdog.timeoutMessage().orElse(stopped), e);
             }
             if (!isLocal() && e instanceof SparkException && isOutOfMemory(e)) {
                 throw new OpenrecException(

@@ -21,7 +21,9 @@ final class SparkExecutorJars {
 
     private SparkExecutorJars() {}
 
-    /** Every module's jar is sent, even the front end's, which spells the options that a task's errors name. */
+    /**
+     * Every module's jar is sent, including that of the command line: a task's error message needs it to name flags.
+     */
     static Stream<String> all() {
         return Stream.concat(
                 jarsWith("dev/openrec/", SparkExecutorJars.class.getClassLoader()),
