@@ -17,14 +17,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HistorySliceReader implements RawMessageReader {
     private final HistoryFileSlice slice;
-    private final EntityType type;
+
     private final boolean compressed;
     private final TextLineReader lines;
     private long lineStart;
 
+    /** Looked up on first use: {@code replay} reads the lines of files outside history, whose paths name no type. */
+    private @Nullable EntityType type;
+
     public HistorySliceReader(HistoryFileSlice slice) {
         this.slice = slice;
-        this.type = slice.entityType();
+
         try {
             FSDataInputStream in =
                     slice.location().fileSystem().open(slice.location().path());
@@ -43,6 +46,9 @@ public final class HistorySliceReader implements RawMessageReader {
 
     @Override
     public @Nullable RawMessage next() {
+        if (type == null) {
+            type = slice.entityType();
+        }
         TextLine line = nextLine();
         return line == null ? null : new RawMessage(type, line.bytes());
     }

@@ -80,6 +80,15 @@ class HistoryListingTest {
                 .hasMessageContaining("broken-link");
     }
 
+    @Test
+    void theLinesOfAFileOutsideHistoryCanBeRead() throws IOException {
+        write("events.jsonl", "one\n");
+        FileLocation file = FileLocation.of(folder.resolve("events.jsonl").toFile());
+
+        assertThat(readAll(new HistoryListing(file.parent(), List.of(HistoryFile.at(file))), 100))
+                .containsExactly("one");
+    }
+
     private HistoryListing list() {
         return HistoryListing.list(FileLocation.parse(folder.toString()));
     }
