@@ -74,7 +74,7 @@ public record BatchJobContext(
         }
     }
 
-    public HistoryScanPlan reading() {
+    public HistoryScanPlan scanPlan() {
         return resolution.scanPlan();
     }
 
@@ -85,7 +85,7 @@ public record BatchJobContext(
 
     public RecomputedServingData recomputed() {
         return new RecomputedServingData(
-                resolution.ledger(), reading().history().types());
+                resolution.ledger(), scanPlan().history().types());
     }
 
     /** Resolves another listing of history in the same Spark session, and recomputes from that listing. */

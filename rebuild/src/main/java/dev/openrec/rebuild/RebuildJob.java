@@ -45,7 +45,7 @@ public final class RebuildJob {
 
     public RebuildJob(RebuildRequest request, Clock clock, ProgressListener progress) {
         this.request = request;
-        this.config = request.source();
+        this.config = request.config();
         this.clock = clock;
         this.progress = progress;
         RedisAddress address = request.redis();
@@ -81,10 +81,10 @@ public final class RebuildJob {
 
     private RebuildReport build(BatchJobContext context) throws IOException {
         Catalog catalog = context.catalog();
-        HistoryListing history = context.reading().history();
+        HistoryListing history = context.scanPlan().history();
         GenerationStore generations = new GenerationStore(config.data());
         Generation staged = generations.stage(
-                context.workspace(), context.now(), request.moment().isChosen());
+                context.workspace(), context.now(), request.asOf().isChosen());
 
         HistoryResolution.WrittenLedger written = context.resolution().writeLedgerTo(staged);
         AsOf asOf = asOf(written.ledger(), context.now());
@@ -111,7 +111,7 @@ public final class RebuildJob {
         long oldestWindowStart = manifest.asOfTime() - catalog.longestWindow().toSeconds();
         return new RebuildReport(
                 manifest,
-                context.reading(),
+                context.scanPlan(),
                 written.metadata().firstJunk(),
                 newest != null && newest < oldestWindowStart,
                 snapshots.busiestUser(),
@@ -156,10 +156,10 @@ public final class RebuildJob {
     }
 
     private AsOf asOf(LedgerDataset ledger, Instant now) {
-        if (request.moment() instanceof RebuildRequest.AsOfChoice.At at) {
+        if (request.asOf() instanceof RebuildRequest.AsOfChoice.At at) {
             return new AsOf.Fixed(at.time().getEpochSecond());
         }
-        if (!request.moment().isChosen()) {
+        if (!request.asOf().isChosen()) {
             return new AsOf.Now(now.getEpochSecond());
         }
         return new AsOf.Fixed(ledger.newestEventTimeUpTo(now.getEpochSecond())

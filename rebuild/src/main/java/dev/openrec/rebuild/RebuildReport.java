@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param firstJunk for each reason, the location and error of the first history line that is not a valid message
  * @param windowsEmpty whether every counted event is older than the longest window
- * @param example the user with the most events, as an example to look at
+ * @param busiestUser the user with the most events, as an example to look at
  * @param redis the writes for each kind of key; null if Redis was not restored
  * @param wrongType describes the keys that were skipped for having the wrong Redis type; null if there are none
  * @param hbase null if HBase was not restored
@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record RebuildReport(
         GenerationManifest manifest,
-        HistoryScanPlan reading,
+        HistoryScanPlan scanPlan,
         Map<String, String> firstJunk,
         boolean windowsEmpty,
-        @Nullable Entity example,
+        @Nullable Entity busiestUser,
         @Nullable Map<RedisKeyKind, RedisRestore.WriteCounts> redis,
         @Nullable String wrongType,
         HBaseRestore.@Nullable RowCounts hbase,

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param hbase null if HBase is not to be restored
  */
 public record RebuildRequest(
-        BatchJobConfig source,
-        AsOfChoice moment,
+        BatchJobConfig config,
+        AsOfChoice asOf,
         @Nullable RedisAddress redis,
         @Nullable HBaseAddress hbase,
         RedisTakeoverOptions takeover,
@@ -28,7 +28,7 @@ public record RebuildRequest(
         int keepGenerations) {
 
     public RebuildRequest {
-        if ((redis != null || hbase != null) && moment.isChosen()) {
+        if ((redis != null || hbase != null) && asOf.isChosen()) {
             throw new UsageException(
                     UserOption.AS_OF + " writes files only: features of another time must not be served. Leave out "
                             + UserOption.AS_OF + " or " + UserOption.REDIS + ".");

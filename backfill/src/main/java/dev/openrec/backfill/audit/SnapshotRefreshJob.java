@@ -45,7 +45,7 @@ public record SnapshotRefreshJob(AuditRequest request, Duration olderThan, Scope
             AuditFindings findings = run.runRedisPass(
                     redis, fence -> refresh(keys, request.taskConfig(run.catalog(), keys, fence, actions, null)));
             return new Report(
-                    run.reading(),
+                    run.scanPlan(),
                     findings,
                     request.isAheadOfDeadStream(findings, clock.instant()),
                     requireNonNullElse(scope.ids(), Set.<String>of()).stream()

@@ -103,7 +103,7 @@ public record VerifyJob(
             if (saveExtra != null) {
                 save(findings.extraFiles, saveExtra);
             }
-            return new Report(run.reading(), sample, findings, request.isAheadOfDeadStream(findings, clock.instant()));
+            return new Report(run.scanPlan(), sample, findings, request.isAheadOfDeadStream(findings, clock.instant()));
         });
     }
 

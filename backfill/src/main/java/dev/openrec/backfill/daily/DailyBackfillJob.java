@@ -55,6 +55,6 @@ public record DailyBackfillJob(DailyBackfillRequest request, Clock clock, Progre
                         name + " is done, up to " + due.get(due.size() - 1).day() + ".");
             }
         }
-        return new Report(plan, run.reading(), rows);
+        return new Report(plan, run.scanPlan(), rows);
     }
 }

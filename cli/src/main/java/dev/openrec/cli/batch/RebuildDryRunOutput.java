@@ -31,7 +31,7 @@ record RebuildDryRunOutput(RebuildRequest request, HistoryScanPlan scan) impleme
         text.row("Compute", "every snapshot as of " + asOf());
         text.row(
                 "Write",
-                "a generation in " + request.source().data().generations() + ", keeping " + request.keepGenerations());
+                "a generation in " + request.config().data().generations() + ", keeping " + request.keepGenerations());
         String redis = request.redis() == null
                 ? "no Redis"
                 : "items, new: sets, users, event sets and snapshots in " + request.redis();
@@ -47,17 +47,17 @@ record RebuildDryRunOutput(RebuildRequest request, HistoryScanPlan scan) impleme
                 scan.history().bytes(),
                 HistoryReadSummary.of(scan),
                 asOf(),
-                request.source().data().generations(),
+                request.config().data().generations(),
                 request.keepGenerations(),
                 Objects.toString(request.redis(), null),
                 Objects.toString(request.hbase(), null),
-                request.source().spark().master());
+                request.config().spark().master());
     }
 
     private String asOf() {
-        if (request.moment() instanceof RebuildRequest.AsOfChoice.At at) {
+        if (request.asOf() instanceof RebuildRequest.AsOfChoice.At at) {
             return at.time().toString();
         }
-        return request.moment().isChosen() ? "the newest event" : "now";
+        return request.asOf().isChosen() ? "the newest event" : "now";
     }
 }

@@ -54,7 +54,7 @@ record RebuildOutput(RebuildRequest request, RebuildReport report, CommandSugges
         GenerationCounts counts = manifest.counts();
         text.line("Rebuilt generation " + manifest.id() + ", as of " + isoTime(manifest.asOfTime())
                 + (isCurrent() ? ". It is now current." : "."));
-        text.row("Read", HistoryReadSummary.describe(report.reading()));
+        text.row("Read", HistoryReadSummary.describe(report.scanPlan()));
         text.row(
                 "History",
                 count(counts.lines(), "line") + " in " + count(manifest.files().size(), "file") + ": "
@@ -109,7 +109,7 @@ record RebuildOutput(RebuildRequest request, RebuildReport report, CommandSugges
                 manifest.asOfTime(),
                 manifest.history(),
                 manifest.files().size(),
-                HistoryReadSummary.of(report.reading()),
+                HistoryReadSummary.of(report.scanPlan()),
                 manifest.counts(),
                 report.firstJunk(),
                 report.windowsEmpty(),
@@ -121,7 +121,7 @@ record RebuildOutput(RebuildRequest request, RebuildReport report, CommandSugges
 
     /** A generation that was made with {@code --as-of} does not become the current one. */
     private boolean isCurrent() {
-        return !request.moment().isChosen();
+        return !request.asOf().isChosen();
     }
 
     private static void describeRedis(TextOutput text, Map<RedisKeyKind, WriteCounts> writes) {
@@ -151,7 +151,7 @@ record RebuildOutput(RebuildRequest request, RebuildReport report, CommandSugges
     }
 
     private String nextCommand() {
-        Entity example = report.example();
+        Entity example = report.busiestUser();
         // On the command line, an id that begins with a dash would be taken for a flag.
         String arguments = example == null || example.id().startsWith("-")
                 ? "export"

@@ -56,7 +56,7 @@ public record RecallBuildJob(BatchJobConfig source, RecallBuildRules rules, Reca
             run.workspace().checkLeaseHeld();
             RecallBuildPublisher.Report published = publisher.publish(build, run.now(), progress);
             lock.checkLeaseHeld();
-            return new Report(builds.commit(run.workspace(), build), run.reading(), published);
+            return new Report(builds.commit(run.workspace(), build), run.scanPlan(), published);
         }
     }
 
