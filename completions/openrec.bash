@@ -251,8 +251,6 @@ function _picocli_openrec_stream() {
   local arg_opts="'--data' '--config' '--set' '--kafka' '--redis' '--engine' '--state' '--metrics-port' '--hive'"
   local NAME_option_args=("light" "flink") # --engine values
 
-  type compopt &>/dev/null && compopt +o default
-
   case ${prev_word} in
     '--data')
       return
@@ -307,8 +305,6 @@ function _picocli_openrec_status() {
   local flag_opts="'--json' '--check' '--verbose' '-h' '--help' '-V' '--version'"
   local arg_opts="'--data' '--config' '--set' '--kafka' '--max-age' '--max-lag' '--max-rejected'"
 
-  type compopt &>/dev/null && compopt +o default
-
   case ${prev_word} in
     '--data')
       return
@@ -355,8 +351,6 @@ function _picocli_openrec_replay() {
   local flag_opts="'--json' '--shift-to-now' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
   local arg_opts="'--data' '--config' '--set' '--kafka' '--rate' '--entity'"
   local useritemevent_option_args=("user" "item" "event") # --entity values
-
-  type compopt &>/dev/null && compopt +o default
 
   case ${prev_word} in
     '--data')
@@ -405,8 +399,6 @@ function _picocli_openrec_import() {
   local KIND_option_args=("user" "item" "event") # --entity values
   local dmymdy_option_args=("dmy" "mdy") # --date-order values
   local pointcomma_option_args=("point" "comma") # --decimal values
-
-  type compopt &>/dev/null && compopt +o default
 
   case ${prev_word} in
     '--data')
@@ -488,8 +480,6 @@ function _picocli_openrec_rebuild() {
   local arg_opts="'--data' '--config' '--set' '--redis' '--from-history' '--master' '--conf' '--as-of'"
   local TIMElatest_option_args=("latest") # --as-of values
 
-  type compopt &>/dev/null && compopt +o default
-
   case ${prev_word} in
     '--data')
       return
@@ -541,8 +531,6 @@ function _picocli_openrec_backfill() {
   local flag_opts="'--json' '--adopt' '--other-job-stopped' '--full' '--wait' '--accept-loss' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
   local arg_opts="'--data' '--config' '--set' '--redis' '--from-history' '--master' '--conf' '--older-than' '--entity' '--ids' '--rate' '--from' '--to' '--step-days' '--hive'"
   local KIND_option_args=("user" "item" "session") # --entity values
-
-  type compopt &>/dev/null && compopt +o default
 
   case ${prev_word} in
     '--data')
@@ -616,8 +604,6 @@ function _picocli_openrec_verify() {
   local flag_opts="'--json' '--adopt' '--other-job-stopped' '--full' '--wait' '--accept-loss' '--dry-run' '--repair' '--prune' '--verbose' '-h' '--help' '-V' '--version'"
   local arg_opts="'--data' '--config' '--set' '--redis' '--from-history' '--master' '--conf' '--sample' '--seed' '--save-extra' '--rate'"
 
-  type compopt &>/dev/null && compopt +o default
-
   case ${prev_word} in
     '--data')
       return
@@ -675,8 +661,6 @@ function _picocli_openrec_catalog() {
   local commands=""
   local flag_opts="'--json' '--check' '--list' '--create-tables' '--register-partitions' '--wait' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
   local arg_opts="'--data' '--config' '--set' '--use' '--catalog' '--against' '--redis' '--sample' '--iceberg' '--namespace' '--table' '--master' '--conf' '--hive' '--date' '--from' '--to'"
-
-  type compopt &>/dev/null && compopt +o default
 
   case ${prev_word} in
     '--data')
@@ -754,8 +738,6 @@ function _picocli_openrec_retract() {
   local flag_opts="'--json' '--yes' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
   local arg_opts="'--data' '--config' '--set' '--users' '--items' '--type' '--from' '--to' '--hive'"
 
-  type compopt &>/dev/null && compopt +o default
-
   case ${prev_word} in
     '--data')
       return
@@ -808,8 +790,6 @@ function _picocli_openrec_explain() {
   local flag_opts="'--json' '--verbose' '-h' '--help' '-V' '--version'"
   local arg_opts="'--data' '--config' '--set' '--limit' '--from-history'"
 
-  type compopt &>/dev/null && compopt +o default
-
   case ${prev_word} in
     '--data')
       return
@@ -856,8 +836,6 @@ function _picocli_openrec_history() {
   local flag_opts="'--json' '--wait' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
   local arg_opts="'--data' '--config' '--set' '--from-history'"
 
-  type compopt &>/dev/null && compopt +o default
-
   case ${prev_word} in
     '--data')
       return
@@ -901,8 +879,6 @@ function _picocli_openrec_rejected() {
   local flag_opts="'--json' '--print' '--verbose' '-h' '--help' '-V' '--version'"
   local arg_opts="'--data' '--config' '--set' '--reason' '--source' '--entity'"
   local KIND_option_args=("user" "item" "event") # --entity values
-
-  type compopt &>/dev/null && compopt +o default
 
   case ${prev_word} in
     '--data')
@@ -949,8 +925,6 @@ function _picocli_openrec_show() {
   local flag_opts="'--json' '--verbose' '-h' '--help' '-V' '--version'"
   local arg_opts="'--data' '--config' '--set' '--redis' '--generation'"
   local IDlatest_option_args=("latest") # --generation values
-
-  type compopt &>/dev/null && compopt +o default
 
   case ${prev_word} in
     '--data')
@@ -1002,8 +976,6 @@ function _picocli_openrec_export() {
   local FORMAT_option_args=("jsonl" "csv" "parquet" "iceberg") # --format values
   local KIND_option_args=("user" "item" "session") # --entity values
   local IDlatest_option_args=("latest") # --generation values
-
-  type compopt &>/dev/null && compopt +o default
 
   case ${prev_word} in
     '--data')
@@ -1073,8 +1045,6 @@ function _picocli_openrec_trainingset() {
   local arg_opts="'--data' '--config' '--set' '--labels' '--to' '--format' '--columns' '--features' '--separator' '--date-order' '--null-ids' '--from-history' '--master' '--conf'"
   local FORMAT_option_args=("parquet" "csv") # --format values
   local dmymdy_option_args=("dmy" "mdy") # --date-order values
-
-  type compopt &>/dev/null && compopt +o default
 
   case ${prev_word} in
     '--data')
@@ -1189,8 +1159,6 @@ function _picocli_openrec_recall_build() {
   local flag_opts="'--json' '--adopt' '--full' '--wait' '--accept-loss' '--dry-run' '--verbose' '-h' '--help' '-V' '--version'"
   local arg_opts="'--data' '--config' '--set' '--redis' '--from-history' '--master' '--conf'"
 
-  type compopt &>/dev/null && compopt +o default
-
   case ${prev_word} in
     '--data')
       return
@@ -1237,8 +1205,6 @@ function _picocli_openrec_recall_show() {
   local flag_opts="'--json' '--verbose' '-h' '--help' '-V' '--version'"
   local arg_opts="'--data' '--config' '--set' '--scene' '--redis'"
 
-  type compopt &>/dev/null && compopt +o default
-
   case ${prev_word} in
     '--data')
       return
@@ -1278,8 +1244,6 @@ function _picocli_openrec_recall_evaluate() {
   local commands=""
   local flag_opts="'--json' '--full' '--wait' '--accept-loss' '--verbose' '-h' '--help' '-V' '--version'"
   local arg_opts="'--data' '--config' '--set' '--split' '--until' '--k' '--window' '--from-history' '--master' '--conf'"
-
-  type compopt &>/dev/null && compopt +o default
 
   case ${prev_word} in
     '--data')

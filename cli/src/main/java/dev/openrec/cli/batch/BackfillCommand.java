@@ -36,7 +36,7 @@ public final class BackfillCommand extends RedisBatchCommand {
     @Option(
             names = "--older-than",
             paramLabel = "TIME",
-            description = "Rewrite a snapshot of this age even if it is right, as in 6h. Default: 1d")
+            description = "Rewrite any snapshot that is older than this, even if it is correct, as in 6h. Default: 1d")
     String olderThan = "1d";
 
     @Option(names = "--entity", paramLabel = "KIND", split = ",", description = "Only users, items or sessions.")
@@ -59,7 +59,7 @@ public final class BackfillCommand extends RedisBatchCommand {
     @Nullable
     String from;
 
-    @Option(names = "--to", paramLabel = "DAY", description = "Up to and with this day. Default: yesterday, in UTC")
+    @Option(names = "--to", paramLabel = "DAY", description = "The last day to write. Default: yesterday, in UTC")
     @Nullable
     String to;
 

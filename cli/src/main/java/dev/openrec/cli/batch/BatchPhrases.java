@@ -8,7 +8,7 @@ import dev.openrec.core.serving.RedisKeyKind;
 final class BatchPhrases {
     static final String STREAM_DIED =
             "The stream ended without a checkpoint, so only Kafka has the input of the newer keys."
-                    + " They cannot be checked or mended until it is started again.";
+                    + " They cannot be checked or repaired until the stream is started again.";
 
     private BatchPhrases() {}
 

@@ -22,7 +22,7 @@ abstract class RedisBatchCommand extends BaseCommand {
 
     @Option(
             names = "--other-job-stopped",
-            description = "data-processor no longer writes to this Redis, so its event sets may be mended.")
+            description = "data-processor no longer writes to this Redis, so the event sets may be repaired.")
     boolean otherJobStopped;
 
     @Mixin

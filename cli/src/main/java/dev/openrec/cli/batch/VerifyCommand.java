@@ -19,7 +19,7 @@ public final class VerifyCommand extends RedisBatchCommand {
             names = "--sample",
             paramLabel = "SHARE",
             description =
-                    "Only this share of the keys, as in 1%%. Each run takes the next share, until all are covered.")
+                    "Check only this fraction of the keys, as in 1%%. Each run checks different keys, until all are covered.")
     @Nullable
     String sample;
 
@@ -27,7 +27,7 @@ public final class VerifyCommand extends RedisBatchCommand {
     @Nullable
     Long seed;
 
-    @Option(names = "--repair", description = "Write what is different or missing.")
+    @Option(names = "--repair", description = "Rewrite the keys that are different or missing.")
     boolean repair;
 
     @Option(names = "--prune", description = "Delete the keys and set members that history does not name.")
@@ -36,7 +36,7 @@ public final class VerifyCommand extends RedisBatchCommand {
     @Option(
             names = "--save-extra",
             paramLabel = "FILE",
-            description = "Write those users, items and set members to a file, as messages that import takes.")
+            description = "Save the users, items and set members that history does not name, as messages for import.")
     @Nullable
     String saveExtra;
 

@@ -164,14 +164,14 @@ record VerifyOutput(VerifyJob job, VerifyJob.Report report) implements CommandOu
             String seed = report.sample().isAll() || job.seed() != null
                     ? ""
                     : " --seed " + report.sample().seed();
-            advice.add("Add --repair" + seed + " to mend " + count(found.repairable(), "key") + ".");
+            advice.add("Add --repair" + seed + " to repair " + count(found.repairable(), "key") + ".");
         }
         if (job.repair() && found.of(Counter.WRONG_TYPE) > 0) {
             advice.add(BatchPhrases.replacedWrongType(found.of(Counter.WRONG_TYPE), dryRun));
         }
         if (found.of(Counter.LEFT_TO_STREAM) > 0) {
             advice.add("Not to be repaired now: " + count(found.of(Counter.LEFT_TO_STREAM), "key")
-                    + " that the stream has written since its last checkpoint. Let it take one, stop it, and run 'openrec verify --repair'."
+                    + " that the stream has written since its last checkpoint. Let it take a checkpoint, stop it, and run 'openrec verify --repair'."
                     + " If a key is wrong again once the stream runs, its state is wrong: start it without state.");
         }
         if (found.leftToDataProcessor() > 0) {
@@ -183,7 +183,7 @@ record VerifyOutput(VerifyJob job, VerifyJob.Report report) implements CommandOu
         } else if (found.of(KeyVerdict.EXTRA) + found.of(Counter.EXTRA_MEMBERS) > 0) {
             advice.add("History does not name " + count(found.of(KeyVerdict.EXTRA), "key") + " and "
                     + count(found.of(Counter.EXTRA_MEMBERS), "member")
-                    + " of other sets. That is no fault; --prune deletes them.");
+                    + " of other sets. This is not an error; --prune deletes them.");
         }
         if (job.saveExtra() != null) {
             advice.add("Saved " + count(found.of(Counter.SAVED), "message") + " in " + job.saveExtra()
@@ -198,7 +198,7 @@ record VerifyOutput(VerifyJob job, VerifyJob.Report report) implements CommandOu
                             : "Newer keys hold input that was not in history yet, so they were not checked.");
             if (job.saveExtra() != null) {
                 advice.add(
-                        "Nothing was saved from those. For everything, stop the job that writes them, wait 10 minutes, and save again.");
+                        "Nothing was saved from the newer keys. To save them too, stop the job that writes them, wait 10 minutes, and save again.");
             }
         }
         return advice;

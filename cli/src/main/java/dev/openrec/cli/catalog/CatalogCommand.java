@@ -66,7 +66,9 @@ public final class CatalogCommand extends BaseCommand {
             CREATE, List.of("--hive", "--dry-run"),
             REGISTER, List.of("--hive", "--date", "--from", "--to", "--dry-run"));
 
-    @Option(names = CHECK, description = "Look for drift in all that is named. Exits 3 if there is any.")
+    @Option(
+            names = CHECK,
+            description = "Look for drift in every store and file that is named. Exits 3 if there is any.")
     boolean check;
 
     @Option(names = LIST, description = "Print each feature's entity, type, window and formula.")
@@ -75,7 +77,8 @@ public final class CatalogCommand extends BaseCommand {
     @Option(
             names = USE,
             paramLabel = "FILE",
-            description = "Check a catalog, and make it the data folder's. 'built-in' goes back to openrec's own.")
+            description =
+                    "Check a catalog, and make the data folder use it. 'built-in' returns to openrec's own catalog.")
     @Nullable
     String use;
 
@@ -96,7 +99,7 @@ public final class CatalogCommand extends BaseCommand {
             names = "--against",
             paramLabel = "FILE",
             arity = "1..*",
-            description = "Copies that must be the same as it.")
+            description = "Copies of the catalog that must be identical to it.")
     List<String> copies = new ArrayList<>();
 
     @Mixin
@@ -105,13 +108,13 @@ public final class CatalogCommand extends BaseCommand {
     @Option(
             names = "--sample",
             paramLabel = "N",
-            description = "How many snapshots of each kind of entity. Default: 300")
+            description = "How many snapshots of each kind of entity to sample. Default: 300")
     int sample = 300;
 
     @Option(
             names = "--iceberg",
             paramLabel = "WAREHOUSE",
-            description = "The Iceberg tables whose provenance must be equal.")
+            description = "An Iceberg warehouse whose user and item tables must have the same provenance.")
     @Nullable
     String warehouse;
 
@@ -129,7 +132,7 @@ public final class CatalogCommand extends BaseCommand {
     @Nullable
     String from;
 
-    @Option(names = "--to", paramLabel = "DAY", description = "Register only up to and with this day.")
+    @Option(names = "--to", paramLabel = "DAY", description = "Register only up to and including this day.")
     @Nullable
     String to;
 

@@ -67,21 +67,22 @@ record CatalogRolloutOutput(
 
     private List<String> steps() {
         List<String> steps = new ArrayList<>();
-        String file = adoption.given().bytes() == null ? "OpenRec's file of this catalog" : "this very file";
+        String file = adoption.given().bytes() == null ? "OpenRec's file of this catalog" : "the same catalog file";
         String when = plan.streamIsRunning() && !dryRun ? ", now" : "";
         steps.add("Give rank-engine " + file + when + ". It ignores snapshots whose stamp it does not know.");
         if (dryRun) {
             steps.add("Run this command without --dry-run.");
         }
-        String stream =
-                plan.streamIsRunning() ? "The running stream switches by itself" : "A stream, once it runs, switches";
+        String stream = plan.streamIsRunning()
+                ? "The running stream switches by itself"
+                : "The next stream that starts switches";
         if (plan.rebuildsStreamState()) {
             steps.add(stream + ", makes its state again from history and Kafka, and publishes every entity."
                     + " On a Flink cluster it fails instead: submit it again, without a savepoint.");
         } else {
             steps.add(stream + " and publishes every entity.");
         }
-        steps.add("Fill in what no stream has: " + suggester.command("backfill --redis URL"));
+        steps.add("Write the snapshots that no stream has published: " + suggester.command("backfill --redis URL"));
         steps.add("Bring show and export up to date: " + suggester.command("rebuild"));
         // The check looks at the data folder only if it is named, so even the default folder is spelled out.
         CommandSuggester withData =

@@ -49,10 +49,13 @@ public final class CompletionsCommand implements Callable<Integer> {
         return ExitStatus.DONE;
     }
 
-    /** picocli lists enum values as their constants are spelled, whereas the help and the manual use lower case. */
     private static String bash(CommandSpec root) {
-        return Pattern.compile("(?<=_args=\\().*?\\)")
-                .matcher(AutoComplete.bash(root.name(), root.commandLine()))
+        // picocli turns off bash's completion of paths, which most values here are.
+        String script =
+                AutoComplete.bash(root.name(), root.commandLine()).replaceAll(".*compopt \\+o default\n\n?", "");
+        // picocli lists an enum's values as its constants are spelled, whereas the help uses lower case.
+        return Pattern.compile("_args=\\(.*?\\)")
+                .matcher(script)
                 .replaceAll(values -> values.group().toLowerCase(Locale.ROOT));
     }
 

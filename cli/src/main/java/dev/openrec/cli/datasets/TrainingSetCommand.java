@@ -54,7 +54,7 @@ public final class TrainingSetCommand extends BaseCommand {
             names = "--features",
             paramLabel = "NAME",
             split = ",",
-            description = "Only these, as in user_event_count,event_ctr,'item_*_7d'. Default: all")
+            description = "Only these features, as in user_event_count,event_ctr,'item_*_7d'. Default: all")
     List<String> features = new ArrayList<>();
 
     @Mixin

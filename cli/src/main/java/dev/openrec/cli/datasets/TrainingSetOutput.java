@@ -35,11 +35,11 @@ record TrainingSetOutput(TrainingSetDestination to, TrainingSetReport report, bo
                 + count(report.features().size(), "feature") + " to " + to);
         text.row("Times", isoTime(report.firstTime()) + " to " + isoTime(report.lastTime()));
         report.kinds().forEach((kind, labels) -> {
-            String withEvents = ", and " + number(labels.withEvents()) + " of those see earlier events of it";
-            text.row(kind + "_*", number(labels.named()) + " name their " + kind + (dryRun ? "" : withEvents));
+            String withEvents = ", and " + number(labels.withEvents()) + " of those have earlier events";
+            text.row(kind + "_*", number(labels.named()) + " labels name their " + kind + (dryRun ? "" : withEvents));
         });
         if (!dryRun && report.kinds().values().stream().anyMatch(kind -> kind.named() > 0 && kind.withEvents() == 0)) {
-            text.note("Where none does, the features are all 0."
+            text.note("If no label of a kind has earlier events, that kind's features are all 0."
                     + " Check the ids and times: a label sees a message only from its occurredAt on.");
         }
         if (!report.junk().isEmpty()) {

@@ -17,7 +17,10 @@ public final class ExplainCommand extends BaseCommand {
     @Mixin
     SharedOptions.EntityArguments entity;
 
-    @Option(names = "--limit", paramLabel = "N", description = "List this many of its newest events. Default: 50")
+    @Option(
+            names = "--limit",
+            paramLabel = "N",
+            description = "List this many of the entity's newest events. Default: 50")
     int limit = 50;
 
     @Mixin

@@ -80,7 +80,10 @@ public final class HistoryCommand extends BaseCommand {
                 text.row(dryRun ? "To delete" : "Deleted", count(deleted, "file") + ", merged a day or more ago");
             }
             if (kept > 0) {
-                text.row("Kept", count(kept, "old file") + ", for readers; a run a day after the merge deletes them");
+                text.row(
+                        "Kept",
+                        count(kept, "old file")
+                                + ", for jobs that still read them; a run at least a day after the merge deletes them");
             }
         }
     }

@@ -40,9 +40,7 @@ public final class ImportCommand extends BaseCommand {
     @Mixin
     FileContentOptions content;
 
-    @Option(
-            names = "--undo",
-            description = "Take an earlier import back out. Name its files, or its id in place of FILE.")
+    @Option(names = "--undo", description = "Remove an earlier import from history. Give its files or its id as FILE.")
     boolean undo;
 
     @Mixin
@@ -57,14 +55,14 @@ public final class ImportCommand extends BaseCommand {
                 names = "--manifest",
                 paramLabel = "FILE",
                 description =
-                        "What sha256sum printed for the files. Import nothing unless they all match. Without FILE, import all of them.")
+                        "A file of sha256sum's output. Nothing is imported unless every checksum matches. Without FILE, every listed file is imported.")
         @Nullable
         String manifest;
 
         @Option(
                 names = "--entity",
                 paramLabel = "KIND",
-                description = "What rows and bare messages are: event (default), user or item.")
+                description = "The type of rows, and of messages without an envelope: event (default), user or item.")
         EntityType entity = EntityType.EVENT;
 
         @Option(
@@ -108,7 +106,7 @@ public final class ImportCommand extends BaseCommand {
                 description = "The files are parts of one table: equal rows in two of them are two events.")
         boolean parts;
 
-        @Option(names = "--replace", description = "Take out the earlier import of these files or rows.")
+        @Option(names = "--replace", description = "Replace the earlier import of these files or rows.")
         boolean replace;
 
         @Option(

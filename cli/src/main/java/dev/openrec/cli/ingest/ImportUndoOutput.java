@@ -31,7 +31,7 @@ record ImportUndoOutput(ImportUndoPlan plan, boolean dryRun, String nextCommand)
             text.row("Rejected", count(plan.rejected().size(), "file") + removed);
         }
         if (!dryRun) {
-            text.line("A running stream follows by itself. Otherwise, next: " + nextCommand);
+            text.line("A running stream picks up the change. Otherwise, next: " + nextCommand);
         }
     }
 

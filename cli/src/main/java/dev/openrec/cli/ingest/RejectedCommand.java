@@ -20,24 +20,24 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "rejected", description = "List the records that were set aside, or print them for mending.")
+@Command(name = "rejected", description = "List the rejected records, or print them so that you can correct them.")
 public final class RejectedCommand extends BaseCommand {
     @Option(
             names = "--print",
-            description = "Print the records themselves, in a form that import takes once they are mended.")
+            description = "Print the records themselves, in a form that import accepts once you have corrected them.")
     boolean printRecords;
 
     @Option(
             names = "--reason",
             paramLabel = "REASON",
-            description = "Only those rejected for this reason, as in bad-time.")
+            description = "Only records rejected for this reason, as in bad-time.")
     @Nullable
     String reason;
 
     @Option(
             names = "--source",
             paramLabel = "NAME",
-            description = "Only those from this topic or file, as the list names it.")
+            description = "Only records from this topic or file, named as in the list.")
     @Nullable
     String source;
 
@@ -63,14 +63,14 @@ public final class RejectedCommand extends BaseCommand {
     private void notePrinted(RejectedRecordQuery.PrintResult printed) {
         note("Printed " + count(printed.records(), "record") + ".");
         if (printed.skipped() > 0) {
-            note("Left out, having no value: " + count(printed.skipped(), "record") + ".");
+            note("Left out, because their value is empty: " + count(printed.skipped(), "record") + ".");
         }
         if (printed.cut() > 0) {
-            note("Cut after the first MiB, so take them from their file: " + count(printed.cut(), "record") + ".");
+            note("Cut off after 1 MiB, so copy them from their source file: " + count(printed.cut(), "record") + ".");
         }
         RejectedRecordQuery.ImportFormat form = printed.form();
         if (form != null && printed.records() > 0) {
-            note("Once they are mended: " + suggester().command("import FILE --entity " + form.entityType())
+            note("Once you have corrected them: " + suggester().command("import FILE --entity " + form.entityType())
                     + (form.header() == null && form.file() == null ? "" : ", with the options of the first import"));
         }
     }
@@ -88,7 +88,8 @@ public final class RejectedCommand extends BaseCommand {
             text.line(
                     groups.isEmpty()
                             ? "No rejected records."
-                            : count(rejected, "rejected record") + ". --print prints them for mending.");
+                            : count(rejected, "rejected record")
+                                    + ". --print prints them, so that you can correct them.");
             byReason.forEach((reason, records) -> {
                 text.line(reason + " " + number(records));
                 groups.stream()

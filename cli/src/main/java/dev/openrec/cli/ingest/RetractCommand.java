@@ -25,11 +25,11 @@ public final class RetractCommand extends BaseCommand {
     @Option(
             names = "--users",
             paramLabel = "FILE",
-            description = "Only of these users, one id on each line. '-' is standard input.")
+            description = "Only events of the users in this file, one id on each line. '-' is standard input.")
     @Nullable
     String users;
 
-    @Option(names = "--items", paramLabel = "FILE", description = "Only on these items.")
+    @Option(names = "--items", paramLabel = "FILE", description = "Only events on the items in this file.")
     @Nullable
     String items;
 
@@ -51,7 +51,7 @@ public final class RetractCommand extends BaseCommand {
     @Nullable
     String to;
 
-    @Option(names = "--yes", description = "Append their tombstones to history.")
+    @Option(names = "--yes", description = "Append the matched events' tombstones to history.")
     boolean yes;
 
     @Mixin

@@ -12,7 +12,8 @@ public final class DelimitedFileOptions {
     @Option(
             names = "--separator",
             paramLabel = "TEXT",
-            description = "Only if it is not comma, semicolon, tab or '::', or is ambiguous.")
+            description =
+                    "The field separator. Needed only if it is ambiguous, or is not comma, semicolon, tab or '::'.")
     @Nullable
     String separator;
 

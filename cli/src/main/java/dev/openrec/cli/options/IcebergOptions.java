@@ -15,14 +15,15 @@ public final class IcebergOptions {
     @Option(
             names = "--namespace",
             paramLabel = "CATALOG.NAME",
-            description = "Where in Iceberg the tables are. Default: " + IcebergDestination.DEFAULT_NAMESPACE)
+            description =
+                    "The Iceberg catalog and namespace of the tables. Default: " + IcebergDestination.DEFAULT_NAMESPACE)
     String namespace = IcebergDestination.DEFAULT_NAMESPACE;
 
     @Option(
             names = "--table",
             paramLabel = "KIND=NAME",
             split = ",",
-            description = "Their names. Default: user=user_features,item=item_features")
+            description = "The tables' names. Default: user=user_features,item=item_features")
     List<String> tables = new ArrayList<>();
 
     @Mixin

@@ -41,7 +41,7 @@ public final class SharedOptions {
     }
 
     public static final class Adopt {
-        @Option(names = "--adopt", description = "Write to a Redis that another data folder has fed.")
+        @Option(names = "--adopt", description = "Take over a Redis that was written from another data folder.")
         public boolean enabled;
     }
 
@@ -71,7 +71,10 @@ public final class SharedOptions {
         @Parameters(index = "0", paramLabel = "user|item|session", description = "The kind of entity.")
         EntityKind kind = EntityKind.USER;
 
-        @Parameters(index = "1", paramLabel = "ID", description = "Its id. Put -- before one that begins with a dash.")
+        @Parameters(
+                index = "1",
+                paramLabel = "ID",
+                description = "The entity's id. Put -- before an id that begins with a dash.")
         String id = "";
 
         public Entity toEntity() {

@@ -103,7 +103,7 @@ public final class TextFormats {
         return count(written, "row") + " put or removed"
                 + (keysTooLong == 0
                         ? ""
-                        : "; " + number(keysTooLong) + " left out, their ids being too long for a row key");
+                        : "; " + number(keysTooLong) + " left out, because their ids are too long for a row key");
     }
 
     /** Describes the events that recall has left out because a name in them is too long. */

@@ -19,7 +19,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "evaluate", description = "Build from before a time, replay the rest, and score the lists.")
+@Command(
+        name = "evaluate",
+        description = "Build from the events before a time, replay the later events, and score the lists.")
 final class RecallEvaluateCommand extends BaseCommand {
     private static final int MAX_WINDOWS = 20;
 
@@ -27,7 +29,7 @@ final class RecallEvaluateCommand extends BaseCommand {
             names = "--split",
             paramLabel = "TIME",
             required = true,
-            description = "Where learning ends and scoring begins (ISO-8601 or epoch seconds).")
+            description = "The time at which learning ends and scoring begins (ISO-8601 or epoch seconds).")
     String split = "";
 
     @Option(

@@ -22,7 +22,7 @@ final class RecallShowCommand extends BaseCommand {
     @Parameters(
             index = "0",
             paramLabel = "USER",
-            description = "The user's id. Put -- before one that begins with a dash.")
+            description = "The user's id. Put -- before an id that begins with a dash.")
     String user = "";
 
     @Option(names = "--scene", paramLabel = "NAME", description = "Only this scene's list. Default: all")
@@ -43,7 +43,7 @@ final class RecallShowCommand extends BaseCommand {
         if (lists == null) {
             throw new OpenrecException(
                     "There is no list for user " + Strings.quote(user) + " in " + server
-                            + ". A stream with recall.enabled=true keeps one while the time of the user's latest action is within recall.expiry.");
+                            + ". A stream with recall.enabled=true keeps a user's list until recall.expiry has passed since the user's latest action.");
         }
         if (scene != null && !lists.scenes().contains(scene)) {
             throw new OpenrecException("User " + Strings.quote(user) + " has no recent action in the scene "

@@ -27,7 +27,7 @@ public final class RedisSettings {
         if (url.matches("([\\w+]+://)?[^:]*@.*")
                 && settings.password(Setting.REDIS_PASSWORD).isPresent()) {
             throw new UsageException(
-                    "What stands before the @ in the Redis URL is a password, and another is set. Write a user as USER:@, or in redis.user.");
+                    "The text before the @ in the Redis URL counts as a password, but a password is also set. To name a user, write USER:@ or set redis.user.");
         }
         boolean hasTlsSettings = Stream.of(
                         Setting.REDIS_TLS_CA_FILE, Setting.REDIS_TLS_CHECK, Setting.REDIS_TLS_KEYSTORE)

@@ -49,7 +49,7 @@ public final class StoreSettings {
 
     public static void noteIfHBaseLacksQuorum(Settings settings, ProgressListener progress) {
         if (hbaseLacksQuorum(settings)) {
-            progress.note("HBase is left alone: hbase.enabled is set, but hbase.zookeeper.quorum is not.");
+            progress.note("HBase is not written: hbase.enabled is set, but hbase.zookeeper.quorum is not.");
         }
     }
 
@@ -83,7 +83,7 @@ public final class StoreSettings {
                 uri(settings, Setting.HIVE_LOCATION, data.history().text()).replaceFirst("/+$", "");
         if (!history.endsWith("/" + DataFolder.HISTORY) && !settings.isSet(Setting.HIVE_DAILY_LOCATION)) {
             throw new UsageException("hive.location does not show where Hive finds " + data.daily()
-                    + ". Give that in hive.daily-location.");
+                    + ". Set hive.daily-location to that folder's URI.");
         }
         String sibling = history.substring(0, history.lastIndexOf('/') + 1)
                 + data.daily().name();

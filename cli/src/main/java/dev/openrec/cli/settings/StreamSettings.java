@@ -63,7 +63,7 @@ public final class StreamSettings {
         String hint = configFiles.isEmpty()
                 ? ""
                 : " data-processor's bundled defaults do not apply; examples/dp.properties is a complete file.";
-        require(missing.isEmpty(), "stream must be told " + String.join("; ", missing) + "." + hint);
+        require(missing.isEmpty(), "stream needs to know " + String.join("; ", missing) + "." + hint);
         require(
                 settings.get(Setting.HIVE_ENABLED),
                 "stream cannot run with hive.enabled off: it recovers from history. Set it to true.");

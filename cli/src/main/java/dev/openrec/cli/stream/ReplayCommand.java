@@ -42,7 +42,7 @@ public final class ReplayCommand extends BaseCommand {
     @Option(
             names = "--entity",
             paramLabel = "user|item|event",
-            description = "What bare messages are, outside a history folder. Default: event")
+            description = "The type of messages that have no envelope and are outside a history folder. Default: event")
     EntityType entity = EntityType.EVENT;
 
     @Mixin

@@ -19,7 +19,7 @@ public final class StatusCommand extends BaseCommand {
     @Mixin
     KafkaOption kafka;
 
-    @Option(names = "--check", description = "Exit 3 if a limit is passed.")
+    @Option(names = "--check", description = "Exit 3 if a limit is exceeded.")
     boolean check;
 
     @Option(
@@ -36,7 +36,7 @@ public final class StatusCommand extends BaseCommand {
             names = "--max-rejected",
             paramLabel = "N",
             description =
-                    "The limit for records rejected in the last day. Default: 1%% of the last hour's, from 100 on.")
+                    "The limit for records rejected in the last day. Default: 1%% of the last hour's records, once 100 are rejected.")
     @Nullable
     Long maxRejected;
 

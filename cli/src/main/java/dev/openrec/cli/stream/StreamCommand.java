@@ -53,19 +53,20 @@ public final class StreamCommand extends BaseCommand {
     @Option(
             names = "--engine",
             paramLabel = "NAME",
-            description = "light, the default, or flink, which runs a Flink job in this process.")
+            description = "The engine: light (default), or flink, which runs a Flink job in this process.")
     EngineName engine = EngineName.LIGHT;
 
     @Option(
             names = "--state",
             paramLabel = "DIR",
-            description = "A local folder for the state, which can always be made again. Default: <data>/_state")
+            description =
+                    "A local folder for the state, which can always be rebuilt from history. Default: <data>/_state")
     @Nullable
     String state;
 
     @Option(
             names = "--until-caught-up",
-            description = "Stop at the end offsets seen at the start, with everything flushed.")
+            description = "Read up to the topics' present end offsets, flush everything, and exit.")
     boolean untilCaughtUp;
 
     @Option(names = "--metrics-port", paramLabel = "PORT", description = "Serve /metrics and /health on this port.")

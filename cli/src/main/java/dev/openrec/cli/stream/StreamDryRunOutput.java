@@ -32,7 +32,7 @@ record StreamDryRunOutput(StreamRequest request, String state, StreamJob.DryRunR
                 "Read",
                 count(plan.partitions(), "partition") + ", with " + count(plan.lag(), "record")
                         + " beyond the last checkpoint");
-        text.row("Fold in", "whichever of " + count(plan.historyFiles(), "history file") + " its state lacks");
+        text.row("Load", "up to " + count(plan.historyFiles(), "history file") + " into its state");
         text.row("Write", request.redis() + " and " + request.data().history());
         text.row("Commit", "offsets to the group " + request.kafka().groupId());
         if (request.hbase() != null) {

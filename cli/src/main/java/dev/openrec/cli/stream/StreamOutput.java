@@ -41,7 +41,7 @@ record StreamOutput(StreamRequest request, StreamMetrics metrics, boolean recall
                 "History",
                 count(metrics.get(Counter.HISTORY_LINES_WRITTEN), "line") + " written in "
                         + count(metrics.get(Counter.HISTORY_FILES_WRITTEN), "file") + "; "
-                        + number(metrics.get(Counter.HISTORY_LINES_READ)) + " folded in, "
+                        + number(metrics.get(Counter.HISTORY_LINES_READ)) + " loaded into the state, "
                         + number(metrics.get(Counter.HISTORY_JUNK)) + " of them junk");
         text.row("Redis", count(metrics.get(Counter.SNAPSHOTS), "snapshot") + " written");
         if (request.hbase() != null) {
