@@ -62,11 +62,9 @@ final class SettingParsers {
     }
 
     static String brokers(String key, String text) {
-        for (String broker : text.split(",")) {
-            require(
-                    broker.strip().matches("([\\w-]+://)?[\\w.:%\\[\\]-]+:[0-9]{1,5}"),
-                    "Kafka's address must look like HOST:PORT, or several of those joined by commas.");
-        }
+        boolean wellFormed = Stream.of(text.split(","))
+                .allMatch(broker -> broker.strip().matches("([\\w-]+://)?[\\w.:%\\[\\]-]+:[0-9]{1,5}"));
+        require(wellFormed, "Kafka's address must look like HOST:PORT, or several of those joined by commas.");
         return text;
     }
 

@@ -46,7 +46,7 @@ class ConsolePrinterTest {
                         "WARN  openrec: Paused.",
                         "ERROR openrec: Failed.",
                         "ERROR openrec:   A detail.");
-        assertThat(Instant.parse(errLines().get(0).split(" ")[0])).isBetween(before, Instant.now());
+        assertThat(Instant.parse(errLines().get(0).split(" ", 2)[0])).isBetween(before, Instant.now());
     }
 
     @Test
