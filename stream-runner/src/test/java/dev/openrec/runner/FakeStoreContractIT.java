@@ -162,7 +162,7 @@ class FakeStoreContractIT {
                 new RedisWrite.OfMember("event:x", "kept", 5L),
                 new RedisWrite.OfMember("event:y", "gone", 5L),
                 new RedisWrite.OfMember("event:y", "gone", null),
-                new RedisWrite.OfSnapshot(USER, SNAPSHOT)));
+                new RedisWrite.OfSnapshot(USER, SNAPSHOT, false)));
 
         try (ServingStore store = redis.open()) {
             assertThat(store.anySnapshotMatches(Snapshot::isStamped)).isFalse();
@@ -190,7 +190,7 @@ class FakeStoreContractIT {
     @EnumSource
     void redisRefusesAWriterOnceItWasFlushedOrTakenOver(Kind kind) throws Exception {
         Redis redis = new Redis(kind);
-        List<RedisWrite> snapshot = List.of(new RedisWrite.OfSnapshot(USER, SNAPSHOT));
+        List<RedisWrite> snapshot = List.of(new RedisWrite.OfSnapshot(USER, SNAPSHOT, false));
         try (ServingStore first = redis.open()) {
             first.write(List.of(), CommitMarker.of(1, true, ""));
             redis.announceBatchJob();

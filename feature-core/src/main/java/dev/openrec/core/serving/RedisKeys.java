@@ -74,7 +74,7 @@ public final class RedisKeys {
     }
 
     /**
-     * An event set's key, split at the first {@code "&#125;:"} into a user id and the rest. A user id may itself
+     * An event set's key, split at the first closing brace and colon into a user id and the rest. A user id may itself
      * contain that separator, but the split is deterministic, so one key always has one owner.
      */
     public record EventSetKey(String userId, String rest) {

@@ -54,9 +54,5 @@ public sealed interface RedisWrite {
      */
     record OfKeyGroup(String indexKey, Map<String, byte[]> valuesByKey, long ttlSeconds) implements RedisWrite {}
 
-    record OfSnapshot(Entity entity, byte[] json, boolean tiled) implements RedisWrite {
-        public OfSnapshot(Entity entity, byte[] json) {
-            this(entity, json, false);
-        }
-    }
+    record OfSnapshot(Entity entity, byte[] json, boolean tiled) implements RedisWrite {}
 }

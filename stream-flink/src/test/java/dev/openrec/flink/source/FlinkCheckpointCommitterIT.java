@@ -77,7 +77,7 @@ class FlinkCheckpointCommitterIT {
     void aJobThatFailsBeforeItsFirstCheckpointMayStartAgainOverItsOwnSnapshots() {
         serving.write(
                 List.of(new RedisWrite.OfSnapshot(
-                        new Entity(EntityKind.USER, "u"), "{\"catalogSha256\":\"\"}".getBytes(UTF_8))),
+                        new Entity(EntityKind.USER, "u"), "{\"catalogSha256\":\"\"}".getBytes(UTF_8), false)),
                 CommitMarker.of(2, false, ""));
 
         assertThatCode(() -> SnapshotOverwriteCheck.check(spec.request().options(), serving, host.folder(), List.of()))
