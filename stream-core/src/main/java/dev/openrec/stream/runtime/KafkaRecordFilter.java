@@ -43,7 +43,7 @@ public final class KafkaRecordFilter {
         return true;
     }
 
-    /** Returns the rejected record to store, unless the data folder has it. Logs the first rejection for each reason. */
+    /** Returns the rejected record to store, unless the data folder has it. Logs the first of each reason. */
     public Optional<RejectedRecord> reject(ConsumedRecord consumed, RejectionException rejection) {
         if (consumed.alreadyInFolder()) {
             return Optional.empty();

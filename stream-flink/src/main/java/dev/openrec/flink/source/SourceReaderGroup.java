@@ -12,9 +12,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The source readers of one attempt, which lasts from a start of the job's tasks to their next failure. This is the only
- * object that Flink's thread shares with the {@link CoordinatorThread}. Once closed it drops all commands, so no command
- * can reach the readers of a later attempt.
+ * The source readers of one attempt, which lasts from a start of the job's tasks to their next failure. This is the
+ * only object that Flink's thread shares with the {@link CoordinatorThread}. Once closed it drops all commands, so no
+ * command can reach the readers of a later attempt.
  */
 final class SourceReaderGroup {
     /** What Flink's thread tells the coordinator thread. Notifications are delivered in order. */
@@ -64,7 +64,7 @@ final class SourceReaderGroup {
         return files;
     }
 
-    /** Call it once Redis holds the attempt's first commit marker. Until then, checkpoints repeat the restored state. */
+    /** Call it once Redis has the attempt's first commit marker. Earlier checkpoints repeat the restored state. */
     void begin(CommitMarker marker) {
         onFlinkThread(() -> {
             begun = true;
