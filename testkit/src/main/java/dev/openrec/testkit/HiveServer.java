@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** A real HiveServer2 on loopback, with its metastore in the same JVM. Tests share it, each in a database of its own. */
+/** A real HiveServer2 on loopback, with an embedded metastore. Tests share it, each using its own database. */
 public final class HiveServer {
     private static @Nullable HiveServer shared;
 

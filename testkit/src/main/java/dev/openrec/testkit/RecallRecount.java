@@ -35,7 +35,7 @@ public final class RecallRecount {
     private final List<RecountMessage> items;
     private final Set<String> deleted;
 
-    /** What lists are made from: the {@code item-cf-i2i:} and {@code hot:} sets, and each item's {@code category:} and {@code tag:} names. */
+    /** The inputs of lists: the {@code item-cf-i2i:} and {@code hot:} sets, and each item's category and tags. */
     public record Built(Map<String, Map<String, Double>> sets, Map<String, List<String>> labels) {}
 
     public RecallRecount(List<String> eventMessages, List<String> itemMessages, long clock) {

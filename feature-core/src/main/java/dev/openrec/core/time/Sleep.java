@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 public final class Sleep {
     private Sleep() {}
 
-    /** On an interrupt, keeps the thread's interrupt flag set and fails with a message that names {@code waitingFor}. */
+    /** On an interrupt, restores the interrupt flag and fails with a message that names {@code waitingFor}. */
     public static void sleep(Duration time, String waitingFor) {
         try {
             TimeUnit.NANOSECONDS.sleep(time.toNanos());
