@@ -72,14 +72,13 @@ public final class RedisTlsConfig implements Serializable {
     }
 
     /** Authenticates this client with the key and certificate in a PKCS #12 file. */
-    public RedisTlsConfig withClientKeystore(File keystore, String password) {
+    public RedisTlsConfig withClientKeystore(File file, String password) {
         try {
-            byte[] bytes = Files.readAllBytes(keystore.toPath());
+            byte[] bytes = Files.readAllBytes(file.toPath());
             KeyStore.getInstance(STORE_TYPE).load(new ByteArrayInputStream(bytes), password.toCharArray());
             return new RedisTlsConfig(verification, trustStore, bytes, password);
         } catch (IOException | GeneralSecurityException e) {
-            throw OpenrecException.because(
-                    "Cannot open " + keystore + " as a PKCS #12 file with the password given", e);
+            throw OpenrecException.because("Cannot open " + file + " as a PKCS #12 file with the password given", e);
         }
     }
 
