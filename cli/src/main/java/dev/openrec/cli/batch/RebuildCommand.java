@@ -37,7 +37,7 @@ public final class RebuildCommand extends RedisBatchCommand {
         // With --as-of, stores that only the settings name are ignored. The request refuses an explicit --redis.
         RebuildRequest request = new RebuildRequest(
                 source,
-                moment(),
+                asOfChoice(),
                 asOf != null && redis.url == null
                         ? null
                         : redis.resolve(settings).orElse(null),
@@ -66,10 +66,9 @@ public final class RebuildCommand extends RedisBatchCommand {
     }
 
     private void restoreRecall(BatchJobConfig source) throws IOException {
+        RedisTakeoverOptions takeover = new RedisTakeoverOptions(adopt.enabled, false);
         RecallBuildRestorer restorer = new RecallBuildRestorer(
-                data(),
-                RecallSettings.destinations(
-                        settings(), source.history(), new RedisTakeoverOptions(adopt.enabled, false), console()));
+                data(), RecallSettings.publisher(settings(), source.history(), takeover, console()));
         if (dryRun.enabled) {
             restorer.describe(console());
         } else {
@@ -77,7 +76,7 @@ public final class RebuildCommand extends RedisBatchCommand {
         }
     }
 
-    private RebuildRequest.AsOfChoice moment() {
+    private RebuildRequest.AsOfChoice asOfChoice() {
         if (asOf == null) {
             return new RebuildRequest.AsOfChoice.Present();
         }

@@ -29,7 +29,7 @@ final class StandardErrorLog implements AutoCloseable {
         // log4j2.properties reads this when Log4j starts, so that the libraries' lines have the same format.
         System.setProperty("openrec.log.pattern", format.pattern);
         // Commands that share a JVM must not share a logger. The formats show only the last part of the name.
-        logger = LoggerFactory.getLogger("command" + INSTANCES.incrementAndGet() + ".openrec");
+        logger = LoggerFactory.getLogger("dev.openrec.command" + INSTANCES.incrementAndGet() + ".openrec");
         boolean isLog4j = logger.getClass().getName().startsWith("org.apache.logging.slf4j.");
         detach = isLog4j ? Log4jBackend.attach(logger.getName(), format, err) : () -> {};
     }

@@ -44,15 +44,15 @@ final class RecallBuildCommand extends BaseCommand {
         Settings settings = settings().withFlag(Setting.REDIS_URL, redis.url);
         BatchJobConfig source = input.resolve(settings, console());
         RecallBuildRules rules = RecallSettings.buildRules(settings);
-        RecallBuildPublisher stores = RecallSettings.destinations(
+        RecallBuildPublisher publisher = RecallSettings.publisher(
                 settings, source.history(), new RedisTakeoverOptions(adopt.enabled, false), console());
         String redisName = Objects.toString(redis.resolve(settings).orElse(null), null);
-        String hbaseName = Objects.toString(stores.hbase(), null);
+        String hbaseName = Objects.toString(publisher.hbase(), null);
         note("Reading " + source.history() + "; writing " + data().recall()
                 + (redisName == null ? " (no Redis)" : " and " + redisName)
                 + (hbaseName == null ? "" : " and " + hbaseName) + "; Spark on " + source.spark());
         StoreSettings.noteIfHBaseLacksQuorum(settings, console());
-        RecallBuildJob job = new RecallBuildJob(source, rules, stores);
+        RecallBuildJob job = new RecallBuildJob(source, rules, publisher);
         print(
                 dryRun.enabled
                         ? new DryRunOutput(job, job.plan(), redisName, hbaseName)

@@ -9,7 +9,7 @@ import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.batch.RedisTakeoverOptions;
 import dev.openrec.serving.redis.RedisOwnership;
 
-/** Builds recall's rules and destinations from the settings. */
+/** Builds recall's rules and its publisher from the settings. */
 public final class RecallSettings {
     private RecallSettings() {}
 
@@ -31,8 +31,8 @@ public final class RecallSettings {
                 settings.get(Setting.RECALL_LIST_SIZE));
     }
 
-    /** Returns the stores that a recall build is published to. */
-    public static RecallBuildPublisher destinations(
+    /** Returns a publisher for the Redis and the HBase that the settings name. */
+    public static RecallBuildPublisher publisher(
             Settings settings, FileLocation history, RedisTakeoverOptions takeover, ProgressListener progress) {
         RedisBatchPass redis = RedisSettings.address(settings)
                 .map(address -> RedisBatchPass.writing(
