@@ -33,7 +33,9 @@ record AuditTaskConfig(
         double writesPerSecond,
         @Nullable FileLocation extraFolder)
         implements Serializable {
-    /** A batch must not exceed the weight of events that can be held in memory, since all of its keys are held at once. */
+    /**
+     * A batch must not exceed the weight of events that can be held in memory, since all of its keys are held at once.
+     */
     private static final int MAX_BATCH_WEIGHT = EntityEvents.MAX_WEIGHT_IN_MEMORY;
 
     /** The weight that each key adds to a batch, besides that of its contents. */

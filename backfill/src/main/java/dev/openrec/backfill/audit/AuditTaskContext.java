@@ -14,9 +14,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One Spark task's Redis connections and findings. A check first reads a key, and only then asks the fence whether the key
- * may be overwritten. A key counts as faulty only if the fence agrees, so a concurrent write by a live job is reported as
- * newer, never as a mismatch.
+ * One Spark task's Redis connections and findings. A check first reads a key, and only then asks the fence whether the
+ * key may be overwritten. A key counts as faulty only if the fence agrees, so a concurrent write by a live job is
+ * reported as newer, never as a mismatch.
  */
 final class AuditTaskContext implements Closeable {
     final AuditTaskConfig config;
@@ -51,7 +51,9 @@ final class AuditTaskContext implements Closeable {
         return dryRunWriter;
     }
 
-    /** Records a key that differs from history, given the outcome of its repair. Returns false if the key is only newer. */
+    /**
+     * Records a key that differs from history, given the outcome of its repair. Returns false if the key is only newer.
+     */
     boolean recordMismatch(AuditFindings.Example mismatch, WriteOutcome outcome) {
         if (outcome == WriteOutcome.SUPERSEDED) {
             recordNewer(mismatch.kind(), mismatch.key());
@@ -68,8 +70,8 @@ final class AuditTaskContext implements Closeable {
     }
 
     /**
-     * Prepares the repair of a sorted set, and returns the listener for its outcome. A key of another Redis type is faulty
-     * however new it is, and a repair deletes it at once.
+     * Prepares the repair of a sorted set, and returns the listener for its outcome. A key of another Redis type is
+     * faulty however new it is, and a repair deletes it at once.
      */
     Consumer<WriteOutcome> beginSetRepair(AuditFindings.Example mismatch, RedisReader.SortedSetValue stored) {
         if (!stored.wrongType()) {

@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares each event set with the members that history names. A repair writes only the members that are wrong. */
 record EventSetCheck() implements AuditTaskConfig.KeyCheck<List<EventSetMember>> {
-    /** The differences between a stored set and history. {@code unnamed} has the stored members that history does not name. */
+    /**
+     * The differences between a stored set and history. {@code unnamed} has the stored members that history does not
+     * name.
+     */
     record Comparison(
             String key, RedisReader.SortedSetValue stored, List<EventSetMember> wrong, Map<String, Double> unnamed) {
         static Comparison of(String key, List<EventSetMember> named, RedisReader.SortedSetValue stored) {

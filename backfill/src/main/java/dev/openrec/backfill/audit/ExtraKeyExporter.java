@@ -26,9 +26,9 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns keys that were written straight to Redis into messages, so that the user can import them into history. A user or
- * item gets the {@code occurredAt} 0, so that any other mutation wins over it. A set's member becomes one event, whose time is
- * the member's score.
+ * Turns keys that were written straight to Redis into messages, so that the user can import them into history. A user
+ * or item gets the {@code occurredAt} 0, so that any other mutation wins over it. A set's member becomes one event,
+ * whose time is the member's score.
  */
 final class ExtraKeyExporter implements Closeable {
     private final @Nullable FileLocation folder;

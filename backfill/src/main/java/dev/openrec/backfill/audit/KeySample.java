@@ -33,7 +33,7 @@ public record KeySample(double fraction, long seed) implements ServedKeyFilter {
         BigDecimal percent = text.endsWith("%") ? DecimalText.parse(text.substring(0, text.length() - 1)) : null;
         if (percent == null || percent.signum() <= 0 || percent.doubleValue() > 100) {
             throw new UsageException(
-                    UserOption.SAMPLE + " takes a share above 0% and up to 100%, with its sign, as in 1%.");
+                    UserOption.SAMPLE + " takes a share above 0% and up to 100%, with the percent sign, as in 1%.");
         }
         return percent.movePointLeft(2).doubleValue();
     }

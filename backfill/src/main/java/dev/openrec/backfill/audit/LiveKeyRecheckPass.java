@@ -83,8 +83,7 @@ record LiveKeyRecheckPass(
             observations.put(kind.getKey(), KeyValueFile.write(run.staging(), ObservedRedisValue.class, values));
         }
         newestRevision.accumulate(reader.streamRevision());
-        // This clock may be behind the stream's, so wait for the newest revision too, unless it is implausibly far
-        // ahead.
+        // This clock may lag the stream's, so wait for the newest revision too, unless it is far in the future.
         long now = System.currentTimeMillis();
         Optional<Instant> watermark = awaitDurableWatermark(
                 Math.max(now, Math.min(newestRevision.get(), now + MAX_CHECKPOINT_DURATION.toMillis())), reader);

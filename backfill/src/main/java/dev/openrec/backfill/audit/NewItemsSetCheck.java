@@ -23,16 +23,19 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares each {@code new:} set with its scene's newest items. No single key shows how new a set is, so each misplaced item
- * is checked against its own version key. An item that a live job has changed also explains one other misplaced item: the
- * oldest one, which it may have pushed out, or the next in line, for which it may have made room.
+ * Compares each {@code new:} set with its scene's newest items. No single key shows how new a set is, so each misplaced
+ * item is checked against its own version key. An item that a live job has changed also explains one other misplaced
+ * item: the oldest one, which it may have pushed out, or the next in line, for which it may have made room.
  */
 final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<SceneItems> {
     private static final int MAX_WAITS = 10;
 
     private int waits;
 
-    /** An item whose score in the stored set, or absence from it, contradicts history. {@code stored} is null if it is absent. */
+    /**
+     * An item whose score in the stored set, or absence from it, contradicts history. {@code stored} is null if it is
+     * absent.
+     */
     record MisplacedItem(
             SceneItems.Item item,
             long rank,
@@ -138,8 +141,8 @@ final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<SceneItems> {
     }
 
     /**
-     * Returns the misplaced items that a live job's changes cannot explain. Each item that has arrived in the set may have
-     * pushed out one of the oldest, and each that has departed may have made room for one more.
+     * Returns the misplaced items that a live job's changes cannot explain. Each item that has arrived in the set may
+     * have pushed out one of the oldest, and each that has departed may have made room for one more.
      */
     static List<MisplacedItem> unexplained(
             List<MisplacedItem> misplaced, long arrivals, long departures, NewItemsRule rule) {
@@ -167,8 +170,8 @@ final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<SceneItems> {
     }
 
     /**
-     * A stream may remove an item in one batch and refill the set in the next. So if a stream is writing, this waits a moment,
-     * reads the set again, and drops the absent items that are back or have been displaced.
+     * A stream may remove an item in one batch and refill the set in the next. So if a stream is writing, this waits a
+     * moment, reads the set again, and drops the absent items that are back or have been displaced.
      */
     private void dropRefilled(String key, List<MisplacedItem> absent, Set<String> newest, AuditTaskContext context) {
         if (waits < MAX_WAITS
@@ -182,7 +185,10 @@ final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<SceneItems> {
         }
     }
 
-    /** Writes the items' profiles first: an item is added only if Redis has its version, which a sample may have skipped. */
+    /**
+     * Writes the items' profiles first: an item is added only if Redis has its version, which a sample may have
+     * skipped.
+     */
     private static void repair(String scene, List<MisplacedItem> faults, NewItemsRule rule, RedisWriter writer) {
         for (MisplacedItem fault : faults) {
             List<String> scenesLeft = fault.placement() == Placement.LEFT_SCENE ? List.of(scene) : List.of();

@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 /**
  * What Redis held for one key when the {@link LiveKeyRecheckPass} read it.
  *
- * @param strings for a snapshot, its JSON. For a user or item, its version key, its JSON and its version key again: the two
- *     versions differ if a write came between the reads. Empty for a sorted set.
+ * @param strings for a snapshot, its JSON. For a user or item, its version key, its JSON and its version key again: the
+ *     two versions differ if a write came between the reads. Empty for a sorted set.
  * @param set the sorted set's members; empty for the other kinds of key
  */
 record ObservedRedisValue(

@@ -22,10 +22,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares each stored snapshot with one recomputed from its entity's events. A snapshot whose tiles have expired is faulty,
- * even if the fence protects it.
+ * Compares each stored snapshot with one recomputed from its entity's events. A snapshot whose tiles have expired is
+ * faulty, even if the fence protects it.
  *
- * @param maxAge for {@code backfill}, the age past which even a correct snapshot is written again; null for {@code verify}
+ * @param maxAge for {@code backfill}, the age past which even a correct snapshot is written again; null for {@code
+ *     verify}
  */
 record SnapshotCheck(@Nullable Duration maxAge) implements AuditTaskConfig.KeyCheck<EntityEvents> {
     @Override
@@ -55,8 +56,8 @@ record SnapshotCheck(@Nullable Duration maxAge) implements AuditTaskConfig.KeyCh
     }
 
     /**
-     * Returns how to recompute a stored snapshot: with its own tiling, and as of its own time. If history has a later event
-     * that counts by now, that event's time is used instead, so that the comparison shows the event as missing.
+     * Returns how to recompute a stored snapshot: with its own tiling, and as of its own time. If history has a later
+     * event that counts by now, that event's time is used instead, so that the comparison shows the event as missing.
      */
     static SnapshotSpec specOf(StoredSnapshot stored, EntityEvents events, AsOf now) {
         return new SnapshotSpec(

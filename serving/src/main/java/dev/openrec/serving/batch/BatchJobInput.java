@@ -15,7 +15,9 @@ public record BatchJobInput(
         HistoryRollbackGuard.HistorySize size,
         RevisionFence fence,
         HistoryLossPolicy lossPolicy) {
-    /** {@code watermark} must have been read before history was listed, so that the listing holds all that it covers. */
+    /**
+     * {@code watermark} must have been read before history was listed, so that the listing holds all that it covers.
+     */
     public static BatchJobInput of(
             HistoryListing history,
             long historyEpoch,

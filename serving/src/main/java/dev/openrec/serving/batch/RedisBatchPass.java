@@ -19,8 +19,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Runs a batch job's pass over Redis, with the checks before and after it. The whole pass is repeated after a restart or a
- * failover, since Redis may then lack writes that it had acknowledged. The pass must therefore be safe to repeat.
+ * Runs a batch job's pass over Redis, with the checks before and after it. The whole pass is repeated after a restart
+ * or a failover, since Redis may then lack writes that it had acknowledged. The pass must therefore be safe to repeat.
  *
  * @param writes false for a pass that only reads
  */
@@ -51,11 +51,8 @@ public record RedisBatchPass(
     public void check() {
         if (writes && !takeover.adopt()) {
             ownership.checkNoOtherOwner();
-        } else {
-            ownership
-                    .describeOtherOwner()
-                    .filter(otherOwner -> !writes && !takeover.adopt())
-                    .ifPresent(otherOwner -> progress.note(otherOwner + " Expect differences."));
+        } else if (!takeover.adopt()) {
+            ownership.describeOtherOwner().ifPresent(otherOwner -> progress.note(otherOwner + " Expect differences."));
         }
         try (RedisConnection connection = RedisConnection.open(redis())) {
             RedisEvictionMonitor evictions = new RedisEvictionMonitor(connection);
@@ -130,8 +127,7 @@ public record RedisBatchPass(
                 ownership.claim();
             }
             if (evictions.status() == RedisEvictionMonitor.Status.ENDED) {
-                // This pass may nearly fill Redis again. Saving the status keeps later jobs from mistaking that for
-                // eviction.
+                // Save the status, or later jobs would mistake a Redis that this pass fills for one that evicts.
                 evictions.save();
             }
         }
@@ -155,8 +151,8 @@ public record RedisBatchPass(
     }
 
     /**
-     * Makes one more write and waits for it to replicate, which proves that the replicas have all earlier writes. A replica
-     * that does not answer is down or has just been promoted. After the wait, the Sentinels can tell which.
+     * Makes one more write and waits for it to replicate, which proves that the replicas have all earlier writes. A
+     * replica that does not answer is down or has just been promoted. After the wait, the Sentinels can tell which.
      */
     private void awaitReplicas() {
         int replicas = new RedisSentinelClient(redis()).replicaCount();

@@ -10,8 +10,9 @@ import java.util.concurrent.TimeUnit;
 import redis.clients.jedis.Jedis;
 
 /**
- * Detects a restart of Redis by keeping a connection busy with pings, so that it breaks only if Redis restarts or cannot be
- * reached. A marker key could not reveal a restart, since Redis may load a dump that was saved after the key was set.
+ * Detects a restart of Redis by keeping a connection busy with pings, so that it breaks only if Redis restarts or
+ * cannot be reached. A marker key could not reveal a restart, since Redis may load a dump that was saved after the key
+ * was set.
  */
 final class RedisRestartDetector implements AutoCloseable {
     /** Redis's shortest timeout for idle clients is one second. */
@@ -39,8 +40,7 @@ final class RedisRestartDetector implements AutoCloseable {
                 connection.call(Jedis::ping);
             }
         } catch (OpenrecException failure) {
-            // A mere refusal, as while a script runs, does not break the connection. The flag is kept, since Jedis
-            // reconnects.
+            // A refusal, as while a script runs, is no break. A break is remembered, since Jedis reconnects.
             broken = connection.isBroken();
         }
         return broken;

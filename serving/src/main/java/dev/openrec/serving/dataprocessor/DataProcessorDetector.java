@@ -17,8 +17,8 @@ import java.util.List;
  * Finds out whether data-processor, OpenRec's old stream job, may be writing to a Redis. That job writes event sets
  * separately from snapshots, so nothing shows how new a set is, and a batch job must leave existing sets alone.
  *
- * <p>An idle data-processor looks the same as a stopped one. So once one of its snapshots has been seen, Redis records that
- * the job is running, until openrec's stream writes there or the user says that the job has stopped.
+ * <p>An idle data-processor looks the same as a stopped one. So once one of its snapshots has been seen, Redis records
+ * that the job is running, until openrec's stream writes there or the user says that the job has stopped.
  */
 public record DataProcessorDetector(RedisAddress redis, RevisionFence fence) {
     private static final int FORMAT = 1;
@@ -28,7 +28,9 @@ public record DataProcessorDetector(RedisAddress redis, RevisionFence fence) {
             RedisScript.loadWithSnapshotFence(DataProcessorDetector.class, "detect.lua");
     private static final int KEYS_PER_CALL = 100;
 
-    /** {@code atMillis} is when data-processor was first seen or, if {@code stopped}, when the user declared it stopped. */
+    /**
+     * {@code atMillis} is when data-processor was first seen or, if {@code stopped}, when the user declared it stopped.
+     */
     record StoredStatus(int format, long atMillis, boolean stopped) {}
 
     public enum Status {

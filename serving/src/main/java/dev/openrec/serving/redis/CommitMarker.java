@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param complete false until the stream has published everything under these {@code settings}
  * @param settings everything that shapes the served values, such as the catalog's stamp
  * @param epochFence the condition under which Flink's subtasks may write; null for the light engine
- * @param republishReason why Redis lacks values although it took every batch, or null. The reason is worked out when the
- *     marker is read, and is never stored.
+ * @param republishReason why Redis lacks values although it took every batch, or null. The reason is worked out when
+ *     the marker is read, and is never stored.
  */
 public record CommitMarker(
         int format,

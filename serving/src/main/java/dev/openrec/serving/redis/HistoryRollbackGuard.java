@@ -19,9 +19,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Stops a job whose data folder has been rolled back, as by restoring a backup. A restored folder has a matching inventory,
- * so only Redis can reveal the rollback. Redis keeps two records for that: the newest imported file that has fed it, which
- * Kafka cannot supply again, and the size of the history that the last batch job read.
+ * Stops a job whose data folder has been rolled back, as by restoring a backup. A restored folder has a matching
+ * inventory, so only Redis can reveal the rollback. Redis keeps two records for that: the newest imported file that has
+ * fed it, which Kafka cannot supply again, and the size of the history that the last batch job read.
  */
 public record HistoryRollbackGuard(RedisAddress redis, HistoryInventory inventory) {
     private static final int FORMAT = 1;
@@ -36,7 +36,9 @@ public record HistoryRollbackGuard(RedisAddress redis, HistoryInventory inventor
      */
     record NewestImport(int format, String history, long epoch, HistoryFile file, long mergedUpToMillis) {}
 
-    /** How much history a batch job has listed. {@code watermarkMillis} is the durable watermark, or 0 if there is none. */
+    /**
+     * How much history a batch job has listed. {@code watermarkMillis} is the durable watermark, or 0 if there is none.
+     */
     public record HistorySize(
             int format,
             long epoch,

@@ -8,12 +8,14 @@ import java.util.List;
 import redis.clients.jedis.resps.Tuple;
 
 /**
- * A sorted set beside each {@code new:} set, which holds the members that openrec wrote. Only those members count towards
- * the limit, so a trim can find the oldest of them without scanning the rest. Every script that changes a {@code new:} set
- * also changes its index.
+ * A sorted set beside each {@code new:} set, which holds the members that openrec wrote. Only those members count
+ * towards the limit, so a trim can find the oldest of them without scanning the rest. Every script that changes a
+ * {@code new:} set also changes its index.
  */
 final class NewItemsIndex {
-    /** A member that marks the index as complete. No item has an empty id, and an infinite score puts the member last. */
+    /**
+     * A member that marks the index as complete. No item has an empty id, and an infinite score puts the member last.
+     */
     private static final String COMPLETE = "";
 
     private static final int IDS_PER_CALL = 200;
@@ -24,7 +26,9 @@ final class NewItemsIndex {
         return "openrec:" + set;
     }
 
-    /** Updates the index after other writers have changed the set. A member is openrec's if its item has a version key. */
+    /**
+     * Updates the index after other writers have changed the set. A member is openrec's if its item has a version key.
+     */
     static void rebuild(RedisConnection connection, String set) {
         for (String scanned : List.of(set, keyOf(set))) {
             connection.scanSortedSet(scanned, IDS_PER_CALL, page -> {

@@ -55,8 +55,8 @@ public record RedisCommand(
     }
 
     /**
-     * Adds the commands to a pipeline. The first call of each script carries the source and later calls only the hash, so
-     * the pipeline does not depend on Redis's script cache.
+     * Adds the commands to a pipeline. The first call of each script carries the source and later calls only the hash,
+     * so the pipeline does not depend on Redis's script cache.
      */
     static void addAll(List<RedisCommand> commands, Pipeline pipeline) {
         Set<String> sentScripts = new HashSet<>();

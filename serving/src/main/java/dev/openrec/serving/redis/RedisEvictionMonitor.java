@@ -6,10 +6,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tracks whether Redis has evicted keys since a stream last began to publish everything. The status is stored in Redis,
- * because INFO's count of evicted keys resets when Redis restarts. If the stored status is evicted, that count reveals it.
+ * because INFO's count of evicted keys resets when Redis restarts. If the stored status is evicted, that count reveals
+ * it.
  */
 public final class RedisEvictionMonitor {
-    /** A writer of other keys may record here that Redis has all of them. The key is deleted when Redis has evicted any. */
+    /**
+     * A job that restores a whole data set to Redis sets this key once it has finished. The key is deleted when
+     * evictions are noticed, so that the job restores the data set again.
+     */
     public static final String RESTORE_MARKER_KEY = "openrec:recall";
 
     static final String KEY = "openrec:evictions";

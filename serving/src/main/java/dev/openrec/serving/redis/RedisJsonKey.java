@@ -7,7 +7,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
 
-/** A Redis string that holds one of openrec's small JSON documents. A document of an unknown format counts as absent. */
+/**
+ * A Redis string that holds one of openrec's small JSON documents. A document of an unknown format counts as absent.
+ */
 public record RedisJsonKey<T>(String name, Class<T> type, int format) {
     public Optional<T> get(Jedis jedis) {
         return parse(jedis.get(name.getBytes(UTF_8)));

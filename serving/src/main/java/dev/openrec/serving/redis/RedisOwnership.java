@@ -19,8 +19,8 @@ import redis.clients.jedis.Transaction;
 import redis.clients.jedis.params.SetParams;
 
 /**
- * Records in Redis which data folder and history own it, so that a command that is given another folder cannot overwrite good
- * values.
+ * Records in Redis which data folder and history own it, so that a command that is given another folder cannot
+ * overwrite good values.
  */
 public final class RedisOwnership {
     static final String KEY = "openrec:origin";
@@ -94,8 +94,8 @@ public final class RedisOwnership {
     }
 
     /**
-     * Tells a running stream that a batch job is about to write. The stream then reads any history files that it lacks before
-     * it writes again. Call this after listing history and before the first write.
+     * Tells a running stream that a batch job is about to write. The stream then reads any history files that it lacks
+     * before it writes again. Call this after listing history and before the first write.
      */
     public void announceBatchJob() {
         redis.call(jedis -> jedis.exists(CommitMarker.KEY)

@@ -31,7 +31,10 @@ import redis.clients.jedis.resps.Tuple;
 public final class RedisReader implements AutoCloseable {
     private static final int SCAN_PAGE_SIZE = 1000;
 
-    /** A set up to this size, twice the default limit of a {@code new:} set, is read atomically. A larger one is scanned. */
+    /**
+     * A set up to this size, twice the default limit of a {@code new:} set, is read atomically. A larger one is
+     * scanned.
+     */
     private static final int MEMBERS_AT_ONCE = 2 * NewItemsRule.DEFAULT_MAX_ITEMS;
 
     /** The Flink job's operators that write to Redis. */
@@ -92,7 +95,10 @@ public final class RedisReader implements AutoCloseable {
         return sets;
     }
 
-    /** Returns the matching keys in pages. SCAN may repeat a key. Keys that are not UTF-8 are not openrec's, and are skipped. */
+    /**
+     * Returns the matching keys in pages. SCAN may repeat a key. Keys that are not UTF-8 are not openrec's, and are
+     * skipped.
+     */
     public Iterator<List<String>> scanKeys(String pattern) {
         ScanParams matching = new ScanParams().match(pattern).count(SCAN_PAGE_SIZE);
         return new Iterator<>() {

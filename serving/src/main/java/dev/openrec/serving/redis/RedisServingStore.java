@@ -16,8 +16,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The connection to Redis of the light engine, or of Flink's coordinator. It writes a batch only while Redis still has this
- * stream's last commit marker and the same owner.
+ * The connection to Redis of the light engine, or of Flink's coordinator. It writes a batch only while Redis still has
+ * this stream's last commit marker and the same owner.
  */
 public final class RedisServingStore implements ServingStore {
 

@@ -34,10 +34,10 @@ import redis.clients.jedis.Protocol;
  * commands and queues them. Every write is safe to repeat. The caller chooses how newer values are protected:
  *
  * <ul>
- *   <li>A stream sends each batch as one transaction behind a {@link StreamTransactionGuard}, so plain SET, ZADD and ZREM
- *       are safe.
- *   <li>A batch job runs a script for each key, which first checks the {@link PerKeyFence}. The job must write items before
- *       {@code new:} sets. Each {@code onOutcome} has been called by the time that {@link #flush} returns.
+ *   <li>A stream sends each batch as one transaction behind a {@link StreamTransactionGuard}, so plain SET, ZADD and
+ *       ZREM are safe.
+ *   <li>A batch job runs a script for each key, which first checks the {@link PerKeyFence}. The job must write items
+ *       before {@code new:} sets. Each {@code onOutcome} has been called by the time that {@link #flush} returns.
  * </ul>
  */
 public final class RedisWriter implements AutoCloseable {
@@ -159,7 +159,9 @@ public final class RedisWriter implements AutoCloseable {
         }
     }
 
-    /** Deletes a snapshot, user, item or event set that history does not name, unless a live job may have written it. */
+    /**
+     * Deletes a snapshot, user, item or event set that history does not name, unless a live job may have written it.
+     */
     public void prune(RedisKeyKind kind, String key, Consumer<WriteOutcome> onOutcome) {
         List<String> keys = new ArrayList<>(List.of(key));
         keys.addAll(RedisKeys.guardsOf(kind, key));
@@ -167,7 +169,9 @@ public final class RedisWriter implements AutoCloseable {
         queue.add(RedisCommand.script(RedisScript.PRUNE, keys, arguments).reportingTo(onOutcome));
     }
 
-    /** Removes an item that history does not name from a {@code new:} set, unless a job has written the item's profile. */
+    /**
+     * Removes an item that history does not name from a {@code new:} set, unless a job has written the item's profile.
+     */
     public void pruneNewItem(String set, String id, Consumer<WriteOutcome> onOutcome) {
         List<String> keys = List.of(set, RedisKeys.profileVersion(EntityType.ITEM, id), NewItemsIndex.keyOf(set));
         List<byte[]> arguments = RedisCommand.bytes(id, fence().mode(), fence().evictedKeys());
@@ -306,7 +310,9 @@ public final class RedisWriter implements AutoCloseable {
         command.arguments().add(write.member().getBytes(UTF_8));
     }
 
-    /** This key holds the revision at which a stream last chose between two mutations of the profile with one version. */
+    /**
+     * This key holds the revision at which a stream last chose between two mutations of the profile with one version.
+     */
     private static String tieKey(Mutation profile) {
         return "openrec:tie:" + RedisKeys.profile(profile.type(), profile.identity());
     }

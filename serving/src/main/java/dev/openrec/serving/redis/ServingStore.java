@@ -20,17 +20,17 @@ public interface ServingStore extends AutoCloseable {
     boolean isClaimed();
 
     /**
-     * Makes this data folder the store's owner, and records the history that is about to feed the store. Fails if another
-     * folder owns the store, unless the user has chosen to adopt it.
+     * Makes this data folder the store's owner, and records the history that is about to feed the store. Fails if
+     * another folder owns the store, unless the user has chosen to adopt it.
      */
     void claim(List<HistoryFile> history, HistoryLossPolicy policy);
 
     /**
-     * Applies the writes and the marker atomically, and stamps snapshots with the marker's revision. If the store has lost
-     * the previous marker, this writes nothing and throws {@link OutageException}.
+     * Applies the writes and the marker atomically, and stamps snapshots with the marker's revision. If the store has
+     * lost the previous marker, this writes nothing and throws {@link OutageException}.
      *
-     * @return false, with nothing written, if a batch job has begun to write since the previous call or since this instance
-     *     was opened. The caller must look for new history files, and may then call again.
+     * @return false, with nothing written, if a batch job has begun to write since the previous call or since this
+     *     instance was opened. The caller must look for new history files, and may then call again.
      */
     boolean write(List<RedisWrite> writes, CommitMarker marker);
 
@@ -38,16 +38,17 @@ public interface ServingStore extends AutoCloseable {
     void checkIntact();
 
     /**
-     * Returns the faults of a store that still takes writes, each as a sentence that names the cause and the remedy. The
-     * stream asks every few seconds, and shows the answer in its log, in {@code status} and at {@code /health}.
+     * Returns the faults of a store that still takes writes, each as a sentence that names the cause and the remedy.
+     * The stream asks every few seconds, and shows the answer in its log, in {@code status} and at {@code /health}.
      */
     default List<String> problems() {
         return List.of();
     }
 
     /**
-     * Returns whether the store evicts keys. Any sorted set may then be gone, so a change to a set must bring all its members
-     * in one batch. The answer is fixed for an instance: when eviction begins or ends, its calls throw {@link OutageException}.
+     * Returns whether the store evicts keys. Any sorted set may then be gone, so a change to a set must bring all its
+     * members in one batch. The answer is fixed for an instance: when eviction begins or ends, its calls throw {@link
+     * OutageException}.
      */
     default boolean isEvicting() {
         return false;

@@ -25,12 +25,12 @@ import redis.clients.jedis.params.SetParams;
 import redis.clients.jedis.util.SafeEncoder;
 
 /**
- * Lets a stream's writer commit a batch only while Redis still holds what the stream wrote before. The guard WATCHes a few
- * keys (the owner, the batch job's token, the eviction status and the markers), checks their values, and sends the batch as
- * one transaction. The light engine has one guard. Flink has one for its coordinator and one for each subtask.
+ * Lets a stream's writer commit a batch only while Redis still holds what the stream wrote before. The guard WATCHes a
+ * few keys (the owner, the batch job's token, the eviction status and the markers), checks their values, and sends the
+ * batch as one transaction. The light engine has one guard. Flink has one for its coordinator and one for each subtask.
  *
- * <p>If Redis evicts a watched key, the guard sets the key again. A stream writes differently while Redis evicts, so the guard
- * fails when eviction begins or ends, and the stream restarts from its last checkpoint.
+ * <p>If Redis evicts a watched key, the guard sets the key again. A stream writes differently while Redis evicts, so
+ * the guard fails when eviction begins or ends, and the stream restarts from its last checkpoint.
  */
 final class StreamTransactionGuard {
     /** The timeout for a stream's connections. It is short, since an outage only pauses the stream and is reported. */
@@ -62,7 +62,8 @@ final class StreamTransactionGuard {
 
     /**
      * Writes the batch and then the marker. Returns false if {@code mayWrite} rejects the values of the watched keys. A
-     * small Redis that can evict gets the batch in several transactions, since a large one would push out most of its keys.
+     * small Redis that can evict gets the batch in several transactions, since a large one would push out most of its
+     * keys.
      */
     boolean commit(List<RedisWrite> writes, long revision, Object marker, Predicate<Map<String, byte[]>> mayWrite) {
         RedisCommand setMarker = RedisCommand.of(Protocol.Command.SET, markerKey, (Object) StoredJson.write(marker));
@@ -120,7 +121,9 @@ final class StreamTransactionGuard {
                 + " no longer holds what was written: it was flushed, restored or taken over");
     }
 
-    /** A subtask does not restore the coordinator's commit marker, since the subtask may know only an outdated value. */
+    /**
+     * A subtask does not restore the coordinator's commit marker, since the subtask may know only an outdated value.
+     */
     private void restoreEvictedKey(String key, byte[] value) {
         if (key.equals(markerKey) || !key.equals(CommitMarker.KEY)) {
             connection.call(jedis -> Optional.ofNullable(

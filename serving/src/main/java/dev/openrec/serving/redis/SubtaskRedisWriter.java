@@ -16,7 +16,8 @@ import java.util.Optional;
 
 /**
  * Writes one Flink subtask's batches to Redis. The subtask sets a marker of its own with each batch, and may write only
- * while the {@link CommitMarker.EpochFence} in the coordinator's commit marker allows it. After any failure, open a new writer.
+ * while the {@link CommitMarker.EpochFence} in the coordinator's commit marker allows it. After any failure, open a new
+ * writer.
  */
 public final class SubtaskRedisWriter implements AutoCloseable {
     private static final int FORMAT = 1;
@@ -67,8 +68,8 @@ public final class SubtaskRedisWriter implements AutoCloseable {
     }
 
     /**
-     * Applies the writes atomically, and stamps snapshots with the revision. Returns false if Redis's values may have been
-     * made from input that this subtask lacks. The caller must then keep the keys dirty.
+     * Applies the writes atomically, and stamps snapshots with the revision. Returns false if Redis's values may have
+     * been made from input that this subtask lacks. The caller must then keep the keys dirty.
      *
      * @param inputEpoch the last epoch whose input the subtask has received in full
      * @param publishedEpoch the last epoch for which the subtask has flushed every dirty key

@@ -20,8 +20,8 @@ import redis.clients.jedis.resps.Tuple;
 
 /**
  * Lists the sorted sets that a stream could not write, because Redis has a key of another type under the same name. The
- * list is stored in Redis, so that all of the stream's processes see it. A key stays listed after it has been replaced or
- * deleted, until the stream publishes everything again, since its set lacks the writes that were skipped.
+ * list is stored in Redis, so that all of the stream's processes see it. A key stays listed after it has been replaced
+ * or deleted, until the stream publishes everything again, since its set lacks the writes that were skipped.
  */
 public final class WrongTypeKeyRegistry {
     private static final String KEY = "openrec:wrong-type";
@@ -48,7 +48,9 @@ public final class WrongTypeKeyRegistry {
                 + ". Run 'openrec verify " + UserOption.REPAIR + "' to replace " + (count == 1 ? "it." : "them.");
     }
 
-    /** If Redis refused a command with WRONGTYPE, returns the event set or {@code new:} set among the command's keys. */
+    /**
+     * If Redis refused a command with WRONGTYPE, returns the event set or {@code new:} set among the command's keys.
+     */
     static Optional<String> suspectedKey(List<String> keys, JedisException refusal) {
         return keys.stream()
                 .filter(key -> String.valueOf(refusal.getMessage()).contains("WRONGTYPE"))

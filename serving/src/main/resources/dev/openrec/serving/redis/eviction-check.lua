@@ -1,5 +1,6 @@
--- A missing key normally proves that Redis has no newer value. Call this on finding a key missing: it fails if Redis may
--- have evicted the key. evictedKeys is INFO's count from when the writer connected; nil or empty turns the check off.
+-- A missing key normally proves that Redis has no newer value. Call this on finding a key missing: it fails if Redis
+-- may have evicted the key. evictedKeys is INFO's count from when the writer connected; nil or empty turns the check
+-- off.
 local function failAfterEviction(evictedKeys)
   if (evictedKeys or '') ~= ''
       and string.match(redis.call('INFO', 'stats'), '\nevicted_keys:(%d+)') ~= evictedKeys then

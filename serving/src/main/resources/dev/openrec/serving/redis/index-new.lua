@@ -1,4 +1,5 @@
--- Brings the index of a new: set up to date for some items. An item is indexed if it is in the set and has a version key.
+-- Brings the index of a new: set up to date for some items. An item is indexed if it is in the set and has a version
+-- key.
 -- KEYS: the new: set; its index; then each item's version key.
 -- ARGV: each item's id.
 for i, id in ipairs(ARGV) do

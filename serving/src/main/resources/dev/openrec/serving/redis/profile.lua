@@ -1,7 +1,7 @@
 -- Sets or deletes a user or item, unless Redis holds a later mutation of it.
 -- KEYS: the version key; the profile; the tie key; then each new: set that the item has left, followed by its index.
--- withdrawn lists the occurredAt of each undone mutation, between commas. streamIsAhead is 'ahead' if a stream has written
--- input that history may lack. mode is 'write' or 'dry-run'. json is nil for a delete.
+-- withdrawn lists the occurredAt of each undone mutation, between commas. streamIsAhead is 'ahead' if a stream has
+-- written input that history may lack. mode is 'write' or 'dry-run'. json is nil for a delete.
 local version, id, revision, withdrawn, evictedKeys, streamIsAhead, mode, json = unpack(ARGV)
 
 -- Other writers store occurredAt in whichever unit it arrived in. The number's size shows the unit.

@@ -2,8 +2,8 @@
 local revision, foreignAfter, foreignUpTo = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
 local besideDataProcessor, evictedKeys = ARGV[4] == 'beside', ARGV[5]
 
--- A time far in the future marks a broken snapshot, not a fresh one. A job can run for hours after it fixed the bound, so
--- a time up to an hour past Redis's own clock is plausible too.
+-- A time far in the future marks a broken snapshot, not a fresh one. A job can run for hours after it fixed the bound,
+-- so a time up to an hour past Redis's own clock is plausible too.
 local function plausible(seconds, bound)
   return seconds <= bound or seconds <= tonumber(redis.call('TIME')[1]) + 3600
 end

@@ -20,7 +20,9 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** Checks the commands that a writer sends, and how it follows up their replies, with a sender that only records them. */
+/**
+ * Checks the commands that a writer sends, and how it follows up their replies, with a sender that only records them.
+ */
 class RedisWriterTest {
     private static final RedisWrite SNAPSHOT =
             new RedisWrite.OfSnapshot(new Entity(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), false);

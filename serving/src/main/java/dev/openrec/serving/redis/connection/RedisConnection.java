@@ -107,8 +107,8 @@ public final class RedisConnection implements AutoCloseable {
     }
 
     /**
-     * Like {@link #call}, but first reconnects if Redis has dropped this client for being idle. Use it only for commands
-     * that do not depend on the connection's state, such as a WATCH.
+     * Like {@link #call}, but first reconnects if Redis has dropped this client for being idle. Use it only for
+     * commands that do not depend on the connection's state, such as a WATCH.
      */
     public <T> T callReconnectingIfIdle(Function<Jedis, T> commands) {
         if (System.nanoTime() - lastUsedNanos > TimeUnit.SECONDS.toNanos(1)) {

@@ -12,7 +12,7 @@ public record RedisCredentials(
     public static final RedisCredentials NONE = new RedisCredentials(null, null);
 
     /** Takes the user or the password from {@code other} where these credentials have none. */
-    public RedisCredentials withDefaults(RedisCredentials other) {
+    RedisCredentials withDefaults(RedisCredentials other) {
         return new RedisCredentials(user != null ? user : other.user, password != null ? password : other.password);
     }
 

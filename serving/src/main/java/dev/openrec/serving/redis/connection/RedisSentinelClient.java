@@ -58,8 +58,7 @@ public record RedisSentinelClient(RedisAddress redis) {
                 failures.add(RedisErrors.translateSentinelFailure(server, e));
             }
         }
-        // Prefer to report a wrong password or master name, which tells the user more than an unreachable Sentinel
-        // does.
+        // A wrong password or master name is more useful to report than an unreachable Sentinel.
         throw failures.stream()
                 .filter(failure -> !(failure instanceof OutageException))
                 .findFirst()
