@@ -210,7 +210,7 @@ final class LightEngineLoop implements AutoCloseable {
         listener.publishSome(recordsWaiting);
         publisher.flushDue(this::commit);
         if (!history.hasMore()) {
-            publisher.flushSomeBacklog(this::commit);
+            publisher.continueBulkFlush(this::commit);
         }
         if (!sink.isComplete() && !publisher.isRepublishing()) {
             // The full republish has recorded in the state which snapshots expire. That record must be durable before

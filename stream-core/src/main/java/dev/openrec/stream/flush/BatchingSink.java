@@ -104,8 +104,7 @@ public abstract class BatchingSink {
             int skipped = requireNonNull(hbase).write(batch.rows(), revision);
             if (skipped > 0 && metrics.get(StreamMetrics.Counter.HBASE_KEYS_TOO_LONG) == 0) {
                 context.progress()
-                        .warn(
-                                "An id is too long for an HBase row key. Such records are stored everywhere but in HBase.");
+                        .warn("An id is too long for an HBase row key. Such records are left out of HBase only.");
             }
             metrics.add(StreamMetrics.Counter.HBASE_ROWS, batch.rows().size() - skipped);
             metrics.add(StreamMetrics.Counter.HBASE_KEYS_TOO_LONG, skipped);

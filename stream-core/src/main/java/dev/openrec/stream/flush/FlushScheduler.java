@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  *       half-finished count is served. Deferred keys move to the engine's state, where they survive a crash.
  * </ul>
  *
- * <p>The backlog is flushed in small steps between live flushes: first a full republish, if Redis needs one, and then
- * the keys in the engine's state.
+ * <p>A bulk flush runs in small steps between live flushes. It first republishes everything, if Redis needs that, and
+ * then flushes the keys in the engine's state.
  *
  * @param <K> the unit that the engine flushes
  */
@@ -175,14 +175,16 @@ public final class FlushScheduler<K> {
         return storedSinceRelease || !deferred.isEmpty();
     }
 
-    /** Adds the deferred keys to the backlog. Call it once the input that changed them is completely read. */
+    /** Starts a bulk flush of the deferred keys. Call it once the input that changed them is completely read. */
     public void releaseDeferred() {
         storeDeferred();
         storedSinceRelease = false;
         passRequested = true;
     }
 
-    /** Adds every key to the backlog. No checkpoint records this: the commit marker says whether Redis is complete. */
+    /**
+     * Starts a bulk flush of every key. No checkpoint records this: the commit marker says whether Redis is complete.
+     */
     public void startRepublish() {
         republishing = true;
     }
@@ -191,12 +193,12 @@ public final class FlushScheduler<K> {
         return republishing;
     }
 
-    /** Whether {@link #flushSomeBacklog} has work that it can do now. */
-    public boolean hasBacklog() {
+    /** Whether {@link #continueBulkFlush} has work that it can do now. */
+    public boolean isBulkFlushPending() {
         return dirtyKeys.canFlush() && (republishing || inPass || passRequested);
     }
 
-    public void flushSomeBacklog() {
+    public void continueBulkFlush() {
         if (republishing) {
             republishing = dirtyKeys.republishSome();
         } else {

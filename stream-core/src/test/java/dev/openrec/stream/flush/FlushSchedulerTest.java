@@ -22,9 +22,9 @@ class FlushSchedulerTest {
 
         assertThat(engine.flushAt(0)).containsExactly("live");
         scheduler.storeAll();
-        assertThat(engine.flushBacklog()).isEmpty();
+        assertThat(engine.finishBulkFlush()).isEmpty();
         scheduler.releaseDeferred();
-        assertThat(engine.flushBacklog()).containsExactly("imported");
+        assertThat(engine.finishBulkFlush()).containsExactly("imported");
     }
 
     @Test
@@ -34,9 +34,9 @@ class FlushSchedulerTest {
         scheduler.releaseDeferred();
 
         assertThat(engine.flushAt(0)).isEmpty();
-        assertThat(engine.flushBacklog()).isEmpty();
+        assertThat(engine.finishBulkFlush()).isEmpty();
         engine.caughtUp = true;
-        assertThat(engine.flushBacklog()).containsExactly("u");
+        assertThat(engine.finishBulkFlush()).containsExactly("u");
     }
 
     @Test
@@ -87,7 +87,7 @@ class FlushSchedulerTest {
         scheduler.add("row", DEFERRED);
         scheduler.releaseDeferred();
 
-        assertThat(engine.flushBacklog()).containsExactly("everything", "row");
+        assertThat(engine.finishBulkFlush()).containsExactly("everything", "row");
         assertThat(scheduler.isRepublishing()).isFalse();
     }
 
@@ -95,11 +95,11 @@ class FlushSchedulerTest {
     void aKeyThatIsReleasedDuringAPassGetsAnotherPass() {
         scheduler.add("first", DEFERRED);
         scheduler.releaseDeferred();
-        scheduler.flushSomeBacklog();
+        scheduler.continueBulkFlush();
         scheduler.add("second", DEFERRED);
         scheduler.releaseDeferred();
 
-        assertThat(engine.flushBacklog()).containsExactly("second");
+        assertThat(engine.finishBulkFlush()).containsExactly("second");
     }
 
     private static final class AlwaysDue implements FlushScheduler.Timers<String> {

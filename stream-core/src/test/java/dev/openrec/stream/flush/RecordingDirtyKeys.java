@@ -35,10 +35,10 @@ public final class RecordingDirtyKeys implements FlushScheduler.DirtyKeys<String
         return List.copyOf(flushed);
     }
 
-    List<String> flushBacklog() {
+    List<String> finishBulkFlush() {
         flushed.clear();
-        while (scheduler.hasBacklog()) {
-            scheduler.flushSomeBacklog();
+        while (scheduler.isBulkFlushPending()) {
+            scheduler.continueBulkFlush();
         }
         return List.copyOf(flushed);
     }

@@ -31,7 +31,7 @@ import java.util.function.Consumer;
 final class SubtaskPublisher implements FlushScheduler.DirtyKeys<String>, AutoCloseable {
     private static final long KEY_OVERHEAD_BYTES = 200;
     private static final long CHANGE_OVERHEAD_BYTES = 24;
-    private static final Duration BACKLOG_TIME_SLICE = Duration.ofMillis(100);
+    private static final Duration BULK_FLUSH_TIME_SLICE = Duration.ofMillis(100);
 
     /** The services of Flink that the operator supplies. */
     interface Operator {
@@ -100,18 +100,18 @@ final class SubtaskPublisher implements FlushScheduler.DirtyKeys<String>, AutoCl
         applyChangesAwaitingRepublish();
     }
 
-    /** Flushes the keys that are due, and some of the backlog. Returns whether more of the backlog is waiting. */
+    /** Flushes the keys that are due, and continues a bulk flush. Returns whether that bulk flush has more to do. */
     boolean flushSome() throws Exception {
         scheduler.flushDue();
-        long end = System.nanoTime() + BACKLOG_TIME_SLICE.toNanos();
-        while (scheduler.hasBacklog() && System.nanoTime() - end < 0) {
-            scheduler.flushSomeBacklog();
-            if (sink.isOpen() && !scheduler.hasBacklog()) {
+        long end = System.nanoTime() + BULK_FLUSH_TIME_SLICE.toNanos();
+        while (scheduler.isBulkFlushPending() && System.nanoTime() - end < 0) {
+            scheduler.continueBulkFlush();
+            if (sink.isOpen() && !scheduler.isBulkFlushPending()) {
                 finishEpoch();
             }
         }
         sendBatch();
-        return scheduler.hasBacklog();
+        return scheduler.isBulkFlushPending();
     }
 
     void renewTiles(String key) throws Exception {

@@ -14,7 +14,7 @@ class OrderedBytesTest {
     @Test
     void keysComeBackAsTheyWereAndSortAsTheirBytesDo() throws IOException {
         Random random = new Random(1);
-        for (int round = 0; round < 10_000; round++) {
+        for (int trial = 0; trial < 10_000; trial++) {
             byte[] first = key(random);
             byte[] second = key(random);
             DataInputDeserializer both = new DataInputDeserializer(

@@ -134,11 +134,11 @@ public final class LightBatchingSink extends BatchingSink {
         return lastRevision;
     }
 
-    /** Redis refuses a batch when a batch job has begun to write. A retry is safe only if we have all of its input. */
+    /** Redis refuses a batch when a batch job has begun to write. A retry is safe only if no history is unread. */
     private void checkNoHistoryIsUnread() {
         history.lookForFiles();
         if (history.hasMore()) {
-            throw new OutageException("A batch job has published history files that the stream has yet to fold in");
+            throw new OutageException("A batch job has published history files that the stream has not read yet");
         }
     }
 }

@@ -83,7 +83,7 @@ public final class LightPublisher implements FlushScheduler.DirtyKeys<DirtyKey> 
 
     /** Whether there is work that waits for no timer. */
     public boolean isBusy() {
-        return open && (renewingTiles || scheduler.hasDeferred() || scheduler.hasBacklog());
+        return open && (renewingTiles || scheduler.hasDeferred() || scheduler.isBulkFlushPending());
     }
 
     public boolean isIdle() {
@@ -113,13 +113,13 @@ public final class LightPublisher implements FlushScheduler.DirtyKeys<DirtyKey> 
     }
 
     /** Call it only while no history file is partly read. */
-    public void flushSomeBacklog(Runnable commit) {
+    public void continueBulkFlush(Runnable commit) {
         if (open && scheduler.hasDeferred()) {
             scheduler.releaseDeferred();
         }
-        if (scheduler.hasBacklog()) {
+        if (scheduler.isBulkFlushPending()) {
             applyPendingDeltas(commit);
-            scheduler.flushSomeBacklog();
+            scheduler.continueBulkFlush();
         }
     }
 

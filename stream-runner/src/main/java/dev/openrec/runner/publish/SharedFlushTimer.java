@@ -6,7 +6,10 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 
-/** One timer for all live keys: they are flushed together when the input pauses, or when the first has waited enough. */
+/**
+ * One timer for all live keys. They are flushed together when the input pauses, or when the first has waited long
+ * enough.
+ */
 final class SharedFlushTimer implements FlushScheduler.Timers<DirtyKey> {
     private static final long QUIET_MILLIS = 100;
     private static final long MAX_WAIT_MILLIS = 250;
