@@ -164,7 +164,7 @@ record VerifyOutput(VerifyJob job, VerifyJob.Report report) implements CommandOu
             String seed = report.sample().isAll() || job.seed() != null
                     ? ""
                     : " --seed " + report.sample().seed();
-            advice.add("Add --repair" + seed + " to repair " + count(found.repairable(), "key") + ".");
+            advice.add("Add --repair" + seed + " to fix " + count(found.repairable(), "key") + ".");
         }
         if (job.repair() && found.of(Counter.WRONG_TYPE) > 0) {
             advice.add(BatchPhrases.replacedWrongType(found.of(Counter.WRONG_TYPE), dryRun));

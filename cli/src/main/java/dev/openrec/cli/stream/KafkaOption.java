@@ -21,7 +21,7 @@ final class KafkaOption {
     Optional<KafkaAddress> resolve(Settings settings, ProgressListener progress) {
         Optional<KafkaAddress> kafka = StoreSettings.kafka(settings.withFlag(Setting.KAFKA_SERVERS, servers));
         for (String key : kafka.map(KafkaAddress::unknownSettings).orElse(List.of())) {
-            progress.note("Kafka's clients do not know the setting " + Strings.quote(key) + "; it is passed on.");
+            progress.warn("Kafka's clients do not know the setting " + Strings.quote(key) + "; it is passed on.");
         }
         return kafka;
     }
