@@ -222,7 +222,7 @@ class ArchiveIT {
     @Test
     void theShellsTakeTheCompletions() throws Exception {
         String bash =
-                "source completions/openrec.bash; COMP_WORDS=(openrec \"$@\"); COMP_CWORD=$#; _openrec; echo \"${COMPREPLY[*]}\"";
+                "source completions/openrec.bash; COMP_WORDS=(openrec \"$@\"); COMP_CWORD=$#; COMP_LINE=\"${COMP_WORDS[*]}\"; _complete_openrec; echo \"${COMPREPLY[*]}\"";
 
         assertThat(CommandProcess.run(home, "bash", "-c", bash, "-", "reb").out())
                 .isEqualTo("rebuild\n");
