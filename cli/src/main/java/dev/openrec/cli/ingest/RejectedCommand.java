@@ -63,7 +63,7 @@ public final class RejectedCommand extends BaseCommand {
     private void notePrinted(RejectedRecordQuery.PrintResult printed) {
         note("Printed " + count(printed.records(), "record") + ".");
         if (printed.skipped() > 0) {
-            note("Left out, because their value is empty: " + count(printed.skipped(), "record") + ".");
+            note("Left out for having no value: " + count(printed.skipped(), "record") + ".");
         }
         if (printed.cut() > 0) {
             note("Cut off after 1 MiB, so copy them from their source file: " + count(printed.cut(), "record") + ".");
