@@ -18,7 +18,7 @@
     </dependency>
     <dependency>
       <groupId>dev.openrec</groupId>
-      <artifactId>openrec-backfill</artifactId>
+      <artifactId>openrec-rebuild</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>

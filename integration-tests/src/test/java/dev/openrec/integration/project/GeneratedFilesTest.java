@@ -50,7 +50,7 @@ class GeneratedFilesTest {
         <!-- Made from the definitions by 'scripts/test -Dregenerate'. -->
 
         The built-in features. `openrec catalog --list` prints the same for the catalog in use, and [Features](features.md)
-        explains the formulas. A feature is refreshed if rank-engine moves it forward with its own clock.
+        explains the formulas. "Refreshed" matters only for [OpenRec](data-processor.md): its rank-engine recomputes these features at its own clock.
 
         | Name | Entities | Type | Window | Formula | Refreshed |
         |---|---|---|---|---|---|

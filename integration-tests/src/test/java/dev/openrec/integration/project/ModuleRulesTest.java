@@ -46,7 +46,7 @@ class ModuleRulesTest {
             new ProjectModule("stream-flink", "flink", "core history serving stream"),
             new ProjectModule("rebuild", "rebuild", "core history serving"),
             new ProjectModule("backfill", "backfill", "core history serving rebuild"),
-            new ProjectModule("datasets", "datasets", "core history ingest rebuild backfill"),
+            new ProjectModule("datasets", "datasets", "core history ingest rebuild"),
             new ProjectModule("recall", "recall", "core history serving stream rebuild"),
             new ProjectModule("catalog", "catalog", "core history serving"),
             new ProjectModule(
