@@ -129,9 +129,10 @@ final class LightEngineLoop implements AutoCloseable {
 
     @Override
     public void close() {
-        sink.awaitPendingWrite();
-        history.close();
-        listener.close();
+        try (listener;
+                history) {
+            sink.awaitPendingWrite();
+        }
     }
 
     private void checkStores() {

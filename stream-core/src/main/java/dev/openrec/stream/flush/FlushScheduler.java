@@ -22,15 +22,15 @@ import org.jspecify.annotations.Nullable;
  *       half-finished count is served. Deferred keys move to the engine's state, where they survive a crash.
  * </ul>
  *
- * <p>A bulk flush runs in small steps between live flushes. It first republishes everything, if Redis needs that, and
+ * <p>A bulk flush runs in small steps between live flushes. It first republishes every key, if Redis needs that, and
  * then flushes the keys in the engine's state.
  *
  * @param <K> the unit that the engine flushes
  */
 public final class FlushScheduler<K> {
     /**
-     * How often a snapshot with expiring tiles is flushed again. Every such snapshot is renewed as often as the
-     * shortest-lived one needs, because a batch job may have replaced it with such a one.
+     * How often a snapshot with expiring tiles is flushed again. The interval suits the shortest tile lifetime, because
+     * a batch job may have replaced the stream's snapshot with one whose tiles expire sooner.
      */
     public static final Duration TILE_RENEWAL_INTERVAL = TilingPolicy.MIN_TILE_LIFETIME.dividedBy(2);
 
@@ -56,7 +56,7 @@ public final class FlushScheduler<K> {
         /** Flushes a few of all the keys that the engine serves. Returns false once all are flushed. */
         boolean republishSome();
 
-        /** The key whose snapshot this key must be flushed with, and so is throttled with. */
+        /** Returns the key of the snapshot that must be flushed with this key. The two are throttled together. */
         default K snapshotKeyOf(K key) {
             return key;
         }
@@ -155,19 +155,30 @@ public final class FlushScheduler<K> {
         }
     }
 
-    /** Flushes every live key at once, whatever its timer or throttle says. */
+    /** Flushes every live key at once, whatever its timer or throttle says. Later changes are still throttled. */
     public void flushAllLive() {
-        releaseThrottlesOlderThan(0);
+        for (Throttle<K> throttle : throttles.values()) {
+            startTimers(throttle, clockMillis.getAsLong());
+        }
         if (liveKeys() > 0) {
             dirtyKeys.flushLive(timers.takeAll());
         }
     }
 
-    /** Moves every dirty key from the heap to the engine's state. Call it before each checkpoint. */
+    /** Moves every dirty key from the heap to the engine's state, and ends every throttle. */
     public void storeAll() {
         releaseThrottlesOlderThan(0);
         deferred.addAll(timers.takeAll());
         storeDeferred();
+    }
+
+    /** Moves the deferred keys from the heap to the engine's state. They still wait for {@link #releaseDeferred}. */
+    public void storeDeferred() {
+        if (!deferred.isEmpty()) {
+            dirtyKeys.store(deferred);
+            deferred = new HashSet<>();
+            storedSinceRelease = true;
+        }
     }
 
     /** Whether any keys wait for {@link #releaseDeferred}. */
@@ -208,14 +219,6 @@ public final class FlushScheduler<K> {
         }
     }
 
-    private void storeDeferred() {
-        if (!deferred.isEmpty()) {
-            dirtyKeys.store(deferred);
-            deferred = new HashSet<>();
-            storedSinceRelease = true;
-        }
-    }
-
     private @Nullable Throttle<K> throttleOf(K key) {
         return throttles.isEmpty() ? null : throttles.get(dirtyKeys.snapshotKeyOf(key));
     }
@@ -230,8 +233,13 @@ public final class FlushScheduler<K> {
                 return;
             }
             oldestFirst.remove();
-            throttledKeys -= throttle.keys().size();
-            throttle.keys().forEach(key -> timers.start(key, Math.min(now, end)));
+            startTimers(throttle, Math.min(now, end));
         }
+    }
+
+    private void startTimers(Throttle<K> throttle, long startMillis) {
+        throttle.keys().forEach(key -> timers.start(key, startMillis));
+        throttledKeys -= throttle.keys().size();
+        throttle.keys().clear();
     }
 }

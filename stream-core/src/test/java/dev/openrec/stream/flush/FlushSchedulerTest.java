@@ -50,6 +50,21 @@ class FlushSchedulerTest {
     }
 
     @Test
+    void aThrottleOutlastsAFlushOfAllLiveKeys() {
+        engine.writeLargeSnapshot("robot");
+        scheduler.add("robot", LIVE);
+
+        scheduler.flushAllLive();
+        scheduler.storeDeferred();
+        assertThat(engine.flushed).containsExactly("robot");
+        assertThat(scheduler.keysOnHeap()).isZero();
+
+        scheduler.add("robot", LIVE);
+        assertThat(engine.flushAt(2999)).isEmpty();
+        assertThat(engine.flushAt(3000)).containsExactly("robot");
+    }
+
+    @Test
     void aClockThatIsSetBackEndsAThrottle() {
         engine.writeLargeSnapshot("robot");
         scheduler.add("robot", LIVE);

@@ -122,7 +122,7 @@ final class SubtaskPublisher implements FlushScheduler.DirtyKeys<String>, AutoCl
     /** Applies every buffered change, and leaves no dirty key or unsent write on the heap. */
     void emptyBuffer() throws Exception {
         scheduler.flushAllLive();
-        scheduler.storeAll();
+        scheduler.storeDeferred();
         applyChangesAwaitingRepublish();
         sendBatch();
     }

@@ -50,14 +50,16 @@ public final class HistoryLoader implements AutoCloseable {
         }
         split = current;
         try {
-            if (applySomeLines(current, dirtyKeys)) {
-                close();
-                unread.markRead(current);
+            if (!applySomeLines(current, dirtyKeys)) {
+                return;
             }
+            close();
         } catch (OutageException e) {
             unread.markFailed(current, e);
             close();
+            return;
         }
+        unread.markRead(current);
     }
 
     /** Closes the split that is being read. */
