@@ -12,13 +12,13 @@ import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.folder.JobWorkspace.WhenBusy;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
@@ -68,14 +68,13 @@ public record CatalogActivation(DataFolder data, LoadedCatalog given) {
                 data.history().exists());
     }
 
-    public Plan run(boolean waitForLock, Clock clock, ProgressListener progress) {
+    public Plan run(WhenBusy whenBusy, Clock clock, ProgressListener progress) {
         try {
             Plan beforeLock = plan(clock.instant());
             if (beforeLock.isRefused()) {
                 return beforeLock;
             }
-            Consumer<String> whenBusy = JobWorkspace.whenBatchJobRuns(data, waitForLock, progress);
-            try (JobWorkspace workspace = JobWorkspace.open(data, JobWorkspace.JobKind.BATCH, whenBusy, progress)) {
+            try (JobWorkspace workspace = JobWorkspace.openForBatchJob(data, whenBusy, progress)) {
                 Plan plan = plan(clock.instant());
                 if (!plan.isRefused()) {
                     new FeatureCatalogStore(data).use(workspace, given.file().stamp(), given.bytes());

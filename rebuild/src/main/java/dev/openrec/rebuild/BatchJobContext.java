@@ -23,7 +23,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -51,9 +50,8 @@ public record BatchJobContext(
 
     static <T> T run(
             String name, Purpose purpose, BatchJobConfig config, Clock clock, ProgressListener progress, Job<T> job) {
-        Consumer<String> whenBusy = JobWorkspace.whenBatchJobRuns(config.data(), config.waitForLock(), progress);
-        try (JobWorkspace workspace =
-                JobWorkspace.open(config.data(), JobWorkspace.JobKind.BATCH, whenBusy, progress)) {
+
+        try (JobWorkspace workspace = JobWorkspace.openForBatchJob(config.data(), config.whenBusy(), progress)) {
             Catalog catalog = new FeatureCatalogStore(config.data()).inUse();
             // Read the durable watermark first. The clock is then not behind the watermark, and the listing of history
             // includes every record up to the watermark.

@@ -83,8 +83,9 @@ public final class RebuildJob {
         Catalog catalog = context.catalog();
         HistoryListing history = context.scanPlan().history();
         GenerationStore generations = new GenerationStore(config.data());
-        Generation staged = generations.stage(
-                context.workspace(), context.now(), request.asOf().isChosen());
+        Generation staged = request.asOf().isChosen()
+                ? generations.stageAsOf(context.workspace(), context.now())
+                : generations.stageCurrent(context.workspace(), context.now());
 
         HistoryResolution.WrittenLedger written = context.resolution().writeLedgerTo(staged);
         AsOf asOf = asOf(written.ledger(), context.now());

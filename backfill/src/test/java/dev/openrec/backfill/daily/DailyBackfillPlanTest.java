@@ -11,6 +11,7 @@ import dev.openrec.history.daily.DailyFeatureTable.RewriteReason;
 import dev.openrec.history.daily.DailyPartitionManifest.EventChecksum;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.JobWorkspace.WhenBusy;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
 import java.io.IOException;
@@ -83,7 +84,7 @@ class DailyBackfillPlanTest {
     private DailyBackfillRequest request() {
         DataFolder data = new DataFolder(FileLocation.of(folder.toFile()));
         BatchJobConfig config =
-                new BatchJobConfig(data, data.history(), false, false, HistoryLossPolicy.FAIL, false, null);
+                new BatchJobConfig(data, data.history(), false, WhenBusy.FAIL, HistoryLossPolicy.FAIL, false, null);
         return new DailyBackfillRequest(config, FIVE_DAYS, List.of(EntityKind.USER), 2, false);
     }
 

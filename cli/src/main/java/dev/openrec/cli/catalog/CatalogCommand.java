@@ -217,7 +217,7 @@ public final class CatalogCommand extends BaseCommand {
         CatalogActivation activation = new CatalogActivation(data(), given);
         CatalogActivation.Plan plan = dryRun.enabled
                 ? activation.plan(clock().instant())
-                : activation.run(waitForLock.enabled, clock(), console());
+                : activation.run(waitForLock.whenBusy(), clock(), console());
         print(new CatalogRolloutOutput(activation, plan, dryRun.enabled, suggester()));
         exitStatus = plan.isRefused() ? ExitStatus.CHECK_FAILED : ExitStatus.DONE;
     }

@@ -10,7 +10,6 @@ import dev.openrec.cli.options.SharedOptions;
 import dev.openrec.cli.output.CommandOutput;
 import dev.openrec.cli.output.TextOutput;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryCompaction;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.ingest.search.HistoryInspection;
@@ -54,9 +53,7 @@ public final class HistoryCommand extends BaseCommand {
                 "compact changes only a data folder's own history. Name that folder with --data.");
         note((dryRun.enabled ? "Reading " : "Reading and writing ") + folder);
         HistoryCompaction job = new HistoryCompaction(data(), clock());
-        HistoryCompaction.Plan plan = dryRun.enabled
-                ? job.plan()
-                : job.run(JobWorkspace.whenBatchJobRuns(data(), waitForLock.enabled, console()), console());
+        HistoryCompaction.Plan plan = dryRun.enabled ? job.plan() : job.run(waitForLock.whenBusy(), console());
         long merged =
                 plan.merges().stream().mapToLong(merge -> merge.files().size()).sum();
         long deleted = plan.cleanups().stream()

@@ -36,7 +36,7 @@ public final class BatchInputOptions {
                 settings.data(),
                 history.resolve(settings),
                 full,
-                waitForLock.enabled,
+                waitForLock.whenBusy(),
                 onLoss,
                 dryRun,
                 spark.resolve(settings, progress));

@@ -8,6 +8,7 @@ import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.history.folder.JobWorkspace.WhenBusy;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.util.Iterator;
 import java.util.List;
@@ -32,7 +33,11 @@ public final class SharedOptions {
         @Option(
                 names = "--wait",
                 description = "Queue behind another batch job on this data folder, instead of failing.")
-        public boolean enabled;
+        boolean enabled;
+
+        public WhenBusy whenBusy() {
+            return enabled ? WhenBusy.WAIT : WhenBusy.FAIL;
+        }
     }
 
     public static final class AcceptLoss {

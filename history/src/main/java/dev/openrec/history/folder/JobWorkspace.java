@@ -37,6 +37,12 @@ public final class JobWorkspace implements Closeable {
         }
     }
 
+    /** What a batch job does if another batch job holds the lease. */
+    public enum WhenBusy {
+        FAIL,
+        WAIT
+    }
+
     private final DataFolder data;
     private final @Nullable JobLease lease;
     private final FileLocation staging;
@@ -79,16 +85,18 @@ public final class JobWorkspace implements Closeable {
         return open(data, job, holder -> progress.note("Waiting for another " + job + " (" + holder + ")."), progress);
     }
 
-    /** Returns the {@code whenBusy} callback for a batch job, which either fails or waits. */
-    public static Consumer<String> whenBatchJobRuns(DataFolder data, boolean waitForLease, ProgressListener progress) {
-        return holder -> {
+    /** Acquires the lease that all batch jobs share. */
+    public static JobWorkspace openForBatchJob(DataFolder data, WhenBusy whenBusy, ProgressListener progress)
+            throws IOException {
+        Consumer<String> onBusy = holder -> {
             String busy = "Another rebuild, backfill, verify, recall job or compaction is running on " + data.root()
                     + " (" + holder + ").";
-            if (!waitForLease) {
+            if (whenBusy == WhenBusy.FAIL) {
                 throw new OpenrecException(busy + " Add " + UserOption.WAIT + " to queue behind it.");
             }
             progress.note(busy + " Waiting for it.");
         };
+        return open(data, JobKind.BATCH, onBusy, progress);
     }
 
     /**

@@ -52,11 +52,14 @@ public record GenerationStore(DataFolder data) {
                         + all.stream().map(Generation::id).collect(Collectors.joining(", "))));
     }
 
-    /** Assigns the next generation an id, and a folder in the workspace. */
-    public Generation stage(JobWorkspace workspace, Instant now, boolean asOfChosenTime) throws IOException {
-        FileLocation folder =
-                versions().stage(workspace, now, asOfChosenTime ? AS_OF : "").folder();
-        return new Generation(folder.name(), folder);
+    /** Assigns the next generation an id, and a folder in the workspace. Its commit makes it the current generation. */
+    public Generation stageCurrent(JobWorkspace workspace, Instant now) throws IOException {
+        return stage(workspace, now, "");
+    }
+
+    /** Like {@link #stageCurrent}, for an as-of time that the user chose. This generation never becomes current. */
+    public Generation stageAsOf(JobWorkspace workspace, Instant now) throws IOException {
+        return stage(workspace, now, AS_OF);
     }
 
     public void commit(JobWorkspace workspace, Generation generation, GenerationManifest manifest) throws IOException {
@@ -76,6 +79,11 @@ public record GenerationStore(DataFolder data) {
                         workspace,
                         keep,
                         findCurrent().map(current -> Set.of(current.id())).orElse(Set.of()));
+    }
+
+    private Generation stage(JobWorkspace workspace, Instant now, String suffix) throws IOException {
+        FileLocation folder = versions().stage(workspace, now, suffix).folder();
+        return new Generation(folder.name(), folder);
     }
 
     private List<Generation> atLeastOne() throws IOException {

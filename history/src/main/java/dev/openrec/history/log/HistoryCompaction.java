@@ -6,6 +6,7 @@ import dev.openrec.core.message.EpochTime;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.folder.JobWorkspace.WhenBusy;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -16,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import org.apache.hadoop.fs.FileStatus;
 
 /**
@@ -83,9 +83,9 @@ public record HistoryCompaction(DataFolder data, Clock clock) {
     }
 
     /** Takes the batch lease, makes a plan, and carries the plan out. */
-    public Plan run(Consumer<String> whenBusy, ProgressListener progress) {
+    public Plan run(WhenBusy whenBusy, ProgressListener progress) {
         HistoryListing.list(data.history());
-        try (JobWorkspace workspace = JobWorkspace.open(data, JobWorkspace.JobKind.BATCH, whenBusy, progress)) {
+        try (JobWorkspace workspace = JobWorkspace.openForBatchJob(data, whenBusy, progress)) {
             HistoryInventory inventory = HistoryInventory.of(data);
             HistoryLossCheck check = inventory.check().failOnLoss();
             Plan plan = planFor(check);

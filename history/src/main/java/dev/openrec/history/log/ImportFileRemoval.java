@@ -6,8 +6,8 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.serving.ImportUndoTombstones;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.TextLine;
-import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.folder.JobWorkspace.WhenBusy;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -48,9 +48,7 @@ public final class ImportFileRemoval {
      * @param paths the files as the import wrote them, relative to the history folder; they may since have been merged
      */
     public static Report run(JobWorkspace workspace, List<String> paths, ProgressListener progress) throws IOException {
-        DataFolder data = workspace.data();
-        try (JobWorkspace batchLease = JobWorkspace.open(
-                data, JobWorkspace.JobKind.BATCH, JobWorkspace.whenBatchJobRuns(data, true, progress), progress)) {
+        try (JobWorkspace batchLease = JobWorkspace.openForBatchJob(workspace.data(), WhenBusy.WAIT, progress)) {
             return new ImportFileRemoval(workspace, paths).run();
         }
     }

@@ -9,6 +9,7 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.TextLine;
 import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.JobWorkspace.WhenBusy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -166,7 +167,7 @@ class HistoryCompactionTest {
 
     private HistoryCompaction.Plan compactAfter(Duration time) {
         return new HistoryCompaction(data, Clock.fixed(NOW.plus(time), ZoneOffset.UTC))
-                .run(holder -> {}, ProgressListener.SILENT);
+                .run(WhenBusy.WAIT, ProgressListener.SILENT);
     }
 
     private Path merged() {

@@ -9,6 +9,7 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.folder.JobWorkspace.WhenBusy;
 import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
 import java.io.IOException;
@@ -248,7 +249,7 @@ class HistoryInventoryTest {
 
     private void compactAfterDays(int days) {
         new HistoryCompaction(data, Clock.fixed(MERGE_TIME.plus(Duration.ofDays(days)), ZoneOffset.UTC))
-                .run(holder -> {}, ProgressListener.SILENT);
+                .run(WhenBusy.WAIT, ProgressListener.SILENT);
     }
 
     private Path merged() {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.JobWorkspace.WhenBusy;
 import dev.openrec.history.folder.StagedDataset;
 import dev.openrec.history.generation.GenerationCounts;
 import dev.openrec.history.generation.GenerationManifest;
@@ -83,7 +84,7 @@ class HistoryScanPlanTest {
     private HistoryScanPlan plan(boolean full) {
         SparkSettings spark = new SparkSettings("local", Map.of());
         return HistoryScanPlan.of(
-                new BatchJobConfig(data, data.history(), full, false, HistoryLossPolicy.FAIL, false, spark));
+                new BatchJobConfig(data, data.history(), full, WhenBusy.FAIL, HistoryLossPolicy.FAIL, false, spark));
     }
 
     private void addHistoryFile(String name) throws IOException {
