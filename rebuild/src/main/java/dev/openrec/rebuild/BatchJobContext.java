@@ -17,6 +17,7 @@ import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.spark.SparkCluster;
 import dev.openrec.serving.batch.BatchJobInput;
 import dev.openrec.serving.batch.RedisBatchPass;
+import dev.openrec.serving.redis.HistoryRollbackGuard.HistorySize;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
@@ -37,7 +38,8 @@ public record BatchJobContext(
         Instant now,
         BatchJobInput input,
         SparkCluster cluster,
-        HistoryResolution resolution) {
+        HistoryResolution resolution,
+        ProgressListener progress) {
 
     public interface Job<T> {
         T run(BatchJobContext context) throws IOException;
@@ -59,13 +61,15 @@ public record BatchJobContext(
             Instant now = clock.instant();
             HistoryScanPlan plan = HistoryScanPlan.of(config, workspace, progress);
             long epoch = new HistoryInventory(config.data(), config.history()).epoch();
-            BatchJobInput input = BatchJobInput.of(plan.history(), epoch, watermark, now, config.losses());
+            HistorySize size = HistorySize.of(plan.history(), epoch, watermark);
+            BatchJobInput input =
+                    new BatchJobInput(plan.history().files(), size, RevisionFence.at(now, watermark), config.losses());
             long bytes = plan.history().bytes();
             try (SparkCluster cluster =
                     SparkCluster.start(name, config.spark(), workspace, List.of(config.history()), bytes, progress)) {
                 FileLocation folder = workspace.staging().resolve("mutations");
                 HistoryResolution resolution = HistoryResolution.run(cluster, plan, purpose, folder, progress);
-                return job.run(new BatchJobContext(workspace, catalog, now, input, cluster, resolution));
+                return job.run(new BatchJobContext(workspace, catalog, now, input, cluster, resolution, progress));
             }
         } catch (IOException e) {
             throw OpenrecException.because("Cannot write to " + config.data().root(), e);
@@ -87,7 +91,7 @@ public record BatchJobContext(
     }
 
     /** Resolves another listing of history in the same Spark session, and recomputes from that listing. */
-    public RecomputedServingData recompute(HistoryScanPlan plan, ProgressListener progress) {
+    public RecomputedServingData recompute(HistoryScanPlan plan) {
         FileLocation folder = staging().resolve("mutations-" + UUID.randomUUID());
         HistoryResolution other = HistoryResolution.run(cluster, plan, Purpose.READ_ONLY, folder, progress);
         return new RecomputedServingData(other.ledger(), plan.history().types());

@@ -3,9 +3,12 @@ package dev.openrec.rebuild;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.UsageException;
 import dev.openrec.core.UserOption;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.serving.NewItemsRule;
+import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.generation.Generation;
 import dev.openrec.history.generation.GenerationManifest;
@@ -22,8 +25,8 @@ import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.restore.HBaseRestore;
 import dev.openrec.rebuild.restore.RedisRestore;
 import dev.openrec.serving.batch.RedisBatchPass;
-import dev.openrec.serving.hbase.HBaseTimestampAllocator;
-import dev.openrec.serving.redis.RedisOwnership;
+import dev.openrec.serving.batch.RedisTakeoverOptions;
+import dev.openrec.serving.hbase.HBaseAddress;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
 import java.time.Clock;
@@ -35,47 +38,65 @@ import org.jspecify.annotations.Nullable;
  * Computes a new generation from history, and restores Redis and HBase from it. The generation is committed last, after
  * it has been verified and written to the stores, so a run that fails or is killed leaves the previous generation
  * current.
+ *
+ * @param redis null if Redis is not to be restored
+ * @param hbase null if HBase is not to be restored
  */
-public final class RebuildJob {
-    private final RebuildRequest request;
-    private final BatchJobConfig config;
-    private final Clock clock;
-    private final ProgressListener progress;
-    private final @Nullable RedisBatchPass redis;
+public record RebuildJob(
+        BatchJobConfig config,
+        AsOfChoice asOf,
+        @Nullable RedisAddress redis,
+        @Nullable HBaseAddress hbase,
+        RedisTakeoverOptions takeover,
+        NewItemsRule newItems,
+        TilingPolicy tiling,
+        int keepGenerations) {
 
-    public RebuildJob(RebuildRequest request, Clock clock, ProgressListener progress) {
-        this.request = request;
-        this.config = request.config();
-        this.clock = clock;
-        this.progress = progress;
-        RedisAddress address = request.redis();
-        this.redis = address == null
-                ? null
-                : RedisBatchPass.writing(
-                        new RedisOwnership(address, config.data(), config.history()), request.takeover(), progress);
+    public RebuildJob {
+        if ((redis != null || hbase != null) && asOf.isChosen()) {
+            throw new UsageException(
+                    UserOption.AS_OF + " writes files only: features of another time must not be served. Leave out "
+                            + UserOption.AS_OF + " or " + UserOption.REDIS + ".");
+        }
     }
 
+    /** The as-of time of the features: the present, the time of the newest event, or a given time. */
+    public sealed interface AsOfChoice {
+        default boolean isChosen() {
+            return !(this instanceof Present);
+        }
+
+        record Present() implements AsOfChoice {}
+
+        record NewestEvent() implements AsOfChoice {}
+
+        record At(Instant time) implements AsOfChoice {}
+    }
+
+    /** A component is null if the job does not restore that store. */
+    private record Restored(RedisRestore.@Nullable Result redis, HBaseRestore.@Nullable RowCounts hbase) {}
+
     /** Runs the checks that need no Spark, and returns what a run would read. It changes nothing. */
-    public HistoryScanPlan plan() {
+    public HistoryScanPlan plan(ProgressListener progress) {
         HistoryScanPlan scanPlan = HistoryScanPlan.of(config);
         new FeatureCatalogStore(config.data()).inUse();
-        checkStores();
+        checkStores(progress);
         return scanPlan;
     }
 
-    public RebuildReport run() {
+    public RebuildReport run(Clock clock, ProgressListener progress) {
         HistoryListing.list(config.history());
-        checkStores();
+        checkStores(progress);
         return BatchJobContext.run(
                 "rebuild", HistoryResolution.Purpose.NEW_GENERATION, config, clock, progress, this::build);
     }
 
-    private void checkStores() {
+    private void checkStores(ProgressListener progress) {
         if (redis != null) {
-            redis.check();
+            config.redisPass(redis, takeover, progress).check();
         }
-        if (request.hbase() != null) {
-            new HBaseRestore(request.hbase()).checkReachable();
+        if (hbase != null) {
+            new HBaseRestore(hbase).checkReachable();
         }
     }
 
@@ -83,22 +104,22 @@ public final class RebuildJob {
         Catalog catalog = context.catalog();
         HistoryListing history = context.scanPlan().history();
         GenerationStore generations = new GenerationStore(config.data());
-        Generation staged = request.asOf().isChosen()
+        Generation staged = asOf.isChosen()
                 ? generations.stageAsOf(context.workspace(), context.now())
                 : generations.stageCurrent(context.workspace(), context.now());
 
         HistoryResolution.WrittenLedger written = context.resolution().writeLedgerTo(staged);
-        AsOf asOf = asOf(written.ledger(), context.now());
+        AsOf featuresAsOf = resolveAsOf(written.ledger(), context.now());
         RecomputedServingData data = new RecomputedServingData(written.ledger(), history.types());
         GenerationSnapshotWriter.Output snapshots = GenerationSnapshotWriter.write(
-                context, data, new EntityEvents.SnapshotSpec(asOf, request.tiling()), staged);
+                context, data, new EntityEvents.SnapshotSpec(featuresAsOf, tiling), staged);
         Restored restored = restore(context, written.ledger(), data, snapshots.files);
 
         Long newest = snapshots.newestCountedEvent();
         GenerationManifest manifest = new GenerationManifest(
                 GenerationManifest.FORMAT,
                 staged.id(),
-                asOf.asOfTimeFor(0),
+                featuresAsOf.asOfTimeFor(0),
                 catalog.version(),
                 catalog.sha256(),
                 GenerationManifest.FeatureColumns.of(catalog),
@@ -107,7 +128,7 @@ public final class RebuildJob {
                 staged.deleteFailedAttempts(snapshots.files),
                 history.folder().toString(),
                 history.files(),
-                ImportProvenance.of(config.data(), history, progress));
+                ImportProvenance.of(config.data(), history, context.progress()));
         generations.commit(context.workspace(), staged, manifest);
         long oldestWindowStart = manifest.asOfTime() - catalog.longestWindow().toSeconds();
         return new RebuildReport(
@@ -116,14 +137,10 @@ public final class RebuildJob {
                 written.metadata().firstJunk(),
                 newest != null && newest < oldestWindowStart,
                 snapshots.busiestUser(),
-                restored.redis() == null ? null : restored.redis().writes(),
-                restored.redis() == null ? null : restored.redis().wrongType(),
+                restored.redis(),
                 restored.hbase(),
-                generations.prune(context.workspace(), request.keepGenerations()));
+                generations.prune(context.workspace(), keepGenerations));
     }
-
-    /** A component is null if the request does not name that store. */
-    private record Restored(RedisRestore.@Nullable Result redis, HBaseRestore.@Nullable RowCounts hbase) {}
 
     /** Writes HBase inside the Redis pass, so that the pass also notices a restart of Redis during the HBase writes. */
     private Restored restore(
@@ -132,35 +149,33 @@ public final class RebuildJob {
             RecomputedServingData data,
             List<SnapshotParquetFile> snapshots)
             throws IOException {
-        RedisBatchPass pass = redis;
-        if (pass == null) {
+        if (redis == null) {
             return new Restored(null, restoreHBase(context, ledger));
         }
+        RedisBatchPass pass = config.redisPass(redis, takeover, context.progress());
         return context.runRedisPass(pass, fence -> {
-            RedisRestore restore = new RedisRestore(pass.redis(), fence, request.newItems());
+            RedisRestore restore = new RedisRestore(pass.redis(), fence, newItems);
             return new Restored(restore.run(context.cluster(), data, snapshots), restoreHBase(context, ledger));
         });
     }
 
     private HBaseRestore.@Nullable RowCounts restoreHBase(BatchJobContext context, LedgerDataset ledger) {
-        if (request.hbase() == null) {
+        if (hbase == null) {
             return null;
         }
         try {
-            long timestamp = new HBaseTimestampAllocator(config.data())
-                    .next(context.input().fence(), context.workspace());
-            return new HBaseRestore(request.hbase()).run(ledger, timestamp);
+            return new HBaseRestore(hbase).run(ledger, context.input().fence(), context.workspace());
         } catch (OutageException e) {
             // The Redis pass would mistake an OutageException for a failover of Redis.
             throw new OpenrecException(String.valueOf(e.getMessage()), e);
         }
     }
 
-    private AsOf asOf(LedgerDataset ledger, Instant now) {
-        if (request.asOf() instanceof RebuildRequest.AsOfChoice.At at) {
+    private AsOf resolveAsOf(LedgerDataset ledger, Instant now) {
+        if (asOf instanceof AsOfChoice.At at) {
             return new AsOf.Fixed(at.time().getEpochSecond());
         }
-        if (!request.asOf().isChosen()) {
+        if (!asOf.isChosen()) {
             return new AsOf.Now(now.getEpochSecond());
         }
         return new AsOf.Fixed(ledger.newestEventTimeUpTo(now.getEpochSecond())

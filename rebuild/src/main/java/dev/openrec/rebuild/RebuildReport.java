@@ -1,7 +1,6 @@
 package dev.openrec.rebuild;
 
 import dev.openrec.core.feature.Entity;
-import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.history.generation.GenerationManifest;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import dev.openrec.rebuild.restore.HBaseRestore;
@@ -16,8 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param firstJunk for each reason, the location and error of the first history line that is not a valid message
  * @param windowsEmpty whether every counted event is older than the longest window
  * @param busiestUser the user with the most events, as an example to look at
- * @param redis the writes for each kind of key; null if Redis was not restored
- * @param wrongType describes the keys that were skipped for having the wrong Redis type; null if there are none
+ * @param redis null if Redis was not restored
  * @param hbase null if HBase was not restored
  * @param pruned the ids of the old generations that were deleted
  */
@@ -27,7 +25,6 @@ public record RebuildReport(
         Map<String, String> firstJunk,
         boolean windowsEmpty,
         @Nullable Entity busiestUser,
-        @Nullable Map<RedisKeyKind, RedisRestore.WriteCounts> redis,
-        @Nullable String wrongType,
+        RedisRestore.@Nullable Result redis,
         HBaseRestore.@Nullable RowCounts hbase,
         List<String> pruned) {}

@@ -4,6 +4,7 @@ import dev.openrec.history.folder.DataFolder;
 import dev.openrec.serving.hbase.HBaseAddress;
 import dev.openrec.serving.hbase.HBaseEntityRowStore;
 import dev.openrec.serving.redis.RedisOwnership;
+import dev.openrec.serving.redis.RedisOwnership.OtherOwnerPolicy;
 import dev.openrec.serving.redis.RedisServingStore;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.stream.kafka.KafkaAddress;
@@ -34,7 +35,7 @@ public record StreamRequest(
      * after an outage must not take Redis back.
      */
     public RedisServingStore connectRedis(boolean firstStart) {
-        return new RedisServingStore(ownership(), adopt && firstStart);
+        return new RedisServingStore(ownership(), adopt && firstStart ? OtherOwnerPolicy.ADOPT : OtherOwnerPolicy.FAIL);
     }
 
     /** Opens a connection, or returns null if the stream does not write to HBase. */

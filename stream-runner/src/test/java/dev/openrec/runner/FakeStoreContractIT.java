@@ -26,6 +26,7 @@ import dev.openrec.serving.hbase.HBaseAddress;
 import dev.openrec.serving.hbase.HBaseEntityRowStore;
 import dev.openrec.serving.redis.CommitMarker;
 import dev.openrec.serving.redis.RedisOwnership;
+import dev.openrec.serving.redis.RedisOwnership.OtherOwnerPolicy;
 import dev.openrec.serving.redis.RedisServingStore;
 import dev.openrec.serving.redis.ServingStore;
 import dev.openrec.serving.redis.connection.RedisAddress;
@@ -364,7 +365,7 @@ class FakeStoreContractIT {
         }
 
         ServingStore open() {
-            ServingStore store = real == null ? fake.connect() : new RedisServingStore(origin(), false);
+            ServingStore store = real == null ? fake.connect() : new RedisServingStore(origin(), OtherOwnerPolicy.FAIL);
             store.claim(List.of(), HistoryLossPolicy.FAIL);
             store.readCommitMarker();
             return store;

@@ -15,7 +15,6 @@ import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.batch.RedisTakeoverOptions;
-import dev.openrec.serving.redis.RedisOwnership;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
@@ -47,8 +46,7 @@ public record AuditRequest(
      */
     RedisBatchPass checkedPass(Set<Action> actions, ProgressListener progress) {
         HistoryListing.list(source.history());
-        RedisBatchPass pass =
-                RedisBatchPass.writing(new RedisOwnership(redis, source.data(), source.history()), takeover, progress);
+        RedisBatchPass pass = source.redisPass(redis, takeover, progress);
         if (Collections.disjoint(actions, WRITING_ACTIONS)) {
             pass = pass.readOnly();
         }

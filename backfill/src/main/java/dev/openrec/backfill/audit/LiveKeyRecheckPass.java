@@ -2,7 +2,6 @@ package dev.openrec.backfill.audit;
 
 import dev.openrec.backfill.audit.AuditFindings.RecheckReason;
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.ProgressListener;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.core.snapshot.StoredSnapshot;
@@ -36,12 +35,7 @@ import java.util.concurrent.atomic.LongAccumulator;
  * must then have been made from the whole listing plus some of the files that have appeared since. {@link
  * LiveKeyComparator} checks that.
  */
-record LiveKeyRecheckPass(
-        AuditRequest request,
-        BatchJobContext run,
-        Duration checkpointInterval,
-        Clock clock,
-        ProgressListener progress) {
+record LiveKeyRecheckPass(AuditRequest request, BatchJobContext run, Duration checkpointInterval, Clock clock) {
 
     private static final int KEYS_PER_READ = 100;
     private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
@@ -62,7 +56,7 @@ record LiveKeyRecheckPass(
         if (keys.isEmpty()) {
             return List.of();
         }
-        progress.note("Waiting for two of the stream's checkpoints, to check the keys that it is writing.");
+        run.progress().note("Waiting for two of the stream's checkpoints, to check the keys that it is writing.");
         try (RedisReader reader = new RedisReader(request.redis())) {
             // A key that the stream has just created is in history only after the next checkpoint.
             return awaitDurableWatermark(System.currentTimeMillis(), reader).isEmpty()
@@ -94,10 +88,10 @@ record LiveKeyRecheckPass(
                 new ArrayList<>(HistoryScanPlan.of(request.source()).history().files());
         newFiles.removeAll(Set.copyOf(earlier.history().files()));
         if (!newFiles.stream().allMatch(HistoryAppender::isFromStream)) {
-            progress.note("The newer keys were not checked, since another job added to history meanwhile.");
+            run.progress().note("The newer keys were not checked, since another job added to history meanwhile.");
             return List.of();
         }
-        RecomputedServingData recomputed = run.recompute(earlier, progress);
+        RecomputedServingData recomputed = run.recompute(earlier);
         Map<String, InFlightMutations> byKey = InFlightMutations.byKey(
                 data().history(),
                 newFiles,
@@ -148,8 +142,9 @@ record LiveKeyRecheckPass(
                 return watermark;
             }
             if (!mayAdvance) {
-                progress.note(
-                        "The newer keys were not checked, since the stream took no checkpoint. See 'openrec status'.");
+                run.progress()
+                        .note(
+                                "The newer keys were not checked, since the stream took no checkpoint. See 'openrec status'.");
                 return Optional.empty();
             }
             Sleep.sleep(POLL_INTERVAL, "the stream's checkpoint");

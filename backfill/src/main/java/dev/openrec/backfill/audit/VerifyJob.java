@@ -82,7 +82,7 @@ public record VerifyJob(
                     : new KeySample(sampleFraction, seed != null ? seed : seeds.nextFor(request.redis()));
             FileLocation extraFolder = saveExtra == null ? null : run.staging().resolve("extra");
             RecomputedServingData keys = request.expectedKeys(run);
-            LiveKeyRecheckPass liveKeys = new LiveKeyRecheckPass(request, run, checkpointInterval, clock, progress);
+            LiveKeyRecheckPass liveKeys = new LiveKeyRecheckPass(request, run, checkpointInterval, clock);
             AuditFindings findings = run.runRedisPass(redis, fence -> {
                 Set<Action> passActions = EnumSet.copyOf(actions);
                 if (liveKeys.isStreamRunning()) {

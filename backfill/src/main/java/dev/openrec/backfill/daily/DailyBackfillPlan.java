@@ -25,7 +25,7 @@ public record DailyBackfillPlan(DayRange days, List<List<DuePartition>> steps, l
             DailyFeatureTable table, LocalDate day, DailyFeatureTable.RewriteReason fault, EventChecksum events) {}
 
     static DailyBackfillPlan of(
-            DailyBackfillRequest request, DayRange days, Catalog catalog, NavigableMap<LocalDate, EventChecksum> byDay)
+            DailyBackfillJob job, DayRange days, Catalog catalog, NavigableMap<LocalDate, EventChecksum> byDay)
             throws IOException {
         EventChecksum events =
                 byDay.headMap(days.first()).values().stream().reduce(EventChecksum.NONE, EventChecksum::plus);
@@ -35,8 +35,8 @@ public record DailyBackfillPlan(DayRange days, List<List<DuePartition>> steps, l
         for (LocalDate day : days.toList()) {
             events = events.plus(byDay.getOrDefault(day, EventChecksum.NONE));
             List<DuePartition> due = new ArrayList<>();
-            for (EntityKind kind : request.kinds()) {
-                DailyFeatureTable table = new DailyFeatureTable(request.source().data(), kind);
+            for (EntityKind kind : job.kinds()) {
+                DailyFeatureTable table = new DailyFeatureTable(job.source().data(), kind);
                 Optional<DailyFeatureTable.RewriteReason> fault = table.reasonToRewrite(day, catalog, events);
                 if (fault.isPresent()) {
                     due.add(new DuePartition(table, day, fault.get(), events));
@@ -45,7 +45,7 @@ public record DailyBackfillPlan(DayRange days, List<List<DuePartition>> steps, l
                 }
             }
             if (!due.isEmpty()) {
-                if (daysDue++ % request.stepDays() == 0) {
+                if (daysDue++ % job.stepDays() == 0) {
                     steps.add(new ArrayList<>());
                 }
                 steps.get(steps.size() - 1).addAll(due);

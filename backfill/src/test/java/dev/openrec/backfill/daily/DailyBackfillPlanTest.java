@@ -71,21 +71,20 @@ class DailyBackfillPlanTest {
 
     @Test
     void daysThatAreNotOverAreLeftOut() {
-        assertThat(request().completeDays(Instant.parse("2026-09-04T23:59:59Z")))
-                .isEqualTo(new DayRange(day(1), day(3)));
-        assertThatThrownBy(() -> request().completeDays(Instant.parse("2026-09-01T12:00:00Z")))
+        assertThat(job().completeDays(Instant.parse("2026-09-04T23:59:59Z"))).isEqualTo(new DayRange(day(1), day(3)));
+        assertThatThrownBy(() -> job().completeDays(Instant.parse("2026-09-01T12:00:00Z")))
                 .hasMessageContaining("2026-09-01 is not over yet");
     }
 
     private DailyBackfillPlan plan() throws IOException {
-        return DailyBackfillPlan.of(request(), FIVE_DAYS, BuiltInFeatures.CATALOG, eventsByDay);
+        return DailyBackfillPlan.of(job(), FIVE_DAYS, BuiltInFeatures.CATALOG, eventsByDay);
     }
 
-    private DailyBackfillRequest request() {
+    private DailyBackfillJob job() {
         DataFolder data = new DataFolder(FileLocation.of(folder.toFile()));
         BatchJobConfig config =
                 new BatchJobConfig(data, data.history(), false, WhenBusy.FAIL, HistoryLossPolicy.FAIL, false, null);
-        return new DailyBackfillRequest(config, FIVE_DAYS, List.of(EntityKind.USER), 2, false);
+        return new DailyBackfillJob(config, FIVE_DAYS, List.of(EntityKind.USER), 2, false);
     }
 
     private void commit(DailyBackfillPlan.DuePartition partition) throws IOException {

@@ -2,7 +2,6 @@ package dev.openrec.cli.batch;
 
 import dev.openrec.backfill.audit.SnapshotRefreshJob;
 import dev.openrec.backfill.daily.DailyBackfillJob;
-import dev.openrec.backfill.daily.DailyBackfillRequest;
 import dev.openrec.catalog.hive.HiveHistoryTables;
 import dev.openrec.catalog.hive.HivePartitionRegistrar;
 import dev.openrec.cli.options.HiveOption;
@@ -66,8 +65,8 @@ public final class BackfillCommand extends RedisBatchCommand {
     @Option(
             names = "--step-days",
             paramLabel = "N",
-            description = "How many days to compute together. Default: " + DailyBackfillRequest.DEFAULT_STEP_DAYS)
-    int stepDays = DailyBackfillRequest.DEFAULT_STEP_DAYS;
+            description = "How many days to compute together. Default: " + DailyBackfillJob.DEFAULT_STEP_DAYS)
+    int stepDays = DailyBackfillJob.DEFAULT_STEP_DAYS;
 
     @Mixin
     HiveOption hive;
@@ -100,14 +99,14 @@ public final class BackfillCommand extends RedisBatchCommand {
                 "--other-job-stopped");
         Optional<HiveHistoryTables> hiveTables = hive.resolve(settings()).filter(named -> !dryRun.enabled);
         BatchJobConfig source = input.resolve(settings(), console());
-        DailyBackfillRequest request =
-                new DailyBackfillRequest(source, days(firstDay), List.copyOf(kinds()), stepDays, dryRun.enabled);
+        DailyBackfillJob job =
+                new DailyBackfillJob(source, days(firstDay), List.copyOf(kinds()), stepDays, dryRun.enabled);
         note("Reading " + source.history() + (dryRun.enabled ? " and " : "; writing ") + data().daily()
                 + hiveTables.map(tables -> ", and Hive at " + tables.address()).orElse("") + "; Spark on "
                 + source.spark());
-        DailyBackfillJob.Report report = new DailyBackfillJob(request, clock(), console()).run();
+        DailyBackfillJob.Report report = job.run(clock(), console());
         hiveTables.ifPresent(tables -> registerInHive(tables, report.plan().days()));
-        return new DailyBackfillOutput(request, report);
+        return new DailyBackfillOutput(job, report);
     }
 
     /** Only notes a failure of Hive, because the partitions have been written and can be registered later. */
@@ -123,8 +122,7 @@ public final class BackfillCommand extends RedisBatchCommand {
 
     private DayRange days(String firstDay) {
         LocalDate first = ArgumentParsers.day("--from", firstDay);
-        LocalDate defaultLast =
-                Collections.max(List.of(first, DailyBackfillRequest.lastCompleteDay(clock().instant())));
+        LocalDate defaultLast = Collections.max(List.of(first, DailyBackfillJob.lastCompleteDay(clock().instant())));
         return new DayRange(first, to == null ? defaultLast : ArgumentParsers.day("--to", to));
     }
 

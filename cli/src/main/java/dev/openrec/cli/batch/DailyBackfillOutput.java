@@ -7,7 +7,6 @@ import static dev.openrec.cli.output.TextFormats.dayRanges;
 
 import dev.openrec.backfill.daily.DailyBackfillJob;
 import dev.openrec.backfill.daily.DailyBackfillPlan;
-import dev.openrec.backfill.daily.DailyBackfillRequest;
 import dev.openrec.cli.output.CommandOutput;
 import dev.openrec.cli.output.HistoryReadSummary;
 import dev.openrec.cli.output.TextOutput;
@@ -21,7 +20,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** The daily partitions that {@code backfill --from} has written, or would write. */
-record DailyBackfillOutput(DailyBackfillRequest request, DailyBackfillJob.Report report) implements CommandOutput {
+record DailyBackfillOutput(DailyBackfillJob job, DailyBackfillJob.Report report) implements CommandOutput {
     record Json(
             boolean dryRun,
             FileLocation folder,
@@ -40,10 +39,10 @@ record DailyBackfillOutput(DailyBackfillRequest request, DailyBackfillJob.Report
         if (plan.steps().isEmpty()) {
             text.line("Nothing to write: every day of " + plan.days() + " is up to date.");
         } else {
-            text.line((request.dryRun() ? "Would write " : "Wrote ")
+            text.line((job.dryRun() ? "Would write " : "Wrote ")
                     + count(plan.due().size(), "partition") + " in "
                     + count(plan.steps().size(), "step") + ", under "
-                    + request.source().data().daily());
+                    + job.source().data().daily());
         }
         text.row("Read", HistoryReadSummary.describe(report.reading()));
         for (DailyFeatureTable.RewriteReason fault : DailyFeatureTable.RewriteReason.values()) {
@@ -56,9 +55,9 @@ record DailyBackfillOutput(DailyBackfillRequest request, DailyBackfillJob.Report
         if (!report.rows().isEmpty()) {
             text.row("Rows", breakdown(report.rows()));
         }
-        if (!plan.days().equals(request.days())) {
+        if (!plan.days().equals(job.days())) {
             DayRange unfinished =
-                    new DayRange(plan.days().last().plusDays(1), request.days().last());
+                    new DayRange(plan.days().last().plusDays(1), job.days().last());
             text.row("Left out", unfinished + ": not over yet, in UTC");
         }
     }
@@ -70,8 +69,8 @@ record DailyBackfillOutput(DailyBackfillRequest request, DailyBackfillJob.Report
         Stream.of(DailyFeatureTable.RewriteReason.values())
                 .forEach(fault -> days.put(camelCase(fault), daysWith(fault)));
         return new Json(
-                request.dryRun(),
-                request.source().data().daily(),
+                job.dryRun(),
+                job.source().data().daily(),
                 plan.days().first(),
                 plan.days().last(),
                 HistoryReadSummary.of(report.reading()),

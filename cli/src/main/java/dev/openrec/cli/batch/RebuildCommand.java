@@ -9,7 +9,6 @@ import dev.openrec.cli.settings.StoreSettings;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.rebuild.RebuildJob;
 import dev.openrec.rebuild.RebuildReport;
-import dev.openrec.rebuild.RebuildRequest;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.recall.store.RecallBuildRestorer;
 import dev.openrec.serving.batch.RedisTakeoverOptions;
@@ -34,8 +33,8 @@ public final class RebuildCommand extends RedisBatchCommand {
     protected void run() throws IOException {
         Settings settings = settings();
         BatchJobConfig source = input.resolve(settings, console());
-        // With --as-of, stores that only the settings name are ignored. The request refuses an explicit --redis.
-        RebuildRequest request = new RebuildRequest(
+        // With --as-of, stores that only the settings name are ignored. The job refuses an explicit --redis.
+        RebuildJob job = new RebuildJob(
                 source,
                 asOfChoice(),
                 asOf != null && redis.url == null
@@ -47,21 +46,21 @@ public final class RebuildCommand extends RedisBatchCommand {
                 settings.tiling(),
                 settings.get(Setting.GENERATIONS_KEEP));
         note("Reading " + source.history() + "; writing " + data().generations()
-                + (request.redis() == null ? " (no Redis)" : " and " + request.redis())
-                + (request.hbase() == null ? "" : " and " + request.hbase())
+                + (job.redis() == null ? " (no Redis)" : " and " + job.redis())
+                + (job.hbase() == null ? "" : " and " + job.hbase())
                 + "; Spark on " + source.spark().master());
         StoreSettings.noteIfHBaseLacksQuorum(settings, console());
-        RebuildJob job = new RebuildJob(request, clock(), console());
-        RebuildReport report = dryRun.enabled ? null : job.run();
+
+        RebuildReport report = dryRun.enabled ? null : job.run(clock(), console());
         print(
                 report == null
-                        ? new RebuildDryRunOutput(request, job.plan())
-                        : new RebuildOutput(request, report, suggester()));
+                        ? new RebuildDryRunOutput(job, job.plan(console()))
+                        : new RebuildOutput(job, report, suggester()));
         if (asOf == null) {
             restoreRecall(source);
         }
-        if (report != null && report.wrongType() != null) {
-            throw new OpenrecException(report.wrongType() + " Everything else has been written.");
+        if (report != null && report.redis() != null && report.redis().wrongType() != null) {
+            throw new OpenrecException(report.redis().wrongType() + " Everything else has been written.");
         }
     }
 
@@ -76,12 +75,12 @@ public final class RebuildCommand extends RedisBatchCommand {
         }
     }
 
-    private RebuildRequest.AsOfChoice asOfChoice() {
+    private RebuildJob.AsOfChoice asOfChoice() {
         if (asOf == null) {
-            return new RebuildRequest.AsOfChoice.Present();
+            return new RebuildJob.AsOfChoice.Present();
         }
         return asOf.equalsIgnoreCase("latest")
-                ? new RebuildRequest.AsOfChoice.NewestEvent()
-                : new RebuildRequest.AsOfChoice.At(ArgumentParsers.instant("--as-of", asOf));
+                ? new RebuildJob.AsOfChoice.NewestEvent()
+                : new RebuildJob.AsOfChoice.At(ArgumentParsers.instant("--as-of", asOf));
     }
 }

@@ -4,13 +4,13 @@ import dev.openrec.cli.output.CommandOutput;
 import dev.openrec.cli.output.HistoryReadSummary;
 import dev.openrec.cli.output.TextOutput;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.rebuild.RebuildRequest;
+import dev.openrec.rebuild.RebuildJob;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a rebuild would read and write. */
-record RebuildDryRunOutput(RebuildRequest request, HistoryScanPlan scan) implements CommandOutput {
+record RebuildDryRunOutput(RebuildJob job, HistoryScanPlan scan) implements CommandOutput {
     record Json(
             boolean dryRun,
             FileLocation history,
@@ -30,12 +30,11 @@ record RebuildDryRunOutput(RebuildRequest request, HistoryScanPlan scan) impleme
         text.row("Read", HistoryReadSummary.describe(scan));
         text.row("Compute", "every snapshot as of " + asOf());
         text.row(
-                "Write",
-                "a generation in " + request.config().data().generations() + ", keeping " + request.keepGenerations());
-        String redis = request.redis() == null
+                "Write", "a generation in " + job.config().data().generations() + ", keeping " + job.keepGenerations());
+        String redis = job.redis() == null
                 ? "no Redis"
-                : "items, new: sets, users, event sets and snapshots in " + request.redis();
-        text.row("Restore", redis + (request.hbase() == null ? "" : "; users, items and events in " + request.hbase()));
+                : "items, new: sets, users, event sets and snapshots in " + job.redis();
+        text.row("Restore", redis + (job.hbase() == null ? "" : "; users, items and events in " + job.hbase()));
     }
 
     @Override
@@ -47,17 +46,17 @@ record RebuildDryRunOutput(RebuildRequest request, HistoryScanPlan scan) impleme
                 scan.history().bytes(),
                 HistoryReadSummary.of(scan),
                 asOf(),
-                request.config().data().generations(),
-                request.keepGenerations(),
-                Objects.toString(request.redis(), null),
-                Objects.toString(request.hbase(), null),
-                request.config().spark().master());
+                job.config().data().generations(),
+                job.keepGenerations(),
+                Objects.toString(job.redis(), null),
+                Objects.toString(job.hbase(), null),
+                job.config().spark().master());
     }
 
     private String asOf() {
-        if (request.asOf() instanceof RebuildRequest.AsOfChoice.At at) {
+        if (job.asOf() instanceof RebuildJob.AsOfChoice.At at) {
             return at.time().toString();
         }
-        return request.asOf().isChosen() ? "the newest event" : "now";
+        return job.asOf().isChosen() ? "the newest event" : "now";
     }
 }

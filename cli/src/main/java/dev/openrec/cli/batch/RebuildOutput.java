@@ -17,8 +17,8 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.history.generation.GenerationCounts;
 import dev.openrec.history.generation.GenerationManifest;
+import dev.openrec.rebuild.RebuildJob;
 import dev.openrec.rebuild.RebuildReport;
-import dev.openrec.rebuild.RebuildRequest;
 import dev.openrec.rebuild.restore.HBaseRestore;
 import dev.openrec.rebuild.restore.RedisRestore.WriteCounts;
 import java.util.LinkedHashMap;
@@ -30,8 +30,7 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What a rebuild has done. */
-record RebuildOutput(RebuildRequest request, RebuildReport report, CommandSuggester suggester)
-        implements CommandOutput {
+record RebuildOutput(RebuildJob job, RebuildReport report, CommandSuggester suggester) implements CommandOutput {
     record Json(
             boolean dryRun,
             String generation,
@@ -70,7 +69,7 @@ record RebuildOutput(RebuildRequest request, RebuildReport report, CommandSugges
                         + count(counts.items(), "item profile"));
         text.row("Snapshots", counts(counts.snapshots()));
         if (report.redis() != null) {
-            describeRedis(text, report.redis());
+            describeRedis(text, report.redis().writes());
         }
         if (report.hbase() != null) {
             text.row("HBase", hbaseRows(report.hbase().written(), report.hbase().keyTooLong()));
@@ -100,7 +99,7 @@ record RebuildOutput(RebuildRequest request, RebuildReport report, CommandSugges
         GenerationManifest manifest = report.manifest();
         Map<String, WriteCounts> writes = new LinkedHashMap<>();
         if (report.redis() != null) {
-            report.redis().forEach((kind, counts) -> writes.put(kind.label(), counts));
+            report.redis().writes().forEach((kind, counts) -> writes.put(kind.label(), counts));
         }
         return new Json(
                 false,
@@ -113,7 +112,7 @@ record RebuildOutput(RebuildRequest request, RebuildReport report, CommandSugges
                 manifest.counts(),
                 report.firstJunk(),
                 report.windowsEmpty(),
-                Objects.toString(request.redis(), null),
+                Objects.toString(job.redis(), null),
                 writes,
                 report.hbase(),
                 report.pruned());
@@ -121,7 +120,7 @@ record RebuildOutput(RebuildRequest request, RebuildReport report, CommandSugges
 
     /** A generation that was made with {@code --as-of} does not become the current one. */
     private boolean isCurrent() {
-        return !request.asOf().isChosen();
+        return !job.asOf().isChosen();
     }
 
     private static void describeRedis(TextOutput text, Map<RedisKeyKind, WriteCounts> writes) {

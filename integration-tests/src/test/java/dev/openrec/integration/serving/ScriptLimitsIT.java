@@ -23,6 +23,7 @@ import dev.openrec.recall.store.RedisRecallSetWriter;
 import dev.openrec.serving.dataprocessor.DataProcessorDetector;
 import dev.openrec.serving.redis.CommitMarker;
 import dev.openrec.serving.redis.RedisOwnership;
+import dev.openrec.serving.redis.RedisOwnership.OtherOwnerPolicy;
 import dev.openrec.serving.redis.RedisScript;
 import dev.openrec.serving.redis.RedisServingStore;
 import dev.openrec.serving.redis.RedisWriter;
@@ -70,7 +71,7 @@ class ScriptLimitsIT {
         server = RedisServer.empty();
         address = RedisAddress.parse(server.url());
         DataFolder data = new DataFolder(FileLocation.of(folder.toFile()));
-        store = new RedisServingStore(new RedisOwnership(address, data, data.history()), false);
+        store = new RedisServingStore(new RedisOwnership(address, data, data.history()), OtherOwnerPolicy.FAIL);
         store.claim(List.of(), HistoryLossPolicy.FAIL);
     }
 

@@ -1,10 +1,15 @@
 package dev.openrec.rebuild.resolve;
 
+import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace.WhenBusy;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.rebuild.spark.SparkSettings;
+import dev.openrec.serving.batch.RedisBatchPass;
+import dev.openrec.serving.batch.RedisTakeoverOptions;
+import dev.openrec.serving.redis.RedisOwnership;
+import dev.openrec.serving.redis.connection.RedisAddress;
 
 /**
  * The options that every batch job has: where its input is, how the input is read, and where Spark runs.
@@ -19,4 +24,10 @@ public record BatchJobConfig(
         WhenBusy whenBusy,
         HistoryLossPolicy losses,
         boolean dryRun,
-        SparkSettings spark) {}
+        SparkSettings spark) {
+
+    /** Returns a pass that writes to this Redis on behalf of the data folder and history. */
+    public RedisBatchPass redisPass(RedisAddress redis, RedisTakeoverOptions takeover, ProgressListener progress) {
+        return RedisBatchPass.writing(new RedisOwnership(redis, data, history), takeover, progress);
+    }
+}

@@ -3,7 +3,12 @@ package dev.openrec.rebuild.restore;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.xxhash64;
 
+import dev.openrec.core.OpenrecException;
 import dev.openrec.core.serving.HBaseEntityRow;
+import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.resolve.LedgerRow;
 import dev.openrec.rebuild.spark.SparkCluster;
@@ -11,7 +16,7 @@ import dev.openrec.rebuild.spark.SparkRow;
 import dev.openrec.serving.hbase.EntityRowStore;
 import dev.openrec.serving.hbase.HBaseAddress;
 import dev.openrec.serving.hbase.HBaseEntityRowStore;
-import dev.openrec.serving.hbase.HBaseTimestampAllocator;
+import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,6 +28,7 @@ import org.apache.spark.api.java.JavaRDD;
 
 /** Writes the ledger's winners to HBase from the executors, and deletes the rows whose keys only losers have. */
 public record HBaseRestore(HBaseAddress hbase) implements Serializable {
+    private static final int TIMESTAMP_FORMAT = 1;
     private static final int BATCH_ROWS = 1000;
     private static final int BATCH_BYTES = 4 << 20;
 
@@ -32,14 +38,16 @@ public record HBaseRestore(HBaseAddress hbase) implements Serializable {
     /** The number of rows that were put or deleted, and of rows that were skipped because their key is too long. */
     public record RowCounts(long written, long keyTooLong) implements Serializable {}
 
+    record LastTimestamp(int format, long timestamp) {}
+
     public void checkReachable() {
         try (HBaseEntityRowStore tables = new HBaseEntityRowStore(hbase, Duration.ofSeconds(30))) {
             tables.missingTables();
         }
     }
 
-    /** The {@code timestamp} of the cells comes from {@link HBaseTimestampAllocator}. */
-    public RowCounts run(LedgerDataset ledger, long timestamp) {
+    public RowCounts run(LedgerDataset ledger, RevisionFence fence, JobWorkspace workspace) {
+        long timestamp = nextTimestamp(fence, workspace);
         try (EntityRowStore tables = new HBaseEntityRowStore(hbase, WRITE_TIMEOUT)) {
             tables.createMissingTables();
         }
@@ -56,6 +64,25 @@ public record HBaseRestore(HBaseAddress hbase) implements Serializable {
         return new RowCounts(
                 tasks.stream().mapToLong(RowCounts::written).sum(),
                 tasks.stream().mapToLong(RowCounts::keyTooLong).sum());
+    }
+
+    /**
+     * Returns a greater cell timestamp than the previous rebuild had. The fence's revision alone would not do: it stays
+     * the same while no stream runs, and in HBase a delete hides a later put with the same timestamp. The timestamp is
+     * recorded before it is used, since a run that fails may have written some rows.
+     */
+    private static long nextTimestamp(RevisionFence fence, JobWorkspace workspace) {
+        FileLocation file = workspace.data().root().resolve("hbase-timestamp.json");
+        long last = StoredJson.find(file, LastTimestamp.class, TIMESTAMP_FORMAT)
+                .map(LastTimestamp::timestamp)
+                .orElse(0L);
+        long next = Math.max(last, fence.revision()) + 1;
+        try {
+            workspace.replaceDocument(file, new LastTimestamp(TIMESTAMP_FORMAT, next));
+        } catch (IOException e) {
+            throw OpenrecException.because("Cannot write to " + file, e);
+        }
+        return next;
     }
 
     /** The input must have each identity's losers just before its winner. */

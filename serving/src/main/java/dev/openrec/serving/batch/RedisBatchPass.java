@@ -10,6 +10,7 @@ import dev.openrec.serving.dataprocessor.DataProcessorDetector;
 import dev.openrec.serving.redis.HistoryRollbackGuard;
 import dev.openrec.serving.redis.RedisEvictionMonitor;
 import dev.openrec.serving.redis.RedisOwnership;
+import dev.openrec.serving.redis.RedisOwnership.OtherOwnerPolicy;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.serving.redis.connection.RedisConnection;
 import dev.openrec.serving.redis.connection.RedisSentinelClient;
@@ -121,11 +122,7 @@ public record RedisBatchPass(
         RedisEvictionMonitor evictions = new RedisEvictionMonitor(connection);
         if (writes) {
             evictions.failIfEvicting();
-            if (takeover.adopt()) {
-                ownership.adopt();
-            } else {
-                ownership.claim();
-            }
+            ownership.claim(takeover.adopt() ? OtherOwnerPolicy.ADOPT : OtherOwnerPolicy.FAIL);
             if (evictions.status() == RedisEvictionMonitor.Status.ENDED) {
                 // Save the status, or later jobs would mistake a Redis that this pass fills for one that evicts.
                 evictions.save();

@@ -36,6 +36,12 @@ public final class RedisOwnership {
 
     record Owner(int format, String data, String history) {}
 
+    /** What {@link #claim} does if another data folder owns Redis. */
+    public enum OtherOwnerPolicy {
+        FAIL,
+        ADOPT
+    }
+
     public RedisOwnership(RedisAddress redis, DataFolder data, FileLocation history) {
         this.redis = redis;
         FileLocation resolved = history.isLocal() ? FileLocation.of(history.file()) : history;
@@ -72,16 +78,13 @@ public final class RedisOwnership {
         return Optional.of("Redis at " + redis + " is fed from " + source + " (its key " + KEY + ").");
     }
 
-    /** Makes this data folder the owner. Fails if Redis has another owner. */
-    public void claim() {
-        redis.call(jedis -> Optional.ofNullable(
-                jedis.set(KEY.getBytes(UTF_8), json(), SetParams.setParams().nx())));
-        checkNoOtherOwner();
-    }
-
-    /** Replaces any other owner. The commit marker is deleted with it, since it describes the other owner's writes. */
-    public void adopt() {
-        if (!Arrays.equals(stored(), json())) {
+    /** Makes this data folder the owner. */
+    public void claim(OtherOwnerPolicy policy) {
+        if (policy == OtherOwnerPolicy.FAIL) {
+            redis.call(jedis -> Optional.ofNullable(
+                    jedis.set(KEY.getBytes(UTF_8), json(), SetParams.setParams().nx())));
+        } else if (!Arrays.equals(stored(), json())) {
+            // The commit marker describes the other owner's writes, so it goes with that owner.
             redis.call(jedis -> {
                 try (Transaction both = jedis.multi()) {
                     both.del(CommitMarker.KEY);
@@ -89,8 +92,8 @@ public final class RedisOwnership {
                     return both.exec();
                 }
             });
-            checkNoOtherOwner();
         }
+        checkNoOtherOwner();
     }
 
     /**

@@ -6,6 +6,7 @@ import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
+import dev.openrec.serving.redis.RedisOwnership.OtherOwnerPolicy;
 import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +25,7 @@ public final class RedisServingStore implements ServingStore {
     private static final String KEYS_REPLACED = "the keys of the wrong type are gone, and their sets may lack members";
 
     private final RedisOwnership ownership;
-    private final boolean adopt;
+    private final OtherOwnerPolicy otherOwnerPolicy;
     private final RedisConnection connection;
     private final RedisEvictionMonitor evictions;
     private final StreamTransactionGuard guard;
@@ -38,10 +39,10 @@ public final class RedisServingStore implements ServingStore {
     private byte @Nullable [] claimedOwner;
     private String lastBatchJobToken;
 
-    public RedisServingStore(RedisOwnership ownership, boolean adopt) {
+    public RedisServingStore(RedisOwnership ownership, OtherOwnerPolicy otherOwnerPolicy) {
 
         this.ownership = ownership;
-        this.adopt = adopt;
+        this.otherOwnerPolicy = otherOwnerPolicy;
         this.connection = RedisConnection.open(ownership.redis(), StreamTransactionGuard.REPLY_TIMEOUT_MILLIS);
         this.wrongTypes = new WrongTypeKeyRegistry(connection);
         try {
@@ -84,11 +85,7 @@ public final class RedisServingStore implements ServingStore {
 
     @Override
     public void claim(List<HistoryFile> history, HistoryLossPolicy policy) {
-        if (adopt) {
-            ownership.adopt();
-        } else {
-            ownership.claim();
-        }
+        ownership.claim(otherOwnerPolicy);
         claimedOwner = Optional.ofNullable(guard.read().get(RedisOwnership.KEY)).orElseThrow(guard::dataLostFailure);
         ownership.rollbackGuard().recordImports(history, policy);
     }
