@@ -22,8 +22,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Makes a catalog the one that a data folder's jobs use. It holds the batch jobs' lock meanwhile, so no batch job is
- * running with the old catalog when the switch happens.
+ * Switches a data folder's jobs to another catalog. The switch holds the batch jobs' lease, so that no batch job is still running with the old catalog.
  */
 public record CatalogActivation(DataFolder data, LoadedCatalog given) {
     /**

@@ -13,6 +13,7 @@ import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.core.state.Delta;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.testkit.CustomFeatureFixtures;
 import dev.openrec.testkit.FeatureRecount;
@@ -70,12 +71,14 @@ class CustomFeaturesTest {
             for (int step = 0; step < 400 || !live.isEmpty(); step++) {
                 if (live.isEmpty() || (step < 400 && random.nextInt(3) > 0)) {
                     live.add(random.nextInt(seed < 4 ? 150 : 5000));
-                    state.add(click(live.get(live.size() - 1)));
+                    state.apply(click(live.get(live.size() - 1)), Delta.ADD);
                 } else {
                     // At the end, always retract the current extreme, which exposes any misplaced value deeper in the
                     // heap.
                     Integer extreme = seed % 2 == 0 ? Collections.min(live) : Collections.max(live);
-                    state.retract(click(live.remove(step < 400 ? random.nextInt(live.size()) : live.indexOf(extreme))));
+                    state.apply(
+                            click(live.remove(step < 400 ? random.nextInt(live.size()) : live.indexOf(extreme))),
+                            Delta.RETRACT);
                 }
                 JsonNode features = TestJson.parse(new String(
                                 state.snapshot(new AsOf.Now(NOW), TilingPolicy.DEFAULT)
@@ -103,9 +106,9 @@ class CustomFeaturesTest {
         for (int i = 0; i < 40_000; i++) {
             cells.accesses = 0;
             if (i < 20_000) {
-                state.add(click(i));
+                state.apply(click(i), Delta.ADD);
             } else {
-                state.retract(click(39_999 - i));
+                state.apply(click(39_999 - i), Delta.RETRACT);
             }
             most = Math.max(most, cells.accesses);
         }

@@ -13,6 +13,7 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.fold.BatchSnapshotAggregator;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.core.state.Delta;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.testkit.FeatureRecount;
 import dev.openrec.testkit.RandomMessages;
@@ -54,8 +55,8 @@ class ManyNamesTest {
 
     @Test
     void noCellAndNoSnapshotGrowsWithTheNames() {
-        IntStream.range(0, 5000).forEach(i -> state.add(event("t".repeat(200) + i, "unused", i % 10)));
-        IntStream.range(0, 5000).forEach(i -> state.add(event("click", "c".repeat(200) + i, i % 10)));
+        IntStream.range(0, 5000).forEach(i -> state.apply(event("t".repeat(200) + i, "unused", i % 10), Delta.ADD));
+        IntStream.range(0, 5000).forEach(i -> state.apply(event("click", "c".repeat(200) + i, i % 10), Delta.ADD));
 
         cells.accesses = 0;
         String snapshot = new String(state.snapshot(AS_OF, TilingPolicy.DEFAULT).json(), UTF_8);
@@ -77,13 +78,13 @@ class ManyNamesTest {
         List<Event> kept = IntStream.range(0, 6000)
                 .mapToObj(i -> event(i % 3 == 0 ? "click" : "view", "c", i * 37))
                 .toList();
-        passing.forEach(state::add);
-        kept.forEach(state::add);
+        passing.forEach(event -> state.apply(event, Delta.ADD));
+        kept.forEach(event -> state.apply(event, Delta.ADD));
         assertThat(new String(state.snapshot(AS_OF, TilingPolicy.DEFAULT).json(), UTF_8))
                 .contains("count:click")
                 .doesNotContain("count:view");
 
-        passing.forEach(state::retract);
+        passing.forEach(event -> state.apply(event, Delta.RETRACT));
 
         for (TilingPolicy tiling : List.of(TilingPolicy.DEFAULT, TilingPolicy.NEVER)) {
             BatchSnapshotAggregator fold = SimpleEngines.aggregator(BuiltInFeatures.CATALOG, USER, AS_OF, tiling);
@@ -93,7 +94,7 @@ class ManyNamesTest {
                     .asString(UTF_8)
                     .contains("count:view");
         }
-        kept.forEach(state::retract);
+        kept.forEach(event -> state.apply(event, Delta.RETRACT));
         assertThat(cells.values).isEmpty();
     }
 

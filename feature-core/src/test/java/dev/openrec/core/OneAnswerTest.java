@@ -9,6 +9,7 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.core.state.Delta;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.core.state.StateCell;
 import dev.openrec.testkit.FeatureRecount;
@@ -62,20 +63,20 @@ class OneAnswerTest {
             List<Event> passing = new ArrayList<>(events.subList(kept.size(), events.size()));
             CountingCellStore cells = new CountingCellStore();
             EntityFeatureState state = new EntityFeatureState(BuiltInFeatures.CATALOG, USER, cells);
-            kept.forEach(state::add);
+            kept.forEach(event -> state.apply(event, Delta.ADD));
             byte[] before = state.snapshot(asOf, TilingPolicy.DEFAULT).json();
             Set<StateCell<?>> cellsBefore = Set.copyOf(cells.values.keySet());
 
-            passing.forEach(state::add);
+            passing.forEach(event -> state.apply(event, Delta.ADD));
             assertThat(state.snapshot(asOf, TilingPolicy.DEFAULT).json()).isNotEqualTo(before);
             Collections.shuffle(passing, new Random(seed));
-            passing.forEach(state::retract);
+            passing.forEach(event -> state.apply(event, Delta.RETRACT));
 
             assertThat(state.snapshot(asOf, TilingPolicy.DEFAULT).json())
                     .as("seed %d", seed)
                     .isEqualTo(before);
             assertThat(cells.values.keySet()).as("seed %d", seed).isEqualTo(cellsBefore);
-            kept.forEach(state::retract);
+            kept.forEach(event -> state.apply(event, Delta.RETRACT));
             assertThat(cells.values).as("seed %d", seed).isEmpty();
         }
     }
@@ -84,19 +85,19 @@ class OneAnswerTest {
     void anEventCostsWhatTheEntitysFirstDidAndALogarithmForItsCategories() {
         CountingCellStore cells = new CountingCellStore();
         EntityFeatureState state = new EntityFeatureState(BuiltInFeatures.CATALOG, USER, cells);
-        state.add(unlikeAnyOther(0));
+        state.apply(unlikeAnyOther(0), Delta.ADD);
         int first = cells.accesses;
         // In each of two facets, a name sifts through at most 16 heap levels, which take 8 accesses each.
         int most = first + 2 * 16 * 8;
 
         for (int i = 1; i < 50_000; i++) {
             cells.accesses = 0;
-            state.add(unlikeAnyOther(i));
+            state.apply(unlikeAnyOther(i), Delta.ADD);
             assertThat(cells.accesses).isLessThanOrEqualTo(most);
         }
         for (int i = 0; i < 50_000; i++) {
             cells.accesses = 0;
-            state.retract(unlikeAnyOther(i));
+            state.apply(unlikeAnyOther(i), Delta.RETRACT);
             assertThat(cells.accesses).isLessThanOrEqualTo(most);
         }
     }

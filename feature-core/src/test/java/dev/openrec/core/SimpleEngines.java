@@ -17,6 +17,7 @@ import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.core.state.Delta;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.core.state.MutationEffect;
 import java.util.ArrayList;
@@ -82,10 +83,10 @@ final class SimpleEngines {
             MutationEffect change = MutationEffect.of(ledger.get(mutation.identity()), mutation);
             ledger.put(mutation.identity(), change.winner());
             if (change.retracted() != null && asOf.counts(change.retracted().time())) {
-                Entity.namedBy(change.retracted()).forEach(e -> states.get(e).retract(change.retracted()));
+                Entity.namedBy(change.retracted()).forEach(e -> states.get(e).apply(change.retracted(), Delta.RETRACT));
             }
             if (change.added() != null && asOf.counts(change.added().time())) {
-                Entity.namedBy(change.added()).forEach(e -> states.get(e).add(change.added()));
+                Entity.namedBy(change.added()).forEach(e -> states.get(e).apply(change.added(), Delta.ADD));
             }
         }
         return json(states.values().stream().map(state -> state.snapshot(asOf, TilingPolicy.DEFAULT)));

@@ -21,6 +21,7 @@ import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.SnapshotDifference;
 import dev.openrec.core.snapshot.StoredSnapshot;
 import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.core.state.Delta;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.testkit.RankEngineRefreshSimulator;
 import dev.openrec.testkit.TestJson;
@@ -98,8 +99,8 @@ class TilesTest {
             List<Event> passing = events(random, 0);
             CountingCellStore cells = new CountingCellStore();
             EntityFeatureState state = new EntityFeatureState(CATALOG, USER, cells);
-            Stream.concat(kept.stream(), passing.stream()).forEach(state::add);
-            passing.forEach(state::retract);
+            Stream.concat(kept.stream(), passing.stream()).forEach(event -> state.apply(event, Delta.ADD));
+            passing.forEach(event -> state.apply(event, Delta.RETRACT));
 
             for (TilingPolicy tiling : List.of(
                     new TilingPolicy.Budget(1 + random.nextInt(1500)),
@@ -109,7 +110,7 @@ class TilesTest {
                         .as("seed %d, %s", seed, tiling)
                         .isEqualTo(new String(folded(kept, asOf, tiling).json(), UTF_8));
             }
-            kept.forEach(state::retract);
+            kept.forEach(event -> state.apply(event, Delta.RETRACT));
             assertThat(cells.values).as("seed %d", seed).isEmpty();
         }
     }
@@ -142,7 +143,7 @@ class TilesTest {
             // Add an event in every second that a window edge can reach, and enough others to split every hour's
             // period.
             if (past < 3700 || past > DAY - 3700 || age % 20 == 0) {
-                state.add(event("click", NOW - age, 1));
+                state.apply(event("click", NOW - age, 1), Delta.ADD);
             }
         }
 

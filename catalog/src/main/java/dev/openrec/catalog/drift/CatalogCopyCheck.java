@@ -54,11 +54,11 @@ final class CatalogCopyCheck {
                     .ifPresent(difference -> differences.put(original.label(), difference));
         }
         copied.values().stream()
-                .filter(extra -> topLevel != null || extra.isComputedHere())
+                .filter(extra -> !catalog.isBuiltIn() || extra.isComputedHere())
                 .forEach(extra -> differences.put(extra.label(), "only the copy has it"));
-        if (differences.isEmpty() && topLevel == null) {
-            general.add("the built-in definitions are the same, and " + UserOption.CATALOG
-                    + " FILE would show what else is not");
+        if (differences.isEmpty() && catalog.isBuiltIn()) {
+            general.add("the built-in definitions are the same; " + UserOption.CATALOG
+                    + " FILE would show the other differences");
         } else if (differences.isEmpty()
                 && general.size() == 1
                 && copy.stamp().version() == catalog.stamp().version()) {
@@ -76,18 +76,16 @@ final class CatalogCopyCheck {
     /** Describes how a feature differs in the copy. Of the built-in catalog, only the definitions can be compared. */
     private static Optional<String> describe(
             @Nullable FeatureDeclaration copied, FeatureDeclaration original, CatalogFile catalog) {
-        boolean builtIn = catalog.topLevelTerms() == null;
-        if (copied == null || (builtIn && !copied.isComputedHere())) {
+
+        if (copied == null || (catalog.isBuiltIn() && !copied.isComputedHere())) {
             return Optional.of("the copy lacks it");
         }
-        List<String> differences = builtIn
+        List<String> differences = catalog.isBuiltIn()
                 ? copied.definition().differencesFrom(original.definition())
                 : copied.allTerms().differencesFrom(original.allTerms());
+        String note = CatalogDefinitionCheck.isRedefined(copied, original) ? ", under the same definition_version" : "";
         return differences.isEmpty()
                 ? Optional.empty()
-                : Optional.of("in the copy, " + String.join("; ", differences)
-                        + (CatalogDefinitionCheck.isRedefined(copied, original)
-                                ? ", under the same definition_version"
-                                : ""));
+                : Optional.of("in the copy, " + String.join("; ", differences) + note);
     }
 }

@@ -49,7 +49,7 @@ public final class CatalogDefinitionCheck {
                 .count();
         List<String> notes = new ArrayList<>(compiler.warnings());
         if (!known.contains(file.stamp()) && file.stamp().version() < nextVersion - 1) {
-            notes.add("its catalog_version is below " + (nextVersion - 1) + ", which is known already.");
+            notes.add("its catalog_version is below " + (nextVersion - 1) + ", the highest version known so far.");
         }
         return DriftCheckResult.of(NAME, loaded + ": " + computed + " online behaviour features", findings, notes);
     }
@@ -65,17 +65,11 @@ public final class CatalogDefinitionCheck {
         file.byKey().forEach((key, feature) -> {
             FeatureDeclaration earlierFeature = before.get(key);
             if (earlierFeature != null && isRedefined(feature, earlierFeature)) {
-                findings.putIfAbsent(
-                        key,
-                        new DriftFinding(
-                                "same-definition-version",
-                                feature.label(),
-                                "it has definition_version " + feature.definitionVersion() + " as in "
-                                        + earlier.stamp() + ", but "
-                                        + String.join(
-                                                "; ",
-                                                feature.definition().differencesFrom(earlierFeature.definition())),
-                                "Put the definition back, or give it a definition_version that it has not had."));
+                List<String> changes = feature.definition().differencesFrom(earlierFeature.definition());
+                String detail = "it has definition_version " + feature.definitionVersion() + " as in " + earlier.stamp()
+                        + ", but " + String.join("; ", changes);
+                String remedy = "Restore the definition, or give it a new definition_version.";
+                findings.putIfAbsent(key, new DriftFinding("same-definition-version", feature.label(), detail, remedy));
             }
         });
     }

@@ -51,7 +51,7 @@ public record CatalogDriftCheck(
         }
     }
 
-    /** What the checks will read, without secrets. The data folder is always read, for the versions it has used. */
+    /** Lists what the checks will read, without secrets. They always read the data folder for its past catalogs. */
     public List<String> places() {
         List<String> places = new ArrayList<>();
         if (catalogFile != null) {

@@ -46,14 +46,11 @@ final class GenerationDriftCheck {
         String subject = "generation " + manifest.id();
         String remedy = inUse.equals(wanted)
                 ? "Run 'openrec rebuild'."
-                : "Put the catalog to use with 'openrec catalog " + UserOption.USE
+                : "Switch to the catalog with 'openrec catalog " + UserOption.USE
                         + " FILE', then run 'openrec rebuild'.";
-        return DriftCheckResult.of(
-                NAME,
-                subject + " in " + data.root(),
-                found.equals(wanted)
-                        ? List.of()
-                        : List.of(new DriftFinding("old-generation", subject, "it was made under " + found, remedy)),
-                notes);
+        List<DriftFinding> findings = found.equals(wanted)
+                ? List.of()
+                : List.of(new DriftFinding("old-generation", subject, "it was made under " + found, remedy));
+        return DriftCheckResult.of(NAME, subject + " in " + data.root(), findings, notes);
     }
 }

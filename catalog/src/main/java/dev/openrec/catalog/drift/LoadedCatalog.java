@@ -40,11 +40,7 @@ public record LoadedCatalog(String source, CatalogFile file, byte @Nullable [] b
         FeatureCatalogStore catalogs = new FeatureCatalogStore(data);
         CatalogFile file = catalogs.fileInUse();
         return new LoadedCatalog(
-                file.topLevelTerms() == null
-                        ? BUILT_IN
-                        : catalogs.fileOf(file.stamp()).toString(),
-                file,
-                null);
+                file.isBuiltIn() ? BUILT_IN : catalogs.fileOf(file.stamp()).toString(), file, null);
     }
 
     /** Reads at most one byte more than the size limit, which is enough for the parser to refuse the file. */

@@ -60,19 +60,12 @@ final class RedisSnapshotDriftCheck {
         if (sampled == 0) {
             throw new OpenrecException(redis + " holds no snapshot. If it was wiped, 'openrec rebuild' restores it.");
         }
-        String ofSample = " of " + sampled + " sampled snapshots, such as ";
-        return DriftCheckResult.of(
-                NAME,
-                sampled + " sampled snapshots in " + redis,
-                keysByFault.entrySet().stream()
-                        .map(found -> new DriftFinding(
-                                found.getKey().kind(),
-                                found.getValue().size()
-                                        + ofSample
-                                        + found.getValue().get(0),
-                                found.getKey().detail(),
-                                REWRITE))
-                        .toList());
+        List<DriftFinding> findings = new ArrayList<>();
+        keysByFault.forEach((fault, keys) -> {
+            String subject = keys.size() + " of " + sampled + " sampled snapshots, such as " + keys.get(0);
+            findings.add(new DriftFinding(fault.kind(), subject, fault.detail(), REWRITE));
+        });
+        return DriftCheckResult.of(NAME, sampled + " sampled snapshots in " + redis, findings);
     }
 
     private Map<EntityKind, Set<String>> sample(RedisReader reader) {

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 
@@ -30,15 +31,17 @@ public record HiveDailyFeatureTables(HiveAddress address, List<HiveTable> tables
             DailyFeatureTable table = new DailyFeatureTable(data, kind);
             try {
                 if (table.folder().exists()) {
+                    List<String> columns = table.columns(new FeatureCatalogStore(data).inUse()).stream()
+                            .map(HiveDailyFeatureTables::definitionOf)
+                            .toList();
+                    String inHive = location.get().replaceFirst("/+$", "") + "/" + kind;
                     tables.add(new HiveTable(
                             history.database(),
                             kind + "_daily",
-                            table.columns(new FeatureCatalogStore(data).inUse()).stream()
-                                    .map(HiveDailyFeatureTables::inHive)
-                                    .toList(),
+                            columns,
                             HiveTable.Storage.PARQUET,
                             table.folder(),
-                            location.get().replaceFirst("/+$", "") + "/" + kind));
+                            inHive));
                 }
             } catch (IOException | IllegalArgumentException e) {
                 throw OpenrecException.because("Cannot read " + table.folder(), e);
@@ -57,10 +60,11 @@ public record HiveDailyFeatureTables(HiveAddress address, List<HiveTable> tables
     public HiveHistoryTables.CreationPlan planTables() {
         Map<String, String> statements = new LinkedHashMap<>();
         List<String> existing = new ArrayList<>();
-        for (var repair : eachTable(
-                (hive, table) -> Map.entry(table.toString(), new HiveTableDriftCheck(hive, table).repairStatement()))) {
-            String name = repair.getKey();
-            repair.getValue().ifPresentOrElse(sql -> statements.put(name, sql), () -> existing.add(name));
+        List<Optional<String>> repairs =
+                eachTable((hive, table) -> new HiveTableDriftCheck(hive, table).repairStatement());
+        for (int i = 0; i < tables.size(); i++) {
+            String name = tables.get(i).toString();
+            repairs.get(i).ifPresentOrElse(sql -> statements.put(name, sql), () -> existing.add(name));
         }
         return new HiveHistoryTables.CreationPlan(statements, existing);
     }
@@ -110,7 +114,7 @@ public record HiveDailyFeatureTables(HiveAddress address, List<HiveTable> tables
         }
     }
 
-    private static String inHive(TableColumn column) {
+    private static String definitionOf(TableColumn column) {
         return column.name().toLowerCase(Locale.ROOT)
                 + switch (column.type()) {
                     case TEXT -> " string";

@@ -27,14 +27,12 @@ record HiveDdlStatement(String objectName, String text) {
                 .flatMap(file ->
                         Stream.of(read(file).replaceAll("(?m)^ *--.*\\R", "").split(";\\R")))
                 .map(String::strip)
-                .map(text -> new HiveDdlStatement(
-                        CREATES.matcher(text)
-                                .results()
-                                .findFirst()
-                                .orElseThrow()
-                                .group(1),
-                        text))
+                .map(text -> new HiveDdlStatement(objectNameIn(text), text))
                 .toList();
+    }
+
+    private static String objectNameIn(String text) {
+        return CREATES.matcher(text).results().findFirst().orElseThrow().group(1);
     }
 
     boolean isView() {

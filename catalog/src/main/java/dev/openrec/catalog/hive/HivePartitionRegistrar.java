@@ -34,7 +34,7 @@ public final class HivePartitionRegistrar implements AutoCloseable {
     private final CountDownLatch finished = new CountDownLatch(1);
     private final Set<String> foldersSeen = new HashSet<>();
     private final Map<EntityType, DayRange> pending = new EnumMap<>(EntityType.class);
-    private boolean closing;
+    private volatile boolean closing;
 
     private String lastFailure = "";
 
@@ -126,7 +126,7 @@ public final class HivePartitionRegistrar implements AutoCloseable {
             String failure = hive.address()
                     .masked(requireNonNullElse(e.getMessage(), e.toString()))
                     .replaceFirst("\\.?$", ".");
-            if (!failure.equals(lastFailure) && !isClosing()) {
+            if (!failure.equals(lastFailure) && !closing) {
                 progress.warn("Hive does not have the new days yet. " + failure + " Going on, and trying again.");
             }
             lastFailure = failure;
@@ -139,10 +139,6 @@ public final class HivePartitionRegistrar implements AutoCloseable {
         notifyAll();
     }
 
-    private synchronized boolean isClosing() {
-        return closing;
-    }
-
     /** Waits for pending days and takes them. Returns none once the registrar is closing and nothing is pending. */
     private synchronized Map<EntityType, DayRange> take() throws InterruptedException {
         while (pending.isEmpty() && !closing) {
@@ -153,9 +149,7 @@ public final class HivePartitionRegistrar implements AutoCloseable {
         return days;
     }
 
-    /**
-     * Queues the days again and waits before the retry. Returns false, without a retry, if the registrar is closing.
-     */
+    /** Queues the days again and waits before the retry. Returns false instead if the registrar is closing. */
     private synchronized boolean putBackAndWait(Map<EntityType, DayRange> days, Duration time)
             throws InterruptedException {
         if (closing) {

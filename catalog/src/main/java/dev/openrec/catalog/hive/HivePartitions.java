@@ -57,14 +57,14 @@ public final class HivePartitions {
                     day -> !partitionNames(" " + HiveSqlQuoting.partition(day)).isEmpty(),
                     List.of());
         }
-        return plan(days, new HashSet<>(partitionNames("")));
+        return planFromListing(days, new HashSet<>(partitionNames("")));
     }
 
     Plan planForNewTable(DayRange days) {
-        return plan(days, Set.of());
+        return planFromListing(days, Set.of());
     }
 
-    private Plan plan(DayRange days, Set<String> registered) {
+    private Plan planFromListing(DayRange days, Set<String> registered) {
         HiveTableFolderListing folder = HiveTableFolderListing.of(table);
         return plan(
                 folder.days().stream().filter(days::contains).toList(),
@@ -105,15 +105,17 @@ public final class HivePartitions {
         List<LocalDate> unregistered = new ArrayList<>();
         folder.days()
                 .forEach(day -> (registered.remove(HistoryFile.partitionName(day)) ? matched : unregistered).add(day));
-        DayRange.consecutiveRanges(unregistered)
-                .forEach(range -> findings.add(
-                        table.finding("folder-without-partition", "no partition for dt=" + range, REGISTER)));
-        folder.strays().stream()
-                .filter(stray -> !registered.remove(stray))
-                .forEach(stray -> findings.add(table.finding(
+        for (DayRange range : DayRange.consecutiveRanges(unregistered)) {
+            findings.add(table.finding("folder-without-partition", "no partition for dt=" + range, REGISTER));
+        }
+        for (String stray : folder.strays()) {
+            if (!registered.remove(stray)) {
+                findings.add(table.finding(
                         "folder-without-partition",
                         "no partition for the stray folder " + Strings.quote(stray) + ", which is not dt=YYYY-MM-DD",
-                        "Move its files into a day's folder, or out of history, and remove the folder.")));
+                        "Move its files into a day's folder, or out of history, and remove the folder."));
+            }
+        }
         if (!folder.looseFiles().isEmpty()) {
             findings.add(table.finding(
                     HiveTableDriftCheck.UNPARTITIONED,

@@ -11,7 +11,7 @@ interface HiveStatementRunner {
 
     default void execute(String sql) {
         if (query(sql).isEmpty()) {
-            throw new OpenrecException("Hive lacks a table that this needs: " + startOf(sql));
+            throw new OpenrecException("Hive lacks the table or database for the statement: " + startOf(sql));
         }
     }
 

@@ -38,13 +38,12 @@ record HiveTableDriftCheck(HiveStatementRunner hive, HiveTable table) {
     }
 
     static void requireUsable(List<DriftFinding> findings) {
-        findings.stream()
-                .filter(HiveTableDriftCheck::blocksPartitions)
-                .findFirst()
-                .ifPresent(finding -> {
-                    throw new OpenrecException(
-                            "Cannot use " + finding.subject() + ": " + finding.detail() + ". " + finding.remedy());
-                });
+        for (DriftFinding finding : findings) {
+            if (blocksPartitions(finding)) {
+                throw new OpenrecException(
+                        "Cannot use " + finding.subject() + ": " + finding.detail() + ". " + finding.remedy());
+            }
+        }
     }
 
     /** The advice that precedes a DROP statement for a table whose files Hive would otherwise delete. */
@@ -109,12 +108,13 @@ record HiveTableDriftCheck(HiveStatementRunner hive, HiveTable table) {
             return Optional.empty();
         }
         Set<String> names = columns.stream().map(HiveSqlQuoting::nameOfColumn).collect(Collectors.toSet());
-        return Optional.of(missing.stream()
-                .filter(column -> names.contains(HiveSqlQuoting.nameOfColumn(column)))
-                .findFirst()
-                .map(column ->
-                        table.finding("wrong-columns", "a column has the wrong type; expected " + column, recreate))
-                .orElseGet(() -> table.finding(MISSING_COLUMNS, "it lacks " + String.join(", ", missing), CREATE)));
+        for (String column : missing) {
+            if (names.contains(HiveSqlQuoting.nameOfColumn(column))) {
+                return Optional.of(
+                        table.finding("wrong-columns", "a column has the wrong type; expected " + column, recreate));
+            }
+        }
+        return Optional.of(table.finding(MISSING_COLUMNS, "it lacks " + String.join(", ", missing), CREATE));
     }
 
     private List<DriftFinding> findingsIn(String ddl) {

@@ -7,7 +7,6 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EventField;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.core.feature.Formula;
-import dev.openrec.core.feature.NonAdditiveMeasure;
 import dev.openrec.core.feature.PreferenceFacet;
 import java.time.Duration;
 import java.util.List;
@@ -80,16 +79,13 @@ final class BuiltInFeatureDeclarations {
             return aggregate.operator().field();
         } else if (formula instanceof Formula.Distinct distinct) {
             EventField field = distinct.dimension().fieldFor(kind);
-            aggregation.put("operator", NonAdditiveMeasure.Kind.DISTINCT_COUNT.toString());
+            aggregation.put("operator", "distinct_count");
             aggregation.put("expression", field == EventField.DAY ? DAY_EXPRESSION : null);
             return field == EventField.DAY ? EventField.TIME : field;
         } else if (formula == Formula.Time.SINCE_LAST) {
             aggregation.put("expression", "max(0, as_of_time - event_last_time)");
         } else if (formula instanceof Formula.Time) {
-            aggregation.put(
-                    "operator",
-                    (formula == Formula.Time.FIRST ? NonAdditiveMeasure.Kind.MIN : NonAdditiveMeasure.Kind.MAX)
-                            .toString());
+            aggregation.put("operator", formula == Formula.Time.FIRST ? "min" : "max");
             return EventField.TIME;
         } else if (formula instanceof Formula.Ratio ratio) {
             declareRatio(ratio, aggregation);

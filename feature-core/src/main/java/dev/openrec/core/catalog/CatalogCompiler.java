@@ -1,5 +1,6 @@
 package dev.openrec.core.catalog;
 
+import dev.openrec.core.catalog.FormulaParser.UnsupportedDefinition;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.CatalogStamp;
@@ -12,7 +13,6 @@ import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +32,9 @@ public final class CatalogCompiler {
         Map<String, FeatureDeclaration> builtIn = CatalogFile.builtIn().byKey();
         Map<String, FeatureDeclaration> declared = file.byKey();
         builtIn.values().forEach(expected -> checkBuiltInUnchanged(expected, declared.get(expected.key())));
-        Optional.ofNullable(file.topLevelTerms())
-                .ifPresent(terms -> findings.addAll(CatalogPolicyCheck.findingsIn(terms)));
+        if (file.topLevelTerms() != null) {
+            findings.addAll(CatalogPolicyCheck.findingsIn(file.topLevelTerms()));
+        }
         Set<String> keys = new HashSet<>();
         Set<String> ids = new HashSet<>();
         for (FeatureDeclaration declaration : file.declarations()) {
@@ -43,7 +44,7 @@ public final class CatalogCompiler {
                 findings.add(new DriftFinding(
                         "declared-twice",
                         declaration.key(),
-                        "an earlier feature has its " + (newId ? "entity and name" : "id, " + Strings.quote(id)),
+                        "an earlier feature has the same " + (newId ? "entity and name" : "id, " + Strings.quote(id)),
                         "Give each feature an id and a name of its own."));
             } else if (!builtIn.containsKey(declaration.key())) {
                 compile(declaration);
@@ -51,9 +52,7 @@ public final class CatalogCompiler {
         }
     }
 
-    /**
-     * Returns the errors. There are none if openrec can compute every feature and rank-engine would serve it correctly.
-     */
+    /** Returns the errors: features that openrec cannot compute, or that rank-engine would serve incorrectly. */
     public List<DriftFinding> findings() {
         return findings;
     }
@@ -63,9 +62,7 @@ public final class CatalogCompiler {
         return warnings;
     }
 
-    /**
-     * Returns the built-in features followed by those that the file adds. If there are findings, some may be missing.
-     */
+    /** Returns the built-in features, then the file's own. If there are findings, some features may be missing. */
     public Catalog catalog() {
         Map<EntityKind, FeatureSet> features = new EnumMap<>(EntityKind.class);
         for (EntityKind kind : EntityKind.values()) {
@@ -91,7 +88,7 @@ public final class CatalogCompiler {
                 && isDerived(expected)
                 && !actual.definitionVersion().equals(expected.definitionVersion())) {
             changes.add("definition_version is " + actual.definitionVersion()
-                    + ", and openrec knows only the formula of " + expected.definitionVersion());
+                    + ", and openrec knows only the formula of version " + expected.definitionVersion());
         }
         if (!changes.isEmpty()) {
             findings.add(new DriftFinding(
@@ -104,43 +101,38 @@ public final class CatalogCompiler {
 
     private void compile(FeatureDeclaration declaration) {
         try {
-            if (isComputedHere(declaration)) {
-                EntityKind kind = declaration
-                        .kind()
-                        .orElseThrow(() -> new FormulaParser.UnsupportedDefinition(
-                                "its entity is " + Strings.quote(declaration.entity()), "Use user, item or session."));
-                add(declaration, kind, featureOf(declaration, kind));
+            checkForTypos(declaration);
+            if (declaration.isComputedHere()) {
+                add(declaration);
             } else {
                 CatalogWarnings.aboutSkipped(declaration).ifPresent(warnings::add);
             }
-        } catch (FormulaParser.UnsupportedDefinition unsupported) {
+        } catch (UnsupportedDefinition unsupported) {
             findings.add(new DriftFinding(
                     CANNOT_COMPUTE, declaration.key(), String.valueOf(unsupported.getMessage()), unsupported.remedy));
         }
     }
 
     /** Fails on a likely typo in {@code group} or {@code online}, which would otherwise skip the feature silently. */
-    private static boolean isComputedHere(FeatureDeclaration declaration) throws FormulaParser.UnsupportedDefinition {
+    private static void checkForTypos(FeatureDeclaration declaration) throws UnsupportedDefinition {
         boolean behaviour = declaration.group().equals(FeatureDeclaration.BEHAVIOUR);
         if (!behaviour
                 && (declaration.group().strip().matches("(?i)behaviou?rs?")
                         || (declaration.group().isEmpty() && declaration.json().has("aggregation")))) {
-            throw new FormulaParser.UnsupportedDefinition(
+            throw new UnsupportedDefinition(
                     "its group is " + Strings.quote(declaration.group()), "Make it \"behavior\".");
         }
         if (behaviour && !declaration.online().isBoolean()) {
-            throw new FormulaParser.UnsupportedDefinition(
+            throw new UnsupportedDefinition(
                     "materialization.online is neither true nor false", "Make it true, without quotes.");
         }
-        return declaration.isComputedHere();
     }
 
-    private static Feature featureOf(FeatureDeclaration declaration, EntityKind kind)
-            throws FormulaParser.UnsupportedDefinition {
+    private static Feature featureOf(FeatureDeclaration declaration, EntityKind kind) throws UnsupportedDefinition {
         String name = declaration.name();
         if (!NAME.matcher(name).matches()) {
-            throw new FormulaParser.UnsupportedDefinition(
-                    "its name cannot be a column's", "Use up to 128 of a-z, 0-9 and _, beginning with a letter.");
+            throw new UnsupportedDefinition(
+                    "its name is not a valid column name", "Use up to 128 of a-z, 0-9 and _, beginning with a letter.");
         }
         // A catalog may give items and sessions a feature that is built in only for users.
         for (Feature userFeature :
@@ -152,30 +144,32 @@ public final class CatalogCompiler {
                     if (differences.isEmpty()) {
                         return userFeature;
                     }
-                    throw new FormulaParser.UnsupportedDefinition(
+                    throw new UnsupportedDefinition(
                             String.join("; ", differences),
                             "Define it as it is for users, with the group_by \"" + kind + "_id\".");
                 }
                 if (userFeature instanceof Feature.Preferred) {
-                    throw new FormulaParser.UnsupportedDefinition(
-                            "users have a text feature of this name", "Choose another name.");
+                    throw new UnsupportedDefinition("users have a text feature of this name", "Choose another name.");
                 }
             }
         }
         return new Feature.Numeric(name, FormulaParser.of(declaration.definition(), kind));
     }
 
-    private void add(FeatureDeclaration declaration, EntityKind kind, Feature feature) {
+    private void add(FeatureDeclaration declaration) throws UnsupportedDefinition {
+        EntityKind kind = declaration
+                .kind()
+                .orElseThrow(() -> new UnsupportedDefinition(
+                        "its entity is " + Strings.quote(declaration.entity()), "Use user, item or session."));
+        Feature feature = featureOf(declaration, kind);
         added.computeIfAbsent(kind, none -> new ArrayList<>()).add(feature);
-        RankEngineRefreshRules.wrongRefreshOf(feature, kind)
-                .ifPresent(conflict -> findings.add(new DriftFinding(
-                        "wrong-refresh",
-                        declaration.key(),
-                        conflict,
-                        isDerived(declaration)
-                                ? "Remove it."
-                                : "Choose a name that it leaves alone, such as "
-                                        + feature.name().replaceFirst("_[^_]*$", "_last$0") + ".")));
+        RankEngineRefreshRules.wrongRefreshOf(feature, kind).ifPresent(conflict -> {
+            String safeName = feature.name().replaceFirst("_[^_]*$", "_last$0");
+            String remedy = isDerived(declaration)
+                    ? "Remove it."
+                    : "Choose a name that rank-engine does not recompute, such as " + safeName + ".";
+            findings.add(new DriftFinding("wrong-refresh", declaration.key(), conflict, remedy));
+        });
         warnings.addAll(CatalogWarnings.about(declaration.key(), feature));
     }
 

@@ -85,6 +85,10 @@ public record CatalogFile(
                 FlattenedJson.of(root));
     }
 
+    public boolean isBuiltIn() {
+        return topLevelTerms == null;
+    }
+
     /** Indexes the declarations by key. If a key is declared twice, the first declaration is kept. */
     public Map<String, FeatureDeclaration> byKey() {
         Map<String, FeatureDeclaration> byKey = new LinkedHashMap<>();

@@ -43,7 +43,7 @@ final class CatalogPolicyCheck {
                         "it is " + file.shown(path),
                         supported == null
                                 ? "Remove it: openrec has no such rule."
-                                : "Put back what openrec does: " + supported));
+                                : "Restore the supported value: " + supported));
             }
         });
         return findings;

@@ -3,6 +3,7 @@ package dev.openrec.core.catalog;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.DoubleNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.TextNode;
@@ -20,7 +21,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
 /**
@@ -94,9 +94,11 @@ public record FlattenedJson(SortedMap<String, JsonNode> byPath) {
         if (operator.equals("mean") && !byPath.containsKey(FILTER) && !byPath.containsKey(WINDOW)) {
             byPath.remove("aggregation.denominator", TextNode.valueOf("event_count"));
         }
-        Stream.of(FILTER, NUMERATOR, DENOMINATOR)
-                .forEach(path -> byPath.computeIfPresent(
-                        path, (same, actions) -> actions.isArray() && actions.size() == 1 ? actions.get(0) : actions));
+        for (String path : List.of(FILTER, NUMERATOR, DENOMINATOR)) {
+            if (terms.get(path) instanceof ArrayNode actions && actions.size() == 1) {
+                byPath.put(path, actions.get(0));
+            }
+        }
         return terms;
     }
 

@@ -31,8 +31,9 @@ public final class FormulaFormatter {
     }
 
     static String of(Formula formula, EntityKind kind) {
-        if (formula instanceof Formula.Aggregate over) {
-            return call(over.operator().word(), over.operator().field(), over.actions(), over.window());
+        if (formula instanceof Formula.Aggregate aggregate) {
+            Formula.Operator operator = aggregate.operator();
+            return call(operator.word(), operator.field(), aggregate.actions(), aggregate.window());
         } else if (formula instanceof Formula.Ratio ratio) {
             return of(ratio.numerator(), kind) + " / " + of(ratio.denominator(), kind);
         } else if (formula instanceof Formula.Sum sum) {
@@ -40,12 +41,7 @@ public final class FormulaFormatter {
         } else if (formula instanceof NonAdditiveMeasure measure) {
             return call(measure.kind().toString(), measure.field(), measure.actions(), null);
         } else if (formula instanceof Formula.Distinct distinct) {
-            return of(
-                    new NonAdditiveMeasure(
-                            NonAdditiveMeasure.Kind.DISTINCT_COUNT,
-                            distinct.dimension().fieldFor(kind),
-                            ActionFilter.ALL),
-                    kind);
+            return call("distinct_count", distinct.dimension().fieldFor(kind), ActionFilter.ALL, null);
         }
         return switch ((Formula.Time) formula) {
             case FIRST -> "min(time)";

@@ -48,11 +48,11 @@ final class FormulaParser {
     }
 
     static Formula of(FlattenedJson terms, EntityKind kind) throws UnsupportedDefinition {
-        FormulaParser reader = new FormulaParser(terms, kind);
-        Formula formula = reader.formula();
-        if (!reader.unused.isEmpty()) {
-            String path = reader.unused.iterator().next();
-            throw reader.unsupported(path, remedyForUnused(path, terms.text(FlattenedJson.OPERATOR), kind));
+        FormulaParser parser = new FormulaParser(terms, kind);
+        Formula formula = parser.formula();
+        if (!parser.unused.isEmpty()) {
+            String path = parser.unused.iterator().next();
+            throw parser.unsupported(path, remedyForUnused(path, terms.text(FlattenedJson.OPERATOR), kind));
         }
         return formula;
     }
@@ -62,18 +62,16 @@ final class FormulaParser {
         if (operator.equals(RATIO)) {
             Duration window = window();
             return new Formula.Ratio(
-                    new Formula.Aggregate(Formula.Operator.COUNT, someActions(FlattenedJson.NUMERATOR), window),
-                    new Formula.Aggregate(Formula.Operator.COUNT, someActions(FlattenedJson.DENOMINATOR), window));
+                    new Formula.Aggregate(Formula.Operator.COUNT, actionsAt(FlattenedJson.NUMERATOR), window),
+                    new Formula.Aggregate(Formula.Operator.COUNT, actionsAt(FlattenedJson.DENOMINATOR), window));
         }
         if (operator.matches("count|sum|mean")) {
             EventField field = operator.equals("count") ? null : field(List.of(EventField.VALUE, EventField.PRICE));
-            return new Formula.Aggregate(
-                    Stream.of(Formula.Operator.values())
-                            .filter(known -> known.word().equals(operator) && known.field() == field)
-                            .findFirst()
-                            .orElseThrow(),
-                    filter(),
-                    window());
+            for (Formula.Operator known : Formula.Operator.values()) {
+                if (known.word().equals(operator) && known.field() == field) {
+                    return new Formula.Aggregate(known, filter(), window());
+                }
+            }
         }
         for (NonAdditiveMeasure.Kind measure : NonAdditiveMeasure.Kind.values()) {
             if (operator.equals(measure.toString())) {
@@ -118,20 +116,21 @@ final class FormulaParser {
 
     private EventField field(List<EventField> allowed) throws UnsupportedDefinition {
         String name = take(FlattenedJson.FIELD).asText();
-        return allowed.stream()
-                .filter(field -> field.toString().equals(name))
-                .findFirst()
-                .orElseThrow(() -> unsupported(
-                        FlattenedJson.FIELD,
-                        "For " + terms.text(FlattenedJson.OPERATOR) + ", use one of "
-                                + allowed.stream().map(EventField::toString).collect(Collectors.joining(", ")) + "."));
+        for (EventField field : allowed) {
+            if (field.toString().equals(name)) {
+                return field;
+            }
+        }
+        String choices = allowed.stream().map(EventField::toString).collect(Collectors.joining(", "));
+        throw unsupported(
+                FlattenedJson.FIELD, "For " + terms.text(FlattenedJson.OPERATOR) + ", use one of " + choices + ".");
     }
 
     private ActionFilter filter() throws UnsupportedDefinition {
-        return terms.get(FlattenedJson.FILTER).isMissingNode() ? ActionFilter.ALL : someActions(FlattenedJson.FILTER);
+        return terms.get(FlattenedJson.FILTER).isMissingNode() ? ActionFilter.ALL : actionsAt(FlattenedJson.FILTER);
     }
 
-    private ActionFilter someActions(String path) throws UnsupportedDefinition {
+    private ActionFilter actionsAt(String path) throws UnsupportedDefinition {
         JsonNode given = take(path);
         List<JsonNode> names = new ArrayList<>();
         (given.isArray() ? given : List.of(given)).forEach(names::add);
@@ -152,7 +151,7 @@ final class FormulaParser {
                 || seconds.longValue() > LONGEST_WINDOW.toSeconds()) {
             throw unsupported(
                     FlattenedJson.WINDOW,
-                    "Give a whole number of seconds, without quotes, from 1 to that of 100 years.");
+                    "Give a whole number of seconds, without quotes, between 1 second and 100 years.");
         }
         return Duration.ofSeconds(seconds.longValue());
     }
@@ -173,7 +172,7 @@ final class FormulaParser {
                 "Remove it: a ratio takes its actions from numerator_type and denominator_type.";
             case "value_type" -> "Make it \"float64\".";
             case "shape" -> "Make it \"scalar\".";
-            case "default" -> "Make it 0, which every feature is over no events.";
+            case "default" -> "Make it 0: without events, every feature is 0.";
             case "policy" -> "Make it \"event_behavior_v1\".";
             case "source.logical_entity" -> "Make it \"event\".";
             case "source.group_by" -> "Make it \"" + kind + "_id\".";

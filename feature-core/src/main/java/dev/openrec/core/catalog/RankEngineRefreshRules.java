@@ -36,30 +36,28 @@ public final class RankEngineRefreshRules {
     public static boolean refreshes(String name) {
         return name.equals(PRICE_TREND)
                 || name.equals("event_recency_seconds")
-                || windowed(name).isPresent();
+                || isRefreshedWindow(WINDOWED.matcher(name));
     }
 
-    /**
-     * Describes the conflict, if rank-engine would recompute this feature with a formula other than the declared one.
-     */
+    /** Describes the conflict, if rank-engine would recompute this feature with another formula. */
     static Optional<String> wrongRefreshOf(Feature feature, EntityKind kind) {
         if (feature.name().equals(PRICE_TREND)) {
             return Optional.of("rank-engine derives a feature of this name from two others");
         }
-        return windowed(feature.name()).flatMap(name -> {
-            BigInteger seconds = secondsIn(name);
-            if (seconds.compareTo(BigInteger.valueOf(SnapshotBuilder.RECENT.toSeconds())) > 0) {
-                return Optional.of("rank-engine recomputes a feature of this name from the snapshot's buckets, which go"
-                        + " back only " + SnapshotBuilder.RECENT.toDays() + " days");
-            }
-            Formula assumed = assumedFor(name.group(1), Duration.ofSeconds(seconds.longValue()));
-            return feature instanceof Feature.Numeric numeric
-                            && numeric.formula().equals(assumed)
-                    ? Optional.empty()
-                    : Optional.of(
-                            "rank-engine recomputes a feature of this name as " + FormulaFormatter.of(assumed, kind)
-                                    + ", but it is defined as " + FormulaFormatter.of(feature, kind));
-        });
+        Matcher name = WINDOWED.matcher(feature.name());
+        if (!isRefreshedWindow(name)) {
+            return Optional.empty();
+        }
+        BigInteger seconds = secondsIn(name);
+        if (seconds.compareTo(BigInteger.valueOf(SnapshotBuilder.RECENT.toSeconds())) > 0) {
+            return Optional.of("rank-engine recomputes a feature of this name from the snapshot's buckets, which go"
+                    + " back only " + SnapshotBuilder.RECENT.toDays() + " days");
+        }
+        Formula assumed = assumedFor(name.group(1), Duration.ofSeconds(seconds.longValue()));
+        return feature instanceof Feature.Numeric numeric && numeric.formula().equals(assumed)
+                ? Optional.empty()
+                : Optional.of("rank-engine recomputes a feature of this name as " + FormulaFormatter.of(assumed, kind)
+                        + ", but it is defined as " + FormulaFormatter.of(feature, kind));
     }
 
     /** Returns the window, in seconds, that a suffix such as {@code _7d} implies. */
@@ -72,17 +70,14 @@ public final class RankEngineRefreshRules {
                 .multiply(BigInteger.valueOf(requireNonNull(SECONDS_IN.get(name.group(3)))));
     }
 
-    private static Optional<Matcher> windowed(String name) {
-        return Optional.of(WINDOWED.matcher(name))
-                .filter(Matcher::matches)
-                .filter(parts -> IN_ANY_UNIT.matcher(parts.group(1)).matches()
-                        || (parts.group(3).equals("d")
-                                && IN_DAYS.matcher(parts.group(1)).matches()));
+    private static boolean isRefreshedWindow(Matcher name) {
+        return name.matches()
+                && (IN_ANY_UNIT.matcher(name.group(1)).matches()
+                        || (name.group(3).equals("d")
+                                && IN_DAYS.matcher(name.group(1)).matches()));
     }
 
-    /**
-     * Returns the formula that rank-engine applies: that of the built-in feature {@code stem}, over the given window.
-     */
+    /** Returns rank-engine's formula, which is that of the built-in feature {@code stem} over the given window. */
     private static Formula assumedFor(String stem, Duration window) {
         Formula lifetime = BuiltInFeatures.CATALOG.featuresOf(EntityKind.USER).numeric().stream()
                 .filter(feature -> feature.name().equals(stem))

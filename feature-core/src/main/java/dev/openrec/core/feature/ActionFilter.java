@@ -26,7 +26,7 @@ public record ActionFilter(List<String> names) implements Serializable {
         return names.isEmpty();
     }
 
-    boolean include(Event event) {
+    boolean matches(Event event) {
         return isAll() || names.contains(requireNonNullElse(event.action(), ""));
     }
 

@@ -36,14 +36,11 @@ public record FeatureSet(
                 .toList();
         List<PreferenceFacet> facets =
                 preferred.stream().map(Feature.Preferred::facet).distinct().toList();
-        List<NonAdditiveMeasure> measures =
-                only(
-                                NonAdditiveMeasure.class,
-                                numeric.stream().map(Feature.Numeric::formula).toList())
-                        .stream()
-                        .distinct()
-                        .sorted(Comparator.comparing(NonAdditiveMeasure::key))
-                        .toList();
+        List<Formula> formulas = numeric.stream().map(Feature.Numeric::formula).toList();
+        List<NonAdditiveMeasure> measures = only(NonAdditiveMeasure.class, formulas).stream()
+                .distinct()
+                .sorted(Comparator.comparing(NonAdditiveMeasure::key))
+                .toList();
         Set<String> actions = features.stream().flatMap(Feature::actions).collect(Collectors.toUnmodifiableSet());
         return new FeatureSet(numeric, preferred, windows, facets, actions, measures);
     }

@@ -28,12 +28,9 @@ public record NonAdditiveMeasure(Kind kind, EventField field, ActionFilter actio
         }
     }
 
-    /**
-     * Returns the event's value for this measure, or null if it has none. For a minimum or maximum the text is a
-     * number.
-     */
+    /** Returns the event's value, or null if it has none. A minimum or maximum reads this text as a number. */
     public @Nullable String valueOf(Event event) {
-        return actions.include(event) ? field.textIn(event) : null;
+        return actions.matches(event) ? field.textIn(event) : null;
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.DistinctCountDimension;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EventTally;
+import dev.openrec.core.feature.FeatureSet;
 import dev.openrec.core.feature.LifetimeAggregates;
 import dev.openrec.core.feature.NonAdditiveMeasure;
 import dev.openrec.core.feature.PreferenceFacet;
@@ -30,6 +31,7 @@ public final class BatchSnapshotAggregator {
     private static final List<DistinctCountDimension> DIMENSIONS = List.of(DistinctCountDimension.values());
 
     private final Catalog catalog;
+    private final FeatureSet features;
     private final Entity entity;
     private final AsOf asOf;
     private final TilingPolicy tiling;
@@ -56,15 +58,16 @@ public final class BatchSnapshotAggregator {
             Supplier<PreferenceWeightSums> sums) {
         this.tiling = tiling;
         this.catalog = catalog;
+        this.features = catalog.featuresOf(entity.kind());
         this.entity = entity;
         this.asOf = asOf;
-        for (DistinctCountDimension dimension : DistinctCountDimension.values()) {
+        for (DistinctCountDimension dimension : DIMENSIONS) {
             distinct.put(dimension, counters.get());
         }
-        for (PreferenceFacet facet : catalog.featuresOf(entity.kind()).facets()) {
+        for (PreferenceFacet facet : features.facets()) {
             weights.put(facet, sums.get());
         }
-        for (NonAdditiveMeasure measure : catalog.featuresOf(entity.kind()).measures()) {
+        for (NonAdditiveMeasure measure : features.measures()) {
             measures.put(measure, new MeasureAccumulator(measure, counters));
         }
     }
@@ -87,7 +90,7 @@ public final class BatchSnapshotAggregator {
         second = event.time();
 
         EventTally tally = EventTally.of(event);
-        String action = overActionBudget ? catalog.featuresOf(entity.kind()).filteredActionOf(event) : event.action();
+        String action = overActionBudget ? features.filteredActionOf(event) : event.action();
         int actionsBefore = lifetime.size();
         lifetime.add(action, tally);
         if (lifetime.size() > actionsBefore && !ActionNameBudget.fits(lifetime, List.of())) {
@@ -122,10 +125,9 @@ public final class BatchSnapshotAggregator {
         Map<DistinctCountDimension, Long> counts = new EnumMap<>(DistinctCountDimension.class);
         distinct.forEach((dimension, counter) -> counts.put(dimension, counter.finish()));
         Map<NonAdditiveMeasure, Double> measured = new HashMap<>();
-        measures.forEach((measure, fold) -> measured.put(measure, fold.finish()));
+        measures.forEach((measure, accumulator) -> measured.put(measure, accumulator.finish()));
         Map<PreferenceFacet, List<PreferenceFacet.Weight>> topWeights = new EnumMap<>(PreferenceFacet.class);
-        weights.forEach((facet, sums) -> topWeights.put(
-                facet, sums.finish(catalog.featuresOf(entity.kind()).preferredNameLimit())));
+        weights.forEach((facet, sums) -> topWeights.put(facet, sums.finish(features.preferredNameLimit())));
         return builder.build(new LifetimeAggregates(lifetime, second, lastTime, counts, topWeights, measured));
     }
 

@@ -8,7 +8,7 @@ import java.util.List;
  * very many names must spill to disk.
  */
 public interface PreferenceWeightSums {
-    void add(PreferenceFacet.Weight named);
+    void add(PreferenceFacet.Weight weight);
 
     /** Returns the heaviest names and releases the resources that the sums hold. It may be called only once. */
     List<PreferenceFacet.Weight> finish(int limit);

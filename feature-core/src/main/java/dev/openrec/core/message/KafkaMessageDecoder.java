@@ -36,23 +36,21 @@ public final class KafkaMessageDecoder {
 
     private static Message withPosition(byte[] value, EntityType type, KafkaPosition position)
             throws RejectionException {
-        // Parse before replacing line breaks: a line break inside a JSON string is invalid, and a space would hide
-        // that.
+        // Parse first: a line break inside a JSON string is invalid, and replacing it would hide the error.
         ObjectNode json = Message.jsonIn(value);
         byte[] line = onOneLine(value);
         if (MessageEnvelope.isBare(json)) {
             long occurredAt = type == EntityType.EVENT ? 0 : position.timestampMillis();
             return type == EntityType.EVENT && position.isNone()
-                    ? Message.of(line, true, MessageEnvelope.of(json, type))
+                    ? Message.bare(line, MessageEnvelope.of(json, type))
                     : Message.enclosing(line, new MessageEnvelope(type, false, occurredAt, position, json));
         }
         MessageEnvelope sent = MessageEnvelope.of(json, type);
         if (sent.occurredAt() != 0 || !sent.position().isNone() || position.isNone()) {
-            return Message.of(line, false, sent);
+            return Message.enveloped(line, sent);
         }
-        return Message.of(
+        return Message.enveloped(
                 MessageEnvelope.withPosition(line, position),
-                false,
                 new MessageEnvelope(sent.type(), sent.deleted(), 0, position, sent.data()));
     }
 

@@ -57,14 +57,15 @@ public final class Message {
         try {
             return parse(line, type);
         } catch (RejectionException e) {
-            throw new IllegalStateException("A message that was valid no longer is", e);
+            throw new IllegalStateException("A message that was already validated failed to parse", e);
         }
     }
 
     /** Reads a message whose envelope, if it has one, may name any type. */
     public static Message parseAny(byte[] line, EntityType typeIfBare) throws RejectionException {
         ObjectNode json = jsonIn(line);
-        return of(line, MessageEnvelope.isBare(json), MessageEnvelope.of(json, typeIfBare));
+        MessageEnvelope envelope = MessageEnvelope.of(json, typeIfBare);
+        return MessageEnvelope.isBare(json) ? bare(line, envelope) : enveloped(line, envelope);
     }
 
     static ObjectNode jsonIn(byte[] line) throws RejectionException {
@@ -72,15 +73,17 @@ public final class Message {
         return JsonTreeParser.parse(Strings.decode(line));
     }
 
-    /** {@code envelope} must be the result of parsing {@code line}. */
-    static Message of(byte[] line, boolean bare, MessageEnvelope envelope) throws RejectionException {
-        return new Message(line, bare ? line : null, bare, envelope);
+    /** {@code implied} must be the result of parsing {@code line}. */
+    static Message bare(byte[] line, MessageEnvelope implied) throws RejectionException {
+        return new Message(line, line, true, implied);
     }
 
-    /**
-     * Wraps a bare message in an envelope without parsing it again. {@code entity} is the source of the envelope's
-     * data.
-     */
+    /** {@code envelope} must be the result of parsing {@code line}. */
+    static Message enveloped(byte[] line, MessageEnvelope envelope) throws RejectionException {
+        return new Message(line, null, false, envelope);
+    }
+
+    /** Wraps a bare message, which must be the source of the envelope's data, without parsing it again. */
     static Message enclosing(byte[] entity, MessageEnvelope envelope) throws RejectionException {
         JsonTreeParser.checkRoomForOneMoreLevel(envelope.data());
         boolean unpadded = entity[0] == '{' && entity[entity.length - 1] == '}';

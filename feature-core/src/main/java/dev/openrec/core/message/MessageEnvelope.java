@@ -59,17 +59,12 @@ public record MessageEnvelope(
 
     /** Serializes the whole message as one line. */
     public String toJson() {
-        return head(type, deleted, occurredAt) + data + tail(position);
-    }
-
-    /** Wraps an entity's JSON in a new envelope, keeping the entity's bytes unchanged. */
-    public static byte[] around(byte[] entity, EntityType type, boolean deleted, long occurredAt) {
-        return join(head(type, deleted, occurredAt), entity, entity.length, tail(KafkaPosition.NONE));
+        return head() + data + tail(position);
     }
 
     /** Serializes this envelope with the given bytes as its {@code data}. */
     byte[] around(byte[] entity) {
-        return join(head(type, deleted, occurredAt), entity, entity.length, tail(position));
+        return join(head(), entity, entity.length, tail(position));
     }
 
     /** Appends the Kafka position fields to a valid serialized envelope. */
@@ -96,7 +91,7 @@ public record MessageEnvelope(
         return new MutationVersion(occurredAt, deleted, position, businessTime, digest);
     }
 
-    private static String head(EntityType type, boolean deleted, long occurredAt) {
+    private String head() {
         return "{\"" + SCHEMA_VERSION + "\":1,\"entityType\":\"" + type + "\",\"operation\":\""
                 + (deleted ? "DELETE" : "INSERT") + "\",\"" + OCCURRED_AT + "\":" + occurredAt + ",\"" + DATA + "\":";
     }

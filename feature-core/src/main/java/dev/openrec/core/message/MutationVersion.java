@@ -61,12 +61,7 @@ public record MutationVersion(long occurredAt, boolean deleted, KafkaPosition po
 
     /** Whether both versions are upserts that differ only in their digests, so that the winner is arbitrary. */
     public boolean tiesWith(MutationVersion other) {
-        return !deleted
-                && !other.deleted
-                && occurredAt == other.occurredAt
-                && position.equals(other.position)
-                && businessTime == other.businessTime
-                && digest != other.digest;
+        return !deleted && digest != other.digest && decidingCriterion(other) == Criterion.DIGEST;
     }
 
     @Override

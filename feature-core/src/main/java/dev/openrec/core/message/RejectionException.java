@@ -1,5 +1,7 @@
 package dev.openrec.core.message;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Locale;
 
 /** Says why a record is not a valid message. Rejections are routine, so this exception has no stack trace. */
@@ -28,12 +30,10 @@ public final class RejectionException extends Exception {
     }
 
     private final Reason reason;
-    private final String detail;
 
     public RejectionException(Reason reason, String detail) {
         super(detail, null, false, false);
         this.reason = reason;
-        this.detail = detail;
     }
 
     public Reason reason() {
@@ -41,6 +41,6 @@ public final class RejectionException extends Exception {
     }
 
     public String detail() {
-        return detail;
+        return requireNonNull(getMessage());
     }
 }

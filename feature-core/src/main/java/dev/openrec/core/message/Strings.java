@@ -53,8 +53,7 @@ public final class Strings {
     public static String decode(byte[] bytes) throws RejectionException {
         String lenient = new String(bytes, UTF_8);
         try {
-            // The strict decoder is slower, so use it only if U+FFFD appears, which may or may not mean malformed
-            // input.
+            // The strict decoder is slower, so use it only if U+FFFD suggests that the input may be malformed.
             return lenient.indexOf('\uFFFD') < 0
                     ? lenient
                     : UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();

@@ -23,9 +23,7 @@ public record EventSetMember(
         return of(event, null);
     }
 
-    /**
-     * A cheap pre-check: true for every event whose set's key {@linkplain RedisKeys.EventSetKey#isShared is shared}.
-     */
+    /** A cheap pre-check that is true whenever the key {@linkplain RedisKeys.EventSetKey#isShared is shared}. */
     public static boolean mayBeInSharedSet(Event event) {
         return hasBrace(event.userId()) || hasBrace(event.scene()) || hasBrace(event.action());
     }

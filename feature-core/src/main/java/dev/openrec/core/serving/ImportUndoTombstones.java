@@ -58,7 +58,7 @@ public final class ImportUndoTombstones {
         }
         if (type != EntityType.EVENT) {
             data.put(WITHDRAWN, withdrawn.mutation().version().occurredAt());
-        } else if (!DislikeParser.ACTION.equalsIgnoreCase(withdrawn.field("type"))) {
+        } else if (!DislikeParser.isDislike(withdrawn.field("type"))) {
             // Only a dislike's value names set members.
             data.remove(VALUE);
         }

@@ -17,10 +17,7 @@ import java.util.Optional;
  */
 public record RevisionFence(long revision, long clock, boolean besideStream, boolean besideDataProcessor)
         implements Serializable {
-    /**
-     * The longest time that another job is assumed to take between writing to Redis and writing the same input to
-     * history.
-     */
+    /** How long another job may take to write its input to history after it has written to Redis. */
     public static final Duration HISTORY_DELAY = Duration.ofMinutes(10);
 
     /**

@@ -6,9 +6,8 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +19,7 @@ final class BucketSumsByTile {
     private static final double ROUNDING = 1e-12;
 
     private final TileBoundaries tiles;
-    private final Map<String, Sum> byTile = new LinkedHashMap<>();
+    private final Map<String, Sum> byTile = new HashMap<>();
 
     /**
      * A sum of numbers, or of objects that hold numbers. Any other value is kept as it is, so it shows as a difference.
@@ -38,9 +37,9 @@ final class BucketSumsByTile {
                 numbers.accept(part.asDouble());
                 absoluteSum += Math.abs(part.asDouble());
             } else if (part.isObject() && numbers.getCount() == 0) {
-                part.properties()
-                        .forEach(member -> members.computeIfAbsent(member.getKey(), name -> new Sum())
-                                .add(member.getValue()));
+                for (Map.Entry<String, JsonNode> member : part.properties()) {
+                    members.computeIfAbsent(member.getKey(), name -> new Sum()).add(member.getValue());
+                }
             } else {
                 nonNumeric = part;
             }
@@ -74,16 +73,13 @@ final class BucketSumsByTile {
         byTile.computeIfAbsent(tile, absent -> new Sum()).add(bucket);
     }
 
-    /**
-     * Removes and returns a tile's sum. A number within rounding error of the expected one is replaced by the expected
-     * one.
-     */
-    JsonNode take(String tile, JsonNode expected) {
-        Sum sum = byTile.remove(tile);
+    /** Returns a tile's sum. A number within rounding error of the expected one is replaced by the expected one. */
+    JsonNode sumAt(String start, JsonNode expected) {
+        Sum sum = byTile.get(start);
         return sum == null ? MissingNode.getInstance() : sum.roundedTo(expected);
     }
 
-    List<String> tilesLeft() {
-        return List.copyOf(byTile.keySet());
+    Set<String> tileStarts() {
+        return byTile.keySet();
     }
 }

@@ -6,46 +6,44 @@ import dev.openrec.core.message.Strings;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
-/**
- * Collects the differences between a stored snapshot and the expected one. Unless the comparison is exact, fractions
- * need to agree only to six digits, because another writer's floating-point sums depend on the order of events.
- */
-final class SnapshotComparison {
+/** Finds the differences between the values of a stored snapshot and those of the expected one. */
+enum SnapshotComparison {
+    /** For a snapshot that openrec wrote. */
+    EXACT,
+    /** Fractions need to agree only to six digits, because another writer's sums depend on the order of events. */
+    TOLERANT;
+
     private static final double TOLERANCE = 1e-6;
 
-    private final boolean exact;
-    private final List<SnapshotDifference> differences = new ArrayList<>();
-
-    SnapshotComparison(boolean exact) {
-        this.exact = exact;
-    }
-
-    List<SnapshotDifference> differences() {
+    /** Objects are compared member by member, and a difference is reported under the member's name. */
+    List<SnapshotDifference> differences(String name, JsonNode stored, JsonNode expected) {
+        if (!stored.isObject() || !expected.isObject()) {
+            return agree(stored, expected)
+                    ? List.of()
+                    : List.of(new SnapshotDifference(name, text(stored), text(expected)));
+        }
+        Set<String> members = new LinkedHashSet<>();
+        expected.fieldNames().forEachRemaining(members::add);
+        stored.fieldNames().forEachRemaining(members::add);
+        List<SnapshotDifference> differences = new ArrayList<>();
+        members.forEach(member -> differences.addAll(differences(member, stored.path(member), expected.path(member))));
         return differences;
     }
 
-    /**
-     * Compares two values. Objects are compared member by member, and a difference is reported under the member's name.
-     */
-    void add(String name, JsonNode stored, JsonNode expected) {
-        if (stored.isObject() && expected.isObject()) {
-            namesIn(stored, expected).forEach(member -> add(member, stored.path(member), expected.path(member)));
-        } else if (!agree(stored, expected)) {
-            differences.add(new SnapshotDifference(name, text(stored), text(expected)));
-        }
-    }
-
-    /** Compares one time bucket, records its first difference, and returns whether the bucket matches. */
-    boolean addBucket(String buckets, String second, JsonNode stored, JsonNode expected) {
-        SnapshotComparison within = new SnapshotComparison(exact);
-        within.add("", stored, expected);
-        within.differences.stream()
-                .findFirst()
-                .ifPresent(first -> differences.add(new SnapshotDifference(
-                        buckets, first.stored() + " at " + (second + " " + first.name()).strip(), first.expected())));
-        return within.differences.isEmpty();
+    /** Compares the time buckets that start at the given seconds, and stops at the first difference. */
+    Optional<SnapshotDifference> firstDifference(
+            String name,
+            Stream<String> seconds,
+            Function<String, JsonNode> stored,
+            Function<String, JsonNode> expected) {
+        return seconds.flatMap(second -> differences("", stored.apply(second), expected.apply(second)).stream()
+                        .map(difference -> difference.inBucket(name, second)))
+                .findFirst();
     }
 
     private boolean agree(JsonNode stored, JsonNode expected) {
@@ -56,14 +54,9 @@ final class SnapshotComparison {
         double wanted = expected.asDouble();
         boolean counts = found == Math.rint(found) && wanted == Math.rint(wanted) && Math.abs(wanted) < 1e12;
         return found == wanted
-                || (!exact && !counts && Math.abs(found - wanted) <= TOLERANCE * Math.max(1, Math.abs(wanted)));
-    }
-
-    private static Set<String> namesIn(JsonNode stored, JsonNode expected) {
-        Set<String> names = new LinkedHashSet<>();
-        expected.fieldNames().forEachRemaining(names::add);
-        stored.fieldNames().forEachRemaining(names::add);
-        return names;
+                || (this == TOLERANT
+                        && !counts
+                        && Math.abs(found - wanted) <= TOLERANCE * Math.max(1, Math.abs(wanted)));
     }
 
     private static String text(JsonNode value) {

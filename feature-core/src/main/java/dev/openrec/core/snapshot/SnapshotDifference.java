@@ -4,6 +4,11 @@ package dev.openrec.core.snapshot;
 public record SnapshotDifference(String name, String stored, String expected) {
     static final String ABSENT = "nothing";
 
+    /** Restates a difference within one time bucket as a difference of the field that holds the buckets. */
+    SnapshotDifference inBucket(String field, String second) {
+        return new SnapshotDifference(field, stored + " at " + (second + " " + name).strip(), expected);
+    }
+
     @Override
     public String toString() {
         return name + " is " + stored + ", not " + expected;

@@ -2,6 +2,7 @@ package dev.openrec.core.snapshot;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
@@ -16,6 +17,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.feature.CatalogStamp;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -27,6 +29,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -44,9 +47,7 @@ public final class StoredSnapshot {
     private static final List<String> BUCKETS = List.of(COUNTS, STATS);
     private static final Pattern REVISION = Pattern.compile("\\{\\s*\"revision\"\\s*:\\s*([0-9]{1,18})");
 
-    /**
-     * Field names contain users' actions and one timestamp per active second, so Jackson's limits on names are lifted.
-     */
+    /** Jackson's limits on names are lifted, because names include users' actions and every active second. */
     static final ObjectMapper JSON = JsonMapper.builder(JsonFactory.builder()
                     .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
                     .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
@@ -119,18 +120,12 @@ public final class StoredSnapshot {
      */
     NavigableMap<Long, Long> eventCounts() {
         NavigableMap<Long, Long> counts = new TreeMap<>();
-        try {
-            if (bucketsAt.containsKey(COUNTS)) {
-                for (Map.Entry<String, Integer> bucket : offsetsIn(COUNTS).entrySet()) {
-                    if (BucketSumsByTile.isSecond(bucket.getKey())) {
-                        counts.put(
-                                Long.parseLong(bucket.getKey()),
-                                valueAt(bucket.getValue()).asLong());
-                    }
+        if (bucketsAt.containsKey(COUNTS)) {
+            offsetsIn(COUNTS).forEach((second, offset) -> {
+                if (BucketSumsByTile.isSecond(second)) {
+                    counts.put(Long.parseLong(second), valueAt(offset).asLong());
                 }
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            });
         }
         return counts;
     }
@@ -140,9 +135,7 @@ public final class StoredSnapshot {
         return head.at("/features/event_count").asLong(-1);
     }
 
-    /**
-     * Returns the tiling with which to compute the expected snapshot. It does not depend on the writer's bucket budget.
-     */
+    /** Returns the tiling for computing the expected snapshot, whichever bucket budget the writer had. */
     public TilingPolicy tiling() {
         return exactUntil().isPresent() ? new TilingPolicy.Coarsest(exactUntil().getAsLong()) : TilingPolicy.NEVER;
     }
@@ -176,77 +169,47 @@ public final class StoredSnapshot {
             return List.of();
         }
         StoredSnapshot parsedExpected = parse(wanted).orElseThrow();
-        SnapshotComparison comparison = new SnapshotComparison(head.has("revision"));
-        parsedExpected
-                .head
-                .properties()
-                .forEach(field -> comparison.add(field.getKey(), head.path(field.getKey()), field.getValue()));
-        try {
-            for (String buckets : BUCKETS) {
-                if (comparison.differences().isEmpty()) {
-                    compareBuckets(buckets, parsedExpected, expected.tiles(), comparison);
-                }
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        SnapshotComparison comparison = head.has("revision") ? SnapshotComparison.EXACT : SnapshotComparison.TOLERANT;
+        List<SnapshotDifference> differences = new ArrayList<>();
+        for (Map.Entry<String, JsonNode> field : parsedExpected.head.properties()) {
+            differences.addAll(comparison.differences(field.getKey(), head.path(field.getKey()), field.getValue()));
         }
-        return comparison.differences();
+        for (String name : BUCKETS) {
+            if (differences.isEmpty()) {
+                compareBuckets(name, parsedExpected, expected.tiles(), comparison)
+                        .ifPresent(differences::add);
+            }
+        }
+        return differences;
     }
 
     /**
      * Compares buckets by key, since writers order them differently. There can be millions, so only the first
-     * difference is reported.
+     * difference is returned.
      */
-    private void compareBuckets(
-            String name, StoredSnapshot parsedExpected, @Nullable TileBoundaries tiles, SnapshotComparison comparison)
-            throws IOException {
+    private Optional<SnapshotDifference> compareBuckets(
+            String name, StoredSnapshot expected, @Nullable TileBoundaries tiles, SnapshotComparison comparison) {
         if (!bucketsAt.containsKey(name)) {
-            comparison.differences().add(new SnapshotDifference(name, SnapshotDifference.ABSENT, "its buckets"));
-            return;
+            return Optional.of(new SnapshotDifference(name, SnapshotDifference.ABSENT, "its buckets"));
         }
         Map<String, Integer> storedOffsets = offsetsIn(name);
-        if (tiles != null) {
-            compareSums(name, storedOffsets, parsedExpected, new BucketSumsByTile(tiles), comparison);
-            return;
+        Map<String, Integer> expectedOffsets = expected.offsetsIn(name);
+        Function<String, JsonNode> storedBucket = second -> valueAt(storedOffsets.get(second));
+        Function<String, JsonNode> expectedBucket = second -> expected.valueAt(expectedOffsets.get(second));
+        if (tiles == null) {
+            Stream<String> surplus = storedOffsets.keySet().stream().filter(not(expectedOffsets::containsKey));
+            Stream<String> seconds = Stream.concat(expectedOffsets.keySet().stream(), surplus);
+            return comparison.firstDifference(name, seconds, storedBucket, expectedBucket);
         }
-        for (Map.Entry<String, Integer> wanted : parsedExpected.offsetsIn(name).entrySet()) {
-            if (!comparison.addBucket(
-                    name,
-                    wanted.getKey(),
-                    valueAt(storedOffsets.remove(wanted.getKey())),
-                    parsedExpected.valueAt(wanted.getValue()))) {
-                return;
-            }
-        }
-        for (Map.Entry<String, Integer> surplus : storedOffsets.entrySet()) {
-            if (!comparison.addBucket(name, surplus.getKey(), valueAt(surplus.getValue()), MissingNode.getInstance())) {
-                return;
-            }
-        }
+        BucketSumsByTile sums = new BucketSumsByTile(tiles);
+        storedOffsets.keySet().forEach(second -> sums.add(second, storedBucket.apply(second)));
+        Set<String> starts = new TreeSet<>(expectedOffsets.keySet());
+        starts.addAll(sums.tileStarts());
+        return comparison.firstDifference(
+                name, starts.stream(), start -> sums.sumAt(start, expectedBucket.apply(start)), expectedBucket);
     }
 
-    private void compareSums(
-            String name,
-            Map<String, Integer> storedOffsets,
-            StoredSnapshot parsedExpected,
-            BucketSumsByTile sums,
-            SnapshotComparison comparison)
-            throws IOException {
-        for (Map.Entry<String, Integer> bucket : storedOffsets.entrySet()) {
-            sums.add(bucket.getKey(), valueAt(bucket.getValue()));
-        }
-        Map<String, Integer> wanted = parsedExpected.offsetsIn(name);
-        Set<String> tiles = new TreeSet<>(wanted.keySet());
-        tiles.addAll(sums.tilesLeft());
-        for (String tile : tiles) {
-            JsonNode expected = parsedExpected.valueAt(wanted.get(tile));
-            if (!comparison.addBucket(name, tile, sums.take(tile, expected), expected)) {
-                return;
-            }
-        }
-    }
-
-    private Map<String, Integer> offsetsIn(String buckets) throws IOException {
+    private Map<String, Integer> offsetsIn(String buckets) {
         int start = requireNonNull(bucketsAt.get(buckets));
         Map<String, Integer> offsets = new HashMap<>();
         try (JsonParser parser = JSON.createParser(json, start, json.length - start)) {
@@ -256,11 +219,13 @@ public final class StoredSnapshot {
                 offsets.put(second, start + (int) parser.currentTokenLocation().getByteOffset());
                 parser.skipChildren();
             }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
         return offsets;
     }
 
-    private JsonNode valueAt(@Nullable Integer offset) throws IOException {
+    private JsonNode valueAt(@Nullable Integer offset) {
         if (offset == null) {
             return MissingNode.getInstance();
         }
@@ -269,6 +234,10 @@ public final class StoredSnapshot {
         while (end < json.length && json[end] != ',' && json[end] != '}') {
             end++;
         }
-        return JSON.readTree(json, offset, end - offset);
+        try {
+            return JSON.readTree(json, offset, end - offset);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

@@ -2,7 +2,6 @@ package dev.openrec.core.snapshot;
 
 import dev.openrec.core.message.EpochTime;
 import java.time.Duration;
-import java.util.Iterator;
 import java.util.List;
 import java.util.stream.LongStream;
 
@@ -36,15 +35,14 @@ public final class TileBoundaries {
             new Choice(TilingPolicy.MIN_TILE_LIFETIME, Duration.ofHours(6)),
             new Choice(TilingPolicy.MIN_TILE_LIFETIME, Duration.ofDays(1)));
 
+    static final int CHOICE_COUNT = CHOICES.size();
+
     private final SnapshotTimeBounds bounds;
     private final long exactFrom;
     private final long exactUntil;
     private final long width;
 
-    /**
-     * The distance of each edge before the clock, in seconds. The clock's own edge is -1, because its second is
-     * included.
-     */
+    /** How many seconds each edge lies before the clock. Windows end at -1, just after the clock's second. */
     private final long[] edges;
 
     private TileBoundaries(SnapshotTimeBounds bounds, long exactFrom, long exactUntil, long width) {
@@ -59,15 +57,15 @@ public final class TileBoundaries {
                 .toArray();
     }
 
-    /** Returns the candidate boundaries, from the finest and longest-lived to the coarsest. */
-    static Iterator<TileBoundaries> choicesIn(SnapshotTimeBounds bounds) {
-        return CHOICES.stream()
-                .map(choice -> new TileBoundaries(
-                        bounds,
-                        bounds.clock() - SKEW_SECONDS,
-                        bounds.asOfTime() + choice.lifetime().toSeconds(),
-                        choice.width().toSeconds()))
-                .iterator();
+    /** Returns one of the candidate boundaries. Choice 0 is the finest and longest-lived, and the last the coarsest. */
+    static TileBoundaries choiceIn(SnapshotTimeBounds bounds, int index) {
+        Choice choice = CHOICES.get(index);
+        long exactUntil = bounds.asOfTime() + choice.lifetime().toSeconds();
+        return new TileBoundaries(
+                bounds,
+                bounds.clock() - SKEW_SECONDS,
+                exactUntil,
+                choice.width().toSeconds());
     }
 
     static TileBoundaries coarsestIn(SnapshotTimeBounds bounds, long exactUntil) {

@@ -4,7 +4,6 @@ import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.TalliesByAction;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +18,7 @@ final class TimeBucketAccumulator {
     private final int budget;
     private List<Bucket> buckets = new ArrayList<>();
     private @Nullable TileBoundaries tiles;
-    private @Nullable Iterator<TileBoundaries> coarser;
+    private int nextChoice;
 
     /** Used only if there is no budget. There may then be millions of seconds, which take less memory serialized. */
     private @Nullable ByteWriter encodedSeconds;
@@ -58,8 +57,8 @@ final class TimeBucketAccumulator {
             return;
         }
         append(second, tallies);
-        while (buckets.size() > budget && coarser().hasNext()) {
-            tiles = coarser().next();
+        while (buckets.size() > budget && nextChoice < TileBoundaries.CHOICE_COUNT) {
+            tiles = TileBoundaries.choiceIn(bounds, nextChoice++);
             List<Bucket> finer = buckets;
             buckets = new ArrayList<>();
             finer.forEach(bucket -> append(bucket.start(), bucket.tallies()));
@@ -88,12 +87,5 @@ final class TimeBucketAccumulator {
         } else {
             buckets.add(new Bucket(start, tallies));
         }
-    }
-
-    private Iterator<TileBoundaries> coarser() {
-        if (coarser == null) {
-            coarser = TileBoundaries.choicesIn(bounds);
-        }
-        return coarser;
     }
 }

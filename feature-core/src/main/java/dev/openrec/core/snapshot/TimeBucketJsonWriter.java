@@ -22,17 +22,17 @@ final class TimeBucketJsonWriter {
     /** {@code isListed} chooses the actions that get entries of their own. */
     TimeBucketJsonWriter(SnapshotTimeBounds bounds, int expectedBuckets, Predicate<String> isListed) {
         this.isListed = isListed;
-        counts = new JsonByteWriter(64 + 16 * expectedBuckets)
-                .raw(',')
-                .string(StoredSnapshot.COUNTS)
-                .raw(':')
-                .raw('{');
-        stats = new JsonByteWriter(64 + 128 * expectedBuckets)
-                .raw(',')
-                .string(StoredSnapshot.STATS)
-                .raw(':')
-                .raw('{');
+        counts = openObject(StoredSnapshot.COUNTS, 16 * expectedBuckets);
+        stats = openObject(StoredSnapshot.STATS, 128 * expectedBuckets);
         oldestWithStats = bounds.oldestWithStats();
+    }
+
+    private static JsonByteWriter openObject(String name, int expectedBytes) {
+        return new JsonByteWriter(64 + expectedBytes)
+                .raw(',')
+                .string(name)
+                .raw(':')
+                .raw('{');
     }
 
     void write(long second, TalliesByAction tallies) {

@@ -1,5 +1,6 @@
 package dev.openrec.core.state;
 
+import java.util.function.LongBinaryOperator;
 import java.util.function.LongConsumer;
 import java.util.function.LongToIntFunction;
 
@@ -18,11 +19,11 @@ final class CellBackedLongSet {
     }
 
     void add(long number) {
-        mark(number, true);
+        update(number, (bits, bit) -> bits | bit);
     }
 
     void remove(long number) {
-        mark(number, false);
+        update(number, (bits, bit) -> bits & ~bit);
     }
 
     boolean contains(long number) {
@@ -47,12 +48,13 @@ final class CellBackedLongSet {
         return Long.SIZE - 1 - Long.numberOfLeadingZeros(bits);
     }
 
-    private void mark(long number, boolean present) {
+    /** Changes the number's bit in its node, and in each parent whose child became empty or stopped being empty. */
+    private void update(long number, LongBinaryOperator changeBit) {
         for (int level = 1; level <= ROOT; level++) {
             StateCell.Span span = new StateCell.Span(level, number >> (BITS * level));
             long bit = 1L << ((number >> (BITS * (level - 1))) % Long.SIZE);
             long before = cells.number(span);
-            long after = present ? before | bit : before & ~bit;
+            long after = changeBit.applyAsLong(before, bit);
             cells.setNumber(span, after);
             if (before != 0 && after != 0) {
                 return;

@@ -58,24 +58,14 @@ public final class EntityFeatureState {
                 .forEach(measure -> measures.add(new NonAdditiveMeasureState(cells, measure, measures.size())));
     }
 
-    public void add(Event event) {
-        apply(event, Delta.ADD);
-    }
-
-    public void retract(Event event) {
-        apply(event, Delta.RETRACT);
-    }
-
     public void apply(Event event, Delta delta) {
         applyExceptCounterpart(event, delta);
         countDistinct(DistinctCountDimension.COUNTERPART, event, delta);
     }
 
-    /**
-     * Tallies the event under the given action, ignoring the {@link ActionNameBudget}. The caller must use few actions.
-     */
+    /** Tallies the event under the given action, ignoring the {@link ActionNameBudget}. Use only a few actions. */
     void applyAs(String action, Event event, Delta delta) {
-        applyExceptCounterpart(event, delta, totals(), action);
+        tallyAs(action, event, delta, totals());
         countDistinct(DistinctCountDimension.COUNTERPART, event, delta);
     }
 
@@ -90,10 +80,10 @@ public final class EntityFeatureState {
             overflow.change(event.time(), action, delta.signed(EventTally.of(event)));
             action = "";
         }
-        applyExceptCounterpart(event, delta, totals, action);
+        tallyAs(action, event, delta, totals);
     }
 
-    private void applyExceptCounterpart(Event event, Delta delta, TalliesByAction totals, String action) {
+    private void tallyAs(String action, Event event, Delta delta, TalliesByAction totals) {
         EventTally change = delta.signed(EventTally.of(event));
         totals.add(action, change);
         if (totals.isEmpty()) {
@@ -140,16 +130,15 @@ public final class EntityFeatureState {
         if (!withinBudget) {
             builder.listOnlyActionsOfFeatures();
         }
-        timeline.addTo(builder, (first, last, tallies) -> overflow.separate(separated, first, last, tallies));
+        timeline.forEachBetween(
+                builder.oldestSecond(),
+                Long.MAX_VALUE,
+                builder::acceptsAsOneBucket,
+                (first, last, tallies) -> builder.addSecond(first, overflow.separate(separated, first, last, tallies)));
         return builder.build(lifetime);
     }
 
-    LifetimeAggregates lifetime(Map<PreferenceFacet, List<PreferenceFacet.Weight>> weights) {
-        return lifetime(totals(), weights);
-    }
-
-    private LifetimeAggregates lifetime(
-            TalliesByAction totals, Map<PreferenceFacet, List<PreferenceFacet.Weight>> weights) {
+    LifetimeAggregates lifetime(TalliesByAction totals, Map<PreferenceFacet, List<PreferenceFacet.Weight>> weights) {
         Map<DistinctCountDimension, Long> distinct = new EnumMap<>(DistinctCountDimension.class);
         for (DistinctCountDimension dimension : DistinctCountDimension.values()) {
             distinct.put(dimension, cells.number(new StateCell.DistinctValues(dimension)));

@@ -6,7 +6,6 @@ import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.EventTally;
 import dev.openrec.core.feature.TalliesByAction;
 import dev.openrec.core.message.EpochTime;
-import dev.openrec.core.snapshot.SnapshotBuilder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongToIntFunction;
@@ -59,58 +58,34 @@ final class EventTimeline {
         return descend(topLevel.greatest(), CellBackedLongSet::highestBit).latestUpTo(Long.MAX_VALUE);
     }
 
-    /** Adjusts the tallies of the seconds from {@code first} to {@code last} before they go into a snapshot. */
-    interface TallyAdjuster {
-        TalliesByAction of(long first, long last, TalliesByAction tallies);
+    /** Decides whether the seconds from {@code first} to {@code last} may be visited as one sum. */
+    interface MergeRule {
+        boolean merges(long first, long last);
     }
 
-    void addTo(SnapshotBuilder snapshot, TallyAdjuster adjuster) {
-        long oldest = snapshot.oldestSecond();
-        topLevel.forEachDownTo(
-                oldest / WIDTH[0], index -> addTo(snapshot, adjuster, new StateCell.PeriodAt(0, index), oldest));
-    }
-
-    /**
-     * Visits the tallies from {@code first} to {@code last}. A branch within that range is visited as one sum, dated at
-     * its start.
-     */
+    /** Visits the tallies from {@code first} to {@code last}. A branch within that range is visited as one sum. */
     void forEachBetween(long first, long last, TimelinePeriod.Sink sink) {
+        forEachBetween(first, last, (start, end) -> first <= start && end <= last, sink);
+    }
+
+    /** Visits the tallies from {@code first} to {@code last}, newest first. The rule says which branches to sum. */
+    void forEachBetween(long first, long last, MergeRule rule, TimelinePeriod.Sink sink) {
         topLevel.forEachDownTo(
                 Math.max(0, first) / WIDTH[0],
-                index -> forEachBetween(new StateCell.PeriodAt(0, index), first, last, sink));
+                index -> visit(new StateCell.PeriodAt(0, index), first, last, rule, sink));
     }
 
-    private void forEachBetween(StateCell.PeriodAt at, long first, long last, TimelinePeriod.Sink sink) {
+    private void visit(StateCell.PeriodAt at, long first, long last, MergeRule rule, TimelinePeriod.Sink sink) {
         if (lastOf(at) < first || last < firstOf(at)) {
             return;
         }
         TimelinePeriod period = periodAt(at);
         if (!(period instanceof TimelinePeriod.Branch branch)) {
             ((TimelinePeriod.Leaf) period).forEachBetween(first, last, sink);
-        } else if (first <= firstOf(at) && lastOf(at) <= last) {
-            sink.accept(firstOf(at), branch.sum().copy());
+        } else if (rule.merges(firstOf(at), lastOf(at))) {
+            sink.accept(firstOf(at), lastOf(at), branch.sum().copy());
         } else {
-            partsOf(at, branch.parts()).forEach(part -> forEachBetween(part, first, last, sink));
-        }
-    }
-
-    private void addTo(SnapshotBuilder snapshot, TallyAdjuster adjuster, StateCell.PeriodAt at, long oldest) {
-        if (lastOf(at) < oldest) {
-            return;
-        }
-        TimelinePeriod period = periodAt(at);
-        if (!(period instanceof TimelinePeriod.Branch branch)) {
-            ((TimelinePeriod.Leaf) period)
-                    .forEachBetween(
-                            oldest,
-                            Long.MAX_VALUE,
-                            (second, tallies) -> snapshot.addSecond(second, adjuster.of(second, second, tallies)));
-        } else if (snapshot.acceptsAsOneBucket(firstOf(at), lastOf(at))) {
-            snapshot.addSecond(
-                    firstOf(at),
-                    adjuster.of(firstOf(at), lastOf(at), branch.sum().copy()));
-        } else {
-            partsOf(at, branch.parts()).forEach(part -> addTo(snapshot, adjuster, part, oldest));
+            partsOf(at, branch.parts()).forEach(part -> visit(part, first, last, rule, sink));
         }
     }
 
@@ -141,12 +116,12 @@ final class EventTimeline {
             cells.remove(at);
             return seconds;
         }
-        TimelinePeriod kept = seconds.activeSeconds() <= MAX_LEAF_SECONDS ? seconds : divide(at, seconds);
+        TimelinePeriod kept = seconds.activeSeconds() <= MAX_LEAF_SECONDS ? seconds : split(at, seconds);
         cells.put(at, kept);
         return kept;
     }
 
-    private TimelinePeriod divide(StateCell.PeriodAt at, TimelinePeriod.Leaf seconds) {
+    private TimelinePeriod split(StateCell.PeriodAt at, TimelinePeriod.Leaf seconds) {
         long parts = 0;
         for (StateCell.PeriodAt part : partsOf(at, (1L << partCount(at.level())) - 1)) {
             TimelinePeriod.Leaf within = seconds.between(firstOf(part), lastOf(part));
@@ -156,7 +131,7 @@ final class EventTimeline {
             }
         }
         TalliesByAction sum = new TalliesByAction();
-        seconds.forEachBetween(0, Long.MAX_VALUE, (second, tallies) -> sum.addAll(tallies));
+        seconds.forEachBetween(0, Long.MAX_VALUE, (start, end, tallies) -> sum.addAll(tallies));
         return new TimelinePeriod.Branch(seconds.activeSeconds(), parts, sum);
     }
 

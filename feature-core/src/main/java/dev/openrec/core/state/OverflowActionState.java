@@ -50,12 +50,10 @@ final class OverflowActionState {
         return timelineOf(action).last() >= 0;
     }
 
-    /**
-     * Moves the given actions from "" to their own names in {@code tallies}, which cover {@code first} to {@code last}.
-     */
+    /** Moves the actions from "" to their own names, in the tallies of the seconds {@code first} to {@code last}. */
     TalliesByAction separate(Collection<String> actions, long first, long last, TalliesByAction tallies) {
         for (String action : actions) {
-            timelineOf(action).forEachBetween(first, last, (second, own) -> {
+            timelineOf(action).forEachBetween(first, last, (start, end, own) -> {
                 tallies.add(null, own.total().negated());
                 tallies.add(action, own.total());
             });

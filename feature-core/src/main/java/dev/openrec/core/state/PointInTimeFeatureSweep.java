@@ -46,11 +46,10 @@ public final class PointInTimeFeatureSweep {
         }
         windows.forEach((window, tallies) -> {
             if (later > time && !tallies.isEmpty()) {
+                long oldStart = time - window.toSeconds();
+                long newStart = later - window.toSeconds();
                 state.timeline()
-                        .forEachBetween(
-                                time - window.toSeconds(),
-                                later - window.toSeconds() - 1,
-                                (second, leaving) -> tallies.subtractAll(leaving));
+                        .forEachBetween(oldStart, newStart - 1, (first, last, gone) -> tallies.subtractAll(gone));
             }
         });
         time = later;
@@ -80,10 +79,10 @@ public final class PointInTimeFeatureSweep {
      * Returns the feature values at the current time, in snapshot order: the numeric ones as Doubles, then the Strings.
      */
     public List<Object> values() {
-        int most = features.preferredNameLimit();
+        int limit = features.preferredNameLimit();
         Map<PreferenceFacet, List<PreferenceFacet.Weight>> weights = new EnumMap<>(PreferenceFacet.class);
-        rankings.forEach((facet, ranking) -> weights.put(facet, ranking.heaviest(most)));
-        FormulaInputs inputs = new FormulaInputs(time, state.lifetime(weights), windows);
+        rankings.forEach((facet, ranking) -> weights.put(facet, ranking.heaviest(limit)));
+        FormulaInputs inputs = new FormulaInputs(time, state.lifetime(state.totals(), weights), windows);
         List<Object> values =
                 new ArrayList<>(features.numeric().size() + features.preferred().size());
         features.numeric().forEach(feature -> values.add(feature.formula().valueIn(inputs)));

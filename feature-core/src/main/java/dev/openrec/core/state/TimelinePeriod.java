@@ -83,7 +83,7 @@ public sealed interface TimelinePeriod {
                 if (second > last) {
                     in.skipSized();
                 } else {
-                    sink.accept(second, talliesIn(in));
+                    sink.accept(second, second, talliesIn(in));
                 }
             }
         }
@@ -97,8 +97,8 @@ public sealed interface TimelinePeriod {
     /** A period with many active seconds. It holds their sum, and one bit for each child period that has events. */
     record Branch(long activeSeconds, long parts, TalliesByAction sum) implements TimelinePeriod {}
 
-    /** Receives seconds and their tallies. */
+    /** Receives the tallies of the seconds from {@code first} to {@code last}. */
     interface Sink {
-        void accept(long second, TalliesByAction tallies);
+        void accept(long first, long last, TalliesByAction tallies);
     }
 }

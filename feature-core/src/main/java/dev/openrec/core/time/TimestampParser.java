@@ -62,8 +62,8 @@ public final class TimestampParser {
             Matcher parts = format.matcher(text);
             if (parts.matches()) {
                 try {
-                    boolean eitherWay = format.equals(FORMATS.get(FORMATS.size() - 1));
-                    return inZone(LocalDateTime.of(date(parts, eitherWay, dateOrder), clock(parts)), parts);
+
+                    return inZone(LocalDateTime.of(date(parts, dateOrder), clock(parts)), parts);
                 } catch (DateTimeException e) {
                     throw bad(text, "is not a real date and time");
                 }
@@ -106,13 +106,13 @@ public final class TimestampParser {
         return Instant.ofEpochMilli(millis);
     }
 
-    private static LocalDate date(Matcher parts, boolean eitherWay, @Nullable DayMonthOrder order)
-            throws RejectionException {
+    private static LocalDate date(Matcher parts, @Nullable DayMonthOrder order) throws RejectionException {
         if (parts.group("year").length() < 4) {
             throw ambiguous(parts.group(), "has a two-digit year; write all four");
         }
         int day = Integer.parseInt(parts.group("day"));
         int month = month(parts.group("month"));
+        boolean eitherWay = parts.pattern().equals(FORMATS.get(FORMATS.size() - 1));
         if (eitherWay && order == null && day != month && day <= 12 && month <= 12) {
             throw ambiguous(
                     parts.group(),
