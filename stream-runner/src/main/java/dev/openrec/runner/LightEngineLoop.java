@@ -11,6 +11,7 @@ import dev.openrec.runner.state.StreamState;
 import dev.openrec.stream.folder.HistoryBuffer;
 import dev.openrec.stream.folder.PendingFiles;
 import dev.openrec.stream.folder.StreamDataFolder;
+import dev.openrec.stream.folder.UnreadHistory;
 import dev.openrec.stream.kafka.OffsetTrackingConsumer;
 import dev.openrec.stream.kafka.OffsetTrackingConsumer.ConsumedRecord;
 import dev.openrec.stream.kafka.OpenTransactionMonitor;
@@ -28,6 +29,7 @@ import dev.openrec.stream.runtime.IntervalTimer;
 import dev.openrec.stream.runtime.KafkaRecordFilter;
 import dev.openrec.stream.runtime.RestartRequiredException;
 import dev.openrec.stream.runtime.StreamContext;
+import dev.openrec.stream.state.WinnerProvenance;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -47,6 +49,7 @@ final class LightEngineLoop implements AutoCloseable {
     private final StreamState state;
     private final OffsetTrackingConsumer consumer;
     private final StoreMonitor monitor;
+    private final UnreadHistory unread;
     private final HistoryLoader history;
     private final LightBatchingSink sink;
     private final LightPublisher publisher;
@@ -65,7 +68,6 @@ final class LightEngineLoop implements AutoCloseable {
             StreamDataFolder folder,
             StreamState state,
             RecoveryPlan plan,
-            HistoryLoader history,
             LightBatchingSink sink,
             CheckpointCommitter committer,
             StreamListener listener,
@@ -75,9 +77,10 @@ final class LightEngineLoop implements AutoCloseable {
         this.state = state;
         this.consumer = plan.consumer();
         this.monitor = plan.monitor();
-        this.history = history;
+        this.unread = plan.unread();
+        this.history = new HistoryLoader(context, state, unread);
         this.sink = sink;
-        this.publisher = new LightPublisher(state, sink, context.clock());
+        this.publisher = new LightPublisher(state, sink, context.clock(), this::commit);
         this.committer = committer;
         this.listener = listener;
         this.outages = outages;
@@ -91,7 +94,8 @@ final class LightEngineLoop implements AutoCloseable {
         state.setClock(now);
         checkStores();
         history.readSome(publisher::addDeferred);
-        if (publisher.canFlush() ? !context.options().untilCaughtUp() : !history.hasMore()) {
+        // At the start, history is read before Kafka. Once caught up, new history files are read beside it.
+        if (publisher.canFlush() ? !context.options().untilCaughtUp() : unread.isEmpty()) {
             pollKafka(now);
         }
         countDueEvents();
@@ -108,7 +112,7 @@ final class LightEngineLoop implements AutoCloseable {
             checkpoint();
         }
         context.metrics().heartbeat(now, phase(), consumer.lag());
-        // Either condition shows that the stores work again after an outage.
+        // A checkpoint, or having published all input, shows that the stores work again after an outage.
         if (!resumed && (checkpointDue || isIdle())) {
             outages.resume();
             resumed = true;
@@ -117,7 +121,7 @@ final class LightEngineLoop implements AutoCloseable {
 
     /** Whether everything that has been read is published. */
     boolean isIdle() {
-        return publisher.isIdle() && !history.hasMore() && listener.isIdle();
+        return publisher.isIdle() && unread.isEmpty() && listener.isIdle();
     }
 
     /** Takes a checkpoint, and waits for the state to reach the disk. */
@@ -165,7 +169,7 @@ final class LightEngineLoop implements AutoCloseable {
     }
 
     private void pollKafka(Instant now) {
-        boolean busy = history.hasMore() || publisher.isBusy() || listener.isBusy();
+        boolean busy = !unread.isEmpty() || publisher.isBusy() || listener.isBusy();
         List<ConsumedRecord> records;
         try {
             records = consumer.poll(busy ? Duration.ZERO : POLL_TIMEOUT, now);
@@ -175,7 +179,7 @@ final class LightEngineLoop implements AutoCloseable {
         List<ConsumedRecord> unapplied = ParallelParser.parseAndApply(
                 records,
                 state,
-                consumed -> state.prepareRecord(consumed.record().decode(now)),
+                consumed -> state.prepare(consumed.record().decode(now), WinnerProvenance.Source.KAFKA),
                 (consumed, prepared) -> apply(consumed, prepared, now),
                 (consumed, rejection) -> filter.reject(consumed, rejection).ifPresent(buffer::add));
         context.metrics().add(Counter.RECORDS, records.size() - unapplied.size());
@@ -183,7 +187,6 @@ final class LightEngineLoop implements AutoCloseable {
             consumer.seekBackTo(unapplied);
         }
         recordsWaiting = records.size() >= BUSY_POLL_RECORDS;
-        publisher.setRecordsWaiting(recordsWaiting);
     }
 
     private void apply(ConsumedRecord consumed, PreparedMessage prepared, Instant now) {
@@ -209,9 +212,9 @@ final class LightEngineLoop implements AutoCloseable {
 
     private void publish() {
         listener.publishSome(recordsWaiting);
-        publisher.flushDue(this::commit);
-        if (!history.hasMore()) {
-            publisher.continueBulkFlush(this::commit);
+        publisher.flushDue(recordsWaiting);
+        if (unread.isEmpty()) {
+            publisher.continueBulkFlush();
         }
         if (!sink.isComplete() && !publisher.isRepublishing()) {
             // The full republish has recorded in the state which snapshots expire. That record must be durable before
@@ -222,7 +225,7 @@ final class LightEngineLoop implements AutoCloseable {
     }
 
     private void checkpoint() {
-        publisher.flushAllLive(this::commit);
+        publisher.flushAllLive();
         commit();
     }
 
@@ -251,7 +254,7 @@ final class LightEngineLoop implements AutoCloseable {
     }
 
     private Phase phase() {
-        if (history.hasMore()) {
+        if (!unread.isEmpty()) {
             return Phase.LOADING_HISTORY;
         }
         if (!publisher.canFlush()) {

@@ -2,9 +2,7 @@ package dev.openrec.runner;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.openrec.runner.input.HistoryLoader;
 import dev.openrec.runner.publish.LightBatchingSink;
-import dev.openrec.runner.state.StateCommitMetadata;
 import dev.openrec.runner.state.StreamState;
 import dev.openrec.serving.hbase.EntityRowStore;
 import dev.openrec.serving.redis.ServingStore;
@@ -19,7 +17,6 @@ import dev.openrec.stream.recovery.StartupChecks;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Starts a {@link LightEngineLoop} from the state's last commit, and starts another after each outage. */
@@ -70,29 +67,22 @@ public final class LightEngineSupervisor {
             plan.consumer().stopAtEndOffsets();
         }
 
-        HistoryLoader history = new HistoryLoader(context, state, plan.unread());
-        LightBatchingSink sink = new LightBatchingSink(context, folder, history, serving, rows, plan.marker());
+        LightBatchingSink sink = new LightBatchingSink(context, folder, plan.unread(), serving, rows, plan.marker());
         CheckpointCommitter committer =
                 new CheckpointCommitter(context, folder, topics::commit, state.files(), plan.checkpoint());
         StreamListener listener = state.attachListener(stores.plugin(), sink::writeNow);
-        return new LightEngineLoop(context, folder, state, plan, history, sink, committer, listener, outages);
+        return new LightEngineLoop(context, folder, state, plan, sink, committer, listener, outages);
     }
 
     private RestoredState openState() {
-        StreamState state = StreamState.open(
+        opened = StreamState.open(
                 stores.state(),
                 context.options().stateSettings(),
                 stores.plugin().stateLayout(),
                 folder.catalog(),
                 context.clock().instant(),
                 context.progress());
-        opened = state;
-        return new RestoredState(
-                stores.state().toString(),
-                state.catalog(),
-                state.files(),
-                state.lastCommit().map(StateCommitMetadata::positions).orElse(List.of()),
-                state.lastCommit().map(StateCommitMetadata::receiptRevision).orElse(0L));
+        return opened.asRestored(stores.state().toString());
     }
 
     private RestoredState discardState(String reason) {

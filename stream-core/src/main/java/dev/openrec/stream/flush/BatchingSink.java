@@ -46,7 +46,7 @@ public abstract class BatchingSink {
     /** Sends the batch to Redis, and calls {@link #onWrittenToRedis} if Redis accepts it. */
     protected abstract void send(Batch batch);
 
-    /** Sends a full batch. This may return early, because {@link #send} always follows before the flush ends. */
+    /** Sends a full batch. This may return before Redis has it, since the flush always ends with a {@link #send}. */
     protected void sendFull(Batch batch) {
         send(batch);
     }

@@ -213,7 +213,7 @@ public final class FlushScheduler<K> {
         if (republishing) {
             republishing = dirtyKeys.republishSome();
         } else {
-            // A running pass may miss keys that were stored after it began, so a request waits for the next pass.
+            // A running pass may miss keys that were stored after it began, so only a new pass clears the request.
             passRequested &= inPass;
             inPass = dirtyKeys.flushSomeStored();
         }

@@ -70,13 +70,18 @@ public final class UnreadHistory {
 
     /** Returns empty if no split can start now. History files wait until the whole generation has been read. */
     public Optional<Split> next() {
-        Split next = generationFiles.isEmpty() ? null : new Split(generationFiles.remove(), null);
-        while (next == null && !loadingGeneration && !files.isEmpty()) {
-            HistoryFile file = files.remove();
-            next = known.covers(file, folder) ? null : new Split(folder.opener(file), file);
+        if (!generationFiles.isEmpty()) {
+            splitsInProgress++;
+            return Optional.of(new Split(generationFiles.remove(), null));
         }
-        splitsInProgress += next == null ? 0 : 1;
-        return Optional.ofNullable(next);
+        while (!loadingGeneration && !files.isEmpty()) {
+            HistoryFile file = files.remove();
+            if (!known.covers(file, folder)) {
+                splitsInProgress++;
+                return Optional.of(new Split(folder.opener(file), file));
+            }
+        }
+        return Optional.empty();
     }
 
     public void markRead(Split split) {

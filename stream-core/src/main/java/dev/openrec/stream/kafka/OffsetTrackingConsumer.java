@@ -18,7 +18,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -80,7 +79,7 @@ public final class OffsetTrackingConsumer {
 
     /** Makes the consumer read nothing beyond the end offsets that the last {@link #refresh} found. */
     public void stopAtEndOffsets() {
-        catchUpOffsets.putAll(endOffsets());
+        catchUpToEndOffsets();
         stopsWhenCaughtUp = true;
     }
 
@@ -117,7 +116,7 @@ public final class OffsetTrackingConsumer {
             resetInvalidOffsets();
             topics.assign(stateOffsets());
             if (!stopsWhenCaughtUp) {
-                catchUpOffsets.putAll(endOffsets());
+                catchUpToEndOffsets();
             }
             reading = true;
         }
@@ -311,7 +310,7 @@ public final class OffsetTrackingConsumer {
         return stopsWhenCaughtUp ? catchUpOffsets.getOrDefault(partition, 0L) : Long.MAX_VALUE;
     }
 
-    private Map<KafkaPartition, Long> endOffsets() {
-        return ranges.stream().collect(Collectors.toMap(OffsetRange::partition, OffsetRange::end));
+    private void catchUpToEndOffsets() {
+        ranges.forEach(range -> catchUpOffsets.put(range.partition(), range.end()));
     }
 }

@@ -1,6 +1,10 @@
 package dev.openrec.stream.listener;
 
+import dev.openrec.core.message.EntityType;
+import dev.openrec.stream.state.DirtyKey;
+import dev.openrec.stream.state.DirtyKeyCodec;
 import dev.openrec.stream.state.DurableKeyValueStore;
+import dev.openrec.stream.state.ProfileLedgerEntry;
 import dev.openrec.stream.state.StateKeyPrefix;
 import dev.openrec.stream.state.StateStore;
 import java.util.List;
@@ -21,5 +25,8 @@ public interface ListenerState extends StateStore {
      */
     IntFunction<List<DurableKeyValueStore.Entry>> scanIndex();
 
-    boolean isDeletedItem(String itemId);
+    default boolean isDeletedItem(String itemId) {
+        byte[] stored = get(DirtyKeyCodec.encode(new DirtyKey.OfProfile(EntityType.ITEM, itemId)));
+        return stored != null && ProfileLedgerEntry.isDeleted(stored);
+    }
 }

@@ -12,13 +12,16 @@ public interface StreamListener extends AutoCloseable {
     /** Called before each batch of messages. */
     default void setClock(long epochSeconds) {}
 
-    /** The event has begun to count: it is its identity's winner, and its time has come. */
+    /** The event now counts in features: it is the winner of its identity, and its time is not in the future. */
     default void onEventCounted(Event event) {}
 
     /** The event, which was counted earlier, has been deleted or replaced. */
     default void onEventRetracted(Event event) {}
 
-    /** A message has named the event without changing whether it counts. Before a crash, the event may have counted. */
+    /**
+     * A message about the event has not changed whether the event counts. The listener may still have to republish,
+     * because a value that it published before a crash may include the event.
+     */
     default void onEventUnchanged(Event event) {}
 
     default void onItemDeletedOrRestored(String itemId) {}
@@ -37,7 +40,7 @@ public interface StreamListener extends AutoCloseable {
     /** Publishes a bounded part of what is due. {@code recordsWaiting} is whether the stream is behind Kafka. */
     default void publishSome(boolean recordsWaiting) {}
 
-    /** Publishes everything that live records have changed, without waiting for more records. */
+    /** Publishes every value that live records have changed, without waiting for more records. */
     default void flush() {}
 
     /** Whether {@link #publishSome} has more to do right away, so that the stream should not wait for Kafka. */

@@ -37,8 +37,8 @@ public final class CheckpointCommitter {
      *
      * @param historyOffsets how far the data folder covers the topics once it has {@code files}
      * @param groupOffsets how far the state has read; empty while the engine is still loading history
-     * @param watermark everything published with a revision up to this time is in history once it has {@code files}.
-     *     It is null until the engine has caught up, since Redis may until then hold more than history does.
+     * @param watermark the next durable watermark. With {@code files}, history has the input of every write up to this
+     *     revision. It is null until the engine has caught up, since Redis may until then be ahead of history.
      */
     public record PendingCheckpoint(
             PendingFiles files,

@@ -61,8 +61,8 @@ public final class OutageTracker {
         StreamPause before = metrics.pause();
         Instant now = context.clock().instant();
         Instant since = before == null ? now : Instant.ofEpochMilli(before.sinceMillis());
-        StreamPause pause =
-                StreamPause.since(since, String.valueOf(outage.getMessage()).replaceFirst("\\.$", ""));
+        String reason = String.valueOf(outage.getMessage()).replaceFirst("\\.$", "");
+        StreamPause pause = new StreamPause(StreamPause.FORMAT, since.toEpochMilli(), reason);
         try {
             folder.reportPause(pause);
         } catch (OutageException folderUnavailable) {
@@ -71,13 +71,12 @@ public final class OutageTracker {
         Duration limit = context.options().maxOutage();
         if (limit != null && !now.isBefore(since.plus(limit))) {
             throw new OpenrecException(
-                    pause.reason() + ". Gave up after " + limit.toSeconds() + " s; nothing is lost, so run it again.",
-                    outage);
+                    reason + ". Gave up after " + limit.toSeconds() + " s; nothing is lost, so run it again.", outage);
         }
         metrics.setPause(pause);
         metrics.add(Counter.OUTAGES, before == null ? 1 : 0);
         if (!pause.equals(before) || sinceLogged.hasPassed(REMINDER_INTERVAL)) {
-            context.progress().warn("Paused. " + pause.reason() + ". Nothing is lost; trying again.");
+            context.progress().warn("Paused. " + reason + ". Nothing is lost; trying again.");
             sinceLogged.restart();
         }
     }

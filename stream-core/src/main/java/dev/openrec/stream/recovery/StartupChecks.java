@@ -81,8 +81,8 @@ public record StartupChecks(
             ahead = StateAhead.FOLDER_RESTORED;
         }
         SnapshotOverwriteCheck.check(context.options(), serving, folder, history.files());
-        // The consumer fails if Kafka has deleted records that history lacks. A restored folder may be older than
-        // a partition's first checkpoint, and then needs that partition from offset 0.
+        // The consumer fails if Kafka has deleted records that history lacks. A data folder from a backup may have no
+        // offset for a partition, and then history lacks all of that partition's records.
         OffsetTrackingConsumer consumer = new OffsetTrackingConsumer(
                 topics,
                 ahead == null ? restored.offsets() : List.of(),
@@ -161,7 +161,8 @@ public record StartupChecks(
                     + " was made from, as after restoring a backup, and their records did not come from Kafka."
                     + " Import them again, or add " + UserOption.ACCEPT_LOSS + " to go on without them.");
         }
-        // A partly read file is not among the known files, so only the checkpoint's sequence can show that it is gone.
+        // A file that the state has read only in part is not a known file. If a restore has removed such a file, only
+        // the lower sequence number of the checkpoint shows it.
         boolean olderCheckpoint = now.checkpoint() > 0 && before.checkpoint() > now.checkpoint();
         return anyMissing || before.epoch() > now.epoch() || olderCheckpoint ? StateAhead.FOLDER_RESTORED : null;
     }

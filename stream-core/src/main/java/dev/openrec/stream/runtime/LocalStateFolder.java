@@ -19,11 +19,11 @@ public record LocalStateFolder(Path path, FileChannel lock) implements Closeable
     /** Returns empty if another process has locked the folder. */
     public static Optional<LocalStateFolder> open(Path folder) {
         try {
-            Optional<ExclusiveFileLock> lock = ExclusiveFileLock.tryAcquire(folder.resolve("lock"));
-            return lock.isEmpty()
+            ExclusiveFileLock lock =
+                    ExclusiveFileLock.tryAcquire(folder.resolve("lock")).orElse(null);
+            return lock == null
                     ? Optional.empty()
-                    : Optional.of(
-                            new LocalStateFolder(folder.toRealPath(), lock.get().channel()));
+                    : Optional.of(new LocalStateFolder(folder.toRealPath(), lock.channel()));
         } catch (IOException e) {
             throw cannotOpen(folder, e);
         }

@@ -37,7 +37,7 @@ public record StreamOptions(
         return checkpointInterval.multipliedBy(3);
     }
 
-    /** Describes the settings that shape Redis's values. If the text changes, everything is republished. */
+    /** Describes the settings that shape Redis's values. If the text changes, every key is republished. */
     public String servingSettings(Catalog catalog) {
         return "catalog " + catalog.version() + " " + catalog.sha256() + ", new "
                 + stateSettings.newItems().maxItems() + ", buckets "

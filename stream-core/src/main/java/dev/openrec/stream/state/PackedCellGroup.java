@@ -11,9 +11,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A group of state cells that are read together. While the group is small, one record holds all its cells, so one read
- * fetches them. A group that outgrows that record is unpacked for good into one key for each cell, so that a change
- * costs only the cells that it touches.
+ * A group of {@link StateCell}s (small values of an entity's state, such as one counter) that are read together. While
+ * the group is small, one record holds all its cells, so one read fetches them. A group that outgrows that record is
+ * permanently unpacked into one record for each cell, so that a change rewrites only the cells that it touches.
  */
 final class PackedCellGroup {
     private final StateStore store;

@@ -14,7 +14,7 @@ import java.io.Serializable;
 public record StateSettings(NewItemsRule newItems, TilingPolicy.Budget tiling, boolean withRows, long memoryBytes)
         implements Serializable {
 
-    /** Describes which cells and rows the state keeps. A state with another layout is rebuilt from history. */
+    /** Describes which features and HBase rows the state keeps. A state with another layout is rebuilt. */
     public String layoutFor(Catalog catalog) {
         return catalog.stateLayout() + " rows=" + withRows;
     }

@@ -7,14 +7,14 @@ import dev.openrec.core.state.StateCellStore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads and writes one entity's state cells, for the duration of one update or snapshot. The cells form three groups:
- * the common ones, which every event and snapshot needs; the sums of time periods; and the kinds of cell of which an
- * entity may have very many.
+ * Reads and writes one entity's {@link StateCell}s (small values, such as one counter) during one update or snapshot.
+ * The cells form three groups: those that every event and snapshot needs, the sums of time periods, and the
+ * <em>numerous</em> cells, of which an entity may have one for each distinct value that it has seen.
  */
 final class StoredEntityCells implements StateCellStore {
     private static final int MAX_PACKED_COMMON_BYTES = 12_288;
 
-    /** An event needs one of the numerous cells and a snapshot seldom any, so packing many does not pay. */
+    /** This limit is low, because an event reads only one of the numerous cells and a snapshot seldom reads any. */
     private static final int MAX_PACKED_NUMEROUS_BYTES = 128;
 
     private final StateStore store;

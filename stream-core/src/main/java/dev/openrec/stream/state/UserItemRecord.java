@@ -13,12 +13,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stores everything about one user and one item (or another set member, such as a disliked tag): how many counted
- * events they share, and the member's state in each of the user's event sets. An event thus reads and writes one record
- * instead of three.
+ * One state record for a user and an item (or another member of an event set, such as a disliked tag). It holds how
+ * many counted events the two share, and the item's state in each of the user's event sets. An event therefore reads
+ * and writes one record instead of three.
  */
 final class UserItemRecord {
-    /** Each further set gets a record of its own, so that no record grows without bound. */
+    /** Each event set beyond this number gets a record of its own, so that no record grows without bound. */
     private static final int MAX_SETS = 24;
 
     private final StateStore store;
@@ -36,14 +36,6 @@ final class UserItemRecord {
                 members.add(new Member(in.text(), in.flag(), in.list(ByteReader::number)));
             }
         }
-    }
-
-    static ByteWriter keyOf(String userId, String name) {
-        return StateKeyPrefix.USER_ITEMS.key().text(userId).text(name);
-    }
-
-    static UserItemRecord load(StateStore store, byte[] key) {
-        return new UserItemRecord(store, key, store.get(key));
     }
 
     byte[] key() {
@@ -107,8 +99,9 @@ final class UserItemRecord {
     }
 
     /**
-     * The cells of one set member. A short list of event times is stored inline; other cells have keys of their own,
-     * which are read only if the member has ever had one.
+     * The item's state in one event set, as {@link StateCell}s (small values, each with its own address). The usual
+     * cell is a short list of event times, which is stored inside this record. Any other cell has a state key of its
+     * own, and is looked up only if {@code hasOtherCells}.
      */
     private final class Member implements StateCellStore {
         final String set;

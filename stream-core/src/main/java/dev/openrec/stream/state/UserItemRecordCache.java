@@ -41,8 +41,10 @@ final class UserItemRecordCache {
 
     private UserItemRecord load(RecordId id) {
         return loaded.computeIfAbsent(id, absent -> {
-            ByteWriter key = UserItemRecord.keyOf(id.userId(), id.name());
-            return UserItemRecord.load(store, (id.set() == null ? key : key.text(id.set())).toBytes());
+            ByteWriter mainKey =
+                    StateKeyPrefix.USER_ITEMS.key().text(id.userId()).text(id.name());
+            byte[] key = (id.set() == null ? mainKey : mainKey.text(id.set())).toBytes();
+            return new UserItemRecord(store, key, store.get(key));
         });
     }
 }

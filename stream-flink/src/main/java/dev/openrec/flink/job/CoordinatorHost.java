@@ -109,7 +109,10 @@ public abstract class CoordinatorHost {
     /** On a cluster, the coordinator cannot trigger a checkpoint, and waits for the next periodic one. */
     public void requestCheckpoint() {}
 
-    /** Is called after the last commit. Returns false if the host cannot end the job, so that the readers must. */
+    /**
+     * Is called after the last commit. Returns false if this host cannot end the job. The coordinator then ends it by
+     * telling the readers to finish.
+     */
     public boolean endJob(boolean allPublished) {
         return false;
     }

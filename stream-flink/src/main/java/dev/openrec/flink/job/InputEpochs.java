@@ -6,7 +6,7 @@ package dev.openrec.flink.job;
  * has therefore received all of that input.
  */
 public final class InputEpochs {
-    /** The watermark that a reader emits when it begins the topics, before the first epoch. */
+    /** The watermark that a reader emits when it starts to read Kafka, before the first epoch. */
     public static final long TOPICS_BEGUN = 0;
 
     private InputEpochs() {}

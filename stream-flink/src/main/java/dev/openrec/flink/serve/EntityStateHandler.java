@@ -32,10 +32,10 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the state cells of users, items and sessions, and each user's user-item records, in map state. */
+/** Keeps the feature state of users, items and sessions, and each user's event sets, in Flink's map state. */
 final class EntityStateHandler implements KeyedStateHandler, StateStore {
     private static final String SERVED = "served";
-    /** Bounds the deltas and set members whose cells are in memory at once. */
+    /** Bounds the event deltas and event set members whose state one update holds in memory. */
     private static final int MAX_LOAD_PER_UPDATE = 1000;
 
     private final Catalog catalog;

@@ -25,7 +25,7 @@ interface KeyedStateHandler {
     /** Applies the bodies of the key's records in their order of arrival, and reports what they make dirty. */
     void apply(String key, List<byte[]> changes, Consumer<DirtyKey> onDirty) throws Exception;
 
-    /** Writes everything that the key serves. */
+    /** Writes every value that is built from the key's state. */
     void writeAll(String key, Output output) throws Exception;
 
     /** Writes at least the given dirty keys, which are in flush order. */

@@ -74,7 +74,7 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
                         request.options().servingSettings(catalog)),
                 () -> kind == PublishingOperatorKind.ROWS ? request.connectHBase() : null);
         publisher = new SubtaskPublisher(
-                new OperatorServices(),
+                this,
                 handler,
                 new KeyedStateDirtyKeys(getKeyedStateBackend(), state.getKeyedStateStore()),
                 sink,
@@ -135,6 +135,22 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
         }
     }
 
+    /** Sets the timer of the current key. A key is renewed at fixed times, so it never has more than one timer. */
+    void setRenewalTimer(String key) {
+        long now = getProcessingTimeService().getCurrentProcessingTime();
+        long interval = FlushScheduler.TILE_RENEWAL_INTERVAL.toMillis();
+        long due = now + interval - Math.floorMod(now + key.hashCode(), interval);
+        requireNonNull(renewals).registerProcessingTimeTimer(VoidNamespace.INSTANCE, due);
+    }
+
+    void emit(KeyedRecord record) {
+        output.collect(new StreamRecord<>(record));
+    }
+
+    void endEpoch(long epoch) {
+        output.emitWatermark(new org.apache.flink.streaming.api.watermark.Watermark(epoch));
+    }
+
     /** While input keeps coming, flushing gets at most half of the time, so that each snapshot covers more input. */
     private void scheduleTick(long millis) {
         var timers = getProcessingTimeService();
@@ -151,32 +167,5 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
 
     private SubtaskPublisher publisher() {
         return requireNonNull(publisher);
-    }
-
-    private final class OperatorServices implements SubtaskPublisher.Operator {
-        @Override
-        public void selectKey(String key) {
-            setCurrentKey(key);
-        }
-
-        /** Each key is renewed at fixed times, so it has only one timer however often it is flushed. */
-        @Override
-        public void setRenewalTimer(String key) {
-            long now = getProcessingTimeService().getCurrentProcessingTime();
-            long interval = FlushScheduler.TILE_RENEWAL_INTERVAL.toMillis();
-            requireNonNull(renewals)
-                    .registerProcessingTimeTimer(
-                            VoidNamespace.INSTANCE, now + interval - Math.floorMod(now + key.hashCode(), interval));
-        }
-
-        @Override
-        public void emit(KeyedRecord record) {
-            output.collect(new StreamRecord<>(record));
-        }
-
-        @Override
-        public void endEpoch(long epoch) {
-            output.emitWatermark(new org.apache.flink.streaming.api.watermark.Watermark(epoch));
-        }
     }
 }

@@ -98,7 +98,7 @@ final class SubtaskBatchingSink extends BatchingSink implements AutoCloseable {
 
     /** Records in Redis that every dirty key of the epoch is flushed. The sink closes if the fence refuses that. */
     void recordEpochPublished() {
-        // The record goes in a batch of its own, because Redis runs the rest of a transaction in which a write fails.
+        // This needs a batch of its own: Redis finishes a transaction even if one of its writes fails.
         flush();
         publishedEpoch = epoch;
         send(takeBatch());

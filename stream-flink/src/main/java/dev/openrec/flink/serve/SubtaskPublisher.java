@@ -33,19 +33,7 @@ final class SubtaskPublisher implements FlushScheduler.DirtyKeys<String>, AutoCl
     private static final long CHANGE_OVERHEAD_BYTES = 24;
     private static final Duration BULK_FLUSH_TIME_SLICE = Duration.ofMillis(100);
 
-    /** The services of Flink that the operator supplies. */
-    interface Operator {
-        void selectKey(String key);
-
-        /** The key must be the selected one. */
-        void setRenewalTimer(String key);
-
-        void emit(KeyedRecord record);
-
-        void endEpoch(long epoch);
-    }
-
-    private final Operator operator;
+    private final PublishingOperator operator;
     private final KeyedStateHandler handler;
     private final KeyedStateDirtyKeys stored;
     private final SubtaskBatchingSink sink;
@@ -57,7 +45,7 @@ final class SubtaskPublisher implements FlushScheduler.DirtyKeys<String>, AutoCl
     private FlushPriority downstreamPriority = FlushPriority.DEFERRED;
 
     SubtaskPublisher(
-            Operator operator,
+            PublishingOperator operator,
             KeyedStateHandler handler,
             KeyedStateDirtyKeys stored,
             SubtaskBatchingSink sink,
@@ -91,7 +79,8 @@ final class SubtaskPublisher implements FlushScheduler.DirtyKeys<String>, AutoCl
         if (needsRepublish) {
             scheduler.startRepublish();
         }
-        // A batch job may have published an item version that this job skips, so scenes are refilled, not topped up.
+        // Until the epoch is published, changes go to the scenes as deferred, so that each scene's set is rewritten.
+        // A batch job may have put an item version in the set that this job never writes.
         downstreamPriority = needsRepublish ? FlushPriority.WITH_REPUBLISH : FlushPriority.DEFERRED;
         if (handler instanceof KeyedStateHandler.WriteListener) {
             scheduler.flushAllLive();
@@ -198,7 +187,7 @@ final class SubtaskPublisher implements FlushScheduler.DirtyKeys<String>, AutoCl
         }
     }
 
-    /** Call it once the deferred keys are stored: a buffered key that is not live then only awaits the republish. */
+    /** Call it once the deferred keys are stored. Any other buffered key that is not live is left to the republish. */
     private void applyChangesAwaitingRepublish() throws Exception {
         for (String key : List.copyOf(bufferedChanges.keySet())) {
             if (!scheduler.isLive(key)) {
@@ -251,7 +240,7 @@ final class SubtaskPublisher implements FlushScheduler.DirtyKeys<String>, AutoCl
         if (sink.holds(key) && (handler instanceof KeyedStateHandler.WriteListener || sink.removesMembers())) {
             sendBatch();
         }
-        operator.selectKey(key);
+        operator.setCurrentKey(key);
     }
 
     private void sendBatch() throws Exception {
@@ -259,16 +248,19 @@ final class SubtaskPublisher implements FlushScheduler.DirtyKeys<String>, AutoCl
         handleSentBatches();
     }
 
-    /** Runs between keys, because a full batch may be sent in the middle of a key, when no other can be selected. */
+    /**
+     * Follows up the keys of the batches that Redis has accepted or refused. This changes Flink's current key, so it
+     * cannot run at the moment when a batch fills up, which may be in the middle of a key.
+     */
     private void handleSentBatches() throws Exception {
         for (String key : sink.takeWrittenKeys()) {
             if (handler instanceof KeyedStateHandler.WriteListener listener) {
-                operator.selectKey(key);
+                operator.setCurrentKey(key);
                 listener.onWritten(key, (to, body) -> operator.emit(new KeyedRecord(to, downstreamPriority, body)));
             }
         }
         for (String key : sink.takeRefusedKeys()) {
-            operator.selectKey(key);
+            operator.setCurrentKey(key);
             stored.addWholeKey();
         }
     }

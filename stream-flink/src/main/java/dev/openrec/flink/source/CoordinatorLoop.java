@@ -97,8 +97,8 @@ final class CoordinatorLoop {
 
         RestoredState state = restoredState(spec.catalog());
         String batchJobToken = serving.lastBatchJobToken();
-        // Closing a Kafka client here loads the classes for closing the other one. That one is closed after the job has
-        // ended, when Flink may already have closed the job's class loader.
+        // The checks get a Kafka client of their own, because closing it loads the classes that closing a client
+        // needs. Flink may have closed the job's class loader by the time that consumerGroup is closed.
         try (TopicClient topics = new KafkaTopicClient(spec.request().kafka());
                 EntityRowStore rows = spec.request().connectHBase()) {
             StartupChecks checks = new StartupChecks(context, host.folder(), topics, serving, rows, firstStart);
@@ -121,7 +121,7 @@ final class CoordinatorLoop {
         committer.begin();
     }
 
-    /** Flink's state keeps no offsets. Once it has begun the topics, it resumes from those of the data folder. */
+    /** Flink's state holds no offsets. A state that has started to read Kafka resumes from the data folder's. */
     private RestoredState restoredState(Catalog catalog) {
         EnumeratorState state = readers.restored();
         List<PartitionOffset> offsets = state.readingTopics()
@@ -162,8 +162,9 @@ final class CoordinatorLoop {
     }
 
     /**
-     * Whether a commit shows that an outage is over. While subtasks are publishing, the failure may still recur. A job
-     * with a limit on outages then waits for the epoch to be published, or each commit would reset that limit.
+     * Whether a commit shows that an outage is over. Once subtasks are publishing, a commit may succeed although the
+     * publishing is about to fail again. A job with a limit on outages must not count such a commit, or every attempt
+     * would restart the outage's clock.
      */
     private boolean hasRecovered() {
         return sinceStart.hasPassed(StreamOptions.CHECKPOINT_INTERVAL)

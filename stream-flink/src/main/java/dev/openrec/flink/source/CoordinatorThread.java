@@ -100,8 +100,8 @@ final class CoordinatorThread implements AutoCloseable {
         if (!readers.restored().layout().equals(spec.layout())) {
             throw new IncompatibleStateException();
         }
-        // Neither condition is enough alone. A cluster loses the metrics at a failover of the job manager, and the
-        // embedded engine may have discarded its state.
+        // The run id and the metrics each show an earlier commit, but either may be lost: the metrics at a failover of
+        // the job manager, and the run id when the embedded engine discards its state.
         boolean firstStart = !readers.restored().runId().equals(spec.runId())
                 && host.context().isFirstStart();
         boolean started = false;

@@ -13,7 +13,7 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
  * @param layout the {@link FlinkJobSpec#layout} of the job that made the state
  * @param runId the {@link FlinkJobSpec#runId} of the run that last claimed Redis
  * @param markerRevision if the commit marker has reached this revision, Redis has every write before the checkpoint
- * @param readingTopics whether the readers had begun the topics
+ * @param readingTopics whether the readers had started to read Kafka
  * @param redisComplete whether every key had been published at least once
  * @param files the serialized {@link HashedKnownHistoryFiles}
  */

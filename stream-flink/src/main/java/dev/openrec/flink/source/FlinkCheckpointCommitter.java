@@ -118,7 +118,7 @@ final class FlinkCheckpointCommitter {
                         .withEpochFence(fence()));
         try {
             List<SubtaskCommittable> committables = SubtaskCommittable.upTo(lastCompleted, workspace);
-            // Flink has already stored the state. That is safe before history is, since the state keeps no offsets.
+            // Flink has committed the state before history. That is safe, because the state holds no Kafka offsets.
             List<HistoryFile> written = committer.commit(combine(barriers, committables), () -> {});
             for (SubtaskCommittable committable : committables) {
                 committable.removeFrom(workspace);
@@ -135,8 +135,8 @@ final class FlinkCheckpointCommitter {
         PendingFiles files =
                 committables.stream().map(SubtaskCommittable::files).reduce(PendingFiles.NONE, PendingFiles::plus);
         long lag = barriers.stream().mapToLong(AtBarrier::lag).sum();
-        // Until every reader has begun the topics, a subtask may rightly have written no committable. A missing one
-        // then proves nothing, so no offset may advance.
+        // A subtask writes no committable until its input starts, which is certain only once every reader has started
+        // to read Kafka. Before that, the check below cannot find a lost committable, so the offsets must not advance.
         if (barriers.stream().anyMatch(barrier -> barrier.historyOffsets() == null)) {
             return new PendingCheckpoint(files, committer.historyOffsets(), List.of(), lag, null);
         }
@@ -164,8 +164,8 @@ final class FlinkCheckpointCommitter {
     }
 
     /**
-     * Redis refuses one write each time that a batch job starts. Retrying is safe: the marker's fence still has the old
-     * batch job token, so no subtask can write until the coordinator has read the batch job's input.
+     * Redis refuses one write each time that a batch job starts. Retrying is safe, because the marker still names the
+     * old batch job token: no subtask can write until the coordinator has read the batch job's input.
      */
     private void writeMarker(CommitMarker next) {
         while (!serving.write(List.of(), next)) {}

@@ -33,7 +33,7 @@ sealed interface ReaderEvent extends SourceEvent {
      * The reader's offsets when it emitted a checkpoint's barrier.
      *
      * @param historyOffsets how far history will cover the reader's partitions once the checkpoint is committed; null
-     *     if the reader has not begun the topics
+     *     if the reader has not started to read Kafka
      * @param live whether the first input epoch had ended
      */
     record AtBarrier(

@@ -64,7 +64,7 @@ final class SourceReaderGroup {
         return files;
     }
 
-    /** Call it once Redis has the attempt's first commit marker. Earlier checkpoints repeat the restored state. */
+    /** Call it once Redis has the attempt's first commit marker. Until then, checkpoints store the restored state. */
     void begin(CommitMarker marker) {
         onFlinkThread(() -> {
             begun = true;

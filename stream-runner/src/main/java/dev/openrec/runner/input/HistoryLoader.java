@@ -9,6 +9,7 @@ import dev.openrec.stream.folder.UnreadHistory.Split;
 import dev.openrec.stream.metrics.StreamMetrics.Counter;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.state.DirtyKey;
+import dev.openrec.stream.state.WinnerProvenance;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -30,17 +31,6 @@ public final class HistoryLoader implements AutoCloseable {
         this.context = context;
         this.state = state;
         this.unread = unread;
-    }
-
-    /** Lists all of history for new files, unless files are already waiting. */
-    public void lookForFiles() {
-        if (!hasMore()) {
-            unread.lookForFiles();
-        }
-    }
-
-    public boolean hasMore() {
-        return !unread.isEmpty();
     }
 
     public void readSome(Consumer<DirtyKey> dirtyKeys) {
@@ -84,7 +74,7 @@ public final class HistoryLoader implements AutoCloseable {
         unapplied = ParallelParser.parseAndApply(
                 lines,
                 state,
-                line -> state.prepareHistoryLine(line.parse()),
+                line -> state.prepare(line.parse(), WinnerProvenance.Source.HISTORY),
                 (line, prepared) -> state.applyHistoryLine(prepared, dirtyKeys),
                 (line, rejection) -> context.countInvalidLine(current.name(), rejection));
         context.metrics().add(Counter.HISTORY_LINES_READ, lines.size() - unapplied.size());

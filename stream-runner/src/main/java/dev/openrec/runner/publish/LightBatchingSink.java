@@ -3,12 +3,12 @@ package dev.openrec.runner.publish;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.serving.RevisionFence;
-import dev.openrec.runner.input.HistoryLoader;
 import dev.openrec.serving.hbase.EntityRowStore;
 import dev.openrec.serving.redis.CommitMarker;
 import dev.openrec.serving.redis.ServingStore;
 import dev.openrec.stream.flush.BatchingSink;
 import dev.openrec.stream.folder.StreamDataFolder;
+import dev.openrec.stream.folder.UnreadHistory;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.state.ParallelTasks;
 import java.util.List;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LightBatchingSink extends BatchingSink {
     private final StreamDataFolder folder;
-    private final HistoryLoader history;
+    private final UnreadHistory unread;
     private final ServingStore redis;
     private final @Nullable EntityRowStore hbase;
     private final String settings;
@@ -41,13 +41,13 @@ public final class LightBatchingSink extends BatchingSink {
     public LightBatchingSink(
             StreamContext context,
             StreamDataFolder folder,
-            HistoryLoader history,
+            UnreadHistory unread,
             ServingStore redis,
             @Nullable EntityRowStore hbase,
             CommitMarker start) {
         super(context);
         this.folder = folder;
-        this.history = history;
+        this.unread = unread;
         this.redis = redis;
         this.hbase = hbase;
         this.settings = start.settings();
@@ -136,8 +136,10 @@ public final class LightBatchingSink extends BatchingSink {
 
     /** Redis refuses a batch when a batch job has begun to write. A retry is safe only if no history is unread. */
     private void checkNoHistoryIsUnread() {
-        history.lookForFiles();
-        if (history.hasMore()) {
+        if (unread.isEmpty()) {
+            unread.lookForFiles();
+        }
+        if (!unread.isEmpty()) {
             throw new OutageException("A batch job has published history files that the stream has not read yet");
         }
     }

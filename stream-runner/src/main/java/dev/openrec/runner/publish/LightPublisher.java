@@ -15,12 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/**
- * Flushes the light engine's dirty keys when the {@link FlushScheduler} says so, and renews expiring tiles.
- *
- * <p>The methods that flush take a {@code commit} action. They run it if the state's pending deltas, which must be
- * applied first, do not fit in memory.
- */
+/** Flushes the light engine's dirty keys when the {@link FlushScheduler} says so, and renews expiring tiles. */
 public final class LightPublisher implements FlushScheduler.DirtyKeys<DirtyKey> {
     /** Roughly what a dirty key takes on the heap. */
     private static final long DIRTY_KEY_BYTES = 300;
@@ -32,6 +27,7 @@ public final class LightPublisher implements FlushScheduler.DirtyKeys<DirtyKey> 
     private final StateWriteBuilder writes;
     private final LightBatchingSink sink;
     private final Clock clock;
+    private final Runnable commit;
     private final SharedFlushTimer timer = new SharedFlushTimer();
     private final FlushScheduler<DirtyKey> scheduler;
     private final IntervalTimer sinceTilesRenewed;
@@ -42,11 +38,13 @@ public final class LightPublisher implements FlushScheduler.DirtyKeys<DirtyKey> 
     private boolean open;
     private boolean renewingTiles;
 
-    public LightPublisher(StreamState state, LightBatchingSink sink, Clock clock) {
+    /** {@code commit} is run if the state's pending deltas, which a flush must apply first, do not fit in memory. */
+    public LightPublisher(StreamState state, LightBatchingSink sink, Clock clock, Runnable commit) {
         this.state = state;
         this.writes = state.writeBuilder();
         this.sink = sink;
         this.clock = clock;
+        this.commit = commit;
         this.scheduler = new FlushScheduler<>(this, timer, clock::millis);
         this.sinceTilesRenewed = new IntervalTimer(clock);
         if (!sink.isComplete()) {
@@ -94,38 +92,38 @@ public final class LightPublisher implements FlushScheduler.DirtyKeys<DirtyKey> 
         return DIRTY_KEY_BYTES * scheduler.keysOnHeap();
     }
 
-    /** See {@link SharedFlushTimer#setRecordsWaiting}. */
-    public void setRecordsWaiting(boolean waiting) {
-        timer.setRecordsWaiting(waiting);
-    }
-
-    /** Flushes the live keys if they are due, and a few snapshots if their tiles need renewal. */
-    public void flushDue(Runnable commit) {
+    /**
+     * Flushes the live keys if they are due, and a few snapshots if their tiles need renewal.
+     *
+     * @param recordsWaiting whether the stream is behind Kafka, in which case live keys are flushed less often
+     */
+    public void flushDue(boolean recordsWaiting) {
+        timer.setRecordsWaiting(recordsWaiting);
         if (scheduler.isFlushDue()) {
-            applyPendingDeltas(commit);
+            applyPendingDeltas();
             scheduler.flushDue();
         }
         renewingTiles |= open && sinceTilesRenewed.restartIfPassed(FlushScheduler.TILE_RENEWAL_INTERVAL);
         if (renewingTiles) {
-            applyPendingDeltas(commit);
+            applyPendingDeltas();
             renewingTiles = flushPage(writes.expiringSnapshots().takePage(RENEWALS_PER_STEP));
         }
     }
 
     /** Call it only while no history file is partly read. */
-    public void continueBulkFlush(Runnable commit) {
+    public void continueBulkFlush() {
         if (open && scheduler.hasDeferred()) {
             scheduler.releaseDeferred();
         }
         if (scheduler.isBulkFlushPending()) {
-            applyPendingDeltas(commit);
+            applyPendingDeltas();
             scheduler.continueBulkFlush();
         }
     }
 
-    public void flushAllLive(Runnable commit) {
+    public void flushAllLive() {
         if (scheduler.liveKeys() > 0) {
-            applyPendingDeltas(commit);
+            applyPendingDeltas();
             scheduler.flushAllLive();
         }
     }
@@ -177,7 +175,7 @@ public final class LightPublisher implements FlushScheduler.DirtyKeys<DirtyKey> 
         return !open && scheduler.isRepublishing() && !(key instanceof DirtyKey.OfRow);
     }
 
-    private void applyPendingDeltas(Runnable commit) {
+    private void applyPendingDeltas() {
         if (!state.applyPendingDeltas()) {
             commit.run();
         }

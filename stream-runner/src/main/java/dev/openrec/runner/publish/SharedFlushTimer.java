@@ -20,7 +20,7 @@ final class SharedFlushTimer implements FlushScheduler.Timers<DirtyKey> {
     private long lastFlushMillis;
     private boolean recordsWaiting;
 
-    /** While records wait to be read, flushes get only a quarter of the time, so that each covers more records. */
+    /** While the stream is behind Kafka, flushes get only a quarter of the time, so that each covers more records. */
     void setRecordsWaiting(boolean waiting) {
         recordsWaiting = waiting;
     }
@@ -45,7 +45,7 @@ final class SharedFlushTimer implements FlushScheduler.Timers<DirtyKey> {
     public boolean isAnyDue(long now) {
         long waited = now - firstChange;
         boolean clockWasSetBack = waited < 0;
-        // The first record may have waited in Kafka while the last flush ran.
+        // The last flush's duration counts as waiting, since the first record may have spent that time in Kafka.
         boolean waitedEnough = waited + lastFlushMillis >= MAX_WAIT_MILLIS;
         boolean due = recordsWaiting
                 ? waitedEnough && waited >= 3 * lastFlushMillis

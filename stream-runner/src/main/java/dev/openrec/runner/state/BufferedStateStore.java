@@ -2,10 +2,12 @@ package dev.openrec.runner.state;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.openrec.stream.listener.ListenerState;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.DurableKeyValueStore.Entry;
 import dev.openrec.stream.state.ParallelTasks;
 import dev.openrec.stream.state.StateKeyPrefix;
+import dev.openrec.stream.state.StateStore;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,7 +19,9 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.RandomAccess;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Buffers the state's changes in memory until the next commit, in front of the durable store. Reads see the buffered
  * changes. Several threads may read at once, as long as none writes.
  */
-final class BufferedStateStore {
+final class BufferedStateStore implements ListenerState {
     static final byte[] EMPTY = {};
     private static final int ENTRY_OVERHEAD_BYTES = 120;
     private static final int CACHE_OVERHEAD_BYTES = 50;
@@ -113,7 +117,8 @@ final class BufferedStateStore {
                 .build();
     }
 
-    byte @Nullable [] get(byte[] key) {
+    @Override
+    public byte @Nullable [] get(byte[] key) {
         Change wanted = new Change(key, null);
         Change changed = changes.get(wanted);
         Change known = changed != null ? changed : cached.policy().getIfPresentQuietly(wanted);
@@ -144,11 +149,13 @@ final class BufferedStateStore {
         return changed != null ? changed.value : committed;
     }
 
-    void put(byte[] key, byte[] value) {
+    @Override
+    public void put(byte[] key, byte[] value) {
         add(new Change(key, value));
     }
 
-    void remove(byte[] key) {
+    @Override
+    public void remove(byte[] key) {
         add(new Change(key, null));
     }
 
@@ -162,6 +169,21 @@ final class BufferedStateStore {
 
     Scan scan(StateKeyPrefix prefix) {
         return scan(prefix.start(), prefix.end());
+    }
+
+    @Override
+    public IntFunction<List<Entry>> scanIndex() {
+        return scan(StateKeyPrefix.LISTENER_INDEX)::nextEntries;
+    }
+
+    @Override
+    public <T> void updateInParallel(List<T> inputs, BiConsumer<T, StateStore> update) {
+        List<StateWriteBatch> batches = ParallelTasks.map(inputs, input -> {
+            StateWriteBatch batch = new StateWriteBatch(this::get);
+            update.accept(input, batch);
+            return batch;
+        });
+        batches.forEach(batch -> batch.applyTo(this));
     }
 
     /** The keys with this prefix that have changed since the last commit, including those that a scan misses. */

@@ -146,7 +146,7 @@ final class EventLedger {
         private final byte[] key;
         private final Consumer<DirtyKey> onDirty;
 
-        /** The store already accounts for the memory of this record. */
+        /** The winner's record, once it is stored. The store counts its memory, so a delta must not count it again. */
         private byte @Nullable [] storedRecord;
 
         LedgerEffects(byte[] key, Consumer<DirtyKey> onDirty) {

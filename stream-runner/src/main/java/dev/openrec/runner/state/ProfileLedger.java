@@ -86,12 +86,6 @@ final class ProfileLedger {
         }
     }
 
-    /** Any thread may call this while nothing changes the state. */
-    boolean isDeletedItem(String id) {
-        byte[] stored = store.get(DirtyKeyCodec.encode(new DirtyKey.OfProfile(EntityType.ITEM, id)));
-        return stored != null && ProfileLedgerEntry.isDeleted(stored);
-    }
-
     /** Writes all of the scene's newest items, whatever the set in Redis holds. */
     void refill(String scene, Consumer<RedisWrite> writes) {
         addNewest(scene, 0, writes);
@@ -130,7 +124,10 @@ final class ProfileLedger {
         return requireNonNull(find(new DirtyKey.OfProfile(EntityType.ITEM, id)));
     }
 
-    /** The key prefix of the items that have dropped the scene. The null sets it apart from the sort keys. */
+    /**
+     * The key prefix of the items whose ledger entries no longer list the scene. The null text keeps these keys apart
+     * from the {@link SceneItemSortKeys}.
+     */
     private static ByteWriter droppedPrefix(String scene) {
         return StateKeyPrefix.SCENE_ITEMS.key().text(null).text(scene);
     }

@@ -170,7 +170,7 @@ public final class RocksDbStore implements DurableKeyValueStore {
             discard();
             db = RocksDB.open(options, database().toString());
         } catch (IOException | RocksDBException e) {
-            throw failure(e);
+            throw LocalStateFolder.failure(folder, e);
         }
     }
 
@@ -230,7 +230,7 @@ public final class RocksDbStore implements DurableKeyValueStore {
             writer.finish();
             db.ingestExternalFile(List.of(file.toString()), move);
         } catch (IOException e) {
-            throw failure(e);
+            throw LocalStateFolder.failure(folder, e);
         } catch (RocksDBException e) {
             throw recordFailure(e);
         }
@@ -273,13 +273,9 @@ public final class RocksDbStore implements DurableKeyValueStore {
             return new OutageException("Cannot write to the state folder " + folder + ": No space left on device");
         }
         if (!isDamage(cause)) {
-            return failure(cause);
+            return LocalStateFolder.failure(folder, cause);
         }
         damaged = true;
         return new OutageException("The state in " + folder + " is damaged, so it is made again", cause);
-    }
-
-    private OpenrecException failure(Exception cause) {
-        return LocalStateFolder.failure(folder, cause);
     }
 }

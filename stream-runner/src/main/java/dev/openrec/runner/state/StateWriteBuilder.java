@@ -66,7 +66,7 @@ public final class StateWriteBuilder {
         return expiringSnapshots;
     }
 
-    /** The next page of a single pass over everything that Redis serves. The page is empty at the end. */
+    /** The next page of a single pass over every key that Redis serves. The page is empty at the end. */
     public List<DirtyKey> nextServedKeys() {
         List<DirtyKey> page = servedKeys.nextEntries(servedKeysPerPage).stream()
                 .map(entry -> DirtyKeyCodec.ofServedRecord(entry.key(), requireNonNull(entry.value())))
@@ -142,7 +142,7 @@ public final class StateWriteBuilder {
         return remaining;
     }
 
-    /** Building only reads the state, so all threads share the two views of it. */
+    /** Building only reads the state, so all threads can share {@code forSnapshots} and {@code forMembers}. */
     private void buildInParallel(List<DirtyKey> keys, StateStore forSnapshots, Consumer<RedisWrite> toRedis) {
         StateStore forMembers = new StateWriteBatch(store::get);
         AsOf now = events.now();

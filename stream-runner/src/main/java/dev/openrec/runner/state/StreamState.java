@@ -15,6 +15,7 @@ import dev.openrec.stream.folder.KnownHistoryFiles;
 import dev.openrec.stream.kafka.PartitionOffset;
 import dev.openrec.stream.listener.StreamListener;
 import dev.openrec.stream.listener.StreamPlugin;
+import dev.openrec.stream.recovery.RestoredState;
 import dev.openrec.stream.state.DirtyKey;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.PreviousWinner;
@@ -42,7 +43,7 @@ public final class StreamState {
     private final Catalog catalog;
     private final String layout;
     private final long memoryBytes;
-    private final @Nullable StateCommitMetadata lastCommit;
+    private final @Nullable CommitMetadata lastCommit;
     private final StateWriteBuilder writeBuilder;
     private final PendingEntityDeltas pendingDeltas;
 
@@ -55,12 +56,23 @@ public final class StreamState {
     private StreamListener listener = StreamListener.NONE;
     private long inputBytes;
 
+    /**
+     * Describes a commit of the state. It is stored as JSON, so the components' names are fixed.
+     *
+     * @param layout the settings that decide which features and HBase rows the state keeps
+     * @param positions the Kafka offsets that the state has read up to
+     * @param receiptRevision the revision of the last commit marker that was written to Redis before the commit
+     * @param newestCounted the time of the latest event that has ever been counted
+     */
+    record CommitMetadata(
+            int format, String layout, List<PartitionOffset> positions, long receiptRevision, long newestCounted) {}
+
     private StreamState(
             DurableKeyValueStore durable,
             StateSettings settings,
             Catalog catalog,
             String layout,
-            @Nullable StateCommitMetadata lastCommit) {
+            @Nullable CommitMetadata lastCommit) {
         this.store = new BufferedStateStore(durable, settings.memoryBytes() / 2);
         this.catalog = catalog;
         this.layout = layout;
@@ -94,8 +106,8 @@ public final class StreamState {
         }
         String reason;
         try {
-            StateCommitMetadata lastCommit = StoredJson.read(
-                    requireNonNullElse(stored, BufferedStateStore.EMPTY), StateCommitMetadata.class, StateStore.FORMAT);
+            CommitMetadata lastCommit = StoredJson.read(
+                    requireNonNullElse(stored, BufferedStateStore.EMPTY), CommitMetadata.class, StateStore.FORMAT);
             if (!lastCommit.layout().equals(layout)) {
                 reason = "was kept for another catalog, another hbase.enabled or other recall settings";
             } else if (isAhead(lastCommit.newestCounted(), now)) {
@@ -112,12 +124,15 @@ public final class StreamState {
     }
 
     /** The commit that this state was opened at; empty for a new state. */
-    public Optional<StateCommitMetadata> lastCommit() {
+    Optional<CommitMetadata> lastCommit() {
         return Optional.ofNullable(lastCommit);
     }
 
-    public Catalog catalog() {
-        return catalog;
+    /** Describes the state, as it was opened, to the start-up checks. */
+    public RestoredState asRestored(String location) {
+        return lastCommit == null
+                ? new RestoredState(location, catalog, files, List.of(), 0)
+                : new RestoredState(location, catalog, files, lastCommit.positions(), lastCommit.receiptRevision());
     }
 
     public StoredDirtyKeys dirtyKeys() {
@@ -130,7 +145,7 @@ public final class StreamState {
 
     /** Creates the listener that is told of this state's changes. Call it before any message is applied. */
     public StreamListener attachListener(StreamPlugin plugin, StreamPlugin.Sink redis) {
-        listener = plugin.newListener(new BufferedListenerState(store, profiles), redis);
+        listener = plugin.newListener(store, redis);
         events.setListener(listener);
         return listener;
     }
@@ -147,17 +162,8 @@ public final class StreamState {
         listener.setClock(now.getEpochSecond());
     }
 
-    /** Any thread may call this, even while messages are applied, but not during a commit. */
-    public PreparedMessage prepareRecord(Message message) {
-        return prepare(message, WinnerProvenance.Source.KAFKA);
-    }
-
-    /** Like {@link #prepareRecord}, for a line of a history file. */
-    public PreparedMessage prepareHistoryLine(Message message) {
-        return prepare(message, WinnerProvenance.Source.HISTORY);
-    }
-
-    private PreparedMessage prepare(Message message, WinnerProvenance.Source source) {
+    /** Looks the message up. Any thread may call this, even while messages are applied, but not during a commit. */
+    public PreparedMessage prepare(Message message, WinnerProvenance.Source source) {
         WinnerProvenance provenance = WinnerProvenance.of(message, source, rows != null);
         return new PreparedMessage(
                 message,
@@ -213,7 +219,7 @@ public final class StreamState {
     /** Commits the state. A crash may undo the commit until the next one, or until {@link #awaitDurable} returns. */
     public void commit(List<PartitionOffset> positions, long markerRevision) {
         byte[] next = StoredJson.write(
-                new StateCommitMetadata(StateStore.FORMAT, layout, positions, markerRevision, events.newestCounted()));
+                new CommitMetadata(StateStore.FORMAT, layout, positions, markerRevision, events.newestCounted()));
         listener.beforeCommit();
         do {
             // The previous commit holds its memory until it is durable.

@@ -21,6 +21,7 @@ import dev.openrec.stream.state.DirtyKey;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.StateKeyPrefix;
 import dev.openrec.stream.state.StateSettings;
+import dev.openrec.stream.state.WinnerProvenance;
 import dev.openrec.testkit.RedisContents;
 import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
@@ -212,7 +213,7 @@ class StreamStateTest {
     }
 
     private static void apply(StreamState state, Message message) {
-        state.applyRecord(state.prepareRecord(message), dirtyKey -> {});
+        state.applyRecord(state.prepare(message, WinnerProvenance.Source.KAFKA), dirtyKey -> {});
     }
 
     private StreamState open(int newItems, Instant now) {
