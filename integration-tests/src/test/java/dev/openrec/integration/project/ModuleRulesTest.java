@@ -125,14 +125,14 @@ class ModuleRulesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "org.apache.spark..,rebuild datasets recall",
+        "org.apache.spark..,rebuild backfill.daily datasets recall.build",
         "org.apache.spark.sql.catalyst..,rebuild.spark",
         "org.apache.spark.sql.classic..,rebuild.spark",
         "org.apache.spark.sql.execution..,rebuild.spark",
         "org.apache.spark.sql.internal..,rebuild.spark",
         "org.apache.spark.unsafe..,rebuild.spark",
         "org.apache.iceberg..,datasets",
-        "org.apache.parquet..,history",
+        "org.apache.parquet..,history recall.store",
         "org.apache.hadoop.fs..,history",
         "org.apache.hadoop..,history serving recall.store",
         "redis.clients..,serving recall.store",
