@@ -15,19 +15,19 @@ import java.util.List;
 public final class StateCellCodec {
     private static final int TOTALS = 0;
     private static final int PERIOD = 1;
-    private static final int SPAN = 2;
+    private static final int BITMAP_NODE = 2;
     private static final int REFERENCES = 3;
     private static final int DISTINCT_VALUES = 4;
     private static final int NAME_COUNT = 5;
     private static final int NAME_AT = 6;
     private static final int WEIGHT_OF = 7;
-    private static final int FEW_TIMES = 8;
+    private static final int PACKED_TIMES = 8;
     private static final int SUPPORTERS = 9;
     private static final int VALUE_COUNT = 10;
     private static final int OCCURRENCES = 11;
     private static final int VALUE_AT = 12;
     private static final int RANK_OF = 13;
-    private static final int FEW_WEIGHTS = 14;
+    private static final int PACKED_WEIGHTS = 14;
     private static final int OF_ACTION = 15;
     private static final List<DistinctCountDimension> DIMENSIONS = List.of(DistinctCountDimension.values());
     private static final List<EventField> FIELDS = List.of(EventField.values());
@@ -37,10 +37,10 @@ public final class StateCellCodec {
     public static ByteWriter writeAddress(ByteWriter out, StateCell<?> cell) {
         if (cell instanceof StateCell.PeriodAt at) {
             return out.tag(PERIOD).tag(at.level()).number(at.index());
-        } else if (cell instanceof StateCell.FewWeights of) {
-            return out.tag(FEW_WEIGHTS).tag(FIELDS.indexOf(of.field()));
-        } else if (cell instanceof StateCell.Span span) {
-            return out.tag(SPAN).tag(span.level()).number(span.index());
+        } else if (cell instanceof StateCell.PackedWeights of) {
+            return out.tag(PACKED_WEIGHTS).tag(FIELDS.indexOf(of.field()));
+        } else if (cell instanceof StateCell.BitmapNode node) {
+            return out.tag(BITMAP_NODE).tag(node.level()).number(node.index());
         } else if (cell instanceof StateCell.References of) {
             return out.tag(REFERENCES).tag(DIMENSIONS.indexOf(of.dimension())).text(of.value());
         } else if (cell instanceof StateCell.DistinctValues of) {
@@ -53,8 +53,8 @@ public final class StateCellCodec {
             return out.tag(WEIGHT_OF).tag(FIELDS.indexOf(of.field())).text(of.name());
         } else if (cell instanceof StateCell.Supporters at) {
             return out.tag(SUPPORTERS).number(at.second());
-        } else if (cell instanceof StateCell.FewTimes) {
-            return out.tag(FEW_TIMES);
+        } else if (cell instanceof StateCell.PackedTimes) {
+            return out.tag(PACKED_TIMES);
         } else if (cell instanceof StateCell.Totals) {
             return out.tag(TOTALS);
         } else if (cell instanceof StateCell.ValueCount of) {
@@ -76,14 +76,14 @@ public final class StateCellCodec {
         return switch (tag) {
             case TOTALS -> new StateCell.Totals();
             case PERIOD -> new StateCell.PeriodAt(in.tag(), in.number());
-            case FEW_WEIGHTS -> new StateCell.FewWeights(FIELDS.get(in.tag()));
-            case SPAN -> new StateCell.Span(in.tag(), in.number());
+            case PACKED_WEIGHTS -> new StateCell.PackedWeights(FIELDS.get(in.tag()));
+            case BITMAP_NODE -> new StateCell.BitmapNode(in.tag(), in.number());
             case REFERENCES -> new StateCell.References(DIMENSIONS.get(in.tag()), in.text());
             case DISTINCT_VALUES -> new StateCell.DistinctValues(DIMENSIONS.get(in.tag()));
             case NAME_COUNT -> new StateCell.NameCount(FIELDS.get(in.tag()));
             case NAME_AT -> new StateCell.NameAt(FIELDS.get(in.tag()), in.number());
             case WEIGHT_OF -> new StateCell.WeightOf(FIELDS.get(in.tag()), in.text());
-            case FEW_TIMES -> new StateCell.FewTimes();
+            case PACKED_TIMES -> new StateCell.PackedTimes();
             case SUPPORTERS -> new StateCell.Supporters(in.number());
             case VALUE_COUNT -> new StateCell.ValueCount((int) in.number());
             case OCCURRENCES -> new StateCell.Occurrences((int) in.number(), in.text());
@@ -129,9 +129,9 @@ public final class StateCellCodec {
             return in.flag()
                     ? new TimelinePeriod.Branch(in.number(), in.number(), TalliesByAction.read(in))
                     : new TimelinePeriod.Leaf(in.number(), requireNonNull(in.sized()));
-        } else if (cell instanceof StateCell.FewWeights) {
+        } else if (cell instanceof StateCell.PackedWeights) {
             return requireNonNull(in.sized());
-        } else if (cell instanceof StateCell.FewTimes) {
+        } else if (cell instanceof StateCell.PackedTimes) {
             return new StateCell.Times(in.list(ByteReader::number));
         } else if (cell instanceof StateCell.WeightOf) {
             return new StateCell.Weight(in.number(), in.decimal());

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record EventSetMemberState(StateCellStore cells) {
     private static final int MAX_PACKED_TIMES = 16;
-    private static final StateCell.FewTimes FEW_TIMES = new StateCell.FewTimes();
+    private static final StateCell.PackedTimes PACKED_TIMES = new StateCell.PackedTimes();
 
     public void add(long time) {
         List<Long> packed = packed();
@@ -44,15 +44,15 @@ public record EventSetMemberState(StateCellStore cells) {
     }
 
     private List<Long> packed() {
-        StateCell.Times stored = cells.get(FEW_TIMES);
+        StateCell.Times stored = cells.get(PACKED_TIMES);
         return stored == null ? new ArrayList<>() : new ArrayList<>(stored.seconds());
     }
 
     private void storePacked(List<Long> packed) {
         if (packed.isEmpty()) {
-            cells.remove(FEW_TIMES);
+            cells.remove(PACKED_TIMES);
         } else {
-            cells.put(FEW_TIMES, new StateCell.Times(List.copyOf(packed)));
+            cells.put(PACKED_TIMES, new StateCell.Times(List.copyOf(packed)));
         }
     }
 }

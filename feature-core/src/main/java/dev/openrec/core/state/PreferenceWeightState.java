@@ -79,14 +79,14 @@ record PreferenceWeightState(StateCellStore cells, EventField field) implements 
     }
 
     private byte[] packed() {
-        return requireNonNullElse(cells.get(new StateCell.FewWeights(field)), new byte[0]);
+        return requireNonNullElse(cells.get(new StateCell.PackedWeights(field)), new byte[0]);
     }
 
     private void storePacked(byte[] packed) {
         if (packed.length == 0) {
-            cells.remove(new StateCell.FewWeights(field));
+            cells.remove(new StateCell.PackedWeights(field));
         } else {
-            cells.put(new StateCell.FewWeights(field), packed);
+            cells.put(new StateCell.PackedWeights(field), packed);
         }
     }
 

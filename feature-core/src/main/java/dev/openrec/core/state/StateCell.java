@@ -24,7 +24,7 @@ public sealed interface StateCell<V> {
     record PeriodAt(int level, long index) implements StateCell<TimelinePeriod> {}
 
     /** A node of a {@link CellBackedLongSet}. It holds one bit for each child that is not empty. */
-    record Span(int level, long index) implements OfLong {}
+    record BitmapNode(int level, long index) implements OfLong {}
 
     /** The number of events that have this value in this dimension. */
     record References(DistinctCountDimension dimension, String value) implements OfLong {}
@@ -33,9 +33,9 @@ public sealed interface StateCell<V> {
     record DistinctValues(DistinctCountDimension dimension) implements OfLong {}
 
     /** The first few kilobytes of a field's names and their weights, packed into one value. */
-    record FewWeights(EventField field) implements StateCell<byte[]> {}
+    record PackedWeights(EventField field) implements StateCell<byte[]> {}
 
-    /** The number of a field's names that did not fit in {@link FewWeights}, and are in a heap instead. */
+    /** The number of a field's names that did not fit in {@link PackedWeights}, and are in a heap instead. */
     record NameCount(EventField field) implements OfLong {}
 
     /**
@@ -64,10 +64,10 @@ public sealed interface StateCell<V> {
     record Rank(long slot, long events) {}
 
     /** The times of up to 16 of the events that support a set member. */
-    record FewTimes() implements StateCell<Times> {}
+    record PackedTimes() implements StateCell<Times> {}
 
     record Times(List<Long> seconds) {}
 
-    /** The number of events in this second that support a set member and are not in {@link FewTimes}. */
+    /** The number of events in this second that support a set member and are not in {@link PackedTimes}. */
     record Supporters(long second) implements OfLong {}
 }

@@ -119,7 +119,7 @@ final class UserItemRecord {
 
         @Override
         public <V> @Nullable V get(StateCell<V> cell) {
-            if (cell instanceof StateCell.FewTimes) {
+            if (cell instanceof StateCell.PackedTimes) {
                 return cell.cast(new StateCell.Times(times));
             }
             return hasOtherCells ? cell.cast(otherCells().get(cell)) : null;
@@ -137,7 +137,7 @@ final class UserItemRecord {
 
         @Override
         public void remove(StateCell<?> cell) {
-            if (cell instanceof StateCell.FewTimes) {
+            if (cell instanceof StateCell.PackedTimes) {
                 times = List.of();
             } else {
                 otherCells().set(cell, null);
