@@ -45,11 +45,14 @@ final class AppliedMutationSearch {
         boolean accept(List<Event> retracted, List<Event> added) throws IOException;
     }
 
-    /** One version of an event. {@code event} is null if this version is a delete, or does not name the entity. */
+    /**
+     * One version of an event. {@code order} is null before the event's first version. {@code event} is null if this
+     * version is a delete, or does not name the entity.
+     */
     private record EventVersion(
-            @Nullable MutationVersion version, @Nullable Event event, int period) {}
+            @Nullable MutationVersion order, @Nullable Event event, int period) {}
 
-    private record FileLine(int identity, EventVersion state, long lineNumber) {}
+    private record FileLine(int identity, EventVersion version, long lineNumber) {}
 
     private final Entity entity;
     private final SnapshotEventCountDiff countDiff;
@@ -74,17 +77,17 @@ final class AppliedMutationSearch {
         Map<Integer, List<FileLine>> byFile = new TreeMap<>();
         List<List<EventVersion>> versions = new ArrayList<>();
         for (InFlightMutations.IdentityChanges identity : inFlight.identities()) {
-            List<EventVersion> states = identity.versions().stream()
-                    .map(message -> stateOf(message.mutation(), now))
+            List<EventVersion> ofIdentity = identity.versions().stream()
+                    .map(message -> versionOf(message.mutation(), now))
                     .toList();
-            int first = states.size() - identity.lines().size();
+            int first = ofIdentity.size() - identity.lines().size();
             for (int i = 0; i < identity.lines().size(); i++) {
                 InFlightMutations.NewLine line = identity.lines().get(i);
                 byFile.computeIfAbsent(line.file(), absent -> new ArrayList<>())
-                        .add(new FileLine(before.size(), states.get(first + i), line.number()));
+                        .add(new FileLine(before.size(), ofIdentity.get(first + i), line.number()));
             }
-            versions.add(states);
-            before.add(first == 0 ? new EventVersion(null, null, NO_PERIOD) : asCounted(states.get(0)));
+            versions.add(ofIdentity);
+            before.add(first == 0 ? new EventVersion(null, null, NO_PERIOD) : asCounted(ofIdentity.get(0)));
         }
         this.current = new ArrayList<>(before);
         this.files = List.copyOf(byFile.values());
@@ -97,10 +100,10 @@ final class AppliedMutationSearch {
             files.get(file).sort(Comparator.comparingLong(FileLine::lineNumber));
             canAdd[file] = canAdd[file + 1].clone();
             canRetract[file] = canRetract[file + 1].clone();
-            for (FileLine step : files.get(file)) {
-                increment(canAdd[file], step.state());
-                for (EventVersion older : versions.get(step.identity())) {
-                    if (supersedes(step.state(), older)) {
+            for (FileLine line : files.get(file)) {
+                increment(canAdd[file], line.version());
+                for (EventVersion older : versions.get(line.identity())) {
+                    if (supersedes(line.version(), older)) {
                         increment(canRetract[file], older);
                     }
                 }
@@ -110,10 +113,10 @@ final class AppliedMutationSearch {
 
     Result run(long maxCandidates, CandidateTest candidates) throws IOException {
         // No candidate can fix a period that no mutation touches. One is still tested, to report what else differs.
-        boolean hopeless = countDiff.differsOutside(periods.keySet());
-        candidatesLeft = hopeless ? 1 : maxCandidates;
+        boolean cannotMatch = countDiff.differsOutside(periods.keySet());
+        candidatesLeft = cannotMatch ? 1 : maxCandidates;
         Result result = search(0, candidates);
-        return hopeless && result == Result.TOO_MANY ? Result.NOT_FOUND : result;
+        return cannotMatch && result == Result.TOO_MANY ? Result.NOT_FOUND : result;
     }
 
     /** Tries each prefix of this file, combined with every prefix of each later file. */
@@ -129,14 +132,14 @@ final class AppliedMutationSearch {
         }
         Deque<FileLine> undo = new ArrayDeque<>();
         Result result = search(file + 1, candidates);
-        for (Iterator<FileLine> steps = files.get(file).iterator(); result == Result.NOT_FOUND && steps.hasNext(); ) {
-            FileLine step = steps.next();
-            if (supersedes(step.state(), current.get(step.identity()))) {
-                undo.push(new FileLine(step.identity(), set(step.identity(), step.state()), 0));
+        for (Iterator<FileLine> lines = files.get(file).iterator(); result == Result.NOT_FOUND && lines.hasNext(); ) {
+            FileLine line = lines.next();
+            if (supersedes(line.version(), current.get(line.identity()))) {
+                undo.push(new FileLine(line.identity(), makeCurrent(line.identity(), line.version()), 0));
                 result = search(file + 1, candidates);
             }
         }
-        undo.forEach(step -> set(step.identity(), step.state()));
+        undo.forEach(line -> makeCurrent(line.identity(), line.version()));
         return result;
     }
 
@@ -165,18 +168,18 @@ final class AppliedMutationSearch {
     }
 
     /** Makes this the identity's current version, and returns the version that it replaces. */
-    private EventVersion set(int identity, EventVersion state) {
-        EventVersion replaced = current.set(identity, state);
+    private EventVersion makeCurrent(int identity, EventVersion version) {
+        EventVersion replaced = current.set(identity, version);
         if (replaced.period() != NO_PERIOD) {
             lacking[replaced.period()]++;
         }
-        if (state.period() != NO_PERIOD) {
-            lacking[state.period()]--;
+        if (version.period() != NO_PERIOD) {
+            lacking[version.period()]--;
         }
         return replaced;
     }
 
-    private EventVersion stateOf(Mutation mutation, AsOf now) {
+    private EventVersion versionOf(Mutation mutation, AsOf now) {
         Event event = ((Mutation.OfEvent) mutation).event();
         if (mutation.version().deleted() || !Entity.namedBy(event).contains(entity)) {
             return new EventVersion(mutation.version(), null, NO_PERIOD);
@@ -198,17 +201,17 @@ final class AppliedMutationSearch {
         Event event = earlier.event();
         return event == null || countDiff.covers(event.time())
                 ? earlier
-                : new EventVersion(earlier.version(), event, NO_PERIOD);
+                : new EventVersion(earlier.order(), event, NO_PERIOD);
     }
 
-    private static boolean supersedes(EventVersion state, EventVersion other) {
-        return state.version() != null
-                && (other.version() == null || state.version().supersedes(other.version()));
+    private static boolean supersedes(EventVersion version, EventVersion other) {
+        return version.order() != null
+                && (other.order() == null || version.order().supersedes(other.order()));
     }
 
-    private static void increment(int[] byPeriod, EventVersion state) {
-        if (state.period() != NO_PERIOD) {
-            byPeriod[state.period()]++;
+    private static void increment(int[] byPeriod, EventVersion version) {
+        if (version.period() != NO_PERIOD) {
+            byPeriod[version.period()]++;
         }
     }
 }

@@ -8,7 +8,6 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
-import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.rebuild.recompute.ResolvedProfile;
 import dev.openrec.serving.redis.RedisReader;
 import java.util.List;
@@ -35,10 +34,9 @@ record ProfileCheck() implements AuditTaskConfig.KeyCheck<ResolvedProfile> {
             if (mismatch.isEmpty()) {
                 context.findings.count(kindOf(profile.mutation()), KeyVerdict.MATCHING);
             } else {
-                RedisWrite repair = RedisWrite.OfProfile.of(profile.winner(), profile.formerScenes())
-                        .withdrawing(profile.withdrawn());
+
                 context.writerFor(AuditTaskConfig.Action.REPAIR)
-                        .write(repair, outcome -> context.recordMismatch(mismatch.get(), outcome));
+                        .write(profile.toWrite(), outcome -> context.recordMismatch(mismatch.get(), outcome));
             }
         }
     }

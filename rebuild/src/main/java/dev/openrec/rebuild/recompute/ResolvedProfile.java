@@ -3,6 +3,7 @@ package dev.openrec.rebuild.recompute;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.ImportUndoTombstones;
+import dev.openrec.core.serving.RedisWrite;
 import java.util.List;
 import java.util.Set;
 
@@ -13,8 +14,8 @@ import java.util.Set;
  * @param withdrawn see {@link ImportUndoTombstones#withdrawnOccurredAt}
  */
 public record ResolvedProfile(Message winner, Set<String> formerScenes, List<Long> withdrawn) {
-    public ResolvedProfile(Message winner, Set<String> formerScenes) {
-        this(winner, formerScenes, List.of());
+    public RedisWrite toWrite() {
+        return RedisWrite.OfProfile.of(winner, formerScenes).withdrawing(withdrawn);
     }
 
     public Mutation.OfProfile mutation() {

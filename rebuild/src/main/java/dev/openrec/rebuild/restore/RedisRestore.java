@@ -50,7 +50,8 @@ public record RedisRestore(RedisAddress redis, RevisionFence fence, NewItemsRule
     public record WriteCounts(long written, long superseded, long leftToOtherJob) {}
 
     public Result run(SparkCluster cluster, RecomputedServingData data, List<SnapshotParquetFile> snapshots) {
-        PartitionTask<ResolvedProfile, TaskResult> profiles = task(RedisRestore::writeProfile);
+        PartitionTask<ResolvedProfile, TaskResult> profiles =
+                task((profile, writer, outcomes) -> writer.write(profile.toWrite(), outcomes));
         PartitionTask<Iterator<EventSetMember>, TaskResult> eventSets =
                 task((members, writer, outcomes) -> writer.writeEventSet(members, outcomes));
         ServedKeyFilter all = ServedKeyFilter.ALL;
@@ -76,11 +77,6 @@ public record RedisRestore(RedisAddress redis, RevisionFence fence, NewItemsRule
         PartitionTask<SnapshotParquetFile, TaskResult> writeFiles = task((file, writer, outcomes) ->
                 file.forEach((entity, json) -> writer.write(new RedisWrite.OfSnapshot(entity, json, false), outcomes)));
         return SparkCluster.runOnEachPartition(cluster.context().parallelize(files, files.size()), writeFiles);
-    }
-
-    private static void writeProfile(ResolvedProfile profile, RedisWriter writer, Consumer<WriteOutcome> outcomes) {
-        RedisWrite.OfProfile write = RedisWrite.OfProfile.of(profile.winner(), profile.formerScenes());
-        writer.write(write.withdrawing(profile.withdrawn()), outcomes);
     }
 
     private <T> PartitionTask<T, TaskResult> task(ElementWriter<T> elementWriter) {

@@ -4,7 +4,6 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import redis.clients.jedis.Jedis;
@@ -24,12 +23,12 @@ final class RedisRestartDetector implements AutoCloseable {
         thread.setDaemon(true);
         return thread;
     });
-    private final Future<?> pings;
+
     private boolean broken;
 
     RedisRestartDetector(RedisAddress redis) {
         this.connection = RedisConnection.open(redis);
-        this.pings =
+        var unused =
                 timer.scheduleWithFixedDelay(this::mayHaveRestarted, PING_MILLIS, PING_MILLIS, TimeUnit.MILLISECONDS);
     }
 
@@ -40,7 +39,8 @@ final class RedisRestartDetector implements AutoCloseable {
                 connection.call(Jedis::ping);
             }
         } catch (OpenrecException failure) {
-            // A refusal, as while a script runs, is no break. A break is remembered, since Jedis reconnects.
+            // Redis refuses a ping while a long script runs, but the connection stays intact. A broken connection
+            // must be remembered, since Jedis would silently reconnect.
             broken = connection.isBroken();
         }
         return broken;
@@ -48,7 +48,7 @@ final class RedisRestartDetector implements AutoCloseable {
 
     @Override
     public synchronized void close() {
-        pings.cancel(false);
+
         timer.shutdown();
         broken = true;
         connection.close();

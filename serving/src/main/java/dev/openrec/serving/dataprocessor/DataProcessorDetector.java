@@ -75,7 +75,7 @@ public record DataProcessorDetector(RedisAddress redis, RevisionFence fence) {
         return Status.DECLARED_STOPPED;
     }
 
-    /** Stores the status in Redis for later jobs, if it is news. */
+    /** Stores the status in Redis for later jobs, unless Redis already implies it. */
     public void remember(Status status) {
         if (status == Status.FOUND_RUNNING || status == Status.DECLARED_STOPPED) {
             redis.call(

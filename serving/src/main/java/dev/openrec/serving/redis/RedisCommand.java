@@ -72,8 +72,8 @@ public record RedisCommand(
         }
     }
 
-    public RedisCommand reportingTo(@Nullable Consumer<WriteOutcome> listener) {
-        return listener == null ? this : new RedisCommand(command, script, keys, arguments, listener);
+    public RedisCommand reportingTo(Consumer<WriteOutcome> listener) {
+        return new RedisCommand(command, script, keys, arguments, listener);
     }
 
     /** Estimates the memory that the command takes in Redis while it is queued. */

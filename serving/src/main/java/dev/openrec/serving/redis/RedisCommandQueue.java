@@ -135,7 +135,7 @@ public final class RedisCommandQueue implements AutoCloseable {
                         RedisErrors.describeRefusedWrite(connection.address(), command.keys(), refusal), refusal);
             }
             handleOutcome(command, WriteOutcome.WRONG_TYPE);
-        } else if (command.onOutcome() != null || RedisScript.TRIM_NEW.equals(command.script())) {
+        } else if (command.script() != null) {
             handleOutcome(command, WriteOutcome.valueOf(new String((byte[]) reply, UTF_8)));
         }
     }

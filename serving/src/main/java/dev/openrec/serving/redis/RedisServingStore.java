@@ -110,9 +110,7 @@ public final class RedisServingStore implements ServingStore {
 
     @Override
     public void checkIntact() {
-        connection.checkStillMaster();
-        guard.checkEvictions();
-        batchJobTokenIfIntact(guard.read());
+        batchJobTokenIfIntact(guard.checkAndRead());
         if (wrongTypes.areAllReplaced()) {
             throw new OutageException("In Redis at " + connection.address() + ", " + KEYS_REPLACED);
         }

@@ -80,7 +80,7 @@ public final class RedisWriter implements AutoCloseable {
     /** Writes a stream's batch and then sets its marker. Returns false if the guard has refused. */
     boolean writeBatch(List<RedisWrite> writes, RedisCommand setMarker) {
         List<RedisCommand> commands = new ArrayList<>();
-        Consumer<RedisCommand> addCommand = commands::add;
+
         Map<String, RedisCommand> additionsBySet = new LinkedHashMap<>();
         Map<String, RedisCommand> removalsBySet = new LinkedHashMap<>();
         List<RedisWrite.OfKeyGroup> keyGroups = new ArrayList<>();
@@ -89,8 +89,12 @@ public final class RedisWriter implements AutoCloseable {
                 addMember(member, member.score() == null ? removalsBySet : additionsBySet);
             } else if (write instanceof RedisWrite.OfKeyGroup keyGroup) {
                 keyGroups.add(keyGroup);
+            } else if (write instanceof RedisWrite.OfTrim trim) {
+                if (trim.rule().isLimited()) {
+                    commands.add(trimCommand(trim.scene(), trim.rule()));
+                }
             } else {
-                translate(write, null, addCommand);
+                commands.addAll(commandsFor(write));
             }
         }
         commands.addAll(additionsBySet.values());
@@ -104,7 +108,9 @@ public final class RedisWriter implements AutoCloseable {
 
     /** Queues a batch job's write of a profile, a snapshot or a new item. A dry run ignores a snapshot's JSON. */
     public void write(RedisWrite write, Consumer<WriteOutcome> onOutcome) {
-        translate(write, onOutcome, queue::add);
+        List<RedisCommand> commands = commandsFor(write);
+        queue.add(commands.get(0).reportingTo(onOutcome));
+        commands.subList(1, commands.size()).forEach(queue::add);
     }
 
     /** Writes one or more members of one event set. A large set takes several calls, and each checks the fence. */
@@ -148,8 +154,7 @@ public final class RedisWriter implements AutoCloseable {
                         jedis -> jedis.type(set).equals("zset") && jedis.zcard(set) > rule.maxItems())) {
             // data-processor may have changed the set without updating the index.
             NewItemsIndex.rebuild(queue.connection(), set);
-            translate(new RedisWrite.OfTrim(scene, rule), null, queue::add);
-            queue.flush();
+            queue.run(trimCommand(scene, rule));
         }
     }
 
@@ -193,25 +198,22 @@ public final class RedisWriter implements AutoCloseable {
         queue.close();
     }
 
-    private void translate(
-            RedisWrite write, @Nullable Consumer<WriteOutcome> onOutcome, Consumer<RedisCommand> commands) {
+    /** Returns one or more commands. The first one gives the write's outcome. */
+    private List<RedisCommand> commandsFor(RedisWrite write) {
         if (write instanceof RedisWrite.OfSnapshot snapshot) {
-            commands.accept(snapshotCommand(snapshot).reportingTo(onOutcome));
+            return List.of(snapshotCommand(snapshot));
         } else if (write instanceof RedisWrite.OfProfile profile) {
-            translateProfile(profile, onOutcome, commands);
+            return profileCommands(profile);
         } else if (write instanceof RedisWrite.OfNewItem item) {
-            commands.accept(newItemCommand(item, "add").reportingTo(onOutcome));
-        } else if (write instanceof RedisWrite.OfTrim trim) {
-            if (trim.rule().isLimited() && !isDryRun()) {
-                String set = RedisKeys.newItems(trim.scene());
-                commands.accept(RedisCommand.script(
-                        RedisScript.TRIM_NEW,
-                        List.of(set, NewItemsIndex.keyOf(set)),
-                        RedisCommand.bytes(trim.rule().maxItems())));
-            }
-        } else {
-            throw new IllegalArgumentException("Only a stream can make this write: " + write);
+            return List.of(newItemCommand(item, "add"));
         }
+        throw new IllegalArgumentException("Only a stream can make this write: " + write);
+    }
+
+    private static RedisCommand trimCommand(String scene, NewItemsRule rule) {
+        String set = RedisKeys.newItems(scene);
+        return RedisCommand.script(
+                RedisScript.TRIM_NEW, List.of(set, NewItemsIndex.keyOf(set)), RedisCommand.bytes(rule.maxItems()));
     }
 
     private RedisCommand snapshotCommand(RedisWrite.OfSnapshot snapshot) {
@@ -225,9 +227,8 @@ public final class RedisWriter implements AutoCloseable {
                 : RedisCommand.script(RedisScript.SNAPSHOT, List.of(key), fence.scriptArguments(json));
     }
 
-    /** An item that has left very many scenes takes several calls. Only the first reports its outcome. */
-    private void translateProfile(
-            RedisWrite.OfProfile write, @Nullable Consumer<WriteOutcome> onOutcome, Consumer<RedisCommand> commands) {
+    /** An item that has left very many scenes takes several calls. */
+    private List<RedisCommand> profileCommands(RedisWrite.OfProfile write) {
         Mutation winner = write.winner();
         List<byte[]> arguments = RedisCommand.bytes(
                 RedisKeys.versionText(winner.version()),
@@ -245,21 +246,22 @@ public final class RedisWriter implements AutoCloseable {
         List<List<String>> sceneParts = write.scenesLeft().isEmpty() || isDryRun()
                 ? List.of(List.of())
                 : RedisCommand.partition(List.copyOf(write.scenesLeft()), SCENES_PER_CALL);
-        for (int part = 0; part < sceneParts.size(); part++) {
+        List<RedisCommand> commands = new ArrayList<>();
+        for (List<String> scenes : sceneParts) {
             List<String> keys = new ArrayList<>(List.of(
                     RedisKeys.profileVersion(winner.type(), winner.identity()),
                     RedisKeys.profile(winner.type(), winner.identity()),
                     tieKey(winner)));
-            for (String scene : sceneParts.get(part)) {
+            for (String scene : scenes) {
                 keys.add(RedisKeys.newItems(scene));
                 keys.add(NewItemsIndex.keyOf(RedisKeys.newItems(scene)));
             }
-            commands.accept(RedisCommand.script(RedisScript.PROFILE, keys, arguments)
-                    .reportingTo(part == 0 ? onOutcome : null));
+            commands.add(RedisCommand.script(RedisScript.PROFILE, keys, arguments));
         }
         if (fence == null && write.tied()) {
-            commands.accept(RedisCommand.of(Protocol.Command.SET, tieKey(winner), revision));
+            commands.add(RedisCommand.of(Protocol.Command.SET, tieKey(winner), revision));
         }
+        return commands;
     }
 
     private RedisCommand newItemCommand(RedisWrite.OfNewItem write, String action) {
@@ -311,7 +313,7 @@ public final class RedisWriter implements AutoCloseable {
     }
 
     /**
-     * This key holds the revision at which a stream last chose between two mutations of the profile with one version.
+     * Returns the key that holds the revision at which a stream last broke a tie between this profile's mutations.
      */
     private static String tieKey(Mutation profile) {
         return "openrec:tie:" + RedisKeys.profile(profile.type(), profile.identity());

@@ -106,8 +106,14 @@ final class StreamTransactionGuard {
         return found;
     }
 
-    /** Fails if Redis has begun to evict keys, or has room for them again. */
-    void checkEvictions() {
+    /** Like {@link #read}, but first fails if Redis has failed over, or if eviction has begun or ended. */
+    Map<String, byte[]> checkAndRead() {
+        connection.checkStillMaster();
+        checkEvictions();
+        return read();
+    }
+
+    private void checkEvictions() {
         evictions.refresh();
         if (evictions.status() != statusAtStart) {
             // Reading restores evicted markers. Without them, the next start would publish everything again.

@@ -49,9 +49,7 @@ public final class SubtaskRedisWriter implements AutoCloseable {
 
     /** Throws {@link OutageException} if Redis has lost the commit marker or this subtask's last batch. */
     public CommitMarker readCommitMarker() {
-        connection.checkStillMaster();
-        guard.checkEvictions();
-        Map<String, byte[]> stored = guard.read();
+        Map<String, byte[]> stored = guard.checkAndRead();
         // Redis may have evicted the commit marker before this subtask first read it. The coordinator soon restores it.
         for (int polls = 0;
                 isEvicting() && !stored.containsKey(CommitMarker.KEY) && polls < MAX_MARKER_POLLS;

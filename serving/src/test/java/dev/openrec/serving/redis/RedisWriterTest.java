@@ -8,15 +8,20 @@ import static redis.clients.jedis.Protocol.Command.SET;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.testkit.TestMessages;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.exceptions.JedisException;
 
@@ -67,6 +72,23 @@ class RedisWriterTest {
                 .startsWith("EVAL feature:user:{u} 7 ")
                 .endsWith("{\"revision\":7,\"a\":1}");
         assertThat(outcomes).containsExactly(WriteOutcome.SUPERSEDED);
+    }
+
+    @Test
+    void anItemThatHasLeftManyScenesTakesSeveralCallsAndReportsOneOutcome() throws RejectionException {
+        Message item =
+                Message.parse(TestMessages.insert("item", 5, "{'id':'i'}").getBytes(UTF_8), EntityType.ITEM);
+        List<String> scenesLeft =
+                IntStream.range(0, 201).mapToObj(scene -> "scene" + scene).toList();
+        List<WriteOutcome> outcomes = new ArrayList<>();
+        scriptReplies.addAll(List.of("WRITTEN", "SUPERSEDED"));
+        RedisWriter writer = writer(fence());
+
+        writer.write(RedisWrite.OfProfile.of(item, scenesLeft), outcomes::add);
+        writer.flush();
+
+        assertThat(requests.get(0)).hasSize(2);
+        assertThat(outcomes).containsExactly(WriteOutcome.WRITTEN);
     }
 
     @Test
