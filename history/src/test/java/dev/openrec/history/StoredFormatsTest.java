@@ -93,6 +93,13 @@ class StoredFormatsTest {
     }
 
     @Test
+    void aManifestWithoutInputsSaysHowToGetThem() throws IOException {
+        GenerationManifest manifest = new GenerationStore(FORMAT_1).current().manifest();
+
+        assertThatThrownBy(manifest::inputs).hasMessageContainingAll(manifest.id(), "input files", "openrec rebuild");
+    }
+
+    @Test
     void aLaterFormatIsRefusedByName(@TempDir Path folder) throws IOException {
         Files.writeString(folder.resolve("manifest.json"), "{\"format\":2}");
 

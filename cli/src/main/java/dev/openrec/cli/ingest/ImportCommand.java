@@ -181,7 +181,7 @@ public final class ImportCommand extends BaseCommand {
                 "Name a FILE to import, or a --manifest that lists some.");
         ImportRequest request = content.toRequest(data(), files);
         note((dryRun.enabled ? "Dry run: would import into " : "Importing into ") + data().history());
-        ImportJob job = new ImportJob(request, process().in(), clock(), console());
+        ImportJob job = new ImportJob(request, process().in(), clock().instant(), console());
         ImportReport report = dryRun.enabled ? job.dryRun() : hive.runAndRegister(settings(), console(), job::run);
         return new ImportOutput(report, data(), dryRun.enabled, suggester().command(NEXT_COMMAND));
     }

@@ -15,6 +15,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Locale;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -114,7 +115,7 @@ public record TrainingSetDestination(String name, Format format) {
     }
 
     void publish(List<TrainingSetPartFile> parts, List<String> header, Catalog catalog, OutputStream standardOutput) {
-        AtomicOutput.Content csv = out -> {
+        IOConsumer<OutputStream> csv = out -> {
             new CsvTableWriter(0, out).withHeader(header).finish();
             for (TrainingSetPartFile part : parts) {
                 try (InputStream in = part.file().open()) {
@@ -127,7 +128,7 @@ public record TrainingSetDestination(String name, Format format) {
             if (format == Format.PARQUET) {
                 stage(parts, catalog).commitReplacing(FileLocation.parse(name));
             } else if (isStandardOutput()) {
-                csv.writeTo(standardOutput);
+                csv.accept(standardOutput);
             } else {
                 AtomicOutput.replaceFileNamed(name, csv);
             }

@@ -111,10 +111,7 @@ public record DailyFeatureTable(DataFolder data, EntityKind kind) implements Ser
         return sizes;
     }
 
-    /**
-     * Returns empty if the manifest is missing or damaged. Fails if a later openrec wrote it, so that it is not
-     * overwritten.
-     */
+    /** Returns empty if the manifest is missing or damaged. Fails for a newer format, which must not be overwritten. */
     private static Optional<DailyPartitionManifest> manifestIn(FileLocation partition) throws IOException {
         FileLocation file = partition.resolve(DailyPartitionManifest.FILE);
         if (!file.exists()) {

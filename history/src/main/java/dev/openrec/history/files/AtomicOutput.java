@@ -10,18 +10,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.UUID;
+import org.apache.commons.io.function.IOConsumer;
 
 /** Writes a user's output file. An existing file is replaced only after the new content is complete. */
 public final class AtomicOutput {
     private AtomicOutput() {}
 
-    /** Writes the content to a stream without closing the stream. */
-    public interface Content {
-        void writeTo(OutputStream out) throws IOException;
-    }
-
-    /** {@code name} is a user's path or URI. */
-    public static void replaceFileNamed(String name, Content content) throws IOException {
+    /** {@code name} is a user's path or URI. {@code content} writes to the stream, and must leave it open. */
+    public static void replaceFileNamed(String name, IOConsumer<OutputStream> content) throws IOException {
         if (FileLocation.isRemote(name)) {
             replaceRemoteFile(FileLocation.parse(name), content);
         } else {
@@ -42,10 +38,10 @@ public final class AtomicOutput {
     }
 
     /** A pipe or a device cannot be replaced, so it is written to directly. */
-    private static void replaceLocalFile(File file, Content content) throws IOException {
+    private static void replaceLocalFile(File file, IOConsumer<OutputStream> content) throws IOException {
         if (file.exists() && !file.isFile()) {
             try (OutputStream out = new FileOutputStream(file)) {
-                content.writeTo(out);
+                content.accept(out);
             }
             return;
         }
@@ -57,17 +53,17 @@ public final class AtomicOutput {
             if (file.exists()) {
                 FileLocation.of(partial.toFile()).copyPermissionsFrom(FileLocation.of(file));
             }
-            content.writeTo(out);
+            content.accept(out);
             Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(partial);
         }
     }
 
-    private static void replaceRemoteFile(FileLocation file, Content content) throws IOException {
+    private static void replaceRemoteFile(FileLocation file, IOConsumer<OutputStream> content) throws IOException {
         FileLocation partial = file.hiddenSibling("partial");
         try (OutputStream out = partial.create()) {
-            content.writeTo(out);
+            content.accept(out);
         }
         if (file.exists()) {
             partial.copyPermissionsFrom(file);

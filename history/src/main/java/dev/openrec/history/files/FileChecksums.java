@@ -21,10 +21,7 @@ public final class FileChecksums {
         return crc32c(file, file.status().getLen());
     }
 
-    /**
-     * Returns the checksum of the first {@code length} bytes. HDFS derives it from its block checksums without sending
-     * the data.
-     */
+    /** Checksums the first {@code length} bytes. HDFS answers from its block checksums, without sending the data. */
     public static long crc32c(FileLocation file, long length) throws IOException {
         if (!file.isLocal() && !file.status().isEncrypted()) {
             FileChecksum stored = file.fileSystem().getFileChecksum(file.path(), length);

@@ -1,17 +1,16 @@
 package dev.openrec.history.files;
 
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.commons.lang3.SerializationUtils;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
 
@@ -36,12 +35,9 @@ public final class KeyValueFile<T extends Serializable> implements Serializable 
         try (FSDataOutputStream out = written.file.create()) {
             while (entries.hasNext()) {
                 Map.Entry<String, T> entry = entries.next();
-                ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-                try (ObjectOutputStream objects = new ObjectOutputStream(bytes)) {
-                    objects.writeObject(entry.getValue());
-                }
-                written.extents.put(entry.getKey(), new Extent(out.getPos(), bytes.size()));
-                bytes.writeTo(out);
+                byte[] bytes = SerializationUtils.serialize(entry.getValue());
+                written.extents.put(entry.getKey(), new Extent(out.getPos(), bytes.length));
+                out.write(bytes);
             }
         }
         return written;

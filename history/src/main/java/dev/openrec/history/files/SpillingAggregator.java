@@ -16,7 +16,7 @@ import java.util.function.ToIntFunction;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Merges values that have equal keys: in a map while the map fits its memory limit, and in an external sort after that. */
+/** Merges values that have equal keys: in a map up to a memory limit, and in an external sort beyond it. */
 public final class SpillingAggregator<K, V> implements AutoCloseable {
     /**
      * Says how values are grouped, merged and serialized.

@@ -18,10 +18,7 @@ import org.apache.hadoop.util.Progressable;
  * file may exist only in the data nodes' memory, and {@code hsync} would sync only the last block.
  */
 public final class SyncingHdfsFileSystem extends DistributedFileSystem {
-    /**
-     * Settings that select this class. They bypass Hadoop's cache, which may hold a plain client for the same name
-     * node.
-     */
+    /** Selects this class and bypasses Hadoop's cache, which may hold a plain client for the same name node. */
     public static final Map<String, String> SETTINGS =
             Map.of("fs.hdfs.impl", SyncingHdfsFileSystem.class.getName(), "fs.hdfs.impl.disable.cache", "true");
 

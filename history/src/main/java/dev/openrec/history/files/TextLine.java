@@ -16,14 +16,14 @@ public record TextLine(byte[] bytes, long number) {
         return bytes.length > Message.MAX_BYTES;
     }
 
-    /**
-     * If this first line shows that the file is one JSON document instead of JSON lines, returns advice for the user.
-     */
+    /** Returns advice for the user if this first line shows that the file is one JSON document, not JSON lines. */
     public Optional<String> jsonDocumentProblem() {
         String text = new String(bytes, UTF_8).strip();
-        return Optional.of("is one JSON document, not one message a line. Convert it with: jq -c '"
-                        + (text.startsWith("[") ? ".[]" : ".") + "'")
-                .filter(fault -> text.equals("{") || text.equals("[") || text.matches("\\[\\s*\\{.*"));
+        if (!text.equals("{") && !text.equals("[") && !text.matches("\\[\\s*\\{.*")) {
+            return Optional.empty();
+        }
+        String filter = text.startsWith("[") ? ".[]" : ".";
+        return Optional.of("is one JSON document, not one message a line. Convert it with: jq -c '" + filter + "'");
     }
 
     public boolean isBlank() {

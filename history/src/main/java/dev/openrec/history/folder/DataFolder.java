@@ -79,9 +79,7 @@ public record DataFolder(FileLocation root) implements Serializable {
                 watermarkFile(), new DurableWatermarkDocument(WATERMARK_FORMAT, watermark.toEpochMilli()));
     }
 
-    /**
-     * Reads a small JSON document if it exists. If the document is damaged, the error message ends with {@code remedy}.
-     */
+    /** Returns empty if the file is missing. If it is damaged, the error message ends with {@code remedy}. */
     public static <T> Optional<T> readDocument(FileLocation file, Class<T> type, int knownFormat, String remedy) {
         return StoredJson.find(
                 file,

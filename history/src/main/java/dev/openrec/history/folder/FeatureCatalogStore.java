@@ -78,17 +78,17 @@ public final class FeatureCatalogStore {
     /** Returns empty if the catalog's file is missing or has been edited. */
     public Optional<CatalogFile> find(CatalogStamp stamp) {
         FileLocation file = fileOf(stamp);
-        Optional<CatalogFile> found;
         try {
-            found = file.exists() ? Optional.of(CatalogFile.parse(file.readAll())) : Optional.empty();
+            CatalogFile stored = file.exists() ? CatalogFile.parse(file.readAll()) : null;
+            if (stored != null && stored.stamp().equals(stamp)) {
+                return Optional.of(stored);
+            }
         } catch (CatalogFile.MalformedException damaged) {
-            found = Optional.empty();
+            // A damaged file counts as missing.
         } catch (IOException | IllegalArgumentException e) {
             throw new OutageException("Cannot read " + file, e);
         }
-        return found.filter(catalog -> catalog.stamp().equals(stamp))
-                .or(() ->
-                        Optional.of(stamp).filter(CatalogStamp.BUILT_IN::equals).map(same -> CatalogFile.builtIn()));
+        return stamp.equals(CatalogStamp.BUILT_IN) ? Optional.of(CatalogFile.builtIn()) : Optional.empty();
     }
 
     public FileLocation fileOf(CatalogStamp stamp) {

@@ -96,10 +96,7 @@ public final class JobLease implements Closeable {
 
     /** Who holds a lease, and when the lease was last renewed. */
     public record Claim(String process, Instant renewed) {
-        /**
-         * Compares another machine's clock with ours, so the answer is only an estimate and never decides who holds the
-         * lease.
-         */
+        /** Only an estimate, because it compares two machines' clocks. It never decides who holds the lease. */
         public boolean looksAliveAt(Instant now) {
             return renewed.plus(TERM).isAfter(now);
         }
@@ -227,10 +224,7 @@ public final class JobLease implements Closeable {
         }
     }
 
-    /**
-     * Waits until the other holder releases the lease or stops renewing it. In the second case, deletes the holder's
-     * file.
-     */
+    /** Waits until the other holder releases the lease. If the holder stops renewing instead, deletes its file. */
     private static void awaitRelease(
             FileLocation other, String holderId, Consumer<String> whenBusy, ProgressListener progress)
             throws IOException {

@@ -99,10 +99,7 @@ public final class JobWorkspace implements Closeable {
         return open(data, JobKind.BATCH, onBusy, progress);
     }
 
-    /**
-     * Acquires the stream's lease. {@code holderId} identifies the stream's state folder, which the caller must have
-     * locked.
-     */
+    /** {@code holderId} identifies the stream's state folder, which the caller must have locked. */
     public static JobWorkspace openForStream(
             DataFolder data, String holderId, Consumer<String> whenBusy, ProgressListener progress) throws IOException {
         JobLease lease = JobLease.acquire(leases(data, STREAM), holderId, whenBusy, progress);

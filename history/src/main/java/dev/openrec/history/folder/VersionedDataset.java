@@ -40,17 +40,12 @@ public record VersionedDataset(FileLocation parent, String suffixPattern) {
                 .toList();
     }
 
-    private String nextName(Instant now) throws IOException {
-        long last = newestFirst().stream()
-                .mapToLong(VersionedDataset::sequenceOf)
-                .max()
-                .orElse(0);
-        return String.format(Locale.ROOT, "%06d-%s", last + 1, STAMP.format(now));
-    }
-
     /** The name of the returned folder is the id of the next version. */
     public StagedDataset stage(JobWorkspace workspace, Instant now, String suffix) throws IOException {
-        return new StagedDataset(workspace.staging().resolve(nextName(now) + suffix));
+        List<String> ids = newestFirst();
+        long sequence = ids.isEmpty() ? 1 : sequenceOf(ids.get(0)) + 1;
+        String id = String.format(Locale.ROOT, "%06d-%s%s", sequence, STAMP.format(now), suffix);
+        return new StagedDataset(workspace.staging().resolve(id));
     }
 
     /** Makes the staged version durable and then visible. Returns its new folder. */
@@ -63,7 +58,7 @@ public record VersionedDataset(FileLocation parent, String suffixPattern) {
         return committed;
     }
 
-    /** Removes the oldest versions until {@code keep} are left, except the newest and the pinned. Returns the removed ids. */
+    /** Removes the oldest versions until {@code keep} are left, but no pinned one nor the newest. Returns their ids. */
     public List<String> prune(JobWorkspace workspace, int keep, Set<String> pinned) throws IOException {
         List<String> all = newestFirst();
         Set<String> kept = new HashSet<>(pinned);

@@ -17,10 +17,7 @@ import java.util.Set;
  * @param newSlices the history lines that the generation does not include
  */
 public record BaseGeneration(Generation generation, GenerationManifest manifest, List<HistoryFileSlice> newSlices) {
-    /**
-     * Returns empty if one of the generation's input files is no longer in history, either unchanged or inside a merged
-     * file.
-     */
+    /** Returns empty unless each of the generation's input files is still in history, unchanged or merged. */
     public static Optional<BaseGeneration> of(Generation generation, HistoryListing history) throws IOException {
         GenerationManifest manifest = generation.manifest();
         Set<HistoryFile> known = new HashSet<>(manifest.files());
@@ -33,6 +30,6 @@ public record BaseGeneration(Generation generation, GenerationManifest manifest,
             lineage.files().forEach(missing::remove);
             newSlices.addAll(lineage.slicesNotIn(known::contains, history.folder()));
         }
-        return Optional.of(new BaseGeneration(generation, manifest, newSlices)).filter(base -> missing.isEmpty());
+        return missing.isEmpty() ? Optional.of(new BaseGeneration(generation, manifest, newSlices)) : Optional.empty();
     }
 }

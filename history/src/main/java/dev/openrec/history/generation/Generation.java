@@ -11,13 +11,13 @@ import dev.openrec.history.files.StoredJson;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOBiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The stored result of one rebuild: resolved mutations and snapshots. This class reads it without Spark. */
@@ -47,10 +47,7 @@ public record Generation(String id, FileLocation folder) implements Serializable
         return new SnapshotParquetFile(snapshots().resolve("part-" + partition + "-" + attempt + PARQUET));
     }
 
-    /**
-     * Deletes the snapshot files that are not in {@code finished}. Returns the relative paths of all remaining Parquet
-     * files.
-     */
+    /** Deletes every snapshot file but the {@code finished} ones. Returns the relative paths of all Parquet files. */
     public List<String> deleteFailedAttempts(List<SnapshotParquetFile> finished) throws IOException {
         Set<SnapshotParquetFile> keep = Set.copyOf(finished);
         for (String name : snapshots().allNames()) {
@@ -78,17 +75,17 @@ public record Generation(String id, FileLocation folder) implements Serializable
 
     public Optional<byte[]> find(Entity entity) throws IOException {
         List<byte[]> found = new ArrayList<>();
-        for (Iterator<SnapshotParquetFile> files = snapshotFiles().iterator(); files.hasNext() && found.isEmpty(); ) {
-            files.next().find(entity, (same, json) -> found.add(json));
+        for (SnapshotParquetFile file : snapshotFiles()) {
+            file.find(entity, (same, json) -> found.add(json));
+            if (!found.isEmpty()) {
+                return Optional.of(found.get(0));
+            }
         }
-        if (found.isEmpty()) {
-            verifySnapshots();
-        }
-        return found.stream().findFirst();
+        verifySnapshots();
+        return Optional.empty();
     }
 
-    public void forEachSnapshot(List<EntityKind> kindsInOrder, SnapshotParquetFile.SnapshotConsumer sink)
-            throws IOException {
+    public void forEachSnapshot(List<EntityKind> kindsInOrder, IOBiConsumer<Entity, byte[]> sink) throws IOException {
         verifySnapshots();
         List<SnapshotParquetFile> files = snapshotFiles();
         for (EntityKind kind : kindsInOrder) {

@@ -1,5 +1,6 @@
 package dev.openrec.history.generation;
 
+import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.Feature;
@@ -37,6 +38,16 @@ public record GenerationManifest(
 
     public static final int FORMAT = 1;
 
+    /** Fails if the manifest has no inputs. Only an Iceberg export needs them, so other jobs can still read it. */
+    @Override
+    public ImportProvenance inputs() {
+        if (inputs == null) {
+            throw new OpenrecException("The manifest of generation " + id
+                    + " does not list its input files. Make a new generation with 'openrec rebuild'.");
+        }
+        return inputs;
+    }
+
     /** Whether the mutations were resolved by this version's rules. Only then may a job start from them. */
     public boolean hasCurrentRules() {
         return ledger != null && ledger.rules() == LedgerMetadata.RULES;
@@ -49,9 +60,7 @@ public record GenerationManifest(
      * @param checksums the CRC-32C of each mutation file, by file name
      */
     public record LedgerMetadata(int rules, long rows, Map<String, String> firstJunk, Map<String, Long> checksums) {
-        /**
-         * Increase this with any change to message validation, to how winners are chosen, or to the ledger's columns.
-         */
+        /** Increase this whenever message validation, the choice of winners or the ledger's columns change. */
         public static final int RULES = 2;
     }
 

@@ -69,10 +69,7 @@ public record GenerationStore(DataFolder data) {
         versions().commit(workspace, staged);
     }
 
-    /**
-     * Removes the oldest generations until {@code keep} are left, except the current and the newest. Returns the
-     * removed ids.
-     */
+    /** Works as {@link VersionedDataset#prune}, and also keeps the current generation. */
     public List<String> prune(JobWorkspace workspace, int keep) throws IOException {
         return versions()
                 .prune(

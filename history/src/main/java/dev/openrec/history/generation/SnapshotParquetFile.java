@@ -11,6 +11,7 @@ import java.io.Serializable;
 import java.util.Iterator;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
+import org.apache.commons.io.function.IOBiConsumer;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.filter2.compat.FilterCompat;
@@ -30,14 +31,7 @@ public record SnapshotParquetFile(FileLocation location) implements Serializable
             "message snapshots { required binary %s (STRING); required binary %s (STRING); required binary %s (STRING); }"
                     .formatted(ENTITY_TYPE, ENTITY_ID, SNAPSHOT));
 
-    public interface SnapshotConsumer {
-        void accept(Entity entity, byte[] json) throws IOException;
-    }
-
-    /**
-     * Writes the file and verifies it by reading it back. Sort the snapshots by entity, so that lookups can use the
-     * page index.
-     */
+    /** Verifies the file by reading it back. Pass the snapshots sorted by entity, so that lookups can skip pages. */
     public void write(Iterator<Snapshot> snapshots) throws IOException {
         Checksum written = new CRC32C();
         try (ParquetWriter<Group> writer = ParquetRowFile.writer(location, SCHEMA)
@@ -63,21 +57,21 @@ public record SnapshotParquetFile(FileLocation location) implements Serializable
         }
     }
 
-    public void forEach(SnapshotConsumer sink) throws IOException {
+    public void forEach(IOBiConsumer<Entity, byte[]> sink) throws IOException {
         read(FilterCompat.NOOP, sink);
     }
 
-    void forEach(EntityKind kind, SnapshotConsumer sink) throws IOException {
+    void forEach(EntityKind kind, IOBiConsumer<Entity, byte[]> sink) throws IOException {
         read(FilterCompat.get(is(ENTITY_TYPE, kind.toString())), sink);
     }
 
-    void find(Entity entity, SnapshotConsumer sink) throws IOException {
+    void find(Entity entity, IOBiConsumer<Entity, byte[]> sink) throws IOException {
         read(
                 FilterCompat.get(FilterApi.and(is(ENTITY_TYPE, entity.kind().toString()), is(ENTITY_ID, entity.id()))),
                 sink);
     }
 
-    private void read(FilterCompat.Filter filter, SnapshotConsumer sink) throws IOException {
+    private void read(FilterCompat.Filter filter, IOBiConsumer<Entity, byte[]> sink) throws IOException {
         new ParquetRowFile(location, "The generation is damaged; rebuild it.")
                 .read(
                         filter,

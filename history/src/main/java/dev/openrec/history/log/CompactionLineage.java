@@ -24,7 +24,7 @@ public record CompactionLineage(HistoryFile file, long length, List<CompactionLi
 
     public static CompactionLineage of(FileLocation history, HistoryFile file) throws IOException {
         return MergedFileManifest.of(history.resolve(file.path()).parent(), file.name(), file.size())
-                .map(manifest -> new CompactionLineage(file, file.size(), partsOf(manifest.merged(), file)))
+                .map(manifest -> new CompactionLineage(file, file.size(), partsOf(manifest.merged(), file.folder())))
                 .orElse(unmerged(file));
     }
 
@@ -83,12 +83,12 @@ public record CompactionLineage(HistoryFile file, long length, List<CompactionLi
         }
     }
 
-    private static List<CompactionLineage> partsOf(MergedFileManifest.Part merged, HistoryFile sibling) {
+    private static List<CompactionLineage> partsOf(MergedFileManifest.Part merged, String folder) {
         return merged.parts().stream()
                 .map(part -> new CompactionLineage(
-                        sibling.sibling(part.name(), part.size(), part.modifiedMillis()),
+                        new HistoryFile(folder + "/" + part.name(), part.size(), part.modifiedMillis()),
                         part.length(),
-                        partsOf(part, sibling)))
+                        partsOf(part, folder)))
                 .toList();
     }
 }

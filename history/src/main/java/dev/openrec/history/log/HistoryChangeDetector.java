@@ -26,9 +26,7 @@ public final class HistoryChangeDetector {
     private final Map<String, FolderState> folders = new HashMap<>();
     private long polls;
 
-    /**
-     * {@code altered} files have a new size or modification time. {@code anyGone} is true if a known file has vanished.
-     */
+    /** {@code altered} files have a new size or modification time. {@code anyGone} says that a file has vanished. */
     public record Changes(List<HistoryFile> added, List<HistoryFile> altered, boolean anyGone) {}
 
     private static final class FolderState {
@@ -113,8 +111,7 @@ public final class HistoryChangeDetector {
             folder.listedAtPoll = polls;
             for (FileStatus entry : HistoryListing.finishedIn(history.resolve(path))) {
                 if (entry.isDirectory()) {
-                    // A change inside a subfolder does not update this folder's time, so list this folder in every
-                    // poll.
+                    // A change in a subfolder leaves this folder's time as it is, so always list this folder.
                     folder.modifiedMillis = -1;
                     visit(path + "/" + entry.getPath().getName(), entry);
                     continue;

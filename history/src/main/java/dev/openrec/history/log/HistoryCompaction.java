@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,13 +46,14 @@ public record HistoryCompaction(DataFolder data, Clock clock) {
 
     private Plan planFor(HistoryLossCheck check) throws IOException {
         Instant now = clock.instant();
+        LocalDate today = EpochTime.dayOf(now.getEpochSecond());
         HistoryListing history = check.listing();
         List<SourceCleanup> cleanups = new ArrayList<>();
         int waiting = 0;
         Map<String, List<HistoryFile>> small = new TreeMap<>();
         for (HistoryFile file : history.files()) {
             FileLocation folder = folderOf(file);
-            if (file.name().startsWith(MergedFileManifest.MERGED_PREFIX)
+            if (file.isMerged()
                     && MergedFileManifest.pending(folder, file.name()).exists()) {
                 Optional<MergedFileManifest> manifest = MergedFileManifest.of(folder, file.name(), file.size());
                 if (manifest.isPresent()) {
@@ -65,9 +67,7 @@ public record HistoryCompaction(DataFolder data, Clock clock) {
                 }
             }
             if (isSmall(history.folder(), file)
-                    && file.day()
-                            .filter(EpochTime.dayOf(now.getEpochSecond())::isAfter)
-                            .isPresent()) {
+                    && file.day().filter(today::isAfter).isPresent()) {
                 small.computeIfAbsent(file.folder(), name -> new ArrayList<>()).add(file);
             }
         }
@@ -84,6 +84,7 @@ public record HistoryCompaction(DataFolder data, Clock clock) {
 
     /** Takes the batch lease, makes a plan, and carries the plan out. */
     public Plan run(WhenBusy whenBusy, ProgressListener progress) {
+        // List before taking the lease, which would create a data folder whose name was only mistyped.
         HistoryListing.list(data.history());
         try (JobWorkspace workspace = JobWorkspace.openForBatchJob(data, whenBusy, progress)) {
             HistoryInventory inventory = HistoryInventory.of(data);
@@ -157,9 +158,8 @@ public record HistoryCompaction(DataFolder data, Clock clock) {
     private static void deleteOrphanManifests(FileLocation folder) throws IOException {
         Set<String> names = Set.copyOf(folder.allNames());
         for (String name : names) {
-            if (MergedFileManifest.mergedFileOf(name)
-                    .filter(mergedFile -> !names.contains(mergedFile))
-                    .isPresent()) {
+            Optional<String> mergedFile = MergedFileManifest.mergedFileOf(name);
+            if (mergedFile.isPresent() && !names.contains(mergedFile.get())) {
                 folder.resolve(name).deleteRecursively();
             }
         }

@@ -78,8 +78,4 @@ public record HistoryFile(String path, long size, long modifiedMillis) implement
             return Optional.empty();
         }
     }
-
-    HistoryFile sibling(String name, long otherSize, long otherModifiedMillis) {
-        return new HistoryFile(folder() + "/" + name, otherSize, otherModifiedMillis);
-    }
 }

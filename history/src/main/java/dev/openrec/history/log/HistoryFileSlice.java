@@ -28,9 +28,7 @@ public record HistoryFileSlice(FileLocation folder, HistoryFile file, long start
         return new HistoryFileSlice(folder, file, Math.max(0, from - 1), to == file.size() ? to : to - 1);
     }
 
-    /**
-     * Groups slices into tasks of about {@code bytesPerTask}: large slices are split, and small slices share a task.
-     */
+    /** Makes tasks of about {@code bytesPerTask}, by splitting large slices and grouping small ones. */
     public static List<List<HistoryFileSlice>> groupIntoTasks(List<HistoryFileSlice> slices, long bytesPerTask) {
         List<List<HistoryFileSlice>> tasks = new ArrayList<>();
         List<HistoryFileSlice> task = new ArrayList<>();

@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,10 +19,10 @@ import org.jspecify.annotations.Nullable;
  */
 record HistoryInventoryEntry(HistoryFile file, @Nullable Long crc32c, int version) {
     /** Chooses between two entries for one path: the larger file wins, then the higher version, then the older file. */
-    static final Comparator<HistoryInventoryEntry> PRECEDENCE = Comparator.comparingLong(
-                    (HistoryInventoryEntry entry) -> entry.file.size())
-            .thenComparingInt(HistoryInventoryEntry::version)
-            .thenComparingLong(entry -> -entry.file.modifiedMillis());
+    static final BinaryOperator<HistoryInventoryEntry> PREFERRED =
+            BinaryOperator.maxBy(Comparator.comparingLong((HistoryInventoryEntry entry) -> entry.file.size())
+                    .thenComparingInt(HistoryInventoryEntry::version)
+                    .thenComparingLong(entry -> -entry.file.modifiedMillis()));
 
     /** Computes the files' checksums in parallel. {@code before} holds the entries being replaced, by path. */
     static List<HistoryInventoryEntry> of(

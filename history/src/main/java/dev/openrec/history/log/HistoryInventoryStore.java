@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 
@@ -119,13 +118,10 @@ record HistoryInventoryStore(FileLocation folder) {
         for (FileLocation segment : segments) {
             byte[] json = segment.readAll();
             try {
-                StoredJson.read(json, Segment.class, FORMAT)
-                        .entries()
-                        .forEach(entry -> contents.entries()
-                                .merge(
-                                        entry.file().path(),
-                                        entry,
-                                        BinaryOperator.maxBy(HistoryInventoryEntry.PRECEDENCE)));
+                for (HistoryInventoryEntry entry :
+                        StoredJson.read(json, Segment.class, FORMAT).entries()) {
+                    contents.entries().merge(entry.file().path(), entry, HistoryInventoryEntry.PREFERRED);
+                }
                 contents.segments().add(segment);
             } catch (StoredJson.NewerFormatException e) {
                 throw OpenrecException.because("Cannot read " + segment, e);

@@ -68,7 +68,7 @@ public record HistoryListing(FileLocation folder, List<HistoryFile> files) {
         return files.stream().map(HistoryFile::entityType).collect(Collectors.toSet());
     }
 
-    /** Runs {@code reading} on this listing. If that fails because a file has gone, as after a compaction, lists and reads again. */
+    /** Reads this listing. If that fails because a file has gone, as after a compaction, lists and reads again. */
     public <T> T read(Function<HistoryListing, T> reading) {
         HistoryListing history = this;
         while (true) {
@@ -84,19 +84,14 @@ public record HistoryListing(FileLocation folder, List<HistoryFile> files) {
         }
     }
 
-    /**
-     * Whether history contains a file with this path and at least this size, either directly or inside a merged file.
-     */
+    /** Whether history has a file with this path and at least this size, on its own or inside a merged file. */
     public static boolean holds(FileLocation history, HistoryFile wanted) throws IOException {
         return CompactionLineage.allIn(history, wanted.folder()).stream()
                 .flatMap(CompactionLineage::files)
                 .anyMatch(held -> held.path().equals(wanted.path()) && held.size() >= wanted.size());
     }
 
-    /**
-     * Maps each finished entry's name to whether the entry is a folder. The map is empty if {@code folder} does not
-     * exist.
-     */
+    /** Maps the name of each finished entry to whether it is a folder. Empty if {@code folder} does not exist. */
     public static Map<String, Boolean> entriesOf(FileLocation folder) throws IOException {
         Map<String, Boolean> entries = new TreeMap<>();
         folder.list().forEach(entry -> entries.put(entry.getPath().getName(), entry.isDirectory()));
@@ -125,11 +120,9 @@ public record HistoryListing(FileLocation folder, List<HistoryFile> files) {
                 .forEach(entry -> entries.put(entry.getPath().getName(), entry));
         Set<FileStatus> merged = new HashSet<>();
         for (String name : entries.keySet()) {
-            FileStatus file = MergedFileManifest.mergedFileOf(name)
-                    .filter(mergedFile -> MergedFileManifest.isPending(name))
-                    .map(entries::get)
-                    .orElse(null);
-            if (file != null) {
+            FileStatus file =
+                    MergedFileManifest.mergedFileOf(name).map(entries::get).orElse(null);
+            if (file != null && MergedFileManifest.isPending(name)) {
                 MergedFileManifest.of(folder, file.getPath().getName(), file.getLen())
                         .ifPresent(manifest -> merged.addAll(manifest.sourcesAmong(entries.values())));
             }
@@ -150,9 +143,7 @@ public record HistoryListing(FileLocation folder, List<HistoryFile> files) {
         }
     }
 
-    /**
-     * Matches Flink's in-progress files, Spark's {@code _temporary} and markers, and uploads by {@code hdfs dfs -put}.
-     */
+    /** Matches the temporary files and markers of Flink, Spark and {@code hdfs dfs -put}. */
     private static boolean isUnfinished(String name) {
         return FileLocation.isHidden(name) || name.endsWith("._COPYING_");
     }

@@ -19,10 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/**
- * Compares one listing of history with the {@link HistoryInventory}. A loss is a recorded file that is gone, shorter or
- * changed.
- */
+/** Compares a listing of history with the inventory. A loss is a recorded file that is gone, shorter or changed. */
 public final class HistoryLossCheck {
     private static final int LOSSES_SHOWN = 10;
 
@@ -149,7 +146,7 @@ public final class HistoryLossCheck {
         if (mergeWasReverted) {
             // Start a new epoch: a stream's state lists the merged file, and would otherwise report it as lost.
             store.beginNextEpoch(workspace, epoch++, entriesWith(fresh));
-        } else if (hasDeletedSources()) {
+        } else if (undeletedSources().size() < merged.size()) {
             store.replace(workspace, epoch, entriesWith(fresh), recorded.segments());
         } else {
             store.append(workspace, epoch, fresh);
@@ -193,28 +190,22 @@ public final class HistoryLossCheck {
      * they are deleted.
      */
     private Collection<HistoryInventoryEntry> entriesWith(List<HistoryInventoryEntry> fresh) throws IOException {
-        Set<String> kept = files.stream()
-                .filter(file -> !isLost(file))
-                .map(HistoryFile::path)
-                .collect(Collectors.toCollection(HashSet::new));
-        for (String source : merged) {
-            if (history.resolve(source).exists()) {
-                kept.add(source);
-            }
-        }
+        Set<String> kept = undeletedSources();
+        files.stream().filter(file -> !isLost(file)).forEach(file -> kept.add(file.path()));
         Map<String, HistoryInventoryEntry> entries = new HashMap<>(recorded.entries());
         entries.keySet().retainAll(kept);
         fresh.forEach(entry -> entries.put(entry.file().path(), entry));
         return entries.values();
     }
 
-    private boolean hasDeletedSources() throws IOException {
+    private Set<String> undeletedSources() throws IOException {
+        Set<String> paths = new HashSet<>();
         for (String source : merged) {
-            if (!history.resolve(source).exists()) {
-                return true;
+            if (history.resolve(source).exists()) {
+                paths.add(source);
             }
         }
-        return false;
+        return paths;
     }
 
     private void classifyUnlisted(Map<String, HistoryInventoryEntry> unlisted) throws IOException {

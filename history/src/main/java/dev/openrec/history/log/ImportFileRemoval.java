@@ -8,6 +8,7 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.TextLine;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.folder.JobWorkspace.WhenBusy;
+import dev.openrec.history.log.HistoryInventoryStore.Head;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -59,33 +60,26 @@ public final class ImportFileRemoval {
             if (holders.isEmpty()) {
                 return new Report(0, 0);
             }
-            inventory
-                    .check()
-                    .verifyContents(
-                            holders.stream().map(CompactionLineage::file).toList())
-                    .record(workspace);
+            List<HistoryFile> files =
+                    holders.stream().map(CompactionLineage::file).toList();
+            inventory.check().verifyContents(files).record(workspace);
         }
         Report report = appendTombstones(holders);
 
-        HistoryInventoryStore.Head head = inventory.head();
+        Head head = inventory.head();
         Set<String> removing = new TreeSet<>(head.removing());
         holders.stream().flatMap(CompactionLineage::files).forEach(file -> removing.add(file.path()));
-        inventory
-                .store()
-                .writeHead(
-                        workspace,
-                        new HistoryInventoryStore.Head(
-                                HistoryInventoryStore.FORMAT, head.epoch(), List.copyOf(removing)));
+        HistoryInventoryStore store = inventory.store();
+        store.writeHead(workspace, new Head(HistoryInventoryStore.FORMAT, head.epoch(), List.copyOf(removing)));
         // Repeat, because removing a merged file makes its undeleted source files visible again.
         for (; !holders.isEmpty(); holders = holders()) {
             for (CompactionLineage holder : holders) {
                 remove(holder);
             }
         }
-        Map<String, HistoryInventoryEntry> entries =
-                inventory.store().read(head.epoch()).entries();
+        Map<String, HistoryInventoryEntry> entries = store.read(head.epoch()).entries();
         entries.keySet().removeAll(removing);
-        inventory.store().beginNextEpoch(workspace, head.epoch(), entries.values());
+        store.beginNextEpoch(workspace, head.epoch(), entries.values());
         inventory.check().record(workspace);
         return report;
     }
@@ -147,11 +141,12 @@ public final class ImportFileRemoval {
         file.parent().sync();
     }
 
+    /** Restores the original files that are not the import's. {@code in} reads the merged file from {@code part} on. */
     private void split(CompactionLineage part, InputStream in) throws IOException {
-        for (CompactionLineage inner : part.parts()) {
-            split(inner, in);
-        }
         if (!part.parts().isEmpty()) {
+            for (CompactionLineage inner : part.parts()) {
+                split(inner, in);
+            }
             return;
         }
         FileLocation target = history.resolve(part.file().path());

@@ -52,10 +52,7 @@ public record ImportRecord(
         return record;
     }
 
-    /**
-     * Returns all import records, by location. An unreadable record is reported and skipped, so that it does not stop a
-     * job.
-     */
+    /** Returns the records by location. An unreadable one is reported and skipped, so that it does not stop a job. */
     public static Map<FileLocation, ImportRecord> allIn(DataFolder data, ProgressListener progress) throws IOException {
         Map<FileLocation, ImportRecord> records = new LinkedHashMap<>();
         for (String name : data.imports().visibleNames()) {
@@ -70,10 +67,7 @@ public record ImportRecord(
         return records;
     }
 
-    /**
-     * Derives the import's id from the files that it wrote, so a repeated import has the same id even if its input was
-     * renamed.
-     */
+    /** The id depends only on the history files, so a repeated import keeps its id even if its input was renamed. */
     public String id() {
         return Digests.sha256Of(String.join("\n", history).getBytes(UTF_8)).substring(0, ID_LENGTH);
     }

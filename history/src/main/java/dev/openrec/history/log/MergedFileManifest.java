@@ -21,10 +21,7 @@ record MergedFileManifest(int format, long atMillis, String sha256, Part merged)
     static final int FORMAT = 1;
     static final String MERGED_PREFIX = "part-compact-";
 
-    /**
-     * The advice is to move the merged file, not delete it, because the sources may be damaged too. The next job
-     * verifies them.
-     */
+    /** Says to move the merged file rather than delete it, because the sources may be damaged too. */
     static final String USE_SOURCES_ADVICE =
             "All its source files still exist, and are read again if you move it out of the data folder."
                     + " Keep the moved file until a job has succeeded.";

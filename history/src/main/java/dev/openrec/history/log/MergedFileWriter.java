@@ -6,6 +6,7 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.StoredJson;
 import dev.openrec.history.files.TextLineReader;
 import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.log.MergedFileManifest.Part;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -26,10 +27,10 @@ record MergedFileWriter(FileLocation history, HistoryCompaction.Merge merge) {
         String name = MergedFileManifest.MERGED_PREFIX + Digests.shortHex(sources) + ".jsonl";
         FileLocation staged = workspace.staging().resolve(name);
         MessageDigest content = Digests.sha256();
-        List<MergedFileManifest.Part> parts = new ArrayList<>();
+        List<Part> parts = new ArrayList<>();
         try (OutputStream out = new DigestOutputStream(new BufferedOutputStream(staged.create()), content)) {
             for (HistoryFile file : merge.files()) {
-                parts.add(MergedFileManifest.Part.of(CompactionLineage.of(history, file), append(file, out)));
+                parts.add(Part.of(CompactionLineage.of(history, file), append(file, out)));
             }
         }
         staged.sync();
@@ -39,14 +40,10 @@ record MergedFileWriter(FileLocation history, HistoryCompaction.Merge merge) {
         }
         FileLocation folder = history.resolve(merge.folder());
         FileStatus written = staged.status();
+        Part whole = new Part(name, written.getLen(), written.getModificationTime(), written.getLen(), parts);
         workspace.replaceDocument(
                 MergedFileManifest.pending(folder, name),
-                new MergedFileManifest(
-                        MergedFileManifest.FORMAT,
-                        now.toEpochMilli(),
-                        sha256,
-                        new MergedFileManifest.Part(
-                                name, written.getLen(), written.getModificationTime(), written.getLen(), parts)));
+                new MergedFileManifest(MergedFileManifest.FORMAT, now.toEpochMilli(), sha256, whole));
         staged.moveReplacing(folder.resolve(name));
         folder.sync();
         return HistoryFile.in(merge.folder(), folder.resolve(name).status());

@@ -21,17 +21,17 @@ import org.apache.parquet.schema.Type;
 import org.apache.parquet.schema.Types;
 import org.jspecify.annotations.Nullable;
 
-/** One Parquet file with typed columns. */
+/** Writes a table as one Parquet file. */
 public final class ParquetTableWriter implements TableWriter {
     private static final long ROW_GROUP_BYTES = 32 << 20;
 
     private final ParquetWriter<Row> writer;
 
-    private record Row(PassThroughRow carried, List<? extends @Nullable Object> cells) {}
+    private record Row(PassThroughRow passThrough, List<? extends @Nullable Object> cells) {}
 
-    public ParquetTableWriter(PassThroughColumns carried, List<TableColumn> columns, OutputStream out)
+    public ParquetTableWriter(PassThroughColumns passThrough, List<TableColumn> columns, OutputStream out)
             throws IOException {
-        writer = new Builder(out, new RowWriteSupport(carried, columns))
+        writer = new Builder(out, new RowWriteSupport(passThrough, columns))
                 .withConf(new Configuration(FileLocation.hadoopConfiguration()))
                 .withCompressionCodec(CompressionCodecName.SNAPPY)
                 .withRowGroupSize(ROW_GROUP_BYTES)
@@ -39,8 +39,8 @@ public final class ParquetTableWriter implements TableWriter {
     }
 
     @Override
-    public void add(PassThroughRow carried, List<? extends @Nullable Object> cells) throws IOException {
-        writer.write(new Row(carried, cells));
+    public void add(PassThroughRow passThrough, List<? extends @Nullable Object> cells) throws IOException {
+        writer.write(new Row(passThrough, cells));
     }
 
     @Override
@@ -60,22 +60,24 @@ public final class ParquetTableWriter implements TableWriter {
     }
 
     private static final class RowWriteSupport extends WriteSupport<Row> {
-        private final PassThroughColumns carried;
+        private final PassThroughColumns passThrough;
         private final MessageType schema;
         private @Nullable RecordConsumer consumer;
 
-        RowWriteSupport(PassThroughColumns carried, List<TableColumn> columns) {
-            this.carried = carried;
+        RowWriteSupport(PassThroughColumns passThrough, List<TableColumn> columns) {
+            this.passThrough = passThrough;
             this.schema = new MessageType(
                     "snapshot",
-                    Stream.concat(carried.fields().stream(), columns.stream().map(ParquetTableWriter::typeOf))
+                    Stream.concat(
+                                    passThrough.fields().stream(),
+                                    columns.stream().map(ParquetTableWriter::typeOf))
                             .toList());
         }
 
         @Override
         @SuppressWarnings("deprecation") // Parquet has deprecated it, but left it abstract.
         public WriteContext init(Configuration configuration) {
-            return new WriteContext(schema, carried.metadata());
+            return new WriteContext(schema, passThrough.metadata());
         }
 
         @Override
@@ -87,8 +89,8 @@ public final class ParquetTableWriter implements TableWriter {
         public void write(Row row) {
             RecordConsumer out = requireNonNull(consumer);
             out.startMessage();
-            int field = carried.fields().size();
-            row.carried().writeTo(out, field);
+            int field = passThrough.fields().size();
+            row.passThrough().writeTo(out, field);
             for (Object cell : row.cells()) {
                 if (cell != null) {
                     out.startField(schema.getFieldName(field), field);
@@ -121,7 +123,7 @@ public final class ParquetTableWriter implements TableWriter {
         }
 
         @Override
-        @SuppressWarnings("deprecation") // The same.
+        @SuppressWarnings("deprecation") // Parquet has deprecated it, but left it abstract.
         protected WriteSupport<Row> getWriteSupport(Configuration configuration) {
             return rows;
         }

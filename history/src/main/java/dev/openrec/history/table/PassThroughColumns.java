@@ -6,21 +6,17 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.parquet.schema.Type;
 
-/** A user's own columns, which go through with whatever Parquet types they have. */
-public final class PassThroughColumns {
-
-    /** Pandas' notes allow for further columns. Spark's would hide ours, and Arrow ignores its own then. */
+/** A user's own columns, which are copied to the output with their Parquet types. {@code metadata} is the footer's. */
+public record PassThroughColumns(List<Type> fields, Map<String, String> metadata) {
+    /** Only pandas' metadata allows added columns. Spark's would hide them, and Arrow would ignore its own. */
     private static final Set<String> METADATA_KEPT = Set.of("pandas");
 
     public static final PassThroughColumns NONE = new PassThroughColumns(List.of(), Map.of());
 
-    private final List<Type> fields;
-    private final Map<String, String> metadata;
-
-    PassThroughColumns(List<Type> fields, Map<String, String> metadata) {
-        this.fields = List.copyOf(fields);
-        this.metadata = new HashMap<>(metadata);
-        this.metadata.keySet().retainAll(METADATA_KEPT);
+    public PassThroughColumns {
+        fields = List.copyOf(fields);
+        metadata = new HashMap<>(metadata);
+        metadata.keySet().retainAll(METADATA_KEPT);
     }
 
     public List<String> names() {
@@ -34,13 +30,5 @@ public final class PassThroughColumns {
 
     public PassThroughColumns first(int count) {
         return new PassThroughColumns(fields.subList(0, count), metadata);
-    }
-
-    List<Type> fields() {
-        return fields;
-    }
-
-    Map<String, String> metadata() {
-        return metadata;
     }
 }

@@ -7,8 +7,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
-import java.util.Objects;
-import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.hadoop.BadConfigurationException;
 import org.apache.parquet.hadoop.ParquetFileReader;
@@ -35,7 +34,7 @@ public final class PassThroughParquetReader implements Closeable {
         rows = new ParquetRowFile(file, this::unreadable).open();
     }
 
-    /** By its first bytes. */
+    /** Whether the file starts with Parquet's magic bytes. */
     public static boolean isParquet(FileLocation file) throws IOException {
         try (InputStream in = file.open()) {
             return Arrays.equals(in.readNBytes(ParquetFileWriter.MAGIC.length), ParquetFileWriter.MAGIC);
@@ -50,7 +49,7 @@ public final class PassThroughParquetReader implements Closeable {
         return columns.fields().equals(same.fields());
     }
 
-    /** Null at the end. */
+    /** Returns null at the end of the file. */
     public @Nullable PassThroughRow next() {
         Group row = rows.next();
         return row == null ? null : new PassThroughRow(row);
@@ -62,8 +61,7 @@ public final class PassThroughParquetReader implements Closeable {
     }
 
     private OpenrecException unreadable(Exception cause) {
-        boolean lacksCodec = Stream.<Throwable>iterate(cause, Objects::nonNull, Throwable::getCause)
-                .anyMatch(BadConfigurationException.class::isInstance);
+        boolean lacksCodec = ExceptionUtils.indexOfType(cause, BadConfigurationException.class) >= 0;
         return lacksCodec
                 ? new OpenrecException(
                         "Cannot read " + file

@@ -18,16 +18,10 @@ import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /** One row of {@link PassThroughColumns}. */
-public final class PassThroughRow {
+public record PassThroughRow(Group cells) {
     static final PassThroughRow NONE = new PassThroughRow(new SimpleGroup(new MessageType("none")));
 
-    private final Group cells;
-
-    PassThroughRow(Group cells) {
-        this.cells = cells;
-    }
-
-    /** A flat column's value: a number without an exponent, a time in ISO-8601, bytes in hex. Null if there is none. */
+    /** Formats a flat column's value, or returns null. Numbers have no exponent, times are ISO-8601, bytes are hex. */
     public @Nullable String text(int column) {
         if (cells.getFieldRepetitionCount(column) == 0) {
             return null;
@@ -43,19 +37,22 @@ public final class PassThroughRow {
 
     private String format(int column) {
         PrimitiveType type = cells.getType().getType(column).asPrimitiveType();
-        PrimitiveStringifier words = type.stringifier();
+        PrimitiveStringifier stringifier = type.stringifier();
         return switch (type.getPrimitiveTypeName()) {
-            case BOOLEAN -> words.stringify(cells.getBoolean(column, 0));
-            case INT32 -> words.stringify(cells.getInteger(column, 0));
-            case INT64 -> words.stringify(cells.getLong(column, 0));
+            case BOOLEAN -> stringifier.stringify(cells.getBoolean(column, 0));
+            case INT32 -> stringifier.stringify(cells.getInteger(column, 0));
+            case INT64 -> stringifier.stringify(cells.getLong(column, 0));
             case FLOAT -> plain(Double.parseDouble(Float.toString(cells.getFloat(column, 0))));
             case DOUBLE -> plain(cells.getDouble(column, 0));
-            case BINARY, FIXED_LEN_BYTE_ARRAY -> words.stringify(cells.getBinary(column, 0));
+            case BINARY, FIXED_LEN_BYTE_ARRAY -> stringifier.stringify(cells.getBinary(column, 0));
             case INT96 -> timeOf(NanoTime.fromBinary(cells.getInt96(column, 0))).toString();
         };
     }
 
-    /** As {@link #text}, for an id or a time: 17.00 is 17, bytes without a type are text, as older writers store it, and NaN is no value. */
+    /**
+     * Formats the value as an id or a time. Unlike {@link #text}, this writes 17.00 as 17, returns null for NaN, and reads untyped bytes as text,
+     * because older writers store text that way.
+     */
     public @Nullable String key(int column) {
         String text = text(column);
         if (text != null && isDecimal(column)) {
@@ -108,7 +105,7 @@ public final class PassThroughRow {
         return Double.isFinite(number) ? DecimalText.plain(number) : Double.toString(number);
     }
 
-    /** How Spark and Hive write timestamps by default. */
+    /** Decodes an INT96, which is how Spark and Hive write timestamps by default. */
     private static Instant timeOf(NanoTime time) {
         return LocalDate.EPOCH
                 .with(JulianFields.JULIAN_DAY, time.getJulianDay())

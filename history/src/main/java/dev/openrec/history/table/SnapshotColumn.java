@@ -11,11 +11,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One column of an exported table.
- *
- * @param reader gives null where the entity's kind has no such feature
- */
+/** One column of an exported table. {@code reader} returns null if the entity's kind has no such feature. */
 public record SnapshotColumn(TableColumn column, CellReader reader) implements Serializable {
     public static final TableColumn ENTITY_ID = new TableColumn("entityId", TableColumn.Type.TEXT);
     public static final TableColumn AS_OF_TIME = new TableColumn("asOfTime", TableColumn.Type.INTEGER);

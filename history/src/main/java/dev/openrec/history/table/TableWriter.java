@@ -4,9 +4,9 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Rows on their way into a stream, which stays open. Each has a user's own cells, if any, and then ours. */
+/** Writes rows to a stream, and leaves the stream open. A row has the user's own cells, if any, and then openrec's. */
 public interface TableWriter {
-    void add(PassThroughRow carried, List<? extends @Nullable Object> cells) throws IOException;
+    void add(PassThroughRow passThrough, List<? extends @Nullable Object> cells) throws IOException;
 
     default void add(List<? extends @Nullable Object> cells) throws IOException {
         add(PassThroughRow.NONE, cells);

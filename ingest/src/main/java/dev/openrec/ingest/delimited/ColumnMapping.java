@@ -32,8 +32,8 @@ final class ColumnMapping {
             throw new UsageException(
                     UserOption.TYPES + " is for events, not for " + UserOption.ENTITY + " " + type + ".");
         }
-        replaceByConstant(type, "type", options.action());
-        replaceByConstant(type, "scene", options.scene());
+        replaceByConstant(type, "type", UserOption.TYPE, options.action());
+        replaceByConstant(type, "scene", UserOption.SCENE, options.scene());
     }
 
     ColumnMapping(EntityType type, List<ImportableField> wanted, Map<String, String> columns) {
@@ -107,16 +107,16 @@ final class ColumnMapping {
                         + fields.stream().map(ImportableField::shortName).collect(Collectors.joining(", ")) + "."));
     }
 
-    private void replaceByConstant(EntityType type, String field, @Nullable String constant) {
+    private void replaceByConstant(EntityType type, String field, UserOption option, @Nullable String constant) {
         if (constant == null) {
             return;
         }
         if (named.keySet().stream().anyMatch(target -> target.name().equals(field))) {
             throw new UsageException(
-                    "Give either --" + field + " or a " + field + " column in " + UserOption.COLUMNS + ", not both.");
+                    "Give either " + option + " or a " + field + " column in " + UserOption.COLUMNS + ", not both.");
         }
         if (!fields.removeIf(target -> target.name().equals(field))) {
-            throw new UsageException("--" + field + " does not apply to " + UserOption.ENTITY + " " + type + ".");
+            throw new UsageException(option + " does not apply to " + UserOption.ENTITY + " " + type + ".");
         }
     }
 

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.csv.CSVFormat;
@@ -26,19 +27,15 @@ import org.jspecify.annotations.Nullable;
  * only its first line is rejected, and the following lines are parsed again.
  */
 final class CsvRowParser {
-    interface LineSource {
-        @Nullable
-        TextLine next();
-    }
 
-    private final LineSource source;
+    private final Supplier<@Nullable TextLine> source;
     private final CSVFormat format;
     private final Deque<TextLine> linesToRetry = new ArrayDeque<>();
     private final List<TextLine> rowLines = new ArrayList<>();
     private LineByLineReader lineFeeder = new LineByLineReader();
     private @Nullable Iterator<CSVRecord> records;
 
-    CsvRowParser(LineSource source, String separator) {
+    CsvRowParser(Supplier<@Nullable TextLine> source, String separator) {
         this.source = source;
         this.format = CSVFormat.RFC4180
                 .builder()
@@ -114,9 +111,7 @@ final class CsvRowParser {
         return new TextLine(text.getBytes(UTF_8), rowLines.get(0).number());
     }
 
-    /**
-     * Feeds the CSV parser one line per request, so that {@code rowLines} holds exactly the lines of the current row.
-     */
+    /** Feeds the CSV parser one line at a time, so that {@code rowLines} holds exactly the current row's lines. */
     private final class LineByLineReader extends Reader {
         private String text = "";
         private int position;
@@ -139,7 +134,7 @@ final class CsvRowParser {
                 // These lines already failed once inside an open quote. Scanning them again would take quadratic time.
                 throw new IOException("unclosed quote");
             }
-            TextLine line = linesToRetry.isEmpty() ? source.next() : linesToRetry.removeFirst();
+            TextLine line = linesToRetry.isEmpty() ? source.get() : linesToRetry.removeFirst();
             if (line == null) {
                 return false;
             }

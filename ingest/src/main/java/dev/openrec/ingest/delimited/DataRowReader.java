@@ -1,6 +1,9 @@
 package dev.openrec.ingest.delimited;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.history.files.TextLine;
 import dev.openrec.ingest.input.TextInputFile;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +12,7 @@ final class DataRowReader {
     private final TextInputFile file;
     private final DelimitedFileLayout layout;
     private final CsvRowParser rows;
+    private @Nullable DelimitedRow row;
 
     DataRowReader(TextInputFile file, DelimitedFileLayout layout) {
         this.file = file;
@@ -16,18 +20,18 @@ final class DataRowReader {
         this.rows = new CsvRowParser(file::next, layout.separator());
     }
 
-    /** Returns null at the end of the file. */
+    /** Advances to the next row and returns its original text, or null at the end of the file. */
     @Nullable
-    DelimitedRow next() {
-        DelimitedRow row;
+    TextLine next() {
         do {
             row = rows.next();
         } while (row != null && isTitleOrHeader(row));
-        return row;
+        return row == null ? null : row.raw();
     }
 
-    /** Rejects the file's last row if it has no line break and ends in a time that looks truncated. */
-    void checkNotTruncated(DelimitedRow cells) throws RejectionException {
+    /** Returns the current row. Rejects the file's last row if it has no line break and its time looks truncated. */
+    DelimitedRow current() throws RejectionException {
+        DelimitedRow cells = requireNonNull(row);
         int last = layout.width() - 1;
         if (file.endsWithoutLineBreakAt(cells.raw())
                 && cells.values().size() == layout.width()
@@ -40,6 +44,7 @@ final class DataRowReader {
                             .map(above -> above.values().get(last))
                             .toList());
         }
+        return cells;
     }
 
     /** A header can also appear further down, in a file that was concatenated from several. */

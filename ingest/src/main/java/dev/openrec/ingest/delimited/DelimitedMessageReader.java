@@ -1,7 +1,6 @@
 package dev.openrec.ingest.delimited;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.RejectionException;
@@ -17,7 +16,6 @@ public final class DelimitedMessageReader implements ImportFileReader {
     private final DelimitedFileLayout layout;
     private final DataRowReader rows;
     private final RowToMessageConverter converter;
-    private @Nullable DelimitedRow row;
 
     public DelimitedMessageReader(
             TextInputFile file, EntityType type, RowImportOptions options, Instant now, Consumer<String> warnings) {
@@ -30,15 +28,12 @@ public final class DelimitedMessageReader implements ImportFileReader {
 
     @Override
     public @Nullable TextLine next() {
-        row = rows.next();
-        return row == null ? null : row.raw();
+        return rows.next();
     }
 
     @Override
     public ValidRecord validate() throws RejectionException {
-        DelimitedRow cells = requireNonNull(row);
-        rows.checkNotTruncated(cells);
-        return converter.convert(cells);
+        return converter.convert(rows.current());
     }
 
     @Override

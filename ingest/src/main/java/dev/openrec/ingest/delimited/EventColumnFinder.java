@@ -9,15 +9,12 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Finds the columns for some event fields, by the same rules and field names as {@code import}.
+ * Finds the columns of the required and the optional event fields, by the same rules and names as {@code import}.
  *
- * @param given the user's column mapping, which may also map fields that are neither required nor optional here
+ * @param given the user's column mapping; its entries for other event fields are ignored
  */
 public record EventColumnFinder(Set<String> required, Set<String> optional, Map<String, String> given) {
-    /**
-     * Returns the position of each field that has a column. {@code file} names the file in the error for a missing
-     * column.
-     */
+    /** Returns the position of each field that has a column. {@code file} is used only in the error message. */
     public Map<String, Integer> findAmong(List<String> names, String file) {
         ColumnMapping.Match match = mapping().match(names);
         if (!match.problems().isEmpty()) {

@@ -25,9 +25,7 @@ public final class GeneratedEventId {
 
     private GeneratedEventId() {}
 
-    /**
-     * Whether this identity comes from an id in the input. False for a generated id, and for an event without an id.
-     */
+    /** Whether the identity is an id from the input. False for a generated id, and for an event without an id. */
     public static boolean isExplicit(String identity) {
         return identity.startsWith(EventParser.BY_ID)
                 && !GENERATED

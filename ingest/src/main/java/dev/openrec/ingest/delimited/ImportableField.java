@@ -14,6 +14,7 @@ import java.util.stream.Stream;
  * @param aliases other names for the field, accepted in the column mapping and in headers
  */
 record ImportableField(MessageSchema.Field field, Place place, boolean required, List<String> aliases) {
+    /** Where in the message the value goes. */
     enum Place {
         DATA,
         EXT_FIELDS,
@@ -21,26 +22,22 @@ record ImportableField(MessageSchema.Field field, Place place, boolean required,
     }
 
     static List<ImportableField> of(EntityType type) {
-        List<ImportableField> targets = new ArrayList<>();
+        List<ImportableField> fields = new ArrayList<>();
         for (MessageSchema.Field field : MessageSchema.of(type)) {
             boolean required = type == EntityType.EVENT
                     ? Set.of("userId", "itemId", "time").contains(field.name())
                     : field.name().equals("id");
-            targets.add(new ImportableField(field, Place.DATA, required, aliasesOf(type, field.name())));
+            fields.add(new ImportableField(field, Place.DATA, required, aliasesOf(type, field.name())));
         }
         if (type == EntityType.EVENT) {
-            Stream.of("category", "subcategory", "price")
-                    .forEach(name -> targets.add(nested(name, Place.ITEM_CONTEXT)));
+            Stream.of("category", "subcategory", "price").forEach(name -> fields.add(nested(name, Place.ITEM_CONTEXT)));
         } else if (type == EntityType.ITEM) {
-            targets.add(nested("price", Place.EXT_FIELDS));
+            fields.add(nested("price", Place.EXT_FIELDS));
         }
-        return targets;
+        return fields;
     }
 
-    /**
-     * Removes the differences that do not matter when names are matched: letter case, spaces, underscores, dots and
-     * hyphens.
-     */
+    /** Names are matched without regard to letter case, spaces, underscores, dots and hyphens. */
     static String normalize(String name) {
         return name.toLowerCase(Locale.ROOT).replaceAll("[\\s_.-]", "");
     }

@@ -13,9 +13,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Converts numbers such as {@code 4,5} or {@code $1,234.50} to plain decimals, and rejects those that are ambiguous.
- */
+/** Converts numbers such as {@code 4,5} or {@code $1,234.50} to plain decimals, and rejects ambiguous ones. */
 final class NumberCellParser {
     private static final Pattern CURRENCY = Pattern.compile("(?<=^|^-)\\p{Sc}\\h?|\\h?\\p{Sc}$");
     private static final Pattern WITH_POINT = Pattern.compile("[+-]?(\\d*|[1-9]\\d{0,2}([,'’\\h]\\d{3})+)(\\.\\d+)?");

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.UserOption;
 import dev.openrec.core.message.DecimalText;
+import dev.openrec.core.message.DislikeParser;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.EventParser;
 import dev.openrec.core.message.JsonTreeParser;
@@ -32,7 +33,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
-/** Converts a row to a message, in the form that OpenRec's rec-server sends to Kafka. */
+/** Converts a row to a message with an envelope, as a service would send it to Kafka. */
 final class RowToMessageConverter {
     private static final String DEFAULT_SCENE = "default";
 
@@ -107,8 +108,33 @@ final class RowToMessageConverter {
             throw Message.tooLarge();
         }
         Message message = Message.parse(line, type);
-        RowWarnings.about(row, envelope).forEach(warnings);
+        warnAboutSuspiciousValues(row, envelope);
         return new ImportFileReader.ValidRecord(message, line, rowHash);
+    }
+
+    private void warnAboutSuspiciousValues(DelimitedRow row, MessageEnvelope message) {
+        JsonNode data = message.data();
+        if (row.values().stream().anyMatch(cell -> cell.indexOf('\n') >= 0)) {
+            warnings.accept("a quoted cell spans several lines; if it should not, look for a stray quote");
+        }
+
+        JsonNode value = data.path("value");
+        if (value.isTextual()
+                && DecimalText.amount(value.asText()) == null
+                && !DislikeParser.isDislike(data.path("type").asText())) {
+            warnings.accept("value is not a number up to 10^18, and counts as 0");
+        }
+        JsonNode price = data.path("extFields").findPath("price");
+        if (price.isTextual() && DecimalText.amount(price.asText()) == null) {
+            warnings.accept("price is not a number up to 10^18, and counts as no price");
+        }
+        if (message.type() == EntityType.ITEM && !data.has("status")) {
+            warnings.accept("status is missing; rec-server reads that as 0, and does not recommend the item");
+        }
+        if (message.occurredAt() == 0) {
+            warnings.accept(
+                    "there is no time to order versions by; import later changes with a higher " + UserOption.REVISION);
+        }
     }
 
     private void fill(ObjectNode data, ImportableField target, String cell, Map<String, Instant> times)

@@ -23,10 +23,7 @@ public final class TimeCellParser {
 
     private TimeCellParser() {}
 
-    /**
-     * Parses a label's time, to the millisecond. Unlike an imported row's time, it may be an epoch time with a
-     * fraction.
-     */
+    /** Parses a label's time to the millisecond. Unlike in an import, an epoch time may have a fraction. */
     public static Instant readWithFraction(String cell, @Nullable DayMonthOrder order, Instant now)
             throws RejectionException {
         Matcher fractional = FRACTIONAL_EPOCH.matcher(cell);

@@ -3,12 +3,12 @@ package dev.openrec.ingest.delimited;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.message.RejectionException;
+import dev.openrec.history.files.TextLine;
 import dev.openrec.ingest.input.TextInputFile;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Reads a delimited file that has a time column, such as training labels, and returns each row's cells unconverted. */
 public final class TimestampedRowReader {
@@ -16,7 +16,6 @@ public final class TimestampedRowReader {
 
     private final DelimitedFileLayout layout;
     private final DataRowReader rows;
-    private @Nullable DelimitedRow row;
 
     /** Uses only the separator and the date order from {@code options}. */
     public TimestampedRowReader(TextInputFile file, EventColumnFinder wanted, RowImportOptions options, Instant now) {
@@ -52,14 +51,13 @@ public final class TimestampedRowReader {
 
     /** Advances to the next row and returns its first line's number, or 0 at the end of the file. */
     public long next() {
-        row = rows.next();
-        return row == null ? 0 : row.raw().number();
+        TextLine line = rows.next();
+        return line == null ? 0 : line.number();
     }
 
     /** Returns the current row's cells, without trailing empty ones. */
     public List<String> cells() throws RejectionException {
-        DelimitedRow cells = requireNonNull(row);
-        rows.checkNotTruncated(cells);
+        DelimitedRow cells = rows.current();
         layout.checkCellCount(cells);
         return cells.withoutTrailingBlanks();
     }

@@ -26,10 +26,7 @@ import java.util.TreeSet;
 import java.util.function.ToLongFunction;
 import org.apache.commons.io.FilenameUtils;
 
-/**
- * Verifies an import's input files against a {@code sha256sum} manifest. The constructor fails if any file does not
- * match.
- */
+/** An import's input files, verified against a {@code sha256sum} manifest. The constructor fails on any mismatch. */
 final class ChecksumVerifiedInputs {
     private static final int FAULTS_SHOWN = 20;
 
@@ -89,9 +86,7 @@ final class ChecksumVerifiedInputs {
         }
     }
 
-    /**
-     * Guesses the folder in which sha256sum ran, which the names are relative to. A wrong guess fails the hash check.
-     */
+    /** Guesses the folder that the listed names are relative to. A wrong guess fails the hash check. */
     private Path baseOf(List<Sha256SumFile.Entry> entries, List<Path> chosen) {
         Set<Path> bases = new LinkedHashSet<>(List.of(manifest.resolveSibling(""), Path.of("")));
         chosen.stream().limit(1).forEach(file -> bases.add(file.resolveSibling("")));
@@ -120,9 +115,7 @@ final class ChecksumVerifiedInputs {
         }
     }
 
-    /**
-     * Reports unlisted files that lie among the listed ones, below the manifest's folder, and have the same extension.
-     */
+    /** Reports unlisted files that lie among the listed ones below the manifest's folder, with the same extension. */
     private void checkFolders(List<Path> chosen) {
         Path home = manifest.resolveSibling("");
         Set<Path> folders = new TreeSet<>();

@@ -28,23 +28,23 @@ import java.util.function.ObjLongConsumer;
  * events, or the two sides differ only in their actions.
  */
 final class DuplicateEventDetector implements Closeable {
-    // Layout of a sort entry: epoch second, hash of user, item and action, source number, whether the id is explicit.
+    // Layout of a sort entry: epoch second, hash of user, item and action, import index, 1 if the id is explicit.
     private static final int HASH_AT = Long.BYTES;
-    private static final int SOURCE_AT = HASH_AT + Long.BYTES;
-    private static final int EXPLICIT_ID_AT = SOURCE_AT + Integer.BYTES;
+    private static final int IMPORT_AT = HASH_AT + Long.BYTES;
+    private static final int EXPLICIT_ID_AT = IMPORT_AT + Integer.BYTES;
 
     private final ExternalSort sort;
     private final MessageDigest md5 = Digests.md5();
     private final Map<Integer, Totals> totals = new HashMap<>();
 
-    /** Counts the events of one source. */
+    /** Counts the events of one import. */
     private static class Count {
         long events;
         long withGeneratedId;
 
-        void add(boolean explicitId) {
+        void add(byte[] sortEntry) {
             events++;
-            withGeneratedId += explicitId ? 0 : 1;
+            withGeneratedId += sortEntry[EXPLICIT_ID_AT] == 1 ? 0 : 1;
         }
 
         /** Two events with explicit ids are different events, so each pair must include a generated id. */
@@ -57,12 +57,14 @@ final class DuplicateEventDetector implements Closeable {
         /** The sum of the hashes of each event's user, item and second. */
         long checksum;
 
+        /** The most pairs with new events that there could be, given the seconds in which both sides have events. */
         long comparable;
+
         long alike;
     }
 
     /** How many new rows are like those of one earlier import, and whether the rows are treated as duplicates. */
-    record Result(long rows, boolean same) {}
+    record Result(long rows, boolean areDuplicates) {}
 
     DuplicateEventDetector(File scratch) throws IOException {
         sort = new ExternalSort(scratch);
@@ -80,24 +82,25 @@ final class DuplicateEventDetector implements Closeable {
                 .array();
     }
 
-    /** {@code source} is the index of an earlier import, or {@link ImportConflictDetector#NEW}. */
-    void add(int source, ByteBuffer fingerprint) throws IOException {
+    /** {@code importIndex} is the index of an earlier import, or {@link ImportConflictDetector#NEW}. */
+    void add(int importIndex, ByteBuffer fingerprint) throws IOException {
         long second = fingerprint.getLong();
         long hash = fingerprint.getLong();
         int action = fingerprint.getInt();
         byte explicitId = fingerprint.get();
-        Totals ofSource = totalsOf(source);
-        ofSource.add(explicitId == 1);
-        ofSource.checksum += hash;
-        sort.add(ByteBuffer.allocate(EXPLICIT_ID_AT + 1)
+        byte[] entry = ByteBuffer.allocate(EXPLICIT_ID_AT + 1)
                 .putLong(second)
                 .putLong(hash + action)
-                .putInt(source)
+                .putInt(importIndex)
                 .put(explicitId)
-                .array());
+                .array();
+        sort.add(entry);
+        Totals ofImport = totalsOf(importIndex);
+        ofImport.add(entry);
+        ofImport.checksum += hash;
     }
 
-    /** Compares the sources. Nothing may be added afterwards. */
+    /** Compares the new events with those of each earlier import. Nothing may be added afterwards. */
     void compare() throws IOException {
         if (!totals.containsKey(ImportConflictDetector.NEW) || totals.size() == 1) {
             return;
@@ -108,10 +111,10 @@ final class DuplicateEventDetector implements Closeable {
         for (byte[] next = entries.next(); next != null; ) {
             byte[] entry = next;
             next = entries.hasNext() ? entries.next() : null;
-            int source = ByteBuffer.wrap(entry).getInt(SOURCE_AT);
-            inSecond.computeIfAbsent(source, absent -> new Count()).add(entry[EXPLICIT_ID_AT] == 1);
-            alike.computeIfAbsent(source, absent -> new Count()).add(entry[EXPLICIT_ID_AT] == 1);
-            int firstDifference = next == null ? 0 : Arrays.mismatch(entry, 0, SOURCE_AT, next, 0, SOURCE_AT);
+            int importIndex = ByteBuffer.wrap(entry).getInt(IMPORT_AT);
+            inSecond.computeIfAbsent(importIndex, absent -> new Count()).add(entry);
+            alike.computeIfAbsent(importIndex, absent -> new Count()).add(entry);
+            int firstDifference = next == null ? 0 : Arrays.mismatch(entry, 0, IMPORT_AT, next, 0, IMPORT_AT);
             if (firstDifference >= 0) {
                 pairUp(alike, (earlier, pairs) -> earlier.alike += pairs);
                 if (firstDifference < HASH_AT) {
@@ -121,8 +124,8 @@ final class DuplicateEventDetector implements Closeable {
         }
     }
 
-    Result resultFor(int source) {
-        Totals earlier = totalsOf(source);
+    Result resultFor(int importIndex) {
+        Totals earlier = totalsOf(importIndex);
         Totals added = totalsOf(ImportConflictDetector.NEW);
         if (earlier.checksum == added.checksum && earlier.pairsWith(added) > 1) {
             return new Result(added.events, true);
@@ -139,12 +142,12 @@ final class DuplicateEventDetector implements Closeable {
     private void pairUp(Map<Integer, Count> group, ObjLongConsumer<Totals> counter) {
         Count added = group.remove(ImportConflictDetector.NEW);
         if (added != null) {
-            group.forEach((source, earlier) -> counter.accept(totalsOf(source), earlier.pairsWith(added)));
+            group.forEach((importIndex, earlier) -> counter.accept(totalsOf(importIndex), earlier.pairsWith(added)));
         }
         group.clear();
     }
 
-    private Totals totalsOf(int source) {
-        return totals.computeIfAbsent(source, absent -> new Totals());
+    private Totals totalsOf(int importIndex) {
+        return totals.computeIfAbsent(importIndex, absent -> new Totals());
     }
 }

@@ -45,15 +45,15 @@ import java.util.stream.IntStream;
  * to. It sorts on disk, and keeps only one entry per earlier import in memory.
  */
 final class ImportConflictDetector implements Closeable {
-    /** The source number of the new rows. The source number of any other record is the index of its earlier import. */
+    /** The import index that stands for the running import. Any other index refers to the list of earlier imports. */
     static final int NEW = -1;
 
-    // Layout of a sort entry: identity hash, occurredAt (latest first), content hash, source number, input file index
-    // (new rows only), event fingerprint (events only).
+    // Layout of a sort entry: identity hash, occurredAt (latest first), content hash, import index,
+    // input file index (new rows only), event fingerprint (events only).
     private static final int OCCURRED_AT = 16;
     private static final int CONTENT_AT = OCCURRED_AT + Long.BYTES;
-    private static final int SOURCE_AT = CONTENT_AT + Integer.BYTES;
-    private static final int FILE_AT = SOURCE_AT + Integer.BYTES;
+    private static final int IMPORT_AT = CONTENT_AT + Integer.BYTES;
+    private static final int FILE_AT = IMPORT_AT + Integer.BYTES;
     private static final int FINGERPRINT_AT = FILE_AT + Integer.BYTES;
 
     private final FileLocation history;
@@ -73,7 +73,7 @@ final class ImportConflictDetector implements Closeable {
 
     private long rowsWithNewIds;
     private boolean hasProfileWithoutTime;
-    private long knownRows;
+    private long unchangedRows;
 
     /** What is known about one earlier import. The counts are of identities. */
     private static final class Comparison {
@@ -139,18 +139,18 @@ final class ImportConflictDetector implements Closeable {
         readEarlierImports(progress);
         matchByIdentity();
         duplicates.compare();
-        if (knownRows > 0 && !anyReadSameFiles) {
+        if (unchangedRows > 0 && !anyReadSameFiles) {
             notes.accept(
                     "an earlier import has the row, so it counts once; import the parts of one table together, with "
                             + UserOption.PARTS,
-                    knownRows);
+                    unchangedRows);
         }
         List<Conflict> conflicts = new ArrayList<>();
-        for (int source = 0; source < imports.size(); source++) {
-            Comparison comparison = imports.get(source);
+        for (int importIndex = 0; importIndex < imports.size(); importIndex++) {
+            Comparison comparison = imports.get(importIndex);
             PreviousImport earlier = comparison.earlier;
-            DuplicateEventDetector.Result alike = duplicates.resultFor(source);
-            long doubled = Math.max(alike.same() ? alike.rows() : 0, rowsOfSameFilesWithNewIds(comparison));
+            DuplicateEventDetector.Result alike = duplicates.resultFor(importIndex);
+            long doubled = Math.max(alike.areDuplicates() ? alike.rows() : 0, rowsOfSameFilesWithNewIds(comparison));
             // The new rows supersede an earlier import if they add a new record for each record that they drop, and
             // keep at least as many of that import's records as they drop.
             long dropped = comparison.notInNewRows - alike.rows();
@@ -191,7 +191,7 @@ final class ImportConflictDetector implements Closeable {
         }
     }
 
-    private void addSortEntry(int source, int file, EntityType type, byte[] line) throws IOException {
+    private void addSortEntry(int importIndex, int file, EntityType type, byte[] line) throws IOException {
         Mutation mutation;
         int content;
         try {
@@ -202,8 +202,9 @@ final class ImportConflictDetector implements Closeable {
             // Only an earlier release accepted this record. No job counts it, so it cannot conflict.
             return;
         }
-        hasProfileWithoutTime |=
-                source == NEW && type != EntityType.EVENT && mutation.version().businessTime() == 0;
+        hasProfileWithoutTime |= importIndex == NEW
+                && type != EntityType.EVENT
+                && mutation.version().businessTime() == 0;
         byte[] fingerprint =
                 mutation instanceof Mutation.OfEvent event && !event.version().deleted()
                         ? duplicates.fingerprintOf(event)
@@ -212,23 +213,23 @@ final class ImportConflictDetector implements Closeable {
                 .put(md5.digest((type + ":" + mutation.identity()).getBytes(UTF_8)))
                 .putLong(Long.MAX_VALUE - mutation.version().occurredAt())
                 .putInt(content)
-                .putInt(source)
+                .putInt(importIndex)
                 .putInt(file)
                 .put(fingerprint)
                 .array());
     }
 
     private void readEarlierImports(ProgressListener progress) throws IOException {
-        for (int source = 0; source < imports.size(); source++) {
-            progress.advance("Comparing with earlier imports", source, imports.size());
-            Comparison comparison = imports.get(source);
+        for (int importIndex = 0; importIndex < imports.size(); importIndex++) {
+            progress.advance("Comparing with earlier imports", importIndex, imports.size());
+            Comparison comparison = imports.get(importIndex);
             Set<String> paths = Set.copyOf(comparison.earlier.history());
             Set<String> unread = new HashSet<>(paths);
             for (String folder : comparison.earlier.folders()) {
                 if (comparison.readSameFiles || newFolders.contains(folder)) {
                     for (CompactionLineage file : filesIn(folder)) {
                         file.originals().forEach(original -> unread.remove(original.path()));
-                        read(source, file.slicesFrom(paths, history));
+                        read(importIndex, file.slicesFrom(paths, history));
                     }
                 }
             }
@@ -246,73 +247,78 @@ final class ImportConflictDetector implements Closeable {
         return files;
     }
 
-    private void read(int source, List<HistoryFileSlice> slices) throws IOException {
+    private void read(int importIndex, List<HistoryFileSlice> slices) throws IOException {
         for (HistoryFileSlice slice : slices) {
             try (HistorySliceReader lines = new HistorySliceReader(slice)) {
                 for (TextLine line = lines.nextLine(); line != null; line = lines.nextLine()) {
-                    addSortEntry(source, 0, slice.entityType(), line.bytes());
+                    addSortEntry(importIndex, 0, slice.entityType(), line.bytes());
                 }
             }
         }
     }
 
     private void matchByIdentity() throws IOException {
-        Map<Integer, ByteBuffer> latestBySource = new HashMap<>();
+        Map<Integer, ByteBuffer> latestByImport = new HashMap<>();
         byte[] previous = new byte[OCCURRED_AT];
         BitSet files = new BitSet();
         for (Iterator<byte[]> entries = byIdentity.sorted(); entries.hasNext(); ) {
             byte[] entry = entries.next();
             if (!Arrays.equals(entry, 0, OCCURRED_AT, previous, 0, OCCURRED_AT)) {
-                match(latestBySource, files);
-                latestBySource.clear();
+                match(latestByImport, files);
+                latestByImport.clear();
                 files.clear();
             }
             ByteBuffer fields = ByteBuffer.wrap(entry);
-            latestBySource.putIfAbsent(fields.getInt(SOURCE_AT), fields);
-            if (fields.getInt(SOURCE_AT) == NEW) {
+            latestByImport.putIfAbsent(fields.getInt(IMPORT_AT), fields);
+            if (fields.getInt(IMPORT_AT) == NEW) {
                 files.set(fields.getInt(FILE_AT));
             }
             previous = entry;
         }
-        match(latestBySource, files);
+        match(latestByImport, files);
     }
 
     /**
-     * Compares the latest versions of one identity across sources. {@code files} are the input files that contain the
-     * identity.
+     * Compares one identity's new row with its latest version in each earlier import.
+     *
+     * @param files the running import's input files that contain the identity
      */
-    private void match(Map<Integer, ByteBuffer> latestBySource, BitSet files) throws IOException {
-        ByteBuffer row = latestBySource.get(NEW);
-        rowsWithNewIds += row != null && latestBySource.size() == 1 ? 1 : 0;
-        for (int source : latestBySource.keySet()) {
-            if (source != NEW && row == null) {
-                imports.get(source).notInNewRows++;
-            } else if (source != NEW) {
-                imports.get(source).alsoInNewRows++;
-            }
-        }
-        if (row == null || latestBySource.size() == 1) {
-            for (Map.Entry<Integer, ByteBuffer> version : latestBySource.entrySet()) {
-                if (version.getValue().capacity() > FINGERPRINT_AT) {
-                    duplicates.add(version.getKey(), version.getValue().position(FINGERPRINT_AT));
-                }
+    private void match(Map<Integer, ByteBuffer> latestByImport, BitSet files) throws IOException {
+        ByteBuffer row = latestByImport.remove(NEW);
+        if (row == null) {
+            for (Map.Entry<Integer, ByteBuffer> earlier : latestByImport.entrySet()) {
+                imports.get(earlier.getKey()).notInNewRows++;
+                addUnmatched(earlier.getKey(), earlier.getValue());
             }
             return;
         }
-        latestBySource.remove(NEW);
+        if (latestByImport.isEmpty()) {
+            rowsWithNewIds++;
+            addUnmatched(NEW, row);
+            return;
+        }
+        latestByImport.keySet().forEach(importIndex -> imports.get(importIndex).alsoInNewRows++);
         filesWithKnownIds.or(files);
-        if (latestBySource.values().stream()
-                .anyMatch(earlier -> earlier.slice(0, SOURCE_AT).equals(row.slice(0, SOURCE_AT)))) {
-            knownRows++;
+        if (latestByImport.values().stream()
+                .anyMatch(earlier -> earlier.slice(0, IMPORT_AT).equals(row.slice(0, IMPORT_AT)))) {
+            unchangedRows++;
             return;
         }
-        latestBySource.forEach((source, earlier) -> {
-            int rowIsOlder = Long.compareUnsigned(row.getLong(OCCURRED_AT), earlier.getLong(OCCURRED_AT));
+        latestByImport.forEach((importIndex, earlier) -> {
+            int order = Long.compareUnsigned(row.getLong(OCCURRED_AT), earlier.getLong(OCCURRED_AT));
+            boolean rowIsOlder = order > 0;
             // An older version from another file is harmless. From the same file, it was meant as a correction.
-            if (rowIsOlder == 0 || (rowIsOlder > 0 && imports.get(source).readSameFiles)) {
-                imports.get(source).lostCorrections++;
+            if (order == 0 || (rowIsOlder && imports.get(importIndex).readSameFiles)) {
+                imports.get(importIndex).lostCorrections++;
             }
         });
+    }
+
+    /** An event whose id only one side has may still be a duplicate under another id. */
+    private void addUnmatched(int importIndex, ByteBuffer entry) throws IOException {
+        if (entry.capacity() > FINGERPRINT_AT) {
+            duplicates.add(importIndex, entry.position(FINGERPRINT_AT));
+        }
     }
 
     /**

@@ -9,9 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/**
- * The conflicts between new rows and earlier imports. The import either refuses them or replaces the earlier imports.
- */
+/** The conflicts between new rows and earlier imports. The import either fails or replaces those imports. */
 record ImportConflicts(List<Conflict> found) {
     private static final int SHOWN = 5;
 

@@ -29,7 +29,6 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -43,26 +42,14 @@ import org.jspecify.annotations.Nullable;
  * Imports files into history. All records are validated and staged before the first file is committed. History files
  * are named by their content, so running a killed import again adds exactly what is missing.
  */
-public final class ImportJob {
+public record ImportJob(ImportRequest request, InputStream standardInput, Instant now, ProgressListener progress) {
     static final String NOTHING_IMPORTED = "Nothing was imported";
 
     private static final int RECORDS_PER_PROGRESS = 10_000;
 
-    private final ImportRequest request;
-    private final InputStream standardInput;
-    private final Instant now;
-    private final ProgressListener progress;
-
     /** Receives each valid record, with the index of its input file and its line number. */
     private interface AcceptedSink {
         void accept(int file, long line, ValidRecord record) throws IOException;
-    }
-
-    public ImportJob(ImportRequest request, InputStream standardInput, Clock clock, ProgressListener progress) {
-        this.request = request;
-        this.standardInput = standardInput;
-        this.now = clock.instant();
-        this.progress = progress;
     }
 
     /** Reads and validates all the input without writing to the data folder. */
@@ -75,17 +62,14 @@ public final class ImportJob {
             // The first import of a single file has nothing to be compared with, so skip the sort and its disk space.
             boolean compares = !earlier.isEmpty() || namesToRead(verified).size() > 1;
             List<InputFileSummary> inputs =
-                    read(verified, statistics, compares ? records::add : (file, line, record) -> {}, record -> {});
+                    readFiles(verified, statistics, compares ? records::add : (file, line, record) -> {}, record -> {});
             List<PreviousImport> replaced =
                     compare(records, inputs, earlier, statistics, scratch.folder(), (file, type, day, message) -> {});
             return statistics.report(request.catalog(), null, replaced, 0, 0, null);
         }
     }
 
-    /**
-     * {@code onWritten} receives all the history files that hold the imported records, including those that already
-     * existed.
-     */
+    /** {@code onWritten} receives every history file that holds the imported records, even if it existed before. */
     public ImportReport run(Consumer<List<HistoryFile>> onWritten) {
         ChecksumVerifiedInputs verified = verifyInputs();
         DataFolder data = request.data();
@@ -95,7 +79,7 @@ public final class ImportJob {
                         workspace.scratch().resolve("sort").file(), now)) {
             ImportStatistics statistics =
                     new ImportStatistics(workspace.scratch().resolve("ids").file());
-            List<InputFileSummary> inputs = read(verified, statistics, records::add, staging::reject);
+            List<InputFileSummary> inputs = readFiles(verified, statistics, records::add, staging::reject);
             HistoryAppender appender = staging.history();
             List<PreviousImport> replaced = new ArrayList<>(compare(
                     records,
@@ -127,9 +111,7 @@ public final class ImportJob {
         }
     }
 
-    /**
-     * Sends the sorted records to {@code next}, and compares them with earlier imports. Returns the imports to replace.
-     */
+    /** Sends the sorted records to {@code next} and compares them with earlier imports. Returns those to replace. */
     private List<PreviousImport> compare(
             ImportMessageSorter records,
             List<InputFileSummary> inputs,
@@ -185,7 +167,7 @@ public final class ImportJob {
         return verified == null ? request.files() : verified.toImport();
     }
 
-    private List<InputFileSummary> read(
+    private List<InputFileSummary> readFiles(
             @Nullable ChecksumVerifiedInputs verified,
             ImportStatistics statistics,
             AcceptedSink accepted,
@@ -198,7 +180,7 @@ public final class ImportJob {
                 if (reader == null) {
                     progress.note(file + " is empty.");
                 } else {
-                    read(file, reader, read.size(), statistics, accepted, rejected);
+                    readRecords(file, reader, read.size(), statistics, accepted, rejected);
                 }
                 ImportedFile imported = verified == null
                         ? new ImportedFile(new File(name).getName(), file.sha256())
@@ -237,7 +219,7 @@ public final class ImportJob {
         message.checkNotAheadOf(now);
     }
 
-    private void read(
+    private void readRecords(
             TextInputFile file,
             ImportFileReader reader,
             int index,

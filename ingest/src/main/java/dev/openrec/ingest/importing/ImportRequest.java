@@ -27,6 +27,7 @@ public record ImportRequest(
 
     /** How to treat identical event rows without ids that appear in two input files of one import. */
     public enum EqualRows {
+        /** The user has not said, so the import fails. */
         AMBIGUOUS,
         /** The files overlap. */
         ONE_EVENT,

@@ -59,10 +59,7 @@ final class ImportStatistics {
         }
     }
 
-    /**
-     * Counts an event row with an explicit id. Messages repeat an id on purpose, but in rows a repeat is often a
-     * mistake.
-     */
+    /** Counts an event row with an explicit id. Unlike in messages, a repeated id in rows is often a mistake. */
     void rowWithId(String identity) {
         rowsWithId++;
         rowIds.add(identity);

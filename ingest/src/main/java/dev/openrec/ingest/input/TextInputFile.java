@@ -22,6 +22,7 @@ import java.util.List;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,10 +45,6 @@ public final class TextInputFile implements AutoCloseable {
     private final List<TextLine> sample = new ArrayList<>();
     private int sampleTaken;
 
-    private interface Opener {
-        Opened open() throws IOException;
-    }
-
     private record Opened(InputStream in, long size) {}
 
     /** Error messages about this file begin with {@code consequence}, such as "Nothing was imported". */
@@ -65,11 +62,11 @@ public final class TextInputFile implements AutoCloseable {
         this(file.toString(), consequence, () -> new Opened(file.open(), 0));
     }
 
-    private TextInputFile(String name, String consequence, Opener opener) {
+    private TextInputFile(String name, String consequence, IOSupplier<Opened> opener) {
         this.name = name;
         this.consequence = consequence;
         try {
-            Opened opened = opener.open();
+            Opened opened = opener.get();
             size = opened.size();
             counted = BoundedInputStream.builder()
                     .setInputStream(new DigestInputStream(opened.in(), digest))

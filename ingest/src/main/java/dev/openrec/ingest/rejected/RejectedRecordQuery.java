@@ -44,10 +44,7 @@ public record RejectedRecordQuery(
         @Nullable String reason,
         @Nullable String source,
         @Nullable EntityType type) {
-    /**
-     * Counts the records that share a reason, source and entity type. {@code first} and {@code detail} describe the
-     * first one.
-     */
+    /** The records with one reason, source and entity type. {@code first} and {@code detail} describe the first. */
     public record Group(String reason, String source, String entityType, long records, String first, String detail) {}
 
     /** {@code skipped} records had no value. {@code cut} records were too large and had been stored truncated. */
@@ -97,9 +94,7 @@ public record RejectedRecordQuery(
                 .toList();
     }
 
-    /**
-     * Writes the original records, after their header if they have one. A Kafka message is printed on a single line.
-     */
+    /** Writes the original records, after their header if they have one. A Kafka message is put on one line. */
     public PrintResult print(OutputStream out) throws IOException {
         Map<ImportFormat, String> formats = new LinkedHashMap<>();
         forEach(record -> formats.putIfAbsent(

@@ -21,9 +21,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/**
- * All the distinct mutations of one user, item or event, in descending order of precedence. The first is the winner.
- */
+/** The distinct mutations of one user, item or event, in order of precedence. The first is the winner. */
 public record IdentityVersions(List<Entry> entries) {
     /** A message, the file and line of its first occurrence, and the number of times that it occurs in history. */
     public record Entry(Message message, String file, long line, long copies) {

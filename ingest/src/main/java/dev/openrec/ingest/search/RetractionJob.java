@@ -97,9 +97,7 @@ public record RetractionJob(DataFolder data, RetractionFilter filter, Instant no
                         .filter(upsert -> !hasTombstone(upsert, versions))
                         .toList();
                 statistics.add(
-                        ((Mutation.OfEvent) latest).event(),
-                        !versions.winner().version().deleted(),
-                        visible.size());
+                        ((Mutation.OfEvent) latest).event(), versions.winner().version(), visible.size());
                 visible.forEach(upsert -> addTombstone(upsert, sink));
             }
         });

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.fold.DistinctCounter;
 import dev.openrec.core.message.Event;
+import dev.openrec.core.message.MutationVersion;
 import dev.openrec.history.files.SpillingDistinctCounter;
 import java.io.File;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ public final class RetractionStatistics {
     private final Map<String, Long> actions = new TreeMap<>();
     private final List<Event> examples = new ArrayList<>();
     private final LongSummaryStatistics times = new LongSummaryStatistics();
-    private long live;
+    private long deletedLater;
     private long tombstones;
     private long alreadyRetracted;
     private long users;
@@ -47,12 +48,9 @@ public final class RetractionStatistics {
         return times.getCount();
     }
 
-    /**
-     * Returns how many of the {@link #events} were already deleted later, but are still visible to earlier training
-     * samples.
-     */
+    /** Returns how many of the {@link #events} are deleted by now, but still appear in earlier training samples. */
     public long deletedLater() {
-        return events() - live;
+        return deletedLater;
     }
 
     public long tombstones() {
@@ -92,14 +90,14 @@ public final class RetractionStatistics {
         return List.copyOf(itemsUnmatched);
     }
 
-    void add(Event event, boolean isLive, int tombstonesNeeded) {
+    void add(Event event, MutationVersion winner, int tombstonesNeeded) {
         usersUnmatched.remove(event.userId());
         itemsUnmatched.remove(event.itemId());
         if (tombstonesNeeded == 0) {
             alreadyRetracted++;
             return;
         }
-        live += isLive ? 1 : 0;
+        deletedLater += winner.deleted() ? 1 : 0;
         tombstones += tombstonesNeeded;
         times.accept(event.time());
         userCounter.add(requireNonNull(event.userId()));
