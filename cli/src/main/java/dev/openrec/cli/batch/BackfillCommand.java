@@ -84,7 +84,7 @@ public final class BackfillCommand extends RedisBatchCommand {
                 new SnapshotRefreshJob.Scope(
                         kinds(),
                         ids == null ? null : IdListFile.read(ids, process().in())));
-        noteStores(job.request(), true);
+        noteWritingRedis(job.request());
         return new RedisBackfillOutput(job.request(), job.run(clock(), console()));
     }
 

@@ -2,6 +2,8 @@ package dev.openrec.cli.batch;
 
 import static dev.openrec.cli.output.TextFormats.count;
 
+import dev.openrec.backfill.audit.AuditFindings;
+import dev.openrec.backfill.audit.AuditRequest;
 import dev.openrec.core.serving.RedisKeyKind;
 
 /** The phrases that the outputs of {@code rebuild}, {@code backfill} and {@code verify} share. */
@@ -22,8 +24,9 @@ final class BatchPhrases {
         };
     }
 
-    static String replacedWrongType(long keys, boolean dryRun) {
-        return (dryRun ? "Would replace " : "Replaced ") + count(keys, "key") + " of the wrong type.";
+    static String replacedWrongType(AuditFindings found, AuditRequest request) {
+        return (request.dryRun() ? "Would replace " : "Replaced ")
+                + count(found.of(AuditFindings.Counter.WRONG_TYPE), "key") + " of the wrong type.";
     }
 
     static String leftToOtherJob(long sets) {

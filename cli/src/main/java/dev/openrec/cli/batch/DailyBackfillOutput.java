@@ -44,7 +44,7 @@ record DailyBackfillOutput(DailyBackfillJob job, DailyBackfillJob.Report report)
                     + count(plan.steps().size(), "step") + ", under "
                     + job.source().data().daily());
         }
-        text.row("Read", HistoryReadSummary.describe(report.reading()));
+        text.row("Read", HistoryReadSummary.of(report.reading()).describe());
         for (DailyFeatureTable.RewriteReason fault : DailyFeatureTable.RewriteReason.values()) {
             List<LocalDate> days = daysWith(fault);
             if (!days.isEmpty()) {

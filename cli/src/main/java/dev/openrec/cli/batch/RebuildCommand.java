@@ -11,8 +11,10 @@ import dev.openrec.rebuild.RebuildJob;
 import dev.openrec.rebuild.RebuildReport;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.recall.store.RecallBuildRestorer;
+import dev.openrec.recall.store.StoredRecallBuild;
 import dev.openrec.serving.batch.RedisTakeoverOptions;
 import java.io.IOException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -54,7 +56,7 @@ public final class RebuildCommand extends RedisBatchCommand {
         RebuildReport report = dryRun.enabled ? null : job.run(clock(), console());
         print(
                 report == null
-                        ? new RebuildDryRunOutput(job, job.plan(console()))
+                        ? RebuildDryRunOutput.of(job, job.plan(console()))
                         : new RebuildOutput(job, report, suggester()));
         if (asOf == null) {
             restoreRecall(source);
@@ -68,11 +70,9 @@ public final class RebuildCommand extends RedisBatchCommand {
         RedisTakeoverOptions takeover = new RedisTakeoverOptions(adopt.enabled, false);
         RecallBuildRestorer restorer = new RecallBuildRestorer(
                 data(), RecallSettings.publisher(settings(), source.history(), takeover, console()));
-        if (dryRun.enabled) {
-            restorer.describe(console());
-        } else {
-            restorer.restore(clock(), console());
-        }
+        Optional<StoredRecallBuild> lost = dryRun.enabled ? restorer.plan() : restorer.run(clock(), console());
+        String verb = dryRun.enabled ? "Would also restore" : "Also restored";
+        lost.ifPresent(build -> note(verb + " the similar and hot items of the recall build " + build.id() + "."));
     }
 
     private RebuildJob.AsOfChoice asOfChoice() {

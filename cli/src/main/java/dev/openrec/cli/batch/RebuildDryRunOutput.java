@@ -10,42 +10,28 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a rebuild would read and write. */
-record RebuildDryRunOutput(RebuildJob job, HistoryScanPlan scan) implements CommandOutput {
-    record Json(
-            boolean dryRun,
-            FileLocation history,
-            int files,
-            long bytes,
-            HistoryReadSummary read,
-            String asOf,
-            FileLocation generations,
-            int keepGenerations,
-            @Nullable String redis,
-            @Nullable String hbase,
-            String master) {}
-
-    @Override
-    public void describe(TextOutput text) {
-        text.line("Dry run: nothing was changed. A rebuild would:");
-        text.row("Read", HistoryReadSummary.describe(scan));
-        text.row("Compute", "every snapshot as of " + asOf());
-        text.row(
-                "Write", "a generation in " + job.config().data().generations() + ", keeping " + job.keepGenerations());
-        String redis = job.redis() == null
-                ? "no Redis"
-                : "items, new: sets, users, event sets and snapshots in " + job.redis();
-        text.row("Restore", redis + (job.hbase() == null ? "" : "; users, items and events in " + job.hbase()));
-    }
-
-    @Override
-    public Json json() {
-        return new Json(
+record RebuildDryRunOutput(
+        boolean dryRun,
+        FileLocation history,
+        int files,
+        long bytes,
+        HistoryReadSummary read,
+        String asOf,
+        FileLocation generations,
+        int keepGenerations,
+        @Nullable String redis,
+        @Nullable String hbase,
+        String master)
+        implements CommandOutput {
+    static RebuildDryRunOutput of(RebuildJob job, HistoryScanPlan scan) {
+        String relativeTime = job.asOf().isChosen() ? "the newest event" : "now";
+        return new RebuildDryRunOutput(
                 true,
                 scan.history().folder(),
                 scan.history().files().size(),
                 scan.history().bytes(),
                 HistoryReadSummary.of(scan),
-                asOf(),
+                job.asOf() instanceof RebuildJob.AsOfChoice.At at ? at.time().toString() : relativeTime,
                 job.config().data().generations(),
                 job.keepGenerations(),
                 Objects.toString(job.redis(), null),
@@ -53,10 +39,13 @@ record RebuildDryRunOutput(RebuildJob job, HistoryScanPlan scan) implements Comm
                 job.config().spark().master());
     }
 
-    private String asOf() {
-        if (job.asOf() instanceof RebuildJob.AsOfChoice.At at) {
-            return at.time().toString();
-        }
-        return job.asOf().isChosen() ? "the newest event" : "now";
+    @Override
+    public void describe(TextOutput text) {
+        text.line("Dry run: nothing was changed. A rebuild would:");
+        text.row("Read", read.describe());
+        text.row("Compute", "every snapshot as of " + asOf);
+        text.row("Write", "a generation in " + generations + ", keeping " + keepGenerations);
+        String inRedis = redis == null ? "no Redis" : "items, new: sets, users, event sets and snapshots in " + redis;
+        text.row("Restore", inRedis + (hbase == null ? "" : "; users, items and events in " + hbase));
     }
 }

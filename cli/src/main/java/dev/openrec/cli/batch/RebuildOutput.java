@@ -53,7 +53,7 @@ record RebuildOutput(RebuildJob job, RebuildReport report, CommandSuggester sugg
         GenerationCounts counts = manifest.counts();
         text.line("Rebuilt generation " + manifest.id() + ", as of " + isoTime(manifest.asOfTime())
                 + (isCurrent() ? ". It is now current." : "."));
-        text.row("Read", HistoryReadSummary.describe(report.scanPlan()));
+        text.row("Read", HistoryReadSummary.of(report.scanPlan()).describe());
         text.row(
                 "History",
                 count(counts.lines(), "line") + " in " + count(manifest.files().size(), "file") + ": "

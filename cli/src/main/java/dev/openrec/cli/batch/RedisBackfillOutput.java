@@ -49,7 +49,7 @@ record RedisBackfillOutput(AuditRequest request, SnapshotRefreshJob.Report repor
         } else {
             text.line("Nothing to write: no snapshot or event set needs it.");
         }
-        text.row("Read", HistoryReadSummary.describe(report.reading()));
+        text.row("Read", HistoryReadSummary.of(report.reading()).describe());
         if (snapshots > 0) {
             List<SnapshotStaleReason> reasons = Stream.of(SnapshotStaleReason.values())
                     .filter(reason -> found.stale(reason) > 0)
@@ -61,7 +61,7 @@ record RedisBackfillOutput(AuditRequest request, SnapshotRefreshJob.Report repor
             text.row("Kept", snapshotsAndSets(KeyVerdict.NEWER) + ", as newer than history");
         }
         if (found.of(Counter.WRONG_TYPE) > 0) {
-            text.note(BatchPhrases.replacedWrongType(found.of(Counter.WRONG_TYPE), request.dryRun()));
+            text.note(BatchPhrases.replacedWrongType(found, request));
         }
         if (report.streamDied()) {
             text.note(BatchPhrases.STREAM_DIED);

@@ -45,9 +45,16 @@ abstract class RedisBatchCommand extends BaseCommand {
                 source, address, takeover(), settings.newItems(), settings.tiling(), writesPerSecond, dryRun.enabled);
     }
 
-    /** Tells the user what the job reads and writes. {@code writing} is false for a job that only reads Redis. */
-    final void noteStores(AuditRequest request, boolean writing) {
-        note("Reading " + request.source().history() + (writing && !dryRun.enabled ? "; writing " : " and ")
-                + request.redis() + "; Spark on " + request.source().spark().master());
+    final void noteReadingRedis(AuditRequest request) {
+        noteStores(request, " and ");
+    }
+
+    final void noteWritingRedis(AuditRequest request) {
+        noteStores(request, dryRun.enabled ? " and " : "; writing ");
+    }
+
+    private void noteStores(AuditRequest request, String beforeRedis) {
+        note("Reading " + request.source().history() + beforeRedis + request.redis() + "; Spark on "
+                + request.source().spark().master());
     }
 }

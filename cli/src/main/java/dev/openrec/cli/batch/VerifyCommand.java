@@ -49,7 +49,11 @@ public final class VerifyCommand extends RedisBatchCommand {
         double share = sample == null ? 1 : KeySample.parseFraction(sample);
         Duration checkpointInterval = StreamSettings.flinkCheckpointInterval(settings());
         VerifyJob job = new VerifyJob(request, share, seed, repair, prune, saveExtra, checkpointInterval);
-        noteStores(request, job.writes());
+        if (job.writes()) {
+            noteWritingRedis(request);
+        } else {
+            noteReadingRedis(request);
+        }
         VerifyJob.Report report = job.run(clock(), console());
         print(new VerifyOutput(job, report));
         exitStatus = job.leavesFaults(report) ? ExitStatus.CHECK_FAILED : ExitStatus.DONE;

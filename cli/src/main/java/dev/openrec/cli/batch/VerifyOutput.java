@@ -67,7 +67,7 @@ record VerifyOutput(VerifyJob job, VerifyJob.Report report) implements CommandOu
     public void describe(TextOutput text) {
         AuditFindings found = report.findings();
         text.line(headline(found));
-        text.row("Read", HistoryReadSummary.describe(report.reading()));
+        text.row("Read", HistoryReadSummary.of(report.reading()).describe());
         text.line("");
         text.figures("", Stream.of(KeyVerdict.values()).map(KeyVerdict::toString));
         for (RedisKeyKind kind : RedisKeyKind.values()) {
@@ -167,7 +167,7 @@ record VerifyOutput(VerifyJob job, VerifyJob.Report report) implements CommandOu
             advice.add("Add --repair" + seed + " to fix " + count(found.repairable(), "key") + ".");
         }
         if (job.repair() && found.of(Counter.WRONG_TYPE) > 0) {
-            advice.add(BatchPhrases.replacedWrongType(found.of(Counter.WRONG_TYPE), dryRun));
+            advice.add(BatchPhrases.replacedWrongType(found, job.request()));
         }
         if (found.of(Counter.LEFT_TO_STREAM) > 0) {
             advice.add("Not to be repaired now: " + count(found.of(Counter.LEFT_TO_STREAM), "key")

@@ -3,6 +3,7 @@ package dev.openrec.cli.catalog;
 import static dev.openrec.cli.settings.ArgumentParsers.require;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.openrec.catalog.CatalogActivation;
 import dev.openrec.catalog.FeatureListingRow;
 import dev.openrec.catalog.drift.CatalogDriftCheck;
@@ -228,7 +229,9 @@ public final class CatalogCommand extends BaseCommand {
         HiveDailyFeatureTables dailyTables = StoreSettings.dailyTables(settings(), tables);
         HiveHistoryTables.CreationPlan daily = dryRun.enabled ? dailyTables.planTables() : dailyTables.createTables();
         String next = suggester().command("catalog " + REGISTER + " --hive URL");
-        print(new CreateTablesOutput(history.and(daily), dryRun.enabled, next));
+        HiveHistoryTables.CreationPlan both = history.and(daily);
+        Map<String, String> statements = both.statements();
+        print(new CreateTablesOutput(dryRun.enabled, statements.keySet(), both.existing(), statements.values(), next));
     }
 
     private void registerPartitions(DayRange days) throws IOException {
@@ -267,25 +270,22 @@ public final class CatalogCommand extends BaseCommand {
             List<List<String>> rows = new ArrayList<>(List.of(List.of("ENTITY", "NAME", "TYPE", "WINDOW", "FORMULA")));
             features.forEach(
                     row -> rows.add(List.of(row.entity(), row.name(), row.type(), row.window(), row.formula())));
-            text.table("%-8s %-*s  %-8s %-9s %s", rows);
+            text.table("%-8s %-" + TextOutput.widthOf(1, rows) + "s  %-8s %-9s %s", rows);
         }
     }
 
-    private record CreateTablesOutput(HiveHistoryTables.CreationPlan tables, boolean dryRun, String nextCommand)
+    private record CreateTablesOutput(
+            boolean dryRun,
+            Set<String> created,
+            List<String> existing,
+            Collection<String> statements,
+            @JsonIgnore String nextCommand)
             implements CommandOutput {
-        record Json(boolean dryRun, Set<String> created, List<String> existing, Collection<String> statements) {}
-
         @Override
         public void describe(TextOutput text) {
-            tables.existing().forEach(name -> text.row("Exists", name));
-            tables.statements().keySet().forEach(name -> text.row(dryRun ? "To create" : "Created", name));
+            existing.forEach(name -> text.row("Exists", name));
+            created.forEach(name -> text.row(dryRun ? "To create" : "Created", name));
             text.line(dryRun ? "Dry run: nothing was changed. --json has the statements." : "Next: " + nextCommand);
-        }
-
-        @Override
-        public Json json() {
-            Map<String, String> statements = tables.statements();
-            return new Json(dryRun, statements.keySet(), tables.existing(), statements.values());
         }
     }
 }

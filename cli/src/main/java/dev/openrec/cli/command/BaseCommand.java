@@ -3,6 +3,7 @@ package dev.openrec.cli.command;
 import dev.openrec.cli.output.CommandOutput;
 import dev.openrec.cli.output.CommandSuggester;
 import dev.openrec.cli.output.ConsolePrinter;
+import dev.openrec.cli.output.TextOutput;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.OpenrecException;
@@ -106,7 +107,7 @@ public abstract class BaseCommand implements Callable<Integer> {
         if (json) {
             console().printJson(output.json());
         } else {
-            console().printLines(output.lines());
+            console().printLines(TextOutput.linesOf(output));
         }
     }
 

@@ -92,7 +92,7 @@ public final class ExportCommand extends BaseCommand {
         if (!dryRun.enabled) {
             export.run(console());
         }
-        print(new IcebergExportOutput(export, dryRun.enabled));
+        print(IcebergExportOutput.of(export, dryRun.enabled));
     }
 
     /** Writes to standard output if {@code file} is null. */

@@ -37,7 +37,7 @@ record SnapshotOutput(Entity entity, SnapshotView snapshot, byte[] json) impleme
         List<List<String>> rows = new ArrayList<>();
         snapshot.features().forEach((name, value) -> rows.add(List.of(name, rounded(name, value))));
         snapshot.stringFeatures().forEach((name, value) -> rows.add(List.of(name, value)));
-        text.table("%-*s  %s", rows);
+        text.table("%-" + TextOutput.widthOf(0, rows) + "s  %s", rows);
     }
 
     private static String sparkline(String label, long[] dailyCounts) {

@@ -6,10 +6,10 @@ import dev.openrec.cli.options.HistoryFolderOption;
 import dev.openrec.cli.options.SharedOptions;
 import dev.openrec.cli.options.SparkOptions;
 import dev.openrec.cli.output.CommandOutput;
+import dev.openrec.cli.output.TextOutput;
 import dev.openrec.cli.settings.ArgumentParsers;
 import dev.openrec.datasets.training.TrainingSetDestination;
 import dev.openrec.datasets.training.TrainingSetJob;
-import dev.openrec.datasets.training.TrainingSetReport;
 import dev.openrec.datasets.training.TrainingSetRequest;
 import dev.openrec.ingest.delimited.RowImportOptions;
 import java.io.IOException;
@@ -87,11 +87,12 @@ public final class TrainingSetCommand extends BaseCommand {
         TrainingSetDestination destination = request.to();
         note("Reading " + request.history() + (dryRun.enabled ? "; would write " : "; writing ") + destination.format()
                 + " to " + destination + "; Spark on " + request.spark());
-        TrainingSetReport report =
+        TrainingSetJob.Report report =
                 TrainingSetJob.make(request, process().in(), console().out(), console());
-        CommandOutput output = new TrainingSetOutput(destination, report, dryRun.enabled);
+        CommandOutput output =
+                new TrainingSetOutput(dryRun.enabled, destination.toString(), destination.format(), report);
         if (destination.isStandardOutput() && !dryRun.enabled) {
-            output.lines().forEach(this::note);
+            TextOutput.linesOf(output).forEach(this::note);
         } else {
             print(output);
         }

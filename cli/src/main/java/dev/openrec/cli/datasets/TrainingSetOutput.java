@@ -6,39 +6,32 @@ import static dev.openrec.cli.output.TextFormats.isoTime;
 import static dev.openrec.cli.output.TextFormats.number;
 import static dev.openrec.cli.output.TextFormats.total;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.openrec.cli.output.CommandOutput;
 import dev.openrec.cli.output.TextOutput;
-import dev.openrec.core.feature.EntityKind;
 import dev.openrec.datasets.training.TrainingSetDestination;
-import dev.openrec.datasets.training.TrainingSetReport;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
+import dev.openrec.datasets.training.TrainingSetJob;
+import java.util.Objects;
 
 /** What a training set holds, or would hold. */
-record TrainingSetOutput(TrainingSetDestination to, TrainingSetReport report, boolean dryRun) implements CommandOutput {
-    record Json(
-            boolean dryRun,
-            String to,
-            TrainingSetDestination.Format format,
-            long labels,
-            long firstTime,
-            long lastTime,
-            List<String> features,
-            Map<EntityKind, Object> entities,
-            Map<String, Long> junk,
-            long guardedCells) {}
-
+record TrainingSetOutput(
+        boolean dryRun,
+        String to,
+        TrainingSetDestination.Format format,
+        @JsonUnwrapped TrainingSetJob.Report report) implements CommandOutput {
     @Override
     public void describe(TextOutput text) {
         text.line((dryRun ? "Would write " : "Wrote ") + count(report.labels(), "label") + " with "
                 + count(report.features().size(), "feature") + " to " + to);
         text.row("Times", isoTime(report.firstTime()) + " to " + isoTime(report.lastTime()));
-        report.kinds().forEach((kind, labels) -> {
-            String withEvents = ", and " + number(labels.withEvents()) + " of those have earlier events";
-            text.row(kind + "_*", number(labels.named()) + " labels name their " + kind + (dryRun ? "" : withEvents));
+        report.entities().forEach((kind, labels) -> {
+            String withEvents = labels.withEvents() == null
+                    ? ""
+                    : ", and " + number(labels.withEvents()) + " of those have earlier events";
+            text.row(kind + "_*", number(labels.named()) + " labels name their " + kind + withEvents);
         });
-        if (!dryRun && report.kinds().values().stream().anyMatch(kind -> kind.named() > 0 && kind.withEvents() == 0)) {
+        if (report.entities().values().stream()
+                .anyMatch(kind -> kind.named() > 0 && Objects.equals(kind.withEvents(), 0L))) {
             text.note("If no label of a kind has earlier events, that kind's features are all 0."
                     + " Check the ids and times: a label sees a message only from its occurredAt on.");
         }
@@ -49,23 +42,5 @@ record TrainingSetOutput(TrainingSetDestination to, TrainingSetReport report, bo
             text.note("A spreadsheet would run " + count(report.guardedCells(), "cell")
                     + " of the labels as a formula, so each got a leading apostrophe. Parquet keeps them as they are.");
         }
-    }
-
-    @Override
-    public Json json() {
-        Map<EntityKind, Object> entities = new LinkedHashMap<>();
-        // A dry run reads no events, so it leaves out how many labels have any.
-        report.kinds().forEach((kind, labels) -> entities.put(kind, dryRun ? Map.of("named", labels.named()) : labels));
-        return new Json(
-                dryRun,
-                to.toString(),
-                to.format(),
-                report.labels(),
-                report.firstTime(),
-                report.lastTime(),
-                report.features(),
-                entities,
-                report.junk(),
-                report.guardedCells());
     }
 }

@@ -1,7 +1,5 @@
 package dev.openrec.cli.output;
 
-import java.util.List;
-
 /** A command's result, which can be printed as text or as JSON. */
 public interface CommandOutput {
     void describe(TextOutput text);
@@ -12,11 +10,5 @@ public interface CommandOutput {
      */
     default Object json() {
         return this;
-    }
-
-    default List<String> lines() {
-        TextOutput text = new TextOutput();
-        describe(text);
-        return text.lines();
     }
 }

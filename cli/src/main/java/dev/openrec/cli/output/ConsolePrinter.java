@@ -17,6 +17,7 @@ import java.io.PrintWriter;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
+import org.apache.commons.io.output.ProxyOutputStream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
@@ -177,32 +178,21 @@ public final class ConsolePrinter implements ProgressListener, AutoCloseable {
     }
 
     /** Remembers a broken pipe on standard output, which is not a failure, unlike a broken pipe to a server. */
-    private static final class StandardOutput extends OutputStream {
-        private final OutputStream target;
+    private static final class StandardOutput extends ProxyOutputStream {
         private boolean closedByReader;
 
         StandardOutput(OutputStream target) {
-            this.target = target;
+            super(target);
         }
 
         @Override
-        public void write(int b) throws IOException {
-            write(new byte[] {(byte) b}, 0, 1);
+        protected void handleIOException(IOException e) throws IOException {
+            closedByReader = "Broken pipe".equals(e.getMessage());
+            throw e;
         }
 
+        /** Standard output belongs to the process, so a writer that closes its stream must not close this one. */
         @Override
-        public void write(byte[] bytes, int offset, int length) throws IOException {
-            try {
-                target.write(bytes, offset, length);
-            } catch (IOException e) {
-                closedByReader = "Broken pipe".equals(e.getMessage());
-                throw e;
-            }
-        }
-
-        @Override
-        public void flush() throws IOException {
-            target.flush();
-        }
+        public void close() {}
     }
 }

@@ -2,22 +2,26 @@ package dev.openrec.cli.output;
 
 import static dev.openrec.cli.output.TextFormats.count;
 
-import dev.openrec.history.generation.BaseGeneration;
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import org.jspecify.annotations.Nullable;
 
-/** How much history a batch job has read. {@code generation} is the one that it started from, if any. */
-public record HistoryReadSummary(@Nullable String generation, long files, long bytes) {
-    public static HistoryReadSummary of(HistoryScanPlan reading) {
-        BaseGeneration base = reading.base();
-        return new HistoryReadSummary(base == null ? null : base.generation().id(), reading.files(), reading.bytes());
+/** How much history a batch job has read. It started from {@code generation}, or else has a {@code fullScanReason}. */
+public record HistoryReadSummary(
+        @Nullable String generation,
+        long files,
+        long bytes,
+        @JsonIgnore @Nullable String fullScanReason) {
+    public static HistoryReadSummary of(HistoryScanPlan scan) {
+        String generation =
+                scan.base() == null ? null : scan.base().generation().id();
+        return new HistoryReadSummary(generation, scan.files(), scan.bytes(), scan.fullScanReason());
     }
 
-    public static String describe(HistoryScanPlan reading) {
-        HistoryReadSummary read = of(reading);
-        String amount = count(read.files, "file") + ", " + count(read.bytes, "byte");
-        return read.generation == null
-                ? "all of history (" + amount + "), since " + reading.fullScanReason()
-                : "generation " + read.generation + " and what it lacks (" + amount + ")";
+    public String describe() {
+        String amount = count(files, "file") + ", " + count(bytes, "byte");
+        return generation == null
+                ? "all of history (" + amount + "), since " + fullScanReason
+                : "generation " + generation + " and what it lacks (" + amount + ")";
     }
 }

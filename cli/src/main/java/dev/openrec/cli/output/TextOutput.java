@@ -8,9 +8,16 @@ import java.util.stream.Stream;
 
 /** Collects the lines of a command's result, and lays out its labelled rows and its tables. */
 public final class TextOutput {
-    private static final int MAX_COLUMN_WIDTH = 40;
 
     private final List<String> lines = new ArrayList<>();
+
+    private TextOutput() {}
+
+    public static List<String> linesOf(CommandOutput output) {
+        TextOutput text = new TextOutput();
+        output.describe(text);
+        return text.lines;
+    }
 
     public void line(String line) {
         lines.add(line);
@@ -35,22 +42,13 @@ public final class TextOutput {
         row(label, cells.map(" %11s"::formatted).collect(joining()));
     }
 
-    /** Adds a table. The layout is a format string for one row, in which the width {@code *} fits the widest cell. */
+    /** Adds a table. The layout is a format string for one row. */
     public void table(String layout, List<List<String>> rows) {
-        String[] formats = layout.split("(?=%)");
-        for (int column = 0; column < formats.length; column++) {
-            int width = 1;
-            for (List<String> row : rows) {
-                width = Math.max(
-                        width, Math.min(MAX_COLUMN_WIDTH, row.get(column).length()));
-            }
-            formats[column] = formats[column].replace("*", String.valueOf(width));
-        }
-        rows.forEach(
-                row -> line(String.join("", formats).formatted(row.toArray()).stripTrailing()));
+        rows.forEach(row -> line(layout.formatted(row.toArray()).stripTrailing()));
     }
 
-    List<String> lines() {
-        return lines;
+    /** Returns the width that fits every cell of one column of a table. */
+    public static int widthOf(int column, List<List<String>> rows) {
+        return rows.stream().mapToInt(row -> row.get(column).length()).reduce(1, Math::max);
     }
 }

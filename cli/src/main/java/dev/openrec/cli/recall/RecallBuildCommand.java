@@ -2,6 +2,7 @@ package dev.openrec.cli.recall;
 
 import static dev.openrec.cli.output.TextFormats.count;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.BatchInputOptions;
 import dev.openrec.cli.options.SharedOptions;
@@ -14,7 +15,6 @@ import dev.openrec.cli.settings.Settings;
 import dev.openrec.cli.settings.StoreSettings;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
-import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import dev.openrec.recall.build.RecallBuildJob;
 import dev.openrec.recall.model.RecallBuildRules;
 import dev.openrec.recall.store.RecallBuildPublisher;
@@ -53,44 +53,36 @@ final class RecallBuildCommand extends BaseCommand {
                 + (hbaseName == null ? "" : " and " + hbaseName) + "; Spark on " + source.spark());
         StoreSettings.noteIfHBaseLacksQuorum(settings, console());
         RecallBuildJob job = new RecallBuildJob(source, rules, publisher);
-        print(
-                dryRun.enabled
-                        ? new DryRunOutput(job, job.plan(), redisName, hbaseName)
-                        : new RecallBuildOutput(job.run(clock(), console())));
+        if (dryRun.enabled) {
+            HistoryReadSummary read = HistoryReadSummary.of(job.plan());
+            print(new DryRunOutput(
+                    true, source.history(), read, rules, data().recall(), redisName, hbaseName, publisher.i2iTable()));
+        } else {
+            print(RecallBuildOutput.of(job.run(clock(), console())));
+        }
     }
 
     private record DryRunOutput(
-            RecallBuildJob job,
-            HistoryScanPlan scan,
+            boolean dryRun,
+            FileLocation history,
+            HistoryReadSummary read,
+            RecallBuildRules rules,
+            FileLocation builds,
             @Nullable String redis,
-            @Nullable String hbase) implements CommandOutput {
-        record Json(
-                boolean dryRun,
-                FileLocation history,
-                HistoryReadSummary read,
-                RecallBuildRules rules,
-                FileLocation builds,
-                @Nullable String redis,
-                @Nullable String hbase) {}
-
+            @Nullable String hbase,
+            @JsonIgnore String i2iTable)
+            implements CommandOutput {
         @Override
         public void describe(TextOutput text) {
             text.line("Dry run: nothing was changed. A recall build would:");
-            text.row("Read", HistoryReadSummary.describe(scan));
+            text.row("Read", read.describe());
             text.row(
                     "Compute",
-                    "up to " + count(job.rules().neighbours(), "neighbour") + " for each item, and "
-                            + count(job.rules().hotItems(), "hot item") + " for each scene");
-            text.row("Write", "a build in " + job.source().data().recall());
-            String sets = redis == null ? "to no Redis" : job.publisher().i2iTable() + ": and hot: sets in " + redis;
+                    "up to " + count(rules.neighbours(), "neighbour") + " for each item, and "
+                            + count(rules.hotItems(), "hot item") + " for each scene");
+            text.row("Write", "a build in " + builds);
+            String sets = redis == null ? "to no Redis" : i2iTable + ": and hot: sets in " + redis;
             text.row("Publish", sets + (hbase == null ? "" : "; similarities in " + hbase));
-        }
-
-        @Override
-        public Json json() {
-            FileLocation builds = job.source().data().recall();
-            return new Json(
-                    true, job.source().history(), HistoryReadSummary.of(scan), job.rules(), builds, redis, hbase);
         }
     }
 }

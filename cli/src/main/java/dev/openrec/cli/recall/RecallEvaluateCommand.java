@@ -61,7 +61,7 @@ final class RecallEvaluateCommand extends BaseCommand {
         RecallEvaluationJob job =
                 new RecallEvaluationJob(source, RecallSettings.buildRules(settings()), rulesForEachWindow(), from, end);
         note("Reading " + source.history() + "; Spark on " + source.spark());
-        print(new RecallEvaluationOutput(job, job.run(clock(), console())));
+        print(RecallEvaluationOutput.of(job, job.run(clock(), console())));
     }
 
     private List<RecommendationRules> rulesForEachWindow() {

@@ -2,6 +2,7 @@ package dev.openrec.cli.recall;
 
 import static dev.openrec.cli.output.TextFormats.count;
 import static dev.openrec.cli.output.TextFormats.duration;
+import static dev.openrec.cli.output.TextFormats.isoTime;
 import static dev.openrec.cli.output.TextFormats.number;
 import static dev.openrec.cli.output.TextFormats.overlongEvents;
 
@@ -17,43 +18,28 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The scores that {@code recall evaluate} has measured, for each window and for a list of popular items. */
-record RecallEvaluationOutput(RecallEvaluationJob job, RecallEvaluationJob.Report report) implements CommandOutput {
-    record Json(
-            long split,
-            @Nullable Long until,
-            int k,
-            RecallBuildManifest.Counts learnt,
-            long items,
-            long itemsWithCategory,
-            long actions,
-            long users,
-            RecommendationScorecard.Metrics model,
-            RecommendationScorecard.Metrics popular,
-            List<WindowScores> windows) {}
-
+record RecallEvaluationOutput(
+        long split,
+        @Nullable Long until,
+        int k,
+        RecallBuildManifest.Counts learnt,
+        long items,
+        long itemsWithCategory,
+        long actions,
+        long users,
+        RecommendationScorecard.Metrics model,
+        RecommendationScorecard.Metrics popular,
+        List<WindowScores> windows)
+        implements CommandOutput {
     record WindowScores(String window, RecommendationScorecard.Metrics model) {}
 
-    @Override
-    public void describe(TextOutput text) {
-        text.line("Built from " + count(report.learnt().events(), "action") + " on "
-                + count(report.knownItems(), "item") + " before " + job.split() + ", and scored "
-                + count(report.actions(), "action") + " of " + count(report.users(), "user") + ".");
-        int listSize = job.variants().get(0).size();
-        text.figures("", Stream.of("Hit@" + listSize, "NDCG@" + listSize, "Coverage", "Diversity"));
-        windows().forEach(scores -> text.figures("model " + scores.window, cells(scores.model)));
-        text.figures("popular", cells(report.popular()));
-        if (report.learnt().tooLong() > 0) {
-            text.row("Left out", overlongEvents(report.learnt().tooLong()));
+    static RecallEvaluationOutput of(RecallEvaluationJob job, RecallEvaluationJob.Report report) {
+        List<WindowScores> windows = new ArrayList<>();
+        for (int i = 0; i < job.variants().size(); i++) {
+            String window = duration(job.variants().get(i).window());
+            windows.add(new WindowScores(window, report.variants().get(i)));
         }
-        long withoutCategory = report.knownItems() - report.itemsWithCategory();
-        if (withoutCategory > 0) {
-            text.note(number(withoutCategory) + " of the items have no category, and add nothing to diversity.");
-        }
-    }
-
-    @Override
-    public Json json() {
-        return new Json(
+        return new RecallEvaluationOutput(
                 job.split().getEpochSecond(),
                 job.until() == null ? null : job.until().getEpochSecond(),
                 job.variants().get(0).size(),
@@ -64,16 +50,23 @@ record RecallEvaluationOutput(RecallEvaluationJob job, RecallEvaluationJob.Repor
                 report.users(),
                 report.variants().get(0),
                 report.popular(),
-                windows());
+                windows);
     }
 
-    private List<WindowScores> windows() {
-        List<WindowScores> windows = new ArrayList<>();
-        for (int i = 0; i < job.variants().size(); i++) {
-            windows.add(new WindowScores(
-                    duration(job.variants().get(i).window()), report.variants().get(i)));
+    @Override
+    public void describe(TextOutput text) {
+        text.line("Built from " + count(learnt.events(), "action") + " on " + count(items, "item") + " before "
+                + isoTime(split) + ", and scored " + count(actions, "action") + " of " + count(users, "user") + ".");
+        text.figures("", Stream.of("Hit@" + k, "NDCG@" + k, "Coverage", "Diversity"));
+        windows.forEach(scores -> text.figures("model " + scores.window, cells(scores.model)));
+        text.figures("popular", cells(popular));
+        if (learnt.tooLong() > 0) {
+            text.row("Left out", overlongEvents(learnt.tooLong()));
         }
-        return windows;
+        if (itemsWithCategory < items) {
+            text.note(number(items - itemsWithCategory)
+                    + " of the items have no category, and add nothing to diversity.");
+        }
     }
 
     private static Stream<String> cells(RecommendationScorecard.Metrics scores) {

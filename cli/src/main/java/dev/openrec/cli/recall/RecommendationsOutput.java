@@ -22,6 +22,7 @@ import java.util.Locale;
 /** A user's recent actions, and the recommendation list for each scene. */
 record RecommendationsOutput(UserRecommendations lists) implements CommandOutput {
     private static final int RECENT_SHOWN = 10;
+    private static final int MAX_ITEM_WIDTH = 40;
 
     @Override
     public void describe(TextOutput text) {
@@ -60,6 +61,6 @@ record RecommendationsOutput(UserRecommendations lists) implements CommandOutput
             String score = entry.via() == null ? "" : String.format(Locale.ROOT, "%.6f", entry.score());
             rows.add(List.of(rank, entry.item(), score, requireNonNullElse(entry.via(), "(hot)")));
         }
-        text.table("%4s  %-*s  %9s  %s", rows);
+        text.table("%4s  %-" + Math.min(MAX_ITEM_WIDTH, TextOutput.widthOf(1, rows)) + "s  %9s  %s", rows);
     }
 }

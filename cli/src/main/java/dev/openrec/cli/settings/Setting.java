@@ -80,9 +80,11 @@ public final class Setting<T> {
     public static final Setting<Integer> STREAM_PATIENCE_SECONDS =
             checkedOnLoad("stream.patience.seconds", 300, range(0, UNLIMITED));
     public static final Setting<Integer> JOB_PARALLELISM = checkedOnUse("job.parallelism", 2, range(1, 32));
-    /** Flink refuses a checkpoint interval below 10 ms. */
-    static final Setting<Integer> FLINK_CHECKPOINT_MS =
-            checkedOnUse("checkpoint.interval.ms", STREAM_CHECKPOINT_MS.defaultValue, range(10, UNLIMITED));
+    /** Flink refuses a shorter checkpoint interval. */
+    static final int MIN_FLINK_CHECKPOINT_MS = 10;
+
+    static final Setting<Integer> FLINK_CHECKPOINT_MS = checkedOnUse(
+            "checkpoint.interval.ms", STREAM_CHECKPOINT_MS.defaultValue, range(MIN_FLINK_CHECKPOINT_MS, UNLIMITED));
 
     public static final Setting<Integer> OUT_OF_ORDER_SECONDS =
             checkedOnUse("event.out-of-order.seconds", 30, range(0, UNLIMITED));
@@ -194,10 +196,5 @@ public final class Setting<T> {
         if (isCheckedOnLoad) {
             parse(text);
         }
-    }
-
-    /** Parses text by this setting's rule, but blames another key for a mistake. */
-    T parseAs(String otherKey, String text) {
-        return parser.parse(otherKey, text);
     }
 }

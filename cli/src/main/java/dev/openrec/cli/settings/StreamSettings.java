@@ -19,10 +19,14 @@ public final class StreamSettings {
 
     /** Falls back on data-processor's {@code checkpoint.interval.ms} if {@code stream.checkpoint.ms} is not set. */
     public static Duration flinkCheckpointInterval(Settings settings) {
-        return Duration.ofMillis(settings.find(Setting.STREAM_CHECKPOINT_MS)
-                .map(millis ->
-                        Setting.FLINK_CHECKPOINT_MS.parseAs(Setting.STREAM_CHECKPOINT_MS.key(), millis.toString()))
-                .orElseGet(() -> settings.get(Setting.FLINK_CHECKPOINT_MS)));
+        Setting<Integer> setting = settings.isSet(Setting.STREAM_CHECKPOINT_MS)
+                ? Setting.STREAM_CHECKPOINT_MS
+                : Setting.FLINK_CHECKPOINT_MS;
+        int millis = settings.get(setting);
+        require(
+                millis >= Setting.MIN_FLINK_CHECKPOINT_MS,
+                setting.key() + " must be a whole number from " + Setting.MIN_FLINK_CHECKPOINT_MS);
+        return Duration.ofMillis(millis);
     }
 
     public static Path stateFolder(Settings settings) {

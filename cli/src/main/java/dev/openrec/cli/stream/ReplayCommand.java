@@ -3,7 +3,9 @@ package dev.openrec.cli.stream;
 import static dev.openrec.cli.output.TextFormats.breakdown;
 import static dev.openrec.cli.output.TextFormats.count;
 import static dev.openrec.cli.output.TextFormats.number;
+import static dev.openrec.cli.output.TextFormats.total;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.SharedOptions;
 import dev.openrec.cli.output.CommandOutput;
@@ -59,39 +61,37 @@ public final class ReplayCommand extends BaseCommand {
         if (!dryRun.enabled) {
             replay.send(plan);
         }
-        print(new Output(plan, shiftToNow, dryRun.enabled));
+        print(new Output(
+                dryRun.enabled,
+                plan.files(),
+                plan.lines(),
+                plan.invalid(),
+                plan.firstInvalid(),
+                plan.shiftSeconds(),
+                shiftToNow));
     }
 
-    private record Output(KafkaReplayJob.ReplayPlan plan, boolean shiftToNow, boolean dryRun) implements CommandOutput {
-        record Json(
-                boolean dryRun,
-                int files,
-                Map<String, Long> lines,
-                long invalid,
-                @Nullable String firstInvalid,
-                long shiftSeconds) {}
-
+    private record Output(
+            boolean dryRun,
+            int files,
+            Map<String, Long> lines,
+            long invalid,
+            @Nullable String firstInvalid,
+            long shiftSeconds,
+            @JsonIgnore boolean shiftToNow)
+            implements CommandOutput {
         @Override
         public void describe(TextOutput text) {
             String verb = dryRun ? "Dry run: nothing was sent. A replay would send " : "Sent ";
-            text.line(verb + count(plan.total(), "line") + " from " + count(plan.files(), "file") + ".");
-            text.row("Topics", breakdown(plan.lines()));
+            text.line(verb + count(total(lines), "line") + " from " + count(files, "file") + ".");
+            text.row("Topics", breakdown(lines));
             if (shiftToNow) {
-                long shift = plan.shiftSeconds();
-                text.row(
-                        "Shifted", shift == 0 ? "not at all: no event is in the past" : "by " + count(shift, "second"));
+                String shift = "by " + count(shiftSeconds, "second");
+                text.row("Shifted", shiftSeconds == 0 ? "not at all: no event is in the past" : shift);
             }
-            if (plan.invalid() > 0) {
-                text.row(
-                        "Invalid",
-                        number(plan.invalid()) + " of them, which a stream sets aside, as in " + plan.firstInvalid());
+            if (invalid > 0) {
+                text.row("Invalid", number(invalid) + " of them, which a stream sets aside, as in " + firstInvalid);
             }
-        }
-
-        @Override
-        public Json json() {
-            return new Json(
-                    dryRun, plan.files(), plan.lines(), plan.invalid(), plan.firstInvalid(), plan.shiftSeconds());
         }
     }
 }

@@ -96,10 +96,10 @@ class ConsolePrinterTest {
 
     @Test
     void aTableFitsItsWidestCell() throws IOException {
-        CommandOutput table =
-                text -> text.table("%2s %-*s %s", List.of(List.of("1", "a", "x"), List.of("2", "long", "")));
+        List<List<String>> rows = List.of(List.of("1", "a", "x"), List.of("2", "long", ""));
+        CommandOutput table = text -> text.table("%2s %-" + TextOutput.widthOf(1, rows) + "s %s", rows);
 
-        console.printLines(table.lines());
+        console.printLines(TextOutput.linesOf(table));
 
         assertThat(out.toString(UTF_8)).isEqualTo(" 1 a    x\n 2 long\n");
     }

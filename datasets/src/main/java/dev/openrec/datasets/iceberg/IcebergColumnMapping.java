@@ -9,8 +9,6 @@ import dev.openrec.history.table.TableColumn;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.Locale;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 
 /**
  * Maps a snapshot column to a column of an Iceberg table, with a name and a type. A conversion that would change a
@@ -32,16 +30,7 @@ public record IcebergColumnMapping(String name, SnapshotColumn source, Type type
             };
         }
 
-        DataType sparkType() {
-            return switch (this) {
-                case STRING -> DataTypes.StringType;
-                case LONG -> DataTypes.LongType;
-                case INT -> DataTypes.IntegerType;
-                case DOUBLE -> DataTypes.DoubleType;
-                case FLOAT -> DataTypes.FloatType;
-            };
-        }
-
+        /** Returns the type's name in Spark SQL. */
         @Override
         public String toString() {
             return name().toLowerCase(Locale.ROOT);

@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * The warehouse, namespace and table names of an Iceberg export. Spark's settings for the Iceberg catalog may hold
@@ -40,9 +39,9 @@ public record IcebergDestination(
     private static final Pattern SECRET = Pattern.compile("(?i).*(uri|url|secret|password|token|credential|key).*");
 
     public IcebergDestination {
-        Stream.of(Stream.of(catalog), namespaceLevels.stream(), tables.values().stream())
-                .flatMap(names -> names)
-                .forEach(IcebergDestination::checkName);
+        checkName(catalog);
+        namespaceLevels.forEach(IcebergDestination::checkName);
+        tables.values().forEach(IcebergDestination::checkName);
         if (warehouse.isBlank()) {
             throw new UsageException("The warehouse's name is empty. Is a variable unset?");
         }
@@ -77,8 +76,8 @@ public record IcebergDestination(
 
     @Override
     public String toString() {
-        String where = requireNonNull(catalogOptions().get(WAREHOUSE));
-        return namespace() + " at " + new FileLocation(where);
+        return namespace() + " at "
+                + new FileLocation(requireNonNull(catalogOptions().get(WAREHOUSE)));
     }
 
     static Optional<EntityKind> kindNamed(String name) {

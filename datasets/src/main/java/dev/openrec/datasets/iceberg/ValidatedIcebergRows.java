@@ -89,7 +89,7 @@ record ValidatedIcebergRows(IcebergTablePlan table, Dataset<Row> rows, Fingerpri
                 .where(col(SnapshotParquetFile.ENTITY_TYPE).equalTo(table.kind().toString()));
         StructType schema = new StructType();
         for (IcebergColumnMapping column : table.columns()) {
-            schema = schema.add(column.name(), column.type().sparkType());
+            schema = schema.add(column.name(), column.type().toString());
         }
         return cluster.frameOf(
                 SparkCluster.rowsOf(snapshots).map(row -> cells(table, SnapshotView.parse(row.getBinary(1)))),

@@ -48,16 +48,17 @@ final class DelimitedLabelReader implements LabelReader {
         }
         usedColumns = rows.width();
         names = new ArrayList<>(rows.names());
-        for (int column = 0; column < names.size(); column++) {
-            if (names.get(column).isBlank()) {
-                names.set(column, "column_" + (column + 1));
-            }
-        }
+        // A column without a name is named after its field, or else after its position.
         rows.positions().forEach((field, column) -> {
             if (rows.names().get(column).isBlank()) {
                 names.set(column, field);
             }
         });
+        for (int column = 0; column < names.size(); column++) {
+            if (names.get(column).isBlank()) {
+                names.set(column, "column_" + (column + 1));
+            }
+        }
     }
 
     /** After the last row, leaves out trailing columns with neither a name nor a value, which spreadsheets add. */
@@ -69,11 +70,6 @@ final class DelimitedLabelReader implements LabelReader {
     @Override
     public Map<String, Integer> columnsByField() {
         return rows.positions();
-    }
-
-    @Override
-    public List<String> nestedColumns() {
-        return List.of();
     }
 
     @Override

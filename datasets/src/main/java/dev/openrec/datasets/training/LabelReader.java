@@ -47,7 +47,9 @@ interface LabelReader extends Closeable {
     Map<String, Integer> columnsByField();
 
     /** Returns the names of the columns that hold lists, maps or structs. */
-    List<String> nestedColumns();
+    default List<String> nestedColumns() {
+        return List.of();
+    }
 
     /** Describes the detected format, so that the user can check it. */
     String describe();

@@ -1,5 +1,6 @@
 package dev.openrec.datasets.training;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.UserOption;
@@ -50,6 +51,29 @@ public final class TrainingSetJob {
     private final LabelStager stager;
     private final ProgressListener progress;
 
+    /**
+     * Describes a finished training set. Times are epoch seconds.
+     *
+     * @param entities the coverage of each kind of entity that has selected features
+     * @param junk the number of history lines that are not valid messages, by reason
+     * @param guardedCells the number of label cells that got an apostrophe, because a spreadsheet would run them
+     */
+    public record Report(
+            long labels,
+            long firstTime,
+            long lastTime,
+            List<String> features,
+            Map<EntityKind, Coverage> entities,
+            Map<String, Long> junk,
+            long guardedCells) {}
+
+    /**
+     * Counts the labels that name an entity of one kind, and those among them whose entity had an event at the label's
+     * time. A dry run reads no events, so it has no {@code withEvents}.
+     */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record Coverage(long named, @Nullable Long withEvents) {}
+
     private TrainingSetJob(
             TrainingSetRequest request, LabelReader rows, FeatureNamePatterns features, ProgressListener progress) {
         this.request = request;
@@ -59,7 +83,7 @@ public final class TrainingSetJob {
         this.progress = progress;
     }
 
-    public static TrainingSetReport make(
+    public static Report make(
             TrainingSetRequest request,
             InputStream standardInput,
             OutputStream standardOutput,
@@ -86,7 +110,7 @@ public final class TrainingSetJob {
         }
     }
 
-    private TrainingSetReport run(JobWorkspace workspace, OutputStream standardOutput) throws IOException {
+    private Report run(JobWorkspace workspace, OutputStream standardOutput) throws IOException {
         stager.read(workspace.staging().resolve("labels"), progress);
         List<HistoryFileSlice> events = listEventSlices(request, workspace, progress);
         long bytes = events.stream().mapToLong(HistoryFileSlice::bytes).sum()
@@ -146,16 +170,16 @@ public final class TrainingSetJob {
         }
     }
 
-    private TrainingSetReport report(List<TrainingSetPartFile> parts, Map<String, Long> junk) {
-        Map<EntityKind, TrainingSetReport.Coverage> kinds = new EnumMap<>(EntityKind.class);
+    private Report report(List<TrainingSetPartFile> parts, Map<String, Long> junk) {
+        Map<EntityKind, Coverage> kinds = new EnumMap<>(EntityKind.class);
         for (EntityKind kind : selected.kinds()) {
             long withEvents = parts.stream()
                     .mapToLong(part -> part.withEvents().getOrDefault(kind, 0L))
                     .sum();
-            kinds.put(kind, new TrainingSetReport.Coverage(stager.labelsNaming(kind), withEvents));
+            kinds.put(kind, new Coverage(stager.labelsNaming(kind), request.dryRun() ? null : withEvents));
         }
         LongSummaryStatistics times = stager.timesMillis();
-        return new TrainingSetReport(
+        return new Report(
                 times.getCount(),
                 times.getMin() / 1000,
                 times.getMax() / 1000,

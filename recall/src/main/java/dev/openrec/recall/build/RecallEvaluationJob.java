@@ -9,6 +9,7 @@ import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.codec.MutationCodec;
 import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.message.Event;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.rebuild.BatchJobContext;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
@@ -23,16 +24,15 @@ import dev.openrec.recall.model.RecommendationRules;
 import dev.openrec.recall.model.RecommendationScorecard;
 import dev.openrec.recall.model.UserAction;
 import dev.openrec.recall.store.RecallBuildManifest;
-import java.io.Serializable;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.broadcast.Broadcast;
 import org.jspecify.annotations.Nullable;
@@ -67,14 +67,6 @@ public record RecallEvaluationJob(
             List<RecommendationScorecard.Metrics> variants,
             RecommendationScorecard.Metrics popular) {}
 
-    /** All that a task needs to replay its users. */
-    private record ReplayInput(
-            long split,
-            List<RecommendationRules> variants,
-            HashMap<String, byte[]> model,
-            HashMap<String, List<String>> popular)
-            implements Serializable {}
-
     public Report run(Clock clock, ProgressListener progress) {
         HistoryListing.list(source.history());
         return BatchJobContext.run("evaluation", source, clock, progress, this::evaluate);
@@ -88,10 +80,7 @@ public record RecallEvaluationJob(
         }
         RecallModelTrainer trainer = new RecallModelTrainer(before, counts, rules);
         Map<String, ItemCategoryAndTags> attributes = trainer.categoriesAndTags();
-        EvaluationReplay.Scorecards scorecards = replay(
-                run,
-                new ReplayInput(split.getEpochSecond(), variants, pack(trainer, attributes), counts.popular()),
-                before.deleted());
+        EvaluationReplay.Scorecards scorecards = replay(before, pack(trainer, attributes), counts.popular());
         if (scorecards.popular().actions() == 0) {
             throw noActions("from " + split + (until == null ? " on" : " until " + until) + " to score", run);
         }
@@ -104,8 +93,8 @@ public record RecallEvaluationJob(
                         .count(),
                 scorecards.popular().actions(),
                 scorecards.users(),
-                IntStream.range(0, variants.size())
-                        .mapToObj(i -> scorecards.variant(i).metrics(known))
+                scorecards.variants().stream()
+                        .map(variant -> variant.metrics(known))
                         .toList(),
                 scorecards.popular().metrics(known));
     }
@@ -126,9 +115,15 @@ public record RecallEvaluationJob(
     }
 
     private EvaluationReplay.Scorecards replay(
-            BatchJobContext run, ReplayInput input, Broadcast<HashSet<String>> deleted) {
+            RecallTrainingEvents training, Map<String, byte[]> modelEntries, Map<String, List<String>> popularItems) {
+        BatchJobContext run = training.run();
         SparkCluster cluster = run.cluster();
-        Broadcast<ReplayInput> shared = cluster.context().broadcast(input);
+        // Tasks read these local variables, because the job itself is not serializable.
+        long firstScored = split.getEpochSecond();
+        List<RecommendationRules> compared = variants;
+        Broadcast<Map<String, byte[]>> model = cluster.context().broadcast(modelEntries);
+        Broadcast<Map<String, List<String>>> popular = cluster.context().broadcast(popularItems);
+        Broadcast<HashSet<String>> deleted = training.deleted();
         long last = until != null
                 ? until.getEpochSecond() - 1
                 : new AsOf.Now(run.now().getEpochSecond()).lastCounted();
@@ -139,21 +134,21 @@ public record RecallEvaluationJob(
                         requireNonNull(event.userId()),
                         event.time(),
                         MutationCodec.write(new ByteWriter(96), event).toBytes()));
-        return cluster.runStep(
-                "Replaying",
-                () -> users.mapPartitions(partition -> {
-                            ReplayInput value = shared.value();
-                            EvaluationReplay replay = new EvaluationReplay(
-                                    value.split(),
-                                    value.variants(),
-                                    new RecallModel(value.model()::get),
-                                    value.popular(),
-                                    deleted.value()::contains);
-                            partition.forEachRemaining(user -> replay.replay(PeekingIterator.mapping(
-                                    user.records(), record -> MutationCodec.readEvent(new ByteReader(record)))));
-                            return List.of(replay.scorecards()).iterator();
-                        })
-                        .treeReduce(EvaluationReplay.Scorecards::addAll));
+        JavaRDD<EvaluationReplay.Scorecards> byPartition = users.mapPartitions(partition -> {
+            EvaluationReplay replay = new EvaluationReplay(
+                    firstScored,
+                    compared,
+                    new RecallModel(model.value()::get),
+                    popular.value(),
+                    deleted.value()::contains);
+            return List.of(replay.replay(PeekingIterator.mapping(partition, RecallEvaluationJob::eventsOf)))
+                    .iterator();
+        });
+        return cluster.runStep("Replaying", () -> byPartition.treeReduce(EvaluationReplay.Scorecards::merge));
+    }
+
+    private static Iterator<Event> eventsOf(KeyedShuffle.Group user) {
+        return PeekingIterator.mapping(user.records(), record -> MutationCodec.readEvent(new ByteReader(record)));
     }
 
     private OpenrecException noActions(String when, BatchJobContext run) {

@@ -9,6 +9,7 @@ import dev.openrec.recall.store.HBaseRecommendationTable;
 import dev.openrec.recall.store.RecallBuildPublisher;
 import dev.openrec.recall.store.RecallBuildRestorer;
 import dev.openrec.recall.store.RecallBuildStore;
+import dev.openrec.recall.store.RecallKeys;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.batch.RedisTakeoverOptions;
 import dev.openrec.stream.StreamRequest;
@@ -34,7 +35,9 @@ public record LiveRecall(StreamRequest request, RecommendationRules rules) imple
                 context.clock(),
                 context.progress());
         RedisRecallSetWatchdog watchdog = RedisRecallSetWatchdog.start(
-                new RecallBuildRestorer(request.data(), new RecallBuildPublisher(redis, null)), context);
+                new RecallBuildRestorer(
+                        request.data(), new RecallBuildPublisher(redis, null, RecallKeys.DEFAULT_I2I_TABLE)),
+                context);
         return new RecommendationPlugin(context, rules, models, request.hbase() == null ? null : this::connectHBase) {
             @Override
             public void finish() {

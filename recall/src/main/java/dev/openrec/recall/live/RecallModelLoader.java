@@ -84,7 +84,8 @@ final class RecallModelLoader implements RecallModelSource, AutoCloseable {
                 checkForNewBuild();
             }
         } catch (IOException e) {
-            reportFailure(OpenrecException.because("Cannot list " + builds.folder(), e));
+            reportFailure(
+                    OpenrecException.because("Cannot list " + builds.data().recall(), e));
         } catch (OpenrecException e) {
             reportFailure(e);
         }

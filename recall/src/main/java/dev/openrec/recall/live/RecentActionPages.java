@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.rebuild.spark.PeekingIterator;
 import dev.openrec.recall.model.RecentActions;
 import dev.openrec.recall.model.UserAction;
 import dev.openrec.stream.state.StateKeyPrefix;
@@ -16,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
-import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -101,29 +101,20 @@ final class RecentActionPages {
     /** The saved actions at or before the second {@code upTo}. Pages are read lazily. */
     Iterator<UserAction> newestFirst(long upTo) {
         Iterator<Long> pages = starts.headSet(upTo, true).descendingIterator();
-        return new Iterator<>() {
+        return new PeekingIterator<>() {
             private ByteReader page = new ByteReader(new byte[0]);
             private @Nullable UserAction action;
             private long repeats;
 
             @Override
-            public boolean hasNext() {
+            protected @Nullable UserAction computeNext() {
                 while (repeats == 0 && (page.hasMore() || pages.hasNext())) {
                     page = page.hasMore() ? page : new ByteReader(requireNonNull(store.get(keyOf(pages.next()))));
                     action = UserAction.read(page);
                     long count = page.number();
                     repeats = action.time() <= upTo ? count : 0;
                 }
-                return repeats > 0;
-            }
-
-            @Override
-            public UserAction next() {
-                if (!hasNext()) {
-                    throw new NoSuchElementException();
-                }
-                repeats--;
-                return requireNonNull(action);
+                return repeats-- > 0 ? action : null;
             }
         };
     }

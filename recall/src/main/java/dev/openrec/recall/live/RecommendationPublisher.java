@@ -43,6 +43,9 @@ final class RecommendationPublisher implements StreamListener {
     private static final Duration EXPIRY_PASS_INTERVAL = Duration.ofMinutes(1);
     private static final int USERS_PER_BATCH = 500;
 
+    /** If more items than this are deleted or restored between two passes, every user's lists are recomputed. */
+    private static final int MAX_CHANGED_ITEMS = 10_000;
+
     private final StreamContext context;
     private final LiveRecallState state;
     private final RecallModelSource models;
@@ -54,14 +57,20 @@ final class RecommendationPublisher implements StreamListener {
     private Set<String> changedUsers = new HashSet<>();
     private Duration lastFlushTook = Duration.ZERO;
     private Duration pauseBetweenPages = Duration.ZERO;
-    private RecommendationRefreshScope nextScope = new RecommendationRefreshScope();
+    private boolean needsFullPass;
+    private Set<String> changedItems = new HashSet<>();
     private @Nullable Pass pass;
     private boolean caughtUp;
 
     /** Null until publishing begins. The first pass covers every user, so no change is tracked before then. */
     private RecallModelSource.@Nullable Loaded model;
 
-    private record Pass(RecommendationRefreshScope scope, IntFunction<List<LiveRecallState.ActiveUser>> users) {}
+    /**
+     * A scan of the active users, which removes expired lists. A full pass also recomputes every list. Any other pass
+     * recomputes the lists that depend on the {@code changedItems}, which were deleted or restored.
+     */
+    private record Pass(
+            boolean isFull, Set<String> changedItems, IntFunction<List<LiveRecallState.ActiveUser>> users) {}
 
     private record UserUpdate(RedisWrite.OfKeyGroup keys, RecommendationTable.UserRow row) {}
 
@@ -112,8 +121,9 @@ final class RecommendationPublisher implements StreamListener {
     @Override
     public void onItemDeletedOrRestored(String itemId) {
         state.invalidateItem(itemId);
-        if (model != null) {
-            nextScope.addItem(itemId);
+        if (model != null && !needsFullPass) {
+            changedItems.add(itemId);
+            needsFullPass = changedItems.size() > MAX_CHANGED_ITEMS;
         }
     }
 
@@ -144,7 +154,7 @@ final class RecommendationPublisher implements StreamListener {
         }
         if (!latest.equals(model)) {
             model = latest;
-            nextScope.addEveryone();
+            needsFullPass = true;
         }
         // While the stream is behind Kafka, flushes get at most a quarter of the time.
         boolean flushIsDue = sinceFirstChange.hasPassed(LINGER)
@@ -152,9 +162,11 @@ final class RecommendationPublisher implements StreamListener {
         if (noMoreInput || flushIsDue) {
             flush();
         }
-        if (pass == null && (!nextScope.isEmpty() || sincePassBegan.hasPassed(EXPIRY_PASS_INTERVAL))) {
-            pass = new Pass(nextScope, state.scanActiveUsers());
-            nextScope = new RecommendationRefreshScope();
+        if (pass == null
+                && (needsFullPass || !changedItems.isEmpty() || sincePassBegan.hasPassed(EXPIRY_PASS_INTERVAL))) {
+            pass = new Pass(needsFullPass, changedItems, state.scanActiveUsers());
+            needsFullPass = false;
+            changedItems = new HashSet<>();
             sincePassBegan.restart();
         }
         if (pass != null && (noMoreInput || sinceLastPage.hasPassed(pauseBetweenPages))) {
@@ -184,7 +196,12 @@ final class RecommendationPublisher implements StreamListener {
 
     @Override
     public boolean isIdle() {
-        return model != null && !models.isLoading() && changedUsers.isEmpty() && pass == null && nextScope.isEmpty();
+        return model != null
+                && !models.isLoading()
+                && changedUsers.isEmpty()
+                && pass == null
+                && !needsFullPass
+                && changedItems.isEmpty();
     }
 
     @Override
@@ -204,23 +221,23 @@ final class RecommendationPublisher implements StreamListener {
     }
 
     /**
-     * A pass for everyone runs at full speed unless the stream is behind Kafka. Any other pass gets a quarter of the
-     * time, because items may be deleted all day long.
+     * Publishes one page of users, and then pauses for three times as long as the page took, so that passes cannot slow
+     * the stream much. Only a full pass skips the pause, and only while no Kafka records are waiting.
      */
     private void publishNextPage(Pass current, boolean recordsWaiting) {
         sinceLastPage.restart();
         state.applyBufferedChanges();
         List<LiveRecallState.ActiveUser> page = current.users().apply(USERS_PER_BATCH);
         pass = page.isEmpty() ? null : current;
-        RecommendationRefreshScope scope = current.scope();
+
         List<String> due = new ArrayList<>();
         List<String> others = new ArrayList<>();
-        page.forEach(user -> (user.overdue() || scope.isForEveryone() ? due : others).add(user.userId()));
+        page.forEach(user -> (user.overdue() || current.isFull() ? due : others).add(user.userId()));
         publish(due, this::update);
-        if (!scope.isEmpty()) {
-            publish(others, user -> updateIfAffected(user, scope));
+        if (!current.changedItems().isEmpty()) {
+            publish(others, user -> updateIfAffected(user, current.changedItems()));
         }
-        pauseBetweenPages = scope.isForEveryone() && !recordsWaiting
+        pauseBetweenPages = current.isFull() && !recordsWaiting
                 ? Duration.ZERO
                 : sinceLastPage.elapsed().multipliedBy(3);
         sinceLastPage.restart();
@@ -251,13 +268,13 @@ final class RecommendationPublisher implements StreamListener {
     }
 
     /** The lists depend on an item's deletion only if the recommender asks whether that item is deleted. */
-    private Optional<UserUpdate> updateIfAffected(LiveRecallState.UserInput user, RecommendationRefreshScope scope) {
+    private Optional<UserUpdate> updateIfAffected(LiveRecallState.UserInput user, Set<String> items) {
         if (user.recent().isEmpty()) {
             return Optional.of(removal(user.userId()));
         }
         AtomicBoolean affected = new AtomicBoolean();
         UserRecommendations lists = recommend(user, item -> {
-            if (scope.containsItem(item)) {
+            if (items.contains(item)) {
                 affected.set(true);
             }
             return state.isDeletedItem(item);

@@ -13,93 +13,52 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Replays users' events through the recommender. Each action at or after the split time is scored against the list that
  * the user had just before it. Events within one second have no known order, so all of them are scored against the
  * lists from before that second.
+ *
+ * @param variants the rules to compare, which must differ only in their windows
+ * @param popular each scene's items, most popular first
  */
-public final class EvaluationReplay {
-    private final long split;
-    private final List<RecommendationRules> variants;
-    private final RecallModel model;
-    private final Map<String, List<String>> popular;
-    private final Predicate<String> deleted;
-    private final Scorecards scorecards;
-
-    /** One scorecard for each variant of the rules, and one for the baseline that recommends the most popular items. */
-    public static final class Scorecards implements Serializable {
-        private static final long serialVersionUID = 1;
-
-        private final RecommendationScorecard[] variants;
-        private final RecommendationScorecard popular;
-        private long users;
-
-        private Scorecards(int variants, int listSize) {
-            this.variants = Stream.generate(() -> new RecommendationScorecard(listSize))
-                    .limit(variants)
-                    .toArray(RecommendationScorecard[]::new);
-            this.popular = new RecommendationScorecard(listSize);
-        }
-
-        public Scorecards addAll(Scorecards other) {
-            for (int i = 0; i < variants.length; i++) {
-                variants[i].addAll(other.variants[i]);
+public record EvaluationReplay(
+        long split,
+        List<RecommendationRules> variants,
+        RecallModel model,
+        Map<String, List<String>> popular,
+        Predicate<String> deleted) {
+    /**
+     * One scorecard for each variant of the rules, and one for the baseline that recommends the most popular items.
+     *
+     * @param users the number of users who had at least one scored action
+     */
+    public record Scorecards(List<RecommendationScorecard> variants, RecommendationScorecard popular, long users)
+            implements Serializable {
+        /** Reuses this object's scorecards for the result. */
+        public Scorecards merge(Scorecards other) {
+            for (int i = 0; i < variants.size(); i++) {
+                variants.get(i).addAll(other.variants.get(i));
             }
             popular.addAll(other.popular);
-            users += other.users;
-            return this;
-        }
-
-        public RecommendationScorecard variant(int number) {
-            return variants[number];
-        }
-
-        public RecommendationScorecard popular() {
-            return popular;
-        }
-
-        /** The number of users who had at least one scored action. */
-        public long users() {
-            return users;
+            return new Scorecards(variants, popular, users + other.users);
         }
     }
 
-    /** The variants must differ only in their windows. {@code popular} lists each scene's items, most popular first. */
-    public EvaluationReplay(
-            long split,
-            List<RecommendationRules> variants,
-            RecallModel model,
-            Map<String, List<String>> popular,
-            Predicate<String> deleted) {
-        this.split = split;
-        this.variants = variants;
-        this.model = model;
-        this.popular = popular;
-        this.deleted = deleted;
-        this.scorecards = new Scorecards(variants.size(), variants.get(0).size());
-    }
-
-    public Scorecards scorecards() {
-        return scorecards;
-    }
-
-    /** Replays one user's events that {@linkplain UserAction#fits fit}, including those before the split. */
-    public void replay(Iterator<Event> oldestFirst) {
-        long before = scorecards.popular.actions();
-        User user = new User();
-        List<Event> second = new ArrayList<>();
-        while (oldestFirst.hasNext()) {
-            Event event = oldestFirst.next();
-            if (!second.isEmpty() && second.get(0).time() != event.time()) {
-                user.replaySecond(second);
-                second.clear();
-            }
-            second.add(event);
+    /** Each user's events must {@linkplain UserAction#fits fit}, come oldest first, and include those before the split. */
+    public Scorecards replay(Iterator<Iterator<Event>> eventsByUser) {
+        List<RecommendationScorecard> variantScores = variants.stream()
+                .map(rules -> new RecommendationScorecard(rules.size()))
+                .toList();
+        RecommendationScorecard popularScore =
+                new RecommendationScorecard(variants.get(0).size());
+        long users = 0;
+        while (eventsByUser.hasNext()) {
+            long actionsBefore = popularScore.actions();
+            new User(variantScores, popularScore).replay(eventsByUser.next());
+            users += popularScore.actions() > actionsBefore ? 1 : 0;
         }
-        user.replaySecond(second);
-        scorecards.users += scorecards.popular.actions() > before ? 1 : 0;
+        return new Scorecards(variantScores, popularScore, users);
     }
 
     private final class User {
@@ -107,8 +66,28 @@ public final class EvaluationReplay {
         private final Set<String> exclusionNames = new HashSet<>();
         private final Deque<UserAction> newestFirst = new ArrayDeque<>();
         private final Map<String, PopularList> popularLists = new HashMap<>();
+        private final List<RecommendationScorecard> variantScores;
+        private final RecommendationScorecard popularScore;
 
-        void replaySecond(List<Event> events) {
+        User(List<RecommendationScorecard> variantScores, RecommendationScorecard popularScore) {
+            this.variantScores = variantScores;
+            this.popularScore = popularScore;
+        }
+
+        void replay(Iterator<Event> oldestFirst) {
+            List<Event> second = new ArrayList<>();
+            while (oldestFirst.hasNext()) {
+                Event event = oldestFirst.next();
+                if (!second.isEmpty() && second.get(0).time() != event.time()) {
+                    replaySecond(second);
+                    second.clear();
+                }
+                second.add(event);
+            }
+            replaySecond(second);
+        }
+
+        private void replaySecond(List<Event> events) {
             List<UserAction> actions = events.stream()
                     .map(UserAction::of)
                     .sorted(UserAction.NEWEST_FIRST.reversed())
@@ -135,14 +114,14 @@ public final class EvaluationReplay {
                         .recommendInScene(recent, scene).stream()
                                 .map(UserRecommendations.Entry::item)
                                 .toList();
-                scorecards.variants[i].add(list, taken, model);
+                variantScores.get(i).add(list, taken, model);
             }
             PopularList baseline = popularLists.computeIfAbsent(
                     scene,
                     absent -> new PopularList(
                             new ArrayList<>(),
                             popular.getOrDefault(scene, List.of()).iterator()));
-            scorecards.popular.add(baseline.without(exclusions, rules.size()), taken, model);
+            popularScore.add(baseline.without(exclusions, rules.size()), taken, model);
         }
     }
 

@@ -26,7 +26,7 @@ public record ItemBasedRecommender(
     private static final int MAX_ACTIONS_SHOWN = 100;
     private static final int TOP_CATEGORIES = 5;
 
-    /** An action's weight halves this often across the window, so it is nearly 0 when the action leaves the window. */
+    /** How many times an action's weight halves as it ages through the window. The oldest actions weigh nearly 0. */
     private static final double HALVINGS_IN_A_WINDOW = 10;
 
     private static final class Candidate {
@@ -112,6 +112,10 @@ public record ItemBasedRecommender(
         return list;
     }
 
+    private boolean mayBeSeed(String item) {
+        return !exclusions.dislikes(item) && !deleted.test(item);
+    }
+
     private boolean mayShow(String item) {
         return !exclusions.excludes(item) && !deleted.test(item);
     }
@@ -125,9 +129,7 @@ public record ItemBasedRecommender(
                 continue;
             }
             double weight = rules.weights().weightOf(action);
-            if (known != null
-                    ? weight > known
-                    : weight > 0 && !exclusions.dislikes(action.item()) && !deleted.test(action.item())) {
+            if (known == null ? weight > 0 && mayBeSeed(action.item()) : weight > known) {
                 double halvings = HALVINGS_IN_A_WINDOW
                         * (recent.latestTime() - action.time())
                         / rules.window().toSeconds();

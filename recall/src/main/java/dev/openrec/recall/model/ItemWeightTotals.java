@@ -38,7 +38,7 @@ public final class ItemWeightTotals implements Serializable {
                     / (1 + (newestTime - entry.time()) / HALF_WEIGHT_AGE_SECONDS));
         }
         baskets++;
-        cappedBaskets += basket.isCapped() ? 1 : 0;
+        cappedBaskets += basket.capped() ? 1 : 0;
     }
 
     public ItemWeightTotals addAll(ItemWeightTotals other) {

@@ -95,6 +95,7 @@ public final class RecallModel {
         return found;
     }
 
+    /** Empties both caches when they are full. Unlike an eviction policy, this adds no work to a cache hit. */
     private void reserveCacheSpace(String key, byte @Nullable [] packed, long names) {
         long bytes = ENTRY_BYTES + key.length() + NAME_BYTES * names + (packed == null ? 0 : packed.length);
         if (cachedBytes.addAndGet(bytes) > MAX_CACHED_BYTES) {

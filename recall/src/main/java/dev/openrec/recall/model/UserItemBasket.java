@@ -16,26 +16,17 @@ import java.util.function.ObjIntConsumer;
 /**
  * The items that one user has shown interest in within one scene, each with its highest weight and its newest time.
  * Only the newest items are kept, which bounds the number of item pairs that one user adds.
+ *
+ * @param levels the distinct weights, in ascending order
+ * @param entries sorted by item number
+ * @param capped whether older items were left out
  */
-public final class UserItemBasket {
+public record UserItemBasket(double[] levels, List<Entry> entries, boolean capped) {
     /** The fixed-point scale. Sums are integers, so the order of addition cannot change a result. */
     static final double UNITS = 0x1p32;
 
-    private final double[] levels;
-
-    /** Sorted by item number. */
-    private final List<Entry> entries;
-
-    private final boolean capped;
-
-    /** One item of the basket. {@code level} is the index of its weight in {@link ActionWeights#levels}. */
+    /** One item of the basket. {@code level} is the index of its weight in {@link #levels}. */
     record Entry(int number, int level, long time) {}
-
-    private UserItemBasket(double[] levels, List<Entry> entries, boolean capped) {
-        this.levels = levels;
-        this.entries = entries;
-        this.capped = capped;
-    }
 
     /** Every action must have a weight above 0. Actions within one second may come in any order. */
     public static UserItemBasket of(Iterator<UserAction> newestFirst, SceneItemIndex index, RecallBuildRules rules) {
@@ -91,19 +82,11 @@ public final class UserItemBasket {
         }
     }
 
-    List<Entry> entries() {
-        return entries;
-    }
-
     double weightOf(Entry entry) {
         return levels[entry.level()];
     }
 
     long squareOf(Entry entry) {
         return product(entries.size(), levels, entry.level(), entry.level());
-    }
-
-    boolean isCapped() {
-        return capped;
     }
 }

@@ -82,8 +82,8 @@ final class HBaseSimilarItemsWriter implements AutoCloseable {
         }
     }
 
-    /** Deletes the cells of earlier builds, and returns the number of rows that this removed entirely. */
-    long finish() {
+    /** Deletes the cells of earlier builds. A row counts as removed if it had no other cells. */
+    RecallBuildPublisher.Written finish() {
         flush();
         long removed = 0;
         for (List<Result> page = connection.read(table, scanSince(0).setLimit(PAGE_ROWS));
@@ -101,11 +101,7 @@ final class HBaseSimilarItemsWriter implements AutoCloseable {
             }
             connection.write(table, old);
         }
-        return removed;
-    }
-
-    long written() {
-        return written;
+        return new RecallBuildPublisher.Written(written, removed);
     }
 
     @Override

@@ -26,10 +26,6 @@ public record RecallBuildPublisher(
     private static final String REDIS = "redis";
     private static final String HBASE = "hbase";
 
-    public RecallBuildPublisher(@Nullable RedisBatchPass redis, @Nullable HBaseAddress hbase) {
-        this(redis, hbase, RecallKeys.DEFAULT_I2I_TABLE);
-    }
-
     /** Counts sets or rows. {@code removed} counts those of earlier builds that the new build does not have. */
     public record Written(long written, long removed) {}
 
@@ -64,7 +60,7 @@ public record RecallBuildPublisher(
                 && manifest.servedBy().contains(REDIS)
                 && !RedisRecallSetWriter.has(redis.redis(), build.id(), manifest.i2iTable());
         boolean hbaseLacks = hbase != null && manifest.servedBy().contains(HBASE) && !hasTable(hbase);
-        return new RecallBuildPublisher(redisLacks ? redis : null, hbaseLacks ? hbase : null);
+        return new RecallBuildPublisher(redisLacks ? redis : null, hbaseLacks ? hbase : null, i2iTable);
     }
 
     boolean hasStores() {
@@ -91,8 +87,7 @@ public record RecallBuildPublisher(
                     progress,
                     byScene -> byScene.forEach(
                             of -> sets.replace(RecallKeys.neighbours(table, of.item(), of.scene()), of.similar())));
-            long removed = sets.finish(build.id(), table);
-            return new Written(sets.written(), removed);
+            return sets.finish(build.id(), table);
         }
     }
 
@@ -101,8 +96,7 @@ public record RecallBuildPublisher(
         try (HBaseSimilarItemsWriter table = new HBaseSimilarItemsWriter(hbase)) {
             table.begin(now);
             forEachItem(build, "Writing HBase", progress, table::add);
-            long removed = table.finish();
-            return new Written(table.written(), removed);
+            return table.finish();
         }
     }
 

@@ -11,15 +11,6 @@ import java.util.Optional;
  * Publishes the current recall build again to a store that has lost it. A store that never had the build is skipped.
  */
 public record RecallBuildRestorer(DataFolder data, RecallBuildPublisher publisher) {
-    /** Restores the build wherever it is missing, and tells {@code progress} if it did. */
-    public void restore(Clock clock, ProgressListener progress) throws IOException {
-        run(clock, progress).ifPresent(build -> progress.note("Also restored" + itemsOf(build)));
-    }
-
-    /** Tells {@code progress} what {@link #restore} would do, and changes nothing. */
-    public void describe(ProgressListener progress) throws IOException {
-        plan().ifPresent(build -> progress.note("Would also restore" + itemsOf(build)));
-    }
 
     /** Restores the build wherever it is missing. Returns the build if any store needed it. */
     public Optional<StoredRecallBuild> run(Clock clock, ProgressListener progress) throws IOException {
@@ -36,7 +27,7 @@ public record RecallBuildRestorer(DataFolder data, RecallBuildPublisher publishe
     }
 
     /** The current build, if there is one and a store lacks it. */
-    private Optional<StoredRecallBuild> plan() throws IOException {
+    public Optional<StoredRecallBuild> plan() throws IOException {
         if (!publisher.hasStores()) {
             return Optional.empty();
         }
@@ -44,9 +35,5 @@ public record RecallBuildRestorer(DataFolder data, RecallBuildPublisher publishe
         return builds.currentId()
                 .map(builds::open)
                 .filter(build -> publisher.storesLacking(build).hasStores());
-    }
-
-    private static String itemsOf(StoredRecallBuild build) {
-        return " the similar and hot items of the recall build " + build.id() + ".";
     }
 }

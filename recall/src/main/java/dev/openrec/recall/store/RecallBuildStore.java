@@ -17,10 +17,6 @@ public record RecallBuildStore(DataFolder data) {
     /** The previous build is kept too, because a stream may still be loading it. */
     private static final int BUILDS_KEPT = 2;
 
-    public FileLocation folder() {
-        return data.recall();
-    }
-
     public Optional<String> currentId() throws IOException {
         return versions().newestFirst().stream().findFirst();
     }
@@ -45,6 +41,6 @@ public record RecallBuildStore(DataFolder data) {
     }
 
     private VersionedDataset versions() {
-        return new VersionedDataset(folder());
+        return new VersionedDataset(data.recall());
     }
 }

@@ -65,7 +65,7 @@ public final class RedisRecallSetWriter implements AutoCloseable {
         this.commands = RedisCommandQueue.open(redis);
     }
 
-    /** Whether Redis has the whole build under this key prefix. */
+    /** Whether Redis has the whole build, with its similar items under keys that begin with {@code i2iTable}. */
     public static boolean has(RedisAddress redis, String build, String i2iTable) {
         return redis.call(BUILD_MARKER::get).equals(Optional.of(new BuildMarker(FORMAT, build, i2iTable, null)));
     }
@@ -77,8 +77,8 @@ public final class RedisRecallSetWriter implements AutoCloseable {
                 .reportingTo(outcome -> written++));
     }
 
-    /** Deletes the sets that only earlier passes wrote, and marks the build complete. Returns how many were deleted. */
-    public long finish(String build, String i2iTable) {
+    /** Deletes the sets that only earlier passes wrote, and marks the build complete. */
+    public RecallBuildPublisher.Written finish(String build, String i2iTable) {
         commands.flush();
         long deleted = 0;
         for (List<String> keys = staleKeys(); !keys.isEmpty(); keys = staleKeys()) {
@@ -97,11 +97,7 @@ public final class RedisRecallSetWriter implements AutoCloseable {
         if (commands.run(complete) != WriteOutcome.WRITTEN) {
             throw RedisOwnership.lostKeysFailure(redis);
         }
-        return deleted;
-    }
-
-    public long written() {
-        return written;
+        return new RecallBuildPublisher.Written(written, deleted);
     }
 
     @Override

@@ -145,14 +145,15 @@ class ItemBasedRecommenderTest {
                 Map.of("home", List.of("kite", "stove", "boots", "socks")),
                 deleted::contains);
 
-        replay.replay(events.iterator());
+        EvaluationReplay.Scorecards scorecards =
+                replay.replay(List.of(events.iterator()).iterator());
 
         double second = 1 / (Math.log(3) / Math.log(2));
-        assertThat(replay.scorecards().popular().actions()).isEqualTo(4);
-        assertThat(replay.scorecards().users()).isOne();
-        assertMetrics(replay.scorecards().variant(0).metrics(10), 2 / 4.0, (1 + second) / 4, 4 / 10.0, 2 / 8.0);
+        assertThat(scorecards.popular().actions()).isEqualTo(4);
+        assertThat(scorecards.users()).isOne();
+        assertMetrics(scorecards.variants().get(0).metrics(10), 2 / 4.0, (1 + second) / 4, 4 / 10.0, 2 / 8.0);
         // The baseline lists stove and boots, and then boots and socks.
-        assertMetrics(replay.scorecards().popular().metrics(10), 3 / 4.0, (1 + 2 * second) / 4, 3 / 10.0, 2 / 8.0);
+        assertMetrics(scorecards.popular().metrics(10), 3 / 4.0, (1 + 2 * second) / 4, 3 / 10.0, 2 / 8.0);
     }
 
     private static void assertMetrics(RecommendationScorecard.Metrics found, double... expected) {

@@ -65,7 +65,7 @@ class RecallBuildStoreTest {
             committed.add(builds.commit(workspace, stage(0)));
         }
 
-        assertThat(builds.folder().allNames())
+        assertThat(builds.data().recall().allNames())
                 .containsExactlyInAnyOrder(
                         committed.get(1).id(), committed.get(2).id());
     }
@@ -86,6 +86,6 @@ class RecallBuildStoreTest {
                 builds.data().history(),
                 RecallBuildRules.DEFAULT,
                 new RecallBuildManifest.Counts(0, 0, 0, 0, 0, 0, 0),
-                new RecallBuildPublisher(null, null));
+                new RecallBuildPublisher(null, null, RecallKeys.DEFAULT_I2I_TABLE));
     }
 }
