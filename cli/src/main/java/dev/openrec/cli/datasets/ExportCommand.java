@@ -106,6 +106,7 @@ public final class ExportCommand extends BaseCommand {
         note("Reading " + source.folder() + "; writing " + format + " to " + destination);
         try {
             if (!dryRun.enabled && file == null) {
+                // The snapshots are the command's whole output, so no summary follows them.
                 export.writeTo(console().out());
                 return;
             }

@@ -23,8 +23,10 @@ import java.util.Set;
 /**
  * One key that openrec reads, with its type, its default and its valid values. No server's address has a default, so
  * openrec contacts only the servers that the user has named.
+ *
+ * @param isCheckedOnLoad whether an invalid value fails every command, or only one that reads the setting
  */
-public final class Setting<T> {
+public record Setting<T>(String key, T defaultValue, Parser<T> parser, boolean isCheckedOnLoad) {
     private static final Map<String, Setting<?>> BY_KEY = new LinkedHashMap<>();
     private static final int UNLIMITED = Integer.MAX_VALUE;
 
@@ -128,28 +130,20 @@ public final class Setting<T> {
         T parse(String key, String text);
     }
 
-    private final String key;
-    private final T defaultValue;
-    private final Parser<T> parser;
-    private final boolean isCheckedOnLoad;
-
-    private Setting(String key, T defaultValue, Parser<T> parser, boolean isCheckedOnLoad) {
-        this.key = key;
-        this.defaultValue = defaultValue;
-        this.parser = parser;
-        this.isCheckedOnLoad = isCheckedOnLoad;
-        BY_KEY.put(key, this);
+    private static <T> Setting<T> register(Setting<T> setting) {
+        BY_KEY.put(setting.key, setting);
+        return setting;
     }
 
     /** Declares a setting whose invalid value fails every command. Even an empty value goes to the parser. */
     private static <T> Setting<T> checkedOnLoad(String key, T defaultValue, Parser<T> parser) {
-        return new Setting<>(key, defaultValue, parser, true);
+        return register(new Setting<>(key, defaultValue, parser, true));
     }
 
     /** Declares a setting whose invalid value fails only a command that reads it. An empty value means the default. */
     private static <T> Setting<T> checkedOnUse(String key, T defaultValue, Parser<T> parser) {
-        return new Setting<>(
-                key, defaultValue, (name, text) -> text.isEmpty() ? defaultValue : parser.parse(name, text), false);
+        Parser<T> orDefault = (name, text) -> text.isEmpty() ? defaultValue : parser.parse(name, text);
+        return register(new Setting<>(key, defaultValue, orDefault, false));
     }
 
     private static Setting<String> text(String key, String defaultValue) {
@@ -177,14 +171,6 @@ public final class Setting<T> {
 
     static Optional<Setting<?>> withKey(String key) {
         return Optional.ofNullable(BY_KEY.get(key));
-    }
-
-    public String key() {
-        return key;
-    }
-
-    public T defaultValue() {
-        return defaultValue;
     }
 
     T parse(String text) {

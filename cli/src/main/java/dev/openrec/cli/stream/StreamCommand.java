@@ -10,10 +10,12 @@ import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.cli.settings.StoreSettings;
 import dev.openrec.cli.settings.StreamSettings;
+import dev.openrec.core.ProgressListener;
 import dev.openrec.core.UsageException;
 import dev.openrec.flink.EmbeddedFlinkEngine;
 import dev.openrec.flink.FlinkClusterSubmitter;
 import dev.openrec.flink.job.HistoryFileListenerFactory;
+import dev.openrec.history.log.HistoryFile;
 import dev.openrec.recall.live.LiveRecall;
 import dev.openrec.runner.LightEngine;
 import dev.openrec.serving.hbase.HBaseAddress;
@@ -204,5 +206,24 @@ public final class StreamCommand extends BaseCommand {
                 + (settings().get(Setting.RECALL_ENABLED) ? "; recommending from " + data().recall() : "")
                 + (metrics == null ? "" : "; metrics on " + metrics.getHostString() + ":" + metrics.getPort())
                 + (hiveTables == null ? "" : "; new days in Hive: " + hiveTables));
+    }
+
+    /** Registers history's new days in Hive from a Flink cluster's job manager, where no openrec command is running. */
+    private record FlinkHiveRegistration(HiveHistoryTables tables) implements HistoryFileListenerFactory {
+        @Override
+        public Listener create(ProgressListener progress) {
+            HivePartitionRegistrar registrar = HivePartitionRegistrar.start(tables, progress, () -> true);
+            return new Listener() {
+                @Override
+                public void accept(List<HistoryFile> written) {
+                    registrar.offer(written);
+                }
+
+                @Override
+                public void close() {
+                    registrar.close();
+                }
+            };
+        }
     }
 }

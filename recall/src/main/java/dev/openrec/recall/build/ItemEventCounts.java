@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BinaryOperator;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -35,11 +36,10 @@ record ItemEventCounts(
             .add("category", DataTypes.StringType)
             .add("time", DataTypes.LongType);
 
-    static ItemEventCounts of(RecallTrainingEvents training) {
-        SparkCluster cluster = training.run().cluster();
+    static ItemEventCounts of(SparkCluster cluster, JavaRDD<Event> trainingEvents) {
         List<Row> rows = cluster.runStep(
                 "Counting items",
-                () -> cluster.frameOf(training.includingTooLong().map(ItemEventCounts::rowOf), ACTIONS)
+                () -> cluster.frameOf(trainingEvents.map(ItemEventCounts::rowOf), ACTIONS)
                         .groupBy("scene", "item", "category")
                         .agg(count("time"), max("time"))
                         .collectAsList());

@@ -41,9 +41,8 @@ public record RecallBuildJob(BatchJobConfig source, RecallBuildRules rules, Reca
     }
 
     private Report build(BatchJobContext run, ProgressListener progress) throws IOException {
-        RecallTrainingEvents training = RecallTrainingEvents.in(
-                run, rules.weights(), new AsOf.Now(run.now().getEpochSecond()).lastCounted());
-        RecallModelTrainer trainer = new RecallModelTrainer(training, ItemEventCounts.of(training), rules);
+        long upTo = new AsOf.Now(run.now().getEpochSecond()).lastCounted();
+        RecallModelTrainer trainer = new RecallModelTrainer(run, rules, upTo);
         RecallBuildStore builds = new RecallBuildStore(source.data());
         RecallBuildWriter writer = builds.stage(run.workspace(), run.now());
         for (RecallBuildWriter.NeighboursFile file : trainer.mapSimilarItems(writingTo(run.staging()))) {

@@ -28,11 +28,11 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.broadcast.Broadcast;
 import org.jspecify.annotations.Nullable;
@@ -73,14 +73,14 @@ public record RecallEvaluationJob(
     }
 
     private Report evaluate(BatchJobContext run) {
-        RecallTrainingEvents before = RecallTrainingEvents.in(run, rules.weights(), split.getEpochSecond() - 1);
-        ItemEventCounts counts = ItemEventCounts.of(before);
+        RecallModelTrainer trainer = new RecallModelTrainer(run, rules, split.getEpochSecond() - 1);
+        ItemEventCounts counts = trainer.eventCounts();
         if (counts.events() == 0) {
             throw noActions("before " + split + " to build from", run);
         }
-        RecallModelTrainer trainer = new RecallModelTrainer(before, counts, rules);
+
         Map<String, ItemCategoryAndTags> attributes = trainer.categoriesAndTags();
-        EvaluationReplay.Scorecards scorecards = replay(before, pack(trainer, attributes), counts.popular());
+        EvaluationReplay.Scorecards scorecards = replay(run, trainer, pack(trainer, attributes));
         if (scorecards.popular().actions() == 0) {
             throw noActions("from " + split + (until == null ? " on" : " until " + until) + " to score", run);
         }
@@ -115,15 +115,15 @@ public record RecallEvaluationJob(
     }
 
     private EvaluationReplay.Scorecards replay(
-            RecallTrainingEvents training, Map<String, byte[]> modelEntries, Map<String, List<String>> popularItems) {
-        BatchJobContext run = training.run();
+            BatchJobContext run, RecallModelTrainer trainer, Map<String, byte[]> modelEntries) {
         SparkCluster cluster = run.cluster();
         // Tasks read these local variables, because the job itself is not serializable.
         long firstScored = split.getEpochSecond();
         List<RecommendationRules> compared = variants;
         Broadcast<Map<String, byte[]>> model = cluster.context().broadcast(modelEntries);
-        Broadcast<Map<String, List<String>>> popular = cluster.context().broadcast(popularItems);
-        Broadcast<HashSet<String>> deleted = training.deleted();
+        Broadcast<Map<String, List<String>>> popular =
+                cluster.context().broadcast(trainer.eventCounts().popular());
+        Broadcast<Set<String>> deleted = trainer.deletedItems();
         long last = until != null
                 ? until.getEpochSecond() - 1
                 : new AsOf.Now(run.now().getEpochSecond()).lastCounted();

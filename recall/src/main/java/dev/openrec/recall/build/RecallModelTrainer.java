@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.message.Event;
+import dev.openrec.rebuild.BatchJobContext;
 import dev.openrec.rebuild.spark.KeyedShuffle;
 import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.rebuild.spark.PeekingIterator;
@@ -23,6 +24,7 @@ import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.broadcast.Broadcast;
@@ -34,22 +36,42 @@ import scala.Tuple2;
  * each task hold a few numbers for each item.
  */
 final class RecallModelTrainer {
-    private final RecallTrainingEvents training;
+    private final BatchJobContext run;
     private final RecallBuildRules rules;
     private final SparkCluster cluster;
+    private final Broadcast<Set<String>> deletedItems;
     private final ItemEventCounts counts;
     private final Broadcast<SceneItemIndex> index;
     private final JavaRDD<UserItemBasket> baskets;
     private final ItemWeightTotals totals;
 
-    RecallModelTrainer(RecallTrainingEvents training, ItemEventCounts counts, RecallBuildRules rules) {
-        this.training = training;
+    /** Trains on the live events up to the epoch second {@code upTo} that show interest in an item that is not deleted. */
+    RecallModelTrainer(BatchJobContext run, RecallBuildRules rules, long upTo) {
+        this.run = run;
         this.rules = rules;
-        this.cluster = training.run().cluster();
-        this.counts = counts;
+        this.cluster = run.cluster();
+        Broadcast<Set<String>> deleted = cluster.runStep(
+                "Finding deleted items",
+                () -> run.cluster()
+                        .context()
+                        .broadcast(new HashSet<>(run.ledger().deletedItemIds())));
+        JavaRDD<Event> events = run.ledger()
+                .liveEventsUpTo(upTo)
+                .filter(event -> rules.weights().showsInterest(UserAction.of(event))
+                        && !deleted.value().contains(event.itemId()));
+        this.deletedItems = deleted;
+        this.counts = ItemEventCounts.of(cluster, events);
         this.index = cluster.context().broadcast(counts.index());
-        this.baskets = baskets(cluster, training.events(), index, rules);
+        this.baskets = baskets(cluster, events.filter(UserAction::fits), index, rules);
         this.totals = totals(cluster, baskets, index, counts.newestTime());
+    }
+
+    Broadcast<Set<String>> deletedItems() {
+        return deletedItems;
+    }
+
+    ItemEventCounts eventCounts() {
+        return counts;
     }
 
     RecallBuildManifest.Counts counts() {
@@ -72,8 +94,7 @@ final class RecallModelTrainer {
         Broadcast<HashSet<String>> wanted = cluster.context().broadcast(counts.items());
         Map<String, ItemCategoryAndTags> attributes = new TreeMap<>(cluster.runStep(
                 "Reading items",
-                () -> training.run()
-                        .ledger()
+                () -> run.ledger()
                         .liveItems()
                         .filter(item -> wanted.value().contains(item.mutation().identity()))
                         .mapToPair(item -> new Tuple2<>(item.mutation().identity(), ItemCategoryAndTags.ofItem(item)))
