@@ -2,11 +2,11 @@ package dev.openrec.catalog;
 
 import dev.openrec.catalog.drift.LoadedCatalog;
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.UserOption;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.catalog.CatalogCompiler;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.catalog.FormulaFormatter;
-import dev.openrec.core.catalog.RankEngineRefreshRules;
+import dev.openrec.core.catalog.RankEngineRecomputedFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.Feature;
@@ -34,7 +34,7 @@ public record FeatureListingRow(
         if (!compiler.findings().isEmpty()) {
             DriftFinding first = compiler.findings().get(0);
             throw new OpenrecException("Cannot list " + loaded + ". " + first.subject() + ": " + first.detail()
-                    + ". 'openrec catalog " + UserOption.CHECK + "' gives every finding.");
+                    + ". 'openrec catalog " + SuggestedOption.CHECK + "' gives every finding.");
         }
         return of(compiler.catalog());
     }
@@ -52,6 +52,6 @@ public record FeatureListingRow(
                         ? "lifetime"
                         : feature.windows().stream().map(FormulaFormatter::of).collect(Collectors.joining(", ")),
                 FormulaFormatter.of(feature, kind),
-                RankEngineRefreshRules.refreshes(feature.name()));
+                RankEngineRecomputedFeatures.refreshes(feature.name()));
     }
 }

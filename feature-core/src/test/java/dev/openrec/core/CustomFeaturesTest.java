@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.catalog.CatalogCompiler;
-import dev.openrec.core.catalog.CatalogFile;
+import dev.openrec.core.catalog.ParsedCatalogFile;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
@@ -37,7 +37,7 @@ class CustomFeaturesTest {
     @BeforeEach
     void compile() throws Exception {
         CatalogCompiler definitions = new CatalogCompiler(
-                CatalogFile.parse(CustomFeatureFixtures.asVersion(19).bytes()));
+                ParsedCatalogFile.parse(CustomFeatureFixtures.asVersion(19).bytes()));
         assertThat(definitions.findings()).isEmpty();
         catalog = definitions.catalog();
     }

@@ -11,7 +11,7 @@ import dev.openrec.core.message.Mutation;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.core.state.Delta;
 import dev.openrec.core.state.EntityFeatureState;
-import dev.openrec.core.state.StateCell;
+import dev.openrec.core.state.StateCellKey;
 import dev.openrec.testkit.FeatureRecount;
 import dev.openrec.testkit.RandomMessages;
 import dev.openrec.testkit.SnapshotAssertions;
@@ -65,7 +65,7 @@ class OneAnswerTest {
             EntityFeatureState state = new EntityFeatureState(BuiltInFeatures.CATALOG, USER, cells);
             kept.forEach(event -> state.apply(event, Delta.ADD));
             byte[] before = state.snapshot(asOf, TilingPolicy.DEFAULT).json();
-            Set<StateCell<?>> cellsBefore = Set.copyOf(cells.values.keySet());
+            Set<StateCellKey<?>> cellsBefore = Set.copyOf(cells.values.keySet());
 
             passing.forEach(event -> state.apply(event, Delta.ADD));
             assertThat(state.snapshot(asOf, TilingPolicy.DEFAULT).json()).isNotEqualTo(before);

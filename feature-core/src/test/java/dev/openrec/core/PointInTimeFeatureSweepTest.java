@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.catalog.CatalogCompiler;
-import dev.openrec.core.catalog.CatalogFile;
+import dev.openrec.core.catalog.ParsedCatalogFile;
 import dev.openrec.core.codec.FeatureValueCodec;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.BuiltInFeatures;
@@ -47,8 +47,8 @@ class PointInTimeFeatureSweepTest {
 
     @Test
     void everyMomentShowsWhatTheRecountOfTheMessagesKnownByThenShows() throws Exception {
-        Catalog catalog = new CatalogCompiler(
-                        CatalogFile.parse(CustomFeatureFixtures.asVersion(19).bytes()))
+        Catalog catalog = new CatalogCompiler(ParsedCatalogFile.parse(
+                        CustomFeatureFixtures.asVersion(19).bytes()))
                 .catalog();
         for (long seed = 0; seed < 25; seed++) {
             RandomMessages random = new RandomMessages(seed, NOW, "");

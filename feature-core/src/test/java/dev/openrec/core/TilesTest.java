@@ -12,14 +12,14 @@ import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.Feature;
-import dev.openrec.core.feature.FeatureSet;
 import dev.openrec.core.feature.Formula;
 import dev.openrec.core.fold.BatchSnapshotAggregator;
 import dev.openrec.core.message.Event;
+import dev.openrec.core.snapshot.ParsedRedisSnapshot;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.SnapshotDifference;
-import dev.openrec.core.snapshot.StoredSnapshot;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.core.state.Delta;
 import dev.openrec.core.state.EntityFeatureState;
@@ -191,8 +191,8 @@ class TilesTest {
     }
 
     private static List<SnapshotDifference> differences(JsonNode stored, List<Event> events) {
-        StoredSnapshot parsed =
-                StoredSnapshot.parse(stored.toString().getBytes(UTF_8)).orElseThrow();
+        ParsedRedisSnapshot parsed =
+                ParsedRedisSnapshot.parse(stored.toString().getBytes(UTF_8)).orElseThrow();
         return parsed.differencesFrom(folded(events, new AsOf.Fixed(parsed.asOfTime()), parsed.tiling()));
     }
 
@@ -259,6 +259,6 @@ class TilesTest {
                 .forEach((name, seconds) -> features.add(new Feature.Numeric(
                         name,
                         new Formula.Aggregate(Formula.Operator.COUNT, ActionFilter.ALL, Duration.ofSeconds(seconds)))));
-        return new Catalog(19, "more", Map.of(EntityKind.USER, FeatureSet.of(features)));
+        return new Catalog(19, "more", Map.of(EntityKind.USER, EntityKindFeatures.of(features)));
     }
 }

@@ -8,24 +8,24 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
-import dev.openrec.core.snapshot.SnapshotView;
+import dev.openrec.core.snapshot.SnapshotForDisplay;
 import dev.openrec.history.daily.DailyFeatureTable;
-import dev.openrec.history.daily.DailyPartitionManifest;
+import dev.openrec.history.daily.DailyFeaturesManifest;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.StoredJson;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.RejectedRecord;
-import dev.openrec.history.generation.BaseGeneration;
-import dev.openrec.history.generation.Generation;
-import dev.openrec.history.generation.GenerationManifest;
-import dev.openrec.history.generation.GenerationStore;
-import dev.openrec.history.generation.MutationParquetReader;
+import dev.openrec.history.generation.IncrementalBaseGeneration;
+import dev.openrec.history.generation.RebuildGeneration;
+import dev.openrec.history.generation.RebuildGenerationManifest;
+import dev.openrec.history.generation.RebuildGenerationMessageReader;
+import dev.openrec.history.generation.RebuildGenerationStore;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.log.HistorySliceReader;
 import dev.openrec.history.log.ImportProvenance;
 import dev.openrec.history.log.ImportedFile;
-import dev.openrec.history.log.RawMessageReader;
+import dev.openrec.history.log.RawHistoryMessageReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,9 +42,9 @@ class StoredFormatsTest {
 
     @Test
     void aGenerationOfFormat1Opens() throws IOException {
-        Generation generation = new GenerationStore(FORMAT_1).current();
+        RebuildGeneration generation = new RebuildGenerationStore(FORMAT_1).current();
 
-        SnapshotView user = SnapshotView.parse(
+        SnapshotForDisplay user = SnapshotForDisplay.parse(
                 generation.find(new Entity(EntityKind.USER, "u1")).orElseThrow());
         assertThat(user.features()).hasSize(58).containsEntry("event_price_mean", 14.75);
         assertThat(generation.manifest().counts().snapshots()).isEqualTo(Map.of("user", 2L, "item", 2L, "session", 1L));
@@ -59,11 +59,12 @@ class StoredFormatsTest {
     void aMergedFileAndTheGenerationThatKnewPartOfItOpen() throws IOException {
         DataFolder data = new DataFolder(FileLocation.parse("src/test/samples/merged-1"));
 
-        BaseGeneration base = BaseGeneration.of(
-                        new GenerationStore(data).current(), HistoryListing.list(data.history()))
+        IncrementalBaseGeneration base = IncrementalBaseGeneration.of(
+                        new RebuildGenerationStore(data).current(), HistoryListing.list(data.history()))
                 .orElseThrow();
 
-        assertThat(base.manifest().ledger()).isEqualTo(new GenerationManifest.LedgerMetadata(1, 1, Map.of(), null));
+        assertThat(base.manifest().ledger())
+                .isEqualTo(new RebuildGenerationManifest.LedgerMetadata(1, 1, Map.of(), null));
         assertThat(base.newSlices()).hasSize(1);
         try (HistorySliceReader rest = new HistorySliceReader(base.newSlices().get(0))) {
             assertThat(new String(rest.nextLine().bytes(), UTF_8)).contains("late");
@@ -82,19 +83,21 @@ class StoredFormatsTest {
 
         assertThat(ImportProvenance.of(data, HistoryListing.list(data.history()), ProgressListener.SILENT))
                 .isEqualTo(inputs);
-        assertThat(new GenerationStore(data).current().manifest().inputs()).isEqualTo(inputs);
+        assertThat(new RebuildGenerationStore(data).current().manifest().inputs())
+                .isEqualTo(inputs);
 
         assertThat(new DailyFeatureTable(data, EntityKind.USER)
                         .reasonToRewrite(
                                 LocalDate.of(2019, 10, 14),
                                 BuiltInFeatures.CATALOG,
-                                new DailyPartitionManifest.EventChecksum(1, -1420285717592134438L)))
+                                new DailyFeaturesManifest.EventChecksum(1, -1420285717592134438L)))
                 .isEmpty();
     }
 
     @Test
     void aManifestWithoutInputsSaysHowToGetThem() throws IOException {
-        GenerationManifest manifest = new GenerationStore(FORMAT_1).current().manifest();
+        RebuildGenerationManifest manifest =
+                new RebuildGenerationStore(FORMAT_1).current().manifest();
 
         assertThatThrownBy(manifest::inputs).hasMessageContainingAll(manifest.id(), "input files", "openrec rebuild");
     }
@@ -103,19 +106,19 @@ class StoredFormatsTest {
     void aLaterFormatIsRefusedByName(@TempDir Path folder) throws IOException {
         Files.writeString(folder.resolve("manifest.json"), "{\"format\":2}");
 
-        assertThatThrownBy(() -> new Generation("id", FileLocation.of(folder.toFile())).manifest())
+        assertThatThrownBy(() -> new RebuildGeneration("id", FileLocation.of(folder.toFile())).manifest())
                 .hasMessageContaining("format 2, which needs a newer openrec");
     }
 
     @Test
     void theMutationsAndRejectedRecordsOfFormat1Open() throws IOException {
         List<String> messages = new ArrayList<>();
-        try (RawMessageReader reader = new MutationParquetReader(new GenerationStore(FORMAT_1)
+        try (RawHistoryMessageReader reader = new RebuildGenerationMessageReader(new RebuildGenerationStore(FORMAT_1)
                 .current()
                 .mutations()
                 .filesLargestFirst(".parquet")
                 .get(0))) {
-            for (RawMessageReader.RawMessage next = reader.next(); next != null; next = reader.next()) {
+            for (RawHistoryMessageReader.RawMessage next = reader.next(); next != null; next = reader.next()) {
                 messages.add(new String(next.line(), UTF_8));
             }
         }

@@ -14,8 +14,8 @@ import dev.openrec.rebuild.resolve.HistoryResolution;
 import dev.openrec.rebuild.resolve.HistoryResolution.Purpose;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import dev.openrec.rebuild.resolve.LedgerDataset;
-import dev.openrec.rebuild.spark.SparkCluster;
-import dev.openrec.serving.batch.BatchJobInput;
+import dev.openrec.rebuild.spark.BatchSparkSession;
+import dev.openrec.serving.batch.BatchHistoryAndFence;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.redis.HistoryRollbackGuard.HistorySize;
 import java.io.IOException;
@@ -36,8 +36,8 @@ public record BatchJobContext(
         JobWorkspace workspace,
         Catalog catalog,
         Instant now,
-        BatchJobInput input,
-        SparkCluster cluster,
+        BatchHistoryAndFence input,
+        BatchSparkSession cluster,
         HistoryResolution resolution,
         ProgressListener progress) {
 
@@ -62,11 +62,11 @@ public record BatchJobContext(
             HistoryScanPlan plan = HistoryScanPlan.of(config, workspace, progress);
             long epoch = new HistoryInventory(config.data(), config.history()).epoch();
             HistorySize size = HistorySize.of(plan.history(), epoch, watermark);
-            BatchJobInput input =
-                    new BatchJobInput(plan.history().files(), size, RevisionFence.at(now, watermark), config.losses());
+            BatchHistoryAndFence input = new BatchHistoryAndFence(
+                    plan.history().files(), size, RevisionFence.at(now, watermark), config.losses());
             long bytes = plan.history().bytes();
-            try (SparkCluster cluster =
-                    SparkCluster.start(name, config.spark(), workspace, List.of(config.history()), bytes, progress)) {
+            try (BatchSparkSession cluster = BatchSparkSession.start(
+                    name, config.spark(), workspace, List.of(config.history()), bytes, progress)) {
                 FileLocation folder = workspace.staging().resolve("mutations");
                 HistoryResolution resolution = HistoryResolution.run(cluster, plan, purpose, folder, progress);
                 return job.run(new BatchJobContext(workspace, catalog, now, input, cluster, resolution, progress));

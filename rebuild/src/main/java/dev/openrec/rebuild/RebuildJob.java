@@ -3,16 +3,16 @@ package dev.openrec.rebuild;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.UserOption;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.folder.FeatureCatalogStore;
-import dev.openrec.history.generation.Generation;
-import dev.openrec.history.generation.GenerationManifest;
-import dev.openrec.history.generation.GenerationStore;
+import dev.openrec.history.generation.RebuildGeneration;
+import dev.openrec.history.generation.RebuildGenerationManifest;
+import dev.openrec.history.generation.RebuildGenerationStore;
 import dev.openrec.history.generation.SnapshotParquetFile;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.log.ImportProvenance;
@@ -22,8 +22,8 @@ import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.rebuild.resolve.HistoryResolution;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import dev.openrec.rebuild.resolve.LedgerDataset;
-import dev.openrec.rebuild.restore.HBaseRestore;
-import dev.openrec.rebuild.restore.RedisRestore;
+import dev.openrec.rebuild.restore.HBaseRestorer;
+import dev.openrec.rebuild.restore.RedisRestorer;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.batch.RedisTakeoverOptions;
 import dev.openrec.serving.hbase.HBaseAddress;
@@ -54,9 +54,9 @@ public record RebuildJob(
 
     public RebuildJob {
         if ((redis != null || hbase != null) && asOf.isChosen()) {
-            throw new UsageException(
-                    UserOption.AS_OF + " writes files only: features of another time must not be served. Leave out "
-                            + UserOption.AS_OF + " or " + UserOption.REDIS + ".");
+            throw new UsageException(SuggestedOption.AS_OF
+                    + " writes files only: features of another time must not be served. Leave out "
+                    + SuggestedOption.AS_OF + " or " + SuggestedOption.REDIS + ".");
         }
     }
 
@@ -74,7 +74,7 @@ public record RebuildJob(
     }
 
     /** A component is null if the job does not restore that store. */
-    private record Restored(RedisRestore.@Nullable Result redis, HBaseRestore.@Nullable RowCounts hbase) {}
+    private record Restored(RedisRestorer.@Nullable Result redis, HBaseRestorer.@Nullable RowCounts hbase) {}
 
     /** Runs the checks that need no Spark, and returns what a run would read. It changes nothing. */
     public HistoryScanPlan plan(ProgressListener progress) {
@@ -96,33 +96,33 @@ public record RebuildJob(
             config.redisPass(redis, takeover, progress).check();
         }
         if (hbase != null) {
-            new HBaseRestore(hbase).checkReachable();
+            new HBaseRestorer(hbase).checkReachable();
         }
     }
 
     private RebuildReport build(BatchJobContext context) throws IOException {
         Catalog catalog = context.catalog();
         HistoryListing history = context.scanPlan().history();
-        GenerationStore generations = new GenerationStore(config.data());
-        Generation staged = asOf.isChosen()
+        RebuildGenerationStore generations = new RebuildGenerationStore(config.data());
+        RebuildGeneration staged = asOf.isChosen()
                 ? generations.stageAsOf(context.workspace(), context.now())
                 : generations.stageCurrent(context.workspace(), context.now());
 
         HistoryResolution.WrittenLedger written = context.resolution().writeLedgerTo(staged);
         AsOf featuresAsOf = resolveAsOf(written.ledger(), context.now());
         RecomputedServingData data = new RecomputedServingData(written.ledger(), history.types());
-        GenerationSnapshotWriter.Output snapshots = GenerationSnapshotWriter.write(
-                context, data, new EntityEvents.SnapshotSpec(featuresAsOf, tiling), staged);
+        RebuildSnapshotWriter.Output snapshots =
+                RebuildSnapshotWriter.write(context, data, new EntityEvents.SnapshotSpec(featuresAsOf, tiling), staged);
         Restored restored = restore(context, written.ledger(), data, snapshots.files);
 
         Long newest = snapshots.newestCountedEvent();
-        GenerationManifest manifest = new GenerationManifest(
-                GenerationManifest.FORMAT,
+        RebuildGenerationManifest manifest = new RebuildGenerationManifest(
+                RebuildGenerationManifest.FORMAT,
                 staged.id(),
                 featuresAsOf.asOfTimeFor(0),
                 catalog.version(),
                 catalog.sha256(),
-                GenerationManifest.FeatureColumns.of(catalog),
+                RebuildGenerationManifest.FeatureColumns.of(catalog),
                 context.resolution().counts(written, snapshots.countedEvents, newest, snapshots.snapshotsByKind),
                 written.metadata(),
                 staged.deleteFailedAttempts(snapshots.files),
@@ -154,17 +154,17 @@ public record RebuildJob(
         }
         RedisBatchPass pass = config.redisPass(redis, takeover, context.progress());
         return context.runRedisPass(pass, fence -> {
-            RedisRestore restore = new RedisRestore(pass.redis(), fence, newItems);
+            RedisRestorer restore = new RedisRestorer(pass.redis(), fence, newItems);
             return new Restored(restore.run(context.cluster(), data, snapshots), restoreHBase(context, ledger));
         });
     }
 
-    private HBaseRestore.@Nullable RowCounts restoreHBase(BatchJobContext context, LedgerDataset ledger) {
+    private HBaseRestorer.@Nullable RowCounts restoreHBase(BatchJobContext context, LedgerDataset ledger) {
         if (hbase == null) {
             return null;
         }
         try {
-            return new HBaseRestore(hbase).run(ledger, context.input().fence(), context.workspace());
+            return new HBaseRestorer(hbase).run(ledger, context.input().fence(), context.workspace());
         } catch (OutageException e) {
             // The Redis pass would mistake an OutageException for a failover of Redis.
             throw new OpenrecException(String.valueOf(e.getMessage()), e);
@@ -179,7 +179,7 @@ public record RebuildJob(
             return new AsOf.Now(now.getEpochSecond());
         }
         return new AsOf.Fixed(ledger.newestEventTimeUpTo(now.getEpochSecond())
-                .orElseThrow(() -> new OpenrecException(UserOption.AS_OF + " latest needs an event, and "
+                .orElseThrow(() -> new OpenrecException(SuggestedOption.AS_OF + " latest needs an event, and "
                         + config.history() + " has no live event up to the present. Give a time instead.")));
     }
 }

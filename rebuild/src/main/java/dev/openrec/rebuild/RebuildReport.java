@@ -1,10 +1,10 @@
 package dev.openrec.rebuild;
 
 import dev.openrec.core.feature.Entity;
-import dev.openrec.history.generation.GenerationManifest;
+import dev.openrec.history.generation.RebuildGenerationManifest;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
-import dev.openrec.rebuild.restore.HBaseRestore;
-import dev.openrec.rebuild.restore.RedisRestore;
+import dev.openrec.rebuild.restore.HBaseRestorer;
+import dev.openrec.rebuild.restore.RedisRestorer;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
  * @param pruned the ids of the old generations that were deleted
  */
 public record RebuildReport(
-        GenerationManifest manifest,
+        RebuildGenerationManifest manifest,
         HistoryScanPlan scanPlan,
         Map<String, String> firstJunk,
         boolean windowsEmpty,
         @Nullable Entity busiestUser,
-        RedisRestore.@Nullable Result redis,
-        HBaseRestore.@Nullable RowCounts hbase,
+        RedisRestorer.@Nullable Result redis,
+        HBaseRestorer.@Nullable RowCounts hbase,
         List<String> pruned) {}

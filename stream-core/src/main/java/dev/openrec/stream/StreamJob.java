@@ -7,17 +7,17 @@ import dev.openrec.history.folder.JobLease;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
-import dev.openrec.serving.hbase.HBaseEntityRowStore;
-import dev.openrec.serving.redis.ServingStore;
+import dev.openrec.serving.hbase.HBaseClientEntityTables;
+import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.stream.folder.LeasedDataFolder;
-import dev.openrec.stream.folder.StreamCheckpoint;
-import dev.openrec.stream.kafka.KafkaTopicClient;
+import dev.openrec.stream.folder.StreamOffsetCheckpoint;
+import dev.openrec.stream.kafka.KafkaTopicConsumer;
 import dev.openrec.stream.kafka.OffsetTrackingConsumer;
 import dev.openrec.stream.kafka.PartitionOffset;
-import dev.openrec.stream.kafka.TopicClient;
+import dev.openrec.stream.kafka.TopicConsumer;
 import dev.openrec.stream.metrics.MetricsServer;
 import dev.openrec.stream.metrics.StreamMetrics;
-import dev.openrec.stream.recovery.SnapshotOverwriteCheck;
+import dev.openrec.stream.recovery.StartupSnapshotOverwriteCheck;
 import dev.openrec.stream.runtime.LocalStateFolder;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
@@ -78,20 +78,20 @@ public final class StreamJob {
     /** Connects to every store and makes the start-up checks that need no state. Changes nothing. */
     public DryRunResult dryRun() {
         try (LeasedDataFolder folder = new LeasedDataFolder(request.data(), "", none -> {}, context.progress());
-                TopicClient topics = new KafkaTopicClient(request.kafka());
-                ServingStore serving = request.connectRedis(false);
-                HBaseEntityRowStore rows = request.connectHBase()) {
+                TopicConsumer topics = new KafkaTopicConsumer(request.kafka());
+                StreamRedisStore serving = request.connectRedis(false);
+                HBaseClientEntityTables rows = request.connectHBase()) {
             StreamOptions options = request.options();
             // Fails if the catalog is invalid.
             folder.catalog();
             HistoryLossPolicy onLoss = options.acceptLoss() ? HistoryLossPolicy.ACCEPT : HistoryLossPolicy.FAIL;
             List<HistoryFile> files = folder.listHistory(onLoss, file -> true).files();
-            SnapshotOverwriteCheck.check(options, serving, folder, files);
+            StartupSnapshotOverwriteCheck.check(options, serving, folder, files);
             if (!request.adopt()) {
                 request.ownership().checkNoOtherOwner();
             }
             List<PartitionOffset> inHistory =
-                    folder.checkpoint().orElse(StreamCheckpoint.NONE).positions();
+                    folder.checkpoint().orElse(StreamOffsetCheckpoint.NONE).positions();
             OffsetTrackingConsumer consumer =
                     new OffsetTrackingConsumer(topics, inHistory, inHistory, options.acceptLoss(), context.progress());
             return new DryRunResult(

@@ -2,10 +2,10 @@ package dev.openrec.stream;
 
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.serving.hbase.HBaseAddress;
-import dev.openrec.serving.hbase.HBaseEntityRowStore;
+import dev.openrec.serving.hbase.HBaseClientEntityTables;
+import dev.openrec.serving.redis.GuardedStreamRedisStore;
 import dev.openrec.serving.redis.RedisOwnership;
 import dev.openrec.serving.redis.RedisOwnership.OtherOwnerPolicy;
-import dev.openrec.serving.redis.RedisServingStore;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.stream.kafka.KafkaAddress;
 import dev.openrec.stream.runtime.StreamOptions;
@@ -34,13 +34,14 @@ public record StreamRequest(
      * Opens a connection. It adopts Redis only at the first start: if another data folder adopts Redis later, a restart
      * after an outage must not take Redis back.
      */
-    public RedisServingStore connectRedis(boolean firstStart) {
-        return new RedisServingStore(ownership(), adopt && firstStart ? OtherOwnerPolicy.ADOPT : OtherOwnerPolicy.FAIL);
+    public GuardedStreamRedisStore connectRedis(boolean firstStart) {
+        return new GuardedStreamRedisStore(
+                ownership(), adopt && firstStart ? OtherOwnerPolicy.ADOPT : OtherOwnerPolicy.FAIL);
     }
 
     /** Opens a connection, or returns null if the stream does not write to HBase. */
-    public @Nullable HBaseEntityRowStore connectHBase() {
-        return hbase == null ? null : new HBaseEntityRowStore(hbase, HBASE_TIMEOUT);
+    public @Nullable HBaseClientEntityTables connectHBase() {
+        return hbase == null ? null : new HBaseClientEntityTables(hbase, HBASE_TIMEOUT);
     }
 
     public RedisOwnership ownership() {

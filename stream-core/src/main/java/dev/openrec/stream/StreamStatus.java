@@ -3,20 +3,20 @@ package dev.openrec.stream;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.UserOption;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobLease;
 import dev.openrec.history.folder.JobWorkspace;
-import dev.openrec.history.generation.Generation;
-import dev.openrec.history.generation.GenerationStore;
-import dev.openrec.stream.folder.StreamCheckpoint;
+import dev.openrec.history.generation.RebuildGeneration;
+import dev.openrec.history.generation.RebuildGenerationStore;
+import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.folder.StreamStatusFiles;
 import dev.openrec.stream.kafka.KafkaAddress;
-import dev.openrec.stream.kafka.OffsetRangeFetcher;
+import dev.openrec.stream.kafka.OffsetComparisons;
 import dev.openrec.stream.kafka.OpenTransactionMonitor;
-import dev.openrec.stream.kafka.PartitionOffsets;
-import dev.openrec.stream.kafka.TopicClient;
-import dev.openrec.stream.metrics.StreamPause;
+import dev.openrec.stream.kafka.StartAndEndOffsetFetcher;
+import dev.openrec.stream.kafka.TopicConsumer;
+import dev.openrec.stream.metrics.StreamOutageStatus;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,8 +35,8 @@ import org.jspecify.annotations.Nullable;
 public record StreamStatus(
         Instant now,
         @Nullable String process,
-        @Nullable StreamCheckpoint checkpoint,
-        @Nullable StreamPause pause,
+        @Nullable StreamOffsetCheckpoint checkpoint,
+        @Nullable StreamOutageStatus pause,
         long lag,
         List<String> openTransactions,
         @Nullable String generation) {
@@ -55,11 +55,11 @@ public record StreamStatus(
     public static StreamStatus read(DataFolder data, Instant now) {
         try {
             if (!data.root().exists() || !data.root().isFolder()) {
-                throw new OpenrecException(
-                        "There is no data folder at " + data.root() + ". Name another with " + UserOption.DATA + ".");
+                throw new OpenrecException("There is no data folder at " + data.root() + ". Name another with "
+                        + SuggestedOption.DATA + ".");
             }
             StreamStatusFiles statusFiles = new StreamStatusFiles(data);
-            Optional<StreamCheckpoint> checkpoint = statusFiles.checkpoint();
+            Optional<StreamOffsetCheckpoint> checkpoint = statusFiles.checkpoint();
             return new StreamStatus(
                     now,
                     JobWorkspace.liveStreamLeaseIn(data, now)
@@ -67,9 +67,12 @@ public record StreamStatus(
                             .orElse(null),
                     checkpoint.orElse(null),
                     statusFiles.pause().orElse(null),
-                    checkpoint.orElse(StreamCheckpoint.NONE).lag(),
+                    checkpoint.orElse(StreamOffsetCheckpoint.NONE).lag(),
                     List.of(),
-                    new GenerationStore(data).findCurrent().map(Generation::id).orElse(null));
+                    new RebuildGenerationStore(data)
+                            .findCurrent()
+                            .map(RebuildGeneration::id)
+                            .orElse(null));
         } catch (IOException | IllegalArgumentException e) {
             throw OpenrecException.because("Cannot read " + data.root(), e);
         }
@@ -81,7 +84,7 @@ public record StreamStatus(
 
     /** Returns the problems that the stream recorded at its last checkpoint. */
     public List<String> problems() {
-        return requireNonNullElse(checkpoint, StreamCheckpoint.NONE).problems();
+        return requireNonNullElse(checkpoint, StreamOffsetCheckpoint.NONE).problems();
     }
 
     /** Describes each limit that is exceeded, and each of the stream's problems. */
@@ -93,19 +96,19 @@ public record StreamStatus(
         long maxAge = limits.maxAge().toSeconds();
         if (secondsSince(checkpoint.atMillis()) > maxAge) {
             violations.add("The last checkpoint is " + secondsSince(checkpoint.atMillis()) + " s old; "
-                    + UserOption.MAX_AGE + " is " + maxAge + " s.");
+                    + SuggestedOption.MAX_AGE + " is " + maxAge + " s.");
         } else if (pause != null && secondsSince(pause.sinceMillis()) > maxAge) {
             violations.add("The stream has been paused for " + secondsSince(pause.sinceMillis()) + " s; "
-                    + UserOption.MAX_AGE + " is " + maxAge + " s.");
+                    + SuggestedOption.MAX_AGE + " is " + maxAge + " s.");
         }
         if (limits.maxLag() != null && lag > limits.maxLag()) {
-            violations.add("The lag is " + lag + "; " + UserOption.MAX_LAG + " is " + limits.maxLag() + ".");
+            violations.add("The lag is " + lag + "; " + SuggestedOption.MAX_LAG + " is " + limits.maxLag() + ".");
             openTransactions.stream()
                     .filter(cause -> !problems().contains(cause))
                     .forEach(violations::add);
         }
         violations.addAll(problems());
-        StreamCheckpoint.RecordCount lastHour = checkpoint.recordsInLastHour(now);
+        StreamOffsetCheckpoint.RecordCount lastHour = checkpoint.recordsInLastHour(now);
         if (limits.maxRejected() == null
                 && lastHour.rejected() >= MIN_REJECTED_TO_REPORT
                 && lastHour.rejected() * 100 > lastHour.read() * MAX_REJECTED_PERCENT) {
@@ -115,20 +118,20 @@ public record StreamStatus(
         }
         long rejected = checkpoint.rejectedInLastDay(now);
         if (limits.maxRejected() != null && rejected > limits.maxRejected()) {
-            violations.add("Records rejected in the last day: " + rejected + "; " + UserOption.MAX_REJECTED + " is "
-                    + limits.maxRejected() + ".");
+            violations.add("Records rejected in the last day: " + rejected + "; " + SuggestedOption.MAX_REJECTED
+                    + " is " + limits.maxRejected() + ".");
         }
         return violations;
     }
 
     /** Returns this status with the current lag and open transactions, as Kafka reports them. */
     public StreamStatus withLagIn(KafkaAddress kafka) {
-        StreamCheckpoint last = requireNonNullElse(checkpoint, StreamCheckpoint.NONE);
-        try (OffsetRangeFetcher ranges = new OffsetRangeFetcher(kafka)) {
-            List<TopicClient.OffsetRange> all = ranges.all();
+        StreamOffsetCheckpoint last = requireNonNullElse(checkpoint, StreamOffsetCheckpoint.NONE);
+        try (StartAndEndOffsetFetcher ranges = new StartAndEndOffsetFetcher(kafka)) {
+            List<TopicConsumer.OffsetRange> all = ranges.all();
             // A state that is being rebuilt lags further than history does, and only the checkpoint records its lag.
             long behind =
-                    Math.max(PartitionOffsets.lagBehind(all, last.positions()), last.publishing() ? 0 : last.lag());
+                    Math.max(OffsetComparisons.lagBehind(all, last.positions()), last.publishing() ? 0 : last.lag());
             return new StreamStatus(
                     now, process, checkpoint, pause, behind, OpenTransactionMonitor.describeAll(all), generation);
         }

@@ -7,7 +7,7 @@ import dev.openrec.runner.state.RocksDbStore;
 import dev.openrec.stream.StreamEngine;
 import dev.openrec.stream.StreamRequest;
 import dev.openrec.stream.folder.LeasedDataFolder;
-import dev.openrec.stream.kafka.KafkaTopicClient;
+import dev.openrec.stream.kafka.KafkaTopicConsumer;
 import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.runtime.LocalStateFolder;
 import dev.openrec.stream.runtime.StopSignal;
@@ -28,7 +28,7 @@ public record LightEngine(StreamPlugin.Factory plugins) implements StreamEngine 
             LightEngineStores stores = new LightEngineStores(
                     store,
                     folder,
-                    () -> new KafkaTopicClient(request.kafka()),
+                    () -> new KafkaTopicConsumer(request.kafka()),
                     () -> request.connectRedis(context.isFirstStart()),
                     request.hbase() == null ? null : () -> requireNonNull(request.connectHBase()),
                     plugin);

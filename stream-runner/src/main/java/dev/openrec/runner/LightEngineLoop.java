@@ -6,8 +6,8 @@ import dev.openrec.runner.input.HistoryLoader;
 import dev.openrec.runner.input.ParallelParser;
 import dev.openrec.runner.publish.LightBatchingSink;
 import dev.openrec.runner.publish.LightPublisher;
-import dev.openrec.runner.state.PreparedMessage;
-import dev.openrec.runner.state.StreamState;
+import dev.openrec.runner.state.LightEngineState;
+import dev.openrec.runner.state.MessageWithLedgerLookup;
 import dev.openrec.stream.folder.HistoryBuffer;
 import dev.openrec.stream.folder.PendingFiles;
 import dev.openrec.stream.folder.StreamDataFolder;
@@ -22,9 +22,9 @@ import dev.openrec.stream.metrics.StreamMetrics.Phase;
 import dev.openrec.stream.metrics.StreamMetrics.Store;
 import dev.openrec.stream.recovery.CheckpointCommitter;
 import dev.openrec.stream.recovery.CheckpointCommitter.PendingCheckpoint;
+import dev.openrec.stream.recovery.DataFolderAndRedisMonitor;
 import dev.openrec.stream.recovery.OutageTracker;
 import dev.openrec.stream.recovery.RecoveryPlan;
-import dev.openrec.stream.recovery.StoreMonitor;
 import dev.openrec.stream.runtime.IntervalTimer;
 import dev.openrec.stream.runtime.KafkaRecordFilter;
 import dev.openrec.stream.runtime.RestartRequiredException;
@@ -46,9 +46,9 @@ final class LightEngineLoop implements AutoCloseable {
 
     private final StreamContext context;
     private final StreamDataFolder folder;
-    private final StreamState state;
+    private final LightEngineState state;
     private final OffsetTrackingConsumer consumer;
-    private final StoreMonitor monitor;
+    private final DataFolderAndRedisMonitor monitor;
     private final UnreadHistory unread;
     private final HistoryLoader history;
     private final LightBatchingSink sink;
@@ -66,7 +66,7 @@ final class LightEngineLoop implements AutoCloseable {
     LightEngineLoop(
             StreamContext context,
             StreamDataFolder folder,
-            StreamState state,
+            LightEngineState state,
             RecoveryPlan plan,
             LightBatchingSink sink,
             CheckpointCommitter committer,
@@ -189,7 +189,7 @@ final class LightEngineLoop implements AutoCloseable {
         recordsWaiting = records.size() >= BUSY_POLL_RECORDS;
     }
 
-    private void apply(ConsumedRecord consumed, PreparedMessage prepared, Instant now) {
+    private void apply(ConsumedRecord consumed, MessageWithLedgerLookup prepared, Instant now) {
         Message message = prepared.message();
         if (!filter.accept(consumed, message, now)) {
             return;

@@ -1,9 +1,9 @@
 package dev.openrec.runner;
 
-import dev.openrec.serving.hbase.EntityRowStore;
-import dev.openrec.serving.redis.ServingStore;
+import dev.openrec.serving.hbase.HBaseEntityTables;
+import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.stream.folder.StreamDataFolder;
-import dev.openrec.stream.kafka.TopicClient;
+import dev.openrec.stream.kafka.TopicConsumer;
 import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import java.util.function.Supplier;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public record LightEngineStores(
         DurableKeyValueStore state,
         StreamDataFolder folder,
-        Supplier<TopicClient> topics,
-        Supplier<ServingStore> serving,
-        @Nullable Supplier<EntityRowStore> rows,
+        Supplier<TopicConsumer> topics,
+        Supplier<StreamRedisStore> serving,
+        @Nullable Supplier<HBaseEntityTables> rows,
         StreamPlugin plugin) {}

@@ -3,16 +3,16 @@ package dev.openrec.runner;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.runner.publish.LightBatchingSink;
-import dev.openrec.runner.state.StreamState;
-import dev.openrec.serving.hbase.EntityRowStore;
-import dev.openrec.serving.redis.ServingStore;
+import dev.openrec.runner.state.LightEngineState;
+import dev.openrec.serving.hbase.HBaseEntityTables;
+import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.stream.folder.StreamDataFolder;
-import dev.openrec.stream.kafka.TopicClient;
+import dev.openrec.stream.kafka.TopicConsumer;
 import dev.openrec.stream.listener.StreamListener;
 import dev.openrec.stream.recovery.CheckpointCommitter;
 import dev.openrec.stream.recovery.OutageTracker;
 import dev.openrec.stream.recovery.RecoveryPlan;
-import dev.openrec.stream.recovery.RestoredState;
+import dev.openrec.stream.recovery.RestoredStateSummary;
 import dev.openrec.stream.recovery.StartupChecks;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
@@ -26,7 +26,7 @@ public final class LightEngineSupervisor {
     private final StreamDataFolder folder;
     private final StopSignal stop;
     private final OutageTracker outages;
-    private @Nullable StreamState opened;
+    private @Nullable LightEngineState opened;
 
     public LightEngineSupervisor(StreamContext context, LightEngineStores stores, StopSignal stop) {
         this.context = context;
@@ -42,9 +42,9 @@ public final class LightEngineSupervisor {
     }
 
     private boolean runAttempt() {
-        try (TopicClient topics = stores.topics().get();
-                ServingStore serving = stores.serving().get();
-                EntityRowStore rows =
+        try (TopicConsumer topics = stores.topics().get();
+                StreamRedisStore serving = stores.serving().get();
+                HBaseEntityTables rows =
                         stores.rows() == null ? null : stores.rows().get();
                 LightEngineLoop loop = start(topics, serving, rows)) {
             while (!stop.await(Duration.ZERO) && !(context.options().untilCaughtUp() && loop.isIdle())) {
@@ -59,10 +59,10 @@ public final class LightEngineSupervisor {
         }
     }
 
-    private LightEngineLoop start(TopicClient topics, ServingStore serving, @Nullable EntityRowStore rows) {
+    private LightEngineLoop start(TopicConsumer topics, StreamRedisStore serving, @Nullable HBaseEntityTables rows) {
         RecoveryPlan plan = new StartupChecks(context, folder, topics, serving, rows, context.isFirstStart())
                 .run(openState(), this::discardState, context.progress());
-        StreamState state = requireNonNull(opened);
+        LightEngineState state = requireNonNull(opened);
         if (context.options().untilCaughtUp()) {
             plan.consumer().stopAtEndOffsets();
         }
@@ -74,8 +74,8 @@ public final class LightEngineSupervisor {
         return new LightEngineLoop(context, folder, state, plan, sink, committer, listener, outages);
     }
 
-    private RestoredState openState() {
-        opened = StreamState.open(
+    private RestoredStateSummary openState() {
+        opened = LightEngineState.open(
                 stores.state(),
                 context.options().stateSettings(),
                 stores.plugin().stateLayout(),
@@ -85,7 +85,7 @@ public final class LightEngineSupervisor {
         return opened.asRestored(stores.state().toString());
     }
 
-    private RestoredState discardState(String reason) {
+    private RestoredStateSummary discardState(String reason) {
         context.progress().warn("The state " + reason + ", so it is made again from history and Kafka.");
         stores.state().clear();
         return openState();

@@ -16,15 +16,15 @@ import dev.openrec.stream.fake.FakeHBaseRows;
 import dev.openrec.stream.fake.FakeKafkaBroker;
 import dev.openrec.stream.fake.FakeRedis;
 import dev.openrec.stream.fake.RecordingProgress;
-import dev.openrec.stream.folder.StreamCheckpoint;
+import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.kafka.KafkaPartition;
-import dev.openrec.stream.kafka.TopicClient;
+import dev.openrec.stream.kafka.TopicConsumer;
 import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
-import dev.openrec.stream.state.StateSettings;
+import dev.openrec.stream.state.StateContentSettings;
 import dev.openrec.testkit.FeatureRecount;
 import dev.openrec.testkit.RandomMessages;
 import dev.openrec.testkit.ServingRecount;
@@ -95,7 +95,7 @@ public class FailureSimulation {
     private final FakeKafkaBroker kafka;
 
     private final Deque<Map.Entry<EntityType, String>> unsent = new ArrayDeque<>();
-    private final List<TopicClient.TopicRecord> sent = new ArrayList<>();
+    private final List<TopicConsumer.TopicRecord> sent = new ArrayList<>();
     private final int faultOdds;
     private FakeRedis.Dump dump = redis.dump();
     private Published before = new Published(0, 0);
@@ -191,8 +191,8 @@ public class FailureSimulation {
     }
 
     private boolean stream(boolean untilCaughtUp, StopSignal stop) {
-        StateSettings settings =
-                new StateSettings(new NewItemsRule(NEW_ITEMS), TilingPolicy.DEFAULT, true, oneIn(2) ? 30_000 : 1 << 30);
+        StateContentSettings settings = new StateContentSettings(
+                new NewItemsRule(NEW_ITEMS), TilingPolicy.DEFAULT, true, oneIn(2) ? 30_000 : 1 << 30);
         StreamOptions options = new StreamOptions(
                 settings,
                 Duration.ofSeconds(1 + random.nextInt(8)),
@@ -239,7 +239,7 @@ public class FailureSimulation {
     }
 
     private void backUp() {
-        if (folder.checkpoint().filter(StreamCheckpoint::publishing).isPresent()
+        if (folder.checkpoint().filter(StreamOffsetCheckpoint::publishing).isPresent()
                 && !folder.allFiles().isEmpty()) {
             backup = new Backup(folder.backUp(), Map.copyOf(kafka.committed));
         }
@@ -263,7 +263,7 @@ public class FailureSimulation {
         EntityType type = unsent.element().getKey();
         KafkaPartition partition = new KafkaPartition(type.toString(), random.nextInt(kafka.partitionsOf(type)));
         long committed = kafka.committed.getOrDefault(partition, 0L);
-        List<TopicClient.TopicRecord> lost = kafka.truncate(partition, 1 + random.nextInt(4));
+        List<TopicConsumer.TopicRecord> lost = kafka.truncate(partition, 1 + random.nextInt(4));
         backup = null;
         truncations++;
         sent.removeAll(lost);
@@ -286,7 +286,7 @@ public class FailureSimulation {
         return 10L * truncations + random.nextInt(4);
     }
 
-    private static boolean isInvalid(TopicClient.TopicRecord record) {
+    private static boolean isInvalid(TopicConsumer.TopicRecord record) {
         try {
             record.decode(Instant.ofEpochSecond(START));
             return false;
@@ -376,7 +376,7 @@ public class FailureSimulation {
         }
     }
 
-    private void checkIsInDataFolder(Predicate<TopicClient.TopicRecord> which) {
+    private void checkIsInDataFolder(Predicate<TopicConsumer.TopicRecord> which) {
         Set<String> kept = new HashSet<>();
         EntityType.ALL.forEach(
                 type -> folder.lines(type.toString()).forEach(line -> kept.addAll(TestMessages.originalsOf(line))));

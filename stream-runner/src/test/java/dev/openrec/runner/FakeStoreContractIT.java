@@ -18,17 +18,17 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
-import dev.openrec.history.log.RawMessageReader;
+import dev.openrec.history.log.RawHistoryMessageReader;
 import dev.openrec.runner.fake.FakeStateStore;
 import dev.openrec.runner.state.RocksDbStore;
-import dev.openrec.serving.hbase.EntityRowStore;
 import dev.openrec.serving.hbase.HBaseAddress;
-import dev.openrec.serving.hbase.HBaseEntityRowStore;
-import dev.openrec.serving.redis.CommitMarker;
+import dev.openrec.serving.hbase.HBaseClientEntityTables;
+import dev.openrec.serving.hbase.HBaseEntityTables;
+import dev.openrec.serving.redis.GuardedStreamRedisStore;
+import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.serving.redis.RedisOwnership;
 import dev.openrec.serving.redis.RedisOwnership.OtherOwnerPolicy;
-import dev.openrec.serving.redis.RedisServingStore;
-import dev.openrec.serving.redis.ServingStore;
+import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.stream.fake.FakeDataFolder;
 import dev.openrec.stream.fake.FakeHBaseRows;
@@ -38,13 +38,13 @@ import dev.openrec.stream.fake.FaultInjector;
 import dev.openrec.stream.fake.RecordingProgress;
 import dev.openrec.stream.folder.HistoryBuffer;
 import dev.openrec.stream.folder.LeasedDataFolder;
-import dev.openrec.stream.folder.StreamCheckpoint;
 import dev.openrec.stream.folder.StreamDataFolder;
+import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.kafka.KafkaAddress;
 import dev.openrec.stream.kafka.KafkaPartition;
-import dev.openrec.stream.kafka.KafkaTopicClient;
+import dev.openrec.stream.kafka.KafkaTopicConsumer;
 import dev.openrec.stream.kafka.PartitionOffset;
-import dev.openrec.stream.kafka.TopicClient;
+import dev.openrec.stream.kafka.TopicConsumer;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.testkit.Await;
 import dev.openrec.testkit.HBaseServer;
@@ -165,11 +165,11 @@ class FakeStoreContractIT {
                 new RedisWrite.OfMember("event:y", "gone", null),
                 new RedisWrite.OfSnapshot(USER, SNAPSHOT, false)));
 
-        try (ServingStore store = redis.open()) {
+        try (StreamRedisStore store = redis.open()) {
             assertThat(store.anySnapshotMatches(Snapshot::isStamped)).isFalse();
-            store.write(writes, CommitMarker.of(7, true, "s"));
+            store.write(writes, RedisCommitMarker.of(7, true, "s"));
             assertThat(store.anySnapshotMatches(Snapshot::isStamped)).isTrue();
-            assertThat(store.readCommitMarker()).contains(CommitMarker.of(7, true, "s"));
+            assertThat(store.readCommitMarker()).contains(RedisCommitMarker.of(7, true, "s"));
         }
 
         assertThat(redis.served().sets())
@@ -192,21 +192,22 @@ class FakeStoreContractIT {
     void redisRefusesAWriterOnceItWasFlushedOrTakenOver(Kind kind) throws Exception {
         Redis redis = new Redis(kind);
         List<RedisWrite> snapshot = List.of(new RedisWrite.OfSnapshot(USER, SNAPSHOT, false));
-        try (ServingStore first = redis.open()) {
-            first.write(List.of(), CommitMarker.of(1, true, ""));
+        try (StreamRedisStore first = redis.open()) {
+            first.write(List.of(), RedisCommitMarker.of(1, true, ""));
             redis.announceBatchJob();
             first.checkIntact();
-            assertThat(first.write(snapshot, CommitMarker.of(1, true, ""))).isFalse();
-            assertThat(first.write(List.of(), CommitMarker.of(1, true, ""))).isTrue();
-            try (ServingStore second = redis.open()) {
-                second.write(List.of(), CommitMarker.of(2, true, ""));
-                assertThatThrownBy(() -> first.write(snapshot, CommitMarker.of(3, true, "")))
+            assertThat(first.write(snapshot, RedisCommitMarker.of(1, true, ""))).isFalse();
+            assertThat(first.write(List.of(), RedisCommitMarker.of(1, true, "")))
+                    .isTrue();
+            try (StreamRedisStore second = redis.open()) {
+                second.write(List.of(), RedisCommitMarker.of(2, true, ""));
+                assertThatThrownBy(() -> first.write(snapshot, RedisCommitMarker.of(3, true, "")))
                         .isInstanceOf(OutageException.class);
                 assertThat(redis.served().strings()).isEmpty();
 
                 redis.flush();
                 assertThatThrownBy(second::checkIntact).isInstanceOf(OutageException.class);
-                assertThatThrownBy(() -> second.write(snapshot, CommitMarker.of(4, true, "")))
+                assertThatThrownBy(() -> second.write(snapshot, RedisCommitMarker.of(4, true, "")))
                         .isInstanceOf(OutageException.class);
                 assertThat(redis.served().strings()).isEmpty();
             }
@@ -218,12 +219,13 @@ class FakeStoreContractIT {
     void hbaseKeepsTheLaterRevision(Kind kind) throws Exception {
         HBaseServer server = kind == Kind.REAL ? HBaseServer.shared() : null;
         String prefix = server != null ? server.newPrefix() : "";
-        try (EntityRowStore store = server != null
-                ? new HBaseEntityRowStore(new HBaseAddress(server.quorum(), "/hbase", prefix), Duration.ofMinutes(1))
+        try (HBaseEntityTables store = server != null
+                ? new HBaseClientEntityTables(
+                        new HBaseAddress(server.quorum(), "/hbase", prefix), Duration.ofMinutes(1))
                 : new FakeHBaseRows(FaultInjector.NONE)) {
             assertThat(store.createMissingTables()).isTrue();
             assertThat(store.createMissingTables()).isFalse();
-            String longest = "k".repeat(HBaseEntityRowStore.MAX_KEY_BYTES);
+            String longest = "k".repeat(HBaseClientEntityTables.MAX_KEY_BYTES);
 
             store.write(
                     List.of(
@@ -269,25 +271,25 @@ class FakeStoreContractIT {
             fake.deleteBefore(events, 2);
         }
 
-        try (TopicClient topics = real != null
-                ? new KafkaTopicClient(
+        try (TopicConsumer topics = real != null
+                ? new KafkaTopicConsumer(
                         new KafkaAddress(real.address(), Map.of(EntityType.EVENT, events.topic()), "same", Map.of()))
                 : fake.connect()) {
-            TopicClient.OffsetRange range = topics.ranges().stream()
+            TopicConsumer.OffsetRange range = topics.ranges().stream()
                     .filter(some -> some.partition().equals(events))
                     .findAny()
                     .orElseThrow();
             assertThat(List.of(range.start(), range.end())).containsExactly(2L, 5L);
 
             topics.assign(List.of(new PartitionOffset(events, range.topicId(), 3)));
-            List<TopicClient.TopicRecord> read = new ArrayList<>();
+            List<TopicConsumer.TopicRecord> read = new ArrayList<>();
             Await.until(() -> {
-                TopicClient.PollResult poll = topics.poll(Duration.ofMillis(50));
+                TopicConsumer.PollResult poll = topics.poll(Duration.ofMillis(50));
                 read.addAll(poll.records());
-                return poll.nextOffsets().equals(Map.of(events, new TopicClient.EpochOffset(5, 0)));
+                return poll.nextOffsets().equals(Map.of(events, new TopicConsumer.EpochOffset(5, 0)));
             });
-            assertThat(read.stream().map(TopicClient.TopicRecord::value)).containsExactly(key(3), null);
-            assertThat(read.stream().map(TopicClient.TopicRecord::offset)).containsExactly(3L, 4L);
+            assertThat(read.stream().map(TopicConsumer.TopicRecord::value)).containsExactly(key(3), null);
+            assertThat(read.stream().map(TopicConsumer.TopicRecord::offset)).containsExactly(3L, 4L);
 
             topics.commit(List.of(new PartitionOffset(events, range.topicId(), 4)));
             assertThat(real != null ? real.committedBy("same") : fake.committed.get(events))
@@ -326,7 +328,7 @@ class FakeStoreContractIT {
                 List<HistoryFile> written = dataFolder.publish(dataFolder.stage(buffer));
                 all.addAll(written);
                 Instant now = Instant.ofEpochMilli(number);
-                StreamCheckpoint checkpoint = StreamCheckpoint.NONE.next(
+                StreamOffsetCheckpoint checkpoint = StreamOffsetCheckpoint.NONE.next(
                         now,
                         true,
                         3,
@@ -341,7 +343,8 @@ class FakeStoreContractIT {
                         .singleElement()
                         .matches(file -> file.path().startsWith("event/dt=1970-01-02/part-"));
                 assertThat(dataFolder.recentChanges()).isSubsetOf(all);
-                try (RawMessageReader reader = dataFolder.opener(written.get(0)).open()) {
+                try (RawHistoryMessageReader reader =
+                        dataFolder.opener(written.get(0)).open()) {
                     assertThat(reader.next().line()).isEqualTo(line);
                     assertThat(reader.next()).isNull();
                 }
@@ -364,8 +367,9 @@ class FakeStoreContractIT {
             real = kind == Kind.REAL ? RedisServer.empty() : null;
         }
 
-        ServingStore open() {
-            ServingStore store = real == null ? fake.connect() : new RedisServingStore(origin(), OtherOwnerPolicy.FAIL);
+        StreamRedisStore open() {
+            StreamRedisStore store =
+                    real == null ? fake.connect() : new GuardedStreamRedisStore(origin(), OtherOwnerPolicy.FAIL);
             store.claim(List.of(), HistoryLossPolicy.FAIL);
             store.readCommitMarker();
             return store;

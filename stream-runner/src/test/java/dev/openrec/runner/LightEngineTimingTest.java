@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
-import dev.openrec.core.feature.FeatureSet;
+import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
@@ -21,7 +21,7 @@ import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
-import dev.openrec.stream.state.StateSettings;
+import dev.openrec.stream.state.StateContentSettings;
 import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
 import java.time.Duration;
@@ -117,7 +117,7 @@ class LightEngineTimingTest {
                 .hasSize(2)
                 .allMatch(json -> json.path("catalogVersion").asInt() == 19);
 
-        FeatureSet ofUsers = folder.catalog.featuresOf(EntityKind.USER);
+        EntityKindFeatures ofUsers = folder.catalog.featuresOf(EntityKind.USER);
         folder.catalog = new Catalog(
                 20, "more", Map.of(EntityKind.USER, ofUsers, EntityKind.ITEM, ofUsers, EntityKind.SESSION, ofUsers));
         stream(1, step -> {});
@@ -202,7 +202,7 @@ class LightEngineTimingTest {
     }
 
     private void stream(int seconds, TilingPolicy.Budget tiling, IntConsumer beforeStep) {
-        StateSettings settings = new StateSettings(new NewItemsRule(1), tiling, false, 1 << 30);
+        StateContentSettings settings = new StateContentSettings(new NewItemsRule(1), tiling, false, 1 << 30);
         StreamContext context = new StreamContext(
                 new StreamOptions(
                         settings, StreamOptions.CHECKPOINT_INTERVAL, false, false, false, Duration.ZERO, Duration.ZERO),

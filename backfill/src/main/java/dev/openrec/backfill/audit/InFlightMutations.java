@@ -9,7 +9,7 @@ import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.log.HistoryFile;
-import dev.openrec.history.log.RawMessageReader;
+import dev.openrec.history.log.RawHistoryMessageReader;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -85,9 +85,9 @@ record InFlightMutations(List<IdentityChanges> identities) implements Serializab
         Map<String, List<NewLine>> lines = new HashMap<>();
         for (int file = 0; file < files.size(); file++) {
             if (files.get(file).entityType() == type) {
-                try (RawMessageReader reader = RawMessageReader.of(history, files.get(file))) {
+                try (RawHistoryMessageReader reader = RawHistoryMessageReader.of(history, files.get(file))) {
                     long number = 0;
-                    for (RawMessageReader.RawMessage line = reader.next(); line != null; line = reader.next()) {
+                    for (RawHistoryMessageReader.RawMessage line = reader.next(); line != null; line = reader.next()) {
                         String id = Message.parseValidated(line.line(), type)
                                 .mutation()
                                 .identity();

@@ -3,11 +3,11 @@ package dev.openrec.backfill.audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.Digests;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.UserOption;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.message.DecimalText;
-import dev.openrec.rebuild.recompute.ServedKeyFilter;
+import dev.openrec.rebuild.recompute.BatchRedisKeyFilter;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * where the range begins. The range of {@link #nextSeed} begins where this one ends, so consecutive samples whose
  * fractions add up to 1 cover every key.
  */
-public record KeySample(double fraction, long seed) implements ServedKeyFilter {
+public record KeySample(double fraction, long seed) implements BatchRedisKeyFilter {
     public static final KeySample ALL = new KeySample(1, 0);
 
     private static final long RING = 1L << 32;
@@ -32,8 +32,8 @@ public record KeySample(double fraction, long seed) implements ServedKeyFilter {
     public static double parseFraction(String text) {
         BigDecimal percent = text.endsWith("%") ? DecimalText.parse(text.substring(0, text.length() - 1)) : null;
         if (percent == null || percent.signum() <= 0 || percent.doubleValue() > 100) {
-            throw new UsageException(
-                    UserOption.SAMPLE + " takes a share above 0% and up to 100%, with the percent sign, as in 1%.");
+            throw new UsageException(SuggestedOption.SAMPLE
+                    + " takes a share above 0% and up to 100%, with the percent sign, as in 1%.");
         }
         return percent.movePointLeft(2).doubleValue();
     }

@@ -10,17 +10,17 @@ import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.core.snapshot.ParsedRedisSnapshot;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.SnapshotDifference;
 import dev.openrec.core.snapshot.SnapshotEventCountDiff;
-import dev.openrec.core.snapshot.StoredSnapshot;
-import dev.openrec.history.files.KeyValueFile;
+import dev.openrec.history.files.FileBackedBroadcastMap;
+import dev.openrec.rebuild.recompute.BatchRedisKeyFilter;
 import dev.openrec.rebuild.recompute.EntityEvents;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.recompute.RereadableEntityEvents;
 import dev.openrec.rebuild.recompute.ResolvedProfile;
 import dev.openrec.rebuild.recompute.SceneItems;
-import dev.openrec.rebuild.recompute.ServedKeyFilter;
 import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.serving.redis.RedisReader;
 import java.io.IOException;
@@ -46,12 +46,12 @@ import org.jspecify.annotations.Nullable;
  */
 record LiveKeyComparator(
         RedisKeyKind kind,
-        KeyValueFile<ObservedRedisValue> observations,
-        KeyValueFile<InFlightMutations> inFlight,
+        FileBackedBroadcastMap<ObservedRedisValue> observations,
+        FileBackedBroadcastMap<InFlightMutations> inFlight,
         RevisionFence fence,
         Catalog catalog,
         NewItemsRule newItems)
-        implements ServedKeyFilter {
+        implements BatchRedisKeyFilter {
     /**
      * Limits the search for one snapshot. An entity with many events gets fewer candidates, since each one folds all
      * of its events.
@@ -216,17 +216,17 @@ record LiveKeyComparator(
 
     private void compareSnapshot(EntityEvents earlier, LiveKey live) throws IOException {
         RedisReader.StringValue value = live.stored().strings().get(0);
-        StoredSnapshot stored = SnapshotCheck.parse(value, fence).orElse(null);
+        ParsedRedisSnapshot stored = SnapshotCheck.parse(value, fence).orElse(null);
         if (stored == null) {
             live.reportFault(SnapshotCheck.mismatch(live.key(), SnapshotStaleReason.ofUnreadable(value), List.of()));
-        } else if (StoredSnapshot.revisionIn(value.bytes()).orElse(Long.MAX_VALUE) <= fence.revision()) {
+        } else if (ParsedRedisSnapshot.revisionIn(value.bytes()).orElse(Long.MAX_VALUE) <= fence.revision()) {
             try (RereadableEntityEvents events = new RereadableEntityEvents(earlier)) {
                 compare(stored, earlier.entity(), events, live);
             }
         }
     }
 
-    private void compare(StoredSnapshot stored, Entity entity, RereadableEntityEvents events, LiveKey live)
+    private void compare(ParsedRedisSnapshot stored, Entity entity, RereadableEntityEvents events, LiveKey live)
             throws IOException {
         Snapshot base = events.withChanges(List.of(), List.of())
                 .snapshot(catalog, new EntityEvents.SnapshotSpec(new AsOf.Fixed(stored.asOfTime()), stored.tiling()));
@@ -234,14 +234,14 @@ record LiveKeyComparator(
         long maxCandidates =
                 Math.max(MIN_CANDIDATES, Math.min(MAX_CANDIDATES, MAX_FOLDED_EVENTS / (events.eventCount() + 1)));
         var search =
-                new AppliedMutationSearch(entity, live.inFlight(), new SnapshotEventCountDiff(stored, base), now());
-        AppliedMutationSearch.Result result = search.run(maxCandidates, (retracted, added) -> {
+                new InFlightMutationMatcher(entity, live.inFlight(), new SnapshotEventCountDiff(stored, base), now());
+        InFlightMutationMatcher.Result result = search.run(maxCandidates, (retracted, added) -> {
             misses.add(differences(stored, events.withChanges(retracted, added)));
             return misses.get(misses.size() - 1).isEmpty();
         });
-        if (result == AppliedMutationSearch.Result.FOUND) {
+        if (result == InFlightMutationMatcher.Result.FOUND) {
             live.reportMatch();
-        } else if (result == AppliedMutationSearch.Result.NOT_FOUND) {
+        } else if (result == InFlightMutationMatcher.Result.NOT_FOUND) {
             List<SnapshotDifference> fewest = misses.isEmpty()
                     ? differences(stored, events.withChanges(List.of(), List.of()))
                     : Collections.min(misses, Comparator.comparingInt(List::size));
@@ -252,7 +252,7 @@ record LiveKeyComparator(
         }
     }
 
-    private List<SnapshotDifference> differences(StoredSnapshot stored, EntityEvents events) {
+    private List<SnapshotDifference> differences(ParsedRedisSnapshot stored, EntityEvents events) {
         return stored.differencesFrom(events.snapshot(catalog, SnapshotCheck.specOf(stored, events, now())));
     }
 

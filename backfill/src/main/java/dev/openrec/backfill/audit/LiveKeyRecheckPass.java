@@ -4,9 +4,9 @@ import dev.openrec.backfill.audit.AuditFindings.RecheckReason;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RevisionFence;
-import dev.openrec.core.snapshot.StoredSnapshot;
+import dev.openrec.core.snapshot.ParsedRedisSnapshot;
 import dev.openrec.core.time.Sleep;
-import dev.openrec.history.files.KeyValueFile;
+import dev.openrec.history.files.FileBackedBroadcastMap;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryAppender;
@@ -70,11 +70,12 @@ record LiveKeyRecheckPass(AuditRequest request, BatchJobContext run, Duration ch
     private List<AuditFindings> readAndCompare(Map<RedisKeyKind, Map<String, RecheckReason>> keys, RedisReader reader)
             throws IOException {
         HistoryScanPlan earlier = HistoryScanPlan.of(request.source());
-        Map<RedisKeyKind, KeyValueFile<ObservedRedisValue>> observations = new EnumMap<>(RedisKeyKind.class);
+        Map<RedisKeyKind, FileBackedBroadcastMap<ObservedRedisValue>> observations = new EnumMap<>(RedisKeyKind.class);
         LongAccumulator newestRevision = new LongAccumulator(Math::max, 0);
         for (Map.Entry<RedisKeyKind, Map<String, RecheckReason>> kind : keys.entrySet()) {
             var values = read(kind.getKey(), kind.getValue(), reader, newestRevision);
-            observations.put(kind.getKey(), KeyValueFile.write(run.staging(), ObservedRedisValue.class, values));
+            observations.put(
+                    kind.getKey(), FileBackedBroadcastMap.write(run.staging(), ObservedRedisValue.class, values));
         }
         newestRevision.accumulate(reader.streamRevision());
         // This clock may lag the stream's, so wait for the newest revision too, unless it is far in the future.
@@ -97,7 +98,7 @@ record LiveKeyRecheckPass(AuditRequest request, BatchJobContext run, Duration ch
                 newFiles,
                 recomputed,
                 key -> observations.values().stream().anyMatch(file -> file.containsKey(key)));
-        KeyValueFile<InFlightMutations> inFlight = KeyValueFile.write(
+        FileBackedBroadcastMap<InFlightMutations> inFlight = FileBackedBroadcastMap.write(
                 run.staging(), InFlightMutations.class, byKey.entrySet().iterator());
         RevisionFence fence = RevisionFence.at(Instant.ofEpochMilli(Math.max(now, clock.millis())), watermark);
         List<AuditFindings> corrections = new ArrayList<>();
@@ -115,7 +116,7 @@ record LiveKeyRecheckPass(AuditRequest request, BatchJobContext run, Duration ch
                     Map<String, ObservedRedisValue> values = ObservedRedisValue.read(kind, keys, reasons, reader);
                     if (kind == RedisKeyKind.SNAPSHOTS) {
                         values.values()
-                                .forEach(value -> StoredSnapshot.revisionIn(
+                                .forEach(value -> ParsedRedisSnapshot.revisionIn(
                                                 value.strings().get(0).bytes())
                                         .ifPresent(newestRevision::accumulate));
                     }

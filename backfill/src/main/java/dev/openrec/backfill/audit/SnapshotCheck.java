@@ -6,9 +6,9 @@ import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.core.snapshot.ParsedRedisSnapshot;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.SnapshotDifference;
-import dev.openrec.core.snapshot.StoredSnapshot;
 import dev.openrec.rebuild.recompute.EntityEvents;
 import dev.openrec.rebuild.recompute.EntityEvents.SnapshotSpec;
 import dev.openrec.serving.redis.RedisReader;
@@ -51,15 +51,15 @@ record SnapshotCheck(@Nullable Duration maxAge) implements AuditTaskConfig.KeyCh
     }
 
     /** Returns empty if the value is missing or damaged. */
-    static Optional<StoredSnapshot> parse(RedisReader.StringValue value, RevisionFence fence) {
-        return StoredSnapshot.parse(value.bytes()).filter(snapshot -> snapshot.asOfTime() <= fence.foreignUpTo());
+    static Optional<ParsedRedisSnapshot> parse(RedisReader.StringValue value, RevisionFence fence) {
+        return ParsedRedisSnapshot.parse(value.bytes()).filter(snapshot -> snapshot.asOfTime() <= fence.foreignUpTo());
     }
 
     /**
      * Returns how to recompute a stored snapshot: with its own tiling, and as of its own time. If history has a later
      * event that counts by now, that event's time is used instead, so that the comparison shows the event as missing.
      */
-    static SnapshotSpec specOf(StoredSnapshot stored, EntityEvents events, AsOf now) {
+    static SnapshotSpec specOf(ParsedRedisSnapshot stored, EntityEvents events, AsOf now) {
         return new SnapshotSpec(
                 new AsOf.Fixed(Math.max(stored.asOfTime(), events.newestEventTime(now))), stored.tiling());
     }
@@ -80,7 +80,7 @@ record SnapshotCheck(@Nullable Duration maxAge) implements AuditTaskConfig.KeyCh
         long clock = config.fence().clock();
         SnapshotSpec now = new SnapshotSpec(new AsOf.Now(clock), config.tiling());
         Supplier<Snapshot> fresh = () -> events.snapshot(config.catalog(), now);
-        StoredSnapshot stored = parse(value, config.fence()).orElse(null);
+        ParsedRedisSnapshot stored = parse(value, config.fence()).orElse(null);
         if (stored == null) {
             repair(events, SnapshotStaleReason.ofUnreadable(value), List.of(), fresh, context);
             return;
@@ -112,7 +112,7 @@ record SnapshotCheck(@Nullable Duration maxAge) implements AuditTaskConfig.KeyCh
     }
 
     private static void recordExpired(
-            String key, StoredSnapshot stored, WriteOutcome outcome, AuditTaskContext context) {
+            String key, ParsedRedisSnapshot stored, WriteOutcome outcome, AuditTaskContext context) {
         Instant expiry = Instant.ofEpochSecond(Math.max(0, stored.exactUntil().orElseThrow()));
         var mismatch = new AuditFindings.Example(
                 RedisKeyKind.SNAPSHOTS, KeyVerdict.DIFFERENT, key, "its tiles expired at " + expiry);

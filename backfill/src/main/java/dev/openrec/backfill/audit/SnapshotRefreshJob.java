@@ -7,8 +7,8 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.rebuild.BatchJobContext;
+import dev.openrec.rebuild.recompute.BatchRedisKeyFilter;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
-import dev.openrec.rebuild.recompute.ServedKeyFilter;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import dev.openrec.serving.batch.RedisBatchPass;
 import java.time.Clock;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SnapshotRefreshJob(AuditRequest request, Duration olderThan, Scope scope) {
     /** Selects the entities of these kinds and, unless {@code ids} is null, only those with one of the ids. */
-    public record Scope(Set<EntityKind> kinds, @Nullable Set<String> ids) implements ServedKeyFilter {
+    public record Scope(Set<EntityKind> kinds, @Nullable Set<String> ids) implements BatchRedisKeyFilter {
         @Override
         public boolean accepts(String key, @Nullable Entity owner) {
             return owner != null && kinds.contains(owner.kind()) && (ids == null || ids.contains(owner.id()));

@@ -1,7 +1,7 @@
 package dev.openrec.backfill.audit;
 
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.snapshot.StoredSnapshot;
+import dev.openrec.core.snapshot.ParsedRedisSnapshot;
 import dev.openrec.serving.redis.RedisReader;
 import java.util.Optional;
 
@@ -29,7 +29,8 @@ public enum SnapshotStaleReason {
     }
 
     /** Returns a reason that can be seen in the stored snapshot alone, without recomputing it from history. */
-    static Optional<SnapshotStaleReason> of(StoredSnapshot stored, long now, long olderThanSeconds, Catalog catalog) {
+    static Optional<SnapshotStaleReason> of(
+            ParsedRedisSnapshot stored, long now, long olderThanSeconds, Catalog catalog) {
         if (stored.asOfTime() < now - olderThanSeconds || stored.hasExpiredBy(now)) {
             return Optional.of(OLD);
         }

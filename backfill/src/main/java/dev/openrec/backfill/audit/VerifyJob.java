@@ -3,8 +3,8 @@ package dev.openrec.backfill.audit;
 import dev.openrec.backfill.audit.AuditTaskConfig.Action;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.UserOption;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.history.files.AtomicOutput;
 import dev.openrec.history.files.FileLocation;
@@ -43,12 +43,12 @@ public record VerifyJob(
 
     public VerifyJob {
         if (saveExtra != null && (prune || request.dryRun())) {
-            throw new UsageException(UserOption.SAVE_EXTRA + " cannot go with " + UserOption.PRUNE + " or "
-                    + UserOption.DRY_RUN + ". Save and import first; prune later.");
+            throw new UsageException(SuggestedOption.SAVE_EXTRA + " cannot go with " + SuggestedOption.PRUNE + " or "
+                    + SuggestedOption.DRY_RUN + ". Save and import first; prune later.");
         }
         if (seed != null && (sampleFraction == 1 || seed < 0)) {
-            throw new UsageException(
-                    UserOption.SEED + " takes a number from 0 up, and needs a " + UserOption.SAMPLE + " below 100%.");
+            throw new UsageException(SuggestedOption.SEED + " takes a number from 0 up, and needs a "
+                    + SuggestedOption.SAMPLE + " below 100%.");
         }
     }
 
@@ -76,7 +76,7 @@ public record VerifyJob(
         }
         RedisBatchPass redis = request.checkedPass(actions, progress);
         return BatchJobContext.run("verify", request.source(), clock, progress, run -> {
-            KeySampleSeeds seeds = KeySampleSeeds.in(request.source().data());
+            KeySampleSeedStore seeds = KeySampleSeedStore.in(request.source().data());
             KeySample sample = sampleFraction == 1
                     ? KeySample.ALL
                     : new KeySample(sampleFraction, seed != null ? seed : seeds.nextFor(request.redis()));
@@ -97,7 +97,7 @@ public record VerifyJob(
                 seeds.movePast(sample, request.redis(), run.workspace());
             }
             if (findings.keys() == 0 && !sample.isAll()) {
-                throw new OpenrecException("Nothing was checked: the sample has no key. Raise " + UserOption.SAMPLE
+                throw new OpenrecException("Nothing was checked: the sample has no key. Raise " + SuggestedOption.SAMPLE
                         + ", or leave it out.");
             }
             if (saveExtra != null) {

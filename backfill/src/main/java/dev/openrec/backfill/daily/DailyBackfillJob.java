@@ -1,13 +1,13 @@
 package dev.openrec.backfill.daily;
 
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.UserOption;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.time.DayRange;
 import dev.openrec.history.daily.DailyFeatureTable;
-import dev.openrec.history.daily.DailyPartitionManifest;
+import dev.openrec.history.daily.DailyFeaturesManifest;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.rebuild.BatchJobContext;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
@@ -40,10 +40,10 @@ public record DailyBackfillJob(
 
     public DailyBackfillJob {
         if (stepDays < 1 || stepDays > MAX_STEP_DAYS) {
-            throw new UsageException(UserOption.STEP_DAYS + " must be from 1 to 10000.");
+            throw new UsageException(SuggestedOption.STEP_DAYS + " must be from 1 to 10000.");
         }
         if (days.first().isBefore(LocalDate.EPOCH)) {
-            throw new UsageException(UserOption.FROM + " cannot be before 1970.");
+            throw new UsageException(SuggestedOption.FROM + " cannot be before 1970.");
         }
     }
 
@@ -69,7 +69,7 @@ public record DailyBackfillJob(
     private Report backfill(BatchJobContext run, DayRange complete, ProgressListener progress) throws IOException {
         // Fails early if a feature's name clashes with a column of the table.
         kinds.forEach(kind -> new DailyFeatureTable(source.data(), kind).columns(run.catalog()));
-        NavigableMap<LocalDate, DailyPartitionManifest.EventChecksum> byDay =
+        NavigableMap<LocalDate, DailyFeaturesManifest.EventChecksum> byDay =
                 run.cluster().runStep("Counting each day's events", run.ledger()::eventChecksumsByDay);
         if (byDay.isEmpty() || byDay.firstKey().isAfter(complete.last())) {
             progress.note("History has no live event up to " + complete.last() + ", so these days have no rows."
@@ -78,11 +78,11 @@ public record DailyBackfillJob(
         DailyBackfillPlan plan = DailyBackfillPlan.of(this, complete, run.catalog(), byDay);
         Map<String, Long> rows = new LinkedHashMap<>();
         if (!dryRun && !plan.steps().isEmpty()) {
-            JavaRDD<KeyedShuffle.Group> entities = DailyBackfillStep.eventsByEntity(run, plan.due());
+            JavaRDD<KeyedShuffle.Group> entities = MultiDayBackfillStep.eventsByEntity(run, plan.due());
             for (int step = 0; step < plan.steps().size(); step++) {
                 List<DailyBackfillPlan.DuePartition> due = plan.steps().get(step);
                 String name = "Step " + (step + 1) + " of " + plan.steps().size();
-                new DailyBackfillStep(run, due)
+                new MultiDayBackfillStep(run, due)
                         .run(name, entities)
                         .forEach((kind, count) -> rows.merge(kind.toString(), count, Long::sum));
                 progress.note(

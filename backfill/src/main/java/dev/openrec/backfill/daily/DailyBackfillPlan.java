@@ -4,7 +4,7 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.time.DayRange;
 import dev.openrec.history.daily.DailyFeatureTable;
-import dev.openrec.history.daily.DailyPartitionManifest.EventChecksum;
+import dev.openrec.history.daily.DailyFeaturesManifest.EventChecksum;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.util.ArrayList;

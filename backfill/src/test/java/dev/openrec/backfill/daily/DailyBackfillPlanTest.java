@@ -8,7 +8,7 @@ import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.time.DayRange;
 import dev.openrec.history.daily.DailyFeatureTable.RewriteReason;
-import dev.openrec.history.daily.DailyPartitionManifest.EventChecksum;
+import dev.openrec.history.daily.DailyFeaturesManifest.EventChecksum;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace.WhenBusy;

@@ -2,11 +2,11 @@ package dev.openrec.catalog.drift;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.openrec.core.UserOption;
-import dev.openrec.core.catalog.CatalogFile;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.catalog.FeatureDeclaration;
 import dev.openrec.core.catalog.FlattenedJson;
+import dev.openrec.core.catalog.ParsedCatalogFile;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,17 +23,17 @@ final class CatalogCopyCheck {
 
     private CatalogCopyCheck() {}
 
-    static DriftCheckResult of(CatalogFile catalog, String name) {
+    static CatalogDriftCheckResult of(ParsedCatalogFile catalog, String name) {
         List<DriftFinding> findings;
         try {
-            findings = compare(catalog, CatalogFile.parse(LoadedCatalog.bytesOf(name)), name);
-        } catch (CatalogFile.MalformedException e) {
+            findings = compare(catalog, ParsedCatalogFile.parse(LoadedCatalog.bytesOf(name)), name);
+        } catch (ParsedCatalogFile.MalformedException e) {
             findings = List.of(differs(name, String.valueOf(e.getMessage())));
         }
-        return DriftCheckResult.of(NAME, name, findings);
+        return CatalogDriftCheckResult.of(NAME, name, findings);
     }
 
-    private static List<DriftFinding> compare(CatalogFile catalog, CatalogFile copy, String name) {
+    private static List<DriftFinding> compare(ParsedCatalogFile catalog, ParsedCatalogFile copy, String name) {
         if (copy.stamp().equals(catalog.stamp())) {
             return List.of();
         }
@@ -57,7 +57,7 @@ final class CatalogCopyCheck {
                 .filter(extra -> !catalog.isBuiltIn() || extra.isComputedHere())
                 .forEach(extra -> differences.put(extra.label(), "only the copy has it"));
         if (differences.isEmpty() && catalog.isBuiltIn()) {
-            general.add("the built-in definitions are the same; " + UserOption.CATALOG
+            general.add("the built-in definitions are the same; " + SuggestedOption.CATALOG
                     + " FILE would show the other differences");
         } else if (differences.isEmpty()
                 && general.size() == 1
@@ -75,7 +75,7 @@ final class CatalogCopyCheck {
 
     /** Describes how a feature differs in the copy. Of the built-in catalog, only the definitions can be compared. */
     private static Optional<String> describe(
-            @Nullable FeatureDeclaration copied, FeatureDeclaration original, CatalogFile catalog) {
+            @Nullable FeatureDeclaration copied, FeatureDeclaration original, ParsedCatalogFile catalog) {
 
         if (copied == null || (catalog.isBuiltIn() && !copied.isComputedHere())) {
             return Optional.of("the copy lacks it");

@@ -1,9 +1,9 @@
 package dev.openrec.catalog.drift;
 
 import dev.openrec.core.catalog.CatalogCompiler;
-import dev.openrec.core.catalog.CatalogFile;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.catalog.FeatureDeclaration;
+import dev.openrec.core.catalog.ParsedCatalogFile;
 import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import java.util.ArrayList;
@@ -18,8 +18,8 @@ public final class CatalogDefinitionCheck {
 
     private CatalogDefinitionCheck() {}
 
-    public static DriftCheckResult of(LoadedCatalog loaded, FeatureCatalogStore catalogs) {
-        CatalogFile file = loaded.file();
+    public static CatalogDriftCheckResult of(LoadedCatalog loaded, FeatureCatalogStore catalogs) {
+        ParsedCatalogFile file = loaded.file();
         CatalogCompiler compiler = new CatalogCompiler(file);
         List<DriftFinding> findings = new ArrayList<>(compiler.findings());
         Map<String, DriftFinding> redefined = new LinkedHashMap<>();
@@ -30,7 +30,7 @@ public final class CatalogDefinitionCheck {
             if (stamp.equals(file.stamp())) {
                 continue;
             }
-            Optional<CatalogFile> other = catalogs.find(stamp);
+            Optional<ParsedCatalogFile> other = catalogs.find(stamp);
             other.ifPresent(earlier -> addRedefined(file, earlier, redefined));
             if (stamp.version() == file.stamp().version()) {
                 boolean formatting = other.filter(same -> same.contentSha256().equals(file.contentSha256()))
@@ -51,7 +51,8 @@ public final class CatalogDefinitionCheck {
         if (!known.contains(file.stamp()) && file.stamp().version() < nextVersion - 1) {
             notes.add("its catalog_version is below " + (nextVersion - 1) + ", the highest version known so far.");
         }
-        return DriftCheckResult.of(NAME, loaded + ": " + computed + " online behaviour features", findings, notes);
+        return CatalogDriftCheckResult.of(
+                NAME, loaded + ": " + computed + " online behaviour features", findings, notes);
     }
 
     /** Whether the definition has changed while its version has not. Models rely on the version to match features. */
@@ -60,7 +61,8 @@ public final class CatalogDefinitionCheck {
                 && !feature.definition().equals(other.definition());
     }
 
-    private static void addRedefined(CatalogFile file, CatalogFile earlier, Map<String, DriftFinding> findings) {
+    private static void addRedefined(
+            ParsedCatalogFile file, ParsedCatalogFile earlier, Map<String, DriftFinding> findings) {
         Map<String, FeatureDeclaration> before = earlier.byKey();
         file.byKey().forEach((key, feature) -> {
             FeatureDeclaration earlierFeature = before.get(key);

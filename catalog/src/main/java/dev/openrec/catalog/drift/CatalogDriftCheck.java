@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.catalog.hive.HiveDailyFeatureTables;
 import dev.openrec.catalog.hive.HiveHistoryTables;
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.UserOption;
-import dev.openrec.core.catalog.CatalogFile;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.catalog.DriftFinding;
+import dev.openrec.core.catalog.ParsedCatalogFile;
 import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.FeatureCatalogStore;
@@ -44,10 +44,10 @@ public record CatalogDriftCheck(
     public record ExternalCheck(String place, Supplier<List<DriftFinding>> findings) {}
 
     /** {@code stamp} is null if the catalog could not be read. */
-    public record Report(@Nullable CatalogStamp stamp, List<DriftCheckResult> results) {
-        public DriftCheckResult.Outcome outcome() {
+    public record Report(@Nullable CatalogStamp stamp, List<CatalogDriftCheckResult> results) {
+        public CatalogDriftCheckResult.Outcome outcome() {
             return Collections.max(
-                    results.stream().map(DriftCheckResult::outcome).toList());
+                    results.stream().map(CatalogDriftCheckResult::outcome).toList());
         }
     }
 
@@ -76,62 +76,70 @@ public record CatalogDriftCheck(
         try {
             loaded = LoadedCatalog.of(catalogFile, data);
         } catch (OpenrecException unreadable) {
-            return report(DriftCheckResult.failed(CatalogDefinitionCheck.NAME, unreadable), null);
+            return report(CatalogDriftCheckResult.failed(CatalogDefinitionCheck.NAME, unreadable), null);
         }
-        Supplier<DriftCheckResult> check = () -> CatalogDefinitionCheck.of(loaded, new FeatureCatalogStore(data));
-        return report(DriftCheckResult.attempt(CatalogDefinitionCheck.NAME, check), loaded.file());
+        Supplier<CatalogDriftCheckResult> check =
+                () -> CatalogDefinitionCheck.of(loaded, new FeatureCatalogStore(data));
+        return report(CatalogDriftCheckResult.attempt(CatalogDefinitionCheck.NAME, check), loaded.file());
     }
 
-    private Report report(DriftCheckResult definitions, @Nullable CatalogFile catalog) {
-        List<DriftCheckResult> results = new ArrayList<>(List.of(definitions));
+    private Report report(CatalogDriftCheckResult definitions, @Nullable ParsedCatalogFile catalog) {
+        List<CatalogDriftCheckResult> results = new ArrayList<>(List.of(definitions));
         if (copies.isEmpty()) {
-            results.add(notRequested(CatalogCopyCheck.NAME, UserOption.AGAINST + " FILE"));
+            results.add(notRequested(CatalogCopyCheck.NAME, SuggestedOption.AGAINST + " FILE"));
         }
         for (String copy : copies) {
             results.add(compare(catalog, CatalogCopyCheck.NAME, file -> CatalogCopyCheck.of(file, copy)));
         }
         results.add(
                 redis == null
-                        ? notRequested(RedisSnapshotDriftCheck.NAME, UserOption.REDIS + " URL")
-                        : compare(catalog, RedisSnapshotDriftCheck.NAME, this::checkRedis));
+                        ? notRequested(RedisCatalogDriftCheck.NAME, SuggestedOption.REDIS + " URL")
+                        : compare(catalog, RedisCatalogDriftCheck.NAME, this::checkRedis));
         results.add(
                 checksGeneration
                         ? compare(
-                                catalog, GenerationDriftCheck.NAME, file -> GenerationDriftCheck.of(file.stamp(), data))
-                        : notRequested(GenerationDriftCheck.NAME, UserOption.DATA + " DIR"));
-        results.add(hive == null ? notRequested(HIVE, UserOption.HIVE + " URL") : checkHive(hive));
-        results.add(iceberg == null ? notRequested(ICEBERG, UserOption.ICEBERG + " WAREHOUSE") : checkIceberg(iceberg));
+                                catalog,
+                                RebuildGenerationDriftCheck.NAME,
+                                file -> RebuildGenerationDriftCheck.of(file.stamp(), data))
+                        : notRequested(RebuildGenerationDriftCheck.NAME, SuggestedOption.DATA + " DIR"));
+        results.add(hive == null ? notRequested(HIVE, SuggestedOption.HIVE + " URL") : checkHive(hive));
+        results.add(
+                iceberg == null
+                        ? notRequested(ICEBERG, SuggestedOption.ICEBERG + " WAREHOUSE")
+                        : checkIceberg(iceberg));
         return new Report(catalog == null ? null : catalog.stamp(), results);
     }
 
-    private DriftCheckResult checkRedis(CatalogFile catalog) {
-        return new RedisSnapshotDriftCheck(catalog, sampleSize).run(requireNonNull(redis));
+    private CatalogDriftCheckResult checkRedis(ParsedCatalogFile catalog) {
+        return new RedisCatalogDriftCheck(catalog, sampleSize).run(requireNonNull(redis));
     }
 
-    private DriftCheckResult checkHive(HiveHistoryTables history) {
-        return DriftCheckResult.attempt(HIVE, () -> {
+    private CatalogDriftCheckResult checkHive(HiveHistoryTables history) {
+        return CatalogDriftCheckResult.attempt(HIVE, () -> {
             List<DriftFinding> findings = new ArrayList<>(history.drift());
             findings.addAll(
                     HiveDailyFeatureTables.of(history, data, dailyLocation).drift());
-            return DriftCheckResult.of(HIVE, history.toString(), findings);
+            return CatalogDriftCheckResult.of(HIVE, history.toString(), findings);
         });
     }
 
-    private static DriftCheckResult checkIceberg(ExternalCheck check) {
-        return DriftCheckResult.attempt(
+    private static CatalogDriftCheckResult checkIceberg(ExternalCheck check) {
+        return CatalogDriftCheckResult.attempt(
                 ICEBERG,
-                () -> DriftCheckResult.of(
+                () -> CatalogDriftCheckResult.of(
                         ICEBERG, check.place(), check.findings().get()));
     }
 
-    private static DriftCheckResult compare(
-            @Nullable CatalogFile catalog, String name, Function<CatalogFile, DriftCheckResult> check) {
+    private static CatalogDriftCheckResult compare(
+            @Nullable ParsedCatalogFile catalog,
+            String name,
+            Function<ParsedCatalogFile, CatalogDriftCheckResult> check) {
         return catalog == null
-                ? DriftCheckResult.skipped(name, "there is no catalog to compare it with")
-                : DriftCheckResult.attempt(name, () -> check.apply(catalog));
+                ? CatalogDriftCheckResult.skipped(name, "there is no catalog to compare it with")
+                : CatalogDriftCheckResult.attempt(name, () -> check.apply(catalog));
     }
 
-    private static DriftCheckResult notRequested(String name, String missingOption) {
-        return DriftCheckResult.skipped(name, "no " + missingOption);
+    private static CatalogDriftCheckResult notRequested(String name, String missingOption) {
+        return CatalogDriftCheckResult.skipped(name, "no " + missingOption);
     }
 }

@@ -1,7 +1,7 @@
 package dev.openrec.catalog.drift;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.catalog.CatalogFile;
+import dev.openrec.core.catalog.ParsedCatalogFile;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import java.io.IOException;
@@ -16,18 +16,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param bytes the contents of a file that the user named; null for the built-in catalog and the catalog in use
  */
-public record LoadedCatalog(String source, CatalogFile file, byte @Nullable [] bytes) {
+public record LoadedCatalog(String source, ParsedCatalogFile file, byte @Nullable [] bytes) {
     /** The name that selects the built-in catalog instead of a file. */
     public static final String BUILT_IN = "built-in";
 
     public static LoadedCatalog named(String name) {
         if (name.equals(BUILT_IN)) {
-            return new LoadedCatalog(BUILT_IN, CatalogFile.builtIn(), null);
+            return new LoadedCatalog(BUILT_IN, ParsedCatalogFile.builtIn(), null);
         }
         byte[] bytes = bytesOf(name);
         try {
-            return new LoadedCatalog(name, CatalogFile.parse(bytes), bytes);
-        } catch (CatalogFile.MalformedException e) {
+            return new LoadedCatalog(name, ParsedCatalogFile.parse(bytes), bytes);
+        } catch (ParsedCatalogFile.MalformedException e) {
             throw new OpenrecException("Cannot read the catalog " + name + ": " + e.getMessage() + ".");
         }
     }
@@ -38,7 +38,7 @@ public record LoadedCatalog(String source, CatalogFile file, byte @Nullable [] b
             return named(name);
         }
         FeatureCatalogStore catalogs = new FeatureCatalogStore(data);
-        CatalogFile file = catalogs.fileInUse();
+        ParsedCatalogFile file = catalogs.fileInUse();
         return new LoadedCatalog(
                 file.isBuiltIn() ? BUILT_IN : catalogs.fileOf(file.stamp()).toString(), file, null);
     }
@@ -46,7 +46,7 @@ public record LoadedCatalog(String source, CatalogFile file, byte @Nullable [] b
     /** Reads at most one byte more than the size limit, which is enough for the parser to refuse the file. */
     static byte[] bytesOf(String name) {
         try (InputStream in = Files.newInputStream(Path.of(name))) {
-            return in.readNBytes(CatalogFile.MAX_BYTES + 1);
+            return in.readNBytes(ParsedCatalogFile.MAX_BYTES + 1);
         } catch (NoSuchFileException e) {
             throw new OpenrecException("There is no catalog at " + name + ".");
         } catch (IOException e) {

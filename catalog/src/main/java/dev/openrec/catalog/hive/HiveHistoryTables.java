@@ -2,7 +2,7 @@ package dev.openrec.catalog.hive;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.UserOption;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.time.DayRange;
@@ -162,8 +162,8 @@ public record HiveHistoryTables(HiveAddress address, String database, FileLocati
     private void checkFolderExists() {
         try {
             if (!folder.exists()) {
-                throw new OpenrecException(
-                        "There is no history at " + folder + ". Name the data folder with " + UserOption.DATA + ".");
+                throw new OpenrecException("There is no history at " + folder + ". Name the data folder with "
+                        + SuggestedOption.DATA + ".");
             }
         } catch (IOException | IllegalArgumentException e) {
             throw OpenrecException.because("Cannot read " + folder, e);

@@ -3,7 +3,7 @@ package dev.openrec.catalog.drift;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.openrec.catalog.drift.DriftCheckResult.Outcome;
+import dev.openrec.catalog.drift.CatalogDriftCheckResult.Outcome;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
@@ -28,7 +28,7 @@ class CatalogDriftCheckTest {
         assertThat(report.outcome()).isEqualTo(Outcome.CLEAN);
         assertThat(report.results())
                 .filteredOn(result -> result.outcome() == Outcome.SKIPPED)
-                .extracting(DriftCheckResult::name)
+                .extracting(CatalogDriftCheckResult::name)
                 .containsExactly("copy", "redis", "data", "hive", "iceberg");
     }
 
@@ -39,7 +39,7 @@ class CatalogDriftCheckTest {
 
         assertThat(report.outcome()).isEqualTo(Outcome.FAILED);
         assertThat(report.results())
-                .extracting(DriftCheckResult::outcome)
+                .extracting(CatalogDriftCheckResult::outcome)
                 .startsWith(Outcome.CLEAN, Outcome.FAILED, Outcome.DRIFT);
     }
 
@@ -48,7 +48,9 @@ class CatalogDriftCheckTest {
         CatalogDriftCheck.Report report = check(folder.resolve("absent.json"), folder.resolve("copy.json"));
 
         assertThat(report.stamp()).isNull();
-        assertThat(report.results()).extracting(DriftCheckResult::outcome).startsWith(Outcome.FAILED, Outcome.SKIPPED);
+        assertThat(report.results())
+                .extracting(CatalogDriftCheckResult::outcome)
+                .startsWith(Outcome.FAILED, Outcome.SKIPPED);
     }
 
     @Test

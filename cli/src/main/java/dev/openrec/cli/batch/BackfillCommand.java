@@ -5,10 +5,10 @@ import dev.openrec.backfill.daily.DailyBackfillJob;
 import dev.openrec.catalog.hive.HiveHistoryTables;
 import dev.openrec.catalog.hive.HivePartitionRegistrar;
 import dev.openrec.cli.options.HiveOption;
-import dev.openrec.cli.options.SharedOptions;
-import dev.openrec.cli.output.CommandOutput;
+import dev.openrec.cli.options.SharedOptionMixins;
+import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.settings.ArgumentParsers;
-import dev.openrec.cli.settings.StoreSettings;
+import dev.openrec.cli.settings.StoreAddressFactory;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.time.DayRange;
@@ -49,7 +49,7 @@ public final class BackfillCommand extends RedisBatchCommand {
     String ids;
 
     @Mixin
-    SharedOptions.Rate rate;
+    SharedOptionMixins.Rate rate;
 
     @Option(
             names = "--from",
@@ -76,7 +76,7 @@ public final class BackfillCommand extends RedisBatchCommand {
         print(from == null ? refreshRedis() : writeDailyPartitions(from));
     }
 
-    private CommandOutput refreshRedis() throws IOException {
+    private CommandResultPrinter refreshRedis() throws IOException {
         refuse("needs --from DAY", "--to", "--step-days", "--hive");
         SnapshotRefreshJob job = new SnapshotRefreshJob(
                 auditRequest(rate),
@@ -85,10 +85,10 @@ public final class BackfillCommand extends RedisBatchCommand {
                         kinds(),
                         ids == null ? null : IdListFile.read(ids, process().in())));
         noteWritingRedis(job.request());
-        return new RedisBackfillOutput(job.request(), job.run(clock(), console()));
+        return new RedisBackfillSummaryPrinter(job.request(), job.run(clock(), console()));
     }
 
-    private CommandOutput writeDailyPartitions(String firstDay) throws IOException {
+    private CommandResultPrinter writeDailyPartitions(String firstDay) throws IOException {
         refuse(
                 "is for Redis, and --from writes files only",
                 "--redis",
@@ -106,13 +106,13 @@ public final class BackfillCommand extends RedisBatchCommand {
                 + source.spark());
         DailyBackfillJob.Report report = job.run(clock(), console());
         hiveTables.ifPresent(tables -> registerInHive(tables, report.plan().days()));
-        return new DailyBackfillOutput(job, report);
+        return new DailyBackfillSummaryPrinter(job, report);
     }
 
     /** Only notes a failure of Hive, because the partitions have been written and can be registered later. */
     private void registerInHive(HiveHistoryTables tables, DayRange days) {
         try {
-            var plans = StoreSettings.dailyTables(settings(), tables).registerPartitions(days, console());
+            var plans = StoreAddressFactory.dailyTables(settings(), tables).registerPartitions(days, console());
             long added = plans.stream().mapToLong(plan -> plan.missing().size()).sum();
             note("New partitions in Hive: " + added + ".");
         } catch (OpenrecException e) {

@@ -1,11 +1,11 @@
 package dev.openrec.cli.batch;
 
-import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.cli.settings.ArgumentParsers;
 import dev.openrec.cli.settings.RecallSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
-import dev.openrec.cli.settings.StoreSettings;
+import dev.openrec.cli.settings.StoreAddressFactory;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.rebuild.RebuildJob;
 import dev.openrec.rebuild.RebuildReport;
@@ -24,7 +24,7 @@ public final class RebuildCommand extends RedisBatchCommand {
     @Option(
             names = "--as-of",
             paramLabel = "TIME|latest",
-            completionCandidates = SharedOptions.LatestCandidate.class,
+            completionCandidates = SharedOptionMixins.LatestCandidate.class,
             description =
                     "Compute features as they stood at this time (ISO-8601 or epoch seconds), or at the newest event."
                             + " Writes files only.")
@@ -42,7 +42,7 @@ public final class RebuildCommand extends RedisBatchCommand {
                 asOf != null && redis.url == null
                         ? null
                         : redis.resolve(settings).orElse(null),
-                asOf != null ? null : StoreSettings.hbase(settings).orElse(null),
+                asOf != null ? null : StoreAddressFactory.hbase(settings).orElse(null),
                 takeover(),
                 settings.newItems(),
                 settings.tiling(),
@@ -51,13 +51,13 @@ public final class RebuildCommand extends RedisBatchCommand {
                 + (job.redis() == null ? " (no Redis)" : " and " + job.redis())
                 + (job.hbase() == null ? "" : " and " + job.hbase())
                 + "; Spark on " + source.spark().master());
-        StoreSettings.noteIfHBaseLacksQuorum(settings, console());
+        StoreAddressFactory.noteIfHBaseLacksQuorum(settings, console());
 
         RebuildReport report = dryRun.enabled ? null : job.run(clock(), console());
         print(
                 report == null
-                        ? RebuildDryRunOutput.of(job, job.plan(console()))
-                        : new RebuildOutput(job, report, suggester()));
+                        ? RebuildDryRunPrinter.of(job, job.plan(console()))
+                        : new RebuildSummaryPrinter(job, report, suggester()));
         if (asOf == null) {
             restoreRecall(source);
         }

@@ -3,7 +3,7 @@ package dev.openrec.cli.batch;
 import dev.openrec.backfill.audit.AuditRequest;
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.BatchInputOptions;
-import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.UsageException;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
@@ -15,10 +15,10 @@ import picocli.CommandLine.Option;
 /** The base class of {@code rebuild}, {@code backfill} and {@code verify}, which bring Redis in line with history. */
 abstract class RedisBatchCommand extends BaseCommand {
     @Mixin
-    SharedOptions.Redis redis;
+    SharedOptionMixins.Redis redis;
 
     @Mixin
-    SharedOptions.Adopt adopt;
+    SharedOptionMixins.Adopt adopt;
 
     @Option(
             names = "--other-job-stopped",
@@ -29,13 +29,13 @@ abstract class RedisBatchCommand extends BaseCommand {
     BatchInputOptions input;
 
     @Mixin
-    SharedOptions.DryRun dryRun;
+    SharedOptionMixins.DryRun dryRun;
 
     final RedisTakeoverOptions takeover() {
         return new RedisTakeoverOptions(adopt.enabled, otherJobStopped);
     }
 
-    final AuditRequest auditRequest(SharedOptions.Rate rate) {
+    final AuditRequest auditRequest(SharedOptionMixins.Rate rate) {
         double writesPerSecond = rate.perSecondOr(Double.POSITIVE_INFINITY);
         Settings settings = settings();
         BatchJobConfig source = input.resolve(settings, console());

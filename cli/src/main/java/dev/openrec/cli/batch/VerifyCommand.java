@@ -4,7 +4,7 @@ import dev.openrec.backfill.audit.AuditRequest;
 import dev.openrec.backfill.audit.KeySample;
 import dev.openrec.backfill.audit.VerifyJob;
 import dev.openrec.cli.command.ExitStatus;
-import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.cli.settings.StreamSettings;
 import java.io.IOException;
 import java.time.Duration;
@@ -41,7 +41,7 @@ public final class VerifyCommand extends RedisBatchCommand {
     String saveExtra;
 
     @Mixin
-    SharedOptions.Rate rate;
+    SharedOptionMixins.Rate rate;
 
     @Override
     protected void run() throws IOException {
@@ -55,7 +55,7 @@ public final class VerifyCommand extends RedisBatchCommand {
             noteReadingRedis(request);
         }
         VerifyJob.Report report = job.run(clock(), console());
-        print(new VerifyOutput(job, report));
+        print(new VerifyPrinter(job, report));
         exitStatus = job.leavesFaults(report) ? ExitStatus.CHECK_FAILED : ExitStatus.DONE;
     }
 }

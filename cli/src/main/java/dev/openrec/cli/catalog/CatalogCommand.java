@@ -4,10 +4,10 @@ import static dev.openrec.cli.settings.ArgumentParsers.require;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import dev.openrec.catalog.CatalogActivation;
+import dev.openrec.catalog.CatalogActivator;
 import dev.openrec.catalog.FeatureListingRow;
 import dev.openrec.catalog.drift.CatalogDriftCheck;
-import dev.openrec.catalog.drift.DriftCheckResult;
+import dev.openrec.catalog.drift.CatalogDriftCheckResult;
 import dev.openrec.catalog.drift.LoadedCatalog;
 import dev.openrec.catalog.hive.HiveDailyFeatureTables;
 import dev.openrec.catalog.hive.HiveHistoryTables;
@@ -16,18 +16,18 @@ import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.command.ExitStatus;
 import dev.openrec.cli.options.HiveOption;
 import dev.openrec.cli.options.IcebergOptions;
-import dev.openrec.cli.options.SharedOptions;
-import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.TextOutput;
+import dev.openrec.cli.options.SharedOptionMixins;
+import dev.openrec.cli.output.CommandResultPrinter;
+import dev.openrec.cli.output.ConsoleTextBuilder;
 import dev.openrec.cli.settings.ArgumentParsers;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
-import dev.openrec.cli.settings.StoreSettings;
+import dev.openrec.cli.settings.StoreAddressFactory;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.core.time.DayRange;
 import dev.openrec.datasets.iceberg.IcebergDestination;
-import dev.openrec.datasets.iceberg.IcebergProvenanceCheck;
+import dev.openrec.datasets.iceberg.IncompleteIcebergExportCheck;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -104,7 +104,7 @@ public final class CatalogCommand extends BaseCommand {
     List<String> copies = new ArrayList<>();
 
     @Mixin
-    SharedOptions.Redis redis;
+    SharedOptionMixins.Redis redis;
 
     @Option(
             names = "--sample",
@@ -138,10 +138,10 @@ public final class CatalogCommand extends BaseCommand {
     String to;
 
     @Mixin
-    SharedOptions.Wait waitForLock;
+    SharedOptionMixins.Wait waitForLock;
 
     @Mixin
-    SharedOptions.DryRun dryRun;
+    SharedOptionMixins.DryRun dryRun;
 
     @Override
     protected void run() throws IOException {
@@ -186,16 +186,16 @@ public final class CatalogCommand extends BaseCommand {
                 redis.resolve(settings).orElse(null),
                 sample,
                 hive.resolve(settings).orElse(null),
-                () -> StoreSettings.dailyLocationInHive(settings),
+                () -> StoreAddressFactory.dailyLocationInHive(settings),
                 tables == null
                         ? null
                         : new CatalogDriftCheck.ExternalCheck(
-                                tables.toString(), new IcebergProvenanceCheck(tables)::findings));
+                                tables.toString(), new IncompleteIcebergExportCheck(tables)::findings));
         note("Reading " + String.join("; ", job.places()));
         CatalogDriftCheck.Report report = job.run();
-        print(new DriftCheckOutput(report));
+        print(new DriftCheckPrinter(report));
         report.results().stream()
-                .filter(result -> result.outcome() == DriftCheckResult.Outcome.FAILED)
+                .filter(result -> result.outcome() == CatalogDriftCheckResult.Outcome.FAILED)
                 .forEach(result -> console().error(result.summary(), result.notes()));
         exitStatus = switch (report.outcome()) {
             case SKIPPED, CLEAN -> ExitStatus.DONE;
@@ -215,18 +215,18 @@ public final class CatalogCommand extends BaseCommand {
 
     private void use(LoadedCatalog given) throws IOException {
         note((dryRun.enabled ? "Dry run: would record " : "Recording ") + given + ", in " + data().root());
-        CatalogActivation activation = new CatalogActivation(data(), given);
-        CatalogActivation.Plan plan = dryRun.enabled
+        CatalogActivator activation = new CatalogActivator(data(), given);
+        CatalogActivator.Plan plan = dryRun.enabled
                 ? activation.plan(clock().instant())
                 : activation.run(waitForLock.whenBusy(), clock(), console());
-        print(new CatalogRolloutOutput(activation, plan, dryRun.enabled, suggester()));
+        print(new CatalogRolloutPrinter(activation, plan, dryRun.enabled, suggester()));
         exitStatus = plan.isRefused() ? ExitStatus.CHECK_FAILED : ExitStatus.DONE;
     }
 
     private void createTables() throws IOException {
         HiveHistoryTables tables = hiveTables();
         HiveHistoryTables.CreationPlan history = dryRun.enabled ? tables.planTables() : tables.createTables();
-        HiveDailyFeatureTables dailyTables = StoreSettings.dailyTables(settings(), tables);
+        HiveDailyFeatureTables dailyTables = StoreAddressFactory.dailyTables(settings(), tables);
         HiveHistoryTables.CreationPlan daily = dryRun.enabled ? dailyTables.planTables() : dailyTables.createTables();
         String next = suggester().command("catalog " + REGISTER + " --hive URL");
         HiveHistoryTables.CreationPlan both = history.and(daily);
@@ -238,10 +238,10 @@ public final class CatalogCommand extends BaseCommand {
         HiveHistoryTables tables = hiveTables();
         List<HivePartitions.Plan> plans = new ArrayList<>(
                 dryRun.enabled ? tables.planPartitions(days) : tables.registerPartitions(days, console()));
-        HiveDailyFeatureTables daily = StoreSettings.dailyTables(settings(), tables);
+        HiveDailyFeatureTables daily = StoreAddressFactory.dailyTables(settings(), tables);
         plans.addAll(
                 dryRun.enabled ? daily.planPartitions(days, console()) : daily.registerPartitions(days, console()));
-        print(HivePartitionsOutput.of(plans, dryRun.enabled));
+        print(HivePartitionsPrinter.of(plans, dryRun.enabled));
     }
 
     private HiveHistoryTables hiveTables() {
@@ -264,13 +264,13 @@ public final class CatalogCommand extends BaseCommand {
                 to == null ? DayRange.ALL.last() : ArgumentParsers.day("--to", to));
     }
 
-    private record ListOutput(CatalogStamp catalog, List<FeatureListingRow> features) implements CommandOutput {
+    private record ListOutput(CatalogStamp catalog, List<FeatureListingRow> features) implements CommandResultPrinter {
         @Override
-        public void describe(TextOutput text) {
+        public void describe(ConsoleTextBuilder text) {
             List<List<String>> rows = new ArrayList<>(List.of(List.of("ENTITY", "NAME", "TYPE", "WINDOW", "FORMULA")));
             features.forEach(
                     row -> rows.add(List.of(row.entity(), row.name(), row.type(), row.window(), row.formula())));
-            text.table("%-8s %-" + TextOutput.widthOf(1, rows) + "s  %-8s %-9s %s", rows);
+            text.table("%-8s %-" + ConsoleTextBuilder.widthOf(1, rows) + "s  %-8s %-9s %s", rows);
         }
     }
 
@@ -280,9 +280,9 @@ public final class CatalogCommand extends BaseCommand {
             List<String> existing,
             Collection<String> statements,
             @JsonIgnore String nextCommand)
-            implements CommandOutput {
+            implements CommandResultPrinter {
         @Override
-        public void describe(TextOutput text) {
+        public void describe(ConsoleTextBuilder text) {
             existing.forEach(name -> text.row("Exists", name));
             created.forEach(name -> text.row(dryRun ? "To create" : "Created", name));
             text.line(dryRun ? "Dry run: nothing was changed. --json has the statements." : "Next: " + nextCommand);

@@ -1,9 +1,9 @@
 package dev.openrec.cli.command;
 
-import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.CommandSuggester;
+import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.output.ConsolePrinter;
-import dev.openrec.cli.output.TextOutput;
+import dev.openrec.cli.output.ConsoleTextBuilder;
+import dev.openrec.cli.output.FollowUpCommandFormatter;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.OpenrecException;
@@ -103,18 +103,18 @@ public abstract class BaseCommand implements Callable<Integer> {
     }
 
     /** Prints a result on standard output, as text or as JSON. */
-    protected final void print(CommandOutput output) throws IOException {
+    protected final void print(CommandResultPrinter output) throws IOException {
         if (json) {
             console().printJson(output.json());
         } else {
-            console().printLines(TextOutput.linesOf(output));
+            console().printLines(ConsoleTextBuilder.linesOf(output));
         }
     }
 
-    protected final CommandSuggester suggester() {
+    protected final FollowUpCommandFormatter suggester() {
         FileLocation folder = data().root();
         boolean isDefault = folder.equals(FileLocation.parse(Setting.DATA.defaultValue()));
-        return new CommandSuggester(process().launcher(), isDefault ? null : folder);
+        return new FollowUpCommandFormatter(process().launcher(), isDefault ? null : folder);
     }
 
     protected final boolean isGiven(String flag) {

@@ -5,16 +5,16 @@ import static dev.openrec.cli.settings.ArgumentParsers.require;
 
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.IcebergOptions;
-import dev.openrec.cli.options.SharedOptions;
-import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.TextOutput;
+import dev.openrec.cli.options.SharedOptionMixins;
+import dev.openrec.cli.output.CommandResultPrinter;
+import dev.openrec.cli.output.ConsoleTextBuilder;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.datasets.export.SnapshotExport;
 import dev.openrec.datasets.iceberg.IcebergDestination;
 import dev.openrec.datasets.iceberg.IcebergExport;
 import dev.openrec.history.files.AtomicOutput;
-import dev.openrec.history.generation.Generation;
+import dev.openrec.history.generation.RebuildGeneration;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +57,7 @@ public final class ExportCommand extends BaseCommand {
     EntityKind kind;
 
     @Mixin
-    GenerationOption generation;
+    RebuildGenerationOption generation;
 
     @Option(
             names = "--select",
@@ -69,7 +69,7 @@ public final class ExportCommand extends BaseCommand {
     IcebergOptions iceberg;
 
     @Mixin
-    SharedOptions.DryRun dryRun;
+    SharedOptionMixins.DryRun dryRun;
 
     @Override
     protected void run() throws IOException {
@@ -85,14 +85,14 @@ public final class ExportCommand extends BaseCommand {
         refuse("does not go with --format iceberg, which replaces both tables", "--entity");
         require(!warehouse.equals("-"), "--format iceberg needs a warehouse in --to.");
         IcebergDestination tables = iceberg.resolve(warehouse, settings(), console());
-        Generation source = generation.resolve(data());
+        RebuildGeneration source = generation.resolve(data());
         IcebergExport export = IcebergExport.plan(data(), source, tables, selects);
         note("Reading " + source.folder() + (dryRun.enabled ? "; would write " : "; writing ") + tables + "; Spark on "
                 + tables.spark());
         if (!dryRun.enabled) {
             export.run(console());
         }
-        print(IcebergExportOutput.of(export, dryRun.enabled));
+        print(IcebergExportPrinter.of(export, dryRun.enabled));
     }
 
     /** Writes to standard output if {@code file} is null. */
@@ -100,7 +100,7 @@ public final class ExportCommand extends BaseCommand {
         refuse("needs --format iceberg", "--select");
         refuse("needs --format iceberg", flagsOf(iceberg));
         String destination = file == null ? "standard output" : AtomicOutput.describe(file);
-        Generation source = generation.resolve(data());
+        RebuildGeneration source = generation.resolve(data());
         List<EntityKind> kinds = kind == null ? List.of(EntityKind.values()) : List.of(kind);
         SnapshotExport export = new SnapshotExport(source, kinds, SnapshotExport.Format.valueOf(format.name()));
         note("Reading " + source.folder() + "; writing " + format + " to " + destination);
@@ -120,9 +120,9 @@ public final class ExportCommand extends BaseCommand {
     }
 
     private record FileOutput(boolean dryRun, String generation, Format format, String to, long snapshots)
-            implements CommandOutput {
+            implements CommandResultPrinter {
         @Override
-        public void describe(TextOutput text) {
+        public void describe(ConsoleTextBuilder text) {
             String verb = dryRun ? "Would write " : "Wrote ";
             text.line(verb + count(snapshots, "snapshot") + " of generation " + generation + " to " + to);
         }

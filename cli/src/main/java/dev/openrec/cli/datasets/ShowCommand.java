@@ -3,12 +3,12 @@ package dev.openrec.cli.datasets;
 import static dev.openrec.cli.settings.ArgumentParsers.require;
 
 import dev.openrec.cli.command.BaseCommand;
-import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.message.Strings;
-import dev.openrec.core.snapshot.SnapshotView;
-import dev.openrec.history.generation.Generation;
+import dev.openrec.core.snapshot.SnapshotForDisplay;
+import dev.openrec.history.generation.RebuildGeneration;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
@@ -19,13 +19,13 @@ import picocli.CommandLine.Mixin;
 @Command(name = "show", description = "Print the features of one user, item or session.")
 public final class ShowCommand extends BaseCommand {
     @Mixin
-    SharedOptions.EntityArguments arguments;
+    SharedOptionMixins.EntityArguments arguments;
 
     @Mixin
-    SharedOptions.Redis redis;
+    SharedOptionMixins.Redis redis;
 
     @Mixin
-    GenerationOption generation;
+    RebuildGenerationOption generation;
 
     @Override
     protected void run() throws IOException {
@@ -37,7 +37,7 @@ public final class ShowCommand extends BaseCommand {
             note("Reading " + server);
             show(entity, RedisReader.findSnapshot(server, entity), server.toString());
         } else {
-            Generation chosen = generation.resolve(data());
+            RebuildGeneration chosen = generation.resolve(data());
             note("Reading " + chosen.folder());
             show(entity, chosen.find(entity), "generation " + chosen.id());
         }
@@ -46,12 +46,12 @@ public final class ShowCommand extends BaseCommand {
     private void show(Entity entity, Optional<byte[]> found, String source) throws IOException {
         String what = "snapshot of " + entity.kind() + " " + Strings.quote(entity.id()) + " in " + source;
         byte[] stored = found.orElseThrow(() -> new OpenrecException("There is no " + what + "."));
-        SnapshotView snapshot;
+        SnapshotForDisplay snapshot;
         try {
-            snapshot = SnapshotView.parse(stored);
+            snapshot = SnapshotForDisplay.parse(stored);
         } catch (IOException e) {
             throw OpenrecException.because("The " + what + " is damaged", e);
         }
-        print(new SnapshotOutput(entity, snapshot, stored));
+        print(new SnapshotPrinter(entity, snapshot, stored));
     }
 }

@@ -3,10 +3,10 @@ package dev.openrec.cli.datasets;
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.DelimitedFileOptions;
 import dev.openrec.cli.options.HistoryFolderOption;
-import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.cli.options.SparkOptions;
-import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.TextOutput;
+import dev.openrec.cli.output.CommandResultPrinter;
+import dev.openrec.cli.output.ConsoleTextBuilder;
 import dev.openrec.cli.settings.ArgumentParsers;
 import dev.openrec.datasets.training.TrainingSetDestination;
 import dev.openrec.datasets.training.TrainingSetJob;
@@ -67,7 +67,7 @@ public final class TrainingSetCommand extends BaseCommand {
     SparkOptions spark;
 
     @Mixin
-    SharedOptions.DryRun dryRun;
+    SharedOptionMixins.DryRun dryRun;
 
     @Override
     protected void run() throws IOException {
@@ -89,10 +89,10 @@ public final class TrainingSetCommand extends BaseCommand {
                 + " to " + destination + "; Spark on " + request.spark());
         TrainingSetJob.Report report =
                 TrainingSetJob.make(request, process().in(), console().out(), console());
-        CommandOutput output =
-                new TrainingSetOutput(dryRun.enabled, destination.toString(), destination.format(), report);
+        CommandResultPrinter output =
+                new TrainingSetPrinter(dryRun.enabled, destination.toString(), destination.format(), report);
         if (destination.isStandardOutput() && !dryRun.enabled) {
-            TextOutput.linesOf(output).forEach(this::note);
+            ConsoleTextBuilder.linesOf(output).forEach(this::note);
         } else {
             print(output);
         }

@@ -4,9 +4,9 @@ import static dev.openrec.cli.settings.ArgumentParsers.require;
 
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.HistoryFolderOption;
-import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.history.log.HistoryListing;
-import dev.openrec.ingest.search.EntityExplanation;
+import dev.openrec.ingest.search.EntityMutationListing;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 @Command(name = "explain", description = "List the mutations behind one user, item or session, and which won.")
 public final class ExplainCommand extends BaseCommand {
     @Mixin
-    SharedOptions.EntityArguments entity;
+    SharedOptionMixins.EntityArguments entity;
 
     @Option(
             names = "--limit",
@@ -31,6 +31,7 @@ public final class ExplainCommand extends BaseCommand {
         require(limit >= 0, "--limit cannot be negative.");
         note("Reading " + history.resolve(settings()));
         HistoryListing listing = history.listAndNoteLosses(settings(), console());
-        print(new ExplainOutput(EntityExplanation.of(entity.toEntity(), listing, limit, clock().instant(), console())));
+        print(new ExplainPrinter(
+                EntityMutationListing.of(entity.toEntity(), listing, limit, clock().instant(), console())));
     }
 }

@@ -6,9 +6,9 @@ import static dev.openrec.cli.settings.ArgumentParsers.require;
 
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.HistoryFolderOption;
-import dev.openrec.cli.options.SharedOptions;
-import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.TextOutput;
+import dev.openrec.cli.options.SharedOptionMixins;
+import dev.openrec.cli.output.CommandResultPrinter;
+import dev.openrec.cli.output.ConsoleTextBuilder;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.log.HistoryCompaction;
 import dev.openrec.history.log.HistoryListing;
@@ -34,10 +34,10 @@ public final class HistoryCommand extends BaseCommand {
     HistoryFolderOption history;
 
     @Mixin
-    SharedOptions.Wait waitForLock;
+    SharedOptionMixins.Wait waitForLock;
 
     @Mixin
-    SharedOptions.DryRun dryRun;
+    SharedOptionMixins.DryRun dryRun;
 
     @Override
     protected void run() throws IOException {
@@ -45,7 +45,7 @@ public final class HistoryCommand extends BaseCommand {
         if (action == Action.INSPECT) {
             note("Reading " + folder);
             HistoryListing listing = history.listAndNoteLosses(settings(), console());
-            print(new HistoryInspectionOutput(HistoryInspection.of(listing, console())));
+            print(new HistoryInspectionPrinter(HistoryInspection.of(listing, console())));
             return;
         }
         require(
@@ -64,9 +64,9 @@ public final class HistoryCommand extends BaseCommand {
 
     /** Each number counts files. */
     private record CompactOutput(boolean dryRun, long merged, int into, long deleted, long kept)
-            implements CommandOutput {
+            implements CommandResultPrinter {
         @Override
-        public void describe(TextOutput text) {
+        public void describe(ConsoleTextBuilder text) {
             if (into == 0) {
                 text.line("Nothing to merge: no finished day has several small files.");
             } else {

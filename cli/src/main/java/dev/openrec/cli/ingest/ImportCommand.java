@@ -5,8 +5,8 @@ import static dev.openrec.cli.settings.ArgumentParsers.require;
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.DelimitedFileOptions;
 import dev.openrec.cli.options.HiveOption;
-import dev.openrec.cli.options.SharedOptions;
-import dev.openrec.cli.output.CommandOutput;
+import dev.openrec.cli.options.SharedOptionMixins;
+import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.settings.ArgumentParsers;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.history.folder.DataFolder;
@@ -47,7 +47,7 @@ public final class ImportCommand extends BaseCommand {
     HiveOption hive;
 
     @Mixin
-    SharedOptions.DryRun dryRun;
+    SharedOptionMixins.DryRun dryRun;
 
     /** The flags that say how the files are read and checked. None of them applies to {@code --undo}. */
     static final class FileContentOptions {
@@ -173,7 +173,7 @@ public final class ImportCommand extends BaseCommand {
         print(undo ? undoImport() : importFiles());
     }
 
-    private CommandOutput importFiles() throws IOException {
+    private CommandResultPrinter importFiles() throws IOException {
         require(!(content.parts && content.overlapping), "--overlapping contradicts --parts.");
         require(!(content.replace && content.addAnyway), "--add-anyway contradicts --replace.");
         require(
@@ -183,14 +183,15 @@ public final class ImportCommand extends BaseCommand {
         note((dryRun.enabled ? "Dry run: would import into " : "Importing into ") + data().history());
         ImportJob job = new ImportJob(request, process().in(), clock().instant(), console());
         ImportReport report = dryRun.enabled ? job.dryRun() : hive.runAndRegister(settings(), console(), job::run);
-        return new ImportOutput(report, data(), dryRun.enabled, suggester().command(NEXT_COMMAND));
+        return new ImportSummaryPrinter(
+                report, data(), dryRun.enabled, suggester().command(NEXT_COMMAND));
     }
 
-    private CommandOutput undoImport() throws IOException {
+    private CommandResultPrinter undoImport() throws IOException {
         refuse("does not apply to --undo", flagsOf(content));
         require(!files.isEmpty(), "--undo needs the files that were imported, or the import's id.");
         ImportUndoJob request = new ImportUndoJob(data(), files, console());
         ImportUndoPlan plan = dryRun.enabled ? request.plan() : request.run();
-        return new ImportUndoOutput(plan, dryRun.enabled, suggester().command(NEXT_COMMAND));
+        return new ImportUndoPrinter(plan, dryRun.enabled, suggester().command(NEXT_COMMAND));
     }
 }

@@ -6,8 +6,8 @@ import static dev.openrec.cli.output.TextFormats.total;
 import static dev.openrec.cli.settings.ArgumentParsers.require;
 
 import dev.openrec.cli.command.BaseCommand;
-import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.TextOutput;
+import dev.openrec.cli.output.CommandResultPrinter;
+import dev.openrec.cli.output.ConsoleTextBuilder;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.ingest.rejected.RejectedRecordQuery;
 import java.io.BufferedOutputStream;
@@ -76,7 +76,7 @@ public final class RejectedCommand extends BaseCommand {
     }
 
     private record Output(long rejected, Map<String, Long> byReason, List<RejectedRecordQuery.Group> groups)
-            implements CommandOutput {
+            implements CommandResultPrinter {
         static Output of(List<RejectedRecordQuery.Group> groups) {
             Map<String, Long> byReason = new TreeMap<>();
             groups.forEach(group -> byReason.merge(group.reason(), group.records(), Long::sum));
@@ -84,7 +84,7 @@ public final class RejectedCommand extends BaseCommand {
         }
 
         @Override
-        public void describe(TextOutput text) {
+        public void describe(ConsoleTextBuilder text) {
             text.line(
                     groups.isEmpty()
                             ? "No rejected records."

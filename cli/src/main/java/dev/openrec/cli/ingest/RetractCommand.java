@@ -4,7 +4,7 @@ import static dev.openrec.cli.settings.ArgumentParsers.require;
 
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.HiveOption;
-import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.cli.settings.ArgumentParsers;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.ingest.input.IdListFile;
@@ -58,7 +58,7 @@ public final class RetractCommand extends BaseCommand {
     HiveOption hive;
 
     @Mixin
-    SharedOptions.DryRun dryRun;
+    SharedOptionMixins.DryRun dryRun;
 
     @Override
     protected void run() throws IOException {
@@ -74,6 +74,6 @@ public final class RetractCommand extends BaseCommand {
         note((writes ? "Reading and writing " : "Reading ") + data().history());
         RetractionJob job = new RetractionJob(data(), filter, clock().instant(), console());
         RetractionStatistics matched = writes ? hive.runAndRegister(settings, console(), job::run) : job.preview();
-        print(new RetractOutput(matched, writes, suggester().command("backfill --redis URL")));
+        print(new RetractPrinter(matched, writes, suggester().command("backfill --redis URL")));
     }
 }

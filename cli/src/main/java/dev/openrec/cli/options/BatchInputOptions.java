@@ -21,10 +21,10 @@ public final class BatchInputOptions {
     SparkOptions spark;
 
     @Mixin
-    SharedOptions.Wait waitForLock;
+    SharedOptionMixins.Wait waitForLock;
 
     @Mixin
-    SharedOptions.AcceptLoss acceptLoss;
+    SharedOptionMixins.AcceptLoss acceptLoss;
 
     @Spec(Spec.Target.MIXEE)
     CommandSpec command;

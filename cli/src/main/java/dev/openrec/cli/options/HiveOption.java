@@ -4,7 +4,7 @@ import dev.openrec.catalog.hive.HiveHistoryTables;
 import dev.openrec.catalog.hive.HivePartitionRegistrar;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
-import dev.openrec.cli.settings.StoreSettings;
+import dev.openrec.cli.settings.StoreAddressFactory;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.log.HistoryFile;
 import java.io.IOException;
@@ -30,7 +30,7 @@ public final class HiveOption {
     }
 
     public Optional<HiveHistoryTables> resolve(Settings settings) {
-        return StoreSettings.hive(settings.withFlag(Setting.HIVE_URL, url));
+        return StoreAddressFactory.hive(settings.withFlag(Setting.HIVE_URL, url));
     }
 
     /** Runs the job. If Hive is named, the days that the job has written are then registered as partitions. */

@@ -34,7 +34,9 @@ public final class SparkOptions {
             description = "One of Spark's settings. Repeatable.")
     List<String> assignments = new ArrayList<>();
 
-    /** Rejects a malformed {@code --conf} at once. Otherwise picocli would quote the next word, which may be a secret. */
+    /**
+     * Rejects a malformed {@code --conf} at once. Otherwise picocli would quote the next word, which may be a secret.
+     */
     static final class AssignmentConverter implements ITypeConverter<String> {
         @Override
         public String convert(String text) {
@@ -55,7 +57,9 @@ public final class SparkOptions {
         return new SparkSettings(chooseMaster(settings, conf.get(SparkSettings.MASTER), progress), conf);
     }
 
-    /** Must be called before a command resolves any path, since {@code spark.hadoop.*} can set the default file system. */
+    /**
+     * Must be called before a command resolves any path, since {@code spark.hadoop.*} can set the default file system.
+     */
     public static void configureHadoop(ParseResult parsed) {
         if (parsed.hasSubcommand()) {
             configureHadoop(parsed.subcommand());

@@ -86,7 +86,7 @@ public final class ConsolePrinter implements ProgressListener, AutoCloseable {
                 .getBytes(UTF_8));
     }
 
-    /** Prints a {@link CommandOutput#json()} on one line. The escapes are valid JSON, so no value changes. */
+    /** Prints a {@link CommandResultPrinter#json()} on one line. The escapes are valid JSON, so no value changes. */
     public void printJson(Object value) throws IOException {
         String json = value instanceof byte[] stored ? new String(stored, UTF_8) : toJson(value);
         printLines(List.of(json.replaceAll("[\\t\\r\\n]", " ")));

@@ -5,18 +5,18 @@ import static dev.openrec.cli.output.TextFormats.count;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.BatchInputOptions;
-import dev.openrec.cli.options.SharedOptions;
-import dev.openrec.cli.output.CommandOutput;
+import dev.openrec.cli.options.SharedOptionMixins;
+import dev.openrec.cli.output.CommandResultPrinter;
+import dev.openrec.cli.output.ConsoleTextBuilder;
 import dev.openrec.cli.output.HistoryReadSummary;
-import dev.openrec.cli.output.TextOutput;
 import dev.openrec.cli.settings.RecallSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
-import dev.openrec.cli.settings.StoreSettings;
+import dev.openrec.cli.settings.StoreAddressFactory;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.recall.build.RecallBuildJob;
-import dev.openrec.recall.model.RecallBuildRules;
+import dev.openrec.recall.model.RecallBuildSettings;
 import dev.openrec.recall.store.RecallBuildPublisher;
 import dev.openrec.serving.batch.RedisTakeoverOptions;
 import java.io.IOException;
@@ -28,22 +28,22 @@ import picocli.CommandLine.Mixin;
 @Command(name = "build", description = "Compute similar and hot items from history, and publish them.")
 final class RecallBuildCommand extends BaseCommand {
     @Mixin
-    SharedOptions.Redis redis;
+    SharedOptionMixins.Redis redis;
 
     @Mixin
-    SharedOptions.Adopt adopt;
+    SharedOptionMixins.Adopt adopt;
 
     @Mixin
     BatchInputOptions input;
 
     @Mixin
-    SharedOptions.DryRun dryRun;
+    SharedOptionMixins.DryRun dryRun;
 
     @Override
     protected void run() throws IOException {
         Settings settings = settings().withFlag(Setting.REDIS_URL, redis.url);
         BatchJobConfig source = input.resolve(settings, console());
-        RecallBuildRules rules = RecallSettings.buildRules(settings);
+        RecallBuildSettings rules = RecallSettings.buildRules(settings);
         RecallBuildPublisher publisher = RecallSettings.publisher(
                 settings, source.history(), new RedisTakeoverOptions(adopt.enabled, false), console());
         String redisName = Objects.toString(redis.resolve(settings).orElse(null), null);
@@ -51,14 +51,14 @@ final class RecallBuildCommand extends BaseCommand {
         note("Reading " + source.history() + "; writing " + data().recall()
                 + (redisName == null ? " (no Redis)" : " and " + redisName)
                 + (hbaseName == null ? "" : " and " + hbaseName) + "; Spark on " + source.spark());
-        StoreSettings.noteIfHBaseLacksQuorum(settings, console());
+        StoreAddressFactory.noteIfHBaseLacksQuorum(settings, console());
         RecallBuildJob job = new RecallBuildJob(source, rules, publisher);
         if (dryRun.enabled) {
             HistoryReadSummary read = HistoryReadSummary.of(job.plan());
             print(new DryRunOutput(
                     true, source.history(), read, rules, data().recall(), redisName, hbaseName, publisher.i2iTable()));
         } else {
-            print(RecallBuildOutput.of(job.run(clock(), console())));
+            print(RecallBuildPrinter.of(job.run(clock(), console())));
         }
     }
 
@@ -66,14 +66,14 @@ final class RecallBuildCommand extends BaseCommand {
             boolean dryRun,
             FileLocation history,
             HistoryReadSummary read,
-            RecallBuildRules rules,
+            RecallBuildSettings rules,
             FileLocation builds,
             @Nullable String redis,
             @Nullable String hbase,
             @JsonIgnore String i2iTable)
-            implements CommandOutput {
+            implements CommandResultPrinter {
         @Override
-        public void describe(TextOutput text) {
+        public void describe(ConsoleTextBuilder text) {
             text.line("Dry run: nothing was changed. A recall build would:");
             text.row("Read", read.describe());
             text.row(

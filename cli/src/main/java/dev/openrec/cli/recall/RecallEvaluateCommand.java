@@ -9,7 +9,7 @@ import dev.openrec.cli.settings.RecallSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.recall.build.RecallEvaluationJob;
-import dev.openrec.recall.model.RecommendationRules;
+import dev.openrec.recall.model.RecommendationListSettings;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -61,15 +61,15 @@ final class RecallEvaluateCommand extends BaseCommand {
         RecallEvaluationJob job =
                 new RecallEvaluationJob(source, RecallSettings.buildRules(settings()), rulesForEachWindow(), from, end);
         note("Reading " + source.history() + "; Spark on " + source.spark());
-        print(RecallEvaluationOutput.of(job, job.run(clock(), console())));
+        print(RecallEvaluationPrinter.of(job, job.run(clock(), console())));
     }
 
-    private List<RecommendationRules> rulesForEachWindow() {
+    private List<RecommendationListSettings> rulesForEachWindow() {
         require(
                 listSize >= 1 && listSize <= Setting.MAX_LIST_SIZE,
                 "--k must be from 1 to " + Setting.MAX_LIST_SIZE + ".");
         require(windows.size() <= MAX_WINDOWS, "--window takes up to " + MAX_WINDOWS + " spans.");
-        RecommendationRules rules = RecallSettings.listRules(settings()).withSize(listSize);
+        RecommendationListSettings rules = RecallSettings.listRules(settings()).withSize(listSize);
         if (windows.isEmpty()) {
             return List.of(rules);
         }

@@ -3,7 +3,7 @@ package dev.openrec.cli.recall;
 import static dev.openrec.cli.output.TextFormats.commaList;
 
 import dev.openrec.cli.command.BaseCommand;
-import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.Strings;
@@ -30,7 +30,7 @@ final class RecallShowCommand extends BaseCommand {
     String scene;
 
     @Mixin
-    SharedOptions.Redis redis;
+    SharedOptionMixins.Redis redis;
 
     @Override
     protected void run() throws IOException {
@@ -49,6 +49,6 @@ final class RecallShowCommand extends BaseCommand {
             throw new OpenrecException("User " + Strings.quote(user) + " has no recent action in the scene "
                     + Strings.quote(scene) + ", only in " + commaList(lists.scenes(), Strings::quote) + ".");
         }
-        print(new RecommendationsOutput(scene == null ? lists : lists.forScene(scene)));
+        print(new RecommendationsPrinter(scene == null ? lists : lists.forScene(scene)));
     }
 }

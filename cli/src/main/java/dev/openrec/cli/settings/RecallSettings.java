@@ -2,8 +2,8 @@ package dev.openrec.cli.settings;
 
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.recall.model.RecallBuildRules;
-import dev.openrec.recall.model.RecommendationRules;
+import dev.openrec.recall.model.RecallBuildSettings;
+import dev.openrec.recall.model.RecommendationListSettings;
 import dev.openrec.recall.store.RecallBuildPublisher;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.batch.RedisTakeoverOptions;
@@ -13,8 +13,8 @@ import dev.openrec.serving.redis.RedisOwnership;
 public final class RecallSettings {
     private RecallSettings() {}
 
-    public static RecallBuildRules buildRules(Settings settings) {
-        return new RecallBuildRules(
+    public static RecallBuildSettings buildRules(Settings settings) {
+        return new RecallBuildSettings(
                 settings.get(Setting.RECALL_WEIGHTS),
                 settings.get(Setting.RECALL_MAX_ITEMS_PER_USER),
                 settings.get(Setting.RECALL_SHRINKAGE),
@@ -22,8 +22,8 @@ public final class RecallSettings {
                 settings.get(Setting.RECALL_HOT_ITEMS));
     }
 
-    public static RecommendationRules listRules(Settings settings) {
-        return new RecommendationRules(
+    public static RecommendationListSettings listRules(Settings settings) {
+        return new RecommendationListSettings(
                 settings.get(Setting.RECALL_WEIGHTS),
                 settings.get(Setting.RECALL_EXCLUDE),
                 settings.get(Setting.RECALL_WINDOW),
@@ -39,6 +39,6 @@ public final class RecallSettings {
                         new RedisOwnership(address, settings.data(), history), takeover, progress))
                 .orElse(null);
         return new RecallBuildPublisher(
-                redis, StoreSettings.hbase(settings).orElse(null), settings.get(Setting.RECALL_I2I_TABLE));
+                redis, StoreAddressFactory.hbase(settings).orElse(null), settings.get(Setting.RECALL_I2I_TABLE));
     }
 }

@@ -8,8 +8,8 @@ import dev.openrec.core.UsageException;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.recall.model.ActionWeights;
-import dev.openrec.recall.model.RecallBuildRules;
-import dev.openrec.recall.model.RecommendationRules;
+import dev.openrec.recall.model.RecallBuildSettings;
+import dev.openrec.recall.model.RecommendationListSettings;
 import dev.openrec.recall.store.RecallKeys;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.serving.redis.connection.RedisTlsConfig;
@@ -98,23 +98,23 @@ public record Setting<T>(String key, T defaultValue, Parser<T> parser, boolean i
     static final Setting<ActionWeights> RECALL_WEIGHTS =
             checkedOnUse("recall.weights", ActionWeights.DEFAULT.with(Map.of()), SettingParsers::actionWeights);
     static final Setting<Integer> RECALL_MAX_ITEMS_PER_USER =
-            checkedOnLoad("recall.max-items-per-user", RecallBuildRules.DEFAULT.maxItemsPerUser(), range(2, 10_000));
+            checkedOnLoad("recall.max-items-per-user", RecallBuildSettings.DEFAULT.maxItemsPerUser(), range(2, 10_000));
     static final Setting<Integer> RECALL_SHRINKAGE =
-            checkedOnLoad("recall.shrinkage", RecallBuildRules.DEFAULT.shrinkage(), range(0, 10_000));
+            checkedOnLoad("recall.shrinkage", RecallBuildSettings.DEFAULT.shrinkage(), range(0, 10_000));
     static final Setting<Integer> RECALL_NEIGHBOURS =
-            checkedOnLoad("recall.neighbours", RecallBuildRules.DEFAULT.neighbours(), range(1, MAX_LIST_SIZE));
+            checkedOnLoad("recall.neighbours", RecallBuildSettings.DEFAULT.neighbours(), range(1, MAX_LIST_SIZE));
     static final Setting<Integer> RECALL_HOT_ITEMS =
-            checkedOnLoad("recall.hot-items", RecallBuildRules.DEFAULT.hotItems(), range(1, 10_000));
+            checkedOnLoad("recall.hot-items", RecallBuildSettings.DEFAULT.hotItems(), range(1, 10_000));
     static final Setting<String> RECALL_I2I_TABLE =
             checkedOnLoad("recall.i2i-table", RecallKeys.DEFAULT_I2I_TABLE, SettingParsers::keyPrefix);
-    static final Setting<Set<String>> RECALL_EXCLUDE =
-            checkedOnLoad("recall.exclude", RecommendationRules.DEFAULT.excludingActions(), SettingParsers::names);
+    static final Setting<Set<String>> RECALL_EXCLUDE = checkedOnLoad(
+            "recall.exclude", RecommendationListSettings.DEFAULT.excludingActions(), SettingParsers::names);
     static final Setting<Duration> RECALL_WINDOW =
-            checkedOnUse("recall.window", RecommendationRules.DEFAULT.window(), ArgumentParsers::recallDuration);
+            checkedOnUse("recall.window", RecommendationListSettings.DEFAULT.window(), ArgumentParsers::recallDuration);
     static final Setting<Duration> RECALL_EXPIRY =
-            checkedOnUse("recall.expiry", RecommendationRules.DEFAULT.expiry(), ArgumentParsers::recallDuration);
+            checkedOnUse("recall.expiry", RecommendationListSettings.DEFAULT.expiry(), ArgumentParsers::recallDuration);
     static final Setting<Integer> RECALL_LIST_SIZE =
-            checkedOnLoad("recall.list-size", RecommendationRules.DEFAULT.size(), range(1, MAX_LIST_SIZE));
+            checkedOnLoad("recall.list-size", RecommendationListSettings.DEFAULT.size(), range(1, MAX_LIST_SIZE));
 
     public static final Setting<String> METRICS_HOST = nonEmptyText("metrics.host", "127.0.0.1");
     public static final Setting<Integer> METRICS_PORT = checkedOnLoad("metrics.port", 0, port());

@@ -34,7 +34,9 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 
-/** The values of one command's settings. Flags override {@code --set}, which overrides variables, which override files. */
+/**
+ * The values of one command's settings. Flags override {@code --set}, which overrides variables, which override files.
+ */
 public final class Settings {
     private static final String VARIABLE_PREFIX = "OPENREC_";
     private static final String KAFKA_CLIENT_PREFIX = "kafka.client.";

@@ -44,8 +44,8 @@ public final class StreamSettings {
     }
 
     /**
-     * Fails unless every store is named. data-processor has built-in hosts for whatever its settings file leaves out, so
-     * a default of ours could send the stream to other stores than the old job used.
+     * Fails unless every store is named. data-processor has built-in hosts for whatever its settings file leaves out,
+     * so a default of ours could send the stream to other stores than the old job used.
      */
     public static void requireEveryStore(Settings settings, List<Path> configFiles) {
         List<String> missing = new ArrayList<>();
@@ -61,7 +61,7 @@ public final class StreamSettings {
         if (!configFiles.isEmpty() && !settings.isSet(Setting.HBASE_ENABLED)) {
             missing.add("whether to write HBase (hbase.enabled=true or false)");
         }
-        if (StoreSettings.hbaseLacksQuorum(settings)) {
+        if (StoreAddressFactory.hbaseLacksQuorum(settings)) {
             missing.add("HBase (hbase.zookeeper.quorum)");
         }
         String hint = configFiles.isEmpty()

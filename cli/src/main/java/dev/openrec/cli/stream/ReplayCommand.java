@@ -7,9 +7,9 @@ import static dev.openrec.cli.output.TextFormats.total;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.openrec.cli.command.BaseCommand;
-import dev.openrec.cli.options.SharedOptions;
-import dev.openrec.cli.output.CommandOutput;
-import dev.openrec.cli.output.TextOutput;
+import dev.openrec.cli.options.SharedOptionMixins;
+import dev.openrec.cli.output.CommandResultPrinter;
+import dev.openrec.cli.output.ConsoleTextBuilder;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.stream.kafka.KafkaAddress;
@@ -34,7 +34,7 @@ public final class ReplayCommand extends BaseCommand {
     KafkaOption kafka;
 
     @Mixin
-    SharedOptions.Rate rate;
+    SharedOptionMixins.Rate rate;
 
     @Option(
             names = "--shift-to-now",
@@ -48,7 +48,7 @@ public final class ReplayCommand extends BaseCommand {
     EntityType entity = EntityType.EVENT;
 
     @Mixin
-    SharedOptions.DryRun dryRun;
+    SharedOptionMixins.DryRun dryRun;
 
     @Override
     protected void run() throws IOException {
@@ -79,9 +79,9 @@ public final class ReplayCommand extends BaseCommand {
             @Nullable String firstInvalid,
             long shiftSeconds,
             @JsonIgnore boolean shiftToNow)
-            implements CommandOutput {
+            implements CommandResultPrinter {
         @Override
-        public void describe(TextOutput text) {
+        public void describe(ConsoleTextBuilder text) {
             String verb = dryRun ? "Dry run: nothing was sent. A replay would send " : "Sent ";
             text.line(verb + count(total(lines), "line") + " from " + count(files, "file") + ".");
             text.row("Topics", breakdown(lines));

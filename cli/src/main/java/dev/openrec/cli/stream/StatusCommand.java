@@ -55,11 +55,11 @@ public final class StatusCommand extends BaseCommand {
         try {
             status = brokers == null ? status : status.withLagIn(brokers);
         } catch (OutageException e) {
-            print(new StatusOutput(status, false, List.of()));
+            print(new StatusPrinter(status, false, List.of()));
             throw e;
         }
         List<String> limitsPassed = check ? status.violationsOf(limits) : List.of();
-        print(new StatusOutput(status, brokers != null, limitsPassed));
+        print(new StatusPrinter(status, brokers != null, limitsPassed));
         exitStatus = limitsPassed.isEmpty() ? ExitStatus.DONE : ExitStatus.CHECK_FAILED;
     }
 }

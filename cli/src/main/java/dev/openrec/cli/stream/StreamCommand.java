@@ -4,11 +4,11 @@ import dev.openrec.catalog.hive.HiveHistoryTables;
 import dev.openrec.catalog.hive.HivePartitionRegistrar;
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.HiveOption;
-import dev.openrec.cli.options.SharedOptions;
+import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.cli.settings.RecallSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
-import dev.openrec.cli.settings.StoreSettings;
+import dev.openrec.cli.settings.StoreAddressFactory;
 import dev.openrec.cli.settings.StreamSettings;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.UsageException;
@@ -16,7 +16,7 @@ import dev.openrec.flink.EmbeddedFlinkEngine;
 import dev.openrec.flink.FlinkClusterSubmitter;
 import dev.openrec.flink.job.HistoryFileListenerFactory;
 import dev.openrec.history.log.HistoryFile;
-import dev.openrec.recall.live.LiveRecall;
+import dev.openrec.recall.live.LiveRecallPluginFactory;
 import dev.openrec.runner.LightEngine;
 import dev.openrec.serving.hbase.HBaseAddress;
 import dev.openrec.stream.StreamEngine;
@@ -25,7 +25,7 @@ import dev.openrec.stream.StreamRequest;
 import dev.openrec.stream.kafka.KafkaAddress;
 import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.runtime.StreamOptions;
-import dev.openrec.stream.state.StateSettings;
+import dev.openrec.stream.state.StateContentSettings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -50,7 +50,7 @@ public final class StreamCommand extends BaseCommand {
     KafkaOption kafka;
 
     @Mixin
-    SharedOptions.Redis redis;
+    SharedOptionMixins.Redis redis;
 
     @Option(
             names = "--engine",
@@ -76,10 +76,10 @@ public final class StreamCommand extends BaseCommand {
     String metricsPort;
 
     @Mixin
-    SharedOptions.AcceptLoss acceptLoss;
+    SharedOptionMixins.AcceptLoss acceptLoss;
 
     @Mixin
-    SharedOptions.Adopt adopt;
+    SharedOptionMixins.Adopt adopt;
 
     @Option(
             names = "--overwrite-snapshots",
@@ -90,7 +90,7 @@ public final class StreamCommand extends BaseCommand {
     HiveOption hive;
 
     @Mixin
-    SharedOptions.DryRun dryRun;
+    SharedOptionMixins.DryRun dryRun;
 
     @Override
     protected void run() throws IOException {
@@ -130,10 +130,10 @@ public final class StreamCommand extends BaseCommand {
             throw new UsageException(
                     "Only the light engine keeps users' lists. Use --engine light, or set recall.enabled=false.");
         }
-        HBaseAddress hbase = StoreSettings.hbase(settings).orElse(null);
+        HBaseAddress hbase = StoreAddressFactory.hbase(settings).orElse(null);
         long bufferBytes = Math.min(MAX_STATE_BUFFER_BYTES, Runtime.getRuntime().maxMemory() / 5);
         StreamOptions options = new StreamOptions(
-                new StateSettings(settings.newItems(), settings.tiling(), hbase != null, bufferBytes),
+                new StateContentSettings(settings.newItems(), settings.tiling(), hbase != null, bufferBytes),
                 engine == EngineName.FLINK
                         ? StreamSettings.flinkCheckpointInterval(settings)
                         : StreamSettings.checkpointInterval(settings),
@@ -153,8 +153,8 @@ public final class StreamCommand extends BaseCommand {
         InetSocketAddress metrics = settings.find(Setting.METRICS_PORT)
                 .map(port -> new InetSocketAddress(settings.get(Setting.METRICS_HOST), port))
                 .orElse(null);
-        LiveRecall recall = settings.get(Setting.RECALL_ENABLED)
-                ? new LiveRecall(request, RecallSettings.listRules(settings))
+        LiveRecallPluginFactory recall = settings.get(Setting.RECALL_ENABLED)
+                ? new LiveRecallPluginFactory(request, RecallSettings.listRules(settings))
                 : null;
         StreamEngine chosen = engine == EngineName.FLINK
                 ? new EmbeddedFlinkEngine(settings.get(Setting.JOB_PARALLELISM), settings.get(Setting.FLUSH_INTERVAL))
@@ -165,7 +165,7 @@ public final class StreamCommand extends BaseCommand {
         noteStores(request, stateFolder.toString(), metrics, hiveTables);
         if (dryRun.enabled) {
             StreamJob.DryRunResult plan = job.dryRun().plusTables(recall == null ? List.of() : recall.missingTables());
-            print(new StreamDryRunOutput(request, stateFolder.toString(), plan));
+            print(new StreamDryRunPrinter(request, stateFolder.toString(), plan));
             return;
         }
         boolean published;
@@ -175,7 +175,7 @@ public final class StreamCommand extends BaseCommand {
                 StreamProgressPrinter progress = new StreamProgressPrinter(job.metrics(), console())) {
             published = job.run(chosen, stateFolder, metrics, registrar == null ? files -> {} : registrar::offer);
         }
-        print(new StreamOutput(request, job.metrics(), recall != null, published));
+        print(new StreamSummaryPrinter(request, job.metrics(), recall != null, published));
     }
 
     private void submitToCluster(StreamRequest request, StreamJob job, @Nullable HiveHistoryTables hiveTables)
@@ -184,7 +184,7 @@ public final class StreamCommand extends BaseCommand {
         Duration flushInterval = settings().get(Setting.FLUSH_INTERVAL);
         noteStores(request, statePlace, null, hiveTables);
         if (dryRun.enabled) {
-            print(new StreamDryRunOutput(request, statePlace, job.dryRun()));
+            print(new StreamDryRunPrinter(request, statePlace, job.dryRun()));
             return;
         }
         job.checkIgnoringOutages();

@@ -97,9 +97,9 @@ class ConsolePrinterTest {
     @Test
     void aTableFitsItsWidestCell() throws IOException {
         List<List<String>> rows = List.of(List.of("1", "a", "x"), List.of("2", "long", ""));
-        CommandOutput table = text -> text.table("%2s %-" + TextOutput.widthOf(1, rows) + "s %s", rows);
+        CommandResultPrinter table = text -> text.table("%2s %-" + ConsoleTextBuilder.widthOf(1, rows) + "s %s", rows);
 
-        console.printLines(TextOutput.linesOf(table));
+        console.printLines(ConsoleTextBuilder.linesOf(table));
 
         assertThat(out.toString(UTF_8)).isEqualTo(" 1 a    x\n 2 long\n");
     }

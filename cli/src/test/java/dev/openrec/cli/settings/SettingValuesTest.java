@@ -36,7 +36,7 @@ class SettingValuesTest {
 
     @Test
     void anEmptyGroupMeansTheDefaultButAnEmptyTopicMeansNoTopic() {
-        KafkaAddress kafka = StoreSettings.kafka(
+        KafkaAddress kafka = StoreAddressFactory.kafka(
                         load("kafka.servers=127.0.0.1:1", "kafka.groupId=", "kafka.item.topic="))
                 .orElseThrow();
 

@@ -1,11 +1,11 @@
 package dev.openrec.datasets.export;
 
 import dev.openrec.core.feature.EntityKind;
-import dev.openrec.core.snapshot.SnapshotView;
-import dev.openrec.history.generation.Generation;
+import dev.openrec.core.snapshot.SnapshotForDisplay;
+import dev.openrec.history.generation.RebuildGeneration;
 import dev.openrec.history.table.ParquetTableWriter;
 import dev.openrec.history.table.PassThroughColumns;
-import dev.openrec.history.table.SnapshotColumn;
+import dev.openrec.history.table.SnapshotExportColumn;
 import dev.openrec.history.table.TableColumn;
 import dev.openrec.history.table.TableWriter;
 import java.io.BufferedOutputStream;
@@ -19,7 +19,7 @@ import java.util.Map;
  * Writes a generation's snapshots as JSON lines, CSV or Parquet, one kind of entity after another. It holds one
  * snapshot in memory at a time.
  */
-public record SnapshotExport(Generation generation, List<EntityKind> kinds, Format format) {
+public record SnapshotExport(RebuildGeneration generation, List<EntityKind> kinds, Format format) {
     public enum Format {
         JSONL,
         CSV,
@@ -47,15 +47,15 @@ public record SnapshotExport(Generation generation, List<EntityKind> kinds, Form
                 out.write('\n');
             });
         } else {
-            List<SnapshotColumn> sources = SnapshotColumn.of(generation.manifest(), kinds);
+            List<SnapshotExportColumn> sources = SnapshotExportColumn.of(generation.manifest(), kinds);
             List<TableColumn> columns =
-                    sources.stream().map(SnapshotColumn::column).toList();
+                    sources.stream().map(SnapshotExportColumn::column).toList();
             TableWriter table = format == Format.CSV
                     ? new CsvTableWriter(0, out)
                             .withHeader(columns.stream().map(TableColumn::name).toList())
                     : new ParquetTableWriter(PassThroughColumns.NONE, columns, out);
             generation.forEachSnapshot(kinds, (entity, json) -> {
-                SnapshotView snapshot = SnapshotView.parse(json);
+                SnapshotForDisplay snapshot = SnapshotForDisplay.parse(json);
                 table.add(sources.stream()
                         .map(source -> source.reader().from(snapshot))
                         .toList());

@@ -79,7 +79,7 @@ final class IcebergCatalogClient implements AutoCloseable {
         return current == null ? 0 : current.timestampMillis();
     }
 
-    /** Makes {@link IcebergProvenanceCheck} report the table until it has been exported again. */
+    /** Makes {@link IncompleteIcebergExportCheck} report the table until it has been exported again. */
     void invalidateProvenance(String table) {
         catalog.loadTable(TableIdentifier.of(namespace, table))
                 .updateProperties()

@@ -3,8 +3,8 @@ package dev.openrec.datasets.iceberg;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.DecimalText;
 import dev.openrec.core.message.Strings;
-import dev.openrec.core.snapshot.SnapshotView;
-import dev.openrec.history.table.SnapshotColumn;
+import dev.openrec.core.snapshot.SnapshotForDisplay;
+import dev.openrec.history.table.SnapshotExportColumn;
 import dev.openrec.history.table.TableColumn;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -14,7 +14,7 @@ import java.util.Locale;
  * Maps a snapshot column to a column of an Iceberg table, with a name and a type. A conversion that would change a
  * value fails, except that a float column rounds.
  */
-public record IcebergColumnMapping(String name, SnapshotColumn source, Type type) implements Serializable {
+public record IcebergColumnMapping(String name, SnapshotExportColumn source, Type type) implements Serializable {
     public enum Type {
         STRING,
         LONG,
@@ -38,11 +38,11 @@ public record IcebergColumnMapping(String name, SnapshotColumn source, Type type
     }
 
     boolean isKey() {
-        return source.column().equals(SnapshotColumn.ENTITY_ID);
+        return source.column().equals(SnapshotExportColumn.ENTITY_ID);
     }
 
     /** Returns this column's value in a snapshot, converted to the column's type. */
-    Object valueIn(SnapshotView snapshot) {
+    Object valueIn(SnapshotForDisplay snapshot) {
         Object value = source.reader().from(snapshot);
         if (value == null || (isKey() && Strings.isBlank(value.toString()))) {
             throw invalidValue(snapshot, "is missing");
@@ -80,7 +80,7 @@ public record IcebergColumnMapping(String name, SnapshotColumn source, Type type
         return number;
     }
 
-    private OpenrecException invalidValue(SnapshotView snapshot, String why) {
+    private OpenrecException invalidValue(SnapshotForDisplay snapshot, String why) {
         return new OpenrecException(
                 IcebergExport.NOTHING_WRITTEN + ": " + source.column().name() + " of the " + snapshot.entityType() + " "
                         + Strings.quote(snapshot.entityId()) + " " + why + ".");

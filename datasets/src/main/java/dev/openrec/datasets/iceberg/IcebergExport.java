@@ -5,9 +5,9 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.datasets.iceberg.ValidatedIcebergRows.Fingerprint;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
-import dev.openrec.history.generation.Generation;
-import dev.openrec.history.generation.GenerationManifest;
-import dev.openrec.rebuild.spark.SparkCluster;
+import dev.openrec.history.generation.RebuildGeneration;
+import dev.openrec.history.generation.RebuildGenerationManifest;
+import dev.openrec.rebuild.spark.BatchSparkSession;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,23 +17,23 @@ import org.apache.spark.sql.Row;
 /**
  * Replaces the user table and the item table in Iceberg with one generation's features. The rows of both tables are
  * validated before either is written. Each table is then replaced in one commit, together with its provenance. A crash
- * between the two commits leaves unequal provenance, which {@link IcebergProvenanceCheck} reports.
+ * between the two commits leaves unequal provenance, which {@link IncompleteIcebergExportCheck} reports.
  */
 public record IcebergExport(
         DataFolder data,
-        Generation generation,
-        GenerationManifest manifest,
+        RebuildGeneration generation,
+        RebuildGenerationManifest manifest,
         IcebergDestination destination,
-        List<IcebergTablePlan> tables) {
+        List<IcebergExportTableSchema> tables) {
     static final String NOTHING_WRITTEN = "Nothing was written";
 
     /** Checks the destination and the selected columns, without writing anything. */
     public static IcebergExport plan(
-            DataFolder data, Generation generation, IcebergDestination destination, List<String> selects) {
+            DataFolder data, RebuildGeneration generation, IcebergDestination destination, List<String> selects) {
         destination.folder().ifPresent(data::checkOutsideManagedFolders);
-        GenerationManifest manifest = generation.manifest();
-        List<IcebergTablePlan> tables = IcebergDestination.KINDS.stream()
-                .map(kind -> IcebergTablePlan.of(kind, destination.table(kind), manifest, selects))
+        RebuildGenerationManifest manifest = generation.manifest();
+        List<IcebergExportTableSchema> tables = IcebergDestination.KINDS.stream()
+                .map(kind -> IcebergExportTableSchema.of(kind, destination.table(kind), manifest, selects))
                 .toList();
         return new IcebergExport(data, generation, manifest, destination, tables);
     }
@@ -46,7 +46,7 @@ public record IcebergExport(
         destination.callWithMaskedErrors("Cannot write to", () -> {
             try (IcebergCatalogClient iceberg = new IcebergCatalogClient(destination);
                     JobWorkspace workspace = JobWorkspace.openWhenFree(data, JobWorkspace.JobKind.EXPORT, progress);
-                    SparkCluster cluster = SparkCluster.start(
+                    BatchSparkSession cluster = BatchSparkSession.start(
                             "icebergexport", destination.sparkWithCatalog(), workspace, List.of(), 0, progress)) {
                 List<ValidatedIcebergRows> validated = tables.stream()
                         .map(table -> cluster.runStep(
@@ -65,7 +65,7 @@ public record IcebergExport(
 
     private void replace(
             ValidatedIcebergRows validated,
-            SparkCluster cluster,
+            BatchSparkSession cluster,
             IcebergCatalogClient iceberg,
             ProgressListener progress) {
         String name = destination.fullName(validated.table().name());
@@ -94,7 +94,7 @@ public record IcebergExport(
     }
 
     private void checkProvenance(IcebergCatalogClient iceberg) {
-        for (IcebergTablePlan table : tables) {
+        for (IcebergExportTableSchema table : tables) {
             if (!iceberg.provenanceOf(table.name()).equals(Optional.of(provenance()))) {
                 throw new OpenrecException(
                         destination.fullName(table.name())

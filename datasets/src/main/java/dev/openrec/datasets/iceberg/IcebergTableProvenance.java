@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.Digests;
 import dev.openrec.core.message.Strings;
-import dev.openrec.history.generation.GenerationManifest;
+import dev.openrec.history.generation.RebuildGenerationManifest;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +45,7 @@ public record IcebergTableProvenance(SortedMap<String, String> properties) {
      * Includes a hash of the columns. Without it, a crash could leave new columns in one table and old columns in the
      * other unnoticed.
      */
-    static IcebergTableProvenance of(GenerationManifest manifest, List<IcebergTablePlan> tables) {
+    static IcebergTableProvenance of(RebuildGenerationManifest manifest, List<IcebergExportTableSchema> tables) {
         String columns =
                 tables.stream().map(table -> table.columns().toString()).collect(Collectors.joining());
         return new IcebergTableProvenance(new TreeMap<>(Map.of(
@@ -56,7 +56,7 @@ public record IcebergTableProvenance(SortedMap<String, String> properties) {
                 CATALOG_SHA256, manifest.catalogSha256(),
                 INPUTS_SHA256, manifest.inputs().sha256(),
                 OTHER_INPUTS, "" + manifest.inputs().otherFiles(),
-                TABLES, tables.stream().map(IcebergTablePlan::name).collect(Collectors.joining(",")),
+                TABLES, tables.stream().map(IcebergExportTableSchema::name).collect(Collectors.joining(",")),
                 COLUMNS_SHA256, Digests.sha256Of(columns.getBytes(UTF_8)))));
     }
 

@@ -9,12 +9,12 @@ import static org.apache.spark.sql.functions.xxhash64;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.Strings;
-import dev.openrec.core.snapshot.SnapshotView;
-import dev.openrec.history.generation.Generation;
-import dev.openrec.history.generation.GenerationCounts;
+import dev.openrec.core.snapshot.SnapshotForDisplay;
+import dev.openrec.history.generation.RebuildGeneration;
+import dev.openrec.history.generation.RebuildGenerationCounts;
 import dev.openrec.history.generation.SnapshotParquetFile;
-import dev.openrec.rebuild.spark.SparkCluster;
-import dev.openrec.rebuild.spark.SparkRow;
+import dev.openrec.rebuild.spark.BatchSparkSession;
+import dev.openrec.rebuild.spark.SparkInternalRow;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
@@ -28,7 +28,7 @@ import org.apache.spark.storage.StorageLevel;
 /**
  * The rows of one Iceberg table after they have passed every check. Spark keeps them on disk until they are written.
  */
-record ValidatedIcebergRows(IcebergTablePlan table, Dataset<Row> rows, Fingerprint fingerprint) {
+record ValidatedIcebergRows(IcebergExportTableSchema table, Dataset<Row> rows, Fingerprint fingerprint) {
     /** A temporary column for each entity's event count. No column of a table can have this name. */
     private static final String EVENTS = "#events";
 
@@ -44,11 +44,12 @@ record ValidatedIcebergRows(IcebergTablePlan table, Dataset<Row> rows, Fingerpri
         }
     }
 
-    static ValidatedIcebergRows of(IcebergTablePlan table, Generation generation, SparkCluster cluster) {
+    static ValidatedIcebergRows of(
+            IcebergExportTableSchema table, RebuildGeneration generation, BatchSparkSession cluster) {
         Dataset<Row> withEventCounts = read(table, generation, cluster).persist(StorageLevel.DISK_ONLY());
         Dataset<Row> rows = withEventCounts.drop(EVENTS);
         Fingerprint fingerprint = Fingerprint.of(rows);
-        GenerationCounts counts = generation.manifest().counts();
+        RebuildGenerationCounts counts = generation.manifest().counts();
         long expectedEvents = counts.events() - counts.eventsAhead();
         long events = withEventCounts
                 .agg(coalesce(functions.sum(quotedColumn(EVENTS)), lit(0L)))
@@ -81,7 +82,8 @@ record ValidatedIcebergRows(IcebergTablePlan table, Dataset<Row> rows, Fingerpri
         }
     }
 
-    private static Dataset<Row> read(IcebergTablePlan table, Generation generation, SparkCluster cluster) {
+    private static Dataset<Row> read(
+            IcebergExportTableSchema table, RebuildGeneration generation, BatchSparkSession cluster) {
         StructType stored = new StructType()
                 .add(SnapshotParquetFile.ENTITY_TYPE, DataTypes.StringType)
                 .add(SnapshotParquetFile.SNAPSHOT, DataTypes.BinaryType);
@@ -92,14 +94,15 @@ record ValidatedIcebergRows(IcebergTablePlan table, Dataset<Row> rows, Fingerpri
             schema = schema.add(column.name(), column.type().toString());
         }
         return cluster.frameOf(
-                SparkCluster.rowsOf(snapshots).map(row -> cells(table, SnapshotView.parse(row.getBinary(1)))),
+                BatchSparkSession.rowsOf(snapshots)
+                        .map(row -> cells(table, SnapshotForDisplay.parse(row.getBinary(1)))),
                 schema.add(EVENTS, DataTypes.LongType));
     }
 
-    private static SparkRow cells(IcebergTablePlan table, SnapshotView snapshot) {
+    private static SparkInternalRow cells(IcebergExportTableSchema table, SnapshotForDisplay snapshot) {
         Stream<Object> cells = table.columns().stream().map(column -> column.valueIn(snapshot));
         long events = snapshot.features().getOrDefault("event_count", 0.0).longValue();
-        return SparkRow.of(Stream.concat(cells, Stream.of(events)).toArray());
+        return SparkInternalRow.of(Stream.concat(cells, Stream.of(events)).toArray());
     }
 
     private static Column quotedColumn(String name) {

@@ -9,7 +9,7 @@ import dev.openrec.history.table.PassThroughColumns;
 import dev.openrec.history.table.TableColumn;
 import dev.openrec.history.table.TableWriter;
 import dev.openrec.ingest.delimited.EventColumnFinder;
-import dev.openrec.ingest.delimited.TimestampedRowReader;
+import dev.openrec.ingest.delimited.TimestampedDelimitedReader;
 import dev.openrec.ingest.input.TextInputFile;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads labels from CSV or other delimited text. Every column is text, and an empty cell is null. */
 final class DelimitedLabelReader implements LabelReader {
     private final TextInputFile file;
-    private final TimestampedRowReader rows;
+    private final TimestampedDelimitedReader rows;
     private final List<String> names;
     private List<String> cells = List.of();
     private long line;
@@ -41,7 +41,7 @@ final class DelimitedLabelReader implements LabelReader {
                 throw new OpenrecException(file.errorPrefix()
                         + " holds Parquet. Parquet must be a file of its own, not piped or gzipped.");
             }
-            rows = new TimestampedRowReader(file, columnFinder, request.rows(), request.now());
+            rows = new TimestampedDelimitedReader(file, columnFinder, request.rows(), request.now());
         } catch (RuntimeException e) {
             file.close();
             throw e;

@@ -9,9 +9,9 @@ import dev.openrec.core.codec.MutationCodec;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.state.EventChangelogEntry;
+import dev.openrec.rebuild.spark.BatchSparkSession;
 import dev.openrec.rebuild.spark.PeekingIterator;
-import dev.openrec.rebuild.spark.SparkCluster;
-import dev.openrec.rebuild.spark.SparkRow;
+import dev.openrec.rebuild.spark.SparkInternalRow;
 import java.util.Collections;
 import java.util.Iterator;
 import org.apache.spark.api.java.JavaRDD;
@@ -31,20 +31,20 @@ final class EventChangelogBuilder extends PeekingIterator<EventChangelogEntry> {
             .add(KNOWN_AT, DataTypes.LongType)
             .add("mutation", DataTypes.BinaryType);
 
-    private final Iterator<SparkRow> rows;
+    private final Iterator<SparkInternalRow> rows;
     private String identity = "";
     private EventChangelogEntry.Generator generator = new EventChangelogEntry.Generator();
     private Iterator<EventChangelogEntry> pending = Collections.emptyIterator();
 
-    private EventChangelogBuilder(Iterator<SparkRow> rows) {
+    private EventChangelogBuilder(Iterator<SparkInternalRow> rows) {
         this.rows = rows;
     }
 
     /** Returns the changes that are visible at or before {@code timeMillis}. The messages must be events. */
-    static JavaRDD<EventChangelogEntry> upTo(long timeMillis, SparkCluster cluster, JavaRDD<Message> messages) {
-        JavaRDD<SparkRow> mutations = messages.map(message -> (Mutation.OfEvent) message.mutation())
+    static JavaRDD<EventChangelogEntry> upTo(long timeMillis, BatchSparkSession cluster, JavaRDD<Message> messages) {
+        JavaRDD<SparkInternalRow> mutations = messages.map(message -> (Mutation.OfEvent) message.mutation())
                 .filter(mutation -> mutation.version().knownAtMillis() <= timeMillis)
-                .map(mutation -> SparkRow.of(
+                .map(mutation -> SparkInternalRow.of(
                         mutation.identity(),
                         mutation.version().knownAtMillis(),
                         MutationCodec.write(new ByteWriter(128), mutation).toBytes()));
@@ -57,7 +57,7 @@ final class EventChangelogBuilder extends PeekingIterator<EventChangelogEntry> {
     @Override
     protected @Nullable EventChangelogEntry computeNext() {
         while (!pending.hasNext() && rows.hasNext()) {
-            SparkRow row = rows.next();
+            SparkInternalRow row = rows.next();
             String next = row.getString(0);
             if (!next.equals(identity)) {
                 identity = next;

@@ -1,11 +1,11 @@
 package dev.openrec.datasets.training;
 
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.UserOption;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.Feature;
-import dev.openrec.core.feature.FeatureSet;
 import dev.openrec.core.message.Strings;
 import dev.openrec.datasets.FeatureNameSuggester;
 import dev.openrec.history.table.TableColumn;
@@ -48,7 +48,7 @@ record FeatureNamePatterns(Catalog catalog, List<String> patterns) {
      * pattern that matches several kinds does not require a session column, or a column that the user left out.
      */
     EventColumnFinder columnFinder(Map<String, String> userColumns) {
-        Set<String> required = new HashSet<>(Set.of(TrainingLabel.TIME));
+        Set<String> required = new HashSet<>(Set.of(LabelTimeAndEntities.TIME));
         for (String pattern : patterns) {
             Set<EntityKind> kinds =
                     matches(pattern).stream().map(Candidate::kind).collect(Collectors.toSet());
@@ -80,8 +80,8 @@ record FeatureNamePatterns(Catalog catalog, List<String> patterns) {
         Map<EntityKind, List<Feature>> byKind = new EnumMap<>(EntityKind.class);
         chosen.forEach(one ->
                 byKind.computeIfAbsent(one.kind(), kind -> new ArrayList<>()).add(one.feature()));
-        Map<EntityKind, FeatureSet> sets = new EnumMap<>(EntityKind.class);
-        byKind.forEach((kind, features) -> sets.put(kind, FeatureSet.of(features)));
+        Map<EntityKind, EntityKindFeatures> sets = new EnumMap<>(EntityKind.class);
+        byKind.forEach((kind, features) -> sets.put(kind, EntityKindFeatures.of(features)));
         Catalog narrowed = new Catalog(catalog.version(), catalog.sha256(), sets);
         return new SelectedFeatures(
                 narrowed, chosen.stream().map(one -> one.columnIn(narrowed)).toList());
@@ -105,7 +105,7 @@ record FeatureNamePatterns(Catalog catalog, List<String> patterns) {
             List<String> names = all.stream()
                     .flatMap(one -> Stream.of(one.column(), one.feature().name()))
                     .toList();
-            throw new UsageException(UserOption.FEATURES + ": there is no " + Strings.quote(pattern) + ". "
+            throw new UsageException(SuggestedOption.FEATURES + ": there is no " + Strings.quote(pattern) + ". "
                     + FeatureNameSuggester.suggest(pattern, names));
         }
         return found;

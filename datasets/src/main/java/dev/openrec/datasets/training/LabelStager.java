@@ -57,7 +57,7 @@ final class LabelStager {
     /** Reads all the labels. If the folder is null, they are only validated. */
     void read(@Nullable FileLocation folder, ProgressListener progress) throws IOException {
         progress.advance("Reading labels", 0, 0);
-        TrainingLabel next = nextValid();
+        LabelTimeAndEntities next = nextValid();
         while (next != null) {
 
             next = folder == null || invalidRows > 0
@@ -92,8 +92,9 @@ final class LabelStager {
     }
 
     /** Writes one chunk, and returns the first label that did not fit in it, or null at the end. */
-    private @Nullable TrainingLabel stage(StagedLabelChunk chunk, TrainingLabel first) throws IOException {
-        TrainingLabel next = first;
+    private @Nullable LabelTimeAndEntities stage(StagedLabelChunk chunk, LabelTimeAndEntities first)
+            throws IOException {
+        LabelTimeAndEntities next = first;
         ByteWriter labels = new ByteWriter();
         try (OutputStream out = chunk.rows().create()) {
             TableWriter table = reader.newTable(out);
@@ -110,7 +111,7 @@ final class LabelStager {
         return next;
     }
 
-    private @Nullable TrainingLabel nextValid() throws IOException {
+    private @Nullable LabelTimeAndEntities nextValid() throws IOException {
         while (true) {
             try {
                 return reader.next() ? label() : null;
@@ -122,12 +123,12 @@ final class LabelStager {
         }
     }
 
-    private TrainingLabel label() throws RejectionException {
-        String time = cell(TrainingLabel.TIME);
+    private LabelTimeAndEntities label() throws RejectionException {
+        String time = cell(LabelTimeAndEntities.TIME);
         if (time == null) {
             throw new RejectionException(RejectionException.Reason.MISSING_FIELD, "it has no time");
         }
-        TrainingLabel label = new TrainingLabel(
+        LabelTimeAndEntities label = new LabelTimeAndEntities(
                 TimeCellParser.readWithFraction(time, options.dateOrder(), now).toEpochMilli(), new ArrayList<>(3));
         for (EntityKind kind : kinds) {
             String id = options.ids().read(requireNonNullElse(cell(kind.toString()), ""));

@@ -1,6 +1,6 @@
 package dev.openrec.datasets.training;
 
-import dev.openrec.core.FloatFormattedIds;
+import dev.openrec.core.FloatFormattedIdParser;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.codec.FeatureValueCodec;
@@ -11,10 +11,10 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.state.Delta;
 import dev.openrec.core.state.EventChangelogEntry;
 import dev.openrec.core.state.PointInTimeFeatureSweep;
+import dev.openrec.rebuild.spark.BatchSparkSession;
 import dev.openrec.rebuild.spark.EntityShuffleKey;
 import dev.openrec.rebuild.spark.KeyedShuffle;
 import dev.openrec.rebuild.spark.PeekingIterator;
-import dev.openrec.rebuild.spark.SparkCluster;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -73,7 +73,7 @@ final class PointInTimeJoin extends PeekingIterator<PointInTimeJoin.Match> {
             List<StagedLabelChunk> chunks,
             JavaRDD<EventChangelogEntry> changelog,
             SelectedFeatures selected,
-            SparkCluster cluster) {
+            BatchSparkSession cluster) {
         JavaRDD<Consumer<KeyedShuffle.Collector>> changeEmitters =
                 changelog.map(change -> records -> emitEventChange(change, selected, records));
         JavaRDD<Consumer<KeyedShuffle.Collector>> labelEmitters = cluster.context()
@@ -135,7 +135,7 @@ final class PointInTimeJoin extends PeekingIterator<PointInTimeJoin.Match> {
         for (Entity entity : Entity.namedBy(change.event())) {
             if (selected.kinds().contains(entity.kind())) {
                 // History may spell an id as 17.0 where a label spells it as 17.
-                Entity normalized = new Entity(entity.kind(), FloatFormattedIds.normalize(entity.id()));
+                Entity normalized = new Entity(entity.kind(), FloatFormattedIdParser.normalize(entity.id()));
                 records.add(EntityShuffleKey.of(normalized), shuffleOrder(order), record);
             }
         }
@@ -143,7 +143,7 @@ final class PointInTimeJoin extends PeekingIterator<PointInTimeJoin.Match> {
 
     static void emitLabels(StagedLabelChunk chunk, ByteReader labels, KeyedShuffle.Collector records) {
         for (int row = 0; labels.hasMore(); row++) {
-            TrainingLabel label = TrainingLabel.read(labels);
+            LabelTimeAndEntities label = LabelTimeAndEntities.read(labels);
             long order = label.timeMillis() * PHASES + LABEL;
             byte[] record = new ByteWriter(16)
                     .number(order)

@@ -10,7 +10,7 @@ record StagedLabelChunk(int number, FileLocation folder) implements Serializable
         return folder.resolve("rows-" + number);
     }
 
-    /** Returns the file that holds each row's serialized {@link TrainingLabel}. */
+    /** Returns the file that holds each row's serialized {@link LabelTimeAndEntities}. */
     FileLocation labels() {
         return folder.resolve("labels-" + number);
     }

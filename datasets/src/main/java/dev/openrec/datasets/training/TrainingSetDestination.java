@@ -1,13 +1,13 @@
 package dev.openrec.datasets.training;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.UserOption;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.datasets.export.CsvTableWriter;
 import dev.openrec.history.files.AtomicOutput;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.PartFileNames;
+import dev.openrec.history.files.ParquetPartFileNames;
 import dev.openrec.history.folder.StagedDataset;
 import java.io.File;
 import java.io.IOException;
@@ -45,10 +45,10 @@ public record TrainingSetDestination(String name, Format format) {
 
     public TrainingSetDestination {
         if (name.isBlank()) {
-            throw new UsageException(UserOption.TO + " is empty. Is a variable unset?");
+            throw new UsageException(SuggestedOption.TO + " is empty. Is a variable unset?");
         }
         if (name.equals(STANDARD_OUTPUT) && format != Format.CSV) {
-            throw new UsageException("Only " + UserOption.FORMAT + " csv can go to standard output.");
+            throw new UsageException("Only " + SuggestedOption.FORMAT + " csv can go to standard output.");
         }
     }
 
@@ -77,10 +77,10 @@ public record TrainingSetDestination(String name, Format format) {
         FileLocation labels = FileLocation.parse(request.labels());
         if (target.contains(labels) || labels.contains(target)) {
             throw new UsageException(
-                    UserOption.TO + " would replace the labels, or lie among them. Name another place.");
+                    SuggestedOption.TO + " would replace the labels, or lie among them. Name another place.");
         }
         if (request.history().contains(target)) {
-            throw new UsageException(UserOption.TO + " is inside history. Name another place.");
+            throw new UsageException(SuggestedOption.TO + " is inside history. Name another place.");
         }
         request.data().checkOutsideManagedFolders(target);
         try {
@@ -140,7 +140,7 @@ public record TrainingSetDestination(String name, Format format) {
     private static StagedDataset stage(List<TrainingSetPartFile> parts, Catalog catalog) throws IOException {
         StagedDataset staged = new StagedDataset(parts.get(0).file().parent().resolve("training-set"));
         for (TrainingSetPartFile part : parts) {
-            part.file().moveTo(staged.folder().resolve(PartFileNames.parquet(part.number())));
+            part.file().moveTo(staged.folder().resolve(ParquetPartFileNames.parquet(part.number())));
         }
         long rows = parts.stream().mapToLong(TrainingSetPartFile::rows).sum();
         staged.writeManifest(MARKER_FILE, new Marker(Marker.FORMAT, catalog.version(), catalog.sha256(), rows));
@@ -153,7 +153,7 @@ public record TrainingSetDestination(String name, Format format) {
                 && (entries.isEmpty()
                         || (entries.contains(MARKER_FILE)
                                 && entries.stream()
-                                        .allMatch(
-                                                entry -> entry.equals(MARKER_FILE) || PartFileNames.isParquet(entry))));
+                                        .allMatch(entry ->
+                                                entry.equals(MARKER_FILE) || ParquetPartFileNames.isParquet(entry))));
     }
 }

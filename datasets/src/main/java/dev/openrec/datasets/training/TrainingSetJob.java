@@ -3,7 +3,7 @@ package dev.openrec.datasets.training;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.UserOption;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Strings;
@@ -20,7 +20,7 @@ import dev.openrec.history.log.HistoryLossCheck;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.ingest.delimited.EventColumnFinder;
 import dev.openrec.rebuild.resolve.SparkHistoryReader;
-import dev.openrec.rebuild.spark.SparkCluster;
+import dev.openrec.rebuild.spark.BatchSparkSession;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -115,7 +115,7 @@ public final class TrainingSetJob {
         List<HistoryFileSlice> events = listEventSlices(request, workspace, progress);
         long bytes = events.stream().mapToLong(HistoryFileSlice::bytes).sum()
                 + SHUFFLE_BYTES_PER_LABEL_BYTE * stager.labelBytes();
-        try (SparkCluster cluster = SparkCluster.start(
+        try (BatchSparkSession cluster = BatchSparkSession.start(
                 "trainingset", request.spark(), workspace, List.of(request.history()), bytes, progress)) {
             SparkHistoryReader history = new SparkHistoryReader(cluster, events);
             List<TrainingSetPartFile> parts = cluster.runStep("Computing features", () -> writeParts(history, cluster));
@@ -138,7 +138,7 @@ public final class TrainingSetJob {
         }
     }
 
-    private List<TrainingSetPartFile> writeParts(SparkHistoryReader history, SparkCluster cluster) {
+    private List<TrainingSetPartFile> writeParts(SparkHistoryReader history, BatchSparkSession cluster) {
         JavaRDD<EventChangelogEntry> changelog =
                 EventChangelogBuilder.upTo(stager.timesMillis().getMax(), cluster, history.messages());
         JavaRDD<PointInTimeJoin.Match> matches = PointInTimeJoin.join(stager.chunks(), changelog, selected, cluster);
@@ -160,13 +160,13 @@ public final class TrainingSetJob {
             if (!seen.add(lowerCase) || selected.names().contains(lowerCase)) {
                 throw new OpenrecException(LabelReader.NOTHING_WRITTEN + ": the labels' column " + Strings.quote(name)
                         + " has the name of another column, or of a feature. Rename it, or leave the feature out of "
-                        + UserOption.FEATURES + ".");
+                        + SuggestedOption.FEATURES + ".");
             }
         }
         if (request.to().format() == TrainingSetDestination.Format.CSV
                 && !labels.nestedColumns().isEmpty()) {
             throw new OpenrecException(LabelReader.NOTHING_WRITTEN + ": CSV cannot hold the list, map or struct "
-                    + Strings.quote(labels.nestedColumns().get(0)) + ". Use " + UserOption.FORMAT + " parquet.");
+                    + Strings.quote(labels.nestedColumns().get(0)) + ". Use " + SuggestedOption.FORMAT + " parquet.");
         }
     }
 

@@ -9,9 +9,9 @@ import dev.openrec.history.table.ParquetTableWriter;
 import dev.openrec.history.table.PassThroughParquetReader;
 import dev.openrec.history.table.PassThroughRow;
 import dev.openrec.history.table.TableWriter;
+import dev.openrec.rebuild.spark.BatchSparkSession;
 import dev.openrec.rebuild.spark.KeyedShuffle;
 import dev.openrec.rebuild.spark.PeekingIterator;
-import dev.openrec.rebuild.spark.SparkCluster;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Serializable;
@@ -41,7 +41,7 @@ record TrainingSetPartFile(
 
     /** Returns the files in the order of their chunks. */
     static List<TrainingSetPartFile> writeAll(
-            List<StagedLabelChunk> chunks, JavaRDD<Match> matches, OutputSchema schema, SparkCluster cluster) {
+            List<StagedLabelChunk> chunks, JavaRDD<Match> matches, OutputSchema schema, BatchSparkSession cluster) {
         JavaRDD<Match> ends =
                 cluster.context().parallelize(chunks, 1).map(chunk -> new Match(chunk.number(), END, new byte[0]));
         FileLocation folder = chunks.get(0).folder();

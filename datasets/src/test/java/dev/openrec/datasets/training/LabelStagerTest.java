@@ -38,9 +38,9 @@ class LabelStagerTest {
                 stage("user_id,time,clicked", "17.0,2026-09-01T00:00:00.250Z,1", "NULL,2026-09-02T00:00:00Z,0");
 
         ByteReader staged = new ByteReader(stager.chunks().get(0).labels().readAll());
-        assertThat(TrainingLabel.read(staged))
-                .isEqualTo(new TrainingLabel(1_788_220_800_250L, List.of(new Entity(EntityKind.USER, "17"))));
-        assertThat(TrainingLabel.read(staged).entities()).isEmpty();
+        assertThat(LabelTimeAndEntities.read(staged))
+                .isEqualTo(new LabelTimeAndEntities(1_788_220_800_250L, List.of(new Entity(EntityKind.USER, "17"))));
+        assertThat(LabelTimeAndEntities.read(staged).entities()).isEmpty();
         assertThat(stager.labelsNaming(EntityKind.USER)).isEqualTo(1);
     }
 

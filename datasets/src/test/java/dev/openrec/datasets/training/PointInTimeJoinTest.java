@@ -58,7 +58,7 @@ class PointInTimeJoinTest {
 
     private Object[] eventCountsAt(long... timesMillis) {
         ByteWriter labels = new ByteWriter();
-        LongStream.of(timesMillis).forEach(time -> new TrainingLabel(time, List.of(USER)).write(labels));
+        LongStream.of(timesMillis).forEach(time -> new LabelTimeAndEntities(time, List.of(USER)).write(labels));
         PointInTimeJoin.emitLabels(
                 new StagedLabelChunk(0, FileLocation.parse("unused")), new ByteReader(labels.toBytes()), shuffle);
         Iterator<byte[]> sorted =

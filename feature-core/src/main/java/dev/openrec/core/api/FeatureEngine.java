@@ -3,7 +3,7 @@ package dev.openrec.core.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.catalog.CatalogCompiler;
-import dev.openrec.core.catalog.CatalogFile;
+import dev.openrec.core.catalog.ParsedCatalogFile;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
@@ -15,7 +15,7 @@ import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.RejectionException;
-import dev.openrec.core.snapshot.SnapshotView;
+import dev.openrec.core.snapshot.SnapshotForDisplay;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.core.state.Delta;
 import dev.openrec.core.state.EntityFeatureState;
@@ -65,8 +65,8 @@ public final class FeatureEngine {
     public static FeatureEngine withCatalog(String catalogJson) {
         CatalogCompiler compiler;
         try {
-            compiler = new CatalogCompiler(CatalogFile.parse(catalogJson.getBytes(UTF_8)));
-        } catch (CatalogFile.MalformedException e) {
+            compiler = new CatalogCompiler(ParsedCatalogFile.parse(catalogJson.getBytes(UTF_8)));
+        } catch (ParsedCatalogFile.MalformedException e) {
             throw new IllegalArgumentException("Cannot read the catalog: " + e.getMessage(), e);
         }
         if (!compiler.findings().isEmpty()) {
@@ -136,7 +136,7 @@ public final class FeatureEngine {
         LiveEvents events = entities.get(entity);
         byte[] json = (events != null ? events : new LiveEvents(entity)).snapshotAsOf(second);
         try {
-            SnapshotView view = SnapshotView.parse(json);
+            SnapshotForDisplay view = SnapshotForDisplay.parse(json);
             return new FeatureSnapshot(
                     Collections.unmodifiableMap(view.features()),
                     Collections.unmodifiableMap(view.stringFeatures()),

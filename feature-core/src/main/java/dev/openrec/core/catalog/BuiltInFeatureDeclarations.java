@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Generates the catalog entries of the built-in features, as version 18 of OpenRec's catalog declares them. */
 final class BuiltInFeatureDeclarations {
-    /** See {@link CatalogFile#contentSha256}. */
+    /** See {@link ParsedCatalogFile#contentSha256}. */
     static final String CONTENT_SHA256 = "aaaf6237ae91fbcb3b12f53a09e7f14dab67837a160b84bc10d497363d411ee6";
 
     /** The operator of a feature whose formula the file does not spell out. */

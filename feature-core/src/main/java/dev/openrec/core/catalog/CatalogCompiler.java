@@ -5,8 +5,8 @@ import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.Feature;
-import dev.openrec.core.feature.FeatureSet;
 import dev.openrec.core.message.Strings;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -17,23 +17,25 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Compiles a {@link CatalogFile} into a {@link Catalog} of formulas, and collects the file's errors and warnings. */
+/**
+ * Compiles a {@link ParsedCatalogFile} into a {@link Catalog} of formulas, and collects the file's errors and warnings.
+ */
 public final class CatalogCompiler {
     static final String CANNOT_COMPUTE = "cannot-compute";
     private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9_]{0,127}");
 
-    private final CatalogFile file;
+    private final ParsedCatalogFile file;
     private final Map<EntityKind, List<Feature>> added = new EnumMap<>(EntityKind.class);
     private final List<DriftFinding> findings = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
 
-    public CatalogCompiler(CatalogFile file) {
+    public CatalogCompiler(ParsedCatalogFile file) {
         this.file = file;
-        Map<String, FeatureDeclaration> builtIn = CatalogFile.builtIn().byKey();
+        Map<String, FeatureDeclaration> builtIn = ParsedCatalogFile.builtIn().byKey();
         Map<String, FeatureDeclaration> declared = file.byKey();
         builtIn.values().forEach(expected -> checkBuiltInUnchanged(expected, declared.get(expected.key())));
         if (file.topLevelTerms() != null) {
-            findings.addAll(CatalogPolicyCheck.findingsIn(file.topLevelTerms()));
+            findings.addAll(CatalogEventPolicyCheck.findingsIn(file.topLevelTerms()));
         }
         Set<String> keys = new HashSet<>();
         Set<String> ids = new HashSet<>();
@@ -64,12 +66,12 @@ public final class CatalogCompiler {
 
     /** Returns the built-in features, then the file's own. If there are findings, some features may be missing. */
     public Catalog catalog() {
-        Map<EntityKind, FeatureSet> features = new EnumMap<>(EntityKind.class);
+        Map<EntityKind, EntityKindFeatures> features = new EnumMap<>(EntityKind.class);
         for (EntityKind kind : EntityKind.values()) {
             List<Feature> all =
                     new ArrayList<>(BuiltInFeatures.CATALOG.featuresOf(kind).all());
             all.addAll(added.getOrDefault(kind, List.of()));
-            features.put(kind, FeatureSet.of(all));
+            features.put(kind, EntityKindFeatures.of(all));
         }
         return new Catalog(file.stamp().version(), file.stamp().sha256(), features);
     }
@@ -163,7 +165,7 @@ public final class CatalogCompiler {
                         "its entity is " + Strings.quote(declaration.entity()), "Use user, item or session."));
         Feature feature = featureOf(declaration, kind);
         added.computeIfAbsent(kind, none -> new ArrayList<>()).add(feature);
-        RankEngineRefreshRules.wrongRefreshOf(feature, kind).ifPresent(conflict -> {
+        RankEngineRecomputedFeatures.wrongRefreshOf(feature, kind).ifPresent(conflict -> {
             String safeName = feature.name().replaceFirst("_[^_]*$", "_last$0");
             String remedy = isDerived(declaration)
                     ? "Remove it."

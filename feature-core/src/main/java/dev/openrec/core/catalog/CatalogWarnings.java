@@ -22,11 +22,11 @@ final class CatalogWarnings {
     static List<String> about(String key, Feature feature) {
         List<String> warnings = new ArrayList<>();
         List<Duration> windows = feature.windows();
-        if (!windows.isEmpty() && !RankEngineRefreshRules.refreshes(feature.name())) {
+        if (!windows.isEmpty() && !RankEngineRecomputedFeatures.refreshes(feature.name())) {
             warnings.add("rank-engine will not refresh " + key
                     + ": between an entity's events, its window moves only when" + " backfill or rebuild runs.");
         }
-        RankEngineRefreshRules.windowNamedBy(feature.name())
+        RankEngineRecomputedFeatures.windowNamedBy(feature.name())
                 .filter(named ->
                         windows.stream().noneMatch(window -> named.equals(BigInteger.valueOf(window.toSeconds()))))
                 .ifPresent(named -> warnings.add(key + " covers "

@@ -4,7 +4,7 @@ import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
-import dev.openrec.core.message.KafkaPosition;
+import dev.openrec.core.message.KafkaTimestampAndOffset;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.MutationVersion;
 
@@ -77,6 +77,6 @@ public final class MutationCodec {
     /** Reads a version. A serialized profile mutation starts with its version, so this also works on such a record. */
     public static MutationVersion readVersion(ByteReader in) {
         return new MutationVersion(
-                in.number(), in.flag(), new KafkaPosition(in.number(), in.number()), in.number(), in.fixed());
+                in.number(), in.flag(), new KafkaTimestampAndOffset(in.number(), in.number()), in.number(), in.fixed());
     }
 }

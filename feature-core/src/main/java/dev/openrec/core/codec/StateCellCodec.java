@@ -7,8 +7,8 @@ import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.DistinctCountDimension;
 import dev.openrec.core.feature.EventField;
 import dev.openrec.core.feature.TalliesByAction;
-import dev.openrec.core.state.StateCell;
-import dev.openrec.core.state.TimelinePeriod;
+import dev.openrec.core.state.EventTimelineNode;
+import dev.openrec.core.state.StateCellKey;
 import java.util.List;
 
 /** Serializes the addresses and values of state cells. */
@@ -34,62 +34,62 @@ public final class StateCellCodec {
 
     private StateCellCodec() {}
 
-    public static ByteWriter writeAddress(ByteWriter out, StateCell<?> cell) {
-        if (cell instanceof StateCell.PeriodAt at) {
+    public static ByteWriter writeAddress(ByteWriter out, StateCellKey<?> cell) {
+        if (cell instanceof StateCellKey.PeriodAt at) {
             return out.tag(PERIOD).tag(at.level()).number(at.index());
-        } else if (cell instanceof StateCell.PackedWeights of) {
+        } else if (cell instanceof StateCellKey.PackedWeights of) {
             return out.tag(PACKED_WEIGHTS).tag(FIELDS.indexOf(of.field()));
-        } else if (cell instanceof StateCell.BitmapNode node) {
+        } else if (cell instanceof StateCellKey.BitmapNode node) {
             return out.tag(BITMAP_NODE).tag(node.level()).number(node.index());
-        } else if (cell instanceof StateCell.References of) {
+        } else if (cell instanceof StateCellKey.References of) {
             return out.tag(REFERENCES).tag(DIMENSIONS.indexOf(of.dimension())).text(of.value());
-        } else if (cell instanceof StateCell.DistinctValues of) {
+        } else if (cell instanceof StateCellKey.DistinctValues of) {
             return out.tag(DISTINCT_VALUES).tag(DIMENSIONS.indexOf(of.dimension()));
-        } else if (cell instanceof StateCell.NameCount of) {
+        } else if (cell instanceof StateCellKey.NameCount of) {
             return out.tag(NAME_COUNT).tag(FIELDS.indexOf(of.field()));
-        } else if (cell instanceof StateCell.NameAt at) {
+        } else if (cell instanceof StateCellKey.NameAt at) {
             return out.tag(NAME_AT).tag(FIELDS.indexOf(at.field())).number(at.slot());
-        } else if (cell instanceof StateCell.WeightOf of) {
+        } else if (cell instanceof StateCellKey.WeightOf of) {
             return out.tag(WEIGHT_OF).tag(FIELDS.indexOf(of.field())).text(of.name());
-        } else if (cell instanceof StateCell.Supporters at) {
+        } else if (cell instanceof StateCellKey.Supporters at) {
             return out.tag(SUPPORTERS).number(at.second());
-        } else if (cell instanceof StateCell.PackedTimes) {
+        } else if (cell instanceof StateCellKey.PackedTimes) {
             return out.tag(PACKED_TIMES);
-        } else if (cell instanceof StateCell.Totals) {
+        } else if (cell instanceof StateCellKey.Totals) {
             return out.tag(TOTALS);
-        } else if (cell instanceof StateCell.ValueCount of) {
+        } else if (cell instanceof StateCellKey.ValueCount of) {
             return out.tag(VALUE_COUNT).number(of.measure());
-        } else if (cell instanceof StateCell.Occurrences of) {
+        } else if (cell instanceof StateCellKey.Occurrences of) {
             return out.tag(OCCURRENCES).number(of.measure()).text(of.value());
-        } else if (cell instanceof StateCell.ValueAt at) {
+        } else if (cell instanceof StateCellKey.ValueAt at) {
             return out.tag(VALUE_AT).number(at.measure()).number(at.slot());
-        } else if (cell instanceof StateCell.RankOf of) {
+        } else if (cell instanceof StateCellKey.RankOf of) {
             return out.tag(RANK_OF).number(of.measure()).fixed(Double.doubleToLongBits(of.value()));
-        } else if (cell instanceof StateCell.OfAction<?> of) {
+        } else if (cell instanceof StateCellKey.OfAction<?> of) {
             return writeAddress(out.tag(OF_ACTION).text(of.action()), of.cell());
         }
         throw new IllegalArgumentException("No format for " + cell);
     }
 
-    public static StateCell<?> readAddress(ByteReader in) {
+    public static StateCellKey<?> readAddress(ByteReader in) {
         int tag = in.tag();
         return switch (tag) {
-            case TOTALS -> new StateCell.Totals();
-            case PERIOD -> new StateCell.PeriodAt(in.tag(), in.number());
-            case PACKED_WEIGHTS -> new StateCell.PackedWeights(FIELDS.get(in.tag()));
-            case BITMAP_NODE -> new StateCell.BitmapNode(in.tag(), in.number());
-            case REFERENCES -> new StateCell.References(DIMENSIONS.get(in.tag()), in.text());
-            case DISTINCT_VALUES -> new StateCell.DistinctValues(DIMENSIONS.get(in.tag()));
-            case NAME_COUNT -> new StateCell.NameCount(FIELDS.get(in.tag()));
-            case NAME_AT -> new StateCell.NameAt(FIELDS.get(in.tag()), in.number());
-            case WEIGHT_OF -> new StateCell.WeightOf(FIELDS.get(in.tag()), in.text());
-            case PACKED_TIMES -> new StateCell.PackedTimes();
-            case SUPPORTERS -> new StateCell.Supporters(in.number());
-            case VALUE_COUNT -> new StateCell.ValueCount((int) in.number());
-            case OCCURRENCES -> new StateCell.Occurrences((int) in.number(), in.text());
-            case VALUE_AT -> new StateCell.ValueAt((int) in.number(), in.number());
-            case RANK_OF -> new StateCell.RankOf((int) in.number(), Double.longBitsToDouble(in.fixed()));
-            case OF_ACTION -> new StateCell.OfAction<>(in.text(), readAddress(in));
+            case TOTALS -> new StateCellKey.Totals();
+            case PERIOD -> new StateCellKey.PeriodAt(in.tag(), in.number());
+            case PACKED_WEIGHTS -> new StateCellKey.PackedWeights(FIELDS.get(in.tag()));
+            case BITMAP_NODE -> new StateCellKey.BitmapNode(in.tag(), in.number());
+            case REFERENCES -> new StateCellKey.References(DIMENSIONS.get(in.tag()), in.text());
+            case DISTINCT_VALUES -> new StateCellKey.DistinctValues(DIMENSIONS.get(in.tag()));
+            case NAME_COUNT -> new StateCellKey.NameCount(FIELDS.get(in.tag()));
+            case NAME_AT -> new StateCellKey.NameAt(FIELDS.get(in.tag()), in.number());
+            case WEIGHT_OF -> new StateCellKey.WeightOf(FIELDS.get(in.tag()), in.text());
+            case PACKED_TIMES -> new StateCellKey.PackedTimes();
+            case SUPPORTERS -> new StateCellKey.Supporters(in.number());
+            case VALUE_COUNT -> new StateCellKey.ValueCount((int) in.number());
+            case OCCURRENCES -> new StateCellKey.Occurrences((int) in.number(), in.text());
+            case VALUE_AT -> new StateCellKey.ValueAt((int) in.number(), in.number());
+            case RANK_OF -> new StateCellKey.RankOf((int) in.number(), Double.longBitsToDouble(in.fixed()));
+            case OF_ACTION -> new StateCellKey.OfAction<>(in.text(), readAddress(in));
             default -> throw new IllegalArgumentException("No cell has the tag " + tag);
         };
     }
@@ -99,20 +99,20 @@ public final class StateCellCodec {
             return out.number(number);
         } else if (value instanceof TalliesByAction tallies) {
             return tallies.write(out);
-        } else if (value instanceof TimelinePeriod.Leaf leaf) {
+        } else if (value instanceof EventTimelineNode.Leaf leaf) {
             return out.flag(false).number(leaf.activeSeconds()).sized(leaf.entries());
-        } else if (value instanceof TimelinePeriod.Branch branch) {
+        } else if (value instanceof EventTimelineNode.Branch branch) {
             return branch.sum()
                     .write(out.flag(true).number(branch.activeSeconds()).number(branch.parts()));
         } else if (value instanceof byte[] bytes) {
             return out.sized(bytes);
-        } else if (value instanceof StateCell.Times times) {
+        } else if (value instanceof StateCellKey.Times times) {
             out.number(times.seconds().size());
             times.seconds().forEach(out::number);
             return out;
-        } else if (value instanceof StateCell.Weight weight) {
+        } else if (value instanceof StateCellKey.Weight weight) {
             return out.number(weight.slot()).decimal(weight.sum());
-        } else if (value instanceof StateCell.Rank rank) {
+        } else if (value instanceof StateCellKey.Rank rank) {
             return out.number(rank.slot()).number(rank.events());
         } else if (value instanceof Double number) {
             return out.fixed(Double.doubleToLongBits(number));
@@ -120,26 +120,26 @@ public final class StateCellCodec {
         return out.text((String) value);
     }
 
-    public static Object readValue(ByteReader in, StateCell<?> cell) {
-        if (cell instanceof StateCell.OfLong) {
+    public static Object readValue(ByteReader in, StateCellKey<?> cell) {
+        if (cell instanceof StateCellKey.OfLong) {
             return in.number();
-        } else if (cell instanceof StateCell.Totals) {
+        } else if (cell instanceof StateCellKey.Totals) {
             return TalliesByAction.read(in);
-        } else if (cell instanceof StateCell.PeriodAt) {
+        } else if (cell instanceof StateCellKey.PeriodAt) {
             return in.flag()
-                    ? new TimelinePeriod.Branch(in.number(), in.number(), TalliesByAction.read(in))
-                    : new TimelinePeriod.Leaf(in.number(), requireNonNull(in.sized()));
-        } else if (cell instanceof StateCell.PackedWeights) {
+                    ? new EventTimelineNode.Branch(in.number(), in.number(), TalliesByAction.read(in))
+                    : new EventTimelineNode.Leaf(in.number(), requireNonNull(in.sized()));
+        } else if (cell instanceof StateCellKey.PackedWeights) {
             return requireNonNull(in.sized());
-        } else if (cell instanceof StateCell.PackedTimes) {
-            return new StateCell.Times(in.list(ByteReader::number));
-        } else if (cell instanceof StateCell.WeightOf) {
-            return new StateCell.Weight(in.number(), in.decimal());
-        } else if (cell instanceof StateCell.RankOf) {
-            return new StateCell.Rank(in.number(), in.number());
-        } else if (cell instanceof StateCell.ValueAt) {
+        } else if (cell instanceof StateCellKey.PackedTimes) {
+            return new StateCellKey.Times(in.list(ByteReader::number));
+        } else if (cell instanceof StateCellKey.WeightOf) {
+            return new StateCellKey.Weight(in.number(), in.decimal());
+        } else if (cell instanceof StateCellKey.RankOf) {
+            return new StateCellKey.Rank(in.number(), in.number());
+        } else if (cell instanceof StateCellKey.ValueAt) {
             return Double.longBitsToDouble(in.fixed());
-        } else if (cell instanceof StateCell.OfAction<?> of) {
+        } else if (cell instanceof StateCellKey.OfAction<?> of) {
             return readValue(in, of.cell());
         }
         return in.text();

@@ -30,12 +30,12 @@ public final class BuiltInFeatures {
             "7a29249c30dd1b5c0fcb5555a38012793d4f266d3041ca36629b1f729706fceb",
             Map.of(
                     EntityKind.USER,
-                    FeatureSet.of(Stream.concat(behaviour("item").stream(), commerce().stream())
+                    EntityKindFeatures.of(Stream.concat(behaviour("item").stream(), commerce().stream())
                             .toList()),
                     EntityKind.ITEM,
-                    FeatureSet.of(behaviour("user")),
+                    EntityKindFeatures.of(behaviour("user")),
                     EntityKind.SESSION,
-                    FeatureSet.of(behaviour("item"))));
+                    EntityKindFeatures.of(behaviour("item"))));
 
     private BuiltInFeatures() {}
 

@@ -15,12 +15,13 @@ import java.util.stream.Stream;
  * The compiled feature definitions for every kind of entity. Each snapshot carries the catalog's version and hash,
  * which rank-engine checks.
  */
-public record Catalog(int version, String sha256, Map<EntityKind, FeatureSet> features) implements Serializable {
+public record Catalog(int version, String sha256, Map<EntityKind, EntityKindFeatures> features)
+        implements Serializable {
     public CatalogStamp stamp() {
         return new CatalogStamp(version, sha256);
     }
 
-    public FeatureSet featuresOf(EntityKind kind) {
+    public EntityKindFeatures featuresOf(EntityKind kind) {
         return requireNonNull(features.get(kind));
     }
 

@@ -8,7 +8,8 @@ import java.util.Map;
  *
  * @param firstTime the time of the earliest event, or 0 if there is none
  * @param lastTime the time of the latest event, or 0 if there is none
- * @param weights for each facet in use, at least the {@linkplain FeatureSet#preferredNameLimit top names}, in any order
+ * @param weights for each facet in use, at least the {@linkplain EntityKindFeatures#preferredNameLimit top names}, in
+ *     any order
  * @param measures the value of each measure that the entity's features use
  */
 public record LifetimeAggregates(

@@ -7,8 +7,8 @@ import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.DistinctCountDimension;
 import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.EventTally;
-import dev.openrec.core.feature.FeatureSet;
 import dev.openrec.core.feature.LifetimeAggregates;
 import dev.openrec.core.feature.NonAdditiveMeasure;
 import dev.openrec.core.feature.PreferenceFacet;
@@ -31,7 +31,7 @@ public final class BatchSnapshotAggregator {
     private static final List<DistinctCountDimension> DIMENSIONS = List.of(DistinctCountDimension.values());
 
     private final Catalog catalog;
-    private final FeatureSet features;
+    private final EntityKindFeatures features;
     private final Entity entity;
     private final AsOf asOf;
     private final TilingPolicy tiling;

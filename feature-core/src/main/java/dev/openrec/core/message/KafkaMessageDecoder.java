@@ -11,7 +11,7 @@ public final class KafkaMessageDecoder {
 
     /**
      * Decodes one record. Line breaks become spaces, and a message without an {@code occurredAt} is given the record's
-     * {@link KafkaPosition}, which wraps a bare message in an envelope. All other bytes are kept.
+     * {@link KafkaTimestampAndOffset}, which wraps a bare message in an envelope. All other bytes are kept.
      *
      * <p>A bare user or item gets the record's timestamp as its {@code occurredAt}. A bare event gets 0, so that
      * sending the event again cannot undo its deletion.
@@ -28,13 +28,13 @@ public final class KafkaMessageDecoder {
         }
         // The timestamp may become a bare user's or item's occurredAt, so its unit is inferred by the same rule.
         long timestamp = EpochTime.occurredAtMillis(BigDecimal.valueOf(Math.max(0, timestampMillis)));
-        Message message = withPosition(value, type, new KafkaPosition(timestamp, offset));
+        Message message = withPosition(value, type, new KafkaTimestampAndOffset(timestamp, offset));
         message.checkType(type);
         message.checkNotAheadOf(timestampMillis >= EpochTime.SECONDS_LIMIT ? Instant.ofEpochMilli(timestamp) : now);
         return message;
     }
 
-    private static Message withPosition(byte[] value, EntityType type, KafkaPosition position)
+    private static Message withPosition(byte[] value, EntityType type, KafkaTimestampAndOffset position)
             throws RejectionException {
         // Parse first: a line break inside a JSON string is invalid, and replacing it would hide the error.
         ObjectNode json = Message.jsonIn(value);

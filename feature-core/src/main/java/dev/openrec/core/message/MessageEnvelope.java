@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param occurredAt converted to epoch milliseconds from the unit that the message uses
  */
 public record MessageEnvelope(
-        EntityType type, boolean deleted, long occurredAt, KafkaPosition position, ObjectNode data) {
+        EntityType type, boolean deleted, long occurredAt, KafkaTimestampAndOffset position, ObjectNode data) {
     private static final String SCHEMA_VERSION = "schemaVersion";
     static final String OCCURRED_AT = "occurredAt";
     static final String DATA = "data";
@@ -25,7 +25,7 @@ public record MessageEnvelope(
     private static final String KAFKA_OFFSET = "kafkaOffset";
 
     public MessageEnvelope(EntityType type, boolean deleted, long occurredAt, ObjectNode data) {
-        this(type, deleted, occurredAt, KafkaPosition.NONE, data);
+        this(type, deleted, occurredAt, KafkaTimestampAndOffset.NONE, data);
     }
 
     static boolean isBare(ObjectNode message) {
@@ -51,9 +51,9 @@ public record MessageEnvelope(
         if (!(message.get(DATA) instanceof ObjectNode data)) {
             throw bad("data must be an object");
         }
-        KafkaPosition position = message.has(KAFKA_TIMESTAMP)
-                ? new KafkaPosition(digitsOrZero(fields, KAFKA_TIMESTAMP), digitsOrZero(fields, KAFKA_OFFSET))
-                : KafkaPosition.NONE;
+        KafkaTimestampAndOffset position = message.has(KAFKA_TIMESTAMP)
+                ? new KafkaTimestampAndOffset(digitsOrZero(fields, KAFKA_TIMESTAMP), digitsOrZero(fields, KAFKA_OFFSET))
+                : KafkaTimestampAndOffset.NONE;
         return new MessageEnvelope(type, deleted, occurredAt, position, data);
     }
 
@@ -68,7 +68,7 @@ public record MessageEnvelope(
     }
 
     /** Appends the Kafka position fields to a valid serialized envelope. */
-    static byte[] withPosition(byte[] envelope, KafkaPosition position) {
+    static byte[] withPosition(byte[] envelope, KafkaTimestampAndOffset position) {
         int end = envelope.length - 1;
         while (envelope[end] != '}') {
             end--;
@@ -96,7 +96,7 @@ public record MessageEnvelope(
                 + (deleted ? "DELETE" : "INSERT") + "\",\"" + OCCURRED_AT + "\":" + occurredAt + ",\"" + DATA + "\":";
     }
 
-    private static String tail(KafkaPosition position) {
+    private static String tail(KafkaTimestampAndOffset position) {
         return position.isNone()
                 ? "}"
                 : ",\"" + KAFKA_TIMESTAMP + "\":" + position.timestampMillis() + ",\"" + KAFKA_OFFSET + "\":"

@@ -11,7 +11,8 @@ import java.util.List;
  * @param digest the first 64 bits of the message's MD5, unsigned. It is small enough to keep for every event, and Hive
  *     and Spark SQL can compute it too.
  */
-public record MutationVersion(long occurredAt, boolean deleted, KafkaPosition position, long businessTime, long digest)
+public record MutationVersion(
+        long occurredAt, boolean deleted, KafkaTimestampAndOffset position, long businessTime, long digest)
         implements Comparable<MutationVersion> {
     /** The criteria by which versions are compared, in order of priority. */
     public enum Criterion {

@@ -3,8 +3,8 @@ package dev.openrec.core.snapshot;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.Feature;
-import dev.openrec.core.feature.FeatureSet;
 import dev.openrec.core.feature.FormulaInputs;
 import dev.openrec.core.feature.LifetimeAggregates;
 import dev.openrec.core.feature.TalliesByAction;
@@ -20,7 +20,7 @@ public final class SnapshotBuilder {
     public static final Duration RECENT = Duration.ofDays(30);
 
     private final Catalog catalog;
-    private final FeatureSet features;
+    private final EntityKindFeatures features;
     private final Entity entity;
     private final SnapshotTimeBounds bounds;
     private final TimeBucketAccumulator buckets;
@@ -90,12 +90,12 @@ public final class SnapshotBuilder {
         JsonByteWriter head = new JsonByteWriter(3072).raw('{');
         head.name("entityType").string(entity.kind().toString());
         head.name("entityId").string(entity.id());
-        head.name(StoredSnapshot.AS_OF_TIME).whole(bounds.asOfTime());
+        head.name(ParsedRedisSnapshot.AS_OF_TIME).whole(bounds.asOfTime());
         head.name("sourceWatermark").whole(bounds.lastTime());
         head.name("catalogVersion").whole(catalog.version());
         head.name("catalogSha256").string(catalog.sha256());
         if (tiles != null) {
-            head.name(StoredSnapshot.EXACT_UNTIL).whole(tiles.exactUntil());
+            head.name(ParsedRedisSnapshot.EXACT_UNTIL).whole(tiles.exactUntil());
         }
         head.name("features").raw('{');
         for (Feature.Numeric feature : features.numeric()) {

@@ -22,10 +22,10 @@ public final class SnapshotEventCountDiff {
 
     /**
      * {@code computed} must have been made with the stored snapshot's {@code asOfTime} and
-     * {@link StoredSnapshot#tiling}.
+     * {@link ParsedRedisSnapshot#tiling}.
      */
-    public SnapshotEventCountDiff(StoredSnapshot stored, Snapshot computed) {
-        StoredSnapshot base = StoredSnapshot.parse(computed.json()).orElseThrow();
+    public SnapshotEventCountDiff(ParsedRedisSnapshot stored, Snapshot computed) {
+        ParsedRedisSnapshot base = ParsedRedisSnapshot.parse(computed.json()).orElseThrow();
         NavigableMap<Long, Long> counts = stored.eventCounts();
         this.asOfTime = stored.asOfTime();
         this.tiles = computed.tiles();

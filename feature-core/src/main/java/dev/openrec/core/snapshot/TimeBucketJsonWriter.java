@@ -22,8 +22,8 @@ final class TimeBucketJsonWriter {
     /** {@code isListed} chooses the actions that get entries of their own. */
     TimeBucketJsonWriter(SnapshotTimeBounds bounds, int expectedBuckets, Predicate<String> isListed) {
         this.isListed = isListed;
-        counts = openObject(StoredSnapshot.COUNTS, 16 * expectedBuckets);
-        stats = openObject(StoredSnapshot.STATS, 128 * expectedBuckets);
+        counts = openObject(ParsedRedisSnapshot.COUNTS, 16 * expectedBuckets);
+        stats = openObject(ParsedRedisSnapshot.STATS, 128 * expectedBuckets);
         oldestWithStats = bounds.oldestWithStats();
     }
 

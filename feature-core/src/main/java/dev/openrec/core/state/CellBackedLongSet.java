@@ -27,7 +27,7 @@ final class CellBackedLongSet {
     }
 
     boolean contains(long number) {
-        return (cells.number(new StateCell.BitmapNode(1, number >> BITS)) & 1L << (number % Long.SIZE)) != 0;
+        return (cells.number(new StateCellKey.BitmapNode(1, number >> BITS)) & 1L << (number % Long.SIZE)) != 0;
     }
 
     /** -1 if the set is empty. */
@@ -51,7 +51,7 @@ final class CellBackedLongSet {
     /** Changes the number's bit in its node, and in each parent whose child became empty or stopped being empty. */
     private void update(long number, LongBinaryOperator changeBit) {
         for (int level = 1; level <= ROOT; level++) {
-            StateCell.BitmapNode node = new StateCell.BitmapNode(level, number >> (BITS * level));
+            StateCellKey.BitmapNode node = new StateCellKey.BitmapNode(level, number >> (BITS * level));
             long bit = 1L << ((number >> (BITS * (level - 1))) % Long.SIZE);
             long before = cells.number(node);
             long after = changeBit.applyAsLong(before, bit);
@@ -65,7 +65,7 @@ final class CellBackedLongSet {
     private long descend(LongToIntFunction choosePart) {
         long index = 0;
         for (int level = ROOT; level > 0; level--) {
-            long parts = cells.number(new StateCell.BitmapNode(level, index));
+            long parts = cells.number(new StateCellKey.BitmapNode(level, index));
             if (parts == 0) {
                 return -1;
             }
@@ -82,7 +82,7 @@ final class CellBackedLongSet {
             action.accept(index);
             return;
         }
-        for (long parts = cells.number(new StateCell.BitmapNode(level, index));
+        for (long parts = cells.number(new StateCellKey.BitmapNode(level, index));
                 parts != 0;
                 parts ^= Long.highestOneBit(parts)) {
             visit(level - 1, index << BITS | highestBit(parts), least, action);

@@ -6,8 +6,8 @@ import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.DistinctCountDimension;
 import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.EventTally;
-import dev.openrec.core.feature.FeatureSet;
 import dev.openrec.core.feature.LifetimeAggregates;
 import dev.openrec.core.feature.NonAdditiveMeasure;
 import dev.openrec.core.feature.PreferenceFacet;
@@ -31,13 +31,13 @@ import java.util.Map;
  * caller must add an event only once it {@linkplain AsOf#counts counts}, and must retract only events that it added.
  */
 public final class EntityFeatureState {
-    private static final StateCell.Totals TOTALS = new StateCell.Totals();
+    private static final StateCellKey.Totals TOTALS = new StateCellKey.Totals();
 
     private final Catalog catalog;
     private final Entity entity;
     private final StateCellStore cells;
-    private final EventTimeline timeline;
-    private final OverflowActionState overflow;
+    private final EventTallyTimeTree timeline;
+    private final OverflowActionTypeState overflow;
     private final Map<PreferenceFacet, PreferenceWeightState> facets = new EnumMap<>(PreferenceFacet.class);
     private final List<NonAdditiveMeasureState> measures = new ArrayList<>();
 
@@ -50,9 +50,9 @@ public final class EntityFeatureState {
         this.catalog = catalog;
         this.entity = entity;
         this.cells = cells;
-        this.timeline = new EventTimeline(cells);
-        this.overflow = new OverflowActionState(cells);
-        FeatureSet features = catalog.featuresOf(entity.kind());
+        this.timeline = new EventTallyTimeTree(cells);
+        this.overflow = new OverflowActionTypeState(cells);
+        EntityKindFeatures features = catalog.featuresOf(entity.kind());
         weightedFacets.forEach(facet -> facets.put(facet, new PreferenceWeightState(cells, facet.field())));
         features.measures()
                 .forEach(measure -> measures.add(new NonAdditiveMeasureState(cells, measure, measures.size())));
@@ -92,7 +92,7 @@ public final class EntityFeatureState {
             cells.put(TOTALS, totals);
         }
         if (timeline.change(event.time(), action, change)) {
-            cells.addTo(new StateCell.DistinctValues(DistinctCountDimension.DAY), delta.sign());
+            cells.addTo(new StateCellKey.DistinctValues(DistinctCountDimension.DAY), delta.sign());
         }
         countDistinct(DistinctCountDimension.SCENE, event, delta);
         for (NonAdditiveMeasureState measure : measures) {
@@ -107,13 +107,13 @@ public final class EntityFeatureState {
     }
 
     public void adjustCounterpartCount(long change) {
-        cells.addTo(new StateCell.DistinctValues(DistinctCountDimension.COUNTERPART), change);
+        cells.addTo(new StateCellKey.DistinctValues(DistinctCountDimension.COUNTERPART), change);
     }
 
     /** Builds the snapshot. The cost is at most proportional to the tiling's bucket budget. */
     public Snapshot snapshot(AsOf asOf, TilingPolicy tiling) {
         Map<PreferenceFacet, List<PreferenceFacet.Weight>> weights = new EnumMap<>(PreferenceFacet.class);
-        FeatureSet features = catalog.featuresOf(entity.kind());
+        EntityKindFeatures features = catalog.featuresOf(entity.kind());
         facets.forEach((facet, names) -> weights.put(facet, names.includingHeaviest(features.preferredNameLimit())));
         TalliesByAction totals = totals().copy();
         List<String> overflowing = overflow.actions();
@@ -141,7 +141,7 @@ public final class EntityFeatureState {
     LifetimeAggregates lifetime(TalliesByAction totals, Map<PreferenceFacet, List<PreferenceFacet.Weight>> weights) {
         Map<DistinctCountDimension, Long> distinct = new EnumMap<>(DistinctCountDimension.class);
         for (DistinctCountDimension dimension : DistinctCountDimension.values()) {
-            distinct.put(dimension, cells.number(new StateCell.DistinctValues(dimension)));
+            distinct.put(dimension, cells.number(new StateCellKey.DistinctValues(dimension)));
         }
         Map<NonAdditiveMeasure, Double> measured = new HashMap<>();
         measures.forEach(state -> measured.put(state.measure(), state.value()));
@@ -149,14 +149,14 @@ public final class EntityFeatureState {
                 totals, Math.max(0, timeline.first()), Math.max(0, timeline.last()), distinct, weights, measured);
     }
 
-    EventTimeline timeline() {
+    EventTallyTimeTree timeline() {
         return timeline;
     }
 
     private void countDistinct(DistinctCountDimension dimension, Event event, Delta delta) {
         String value = dimension.valueIn(event, entity.kind());
-        if (value != null && cells.countReference(new StateCell.References(dimension, value), delta)) {
-            cells.addTo(new StateCell.DistinctValues(dimension), delta.sign());
+        if (value != null && cells.countReference(new StateCellKey.References(dimension, value), delta)) {
+            cells.addTo(new StateCellKey.DistinctValues(dimension), delta.sign());
         }
     }
 

@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record EventSetMemberState(StateCellStore cells) {
     private static final int MAX_PACKED_TIMES = 16;
-    private static final StateCell.PackedTimes PACKED_TIMES = new StateCell.PackedTimes();
+    private static final StateCellKey.PackedTimes PACKED_TIMES = new StateCellKey.PackedTimes();
 
     public void add(long time) {
         List<Long> packed = packed();
         if (packed.size() < MAX_PACKED_TIMES) {
             packed.add(time);
             storePacked(packed);
-        } else if (cells.addTo(new StateCell.Supporters(time), 1) == 1) {
+        } else if (cells.addTo(new StateCellKey.Supporters(time), 1) == 1) {
             new CellBackedLongSet(cells).add(time);
         }
     }
@@ -28,7 +28,7 @@ public record EventSetMemberState(StateCellStore cells) {
         List<Long> packed = packed();
         if (packed.remove(Long.valueOf(time))) {
             storePacked(packed);
-        } else if (cells.addTo(new StateCell.Supporters(time), -1) == 0) {
+        } else if (cells.addTo(new StateCellKey.Supporters(time), -1) == 0) {
             new CellBackedLongSet(cells).remove(time);
         }
     }
@@ -44,7 +44,7 @@ public record EventSetMemberState(StateCellStore cells) {
     }
 
     private List<Long> packed() {
-        StateCell.Times stored = cells.get(PACKED_TIMES);
+        StateCellKey.Times stored = cells.get(PACKED_TIMES);
         return stored == null ? new ArrayList<>() : new ArrayList<>(stored.seconds());
     }
 
@@ -52,7 +52,7 @@ public record EventSetMemberState(StateCellStore cells) {
         if (packed.isEmpty()) {
             cells.remove(PACKED_TIMES);
         } else {
-            cells.put(PACKED_TIMES, new StateCell.Times(List.copyOf(packed)));
+            cells.put(PACKED_TIMES, new StateCellKey.Times(List.copyOf(packed)));
         }
     }
 }

@@ -11,7 +11,7 @@ import java.util.Comparator;
  * The state of one minimum, maximum or distinct count of one entity, which stays exact when events are retracted. It
  * counts the occurrences of each value. For a minimum or maximum, the distinct values also form a heap.
  *
- * @param index the measure's position in its {@link dev.openrec.core.feature.FeatureSet}
+ * @param index the measure's position in its {@link dev.openrec.core.feature.EntityKindFeatures}
  */
 record NonAdditiveMeasureState(StateCellStore cells, NonAdditiveMeasure measure, int index)
         implements CellBackedHeap<Double> {
@@ -21,8 +21,8 @@ record NonAdditiveMeasureState(StateCellStore cells, NonAdditiveMeasure measure,
             return;
         }
         if (measure.kind() == NonAdditiveMeasure.Kind.DISTINCT_COUNT) {
-            if (cells.countReference(new StateCell.Occurrences(index, value), delta)) {
-                cells.addTo(new StateCell.ValueCount(index), delta.sign());
+            if (cells.countReference(new StateCellKey.Occurrences(index, value), delta)) {
+                cells.addTo(new StateCellKey.ValueCount(index), delta.sign());
             }
         } else {
             changeHeap(Double.parseDouble(value), delta);
@@ -31,23 +31,23 @@ record NonAdditiveMeasureState(StateCellStore cells, NonAdditiveMeasure measure,
 
     double value() {
         return measure.kind() == NonAdditiveMeasure.Kind.DISTINCT_COUNT
-                ? (double) cells.number(new StateCell.ValueCount(index))
-                : requireNonNullElse(cells.get(new StateCell.ValueAt(index, 0)), 0.0);
+                ? (double) cells.number(new StateCellKey.ValueCount(index))
+                : requireNonNullElse(cells.get(new StateCellKey.ValueAt(index, 0)), 0.0);
     }
 
     private void changeHeap(double value, Delta delta) {
-        StateCell.RankOf cell = new StateCell.RankOf(index, value);
-        StateCell.Rank rank = cells.get(cell);
+        StateCellKey.RankOf cell = new StateCellKey.RankOf(index, value);
+        StateCellKey.Rank rank = cells.get(cell);
         if (rank == null) {
-            long size = cells.addTo(new StateCell.ValueCount(index), 1);
+            long size = cells.addTo(new StateCellKey.ValueCount(index), 1);
             siftIntoPlace(value, 1, size - 1, size);
         } else if (rank.events() + delta.sign() > 0) {
-            cells.put(cell, new StateCell.Rank(rank.slot(), rank.events() + delta.sign()));
+            cells.put(cell, new StateCellKey.Rank(rank.slot(), rank.events() + delta.sign()));
         } else {
-            long size = cells.addTo(new StateCell.ValueCount(index), -1);
+            long size = cells.addTo(new StateCellKey.ValueCount(index), -1);
             double last = valueAt(size);
             cells.remove(cell);
-            cells.remove(new StateCell.ValueAt(index, size));
+            cells.remove(new StateCellKey.ValueAt(index, size));
             if (rank.slot() != size) {
                 siftIntoPlace(last, eventsWith(last), rank.slot(), size);
             }
@@ -69,16 +69,16 @@ record NonAdditiveMeasureState(StateCellStore cells, NonAdditiveMeasure measure,
     }
 
     private void place(double value, long events, long slot) {
-        cells.put(new StateCell.ValueAt(index, slot), value);
-        cells.put(new StateCell.RankOf(index, value), new StateCell.Rank(slot, events));
+        cells.put(new StateCellKey.ValueAt(index, slot), value);
+        cells.put(new StateCellKey.RankOf(index, value), new StateCellKey.Rank(slot, events));
     }
 
     @Override
     public Double valueAt(long slot) {
-        return requireNonNull(cells.get(new StateCell.ValueAt(index, slot)));
+        return requireNonNull(cells.get(new StateCellKey.ValueAt(index, slot)));
     }
 
     private long eventsWith(double value) {
-        return requireNonNull(cells.get(new StateCell.RankOf(index, value))).events();
+        return requireNonNull(cells.get(new StateCellKey.RankOf(index, value))).events();
     }
 }

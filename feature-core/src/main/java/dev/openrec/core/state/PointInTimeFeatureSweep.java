@@ -2,8 +2,8 @@ package dev.openrec.core.state;
 
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.EventTally;
-import dev.openrec.core.feature.FeatureSet;
 import dev.openrec.core.feature.FormulaInputs;
 import dev.openrec.core.feature.PreferenceFacet;
 import dev.openrec.core.feature.TalliesByAction;
@@ -26,7 +26,7 @@ import java.util.TreeSet;
  * retracted.
  */
 public final class PointInTimeFeatureSweep {
-    private final FeatureSet features;
+    private final EntityKindFeatures features;
     private final EntityFeatureState state;
     private final Map<PreferenceFacet, PreferenceRanking> rankings = new EnumMap<>(PreferenceFacet.class);
     private final Map<Duration, TalliesByAction> windows = new HashMap<>();

@@ -33,20 +33,20 @@ record PreferenceWeightState(StateCellStore cells, EventField field) implements 
             }
             in.skipSized();
         }
-        long heapSize = cells.number(new StateCell.NameCount(field));
-        StateCell.Weight before = heapSize == 0 ? null : cells.get(new StateCell.WeightOf(field, name));
+        long heapSize = cells.number(new StateCellKey.NameCount(field));
+        StateCellKey.Weight before = heapSize == 0 ? null : cells.get(new StateCellKey.WeightOf(field, name));
         if (before != null) {
             changeInHeap(name, before, change, heapSize - 1);
         } else if (packed.length + wanted.length < MAX_PACKED_BYTES) {
             storePacked(ByteWriter.spliced(packed, packed.length, packed.length, entry(wanted, change)));
         } else {
-            cells.setNumber(new StateCell.NameCount(field), heapSize + 1);
+            cells.setNumber(new StateCellKey.NameCount(field), heapSize + 1);
             siftIntoPlace(new PreferenceFacet.Weight(name, change), heapSize, heapSize + 1);
         }
     }
 
     boolean isEmpty() {
-        return packed().length == 0 && cells.number(new StateCell.NameCount(field)) == 0;
+        return packed().length == 0 && cells.number(new StateCellKey.NameCount(field)) == 0;
     }
 
     /** Returns an unordered list that includes the {@code limit} heaviest names. */
@@ -55,7 +55,7 @@ record PreferenceWeightState(StateCellStore cells, EventField field) implements 
         for (ByteReader in = new ByteReader(packed()); in.hasMore(); ) {
             weights.add(new PreferenceFacet.Weight(in.text(), weightIn(in)));
         }
-        weights.addAll(first(limit, cells.number(new StateCell.NameCount(field))));
+        weights.addAll(first(limit, cells.number(new StateCellKey.NameCount(field))));
         return weights;
     }
 
@@ -66,27 +66,28 @@ record PreferenceWeightState(StateCellStore cells, EventField field) implements 
 
     @Override
     public PreferenceFacet.Weight valueAt(long slot) {
-        String name = requireNonNull(cells.get(new StateCell.NameAt(field, slot)));
+        String name = requireNonNull(cells.get(new StateCellKey.NameAt(field, slot)));
         return new PreferenceFacet.Weight(
                 name,
-                requireNonNull(cells.get(new StateCell.WeightOf(field, name))).sum());
+                requireNonNull(cells.get(new StateCellKey.WeightOf(field, name)))
+                        .sum());
     }
 
     @Override
     public void move(PreferenceFacet.Weight value, long slot) {
-        cells.put(new StateCell.NameAt(field, slot), value.name());
-        cells.put(new StateCell.WeightOf(field, value.name()), new StateCell.Weight(slot, value.weight()));
+        cells.put(new StateCellKey.NameAt(field, slot), value.name());
+        cells.put(new StateCellKey.WeightOf(field, value.name()), new StateCellKey.Weight(slot, value.weight()));
     }
 
     private byte[] packed() {
-        return requireNonNullElse(cells.get(new StateCell.PackedWeights(field)), new byte[0]);
+        return requireNonNullElse(cells.get(new StateCellKey.PackedWeights(field)), new byte[0]);
     }
 
     private void storePacked(byte[] packed) {
         if (packed.length == 0) {
-            cells.remove(new StateCell.PackedWeights(field));
+            cells.remove(new StateCellKey.PackedWeights(field));
         } else {
-            cells.put(new StateCell.PackedWeights(field), packed);
+            cells.put(new StateCellKey.PackedWeights(field), packed);
         }
     }
 
@@ -101,8 +102,8 @@ record PreferenceWeightState(StateCellStore cells, EventField field) implements 
         return entry.decimal();
     }
 
-    private void changeInHeap(String name, StateCell.Weight before, BigDecimal change, long lastSlot) {
-        StateCell.WeightOf cell = new StateCell.WeightOf(field, name);
+    private void changeInHeap(String name, StateCellKey.Weight before, BigDecimal change, long lastSlot) {
+        StateCellKey.WeightOf cell = new StateCellKey.WeightOf(field, name);
         BigDecimal sum = before.sum().add(change);
         if (sum.signum() != 0) {
             siftIntoPlace(new PreferenceFacet.Weight(name, sum), before.slot(), lastSlot + 1);
@@ -112,8 +113,8 @@ record PreferenceWeightState(StateCellStore cells, EventField field) implements 
             siftIntoPlace(valueAt(lastSlot), before.slot(), lastSlot);
         }
         cells.remove(cell);
-        cells.remove(new StateCell.NameAt(field, lastSlot));
-        cells.setNumber(new StateCell.NameCount(field), lastSlot);
+        cells.remove(new StateCellKey.NameAt(field, lastSlot));
+        cells.setNumber(new StateCellKey.NameCount(field), lastSlot);
     }
 
     private void siftIntoPlace(PreferenceFacet.Weight value, long free, long size) {

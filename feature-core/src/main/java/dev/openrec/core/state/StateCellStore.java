@@ -10,17 +10,17 @@ import org.jspecify.annotations.Nullable;
  * object.
  */
 public interface StateCellStore {
-    <V> @Nullable V get(StateCell<V> cell);
+    <V> @Nullable V get(StateCellKey<V> cell);
 
-    <V> void put(StateCell<V> cell, V value);
+    <V> void put(StateCellKey<V> cell, V value);
 
-    void remove(StateCell<?> cell);
+    void remove(StateCellKey<?> cell);
 
-    default long number(StateCell.OfLong cell) {
+    default long number(StateCellKey.OfLong cell) {
         return requireNonNullElse(get(cell), 0L);
     }
 
-    default void setNumber(StateCell.OfLong cell, long value) {
+    default void setNumber(StateCellKey.OfLong cell, long value) {
         if (value == 0) {
             remove(cell);
         } else {
@@ -29,14 +29,14 @@ public interface StateCellStore {
     }
 
     /** Adds to a cell's number, and returns the new number. */
-    default long addTo(StateCell.OfLong cell, long change) {
+    default long addTo(StateCellKey.OfLong cell, long change) {
         long sum = number(cell) + change;
         setNumber(cell, sum);
         return sum;
     }
 
     /** Increments or decrements a reference count, and returns whether the count rose from 0 or fell to 0. */
-    default boolean countReference(StateCell.OfLong references, Delta delta) {
+    default boolean countReference(StateCellKey.OfLong references, Delta delta) {
         long count = addTo(references, delta.sign());
         return count == 0 || count == delta.sign();
     }

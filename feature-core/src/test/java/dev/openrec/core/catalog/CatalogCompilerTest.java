@@ -16,14 +16,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 class CatalogCompilerTest {
     @Test
     void openRecsFileGivesTheBuiltInCatalog() throws Exception {
-        CatalogFile file = CatalogFile.parse(Files.readAllBytes(TestCatalogBuilder.original()));
+        ParsedCatalogFile file = ParsedCatalogFile.parse(Files.readAllBytes(TestCatalogBuilder.original()));
         CatalogCompiler definitions = new CatalogCompiler(file);
 
         assertThat(definitions.findings()).isEmpty();
         assertThat(definitions.warnings()).isEmpty();
         assertThat(definitions.catalog()).isEqualTo(BuiltInFeatures.CATALOG);
-        assertThat(CatalogFile.builtIn().contentSha256()).isEqualTo(file.contentSha256());
-        CatalogFile.builtIn()
+        assertThat(ParsedCatalogFile.builtIn().contentSha256()).isEqualTo(file.contentSha256());
+        ParsedCatalogFile.builtIn()
                 .byKey()
                 .forEach((key, ours) -> assertThat(ours.definitionVersion())
                         .as(key)
@@ -32,7 +32,8 @@ class CatalogCompilerTest {
 
     @Test
     void aBuiltInFeatureCopiedUnderANewNameHasItsFormula() throws Exception {
-        Map<String, FeatureDeclaration> declared = CatalogFile.parse(Files.readAllBytes(TestCatalogBuilder.original()))
+        Map<String, FeatureDeclaration> declared = ParsedCatalogFile.parse(
+                        Files.readAllBytes(TestCatalogBuilder.original()))
                 .byKey();
         int copied = 0;
         for (EntityKind kind : EntityKind.values()) {
@@ -101,7 +102,7 @@ class CatalogCompilerTest {
         assertThat(findings).singleElement().satisfies(finding -> {
             assertThat(finding.kind()).isEqualTo("wrong-refresh");
             assertThat(finding.detail()).contains(cause);
-            assertThat(RankEngineRefreshRules.refreshes(finding.remedy().replaceAll(".* |\\.", "")))
+            assertThat(RankEngineRecomputedFeatures.refreshes(finding.remedy().replaceAll(".* |\\.", "")))
                     .isFalse();
         });
     }
@@ -157,7 +158,7 @@ class CatalogCompilerTest {
                 .setInPolicy("time", "lateness", "1h")
                 .setInPolicy("identity", "trace_id_semantics", "Other words.");
 
-        assertThat(new CatalogCompiler(CatalogFile.parse(catalog.bytes())).findings())
+        assertThat(new CatalogCompiler(ParsedCatalogFile.parse(catalog.bytes())).findings())
                 .extracting(DriftFinding::subject)
                 .containsExactly(
                         "policies.event_behavior_v1.identity.deduplication_key",
@@ -180,7 +181,7 @@ class CatalogCompilerTest {
     }
 
     private static CatalogCompiler withFeature(String id, String members) throws Exception {
-        return new CatalogCompiler(CatalogFile.parse(
+        return new CatalogCompiler(ParsedCatalogFile.parse(
                 TestCatalogBuilder.asVersion(19).add(id, members).bytes()));
     }
 }

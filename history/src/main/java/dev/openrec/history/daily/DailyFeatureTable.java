@@ -11,7 +11,7 @@ import dev.openrec.history.files.StoredJson;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.StagedDataset;
 import dev.openrec.history.log.HistoryFile;
-import dev.openrec.history.table.SnapshotColumn;
+import dev.openrec.history.table.SnapshotExportColumn;
 import dev.openrec.history.table.TableColumn;
 import java.io.IOException;
 import java.io.Serializable;
@@ -44,10 +44,10 @@ public record DailyFeatureTable(DataFolder data, EntityKind kind) implements Ser
 
     public List<TableColumn> columns(Catalog catalog) {
         List<TableColumn> columns = new ArrayList<>(List.of(
-                SnapshotColumn.ENTITY_ID,
-                SnapshotColumn.AS_OF_TIME,
-                SnapshotColumn.CATALOG_VERSION,
-                SnapshotColumn.CATALOG_SHA256));
+                SnapshotExportColumn.ENTITY_ID,
+                SnapshotExportColumn.AS_OF_TIME,
+                SnapshotExportColumn.CATALOG_VERSION,
+                SnapshotExportColumn.CATALOG_SHA256));
         Set<String> taken = new HashSet<>(Set.of("dt"));
         columns.forEach(column -> taken.add(column.name().toLowerCase(Locale.ROOT)));
         for (Feature feature : catalog.featuresOf(kind).all()) {
@@ -70,12 +70,12 @@ public record DailyFeatureTable(DataFolder data, EntityKind kind) implements Ser
 
     /** Returns empty if the day's partition is intact and was computed from these events with this catalog. */
     public Optional<RewriteReason> reasonToRewrite(
-            LocalDate day, Catalog catalog, DailyPartitionManifest.EventChecksum events) throws IOException {
+            LocalDate day, Catalog catalog, DailyFeaturesManifest.EventChecksum events) throws IOException {
         Map<String, Long> files = filesIn(partition(day));
         if (files.isEmpty()) {
             return Optional.of(RewriteReason.MISSING);
         }
-        Optional<DailyPartitionManifest> manifest =
+        Optional<DailyFeaturesManifest> manifest =
                 manifestIn(partition(day)).filter(found -> files.equals(found.files()));
         if (manifest.isEmpty()) {
             return Optional.of(RewriteReason.DAMAGED);
@@ -90,12 +90,12 @@ public record DailyFeatureTable(DataFolder data, EntityKind kind) implements Ser
 
     /** Commits a staged folder of Parquet files as the day's partition, replacing any existing partition. */
     public void commit(
-            FileLocation staged, LocalDate day, Catalog catalog, DailyPartitionManifest.EventChecksum events, long rows)
+            FileLocation staged, LocalDate day, Catalog catalog, DailyFeaturesManifest.EventChecksum events, long rows)
             throws IOException {
-        DailyPartitionManifest manifest = new DailyPartitionManifest(
-                DailyPartitionManifest.FORMAT, catalog.version(), catalog.sha256(), events, rows, filesIn(staged));
+        DailyFeaturesManifest manifest = new DailyFeaturesManifest(
+                DailyFeaturesManifest.FORMAT, catalog.version(), catalog.sha256(), events, rows, filesIn(staged));
         StagedDataset dataset = new StagedDataset(staged);
-        dataset.writeManifest(DailyPartitionManifest.FILE, manifest);
+        dataset.writeManifest(DailyFeaturesManifest.FILE, manifest);
         dataset.commitReplacing(partition(day));
     }
 
@@ -112,14 +112,14 @@ public record DailyFeatureTable(DataFolder data, EntityKind kind) implements Ser
     }
 
     /** Returns empty if the manifest is missing or damaged. Fails for a newer format, which must not be overwritten. */
-    private static Optional<DailyPartitionManifest> manifestIn(FileLocation partition) throws IOException {
-        FileLocation file = partition.resolve(DailyPartitionManifest.FILE);
+    private static Optional<DailyFeaturesManifest> manifestIn(FileLocation partition) throws IOException {
+        FileLocation file = partition.resolve(DailyFeaturesManifest.FILE);
         if (!file.exists()) {
             return Optional.empty();
         }
         byte[] json = file.readAll();
         try {
-            return Optional.of(StoredJson.read(json, DailyPartitionManifest.class, DailyPartitionManifest.FORMAT));
+            return Optional.of(StoredJson.read(json, DailyFeaturesManifest.class, DailyFeaturesManifest.FORMAT));
         } catch (StoredJson.NewerFormatException e) {
             throw OpenrecException.because("Cannot read " + file, e);
         } catch (IOException damaged) {

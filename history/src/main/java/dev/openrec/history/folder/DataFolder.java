@@ -1,8 +1,8 @@
 package dev.openrec.history.folder;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.UserOption;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.StoredJson;
 import java.io.IOException;
@@ -20,7 +20,7 @@ public record DataFolder(FileLocation root) implements Serializable {
     public DataFolder {
         if (!root.isLocal() && !root.text().startsWith("hdfs://")) {
             throw new UsageException("The data folder " + root + " must be on a local or mounted disk, or on hdfs://,"
-                    + " where a rename is atomic. Name such a folder with " + UserOption.DATA + ".");
+                    + " where a rename is atomic. Name such a folder with " + SuggestedOption.DATA + ".");
         }
     }
 
@@ -94,8 +94,8 @@ public record DataFolder(FileLocation root) implements Serializable {
                 .filter(managed -> managed.contains(output))
                 .findFirst()
                 .ifPresent(managed -> {
-                    throw new UsageException(
-                            UserOption.TO + " is inside " + managed + ", which openrec keeps. Name another place.");
+                    throw new UsageException(SuggestedOption.TO + " is inside " + managed
+                            + ", which openrec keeps. Name another place.");
                 });
     }
 

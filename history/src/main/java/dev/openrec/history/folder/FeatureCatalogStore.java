@@ -2,9 +2,9 @@ package dev.openrec.history.folder;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
-import dev.openrec.core.UserOption;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.catalog.CatalogCompiler;
-import dev.openrec.core.catalog.CatalogFile;
+import dev.openrec.core.catalog.ParsedCatalogFile;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.CatalogStamp;
@@ -41,7 +41,7 @@ public final class FeatureCatalogStore {
                 .orElse(CatalogStamp.BUILT_IN);
     }
 
-    public CatalogFile fileInUse() {
+    public ParsedCatalogFile fileInUse() {
         return required(stampInUse());
     }
 
@@ -52,7 +52,7 @@ public final class FeatureCatalogStore {
             CatalogCompiler definitions = new CatalogCompiler(required(stamp));
             if (!definitions.findings().isEmpty()) {
                 throw new OpenrecException("This openrec cannot compute " + stamp + ", which " + data.root()
-                        + " uses. 'openrec catalog " + UserOption.CHECK + "' says why.");
+                        + " uses. 'openrec catalog " + SuggestedOption.CHECK + "' says why.");
             }
             lastCompiled = definitions.catalog();
         }
@@ -76,19 +76,19 @@ public final class FeatureCatalogStore {
     }
 
     /** Returns empty if the catalog's file is missing or has been edited. */
-    public Optional<CatalogFile> find(CatalogStamp stamp) {
+    public Optional<ParsedCatalogFile> find(CatalogStamp stamp) {
         FileLocation file = fileOf(stamp);
         try {
-            CatalogFile stored = file.exists() ? CatalogFile.parse(file.readAll()) : null;
+            ParsedCatalogFile stored = file.exists() ? ParsedCatalogFile.parse(file.readAll()) : null;
             if (stored != null && stored.stamp().equals(stamp)) {
                 return Optional.of(stored);
             }
-        } catch (CatalogFile.MalformedException damaged) {
+        } catch (ParsedCatalogFile.MalformedException damaged) {
             // A damaged file counts as missing.
         } catch (IOException | IllegalArgumentException e) {
             throw new OutageException("Cannot read " + file, e);
         }
-        return stamp.equals(CatalogStamp.BUILT_IN) ? Optional.of(CatalogFile.builtIn()) : Optional.empty();
+        return stamp.equals(CatalogStamp.BUILT_IN) ? Optional.of(ParsedCatalogFile.builtIn()) : Optional.empty();
     }
 
     public FileLocation fileOf(CatalogStamp stamp) {
@@ -108,14 +108,14 @@ public final class FeatureCatalogStore {
                 .getMessage());
         return new OpenrecException(
                 message.replaceFirst(" \\(start marker.*", ""),
-                List.of("If the file is damaged, delete it and immediately run 'openrec catalog " + UserOption.USE
+                List.of("If the file is damaged, delete it and immediately run 'openrec catalog " + SuggestedOption.USE
                         + " FILE'. The stored catalogs are in " + data.catalogs() + "."));
     }
 
-    private CatalogFile required(CatalogStamp stamp) {
+    private ParsedCatalogFile required(CatalogStamp stamp) {
         return find(stamp)
                 .orElseThrow(() -> new OpenrecException("The catalog in use, " + fileOf(stamp)
-                        + ", is gone or has been changed. Record one again with 'openrec catalog " + UserOption.USE
+                        + ", is gone or has been changed. Record one again with 'openrec catalog " + SuggestedOption.USE
                         + " FILE'."));
     }
 }

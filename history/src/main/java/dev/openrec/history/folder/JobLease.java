@@ -135,9 +135,9 @@ public final class JobLease implements Closeable {
     }
 
     /**
-     * Acquires the lease of a job on a local or mounted disk. The file lock excludes other processes on this machine, and lets
-     * a job start at once after another was killed. The lease excludes other machines, because a mount with {@code nolock},
-     * {@code local_lock} or {@code nobrl} does not send locks to its server.
+     * Acquires the lease of a job on a local or mounted disk. The file lock excludes other processes on this machine,
+     * and lets a job start at once after another was killed. The lease excludes other machines, because a mount with
+     * {@code nolock}, {@code local_lock} or {@code nobrl} does not send locks to its server.
      */
     static JobLease acquireWithFileLock(
             FileLocation lockFile, FileLocation folder, Consumer<String> whenBusy, ProgressListener progress)

@@ -4,7 +4,9 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.StoredJson;
 import java.io.IOException;
 
-/** A folder of data files and manifests that readers cannot see yet. A commit makes the whole folder visible at once. */
+/**
+ * A folder of data files and manifests that readers cannot see yet. A commit makes the whole folder visible at once.
+ */
 public record StagedDataset(FileLocation folder) {
     public void writeManifest(String fileName, Object document) throws IOException {
         folder.resolve(fileName).write(StoredJson.write(document));

@@ -2,7 +2,7 @@ package dev.openrec.history.log;
 
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
-import dev.openrec.history.log.RawMessageReader.RawMessage;
+import dev.openrec.history.log.RawHistoryMessageReader.RawMessage;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 public final class HistoryCursor implements AutoCloseable {
     private final Iterator<HistoryFileSlice> unopened;
     private final Consumer<RejectionException> onJunk;
-    private final JunkCounts junk = new JunkCounts();
-    private @Nullable RawMessageReader reader;
+    private final InvalidHistoryLineCounts junk = new InvalidHistoryLineCounts();
+    private @Nullable RawHistoryMessageReader reader;
     private long lines;
 
     /** Keeps one slice open at a time. */
@@ -24,7 +24,7 @@ public final class HistoryCursor implements AutoCloseable {
         this.onJunk = why -> {};
     }
 
-    public HistoryCursor(RawMessageReader reader, Consumer<RejectionException> onJunk) {
+    public HistoryCursor(RawHistoryMessageReader reader, Consumer<RejectionException> onJunk) {
         this.unopened = Collections.emptyIterator();
         this.onJunk = onJunk;
         this.reader = reader;
@@ -85,13 +85,13 @@ public final class HistoryCursor implements AutoCloseable {
         return reader instanceof HistorySliceReader slice ? slice.lineNumber() : lines;
     }
 
-    public JunkCounts junk() {
+    public InvalidHistoryLineCounts junk() {
         return junk;
     }
 
     @Override
     public void close() {
-        RawMessageReader open = reader;
+        RawHistoryMessageReader open = reader;
         reader = null;
         if (open != null) {
             open.close();

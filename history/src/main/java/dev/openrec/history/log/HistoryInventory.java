@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.Digests;
 import dev.openrec.core.OutageException;
-import dev.openrec.core.UserOption;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.StoredJson;
 import dev.openrec.history.folder.DataFolder;
@@ -67,7 +67,7 @@ public record HistoryInventory(DataFolder data, FileLocation history) {
             Optional<HistoryInventoryStore.Head> stored = store().head();
             HistoryInventoryStore.Head head = stored.orElse(HistoryInventoryStore.Head.FIRST);
             if (!head.removing().isEmpty()) {
-                throw new OutageException("'import " + UserOption.UNDO + "' is removing files from " + history
+                throw new OutageException("'import " + SuggestedOption.UNDO + "' is removing files from " + history
                         + ". If it was killed, run it again");
             }
             HistoryInventoryStore.Contents contents = store().read(head.epoch());

@@ -2,7 +2,7 @@ package dev.openrec.history.log;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.UserOption;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.JobWorkspace;
 import java.io.IOException;
@@ -134,7 +134,7 @@ public final class HistoryLossCheck {
     private String summary() {
         return "The history at " + history + " has lost or changed " + losses.size()
                 + " of its files, so values computed from it would be wrong."
-                + " Put the files back, or run rebuild or stream once with " + UserOption.ACCEPT_LOSS
+                + " Put the files back, or run rebuild or stream once with " + SuggestedOption.ACCEPT_LOSS
                 + " to go on without their records.";
     }
 
@@ -156,7 +156,9 @@ public final class HistoryLossCheck {
         }
     }
 
-    /** Records history's present state as correct, in a new epoch if anything was lost. Returns a check of that state. */
+    /**
+     * Records history's present state as correct, in a new epoch if anything was lost. Returns a check of that state.
+     */
     HistoryLossCheck acceptLosses(JobWorkspace workspace, ProgressListener progress) throws IOException {
         verifyContents(files);
         if (losses.isEmpty()) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Reads the lines of a slice. Any read failure is fatal and names the file, because features computed from partial
  * history would be wrong.
  */
-public final class HistorySliceReader implements RawMessageReader {
+public final class HistorySliceReader implements RawHistoryMessageReader {
     private final HistoryFileSlice slice;
 
     private final boolean compressed;

@@ -50,8 +50,8 @@ public record PassThroughRow(Group cells) {
     }
 
     /**
-     * Formats the value as an id or a time. Unlike {@link #text}, this writes 17.00 as 17, returns null for NaN, and reads untyped bytes as text,
-     * because older writers store text that way.
+     * Formats the value as an id or a time. Unlike {@link #text}, this writes 17.00 as 17, returns null for NaN, and
+     * reads untyped bytes as text, because older writers store text that way.
      */
     public @Nullable String key(int column) {
         String text = text(column);

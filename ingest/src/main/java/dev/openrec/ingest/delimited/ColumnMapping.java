@@ -1,7 +1,7 @@
 package dev.openrec.ingest.delimited;
 
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.UserOption;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Strings;
 import java.util.ArrayList;
@@ -30,10 +30,10 @@ final class ColumnMapping {
         this(type, ImportableField.of(type), options.columns());
         if (type != EntityType.EVENT && !options.renamedActions().isEmpty()) {
             throw new UsageException(
-                    UserOption.TYPES + " is for events, not for " + UserOption.ENTITY + " " + type + ".");
+                    SuggestedOption.TYPES + " is for events, not for " + SuggestedOption.ENTITY + " " + type + ".");
         }
-        replaceByConstant(type, "type", UserOption.TYPE, options.action());
-        replaceByConstant(type, "scene", UserOption.SCENE, options.scene());
+        replaceByConstant(type, "type", SuggestedOption.TYPE, options.action());
+        replaceByConstant(type, "scene", SuggestedOption.SCENE, options.scene());
     }
 
     ColumnMapping(EntityType type, List<ImportableField> wanted, Map<String, String> columns) {
@@ -46,10 +46,10 @@ final class ColumnMapping {
             }
             if (column.isBlank() || column.matches("0+")) {
                 throw new UsageException(
-                        UserOption.COLUMNS + " " + name + "= needs a header name, or a position from 1.");
+                        SuggestedOption.COLUMNS + " " + name + "= needs a header name, or a position from 1.");
             }
             if (named.put(target, column.strip()) != null) {
-                throw new UsageException(UserOption.COLUMNS + " maps the field " + name + " twice.");
+                throw new UsageException(SuggestedOption.COLUMNS + " maps the field " + name + " twice.");
             }
         });
     }
@@ -101,22 +101,22 @@ final class ColumnMapping {
         return fields.stream()
                 .filter(target -> target.isNamed(name))
                 .findFirst()
-                .orElseThrow(() -> new UsageException(UserOption.COLUMNS + ": there is no " + type + " field "
+                .orElseThrow(() -> new UsageException(SuggestedOption.COLUMNS + ": there is no " + type + " field "
                         + Strings.quote(name)
                         + ". The fields are "
                         + fields.stream().map(ImportableField::shortName).collect(Collectors.joining(", ")) + "."));
     }
 
-    private void replaceByConstant(EntityType type, String field, UserOption option, @Nullable String constant) {
+    private void replaceByConstant(EntityType type, String field, SuggestedOption option, @Nullable String constant) {
         if (constant == null) {
             return;
         }
         if (named.keySet().stream().anyMatch(target -> target.name().equals(field))) {
-            throw new UsageException(
-                    "Give either " + option + " or a " + field + " column in " + UserOption.COLUMNS + ", not both.");
+            throw new UsageException("Give either " + option + " or a " + field + " column in "
+                    + SuggestedOption.COLUMNS + ", not both.");
         }
         if (!fields.removeIf(target -> target.name().equals(field))) {
-            throw new UsageException(option + " does not apply to " + UserOption.ENTITY + " " + type + ".");
+            throw new UsageException(option + " does not apply to " + SuggestedOption.ENTITY + " " + type + ".");
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.openrec.ingest.delimited;
 
-import dev.openrec.core.FloatFormattedIds;
+import dev.openrec.core.FloatFormattedIdParser;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.RejectionException.Reason;
 import dev.openrec.core.message.Strings;
@@ -40,12 +40,12 @@ public record IdCellParser(Set<String> nullWords) {
             throw new RejectionException(
                     Reason.WRONG_SHAPE, "the id has a NUL byte; is the file an archive, or damaged?");
         }
-        if (FloatFormattedIds.isRounded(cell)) {
+        if (FloatFormattedIdParser.isRounded(cell)) {
             throw new RejectionException(
                     Reason.AMBIGUOUS_NUMBER,
                     Strings.quote(cell)
                             + " has lost its last digits as a floating-point number; export the column as text or integers");
         }
-        return FloatFormattedIds.normalize(cell);
+        return FloatFormattedIdParser.normalize(cell);
     }
 }

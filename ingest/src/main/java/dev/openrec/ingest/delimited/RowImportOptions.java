@@ -1,7 +1,7 @@
 package dev.openrec.ingest.delimited;
 
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.UserOption;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.time.DayMonthOrder;
 import java.util.Map;
@@ -37,15 +37,15 @@ public record RowImportOptions(
 
     public RowImportOptions {
         if (revision < 0 || revision > MAX_REVISION) {
-            throw new UsageException(UserOption.REVISION + " must be from 0 to 10^12.");
+            throw new UsageException(SuggestedOption.REVISION + " must be from 0 to 10^12.");
         }
         if (separator != null && !separator.matches("[^\"\\r\\n]+")) {
-            throw new UsageException(UserOption.SEPARATOR + " must be some text without quotes or line breaks.");
+            throw new UsageException(SuggestedOption.SEPARATOR + " must be some text without quotes or line breaks.");
         }
         if (Stream.concat(Stream.of(action, scene), renamedActions.values().stream())
                 .anyMatch(constant -> constant != null && Strings.isBlank(constant))) {
-            throw new UsageException(UserOption.TYPE + ", " + UserOption.SCENE + " and the names in " + UserOption.TYPES
-                    + " cannot be blank.");
+            throw new UsageException(SuggestedOption.TYPE + ", " + SuggestedOption.SCENE + " and the names in "
+                    + SuggestedOption.TYPES + " cannot be blank.");
         }
     }
 

@@ -2,8 +2,8 @@ package dev.openrec.ingest.importing;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.UserOption;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.log.ImportedFile;
 import dev.openrec.ingest.input.TextInputFile;
@@ -40,7 +40,7 @@ final class ChecksumVerifiedInputs {
             String manifestName, List<String> given, InputStream standardInput, ProgressListener progress) {
         if (given.contains(TextInputFile.STANDARD_INPUT)) {
             throw new UsageException(
-                    UserOption.MANIFEST + " cannot be used with standard input, which can be read only once.");
+                    SuggestedOption.MANIFEST + " cannot be used with standard input, which can be read only once.");
         }
         manifest = canonical(Path.of(manifestName));
         List<Path> chosen = given.stream().map(name -> canonical(Path.of(name))).toList();

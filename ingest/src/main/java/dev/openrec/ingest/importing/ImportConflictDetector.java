@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.Digests;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.UserOption;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.JsonTreeParser;
 import dev.openrec.core.message.Message;
@@ -61,7 +61,7 @@ final class ImportConflictDetector implements Closeable {
     private final List<InputFileSummary> inputs;
     private final EntityType rowType;
     private final ExternalSort byIdentity;
-    private final DuplicateEventDetector duplicates;
+    private final ReimportedEventDetector duplicates;
     private final MessageDigest md5 = Digests.md5();
 
     private final Set<String> earlierFolders = new HashSet<>();
@@ -101,7 +101,7 @@ final class ImportConflictDetector implements Closeable {
 
         this.inputs = inputs;
         this.byIdentity = new ExternalSort(scratch);
-        this.duplicates = new DuplicateEventDetector(scratch);
+        this.duplicates = new ReimportedEventDetector(scratch);
         this.rowsByFile = new long[inputs.size()];
         this.rowType = rowType;
 
@@ -142,14 +142,14 @@ final class ImportConflictDetector implements Closeable {
         if (unchangedRows > 0 && !anyReadSameFiles) {
             notes.accept(
                     "an earlier import has the row, so it counts once; import the parts of one table together, with "
-                            + UserOption.PARTS,
+                            + SuggestedOption.PARTS,
                     unchangedRows);
         }
         List<Conflict> conflicts = new ArrayList<>();
         for (int importIndex = 0; importIndex < imports.size(); importIndex++) {
             Comparison comparison = imports.get(importIndex);
             PreviousImport earlier = comparison.earlier;
-            DuplicateEventDetector.Result alike = duplicates.resultFor(importIndex);
+            ReimportedEventDetector.Result alike = duplicates.resultFor(importIndex);
             long doubled = Math.max(alike.areDuplicates() ? alike.rows() : 0, rowsOfSameFilesWithNewIds(comparison));
             // The new rows supersede an earlier import if they add a new record for each record that they drop, and
             // keep at least as many of that import's records as they drop.
@@ -167,7 +167,7 @@ final class ImportConflictDetector implements Closeable {
                         earlier,
                         "has " + comparison.lostCorrections
                                 + " of them with other values. A correction wins only with a higher "
-                                + UserOption.REVISION + ".",
+                                + SuggestedOption.REVISION + ".",
                         lostByReplacing));
             } else if (alike.rows() > 0) {
                 notes.accept(

@@ -1,7 +1,7 @@
 package dev.openrec.ingest.importing;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.UserOption;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.message.EntityType;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,10 +34,11 @@ record ImportConflicts(List<Conflict> found) {
         }
         details.add(
                 found.stream().allMatch(conflict -> conflict.lostByReplacing() == 0)
-                        ? "Add " + UserOption.REPLACE + " to take the earlier import out, or " + UserOption.ADD_ANYWAY
-                                + " to keep both."
-                        : "The earlier import has other records too. Add " + UserOption.ADD_ANYWAY
-                                + " to keep both, or first take all of it out with 'openrec import " + UserOption.UNDO
+                        ? "Add " + SuggestedOption.REPLACE + " to take the earlier import out, or "
+                                + SuggestedOption.ADD_ANYWAY + " to keep both."
+                        : "The earlier import has other records too. Add " + SuggestedOption.ADD_ANYWAY
+                                + " to keep both, or first take all of it out with 'openrec import "
+                                + SuggestedOption.UNDO
                                 + "'.");
         throw new OpenrecException(ImportJob.NOTHING_IMPORTED + ": history already has these rows.", details);
     }
@@ -60,8 +61,8 @@ record ImportConflicts(List<Conflict> found) {
         if (replaced.isEmpty()) {
             throw new OpenrecException(
                     ImportJob.NOTHING_IMPORTED + ": no earlier import read these files or conflicts with their rows.",
-                    List.of("Leave out " + UserOption.REPLACE
-                            + ". To take an import of other rows out first, use 'openrec import " + UserOption.UNDO
+                    List.of("Leave out " + SuggestedOption.REPLACE
+                            + ". To take an import of other rows out first, use 'openrec import " + SuggestedOption.UNDO
                             + "'."));
         }
         for (PreviousImport earlier : replaced) {
@@ -73,10 +74,10 @@ record ImportConflicts(List<Conflict> found) {
             if (!covered) {
                 throw new OpenrecException(
                         ImportJob.NOTHING_IMPORTED + ": import " + earlier
-                                + " has files, days or records that this one lacks, which " + UserOption.REPLACE
+                                + " has files, days or records that this one lacks, which " + SuggestedOption.REPLACE
                                 + " would lose.",
-                        List.of("Name all of its files, or first take it out with 'openrec import " + UserOption.UNDO
-                                + " " + earlier.id() + "'."));
+                        List.of("Name all of its files, or first take it out with 'openrec import "
+                                + SuggestedOption.UNDO + " " + earlier.id() + "'."));
             }
         }
         return replaced;

@@ -2,8 +2,8 @@ package dev.openrec.ingest.importing;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.UserOption;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
@@ -158,7 +158,7 @@ public record ImportJob(ImportRequest request, InputStream standardInput, Instan
                                 .count()
                         < request.files().size()) {
             throw new UsageException(
-                    "A file is named twice, so with " + UserOption.PARTS + " each of its rows would count twice.");
+                    "A file is named twice, so with " + SuggestedOption.PARTS + " each of its rows would count twice.");
         }
         return verified;
     }
@@ -197,8 +197,8 @@ public record ImportJob(ImportRequest request, InputStream standardInput, Instan
             return new DelimitedMessageReader(file, request.entity(), request.rows(), now, statistics::warn);
         }
         if (request.rows().changesRecords()) {
-            progress.note(file + " holds messages, so " + UserOption.COLUMNS + ", " + UserOption.TYPE + ", "
-                    + UserOption.TYPES + ", " + UserOption.SCENE + " and " + UserOption.REVISION
+            progress.note(file + " holds messages, so " + SuggestedOption.COLUMNS + ", " + SuggestedOption.TYPE + ", "
+                    + SuggestedOption.TYPES + ", " + SuggestedOption.SCENE + " and " + SuggestedOption.REVISION
                     + " do not apply to it.");
         }
         return new JsonLinesReader(file, request.entity());

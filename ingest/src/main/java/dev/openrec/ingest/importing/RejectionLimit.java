@@ -1,7 +1,7 @@
 package dev.openrec.ingest.importing;
 
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.UserOption;
 import dev.openrec.core.message.Strings;
 import java.math.BigDecimal;
 import java.util.regex.Pattern;
@@ -15,8 +15,8 @@ public record RejectionLimit(BigDecimal amount, boolean percent) {
 
     public static RejectionLimit parse(String text) {
         if (!SPELLING.matcher(text).matches()) {
-            throw new UsageException(UserOption.MAX_REJECTED + " takes a count or a percentage, such as 10 or 5%, not "
-                    + Strings.quote(text));
+            throw new UsageException(SuggestedOption.MAX_REJECTED
+                    + " takes a count or a percentage, such as 10 or 5%, not " + Strings.quote(text));
         }
         return new RejectionLimit(new BigDecimal(text.replace("%", "")), text.endsWith("%"));
     }

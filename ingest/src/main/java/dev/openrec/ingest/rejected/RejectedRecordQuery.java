@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.UserOption;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.message.EntityType;
@@ -71,7 +71,7 @@ public record RejectedRecordQuery(
                 .map(Object::toString)
                 .toList();
         if (reason != null && !reasons.contains(reason.toLowerCase(Locale.ROOT))) {
-            throw new UsageException(UserOption.REASON + " takes one of " + String.join(", ", reasons) + ".");
+            throw new UsageException(SuggestedOption.REASON + " takes one of " + String.join(", ", reasons) + ".");
         }
     }
 
@@ -99,12 +99,12 @@ public record RejectedRecordQuery(
         Map<ImportFormat, String> formats = new LinkedHashMap<>();
         forEach(record -> formats.putIfAbsent(
                 ImportFormat.of(record),
-                UserOption.ENTITY + " " + record.entityType() + " " + UserOption.SOURCE + " " + '"' + record.source()
-                        + '"'));
+                SuggestedOption.ENTITY + " " + record.entityType() + " " + SuggestedOption.SOURCE + " " + '"'
+                        + record.source() + '"'));
         if (formats.size() > 1) {
             throw new UsageException("These records cannot all be imported by one command. Select some with "
                     + formats.values().stream().distinct().limit(10).collect(Collectors.joining(" or "))
-                    + ", or with " + UserOption.REASON + ".");
+                    + ", or with " + SuggestedOption.REASON + ".");
         }
         ImportFormat form = formats.keySet().stream().findFirst().orElse(null);
         if (form != null && form.header() != null) {
@@ -130,7 +130,7 @@ public record RejectedRecordQuery(
     private void forEach(IOConsumer<RejectedRecord> sink) throws IOException {
         if (!data.root().exists()) {
             throw new OpenrecException(
-                    "There is no data folder at " + data.root() + ". Name another with " + UserOption.DATA + ".");
+                    "There is no data folder at " + data.root() + ". Name another with " + SuggestedOption.DATA + ".");
         }
         try (TempFolder scratch = TempFolder.create();
                 ExternalSort sort = new ExternalSort(scratch.folder())) {

@@ -17,7 +17,7 @@ import dev.openrec.history.files.TempFolder;
 import dev.openrec.history.log.HistoryCompaction;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryListing;
-import dev.openrec.history.log.JunkCounts;
+import dev.openrec.history.log.InvalidHistoryLineCounts;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.LocalDate;
@@ -71,7 +71,7 @@ public record HistoryInspection(
 
     private static final class FileCounts {
         final HistoryFile file;
-        JunkCounts junk = new JunkCounts();
+        InvalidHistoryLineCounts junk = new InvalidHistoryLineCounts();
         long lines;
         long repeats;
 
@@ -181,7 +181,7 @@ public record HistoryInspection(
     }
 
     private static Map<String, Junk> junkIn(List<FileCounts> files) {
-        JunkCounts all = new JunkCounts();
+        InvalidHistoryLineCounts all = new InvalidHistoryLineCounts();
         files.forEach(file -> all.addAll(file.junk));
         Map<String, Junk> junk = new TreeMap<>();
         all.byReason()

@@ -1,7 +1,7 @@
 package dev.openrec.ingest.search;
 
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.UserOption;
 import dev.openrec.core.message.Event;
 import java.time.Instant;
 import java.util.Set;
@@ -21,12 +21,12 @@ public record RetractionFilter(
         @Nullable Instant to) {
     public RetractionFilter {
         if (users == null && items == null && actions == null && from == null && to == null) {
-            throw new UsageException("Choose the events with " + UserOption.USERS + ", " + UserOption.ITEMS + ", "
-                    + UserOption.TYPE + ", " + UserOption.FROM + " or " + UserOption.TO + ".");
+            throw new UsageException("Choose the events with " + SuggestedOption.USERS + ", " + SuggestedOption.ITEMS
+                    + ", " + SuggestedOption.TYPE + ", " + SuggestedOption.FROM + " or " + SuggestedOption.TO + ".");
         }
         if (from != null && to != null && !from.isBefore(to)) {
-            throw new UsageException(
-                    UserOption.TO + " must be after " + UserOption.FROM + ". The end of the range is exclusive.");
+            throw new UsageException(SuggestedOption.TO + " must be after " + SuggestedOption.FROM
+                    + ". The end of the range is exclusive.");
         }
     }
 

@@ -87,13 +87,13 @@ public record RetractionJob(DataFolder data, RetractionFilter filter, Instant no
     private RetractionStatistics search(HistoryListing history, File scratch, IOConsumer<Message> sink) {
         RetractionStatistics statistics = new RetractionStatistics(filter, scratch);
         ParallelHistoryScan scan = new ParallelHistoryScan(history.only(Set.of(EntityType.EVENT)), progress);
-        IdentityVersions.forEach(scan, this::isChosen, scratch, versions -> {
-            List<IdentityVersions.Entry> upserts = versions.entries().stream()
+        IdentityMutationList.forEach(scan, this::isChosen, scratch, versions -> {
+            List<IdentityMutationList.Entry> upserts = versions.entries().stream()
                     .filter(entry -> !entry.version().deleted())
                     .toList();
             Mutation latest = upserts.get(0).message().mutation();
             if (isChosen(latest)) {
-                List<IdentityVersions.Entry> visible = upserts.stream()
+                List<IdentityMutationList.Entry> visible = upserts.stream()
                         .filter(upsert -> !hasTombstone(upsert, versions))
                         .toList();
                 statistics.add(
@@ -112,17 +112,17 @@ public record RetractionJob(DataFolder data, RetractionFilter filter, Instant no
      * Whether a delete already hides this version from training samples at every point in time. OpenRec's samples date
      * a message without an {@code occurredAt} by its event time, so in that case the event times must match too.
      */
-    private static boolean hasTombstone(IdentityVersions.Entry upsert, IdentityVersions versions) {
+    private static boolean hasTombstone(IdentityMutationList.Entry upsert, IdentityMutationList versions) {
         MutationVersion version = upsert.version();
         return versions.entries().stream()
-                .map(IdentityVersions.Entry::version)
+                .map(IdentityMutationList.Entry::version)
                 .anyMatch(other -> other.deleted()
                         && other.occurredAt() == version.occurredAt()
                         && other.knownAtMillis() <= version.knownAtMillis()
                         && (version.occurredAt() != 0 || other.businessTime() == version.businessTime()));
     }
 
-    private static void addTombstone(IdentityVersions.Entry upsert, IOConsumer<Message> sink) {
+    private static void addTombstone(IdentityMutationList.Entry upsert, IOConsumer<Message> sink) {
         try {
             sink.accept(EventTombstones.of(upsert.message()));
         } catch (RejectionException e) {

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.Digests;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.catalog.CatalogFile;
+import dev.openrec.core.catalog.ParsedCatalogFile;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.FeatureCatalogStore;
@@ -141,7 +141,7 @@ class CatalogIT extends StreamTestBase {
             queued = rig.command("backfill", "--wait");
             queued.await(() -> queued.errSoFar().contains("Waiting"));
             new FeatureCatalogStore(data)
-                    .use(turn, CatalogFile.parse(next.bytes()).stamp(), next.bytes());
+                    .use(turn, ParsedCatalogFile.parse(next.bytes()).stamp(), next.bytes());
         }
 
         queued.finish().succeeded();

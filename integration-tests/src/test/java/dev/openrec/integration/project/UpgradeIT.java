@@ -25,9 +25,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * Goes on from all that release 0.1.0 left behind. The sample is never rewritten; a later release adds its own.
  *
- * <p>It has a data folder with both engines' states, a dump of Redis, the imported {@code log.csv}, and in {@code kafka.tsv} each record's
- * topic, timestamp and value. That release made it at {@code /srv/openrec} with import, stream, retract, history compact, rebuild, recall build,
- * backfill --from, and stream on each engine. Among the records are bare ones, junk, and times in other units.
+ * <p>It has a data folder with both engines' states, a dump of Redis, the imported {@code log.csv}, and in {@code
+ * kafka.tsv} each record's topic, timestamp and value. That release made it at {@code /srv/openrec} with import,
+ * stream, retract, history compact, rebuild, recall build, backfill --from, and stream on each engine. Among the
+ * records are bare ones, junk, and times in other units.
  */
 class UpgradeIT extends StreamTestBase {
     private static final long NEWEST_EVENT = 1_796_000_000;

@@ -20,12 +20,12 @@ import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.recall.model.ScoredItem;
 import dev.openrec.recall.store.RedisRecallSetWriter;
-import dev.openrec.serving.dataprocessor.DataProcessorDetector;
-import dev.openrec.serving.redis.CommitMarker;
+import dev.openrec.serving.dataprocessor.LegacyDataProcessorDetector;
+import dev.openrec.serving.redis.GuardedStreamRedisStore;
+import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.serving.redis.RedisOwnership;
 import dev.openrec.serving.redis.RedisOwnership.OtherOwnerPolicy;
 import dev.openrec.serving.redis.RedisScript;
-import dev.openrec.serving.redis.RedisServingStore;
 import dev.openrec.serving.redis.RedisWriter;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.testkit.RedisServer;
@@ -60,7 +60,7 @@ class ScriptLimitsIT {
 
     private RedisServer server;
     private RedisAddress address;
-    private RedisServingStore store;
+    private GuardedStreamRedisStore store;
     private long revision;
 
     /** A script's call, and the commands that it ran. Each command is its words. */
@@ -71,7 +71,7 @@ class ScriptLimitsIT {
         server = RedisServer.empty();
         address = RedisAddress.parse(server.url());
         DataFolder data = new DataFolder(FileLocation.of(folder.toFile()));
-        store = new RedisServingStore(new RedisOwnership(address, data, data.history()), OtherOwnerPolicy.FAIL);
+        store = new GuardedStreamRedisStore(new RedisOwnership(address, data, data.history()), OtherOwnerPolicy.FAIL);
         store.claim(List.of(), HistoryLossPolicy.FAIL);
     }
 
@@ -116,7 +116,7 @@ class ScriptLimitsIT {
                 writer.pruneNewItem(NEW, "unknown", outcome -> {});
                 writer.flush();
             }
-            new DataProcessorDetector(address, FENCE).detect();
+            new LegacyDataProcessorDetector(address, FENCE).detect();
             for (List<String> built : List.of(scenes, List.<String>of())) {
                 try (RedisRecallSetWriter pass = new RedisRecallSetWriter(address)) {
                     built.forEach(scene -> pass.replace("hot:{" + scene + "}", List.of(new ScoredItem("i", 1))));
@@ -126,7 +126,8 @@ class ScriptLimitsIT {
         });
 
         assertThat(calls.stream().map(Call::script).distinct())
-                .containsAll(scriptsIn(RedisScript.class, DataProcessorDetector.class, RedisRecallSetWriter.class));
+                .containsAll(
+                        scriptsIn(RedisScript.class, LegacyDataProcessorDetector.class, RedisRecallSetWriter.class));
         for (Call call : calls) {
             assertThat(call.commands().size())
                     .as("commands for %s", call.keys().get(0))
@@ -183,7 +184,8 @@ class ScriptLimitsIT {
     }
 
     private void stream(List<RedisWrite> writes) {
-        assertThat(store.write(writes, CommitMarker.of(++revision, true, ""))).isTrue();
+        assertThat(store.write(writes, RedisCommitMarker.of(++revision, true, "")))
+                .isTrue();
     }
 
     private static List<RedisWrite> addItems(int from, int to, int maxItems) {

@@ -16,11 +16,11 @@ import dev.openrec.history.files.SpillingAggregator;
 import dev.openrec.rebuild.resolve.EventStructCodec;
 import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.resolve.LedgerRow;
+import dev.openrec.rebuild.spark.BatchSparkSession;
 import dev.openrec.rebuild.spark.CurrentSparkTask;
 import dev.openrec.rebuild.spark.EntityShuffleKey;
 import dev.openrec.rebuild.spark.KeyedShuffle;
 import dev.openrec.rebuild.spark.PeekingIterator;
-import dev.openrec.rebuild.spark.SparkCluster;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
@@ -31,7 +31,7 @@ import org.apache.spark.sql.Row;
  * Shuffles the ledger's events by entity. Snapshots and event sets are both computed from this one shuffle, whose
  * output Spark keeps between jobs.
  */
-record EventsByEntityShuffle(JavaRDD<KeyedShuffle.Group> groups, ServedKeyFilter filter) {
+record EventsByEntityShuffle(JavaRDD<KeyedShuffle.Group> groups, BatchRedisKeyFilter filter) {
     private static final long SET_MEMORY_BYTES = 16 << 20;
     private static final String USER_PREFIX = EntityShuffleKey.of(new Entity(EntityKind.USER, ""));
 
@@ -62,32 +62,32 @@ record EventsByEntityShuffle(JavaRDD<KeyedShuffle.Group> groups, ServedKeyFilter
         }
     }
 
-    static EventsByEntityShuffle of(LedgerDataset ledger, ServedKeyFilter filter) {
+    static EventsByEntityShuffle of(LedgerDataset ledger, BatchRedisKeyFilter filter) {
         Dataset<Row> rows = ledger.rowsOf(EntityType.EVENT).select(LedgerRow.isLive(), col(LedgerRow.EVENT));
-        JavaRDD<LedgerEvent> events =
-                SparkCluster.rowsOf(rows).map(row -> new LedgerEvent(row.getBoolean(0), EventStructCodec.from(row, 1)));
+        JavaRDD<LedgerEvent> events = BatchSparkSession.rowsOf(rows)
+                .map(row -> new LedgerEvent(row.getBoolean(0), EventStructCodec.from(row, 1)));
         return new EventsByEntityShuffle(
                 KeyedShuffle.groupAndSort(ledger.cluster(), events, (event, records) -> emit(event, filter, records)),
                 filter);
     }
 
     JavaRDD<EntityEvents> entities() {
-        ServedKeyFilter wanted = filter;
+        BatchRedisKeyFilter wanted = filter;
         return groups.filter(group -> !isSharedSet(group) && accepts(wanted, EntityShuffleKey.entityOf(group.key())))
                 .map(EventsByEntityShuffle::liveEventsOf);
     }
 
     JavaRDD<Iterator<EventSetMember>> eventSets() {
-        ServedKeyFilter wanted = filter;
+        BatchRedisKeyFilter wanted = filter;
         return groups.filter(group -> isSharedSet(group) || group.key().startsWith(USER_PREFIX))
                 .flatMap(group -> eventSetsOf(group, wanted));
     }
 
-    private static void emit(LedgerEvent row, ServedKeyFilter filter, KeyedShuffle.Collector records) {
+    private static void emit(LedgerEvent row, BatchRedisKeyFilter filter, KeyedShuffle.Collector records) {
         byte[] record = row.toRecord();
         // Without a filter every event goes to its user anyway, so only a shared set needs its key computed here.
         List<EventSetMember> members =
-                filter.equals(ServedKeyFilter.ALL) && !EventSetMember.mayBeInSharedSet(row.event())
+                filter.equals(BatchRedisKeyFilter.ALL) && !EventSetMember.mayBeInSharedSet(row.event())
                         ? List.of()
                         : row.members();
         boolean setWanted = !members.isEmpty() && accepts(filter, members.get(0));
@@ -108,7 +108,8 @@ record EventsByEntityShuffle(JavaRDD<KeyedShuffle.Group> groups, ServedKeyFilter
         return new EntityEvents(EntityShuffleKey.entityOf(group.key()), live, CurrentSparkTask.scratchFolder());
     }
 
-    private static Iterator<Iterator<EventSetMember>> eventSetsOf(KeyedShuffle.Group group, ServedKeyFilter filter) {
+    private static Iterator<Iterator<EventSetMember>> eventSetsOf(
+            KeyedShuffle.Group group, BatchRedisKeyFilter filter) {
         boolean shared = isSharedSet(group);
         var members = new SpillingAggregator<>(
                 CurrentSparkTask.scratchFolder(), SET_MEMORY_BYTES, EventSetMemberAggregation.BY_MEMBER);
@@ -133,11 +134,11 @@ record EventsByEntityShuffle(JavaRDD<KeyedShuffle.Group> groups, ServedKeyFilter
         return group.key().startsWith(SHARED_SET_PREFIX);
     }
 
-    private static boolean accepts(ServedKeyFilter filter, Entity entity) {
-        return filter.equals(ServedKeyFilter.ALL) || filter.accepts(RedisKeys.snapshot(entity), entity);
+    private static boolean accepts(BatchRedisKeyFilter filter, Entity entity) {
+        return filter.equals(BatchRedisKeyFilter.ALL) || filter.accepts(RedisKeys.snapshot(entity), entity);
     }
 
-    private static boolean accepts(ServedKeyFilter filter, EventSetMember member) {
+    private static boolean accepts(BatchRedisKeyFilter filter, EventSetMember member) {
         return filter.accepts(member.key(), new Entity(EntityKind.USER, member.userId()));
     }
 }

@@ -13,9 +13,9 @@ import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.rebuild.resolve.EventStructCodec;
 import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.resolve.LedgerRow;
+import dev.openrec.rebuild.spark.BatchSparkSession;
 import dev.openrec.rebuild.spark.CurrentSparkTask;
-import dev.openrec.rebuild.spark.SparkCluster;
-import dev.openrec.rebuild.spark.SparkRow;
+import dev.openrec.rebuild.spark.SparkInternalRow;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.util.Iterator;
@@ -36,25 +36,25 @@ final class OrphanRedisKeyFinder {
 
     private OrphanRedisKeyFinder() {}
 
-    static JavaRDD<String> find(RedisAddress redis, LedgerDataset ledger, ServedKeyFilter filter) {
-        SparkCluster cluster = ledger.cluster();
-        JavaRDD<SparkRow> stored = cluster.context()
+    static JavaRDD<String> find(RedisAddress redis, LedgerDataset ledger, BatchRedisKeyFilter filter) {
+        BatchSparkSession cluster = ledger.cluster();
+        JavaRDD<SparkInternalRow> stored = cluster.context()
                 .parallelize(List.of(redis), 1)
                 .flatMap(OrphanRedisKeyFinder::scanPages)
                 .flatMap(List::iterator)
                 .filter(key -> RedisKeyKind.of(key).isPresent() && filter.accepts(key, null))
-                .map(key -> SparkRow.of(key, false));
+                .map(key -> SparkInternalRow.of(key, false));
         Dataset<Row> mutations =
                 ledger.all().select(LedgerRow.ENTITY_TYPE, LedgerRow.IDENTITY, LedgerRow.SCENE, LedgerRow.EVENT);
-        JavaRDD<SparkRow> named = SparkCluster.rowsOf(mutations)
+        JavaRDD<SparkInternalRow> named = BatchSparkSession.rowsOf(mutations)
                 .flatMap(row -> keysNamedBy(row).toList().iterator())
                 .filter(key -> filter.accepts(key, null))
-                .map(key -> SparkRow.of(key, true));
+                .map(key -> SparkInternalRow.of(key, true));
         Dataset<Row> orphans = cluster.frameOf(stored.union(named), KEYS)
                 .groupBy(KEY)
                 .agg(max(NAMED).as(NAMED))
                 .where(not(col(NAMED)));
-        return SparkCluster.rowsOf(orphans).map(row -> row.getString(0));
+        return BatchSparkSession.rowsOf(orphans).map(row -> row.getString(0));
     }
 
     private static Iterator<List<String>> scanPages(RedisAddress redis) {
@@ -63,7 +63,7 @@ final class OrphanRedisKeyFinder {
         return reader.scanKeys("*");
     }
 
-    private static Stream<String> keysNamedBy(SparkRow row) {
+    private static Stream<String> keysNamedBy(SparkInternalRow row) {
         EntityType type = EntityType.fromLabel(row.getString(0)).orElseThrow();
         if (type != EntityType.EVENT) {
             return Stream.concat(

@@ -9,9 +9,9 @@ import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.resolve.LedgerRow;
+import dev.openrec.rebuild.spark.BatchSparkSession;
 import dev.openrec.rebuild.spark.PeekingIterator;
-import dev.openrec.rebuild.spark.SparkCluster;
-import dev.openrec.rebuild.spark.SparkRow;
+import dev.openrec.rebuild.spark.SparkInternalRow;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
@@ -38,16 +38,16 @@ final class ProfileAndSceneShuffles {
 
     private ProfileAndSceneShuffles() {}
 
-    static JavaRDD<ResolvedProfile> profiles(LedgerDataset ledger, EntityType type, ServedKeyFilter filter) {
+    static JavaRDD<ResolvedProfile> profiles(LedgerDataset ledger, EntityType type, BatchRedisKeyFilter filter) {
         return parts(ledger, type)
                 .filter(part -> filter.accepts(
                         RedisKeys.profile(type, part.winner().mutation().identity()), null))
                 .map(part -> new ResolvedProfile(part.winner().parsed(), part.formerScenes(), part.withdrawn()));
     }
 
-    static JavaRDD<SceneItems> scenes(LedgerDataset ledger, ServedKeyFilter filter) {
-        JavaRDD<SparkRow> items = parts(ledger, EntityType.ITEM).flatMap(item -> rowForEachScene(item, filter));
-        SparkCluster cluster = ledger.cluster();
+    static JavaRDD<SceneItems> scenes(LedgerDataset ledger, BatchRedisKeyFilter filter) {
+        JavaRDD<SparkInternalRow> items = parts(ledger, EntityType.ITEM).flatMap(item -> rowForEachScene(item, filter));
+        BatchSparkSession cluster = ledger.cluster();
         return cluster.repartitionAndSort(
                         cluster.frameOf(items, BY_SCENE),
                         col(IN_SCENE),
@@ -97,7 +97,7 @@ final class ProfileAndSceneShuffles {
         return new ProfilePart(winner, scenes, withdrawn, firstPart);
     }
 
-    private static Iterator<SparkRow> rowForEachScene(ProfilePart item, ServedKeyFilter filter) {
+    private static Iterator<SparkInternalRow> rowForEachScene(ProfilePart item, BatchRedisKeyFilter filter) {
         String current = NewItemsRule.sceneOf((Mutation.OfProfile) item.winner().mutation());
         return Stream.concat(Stream.ofNullable(item.firstPart() ? current : null), item.formerScenes().stream())
                 .filter(scene -> filter.accepts(RedisKeys.newItems(scene), null))

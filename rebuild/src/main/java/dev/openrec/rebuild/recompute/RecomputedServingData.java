@@ -6,8 +6,8 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.resolve.LedgerRow;
+import dev.openrec.rebuild.spark.BatchSparkSession;
 import dev.openrec.rebuild.spark.PartitionTask;
-import dev.openrec.rebuild.spark.SparkCluster;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.Serializable;
 import java.util.HashMap;
@@ -31,7 +31,7 @@ import scala.Tuple2;
 public final class RecomputedServingData {
     private final LedgerDataset ledger;
     private final Set<EntityType> typesInHistory;
-    private final Map<ServedKeyFilter, EventsByEntityShuffle> eventShuffles = new HashMap<>();
+    private final Map<BatchRedisKeyFilter, EventsByEntityShuffle> eventShuffles = new HashMap<>();
     private boolean oneTaskPerCore;
 
     public RecomputedServingData(LedgerDataset ledger, Set<EntityType> typesInHistory) {
@@ -55,52 +55,52 @@ public final class RecomputedServingData {
         if (identities.isEmpty()) {
             return Map.of();
         }
-        SparkCluster cluster = ledger.cluster();
+        BatchSparkSession cluster = ledger.cluster();
         Broadcast<Set<String>> wanted = cluster.context().broadcast(new HashSet<>(identities));
         Dataset<Row> winners =
                 ledger.rowsOf(type).where(col(LedgerRow.WON)).select(LedgerRow.IDENTITY, LedgerRow.MESSAGE);
         return new HashMap<>(cluster.runStep(
                 step,
-                () -> SparkCluster.rowsOf(winners)
+                () -> BatchSparkSession.rowsOf(winners)
                         .filter(row -> wanted.value().contains(row.getString(0)))
                         .mapToPair(row -> new Tuple2<>(row.getString(0), row.getBinary(1)))
                         .collectAsMap()));
     }
 
     public <R extends Serializable> List<R> eachProfile(
-            String step, EntityType type, ServedKeyFilter filter, PartitionTask<ResolvedProfile, R> task) {
+            String step, EntityType type, BatchRedisKeyFilter filter, PartitionTask<ResolvedProfile, R> task) {
         return runIfHistoryHas(type, step, () -> ProfileAndSceneShuffles.profiles(ledger, type, filter), task);
     }
 
     public <R extends Serializable> List<R> eachScene(
-            String step, ServedKeyFilter filter, PartitionTask<SceneItems, R> task) {
+            String step, BatchRedisKeyFilter filter, PartitionTask<SceneItems, R> task) {
         return runIfHistoryHas(EntityType.ITEM, step, () -> ProfileAndSceneShuffles.scenes(ledger, filter), task);
     }
 
     /** The task gets each event set as a non-empty iterator over its members, including the members to be removed. */
     public <R extends Serializable> List<R> eachEventSet(
-            String step, ServedKeyFilter filter, PartitionTask<Iterator<EventSetMember>, R> task) {
+            String step, BatchRedisKeyFilter filter, PartitionTask<Iterator<EventSetMember>, R> task) {
         return runIfHistoryHas(
                 EntityType.EVENT, step, () -> eventShuffle(filter).eventSets(), task);
     }
 
     public <R extends Serializable> List<R> eachEntity(
-            String step, ServedKeyFilter filter, PartitionTask<EntityEvents, R> task) {
+            String step, BatchRedisKeyFilter filter, PartitionTask<EntityEvents, R> task) {
         return runIfHistoryHas(EntityType.EVENT, step, () -> entities(filter), task);
     }
 
     /** The task gets the Redis keys that have the form of openrec's keys, but that no mutation names. */
     public <R extends Serializable> List<R> eachOrphanKey(
-            String step, RedisAddress redis, ServedKeyFilter filter, PartitionTask<String, R> task) {
+            String step, RedisAddress redis, BatchRedisKeyFilter filter, PartitionTask<String, R> task) {
         return ledger.cluster().runStep(step, () -> run(OrphanRedisKeyFinder.find(redis, ledger, filter), task));
     }
 
     /** Returns every entity that an event names. Each partition is sorted by kind and id. */
-    public JavaRDD<EntityEvents> entities(ServedKeyFilter filter) {
+    public JavaRDD<EntityEvents> entities(BatchRedisKeyFilter filter) {
         return eventShuffle(filter).entities();
     }
 
-    private EventsByEntityShuffle eventShuffle(ServedKeyFilter filter) {
+    private EventsByEntityShuffle eventShuffle(BatchRedisKeyFilter filter) {
         return eventShuffles.computeIfAbsent(filter, absent -> EventsByEntityShuffle.of(ledger, filter));
     }
 
@@ -110,6 +110,7 @@ public final class RecomputedServingData {
     }
 
     private <T, R extends Serializable> List<R> run(JavaRDD<T> input, PartitionTask<T, R> task) {
-        return SparkCluster.runOnEachPartition(oneTaskPerCore ? input.coalesce(maxConcurrentTasks()) : input, task);
+        return BatchSparkSession.runOnEachPartition(
+                oneTaskPerCore ? input.coalesce(maxConcurrentTasks()) : input, task);
     }
 }

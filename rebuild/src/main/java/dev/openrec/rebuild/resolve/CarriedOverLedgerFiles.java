@@ -6,10 +6,10 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.generation.Generation;
-import dev.openrec.history.generation.MutationParquetFile;
+import dev.openrec.history.generation.LedgerFileVerifierAndCopier;
+import dev.openrec.history.generation.RebuildGeneration;
 import dev.openrec.history.log.HistoryFileSlice;
-import dev.openrec.rebuild.spark.SparkCluster;
+import dev.openrec.rebuild.spark.BatchSparkSession;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.BitSet;
@@ -35,17 +35,19 @@ record CarriedOverLedgerFiles(LedgerParquetFiles table, List<FileLocation> copie
     private static final Set<String> PAYLOAD_COLUMNS =
             Set.of(LedgerRow.EVENT, LedgerRow.SCENE, LedgerRow.PUB_TIME, LedgerRow.MESSAGE);
 
-    private record CopyRequest(MutationParquetFile source, HashMap<String, BitSet> flips) implements Serializable {
+    private record CopyRequest(LedgerFileVerifierAndCopier source, HashMap<String, BitSet> flips)
+            implements Serializable {
         CopyResult copyTo(FileLocation file) throws IOException {
             return new CopyResult(file, source.location().name(), source.copyTo(file, flips));
         }
     }
 
-    record CopyResult(FileLocation file, String name, MutationParquetFile.Summary summary) implements Serializable {}
+    record CopyResult(FileLocation file, String name, LedgerFileVerifierAndCopier.Summary summary)
+            implements Serializable {}
 
     /** If history has no new lines, every file is copied. */
-    static CarriedOverLedgerFiles of(SparkCluster cluster, Generation base, List<HistoryFileSlice> newSlices)
-            throws IOException {
+    static CarriedOverLedgerFiles of(
+            BatchSparkSession cluster, RebuildGeneration base, List<HistoryFileSlice> newSlices) throws IOException {
         LedgerParquetFiles table = new LedgerParquetFiles(cluster, base.mutations());
         List<FileLocation> files = table.largestFirst();
         int copied = newSlices.isEmpty() ? files.size() : Math.min(files.size(), 2 * cluster.partitions());
@@ -79,8 +81,8 @@ record CarriedOverLedgerFiles(LedgerParquetFiles table, List<FileLocation> copie
     /** Copies the larger files into the folder. Tasks write to another folder first, since Spark may run one twice. */
     List<CopyResult> copyInto(FileLocation folder, Stream<LedgerWinnerSelector.FlagChange> flips) throws IOException {
         Map<String, CopyRequest> copies = new LinkedHashMap<>();
-        copied.forEach(
-                file -> copies.put(file.name(), new CopyRequest(new MutationParquetFile(file), new HashMap<>())));
+        copied.forEach(file ->
+                copies.put(file.name(), new CopyRequest(new LedgerFileVerifierAndCopier(file), new HashMap<>())));
         flips.forEach(change -> requireNonNull(copies.get(change.file()))
                 .flips()
                 .computeIfAbsent(change.column(), absent -> new BitSet())

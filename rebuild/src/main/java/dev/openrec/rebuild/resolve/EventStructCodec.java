@@ -1,7 +1,7 @@
 package dev.openrec.rebuild.resolve;
 
 import dev.openrec.core.message.Event;
-import dev.openrec.rebuild.spark.SparkRow;
+import dev.openrec.rebuild.spark.SparkInternalRow;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Objects;
@@ -30,8 +30,8 @@ public final class EventStructCodec {
 
     private EventStructCodec() {}
 
-    static SparkRow toRow(Event event) {
-        return SparkRow.of(
+    static SparkInternalRow toRow(Event event) {
+        return SparkInternalRow.of(
                 event.userId(),
                 event.itemId(),
                 event.sessionId(),
@@ -45,8 +45,8 @@ public final class EventStructCodec {
                 event.disliked().isEmpty() ? null : event.disliked());
     }
 
-    public static Event from(SparkRow outer, int column) {
-        SparkRow row = outer.getStruct(column, FIELDS);
+    public static Event from(SparkInternalRow outer, int column) {
+        SparkInternalRow row = outer.getStruct(column, FIELDS);
         return new Event(
                 row.getStringOrNull(0),
                 row.getStringOrNull(1),

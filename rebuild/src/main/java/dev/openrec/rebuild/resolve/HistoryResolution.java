@@ -10,13 +10,13 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.generation.BaseGeneration;
-import dev.openrec.history.generation.Generation;
-import dev.openrec.history.generation.GenerationCounts;
-import dev.openrec.history.generation.GenerationManifest.LedgerMetadata;
+import dev.openrec.history.generation.IncrementalBaseGeneration;
+import dev.openrec.history.generation.RebuildGeneration;
+import dev.openrec.history.generation.RebuildGenerationCounts;
+import dev.openrec.history.generation.RebuildGenerationManifest.LedgerMetadata;
 import dev.openrec.history.log.IdentityBloomFilter;
-import dev.openrec.rebuild.spark.SparkCluster;
-import dev.openrec.rebuild.spark.SparkRow;
+import dev.openrec.rebuild.spark.BatchSparkSession;
+import dev.openrec.rebuild.spark.SparkInternalRow;
 import dev.openrec.rebuild.spark.TaskResultAccumulator;
 import dev.openrec.rebuild.spark.WorkerFolderAccessCheck;
 import java.io.IOException;
@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HistoryResolution {
 
-    private final SparkCluster cluster;
+    private final BatchSparkSession cluster;
     private final HistoryScanPlan scanPlan;
     private final LedgerParquetFiles resolved;
     private final SparkHistoryReader historyReader;
@@ -60,7 +60,7 @@ public final class HistoryResolution {
     public record WrittenLedger(
             LedgerDataset ledger, LedgerMetadata metadata, LedgerParquetFiles.WinnerCounts winners) {}
 
-    private HistoryResolution(SparkCluster cluster, HistoryScanPlan scanPlan, FileLocation folder) {
+    private HistoryResolution(BatchSparkSession cluster, HistoryScanPlan scanPlan, FileLocation folder) {
         this.cluster = cluster;
         this.scanPlan = scanPlan;
         this.resolved = new LedgerParquetFiles(cluster, folder);
@@ -70,7 +70,7 @@ public final class HistoryResolution {
 
     /** Resolves history, and writes the newly resolved rows to {@code folder}. */
     public static HistoryResolution run(
-            SparkCluster cluster,
+            BatchSparkSession cluster,
             HistoryScanPlan scanPlan,
             Purpose purpose,
             FileLocation folder,
@@ -94,7 +94,7 @@ public final class HistoryResolution {
     }
 
     /** Stores the whole ledger in a generation's folder, and verifies the files. */
-    public WrittenLedger writeLedgerTo(Generation generation) {
+    public WrittenLedger writeLedgerTo(RebuildGeneration generation) {
         return cluster.runStep("Writing the generation", () -> {
             long rows = taskResults.sum(task -> task.rowsWritten);
             if (carriedRows != null) {
@@ -128,17 +128,17 @@ public final class HistoryResolution {
     }
 
     /** Accounts for every line of history. The parameters after the first describe the generation's snapshots. */
-    public GenerationCounts counts(
+    public RebuildGenerationCounts counts(
             WrittenLedger written, long countedEvents, @Nullable Long newestCountedEvent, Map<String, Long> snapshots) {
         LedgerParquetFiles.WinnerCounts winners = written.winners();
-        GenerationCounts baseCounts =
+        RebuildGenerationCounts baseCounts =
                 scanPlan.base() == null ? null : scanPlan.base().manifest().counts();
         Map<String, Long> junk = new TreeMap<>(baseCounts == null ? Map.of() : baseCounts.junk());
         historyReader.junk().byReason().forEach((reason, count) -> junk.merge(reason, count, Long::sum));
         long lines = historyReader.lines() + (baseCounts == null ? 0 : baseCounts.lines());
         long repeats = taskResults.sum(task -> task.repeats) + (baseCounts == null ? 0 : baseCounts.repeats());
         long valid = lines - junk.values().stream().mapToLong(Long::longValue).sum();
-        return new GenerationCounts(
+        return new RebuildGenerationCounts(
                 lines,
                 junk,
                 repeats,
@@ -155,8 +155,8 @@ public final class HistoryResolution {
 
     /** Verifies the base generation, and falls back to reading all of history if the generation is damaged. */
     private static HistoryScanPlan withVerifiedBase(
-            SparkCluster cluster, HistoryScanPlan scanPlan, ProgressListener progress) {
-        BaseGeneration base = scanPlan.base();
+            BatchSparkSession cluster, HistoryScanPlan scanPlan, ProgressListener progress) {
+        IncrementalBaseGeneration base = scanPlan.base();
         if (base == null) {
             return scanPlan;
         }
@@ -178,7 +178,7 @@ public final class HistoryResolution {
     }
 
     private HistoryResolution resolve(Purpose purpose) throws IOException {
-        BaseGeneration base = scanPlan.base();
+        IncrementalBaseGeneration base = scanPlan.base();
         if (base != null && purpose == Purpose.NEW_GENERATION) {
             carriedFiles = CarriedOverLedgerFiles.of(cluster, base.generation(), scanPlan.slices());
         } else if (base != null) {
@@ -187,7 +187,7 @@ public final class HistoryResolution {
         if (scanPlan.slices().isEmpty()) {
             return this;
         }
-        JavaRDD<SparkRow> lines = historyReader
+        JavaRDD<SparkInternalRow> lines = historyReader
                 .messages()
                 .map(message -> new LedgerRow(message.mutation(), false, false, message.line()).toRow());
         Dataset<Row> rows = cluster.frameOf(lines, LedgerRow.SCHEMA)
@@ -226,7 +226,7 @@ public final class HistoryResolution {
      * Returns a condition that holds for the identities of these lines. It is a Bloom filter, so it holds for a few
      * other identities too, which are harmlessly resolved again.
      */
-    private static Column identityFilter(SparkCluster cluster, JavaRDD<SparkRow> lines, long bytes) {
+    private static Column identityFilter(BatchSparkSession cluster, JavaRDD<SparkInternalRow> lines, long bytes) {
 
         JavaRDD<IdentityBloomFilter> filters = lines.mapPartitions(rows -> {
             IdentityBloomFilter filter = new IdentityBloomFilter(bytes);

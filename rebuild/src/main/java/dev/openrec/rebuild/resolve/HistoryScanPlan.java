@@ -2,12 +2,12 @@ package dev.openrec.rebuild.resolve;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.UserOption;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.history.folder.JobWorkspace;
-import dev.openrec.history.generation.BaseGeneration;
-import dev.openrec.history.generation.Generation;
-import dev.openrec.history.generation.GenerationManifest;
-import dev.openrec.history.generation.GenerationStore;
+import dev.openrec.history.generation.IncrementalBaseGeneration;
+import dev.openrec.history.generation.RebuildGeneration;
+import dev.openrec.history.generation.RebuildGenerationManifest;
+import dev.openrec.history.generation.RebuildGenerationStore;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryFileSlice;
 import dev.openrec.history.log.HistoryInventory;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param fullScanReason tells the user why there is no base generation; empty if there is one
  */
 public record HistoryScanPlan(
-        HistoryListing history, @Nullable BaseGeneration base, String fullScanReason) {
+        HistoryListing history, @Nullable IncrementalBaseGeneration base, String fullScanReason) {
     /** Lists history, and fails if it has lost files. It changes nothing. */
     public static HistoryScanPlan of(BatchJobConfig config) {
         return of(config, null, ProgressListener.SILENT);
@@ -57,16 +57,17 @@ public record HistoryScanPlan(
 
     private static HistoryScanPlan of(BatchJobConfig config, HistoryListing history) {
         if (config.full()) {
-            return fullScan(history, UserOption.FULL + " was given");
+            return fullScan(history, SuggestedOption.FULL + " was given");
         }
         try {
-            Optional<Generation> current = new GenerationStore(config.data()).findCurrent();
+            Optional<RebuildGeneration> current = new RebuildGenerationStore(config.data()).findCurrent();
             if (current.isEmpty()) {
                 return fullScan(history, "there is no generation yet");
             }
             String name = "generation " + current.get().id();
-            Optional<BaseGeneration> base = BaseGeneration.of(current.get(), history);
-            GenerationManifest manifest = base.map(BaseGeneration::manifest).orElseGet(current.get()::manifest);
+            Optional<IncrementalBaseGeneration> base = IncrementalBaseGeneration.of(current.get(), history);
+            RebuildGenerationManifest manifest =
+                    base.map(IncrementalBaseGeneration::manifest).orElseGet(current.get()::manifest);
             if (!manifest.history().equals(history.folder().toString())) {
                 return fullScan(history, name + " was made from " + manifest.history());
             }

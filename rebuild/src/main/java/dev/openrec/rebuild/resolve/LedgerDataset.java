@@ -10,8 +10,8 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Message;
-import dev.openrec.history.daily.DailyPartitionManifest.EventChecksum;
-import dev.openrec.rebuild.spark.SparkCluster;
+import dev.openrec.history.daily.DailyFeaturesManifest.EventChecksum;
+import dev.openrec.rebuild.spark.BatchSparkSession;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.NavigableMap;
@@ -23,13 +23,13 @@ import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 
 /** The ledger as a Spark dataset with the columns of {@link LedgerRow}, and the queries that batch jobs run on it. */
-public record LedgerDataset(SparkCluster cluster, Dataset<Row> all) {
+public record LedgerDataset(BatchSparkSession cluster, Dataset<Row> all) {
     public Dataset<Row> rowsOf(EntityType type) {
         return all.where(col(LedgerRow.ENTITY_TYPE).equalTo(type.toString()));
     }
 
     public JavaRDD<Event> liveEventsUpTo(long epochSecond) {
-        return SparkCluster.rowsOf(liveEventRowsUpTo(epochSecond).select(LedgerRow.EVENT))
+        return BatchSparkSession.rowsOf(liveEventRowsUpTo(epochSecond).select(LedgerRow.EVENT))
                 .map(row -> EventStructCodec.from(row, 0));
     }
 
@@ -53,7 +53,7 @@ public record LedgerDataset(SparkCluster cluster, Dataset<Row> all) {
     }
 
     public JavaRDD<Message> liveItems() {
-        return SparkCluster.rowsOf(liveRowsOf(EntityType.ITEM).select(LedgerRow.MESSAGE))
+        return BatchSparkSession.rowsOf(liveRowsOf(EntityType.ITEM).select(LedgerRow.MESSAGE))
                 .map(row -> Message.parseValidated(row.getBinary(0), EntityType.ITEM));
     }
 

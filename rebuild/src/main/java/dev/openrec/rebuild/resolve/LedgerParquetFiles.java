@@ -6,9 +6,9 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.SyncingHdfsFileSystem;
-import dev.openrec.history.generation.MutationParquetFile;
-import dev.openrec.rebuild.spark.SparkCluster;
-import dev.openrec.rebuild.spark.SparkRow;
+import dev.openrec.history.generation.LedgerFileVerifierAndCopier;
+import dev.openrec.rebuild.spark.BatchSparkSession;
+import dev.openrec.rebuild.spark.SparkInternalRow;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.HashMap;
@@ -23,7 +23,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataTypes;
 
 /** A folder of Parquet files that hold {@link LedgerRow}s. */
-record LedgerParquetFiles(SparkCluster cluster, FileLocation folder) {
+record LedgerParquetFiles(BatchSparkSession cluster, FileLocation folder) {
     static final Column FILE_NAME = col("_metadata.file_name");
 
     /** Counts the winners: the live ones by type, the deleted ones, and the live ones that won a tie. */
@@ -42,7 +42,7 @@ record LedgerParquetFiles(SparkCluster cluster, FileLocation folder) {
             return deleted + EntityType.ALL.stream().mapToLong(this::live).sum();
         }
 
-        private WinnerCounts addWinner(SparkRow row) {
+        private WinnerCounts addWinner(SparkInternalRow row) {
             if (row.getBoolean(1)) {
                 deleted++;
             } else {
@@ -93,11 +93,14 @@ record LedgerParquetFiles(SparkCluster cluster, FileLocation folder) {
     Map<String, Long> verify(long rowsWritten, Map<String, Long> checksums) throws IOException {
         List<FileLocation> files = largestFirst();
         Map<String, Long> known = new HashMap<>(checksums);
-        List<MutationParquetFile.Summary> summaries = cluster.context()
+        List<LedgerFileVerifierAndCopier.Summary> summaries = cluster.context()
                 .parallelize(files, Math.max(1, files.size()))
-                .map(file -> new MutationParquetFile(file).verify(known.get(file.name())))
+                .map(file -> new LedgerFileVerifierAndCopier(file).verify(known.get(file.name())))
                 .collect();
-        if (summaries.stream().mapToLong(MutationParquetFile.Summary::rows).sum() != rowsWritten) {
+        if (summaries.stream()
+                        .mapToLong(LedgerFileVerifierAndCopier.Summary::rows)
+                        .sum()
+                != rowsWritten) {
             throw new OpenrecException(folder + " does not read back as it was written. Check the disk.");
         }
         Map<String, Long> found = new TreeMap<>();
@@ -110,7 +113,7 @@ record LedgerParquetFiles(SparkCluster cluster, FileLocation folder) {
     WinnerCounts countWinners() {
         Dataset<Row> winners =
                 read().where(col(LedgerRow.WON)).select(LedgerRow.ENTITY_TYPE, LedgerRow.DELETED, LedgerRow.TIED);
-        return SparkCluster.rowsOf(winners)
+        return BatchSparkSession.rowsOf(winners)
                 .aggregate(new WinnerCounts(), WinnerCounts::addWinner, WinnerCounts::addAll);
     }
 

@@ -4,13 +4,13 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.not;
 
 import dev.openrec.core.message.EntityType;
-import dev.openrec.core.message.KafkaPosition;
+import dev.openrec.core.message.KafkaTimestampAndOffset;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.MutationVersion;
 import dev.openrec.core.serving.HBaseEntityRow;
 import dev.openrec.core.serving.MutationFootprint;
-import dev.openrec.rebuild.spark.SparkRow;
+import dev.openrec.rebuild.spark.SparkInternalRow;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.DataTypes;
@@ -65,7 +65,7 @@ public record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] mes
     }
 
     /** The result shares no memory with the row, which Spark may reuse. */
-    public static LedgerRow from(SparkRow row) {
+    public static LedgerRow from(SparkInternalRow row) {
         EntityType type = EntityType.fromLabel(row.getString(0)).orElseThrow();
         Mutation mutation = type == EntityType.EVENT
                 ? new Mutation.OfEvent(row.getString(1), versionOf(row), EventStructCodec.from(row, 7))
@@ -74,17 +74,17 @@ public record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] mes
         return new LedgerRow(mutation, row.getBoolean(WON_AT), row.getBoolean(TIED_AT), row.getBinary(10));
     }
 
-    static MutationVersion versionOf(SparkRow row) {
-        KafkaPosition position = new KafkaPosition(row.getLong(12), row.getLong(13));
+    static MutationVersion versionOf(SparkInternalRow row) {
+        KafkaTimestampAndOffset position = new KafkaTimestampAndOffset(row.getLong(12), row.getLong(13));
         return new MutationVersion(row.getLong(3), row.getBoolean(4), position, row.getLong(5), row.getLong(6));
     }
 
-    static boolean haveSameIdentity(SparkRow first, SparkRow second) {
+    static boolean haveSameIdentity(SparkInternalRow first, SparkInternalRow second) {
         return first.hasSameString(second, IDENTITY_AT) && first.hasSameString(second, 0);
     }
 
     /** Returns a row of {@link #SCHEMA}, followed by any further columns. */
-    public SparkRow toRow(Object... more) {
+    public SparkInternalRow toRow(Object... more) {
         MutationVersion version = mutation.version();
         @Nullable
         Object[] own = {
@@ -103,7 +103,7 @@ public record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] mes
             version.position().timestampMillis(),
             version.position().offset()
         };
-        return SparkRow.of(more.length == 0 ? own : ArrayUtils.addAll(own, more));
+        return SparkInternalRow.of(more.length == 0 ? own : ArrayUtils.addAll(own, more));
     }
 
     public Message parsed() {

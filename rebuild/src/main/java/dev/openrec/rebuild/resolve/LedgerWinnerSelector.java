@@ -4,9 +4,9 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.xxhash64;
 
 import dev.openrec.core.serving.ImportUndoTombstones;
+import dev.openrec.rebuild.spark.BatchSparkSession;
 import dev.openrec.rebuild.spark.PeekingIterator;
-import dev.openrec.rebuild.spark.SparkCluster;
-import dev.openrec.rebuild.spark.SparkRow;
+import dev.openrec.rebuild.spark.SparkInternalRow;
 import dev.openrec.rebuild.spark.TaskResultAccumulator;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * loser is kept only if it affects keys that the winner does not, since those keys need cleaning up, or if it undoes an
  * import.
  */
-final class LedgerWinnerSelector extends PeekingIterator<SparkRow> {
+final class LedgerWinnerSelector extends PeekingIterator<SparkInternalRow> {
     /**
      * The columns {@code FILE} and {@code ROW} locate a row in a file that is copied from the base generation. Such a
      * row holds only its identity, version and flags. Both columns are null for any other row.
@@ -50,22 +50,22 @@ final class LedgerWinnerSelector extends PeekingIterator<SparkRow> {
     /** A flag that must be inverted in a file that is copied from the base generation. */
     record FlagChange(String file, String column, int row) implements Serializable {}
 
-    private final PeekingIterator<SparkRow> rows;
+    private final PeekingIterator<SparkInternalRow> rows;
     private final Consumer<Result> onEnd;
     private final Result result = new Result();
-    private @Nullable SparkRow bestSoFar;
+    private @Nullable SparkInternalRow bestSoFar;
     private boolean bestIsTied;
 
-    LedgerWinnerSelector(Iterator<SparkRow> sorted, Consumer<Result> onEnd) {
-        this.rows = PeekingIterator.mapping(sorted, SparkRow::copy);
+    LedgerWinnerSelector(Iterator<SparkInternalRow> sorted, Consumer<Result> onEnd) {
+        this.rows = PeekingIterator.mapping(sorted, SparkInternalRow::copy);
         this.onEnd = onEnd;
     }
 
     /** Shuffles rows of the {@link #INPUT} schema by identity, and returns the ledger rows that must be written. */
     static Dataset<Row> select(
-            SparkCluster cluster, Dataset<Row> rows, int partitions, TaskResultAccumulator<Result> results) {
+            BatchSparkSession cluster, Dataset<Row> rows, int partitions, TaskResultAccumulator<Result> results) {
         // Sort by a hash first: identities share long prefixes, and Spark sorts fastest when the first 8 bytes differ.
-        JavaRDD<SparkRow> sorted = SparkCluster.repartitionAndSort(
+        JavaRDD<SparkInternalRow> sorted = BatchSparkSession.repartitionAndSort(
                 rows,
                 partitions,
                 xxhash64(col(LedgerRow.IDENTITY)),
@@ -74,14 +74,15 @@ final class LedgerWinnerSelector extends PeekingIterator<SparkRow> {
                 col(LedgerRow.DIGEST),
                 col(ROW).desc(),
                 col(LedgerRow.TIED).desc());
-        JavaRDD<SparkRow> selected = sorted.mapPartitions(some -> new LedgerWinnerSelector(some, results::report));
+        JavaRDD<SparkInternalRow> selected =
+                sorted.mapPartitions(some -> new LedgerWinnerSelector(some, results::report));
         return cluster.frameOf(selected, INPUT).drop(FILE, ROW);
     }
 
     @Override
-    protected @Nullable SparkRow computeNext() {
+    protected @Nullable SparkInternalRow computeNext() {
         while (bestSoFar != null || rows.hasNext()) {
-            SparkRow decided = decideNextRow();
+            SparkInternalRow decided = decideNextRow();
             if (decided != null) {
                 result.rowsWritten++;
                 return decided;
@@ -92,8 +93,8 @@ final class LedgerWinnerSelector extends PeekingIterator<SparkRow> {
     }
 
     /** Decides whether one row won or lost. Returns that row if it must be written, and null otherwise. */
-    private @Nullable SparkRow decideNextRow() {
-        SparkRow best = bestSoFar;
+    private @Nullable SparkInternalRow decideNextRow() {
+        SparkInternalRow best = bestSoFar;
         if (best == null) {
             best = nextDistinct();
             bestIsTied = best.getBoolean(LedgerRow.TIED_AT);
@@ -104,9 +105,9 @@ final class LedgerWinnerSelector extends PeekingIterator<SparkRow> {
             setFlag(best, LedgerRow.TIED_AT, bestIsTied);
             return isInCopiedFile(best) ? null : best;
         }
-        SparkRow loser = nextDistinct();
+        SparkInternalRow loser = nextDistinct();
         if (LedgerRow.versionOf(loser).supersedes(LedgerRow.versionOf(best))) {
-            SparkRow superseded = best;
+            SparkInternalRow superseded = best;
             best = loser;
             loser = superseded;
             bestIsTied = best.getBoolean(LedgerRow.TIED_AT);
@@ -122,8 +123,8 @@ final class LedgerWinnerSelector extends PeekingIterator<SparkRow> {
         return droppable || isInCopiedFile(loser) ? null : loser;
     }
 
-    private SparkRow nextDistinct() {
-        SparkRow row = rows.next();
+    private SparkInternalRow nextDistinct() {
+        SparkInternalRow row = rows.next();
         while (rows.hasNext()
                 && LedgerRow.haveSameIdentity(rows.peek(), row)
                 && LedgerRow.versionOf(rows.peek()).equals(LedgerRow.versionOf(row))) {
@@ -133,7 +134,7 @@ final class LedgerWinnerSelector extends PeekingIterator<SparkRow> {
         return row;
     }
 
-    private void setFlag(SparkRow row, int column, boolean value) {
+    private void setFlag(SparkInternalRow row, int column, boolean value) {
         if (isInCopiedFile(row) && row.getBoolean(column) != value) {
             String file = row.getString(FILE_AT).intern();
             result.flagChanges.add(
@@ -142,7 +143,7 @@ final class LedgerWinnerSelector extends PeekingIterator<SparkRow> {
         row.setBoolean(column, value);
     }
 
-    private static boolean isInCopiedFile(SparkRow row) {
+    private static boolean isInCopiedFile(SparkInternalRow row) {
         return !row.isNull(FILE_AT);
     }
 }

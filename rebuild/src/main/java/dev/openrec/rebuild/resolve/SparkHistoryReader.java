@@ -3,10 +3,10 @@ package dev.openrec.rebuild.resolve;
 import dev.openrec.core.message.Message;
 import dev.openrec.history.log.HistoryCursor;
 import dev.openrec.history.log.HistoryFileSlice;
-import dev.openrec.history.log.JunkCounts;
+import dev.openrec.history.log.InvalidHistoryLineCounts;
+import dev.openrec.rebuild.spark.BatchSparkSession;
 import dev.openrec.rebuild.spark.CurrentSparkTask;
 import dev.openrec.rebuild.spark.PeekingIterator;
-import dev.openrec.rebuild.spark.SparkCluster;
 import dev.openrec.rebuild.spark.TaskResultAccumulator;
 import java.io.Serializable;
 import java.util.Iterator;
@@ -17,13 +17,13 @@ import org.apache.spark.api.java.JavaRDD;
 public final class SparkHistoryReader {
     private static final long SMALLEST_TASK_BYTES = 1 << 20;
 
-    private final SparkCluster cluster;
+    private final BatchSparkSession cluster;
     private final List<HistoryFileSlice> slices;
     private final TaskResultAccumulator<TaskCounts> counts;
 
-    private record TaskCounts(long lines, JunkCounts junk) implements Serializable {}
+    private record TaskCounts(long lines, InvalidHistoryLineCounts junk) implements Serializable {}
 
-    public SparkHistoryReader(SparkCluster cluster, List<HistoryFileSlice> slices) {
+    public SparkHistoryReader(BatchSparkSession cluster, List<HistoryFileSlice> slices) {
         this.cluster = cluster;
         this.slices = slices;
         this.counts = new TaskResultAccumulator<>(cluster);
@@ -42,8 +42,8 @@ public final class SparkHistoryReader {
         return counts.sum(TaskCounts::lines);
     }
 
-    public JunkCounts junk() {
-        JunkCounts junk = new JunkCounts();
+    public InvalidHistoryLineCounts junk() {
+        InvalidHistoryLineCounts junk = new InvalidHistoryLineCounts();
         counts.all().forEach(task -> junk.addAll(task.junk()));
         return junk;
     }

@@ -61,14 +61,15 @@ public final class KeyedShuffle {
     private KeyedShuffle() {}
 
     /** The groups of each partition come in order of key. */
-    public static <T> JavaRDD<Group> groupAndSort(SparkCluster cluster, JavaRDD<T> input, Emitter<T> emitter) {
-        JavaRDD<SparkRow> runs = input.mapPartitions(inputs -> new RunWriter<>(inputs, emitter, bufferBytesPerTask()));
+    public static <T> JavaRDD<Group> groupAndSort(BatchSparkSession cluster, JavaRDD<T> input, Emitter<T> emitter) {
+        JavaRDD<SparkInternalRow> runs =
+                input.mapPartitions(inputs -> new RunWriter<>(inputs, emitter, bufferBytesPerTask()));
         return cluster.repartitionAndSort(cluster.frameOf(runs, RUNS), col(KEY), col(FIRST_ORDER))
                 .mapPartitions(KeyedShuffle::mergeRuns);
     }
 
     /** The runs must be sorted by key and then by first order. */
-    static Iterator<Group> mergeRuns(Iterator<SparkRow> sortedRuns) {
+    static Iterator<Group> mergeRuns(Iterator<SparkInternalRow> sortedRuns) {
         return PeekingIterator.groupAdjacent(
                 PeekingIterator.mapping(sortedRuns, SortedRun::new),
                 run -> run.key,
@@ -82,7 +83,7 @@ public final class KeyedShuffle {
     }
 
     /** Fills a buffer from the input, hands the buffer out as sorted runs, and repeats until the input ends. */
-    static final class RunWriter<T> extends PeekingIterator<SparkRow> implements Collector {
+    static final class RunWriter<T> extends PeekingIterator<SparkInternalRow> implements Collector {
         private final Iterator<T> inputs;
         private final Emitter<T> emitter;
         private final long maxBytes;
@@ -111,7 +112,7 @@ public final class KeyedShuffle {
         }
 
         @Override
-        protected @Nullable SparkRow computeNext() {
+        protected @Nullable SparkInternalRow computeNext() {
             if (current.written == current.size) {
                 if (!keys.hasNext() && !refillBuffer()) {
                     return null;
@@ -125,7 +126,7 @@ public final class KeyedShuffle {
                 long entry = current.entries[current.written++];
                 run.number((entry >> INDEX_BITS) - firstOrder).sized(records.get((int) (entry % (1 << INDEX_BITS))));
             }
-            return SparkRow.of(current.key, firstOrder, run.toBytes());
+            return SparkInternalRow.of(current.key, firstOrder, run.toBytes());
         }
 
         /** Returns false if the input has no more records. */
@@ -164,7 +165,7 @@ public final class KeyedShuffle {
         private final ByteReader records;
         private long nextOrder;
 
-        SortedRun(SparkRow row) {
+        SortedRun(SparkInternalRow row) {
             key = row.getString(0);
             firstOrder = row.getLong(1);
             records = new ByteReader(row.getBinary(2));

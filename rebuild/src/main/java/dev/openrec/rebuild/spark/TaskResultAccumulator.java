@@ -14,7 +14,7 @@ public final class TaskResultAccumulator<T extends Serializable> implements Seri
 
     private record Reported<T>(int partition, T result) implements Serializable {}
 
-    public TaskResultAccumulator(SparkCluster cluster) {
+    public TaskResultAccumulator(BatchSparkSession cluster) {
         reported = cluster.session().sparkContext().collectionAccumulator();
     }
 

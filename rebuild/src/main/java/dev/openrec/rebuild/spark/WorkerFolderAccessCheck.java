@@ -19,7 +19,8 @@ public final class WorkerFolderAccessCheck {
     private WorkerFolderAccessCheck() {}
 
     /** Runs one check task for each core that the job has at the start. */
-    static void check(SparkCluster cluster, List<FileLocation> histories, JobWorkspace workspace) throws IOException {
+    static void check(BatchSparkSession cluster, List<FileLocation> histories, JobWorkspace workspace)
+            throws IOException {
         FileLocation data = workspace.data().root();
         FileLocation probeFile = workspace.staging().resolve("driver-" + UUID.randomUUID());
         probeFile.write(new byte[1]);

@@ -9,9 +9,9 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace.WhenBusy;
 import dev.openrec.history.folder.StagedDataset;
-import dev.openrec.history.generation.GenerationCounts;
-import dev.openrec.history.generation.GenerationManifest;
-import dev.openrec.history.generation.GenerationManifest.LedgerMetadata;
+import dev.openrec.history.generation.RebuildGenerationCounts;
+import dev.openrec.history.generation.RebuildGenerationManifest;
+import dev.openrec.history.generation.RebuildGenerationManifest.LedgerMetadata;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.history.log.ImportProvenance;
@@ -94,14 +94,14 @@ class HistoryScanPlanTest {
 
     private void addGeneration(int rules) throws IOException {
         String id = "000001-20260101T000000Z";
-        GenerationManifest manifest = new GenerationManifest(
-                GenerationManifest.FORMAT,
+        RebuildGenerationManifest manifest = new RebuildGenerationManifest(
+                RebuildGenerationManifest.FORMAT,
                 id,
                 0,
                 1,
                 "sha",
                 Map.of(),
-                new GenerationCounts(1, Map.of(), 0, 0, 0, 0, 1, 0, 0, 0, null, Map.of()),
+                new RebuildGenerationCounts(1, Map.of(), 0, 0, 0, 0, 1, 0, 0, 0, null, Map.of()),
                 new LedgerMetadata(rules, 1, Map.of(), Map.of()),
                 List.of(),
                 data.history().toString(),

@@ -8,7 +8,7 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Message;
 import dev.openrec.rebuild.resolve.LedgerWinnerSelector.FlagChange;
-import dev.openrec.rebuild.spark.SparkRow;
+import dev.openrec.rebuild.spark.SparkInternalRow;
 import dev.openrec.testkit.TestMessages;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -65,7 +65,8 @@ class LedgerWinnerSelectorTest {
     void aSupersededWinnerInACopiedFileIsFlaggedInsteadOfWritten() {
         Message stored = click("e1", "u1", 1000);
         Message later = click("e1", "u1", 2000);
-        SparkRow storedRow = new LedgerRow(stored.mutation(), true, false, stored.line()).toRow("part-3.parquet", 17L);
+        SparkInternalRow storedRow =
+                new LedgerRow(stored.mutation(), true, false, stored.line()).toRow("part-3.parquet", 17L);
 
         assertThat(select(storedRow, newRow(later)))
                 .extracting(LedgerRow::mutation)
@@ -88,18 +89,18 @@ class LedgerWinnerSelectorTest {
                 null,
                 List.of("tag:gore", "id:i1"));
 
-        assertThat(EventStructCodec.from(SparkRow.of(EventStructCodec.toRow(dislike)), 0))
+        assertThat(EventStructCodec.from(SparkInternalRow.of(EventStructCodec.toRow(dislike)), 0))
                 .isEqualTo(dislike);
     }
 
-    private List<LedgerRow> select(SparkRow... sorted) {
+    private List<LedgerRow> select(SparkInternalRow... sorted) {
         List<LedgerRow> ledger = new ArrayList<>();
         new LedgerWinnerSelector(List.of(sorted).iterator(), results::add)
                 .forEachRemaining(row -> ledger.add(LedgerRow.from(row)));
         return ledger;
     }
 
-    private static SparkRow newRow(Message message) {
+    private static SparkInternalRow newRow(Message message) {
         return new LedgerRow(message.mutation(), false, false, message.line()).toRow(null, null);
     }
 

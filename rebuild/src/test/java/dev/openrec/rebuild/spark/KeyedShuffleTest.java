@@ -47,7 +47,7 @@ class KeyedShuffleTest {
     @Test
     void aRecordThatIsAddedUnderTwoKeysReachesBoth() {
         byte[] record = {42};
-        Iterator<SparkRow> runs = new KeyedShuffle.RunWriter<>(
+        Iterator<SparkInternalRow> runs = new KeyedShuffle.RunWriter<>(
                 List.of(record).iterator(),
                 (input, records) -> {
                     records.add("user", 1, input);
@@ -73,10 +73,10 @@ class KeyedShuffleTest {
                         .number(input.id())
                         .raw(new byte[40])
                         .toBytes());
-        List<SparkRow> runs = new ArrayList<>();
+        List<SparkInternalRow> runs = new ArrayList<>();
         new KeyedShuffle.RunWriter<>(inputs.iterator(), emitter, bufferBytes).forEachRemaining(runs::add);
-        runs.sort(
-                Comparator.<SparkRow, String>comparing(run -> run.getString(0)).thenComparing(run -> run.getLong(1)));
+        runs.sort(Comparator.<SparkInternalRow, String>comparing(run -> run.getString(0))
+                .thenComparing(run -> run.getLong(1)));
         List<Input> arrived = new ArrayList<>();
         KeyedShuffle.mergeRuns(runs.iterator())
                 .forEachRemaining(group -> group.records().forEachRemaining(record -> {

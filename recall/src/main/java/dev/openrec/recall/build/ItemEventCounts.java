@@ -5,9 +5,9 @@ import static org.apache.spark.sql.functions.count;
 import static org.apache.spark.sql.functions.max;
 
 import dev.openrec.core.message.Event;
-import dev.openrec.rebuild.spark.SparkCluster;
-import dev.openrec.rebuild.spark.SparkRow;
-import dev.openrec.recall.model.SceneItemIndex;
+import dev.openrec.rebuild.spark.BatchSparkSession;
+import dev.openrec.rebuild.spark.SparkInternalRow;
+import dev.openrec.recall.model.SceneItemOrdinals;
 import dev.openrec.recall.model.ScoredItem;
 import dev.openrec.recall.model.UserAction;
 import java.util.HashMap;
@@ -36,7 +36,7 @@ record ItemEventCounts(
             .add("category", DataTypes.StringType)
             .add("time", DataTypes.LongType);
 
-    static ItemEventCounts of(SparkCluster cluster, JavaRDD<Event> trainingEvents) {
+    static ItemEventCounts of(BatchSparkSession cluster, JavaRDD<Event> trainingEvents) {
         List<Row> rows = cluster.runStep(
                 "Counting items",
                 () -> cluster.frameOf(trainingEvents.map(ItemEventCounts::rowOf), ACTIONS)
@@ -79,10 +79,10 @@ record ItemEventCounts(
         return items;
     }
 
-    SceneItemIndex index() {
+    SceneItemOrdinals index() {
         Map<String, Set<String>> items = new HashMap<>();
         eventsByScene.forEach((scene, ofScene) -> items.put(scene, ofScene.keySet()));
-        return new SceneItemIndex(items);
+        return new SceneItemOrdinals(items);
     }
 
     /** Each scene's items, those with the most events first. */
@@ -100,11 +100,11 @@ record ItemEventCounts(
     }
 
     /** An event that does not fit becomes a row with only its time, so that it is counted in {@link #tooLong}. */
-    private static SparkRow rowOf(Event event) {
+    private static SparkInternalRow rowOf(Event event) {
         if (!UserAction.fits(event)) {
-            return SparkRow.of(null, null, null, event.time());
+            return SparkInternalRow.of(null, null, null, event.time());
         }
         UserAction action = UserAction.of(event);
-        return SparkRow.of(action.scene(), action.item(), action.category(), action.time());
+        return SparkInternalRow.of(action.scene(), action.item(), action.category(), action.time());
     }
 }

@@ -9,7 +9,7 @@ import dev.openrec.rebuild.BatchJobContext;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import dev.openrec.rebuild.spark.PartitionTask;
-import dev.openrec.recall.model.RecallBuildRules;
+import dev.openrec.recall.model.RecallBuildSettings;
 import dev.openrec.recall.model.SimilarItems;
 import dev.openrec.recall.store.RecallBuildPublisher;
 import dev.openrec.recall.store.RecallBuildStore;
@@ -24,7 +24,7 @@ import java.util.UUID;
  * The Spark job that computes a recall build and publishes it. The build is committed last, so a stream never loads a
  * build that the stores have refused.
  */
-public record RecallBuildJob(BatchJobConfig source, RecallBuildRules rules, RecallBuildPublisher publisher) {
+public record RecallBuildJob(BatchJobConfig source, RecallBuildSettings rules, RecallBuildPublisher publisher) {
     public record Report(StoredRecallBuild build, HistoryScanPlan reading, RecallBuildPublisher.Report published) {}
 
     /** Makes the checks that need no Spark, changes nothing, and returns what a run would read. */

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.UserOption;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.codec.MutationCodec;
@@ -13,15 +13,15 @@ import dev.openrec.core.message.Event;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.rebuild.BatchJobContext;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
+import dev.openrec.rebuild.spark.BatchSparkSession;
 import dev.openrec.rebuild.spark.KeyedShuffle;
 import dev.openrec.rebuild.spark.PeekingIterator;
-import dev.openrec.rebuild.spark.SparkCluster;
 import dev.openrec.recall.model.EvaluationReplay;
 import dev.openrec.recall.model.ItemCategoryAndTags;
-import dev.openrec.recall.model.RecallBuildRules;
-import dev.openrec.recall.model.RecallModel;
-import dev.openrec.recall.model.RecommendationRules;
+import dev.openrec.recall.model.RecallBuildSettings;
+import dev.openrec.recall.model.RecommendationListSettings;
 import dev.openrec.recall.model.RecommendationScorecard;
+import dev.openrec.recall.model.SimilarAndHotItemLookup;
 import dev.openrec.recall.model.UserAction;
 import dev.openrec.recall.store.RecallBuildManifest;
 import java.time.Clock;
@@ -47,8 +47,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record RecallEvaluationJob(
         BatchJobConfig source,
-        RecallBuildRules rules,
-        List<RecommendationRules> variants,
+        RecallBuildSettings rules,
+        List<RecommendationListSettings> variants,
         Instant split,
         @Nullable Instant until) {
     /**
@@ -104,11 +104,12 @@ public record RecallEvaluationJob(
         HashMap<String, byte[]> entries = new HashMap<>();
         trainer.mapSimilarItems(items -> {
                     HashMap<String, byte[]> partition = new HashMap<>();
-                    items.forEachRemaining(byScene -> byScene.forEach(new RecallModel.Packer(partition::put)::add));
+                    items.forEachRemaining(
+                            byScene -> byScene.forEach(new SimilarAndHotItemLookup.Packer(partition::put)::add));
                     return partition;
                 })
                 .forEach(entries::putAll);
-        RecallModel.Packer packer = new RecallModel.Packer(entries::put);
+        SimilarAndHotItemLookup.Packer packer = new SimilarAndHotItemLookup.Packer(entries::put);
         trainer.hot().forEach(packer::addHot);
         attributes.forEach(packer::addCategoryAndTags);
         return entries;
@@ -116,10 +117,10 @@ public record RecallEvaluationJob(
 
     private EvaluationReplay.Scorecards replay(
             BatchJobContext run, RecallModelTrainer trainer, Map<String, byte[]> modelEntries) {
-        SparkCluster cluster = run.cluster();
+        BatchSparkSession cluster = run.cluster();
         // Tasks read these local variables, because the job itself is not serializable.
         long firstScored = split.getEpochSecond();
-        List<RecommendationRules> compared = variants;
+        List<RecommendationListSettings> compared = variants;
         Broadcast<Map<String, byte[]>> model = cluster.context().broadcast(modelEntries);
         Broadcast<Map<String, List<String>>> popular =
                 cluster.context().broadcast(trainer.eventCounts().popular());
@@ -138,7 +139,7 @@ public record RecallEvaluationJob(
             EvaluationReplay replay = new EvaluationReplay(
                     firstScored,
                     compared,
-                    new RecallModel(model.value()::get),
+                    new SimilarAndHotItemLookup(model.value()::get),
                     popular.value(),
                     deleted.value()::contains);
             return List.of(replay.replay(PeekingIterator.mapping(partition, RecallEvaluationJob::eventsOf)))
@@ -159,6 +160,6 @@ public record RecallEvaluationJob(
                 + (days.isEmpty()
                         ? "It has no live event at all."
                         : "Its events run from " + days.first() + " to " + days.last() + " (UTC); choose "
-                                + UserOption.SPLIT + " among them."));
+                                + SuggestedOption.SPLIT + " among them."));
     }
 }

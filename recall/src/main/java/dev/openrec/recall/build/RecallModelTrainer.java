@@ -6,15 +6,15 @@ import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.message.Event;
 import dev.openrec.rebuild.BatchJobContext;
+import dev.openrec.rebuild.spark.BatchSparkSession;
 import dev.openrec.rebuild.spark.KeyedShuffle;
 import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.rebuild.spark.PeekingIterator;
-import dev.openrec.rebuild.spark.SparkCluster;
 import dev.openrec.recall.model.ItemCategoryAndTags;
+import dev.openrec.recall.model.ItemNormsAndHotScores;
 import dev.openrec.recall.model.ItemSimilarityCalculator;
-import dev.openrec.recall.model.ItemWeightTotals;
-import dev.openrec.recall.model.RecallBuildRules;
-import dev.openrec.recall.model.SceneItemIndex;
+import dev.openrec.recall.model.RecallBuildSettings;
+import dev.openrec.recall.model.SceneItemOrdinals;
 import dev.openrec.recall.model.ScoredItem;
 import dev.openrec.recall.model.SimilarItems;
 import dev.openrec.recall.model.UserAction;
@@ -37,16 +37,18 @@ import scala.Tuple2;
  */
 final class RecallModelTrainer {
     private final BatchJobContext run;
-    private final RecallBuildRules rules;
-    private final SparkCluster cluster;
+    private final RecallBuildSettings rules;
+    private final BatchSparkSession cluster;
     private final Broadcast<Set<String>> deletedItems;
     private final ItemEventCounts counts;
-    private final Broadcast<SceneItemIndex> index;
+    private final Broadcast<SceneItemOrdinals> index;
     private final JavaRDD<UserItemBasket> baskets;
-    private final ItemWeightTotals totals;
+    private final ItemNormsAndHotScores totals;
 
-    /** Trains on the live events up to the epoch second {@code upTo} that show interest in an item that is not deleted. */
-    RecallModelTrainer(BatchJobContext run, RecallBuildRules rules, long upTo) {
+    /**
+     * Trains on the live events up to the epoch second {@code upTo} that show interest in an item that is not deleted.
+     */
+    RecallModelTrainer(BatchJobContext run, RecallBuildSettings rules, long upTo) {
         this.run = run;
         this.rules = rules;
         this.cluster = run.cluster();
@@ -109,9 +111,9 @@ final class RecallModelTrainer {
 
     /** Runs the task on each Spark partition's similar items, and returns the tasks' results. */
     <R extends Serializable> List<R> mapSimilarItems(PartitionTask<List<SimilarItems>, R> task) {
-        Broadcast<SceneItemIndex> items = index;
-        Broadcast<ItemWeightTotals> sums = cluster.context().broadcast(totals);
-        RecallBuildRules buildRules = rules;
+        Broadcast<SceneItemOrdinals> items = index;
+        Broadcast<ItemNormsAndHotScores> sums = cluster.context().broadcast(totals);
+        RecallBuildSettings buildRules = rules;
         JavaRDD<List<SimilarItems>> neighbours = KeyedShuffle.groupAndSort(
                         cluster,
                         baskets,
@@ -122,11 +124,14 @@ final class RecallModelTrainer {
                             new ItemSimilarityCalculator(items.value(), sums.value(), buildRules);
                     return PeekingIterator.mapping(groups, item -> similarities.similarTo(item.key(), item.records()));
                 });
-        return cluster.runStep("Finding similar items", () -> SparkCluster.runOnEachPartition(neighbours, task));
+        return cluster.runStep("Finding similar items", () -> BatchSparkSession.runOnEachPartition(neighbours, task));
     }
 
     private static JavaRDD<UserItemBasket> baskets(
-            SparkCluster cluster, JavaRDD<Event> events, Broadcast<SceneItemIndex> index, RecallBuildRules rules) {
+            BatchSparkSession cluster,
+            JavaRDD<Event> events,
+            Broadcast<SceneItemOrdinals> index,
+            RecallBuildSettings rules) {
         return KeyedShuffle.groupAndSort(cluster, events, (event, records) -> {
                     UserAction action = UserAction.of(event);
                     String user = requireNonNull(event.userId());
@@ -141,15 +146,18 @@ final class RecallModelTrainer {
                         rules));
     }
 
-    private static ItemWeightTotals totals(
-            SparkCluster cluster, JavaRDD<UserItemBasket> baskets, Broadcast<SceneItemIndex> index, long newestTime) {
+    private static ItemNormsAndHotScores totals(
+            BatchSparkSession cluster,
+            JavaRDD<UserItemBasket> baskets,
+            Broadcast<SceneItemOrdinals> index,
+            long newestTime) {
         return cluster.runStep(
                 "Weighing items",
                 () -> baskets.mapPartitions(partition -> {
-                            ItemWeightTotals totals = new ItemWeightTotals(index.value(), newestTime);
+                            ItemNormsAndHotScores totals = new ItemNormsAndHotScores(index.value(), newestTime);
                             partition.forEachRemaining(totals::add);
                             return List.of(totals).iterator();
                         })
-                        .treeReduce(ItemWeightTotals::addAll));
+                        .treeReduce(ItemNormsAndHotScores::addAll));
     }
 }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.OutageException;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.recall.model.RecallModel;
+import dev.openrec.recall.model.SimilarAndHotItemLookup;
 import dev.openrec.recall.store.StoredRecallBuild;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import java.io.IOException;
@@ -35,7 +35,7 @@ final class DiskBackedRecallModel implements AutoCloseable {
             throws IOException {
         this.folder = folder;
         this.entries = openStore.apply(Files.createDirectories(folder));
-        this.loaded = new RecallModelSource.Loaded(build, new RecallModel(this::get));
+        this.loaded = new RecallModelSource.Loaded(build, new SimilarAndHotItemLookup(this::get));
     }
 
     /** Copies the build into {@code folder}. Throws {@link CancellationException} once {@code cancelled} is true. */
@@ -47,7 +47,7 @@ final class DiskBackedRecallModel implements AutoCloseable {
             throws IOException {
         DiskBackedRecallModel local = new DiskBackedRecallModel(build.id(), folder, openStore);
         try {
-            build.packInto(new RecallModel.Packer((key, value) -> {
+            build.packInto(new SimilarAndHotItemLookup.Packer((key, value) -> {
                 if (cancelled.getAsBoolean()) {
                     throw new CancellationException();
                 }

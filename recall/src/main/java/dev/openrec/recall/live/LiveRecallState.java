@@ -7,10 +7,10 @@ import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.feature.AsOf;
 import dev.openrec.core.message.Event;
+import dev.openrec.recall.model.ItemExclusionFilter;
 import dev.openrec.recall.model.RecentActions;
-import dev.openrec.recall.model.RecommendationRules;
+import dev.openrec.recall.model.RecommendationListSettings;
 import dev.openrec.recall.model.UserAction;
-import dev.openrec.recall.model.UserExclusions;
 import dev.openrec.stream.listener.ListenerState;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.StateKeyPrefix;
@@ -40,8 +40,8 @@ final class LiveRecallState {
     private static final int MAX_CACHED_ITEMS = 100_000;
 
     private final ListenerState store;
-    private final RecommendationRules rules;
-    private final UserExclusionCounts exclusions;
+    private final RecommendationListSettings rules;
+    private final ItemExclusionEventCounts exclusions;
     private final LoadingCache<String, Boolean> isDeletedByItem;
     private final Map<String, List<Consumer<RecentActionPages>>> changesByUser = new HashMap<>();
     private long bufferedBytes;
@@ -58,10 +58,10 @@ final class LiveRecallState {
      */
     record ActiveUser(String userId, boolean overdue) {}
 
-    LiveRecallState(ListenerState store, RecommendationRules rules) {
+    LiveRecallState(ListenerState store, RecommendationListSettings rules) {
         this.store = store;
         this.rules = rules;
-        this.exclusions = new UserExclusionCounts(store);
+        this.exclusions = new ItemExclusionEventCounts(store);
         this.isDeletedByItem = Caffeine.newBuilder()
                 .maximumSize(MAX_CACHED_ITEMS)
                 .executor(Runnable::run)
@@ -69,11 +69,11 @@ final class LiveRecallState {
     }
 
     /** Describes the settings that decide which records are kept. */
-    static String layoutFor(RecommendationRules rules) {
+    static String layoutFor(RecommendationListSettings rules) {
         return " recall=" + FORMAT + " " + rules.retention() + " " + new TreeSet<>(rules.excludingActions());
     }
 
-    RecommendationRules rules() {
+    RecommendationListSettings rules() {
         return rules;
     }
 
@@ -92,14 +92,14 @@ final class LiveRecallState {
 
     /** Adds an event that {@linkplain UserAction#fits fits}, and returns whether its user's lists may have changed. */
     boolean add(Event event) {
-        Set<String> names = UserExclusions.causedBy(event, rules);
+        Set<String> names = ItemExclusionFilter.causedBy(event, rules);
         exclusions.add(requireNonNull(event.userId()), names);
         return bufferIfRecent(event, RecentActionPages::add) || !names.isEmpty();
     }
 
     /** Undoes {@link #add}, and returns whether the user's lists may have changed. */
     boolean retract(Event event) {
-        Set<String> names = UserExclusions.causedBy(event, rules);
+        Set<String> names = ItemExclusionFilter.causedBy(event, rules);
         exclusions.remove(requireNonNull(event.userId()), names);
         return bufferIfRecent(event, RecentActionPages::remove) || !names.isEmpty();
     }

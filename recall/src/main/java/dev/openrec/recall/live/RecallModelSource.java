@@ -1,6 +1,6 @@
 package dev.openrec.recall.live;
 
-import dev.openrec.recall.model.RecallModel;
+import dev.openrec.recall.model.SimilarAndHotItemLookup;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /** Supplies the newest recall model to the stream. One source lasts across the stream's restarts. */
 interface RecallModelSource {
     /** A model and the id of its build. The id is null for the empty model, which is used while there is no build. */
-    record Loaded(@Nullable String build, RecallModel model) {
-        static final Loaded NONE = new Loaded(null, RecallModel.EMPTY);
+    record Loaded(@Nullable String build, SimilarAndHotItemLookup model) {
+        static final Loaded NONE = new Loaded(null, SimilarAndHotItemLookup.EMPTY);
     }
 
     /** Empty until the first model is ready. A call may close the model that an earlier call returned. */

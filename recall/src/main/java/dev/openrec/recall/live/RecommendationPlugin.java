@@ -1,6 +1,6 @@
 package dev.openrec.recall.live;
 
-import dev.openrec.recall.model.RecommendationRules;
+import dev.openrec.recall.model.RecommendationListSettings;
 import dev.openrec.recall.store.RecommendationTable;
 import dev.openrec.stream.listener.ListenerState;
 import dev.openrec.stream.listener.StreamListener;
@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 /** Gives the stream a new {@link RecommendationPublisher} at each start or restart. */
 class RecommendationPlugin implements StreamPlugin {
     private final StreamContext context;
-    private final RecommendationRules rules;
+    private final RecommendationListSettings rules;
     private final RecallModelSource models;
     private final @Nullable Supplier<RecommendationTable> connectHBase;
 
     /** {@code connectHBase} is null without HBase. */
     RecommendationPlugin(
             StreamContext context,
-            RecommendationRules rules,
+            RecommendationListSettings rules,
             RecallModelSource models,
             @Nullable Supplier<RecommendationTable> connectHBase) {
         this.context = context;

@@ -6,8 +6,8 @@ import dev.openrec.core.message.Event;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.history.files.StoredJson;
 import dev.openrec.recall.model.ItemBasedRecommender;
+import dev.openrec.recall.model.ItemExclusionFilter;
 import dev.openrec.recall.model.UserAction;
-import dev.openrec.recall.model.UserExclusions;
 import dev.openrec.recall.model.UserRecommendations;
 import dev.openrec.recall.store.RecallKeys;
 import dev.openrec.recall.store.RecommendationTable;
@@ -284,7 +284,7 @@ final class RecommendationPublisher implements StreamListener {
 
     private UserRecommendations recommend(LiveRecallState.UserInput user, Predicate<String> isDeleted) {
         RecallModelSource.Loaded loaded = requireNonNull(model);
-        UserExclusions exclusions = new UserExclusions(user.hasExclusion(), loaded.model());
+        ItemExclusionFilter exclusions = new ItemExclusionFilter(user.hasExclusion(), loaded.model());
         return new ItemBasedRecommender(state.rules(), loaded.model(), exclusions, isDeleted)
                 .recommend(user.userId(), user.recent(), loaded.build());
     }

@@ -24,8 +24,8 @@ import java.util.stream.Collectors;
  */
 public record EvaluationReplay(
         long split,
-        List<RecommendationRules> variants,
-        RecallModel model,
+        List<RecommendationListSettings> variants,
+        SimilarAndHotItemLookup model,
         Map<String, List<String>> popular,
         Predicate<String> deleted) {
     /**
@@ -45,7 +45,9 @@ public record EvaluationReplay(
         }
     }
 
-    /** Each user's events must {@linkplain UserAction#fits fit}, come oldest first, and include those before the split. */
+    /**
+     * Each user's events must {@linkplain UserAction#fits fit}, come oldest first, and include those before the split.
+     */
     public Scorecards replay(Iterator<Iterator<Event>> eventsByUser) {
         List<RecommendationScorecard> variantScores = variants.stream()
                 .map(rules -> new RecommendationScorecard(rules.size()))
@@ -62,7 +64,7 @@ public record EvaluationReplay(
     }
 
     private final class User {
-        private final RecommendationRules rules = variants.get(0);
+        private final RecommendationListSettings rules = variants.get(0);
         private final Set<String> exclusionNames = new HashSet<>();
         private final Deque<UserAction> newestFirst = new ArrayDeque<>();
         private final Map<String, PopularList> popularLists = new HashMap<>();
@@ -99,7 +101,7 @@ public record EvaluationReplay(
                     .collect(Collectors.groupingBy(
                             UserAction::scene, Collectors.mapping(UserAction::item, Collectors.toList())))
                     .forEach((scene, taken) -> score(actions.get(0).time(), scene, taken));
-            events.forEach(event -> exclusionNames.addAll(UserExclusions.causedBy(event, rules)));
+            events.forEach(event -> exclusionNames.addAll(ItemExclusionFilter.causedBy(event, rules)));
             actions.forEach(newestFirst::addFirst);
             while (newestFirst.size() > RecentActions.MAX_ACTIONS) {
                 newestFirst.removeLast();
@@ -107,7 +109,7 @@ public record EvaluationReplay(
         }
 
         private void score(long now, String scene, List<String> taken) {
-            UserExclusions exclusions = new UserExclusions(exclusionNames::contains, model);
+            ItemExclusionFilter exclusions = new ItemExclusionFilter(exclusionNames::contains, model);
             for (int i = 0; i < variants.size(); i++) {
                 RecentActions recent = RecentActions.at(now, newestFirst.iterator(), variants.get(i));
                 List<String> list = new ItemBasedRecommender(variants.get(i), model, exclusions, deleted)
@@ -127,7 +129,7 @@ public record EvaluationReplay(
 
     /** One user's baseline list. Exclusions only grow during a replay, so a skipped item is never checked again. */
     private record PopularList(List<String> top, Iterator<String> rest) {
-        List<String> without(UserExclusions exclusions, int size) {
+        List<String> without(ItemExclusionFilter exclusions, int size) {
             top.removeIf(exclusions::excludes);
             while (top.size() < size && rest.hasNext()) {
                 String item = rest.next();

@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
  * every item whose deletion would change the lists.
  */
 public record ItemBasedRecommender(
-        RecommendationRules rules, RecallModel model, UserExclusions exclusions, Predicate<String> deleted) {
+        RecommendationListSettings rules,
+        SimilarAndHotItemLookup model,
+        ItemExclusionFilter exclusions,
+        Predicate<String> deleted) {
     private static final int MAX_SEEDS = 20;
     private static final int MAX_SCENES = 16;
     private static final int MAX_ACTIONS_SHOWN = 100;

@@ -11,9 +11,9 @@ import java.util.List;
  * number of items, not with the number of baskets or pairs. This class is not thread-safe.
  */
 public final class ItemSimilarityCalculator {
-    private final SceneItemIndex index;
-    private final ItemWeightTotals totals;
-    private final RecallBuildRules rules;
+    private final SceneItemOrdinals index;
+    private final ItemNormsAndHotScores totals;
+    private final RecallBuildSettings rules;
     private final double[] levels;
 
     /** {@code products} and {@code users} are indexed by the other item's number, and are reset after each item. */
@@ -25,7 +25,7 @@ public final class ItemSimilarityCalculator {
     private final int[] basketNumbers;
     private final int[] basketLevels;
 
-    public ItemSimilarityCalculator(SceneItemIndex index, ItemWeightTotals totals, RecallBuildRules rules) {
+    public ItemSimilarityCalculator(SceneItemOrdinals index, ItemNormsAndHotScores totals, RecallBuildSettings rules) {
         this.index = index;
         this.totals = totals;
         this.rules = rules;

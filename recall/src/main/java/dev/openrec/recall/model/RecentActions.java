@@ -18,10 +18,10 @@ public record RecentActions(List<UserAction> newestFirst, boolean truncated) {
 
     /**
      * Takes the window from {@code newestFirst}, which must have no action after {@link
-     * RecommendationRules#latestToCount}. Returns {@link #NONE} if the lists have expired. Reads no further than
+     * RecommendationListSettings#latestToCount}. Returns {@link #NONE} if the lists have expired. Reads no further than
      * needed.
      */
-    public static RecentActions at(long now, Iterator<UserAction> newestFirst, RecommendationRules rules) {
+    public static RecentActions at(long now, Iterator<UserAction> newestFirst, RecommendationListSettings rules) {
         UserAction latest = newestFirst.hasNext() ? newestFirst.next() : null;
         if (latest == null || rules.expiresAt(latest.time()) <= now) {
             return NONE;

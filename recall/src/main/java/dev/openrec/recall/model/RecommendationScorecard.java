@@ -31,7 +31,7 @@ public final class RecommendationScorecard implements Serializable {
     }
 
     /** Scores a list against {@code taken}: the items that the user acted on while this list was current. */
-    void add(List<String> list, List<String> taken, RecallModel model) {
+    void add(List<String> list, List<String> taken, SimilarAndHotItemLookup model) {
         shown.addAll(list);
         actions += taken.size();
         categories += taken.size()

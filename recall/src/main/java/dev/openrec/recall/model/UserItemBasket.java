@@ -29,7 +29,8 @@ public record UserItemBasket(double[] levels, List<Entry> entries, boolean cappe
     record Entry(int number, int level, long time) {}
 
     /** Every action must have a weight above 0. Actions within one second may come in any order. */
-    public static UserItemBasket of(Iterator<UserAction> newestFirst, SceneItemIndex index, RecallBuildRules rules) {
+    public static UserItemBasket of(
+            Iterator<UserAction> newestFirst, SceneItemOrdinals index, RecallBuildSettings rules) {
         double[] levels = rules.weights().levels();
         NavigableSet<UserAction> newestOfEach = new TreeSet<>(UserAction.NEWEST_FIRST);
         Map<String, Double> weights = new HashMap<>();

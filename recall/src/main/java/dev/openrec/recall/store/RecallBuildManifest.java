@@ -2,7 +2,7 @@ package dev.openrec.recall.store;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.openrec.recall.model.RecallBuildRules;
+import dev.openrec.recall.model.RecallBuildSettings;
 import java.util.List;
 import java.util.Map;
 
@@ -17,7 +17,7 @@ public record RecallBuildManifest(
         int format,
         String id,
         String history,
-        RecallBuildRules rules,
+        RecallBuildSettings rules,
         Counts counts,
         List<String> servedBy,
         String i2iTable,

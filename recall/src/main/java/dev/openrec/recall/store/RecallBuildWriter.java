@@ -1,13 +1,13 @@
 package dev.openrec.recall.store;
 
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.ParquetPartFileNames;
 import dev.openrec.history.files.ParquetRowFile;
-import dev.openrec.history.files.PartFileNames;
 import dev.openrec.history.folder.StagedDataset;
 import dev.openrec.recall.model.ItemCategoryAndTags;
-import dev.openrec.recall.model.RecallBuildRules;
-import dev.openrec.recall.model.RecallModel;
+import dev.openrec.recall.model.RecallBuildSettings;
 import dev.openrec.recall.model.ScoredItem;
+import dev.openrec.recall.model.SimilarAndHotItemLookup;
 import dev.openrec.recall.model.SimilarItems;
 import java.io.IOException;
 import java.io.Serializable;
@@ -50,7 +50,7 @@ public final class RecallBuildWriter {
 
     /** Moves the file into the build. */
     public void addNeighbours(NeighboursFile file) throws IOException {
-        String path = StoredRecallBuild.NEIGHBOURS_FOLDER + "/" + PartFileNames.parquet(rowsByPath.size());
+        String path = StoredRecallBuild.NEIGHBOURS_FOLDER + "/" + ParquetPartFileNames.parquet(rowsByPath.size());
         file.location().moveTo(staged.folder().resolve(path));
         rowsByPath.put(path, file.rows());
     }
@@ -78,7 +78,7 @@ public final class RecallBuildWriter {
     /** Writes the manifest, and reads every file back to check it. The build is not committed yet. */
     public StoredRecallBuild finish(
             FileLocation history,
-            RecallBuildRules rules,
+            RecallBuildSettings rules,
             RecallBuildManifest.Counts counts,
             RecallBuildPublisher publisher)
             throws IOException {
@@ -93,7 +93,7 @@ public final class RecallBuildWriter {
                 rowsByPath);
         staged.writeManifest(StoredRecallBuild.MANIFEST_FILE, manifest);
         StoredRecallBuild build = new StoredRecallBuild(staged.folder(), manifest);
-        build.packInto(new RecallModel.Packer((key, entry) -> {}));
+        build.packInto(new SimilarAndHotItemLookup.Packer((key, entry) -> {}));
         return build;
     }
 

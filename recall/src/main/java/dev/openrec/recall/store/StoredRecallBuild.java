@@ -4,8 +4,8 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.ParquetRowFile;
 import dev.openrec.recall.model.ItemCategoryAndTags;
-import dev.openrec.recall.model.RecallModel;
 import dev.openrec.recall.model.ScoredItem;
+import dev.openrec.recall.model.SimilarAndHotItemLookup;
 import dev.openrec.recall.model.SimilarItems;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -16,7 +16,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.parquet.example.data.Group;
 
-/** Reads one recall build from its folder of Parquet files. A read fails if a file's row count is not the manifest's. */
+/**
+ * Reads one recall build from its folder of Parquet files. A read fails if a file's row count is not the manifest's.
+ */
 public record StoredRecallBuild(FileLocation folder, RecallBuildManifest manifest) {
     static final String MANIFEST_FILE = "manifest.json";
     static final String NEIGHBOURS_FOLDER = "i2i";
@@ -46,7 +48,7 @@ public record StoredRecallBuild(FileLocation folder, RecallBuildManifest manifes
         return byScene;
     }
 
-    public void packInto(RecallModel.Packer packer) {
+    public void packInto(SimilarAndHotItemLookup.Packer packer) {
         forEachItem(byScene -> byScene.forEach(packer::add));
         hot().forEach(packer::addHot);
         read(ITEMS_FILE, row -> {

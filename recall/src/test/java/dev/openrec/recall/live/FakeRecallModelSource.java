@@ -1,8 +1,8 @@
 package dev.openrec.recall.live;
 
 import dev.openrec.recall.model.ItemCategoryAndTags;
-import dev.openrec.recall.model.RecallModel;
 import dev.openrec.recall.model.ScoredItem;
+import dev.openrec.recall.model.SimilarAndHotItemLookup;
 import dev.openrec.recall.model.SimilarItems;
 import dev.openrec.testkit.RandomShoppingMessages;
 import dev.openrec.testkit.RecallRecount;
@@ -30,7 +30,7 @@ public final class FakeRecallModelSource implements RecallModelSource {
     public void build(Random random) {
         built = new RecallRecount.Built(new HashMap<>(), new HashMap<>());
         Map<String, byte[]> entries = new HashMap<>();
-        RecallModel.Packer packer = new RecallModel.Packer(entries::put);
+        SimilarAndHotItemLookup.Packer packer = new SimilarAndHotItemLookup.Packer(entries::put);
         for (String scene : List.of("home", "search", "null")) {
             packer.addHot(scene, ranking("hot:{" + scene + "}", random));
             for (int item = 0; item < RandomShoppingMessages.ITEMS; item++) {
@@ -49,7 +49,7 @@ public final class FakeRecallModelSource implements RecallModelSource {
                                     "category:" + labels.category(),
                                     "tag:" + labels.tags().get(0)));
         }
-        loaded = new Loaded("build " + random.nextInt(), new RecallModel(entries::get));
+        loaded = new Loaded("build " + random.nextInt(), new SimilarAndHotItemLookup(entries::get));
     }
 
     @Override

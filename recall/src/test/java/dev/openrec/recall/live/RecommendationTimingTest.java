@@ -8,7 +8,7 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.TilingPolicy;
-import dev.openrec.recall.model.RecommendationRules;
+import dev.openrec.recall.model.RecommendationListSettings;
 import dev.openrec.runner.LightEngineStores;
 import dev.openrec.runner.LightEngineSupervisor;
 import dev.openrec.runner.fake.FakeStateStore;
@@ -23,8 +23,8 @@ import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
 import dev.openrec.stream.state.DurableKeyValueStore;
+import dev.openrec.stream.state.StateContentSettings;
 import dev.openrec.stream.state.StateKeyPrefix;
-import dev.openrec.stream.state.StateSettings;
 import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
 import java.time.Duration;
@@ -49,7 +49,7 @@ class RecommendationTimingTest {
     private final FakeRecallModelSource models = new FakeRecallModelSource(new Random(1));
     private final StreamMetrics metrics = new StreamMetrics(clock.instant());
     private final RecordingProgress progress = new RecordingProgress();
-    private RecommendationRules rules = RecommendationRules.DEFAULT.withSize(2);
+    private RecommendationListSettings rules = RecommendationListSettings.DEFAULT.withSize(2);
 
     @Test
     void underSteadyTrafficEachClickShowsWithinASecond() {
@@ -187,7 +187,7 @@ class RecommendationTimingTest {
         String best = bestNeighbourOf("p1");
         send(TestMessages.event("0", "u", best, "buy", START - 1_000_000));
         click("1", "u", "p1");
-        RecommendationRules on = rules;
+        RecommendationListSettings on = rules;
         rules = null;
         stream(1, step -> {});
         assertThat(recallRecords()).isEmpty();
@@ -247,7 +247,8 @@ class RecommendationTimingTest {
     }
 
     private void stream(int seconds, IntConsumer beforeStep) {
-        StateSettings settings = new StateSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, 1 << 30);
+        StateContentSettings settings =
+                new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, 1 << 30);
         StreamOptions options = new StreamOptions(
                 settings, StreamOptions.CHECKPOINT_INTERVAL, false, false, false, Duration.ZERO, Duration.ZERO);
         StreamContext context = new StreamContext(options, clock, progress, metrics);

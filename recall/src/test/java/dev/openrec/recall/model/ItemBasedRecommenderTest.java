@@ -22,11 +22,11 @@ class ItemBasedRecommenderTest {
     private static final long NOW = 10_000;
 
     private final Map<String, byte[]> entries = new HashMap<>();
-    private final RecallModel.Packer packer = new RecallModel.Packer(entries::put);
-    private final RecallModel model = new RecallModel(entries::get);
+    private final SimilarAndHotItemLookup.Packer packer = new SimilarAndHotItemLookup.Packer(entries::put);
+    private final SimilarAndHotItemLookup model = new SimilarAndHotItemLookup(entries::get);
     private final List<Event> events = new ArrayList<>();
     private final Set<String> deleted = new HashSet<>();
-    private RecommendationRules rules = RecommendationRules.DEFAULT.withSize(4);
+    private RecommendationListSettings rules = RecommendationListSettings.DEFAULT.withSize(4);
 
     @BeforeEach
     void tentsGoWithStovesAndBootsWithSocks() {
@@ -181,9 +181,9 @@ class ItemBasedRecommenderTest {
 
     private UserRecommendations all() {
         Set<String> exclusions = new HashSet<>();
-        events.forEach(event -> exclusions.addAll(UserExclusions.causedBy(event, rules)));
+        events.forEach(event -> exclusions.addAll(ItemExclusionFilter.causedBy(event, rules)));
         return new ItemBasedRecommender(
-                        rules, model, new UserExclusions(exclusions::contains, model), deleted::contains)
+                        rules, model, new ItemExclusionFilter(exclusions::contains, model), deleted::contains)
                 .recommend("u", recentAt(NOW), "1");
     }
 

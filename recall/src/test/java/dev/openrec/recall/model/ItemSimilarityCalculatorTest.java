@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ItemSimilarityCalculatorTest {
-    private final SceneItemIndex index = new SceneItemIndex(Map.of("home", Set.of("lamp", "stove", "tent")));
+    private final SceneItemOrdinals index = new SceneItemOrdinals(Map.of("home", Set.of("lamp", "stove", "tent")));
 
     @Test
     void itemsThatTheSameUsersClickedHaveACosineOfOne() {
@@ -38,13 +38,13 @@ class ItemSimilarityCalculatorTest {
                 .containsExactly("stove");
     }
 
-    private static RecallBuildRules rules(int maxItemsPerUser, int shrinkage) {
-        return new RecallBuildRules(ActionWeights.DEFAULT, maxItemsPerUser, shrinkage, 10, 10);
+    private static RecallBuildSettings rules(int maxItemsPerUser, int shrinkage) {
+        return new RecallBuildSettings(ActionWeights.DEFAULT, maxItemsPerUser, shrinkage, 10, 10);
     }
 
     /** Each user is given as the items that the user clicked, newest first. */
-    private List<ScoredItem> similarToTent(RecallBuildRules rules, String... users) {
-        ItemWeightTotals totals = new ItemWeightTotals(index, 100);
+    private List<ScoredItem> similarToTent(RecallBuildSettings rules, String... users) {
+        ItemNormsAndHotScores totals = new ItemNormsAndHotScores(index, 100);
         List<byte[]> sentToTent = new ArrayList<>();
         for (String user : users) {
             List<String> items = List.of(user.split(" "));

@@ -7,7 +7,7 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
-import dev.openrec.recall.model.RecallBuildRules;
+import dev.openrec.recall.model.RecallBuildSettings;
 import dev.openrec.recall.model.ScoredItem;
 import dev.openrec.recall.model.SimilarItems;
 import java.io.IOException;
@@ -84,7 +84,7 @@ class RecallBuildStoreTest {
         writer.writeCategoriesAndTags(Map.of());
         return writer.finish(
                 builds.data().history(),
-                RecallBuildRules.DEFAULT,
+                RecallBuildSettings.DEFAULT,
                 new RecallBuildManifest.Counts(0, 0, 0, 0, 0, 0, 0),
                 new RecallBuildPublisher(null, null, RecallKeys.DEFAULT_I2I_TABLE));
     }

@@ -6,11 +6,11 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.StoredJson;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.recall.model.ItemBasedRecommender;
-import dev.openrec.recall.model.RecallModel;
+import dev.openrec.recall.model.ItemExclusionFilter;
 import dev.openrec.recall.model.RecentActions;
-import dev.openrec.recall.model.RecommendationRules;
+import dev.openrec.recall.model.RecommendationListSettings;
+import dev.openrec.recall.model.SimilarAndHotItemLookup;
 import dev.openrec.recall.model.UserAction;
-import dev.openrec.recall.model.UserExclusions;
 import dev.openrec.recall.model.UserRecommendations;
 import java.io.IOException;
 import java.util.HashMap;
@@ -26,8 +26,8 @@ class RecallStoredFormatsTest {
         RecallBuildStore builds = new RecallBuildStore(new DataFolder(sample));
         StoredRecallBuild build = builds.open(builds.currentId().orElseThrow());
         Map<String, byte[]> entries = new HashMap<>();
-        build.packInto(new RecallModel.Packer(entries::put));
-        RecallModel model = new RecallModel(entries::get);
+        build.packInto(new SimilarAndHotItemLookup.Packer(entries::put));
+        SimilarAndHotItemLookup model = new SimilarAndHotItemLookup(entries::get);
         RecentActions recent =
                 new RecentActions(List.of(new UserAction(1_798_761_600, "default", "tent", "click", null)), false);
 
@@ -35,9 +35,9 @@ class RecallStoredFormatsTest {
         assertThat(StoredJson.read(
                         sample.resolve("list.json").readAll(), UserRecommendations.class, UserRecommendations.FORMAT))
                 .isEqualTo(new ItemBasedRecommender(
-                                RecommendationRules.DEFAULT,
+                                RecommendationListSettings.DEFAULT,
                                 model,
-                                new UserExclusions(name -> false, model),
+                                new ItemExclusionFilter(name -> false, model),
                                 item -> false)
                         .recommend("ann", recent, "000001-20270101T000000Z"));
     }

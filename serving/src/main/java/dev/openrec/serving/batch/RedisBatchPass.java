@@ -6,7 +6,7 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.core.time.Sleep;
 import dev.openrec.history.log.HistoryLossPolicy;
-import dev.openrec.serving.dataprocessor.DataProcessorDetector;
+import dev.openrec.serving.dataprocessor.LegacyDataProcessorDetector;
 import dev.openrec.serving.redis.HistoryRollbackGuard;
 import dev.openrec.serving.redis.RedisEvictionMonitor;
 import dev.openrec.serving.redis.RedisOwnership;
@@ -69,7 +69,7 @@ public record RedisBatchPass(
      * Runs a pass over the served keys. Call this after listing history. {@code pass} receives the fence, adjusted if
      * data-processor may be writing too.
      */
-    public <T> T run(BatchJobInput input, Function<RevisionFence, T> pass) {
+    public <T> T run(BatchHistoryAndFence input, Function<RevisionFence, T> pass) {
         HistoryRollbackGuard rollbackGuard = ownership.rollbackGuard();
         HistoryLossPolicy policy = takeover.adopt() ? HistoryLossPolicy.ACCEPT : input.lossPolicy();
         if (writes && policy != HistoryLossPolicy.ACCEPT) {
@@ -79,8 +79,8 @@ public record RedisBatchPass(
             if (writes) {
                 ownership.announceBatchJob();
             }
-            DataProcessorDetector detector = new DataProcessorDetector(redis(), input.fence());
-            DataProcessorDetector.Status dataProcessor =
+            LegacyDataProcessorDetector detector = new LegacyDataProcessorDetector(redis(), input.fence());
+            LegacyDataProcessorDetector.Status dataProcessor =
                     takeover.dataProcessorStopped() ? detector.confirmStopped() : detector.detect();
             if (writes) {
                 detector.remember(dataProcessor);

@@ -142,7 +142,7 @@ public final class RedisCommandQueue implements AutoCloseable {
 
     private void handleOutcome(RedisCommand command, WriteOutcome outcome) {
         if (outcome == WriteOutcome.UNINDEXED) {
-            NewItemsIndex.rebuild(connection, command.keys().get(0));
+            NewItemsTrimIndex.rebuild(connection, command.keys().get(0));
         }
         if (outcome == WriteOutcome.UNINDEXED || outcome == WriteOutcome.UNFINISHED) {
             queue.addFirst(command);

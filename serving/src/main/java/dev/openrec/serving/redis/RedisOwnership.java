@@ -3,7 +3,7 @@ package dev.openrec.serving.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.UserOption;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.StoredJson;
@@ -60,7 +60,7 @@ public final class RedisOwnership {
     public void checkNoOtherOwner() {
         describeOtherOwner().ifPresent(otherOwner -> {
             throw new OpenrecException(otherOwner + " To feed it from " + ours.data() + " with " + ours.history()
-                    + " instead, add " + UserOption.ADOPT + ".");
+                    + " instead, add " + SuggestedOption.ADOPT + ".");
         });
     }
 
@@ -87,7 +87,7 @@ public final class RedisOwnership {
             // The commit marker describes the other owner's writes, so it goes with that owner.
             redis.call(jedis -> {
                 try (Transaction both = jedis.multi()) {
-                    both.del(CommitMarker.KEY);
+                    both.del(RedisCommitMarker.KEY);
                     both.set(KEY.getBytes(UTF_8), json());
                     return both.exec();
                 }
@@ -101,7 +101,7 @@ public final class RedisOwnership {
      * before it writes again. Call this after listing history and before the first write.
      */
     public void announceBatchJob() {
-        redis.call(jedis -> jedis.exists(CommitMarker.KEY)
+        redis.call(jedis -> jedis.exists(RedisCommitMarker.KEY)
                 ? jedis.set(BATCH_JOB_KEY, UUID.randomUUID().toString())
                 : "");
     }

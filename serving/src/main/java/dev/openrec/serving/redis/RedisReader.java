@@ -133,7 +133,7 @@ public final class RedisReader implements AutoCloseable {
 
     /** Returns the revision in the stream's commit marker, or 0 if there is no marker. */
     public long streamRevision() {
-        return commitMarker().map(CommitMarker::revision).orElse(0L);
+        return commitMarker().map(RedisCommitMarker::revision).orElse(0L);
     }
 
     /** Returns whether a Flink subtask has yet to repeat writes that were refused because a batch job had begun. */
@@ -141,7 +141,7 @@ public final class RedisReader implements AutoCloseable {
         String batchJobToken =
                 readStrings(List.of(RedisOwnership.BATCH_JOB_KEY)).get(0).text();
         return commitMarker()
-                .map(CommitMarker::epochFence)
+                .map(RedisCommitMarker::epochFence)
                 .filter(fence -> !fence.batchJobToken().equals(batchJobToken)
                         || !SubtaskRedisWriter.allHavePublished(connection, SUBTASK_GROUPS, fence.inputEpoch()))
                 .isPresent();
@@ -152,8 +152,8 @@ public final class RedisReader implements AutoCloseable {
         connection.close();
     }
 
-    private Optional<CommitMarker> commitMarker() {
-        return connection.callReconnectingIfIdle(CommitMarker.STORED::get);
+    private Optional<RedisCommitMarker> commitMarker() {
+        return connection.callReconnectingIfIdle(RedisCommitMarker.STORED::get);
     }
 
     /** The reply for a key of another type is its WRONGTYPE exception. Any other refusal is thrown. */

@@ -34,10 +34,10 @@ import redis.clients.jedis.Protocol;
  * commands and queues them. Every write is safe to repeat. The caller chooses how newer values are protected:
  *
  * <ul>
- *   <li>A stream sends each batch as one transaction behind a {@link StreamTransactionGuard}, so plain SET, ZADD and
- *       ZREM are safe.
- *   <li>A batch job runs a script for each key, which first checks the {@link PerKeyFence}. The job must write items
- *       before {@code new:} sets. Each {@code onOutcome} has been called by the time that {@link #flush} returns.
+ *   <li>A stream sends each batch as one transaction behind a {@link StreamRedisTransactionGuard}, so plain SET, ZADD
+ *     and ZREM are safe.
+ *   <li>A batch job runs a script for each key, which first checks the {@link FenceScriptArguments}. The job must write
+ *     items before {@code new:} sets. Each {@code onOutcome} has been called by the time that {@link #flush} returns.
  * </ul>
  */
 public final class RedisWriter implements AutoCloseable {
@@ -48,10 +48,10 @@ public final class RedisWriter implements AutoCloseable {
     private final long revision;
 
     /** Null for a stream. */
-    private final @Nullable PerKeyFence fence;
+    private final @Nullable FenceScriptArguments fence;
 
     /** Snapshots are stamped with {@code revision}. */
-    RedisWriter(RedisCommandQueue queue, long revision, @Nullable PerKeyFence fence) {
+    RedisWriter(RedisCommandQueue queue, long revision, @Nullable FenceScriptArguments fence) {
         this.queue = queue;
         this.revision = revision;
         this.fence = fence;
@@ -59,18 +59,18 @@ public final class RedisWriter implements AutoCloseable {
 
     /** Opens a batch job's writer. {@code writesPerSecond} is infinite for no limit. */
     public static RedisWriter fenced(RedisAddress redis, RevisionFence fence, double writesPerSecond) {
-        return open(redis, writesPerSecond, connection -> PerKeyFence.forWriting(connection, fence));
+        return open(redis, writesPerSecond, connection -> FenceScriptArguments.forWriting(connection, fence));
     }
 
     /** Opens a batch job's writer that changes nothing, and reports the outcome that each write would have. */
     public static RedisWriter dryRun(RedisAddress redis, RevisionFence fence) {
-        return open(redis, Double.POSITIVE_INFINITY, connection -> PerKeyFence.forDryRun(connection, fence));
+        return open(redis, Double.POSITIVE_INFINITY, connection -> FenceScriptArguments.forDryRun(connection, fence));
     }
 
     private static RedisWriter open(
-            RedisAddress redis, double writesPerSecond, Function<RedisConnection, PerKeyFence> readFence) {
+            RedisAddress redis, double writesPerSecond, Function<RedisConnection, FenceScriptArguments> readFence) {
         RedisConnection connection = RedisConnection.open(redis);
-        PerKeyFence fence = connection.closeOnFailure(() -> readFence.apply(connection));
+        FenceScriptArguments fence = connection.closeOnFailure(() -> readFence.apply(connection));
         return new RedisWriter(
                 new RedisCommandQueue(connection, new RateLimitedCommandSender(connection, writesPerSecond)),
                 fence.fence().revision(),
@@ -153,7 +153,7 @@ public final class RedisWriter implements AutoCloseable {
                 .callReconnectingIfIdle(
                         jedis -> jedis.type(set).equals("zset") && jedis.zcard(set) > rule.maxItems())) {
             // data-processor may have changed the set without updating the index.
-            NewItemsIndex.rebuild(queue.connection(), set);
+            NewItemsTrimIndex.rebuild(queue.connection(), set);
             queue.run(trimCommand(scene, rule));
         }
     }
@@ -178,7 +178,7 @@ public final class RedisWriter implements AutoCloseable {
      * Removes an item that history does not name from a {@code new:} set, unless a job has written the item's profile.
      */
     public void pruneNewItem(String set, String id, Consumer<WriteOutcome> onOutcome) {
-        List<String> keys = List.of(set, RedisKeys.profileVersion(EntityType.ITEM, id), NewItemsIndex.keyOf(set));
+        List<String> keys = List.of(set, RedisKeys.profileVersion(EntityType.ITEM, id), NewItemsTrimIndex.keyOf(set));
         List<byte[]> arguments = RedisCommand.bytes(id, fence().mode(), fence().evictedKeys());
         queue.add(RedisCommand.script(RedisScript.PRUNE_NEW, keys, arguments).reportingTo(onOutcome));
     }
@@ -213,7 +213,7 @@ public final class RedisWriter implements AutoCloseable {
     private static RedisCommand trimCommand(String scene, NewItemsRule rule) {
         String set = RedisKeys.newItems(scene);
         return RedisCommand.script(
-                RedisScript.TRIM_NEW, List.of(set, NewItemsIndex.keyOf(set)), RedisCommand.bytes(rule.maxItems()));
+                RedisScript.TRIM_NEW, List.of(set, NewItemsTrimIndex.keyOf(set)), RedisCommand.bytes(rule.maxItems()));
     }
 
     private RedisCommand snapshotCommand(RedisWrite.OfSnapshot snapshot) {
@@ -254,7 +254,7 @@ public final class RedisWriter implements AutoCloseable {
                     tieKey(winner)));
             for (String scene : scenes) {
                 keys.add(RedisKeys.newItems(scene));
-                keys.add(NewItemsIndex.keyOf(RedisKeys.newItems(scene)));
+                keys.add(NewItemsTrimIndex.keyOf(RedisKeys.newItems(scene)));
             }
             commands.add(RedisCommand.script(RedisScript.PROFILE, keys, arguments));
         }
@@ -276,7 +276,7 @@ public final class RedisWriter implements AutoCloseable {
                         RedisKeys.profileVersion(EntityType.ITEM, item.identity()),
                         set,
                         tieKey(item),
-                        NewItemsIndex.keyOf(set)),
+                        NewItemsTrimIndex.keyOf(set)),
                 RedisCommand.bytes(
                         RedisKeys.versionText(item.version()),
                         item.identity(),
@@ -323,7 +323,7 @@ public final class RedisWriter implements AutoCloseable {
         return fence != null && fence.dryRun();
     }
 
-    private PerKeyFence fence() {
+    private FenceScriptArguments fence() {
         return requireNonNull(fence);
     }
 }

@@ -16,8 +16,8 @@ import java.util.Optional;
 
 /**
  * Writes one Flink subtask's batches to Redis. The subtask sets a marker of its own with each batch, and may write only
- * while the {@link CommitMarker.EpochFence} in the coordinator's commit marker allows it. After any failure, open a new
- * writer.
+ * while the {@link RedisCommitMarker.EpochFence} in the coordinator's commit marker allows it. After any failure, open
+ * a new writer.
  */
 public final class SubtaskRedisWriter implements AutoCloseable {
     private static final int FORMAT = 1;
@@ -25,7 +25,7 @@ public final class SubtaskRedisWriter implements AutoCloseable {
     private static final int MAX_MARKER_POLLS = 200;
 
     private final RedisConnection connection;
-    private final StreamTransactionGuard guard;
+    private final StreamRedisTransactionGuard guard;
     private final String markerKey;
     private final int parallelism;
     private final String settings;
@@ -42,17 +42,17 @@ public final class SubtaskRedisWriter implements AutoCloseable {
         this.markerKey = markerKey(group, index).name();
         this.parallelism = parallelism;
         this.settings = settings;
-        this.connection = RedisConnection.open(redis, StreamTransactionGuard.REPLY_TIMEOUT_MILLIS);
-        this.guard = new StreamTransactionGuard(
+        this.connection = RedisConnection.open(redis, StreamRedisTransactionGuard.REPLY_TIMEOUT_MILLIS);
+        this.guard = new StreamRedisTransactionGuard(
                 connection, connection.closeOnFailure(() -> new RedisEvictionMonitor(connection)), markerKey);
     }
 
     /** Throws {@link OutageException} if Redis has lost the commit marker or this subtask's last batch. */
-    public CommitMarker readCommitMarker() {
+    public RedisCommitMarker readCommitMarker() {
         Map<String, byte[]> stored = guard.checkAndRead();
         // Redis may have evicted the commit marker before this subtask first read it. The coordinator soon restores it.
         for (int polls = 0;
-                isEvicting() && !stored.containsKey(CommitMarker.KEY) && polls < MAX_MARKER_POLLS;
+                isEvicting() && !stored.containsKey(RedisCommitMarker.KEY) && polls < MAX_MARKER_POLLS;
                 polls++) {
             Sleep.sleep(MARKER_POLL_INTERVAL, "Redis");
             stored = guard.read();
@@ -60,7 +60,7 @@ public final class SubtaskRedisWriter implements AutoCloseable {
         return commitMarkerIn(stored);
     }
 
-    /** See {@link ServingStore#isEvicting}. */
+    /** See {@link StreamRedisStore#isEvicting}. */
     public boolean isEvicting() {
         return guard.isEvicting();
     }
@@ -75,7 +75,7 @@ public final class SubtaskRedisWriter implements AutoCloseable {
     public boolean write(List<RedisWrite> writes, long revision, long inputEpoch, long publishedEpoch) {
         return guard.commit(
                 writes, revision, new SubtaskMarker(FORMAT, revision, publishedEpoch, parallelism), stored -> {
-                    CommitMarker.EpochFence fence =
+                    RedisCommitMarker.EpochFence fence =
                             requireNonNull(commitMarkerIn(stored).epochFence());
                     return inputEpoch >= fence.inputEpoch()
                             && fence.batchJobToken().equals(RedisOwnership.batchJobTokenIn(stored));
@@ -102,10 +102,10 @@ public final class SubtaskRedisWriter implements AutoCloseable {
         return true;
     }
 
-    private CommitMarker commitMarkerIn(Map<String, byte[]> stored) {
+    private RedisCommitMarker commitMarkerIn(Map<String, byte[]> stored) {
         boolean hasLastBatch = guard.lastMarker() == null || Arrays.equals(guard.lastMarker(), stored.get(markerKey));
-        return CommitMarker.STORED
-                .parse(stored.get(CommitMarker.KEY))
+        return RedisCommitMarker.STORED
+                .parse(stored.get(RedisCommitMarker.KEY))
                 .filter(marker -> hasLastBatch
                         && marker.epochFence() != null
                         && marker.settings().equals(settings))
@@ -113,6 +113,6 @@ public final class SubtaskRedisWriter implements AutoCloseable {
     }
 
     private static RedisJsonKey<SubtaskMarker> markerKey(String group, int index) {
-        return new RedisJsonKey<>(CommitMarker.KEY + ":" + group + ":" + index, SubtaskMarker.class, FORMAT);
+        return new RedisJsonKey<>(RedisCommitMarker.KEY + ":" + group + ":" + index, SubtaskMarker.class, FORMAT);
     }
 }

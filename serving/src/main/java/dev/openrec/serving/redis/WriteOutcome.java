@@ -9,7 +9,7 @@ public enum WriteOutcome {
     LEFT_TO_DATA_PROCESSOR,
     /** The script has done a bounded part of its work, and must be called again. */
     UNFINISHED,
-    /** The script must be called again after its {@link NewItemsIndex} has been rebuilt. */
+    /** The script must be called again after its {@link NewItemsTrimIndex} has been rebuilt. */
     UNINDEXED,
     /** The write was skipped: Redis has a key of another type where the sorted set belongs. */
     WRONG_TYPE

@@ -1,4 +1,4 @@
--- Shared by the scripts that check a snapshot before they write. The first five arguments come from PerKeyFence.
+-- Shared by the scripts that check a snapshot before they write. The first five arguments come from FenceScriptArguments.
 local revision, foreignAfter, foreignUpTo = tonumber(ARGV[1]), tonumber(ARGV[2]), tonumber(ARGV[3])
 local besideDataProcessor, evictedKeys = ARGV[4] == 'beside', ARGV[5]
 

@@ -23,7 +23,7 @@ class EvictedCommitMarkerIT {
 
     private RedisServer server;
     private RedisAddress address;
-    private RedisServingStore store;
+    private GuardedStreamRedisStore store;
 
     @BeforeEach
     void startOnARedisThatEvicts(@TempDir Path folder) throws Exception {
@@ -34,7 +34,7 @@ class EvictedCommitMarkerIT {
 
         address = RedisAddress.parse(server.url());
         DataFolder data = new DataFolder(FileLocation.of(folder.toFile()));
-        store = new RedisServingStore(new RedisOwnership(address, data, data.history()), OtherOwnerPolicy.FAIL);
+        store = new GuardedStreamRedisStore(new RedisOwnership(address, data, data.history()), OtherOwnerPolicy.FAIL);
         // Redis stays too full to count as having room, but evicts nothing more during the test.
         server.keys("filler*").stream().limit(50).forEach(server.client()::del);
         store.claim(List.of(), HistoryLossPolicy.FAIL);
@@ -54,7 +54,7 @@ class EvictedCommitMarkerIT {
         try (SubtaskRedisWriter writer = subtask()) {
             writer.readCommitMarker();
             writeCommitMarker(2);
-            server.client().del(CommitMarker.KEY);
+            server.client().del(RedisCommitMarker.KEY);
 
             assertThat(writer.write(List.of(), 3, 1, 0)).isTrue();
 
@@ -65,10 +65,10 @@ class EvictedCommitMarkerIT {
 
     @Test
     void aNewWriterWaitsForTheCommitMarkerToBePutBack() throws Exception {
-        server.client().del(CommitMarker.KEY);
+        server.client().del(RedisCommitMarker.KEY);
         try (SubtaskRedisWriter writer = subtask()) {
             server.client().configResetStat();
-            CompletableFuture<CommitMarker> marker = CompletableFuture.supplyAsync(writer::readCommitMarker);
+            CompletableFuture<RedisCommitMarker> marker = CompletableFuture.supplyAsync(writer::readCommitMarker);
             Await.until(() -> server.client().info("commandstats").contains("cmdstat_mget"));
 
             store.checkIntact();
@@ -84,6 +84,6 @@ class EvictedCommitMarkerIT {
     private void writeCommitMarker(long revision) {
         store.write(
                 List.of(),
-                CommitMarker.of(revision, true, SETTINGS).withEpochFence(new CommitMarker.EpochFence(1, "")));
+                RedisCommitMarker.of(revision, true, SETTINGS).withEpochFence(new RedisCommitMarker.EpochFence(1, "")));
     }
 }

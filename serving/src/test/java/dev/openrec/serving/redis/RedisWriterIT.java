@@ -247,7 +247,7 @@ class RedisWriterIT {
     }
 
     private static void leaveCommitMarker(Jedis redis, long revision) {
-        redis.set(CommitMarker.KEY.getBytes(UTF_8), StoredJson.write(CommitMarker.of(revision, true, "")));
+        redis.set(RedisCommitMarker.KEY.getBytes(UTF_8), StoredJson.write(RedisCommitMarker.of(revision, true, "")));
     }
 
     private void write(Consumer<RedisWriter> writes) {

@@ -116,11 +116,11 @@ class RedisWriterTest {
         assertThat(requests).hasSize(1);
     }
 
-    private static PerKeyFence fence() {
-        return new PerKeyFence(new RevisionFence(7, 1000, false, false), false, false, "");
+    private static FenceScriptArguments fence() {
+        return new FenceScriptArguments(new RevisionFence(7, 1000, false, false), false, false, "");
     }
 
-    private RedisWriter writer(PerKeyFence fence) {
+    private RedisWriter writer(FenceScriptArguments fence) {
         return new RedisWriter(new RedisCommandQueue(null, new RecordingSender()), 7, fence);
     }
 

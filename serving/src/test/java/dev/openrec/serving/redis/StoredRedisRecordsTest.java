@@ -12,10 +12,11 @@ class StoredRedisRecordsTest {
     void aCommitMarkerKeepsItsStoredForm() {
         String json =
                 "{\"format\":1,\"revision\":7,\"complete\":true,\"settings\":\"s\",\"gate\":{\"round\":3,\"batchJob\":\"t\"}}";
-        CommitMarker marker = CommitMarker.of(7, true, "s").withEpochFence(new CommitMarker.EpochFence(3, "t"));
+        RedisCommitMarker marker =
+                RedisCommitMarker.of(7, true, "s").withEpochFence(new RedisCommitMarker.EpochFence(3, "t"));
 
         assertThat(StoredJson.write(marker)).asString(UTF_8).isEqualTo(json);
-        assertThat(CommitMarker.STORED.parse(json.getBytes(UTF_8))).contains(marker);
+        assertThat(RedisCommitMarker.STORED.parse(json.getBytes(UTF_8))).contains(marker);
     }
 
     @Test
@@ -30,7 +31,7 @@ class StoredRedisRecordsTest {
 
     @Test
     void aRecordOfALaterFormatCountsAsAbsent() {
-        assertThat(CommitMarker.STORED.parse("{\"format\":2,\"revision\":7}".getBytes(UTF_8)))
+        assertThat(RedisCommitMarker.STORED.parse("{\"format\":2,\"revision\":7}".getBytes(UTF_8)))
                 .isEmpty();
     }
 }

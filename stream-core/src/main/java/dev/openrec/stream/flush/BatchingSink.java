@@ -6,8 +6,8 @@ import dev.openrec.core.serving.HBaseEntityRow;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.serving.hbase.EntityRowStore;
-import dev.openrec.serving.redis.ServingStore;
+import dev.openrec.serving.hbase.HBaseEntityTables;
+import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.runtime.StreamContext;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ public abstract class BatchingSink {
         this.context = context;
     }
 
-    /** See {@link ServingStore#isEvicting}. */
+    /** See {@link StreamRedisStore#isEvicting}. */
     public abstract boolean isEvicting();
 
     /** Sends the batch to Redis, and calls {@link #onWrittenToRedis} if Redis accepts it. */
@@ -93,7 +93,7 @@ public abstract class BatchingSink {
      * Writes the batch's rows to HBase, and updates the metrics. HBase comes after Redis, because the next start learns
      * from the commit marker in Redis which revisions HBase may hold.
      */
-    protected final void onWrittenToRedis(Batch batch, long revision, @Nullable EntityRowStore hbase) {
+    protected final void onWrittenToRedis(Batch batch, long revision, @Nullable HBaseEntityTables hbase) {
         StreamMetrics metrics = context.metrics();
         metrics.add(
                 StreamMetrics.Counter.SNAPSHOTS,

@@ -1,7 +1,7 @@
 package dev.openrec.stream.folder;
 
 import dev.openrec.history.folder.JobWorkspace;
-import dev.openrec.history.log.HistoryChangeDetector;
+import dev.openrec.history.log.HistoryChangePoller;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryInventory;
 import dev.openrec.history.log.HistoryLossCheck;
@@ -18,13 +18,13 @@ import java.util.List;
  */
 final class HistoryChangeMonitor {
     private final HistoryInventory inventory;
-    private final HistoryChangeDetector detector;
+    private final HistoryChangePoller detector;
     private final long epoch;
     private List<String> problems;
 
     HistoryChangeMonitor(HistoryInventory inventory, HistoryLossCheck check) {
         this.inventory = inventory;
-        this.detector = new HistoryChangeDetector(inventory.history(), check.files());
+        this.detector = new HistoryChangePoller(inventory.history(), check.files());
         this.epoch = check.epoch();
         this.problems = check.problem().stream().toList();
     }
@@ -46,7 +46,7 @@ final class HistoryChangeMonitor {
         return problems;
     }
 
-    private List<HistoryFile> updateInventory(HistoryChangeDetector.Changes changes, JobWorkspace workspace)
+    private List<HistoryFile> updateInventory(HistoryChangePoller.Changes changes, JobWorkspace workspace)
             throws IOException {
         List<HistoryFile> toRead = new ArrayList<>(changes.added());
         toRead.addAll(changes.altered());

@@ -26,7 +26,7 @@ public interface KnownHistoryFiles {
      * restored from a backup.
      *
      * @param epoch the {@linkplain HistoryInventory#epoch history epoch}
-     * @param checkpoint the {@link StreamCheckpoint#sequence}
+     * @param checkpoint the {@link StreamOffsetCheckpoint#sequence}
      */
     record FolderVersion(long epoch, long checkpoint) {
         public static FolderVersion read(ByteReader in) {

@@ -10,18 +10,18 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
-import dev.openrec.history.generation.BaseGeneration;
-import dev.openrec.history.generation.GenerationStore;
-import dev.openrec.history.generation.MutationParquetReader;
+import dev.openrec.history.generation.IncrementalBaseGeneration;
+import dev.openrec.history.generation.RebuildGenerationMessageReader;
+import dev.openrec.history.generation.RebuildGenerationStore;
 import dev.openrec.history.log.CompactionLineage;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryInventory;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.log.HistoryLossCheck;
 import dev.openrec.history.log.HistoryLossPolicy;
-import dev.openrec.history.log.RawMessageReader;
+import dev.openrec.history.log.RawHistoryMessageReader;
 import dev.openrec.stream.folder.KnownHistoryFiles.FolderVersion;
-import dev.openrec.stream.metrics.StreamPause;
+import dev.openrec.stream.metrics.StreamOutageStatus;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -113,7 +113,7 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
                 policy == HistoryLossPolicy.ACCEPT ? checked.files() : checked.filesBeforeLosses(),
                 new FolderVersion(
                         checked.epoch(),
-                        checkpoint().orElse(StreamCheckpoint.NONE).sequence()));
+                        checkpoint().orElse(StreamOffsetCheckpoint.NONE).sequence()));
     }
 
     @Override
@@ -135,9 +135,9 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     }
 
     @Override
-    public RawMessageReader.Opener opener(HistoryFile file) {
+    public RawHistoryMessageReader.Opener opener(HistoryFile file) {
         FileLocation history = data.history();
-        return () -> RawMessageReader.of(history, file);
+        return () -> RawHistoryMessageReader.of(history, file);
     }
 
     @Override
@@ -147,16 +147,17 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
 
     @Override
     public Optional<GenerationSeed> generationMadeFrom(List<HistoryFile> files) {
-        return orOutage("Cannot list " + data.generations(), new GenerationStore(data)::findCurrent)
+        return orOutage("Cannot list " + data.generations(), new RebuildGenerationStore(data)::findCurrent)
                 .flatMap(generation -> orOutage(
                         "Cannot read " + data.history(),
-                        () -> BaseGeneration.of(generation, new HistoryListing(data.history(), files))))
+                        () -> IncrementalBaseGeneration.of(generation, new HistoryListing(data.history(), files))))
                 .filter(base -> base.manifest().hasCurrentRules())
                 .map(base -> new GenerationSeed(
                         base.generation().id(),
                         base.manifest().files(),
                         base.generation().verifiedMutationFiles().stream()
-                                .<RawMessageReader.Opener>map(part -> () -> new MutationParquetReader(part))
+                                .<RawHistoryMessageReader.Opener>map(
+                                        part -> () -> new RebuildGenerationMessageReader(part))
                                 .toList()));
     }
 
@@ -190,12 +191,12 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     }
 
     @Override
-    public Optional<StreamCheckpoint> checkpoint() {
+    public Optional<StreamOffsetCheckpoint> checkpoint() {
         return statusFiles.checkpoint();
     }
 
     @Override
-    public void writeCheckpoint(StreamCheckpoint checkpoint) {
+    public void writeCheckpoint(StreamOffsetCheckpoint checkpoint) {
         write(held -> held.replaceDocument(statusFiles.checkpointFile(), checkpoint));
     }
 
@@ -210,7 +211,7 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     }
 
     @Override
-    public void reportPause(@Nullable StreamPause pause) {
+    public void reportPause(@Nullable StreamOutageStatus pause) {
         if (workspace != null) {
             write(
                     pause == null

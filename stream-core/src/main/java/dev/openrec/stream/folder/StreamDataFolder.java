@@ -6,8 +6,8 @@ import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.log.CompactionLineage;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
-import dev.openrec.history.log.RawMessageReader;
-import dev.openrec.stream.metrics.StreamPause;
+import dev.openrec.history.log.RawHistoryMessageReader;
+import dev.openrec.stream.metrics.StreamOutageStatus;
 import dev.openrec.stream.runtime.RestartRequiredException;
 import java.time.Instant;
 import java.util.List;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public interface StreamDataFolder {
     /** A generation's mutations, which a new state can load instead of the history files that they were made from. */
     record GenerationSeed(
-            String generation, List<HistoryFile> coveredFiles, List<RawMessageReader.Opener> mutationFiles) {}
+            String generation, List<HistoryFile> coveredFiles, List<RawHistoryMessageReader.Opener> mutationFiles) {}
 
     /** All of history's files, and the version of the data folder that they belong to. */
     record ListedHistory(List<HistoryFile> files, KnownHistoryFiles.FolderVersion folderVersion) {}
@@ -54,7 +54,7 @@ public interface StreamDataFolder {
     /** Describes the files that history has lost since {@link #listHistory}. */
     List<String> problems();
 
-    RawMessageReader.Opener opener(HistoryFile file);
+    RawHistoryMessageReader.Opener opener(HistoryFile file);
 
     CompactionLineage lineageOf(HistoryFile file);
 
@@ -67,9 +67,9 @@ public interface StreamDataFolder {
     /** Moves staged files into place, and returns the new history files. A failure may leave some of them moved. */
     List<HistoryFile> publish(PendingFiles staged);
 
-    Optional<StreamCheckpoint> checkpoint();
+    Optional<StreamOffsetCheckpoint> checkpoint();
 
-    void writeCheckpoint(StreamCheckpoint checkpoint);
+    void writeCheckpoint(StreamOffsetCheckpoint checkpoint);
 
     /** See {@link DataFolder#durableWatermark}. */
     Optional<Instant> durableWatermark();
@@ -77,5 +77,5 @@ public interface StreamDataFolder {
     void advanceWatermark(Instant watermark);
 
     /** Records why the stream is paused. Pass null once it has resumed. */
-    void reportPause(@Nullable StreamPause pause);
+    void reportPause(@Nullable StreamOutageStatus pause);
 }

@@ -2,22 +2,25 @@ package dev.openrec.stream.folder;
 
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
-import dev.openrec.stream.metrics.StreamPause;
+import dev.openrec.stream.metrics.StreamOutageStatus;
 import java.util.Optional;
 
 /** The files in which a stream records its last checkpoint and its current pause. Reading them needs no lease. */
 public record StreamStatusFiles(DataFolder data) {
-    public Optional<StreamCheckpoint> checkpoint() {
+    public Optional<StreamOffsetCheckpoint> checkpoint() {
         return DataFolder.readDocument(
                 checkpointFile(),
-                StreamCheckpoint.class,
-                StreamCheckpoint.FORMAT,
+                StreamOffsetCheckpoint.class,
+                StreamOffsetCheckpoint.FORMAT,
                 "Delete it and start the stream, which goes on from its state's offsets or else from the earliest that Kafka has.");
     }
 
-    public Optional<StreamPause> pause() {
+    public Optional<StreamOutageStatus> pause() {
         return DataFolder.readDocument(
-                pauseFile(), StreamPause.class, StreamPause.FORMAT, "Delete it: it only says why the stream paused.");
+                pauseFile(),
+                StreamOutageStatus.class,
+                StreamOutageStatus.FORMAT,
+                "Delete it: it only says why the stream paused.");
     }
 
     FileLocation checkpointFile() {

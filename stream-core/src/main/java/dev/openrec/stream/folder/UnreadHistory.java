@@ -4,7 +4,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.log.HistoryFile;
-import dev.openrec.history.log.RawMessageReader;
+import dev.openrec.history.log.RawHistoryMessageReader;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -17,7 +17,7 @@ public final class UnreadHistory {
     private final StreamDataFolder folder;
     private final KnownHistoryFiles known;
     private final ProgressListener progress;
-    private final Deque<RawMessageReader.Opener> generationFiles = new ArrayDeque<>();
+    private final Deque<RawHistoryMessageReader.Opener> generationFiles = new ArrayDeque<>();
     private final Deque<HistoryFile> files = new ArrayDeque<>();
     private List<HistoryFile> coveredByGeneration = List.of();
     private boolean loadingGeneration;
@@ -25,7 +25,7 @@ public final class UnreadHistory {
 
     /** One file to read. {@code file} is null if the split is one of the generation's mutation files. */
     public record Split(
-            RawMessageReader.Opener opener, @Nullable HistoryFile file) {
+            RawHistoryMessageReader.Opener opener, @Nullable HistoryFile file) {
         public String name() {
             return file == null ? "the generation" : file.path();
         }

@@ -9,21 +9,21 @@ import java.util.Map;
 
 /** Detects that Kafka has truncated a log below an offset that was read, as after an unclean leader election. */
 final class LogTruncationDetector {
-    private final TopicClient topics;
+    private final TopicConsumer topics;
 
     /** For each partition, the leader epoch under which its offset was last validated. */
     private final Map<KafkaPartition, Integer> validatedEpochs = new HashMap<>();
 
-    LogTruncationDetector(TopicClient topics) {
+    LogTruncationDetector(TopicConsumer topics) {
         this.topics = topics;
     }
 
     /** Returns, for each truncated partition, the offset from which the partition must be read again. */
-    List<PartitionOffset> rewind(List<TopicClient.OffsetRange> ranges, Map<KafkaPartition, PartitionOffset> offsets) {
-        Map<KafkaPartition, TopicClient.EpochOffset> divergences = new HashMap<>();
+    List<PartitionOffset> rewind(List<TopicConsumer.OffsetRange> ranges, Map<KafkaPartition, PartitionOffset> offsets) {
+        Map<KafkaPartition, TopicConsumer.EpochOffset> divergences = new HashMap<>();
         List<PartitionOffset> toValidate = new ArrayList<>();
         Map<KafkaPartition, Integer> epochs = new HashMap<>();
-        for (TopicClient.OffsetRange range : ranges) {
+        for (TopicConsumer.OffsetRange range : ranges) {
             PartitionOffset offset = offsets.get(range.partition());
             Integer current = range.leaderEpoch();
             if (offset == null
@@ -38,7 +38,7 @@ final class LogTruncationDetector {
             if (offset.leaderEpoch() > current) {
                 // The broker has never seen the epoch that was read, as when its disk was restored from a backup. None
                 // of its records is then known to have been read.
-                divergences.put(range.partition(), new TopicClient.EpochOffset(range.start(), null));
+                divergences.put(range.partition(), new TopicConsumer.EpochOffset(range.start(), null));
             } else if (leaderChanged || offset.next() > range.highWatermark()) {
                 toValidate.add(offset);
             }

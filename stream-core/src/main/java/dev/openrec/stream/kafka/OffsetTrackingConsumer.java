@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.UserOption;
-import dev.openrec.core.message.KafkaPosition;
+import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.message.KafkaTimestampAndOffset;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Strings;
-import dev.openrec.stream.kafka.TopicClient.OffsetRange;
-import dev.openrec.stream.kafka.TopicClient.TopicRecord;
+import dev.openrec.stream.kafka.TopicConsumer.OffsetRange;
+import dev.openrec.stream.kafka.TopicConsumer.TopicRecord;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ public final class OffsetTrackingConsumer {
     /** A record cannot come from the future, so a timestamp that is further ahead of the clock than this is wrong. */
     private static final Duration MAX_TIMESTAMP_AHEAD = Duration.ofMinutes(1);
 
-    private final TopicClient topics;
+    private final TopicConsumer topics;
     private final LogTruncationDetector stateTruncations;
     private final LogTruncationDetector historyTruncations;
 
@@ -55,13 +55,13 @@ public final class OffsetTrackingConsumer {
          * over a delete that followed it.
          */
         public boolean isLeftToHistory(Message message) {
-            return alreadyInFolder && !message.mutation().version().position().equals(KafkaPosition.NONE);
+            return alreadyInFolder && !message.mutation().version().position().equals(KafkaTimestampAndOffset.NONE);
         }
     }
 
     /** Fails if Kafka has lost records. {@code acceptLoss} accepts those that are missing now, but no later loss. */
     public OffsetTrackingConsumer(
-            TopicClient topics,
+            TopicConsumer topics,
             List<PartitionOffset> state,
             List<PartitionOffset> history,
             boolean acceptLoss,
@@ -120,7 +120,7 @@ public final class OffsetTrackingConsumer {
             }
             reading = true;
         }
-        TopicClient.PollResult poll = topics.poll(timeout);
+        TopicConsumer.PollResult poll = topics.poll(timeout);
         inHistoryBeforePoll = Map.copyOf(inHistory);
         List<ConsumedRecord> records = new ArrayList<>(poll.records().size());
         for (TopicRecord polled : poll.records()) {
@@ -190,7 +190,7 @@ public final class OffsetTrackingConsumer {
     }
 
     public long lag() {
-        return PartitionOffsets.lagBehind(ranges, inState.values());
+        return OffsetComparisons.lagBehind(ranges, inState.values());
     }
 
     /** Returns how far the state has read each partition that exists now. */
@@ -233,7 +233,7 @@ public final class OffsetTrackingConsumer {
                                 + " is compacted, so Kafka may remove an event that has not been read once a later one has its key.";
                 if (!acceptLoss) {
                     throw new OpenrecException(cause + " Set the topic's cleanup.policy to delete, or start once with "
-                            + UserOption.ACCEPT_LOSS + " to read it all the same.");
+                            + SuggestedOption.ACCEPT_LOSS + " to read it all the same.");
                 }
                 progress.warn("Accepting a loss. " + cause);
                 compactionAccepted.add(range.partition().topic());
@@ -262,7 +262,7 @@ public final class OffsetTrackingConsumer {
         if (!acceptLoss) {
             throw new OpenrecException(
                     "Kafka no longer has records that may not be in history. Import them if you have them; then add "
-                            + UserOption.ACCEPT_LOSS + " to go on from the earliest offset.",
+                            + SuggestedOption.ACCEPT_LOSS + " to go on from the earliest offset.",
                     gaps);
         }
         gaps.forEach(gap -> progress.warn("Accepting a loss. " + gap));
@@ -293,7 +293,7 @@ public final class OffsetTrackingConsumer {
     private boolean resetInvalidOffsets() {
         boolean changed = false;
         for (OffsetRange range : ranges) {
-            PartitionOffset offset = PartitionOffsets.resumeOffsetIn(range, inState.get(range.partition()));
+            PartitionOffset offset = OffsetComparisons.resumeOffsetIn(range, inState.get(range.partition()));
             changed |= !offset.equals(inState.get(range.partition()));
             moveTo(offset);
             inHistory.computeIfPresent(range.partition(), (partition, covered) -> covered.updatedFrom(range));

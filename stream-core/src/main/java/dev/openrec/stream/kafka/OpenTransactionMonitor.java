@@ -21,10 +21,10 @@ public final class OpenTransactionMonitor {
     }
 
     /** Given the current offset ranges, describes each transaction that has been open for too long. */
-    public List<String> problemsIn(List<TopicClient.OffsetRange> ranges, Instant now) {
+    public List<String> problemsIn(List<TopicConsumer.OffsetRange> ranges, Instant now) {
         Map<KafkaPartition, Blocked> stillBlocked = new HashMap<>();
         List<String> problems = new ArrayList<>();
-        for (TopicClient.OffsetRange range : ranges) {
+        for (TopicConsumer.OffsetRange range : ranges) {
             if (range.end() < range.highWatermark()) {
                 Blocked before = blocked.get(range.partition());
                 Instant since = before != null && before.lastStableOffset() == range.end() ? before.since() : now;
@@ -39,14 +39,14 @@ public final class OpenTransactionMonitor {
     }
 
     /** Describes each transaction that is open now, however recently it began. */
-    public static List<String> describeAll(List<TopicClient.OffsetRange> ranges) {
+    public static List<String> describeAll(List<TopicConsumer.OffsetRange> ranges) {
         return ranges.stream()
                 .filter(range -> range.end() < range.highWatermark())
                 .map(OpenTransactionMonitor::describe)
                 .toList();
     }
 
-    private static String describe(TopicClient.OffsetRange range) {
+    private static String describe(TopicConsumer.OffsetRange range) {
         return "An open transaction at offset " + range.end() + " of " + range.partition()
                 + " holds back every later record there."
                 + " Its producer must commit or abort it; kafka-transactions.sh finds and aborts one that hangs.";

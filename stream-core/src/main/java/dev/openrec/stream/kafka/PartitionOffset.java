@@ -36,7 +36,7 @@ public record PartitionOffset(
     }
 
     boolean hasPassed(long offset, @Nullable Integer epoch) {
-        return new TopicClient.EpochOffset(next, leaderEpoch).hasPassed(offset, epoch);
+        return new TopicConsumer.EpochOffset(next, leaderEpoch).hasPassed(offset, epoch);
     }
 
     boolean isAtOrPast(PartitionOffset other) {
@@ -58,7 +58,7 @@ public record PartitionOffset(
     }
 
     /** Returns this offset with the topic id and compaction setting that the broker reports in {@code range}. */
-    PartitionOffset updatedFrom(TopicClient.OffsetRange range) {
+    PartitionOffset updatedFrom(TopicConsumer.OffsetRange range) {
         String id = range.topicId().equals(NO_TOPIC_ID) ? topicId : range.topicId();
         return new PartitionOffset(partition, id, next, leaderEpoch, maxTimestampMillis, range.compactsEvents());
     }

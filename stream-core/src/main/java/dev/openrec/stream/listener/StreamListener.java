@@ -3,8 +3,8 @@ package dev.openrec.stream.listener;
 import dev.openrec.core.message.Event;
 
 /**
- * Follows the changes to the stream's state, and publishes values of its own. The stream's main thread makes every call.
- * After a failure the state returns to its last commit, and a new listener is told of the later changes again.
+ * Follows the changes to the stream's state, and publishes values of its own. The stream's main thread makes every
+ * call. After a failure the state returns to its last commit, and a new listener is told of the later changes again.
  */
 public interface StreamListener extends AutoCloseable {
     StreamListener NONE = new StreamListener() {};

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.stream.kafka.KafkaPartition;
-import dev.openrec.stream.kafka.TopicClient;
+import dev.openrec.stream.kafka.TopicConsumer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
@@ -69,9 +69,9 @@ public final class StreamMetrics {
     private final Map<Store, List<String>> problems = new ConcurrentSkipListMap<>();
     private final Map<Counter, AtomicLong> counts = new EnumMap<>(Counter.class);
     private final Map<String, Long> rejected = new ConcurrentHashMap<>();
-    private final Map<KafkaPartition, TopicClient.EpochOffset> lastRejected = new HashMap<>();
+    private final Map<KafkaPartition, TopicConsumer.EpochOffset> lastRejected = new HashMap<>();
     private volatile Phase phase = Phase.STARTING;
-    private volatile @Nullable StreamPause pause;
+    private volatile @Nullable StreamOutageStatus pause;
     private volatile long lag;
     private volatile Instant lastHeartbeat;
     private volatile @Nullable Instant lastCheckpoint;
@@ -104,7 +104,7 @@ public final class StreamMetrics {
 
     /** Returns why the stream is unhealthy, or empty if it is healthy. */
     public Optional<String> healthProblemAt(Instant now) {
-        StreamPause paused = pause;
+        StreamOutageStatus paused = pause;
         if (paused != null) {
             return Optional.of("paused: " + paused.reason());
         }
@@ -131,12 +131,12 @@ public final class StreamMetrics {
      * Counts a rejected record, unless it was already counted before an outage. Returns whether the record is the first
      * with its reason.
      */
-    public synchronized boolean countRejected(TopicClient.TopicRecord record, RejectionException rejection) {
-        TopicClient.EpochOffset last = lastRejected.get(record.partition());
+    public synchronized boolean countRejected(TopicConsumer.TopicRecord record, RejectionException rejection) {
+        TopicConsumer.EpochOffset last = lastRejected.get(record.partition());
         if (last != null && last.hasPassed(record.offset(), record.leaderEpoch())) {
             return false;
         }
-        lastRejected.put(record.partition(), new TopicClient.EpochOffset(record.offset() + 1, record.leaderEpoch()));
+        lastRejected.put(record.partition(), new TopicConsumer.EpochOffset(record.offset() + 1, record.leaderEpoch()));
         return rejected.merge(rejection.reason().toString(), 1L, Long::sum) == 1;
     }
 
@@ -150,11 +150,11 @@ public final class StreamMetrics {
         lastCheckpoint = now;
     }
 
-    public @Nullable StreamPause pause() {
+    public @Nullable StreamOutageStatus pause() {
         return pause;
     }
 
-    public void setPause(@Nullable StreamPause pause) {
+    public void setPause(@Nullable StreamOutageStatus pause) {
         this.pause = pause;
     }
 }

@@ -4,8 +4,8 @@ import dev.openrec.core.OutageException;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.stream.folder.KnownHistoryFiles;
 import dev.openrec.stream.folder.PendingFiles;
-import dev.openrec.stream.folder.StreamCheckpoint;
 import dev.openrec.stream.folder.StreamDataFolder;
+import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.kafka.PartitionOffset;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.metrics.StreamMetrics.Counter;
@@ -51,7 +51,7 @@ public final class CheckpointCommitter {
     private final StreamDataFolder folder;
     private final Consumer<List<PartitionOffset>> consumerGroup;
     private final KnownHistoryFiles known;
-    private StreamCheckpoint last;
+    private StreamOffsetCheckpoint last;
     private boolean groupCommitFailed;
 
     /** {@code known} belongs to the engine's state, and gains each history file that a checkpoint writes. */
@@ -60,7 +60,7 @@ public final class CheckpointCommitter {
             StreamDataFolder folder,
             Consumer<List<PartitionOffset>> consumerGroup,
             KnownHistoryFiles known,
-            StreamCheckpoint last) {
+            StreamOffsetCheckpoint last) {
         this.context = context;
         this.folder = folder;
         this.consumerGroup = consumerGroup;
@@ -73,7 +73,7 @@ public final class CheckpointCommitter {
      * commit must call this first, or the next start would take its snapshots for another job's.
      */
     public void initializeFolder(Instant watermark) {
-        if (last.equals(StreamCheckpoint.NONE)) {
+        if (last.equals(StreamOffsetCheckpoint.NONE)) {
             last = last.next(context.clock().instant(), false, 0, List.of(), 0, Map.of(), List.of());
             folder.writeCheckpoint(last);
         }

@@ -6,7 +6,7 @@ import dev.openrec.core.time.Backoff;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.metrics.StreamMetrics.Counter;
-import dev.openrec.stream.metrics.StreamPause;
+import dev.openrec.stream.metrics.StreamOutageStatus;
 import dev.openrec.stream.runtime.IntervalTimer;
 import dev.openrec.stream.runtime.RestartRequiredException;
 import dev.openrec.stream.runtime.StopSignal;
@@ -58,11 +58,11 @@ public final class OutageTracker {
     /** Reports the outage. Fails once the stream has been paused for {@link StreamOptions#maxOutage}. */
     public synchronized void pause(OutageException outage) {
         StreamMetrics metrics = context.metrics();
-        StreamPause before = metrics.pause();
+        StreamOutageStatus before = metrics.pause();
         Instant now = context.clock().instant();
         Instant since = before == null ? now : Instant.ofEpochMilli(before.sinceMillis());
         String reason = String.valueOf(outage.getMessage()).replaceFirst("\\.$", "");
-        StreamPause pause = new StreamPause(StreamPause.FORMAT, since.toEpochMilli(), reason);
+        StreamOutageStatus pause = new StreamOutageStatus(StreamOutageStatus.FORMAT, since.toEpochMilli(), reason);
         try {
             folder.reportPause(pause);
         } catch (OutageException folderUnavailable) {

@@ -1,7 +1,7 @@
 package dev.openrec.stream.recovery;
 
-import dev.openrec.serving.redis.CommitMarker;
-import dev.openrec.stream.folder.StreamCheckpoint;
+import dev.openrec.serving.redis.RedisCommitMarker;
+import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.folder.UnreadHistory;
 import dev.openrec.stream.kafka.OffsetTrackingConsumer;
 
@@ -17,8 +17,8 @@ import dev.openrec.stream.kafka.OffsetTrackingConsumer;
  *     epochs. If the marker is not complete, Redis may lack values, and the engine must publish every key again.
  */
 public record RecoveryPlan(
-        StreamCheckpoint checkpoint,
+        StreamOffsetCheckpoint checkpoint,
         UnreadHistory unread,
         OffsetTrackingConsumer consumer,
-        StoreMonitor monitor,
-        CommitMarker marker) {}
+        DataFolderAndRedisMonitor monitor,
+        RedisCommitMarker marker) {}

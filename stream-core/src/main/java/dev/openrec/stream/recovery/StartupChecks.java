@@ -2,22 +2,22 @@ package dev.openrec.stream.recovery;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.UserOption;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.history.log.HistoryLossPolicy;
-import dev.openrec.serving.hbase.EntityRowStore;
-import dev.openrec.serving.redis.CommitMarker;
-import dev.openrec.serving.redis.ServingStore;
+import dev.openrec.serving.hbase.HBaseEntityTables;
+import dev.openrec.serving.redis.RedisCommitMarker;
+import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.stream.folder.KnownHistoryFiles;
 import dev.openrec.stream.folder.KnownHistoryFiles.FolderVersion;
 import dev.openrec.stream.folder.KnownHistoryFiles.MissingCounts;
-import dev.openrec.stream.folder.StreamCheckpoint;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.folder.StreamDataFolder.ListedHistory;
+import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.folder.UnreadHistory;
+import dev.openrec.stream.kafka.OffsetComparisons;
 import dev.openrec.stream.kafka.OffsetTrackingConsumer;
-import dev.openrec.stream.kafka.PartitionOffsets;
-import dev.openrec.stream.kafka.TopicClient;
+import dev.openrec.stream.kafka.TopicConsumer;
 import dev.openrec.stream.metrics.StreamMetrics.Store;
 import dev.openrec.stream.runtime.StreamContext;
 import java.time.Instant;
@@ -38,9 +38,9 @@ import org.jspecify.annotations.Nullable;
 public record StartupChecks(
         StreamContext context,
         StreamDataFolder folder,
-        TopicClient topics,
-        ServingStore serving,
-        @Nullable EntityRowStore rows,
+        TopicConsumer topics,
+        StreamRedisStore serving,
+        @Nullable HBaseEntityTables rows,
         boolean firstStart) {
 
     /** Why a state counts records that history does not have. */
@@ -68,31 +68,33 @@ public record StartupChecks(
      * @param kafkaLog is told of accepted losses and truncated logs in Kafka
      */
     public RecoveryPlan run(
-            RestoredState restored, Function<String, RestoredState> discardState, ProgressListener kafkaLog) {
-        Optional<StreamCheckpoint> stored = folder.checkpoint();
-        StreamCheckpoint checkpoint = stored.orElse(StreamCheckpoint.NONE);
+            RestoredStateSummary restored,
+            Function<String, RestoredStateSummary> discardState,
+            ProgressListener kafkaLog) {
+        Optional<StreamOffsetCheckpoint> stored = folder.checkpoint();
+        StreamOffsetCheckpoint checkpoint = stored.orElse(StreamOffsetCheckpoint.NONE);
         Optional<Instant> watermark = folder.durableWatermark();
 
         ListedHistory history = checkHistoryIsComplete(restored.files());
         StateAhead ahead = compareFiles(restored, history);
         if (ahead == null
                 && stored.isPresent()
-                && PartitionOffsets.isAhead(restored.offsets(), checkpoint.positions())) {
+                && OffsetComparisons.isAhead(restored.offsets(), checkpoint.positions())) {
             ahead = StateAhead.FOLDER_RESTORED;
         }
-        SnapshotOverwriteCheck.check(context.options(), serving, folder, history.files());
+        StartupSnapshotOverwriteCheck.check(context.options(), serving, folder, history.files());
         // The consumer fails if Kafka has deleted records that history lacks. A data folder from a backup may have no
         // offset for a partition, and then history lacks all of that partition's records.
         OffsetTrackingConsumer consumer = new OffsetTrackingConsumer(
                 topics,
                 ahead == null ? restored.offsets() : List.of(),
                 ahead == StateAhead.FOLDER_RESTORED
-                        ? PartitionOffsets.withEveryPartition(checkpoint.positions(), topics.ranges())
+                        ? OffsetComparisons.withEveryPartition(checkpoint.positions(), topics.ranges())
                         : checkpoint.positions(),
                 acceptsLoss(),
                 kafkaLog);
 
-        RestoredState state = restored;
+        RestoredStateSummary state = restored;
         if (ahead != null) {
             state = discardState.apply(ahead.reason);
             // The first listing did not verify the contents of the files that the discarded state had read.
@@ -101,7 +103,7 @@ public record StartupChecks(
         state.files().setFolderVersion(history.folderVersion());
 
         serving.claim(history.files(), lossPolicy());
-        CommitMarker marker = serving.readCommitMarker().orElse(null);
+        RedisCommitMarker marker = serving.readCommitMarker().orElse(null);
         if (rows != null && rows.createMissingTables() && !state.isNew()) {
             context.progress()
                     .warn("HBase lacked a table, which has been created. 'openrec rebuild' puts its old rows back.");
@@ -113,9 +115,9 @@ public record StartupChecks(
                 checkpoint,
                 unread,
                 consumer,
-                new StoreMonitor(
+                new DataFolderAndRedisMonitor(
                         context, folder, serving, unread, state.catalog().stamp()),
-                CommitMarker.of(lastRevision, !republish, context.options().servingSettings(state.catalog())));
+                RedisCommitMarker.of(lastRevision, !republish, context.options().servingSettings(state.catalog())));
     }
 
     /** After the first start, the loss of a file that the state has already read is reported but is not fatal. */
@@ -136,7 +138,7 @@ public record StartupChecks(
     }
 
     /** Returns null if history still has everything that the state has read from it. */
-    private @Nullable StateAhead compareFiles(RestoredState state, ListedHistory history) {
+    private @Nullable StateAhead compareFiles(RestoredStateSummary state, ListedHistory history) {
         KnownHistoryFiles known = state.files();
         FolderVersion now = history.folderVersion();
         FolderVersion before = known.folderVersion().orElse(now);
@@ -152,14 +154,14 @@ public record StartupChecks(
         if (anyMissing && known.isEmpty() && now.checkpoint() == 0 && !acceptsLoss()) {
             throw new OpenrecException("The state in " + state.location()
                     + " was made from history files of which the data folder has none. Name the right folders with "
-                    + UserOption.DATA + " and " + UserOption.STATE + ", or add " + UserOption.ACCEPT_LOSS
+                    + SuggestedOption.DATA + " and " + SuggestedOption.STATE + ", or add " + SuggestedOption.ACCEPT_LOSS
                     + " to start from this history.");
         }
         if (missing.imported() > 0 && !acceptsLoss()) {
             throw new OpenrecException("The data folder lacks " + missing.imported()
                     + " of the history files that the state in " + state.location()
                     + " was made from, as after restoring a backup, and their records did not come from Kafka."
-                    + " Import them again, or add " + UserOption.ACCEPT_LOSS + " to go on without them.");
+                    + " Import them again, or add " + SuggestedOption.ACCEPT_LOSS + " to go on without them.");
         }
         // A file that the state has read only in part is not a known file. If a restore has removed such a file, only
         // the lower sequence number of the checkpoint shows it.
@@ -168,7 +170,7 @@ public record StartupChecks(
     }
 
     /** Returns whether Redis may lack values that the state has published, and if so logs why. */
-    private boolean redisLacksValues(@Nullable CommitMarker marker, RestoredState state) {
+    private boolean redisLacksValues(@Nullable RedisCommitMarker marker, RestoredStateSummary state) {
         String reason;
         if (marker == null) {
             reason = "Redis has been flushed, or is new to this data folder";
@@ -188,7 +190,7 @@ public record StartupChecks(
     }
 
     /** Returns the greatest revision or input epoch that an earlier stream or a batch job may have used. */
-    private static long lastRevisionIn(@Nullable CommitMarker marker, Optional<Instant> watermark) {
+    private static long lastRevisionIn(@Nullable RedisCommitMarker marker, Optional<Instant> watermark) {
         long ofBatchJobs = watermark
                 .map(time -> time.toEpochMilli() + RevisionFence.REVISIONS_FOR_REBUILDS)
                 .orElse(0L);

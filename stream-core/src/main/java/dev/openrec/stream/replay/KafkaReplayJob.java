@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.UserOption;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.MessageTimeShift;
@@ -13,7 +13,7 @@ import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.history.files.TextLine;
 import dev.openrec.stream.kafka.KafkaAddress;
-import dev.openrec.stream.kafka.OffsetRangeFetcher;
+import dev.openrec.stream.kafka.StartAndEndOffsetFetcher;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -93,10 +93,10 @@ public final class KafkaReplayJob {
                     + (firstInvalid == null
                             ? " is empty."
                             : " has no valid message (" + firstInvalid + "). Replay takes JSON lines, with "
-                                    + UserOption.ENTITY
+                                    + SuggestedOption.ENTITY
                                     + " for bare users or items. Import other formats, and replay the history."));
         }
-        try (OffsetRangeFetcher ranges = new OffsetRangeFetcher(request.kafka())) {
+        try (StartAndEndOffsetFetcher ranges = new StartAndEndOffsetFetcher(request.kafka())) {
             ranges.of(byTopic.keySet());
         }
         return plan;

@@ -6,7 +6,7 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.history.folder.RejectedRecord;
 import dev.openrec.stream.kafka.KafkaPartition;
 import dev.openrec.stream.kafka.OffsetTrackingConsumer.ConsumedRecord;
-import dev.openrec.stream.kafka.TopicClient.TopicRecord;
+import dev.openrec.stream.kafka.TopicConsumer.TopicRecord;
 import dev.openrec.stream.metrics.StreamMetrics.Counter;
 import java.time.Instant;
 import java.util.HashMap;

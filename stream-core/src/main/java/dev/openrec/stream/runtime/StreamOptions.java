@@ -1,7 +1,7 @@
 package dev.openrec.stream.runtime;
 
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.stream.state.StateSettings;
+import dev.openrec.stream.state.StateContentSettings;
 import java.io.Serializable;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxOutOfOrderness how far an event may be behind the newest of its partition without being counted as late
  */
 public record StreamOptions(
-        StateSettings stateSettings,
+        StateContentSettings stateSettings,
         Duration checkpointInterval,
         boolean untilCaughtUp,
         boolean acceptLoss,

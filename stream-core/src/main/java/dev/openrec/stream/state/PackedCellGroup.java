@@ -3,7 +3,7 @@ package dev.openrec.stream.state;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.codec.StateCellCodec;
-import dev.openrec.core.state.StateCell;
+import dev.openrec.core.state.StateCellKey;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -11,16 +11,16 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A group of {@link StateCell}s (small values of an entity's state, such as one counter) that are read together. While
- * the group is small, one record holds all its cells, so one read fetches them. A group that outgrows that record is
- * permanently unpacked into one record for each cell, so that a change rewrites only the cells that it touches.
+ * A group of {@link StateCellKey}s (small values of an entity's state, such as one counter) that are read together.
+ * While the group is small, one record holds all its cells, so one read fetches them. A group that outgrows that record
+ * is permanently unpacked into one record for each cell, so that a change rewrites only the cells that it touches.
  */
 final class PackedCellGroup {
     private final StateStore store;
     private final byte[] key;
     private final int maxPackedBytes;
-    private final Map<StateCell<?>, Object> cells = new HashMap<>();
-    private final Set<StateCell<?>> changedUnpacked = new HashSet<>();
+    private final Map<StateCellKey<?>, Object> cells = new HashMap<>();
+    private final Set<StateCellKey<?>> changedUnpacked = new HashSet<>();
     private boolean unpacked;
     private boolean changed;
 
@@ -36,14 +36,14 @@ final class PackedCellGroup {
             ByteReader in = new ByteReader(record);
             unpacked = in.flag();
             while (in.hasMore()) {
-                StateCell<?> cell = StateCellCodec.readAddress(in);
+                StateCellKey<?> cell = StateCellCodec.readAddress(in);
                 cells.put(cell, StateCellCodec.readValue(in, cell));
             }
         }
     }
 
     @Nullable
-    Object get(StateCell<?> cell) {
+    Object get(StateCellKey<?> cell) {
         Object value = cells.get(cell);
         if (value != null || !unpacked || changedUnpacked.contains(cell)) {
             return value;
@@ -55,7 +55,7 @@ final class PackedCellGroup {
     }
 
     /** A null value removes the cell. */
-    void set(StateCell<?> cell, @Nullable Object value) {
+    void set(StateCellKey<?> cell, @Nullable Object value) {
         if (value == null) {
             cells.remove(cell);
         } else {
@@ -79,7 +79,7 @@ final class PackedCellGroup {
             store.put(key, new ByteWriter().flag(true).toBytes());
             changedUnpacked.addAll(cells.keySet());
         }
-        for (StateCell<?> cell : changedUnpacked) {
+        for (StateCellKey<?> cell : changedUnpacked) {
             Object value = cells.get(cell);
             if (value == null) {
                 store.remove(keyOf(cell));
@@ -91,7 +91,7 @@ final class PackedCellGroup {
         }
     }
 
-    private byte[] keyOf(StateCell<?> cell) {
+    private byte[] keyOf(StateCellKey<?> cell) {
         return StateCellCodec.writeAddress(StateKeyPrefix.CELLS.key().sized(key), cell)
                 .toBytes();
     }

@@ -2,13 +2,13 @@ package dev.openrec.stream.state;
 
 import dev.openrec.core.feature.DistinctCountDimension;
 import dev.openrec.core.feature.Entity;
-import dev.openrec.core.state.StateCell;
+import dev.openrec.core.state.StateCellKey;
 import dev.openrec.core.state.StateCellStore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads and writes one entity's {@link StateCell}s (small values, such as one counter) during one update or snapshot.
- * The cells form three groups: those that every event and snapshot needs, the sums of time periods, and the
+ * Reads and writes one entity's {@link StateCellKey}s (small values, such as one counter) during one update or
+ * snapshot. The cells form three groups: those that every event and snapshot needs, the sums of time periods, and the
  * <em>numerous</em> cells, of which an entity may have one for each distinct value that it has seen.
  */
 final class StoredEntityCells implements StateCellStore {
@@ -31,17 +31,17 @@ final class StoredEntityCells implements StateCellStore {
     }
 
     @Override
-    public <V> @Nullable V get(StateCell<V> cell) {
+    public <V> @Nullable V get(StateCellKey<V> cell) {
         return cell.cast(groupOf(cell).get(cell));
     }
 
     @Override
-    public <V> void put(StateCell<V> cell, V value) {
+    public <V> void put(StateCellKey<V> cell, V value) {
         groupOf(cell).set(cell, value);
     }
 
     @Override
-    public void remove(StateCell<?> cell) {
+    public void remove(StateCellKey<?> cell) {
         groupOf(cell).set(cell, null);
     }
 
@@ -54,17 +54,17 @@ final class StoredEntityCells implements StateCellStore {
         }
     }
 
-    private PackedCellGroup groupOf(StateCell<?> cell) {
-        if (cell instanceof StateCell.PeriodAt || cell instanceof StateCell.OfAction) {
+    private PackedCellGroup groupOf(StateCellKey<?> cell) {
+        if (cell instanceof StateCellKey.PeriodAt || cell instanceof StateCellKey.OfAction) {
             return periods;
         }
         boolean isNumerous =
-                (cell instanceof StateCell.References to && to.dimension() == DistinctCountDimension.COUNTERPART)
-                        || cell instanceof StateCell.WeightOf
-                        || cell instanceof StateCell.NameAt
-                        || cell instanceof StateCell.Occurrences
-                        || cell instanceof StateCell.RankOf
-                        || (cell instanceof StateCell.ValueAt at && at.slot() > 0);
+                (cell instanceof StateCellKey.References to && to.dimension() == DistinctCountDimension.COUNTERPART)
+                        || cell instanceof StateCellKey.WeightOf
+                        || cell instanceof StateCellKey.NameAt
+                        || cell instanceof StateCellKey.Occurrences
+                        || cell instanceof StateCellKey.RankOf
+                        || (cell instanceof StateCellKey.ValueAt at && at.slot() > 0);
         if (!isNumerous) {
             return common;
         }

@@ -6,7 +6,7 @@ import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.state.Delta;
 import dev.openrec.core.state.EventSetMemberState;
-import dev.openrec.core.state.StateCell;
+import dev.openrec.core.state.StateCellKey;
 import dev.openrec.core.state.StateCellStore;
 import java.util.ArrayList;
 import java.util.List;
@@ -99,7 +99,7 @@ final class UserItemRecord {
     }
 
     /**
-     * The item's state in one event set, as {@link StateCell}s (small values, each with its own address). The usual
+     * The item's state in one event set, as {@link StateCellKey}s (small values, each with its own address). The usual
      * cell is a short list of event times, which is stored inside this record. Any other cell has a state key of its
      * own, and is looked up only if {@code hasOtherCells}.
      */
@@ -118,16 +118,16 @@ final class UserItemRecord {
         }
 
         @Override
-        public <V> @Nullable V get(StateCell<V> cell) {
-            if (cell instanceof StateCell.PackedTimes) {
-                return cell.cast(new StateCell.Times(times));
+        public <V> @Nullable V get(StateCellKey<V> cell) {
+            if (cell instanceof StateCellKey.PackedTimes) {
+                return cell.cast(new StateCellKey.Times(times));
             }
             return hasOtherCells ? cell.cast(otherCells().get(cell)) : null;
         }
 
         @Override
-        public <V> void put(StateCell<V> cell, V value) {
-            if (value instanceof StateCell.Times few) {
+        public <V> void put(StateCellKey<V> cell, V value) {
+            if (value instanceof StateCellKey.Times few) {
                 times = few.seconds();
             } else {
                 hasOtherCells = true;
@@ -136,8 +136,8 @@ final class UserItemRecord {
         }
 
         @Override
-        public void remove(StateCell<?> cell) {
-            if (cell instanceof StateCell.PackedTimes) {
+        public void remove(StateCellKey<?> cell) {
+            if (cell instanceof StateCellKey.PackedTimes) {
                 times = List.of();
             } else {
                 otherCells().set(cell, null);

@@ -10,14 +10,14 @@ import dev.openrec.history.log.CompactionLineage;
 import dev.openrec.history.log.HistoryAppender;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
-import dev.openrec.history.log.RawMessageReader;
-import dev.openrec.history.log.RawMessageReader.RawMessage;
+import dev.openrec.history.log.RawHistoryMessageReader;
+import dev.openrec.history.log.RawHistoryMessageReader.RawMessage;
 import dev.openrec.stream.folder.HistoryBuffer;
 import dev.openrec.stream.folder.KnownHistoryFiles;
 import dev.openrec.stream.folder.PendingFiles;
-import dev.openrec.stream.folder.StreamCheckpoint;
 import dev.openrec.stream.folder.StreamDataFolder;
-import dev.openrec.stream.metrics.StreamPause;
+import dev.openrec.stream.folder.StreamOffsetCheckpoint;
+import dev.openrec.stream.metrics.StreamOutageStatus;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,7 +44,7 @@ public final class FakeDataFolder implements StreamDataFolder {
     private int filesMade;
     private HistoryBuffer staged = new HistoryBuffer();
     private List<HistoryFile> generation = List.of();
-    private StreamCheckpoint checkpoint;
+    private StreamOffsetCheckpoint checkpoint;
     private Instant watermark;
 
     public FakeDataFolder(FaultInjector faults) {
@@ -55,7 +55,7 @@ public final class FakeDataFolder implements StreamDataFolder {
             Set<HistoryFile> files,
             List<RejectedRecord> rejected,
             List<HistoryFile> generation,
-            StreamCheckpoint checkpoint,
+            StreamOffsetCheckpoint checkpoint,
             Instant watermark) {}
 
     public HistoryFile addFile(EntityType type, String day, List<byte[]> lines) {
@@ -133,7 +133,7 @@ public final class FakeDataFolder implements StreamDataFolder {
         return new ListedHistory(
                 allChanges(),
                 new KnownHistoryFiles.FolderVersion(
-                        0, checkpoint().orElse(StreamCheckpoint.NONE).sequence()));
+                        0, checkpoint().orElse(StreamOffsetCheckpoint.NONE).sequence()));
     }
 
     @Override
@@ -153,14 +153,14 @@ public final class FakeDataFolder implements StreamDataFolder {
     }
 
     @Override
-    public RawMessageReader.Opener opener(HistoryFile file) {
+    public RawHistoryMessageReader.Opener opener(HistoryFile file) {
         return () -> read(file);
     }
 
-    private RawMessageReader read(HistoryFile file) {
+    private RawHistoryMessageReader read(HistoryFile file) {
         Iterator<byte[]> lines = contents.get(file).iterator();
         faults.at("reading");
-        return new RawMessageReader() {
+        return new RawHistoryMessageReader() {
             @Override
             public RawMessage next() {
                 return lines.hasNext() ? new RawMessage(file.entityType(), lines.next()) : null;
@@ -200,12 +200,12 @@ public final class FakeDataFolder implements StreamDataFolder {
     }
 
     @Override
-    public Optional<StreamCheckpoint> checkpoint() {
+    public Optional<StreamOffsetCheckpoint> checkpoint() {
         return Optional.ofNullable(checkpoint);
     }
 
     @Override
-    public void writeCheckpoint(StreamCheckpoint next) {
+    public void writeCheckpoint(StreamOffsetCheckpoint next) {
         faults.at("after rejected");
         checkpoint = next;
     }
@@ -223,7 +223,7 @@ public final class FakeDataFolder implements StreamDataFolder {
     }
 
     @Override
-    public void reportPause(StreamPause pause) {}
+    public void reportPause(StreamOutageStatus pause) {}
 
     @Override
     public CompactionLineage lineageOf(HistoryFile file) {

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.HBaseEntityRow;
-import dev.openrec.serving.hbase.EntityRowStore;
-import dev.openrec.serving.hbase.HBaseEntityRowStore;
+import dev.openrec.serving.hbase.HBaseClientEntityTables;
+import dev.openrec.serving.hbase.HBaseEntityTables;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** HBase, in memory. Like HBase's tombstones, a removal hides every put up to and including its own revision. */
-public final class FakeHBaseRows implements EntityRowStore {
+public final class FakeHBaseRows implements HBaseEntityTables {
     private final Map<EntityType, Map<String, Versioned>> tables = new EnumMap<>(EntityType.class);
     private final FaultInjector faults;
 
@@ -43,7 +43,7 @@ public final class FakeHBaseRows implements EntityRowStore {
         int leftOut = 0;
         for (HBaseEntityRow row : rows) {
             faults.at("within HBase");
-            if (row.key().length() > HBaseEntityRowStore.MAX_KEY_BYTES) {
+            if (row.key().length() > HBaseClientEntityTables.MAX_KEY_BYTES) {
                 leftOut++;
             } else {
                 tables.get(row.type())

@@ -4,7 +4,7 @@ import dev.openrec.core.OutageException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.stream.kafka.KafkaPartition;
 import dev.openrec.stream.kafka.PartitionOffset;
-import dev.openrec.stream.kafka.TopicClient;
+import dev.openrec.stream.kafka.TopicConsumer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -17,7 +17,7 @@ import java.util.Random;
 /** Kafka, in memory. Each topic is named for its type, and a poll returns a random few records of each partition. */
 public final class FakeKafkaBroker {
     public final Map<KafkaPartition, Long> committed = new HashMap<>();
-    private final Map<KafkaPartition, List<TopicClient.TopicRecord>> logs = new LinkedHashMap<>();
+    private final Map<KafkaPartition, List<TopicConsumer.TopicRecord>> logs = new LinkedHashMap<>();
     private final Map<KafkaPartition, Long> starts = new HashMap<>();
     /** For each partition, the offset at which each of its leader epochs began. */
     private final Map<KafkaPartition, List<Long>> epochStarts = new HashMap<>();
@@ -43,9 +43,9 @@ public final class FakeKafkaBroker {
                 .count();
     }
 
-    public TopicClient.TopicRecord send(EntityType type, int number, long timestampMillis, byte[] value) {
+    public TopicConsumer.TopicRecord send(EntityType type, int number, long timestampMillis, byte[] value) {
         KafkaPartition partition = new KafkaPartition(type.toString(), number);
-        TopicClient.TopicRecord record = new TopicClient.TopicRecord(
+        TopicConsumer.TopicRecord record = new TopicConsumer.TopicRecord(
                 partition, logs.get(partition).size(), epochOf(partition), type, timestampMillis, value);
         logs.get(partition).add(record);
         return record;
@@ -56,10 +56,10 @@ public final class FakeKafkaBroker {
     }
 
     /** Simulates an unclean election, whose new leader lacks the partition's last records. Returns those records. */
-    public List<TopicClient.TopicRecord> truncate(KafkaPartition partition, int records) {
-        List<TopicClient.TopicRecord> log = logs.get(partition);
+    public List<TopicConsumer.TopicRecord> truncate(KafkaPartition partition, int records) {
+        List<TopicConsumer.TopicRecord> log = logs.get(partition);
         int end = (int) Math.max(starts.getOrDefault(partition, 0L), log.size() - records);
-        List<TopicClient.TopicRecord> lost = List.copyOf(log.subList(end, log.size()));
+        List<TopicConsumer.TopicRecord> lost = List.copyOf(log.subList(end, log.size()));
         log.subList(end, log.size()).clear();
         epochStarts.get(partition).replaceAll(start -> Math.min(start, end));
         epochStarts.get(partition).add((long) end);
@@ -77,11 +77,11 @@ public final class FakeKafkaBroker {
                 : epochStarts.get(partition).get(epoch + 1);
     }
 
-    public TopicClient connect() {
+    public TopicConsumer connect() {
         return new Connection();
     }
 
-    private final class Connection implements TopicClient {
+    private final class Connection implements TopicConsumer {
         private final Map<KafkaPartition, EpochOffset> positions = new LinkedHashMap<>();
 
         @Override

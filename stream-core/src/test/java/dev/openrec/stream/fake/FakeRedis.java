@@ -10,8 +10,8 @@ import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
-import dev.openrec.serving.redis.CommitMarker;
-import dev.openrec.serving.redis.ServingStore;
+import dev.openrec.serving.redis.RedisCommitMarker;
+import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.testkit.RedisContents;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +28,10 @@ public final class FakeRedis {
 
     /** All that Redis holds. */
     public record Dump(
-            RedisContents served, Map<String, RedisWrite.OfKeyGroup> keyGroups, CommitMarker marker, int batchJob) {
+            RedisContents served,
+            Map<String, RedisWrite.OfKeyGroup> keyGroups,
+            RedisCommitMarker marker,
+            int batchJob) {
         static Dump empty() {
             return new Dump(new RedisContents(new TreeMap<>(), new TreeMap<>()), new TreeMap<>(), null, 0);
         }
@@ -73,7 +76,7 @@ public final class FakeRedis {
         now = new Dump(served(), keyGroups(), now.marker(), ++batchJobs);
     }
 
-    public ServingStore connect() {
+    public StreamRedisStore connect() {
         return new Connection();
     }
 
@@ -134,12 +137,12 @@ public final class FakeRedis {
         }
     }
 
-    private final class Connection implements ServingStore {
-        private CommitMarker last;
+    private final class Connection implements StreamRedisStore {
+        private RedisCommitMarker last;
         private int lastBatchJob = now.batchJob();
 
         @Override
-        public Optional<CommitMarker> readCommitMarker() {
+        public Optional<RedisCommitMarker> readCommitMarker() {
             last = now.marker();
             return Optional.ofNullable(last);
         }
@@ -159,7 +162,7 @@ public final class FakeRedis {
         public void claim(List<HistoryFile> history, HistoryLossPolicy policy) {}
 
         @Override
-        public boolean write(List<RedisWrite> writes, CommitMarker marker) {
+        public boolean write(List<RedisWrite> writes, RedisCommitMarker marker) {
             faults.at("before Redis");
             checkIntact();
             if (lastBatchJob != now.batchJob()) {

@@ -12,7 +12,7 @@ import dev.openrec.stream.fake.RecordingProgress;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
-import dev.openrec.stream.state.StateSettings;
+import dev.openrec.stream.state.StateContentSettings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -76,7 +76,7 @@ class BatchingSinkTest {
     }
 
     private static StreamContext newContext() {
-        StateSettings state = new StateSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, 1);
+        StateContentSettings state = new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, 1);
         StreamOptions options = new StreamOptions(state, Duration.ZERO, false, false, false, null, Duration.ZERO);
         return new StreamContext(options, new FakeClock(0), new RecordingProgress(), new StreamMetrics(Instant.EPOCH));
     }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.UserOption;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.stream.fake.FakeKafkaBroker;
@@ -85,7 +85,7 @@ class OffsetTrackingConsumerTest {
         send(4, 5);
         kafka.deleteBefore(USERS, 4);
 
-        assertThatThrownBy(consumer::refresh).hasMessageContaining(UserOption.ACCEPT_LOSS.toString());
+        assertThatThrownBy(consumer::refresh).hasMessageContaining(SuggestedOption.ACCEPT_LOSS.toString());
     }
 
     @Test
@@ -93,7 +93,7 @@ class OffsetTrackingConsumerTest {
         send(1, 2, 3);
         kafka.deleteBefore(USERS, 2);
 
-        assertThatThrownBy(() -> consumerAfter(PartitionOffsets.withEveryPartition(
+        assertThatThrownBy(() -> consumerAfter(OffsetComparisons.withEveryPartition(
                         List.of(), kafka.connect().ranges())))
                 .isInstanceOfSatisfying(
                         OpenrecException.class,

@@ -6,7 +6,7 @@ import dev.openrec.core.OutageException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.stream.folder.HistoryBuffer;
-import dev.openrec.stream.folder.StreamCheckpoint;
+import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.kafka.PartitionOffset;
 import dev.openrec.stream.recovery.CheckpointCommitter.PendingCheckpoint;
 import java.time.Instant;
@@ -66,7 +66,7 @@ class CheckpointCommitterTest {
     @Test
     void initializingLeavesAUsedFolderAsItIs() {
         committer(offsets -> {}).commit(oneLine(OFFSETS, WATERMARK), () -> {});
-        Optional<StreamCheckpoint> before = stores.folder.checkpoint();
+        Optional<StreamOffsetCheckpoint> before = stores.folder.checkpoint();
 
         committer(offsets -> {}).initializeFolder(WATERMARK.plusSeconds(1));
 
@@ -75,7 +75,7 @@ class CheckpointCommitterTest {
     }
 
     private CheckpointCommitter committer(Consumer<List<PartitionOffset>> consumerGroup) {
-        StreamCheckpoint last = stores.folder.checkpoint().orElse(StreamCheckpoint.NONE);
+        StreamOffsetCheckpoint last = stores.folder.checkpoint().orElse(StreamOffsetCheckpoint.NONE);
         return new CheckpointCommitter(stores.context, stores.folder, consumerGroup, stores.known, last);
     }
 

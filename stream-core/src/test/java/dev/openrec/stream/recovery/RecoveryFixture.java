@@ -14,7 +14,7 @@ import dev.openrec.stream.kafka.PartitionOffset;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
-import dev.openrec.stream.state.StateSettings;
+import dev.openrec.stream.state.StateContentSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -40,7 +40,8 @@ final class RecoveryFixture {
     final StreamContext context;
 
     RecoveryFixture(boolean acceptLoss, Duration maxOutage) {
-        StateSettings state = new StateSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, 1 << 20);
+        StateContentSettings state =
+                new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, 1 << 20);
         StreamOptions options = new StreamOptions(
                 state, StreamOptions.CHECKPOINT_INTERVAL, false, acceptLoss, false, maxOutage, Duration.ZERO);
         context = new StreamContext(options, clock, log, new StreamMetrics(clock.instant()));

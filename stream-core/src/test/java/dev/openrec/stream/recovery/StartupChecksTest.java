@@ -4,17 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.UserOption;
+import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.history.log.HistoryFile;
-import dev.openrec.serving.redis.CommitMarker;
-import dev.openrec.serving.redis.CommitMarker.EpochFence;
+import dev.openrec.serving.redis.RedisCommitMarker;
+import dev.openrec.serving.redis.RedisCommitMarker.EpochFence;
 import dev.openrec.stream.fake.FakeHBaseRows;
 import dev.openrec.stream.fake.FaultInjector;
 import dev.openrec.stream.folder.KnownHistoryFiles.FolderVersion;
-import dev.openrec.stream.folder.StreamCheckpoint;
+import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.runtime.RestartRequiredException;
 import dev.openrec.stream.runtime.StreamOptions;
 import java.time.Instant;
@@ -38,22 +38,22 @@ class StartupChecksTest {
 
     @Test
     void aStateThatRedisHasKeptUpWithRepublishesNothing() {
-        writeMarker(CommitMarker.of(7, true, settings));
+        writeMarker(RedisCommitMarker.of(7, true, settings));
 
-        assertThat(restart(7).marker()).isEqualTo(CommitMarker.of(7, true, settings));
+        assertThat(restart(7).marker()).isEqualTo(RedisCommitMarker.of(7, true, settings));
     }
 
     @Test
     void aMarkerOlderThanTheStateMeansThatRedisWasRestored() {
-        writeMarker(CommitMarker.of(6, true, settings));
+        writeMarker(RedisCommitMarker.of(6, true, settings));
 
-        assertThat(restart(7).marker()).isEqualTo(CommitMarker.of(7, false, settings));
+        assertThat(restart(7).marker()).isEqualTo(RedisCommitMarker.of(7, false, settings));
         assertThat(stores.log.messages).singleElement().asString().contains("restored from an old dump");
     }
 
     @Test
     void revisionsContinuePastTheInputEpochOfAnEarlierFlinkJob() {
-        writeMarker(CommitMarker.of(7, true, settings).withEpochFence(new EpochFence(9, "")));
+        writeMarker(RedisCommitMarker.of(7, true, settings).withEpochFence(new EpochFence(9, "")));
 
         assertThat(restart(7).marker().revision()).isEqualTo(9);
     }
@@ -88,9 +88,9 @@ class StartupChecksTest {
     void aLossIsAcceptedAtTheFirstStartOnly() {
         recordCheckpoint(1);
         deleteFirstTwoRecords();
-        writeMarker(CommitMarker.of(7, true, settings));
+        writeMarker(RedisCommitMarker.of(7, true, settings));
 
-        assertThatThrownBy(() -> restart(7)).hasMessageContaining(UserOption.ACCEPT_LOSS.toString());
+        assertThatThrownBy(() -> restart(7)).hasMessageContaining(SuggestedOption.ACCEPT_LOSS.toString());
         assertThat(run(checks(null, true), 7).marker().complete()).isFalse();
     }
 
@@ -104,7 +104,7 @@ class StartupChecksTest {
 
     @Test
     void theMonitorAsksForARestartOnceTheCatalogHasChanged() {
-        StoreMonitor monitor = restart(0).monitor();
+        DataFolderAndRedisMonitor monitor = restart(0).monitor();
         stores.folder.catalog = new Catalog(19, "other", stores.folder.catalog.features());
 
         assertThat(monitor.checkStoresIfDue()).isFalse();
@@ -135,8 +135,8 @@ class StartupChecksTest {
     }
 
     private RecoveryPlan run(StartupChecks checks, long stateRevision) {
-        RestoredState state =
-                new RestoredState("here", stores.folder.catalog(), stores.known, List.of(), stateRevision);
+        RestoredStateSummary state =
+                new RestoredStateSummary("here", stores.folder.catalog(), stores.known, List.of(), stateRevision);
         return checks.run(
                 state,
                 reason -> {
@@ -145,12 +145,12 @@ class StartupChecksTest {
                 ProgressListener.SILENT);
     }
 
-    private void writeMarker(CommitMarker marker) {
+    private void writeMarker(RedisCommitMarker marker) {
         stores.redis.connect().write(List.of(), marker);
     }
 
     private void recordCheckpoint(long offset) {
-        stores.folder.writeCheckpoint(StreamCheckpoint.NONE.next(
+        stores.folder.writeCheckpoint(StreamOffsetCheckpoint.NONE.next(
                 stores.clock.instant(), true, 0, RecoveryFixture.eventsUpTo(offset), 0, Map.of(), List.of()));
     }
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.core.OutageException;
 import dev.openrec.flink.job.FlinkJobSpec;
 import dev.openrec.flink.job.FlinkRecordKeys;
-import dev.openrec.flink.job.InputEpochs;
+import dev.openrec.flink.job.InputEpochWatermarks;
 import dev.openrec.flink.job.KeyedRecord;
 import dev.openrec.flink.job.ParsedRecord;
 import dev.openrec.flink.job.SubtaskCommittable;
@@ -68,7 +68,8 @@ public final class HistoryStagingOperator extends AbstractStreamOperator<KeyedRe
 
     @Override
     public void processWatermark(org.apache.flink.streaming.api.watermark.Watermark watermark) {
-        if (watermark.getTimestamp() == InputEpochs.TOPICS_BEGUN || InputEpochs.isEpoch(watermark.getTimestamp())) {
+        if (watermark.getTimestamp() == InputEpochWatermarks.TOPICS_BEGUN
+                || InputEpochWatermarks.isEpoch(watermark.getTimestamp())) {
             begin();
         }
     }

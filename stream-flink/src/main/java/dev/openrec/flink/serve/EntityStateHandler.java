@@ -15,7 +15,7 @@ import dev.openrec.flink.job.FlinkRecordKeys;
 import dev.openrec.stream.state.DirtyKey;
 import dev.openrec.stream.state.DirtyKeyCodec;
 import dev.openrec.stream.state.DirtyKeyWrites;
-import dev.openrec.stream.state.EntityStateUpdate;
+import dev.openrec.stream.state.EntityStateUpdater;
 import dev.openrec.stream.state.EventDelta;
 import dev.openrec.stream.state.StateKeyPrefix;
 import dev.openrec.stream.state.StateStore;
@@ -73,7 +73,7 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
         EntityKind kind = FlinkRecordKeys.kindIn(key);
         long newestBefore = newestCounted;
         Entity updating = null;
-        EntityStateUpdate update = null;
+        EntityStateUpdater update = null;
         long load = 0;
         for (byte[] change : changes) {
             for (ByteReader in = new ByteReader(change); in.hasMore(); ) {
@@ -82,7 +82,7 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
                 Entity entity = new Entity(kind, requireNonNull(kind.idIn(event)));
                 if (update == null || !entity.equals(updating) || load >= MAX_LOAD_PER_UPDATE) {
                     finish(update);
-                    update = EntityStateUpdate.standalone(this, catalog, entity);
+                    update = EntityStateUpdater.standalone(this, catalog, entity);
                     updating = entity;
                     load = 0;
                     onDirty.accept(new DirtyKey.OfEntity(entity));
@@ -174,7 +174,7 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
         return key[0] == StateKeyPrefix.ENTITIES.tag || key[0] == StateKeyPrefix.USER_ITEMS.tag ? served : cells;
     }
 
-    private static void finish(@Nullable EntityStateUpdate update) {
+    private static void finish(@Nullable EntityStateUpdater update) {
         if (update != null) {
             update.finish(0);
         }

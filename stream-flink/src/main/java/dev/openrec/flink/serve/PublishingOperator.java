@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.flink.job.FlinkJobSpec;
-import dev.openrec.flink.job.InputEpochs;
+import dev.openrec.flink.job.InputEpochWatermarks;
 import dev.openrec.flink.job.KeyedRecord;
 import dev.openrec.serving.redis.SubtaskRedisWriter;
 import dev.openrec.stream.StreamRequest;
@@ -97,7 +97,7 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
 
     @Override
     public void processWatermark(org.apache.flink.streaming.api.watermark.Watermark watermark) throws Exception {
-        if (InputEpochs.isEpoch(watermark.getTimestamp())) {
+        if (InputEpochWatermarks.isEpoch(watermark.getTimestamp())) {
             publisher().endEpoch(watermark.getTimestamp());
         }
     }

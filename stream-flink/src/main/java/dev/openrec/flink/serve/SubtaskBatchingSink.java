@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.core.serving.HBaseEntityRow;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.serving.RevisionFence;
-import dev.openrec.serving.hbase.EntityRowStore;
-import dev.openrec.serving.redis.CommitMarker;
+import dev.openrec.serving.hbase.HBaseEntityTables;
+import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.serving.redis.SubtaskRedisWriter;
 import dev.openrec.stream.flush.BatchingSink;
 import dev.openrec.stream.runtime.StreamContext;
@@ -26,12 +26,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class SubtaskBatchingSink extends BatchingSink implements AutoCloseable {
     private final Supplier<SubtaskRedisWriter> connectRedis;
-    private final Supplier<? extends @Nullable EntityRowStore> connectHBase;
+    private final Supplier<? extends @Nullable HBaseEntityTables> connectHBase;
     private final List<String> writtenKeys = new ArrayList<>();
     private final List<String> refusedKeys = new ArrayList<>();
     private final Set<String> keysInBatch = new LinkedHashSet<>();
     private @Nullable SubtaskRedisWriter redis;
-    private @Nullable EntityRowStore hbase;
+    private @Nullable HBaseEntityTables hbase;
     private boolean removesMembers;
     private boolean open;
     private long revision;
@@ -41,7 +41,7 @@ final class SubtaskBatchingSink extends BatchingSink implements AutoCloseable {
     SubtaskBatchingSink(
             StreamContext context,
             Supplier<SubtaskRedisWriter> connectRedis,
-            Supplier<? extends @Nullable EntityRowStore> connectHBase) {
+            Supplier<? extends @Nullable HBaseEntityTables> connectHBase) {
         super(context);
         this.connectRedis = connectRedis;
         this.connectHBase = connectHBase;
@@ -56,7 +56,7 @@ final class SubtaskBatchingSink extends BatchingSink implements AutoCloseable {
         }
         redis = connectRedis.get();
         hbase = connectHBase.get();
-        CommitMarker marker = redis.readCommitMarker();
+        RedisCommitMarker marker = redis.readCommitMarker();
         revision = Math.max(revision, marker.revision() + RevisionFence.REVISIONS_FOR_REBUILDS);
         return !marker.complete();
     }
@@ -124,7 +124,7 @@ final class SubtaskBatchingSink extends BatchingSink implements AutoCloseable {
     @Override
     public void close() {
         try (SubtaskRedisWriter closingRedis = redis;
-                EntityRowStore closingHBase = hbase) {
+                HBaseEntityTables closingHBase = hbase) {
             open = false;
         }
     }

@@ -5,16 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.flink.job.SubtaskCommittable;
-import dev.openrec.flink.source.ReaderEvent.AtBarrier;
-import dev.openrec.flink.source.SourceReaderGroup.CheckpointCompleted;
-import dev.openrec.flink.source.SourceReaderGroup.CheckpointStarted;
-import dev.openrec.flink.source.SourceReaderGroup.FromReader;
-import dev.openrec.flink.source.SourceReaderGroup.Notification;
+import dev.openrec.flink.source.ReaderToCoordinatorEvent.AtBarrier;
+import dev.openrec.flink.source.SourceReaderRegistry.CheckpointCompleted;
+import dev.openrec.flink.source.SourceReaderRegistry.CheckpointStarted;
+import dev.openrec.flink.source.SourceReaderRegistry.FromReader;
+import dev.openrec.flink.source.SourceReaderRegistry.Notification;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryFile;
-import dev.openrec.serving.redis.CommitMarker;
-import dev.openrec.serving.redis.CommitMarker.EpochFence;
-import dev.openrec.serving.redis.ServingStore;
+import dev.openrec.serving.redis.RedisCommitMarker;
+import dev.openrec.serving.redis.RedisCommitMarker.EpochFence;
+import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.stream.folder.PendingFiles;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.recovery.CheckpointCommitter;
@@ -45,21 +45,21 @@ final class FlinkCheckpointCommitter {
     private final CheckpointCommitter committer;
     private final StreamDataFolder folder;
     private final JobWorkspace workspace;
-    private final SourceReaderGroup readers;
-    private final ServingStore serving;
+    private final SourceReaderRegistry readers;
+    private final StreamRedisStore serving;
     private final long firstRevision;
     private final NavigableMap<Long, CheckpointStarted> started = new TreeMap<>();
     private final NavigableMap<Long, Map<Integer, AtBarrier>> barriersByCheckpoint = new TreeMap<>();
-    private CommitMarker marker;
+    private RedisCommitMarker marker;
     private long lastCompleted;
 
     FlinkCheckpointCommitter(
             CheckpointCommitter committer,
             StreamDataFolder folder,
             JobWorkspace workspace,
-            SourceReaderGroup readers,
-            ServingStore serving,
-            CommitMarker firstMarker) {
+            SourceReaderRegistry readers,
+            StreamRedisStore serving,
+            RedisCommitMarker firstMarker) {
         this.committer = committer;
         this.folder = folder;
         this.workspace = workspace;
@@ -113,9 +113,9 @@ final class FlinkCheckpointCommitter {
         barriersByCheckpoint.headMap(lastCompleted, true).clear();
 
         folder.holdLease();
-        writeMarker(
-                CommitMarker.of(start.state().markerRevision(), start.state().redisComplete(), marker.settings())
-                        .withEpochFence(fence()));
+        writeMarker(RedisCommitMarker.of(
+                        start.state().markerRevision(), start.state().redisComplete(), marker.settings())
+                .withEpochFence(fence()));
         try {
             List<SubtaskCommittable> committables = SubtaskCommittable.upTo(lastCompleted, workspace);
             // Flink has committed the state before history. That is safe, because the state holds no Kafka offsets.
@@ -167,7 +167,7 @@ final class FlinkCheckpointCommitter {
      * Redis refuses one write each time that a batch job starts. Retrying is safe, because the marker still names the
      * old batch job token: no subtask can write until the coordinator has read the batch job's input.
      */
-    private void writeMarker(CommitMarker next) {
+    private void writeMarker(RedisCommitMarker next) {
         while (!serving.write(List.of(), next)) {}
         marker = next;
     }

@@ -15,9 +15,9 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The source's enumerator. It runs on Flink's thread, and only passes events to the {@link CoordinatorThread}. All
- * tasks of the job restart together, and each restart gets a new {@link SourceReaderGroup} that begins from the last
- * completed checkpoint.
+ * The source's enumerator. It runs on Flink's thread, and only passes events to the {@link SourceCoordinatorThread}.
+ * All tasks of the job restart together, and each restart gets a new {@link SourceReaderRegistry} that begins from the
+ * last completed checkpoint.
  */
 final class InputSourceEnumerator implements SplitEnumerator<SourceSplit, EnumeratorState> {
     private final FlinkJobSpec spec;
@@ -25,8 +25,8 @@ final class InputSourceEnumerator implements SplitEnumerator<SourceSplit, Enumer
     private final Set<Integer> registered = new HashSet<>();
     private final NavigableMap<Long, EnumeratorState> pending = new TreeMap<>();
     private EnumeratorState completed;
-    private @Nullable CoordinatorThread coordinatorThread;
-    private @Nullable SourceReaderGroup readerGroup;
+    private @Nullable SourceCoordinatorThread coordinatorThread;
+    private @Nullable SourceReaderRegistry readerGroup;
 
     InputSourceEnumerator(FlinkJobSpec spec, SplitEnumeratorContext<SourceSplit> flink, EnumeratorState restored) {
         this.spec = spec;
@@ -36,7 +36,7 @@ final class InputSourceEnumerator implements SplitEnumerator<SourceSplit, Enumer
 
     @Override
     public void start() {
-        coordinatorThread = new CoordinatorThread(
+        coordinatorThread = new SourceCoordinatorThread(
                 spec,
                 failure -> flink.runInCoordinatorThread(() -> {
                     throw failure;
@@ -49,7 +49,7 @@ final class InputSourceEnumerator implements SplitEnumerator<SourceSplit, Enumer
         registered.add(reader);
         if (registered.size() == flink.currentParallelism()) {
             readerGroup =
-                    new SourceReaderGroup(registered.size(), completed, flink::runInCoordinatorThread, this::send);
+                    new SourceReaderRegistry(registered.size(), completed, flink::runInCoordinatorThread, this::send);
             requireNonNull(coordinatorThread).submit(readerGroup);
         }
     }
@@ -67,7 +67,7 @@ final class InputSourceEnumerator implements SplitEnumerator<SourceSplit, Enumer
     @Override
     public void handleSourceEvent(int reader, SourceEvent event) {
         if (readerGroup != null) {
-            readerGroup.post(new SourceReaderGroup.FromReader(reader, (ReaderEvent) event));
+            readerGroup.post(new SourceReaderRegistry.FromReader(reader, (ReaderToCoordinatorEvent) event));
         }
     }
 
@@ -83,7 +83,7 @@ final class InputSourceEnumerator implements SplitEnumerator<SourceSplit, Enumer
         completed = pending.getOrDefault(checkpoint, completed);
         pending.headMap(checkpoint, true).clear();
         if (readerGroup != null) {
-            readerGroup.post(new SourceReaderGroup.CheckpointCompleted(checkpoint));
+            readerGroup.post(new SourceReaderRegistry.CheckpointCompleted(checkpoint));
         }
     }
 
@@ -101,7 +101,7 @@ final class InputSourceEnumerator implements SplitEnumerator<SourceSplit, Enumer
     }
 
     /** Flink unregisters a failed reader before it calls {@link #addSplitsBack}, so the reader may be gone already. */
-    private void send(ReaderCommand command, int reader) {
+    private void send(CoordinatorToReaderCommand command, int reader) {
         if (flink.registeredReaders().containsKey(reader)) {
             flink.sendEventToSourceReader(reader, command);
         }

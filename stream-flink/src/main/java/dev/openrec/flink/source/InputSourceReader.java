@@ -2,7 +2,7 @@ package dev.openrec.flink.source;
 
 import dev.openrec.core.OutageException;
 import dev.openrec.flink.job.FlinkJobSpec;
-import dev.openrec.flink.job.InputEpochs;
+import dev.openrec.flink.job.InputEpochWatermarks;
 import dev.openrec.flink.job.KeyedRecord;
 import dev.openrec.flink.job.ParsedRecord;
 import dev.openrec.history.log.HistoryCursor;
@@ -32,7 +32,7 @@ final class InputSourceReader implements SourceReader<KeyedRecord, SourceSplit> 
     private final SourceReaderContext subtask;
     private final StreamContext context;
     private final SubtaskKafkaReader kafka;
-    private final Deque<ReaderCommand> commands = new ArrayDeque<>();
+    private final Deque<CoordinatorToReaderCommand> commands = new ArrayDeque<>();
     private @Nullable HistoryCursor file;
     private FlushPriority filePriority = FlushPriority.DEFERRED;
     private boolean halted;
@@ -61,13 +61,13 @@ final class InputSourceReader implements SourceReader<KeyedRecord, SourceSplit> 
 
     @Override
     public void handleSourceEvents(SourceEvent command) {
-        commands.add((ReaderCommand) command);
+        commands.add((CoordinatorToReaderCommand) command);
     }
 
     @Override
     public InputStatus pollNext(ReaderOutput<KeyedRecord> output) {
-        for (ReaderCommand command; (command = commands.poll()) != null; ) {
-            if (command instanceof ReaderCommand.Finish) {
+        for (CoordinatorToReaderCommand command; (command = commands.poll()) != null; ) {
+            if (command instanceof CoordinatorToReaderCommand.Finish) {
                 return InputStatus.END_OF_INPUT;
             }
             execute(command, output);
@@ -109,18 +109,18 @@ final class InputSourceReader implements SourceReader<KeyedRecord, SourceSplit> 
         }
     }
 
-    private void execute(ReaderCommand command, ReaderOutput<KeyedRecord> output) {
-        if (command instanceof ReaderCommand.ReadFile read) {
+    private void execute(CoordinatorToReaderCommand command, ReaderOutput<KeyedRecord> output) {
+        if (command instanceof CoordinatorToReaderCommand.ReadFile read) {
             try {
                 file = new HistoryCursor(read.opener().open(), junk -> context.countInvalidLine(read.name(), junk));
                 filePriority = read.priority();
             } catch (OutageException e) {
-                subtask.sendSourceEventToCoordinator(new ReaderEvent.FileRead(e.getMessage()));
+                subtask.sendSourceEventToCoordinator(new ReaderToCoordinatorEvent.FileRead(e.getMessage()));
             }
-        } else if (command instanceof ReaderCommand.ReadTopics read) {
-            output.emitWatermark(new Watermark(InputEpochs.TOPICS_BEGUN));
+        } else if (command instanceof CoordinatorToReaderCommand.ReadTopics read) {
+            output.emitWatermark(new Watermark(InputEpochWatermarks.TOPICS_BEGUN));
             kafka.begin(read);
-        } else if (command instanceof ReaderCommand.EndEpoch end) {
+        } else if (command instanceof CoordinatorToReaderCommand.EndEpoch end) {
             output.emitWatermark(new Watermark(end.epoch()));
             kafka.goLive();
         } else {
@@ -142,7 +142,7 @@ final class InputSourceReader implements SourceReader<KeyedRecord, SourceSplit> 
         if (failure != null || cursor.isFinished()) {
             file = null;
             cursor.close();
-            subtask.sendSourceEventToCoordinator(new ReaderEvent.FileRead(failure));
+            subtask.sendSourceEventToCoordinator(new ReaderToCoordinatorEvent.FileRead(failure));
         }
     }
 }

@@ -5,17 +5,17 @@ import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.flink.job.KeyedRecord;
 import dev.openrec.flink.job.ParsedRecord;
-import dev.openrec.flink.source.ReaderEvent.AtBarrier;
+import dev.openrec.flink.source.ReaderToCoordinatorEvent.AtBarrier;
 import dev.openrec.stream.StreamRequest;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.kafka.KafkaPartition;
-import dev.openrec.stream.kafka.KafkaTopicClient;
+import dev.openrec.stream.kafka.KafkaTopicConsumer;
 import dev.openrec.stream.kafka.MissingTopicException;
 import dev.openrec.stream.kafka.OffsetTrackingConsumer;
 import dev.openrec.stream.kafka.OffsetTrackingConsumer.ConsumedRecord;
 import dev.openrec.stream.kafka.OpenTransactionMonitor;
 import dev.openrec.stream.kafka.PartitionOffset;
-import dev.openrec.stream.kafka.TopicClient;
+import dev.openrec.stream.kafka.TopicConsumer;
 import dev.openrec.stream.metrics.StreamMetrics.Counter;
 import dev.openrec.stream.runtime.IntervalTimer;
 import dev.openrec.stream.runtime.KafkaRecordFilter;
@@ -39,7 +39,7 @@ final class SubtaskKafkaReader implements AutoCloseable {
     private final KafkaRecordFilter filter;
     private final OpenTransactionMonitor transactions;
     private final IntervalTimer sinceRefresh;
-    private @Nullable TopicClient topics;
+    private @Nullable TopicConsumer topics;
     private @Nullable OffsetTrackingConsumer consumer;
     private FlushPriority priority = FlushPriority.DEFERRED;
     private boolean caughtUp;
@@ -55,13 +55,13 @@ final class SubtaskKafkaReader implements AutoCloseable {
         this.sinceRefresh = new IntervalTimer(context.clock());
     }
 
-    void begin(ReaderCommand.ReadTopics command) {
+    void begin(CoordinatorToReaderCommand.ReadTopics command) {
         priority = command.priority();
         List<PartitionOffset> inHistory = command.historyOffsets().stream()
                 .filter(offset -> isAssigned(offset.partition()))
                 .toList();
         try {
-            topics = new KafkaTopicClient(request.kafka(), this::isAssigned);
+            topics = new KafkaTopicConsumer(request.kafka(), this::isAssigned);
             consumer = new OffsetTrackingConsumer(
                     topics,
                     command.fromEarliest() ? List.of() : inHistory,
@@ -93,7 +93,7 @@ final class SubtaskKafkaReader implements AutoCloseable {
                 consumer.refresh();
                 lag = consumer.lag();
                 subtask.sendSourceEventToCoordinator(
-                        new ReaderEvent.Lag(lag, transactions.problemsIn(consumer.ranges(), now)));
+                        new ReaderToCoordinatorEvent.Lag(lag, transactions.problemsIn(consumer.ranges(), now)));
             }
             records = consumer.poll(Duration.ZERO, now);
         } catch (OpenrecException e) {
@@ -103,7 +103,7 @@ final class SubtaskKafkaReader implements AutoCloseable {
         records.forEach(record -> emit(record, now, output));
         if (!caughtUp && consumer.isCaughtUp()) {
             caughtUp = true;
-            subtask.sendSourceEventToCoordinator(new ReaderEvent.CaughtUp());
+            subtask.sendSourceEventToCoordinator(new ReaderToCoordinatorEvent.CaughtUp());
         }
         return !records.isEmpty();
     }
@@ -149,7 +149,7 @@ final class SubtaskKafkaReader implements AutoCloseable {
     private void fail(OpenrecException e) {
         failed = true;
         // The start-up checks found every topic, so a topic that is missing now counts as an outage.
-        subtask.sendSourceEventToCoordinator(
-                ReaderEvent.KafkaFailed.of(e instanceof MissingTopicException missing ? missing.asOutage() : e));
+        subtask.sendSourceEventToCoordinator(ReaderToCoordinatorEvent.KafkaFailed.of(
+                e instanceof MissingTopicException missing ? missing.asOutage() : e));
     }
 }

@@ -10,7 +10,7 @@ import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.stream.StreamRequest;
 import dev.openrec.stream.kafka.KafkaAddress;
 import dev.openrec.stream.runtime.StreamOptions;
-import dev.openrec.stream.state.StateSettings;
+import dev.openrec.stream.state.StateContentSettings;
 import java.io.File;
 import java.time.Duration;
 import java.util.Map;
@@ -27,7 +27,7 @@ public final class TestJobSpecs {
                 new DataFolder(FileLocation.of(data)),
                 false,
                 new StreamOptions(
-                        new StateSettings(new NewItemsRule(3), tiling, true, 1),
+                        new StateContentSettings(new NewItemsRule(3), tiling, true, 1),
                         StreamOptions.CHECKPOINT_INTERVAL,
                         false,
                         false,

@@ -18,7 +18,7 @@ import dev.openrec.flink.job.FlinkRecordKeys;
 import dev.openrec.flink.job.KeyedRecord;
 import dev.openrec.flink.job.TestJobSpecs;
 import dev.openrec.history.files.StoredJson;
-import dev.openrec.serving.redis.CommitMarker;
+import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.state.EventDelta;
 import dev.openrec.stream.state.EventLedgerEntry;
@@ -123,7 +123,7 @@ class PublishingOperatorIT {
     @Test
     void aTaskThatTheLightRunnerHasReplacedWritesNothing() throws Exception {
         endEpoch(EPOCH);
-        writeMarker(CommitMarker.of(EPOCH, true, spec.request().options().servingSettings(spec.catalog())));
+        writeMarker(RedisCommitMarker.of(EPOCH, true, spec.request().options().servingSettings(spec.catalog())));
         add("u", now, FlushPriority.LIVE);
 
         assertThatThrownBy(() -> checkpointAt(1)).hasMessageContaining("taken over");
@@ -213,12 +213,13 @@ class PublishingOperatorIT {
     }
 
     private void setFence(long epoch, boolean complete) {
-        writeMarker(CommitMarker.of(EPOCH, complete, spec.request().options().servingSettings(spec.catalog()))
-                .withEpochFence(new CommitMarker.EpochFence(
+        writeMarker(RedisCommitMarker.of(
+                        EPOCH, complete, spec.request().options().servingSettings(spec.catalog()))
+                .withEpochFence(new RedisCommitMarker.EpochFence(
                         epoch, requireNonNullElse(redis.client().get("openrec:batch"), ""))));
     }
 
-    private void writeMarker(CommitMarker marker) {
+    private void writeMarker(RedisCommitMarker marker) {
         redis.client().set("openrec:stream".getBytes(UTF_8), StoredJson.write(marker));
     }
 

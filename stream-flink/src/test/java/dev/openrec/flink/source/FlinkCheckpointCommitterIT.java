@@ -15,15 +15,15 @@ import dev.openrec.flink.job.FlinkJobSpec;
 import dev.openrec.flink.job.SubtaskCommittable;
 import dev.openrec.flink.job.TestJobSpecs;
 import dev.openrec.history.log.HistoryLossPolicy;
-import dev.openrec.serving.redis.CommitMarker;
-import dev.openrec.serving.redis.RedisServingStore;
+import dev.openrec.serving.redis.GuardedStreamRedisStore;
+import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.stream.folder.HistoryBuffer;
 import dev.openrec.stream.folder.PendingFiles;
-import dev.openrec.stream.folder.StreamCheckpoint;
+import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.kafka.KafkaPartition;
 import dev.openrec.stream.kafka.PartitionOffset;
 import dev.openrec.stream.recovery.CheckpointCommitter;
-import dev.openrec.stream.recovery.SnapshotOverwriteCheck;
+import dev.openrec.stream.recovery.StartupSnapshotOverwriteCheck;
 import dev.openrec.testkit.RedisServer;
 import java.io.File;
 import java.io.IOException;
@@ -44,7 +44,7 @@ class FlinkCheckpointCommitterIT {
     private final List<PartitionOffset> toldToGroup = new ArrayList<>();
     private FlinkJobSpec spec;
     private CoordinatorHost host;
-    private RedisServingStore serving;
+    private GuardedStreamRedisStore serving;
     private FlinkCheckpointCommitter committer;
 
     @BeforeEach
@@ -54,16 +54,20 @@ class FlinkCheckpointCommitterIT {
         host.folder().holdLease();
         serving = spec.request().connectRedis(false);
         serving.claim(List.of(), HistoryLossPolicy.FAIL);
-        SourceReaderGroup readerGroup =
-                new SourceReaderGroup(2, EnumeratorState.initial(spec), Runnable::run, (command, reader) -> {});
+        SourceReaderRegistry readerGroup =
+                new SourceReaderRegistry(2, EnumeratorState.initial(spec), Runnable::run, (command, reader) -> {});
         committer = new FlinkCheckpointCommitter(
                 new CheckpointCommitter(
-                        host.context(), host.folder(), toldToGroup::addAll, readerGroup.files(), StreamCheckpoint.NONE),
+                        host.context(),
+                        host.folder(),
+                        toldToGroup::addAll,
+                        readerGroup.files(),
+                        StreamOffsetCheckpoint.NONE),
                 host.folder(),
                 spec.staging(),
                 readerGroup,
                 serving,
-                CommitMarker.of(1, false, "").withEpochFence(new CommitMarker.EpochFence(1, "")));
+                RedisCommitMarker.of(1, false, "").withEpochFence(new RedisCommitMarker.EpochFence(1, "")));
         committer.begin();
     }
 
@@ -78,9 +82,10 @@ class FlinkCheckpointCommitterIT {
         serving.write(
                 List.of(new RedisWrite.OfSnapshot(
                         new Entity(EntityKind.USER, "u"), "{\"catalogSha256\":\"\"}".getBytes(UTF_8), false)),
-                CommitMarker.of(2, false, ""));
+                RedisCommitMarker.of(2, false, ""));
 
-        assertThatCode(() -> SnapshotOverwriteCheck.check(spec.request().options(), serving, host.folder(), List.of()))
+        assertThatCode(() -> StartupSnapshotOverwriteCheck.check(
+                        spec.request().options(), serving, host.folder(), List.of()))
                 .doesNotThrowAnyException();
     }
 
@@ -135,12 +140,12 @@ class FlinkCheckpointCommitterIT {
     }
 
     private void complete(long checkpoint, List<PartitionOffset> ofSecondReader) {
-        committer.handle(new SourceReaderGroup.CheckpointStarted(checkpoint, EnumeratorState.initial(spec), false));
-        committer.handle(
-                new SourceReaderGroup.FromReader(0, new ReaderEvent.AtBarrier(checkpoint, READ, READ, 0, false)));
-        committer.handle(new SourceReaderGroup.FromReader(
-                1, new ReaderEvent.AtBarrier(checkpoint, List.of(), ofSecondReader, 0, false)));
-        committer.handle(new SourceReaderGroup.CheckpointCompleted(checkpoint));
+        committer.handle(new SourceReaderRegistry.CheckpointStarted(checkpoint, EnumeratorState.initial(spec), false));
+        committer.handle(new SourceReaderRegistry.FromReader(
+                0, new ReaderToCoordinatorEvent.AtBarrier(checkpoint, READ, READ, 0, false)));
+        committer.handle(new SourceReaderRegistry.FromReader(
+                1, new ReaderToCoordinatorEvent.AtBarrier(checkpoint, List.of(), ofSecondReader, 0, false)));
+        committer.handle(new SourceReaderRegistry.CheckpointCompleted(checkpoint));
         committer.commitCompletedCheckpoint();
     }
 }

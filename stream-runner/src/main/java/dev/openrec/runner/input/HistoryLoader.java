@@ -2,8 +2,8 @@ package dev.openrec.runner.input;
 
 import dev.openrec.core.OutageException;
 import dev.openrec.history.log.HistoryCursor;
-import dev.openrec.history.log.RawMessageReader.RawMessage;
-import dev.openrec.runner.state.StreamState;
+import dev.openrec.history.log.RawHistoryMessageReader.RawMessage;
+import dev.openrec.runner.state.LightEngineState;
 import dev.openrec.stream.folder.UnreadHistory;
 import dev.openrec.stream.folder.UnreadHistory.Split;
 import dev.openrec.stream.metrics.StreamMetrics.Counter;
@@ -20,14 +20,14 @@ public final class HistoryLoader implements AutoCloseable {
     private static final int MAX_BYTES_PER_STEP = 1 << 20;
 
     private final StreamContext context;
-    private final StreamState state;
+    private final LightEngineState state;
     private final UnreadHistory unread;
     private @Nullable Split split;
     private @Nullable HistoryCursor cursor;
     /** Lines that have been read, but for which the state had no memory left. */
     private List<RawMessage> unapplied = List.of();
 
-    public HistoryLoader(StreamContext context, StreamState state, UnreadHistory unread) {
+    public HistoryLoader(StreamContext context, LightEngineState state, UnreadHistory unread) {
         this.context = context;
         this.state = state;
         this.unread = unread;

@@ -3,8 +3,8 @@ package dev.openrec.runner.input;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.message.RejectionException;
-import dev.openrec.runner.state.PreparedMessage;
-import dev.openrec.runner.state.StreamState;
+import dev.openrec.runner.state.LightEngineState;
+import dev.openrec.runner.state.MessageWithLedgerLookup;
 import dev.openrec.stream.state.ParallelTasks;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
 public final class ParallelParser {
     /** Is called on several threads at once. */
     public interface Parser<T> {
-        PreparedMessage parse(T input) throws RejectionException;
+        MessageWithLedgerLookup parse(T input) throws RejectionException;
     }
 
     private record Result<T>(
             T input,
-            @Nullable PreparedMessage message,
+            @Nullable MessageWithLedgerLookup message,
             @Nullable RejectionException rejection) {}
 
     private ParallelParser() {}
@@ -28,9 +28,9 @@ public final class ParallelParser {
     /** Stops once the state's memory is overfull, and returns the inputs that it has not passed to either callback. */
     public static <T> List<T> parseAndApply(
             List<T> inputs,
-            StreamState state,
+            LightEngineState state,
             Parser<T> parser,
-            BiConsumer<T, PreparedMessage> onValid,
+            BiConsumer<T, MessageWithLedgerLookup> onValid,
             BiConsumer<T, RejectionException> onInvalid) {
         List<T> unapplied = new ArrayList<>();
         ParallelTasks.forEachInOrder(inputs, input -> parse(input, parser), result -> {

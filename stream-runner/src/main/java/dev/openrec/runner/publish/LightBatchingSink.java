@@ -3,9 +3,9 @@ package dev.openrec.runner.publish;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.serving.RevisionFence;
-import dev.openrec.serving.hbase.EntityRowStore;
-import dev.openrec.serving.redis.CommitMarker;
-import dev.openrec.serving.redis.ServingStore;
+import dev.openrec.serving.hbase.HBaseEntityTables;
+import dev.openrec.serving.redis.RedisCommitMarker;
+import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.stream.flush.BatchingSink;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.folder.UnreadHistory;
@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 public final class LightBatchingSink extends BatchingSink {
     private final StreamDataFolder folder;
     private final UnreadHistory unread;
-    private final ServingStore redis;
-    private final @Nullable EntityRowStore hbase;
+    private final StreamRedisStore redis;
+    private final @Nullable HBaseEntityTables hbase;
     private final String settings;
     private @Nullable PendingWrite pending;
     private long lastRevision;
@@ -31,7 +31,7 @@ public final class LightBatchingSink extends BatchingSink {
     private boolean complete;
 
     /** A full batch that Redis is writing while the next batch is built. */
-    private record PendingWrite(Batch batch, CommitMarker marker, Future<Boolean> accepted) {}
+    private record PendingWrite(Batch batch, RedisCommitMarker marker, Future<Boolean> accepted) {}
 
     /**
      * Writes a commit marker at once, which fences off any earlier writer.
@@ -42,9 +42,9 @@ public final class LightBatchingSink extends BatchingSink {
             StreamContext context,
             StreamDataFolder folder,
             UnreadHistory unread,
-            ServingStore redis,
-            @Nullable EntityRowStore hbase,
-            CommitMarker start) {
+            StreamRedisStore redis,
+            @Nullable HBaseEntityTables hbase,
+            RedisCommitMarker start) {
         super(context);
         this.folder = folder;
         this.unread = unread;
@@ -99,7 +99,7 @@ public final class LightBatchingSink extends BatchingSink {
 
     @Override
     protected void send(Batch batch) {
-        CommitMarker marker = nextMarker();
+        RedisCommitMarker marker = nextMarker();
         while (!redis.write(batch.writes(), marker)) {
             checkNoHistoryIsUnread();
         }
@@ -108,12 +108,12 @@ public final class LightBatchingSink extends BatchingSink {
 
     @Override
     protected void sendFull(Batch batch) {
-        CommitMarker marker = nextMarker();
+        RedisCommitMarker marker = nextMarker();
         pending = new PendingWrite(batch, marker, ParallelTasks.start(() -> redis.write(batch.writes(), marker)));
     }
 
     /** First finishes the pending write, so that batches reach Redis in the order of their revisions. */
-    private CommitMarker nextMarker() {
+    private RedisCommitMarker nextMarker() {
         PendingWrite last = pending;
         pending = null;
         if (last != null) {
@@ -126,7 +126,7 @@ public final class LightBatchingSink extends BatchingSink {
         }
         folder.holdLease();
         markerRevision = advanceRevision();
-        return CommitMarker.of(markerRevision, complete, settings);
+        return RedisCommitMarker.of(markerRevision, complete, settings);
     }
 
     private long advanceRevision() {

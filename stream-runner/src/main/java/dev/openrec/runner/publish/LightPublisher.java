@@ -3,8 +3,8 @@ package dev.openrec.runner.publish;
 import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.runner.state.StateWriteBuilder;
-import dev.openrec.runner.state.StreamState;
+import dev.openrec.runner.state.DirtyKeyWriteBuilder;
+import dev.openrec.runner.state.LightEngineState;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.flush.FlushScheduler;
 import dev.openrec.stream.runtime.IntervalTimer;
@@ -23,8 +23,8 @@ public final class LightPublisher implements FlushScheduler.DirtyKeys<DirtyKey> 
     private static final int DIRTY_KEYS_PER_STEP = 2000;
     private static final int RENEWALS_PER_STEP = 10;
 
-    private final StreamState state;
-    private final StateWriteBuilder writes;
+    private final LightEngineState state;
+    private final DirtyKeyWriteBuilder writes;
     private final LightBatchingSink sink;
     private final Clock clock;
     private final Runnable commit;
@@ -39,7 +39,7 @@ public final class LightPublisher implements FlushScheduler.DirtyKeys<DirtyKey> 
     private boolean renewingTiles;
 
     /** {@code commit} is run if the state's pending deltas, which a flush must apply first, do not fit in memory. */
-    public LightPublisher(StreamState state, LightBatchingSink sink, Clock clock, Runnable commit) {
+    public LightPublisher(LightEngineState state, LightBatchingSink sink, Clock clock, Runnable commit) {
         this.state = state;
         this.writes = state.writeBuilder();
         this.sink = sink;

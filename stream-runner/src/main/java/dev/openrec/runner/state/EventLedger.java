@@ -81,7 +81,7 @@ final class EventLedger {
      * event or the replaced winner names is reported as dirty, whether or not its value has changed.
      */
     @Nullable
-    PreviousWinner apply(PreparedMessage prepared, Consumer<DirtyKey> onDirty) {
+    PreviousWinner apply(MessageWithLedgerLookup prepared, Consumer<DirtyKey> onDirty) {
         Lookup lookup = requireNonNull(prepared.lookup());
         Mutation.OfEvent incoming = lookup.counted.winner();
         byte[] record =

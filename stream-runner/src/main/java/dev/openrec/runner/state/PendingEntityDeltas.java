@@ -13,7 +13,7 @@ import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.stream.state.DirtyKey;
 import dev.openrec.stream.state.DirtyKeyCodec;
 import dev.openrec.stream.state.DurableKeyValueStore;
-import dev.openrec.stream.state.EntityStateUpdate;
+import dev.openrec.stream.state.EntityStateUpdater;
 import dev.openrec.stream.state.EventDelta;
 import dev.openrec.stream.state.ParallelTasks;
 import dev.openrec.stream.state.StateKeyPrefix;
@@ -70,7 +70,7 @@ final class PendingEntityDeltas {
      */
     private record QueuedDelta(byte[] event, EventDelta delta, int applyBytes) {}
 
-    private record Applied(EntityStateUpdate update, StateWriteBatch batch) {}
+    private record Applied(EntityStateUpdater update, StateWriteBatch batch) {}
 
     private static final class EntityQueue {
         final Entity entity;
@@ -209,7 +209,7 @@ final class PendingEntityDeltas {
     /** Any thread may call this, because the writes go to a batch. */
     private Applied applySome(EntityQueue queue) {
         StateWriteBatch batch = new StateWriteBatch(store::get);
-        EntityStateUpdate update = EntityStateUpdate.withUserCountsFromUsers(batch, catalog, queue.entity);
+        EntityStateUpdater update = EntityStateUpdater.withUserCountsFromUsers(batch, catalog, queue.entity);
         for (long bytesLeft = queue.bytesOfNextUpdate(); bytesLeft > 0; ) {
             QueuedDelta queued = queue.deltas.remove();
             update.apply(MutationCodec.readEvent(new ByteReader(queued.event())), queued.delta());

@@ -39,7 +39,7 @@ final class ProfileLedger {
 
     /** Like {@link EventLedger#apply}, for a user or an item. */
     @Nullable
-    PreviousWinner apply(PreparedMessage prepared, Consumer<DirtyKey> onDirty) {
+    PreviousWinner apply(MessageWithLedgerLookup prepared, Consumer<DirtyKey> onDirty) {
         ProfileLedgerEntry arriving = ProfileLedgerEntry.of(prepared.message(), prepared.provenance());
         Mutation.OfProfile incoming = arriving.winner();
         DirtyKey.OfProfile profileKey = new DirtyKey.OfProfile(incoming.type(), incoming.identity());

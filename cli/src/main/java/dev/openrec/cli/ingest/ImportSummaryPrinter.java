@@ -1,0 +1,115 @@
+package dev.openrec.cli.ingest;
+
+import static dev.openrec.cli.output.TextFormats.breakdown;
+import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.TextFormats.counts;
+import static dev.openrec.cli.output.TextFormats.number;
+import static dev.openrec.cli.output.TextFormats.total;
+
+import dev.openrec.cli.output.CommandResultPrinter;
+import dev.openrec.cli.output.ConsoleTextBuilder;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.ingest.importing.ImportReport;
+import dev.openrec.ingest.importing.PreviousImport;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What an import has done, or would do. */
+record ImportSummaryPrinter(ImportReport report, DataFolder data, boolean dryRun, String nextCommand)
+        implements CommandResultPrinter {
+    private static final int ACTIONS_SHOWN = 20;
+
+    record Json(
+            boolean dryRun,
+            @Nullable String id,
+            List<String> replaced,
+            FileLocation history,
+            long records,
+            long imported,
+            Map<String, Long> importedByEntity,
+            long rejected,
+            Map<String, Long> rejectedByReason,
+            List<String> firstRejected,
+            @Nullable FileLocation rejectedFile,
+            @Nullable Instant firstTime,
+            @Nullable Instant lastTime,
+            Map<String, Long> actions,
+            List<String> unusedActions,
+            List<String> notes,
+            int files,
+            int newFiles) {}
+
+    @Override
+    public void describe(ConsoleTextBuilder text) {
+        text.line((dryRun ? "Would import " : "Imported ") + counts(report.imported()) + ".");
+        if (report.firstTime() != null) {
+            text.row("Times", report.firstTime() + " to " + report.lastTime());
+        }
+        if (!report.actions().isEmpty()) {
+            describeActions(text);
+        }
+        long rejected = total(report.rejected());
+        String keptIn = report.rejectedFile() == null ? "" : ", kept in " + report.rejectedFile();
+        text.row(
+                "Rejected",
+                rejected == 0 ? "0" : number(rejected) + " (" + breakdown(report.rejected()) + ")" + keptIn);
+        report.firstRejected().forEach(example -> text.row("", example));
+        report.notes().forEach(text::note);
+        report.replaced().forEach(earlier -> text.row(dryRun ? "Replaces" : "Replaced", "import " + earlier));
+        if (!dryRun) {
+            int known = report.files() - report.newFiles();
+            String alreadyThere = known == 0 ? "" : "; " + number(known) + " already there";
+            text.row("History", count(report.newFiles(), "new file") + alreadyThere);
+            text.row("Import id", report.id() + ", for import --undo");
+            text.line("Next: " + nextCommand);
+        }
+    }
+
+    @Override
+    public Json json() {
+        return new Json(
+                dryRun,
+                report.id(),
+                report.replaced().stream().map(PreviousImport::id).toList(),
+                data.history(),
+                report.records(),
+                total(report.imported()),
+                report.imported(),
+                total(report.rejected()),
+                report.rejected(),
+                report.firstRejected(),
+                report.rejectedFile(),
+                report.firstTime(),
+                report.lastTime(),
+                report.actions(),
+                report.unusedActions(),
+                report.notes(),
+                report.files(),
+                report.newFiles());
+    }
+
+    private void describeActions(ConsoleTextBuilder text) {
+        Map<String, Long> shown = new LinkedHashMap<>();
+        report.actions().entrySet().stream().limit(ACTIONS_SHOWN).forEach(e -> shown.put(e.getKey(), e.getValue()));
+        text.row(
+                "Actions",
+                breakdown(shown) + (shown.size() < report.actions().size() ? ", and more (see --json)" : ""));
+        List<String> unused =
+                report.unusedActions().stream().filter(shown::containsKey).toList();
+        if (unused.isEmpty()) {
+            return;
+        }
+        text.row("", "No feature uses " + String.join(", ", unused) + ": such events count only in totals.");
+        text.row("", "Features know " + String.join(", ", report.usedActions()) + ".");
+        if (!unused.equals(List.of(ImportReport.NO_ACTION))) {
+            String remedy = dryRun
+                    ? "add --types OLD=NEW."
+                    : "import them again with --types OLD=NEW and a higher --revision (the default is 0).";
+            text.row("", "To rename an action in rows, " + remedy);
+        }
+    }
+}

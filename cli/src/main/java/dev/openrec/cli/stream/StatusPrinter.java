@@ -1,0 +1,88 @@
+package dev.openrec.cli.stream;
+
+import static dev.openrec.cli.output.TextFormats.breakdown;
+import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.TextFormats.isoTime;
+import static dev.openrec.cli.output.TextFormats.number;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.cli.output.CommandResultPrinter;
+import dev.openrec.cli.output.ConsoleTextBuilder;
+import dev.openrec.stream.StreamStatus;
+import dev.openrec.stream.folder.StreamOffsetCheckpoint;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A stream's status. {@code lagIsLive} says whether the lag comes from Kafka rather than from the last checkpoint. */
+record StatusPrinter(StreamStatus status, boolean lagIsLive, List<String> limitsPassed)
+        implements CommandResultPrinter {
+    record Json(
+            String state,
+            @Nullable String process,
+            @Nullable String pausedBecause,
+            @Nullable Long checkpointTime,
+            @Nullable Long checkpointAgeSeconds,
+            @Nullable Long lag,
+            Map<String, Long> rejected,
+            long rejectedInLastDay,
+            @Nullable String generation,
+            List<String> problems,
+            List<String> limitsPassed) {}
+
+    @Override
+    public void describe(ConsoleTextBuilder text) {
+        StreamOffsetCheckpoint checkpoint = status.checkpoint();
+        text.line("The stream is " + state() + (status.process() == null ? "." : " (" + status.process() + ")."));
+        if (status.pause() != null) {
+            text.row(
+                    "Paused",
+                    ago(status.pause().sinceMillis()) + ": " + status.pause().reason());
+        }
+        text.row("Checkpoint", checkpoint == null ? "none" : ago(checkpoint.atMillis()));
+        if (checkpoint != null || lagIsLive) {
+            text.row("Lag", count(status.lag(), "record") + (lagIsLive ? " beyond" : " at") + " the checkpoint");
+        }
+        if (checkpoint != null) {
+            String recent = "; " + number(checkpoint.rejectedInLastDay(status.now())) + " in the last day";
+            text.row("Rejected", checkpoint.rejected().isEmpty() ? "none" : breakdown(checkpoint.rejected()) + recent);
+        }
+        text.row("Generation", requireNonNullElse(status.generation(), "none"));
+        status.problems().stream()
+                .filter(problem -> !limitsPassed.contains(problem))
+                .forEach(problem -> text.row("Problem", problem));
+        limitsPassed.forEach(text::line);
+    }
+
+    @Override
+    public Json json() {
+        StreamOffsetCheckpoint checkpoint = status.checkpoint();
+        StreamOffsetCheckpoint orEmpty = requireNonNullElse(checkpoint, StreamOffsetCheckpoint.NONE);
+        return new Json(
+                state(),
+                status.process(),
+                status.pause() == null ? null : status.pause().reason(),
+                checkpoint == null ? null : checkpoint.atMillis() / 1000,
+                checkpoint == null ? null : status.secondsSince(checkpoint.atMillis()),
+                checkpoint != null || lagIsLive ? status.lag() : null,
+                orEmpty.rejected(),
+                orEmpty.rejectedInLastDay(status.now()),
+                status.generation(),
+                status.problems(),
+                limitsPassed);
+    }
+
+    private String state() {
+        if (status.process() == null) {
+            return "not running";
+        }
+        if (status.pause() != null) {
+            return "paused";
+        }
+        return status.checkpoint() != null && status.checkpoint().publishing() ? "running" : "catching up";
+    }
+
+    private String ago(long epochMillis) {
+        return isoTime(epochMillis / 1000) + ", " + number(status.secondsSince(epochMillis)) + " s ago";
+    }
+}

@@ -1,0 +1,33 @@
+package dev.openrec.history.daily;
+
+import java.io.Serializable;
+import java.util.Map;
+
+/**
+ * Stored inside a daily partition to record what the partition was computed from.
+ *
+ * @param files the size of each Parquet file, by name
+ */
+public record DailyFeaturesManifest(
+        int format,
+        int catalogVersion,
+        String catalogSha256,
+        EventChecksum events,
+        long rows,
+        Map<String, Long> files) {
+    public static final int FORMAT = 1;
+    static final String FILE = "_openrec.json";
+
+    /**
+     * A fingerprint of a set of live events that does not depend on their order or on which files hold them.
+     *
+     * @param digests the XOR of the digests of the events' messages
+     */
+    public record EventChecksum(long count, long digests) implements Serializable {
+        public static final EventChecksum NONE = new EventChecksum(0, 0);
+
+        public EventChecksum plus(EventChecksum other) {
+            return new EventChecksum(count + other.count, digests ^ other.digests);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.openrec.history.generation;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A generation's statistics. Every history line is counted once: as junk, a repeat, superseded, or the winner of its
+ * identity.
+ *
+ * @param junk lines that are not valid messages, by reason
+ * @param deleted winners that are tombstones
+ * @param tied winners that beat a different version only by the hash of their content
+ * @param events live events; {@code users} and {@code items} are live profiles
+ * @param eventsAhead live events that do not count because they are dated after the as-of time
+ * @param newestCountedEvent in epoch seconds; null if no event counts
+ * @param snapshots the number of snapshots, by kind of entity
+ */
+public record RebuildGenerationCounts(
+        long lines,
+        Map<String, Long> junk,
+        long repeats,
+        long superseded,
+        long deleted,
+        long tied,
+        long events,
+        long users,
+        long items,
+        long eventsAhead,
+        @Nullable Long newestCountedEvent,
+        Map<String, Long> snapshots) {}

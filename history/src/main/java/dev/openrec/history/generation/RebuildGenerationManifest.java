@@ -1,0 +1,82 @@
+package dev.openrec.history.generation;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityKindFeatures;
+import dev.openrec.core.feature.Feature;
+import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.ImportProvenance;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Describes a generation's inputs and contents.
+ *
+ * @param asOfTime the time that the user chose, or else the time of the rebuild
+ * @param columns the feature names of each kind of entity, in snapshot order
+ * @param ledger null if a later job cannot start from this generation
+ * @param parts the generation's Parquet files, listed so that a missing file is noticed
+ * @param files the history files that were read
+ * @param inputs the imported files that those history files came from
+ */
+public record RebuildGenerationManifest(
+        int format,
+        String id,
+        long asOfTime,
+        int catalogVersion,
+        String catalogSha256,
+        Map<String, FeatureColumns> columns,
+        RebuildGenerationCounts counts,
+        @Nullable LedgerMetadata ledger,
+        List<String> parts,
+        String history,
+        List<HistoryFile> files,
+        ImportProvenance inputs) {
+
+    public static final int FORMAT = 1;
+
+    /** Fails if the manifest has no inputs. Only an Iceberg export needs them, so other jobs can still read it. */
+    @Override
+    public ImportProvenance inputs() {
+        if (inputs == null) {
+            throw new OpenrecException("The manifest of generation " + id
+                    + " does not list its input files. Make a new generation with 'openrec rebuild'.");
+        }
+        return inputs;
+    }
+
+    /** Whether the mutations were resolved by this version's rules. Only then may a job start from them. */
+    public boolean hasCurrentRules() {
+        return ledger != null && ledger.rules() == LedgerMetadata.RULES;
+    }
+
+    /**
+     * What a later job needs in order to start from this generation's mutations.
+     *
+     * @param firstJunk for each reason, the place and cause of one junk line
+     * @param checksums the CRC-32C of each mutation file, by file name
+     */
+    public record LedgerMetadata(int rules, long rows, Map<String, String> firstJunk, Map<String, Long> checksums) {
+        /** Increase this whenever message validation, the choice of winners or the ledger's columns change. */
+        public static final int RULES = 2;
+    }
+
+    public record FeatureColumns(List<String> numbers, List<String> strings) {
+        public static Map<String, FeatureColumns> of(Catalog catalog) {
+            Map<String, FeatureColumns> columns = new LinkedHashMap<>();
+            for (EntityKind kind : EntityKind.values()) {
+                EntityKindFeatures features = catalog.featuresOf(kind);
+                columns.put(
+                        kind.toString(), new FeatureColumns(names(features.numeric()), names(features.preferred())));
+            }
+            return columns;
+        }
+
+        private static List<String> names(List<? extends Feature> features) {
+            return features.stream().map(Feature::name).toList();
+        }
+    }
+}

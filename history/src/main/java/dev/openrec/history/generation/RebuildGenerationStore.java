@@ -1,0 +1,103 @@
+package dev.openrec.history.generation;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.message.Strings;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.folder.StagedDataset;
+import dev.openrec.history.folder.VersionedDataset;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Lists, commits and prunes a data folder's generations. The current generation is the newest one that was built for
+ * the present, rather than for an as-of time that the user chose.
+ */
+public record RebuildGenerationStore(DataFolder data) {
+    private static final String LATEST = "latest";
+
+    private static final String AS_OF = "-as-of";
+
+    public List<RebuildGeneration> newestFirst() throws IOException {
+        return versions().newestFirst().stream()
+                .map(id -> new RebuildGeneration(id, data.generations().resolve(id)))
+                .toList();
+    }
+
+    public RebuildGeneration current() throws IOException {
+        return currentAmong(atLeastOne())
+                .orElseThrow(() -> new OpenrecException("There is no current generation in " + data.root()
+                        + ", only ones made with " + SuggestedOption.AS_OF + ". Add '" + SuggestedOption.GENERATION
+                        + " latest' to read the newest."));
+    }
+
+    public Optional<RebuildGeneration> findCurrent() throws IOException {
+        return currentAmong(newestFirst());
+    }
+
+    /** Finds a generation by id. {@link #LATEST} selects the newest, even one with a chosen as-of time. */
+    public RebuildGeneration named(String name) throws IOException {
+        List<RebuildGeneration> all = atLeastOne();
+        return all.stream()
+                .filter(generation -> name.equals(LATEST) || name.equals(generation.id()))
+                .findFirst()
+                .orElseThrow(() -> new OpenrecException("There is no generation " + Strings.quote(name) + " in "
+                        + data.root() + ". It has: "
+                        + all.stream().map(RebuildGeneration::id).collect(Collectors.joining(", "))));
+    }
+
+    /** Assigns the next generation an id, and a folder in the workspace. Its commit makes it the current generation. */
+    public RebuildGeneration stageCurrent(JobWorkspace workspace, Instant now) throws IOException {
+        return stage(workspace, now, "");
+    }
+
+    /** Like {@link #stageCurrent}, for an as-of time that the user chose. This generation never becomes current. */
+    public RebuildGeneration stageAsOf(JobWorkspace workspace, Instant now) throws IOException {
+        return stage(workspace, now, AS_OF);
+    }
+
+    public void commit(JobWorkspace workspace, RebuildGeneration generation, RebuildGenerationManifest manifest)
+            throws IOException {
+        StagedDataset staged = new StagedDataset(generation.folder());
+        staged.writeManifest(RebuildGeneration.MANIFEST, manifest);
+        staged.writeManifest(RebuildGeneration.SNAPSHOT_CHECKSUMS, generation.snapshotChecksums());
+        versions().commit(workspace, staged);
+    }
+
+    /** Works as {@link VersionedDataset#prune}, and also keeps the current generation. */
+    public List<String> prune(JobWorkspace workspace, int keep) throws IOException {
+        return versions()
+                .prune(
+                        workspace,
+                        keep,
+                        findCurrent().map(current -> Set.of(current.id())).orElse(Set.of()));
+    }
+
+    private RebuildGeneration stage(JobWorkspace workspace, Instant now, String suffix) throws IOException {
+        FileLocation folder = versions().stage(workspace, now, suffix).folder();
+        return new RebuildGeneration(folder.name(), folder);
+    }
+
+    private List<RebuildGeneration> atLeastOne() throws IOException {
+        List<RebuildGeneration> all = newestFirst();
+        if (all.isEmpty()) {
+            throw new OpenrecException("There is no generation in " + data.root() + ". Make one with 'openrec rebuild "
+                    + SuggestedOption.FROM_HISTORY + "', or name another folder with " + SuggestedOption.DATA + ".");
+        }
+        return all;
+    }
+
+    private static Optional<RebuildGeneration> currentAmong(List<RebuildGeneration> newestFirst) {
+        return newestFirst.stream().filter(g -> !g.id().endsWith(AS_OF)).findFirst();
+    }
+
+    private VersionedDataset versions() {
+        return new VersionedDataset(data.generations(), "(" + AS_OF + ")?");
+    }
+}

@@ -1,0 +1,127 @@
+package dev.openrec.ingest.search;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Event;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.message.Strings;
+import dev.openrec.history.files.TempFolder;
+import dev.openrec.history.log.HistoryListing;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lists the mutations in history that determine one entity's features.
+ *
+ * @param profile null if history has no profile for the entity
+ * @param events the newest events, up to the requested limit
+ * @param countsByStatus counts all the entity's events, regardless of the limit
+ */
+public record EntityMutationListing(
+        Entity entity,
+        @Nullable IdentityMutationList profile,
+        List<ExplainedEvent> events,
+        Map<EventStatus, Long> countsByStatus) {
+    /** Whether an event counts towards the entity's features, and if not, why. */
+    public enum EventStatus {
+        COUNTS,
+        /** The event's time is more than an hour ahead of the clock. */
+        AHEAD,
+        DELETED,
+        /** The event's winning mutation names another entity. */
+        MOVED;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** {@code event} is the latest upsert that names the entity, or else the latest delete that does. */
+    public record ExplainedEvent(IdentityMutationList versions, Event event, EventStatus status) {}
+
+    public static EntityMutationListing of(
+            Entity entity, HistoryListing history, int limit, Instant now, ProgressListener progress) {
+        EntityMutationListing found = history.read(listed -> search(entity, listed, limit, now, progress));
+        if (found.profile == null && found.countsByStatus.isEmpty()) {
+            throw new OpenrecException("No valid mutation in " + history.folder() + " names the " + entity.kind() + " "
+                    + Strings.quote(entity.id()) + ". 'openrec rejected' lists what was set aside.");
+        }
+        return found;
+    }
+
+    private static EntityMutationListing search(
+            Entity entity, HistoryListing history, int limit, Instant now, ProgressListener progress) {
+        Set<EntityType> types = EnumSet.of(EntityType.EVENT);
+        EntityType.fromLabel(entity.kind().toString()).ifPresent(types::add);
+        Comparator<ExplainedEvent> oldestFirst = Comparator.<ExplainedEvent>comparingLong(
+                        explained -> explained.event().time())
+                .thenComparing(explained ->
+                        explained.versions().winner().message().mutation().identity());
+        PriorityQueue<ExplainedEvent> newest = new PriorityQueue<>(oldestFirst);
+        Map<EventStatus, Long> countsByStatus = new EnumMap<>(EventStatus.class);
+        List<IdentityMutationList> profiles = new ArrayList<>();
+        try (TempFolder scratch = TempFolder.create()) {
+            IdentityMutationList.forEach(
+                    new ParallelHistoryScan(history.only(types), progress),
+                    mutation -> names(mutation, entity),
+                    scratch.folder(),
+                    versions -> {
+                        if (!(versions.winner().message().mutation() instanceof Mutation.OfEvent winner)) {
+                            profiles.add(versions);
+                            return;
+                        }
+                        ExplainedEvent explained = new ExplainedEvent(
+                                versions, eventNaming(entity, versions), statusOf(winner, entity, now));
+                        countsByStatus.merge(explained.status(), 1L, Long::sum);
+                        newest.add(explained);
+                        if (newest.size() > limit) {
+                            newest.remove();
+                        }
+                    });
+        }
+        return new EntityMutationListing(
+                entity,
+                profiles.isEmpty() ? null : profiles.get(0),
+                newest.stream().sorted(oldestFirst.reversed()).toList(),
+                countsByStatus);
+    }
+
+    private static boolean names(Mutation mutation, Entity entity) {
+        return entity.id()
+                .equals(mutation instanceof Mutation.OfEvent of ? entity.kind().idIn(of.event()) : mutation.identity());
+    }
+
+    private static Event eventNaming(Entity entity, IdentityMutationList versions) {
+        return versions.entries().stream()
+                .map(entry -> (Mutation.OfEvent) entry.message().mutation())
+                .filter(mutation -> names(mutation, entity))
+                .min(Comparator.comparing(mutation -> mutation.version().deleted()))
+                .orElseThrow()
+                .event();
+    }
+
+    private static EventStatus statusOf(Mutation.OfEvent winner, Entity entity, Instant now) {
+        if (winner.version().deleted()) {
+            return EventStatus.DELETED;
+        }
+        if (!names(winner, entity)) {
+            return EventStatus.MOVED;
+        }
+        return new AsOf.Now(now.getEpochSecond()).counts(winner.event().time())
+                ? EventStatus.COUNTS
+                : EventStatus.AHEAD;
+    }
+}

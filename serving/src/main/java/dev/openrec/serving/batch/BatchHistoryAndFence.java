@@ -1,0 +1,17 @@
+package dev.openrec.serving.batch;
+
+import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryLossPolicy;
+import dev.openrec.serving.redis.HistoryRollbackGuard;
+import java.util.List;
+
+/**
+ * The history that a batch job has listed, and the fence that its writes to Redis must pass. The fence's watermark must
+ * have been read before history was listed, so that the listing holds all that the watermark covers.
+ */
+public record BatchHistoryAndFence(
+        List<HistoryFile> files,
+        HistoryRollbackGuard.HistorySize size,
+        RevisionFence fence,
+        HistoryLossPolicy lossPolicy) {}

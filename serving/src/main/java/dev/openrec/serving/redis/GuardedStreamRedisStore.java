@@ -1,0 +1,183 @@
+package dev.openrec.serving.redis;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
+import dev.openrec.core.serving.RedisKeys;
+import dev.openrec.core.serving.RedisWrite;
+import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryLossPolicy;
+import dev.openrec.serving.redis.RedisOwnership.OtherOwnerPolicy;
+import dev.openrec.serving.redis.connection.RedisConnection;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connection to Redis of the light engine, or of Flink's coordinator. It writes a batch only while Redis still has
+ * this stream's last commit marker and the same owner.
+ */
+public final class GuardedStreamRedisStore implements StreamRedisStore {
+
+    private static final String KEYS_REPLACED = "the keys of the wrong type are gone, and their sets may lack members";
+
+    private final RedisOwnership ownership;
+    private final OtherOwnerPolicy otherOwnerPolicy;
+    private final RedisConnection connection;
+    private final RedisEvictionMonitor evictions;
+    private final StreamRedisTransactionGuard guard;
+    private final WrongTypeKeyRegistry wrongTypes;
+
+    /** See {@link RedisCommitMarker#republishReason}. */
+    private final @Nullable String republishReason;
+
+    private boolean hasWritten;
+
+    private byte @Nullable [] claimedOwner;
+    private String lastBatchJobToken;
+
+    public GuardedStreamRedisStore(RedisOwnership ownership, OtherOwnerPolicy otherOwnerPolicy) {
+
+        this.ownership = ownership;
+        this.otherOwnerPolicy = otherOwnerPolicy;
+        this.connection = RedisConnection.open(ownership.redis(), StreamRedisTransactionGuard.REPLY_TIMEOUT_MILLIS);
+        this.wrongTypes = new WrongTypeKeyRegistry(connection);
+        try {
+            this.evictions = new RedisEvictionMonitor(connection);
+            if (evictions.status() == RedisEvictionMonitor.Status.ENDED) {
+                this.republishReason = "Redis has evicted keys, and now has room for them";
+                evictions.clearStatus();
+            } else {
+                this.republishReason = wrongTypes.areAllReplaced() ? KEYS_REPLACED : null;
+            }
+            this.guard = new StreamRedisTransactionGuard(connection, evictions, RedisCommitMarker.KEY);
+            lastBatchJobToken = RedisOwnership.batchJobTokenIn(guard.read());
+        } catch (OpenrecException e) {
+            close();
+            throw e;
+        }
+    }
+
+    @Override
+    public Optional<RedisCommitMarker> readCommitMarker() {
+        Optional<RedisCommitMarker> stored = RedisCommitMarker.STORED.parse(guard.takeOverMarker());
+        if (stored.isEmpty() && isEvicting() && claimedOwner != null) {
+            return Optional.of(RedisCommitMarker.of(0, false, "")
+                    .withRepublishReason("Redis has evicted the stream's commit marker"));
+        }
+        return stored.map(marker -> republishReason == null ? marker : marker.withRepublishReason(republishReason));
+    }
+
+    @Override
+    public boolean isClaimed() {
+        return connection.call(jedis -> jedis.exists(RedisOwnership.KEY));
+    }
+
+    @Override
+    public boolean anySnapshotMatches(Predicate<String> test) {
+        try (RedisReader reader = new RedisReader(connection.address())) {
+            return reader.anyKeyPageMatches(RedisKeys.ANY_SNAPSHOT, keys -> anyMatches(reader, keys, test));
+        }
+    }
+
+    @Override
+    public void claim(List<HistoryFile> history, HistoryLossPolicy policy) {
+        ownership.claim(otherOwnerPolicy);
+        claimedOwner = Optional.ofNullable(guard.read().get(RedisOwnership.KEY)).orElseThrow(guard::dataLostFailure);
+        ownership.rollbackGuard().recordImports(history, policy);
+    }
+
+    @Override
+    public boolean write(List<RedisWrite> writes, RedisCommitMarker marker) {
+        boolean written = guard.commit(writes, marker.revision(), marker, stored -> {
+            String before = lastBatchJobToken;
+            lastBatchJobToken = batchJobTokenIfIntact(stored);
+            return before.equals(lastBatchJobToken);
+        });
+        if (written && !hasWritten) {
+            hasWritten = true;
+            // If a full publish is needed, the commit marker now says so, and the records of its causes can be cleared.
+            evictions.save();
+            if (!marker.complete()) {
+                wrongTypes.forgetReplaced();
+            }
+        }
+        return written;
+    }
+
+    @Override
+    public void checkIntact() {
+        batchJobTokenIfIntact(guard.checkAndRead());
+        if (wrongTypes.areAllReplaced()) {
+            throw new OutageException("In Redis at " + connection.address() + ", " + KEYS_REPLACED);
+        }
+    }
+
+    @Override
+    public List<String> problems() {
+        List<String> problems = new ArrayList<>();
+        if (isEvicting()) {
+            problems.add(evictions.problem()
+                    + " The stream serves new events meanwhile, and then publishes everything again.");
+        }
+        wrongTypes.problem().ifPresent(problems::add);
+        return problems;
+    }
+
+    @Override
+    public boolean isEvicting() {
+        return guard.isEvicting();
+    }
+
+    /** Returns the batch job's token as of the last write or, before any write, as of opening this store. */
+    public String lastBatchJobToken() {
+        return lastBatchJobToken;
+    }
+
+    /** Reads the token of the batch job that last began to write. Fails if Redis has lost the last commit marker. */
+    public String readBatchJobToken() {
+        return batchJobTokenIfIntact(guard.read());
+    }
+
+    /** Returns whether every subtask of these Flink operators has flushed all dirty keys of the input epoch. */
+    public boolean allSubtasksHavePublished(List<String> groups, long inputEpoch) {
+        return SubtaskRedisWriter.allHavePublished(connection, groups, inputEpoch);
+    }
+
+    @Override
+    public void checkHistoryNotRolledBack() {
+        ownership.rollbackGuard().checkNewestImport();
+    }
+
+    @Override
+    public void recordHistory(List<HistoryFile> files) {
+        ownership.rollbackGuard().recordImports(files, HistoryLossPolicy.FAIL);
+    }
+
+    @Override
+    public void close() {
+        connection.close();
+    }
+
+    private String batchJobTokenIfIntact(Map<String, byte[]> stored) {
+        if (!Arrays.equals(stored.get(RedisCommitMarker.KEY), guard.lastMarker())
+                || !Arrays.equals(stored.get(RedisOwnership.KEY), claimedOwner)) {
+            throw guard.dataLostFailure();
+        }
+        return RedisOwnership.batchJobTokenIn(stored);
+    }
+
+    /** Reads the snapshots in groups of doubling size, since they can be large and the first one often matches. */
+    private static boolean anyMatches(RedisReader reader, List<String> keys, Predicate<String> test) {
+        for (int from = 0, to = 1; from < keys.size(); from = to, to *= 2) {
+            if (reader.readStrings(keys.subList(from, Math.min(to, keys.size()))).stream()
+                    .anyMatch(json -> json.exists() && test.test(json.text()))) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

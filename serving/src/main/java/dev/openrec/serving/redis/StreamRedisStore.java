@@ -1,0 +1,65 @@
+package dev.openrec.serving.redis;
+
+import dev.openrec.core.OutageException;
+import dev.openrec.core.serving.RedisWrite;
+import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryLossPolicy;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Redis as a stream uses it. After any failure, open a new instance. */
+public interface StreamRedisStore extends AutoCloseable {
+    /** Call this after {@link #claim}. Later calls on this instance fail if another writer replaces the marker. */
+    Optional<RedisCommitMarker> readCommitMarker();
+
+    /** Returns whether the JSON of any stored snapshot passes the test. */
+    boolean anySnapshotMatches(Predicate<String> test);
+
+    /** Returns whether the store records any data folder as its owner. */
+    boolean isClaimed();
+
+    /**
+     * Makes this data folder the store's owner, and records the history that is about to feed the store. Fails if
+     * another folder owns the store, unless the user has chosen to adopt it.
+     */
+    void claim(List<HistoryFile> history, HistoryLossPolicy policy);
+
+    /**
+     * Applies the writes and the marker atomically, and stamps snapshots with the marker's revision. If the store has
+     * lost the previous marker, this writes nothing and throws {@link OutageException}.
+     *
+     * @return false, with nothing written, if a batch job has begun to write since the previous call or since this
+     *     instance was opened. The caller must look for new history files, and may then call again.
+     */
+    boolean write(List<RedisWrite> writes, RedisCommitMarker marker);
+
+    /** Throws {@link OutageException} if the store has lost the last commit marker. */
+    void checkIntact();
+
+    /**
+     * Returns the faults of a store that still takes writes, each as a sentence that names the cause and the remedy.
+     * The stream asks every few seconds, and shows the answer in its log, in {@code status} and at {@code /health}.
+     */
+    default List<String> problems() {
+        return List.of();
+    }
+
+    /**
+     * Returns whether the store evicts keys. Any sorted set may then be gone, so a change to a set must bring all its
+     * members in one batch. The answer is fixed for an instance: when eviction begins or ends, its calls throw {@link
+     * OutageException}.
+     */
+    default boolean isEvicting() {
+        return false;
+    }
+
+    /** Fails if history lacks the newest imported file that has fed the store. See {@link HistoryRollbackGuard}. */
+    void checkHistoryNotRolledBack();
+
+    /** Records that these history files feed the store too. Call this only after {@link #claim}. */
+    void recordHistory(List<HistoryFile> files);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,68 @@
+package dev.openrec.stream.recovery;
+
+import dev.openrec.core.feature.CatalogStamp;
+import dev.openrec.serving.redis.StreamRedisStore;
+import dev.openrec.stream.folder.StreamDataFolder;
+import dev.openrec.stream.folder.UnreadHistory;
+import dev.openrec.stream.metrics.StreamMetrics.Store;
+import dev.openrec.stream.runtime.IntervalTimer;
+import dev.openrec.stream.runtime.RestartRequiredException;
+import dev.openrec.stream.runtime.StreamContext;
+import dev.openrec.stream.runtime.StreamOptions;
+
+/** The checks of the data folder and Redis that every engine repeats while an attempt runs. */
+public final class DataFolderAndRedisMonitor {
+    private final StreamContext context;
+    private final StreamDataFolder folder;
+    private final StreamRedisStore serving;
+    private final UnreadHistory unread;
+    private final CatalogStamp catalog;
+    private final IntervalTimer sinceStoreCheck;
+    private final IntervalTimer sinceHistoryScan;
+
+    DataFolderAndRedisMonitor(
+            StreamContext context,
+            StreamDataFolder folder,
+            StreamRedisStore serving,
+            UnreadHistory unread,
+            CatalogStamp catalog) {
+        this.context = context;
+        this.folder = folder;
+        this.serving = serving;
+        this.unread = unread;
+        this.catalog = catalog;
+        this.sinceStoreCheck = new IntervalTimer(context.clock());
+        this.sinceHistoryScan = new IntervalTimer(context.clock());
+    }
+
+    /**
+     * Fails if the lease is lost or Redis has lost a write, and returns whether this check was due.
+     *
+     * @throws RestartRequiredException if the data folder has been given another catalog
+     */
+    public boolean checkStoresIfDue() {
+        if (!sinceStoreCheck.restartIfPassed(StreamOptions.STORE_CHECK_INTERVAL)) {
+            return false;
+        }
+        folder.holdLease();
+        serving.checkIntact();
+        context.reportProblems(Store.REDIS, serving.problems());
+        CatalogStamp inUse = folder.catalog().stamp();
+        if (!inUse.equals(catalog)) {
+            throw new RestartRequiredException("Switching to " + inUse + ".");
+        }
+        return true;
+    }
+
+    /** Adds newly imported files to the unread history, and returns whether it found any. Call it once caught up. */
+    public boolean scanHistoryIfDue() {
+        if (context.options().untilCaughtUp()
+                || !unread.isEmpty()
+                || !sinceHistoryScan.restartIfPassed(StreamOptions.HISTORY_SCAN_INTERVAL)) {
+            return false;
+        }
+        serving.recordHistory(unread.lookForRecentFiles());
+        context.reportProblems(Store.HISTORY, folder.problems());
+        return !unread.isEmpty();
+    }
+}

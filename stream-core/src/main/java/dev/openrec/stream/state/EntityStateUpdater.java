@@ -1,0 +1,85 @@
+package dev.openrec.stream.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.message.Event;
+import dev.openrec.core.serving.EventSetMember;
+import dev.openrec.core.state.Delta;
+import dev.openrec.core.state.EntityFeatureState;
+import dev.openrec.core.state.EventSetMemberState;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ObjIntConsumer;
+
+/** Applies a series of event deltas to one entity's state. Nothing is written before {@link #finish}. */
+public final class EntityStateUpdater {
+    private final EntityKind kind;
+    private final boolean countsCounterparts;
+    private final StoredEntityCells cells;
+    private final EntityFeatureState features;
+    private final UserItemRecordCache userItems;
+    private final List<String> itemsGained = new ArrayList<>();
+    private final List<String> itemsLost = new ArrayList<>();
+
+    private EntityStateUpdater(StateStore store, Catalog catalog, Entity entity, boolean countsCounterparts) {
+        this.kind = entity.kind();
+        this.countsCounterparts = countsCounterparts;
+        cells = new StoredEntityCells(store, entity);
+        features = new EntityFeatureState(catalog, entity, cells);
+        userItems = new UserItemRecordCache(store);
+    }
+
+    /** For an engine that passes each user's {@link #reportUserCountChanges} on to the items' updates. */
+    public static EntityStateUpdater withUserCountsFromUsers(StateStore store, Catalog catalog, Entity entity) {
+        return new EntityStateUpdater(store, catalog, entity, entity.kind() == EntityKind.SESSION);
+    }
+
+    /** For an engine in which an item has to count its users itself. */
+    public static EntityStateUpdater standalone(StateStore store, Catalog catalog, Entity entity) {
+        return new EntityStateUpdater(store, catalog, entity, entity.kind() != EntityKind.USER);
+    }
+
+    public void apply(Event event, EventDelta delta) {
+        if (kind == EntityKind.USER) {
+            updateUserItems(event, delta);
+        }
+        if (delta.counts != null && countsCounterparts) {
+            features.apply(event, delta.counts);
+        } else if (delta.counts != null) {
+            features.applyExceptCounterpart(event, delta.counts);
+        }
+    }
+
+    /** Writes the state. For an item, {@code usersGained} is the sum of what users' updates have reported. */
+    public void finish(long usersGained) {
+        features.adjustCounterpartCount(usersGained + itemsGained.size() - itemsLost.size());
+        userItems.save();
+        cells.save();
+    }
+
+    /** Reports each item that has gained this user, with 1, and each that has lost this user, with -1. */
+    public void reportUserCountChanges(ObjIntConsumer<String> items) {
+        itemsGained.forEach(item -> items.accept(item, 1));
+        itemsLost.forEach(item -> items.accept(item, -1));
+    }
+
+    private void updateUserItems(Event event, EventDelta delta) {
+        for (EventSetMember named : EventSetMember.namedBy(event)) {
+            EventSetMemberState member = userItems.member(named.key(), named.member());
+            if (delta.sets == Delta.ADD) {
+                member.add(event.time());
+            } else if (delta.sets == Delta.RETRACT) {
+                member.retract(event.time());
+            }
+        }
+        if (delta.counts != null
+                && userItems
+                        .of(requireNonNull(event.userId()), requireNonNull(event.itemId()))
+                        .countEvent(delta.counts)) {
+            (delta.counts == Delta.ADD ? itemsGained : itemsLost).add(event.itemId());
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package dev.openrec.flink.source;
+
+import dev.openrec.history.log.RawHistoryMessageReader;
+import dev.openrec.stream.flush.FlushPriority;
+import dev.openrec.stream.kafka.PartitionOffset;
+import java.util.List;
+import org.apache.flink.api.connector.source.SourceEvent;
+
+/** A command from the coordinator to a source reader. A reader reads nothing without one. */
+sealed interface CoordinatorToReaderCommand extends SourceEvent {
+    record ReadFile(RawHistoryMessageReader.Opener opener, String name, FlushPriority priority)
+            implements CoordinatorToReaderCommand {}
+
+    /**
+     * Starts reading Kafka. It is sent once, after history has been read.
+     *
+     * @param historyOffsets how far history covers the topics
+     * @param fromEarliest true for a new state; otherwise the reader starts at {@code historyOffsets}
+     * @param priority applies to the records that are read before the first input epoch ends
+     */
+    record ReadTopics(
+            List<PartitionOffset> historyOffsets, boolean fromEarliest, boolean acceptLoss, FlushPriority priority)
+            implements CoordinatorToReaderCommand {}
+
+    /** Makes the reader emit the epoch as its watermark. It is sent once all readers have read the epoch's input. */
+    record EndEpoch(long epoch) implements CoordinatorToReaderCommand {}
+
+    /** Stops reading, but leaves the job running so that it can take a last checkpoint. */
+    record Halt() implements CoordinatorToReaderCommand {}
+
+    /** Ends the input, which ends the job. */
+    record Finish() implements CoordinatorToReaderCommand {}
+}

@@ -1,0 +1,286 @@
+package dev.openrec.flink.source;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.flink.job.CoordinatorHost;
+import dev.openrec.flink.job.FlinkJobSpec;
+import dev.openrec.flink.job.IncompatibleStateException;
+import dev.openrec.flink.serve.PublishingOperatorKind;
+import dev.openrec.flink.source.FlinkCheckpointCommitter.Outcome;
+import dev.openrec.flink.source.ReaderToCoordinatorEvent.AtBarrier;
+import dev.openrec.flink.source.SourceReaderRegistry.FromReader;
+import dev.openrec.flink.source.SourceReaderRegistry.Notification;
+import dev.openrec.serving.hbase.HBaseEntityTables;
+import dev.openrec.serving.redis.GuardedStreamRedisStore;
+import dev.openrec.serving.redis.RedisCommitMarker;
+import dev.openrec.serving.redis.RedisCommitMarker.EpochFence;
+import dev.openrec.stream.flush.FlushPriority;
+import dev.openrec.stream.folder.StreamOffsetCheckpoint;
+import dev.openrec.stream.folder.UnreadHistory;
+import dev.openrec.stream.folder.UnreadHistory.Split;
+import dev.openrec.stream.kafka.KafkaTopicConsumer;
+import dev.openrec.stream.kafka.PartitionOffset;
+import dev.openrec.stream.kafka.TopicConsumer;
+import dev.openrec.stream.metrics.StreamMetrics.Phase;
+import dev.openrec.stream.metrics.StreamMetrics.Store;
+import dev.openrec.stream.recovery.CheckpointCommitter;
+import dev.openrec.stream.recovery.RecoveryPlan;
+import dev.openrec.stream.recovery.RestoredStateSummary;
+import dev.openrec.stream.recovery.StartupChecks;
+import dev.openrec.stream.runtime.IntervalTimer;
+import dev.openrec.stream.runtime.StreamContext;
+import dev.openrec.stream.runtime.StreamOptions;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Coordinates one attempt of the Flink job: it makes the start-up checks, tells the readers what to read, ends input
+ * epochs and commits checkpoints.
+ *
+ * <p>The first input epoch consists of every history file that the state lacks, followed by the topics up to their end
+ * offsets. Nothing is published before that epoch ends, so no value in Redis is replaced with one from less input. New
+ * history files begin another epoch, and so does each batch job that writes to Redis.
+ */
+final class SourceCoordinatorLoop {
+    private static final Duration REDIS_CHECK_INTERVAL = Duration.ofMillis(200);
+
+    private final CoordinatorHost host;
+    private final StreamContext context;
+    private final SourceReaderRegistry readers;
+    private final GuardedStreamRedisStore serving;
+    private final List<String> publishingOperators;
+    private final boolean acceptsLoss;
+    private final RecoveryPlan plan;
+    private final UnreadHistory unread;
+    private final boolean needsFullRepublish;
+    private final FlinkCheckpointCommitter committer;
+    private final Map<Integer, Split> splitsByReader = new HashMap<>();
+    private final Map<Integer, Long> lagsByReader = new HashMap<>();
+    private final Map<Integer, List<String>> kafkaProblemsByReader = new HashMap<>();
+    private final IntervalTimer sinceStart;
+    private final IntervalTimer sinceRedisCheck;
+    private boolean readingTopics;
+    private int caughtUpReaders;
+    /** The input epoch that includes all input known so far. */
+    private long epoch;
+    /** The last epoch that the readers have read completely; 0 until they have caught up. */
+    private long endedEpoch;
+    /** The last epoch that every subtask has published completely, or 0. */
+    private long publishedEpoch;
+
+    private boolean halted;
+    private boolean finished;
+    private @Nullable OpenrecException failure;
+
+    /** Makes the start-up checks, and then writes the commit marker that shuts out any earlier writer. */
+    SourceCoordinatorLoop(
+            FlinkJobSpec spec,
+            CoordinatorHost host,
+            SourceReaderRegistry readers,
+            TopicConsumer consumerGroup,
+            GuardedStreamRedisStore serving,
+            boolean firstStart) {
+        this.host = host;
+        this.context = host.context();
+        this.readers = readers;
+        this.serving = serving;
+        this.publishingOperators = PublishingOperatorKind.namesIn(spec);
+        this.sinceStart = new IntervalTimer(context.clock());
+        this.sinceRedisCheck = new IntervalTimer(context.clock());
+
+        RestoredStateSummary state = restoredState(spec.catalog());
+        String batchJobToken = serving.lastBatchJobToken();
+        // The checks get a Kafka client of their own, because closing it loads the classes that closing a client
+        // needs. Flink may have closed the job's class loader by the time that consumerGroup is closed.
+        try (TopicConsumer topics = new KafkaTopicConsumer(spec.request().kafka());
+                HBaseEntityTables rows = spec.request().connectHBase()) {
+            StartupChecks checks = new StartupChecks(context, host.folder(), topics, serving, rows, firstStart);
+            acceptsLoss = checks.acceptsLoss();
+            // Each reader logs the losses in its own partitions, so these checks log none.
+            plan = checks.run(state, SourceCoordinatorLoop::refuseState, ProgressListener.SILENT);
+        }
+        unread = plan.unread();
+        needsFullRepublish = !plan.marker().complete() || !readers.restored().redisComplete();
+        epoch = Math.max(plan.marker().revision() + 1, context.clock().millis());
+        committer = new FlinkCheckpointCommitter(
+                new CheckpointCommitter(
+                        context, host.folder(), consumerGroup::commit, readers.files(), plan.checkpoint()),
+                host.folder(),
+                spec.staging(),
+                readers,
+                serving,
+                RedisCommitMarker.of(epoch, !needsFullRepublish, plan.marker().settings())
+                        .withEpochFence(new EpochFence(epoch, batchJobToken)));
+        committer.begin();
+    }
+
+    /** Flink's state holds no offsets. A state that has started to read Kafka resumes from the data folder's. */
+    private RestoredStateSummary restoredState(Catalog catalog) {
+        EnumeratorState state = readers.restored();
+        List<PartitionOffset> offsets = state.readingTopics()
+                ? host.folder().checkpoint().orElse(StreamOffsetCheckpoint.NONE).positions()
+                : List.of();
+        return new RestoredStateSummary(
+                host.stateLocation(), catalog, readers.files(), offsets, state.markerRevision());
+    }
+
+    /** A running Flink job cannot empty its state. It has to be submitted again without a checkpoint. */
+    private static RestoredStateSummary refuseState(String reason) {
+        throw new IncompatibleStateException(reason);
+    }
+
+    /** Waits up to {@code timeout} for a notification, and then does whatever is due. */
+    void step(Duration timeout) throws InterruptedException {
+        for (Notification next = readers.poll(timeout); next != null; next = readers.poll(Duration.ZERO)) {
+            committer.handle(next);
+            if (next instanceof FromReader from) {
+                handle(from.reader(), from.event());
+            }
+        }
+        Outcome outcome = committer.commitCompletedCheckpoint();
+        if (readers.isClosed() || finished) {
+            return;
+        }
+        if (outcome == Outcome.ALL_IN_STATE || (outcome == Outcome.ALL_COMMITTED && failure != null)) {
+            finish();
+        } else if (outcome != Outcome.NOTHING_TO_COMMIT && halted) {
+            host.requestCheckpoint();
+        } else if (outcome != Outcome.NOTHING_TO_COMMIT && hasRecovered()) {
+            host.outages().resume();
+        }
+        if (!halted) {
+            checkStores();
+            sendCommands();
+        }
+        context.metrics().heartbeat(context.clock().instant(), phase(), lag());
+    }
+
+    /**
+     * Whether a commit shows that an outage is over. Once subtasks are publishing, a commit may succeed although the
+     * publishing is about to fail again. A job with a limit on outages must not count such a commit, or every attempt
+     * would restart the outage's clock.
+     */
+    private boolean hasRecovered() {
+        return sinceStart.hasPassed(StreamOptions.CHECKPOINT_INTERVAL)
+                && (endedEpoch == 0 || context.options().maxOutage() == null);
+    }
+
+    private void handle(int reader, ReaderToCoordinatorEvent event) {
+        if (event instanceof ReaderToCoordinatorEvent.FileRead read) {
+            Split split = requireNonNull(splitsByReader.remove(reader));
+            if (read.failure() == null) {
+                unread.markRead(split);
+            } else {
+                unread.markFailed(split, new OutageException(read.failure()));
+            }
+        } else if (event instanceof ReaderToCoordinatorEvent.CaughtUp) {
+            caughtUpReaders++;
+        } else if (event instanceof ReaderToCoordinatorEvent.Lag lag) {
+            lagsByReader.put(reader, lag.records());
+            kafkaProblemsByReader.put(reader, lag.problems());
+            context.reportProblems(
+                    Store.KAFKA,
+                    kafkaProblemsByReader.values().stream()
+                            .flatMap(List::stream)
+                            .toList());
+        } else if (event instanceof AtBarrier barrier && barrier.historyOffsets() != null) {
+            lagsByReader.put(reader, barrier.lag());
+        } else if (event instanceof ReaderToCoordinatorEvent.KafkaFailed failed) {
+            halt(failed.exception());
+        }
+    }
+
+    private void checkStores() {
+        plan.monitor().checkStoresIfDue();
+        if (unread.isEmpty() && sinceRedisCheck.restartIfPassed(REDIS_CHECK_INTERVAL)) {
+            checkRedis();
+        }
+        if (endedEpoch > 0 && plan.monitor().scanHistoryIfDue()) {
+            epoch++;
+        }
+    }
+
+    private void checkRedis() {
+        String batchJobToken = serving.readBatchJobToken();
+        if (!batchJobToken.equals(committer.fence().batchJobToken())) {
+            // A batch job lists history before it writes its token, so this listing has every file that it has read.
+            unread.lookForFiles();
+            committer.advanceFence(new EpochFence(++epoch, batchJobToken));
+        } else if (publishedEpoch < endedEpoch && serving.allSubtasksHavePublished(publishingOperators, endedEpoch)) {
+            publishedEpoch = endedEpoch;
+            readers.markRedisComplete();
+            host.outages().resume();
+        }
+    }
+
+    private void sendCommands() {
+        if (host.isStopRequested() || (context.options().untilCaughtUp() && publishedEpoch == epoch)) {
+            halt(null);
+            return;
+        }
+        FlushPriority priority =
+                endedEpoch == 0 && needsFullRepublish ? FlushPriority.WITH_REPUBLISH : FlushPriority.DEFERRED;
+        for (int reader = 0; reader < readers.size(); reader++) {
+            Split split =
+                    splitsByReader.containsKey(reader) ? null : unread.next().orElse(null);
+            if (split != null) {
+                splitsByReader.put(reader, split);
+                readers.send(reader, new CoordinatorToReaderCommand.ReadFile(split.opener(), split.name(), priority));
+            }
+        }
+        if (unread.isEmpty() && !readingTopics) {
+            readingTopics = true;
+            boolean fromEarliest = !readers.restored().readingTopics();
+            readers.sendToAll(new CoordinatorToReaderCommand.ReadTopics(
+                    plan.checkpoint().positions(), fromEarliest, acceptsLoss, priority));
+        } else if (unread.isEmpty() && caughtUpReaders == readers.size() && endedEpoch < epoch) {
+            endedEpoch = epoch;
+            readers.sendToAll(new CoordinatorToReaderCommand.EndEpoch(epoch));
+        }
+    }
+
+    /** Stops the readers. Once their records are committed, the job ends, or fails with {@code reason}. */
+    private void halt(@Nullable OpenrecException reason) {
+        if (!halted) {
+            halted = true;
+            failure = reason;
+            readers.sendToAll(new CoordinatorToReaderCommand.Halt());
+            host.requestCheckpoint();
+        }
+    }
+
+    private void finish() {
+        if (failure != null) {
+            throw failure;
+        }
+        finished = true;
+        host.outages().resume();
+        if (!host.endJob(endedEpoch == epoch && serving.allSubtasksHavePublished(publishingOperators, epoch))) {
+            readers.sendToAll(new CoordinatorToReaderCommand.Finish());
+        }
+    }
+
+    /** Until every reader has reported its lag, returns the lag that the start-up checks found. */
+    private long lag() {
+        return lagsByReader.size() < readers.size()
+                ? plan.consumer().lag()
+                : lagsByReader.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    private Phase phase() {
+        if (!unread.isEmpty()) {
+            return Phase.LOADING_HISTORY;
+        }
+        if (endedEpoch == 0) {
+            return Phase.CATCHING_UP;
+        }
+        return publishedEpoch == 0 && needsFullRepublish ? Phase.REPUBLISHING : Phase.RUNNING;
+    }
+}

@@ -1,0 +1,139 @@
+package dev.openrec.flink.source;
+
+import dev.openrec.serving.redis.RedisCommitMarker;
+import dev.openrec.stream.folder.KnownHistoryFiles;
+import java.time.Duration;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The source readers of one attempt, which lasts from a start of the job's tasks to their next failure. This is the
+ * only object that Flink's thread shares with the {@link SourceCoordinatorThread}. Once closed it drops all commands,
+ * so no command can reach the readers of a later attempt.
+ */
+final class SourceReaderRegistry {
+    /** What Flink's thread tells the coordinator thread. Notifications are delivered in order. */
+    sealed interface Notification {}
+
+    record FromReader(int reader, ReaderToCoordinatorEvent event) implements Notification {}
+
+    /** {@code halted} is whether the readers had been told to halt before the checkpoint began. */
+    record CheckpointStarted(long checkpoint, EnumeratorState state, boolean halted) implements Notification {}
+
+    record CheckpointCompleted(long checkpoint) implements Notification {}
+
+    private final int size;
+    private final EnumeratorState restored;
+    private final HashedKnownHistoryFiles files;
+    private final Executor flinkThread;
+    private final ObjIntConsumer<CoordinatorToReaderCommand> sender;
+    private final BlockingQueue<Notification> notifications = new LinkedBlockingQueue<>();
+    private volatile boolean closed;
+
+    // Only Flink's thread uses the fields below.
+    private boolean begun;
+    private boolean readingTopics;
+    private boolean redisComplete;
+    private boolean halted;
+    private long revision;
+
+    SourceReaderRegistry(
+            int size,
+            EnumeratorState restored,
+            Executor flinkThread,
+            ObjIntConsumer<CoordinatorToReaderCommand> sender) {
+        this.size = size;
+        this.restored = restored;
+        this.files = new HashedKnownHistoryFiles(restored.files());
+        this.flinkThread = flinkThread;
+        this.sender = sender;
+        this.readingTopics = restored.readingTopics();
+    }
+
+    int size() {
+        return size;
+    }
+
+    EnumeratorState restored() {
+        return restored;
+    }
+
+    /** A file is added only after all its lines were emitted, so a checkpoint that lists the file includes them. */
+    KnownHistoryFiles files() {
+        return files;
+    }
+
+    /** Call it once Redis has the attempt's first commit marker. Until then, checkpoints store the restored state. */
+    void begin(RedisCommitMarker marker) {
+        onFlinkThread(() -> {
+            begun = true;
+            revision = marker.revision();
+            redisComplete = marker.complete();
+        });
+    }
+
+    void markRedisComplete() {
+        onFlinkThread(() -> redisComplete = true);
+    }
+
+    void send(int reader, CoordinatorToReaderCommand command) {
+        onFlinkThread(() -> sender.accept(command, reader));
+    }
+
+    void sendToAll(CoordinatorToReaderCommand command) {
+        onFlinkThread(() -> {
+            IntStream.range(0, size).forEach(reader -> sender.accept(command, reader));
+            readingTopics |= command instanceof CoordinatorToReaderCommand.ReadTopics;
+            halted |= command instanceof CoordinatorToReaderCommand.Halt;
+        });
+    }
+
+    /** Returns null if no notification arrives in time. */
+    @Nullable
+    Notification poll(Duration timeout) throws InterruptedException {
+        return notifications.poll(timeout.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** A closed group must still be polled until it is drained, since a completed checkpoint may await its commit. */
+    boolean isDrained() {
+        return closed && notifications.isEmpty();
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    void post(Notification notification) {
+        notifications.add(notification);
+    }
+
+    EnumeratorState snapshotState(long checkpoint, String runId) {
+        if (!begun) {
+            return restored;
+        }
+        revision = Math.max(revision + 1, System.currentTimeMillis());
+        EnumeratorState state =
+                new EnumeratorState(restored.layout(), runId, revision, readingTopics, redisComplete, files.toBytes());
+        post(new CheckpointStarted(checkpoint, state, halted));
+        return state;
+    }
+
+    void close() {
+        closed = true;
+    }
+
+    private void onFlinkThread(Runnable action) {
+        if (!closed) {
+            flinkThread.execute(() -> {
+                if (!closed) {
+                    action.run();
+                }
+            });
+        }
+    }
+}

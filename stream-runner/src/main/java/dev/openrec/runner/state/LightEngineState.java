@@ -1,0 +1,263 @@
+package dev.openrec.runner.state;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.openrec.core.OutageException;
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.message.MutationVersion;
+import dev.openrec.history.files.StoredJson;
+import dev.openrec.stream.folder.KnownHistoryFiles;
+import dev.openrec.stream.kafka.PartitionOffset;
+import dev.openrec.stream.listener.StreamListener;
+import dev.openrec.stream.listener.StreamPlugin;
+import dev.openrec.stream.recovery.RestoredStateSummary;
+import dev.openrec.stream.state.DirtyKey;
+import dev.openrec.stream.state.DurableKeyValueStore;
+import dev.openrec.stream.state.PreviousWinner;
+import dev.openrec.stream.state.StateContentSettings;
+import dev.openrec.stream.state.StateKeyPrefix;
+import dev.openrec.stream.state.StateStore;
+import dev.openrec.stream.state.WinnerProvenance;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The light engine's state: ledgers, entities and dirty keys. Changes that are not committed are lost with this object,
+ * so opening the state again returns to the last commit.
+ */
+public final class LightEngineState {
+    /** How far the clock may be set back behind a counted event before the state must be rebuilt. */
+    private static final long CLOCK_SLACK_SECONDS = 600;
+
+    private final BufferedStateStore store;
+    private final Catalog catalog;
+    private final String layout;
+    private final long memoryBytes;
+    private final @Nullable CommitMetadata lastCommit;
+    private final DirtyKeyWriteBuilder writeBuilder;
+    private final PendingEntityDeltas pendingDeltas;
+
+    private final EventLedger events;
+    private final ProfileLedger profiles;
+    private final @Nullable StoredPendingHBaseRows rows;
+
+    private final StoredDirtyKeys dirtyKeys;
+    private final KnownHistoryFiles files;
+    private StreamListener listener = StreamListener.NONE;
+    private long inputBytes;
+
+    /**
+     * Describes a commit of the state. It is stored as JSON, so the components' names are fixed.
+     *
+     * @param layout the settings that decide which features and HBase rows the state keeps
+     * @param positions the Kafka offsets that the state has read up to
+     * @param receiptRevision the revision of the last commit marker that was written to Redis before the commit
+     * @param newestCounted the time of the latest event that has ever been counted
+     */
+    record CommitMetadata(
+            int format, String layout, List<PartitionOffset> positions, long receiptRevision, long newestCounted) {}
+
+    private LightEngineState(
+            DurableKeyValueStore durable,
+            StateContentSettings settings,
+            Catalog catalog,
+            String layout,
+            @Nullable CommitMetadata lastCommit) {
+        this.store = new BufferedStateStore(durable, settings.memoryBytes() / 2);
+        this.catalog = catalog;
+        this.layout = layout;
+        this.memoryBytes = settings.memoryBytes();
+        this.lastCommit = lastCommit;
+        this.pendingDeltas = new PendingEntityDeltas(store, catalog);
+
+        this.profiles = new ProfileLedger(store, settings.newItems());
+
+        this.events = new EventLedger(store, pendingDeltas, lastCommit == null ? 0 : lastCommit.newestCounted());
+        this.rows = settings.withRows() ? new StoredPendingHBaseRows(store) : null;
+        this.writeBuilder = new DirtyKeyWriteBuilder(store, events, profiles, catalog, settings.tiling());
+        this.dirtyKeys = new StoredDirtyKeys(store, StateKeyPrefix.DIRTY_KEYS);
+        this.files = new StoredKnownFiles(store);
+    }
+
+    /** Opens the state. If its format or layout differs, or it is ahead of the clock, it is emptied to be rebuilt. */
+    public static LightEngineState open(
+            DurableKeyValueStore durable,
+            StateContentSettings settings,
+            String pluginLayout,
+            Catalog catalog,
+            Instant now,
+            ProgressListener progress) {
+        String layout = settings.layoutFor(catalog) + pluginLayout;
+        durable.recoverFromFailure();
+        byte[] stored = durable.get(StateKeyPrefix.METADATA.start());
+        if (stored == null
+                && durable.entries(BufferedStateStore.EMPTY, new byte[] {-1}, 1).isEmpty()) {
+            return new LightEngineState(durable, settings, catalog, layout, null);
+        }
+        String reason;
+        try {
+            CommitMetadata lastCommit = StoredJson.read(
+                    requireNonNullElse(stored, BufferedStateStore.EMPTY), CommitMetadata.class, StateStore.FORMAT);
+            if (!lastCommit.layout().equals(layout)) {
+                reason = "was kept for another catalog, another hbase.enabled or other recall settings";
+            } else if (isAhead(lastCommit.newestCounted(), now)) {
+                reason = "has counted events that the clock, set back since, has not reached";
+            } else {
+                return new LightEngineState(durable, settings, catalog, layout, lastCommit);
+            }
+        } catch (IOException e) {
+            reason = "has the format of another version of openrec";
+        }
+        progress.note("The state " + reason + ", so it is made again from history.");
+        durable.clear();
+        return new LightEngineState(durable, settings, catalog, layout, null);
+    }
+
+    /** The commit that this state was opened at; empty for a new state. */
+    Optional<CommitMetadata> lastCommit() {
+        return Optional.ofNullable(lastCommit);
+    }
+
+    /** Describes the state, as it was opened, to the start-up checks. */
+    public RestoredStateSummary asRestored(String location) {
+        return lastCommit == null
+                ? new RestoredStateSummary(location, catalog, files, List.of(), 0)
+                : new RestoredStateSummary(
+                        location, catalog, files, lastCommit.positions(), lastCommit.receiptRevision());
+    }
+
+    public StoredDirtyKeys dirtyKeys() {
+        return dirtyKeys;
+    }
+
+    public DirtyKeyWriteBuilder writeBuilder() {
+        return writeBuilder;
+    }
+
+    /** Creates the listener that is told of this state's changes. Call it before any message is applied. */
+    public StreamListener attachListener(StreamPlugin plugin, StreamPlugin.Sink redis) {
+        listener = plugin.newListener(store, redis);
+        events.setListener(listener);
+        return listener;
+    }
+
+    public KnownHistoryFiles files() {
+        return files;
+    }
+
+    public void setClock(Instant now) {
+        if (isAhead(events.newestCounted(), now)) {
+            throw new OutageException("The clock has been set back, to before events that were counted");
+        }
+        events.setClock(now.getEpochSecond());
+        listener.setClock(now.getEpochSecond());
+    }
+
+    /** Looks the message up. Any thread may call this, even while messages are applied, but not during a commit. */
+    public MessageWithLedgerLookup prepare(Message message, WinnerProvenance.Source source) {
+        WinnerProvenance provenance = WinnerProvenance.of(message, source, rows != null);
+        return new MessageWithLedgerLookup(
+                message,
+                provenance,
+                message.mutation() instanceof Mutation.OfEvent event ? events.lookUp(event, provenance) : null);
+    }
+
+    /** Applies a record from Kafka. Returns whether the same message was already read from a history file. */
+    public boolean applyRecord(MessageWithLedgerLookup record, Consumer<DirtyKey> onDirty) {
+        PreviousWinner previous = apply(record, onDirty);
+        if (rows != null) {
+            rows.add(record.message(), previous, onDirty);
+        }
+        return PreviousWinner.isInHistory(previous, record.message().mutation().version());
+    }
+
+    /** A line that repeats a winner makes no key dirty, so that a copy of old history causes no republish. */
+    public void applyHistoryLine(MessageWithLedgerLookup line, Consumer<DirtyKey> onDirty) {
+        List<DirtyKey> named = new ArrayList<>();
+        PreviousWinner previous = apply(line, named::add);
+        if (previous == null || !previous.isRepeatedBy(line.message().mutation().version())) {
+            named.forEach(onDirty);
+            if (rows != null) {
+                rows.add(line.message(), previous, onDirty);
+            }
+        }
+    }
+
+    /** Counts some future events whose time has come, and returns whether there were any. Flush only after false. */
+    public boolean countDueEvents(Consumer<DirtyKey> onDirty) {
+        return events.countDue(onDirty, this::isFull);
+    }
+
+    /** Brings the entities up to date. Returns false if memory ran out; only {@link #commit} can then finish. */
+    public boolean applyPendingDeltas() {
+        return pendingDeltas.isEmpty() || pendingDeltas.apply(2 * memoryBytes);
+    }
+
+    /** Whether a commit is needed to free memory. That includes the input, which is buffered for history. */
+    public boolean isFull() {
+        return heldBytes() >= memoryBytes;
+    }
+
+    /** Whether the rest of a batch of messages must wait for a commit. Only very large messages cause this. */
+    public boolean isOverfull() {
+        return inputBytes > 0 && heldBytes() >= memoryBytes + memoryBytes / 2;
+    }
+
+    public void awaitDurable() {
+        store.awaitDurable();
+    }
+
+    /** Commits the state. A crash may undo the commit until the next one, or until {@link #awaitDurable} returns. */
+    public void commit(List<PartitionOffset> positions, long markerRevision) {
+        byte[] next = StoredJson.write(
+                new CommitMetadata(StateStore.FORMAT, layout, positions, markerRevision, events.newestCounted()));
+        listener.beforeCommit();
+        do {
+            // The previous commit holds its memory until it is durable.
+            store.awaitDurable();
+            if (!applyPendingDeltas()) {
+                pendingDeltas.saveRemaining();
+            }
+            store.put(StateKeyPrefix.METADATA.start(), next);
+            store.commit();
+        } while (!pendingDeltas.isEmpty());
+        inputBytes = 0;
+    }
+
+    private @Nullable PreviousWinner apply(MessageWithLedgerLookup prepared, Consumer<DirtyKey> onDirty) {
+        inputBytes += prepared.message().line().length;
+        Mutation incoming = prepared.message().mutation();
+        PreviousWinner previous = incoming.type() == EntityType.EVENT
+                ? events.apply(prepared, onDirty)
+                : profiles.apply(prepared, onDirty);
+        if (incoming.type() == EntityType.ITEM && deletesOrRestores(incoming.version(), previous)) {
+            listener.onItemDeletedOrRestored(incoming.identity());
+        }
+        return previous;
+    }
+
+    private static boolean deletesOrRestores(MutationVersion incoming, @Nullable PreviousWinner previous) {
+        return previous == null
+                ? incoming.deleted()
+                : incoming.supersedes(previous.version())
+                        && incoming.deleted() != previous.version().deleted();
+    }
+
+    private long heldBytes() {
+        return store.changedBytes() + pendingDeltas.bytes() + inputBytes + listener.bufferedBytes();
+    }
+
+    private static boolean isAhead(long eventTime, Instant now) {
+        return !new AsOf.Now(now.getEpochSecond() + CLOCK_SLACK_SECONDS).counts(eventTime);
+    }
+}
