@@ -16,7 +16,7 @@
       <includes>
         <include>dev.openrec:*</include>
         <include>info.picocli:picocli</include>
-        <!-- From here on, the same as ExecutorJars sends from the archive. -->
+        <!-- From here on, the same as SparkExecutorJars sends from the archive. -->
         <include>org.apache.commons:commons-csv</include>
         <include>com.fasterxml.util:java-merge-sort</include>
         <include>redis.clients:jedis</include>

@@ -16,7 +16,7 @@ record FlinkBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, in
         table.add(
                 BenchmarkResultTable.text("Flink catch-up, %,d", size),
                 BenchmarkResultTable.text("%,.0f a second: %.0f%%", flink, 100 * flink / light),
-                BenchmarkResultTable.text("The light runner: %,.0f a second", light),
+                BenchmarkResultTable.text("The light engine: %,.0f a second", light),
                 "at least 25%",
                 flink >= light / 4);
     }

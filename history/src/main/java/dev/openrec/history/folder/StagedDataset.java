@@ -5,11 +5,20 @@ import dev.openrec.history.files.StoredJson;
 import java.io.IOException;
 
 /**
- * A folder of data files and manifests that readers cannot see yet. A commit makes the whole folder visible at once.
+ * A folder of data files and manifests that readers cannot see yet. Every data set is committed through this class. A
+ * commit syncs the files and then renames the folder, so readers never see a part of it.
  */
 public record StagedDataset(FileLocation folder) {
     public void writeManifest(String fileName, Object document) throws IOException {
         folder.resolve(fileName).write(StoredJson.write(document));
+    }
+
+    /** Moves the folder to {@code target}, which must not exist yet, unless the job has lost its lease. */
+    void commitNew(JobWorkspace workspace, FileLocation target) throws IOException {
+        folder.syncRecursively();
+        workspace.checkLeaseHeld();
+        folder.moveTo(target);
+        target.parent().sync();
     }
 
     /**

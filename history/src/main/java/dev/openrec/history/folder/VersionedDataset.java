@@ -51,10 +51,7 @@ public record VersionedDataset(FileLocation parent, String suffixPattern) {
     /** Makes the staged version durable and then visible. Returns its new folder. */
     public FileLocation commit(JobWorkspace workspace, StagedDataset staged) throws IOException {
         FileLocation committed = folderOf(staged.folder().name());
-        staged.folder().syncRecursively();
-        workspace.checkLeaseHeld();
-        staged.folder().moveTo(committed);
-        parent.sync();
+        staged.commitNew(workspace, committed);
         return committed;
     }
 
