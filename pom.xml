@@ -34,16 +34,17 @@
 
     <flink.version>2.2.1</flink.version>
     <spark.version>4.0.5</spark.version>
-    <!-- These follow Spark's own pins: it shares a classpath with them. -->
+    <!-- These versions match Spark's, because the libraries share a classpath with Spark. -->
     <hadoop.version>3.4.1</hadoop.version>
     <jackson.version>2.18.6</jackson.version>
     <parquet.version>1.15.2</parquet.version>
     <slf4j.version>2.0.16</slf4j.version>
     <log4j.version>2.24.3</log4j.version>
-    <!-- Later than Spark's, which no job here loads. In that one, looking up an absent key throws a C++ exception. -->
+    <!-- This RocksDB is newer than Spark's, which no job here loads. In Spark's version, looking up an absent key
+         throws a C++ exception. -->
     <rocksdb.version>10.10.1.1</rocksdb.version>
 
-    <!-- An awkward zone and locale, so that code which leans on the machine's fails in tests. -->
+    <!-- Tests run in an unusual time zone and locale, so that code which depends on the machine's defaults fails. -->
     <test.jvm>"@${maven.multiModuleProjectDirectory}/cli/src/dist/jvm.options" -Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR</test.jvm>
     <!-- Records carry bytes from one step to the next and are never compared, so arrays in them are fine. -->
     <errorprone.flags>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF</errorprone.flags>
@@ -379,7 +380,7 @@
   </build>
 
   <profiles>
-    <!-- The formatter check, Error Prone and NullAway. scripts/test turns this on. -->
+    <!-- This profile runs the formatter check, Error Prone and NullAway. scripts/test turns it on. -->
     <profile>
       <id>lint</id>
       <build>

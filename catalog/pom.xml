@@ -87,7 +87,7 @@
       <version>4.5.14</version>
       <scope>runtime</scope>
     </dependency>
-    <!-- What it loads for discovery through ZooKeeper, and for Kerberos. -->
+    <!-- The driver loads these for discovery through ZooKeeper, and for Kerberos. -->
     <dependency>
       <groupId>org.apache.hive</groupId>
       <artifactId>hive-standalone-metastore-common</artifactId>

@@ -1,7 +1,7 @@
 -- Hive tables over openrec's history, one message in each row. They match data-processor's tables.
 -- 'openrec catalog --create-tables' runs this file; by hand:
 --   beeline -u jdbc:hive2://HOST:10000 --hivevar history=hdfs://HOST:8020/openrec/hive -f history-tables.sql
--- A day shows only once it has a partition: 'openrec catalog --register-partitions' adds them.
+-- Queries see a day only once it has a partition: 'openrec catalog --register-partitions' adds them.
 CREATE DATABASE IF NOT EXISTS `openrec`;
 
 CREATE EXTERNAL TABLE IF NOT EXISTS `openrec`.user_entity (`json` STRING)

@@ -1,14 +1,17 @@
--- The rows that openrec computes from: each identity's latest mutation, unless it is a deletion. See docs/hive.md.
+-- These views show the rows that openrec computes from: each identity's winner, unless it is a delete. See docs/hive.md.
 -- 'openrec catalog --create-tables' runs this file; by hand:
 --   beeline -u jdbc:hive2://HOST:10000 -f history-views.sql
 --
--- They use only what both Hive and Spark SQL have, and no LATERAL VIEW, above which Hive 4.0 can lose a WHERE clause.
+-- The views use only SQL that both Hive and Spark support. They avoid LATERAL VIEW, because Hive 4.0 can lose a WHERE
+-- clause above one.
 -- get_json_object cannot tell an object from a string that holds one, so a field that must be a scalar and is not is
--- first renamed to _shape. Spark fails on a bad cast, so a pattern guards each.
--- An id or a name is held to its limit in `data`, and to whole surrogate pairs in `marked`.
+-- first renamed to _shape. Spark fails on a bad cast, so a pattern guards each cast.
+-- The views check the length of an id or a name in `data`, and check it for lone surrogates in `marked`.
 
--- Every line that is a bare entity or has a valid envelope, with what sets mutations in order. `data` is compact JSON.
--- `marked` is NULL unless the line escapes a surrogate. It is then `data` with <lone surrogate> for each that has no pair.
+-- This view has every line that is a bare entity or has a valid envelope, with the columns that order mutations.
+-- `data` is compact JSON.
+-- `marked` is NULL unless the line escapes a surrogate. It is then `data`, with <lone surrogate> in place of each
+-- surrogate that has no pair.
 CREATE VIEW IF NOT EXISTS `openrec`.history_messages TBLPROPERTIES ('openrec.format' = '2') AS
 SELECT entity_type, dt, deleted,
   CASE WHEN occurred >= 100000000000000000 THEN CAST(occurred AS BIGINT) DIV 1000000

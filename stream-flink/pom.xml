@@ -16,7 +16,8 @@
       <groupId>dev.openrec</groupId>
       <artifactId>openrec-stream-core</artifactId>
     </dependency>
-    <!-- A cluster has these. Their Kryo and RocksDB clash with Spark's and ours, so the archive keeps them apart. -->
+    <!-- A Flink cluster provides these. Their Kryo and RocksDB clash with Spark's and openrec's, so the archive keeps
+         Flink's jars in a separate folder. -->
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>

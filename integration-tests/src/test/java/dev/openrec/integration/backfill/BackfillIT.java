@@ -63,13 +63,13 @@ class BackfillIT extends RedisTestBase {
     }
 
     @Test
-    void aQuietDataProcessorKeepsItsSetsUntilItIsSaidToHaveStopped() throws IOException {
+    void anIdleDataProcessorsSetsAreLeftAloneUntilItIsDeclaredStopped() throws IOException {
         addEvents(
                 "a",
                 TestMessages.event("e1", "u", "i", "click", NOW - 200_000),
                 TestMessages.event("e2", "u", "deleted", "click", NOW - 200_000));
-        String theirs = TestJson.quoted("{'asOfTime':%s,'catalogSha256':'7a'}");
-        redis.set("feature:user:{u}", theirs.formatted(NOW - 200_000));
+        String dataProcessorSnapshot = TestJson.quoted("{'asOfTime':%s,'catalogSha256':'7a'}");
+        redis.set("feature:user:{u}", dataProcessorSnapshot.formatted(NOW - 200_000));
         redis.zadd("event:{u}:home:click", NOW - 200_000, "i");
 
         assertThat(sandbox.run("backfill").succeeded().out())
@@ -78,7 +78,7 @@ class BackfillIT extends RedisTestBase {
         assertThat(sandbox.run("backfill").succeeded().out()).startsWith("Nothing to write");
         sandbox.run("rebuild").succeeded();
         sandbox.run("verify --repair").foundFaults();
-        redis.set("feature:user:{not in history}", theirs.formatted(sandbox.clock - 599));
+        redis.set("feature:user:{not in history}", dataProcessorSnapshot.formatted(sandbox.clock - 599));
         sandbox.run("rebuild --other-job-stopped").failed(1, "in the last 10 minutes");
         assertThat(server.sortedSet("event:{u}:home:click")).hasSize(1);
 
@@ -91,7 +91,7 @@ class BackfillIT extends RedisTestBase {
     }
 
     @Test
-    void aKindAndAFileOfIdsNarrowIt() throws IOException {
+    void anEntityKindAndAFileOfIdsLimitTheBackfill() throws IOException {
         addEvents(
                 "a",
                 TestMessages.event("e1", "a, b", "x", "click", NOW),
@@ -107,7 +107,7 @@ class BackfillIT extends RedisTestBase {
     }
 
     @Test
-    void aRateIsNeverPassed() throws IOException {
+    void writesStayWithinTheRateLimit() throws IOException {
         addEvents(
                 "a",
                 IntStream.range(0, 300)
@@ -128,7 +128,7 @@ class BackfillIT extends RedisTestBase {
                         .mapToLong(writes -> writes)
                         .sum())
                 .isEqualTo(300);
-        // Each task's batch of a twentieth of a second may fall on either side of a second's edge.
+        // Each task writes a batch every 50 ms, and a batch may be counted in the neighbouring second.
         assertThat(writesInEachSecond.values())
                 .allMatch(writes -> writes <= 105 + Runtime.getRuntime().availableProcessors());
     }

@@ -27,19 +27,19 @@ import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.params.ScanParams;
 
-/** Batch jobs, again and again, while a live job changes the same keys. */
+/** Runs batch jobs repeatedly while the stream or data-processor changes the same keys. */
 class BesideLiveJobIT extends StreamTestBase {
     private static final List<String> JOBS = List.of("backfill --older-than 0s", "rebuild", "verify --repair");
-    private static final Map<String, List<String>> FAULTS = Map.of(
+    private static final Map<String, List<String>> FAULT_COUNTS_BY_JOB = Map.of(
             JOBS.get(0), List.of("/reasons/missing", "/reasons/behindHistory", "/eventSetsWritten"),
             JOBS.get(2), List.of("/different", "/missing", "/extra", "/extraMembers"));
-    private static final int HOT = 5;
+    private static final int HOT_USERS = 5;
 
-    /** What is added at one tick is deleted this many later, so that history has it live while it is being deleted. */
-    private static final int LIFE_TICKS = 40;
+    /** A record is deleted this many ticks after its insert, so history still has it live when Redis loses it. */
+    private static final int LIFETIME_TICKS = 40;
 
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final AtomicBoolean going = new AtomicBoolean(true);
+    private final AtomicBoolean running = new AtomicBoolean(true);
 
     @AfterEach
     void stopThreads() {
@@ -47,19 +47,19 @@ class BesideLiveJobIT extends StreamTestBase {
     }
 
     @Test
-    void besideTheStreamNothingGoesBackAndNoMismatchIsFalse() throws Exception {
-        rig.sendRandom(1);
-        CommandProcess stream = rig.start();
+    void besideTheStreamNoValueGoesBackwardsAndNoFalseMismatchIsReported() throws Exception {
+        fixture.sendRandom(1);
+        CommandProcess stream = fixture.start();
         Future<?> load = threads.submit(this::sendLoad);
-        stream.await(() -> rig.eventCount("user:{h0}") > LIFE_TICKS / HOT
-                && !rig.sandbox.files("hive/user").isEmpty());
-        Future<Integer> deletionsSeen = threads.submit(this::watch);
+        stream.await(() -> fixture.eventCount("user:{h0}") > LIFETIME_TICKS / HOT_USERS
+                && !fixture.sandbox.files("hive/user").isEmpty());
+        Future<Integer> deletionsSeen = threads.submit(this::watchForRegressions);
         long newer = 0;
 
-        for (int round = 0; round < 3; round++) {
+        for (int repetition = 0; repetition < 3; repetition++) {
             for (String job : JOBS) {
-                JsonNode summary = rig.run(job + " --json").json();
-                for (String fault : FAULTS.getOrDefault(job, List.of())) {
+                JsonNode summary = fixture.run(job + " --json").json();
+                for (String fault : FAULT_COUNTS_BY_JOB.getOrDefault(job, List.of())) {
                     assertThat(summary.at(fault).asLong(-1))
                             .as("%s in %s", fault, summary)
                             .isZero();
@@ -67,99 +67,102 @@ class BesideLiveJobIT extends StreamTestBase {
                 newer += summary.path("newer").asLong();
             }
         }
-        going.set(false);
+        running.set(false);
 
         load.get();
         assertThat(deletionsSeen.get()).isPositive();
         assertThat(newer).isPositive();
         stream.signal("TERM");
         assertThat(stream.finish().succeeded().err()).doesNotContain("Paused");
-        rig.catchUp().succeeded();
-        rig.assertServesItsHistory();
-        assertThat(rig.run("verify --json").json().path("newer").asInt(-1)).isZero();
+        fixture.catchUp().succeeded();
+        fixture.assertServesItsHistory();
+        assertThat(fixture.run("verify --json").json().path("newer").asInt(-1)).isZero();
     }
 
     @Test
-    void besideDataProcessorNothingGoesBackEither() throws Exception {
-        int victims = 2000;
-        long old = rig.now - 3600;
+    void besideDataProcessorNoValueGoesBackwards() throws Exception {
+        int recordsPerType = 2000;
+        long old = fixture.now - 3600;
         for (String type : List.of("user", "item", "event")) {
-            rig.sandbox.addHistory(
+            fixture.sandbox.addHistory(
                     type + "/dt=1/old",
-                    IntStream.range(0, victims)
-                            .mapToObj(n -> victim(type, "INSERT", n, old))
+                    IntStream.range(0, recordsPerType)
+                            .mapToObj(n -> shortLivedRecord(type, "INSERT", n, old))
                             .toList());
         }
-        // The snapshots are ours, as after an earlier batch job: they no longer show who keeps the sets.
-        rig.run("rebuild").succeeded();
-        try (Jedis upstream = new Jedis("127.0.0.1", rig.redis.port())) {
-            writeAsUpstream(upstream, 0);
+        // After this rebuild, the snapshots no longer show that data-processor maintains the event sets.
+        fixture.run("rebuild").succeeded();
+        try (Jedis dataProcessor = new Jedis("127.0.0.1", fixture.redis.port())) {
+            writeAsDataProcessor(dataProcessor, 0);
             Future<?> writer = threads.submit(() -> {
-                for (int tick = 1; going.get(); tick++) {
-                    writeAsUpstream(upstream, tick);
+                for (int tick = 1; running.get(); tick++) {
+                    writeAsDataProcessor(dataProcessor, tick);
                     Thread.sleep(20);
                 }
                 return null;
             });
-            Future<Integer> deletionsSeen = threads.submit(this::watch);
+            Future<Integer> deletionsSeen = threads.submit(this::watchForRegressions);
 
-            for (int round = 0; round < 2; round++) {
+            for (int repetition = 0; repetition < 2; repetition++) {
                 for (String job : JOBS) {
-                    CommandResult result = rig.run(job);
-                    // Sets that differ are reported, and only reported.
+                    CommandResult result = fixture.run(job);
+                    // Verify reports the sets that differ, but does not repair them.
                     assertThat((job.startsWith("verify") ? result.foundFaults() : result.succeeded()).out())
                             .containsPattern("(another|other) job");
                 }
             }
-            going.set(false);
+            running.set(false);
 
             writer.get();
             assertThat(deletionsSeen.get()).isPositive();
         }
-        assertThat(rig.redis.client().get("feature:user:{h0}")).doesNotContain("revision");
+        assertThat(fixture.redis.client().get("feature:user:{h0}")).doesNotContain("revision");
     }
 
     @Test
-    void whatAKilledStreamLeftStaysAndIsPointedOut() throws Exception {
-        rig.send("event", rig.clicks(0, 1));
-        rig.catchUp().succeeded();
-        CommandProcess stream = rig.start("--set", "stream.checkpoint.ms=600000");
-        rig.send("event", rig.clicks(1, 2));
-        stream.await(() -> rig.clickCount() == 2);
-        rig.send("event", rig.clicks(2, 3));
-        stream.await(() -> rig.clickCount() == 3);
+    void valuesThatAKilledStreamLeftAreKeptAndReported() throws Exception {
+        fixture.send("event", fixture.clicks(0, 1));
+        fixture.catchUp().succeeded();
+        CommandProcess stream = fixture.start("--set", "stream.checkpoint.ms=600000");
+        fixture.send("event", fixture.clicks(1, 2));
+        stream.await(() -> fixture.clickCount() == 2);
+        fixture.send("event", fixture.clicks(2, 3));
+        stream.await(() -> fixture.clickCount() == 3);
         stream.kill();
-        rig.sandbox.clock = Instant.now().getEpochSecond() + 60;
+        fixture.sandbox.clock = Instant.now().getEpochSecond() + 60;
 
         for (String job : List.of("backfill", "verify --repair")) {
-            assertThat(rig.sandbox.run(job).succeeded().out()).contains("The stream ended without a checkpoint");
+            assertThat(fixture.sandbox.run(job).succeeded().out()).contains("The stream ended without a checkpoint");
         }
-        assertThat(rig.clickCount()).isEqualTo(3);
+        assertThat(fixture.clickCount()).isEqualTo(3);
     }
 
     private Void sendLoad() throws Exception {
-        for (int tick = 0; going.get(); tick++) {
+        for (int tick = 0; running.get(); tick++) {
             long now = Instant.now().getEpochSecond();
             for (String type : List.of("user", "item", "event")) {
-                List<String> messages = new ArrayList<>(List.of(victim(type, "INSERT", tick, now)));
-                if (tick >= LIFE_TICKS) {
-                    messages.add(victim(type, "DELETE", tick - LIFE_TICKS, now + 1));
+                List<String> messages = new ArrayList<>(List.of(shortLivedRecord(type, "INSERT", tick, now)));
+                if (tick >= LIFETIME_TICKS) {
+                    messages.add(shortLivedRecord(type, "DELETE", tick - LIFETIME_TICKS, now + 1));
                 }
                 for (int n = 0; type.equals("event") && n < 20; n++) {
-                    messages.add(TestMessages.event(tick + "-" + n, "h" + n % HOT, "i" + n, "click", now));
+                    messages.add(TestMessages.event(tick + "-" + n, "h" + n % HOT_USERS, "i" + n, "click", now));
                 }
-                rig.kafka.send(rig.prefix + type, messages);
+                fixture.kafka.send(fixture.prefix + type, messages);
             }
             Thread.sleep(50);
         }
         return null;
     }
 
-    /** Plain SETs, with history far behind. The sets change with no snapshot to show it, as when that sink lags. */
-    private static void writeAsUpstream(Jedis redis, int tick) {
+    /**
+     * Writes as data-processor does, with plain SETs that are far ahead of history. The event sets change without a
+     * matching snapshot, as they do when its snapshot sink lags.
+     */
+    private static void writeAsDataProcessor(Jedis redis, int tick) {
         long now = Instant.now().getEpochSecond();
         redis.set(
-                "feature:user:{h" + tick % HOT + "}",
+                "feature:user:{h" + tick % HOT_USERS + "}",
                 TestJson.quoted("{'asOfTime':%s,'catalogSha256':'7a','features':{'event_count':%s}}")
                         .formatted(now, 1_000_000 + tick));
         for (String type : List.of("user", "item")) {
@@ -168,28 +171,34 @@ class BesideLiveJobIT extends StreamTestBase {
         }
         redis.zrem("new:{live}", "v" + tick);
         if (tick % 2 == 0) {
-            redis.zrem("event:{w" + tick / 2 % HOT + "}:live:click", "v" + tick);
+            redis.zrem("event:{w" + tick / 2 % HOT_USERS + "}:live:click", "v" + tick);
         }
     }
 
-    /** A user, an item, and two events: half are members of a few users' sets, and half count for the hot users. */
-    private static String victim(String type, String operation, int n, long time) {
+    /**
+     * Returns a message about a user, item or event that the test later deletes. The even events are members of the
+     * event sets that {@link #watchForRegressions} reads.
+     */
+    private static String shortLivedRecord(String type, String operation, int n, long time) {
         String data = type.equals("event")
                 ? "{'eventId':'v%s','userId':'%s','itemId':'v%s','scene':'live','type':'click','time':'%s'}"
-                        .formatted(n, n % 2 == 0 ? "w" + n / 2 % HOT : "x" + n % HOT, n, time)
+                        .formatted(n, n % 2 == 0 ? "w" + n / 2 % HOT_USERS : "x" + n % HOT_USERS, n, time)
                 : "{'id':'v%s','scene':'live','pubTime':'%s'}".formatted(n, n % 50);
         return TestMessages.envelope(type, operation, time * 1000, TestJson.quoted(data));
     }
 
-    /** Fails if a hot user's count falls, or if something that has gone comes back. Returns how many have gone. */
-    private int watch() {
-        long[] counts = new long[HOT];
+    /**
+     * Fails if a hot user's count falls, or if a deleted key or set member comes back. Returns the number of deletions
+     * seen.
+     */
+    private int watchForRegressions() {
+        long[] counts = new long[HOT_USERS];
         Set<String> gone = new HashSet<>();
         Set<String> before = Set.of();
-        try (Jedis redis = new Jedis("127.0.0.1", rig.redis.port())) {
-            while (going.get()) {
+        try (Jedis redis = new Jedis("127.0.0.1", fixture.redis.port())) {
+            while (running.get()) {
                 Set<String> present = new HashSet<>();
-                for (int n = 0; n < HOT; n++) {
+                for (int n = 0; n < HOT_USERS; n++) {
                     long count = TestJson.parse(requireNonNullElse(redis.get("feature:user:{h" + n + "}"), "{}"))
                             .at("/features/event_count")
                             .asLong();

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Verify beside a stream that changes the same few keys many times a second. */
+/** Runs {@code verify} beside a stream that changes the same few keys many times a second. */
 class BusyKeysIT extends StreamTestBase {
     private static final List<String> ACTIONS = List.of("click", "expose", "buy");
 
@@ -36,49 +36,51 @@ class BusyKeysIT extends StreamTestBase {
 
     @ParameterizedTest
     @ValueSource(strings = {"--engine=light", "--engine=flink"})
-    void rightKeysMatchAndWrongOnesAreFoundButNotCalledRepaired(String engine) throws Exception {
-        rig.sandbox.environment.put("OPENREC_REDIS_NEW_MAX_ITEMS", "100");
-        // The item i0 then has tiles, and more events than a task keeps in memory.
-        rig.sandbox.addHistory(
+    void correctKeysMatchAndWrongOnesAreFoundButNotReportedAsRepaired(String engine) throws Exception {
+        fixture.sandbox.environment.put("OPENREC_REDIS_NEW_MAX_ITEMS", "100");
+        // These events give the item i0 a tiled snapshot, and more events than a task keeps in memory.
+        fixture.sandbox.addHistory(
                 "event/dt=1/earlier",
                 IntStream.range(0, 5200)
-                        .mapToObj(n -> event("earlier" + n, "i0", "click", 1, rig.now - 1 - n * 400L)
+                        .mapToObj(n -> event("earlier" + n, "i0", "click", 1, fixture.now - 1 - n * 400L)
                                 .replace("\"u\"", "\"other\"")
                                 .replace("books", "c".repeat(900)))
                         .toList());
-        rig.send("event", TestMessages.event("old", "u", "quiet", "click", rig.now - 100));
-        try (TcpProxy link = new TcpProxy()) {
-            link.passToRedis(
-                    rig.redis.port(),
+        fixture.send("event", TestMessages.event("old", "u", "quiet", "click", fixture.now - 100));
+        try (TcpProxy proxy = new TcpProxy()) {
+            proxy.passToRedis(
+                    fixture.redis.port(),
                     commands -> corrupting.get()
                             ? commands.replace("books", "boots")
                                     .replace("\n777", "\n778")
                                     .replace("\nquiet", "\nquite")
                             : commands);
-            CommandProcess stream = rig.start(
+            CommandProcess stream = fixture.start(
                     engine,
                     "--redis",
-                    "redis://127.0.0.1:" + link.port(),
+                    "redis://127.0.0.1:" + proxy.port(),
                     "--set",
                     "job.parallelism=2",
                     "--set",
                     "stream.checkpoint.ms=2000");
             Future<?> load = threads.submit(this::sendLoad);
-            stream.await(() ->
-                    rig.clickCount() > 50 && !rig.sandbox.files("hive/user").isEmpty());
+            stream.await(() -> fixture.clickCount() > 50
+                    && !fixture.sandbox.files("hive/user").isEmpty());
 
-            CommandResult right = rig.run("verify --json");
-            assertThat(right.err()).contains("Waiting for two of the stream's checkpoints");
-            assertThat(right.json().path("newer").asLong()).as(right.out()).isZero();
+            CommandResult beforeCorruption = fixture.run("verify --json");
+            assertThat(beforeCorruption.err()).contains("Waiting for two of the stream's checkpoints");
+            assertThat(beforeCorruption.json().path("newer").asLong())
+                    .as(beforeCorruption.out())
+                    .isZero();
 
             corrupting.set(true);
-            rig.redis.client().zrem("event:{u}:home:click", "quiet");
-            stream.await(() -> rig.redis.client().get("feature:user:{u}").contains("boots")
-                    && rig.redis.client().get("user:{u}").contains("boots")
-                    && rig.redis.sortedSet("new:{home}").get("busy") == 778);
-            CommandResult wrong = rig.run("verify --repair").foundFaults();
+            fixture.redis.client().zrem("event:{u}:home:click", "quiet");
+            stream.await(() -> fixture.redis.client().get("feature:user:{u}").contains("boots")
+                    && fixture.redis.client().get("user:{u}").contains("boots")
+                    && fixture.redis.sortedSet("new:{home}").get("busy") == 778);
+            CommandResult afterCorruption = fixture.run("verify --repair").foundFaults();
 
-            assertThat(wrong.out())
+            assertThat(afterCorruption.out())
                     .contains(
                             "feature:user:{u}: preferred_categories is",
                             "user:{u}: its JSON is not",
@@ -92,36 +94,36 @@ class BusyKeysIT extends StreamTestBase {
     }
 
     @Test
-    void aRepairThatIsOverwrittenIsNotClaimed() throws Exception {
-        rig.send("event", rig.clicks(0, 2));
-        CommandProcess stream = rig.start();
-        stream.await(() -> rig.clickCount() == 2);
-        long served = System.currentTimeMillis();
-        stream.await(() -> new DataFolder(FileLocation.of(rig.sandbox.data.toFile()))
+    void anOverwrittenRepairIsNotReportedAsRepaired() throws Exception {
+        fixture.send("event", fixture.clicks(0, 2));
+        CommandProcess stream = fixture.start();
+        stream.await(() -> fixture.clickCount() == 2);
+        long servedAtMillis = System.currentTimeMillis();
+        stream.await(() -> new DataFolder(FileLocation.of(fixture.sandbox.data.toFile()))
                 .durableWatermark()
-                .filter(mark -> mark.toEpochMilli() > served)
+                .filter(watermark -> watermark.toEpochMilli() > servedAtMillis)
                 .isPresent());
         stream.signal("STOP");
-        miscount("user:{u}");
-        miscount("item:{i}");
+        corruptEventCount("user:{u}");
+        corruptEventCount("item:{i}");
 
-        Future<CommandResult> repair = threads.submit(() -> rig.run("verify --repair"));
-        stream.await(() -> rig.clickCount() == 2);
-        miscount("user:{u}");
+        Future<CommandResult> repair = threads.submit(() -> fixture.run("verify --repair"));
+        stream.await(() -> fixture.clickCount() == 2);
+        corruptEventCount("user:{u}");
         stream.signal("CONT");
 
         assertThat(repair.get().foundFaults().out())
                 .contains("2 different", "Repaired 1 key.", "Not to be repaired now: 1 key");
     }
 
-    private void miscount(String entity) {
+    private void corruptEventCount(String entity) {
         RedisTestBase.editSnapshot(
-                rig.redis.client(),
+                fixture.redis.client(),
                 entity,
                 snapshot -> snapshot.withObject("/features").put("event_count", 9));
     }
 
-    /** Events come on time and days late, and some are corrected or deleted soon after. */
+    /** Sends events that are on time or days late, and corrects or deletes some of them soon afterwards. */
     private Void sendLoad() throws Exception {
         for (int tick = 0; ; tick++) {
             long millis = System.currentTimeMillis();
@@ -138,9 +140,9 @@ class BusyKeysIT extends StreamTestBase {
                 events.add(TestMessages.delete("event", millis, "{'eventId':'%s-0'}".formatted(tick - 30)));
                 events.add(event((tick - 3) + "-1", "i0", "click", millis, millis / 1000));
             }
-            rig.kafka.send(rig.prefix + "event", events);
-            rig.send("user", TestMessages.insert("user", millis, "{'id':'u','likes':'books'}"));
-            rig.send(
+            fixture.kafka.send(fixture.prefix + "event", events);
+            fixture.send("user", TestMessages.insert("user", millis, "{'id':'u','likes':'books'}"));
+            fixture.send(
                     "item",
                     TestMessages.insert("item", millis, "{'id':'busy','scene':'home','pubTime':'777'}"),
                     TestMessages.insert(

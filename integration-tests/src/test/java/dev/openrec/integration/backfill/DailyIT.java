@@ -41,9 +41,9 @@ class DailyIT {
     }
 
     @Test
-    void aDayHasWhatARebuildAsOfItsLastSecondHas() throws Exception {
+    void aDaysFeaturesEqualARebuildAsOfItsLastSecond() throws Exception {
         for (int seed = 0; seed < 6; seed++) {
-            // The windows' edges, and their neighbours, then fall on the ends of days.
+            // With this clock, the generated events at and around the window boundaries fall on the ends of days.
             RandomMessages random = new RandomMessages(seed, endOf(TODAY.minusDays(1)), "s" + seed);
             sandbox.addHistory(
                     "event/dt=" + seed + "/part", random.shuffledWithRepeats(random.eventsKnownOverTime(150)));
@@ -66,11 +66,11 @@ class DailyIT {
         withEvents(rebuilt)
                 .forEach((entity, snapshot) -> expected.put(entity, SnapshotAssertions.featuresOf(snapshot)));
         assertThat(days.get(TODAY.minusDays(1))).isEqualTo(expected).doesNotContainKey("user:newcomer");
-        assertAreRecounts(days);
+        assertMatchRecount(days);
     }
 
     @Test
-    void onlyTheDaysThatNeedItAreWritten() throws Exception {
+    void onlyMissingOutdatedOrDamagedDaysAreWritten() throws Exception {
         sandbox.addHistory(
                 "event/dt=2026-09-02/a", List.of(TestMessages.event("first", "u", "i", "click", endOf(day(2)))));
         sandbox.addHistory(
@@ -102,13 +102,13 @@ class DailyIT {
         assertThat(daysThatWere("damaged", late)).containsExactly(3);
         assertThat(late.path("written").asInt()).isEqualTo(13);
         assertThat(planned.path("days")).isEqualTo(late.path("days"));
-        assertAreRecounts(days());
+        assertMatchRecount(days());
 
         sandbox.run("catalog --use", CustomFeatureFixtures.asVersion(19).writeIn(sandbox.folder))
                 .succeeded();
-        JsonNode recatalogued = backfill("--from 2026-09-08 --to 2026-09-09 --entity user");
-        assertThat(daysThatWere("otherCatalog", recatalogued)).containsExactly(8, 9);
-        assertThat(recatalogued.path("written").asInt()).isEqualTo(2);
+        JsonNode afterCatalogChange = backfill("--from 2026-09-08 --to 2026-09-09 --entity user");
+        assertThat(daysThatWere("otherCatalog", afterCatalogChange)).containsExactly(8, 9);
+        assertThat(afterCatalogChange.path("written").asInt()).isEqualTo(2);
         try (SparkReader reader = new SparkReader(sandbox.folder)) {
             assertThat(reader.parquet(partition("user", 9)).columns())
                     .contains(CustomFeatureFixtures.names().toArray(String[]::new));
@@ -139,7 +139,7 @@ class DailyIT {
         assertThat(resumed.path("upToDate").asInt()).isBetween(7, 59);
         assertThat(daysThatWere("missing", resumed)).contains(20).doesNotContain(1, 2);
         assertThat(sandbox.files("daily")).hasSize(2 * 60);
-        assertAreRecounts(days());
+        assertMatchRecount(days());
     }
 
     @Test
@@ -153,7 +153,7 @@ class DailyIT {
         assertThat(sandbox.data).doesNotExist();
     }
 
-    private void assertAreRecounts(Map<LocalDate, Map<String, Map<String, Object>>> days) {
+    private void assertMatchRecount(Map<LocalDate, Map<String, Map<String, Object>>> days) {
         FeatureRecount recount = new FeatureRecount(sandbox.history("event"));
         assertThat(days).isNotEmpty();
         days.forEach((day, rows) -> {
@@ -164,7 +164,7 @@ class DailyIT {
         });
     }
 
-    /** Each entity's features, on each day that has a row. */
+    /** Returns each entity's features for each day that has a row. */
     private Map<LocalDate, Map<String, Map<String, Object>>> days() {
         Map<LocalDate, Map<String, Map<String, Object>>> days = new TreeMap<>();
         try (SparkReader reader = new SparkReader(sandbox.folder)) {
@@ -185,9 +185,10 @@ class DailyIT {
     }
 
     private static Map<String, JsonNode> withEvents(Map<String, JsonNode> snapshots) {
-        Map<String, JsonNode> some = new HashMap<>(snapshots);
-        some.values().removeIf(snapshot -> snapshot.at("/features/event_count").asInt() == 0);
-        return some;
+        Map<String, JsonNode> active = new HashMap<>(snapshots);
+        active.values()
+                .removeIf(snapshot -> snapshot.at("/features/event_count").asInt() == 0);
+        return active;
     }
 
     private JsonNode backfill(String options) {

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 class VerifyIT extends RedisTestBase {
     @Test
-    void aFlushedRedisIsMissingEverythingUntilItIsRepaired() throws IOException {
+    void aFlushedRedisHasEveryKeyMissingUntilItIsRepaired() throws IOException {
         sandbox.addRandomHistory(1, DAY + "a");
         sandbox.run("rebuild").succeeded();
         sandbox.clock += 1;
@@ -45,11 +45,11 @@ class VerifyIT extends RedisTestBase {
 
     @Test
     void eachKindOfDamageIsNamedAndRepaired() throws IOException {
-        String odd = "{a}: b 用户";
+        String awkwardUserId = "{a}: b 用户";
         addEvents(
                 "a",
-                TestMessages.event("e1", odd, "i1", "click", NOW - 500),
-                TestMessages.event("e2", odd, "i2", "click", NOW - 400),
+                TestMessages.event("e1", awkwardUserId, "i1", "click", NOW - 500),
+                TestMessages.event("e2", awkwardUserId, "i2", "click", NOW - 400),
                 TestMessages.event("e3", "u2", "i3", "click", NOW - 300),
                 TestMessages.event("e4", "u2", "i4", "buy", NOW + 900),
                 TestMessages.event("e5", "u3", "i5", "click", NOW - 200),
@@ -80,7 +80,7 @@ class VerifyIT extends RedisTestBase {
         redis.del("feature:item:{i5}", "event:{u4}:home:click");
         redis.hset("feature:item:{i5}", "a", "hash");
         redis.set("event:{u4}:home:click", "a string");
-        redis.zrem("event:{" + odd + "}:home:click", "i1");
+        redis.zrem("event:{" + awkwardUserId + "}:home:click", "i1");
         redis.zadd("event:{u3}:home:click", 7, "i5");
         redis.mset("user:{u1}", "{\"id\":\"other\"}", "user:{gone}", "{\"id\":\"gone\"}");
         redis.zrem("new:{home}", "i3");
@@ -94,7 +94,7 @@ class VerifyIT extends RedisTestBase {
                         "feature:item:{i2}: recentEventStats is nothing at " + (NOW - 400),
                         "feature:item:{i3}: it is not a snapshot's JSON",
                         "event:{u4}:home:click: it is not a sorted set",
-                        "event:{" + odd + "}:home:click: lacks \"i1\"",
+                        "event:{" + awkwardUserId + "}:home:click: lacks \"i1\"",
                         "\"i5\" has the score 7, not " + (NOW - 200),
                         "event:{u2}:home:buy: still has \"i4\"",
                         "event_count: wrong in 2 snapshots; feature:",
@@ -150,13 +150,13 @@ class VerifyIT extends RedisTestBase {
     }
 
     @Test
-    void whatTheLoaderWroteIsExtraCanBeImportedAndGoesOnlyWithPrune() throws IOException {
+    void keysAbsentFromHistoryAreExtraCanBeImportedAndAreRemovedOnlyByPrune() throws IOException {
         addEvents("a", TestMessages.event("e1", "u1", "i1", "click", NOW - 10));
         sandbox.addHistory("item/" + DAY + "a", List.of(item("i1", 1, "home", 1)));
         sandbox.run("rebuild").succeeded();
-        Map<String, String> others =
+        Map<String, String> unrelatedKeys =
                 Map.of("black", "1", "tmp_1", "1", "user:plain", "1", "mutation:event:{event:e1}", "1:0");
-        others.forEach(redis::set);
+        unrelatedKeys.forEach(redis::set);
         redis.mset(
                 "user:{l}", "{\"id\":\"l\"}",
                 "item:{l}", "{\"id\":\"l\",\n\"scene\":\"home\"}",
@@ -182,7 +182,7 @@ class VerifyIT extends RedisTestBase {
 
         sandbox.run("import", saved).succeeded();
         assertThat(redis.dbSize()).isEqualTo(keys - 5);
-        others.forEach((key, value) -> assertThat(redis.getDel(key)).isEqualTo(value));
+        unrelatedKeys.forEach((key, value) -> assertThat(redis.getDel(key)).isEqualTo(value));
         sandbox.run("verify --repair").succeeded();
         sandbox.assertIsServedBy(server, 3);
         assertThat(server.sortedSet("event:{u1}:home:click")).containsEntry("l", NOW - 7.0);
@@ -190,7 +190,7 @@ class VerifyIT extends RedisTestBase {
     }
 
     @Test
-    void whatALiveJobHasWrittenSinceIsNewerAndIsNeitherRepairedNorPruned() throws IOException {
+    void laterWritesOfALiveJobCountAsNewerAndAreNeitherRepairedNorPruned() throws IOException {
         addEvents("a", TestMessages.event("e1", "u1", "i1", "click", NOW - 10));
         sandbox.addHistory(
                 "item/" + DAY + "a",
@@ -199,12 +199,12 @@ class VerifyIT extends RedisTestBase {
                         .flatMap(n -> Stream.of(item("a" + n, 1, "a", n), item("b" + n, 1, "b", n)))
                         .toList());
         sandbox.run("rebuild").succeeded();
-        String later = "{\"revision\":" + NOW * 1000 + ",\"asOfTime\":" + NOW + "}";
+        String newerSnapshot = "{\"revision\":" + NOW * 1000 + ",\"asOfTime\":" + NOW + "}";
         redis.mset(
                 "feature:user:{u1}",
-                later,
+                newerSnapshot,
                 "feature:user:{a}:b}",
-                later,
+                newerSnapshot,
                 "item:{a5}",
                 "{}",
                 "mutation:item:{a5}",
@@ -213,7 +213,7 @@ class VerifyIT extends RedisTestBase {
                 "2:1");
         redis.del("event:{u1}:home:click", "item:{b4}");
         redis.zadd("event:{a}:b}:home:click", 1, "i");
-        // One item pushes the oldest out, and another leaves room for the next.
+        // In scene a, a new item pushes the oldest out. In scene b, a deleted item makes room for an older one.
         redis.zadd("new:{a}", 5, "a5");
         redis.zrem("new:{a}", "a2");
         redis.zrem("new:{b}", "b4");

@@ -31,20 +31,20 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 
-/** A catalog against what was made with it, and a new feature's way into Redis. */
+/** Checks a catalog against the data that was computed with it, and follows a new feature into Redis. */
 class CatalogIT extends StreamTestBase {
     @Test
-    void snapshotsCarryTheFilesHashAndEachKindOfDriftInThemIsNamed() throws Exception {
-        Jedis redis = rig.redis.client();
-        rig.sandbox.addRandomHistory(1, "dt=2026-09-01/part-0");
-        rig.run("catalog --check").failed(1, "holds no snapshot");
-        rig.run("catalog --use", TestCatalogBuilder.original()).succeeded();
-        rig.run("rebuild").succeeded();
+    void snapshotsCarryTheCatalogHashAndEachKindOfDriftIsReported() throws Exception {
+        Jedis redis = fixture.redis.client();
+        fixture.sandbox.addRandomHistory(1, "dt=2026-09-01/part-0");
+        fixture.run("catalog --check").failed(1, "holds no snapshot");
+        fixture.run("catalog --use", TestCatalogBuilder.original()).succeeded();
+        fixture.run("rebuild").succeeded();
 
-        assertThat(rig.run("catalog --check").succeeded().out()).contains("clean    redis", "clean    data");
+        assertThat(fixture.run("catalog --check").succeeded().out()).contains("clean    redis", "clean    data");
         String hash =
                 HexFormat.of().formatHex(Digests.sha256().digest(Files.readAllBytes(TestCatalogBuilder.original())));
-        assertThat(RedisContents.by(rig.redis).snapshots().values())
+        assertThat(RedisContents.by(fixture.redis).snapshots().values())
                 .isNotEmpty()
                 .allMatch(json -> json.path("catalogSha256").asText().equals(hash));
 
@@ -55,7 +55,7 @@ class CatalogIT extends StreamTestBase {
         edit("item:{i1}", snapshot -> snapshot.withObjectProperty("features").put("surplus", 1));
         edit("session:{s1}", snapshot -> snapshot.remove("recentEventStats"));
         redis.lpush("feature:item:{list}", "x");
-        assertThat(rig.run("catalog --check --json").findings().stream()
+        assertThat(fixture.run("catalog --check --json").findings().stream()
                         .map(found -> found.replaceFirst(" 1 of .* as", "")))
                 .containsExactlyInAnyOrder(
                         "other-stamp feature:user:{u1}",
@@ -64,106 +64,110 @@ class CatalogIT extends StreamTestBase {
                         "no-recent-stats feature:session:{s1}",
                         "not-a-snapshot feature:item:{list}");
 
-        rig.run("catalog --use", TestCatalogBuilder.asVersion(19).writeIn(rig.sandbox.folder))
+        fixture.run("catalog --use", TestCatalogBuilder.asVersion(19).writeIn(fixture.sandbox.folder))
                 .succeeded();
-        assertThat(rig.run("catalog --check --json").findings())
-                .contains(
-                        "old-generation generation " + rig.sandbox.generations().get(0));
+        assertThat(fixture.run("catalog --check --json").findings())
+                .contains("old-generation generation "
+                        + fixture.sandbox.generations().get(0));
     }
 
     @Test
     void newFeaturesAreFilledInByBackfillAndKeptExactByTheStream() throws Exception {
         for (String name : List.of("ordinary", "awkward")) {
-            rig.run("replay --shift-to-now", SharedTestData.file("cases/" + name + ".events.jsonl"))
+            fixture.run("replay --shift-to-now", SharedTestData.file("cases/" + name + ".events.jsonl"))
                     .succeeded();
         }
-        rig.catchUp().succeeded();
-        Path catalog = CustomFeatureFixtures.asVersion(19).writeIn(rig.sandbox.folder);
+        fixture.catchUp().succeeded();
+        Path catalog = CustomFeatureFixtures.asVersion(19).writeIn(fixture.sandbox.folder);
 
-        rig.run("catalog --use", catalog).succeeded();
-        assertThat(rig.run("catalog --check --json").findings()).anyMatch(found -> found.startsWith("missing-columns"));
-        rig.run("backfill").succeeded();
+        fixture.run("catalog --use", catalog).succeeded();
+        assertThat(fixture.run("catalog --check --json").findings())
+                .anyMatch(found -> found.startsWith("missing-columns"));
+        fixture.run("backfill").succeeded();
 
-        assertServesTheRecountAt(rig.sandbox.clock);
+        assertServesTheRecountAt(fixture.sandbox.clock);
         for (String kind : List.of("user", "item", "session")) {
             for (String feature : CustomFeatureFixtures.names()) {
-                assertThat(rig.redis.strings("feature:" + kind + ":*").values())
+                assertThat(fixture.redis.strings("feature:" + kind + ":*").values())
                         .as("%s.%s", kind, feature)
                         .anyMatch(json ->
                                 TestJson.parse(json).at("/features/" + feature).asDouble() > 0);
             }
         }
-        rig.run("catalog --check").succeeded();
+        fixture.run("catalog --check").succeeded();
 
         // The stream starts under the built-in catalog, and has to follow the data folder.
-        rig.run("catalog --use built-in").succeeded();
-        CommandProcess stream = rig.start();
-        rig.send("event", rig.clicks(0, 3));
-        stream.await(() -> rig.clickCount() == 3);
-        assertThat(rig.run("catalog --use", catalog).succeeded().out())
+        fixture.run("catalog --use built-in").succeeded();
+        CommandProcess stream = fixture.start();
+        fixture.send("event", fixture.clicks(0, 3));
+        stream.await(() -> fixture.clickCount() == 3);
+        assertThat(fixture.run("catalog --use", catalog).succeeded().out())
                 .contains("The running stream switches by itself");
-        rig.send(
+        fixture.send(
                 "event",
                 TestMessages.insert(
                         "event",
                         1,
-                        "{'eventId':'top','userId':'u','itemId':'i','type':'click','value':'999','time':'" + rig.now
+                        "{'eventId':'top','userId':'u','itemId':'i','type':'click','value':'999','time':'" + fixture.now
                                 + "'}"));
-        stream.await(() -> ofUser("value_max") == 999);
-        assertThat(ofUser("event_click_count_3d")).isEqualTo(4);
-        rig.send("event", TestMessages.delete("event", 2, "{'eventId':'top'}"));
-        stream.await(() -> ofUser("value_max") == 1);
-        rig.run("retract --yes --type buy,click --from", rig.now - 5 * 86_400).succeeded();
-        stream.await(() -> rig.clickCount() == 0);
+        stream.await(() -> userFeature("value_max") == 999);
+        assertThat(userFeature("event_click_count_3d")).isEqualTo(4);
+        fixture.send("event", TestMessages.delete("event", 2, "{'eventId':'top'}"));
+        stream.await(() -> userFeature("value_max") == 1);
+        fixture.run("retract --yes --type buy,click --from", fixture.now - 5 * 86_400)
+                .succeeded();
+        stream.await(() -> fixture.clickCount() == 0);
         stream.signal("TERM");
         assertThat(stream.finish().succeeded().err())
                 .contains("Switching to catalog 19")
                 .doesNotContain("Paused");
 
-        rig.catchUp().succeeded();
-        assertServesTheRecountAt(rig.sandbox.clock);
-        rig.run("catalog --check").succeeded();
+        fixture.catchUp().succeeded();
+        assertServesTheRecountAt(fixture.sandbox.clock);
+        fixture.run("catalog --check").succeeded();
     }
 
     @Test
-    void useTakesItsTurnAmongBatchJobsAndOneThatQueuedFollowsIt() throws Exception {
-        rig.sandbox.addRandomHistory(1, "dt=2026-09-01/part-0");
-        DataFolder data = new DataFolder(FileLocation.of(rig.sandbox.data.toFile()));
+    void changingTheCatalogNeedsTheBatchLockAndAQueuedJobUsesTheNewCatalog() throws Exception {
+        fixture.sandbox.addRandomHistory(1, "dt=2026-09-01/part-0");
+        DataFolder data = new DataFolder(FileLocation.of(fixture.sandbox.data.toFile()));
 
         TestCatalogBuilder next = TestCatalogBuilder.asVersion(19);
         CommandProcess queued;
-        try (JobWorkspace turn =
+        try (JobWorkspace batchLock =
                 JobWorkspace.open(data, JobWorkspace.JobKind.BATCH, holder -> {}, ProgressListener.SILENT)) {
-            rig.command("catalog", "--use", next.writeIn(rig.sandbox.folder))
+            fixture.command("catalog", "--use", next.writeIn(fixture.sandbox.folder))
                     .finish()
                     .failed(1, "--wait");
-            assertThat(rig.sandbox.files("catalogs")).isEmpty();
-            queued = rig.command("backfill", "--wait");
+            assertThat(fixture.sandbox.files("catalogs")).isEmpty();
+            queued = fixture.command("backfill", "--wait");
             queued.await(() -> queued.errSoFar().contains("Waiting"));
             new FeatureCatalogStore(data)
-                    .use(turn, ParsedCatalogFile.parse(next.bytes()).stamp(), next.bytes());
+                    .use(batchLock, ParsedCatalogFile.parse(next.bytes()).stamp(), next.bytes());
         }
 
         queued.finish().succeeded();
-        assertThat(RedisContents.by(rig.redis).snapshots().values())
+        assertThat(RedisContents.by(fixture.redis).snapshots().values())
                 .isNotEmpty()
                 .allMatch(json -> json.path("catalogVersion").asInt() == 19);
     }
 
     private void assertServesTheRecountAt(long clock) {
-        Map<String, JsonNode> served = RedisContents.by(rig.redis).snapshots();
+        Map<String, JsonNode> served = RedisContents.by(fixture.redis).snapshots();
         SnapshotAssertions.assertSame(
-                served, FeatureRecount.withAddedFeatures(rig.history("event")).asPublished(served, clock), "Redis");
+                served,
+                FeatureRecount.withAddedFeatures(fixture.history("event")).asPublished(served, clock),
+                "Redis");
         assertThat(served.values()).allMatch(json -> json.path("catalogVersion").asInt() == 19);
     }
 
-    private double ofUser(String feature) {
-        return TestJson.parse(rig.redis.client().get("feature:user:{u}"))
+    private double userFeature(String feature) {
+        return TestJson.parse(fixture.redis.client().get("feature:user:{u}"))
                 .at("/features/" + feature)
                 .asDouble();
     }
 
     private void edit(String entity, Consumer<ObjectNode> edit) {
-        RedisTestBase.editSnapshot(rig.redis.client(), entity, edit);
+        RedisTestBase.editSnapshot(fixture.redis.client(), entity, edit);
     }
 }

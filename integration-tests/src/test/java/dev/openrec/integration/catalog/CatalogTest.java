@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** All of {@code catalog} that needs no server. */
+/** Covers the parts of the {@code catalog} command that need no server. */
 class CatalogTest {
     private static final String CLICKS =
             "'aggregation':{'operator':'count','window_seconds':259200,'filter':{'type':'click'}}";
@@ -35,7 +35,7 @@ class CatalogTest {
     }
 
     @Test
-    void openRecsCatalogIsCleanAndWhatWasSkippedIsSaid() {
+    void theOriginalCatalogIsCleanAndSkippedChecksAreListed() {
         CommandResult result = sandbox.run(
                 "catalog --check --catalog", TestCatalogBuilder.original(), "--against", TestCatalogBuilder.original());
 
@@ -59,7 +59,7 @@ class CatalogTest {
             user.preferred_categories   | /aggregation/weights/click  | 2       | weights.click is 2, not 1
             user.event_buy_price_mean_1d | /aggregation/window_seconds | 7      | window_seconds is 7, not 86400
             """)
-    void aChangedBuiltInIsNamed(String id, String path, String value, String detail) throws IOException {
+    void aChangedBuiltInFeatureIsReported(String id, String path, String value, String detail) throws IOException {
         TestCatalogBuilder catalog = TestCatalogBuilder.asVersion(19).set(id, path, value);
 
         CommandResult result = check(catalog);
@@ -101,7 +101,7 @@ class CatalogTest {
     }
 
     @Test
-    void aRecordedVersionOrDefinitionCannotComeBackWithAnotherMeaning() throws IOException {
+    void aRecordedVersionCannotBeReusedWithAnotherMeaning() throws IOException {
         use(TestCatalogBuilder.asVersion(19).add("user.clicks", CLICKS)).succeeded();
         sandbox.run("catalog --use built-in").succeeded();
 
@@ -121,30 +121,30 @@ class CatalogTest {
     }
 
     @Test
-    void aCopyIsShownFeatureByFeature() throws IOException {
+    void aCopyIsComparedFeatureByFeature() throws IOException {
         Path copy = TestCatalogBuilder.asVersion(17)
                 .remove("item.event_ctr")
                 .set("user.event_count_7d", "/aggregation/window_seconds", "60")
                 .set("user.age", "/description", "'Years.'")
                 .add("user.clicks", CLICKS)
                 .writeIn(sandbox.folder);
-        List<String> ofBehaviour = List.of(
+        List<String> behaviourFindings = List.of(
                 "copy-differs " + copy,
                 "copy-differs item.event_ctr",
                 "copy-differs user.event_count_7d",
                 "copy-differs user.clicks");
 
         assertThat(sandbox.run("catalog --check --json --against", copy).findings())
-                .containsExactlyInAnyOrderElementsOf(ofBehaviour);
+                .containsExactlyInAnyOrderElementsOf(behaviourFindings);
         assertThat(sandbox.run("catalog --check --json --catalog", TestCatalogBuilder.original(), "--against", copy)
                         .findings())
                 .hasSize(5)
-                .containsAll(ofBehaviour)
+                .containsAll(behaviourFindings)
                 .contains("copy-differs user.age");
     }
 
     @Test
-    void formattingIsNamedAsSuch() throws IOException {
+    void aDifferenceOnlyInFormattingIsReportedAsSuch() throws IOException {
         Path windows = Files.writeString(
                 sandbox.folder.resolve("windows.json"),
                 "\uFEFF" + Files.readString(TestCatalogBuilder.original()).replace("\n", "\r\n"));
@@ -160,7 +160,7 @@ class CatalogTest {
     }
 
     @Test
-    void aCheckBeginsByNamingItsPlacesWithoutSecrets() throws IOException {
+    void aCheckFirstListsItsFilesAndServersWithoutSecrets() throws IOException {
         String redis = "127.0.0.1:" + FreePorts.free();
         String hive = "jdbc:hive2://127.0.0.1:" + FreePorts.free();
 
@@ -193,7 +193,7 @@ class CatalogTest {
     }
 
     @Test
-    void whatCannotBeCheckedExits1AndTheRestIsStillChecked() throws IOException {
+    void anUnreadableInputExitsOneAndTheRestIsStillChecked() throws IOException {
         Path cut = Files.writeString(sandbox.folder.resolve("cut.json"), "{\n\"features\": [");
 
         CommandResult result =
@@ -221,10 +221,10 @@ class CatalogTest {
         sandbox.run("catalog --dry-run --use", file).succeeded();
         assertThat(sandbox.files("")).isEmpty();
 
-        String said = sandbox.run("catalog --use", file).succeeded().out();
+        String printed = sandbox.run("catalog --use", file).succeeded().out();
         Files.delete(file);
 
-        assertThat(said)
+        assertThat(printed)
                 .containsSubsequence(
                         "count(click, 3d)",
                         "will not refresh",
@@ -267,7 +267,7 @@ class CatalogTest {
     }
 
     @Test
-    void theFirstFormatOfTheRecordStillOpens() throws IOException {
+    void theFirstFormatOfCatalogInUseStillOpens() throws IOException {
         byte[] bytes =
                 TestCatalogBuilder.asVersion(19).add("user.clicks", CLICKS).bytes();
         String hash = HexFormat.of().formatHex(Digests.sha256().digest(bytes));

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Tables and partitions, in a real HiveServer2. */
+/** Creates and checks tables and partitions in a real HiveServer2. */
 class HiveIT {
     private static final LocalDate FIRST = LocalDate.of(2024, 1, 1);
 
@@ -67,16 +67,16 @@ class HiveIT {
         assertThat(sandbox.run("catalog --check").foundFaults().out())
                 .contains("no partition for dt=2024-01-01 to 2026-09-26");
 
-        assertThat(added("--dry-run")).isEqualTo(1000);
-        assertThat(added("--date 2024-01-05")).isOne();
-        assertThat(added("--date 2023-01-05")).isZero();
-        assertThat(added("--from 2024-01-01 --to 2024-01-31")).isEqualTo(30);
-        assertThat(added("")).isEqualTo(969);
+        assertThat(registerPartitions("--dry-run")).isEqualTo(1000);
+        assertThat(registerPartitions("--date 2024-01-05")).isOne();
+        assertThat(registerPartitions("--date 2023-01-05")).isZero();
+        assertThat(registerPartitions("--from 2024-01-01 --to 2024-01-31")).isEqualTo(30);
+        assertThat(registerPartitions("")).isEqualTo(969);
         List<List<String>> partitions = hive.run("SHOW PARTITIONS " + database + ".event_entity");
         assertThat(partitions).hasSize(1000);
 
-        assertThat(added("")).isZero();
-        assertThat(added("--date 2024-01-05")).isZero();
+        assertThat(registerPartitions("")).isZero();
+        assertThat(registerPartitions("--date 2024-01-05")).isZero();
         assertThat(sandbox.run("catalog --create-tables --json").json().path("created"))
                 .isEmpty();
         sandbox.run("catalog --check").succeeded();
@@ -137,9 +137,9 @@ class HiveIT {
                 .hasSize(10);
         hive.run("DROP TABLE " + database + ".item_daily");
 
-        assertThat(added("--dry-run")).isEqualTo(7);
-        assertThat(added("--date 2026-09-03")).isEqualTo(2);
-        assertThat(added("")).isEqualTo(5);
+        assertThat(registerPartitions("--dry-run")).isEqualTo(7);
+        assertThat(registerPartitions("--date 2026-09-03")).isEqualTo(2);
+        assertThat(registerPartitions("")).isEqualTo(5);
         sandbox.run("catalog --check").succeeded();
         assertThat(hive.run(
                         "SELECT dt, entityId, event_count_1d, preferred_categories FROM " + database + ".user_daily"))
@@ -164,11 +164,11 @@ class HiveIT {
     }
 
     @Test
-    void whatWasAlteredAfterwardsIsNamed() throws IOException {
+    void alteredTablesPartitionsAndViewsAreReported() throws IOException {
         addDay("user", "2024-01-02");
         addDay("user", "2024-01-01");
         sandbox.run("catalog --create-tables").succeeded();
-        added("");
+        registerPartitions("");
         sandbox.addHistory("event/part-0", List.of("{}"));
         sandbox.addHistory("event/_SUCCESS", List.of());
         hive.run("ALTER TABLE " + database + ".item_entity SET LOCATION 'file:" + sandbox.folder + "/other'");
@@ -191,13 +191,13 @@ class HiveIT {
     }
 
     @Test
-    void aPartitionThatCutsItsLinesAndAViewWithAnotherClauseAreNamed() throws IOException {
+    void aPartitionThatSplitsItsLinesAndAViewWithAnExtraClauseAreReported() throws IOException {
         addDay("user", "2024-01-01");
         addDay("item", "2024-01-01");
         JsonNode statements =
                 sandbox.run("catalog --create-tables --dry-run --json").json().path("statements");
         sandbox.run("catalog --create-tables").succeeded();
-        added("");
+        registerPartitions("");
         String view = statements.get(statements.size() - 1).asText();
 
         hive.run(
@@ -219,14 +219,14 @@ class HiveIT {
 
     @Test
     void aRemedyThatDropsAPartitionKeepsItsFilesThoughTheTablePurges() throws IOException {
-        // A word that SQL reserves.
+        // This name is a reserved word in SQL.
         database = "user";
         sandbox.environment.put("OPENREC_HIVE_DATABASE", database);
         String table = "`user`.`event_entity`";
         addDay("event", "2024-01-01");
         addDay("event", "2024-01-02");
         sandbox.run("catalog --create-tables").succeeded();
-        added("");
+        registerPartitions("");
         hive.run("ALTER TABLE " + table + " SET TBLPROPERTIES ('external.table.purge'='TRUE')");
         hive.run("ALTER TABLE " + table + " PARTITION (dt='2024-01-01') SET FILEFORMAT ORC");
         FileUtils.deleteDirectory(
@@ -249,7 +249,7 @@ class HiveIT {
         hive.run("ALTER TABLE " + table + " DROP PARTITION (dt='2024-01-02')");
 
         assertThat(sandbox.history("event")).hasSize(1);
-        assertThat(added("")).isOne();
+        assertThat(registerPartitions("")).isOne();
         sandbox.run("catalog --check").succeeded();
     }
 
@@ -280,27 +280,27 @@ class HiveIT {
     }
 
     @Test
-    void anImportOutlastsAHiveThatIsAwayOrSilentAndNoSecretIsShown() throws Exception {
-        try (TcpProxy relay = new TcpProxy()) {
-            String url = "jdbc:hive2://127.0.0.1:" + relay.port() + "/default;user=me;password=hunter2";
+    void anImportSucceedsWhenHiveIsDownOrSilentAndShowsNoSecret() throws Exception {
+        try (TcpProxy proxy = new TcpProxy()) {
+            String url = "jdbc:hive2://127.0.0.1:" + proxy.port() + "/default;user=me;password=hunter2";
             sandbox.environment.putAll(Map.of(
                     "OPENREC_HIVE", url, "OPENREC_HIVE_TIMEOUT_SECONDS", "1", "OPENREC_DATA", sandbox.data.toString()));
-            CommandResult away =
+            CommandResult hiveDown =
                     sandbox.importing("user,item,time\nu,i,2024-01-01\n", "").succeeded();
             CommandResult verbose = new CommandProcess(
                             sandbox.folder,
                             sandbox.environment,
                             List.of(InstalledArchive.openrec(), "catalog", "--check", "--verbose"))
                     .finish();
-            relay.listen();
+            proxy.listen();
             CommandResult silent =
                     sandbox.importing("user,item,time\nu,i,2024-01-02\n", "").succeeded();
 
-            assertThat(away.err()).contains("Connection refused", "--register-partitions");
+            assertThat(hiveDown.err()).contains("Connection refused", "--register-partitions");
             assertThat(silent.err()).contains("timed out", "--register-partitions");
             assertThat(verbose.status()).isOne();
             assertThat(verbose.err()).contains("Connection refused");
-            assertThat(List.of(away, verbose, silent).toString()).doesNotContain("hunter2");
+            assertThat(List.of(hiveDown, verbose, silent).toString()).doesNotContain("hunter2");
             assertThat(sandbox.history("event")).hasSize(2);
             assertThat(sandbox.run("catalog --check --set hive.password=hive")
                             .failed(1, "openrec: ")
@@ -310,25 +310,25 @@ class HiveIT {
     }
 
     @Test
-    void aStreamGoesOnWithoutHiveAndRegistersItsDaysOnceItIsBack() throws Exception {
-        try (StreamFixture rig = new StreamFixture(sandbox.folder);
-                TcpProxy relay = new TcpProxy()) {
-            rig.sandbox.environment.putAll(sandbox.environment);
-            rig.sandbox.environment.put("OPENREC_DATA", sandbox.data.toString());
+    void aStreamContinuesWithoutHiveAndRegistersItsDaysWhenHiveReturns() throws Exception {
+        try (StreamFixture fixture = new StreamFixture(sandbox.folder);
+                TcpProxy proxy = new TcpProxy()) {
+            fixture.sandbox.environment.putAll(sandbox.environment);
+            fixture.sandbox.environment.put("OPENREC_DATA", sandbox.data.toString());
             sandbox.run("catalog --create-tables").succeeded();
             addDay("user", "2024-01-01");
-            CommandProcess stream = rig.start("--hive", "jdbc:hive2://127.0.0.1:" + relay.port());
-            rig.send("event", TestMessages.event("a", "u", "i", "click", 86_400));
-            stream.await(() -> rig.clickCount() == 1 && stream.errSoFar().contains("Going on, and trying again"));
+            CommandProcess stream = fixture.start("--hive", "jdbc:hive2://127.0.0.1:" + proxy.port());
+            fixture.send("event", TestMessages.event("a", "u", "i", "click", 86_400));
+            stream.await(() -> fixture.clickCount() == 1 && stream.errSoFar().contains("Going on, and trying again"));
 
-            relay.passTo(hive.port());
+            proxy.passTo(hive.port());
             stream.await(() -> days("event").size() == 1);
-            rig.send("event", TestMessages.event("b", "u", "i", "click", 2 * 86_400));
+            fixture.send("event", TestMessages.event("b", "u", "i", "click", 2 * 86_400));
             stream.await(() -> days("event").size() == 2);
             stream.signal("TERM");
             stream.finish().succeeded();
-            rig.send("event", TestMessages.event("c", "u", "i", "click", 3 * 86_400));
-            rig.catchUp().succeeded();
+            fixture.send("event", TestMessages.event("c", "u", "i", "click", 3 * 86_400));
+            fixture.catchUp().succeeded();
 
             assertThat(days("event")).containsExactly("dt=1970-01-02", "dt=1970-01-03", "dt=1970-01-04");
             assertThat(days("user")).containsExactly("dt=2024-01-01");
@@ -364,7 +364,7 @@ class HiveIT {
         sandbox.addHistory(type + "/dt=" + day + "/part-0", List.of("{}"));
     }
 
-    private int added(String options) {
+    private int registerPartitions(String options) {
         return sandbox.run(("catalog --register-partitions --json " + options).strip())
                 .json()
                 .path("added")

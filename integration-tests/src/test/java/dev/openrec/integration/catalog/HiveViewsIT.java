@@ -18,7 +18,7 @@ import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The views, as Hive has stored them, against the winners that {@code rebuild} keeps. */
+/** Compares the views, as Hive has stored them, with the winners that {@code rebuild} keeps. */
 class HiveViewsIT {
     private static final List<String> VIEWS =
             List.of("history_messages", "user_resolved", "item_resolved", "event_resolved");
@@ -71,7 +71,7 @@ class HiveViewsIT {
             "{'id':'t','tags':['a']}");
 
     @Test
-    void inSparkAndInHiveTheyAgreeWithRebuild(@TempDir Path folder) throws Exception {
+    void theViewsAgreeWithRebuildInSparkAndInHive(@TempDir Path folder) throws Exception {
         HiveServer hive = HiveServer.shared();
         String database = hive.newDatabase();
         Sandbox sandbox = new Sandbox(folder, "data");
@@ -114,7 +114,7 @@ class HiveViewsIT {
                     .where("won AND NOT deleted")
                     .createTempView("kept");
 
-            Map<String, String> ofRebuild = Map.of(
+            Map<String, String> winnerQueryByViewQuery = Map.of(
                     "SELECT user_id, item_id, session_id, scene, type, event_time, value, price, category, subcategory, occurred_at FROM %s.event_resolved",
                     "SELECT event.userId, event.itemId, event.sessionId, event.scene, event.type, event.time, double(event.value),"
                             + " double(event.price), event.category, event.subcategory, occurredAt FROM kept WHERE entityType = 'event'",
@@ -122,13 +122,13 @@ class HiveViewsIT {
                     profiles("user"),
                     "SELECT id, occurred_at, ext_fields FROM %s.item_resolved",
                     profiles("item"));
-            ofRebuild.forEach((ofView, ofKept) -> {
-                List<String> expected = rows(spark, ofKept);
+            winnerQueryByViewQuery.forEach((viewQuery, winnerQuery) -> {
+                List<String> expected = rows(spark, winnerQuery);
                 assertThat(expected).hasSizeGreaterThan(30);
-                assertThat(rows(spark, ofView.formatted(database)))
+                assertThat(rows(spark, viewQuery.formatted(database)))
                         .as("Spark")
                         .containsExactlyInAnyOrderElementsOf(expected);
-                assertThat(hive.run(ofView.formatted(database)).stream()
+                assertThat(hive.run(viewQuery.formatted(database)).stream()
                                 .map(List::toString)
                                 .sorted()
                                 .toList())

@@ -81,7 +81,7 @@ class IcebergIT {
     }
 
     @Test
-    void bothTablesHoldTheGenerationAndACheckFindsThemApart() throws Exception {
+    void bothTablesHoldTheGenerationAndACheckDetectsWhenTheyDiverge() throws Exception {
         sandbox.addRandomHistory(1, "part");
         sandbox.run("rebuild").succeeded();
         Map<String, JsonNode> snapshots = sandbox.run("export").snapshots();
@@ -117,7 +117,7 @@ class IcebergIT {
                 .hasEntrySatisfying(
                         "openrec.catalog-sha256", hash -> assertThat(hash).startsWith("7a29249c"));
 
-        // As a kill between the two commits leaves them.
+        // Restore the earlier item table, as if the export had been killed between the two commits.
         FileUtils.deleteDirectory(items.toFile());
         FileUtils.moveDirectory(sandbox.folder.resolve("earlier").toFile(), items.toFile());
         assertThat(check("").findings()).containsExactly("unequal-provenance lakehouse.gold.user_features");
@@ -203,7 +203,10 @@ class IcebergIT {
         return properties;
     }
 
-    /** The published recipe: the table sorted by its key, as one line with a list for each column. */
+    /**
+     * Computes the checksum by the published method, which sorts the table by its key and writes it as one line with a
+     * list for each column.
+     */
     private static String checksum(Dataset<Row> table) throws Exception {
         List<Map<String, Object>> rows = SparkReader.rows(table.orderBy(table.columns()[0]));
         return sha256(Stream.of(table.columns())

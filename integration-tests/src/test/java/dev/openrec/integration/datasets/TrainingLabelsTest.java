@@ -17,18 +17,18 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What {@code training-set} finds before it starts Spark. */
+/** Covers the checks that {@code training-set} makes before it starts Spark. */
 class TrainingLabelsTest {
     private static final String CLEAN = "user,item,time,label\nu,i,1571062800,1\nv,j,1571149200,0\n";
 
     private Sandbox sandbox;
-    private Path set;
+    private Path trainingSet;
 
     @BeforeEach
     void newFolder(@TempDir Path folder) throws IOException {
         sandbox = new Sandbox(folder);
         sandbox.addHistory("event/part", List.of(TestMessages.event("e", "u", "i", "click", 100)));
-        set = folder.resolve("set");
+        trainingSet = folder.resolve("set");
     }
 
     @ParameterizedTest
@@ -39,14 +39,14 @@ class TrainingLabelsTest {
                 "user,item,time,label\nu,i,1571062800.75,1\nv,j,1571149200.0,0\n",
                 "label,time,item,user,,\n1,2019-10-14T16:20:00+02:00,i,u,,\n0,2019-10-15 14:20:00 UTC,j,v,,\n,,,,,\n"
             })
-    void labelsAsPeopleSaveThemReadLikeCleanOnes(String saved) {
+    void labelsInCommonDialectsReadLikeCleanOnes(String saved) {
         assertThat(run(saved, "--dry-run --json").json())
                 .isEqualTo(run(CLEAN, "--dry-run --json").json());
-        assertThat(set).doesNotExist();
+        assertThat(trainingSet).doesNotExist();
     }
 
     @Test
-    void featuresGoByColumnNameOrPatternInTheOrderGiven() {
+    void featuresAreSelectedByNameOrPatternInTheOrderGiven() {
         assertThat(features(CLEAN, "")).hasSize(100);
         assertThat(features(CLEAN, "--columns item=")).hasSize(60);
         assertThat(features("u,i,1571062800,s\n", "--columns user=1,item=2,time=3,session=4"))
@@ -65,7 +65,7 @@ class TrainingLabelsTest {
     }
 
     @Test
-    void aLabelThatCannotBeReadFailsThemAllAndIsNamed() {
+    void anUnreadableLabelFailsTheRunAndIsNamed() {
         run(CLEAN + "w,k,,1\nw,k,01/02/2019,1\nw,k,1571062800,1,extra\nw,k,15", "")
                 .failed(
                         1,
@@ -83,12 +83,12 @@ class TrainingLabelsTest {
         run("user,item,ts\nu,i,1571062800\n", "").failed(1, "Nothing was written", "no column for time", "--columns");
         run("user,item,time,a,A\nu,i,1571062800,1,2\n", "").failed(1, "\"A\" has the name of another column");
         run("user,item,time,User_Event_Count\nu,i,1571062800,1\n", "").failed(1, "User_Event_Count");
-        assertThat(set).doesNotExist();
+        assertThat(trainingSet).doesNotExist();
     }
 
     @Test
-    void nothingOfTheUsersIsReplaced() throws IOException {
-        Path own = Files.writeString(Files.createDirectory(set).resolve("part-000000.parquet"), "mine");
+    void theUsersOwnFilesAreNeverReplaced() throws IOException {
+        Path own = Files.writeString(Files.createDirectory(trainingSet).resolve("part-000000.parquet"), "mine");
         Path labels = Files.writeString(sandbox.folder.resolve("labels.csv"), CLEAN);
 
         run(CLEAN, "").failed(1, "is not just a folder that training-set has written");
@@ -100,7 +100,8 @@ class TrainingLabelsTest {
         sandbox.run("training-set --labels", labels, "--to", own.resolve("below-a-file"))
                 .failed(1, "Cannot write to", "below-a-file");
 
-        sandbox.run("training-set --format csv --labels", set, "--to", own).failed(2, "among them");
+        sandbox.run("training-set --format csv --labels", trainingSet, "--to", own)
+                .failed(2, "among them");
         sandbox.run("training-set --labels", labels, "--to", sandbox.data.resolve("_work/out"))
                 .failed(2, "which openrec keeps");
 
@@ -116,6 +117,6 @@ class TrainingLabelsTest {
 
     private CommandResult run(String labels, String options) {
         sandbox.input = labels.getBytes(UTF_8);
-        return sandbox.run(("training-set --labels - " + options).strip(), "--to", set);
+        return sandbox.run(("training-set --labels - " + options).strip(), "--to", trainingSet);
     }
 }

@@ -66,16 +66,16 @@ class TrainingSetIT {
 
             sandbox.addHistory("event/dt=" + seed + "/part", random.shuffledWithRepeats(messages));
             recounts.put(prefix, FeatureRecount.withAddedFeatures(messages));
-            int turn = 0;
+            int labelNumber = 0;
             for (long moment : random.momentsAround(messages, 60)) {
-                turn++;
-                // The recount goes by seconds, so each label is at the last millisecond of one.
+                labelNumber++;
+                // The recount works in whole seconds, so each label is at the last millisecond of a second.
                 labels.add("%1$s,%1$su%2$s,%1$si%3$s,%4$s,%5$s999"
                         .formatted(
                                 prefix,
-                                1 + turn % 3,
-                                1 + turn / 3 % 3,
-                                turn % 5 == 0 ? "" : prefix + "s" + (1 + turn % 2),
+                                1 + labelNumber % 3,
+                                1 + labelNumber / 3 % 3,
+                                labelNumber % 5 == 0 ? "" : prefix + "s" + (1 + labelNumber % 2),
                                 moment));
             }
         }
@@ -130,13 +130,13 @@ class TrainingSetIT {
                                         + "','extFields':{'_openrecItemContext':{'category':'=evil()'}}}")));
         List<String> notes = List.of("007", "-1.50", "a, \"b\"\nc", " padded ", "", "'tis", "用户", "2019-10-01");
         StringBuilder labels = new StringBuilder("Clicks of October\n\n;Shopper;ITEM_ID;when;note;;\n");
-        // Three chunks, of which the last names no entity at all.
+        // The labels fill three chunks, and the rows of the last one mostly name no entity.
         for (int row = 0; row < 200_010; row++) {
-            String who = row < 200_000 ? "u;i" : ";";
+            String userAndItem = row < 200_000 ? "u;i" : ";";
             labels.append("%s;%s;%s;\"%s\";;\r\n"
                     .formatted(
                             row,
-                            who,
+                            userAndItem,
                             NOW + row % 2,
                             notes.get(row % notes.size()).replace("\"", "\"\"")));
         }
@@ -179,7 +179,7 @@ class TrainingSetIT {
                 List.of(
                         TestMessages.event("e1", "7", "17", "click", NOW - 1),
                         TestMessages.event("e2", "7", "17", "click", NOW)));
-        Path ofSpark = sandbox.folder.resolve("spark");
+        Path sparkLabels = sandbox.folder.resolve("spark");
         try (SparkReader reader = new SparkReader(sandbox.folder)) {
             reader.spark
                     .sql(
@@ -187,13 +187,13 @@ class TrainingSetIT {
                                     + " + id) time, array(id, null) list, map('k', id) map,"
                                     + " named_struct('a', 1.50BD,  'b', array_remove(array(1), 1)) nested, X'00ff' bytes, DATE'2019-10-01' day, int(null) nothing FROM range(0, 2, 1, 2)")
                     .write()
-                    .parquet(ofSpark.toString());
+                    .parquet(sparkLabels.toString());
         }
-        // As pandas writes it, in a type that Spark cannot read.
-        Path ofPandas = sandbox.folder.resolve("pandas.pq");
+        // This file has the timestamp type that pandas writes, which Spark cannot read.
+        Path pandasLabels = sandbox.folder.resolve("pandas.pq");
         MessageType schema = MessageTypeParser.parseMessageType(
                 "message m { optional binary user (STRING); optional int64 time (TIMESTAMP(NANOS,false)); optional float weight; optional int64 tiny (DECIMAL(18,10)); }");
-        try (ParquetWriter<Group> writer = ExampleParquetWriter.builder(new LocalOutputFile(ofPandas))
+        try (ParquetWriter<Group> writer = ExampleParquetWriter.builder(new LocalOutputFile(pandasLabels))
                 .withType(schema)
                 .withExtraMetaData(Map.of("pandas", "{}", "ARROW:schema", "of fewer columns"))
                 .build()) {
@@ -204,7 +204,7 @@ class TrainingSetIT {
                     .append("tiny", 100L));
         }
 
-        sandbox.run("training-set --features user_event_count --labels", ofPandas, "--to", set)
+        sandbox.run("training-set --features user_event_count --labels", pandasLabels, "--to", set)
                 .succeeded();
         try (ParquetFileReader file = ParquetFileReader.open(new LocalInputFile(set.resolve("part-000000.parquet")))) {
             assertThat(file.getFileMetaData().getSchema().getFields())
@@ -212,14 +212,14 @@ class TrainingSetIT {
                     .hasSize(5);
             assertThat(file.getFileMetaData().getKeyValueMetaData()).containsOnlyKeys("pandas");
         }
-        assertThat(sandbox.run("training-set --to - --columns item= --features event_count --labels", ofPandas)
+        assertThat(sandbox.run("training-set --to - --columns item= --features event_count --labels", pandasLabels)
                         .succeeded()
                         .out())
                 .isEqualTo(
                         "user,time,weight,tiny,user_event_count\r\n7,2026-09-21T14:13:20.999999999,0.1,0.0000000100,1\r\n");
-        sandbox.run("training-set --to - --labels", ofSpark).failed(1, "CSV cannot hold", "\"list\"");
+        sandbox.run("training-set --to - --labels", sparkLabels).failed(1, "CSV cannot hold", "\"list\"");
         Files.setPosixFilePermissions(set, PosixFilePermissions.fromString("rwx------"));
-        sandbox.run("training-set --features event_count --labels", ofSpark, "--to", set)
+        sandbox.run("training-set --features event_count --labels", sparkLabels, "--to", set)
                 .succeeded();
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(set)))
                 .isEqualTo("rwx------");
@@ -227,9 +227,10 @@ class TrainingSetIT {
         try (SparkReader reader = new SparkReader(sandbox.folder)) {
             Dataset<Row> written = reader.parquet(set).orderBy("time");
             Dataset<Row> own = written.drop("user_event_count", "item_event_count");
-            assertThat(own.schema()).isEqualTo(reader.parquet(ofSpark).schema());
+            assertThat(own.schema()).isEqualTo(reader.parquet(sparkLabels).schema());
             assertThat(own.toJSON().collectAsList())
-                    .isEqualTo(reader.parquet(ofSpark).orderBy("time").toJSON().collectAsList());
+                    .isEqualTo(
+                            reader.parquet(sparkLabels).orderBy("time").toJSON().collectAsList());
             assertThat(written.select("user_event_count", "item_event_count").collectAsList())
                     .hasToString("[[1.0,1.0], [2.0,2.0]]");
         }
@@ -260,7 +261,7 @@ class TrainingSetIT {
     }
 
     @Test
-    void aNumericIdMeetsItsEventsHoweverEitherWasWritten() throws Exception {
+    void aNumericIdMatchesItsEventsWithOrWithoutADecimalPoint() throws Exception {
         sandbox.importing("user,item,time\n17.0,5,1700000000\n17,6,1700000001\n18.0,5,1700000002\n", "")
                 .succeeded();
         sandbox.addHistory(
@@ -275,7 +276,7 @@ class TrainingSetIT {
                 .containsExactly("2", "2", "1", "1", "1", "0", "");
     }
 
-    /** Each label is a user and a time. */
+    /** Returns the user's event count for each label, which is a user and a time. */
     private List<String> userEventCounts(List<String> labels) {
         sandbox.input = ("user,time\n" + String.join("\n", labels) + "\n").getBytes(UTF_8);
         return sandbox.run("training-set --labels - --to - --features user_event_count")

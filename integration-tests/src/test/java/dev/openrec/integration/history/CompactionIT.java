@@ -17,86 +17,86 @@ class CompactionIT extends StreamTestBase {
     @Test
     void aStreamNeitherMissesNorRereadsWhatWasMerged() throws Exception {
         for (int seed = 1; seed <= 2; seed++) {
-            rig.sendRandom(seed);
-            rig.catchUp().succeeded();
+            fixture.sendRandom(seed);
+            fixture.catchUp().succeeded();
         }
-        rig.run("rebuild").succeeded();
+        fixture.run("rebuild").succeeded();
 
-        compactInDays(2);
-        CommandResult whileKept = rig.catchUp("--json");
-        rig.sendRandom(3);
-        rig.catchUp().succeeded();
-        compactInDays(4);
-        compactInDays(6);
-        CommandResult afterDeletion = rig.catchUp("--json");
+        compactAfterDays(2);
+        CommandResult whileKept = fixture.catchUp("--json");
+        fixture.sendRandom(3);
+        fixture.catchUp().succeeded();
+        compactAfterDays(4);
+        compactAfterDays(6);
+        CommandResult afterDeletion = fixture.catchUp("--json");
 
         for (CommandResult restart : List.of(whileKept, afterDeletion)) {
             assertThat(restart.json().path("historyLinesRead").asInt(-1)).isZero();
             assertThat(restart.err()).doesNotContain("lost", "Folding");
         }
-        assertThat(rig.catchUp().succeeded().err()).doesNotContain("lost");
+        assertThat(fixture.catchUp().succeeded().err()).doesNotContain("lost");
 
-        // A file that the stream has not seen, merged with ones that it has.
-        rig.sandbox.addHistory("item/dt=1970-01-01/late", List.of(RedisTestBase.item("late", 1, "late", 1)));
-        compactInDays(8);
-        compactInDays(10);
-        assertThat(rig.catchUp().succeeded().err())
+        // Compaction merges a file that the stream has not read with files that it has read.
+        fixture.sandbox.addHistory("item/dt=1970-01-01/late", List.of(RedisTestBase.item("late", 1, "late", 1)));
+        compactAfterDays(8);
+        compactAfterDays(10);
+        assertThat(fixture.catchUp().succeeded().err())
                 .contains("Folding in 1 history file")
                 .doesNotContain("lost");
-        rig.assertServesItsHistory();
+        fixture.assertServesItsHistory();
 
-        rig.loseState();
-        rig.redis.client().flushAll();
-        assertThat(rig.catchUp().succeeded().err()).contains("Loading generation");
-        rig.assertServesItsHistory();
+        fixture.loseState();
+        fixture.redis.client().flushAll();
+        assertThat(fixture.catchUp().succeeded().err()).contains("Loading generation");
+        fixture.assertServesItsHistory();
     }
 
     @Test
     void aKilledCompactionLosesNothingAndARerunCompletesIt() throws Exception {
         int days = 400;
         for (int n = 0; n < 2 * days; n++) {
-            rig.sandbox.addHistory(
-                    "event/dt=" + LocalDate.ofEpochDay(n / 2) + "/part-" + n, List.of(rig.clicks(n, n + 1)));
+            fixture.sandbox.addHistory(
+                    "event/dt=" + LocalDate.ofEpochDay(n / 2) + "/part-" + n, List.of(fixture.clicks(n, n + 1)));
         }
-        CommandProcess compact = rig.command("history", "compact");
-        compact.await(() -> rig.sandbox.files("hive/event/dt=1970-01-05").size() > 2);
+        CommandProcess compact = fixture.command("history", "compact");
+        compact.await(() -> fixture.sandbox.files("hive/event/dt=1970-01-05").size() > 2);
         compact.kill();
 
-        JsonNode between = rig.run("history inspect --json").json();
-        assertThat(between.path("lines").asInt()).isEqualTo(2 * days);
-        assertThat(between.path("files").asInt()).isBetween(days + 1, 2 * days - 1);
+        JsonNode afterKill = fixture.run("history inspect --json").json();
+        assertThat(afterKill.path("lines").asInt()).isEqualTo(2 * days);
+        assertThat(afterKill.path("files").asInt()).isBetween(days + 1, 2 * days - 1);
 
-        compactInDays(0);
-        compactInDays(2);
-        assertThat(rig.sandbox.files("hive")).hasSize(2 * days);
-        assertThat(rig.history("event")).containsExactlyInAnyOrder(rig.clicks(0, 2 * days));
+        compactAfterDays(0);
+        compactAfterDays(2);
+        assertThat(fixture.sandbox.files("hive")).hasSize(2 * days);
+        assertThat(fixture.history("event")).containsExactlyInAnyOrder(fixture.clicks(0, 2 * days));
     }
 
     @Test
     void historyOnHdfsIsCompactedRetractedAndVerified() throws Exception {
-        rig.useHdfs();
+        fixture.useHdfs();
         for (String user : List.of("u", "bot")) {
-            rig.sandbox
+            fixture.sandbox
                     .importing("user,item,time\n" + user + ",i,1571062800\n", "")
                     .succeeded();
         }
-        rig.run("rebuild").succeeded();
-        rig.sandbox.input = "bot".getBytes(UTF_8);
-        rig.run("retract --yes --users -").succeeded();
+        fixture.run("rebuild").succeeded();
+        fixture.sandbox.input = "bot".getBytes(UTF_8);
+        fixture.run("retract --yes --users -").succeeded();
 
-        assertThat(compactInDays(0).path("merged").asInt()).isEqualTo(3);
-        assertThat(compactInDays(2).path("deleted").asInt()).isEqualTo(3);
+        assertThat(compactAfterDays(0).path("merged").asInt()).isEqualTo(3);
+        assertThat(compactAfterDays(2).path("deleted").asInt()).isEqualTo(3);
 
-        assertThat(rig.run("verify --repair --json")
+        assertThat(fixture.run("verify --repair --json")
                         .json()
                         .at("/read/generation")
                         .isTextual())
                 .isTrue();
-        assertThat(rig.eventCount("item:{i}")).isOne();
+        assertThat(fixture.eventCount("item:{i}")).isOne();
     }
 
-    private JsonNode compactInDays(int days) {
-        rig.sandbox.clock = Instant.now().getEpochSecond() + days * 86_400L;
-        return rig.sandbox.run("history compact --json").json();
+    private JsonNode compactAfterDays(int days) {
+        fixture.sandbox.clock = Instant.now().getEpochSecond() + days * 86_400L;
+        return fixture.sandbox.run("history compact --json").json();
     }
 }

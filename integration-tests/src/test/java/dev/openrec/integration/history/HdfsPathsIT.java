@@ -14,7 +14,7 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** How places on HDFS are named, and what of them has reached the data node's disk. */
+/** Checks how HDFS paths are resolved, and that written blocks are synced to the data node's disk. */
 class HdfsPathsIT extends RedisTestBase {
     private static final String DEFAULT_FILE_SYSTEM = "fs.defaultFS";
 

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** {@code explain}, {@code history inspect} and {@code retract}, which need no server. */
+/** Covers {@code explain}, {@code history inspect} and {@code retract}, which need no server. */
 class HistoryToolsTest {
     private static final long NOW = Sandbox.NOW;
 
@@ -78,7 +78,7 @@ class HistoryToolsTest {
     }
 
     @Test
-    void inspectCountsDaysGapsJunkRepeatsAndTheHottest() throws IOException {
+    void inspectCountsDaysGapsInvalidLinesRepeatsAndTheBusiestEntities() throws IOException {
         String click = TestMessages.event("e1", "hot", "i", "click", NOW);
         sandbox.addHistory(
                 "event/dt=2026-09-01/a", List.of(click, "{cut", TestMessages.event("e2", "cold", "i", "click", NOW)));
@@ -100,7 +100,7 @@ class HistoryToolsTest {
     }
 
     @Test
-    void retractShowsFirstAndThenAppendsAWholeTombstoneForEachVersion() throws IOException {
+    void retractPreviewsFirstAndThenAppendsAFullTombstoneForEachVersion() throws IOException {
         String data = "{'eventId':'e', 'userId':'bot','itemId':'i','type':'click','time':'%s','extFields':{'x':1.50}}";
         sandbox.addHistory(
                 "event/dt=1/a",
@@ -133,7 +133,7 @@ class HistoryToolsTest {
         assertThat(sandbox.lines("hive/event/dt=1970-01-03"))
                 .containsExactly(TestMessages.delete("event", 9, data.formatted(200_000)));
 
-        // As after a kill between the two files, before the inventory has either.
+        // Simulate a kill between writing the two files, before the inventory lists either of them.
         FileUtils.deleteDirectory(sandbox.data.resolve("inventory").toFile());
         FileUtils.deleteDirectory(
                 sandbox.data.resolve("hive/event/dt=1970-01-02").toFile());
@@ -153,7 +153,7 @@ class HistoryToolsTest {
     }
 
     @Test
-    void anEventThatFillsAMessageStillGetsATombstone() throws IOException {
+    void anEventAtTheMessageSizeLimitStillGetsATombstone() throws IOException {
         String empty = TestJson.quoted("{'userId':'u','itemId':'i','type':'click','time':'1e2','content':''}");
         sandbox.addHistory(
                 "event/dt=1/a", List.of(empty.replace("\"\"", '"' + "x".repeat((1 << 20) - empty.length()) + '"')));
@@ -179,7 +179,7 @@ class HistoryToolsTest {
     }
 
     @Test
-    void retractNeedsAChoice() {
+    void retractNeedsAValidSelectionOfEvents() {
         sandbox.run("retract --yes").failed(2, "Choose the events");
         sandbox.run("retract --yes --from 2026").failed(2, "could be a date or an epoch time");
         sandbox.run("retract --from 2026-01-02 --to 2026-01-02").failed(2, "--to must be after --from");

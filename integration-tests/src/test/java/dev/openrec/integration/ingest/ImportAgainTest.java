@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Rows that are in two files, or in two imports. */
+/** Covers rows that appear in two files or in two imports. */
 class ImportAgainTest {
     private static final String COLUMNS = "--columns user=1,item=2,type=3,time=4";
     private static final String LOG = """
@@ -54,11 +54,11 @@ class ImportAgainTest {
         assertThat(sandbox.files("hive")).isEmpty();
 
         sandbox.run("import --overlapping", first, second).succeeded();
-        assertThat(eventsOf("u1")).isEqualTo(2);
+        assertThat(eventCountOf("u1")).isEqualTo(2);
         sandbox.run("import --parts", first, second).succeeded();
-        assertThat(eventsOf("u1")).isEqualTo(3);
+        assertThat(eventCountOf("u1")).isEqualTo(3);
         sandbox.run("import --parts", second, first).succeeded();
-        assertThat(eventsOf("u1")).isEqualTo(3);
+        assertThat(eventCountOf("u1")).isEqualTo(3);
     }
 
     @Test
@@ -72,7 +72,7 @@ class ImportAgainTest {
                         file("c.csv", "user,item,time\nu1,b,2020-03-15\n"))
                 .succeeded();
 
-        assertThat(eventsOf("u1")).isEqualTo(2);
+        assertThat(eventCountOf("u1")).isEqualTo(2);
     }
 
     @ParameterizedTest
@@ -84,7 +84,7 @@ class ImportAgainTest {
                 "--columns user=1,item=2,time=4 --type view",
                 "--columns user=1,item=6,time=4 --type view"
             })
-    void theSameFileUnderOtherIdsIsRefused(String options) throws IOException {
+    void theSameFileWithDifferentEventIdsIsRefused(String options) throws IOException {
         String id = importLog(COLUMNS);
         List<Path> before = sandbox.files("");
 
@@ -95,7 +95,7 @@ class ImportAgainTest {
 
         sandbox.run("import --add-anyway " + options, log).succeeded();
         sandbox.run("import " + options, log).succeeded();
-        assertThat(eventsOf("u1")).isEqualTo(6);
+        assertThat(eventCountOf("u1")).isEqualTo(6);
     }
 
     static Stream<String> theSameRowsInAnotherFile() {
@@ -128,11 +128,11 @@ class ImportAgainTest {
         importLog(COLUMNS + " --revision 1");
 
         assertThat(feature("u1", "event_value_sum").asDouble()).isEqualTo(8.5);
-        assertThat(eventsOf("u1")).isEqualTo(3);
+        assertThat(eventCountOf("u1")).isEqualTo(3);
     }
 
     @Test
-    void soIsACorrectionThatMovesRowsToEarlierDaysOrChangesItems() throws IOException {
+    void aCorrectionThatMovesRowsToEarlierDaysOrChangesItemsIsRefused() throws IOException {
         String event = "user,item,time\nu1,a,01/02/2019\n";
         sandbox.importing(event, "--date-order dmy").succeeded();
         sandbox.importing(event, "--date-order mdy --revision 1").failed(1, "with other values");
@@ -144,7 +144,7 @@ class ImportAgainTest {
     }
 
     @Test
-    void theSameImportAndAnOverlappingFileStillDoubleNothing() throws IOException {
+    void aRepeatedImportAndAnOverlappingFileCountNoEventTwice() throws IOException {
         String id = importLog(COLUMNS + ",price=6");
 
         assertThat(importLog(COLUMNS + ",price=6")).isEqualTo(id);
@@ -155,7 +155,7 @@ class ImportAgainTest {
                         .succeeded()
                         .out())
                 .contains("counts once", "(3 rows)");
-        assertThat(eventsOf("u1")).isEqualTo(4);
+        assertThat(eventCountOf("u1")).isEqualTo(4);
     }
 
     @Test
@@ -167,30 +167,30 @@ class ImportAgainTest {
         sandbox.run("import " + COLUMNS + " --scene web", log, second).failed(1, "under other ids");
         sandbox.run("import " + COLUMNS, log, second).succeeded();
 
-        assertThat(eventsOf("u1")).isEqualTo(4);
+        assertThat(eventCountOf("u1")).isEqualTo(4);
     }
 
     @Test
-    void separateEventsThatLookAlikeGoIn() throws IOException {
+    void separateEventsThatLookAlikeAreImported() throws IOException {
         String header = "user,item,time,order\n";
         sandbox.importing(header + "u1,a,2020-03-15,1\nu1,b,2020-03-15,2\nu1,c,2020-03-15,3\n", "--type click")
                 .succeeded();
 
         sandbox.importing(header + "u1,a,2020-03-15,1\nu1,b,2020-03-15,2\n", "--type buy")
                 .succeeded();
-        CommandResult aThirdAlike =
+        CommandResult oneOfThreeAlike =
                 sandbox.importing(header + "u1,a,2020-03-15,4\nu1,d,2020-03-15,5\nu1,e,2020-03-15,6\n", "--type click");
         sandbox.importing("id,user,item,time\ne1,u1,a,2020-03-16\ne2,u1,b,2020-03-16\n", "")
                 .succeeded();
         sandbox.importing("id,user,item,time\ne3,u1,a,2020-03-16\ne4,u1,b,2020-03-16\n", "")
                 .succeeded();
 
-        assertThat(aThirdAlike.succeeded().out()).contains("but another id, and both count (1 row)");
-        assertThat(eventsOf("u1")).isEqualTo(12);
+        assertThat(oneOfThreeAlike.succeeded().out()).contains("but another id, and both count (1 row)");
+        assertThat(eventCountOf("u1")).isEqualTo(12);
     }
 
     @Test
-    void anImportIsToldFromTheOtherRecordsOfAMergedFile() throws IOException {
+    void anImportIsDistinguishedFromTheOtherRecordsOfAMergedFile() throws IOException {
         String id = importLog(COLUMNS);
         sandbox.addHistory(
                 "event/dt=2023-11-14/of-the-stream", List.of(TestMessages.event("e", "u9", "a", "click", 1700000000)));
@@ -203,7 +203,7 @@ class ImportAgainTest {
 
     @Test
     void anImportOfTheFirstReleaseIsRecognised() throws IOException {
-        // What 0.1.0 stored for this file.
+        // The history file and the import record below are what release 0.1.0 stored for these rows.
         String rows = "user,item,time\n17.0,i,1571062800\n";
         String path = "event/dt=2019-10-14/part-import-a650283d1b8c773b7c7615c20cf1b180.jsonl";
         sandbox.addHistory(
@@ -229,7 +229,7 @@ class ImportAgainTest {
         return Files.writeString(sandbox.folder.resolve(name), content);
     }
 
-    private int eventsOf(String user) {
+    private int eventCountOf(String user) {
         return feature(user, "event_count").asInt();
     }
 

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Cells and containers that look like one thing and mean another. */
+/** Covers cells and archives that an import could easily misread. */
 class ImportCellsTest {
     private static final String BY_POSITION = "--columns user=1,item=2,time=3";
     private static final long DAY = 86_400;
@@ -52,7 +52,7 @@ class ImportCellsTest {
     }
 
     @Test
-    void aWordForNullIsNoCategory() throws IOException {
+    void aWordForNullIsNotACategory() throws IOException {
         sandbox.importing("id,title,category,subcategory\n1,None,\\N,NULL\n", "--entity item")
                 .succeeded();
 
@@ -61,7 +61,7 @@ class ImportCellsTest {
     }
 
     @Test
-    void aRowOfTotalsIsNoItem() throws IOException {
+    void aRowOfTotalsIsNotAnItem() throws IOException {
         sandbox.importing("id,price\n17,2\n18,3\nTotal,5\n", "--entity item").succeeded();
         sandbox.importing("id,price\nshell,2\ntotal,3\n", "--entity item").succeeded();
 
@@ -104,7 +104,7 @@ class ImportCellsTest {
                 "12e3|12e3",
                 "9007199254740993|9007199254740993"
             })
-    void aWholeNumberThatWentThroughAFloatIsItsDigits(String written, String id) throws IOException {
+    void aWholeNumberIdWrittenAsAFloatIsReadAsAnInteger(String written, String id) throws IOException {
         sandbox.importing("user;item;session;time\n%1$s;%1$s;%1$s;1571062800\n".formatted(written), "")
                 .succeeded();
 
@@ -121,7 +121,7 @@ class ImportCellsTest {
                 "9007199254740992.0",
                 "1.2345678901234568E17"
             })
-    void anIdThatHasLostDigitsIsBadInRowsAndInLabels(String rounded) throws IOException {
+    void anIdThatHasLostDigitsIsRejectedInRowsAndInLabels(String rounded) throws IOException {
         String rows = "user;item;time\n" + rounded + ";a;1571062800\n";
         sandbox.addHistory("event/part", List.of(TestMessages.event("e", "u", "i", "click", 100)));
 
@@ -131,7 +131,7 @@ class ImportCellsTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"2020031502", "202003150230", "20200315023059123"})
-    void aDateAndHourInDigitsIsNoEpochTime(String time) throws IOException {
+    void aDateAndHourInDigitsIsNotMistakenForAnEpochTime(String time) throws IOException {
         sandbox.addHistory("event/part", List.of(TestMessages.event("e", "u", "i", "click", 100)));
 
         sandbox.importing("user,item,time\nu,a," + time + "\n", "").failed(1, "could be a date or an epoch time");
@@ -141,7 +141,7 @@ class ImportCellsTest {
     }
 
     @Test
-    void inTheYear2035OnlyTheColumnTellsHoursFromEpochSeconds() throws IOException {
+    void inTheYear2035TheWholeColumnDecidesBetweenDatesAndEpochSeconds() throws IOException {
         sandbox.clock = 2_060_000_000;
 
         sandbox.importing("u,a,2020031502\nu,b,2020031520\n", BY_POSITION)
@@ -152,7 +152,7 @@ class ImportCellsTest {
     }
 
     @Test
-    void aRowOverADayAheadOfTheClockIsBad() throws IOException {
+    void aRowOverADayAheadOfTheClockIsRejected() throws IOException {
         sandbox.importing("u,a,%s\nu,b,%s\n".formatted(Sandbox.NOW + DAY, Sandbox.NOW + DAY + 1), BY_POSITION)
                 .succeeded();
 
@@ -164,7 +164,7 @@ class ImportCellsTest {
     }
 
     @Test
-    void soIsAMessageUnlessItOnlyDeletesOrExpiresThen() throws IOException {
+    void aMessageOverADayAheadIsRejectedExceptForADeleteOrAnExpiryTime() throws IOException {
         long later = Sandbox.NOW + 2 * DAY;
         String event = "{'eventId':'e','userId':'u','itemId':'i','time':'%s'}";
         List<String> good = List.of(
@@ -198,7 +198,7 @@ class ImportCellsTest {
     }
 
     @Test
-    void aTarArchiveOfSeveralFilesOrACutOneImportsNothing() throws IOException {
+    void aTarArchiveThatHasSeveralFilesOrIsTruncatedImportsNothing() throws IOException {
         sandbox.input = tar("a.csv", "b.csv");
         sandbox.run("import - " + BY_POSITION).failed(1, "a.csv", "b.csv", "Unpack it");
 
@@ -220,7 +220,7 @@ class ImportCellsTest {
                 .toList();
     }
 
-    /** Each entry that is no folder holds the same two rows. */
+    /** Returns a tar archive in which every file holds the same two rows. */
     private static byte[] tar(String... names) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (TarArchiveOutputStream out = new TarArchiveOutputStream(bytes)) {

@@ -32,24 +32,24 @@ class ImportManifestTest {
     private Path manifest;
 
     @BeforeEach
-    void publication(@TempDir Path root) throws Exception {
+    void twoFilesAndTheirManifest(@TempDir Path root) throws Exception {
         sandbox = new Sandbox(root);
         folder = Files.createDirectory(root.resolve("publication"));
         first = Files.writeString(folder.resolve("a 1.csv"), "user,item,time\nu,i,1571062800\n");
         second = Files.writeString(folder.resolve("b\\2.csv"), "user,item,time\nv,i,1571062801\n");
         Files.writeString(folder.resolve("README.txt"), "Not listed, and of another type.");
-        manifest = Files.writeString(folder.resolve("SHA256SUMS"), listing());
+        manifest = Files.writeString(folder.resolve("SHA256SUMS"), manifestText());
     }
 
     @Test
-    void aSoundPublicationGoesInWholeOrInPartAndIsNamedAsItsManifestHasIt() throws Exception {
+    void allOrSomeListedFilesAreImportedUnderTheirNamesInTheManifest() throws Exception {
         assertThat(importing(first).succeeded().err()).contains("Importing 1 of 2");
-        assertThat(inputs().files()).extracting(ImportedFile::name).containsExactly("a 1.csv");
+        assertThat(provenance().files()).extracting(ImportedFile::name).containsExactly("a 1.csv");
 
         importing().succeeded();
         sandbox.addHistory(
                 "event/dt=2019-10-14/of-the-stream", List.of(TestMessages.event("e", "u", "i", "click", 100)));
-        ImportProvenance before = inputs();
+        ImportProvenance before = provenance();
         sandbox.run("history compact").succeeded();
 
         assertThat(before.sha256()).isEqualTo(sha256(manifest));
@@ -58,41 +58,41 @@ class ImportManifestTest {
                                 FileLocation.of(sandbox.data.resolve("hive").toFile()))
                         .files())
                 .hasSize(1);
-        assertThat(inputs()).isEqualTo(before);
+        assertThat(provenance()).isEqualTo(before);
     }
 
     @Test
-    void anImportThatHasBeenRemovedOrADamagedReceiptNamesNothing() throws Exception {
+    void provenanceOmitsARemovedImportAndADamagedImportRecord() throws Exception {
         sandbox.run("import", first).succeeded();
         FileUtils.deleteDirectory(sandbox.data.resolve("hive").toFile());
         sandbox.run("import", second).succeeded();
         Files.writeString(sandbox.data.resolve("imports/import-cut.jsonl"), "{\"format\":1}");
 
-        assertThat(inputs())
+        assertThat(provenance())
                 .isEqualTo(new ImportProvenance(List.of(new ImportedFile("b\\2.csv", sha256(second))), List.of(), 0));
     }
 
     @Test
-    void anUndoneImportLeavesNoTraceInTheInputs() throws Exception {
+    void provenanceOmitsAnUndoneImport() throws Exception {
         sandbox.run("import", first).succeeded();
-        ImportProvenance before = inputs();
+        ImportProvenance before = provenance();
         sandbox.run("import", second).succeeded();
 
         sandbox.run("import --undo", second).succeeded();
 
-        assertThat(inputs()).isEqualTo(before);
+        assertThat(provenance()).isEqualTo(before);
     }
 
     @Test
-    void aFileOfWhichHistoryHasOnlyPartIsLeftOutUntilItsImportIsFinished() throws Exception {
+    void provenanceOmitsAPartlyImportedFileUntilItsImportIsFinished() throws Exception {
         Files.writeString(first, "user,item,time\nu,i,1571062800\nu,i,1572062800\n");
         List<ImportedFile> file = List.of(new ImportedFile("a 1.csv", sha256(first)));
         sandbox.run("import", first).succeeded();
         Files.delete(sandbox.files("hive").get(1));
 
-        assertThat(inputs()).isEqualTo(new ImportProvenance(List.of(), file, 1));
+        assertThat(provenance()).isEqualTo(new ImportProvenance(List.of(), file, 1));
         sandbox.run("import", first).succeeded();
-        assertThat(inputs()).isEqualTo(new ImportProvenance(file, List.of(), 0));
+        assertThat(provenance()).isEqualTo(new ImportProvenance(file, List.of(), 0));
     }
 
     @Test
@@ -111,7 +111,7 @@ class ImportManifestTest {
     }
 
     @Test
-    void manifestsAsPeopleSaveThemAreRead() throws Exception {
+    void manifestsInCommonDialectsAreRead() throws Exception {
         Files.delete(second);
         String hash = sha256(first);
         for (String saved : List.of(
@@ -128,19 +128,19 @@ class ImportManifestTest {
     }
 
     @Test
-    void aMissingExtraRepeatedOrChangedFileStopsItBeforeAnyRow() throws Exception {
+    void aMissingExtraRepeatedOrChangedFileStopsTheImportBeforeAnyRow() throws Exception {
         importing(first, first).failed(1, "repeated", "given twice");
         importing(first, Files.copy(first, sandbox.folder.resolve("other.csv")))
                 .failed(1, "extra", "other.csv is not listed");
         Path copy = Files.copy(first, folder.resolve("c.csv"));
         importing(first).failed(1, "extra", "c.csv lies among");
-        Files.writeString(manifest, listing() + sha256(copy) + "  c.csv\n");
+        Files.writeString(manifest, manifestText() + sha256(copy) + "  c.csv\n");
         importing().failed(1, "c.csv is a copy of");
         Files.delete(copy);
         importing(first).failed(1, "missing", "c.csv");
-        Files.writeString(manifest, listing() + sha256(first) + "  ./a 1.csv\n");
+        Files.writeString(manifest, manifestText() + sha256(first) + "  ./a 1.csv\n");
         importing().failed(1, "repeated", "lines 1 and 3");
-        Files.writeString(manifest, listing());
+        Files.writeString(manifest, manifestText());
         Files.writeString(second, "changed");
         assertThat(importing(first).failed(1, "changed", "2.csv").err()).doesNotContain("separated by");
         Files.writeString(manifest, "d41d8cd98f00b204e9800998ecf8427e  a 1.csv\n");
@@ -157,13 +157,13 @@ class ImportManifestTest {
                 Stream.concat(Stream.of(manifest), Stream.of(files)).toArray());
     }
 
-    private ImportProvenance inputs() throws IOException {
+    private ImportProvenance provenance() throws IOException {
         DataFolder data = new DataFolder(FileLocation.of(sandbox.data.toFile()));
         return ImportProvenance.of(data, HistoryListing.list(data.history()), ProgressListener.SILENT);
     }
 
-    /** A name with a backslash is escaped, and its line begins with one. */
-    private String listing() throws Exception {
+    /** Returns the manifest's text. As in sha256sum, a line whose file name has a backslash begins with one. */
+    private String manifestText() throws Exception {
         return sha256(first) + "  a 1.csv\n\\" + sha256(second) + "  b\\\\2.csv\n";
     }
 

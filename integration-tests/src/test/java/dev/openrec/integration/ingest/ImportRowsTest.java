@@ -61,7 +61,7 @@ class ImportRowsTest {
 
     @ParameterizedTest
     @MethodSource("savedDifferently")
-    void aFileAsPeopleSaveItGivesTheCleanResult(String text) throws IOException {
+    void aFileInACommonDialectGivesTheSameResultAsACleanOne(String text) throws IOException {
         assertThat(sandbox.importing(text, "--json").json().path("rejected").asInt())
                 .isZero();
 
@@ -128,7 +128,7 @@ class ImportRowsTest {
     }
 
     @Test
-    void equalRowsAreTwoEventsButOverlappingFilesDoubleNothing() throws IOException {
+    void equalRowsAreTwoEventsButOverlappingFilesCountNoEventTwice() throws IOException {
         String header = "user,item,time\n";
         String a = "u,a,1571062800\n";
         String b = "u,b,1571062800\n";
@@ -161,7 +161,7 @@ class ImportRowsTest {
     }
 
     @Test
-    void eachBadRowCostsOnlyItselfAndIsKeptWithItsPlaceAndReason() throws IOException {
+    void eachBadRowIsRejectedAloneAndKeptWithItsLineAndReason() throws IOException {
         String good = "u,i,1,1571062800\n";
         sandbox.input = String.join(
                         good,
@@ -217,7 +217,7 @@ class ImportRowsTest {
                 "u;i;1.234;1571062800|--decimal point|1.234",
                 "u\ti\t1,234\t1571062800|--decimal comma|1.234"
             })
-    void anAmbiguousNumberNamesTheOptionThatSettlesIt(String row, String option, String value) throws IOException {
+    void anAmbiguousNumberNamesTheOptionThatResolvesIt(String row, String option, String value) throws IOException {
         String columns = "--columns user=1,item=2,value=3,time=4 ";
         sandbox.importing(row, columns).failed(1, "line 1", "could be", "--decimal");
 
@@ -236,7 +236,7 @@ class ImportRowsTest {
     }
 
     @Test
-    void aDataRowThatSaysUserIsNoHeader() {
+    void aDataRowContainingTheWordUserIsNotAHeader() {
         sandbox.importing("uid,nick,role\n1,ann,admin\n2,bob,user\n3,cy,editor\n", "--entity user")
                 .failed(1, "no column for id", "Line 1 has \"uid\"");
     }

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The shared files that stand for the kinds of input that are easily misread. */
+/** Imports the shared sample files, each of which is a kind of input that is easily misread. */
 class ImportSamplesIT {
     private static final String COLUMNS = "--columns user=1,item=2,type=3,time=4";
 
@@ -24,7 +24,7 @@ class ImportSamplesIT {
     }
 
     @Test
-    void whatIsAmbiguousOrBadIsRefused() {
+    void ambiguousOrInvalidInputIsRefused() {
         sandbox.run("import --type buy", sample("parts-0.csv"), sample("parts-1.csv"))
                 .failed(1, "--overlapping", "--parts");
         sandbox.run("import --type click", sample("null-word-ids.csv")).failed(1, "5 of 6 records are bad");
@@ -37,7 +37,7 @@ class ImportSamplesIT {
     }
 
     @Test
-    void aLogCountsOnceWhetherItIsPackedOrNot() {
+    void aLogCountsOnceWhetherOrNotItIsInAnArchive() {
         sandbox.run("import " + COLUMNS, sample("log.tar.gz")).succeeded();
         sandbox.run("import " + COLUMNS, sample("log.csv")).succeeded();
         sandbox.run("import --scene web " + COLUMNS, sample("log.csv")).failed(1, "--replace", "--add-anyway");
@@ -48,7 +48,7 @@ class ImportSamplesIT {
     }
 
     @Test
-    void idsThatPandasWroteAsFloatsMeetItsLabels() {
+    void idsThatPandasWroteAsFloatsMatchTheirLabels() {
         sandbox.run("import", sample("float-ids.csv")).succeeded();
 
         assertThat(sandbox.run(

@@ -38,7 +38,7 @@ class ImportTest {
     }
 
     @Test
-    void messagesGoInUnchangedUnderTheirOwnTypeAndDay() throws IOException {
+    void messagesAreStoredUnchangedUnderTheirOwnTypeAndDay() throws IOException {
         String bare = TestJson.quoted("{ 'userId': 'u', 'itemId': '\\u003d', 'time': 1571149200000, 'x': 1.50 } ");
         String item = TestMessages.delete("item", 1571062800000L, "{'id':'i'}");
 
@@ -51,7 +51,7 @@ class ImportTest {
     }
 
     @Test
-    void gzipIsReadAndACutOneImportsNothing() throws IOException {
+    void gzipIsReadAndATruncatedFileImportsNothing() throws IOException {
         ByteArrayOutputStream twoMembers = new ByteArrayOutputStream();
         for (int member = 0; member < 2; member++) {
             try (OutputStream out = new GZIPOutputStream(twoMembers)) {

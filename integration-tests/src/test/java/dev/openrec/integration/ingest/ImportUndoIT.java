@@ -22,63 +22,65 @@ class ImportUndoIT extends StreamTestBase {
     @BeforeEach
     void aLogOfAKnownAndAnUnknownUser() throws IOException {
         log = Files.writeString(
-                rig.sandbox.folder.resolve("log.csv"),
-                "user,item,type,time\nu,x,click,%1$s\nu,y,click,%1$s\nstranger,x,buy,%1$s\n".formatted(rig.now - 100));
+                fixture.sandbox.folder.resolve("log.csv"),
+                "user,item,type,time\nu,x,click,%1$s\nu,y,click,%1$s\nstranger,x,buy,%1$s\n"
+                        .formatted(fixture.now - 100));
     }
 
     @Test
-    void theNextRebuildTakesItOutOfRedisAndHBase() throws Exception {
-        rig.useHBase();
+    void theNextRebuildRemovesAnUndoneImportFromRedisAndHBase() throws Exception {
+        fixture.useHBase();
 
-        rig.sandbox.importing(String.join("\n", rig.clicks(0, 3)), "").succeeded();
-        rig.run("import", log).succeeded();
-        rig.run("rebuild").succeeded();
-        assertThat(rig.clickCount()).isEqualTo(5);
+        fixture.sandbox.importing(String.join("\n", fixture.clicks(0, 3)), "").succeeded();
+        fixture.run("import", log).succeeded();
+        fixture.run("rebuild").succeeded();
+        assertThat(fixture.clickCount()).isEqualTo(5);
 
-        rig.run("import --undo", log).succeeded();
-        rig.run("rebuild").succeeded();
+        fixture.run("import --undo", log).succeeded();
+        fixture.run("rebuild").succeeded();
         assertOnlyTheClicksAreServed();
-        assertThat(rig.rows("event")).isEqualTo(ServingRecount.rows("event", List.of(rig.clicks(0, 3))));
+        assertThat(fixture.rows("event")).isEqualTo(ServingRecount.rows("event", List.of(fixture.clicks(0, 3))));
 
-        rig.run("verify").succeeded();
+        fixture.run("verify").succeeded();
 
-        rig.run("import", log).succeeded();
-        rig.run("rebuild").succeeded();
-        assertThat(rig.clickCount()).isEqualTo(5);
-        rig.assertServesItsHistory();
+        fixture.run("import", log).succeeded();
+        fixture.run("rebuild").succeeded();
+        assertThat(fixture.clickCount()).isEqualTo(5);
+        fixture.assertServesItsHistory();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"light", "flink"})
     void aRunningStreamFollowsAnUndoAndAReplacement(String engine) throws Exception {
-        rig.send("event", rig.clicks(0, 3));
-        CommandProcess stream = rig.start("--engine", engine);
-        stream.await(() -> rig.clickCount() == 3);
-        rig.run("import", log).succeeded();
-        stream.await(() -> rig.clickCount() == 5);
+        fixture.send("event", fixture.clicks(0, 3));
+        CommandProcess stream = fixture.start("--engine", engine);
+        stream.await(() -> fixture.clickCount() == 3);
+        fixture.run("import", log).succeeded();
+        stream.await(() -> fixture.clickCount() == 5);
 
-        rig.run("import --undo", log).succeeded();
-        stream.await(() -> rig.clickCount() == 3
-                && rig.eventCount("user:{stranger}") == 0
-                && rig.eventCount("item:{x}") == 0
-                && rig.redis.client().keys("*:default*").isEmpty());
+        fixture.run("import --undo", log).succeeded();
+        stream.await(() -> fixture.clickCount() == 3
+                && fixture.eventCount("user:{stranger}") == 0
+                && fixture.eventCount("item:{x}") == 0
+                && fixture.redis.client().keys("*:default*").isEmpty());
         assertOnlyTheClicksAreServed();
 
-        rig.run("import", log).succeeded();
-        stream.await(() -> rig.clickCount() == 5);
-        rig.run("import --replace --scene web", log).succeeded();
-        stream.await(() -> rig.clickCount() == 5
-                && rig.redis.client().zcard("event:{u}:web:click") == 2
-                && rig.redis.client().keys("*:default*").isEmpty());
+        fixture.run("import", log).succeeded();
+        stream.await(() -> fixture.clickCount() == 5);
+        fixture.run("import --replace --scene web", log).succeeded();
+        stream.await(() -> fixture.clickCount() == 5
+                && fixture.redis.client().zcard("event:{u}:web:click") == 2
+                && fixture.redis.client().keys("*:default*").isEmpty());
         stream.signal("TERM");
         stream.finish().succeeded();
     }
 
     private void assertOnlyTheClicksAreServed() {
-        assertThat(rig.clickCount()).isEqualTo(3);
-        assertThat(rig.eventCount("user:{stranger}")).isZero();
-        assertThat(rig.eventCount("item:{x}")).isZero();
+        assertThat(fixture.clickCount()).isEqualTo(3);
+        assertThat(fixture.eventCount("user:{stranger}")).isZero();
+        assertThat(fixture.eventCount("item:{x}")).isZero();
 
-        assertThat(RedisContents.by(rig.redis).sets()).isEqualTo(ServingRecount.eventSets(List.of(rig.clicks(0, 3))));
+        assertThat(RedisContents.by(fixture.redis).sets())
+                .isEqualTo(ServingRecount.eventSets(List.of(fixture.clicks(0, 3))));
     }
 }

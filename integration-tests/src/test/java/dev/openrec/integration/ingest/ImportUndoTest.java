@@ -14,7 +14,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What {@code import --undo} and {@code import --replace} do to the data folder. */
+/** Checks what {@code import --undo} and {@code import --replace} do to the data folder. */
 class ImportUndoTest {
     private static final String HEADER = "user,item,time\n";
     private static final String MONDAY = "u,a,2019-10-14\nu,b,2019-10-14\n";
@@ -30,7 +30,7 @@ class ImportUndoTest {
     }
 
     @Test
-    void anUndoRemovesRecordsAndReceiptAndTheFileCanBeImportedAgain() throws IOException {
+    void anUndoRemovesTheRowsAndTheImportRecordAndTheFileCanBeImportedAgain() throws IOException {
         importing("", file("other.csv", "v,a,2019-10-14\nv,b,later\n"));
         List<String> before = stored();
         String id = importing("", log);
@@ -51,7 +51,7 @@ class ImportUndoTest {
     }
 
     @Test
-    void recordsThatAnotherImportHasTooStay() throws IOException {
+    void recordsSharedWithAnotherImportAreKept() throws IOException {
         importing("", log);
         importing("", file("later.csv", TUESDAY + "u,e,2019-10-16\n"));
 
@@ -61,7 +61,7 @@ class ImportUndoTest {
     }
 
     @Test
-    void anImportLeavesMergedFilesEvenIfItWasRepeatedFromACopy() throws IOException {
+    void anImportIsUndoneInMergedFilesEvenIfItWasRepeatedFromACopy() throws IOException {
         String id = importing("", log);
         importing("", file("other.csv", "v,a,2019-10-14\n"));
         sandbox.run("history compact").succeeded();
@@ -81,12 +81,12 @@ class ImportUndoTest {
         assertThat(sandbox.data).doesNotExist();
         String first = importing("", log);
         String second = importing("--scene web --add-anyway", log);
-        Path namesake = Files.writeString(
+        Path otherFileWithSameName = Files.writeString(
                 Files.createDirectory(sandbox.folder.resolve("elsewhere")).resolve("log.csv"), HEADER);
         List<String> before = stored();
 
         sandbox.run("import --undo", log).failed(1, "2 imports read", first, second);
-        sandbox.run("import --undo", namesake).failed(1, "no import has", first, second);
+        sandbox.run("import --undo", otherFileWithSameName).failed(1, "no import has", first, second);
         sandbox.run("import --undo nothing.csv").failed(1, "no import has", first, second);
         sandbox.run("import --undo").failed(2, "--undo needs");
         sandbox.run("import --undo --scene web", log).failed(2, "--scene does not apply");
@@ -114,10 +114,10 @@ class ImportUndoTest {
     @Test
     void aKilledUndoIsCompletedByRunningItAgain() throws IOException {
         String id = importing("", log);
-        Path receipt = sandbox.files("imports").get(0);
-        byte[] content = Files.readAllBytes(receipt);
+        Path importRecord = sandbox.files("imports").get(0);
+        byte[] content = Files.readAllBytes(importRecord);
         sandbox.run("import --undo", id).succeeded();
-        Files.write(receipt, content);
+        Files.write(importRecord, content);
 
         sandbox.run("import --undo", id).succeeded();
 
@@ -172,7 +172,7 @@ class ImportUndoTest {
     }
 
     @Test
-    void aFileMayGiveItsEventsAndThenItsItems() throws IOException {
+    void aFileCanBeImportedAsEventsAndThenAsItems() throws IOException {
         importing("", log);
         String asItems = "--entity item --columns id=item,time=";
 
@@ -222,7 +222,7 @@ class ImportUndoTest {
                 .toList();
     }
 
-    /** Returns the inserts, the rejected records and the receipts. */
+    /** Returns the inserts, the rejected records and the import records. */
     private List<String> stored() throws IOException {
         return Stream.of(inserts(), sandbox.lines("rejected"), sandbox.lines("imports"))
                 .flatMap(List::stream)

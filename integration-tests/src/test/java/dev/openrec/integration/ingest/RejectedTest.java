@@ -23,7 +23,7 @@ class RejectedTest {
     }
 
     @Test
-    void rowsComeBackUnderTheirHeaderAndImportOnceMended() throws IOException {
+    void rowsArePrintedUnderTheirHeaderAndCanBeImportedOnceRepaired() throws IOException {
         sandbox.importing("user;item;time\nu;i;1571062800\nu;\"j\nk\";soon\n;i;1571062800\n", "--max-rejected 5")
                 .succeeded();
 
@@ -42,7 +42,7 @@ class RejectedTest {
     }
 
     @Test
-    void aStreamsRecordsComeOnceEachAndOnOneLine() throws IOException {
+    void aStreamsRejectedRecordsArePrintedOnceEachAndOnOneLine() throws IOException {
         String record =
                 "{'format':1,'topic':'%s','partition':0,'offset':%s,'reason':'not-json','detail':'cut','entityType':'%s'%s}";
         List<String> records = Stream.of(

@@ -30,13 +30,13 @@ class RetractIT extends StreamTestBase {
 
     @BeforeEach
     void aBotAmongHonestUsers() throws IOException {
-        RandomMessages random = new RandomMessages(1, rig.now - 60, "");
+        RandomMessages random = new RandomMessages(1, fixture.now - 60, "");
         honest = new ArrayList<>(random.events(150));
-        honest.add(TestMessages.event("before", "bot", "i1", "expose", rig.now - 7));
-        honest.add(TestMessages.event("long ago", "bot", "i2", "click", rig.now - 200_000));
-        rig.sandbox.addHistory("event/dt=1/honest", honest);
-        // With and without ids and envelopes, in a session and on items that others have too.
-        rig.sandbox.addHistory(
+        honest.add(TestMessages.event("before", "bot", "i1", "expose", fixture.now - 7));
+        honest.add(TestMessages.event("long ago", "bot", "i2", "click", fixture.now - 200_000));
+        fixture.sandbox.addHistory("event/dt=1/honest", honest);
+        // The bot's clicks come with and without ids and envelopes. They share a session and items with honest users.
+        fixture.sandbox.addHistory(
                 "event/dt=1/bot",
                 IntStream.range(0, CLICKS)
                         .mapToObj(n -> {
@@ -45,47 +45,47 @@ class RetractIT extends StreamTestBase {
                                             .formatted(
                                                     n % 2 == 0 ? "'eventId':'b" + n + "'," : "",
                                                     n % 1000,
-                                                    rig.now - n / 50);
+                                                    fixture.now - n / 50);
                             return n % 3 == 0 ? TestJson.quoted(click) : TestMessages.insert("event", n, click);
                         })
                         .toList());
-        bots = Files.writeString(rig.sandbox.folder.resolve("bots.txt"), "bot\n");
+        bots = Files.writeString(fixture.sandbox.folder.resolve("bots.txt"), "bot\n");
     }
 
     @Test
     void aBackfillLeavesEverythingAsIfTheBotHadNeverClicked() {
-        rig.run("rebuild").succeeded();
-        assertThat(rig.eventCount("user:{bot}")).isEqualTo(CLICKS + 2);
+        fixture.run("rebuild").succeeded();
+        assertThat(fixture.eventCount("user:{bot}")).isEqualTo(CLICKS + 2);
 
         retract();
-        rig.run("backfill").succeeded();
+        fixture.run("backfill").succeeded();
 
         assertOnlyHonestEventsAreServed();
     }
 
     @Test
-    void soDoesARunningStream() throws Exception {
-        CommandProcess stream = rig.start();
-        stream.await(() -> rig.redis.client().zcard("event:{bot}:home:click") == 1000);
+    void aRunningStreamLeavesEverythingAsIfTheBotHadNeverClicked() throws Exception {
+        CommandProcess stream = fixture.start();
+        stream.await(() -> fixture.redis.client().zcard("event:{bot}:home:click") == 1000);
 
         retract();
-        stream.await(() -> rig.redis.client().zcard("event:{bot}:home:click") == 1);
+        stream.await(() -> fixture.redis.client().zcard("event:{bot}:home:click") == 1);
         stream.signal("TERM");
         stream.finish().succeeded();
-        rig.catchUp().succeeded();
+        fixture.catchUp().succeeded();
 
         assertOnlyHonestEventsAreServed();
     }
 
     private void retract() {
-        JsonNode done = rig.run("retract --yes --json --type click --from", rig.now - 100_000, "--users", bots)
+        JsonNode done = fixture.run("retract --yes --json --type click --from", fixture.now - 100_000, "--users", bots)
                 .json();
         assertThat(done.path("events").asInt()).isEqualTo(CLICKS);
     }
 
-    /** An item that only the bot has clicked keeps a snapshot, of zeros. */
+    /** An item that only the bot has clicked keeps a snapshot in which every count is zero. */
     private void assertOnlyHonestEventsAreServed() {
-        RedisContents served = RedisContents.by(rig.redis);
+        RedisContents served = RedisContents.by(fixture.redis);
         SnapshotAssertions.assertCovers(
                 served.snapshots(),
                 new FeatureRecount(honest)

@@ -18,16 +18,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The order and the units of messages' times, from Kafka and from files to Redis. */
+/** Checks the order and the units of message times, on the way from Kafka and from files to Redis. */
 class TimesIT extends StreamTestBase {
     private static final long HOUR = 3600;
 
     @ParameterizedTest
     @ValueSource(strings = {"light", "flink"})
     void bareRecordsWinInTheOrderOfTheirPartitionAndUndoNoDelete(String engine) throws Exception {
-        long start = rig.now - 100;
-        // An earlier release has archived these as they came, and has retracted one. Kafka still has them.
-        rig.sandbox.addHistory(
+        long start = fixture.now - 100;
+        // An earlier release wrote these records to history unchanged, and retracted one. Kafka still has them.
+        fixture.sandbox.addHistory(
                 "event/dt=2026-01-01/part-stream-old.jsonl",
                 Stream.of(
                                 bareEvent("old", "old", 1),
@@ -64,84 +64,89 @@ class TimesIT extends StreamTestBase {
                 TestMessages.delete("user", start + 1, "{'id':'micros'}"),
                 TestMessages.insert("user", (start + 25 * HOUR) * 1000, "{'id':'ahead'}"));
 
-        rig.start("--engine", engine, "--until-caught-up").finish().succeeded();
+        fixture.start("--engine", engine, "--until-caught-up").finish().succeeded();
 
         assertThat(feature("u", "event_count")).isEqualTo(20);
         assertThat(feature("u", "event_value_sum")).isEqualTo(60);
         assertThat(feature("old", "event_count")).isOne();
-        assertThat(rig.redis.strings("user:*").values()).containsExactly(TestJson.quoted("{'id':'u','age':50}"));
-        assertThat(rig.sandbox.lines("rejected")).singleElement().asString().contains("bad-time", "over a day after");
-        rig.assertServesItsHistory();
+        assertThat(fixture.redis.strings("user:*").values()).containsExactly(TestJson.quoted("{'id':'u','age':50}"));
+        assertThat(fixture.sandbox.lines("rejected"))
+                .singleElement()
+                .asString()
+                .contains("bad-time", "over a day after");
+        fixture.assertServesItsHistory();
     }
 
     @Test
     void aLateBareEventIsKnownFromItsTimestampUntilItIsRetractedForGood() throws Exception {
-        long arrived = rig.now - HOUR;
+        long arrived = fixture.now - HOUR;
         String event = "{'eventId':'e','userId':'u','itemId':'i','type':'click','time':%d,'value':%%d}"
                 .formatted(arrived - 2 * HOUR);
         send("event", arrived, event.formatted(1));
-        rig.catchUp().succeeded();
-        rig.run("rebuild").succeeded();
+        fixture.catchUp().succeeded();
+        fixture.run("rebuild").succeeded();
         send(
                 "event",
                 arrived + 10,
                 IntStream.rangeClosed(2, 9).mapToObj(event::formatted).toArray(String[]::new));
-        rig.catchUp().succeeded();
-        rig.redis.client().flushAll();
+        fixture.catchUp().succeeded();
+        fixture.redis.client().flushAll();
 
-        rig.run("rebuild").succeeded();
+        fixture.run("rebuild").succeeded();
 
         assertThat(feature("u", "event_value_sum")).isEqualTo(9);
         assertThat(valueSumsOfLabelsAt(arrived - 1, arrived + 1, arrived + 11)).containsExactly(0.0, 1.0, 9.0);
-        assertThat(rig.run("explain user u").out()).contains("as offset 8: the latest Kafka record");
+        assertThat(fixture.run("explain user u").out()).contains("as offset 8: the latest Kafka record");
 
-        rig.run("retract --type click --yes").succeeded();
+        fixture.run("retract --type click --yes").succeeded();
         send("event", arrived + 20, event.formatted(10));
-        rig.catchUp().succeeded();
+        fixture.catchUp().succeeded();
 
-        assertThat(rig.clickCount()).isZero();
+        assertThat(fixture.clickCount()).isZero();
         assertThat(valueSumsOfLabelsAt(arrived + 1, arrived + 11, arrived + 21)).containsExactly(0.0, 0.0, 0.0);
     }
 
     @Test
-    void aRebuildReadsTheUnitsOfOldHistory() throws Exception {
-        rig.sandbox.addHistory("event/dt=2023-11-14/old", SharedTestData.lines("files/occurredat-units.jsonl"));
-        rig.run("import", SharedTestData.file("files/pubtime-ms.jsonl")).succeeded();
+    void aRebuildDetectsTheTimeUnitsOfOldHistory() throws Exception {
+        fixture.sandbox.addHistory("event/dt=2023-11-14/old", SharedTestData.lines("files/occurredat-units.jsonl"));
+        fixture.run("import", SharedTestData.file("files/pubtime-ms.jsonl")).succeeded();
 
-        rig.run("rebuild --set redis.new.max-items=10").succeeded();
+        fixture.run("rebuild --set redis.new.max-items=10").succeeded();
 
         assertThat(List.of("u1", "u2", "u3"))
                 .allSatisfy(user -> assertThat(feature(user, "event_count")).isZero());
-        assertThat(rig.redis.client().zrange("new:{home}", 0, -1)).containsExactly("oldest", "b", "c", "d", "newest");
+        assertThat(fixture.redis.client().zrange("new:{home}", 0, -1))
+                .containsExactly("oldest", "b", "c", "d", "newest");
     }
 
     @Test
     void theLatestMomentIsNeverInTheFuture() throws Exception {
-        long real = rig.now - 100 * 24 * HOUR;
-        rig.sandbox.addHistory(
+        long real = fixture.now - 100 * 24 * HOUR;
+        fixture.sandbox.addHistory(
                 "event/dt=2099-01-01/old",
                 List.of(
                         TestMessages.event("stray", "v", "i", "click", 4_070_908_800L),
                         TestMessages.event("real", "u", "i", "click", real)));
-        rig.sandbox.environment.remove("OPENREC_REDIS");
+        fixture.sandbox.environment.remove("OPENREC_REDIS");
 
-        rig.run("rebuild --as-of latest").succeeded();
+        fixture.run("rebuild --as-of latest").succeeded();
 
-        JsonNode snapshot = rig.run("show user u --generation latest --json").json();
+        JsonNode snapshot =
+                fixture.run("show user u --generation latest --json").json();
         assertThat(snapshot.path("asOfTime").asLong()).isEqualTo(real);
         assertThat(snapshot.at("/features/event_count_1d").asInt()).isOne();
     }
 
     private String bareEvent(String id, String user, int value) {
         return "{'eventId':'%s','userId':'%s','itemId':'i','type':'click','value':%d,'time':%d}"
-                .formatted(id, user, value, rig.now - HOUR);
+                .formatted(id, user, value, fixture.now - HOUR);
     }
 
-    /** To one partition, all with one timestamp. */
+    /** Sends the messages to one partition, all with the same timestamp. */
     private void send(String type, long second, String... singleQuoted) throws Exception {
-        rig.kafka.sendRecords(Stream.of(singleQuoted)
+        fixture.kafka.sendRecords(Stream.of(singleQuoted)
                 .map(message -> new ProducerRecord<byte[], byte[]>(
-                        rig.prefix + type,
+                        fixture.prefix + type,
                         0,
                         second * 1000,
                         null,
@@ -150,20 +155,20 @@ class TimesIT extends StreamTestBase {
     }
 
     private double feature(String user, String name) {
-        return TestJson.parse(rig.redis.client().get("feature:user:{" + user + "}"))
+        return TestJson.parse(fixture.redis.client().get("feature:user:{" + user + "}"))
                 .path("features")
                 .get(name)
                 .asDouble();
     }
 
     private List<Double> valueSumsOfLabelsAt(Long... seconds) throws Exception {
-        Path folder = Files.createTempDirectory(rig.sandbox.folder, "labels");
+        Path folder = Files.createTempDirectory(fixture.sandbox.folder, "labels");
         Path labels = Files.write(
                 folder.resolve("labels.csv"),
                 Stream.concat(Stream.of("user,time"), Stream.of(seconds).map(second -> "u," + second))
                         .toList());
         Path set = folder.resolve("set.csv");
-        rig.run("training-set --features user_event_value_sum --labels", labels, "--to", set)
+        fixture.run("training-set --features user_event_value_sum --labels", labels, "--to", set)
                 .succeeded();
         return Files.readAllLines(set).stream()
                 .skip(1)

@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import redis.clients.jedis.args.ClientPauseMode;
 
-/** The packaged archive, unpacked outside the checkout and run as real processes. */
+/** Runs the packaged archive, unpacked outside the checkout, as real processes. */
 class ArchiveIT {
     private static final int KILLED = 137;
     private static final String QUICK_START = "-XX:TieredStopAtLevel=1";
@@ -46,7 +46,7 @@ class ArchiveIT {
     }
 
     @BeforeEach
-    void emptyPlaces(@TempDir Path folder) throws Exception {
+    void emptyFolderAndRedis(@TempDir Path folder) throws Exception {
         sandbox = new Sandbox(folder);
         redis = RedisServer.empty();
     }
@@ -132,7 +132,7 @@ class ArchiveIT {
         inSpark.await(() -> BatchStaging.has(sandbox.data, "spark"));
         assertThat(inSpark.kill().status()).isEqualTo(KILLED);
 
-        // With writes paused, the run stops at Redis with its generation staged whole.
+        // With writes paused, the rebuild blocks on Redis after it has staged its whole generation.
         redis.client().clientPause(120_000, ClientPauseMode.WRITE);
         CommandProcess queued;
         try {
@@ -220,7 +220,7 @@ class ArchiveIT {
     }
 
     @Test
-    void theShellsTakeTheCompletions() throws Exception {
+    void bashAndZshAcceptTheCompletions() throws Exception {
         String bash =
                 "source completions/openrec.bash; COMP_WORDS=(openrec \"$@\"); COMP_CWORD=$#; COMP_LINE=\"${COMP_WORDS[*]}\"; _complete_openrec; echo \"${COMPREPLY[*]}\"";
 

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Files in the repository that are made from code. {@code -Dregenerate} rewrites them instead of comparing. */
+/** Checks the repository's generated files. {@code -Dregenerate} rewrites them instead of comparing. */
 class GeneratedFilesTest {
     @Test
     void completionsAreCurrent(@TempDir Path folder) throws IOException {

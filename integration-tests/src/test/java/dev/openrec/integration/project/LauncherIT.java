@@ -21,8 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 
-/** {@code ./openrec}, in a copy of the sources so that it has to build. */
-/** The README's commands, in a copy of the checkout. */
+/** Runs the README's commands in a copy of the checkout, where {@code ./openrec} has to build first. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class LauncherIT {
     private static Path checkout;

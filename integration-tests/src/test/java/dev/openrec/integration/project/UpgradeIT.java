@@ -23,81 +23,86 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Goes on from all that release 0.1.0 left behind. The sample is never rewritten; a later release adds its own.
+ * Checks that this version continues from everything that release 0.1.0 left behind. The sample is never rewritten; a
+ * later release adds its own.
  *
- * <p>It has a data folder with both engines' states, a dump of Redis, the imported {@code log.csv}, and in {@code
- * kafka.tsv} each record's topic, timestamp and value. That release made it at {@code /srv/openrec} with import,
- * stream, retract, history compact, rebuild, recall build, backfill --from, and stream on each engine. Among the
- * records are bare ones, junk, and times in other units.
+ * <p>The sample has a data folder with both engines' states, a dump of Redis, the imported {@code log.csv}, and in
+ * {@code kafka.tsv} each record's topic, timestamp and value. Release 0.1.0 made it at {@code /srv/openrec} with
+ * import, stream, retract, history compact, rebuild, recall build, backfill --from, and stream on each engine. The
+ * records include bare ones, invalid ones, and times in other units.
  */
 class UpgradeIT extends StreamTestBase {
     private static final long NEWEST_EVENT = 1_796_000_000;
 
     @ParameterizedTest
     @ValueSource(strings = {"light", "flink"})
-    void aStreamAndTheBatchJobsGoOnFromWhatTheReleaseLeft(String engine) throws Exception {
+    void aStreamAndTheBatchJobsContinueFromTheReleasesData(String engine) throws Exception {
         try (RedisServer redis = restoreSample()) {
-            assertThat(rig.run("status --json").json().at("/rejected/not-json").asInt())
+            assertThat(fixture.run("status --json")
+                            .json()
+                            .at("/rejected/not-json")
+                            .asInt())
                     .isOne();
-            assertThat(rig.run("export --format csv --to -").succeeded().out()).contains("s6");
-            rig.sendInOrder(TestMessages.event("new", "u", "i", "click", NEWEST_EVENT));
-            rig.send("user", TestMessages.insert("user", NEWEST_EVENT * 1000 + 1, "{'id':'micros','name':'new'}"));
+            assertThat(fixture.run("export --format csv --to -").succeeded().out())
+                    .contains("s6");
+            fixture.sendInOrder(TestMessages.event("new", "u", "i", "click", NEWEST_EVENT));
+            fixture.send("user", TestMessages.insert("user", NEWEST_EVENT * 1000 + 1, "{'id':'micros','name':'new'}"));
 
-            rig.catchUpOn(engine).succeeded();
+            fixture.catchUpOn(engine).succeeded();
 
             assertThat(eventCount(redis, "u")).isEqualTo(17);
             assertThat(eventCount(redis, "bot")).isZero();
             assertThat(redis.client().get("user:{micros}")).contains("new");
             assertThat(redis.sortedSet("new:{home}")).containsOnlyKeys("p0", "bare", "p1");
-            assertThat(rig.sandbox.lines("rejected")).hasSize(1);
+            assertThat(fixture.sandbox.lines("rejected")).hasSize(1);
             RedisContents.by(redis)
-                    .assertIsRecountOf(rig::history, Instant.now().getEpochSecond(), 3, "Redis");
-            rig.assertVerifyIsClean();
+                    .assertIsRecountOf(fixture::history, Instant.now().getEpochSecond(), 3, "Redis");
+            fixture.assertVerifyIsClean();
 
-            assertThat(rig.run("rebuild").succeeded().out()).contains("77 events");
+            assertThat(fixture.run("rebuild").succeeded().out()).contains("77 events");
             RedisContents.by(redis)
-                    .assertIsRecountOf(rig::history, Instant.now().getEpochSecond(), 3, "Redis");
-            rig.assertVerifyIsClean();
+                    .assertIsRecountOf(fixture::history, Instant.now().getEpochSecond(), 3, "Redis");
+            fixture.assertVerifyIsClean();
             assertThat(redis.keys("item-cf-i2i:*")).hasSize(6);
         }
     }
 
     @Test
-    void aFileThatTheReleasesGenerationWasMadeFromIsMissed() throws Exception {
+    void theLossOfAFileBehindTheReleasesGenerationIsDetected() throws Exception {
         try (RedisServer redis = restoreSample()) {
             FileUtils.deleteDirectory(
-                    rig.sandbox.data.resolve("hive/event/dt=2026-11-28").toFile());
+                    fixture.sandbox.data.resolve("hive/event/dt=2026-11-28").toFile());
 
-            rig.run("rebuild").failed(1, "dt=2026-11-28/part-import-", "is gone");
+            fixture.run("rebuild").failed(1, "dt=2026-11-28/part-import-", "is gone");
             assertThat(eventCount(redis, "s0")).isEqualTo(9);
         }
     }
 
-    /** Only the names of places are changed: the data folder's path, and the topics' names and ids. */
+    /** Unpacks the sample, and changes only the data folder's path and the topics' names and ids. */
     private RedisServer restoreSample() throws Exception {
-        Path sample = rig.sandbox.folder;
+        Path sample = fixture.sandbox.folder;
         CommandProcess.run(
                         sample,
                         "tar",
                         "-xzf",
                         Path.of("src/test/samples/release-0.1.0.tar.gz").toAbsolutePath())
                 .succeeded();
-        Path data = Files.move(sample.resolve("data"), rig.sandbox.data).toRealPath();
+        Path data = Files.move(sample.resolve("data"), fixture.sandbox.data).toRealPath();
         UnaryOperator<String> relocate = text -> text.replace("/srv/openrec/data", data.toString());
         Path manifest = data.resolve("features")
-                .resolve(rig.sandbox.generations().get(0))
+                .resolve(fixture.sandbox.generations().get(0))
                 .resolve("manifest.json");
         Files.writeString(manifest, relocate.apply(Files.readString(manifest)));
 
         Path checkpoint = data.resolve("stream-checkpoint.json");
         JsonNode stored = TestJson.parse(Files.readString(checkpoint));
         for (JsonNode position : stored.path("positions")) {
-            String topic = position.at("/partition/topic").asText().replace("t1.", rig.prefix);
+            String topic = position.at("/partition/topic").asText().replace("t1.", fixture.prefix);
             ((ObjectNode) position.path("partition")).put("topic", topic);
             ((ObjectNode) position)
                     .put(
                             "topicId",
-                            rig.kafka
+                            fixture.kafka
                                     .admin()
                                     .describeTopics(List.of(topic))
                                     .allTopicNames()
@@ -106,19 +111,19 @@ class UpgradeIT extends StreamTestBase {
                                     .topicId()
                                     .toString());
             // The records keep their timestamps, which are older than the broker's retention.
-            rig.kafka.configure(topic, "retention.ms", "-1");
+            fixture.kafka.configure(topic, "retention.ms", "-1");
         }
         Files.writeString(checkpoint, stored.toString());
-        rig.kafka.sendRecords(Files.readAllLines(sample.resolve("kafka.tsv")).stream()
+        fixture.kafka.sendRecords(Files.readAllLines(sample.resolve("kafka.tsv")).stream()
                 .map(line -> line.split("\t", 3))
                 .map(cells -> new ProducerRecord<byte[], byte[]>(
-                        rig.prefix + cells[0], 0, Long.valueOf(cells[1]), null, cells[2].getBytes(UTF_8)))
+                        fixture.prefix + cells[0], 0, Long.valueOf(cells[1]), null, cells[2].getBytes(UTF_8)))
                 .toList());
 
         RedisServer redis = new RedisServer("dir " + sample.toAbsolutePath());
         redis.client().set("openrec:origin", relocate.apply(redis.client().get("openrec:origin")));
-        rig.sandbox.environment.put("OPENREC_REDIS", redis.url());
-        rig.sandbox.environment.remove("OPENREC_STREAM_STATE");
+        fixture.sandbox.environment.put("OPENREC_REDIS", redis.url());
+        fixture.sandbox.environment.remove("OPENREC_STREAM_STATE");
         return redis;
     }
 

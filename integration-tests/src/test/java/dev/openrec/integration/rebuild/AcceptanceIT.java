@@ -16,47 +16,49 @@ import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The three checks that OpenRec's distribution makes of its processor, on HDFS and with the default intervals. */
+/**
+ * Repeats the three checks that OpenRec's distribution makes of data-processor, on HDFS and with the default intervals.
+ */
 class AcceptanceIT extends StreamTestBase {
     @ParameterizedTest
     @ValueSource(strings = {"light", "flink"})
     void featureParityDeleteAndFreshness(String engine) throws Exception {
-        ParityFixture fixture = ParityFixture.load();
-        rig.useHdfs();
-        rig.sandbox.environment.remove("OPENREC_STREAM_CHECKPOINT_MS");
-        String today = "/dt=" + LocalDate.ofInstant(Instant.ofEpochSecond(rig.now), ZoneOffset.UTC);
+        ParityFixture parity = ParityFixture.load();
+        fixture.useHdfs();
+        fixture.sandbox.environment.remove("OPENREC_STREAM_CHECKPOINT_MS");
+        String today = "/dt=" + LocalDate.ofInstant(Instant.ofEpochSecond(fixture.now), ZoneOffset.UTC);
         String item = TestMessages.insert(
-                "item", rig.now * 1000, "{'id':'pushed','scene':'home','pubTime':'" + rig.now + "'}");
-        String event = TestMessages.event("pushed", "pushed", "pushed", "click", rig.now);
-        CommandProcess stream = rig.start("--engine", engine);
-        rig.send("user", TestMessages.insert("user", rig.now * 1000, "{'id':'pushed'}"));
-        stream.await(() -> rig.redis.client().exists("user:{pushed}"));
+                "item", fixture.now * 1000, "{'id':'pushed','scene':'home','pubTime':'" + fixture.now + "'}");
+        String event = TestMessages.event("pushed", "pushed", "pushed", "click", fixture.now);
+        CommandProcess stream = fixture.start("--engine", engine);
+        fixture.send("user", TestMessages.insert("user", fixture.now * 1000, "{'id':'pushed'}"));
+        stream.await(() -> fixture.redis.client().exists("user:{pushed}"));
 
-        ParityFixture live = fixture.shiftedTo(Instant.now().getEpochSecond() + 300);
-        rig.kafka.send(rig.prefix + "event", live.messages());
-        stream.await(
-                () -> rig.redis.client().exists("feature:user:{u1}", "feature:item:{i1}", "feature:item:{i2}") == 3);
+        ParityFixture live = parity.shiftedTo(Instant.now().getEpochSecond() + 300);
+        fixture.kafka.send(fixture.prefix + "event", live.messages());
+        stream.await(() ->
+                fixture.redis.client().exists("feature:user:{u1}", "feature:item:{i1}", "feature:item:{i2}") == 3);
         Map<String, JsonNode> readOnce = SnapshotAssertions.byEntity(
-                rig.redis.client().mget("feature:user:{u1}", "feature:item:{i1}", "feature:item:{i2}"));
+                fixture.redis.client().mget("feature:user:{u1}", "feature:item:{i1}", "feature:item:{i2}"));
         live.withItemAsOf("i1", readOnce.get("item:i1").path("asOfTime").asLong())
                 .assertMatchedBy(readOnce);
         readOnce.values().forEach(AcceptanceIT::assertBucketsGiveTheWindows);
 
-        rig.send("item", item);
-        rig.send("event", event);
-        stream.await(() -> rig.redis.sortedSet("new:{home}").containsKey("pushed"));
+        fixture.send("item", item);
+        fixture.send("event", event);
+        stream.await(() -> fixture.redis.sortedSet("new:{home}").containsKey("pushed"));
         long deletedAt = System.currentTimeMillis();
-        rig.send("user", TestMessages.delete("user", deletedAt, "{'id':'pushed','age':0}"));
-        rig.send("item", TestMessages.delete("item", deletedAt, "{'id':'pushed','weight':0,'status':0}"));
-        stream.await(() -> rig.redis.client().exists("user:{pushed}", "item:{pushed}", "new:{home}") == 0);
+        fixture.send("user", TestMessages.delete("user", deletedAt, "{'id':'pushed','age':0}"));
+        fixture.send("item", TestMessages.delete("item", deletedAt, "{'id':'pushed','weight':0,'status':0}"));
+        stream.await(() -> fixture.redis.client().exists("user:{pushed}", "item:{pushed}", "new:{home}") == 0);
 
         String deletedOn = "/dt=" + LocalDate.ofInstant(Instant.ofEpochMilli(deletedAt), ZoneOffset.UTC);
         for (String type : List.of("user", "item")) {
-            stream.await(() -> rig.history(type + deletedOn).stream()
+            stream.await(() -> fixture.history(type + deletedOn).stream()
                     .anyMatch(line -> line.contains("\"operation\":\"DELETE\"") && line.contains("\"id\":\"pushed\"")));
         }
-        stream.await(() -> rig.history("item" + today).contains(item)
-                && rig.history("event" + today).contains(event));
+        stream.await(() -> fixture.history("item" + today).contains(item)
+                && fixture.history("event" + today).contains(event));
     }
 
     private static void assertBucketsGiveTheWindows(JsonNode snapshot) {

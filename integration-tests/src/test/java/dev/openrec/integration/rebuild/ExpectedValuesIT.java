@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Known answers, through real Spark. */
+/** Compares the results of a rebuild on real Spark with known answers. */
 class ExpectedValuesIT {
     private Sandbox sandbox;
 
@@ -39,7 +39,7 @@ class ExpectedValuesIT {
     }
 
     @Test
-    void openRecsFixture() throws IOException {
+    void theParityFixtureGivesItsExpectedValues() throws IOException {
         ParityFixture fixture = ParityFixture.load();
         sandbox.addHistory("event/dt=1970-01-01/part-0", fixture.messages());
 
@@ -50,8 +50,8 @@ class ExpectedValuesIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"ordinary", "awkward"})
-    void theCases(String name) throws IOException {
-        // Some of the events lie weeks after the as-of time, and an import takes none from the future.
+    void theSharedCasesGiveTheirExpectedValues(String name) throws IOException {
+        // Some events lie weeks after the as-of time, and an import rejects events from the future.
         sandbox.clock = Sandbox.NOW + 365 * 86_400;
         sandbox.run("import", SharedTestData.file("cases/" + name + ".events.jsonl"))
                 .succeeded();
@@ -65,7 +65,7 @@ class ExpectedValuesIT {
     }
 
     @Test
-    void movieLens() throws Exception {
+    void movieLensGivesItsKnownCountsAndMean() throws Exception {
         RedisServer redis = RedisServer.empty();
         sandbox.run(
                         "import --columns user=userId,item=movieId,value=rating,time=timestamp --type rate",
@@ -95,7 +95,7 @@ class ExpectedValuesIT {
     }
 
     @Test
-    void anyOrderRepetitionAndSplitGivesTheRecountsRedis() throws Exception {
+    void redisMatchesTheRecountForAnyOrderRepetitionAndSplit() throws Exception {
         Map<String, List<String>> messages =
                 Map.of("event", new ArrayList<>(), "user", new ArrayList<>(), "item", new ArrayList<>());
         for (int seed = 0; seed < 60; seed++) {
@@ -106,19 +106,19 @@ class ExpectedValuesIT {
         }
         Set<Map<String, String>> results = new HashSet<>();
 
-        for (int round = 1; round <= 3; round++) {
+        for (int arrangement = 1; arrangement <= 3; arrangement++) {
             RedisServer redis = RedisServer.empty();
-            Sandbox place = new Sandbox(sandbox.folder.resolve("round" + round));
+            Sandbox target = new Sandbox(sandbox.folder.resolve("round" + arrangement));
             for (Map.Entry<String, List<String>> table : messages.entrySet()) {
-                scatter(
-                        place,
+                splitIntoRandomFiles(
+                        target,
                         table.getKey(),
-                        new RandomMessages(round, 0, "").shuffledWithRepeats(table.getValue()),
-                        round);
+                        new RandomMessages(arrangement, 0, "").shuffledWithRepeats(table.getValue()),
+                        arrangement);
             }
 
-            JsonNode counts = place.run(
-                            "rebuild --json --set redis.new.max-items=3 --master local[" + round + "] --redis",
+            JsonNode counts = target.run(
+                            "rebuild --json --set redis.new.max-items=3 --master local[" + arrangement + "] --redis",
                             redis.url())
                     .json()
                     .path("counts");
@@ -128,7 +128,7 @@ class ExpectedValuesIT {
             SnapshotAssertions.assertSame(
                     SnapshotAssertions.byEntity(List.copyOf(snapshots.values())),
                     new FeatureRecount(messages.get("event")).atClock(Sandbox.NOW),
-                    "round " + round);
+                    "round " + arrangement);
             assertThat(redis.sortedSets("event:*")).isEqualTo(ServingRecount.eventSets(messages.get("event")));
             assertThat(redis.sortedSets("new:*")).isEqualTo(ServingRecount.newSets(messages.get("item"), 3));
             for (String type : List.of("user", "item")) {
@@ -151,17 +151,18 @@ class ExpectedValuesIT {
                     .mapToLong(count -> counts.at(count).asLong())
                     .sum();
             assertThat(accountedFor)
-                    .isEqualTo(place.lines("hive").size())
+                    .isEqualTo(target.lines("hive").size())
                     .isEqualTo(counts.path("lines").asLong());
         }
         assertThat(results).hasSize(1);
     }
 
-    private static void scatter(Sandbox place, String table, List<String> lines, int seed) throws IOException {
+    private static void splitIntoRandomFiles(Sandbox target, String table, List<String> lines, int seed)
+            throws IOException {
         Random random = new Random(seed);
         for (int start = 0, end; start < lines.size(); start = end) {
             end = Math.min(lines.size(), start + 1 + random.nextInt(seed == 1 ? 100_000 : 500));
-            place.addHistory(
+            target.addHistory(
                     table + "/dt=2026-01-0" + (1 + random.nextInt(9)) + "/part-" + start, lines.subList(start, end));
         }
     }

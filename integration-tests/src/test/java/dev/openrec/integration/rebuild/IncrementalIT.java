@@ -22,25 +22,26 @@ import org.junit.jupiter.api.Test;
 
 class IncrementalIT extends RedisTestBase {
     @Test
-    void startingFromAGenerationGivesWhatAllOfHistoryDoes() throws Exception {
+    void anIncrementalRebuildEqualsAFullOne() throws Exception {
         sandbox.addRandomHistory(1, DAY + "a");
         sandbox.addRandomHistory(2, DAY + "b");
         assertThat(rebuild("").at("/read/generation").isNull()).isTrue();
 
-        // Late files, in an old folder and a new one. The seeds share ids, so these update and delete what is there.
+        // Late files arrive for a day long past. The seeds share ids, so these files update and delete earlier records.
         sandbox.addRandomHistory(3, "dt=2020-01-01/late");
         assertIncrementalEqualsFull(3);
 
-        // A merged file that the generation knows only in part.
+        // Compaction makes a merged file of which the generation has read only a part.
         sandbox.addRandomHistory(4, DAY + "aa");
         sandbox.run("history compact").succeeded();
-        long lacking = 0;
+        long unreadBytes = 0;
         for (String type : List.of("user", "item", "event")) {
-            lacking += Files.size(sandbox.data.resolve("hive/" + type + "/" + DAY + "aa"));
+            unreadBytes += Files.size(sandbox.data.resolve("hive/" + type + "/" + DAY + "aa"));
         }
-        assertThat(assertIncrementalEqualsFull(3).at("/read/bytes").asLong()).isCloseTo(lacking, within(3L));
+        assertThat(assertIncrementalEqualsFull(3).at("/read/bytes").asLong()).isCloseTo(unreadBytes, within(3L));
 
-        // Merged again and the old files deleted, all unseen by the generation; and a run that is killed halfway.
+        // Compaction merges again and deletes the old files, all after the generation. Then a rebuild is killed
+        // halfway.
         sandbox.addRandomHistory(5, DAY + "c");
         for (int day = 0; day < 2; day++) {
             sandbox.run("history compact").succeeded();
@@ -55,7 +56,7 @@ class IncrementalIT extends RedisTestBase {
     }
 
     @Test
-    void aGenerationThatHistoryNoLongerBearsOutIsNotUsed() throws IOException {
+    void aGenerationThatNoLongerMatchesHistoryIsNotUsed() throws IOException {
         addEvents("a", TestMessages.event("e1", "u", "i", "click", NOW));
         addEvents("b", TestMessages.event("e2", "u", "i", "click", NOW));
         sandbox.environment.remove("OPENREC_REDIS");
@@ -91,7 +92,7 @@ class IncrementalIT extends RedisTestBase {
                 .contains("was made from " + sandbox.data.resolve("hive"));
     }
 
-    /** Leaves the incremental generation current, so that errors would add up. */
+    /** Leaves the incremental generation current, so that any errors accumulate over the test. */
     private JsonNode assertIncrementalEqualsFull(int filesRead) throws IOException {
         JsonNode incremental = rebuild("");
         assertThat(incremental.at("/read/generation").isTextual()).isTrue();
@@ -114,7 +115,10 @@ class IncrementalIT extends RedisTestBase {
         return sandbox.run("rebuild --json" + options).json();
     }
 
-    /** A generation forgets most losers, so a new repeat of one counts as superseded. */
+    /**
+     * Adds up repeats and superseded mutations. A generation forgets most losing mutations, so a new repeat of one
+     * counts as superseded.
+     */
     private static JsonNode countsIn(JsonNode summary) {
         ObjectNode counts = (ObjectNode) summary.path("counts");
         return counts.put(

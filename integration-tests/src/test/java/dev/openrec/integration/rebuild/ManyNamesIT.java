@@ -13,62 +13,63 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Entities that are sent long names, or very many. */
+/** Covers entities whose messages have very long names, or very many different names. */
 class ManyNamesIT extends StreamTestBase {
     private static final int TYPES = 10_000;
 
     @ParameterizedTest
     @ValueSource(strings = {"light", "flink"})
     void oneEntityDoesNotStopTheOthers(String engine) throws Exception {
-        // An earlier release has let these into history.
-        rig.sandbox.addHistory("event/dt=2026-01-01/old", eventsOfBot(200, "t".repeat(500_000)));
-        rig.send("event", eventsOfBot(2, "u".repeat(500_000)).toArray(String[]::new));
-        rig.kafka.send(rig.prefix + "event", eventsOfBot(TYPES, "t".repeat(250)));
-        rig.kafka.send(rig.prefix + "event", new RandomMessages(1, rig.now - 60, "r").eventsOfManyNames(200));
-        rig.send("event", rig.clicks(0, 5));
-        rig.sandbox.environment.put(
+        // An earlier release accepted these oversized names into history.
+        fixture.sandbox.addHistory("event/dt=2026-01-01/old", eventsOfBot(200, "t".repeat(500_000)));
+        fixture.send("event", eventsOfBot(2, "u".repeat(500_000)).toArray(String[]::new));
+        fixture.kafka.send(fixture.prefix + "event", eventsOfBot(TYPES, "t".repeat(250)));
+        fixture.kafka.send(
+                fixture.prefix + "event", new RandomMessages(1, fixture.now - 60, "r").eventsOfManyNames(200));
+        fixture.send("event", fixture.clicks(0, 5));
+        fixture.sandbox.environment.put(
                 "JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xmx" + (engine.equals("light") ? "160m" : "400m"));
 
-        rig.start("--engine", engine, "--until-caught-up").finish().succeeded();
+        fixture.start("--engine", engine, "--until-caught-up").finish().succeeded();
 
-        assertThat(rig.clickCount()).isEqualTo(5);
-        assertThat(rig.eventCount("user:{bot}")).isEqualTo(TYPES);
-        assertThat(rig.redis.client().strlen("feature:user:{bot}")).isLessThan(20_000);
-        assertThat(rig.sandbox.lines("rejected"))
+        assertThat(fixture.clickCount()).isEqualTo(5);
+        assertThat(fixture.eventCount("user:{bot}")).isEqualTo(TYPES);
+        assertThat(fixture.redis.client().strlen("feature:user:{bot}")).isLessThan(20_000);
+        assertThat(fixture.sandbox.lines("rejected"))
                 .filteredOn(record -> record.contains("longer than the limit of 256 bytes"))
                 .hasSize(2);
-        rig.assertVerifyIsClean();
+        fixture.assertVerifyIsClean();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"light", "flink"})
-    void anItemLeavesEveryOneOfVeryManyScenes(String engine) throws Exception {
-        rig.send("event", rig.clicks(0, 1));
+    void aMovedItemIsRemovedFromEachOfVeryManyScenes(String engine) throws Exception {
+        fixture.send("event", fixture.clicks(0, 1));
         // The moving item pushes the oldest of three others out of its first scene.
-        rig.send(
+        fixture.send(
                 "item",
                 RedisTestBase.item("a", 1, "s0", 1),
                 RedisTestBase.item("b", 1, "s0", 2),
                 RedisTestBase.item("c", 1, "s0", 3),
                 RedisTestBase.item("moving", 1, "s0", 4));
-        rig.start("--engine", engine, "--until-caught-up").finish().succeeded();
-        rig.sandbox.addHistory(
+        fixture.start("--engine", engine, "--until-caught-up").finish().succeeded();
+        fixture.sandbox.addHistory(
                 "item/dt=2026-01-01/moves",
                 IntStream.range(1, 200)
                         .mapToObj(n -> RedisTestBase.item("moving", 1 + n, "s" + n, 4))
                         .toList());
 
-        rig.start("--engine", engine, "--until-caught-up").finish().succeeded();
+        fixture.start("--engine", engine, "--until-caught-up").finish().succeeded();
 
-        assertThat(rig.redis.client().zrange("new:{s0}", 0, -1)).containsExactly("a", "b", "c");
-        rig.assertServesItsHistory();
+        assertThat(fixture.redis.client().zrange("new:{s0}", 0, -1)).containsExactly("a", "b", "c");
+        fixture.assertServesItsHistory();
     }
 
     @Test
     void aRebuildSumsMoreCategoriesThanItKeepsInMemory() throws Exception {
         int categories = 6000;
         // The last events return to the first three categories, whose earlier votes are on disk by then.
-        rig.sandbox.addHistory(
+        fixture.sandbox.addHistory(
                 "event/dt=2026-01-01/a",
                 IntStream.range(0, categories + 3)
                         .mapToObj(n -> TestMessages.insert(
@@ -78,9 +79,9 @@ class ManyNamesIT extends StreamTestBase {
                                         .formatted(n, 9999 - n % categories, "c".repeat(2000))))
                         .toList());
 
-        rig.run("rebuild").succeeded();
+        fixture.run("rebuild").succeeded();
 
-        assertThat(TestJson.parse(rig.redis.client().get("feature:user:{bot}"))
+        assertThat(TestJson.parse(fixture.redis.client().get("feature:user:{bot}"))
                         .at("/stringFeatures/preferred_categories")
                         .asText()
                         .replace("c", ""))
@@ -89,29 +90,29 @@ class ManyNamesIT extends StreamTestBase {
 
     @Test
     void aRebuildTakesAnItemOutOfThousandsOfScenes() throws Exception {
-        rig.sandbox.addHistory("event/dt=2026-01-01/a", List.of(rig.clicks(0, 1)));
-        rig.sandbox.addHistory(
+        fixture.sandbox.addHistory("event/dt=2026-01-01/a", List.of(fixture.clicks(0, 1)));
+        fixture.sandbox.addHistory(
                 "item/dt=2026-01-01/a",
                 List.of(
                         RedisTestBase.item("a", 1, "last", 1),
                         RedisTestBase.item("b", 1, "last", 2),
                         RedisTestBase.item("moving", 9999, "last", 3)));
-        rig.sandbox.addHistory(
+        fixture.sandbox.addHistory(
                 "item/dt=2026-01-01/b",
                 IntStream.range(0, 2500)
                         .mapToObj(n -> RedisTestBase.item("moving", 1 + n, "s" + n, 3))
                         .toList());
-        IntStream.range(0, 2500).forEach(n -> rig.redis.client().zadd("new:{s" + n + "}", 3, "moving"));
+        IntStream.range(0, 2500).forEach(n -> fixture.redis.client().zadd("new:{s" + n + "}", 3, "moving"));
 
-        rig.run("rebuild").succeeded();
+        fixture.run("rebuild").succeeded();
 
-        rig.assertServesItsHistory();
+        fixture.assertServesItsHistory();
     }
 
     private List<String> eventsOfBot(int count, String typePrefix) {
         return IntStream.range(0, count)
-                .mapToObj(n ->
-                        TestMessages.event(typePrefix.length() + "-" + n, "bot", "j", typePrefix + n, rig.now - n % 20))
+                .mapToObj(n -> TestMessages.event(
+                        typePrefix.length() + "-" + n, "bot", "j", typePrefix + n, fixture.now - n % 20))
                 .toList();
     }
 }

@@ -39,7 +39,7 @@ class RebuildIT {
     }
 
     @Test
-    void aUsersSetsMayOutgrowMemoryAndAKeyMayBeTwoUsers() throws IOException {
+    void aUsersSetsMayOutgrowMemoryAndTwoUsersMayShareAKey() throws IOException {
         String dislike =
                 "{'eventId':'d%d','userId':'a','itemId':'i','scene':'s%d','type':'dislike','time':'%d','value':'{\\'tags\\':[%s]}'}";
         List<String> events = new ArrayList<>();
@@ -66,7 +66,7 @@ class RebuildIT {
     }
 
     @Test
-    void whatNothingSupportsAnyMoreGoesAndWhatIsNotOursStays() throws IOException {
+    void obsoleteValuesAreRemovedAndValuesUnknownToHistoryAreKept() throws IOException {
         sandbox.addHistory(
                 PART + 1,
                 List.of(
@@ -111,7 +111,7 @@ class RebuildIT {
     }
 
     @Test
-    void theStreamsMarkIsTheRevisionAndLaterSnapshotsStay() throws IOException {
+    void theDurableWatermarkIsTheRevisionAndNewerSnapshotsAreKept() throws IOException {
         Files.writeString(sandbox.data.resolve("stream-mark.json"), "{\"format\":1,\"durableUpToMillis\":5000}");
         redis.mset("feature:user:{u1}", "{\"revision\":5001}", "feature:item:{i1}", "{\"revision\":4999}");
 
@@ -122,7 +122,7 @@ class RebuildIT {
     }
 
     @Test
-    void anotherFolderNeedsAdopt() throws IOException {
+    void anotherDataFolderMustAdoptRedisBeforeItWrites() throws IOException {
         restore().succeeded();
         Sandbox other = new Sandbox(sandbox.folder.resolve("other"));
         other.addHistory(PART + 0, List.of(TestMessages.event("e1", "u9", "i1", "click", NOW)));
@@ -211,7 +211,7 @@ class RebuildIT {
         sandbox.environment.put("OPENREC_GENERATIONS_KEEP", "2");
         sandbox.run("rebuild").succeeded();
         String current = sandbox.run("rebuild --json").json().path("generation").asText();
-        Path upstreamLog = Files.writeString(sandbox.data.resolve("features/part-0.txt"), "not ours");
+        Path dataProcessorFile = Files.writeString(sandbox.data.resolve("features/part-0.txt"), "not ours");
         sandbox.environment.put("OPENREC_REDIS", server.url());
 
         assertThat(sandbox.run("rebuild --as-of", NOW - 11).succeeded().out())
@@ -223,7 +223,7 @@ class RebuildIT {
                 .containsExactly(
                         current,
                         latest.path("generation").asText(),
-                        upstreamLog.getFileName().toString());
+                        dataProcessorFile.getFileName().toString());
         assertThat(sandbox.run("export")
                         .snapshots()
                         .get("user:u1")

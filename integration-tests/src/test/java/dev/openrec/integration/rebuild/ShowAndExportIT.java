@@ -49,7 +49,7 @@ class ShowAndExportIT {
     }
 
     @Test
-    void showKeepsAnIdFromDrivingTheTerminal() {
+    void showEscapesControlCharactersInAnId() {
         assertThat(sandbox.run("show user", HOSTILE).succeeded().out())
                 .contains("=cmd|\\u001b[2J")
                 .doesNotContain("\u001b");
@@ -58,7 +58,7 @@ class ShowAndExportIT {
     }
 
     @Test
-    void whatIsNotThereIsNamed() {
+    void aMissingSnapshotOrGenerationIsNamed() {
         sandbox.run("show item 7").failed(1, "no snapshot of item \"7\"");
         sandbox.run("show item 007 --generation ../x").failed(1, "It has: 000001-");
         sandbox.run("export --data", sandbox.folder.resolve("none")).failed(1, "no generation", "openrec rebuild");

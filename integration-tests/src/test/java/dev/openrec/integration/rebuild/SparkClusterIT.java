@@ -45,7 +45,10 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The batch commands on a standalone cluster, from the archive and through spark-submit. Each run is dear. */
+/**
+ * Runs the batch commands on a standalone cluster, from the archive and through spark-submit. Each run is slow, so a
+ * test checks several things at once.
+ */
 class SparkClusterIT {
     private static final String ONE_EXECUTOR = " --conf spark.cores.max=1";
     private static final String BOTH_EXECUTORS =
@@ -102,7 +105,7 @@ class SparkClusterIT {
 
     @Test
     void aRebuildThatLosesAWorkerGivesWhatAnUndisturbedOneGives() throws Exception {
-        // Enough for both workers to parse some, so that the killed one takes finished work with it.
+        // The repeats give both workers lines to parse, so that killing one loses finished work.
         List<String> repeats = Collections.nCopies(60, history.get("event")).stream()
                 .flatMap(List::stream)
                 .toList();
@@ -124,7 +127,7 @@ class SparkClusterIT {
 
         redis.client().flushAll();
         tables = useHBase();
-        // On one machine, the survivor would read what the dead one left on the disk.
+        // Host-local reads are off, or the surviving worker would read the killed one's shuffle files from the disk.
         CommandProcess rebuild = start("rebuild --json --full --conf spark.sql.shuffle.partitions=7"
                 + " --conf spark.shuffle.readHostLocalDisk=false --conf spark.shuffle.io.maxRetries=0"
                 + " --conf spark.redaction.regex=none --redis "
@@ -175,9 +178,9 @@ class SparkClusterIT {
         long now = Instant.now().getEpochSecond();
         hdfs.write(data + "/labels.csv", List.of("user,item,time", "u1,i1," + now));
         Map<String, JsonNode> seen = new FeatureRecount(history.get("event")).seenAt(now);
-        Sandbox here = new Sandbox(folder);
-        here.environment.put("OPENREC_DATA", data);
-        here.run("rebuild").succeeded();
+        Sandbox local = new Sandbox(folder);
+        local.environment.put("OPENREC_DATA", data);
+        local.run("rebuild").succeeded();
 
         start(
                         "training-set --features event_count" + ONE_EXECUTOR,
@@ -194,7 +197,7 @@ class SparkClusterIT {
                         "user,item,time,user_event_count,item_event_count",
                         "u1,i1," + now + "," + seen.get("user:u1").at("/features/event_count") + ","
                                 + seen.get("item:i1").at("/features/event_count"));
-        here.run("catalog --check --iceberg", data + "/lake").succeeded();
+        local.run("catalog --check --iceberg", data + "/lake").succeeded();
         submit(ONE_EXECUTOR.strip(), "export --format iceberg --to lake").failed(1, "org/apache/iceberg", "--jars");
         Path iceberg = Path.of(CatalogUtil.class
                 .getProtectionDomain()
@@ -225,7 +228,7 @@ class SparkClusterIT {
     @EnabledOnOs(OS.LINUX)
     void aDataFolderThatTheWorkersDoNotShareIsAnErrorAndNothingIsPruned() throws Exception {
         redis.client().set("user:{stranger}", "{}");
-        // One path, which leads each process to a folder of its own.
+        // The link resolves to a different folder in each process.
         Sandbox local = new Sandbox(folder, "data");
         local.addHistory("event/first", history.get("event"));
         Files.createDirectory(folder.resolve("own"));
@@ -243,7 +246,7 @@ class SparkClusterIT {
     }
 
     @Test
-    void aClusterWithoutRoomEndsTheRun() throws Exception {
+    void aRunFailsWhenTheClusterHasNoRoomForAnExecutor() throws Exception {
         start("rebuild --conf spark.executor.memory=2g --conf spark.openrec.executorTimeout=1s")
                 .finish()
                 .failed(1, "gave no executor for 1 s", "spark.executor.memory");

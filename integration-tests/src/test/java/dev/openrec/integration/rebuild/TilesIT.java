@@ -20,37 +20,37 @@ class TilesIT extends StreamTestBase {
     private static final String KEY = "feature:item:{i}";
 
     @Test
-    void whoeverTilesAnItemRankEngineGetsTheSameAndVerifyJudgesItBySums() throws Exception {
+    void tilesFromAnyJobGiveRankEngineTheSameValuesAndVerifyComparesTheirSums() throws Exception {
         List<String> events = IntStream.range(0, 5000)
                 .mapToObj(i -> TestMessages.event(
-                        "e" + i, "u" + i % 7, "i", i % 3 == 0 ? "click" : "expose", rig.now - 1 - i * 500L))
+                        "e" + i, "u" + i % 7, "i", i % 3 == 0 ? "click" : "expose", fixture.now - 1 - i * 500L))
                 .toList();
-        rig.send("event", events.toArray(String[]::new));
-        RankEngineRefreshSimulator right = new RankEngineRefreshSimulator(
-                new FeatureRecount(events).atClock(rig.now).get("item:i"));
+        fixture.send("event", events.toArray(String[]::new));
+        RankEngineRefreshSimulator expected = new RankEngineRefreshSimulator(
+                new FeatureRecount(events).atClock(fixture.now).get("item:i"));
 
-        rig.run("stream --until-caught-up").succeeded();
-        assertTiledAndRight(4096, right);
+        fixture.run("stream --until-caught-up").succeeded();
+        assertTiledAndExact(4096, expected);
         assertThat(stored().path("features").path("event_count").asInt()).isEqualTo(5000);
-        assertThat(rig.run("show item i").succeeded().out()).contains("5,000 events", "tiles are exact until");
+        assertThat(fixture.run("show item i").succeeded().out()).contains("5,000 events", "tiles are exact until");
 
-        rig.run("stream --until-caught-up --set snapshot.max-buckets=0").succeeded();
+        fixture.run("stream --until-caught-up --set snapshot.max-buckets=0").succeeded();
         assertThat(stored().has("exactUntil")).isFalse();
         assertThat(stored().path("recentEventStats")).hasSize(5000);
 
-        rig.run("rebuild --set snapshot.max-buckets=900").succeeded();
-        assertTiledAndRight(900, right);
+        fixture.run("rebuild --set snapshot.max-buckets=900").succeeded();
+        assertTiledAndExact(900, expected);
 
         RedisTestBase.editSnapshot(
-                rig.redis.client(),
+                fixture.redis.client(),
                 "item:{i}",
                 snapshot -> ((ObjectNode)
                                 snapshot.path("recentEventStats").iterator().next())
                         .put("count", 99));
-        CommandResult repair = rig.run("verify --repair").succeeded();
+        CommandResult repair = fixture.run("verify --repair").succeeded();
         assertThat(repair.out()).contains("recentEventStats", KEY);
-        assertTiledAndRight(4096, right);
-        assertThat(rig.run("verify --set snapshot.max-buckets=0 --json")
+        assertTiledAndExact(4096, expected);
+        assertThat(fixture.run("verify --set snapshot.max-buckets=0 --json")
                         .succeeded()
                         .json()
                         .at("/byKind/snapshots/matching")
@@ -58,17 +58,17 @@ class TilesIT extends StreamTestBase {
                 .isEqualTo(8);
     }
 
-    private void assertTiledAndRight(int budget, RankEngineRefreshSimulator right) {
+    private void assertTiledAndExact(int maxBuckets, RankEngineRefreshSimulator expected) {
         JsonNode snapshot = stored();
         long until = snapshot.path("exactUntil").asLong();
-        assertThat(until).isGreaterThanOrEqualTo(rig.now + 600);
-        assertThat(snapshot.path("recentEventStats").size()).isBetween(1, budget);
+        assertThat(until).isGreaterThanOrEqualTo(fixture.now + 600);
+        assertThat(snapshot.path("recentEventStats").size()).isBetween(1, maxBuckets);
         RankEngineRefreshSimulator found = new RankEngineRefreshSimulator(snapshot);
         LongStream.iterate(until, now -> now >= snapshot.path("asOfTime").asLong(), now -> now - 97)
-                .forEach(now -> found.assertSameAs(right, now, "budget " + budget));
+                .forEach(now -> found.assertSameAs(expected, now, "budget " + maxBuckets));
     }
 
     private JsonNode stored() {
-        return TestJson.parse(rig.redis.client().get(KEY));
+        return TestJson.parse(fixture.redis.client().get(KEY));
     }
 }

@@ -44,7 +44,8 @@ public class RecallBuildIT extends RedisTestBase {
 
         sandbox.run("recall build --set recall.shrinkage=0").succeeded();
 
-        // Ann's two items weigh 5 and 1, each product over the root of 2. Bob's one item weighs 1.
+        // Ann's two items weigh 5 and 1, and each product of her weights is divided by the square root of 2. Bob's one
+        // item weighs 1.
         double cosine = 5 / Math.sqrt(2) / Math.sqrt((25 / Math.sqrt(2) + 1) / Math.sqrt(2));
         assertThat(redis.zscore("item-cf-i2i:{tent}:home", "stove"))
                 .isCloseTo(cosine, within(1e-6))
@@ -154,21 +155,21 @@ public class RecallBuildIT extends RedisTestBase {
     }
 
     @Test
-    void aPassThatRedisWasFlushedUnderIsNotTakenForWhole() {
+    void aWriteDuringWhichRedisIsFlushedIsNotRecordedAsComplete() {
         RedisAddress address = RedisSettings.address(
                         Settings.load(List.of(), sandbox.environment, List.of(), warning -> {}))
                 .orElseThrow();
-        try (RedisRecallSetWriter pass = new RedisRecallSetWriter(address)) {
-            pass.replace("hot:{home}", List.of(new ScoredItem("tent", 1)));
+        try (RedisRecallSetWriter writer = new RedisRecallSetWriter(address)) {
+            writer.replace("hot:{home}", List.of(new ScoredItem("tent", 1)));
             redis.flushAll();
 
-            assertThatThrownBy(() -> pass.finish("1", "t")).hasMessageContaining("lost keys");
+            assertThatThrownBy(() -> writer.finish("1", "t")).hasMessageContaining("lost keys");
         }
         assertThat(RedisRecallSetWriter.has(address, "1", "t")).isFalse();
     }
 
     @Test
-    void aBuildKeepsItsTableAndOneWithoutAnyIsRestoredToTheDefault() throws Exception {
+    void aBuildRemembersItsTableNameAndAnOlderBuildIsRestoredUnderTheDefault() throws Exception {
         addEvents("1", event("ann", "tent", "click"), event("ann", "stove", "click"));
         sandbox.run("recall build --set recall.i2i-table=event").failed(2, "recall.i2i-table");
         JsonNode summary =
@@ -176,7 +177,7 @@ public class RecallBuildIT extends RedisTestBase {
         assertThat(server.keys("*i2i:*")).containsExactly("i2i:{stove}:home", "i2i:{tent}:home");
         assertThat(sandbox.run("rebuild --dry-run").succeeded().err()).doesNotContain("recall");
 
-        // Release 0.1.0 named no table, in the manifest or in Redis.
+        // Release 0.1.0 did not record the table's name, either in the manifest or in Redis.
         String table = ",\"i2iTable\":\"i2i\"";
         Path manifest = Path.of(summary.path("folder").asText(), "manifest.json");
         Files.writeString(manifest, Files.readString(manifest).replace(table, ""));
@@ -229,7 +230,7 @@ public class RecallBuildIT extends RedisTestBase {
     }
 
     @Test
-    void historyWithoutInterestGivesAnEmptyBuildAndSaysWhy() throws Exception {
+    void historyWithoutWeightedActionsGivesAnEmptyBuildAndSaysWhy() throws Exception {
         addEvents("1", event("ann", "tent", "expose"), event("ann", "x".repeat(513), "click"));
 
         assertThat(sandbox.run("recall build").succeeded().out()).contains("recall.weights", "1 event with an id");

@@ -30,7 +30,7 @@ class RecallEvaluateIT {
     }
 
     @Test
-    void onMovieLensTheListsHitTwiceAsOftenAsTheMostPopularAndCoverTenTimesAsMuch() throws Exception {
+    void onMovieLensTheModelHasTwiceTheHitRateAndTenTimesTheCoverageOfPopularity() throws Exception {
         String ratings = "data/ml-latest-small/ratings.csv";
         sandbox.run(
                         "import --columns user=userId,item=movieId,value=rating,time=timestamp --type rate",
@@ -56,8 +56,8 @@ class RecallEvaluateIT {
         assertThat(figures.at("/model/coverage").asDouble())
                 .isGreaterThanOrEqualTo(10 * figures.at("/popular/coverage").asDouble());
         assertThat(Files.readAllLines(SharedTestData.projectRoot().resolve("docs/recall-evaluate.md")))
-                .anyMatch(line -> line.endsWith(cells(figures.path("model"))))
-                .anyMatch(line -> line.endsWith(cells(figures.path("popular"))));
+                .anyMatch(line -> line.endsWith(asTableCells(figures.path("model"))))
+                .anyMatch(line -> line.endsWith(asTableCells(figures.path("popular"))));
     }
 
     @Test
@@ -68,7 +68,7 @@ class RecallEvaluateIT {
                 "b kite -70",
                 "c kite -60",
                 "d kite -50",
-                // After the split: tent leads to stove only within a long window, and nothing can lead to ball.
+                // After the split, tent recommends stove only within the long window, and no item recommends ball.
                 "e tent 0",
                 "e new 400",
                 "e stove 401",
@@ -85,9 +85,9 @@ class RecallEvaluateIT {
         assertThat(figures.path("users").asInt()).isEqualTo(3);
         assertThat(figures.path("model")).isEqualTo(figures.at("/windows/0/model"));
         assertThat(figures.path("windows").findValuesAsText("window")).containsExactly("10m", "5m");
-        assertThat(cells(figures.path("model"))).isEqualTo("| 0.1429 | 0.1429 | 0.6667 | 0.0000 |");
-        assertThat(cells(figures.at("/windows/1/model"))).isEqualTo("| 0.0000 | 0.0000 | 0.6667 | 0.0000 |");
-        assertThat(cells(figures.path("popular"))).isEqualTo("| 0.0000 | 0.0000 | 0.3333 | 0.0000 |");
+        assertThat(asTableCells(figures.path("model"))).isEqualTo("| 0.1429 | 0.1429 | 0.6667 | 0.0000 |");
+        assertThat(asTableCells(figures.at("/windows/1/model"))).isEqualTo("| 0.0000 | 0.0000 | 0.6667 | 0.0000 |");
+        assertThat(asTableCells(figures.path("popular"))).isEqualTo("| 0.0000 | 0.0000 | 0.3333 | 0.0000 |");
         assertThat(sandbox.run(evaluate).succeeded().out())
                 .containsPattern("Hit@1 .*\n  model 10m +0.1429.*\n  model 5m .*\n  popular ")
                 .contains("no category");
@@ -121,7 +121,7 @@ class RecallEvaluateIT {
         sandbox.run(command).failed(2, cause);
     }
 
-    /** Each is a user, an item, and seconds from now. */
+    /** Adds clicks to history. Each click is a user, an item, and a number of seconds from now. */
     private void history(String... clicks) throws IOException {
         sandbox.addHistory(
                 "event/clicks",
@@ -132,7 +132,7 @@ class RecallEvaluateIT {
                         .toList());
     }
 
-    private static String cells(JsonNode metrics) {
+    private static String asTableCells(JsonNode metrics) {
         return Stream.of("hitRate", "ndcg", "coverage", "diversity")
                 .map(name -> String.format(
                         Locale.ROOT, "%.4f", metrics.required(name).asDouble()))

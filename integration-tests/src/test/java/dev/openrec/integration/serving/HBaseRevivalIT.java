@@ -9,21 +9,21 @@ import org.junit.jupiter.api.Test;
 
 class HBaseRevivalIT extends StreamTestBase {
     @Test
-    void rebuildsDeleteAndReviveARowWhileTheMarkStandsStill() throws Exception {
-        rig.useHBase();
-        rig.send("user", TestMessages.insert("user", 1, "{'id':'u'}"));
-        rig.catchUp().succeeded();
+    void rebuildsDeleteAndRestoreARowWhileTheDurableWatermarkIsUnchanged() throws Exception {
+        fixture.useHBase();
+        fixture.send("user", TestMessages.insert("user", 1, "{'id':'u'}"));
+        fixture.catchUp().succeeded();
 
-        rig.sandbox.addHistory("user/dt=1/a", List.of(TestMessages.delete("user", 2, "{'id':'u'}")));
-        rig.run("rebuild").succeeded();
-        assertThat(rig.rows("user")).isEmpty();
+        fixture.sandbox.addHistory("user/dt=1/a", List.of(TestMessages.delete("user", 2, "{'id':'u'}")));
+        fixture.run("rebuild").succeeded();
+        assertThat(fixture.rows("user")).isEmpty();
 
-        rig.sandbox.addHistory("user/dt=1/b", List.of(TestMessages.insert("user", 3, "{'id':'u'}")));
-        rig.run("rebuild").succeeded();
-        assertThat(rig.rows("user")).containsOnlyKeys("u");
+        fixture.sandbox.addHistory("user/dt=1/b", List.of(TestMessages.insert("user", 3, "{'id':'u'}")));
+        fixture.run("rebuild").succeeded();
+        assertThat(fixture.rows("user")).containsOnlyKeys("u");
 
-        rig.send("user", TestMessages.delete("user", 4, "{'id':'u'}"));
-        rig.catchUp().succeeded();
-        assertThat(rig.rows("user")).isEmpty();
+        fixture.send("user", TestMessages.delete("user", 4, "{'id':'u'}"));
+        fixture.catchUp().succeeded();
+        assertThat(fixture.rows("user")).isEmpty();
     }
 }

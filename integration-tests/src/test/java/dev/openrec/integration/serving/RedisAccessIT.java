@@ -22,51 +22,51 @@ import redis.clients.jedis.Jedis;
 class RedisAccessIT extends StreamTestBase {
     @BeforeEach
     void oneClick() throws IOException {
-        rig.sandbox.addHistory("event/dt=1/a", List.of(rig.clicks(0, 1)));
+        fixture.sandbox.addHistory("event/dt=1/a", List.of(fixture.clicks(0, 1)));
     }
 
     @Test
     void tlsChecksTheCertificateAndTheHostName() throws Exception {
-        TestCertificates certificates = TestCertificates.makeIn(rig.sandbox.folder);
+        TestCertificates certificates = TestCertificates.makeIn(fixture.sandbox.folder);
         int port = FreePorts.free();
-        String trusting = "redis.tls.ca-file=" + certificates.authority();
+        String trustTestAuthority = "redis.tls.ca-file=" + certificates.authority();
         try (RedisServer redis = new RedisServer(certificates.redisConfiguration(port))) {
-            rig.sandbox.environment.put("OPENREC_REDIS", "rediss://127.0.0.1:" + port);
-            rig.run("show user u --set", trusting).failed(1, "127.0.0.1:" + port);
-            rig.sandbox.environment.putAll(Map.of(
+            fixture.sandbox.environment.put("OPENREC_REDIS", "rediss://127.0.0.1:" + port);
+            fixture.run("show user u --set", trustTestAuthority).failed(1, "127.0.0.1:" + port);
+            fixture.sandbox.environment.putAll(Map.of(
                     "OPENREC_REDIS_TLS_KEYSTORE",
                     certificates.keystore().toString(),
                     "OPENREC_REDIS_TLS_KEYSTORE_PASSWORD",
                     TestCertificates.KEYSTORE_PASSWORD));
 
-            rig.run("backfill").failed(1, "certificate", "is not accepted", "redis.tls.ca-file");
-            rig.run("stream --until-caught-up").failed(1, "is not accepted");
-            rig.run("backfill --redis rediss://localhost:" + port + " --set", trusting)
+            fixture.run("backfill").failed(1, "certificate", "is not accepted", "redis.tls.ca-file");
+            fixture.run("stream --until-caught-up").failed(1, "is not accepted");
+            fixture.run("backfill --redis rediss://localhost:" + port + " --set", trustTestAuthority)
                     .failed(1, "is not accepted", "localhost");
-            rig.run("backfill --redis", redis.url()).failed(2, "is not encrypted");
-            rig.run("backfill --redis rediss://127.0.0.1:" + redis.port()).failed(1, "has that port TLS?");
-            rig.run("backfill --set redis.tls.keystore= --redis redis://127.0.0.1:" + port)
+            fixture.run("backfill --redis", redis.url()).failed(2, "is not encrypted");
+            fixture.run("backfill --redis rediss://127.0.0.1:" + redis.port()).failed(1, "has that port TLS?");
+            fixture.run("backfill --set redis.tls.keystore= --redis redis://127.0.0.1:" + port)
                     .failed(1, "need rediss://");
             assertThat(redis.client().dbSize()).isZero();
 
-            rig.run("backfill --set", trusting).succeeded();
-            rig.send("event", rig.clicks(1, 2));
-            rig.catchUp("--set", trusting).succeeded();
+            fixture.run("backfill --set", trustTestAuthority).succeeded();
+            fixture.send("event", fixture.clicks(1, 2));
+            fixture.catchUp("--set", trustTestAuthority).succeeded();
 
-            rig.sandbox.assertIsServedBy(redis, 3);
-            rig.run(
+            fixture.sandbox.assertIsServedBy(redis, 3);
+            fixture.run(
                             "show user u --set redis.tls.check=certificate --redis rediss://localhost:" + port
                                     + " --set",
-                            trusting)
+                            trustTestAuthority)
                     .succeeded();
-            rig.run("show user u --set redis.tls.check=none").succeeded();
+            fixture.run("show user u --set redis.tls.check=none").succeeded();
         }
     }
 
     @Test
-    void aRedisThatDropsIdleClientsOutlastsASlowJob() throws Exception {
+    void aSlowJobSurvivesARedisThatDropsIdleClients() throws Exception {
         try (RedisServer redis = new RedisServer("timeout 1")) {
-            assertThat(rig.run("backfill --entity item --master local[1] --rate 0.3 --redis", redis.url())
+            assertThat(fixture.run("backfill --entity item --master local[1] --rate 0.3 --redis", redis.url())
                             .succeeded()
                             .out())
                     .contains("Wrote 1 snapshot");
@@ -77,9 +77,9 @@ class RedisAccessIT extends StreamTestBase {
     void aClusterIsRefusedByEveryCommand() throws Exception {
         try (RedisServer node = new RedisServer("cluster-enabled yes", "cluster-port " + FreePorts.free())) {
             for (String command : List.of("rebuild", "backfill", "verify", "stream", "show user u")) {
-                rig.run(command + " --redis", node.url()).failed(1, "is part of a Cluster");
+                fixture.run(command + " --redis", node.url()).failed(1, "is part of a Cluster");
             }
-            rig.run("verify --redis", node.url() + "/2").failed(1, "is part of a Cluster");
+            fixture.run("verify --redis", node.url() + "/2").failed(1, "is part of a Cluster");
         }
     }
 
@@ -88,9 +88,9 @@ class RedisAccessIT extends StreamTestBase {
         try (RedisServer redis = new RedisServer(
                 "user app on >hunter2x " + documentedAcl("Every command"),
                 "user reader on >hunter2 " + documentedAcl("`show`"))) {
-            Path file = Files.writeString(rig.sandbox.folder.resolve("secret"), "hunter2x\r\n");
-            rig.sandbox.environment.remove("OPENREC_REDIS");
-            rig.sandbox.environment.putAll(Map.of(
+            Path file = Files.writeString(fixture.sandbox.folder.resolve("secret"), "hunter2x\r\n");
+            fixture.sandbox.environment.remove("OPENREC_REDIS");
+            fixture.sandbox.environment.putAll(Map.of(
                     "OPENREC_REDIS_HOST", "127.0.0.1",
                     "OPENREC_REDIS_PORT", "" + redis.port(),
                     "OPENREC_REDIS_DATABASE", "3",
@@ -103,20 +103,20 @@ class RedisAccessIT extends StreamTestBase {
                     "verify --repair --prune",
                     "show user u",
                     "verify --set redis.user=reader --set redis.password=hunter2")) {
-                CommandResult result = rig.run(command).succeeded();
+                CommandResult result = fixture.run(command).succeeded();
                 assertThat(result.out() + result.err()).contains(":***@").doesNotContain("hunter2");
             }
 
             assertThat(redis.client().info("keyspace")).contains("db3").doesNotContain("db0");
-            rig.run("verify --set redis.password=wrong").failed(1, "WRONGPASS");
-            assertThat(rig.run("verify --set redis.password-file=hunter2")
+            fixture.run("verify --set redis.password=wrong").failed(1, "WRONGPASS");
+            assertThat(fixture.run("verify --set redis.password-file=hunter2")
                             .failed(1, "does not exist")
                             .err())
                     .doesNotContain("hunter2");
-            rig.run("verify --redis", redis.url()).failed(2, "redis.database");
-            rig.run("verify --redis redis://app@127.0.0.1:" + redis.port() + "/3")
+            fixture.run("verify --redis", redis.url()).failed(2, "redis.database");
+            fixture.run("verify --redis redis://app@127.0.0.1:" + redis.port() + "/3")
                     .failed(2, "USER:@");
-            rig.run("show user u --set redis.user= --redis redis://app:@127.0.0.1:" + redis.port() + "/3")
+            fixture.run("show user u --set redis.user= --redis redis://app:@127.0.0.1:" + redis.port() + "/3")
                     .succeeded();
         }
     }
@@ -137,21 +137,21 @@ class RedisAccessIT extends StreamTestBase {
 
     @Test
     void aPasswordInAUrlReachesNoLogNoFileAndNotSparksUi() throws Exception {
-        rig.redis.client().aclSetUser("app", "on", ">hunter2", "~*", "+@all");
-        // The event log holds all that the UI shows.
-        Path events = Files.createDirectory(rig.sandbox.folder.resolve("events"));
-        rig.sandbox.environment.put(
+        fixture.redis.client().aclSetUser("app", "on", ">hunter2", "~*", "+@all");
+        // Spark's event log holds everything that its UI shows.
+        Path events = Files.createDirectory(fixture.sandbox.folder.resolve("events"));
+        fixture.sandbox.environment.put(
                 "JAVA_OPTS",
                 "-XX:TieredStopAtLevel=1 -Dspark.eventLog.enabled=true -Dspark.eventLog.compress=false -Dspark.eventLog.dir="
                         + events);
 
-        CommandResult result = rig.command(
-                        "rebuild", "--verbose", "--redis", "redis://app:hunter2@127.0.0.1:" + rig.redis.port())
+        CommandResult result = fixture.command(
+                        "rebuild", "--verbose", "--redis", "redis://app:hunter2@127.0.0.1:" + fixture.redis.port())
                 .finish()
                 .succeeded();
 
         StringBuilder written = new StringBuilder(result.out() + result.err());
-        for (File file : FileUtils.listFiles(rig.sandbox.folder.toFile(), null, true)) {
+        for (File file : FileUtils.listFiles(fixture.sandbox.folder.toFile(), null, true)) {
             written.append(Files.readString(file.toPath(), ISO_8859_1));
         }
         assertThat(written).contains("sun.java.command", "catalogSha256");

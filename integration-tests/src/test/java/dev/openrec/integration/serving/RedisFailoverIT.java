@@ -34,10 +34,10 @@ class RedisFailoverIT extends StreamTestBase {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void aBatchJobOutlastsAFailover(boolean masterDies) throws Exception {
+    void aBatchJobSurvivesAFailover(boolean masterDies) throws Exception {
         addClicks();
-        try (RedisSentinelServers redis = watched()) {
-            Future<CommandResult> repair = threads.submit(() -> rig.run("verify --repair --rate 400"));
+        try (RedisSentinelServers redis = useSentinel()) {
+            Future<CommandResult> repair = threads.submit(() -> fixture.run("verify --repair --rate 400"));
             Await.until(() -> redis.first.client().dbSize() > 100 || repair.isDone());
 
             if (masterDies) {
@@ -49,20 +49,20 @@ class RedisFailoverIT extends StreamTestBase {
             assertThat(repair.get().succeeded().err())
                     .contains("Going over Redis again")
                     .doesNotContain("hunter2");
-            rig.sandbox.assertIsServedBy(redis.second, 3);
+            fixture.sandbox.assertIsServedBy(redis.second, 3);
         }
     }
 
     @Test
-    void theStreamOutlastsAFailover() throws Exception {
-        try (RedisSentinelServers redis = watched()) {
-            rig.sendRandom(1);
-            CommandProcess stream = rig.start();
+    void theStreamSurvivesAFailover() throws Exception {
+        try (RedisSentinelServers redis = useSentinel()) {
+            fixture.sendRandom(1);
+            CommandProcess stream = fixture.start();
             stream.await(() -> redis.second.client().exists("feature:user:{1-u1}"));
 
             Future<?> load = threads.submit(() -> {
                 for (int n = 0; n < 100; n++) {
-                    rig.send("event", TestMessages.event("e" + n, "u", "i" + n, "click", rig.now));
+                    fixture.send("event", TestMessages.event("e" + n, "u", "i" + n, "click", fixture.now));
                     Thread.sleep(40);
                 }
                 return null;
@@ -73,56 +73,57 @@ class RedisFailoverIT extends StreamTestBase {
             stream.await(() -> redis.second.client().zcard("event:{u}:home:click") == 100);
             stream.signal("TERM");
             assertThat(stream.finish().succeeded().err()).contains("Paused").doesNotContain("hunter2");
-            rig.catchUp().succeeded();
-            rig.sandbox.assertIsServedBy(redis.second, 3);
+            fixture.catchUp().succeeded();
+            fixture.sandbox.assertIsServedBy(redis.second, 3);
         }
     }
 
     @Test
     void scriptFlushLosesNothing() throws Exception {
         addClicks();
-        rig.sendRandom(1);
-        AtomicBoolean going = new AtomicBoolean(true);
-        rig.redis.client().configResetStat();
+        fixture.sendRandom(1);
+        AtomicBoolean running = new AtomicBoolean(true);
+        fixture.redis.client().configResetStat();
         Future<?> flusher = threads.submit(() -> {
-            try (Jedis admin = new Jedis("127.0.0.1", rig.redis.port())) {
-                while (going.get()) {
+            try (Jedis admin = new Jedis("127.0.0.1", fixture.redis.port())) {
+                while (running.get()) {
                     admin.scriptFlush();
                     LockSupport.parkNanos(100_000);
                 }
             }
         });
 
-        rig.run("rebuild").succeeded();
-        rig.assertServesItsHistory();
-        assertThat(rig.catchUp().succeeded().err()).doesNotContain("Paused");
+        fixture.run("rebuild").succeeded();
+        fixture.assertServesItsHistory();
+        assertThat(fixture.catchUp().succeeded().err()).doesNotContain("Paused");
 
-        going.set(false);
+        running.set(false);
         flusher.get();
-        rig.assertServesItsHistory();
-        assertThat(rig.redis.client().info("errorstats")).contains("NOSCRIPT");
+        fixture.assertServesItsHistory();
+        assertThat(fixture.redis.client().info("errorstats")).contains("NOSCRIPT");
     }
 
     @Test
     void aWrongSentinelSetUpIsNamed() throws Exception {
         addClicks();
-        try (RedisSentinelServers redis = watched()) {
+        try (RedisSentinelServers redis = useSentinel()) {
             String sentinel = "127.0.0.1:" + redis.sentinelPort();
 
-            rig.run("verify --set redis.sentinel.password=hunter3")
+            fixture.run("verify --set redis.sentinel.password=hunter3")
                     .failed(1, "The Sentinel at " + sentinel, "WRONGPASS");
-            rig.run("verify --redis redis+sentinel://" + sentinel + "/other").failed(1, "no master named \"other\"");
-            rig.run("verify --set redis.user= --set redis.password= --redis redis://" + sentinel)
+            fixture.run("verify --redis redis+sentinel://" + sentinel + "/other")
+                    .failed(1, "no master named \"other\"");
+            fixture.run("verify --set redis.user= --set redis.password= --redis redis://" + sentinel)
                     .failed(1, "is a Sentinel");
-            rig.run("verify --set redis.sentinel.password=" + RedisSentinelServers.PASSWORD
+            fixture.run("verify --set redis.sentinel.password=" + RedisSentinelServers.PASSWORD
                             + " --redis redis+sentinel://127.0.0.1:" + redis.first.port() + "/main")
                     .failed(1, "is not a Sentinel");
         }
     }
 
-    private RedisSentinelServers watched() throws Exception {
+    private RedisSentinelServers useSentinel() throws Exception {
         RedisSentinelServers redis = new RedisSentinelServers();
-        rig.sandbox.environment.putAll(Map.of(
+        fixture.sandbox.environment.putAll(Map.of(
                 "OPENREC_REDIS",
                 redis.url(),
                 "OPENREC_REDIS_USER",
@@ -137,10 +138,10 @@ class RedisFailoverIT extends StreamTestBase {
     }
 
     private void addClicks() throws IOException {
-        rig.sandbox.addHistory(
+        fixture.sandbox.addHistory(
                 "event/dt=1/a",
                 IntStream.range(0, USERS)
-                        .mapToObj(n -> TestMessages.event("c" + n, "c" + n, "i", "click", rig.now - n))
+                        .mapToObj(n -> TestMessages.event("c" + n, "c" + n, "i", "click", fixture.now - n))
                         .toList());
     }
 }

@@ -19,69 +19,69 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 
-/** A Redis that restarts, evicts keys, or has keys of the wrong type. */
+/** Covers a Redis that restarts, evicts keys, or has keys of the wrong type. */
 class RedisFaultsIT extends StreamTestBase {
     private static final int USERS = 3000;
 
     @Test
-    void aKeyOfTheWrongTypeCostsARebuildNeitherOtherKeysNorItsGeneration() throws Exception {
-        rig.sandbox.addHistory("event/dt=1/a", List.of(rig.clicks(0, 2)));
-        rig.redis.client().set("event:{u}:home:click", "no set");
+    void aRebuildWritesTheOtherKeysAndItsGenerationDespiteAKeyOfTheWrongType() throws Exception {
+        fixture.sandbox.addHistory("event/dt=1/a", List.of(fixture.clicks(0, 2)));
+        fixture.redis.client().set("event:{u}:home:click", "no set");
 
-        rig.run("rebuild").failed(1, "event:{u}:home:click", "verify --repair", "Everything else has been written");
+        fixture.run("rebuild").failed(1, "event:{u}:home:click", "verify --repair", "Everything else has been written");
 
-        assertThat(rig.clickCount()).isEqualTo(2);
-        assertThat(rig.sandbox.generations()).hasSize(1);
+        assertThat(fixture.clickCount()).isEqualTo(2);
+        assertThat(fixture.sandbox.generations()).hasSize(1);
     }
 
     @Test
-    void aRebuildGoesOverRedisAgainAfterItRestartsFromAnOldDump() throws Exception {
-        rig.sandbox.addHistory(
+    void aRebuildWritesAgainAfterRedisRestartsFromAnOldDump() throws Exception {
+        fixture.sandbox.addHistory(
                 "user/dt=1/a",
                 IntStream.range(0, 50)
                         .mapToObj(n -> TestMessages.insert("user", 1, "{'id':'u" + n + "'}"))
                         .toList());
-        rig.sandbox.addHistory("event/dt=1/a", clicks("a", 0, 50));
+        fixture.sandbox.addHistory("event/dt=1/a", clicks("a", 0, 50));
         try (RedisServer redis = new RedisServer()) {
             CompletableFuture<CommandResult> rebuild =
-                    CompletableFuture.supplyAsync(() -> rig.run("rebuild --redis", redis.url()));
+                    CompletableFuture.supplyAsync(() -> fixture.run("rebuild --redis", redis.url()));
             Await.until(() -> redis.client().exists("openrec:origin") || rebuild.isDone());
             redis.client().save();
             Await.until(() -> redis.keys("user:*").size() == 50 || rebuild.isDone());
-            // The job cannot end before the restart.
+            // The pause keeps the job from ending before the restart.
             redis.client().clientPause(60_000);
             redis.kill();
             redis.start();
 
             assertThat(rebuild.get().succeeded().err()).contains("Going over Redis again");
-            rig.sandbox.assertIsServedBy(redis, 3);
+            fixture.sandbox.assertIsServedBy(redis, 3);
         }
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"light", "flink"})
-    void keysOfTheWrongTypeHoldNothingElseUpUntilTheyAreRepaired(String engine) throws Exception {
-        Jedis redis = rig.redis.client();
+    void keysOfTheWrongTypeBlockNoOtherKeyAndCanBeRepaired(String engine) throws Exception {
+        Jedis redis = fixture.redis.client();
         redis.set("event:{u}:home:click", "not a set");
         redis.hset("new:{home}", "not", "a set");
-        CommandProcess stream = rig.start("--engine", engine);
-        rig.send("item", item("i", "home", 1), item("j", "other", 1));
-        rig.send("event", rig.clicks(0, 2));
-        rig.send("event", TestMessages.event("v1", "v", "i", "click", rig.now));
+        CommandProcess stream = fixture.start("--engine", engine);
+        fixture.send("item", item("i", "home", 1), item("j", "other", 1));
+        fixture.send("event", fixture.clicks(0, 2));
+        fixture.send("event", TestMessages.event("v1", "v", "i", "click", fixture.now));
 
-        stream.await(() -> redis.exists("event:{v}:home:click", "new:{other}") == 2 && rig.clickCount() == 2);
-        stream.await(() -> status().contains("2 keys of the wrong type") && rig.isAllCommitted());
-        assertThat(rig.run("status --check").foundFaults().out())
+        stream.await(() -> redis.exists("event:{v}:home:click", "new:{other}") == 2 && fixture.clickCount() == 2);
+        stream.await(() -> status().contains("2 keys of the wrong type") && fixture.isAllCommitted());
+        assertThat(fixture.run("status --check").foundFaults().out())
                 .contains("event:{u}:home:click", "new:{home}", "verify --repair");
         assertThat(stream.errSoFar()).contains("2 keys of the wrong type").doesNotContain("Paused");
 
-        rig.run("verify --repair").succeeded();
+        fixture.run("verify --repair").succeeded();
 
         stream.await(() -> stream.errSoFar().contains("Resumed")
-                && rig.run("status --check").status() == 0);
+                && fixture.run("status --check").status() == 0);
         stream.signal("TERM");
         stream.finish().succeeded();
-        rig.assertServesItsHistory();
+        fixture.assertServesItsHistory();
     }
 
     @ParameterizedTest
@@ -90,13 +90,13 @@ class RedisFaultsIT extends StreamTestBase {
             throws Exception {
         try (RedisServer small = new RedisServer("maxmemory 5mb", "maxmemory-policy " + policy)) {
             Jedis redis = small.client();
-            rig.sandbox.environment.put("OPENREC_REDIS", small.url());
+            fixture.sandbox.environment.put("OPENREC_REDIS", small.url());
             List<String> items = List.of("a1", "a2", "a3", "a4", "a5", "a6", "a7");
             for (String item : items) {
-                rig.sandbox.addHistory("event/dt=1/" + item, clicks(item, 0, USERS));
+                fixture.sandbox.addHistory("event/dt=1/" + item, clicks(item, 0, USERS));
             }
-            rig.sandbox.addHistory("item/dt=1/a", List.of(item("a", "home", 1), item("b", "home", 2)));
-            CommandProcess stream = rig.start("--engine", engine);
+            fixture.sandbox.addHistory("item/dt=1/a", List.of(item("a", "home", 1), item("b", "home", 2)));
+            CommandProcess stream = fixture.start("--engine", engine);
             stream.await(() -> status().contains("evicts keys") && isComplete(redis));
 
             assertThat(small.sortedSets("event:*").values())
@@ -104,38 +104,38 @@ class RedisFaultsIT extends StreamTestBase {
                     .isNotEmpty()
                     .allMatch(set -> set.size() == items.size());
 
-            // Whatever else Redis has evicted, these are gone.
+            // Delete these keys, so that the test does not depend on which keys Redis has evicted.
             redis.del("event:{u0}:home:click", "new:{home}", "mutation:item:{a}", "openrec:stream", "openrec:origin");
-            rig.send("event", clicks("b", 0, 1).toArray(String[]::new));
+            fixture.send("event", clicks("b", 0, 1).toArray(String[]::new));
             stream.await(() -> redis.exists("event:{u0}:home:click"));
             assertThat(small.sortedSet("event:{u0}:home:click")).hasSize(items.size() + 1);
-            rig.send("item", item("c", "home", 3));
+            fixture.send("item", item("c", "home", 3));
             stream.await(() -> redis.zcard("new:{home}") == 3);
 
-            assertThat(rig.run("status --check").foundFaults().out()).contains("evicts keys", "maxmemory");
-            rig.run("rebuild").failed(1, "evicts keys");
+            assertThat(fixture.run("status --check").foundFaults().out()).contains("evicts keys", "maxmemory");
+            fixture.run("rebuild").failed(1, "evicts keys");
             assertThat(stream.errSoFar()).contains("evicts keys").doesNotContain("flushed", "has room");
 
             redis.configSet("maxmemory", "500mb");
 
             stream.await(() -> small.keys("feature:user:*").size() == USERS
-                    && rig.run("status --check").status() == 0
-                    && rig.isAllCommitted()
+                    && fixture.run("status --check").status() == 0
+                    && fixture.isAllCommitted()
                     && small.keys("event:*").size() == USERS);
             stream.signal("TERM");
             assertThat(stream.finish().succeeded().err())
                     .contains("Publishing everything again: Redis has evicted keys");
-            rig.sandbox.assertIsServedBy(small, 3);
+            fixture.sandbox.assertIsServedBy(small, 3);
         }
     }
 
     @Test
-    void withoutInfoAnEvictedReceiptIsStillToldFromAFlush() throws Exception {
+    void withoutInfoAnEvictedCommitMarkerIsStillDistinguishedFromAFlush() throws Exception {
         try (RedisServer small = new RedisServer("user app on >pw ~* +@all -@dangerous")) {
-            rig.sandbox.environment.put("OPENREC_REDIS", "redis://app:pw@127.0.0.1:" + small.port());
-            rig.send("event", rig.clicks(0, 1));
-            CommandProcess stream = rig.start();
-            stream.await(() -> small.client().exists("feature:user:{u}") && rig.isAllCommitted());
+            fixture.sandbox.environment.put("OPENREC_REDIS", "redis://app:pw@127.0.0.1:" + small.port());
+            fixture.send("event", fixture.clicks(0, 1));
+            CommandProcess stream = fixture.start();
+            stream.await(() -> small.client().exists("feature:user:{u}") && fixture.isAllCommitted());
 
             small.client().flushAll();
             stream.await(() -> isComplete(small.client()));
@@ -143,7 +143,7 @@ class RedisFaultsIT extends StreamTestBase {
 
             small.client().del("openrec:stream");
             stream.await(() -> status().contains("+info"));
-            rig.send("event", clicks("a", 0, 1).toArray(String[]::new));
+            fixture.send("event", clicks("a", 0, 1).toArray(String[]::new));
             stream.await(() -> small.client().exists("event:{u0}:home:click"));
             assertThat(stream.errSoFar()).containsOnlyOnce("Publishing everything again");
         }
@@ -154,13 +154,13 @@ class RedisFaultsIT extends StreamTestBase {
     }
 
     private String status() {
-        return rig.run("status").out();
+        return fixture.run("status").out();
     }
 
-    /** Of each of these users, on one item. */
+    /** Returns one click on the item for each user in the range. */
     private List<String> clicks(String item, int fromUser, int toUser) {
         return IntStream.range(fromUser, toUser)
-                .mapToObj(n -> TestMessages.event(item + "-" + n, "u" + n, item, "click", rig.now - 60))
+                .mapToObj(n -> TestMessages.event(item + "-" + n, "u" + n, item, "click", fixture.now - 60))
                 .toList();
     }
 

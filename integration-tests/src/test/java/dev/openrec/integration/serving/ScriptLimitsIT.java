@@ -52,8 +52,8 @@ import redis.clients.jedis.Protocol;
 /** Watches every script with MONITOR while Redis holds far more than one call may look at. */
 class ScriptLimitsIT {
     private static final int MANY = 3000;
-    private static final int MOST_COMMANDS = 1000;
-    private static final int MOST_ARGUMENTS = 5000;
+    private static final int MAX_COMMANDS = 1000;
+    private static final int MAX_ARGUMENTS = 5000;
     private static final String NEW = "new:{home}";
     private static final Pattern QUOTED = Pattern.compile("\"((?:[^\"\\\\]++|\\\\.)*+)\"");
     private static final RevisionFence FENCE = RevisionFence.at(Instant.ofEpochSecond(1_790_000_000), Optional.empty());
@@ -63,7 +63,7 @@ class ScriptLimitsIT {
     private GuardedStreamRedisStore store;
     private long revision;
 
-    /** A script's call, and the commands that it ran. Each command is its words. */
+    /** One call of a script, and the commands that it ran. Each command is a list of its name and arguments. */
     private record Call(List<String> keys, String script, List<List<String>> commands) {}
 
     @BeforeEach
@@ -81,7 +81,7 @@ class ScriptLimitsIT {
     }
 
     @Test
-    void everyScriptDeclaresItsKeysAndDoesLittle() throws Exception {
+    void everyScriptDeclaresItsKeysAndDoesBoundedWork() throws Exception {
         Message item = item("gone", 1);
         List<String> scenes = IntStream.range(0, MANY).mapToObj(n -> "s" + n).toList();
         Map<String, byte[]> lists =
@@ -118,9 +118,10 @@ class ScriptLimitsIT {
             }
             new LegacyDataProcessorDetector(address, FENCE).detect();
             for (List<String> built : List.of(scenes, List.<String>of())) {
-                try (RedisRecallSetWriter pass = new RedisRecallSetWriter(address)) {
-                    built.forEach(scene -> pass.replace("hot:{" + scene + "}", List.of(new ScoredItem("i", 1))));
-                    pass.finish("1", "t");
+                try (RedisRecallSetWriter recallWriter = new RedisRecallSetWriter(address)) {
+                    built.forEach(
+                            scene -> recallWriter.replace("hot:{" + scene + "}", List.of(new ScoredItem("i", 1))));
+                    recallWriter.finish("1", "t");
                 }
             }
         });
@@ -131,8 +132,8 @@ class ScriptLimitsIT {
         for (Call call : calls) {
             assertThat(call.commands().size())
                     .as("commands for %s", call.keys().get(0))
-                    .isLessThan(MOST_COMMANDS);
-            assertThat(call.commands().stream().mapToInt(List::size).sum()).isLessThan(MOST_ARGUMENTS);
+                    .isLessThan(MAX_COMMANDS);
+            assertThat(call.commands().stream().mapToInt(List::size).sum()).isLessThan(MAX_ARGUMENTS);
             call.commands()
                     .forEach(command ->
                             assertThat(keysOf(command)).as("%s", command.get(0)).isSubsetOf(call.keys()));
@@ -143,7 +144,7 @@ class ScriptLimitsIT {
     }
 
     @Test
-    void oneItemTakesAnothersPlaceInAFullSetWithAFewCommands() throws Exception {
+    void replacingAnItemInAFullSetTakesOnlyAFewCommands() throws Exception {
         server.client().zadd(NEW, -1, "theirs");
         stream(addItems(0, MANY, MANY));
 

@@ -27,7 +27,7 @@ class SecretsTest {
 
     @Test
     @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-    void aSettingsFileAPasswordAndTheFilesOfTlsMayBePipes() throws Exception {
+    void settingsPasswordAndTlsFilesMayBePipes() throws Exception {
         TestCertificates certificates = TestCertificates.makeIn(folder);
         Path password = pipe("password", TestCertificates.KEYSTORE_PASSWORD.getBytes(UTF_8));
         String settings = String.join(
@@ -70,7 +70,7 @@ class SecretsTest {
         assertThat(log.toString()).contains("The log works.").doesNotContain("hunter2");
     }
 
-    /** A second reader would wait for ever. */
+    /** Returns a named pipe that delivers the content once. A second reader would block forever. */
     private Path pipe(String name, byte[] content) throws Exception {
         Path pipe = folder.resolve(name);
         CommandProcess.run(folder, "mkfifo", pipe).succeeded();

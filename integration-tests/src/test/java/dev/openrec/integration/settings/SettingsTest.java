@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SettingsTest {
-    private static final String UPSTREAM_KEYS =
+    private static final String DATA_PROCESSOR_KEYS =
             "kafka.servers kafka.user.topic kafka.item.topic kafka.event.topic kafka.groupId"
                     + " redis.port redis.new.max-items hbase.enabled hive.enabled hbase.zookeeper.quorum hbase.zookeeper.znode.parent"
                     + " hbase.table.prefix hdfs.output job.parallelism checkpoint.interval.ms event.out-of-order.seconds checkpoint.path";
@@ -28,10 +28,10 @@ class SettingsTest {
     }
 
     @Test
-    void filesThenVariablesThenSetThenFlags() throws IOException {
+    void precedenceRisesFromFilesToVariablesToSetToFlags() throws IOException {
         Path file = Files.writeString(
                 sandbox.folder.resolve("dp.properties"),
-                "\uFEFFspark.master = local[1] \r\nredis.host=\n" + UPSTREAM_KEYS.replace(" ", "=1\n") + "=1");
+                "\uFEFFspark.master = local[1] \r\nredis.host=\n" + DATA_PROCESSOR_KEYS.replace(" ", "=1\n") + "=1");
 
         assertThat(master("--config", file)).isEqualTo("local[1]");
         sandbox.environment.put("OPENREC_SPARK_MASTER", "local[2]");
@@ -50,7 +50,7 @@ class SettingsTest {
     }
 
     @Test
-    void anotherToolsVariableOnlyDrawsAWarning() {
+    void anotherToolsVariableCausesOnlyAWarning() {
         sandbox.environment.put("OPENREC_SERVICE_HOST", "x");
         sandbox.environment.put("OPENREC_METRICS_PORT", "tcp://127.0.0.1:1");
 

@@ -46,7 +46,7 @@ class SparkOptionsTest {
     }
 
     @Test
-    void aSettingThatComesTooLateForTheDriverDrawsANote() {
+    void aSettingThatComesTooLateForTheDriverCausesAWarning() {
         assertThat(sandbox.run("rebuild --dry-run --conf spark.driver.memory=4g")
                         .succeeded()
                         .err())

@@ -15,7 +15,7 @@ class StreamSettingsTest {
     Path folder;
 
     @Test
-    void nothingIsLeftToAnotherJobsDefaults() throws IOException {
+    void essentialSettingsAreRequiredAndDoNotFallBackToDataProcessorsDefaults() throws IOException {
         Sandbox sandbox = new Sandbox(folder);
         sandbox.environment.put("OPENREC_DATA", "");
         Path file =

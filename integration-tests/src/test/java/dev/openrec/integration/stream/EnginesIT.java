@@ -13,57 +13,58 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What every engine must do alike, each as a process of its own. */
+/** Checks the behaviour that all engines must share. Each engine runs as a separate process. */
 class EnginesIT extends StreamTestBase {
-    /** The awkward cases have a few events this far after all others, which are the ones to end at now. */
+    /** A few awkward cases lie this far after the others. The test shifts them to end at the present time. */
     private static final long FUTURE_SECONDS = 40 * 86_400;
 
     @ParameterizedTest
     @ValueSource(strings = {"light", "flink"})
-    void theCasesAndTheShopsLogLeaveTheRedisThatRebuildDoes(String engine) throws Exception {
-        rig.useHBase();
-        rig.run("replay --shift-to-now", rig.importShopLog()).succeeded();
-        rig.run("replay --shift-to-now", SharedTestData.file("cases/ordinary.events.jsonl"))
+    void streamingTheSharedCasesAndTheShopLogGivesTheSameRedisAsRebuild(String engine) throws Exception {
+        fixture.useHBase();
+        fixture.run("replay --shift-to-now", fixture.importShopLog()).succeeded();
+        fixture.run("replay --shift-to-now", SharedTestData.file("cases/ordinary.events.jsonl"))
                 .succeeded();
-        rig.sandbox.clock += FUTURE_SECONDS;
-        rig.sandbox
+        fixture.sandbox.clock += FUTURE_SECONDS;
+        fixture.sandbox
                 .run("replay --shift-to-now", SharedTestData.file("cases/awkward.events.jsonl"))
                 .succeeded();
-        rig.sendRandom(1);
+        fixture.sendRandom(1);
 
-        JsonNode summary = rig.start("--engine", engine, "--until-caught-up", "--json")
+        JsonNode summary = fixture.start("--engine", engine, "--until-caught-up", "--json")
                 .finish()
                 .json();
 
         assertThat(summary.path("published").asBoolean()).isTrue();
         assertThat(summary.path("records").asLong())
                 .isGreaterThan(17_434)
-                .isEqualTo(rig.sandbox.lines("hive").size()
-                        + rig.sandbox.lines("rejected").size())
-                .isEqualTo(rig.kafka.committedBy(rig.group()));
-        rig.assertKeptEveryEvent();
-        rig.assertServesItsHistory();
-        rig.assertVerifyIsClean();
-        RedisContents streamed = RedisContents.by(rig.redis);
+                .isEqualTo(fixture.sandbox.lines("hive").size()
+                        + fixture.sandbox.lines("rejected").size())
+                .isEqualTo(fixture.kafka.committedBy(fixture.group()));
+        fixture.assertKeptEveryEvent();
+        fixture.assertServesItsHistory();
+        fixture.assertVerifyIsClean();
+        RedisContents streamed = RedisContents.by(fixture.redis);
 
-        rig.redis.client().flushAll();
-        rig.run("rebuild --set hbase.enabled=false").succeeded();
-        RedisContents rebuilt = RedisContents.by(rig.redis);
+        fixture.redis.client().flushAll();
+        fixture.run("rebuild --set hbase.enabled=false").succeeded();
+        RedisContents rebuilt = RedisContents.by(fixture.redis);
         assertThat(streamed.sets()).isEqualTo(rebuilt.sets());
         assertThat(streamed.profiles()).isEqualTo(rebuilt.profiles());
-        // Snapshots are of the moment that they were published; verify has compared each at its own.
+        // Each snapshot depends on when it was published, so only the keys are compared. Verify has checked the values.
         assertThat(streamed.strings().keySet()).isEqualTo(rebuilt.strings().keySet());
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"light", "flink"})
-    void lateEventsCountLikeAnyOtherAndAreTold(String engine) throws Exception {
-        rig.kafka.sendRecords(Stream.of(0, -60, -61, -86_400, 7200, -30)
-                .map(seconds -> TestMessages.event("e" + seconds, "u", "i", "click", rig.now + seconds))
-                .map(event -> new ProducerRecord<byte[], byte[]>(rig.prefix + "event", 0, null, event.getBytes(UTF_8)))
+    void lateEventsCountLikeAnyOtherAndAreReported(String engine) throws Exception {
+        fixture.kafka.sendRecords(Stream.of(0, -60, -61, -86_400, 7200, -30)
+                .map(seconds -> TestMessages.event("e" + seconds, "u", "i", "click", fixture.now + seconds))
+                .map(event ->
+                        new ProducerRecord<byte[], byte[]>(fixture.prefix + "event", 0, null, event.getBytes(UTF_8)))
                 .toList());
 
-        JsonNode summary = rig.start(
+        JsonNode summary = fixture.start(
                         "--engine",
                         engine,
                         "--until-caught-up",
@@ -76,6 +77,6 @@ class EnginesIT extends StreamTestBase {
                 .json();
 
         assertThat(summary.path("lateEvents").asInt()).isEqualTo(2);
-        assertThat(rig.clickCount()).isEqualTo(5);
+        assertThat(fixture.clickCount()).isEqualTo(5);
     }
 }

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** The job jar on a standalone Flink cluster, with its data folder on HDFS, and with HBase and Hive. */
+/** Runs the job jar on a standalone Flink cluster, with its data folder on HDFS, and with HBase and Hive. */
 class FlinkClusterIT extends StreamTestBase {
     private static final Pattern JOB_ID = Pattern.compile("JobID ([0-9a-f]{32})");
 
@@ -40,48 +40,48 @@ class FlinkClusterIT extends StreamTestBase {
     }
 
     @Test
-    void theJobOutlivesATaskManagerAndGoesOnFromASavepointAtAnotherParallelism() throws Exception {
-        rig.useHdfs();
-        rig.useHBase();
+    void theJobSurvivesALostTaskManagerAndResumesFromASavepointAtAnotherParallelism() throws Exception {
+        fixture.useHdfs();
+        fixture.useHBase();
         HiveServer hive = HiveServer.shared();
         String database = hive.newDatabase();
-        rig.sandbox.environment.putAll(Map.of(
+        fixture.sandbox.environment.putAll(Map.of(
                 "OPENREC_HIVE", hive.url(), "OPENREC_HIVE_DATABASE", database, "OPENREC_STREAM_CHECKPOINT_MS", "1500"));
-        rig.run("catalog --create-tables").succeeded();
-        rig.sendRandom(1);
-        rig.send("event", rig.clicks(0, 10));
+        fixture.run("catalog --create-tables").succeeded();
+        fixture.sendRandom(1);
+        fixture.send("event", fixture.clicks(0, 10));
 
         String job = submit("-p", "2");
-        Await.until(rig::isAllCommitted);
+        Await.until(fixture::isAllCommitted);
         Await.until(
                 () -> hive.run("SHOW PARTITIONS " + database + ".event_entity").size() > 0);
-        rig.sendRandom(2);
-        rig.send("event", rig.clicks(10, 20));
+        fixture.sendRandom(2);
+        fixture.send("event", fixture.clicks(10, 20));
         awaitClicks(10, 20);
         flink.kill("second");
         flink.addTaskManager("third", 2);
-        rig.sendRandom(3);
-        rig.send("event", rig.clicks(20, 30));
+        fixture.sendRandom(3);
+        fixture.send("event", fixture.clicks(20, 30));
         awaitClicks(20, 30);
 
         assertThat(flink.get("/jobs/" + job + "/checkpoints")
                         .at("/counts/restored")
                         .asInt())
                 .isPositive();
-        Await.until(rig::isAllCommitted);
-        rig.sendRandom(4);
+        Await.until(fixture::isAllCommitted);
+        fixture.sendRandom(4);
         String savepoint = flink.stop(job);
 
-        rig.assertServesItsHistory();
-        rig.assertVerifyIsClean();
+        fixture.assertServesItsHistory();
+        fixture.assertVerifyIsClean();
 
-        // Taking back old events needs the state, and files that it has must not be read again.
-        rig.send("event", TestMessages.delete("event", rig.now * 1000, "{'eventId':'e0'}"));
-        rig.send("event", rig.clicks(30, 40));
-        rig.sendRandom(5);
+        // Retracting an old event needs the savepoint's state. Files that the state covers must not be read again.
+        fixture.send("event", TestMessages.delete("event", fixture.now * 1000, "{'eventId':'e0'}"));
+        fixture.send("event", fixture.clicks(30, 40));
+        fixture.sendRandom(5);
         String rescaled = submit("-p", "3", "-s", savepoint);
         awaitClicks(30, 39);
-        Await.until(rig::isAllCommitted);
+        Await.until(fixture::isAllCommitted);
 
         assertThat(flink.get("/jobs/" + rescaled + "/checkpoints")
                         .at("/latest/restored/is_savepoint")
@@ -93,17 +93,17 @@ class FlinkClusterIT extends StreamTestBase {
         assertThat(flink.log())
                 .contains("partitions in Hive")
                 .doesNotContain("Hive does not have", "read again at the next start");
-        Await.until(() -> rig.run("status").out().contains("not running"));
+        Await.until(() -> fixture.run("status").out().contains("not running"));
 
-        rig.assertServesItsHistory();
-        rig.assertKeptEveryEvent();
-        rig.assertVerifyIsClean();
+        fixture.assertServesItsHistory();
+        fixture.assertKeptEveryEvent();
+        fixture.assertVerifyIsClean();
     }
 
-    private void awaitClicks(int least, int all) throws Exception {
+    private void awaitClicks(int minimum, int expected) throws Exception {
         Await.until(() -> {
-            assertThat(rig.clickCount()).isGreaterThanOrEqualTo(least);
-            return rig.clickCount() == all;
+            assertThat(fixture.clickCount()).isGreaterThanOrEqualTo(minimum);
+            return fixture.clickCount() == expected;
         });
     }
 
@@ -116,12 +116,12 @@ class FlinkClusterIT extends StreamTestBase {
                 Files.newDirectoryStream(SharedTestData.projectRoot().resolve("target"), "openrec-flink-*.jar")) {
             command.add(jars.iterator().next());
         }
-        Map<String, String> variables = new HashMap<>(rig.sandbox.environment);
+        Map<String, String> variables = new HashMap<>(fixture.sandbox.environment);
         variables.putAll(flink.clientVariables());
-        String said = new CommandProcess(rig.sandbox.folder, variables, command)
+        String printed = new CommandProcess(fixture.sandbox.folder, variables, command)
                 .finish()
                 .succeeded()
                 .out();
-        return JOB_ID.matcher(said).results().findFirst().orElseThrow().group(1);
+        return JOB_ID.matcher(printed).results().findFirst().orElseThrow().group(1);
     }
 }

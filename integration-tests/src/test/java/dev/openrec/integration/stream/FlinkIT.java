@@ -19,119 +19,120 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 
-/** The embedded Flink job, through what may happen to a stream. */
+/** Runs the embedded Flink job through imports, batch jobs, crashes and outages. */
 class FlinkIT extends StreamTestBase {
     @Test
     void aRunningJobFollowsRecordsFilesBatchJobsAndRedis() throws Exception {
-        rig.useHBase();
+        fixture.useHBase();
         int port = FreePorts.free();
-        rig.sendRandom(1);
-        rig.send(
+        fixture.sendRandom(1);
+        fixture.send(
                 "event",
                 IntStream.range(0, 4200)
-                        .mapToObj(
-                                n -> TestMessages.event("hot" + n, "u" + n % 7, "hot", "click", rig.now - 1 - n * 500L))
+                        .mapToObj(n ->
+                                TestMessages.event("hot" + n, "u" + n % 7, "hot", "click", fixture.now - 1 - n * 500L))
                         .toArray(String[]::new));
         CommandProcess stream = flink("--metrics-port", port);
         awaitAllServed(stream);
-        assertThat(rig.redis.client().get("feature:item:{hot}")).contains("exactUntil");
+        assertThat(fixture.redis.client().get("feature:item:{hot}")).contains("exactUntil");
 
-        // Live, so that items leave full scenes, events move, and one event comes due.
-        rig.sendRandom(2);
-        rig.send("item", IntStream.range(0, 9).mapToObj(n -> item(n, 1)).toArray(String[]::new));
-        stream.await(() -> rig.redis.sortedSet("new:{full}").keySet().equals(Set.of("n6", "n7", "n8")));
-        rig.send(
+        // While the job runs, items leave full scenes, events move, and one future event begins to count.
+        fixture.sendRandom(2);
+        fixture.send("item", IntStream.range(0, 9).mapToObj(n -> item(n, 1)).toArray(String[]::new));
+        stream.await(() -> fixture.redis.sortedSet("new:{full}").keySet().equals(Set.of("n6", "n7", "n8")));
+        fixture.send(
                 "item",
                 TestMessages.delete("item", 2, "{'id':'n8'}"),
                 item(7, 2).replace("full", "other"));
-        stream.await(() -> rig.redis.sortedSet("new:{full}").keySet().equals(Set.of("n4", "n5", "n6")));
+        stream.await(() -> fixture.redis.sortedSet("new:{full}").keySet().equals(Set.of("n4", "n5", "n6")));
         long due = Instant.now().getEpochSecond() + 3603;
-        rig.send("event", TestMessages.event("soon", "u", "i", "click", due));
-        stream.await(() -> rig.clickCount() == 1);
+        fixture.send("event", TestMessages.event("soon", "u", "i", "click", due));
+        stream.await(() -> fixture.clickCount() == 1);
         assertThat(Instant.now().getEpochSecond()).isGreaterThanOrEqualTo(due - 3600);
         awaitAllServed(stream);
         assertThat(StreamIT.get(port, "/metrics").body()).contains("openrec_stream_late_events_total");
-        assertThat(rig.run("status --check").succeeded().out()).contains("is running (process " + stream.pid());
+        assertThat(fixture.run("status --check").succeeded().out()).contains("is running (process " + stream.pid());
 
-        // A batch job publishes files that the stream has yet to see. No live record may undo that, or leave a gap.
+        // A batch job publishes files that the stream has not yet read. Later records must not undo those values or
+        // leave a gap.
         stream.signal("STOP");
-        rig.sandbox
-                .importing(String.join("\n", rig.clicks(0, 5)) + "\n" + item(99, 1), "")
+        fixture.sandbox
+                .importing(String.join("\n", fixture.clicks(0, 5)) + "\n" + item(99, 1), "")
                 .succeeded();
-        rig.send("item", TestMessages.delete("item", 2, "{'id':'n99'}"));
-        rig.run("rebuild").succeeded();
-        assertThat(rig.redis.sortedSet("new:{full}")).containsOnlyKeys("n5", "n6", "n99");
+        fixture.send("item", TestMessages.delete("item", 2, "{'id':'n99'}"));
+        fixture.run("rebuild").succeeded();
+        assertThat(fixture.redis.sortedSet("new:{full}")).containsOnlyKeys("n5", "n6", "n99");
         stream.signal("CONT");
 
-        rig.send("event", rig.clicks(5, 6));
+        fixture.send("event", fixture.clicks(5, 6));
         stream.await(() -> {
-            assertThat(rig.clickCount()).isGreaterThanOrEqualTo(6);
-            return rig.clickCount() == 7;
+            assertThat(fixture.clickCount()).isGreaterThanOrEqualTo(6);
+            return fixture.clickCount() == 7;
         });
         awaitAllServed(stream);
 
-        rig.redis.client().flushAll();
+        fixture.redis.client().flushAll();
         stream.await(() -> stream.errSoFar().contains("Resumed."));
         awaitAllServed(stream);
         assertThat(stream.errSoFar()).contains("Redis has been flushed");
 
-        rig.run("catalog --use", CustomFeatureFixtures.asVersion(19).writeIn(rig.sandbox.folder))
+        fixture.run("catalog --use", CustomFeatureFixtures.asVersion(19).writeIn(fixture.sandbox.folder))
                 .succeeded();
         stream.await(() -> stream.errSoFar().contains("kept for another catalog") && isComplete("catalog 19"));
         stream.signal("TERM");
         assertThat(stream.finish().succeeded().out()).contains("with everything published");
-        rig.assertVerifyIsClean();
-        rig.assertKeptEveryEvent();
+        fixture.assertVerifyIsClean();
+        fixture.assertKeptEveryEvent();
     }
 
     @Test
     void theEnginesTakeOverFromEachOtherInMidTopic() throws Exception {
-        rig.useHBase();
-        // No checkpoint follows the first, so each is killed with Redis ahead of history.
-        String rarely = "stream.checkpoint.ms=600000";
-        rig.sendRandom(1);
-        rig.send("event", rig.clicks(0, 10));
-        rig.catchUp().succeeded();
-        rig.run("rebuild").succeeded();
+        fixture.useHBase();
+        // With this interval only the first checkpoint happens, so an engine is killed with Redis ahead of history.
+        String rareCheckpoints = "stream.checkpoint.ms=600000";
+        fixture.sendRandom(1);
+        fixture.send("event", fixture.clicks(0, 10));
+        fixture.catchUp().succeeded();
+        fixture.run("rebuild").succeeded();
         int clicks = 10;
 
         for (String engine : List.of("light", "flink", "light", "flink")) {
-            CommandProcess stream = rig.start(
+            CommandProcess stream = fixture.start(
                     "--engine",
                     engine,
                     "--set",
-                    engine.equals("flink") && clicks == 20 ? "stream.checkpoint.ms=500" : rarely);
+                    engine.equals("flink") && clicks == 20 ? "stream.checkpoint.ms=500" : rareCheckpoints);
             for (int half = 0; half < 2; half++) {
                 int before = clicks;
                 clicks += 5;
-                rig.sendRandom(clicks);
-                rig.send("event", rig.clicks(before, clicks));
+                fixture.sendRandom(clicks);
+                fixture.send("event", fixture.clicks(before, clicks));
                 stream.await(() -> {
-                    assertThat(rig.clickCount()).isGreaterThanOrEqualTo(before);
-                    return rig.clickCount() == before + 5;
+                    assertThat(fixture.clickCount()).isGreaterThanOrEqualTo(before);
+                    return fixture.clickCount() == before + 5;
                 });
             }
             if (clicks == 30) {
-                stream.await(() -> rig.history("event").contains(rig.clicks(29, 30)[0]));
+                stream.await(() -> fixture.history("event").contains(fixture.clicks(29, 30)[0]));
                 assertThat(stream.errSoFar()).contains("Loading generation");
             }
             assertThat(stream.kill().err()).doesNotContain("Waiting up to");
         }
 
         assertThat(flink("--until-caught-up").finish().succeeded().err()).doesNotContain("Loading generation");
-        rig.assertServesItsHistory();
-        rig.assertKeptEveryEvent();
-        rig.assertVerifyIsClean();
-        rig.sendRandom(2);
-        rig.catchUp().succeeded();
-        rig.assertServesItsHistory();
-        rig.assertVerifyIsClean();
+        fixture.assertServesItsHistory();
+        fixture.assertKeptEveryEvent();
+        fixture.assertVerifyIsClean();
+        fixture.sendRandom(2);
+        fixture.catchUp().succeeded();
+        fixture.assertServesItsHistory();
+        fixture.assertVerifyIsClean();
     }
 
     @Test
-    void withNoIntervalEveryElementGetsASnapshotAndABatchJobLeavesWhatHistoryLacks() throws Exception {
-        rig.send("event", rig.clicks(0, 1));
-        rig.catchUp().succeeded();
+    void withoutAFlushIntervalEveryChangeIsWrittenAndABatchJobKeepsNewerValues() throws Exception {
+        fixture.send("event", fixture.clicks(0, 1));
+        fixture.catchUp().succeeded();
         int port = FreePorts.free();
         CommandProcess stream = flink(
                 "--metrics-port",
@@ -142,43 +143,44 @@ class FlinkIT extends StreamTestBase {
                 "stream.checkpoint.ms=2000000000");
         stream.await(() -> stream.errSoFar().contains("Folding in") && isServing(port));
 
-        // One partition keeps their order: the member is removed, and then added again.
-        String[] clicks = rig.clicks(1, 21);
-        rig.kafka.sendRecords(Stream.concat(
-                        Stream.of(TestMessages.delete("event", rig.now * 1000, "{'eventId':'e0','userId':'u'}")),
+        // One partition keeps the records in order, so the set member is removed and then added again.
+        String[] clicks = fixture.clicks(1, 21);
+        fixture.kafka.sendRecords(Stream.concat(
+                        Stream.of(TestMessages.delete("event", fixture.now * 1000, "{'eventId':'e0','userId':'u'}")),
                         Stream.of(clicks))
-                .map(event -> new ProducerRecord<byte[], byte[]>(rig.prefix + "event", 0, null, event.getBytes(UTF_8)))
+                .map(event ->
+                        new ProducerRecord<byte[], byte[]>(fixture.prefix + "event", 0, null, event.getBytes(UTF_8)))
                 .toList());
         stream.await(() -> StreamIT.get(port, "/metrics").body().contains("openrec_stream_snapshots_total 44.0"));
 
-        assertThat(rig.run("verify --repair --json").json().path("newer").asInt())
+        assertThat(fixture.run("verify --repair --json").json().path("newer").asInt())
                 .isEqualTo(3);
-        assertThat(rig.clickCount()).isEqualTo(20);
-        assertThat(rig.redis.sortedSet("event:{u}:home:click")).isEqualTo(Map.of("i", rig.now - 1.0));
-        rig.catchUp().failed(1, "Another stream is running", "process " + stream.pid());
+        assertThat(fixture.clickCount()).isEqualTo(20);
+        assertThat(fixture.redis.sortedSet("event:{u}:home:click")).isEqualTo(Map.of("i", fixture.now - 1.0));
+        fixture.catchUp().failed(1, "Another stream is running", "process " + stream.pid());
     }
 
     @Test
-    void itRefusesWhatWouldLoseCountsMakesADamagedStateAgainAndGivesUpInTime() throws Exception {
+    void theJobRefusesForeignSnapshotsRebuildsADamagedStateAndGivesUpInTime() throws Exception {
         String foreign = "{\"asOfTime\":1,\"catalogSha256\":\"0\",\"features\":{\"event_count\":9}}";
-        rig.redis.client().set("feature:user:{u}", foreign);
-        rig.send("event", rig.clicks(0, 2));
+        fixture.redis.client().set("feature:user:{u}", foreign);
+        fixture.send("event", fixture.clicks(0, 2));
         flink().finish().failed(1, "snapshots from another job", "--overwrite-snapshots");
-        assertThat(rig.redis.strings("*")).isEqualTo(Map.of("feature:user:{u}", foreign));
+        assertThat(fixture.redis.strings("*")).isEqualTo(Map.of("feature:user:{u}", foreign));
         flink("--until-caught-up", "--overwrite-snapshots").finish().succeeded();
 
-        try (Stream<Path> files = Files.walk(rig.state().resolve("flink"))) {
+        try (Stream<Path> files = Files.walk(fixture.state().resolve("flink"))) {
             Files.writeString(
                     files.filter(file -> file.endsWith("_metadata")).findFirst().orElseThrow(), "torn");
         }
-        rig.send("event", rig.clicks(2, 3));
+        fixture.send("event", fixture.clicks(2, 3));
         assertThat(flink("--until-caught-up").finish().succeeded().err()).contains("It is made again from history");
 
-        assertThat(rig.history("event")).containsExactlyInAnyOrder(rig.clicks(0, 3));
-        rig.assertServesItsHistory();
+        assertThat(fixture.history("event")).containsExactlyInAnyOrder(fixture.clicks(0, 3));
+        fixture.assertServesItsHistory();
 
-        rig.redis.client().set("openrec:new:{full}", "no index");
-        rig.send("item", item(1, 1));
+        fixture.redis.client().set("openrec:new:{full}", "no index");
+        fixture.send("item", item(1, 1));
         assertThat(flink("--until-caught-up", "--set", "stream.patience.seconds=1", "--set", "stream.checkpoint.ms=50")
                         .finish()
                         .failed(1, "WRONGTYPE", "Gave up after 1 s")
@@ -187,7 +189,7 @@ class FlinkIT extends StreamTestBase {
     }
 
     private CommandProcess flink(Object... options) throws Exception {
-        return rig.start(Stream.concat(Stream.of("--engine", "flink"), Stream.of(options))
+        return fixture.start(Stream.concat(Stream.of("--engine", "flink"), Stream.of(options))
                 .toArray());
     }
 
@@ -201,12 +203,12 @@ class FlinkIT extends StreamTestBase {
     }
 
     private boolean isComplete(String settings) {
-        String receipt = String.valueOf(rig.redis.client().get("openrec:stream"));
-        return receipt.contains("\"complete\":true") && receipt.contains(settings);
+        String commitMarker = String.valueOf(fixture.redis.client().get("openrec:stream"));
+        return commitMarker.contains("\"complete\":true") && commitMarker.contains(settings);
     }
 
     private void awaitAllServed(CommandProcess stream) throws Exception {
-        stream.await(() -> isComplete("") && rig.isAllCommitted());
-        rig.assertServesItsHistory();
+        stream.await(() -> isComplete("") && fixture.isAllCommitted());
+        fixture.assertServesItsHistory();
     }
 }

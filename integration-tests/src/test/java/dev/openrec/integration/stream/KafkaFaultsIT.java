@@ -30,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What a real broker can do to a stream. */
+/** Checks how the stream handles the faults of a real broker. */
 class KafkaFaultsIT extends StreamTestBase {
     /** Builds each poll's records anew from a map, as OpenTelemetry's interceptor does. */
     public static final class RebuildingInterceptor implements ConsumerInterceptor<byte[], byte[]> {
@@ -53,58 +53,59 @@ class KafkaFaultsIT extends StreamTestBase {
 
     @Test
     void aTruncatedLogIsReadAgainFromWhereItDiverged(@TempDir Path other) throws Exception {
-        Path segment = rig.kafka.firstSegment(rig.prefix + "event", 0);
-        rig.sendInOrder(rig.clicks(0, 10));
+        Path segment = fixture.kafka.firstSegment(fixture.prefix + "event", 0);
+        fixture.sendInOrder(fixture.clicks(0, 10));
         long replicated = Files.size(segment);
-        rig.sendInOrder(rig.clicks(10, 20));
-        rig.catchUp().succeeded();
-        CommandProcess running = rig.start();
+        fixture.sendInOrder(fixture.clicks(10, 20));
+        fixture.catchUp().succeeded();
+        CommandProcess running = fixture.start();
         running.await(() -> running.errSoFar().contains("running"));
         FileUtils.copyDirectory(
-                rig.sandbox.data.toFile(),
+                fixture.sandbox.data.toFile(),
                 other.toFile(),
                 file -> !file.getName().equals("_work"));
 
         // The broker comes back as a leader that never had the last ten records.
         running.signal("STOP");
-        rig.kafka.stop();
+        fixture.kafka.stop();
         try (FileChannel log = FileChannel.open(segment, StandardOpenOption.WRITE)) {
             log.truncate(replicated);
         }
-        rig.kafka.start();
-        rig.sendInOrder("{cut");
-        rig.sendInOrder(rig.clicks(20, 35));
+        fixture.kafka.start();
+        fixture.sendInOrder("{cut");
+        fixture.sendInOrder(fixture.clicks(20, 35));
         running.signal("CONT");
 
-        running.await(() -> rig.clickCount() == 35 && rig.isAllCommitted());
+        running.await(() -> fixture.clickCount() == 35 && fixture.isAllCommitted());
         assertThat(running.kill().err()).contains("Kafka has truncated", "again from offset 10");
-        rig.assertKeptEveryEvent();
+        fixture.assertKeptEveryEvent();
 
-        // A stream that was not running finds it at its start.
-        rig.sandbox.environment.put("OPENREC_DATA", other.toString());
-        rig.loseState();
-        rig.redis.client().flushAll();
-        assertThat(rig.catchUpOn("flink").succeeded().err()).contains("again from offset 10");
-        assertThat(rig.clickCount()).isEqualTo(35);
+        // A stream that was stopped at the time detects the truncation when it starts.
+        fixture.sandbox.environment.put("OPENREC_DATA", other.toString());
+        fixture.loseState();
+        fixture.redis.client().flushAll();
+        assertThat(fixture.catchUpOn("flink").succeeded().err()).contains("again from offset 10");
+        assertThat(fixture.clickCount()).isEqualTo(35);
         assertThat(other.resolve("rejected")).isNotEmptyDirectory();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"light", "flink"})
-    void anOpenTransactionIsLagAndIsNamed(String engine) throws Exception {
+    void anOpenTransactionCountsAsLagAndIsReported(String engine) throws Exception {
         int port = FreePorts.free();
         try (KafkaProducer<byte[], byte[]> producer =
-                rig.kafka.producer(Map.of("transactional.id", rig.prefix, "transaction.timeout.ms", 600_000))) {
+                fixture.kafka.producer(Map.of("transactional.id", fixture.prefix, "transaction.timeout.ms", 600_000))) {
             producer.initTransactions();
             producer.beginTransaction();
-            producer.send(new ProducerRecord<>(rig.prefix + "event", 0, null, rig.clicks(0, 1)[0].getBytes(UTF_8)))
+            producer.send(new ProducerRecord<>(
+                            fixture.prefix + "event", 0, null, fixture.clicks(0, 1)[0].getBytes(UTF_8)))
                     .get();
-            rig.sendInOrder(rig.clicks(1, 50));
-            CommandProcess stream = rig.start("--engine", engine, "--metrics-port", port);
-            String cause = "An open transaction at offset 0 of " + rig.prefix + "event-0";
+            fixture.sendInOrder(fixture.clicks(1, 50));
+            CommandProcess stream = fixture.start("--engine", engine, "--metrics-port", port);
+            String cause = "An open transaction at offset 0 of " + fixture.prefix + "event-0";
 
-            stream.await(() -> rig.run("status --check").out().contains(cause));
-            assertThat(rig.run("status --check --max-lag 10").foundFaults().out())
+            stream.await(() -> fixture.run("status --check").out().contains(cause));
+            assertThat(fixture.run("status --check --max-lag 10").foundFaults().out())
                     .contains("The lag is 50")
                     .containsOnlyOnce(cause);
             assertThat(StreamIT.get(port, "/health"))
@@ -114,8 +115,8 @@ class KafkaFaultsIT extends StreamTestBase {
             assertThat(stream.errSoFar()).containsOnlyOnce(cause);
 
             producer.commitTransaction();
-            stream.await(() -> rig.clickCount() == 50
-                    && rig.run("status --check --max-lag 0").status() == 0);
+            stream.await(() -> fixture.clickCount() == 50
+                    && fixture.run("status --check --max-lag 0").status() == 0);
             assertThat(StreamIT.get(port, "/health").statusCode()).isEqualTo(200);
         }
     }
@@ -123,53 +124,59 @@ class KafkaFaultsIT extends StreamTestBase {
     @Test
     @Timeout(180)
     void anInterceptorThatBuildsTheRecordsAnewLosesNone() throws Exception {
-        try (KafkaProducer<byte[], byte[]> producer = rig.kafka.producer(Map.of("transactional.id", rig.prefix))) {
+        try (KafkaProducer<byte[], byte[]> producer =
+                fixture.kafka.producer(Map.of("transactional.id", fixture.prefix))) {
             producer.initTransactions();
             producer.beginTransaction();
-            for (String click : rig.clicks(0, 100)) {
-                var unused = producer.send(new ProducerRecord<>(rig.prefix + "event", 0, null, click.getBytes(UTF_8)));
+            for (String click : fixture.clicks(0, 100)) {
+                var unused =
+                        producer.send(new ProducerRecord<>(fixture.prefix + "event", 0, null, click.getBytes(UTF_8)));
             }
             producer.commitTransaction();
         }
 
-        // The last offset is the transaction's marker, which no record tells of.
+        // The last offset belongs to the transaction's marker, which the consumer never returns as a record.
         Await.until(() ->
-                rig.catchUp("--set", "kafka.client.interceptor.classes=" + RebuildingInterceptor.class.getName())
+                fixture.catchUp("--set", "kafka.client.interceptor.classes=" + RebuildingInterceptor.class.getName())
                                         .status()
                                 == 0
-                        && rig.kafka.committedBy(rig.group()) == 101);
+                        && fixture.kafka.committedBy(fixture.group()) == 101);
 
-        assertThat(rig.clickCount()).isEqualTo(100);
+        assertThat(fixture.clickCount()).isEqualTo(100);
     }
 
     @Test
-    void aTopicThatGainsAnIdIsNotRecreated() throws Exception {
-        rig.send("event", rig.clicks(0, 5));
-        rig.catchUp().succeeded();
-        Path checkpoint = rig.sandbox.data.resolve("stream-checkpoint.json");
+    void aTopicThatGainsAnIdIsNotMistakenForARecreatedOne() throws Exception {
+        fixture.send("event", fixture.clicks(0, 5));
+        fixture.catchUp().succeeded();
+        Path checkpoint = fixture.sandbox.data.resolve("stream-checkpoint.json");
         String withIds = Files.readString(checkpoint);
         Files.writeString(checkpoint, withIds.replaceAll("(?<=\"topicId\":\")[^\"]+", Uuid.ZERO_UUID.toString()));
-        rig.loseState();
-        rig.send("event", rig.clicks(5, 8));
+        fixture.loseState();
+        fixture.send("event", fixture.clicks(5, 8));
 
-        rig.catchUp().succeeded();
+        fixture.catchUp().succeeded();
 
-        assertThat(rig.clickCount()).isEqualTo(8);
+        assertThat(fixture.clickCount()).isEqualTo(8);
         assertThat(TestJson.parse(Files.readString(checkpoint)).findValuesAsText("topicId"))
                 .containsExactlyInAnyOrderElementsOf(TestJson.parse(withIds).findValuesAsText("topicId"));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"light", "flink"})
-    void aTopicThatTheBrokerStopsKnowingPausesTheStream(String engine) throws Exception {
+    void aDeletedTopicPausesTheStream(String engine) throws Exception {
 
-        CommandProcess stream = rig.start("--engine", engine);
-        rig.send("event", rig.clicks(0, 2));
-        stream.await(() -> rig.clickCount() == 2 && rig.isAllCommitted());
+        CommandProcess stream = fixture.start("--engine", engine);
+        fixture.send("event", fixture.clicks(0, 2));
+        stream.await(() -> fixture.clickCount() == 2 && fixture.isAllCommitted());
 
-        rig.kafka.admin().deleteTopics(List.of(rig.prefix + "user")).all().get();
+        fixture.kafka
+                .admin()
+                .deleteTopics(List.of(fixture.prefix + "user"))
+                .all()
+                .get();
 
-        stream.await(() -> rig.run("status --set kafka.user.topic=").out().contains("does not know the topic"));
+        stream.await(() -> fixture.run("status --set kafka.user.topic=").out().contains("does not know the topic"));
         stream.signal("TERM");
         assertThat(stream.finish().succeeded().err()).contains("Paused.");
     }
@@ -177,35 +184,35 @@ class KafkaFaultsIT extends StreamTestBase {
     @ParameterizedTest
     @ValueSource(strings = {"light", "flink"})
     void aCompactedEventTopicIsRefusedUntilTheLossIsAccepted(String engine) throws Exception {
-        rig.send("event", rig.clicks(0, 2));
-        rig.kafka.configure(rig.prefix + "user", "cleanup.policy", "compact");
-        rig.kafka.configure(rig.prefix + "event", "cleanup.policy", "compact");
+        fixture.send("event", fixture.clicks(0, 2));
+        fixture.kafka.configure(fixture.prefix + "user", "cleanup.policy", "compact");
+        fixture.kafka.configure(fixture.prefix + "event", "cleanup.policy", "compact");
 
-        rig.catchUpOn(engine).failed(1, rig.prefix + "event\" is compacted", "cleanup.policy", "--accept-loss");
-        assertThat(rig.clickCount()).isZero();
+        fixture.catchUpOn(engine).failed(1, fixture.prefix + "event\" is compacted", "cleanup.policy", "--accept-loss");
+        assertThat(fixture.clickCount()).isZero();
 
-        rig.catchUpOn(engine, "--accept-loss").succeeded();
-        rig.send("event", rig.clicks(2, 3));
-        rig.catchUp().succeeded();
-        assertThat(rig.clickCount()).isEqualTo(3);
+        fixture.catchUpOn(engine, "--accept-loss").succeeded();
+        fixture.send("event", fixture.clicks(2, 3));
+        fixture.catchUp().succeeded();
+        assertThat(fixture.clickCount()).isEqualTo(3);
     }
 
     @Test
     void aBurstOfRejectedRecordsFailsTheStatusCheckForAnHour() throws Exception {
-        rig.send("event", IntStream.range(0, 99).mapToObj(n -> "{cut" + n).toArray(String[]::new));
-        rig.catchUp().succeeded();
-        rig.run("status --check").succeeded();
+        fixture.send("event", IntStream.range(0, 99).mapToObj(n -> "{cut" + n).toArray(String[]::new));
+        fixture.catchUp().succeeded();
+        fixture.run("status --check").succeeded();
 
-        rig.send("event", "{the hundredth");
-        rig.catchUp().succeeded();
-        assertThat(rig.run("status --check").foundFaults().out())
+        fixture.send("event", "{the hundredth");
+        fixture.catchUp().succeeded();
+        assertThat(fixture.run("status --check").foundFaults().out())
                 .contains("100 of the last hour's 100 records were rejected");
-        rig.run("status --check --max-rejected 100").succeeded();
-        rig.sandbox.clock += 3720;
-        rig.sandbox.run("status --check --max-age 2h").succeeded();
+        fixture.run("status --check --max-rejected 100").succeeded();
+        fixture.sandbox.clock += 3720;
+        fixture.sandbox.run("status --check --max-age 2h").succeeded();
 
-        rig.send("event", rig.clicks(0, 9900));
-        rig.catchUp().succeeded();
-        rig.run("status --check").succeeded();
+        fixture.send("event", fixture.clicks(0, 9900));
+        fixture.catchUp().succeeded();
+        fixture.run("status --check").succeeded();
     }
 }

@@ -28,63 +28,63 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 
-/** The stream on a good day. */
+/** Checks the stream in normal operation. */
 class StreamIT extends StreamTestBase {
     @Test
     void catchingUpFillsRedisHistoryAndHBaseAndCommitsToTheGroup() throws Exception {
-        rig.useHBase();
-        rig.sendRandom(1);
-        assertThat(rig.run("stream --dry-run").succeeded().out()).contains("9 partitions", "create t");
-        assertThat(rig.redis.client().dbSize()).isZero();
-        assertThat(rig.sandbox.folder).isEmptyDirectory();
+        fixture.useHBase();
+        fixture.sendRandom(1);
+        assertThat(fixture.run("stream --dry-run").succeeded().out()).contains("9 partitions", "create t");
+        assertThat(fixture.redis.client().dbSize()).isZero();
+        assertThat(fixture.sandbox.folder).isEmptyDirectory();
 
-        JsonNode summary = rig.catchUp("--json").json();
+        JsonNode summary = fixture.catchUp("--json").json();
 
-        rig.assertServesItsHistory();
+        fixture.assertServesItsHistory();
         long records = summary.path("records").asLong();
-        assertThat(rig.sandbox.lines("hive").size()
-                        + rig.sandbox.lines("rejected").size())
+        assertThat(fixture.sandbox.lines("hive").size()
+                        + fixture.sandbox.lines("rejected").size())
                 .isEqualTo(records);
-        assertThat(rig.kafka.committedBy(rig.group())).isEqualTo(records);
+        assertThat(fixture.kafka.committedBy(fixture.group())).isEqualTo(records);
 
-        List<Path> files = rig.sandbox.files("hive");
-        assertThat(rig.catchUp().succeeded().out()).contains("0 records read", "0 snapshots written");
-        assertThat(rig.sandbox.files("hive")).isEqualTo(files);
+        List<Path> files = fixture.sandbox.files("hive");
+        assertThat(fixture.catchUp().succeeded().out()).contains("0 records read", "0 snapshots written");
+        assertThat(fixture.sandbox.files("hive")).isEqualTo(files);
     }
 
     @Test
     void historyAndHBaseKeepTheBytesThatArrived() throws Exception {
-        rig.useHBase();
+        fixture.useHBase();
         String user = "{ \"id\" : \"u\\u003d1\",\r\n  \"age\": 3.0 }";
         String item = "{ \"id\":\"i\", \"title\":\"\\u003c\" }";
-        rig.kafka.sendRecords(
-                List.of(new ProducerRecord<>(rig.prefix + "user", 0, rig.now * 1000, null, user.getBytes(UTF_8))));
-        rig.send("item", TestMessages.envelope("item", "UPDATE", 5, item));
+        fixture.kafka.sendRecords(List.of(
+                new ProducerRecord<>(fixture.prefix + "user", 0, fixture.now * 1000, null, user.getBytes(UTF_8))));
+        fixture.send("item", TestMessages.envelope("item", "UPDATE", 5, item));
         String tooLongForHBase =
                 TestMessages.insert("event", 1, "{'userId':'u','itemId':'i','time':'" + "0".repeat(40_000) + "1'}");
-        rig.send("event", tooLongForHBase);
+        fixture.send("event", tooLongForHBase);
 
-        assertThat(rig.catchUp().succeeded().out()).contains("1 left out");
+        assertThat(fixture.catchUp().succeeded().out()).contains("1 left out");
 
         String oneLine = user.replace("\r\n", "  ");
-        assertThat(rig.history("user"))
+        assertThat(fixture.history("user"))
                 .containsExactly(TestMessages.withKafkaPosition(
-                        TestMessages.envelope("user", "INSERT", rig.now * 1000, oneLine), rig.now * 1000, 0));
-        assertThat(rig.rows("user")).isEqualTo(Map.of("u=1", oneLine));
-        assertThat(rig.rows("item")).isEqualTo(Map.of("i", item));
-        assertThat(rig.redis.client().get("item:{i}")).isEqualTo("{\"id\":\"i\",\"title\":\"<\"}");
-        assertThat(rig.clickCount()).isOne();
+                        TestMessages.envelope("user", "INSERT", fixture.now * 1000, oneLine), fixture.now * 1000, 0));
+        assertThat(fixture.rows("user")).isEqualTo(Map.of("u=1", oneLine));
+        assertThat(fixture.rows("item")).isEqualTo(Map.of("i", item));
+        assertThat(fixture.redis.client().get("item:{i}")).isEqualTo("{\"id\":\"i\",\"title\":\"<\"}");
+        assertThat(fixture.clickCount()).isOne();
     }
 
     @Test
     void onlyCommittedRecordsCount() throws Exception {
-        String[] clicks = rig.clicks(0, 3);
+        String[] clicks = fixture.clicks(0, 3);
         try (KafkaProducer<byte[], byte[]> producer =
-                rig.kafka.producer(Map.of("transactional.id", rig.prefix, "compression.type", "zstd"))) {
+                fixture.kafka.producer(Map.of("transactional.id", fixture.prefix, "compression.type", "zstd"))) {
             producer.initTransactions();
             for (int i = 0; i < clicks.length; i++) {
                 producer.beginTransaction();
-                producer.send(new ProducerRecord<>(rig.prefix + "event", 0, null, clicks[i].getBytes(UTF_8)))
+                producer.send(new ProducerRecord<>(fixture.prefix + "event", 0, null, clicks[i].getBytes(UTF_8)))
                         .get();
                 if (i == 1) {
                     producer.commitTransaction();
@@ -94,31 +94,32 @@ class StreamIT extends StreamTestBase {
             }
         }
 
-        Await.until(() ->
-                rig.catchUp("--json").json().path("published").asBoolean() && rig.kafka.committedBy(rig.group()) == 6);
+        Await.until(() -> fixture.catchUp("--json").json().path("published").asBoolean()
+                && fixture.kafka.committedBy(fixture.group()) == 6);
 
-        assertThat(rig.history("event")).containsExactly(clicks[1]);
-        assertThat(rig.clickCount()).isOne();
+        assertThat(fixture.history("event")).containsExactly(clicks[1]);
+        assertThat(fixture.clickCount()).isOne();
     }
 
     @Test
     void aRunningStreamNoticesNewPartitionsReportsOnItselfAndStopsCleanly() throws Exception {
         int port = FreePorts.free();
-        rig.sandbox.environment.put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xlog:class+load:file=classes.log");
-        rig.send("event", rig.clicks(0, 1));
-        CommandProcess stream = rig.start("--metrics-port", port, "--set", "stream.checkpoint.ms=600000");
-        stream.await(() -> rig.clickCount() == 1);
+        fixture.sandbox.environment.put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Xlog:class+load:file=classes.log");
+        fixture.send("event", fixture.clicks(0, 1));
+        CommandProcess stream = fixture.start("--metrics-port", port, "--set", "stream.checkpoint.ms=600000");
+        stream.await(() -> fixture.clickCount() == 1);
 
-        rig.kafka
+        fixture.kafka
                 .admin()
-                .createPartitions(Map.of(rig.prefix + "event", NewPartitions.increaseTo(StreamFixture.PARTITIONS + 1)))
+                .createPartitions(
+                        Map.of(fixture.prefix + "event", NewPartitions.increaseTo(StreamFixture.PARTITIONS + 1)))
                 .all()
                 .get();
-        rig.kafka.sendRecords(Stream.of("{cut", rig.clicks(1, 2)[0])
+        fixture.kafka.sendRecords(Stream.of("{cut", fixture.clicks(1, 2)[0])
                 .map(value -> new ProducerRecord<byte[], byte[]>(
-                        rig.prefix + "event", StreamFixture.PARTITIONS, null, value.getBytes(UTF_8)))
+                        fixture.prefix + "event", StreamFixture.PARTITIONS, null, value.getBytes(UTF_8)))
                 .toList());
-        stream.await(() -> rig.clickCount() == 2);
+        stream.await(() -> fixture.clickCount() == 2);
         stream.await(() -> stream.errSoFar().contains("lag 0, read 3, rejected 1"));
 
         assertThat(get(port, "/metrics").body())
@@ -127,60 +128,61 @@ class StreamIT extends StreamTestBase {
                         "openrec_stream_rejected_total{reason=\"not-json\"} 1.0",
                         "openrec_stream_lag 0.0");
         assertThat(get(port, "/health").statusCode()).isEqualTo(200);
-        assertThat(rig.run("status").succeeded().out())
+        assertThat(fixture.run("status").succeeded().out())
                 .contains("is running (process " + stream.pid(), "2 records beyond the checkpoint");
-        assertThat(rig.history("event")).hasSize(1);
+        assertThat(fixture.history("event")).hasSize(1);
 
         stream.signal("TERM");
         assertThat(stream.finish().succeeded().out()).contains("with everything published");
-        assertThat(rig.history("event")).hasSize(2);
-        assertThat(rig.run("status --check --max-lag 0").succeeded().out()).contains("not running", "not-json 1");
-        assertThat(Files.readString(rig.sandbox.folder.resolve("classes.log")))
+        assertThat(fixture.history("event")).hasSize(2);
+        assertThat(fixture.run("status --check --max-lag 0").succeeded().out()).contains("not running", "not-json 1");
+        assertThat(Files.readString(fixture.sandbox.folder.resolve("classes.log")))
                 .contains("org.rocksdb")
                 .doesNotContain("org.apache.spark");
     }
 
     @Test
     void statusCheckExitsThreePastEachLimit() throws Exception {
-        rig.run("status").failed(1, "no data folder");
-        rig.sandbox.addHistory("event/dt=1/part-0", List.of(rig.clicks(0, 1)));
-        assertThat(rig.run("status --check").status()).isEqualTo(3);
-        rig.send("event", "{cut", "[]");
-        rig.catchUp().succeeded();
-        String generation = rig.run("rebuild --json").json().path("generation").asText();
-        rig.send("event", rig.clicks(1, 4));
+        fixture.run("status").failed(1, "no data folder");
+        fixture.sandbox.addHistory("event/dt=1/part-0", List.of(fixture.clicks(0, 1)));
+        assertThat(fixture.run("status --check").status()).isEqualTo(3);
+        fixture.send("event", "{cut", "[]");
+        fixture.catchUp().succeeded();
+        String generation =
+                fixture.run("rebuild --json").json().path("generation").asText();
+        fixture.send("event", fixture.clicks(1, 4));
 
-        JsonNode status = rig.run("status --json --check --max-lag 3 --max-rejected 2 --max-age 1h")
+        JsonNode status = fixture.run("status --json --check --max-lag 3 --max-rejected 2 --max-age 1h")
                 .json();
         assertThat(status.path("lag").asInt()).isEqualTo(3);
         assertThat(status.at("/rejected/not-json").asInt()).isEqualTo(2);
         assertThat(status.path("generation").asText()).isEqualTo(generation);
 
-        rig.sandbox.clock += 7200;
-        CommandResult late = rig.sandbox.run("status --check --max-lag 2 --max-rejected 1 --max-age 1h");
+        fixture.sandbox.clock += 7200;
+        CommandResult late = fixture.sandbox.run("status --check --max-lag 2 --max-rejected 1 --max-age 1h");
         assertThat(late.status()).isEqualTo(3);
         assertThat(late.out()).contains("--max-lag is 2", "--max-rejected is 1", "--max-age is 3600 s");
-        rig.sandbox.clock += 86_400;
-        rig.sandbox.run("status --check --max-rejected 0 --max-age 2d").succeeded();
-        rig.run("status --max-lag 1").failed(2, "need --check");
+        fixture.sandbox.clock += 86_400;
+        fixture.sandbox.run("status --check --max-rejected 0 --max-age 2d").succeeded();
+        fixture.run("status --max-lag 1").failed(2, "need --check");
     }
 
     @Test
     void kafkaSettingsPassThroughAndTheirSecretsStayHidden() throws Exception {
-        rig.send("event", rig.clicks(0, 1));
-        Path file = Files.writeString(
-                rig.sandbox.folder.resolve("dp.properties"), """
+        fixture.send("event", fixture.clicks(0, 1));
+        Path file = Files.writeString(fixture.sandbox.folder.resolve("dp.properties"), """
                 hbase.enabled=false
                 kafka.client.security.protocol=SASL_SSL
                 kafka.client.sasl.mechanism=PLAIN
                 kafka.client.ssl.truststore.location=%s
                 kafka.client.ssl.truststore.password=%s
-                """.formatted(rig.kafka.keyStore(), KafkaServer.PASSWORD));
+                """.formatted(
+                        fixture.kafka.keyStore(), KafkaServer.PASSWORD));
         Function<String, CommandResult> loggingInWith = password -> {
-            rig.sandbox.environment.put(
+            fixture.sandbox.environment.put(
                     "OPENREC_KAFKA_CLIENT_SASL_JAAS_CONFIG",
                     "org.apache.kafka.common.security.plain.PlainLoginModule required username=app " + password + ";");
-            CommandResult result = rig.catchUp("--config", file, "--kafka", rig.kafka.secureAddress());
+            CommandResult result = fixture.catchUp("--config", file, "--kafka", fixture.kafka.secureAddress());
             assertThat(result.out() + result.err()).doesNotContain("hunter2");
             return result;
         };
@@ -191,23 +193,24 @@ class StreamIT extends StreamTestBase {
         loggingInWith.apply("hunter2").failed(2, "sasl.jaas.config is malformed");
         loggingInWith.apply("password=\"" + KafkaServer.PASSWORD + "\"").succeeded();
 
-        assertThat(rig.clickCount()).isOne();
+        assertThat(fixture.clickCount()).isOne();
     }
 
     @Test
     void aMissingTopicIsNamedAndNotCreated() throws Exception {
-        String missing = rig.prefix + "missing";
+        String missing = fixture.prefix + "missing";
 
-        rig.catchUp("--set", "kafka.item.topic=" + missing).failed(1, "has no topic \"" + missing);
-        rig.run(
+        fixture.catchUp("--set", "kafka.item.topic=" + missing).failed(1, "has no topic \"" + missing);
+        fixture.run(
                         "replay",
                         SharedTestData.projectRoot().resolve("examples/history"),
                         "--set",
                         "kafka.item.topic=" + missing)
                 .failed(1, missing);
 
-        assertThat(rig.kafka.admin().listTopics().names().get()).doesNotContain(missing);
-        assertThat(rig.catchUp("--set", "kafka.item.topic=").succeeded().out()).contains("0 records read");
+        assertThat(fixture.kafka.admin().listTopics().names().get()).doesNotContain(missing);
+        assertThat(fixture.catchUp("--set", "kafka.item.topic=").succeeded().out())
+                .contains("0 records read");
     }
 
     static HttpResponse<String> get(int port, String path) throws Exception {

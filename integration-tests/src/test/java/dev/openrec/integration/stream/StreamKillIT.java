@@ -22,83 +22,83 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
-/** Real logs through Kafka, with the stream killed again and again. */
+/** Sends real logs through Kafka while the stream is killed repeatedly. */
 class StreamKillIT extends StreamTestBase {
     private static final int KILLS = 10;
-    /** The awkward cases have a few events this far after all others, which are the ones to end at now. */
+    /** A few awkward cases lie this far after the others. The test shifts them to end at the present time. */
     private static final long FUTURE_SECONDS = 40 * 86_400;
 
     @Test
-    void redisEndsAsRebuildAndTheRecountMakeIt() throws Exception {
-        Path shop = rig.importShopLog();
+    void afterManyKillsRedisMatchesRebuildAndTheRecount() throws Exception {
+        Path shop = fixture.importShopLog();
         Path awkward = SharedTestData.file("cases/awkward.events.jsonl");
-        rig.useHBase();
+        fixture.useHBase();
         Random random = new Random(7);
-        CommandProcess shopTraffic = rig.command("replay", shop, "--shift-to-now", "--rate", 400, "--json");
-        Map<String, Long> counted = new HashMap<>();
+        CommandProcess shopTraffic = fixture.command("replay", shop, "--shift-to-now", "--rate", 400, "--json");
+        Map<String, Long> highestCounts = new HashMap<>();
 
         for (int kill = 0; kill < KILLS; kill++) {
-            CommandProcess stream = rig.start();
-            rig.sendRandom(kill);
+            CommandProcess stream = fixture.start();
+            fixture.sendRandom(kill);
             if (kill == 2) {
-                rig.sandbox.clock = Instant.now().getEpochSecond() + FUTURE_SECONDS;
-                rig.sandbox.run("replay --shift-to-now", awkward).succeeded();
+                fixture.sandbox.clock = Instant.now().getEpochSecond() + FUTURE_SECONDS;
+                fixture.sandbox.run("replay --shift-to-now", awkward).succeeded();
             }
-            String receipt = rig.redis.client().get("openrec:stream");
-            stream.await(() -> !Objects.equals(rig.redis.client().get("openrec:stream"), receipt));
+            String commitMarker = fixture.redis.client().get("openrec:stream");
+            stream.await(() -> !Objects.equals(fixture.redis.client().get("openrec:stream"), commitMarker));
             long killAt = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(random.nextInt(4000));
-            stream.await(() -> checkNoCountFalls(counted) && System.nanoTime() > killAt);
+            stream.await(() -> checkNoCountFalls(highestCounts) && System.nanoTime() > killAt);
             assertThat(stream.kill().err()).doesNotContain("Waiting up to");
-            for (Path file : rig.sandbox.files("hive")) {
+            for (Path file : fixture.sandbox.files("hive")) {
                 assertThat(Files.readString(file)).endsWith("\n");
             }
         }
         assertThat(shopTraffic
                         .finish()
                         .json()
-                        .at("/lines/" + rig.prefix + "event")
+                        .at("/lines/" + fixture.prefix + "event")
                         .asInt())
                 .isEqualTo(17_434);
-        rig.catchUp().succeeded();
+        fixture.catchUp().succeeded();
 
-        checkNoCountFalls(counted);
-        assertThat(counted.values()).anyMatch(count -> count > 0);
-        assertThat(rig.history("event").stream()
+        checkNoCountFalls(highestCounts);
+        assertThat(highestCounts.values()).anyMatch(count -> count > 0);
+        assertThat(fixture.history("event").stream()
                         .filter(Pattern.compile("\"eventId\":\"[0-9a-f]{32}-").asPredicate())
                         .distinct()
                         .count())
                 .isEqualTo(17_434);
-        rig.assertKeptEveryEvent();
-        Set<String> sent = rig.records("event").stream()
+        fixture.assertKeptEveryEvent();
+        Set<String> sent = fixture.records("event").stream()
                 .map(record -> record.substring(record.indexOf('=') + 1))
                 .collect(Collectors.toSet());
-        assertThat(rig.history("event"))
+        assertThat(fixture.history("event"))
                 .allMatch(line -> TestMessages.originalsOf(line).stream().anyMatch(sent::contains));
-        rig.assertServesItsHistory();
-        RedisContents streamed = RedisContents.by(rig.redis);
-        Map<String, String> rows = rig.rows("event");
+        fixture.assertServesItsHistory();
+        RedisContents streamed = RedisContents.by(fixture.redis);
+        Map<String, String> rows = fixture.rows("event");
 
-        rig.redis.client().flushAll();
-        rig.useHBase();
-        rig.run("rebuild").succeeded();
-        rig.assertServesItsHistory();
-        RedisContents rebuilt = RedisContents.by(rig.redis);
+        fixture.redis.client().flushAll();
+        fixture.useHBase();
+        fixture.run("rebuild").succeeded();
+        fixture.assertServesItsHistory();
+        RedisContents rebuilt = RedisContents.by(fixture.redis);
         assertThat(rebuilt.sets()).isEqualTo(streamed.sets());
         assertThat(rebuilt.profiles()).isEqualTo(streamed.profiles());
-        assertThat(rig.rows("event")).isEqualTo(rows);
+        assertThat(fixture.rows("event")).isEqualTo(rows);
 
-        // Snapshots are of the moment that they were published. For the same moment, every byte is the same.
-        rig.redis.client().flushAll();
-        rig.sandbox.run("stream --until-caught-up").succeeded();
-        assertThat(withoutRevisions(RedisContents.by(rig.redis))).isEqualTo(withoutRevisions(rebuilt));
+        // A snapshot depends on when it was published. At the same clock, the stream and rebuild write the same bytes.
+        fixture.redis.client().flushAll();
+        fixture.sandbox.run("stream --until-caught-up").succeeded();
+        assertThat(withoutRevisions(RedisContents.by(fixture.redis))).isEqualTo(withoutRevisions(rebuilt));
     }
 
     /** The shop's log has no deletes, so its busiest items' counts can only rise. */
-    private boolean checkNoCountFalls(Map<String, Long> counted) {
+    private boolean checkNoCountFalls(Map<String, Long> highestCounts) {
         for (String item : List.of("item:{1004856}", "item:{1004767}", "item:{1005115}")) {
-            long count = rig.eventCount(item);
-            assertThat(count).as(item).isGreaterThanOrEqualTo(counted.getOrDefault(item, 0L));
-            counted.put(item, count);
+            long count = fixture.eventCount(item);
+            assertThat(count).as(item).isGreaterThanOrEqualTo(highestCounts.getOrDefault(item, 0L));
+            highestCounts.put(item, count);
         }
         return true;
     }

@@ -11,14 +11,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The log that a stream process writes when its standard error is not a terminal. */
+/** Checks the log that a stream process writes when its standard error is not a terminal. */
 class StreamLogIT extends StreamTestBase {
     @ParameterizedTest
     @ValueSource(strings = {"light", "flink"})
     void everyLineHasATimeAndALevelAndNoneComesFromALibrary(String engine) throws Exception {
-        rig.send("event", "not\nJSON");
+        fixture.send("event", "not\nJSON");
 
-        String log = rig.start("--engine", engine, "--until-caught-up")
+        String log = fixture.start("--engine", engine, "--until-caught-up")
                 .finish()
                 .succeeded()
                 .err();
@@ -28,10 +28,10 @@ class StreamLogIT extends StreamTestBase {
 
     @Test
     void withVerboseTheLibrariesAlsoLogJsonUntilTheStreamHasStopped() throws Exception {
-        rig.send("event", rig.clicks(0, 1));
-        CommandProcess stream =
-                rig.start("--verbose", "--set", "log.format=json", "--set", "kafka.client.ssl.key.password=hunter2");
-        stream.await(() -> rig.clickCount() == 1);
+        fixture.send("event", fixture.clicks(0, 1));
+        CommandProcess stream = fixture.start(
+                "--verbose", "--set", "log.format=json", "--set", "kafka.client.ssl.key.password=hunter2");
+        stream.await(() -> fixture.clickCount() == 1);
         int linesBeforeStop = (int) stream.errSoFar().lines().count();
 
         stream.signal("TERM");

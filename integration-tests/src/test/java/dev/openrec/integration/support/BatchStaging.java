@@ -4,7 +4,7 @@ import java.io.File;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** Looks into the folder in which a running batch job stages its output. Each run has one of its own. */
+/** Inspects the folder in which a running batch job stages its output. Each run has its own folder. */
 public final class BatchStaging {
     private BatchStaging() {}
 

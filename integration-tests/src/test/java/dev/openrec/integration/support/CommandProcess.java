@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 
 /** A command started as a real process. */
 public final class CommandProcess {
-    private static final long PATIENCE_SECONDS = 600;
+    private static final long TIMEOUT_SECONDS = 600;
 
     private final Process process;
     private final Path out;
@@ -38,7 +38,7 @@ public final class CommandProcess {
 
     /** Returns as soon as the condition holds, and fails if the process ends first. */
     public void await(Callable<Boolean> condition) throws Exception {
-        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(TIMEOUT_SECONDS);
         while (!condition.call()) {
             if (!process.isAlive() || System.nanoTime() > deadline) {
                 throw new AssertionError("The awaited moment never came: " + kill());
@@ -51,7 +51,7 @@ public final class CommandProcess {
         return process.pid();
     }
 
-    /** By its name without SIG. */
+    /** Sends a signal, which is named without its SIG prefix. */
     public void signal(String name) throws Exception {
         run(Path.of("."), "sh", "-c", "kill -" + name + " " + pid()).succeeded();
     }
@@ -64,14 +64,14 @@ public final class CommandProcess {
         return Files.readString(err);
     }
 
-    /** As {@code kill -9}. */
+    /** Kills the process as {@code kill -9} does. */
     public CommandResult kill() throws Exception {
         process.destroyForcibly();
         return finish();
     }
 
     public CommandResult finish() throws Exception {
-        if (!process.waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
+        if (!process.waitFor(TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
             process.destroyForcibly().waitFor();
         }
         return new CommandResult(process.exitValue(), outSoFar(), errSoFar());

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** How a command ended. */
+/** The exit status and the output of a command that has ended. */
 public record CommandResult(int status, String out, String err) {
     public CommandResult succeeded() {
         assertThat(status).as(out + err).isZero();
@@ -23,13 +23,13 @@ public record CommandResult(int status, String out, String err) {
         return this;
     }
 
-    /** Of a check that found a fault. */
+    /** Asserts that a check found a fault, and returns its output with status 0 so that it can be parsed. */
     public CommandResult foundFaults() {
         assertThat(status).as(out + err).isEqualTo(ExitStatus.CHECK_FAILED);
         return new CommandResult(0, out, err);
     }
 
-    /** Of {@code catalog --check --json}, which must have found drift: each as its kind and subject. */
+    /** Asserts that {@code catalog --check --json} found drift, and returns each finding's kind and subject. */
     public List<String> findings() {
         List<String> found = new ArrayList<>();
         foundFaults()

@@ -44,7 +44,7 @@ public abstract class RedisTestBase {
         redis.set("feature:" + entity, snapshot.toString());
     }
 
-    /** How many changes Redis has taken since it started. */
+    /** Returns the number of changes that Redis has applied since it started. */
     public long changes() {
         return Long.parseLong(
                 redis.info("persistence").replaceFirst("(?s).*rdb_changes_since_last_save:(\\d+).*", "$1"));

@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A data folder, and the command line run on it inside this JVM. */
+/** Holds a data folder, and runs commands on it inside this JVM. */
 public final class Sandbox {
     public static final long NOW = 1_790_000_000;
 
@@ -77,12 +77,12 @@ public final class Sandbox {
         addHistory("event/" + file, random.shuffledWithRepeats(random.events(150)));
     }
 
-    /** Holds a Redis to the slow recount of history. */
+    /** Asserts that Redis matches the slow recount of history. */
     public void assertIsServedBy(RedisServer redis, int newMaxItems) {
         RedisContents.by(redis).assertIsRecountOf(this::history, clock, newMaxItems, "Redis");
     }
 
-    /** Without the notes that compaction leaves. */
+    /** Returns the lines of one type's history, without the metadata files that compaction leaves. */
     public List<String> history(String type) {
         try {
             List<String> lines = new ArrayList<>();

@@ -9,11 +9,14 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
-/** Spark, as a user would read openrec's tables with it. Close it before the next command, which starts its own. */
+/**
+ * Reads openrec's tables with Spark, as a user would. Close it before the next command, which starts its own Spark
+ * session.
+ */
 public final class SparkReader implements AutoCloseable {
     public final SparkSession spark;
 
-    /** {@code settings} are keys and values in turn. */
+    /** Starts a session. The {@code settings} alternate between keys and values. */
     public SparkReader(Path folder, String... settings) {
         SparkSession.Builder builder = SparkSession.builder()
                 .master("local[2]")
@@ -28,7 +31,7 @@ public final class SparkReader implements AutoCloseable {
         spark = builder.getOrCreate();
     }
 
-    /** With a Hadoop catalog under the default name. */
+    /** Returns a reader with an Iceberg Hadoop catalog under openrec's default catalog name. */
     public static SparkReader ofWarehouse(Path folder, Object warehouse) {
         return new SparkReader(
                 folder,
@@ -44,7 +47,7 @@ public final class SparkReader implements AutoCloseable {
         return spark.read().option("__globPaths__", false).parquet(folder.toString());
     }
 
-    /** Each row by column, in the columns' order. */
+    /** Returns each row as a map from column name to value, in column order. */
     public static List<Map<String, Object>> rows(Dataset<Row> table) {
         String[] names = table.columns();
         return table.collectAsList().stream()

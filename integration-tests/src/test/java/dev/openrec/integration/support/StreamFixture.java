@@ -39,7 +39,7 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
-/** New topics, an empty Redis, and a data folder, with the settings that join them. */
+/** Provides new topics, an empty Redis and a data folder, with the settings that connect them. */
 public final class StreamFixture implements AutoCloseable {
     public static final int PARTITIONS = 3;
 
@@ -73,7 +73,7 @@ public final class StreamFixture implements AutoCloseable {
         sandbox.environment.put("OPENREC_DATA", hdfsFolder);
     }
 
-    /** Each call chooses other tables, which do not exist yet, and returns their prefix. */
+    /** Turns HBase on with tables that do not exist yet, and returns their prefix. Each call chooses new tables. */
     public String useHBase() throws Exception {
         tablePrefix = HBaseServer.shared().newTablesIn(sandbox.environment);
         return tablePrefix;
@@ -95,16 +95,16 @@ public final class StreamFixture implements AutoCloseable {
         kafka.send(prefix + type, List.of(messages));
     }
 
-    /** Users, items and events of every awkward kind, whose ids begin with the seed. */
+    /** Sends users, items and events of every awkward kind, whose ids begin with the seed. */
     public void sendRandom(int seed) throws Exception {
-        // A minute back, so that no event begins to count while a test compares.
+        // The generator's clock is a minute behind, so that no event begins to count while a test compares values.
         RandomMessages random = new RandomMessages(seed, now - 60, seed + "-");
         kafka.send(prefix + "user", random.profiles("user", 20));
         kafka.send(prefix + "item", random.profiles("item", 60));
         kafka.send(prefix + "event", random.shuffledWithRepeats(random.events(150)));
     }
 
-    /** Clicks of the user {@code u} on the item {@code i}, numbered from and up to before. */
+    /** Returns clicks of the user {@code u} on the item {@code i}, numbered from {@code from} to {@code to - 1}. */
     public String[] clicks(int from, int to) {
         return IntStream.range(from, to)
                 .mapToObj(n -> TestMessages.event("e" + n, "u", "i", "click", now - n))
@@ -155,7 +155,7 @@ public final class StreamFixture implements AutoCloseable {
         return started.get(started.size() - 1);
     }
 
-    /** Of the user {@code u}; 0 while there is no snapshot. */
+    /** Returns the event count of the user {@code u}, or 0 while there is no snapshot. */
     public long clickCount() {
         return eventCount("user:{u}");
     }
@@ -178,7 +178,7 @@ public final class StreamFixture implements AutoCloseable {
         return HBaseServer.shared().rows(tablePrefix + type);
     }
 
-    /** Holds Redis, and HBase if it is used, to the slow recount of history. */
+    /** Asserts that Redis, and HBase if it is used, match the slow recount of history. */
     public void assertServesItsHistory() throws Exception {
         RedisContents.by(redis).assertIsRecountOf(this::history, Instant.now().getEpochSecond(), 3, "Redis");
         if (tablePrefix != null) {
@@ -188,7 +188,7 @@ public final class StreamFixture implements AutoCloseable {
         }
     }
 
-    /** Every record of the event topic is in history or among the rejected, beside what was imported. */
+    /** Asserts that every record of the event topic is in history or among the rejected records. */
     public void assertKeptEveryEvent() throws IOException {
         Set<String> kept = new HashSet<>();
         history("event").forEach(line -> kept.addAll(TestMessages.originalsOf(line)));
@@ -198,7 +198,7 @@ public final class StreamFixture implements AutoCloseable {
                 .allMatch(kept::contains);
     }
 
-    /** Every key matches: none is newer, either. */
+    /** Asserts that {@code verify} finds every key matching, with none newer or extra. */
     public void assertVerifyIsClean() {
         JsonNode keys = run("verify --json").json();
         assertThat(keys.path("matching").asLong()).isPositive();
@@ -207,7 +207,7 @@ public final class StreamFixture implements AutoCloseable {
                 .isZero();
     }
 
-    /** Whether the group's offsets are at the topics' ends. */
+    /** Returns whether the consumer group's offsets are at the ends of the topics. */
     public boolean isAllCommitted() throws Exception {
         Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
         Stream.of("user", "item", "event")
@@ -220,7 +220,7 @@ public final class StreamFixture implements AutoCloseable {
                 == kafka.committedBy(group());
     }
 
-    /** Puts the REES46 log in a data folder of its own, and returns that. */
+    /** Imports the REES46 log into a separate data folder, and returns that folder. */
     public Path importShopLog() {
         Sandbox shop = new Sandbox(sandbox.folder.resolve("shop"));
         shop.run(
@@ -242,7 +242,7 @@ public final class StreamFixture implements AutoCloseable {
         }
     }
 
-    /** All that a topic holds, each as its key, "=" and its value. */
+    /** Returns every record of a topic, each as its key, "=" and its value. */
     public List<String> records(String type) {
         List<String> records = new ArrayList<>();
         try (KafkaConsumer<String, String> consumer = new KafkaConsumer<>(

@@ -6,17 +6,17 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Gives each test a rig of its own, and ends the processes that it started. */
+/** Gives each test its own {@link StreamFixture}, and ends the processes that the test started. */
 public abstract class StreamTestBase {
-    public StreamFixture rig;
+    public StreamFixture fixture;
 
     @BeforeEach
-    void newRig(@TempDir Path folder) throws Exception {
-        rig = new StreamFixture(folder);
+    void newFixture(@TempDir Path folder) throws Exception {
+        fixture = new StreamFixture(folder);
     }
 
     @AfterEach
     void endProcesses() throws IOException {
-        rig.close();
+        fixture.close();
     }
 }
