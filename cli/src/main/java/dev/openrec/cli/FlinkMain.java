@@ -1,7 +1,7 @@
 package dev.openrec.cli;
 
+import dev.openrec.cli.command.CliProcessEnvironment;
 import dev.openrec.cli.command.ExitStatus;
-import dev.openrec.cli.command.ProcessContext;
 import dev.openrec.core.OpenrecException;
 import java.io.InputStream;
 import java.time.Clock;
@@ -21,7 +21,7 @@ public final class FlinkMain {
         if (words.stream().noneMatch(word -> word.matches("--engine(=.*)?"))) {
             words.add(1, "--engine=flink");
         }
-        OpenrecCommand openrec = new OpenrecCommand(new ProcessContext(
+        OpenrecCommand openrec = new OpenrecCommand(new CliProcessEnvironment(
                 InputStream.nullInputStream(),
                 System.out,
                 System.err,

@@ -1,7 +1,7 @@
 package dev.openrec.cli;
 
+import dev.openrec.cli.command.CliProcessEnvironment;
 import dev.openrec.cli.command.ExitStatus;
-import dev.openrec.cli.command.ProcessContext;
 import dev.openrec.rebuild.spark.SparkSettings;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -15,7 +15,7 @@ public final class Main {
 
     private final CompletableFuture<Integer> exitStatus = new CompletableFuture<>();
     // Unlike System.out and System.err, these streams report a failed write and ignore the locale's encoding.
-    private final OpenrecCommand openrec = new OpenrecCommand(new ProcessContext(
+    private final OpenrecCommand openrec = new OpenrecCommand(new CliProcessEnvironment(
             System.in,
             new FileOutputStream(FileDescriptor.out),
             new FileOutputStream(FileDescriptor.err),

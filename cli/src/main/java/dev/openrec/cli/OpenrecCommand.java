@@ -7,8 +7,8 @@ import dev.openrec.cli.batch.RebuildCommand;
 import dev.openrec.cli.batch.VerifyCommand;
 import dev.openrec.cli.catalog.CatalogCommand;
 import dev.openrec.cli.command.BaseCommand;
+import dev.openrec.cli.command.CliProcessEnvironment;
 import dev.openrec.cli.command.ExitStatus;
-import dev.openrec.cli.command.ProcessContext;
 import dev.openrec.cli.completion.CompletionsCommand;
 import dev.openrec.cli.datasets.ExportCommand;
 import dev.openrec.cli.datasets.ShowCommand;
@@ -67,7 +67,7 @@ import picocli.CommandLine.Option;
             CompletionsCommand.class
         })
 public final class OpenrecCommand implements BaseCommand.Root {
-    private final ProcessContext process;
+    private final CliProcessEnvironment process;
     private final ConsolePrinter console;
 
     @Option(
@@ -77,18 +77,18 @@ public final class OpenrecCommand implements BaseCommand.Root {
             description = "Show stack traces and the libraries' logs.")
     boolean verbose;
 
-    OpenrecCommand(ProcessContext process) {
+    OpenrecCommand(CliProcessEnvironment process) {
         this.process = process;
         this.console = new ConsolePrinter(process.out(), process.err(), process.errIsTerminal());
     }
 
     /** Runs one command line, and returns its {@link ExitStatus}. */
-    public static int run(ProcessContext process, String... args) {
+    public static int run(CliProcessEnvironment process, String... args) {
         return new OpenrecCommand(process).execute(args);
     }
 
     @Override
-    public ProcessContext process() {
+    public CliProcessEnvironment process() {
         return process;
     }
 

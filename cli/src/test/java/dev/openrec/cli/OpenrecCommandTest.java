@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.openrec.cli.command.CliProcessEnvironment;
 import dev.openrec.cli.command.ExitStatus;
-import dev.openrec.cli.command.ProcessContext;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.SuggestedOption;
 import dev.openrec.testkit.TestJson;
@@ -128,7 +128,7 @@ class OpenrecCommandTest {
 
     private OpenrecCommand openrec(boolean onTerminal) {
         Map<String, String> environment = Map.of("OPENREC_SERVICE_HOST", "set by Kubernetes");
-        return new OpenrecCommand(new ProcessContext(
+        return new OpenrecCommand(new CliProcessEnvironment(
                 InputStream.nullInputStream(),
                 out,
                 err,

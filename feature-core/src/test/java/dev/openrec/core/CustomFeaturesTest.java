@@ -6,14 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.catalog.CatalogCompiler;
 import dev.openrec.core.catalog.ParsedCatalogFile;
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.TilingPolicy;
-import dev.openrec.core.state.Delta;
+import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.testkit.CustomFeatureFixtures;
 import dev.openrec.testkit.FeatureRecount;
@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 
 class CustomFeaturesTest {
     private static final long NOW = 1_790_000_000;
-    private static final Entity USER = new Entity(EntityKind.USER, "u");
+    private static final EntityRef USER = new EntityRef(EntityKind.USER, "u");
 
     private Catalog catalog;
 
@@ -44,7 +44,7 @@ class CustomFeaturesTest {
 
     @Test
     void bothEnginesGiveTheSameBytesAndTheRecountAgrees() {
-        AsOf asOf = new AsOf.Now(NOW);
+        AsOfTime asOf = new AsOfTime.Now(NOW);
         for (long seed = 0; seed < 100; seed++) {
             RandomMessages random = new RandomMessages(seed, NOW, "");
             List<String> messages = random.events(10 + 3 * (int) seed);
@@ -71,17 +71,17 @@ class CustomFeaturesTest {
             for (int step = 0; step < 400 || !live.isEmpty(); step++) {
                 if (live.isEmpty() || (step < 400 && random.nextInt(3) > 0)) {
                     live.add(random.nextInt(seed < 4 ? 150 : 5000));
-                    state.apply(click(live.get(live.size() - 1)), Delta.ADD);
+                    state.apply(click(live.get(live.size() - 1)), AddOrRetract.ADD);
                 } else {
                     // At the end, always retract the current extreme, which exposes any misplaced value deeper in the
                     // heap.
                     Integer extreme = seed % 2 == 0 ? Collections.min(live) : Collections.max(live);
                     state.apply(
                             click(live.remove(step < 400 ? random.nextInt(live.size()) : live.indexOf(extreme))),
-                            Delta.RETRACT);
+                            AddOrRetract.RETRACT);
                 }
                 JsonNode features = TestJson.parse(new String(
-                                state.snapshot(new AsOf.Now(NOW), TilingPolicy.DEFAULT)
+                                state.snapshot(new AsOfTime.Now(NOW), TilingPolicy.DEFAULT)
                                         .json(),
                                 UTF_8))
                         .path("features");
@@ -106,9 +106,9 @@ class CustomFeaturesTest {
         for (int i = 0; i < 40_000; i++) {
             cells.accesses = 0;
             if (i < 20_000) {
-                state.apply(click(i), Delta.ADD);
+                state.apply(click(i), AddOrRetract.ADD);
             } else {
-                state.apply(click(39_999 - i), Delta.RETRACT);
+                state.apply(click(39_999 - i), AddOrRetract.RETRACT);
             }
             most = Math.max(most, cells.accesses);
         }

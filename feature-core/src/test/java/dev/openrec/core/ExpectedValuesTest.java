@@ -1,7 +1,7 @@
 package dev.openrec.core;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.testkit.FeatureRecount;
 import dev.openrec.testkit.ParityFixture;
 import dev.openrec.testkit.SharedTestData;
@@ -19,7 +19,7 @@ class ExpectedValuesTest {
     @Test
     void bothEnginesAndTheRecountMatchOpenRecsFixture() throws IOException {
         ParityFixture fixture = ParityFixture.load();
-        AsOf asOf = new AsOf.Fixed(fixture.asOfTime());
+        AsOfTime asOf = new AsOfTime.Fixed(fixture.asOfTime());
 
         fixture.assertMatchedBy(SnapshotAssertions.byEntity(SimpleEngines.folded(fixture.messages(), asOf)));
         fixture.assertMatchedBy(SnapshotAssertions.byEntity(SimpleEngines.streamed(fixture.messages(), asOf)));
@@ -32,7 +32,7 @@ class ExpectedValuesTest {
         List<String> events = SharedTestData.lines("cases/" + name + ".events.jsonl");
         Map<String, JsonNode> expected =
                 SnapshotAssertions.byEntity(SharedTestData.lines("cases/" + name + ".expected.jsonl"));
-        AsOf asOf = new AsOf.Fixed(CASES_AS_OF);
+        AsOfTime asOf = new AsOfTime.Fixed(CASES_AS_OF);
 
         SnapshotAssertions.assertCovers(
                 SnapshotAssertions.byEntity(SimpleEngines.folded(events, asOf)), expected, "fold");

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.testkit.SnapshotAssertions;
 import dev.openrec.testkit.TestJson;
@@ -65,7 +65,7 @@ class FeaturesTest {
 
     @Test
     void aSnapshotCarriesTheStampAndTakesItsRevisionFirst() {
-        byte[] json = SimpleEngines.folded(List.of(event("'time':100")), new AsOf.Fixed(NOW))
+        byte[] json = SimpleEngines.folded(List.of(event("'time':100")), new AsOfTime.Fixed(NOW))
                 .get(1)
                 .getBytes(UTF_8);
 
@@ -92,7 +92,7 @@ class FeaturesTest {
     }
 
     private static JsonNode user(List<String> events) {
-        return SnapshotAssertions.byEntity(SimpleEngines.folded(events, new AsOf.Now(NOW)))
+        return SnapshotAssertions.byEntity(SimpleEngines.folded(events, new AsOfTime.Now(NOW)))
                 .get("user:u");
     }
 }

@@ -6,14 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.codec.StateCellCodec;
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.fold.BatchSnapshotAggregator;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.TilingPolicy;
-import dev.openrec.core.state.Delta;
+import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.testkit.FeatureRecount;
 import dev.openrec.testkit.RandomMessages;
@@ -28,8 +28,8 @@ import org.junit.jupiter.api.Test;
 /** An entity that is sent very many types and categories. */
 class ManyNamesTest {
     private static final long NOW = 1_790_000_000;
-    private static final AsOf AS_OF = new AsOf.Now(NOW);
-    private static final Entity USER = new Entity(EntityKind.USER, "u");
+    private static final AsOfTime AS_OF = new AsOfTime.Now(NOW);
+    private static final EntityRef USER = new EntityRef(EntityKind.USER, "u");
 
     private final CountingCellStore cells = new CountingCellStore();
     private final EntityFeatureState state = new EntityFeatureState(BuiltInFeatures.CATALOG, USER, cells);
@@ -55,8 +55,10 @@ class ManyNamesTest {
 
     @Test
     void noCellAndNoSnapshotGrowsWithTheNames() {
-        IntStream.range(0, 5000).forEach(i -> state.apply(event("t".repeat(200) + i, "unused", i % 10), Delta.ADD));
-        IntStream.range(0, 5000).forEach(i -> state.apply(event("click", "c".repeat(200) + i, i % 10), Delta.ADD));
+        IntStream.range(0, 5000)
+                .forEach(i -> state.apply(event("t".repeat(200) + i, "unused", i % 10), AddOrRetract.ADD));
+        IntStream.range(0, 5000)
+                .forEach(i -> state.apply(event("click", "c".repeat(200) + i, i % 10), AddOrRetract.ADD));
 
         cells.accesses = 0;
         String snapshot = new String(state.snapshot(AS_OF, TilingPolicy.DEFAULT).json(), UTF_8);
@@ -78,13 +80,13 @@ class ManyNamesTest {
         List<Event> kept = IntStream.range(0, 6000)
                 .mapToObj(i -> event(i % 3 == 0 ? "click" : "view", "c", i * 37))
                 .toList();
-        passing.forEach(event -> state.apply(event, Delta.ADD));
-        kept.forEach(event -> state.apply(event, Delta.ADD));
+        passing.forEach(event -> state.apply(event, AddOrRetract.ADD));
+        kept.forEach(event -> state.apply(event, AddOrRetract.ADD));
         assertThat(new String(state.snapshot(AS_OF, TilingPolicy.DEFAULT).json(), UTF_8))
                 .contains("count:click")
                 .doesNotContain("count:view");
 
-        passing.forEach(event -> state.apply(event, Delta.RETRACT));
+        passing.forEach(event -> state.apply(event, AddOrRetract.RETRACT));
 
         for (TilingPolicy tiling : List.of(TilingPolicy.DEFAULT, TilingPolicy.NEVER)) {
             BatchSnapshotAggregator fold = SimpleEngines.aggregator(BuiltInFeatures.CATALOG, USER, AS_OF, tiling);
@@ -94,7 +96,7 @@ class ManyNamesTest {
                     .asString(UTF_8)
                     .contains("count:view");
         }
-        kept.forEach(event -> state.apply(event, Delta.RETRACT));
+        kept.forEach(event -> state.apply(event, AddOrRetract.RETRACT));
         assertThat(cells.values).isEmpty();
     }
 

@@ -2,14 +2,14 @@ package dev.openrec.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.snapshot.TilingPolicy;
-import dev.openrec.core.state.Delta;
+import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.core.state.StateCellKey;
 import dev.openrec.testkit.FeatureRecount;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 
 class OneAnswerTest {
     private static final long NOW = 1_790_000_000;
-    private static final Entity USER = new Entity(EntityKind.USER, "u");
+    private static final EntityRef USER = new EntityRef(EntityKind.USER, "u");
 
     @Test
     void orderRepeatsAndEngineChangeNoByteAndTheRecountAgrees() {
@@ -33,7 +33,7 @@ class OneAnswerTest {
             RandomMessages random = new RandomMessages(seed, NOW, "");
             List<String> messages = random.events(10 + (int) seed % 150);
             boolean live = seed % 2 == 0;
-            AsOf asOf = live ? new AsOf.Now(NOW) : new AsOf.Fixed(NOW);
+            AsOfTime asOf = live ? new AsOfTime.Now(NOW) : new AsOfTime.Fixed(NOW);
             FeatureRecount recount = new FeatureRecount(messages);
 
             List<String> snapshots = SimpleEngines.folded(messages, asOf);
@@ -53,7 +53,7 @@ class OneAnswerTest {
 
     @Test
     void addingAndRetractingLeavesNoTrace() {
-        AsOf asOf = new AsOf.Now(NOW);
+        AsOfTime asOf = new AsOfTime.Now(NOW);
         for (long seed = 0; seed < 200; seed++) {
             List<Event> events = SimpleEngines.mutations(new RandomMessages(seed, NOW, "").events(80)).stream()
                     .map(Mutation.OfEvent::event)
@@ -63,20 +63,20 @@ class OneAnswerTest {
             List<Event> passing = new ArrayList<>(events.subList(kept.size(), events.size()));
             CountingCellStore cells = new CountingCellStore();
             EntityFeatureState state = new EntityFeatureState(BuiltInFeatures.CATALOG, USER, cells);
-            kept.forEach(event -> state.apply(event, Delta.ADD));
+            kept.forEach(event -> state.apply(event, AddOrRetract.ADD));
             byte[] before = state.snapshot(asOf, TilingPolicy.DEFAULT).json();
             Set<StateCellKey<?>> cellsBefore = Set.copyOf(cells.values.keySet());
 
-            passing.forEach(event -> state.apply(event, Delta.ADD));
+            passing.forEach(event -> state.apply(event, AddOrRetract.ADD));
             assertThat(state.snapshot(asOf, TilingPolicy.DEFAULT).json()).isNotEqualTo(before);
             Collections.shuffle(passing, new Random(seed));
-            passing.forEach(event -> state.apply(event, Delta.RETRACT));
+            passing.forEach(event -> state.apply(event, AddOrRetract.RETRACT));
 
             assertThat(state.snapshot(asOf, TilingPolicy.DEFAULT).json())
                     .as("seed %d", seed)
                     .isEqualTo(before);
             assertThat(cells.values.keySet()).as("seed %d", seed).isEqualTo(cellsBefore);
-            kept.forEach(event -> state.apply(event, Delta.RETRACT));
+            kept.forEach(event -> state.apply(event, AddOrRetract.RETRACT));
             assertThat(cells.values).as("seed %d", seed).isEmpty();
         }
     }
@@ -85,19 +85,19 @@ class OneAnswerTest {
     void anEventCostsWhatTheEntitysFirstDidAndALogarithmForItsCategories() {
         CountingCellStore cells = new CountingCellStore();
         EntityFeatureState state = new EntityFeatureState(BuiltInFeatures.CATALOG, USER, cells);
-        state.apply(unlikeAnyOther(0), Delta.ADD);
+        state.apply(unlikeAnyOther(0), AddOrRetract.ADD);
         int first = cells.accesses;
         // In each of two facets, a name sifts through at most 16 heap levels, which take 8 accesses each.
         int most = first + 2 * 16 * 8;
 
         for (int i = 1; i < 50_000; i++) {
             cells.accesses = 0;
-            state.apply(unlikeAnyOther(i), Delta.ADD);
+            state.apply(unlikeAnyOther(i), AddOrRetract.ADD);
             assertThat(cells.accesses).isLessThanOrEqualTo(most);
         }
         for (int i = 0; i < 50_000; i++) {
             cells.accesses = 0;
-            state.apply(unlikeAnyOther(i), Delta.RETRACT);
+            state.apply(unlikeAnyOther(i), AddOrRetract.RETRACT);
             assertThat(cells.accesses).isLessThanOrEqualTo(most);
         }
     }

@@ -9,18 +9,18 @@ import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.catalog.CatalogCompiler;
 import dev.openrec.core.catalog.ParsedCatalogFile;
 import dev.openrec.core.codec.FeatureValueCodec;
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.snapshot.TilingPolicy;
-import dev.openrec.core.state.Delta;
+import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.core.state.EventChangelogEntry;
 import dev.openrec.core.state.PointInTimeFeatureSweep;
@@ -43,7 +43,7 @@ import org.junit.jupiter.api.Test;
 
 class PointInTimeFeatureSweepTest {
     private static final long NOW = 1_790_000_000;
-    private static final Entity USER = new Entity(EntityKind.USER, "u");
+    private static final EntityRef USER = new EntityRef(EntityKind.USER, "u");
 
     @Test
     void everyMomentShowsWhatTheRecountOfTheMessagesKnownByThenShows() throws Exception {
@@ -61,7 +61,7 @@ class PointInTimeFeatureSweepTest {
             for (long moment : new TreeSet<>(random.momentsAround(messages, 40))) {
                 for (; next < changelog.size() && changelog.get(next).fromMillis() / 1000 <= moment; next++) {
                     EventChangelogEntry entry = changelog.get(next);
-                    for (Entity entity : Entity.namedBy(entry.event())) {
+                    for (EntityRef entity : EntityRef.namedBy(entry.event())) {
                         PointInTimeFeatureSweep sweep = sweepOf(entity, catalog, sweeps);
                         sweep.moveTo(entry.fromMillis() / 1000);
                         sweep.apply(entry.event(), entry.delta());
@@ -70,7 +70,7 @@ class PointInTimeFeatureSweepTest {
                 String where = "seed " + seed + " at " + moment;
                 recount.seenAt(moment).forEach((key, expected) -> {
                     String[] name = key.split(":", 2);
-                    Entity entity = new Entity(EntityKind.fromLabel(name[0]), name[1]);
+                    EntityRef entity = new EntityRef(EntityKind.fromLabel(name[0]), name[1]);
                     PointInTimeFeatureSweep sweep = sweepOf(entity, catalog, sweeps);
                     sweep.moveTo(moment);
                     SnapshotAssertions.assertFeatures(named(catalog, entity, sweep), expected, where + " " + key);
@@ -99,11 +99,11 @@ class PointInTimeFeatureSweepTest {
                 if (!retracts) {
                     live.add(event);
                 }
-                sweep.apply(event, retracts ? Delta.RETRACT : Delta.ADD);
-                served.apply(event, retracts ? Delta.RETRACT : Delta.ADD);
+                sweep.apply(event, retracts ? AddOrRetract.RETRACT : AddOrRetract.ADD);
+                served.apply(event, retracts ? AddOrRetract.RETRACT : AddOrRetract.ADD);
                 if (step % 250 == 0) {
                     JsonNode snapshot = TestJson.parse(new String(
-                            served.snapshot(new AsOf.Fixed(time), TilingPolicy.DEFAULT)
+                            served.snapshot(new AsOfTime.Fixed(time), TilingPolicy.DEFAULT)
                                     .json(),
                             UTF_8));
                     assertThat(named(catalog, USER, sweep))
@@ -139,11 +139,11 @@ class PointInTimeFeatureSweepTest {
     }
 
     private static PointInTimeFeatureSweep sweepOf(
-            Entity entity, Catalog catalog, Map<String, PointInTimeFeatureSweep> sweeps) {
+            EntityRef entity, Catalog catalog, Map<String, PointInTimeFeatureSweep> sweeps) {
         return sweeps.computeIfAbsent(entity.toString(), absent -> new PointInTimeFeatureSweep(catalog, entity));
     }
 
-    private static Map<String, Object> named(Catalog catalog, Entity entity, PointInTimeFeatureSweep sweep) {
+    private static Map<String, Object> named(Catalog catalog, EntityRef entity, PointInTimeFeatureSweep sweep) {
         Map<String, Object> named = new HashMap<>();
         Iterator<Object> values = sweep.values().iterator();
         catalog.featuresOf(entity.kind()).all().forEach(feature -> named.put(feature.name(), values.next()));

@@ -2,11 +2,11 @@ package dev.openrec.core;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.Entity;
-import dev.openrec.core.feature.PreferenceFacet;
+import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.feature.PreferenceAttribute;
 import dev.openrec.core.fold.BatchSnapshotAggregator;
 import dev.openrec.core.fold.DistinctCounter;
 import dev.openrec.core.fold.PreferenceWeightSums;
@@ -17,7 +17,7 @@ import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.TilingPolicy;
-import dev.openrec.core.state.Delta;
+import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.core.state.MutationEffect;
 import java.util.ArrayList;
@@ -47,16 +47,16 @@ final class SimpleEngines {
     }
 
     /** Returns the batch engine's snapshots as sorted JSON strings. */
-    static List<String> folded(List<String> lines, AsOf asOf) {
+    static List<String> folded(List<String> lines, AsOfTime asOf) {
         return folded(BuiltInFeatures.CATALOG, lines, asOf);
     }
 
-    static List<String> folded(Catalog catalog, List<String> lines, AsOf asOf) {
-        Map<Entity, BatchSnapshotAggregator> folds = new HashMap<>();
+    static List<String> folded(Catalog catalog, List<String> lines, AsOfTime asOf) {
+        Map<EntityRef, BatchSnapshotAggregator> folds = new HashMap<>();
         Map<String, Mutation.OfEvent> winners = new HashMap<>();
         for (Mutation.OfEvent mutation : mutations(lines)) {
             winners.merge(mutation.identity(), mutation, (a, b) -> b.version().supersedes(a.version()) ? b : a);
-            for (Entity entity : Entity.namedBy(mutation.event())) {
+            for (EntityRef entity : EntityRef.namedBy(mutation.event())) {
                 folds.computeIfAbsent(entity, e -> aggregator(catalog, e, asOf, TilingPolicy.DEFAULT));
             }
         }
@@ -64,29 +64,30 @@ final class SimpleEngines {
                 .filter(winner -> !winner.version().deleted())
                 .map(Mutation.OfEvent::event)
                 .sorted(Comparator.comparingLong(Event::time).reversed())
-                .forEach(
-                        event -> Entity.namedBy(event).forEach(e -> folds.get(e).add(event)));
+                .forEach(event ->
+                        EntityRef.namedBy(event).forEach(e -> folds.get(e).add(event)));
         return json(folds.values().stream().map(BatchSnapshotAggregator::finish));
     }
 
-    static List<String> streamed(List<String> lines, AsOf asOf) {
+    static List<String> streamed(List<String> lines, AsOfTime asOf) {
         return streamed(BuiltInFeatures.CATALOG, lines, asOf);
     }
 
-    static List<String> streamed(Catalog catalog, List<String> lines, AsOf asOf) {
-        Map<Entity, EntityFeatureState> states = new HashMap<>();
+    static List<String> streamed(Catalog catalog, List<String> lines, AsOfTime asOf) {
+        Map<EntityRef, EntityFeatureState> states = new HashMap<>();
         Map<String, Mutation.OfEvent> ledger = new HashMap<>();
         for (Mutation.OfEvent mutation : mutations(lines)) {
-            for (Entity entity : Entity.namedBy(mutation.event())) {
+            for (EntityRef entity : EntityRef.namedBy(mutation.event())) {
                 states.computeIfAbsent(entity, e -> new EntityFeatureState(catalog, e, new CountingCellStore()));
             }
             MutationEffect change = MutationEffect.of(ledger.get(mutation.identity()), mutation);
             ledger.put(mutation.identity(), change.winner());
             if (change.retracted() != null && asOf.counts(change.retracted().time())) {
-                Entity.namedBy(change.retracted()).forEach(e -> states.get(e).apply(change.retracted(), Delta.RETRACT));
+                EntityRef.namedBy(change.retracted())
+                        .forEach(e -> states.get(e).apply(change.retracted(), AddOrRetract.RETRACT));
             }
             if (change.added() != null && asOf.counts(change.added().time())) {
-                Entity.namedBy(change.added()).forEach(e -> states.get(e).apply(change.added(), Delta.ADD));
+                EntityRef.namedBy(change.added()).forEach(e -> states.get(e).apply(change.added(), AddOrRetract.ADD));
             }
         }
         return json(states.values().stream().map(state -> state.snapshot(asOf, TilingPolicy.DEFAULT)));
@@ -96,21 +97,21 @@ final class SimpleEngines {
         return snapshots.map(s -> new String(s.json(), UTF_8)).sorted().toList();
     }
 
-    static BatchSnapshotAggregator aggregator(Catalog catalog, Entity entity, AsOf asOf, TilingPolicy tiling) {
+    static BatchSnapshotAggregator aggregator(Catalog catalog, EntityRef entity, AsOfTime asOf, TilingPolicy tiling) {
         return new BatchSnapshotAggregator(catalog, entity, asOf, tiling, SetCounter::new, MapWeightSums::new);
     }
 
     private static final class MapWeightSums implements PreferenceWeightSums {
-        private final Map<String, PreferenceFacet.Weight> byName = new HashMap<>();
+        private final Map<String, PreferenceAttribute.Weight> byName = new HashMap<>();
 
         @Override
-        public void add(PreferenceFacet.Weight weight) {
-            byName.merge(weight.name(), weight, PreferenceFacet.Weight::plus);
+        public void add(PreferenceAttribute.Weight weight) {
+            byName.merge(weight.name(), weight, PreferenceAttribute.Weight::plus);
         }
 
         @Override
-        public List<PreferenceFacet.Weight> finish(int limit) {
-            return PreferenceFacet.Weight.heaviest(byName.values().iterator(), limit);
+        public List<PreferenceAttribute.Weight> finish(int limit) {
+            return PreferenceAttribute.Weight.heaviest(byName.values().iterator(), limit);
         }
     }
 

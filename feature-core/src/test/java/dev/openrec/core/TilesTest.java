@@ -7,12 +7,12 @@ import static org.assertj.core.api.Assertions.within;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.openrec.core.feature.ActionFilter;
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityKindFeatures;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.core.feature.Formula;
 import dev.openrec.core.fold.BatchSnapshotAggregator;
@@ -21,7 +21,7 @@ import dev.openrec.core.snapshot.ParsedRedisSnapshot;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.SnapshotDifference;
 import dev.openrec.core.snapshot.TilingPolicy;
-import dev.openrec.core.state.Delta;
+import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.testkit.RankEngineRefreshSimulator;
 import dev.openrec.testkit.TestJson;
@@ -43,7 +43,7 @@ import org.junit.jupiter.api.Test;
 class TilesTest {
     private static final long NOW = 1_790_000_000;
     private static final long DAY = 86_400;
-    private static final Entity USER = new Entity(EntityKind.USER, "u");
+    private static final EntityRef USER = new EntityRef(EntityKind.USER, "u");
     private static final List<String> ACTIONS = List.of("expose", "expose", "click", "click", "collect", "buy", "stay");
 
     /**
@@ -59,7 +59,7 @@ class TilesTest {
             Random random = new Random(seed * 0x9E3779B97F4A7C15L);
             List<Event> events = events(random, seed % 8 == 0 ? 31 * DAY : 0);
             long clock = NOW + random.nextInt(3000);
-            AsOf asOf = seed % 3 == 0 ? new AsOf.Fixed(clock) : new AsOf.Now(clock);
+            AsOfTime asOf = seed % 3 == 0 ? new AsOfTime.Fixed(clock) : new AsOfTime.Now(clock);
             JsonNode tiled = json(folded(events, asOf, new TilingPolicy.Budget(100 + random.nextInt(1400))));
             JsonNode plain = json(folded(events, asOf, TilingPolicy.NEVER));
             long until = tiled.path("exactUntil").asLong();
@@ -94,13 +94,13 @@ class TilesTest {
     void bothEnginesGiveTheSameBytesWhateverWasAddedAndTakenBack() {
         for (int seed = 0; seed < 24; seed++) {
             Random random = new Random(seed * 0x9E3779B97F4A7C15L);
-            AsOf asOf = new AsOf.Now(NOW + random.nextInt(3000));
+            AsOfTime asOf = new AsOfTime.Now(NOW + random.nextInt(3000));
             List<Event> kept = events(random, seed % 8 == 0 ? 31 * DAY : 0);
             List<Event> passing = events(random, 0);
             CountingCellStore cells = new CountingCellStore();
             EntityFeatureState state = new EntityFeatureState(CATALOG, USER, cells);
-            Stream.concat(kept.stream(), passing.stream()).forEach(event -> state.apply(event, Delta.ADD));
-            passing.forEach(event -> state.apply(event, Delta.RETRACT));
+            Stream.concat(kept.stream(), passing.stream()).forEach(event -> state.apply(event, AddOrRetract.ADD));
+            passing.forEach(event -> state.apply(event, AddOrRetract.RETRACT));
 
             for (TilingPolicy tiling : List.of(
                     new TilingPolicy.Budget(1 + random.nextInt(1500)),
@@ -110,7 +110,7 @@ class TilesTest {
                         .as("seed %d, %s", seed, tiling)
                         .isEqualTo(new String(folded(kept, asOf, tiling).json(), UTF_8));
             }
-            kept.forEach(event -> state.apply(event, Delta.RETRACT));
+            kept.forEach(event -> state.apply(event, AddOrRetract.RETRACT));
             assertThat(cells.values).as("seed %d", seed).isEmpty();
         }
     }
@@ -120,7 +120,7 @@ class TilesTest {
         List<Event> events = LongStream.range(0, 4097)
                 .mapToObj(i -> event("click", NOW - 5 * DAY - i, 1))
                 .toList();
-        AsOf asOf = new AsOf.Now(NOW);
+        AsOfTime asOf = new AsOfTime.Now(NOW);
 
         JsonNode atBudget = json(folded(events.subList(0, 4096), asOf, TilingPolicy.DEFAULT));
         JsonNode past = json(folded(events, asOf, TilingPolicy.DEFAULT));
@@ -137,18 +137,18 @@ class TilesTest {
     void anEntityThatIsActiveEverySecondFitsTheBudgetAndIsReadInAFewThousandCells() {
         CountingCellStore cells = new CountingCellStore();
         EntityFeatureState state =
-                new EntityFeatureState(BuiltInFeatures.CATALOG, new Entity(EntityKind.ITEM, "i"), cells);
+                new EntityFeatureState(BuiltInFeatures.CATALOG, new EntityRef(EntityKind.ITEM, "i"), cells);
         for (long age = 0; age < 31 * DAY; age++) {
             long past = age % DAY;
             // Add an event in every second that a window edge can reach, and enough others to split every hour's
             // period.
             if (past < 3700 || past > DAY - 3700 || age % 20 == 0) {
-                state.apply(event("click", NOW - age, 1), Delta.ADD);
+                state.apply(event("click", NOW - age, 1), AddOrRetract.ADD);
             }
         }
 
         cells.accesses = 0;
-        JsonNode snapshot = json(state.snapshot(new AsOf.Now(NOW), TilingPolicy.DEFAULT));
+        JsonNode snapshot = json(state.snapshot(new AsOfTime.Now(NOW), TilingPolicy.DEFAULT));
 
         assertThat(snapshot.path("recentEventStats").size()).isBetween(3000, 4096);
         assertThat(snapshot.path("recentEventTimeCounts").size()).isLessThanOrEqualTo(4096);
@@ -161,7 +161,7 @@ class TilesTest {
             Random random = new Random(seed * 0x9E3779B97F4A7C15L);
             List<Event> events = events(random, 0);
             ObjectNode right = (ObjectNode)
-                    json(folded(events, new AsOf.Now(NOW), new TilingPolicy.Budget(100 + random.nextInt(900))));
+                    json(folded(events, new AsOfTime.Now(NOW), new TilingPolicy.Budget(100 + random.nextInt(900))));
             right.put("revision", 1);
             long asOf = right.path("asOfTime").asLong();
             assertThat(differences(right, events)).as("seed %d", seed).isEmpty();
@@ -193,7 +193,7 @@ class TilesTest {
     private static List<SnapshotDifference> differences(JsonNode stored, List<Event> events) {
         ParsedRedisSnapshot parsed =
                 ParsedRedisSnapshot.parse(stored.toString().getBytes(UTF_8)).orElseThrow();
-        return parsed.differencesFrom(folded(events, new AsOf.Fixed(parsed.asOfTime()), parsed.tiling()));
+        return parsed.differencesFrom(folded(events, new AsOfTime.Fixed(parsed.asOfTime()), parsed.tiling()));
     }
 
     /** Returns both ends of the range, and a sample of the seconds at which an event enters or leaves a window. */
@@ -242,7 +242,7 @@ class TilesTest {
                 List.of());
     }
 
-    private static Snapshot folded(List<Event> events, AsOf asOf, TilingPolicy tiling) {
+    private static Snapshot folded(List<Event> events, AsOfTime asOf, TilingPolicy tiling) {
         BatchSnapshotAggregator fold = SimpleEngines.aggregator(CATALOG, USER, asOf, tiling);
         events.stream().sorted(Comparator.comparingLong(Event::time).reversed()).forEach(fold::add);
         return fold.finish();

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.BuiltInFeatures;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.snapshot.SnapshotForDisplay;
 import dev.openrec.history.daily.DailyFeatureTable;
 import dev.openrec.history.daily.DailyFeaturesManifest;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.RejectedRecord;
 import dev.openrec.history.generation.IncrementalBaseGeneration;
@@ -21,9 +21,9 @@ import dev.openrec.history.generation.RebuildGenerationManifest;
 import dev.openrec.history.generation.RebuildGenerationMessageReader;
 import dev.openrec.history.generation.RebuildGenerationStore;
 import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryInputProvenance;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.log.HistorySliceReader;
-import dev.openrec.history.log.ImportProvenance;
 import dev.openrec.history.log.ImportedFile;
 import dev.openrec.history.log.RawHistoryMessageReader;
 import java.io.IOException;
@@ -45,7 +45,7 @@ class StoredFormatsTest {
         RebuildGeneration generation = new RebuildGenerationStore(FORMAT_1).current();
 
         SnapshotForDisplay user = SnapshotForDisplay.parse(
-                generation.find(new Entity(EntityKind.USER, "u1")).orElseThrow());
+                generation.find(new EntityRef(EntityKind.USER, "u1")).orElseThrow());
         assertThat(user.features()).hasSize(58).containsEntry("event_price_mean", 14.75);
         assertThat(generation.manifest().counts().snapshots()).isEqualTo(Map.of("user", 2L, "item", 2L, "session", 1L));
         assertThat(generation.manifest().files())
@@ -75,13 +75,13 @@ class StoredFormatsTest {
     @Test
     void importRecordsProvenanceAndDailyPartitionsOfFormat1Open() throws IOException {
         DataFolder data = new DataFolder(FileLocation.parse("src/test/samples/datasets-1"));
-        ImportProvenance inputs = new ImportProvenance(
+        HistoryInputProvenance inputs = new HistoryInputProvenance(
                 List.of(new ImportedFile(
                         "log.csv", "4bfeb8c6898aacad6178b03849f8625b1e1f597435eccec6d32534e03b21d1e5")),
                 List.of(),
                 0);
 
-        assertThat(ImportProvenance.of(data, HistoryListing.list(data.history()), ProgressListener.SILENT))
+        assertThat(HistoryInputProvenance.of(data, HistoryListing.list(data.history()), ProgressListener.SILENT))
                 .isEqualTo(inputs);
         assertThat(new RebuildGenerationStore(data).current().manifest().inputs())
                 .isEqualTo(inputs);
@@ -125,7 +125,8 @@ class StoredFormatsTest {
         FileLocation rejected = FORMAT_1.rejected().resolve("import-0927750d98ee6ba11f234a9be1814cb3.jsonl");
 
         assertThat(messages).hasSize(4).allMatch(message -> message.startsWith("{\"schemaVersion\":1,"));
-        assertThat(StoredJson.read(rejected.readAll(), RejectedRecord.class, 1).line())
+        assertThat(VersionedJsonDocuments.read(rejected.readAll(), RejectedRecord.class, 1)
+                        .line())
                 .isPositive();
     }
 }

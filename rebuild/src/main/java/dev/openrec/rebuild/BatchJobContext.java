@@ -3,7 +3,7 @@ package dev.openrec.rebuild;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
@@ -63,7 +63,7 @@ public record BatchJobContext(
             long epoch = new HistoryInventory(config.data(), config.history()).epoch();
             HistorySize size = HistorySize.of(plan.history(), epoch, watermark);
             BatchHistoryAndFence input = new BatchHistoryAndFence(
-                    plan.history().files(), size, RevisionFence.at(now, watermark), config.losses());
+                    plan.history().files(), size, RedisRevisionFence.at(now, watermark), config.losses());
             long bytes = plan.history().bytes();
             try (BatchSparkSession cluster = BatchSparkSession.start(
                     name, config.spark(), workspace, List.of(config.history()), bytes, progress)) {
@@ -102,7 +102,7 @@ public record BatchJobContext(
     }
 
     /** Runs a pass over Redis, whose writes are fenced by the revision of this job's input. */
-    public <T> T runRedisPass(RedisBatchPass redis, Function<RevisionFence, T> pass) throws IOException {
+    public <T> T runRedisPass(RedisBatchPass redis, Function<RedisRevisionFence, T> pass) throws IOException {
         workspace.checkLeaseHeld();
         return redis.run(input, pass);
     }

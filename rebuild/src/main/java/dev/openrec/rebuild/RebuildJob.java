@@ -5,7 +5,7 @@ import dev.openrec.core.OutageException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
@@ -14,8 +14,8 @@ import dev.openrec.history.generation.RebuildGeneration;
 import dev.openrec.history.generation.RebuildGenerationManifest;
 import dev.openrec.history.generation.RebuildGenerationStore;
 import dev.openrec.history.generation.SnapshotParquetFile;
+import dev.openrec.history.log.HistoryInputProvenance;
 import dev.openrec.history.log.HistoryListing;
-import dev.openrec.history.log.ImportProvenance;
 import dev.openrec.rebuild.recompute.EntityEvents;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
@@ -109,7 +109,7 @@ public record RebuildJob(
                 : generations.stageCurrent(context.workspace(), context.now());
 
         HistoryResolution.WrittenLedger written = context.resolution().writeLedgerTo(staged);
-        AsOf featuresAsOf = resolveAsOf(written.ledger(), context.now());
+        AsOfTime featuresAsOf = resolveAsOf(written.ledger(), context.now());
         RecomputedServingData data = new RecomputedServingData(written.ledger(), history.types());
         RebuildSnapshotWriter.Output snapshots =
                 RebuildSnapshotWriter.write(context, data, new EntityEvents.SnapshotSpec(featuresAsOf, tiling), staged);
@@ -128,7 +128,7 @@ public record RebuildJob(
                 staged.deleteFailedAttempts(snapshots.files),
                 history.folder().toString(),
                 history.files(),
-                ImportProvenance.of(config.data(), history, context.progress()));
+                HistoryInputProvenance.of(config.data(), history, context.progress()));
         generations.commit(context.workspace(), staged, manifest);
         long oldestWindowStart = manifest.asOfTime() - catalog.longestWindow().toSeconds();
         return new RebuildReport(
@@ -171,14 +171,14 @@ public record RebuildJob(
         }
     }
 
-    private AsOf resolveAsOf(LedgerDataset ledger, Instant now) {
+    private AsOfTime resolveAsOf(LedgerDataset ledger, Instant now) {
         if (asOf instanceof AsOfChoice.At at) {
-            return new AsOf.Fixed(at.time().getEpochSecond());
+            return new AsOfTime.Fixed(at.time().getEpochSecond());
         }
         if (!asOf.isChosen()) {
-            return new AsOf.Now(now.getEpochSecond());
+            return new AsOfTime.Now(now.getEpochSecond());
         }
-        return new AsOf.Fixed(ledger.newestEventTimeUpTo(now.getEpochSecond())
+        return new AsOfTime.Fixed(ledger.newestEventTimeUpTo(now.getEpochSecond())
                 .orElseThrow(() -> new OpenrecException(SuggestedOption.AS_OF + " latest needs an event, and "
                         + config.history() + " has no live event up to the present. Give a time instead.")));
     }

@@ -1,6 +1,6 @@
 package dev.openrec.rebuild;
 
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.history.generation.RebuildGenerationManifest;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import dev.openrec.rebuild.restore.HBaseRestorer;
@@ -24,7 +24,7 @@ public record RebuildReport(
         HistoryScanPlan scanPlan,
         Map<String, String> firstJunk,
         boolean windowsEmpty,
-        @Nullable Entity busiestUser,
+        @Nullable EntityRef busiestUser,
         RedisRestorer.@Nullable Result redis,
         HBaseRestorer.@Nullable RowCounts hbase,
         List<String> pruned) {}

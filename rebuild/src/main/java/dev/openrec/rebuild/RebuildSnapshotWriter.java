@@ -1,8 +1,8 @@
 package dev.openrec.rebuild;
 
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.history.generation.RebuildGeneration;
 import dev.openrec.history.generation.SnapshotParquetFile;
@@ -44,8 +44,8 @@ final class RebuildSnapshotWriter {
         }
 
         @Nullable
-        Entity busiestUser() {
-            return busiestUserEvents == 0 ? null : new Entity(EntityKind.USER, busiestUser);
+        EntityRef busiestUser() {
+            return busiestUserEvents == 0 ? null : new EntityRef(EntityKind.USER, busiestUser);
         }
 
         private Snapshot count(Snapshot snapshot) {

@@ -13,7 +13,7 @@ public interface StreamEngine {
      * been published. The engine must take the lease of {@code folder} itself.
      */
     boolean run(
-            StreamRequest request,
+            StreamJobConfig request,
             StreamContext context,
             LocalStateFolder state,
             LeasedDataFolder folder,

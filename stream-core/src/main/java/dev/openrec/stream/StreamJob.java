@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs an engine against the real stores, with its state folder and metrics server, or makes a dry run. */
 public final class StreamJob {
-    private final StreamRequest request;
+    private final StreamJobConfig request;
     private final StreamContext context;
 
     private final CountDownLatch stop = new CountDownLatch(1);
@@ -57,7 +57,7 @@ public final class StreamJob {
         }
     }
 
-    public StreamJob(StreamRequest request, Clock clock, ProgressListener progress) {
+    public StreamJob(StreamJobConfig request, Clock clock, ProgressListener progress) {
         this.request = request;
         this.context = new StreamContext(request.options(), clock, progress, new StreamMetrics(clock.instant()));
     }

@@ -5,7 +5,7 @@ import dev.openrec.flink.job.FlinkJobSpec;
 import dev.openrec.flink.job.HistoryFileListenerFactory;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.stream.StreamEngine;
-import dev.openrec.stream.StreamRequest;
+import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.folder.LeasedDataFolder;
 import dev.openrec.stream.runtime.LocalStateFolder;
 import dev.openrec.stream.runtime.StopSignal;
@@ -23,7 +23,7 @@ import java.util.UUID;
 public record EmbeddedFlinkEngine(int parallelism, Duration flushInterval) implements StreamEngine {
     @Override
     public boolean run(
-            StreamRequest request,
+            StreamJobConfig request,
             StreamContext context,
             LocalStateFolder state,
             LeasedDataFolder folder,

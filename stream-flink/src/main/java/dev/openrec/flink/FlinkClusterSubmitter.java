@@ -3,7 +3,7 @@ package dev.openrec.flink;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.flink.job.FlinkJobSpec;
 import dev.openrec.flink.job.HistoryFileListenerFactory;
-import dev.openrec.stream.StreamRequest;
+import dev.openrec.stream.StreamJobConfig;
 import java.time.Duration;
 import java.util.UUID;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -17,7 +17,7 @@ public final class FlinkClusterSubmitter {
     }
 
     /** Returns when the job ends or, if the client is detached, as soon as the job is submitted. */
-    public static void run(StreamRequest request, Duration flushInterval, HistoryFileListenerFactory fileListeners) {
+    public static void run(StreamJobConfig request, Duration flushInterval, HistoryFileListenerFactory fileListeners) {
         StreamExecutionEnvironment flink = StreamExecutionEnvironment.getExecutionEnvironment();
         FlinkJobGraphBuilder.build(
                 flink, FlinkJobSpec.of(UUID.randomUUID().toString(), request, flushInterval, fileListeners));

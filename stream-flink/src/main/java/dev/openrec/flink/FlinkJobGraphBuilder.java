@@ -1,7 +1,7 @@
 package dev.openrec.flink;
 
 import dev.openrec.flink.job.FlinkJobSpec;
-import dev.openrec.flink.job.KeyedRecord;
+import dev.openrec.flink.job.FlinkKeyedRecord;
 import dev.openrec.flink.resolve.HistoryStagingOperator;
 import dev.openrec.flink.resolve.ResolveWinnerFunction;
 import dev.openrec.flink.serve.PublishingOperator;
@@ -39,16 +39,16 @@ final class FlinkJobGraphBuilder {
     static void build(StreamExecutionEnvironment flink, FlinkJobSpec spec) {
         flink.configure(settings(flink.getConfiguration(), spec));
         HistoryAndKafkaSource source = new HistoryAndKafkaSource(spec);
-        DataStream<KeyedRecord> input =
-                named(flink.fromSource(source, WatermarkStrategy.noWatermarks(), "input", KeyedRecord.TYPE), "input");
-        SingleOutputStreamOperator<KeyedRecord> resolved =
-                named(byKey(input).process(new ResolveWinnerFunction(), KeyedRecord.TYPE), "resolve");
+        DataStream<FlinkKeyedRecord> input = named(
+                flink.fromSource(source, WatermarkStrategy.noWatermarks(), "input", FlinkKeyedRecord.TYPE), "input");
+        SingleOutputStreamOperator<FlinkKeyedRecord> resolved =
+                named(byKey(input).process(new ResolveWinnerFunction(), FlinkKeyedRecord.TYPE), "resolve");
         named(
                 resolved.getSideOutput(ResolveWinnerFunction.HISTORY)
-                        .transform("history", KeyedRecord.TYPE, new HistoryStagingOperator(spec)),
+                        .transform("history", FlinkKeyedRecord.TYPE, new HistoryStagingOperator(spec)),
                 "history");
         publish(resolved, spec, PublishingOperatorKind.ENTITIES);
-        DataStream<KeyedRecord> sceneChanges =
+        DataStream<FlinkKeyedRecord> sceneChanges =
                 publish(resolved.getSideOutput(ResolveWinnerFunction.PROFILES), spec, PublishingOperatorKind.PROFILES);
         publish(sceneChanges, spec, PublishingOperatorKind.SCENES);
         if (spec.request().hbase() != null) {
@@ -98,20 +98,20 @@ final class FlinkJobGraphBuilder {
         settings.set(option, environment.getOptional(option).orElse(value));
     }
 
-    private static DataStream<KeyedRecord> publish(
-            DataStream<KeyedRecord> changes, FlinkJobSpec spec, PublishingOperatorKind kind) {
+    private static DataStream<FlinkKeyedRecord> publish(
+            DataStream<FlinkKeyedRecord> changes, FlinkJobSpec spec, PublishingOperatorKind kind) {
         return named(
-                byKey(changes).transform(kind.toString(), KeyedRecord.TYPE, new PublishingOperator(spec, kind)),
+                byKey(changes).transform(kind.toString(), FlinkKeyedRecord.TYPE, new PublishingOperator(spec, kind)),
                 kind.toString());
     }
 
-    private static KeyedStream<KeyedRecord, String> byKey(DataStream<KeyedRecord> records) {
-        return records.keyBy(KeyedRecord::key, BasicTypeInfo.STRING_TYPE_INFO);
+    private static KeyedStream<FlinkKeyedRecord, String> byKey(DataStream<FlinkKeyedRecord> records) {
+        return records.keyBy(FlinkKeyedRecord::key, BasicTypeInfo.STRING_TYPE_INFO);
     }
 
     /** Savepoints find an operator's state by its uid, so these names must never change. */
-    private static SingleOutputStreamOperator<KeyedRecord> named(
-            SingleOutputStreamOperator<KeyedRecord> operator, String name) {
+    private static SingleOutputStreamOperator<FlinkKeyedRecord> named(
+            SingleOutputStreamOperator<FlinkKeyedRecord> operator, String name) {
         return operator.name(name).uid(name);
     }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.runner.state.RocksDbStore;
 import dev.openrec.stream.StreamEngine;
-import dev.openrec.stream.StreamRequest;
+import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.folder.LeasedDataFolder;
 import dev.openrec.stream.kafka.KafkaTopicConsumer;
 import dev.openrec.stream.listener.StreamPlugin;
@@ -17,7 +17,7 @@ import dev.openrec.stream.runtime.StreamContext;
 public record LightEngine(StreamPlugin.Factory plugins) implements StreamEngine {
     @Override
     public boolean run(
-            StreamRequest request,
+            StreamJobConfig request,
             StreamContext context,
             LocalStateFolder state,
             LeasedDataFolder folder,

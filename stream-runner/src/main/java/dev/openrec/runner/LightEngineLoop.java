@@ -2,14 +2,14 @@ package dev.openrec.runner;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.Message;
-import dev.openrec.runner.input.HistoryLoader;
+import dev.openrec.runner.input.HistoryToStateLoader;
 import dev.openrec.runner.input.ParallelParser;
 import dev.openrec.runner.publish.LightBatchingSink;
-import dev.openrec.runner.publish.LightPublisher;
+import dev.openrec.runner.publish.LightEngineFlusher;
 import dev.openrec.runner.state.LightEngineState;
 import dev.openrec.runner.state.MessageWithLedgerLookup;
-import dev.openrec.stream.folder.HistoryBuffer;
-import dev.openrec.stream.folder.PendingFiles;
+import dev.openrec.stream.folder.HistoryWriteBuffer;
+import dev.openrec.stream.folder.PendingHistoryFiles;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.folder.UnreadHistory;
 import dev.openrec.stream.kafka.OffsetTrackingConsumer;
@@ -50,16 +50,16 @@ final class LightEngineLoop implements AutoCloseable {
     private final OffsetTrackingConsumer consumer;
     private final DataFolderAndRedisMonitor monitor;
     private final UnreadHistory unread;
-    private final HistoryLoader history;
+    private final HistoryToStateLoader history;
     private final LightBatchingSink sink;
-    private final LightPublisher publisher;
+    private final LightEngineFlusher publisher;
     private final CheckpointCommitter committer;
     private final StreamListener listener;
     private final OutageTracker outages;
     private final KafkaRecordFilter filter;
     private final OpenTransactionMonitor transactions;
     private final IntervalTimer sinceCheckpoint;
-    private HistoryBuffer buffer = new HistoryBuffer();
+    private HistoryWriteBuffer buffer = new HistoryWriteBuffer();
     private boolean resumed;
     private boolean recordsWaiting;
 
@@ -78,9 +78,9 @@ final class LightEngineLoop implements AutoCloseable {
         this.consumer = plan.consumer();
         this.monitor = plan.monitor();
         this.unread = plan.unread();
-        this.history = new HistoryLoader(context, state, unread);
+        this.history = new HistoryToStateLoader(context, state, unread);
         this.sink = sink;
-        this.publisher = new LightPublisher(state, sink, context.clock(), this::commit);
+        this.publisher = new LightEngineFlusher(state, sink, context.clock(), this::commit);
         this.committer = committer;
         this.listener = listener;
         this.outages = outages;
@@ -239,9 +239,9 @@ final class LightEngineLoop implements AutoCloseable {
     private void commit() {
         publisher.storeDirtyKeys();
         sinceCheckpoint.restart();
-        PendingFiles files = folder.stage(buffer);
+        PendingHistoryFiles files = folder.stage(buffer);
         // Frees the buffer's memory, which committing the state needs.
-        buffer = new HistoryBuffer();
+        buffer = new HistoryWriteBuffer();
         List<PartitionOffset> offsets = consumer.stateOffsets();
         committer.commit(
                 new PendingCheckpoint(

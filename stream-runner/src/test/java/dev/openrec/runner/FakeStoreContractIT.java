@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.openrec.core.OutageException;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
@@ -26,8 +26,8 @@ import dev.openrec.serving.hbase.HBaseClientEntityTables;
 import dev.openrec.serving.hbase.HBaseEntityTables;
 import dev.openrec.serving.redis.GuardedStreamRedisStore;
 import dev.openrec.serving.redis.RedisCommitMarker;
-import dev.openrec.serving.redis.RedisOwnership;
-import dev.openrec.serving.redis.RedisOwnership.OtherOwnerPolicy;
+import dev.openrec.serving.redis.RedisOwnerRecord;
+import dev.openrec.serving.redis.RedisOwnerRecord.OtherOwnerPolicy;
 import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.stream.fake.FakeDataFolder;
@@ -36,7 +36,7 @@ import dev.openrec.stream.fake.FakeKafkaBroker;
 import dev.openrec.stream.fake.FakeRedis;
 import dev.openrec.stream.fake.FaultInjector;
 import dev.openrec.stream.fake.RecordingProgress;
-import dev.openrec.stream.folder.HistoryBuffer;
+import dev.openrec.stream.folder.HistoryWriteBuffer;
 import dev.openrec.stream.folder.LeasedDataFolder;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
@@ -76,7 +76,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs the same tests against the simulation's fakes and the real stores, so that the fakes cannot drift. */
 class FakeStoreContractIT {
-    private static final Entity USER = new Entity(EntityKind.USER, "u");
+    private static final EntityRef USER = new EntityRef(EntityKind.USER, "u");
     private static final byte[] SNAPSHOT = bytes("{'entityType':'user','entityId':'u','catalogSha256':'c'}");
 
     @TempDir
@@ -315,7 +315,7 @@ class FakeStoreContractIT {
                             .listHistory(HistoryLossPolicy.FAIL, file -> false)
                             .files())
                     .isEmpty();
-            assertThat(dataFolder.publish(dataFolder.stage(new HistoryBuffer())))
+            assertThat(dataFolder.publish(dataFolder.stage(new HistoryWriteBuffer())))
                     .isEmpty();
             assertThat(dataFolder.checkpoint()).isEmpty();
             assertThat(dataFolder.durableWatermark()).isEmpty();
@@ -323,7 +323,7 @@ class FakeStoreContractIT {
             List<HistoryFile> all = new ArrayList<>();
             for (int number = 1; number <= 4; number++) {
                 byte[] line = bytes(TestMessages.event("e" + number, "u", "i", "click", 86_400));
-                HistoryBuffer buffer = new HistoryBuffer();
+                HistoryWriteBuffer buffer = new HistoryWriteBuffer();
                 buffer.add(Message.parse(line, EntityType.EVENT), Instant.EPOCH);
                 List<HistoryFile> written = dataFolder.publish(dataFolder.stage(buffer));
                 all.addAll(written);
@@ -383,9 +383,9 @@ class FakeStoreContractIT {
             }
         }
 
-        private RedisOwnership origin() {
+        private RedisOwnerRecord origin() {
             DataFolder data = new DataFolder(FileLocation.of(folder.toFile()));
-            return new RedisOwnership(RedisAddress.parse(real.url()), data, data.history());
+            return new RedisOwnerRecord(RedisAddress.parse(real.url()), data, data.history());
         }
 
         RedisContents served() {

@@ -3,7 +3,7 @@ package dev.openrec.backfill.audit;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
-import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.rebuild.recompute.EntityEvents;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 record AuditTaskConfig(
         RedisAddress redis,
-        RevisionFence fence,
+        RedisRevisionFence fence,
         Catalog catalog,
         NewItemsRule newItems,
         TilingPolicy tiling,

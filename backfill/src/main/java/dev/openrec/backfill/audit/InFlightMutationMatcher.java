@@ -1,7 +1,7 @@
 package dev.openrec.backfill.audit;
 
-import dev.openrec.core.feature.AsOf;
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.AsOfTime;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.MutationVersion;
@@ -54,7 +54,7 @@ final class InFlightMutationMatcher {
 
     private record FileLine(int identity, EventVersion version, long lineNumber) {}
 
-    private final Entity entity;
+    private final EntityRef entity;
     private final SnapshotEventCountDiff countDiff;
     private final Map<Long, Integer> periods = new HashMap<>();
     private final List<EventVersion> before = new ArrayList<>();
@@ -71,7 +71,8 @@ final class InFlightMutationMatcher {
     private long stepsLeft = MAX_STEPS;
     private long candidatesLeft;
 
-    InFlightMutationMatcher(Entity entity, InFlightMutations inFlight, SnapshotEventCountDiff countDiff, AsOf now) {
+    InFlightMutationMatcher(
+            EntityRef entity, InFlightMutations inFlight, SnapshotEventCountDiff countDiff, AsOfTime now) {
         this.entity = entity;
         this.countDiff = countDiff;
         Map<Integer, List<FileLine>> byFile = new TreeMap<>();
@@ -179,9 +180,9 @@ final class InFlightMutationMatcher {
         return replaced;
     }
 
-    private EventVersion versionOf(Mutation mutation, AsOf now) {
+    private EventVersion versionOf(Mutation mutation, AsOfTime now) {
         Event event = ((Mutation.OfEvent) mutation).event();
-        if (mutation.version().deleted() || !Entity.namedBy(event).contains(entity)) {
+        if (mutation.version().deleted() || !EntityRef.namedBy(event).contains(entity)) {
             return new EventVersion(mutation.version(), null, NO_PERIOD);
         }
         long period = countDiff.periodOf(event.time());

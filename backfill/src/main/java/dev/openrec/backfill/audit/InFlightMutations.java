@@ -1,6 +1,6 @@
 package dev.openrec.backfill.audit;
 
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
@@ -107,11 +107,11 @@ record InFlightMutations(List<IdentityChanges> identities) implements Serializab
     private static Stream<String> keysNamedBy(Mutation mutation) {
         if (mutation instanceof Mutation.OfEvent of) {
             return Stream.concat(
-                    Entity.namedBy(of.event()).stream().map(RedisKeys::snapshot),
+                    EntityRef.namedBy(of.event()).stream().map(RedisKeys::snapshot),
                     EventSetMember.namedBy(of.event()).stream().map(EventSetMember::key));
         }
         return Stream.concat(
-                Stream.of(ProfileCheck.keyOf(mutation)),
+                Stream.of(RedisProfileCheck.keyOf(mutation)),
                 Stream.ofNullable(((Mutation.OfProfile) mutation).scene()).map(RedisKeys::newItems));
     }
 }

@@ -1,7 +1,7 @@
 package dev.openrec.backfill.audit;
 
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.serving.redis.connection.RedisAddress;
@@ -16,7 +16,8 @@ record KeySampleSeedStore(int format, Map<String, Long> nextByRedis) {
     /** Treats a damaged record as absent, since consecutive samples cover all keys from any first seed. */
     static KeySampleSeedStore in(DataFolder data) throws IOException {
         FileLocation file = fileIn(data);
-        return StoredJson.readIfKnown(file.exists() ? file.readAll() : new byte[0], KeySampleSeedStore.class, FORMAT)
+        return VersionedJsonDocuments.readIfKnown(
+                        file.exists() ? file.readAll() : new byte[0], KeySampleSeedStore.class, FORMAT)
                 .filter(seeds -> seeds.nextByRedis() != null)
                 .orElse(new KeySampleSeedStore(FORMAT, Map.of()));
     }
@@ -25,7 +26,7 @@ record KeySampleSeedStore(int format, Map<String, Long> nextByRedis) {
         return nextByRedis.getOrDefault(redis.toString(), 0L);
     }
 
-    void movePast(KeySample checked, RedisAddress redis, JobWorkspace workspace) throws IOException {
+    void movePast(RedisKeySample checked, RedisAddress redis, JobWorkspace workspace) throws IOException {
         Map<String, Long> next = new TreeMap<>(nextByRedis);
         next.put(redis.toString(), checked.nextSeed());
         workspace.replaceDocument(fileIn(workspace.data()), new KeySampleSeedStore(FORMAT, next));

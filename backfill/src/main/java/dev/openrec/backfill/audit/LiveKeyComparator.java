@@ -1,15 +1,15 @@
 package dev.openrec.backfill.audit;
 
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
-import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.snapshot.ParsedRedisSnapshot;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.SnapshotDifference;
@@ -17,10 +17,10 @@ import dev.openrec.core.snapshot.SnapshotEventCountDiff;
 import dev.openrec.history.files.FileBackedBroadcastMap;
 import dev.openrec.rebuild.recompute.BatchRedisKeyFilter;
 import dev.openrec.rebuild.recompute.EntityEvents;
+import dev.openrec.rebuild.recompute.NewestItemsOfScene;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.recompute.RereadableEntityEvents;
 import dev.openrec.rebuild.recompute.ResolvedProfile;
-import dev.openrec.rebuild.recompute.SceneItems;
 import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.serving.redis.RedisReader;
 import java.io.IOException;
@@ -48,7 +48,7 @@ record LiveKeyComparator(
         RedisKeyKind kind,
         FileBackedBroadcastMap<ObservedRedisValue> observations,
         FileBackedBroadcastMap<InFlightMutations> inFlight,
-        RevisionFence fence,
+        RedisRevisionFence fence,
         Catalog catalog,
         NewItemsRule newItems)
         implements BatchRedisKeyFilter {
@@ -84,7 +84,7 @@ record LiveKeyComparator(
     }
 
     @Override
-    public boolean accepts(String key, @Nullable Entity owner) {
+    public boolean accepts(String key, @Nullable EntityRef owner) {
         return observations.containsKey(key);
     }
 
@@ -96,7 +96,7 @@ record LiveKeyComparator(
                         step,
                         kind == RedisKeyKind.ITEMS ? EntityType.ITEM : EntityType.USER,
                         this,
-                        task(profile -> ProfileCheck.keyOf(profile.mutation()), this::compareProfile));
+                        task(profile -> RedisProfileCheck.keyOf(profile.mutation()), this::compareProfile));
             case NEW_ITEMS ->
                 earlier.eachScene(
                         step, this, task(scene -> RedisKeys.newItems(scene.name()), this::compareNewItemsSet));
@@ -105,7 +105,7 @@ record LiveKeyComparator(
                         step,
                         this,
                         AuditTaskConfig.onWholeSets(task(set -> set.get(0).key(), this::compareEventSet)));
-            case SNAPSHOTS -> earlier.eachEntity(step, this, task(SnapshotCheck::keyOf, this::compareSnapshot));
+            case SNAPSHOTS -> earlier.eachEntity(step, this, task(RedisSnapshotCheck::keyOf, this::compareSnapshot));
         };
     }
 
@@ -140,7 +140,7 @@ record LiveKeyComparator(
                         Stream.of(earlier.winner()), live.inFlight().versions())
                 .filter(message -> !version.exists()
                         || RedisKeys.versionText(message.mutation().version()).equals(version.text()))
-                .map(message -> ProfileCheck.compare(message, strings.get(1), version))
+                .map(message -> RedisProfileCheck.compare(message, strings.get(1), version))
                 .toList();
         if (faults.contains(Optional.empty())) {
             live.reportMatch();
@@ -173,7 +173,7 @@ record LiveKeyComparator(
      * An in-flight item may have the score of any of its versions, and may have moved one other item in or out of the
      * set.
      */
-    private void compareNewItemsSet(SceneItems scene, LiveKey live) {
+    private void compareNewItemsSet(NewestItemsOfScene scene, LiveKey live) {
         RedisReader.SortedSetValue stored = live.stored().set();
         Map<String, List<Mutation.OfProfile>> changing = live.inFlight()
                 .versions()
@@ -207,7 +207,7 @@ record LiveKeyComparator(
      * whose {@code pubTime} has moved back may have dropped out of the set.
      */
     private static boolean explains(
-            Mutation.OfProfile version, SceneItems scene, @Nullable Double stored, @Nullable Double earlier) {
+            Mutation.OfProfile version, NewestItemsOfScene scene, @Nullable Double stored, @Nullable Double earlier) {
         boolean inScene = scene.name().equals(NewItemsRule.sceneOf(version));
         return stored == null
                 ? !inScene || earlier == null || version.pubTime() < earlier
@@ -216,9 +216,10 @@ record LiveKeyComparator(
 
     private void compareSnapshot(EntityEvents earlier, LiveKey live) throws IOException {
         RedisReader.StringValue value = live.stored().strings().get(0);
-        ParsedRedisSnapshot stored = SnapshotCheck.parse(value, fence).orElse(null);
+        ParsedRedisSnapshot stored = RedisSnapshotCheck.parse(value, fence).orElse(null);
         if (stored == null) {
-            live.reportFault(SnapshotCheck.mismatch(live.key(), SnapshotStaleReason.ofUnreadable(value), List.of()));
+            live.reportFault(
+                    RedisSnapshotCheck.mismatch(live.key(), SnapshotStaleReason.ofUnreadable(value), List.of()));
         } else if (ParsedRedisSnapshot.revisionIn(value.bytes()).orElse(Long.MAX_VALUE) <= fence.revision()) {
             try (RereadableEntityEvents events = new RereadableEntityEvents(earlier)) {
                 compare(stored, earlier.entity(), events, live);
@@ -226,10 +227,11 @@ record LiveKeyComparator(
         }
     }
 
-    private void compare(ParsedRedisSnapshot stored, Entity entity, RereadableEntityEvents events, LiveKey live)
+    private void compare(ParsedRedisSnapshot stored, EntityRef entity, RereadableEntityEvents events, LiveKey live)
             throws IOException {
         Snapshot base = events.withChanges(List.of(), List.of())
-                .snapshot(catalog, new EntityEvents.SnapshotSpec(new AsOf.Fixed(stored.asOfTime()), stored.tiling()));
+                .snapshot(
+                        catalog, new EntityEvents.SnapshotSpec(new AsOfTime.Fixed(stored.asOfTime()), stored.tiling()));
         List<List<SnapshotDifference>> misses = new ArrayList<>();
         long maxCandidates =
                 Math.max(MIN_CANDIDATES, Math.min(MAX_CANDIDATES, MAX_FOLDED_EVENTS / (events.eventCount() + 1)));
@@ -245,7 +247,7 @@ record LiveKeyComparator(
             List<SnapshotDifference> fewest = misses.isEmpty()
                     ? differences(stored, events.withChanges(List.of(), List.of()))
                     : Collections.min(misses, Comparator.comparingInt(List::size));
-            live.reportFault(SnapshotCheck.mismatch(live.key(), SnapshotStaleReason.BEHIND_HISTORY, fewest));
+            live.reportFault(RedisSnapshotCheck.mismatch(live.key(), SnapshotStaleReason.BEHIND_HISTORY, fewest));
             if (live.stored().reason() == AuditFindings.RecheckReason.NEWER) {
                 fewest.forEach(difference -> live.findings().add(live.key(), difference));
             }
@@ -253,10 +255,10 @@ record LiveKeyComparator(
     }
 
     private List<SnapshotDifference> differences(ParsedRedisSnapshot stored, EntityEvents events) {
-        return stored.differencesFrom(events.snapshot(catalog, SnapshotCheck.specOf(stored, events, now())));
+        return stored.differencesFrom(events.snapshot(catalog, RedisSnapshotCheck.specOf(stored, events, now())));
     }
 
-    private AsOf now() {
-        return new AsOf.Now(fence.clock());
+    private AsOfTime now() {
+        return new AsOfTime.Now(fence.clock());
     }
 }

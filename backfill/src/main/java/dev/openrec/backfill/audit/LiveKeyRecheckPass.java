@@ -3,7 +3,7 @@ package dev.openrec.backfill.audit;
 import dev.openrec.backfill.audit.AuditFindings.RecheckReason;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.serving.RedisKeyKind;
-import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.snapshot.ParsedRedisSnapshot;
 import dev.openrec.core.time.Sleep;
 import dev.openrec.history.files.FileBackedBroadcastMap;
@@ -35,7 +35,7 @@ import java.util.concurrent.atomic.LongAccumulator;
  * must then have been made from the whole listing plus some of the files that have appeared since. {@link
  * LiveKeyComparator} checks that.
  */
-record LiveKeyRecheckPass(AuditRequest request, BatchJobContext run, Duration checkpointInterval, Clock clock) {
+record LiveKeyRecheckPass(RedisAuditRequest request, BatchJobContext run, Duration checkpointInterval, Clock clock) {
 
     private static final int KEYS_PER_READ = 100;
     private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
@@ -100,7 +100,8 @@ record LiveKeyRecheckPass(AuditRequest request, BatchJobContext run, Duration ch
                 key -> observations.values().stream().anyMatch(file -> file.containsKey(key)));
         FileBackedBroadcastMap<InFlightMutations> inFlight = FileBackedBroadcastMap.write(
                 run.staging(), InFlightMutations.class, byKey.entrySet().iterator());
-        RevisionFence fence = RevisionFence.at(Instant.ofEpochMilli(Math.max(now, clock.millis())), watermark);
+        RedisRevisionFence fence =
+                RedisRevisionFence.at(Instant.ofEpochMilli(Math.max(now, clock.millis())), watermark);
         List<AuditFindings> corrections = new ArrayList<>();
         observations.forEach((kind, stored) -> corrections.addAll(
                 new LiveKeyComparator(kind, stored, inFlight, fence, run.catalog(), request.newItems())

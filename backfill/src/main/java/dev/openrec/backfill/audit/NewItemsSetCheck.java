@@ -7,7 +7,7 @@ import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.time.Sleep;
-import dev.openrec.rebuild.recompute.SceneItems;
+import dev.openrec.rebuild.recompute.NewestItemsOfScene;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.RedisWriter;
 import dev.openrec.serving.redis.WriteOutcome;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * item is checked against its own version key. An item that a live job has changed also explains one other misplaced
  * item: the oldest one, which it may have pushed out, or the next in line, for which it may have made room.
  */
-final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<SceneItems> {
+final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<NewestItemsOfScene> {
     private static final int MAX_WAITS = 10;
 
     private int waits;
@@ -37,7 +37,7 @@ final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<SceneItems> {
      * absent.
      */
     record MisplacedItem(
-            SceneItems.Item item,
+            NewestItemsOfScene.Item item,
             long rank,
             Placement placement,
             @Nullable Double stored) {
@@ -64,10 +64,10 @@ final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<SceneItems> {
      */
     record Comparison(List<MisplacedItem> misplaced, Set<String> newest, Set<String> unnamed) {
         /** Consumes all of the scene's items. */
-        static Comparison of(SceneItems scene, Map<String, Double> scores, NewItemsRule rule) {
+        static Comparison of(NewestItemsOfScene scene, Map<String, Double> scores, NewItemsRule rule) {
             Comparison comparison = new Comparison(new ArrayList<>(), new HashSet<>(), new HashSet<>(scores.keySet()));
             for (long rank = 0; scene.items().hasNext(); rank++) {
-                SceneItems.Item item = scene.items().next();
+                NewestItemsOfScene.Item item = scene.items().next();
                 String id = item.mutation().identity();
                 var candidate = new MisplacedItem(
                         item, rank, rule.placementOf(item.mutation(), scene.name(), rank), scores.get(id));
@@ -85,13 +85,13 @@ final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<SceneItems> {
 
     /** A scene's items are read lazily from the task's input, so each scene must be a batch of its own. */
     @Override
-    public int weightOf(SceneItems scene) {
+    public int weightOf(NewestItemsOfScene scene) {
         return Integer.MAX_VALUE;
     }
 
     @Override
-    public void check(List<SceneItems> batch, AuditTaskContext context) {
-        SceneItems scene = batch.get(0);
+    public void check(List<NewestItemsOfScene> batch, AuditTaskContext context) {
+        NewestItemsOfScene scene = batch.get(0);
         NewItemsRule rule = context.config.newItems();
         String key = RedisKeys.newItems(scene.name());
         RedisReader.SortedSetValue stored = context.reader.readSortedSet(key);

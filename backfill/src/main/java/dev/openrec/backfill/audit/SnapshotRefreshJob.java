@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.backfill.audit.AuditTaskConfig.Action;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.rebuild.BatchJobContext;
 import dev.openrec.rebuild.recompute.BatchRedisKeyFilter;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs {@code backfill} on Redis: rewrites the snapshots that are stale, after repairing their users' event sets.
  */
-public record SnapshotRefreshJob(AuditRequest request, Duration olderThan, Scope scope) {
+public record SnapshotRefreshJob(RedisAuditRequest request, Duration olderThan, Scope scope) {
     /** Selects the entities of these kinds and, unless {@code ids} is null, only those with one of the ids. */
     public record Scope(Set<EntityKind> kinds, @Nullable Set<String> ids) implements BatchRedisKeyFilter {
         @Override
-        public boolean accepts(String key, @Nullable Entity owner) {
+        public boolean accepts(String key, @Nullable EntityRef owner) {
             return owner != null && kinds.contains(owner.kind()) && (ids == null || ids.contains(owner.id()));
         }
     }
@@ -60,7 +60,7 @@ public record SnapshotRefreshJob(AuditRequest request, Duration olderThan, Scope
             all.addAll(keys.eachEventSet(
                     "Checking event sets", scope, AuditTaskConfig.onWholeSets(config.task(new EventSetCheck()))));
         }
-        all.addAll(keys.eachEntity("Refreshing snapshots", scope, config.task(new SnapshotCheck(olderThan))));
+        all.addAll(keys.eachEntity("Refreshing snapshots", scope, config.task(new RedisSnapshotCheck(olderThan))));
         return all;
     }
 }

@@ -6,7 +6,7 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.EntityType;
-import dev.openrec.history.files.AtomicOutput;
+import dev.openrec.history.files.AtomicOutputFile;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.rebuild.BatchJobContext;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param checkpointInterval the stream's checkpoint interval, used if a stream is running
  */
 public record VerifyJob(
-        AuditRequest request,
+        RedisAuditRequest request,
         double sampleFraction,
         @Nullable Long seed,
         boolean repair,
@@ -39,7 +39,7 @@ public record VerifyJob(
         @Nullable String saveExtra,
         Duration checkpointInterval) {
     /** {@code streamDied} is true if keys are newer because a stream was killed and has not been restarted. */
-    public record Report(HistoryScanPlan reading, KeySample sample, AuditFindings findings, boolean streamDied) {}
+    public record Report(HistoryScanPlan reading, RedisKeySample sample, AuditFindings findings, boolean streamDied) {}
 
     public VerifyJob {
         if (saveExtra != null && (prune || request.dryRun())) {
@@ -77,9 +77,9 @@ public record VerifyJob(
         RedisBatchPass redis = request.checkedPass(actions, progress);
         return BatchJobContext.run("verify", request.source(), clock, progress, run -> {
             KeySampleSeedStore seeds = KeySampleSeedStore.in(request.source().data());
-            KeySample sample = sampleFraction == 1
-                    ? KeySample.ALL
-                    : new KeySample(sampleFraction, seed != null ? seed : seeds.nextFor(request.redis()));
+            RedisKeySample sample = sampleFraction == 1
+                    ? RedisKeySample.ALL
+                    : new RedisKeySample(sampleFraction, seed != null ? seed : seeds.nextFor(request.redis()));
             FileLocation extraFolder = saveExtra == null ? null : run.staging().resolve("extra");
             RecomputedServingData keys = request.expectedKeys(run);
             LiveKeyRecheckPass liveKeys = new LiveKeyRecheckPass(request, run, checkpointInterval, clock);
@@ -107,16 +107,16 @@ public record VerifyJob(
         });
     }
 
-    private static AuditFindings compare(RecomputedServingData keys, KeySample sample, AuditTaskConfig config) {
+    private static AuditFindings compare(RecomputedServingData keys, RedisKeySample sample, AuditTaskConfig config) {
         AuditFindings all = new AuditFindings();
-        all.addAll(keys.eachProfile("Checking items", EntityType.ITEM, sample, config.task(new ProfileCheck())));
+        all.addAll(keys.eachProfile("Checking items", EntityType.ITEM, sample, config.task(new RedisProfileCheck())));
         all.addAll(keys.eachScene("Checking new: sets", sample, config.task(new NewItemsSetCheck())));
-        all.addAll(keys.eachProfile("Checking users", EntityType.USER, sample, config.task(new ProfileCheck())));
+        all.addAll(keys.eachProfile("Checking users", EntityType.USER, sample, config.task(new RedisProfileCheck())));
         all.addAll(keys.eachEventSet(
                 "Checking event sets", sample, AuditTaskConfig.onWholeSets(config.task(new EventSetCheck()))));
         all.addAll(
                 keys.eachOrphanKey("Looking for extra keys", config.redis(), sample, config.task(new ExtraKeyCheck())));
-        all.addAll(keys.eachEntity("Checking snapshots", sample, config.task(new SnapshotCheck(null))));
+        all.addAll(keys.eachEntity("Checking snapshots", sample, config.task(new RedisSnapshotCheck(null))));
         return all;
     }
 
@@ -130,7 +130,7 @@ public record VerifyJob(
 
     private static void save(List<FileLocation> parts, String target) {
         try {
-            AtomicOutput.replaceFileNamed(target, out -> {
+            AtomicOutputFile.replaceFileNamed(target, out -> {
                 for (FileLocation part : parts) {
                     try (InputStream in = part.open()) {
                         in.transferTo(out);
@@ -138,7 +138,7 @@ public record VerifyJob(
                 }
             });
         } catch (IOException e) {
-            throw OpenrecException.because("Cannot write to " + AtomicOutput.describe(target), e);
+            throw OpenrecException.because("Cannot write to " + AtomicOutputFile.describe(target), e);
         }
     }
 }

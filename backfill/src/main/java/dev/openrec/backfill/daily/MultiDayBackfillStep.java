@@ -7,11 +7,11 @@ import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.codec.FeatureValueCodec;
 import dev.openrec.core.codec.MutationCodec;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.Event;
-import dev.openrec.core.state.Delta;
+import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.core.state.PointInTimeFeatureSweep;
 import dev.openrec.history.daily.DailyFeatureTable;
 import dev.openrec.history.files.FileLocation;
@@ -60,7 +60,7 @@ record MultiDayBackfillStep(BatchJobContext run, List<DailyBackfillPlan.DueParti
         long end = EpochTime.lastSecondOf(all.get(all.size() - 1).day());
         return KeyedShuffle.groupAndSort(run.cluster(), run.ledger().liveEventsUpTo(end), (event, records) -> {
             byte[] record = MutationCodec.write(new ByteWriter(96), event).toBytes();
-            for (Entity entity : Entity.namedBy(event)) {
+            for (EntityRef entity : EntityRef.namedBy(event)) {
                 if (kinds.contains(entity.kind())) {
                     records.add(EntityShuffleKey.of(entity), event.time(), record);
                 }
@@ -114,7 +114,7 @@ record MultiDayBackfillStep(BatchJobContext run, List<DailyBackfillPlan.DueParti
             Catalog catalog,
             Map<EntityKind, List<PartitionSpec>> byKind,
             KeyedShuffle.Collector rows) {
-        Entity entity = EntityShuffleKey.entityOf(group.key());
+        EntityRef entity = EntityShuffleKey.entityOf(group.key());
         PeekingIterator<Event> events =
                 PeekingIterator.mapping(group.records(), record -> MutationCodec.readEvent(new ByteReader(record)));
         PointInTimeFeatureSweep sweep = new PointInTimeFeatureSweep(catalog, entity);
@@ -122,7 +122,7 @@ record MultiDayBackfillStep(BatchJobContext run, List<DailyBackfillPlan.DueParti
             long end = EpochTime.lastSecondOf(partition.day());
             sweep.moveTo(end);
             for (Event event; (event = events.nextIf(next -> next.time() <= end)) != null; ) {
-                sweep.apply(event, Delta.ADD);
+                sweep.apply(event, AddOrRetract.ADD);
             }
             if (sweep.hasEvents()) {
                 rows.add(

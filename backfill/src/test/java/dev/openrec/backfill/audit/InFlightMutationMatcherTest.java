@@ -3,10 +3,10 @@ package dev.openrec.backfill.audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.fold.BatchSnapshotAggregator;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
@@ -35,8 +35,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class InFlightMutationMatcherTest {
     private static final long NOW = 1_790_000_000;
-    private static final AsOf CLOCK = new AsOf.Now(NOW);
-    private static final Entity ITEM = new Entity(EntityKind.ITEM, "i1");
+    private static final AsOfTime CLOCK = new AsOfTime.Now(NOW);
+    private static final EntityRef ITEM = new EntityRef(EntityKind.ITEM, "i1");
     private static final int FILES = 3;
     private static final int LINES = 25;
 
@@ -93,19 +93,19 @@ class InFlightMutationMatcherTest {
                         .allMatch(version -> liveEvents(List.of(version)).isEmpty()));
         List<Event> base = liveEvents(earlier);
         SnapshotEventCountDiff surplus =
-                new SnapshotEventCountDiff(stored, fold(base, new AsOf.Fixed(stored.asOfTime()), stored.tiling()));
+                new SnapshotEventCountDiff(stored, fold(base, new AsOfTime.Fixed(stored.asOfTime()), stored.tiling()));
         return new InFlightMutationMatcher(
                         ITEM, new InFlightMutations(List.copyOf(identities.values())), surplus, CLOCK)
                 .run(2000, (retracted, added) -> {
                     List<Event> events = new ArrayList<>(base);
                     retracted.forEach(events::remove);
                     events.addAll(added);
-                    return stored.differencesFrom(fold(events, new AsOf.Fixed(stored.asOfTime()), stored.tiling()))
+                    return stored.differencesFrom(fold(events, new AsOfTime.Fixed(stored.asOfTime()), stored.tiling()))
                             .isEmpty();
                 });
     }
 
-    private static Snapshot fold(List<Event> events, AsOf asOf, TilingPolicy tiling) {
+    private static Snapshot fold(List<Event> events, AsOfTime asOf, TilingPolicy tiling) {
         BatchSnapshotAggregator fold = new BatchSnapshotAggregator(
                 BuiltInFeatures.CATALOG,
                 ITEM,
@@ -123,7 +123,7 @@ class InFlightMutationMatcherTest {
         return winners(messages).values().stream()
                 .filter(winner -> !winner.mutation().version().deleted())
                 .map(winner -> ((Mutation.OfEvent) winner.mutation()).event())
-                .filter(event -> Entity.namedBy(event).contains(ITEM))
+                .filter(event -> EntityRef.namedBy(event).contains(ITEM))
                 .toList();
     }
 

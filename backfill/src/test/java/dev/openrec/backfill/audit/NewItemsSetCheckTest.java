@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.serving.NewItemsRule;
-import dev.openrec.rebuild.recompute.SceneItems;
+import dev.openrec.rebuild.recompute.NewestItemsOfScene;
 import dev.openrec.rebuild.resolve.LedgerRow;
 import dev.openrec.testkit.TestMessages;
 import java.util.List;
@@ -55,20 +55,20 @@ class NewItemsSetCheckTest {
     }
 
     private static NewItemsSetCheck.Comparison compare(Map<String, Double> stored) {
-        List<SceneItems.Item> items = List.of(
+        List<NewestItemsOfScene.Item> items = List.of(
                 item("a", "home", 40),
                 item("b", "home", 30),
                 item("c", "home", 20),
                 item("d", "home", 10),
                 item("x", "shop", 50));
-        return NewItemsSetCheck.Comparison.of(new SceneItems("home", items.iterator()), stored, TWO_ITEMS);
+        return NewItemsSetCheck.Comparison.of(new NewestItemsOfScene("home", items.iterator()), stored, TWO_ITEMS);
     }
 
-    private static SceneItems.Item item(String id, String scene, int pubTime) {
+    private static NewestItemsOfScene.Item item(String id, String scene, int pubTime) {
         byte[] line = TestMessages.insert(
                         "item", 5, "{'id':'%s','scene':'%s','pubTime':'%d'}".formatted(id, scene, pubTime))
                 .getBytes(UTF_8);
-        return new SceneItems.Item(
+        return new NewestItemsOfScene.Item(
                 new LedgerRow(Message.parseValidated(line, EntityType.ITEM).mutation(), true, false, line));
     }
 }

@@ -23,10 +23,10 @@ import java.util.function.Supplier;
  * The Hive tables for daily features, one for each entity kind that has a folder. Their columns follow the catalog, so
  * registering partitions also adds any missing table or column. This class never drops or replaces anything.
  */
-public record HiveDailyFeatureTables(HiveAddress address, List<HiveTable> tables) {
+public record HiveDailyFeatureTables(HiveAddress address, List<HiveTableDefinition> tables) {
     /** {@code location} supplies the daily folder's address as Hive sees it. It is called only if there is a table. */
     public static HiveDailyFeatureTables of(HiveHistoryTables history, DataFolder data, Supplier<String> location) {
-        List<HiveTable> tables = new ArrayList<>();
+        List<HiveTableDefinition> tables = new ArrayList<>();
         for (EntityKind kind : EntityKind.values()) {
             DailyFeatureTable table = new DailyFeatureTable(data, kind);
             try {
@@ -35,11 +35,11 @@ public record HiveDailyFeatureTables(HiveAddress address, List<HiveTable> tables
                             .map(HiveDailyFeatureTables::definitionOf)
                             .toList();
                     String inHive = location.get().replaceFirst("/+$", "") + "/" + kind;
-                    tables.add(new HiveTable(
+                    tables.add(new HiveTableDefinition(
                             history.database(),
                             kind + "_daily",
                             columns,
-                            HiveTable.Storage.PARQUET,
+                            HiveTableDefinition.Storage.PARQUET,
                             table.folder(),
                             inHive));
                 }
@@ -105,7 +105,7 @@ public record HiveDailyFeatureTables(HiveAddress address, List<HiveTable> tables
         plan.statements().keySet().forEach(table -> progress.note(verb + table + ", or the columns that it lacked."));
     }
 
-    private <T> List<T> eachTable(BiFunction<HiveConnection, HiveTable, T> work) {
+    private <T> List<T> eachTable(BiFunction<HiveConnection, HiveTableDefinition, T> work) {
         if (tables.isEmpty()) {
             return List.of();
         }

@@ -154,7 +154,7 @@ public record HiveHistoryTables(HiveAddress address, String database, FileLocati
                 .toList();
     }
 
-    private static void requireUsable(HiveConnection hive, HiveTable table) {
+    private static void requireUsable(HiveConnection hive, HiveTableDefinition table) {
         HiveTableDriftCheck.requireUsable(new HiveTableDriftCheck(hive, table).findings());
     }
 
@@ -170,12 +170,12 @@ public record HiveHistoryTables(HiveAddress address, String database, FileLocati
         }
     }
 
-    private HiveTable table(EntityType type) {
-        return new HiveTable(
+    private HiveTableDefinition table(EntityType type) {
+        return new HiveTableDefinition(
                 database,
                 type + "_entity",
                 List.of("json string"),
-                HiveTable.Storage.TEXTFILE,
+                HiveTableDefinition.Storage.TEXTFILE,
                 folder.resolve(type.toString()),
                 location + "/" + type);
     }

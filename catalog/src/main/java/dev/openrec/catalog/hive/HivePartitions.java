@@ -31,7 +31,7 @@ public final class HivePartitions {
     private static final String REGISTER = "Run 'openrec catalog " + SuggestedOption.REGISTER_PARTITIONS + "'.";
 
     private final HiveStatementRunner hive;
-    private final HiveTable table;
+    private final HiveTableDefinition table;
 
     /**
      * What registering would do for the days that have a folder.
@@ -40,9 +40,9 @@ public final class HivePartitions {
      * @param known how many days already have a partition
      * @param strays the folders that are not named after a day, and get no partition
      */
-    public record Plan(HiveTable table, List<LocalDate> missing, int known, List<String> strays) {}
+    public record Plan(HiveTableDefinition table, List<LocalDate> missing, int known, List<String> strays) {}
 
-    HivePartitions(HiveStatementRunner hive, HiveTable table) {
+    HivePartitions(HiveStatementRunner hive, HiveTableDefinition table) {
         this.hive = hive;
         this.table = table;
     }

@@ -16,10 +16,10 @@ record HiveRowFormat(String input, String serde, Map<String, String> properties)
     private static final Set<String> DEFAULT_DELIMITER = Set.of("\u0001", "\\u0001");
 
     /** Why this format would misread the files, if it would. The text completes a sentence that starts with "it". */
-    Optional<String> fault(HiveTable.Storage wanted) {
+    Optional<String> fault(HiveTableDefinition.Storage wanted) {
         if (!simple(input).equals(wanted.input) || !simple(serde).equals(wanted.serde)) {
             return Optional.of("is read with " + simple(input) + " and " + simple(serde) + ", not as a " + wanted
-                    + (wanted == HiveTable.Storage.TEXTFILE ? "" : " file"));
+                    + (wanted == HiveTableDefinition.Storage.TEXTFILE ? "" : " file"));
         }
         return Stream.of("field.delim", "escape.delim", "skip.header.line.count", "skip.footer.line.count")
                 .filter(this::changesLines)

@@ -40,7 +40,7 @@ final class HiveSqlQuoting {
     }
 
     static String partition(LocalDate day) {
-        return "PARTITION (" + HiveTable.DAY_COLUMN + " = '" + day + "')";
+        return "PARTITION (" + HiveTableDefinition.DAY_COLUMN + " = '" + day + "')";
     }
 
     /** Formats a column list in parentheses. Each column is given as its name, a space and its type. */

@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
  * Compares a table's definition in Hive with the expected one. It parses SHOW CREATE TABLE, because DESCRIBE is slow:
  * it adds up the statistics of every partition.
  */
-record HiveTableDriftCheck(HiveStatementRunner hive, HiveTable table) {
+record HiveTableDriftCheck(HiveStatementRunner hive, HiveTableDefinition table) {
     static final String MISSING = "missing-table";
     static final String WRONG_LOCATION = "wrong-location";
     static final String WRONG_FORMAT = "wrong-format";
@@ -47,7 +47,7 @@ record HiveTableDriftCheck(HiveStatementRunner hive, HiveTable table) {
     }
 
     /** The advice that precedes a DROP statement for a table whose files Hive would otherwise delete. */
-    static String keepFilesFirst(HiveTable table) {
+    static String keepFilesFirst(HiveTableDefinition table) {
         return keepFiles(table) + ", and only then ";
     }
 
@@ -69,7 +69,7 @@ record HiveTableDriftCheck(HiveStatementRunner hive, HiveTable table) {
         if (ddl.isEmpty()) {
             return Optional.of("CREATE EXTERNAL TABLE IF NOT EXISTS " + table.sqlName() + " "
                     + HiveSqlQuoting.columns(table.columns())
-                    + "\nPARTITIONED BY (" + HiveTable.DAY_COLUMN + " STRING)\nSTORED AS " + table.storage()
+                    + "\nPARTITIONED BY (" + HiveTableDefinition.DAY_COLUMN + " STRING)\nSTORED AS " + table.storage()
                     + "\nLOCATION '" + HiveSqlQuoting.escapedLocation(table.location()) + "'");
         }
         requireUsable(findingsIn(ddl.get()));
@@ -97,7 +97,7 @@ record HiveTableDriftCheck(HiveStatementRunner hive, HiveTable table) {
 
     /** Hive matches Parquet columns by name, so their order does not matter and an extra column does no harm. */
     private Optional<DriftFinding> checkColumns(List<String> columns, String recreate) {
-        if (table.storage() == HiveTable.Storage.TEXTFILE) {
+        if (table.storage() == HiveTableDefinition.Storage.TEXTFILE) {
             return columns.equals(table.columns())
                     ? Optional.empty()
                     : Optional.of(table.finding(
@@ -130,7 +130,7 @@ record HiveTableDriftCheck(HiveStatementRunner hive, HiveTable table) {
         checkColumns(ownColumnsIn(ddl), recreate).ifPresent(findings::add);
         if (partitionColumns.isEmpty()) {
             findings.add(table.finding(UNPARTITIONED, "it has the old layout, without partitions", recreate));
-        } else if (!partitionColumns.equals(List.of(HiveTable.DAY_COLUMN + " string"))) {
+        } else if (!partitionColumns.equals(List.of(HiveTableDefinition.DAY_COLUMN + " string"))) {
             findings.add(table.finding(
                     "wrong-columns", "it is partitioned by " + partitionColumns + ", not [dt string]", recreate));
         }
@@ -154,7 +154,7 @@ record HiveTableDriftCheck(HiveStatementRunner hive, HiveTable table) {
         return findings;
     }
 
-    private static String keepFiles(HiveTable table) {
+    private static String keepFiles(HiveTableDefinition table) {
         return "ALTER TABLE " + table.sqlName()
                 + " SET TBLPROPERTIES ('EXTERNAL'='TRUE', 'external.table.purge'='false')";
     }

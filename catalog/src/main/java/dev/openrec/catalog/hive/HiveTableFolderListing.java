@@ -17,7 +17,7 @@ import java.util.TreeSet;
  * @param strays the folders that are not named after a day
  */
 record HiveTableFolderListing(NavigableSet<LocalDate> days, List<String> strays, List<String> looseFiles) {
-    static HiveTableFolderListing of(HiveTable table) {
+    static HiveTableFolderListing of(HiveTableDefinition table) {
         HiveTableFolderListing found =
                 new HiveTableFolderListing(new TreeSet<>(), new ArrayList<>(), new ArrayList<>());
         try {
@@ -34,7 +34,7 @@ record HiveTableFolderListing(NavigableSet<LocalDate> days, List<String> strays,
         return found;
     }
 
-    static boolean has(HiveTable table, LocalDate day) {
+    static boolean has(HiveTableDefinition table, LocalDate day) {
         FileLocation folder = table.folder().resolve(HistoryFile.partitionName(day));
         try {
             return folder.exists() && folder.isFolder();

@@ -32,12 +32,12 @@ final class FakeHive implements HiveStatementRunner {
     /** The answer to DESCRIBE FORMATTED, for any partition. */
     List<String> partitionDescription = List.of();
 
-    static HiveTable textTable(Path folder) {
-        return new HiveTable(
+    static HiveTableDefinition textTable(Path folder) {
+        return new HiveTableDefinition(
                 "db",
                 "event_entity",
                 List.of("json string"),
-                HiveTable.Storage.TEXTFILE,
+                HiveTableDefinition.Storage.TEXTFILE,
                 FileLocation.of(folder.toFile()),
                 "hdfs://nn/history/event");
     }

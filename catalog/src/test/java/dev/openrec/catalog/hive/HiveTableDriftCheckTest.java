@@ -11,7 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class HiveTableDriftCheckTest {
-    private static final HiveTable TEXT = FakeHive.textTable(Path.of("event"));
+    private static final HiveTableDefinition TEXT = FakeHive.textTable(Path.of("event"));
     private static final String PARQUET_TABLE = FakeHive.TEXT_TABLE
             .replace("`json` string)", "`clicks` bigint, \n  `id` string)")
             .replace("LazySimpleSerDe", "ParquetHiveSerDe")
@@ -82,12 +82,12 @@ class HiveTableDriftCheckTest {
                 .hasMessageContainingAll("Cannot use db.daily", "clicks double");
     }
 
-    private HiveTableDriftCheck check(HiveTable table) {
+    private HiveTableDriftCheck check(HiveTableDefinition table) {
         return new HiveTableDriftCheck(hive, table);
     }
 
-    private static HiveTable parquet(String... columns) {
-        return new HiveTable(
-                "db", "daily", List.of(columns), HiveTable.Storage.PARQUET, TEXT.folder(), TEXT.location());
+    private static HiveTableDefinition parquet(String... columns) {
+        return new HiveTableDefinition(
+                "db", "daily", List.of(columns), HiveTableDefinition.Storage.PARQUET, TEXT.folder(), TEXT.location());
     }
 }

@@ -1,9 +1,9 @@
 package dev.openrec.cli.batch;
 
-import static dev.openrec.cli.output.TextFormats.breakdown;
-import static dev.openrec.cli.output.TextFormats.camelCase;
-import static dev.openrec.cli.output.TextFormats.count;
-import static dev.openrec.cli.output.TextFormats.dayRanges;
+import static dev.openrec.cli.output.HumanReadableFormats.breakdown;
+import static dev.openrec.cli.output.HumanReadableFormats.camelCase;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.dayRanges;
 
 import dev.openrec.backfill.daily.DailyBackfillJob;
 import dev.openrec.backfill.daily.DailyBackfillPlan;

@@ -10,8 +10,8 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.rebuild.RebuildJob;
 import dev.openrec.rebuild.RebuildReport;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
+import dev.openrec.recall.store.RecallBuildReader;
 import dev.openrec.recall.store.RecallBuildRestorer;
-import dev.openrec.recall.store.StoredRecallBuild;
 import dev.openrec.serving.batch.RedisTakeoverOptions;
 import java.io.IOException;
 import java.util.Optional;
@@ -70,7 +70,7 @@ public final class RebuildCommand extends RedisBatchCommand {
         RedisTakeoverOptions takeover = new RedisTakeoverOptions(adopt.enabled, false);
         RecallBuildRestorer restorer = new RecallBuildRestorer(
                 data(), RecallSettings.publisher(settings(), source.history(), takeover, console()));
-        Optional<StoredRecallBuild> lost = dryRun.enabled ? restorer.plan() : restorer.run(clock(), console());
+        Optional<RecallBuildReader> lost = dryRun.enabled ? restorer.plan() : restorer.run(clock(), console());
         String verb = dryRun.enabled ? "Would also restore" : "Also restored";
         lost.ifPresent(build -> note(verb + " the similar and hot items of the recall build " + build.id() + "."));
     }

@@ -1,19 +1,19 @@
 package dev.openrec.cli.batch;
 
-import static dev.openrec.cli.output.TextFormats.count;
-import static dev.openrec.cli.output.TextFormats.counts;
-import static dev.openrec.cli.output.TextFormats.hbaseRows;
-import static dev.openrec.cli.output.TextFormats.isoTime;
-import static dev.openrec.cli.output.TextFormats.number;
-import static dev.openrec.cli.output.TextFormats.quoteForShell;
-import static dev.openrec.cli.output.TextFormats.total;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.counts;
+import static dev.openrec.cli.output.HumanReadableFormats.hbaseRows;
+import static dev.openrec.cli.output.HumanReadableFormats.isoTime;
+import static dev.openrec.cli.output.HumanReadableFormats.number;
+import static dev.openrec.cli.output.HumanReadableFormats.quoteForShell;
+import static dev.openrec.cli.output.HumanReadableFormats.total;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.output.ConsoleTextBuilder;
 import dev.openrec.cli.output.FollowUpCommandFormatter;
 import dev.openrec.cli.output.HistoryReadSummary;
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.history.generation.RebuildGenerationCounts;
 import dev.openrec.history.generation.RebuildGenerationManifest;
@@ -144,14 +144,14 @@ record RebuildSummaryPrinter(RebuildJob job, RebuildReport report, FollowUpComma
             Map<RedisKeyKind, WriteCounts> writes, ToLongFunction<WriteCounts> outcome) {
         Map<String, Long> byNoun = new LinkedHashMap<>();
         writes.forEach((kind, counts) -> byNoun.put(
-                kind == RedisKeyKind.NEW_ITEMS ? "new: member" : BatchPhrases.singularName(kind),
+                kind == RedisKeyKind.NEW_ITEMS ? "new: member" : BatchSummaryPhrases.singularName(kind),
                 outcome.applyAsLong(counts)));
         byNoun.values().removeIf(count -> count == 0);
         return byNoun.isEmpty() ? Optional.empty() : Optional.of(counts(byNoun));
     }
 
     private String nextCommand() {
-        Entity example = report.busiestUser();
+        EntityRef example = report.busiestUser();
         // On the command line, an id that begins with a dash would be taken for a flag.
         String arguments = example == null || example.id().startsWith("-")
                 ? "export"

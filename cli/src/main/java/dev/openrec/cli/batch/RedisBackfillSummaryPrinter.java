@@ -1,14 +1,14 @@
 package dev.openrec.cli.batch;
 
-import static dev.openrec.cli.output.TextFormats.commaList;
-import static dev.openrec.cli.output.TextFormats.count;
-import static dev.openrec.cli.output.TextFormats.number;
-import static dev.openrec.cli.output.TextFormats.unknownIds;
+import static dev.openrec.cli.output.HumanReadableFormats.commaList;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.number;
+import static dev.openrec.cli.output.HumanReadableFormats.unknownIds;
 
 import dev.openrec.backfill.audit.AuditFindings;
 import dev.openrec.backfill.audit.AuditFindings.Counter;
-import dev.openrec.backfill.audit.AuditRequest;
 import dev.openrec.backfill.audit.KeyVerdict;
+import dev.openrec.backfill.audit.RedisAuditRequest;
 import dev.openrec.backfill.audit.SnapshotRefreshJob;
 import dev.openrec.backfill.audit.SnapshotStaleReason;
 import dev.openrec.cli.output.CommandResultPrinter;
@@ -21,7 +21,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** What {@code backfill} has written to Redis, or would write. */
-record RedisBackfillSummaryPrinter(AuditRequest request, SnapshotRefreshJob.Report report)
+record RedisBackfillSummaryPrinter(RedisAuditRequest request, SnapshotRefreshJob.Report report)
         implements CommandResultPrinter {
     record Json(
             boolean dryRun,
@@ -62,13 +62,13 @@ record RedisBackfillSummaryPrinter(AuditRequest request, SnapshotRefreshJob.Repo
             text.row("Kept", snapshotsAndSets(KeyVerdict.NEWER) + ", as newer than history");
         }
         if (found.of(Counter.WRONG_TYPE) > 0) {
-            text.note(BatchPhrases.replacedWrongType(found, request));
+            text.note(BatchSummaryPhrases.replacedWrongType(found, request));
         }
         if (report.streamDied()) {
-            text.note(BatchPhrases.STREAM_DIED);
+            text.note(BatchSummaryPhrases.STREAM_DIED);
         }
         if (found.leftToDataProcessor() > 0) {
-            text.row("Differing", BatchPhrases.leftToOtherJob(found.leftToDataProcessor()));
+            text.row("Differing", BatchSummaryPhrases.leftToOtherJob(found.leftToDataProcessor()));
         }
         if (!report.unknownIds().isEmpty()) {
             text.note("No event names " + unknownIds(report.unknownIds(), "id"));

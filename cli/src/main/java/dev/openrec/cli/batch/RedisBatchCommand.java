@@ -1,6 +1,6 @@
 package dev.openrec.cli.batch;
 
-import dev.openrec.backfill.audit.AuditRequest;
+import dev.openrec.backfill.audit.RedisAuditRequest;
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.BatchInputOptions;
 import dev.openrec.cli.options.SharedOptionMixins;
@@ -35,25 +35,25 @@ abstract class RedisBatchCommand extends BaseCommand {
         return new RedisTakeoverOptions(adopt.enabled, otherJobStopped);
     }
 
-    final AuditRequest auditRequest(SharedOptionMixins.Rate rate) {
+    final RedisAuditRequest auditRequest(SharedOptionMixins.Rate rate) {
         double writesPerSecond = rate.perSecondOr(Double.POSITIVE_INFINITY);
         Settings settings = settings();
         BatchJobConfig source = input.resolve(settings, console());
         RedisAddress address = redis.resolve(settings)
                 .orElseThrow(() -> new UsageException("Name Redis with --redis URL, redis.url or redis.host."));
-        return new AuditRequest(
+        return new RedisAuditRequest(
                 source, address, takeover(), settings.newItems(), settings.tiling(), writesPerSecond, dryRun.enabled);
     }
 
-    final void noteReadingRedis(AuditRequest request) {
+    final void noteReadingRedis(RedisAuditRequest request) {
         noteStores(request, " and ");
     }
 
-    final void noteWritingRedis(AuditRequest request) {
+    final void noteWritingRedis(RedisAuditRequest request) {
         noteStores(request, dryRun.enabled ? " and " : "; writing ");
     }
 
-    private void noteStores(AuditRequest request, String beforeRedis) {
+    private void noteStores(RedisAuditRequest request, String beforeRedis) {
         note("Reading " + request.source().history() + beforeRedis + request.redis() + "; Spark on "
                 + request.source().spark().master());
     }

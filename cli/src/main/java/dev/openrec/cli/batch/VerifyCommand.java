@@ -1,7 +1,7 @@
 package dev.openrec.cli.batch;
 
-import dev.openrec.backfill.audit.AuditRequest;
-import dev.openrec.backfill.audit.KeySample;
+import dev.openrec.backfill.audit.RedisAuditRequest;
+import dev.openrec.backfill.audit.RedisKeySample;
 import dev.openrec.backfill.audit.VerifyJob;
 import dev.openrec.cli.command.ExitStatus;
 import dev.openrec.cli.options.SharedOptionMixins;
@@ -45,8 +45,8 @@ public final class VerifyCommand extends RedisBatchCommand {
 
     @Override
     protected void run() throws IOException {
-        AuditRequest request = auditRequest(rate);
-        double share = sample == null ? 1 : KeySample.parseFraction(sample);
+        RedisAuditRequest request = auditRequest(rate);
+        double share = sample == null ? 1 : RedisKeySample.parseFraction(sample);
         Duration checkpointInterval = StreamSettings.flinkCheckpointInterval(settings());
         VerifyJob job = new VerifyJob(request, share, seed, repair, prune, saveExtra, checkpointInterval);
         if (job.writes()) {

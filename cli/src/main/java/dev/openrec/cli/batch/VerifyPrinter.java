@@ -1,7 +1,7 @@
 package dev.openrec.cli.batch;
 
-import static dev.openrec.cli.output.TextFormats.count;
-import static dev.openrec.cli.output.TextFormats.number;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.number;
 
 import com.fasterxml.jackson.annotation.JsonAnyGetter;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
@@ -72,7 +72,7 @@ record VerifyPrinter(VerifyJob job, VerifyJob.Report report) implements CommandR
         text.figures("", Stream.of(KeyVerdict.values()).map(KeyVerdict::toString));
         for (RedisKeyKind kind : RedisKeyKind.values()) {
             Stream<String> keys = Stream.of(KeyVerdict.values()).map(verdict -> number(found.of(kind, verdict)));
-            text.figures(BatchPhrases.singularName(kind) + "s", keys);
+            text.figures(BatchSummaryPhrases.singularName(kind) + "s", keys);
         }
         if (!found.worstFeatures().isEmpty()) {
             text.paragraph("Worst features:");
@@ -167,7 +167,7 @@ record VerifyPrinter(VerifyJob job, VerifyJob.Report report) implements CommandR
             advice.add("Add --repair" + seed + " to fix " + count(found.repairable(), "key") + ".");
         }
         if (job.repair() && found.of(Counter.WRONG_TYPE) > 0) {
-            advice.add(BatchPhrases.replacedWrongType(found, job.request()));
+            advice.add(BatchSummaryPhrases.replacedWrongType(found, job.request()));
         }
         if (found.of(Counter.LEFT_TO_STREAM) > 0) {
             advice.add("Not to be repaired now: " + count(found.of(Counter.LEFT_TO_STREAM), "key")
@@ -175,7 +175,7 @@ record VerifyPrinter(VerifyJob job, VerifyJob.Report report) implements CommandR
                     + " If a key is wrong again once the stream runs, its state is wrong: start it without state.");
         }
         if (found.leftToDataProcessor() > 0) {
-            advice.add("Not to be repaired now: " + BatchPhrases.leftToOtherJob(found.leftToDataProcessor()));
+            advice.add("Not to be repaired now: " + BatchSummaryPhrases.leftToOtherJob(found.leftToDataProcessor()));
         }
         if (job.prune()) {
             advice.add((dryRun ? "Would prune " : "Pruned ") + count(found.of(Counter.PRUNABLE_KEYS), "key") + " and "
@@ -194,7 +194,7 @@ record VerifyPrinter(VerifyJob job, VerifyJob.Report report) implements CommandR
         if (found.of(KeyVerdict.NEWER) > 0) {
             advice.add(
                     report.streamDied()
-                            ? BatchPhrases.STREAM_DIED
+                            ? BatchSummaryPhrases.STREAM_DIED
                             : "Newer keys hold input that was not in history yet, so they were not checked.");
             if (job.saveExtra() != null) {
                 advice.add(

@@ -1,6 +1,6 @@
 package dev.openrec.cli.catalog;
 
-import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.openrec.catalog.drift.CatalogDriftCheck;

@@ -1,8 +1,8 @@
 package dev.openrec.cli.catalog;
 
-import static dev.openrec.cli.output.TextFormats.count;
-import static dev.openrec.cli.output.TextFormats.dayRanges;
-import static dev.openrec.cli.output.TextFormats.number;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.dayRanges;
+import static dev.openrec.cli.output.HumanReadableFormats.number;
 
 import dev.openrec.catalog.hive.HivePartitions;
 import dev.openrec.cli.output.CommandResultPrinter;

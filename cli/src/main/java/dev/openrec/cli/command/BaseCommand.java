@@ -28,7 +28,7 @@ public abstract class BaseCommand implements Callable<Integer> {
 
     /** What the root command provides to its subcommands. */
     public interface Root {
-        ProcessContext process();
+        CliProcessEnvironment process();
 
         ConsolePrinter console();
     }
@@ -86,7 +86,7 @@ public abstract class BaseCommand implements Callable<Integer> {
         return settings().data();
     }
 
-    protected final ProcessContext process() {
+    protected final CliProcessEnvironment process() {
         return ((Root) spec.root().userObject()).process();
     }
 

@@ -1,12 +1,12 @@
 package dev.openrec.cli.completion;
 
-import static dev.openrec.cli.output.TextFormats.quoteForShell;
+import static dev.openrec.cli.output.HumanReadableFormats.quoteForShell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.command.ExitStatus;
-import dev.openrec.cli.output.TextFormats;
+import dev.openrec.cli.output.HumanReadableFormats;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -68,7 +68,7 @@ public final class CompletionsCommand implements Callable<Integer> {
             names.append("    %s\n"
                     .formatted(quoteForShell(name + ":" + command.usageMessage().description()[0])));
             String arguments = zshArguments(command).stream()
-                    .map(TextFormats::quoteForShell)
+                    .map(HumanReadableFormats::quoteForShell)
                     .collect(joining(" \\\n    "));
             cases.append("  %s) _arguments \\\n    %s ;;\n".formatted(name, arguments));
         });

@@ -1,6 +1,6 @@
 package dev.openrec.cli.datasets;
 
-import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
 import static dev.openrec.cli.settings.ArgumentParsers.require;
 
 import dev.openrec.cli.command.BaseCommand;
@@ -13,7 +13,7 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.datasets.export.SnapshotExport;
 import dev.openrec.datasets.iceberg.IcebergDestination;
 import dev.openrec.datasets.iceberg.IcebergExport;
-import dev.openrec.history.files.AtomicOutput;
+import dev.openrec.history.files.AtomicOutputFile;
 import dev.openrec.history.generation.RebuildGeneration;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -99,7 +99,7 @@ public final class ExportCommand extends BaseCommand {
     private void writeFile(@Nullable String file) throws IOException {
         refuse("needs --format iceberg", "--select");
         refuse("needs --format iceberg", flagsOf(iceberg));
-        String destination = file == null ? "standard output" : AtomicOutput.describe(file);
+        String destination = file == null ? "standard output" : AtomicOutputFile.describe(file);
         RebuildGeneration source = generation.resolve(data());
         List<EntityKind> kinds = kind == null ? List.of(EntityKind.values()) : List.of(kind);
         SnapshotExport export = new SnapshotExport(source, kinds, SnapshotExport.Format.valueOf(format.name()));
@@ -111,7 +111,7 @@ public final class ExportCommand extends BaseCommand {
                 return;
             }
             if (!dryRun.enabled && file != null) {
-                AtomicOutput.replaceFileNamed(file, export::writeTo);
+                AtomicOutputFile.replaceFileNamed(file, export::writeTo);
             }
         } catch (IOException e) {
             throw OpenrecException.because("Cannot write to " + destination, e);

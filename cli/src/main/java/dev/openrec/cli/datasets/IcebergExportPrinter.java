@@ -1,14 +1,14 @@
 package dev.openrec.cli.datasets;
 
-import static dev.openrec.cli.output.TextFormats.count;
-import static dev.openrec.cli.output.TextFormats.number;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.number;
 
 import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.output.ConsoleTextBuilder;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.datasets.iceberg.IcebergExport;
 import dev.openrec.datasets.iceberg.IcebergExportTableSchema;
-import dev.openrec.history.log.ImportProvenance;
+import dev.openrec.history.log.HistoryInputProvenance;
 import dev.openrec.history.log.ImportedFile;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +37,7 @@ record IcebergExportPrinter(
                     .toList();
             tables.add(new Table(table.kind(), export.destination().fullName(table.name()), table.rows(), columns));
         }
-        ImportProvenance inputs = export.manifest().inputs();
+        HistoryInputProvenance inputs = export.manifest().inputs();
         return new IcebergExportPrinter(
                 dryRun,
                 export.manifest().id(),

@@ -5,7 +5,7 @@ import static dev.openrec.cli.settings.ArgumentParsers.require;
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.snapshot.SnapshotForDisplay;
 import dev.openrec.history.generation.RebuildGeneration;
@@ -30,7 +30,7 @@ public final class ShowCommand extends BaseCommand {
     @Override
     protected void run() throws IOException {
         require(redis.url == null || generation.name == null, "Give either --redis or --generation, not both.");
-        Entity entity = arguments.toEntity();
+        EntityRef entity = arguments.toEntity();
         RedisAddress server =
                 generation.name == null ? redis.resolve(settings()).orElse(null) : null;
         if (server != null) {
@@ -43,7 +43,7 @@ public final class ShowCommand extends BaseCommand {
         }
     }
 
-    private void show(Entity entity, Optional<byte[]> found, String source) throws IOException {
+    private void show(EntityRef entity, Optional<byte[]> found, String source) throws IOException {
         String what = "snapshot of " + entity.kind() + " " + Strings.quote(entity.id()) + " in " + source;
         byte[] stored = found.orElseThrow(() -> new OpenrecException("There is no " + what + "."));
         SnapshotForDisplay snapshot;

@@ -1,11 +1,11 @@
 package dev.openrec.cli.datasets;
 
-import static dev.openrec.cli.output.TextFormats.count;
-import static dev.openrec.cli.output.TextFormats.isoTime;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.isoTime;
 
 import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.output.ConsoleTextBuilder;
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.snapshot.SnapshotForDisplay;
 import java.math.BigDecimal;
@@ -17,7 +17,7 @@ import java.util.LongSummaryStatistics;
 import java.util.stream.LongStream;
 
 /** One snapshot, as a table of features below a sparkline of daily events. {@code json} is the snapshot as stored. */
-record SnapshotPrinter(Entity entity, SnapshotForDisplay snapshot, byte[] json) implements CommandResultPrinter {
+record SnapshotPrinter(EntityRef entity, SnapshotForDisplay snapshot, byte[] json) implements CommandResultPrinter {
     private static final String BARS = "▁▂▃▄▅▆▇█";
     private static final char NO_EVENTS = '·';
 

@@ -1,10 +1,10 @@
 package dev.openrec.cli.datasets;
 
-import static dev.openrec.cli.output.TextFormats.breakdown;
-import static dev.openrec.cli.output.TextFormats.count;
-import static dev.openrec.cli.output.TextFormats.isoTime;
-import static dev.openrec.cli.output.TextFormats.number;
-import static dev.openrec.cli.output.TextFormats.total;
+import static dev.openrec.cli.output.HumanReadableFormats.breakdown;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.isoTime;
+import static dev.openrec.cli.output.HumanReadableFormats.number;
+import static dev.openrec.cli.output.HumanReadableFormats.total;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.openrec.cli.output.CommandResultPrinter;

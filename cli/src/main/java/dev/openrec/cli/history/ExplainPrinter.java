@@ -1,15 +1,15 @@
 package dev.openrec.cli.history;
 
-import static dev.openrec.cli.output.TextFormats.breakdown;
-import static dev.openrec.cli.output.TextFormats.count;
-import static dev.openrec.cli.output.TextFormats.eventSummary;
-import static dev.openrec.cli.output.TextFormats.total;
+import static dev.openrec.cli.output.HumanReadableFormats.breakdown;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.eventSummary;
+import static dev.openrec.cli.output.HumanReadableFormats.total;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.output.ConsoleTextBuilder;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.KafkaTimestampAndOffset;
 import dev.openrec.core.message.MutationVersion;
 import dev.openrec.core.message.Strings;
@@ -43,7 +43,7 @@ record ExplainPrinter(EntityMutationListing explanation) implements CommandResul
 
     @Override
     public void describe(ConsoleTextBuilder text) {
-        Entity entity = explanation.entity();
+        EntityRef entity = explanation.entity();
         long events = total(explanation.countsByStatus());
         text.line(entity.kind() + " " + entity.id() + ": " + count(events, "event")
                 + (events == 0 ? "" : " (" + breakdown(explanation.countsByStatus()) + ")"));
@@ -72,7 +72,7 @@ record ExplainPrinter(EntityMutationListing explanation) implements CommandResul
             String identity = event.versions().winner().message().mutation().identity();
             events.add(new EventJson(identity, toJson(event.versions()), event.status()));
         }
-        Entity entity = explanation.entity();
+        EntityRef entity = explanation.entity();
         return new Json(entity.kind(), entity.id(), explanation.countsByStatus(), profile, events);
     }
 

@@ -1,9 +1,9 @@
 package dev.openrec.cli.history;
 
-import static dev.openrec.cli.output.TextFormats.commaList;
-import static dev.openrec.cli.output.TextFormats.count;
-import static dev.openrec.cli.output.TextFormats.last;
-import static dev.openrec.cli.output.TextFormats.number;
+import static dev.openrec.cli.output.HumanReadableFormats.commaList;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.last;
+import static dev.openrec.cli.output.HumanReadableFormats.number;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.openrec.cli.output.CommandResultPrinter;

@@ -1,10 +1,10 @@
 package dev.openrec.cli.ingest;
 
-import static dev.openrec.cli.output.TextFormats.breakdown;
-import static dev.openrec.cli.output.TextFormats.count;
-import static dev.openrec.cli.output.TextFormats.counts;
-import static dev.openrec.cli.output.TextFormats.number;
-import static dev.openrec.cli.output.TextFormats.total;
+import static dev.openrec.cli.output.HumanReadableFormats.breakdown;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.counts;
+import static dev.openrec.cli.output.HumanReadableFormats.number;
+import static dev.openrec.cli.output.HumanReadableFormats.total;
 
 import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.output.ConsoleTextBuilder;

@@ -1,6 +1,6 @@
 package dev.openrec.cli.ingest;
 
-import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
 
 import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.output.ConsoleTextBuilder;

@@ -8,7 +8,7 @@ import dev.openrec.cli.options.SharedOptionMixins;
 import dev.openrec.cli.settings.ArgumentParsers;
 import dev.openrec.cli.settings.Settings;
 import dev.openrec.ingest.input.IdListFile;
-import dev.openrec.ingest.search.RetractionFilter;
+import dev.openrec.ingest.search.EventsToRetractFilter;
 import dev.openrec.ingest.search.RetractionJob;
 import dev.openrec.ingest.search.RetractionStatistics;
 import java.io.IOException;
@@ -64,7 +64,7 @@ public final class RetractCommand extends BaseCommand {
     protected void run() throws IOException {
         require(!("-".equals(users) && "-".equals(items)), "Standard input ('-') can be read only once.");
         Settings settings = settings();
-        RetractionFilter filter = new RetractionFilter(
+        EventsToRetractFilter filter = new EventsToRetractFilter(
                 users == null ? null : IdListFile.read(users, process().in()),
                 items == null ? null : IdListFile.read(items, process().in()),
                 actions.isEmpty() ? null : Set.copyOf(actions),

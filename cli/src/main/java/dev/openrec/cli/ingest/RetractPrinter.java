@@ -1,11 +1,11 @@
 package dev.openrec.cli.ingest;
 
-import static dev.openrec.cli.output.TextFormats.breakdown;
-import static dev.openrec.cli.output.TextFormats.count;
-import static dev.openrec.cli.output.TextFormats.eventSummary;
-import static dev.openrec.cli.output.TextFormats.isoTime;
-import static dev.openrec.cli.output.TextFormats.number;
-import static dev.openrec.cli.output.TextFormats.unknownIds;
+import static dev.openrec.cli.output.HumanReadableFormats.breakdown;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.eventSummary;
+import static dev.openrec.cli.output.HumanReadableFormats.isoTime;
+import static dev.openrec.cli.output.HumanReadableFormats.number;
+import static dev.openrec.cli.output.HumanReadableFormats.unknownIds;
 
 import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.output.ConsoleTextBuilder;

@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.openrec.cli.settings.RedisSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.cli.settings.Settings;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.history.folder.JobWorkspace.WhenBusy;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.util.Iterator;
@@ -82,8 +82,8 @@ public final class SharedOptionMixins {
                 description = "The entity's id. Put -- before an id that begins with a dash.")
         String id = "";
 
-        public Entity toEntity() {
-            return new Entity(kind, id);
+        public EntityRef toEntity() {
+            return new EntityRef(kind, id);
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.openrec.cli.output;
 
-import static dev.openrec.cli.output.TextFormats.quoteForShell;
+import static dev.openrec.cli.output.HumanReadableFormats.quoteForShell;
 
 import dev.openrec.history.files.FileLocation;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.openrec.cli.recall;
 
-import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.openrec.cli.command.BaseCommand;

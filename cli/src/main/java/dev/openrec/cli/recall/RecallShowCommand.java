@@ -1,6 +1,6 @@
 package dev.openrec.cli.recall;
 
-import static dev.openrec.cli.output.TextFormats.commaList;
+import static dev.openrec.cli.output.HumanReadableFormats.commaList;
 
 import dev.openrec.cli.command.BaseCommand;
 import dev.openrec.cli.options.SharedOptionMixins;

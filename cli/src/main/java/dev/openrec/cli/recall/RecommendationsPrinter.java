@@ -1,17 +1,17 @@
 package dev.openrec.cli.recall;
 
-import static dev.openrec.cli.output.TextFormats.breakdown;
-import static dev.openrec.cli.output.TextFormats.commaList;
-import static dev.openrec.cli.output.TextFormats.duration;
-import static dev.openrec.cli.output.TextFormats.isoTime;
-import static dev.openrec.cli.output.TextFormats.last;
-import static dev.openrec.cli.output.TextFormats.number;
+import static dev.openrec.cli.output.HumanReadableFormats.breakdown;
+import static dev.openrec.cli.output.HumanReadableFormats.commaList;
+import static dev.openrec.cli.output.HumanReadableFormats.duration;
+import static dev.openrec.cli.output.HumanReadableFormats.isoTime;
+import static dev.openrec.cli.output.HumanReadableFormats.last;
+import static dev.openrec.cli.output.HumanReadableFormats.number;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.output.ConsoleTextBuilder;
 import dev.openrec.core.message.Strings;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.recall.model.RecentActions;
 import dev.openrec.recall.model.UserRecommendations;
 import java.time.Duration;
@@ -46,7 +46,7 @@ record RecommendationsPrinter(UserRecommendations lists) implements CommandResul
 
     @Override
     public byte[] json() {
-        return StoredJson.write(lists);
+        return VersionedJsonDocuments.write(lists);
     }
 
     private static void describeScene(ConsoleTextBuilder text, String scene, List<UserRecommendations.Entry> entries) {

@@ -7,7 +7,7 @@ import dev.openrec.recall.model.RecommendationListSettings;
 import dev.openrec.recall.store.RecallBuildPublisher;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.batch.RedisTakeoverOptions;
-import dev.openrec.serving.redis.RedisOwnership;
+import dev.openrec.serving.redis.RedisOwnerRecord;
 
 /** Builds recall's rules and its publisher from the settings. */
 public final class RecallSettings {
@@ -36,7 +36,7 @@ public final class RecallSettings {
             Settings settings, FileLocation history, RedisTakeoverOptions takeover, ProgressListener progress) {
         RedisBatchPass redis = RedisSettings.address(settings)
                 .map(address -> RedisBatchPass.writing(
-                        new RedisOwnership(address, settings.data(), history), takeover, progress))
+                        new RedisOwnerRecord(address, settings.data(), history), takeover, progress))
                 .orElse(null);
         return new RecallBuildPublisher(
                 redis, StoreAddressFactory.hbase(settings).orElse(null), settings.get(Setting.RECALL_I2I_TABLE));

@@ -1,9 +1,9 @@
 package dev.openrec.cli.stream;
 
-import static dev.openrec.cli.output.TextFormats.breakdown;
-import static dev.openrec.cli.output.TextFormats.count;
-import static dev.openrec.cli.output.TextFormats.isoTime;
-import static dev.openrec.cli.output.TextFormats.number;
+import static dev.openrec.cli.output.HumanReadableFormats.breakdown;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.isoTime;
+import static dev.openrec.cli.output.HumanReadableFormats.number;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.cli.output.CommandResultPrinter;

@@ -21,7 +21,7 @@ import dev.openrec.runner.LightEngine;
 import dev.openrec.serving.hbase.HBaseAddress;
 import dev.openrec.stream.StreamEngine;
 import dev.openrec.stream.StreamJob;
-import dev.openrec.stream.StreamRequest;
+import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.kafka.KafkaAddress;
 import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.runtime.StreamOptions;
@@ -95,7 +95,7 @@ public final class StreamCommand extends BaseCommand {
     @Override
     protected void run() throws IOException {
         loadSettingsAndStartLog();
-        StreamRequest request = request();
+        StreamJobConfig request = request();
         HiveHistoryTables hiveTables = hive.resolve(settings()).orElse(null);
         StreamJob job = new StreamJob(request, clock(), console());
         if (engine == EngineName.FLINK && FlinkClusterSubmitter.isPossible()) {
@@ -118,7 +118,7 @@ public final class StreamCommand extends BaseCommand {
         }
     }
 
-    private StreamRequest request() {
+    private StreamJobConfig request() {
         Settings settings = settings()
                 .withFlag(Setting.KAFKA_SERVERS, kafka.servers)
                 .withFlag(Setting.REDIS_URL, redis.url)
@@ -143,10 +143,11 @@ public final class StreamCommand extends BaseCommand {
                 untilCaughtUp ? Duration.ofSeconds(settings.get(Setting.STREAM_PATIENCE_SECONDS)) : null,
                 Duration.ofSeconds(settings.get(Setting.OUT_OF_ORDER_SECONDS)));
         KafkaAddress brokers = kafka.resolveRequired(settings, console());
-        return new StreamRequest(brokers, redis.resolve(settings).orElseThrow(), hbase, data(), adopt.enabled, options);
+        return new StreamJobConfig(
+                brokers, redis.resolve(settings).orElseThrow(), hbase, data(), adopt.enabled, options);
     }
 
-    private void runInProcess(StreamRequest request, StreamJob job, @Nullable HiveHistoryTables hiveTables)
+    private void runInProcess(StreamJobConfig request, StreamJob job, @Nullable HiveHistoryTables hiveTables)
             throws IOException {
         Settings settings = settings();
         Path stateFolder = StreamSettings.stateFolder(settings);
@@ -178,7 +179,7 @@ public final class StreamCommand extends BaseCommand {
         print(new StreamSummaryPrinter(request, job.metrics(), recall != null, published));
     }
 
-    private void submitToCluster(StreamRequest request, StreamJob job, @Nullable HiveHistoryTables hiveTables)
+    private void submitToCluster(StreamJobConfig request, StreamJob job, @Nullable HiveHistoryTables hiveTables)
             throws IOException {
         String statePlace = "Flink's checkpoints";
         Duration flushInterval = settings().get(Setting.FLUSH_INTERVAL);
@@ -195,7 +196,7 @@ public final class StreamCommand extends BaseCommand {
     }
 
     private void noteStores(
-            StreamRequest request,
+            StreamJobConfig request,
             String statePlace,
             @Nullable InetSocketAddress metrics,
             @Nullable HiveHistoryTables hiveTables) {

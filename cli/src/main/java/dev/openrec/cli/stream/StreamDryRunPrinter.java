@@ -1,20 +1,20 @@
 package dev.openrec.cli.stream;
 
-import static dev.openrec.cli.output.TextFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.output.ConsoleTextBuilder;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.stream.StreamJob;
-import dev.openrec.stream.StreamRequest;
+import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.kafka.KafkaAddress;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code stream} would read and write. */
-record StreamDryRunPrinter(StreamRequest request, String state, StreamJob.DryRunResult plan)
+record StreamDryRunPrinter(StreamJobConfig request, String state, StreamJob.DryRunResult plan)
         implements CommandResultPrinter {
     record Json(
             boolean dryRun,

@@ -1,7 +1,7 @@
 package dev.openrec.cli.stream;
 
-import static dev.openrec.cli.output.TextFormats.number;
-import static dev.openrec.cli.output.TextFormats.total;
+import static dev.openrec.cli.output.HumanReadableFormats.number;
+import static dev.openrec.cli.output.HumanReadableFormats.total;
 
 import dev.openrec.cli.output.ConsolePrinter;
 import dev.openrec.stream.metrics.StreamMetrics;

@@ -1,24 +1,24 @@
 package dev.openrec.cli.stream;
 
-import static dev.openrec.cli.output.TextFormats.breakdown;
-import static dev.openrec.cli.output.TextFormats.camelCase;
-import static dev.openrec.cli.output.TextFormats.count;
-import static dev.openrec.cli.output.TextFormats.hbaseRows;
-import static dev.openrec.cli.output.TextFormats.number;
-import static dev.openrec.cli.output.TextFormats.overlongEvents;
+import static dev.openrec.cli.output.HumanReadableFormats.breakdown;
+import static dev.openrec.cli.output.HumanReadableFormats.camelCase;
+import static dev.openrec.cli.output.HumanReadableFormats.count;
+import static dev.openrec.cli.output.HumanReadableFormats.hbaseRows;
+import static dev.openrec.cli.output.HumanReadableFormats.number;
+import static dev.openrec.cli.output.HumanReadableFormats.overlongEvents;
 
 import com.fasterxml.jackson.annotation.JsonAnyGetter;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.output.ConsoleTextBuilder;
-import dev.openrec.stream.StreamRequest;
+import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.metrics.StreamMetrics.Counter;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** What a stream has done. {@code published} says whether everything that it read has reached Redis. */
-record StreamSummaryPrinter(StreamRequest request, StreamMetrics metrics, boolean recallEnabled, boolean published)
+record StreamSummaryPrinter(StreamJobConfig request, StreamMetrics metrics, boolean recallEnabled, boolean published)
         implements CommandResultPrinter {
     record Json(
             boolean dryRun,

@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.bytes.ByteWriter;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.FileLocation;
@@ -133,7 +133,7 @@ final class LabelStager {
         for (EntityKind kind : kinds) {
             String id = options.ids().read(requireNonNullElse(cell(kind.toString()), ""));
             if (id != null) {
-                label.entities().add(new Entity(kind, id));
+                label.entities().add(new EntityRef(kind, id));
             }
         }
         times.accept(label.timeMillis());

@@ -2,7 +2,7 @@ package dev.openrec.datasets.training;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.rebuild.spark.EntityShuffleKey;
 import java.util.List;
 
@@ -11,7 +11,7 @@ import java.util.List;
  *
  * @param entities the entities that the row names, of the kinds that have selected features
  */
-record LabelTimeAndEntities(long timeMillis, List<Entity> entities) {
+record LabelTimeAndEntities(long timeMillis, List<EntityRef> entities) {
     /** The name of the time field in a column mapping. The id fields are named after the kinds of entity. */
     static final String TIME = "time";
 

@@ -6,9 +6,9 @@ import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.codec.FeatureValueCodec;
 import dev.openrec.core.codec.MutationCodec;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
-import dev.openrec.core.state.Delta;
+import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.core.state.EventChangelogEntry;
 import dev.openrec.core.state.PointInTimeFeatureSweep;
 import dev.openrec.rebuild.spark.BatchSparkSession;
@@ -63,7 +63,7 @@ final class PointInTimeJoin extends PeekingIterator<PointInTimeJoin.Match> {
             new PriorityQueue<>(Comparator.comparingLong(PointInTimeJoin::orderOf));
 
     PointInTimeJoin(Catalog catalog, KeyedShuffle.Group group) {
-        Entity entity = EntityShuffleKey.entityOf(group.key());
+        EntityRef entity = EntityShuffleKey.entityOf(group.key());
         this.kind = entity.kind();
         this.sweep = new PointInTimeFeatureSweep(catalog, entity);
         this.records = group.records();
@@ -97,7 +97,8 @@ final class PointInTimeJoin extends PeekingIterator<PointInTimeJoin.Match> {
                 int row = (int) record.number();
                 return new Match(chunk, row, new Features(row, kind, sweep.hasEvents(), sweep.values()).toBytes());
             }
-            sweep.apply(MutationCodec.readEvent(record), order % PHASES == ADD ? Delta.ADD : Delta.RETRACT);
+            sweep.apply(
+                    MutationCodec.readEvent(record), order % PHASES == ADD ? AddOrRetract.ADD : AddOrRetract.RETRACT);
         }
         return null;
     }
@@ -132,10 +133,10 @@ final class PointInTimeJoin extends PeekingIterator<PointInTimeJoin.Match> {
         long order = change.fromMillis() * PHASES + (change.isRetraction() ? RETRACT : ADD);
         byte[] record = MutationCodec.write(new ByteWriter(96).number(order), change.event())
                 .toBytes();
-        for (Entity entity : Entity.namedBy(change.event())) {
+        for (EntityRef entity : EntityRef.namedBy(change.event())) {
             if (selected.kinds().contains(entity.kind())) {
                 // History may spell an id as 17.0 where a label spells it as 17.
-                Entity normalized = new Entity(entity.kind(), FloatFormattedIdParser.normalize(entity.id()));
+                EntityRef normalized = new EntityRef(entity.kind(), FloatFormattedIdParser.normalize(entity.id()));
                 records.add(EntityShuffleKey.of(normalized), shuffleOrder(order), record);
             }
         }

@@ -5,7 +5,7 @@ import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.datasets.export.CsvTableWriter;
-import dev.openrec.history.files.AtomicOutput;
+import dev.openrec.history.files.AtomicOutputFile;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.ParquetPartFileNames;
 import dev.openrec.history.folder.StagedDataset;
@@ -102,7 +102,7 @@ public record TrainingSetDestination(String name, Format format) {
             return;
         }
         try {
-            AtomicOutput.checkWritable(FileLocation.parse(name));
+            AtomicOutputFile.checkWritable(FileLocation.parse(name));
         } catch (IOException e) {
             throw OpenrecException.because("Cannot write to " + this, e);
         }
@@ -130,7 +130,7 @@ public record TrainingSetDestination(String name, Format format) {
             } else if (isStandardOutput()) {
                 csv.accept(standardOutput);
             } else {
-                AtomicOutput.replaceFileNamed(name, csv);
+                AtomicOutputFile.replaceFileNamed(name, csv);
             }
         } catch (IOException e) {
             throw OpenrecException.because("Cannot write to " + this, e);

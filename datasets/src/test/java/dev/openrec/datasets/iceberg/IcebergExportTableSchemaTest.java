@@ -8,7 +8,7 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.snapshot.SnapshotForDisplay;
 import dev.openrec.history.generation.RebuildGenerationCounts;
 import dev.openrec.history.generation.RebuildGenerationManifest;
-import dev.openrec.history.log.ImportProvenance;
+import dev.openrec.history.log.HistoryInputProvenance;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -30,7 +30,7 @@ class IcebergExportTableSchemaTest {
             List.of(),
             "history",
             List.of(),
-            new ImportProvenance(List.of(), List.of(), 0));
+            new HistoryInputProvenance(List.of(), List.of(), 0));
 
     @Test
     void byDefaultATableHasTheKeyAndEveryFeature() {

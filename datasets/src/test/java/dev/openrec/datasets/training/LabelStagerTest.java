@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.bytes.ByteReader;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.ingest.delimited.EventColumnFinder;
@@ -39,7 +39,7 @@ class LabelStagerTest {
 
         ByteReader staged = new ByteReader(stager.chunks().get(0).labels().readAll());
         assertThat(LabelTimeAndEntities.read(staged))
-                .isEqualTo(new LabelTimeAndEntities(1_788_220_800_250L, List.of(new Entity(EntityKind.USER, "17"))));
+                .isEqualTo(new LabelTimeAndEntities(1_788_220_800_250L, List.of(new EntityRef(EntityKind.USER, "17"))));
         assertThat(LabelTimeAndEntities.read(staged).entities()).isEmpty();
         assertThat(stager.labelsNaming(EntityKind.USER)).isEqualTo(1);
     }

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.BuiltInFeatures;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Event;
-import dev.openrec.core.state.Delta;
+import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.core.state.EventChangelogEntry;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.rebuild.spark.EntityShuffleKey;
@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 
 /** Drives the join for one user, with a plain sort in place of the shuffle. */
 class PointInTimeJoinTest {
-    private static final Entity USER = new Entity(EntityKind.USER, "17");
+    private static final EntityRef USER = new EntityRef(EntityKind.USER, "17");
     private static final SelectedFeatures EVENT_COUNT =
             new FeatureNamePatterns(BuiltInFeatures.CATALOG, List.of("event_count")).select(Set.of("user"));
 
@@ -38,20 +38,20 @@ class PointInTimeJoinTest {
 
     @Test
     void aLabelSeesAnEventFromTheMillisecondOfItsArrivalUntilThatOfItsRetraction() {
-        change("17", Delta.RETRACT, 100_700);
-        change("17", Delta.ADD, 100_300);
+        change("17", AddOrRetract.RETRACT, 100_700);
+        change("17", AddOrRetract.ADD, 100_300);
 
         assertThat(eventCountsAt(100_700, 100_299, 100_699, 100_300)).containsExactly(0.0, 0.0, 1.0, 1.0);
     }
 
     @Test
     void anIdThatHistorySpellsAsAFloatMatchesTheLabel() {
-        change("17.0", Delta.ADD, 100_000);
+        change("17.0", AddOrRetract.ADD, 100_000);
 
         assertThat(eventCountsAt(99_999, 100_000)).containsExactly(0.0, 1.0);
     }
 
-    private void change(String user, Delta delta, long fromMillis) {
+    private void change(String user, AddOrRetract delta, long fromMillis) {
         Event click = new Event(user, "i1", null, "home", "click", 50, BigDecimal.ONE, null, null, null, List.of());
         PointInTimeJoin.emitEventChange(new EventChangelogEntry(fromMillis, click, delta), EVENT_COUNT, shuffle);
     }

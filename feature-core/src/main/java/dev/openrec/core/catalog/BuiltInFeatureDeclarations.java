@@ -7,7 +7,7 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EventField;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.core.feature.Formula;
-import dev.openrec.core.feature.PreferenceFacet;
+import dev.openrec.core.feature.PreferenceAttribute;
 import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -54,7 +54,7 @@ final class BuiltInFeatureDeclarations {
                     .put("top_k", preferred.limit())
                     .put("stay_value_transform", "log1p(max(value,0))")
                     .put("tie_break", "lexicographic");
-            PreferenceFacet.WEIGHTS.forEach(aggregation.putObject("weights").put("stay", 1)::put);
+            PreferenceAttribute.WEIGHTS.forEach(aggregation.putObject("weights").put("stay", 1)::put);
         } else {
             EventField field = declare(((Feature.Numeric) feature).formula(), kind, aggregation);
             if (field != null) {

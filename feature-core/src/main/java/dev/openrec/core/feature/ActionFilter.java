@@ -30,10 +30,12 @@ public record ActionFilter(List<String> names) implements Serializable {
         return isAll() || names.contains(requireNonNullElse(event.action(), ""));
     }
 
-    EventTally tallyIn(TalliesByAction tallies) {
+    EventCountAndSums tallyIn(TalliesByAction tallies) {
         if (names.size() == 1) {
             return tallies.of(names.get(0));
         }
-        return isAll() ? tallies.total() : names.stream().map(tallies::of).reduce(EventTally.ZERO, EventTally::plus);
+        return isAll()
+                ? tallies.total()
+                : names.stream().map(tallies::of).reduce(EventCountAndSums.ZERO, EventCountAndSums::plus);
     }
 }

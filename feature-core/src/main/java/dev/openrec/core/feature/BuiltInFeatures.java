@@ -107,8 +107,8 @@ public final class BuiltInFeatures {
                 define(
                         "event_recent_to_long_click_price_ratio",
                         new Ratio(clickPrice.within(DAY), clickPrice.within(MONTH))),
-                new Feature.Preferred("preferred_categories", PreferenceFacet.CATEGORY, 8),
-                new Feature.Preferred("preferred_subcategories", PreferenceFacet.SUBCATEGORY, 8));
+                new Feature.Preferred("preferred_categories", PreferenceAttribute.CATEGORY, 8),
+                new Feature.Preferred("preferred_subcategories", PreferenceAttribute.SUBCATEGORY, 8));
     }
 
     private static Feature define(String name, Formula formula) {

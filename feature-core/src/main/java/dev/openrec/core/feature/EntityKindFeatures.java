@@ -21,7 +21,7 @@ public record EntityKindFeatures(
         List<Feature.Numeric> numeric,
         List<Feature.Preferred> preferred,
         List<Duration> windows,
-        List<PreferenceFacet> facets,
+        List<PreferenceAttribute> facets,
         Set<String> actions,
         List<NonAdditiveMeasure> measures)
         implements Serializable {
@@ -34,7 +34,7 @@ public record EntityKindFeatures(
                 .distinct()
                 .sorted()
                 .toList();
-        List<PreferenceFacet> facets =
+        List<PreferenceAttribute> facets =
                 preferred.stream().map(Feature.Preferred::facet).distinct().toList();
         List<Formula> formulas = numeric.stream().map(Feature.Numeric::formula).toList();
         List<NonAdditiveMeasure> measures = only(NonAdditiveMeasure.class, formulas).stream()

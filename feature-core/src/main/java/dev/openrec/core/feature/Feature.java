@@ -40,12 +40,12 @@ public sealed interface Feature extends Serializable {
     }
 
     /** A text feature that lists the entity's top categories or subcategories by weight, joined by commas. */
-    record Preferred(String name, PreferenceFacet facet, int limit) implements Feature {
+    record Preferred(String name, PreferenceAttribute facet, int limit) implements Feature {
         public String valueIn(FormulaInputs inputs) {
-            List<PreferenceFacet.Weight> candidates =
+            List<PreferenceAttribute.Weight> candidates =
                     inputs.lifetime().weights().getOrDefault(facet, List.of());
-            return PreferenceFacet.Weight.heaviest(candidates.iterator(), limit).stream()
-                    .map(PreferenceFacet.Weight::name)
+            return PreferenceAttribute.Weight.heaviest(candidates.iterator(), limit).stream()
+                    .map(PreferenceAttribute.Weight::name)
                     .collect(Collectors.joining(","));
         }
     }

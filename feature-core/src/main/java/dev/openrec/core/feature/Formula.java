@@ -64,7 +64,7 @@ public sealed interface Formula extends Serializable
             TalliesByAction tallies = window == null
                     ? inputs.lifetime().tallies()
                     : requireNonNull(inputs.windows().get(window));
-            EventTally tally = actions.tallyIn(tallies);
+            EventCountAndSums tally = actions.tallyIn(tallies);
             return switch (operator) {
                 case COUNT -> (double) tally.count();
                 case VALUE_SUM -> tally.valueSum().doubleValue();

@@ -17,5 +17,5 @@ public record LifetimeAggregates(
         long firstTime,
         long lastTime,
         Map<DistinctCountDimension, Long> distinct,
-        Map<PreferenceFacet, List<PreferenceFacet.Weight>> weights,
+        Map<PreferenceAttribute, List<PreferenceAttribute.Weight>> weights,
         Map<NonAdditiveMeasure, Double> measures) {}

@@ -8,19 +8,19 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A mutable map from action to {@link EventTally}, sorted by action. Events without an action are tallied under "", and
- * an action is removed when its count returns to 0.
+ * A mutable map from action to {@link EventCountAndSums}, sorted by action. Events without an action are tallied under
+ * "", and an action is removed when its count returns to 0.
  */
 public final class TalliesByAction {
     private String[] actions;
-    private EventTally[] tallies;
+    private EventCountAndSums[] tallies;
     private int size;
 
     public TalliesByAction() {
-        this(new String[2], new EventTally[2], 0);
+        this(new String[2], new EventCountAndSums[2], 0);
     }
 
-    private TalliesByAction(String[] actions, EventTally[] tallies, int size) {
+    private TalliesByAction(String[] actions, EventCountAndSums[] tallies, int size) {
         this.actions = actions;
         this.tallies = tallies;
         this.size = size;
@@ -28,10 +28,10 @@ public final class TalliesByAction {
 
     public static TalliesByAction read(ByteReader in) {
         int size = (int) in.number();
-        TalliesByAction read = new TalliesByAction(new String[size], new EventTally[size], size);
+        TalliesByAction read = new TalliesByAction(new String[size], new EventCountAndSums[size], size);
         for (int i = 0; i < size; i++) {
             read.actions[i] = in.text();
-            read.tallies[i] = EventTally.read(in);
+            read.tallies[i] = EventCountAndSums.read(in);
         }
         return read;
     }
@@ -44,7 +44,7 @@ public final class TalliesByAction {
         return out;
     }
 
-    public void add(@Nullable String action, EventTally change) {
+    public void add(@Nullable String action, EventCountAndSums change) {
         String name = requireNonNullElse(action, "");
         int at = find(name);
         if (at < 0) {
@@ -79,13 +79,13 @@ public final class TalliesByAction {
         return size == 0;
     }
 
-    public EventTally of(String action) {
+    public EventCountAndSums of(String action) {
         int at = find(action);
-        return at < 0 ? EventTally.ZERO : tallies[at];
+        return at < 0 ? EventCountAndSums.ZERO : tallies[at];
     }
 
-    public EventTally total() {
-        EventTally total = size == 0 ? EventTally.ZERO : tallies[0];
+    public EventCountAndSums total() {
+        EventCountAndSums total = size == 0 ? EventCountAndSums.ZERO : tallies[0];
         for (int i = 1; i < size; i++) {
             total = total.plus(tallies[i]);
         }
@@ -101,7 +101,7 @@ public final class TalliesByAction {
         return actions[index];
     }
 
-    public EventTally tallyAt(int index) {
+    public EventCountAndSums tallyAt(int index) {
         return tallies[index];
     }
 
@@ -109,7 +109,7 @@ public final class TalliesByAction {
         return Arrays.binarySearch(actions, 0, size, action);
     }
 
-    private void insert(int at, String action, EventTally tally) {
+    private void insert(int at, String action, EventCountAndSums tally) {
         if (size == actions.length) {
             actions = Arrays.copyOf(actions, 2 * size + 2);
             tallies = Arrays.copyOf(tallies, 2 * size + 2);

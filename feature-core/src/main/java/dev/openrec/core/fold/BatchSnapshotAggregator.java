@@ -3,15 +3,15 @@ package dev.openrec.core.fold;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.DistinctCountDimension;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKindFeatures;
-import dev.openrec.core.feature.EventTally;
+import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.feature.EventCountAndSums;
 import dev.openrec.core.feature.LifetimeAggregates;
 import dev.openrec.core.feature.NonAdditiveMeasure;
-import dev.openrec.core.feature.PreferenceFacet;
+import dev.openrec.core.feature.PreferenceAttribute;
 import dev.openrec.core.feature.TalliesByAction;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.Event;
@@ -32,13 +32,13 @@ public final class BatchSnapshotAggregator {
 
     private final Catalog catalog;
     private final EntityKindFeatures features;
-    private final Entity entity;
-    private final AsOf asOf;
+    private final EntityRef entity;
+    private final AsOfTime asOf;
     private final TilingPolicy tiling;
 
     private final TalliesByAction lifetime = new TalliesByAction();
     private final Map<DistinctCountDimension, DistinctCounter> distinct = new EnumMap<>(DistinctCountDimension.class);
-    private final Map<PreferenceFacet, PreferenceWeightSums> weights = new EnumMap<>(PreferenceFacet.class);
+    private final Map<PreferenceAttribute, PreferenceWeightSums> weights = new EnumMap<>(PreferenceAttribute.class);
 
     private final Map<NonAdditiveMeasure, MeasureAccumulator> measures = new HashMap<>();
 
@@ -51,8 +51,8 @@ public final class BatchSnapshotAggregator {
 
     public BatchSnapshotAggregator(
             Catalog catalog,
-            Entity entity,
-            AsOf asOf,
+            EntityRef entity,
+            AsOfTime asOf,
             TilingPolicy tiling,
             Supplier<DistinctCounter> counters,
             Supplier<PreferenceWeightSums> sums) {
@@ -64,7 +64,7 @@ public final class BatchSnapshotAggregator {
         for (DistinctCountDimension dimension : DIMENSIONS) {
             distinct.put(dimension, counters.get());
         }
-        for (PreferenceFacet facet : features.facets()) {
+        for (PreferenceAttribute facet : features.facets()) {
             weights.put(facet, sums.get());
         }
         for (NonAdditiveMeasure measure : features.measures()) {
@@ -89,7 +89,7 @@ public final class BatchSnapshotAggregator {
         }
         second = event.time();
 
-        EventTally tally = EventTally.of(event);
+        EventCountAndSums tally = EventCountAndSums.of(event);
         String action = overActionBudget ? features.filteredActionOf(event) : event.action();
         int actionsBefore = lifetime.size();
         lifetime.add(action, tally);
@@ -111,7 +111,7 @@ public final class BatchSnapshotAggregator {
             measures.values().forEach(measure -> measure.add(event));
         }
         weights.forEach((facet, sums) -> {
-            PreferenceFacet.Weight entry = facet.weightFrom(event);
+            PreferenceAttribute.Weight entry = facet.weightFrom(event);
             if (entry != null) {
                 sums.add(entry);
             }
@@ -126,7 +126,8 @@ public final class BatchSnapshotAggregator {
         distinct.forEach((dimension, counter) -> counts.put(dimension, counter.finish()));
         Map<NonAdditiveMeasure, Double> measured = new HashMap<>();
         measures.forEach((measure, accumulator) -> measured.put(measure, accumulator.finish()));
-        Map<PreferenceFacet, List<PreferenceFacet.Weight>> topWeights = new EnumMap<>(PreferenceFacet.class);
+        Map<PreferenceAttribute, List<PreferenceAttribute.Weight>> topWeights =
+                new EnumMap<>(PreferenceAttribute.class);
         weights.forEach((facet, sums) -> topWeights.put(facet, sums.finish(features.preferredNameLimit())));
         return builder.build(new LifetimeAggregates(lifetime, second, lastTime, counts, topWeights, measured));
     }

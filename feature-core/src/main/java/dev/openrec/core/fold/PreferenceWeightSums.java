@@ -1,6 +1,6 @@
 package dev.openrec.core.fold;
 
-import dev.openrec.core.feature.PreferenceFacet;
+import dev.openrec.core.feature.PreferenceAttribute;
 import java.util.List;
 
 /**
@@ -8,8 +8,8 @@ import java.util.List;
  * very many names must spill to disk.
  */
 public interface PreferenceWeightSums {
-    void add(PreferenceFacet.Weight weight);
+    void add(PreferenceAttribute.Weight weight);
 
     /** Returns the heaviest names and releases the resources that the sums hold. It may be called only once. */
-    List<PreferenceFacet.Weight> finish(int limit);
+    List<PreferenceAttribute.Weight> finish(int limit);
 }

@@ -1,6 +1,6 @@
 package dev.openrec.core.serving;
 
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Mutation;
 import java.util.List;
 import java.util.stream.Stream;
@@ -19,7 +19,7 @@ public final class MutationFootprint {
 
     private static List<?> of(Mutation mutation) {
         return mutation instanceof Mutation.OfEvent of
-                ? List.of(Entity.namedBy(of.event()), EventSetMember.namedBy(of.event()))
+                ? List.of(EntityRef.namedBy(of.event()), EventSetMember.namedBy(of.event()))
                 : Stream.ofNullable(((Mutation.OfProfile) mutation).scene()).toList();
     }
 }

@@ -1,7 +1,7 @@
 package dev.openrec.core.serving;
 
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.DislikeParser;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.MutationVersion;
@@ -38,15 +38,15 @@ public final class RedisKeys {
         return version.occurredAt() + (version.deleted() ? ":1" : ":0");
     }
 
-    public static String snapshot(Entity entity) {
+    public static String snapshot(EntityRef entity) {
         return "feature:" + entity.kind() + ":{" + entity.id() + "}";
     }
 
     /** Returns the entity whose snapshot the key holds, or empty if the key is not a snapshot key. */
-    public static Optional<Entity> entityOf(String key) {
+    public static Optional<EntityRef> entityOf(String key) {
         return RedisKeyKind.of(key)
                 .filter(RedisKeyKind.SNAPSHOTS::equals)
-                .map(snapshot -> new Entity(
+                .map(snapshot -> new EntityRef(
                         EntityKind.fromLabel(key.split(":", 3)[1]),
                         key.substring(key.indexOf('{') + 1, key.length() - 1)));
     }
@@ -128,7 +128,7 @@ public final class RedisKeys {
             case SNAPSHOTS -> List.of(key);
             case EVENT_SETS ->
                 usersOf(key).stream()
-                        .map(user -> snapshot(new Entity(EntityKind.USER, user)))
+                        .map(user -> snapshot(new EntityRef(EntityKind.USER, user)))
                         .toList();
             case NEW_ITEMS -> List.of();
         };

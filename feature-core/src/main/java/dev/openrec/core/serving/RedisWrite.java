@@ -1,6 +1,6 @@
 package dev.openrec.core.serving;
 
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import java.util.Collection;
@@ -54,5 +54,5 @@ public sealed interface RedisWrite {
      */
     record OfKeyGroup(String indexKey, Map<String, byte[]> valuesByKey, long ttlSeconds) implements RedisWrite {}
 
-    record OfSnapshot(Entity entity, byte[] json, boolean tiled) implements RedisWrite {}
+    record OfSnapshot(EntityRef entity, byte[] json, boolean tiled) implements RedisWrite {}
 }

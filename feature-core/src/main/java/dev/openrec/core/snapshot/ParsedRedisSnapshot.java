@@ -169,7 +169,8 @@ public final class ParsedRedisSnapshot {
             return List.of();
         }
         ParsedRedisSnapshot parsedExpected = parse(wanted).orElseThrow();
-        SnapshotComparison comparison = head.has("revision") ? SnapshotComparison.EXACT : SnapshotComparison.TOLERANT;
+        SnapshotValueComparison comparison =
+                head.has("revision") ? SnapshotValueComparison.EXACT : SnapshotValueComparison.TOLERANT;
         List<SnapshotDifference> differences = new ArrayList<>();
         for (Map.Entry<String, JsonNode> field : parsedExpected.head.properties()) {
             differences.addAll(comparison.differences(field.getKey(), head.path(field.getKey()), field.getValue()));
@@ -188,7 +189,10 @@ public final class ParsedRedisSnapshot {
      * difference is returned.
      */
     private Optional<SnapshotDifference> compareBuckets(
-            String name, ParsedRedisSnapshot expected, @Nullable TileBoundaries tiles, SnapshotComparison comparison) {
+            String name,
+            ParsedRedisSnapshot expected,
+            @Nullable TileBoundaries tiles,
+            SnapshotValueComparison comparison) {
         if (!bucketsAt.containsKey(name)) {
             return Optional.of(new SnapshotDifference(name, SnapshotDifference.ABSENT, "its buckets"));
         }

@@ -2,7 +2,7 @@ package dev.openrec.core.snapshot;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param tiles null if every bucket is a single second
  */
 public record Snapshot(
-        Entity entity,
+        EntityRef entity,
         long eventCount,
         long lastEventTime,
         byte[] json,

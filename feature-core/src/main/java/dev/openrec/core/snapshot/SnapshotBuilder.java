@@ -1,9 +1,9 @@
 package dev.openrec.core.snapshot;
 
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKindFeatures;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.core.feature.FormulaInputs;
 import dev.openrec.core.feature.LifetimeAggregates;
@@ -21,7 +21,7 @@ public final class SnapshotBuilder {
 
     private final Catalog catalog;
     private final EntityKindFeatures features;
-    private final Entity entity;
+    private final EntityRef entity;
     private final SnapshotTimeBounds bounds;
     private final TimeBucketAccumulator buckets;
 
@@ -34,7 +34,7 @@ public final class SnapshotBuilder {
     private Predicate<String> isListed = action -> true;
 
     /** {@code lastTime} is the time of the latest counted event, or 0. */
-    public SnapshotBuilder(Catalog catalog, Entity entity, AsOf asOf, TilingPolicy tiling, long lastTime) {
+    public SnapshotBuilder(Catalog catalog, EntityRef entity, AsOfTime asOf, TilingPolicy tiling, long lastTime) {
         this.catalog = catalog;
         this.features = catalog.featuresOf(entity.kind());
         this.entity = entity;

@@ -1,6 +1,6 @@
 package dev.openrec.core.snapshot;
 
-import dev.openrec.core.feature.EventTally;
+import dev.openrec.core.feature.EventCountAndSums;
 import dev.openrec.core.feature.TalliesByAction;
 import java.util.function.Predicate;
 
@@ -36,7 +36,7 @@ final class TimeBucketJsonWriter {
     }
 
     void write(long second, TalliesByAction tallies) {
-        EventTally total = tallies.total();
+        EventCountAndSums total = tallies.total();
         counts.name(second).whole(total.count());
         if (second < oldestWithStats) {
             return;
@@ -48,7 +48,7 @@ final class TimeBucketJsonWriter {
                 continue;
             }
             byte[] action = JsonByteWriter.escaped(tallies.actionAt(i));
-            EventTally tally = tallies.tallyAt(i);
+            EventCountAndSums tally = tallies.tallyAt(i);
             stats.raw(COUNT_OF).raw(action).raw(END_OF_NAME).decimal((double) tally.count());
             if (tally.priceCount() > 0) {
                 stats.raw(PRICE_COUNT_OF).raw(action).raw(END_OF_NAME).decimal((double) tally.priceCount());

@@ -2,15 +2,15 @@ package dev.openrec.core.state;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.DistinctCountDimension;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKindFeatures;
-import dev.openrec.core.feature.EventTally;
+import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.feature.EventCountAndSums;
 import dev.openrec.core.feature.LifetimeAggregates;
 import dev.openrec.core.feature.NonAdditiveMeasure;
-import dev.openrec.core.feature.PreferenceFacet;
+import dev.openrec.core.feature.PreferenceAttribute;
 import dev.openrec.core.feature.TalliesByAction;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.ActionNameBudget;
@@ -28,25 +28,27 @@ import java.util.Map;
  *
  * <p>Adding or retracting an event touches a bounded number of cells, plus a logarithmic number for each
  * {@link CellBackedHeap}. No cell grows beyond a few kilobytes, and a cell is removed when it returns to zero. The
- * caller must add an event only once it {@linkplain AsOf#counts counts}, and must retract only events that it added.
+ * caller must add an event only once it {@linkplain AsOfTime#counts counts}, and must retract only events that it
+ * added.
  */
 public final class EntityFeatureState {
     private static final StateCellKey.Totals TOTALS = new StateCellKey.Totals();
 
     private final Catalog catalog;
-    private final Entity entity;
+    private final EntityRef entity;
     private final StateCellStore cells;
     private final EventTallyTimeTree timeline;
     private final OverflowActionTypeState overflow;
-    private final Map<PreferenceFacet, PreferenceWeightState> facets = new EnumMap<>(PreferenceFacet.class);
+    private final Map<PreferenceAttribute, PreferenceWeightState> facets = new EnumMap<>(PreferenceAttribute.class);
     private final List<NonAdditiveMeasureState> measures = new ArrayList<>();
 
-    public EntityFeatureState(Catalog catalog, Entity entity, StateCellStore cells) {
+    public EntityFeatureState(Catalog catalog, EntityRef entity, StateCellStore cells) {
         this(catalog, entity, cells, catalog.featuresOf(entity.kind()).facets());
     }
 
     /** Creates a state that keeps preference weights for the given facets only. */
-    EntityFeatureState(Catalog catalog, Entity entity, StateCellStore cells, List<PreferenceFacet> weightedFacets) {
+    EntityFeatureState(
+            Catalog catalog, EntityRef entity, StateCellStore cells, List<PreferenceAttribute> weightedFacets) {
         this.catalog = catalog;
         this.entity = entity;
         this.cells = cells;
@@ -58,13 +60,13 @@ public final class EntityFeatureState {
                 .forEach(measure -> measures.add(new NonAdditiveMeasureState(cells, measure, measures.size())));
     }
 
-    public void apply(Event event, Delta delta) {
+    public void apply(Event event, AddOrRetract delta) {
         applyExceptCounterpart(event, delta);
         countDistinct(DistinctCountDimension.COUNTERPART, event, delta);
     }
 
     /** Tallies the event under the given action, ignoring the {@link ActionNameBudget}. Use only a few actions. */
-    void applyAs(String action, Event event, Delta delta) {
+    void applyAs(String action, Event event, AddOrRetract delta) {
         tallyAs(action, event, delta, totals());
         countDistinct(DistinctCountDimension.COUNTERPART, event, delta);
     }
@@ -73,18 +75,18 @@ public final class EntityFeatureState {
      * Updates everything except the count of distinct counterparts. An engine can count the events of each user-item
      * pair once for both entities, and call {@link #adjustCounterpartCount} when a pair appears or disappears.
      */
-    public void applyExceptCounterpart(Event event, Delta delta) {
+    public void applyExceptCounterpart(Event event, AddOrRetract delta) {
         TalliesByAction totals = totals();
         String action = requireNonNullElse(event.action(), "");
         if (overflow.holds(action, totals)) {
-            overflow.change(event.time(), action, delta.signed(EventTally.of(event)));
+            overflow.change(event.time(), action, delta.signed(EventCountAndSums.of(event)));
             action = "";
         }
         tallyAs(action, event, delta, totals);
     }
 
-    private void tallyAs(String action, Event event, Delta delta, TalliesByAction totals) {
-        EventTally change = delta.signed(EventTally.of(event));
+    private void tallyAs(String action, Event event, AddOrRetract delta, TalliesByAction totals) {
+        EventCountAndSums change = delta.signed(EventCountAndSums.of(event));
         totals.add(action, change);
         if (totals.isEmpty()) {
             cells.remove(TOTALS);
@@ -99,7 +101,7 @@ public final class EntityFeatureState {
             measure.apply(event, delta);
         }
         facets.forEach((facet, weights) -> {
-            PreferenceFacet.Weight own = facet.weightFrom(event);
+            PreferenceAttribute.Weight own = facet.weightFrom(event);
             if (own != null) {
                 weights.add(own.name(), delta.signed(own.weight()));
             }
@@ -111,8 +113,8 @@ public final class EntityFeatureState {
     }
 
     /** Builds the snapshot. The cost is at most proportional to the tiling's bucket budget. */
-    public Snapshot snapshot(AsOf asOf, TilingPolicy tiling) {
-        Map<PreferenceFacet, List<PreferenceFacet.Weight>> weights = new EnumMap<>(PreferenceFacet.class);
+    public Snapshot snapshot(AsOfTime asOf, TilingPolicy tiling) {
+        Map<PreferenceAttribute, List<PreferenceAttribute.Weight>> weights = new EnumMap<>(PreferenceAttribute.class);
         EntityKindFeatures features = catalog.featuresOf(entity.kind());
         facets.forEach((facet, names) -> weights.put(facet, names.includingHeaviest(features.preferredNameLimit())));
         TalliesByAction totals = totals().copy();
@@ -138,7 +140,8 @@ public final class EntityFeatureState {
         return builder.build(lifetime);
     }
 
-    LifetimeAggregates lifetime(TalliesByAction totals, Map<PreferenceFacet, List<PreferenceFacet.Weight>> weights) {
+    LifetimeAggregates lifetime(
+            TalliesByAction totals, Map<PreferenceAttribute, List<PreferenceAttribute.Weight>> weights) {
         Map<DistinctCountDimension, Long> distinct = new EnumMap<>(DistinctCountDimension.class);
         for (DistinctCountDimension dimension : DistinctCountDimension.values()) {
             distinct.put(dimension, cells.number(new StateCellKey.DistinctValues(dimension)));
@@ -153,7 +156,7 @@ public final class EntityFeatureState {
         return timeline;
     }
 
-    private void countDistinct(DistinctCountDimension dimension, Event event, Delta delta) {
+    private void countDistinct(DistinctCountDimension dimension, Event event, AddOrRetract delta) {
         String value = dimension.valueIn(event, entity.kind());
         if (value != null && cells.countReference(new StateCellKey.References(dimension, value), delta)) {
             cells.addTo(new StateCellKey.DistinctValues(dimension), delta.sign());

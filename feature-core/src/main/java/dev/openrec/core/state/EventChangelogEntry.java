@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fromMillis the first epoch millisecond at which samples see the change
  */
-public record EventChangelogEntry(long fromMillis, Event event, Delta delta) {
+public record EventChangelogEntry(long fromMillis, Event event, AddOrRetract delta) {
 
     public boolean isRetraction() {
-        return delta == Delta.RETRACT;
+        return delta == AddOrRetract.RETRACT;
     }
 
     /** Turns the mutations of one identity into changelog entries. */
@@ -33,16 +33,16 @@ public record EventChangelogEntry(long fromMillis, Event event, Delta delta) {
             winner = effect.winner();
             List<EventChangelogEntry> entries = new ArrayList<>(2);
             if (effect.retracted() != null) {
-                entries.add(of(effect.retracted(), Delta.RETRACT, mutation.version()));
+                entries.add(of(effect.retracted(), AddOrRetract.RETRACT, mutation.version()));
             }
             if (effect.added() != null) {
-                entries.add(of(effect.added(), Delta.ADD, mutation.version()));
+                entries.add(of(effect.added(), AddOrRetract.ADD, mutation.version()));
             }
             return entries;
         }
     }
 
-    private static EventChangelogEntry of(Event event, Delta delta, MutationVersion cause) {
+    private static EventChangelogEntry of(Event event, AddOrRetract delta, MutationVersion cause) {
         return new EventChangelogEntry(Math.max(cause.knownAtMillis(), (event.time() + 1) * 1000), event, delta);
     }
 }

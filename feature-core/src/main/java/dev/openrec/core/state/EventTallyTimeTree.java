@@ -3,7 +3,7 @@ package dev.openrec.core.state;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.bytes.ByteWriter;
-import dev.openrec.core.feature.EventTally;
+import dev.openrec.core.feature.EventCountAndSums;
 import dev.openrec.core.feature.TalliesByAction;
 import dev.openrec.core.message.EpochTime;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ final class EventTallyTimeTree {
     }
 
     /** Adds the tally to a second, and returns whether that second's day gained its first event or lost its last. */
-    boolean change(long second, @Nullable String action, EventTally change) {
+    boolean change(long second, @Nullable String action, EventCountAndSums change) {
         StateCellKey.PeriodAt at = new StateCellKey.PeriodAt(0, second / WIDTH[0]);
         EventTimelineNode before = topLevel.contains(at.index()) ? periodAt(at) : EventTimelineNode.Leaf.EMPTY;
         EventTimelineNode after = change(at, before, second, action, change);
@@ -94,7 +94,7 @@ final class EventTallyTimeTree {
             EventTimelineNode before,
             long second,
             @Nullable String action,
-            EventTally change) {
+            EventCountAndSums change) {
         if (!(before instanceof EventTimelineNode.Branch branch)) {
             return store(at, ((EventTimelineNode.Leaf) before).with(second, action, change));
         }

@@ -2,7 +2,7 @@ package dev.openrec.core.state;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
-import dev.openrec.core.feature.EventTally;
+import dev.openrec.core.feature.EventCountAndSums;
 import dev.openrec.core.feature.TalliesByAction;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,7 @@ public sealed interface EventTimelineNode {
     record Leaf(long activeSeconds, byte[] entries) implements EventTimelineNode {
         static final Leaf EMPTY = new Leaf(0, new byte[0]);
 
-        Leaf with(long second, @Nullable String action, EventTally change) {
+        Leaf with(long second, @Nullable String action, EventCountAndSums change) {
             ByteReader in = new ByteReader(entries);
             int from = 0;
             long found = -1;

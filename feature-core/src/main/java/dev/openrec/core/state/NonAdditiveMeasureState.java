@@ -15,7 +15,7 @@ import java.util.Comparator;
  */
 record NonAdditiveMeasureState(StateCellStore cells, NonAdditiveMeasure measure, int index)
         implements CellBackedHeap<Double> {
-    void apply(Event event, Delta delta) {
+    void apply(Event event, AddOrRetract delta) {
         String value = measure.valueOf(event);
         if (value == null) {
             return;
@@ -35,7 +35,7 @@ record NonAdditiveMeasureState(StateCellStore cells, NonAdditiveMeasure measure,
                 : requireNonNullElse(cells.get(new StateCellKey.ValueAt(index, 0)), 0.0);
     }
 
-    private void changeHeap(double value, Delta delta) {
+    private void changeHeap(double value, AddOrRetract delta) {
         StateCellKey.RankOf cell = new StateCellKey.RankOf(index, value);
         StateCellKey.Rank rank = cells.get(cell);
         if (rank == null) {

@@ -1,8 +1,8 @@
 package dev.openrec.core.state;
 
+import dev.openrec.core.feature.EventCountAndSums;
 import dev.openrec.core.feature.EventField;
-import dev.openrec.core.feature.EventTally;
-import dev.openrec.core.feature.PreferenceFacet;
+import dev.openrec.core.feature.PreferenceAttribute;
 import dev.openrec.core.feature.TalliesByAction;
 import dev.openrec.core.snapshot.ActionNameBudget;
 import java.math.BigDecimal;
@@ -34,7 +34,7 @@ final class OverflowActionTypeState {
                 && !(names.isEmpty() && ActionNameBudget.fits(totals, List.of(action)));
     }
 
-    void change(long second, String action, EventTally change) {
+    void change(long second, String action, EventCountAndSums change) {
         names.add(action, BigDecimal.valueOf(change.count()));
         timelineOf(action).change(second, null, change);
     }
@@ -42,7 +42,7 @@ final class OverflowActionTypeState {
     /** Returns all overflow actions. If there are very many, it returns only enough to exceed the budget. */
     List<String> actions() {
         return names.includingHeaviest(ActionNameBudget.TOO_MANY).stream()
-                .map(PreferenceFacet.Weight::name)
+                .map(PreferenceAttribute.Weight::name)
                 .toList();
     }
 

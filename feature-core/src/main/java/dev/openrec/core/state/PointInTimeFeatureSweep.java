@@ -1,11 +1,11 @@
 package dev.openrec.core.state;
 
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKindFeatures;
-import dev.openrec.core.feature.EventTally;
+import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.feature.EventCountAndSums;
 import dev.openrec.core.feature.FormulaInputs;
-import dev.openrec.core.feature.PreferenceFacet;
+import dev.openrec.core.feature.PreferenceAttribute;
 import dev.openrec.core.feature.TalliesByAction;
 import dev.openrec.core.message.Event;
 import java.math.BigDecimal;
@@ -28,11 +28,11 @@ import java.util.TreeSet;
 public final class PointInTimeFeatureSweep {
     private final EntityKindFeatures features;
     private final EntityFeatureState state;
-    private final Map<PreferenceFacet, PreferenceRanking> rankings = new EnumMap<>(PreferenceFacet.class);
+    private final Map<PreferenceAttribute, PreferenceRanking> rankings = new EnumMap<>(PreferenceAttribute.class);
     private final Map<Duration, TalliesByAction> windows = new HashMap<>();
     private long time;
 
-    public PointInTimeFeatureSweep(Catalog catalog, Entity entity) {
+    public PointInTimeFeatureSweep(Catalog catalog, EntityRef entity) {
         features = catalog.featuresOf(entity.kind());
         state = new EntityFeatureState(catalog, entity, new InMemoryStateCellStore(), List.of());
         features.facets().forEach(facet -> rankings.put(facet, new PreferenceRanking(facet)));
@@ -55,7 +55,7 @@ public final class PointInTimeFeatureSweep {
         time = later;
     }
 
-    public void apply(Event event, Delta delta) {
+    public void apply(Event event, AddOrRetract delta) {
         if (event.time() > time) {
             throw new IllegalArgumentException("An event at " + event.time() + " does not count at " + time);
         }
@@ -63,7 +63,7 @@ public final class PointInTimeFeatureSweep {
         String action = features.filteredActionOf(event);
         state.applyAs(action, event, delta);
         rankings.values().forEach(ranking -> ranking.apply(event, delta));
-        EventTally change = delta.signed(EventTally.of(event));
+        EventCountAndSums change = delta.signed(EventCountAndSums.of(event));
         windows.forEach((window, tallies) -> {
             if (event.time() >= time - window.toSeconds()) {
                 tallies.add(action, change);
@@ -80,7 +80,7 @@ public final class PointInTimeFeatureSweep {
      */
     public List<Object> values() {
         int limit = features.preferredNameLimit();
-        Map<PreferenceFacet, List<PreferenceFacet.Weight>> weights = new EnumMap<>(PreferenceFacet.class);
+        Map<PreferenceAttribute, List<PreferenceAttribute.Weight>> weights = new EnumMap<>(PreferenceAttribute.class);
         rankings.forEach((facet, ranking) -> weights.put(facet, ranking.heaviest(limit)));
         FormulaInputs inputs = new FormulaInputs(time, state.lifetime(state.totals(), weights), windows);
         List<Object> values =
@@ -92,33 +92,34 @@ public final class PointInTimeFeatureSweep {
 
     /** Keeps the names of one facet sorted by weight in memory, so that reading the top names takes constant time. */
     private static final class PreferenceRanking {
-        private final PreferenceFacet facet;
-        private final Map<String, PreferenceFacet.Weight> byName = new HashMap<>();
-        private final SortedSet<PreferenceFacet.Weight> ranked = new TreeSet<>(PreferenceFacet.Weight.HEAVIEST_FIRST);
+        private final PreferenceAttribute facet;
+        private final Map<String, PreferenceAttribute.Weight> byName = new HashMap<>();
+        private final SortedSet<PreferenceAttribute.Weight> ranked =
+                new TreeSet<>(PreferenceAttribute.Weight.HEAVIEST_FIRST);
 
-        PreferenceRanking(PreferenceFacet facet) {
+        PreferenceRanking(PreferenceAttribute facet) {
             this.facet = facet;
         }
 
-        void apply(Event event, Delta delta) {
-            PreferenceFacet.Weight entry = facet.weightFrom(event);
+        void apply(Event event, AddOrRetract delta) {
+            PreferenceAttribute.Weight entry = facet.weightFrom(event);
             if (entry == null) {
                 return;
             }
             BigDecimal weight = delta.signed(entry.weight());
-            PreferenceFacet.Weight before = byName.remove(entry.name());
+            PreferenceAttribute.Weight before = byName.remove(entry.name());
             if (before != null) {
                 ranked.remove(before);
                 weight = weight.add(before.weight());
             }
             if (weight.signum() > 0) {
-                PreferenceFacet.Weight after = new PreferenceFacet.Weight(entry.name(), weight);
+                PreferenceAttribute.Weight after = new PreferenceAttribute.Weight(entry.name(), weight);
                 byName.put(entry.name(), after);
                 ranked.add(after);
             }
         }
 
-        List<PreferenceFacet.Weight> heaviest(int limit) {
+        List<PreferenceAttribute.Weight> heaviest(int limit) {
             return ranked.stream().limit(limit).toList();
         }
     }

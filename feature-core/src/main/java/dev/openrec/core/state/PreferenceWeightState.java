@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.EventField;
-import dev.openrec.core.feature.PreferenceFacet;
+import dev.openrec.core.feature.PreferenceAttribute;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,7 +18,8 @@ import java.util.List;
  * positive. The first few kilobytes of names share one cell, which is enough for most entities. Further names form a
  * heap, so that the heaviest can be found without reading them all.
  */
-record PreferenceWeightState(StateCellStore cells, EventField field) implements CellBackedHeap<PreferenceFacet.Weight> {
+record PreferenceWeightState(StateCellStore cells, EventField field)
+        implements CellBackedHeap<PreferenceAttribute.Weight> {
     private static final int MAX_PACKED_BYTES = 4096;
 
     void add(String name, BigDecimal change) {
@@ -41,7 +42,7 @@ record PreferenceWeightState(StateCellStore cells, EventField field) implements 
             storePacked(ByteWriter.spliced(packed, packed.length, packed.length, entry(wanted, change)));
         } else {
             cells.setNumber(new StateCellKey.NameCount(field), heapSize + 1);
-            siftIntoPlace(new PreferenceFacet.Weight(name, change), heapSize, heapSize + 1);
+            siftIntoPlace(new PreferenceAttribute.Weight(name, change), heapSize, heapSize + 1);
         }
     }
 
@@ -50,31 +51,31 @@ record PreferenceWeightState(StateCellStore cells, EventField field) implements 
     }
 
     /** Returns an unordered list that includes the {@code limit} heaviest names. */
-    List<PreferenceFacet.Weight> includingHeaviest(int limit) {
-        List<PreferenceFacet.Weight> weights = new ArrayList<>();
+    List<PreferenceAttribute.Weight> includingHeaviest(int limit) {
+        List<PreferenceAttribute.Weight> weights = new ArrayList<>();
         for (ByteReader in = new ByteReader(packed()); in.hasMore(); ) {
-            weights.add(new PreferenceFacet.Weight(in.text(), weightIn(in)));
+            weights.add(new PreferenceAttribute.Weight(in.text(), weightIn(in)));
         }
         weights.addAll(first(limit, cells.number(new StateCellKey.NameCount(field))));
         return weights;
     }
 
     @Override
-    public Comparator<PreferenceFacet.Weight> order() {
-        return PreferenceFacet.Weight.HEAVIEST_FIRST;
+    public Comparator<PreferenceAttribute.Weight> order() {
+        return PreferenceAttribute.Weight.HEAVIEST_FIRST;
     }
 
     @Override
-    public PreferenceFacet.Weight valueAt(long slot) {
+    public PreferenceAttribute.Weight valueAt(long slot) {
         String name = requireNonNull(cells.get(new StateCellKey.NameAt(field, slot)));
-        return new PreferenceFacet.Weight(
+        return new PreferenceAttribute.Weight(
                 name,
                 requireNonNull(cells.get(new StateCellKey.WeightOf(field, name)))
                         .sum());
     }
 
     @Override
-    public void move(PreferenceFacet.Weight value, long slot) {
+    public void move(PreferenceAttribute.Weight value, long slot) {
         cells.put(new StateCellKey.NameAt(field, slot), value.name());
         cells.put(new StateCellKey.WeightOf(field, value.name()), new StateCellKey.Weight(slot, value.weight()));
     }
@@ -106,7 +107,7 @@ record PreferenceWeightState(StateCellStore cells, EventField field) implements 
         StateCellKey.WeightOf cell = new StateCellKey.WeightOf(field, name);
         BigDecimal sum = before.sum().add(change);
         if (sum.signum() != 0) {
-            siftIntoPlace(new PreferenceFacet.Weight(name, sum), before.slot(), lastSlot + 1);
+            siftIntoPlace(new PreferenceAttribute.Weight(name, sum), before.slot(), lastSlot + 1);
             return;
         }
         if (before.slot() != lastSlot) {
@@ -117,7 +118,7 @@ record PreferenceWeightState(StateCellStore cells, EventField field) implements 
         cells.setNumber(new StateCellKey.NameCount(field), lastSlot);
     }
 
-    private void siftIntoPlace(PreferenceFacet.Weight value, long free, long size) {
+    private void siftIntoPlace(PreferenceAttribute.Weight value, long free, long size) {
         move(value, slotFor(value, free, size));
     }
 }

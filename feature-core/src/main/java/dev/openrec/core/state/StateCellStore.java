@@ -36,7 +36,7 @@ public interface StateCellStore {
     }
 
     /** Increments or decrements a reference count, and returns whether the count rose from 0 or fell to 0. */
-    default boolean countReference(StateCellKey.OfLong references, Delta delta) {
+    default boolean countReference(StateCellKey.OfLong references, AddOrRetract delta) {
         long count = addTo(references, delta.sign());
         return count == 0 || count == delta.sign();
     }

@@ -2,8 +2,8 @@ package dev.openrec.core.bytes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import java.math.BigDecimal;
 import org.junit.jupiter.api.Test;
 
@@ -25,11 +25,11 @@ class ByteWriterTest {
 
     @Test
     void anEntityKeepsTheBytesThatStoredStatesHave() {
-        Entity item = new Entity(EntityKind.ITEM, "ab");
+        EntityRef item = new EntityRef(EntityKind.ITEM, "ab");
 
         byte[] key = item.writeTo(new ByteWriter()).toBytes();
 
         assertThat(key).containsExactly(1, 4, 'a', 'b');
-        assertThat(Entity.readFrom(new ByteReader(key))).isEqualTo(item);
+        assertThat(EntityRef.readFrom(new ByteReader(key))).isEqualTo(item);
     }
 }

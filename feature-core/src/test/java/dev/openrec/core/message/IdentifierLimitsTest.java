@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.testkit.TestMessages;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,7 +48,7 @@ class IdentifierLimitsTest {
                 parse(TestMessages.delete("event", 1, "{'eventId':'e','userId':'a\\ud800','itemId':'i'}"));
 
         assertThat(delete.identity()).isEqualTo("event:e");
-        assertThat(Entity.namedBy(delete.event())).isEmpty();
+        assertThat(EntityRef.namedBy(delete.event())).isEmpty();
     }
 
     private static Mutation parse(String message) throws RejectionException {

@@ -2,14 +2,14 @@ package dev.openrec.core.serving;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import org.junit.jupiter.api.Test;
 
 class RedisKeysTest {
     @Test
     void aSnapshotKeyGivesItsEntityBackWhateverTheIdContains() {
-        Entity item = new Entity(EntityKind.ITEM, "{a}:b\n");
+        EntityRef item = new EntityRef(EntityKind.ITEM, "{a}:b\n");
 
         assertThat(RedisKeys.entityOf(RedisKeys.snapshot(item))).contains(item);
         assertThat(RedisKeys.entityOf("item:{a}")).isEmpty();

@@ -3,8 +3,8 @@ package dev.openrec.core.snapshot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.testkit.TestJson;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -55,7 +55,7 @@ class ParsedRedisSnapshotTest {
     private static List<SnapshotDifference> differences(String stored) {
         return ParsedRedisSnapshot.parse(bytes(stored))
                 .orElseThrow()
-                .differencesFrom(new Snapshot(new Entity(EntityKind.USER, "u"), 0, 0, bytes(RIGHT), null));
+                .differencesFrom(new Snapshot(new EntityRef(EntityKind.USER, "u"), 0, 0, bytes(RIGHT), null));
     }
 
     private static byte[] bytes(String singleQuoted) {

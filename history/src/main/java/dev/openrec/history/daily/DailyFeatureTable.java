@@ -7,7 +7,7 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.StagedDataset;
 import dev.openrec.history.log.HistoryFile;
@@ -119,8 +119,9 @@ public record DailyFeatureTable(DataFolder data, EntityKind kind) implements Ser
         }
         byte[] json = file.readAll();
         try {
-            return Optional.of(StoredJson.read(json, DailyFeaturesManifest.class, DailyFeaturesManifest.FORMAT));
-        } catch (StoredJson.NewerFormatException e) {
+            return Optional.of(
+                    VersionedJsonDocuments.read(json, DailyFeaturesManifest.class, DailyFeaturesManifest.FORMAT));
+        } catch (VersionedJsonDocuments.NewerFormatException e) {
             throw OpenrecException.because("Cannot read " + file, e);
         } catch (IOException damaged) {
             return Optional.empty();

@@ -4,7 +4,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Instant;
@@ -81,7 +81,7 @@ public record DataFolder(FileLocation root) implements Serializable {
 
     /** Returns empty if the file is missing. If it is damaged, the error message ends with {@code remedy}. */
     public static <T> Optional<T> readDocument(FileLocation file, Class<T> type, int knownFormat, String remedy) {
-        return StoredJson.find(
+        return VersionedJsonDocuments.find(
                 file,
                 type,
                 knownFormat,

@@ -9,7 +9,7 @@ import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -36,7 +36,7 @@ public final class FeatureCatalogStore {
     }
 
     public CatalogStamp stampInUse() {
-        return StoredJson.find(data.catalogInUse(), CatalogInUse.class, FORMAT, this::damagedPointer)
+        return VersionedJsonDocuments.find(data.catalogInUse(), CatalogInUse.class, FORMAT, this::damagedPointer)
                 .map(record -> new CatalogStamp(record.catalogVersion(), String.valueOf(record.catalogSha256())))
                 .orElse(CatalogStamp.BUILT_IN);
     }

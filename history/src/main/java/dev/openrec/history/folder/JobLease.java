@@ -5,7 +5,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.ExclusiveFileLock;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -74,7 +74,7 @@ public final class JobLease implements Closeable {
             @JsonProperty("seat") String holderId,
             long renewedMillis) {
         byte[] renewedAt(long millis) {
-            return StoredJson.write(new HolderDocument(format, process, holderId, millis));
+            return VersionedJsonDocuments.write(new HolderDocument(format, process, holderId, millis));
         }
     }
 
@@ -84,7 +84,7 @@ public final class JobLease implements Closeable {
             byte[] content = file.readAll();
             return new FileState(
                     // The holder may be rewriting the file just now.
-                    StoredJson.readIfKnown(content, HolderDocument.class, FORMAT)
+                    VersionedJsonDocuments.readIfKnown(content, HolderDocument.class, FORMAT)
                             .orElse(new HolderDocument(FORMAT, UNKNOWN_PROCESS, "", 0)),
                     file.modifiedMillis());
         }
@@ -120,7 +120,7 @@ public final class JobLease implements Closeable {
             HolderDocument holder = new HolderDocument(FORMAT, thisProcess(), holderId, 0);
             String name = UUID.randomUUID() + ".json";
             FileLocation own = folder.parent().resolve(folder.name() + "-" + UUID.randomUUID());
-            own.resolve(name).write(StoredJson.write(holder));
+            own.resolve(name).write(VersionedJsonDocuments.write(holder));
             try {
                 own.moveReplacing(folder);
                 return new JobLease(folder.resolve(name), holder);

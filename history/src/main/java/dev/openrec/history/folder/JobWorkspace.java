@@ -4,7 +4,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.SuggestedOption;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -150,7 +150,7 @@ public final class JobWorkspace implements Closeable {
 
     /** Replaces a small JSON document atomically, and returns once the change is durable. */
     public void replaceDocument(FileLocation target, Object document) throws IOException {
-        replaceBytes(target, StoredJson.write(document));
+        replaceBytes(target, VersionedJsonDocuments.write(document));
     }
 
     void replaceBytes(FileLocation target, byte[] content) throws IOException {

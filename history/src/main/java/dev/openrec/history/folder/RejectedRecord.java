@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.Strings;
-import dev.openrec.history.files.StoredJson;
 import dev.openrec.history.files.TextLine;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import java.io.IOException;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
@@ -86,7 +86,7 @@ public record RejectedRecord(
     }
 
     public static RejectedRecord parse(String line) throws IOException {
-        return StoredJson.read(line.getBytes(UTF_8), RejectedRecord.class, FORMAT);
+        return VersionedJsonDocuments.read(line.getBytes(UTF_8), RejectedRecord.class, FORMAT);
     }
 
     /** Returns the topic or file that the record came from. */

@@ -1,7 +1,7 @@
 package dev.openrec.history.folder;
 
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import java.io.IOException;
 
 /**
@@ -10,7 +10,7 @@ import java.io.IOException;
  */
 public record StagedDataset(FileLocation folder) {
     public void writeManifest(String fileName, Object document) throws IOException {
-        folder.resolve(fileName).write(StoredJson.write(document));
+        folder.resolve(fileName).write(VersionedJsonDocuments.write(document));
     }
 
     /** Moves the folder to {@code target}, which must not exist yet, unless the job has lost its lease. */

@@ -3,11 +3,11 @@ package dev.openrec.history.generation;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.history.files.FileChecksums;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -67,13 +67,14 @@ public record RebuildGeneration(String id, FileLocation folder) implements Seria
     public RebuildGenerationManifest manifest() {
         FileLocation file = folder.resolve(MANIFEST);
         try {
-            return StoredJson.read(file.readAll(), RebuildGenerationManifest.class, RebuildGenerationManifest.FORMAT);
+            return VersionedJsonDocuments.read(
+                    file.readAll(), RebuildGenerationManifest.class, RebuildGenerationManifest.FORMAT);
         } catch (IOException e) {
             throw OpenrecException.because("Cannot read " + file, e);
         }
     }
 
-    public Optional<byte[]> find(Entity entity) throws IOException {
+    public Optional<byte[]> find(EntityRef entity) throws IOException {
         List<byte[]> found = new ArrayList<>();
         for (SnapshotParquetFile file : snapshotFiles()) {
             file.find(entity, (same, json) -> found.add(json));
@@ -85,7 +86,8 @@ public record RebuildGeneration(String id, FileLocation folder) implements Seria
         return Optional.empty();
     }
 
-    public void forEachSnapshot(List<EntityKind> kindsInOrder, IOBiConsumer<Entity, byte[]> sink) throws IOException {
+    public void forEachSnapshot(List<EntityKind> kindsInOrder, IOBiConsumer<EntityRef, byte[]> sink)
+            throws IOException {
         verifySnapshots();
         List<SnapshotParquetFile> files = snapshotFiles();
         for (EntityKind kind : kindsInOrder) {
@@ -123,7 +125,8 @@ public record RebuildGeneration(String id, FileLocation folder) implements Seria
      * 0.1.0 have no snapshot checksums and are not verified.
      */
     private void verifySnapshots() {
-        StoredJson.find(folder.resolve(SNAPSHOT_CHECKSUMS), SnapshotChecksums.class, SnapshotChecksums.FORMAT)
+        VersionedJsonDocuments.find(
+                        folder.resolve(SNAPSHOT_CHECKSUMS), SnapshotChecksums.class, SnapshotChecksums.FORMAT)
                 .ifPresent(stored -> stored.files()
                         .forEach((name, checksum) -> verify(snapshots().resolve(name), checksum)));
     }

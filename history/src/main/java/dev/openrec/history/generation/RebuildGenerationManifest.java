@@ -6,7 +6,7 @@ import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.Feature;
 import dev.openrec.history.log.HistoryFile;
-import dev.openrec.history.log.ImportProvenance;
+import dev.openrec.history.log.HistoryInputProvenance;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,13 +34,13 @@ public record RebuildGenerationManifest(
         List<String> parts,
         String history,
         List<HistoryFile> files,
-        ImportProvenance inputs) {
+        HistoryInputProvenance inputs) {
 
     public static final int FORMAT = 1;
 
     /** Fails if the manifest has no inputs. Only an Iceberg export needs them, so other jobs can still read it. */
     @Override
-    public ImportProvenance inputs() {
+    public HistoryInputProvenance inputs() {
         if (inputs == null) {
             throw new OpenrecException("The manifest of generation " + id
                     + " does not list its input files. Make a new generation with 'openrec rebuild'.");

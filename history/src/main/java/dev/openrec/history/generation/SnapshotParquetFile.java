@@ -1,8 +1,8 @@
 package dev.openrec.history.generation;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.ParquetRowFile;
@@ -57,26 +57,26 @@ public record SnapshotParquetFile(FileLocation location) implements Serializable
         }
     }
 
-    public void forEach(IOBiConsumer<Entity, byte[]> sink) throws IOException {
+    public void forEach(IOBiConsumer<EntityRef, byte[]> sink) throws IOException {
         read(FilterCompat.NOOP, sink);
     }
 
-    void forEach(EntityKind kind, IOBiConsumer<Entity, byte[]> sink) throws IOException {
+    void forEach(EntityKind kind, IOBiConsumer<EntityRef, byte[]> sink) throws IOException {
         read(FilterCompat.get(is(ENTITY_TYPE, kind.toString())), sink);
     }
 
-    void find(Entity entity, IOBiConsumer<Entity, byte[]> sink) throws IOException {
+    void find(EntityRef entity, IOBiConsumer<EntityRef, byte[]> sink) throws IOException {
         read(
                 FilterCompat.get(FilterApi.and(is(ENTITY_TYPE, entity.kind().toString()), is(ENTITY_ID, entity.id()))),
                 sink);
     }
 
-    private void read(FilterCompat.Filter filter, IOBiConsumer<Entity, byte[]> sink) throws IOException {
+    private void read(FilterCompat.Filter filter, IOBiConsumer<EntityRef, byte[]> sink) throws IOException {
         new ParquetRowFile(location, "The generation is damaged; rebuild it.")
                 .read(
                         filter,
                         row -> sink.accept(
-                                new Entity(
+                                new EntityRef(
                                         EntityKind.fromLabel(row.getString(ENTITY_TYPE, 0)),
                                         row.getString(ENTITY_ID, 0)),
                                 row.getBinary(SNAPSHOT, 0).getBytesUnsafe()));

@@ -6,7 +6,7 @@ import dev.openrec.core.Digests;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.SuggestedOption;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.folder.VersionedDataset;
@@ -87,7 +87,7 @@ public record HistoryInventory(DataFolder data, FileLocation history) {
         for (String id : new VersionedDataset(data.generations(), "(-as-of)?").newestFirst()) {
             FileLocation manifest = data.generations().resolve(id).resolve("manifest.json");
             Optional<GenerationInput> input = manifest.exists()
-                    ? StoredJson.readIfKnown(manifest.readAll(), GenerationInput.class, 1)
+                    ? VersionedJsonDocuments.readIfKnown(manifest.readAll(), GenerationInput.class, 1)
                     : Optional.empty();
             if (input.isPresent() && history.toString().equals(input.get().history())) {
                 return input.get().files();

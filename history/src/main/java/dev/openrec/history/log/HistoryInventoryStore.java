@@ -2,7 +2,7 @@ package dev.openrec.history.log;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
 import java.io.FileNotFoundException;
@@ -119,11 +119,11 @@ record HistoryInventoryStore(FileLocation folder) {
             byte[] json = segment.readAll();
             try {
                 for (HistoryInventoryEntry entry :
-                        StoredJson.read(json, Segment.class, FORMAT).entries()) {
+                        VersionedJsonDocuments.read(json, Segment.class, FORMAT).entries()) {
                     contents.entries().merge(entry.file().path(), entry, HistoryInventoryEntry.PREFERRED);
                 }
                 contents.segments().add(segment);
-            } catch (StoredJson.NewerFormatException e) {
+            } catch (VersionedJsonDocuments.NewerFormatException e) {
                 throw OpenrecException.because("Cannot read " + segment, e);
             } catch (IOException | RuntimeException damaged) {
                 contents.unreadable().add(segment);

@@ -6,7 +6,7 @@ import dev.openrec.core.Digests;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.folder.StagedJsonLinesFile;
@@ -47,7 +47,7 @@ public record ImportRecord(
         ImportRecord record = new ImportRecord(FORMAT, files, history, rejected == null ? null : rejected.name());
         StagedJsonLinesFile staged =
                 new StagedJsonLinesFile(workspace, workspace.data().imports(), "import-");
-        staged.addLine(StoredJson.write(record));
+        staged.addLine(VersionedJsonDocuments.write(record));
         staged.commit();
         return record;
     }
@@ -58,7 +58,7 @@ public record ImportRecord(
         for (String name : data.imports().visibleNames()) {
             FileLocation place = data.imports().resolve(name);
             try {
-                records.put(place, StoredJson.read(place.readAll(), ImportRecord.class, FORMAT));
+                records.put(place, VersionedJsonDocuments.read(place.readAll(), ImportRecord.class, FORMAT));
             } catch (IOException | RuntimeException e) {
                 progress.note(OpenrecException.because("Skipping the import record " + place, e)
                                 .getMessage() + ".");

@@ -1,7 +1,7 @@
 package dev.openrec.history.log;
 
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.Collection;
@@ -76,7 +76,7 @@ record MergedFileManifest(int format, long atMillis, String sha256, Part merged)
         // A manifest is renamed from pending to completed, so looking in this order cannot miss it.
         for (FileLocation file : List.of(pending(folder, name), completed(folder, name))) {
             try {
-                return Optional.of(StoredJson.read(file.readAll(), MergedFileManifest.class, FORMAT))
+                return Optional.of(VersionedJsonDocuments.read(file.readAll(), MergedFileManifest.class, FORMAT))
                         .filter(manifest -> manifest.merged().size() == size);
             } catch (FileNotFoundException absent) {
                 // Try the other name.

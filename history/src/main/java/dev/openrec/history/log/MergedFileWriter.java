@@ -3,8 +3,8 @@ package dev.openrec.history.log;
 import dev.openrec.core.Digests;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
 import dev.openrec.history.files.TextLineReader;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.MergedFileManifest.Part;
 import java.io.BufferedOutputStream;
@@ -23,7 +23,7 @@ record MergedFileWriter(FileLocation history, HistoryCompaction.Merge merge) {
     /** Verifies the merged file and writes its manifest before renaming the file into history. */
     HistoryFile commit(JobWorkspace workspace, Instant now) throws IOException {
         MessageDigest sources = Digests.sha256();
-        sources.update(StoredJson.write(merge.files()));
+        sources.update(VersionedJsonDocuments.write(merge.files()));
         String name = MergedFileManifest.MERGED_PREFIX + Digests.shortHex(sources) + ".jsonl";
         FileLocation staged = workspace.staging().resolve(name);
         MessageDigest content = Digests.sha256();

@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 final class DataRowReader {
     private final TextInputFile file;
     private final DelimitedFileLayout layout;
-    private final CsvRowParser rows;
+    private final CsvCellSplitter rows;
     private @Nullable DelimitedRow row;
 
     DataRowReader(TextInputFile file, DelimitedFileLayout layout) {
         this.file = file;
         this.layout = layout;
-        this.rows = new CsvRowParser(file::next, layout.separator());
+        this.rows = new CsvCellSplitter(file::next, layout.separator());
     }
 
     /** Advances to the next row and returns its original text, or null at the end of the file. */

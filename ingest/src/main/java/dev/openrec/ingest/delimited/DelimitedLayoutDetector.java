@@ -203,7 +203,7 @@ record DelimitedLayoutDetector(TextInputFile file, ColumnMapping mapping, RowImp
     /** Splits the sample into rows, dropping those that cannot be parsed. */
     private List<DelimitedRow> rows(String separator) {
         Iterator<TextLine> lines = file.sample().iterator();
-        CsvRowParser reader = new CsvRowParser(() -> lines.hasNext() ? lines.next() : null, separator);
+        CsvCellSplitter reader = new CsvCellSplitter(() -> lines.hasNext() ? lines.next() : null, separator);
         return Stream.iterate(reader.next(), Objects::nonNull, row -> reader.next())
                 .filter(row -> row.fault() == null)
                 .toList();

@@ -1,7 +1,7 @@
 package dev.openrec.ingest.importing;
 
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.folder.RejectedRecord;
 import dev.openrec.history.folder.StagedJsonLinesFile;
@@ -29,7 +29,7 @@ final class StagedImportFiles implements Closeable {
         if (rejected == null) {
             rejected = new StagedJsonLinesFile(workspace, workspace.data().rejected(), "import-");
         }
-        rejected.addLine(StoredJson.write(record));
+        rejected.addLine(VersionedJsonDocuments.write(record));
     }
 
     /** Returns the location of the rejected records, or null if there are none. */

@@ -1,7 +1,7 @@
 package dev.openrec.ingest.search;
 
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.history.files.SpillingAggregator;
 import dev.openrec.history.files.SpillingAggregator.Aggregation;
 import dev.openrec.ingest.search.HistoryInspection.BusyEntity;
@@ -16,7 +16,7 @@ import java.util.Map;
 final class BusiestEntityCounter implements AutoCloseable {
     private static final long MEMORY_BYTES = 16 << 20;
     private static final int ENTRY_OVERHEAD_BYTES = 150;
-    private static final Aggregation<Entity, Count> SUM_BY_ENTITY = new Aggregation<>(
+    private static final Aggregation<EntityRef, Count> SUM_BY_ENTITY = new Aggregation<>(
             Count::entity,
             (first, second) -> new Count(first.entity(), first.events() + second.events()),
             count -> ENTRY_OVERHEAD_BYTES + count.entity().id().length(),
@@ -24,17 +24,17 @@ final class BusiestEntityCounter implements AutoCloseable {
                 count.entity().writeTo(out);
                 out.number(count.events());
             },
-            in -> new Count(Entity.readFrom(in), in.number()));
+            in -> new Count(EntityRef.readFrom(in), in.number()));
 
-    private final SpillingAggregator<Entity, Count> counts;
+    private final SpillingAggregator<EntityRef, Count> counts;
 
-    private record Count(Entity entity, long events) {}
+    private record Count(EntityRef entity, long events) {}
 
     BusiestEntityCounter(File scratch) {
         counts = new SpillingAggregator<>(scratch, MEMORY_BYTES, SUM_BY_ENTITY);
     }
 
-    void add(Entity entity) {
+    void add(EntityRef entity) {
         counts.add(new Count(entity, 1));
     }
 

@@ -2,8 +2,8 @@ package dev.openrec.ingest.search;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.feature.AsOf;
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.AsOfTime;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Mutation;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param countsByStatus counts all the entity's events, regardless of the limit
  */
 public record EntityMutationListing(
-        Entity entity,
+        EntityRef entity,
         @Nullable IdentityMutationList profile,
         List<ExplainedEvent> events,
         Map<EventStatus, Long> countsByStatus) {
@@ -53,7 +53,7 @@ public record EntityMutationListing(
     public record ExplainedEvent(IdentityMutationList versions, Event event, EventStatus status) {}
 
     public static EntityMutationListing of(
-            Entity entity, HistoryListing history, int limit, Instant now, ProgressListener progress) {
+            EntityRef entity, HistoryListing history, int limit, Instant now, ProgressListener progress) {
         EntityMutationListing found = history.read(listed -> search(entity, listed, limit, now, progress));
         if (found.profile == null && found.countsByStatus.isEmpty()) {
             throw new OpenrecException("No valid mutation in " + history.folder() + " names the " + entity.kind() + " "
@@ -63,7 +63,7 @@ public record EntityMutationListing(
     }
 
     private static EntityMutationListing search(
-            Entity entity, HistoryListing history, int limit, Instant now, ProgressListener progress) {
+            EntityRef entity, HistoryListing history, int limit, Instant now, ProgressListener progress) {
         Set<EntityType> types = EnumSet.of(EntityType.EVENT);
         EntityType.fromLabel(entity.kind().toString()).ifPresent(types::add);
         Comparator<ExplainedEvent> oldestFirst = Comparator.<ExplainedEvent>comparingLong(
@@ -99,12 +99,12 @@ public record EntityMutationListing(
                 countsByStatus);
     }
 
-    private static boolean names(Mutation mutation, Entity entity) {
+    private static boolean names(Mutation mutation, EntityRef entity) {
         return entity.id()
                 .equals(mutation instanceof Mutation.OfEvent of ? entity.kind().idIn(of.event()) : mutation.identity());
     }
 
-    private static Event eventNaming(Entity entity, IdentityMutationList versions) {
+    private static Event eventNaming(EntityRef entity, IdentityMutationList versions) {
         return versions.entries().stream()
                 .map(entry -> (Mutation.OfEvent) entry.message().mutation())
                 .filter(mutation -> names(mutation, entity))
@@ -113,14 +113,14 @@ public record EntityMutationListing(
                 .event();
     }
 
-    private static EventStatus statusOf(Mutation.OfEvent winner, Entity entity, Instant now) {
+    private static EventStatus statusOf(Mutation.OfEvent winner, EntityRef entity, Instant now) {
         if (winner.version().deleted()) {
             return EventStatus.DELETED;
         }
         if (!names(winner, entity)) {
             return EventStatus.MOVED;
         }
-        return new AsOf.Now(now.getEpochSecond()).counts(winner.event().time())
+        return new AsOfTime.Now(now.getEpochSecond()).counts(winner.event().time())
                 ? EventStatus.COUNTS
                 : EventStatus.AHEAD;
     }

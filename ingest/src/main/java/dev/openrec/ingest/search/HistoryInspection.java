@@ -6,8 +6,8 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
@@ -135,7 +135,7 @@ public record HistoryInspection(
             for (EntityKind kind : EntityKind.values()) {
                 String id = entry.textOrNull();
                 if (id != null) {
-                    busiest.add(new Entity(kind, id));
+                    busiest.add(new EntityRef(kind, id));
                 }
             }
             lastDigest = digest;

@@ -2,9 +2,9 @@ package dev.openrec.ingest.search;
 
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.message.Message;
-import dev.openrec.history.log.HistoryCursor;
 import dev.openrec.history.log.HistoryFileSlice;
 import dev.openrec.history.log.HistoryListing;
+import dev.openrec.history.log.HistoryMessageCursor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 record ParallelHistoryScan(HistoryListing history, ProgressListener progress) {
     /** The visitors are called on several threads at once. {@code file} is an index into the listing. */
     interface FileVisitor {
-        void visit(int file, HistoryCursor cursor) throws IOException;
+        void visit(int file, HistoryMessageCursor cursor) throws IOException;
     }
 
     interface MessageVisitor {
@@ -40,7 +40,7 @@ record ParallelHistoryScan(HistoryListing history, ProgressListener progress) {
             if (failure.get() != null) {
                 return;
             }
-            try (HistoryCursor cursor = new HistoryCursor(List.of(files.get(index)))) {
+            try (HistoryMessageCursor cursor = new HistoryMessageCursor(List.of(files.get(index)))) {
                 visitor.visit(index, cursor);
                 progress.advance(step, done.addAndGet(files.get(index).bytes()), total);
             } catch (IOException e) {

@@ -34,7 +34,7 @@ import org.apache.commons.io.function.IOConsumer;
  * of a selected event gets a tombstone unless it already has one, so running a killed retraction again adds exactly
  * what is missing.
  */
-public record RetractionJob(DataFolder data, RetractionFilter filter, Instant now, ProgressListener progress) {
+public record RetractionJob(DataFolder data, EventsToRetractFilter filter, Instant now, ProgressListener progress) {
 
     /** Finds what would be retracted, without changing anything. */
     public RetractionStatistics preview() {

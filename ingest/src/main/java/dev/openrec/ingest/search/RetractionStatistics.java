@@ -37,7 +37,7 @@ public final class RetractionStatistics {
     private long users;
     private long items;
 
-    RetractionStatistics(RetractionFilter filter, File scratch) {
+    RetractionStatistics(EventsToRetractFilter filter, File scratch) {
         userCounter = new SpillingDistinctCounter(scratch);
         itemCounter = new SpillingDistinctCounter(scratch);
         usersUnmatched = new LinkedHashSet<>(requireNonNullElse(filter.users(), Set.<String>of()));

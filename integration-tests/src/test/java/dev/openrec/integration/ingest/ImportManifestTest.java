@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.log.HistoryInputProvenance;
 import dev.openrec.history.log.HistoryListing;
-import dev.openrec.history.log.ImportProvenance;
 import dev.openrec.history.log.ImportedFile;
 import dev.openrec.integration.support.CommandResult;
 import dev.openrec.integration.support.Sandbox;
@@ -49,7 +49,7 @@ class ImportManifestTest {
         importing().succeeded();
         sandbox.addHistory(
                 "event/dt=2019-10-14/of-the-stream", List.of(TestMessages.event("e", "u", "i", "click", 100)));
-        ImportProvenance before = provenance();
+        HistoryInputProvenance before = provenance();
         sandbox.run("history compact").succeeded();
 
         assertThat(before.sha256()).isEqualTo(sha256(manifest));
@@ -69,13 +69,14 @@ class ImportManifestTest {
         Files.writeString(sandbox.data.resolve("imports/import-cut.jsonl"), "{\"format\":1}");
 
         assertThat(provenance())
-                .isEqualTo(new ImportProvenance(List.of(new ImportedFile("b\\2.csv", sha256(second))), List.of(), 0));
+                .isEqualTo(new HistoryInputProvenance(
+                        List.of(new ImportedFile("b\\2.csv", sha256(second))), List.of(), 0));
     }
 
     @Test
     void provenanceOmitsAnUndoneImport() throws Exception {
         sandbox.run("import", first).succeeded();
-        ImportProvenance before = provenance();
+        HistoryInputProvenance before = provenance();
         sandbox.run("import", second).succeeded();
 
         sandbox.run("import --undo", second).succeeded();
@@ -90,9 +91,9 @@ class ImportManifestTest {
         sandbox.run("import", first).succeeded();
         Files.delete(sandbox.files("hive").get(1));
 
-        assertThat(provenance()).isEqualTo(new ImportProvenance(List.of(), file, 1));
+        assertThat(provenance()).isEqualTo(new HistoryInputProvenance(List.of(), file, 1));
         sandbox.run("import", first).succeeded();
-        assertThat(provenance()).isEqualTo(new ImportProvenance(file, List.of(), 0));
+        assertThat(provenance()).isEqualTo(new HistoryInputProvenance(file, List.of(), 0));
     }
 
     @Test
@@ -157,9 +158,9 @@ class ImportManifestTest {
                 Stream.concat(Stream.of(manifest), Stream.of(files)).toArray());
     }
 
-    private ImportProvenance provenance() throws IOException {
+    private HistoryInputProvenance provenance() throws IOException {
         DataFolder data = new DataFolder(FileLocation.of(sandbox.data.toFile()));
-        return ImportProvenance.of(data, HistoryListing.list(data.history()), ProgressListener.SILENT);
+        return HistoryInputProvenance.of(data, HistoryListing.list(data.history()), ProgressListener.SILENT);
     }
 
     /** Returns the manifest's text. As in sha256sum, a line whose file name has a backslash begins with one. */

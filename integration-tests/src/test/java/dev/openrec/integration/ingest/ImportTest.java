@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.cli.OpenrecCommand;
+import dev.openrec.cli.command.CliProcessEnvironment;
 import dev.openrec.cli.command.ExitStatus;
-import dev.openrec.cli.command.ProcessContext;
 import dev.openrec.integration.support.CommandResult;
 import dev.openrec.integration.support.Sandbox;
 import dev.openrec.testkit.TestJson;
@@ -93,7 +93,7 @@ class ImportTest {
     void aBrokenPipeOtherThanStandardOutputIsAFailure() {
         InputStream broken = new BrokenInputStream(() -> new IOException("Broken pipe"));
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
-        ProcessContext process = new ProcessContext(
+        CliProcessEnvironment process = new CliProcessEnvironment(
                 broken, printed, printed, Map.of(), Clock.systemUTC(), false, false, "openrec", stop -> {});
 
         assertThat(OpenrecCommand.run(process, "import", "-", "--dry-run")).isEqualTo(ExitStatus.FAILED);

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.core.Digests;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
@@ -13,8 +13,8 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeyKind;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.log.HistoryLossPolicy;
@@ -23,8 +23,8 @@ import dev.openrec.recall.store.RedisRecallSetWriter;
 import dev.openrec.serving.dataprocessor.LegacyDataProcessorDetector;
 import dev.openrec.serving.redis.GuardedStreamRedisStore;
 import dev.openrec.serving.redis.RedisCommitMarker;
-import dev.openrec.serving.redis.RedisOwnership;
-import dev.openrec.serving.redis.RedisOwnership.OtherOwnerPolicy;
+import dev.openrec.serving.redis.RedisOwnerRecord;
+import dev.openrec.serving.redis.RedisOwnerRecord.OtherOwnerPolicy;
 import dev.openrec.serving.redis.RedisScript;
 import dev.openrec.serving.redis.RedisWriter;
 import dev.openrec.serving.redis.connection.RedisAddress;
@@ -56,7 +56,8 @@ class ScriptLimitsIT {
     private static final int MAX_ARGUMENTS = 5000;
     private static final String NEW = "new:{home}";
     private static final Pattern QUOTED = Pattern.compile("\"((?:[^\"\\\\]++|\\\\.)*+)\"");
-    private static final RevisionFence FENCE = RevisionFence.at(Instant.ofEpochSecond(1_790_000_000), Optional.empty());
+    private static final RedisRevisionFence FENCE =
+            RedisRevisionFence.at(Instant.ofEpochSecond(1_790_000_000), Optional.empty());
 
     private RedisServer server;
     private RedisAddress address;
@@ -71,7 +72,7 @@ class ScriptLimitsIT {
         server = RedisServer.empty();
         address = RedisAddress.parse(server.url());
         DataFolder data = new DataFolder(FileLocation.of(folder.toFile()));
-        store = new GuardedStreamRedisStore(new RedisOwnership(address, data, data.history()), OtherOwnerPolicy.FAIL);
+        store = new GuardedStreamRedisStore(new RedisOwnerRecord(address, data, data.history()), OtherOwnerPolicy.FAIL);
         store.claim(List.of(), HistoryLossPolicy.FAIL);
     }
 
@@ -109,7 +110,8 @@ class ScriptLimitsIT {
                                 .iterator(),
                         outcome -> {});
                 writer.write(
-                        new RedisWrite.OfSnapshot(new Entity(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), false),
+                        new RedisWrite.OfSnapshot(
+                                new EntityRef(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), false),
                         outcome -> {});
                 writer.deleteIfNotSortedSet("event:{u}:home:buy");
                 writer.prune(RedisKeyKind.EVENT_SETS, "event:{u}:home:click", outcome -> {});

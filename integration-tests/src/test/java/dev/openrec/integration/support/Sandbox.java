@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.cli.OpenrecCommand;
-import dev.openrec.cli.command.ProcessContext;
+import dev.openrec.cli.command.CliProcessEnvironment;
 import dev.openrec.testkit.RandomMessages;
 import dev.openrec.testkit.RedisContents;
 import dev.openrec.testkit.RedisServer;
@@ -55,7 +55,7 @@ public final class Sandbox {
         ByteArrayOutputStream err = new ByteArrayOutputStream();
         Clock fixed = Clock.fixed(Instant.ofEpochSecond(clock), ZoneOffset.UTC);
         int status = OpenrecCommand.run(
-                new ProcessContext(
+                new CliProcessEnvironment(
                         new ByteArrayInputStream(input),
                         out,
                         err,

@@ -1,6 +1,6 @@
 package dev.openrec.rebuild.recompute;
 
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
@@ -11,11 +11,11 @@ public interface BatchRedisKeyFilter extends Serializable {
     /** Accepts every key. As a record, it equals {@link #ALL} on executors too, so tasks can skip building keys. */
     record All() implements BatchRedisKeyFilter {
         @Override
-        public boolean accepts(String key, @Nullable Entity owner) {
+        public boolean accepts(String key, @Nullable EntityRef owner) {
             return true;
         }
     }
 
     /** {@code owner} is the entity of a snapshot key, the user of an event set key, and null for any other key. */
-    boolean accepts(String key, @Nullable Entity owner);
+    boolean accepts(String key, @Nullable EntityRef owner);
 }

@@ -1,8 +1,8 @@
 package dev.openrec.rebuild.recompute;
 
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.fold.BatchSnapshotAggregator;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.Snapshot;
@@ -29,16 +29,16 @@ public final class EntityEvents {
     /** An event weighs 1, plus 1 for every this many characters of its text. */
     private static final int CHARS_PER_WEIGHT = 1024;
 
-    private final Entity entity;
+    private final EntityRef entity;
     private final List<Event> inMemory = new ArrayList<>();
     private final PeekingIterator<Event> rest;
     final File scratch;
     private int weightInMemory;
 
     /** The as-of time of a snapshot, and the layout of its time buckets. */
-    public record SnapshotSpec(AsOf asOf, TilingPolicy tiling) implements Serializable {}
+    public record SnapshotSpec(AsOfTime asOf, TilingPolicy tiling) implements Serializable {}
 
-    EntityEvents(Entity entity, PeekingIterator<Event> events, File scratch) {
+    EntityEvents(EntityRef entity, PeekingIterator<Event> events, File scratch) {
         this.entity = entity;
         this.rest = events;
         this.scratch = scratch;
@@ -49,7 +49,7 @@ public final class EntityEvents {
         }
     }
 
-    public Entity entity() {
+    public EntityRef entity() {
         return entity;
     }
 
@@ -58,7 +58,7 @@ public final class EntityEvents {
     }
 
     /** Returns the time of the newest event that counts at {@code asOf}, or 0 if no event counts. */
-    public long newestEventTime(AsOf asOf) {
+    public long newestEventTime(AsOfTime asOf) {
         // Future events may have filled the memory. Skipping the streamed ones is safe, because no snapshot as of this
         // time or an earlier one counts them.
         while (rest.nextIf(event -> !asOf.counts(event.time())) != null) {}

@@ -5,8 +5,8 @@ import static org.apache.spark.sql.functions.col;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.codec.MutationCodec;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.Event;
@@ -33,7 +33,7 @@ import org.apache.spark.sql.Row;
  */
 record EventsByEntityShuffle(JavaRDD<KeyedShuffle.Group> groups, BatchRedisKeyFilter filter) {
     private static final long SET_MEMORY_BYTES = 16 << 20;
-    private static final String USER_PREFIX = EntityShuffleKey.of(new Entity(EntityKind.USER, ""));
+    private static final String USER_PREFIX = EntityShuffleKey.of(new EntityRef(EntityKind.USER, ""));
 
     /**
      * Ids that contain a closing brace can give several users the same event set key. Such a set is shuffled as a group
@@ -94,7 +94,7 @@ record EventsByEntityShuffle(JavaRDD<KeyedShuffle.Group> groups, BatchRedisKeyFi
         if (setWanted && RedisKeys.EventSetKey.isShared(members.get(0).key())) {
             records.add(SHARED_SET_PREFIX + members.get(0).key(), 0, record);
         }
-        for (Entity entity : Entity.namedBy(row.event())) {
+        for (EntityRef entity : EntityRef.namedBy(row.event())) {
             if ((setWanted && entity.kind() == EntityKind.USER) || accepts(filter, entity)) {
                 records.add(EntityShuffleKey.of(entity), row.order(), record);
             }
@@ -134,11 +134,11 @@ record EventsByEntityShuffle(JavaRDD<KeyedShuffle.Group> groups, BatchRedisKeyFi
         return group.key().startsWith(SHARED_SET_PREFIX);
     }
 
-    private static boolean accepts(BatchRedisKeyFilter filter, Entity entity) {
+    private static boolean accepts(BatchRedisKeyFilter filter, EntityRef entity) {
         return filter.equals(BatchRedisKeyFilter.ALL) || filter.accepts(RedisKeys.snapshot(entity), entity);
     }
 
     private static boolean accepts(BatchRedisKeyFilter filter, EventSetMember member) {
-        return filter.accepts(member.key(), new Entity(EntityKind.USER, member.userId()));
+        return filter.accepts(member.key(), new EntityRef(EntityKind.USER, member.userId()));
     }
 }

@@ -4,7 +4,7 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.not;
 
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.serving.EventSetMember;
@@ -72,7 +72,7 @@ final class OrphanRedisKeyFinder {
         }
         Event event = EventStructCodec.from(row, 3);
         return Stream.concat(
-                Entity.namedBy(event).stream().map(RedisKeys::snapshot),
+                EntityRef.namedBy(event).stream().map(RedisKeys::snapshot),
                 EventSetMember.namedBy(event).stream().limit(1).map(EventSetMember::key));
     }
 }

@@ -45,7 +45,7 @@ final class ProfileAndSceneShuffles {
                 .map(part -> new ResolvedProfile(part.winner().parsed(), part.formerScenes(), part.withdrawn()));
     }
 
-    static JavaRDD<SceneItems> scenes(LedgerDataset ledger, BatchRedisKeyFilter filter) {
+    static JavaRDD<NewestItemsOfScene> scenes(LedgerDataset ledger, BatchRedisKeyFilter filter) {
         JavaRDD<SparkInternalRow> items = parts(ledger, EntityType.ITEM).flatMap(item -> rowForEachScene(item, filter));
         BatchSparkSession cluster = ledger.cluster();
         return cluster.repartitionAndSort(
@@ -59,9 +59,9 @@ final class ProfileAndSceneShuffles {
                         PeekingIterator.groupAdjacent(sorted, ItemInScene::scene, ProfileAndSceneShuffles::sceneOf));
     }
 
-    private static SceneItems sceneOf(PeekingIterator<ItemInScene> rows) {
-        return new SceneItems(
-                rows.peek().scene(), PeekingIterator.mapping(rows, row -> new SceneItems.Item(row.item())));
+    private static NewestItemsOfScene sceneOf(PeekingIterator<ItemInScene> rows) {
+        return new NewestItemsOfScene(
+                rows.peek().scene(), PeekingIterator.mapping(rows, row -> new NewestItemsOfScene.Item(row.item())));
     }
 
     private static JavaRDD<ProfilePart> parts(LedgerDataset ledger, EntityType type) {

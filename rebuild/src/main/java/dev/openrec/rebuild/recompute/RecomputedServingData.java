@@ -73,7 +73,7 @@ public final class RecomputedServingData {
     }
 
     public <R extends Serializable> List<R> eachScene(
-            String step, BatchRedisKeyFilter filter, PartitionTask<SceneItems, R> task) {
+            String step, BatchRedisKeyFilter filter, PartitionTask<NewestItemsOfScene, R> task) {
         return runIfHistoryHas(EntityType.ITEM, step, () -> ProfileAndSceneShuffles.scenes(ledger, filter), task);
     }
 

@@ -1,6 +1,6 @@
 package dev.openrec.rebuild.recompute;
 
-import dev.openrec.core.feature.PreferenceFacet.Weight;
+import dev.openrec.core.feature.PreferenceAttribute.Weight;
 import dev.openrec.core.fold.PreferenceWeightSums;
 import dev.openrec.history.files.SpillingAggregator;
 import dev.openrec.history.files.SpillingAggregator.Aggregation;

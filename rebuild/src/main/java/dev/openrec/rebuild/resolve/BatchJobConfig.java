@@ -8,7 +8,7 @@ import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.rebuild.spark.SparkSettings;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.batch.RedisTakeoverOptions;
-import dev.openrec.serving.redis.RedisOwnership;
+import dev.openrec.serving.redis.RedisOwnerRecord;
 import dev.openrec.serving.redis.connection.RedisAddress;
 
 /**
@@ -28,6 +28,6 @@ public record BatchJobConfig(
 
     /** Returns a pass that writes to this Redis on behalf of the data folder and history. */
     public RedisBatchPass redisPass(RedisAddress redis, RedisTakeoverOptions takeover, ProgressListener progress) {
-        return RedisBatchPass.writing(new RedisOwnership(redis, data, history), takeover, progress);
+        return RedisBatchPass.writing(new RedisOwnerRecord(redis, data, history), takeover, progress);
     }
 }

@@ -1,8 +1,8 @@
 package dev.openrec.rebuild.resolve;
 
 import dev.openrec.core.message.Message;
-import dev.openrec.history.log.HistoryCursor;
 import dev.openrec.history.log.HistoryFileSlice;
+import dev.openrec.history.log.HistoryMessageCursor;
 import dev.openrec.history.log.InvalidHistoryLineCounts;
 import dev.openrec.rebuild.spark.BatchSparkSession;
 import dev.openrec.rebuild.spark.CurrentSparkTask;
@@ -49,7 +49,7 @@ public final class SparkHistoryReader {
     }
 
     private static Iterator<Message> read(List<HistoryFileSlice> slices, TaskResultAccumulator<TaskCounts> results) {
-        HistoryCursor cursor = new HistoryCursor(slices);
+        HistoryMessageCursor cursor = new HistoryMessageCursor(slices);
         CurrentSparkTask.onCompletion(cursor::close);
         return PeekingIterator.generate(() -> {
             Message message = cursor.next();

@@ -5,9 +5,9 @@ import static org.apache.spark.sql.functions.xxhash64;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.serving.HBaseEntityRow;
-import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.resolve.LedgerRow;
@@ -46,7 +46,7 @@ public record HBaseRestorer(HBaseAddress hbase) implements Serializable {
         }
     }
 
-    public RowCounts run(LedgerDataset ledger, RevisionFence fence, JobWorkspace workspace) {
+    public RowCounts run(LedgerDataset ledger, RedisRevisionFence fence, JobWorkspace workspace) {
         long timestamp = nextTimestamp(fence, workspace);
         try (HBaseEntityTables tables = new HBaseClientEntityTables(hbase, WRITE_TIMEOUT)) {
             tables.createMissingTables();
@@ -71,9 +71,9 @@ public record HBaseRestorer(HBaseAddress hbase) implements Serializable {
      * the same while no stream runs, and in HBase a delete hides a later put with the same timestamp. The timestamp is
      * recorded before it is used, since a run that fails may have written some rows.
      */
-    private static long nextTimestamp(RevisionFence fence, JobWorkspace workspace) {
+    private static long nextTimestamp(RedisRevisionFence fence, JobWorkspace workspace) {
         FileLocation file = workspace.data().root().resolve("hbase-timestamp.json");
-        long last = StoredJson.find(file, LastTimestamp.class, TIMESTAMP_FORMAT)
+        long last = VersionedJsonDocuments.find(file, LastTimestamp.class, TIMESTAMP_FORMAT)
                 .map(LastTimestamp::timestamp)
                 .orElse(0L);
         long next = Math.max(last, fence.revision()) + 1;

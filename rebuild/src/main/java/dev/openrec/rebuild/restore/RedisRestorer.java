@@ -5,13 +5,13 @@ import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeyKind;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.history.generation.SnapshotParquetFile;
 import dev.openrec.rebuild.recompute.BatchRedisKeyFilter;
+import dev.openrec.rebuild.recompute.NewestItemsOfScene;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.recompute.ResolvedProfile;
-import dev.openrec.rebuild.recompute.SceneItems;
 import dev.openrec.rebuild.spark.BatchSparkSession;
 import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.serving.redis.RedisWriter;
@@ -32,7 +32,8 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a generation's values to Redis from the executors, one {@link RedisKeyKind} after another. */
-public record RedisRestorer(RedisAddress redis, RevisionFence fence, NewItemsRule newItems) implements Serializable {
+public record RedisRestorer(RedisAddress redis, RedisRevisionFence fence, NewItemsRule newItems)
+        implements Serializable {
     private interface ElementWriter<T> extends Serializable {
         void write(T element, RedisWriter writer, Consumer<WriteOutcome> outcomes) throws IOException;
     }
@@ -103,7 +104,7 @@ public record RedisRestorer(RedisAddress redis, RevisionFence fence, NewItemsRul
     }
 
     /** Items that have left the scene were already removed from its set when their profiles were written. */
-    private void writeNewItems(SceneItems scene, RedisWriter writer, Consumer<WriteOutcome> outcomes) {
+    private void writeNewItems(NewestItemsOfScene scene, RedisWriter writer, Consumer<WriteOutcome> outcomes) {
         for (long rank = 0; scene.items().hasNext(); rank++) {
             Mutation.OfProfile item = scene.items().next().mutation();
             writer.placeNewItem(

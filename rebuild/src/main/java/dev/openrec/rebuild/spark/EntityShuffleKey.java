@@ -1,7 +1,7 @@
 package dev.openrec.rebuild.spark;
 
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -17,11 +17,11 @@ public final class EntityShuffleKey {
 
     private EntityShuffleKey() {}
 
-    public static String of(Entity entity) {
+    public static String of(EntityRef entity) {
         return KINDS.indexOf(entity.kind()) + entity.id();
     }
 
-    public static Entity entityOf(String key) {
-        return new Entity(KINDS.get(key.charAt(0) - '0'), key.substring(1));
+    public static EntityRef entityOf(String key) {
+        return new EntityRef(KINDS.get(key.charAt(0) - '0'), key.substring(1));
     }
 }

@@ -2,10 +2,10 @@ package dev.openrec.rebuild.recompute;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.TilingPolicy;
@@ -38,7 +38,7 @@ class EntityEventsTest {
 
     @Test
     void theNewestCountedEventIsFoundBehindAMemoryFullOfLaterOnes() {
-        assertThat(clicksDownFrom(MORE_THAN_FIT).newestEventTime(new AsOf.Fixed(3)))
+        assertThat(clicksDownFrom(MORE_THAN_FIT).newestEventTime(new AsOfTime.Fixed(3)))
                 .isEqualTo(3);
     }
 
@@ -61,11 +61,11 @@ class EntityEventsTest {
         Iterator<Event> events = LongStream.iterate(newest, time -> time > 0, time -> time - 1)
                 .mapToObj(EntityEventsTest::click)
                 .iterator();
-        return new EntityEvents(new Entity(EntityKind.USER, "u1"), PeekingIterator.of(events), scratch);
+        return new EntityEvents(new EntityRef(EntityKind.USER, "u1"), PeekingIterator.of(events), scratch);
     }
 
     private static EntityEvents.SnapshotSpec asOf(long time) {
-        return new EntityEvents.SnapshotSpec(new AsOf.Fixed(time), new TilingPolicy.Budget(100_000));
+        return new EntityEvents.SnapshotSpec(new AsOfTime.Fixed(time), new TilingPolicy.Budget(100_000));
     }
 
     private static Event click(long time) {

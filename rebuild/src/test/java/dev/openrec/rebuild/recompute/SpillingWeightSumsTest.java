@@ -2,7 +2,7 @@ package dev.openrec.rebuild.recompute;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.openrec.core.feature.PreferenceFacet.Weight;
+import dev.openrec.core.feature.PreferenceAttribute.Weight;
 import java.io.File;
 import java.math.BigDecimal;
 import org.junit.jupiter.api.Test;

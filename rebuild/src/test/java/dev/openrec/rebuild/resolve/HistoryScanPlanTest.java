@@ -12,9 +12,9 @@ import dev.openrec.history.folder.StagedDataset;
 import dev.openrec.history.generation.RebuildGenerationCounts;
 import dev.openrec.history.generation.RebuildGenerationManifest;
 import dev.openrec.history.generation.RebuildGenerationManifest.LedgerMetadata;
+import dev.openrec.history.log.HistoryInputProvenance;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.log.HistoryLossPolicy;
-import dev.openrec.history.log.ImportProvenance;
 import dev.openrec.rebuild.spark.SparkSettings;
 import dev.openrec.testkit.TestMessages;
 import java.io.File;
@@ -106,7 +106,7 @@ class HistoryScanPlanTest {
                 List.of(),
                 data.history().toString(),
                 HistoryListing.list(data.history()).files(),
-                new ImportProvenance(List.of(), List.of(), 1));
+                new HistoryInputProvenance(List.of(), List.of(), 1));
         new StagedDataset(data.generations().resolve(id)).writeManifest("manifest.json", manifest);
     }
 }

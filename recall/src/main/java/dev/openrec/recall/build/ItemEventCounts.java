@@ -7,9 +7,9 @@ import static org.apache.spark.sql.functions.max;
 import dev.openrec.core.message.Event;
 import dev.openrec.rebuild.spark.BatchSparkSession;
 import dev.openrec.rebuild.spark.SparkInternalRow;
+import dev.openrec.recall.model.RecallUserEvent;
 import dev.openrec.recall.model.SceneItemOrdinals;
 import dev.openrec.recall.model.ScoredItem;
-import dev.openrec.recall.model.UserAction;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -44,7 +44,7 @@ record ItemEventCounts(
                         .agg(count("time"), max("time"))
                         .collectAsList());
         Map<String, Map<String, Long>> events = new HashMap<>();
-        Map<String, UserAction> newestWithCategory = new HashMap<>();
+        Map<String, RecallUserEvent> newestWithCategory = new HashMap<>();
         long newestTime = 0;
         long tooLong = 0;
         for (Row row : rows) {
@@ -52,13 +52,13 @@ record ItemEventCounts(
                 tooLong += row.getLong(3);
                 continue;
             }
-            UserAction newest =
-                    new UserAction(row.getLong(4), row.getString(0), row.getString(1), "", row.getString(2));
+            RecallUserEvent newest =
+                    new RecallUserEvent(row.getLong(4), row.getString(0), row.getString(1), "", row.getString(2));
             events.computeIfAbsent(newest.scene(), scene -> new HashMap<>())
                     .merge(newest.item(), row.getLong(3), Long::sum);
             newestTime = Math.max(newestTime, newest.time());
             if (newest.category() != null) {
-                newestWithCategory.merge(newest.item(), newest, BinaryOperator.minBy(UserAction.NEWEST_FIRST));
+                newestWithCategory.merge(newest.item(), newest, BinaryOperator.minBy(RecallUserEvent.NEWEST_FIRST));
             }
         }
         Map<String, String> categories = new HashMap<>();
@@ -101,10 +101,10 @@ record ItemEventCounts(
 
     /** An event that does not fit becomes a row with only its time, so that it is counted in {@link #tooLong}. */
     private static SparkInternalRow rowOf(Event event) {
-        if (!UserAction.fits(event)) {
+        if (!RecallUserEvent.fits(event)) {
             return SparkInternalRow.of(null, null, null, event.time());
         }
-        UserAction action = UserAction.of(event);
+        RecallUserEvent action = RecallUserEvent.of(event);
         return SparkInternalRow.of(action.scene(), action.item(), action.category(), action.time());
     }
 }

@@ -1,7 +1,7 @@
 package dev.openrec.recall.build;
 
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryListing;
@@ -12,9 +12,9 @@ import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.recall.model.RecallBuildSettings;
 import dev.openrec.recall.model.SimilarItems;
 import dev.openrec.recall.store.RecallBuildPublisher;
+import dev.openrec.recall.store.RecallBuildReader;
 import dev.openrec.recall.store.RecallBuildStore;
 import dev.openrec.recall.store.RecallBuildWriter;
-import dev.openrec.recall.store.StoredRecallBuild;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
@@ -25,7 +25,7 @@ import java.util.UUID;
  * build that the stores have refused.
  */
 public record RecallBuildJob(BatchJobConfig source, RecallBuildSettings rules, RecallBuildPublisher publisher) {
-    public record Report(StoredRecallBuild build, HistoryScanPlan reading, RecallBuildPublisher.Report published) {}
+    public record Report(RecallBuildReader build, HistoryScanPlan reading, RecallBuildPublisher.Report published) {}
 
     /** Makes the checks that need no Spark, changes nothing, and returns what a run would read. */
     public HistoryScanPlan plan() {
@@ -41,7 +41,7 @@ public record RecallBuildJob(BatchJobConfig source, RecallBuildSettings rules, R
     }
 
     private Report build(BatchJobContext run, ProgressListener progress) throws IOException {
-        long upTo = new AsOf.Now(run.now().getEpochSecond()).lastCounted();
+        long upTo = new AsOfTime.Now(run.now().getEpochSecond()).lastCounted();
         RecallModelTrainer trainer = new RecallModelTrainer(run, rules, upTo);
         RecallBuildStore builds = new RecallBuildStore(source.data());
         RecallBuildWriter writer = builds.stage(run.workspace(), run.now());
@@ -50,7 +50,7 @@ public record RecallBuildJob(BatchJobConfig source, RecallBuildSettings rules, R
         }
         writer.writeHot(trainer.hot());
         writer.writeCategoriesAndTags(trainer.categoriesAndTags());
-        StoredRecallBuild build = writer.finish(source.history(), rules, trainer.counts(), publisher);
+        RecallBuildReader build = writer.finish(source.history(), rules, trainer.counts(), publisher);
         try (JobWorkspace lock = JobWorkspace.openWhenFree(source.data(), JobWorkspace.JobKind.RECALL, progress)) {
             run.workspace().checkLeaseHeld();
             RecallBuildPublisher.Report published = publisher.publish(build, run.now(), progress);

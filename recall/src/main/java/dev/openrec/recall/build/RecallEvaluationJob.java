@@ -8,7 +8,7 @@ import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.codec.MutationCodec;
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.message.Event;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.rebuild.BatchJobContext;
@@ -19,10 +19,10 @@ import dev.openrec.rebuild.spark.PeekingIterator;
 import dev.openrec.recall.model.EvaluationReplay;
 import dev.openrec.recall.model.ItemCategoryAndTags;
 import dev.openrec.recall.model.RecallBuildSettings;
+import dev.openrec.recall.model.RecallUserEvent;
 import dev.openrec.recall.model.RecommendationListSettings;
 import dev.openrec.recall.model.RecommendationScorecard;
 import dev.openrec.recall.model.SimilarAndHotItemLookup;
-import dev.openrec.recall.model.UserAction;
 import dev.openrec.recall.store.RecallBuildManifest;
 import java.time.Clock;
 import java.time.Instant;
@@ -127,10 +127,10 @@ public record RecallEvaluationJob(
         Broadcast<Set<String>> deleted = trainer.deletedItems();
         long last = until != null
                 ? until.getEpochSecond() - 1
-                : new AsOf.Now(run.now().getEpochSecond()).lastCounted();
+                : new AsOfTime.Now(run.now().getEpochSecond()).lastCounted();
         JavaRDD<KeyedShuffle.Group> users = KeyedShuffle.groupAndSort(
                 cluster,
-                run.ledger().liveEventsUpTo(last).filter(UserAction::fits),
+                run.ledger().liveEventsUpTo(last).filter(RecallUserEvent::fits),
                 (event, records) -> records.add(
                         requireNonNull(event.userId()),
                         event.time(),

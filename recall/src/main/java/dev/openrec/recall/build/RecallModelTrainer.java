@@ -14,10 +14,10 @@ import dev.openrec.recall.model.ItemCategoryAndTags;
 import dev.openrec.recall.model.ItemNormsAndHotScores;
 import dev.openrec.recall.model.ItemSimilarityCalculator;
 import dev.openrec.recall.model.RecallBuildSettings;
+import dev.openrec.recall.model.RecallUserEvent;
 import dev.openrec.recall.model.SceneItemOrdinals;
 import dev.openrec.recall.model.ScoredItem;
 import dev.openrec.recall.model.SimilarItems;
-import dev.openrec.recall.model.UserAction;
 import dev.openrec.recall.model.UserItemBasket;
 import dev.openrec.recall.store.RecallBuildManifest;
 import java.io.Serializable;
@@ -59,12 +59,12 @@ final class RecallModelTrainer {
                         .broadcast(new HashSet<>(run.ledger().deletedItemIds())));
         JavaRDD<Event> events = run.ledger()
                 .liveEventsUpTo(upTo)
-                .filter(event -> rules.weights().showsInterest(UserAction.of(event))
+                .filter(event -> rules.weights().showsInterest(RecallUserEvent.of(event))
                         && !deleted.value().contains(event.itemId()));
         this.deletedItems = deleted;
         this.counts = ItemEventCounts.of(cluster, events);
         this.index = cluster.context().broadcast(counts.index());
-        this.baskets = baskets(cluster, events.filter(UserAction::fits), index, rules);
+        this.baskets = baskets(cluster, events.filter(RecallUserEvent::fits), index, rules);
         this.totals = totals(cluster, baskets, index, counts.newestTime());
     }
 
@@ -133,7 +133,7 @@ final class RecallModelTrainer {
             Broadcast<SceneItemOrdinals> index,
             RecallBuildSettings rules) {
         return KeyedShuffle.groupAndSort(cluster, events, (event, records) -> {
-                    UserAction action = UserAction.of(event);
+                    RecallUserEvent action = RecallUserEvent.of(event);
                     String user = requireNonNull(event.userId());
                     records.add(
                             user + action.scene() + ":" + user.length(),
@@ -141,7 +141,7 @@ final class RecallModelTrainer {
                             action.write(new ByteWriter()).toBytes());
                 })
                 .map(user -> UserItemBasket.of(
-                        PeekingIterator.mapping(user.records(), record -> UserAction.read(new ByteReader(record))),
+                        PeekingIterator.mapping(user.records(), record -> RecallUserEvent.read(new ByteReader(record))),
                         index.value(),
                         rules));
     }

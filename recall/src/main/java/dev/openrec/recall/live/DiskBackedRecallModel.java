@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.openrec.core.OutageException;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.recall.model.SimilarAndHotItemLookup;
-import dev.openrec.recall.store.StoredRecallBuild;
+import dev.openrec.recall.store.RecallBuildReader;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,7 +40,7 @@ final class DiskBackedRecallModel implements AutoCloseable {
 
     /** Copies the build into {@code folder}. Throws {@link CancellationException} once {@code cancelled} is true. */
     static DiskBackedRecallModel load(
-            StoredRecallBuild build,
+            RecallBuildReader build,
             Path folder,
             Function<Path, DurableKeyValueStore> openStore,
             BooleanSupplier cancelled)

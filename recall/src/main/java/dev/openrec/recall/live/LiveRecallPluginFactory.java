@@ -3,7 +3,7 @@ package dev.openrec.recall.live;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.recall.model.RecommendationListSettings;
 import dev.openrec.recall.store.HBaseRecommendationTable;
 import dev.openrec.recall.store.RecallBuildPublisher;
@@ -12,7 +12,7 @@ import dev.openrec.recall.store.RecallBuildStore;
 import dev.openrec.recall.store.RecallKeys;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.batch.RedisTakeoverOptions;
-import dev.openrec.stream.StreamRequest;
+import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.state.DurableKeyValueStore;
@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.function.Function;
 
 /** Plugs recall into a stream that runs on the real stores. */
-public record LiveRecallPluginFactory(StreamRequest request, RecommendationListSettings rules)
+public record LiveRecallPluginFactory(StreamJobConfig request, RecommendationListSettings rules)
         implements StreamPlugin.Factory {
     @Override
     public StreamPlugin start(StreamContext context, Path stateFolder, Function<Path, DurableKeyValueStore> openStore) {
@@ -39,7 +39,8 @@ public record LiveRecallPluginFactory(StreamRequest request, RecommendationListS
                 new RecallBuildRestorer(
                         request.data(), new RecallBuildPublisher(redis, null, RecallKeys.DEFAULT_I2I_TABLE)),
                 context);
-        return new RecommendationPlugin(context, rules, models, request.hbase() == null ? null : this::connectHBase) {
+        return new RecommendationStreamPlugin(
+                context, rules, models, request.hbase() == null ? null : this::connectHBase) {
             @Override
             public void finish() {
                 watchdog.restoreNow();
@@ -65,7 +66,7 @@ public record LiveRecallPluginFactory(StreamRequest request, RecommendationListS
 
     private HBaseRecommendationTable connectHBase() {
         // Lists expire relative to the user's latest action, whose time may be ahead of the clock.
-        Duration timeToLive = rules.expiry().plusSeconds(AsOf.Now.MAX_SECONDS_AHEAD);
-        return new HBaseRecommendationTable(requireNonNull(request.hbase()), StreamRequest.HBASE_TIMEOUT, timeToLive);
+        Duration timeToLive = rules.expiry().plusSeconds(AsOfTime.Now.MAX_SECONDS_AHEAD);
+        return new HBaseRecommendationTable(requireNonNull(request.hbase()), StreamJobConfig.HBASE_TIMEOUT, timeToLive);
     }
 }

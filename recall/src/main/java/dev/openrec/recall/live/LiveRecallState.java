@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.openrec.core.bytes.ByteReader;
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.message.Event;
 import dev.openrec.recall.model.ItemExclusionFilter;
+import dev.openrec.recall.model.RecallUserEvent;
 import dev.openrec.recall.model.RecentActions;
 import dev.openrec.recall.model.RecommendationListSettings;
-import dev.openrec.recall.model.UserAction;
 import dev.openrec.stream.listener.ListenerState;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.StateKeyPrefix;
@@ -90,7 +90,9 @@ final class LiveRecallState {
         return bufferedBytes;
     }
 
-    /** Adds an event that {@linkplain UserAction#fits fits}, and returns whether its user's lists may have changed. */
+    /**
+     * Adds an event that {@linkplain RecallUserEvent#fits fits}, and returns whether its user's lists may have changed.
+     */
     boolean add(Event event) {
         Set<String> names = ItemExclusionFilter.causedBy(event, rules);
         exclusions.add(requireNonNull(event.userId()), names);
@@ -109,7 +111,7 @@ final class LiveRecallState {
      * Returns whether the user's lists must be published again.
      */
     boolean touch(Event event) {
-        return new AsOf.Now(now).counts(event.time()) && bufferIfRecent(event, RecentActionPages::touch);
+        return new AsOfTime.Now(now).counts(event.time()) && bufferIfRecent(event, RecentActionPages::touch);
     }
 
     /** Any thread may call this while the state is not being changed. */
@@ -173,11 +175,11 @@ final class LiveRecallState {
                 expired || header.newestTime() > countedAtLastScan);
     }
 
-    private boolean bufferIfRecent(Event event, BiConsumer<RecentActionPages, UserAction> change) {
+    private boolean bufferIfRecent(Event event, BiConsumer<RecentActionPages, RecallUserEvent> change) {
         if (event.time() < oldestNeeded()) {
             return false;
         }
-        UserAction action = UserAction.of(event);
+        RecallUserEvent action = RecallUserEvent.of(event);
         changesByUser
                 .computeIfAbsent(requireNonNull(event.userId()), absent -> new ArrayList<>(2))
                 .add(pages -> change.accept(pages, action));

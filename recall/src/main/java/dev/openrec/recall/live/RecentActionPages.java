@@ -7,8 +7,8 @@ import static java.util.Objects.requireNonNullElseGet;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.rebuild.spark.PeekingIterator;
+import dev.openrec.recall.model.RecallUserEvent;
 import dev.openrec.recall.model.RecentActions;
-import dev.openrec.recall.model.UserAction;
 import dev.openrec.stream.state.StateKeyPrefix;
 import dev.openrec.stream.state.StateStore;
 import java.util.HashMap;
@@ -39,7 +39,7 @@ final class RecentActionPages {
     private final NavigableSet<Long> starts = new TreeSet<>();
 
     /** How often each action has happened, in the pages that are being changed. */
-    private final Map<Long, NavigableMap<UserAction, Long>> changing = new HashMap<>();
+    private final Map<Long, NavigableMap<RecallUserEvent, Long>> changing = new HashMap<>();
 
     private Header header;
 
@@ -77,16 +77,16 @@ final class RecentActionPages {
                 .map(record -> new RecentActionPages(store, userId, record));
     }
 
-    void add(UserAction action) {
+    void add(RecallUserEvent action) {
         adjustCount(action, 1);
     }
 
-    void remove(UserAction action) {
+    void remove(RecallUserEvent action) {
         adjustCount(action, -1);
     }
 
     /** Keeps the user active for as long as the action is recent, without storing the action. */
-    void touch(UserAction action) {
+    void touch(RecallUserEvent action) {
         header = new Header(header.newestTime(), Math.max(header.newestSeen(), action.time()), false);
     }
 
@@ -99,18 +99,18 @@ final class RecentActionPages {
     }
 
     /** The saved actions at or before the second {@code upTo}. Pages are read lazily. */
-    Iterator<UserAction> newestFirst(long upTo) {
+    Iterator<RecallUserEvent> newestFirst(long upTo) {
         Iterator<Long> pages = starts.headSet(upTo, true).descendingIterator();
         return new PeekingIterator<>() {
             private ByteReader page = new ByteReader(new byte[0]);
-            private @Nullable UserAction action;
+            private @Nullable RecallUserEvent action;
             private long repeats;
 
             @Override
-            protected @Nullable UserAction computeNext() {
+            protected @Nullable RecallUserEvent computeNext() {
                 while (repeats == 0 && (page.hasMore() || pages.hasNext())) {
                     page = page.hasMore() ? page : new ByteReader(requireNonNull(store.get(keyOf(pages.next()))));
-                    action = UserAction.read(page);
+                    action = RecallUserEvent.read(page);
                     long count = page.number();
                     repeats = action.time() <= upTo ? count : 0;
                 }
@@ -142,7 +142,7 @@ final class RecentActionPages {
         store.remove(keyOf(userId));
     }
 
-    private void adjustCount(UserAction action, long difference) {
+    private void adjustCount(RecallUserEvent action, long difference) {
         touch(action);
         long start = requireNonNullElse(starts.floor(action.time()), 0L);
         starts.add(start);
@@ -154,7 +154,7 @@ final class RecentActionPages {
 
     private long newestTime() {
         for (long start : starts.descendingSet()) {
-            NavigableMap<UserAction, Long> page = requireNonNullElseGet(changing.get(start), () -> read(start));
+            NavigableMap<RecallUserEvent, Long> page = requireNonNullElseGet(changing.get(start), () -> read(start));
             if (!page.isEmpty()) {
                 return page.firstKey().time();
             }
@@ -163,7 +163,7 @@ final class RecentActionPages {
     }
 
     /** Splits a page that has grown too large, by moving its newest seconds into new pages. */
-    private void write(long start, NavigableMap<UserAction, Long> page) {
+    private void write(long start, NavigableMap<RecallUserEvent, Long> page) {
         if (page.isEmpty()) {
             drop(start);
             return;
@@ -172,7 +172,7 @@ final class RecentActionPages {
         int written = 0;
         int inSecond = 0;
         long lastTime = -1;
-        for (Map.Entry<UserAction, Long> entry : page.entrySet()) {
+        for (Map.Entry<RecallUserEvent, Long> entry : page.entrySet()) {
             inSecond = entry.getKey().time() == lastTime ? inSecond + 1 : 1;
             if (inSecond > MAX_ACTIONS_IN_A_SECOND) {
                 continue;
@@ -192,11 +192,11 @@ final class RecentActionPages {
         store.put(keyOf(start), out.toBytes());
     }
 
-    private NavigableMap<UserAction, Long> read(long start) {
-        NavigableMap<UserAction, Long> page = new TreeMap<>(UserAction.NEWEST_FIRST);
+    private NavigableMap<RecallUserEvent, Long> read(long start) {
+        NavigableMap<RecallUserEvent, Long> page = new TreeMap<>(RecallUserEvent.NEWEST_FIRST);
         ByteReader in = new ByteReader(requireNonNullElse(store.get(keyOf(start)), new byte[0]));
         while (in.hasMore()) {
-            page.put(UserAction.read(in), in.number());
+            page.put(RecallUserEvent.read(in), in.number());
         }
         return page;
     }

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.message.Event;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.recall.model.ItemBasedRecommender;
 import dev.openrec.recall.model.ItemExclusionFilter;
-import dev.openrec.recall.model.UserAction;
+import dev.openrec.recall.model.RecallUserEvent;
 import dev.openrec.recall.model.UserRecommendations;
 import dev.openrec.recall.store.RecallKeys;
-import dev.openrec.recall.store.RecommendationTable;
+import dev.openrec.recall.store.RecommendationRowStore;
 import dev.openrec.stream.listener.StreamListener;
 import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.metrics.StreamMetrics;
@@ -50,7 +50,7 @@ final class RecommendationPublisher implements StreamListener {
     private final LiveRecallState state;
     private final RecallModelSource models;
     private final StreamPlugin.Sink redis;
-    private final @Nullable RecommendationTable hbase;
+    private final @Nullable RecommendationRowStore hbase;
     private final IntervalTimer sinceFirstChange;
     private final IntervalTimer sincePassBegan;
     private final IntervalTimer sinceLastPage;
@@ -72,14 +72,14 @@ final class RecommendationPublisher implements StreamListener {
     private record Pass(
             boolean isFull, Set<String> changedItems, IntFunction<List<LiveRecallState.ActiveUser>> users) {}
 
-    private record UserUpdate(RedisWrite.OfKeyGroup keys, RecommendationTable.UserRow row) {}
+    private record UserUpdate(RedisWrite.OfKeyGroup keys, RecommendationRowStore.UserRow row) {}
 
     RecommendationPublisher(
             StreamContext context,
             LiveRecallState state,
             RecallModelSource models,
             StreamPlugin.Sink redis,
-            @Nullable RecommendationTable hbase) {
+            @Nullable RecommendationRowStore hbase) {
         this.context = context;
         this.state = state;
         this.models = models;
@@ -97,7 +97,7 @@ final class RecommendationPublisher implements StreamListener {
 
     @Override
     public void onEventCounted(Event event) {
-        if (!UserAction.fits(event)) {
+        if (!RecallUserEvent.fits(event)) {
             context.metrics().add(StreamMetrics.Counter.RECALL_NAMES_TOO_LONG, 1);
         } else if (state.add(event)) {
             markUserChanged(event);
@@ -106,14 +106,14 @@ final class RecommendationPublisher implements StreamListener {
 
     @Override
     public void onEventRetracted(Event event) {
-        if (UserAction.fits(event) && state.retract(event)) {
+        if (RecallUserEvent.fits(event) && state.retract(event)) {
             markUserChanged(event);
         }
     }
 
     @Override
     public void onEventUnchanged(Event event) {
-        if (UserAction.fits(event) && state.touch(event)) {
+        if (RecallUserEvent.fits(event) && state.touch(event)) {
             markUserChanged(event);
         }
     }
@@ -294,16 +294,17 @@ final class RecommendationPublisher implements StreamListener {
         Map<String, byte[]> jsonByKey = new LinkedHashMap<>();
         lists.scenes()
                 .forEach(scene -> jsonByKey.put(
-                        RecallKeys.recommendations(userId, scene), StoredJson.write(lists.forScene(scene))));
+                        RecallKeys.recommendations(userId, scene),
+                        VersionedJsonDocuments.write(lists.forScene(scene))));
         return new UserUpdate(
                 new RedisWrite.OfKeyGroup(
                         RecallKeys.recommendationIndex(userId), jsonByKey, lists.expiresAt() - state.now()),
-                new RecommendationTable.UserRow(userId, hbase == null ? null : StoredJson.write(lists)));
+                new RecommendationRowStore.UserRow(userId, hbase == null ? null : VersionedJsonDocuments.write(lists)));
     }
 
     private static UserUpdate removal(String userId) {
         return new UserUpdate(
                 new RedisWrite.OfKeyGroup(RecallKeys.recommendationIndex(userId), Map.of(), 0),
-                new RecommendationTable.UserRow(userId, null));
+                new RecommendationRowStore.UserRow(userId, null));
     }
 }

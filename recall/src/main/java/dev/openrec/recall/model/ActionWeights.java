@@ -31,14 +31,14 @@ public record ActionWeights(Map<String, Double> byType) implements Serializable 
         return new ActionWeights(all);
     }
 
-    public double weightOf(UserAction action) {
+    public double weightOf(RecallUserEvent action) {
         Double named = byType.get(action.type());
         return action.type().equals(DislikeParser.ACTION)
                 ? 0
                 : named != null ? named : requireNonNull(byType.get(OTHER_ACTIONS));
     }
 
-    public boolean showsInterest(UserAction action) {
+    public boolean showsInterest(RecallUserEvent action) {
         return weightOf(action) > 0;
     }
 

@@ -46,7 +46,8 @@ public record EvaluationReplay(
     }
 
     /**
-     * Each user's events must {@linkplain UserAction#fits fit}, come oldest first, and include those before the split.
+     * Each user's events must {@linkplain RecallUserEvent#fits fit}, come oldest first, and include those before the
+     * split.
      */
     public Scorecards replay(Iterator<Iterator<Event>> eventsByUser) {
         List<RecommendationScorecard> variantScores = variants.stream()
@@ -66,7 +67,7 @@ public record EvaluationReplay(
     private final class User {
         private final RecommendationListSettings rules = variants.get(0);
         private final Set<String> exclusionNames = new HashSet<>();
-        private final Deque<UserAction> newestFirst = new ArrayDeque<>();
+        private final Deque<RecallUserEvent> newestFirst = new ArrayDeque<>();
         private final Map<String, PopularList> popularLists = new HashMap<>();
         private final List<RecommendationScorecard> variantScores;
         private final RecommendationScorecard popularScore;
@@ -90,16 +91,16 @@ public record EvaluationReplay(
         }
 
         private void replaySecond(List<Event> events) {
-            List<UserAction> actions = events.stream()
-                    .map(UserAction::of)
-                    .sorted(UserAction.NEWEST_FIRST.reversed())
+            List<RecallUserEvent> actions = events.stream()
+                    .map(RecallUserEvent::of)
+                    .sorted(RecallUserEvent.NEWEST_FIRST.reversed())
                     .toList();
             actions.stream()
                     .filter(action -> action.time() >= split
                             && rules.weights().showsInterest(action)
                             && !deleted.test(action.item()))
                     .collect(Collectors.groupingBy(
-                            UserAction::scene, Collectors.mapping(UserAction::item, Collectors.toList())))
+                            RecallUserEvent::scene, Collectors.mapping(RecallUserEvent::item, Collectors.toList())))
                     .forEach((scene, taken) -> score(actions.get(0).time(), scene, taken));
             events.forEach(event -> exclusionNames.addAll(ItemExclusionFilter.causedBy(event, rules)));
             actions.forEach(newestFirst::addFirst);

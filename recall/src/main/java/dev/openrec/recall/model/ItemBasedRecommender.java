@@ -57,14 +57,14 @@ public record ItemBasedRecommender(
 
     /** Computes a list for each scene of the recent actions. {@code recent} must not be empty. */
     public UserRecommendations recommend(String userId, RecentActions recent, @Nullable String build) {
-        List<UserAction> actions = recent.newestFirst();
+        List<RecallUserEvent> actions = recent.newestFirst();
         List<String> shown = new ArrayList<>();
         for (int i = Math.min(actions.size(), MAX_ACTIONS_SHOWN) - 1; i >= 0; i--) {
             shown.add(actions.get(i).item() + ":" + actions.get(i).type());
         }
         Map<String, Integer> counts = new HashMap<>();
         Set<String> scenes = new LinkedHashSet<>();
-        for (UserAction action : actions) {
+        for (RecallUserEvent action : actions) {
             counts.merge(action.type(), 1, Integer::sum);
             if (scenes.size() < MAX_SCENES) {
                 scenes.add(action.scene());
@@ -126,7 +126,7 @@ public record ItemBasedRecommender(
     /** The user's newest items in the scene, each with the highest time-decayed weight among its actions. */
     private Map<String, Double> seeds(RecentActions recent, String scene) {
         Map<String, Double> seeds = new LinkedHashMap<>();
-        for (UserAction action : recent.newestFirst()) {
+        for (RecallUserEvent action : recent.newestFirst()) {
             Double known = seeds.get(action.item());
             if ((known == null && seeds.size() == MAX_SEEDS) || !action.scene().equals(scene)) {
                 continue;
@@ -142,9 +142,9 @@ public record ItemBasedRecommender(
         return seeds;
     }
 
-    private List<UserRecommendations.Category> topCategories(List<UserAction> actions) {
+    private List<UserRecommendations.Category> topCategories(List<RecallUserEvent> actions) {
         Map<String, Integer> counts = new HashMap<>();
-        for (UserAction action : actions) {
+        for (RecallUserEvent action : actions) {
             if (rules.weights().showsInterest(action)) {
                 String category = action.category() != null
                         ? action.category()

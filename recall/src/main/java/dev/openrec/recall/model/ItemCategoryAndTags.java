@@ -16,7 +16,7 @@ public record ItemCategoryAndTags(@Nullable String category, List<String> tags) 
     public static ItemCategoryAndTags ofItem(Message item) {
         String category = Strings.unlessBlank(item.field("category"));
         return new ItemCategoryAndTags(
-                UserAction.fits(category) ? category : null,
+                RecallUserEvent.fits(category) ? category : null,
                 Stream.of(requireNonNullElse(item.field("tags"), "").split(","))
                         .map(String::trim)
                         .filter(tag -> !tag.isEmpty())

@@ -29,7 +29,7 @@ public final class ItemExclusionFilter {
     }
 
     /**
-     * The names of the exclusions that an event causes. The event must {@linkplain UserAction#fits fit}. A dislike
+     * The names of the exclusions that an event causes. The event must {@linkplain RecallUserEvent#fits fit}. A dislike
      * excludes its own item, and every id, category and tag that its value names.
      */
     public static Set<String> causedBy(Event event, RecommendationListSettings rules) {

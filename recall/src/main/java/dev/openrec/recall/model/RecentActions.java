@@ -10,7 +10,7 @@ import java.util.List;
  *
  * @param truncated whether the window has more than {@link #MAX_ACTIONS} actions
  */
-public record RecentActions(List<UserAction> newestFirst, boolean truncated) {
+public record RecentActions(List<RecallUserEvent> newestFirst, boolean truncated) {
     /** Limits the work that a bot can cause. */
     public static final int MAX_ACTIONS = 2000;
 
@@ -21,14 +21,14 @@ public record RecentActions(List<UserAction> newestFirst, boolean truncated) {
      * RecommendationListSettings#latestToCount}. Returns {@link #NONE} if the lists have expired. Reads no further than
      * needed.
      */
-    public static RecentActions at(long now, Iterator<UserAction> newestFirst, RecommendationListSettings rules) {
-        UserAction latest = newestFirst.hasNext() ? newestFirst.next() : null;
+    public static RecentActions at(long now, Iterator<RecallUserEvent> newestFirst, RecommendationListSettings rules) {
+        RecallUserEvent latest = newestFirst.hasNext() ? newestFirst.next() : null;
         if (latest == null || rules.expiresAt(latest.time()) <= now) {
             return NONE;
         }
-        List<UserAction> within = new ArrayList<>(List.of(latest));
+        List<RecallUserEvent> within = new ArrayList<>(List.of(latest));
         while (newestFirst.hasNext()) {
-            UserAction action = newestFirst.next();
+            RecallUserEvent action = newestFirst.next();
             if (latest.time() - action.time() > rules.window().toSeconds()) {
                 break;
             } else if (within.size() == MAX_ACTIONS) {

@@ -30,13 +30,13 @@ public record UserItemBasket(double[] levels, List<Entry> entries, boolean cappe
 
     /** Every action must have a weight above 0. Actions within one second may come in any order. */
     public static UserItemBasket of(
-            Iterator<UserAction> newestFirst, SceneItemOrdinals index, RecallBuildSettings rules) {
+            Iterator<RecallUserEvent> newestFirst, SceneItemOrdinals index, RecallBuildSettings rules) {
         double[] levels = rules.weights().levels();
-        NavigableSet<UserAction> newestOfEach = new TreeSet<>(UserAction.NEWEST_FIRST);
+        NavigableSet<RecallUserEvent> newestOfEach = new TreeSet<>(RecallUserEvent.NEWEST_FIRST);
         Map<String, Double> weights = new HashMap<>();
         boolean capped = false;
         while (newestFirst.hasNext()) {
-            UserAction action = newestFirst.next();
+            RecallUserEvent action = newestFirst.next();
             if (!weights.containsKey(action.item())) {
                 newestOfEach.add(action);
             }

@@ -14,7 +14,7 @@ import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Row;
 
 /** Writes users' recommendations to HBase. Row keys start with a hash of the user id, to spread load over regions. */
-public final class HBaseRecommendationTable implements RecommendationTable {
+public final class HBaseRecommendationTable implements RecommendationRowStore {
     private static final byte[] FAMILY = "rec".getBytes(UTF_8);
     private static final byte[] QUALIFIER = "items".getBytes(UTF_8);
     private static final int REGIONS = 8;

@@ -40,7 +40,7 @@ public record RecallBuildManifest(
 
     public long similarities() {
         return rows.entrySet().stream()
-                .filter(file -> file.getKey().startsWith(StoredRecallBuild.NEIGHBOURS_FOLDER))
+                .filter(file -> file.getKey().startsWith(RecallBuildReader.NEIGHBOURS_FOLDER))
                 .mapToLong(Map.Entry::getValue)
                 .sum();
     }

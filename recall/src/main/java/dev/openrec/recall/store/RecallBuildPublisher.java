@@ -54,7 +54,7 @@ public record RecallBuildPublisher(
      * A publisher for the stores that once received the build and have lost it. Only Redis's build marker and the
      * existence of HBase's table are checked, not the contents.
      */
-    RecallBuildPublisher storesLacking(StoredRecallBuild build) {
+    RecallBuildPublisher storesLacking(RecallBuildReader build) {
         RecallBuildManifest manifest = build.manifest();
         boolean redisLacks = redis != null
                 && manifest.servedBy().contains(REDIS)
@@ -68,7 +68,7 @@ public record RecallBuildPublisher(
     }
 
     /** Safe to repeat. After a failure, some items have the new build's similar items and the rest the old build's. */
-    public Report publish(StoredRecallBuild build, Instant now, ProgressListener progress) {
+    public Report publish(RecallBuildReader build, Instant now, ProgressListener progress) {
         return new Report(
                 redis == null
                         ? null
@@ -77,7 +77,7 @@ public record RecallBuildPublisher(
                 hbase == null ? null : toHBase(hbase, build, now, progress));
     }
 
-    private static Written toRedis(RedisAddress redis, StoredRecallBuild build, ProgressListener progress) {
+    private static Written toRedis(RedisAddress redis, RecallBuildReader build, ProgressListener progress) {
         String table = build.manifest().i2iTable();
         try (RedisRecallSetWriter sets = new RedisRecallSetWriter(redis)) {
             build.hot().forEach((scene, hot) -> sets.replace(RecallKeys.hotItems(scene), hot));
@@ -92,7 +92,7 @@ public record RecallBuildPublisher(
     }
 
     private static Written toHBase(
-            HBaseAddress hbase, StoredRecallBuild build, Instant now, ProgressListener progress) {
+            HBaseAddress hbase, RecallBuildReader build, Instant now, ProgressListener progress) {
         try (HBaseSimilarItemsWriter table = new HBaseSimilarItemsWriter(hbase)) {
             table.begin(now);
             forEachItem(build, "Writing HBase", progress, table::add);
@@ -101,7 +101,7 @@ public record RecallBuildPublisher(
     }
 
     private static void forEachItem(
-            StoredRecallBuild build, String step, ProgressListener progress, Consumer<List<SimilarItems>> items) {
+            RecallBuildReader build, String step, ProgressListener progress, Consumer<List<SimilarItems>> items) {
         AtomicLong done = new AtomicLong();
         build.forEachItem(byScene -> {
             items.accept(byScene);

@@ -13,13 +13,13 @@ import java.util.Optional;
 public record RecallBuildRestorer(DataFolder data, RecallBuildPublisher publisher) {
 
     /** Restores the build wherever it is missing. Returns the build if any store needed it. */
-    public Optional<StoredRecallBuild> run(Clock clock, ProgressListener progress) throws IOException {
+    public Optional<RecallBuildReader> run(Clock clock, ProgressListener progress) throws IOException {
         if (plan().isEmpty()) {
             return Optional.empty();
         }
         try (JobWorkspace lock = JobWorkspace.openWhenFree(data, JobWorkspace.JobKind.RECALL, progress)) {
             // Another job may have published a build while this one waited for the lock.
-            Optional<StoredRecallBuild> missing = plan();
+            Optional<RecallBuildReader> missing = plan();
             lock.checkLeaseHeld();
             missing.ifPresent(build -> publisher.storesLacking(build).publish(build, clock.instant(), progress));
             return missing;
@@ -27,7 +27,7 @@ public record RecallBuildRestorer(DataFolder data, RecallBuildPublisher publishe
     }
 
     /** The current build, if there is one and a store lacks it. */
-    public Optional<StoredRecallBuild> plan() throws IOException {
+    public Optional<RecallBuildReader> plan() throws IOException {
         if (!publisher.hasStores()) {
             return Optional.empty();
         }

@@ -2,7 +2,7 @@ package dev.openrec.recall.store;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.folder.StagedDataset;
@@ -21,12 +21,13 @@ public record RecallBuildStore(DataFolder data) {
         return versions().newestFirst().stream().findFirst();
     }
 
-    public StoredRecallBuild open(String id) {
+    public RecallBuildReader open(String id) {
         FileLocation folder = versions().folderOf(id);
-        FileLocation file = folder.resolve(StoredRecallBuild.MANIFEST_FILE);
-        RecallBuildManifest manifest = StoredJson.find(file, RecallBuildManifest.class, RecallBuildManifest.FORMAT)
+        FileLocation file = folder.resolve(RecallBuildReader.MANIFEST_FILE);
+        RecallBuildManifest manifest = VersionedJsonDocuments.find(
+                        file, RecallBuildManifest.class, RecallBuildManifest.FORMAT)
                 .orElseThrow(() -> new OpenrecException(file + " is missing. Run 'openrec recall build' again."));
-        return new StoredRecallBuild(folder, manifest);
+        return new RecallBuildReader(folder, manifest);
     }
 
     public RecallBuildWriter stage(JobWorkspace workspace, Instant now) throws IOException {
@@ -34,10 +35,10 @@ public record RecallBuildStore(DataFolder data) {
     }
 
     /** Makes a staged build the current one, and removes old builds. */
-    public StoredRecallBuild commit(JobWorkspace workspace, StoredRecallBuild staged) throws IOException {
+    public RecallBuildReader commit(JobWorkspace workspace, RecallBuildReader staged) throws IOException {
         FileLocation folder = versions().commit(workspace, new StagedDataset(staged.folder()));
         versions().prune(workspace, BUILDS_KEPT, Set.of());
-        return new StoredRecallBuild(folder, staged.manifest());
+        return new RecallBuildReader(folder, staged.manifest());
     }
 
     private VersionedDataset versions() {

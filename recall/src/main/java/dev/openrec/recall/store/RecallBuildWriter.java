@@ -23,7 +23,7 @@ import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 
-/** Writes the Parquet files of a new recall build into a staging folder. {@link StoredRecallBuild} reads them. */
+/** Writes the Parquet files of a new recall build into a staging folder. {@link RecallBuildReader} reads them. */
 public final class RecallBuildWriter {
     private static final MessageType NEIGHBOURS =
             schema("required binary scene (STRING); required binary neighbour (STRING); required double score;");
@@ -50,14 +50,14 @@ public final class RecallBuildWriter {
 
     /** Moves the file into the build. */
     public void addNeighbours(NeighboursFile file) throws IOException {
-        String path = StoredRecallBuild.NEIGHBOURS_FOLDER + "/" + ParquetPartFileNames.parquet(rowsByPath.size());
+        String path = RecallBuildReader.NEIGHBOURS_FOLDER + "/" + ParquetPartFileNames.parquet(rowsByPath.size());
         file.location().moveTo(staged.folder().resolve(path));
         rowsByPath.put(path, file.rows());
     }
 
     public void writeHot(Map<String, List<ScoredItem>> byScene) throws IOException {
         addFile(
-                StoredRecallBuild.HOT_FILE,
+                RecallBuildReader.HOT_FILE,
                 HOT,
                 byScene,
                 scene -> scene.getValue().stream()
@@ -67,7 +67,7 @@ public final class RecallBuildWriter {
     }
 
     public void writeCategoriesAndTags(Map<String, ItemCategoryAndTags> byItem) throws IOException {
-        addFile(StoredRecallBuild.ITEMS_FILE, ITEMS, byItem, item -> {
+        addFile(RecallBuildReader.ITEMS_FILE, ITEMS, byItem, item -> {
             Group row = row(ITEMS, item.getKey());
             Stream.ofNullable(item.getValue().category()).forEach(category -> row.append("category", category));
             item.getValue().tags().forEach(tag -> row.append("tags", tag));
@@ -76,7 +76,7 @@ public final class RecallBuildWriter {
     }
 
     /** Writes the manifest, and reads every file back to check it. The build is not committed yet. */
-    public StoredRecallBuild finish(
+    public RecallBuildReader finish(
             FileLocation history,
             RecallBuildSettings rules,
             RecallBuildManifest.Counts counts,
@@ -91,8 +91,8 @@ public final class RecallBuildWriter {
                 publisher.storeNames(),
                 publisher.i2iTable(),
                 rowsByPath);
-        staged.writeManifest(StoredRecallBuild.MANIFEST_FILE, manifest);
-        StoredRecallBuild build = new StoredRecallBuild(staged.folder(), manifest);
+        staged.writeManifest(RecallBuildReader.MANIFEST_FILE, manifest);
+        RecallBuildReader build = new RecallBuildReader(staged.folder(), manifest);
         build.packInto(new SimilarAndHotItemLookup.Packer((key, entry) -> {}));
         return build;
     }

@@ -1,12 +1,12 @@
 package dev.openrec.recall.store;
 
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.recall.model.ScoredItem;
 import dev.openrec.serving.redis.RedisCommand;
 import dev.openrec.serving.redis.RedisCommandQueue;
 import dev.openrec.serving.redis.RedisEvictionMonitor;
 import dev.openrec.serving.redis.RedisJsonKey;
-import dev.openrec.serving.redis.RedisOwnership;
+import dev.openrec.serving.redis.RedisOwnerRecord;
 import dev.openrec.serving.redis.RedisScript;
 import dev.openrec.serving.redis.WriteOutcome;
 import dev.openrec.serving.redis.connection.RedisAddress;
@@ -92,10 +92,10 @@ public final class RedisRecallSetWriter implements AutoCloseable {
                 COMPARE_AND_SET,
                 List.of(BUILD_MARKER.name()),
                 List.of(
-                        StoredJson.write(inProgress),
-                        StoredJson.write(new BuildMarker(FORMAT, build, i2iTable, null))));
+                        VersionedJsonDocuments.write(inProgress),
+                        VersionedJsonDocuments.write(new BuildMarker(FORMAT, build, i2iTable, null))));
         if (commands.run(complete) != WriteOutcome.WRITTEN) {
-            throw RedisOwnership.lostKeysFailure(redis);
+            throw RedisOwnerRecord.lostKeysFailure(redis);
         }
         return new RecallBuildPublisher.Written(written, deleted);
     }

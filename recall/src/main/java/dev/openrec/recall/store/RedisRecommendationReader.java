@@ -2,7 +2,7 @@ package dev.openrec.recall.store;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.Strings;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.recall.model.UserRecommendations;
 import dev.openrec.serving.redis.RedisCommand;
 import dev.openrec.serving.redis.connection.RedisAddress;
@@ -37,7 +37,7 @@ public record RedisRecommendationReader(RedisAddress redis) {
 
     private UserRecommendations parse(String userId, byte[] json) {
         try {
-            return StoredJson.read(json, UserRecommendations.class, UserRecommendations.FORMAT);
+            return VersionedJsonDocuments.read(json, UserRecommendations.class, UserRecommendations.FORMAT);
         } catch (IOException e) {
             throw OpenrecException.because("Cannot read the list of user " + Strings.quote(userId) + " in " + redis, e);
         }

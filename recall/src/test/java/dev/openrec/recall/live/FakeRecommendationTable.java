@@ -2,14 +2,14 @@ package dev.openrec.recall.live;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.openrec.recall.store.RecommendationTable;
+import dev.openrec.recall.store.RecommendationRowStore;
 import dev.openrec.stream.fake.FaultInjector;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** An in-memory HBase table of recommendations. Its rows never expire. */
-public final class FakeRecommendationTable implements RecommendationTable {
+public final class FakeRecommendationTable implements RecommendationRowStore {
     private final Map<String, Versioned> rows = new HashMap<>();
     private final FaultInjector faults;
 

@@ -61,7 +61,7 @@ class RecallSimulationTest {
 
         @Override
         protected StreamPlugin plugin(StreamContext context) {
-            return new RecommendationPlugin(context, RULES, models, () -> table);
+            return new RecommendationStreamPlugin(context, RULES, models, () -> table);
         }
 
         @Override

@@ -2,7 +2,7 @@ package dev.openrec.recall.live;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.openrec.recall.model.UserAction;
+import dev.openrec.recall.model.RecallUserEvent;
 import dev.openrec.stream.state.StateStore;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ class RecentActionPagesTest implements StateStore {
             records.clear();
             Random random = new Random(seed);
             int seconds = 1 + random.nextInt(300);
-            List<UserAction> expected = new ArrayList<>();
+            List<RecallUserEvent> expected = new ArrayList<>();
             for (long oldest = 0; oldest < 60; oldest += 2) {
                 long needed = oldest;
                 expected.removeIf(action -> action.time() < needed);
@@ -39,14 +39,14 @@ class RecentActionPagesTest implements StateStore {
                 pages.save(oldest);
 
                 long upTo = random.nextInt(400);
-                List<UserAction> found = new ArrayList<>();
+                List<RecallUserEvent> found = new ArrayList<>();
                 RecentActionPages.of(this, "u").newestFirst(upTo).forEachRemaining(found::add);
                 found.removeIf(action -> action.time() < needed);
                 assertThat(found)
                         .as("seed %d", seed)
                         .isEqualTo(expected.stream()
                                 .filter(action -> action.time() <= upTo)
-                                .sorted(UserAction.NEWEST_FIRST)
+                                .sorted(RecallUserEvent.NEWEST_FIRST)
                                 .toList());
             }
             RecentActionPages.of(this, "u").removeAll();
@@ -70,7 +70,7 @@ class RecentActionPagesTest implements StateStore {
 
     @Test
     void oneSecondKeepsMoreActionsThanAListReadsButNotAll() {
-        List<UserAction> all =
+        List<RecallUserEvent> all =
                 IntStream.range(0, 20_000).mapToObj(n -> click(7, n)).toList();
         for (int from = 0; from < all.size(); from += 5000) {
             RecentActionPages pages = RecentActionPages.of(this, "robot");
@@ -80,12 +80,14 @@ class RecentActionPagesTest implements StateStore {
 
         assertThat(RecentActionPages.of(this, "robot").newestFirst(7))
                 .toIterable()
-                .containsExactlyElementsOf(
-                        all.stream().sorted(UserAction.NEWEST_FIRST).limit(4000).toList());
+                .containsExactlyElementsOf(all.stream()
+                        .sorted(RecallUserEvent.NEWEST_FIRST)
+                        .limit(4000)
+                        .toList());
     }
 
-    private static UserAction click(long time, int item) {
-        return new UserAction(time, "home", "i" + item, "click", null);
+    private static RecallUserEvent click(long time, int item) {
+        return new RecallUserEvent(time, "home", "i" + item, "click", null);
     }
 
     @Override

@@ -258,7 +258,9 @@ class RecommendationTimingTest {
                 kafka::connect,
                 redis::connect,
                 null,
-                rules == null ? StreamPlugin.NONE : new RecommendationPlugin(context, rules, models, () -> hbase));
+                rules == null
+                        ? StreamPlugin.NONE
+                        : new RecommendationStreamPlugin(context, rules, models, () -> hbase));
         new LightEngineSupervisor(context, stores, clock.ticking(seconds, SECOND, beforeStep)).run();
     }
 }

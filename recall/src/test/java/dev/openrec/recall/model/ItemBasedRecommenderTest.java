@@ -173,8 +173,8 @@ class ItemBasedRecommenderTest {
         return RecentActions.at(
                 now,
                 events.stream()
-                        .map(UserAction::of)
-                        .sorted(UserAction.NEWEST_FIRST)
+                        .map(RecallUserEvent::of)
+                        .sorted(RecallUserEvent.NEWEST_FIRST)
                         .iterator(),
                 rules);
     }

@@ -48,8 +48,8 @@ class ItemSimilarityCalculatorTest {
         List<byte[]> sentToTent = new ArrayList<>();
         for (String user : users) {
             List<String> items = List.of(user.split(" "));
-            Stream<UserAction> clicks =
-                    items.stream().map(item -> new UserAction(100L - items.indexOf(item), "home", item, "click", null));
+            Stream<RecallUserEvent> clicks = items.stream()
+                    .map(item -> new RecallUserEvent(100L - items.indexOf(item), "home", item, "click", null));
             UserItemBasket basket = UserItemBasket.of(clicks.iterator(), index, rules);
             totals.add(basket);
             basket.sendToEachItem((packed, number) -> {

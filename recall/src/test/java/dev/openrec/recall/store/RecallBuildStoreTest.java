@@ -45,12 +45,12 @@ class RecallBuildStoreTest {
 
     @Test
     void aBuildIsVisibleOnlyOnceCommittedAndReadsBackItemByItem() throws IOException {
-        StoredRecallBuild staged = stage(0);
+        RecallBuildReader staged = stage(0);
         assertThat(builds.currentId()).isEmpty();
 
         builds.commit(workspace, staged);
 
-        StoredRecallBuild build = builds.open(builds.currentId().orElseThrow());
+        RecallBuildReader build = builds.open(builds.currentId().orElseThrow());
         List<List<SimilarItems>> items = new ArrayList<>();
         build.forEachItem(items::add);
         assertThat(items).containsExactly(TENT, BOOTS);
@@ -60,7 +60,7 @@ class RecallBuildStoreTest {
 
     @Test
     void onlyTheTwoNewestBuildsAreKept() throws IOException {
-        List<StoredRecallBuild> committed = new ArrayList<>();
+        List<RecallBuildReader> committed = new ArrayList<>();
         for (int n = 0; n < 3; n++) {
             committed.add(builds.commit(workspace, stage(0)));
         }
@@ -75,7 +75,7 @@ class RecallBuildStoreTest {
         assertThatThrownBy(() -> stage(1)).hasMessageContainingAll("damaged", "has 4 rows, not 5");
     }
 
-    private StoredRecallBuild stage(int lostRows) throws IOException {
+    private RecallBuildReader stage(int lostRows) throws IOException {
         RecallBuildWriter writer = builds.stage(workspace, Instant.EPOCH);
         RecallBuildWriter.NeighboursFile file = RecallBuildWriter.writeNeighbours(
                 workspace.staging().resolve("task"), List.of(TENT, BOOTS).iterator());

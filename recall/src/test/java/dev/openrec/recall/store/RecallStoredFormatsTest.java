@@ -3,14 +3,14 @@ package dev.openrec.recall.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.recall.model.ItemBasedRecommender;
 import dev.openrec.recall.model.ItemExclusionFilter;
+import dev.openrec.recall.model.RecallUserEvent;
 import dev.openrec.recall.model.RecentActions;
 import dev.openrec.recall.model.RecommendationListSettings;
 import dev.openrec.recall.model.SimilarAndHotItemLookup;
-import dev.openrec.recall.model.UserAction;
 import dev.openrec.recall.model.UserRecommendations;
 import java.io.IOException;
 import java.util.HashMap;
@@ -24,15 +24,15 @@ class RecallStoredFormatsTest {
     void recallBuildsAndListsOfFormat1Open() throws IOException {
         FileLocation sample = FileLocation.parse("src/test/samples/recall-1");
         RecallBuildStore builds = new RecallBuildStore(new DataFolder(sample));
-        StoredRecallBuild build = builds.open(builds.currentId().orElseThrow());
+        RecallBuildReader build = builds.open(builds.currentId().orElseThrow());
         Map<String, byte[]> entries = new HashMap<>();
         build.packInto(new SimilarAndHotItemLookup.Packer(entries::put));
         SimilarAndHotItemLookup model = new SimilarAndHotItemLookup(entries::get);
         RecentActions recent =
-                new RecentActions(List.of(new UserAction(1_798_761_600, "default", "tent", "click", null)), false);
+                new RecentActions(List.of(new RecallUserEvent(1_798_761_600, "default", "tent", "click", null)), false);
 
         assertThat(build.manifest().rules().neighbours()).isEqualTo(50);
-        assertThat(StoredJson.read(
+        assertThat(VersionedJsonDocuments.read(
                         sample.resolve("list.json").readAll(), UserRecommendations.class, UserRecommendations.FORMAT))
                 .isEqualTo(new ItemBasedRecommender(
                                 RecommendationListSettings.DEFAULT,

@@ -1,6 +1,6 @@
 package dev.openrec.serving.batch;
 
-import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.redis.HistoryRollbackGuard;
@@ -13,5 +13,5 @@ import java.util.List;
 public record BatchHistoryAndFence(
         List<HistoryFile> files,
         HistoryRollbackGuard.HistorySize size,
-        RevisionFence fence,
+        RedisRevisionFence fence,
         HistoryLossPolicy lossPolicy) {}

@@ -3,14 +3,14 @@ package dev.openrec.serving.batch;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.time.Sleep;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.dataprocessor.LegacyDataProcessorDetector;
 import dev.openrec.serving.redis.HistoryRollbackGuard;
 import dev.openrec.serving.redis.RedisEvictionMonitor;
-import dev.openrec.serving.redis.RedisOwnership;
-import dev.openrec.serving.redis.RedisOwnership.OtherOwnerPolicy;
+import dev.openrec.serving.redis.RedisOwnerRecord;
+import dev.openrec.serving.redis.RedisOwnerRecord.OtherOwnerPolicy;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.serving.redis.connection.RedisConnection;
 import dev.openrec.serving.redis.connection.RedisSentinelClient;
@@ -26,7 +26,7 @@ import java.util.function.Supplier;
  * @param writes false for a pass that only reads
  */
 public record RedisBatchPass(
-        RedisOwnership ownership, RedisTakeoverOptions takeover, boolean writes, ProgressListener progress) {
+        RedisOwnerRecord ownership, RedisTakeoverOptions takeover, boolean writes, ProgressListener progress) {
     private static final int MAX_ATTEMPTS = 5;
 
     /** The sum of Sentinel's defaults: 30 s to declare a master down, and 3 minutes for a failover. */
@@ -36,7 +36,7 @@ public record RedisBatchPass(
     private static final long REPLICATION_TIMEOUT_MILLIS = 5_000;
 
     public static RedisBatchPass writing(
-            RedisOwnership ownership, RedisTakeoverOptions takeover, ProgressListener progress) {
+            RedisOwnerRecord ownership, RedisTakeoverOptions takeover, ProgressListener progress) {
         return new RedisBatchPass(ownership, takeover, true, progress);
     }
 
@@ -69,7 +69,7 @@ public record RedisBatchPass(
      * Runs a pass over the served keys. Call this after listing history. {@code pass} receives the fence, adjusted if
      * data-processor may be writing too.
      */
-    public <T> T run(BatchHistoryAndFence input, Function<RevisionFence, T> pass) {
+    public <T> T run(BatchHistoryAndFence input, Function<RedisRevisionFence, T> pass) {
         HistoryRollbackGuard rollbackGuard = ownership.rollbackGuard();
         HistoryLossPolicy policy = takeover.adopt() ? HistoryLossPolicy.ACCEPT : input.lossPolicy();
         if (writes && policy != HistoryLossPolicy.ACCEPT) {
@@ -154,7 +154,7 @@ public record RedisBatchPass(
     private void awaitReplicas() {
         int replicas = new RedisSentinelClient(redis()).replicaCount();
         redis().call(jedis -> {
-            jedis.set(RedisOwnership.BATCH_JOB_KEY, UUID.randomUUID().toString());
+            jedis.set(RedisOwnerRecord.BATCH_JOB_KEY, UUID.randomUUID().toString());
             return jedis.waitReplicas(replicas, REPLICATION_TIMEOUT_MILLIS);
         });
     }

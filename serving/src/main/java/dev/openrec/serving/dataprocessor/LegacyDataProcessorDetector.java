@@ -3,7 +3,7 @@ package dev.openrec.serving.dataprocessor;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.serving.RedisKeys;
-import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.serving.redis.RedisCommand;
 import dev.openrec.serving.redis.RedisCommandQueue;
 import dev.openrec.serving.redis.RedisJsonKey;
@@ -20,7 +20,7 @@ import java.util.List;
  * <p>An idle data-processor looks the same as a stopped one. So once one of its snapshots has been seen, Redis records
  * that the job is running, until openrec's stream writes there or the user says that the job has stopped.
  */
-public record LegacyDataProcessorDetector(RedisAddress redis, RevisionFence fence) {
+public record LegacyDataProcessorDetector(RedisAddress redis, RedisRevisionFence fence) {
     private static final int FORMAT = 1;
     private static final RedisJsonKey<StoredStatus> STATUS =
             new RedisJsonKey<>("openrec:other-job", StoredStatus.class, FORMAT);
@@ -69,7 +69,7 @@ public record LegacyDataProcessorDetector(RedisAddress redis, RevisionFence fenc
     public Status confirmStopped() {
         if (hasWrittenAfter(fence.foreignAfter())) {
             throw new OpenrecException("Another job has written to " + redis + " in the last "
-                    + RevisionFence.HISTORY_DELAY.toMinutes() + " minutes. Stop it and wait, or leave out "
+                    + RedisRevisionFence.HISTORY_DELAY.toMinutes() + " minutes. Stop it and wait, or leave out "
                     + SuggestedOption.OTHER_JOB_STOPPED + ".");
         }
         return Status.DECLARED_STOPPED;

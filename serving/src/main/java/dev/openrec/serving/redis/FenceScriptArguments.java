@@ -1,6 +1,6 @@
 package dev.openrec.serving.redis;
 
-import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.List;
 import java.util.Optional;
@@ -12,9 +12,9 @@ import java.util.Optional;
  * @param streamIsAhead whether a stream has written input that the job's history may lack
  * @param evictedKeys see {@link RedisEvictionMonitor#expectedEvictedKeys}
  */
-record FenceScriptArguments(RevisionFence fence, boolean dryRun, boolean streamIsAhead, String evictedKeys) {
+record FenceScriptArguments(RedisRevisionFence fence, boolean dryRun, boolean streamIsAhead, String evictedKeys) {
     /** Fails if Redis may have evicted values that were newer than the job's history. */
-    static FenceScriptArguments forWriting(RedisConnection connection, RevisionFence fence) {
+    static FenceScriptArguments forWriting(RedisConnection connection, RedisRevisionFence fence) {
         Optional<RedisCommitMarker> marker = connection.call(RedisCommitMarker.STORED::get);
         boolean streamIsAhead = isStreamAhead(marker, fence);
         RedisEvictionMonitor evictions = new RedisEvictionMonitor(connection);
@@ -26,7 +26,7 @@ record FenceScriptArguments(RevisionFence fence, boolean dryRun, boolean streamI
         return new FenceScriptArguments(fence, false, streamIsAhead, hasStream ? evictions.expectedEvictedKeys() : "");
     }
 
-    static FenceScriptArguments forDryRun(RedisConnection connection, RevisionFence fence) {
+    static FenceScriptArguments forDryRun(RedisConnection connection, RedisRevisionFence fence) {
         return new FenceScriptArguments(
                 fence, true, isStreamAhead(connection.call(RedisCommitMarker.STORED::get), fence), "");
     }
@@ -48,7 +48,7 @@ record FenceScriptArguments(RevisionFence fence, boolean dryRun, boolean streamI
     }
 
     /** Flink's subtasks write between two commit markers, so a running Flink job always counts as ahead. */
-    private static boolean isStreamAhead(Optional<RedisCommitMarker> marker, RevisionFence fence) {
+    private static boolean isStreamAhead(Optional<RedisCommitMarker> marker, RedisRevisionFence fence) {
         return marker.filter(last ->
                         last.revision() > fence.revision() || (last.epochFence() != null && fence.besideStream()))
                 .isPresent();

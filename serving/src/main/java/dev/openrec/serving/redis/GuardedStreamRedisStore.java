@@ -6,7 +6,7 @@ import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
-import dev.openrec.serving.redis.RedisOwnership.OtherOwnerPolicy;
+import dev.openrec.serving.redis.RedisOwnerRecord.OtherOwnerPolicy;
 import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +24,7 @@ public final class GuardedStreamRedisStore implements StreamRedisStore {
 
     private static final String KEYS_REPLACED = "the keys of the wrong type are gone, and their sets may lack members";
 
-    private final RedisOwnership ownership;
+    private final RedisOwnerRecord ownership;
     private final OtherOwnerPolicy otherOwnerPolicy;
     private final RedisConnection connection;
     private final RedisEvictionMonitor evictions;
@@ -39,7 +39,7 @@ public final class GuardedStreamRedisStore implements StreamRedisStore {
     private byte @Nullable [] claimedOwner;
     private String lastBatchJobToken;
 
-    public GuardedStreamRedisStore(RedisOwnership ownership, OtherOwnerPolicy otherOwnerPolicy) {
+    public GuardedStreamRedisStore(RedisOwnerRecord ownership, OtherOwnerPolicy otherOwnerPolicy) {
 
         this.ownership = ownership;
         this.otherOwnerPolicy = otherOwnerPolicy;
@@ -54,7 +54,7 @@ public final class GuardedStreamRedisStore implements StreamRedisStore {
                 this.republishReason = wrongTypes.areAllReplaced() ? KEYS_REPLACED : null;
             }
             this.guard = new StreamRedisTransactionGuard(connection, evictions, RedisCommitMarker.KEY);
-            lastBatchJobToken = RedisOwnership.batchJobTokenIn(guard.read());
+            lastBatchJobToken = RedisOwnerRecord.batchJobTokenIn(guard.read());
         } catch (OpenrecException e) {
             close();
             throw e;
@@ -73,7 +73,7 @@ public final class GuardedStreamRedisStore implements StreamRedisStore {
 
     @Override
     public boolean isClaimed() {
-        return connection.call(jedis -> jedis.exists(RedisOwnership.KEY));
+        return connection.call(jedis -> jedis.exists(RedisOwnerRecord.KEY));
     }
 
     @Override
@@ -86,7 +86,8 @@ public final class GuardedStreamRedisStore implements StreamRedisStore {
     @Override
     public void claim(List<HistoryFile> history, HistoryLossPolicy policy) {
         ownership.claim(otherOwnerPolicy);
-        claimedOwner = Optional.ofNullable(guard.read().get(RedisOwnership.KEY)).orElseThrow(guard::dataLostFailure);
+        claimedOwner =
+                Optional.ofNullable(guard.read().get(RedisOwnerRecord.KEY)).orElseThrow(guard::dataLostFailure);
         ownership.rollbackGuard().recordImports(history, policy);
     }
 
@@ -164,10 +165,10 @@ public final class GuardedStreamRedisStore implements StreamRedisStore {
 
     private String batchJobTokenIfIntact(Map<String, byte[]> stored) {
         if (!Arrays.equals(stored.get(RedisCommitMarker.KEY), guard.lastMarker())
-                || !Arrays.equals(stored.get(RedisOwnership.KEY), claimedOwner)) {
+                || !Arrays.equals(stored.get(RedisOwnerRecord.KEY), claimedOwner)) {
             throw guard.dataLostFailure();
         }
-        return RedisOwnership.batchJobTokenIn(stored);
+        return RedisOwnerRecord.batchJobTokenIn(stored);
     }
 
     /** Reads the snapshots in groups of doubling size, since they can be large and the first one often matches. */

@@ -2,7 +2,7 @@ package dev.openrec.serving.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
@@ -16,10 +16,10 @@ public record RedisJsonKey<T>(String name, Class<T> type, int format) {
     }
 
     public String set(Jedis jedis, T document) {
-        return jedis.set(name.getBytes(UTF_8), StoredJson.write(document));
+        return jedis.set(name.getBytes(UTF_8), VersionedJsonDocuments.write(document));
     }
 
     public Optional<T> parse(byte @Nullable [] json) {
-        return json == null ? Optional.empty() : StoredJson.readIfKnown(json, type, format);
+        return json == null ? Optional.empty() : VersionedJsonDocuments.readIfKnown(json, type, format);
     }
 }

@@ -3,7 +3,7 @@ package dev.openrec.serving.redis;
 import static dev.openrec.serving.redis.connection.RedisConnection.pipelined;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.serving.redis.connection.RedisAddress;
@@ -62,7 +62,7 @@ public final class RedisReader implements AutoCloseable {
     }
 
     /** Reads one entity's snapshot on a connection of its own. */
-    public static Optional<byte[]> findSnapshot(RedisAddress redis, Entity entity) {
+    public static Optional<byte[]> findSnapshot(RedisAddress redis, EntityRef entity) {
         return redis.call(jedis ->
                 Optional.ofNullable(jedis.get(RedisKeys.snapshot(entity).getBytes(UTF_8))));
     }
@@ -139,7 +139,7 @@ public final class RedisReader implements AutoCloseable {
     /** Returns whether a Flink subtask has yet to repeat writes that were refused because a batch job had begun. */
     public boolean hasSubtaskWithRefusedWrites() {
         String batchJobToken =
-                readStrings(List.of(RedisOwnership.BATCH_JOB_KEY)).get(0).text();
+                readStrings(List.of(RedisOwnerRecord.BATCH_JOB_KEY)).get(0).text();
         return commitMarker()
                 .map(RedisCommitMarker::epochFence)
                 .filter(fence -> !fence.batchJobToken().equals(batchJobToken)

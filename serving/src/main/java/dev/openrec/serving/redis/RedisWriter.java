@@ -3,16 +3,16 @@ package dev.openrec.serving.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.serving.redis.connection.RedisConnection;
@@ -58,12 +58,12 @@ public final class RedisWriter implements AutoCloseable {
     }
 
     /** Opens a batch job's writer. {@code writesPerSecond} is infinite for no limit. */
-    public static RedisWriter fenced(RedisAddress redis, RevisionFence fence, double writesPerSecond) {
+    public static RedisWriter fenced(RedisAddress redis, RedisRevisionFence fence, double writesPerSecond) {
         return open(redis, writesPerSecond, connection -> FenceScriptArguments.forWriting(connection, fence));
     }
 
     /** Opens a batch job's writer that changes nothing, and reports the outcome that each write would have. */
-    public static RedisWriter dryRun(RedisAddress redis, RevisionFence fence) {
+    public static RedisWriter dryRun(RedisAddress redis, RedisRevisionFence fence) {
         return open(redis, Double.POSITIVE_INFINITY, connection -> FenceScriptArguments.forDryRun(connection, fence));
     }
 
@@ -288,7 +288,7 @@ public final class RedisWriter implements AutoCloseable {
     /** Takes as many members from the iterator as one call may write. */
     private RedisCommand eventSetCommand(String part, Iterator<EventSetMember> members) {
         EventSetMember member = members.next();
-        List<String> keys = List.of(RedisKeys.snapshot(new Entity(EntityKind.USER, member.userId())), member.key());
+        List<String> keys = List.of(RedisKeys.snapshot(new EntityRef(EntityKind.USER, member.userId())), member.key());
         List<byte[]> arguments = fence().scriptArguments(part);
         for (int taken = 1; !isDryRun(); taken++) {
             arguments.addAll(RedisCommand.bytes(Objects.toString(member.score(), ""), member.member()));

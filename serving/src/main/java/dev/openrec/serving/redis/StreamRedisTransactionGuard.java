@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.serving.redis.connection.RedisConnection;
 import dev.openrec.serving.redis.connection.RedisErrors;
 import java.util.Arrays;
@@ -51,8 +51,8 @@ final class StreamRedisTransactionGuard {
         this.statusAtStart = evictions.status();
         this.markerKey = markerKey;
         this.watchedKeys = Stream.of(
-                        RedisOwnership.KEY,
-                        RedisOwnership.BATCH_JOB_KEY,
+                        RedisOwnerRecord.KEY,
+                        RedisOwnerRecord.BATCH_JOB_KEY,
                         RedisCommitMarker.KEY,
                         RedisEvictionMonitor.KEY,
                         markerKey)
@@ -66,7 +66,8 @@ final class StreamRedisTransactionGuard {
      * keys.
      */
     boolean commit(List<RedisWrite> writes, long revision, Object marker, Predicate<Map<String, byte[]>> mayWrite) {
-        RedisCommand setMarker = RedisCommand.of(Protocol.Command.SET, markerKey, (Object) StoredJson.write(marker));
+        RedisCommand setMarker =
+                RedisCommand.of(Protocol.Command.SET, markerKey, (Object) VersionedJsonDocuments.write(marker));
         RedisCommandQueue queue = new RedisCommandQueue(connection, new TransactionSender(setMarker, mayWrite));
         return new RedisWriter(queue, revision, null).writeBatch(writes, setMarker);
     }
@@ -138,8 +139,8 @@ final class StreamRedisTransactionGuard {
     }
 
     private boolean hasNewOwner(Map<String, byte[]> found) {
-        return found.containsKey(RedisOwnership.KEY)
-                && !Arrays.equals(found.get(RedisOwnership.KEY), lastSeen.get(RedisOwnership.KEY));
+        return found.containsKey(RedisOwnerRecord.KEY)
+                && !Arrays.equals(found.get(RedisOwnerRecord.KEY), lastSeen.get(RedisOwnerRecord.KEY));
     }
 
     private boolean wereEvicted(Map<String, byte[]> found) {

@@ -78,7 +78,7 @@ public final class SubtaskRedisWriter implements AutoCloseable {
                     RedisCommitMarker.EpochFence fence =
                             requireNonNull(commitMarkerIn(stored).epochFence());
                     return inputEpoch >= fence.inputEpoch()
-                            && fence.batchJobToken().equals(RedisOwnership.batchJobTokenIn(stored));
+                            && fence.batchJobToken().equals(RedisOwnerRecord.batchJobTokenIn(stored));
                 });
     }
 

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
-import dev.openrec.serving.redis.RedisOwnership;
+import dev.openrec.serving.redis.RedisOwnerRecord;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.testkit.RedisServer;
 import java.nio.file.Path;
@@ -23,7 +23,7 @@ class RedisBatchPassIT {
             AtomicInteger passes = new AtomicInteger();
 
             RedisBatchPass.writing(
-                            new RedisOwnership(address, data, data.history()),
+                            new RedisOwnerRecord(address, data, data.history()),
                             RedisTakeoverOptions.NONE,
                             ProgressListener.SILENT)
                     .runWithoutFence(() -> {

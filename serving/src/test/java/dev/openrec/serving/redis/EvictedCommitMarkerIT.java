@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.log.HistoryLossPolicy;
-import dev.openrec.serving.redis.RedisOwnership.OtherOwnerPolicy;
+import dev.openrec.serving.redis.RedisOwnerRecord.OtherOwnerPolicy;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.testkit.Await;
 import dev.openrec.testkit.RedisServer;
@@ -34,7 +34,7 @@ class EvictedCommitMarkerIT {
 
         address = RedisAddress.parse(server.url());
         DataFolder data = new DataFolder(FileLocation.of(folder.toFile()));
-        store = new GuardedStreamRedisStore(new RedisOwnership(address, data, data.history()), OtherOwnerPolicy.FAIL);
+        store = new GuardedStreamRedisStore(new RedisOwnerRecord(address, data, data.history()), OtherOwnerPolicy.FAIL);
         // Redis stays too full to count as having room, but evicts nothing more during the test.
         server.keys("filler*").stream().limit(50).forEach(server.client()::del);
         store.claim(List.of(), HistoryLossPolicy.FAIL);

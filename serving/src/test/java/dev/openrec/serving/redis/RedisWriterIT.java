@@ -4,17 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.core.serving.RevisionFence;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.testkit.RedisServer;
 import dev.openrec.testkit.TestMessages;
@@ -44,7 +44,7 @@ class RedisWriterIT {
     private static final String CLICKS = "event:{u}:home:click";
 
     private final List<WriteOutcome> outcomes = new ArrayList<>();
-    private RevisionFence fence = RevisionFence.at(Instant.ofEpochSecond(NOW), Optional.empty());
+    private RedisRevisionFence fence = RedisRevisionFence.at(Instant.ofEpochSecond(NOW), Optional.empty());
     private RedisServer server;
     private Jedis redis;
 
@@ -76,7 +76,7 @@ class RedisWriterIT {
             writer.writeEventSet(
                     List.of(new EventSetMember("u", CLICKS, "i", 5L)).iterator(), outcomes::add);
             writer.write(
-                    new RedisWrite.OfSnapshot(new Entity(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), false),
+                    new RedisWrite.OfSnapshot(new EntityRef(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), false),
                     outcomes::add);
         });
 
@@ -213,7 +213,8 @@ class RedisWriterIT {
                 writer -> writer.writeEventSet(
                         List.of(new EventSetMember("u", CLICKS, "i", 5L)).iterator(), outcomes::add),
                 writer -> writer.write(
-                        new RedisWrite.OfSnapshot(new Entity(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), false),
+                        new RedisWrite.OfSnapshot(
+                                new EntityRef(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), false),
                         outcomes::add));
         try (RedisServer small = new RedisServer("maxmemory 50mb", "maxmemory-policy allkeys-lru")) {
             server = small;
@@ -247,7 +248,9 @@ class RedisWriterIT {
     }
 
     private static void leaveCommitMarker(Jedis redis, long revision) {
-        redis.set(RedisCommitMarker.KEY.getBytes(UTF_8), StoredJson.write(RedisCommitMarker.of(revision, true, "")));
+        redis.set(
+                RedisCommitMarker.KEY.getBytes(UTF_8),
+                VersionedJsonDocuments.write(RedisCommitMarker.of(revision, true, "")));
     }
 
     private void write(Consumer<RedisWriter> writes) {

@@ -6,14 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static redis.clients.jedis.Protocol.Command.SET;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.serving.NewItemsRule;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.testkit.TestMessages;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ import redis.clients.jedis.exceptions.JedisException;
  */
 class RedisWriterTest {
     private static final RedisWrite SNAPSHOT =
-            new RedisWrite.OfSnapshot(new Entity(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), false);
+            new RedisWrite.OfSnapshot(new EntityRef(EntityKind.USER, "u"), "{\"a\":1}".getBytes(UTF_8), false);
     private static final RedisCommand MARKER = RedisCommand.of(SET, "marker", "m");
 
     private final List<List<String>> requests = new ArrayList<>();
@@ -117,7 +117,7 @@ class RedisWriterTest {
     }
 
     private static FenceScriptArguments fence() {
-        return new FenceScriptArguments(new RevisionFence(7, 1000, false, false), false, false, "");
+        return new FenceScriptArguments(new RedisRevisionFence(7, 1000, false, false), false, false, "");
     }
 
     private RedisWriter writer(FenceScriptArguments fence) {

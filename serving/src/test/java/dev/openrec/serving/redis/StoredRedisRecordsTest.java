@@ -3,7 +3,7 @@ package dev.openrec.serving.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import org.junit.jupiter.api.Test;
 
 /** The field names of the records in Redis are a stored format, and differ from some of the Java names. */
@@ -15,16 +15,16 @@ class StoredRedisRecordsTest {
         RedisCommitMarker marker =
                 RedisCommitMarker.of(7, true, "s").withEpochFence(new RedisCommitMarker.EpochFence(3, "t"));
 
-        assertThat(StoredJson.write(marker)).asString(UTF_8).isEqualTo(json);
+        assertThat(VersionedJsonDocuments.write(marker)).asString(UTF_8).isEqualTo(json);
         assertThat(RedisCommitMarker.STORED.parse(json.getBytes(UTF_8))).contains(marker);
     }
 
     @Test
     void aSubtaskMarkerAndAHistorySizeKeepTheirStoredForms() {
-        assertThat(StoredJson.write(new SubtaskRedisWriter.SubtaskMarker(1, 7, 3, 2)))
+        assertThat(VersionedJsonDocuments.write(new SubtaskRedisWriter.SubtaskMarker(1, 7, 3, 2)))
                 .asString(UTF_8)
                 .isEqualTo("{\"format\":1,\"revision\":7,\"published\":3,\"lanes\":2}");
-        assertThat(StoredJson.write(new HistoryRollbackGuard.HistorySize(1, 2, 3, 4, 5)))
+        assertThat(VersionedJsonDocuments.write(new HistoryRollbackGuard.HistorySize(1, 2, 3, 4, 5)))
                 .asString(UTF_8)
                 .isEqualTo("{\"format\":1,\"epoch\":2,\"files\":3,\"bytes\":4,\"markMillis\":5}");
     }

@@ -162,12 +162,12 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     }
 
     @Override
-    public PendingFiles stage(HistoryBuffer buffer) {
+    public PendingHistoryFiles stage(HistoryWriteBuffer buffer) {
         holdLease();
         JobWorkspace held = requireNonNull(workspace);
         return orOutage("Cannot write to " + data.root(), () -> {
             try {
-                return PendingFiles.stage(buffer, held, data);
+                return PendingHistoryFiles.stage(buffer, held, data);
             } catch (IOException e) {
                 // On a full disk, each attempt would otherwise leave more files behind.
                 held.staging().deleteRecursively();
@@ -177,7 +177,7 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     }
 
     @Override
-    public List<HistoryFile> publish(PendingFiles staged) {
+    public List<HistoryFile> publish(PendingHistoryFiles staged) {
         List<HistoryFile> files = new ArrayList<>();
         write(held -> {
             files.addAll(staged.publish());

@@ -62,10 +62,10 @@ public interface StreamDataFolder {
     Optional<GenerationSeed> generationMadeFrom(List<HistoryFile> files);
 
     /** Writes the records to durable files that are not yet part of history. */
-    PendingFiles stage(HistoryBuffer buffer);
+    PendingHistoryFiles stage(HistoryWriteBuffer buffer);
 
     /** Moves staged files into place, and returns the new history files. A failure may leave some of them moved. */
-    List<HistoryFile> publish(PendingFiles staged);
+    List<HistoryFile> publish(PendingHistoryFiles staged);
 
     Optional<StreamOffsetCheckpoint> checkpoint();
 

@@ -3,7 +3,7 @@ package dev.openrec.stream.recovery;
 import dev.openrec.core.OutageException;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.stream.folder.KnownHistoryFiles;
-import dev.openrec.stream.folder.PendingFiles;
+import dev.openrec.stream.folder.PendingHistoryFiles;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.kafka.PartitionOffset;
@@ -41,7 +41,7 @@ public final class CheckpointCommitter {
      *     revision. It is null until the engine has caught up, since Redis may until then be ahead of history.
      */
     public record PendingCheckpoint(
-            PendingFiles files,
+            PendingHistoryFiles files,
             List<PartitionOffset> historyOffsets,
             List<PartitionOffset> groupOffsets,
             long lag,
@@ -90,7 +90,7 @@ public final class CheckpointCommitter {
     /** Returns the history files that the commit has added. */
     public List<HistoryFile> commit(PendingCheckpoint checkpoint, Runnable commitState) {
         StreamMetrics metrics = context.metrics();
-        PendingFiles files = checkpoint.files();
+        PendingHistoryFiles files = checkpoint.files();
         List<HistoryFile> written = folder.publish(files);
         written.forEach(known::add);
 

@@ -3,7 +3,7 @@ package dev.openrec.stream.recovery;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.SuggestedOption;
-import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.hbase.HBaseEntityTables;
 import dev.openrec.serving.redis.RedisCommitMarker;
@@ -192,7 +192,7 @@ public record StartupChecks(
     /** Returns the greatest revision or input epoch that an earlier stream or a batch job may have used. */
     private static long lastRevisionIn(@Nullable RedisCommitMarker marker, Optional<Instant> watermark) {
         long ofBatchJobs = watermark
-                .map(time -> time.toEpochMilli() + RevisionFence.REVISIONS_FOR_REBUILDS)
+                .map(time -> time.toEpochMilli() + RedisRevisionFence.REVISIONS_FOR_REBUILDS)
                 .orElse(0L);
         if (marker == null) {
             return ofBatchJobs;

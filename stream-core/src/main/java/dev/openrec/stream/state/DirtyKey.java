@@ -1,6 +1,6 @@
 package dev.openrec.stream.state;
 
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.serving.EventSetMember;
@@ -30,7 +30,7 @@ public sealed interface DirtyKey {
     /** A scene's {@code new:} set, which may have room for more items. */
     record OfScene(String scene) implements DirtyKey {}
 
-    record OfEntity(Entity entity) implements DirtyKey {}
+    record OfEntity(EntityRef entity) implements DirtyKey {}
 
     record OfMember(String userId, String setKey, String member) implements DirtyKey {}
 

@@ -2,7 +2,7 @@ package dev.openrec.stream.state;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 
 /** Converts a dirty key to bytes and back. The same bytes are the state key of the value's own record. */
@@ -50,7 +50,7 @@ public final class DirtyKeyCodec {
             case ITEMS -> new DirtyKey.OfProfile(EntityType.ITEM, key.text());
             case SCENES -> new DirtyKey.OfScene(key.text());
             case USERS -> new DirtyKey.OfProfile(EntityType.USER, key.text());
-            case ENTITIES -> new DirtyKey.OfEntity(Entity.readFrom(key));
+            case ENTITIES -> new DirtyKey.OfEntity(EntityRef.readFrom(key));
             case MEMBERS -> new DirtyKey.OfMember(key.text(), key.text(), key.text());
             case ROWS -> new DirtyKey.OfRow(EntityType.ALL.get(key.tag()), key.text());
             default -> throw new IllegalArgumentException(prefix + " holds no dirty keys");

@@ -1,8 +1,8 @@
 package dev.openrec.stream.state;
 
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.TileBoundaries;
@@ -18,7 +18,7 @@ import java.util.List;
 public record DirtyKeyWrites(List<RedisWrite> writes, boolean expires) {
 
     public static DirtyKeyWrites of(
-            DirtyKey dirtyKey, StateStore store, Catalog catalog, AsOf now, TilingPolicy tiling) {
+            DirtyKey dirtyKey, StateStore store, Catalog catalog, AsOfTime now, TilingPolicy tiling) {
         if (dirtyKey instanceof DirtyKey.OfUserItem userItem) {
             return new DirtyKeyWrites(new UserItemRecord(store, userItem.key(), userItem.record()).writes(), false);
         }
@@ -28,7 +28,7 @@ public record DirtyKeyWrites(List<RedisWrite> writes, boolean expires) {
                     .score();
             return new DirtyKeyWrites(List.of(new RedisWrite.OfMember(member.setKey(), member.member(), score)), false);
         }
-        Entity entity = ((DirtyKey.OfEntity) dirtyKey).entity();
+        EntityRef entity = ((DirtyKey.OfEntity) dirtyKey).entity();
         Snapshot snapshot =
                 new EntityFeatureState(catalog, entity, new StoredEntityCells(store, entity)).snapshot(now, tiling);
         TileBoundaries tiles = snapshot.tiles();

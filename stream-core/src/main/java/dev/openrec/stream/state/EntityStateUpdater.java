@@ -3,11 +3,11 @@ package dev.openrec.stream.state;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.serving.EventSetMember;
-import dev.openrec.core.state.Delta;
+import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.core.state.EventSetMemberState;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ public final class EntityStateUpdater {
     private final List<String> itemsGained = new ArrayList<>();
     private final List<String> itemsLost = new ArrayList<>();
 
-    private EntityStateUpdater(StateStore store, Catalog catalog, Entity entity, boolean countsCounterparts) {
+    private EntityStateUpdater(StateStore store, Catalog catalog, EntityRef entity, boolean countsCounterparts) {
         this.kind = entity.kind();
         this.countsCounterparts = countsCounterparts;
         cells = new StoredEntityCells(store, entity);
@@ -33,12 +33,12 @@ public final class EntityStateUpdater {
     }
 
     /** For an engine that passes each user's {@link #reportUserCountChanges} on to the items' updates. */
-    public static EntityStateUpdater withUserCountsFromUsers(StateStore store, Catalog catalog, Entity entity) {
+    public static EntityStateUpdater withUserCountsFromUsers(StateStore store, Catalog catalog, EntityRef entity) {
         return new EntityStateUpdater(store, catalog, entity, entity.kind() == EntityKind.SESSION);
     }
 
     /** For an engine in which an item has to count its users itself. */
-    public static EntityStateUpdater standalone(StateStore store, Catalog catalog, Entity entity) {
+    public static EntityStateUpdater standalone(StateStore store, Catalog catalog, EntityRef entity) {
         return new EntityStateUpdater(store, catalog, entity, entity.kind() != EntityKind.USER);
     }
 
@@ -69,9 +69,9 @@ public final class EntityStateUpdater {
     private void updateUserItems(Event event, EventDelta delta) {
         for (EventSetMember named : EventSetMember.namedBy(event)) {
             EventSetMemberState member = userItems.member(named.key(), named.member());
-            if (delta.sets == Delta.ADD) {
+            if (delta.sets == AddOrRetract.ADD) {
                 member.add(event.time());
-            } else if (delta.sets == Delta.RETRACT) {
+            } else if (delta.sets == AddOrRetract.RETRACT) {
                 member.retract(event.time());
             }
         }
@@ -79,7 +79,7 @@ public final class EntityStateUpdater {
                 && userItems
                         .of(requireNonNull(event.userId()), requireNonNull(event.itemId()))
                         .countEvent(delta.counts)) {
-            (delta.counts == Delta.ADD ? itemsGained : itemsLost).add(event.itemId());
+            (delta.counts == AddOrRetract.ADD ? itemsGained : itemsLost).add(event.itemId());
         }
     }
 }

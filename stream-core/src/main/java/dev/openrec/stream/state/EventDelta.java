@@ -2,7 +2,7 @@ package dev.openrec.stream.state;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
-import dev.openrec.core.state.Delta;
+import dev.openrec.core.state.AddOrRetract;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,20 +11,20 @@ import org.jspecify.annotations.Nullable;
  * which is in the sets at once but is counted only when its time comes.
  */
 public enum EventDelta {
-    ADD(Delta.ADD, Delta.ADD),
-    ADD_TO_SETS(Delta.ADD, null),
-    ADD_TO_COUNTS(null, Delta.ADD),
-    RETRACT(Delta.RETRACT, Delta.RETRACT),
-    RETRACT_FROM_SETS(Delta.RETRACT, null),
+    ADD(AddOrRetract.ADD, AddOrRetract.ADD),
+    ADD_TO_SETS(AddOrRetract.ADD, null),
+    ADD_TO_COUNTS(null, AddOrRetract.ADD),
+    RETRACT(AddOrRetract.RETRACT, AddOrRetract.RETRACT),
+    RETRACT_FROM_SETS(AddOrRetract.RETRACT, null),
     /** Changes nothing, but the keys that the event names are still flushed. */
     NONE(null, null);
 
     private static final List<EventDelta> ALL = List.of(values());
 
-    public final @Nullable Delta sets;
-    public final @Nullable Delta counts;
+    public final @Nullable AddOrRetract sets;
+    public final @Nullable AddOrRetract counts;
 
-    EventDelta(@Nullable Delta sets, @Nullable Delta counts) {
+    EventDelta(@Nullable AddOrRetract sets, @Nullable AddOrRetract counts) {
         this.sets = sets;
         this.counts = counts;
     }
@@ -44,7 +44,7 @@ public enum EventDelta {
         return out.number(signOf(sets)).number(signOf(counts));
     }
 
-    private static int signOf(@Nullable Delta delta) {
+    private static int signOf(@Nullable AddOrRetract delta) {
         return delta == null ? 0 : delta.sign();
     }
 }

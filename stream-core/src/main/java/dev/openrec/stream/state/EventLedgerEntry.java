@@ -3,7 +3,7 @@ package dev.openrec.stream.state;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.codec.MutationCodec;
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.state.MutationEffect;
@@ -43,11 +43,11 @@ public record EventLedgerEntry(Mutation.OfEvent winner, WinnerProvenance provena
 
     /** The first epoch second in which the event is counted. */
     public long dueSecond() {
-        return AsOf.Now.firstToCount(winner.event().time()).clock();
+        return AsOfTime.Now.firstToCount(winner.event().time()).clock();
     }
 
     /** Resolves this incoming mutation against the stored winner, of which it must not be a repeat. */
-    public void resolveAgainst(@Nullable EventLedgerEntry stored, AsOf now, Effects effects) {
+    public void resolveAgainst(@Nullable EventLedgerEntry stored, AsOfTime now, Effects effects) {
         MutationEffect change = MutationEffect.of(stored == null ? null : stored.winner, winner);
         if (stored != null && change.retracted() != null) {
             effects.applyDelta(stored, stored.waiting ? EventDelta.RETRACT_FROM_SETS : EventDelta.RETRACT);

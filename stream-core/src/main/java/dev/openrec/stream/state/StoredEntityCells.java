@@ -1,7 +1,7 @@
 package dev.openrec.stream.state;
 
 import dev.openrec.core.feature.DistinctCountDimension;
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.state.StateCellKey;
 import dev.openrec.core.state.StateCellStore;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +23,7 @@ final class StoredEntityCells implements StateCellStore {
     private final PackedCellGroup periods;
     private @Nullable PackedCellGroup numerous;
 
-    StoredEntityCells(StateStore store, Entity entity) {
+    StoredEntityCells(StateStore store, EntityRef entity) {
         this.store = store;
         this.key = DirtyKeyCodec.encode(new DirtyKey.OfEntity(entity));
         this.common = new PackedCellGroup(store, key, MAX_PACKED_COMMON_BYTES);

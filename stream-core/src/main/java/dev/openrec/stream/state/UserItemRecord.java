@@ -4,7 +4,7 @@ import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.core.state.Delta;
+import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.core.state.EventSetMemberState;
 import dev.openrec.core.state.StateCellKey;
 import dev.openrec.core.state.StateCellStore;
@@ -43,9 +43,9 @@ final class UserItemRecord {
     }
 
     /** Adds or retracts an event. Returns whether the user has thereby gained or lost the item. */
-    boolean countEvent(Delta delta) {
+    boolean countEvent(AddOrRetract delta) {
         events += delta.sign();
-        return events == (delta == Delta.ADD ? 1 : 0);
+        return events == (delta == AddOrRetract.ADD ? 1 : 0);
     }
 
     /** Whether this record has the set, or room for it. {@code set} is a {@link RedisKeys.EventSetKey#rest}. */

@@ -12,9 +12,9 @@ import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.history.log.RawHistoryMessageReader;
 import dev.openrec.history.log.RawHistoryMessageReader.RawMessage;
-import dev.openrec.stream.folder.HistoryBuffer;
+import dev.openrec.stream.folder.HistoryWriteBuffer;
 import dev.openrec.stream.folder.KnownHistoryFiles;
-import dev.openrec.stream.folder.PendingFiles;
+import dev.openrec.stream.folder.PendingHistoryFiles;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.metrics.StreamOutageStatus;
@@ -42,7 +42,7 @@ public final class FakeDataFolder implements StreamDataFolder {
 
     private final FaultInjector faults;
     private int filesMade;
-    private HistoryBuffer staged = new HistoryBuffer();
+    private HistoryWriteBuffer staged = new HistoryWriteBuffer();
     private List<HistoryFile> generation = List.of();
     private StreamOffsetCheckpoint checkpoint;
     private Instant watermark;
@@ -179,16 +179,16 @@ public final class FakeDataFolder implements StreamDataFolder {
     }
 
     @Override
-    public PendingFiles stage(HistoryBuffer buffer) {
+    public PendingHistoryFiles stage(HistoryWriteBuffer buffer) {
         staged = buffer;
-        return new PendingFiles(List.of(), List.of(), buffer.lineCount(), buffer.rejectedByReason());
+        return new PendingHistoryFiles(List.of(), List.of(), buffer.lineCount(), buffer.rejectedByReason());
     }
 
     /** Publishes the buffer that was staged last. */
     @Override
-    public List<HistoryFile> publish(PendingFiles pending) {
-        HistoryBuffer buffer = staged;
-        staged = new HistoryBuffer();
+    public List<HistoryFile> publish(PendingHistoryFiles pending) {
+        HistoryWriteBuffer buffer = staged;
+        staged = new HistoryWriteBuffer();
         List<HistoryFile> added = new ArrayList<>();
         buffer.lines().forEach((day, lines) -> {
             faults.at("within history");

@@ -2,8 +2,8 @@ package dev.openrec.stream.flush;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.TilingPolicy;
@@ -52,7 +52,7 @@ class BatchingSinkTest {
     @Test
     void aBatchEndsAtFourMebibytes() {
         for (int i = 0; i < 3; i++) {
-            sink.add(new RedisWrite.OfSnapshot(new Entity(EntityKind.USER, "u" + i), new byte[2 << 20], false));
+            sink.add(new RedisWrite.OfSnapshot(new EntityRef(EntityKind.USER, "u" + i), new byte[2 << 20], false));
         }
         sink.flush();
 

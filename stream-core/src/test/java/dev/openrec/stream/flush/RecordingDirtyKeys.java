@@ -1,7 +1,7 @@
 package dev.openrec.stream.flush;
 
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.serving.RedisWrite;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -24,7 +24,7 @@ public final class RecordingDirtyKeys implements FlushScheduler.DirtyKeys<String
 
     public void writeLargeSnapshot(String key) {
         scheduler.onSnapshotWritten(
-                key, new RedisWrite.OfSnapshot(new Entity(EntityKind.USER, key), new byte[0], true));
+                key, new RedisWrite.OfSnapshot(new EntityRef(EntityKind.USER, key), new byte[0], true));
     }
 
     /** Sets the clock, and returns the keys that are flushed as due. */

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.history.log.HistoryFile;
-import dev.openrec.stream.folder.HistoryBuffer;
+import dev.openrec.stream.folder.HistoryWriteBuffer;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.kafka.PartitionOffset;
 import dev.openrec.stream.recovery.CheckpointCommitter.PendingCheckpoint;
@@ -80,8 +80,8 @@ class CheckpointCommitterTest {
     }
 
     private PendingCheckpoint oneLine(List<PartitionOffset> groupOffsets, Instant watermark) {
-        HistoryBuffer buffer = new HistoryBuffer();
-        buffer.add(new HistoryBuffer.DayPartition(EntityType.EVENT, LocalDate.EPOCH), new byte[1]);
+        HistoryWriteBuffer buffer = new HistoryWriteBuffer();
+        buffer.add(new HistoryWriteBuffer.DayPartition(EntityType.EVENT, LocalDate.EPOCH), new byte[1]);
         return new PendingCheckpoint(stores.folder.stage(buffer), OFFSETS, groupOffsets, 0, watermark);
     }
 }

@@ -7,7 +7,7 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.EntityType;
-import dev.openrec.core.serving.RevisionFence;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.serving.redis.RedisCommitMarker.EpochFence;
@@ -62,7 +62,7 @@ class StartupChecksTest {
     void revisionsContinuePastThoseThatBatchJobsMayUse() {
         stores.folder.advanceWatermark(Instant.ofEpochMilli(1000));
 
-        assertThat(restart(7).marker().revision()).isEqualTo(1000 + RevisionFence.REVISIONS_FOR_REBUILDS);
+        assertThat(restart(7).marker().revision()).isEqualTo(1000 + RedisRevisionFence.REVISIONS_FOR_REBUILDS);
     }
 
     @Test

@@ -3,7 +3,7 @@ package dev.openrec.flink.job;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
-import dev.openrec.stream.StreamRequest;
+import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.state.StateStore;
@@ -26,7 +26,7 @@ import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
  */
 public record FlinkJobSpec(
         String runId,
-        StreamRequest request,
+        StreamJobConfig request,
         String layout,
         Duration flushInterval,
         HistoryFileListenerFactory fileListeners)
@@ -41,7 +41,7 @@ public record FlinkJobSpec(
 
     /** Creates a spec whose layout is that of the catalog currently in use. */
     public static FlinkJobSpec of(
-            String runId, StreamRequest request, Duration flushInterval, HistoryFileListenerFactory fileListeners) {
+            String runId, StreamJobConfig request, Duration flushInterval, HistoryFileListenerFactory fileListeners) {
         return new FlinkJobSpec(
                 runId,
                 request,
@@ -85,7 +85,7 @@ public record FlinkJobSpec(
         return Math.min(MAX_BUFFER_BYTES, Runtime.getRuntime().maxMemory() / (8L * slots));
     }
 
-    private static String layoutOf(StreamRequest request, Catalog catalog) {
+    private static String layoutOf(StreamJobConfig request, Catalog catalog) {
         return FORMAT + " " + StateStore.FORMAT + " "
                 + request.options().stateSettings().layoutFor(catalog);
     }

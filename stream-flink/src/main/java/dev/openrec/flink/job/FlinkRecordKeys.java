@@ -1,7 +1,7 @@
 package dev.openrec.flink.job;
 
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.RedisKeys;
 import java.util.List;
@@ -20,7 +20,7 @@ public final class FlinkRecordKeys {
     }
 
     /** Users whose ids could give the same event set key in Redis get one Flink key, and so share their state. */
-    public static String of(Entity entity) {
+    public static String of(EntityRef entity) {
         return KINDS.indexOf(entity.kind())
                 + (entity.kind() == EntityKind.USER ? RedisKeys.EventSetKey.ownerFor(entity.id()) : entity.id());
     }

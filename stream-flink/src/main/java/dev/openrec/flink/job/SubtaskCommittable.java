@@ -1,9 +1,9 @@
 package dev.openrec.flink.job;
 
 import dev.openrec.history.files.FileLocation;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.JobWorkspace;
-import dev.openrec.stream.folder.PendingFiles;
+import dev.openrec.stream.folder.PendingHistoryFiles;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,17 +17,19 @@ import java.util.List;
  * @param task the index of the subtask
  * @param tasks the parallelism, and so the number of committables that the checkpoint must have
  */
-public record SubtaskCommittable(int format, long checkpoint, long atMillis, int task, int tasks, PendingFiles files) {
+public record SubtaskCommittable(
+        int format, long checkpoint, long atMillis, int task, int tasks, PendingHistoryFiles files) {
     private static final int FORMAT = 1;
 
-    public static SubtaskCommittable of(long checkpoint, long atMillis, int task, int tasks, PendingFiles files) {
+    public static SubtaskCommittable of(
+            long checkpoint, long atMillis, int task, int tasks, PendingHistoryFiles files) {
         return new SubtaskCommittable(FORMAT, checkpoint, atMillis, task, tasks, files);
     }
 
     public static List<SubtaskCommittable> upTo(long checkpoint, JobWorkspace workspace) throws IOException {
         List<SubtaskCommittable> committables = new ArrayList<>();
         for (FileLocation file : folderIn(workspace).filesLargestFirst(".json")) {
-            committables.add(StoredJson.read(file.readAll(), SubtaskCommittable.class, FORMAT));
+            committables.add(VersionedJsonDocuments.read(file.readAll(), SubtaskCommittable.class, FORMAT));
         }
         committables.removeIf(committable -> committable.checkpoint > checkpoint);
         return committables;

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OutageException;
 import dev.openrec.flink.job.FlinkJobSpec;
+import dev.openrec.flink.job.FlinkKeyedRecord;
 import dev.openrec.flink.job.FlinkRecordKeys;
 import dev.openrec.flink.job.InputEpochWatermarks;
-import dev.openrec.flink.job.KeyedRecord;
-import dev.openrec.flink.job.ParsedRecord;
+import dev.openrec.flink.job.ParsedSourceRecord;
 import dev.openrec.flink.job.SubtaskCommittable;
-import dev.openrec.stream.folder.HistoryBuffer;
-import dev.openrec.stream.folder.PendingFiles;
+import dev.openrec.stream.folder.HistoryWriteBuffer;
+import dev.openrec.stream.folder.PendingHistoryFiles;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -25,14 +25,14 @@ import org.jspecify.annotations.Nullable;
  * Writes history lines and rejected records to staged files. At each checkpoint it records the files in a {@link
  * SubtaskCommittable}, which the coordinator commits.
  */
-public final class HistoryStagingOperator extends AbstractStreamOperator<KeyedRecord>
-        implements OneInputStreamOperator<KeyedRecord, KeyedRecord> {
+public final class HistoryStagingOperator extends AbstractStreamOperator<FlinkKeyedRecord>
+        implements OneInputStreamOperator<FlinkKeyedRecord, FlinkKeyedRecord> {
     private static final int LINE_OVERHEAD_BYTES = 24;
     private static final Duration COMMIT_TIMEOUT = Duration.ofSeconds(20);
 
     private final FlinkJobSpec spec;
-    private transient @Nullable HistoryBuffer buffer;
-    private transient @Nullable PendingFiles staged;
+    private transient @Nullable HistoryWriteBuffer buffer;
+    private transient @Nullable PendingHistoryFiles staged;
     private transient @Nullable SubtaskCommittable lastCommittable;
     private transient boolean lastCheckpointCompleted;
     private transient long bytes;
@@ -48,18 +48,18 @@ public final class HistoryStagingOperator extends AbstractStreamOperator<KeyedRe
     }
 
     @Override
-    public void processElement(StreamRecord<KeyedRecord> element) throws IOException {
-        HistoryBuffer waiting = begin();
-        ParsedRecord incoming = ParsedRecord.decode(element.getValue());
-        if (incoming instanceof ParsedRecord.Valid valid) {
+    public void processElement(StreamRecord<FlinkKeyedRecord> element) throws IOException {
+        HistoryWriteBuffer waiting = begin();
+        ParsedSourceRecord incoming = ParsedSourceRecord.decode(element.getValue());
+        if (incoming instanceof ParsedSourceRecord.Valid valid) {
             byte[] line = requireNonNull(valid.line());
             waiting.add(
-                    new HistoryBuffer.DayPartition(
+                    new HistoryWriteBuffer.DayPartition(
                             FlinkRecordKeys.typeIn(element.getValue().key()), LocalDate.ofEpochDay(valid.epochDay())),
                     line);
             bytes += LINE_OVERHEAD_BYTES + line.length;
         } else {
-            waiting.add(((ParsedRecord.Rejected) incoming).record());
+            waiting.add(((ParsedSourceRecord.Rejected) incoming).record());
         }
         if (bytes + waiting.rejectedBytes() >= maxBytes) {
             stage();
@@ -92,7 +92,7 @@ public final class HistoryStagingOperator extends AbstractStreamOperator<KeyedRe
         } catch (IOException e) {
             throw unwritable(e);
         }
-        staged = PendingFiles.NONE;
+        staged = PendingHistoryFiles.NONE;
     }
 
     @Override
@@ -118,25 +118,25 @@ public final class HistoryStagingOperator extends AbstractStreamOperator<KeyedRe
     }
 
     /** Starts buffering. Before the first input the coordinator may not hold the lease, so nothing is written. */
-    private HistoryBuffer begin() {
+    private HistoryWriteBuffer begin() {
         if (buffer == null) {
-            buffer = new HistoryBuffer();
-            staged = PendingFiles.NONE;
+            buffer = new HistoryWriteBuffer();
+            staged = PendingHistoryFiles.NONE;
         }
         return buffer;
     }
 
-    private PendingFiles stage() {
+    private PendingHistoryFiles stage() {
         try {
             staged = requireNonNull(staged)
-                    .plus(PendingFiles.stage(
+                    .plus(PendingHistoryFiles.stage(
                             requireNonNull(buffer),
                             spec.staging(),
                             spec.request().data()));
         } catch (IOException e) {
             throw unwritable(e);
         }
-        buffer = new HistoryBuffer();
+        buffer = new HistoryWriteBuffer();
         bytes = 0;
         return staged;
     }

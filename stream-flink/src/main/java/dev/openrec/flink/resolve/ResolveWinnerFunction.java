@@ -3,13 +3,13 @@ package dev.openrec.flink.resolve;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.bytes.ByteWriter;
-import dev.openrec.core.feature.AsOf;
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.AsOfTime;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.MutationVersion;
+import dev.openrec.flink.job.FlinkKeyedRecord;
 import dev.openrec.flink.job.FlinkRecordKeys;
-import dev.openrec.flink.job.KeyedRecord;
-import dev.openrec.flink.job.ParsedRecord;
+import dev.openrec.flink.job.ParsedSourceRecord;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.state.EventDelta;
 import dev.openrec.stream.state.EventLedgerEntry;
@@ -32,10 +32,10 @@ import org.jspecify.annotations.Nullable;
  * Keeps the winning mutation of each identity, and sends the resulting event deltas to the entities. Profiles, HBase
  * rows and lines for history go to side outputs. A history line that repeats the winner emits nothing.
  */
-public final class ResolveWinnerFunction extends KeyedProcessFunction<String, KeyedRecord, KeyedRecord> {
-    public static final OutputTag<KeyedRecord> PROFILES = new OutputTag<>("profiles", KeyedRecord.TYPE);
-    public static final OutputTag<KeyedRecord> ROWS = new OutputTag<>("rows", KeyedRecord.TYPE);
-    public static final OutputTag<KeyedRecord> HISTORY = new OutputTag<>("history", KeyedRecord.TYPE);
+public final class ResolveWinnerFunction extends KeyedProcessFunction<String, FlinkKeyedRecord, FlinkKeyedRecord> {
+    public static final OutputTag<FlinkKeyedRecord> PROFILES = new OutputTag<>("profiles", FlinkKeyedRecord.TYPE);
+    public static final OutputTag<FlinkKeyedRecord> ROWS = new OutputTag<>("rows", FlinkKeyedRecord.TYPE);
+    public static final OutputTag<FlinkKeyedRecord> HISTORY = new OutputTag<>("history", FlinkKeyedRecord.TYPE);
 
     private transient @Nullable ValueState<byte[]> winners;
 
@@ -46,8 +46,9 @@ public final class ResolveWinnerFunction extends KeyedProcessFunction<String, Ke
     }
 
     @Override
-    public void processElement(KeyedRecord input, Context context, Collector<KeyedRecord> entities) throws IOException {
-        if (!(ParsedRecord.decode(input) instanceof ParsedRecord.Valid incoming)) {
+    public void processElement(FlinkKeyedRecord input, Context context, Collector<FlinkKeyedRecord> entities)
+            throws IOException {
+        if (!(ParsedSourceRecord.decode(input) instanceof ParsedSourceRecord.Valid incoming)) {
             context.output(HISTORY, input);
             return;
         }
@@ -61,7 +62,7 @@ public final class ResolveWinnerFunction extends KeyedProcessFunction<String, Ke
                     incoming.row(),
                     row -> context.output(
                             ROWS,
-                            new KeyedRecord(
+                            new FlinkKeyedRecord(
                                     FlinkRecordKeys.of(row.type(), row.key()),
                                     input.priority(),
                                     new ByteWriter().sized(row.json()).toBytes())));
@@ -75,7 +76,7 @@ public final class ResolveWinnerFunction extends KeyedProcessFunction<String, Ke
     }
 
     @Override
-    public void onTimer(long millis, OnTimerContext context, Collector<KeyedRecord> entities) throws IOException {
+    public void onTimer(long millis, OnTimerContext context, Collector<FlinkKeyedRecord> entities) throws IOException {
         EventLedgerEntry event =
                 EventLedgerEntry.read(winners().value(), FlinkRecordKeys.idIn(context.getCurrentKey()));
         DeltaCollector deltas = new DeltaCollector(context.timerService());
@@ -88,13 +89,16 @@ public final class ResolveWinnerFunction extends KeyedProcessFunction<String, Ke
             return previous != null && previous.isRepeatedBy(version);
         }
 
-        boolean isForwarded(ParsedRecord.Valid incoming) {
+        boolean isForwarded(ParsedSourceRecord.Valid incoming) {
             return incoming.line() != null || !repeats();
         }
     }
 
     private Resolution resolveEvent(
-            KeyedRecord input, ParsedRecord.Valid incoming, TimerService timers, Collector<KeyedRecord> entities)
+            FlinkKeyedRecord input,
+            ParsedSourceRecord.Valid incoming,
+            TimerService timers,
+            Collector<FlinkKeyedRecord> entities)
             throws IOException {
         String identity = FlinkRecordKeys.idIn(input.key());
         EventLedgerEntry arriving = EventLedgerEntry.read(incoming.ledgerEntry(), identity);
@@ -105,7 +109,7 @@ public final class ResolveWinnerFunction extends KeyedProcessFunction<String, Ke
                 arriving.winner().version());
         DeltaCollector deltas = new DeltaCollector(timers);
         if (!resolution.repeats()) {
-            arriving.resolveAgainst(stored, new AsOf.Now(timers.currentProcessingTime() / 1000), deltas);
+            arriving.resolveAgainst(stored, new AsOfTime.Now(timers.currentProcessingTime() / 1000), deltas);
         } else if (resolution.isForwarded(incoming)) {
             deltas.applyDelta(arriving, EventDelta.NONE);
         }
@@ -113,7 +117,7 @@ public final class ResolveWinnerFunction extends KeyedProcessFunction<String, Ke
         return resolution;
     }
 
-    private Resolution resolveProfile(KeyedRecord input, ParsedRecord.Valid incoming, Context context)
+    private Resolution resolveProfile(FlinkKeyedRecord input, ParsedSourceRecord.Valid incoming, Context context)
             throws IOException {
         EntityType type = FlinkRecordKeys.typeIn(input.key());
         String id = FlinkRecordKeys.idIn(input.key());
@@ -126,7 +130,7 @@ public final class ResolveWinnerFunction extends KeyedProcessFunction<String, Ke
         if (resolution.isForwarded(incoming)) {
             byte[] entry = arriving.resolveAgainst(stored).record();
             winners().update(entry);
-            context.output(PROFILES, new KeyedRecord(input.key(), input.priority(), entry));
+            context.output(PROFILES, new FlinkKeyedRecord(input.key(), input.priority(), entry));
         }
         return resolution;
     }
@@ -150,7 +154,7 @@ public final class ResolveWinnerFunction extends KeyedProcessFunction<String, Ke
 
         @Override
         public void applyDelta(EventLedgerEntry event, EventDelta delta) {
-            for (Entity entity : Entity.namedBy(event.winner().event())) {
+            for (EntityRef entity : EntityRef.namedBy(event.winner().event())) {
                 ByteWriter out = byEntity.computeIfAbsent(
                         FlinkRecordKeys.of(entity), absent -> new ByteWriter(event.record().length + 32));
                 delta.write(out.sized(event.record()));
@@ -170,11 +174,11 @@ public final class ResolveWinnerFunction extends KeyedProcessFunction<String, Ke
             timers.deleteProcessingTimeTimer(replaced.dueSecond() * 1000);
         }
 
-        void emit(FlushPriority priority, Collector<KeyedRecord> entities) throws IOException {
+        void emit(FlushPriority priority, Collector<FlinkKeyedRecord> entities) throws IOException {
             if (winner != null) {
                 winners().update(winner.record());
             }
-            byEntity.forEach((key, deltas) -> entities.collect(new KeyedRecord(key, priority, deltas.toBytes())));
+            byEntity.forEach((key, deltas) -> entities.collect(new FlinkKeyedRecord(key, priority, deltas.toBytes())));
         }
     }
 }

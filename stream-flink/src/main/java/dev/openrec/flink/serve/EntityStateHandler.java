@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.codec.MutationCodec;
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.TilingPolicy;
-import dev.openrec.core.state.Delta;
+import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.flink.job.FlinkRecordKeys;
 import dev.openrec.stream.state.DirtyKey;
 import dev.openrec.stream.state.DirtyKeyCodec;
@@ -72,14 +72,14 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
     public void apply(String key, List<byte[]> changes, Consumer<DirtyKey> onDirty) throws Exception {
         EntityKind kind = FlinkRecordKeys.kindIn(key);
         long newestBefore = newestCounted;
-        Entity updating = null;
+        EntityRef updating = null;
         EntityStateUpdater update = null;
         long load = 0;
         for (byte[] change : changes) {
             for (ByteReader in = new ByteReader(change); in.hasMore(); ) {
                 Event event = MutationCodec.readEvent(new ByteReader(requireNonNull(in.sized())));
                 EventDelta delta = EventDelta.read(in);
-                Entity entity = new Entity(kind, requireNonNull(kind.idIn(event)));
+                EntityRef entity = new EntityRef(kind, requireNonNull(kind.idIn(event)));
                 if (update == null || !entity.equals(updating) || load >= MAX_LOAD_PER_UPDATE) {
                     finish(update);
                     update = EntityStateUpdater.standalone(this, catalog, entity);
@@ -89,7 +89,8 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
                 }
                 update.apply(event, delta);
                 load += 1L + event.disliked().size();
-                newestCounted = delta.counts == Delta.ADD ? Math.max(newestCounted, event.time()) : newestCounted;
+                newestCounted =
+                        delta.counts == AddOrRetract.ADD ? Math.max(newestCounted, event.time()) : newestCounted;
                 if (kind == EntityKind.USER) {
                     DirtyKey.membersNamedBy(event, onDirty);
                 }
@@ -121,7 +122,7 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
     public List<DirtyKey> snapshotsOf(String key) throws Exception {
         EntityKind kind = FlinkRecordKeys.kindIn(key);
         if (kind != EntityKind.USER) {
-            return List.of(new DirtyKey.OfEntity(new Entity(kind, FlinkRecordKeys.idIn(key))));
+            return List.of(new DirtyKey.OfEntity(new EntityRef(kind, FlinkRecordKeys.idIn(key))));
         }
         return StreamSupport.stream(served.keys().spliterator(), false)
                 .takeWhile(record -> record[0] == StateKeyPrefix.ENTITIES.tag)
@@ -162,7 +163,7 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
                 dirtyKey,
                 this,
                 catalog,
-                AsOf.Now.counting(newestCounted, clock.instant().getEpochSecond()),
+                AsOfTime.Now.counting(newestCounted, clock.instant().getEpochSecond()),
                 tiling);
         keyWrites.writes().forEach(output::add);
         if (keyWrites.expires()) {

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.flink.job.FlinkJobSpec;
+import dev.openrec.flink.job.FlinkKeyedRecord;
 import dev.openrec.flink.job.InputEpochWatermarks;
-import dev.openrec.flink.job.KeyedRecord;
 import dev.openrec.serving.redis.SubtaskRedisWriter;
-import dev.openrec.stream.StreamRequest;
+import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.flush.FlushScheduler;
 import dev.openrec.stream.runtime.StreamContext;
 import java.time.Duration;
@@ -27,17 +27,17 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Flink operator that keeps one kind of key and writes it to Redis or HBase, through a {@link SubtaskPublisher}.
+ * The Flink operator that keeps one kind of key and writes it to Redis or HBase, through a {@link FlinkSubtaskFlusher}.
  */
-public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord>
-        implements OneInputStreamOperator<KeyedRecord, KeyedRecord>,
+public final class PublishingOperator extends AbstractStreamOperator<FlinkKeyedRecord>
+        implements OneInputStreamOperator<FlinkKeyedRecord, FlinkKeyedRecord>,
                 BoundedOneInput,
                 Triggerable<String, VoidNamespace> {
     private static final long TICK_MILLIS = 20;
 
     private final FlinkJobSpec spec;
     private final PublishingOperatorKind kind;
-    private transient @Nullable SubtaskPublisher publisher;
+    private transient @Nullable FlinkSubtaskFlusher publisher;
     private transient @Nullable InternalTimerService<VoidNamespace> renewals;
     private transient boolean hadInput;
     private transient boolean ended;
@@ -49,7 +49,7 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
 
     @Override
     public void initializeState(StateInitializationContext state) throws Exception {
-        StreamRequest request = spec.request();
+        StreamJobConfig request = spec.request();
         Catalog catalog = spec.catalog();
         StreamContext context = spec.contextFor(getMetricGroup(), kind.counters());
         KeyedStateHandler handler = switch (kind) {
@@ -73,7 +73,7 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
                         task.getNumberOfParallelSubtasks(),
                         request.options().servingSettings(catalog)),
                 () -> kind == PublishingOperatorKind.ROWS ? request.connectHBase() : null);
-        publisher = new SubtaskPublisher(
+        publisher = new FlinkSubtaskFlusher(
                 this,
                 handler,
                 new KeyedStateDirtyKeys(getKeyedStateBackend(), state.getKeyedStateStore()),
@@ -90,7 +90,7 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
     }
 
     @Override
-    public void processElement(StreamRecord<KeyedRecord> element) throws Exception {
+    public void processElement(StreamRecord<FlinkKeyedRecord> element) throws Exception {
         hadInput = true;
         publisher().add(element.getValue());
     }
@@ -130,7 +130,7 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
 
     @Override
     public void close() throws Exception {
-        try (SubtaskPublisher closing = publisher) {
+        try (FlinkSubtaskFlusher closing = publisher) {
             super.close();
         }
     }
@@ -143,7 +143,7 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
         requireNonNull(renewals).registerProcessingTimeTimer(VoidNamespace.INSTANCE, due);
     }
 
-    void emit(KeyedRecord record) {
+    void emit(FlinkKeyedRecord record) {
         output.collect(new StreamRecord<>(record));
     }
 
@@ -165,7 +165,7 @@ public final class PublishingOperator extends AbstractStreamOperator<KeyedRecord
         });
     }
 
-    private SubtaskPublisher publisher() {
+    private FlinkSubtaskFlusher publisher() {
         return requireNonNull(publisher);
     }
 }

@@ -3,8 +3,8 @@ package dev.openrec.flink.serve;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.serving.HBaseEntityRow;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.serving.hbase.HBaseEntityTables;
 import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.serving.redis.SubtaskRedisWriter;
@@ -57,7 +57,7 @@ final class SubtaskBatchingSink extends BatchingSink implements AutoCloseable {
         redis = connectRedis.get();
         hbase = connectHBase.get();
         RedisCommitMarker marker = redis.readCommitMarker();
-        revision = Math.max(revision, marker.revision() + RevisionFence.REVISIONS_FOR_REBUILDS);
+        revision = Math.max(revision, marker.revision() + RedisRevisionFence.REVISIONS_FOR_REBUILDS);
         return !marker.complete();
     }
 
@@ -118,7 +118,7 @@ final class SubtaskBatchingSink extends BatchingSink implements AutoCloseable {
         if (redis != null) {
             redis.readCommitMarker();
         }
-        revision = Math.max(revision, millis + RevisionFence.REVISIONS_FOR_REBUILDS);
+        revision = Math.max(revision, millis + RedisRevisionFence.REVISIONS_FOR_REBUILDS);
     }
 
     @Override

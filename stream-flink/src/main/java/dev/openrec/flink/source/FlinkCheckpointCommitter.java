@@ -15,7 +15,7 @@ import dev.openrec.history.log.HistoryFile;
 import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.serving.redis.RedisCommitMarker.EpochFence;
 import dev.openrec.serving.redis.StreamRedisStore;
-import dev.openrec.stream.folder.PendingFiles;
+import dev.openrec.stream.folder.PendingHistoryFiles;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.recovery.CheckpointCommitter;
 import dev.openrec.stream.recovery.CheckpointCommitter.PendingCheckpoint;
@@ -132,8 +132,9 @@ final class FlinkCheckpointCommitter {
     }
 
     private PendingCheckpoint combine(Collection<AtBarrier> barriers, List<SubtaskCommittable> committables) {
-        PendingFiles files =
-                committables.stream().map(SubtaskCommittable::files).reduce(PendingFiles.NONE, PendingFiles::plus);
+        PendingHistoryFiles files = committables.stream()
+                .map(SubtaskCommittable::files)
+                .reduce(PendingHistoryFiles.NONE, PendingHistoryFiles::plus);
         long lag = barriers.stream().mapToLong(AtBarrier::lag).sum();
         // A subtask writes no committable until its input starts, which is certain only once every reader has started
         // to read Kafka. Before that, the check below cannot find a lost committable, so the offsets must not advance.

@@ -1,7 +1,7 @@
 package dev.openrec.flink.source;
 
 import dev.openrec.flink.job.FlinkJobSpec;
-import dev.openrec.flink.job.KeyedRecord;
+import dev.openrec.flink.job.FlinkKeyedRecord;
 import java.io.IOException;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -17,14 +17,14 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
  * offsets. A restore is therefore correct whichever engine has run on the data folder in the meantime.
  */
 public record HistoryAndKafkaSource(FlinkJobSpec spec)
-        implements org.apache.flink.api.connector.source.Source<KeyedRecord, SourceSplit, EnumeratorState> {
+        implements org.apache.flink.api.connector.source.Source<FlinkKeyedRecord, SourceSplit, EnumeratorState> {
     @Override
     public Boundedness getBoundedness() {
         return Boundedness.CONTINUOUS_UNBOUNDED;
     }
 
     @Override
-    public SourceReader<KeyedRecord, SourceSplit> createReader(SourceReaderContext context) {
+    public SourceReader<FlinkKeyedRecord, SourceSplit> createReader(SourceReaderContext context) {
         return new InputSourceReader(spec, context);
     }
 

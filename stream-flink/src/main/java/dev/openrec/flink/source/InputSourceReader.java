@@ -2,10 +2,10 @@ package dev.openrec.flink.source;
 
 import dev.openrec.core.OutageException;
 import dev.openrec.flink.job.FlinkJobSpec;
+import dev.openrec.flink.job.FlinkKeyedRecord;
 import dev.openrec.flink.job.InputEpochWatermarks;
-import dev.openrec.flink.job.KeyedRecord;
-import dev.openrec.flink.job.ParsedRecord;
-import dev.openrec.history.log.HistoryCursor;
+import dev.openrec.flink.job.ParsedSourceRecord;
+import dev.openrec.history.log.HistoryMessageCursor;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.metrics.StreamMetrics.Counter;
 import dev.openrec.stream.runtime.StreamContext;
@@ -24,7 +24,7 @@ import org.apache.flink.core.io.InputStatus;
 import org.jspecify.annotations.Nullable;
 
 /** One subtask of the source. It reads and parses the history files and Kafka partitions that the coordinator names. */
-final class InputSourceReader implements SourceReader<KeyedRecord, SourceSplit> {
+final class InputSourceReader implements SourceReader<FlinkKeyedRecord, SourceSplit> {
     private static final long IDLE_MILLIS = 5;
     private static final int MAX_BYTES_PER_POLL = 1 << 18;
 
@@ -33,7 +33,7 @@ final class InputSourceReader implements SourceReader<KeyedRecord, SourceSplit> 
     private final StreamContext context;
     private final SubtaskKafkaReader kafka;
     private final Deque<CoordinatorToReaderCommand> commands = new ArrayDeque<>();
-    private @Nullable HistoryCursor file;
+    private @Nullable HistoryMessageCursor file;
     private FlushPriority filePriority = FlushPriority.DEFERRED;
     private boolean halted;
 
@@ -65,7 +65,7 @@ final class InputSourceReader implements SourceReader<KeyedRecord, SourceSplit> 
     }
 
     @Override
-    public InputStatus pollNext(ReaderOutput<KeyedRecord> output) {
+    public InputStatus pollNext(ReaderOutput<FlinkKeyedRecord> output) {
         for (CoordinatorToReaderCommand command; (command = commands.poll()) != null; ) {
             if (command instanceof CoordinatorToReaderCommand.Finish) {
                 return InputStatus.END_OF_INPUT;
@@ -109,10 +109,11 @@ final class InputSourceReader implements SourceReader<KeyedRecord, SourceSplit> 
         }
     }
 
-    private void execute(CoordinatorToReaderCommand command, ReaderOutput<KeyedRecord> output) {
+    private void execute(CoordinatorToReaderCommand command, ReaderOutput<FlinkKeyedRecord> output) {
         if (command instanceof CoordinatorToReaderCommand.ReadFile read) {
             try {
-                file = new HistoryCursor(read.opener().open(), junk -> context.countInvalidLine(read.name(), junk));
+                file = new HistoryMessageCursor(
+                        read.opener().open(), junk -> context.countInvalidLine(read.name(), junk));
                 filePriority = read.priority();
             } catch (OutageException e) {
                 subtask.sendSourceEventToCoordinator(new ReaderToCoordinatorEvent.FileRead(e.getMessage()));
@@ -128,13 +129,13 @@ final class InputSourceReader implements SourceReader<KeyedRecord, SourceSplit> 
         }
     }
 
-    private void readSome(HistoryCursor cursor, ReaderOutput<KeyedRecord> output) {
+    private void readSome(HistoryMessageCursor cursor, ReaderOutput<FlinkKeyedRecord> output) {
         long linesBefore = cursor.lines();
         String failure = null;
         try {
             cursor.readSome(
                     MAX_BYTES_PER_POLL,
-                    message -> output.collect(ParsedRecord.encode(message, null, withRows, filePriority)));
+                    message -> output.collect(ParsedSourceRecord.encode(message, null, withRows, filePriority)));
         } catch (OutageException e) {
             failure = String.valueOf(e.getMessage());
         }

@@ -3,10 +3,10 @@ package dev.openrec.flink.source;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.RejectionException;
-import dev.openrec.flink.job.KeyedRecord;
-import dev.openrec.flink.job.ParsedRecord;
+import dev.openrec.flink.job.FlinkKeyedRecord;
+import dev.openrec.flink.job.ParsedSourceRecord;
 import dev.openrec.flink.source.ReaderToCoordinatorEvent.AtBarrier;
-import dev.openrec.stream.StreamRequest;
+import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.kafka.KafkaPartition;
 import dev.openrec.stream.kafka.KafkaTopicConsumer;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * of failing the job. The records that it has read can then still be committed, and Kafka may not have them later.
  */
 final class SubtaskKafkaReader implements AutoCloseable {
-    private final StreamRequest request;
+    private final StreamJobConfig request;
     private final StreamContext context;
     private final SourceReaderContext subtask;
     private final KafkaRecordFilter filter;
@@ -46,7 +46,7 @@ final class SubtaskKafkaReader implements AutoCloseable {
     private boolean failed;
     private volatile long lag;
 
-    SubtaskKafkaReader(StreamRequest request, StreamContext context, SourceReaderContext subtask) {
+    SubtaskKafkaReader(StreamJobConfig request, StreamContext context, SourceReaderContext subtask) {
         this.request = request;
         this.context = context;
         this.subtask = subtask;
@@ -82,7 +82,7 @@ final class SubtaskKafkaReader implements AutoCloseable {
     }
 
     /** Emits the records of one poll, and returns whether there were any. */
-    boolean readSome(Consumer<KeyedRecord> output) {
+    boolean readSome(Consumer<FlinkKeyedRecord> output) {
         if (consumer == null || failed || (caughtUp && request.options().untilCaughtUp())) {
             return false;
         }
@@ -133,16 +133,16 @@ final class SubtaskKafkaReader implements AutoCloseable {
         return Math.floorMod(hash, subtask.currentParallelism()) == subtask.getIndexOfSubtask();
     }
 
-    private void emit(ConsumedRecord consumed, Instant now, Consumer<KeyedRecord> output) {
+    private void emit(ConsumedRecord consumed, Instant now, Consumer<FlinkKeyedRecord> output) {
 
         context.metrics().add(Counter.RECORDS, 1);
         try {
             Message message = consumed.record().decode(now);
             if (filter.accept(consumed, message, now)) {
-                output.accept(ParsedRecord.encode(message, now, request.hbase() != null, priority));
+                output.accept(ParsedSourceRecord.encode(message, now, request.hbase() != null, priority));
             }
         } catch (RejectionException rejection) {
-            filter.reject(consumed, rejection).map(ParsedRecord::encode).ifPresent(output);
+            filter.reject(consumed, rejection).map(ParsedSourceRecord::encode).ifPresent(output);
         }
     }
 

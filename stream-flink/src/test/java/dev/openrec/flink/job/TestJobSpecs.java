@@ -7,7 +7,7 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.serving.hbase.HBaseAddress;
 import dev.openrec.serving.redis.connection.RedisAddress;
-import dev.openrec.stream.StreamRequest;
+import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.kafka.KafkaAddress;
 import dev.openrec.stream.runtime.StreamOptions;
 import dev.openrec.stream.state.StateContentSettings;
@@ -20,7 +20,7 @@ public final class TestJobSpecs {
     private TestJobSpecs() {}
 
     public static FlinkJobSpec of(File data, String redis, TilingPolicy.Budget tiling) {
-        StreamRequest request = new StreamRequest(
+        StreamJobConfig request = new StreamJobConfig(
                 new KafkaAddress("127.0.0.1:1", Map.of(EntityType.EVENT, "event"), "group", Map.of()),
                 RedisAddress.parse(redis),
                 new HBaseAddress("127.0.0.1:1", "/hbase", "t"),

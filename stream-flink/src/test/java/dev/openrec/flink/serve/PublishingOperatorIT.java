@@ -7,17 +7,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.bytes.ByteWriter;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.flink.job.FlinkJobSpec;
+import dev.openrec.flink.job.FlinkKeyedRecord;
 import dev.openrec.flink.job.FlinkRecordKeys;
-import dev.openrec.flink.job.KeyedRecord;
 import dev.openrec.flink.job.TestJobSpecs;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.state.EventDelta;
@@ -45,7 +45,7 @@ class PublishingOperatorIT {
     private final long now = Instant.now().getEpochSecond();
     private RedisServer redis;
     private FlinkJobSpec spec;
-    private KeyedOneInputStreamOperatorTestHarness<String, KeyedRecord, KeyedRecord> task;
+    private KeyedOneInputStreamOperatorTestHarness<String, FlinkKeyedRecord, FlinkKeyedRecord> task;
     private long checkpoints;
 
     @BeforeEach
@@ -177,10 +177,10 @@ class PublishingOperatorIT {
         }
         task = new KeyedOneInputStreamOperatorTestHarness<>(
                 new PublishingOperator(spec, PublishingOperatorKind.ENTITIES),
-                KeyedRecord::key,
+                FlinkKeyedRecord::key,
                 BasicTypeInfo.STRING_TYPE_INFO);
         task.setStateBackend(new org.apache.flink.state.rocksdb.EmbeddedRocksDBStateBackend());
-        task.setup(KeyedRecord.TYPE.createSerializer(new SerializerConfigImpl()));
+        task.setup(FlinkKeyedRecord.TYPE.createSerializer(new SerializerConfigImpl()));
         task.initializeState(from);
         task.open();
     }
@@ -192,7 +192,9 @@ class PublishingOperatorIT {
                 (Mutation.OfEvent) click.mutation(), WinnerProvenance.of(click, WinnerProvenance.Source.KAFKA, false));
         ByteWriter delta = EventDelta.ADD.write(new ByteWriter().sized(entry.record()));
         task.processElement(
-                new KeyedRecord(FlinkRecordKeys.of(new Entity(EntityKind.USER, user)), priority, delta.toBytes()), 0);
+                new FlinkKeyedRecord(
+                        FlinkRecordKeys.of(new EntityRef(EntityKind.USER, user)), priority, delta.toBytes()),
+                0);
     }
 
     private void endEpoch(long epoch) throws Exception {
@@ -220,7 +222,7 @@ class PublishingOperatorIT {
     }
 
     private void writeMarker(RedisCommitMarker marker) {
-        redis.client().set("openrec:stream".getBytes(UTF_8), StoredJson.write(marker));
+        redis.client().set("openrec:stream".getBytes(UTF_8), VersionedJsonDocuments.write(marker));
     }
 
     private JsonNode snapshot(String user) {

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.TilingPolicy;
@@ -17,8 +17,8 @@ import dev.openrec.flink.job.TestJobSpecs;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.redis.GuardedStreamRedisStore;
 import dev.openrec.serving.redis.RedisCommitMarker;
-import dev.openrec.stream.folder.HistoryBuffer;
-import dev.openrec.stream.folder.PendingFiles;
+import dev.openrec.stream.folder.HistoryWriteBuffer;
+import dev.openrec.stream.folder.PendingHistoryFiles;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.kafka.KafkaPartition;
 import dev.openrec.stream.kafka.PartitionOffset;
@@ -81,7 +81,7 @@ class FlinkCheckpointCommitterIT {
     void aJobThatFailsBeforeItsFirstCheckpointMayStartAgainOverItsOwnSnapshots() {
         serving.write(
                 List.of(new RedisWrite.OfSnapshot(
-                        new Entity(EntityKind.USER, "u"), "{\"catalogSha256\":\"\"}".getBytes(UTF_8), false)),
+                        new EntityRef(EntityKind.USER, "u"), "{\"catalogSha256\":\"\"}".getBytes(UTF_8), false)),
                 RedisCommitMarker.of(2, false, ""));
 
         assertThatCode(() -> StartupSnapshotOverwriteCheck.check(
@@ -127,14 +127,14 @@ class FlinkCheckpointCommitterIT {
     }
 
     private void stage(long checkpoint, int task, String line) throws IOException {
-        HistoryBuffer buffer = new HistoryBuffer();
-        buffer.add(new HistoryBuffer.DayPartition(EntityType.EVENT, LocalDate.EPOCH), line.getBytes(UTF_8));
+        HistoryWriteBuffer buffer = new HistoryWriteBuffer();
+        buffer.add(new HistoryWriteBuffer.DayPartition(EntityType.EVENT, LocalDate.EPOCH), line.getBytes(UTF_8));
         SubtaskCommittable.of(
                         checkpoint,
                         5,
                         task,
                         2,
-                        PendingFiles.stage(
+                        PendingHistoryFiles.stage(
                                 buffer, spec.staging(), spec.request().data()))
                 .writeTo(spec.staging());
     }

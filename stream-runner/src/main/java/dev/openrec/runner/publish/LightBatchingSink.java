@@ -1,8 +1,8 @@
 package dev.openrec.runner.publish;
 
 import dev.openrec.core.OutageException;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.core.serving.RevisionFence;
 import dev.openrec.serving.hbase.HBaseEntityTables;
 import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.serving.redis.StreamRedisStore;
@@ -88,7 +88,7 @@ public final class LightBatchingSink extends BatchingSink {
     /** A revision for the durable watermark: later than every batch so far, and earlier than every batch to come. */
     public long nextWatermarkRevision() {
         long watermark = advanceRevision();
-        lastRevision += RevisionFence.REVISIONS_FOR_REBUILDS;
+        lastRevision += RedisRevisionFence.REVISIONS_FOR_REBUILDS;
         return watermark;
     }
 

@@ -2,7 +2,7 @@ package dev.openrec.runner.state;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.HBaseEntityRow;
 import dev.openrec.core.serving.RedisKeys;
@@ -145,7 +145,7 @@ public final class DirtyKeyWriteBuilder {
     /** Building only reads the state, so all threads can share {@code forSnapshots} and {@code forMembers}. */
     private void buildInParallel(List<DirtyKey> keys, StateStore forSnapshots, Consumer<RedisWrite> toRedis) {
         StateStore forMembers = new StateWriteBatch(store::get);
-        AsOf now = events.now();
+        AsOfTime now = events.now();
         int maxSnapshots = tiling.maxBuckets() == 0
                 ? 1
                 : Math.max(1, MAX_BUCKETS / Math.max(tiling.maxBuckets(), TilingPolicy.DEFAULT_MAX_BUCKETS));

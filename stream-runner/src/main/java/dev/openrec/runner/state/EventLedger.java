@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.bytes.ByteReader;
-import dev.openrec.core.feature.AsOf;
-import dev.openrec.core.feature.Entity;
+import dev.openrec.core.feature.AsOfTime;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.EventParser;
 import dev.openrec.core.message.Mutation;
-import dev.openrec.core.state.Delta;
+import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.stream.listener.StreamListener;
 import dev.openrec.stream.state.DirtyKey;
 import dev.openrec.stream.state.EventDelta;
@@ -35,7 +35,7 @@ final class EventLedger {
     private final PendingEntityDeltas pendingDeltas;
     private StreamListener listener = StreamListener.NONE;
     private long newestCounted;
-    private AsOf.Now now = new AsOf.Now(0);
+    private AsOfTime.Now now = new AsOfTime.Now(0);
 
     /** The committed record of a message's identity, and the entry to store if the message wins and counts. */
     record Lookup(byte[] key, byte @Nullable [] committed, EventLedgerEntry counted) {}
@@ -51,10 +51,10 @@ final class EventLedger {
     }
 
     void setClock(long epochSeconds) {
-        now = AsOf.Now.counting(newestCounted, epochSeconds);
+        now = AsOfTime.Now.counting(newestCounted, epochSeconds);
     }
 
-    AsOf now() {
+    AsOfTime now() {
         return now;
     }
 
@@ -117,7 +117,7 @@ final class EventLedger {
 
     private static void reportDirtyKeys(Event event, Consumer<DirtyKey> onDirty) {
         DirtyKey.membersNamedBy(event, onDirty);
-        for (Entity entity : Entity.namedBy(event)) {
+        for (EntityRef entity : EntityRef.namedBy(event)) {
             onDirty.accept(new DirtyKey.OfEntity(entity));
         }
     }
@@ -161,10 +161,10 @@ final class EventLedger {
             if (entry.record() != storedRecord) {
                 pendingDeltas.addRetainedBytes(entry.record().length);
             }
-            if (delta.counts == Delta.ADD) {
+            if (delta.counts == AddOrRetract.ADD) {
                 newestCounted = Math.max(newestCounted, event.time());
                 listener.onEventCounted(event);
-            } else if (delta.counts == Delta.RETRACT) {
+            } else if (delta.counts == AddOrRetract.RETRACT) {
                 listener.onEventRetracted(event);
             } else {
                 listener.onEventUnchanged(event);

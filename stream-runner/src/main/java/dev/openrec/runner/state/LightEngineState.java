@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OutageException;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.feature.AsOf;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.MutationVersion;
-import dev.openrec.history.files.StoredJson;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.stream.folder.KnownHistoryFiles;
 import dev.openrec.stream.kafka.PartitionOffset;
 import dev.openrec.stream.listener.StreamListener;
@@ -106,7 +106,7 @@ public final class LightEngineState {
         }
         String reason;
         try {
-            CommitMetadata lastCommit = StoredJson.read(
+            CommitMetadata lastCommit = VersionedJsonDocuments.read(
                     requireNonNullElse(stored, BufferedStateStore.EMPTY), CommitMetadata.class, StateStore.FORMAT);
             if (!lastCommit.layout().equals(layout)) {
                 reason = "was kept for another catalog, another hbase.enabled or other recall settings";
@@ -219,7 +219,7 @@ public final class LightEngineState {
 
     /** Commits the state. A crash may undo the commit until the next one, or until {@link #awaitDurable} returns. */
     public void commit(List<PartitionOffset> positions, long markerRevision) {
-        byte[] next = StoredJson.write(
+        byte[] next = VersionedJsonDocuments.write(
                 new CommitMetadata(StateStore.FORMAT, layout, positions, markerRevision, events.newestCounted()));
         listener.beforeCommit();
         do {
@@ -258,6 +258,6 @@ public final class LightEngineState {
     }
 
     private static boolean isAhead(long eventTime, Instant now) {
-        return !new AsOf.Now(now.getEpochSecond() + CLOCK_SLACK_SECONDS).counts(eventTime);
+        return !new AsOfTime.Now(now.getEpochSecond() + CLOCK_SLACK_SECONDS).counts(eventTime);
     }
 }

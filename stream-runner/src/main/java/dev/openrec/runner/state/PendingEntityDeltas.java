@@ -6,8 +6,8 @@ import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.codec.MutationCodec;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.Entity;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.stream.state.DirtyKey;
@@ -73,12 +73,12 @@ final class PendingEntityDeltas {
     private record Applied(EntityStateUpdater update, StateWriteBatch batch) {}
 
     private static final class EntityQueue {
-        final Entity entity;
+        final EntityRef entity;
         final Deque<QueuedDelta> deltas = new ArrayDeque<>(4);
         long usersGained;
         boolean stored;
 
-        EntityQueue(Entity entity) {
+        EntityQueue(EntityRef entity) {
             this.entity = entity;
         }
 
@@ -179,7 +179,7 @@ final class PendingEntityDeltas {
     }
 
     private void restore(DurableKeyValueStore.Entry saved) {
-        Entity entity =
+        EntityRef entity =
                 ((DirtyKey.OfEntity) DirtyKeyCodec.decode(StateKeyPrefix.readerAfterPrefix(saved.key()))).entity();
         EntityQueue queue = queueOf(entity.kind(), entity.id());
         ByteReader in = new ByteReader(requireNonNull(saved.value()));
@@ -223,11 +223,11 @@ final class PendingEntityDeltas {
     private EntityQueue queueOf(EntityKind kind, String id) {
         return requireNonNull(queues.get(kind)).computeIfAbsent(id, absent -> {
             bytes += QUEUE_BYTES + id.length();
-            return new EntityQueue(new Entity(kind, id));
+            return new EntityQueue(new EntityRef(kind, id));
         });
     }
 
-    private static byte[] keyOf(Entity entity) {
+    private static byte[] keyOf(EntityRef entity) {
         return StateKeyPrefix.PENDING_DELTAS
                 .key()
                 .raw(DirtyKeyCodec.encode(new DirtyKey.OfEntity(entity)))

@@ -1,0 +1,148 @@
+package dev.openrec.backfill.audit;
+
+import dev.openrec.backfill.audit.AuditTaskConfig.Action;
+import dev.openrec.core.feature.AsOfTime;
+import dev.openrec.core.serving.RedisKeyKind;
+import dev.openrec.core.serving.RedisKeys;
+import dev.openrec.core.serving.RedisRevisionFence;
+import dev.openrec.core.serving.RedisWrite;
+import dev.openrec.core.snapshot.ParsedRedisSnapshot;
+import dev.openrec.core.snapshot.Snapshot;
+import dev.openrec.core.snapshot.SnapshotDifference;
+import dev.openrec.rebuild.recompute.EntityEvents;
+import dev.openrec.rebuild.recompute.EntityEvents.SnapshotSpec;
+import dev.openrec.serving.redis.RedisReader;
+import dev.openrec.serving.redis.WriteOutcome;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares each stored snapshot with one recomputed from its entity's events. A snapshot whose tiles have expired is
+ * faulty, even if the fence protects it.
+ *
+ * @param maxAge for {@code backfill}, the age past which even a correct snapshot is written again; null for {@code
+ *     verify}
+ */
+record RedisSnapshotCheck(@Nullable Duration maxAge) implements AuditTaskConfig.KeyCheck<EntityEvents> {
+    @Override
+    public int weightOf(EntityEvents events) {
+        return events.weightInMemory();
+    }
+
+    @Override
+    public void check(List<EntityEvents> batch, AuditTaskContext context) {
+        List<RedisReader.StringValue> stored = context.reader.readStrings(
+                batch.stream().map(RedisSnapshotCheck::keyOf).toList());
+        for (int i = 0; i < batch.size(); i++) {
+            if (context.config.does(Action.LIST_ENTITY_IDS)) {
+                context.findings.idsSeen.add(batch.get(i).entity().id());
+            }
+            check(batch.get(i), stored.get(i), context);
+        }
+    }
+
+    static String keyOf(EntityEvents events) {
+        return RedisKeys.snapshot(events.entity());
+    }
+
+    /** Returns empty if the value is missing or damaged. */
+    static Optional<ParsedRedisSnapshot> parse(RedisReader.StringValue value, RedisRevisionFence fence) {
+        return ParsedRedisSnapshot.parse(value.bytes()).filter(snapshot -> snapshot.asOfTime() <= fence.foreignUpTo());
+    }
+
+    /**
+     * Returns how to recompute a stored snapshot: with its own tiling, and as of its own time. If history has a later
+     * event that counts by now, that event's time is used instead, so that the comparison shows the event as missing.
+     */
+    static SnapshotSpec specOf(ParsedRedisSnapshot stored, EntityEvents events, AsOfTime now) {
+        return new SnapshotSpec(
+                new AsOfTime.Fixed(Math.max(stored.asOfTime(), events.newestEventTime(now))), stored.tiling());
+    }
+
+    static AuditFindings.Example mismatch(
+            String key, SnapshotStaleReason reason, List<SnapshotDifference> differences) {
+        return new AuditFindings.Example(
+                RedisKeyKind.SNAPSHOTS,
+                reason == SnapshotStaleReason.MISSING ? KeyVerdict.MISSING : KeyVerdict.DIFFERENT,
+                key,
+                reason == SnapshotStaleReason.DAMAGED
+                        ? "it is not a snapshot's JSON, or its asOfTime is far ahead"
+                        : MismatchDescriptions.of(differences));
+    }
+
+    private void check(EntityEvents events, RedisReader.StringValue value, AuditTaskContext context) {
+        AuditTaskConfig config = context.config;
+        long clock = config.fence().clock();
+        SnapshotSpec now = new SnapshotSpec(new AsOfTime.Now(clock), config.tiling());
+        Supplier<Snapshot> fresh = () -> events.snapshot(config.catalog(), now);
+        ParsedRedisSnapshot stored = parse(value, config.fence()).orElse(null);
+        if (stored == null) {
+            repair(events, SnapshotStaleReason.ofUnreadable(value), List.of(), fresh, context);
+            return;
+        }
+        Optional<SnapshotStaleReason> stale = Optional.ofNullable(maxAge)
+                .flatMap(age -> SnapshotStaleReason.of(stored, clock, age.toSeconds(), config.catalog()));
+        if (stale.isPresent()) {
+            repair(events, stale.get(), List.of(), fresh, context);
+        } else if (stored.hasExpiredBy(clock)) {
+            write(events, fresh, context, outcome -> recordExpired(keyOf(events), stored, outcome, context));
+        } else {
+            // The events may be readable only once, so the snapshot for a repair is computed in the same pass.
+            SnapshotSpec asStored = specOf(stored, events, new AsOfTime.Now(clock));
+            List<Supplier<Snapshot>> expected = events.snapshots(
+                    config.catalog(), config.does(Action.REPAIR) ? List.of(asStored, now) : List.of(asStored));
+            List<SnapshotDifference> differences =
+                    stored.differencesFrom(expected.get(0).get());
+            if (differences.isEmpty()) {
+                context.findings.count(RedisKeyKind.SNAPSHOTS, KeyVerdict.MATCHING);
+            } else {
+                repair(
+                        events,
+                        SnapshotStaleReason.BEHIND_HISTORY,
+                        differences,
+                        expected.get(expected.size() - 1),
+                        context);
+            }
+        }
+    }
+
+    private static void recordExpired(
+            String key, ParsedRedisSnapshot stored, WriteOutcome outcome, AuditTaskContext context) {
+        Instant expiry = Instant.ofEpochSecond(Math.max(0, stored.exactUntil().orElseThrow()));
+        var mismatch = new AuditFindings.Example(
+                RedisKeyKind.SNAPSHOTS, KeyVerdict.DIFFERENT, key, "its tiles expired at " + expiry);
+        if (outcome == WriteOutcome.SUPERSEDED) {
+            context.findings.add(mismatch);
+            context.findings.add(AuditFindings.Counter.LEFT_TO_STREAM, 1);
+        } else {
+            context.recordMismatch(mismatch, outcome);
+        }
+    }
+
+    private static void repair(
+            EntityEvents events,
+            SnapshotStaleReason reason,
+            List<SnapshotDifference> differences,
+            Supplier<Snapshot> fresh,
+            AuditTaskContext context) {
+        String key = keyOf(events);
+        write(events, fresh, context, outcome -> {
+            if (context.recordMismatch(mismatch(key, reason, differences), outcome)) {
+                context.findings.stale.merge(reason, 1L, Long::sum);
+                differences.forEach(difference -> context.findings.add(key, difference));
+            }
+        });
+    }
+
+    /** A task that does not repair only checks the fence, so it does not compute the snapshot. */
+    private static void write(
+            EntityEvents events, Supplier<Snapshot> fresh, AuditTaskContext context, Consumer<WriteOutcome> onOutcome) {
+        byte[] json = context.config.does(Action.REPAIR) ? fresh.get().json() : new byte[0];
+        context.writerFor(Action.REPAIR).write(new RedisWrite.OfSnapshot(events.entity(), json, false), onOutcome);
+    }
+}
