@@ -39,9 +39,9 @@ import org.jspecify.annotations.Nullable;
  * repeats do not change the result. Memory grows with the number of distinct events. This class is not thread-safe.
  *
  * <pre>{@code
- * FeatureCalculator engine = FeatureCalculator.withBuiltInFeatures();
- * messages.forEach(engine::apply);
- * double clicks = engine.userSnapshot("u1", Instant.now()).features().get("event_click_count");
+ * FeatureCalculator calculator = FeatureCalculator.withBuiltInFeatures();
+ * messages.forEach(calculator::apply);
+ * double clicks = calculator.userSnapshot("u1", Instant.now()).features().get("event_click_count");
  * }</pre>
  */
 public final class FeatureCalculator {
@@ -58,7 +58,7 @@ public final class FeatureCalculator {
     }
 
     /**
-     * Creates an engine for the features that the contents of a catalog file define.
+     * Creates a calculator for the features that the contents of a catalog file define.
      *
      * @throws IllegalArgumentException if the catalog is malformed, or has features that openrec cannot compute
      */

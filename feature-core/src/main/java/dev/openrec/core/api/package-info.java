@@ -1,6 +1,6 @@
 /**
- * The public API of feature-core; start at {@link dev.openrec.core.api.FeatureEngine}. Every other package of openrec
- * is internal, and may change in any release.
+ * The public API of feature-core; start at {@link dev.openrec.core.api.FeatureCalculator}. Every other package of
+ * openrec is internal, and may change in any release.
  */
 @NullMarked
 package dev.openrec.core.api;
