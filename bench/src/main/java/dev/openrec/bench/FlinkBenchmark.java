@@ -6,8 +6,8 @@ import org.apache.commons.io.FileUtils;
 /** Compares the embedded Flink job with the light engine, in throughput and in cost per message. */
 record FlinkBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, int small, int large) {
     void run() throws Exception {
-        compare(small, true);
-        compare(large, false);
+        compare(small, /* thenLive= */ true);
+        compare(large, /* thenLive= */ false);
     }
 
     private void compare(int size, boolean thenLive) throws Exception {

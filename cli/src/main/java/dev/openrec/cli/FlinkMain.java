@@ -27,8 +27,8 @@ public final class FlinkMain {
                 System.err,
                 System.getenv(),
                 Clock.systemUTC(),
-                false,
-                false,
+                /* errIsTerminal= */ false,
+                /* outIsTerminal= */ false,
                 "openrec",
                 stop -> {}));
         if (openrec.execute(words.toArray(String[]::new)) != ExitStatus.DONE) {

@@ -6,21 +6,17 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.history.folder.JobLease;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryFile;
-import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.hbase.HBaseClientEntityTables;
 import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.stream.folder.LeasedDataFolder;
-import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.kafka.KafkaTopicConsumer;
-import dev.openrec.stream.kafka.OffsetTrackingConsumer;
-import dev.openrec.stream.kafka.PartitionOffset;
 import dev.openrec.stream.kafka.TopicConsumer;
 import dev.openrec.stream.metrics.MetricsServer;
 import dev.openrec.stream.metrics.StreamMetrics;
-import dev.openrec.stream.recovery.StartupSnapshotOverwriteCheck;
+import dev.openrec.stream.recovery.StartupChecks;
 import dev.openrec.stream.runtime.LocalStateFolder;
+import dev.openrec.stream.runtime.StartKind;
 import dev.openrec.stream.runtime.StreamContext;
-import dev.openrec.stream.runtime.StreamOptions;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -79,25 +75,14 @@ public final class StreamJob {
     public DryRunResult dryRun() {
         try (LeasedDataFolder folder = new LeasedDataFolder(request.data(), "", none -> {}, context.progress());
                 TopicConsumer topics = new KafkaTopicConsumer(request.kafka());
-                StreamRedisStore serving = request.connectRedis(false);
+                StreamRedisStore serving = request.connectRedis(StartKind.FIRST);
                 HBaseClientEntityTables rows = request.connectHBase()) {
-            StreamOptions options = request.options();
-            // Fails if the catalog is invalid.
-            folder.catalog();
-            HistoryLossPolicy onLoss = options.acceptLoss() ? HistoryLossPolicy.ACCEPT : HistoryLossPolicy.FAIL;
-            List<HistoryFile> files = folder.listHistory(onLoss, file -> true).files();
-            StartupSnapshotOverwriteCheck.check(options, serving, folder, files);
-            if (!request.adopt()) {
-                request.ownership().checkNoOtherOwner();
-            }
-            List<PartitionOffset> inHistory =
-                    folder.checkpoint().orElse(StreamOffsetCheckpoint.NONE).positions();
-            OffsetTrackingConsumer consumer =
-                    new OffsetTrackingConsumer(topics, inHistory, inHistory, options.acceptLoss(), context.progress());
+            StartupChecks.Findings found =
+                    new StartupChecks(context, folder, topics, serving, rows, StartKind.FIRST).dryRun();
             return new DryRunResult(
                     topics.ranges().size(),
-                    consumer.lag(),
-                    files.size(),
+                    found.lag(),
+                    found.historyFiles(),
                     rows == null ? List.of() : rows.missingTables());
         }
     }

@@ -8,7 +8,9 @@ import dev.openrec.serving.redis.RedisOwnerRecord;
 import dev.openrec.serving.redis.RedisOwnerRecord.OtherOwnerPolicy;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.stream.kafka.KafkaAddress;
+import dev.openrec.stream.runtime.StartKind;
 import dev.openrec.stream.runtime.StreamOptions;
+import dev.openrec.stream.state.HBaseOutput;
 import java.io.Serializable;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -34,14 +36,18 @@ public record StreamJobConfig(
      * Opens a connection. It adopts Redis only at the first start: if another data folder adopts Redis later, a restart
      * after an outage must not take Redis back.
      */
-    public GuardedStreamRedisStore connectRedis(boolean firstStart) {
+    public GuardedStreamRedisStore connectRedis(StartKind start) {
         return new GuardedStreamRedisStore(
-                ownership(), adopt && firstStart ? OtherOwnerPolicy.ADOPT : OtherOwnerPolicy.FAIL);
+                ownership(), adopt && start == StartKind.FIRST ? OtherOwnerPolicy.ADOPT : OtherOwnerPolicy.FAIL);
     }
 
     /** Opens a connection, or returns null if the stream does not write to HBase. */
     public @Nullable HBaseClientEntityTables connectHBase() {
         return hbase == null ? null : new HBaseClientEntityTables(hbase, HBASE_TIMEOUT);
+    }
+
+    public HBaseOutput hbaseOutput() {
+        return hbase == null ? HBaseOutput.DISABLED : HBaseOutput.ENABLED;
     }
 
     public RedisOwnerRecord ownership() {

@@ -131,7 +131,7 @@ public record StreamStatus(
             List<TopicConsumer.OffsetRange> all = ranges.all();
             // A state that is being rebuilt lags further than history does, and only the checkpoint records its lag.
             long behind =
-                    Math.max(OffsetComparisons.lagBehind(all, last.positions()), last.publishing() ? 0 : last.lag());
+                    Math.max(OffsetComparisons.lagBehind(all, last.offsets()), last.publishing() ? 0 : last.lag());
             return new StreamStatus(
                     now, process, checkpoint, pause, behind, OpenTransactionMonitor.describeAll(all), generation);
         }

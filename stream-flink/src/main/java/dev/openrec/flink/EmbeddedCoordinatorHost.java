@@ -37,8 +37,8 @@ final class EmbeddedCoordinatorHost extends CoordinatorHost {
     private final EmbeddedCheckpointFolder checkpoints;
     private final StopSignal stop;
     private volatile boolean checkpointRequested;
-    /** Completes when the coordinator has finished, with whether everything was published. */
-    private volatile CompletableFuture<Boolean> finished = new CompletableFuture<>();
+    /** Completes when the coordinator has finished. */
+    private volatile CompletableFuture<JobOutcome> finished = new CompletableFuture<>();
 
     EmbeddedCoordinatorHost(
             StreamContext context,
@@ -93,8 +93,8 @@ final class EmbeddedCoordinatorHost extends CoordinatorHost {
 
     /** The job is cancelled, since Flink would delete the checkpoints of a job that finishes. */
     @Override
-    public boolean endJob(boolean allPublished) {
-        finished.complete(allPublished);
+    public boolean endJob(JobOutcome outcome) {
+        finished.complete(outcome);
         return true;
     }
 
@@ -130,7 +130,7 @@ final class EmbeddedCoordinatorHost extends CoordinatorHost {
         }
         var unused = cluster.cancelJob(job);
         result.get();
-        return finished.get();
+        return finished.get() == JobOutcome.ALL_PUBLISHED;
     }
 
     private JobGraph graphOf(FlinkJobSpec spec, int parallelism, Optional<Path> restored) {

@@ -29,7 +29,7 @@ public record LightEngine(StreamPlugin.Factory plugins) implements StreamEngine 
                     store,
                     folder,
                     () -> new KafkaTopicConsumer(request.kafka()),
-                    () -> request.connectRedis(context.isFirstStart()),
+                    () -> request.connectRedis(context.startKind()),
                     request.hbase() == null ? null : () -> requireNonNull(request.connectHBase()),
                     plugin);
             boolean allPublished = new LightEngineSupervisor(context, stores, stop).run();

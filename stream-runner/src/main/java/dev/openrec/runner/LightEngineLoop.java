@@ -16,6 +16,7 @@ import dev.openrec.stream.kafka.OffsetTrackingConsumer;
 import dev.openrec.stream.kafka.OffsetTrackingConsumer.ConsumedRecord;
 import dev.openrec.stream.kafka.OpenTransactionMonitor;
 import dev.openrec.stream.kafka.PartitionOffset;
+import dev.openrec.stream.listener.KafkaBacklog;
 import dev.openrec.stream.listener.StreamListener;
 import dev.openrec.stream.metrics.StreamMetrics.Counter;
 import dev.openrec.stream.metrics.StreamMetrics.Phase;
@@ -61,7 +62,7 @@ final class LightEngineLoop implements AutoCloseable {
     private final IntervalTimer sinceCheckpoint;
     private HistoryWriteBuffer buffer = new HistoryWriteBuffer();
     private boolean resumed;
-    private boolean recordsWaiting;
+    private KafkaBacklog backlog = KafkaBacklog.NONE;
 
     LightEngineLoop(
             StreamContext context,
@@ -186,7 +187,7 @@ final class LightEngineLoop implements AutoCloseable {
         if (!unapplied.isEmpty()) {
             consumer.seekBackTo(unapplied);
         }
-        recordsWaiting = records.size() >= BUSY_POLL_RECORDS;
+        backlog = records.size() >= BUSY_POLL_RECORDS ? KafkaBacklog.RECORDS_WAITING : KafkaBacklog.NONE;
     }
 
     private void apply(ConsumedRecord consumed, MessageWithLedgerLookup prepared, Instant now) {
@@ -211,8 +212,8 @@ final class LightEngineLoop implements AutoCloseable {
     }
 
     private void publish() {
-        listener.publishSome(recordsWaiting);
-        publisher.flushDue(recordsWaiting);
+        listener.publishSome(backlog);
+        publisher.flushDue(backlog);
         if (unread.isEmpty()) {
             publisher.continueBulkFlush();
         }

@@ -60,7 +60,7 @@ public final class LightEngineSupervisor {
     }
 
     private LightEngineLoop start(TopicConsumer topics, StreamRedisStore serving, @Nullable HBaseEntityTables rows) {
-        RecoveryPlan plan = new StartupChecks(context, folder, topics, serving, rows, context.isFirstStart())
+        RecoveryPlan plan = new StartupChecks(context, folder, topics, serving, rows, context.startKind())
                 .run(openState(), this::discardState, context.progress());
         LightEngineState state = requireNonNull(opened);
         if (context.options().untilCaughtUp()) {

@@ -167,9 +167,9 @@ class FakeStoreContractIT {
 
         try (StreamRedisStore store = redis.open()) {
             assertThat(store.anySnapshotMatches(Snapshot::isStamped)).isFalse();
-            store.write(writes, RedisCommitMarker.of(7, true, "s"));
+            store.write(writes, RedisCommitMarker.ofComplete(7, "s"));
             assertThat(store.anySnapshotMatches(Snapshot::isStamped)).isTrue();
-            assertThat(store.readCommitMarker()).contains(RedisCommitMarker.of(7, true, "s"));
+            assertThat(store.readCommitMarker()).contains(RedisCommitMarker.ofComplete(7, "s"));
         }
 
         assertThat(redis.served().sets())
@@ -193,21 +193,22 @@ class FakeStoreContractIT {
         Redis redis = new Redis(kind);
         List<RedisWrite> snapshot = List.of(new RedisWrite.OfSnapshot(USER, SNAPSHOT, false));
         try (StreamRedisStore first = redis.open()) {
-            first.write(List.of(), RedisCommitMarker.of(1, true, ""));
+            first.write(List.of(), RedisCommitMarker.ofComplete(1, ""));
             redis.announceBatchJob();
             first.checkIntact();
-            assertThat(first.write(snapshot, RedisCommitMarker.of(1, true, ""))).isFalse();
-            assertThat(first.write(List.of(), RedisCommitMarker.of(1, true, "")))
+            assertThat(first.write(snapshot, RedisCommitMarker.ofComplete(1, "")))
+                    .isFalse();
+            assertThat(first.write(List.of(), RedisCommitMarker.ofComplete(1, "")))
                     .isTrue();
             try (StreamRedisStore second = redis.open()) {
-                second.write(List.of(), RedisCommitMarker.of(2, true, ""));
-                assertThatThrownBy(() -> first.write(snapshot, RedisCommitMarker.of(3, true, "")))
+                second.write(List.of(), RedisCommitMarker.ofComplete(2, ""));
+                assertThatThrownBy(() -> first.write(snapshot, RedisCommitMarker.ofComplete(3, "")))
                         .isInstanceOf(OutageException.class);
                 assertThat(redis.served().strings()).isEmpty();
 
                 redis.flush();
                 assertThatThrownBy(second::checkIntact).isInstanceOf(OutageException.class);
-                assertThatThrownBy(() -> second.write(snapshot, RedisCommitMarker.of(4, true, "")))
+                assertThatThrownBy(() -> second.write(snapshot, RedisCommitMarker.ofComplete(4, "")))
                         .isInstanceOf(OutageException.class);
                 assertThat(redis.served().strings()).isEmpty();
             }
@@ -315,7 +316,7 @@ class FakeStoreContractIT {
                             .listHistory(HistoryLossPolicy.FAIL, file -> false)
                             .files())
                     .isEmpty();
-            assertThat(dataFolder.publish(dataFolder.stage(new HistoryWriteBuffer())))
+            assertThat(dataFolder.commitFiles(dataFolder.stage(new HistoryWriteBuffer())))
                     .isEmpty();
             assertThat(dataFolder.checkpoint()).isEmpty();
             assertThat(dataFolder.durableWatermark()).isEmpty();
@@ -325,7 +326,7 @@ class FakeStoreContractIT {
                 byte[] line = bytes(TestMessages.event("e" + number, "u", "i", "click", 86_400));
                 HistoryWriteBuffer buffer = new HistoryWriteBuffer();
                 buffer.add(Message.parse(line, EntityType.EVENT), Instant.EPOCH);
-                List<HistoryFile> written = dataFolder.publish(dataFolder.stage(buffer));
+                List<HistoryFile> written = dataFolder.commitFiles(dataFolder.stage(buffer));
                 all.addAll(written);
                 Instant now = Instant.ofEpochMilli(number);
                 StreamOffsetCheckpoint checkpoint = StreamOffsetCheckpoint.NONE.next(

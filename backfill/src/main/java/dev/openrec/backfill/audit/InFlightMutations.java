@@ -5,10 +5,12 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.MutationVersion;
+import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryMessageCursor;
 import dev.openrec.history.log.RawHistoryMessageReader;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import java.io.Serializable;
@@ -85,19 +87,22 @@ record InFlightMutations(List<IdentityChanges> identities) implements Serializab
         Map<String, List<NewLine>> lines = new HashMap<>();
         for (int file = 0; file < files.size(); file++) {
             if (files.get(file).entityType() == type) {
-                try (RawHistoryMessageReader reader = RawHistoryMessageReader.of(history, files.get(file))) {
+                RawHistoryMessageReader reader = RawHistoryMessageReader.of(history, files.get(file));
+                try (HistoryMessageCursor cursor = new HistoryMessageCursor(reader, InFlightMutations::failOnJunk)) {
                     long number = 0;
-                    for (RawHistoryMessageReader.RawMessage line = reader.next(); line != null; line = reader.next()) {
-                        String id = Message.parseValidated(line.line(), type)
-                                .mutation()
-                                .identity();
-                        lines.computeIfAbsent(id, absent -> new ArrayList<>())
-                                .add(new NewLine(file, number++, line.line()));
+                    for (Message message = cursor.next(); message != null; message = cursor.next()) {
+                        lines.computeIfAbsent(message.mutation().identity(), absent -> new ArrayList<>())
+                                .add(new NewLine(file, number++, message.line()));
                     }
                 }
             }
         }
         return lines;
+    }
+
+    /** The stream validates each message before it writes the message to history, so junk here is a bug. */
+    private static void failOnJunk(RejectionException why) {
+        throw new IllegalStateException("A message that was already validated failed to parse", why);
     }
 
     private static MutationVersion versionOf(byte[] line, EntityType type) {

@@ -22,7 +22,8 @@ import java.util.stream.Stream;
 record ObservedRedisValue(
         AuditFindings.RecheckReason reason, List<RedisReader.StringValue> strings, RedisReader.SortedSetValue set)
         implements Serializable {
-    private static final RedisReader.SortedSetValue NO_SET = new RedisReader.SortedSetValue(Map.of(), false);
+    private static final RedisReader.SortedSetValue NO_SET =
+            new RedisReader.SortedSetValue(Map.of(), /* wrongType= */ false);
 
     /** Reads the keys in one request. */
     static Map<String, ObservedRedisValue> read(

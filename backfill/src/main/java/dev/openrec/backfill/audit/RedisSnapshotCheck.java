@@ -143,6 +143,6 @@ record RedisSnapshotCheck(@Nullable Duration maxAge) implements AuditTaskConfig.
     private static void write(
             EntityEvents events, Supplier<Snapshot> fresh, AuditTaskContext context, Consumer<WriteOutcome> onOutcome) {
         byte[] json = context.config.does(Action.REPAIR) ? fresh.get().json() : new byte[0];
-        context.writerFor(Action.REPAIR).write(new RedisWrite.OfSnapshot(events.entity(), json, false), onOutcome);
+        context.writerFor(Action.REPAIR).write(new RedisWrite.OfSnapshot(events.entity(), json), onOutcome);
     }
 }

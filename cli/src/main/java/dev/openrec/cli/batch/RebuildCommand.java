@@ -12,7 +12,6 @@ import dev.openrec.rebuild.RebuildReport;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.recall.store.RecallBuildReader;
 import dev.openrec.recall.store.RecallBuildRestorer;
-import dev.openrec.serving.batch.RedisTakeoverOptions;
 import java.io.IOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -67,9 +66,8 @@ public final class RebuildCommand extends RedisBatchCommand {
     }
 
     private void restoreRecall(BatchJobConfig source) throws IOException {
-        RedisTakeoverOptions takeover = new RedisTakeoverOptions(adopt.enabled, false);
         RecallBuildRestorer restorer = new RecallBuildRestorer(
-                data(), RecallSettings.publisher(settings(), source.history(), takeover, console()));
+                data(), RecallSettings.publisher(settings(), source.history(), adopt.takeover(), console()));
         Optional<RecallBuildReader> lost = dryRun.enabled ? restorer.plan() : restorer.run(clock(), console());
         String verb = dryRun.enabled ? "Would also restore" : "Also restored";
         lost.ifPresent(build -> note(verb + " the similar and hot items of the recall build " + build.id() + "."));

@@ -26,7 +26,7 @@ record RebuildDryRunPrinter(
     static RebuildDryRunPrinter of(RebuildJob job, HistoryScanPlan scan) {
         String relativeTime = job.asOf().isChosen() ? "the newest event" : "now";
         return new RebuildDryRunPrinter(
-                true,
+                /* dryRun= */ true,
                 scan.history().folder(),
                 scan.history().files().size(),
                 scan.history().bytes(),

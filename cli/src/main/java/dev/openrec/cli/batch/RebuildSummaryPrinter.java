@@ -103,7 +103,7 @@ record RebuildSummaryPrinter(RebuildJob job, RebuildReport report, FollowUpComma
             report.redis().writes().forEach((kind, counts) -> writes.put(kind.label(), counts));
         }
         return new Json(
-                false,
+                /* dryRun= */ false,
                 manifest.id(),
                 isCurrent(),
                 manifest.asOfTime(),

@@ -241,7 +241,7 @@ public final class CatalogCommand extends BaseCommand {
         HiveDailyFeatureTables daily = StoreAddressFactory.dailyTables(settings(), tables);
         plans.addAll(
                 dryRun.enabled ? daily.planPartitions(days, console()) : daily.registerPartitions(days, console()));
-        print(HivePartitionsPrinter.of(plans, dryRun.enabled));
+        print(dryRun.enabled ? HivePartitionsPrinter.ofDryRun(plans) : HivePartitionsPrinter.ofRegistered(plans));
     }
 
     private HiveHistoryTables hiveTables() {

@@ -16,7 +16,15 @@ record HivePartitionsPrinter(boolean dryRun, long added, long existing, List<Tab
         implements CommandResultPrinter {
     record Table(String table, List<LocalDate> added, int existing, List<String> strayFolders) {}
 
-    static HivePartitionsPrinter of(List<HivePartitions.Plan> plans, boolean dryRun) {
+    static HivePartitionsPrinter ofDryRun(List<HivePartitions.Plan> plans) {
+        return of(plans, true);
+    }
+
+    static HivePartitionsPrinter ofRegistered(List<HivePartitions.Plan> plans) {
+        return of(plans, false);
+    }
+
+    private static HivePartitionsPrinter of(List<HivePartitions.Plan> plans, boolean dryRun) {
         List<Table> tables = plans.stream()
                 .map(plan -> new Table(plan.table().toString(), plan.missing(), plan.known(), plan.strays()))
                 .toList();

@@ -89,10 +89,12 @@ public final class ExportCommand extends BaseCommand {
         IcebergExport export = IcebergExport.plan(data(), source, tables, selects);
         note("Reading " + source.folder() + (dryRun.enabled ? "; would write " : "; writing ") + tables + "; Spark on "
                 + tables.spark());
-        if (!dryRun.enabled) {
+        if (dryRun.enabled) {
+            print(IcebergExportPrinter.ofDryRun(export));
+        } else {
             export.run(console());
+            print(IcebergExportPrinter.ofExported(export));
         }
-        print(IcebergExportPrinter.of(export, dryRun.enabled));
     }
 
     /** Writes to standard output if {@code file} is null. */

@@ -29,7 +29,15 @@ record IcebergExportPrinter(
 
     record Table(EntityKind entity, String table, long rows, List<String> columns) {}
 
-    static IcebergExportPrinter of(IcebergExport export, boolean dryRun) {
+    static IcebergExportPrinter ofDryRun(IcebergExport export) {
+        return of(export, true);
+    }
+
+    static IcebergExportPrinter ofExported(IcebergExport export) {
+        return of(export, false);
+    }
+
+    private static IcebergExportPrinter of(IcebergExport export, boolean dryRun) {
         List<Table> tables = new ArrayList<>();
         for (IcebergExportTableSchema table : export.tables()) {
             List<String> columns = table.columns().stream()

@@ -9,6 +9,7 @@ import dev.openrec.cli.settings.Settings;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.history.folder.JobWorkspace.WhenBusy;
+import dev.openrec.serving.batch.RedisTakeoverOptions;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.util.Iterator;
 import java.util.List;
@@ -48,6 +49,10 @@ public final class SharedOptionMixins {
     public static final class Adopt {
         @Option(names = "--adopt", description = "Take over a Redis that was written from another data folder.")
         public boolean enabled;
+
+        public RedisTakeoverOptions takeover() {
+            return enabled ? RedisTakeoverOptions.ADOPT : RedisTakeoverOptions.NONE;
+        }
     }
 
     public static final class Redis {

@@ -18,7 +18,6 @@ import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.recall.build.RecallBuildJob;
 import dev.openrec.recall.model.RecallBuildSettings;
 import dev.openrec.recall.store.RecallBuildPublisher;
-import dev.openrec.serving.batch.RedisTakeoverOptions;
 import java.io.IOException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -44,8 +43,8 @@ final class RecallBuildCommand extends BaseCommand {
         Settings settings = settings().withFlag(Setting.REDIS_URL, redis.url);
         BatchJobConfig source = input.resolve(settings, console());
         RecallBuildSettings rules = RecallSettings.buildRules(settings);
-        RecallBuildPublisher publisher = RecallSettings.publisher(
-                settings, source.history(), new RedisTakeoverOptions(adopt.enabled, false), console());
+        RecallBuildPublisher publisher =
+                RecallSettings.publisher(settings, source.history(), adopt.takeover(), console());
         String redisName = Objects.toString(redis.resolve(settings).orElse(null), null);
         String hbaseName = Objects.toString(publisher.hbase(), null);
         note("Reading " + source.history() + "; writing " + data().recall()
@@ -56,7 +55,14 @@ final class RecallBuildCommand extends BaseCommand {
         if (dryRun.enabled) {
             HistoryReadSummary read = HistoryReadSummary.of(job.plan());
             print(new DryRunOutput(
-                    true, source.history(), read, rules, data().recall(), redisName, hbaseName, publisher.i2iTable()));
+                    /* dryRun= */ true,
+                    source.history(),
+                    read,
+                    rules,
+                    data().recall(),
+                    redisName,
+                    hbaseName,
+                    publisher.i2iTable()));
         } else {
             print(RecallBuildPrinter.of(job.run(clock(), console())));
         }

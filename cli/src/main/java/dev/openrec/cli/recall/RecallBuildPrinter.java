@@ -29,7 +29,7 @@ record RecallBuildPrinter(
     static RecallBuildPrinter of(RecallBuildJob.Report report) {
         RecallBuildManifest manifest = report.build().manifest();
         return new RecallBuildPrinter(
-                false,
+                /* dryRun= */ false,
                 manifest.id(),
                 report.build().folder(),
                 HistoryReadSummary.of(report.reading()),

@@ -55,7 +55,7 @@ public final class StatusCommand extends BaseCommand {
         try {
             status = brokers == null ? status : status.withLagIn(brokers);
         } catch (OutageException e) {
-            print(new StatusPrinter(status, false, List.of()));
+            print(StatusPrinter.withoutKafka(status));
             throw e;
         }
         List<String> limitsPassed = check ? status.violationsOf(limits) : List.of();

@@ -30,6 +30,11 @@ record StatusPrinter(StreamStatus status, boolean lagIsLive, List<String> limits
             List<String> problems,
             List<String> limitsPassed) {}
 
+    /** Returns the status to show when Kafka cannot be reached. */
+    static StatusPrinter withoutKafka(StreamStatus status) {
+        return new StatusPrinter(status, false, List.of());
+    }
+
     @Override
     public void describe(ConsoleTextBuilder text) {
         StreamOffsetCheckpoint checkpoint = status.checkpoint();

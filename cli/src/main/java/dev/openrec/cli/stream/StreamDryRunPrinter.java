@@ -48,7 +48,7 @@ record StreamDryRunPrinter(StreamJobConfig request, String state, StreamJob.DryR
         String redis = request.redis().toString();
         String hbase = Objects.toString(request.hbase(), null);
         return new Json(
-                true,
+                /* dryRun= */ true,
                 kafka.servers(),
                 kafka.groupId(),
                 redis,

@@ -66,6 +66,6 @@ record StreamSummaryPrinter(StreamJobConfig request, StreamMetrics metrics, bool
         for (Counter counter : Counter.values()) {
             counters.put(camelCase(counter), metrics.get(counter));
         }
-        return new Json(false, published, metrics.lag(), new Counters(counters), metrics.rejected());
+        return new Json(/* dryRun= */ false, published, metrics.lag(), new Counters(counters), metrics.rejected());
     }
 }

@@ -114,7 +114,7 @@ public record TrainingSetDestination(String name, Format format) {
         return file.exists() && !file.isFile() && !file.isDirectory();
     }
 
-    void publish(List<TrainingSetPartFile> parts, List<String> header, Catalog catalog, OutputStream standardOutput) {
+    void commit(List<TrainingSetPartFile> parts, List<String> header, Catalog catalog, OutputStream standardOutput) {
         IOConsumer<OutputStream> csv = out -> {
             new CsvTableWriter(0, out).withHeader(header).finish();
             for (TrainingSetPartFile part : parts) {

@@ -133,7 +133,7 @@ public final class TrainingSetJob {
             request.to().checkSafeToReplace(request);
             List<String> header = Stream.concat(labels.columnNames().stream(), selected.names().stream())
                     .toList();
-            request.to().publish(parts, header, selected.catalog(), standardOutput);
+            request.to().commit(parts, header, selected.catalog(), standardOutput);
             return report(parts, history.junk().byReason());
         }
     }

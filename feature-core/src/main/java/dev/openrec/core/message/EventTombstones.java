@@ -22,8 +22,8 @@ public final class EventTombstones {
         MutationVersion version = event.mutation().version();
         ObjectNode names = JsonNodeFactory.instance.objectNode();
         NAMING_FIELDS.forEach(name -> names.put(name, event.field(name)));
-        MessageEnvelope delete =
-                new MessageEnvelope(EntityType.EVENT, true, version.occurredAt(), version.position(), names);
+        MessageEnvelope delete = MessageEnvelope.delete(EntityType.EVENT, version.occurredAt(), names)
+                .at(version.position());
         try {
             return Message.parse(delete.around(event.entityBytes()), EntityType.EVENT);
         } catch (RejectionException overLimit) {

@@ -43,15 +43,14 @@ public final class KafkaMessageDecoder {
             long occurredAt = type == EntityType.EVENT ? 0 : position.timestampMillis();
             return type == EntityType.EVENT && position.isNone()
                     ? Message.bare(line, MessageEnvelope.of(json, type))
-                    : Message.enclosing(line, new MessageEnvelope(type, false, occurredAt, position, json));
+                    : Message.enclosing(
+                            line, MessageEnvelope.insert(type, occurredAt, json).at(position));
         }
         MessageEnvelope sent = MessageEnvelope.of(json, type);
         if (sent.occurredAt() != 0 || !sent.position().isNone() || position.isNone()) {
             return Message.enveloped(line, sent);
         }
-        return Message.enveloped(
-                MessageEnvelope.withPosition(line, position),
-                new MessageEnvelope(sent.type(), sent.deleted(), 0, position, sent.data()));
+        return Message.enveloped(MessageEnvelope.withPosition(line, position), sent.at(position));
     }
 
     /** Replaces line breaks with spaces in a copy. A value without line breaks is returned as it is. */

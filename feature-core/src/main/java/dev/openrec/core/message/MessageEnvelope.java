@@ -24,8 +24,16 @@ public record MessageEnvelope(
     static final String KAFKA_TIMESTAMP = "kafkaTimestamp";
     private static final String KAFKA_OFFSET = "kafkaOffset";
 
-    public MessageEnvelope(EntityType type, boolean deleted, long occurredAt, ObjectNode data) {
-        this(type, deleted, occurredAt, KafkaTimestampAndOffset.NONE, data);
+    public static MessageEnvelope insert(EntityType type, long occurredAt, ObjectNode data) {
+        return new MessageEnvelope(type, false, occurredAt, KafkaTimestampAndOffset.NONE, data);
+    }
+
+    public static MessageEnvelope delete(EntityType type, long occurredAt, ObjectNode data) {
+        return new MessageEnvelope(type, true, occurredAt, KafkaTimestampAndOffset.NONE, data);
+    }
+
+    MessageEnvelope at(KafkaTimestampAndOffset newPosition) {
+        return new MessageEnvelope(type, deleted, occurredAt, newPosition, data);
     }
 
     static boolean isBare(ObjectNode message) {
@@ -34,7 +42,7 @@ public record MessageEnvelope(
 
     static MessageEnvelope of(ObjectNode message, EntityType typeIfBare) throws RejectionException {
         if (isBare(message)) {
-            return new MessageEnvelope(typeIfBare, false, 0, message);
+            return insert(typeIfBare, 0, message);
         }
         LenientJsonFields fields = new LenientJsonFields(message);
         if (!Objects.equals(DecimalText.whole(fields.textIfScalar(SCHEMA_VERSION)), 1L)) {

@@ -63,7 +63,7 @@ public final class ImportUndoTombstones {
             data.remove(VALUE);
         }
         return Message.parse(
-                new MessageEnvelope(type, true, OCCURRED_AT, data).toJson().getBytes(UTF_8), type);
+                MessageEnvelope.delete(type, OCCURRED_AT, data).toJson().getBytes(UTF_8), type);
     }
 
     public static boolean isWithdrawal(MutationVersion version) {

@@ -54,5 +54,11 @@ public sealed interface RedisWrite {
      */
     record OfKeyGroup(String indexKey, Map<String, byte[]> valuesByKey, long ttlSeconds) implements RedisWrite {}
 
-    record OfSnapshot(EntityRef entity, byte[] json, boolean tiled) implements RedisWrite {}
+    /** Replaces an entity's snapshot. A stream writes a {@code tiled} snapshot less often. */
+    record OfSnapshot(EntityRef entity, byte[] json, boolean tiled) implements RedisWrite {
+        /** For a batch job, which writes each snapshot once, and so need not know whether it has tiles. */
+        public OfSnapshot(EntityRef entity, byte[] json) {
+            this(entity, json, false);
+        }
+    }
 }

@@ -102,7 +102,7 @@ final class RowToMessageConverter {
                 .mapToLong(field -> requireNonNull(times.get(field)).toEpochMilli())
                 .findFirst()
                 .orElse(0);
-        MessageEnvelope envelope = new MessageEnvelope(type, false, ownTime + options.revision(), data);
+        MessageEnvelope envelope = MessageEnvelope.insert(type, ownTime + options.revision(), data);
         byte[] line = envelope.toJson().getBytes(UTF_8);
         if (line.length + GeneratedEventId.NUMBER_BYTES > Message.MAX_BYTES) {
             throw Message.tooLarge();

@@ -128,7 +128,7 @@ final class ReimportedEventDetector implements Closeable {
         Totals earlier = totalsOf(importIndex);
         Totals added = totalsOf(ImportConflictDetector.NEW);
         if (earlier.checksum == added.checksum && earlier.pairsWith(added) > 1) {
-            return new Result(added.events, true);
+            return new Result(added.events, /* areDuplicates= */ true);
         }
         return new Result(earlier.alike, earlier.alike > 0 && 2 * earlier.alike >= earlier.comparable);
     }

@@ -96,10 +96,10 @@ class UpgradeIT extends StreamTestBase {
 
         Path checkpoint = data.resolve("stream-checkpoint.json");
         JsonNode stored = TestJson.parse(Files.readString(checkpoint));
-        for (JsonNode position : stored.path("positions")) {
-            String topic = position.at("/partition/topic").asText().replace("t1.", fixture.prefix);
-            ((ObjectNode) position.path("partition")).put("topic", topic);
-            ((ObjectNode) position)
+        for (JsonNode offset : stored.path("positions")) {
+            String topic = offset.at("/partition/topic").asText().replace("t1.", fixture.prefix);
+            ((ObjectNode) offset.path("partition")).put("topic", topic);
+            ((ObjectNode) offset)
                     .put(
                             "topicId",
                             fixture.kafka

@@ -187,7 +187,7 @@ class ScriptLimitsIT {
     }
 
     private void stream(List<RedisWrite> writes) {
-        assertThat(store.write(writes, RedisCommitMarker.of(++revision, true, "")))
+        assertThat(store.write(writes, RedisCommitMarker.ofComplete(++revision, "")))
                 .isTrue();
     }
 

@@ -189,7 +189,7 @@ public final class HistoryResolution {
         }
         JavaRDD<SparkInternalRow> lines = historyReader
                 .messages()
-                .map(message -> new LedgerRow(message.mutation(), false, false, message.line()).toRow());
+                .map(message -> LedgerRow.unresolved(message).toRow());
         Dataset<Row> rows = cluster.frameOf(lines, LedgerRow.SCHEMA)
                 .withColumn(LedgerWinnerSelector.FILE, lit(null).cast(DataTypes.StringType))
                 .withColumn(LedgerWinnerSelector.ROW, lit(null).cast(DataTypes.LongType));

@@ -64,6 +64,11 @@ public record LedgerRow(Mutation mutation, boolean won, boolean tied, byte[] mes
         return col(WON).and(not(col(DELETED)));
     }
 
+    /** Returns the row of a message that has yet to be compared with the other mutations of its identity. */
+    static LedgerRow unresolved(Message message) {
+        return new LedgerRow(message.mutation(), false, false, message.line());
+    }
+
     /** The result shares no memory with the row, which Spark may reuse. */
     public static LedgerRow from(SparkInternalRow row) {
         EntityType type = EntityType.fromLabel(row.getString(0)).orElseThrow();

@@ -76,7 +76,7 @@ public record RedisRestorer(RedisAddress redis, RedisRevisionFence fence, NewIte
 
     private List<TaskResult> writeSnapshots(BatchSparkSession cluster, List<SnapshotParquetFile> files) {
         PartitionTask<SnapshotParquetFile, TaskResult> writeFiles = task((file, writer, outcomes) ->
-                file.forEach((entity, json) -> writer.write(new RedisWrite.OfSnapshot(entity, json, false), outcomes)));
+                file.forEach((entity, json) -> writer.write(new RedisWrite.OfSnapshot(entity, json), outcomes)));
         return BatchSparkSession.runOnEachPartition(cluster.context().parallelize(files, files.size()), writeFiles);
     }
 

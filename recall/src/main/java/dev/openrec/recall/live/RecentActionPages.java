@@ -61,7 +61,7 @@ final class RecentActionPages {
         this.store = store;
         this.userId = userId;
         ByteReader in = record == null ? null : new ByteReader(record);
-        header = in == null ? new Header(0, 0, false) : Header.read(in);
+        header = in == null ? new Header(0, 0, /* withdrawn= */ false) : Header.read(in);
         while (in != null && in.hasMore()) {
             starts.add(in.number());
         }
@@ -87,11 +87,11 @@ final class RecentActionPages {
 
     /** Keeps the user active for as long as the action is recent, without storing the action. */
     void touch(RecallUserEvent action) {
-        header = new Header(header.newestTime(), Math.max(header.newestSeen(), action.time()), false);
+        header = new Header(header.newestTime(), Math.max(header.newestSeen(), action.time()), /* withdrawn= */ false);
     }
 
     void setWithdrawn() {
-        header = new Header(header.newestTime(), header.newestSeen(), true);
+        header = new Header(header.newestTime(), header.newestSeen(), /* withdrawn= */ true);
     }
 
     Header header() {

@@ -11,6 +11,7 @@ import dev.openrec.recall.model.RecallUserEvent;
 import dev.openrec.recall.model.UserRecommendations;
 import dev.openrec.recall.store.RecallKeys;
 import dev.openrec.recall.store.RecommendationRowStore;
+import dev.openrec.stream.listener.KafkaBacklog;
 import dev.openrec.stream.listener.StreamListener;
 import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.metrics.StreamMetrics;
@@ -143,7 +144,7 @@ final class RecommendationPublisher implements StreamListener {
     }
 
     @Override
-    public void publishSome(boolean recordsWaiting) {
+    public void publishSome(KafkaBacklog backlog) {
         boolean noMoreInput = caughtUp && context.options().untilCaughtUp();
         if (noMoreInput) {
             models.awaitLoading(LINGER);
@@ -158,7 +159,7 @@ final class RecommendationPublisher implements StreamListener {
         }
         // While the stream is behind Kafka, flushes get at most a quarter of the time.
         boolean flushIsDue = sinceFirstChange.hasPassed(LINGER)
-                && (!recordsWaiting || sinceFirstChange.hasPassed(lastFlushTook.multipliedBy(3)));
+                && (backlog == KafkaBacklog.NONE || sinceFirstChange.hasPassed(lastFlushTook.multipliedBy(3)));
         if (noMoreInput || flushIsDue) {
             flush();
         }
@@ -170,7 +171,7 @@ final class RecommendationPublisher implements StreamListener {
             sincePassBegan.restart();
         }
         if (pass != null && (noMoreInput || sinceLastPage.hasPassed(pauseBetweenPages))) {
-            publishNextPage(pass, recordsWaiting);
+            publishNextPage(pass, backlog);
         }
     }
 
@@ -224,7 +225,7 @@ final class RecommendationPublisher implements StreamListener {
      * Publishes one page of users, and then pauses for three times as long as the page took, so that passes cannot slow
      * the stream much. Only a full pass skips the pause, and only while no Kafka records are waiting.
      */
-    private void publishNextPage(Pass current, boolean recordsWaiting) {
+    private void publishNextPage(Pass current, KafkaBacklog backlog) {
         sinceLastPage.restart();
         state.applyBufferedChanges();
         List<LiveRecallState.ActiveUser> page = current.users().apply(USERS_PER_BATCH);
@@ -237,7 +238,7 @@ final class RecommendationPublisher implements StreamListener {
         if (!current.changedItems().isEmpty()) {
             publish(others, user -> updateIfAffected(user, current.changedItems()));
         }
-        pauseBetweenPages = current.isFull() && !recordsWaiting
+        pauseBetweenPages = current.isFull() && backlog == KafkaBacklog.NONE
                 ? Duration.ZERO
                 : sinceLastPage.elapsed().multipliedBy(3);
         sinceLastPage.restart();

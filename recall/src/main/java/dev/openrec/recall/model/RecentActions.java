@@ -14,7 +14,7 @@ public record RecentActions(List<RecallUserEvent> newestFirst, boolean truncated
     /** Limits the work that a bot can cause. */
     public static final int MAX_ACTIONS = 2000;
 
-    public static final RecentActions NONE = new RecentActions(List.of(), false);
+    public static final RecentActions NONE = new RecentActions(List.of(), /* truncated= */ false);
 
     /**
      * Takes the window from {@code newestFirst}, which must have no action after {@link
@@ -32,11 +32,11 @@ public record RecentActions(List<RecallUserEvent> newestFirst, boolean truncated
             if (latest.time() - action.time() > rules.window().toSeconds()) {
                 break;
             } else if (within.size() == MAX_ACTIONS) {
-                return new RecentActions(within, true);
+                return new RecentActions(within, /* truncated= */ true);
             }
             within.add(action);
         }
-        return new RecentActions(within, false);
+        return new RecentActions(within, /* truncated= */ false);
     }
 
     public boolean isEmpty() {

@@ -8,4 +8,5 @@ package dev.openrec.serving.batch;
  */
 public record RedisTakeoverOptions(boolean adopt, boolean dataProcessorStopped) {
     public static final RedisTakeoverOptions NONE = new RedisTakeoverOptions(false, false);
+    public static final RedisTakeoverOptions ADOPT = new RedisTakeoverOptions(true, false);
 }

@@ -52,7 +52,7 @@ public record LegacyDataProcessorDetector(RedisAddress redis, RedisRevisionFence
             long streamRevision = reader.streamRevision();
             StoredStatus stored = STATUS.parse(
                             reader.readStrings(List.of(STATUS.name())).get(0).bytes())
-                    .orElse(new StoredStatus(FORMAT, 0, true));
+                    .orElse(new StoredStatus(FORMAT, 0, /* stopped= */ true));
             if (fence.besideStream() && streamRevision > 0) {
                 return Status.NOT_RUNNING;
             }

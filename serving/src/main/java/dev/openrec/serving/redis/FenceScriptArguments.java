@@ -50,7 +50,7 @@ record FenceScriptArguments(RedisRevisionFence fence, boolean dryRun, boolean st
     /** Flink's subtasks write between two commit markers, so a running Flink job always counts as ahead. */
     private static boolean isStreamAhead(Optional<RedisCommitMarker> marker, RedisRevisionFence fence) {
         return marker.filter(last ->
-                        last.revision() > fence.revision() || (last.epochFence() != null && fence.besideStream()))
+                        last.revision() > fence.revision() || (last.epochGuard() != null && fence.besideStream()))
                 .isPresent();
     }
 }

@@ -65,7 +65,7 @@ public final class GuardedStreamRedisStore implements StreamRedisStore {
     public Optional<RedisCommitMarker> readCommitMarker() {
         Optional<RedisCommitMarker> stored = RedisCommitMarker.STORED.parse(guard.takeOverMarker());
         if (stored.isEmpty() && isEvicting() && claimedOwner != null) {
-            return Optional.of(RedisCommitMarker.of(0, false, "")
+            return Optional.of(RedisCommitMarker.ofIncomplete(0, "")
                     .withRepublishReason("Redis has evicted the stream's commit marker"));
         }
         return stored.map(marker -> republishReason == null ? marker : marker.withRepublishReason(republishReason));
@@ -89,6 +89,13 @@ public final class GuardedStreamRedisStore implements StreamRedisStore {
         claimedOwner =
                 Optional.ofNullable(guard.read().get(RedisOwnerRecord.KEY)).orElseThrow(guard::dataLostFailure);
         ownership.rollbackGuard().recordImports(history, policy);
+    }
+
+    @Override
+    public void checkClaimable() {
+        if (otherOwnerPolicy == OtherOwnerPolicy.FAIL) {
+            ownership.checkNoOtherOwner();
+        }
     }
 
     @Override

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param revision the batch's revision, which is greater than that of any earlier batch
  * @param complete false until the stream has published everything under these {@code settings}
  * @param settings everything that shapes the served values, such as the catalog's stamp
- * @param epochFence the condition under which Flink's subtasks may write; null for the light engine
+ * @param epochGuard the condition under which Flink's subtasks may write; null for the light engine
  * @param republishReason why Redis lacks values although it took every batch, or null. The reason is worked out when
  *     the marker is read, and is never stored.
  */
@@ -18,7 +18,7 @@ public record RedisCommitMarker(
         long revision,
         boolean complete,
         String settings,
-        @JsonProperty("gate") @Nullable EpochFence epochFence,
+        @JsonProperty("gate") @Nullable EpochGuard epochGuard,
         @Nullable String republishReason) {
     private static final int FORMAT = 1;
     static final String KEY = "openrec:stream";
@@ -28,7 +28,7 @@ public record RedisCommitMarker(
      * A subtask may write once it has received all input of {@code inputEpoch}, and until a batch job replaces {@code
      * batchJobToken} in Redis. Each attempt's epochs exceed those of earlier attempts, which shuts their subtasks out.
      */
-    public record EpochFence(
+    public record EpochGuard(
             @JsonProperty("round") long inputEpoch,
             @JsonProperty("batchJob") String batchJobToken) {}
 
@@ -36,11 +36,19 @@ public record RedisCommitMarker(
         return new RedisCommitMarker(FORMAT, revision, complete, settings, null, null);
     }
 
-    public RedisCommitMarker withEpochFence(EpochFence fence) {
-        return new RedisCommitMarker(format, revision, complete, settings, fence, null);
+    public static RedisCommitMarker ofComplete(long revision, String settings) {
+        return of(revision, true, settings);
+    }
+
+    public static RedisCommitMarker ofIncomplete(long revision, String settings) {
+        return of(revision, false, settings);
+    }
+
+    public RedisCommitMarker withEpochGuard(EpochGuard guard) {
+        return new RedisCommitMarker(format, revision, complete, settings, guard, null);
     }
 
     RedisCommitMarker withRepublishReason(String reason) {
-        return new RedisCommitMarker(format, revision, complete, settings, epochFence, reason);
+        return new RedisCommitMarker(format, revision, complete, settings, epochGuard, reason);
     }
 }

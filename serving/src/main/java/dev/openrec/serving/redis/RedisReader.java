@@ -141,7 +141,7 @@ public final class RedisReader implements AutoCloseable {
         String batchJobToken =
                 readStrings(List.of(RedisOwnerRecord.BATCH_JOB_KEY)).get(0).text();
         return commitMarker()
-                .map(RedisCommitMarker::epochFence)
+                .map(RedisCommitMarker::epochGuard)
                 .filter(fence -> !fence.batchJobToken().equals(batchJobToken)
                         || !SubtaskRedisWriter.allHavePublished(connection, SUBTASK_GROUPS, fence.inputEpoch()))
                 .isPresent();

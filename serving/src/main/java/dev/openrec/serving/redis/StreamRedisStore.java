@@ -25,6 +25,9 @@ public interface StreamRedisStore extends AutoCloseable {
      */
     void claim(List<HistoryFile> history, HistoryLossPolicy policy);
 
+    /** Fails if {@link #claim} would fail because another data folder owns the store. Changes nothing. */
+    void checkClaimable();
+
     /**
      * Applies the writes and the marker atomically, and stamps snapshots with the marker's revision. If the store has
      * lost the previous marker, this writes nothing and throws {@link OutageException}.

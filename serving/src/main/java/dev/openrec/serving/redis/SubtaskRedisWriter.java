@@ -16,7 +16,7 @@ import java.util.Optional;
 
 /**
  * Writes one Flink subtask's batches to Redis. The subtask sets a marker of its own with each batch, and may write only
- * while the {@link RedisCommitMarker.EpochFence} in the coordinator's commit marker allows it. After any failure, open
+ * while the {@link RedisCommitMarker.EpochGuard} in the coordinator's commit marker allows it. After any failure, open
  * a new writer.
  */
 public final class SubtaskRedisWriter implements AutoCloseable {
@@ -75,10 +75,10 @@ public final class SubtaskRedisWriter implements AutoCloseable {
     public boolean write(List<RedisWrite> writes, long revision, long inputEpoch, long publishedEpoch) {
         return guard.commit(
                 writes, revision, new SubtaskMarker(FORMAT, revision, publishedEpoch, parallelism), stored -> {
-                    RedisCommitMarker.EpochFence fence =
-                            requireNonNull(commitMarkerIn(stored).epochFence());
-                    return inputEpoch >= fence.inputEpoch()
-                            && fence.batchJobToken().equals(RedisOwnerRecord.batchJobTokenIn(stored));
+                    RedisCommitMarker.EpochGuard epochGuard =
+                            requireNonNull(commitMarkerIn(stored).epochGuard());
+                    return inputEpoch >= epochGuard.inputEpoch()
+                            && epochGuard.batchJobToken().equals(RedisOwnerRecord.batchJobTokenIn(stored));
                 });
     }
 
@@ -107,7 +107,7 @@ public final class SubtaskRedisWriter implements AutoCloseable {
         return RedisCommitMarker.STORED
                 .parse(stored.get(RedisCommitMarker.KEY))
                 .filter(marker -> hasLastBatch
-                        && marker.epochFence() != null
+                        && marker.epochGuard() != null
                         && marker.settings().equals(settings))
                 .orElseThrow(guard::dataLostFailure);
     }

@@ -84,6 +84,7 @@ class EvictedCommitMarkerIT {
     private void writeCommitMarker(long revision) {
         store.write(
                 List.of(),
-                RedisCommitMarker.of(revision, true, SETTINGS).withEpochFence(new RedisCommitMarker.EpochFence(1, "")));
+                RedisCommitMarker.ofComplete(revision, SETTINGS)
+                        .withEpochGuard(new RedisCommitMarker.EpochGuard(1, "")));
     }
 }

@@ -250,7 +250,7 @@ class RedisWriterIT {
     private static void leaveCommitMarker(Jedis redis, long revision) {
         redis.set(
                 RedisCommitMarker.KEY.getBytes(UTF_8),
-                VersionedJsonDocuments.write(RedisCommitMarker.of(revision, true, "")));
+                VersionedJsonDocuments.write(RedisCommitMarker.ofComplete(revision, "")));
     }
 
     private void write(Consumer<RedisWriter> writes) {

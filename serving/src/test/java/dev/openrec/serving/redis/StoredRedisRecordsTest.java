@@ -13,7 +13,7 @@ class StoredRedisRecordsTest {
         String json =
                 "{\"format\":1,\"revision\":7,\"complete\":true,\"settings\":\"s\",\"gate\":{\"round\":3,\"batchJob\":\"t\"}}";
         RedisCommitMarker marker =
-                RedisCommitMarker.of(7, true, "s").withEpochFence(new RedisCommitMarker.EpochFence(3, "t"));
+                RedisCommitMarker.ofComplete(7, "s").withEpochGuard(new RedisCommitMarker.EpochGuard(3, "t"));
 
         assertThat(VersionedJsonDocuments.write(marker)).asString(UTF_8).isEqualTo(json);
         assertThat(RedisCommitMarker.STORED.parse(json.getBytes(UTF_8))).contains(marker);

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers an engine's Redis writes and HBase rows into batches of bounded size. A subclass gives each batch its
- * revision and sends it through the engine's fence.
+ * revision and writes it only if the engine's commit marker allows that.
  */
 public abstract class BatchingSink {
     private static final int MAX_WRITES = 4000;

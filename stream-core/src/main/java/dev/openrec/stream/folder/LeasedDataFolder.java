@@ -177,10 +177,10 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     }
 
     @Override
-    public List<HistoryFile> publish(PendingHistoryFiles staged) {
+    public List<HistoryFile> commitFiles(PendingHistoryFiles staged) {
         List<HistoryFile> files = new ArrayList<>();
         write(held -> {
-            files.addAll(staged.publish());
+            files.addAll(staged.commit());
             inventory.add(held, files);
         });
         if (monitor != null) {

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /**
  * History files and rejected records that are durable in a workspace, and have yet to be moved into place. With Flink,
- * one process stages them and another publishes them.
+ * one process stages them and another commits them.
  *
  * @param lines how many lines the history files hold
  * @param rejectedByReason how many records the rejected files hold, for each reason
@@ -59,7 +59,7 @@ public record PendingHistoryFiles(
                 byReason);
     }
 
-    List<HistoryFile> publish() throws IOException {
+    List<HistoryFile> commit() throws IOException {
         List<HistoryFile> files = new ArrayList<>();
         for (HistoryAppender.PendingFile pending : history) {
             pending.file().commit();

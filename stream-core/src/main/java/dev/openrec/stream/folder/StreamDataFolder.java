@@ -65,7 +65,7 @@ public interface StreamDataFolder {
     PendingHistoryFiles stage(HistoryWriteBuffer buffer);
 
     /** Moves staged files into place, and returns the new history files. A failure may leave some of them moved. */
-    List<HistoryFile> publish(PendingHistoryFiles staged);
+    List<HistoryFile> commitFiles(PendingHistoryFiles staged);
 
     Optional<StreamOffsetCheckpoint> checkpoint();
 

@@ -1,5 +1,6 @@
 package dev.openrec.stream.folder;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import dev.openrec.stream.kafka.PartitionOffset;
@@ -12,11 +13,11 @@ import java.util.TreeMap;
 
 /**
  * The data folder's record of how far history covers the topics. It survives the loss of the state, and every engine
- * resumes from it. The components' names are part of the stored format.
+ * resumes from it. The JSON names are part of the stored format.
  *
  * @param sequence increases by one with each checkpoint
  * @param publishing false if the stream was still catching up after a start
- * @param positions every Kafka record before these offsets is in history or among the rejected records
+ * @param offsets every Kafka record before these offsets is in history or among the rejected records
  * @param rejected the number of rejected records for each reason, since the first checkpoint
  * @param rejectedByHour the last day's rejected records, keyed by the first epoch second of each hour
  * @param recordsByMinute the last hour's records, keyed by the first epoch second of each minute
@@ -28,7 +29,7 @@ public record StreamOffsetCheckpoint(
         long atMillis,
         boolean publishing,
         long lag,
-        List<PartitionOffset> positions,
+        @JsonProperty("positions") List<PartitionOffset> offsets,
         Map<String, Long> rejected,
         Map<Long, Long> rejectedByHour,
         @JsonSetter(nulls = Nulls.AS_EMPTY) Map<Long, RecordCount> recordsByMinute,
@@ -44,11 +45,17 @@ public record StreamOffsetCheckpoint(
         }
     }
 
+    /** Returns the checkpoint of a new data folder, whose stream has read nothing yet. */
+    public static StreamOffsetCheckpoint first(Instant now) {
+        return new StreamOffsetCheckpoint(
+                FORMAT, 1, now.toEpochMilli(), false, 0, List.of(), Map.of(), Map.of(), Map.of(), List.of());
+    }
+
     public StreamOffsetCheckpoint next(
             Instant now,
             boolean publishing,
             long lag,
-            List<PartitionOffset> positions,
+            List<PartitionOffset> offsets,
             long newlyValid,
             Map<String, Long> newlyRejected,
             List<String> problems) {
@@ -73,7 +80,7 @@ public record StreamOffsetCheckpoint(
                 now.toEpochMilli(),
                 publishing,
                 lag,
-                positions,
+                offsets,
                 byReason,
                 byHour,
                 byMinute,

@@ -84,7 +84,7 @@ public final class KafkaTopicConsumer implements TopicConsumer {
             // The consumer skips the validation while it does not know a partition's leader. This call looks the
             // leaders up.
             checker.endOffsets(unchecked, VALIDATION_TIMEOUT);
-            offsets.forEach(position -> checker.seek(partitionOf(position), offsetOf(position)));
+            offsets.forEach(offset -> checker.seek(partitionOf(offset), offsetOf(offset)));
             while (!unchecked.isEmpty()) {
                 TopicPartition next = unchecked.iterator().next();
                 try {
@@ -113,9 +113,9 @@ public final class KafkaTopicConsumer implements TopicConsumer {
     public void assign(Collection<PartitionOffset> offsets) {
         consumer.assign(offsets.stream().map(KafkaTopicConsumer::partitionOf).toList());
         reported.clear();
-        for (PartitionOffset position : offsets) {
-            consumer.seek(partitionOf(position), offsetOf(position));
-            reported.put(partitionOf(position), position.next());
+        for (PartitionOffset offset : offsets) {
+            consumer.seek(partitionOf(offset), offsetOf(offset));
+            reported.put(partitionOf(offset), offset.next());
         }
     }
 
@@ -211,8 +211,8 @@ public final class KafkaTopicConsumer implements TopicConsumer {
                 kafka.consumerSettings(), new ByteArrayDeserializer(), new ByteArrayDeserializer()));
     }
 
-    private static OffsetAndMetadata offsetOf(PartitionOffset position) {
-        return new OffsetAndMetadata(position.next(), Optional.ofNullable(position.leaderEpoch()), "");
+    private static OffsetAndMetadata offsetOf(PartitionOffset offset) {
+        return new OffsetAndMetadata(offset.next(), Optional.ofNullable(offset.leaderEpoch()), "");
     }
 
     private static EpochOffset epochOffsetOf(OffsetAndMetadata offset) {
@@ -223,8 +223,7 @@ public final class KafkaTopicConsumer implements TopicConsumer {
         return new KafkaPartition(partition.topic(), partition.partition());
     }
 
-    private static TopicPartition partitionOf(PartitionOffset position) {
-        return new TopicPartition(
-                position.partition().topic(), position.partition().number());
+    private static TopicPartition partitionOf(PartitionOffset offset) {
+        return new TopicPartition(offset.partition().topic(), offset.partition().number());
     }
 }

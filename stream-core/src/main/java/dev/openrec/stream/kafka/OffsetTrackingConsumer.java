@@ -42,7 +42,7 @@ public final class OffsetTrackingConsumer {
     private final Map<KafkaPartition, Long> catchUpOffsets = new HashMap<>();
     private Map<KafkaPartition, PartitionOffset> inHistoryBeforePoll = Map.of();
     private final Set<String> compactionAccepted = new HashSet<>();
-    private boolean acceptLoss;
+    private KafkaLossPolicy onLoss;
     private boolean reading;
     private boolean stopsWhenCaughtUp;
     private boolean hasAcceptedLoss;
@@ -59,22 +59,22 @@ public final class OffsetTrackingConsumer {
         }
     }
 
-    /** Fails if Kafka has lost records. {@code acceptLoss} accepts those that are missing now, but no later loss. */
+    /** {@code onLoss} applies to the records that are missing now. Any later loss is a failure. */
     public OffsetTrackingConsumer(
             TopicConsumer topics,
             List<PartitionOffset> state,
             List<PartitionOffset> history,
-            boolean acceptLoss,
+            KafkaLossPolicy onLoss,
             ProgressListener progress) {
         this.topics = topics;
         this.stateTruncations = new LogTruncationDetector(topics);
         this.historyTruncations = new LogTruncationDetector(topics);
-        this.acceptLoss = acceptLoss;
+        this.onLoss = onLoss;
         this.progress = progress;
         state.forEach(this::moveTo);
         history.forEach(offset -> inHistory.merge(offset.partition(), offset, PartitionOffset::advancedTo));
         refresh();
-        this.acceptLoss = false;
+        this.onLoss = KafkaLossPolicy.FAIL;
     }
 
     /** Makes the consumer read nothing beyond the end offsets that the last {@link #refresh} found. */
@@ -231,7 +231,7 @@ public final class OffsetTrackingConsumer {
                 String cause =
                         "The event topic " + Strings.quote(range.partition().topic())
                                 + " is compacted, so Kafka may remove an event that has not been read once a later one has its key.";
-                if (!acceptLoss) {
+                if (onLoss == KafkaLossPolicy.FAIL) {
                     throw new OpenrecException(cause + " Set the topic's cleanup.policy to delete, or start once with "
                             + SuggestedOption.ACCEPT_LOSS + " to read it all the same.");
                 }
@@ -259,7 +259,7 @@ public final class OffsetTrackingConsumer {
         if (gaps.isEmpty()) {
             return;
         }
-        if (!acceptLoss) {
+        if (onLoss == KafkaLossPolicy.FAIL) {
             throw new OpenrecException(
                     "Kafka no longer has records that may not be in history. Import them if you have them; then add "
                             + SuggestedOption.ACCEPT_LOSS + " to go on from the earliest offset.",

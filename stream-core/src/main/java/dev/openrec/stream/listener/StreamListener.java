@@ -37,8 +37,8 @@ public interface StreamListener extends AutoCloseable {
     /** The stream has read all of history and reached the topics' end offsets. A listener must not publish earlier. */
     default void onCaughtUp() {}
 
-    /** Publishes a bounded part of what is due. {@code recordsWaiting} is whether the stream is behind Kafka. */
-    default void publishSome(boolean recordsWaiting) {}
+    /** Publishes a bounded part of what is due. */
+    default void publishSome(KafkaBacklog backlog) {}
 
     /** Publishes every value that live records have changed, without waiting for more records. */
     default void flush() {}

@@ -22,7 +22,7 @@ public interface StreamPlugin extends AutoCloseable {
         StreamPlugin start(StreamContext context, Path stateFolder, Function<Path, DurableKeyValueStore> openStore);
     }
 
-    /** Writes to Redis behind the stream's fence. */
+    /** Writes to Redis only while Redis has the stream's commit marker. */
     interface Sink {
         /** Returns once Redis has the writes, with their revision, which is greater than any earlier one. */
         long write(List<? extends RedisWrite> writes);

@@ -12,7 +12,6 @@ import dev.openrec.stream.metrics.StreamMetrics.Counter;
 import dev.openrec.stream.runtime.StreamContext;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +73,7 @@ public final class CheckpointCommitter {
      */
     public void initializeFolder(Instant watermark) {
         if (last.equals(StreamOffsetCheckpoint.NONE)) {
-            last = last.next(context.clock().instant(), false, 0, List.of(), 0, Map.of(), List.of());
+            last = StreamOffsetCheckpoint.first(context.clock().instant());
             folder.writeCheckpoint(last);
         }
         if (folder.durableWatermark().isEmpty()) {
@@ -84,21 +83,22 @@ public final class CheckpointCommitter {
 
     /** Returns how far the data folder covered the topics at the last commit. */
     public List<PartitionOffset> historyOffsets() {
-        return last.positions();
+        return last.offsets();
     }
 
     /** Returns the history files that the commit has added. */
     public List<HistoryFile> commit(PendingCheckpoint checkpoint, Runnable commitState) {
         StreamMetrics metrics = context.metrics();
         PendingHistoryFiles files = checkpoint.files();
-        List<HistoryFile> written = folder.publish(files);
+        List<HistoryFile> written = folder.commitFiles(files);
         written.forEach(known::add);
 
         Instant now = context.clock().instant();
         Instant watermark = checkpoint.watermark();
+        boolean publishing = watermark != null;
         last = last.next(
                 now,
-                watermark != null,
+                publishing,
                 checkpoint.lag(),
                 checkpoint.historyOffsets(),
                 files.lines(),

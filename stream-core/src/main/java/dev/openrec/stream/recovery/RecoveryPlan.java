@@ -11,7 +11,7 @@ import dev.openrec.stream.kafka.OffsetTrackingConsumer;
  *
  * @param checkpoint the last checkpoint that the data folder records
  * @param unread the history that the state lacks
- * @param consumer is positioned at the state's offsets, and has not polled yet
+ * @param consumer starts at the state's offsets, and has not polled yet
  * @param monitor makes the checks that must be repeated while the attempt runs
  * @param marker what the engine's first commit marker must follow. The engine must use only greater revisions and input
  *     epochs. If the marker is not complete, Redis may lack values, and the engine must publish every key again.

@@ -4,6 +4,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.serving.RedisRevisionFence;
+import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.hbase.HBaseEntityTables;
 import dev.openrec.serving.redis.RedisCommitMarker;
@@ -15,10 +16,13 @@ import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.folder.StreamDataFolder.ListedHistory;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.folder.UnreadHistory;
+import dev.openrec.stream.kafka.KafkaLossPolicy;
 import dev.openrec.stream.kafka.OffsetComparisons;
 import dev.openrec.stream.kafka.OffsetTrackingConsumer;
+import dev.openrec.stream.kafka.PartitionOffset;
 import dev.openrec.stream.kafka.TopicConsumer;
 import dev.openrec.stream.metrics.StreamMetrics.Store;
+import dev.openrec.stream.runtime.StartKind;
 import dev.openrec.stream.runtime.StreamContext;
 import java.time.Instant;
 import java.util.List;
@@ -33,7 +37,6 @@ import org.jspecify.annotations.Nullable;
  * without the user's consent. Nothing is written to Redis or HBase until all of them have passed.
  *
  * @param rows null without HBase
- * @param firstStart whether the job has committed no checkpoint since the user started it
  */
 public record StartupChecks(
         StreamContext context,
@@ -41,7 +44,7 @@ public record StartupChecks(
         TopicConsumer topics,
         StreamRedisStore serving,
         @Nullable HBaseEntityTables rows,
-        boolean firstStart) {
+        StartKind start) {
 
     /** Why a state counts records that history does not have. */
     private enum StateAhead {
@@ -55,9 +58,30 @@ public record StartupChecks(
         }
     }
 
-    /** The user's acceptance of a loss holds only at the first start, since the user cannot know of a later loss. */
-    public boolean acceptsLoss() {
-        return firstStart && context.options().acceptLoss();
+    /**
+     * What a dry run has found.
+     *
+     * @param lag the number of Kafka records that history does not have yet
+     */
+    public record Findings(int historyFiles, long lag) {}
+
+    public KafkaLossPolicy kafkaLossPolicy() {
+        return acceptsLoss() ? KafkaLossPolicy.ACCEPT : KafkaLossPolicy.FAIL;
+    }
+
+    /** Makes those of {@link #run}'s checks that need no state. It claims nothing, and needs no lease. */
+    public Findings dryRun() {
+        // Fails if the catalog is invalid.
+        folder.catalog();
+        List<HistoryFile> files =
+                folder.listHistory(historyLossPolicy(), file -> true).files();
+        checkNoSnapshotIsOverwritten(files);
+        serving.checkClaimable();
+        List<PartitionOffset> inHistory =
+                folder.checkpoint().orElse(StreamOffsetCheckpoint.NONE).offsets();
+        return new Findings(
+                files.size(),
+                checkKafkaHasNoGap(inHistory, inHistory, context.progress()).lag());
     }
 
     /**
@@ -79,19 +103,17 @@ public record StartupChecks(
         StateAhead ahead = compareFiles(restored, history);
         if (ahead == null
                 && stored.isPresent()
-                && OffsetComparisons.isAhead(restored.offsets(), checkpoint.positions())) {
+                && OffsetComparisons.isAhead(restored.offsets(), checkpoint.offsets())) {
             ahead = StateAhead.FOLDER_RESTORED;
         }
-        StartupSnapshotOverwriteCheck.check(context.options(), serving, folder, history.files());
-        // The consumer fails if Kafka has deleted records that history lacks. A data folder from a backup may have no
-        // offset for a partition, and then history lacks all of that partition's records.
-        OffsetTrackingConsumer consumer = new OffsetTrackingConsumer(
-                topics,
+        checkNoSnapshotIsOverwritten(history.files());
+        // A data folder from a backup may have no offset for a partition, and then history lacks all of that
+        // partition's records.
+        OffsetTrackingConsumer consumer = checkKafkaHasNoGap(
                 ahead == null ? restored.offsets() : List.of(),
                 ahead == StateAhead.FOLDER_RESTORED
-                        ? OffsetComparisons.withEveryPartition(checkpoint.positions(), topics.ranges())
-                        : checkpoint.positions(),
-                acceptsLoss(),
+                        ? OffsetComparisons.withEveryPartition(checkpoint.offsets(), topics.ranges())
+                        : checkpoint.offsets(),
                 kafkaLog);
 
         RestoredStateSummary state = restored;
@@ -102,7 +124,7 @@ public record StartupChecks(
         }
         state.files().setFolderVersion(history.folderVersion());
 
-        serving.claim(history.files(), lossPolicy());
+        serving.claim(history.files(), historyLossPolicy());
         RedisCommitMarker marker = serving.readCommitMarker().orElse(null);
         if (rows != null && rows.createMissingTables() && !state.isNew()) {
             context.progress()
@@ -111,30 +133,48 @@ public record StartupChecks(
         boolean republish = consumer.hasAcceptedLoss() || state.isNew() || redisLacksValues(marker, state);
         UnreadHistory unread = new UnreadHistory(folder, state.files(), history.files(), context.progress());
         long lastRevision = Math.max(state.markerRevision(), lastRevisionIn(marker, watermark));
+        String settings = context.options().servingSettings(state.catalog());
         return new RecoveryPlan(
                 checkpoint,
                 unread,
                 consumer,
                 new DataFolderAndRedisMonitor(
                         context, folder, serving, unread, state.catalog().stamp()),
-                RedisCommitMarker.of(lastRevision, !republish, context.options().servingSettings(state.catalog())));
+                republish
+                        ? RedisCommitMarker.ofIncomplete(lastRevision, settings)
+                        : RedisCommitMarker.ofComplete(lastRevision, settings));
+    }
+
+    /** The user's acceptance of a loss holds only at the first start, since the user cannot know of a later loss. */
+    private boolean acceptsLoss() {
+        return start == StartKind.FIRST && context.options().acceptLoss();
     }
 
     /** After the first start, the loss of a file that the state has already read is reported but is not fatal. */
-    private HistoryLossPolicy lossPolicy() {
+    private HistoryLossPolicy historyLossPolicy() {
         if (acceptsLoss()) {
             return HistoryLossPolicy.ACCEPT;
         }
-        return firstStart ? HistoryLossPolicy.FAIL : HistoryLossPolicy.FAIL_UNLESS_KNOWN;
+        return start == StartKind.FIRST ? HistoryLossPolicy.FAIL : HistoryLossPolicy.FAIL_UNLESS_KNOWN;
     }
 
     private ListedHistory checkHistoryIsComplete(KnownHistoryFiles known) {
-        ListedHistory history = folder.listHistory(lossPolicy(), known::contains);
+        ListedHistory history = folder.listHistory(historyLossPolicy(), known::contains);
         context.reportProblems(Store.HISTORY, folder.problems());
         if (!acceptsLoss() && folder.problems().isEmpty()) {
             serving.checkHistoryNotRolledBack();
         }
         return history;
+    }
+
+    private void checkNoSnapshotIsOverwritten(List<HistoryFile> history) {
+        StartupSnapshotOverwriteCheck.check(context.options(), serving, folder, history);
+    }
+
+    /** Fails if Kafka has deleted records that history lacks. Returns a consumer that starts at the state's offsets. */
+    private OffsetTrackingConsumer checkKafkaHasNoGap(
+            List<PartitionOffset> inState, List<PartitionOffset> inHistory, ProgressListener log) {
+        return new OffsetTrackingConsumer(topics, inState, inHistory, kafkaLossPolicy(), log);
     }
 
     /** Returns null if history still has everything that the state has read from it. */
@@ -197,7 +237,7 @@ public record StartupChecks(
         if (marker == null) {
             return ofBatchJobs;
         }
-        long epoch = marker.epochFence() == null ? 0 : marker.epochFence().inputEpoch();
+        long epoch = marker.epochGuard() == null ? 0 : marker.epochGuard().inputEpoch();
         return Math.max(ofBatchJobs, Math.max(marker.revision(), epoch));
     }
 }

@@ -8,9 +8,9 @@ import java.util.List;
 
 /** The options, clock, log and metrics that all parts of a running stream share. */
 public record StreamContext(StreamOptions options, Clock clock, ProgressListener progress, StreamMetrics metrics) {
-    /** Whether this process has committed no checkpoint yet. */
-    public boolean isFirstStart() {
-        return metrics.lastCheckpoint().isEmpty();
+    /** A start counts as the first until this process has committed a checkpoint. */
+    public StartKind startKind() {
+        return metrics.lastCheckpoint().isEmpty() ? StartKind.FIRST : StartKind.RESTART;
     }
 
     /** Replaces a store's current problems. Logs each new problem, and logs when the last one has ended. */

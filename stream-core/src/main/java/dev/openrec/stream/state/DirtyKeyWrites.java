@@ -20,13 +20,15 @@ public record DirtyKeyWrites(List<RedisWrite> writes, boolean expires) {
     public static DirtyKeyWrites of(
             DirtyKey dirtyKey, StateStore store, Catalog catalog, AsOfTime now, TilingPolicy tiling) {
         if (dirtyKey instanceof DirtyKey.OfUserItem userItem) {
-            return new DirtyKeyWrites(new UserItemRecord(store, userItem.key(), userItem.record()).writes(), false);
+            return new DirtyKeyWrites(
+                    new UserItemRecord(store, userItem.key(), userItem.record()).writes(), /* expires= */ false);
         }
         if (dirtyKey instanceof DirtyKey.OfMember member) {
             Long score = new UserItemRecordCache(store)
                     .member(member.setKey(), member.member())
                     .score();
-            return new DirtyKeyWrites(List.of(new RedisWrite.OfMember(member.setKey(), member.member(), score)), false);
+            return new DirtyKeyWrites(
+                    List.of(new RedisWrite.OfMember(member.setKey(), member.member(), score)), /* expires= */ false);
         }
         EntityRef entity = ((DirtyKey.OfEntity) dirtyKey).entity();
         Snapshot snapshot =

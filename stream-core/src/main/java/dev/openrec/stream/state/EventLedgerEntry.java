@@ -28,7 +28,7 @@ public record EventLedgerEntry(Mutation.OfEvent winner, WinnerProvenance provena
     }
 
     public static EventLedgerEntry counted(Mutation.OfEvent winner, WinnerProvenance provenance) {
-        return of(winner, provenance, false);
+        return encode(winner, provenance, false);
     }
 
     public static EventLedgerEntry read(byte[] record, String identity) {
@@ -56,7 +56,7 @@ public record EventLedgerEntry(Mutation.OfEvent winner, WinnerProvenance provena
             }
         }
         Event added = change.added();
-        EventLedgerEntry entry = added == null || now.counts(added.time()) ? this : of(winner, provenance, true);
+        EventLedgerEntry entry = added == null || now.counts(added.time()) ? this : notYetDue(winner, provenance);
         if (change.winner().version().equals(winner.version())) {
             effects.storeWinner(entry);
         }
@@ -74,7 +74,11 @@ public record EventLedgerEntry(Mutation.OfEvent winner, WinnerProvenance provena
         effects.applyDelta(counted, EventDelta.ADD_TO_COUNTS);
     }
 
-    private static EventLedgerEntry of(Mutation.OfEvent winner, WinnerProvenance provenance, boolean waiting) {
+    private static EventLedgerEntry notYetDue(Mutation.OfEvent winner, WinnerProvenance provenance) {
+        return encode(winner, provenance, true);
+    }
+
+    private static EventLedgerEntry encode(Mutation.OfEvent winner, WinnerProvenance provenance, boolean waiting) {
         ByteWriter record = provenance.write(MutationCodec.write(new ByteWriter(160), winner));
         return new EventLedgerEntry(
                 winner, provenance, waiting, record.flag(waiting).toBytes());

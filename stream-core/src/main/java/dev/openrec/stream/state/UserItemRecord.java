@@ -57,7 +57,7 @@ final class UserItemRecord {
     EventSetMemberState memberIn(String set) {
         Member member = find(set);
         if (member == null) {
-            member = new Member(set, false, List.of());
+            member = new Member(set, /* hasOtherCells= */ false, List.of());
             members.add(member);
         }
         return new EventSetMemberState(member);

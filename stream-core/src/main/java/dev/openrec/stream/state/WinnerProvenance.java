@@ -17,9 +17,9 @@ public record WinnerProvenance(Source source, @Nullable String rowKey) {
         HISTORY
     }
 
-    public static WinnerProvenance of(Message winner, Source source, boolean withRows) {
-        return new WinnerProvenance(
-                source, !withRows || HBaseEntityRow.hasOneKey(winner.mutation()) ? null : HBaseEntityRow.keyOf(winner));
+    public static WinnerProvenance of(Message winner, Source source, HBaseOutput hbase) {
+        boolean needsRowKey = hbase == HBaseOutput.ENABLED && !HBaseEntityRow.hasOneKey(winner.mutation());
+        return new WinnerProvenance(source, needsRowKey ? HBaseEntityRow.keyOf(winner) : null);
     }
 
     static WinnerProvenance read(ByteReader in) {

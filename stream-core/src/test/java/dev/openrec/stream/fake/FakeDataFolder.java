@@ -184,9 +184,9 @@ public final class FakeDataFolder implements StreamDataFolder {
         return new PendingHistoryFiles(List.of(), List.of(), buffer.lineCount(), buffer.rejectedByReason());
     }
 
-    /** Publishes the buffer that was staged last. */
+    /** Commits the buffer that was staged last. */
     @Override
-    public List<HistoryFile> publish(PendingHistoryFiles pending) {
+    public List<HistoryFile> commitFiles(PendingHistoryFiles pending) {
         HistoryWriteBuffer buffer = staged;
         staged = new HistoryWriteBuffer();
         List<HistoryFile> added = new ArrayList<>();

@@ -102,10 +102,10 @@ public final class FakeKafkaBroker {
         @Override
         public Map<KafkaPartition, EpochOffset> divergences(Collection<PartitionOffset> read) {
             Map<KafkaPartition, EpochOffset> found = new HashMap<>();
-            for (PartitionOffset position : read) {
-                long end = endOfEpoch(position.partition(), position.leaderEpoch());
-                if (end < position.next()) {
-                    found.put(position.partition(), new EpochOffset(end, position.leaderEpoch()));
+            for (PartitionOffset offset : read) {
+                long end = endOfEpoch(offset.partition(), offset.leaderEpoch());
+                if (end < offset.next()) {
+                    found.put(offset.partition(), new EpochOffset(end, offset.leaderEpoch()));
                 }
             }
             return found;
@@ -114,8 +114,8 @@ public final class FakeKafkaBroker {
         @Override
         public void assign(Collection<PartitionOffset> assigned) {
             positions.clear();
-            assigned.forEach(position ->
-                    positions.put(position.partition(), new EpochOffset(position.next(), position.leaderEpoch())));
+            assigned.forEach(
+                    offset -> positions.put(offset.partition(), new EpochOffset(offset.next(), offset.leaderEpoch())));
         }
 
         @Override
@@ -148,11 +148,11 @@ public final class FakeKafkaBroker {
         public void commit(Collection<PartitionOffset> offsets) {
             faults.at("before offsets");
             // After a truncation, an offset of an old leader epoch does not cover the new records below it.
-            offsets.forEach(position -> committed.put(
-                    position.partition(),
-                    position.leaderEpoch() == null
-                            ? position.next()
-                            : Math.min(position.next(), endOfEpoch(position.partition(), position.leaderEpoch()))));
+            offsets.forEach(offset -> committed.put(
+                    offset.partition(),
+                    offset.leaderEpoch() == null
+                            ? offset.next()
+                            : Math.min(offset.next(), endOfEpoch(offset.partition(), offset.leaderEpoch()))));
             faults.at("after offsets");
         }
 

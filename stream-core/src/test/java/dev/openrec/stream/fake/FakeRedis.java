@@ -159,6 +159,9 @@ public final class FakeRedis {
         }
 
         @Override
+        public void checkClaimable() {}
+
+        @Override
         public void claim(List<HistoryFile> history, HistoryLossPolicy policy) {}
 
         @Override

@@ -78,7 +78,7 @@ class OffsetTrackingConsumerTest {
                 kafka.connect(),
                 List.of(),
                 List.of(new PartitionOffset(USERS, "id", 1)),
-                true,
+                KafkaLossPolicy.ACCEPT,
                 ProgressListener.SILENT);
         readAll(consumer, NOW);
 
@@ -108,7 +108,8 @@ class OffsetTrackingConsumerTest {
     }
 
     private OffsetTrackingConsumer consumerAfter(List<PartitionOffset> history) {
-        return new OffsetTrackingConsumer(kafka.connect(), List.of(), history, false, ProgressListener.SILENT);
+        return new OffsetTrackingConsumer(
+                kafka.connect(), List.of(), history, KafkaLossPolicy.FAIL, ProgressListener.SILENT);
     }
 
     private static List<OffsetTrackingConsumer.ConsumedRecord> readAll(OffsetTrackingConsumer consumer, Instant now) {

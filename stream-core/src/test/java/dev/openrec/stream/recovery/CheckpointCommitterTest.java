@@ -9,6 +9,7 @@ import dev.openrec.stream.folder.HistoryWriteBuffer;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.kafka.PartitionOffset;
 import dev.openrec.stream.recovery.CheckpointCommitter.PendingCheckpoint;
+import dev.openrec.stream.runtime.StartKind;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
@@ -58,9 +59,9 @@ class CheckpointCommitterTest {
     void initializingGivesANewFolderACheckpointAndAWatermarkButIsNoCommit() {
         committer(offsets -> {}).initializeFolder(WATERMARK);
 
-        assertThat(stores.folder.checkpoint().orElseThrow().positions()).isEmpty();
+        assertThat(stores.folder.checkpoint().orElseThrow().offsets()).isEmpty();
         assertThat(stores.folder.durableWatermark()).contains(WATERMARK);
-        assertThat(stores.context.isFirstStart()).isTrue();
+        assertThat(stores.context.startKind()).isEqualTo(StartKind.FIRST);
     }
 
     @Test

@@ -10,12 +10,13 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.serving.redis.RedisCommitMarker;
-import dev.openrec.serving.redis.RedisCommitMarker.EpochFence;
+import dev.openrec.serving.redis.RedisCommitMarker.EpochGuard;
 import dev.openrec.stream.fake.FakeHBaseRows;
 import dev.openrec.stream.fake.FaultInjector;
 import dev.openrec.stream.folder.KnownHistoryFiles.FolderVersion;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.runtime.RestartRequiredException;
+import dev.openrec.stream.runtime.StartKind;
 import dev.openrec.stream.runtime.StreamOptions;
 import java.time.Instant;
 import java.util.List;
@@ -38,22 +39,22 @@ class StartupChecksTest {
 
     @Test
     void aStateThatRedisHasKeptUpWithRepublishesNothing() {
-        writeMarker(RedisCommitMarker.of(7, true, settings));
+        writeMarker(RedisCommitMarker.ofComplete(7, settings));
 
-        assertThat(restart(7).marker()).isEqualTo(RedisCommitMarker.of(7, true, settings));
+        assertThat(restart(7).marker()).isEqualTo(RedisCommitMarker.ofComplete(7, settings));
     }
 
     @Test
     void aMarkerOlderThanTheStateMeansThatRedisWasRestored() {
-        writeMarker(RedisCommitMarker.of(6, true, settings));
+        writeMarker(RedisCommitMarker.ofComplete(6, settings));
 
-        assertThat(restart(7).marker()).isEqualTo(RedisCommitMarker.of(7, false, settings));
+        assertThat(restart(7).marker()).isEqualTo(RedisCommitMarker.ofIncomplete(7, settings));
         assertThat(stores.log.messages).singleElement().asString().contains("restored from an old dump");
     }
 
     @Test
     void revisionsContinuePastTheInputEpochOfAnEarlierFlinkJob() {
-        writeMarker(RedisCommitMarker.of(7, true, settings).withEpochFence(new EpochFence(9, "")));
+        writeMarker(RedisCommitMarker.ofComplete(7, settings).withEpochGuard(new EpochGuard(9, "")));
 
         assertThat(restart(7).marker().revision()).isEqualTo(9);
     }
@@ -71,7 +72,8 @@ class StartupChecksTest {
         stores.known.setFolderVersion(new FolderVersion(0, 5));
         FakeHBaseRows hbase = new FakeHBaseRows(FaultInjector.NONE);
 
-        assertThatThrownBy(() -> run(checks(hbase, false), 7)).hasMessageContaining("is ahead of the data folder");
+        assertThatThrownBy(() -> run(checks(hbase, StartKind.RESTART), 7))
+                .hasMessageContaining("is ahead of the data folder");
         assertThat(hbase.createMissingTables()).isTrue();
     }
 
@@ -88,10 +90,10 @@ class StartupChecksTest {
     void aLossIsAcceptedAtTheFirstStartOnly() {
         recordCheckpoint(1);
         deleteFirstTwoRecords();
-        writeMarker(RedisCommitMarker.of(7, true, settings));
+        writeMarker(RedisCommitMarker.ofComplete(7, settings));
 
         assertThatThrownBy(() -> restart(7)).hasMessageContaining(SuggestedOption.ACCEPT_LOSS.toString());
-        assertThat(run(checks(null, true), 7).marker().complete()).isFalse();
+        assertThat(run(checks(null, StartKind.FIRST), 7).marker().complete()).isFalse();
     }
 
     @Test
@@ -126,12 +128,12 @@ class StartupChecksTest {
     }
 
     private RecoveryPlan restart(long stateRevision) {
-        return run(checks(null, false), stateRevision);
+        return run(checks(null, StartKind.RESTART), stateRevision);
     }
 
-    private StartupChecks checks(FakeHBaseRows hbase, boolean firstStart) {
+    private StartupChecks checks(FakeHBaseRows hbase, StartKind start) {
         return new StartupChecks(
-                stores.context, stores.folder, stores.kafka.connect(), stores.redis.connect(), hbase, firstStart);
+                stores.context, stores.folder, stores.kafka.connect(), stores.redis.connect(), hbase, start);
     }
 
     private RecoveryPlan run(StartupChecks checks, long stateRevision) {

@@ -18,6 +18,12 @@ import org.slf4j.LoggerFactory;
  * and the embedded engine overrides them.
  */
 public abstract class CoordinatorHost {
+    /** Whether everything that a job had read was in Redis and HBase when the job ended. */
+    public enum JobOutcome {
+        ALL_PUBLISHED,
+        NOT_ALL_PUBLISHED
+    }
+
     /** Flink serializes a job even within one process, so an embedded job looks its host up by the run's id. */
     private static final Map<String, CoordinatorHost> EMBEDDED = new ConcurrentHashMap<>();
 
@@ -113,7 +119,7 @@ public abstract class CoordinatorHost {
      * Is called after the last commit. Returns false if this host cannot end the job. The coordinator then ends it by
      * telling the readers to finish.
      */
-    public boolean endJob(boolean allPublished) {
+    public boolean endJob(JobOutcome outcome) {
         return false;
     }
 

@@ -11,6 +11,7 @@ import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.RejectedRecord;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.state.EventLedgerEntry;
+import dev.openrec.stream.state.HBaseOutput;
 import dev.openrec.stream.state.ProfileLedgerEntry;
 import dev.openrec.stream.state.WinnerProvenance;
 import java.io.IOException;
@@ -38,10 +39,10 @@ public sealed interface ParsedSourceRecord {
 
     /** {@code arrivedAt} is null for a line from history. */
     static FlinkKeyedRecord encode(
-            Message message, @Nullable Instant arrivedAt, boolean withRows, FlushPriority priority) {
+            Message message, @Nullable Instant arrivedAt, HBaseOutput hbase, FlushPriority priority) {
         Mutation mutation = message.mutation();
         WinnerProvenance provenance = WinnerProvenance.of(
-                message, arrivedAt == null ? WinnerProvenance.Source.HISTORY : WinnerProvenance.Source.KAFKA, withRows);
+                message, arrivedAt == null ? WinnerProvenance.Source.HISTORY : WinnerProvenance.Source.KAFKA, hbase);
         ByteWriter body = new ByteWriter(256 + message.line().length)
                 .flag(true)
                 .sized(
@@ -50,7 +51,7 @@ public sealed interface ParsedSourceRecord {
                                 : ProfileLedgerEntry.of(message, provenance).record())
                 .sized(arrivedAt == null ? null : message.line())
                 .number(arrivedAt == null ? 0 : message.historyDay(arrivedAt).toEpochDay());
-        if (withRows) {
+        if (hbase == HBaseOutput.ENABLED) {
             HBaseEntityRow row = HBaseEntityRow.of(message);
             body.text(row.key()).sized(row.json());
         }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends one Flink subtask's batches, and records which Flink keys were written and which were refused. The sink opens
- * when an input epoch ends, and closes when the fence refuses a batch.
+ * when an input epoch ends, and closes when the epoch guard refuses a batch.
  *
  * <p>Revisions count up from the time of the last checkpoint, which becomes the durable watermark. So whatever is
  * written after a checkpoint is newer than that watermark, even if the machines' clocks disagree.
@@ -96,7 +96,7 @@ final class SubtaskBatchingSink extends BatchingSink implements AutoCloseable {
         keysInBatch.add(key);
     }
 
-    /** Records in Redis that every dirty key of the epoch is flushed. The sink closes if the fence refuses that. */
+    /** Records in Redis that every dirty key of the epoch is flushed. The sink closes if the epoch guard refuses. */
     void recordEpochPublished() {
         // This needs a batch of its own: Redis finishes a transaction even if one of its writes fails.
         flush();

@@ -2,6 +2,7 @@ package dev.openrec.flink.source;
 
 import dev.openrec.history.log.RawHistoryMessageReader;
 import dev.openrec.stream.flush.FlushPriority;
+import dev.openrec.stream.kafka.KafkaLossPolicy;
 import dev.openrec.stream.kafka.PartitionOffset;
 import java.util.List;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -19,7 +20,7 @@ sealed interface CoordinatorToReaderCommand extends SourceEvent {
      * @param priority applies to the records that are read before the first input epoch ends
      */
     record ReadTopics(
-            List<PartitionOffset> historyOffsets, boolean fromEarliest, boolean acceptLoss, FlushPriority priority)
+            List<PartitionOffset> historyOffsets, boolean fromEarliest, KafkaLossPolicy onLoss, FlushPriority priority)
             implements CoordinatorToReaderCommand {}
 
     /** Makes the reader emit the epoch as its watermark. It is sent once all readers have read the epoch's input. */

@@ -13,7 +13,7 @@ import dev.openrec.flink.source.SourceReaderRegistry.Notification;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.serving.redis.RedisCommitMarker;
-import dev.openrec.serving.redis.RedisCommitMarker.EpochFence;
+import dev.openrec.serving.redis.RedisCommitMarker.EpochGuard;
 import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.stream.folder.PendingHistoryFiles;
 import dev.openrec.stream.folder.StreamDataFolder;
@@ -81,12 +81,12 @@ final class FlinkCheckpointCommitter {
         readers.begin(marker);
     }
 
-    EpochFence fence() {
-        return requireNonNull(marker.epochFence());
+    EpochGuard epochGuard() {
+        return requireNonNull(marker.epochGuard());
     }
 
-    void advanceFence(EpochFence fence) {
-        writeMarker(marker.withEpochFence(fence));
+    void advanceEpochGuard(EpochGuard epochGuard) {
+        writeMarker(marker.withEpochGuard(epochGuard));
     }
 
     void handle(Notification notification) {
@@ -115,7 +115,7 @@ final class FlinkCheckpointCommitter {
         folder.holdLease();
         writeMarker(RedisCommitMarker.of(
                         start.state().markerRevision(), start.state().redisComplete(), marker.settings())
-                .withEpochFence(fence()));
+                .withEpochGuard(epochGuard()));
         try {
             List<SubtaskCommittable> committables = SubtaskCommittable.upTo(lastCompleted, workspace);
             // Flink has committed the state before history. That is safe, because the state holds no Kafka offsets.

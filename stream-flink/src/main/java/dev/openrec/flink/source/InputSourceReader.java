@@ -9,6 +9,7 @@ import dev.openrec.history.log.HistoryMessageCursor;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.metrics.StreamMetrics.Counter;
 import dev.openrec.stream.runtime.StreamContext;
+import dev.openrec.stream.state.HBaseOutput;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -28,7 +29,7 @@ final class InputSourceReader implements SourceReader<FlinkKeyedRecord, SourceSp
     private static final long IDLE_MILLIS = 5;
     private static final int MAX_BYTES_PER_POLL = 1 << 18;
 
-    private final boolean withRows;
+    private final HBaseOutput hbase;
     private final SourceReaderContext subtask;
     private final StreamContext context;
     private final SubtaskKafkaReader kafka;
@@ -38,7 +39,7 @@ final class InputSourceReader implements SourceReader<FlinkKeyedRecord, SourceSp
     private boolean halted;
 
     InputSourceReader(FlinkJobSpec spec, SourceReaderContext subtask) {
-        this.withRows = spec.request().hbase() != null;
+        this.hbase = spec.request().hbaseOutput();
         this.subtask = subtask;
         this.context = spec.contextFor(
                 subtask.metricGroup(),
@@ -135,7 +136,7 @@ final class InputSourceReader implements SourceReader<FlinkKeyedRecord, SourceSp
         try {
             cursor.readSome(
                     MAX_BYTES_PER_POLL,
-                    message -> output.collect(ParsedSourceRecord.encode(message, null, withRows, filePriority)));
+                    message -> output.collect(ParsedSourceRecord.encode(message, null, hbase, filePriority)));
         } catch (OutageException e) {
             failure = String.valueOf(e.getMessage());
         }

@@ -7,6 +7,7 @@ import dev.openrec.core.OutageException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.flink.job.CoordinatorHost;
+import dev.openrec.flink.job.CoordinatorHost.JobOutcome;
 import dev.openrec.flink.job.FlinkJobSpec;
 import dev.openrec.flink.job.IncompatibleStateException;
 import dev.openrec.flink.serve.PublishingOperatorKind;
@@ -17,11 +18,12 @@ import dev.openrec.flink.source.SourceReaderRegistry.Notification;
 import dev.openrec.serving.hbase.HBaseEntityTables;
 import dev.openrec.serving.redis.GuardedStreamRedisStore;
 import dev.openrec.serving.redis.RedisCommitMarker;
-import dev.openrec.serving.redis.RedisCommitMarker.EpochFence;
+import dev.openrec.serving.redis.RedisCommitMarker.EpochGuard;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.folder.UnreadHistory;
 import dev.openrec.stream.folder.UnreadHistory.Split;
+import dev.openrec.stream.kafka.KafkaLossPolicy;
 import dev.openrec.stream.kafka.KafkaTopicConsumer;
 import dev.openrec.stream.kafka.PartitionOffset;
 import dev.openrec.stream.kafka.TopicConsumer;
@@ -32,6 +34,7 @@ import dev.openrec.stream.recovery.RecoveryPlan;
 import dev.openrec.stream.recovery.RestoredStateSummary;
 import dev.openrec.stream.recovery.StartupChecks;
 import dev.openrec.stream.runtime.IntervalTimer;
+import dev.openrec.stream.runtime.StartKind;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
 import java.time.Duration;
@@ -56,7 +59,7 @@ final class SourceCoordinatorLoop {
     private final SourceReaderRegistry readers;
     private final GuardedStreamRedisStore serving;
     private final List<String> publishingOperators;
-    private final boolean acceptsLoss;
+    private final KafkaLossPolicy onKafkaLoss;
     private final RecoveryPlan plan;
     private final UnreadHistory unread;
     private final boolean needsFullRepublish;
@@ -86,7 +89,7 @@ final class SourceCoordinatorLoop {
             SourceReaderRegistry readers,
             TopicConsumer consumerGroup,
             GuardedStreamRedisStore serving,
-            boolean firstStart) {
+            StartKind start) {
         this.host = host;
         this.context = host.context();
         this.readers = readers;
@@ -101,8 +104,8 @@ final class SourceCoordinatorLoop {
         // needs. Flink may have closed the job's class loader by the time that consumerGroup is closed.
         try (TopicConsumer topics = new KafkaTopicConsumer(spec.request().kafka());
                 HBaseEntityTables rows = spec.request().connectHBase()) {
-            StartupChecks checks = new StartupChecks(context, host.folder(), topics, serving, rows, firstStart);
-            acceptsLoss = checks.acceptsLoss();
+            StartupChecks checks = new StartupChecks(context, host.folder(), topics, serving, rows, start);
+            onKafkaLoss = checks.kafkaLossPolicy();
             // Each reader logs the losses in its own partitions, so these checks log none.
             plan = checks.run(state, SourceCoordinatorLoop::refuseState, ProgressListener.SILENT);
         }
@@ -117,7 +120,7 @@ final class SourceCoordinatorLoop {
                 readers,
                 serving,
                 RedisCommitMarker.of(epoch, !needsFullRepublish, plan.marker().settings())
-                        .withEpochFence(new EpochFence(epoch, batchJobToken)));
+                        .withEpochGuard(new EpochGuard(epoch, batchJobToken)));
         committer.begin();
     }
 
@@ -125,7 +128,7 @@ final class SourceCoordinatorLoop {
     private RestoredStateSummary restoredState(Catalog catalog) {
         EnumeratorState state = readers.restored();
         List<PartitionOffset> offsets = state.readingTopics()
-                ? host.folder().checkpoint().orElse(StreamOffsetCheckpoint.NONE).positions()
+                ? host.folder().checkpoint().orElse(StreamOffsetCheckpoint.NONE).offsets()
                 : List.of();
         return new RestoredStateSummary(
                 host.stateLocation(), catalog, readers.files(), offsets, state.markerRevision());
@@ -209,10 +212,10 @@ final class SourceCoordinatorLoop {
 
     private void checkRedis() {
         String batchJobToken = serving.readBatchJobToken();
-        if (!batchJobToken.equals(committer.fence().batchJobToken())) {
+        if (!batchJobToken.equals(committer.epochGuard().batchJobToken())) {
             // A batch job lists history before it writes its token, so this listing has every file that it has read.
             unread.lookForFiles();
-            committer.advanceFence(new EpochFence(++epoch, batchJobToken));
+            committer.advanceEpochGuard(new EpochGuard(++epoch, batchJobToken));
         } else if (publishedEpoch < endedEpoch && serving.allSubtasksHavePublished(publishingOperators, endedEpoch)) {
             publishedEpoch = endedEpoch;
             readers.markRedisComplete();
@@ -239,7 +242,7 @@ final class SourceCoordinatorLoop {
             readingTopics = true;
             boolean fromEarliest = !readers.restored().readingTopics();
             readers.sendToAll(new CoordinatorToReaderCommand.ReadTopics(
-                    plan.checkpoint().positions(), fromEarliest, acceptsLoss, priority));
+                    plan.checkpoint().offsets(), fromEarliest, onKafkaLoss, priority));
         } else if (unread.isEmpty() && caughtUpReaders == readers.size() && endedEpoch < epoch) {
             endedEpoch = epoch;
             readers.sendToAll(new CoordinatorToReaderCommand.EndEpoch(epoch));
@@ -262,7 +265,8 @@ final class SourceCoordinatorLoop {
         }
         finished = true;
         host.outages().resume();
-        if (!host.endJob(endedEpoch == epoch && serving.allSubtasksHavePublished(publishingOperators, epoch))) {
+        boolean allPublished = endedEpoch == epoch && serving.allSubtasksHavePublished(publishingOperators, epoch);
+        if (!host.endJob(allPublished ? JobOutcome.ALL_PUBLISHED : JobOutcome.NOT_ALL_PUBLISHED)) {
             readers.sendToAll(new CoordinatorToReaderCommand.Finish());
         }
     }

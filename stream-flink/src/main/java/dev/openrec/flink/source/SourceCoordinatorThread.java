@@ -3,12 +3,14 @@ package dev.openrec.flink.source;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OutageException;
 import dev.openrec.flink.job.CoordinatorHost;
+import dev.openrec.flink.job.CoordinatorHost.JobOutcome;
 import dev.openrec.flink.job.FlinkJobSpec;
 import dev.openrec.flink.job.IncompatibleStateException;
 import dev.openrec.serving.redis.GuardedStreamRedisStore;
 import dev.openrec.stream.kafka.KafkaTopicConsumer;
 import dev.openrec.stream.kafka.TopicConsumer;
 import dev.openrec.stream.runtime.RestartRequiredException;
+import dev.openrec.stream.runtime.StartKind;
 import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -81,7 +83,7 @@ final class SourceCoordinatorThread implements AutoCloseable {
         long retryAtNanos = System.nanoTime();
         while (!readers.isClosed()) {
             if (host.isStopRequested()) {
-                host.endJob(false);
+                host.endJob(JobOutcome.NOT_ALL_PUBLISHED);
                 return;
             }
             if (System.nanoTime() - retryAtNanos >= 0) {
@@ -102,15 +104,15 @@ final class SourceCoordinatorThread implements AutoCloseable {
         }
         // The run id and the metrics each show an earlier commit, but either may be lost: the metrics at a failover of
         // the job manager, and the run id when the embedded engine discards its state.
-        boolean firstStart = !readers.restored().runId().equals(spec.runId())
-                && host.context().isFirstStart();
+        StartKind start = readers.restored().runId().equals(spec.runId())
+                ? StartKind.RESTART
+                : host.context().startKind();
         boolean started = false;
         try {
             host.folder().holdLease();
             try (TopicConsumer topics = new KafkaTopicConsumer(spec.request().kafka());
-                    GuardedStreamRedisStore serving = spec.request().connectRedis(firstStart)) {
-                SourceCoordinatorLoop loop =
-                        new SourceCoordinatorLoop(spec, host, readers, topics, serving, firstStart);
+                    GuardedStreamRedisStore serving = spec.request().connectRedis(start)) {
+                SourceCoordinatorLoop loop = new SourceCoordinatorLoop(spec, host, readers, topics, serving, start);
                 started = true;
                 while (!readers.isDrained()) {
                     loop.step(POLL_INTERVAL);

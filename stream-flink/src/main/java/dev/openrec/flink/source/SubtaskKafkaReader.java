@@ -66,7 +66,7 @@ final class SubtaskKafkaReader implements AutoCloseable {
                     topics,
                     command.fromEarliest() ? List.of() : inHistory,
                     inHistory,
-                    command.acceptLoss(),
+                    command.onLoss(),
                     context.progress());
             if (request.options().untilCaughtUp()) {
                 consumer.stopAtEndOffsets();
@@ -115,7 +115,7 @@ final class SubtaskKafkaReader implements AutoCloseable {
 
     AtBarrier atBarrier(long checkpoint) {
         if (consumer == null) {
-            return new AtBarrier(checkpoint, List.of(), null, 0, false);
+            return new AtBarrier(checkpoint, List.of(), null, 0, /* live= */ false);
         }
         boolean live = priority == FlushPriority.LIVE;
         return new AtBarrier(checkpoint, consumer.stateOffsets(), consumer.historyOffsets(), consumer.lag(), live);
@@ -139,7 +139,7 @@ final class SubtaskKafkaReader implements AutoCloseable {
         try {
             Message message = consumed.record().decode(now);
             if (filter.accept(consumed, message, now)) {
-                output.accept(ParsedSourceRecord.encode(message, now, request.hbase() != null, priority));
+                output.accept(ParsedSourceRecord.encode(message, now, request.hbaseOutput(), priority));
             }
         } catch (RejectionException rejection) {
             filter.reject(consumed, rejection).map(ParsedSourceRecord::encode).ifPresent(output);

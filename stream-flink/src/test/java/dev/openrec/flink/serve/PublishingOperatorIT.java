@@ -22,6 +22,7 @@ import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.state.EventDelta;
 import dev.openrec.stream.state.EventLedgerEntry;
+import dev.openrec.stream.state.HBaseOutput;
 import dev.openrec.stream.state.WinnerProvenance;
 import dev.openrec.testkit.RedisServer;
 import dev.openrec.testkit.TestJson;
@@ -52,7 +53,7 @@ class PublishingOperatorIT {
     void start(@TempDir File folder) throws Exception {
         redis = RedisServer.empty();
         spec = TestJobSpecs.of(folder, redis.url(), new TilingPolicy.Budget(50));
-        setFence(EPOCH, true);
+        setEpochGuard(EPOCH, true);
         restart(null);
     }
 
@@ -110,7 +111,7 @@ class PublishingOperatorIT {
         add("u", now, FlushPriority.LIVE);
         checkpointAt(1);
         endEpoch(EPOCH + 1);
-        setFence(EPOCH + 3, true);
+        setEpochGuard(EPOCH + 3, true);
         endEpoch(EPOCH + 2);
         assertThat(redis.keys("feature:*")).isEmpty();
 
@@ -123,7 +124,7 @@ class PublishingOperatorIT {
     @Test
     void aTaskThatTheLightRunnerHasReplacedWritesNothing() throws Exception {
         endEpoch(EPOCH);
-        writeMarker(RedisCommitMarker.of(EPOCH, true, spec.request().options().servingSettings(spec.catalog())));
+        writeMarker(RedisCommitMarker.ofComplete(EPOCH, spec.request().options().servingSettings(spec.catalog())));
         add("u", now, FlushPriority.LIVE);
 
         assertThatThrownBy(() -> checkpointAt(1)).hasMessageContaining("taken over");
@@ -145,7 +146,7 @@ class PublishingOperatorIT {
     void anIncompleteRedisGetsEverythingOfUsersWhoShareASetsKeyToo() throws Exception {
         add("a}:b", now, FlushPriority.WITH_REPUBLISH);
         add("a}:c", now, FlushPriority.WITH_REPUBLISH);
-        setFence(EPOCH, false);
+        setEpochGuard(EPOCH, false);
 
         endEpoch(EPOCH);
 
@@ -189,7 +190,8 @@ class PublishingOperatorIT {
         Message click = Message.parse(
                 TestMessages.event(user + time, user, "i", "click", time).getBytes(UTF_8), EntityType.EVENT);
         EventLedgerEntry entry = EventLedgerEntry.counted(
-                (Mutation.OfEvent) click.mutation(), WinnerProvenance.of(click, WinnerProvenance.Source.KAFKA, false));
+                (Mutation.OfEvent) click.mutation(),
+                WinnerProvenance.of(click, WinnerProvenance.Source.KAFKA, HBaseOutput.DISABLED));
         ByteWriter delta = EventDelta.ADD.write(new ByteWriter().sized(entry.record()));
         task.processElement(
                 new FlinkKeyedRecord(
@@ -214,10 +216,10 @@ class PublishingOperatorIT {
         return task.snapshot(checkpoints, millis);
     }
 
-    private void setFence(long epoch, boolean complete) {
+    private void setEpochGuard(long epoch, boolean complete) {
         writeMarker(RedisCommitMarker.of(
                         EPOCH, complete, spec.request().options().servingSettings(spec.catalog()))
-                .withEpochFence(new RedisCommitMarker.EpochFence(
+                .withEpochGuard(new RedisCommitMarker.EpochGuard(
                         epoch, requireNonNullElse(redis.client().get("openrec:batch"), ""))));
     }
 

@@ -24,6 +24,7 @@ import dev.openrec.stream.kafka.KafkaPartition;
 import dev.openrec.stream.kafka.PartitionOffset;
 import dev.openrec.stream.recovery.CheckpointCommitter;
 import dev.openrec.stream.recovery.StartupSnapshotOverwriteCheck;
+import dev.openrec.stream.runtime.StartKind;
 import dev.openrec.testkit.RedisServer;
 import java.io.File;
 import java.io.IOException;
@@ -52,7 +53,7 @@ class FlinkCheckpointCommitterIT {
         spec = TestJobSpecs.of(folder, RedisServer.empty().url(), TilingPolicy.DEFAULT);
         host = CoordinatorHost.of(spec);
         host.folder().holdLease();
-        serving = spec.request().connectRedis(false);
+        serving = spec.request().connectRedis(StartKind.RESTART);
         serving.claim(List.of(), HistoryLossPolicy.FAIL);
         SourceReaderRegistry readerGroup =
                 new SourceReaderRegistry(2, EnumeratorState.initial(spec), Runnable::run, (command, reader) -> {});
@@ -67,7 +68,7 @@ class FlinkCheckpointCommitterIT {
                 spec.staging(),
                 readerGroup,
                 serving,
-                RedisCommitMarker.of(1, false, "").withEpochFence(new RedisCommitMarker.EpochFence(1, "")));
+                RedisCommitMarker.ofIncomplete(1, "").withEpochGuard(new RedisCommitMarker.EpochGuard(1, "")));
         committer.begin();
     }
 
@@ -82,7 +83,7 @@ class FlinkCheckpointCommitterIT {
         serving.write(
                 List.of(new RedisWrite.OfSnapshot(
                         new EntityRef(EntityKind.USER, "u"), "{\"catalogSha256\":\"\"}".getBytes(UTF_8), false)),
-                RedisCommitMarker.of(2, false, ""));
+                RedisCommitMarker.ofIncomplete(2, ""));
 
         assertThatCode(() -> StartupSnapshotOverwriteCheck.check(
                         spec.request().options(), serving, host.folder(), List.of()))
@@ -102,7 +103,7 @@ class FlinkCheckpointCommitterIT {
                         .listHistory(HistoryLossPolicy.FAIL, file -> true)
                         .files())
                 .hasSize(3);
-        assertThat(host.folder().checkpoint().orElseThrow().positions()).isEqualTo(READ);
+        assertThat(host.folder().checkpoint().orElseThrow().offsets()).isEqualTo(READ);
         assertThat(toldToGroup).isEqualTo(READ);
         assertThat(host.folder().durableWatermark()).contains(Instant.ofEpochMilli(1));
     }
@@ -114,7 +115,7 @@ class FlinkCheckpointCommitterIT {
         assertThatThrownBy(() -> complete(1, List.of()))
                 .hasMessageContaining("cannot see what the task managers have staged");
 
-        assertThat(host.folder().checkpoint().orElseThrow().positions()).isEmpty();
+        assertThat(host.folder().checkpoint().orElseThrow().offsets()).isEmpty();
         assertThat(toldToGroup).isEmpty();
     }
 
@@ -122,7 +123,7 @@ class FlinkCheckpointCommitterIT {
     void noOffsetMovesBeforeEveryReaderHasBegunSinceACommittableMayBeMissingUntilThen() {
         complete(1, null);
 
-        assertThat(host.folder().checkpoint().orElseThrow().positions()).isEmpty();
+        assertThat(host.folder().checkpoint().orElseThrow().offsets()).isEmpty();
         assertThat(toldToGroup).isEmpty();
     }
 

@@ -34,7 +34,7 @@ public final class LightBatchingSink extends BatchingSink {
     private record PendingWrite(Batch batch, RedisCommitMarker marker, Future<Boolean> accepted) {}
 
     /**
-     * Writes a commit marker at once, which fences off any earlier writer.
+     * Writes a commit marker at once, which shuts out any earlier writer.
      *
      * @param start the last revision that was used, whether Redis is complete, and the settings of this attempt
      */

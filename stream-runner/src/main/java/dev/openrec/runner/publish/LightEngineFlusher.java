@@ -7,6 +7,7 @@ import dev.openrec.runner.state.DirtyKeyWriteBuilder;
 import dev.openrec.runner.state.LightEngineState;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.flush.FlushScheduler;
+import dev.openrec.stream.listener.KafkaBacklog;
 import dev.openrec.stream.runtime.IntervalTimer;
 import dev.openrec.stream.state.DirtyKey;
 import java.time.Clock;
@@ -92,13 +93,9 @@ public final class LightEngineFlusher implements FlushScheduler.DirtyKeys<DirtyK
         return DIRTY_KEY_BYTES * scheduler.keysOnHeap();
     }
 
-    /**
-     * Flushes the live keys if they are due, and a few snapshots if their tiles need renewal.
-     *
-     * @param recordsWaiting whether the stream is behind Kafka, in which case live keys are flushed less often
-     */
-    public void flushDue(boolean recordsWaiting) {
-        timer.setRecordsWaiting(recordsWaiting);
+    /** Flushes the live keys if they are due, and a few snapshots if their tiles need renewal. */
+    public void flushDue(KafkaBacklog backlog) {
+        timer.setBacklog(backlog);
         if (scheduler.isFlushDue()) {
             applyPendingDeltas();
             scheduler.flushDue();

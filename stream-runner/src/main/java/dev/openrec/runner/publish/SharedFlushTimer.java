@@ -1,6 +1,7 @@
 package dev.openrec.runner.publish;
 
 import dev.openrec.stream.flush.FlushScheduler;
+import dev.openrec.stream.listener.KafkaBacklog;
 import dev.openrec.stream.state.DirtyKey;
 import java.time.Duration;
 import java.util.HashSet;
@@ -18,11 +19,11 @@ final class SharedFlushTimer implements FlushScheduler.Timers<DirtyKey> {
     private long firstChange;
     private long lastChange;
     private long lastFlushMillis;
-    private boolean recordsWaiting;
+    private KafkaBacklog backlog = KafkaBacklog.NONE;
 
     /** While the stream is behind Kafka, flushes get only a quarter of the time, so that each covers more records. */
-    void setRecordsWaiting(boolean waiting) {
-        recordsWaiting = waiting;
+    void setBacklog(KafkaBacklog backlog) {
+        this.backlog = backlog;
     }
 
     void onFlushed(Duration took) {
@@ -47,7 +48,7 @@ final class SharedFlushTimer implements FlushScheduler.Timers<DirtyKey> {
         boolean clockWasSetBack = waited < 0;
         // The last flush's duration counts as waiting, since the first record may have spent that time in Kafka.
         boolean waitedEnough = waited + lastFlushMillis >= MAX_WAIT_MILLIS;
-        boolean due = recordsWaiting
+        boolean due = backlog == KafkaBacklog.RECORDS_WAITING
                 ? waitedEnough && waited >= 3 * lastFlushMillis
                 : waitedEnough || now - lastChange >= QUIET_MILLIS;
         return !keys.isEmpty() && (due || clockWasSetBack);

@@ -2,6 +2,7 @@ package dev.openrec.runner.state;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.AsOfTime;
@@ -18,6 +19,7 @@ import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.recovery.RestoredStateSummary;
 import dev.openrec.stream.state.DirtyKey;
 import dev.openrec.stream.state.DurableKeyValueStore;
+import dev.openrec.stream.state.HBaseOutput;
 import dev.openrec.stream.state.PreviousWinner;
 import dev.openrec.stream.state.StateContentSettings;
 import dev.openrec.stream.state.StateKeyPrefix;
@@ -57,15 +59,19 @@ public final class LightEngineState {
     private long inputBytes;
 
     /**
-     * Describes a commit of the state. It is stored as JSON, so the components' names are fixed.
+     * Describes a commit of the state. The JSON names are part of the stored format.
      *
      * @param layout the settings that decide which features and HBase rows the state keeps
-     * @param positions the Kafka offsets that the state has read up to
-     * @param receiptRevision the revision of the last commit marker that was written to Redis before the commit
+     * @param offsets the Kafka offsets that the state has read up to
+     * @param markerRevision the revision of the last commit marker that was written to Redis before the commit
      * @param newestCounted the time of the latest event that has ever been counted
      */
     record CommitMetadata(
-            int format, String layout, List<PartitionOffset> positions, long receiptRevision, long newestCounted) {}
+            int format,
+            String layout,
+            @JsonProperty("positions") List<PartitionOffset> offsets,
+            @JsonProperty("receiptRevision") long markerRevision,
+            long newestCounted) {}
 
     private LightEngineState(
             DurableKeyValueStore durable,
@@ -132,8 +138,7 @@ public final class LightEngineState {
     public RestoredStateSummary asRestored(String location) {
         return lastCommit == null
                 ? new RestoredStateSummary(location, catalog, files, List.of(), 0)
-                : new RestoredStateSummary(
-                        location, catalog, files, lastCommit.positions(), lastCommit.receiptRevision());
+                : new RestoredStateSummary(location, catalog, files, lastCommit.offsets(), lastCommit.markerRevision());
     }
 
     public StoredDirtyKeys dirtyKeys() {
@@ -165,7 +170,8 @@ public final class LightEngineState {
 
     /** Looks the message up. Any thread may call this, even while messages are applied, but not during a commit. */
     public MessageWithLedgerLookup prepare(Message message, WinnerProvenance.Source source) {
-        WinnerProvenance provenance = WinnerProvenance.of(message, source, rows != null);
+        WinnerProvenance provenance =
+                WinnerProvenance.of(message, source, rows == null ? HBaseOutput.DISABLED : HBaseOutput.ENABLED);
         return new MessageWithLedgerLookup(
                 message,
                 provenance,
@@ -218,9 +224,9 @@ public final class LightEngineState {
     }
 
     /** Commits the state. A crash may undo the commit until the next one, or until {@link #awaitDurable} returns. */
-    public void commit(List<PartitionOffset> positions, long markerRevision) {
+    public void commit(List<PartitionOffset> offsets, long markerRevision) {
         byte[] next = VersionedJsonDocuments.write(
-                new CommitMetadata(StateStore.FORMAT, layout, positions, markerRevision, events.newestCounted()));
+                new CommitMetadata(StateStore.FORMAT, layout, offsets, markerRevision, events.newestCounted()));
         listener.beforeCommit();
         do {
             // The previous commit holds its memory until it is durable.

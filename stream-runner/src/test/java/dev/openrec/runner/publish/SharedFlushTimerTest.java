@@ -2,6 +2,7 @@ package dev.openrec.runner.publish;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.openrec.stream.listener.KafkaBacklog;
 import dev.openrec.stream.state.DirtyKey;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -33,7 +34,7 @@ class SharedFlushTimerTest {
     @Test
     void whileRecordsWaitFlushesGetAQuarterOfTheTime() {
         timer.onFlushed(Duration.ofSeconds(1));
-        timer.setRecordsWaiting(true);
+        timer.setBacklog(KafkaBacklog.RECORDS_WAITING);
         timer.start(FIRST, 0);
 
         assertThat(timer.isAnyDue(2999)).isFalse();

@@ -12,6 +12,7 @@ import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.runner.fake.FakeStateStore;
 import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.stream.fake.FakeRedis;
@@ -25,6 +26,7 @@ import dev.openrec.stream.state.WinnerProvenance;
 import dev.openrec.testkit.RedisContents;
 import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -112,6 +114,17 @@ class LightEngineStateTest {
         state.setClock(NOW);
         publishEverything(state)
                 .assertIsRecountOf(type -> type.equals("event") ? events : List.of(), NOW.getEpochSecond(), 0, "");
+    }
+
+    @Test
+    void aCommitKeepsItsStoredFieldNames() throws IOException {
+        String stored =
+                TestJson.quoted("{'format':2,'layout':'l','positions':[],'receiptRevision':5,'newestCounted':6}");
+        LightEngineState.CommitMetadata commit = new LightEngineState.CommitMetadata(2, "l", List.of(), 5, 6);
+
+        assertThat(VersionedJsonDocuments.write(commit)).asString(UTF_8).isEqualTo(stored);
+        assertThat(VersionedJsonDocuments.read(stored.getBytes(UTF_8), LightEngineState.CommitMetadata.class, 2))
+                .isEqualTo(commit);
     }
 
     @Test
@@ -236,7 +249,7 @@ class LightEngineStateTest {
             builder.build(page, writes::add, row -> {});
         }
         FakeRedis redis = new FakeRedis(FaultInjector.NONE);
-        redis.connect().write(writes, RedisCommitMarker.of(1, true, ""));
+        redis.connect().write(writes, RedisCommitMarker.ofComplete(1, ""));
         return redis.served();
     }
 }
