@@ -2,7 +2,7 @@ package dev.openrec.catalog;
 
 import dev.openrec.catalog.drift.LoadedCatalog;
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.catalog.CatalogCompiler;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.catalog.FormulaFormatter;
@@ -34,7 +34,7 @@ public record FeatureListingRow(
         if (!compiler.findings().isEmpty()) {
             DriftFinding first = compiler.findings().get(0);
             throw new OpenrecException("Cannot list " + loaded + ". " + first.subject() + ": " + first.detail()
-                    + ". 'openrec catalog " + SuggestedOption.CHECK + "' gives every finding.");
+                    + ". 'openrec catalog " + OptionNameInMessage.CHECK + "' gives every finding.");
         }
         return of(compiler.catalog());
     }

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.openrec.cli.command.CliProcessEnvironment;
 import dev.openrec.cli.command.ExitStatus;
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.testkit.TestJson;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -31,10 +31,10 @@ class OpenrecCommandTest {
     /** The exceptions are an environment variable and a flag of spark-submit. */
     @ParameterizedTest
     @EnumSource(
-            value = SuggestedOption.class,
+            value = OptionNameInMessage.class,
             mode = EnumSource.Mode.EXCLUDE,
             names = {"JVM_OPTIONS", "JARS"})
-    void everyOptionThatAMessageCanNameIsAFlagOfSomeCommand(SuggestedOption option) {
+    void everyOptionThatAMessageCanNameIsAFlagOfSomeCommand(OptionNameInMessage option) {
         assertThat(commands()
                         .flatMap(command -> command.optionsMap().keySet().stream())
                         .distinct())
@@ -43,7 +43,7 @@ class OpenrecCommandTest {
 
     @Test
     void theJvmsOptionsAreSpelledAsTheLaunchersVariable() {
-        assertThat(SuggestedOption.JVM_OPTIONS).hasToString("JAVA_OPTS");
+        assertThat(OptionNameInMessage.JVM_OPTIONS).hasToString("JAVA_OPTS");
     }
 
     @Test

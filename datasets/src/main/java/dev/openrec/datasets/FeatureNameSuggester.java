@@ -1,6 +1,6 @@
 package dev.openrec.datasets;
 
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -16,6 +16,6 @@ public final class FeatureNameSuggester {
         String typed = wrong.toLowerCase(Locale.ROOT);
         LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
         String nearest = Collections.min(names, Comparator.comparing(name -> distance.apply(typed, name)));
-        return "Did you mean " + nearest + "? 'openrec catalog " + SuggestedOption.LIST + "' has all the features.";
+        return "Did you mean " + nearest + "? 'openrec catalog " + OptionNameInMessage.LIST + "' has all the features.";
     }
 }

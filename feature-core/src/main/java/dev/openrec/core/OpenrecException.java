@@ -32,7 +32,8 @@ public class OpenrecException extends RuntimeException {
 
     public static OpenrecException outOfMemory(Throwable cause) {
         return new OpenrecException(
-                "Out of memory. Give Java more, for example with " + SuggestedOption.JVM_OPTIONS + "=-Xmx4g.", cause);
+                "Out of memory. Give Java more, for example with " + OptionNameInMessage.JVM_OPTIONS + "=-Xmx4g.",
+                cause);
     }
 
     /** Wraps a library's failure. The message quotes the innermost cause, which is usually the most specific. */

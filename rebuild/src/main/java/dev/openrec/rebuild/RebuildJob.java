@@ -1,9 +1,9 @@
 package dev.openrec.rebuild;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
@@ -54,9 +54,9 @@ public record RebuildJob(
 
     public RebuildJob {
         if ((redis != null || hbase != null) && asOf.isChosen()) {
-            throw new UsageException(SuggestedOption.AS_OF
+            throw new UsageException(OptionNameInMessage.AS_OF
                     + " writes files only: features of another time must not be served. Leave out "
-                    + SuggestedOption.AS_OF + " or " + SuggestedOption.REDIS + ".");
+                    + OptionNameInMessage.AS_OF + " or " + OptionNameInMessage.REDIS + ".");
         }
     }
 
@@ -179,7 +179,7 @@ public record RebuildJob(
             return new AsOfTime.Now(now.getEpochSecond());
         }
         return new AsOfTime.Fixed(ledger.newestEventTimeUpTo(now.getEpochSecond())
-                .orElseThrow(() -> new OpenrecException(SuggestedOption.AS_OF + " latest needs an event, and "
+                .orElseThrow(() -> new OpenrecException(OptionNameInMessage.AS_OF + " latest needs an event, and "
                         + config.history() + " has no live event up to the present. Give a time instead.")));
     }
 }

@@ -3,7 +3,7 @@ package dev.openrec.stream;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobLease;
 import dev.openrec.history.folder.JobWorkspace;
@@ -56,7 +56,7 @@ public record StreamStatus(
         try {
             if (!data.root().exists() || !data.root().isFolder()) {
                 throw new OpenrecException("There is no data folder at " + data.root() + ". Name another with "
-                        + SuggestedOption.DATA + ".");
+                        + OptionNameInMessage.DATA + ".");
             }
             StreamStatusFiles statusFiles = new StreamStatusFiles(data);
             Optional<StreamOffsetCheckpoint> checkpoint = statusFiles.checkpoint();
@@ -96,13 +96,13 @@ public record StreamStatus(
         long maxAge = limits.maxAge().toSeconds();
         if (secondsSince(checkpoint.atMillis()) > maxAge) {
             violations.add("The last checkpoint is " + secondsSince(checkpoint.atMillis()) + " s old; "
-                    + SuggestedOption.MAX_AGE + " is " + maxAge + " s.");
+                    + OptionNameInMessage.MAX_AGE + " is " + maxAge + " s.");
         } else if (pause != null && secondsSince(pause.sinceMillis()) > maxAge) {
             violations.add("The stream has been paused for " + secondsSince(pause.sinceMillis()) + " s; "
-                    + SuggestedOption.MAX_AGE + " is " + maxAge + " s.");
+                    + OptionNameInMessage.MAX_AGE + " is " + maxAge + " s.");
         }
         if (limits.maxLag() != null && lag > limits.maxLag()) {
-            violations.add("The lag is " + lag + "; " + SuggestedOption.MAX_LAG + " is " + limits.maxLag() + ".");
+            violations.add("The lag is " + lag + "; " + OptionNameInMessage.MAX_LAG + " is " + limits.maxLag() + ".");
             openTransactions.stream()
                     .filter(cause -> !problems().contains(cause))
                     .forEach(violations::add);
@@ -118,7 +118,7 @@ public record StreamStatus(
         }
         long rejected = checkpoint.rejectedInLastDay(now);
         if (limits.maxRejected() != null && rejected > limits.maxRejected()) {
-            violations.add("Records rejected in the last day: " + rejected + "; " + SuggestedOption.MAX_REJECTED
+            violations.add("Records rejected in the last day: " + rejected + "; " + OptionNameInMessage.MAX_REJECTED
                     + " is " + limits.maxRejected() + ".");
         }
         return violations;

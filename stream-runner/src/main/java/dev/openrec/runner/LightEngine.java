@@ -25,7 +25,7 @@ public record LightEngine(StreamPlugin.Factory plugins) implements StreamEngine 
         try (RocksDbStore store = RocksDbStore.open(state.path(), context.progress());
                 StreamPlugin plugin = plugins.start(
                         context, state.path(), path -> RocksDbStore.open(path, ProgressListener.SILENT))) {
-            LightEngineStores stores = new LightEngineStores(
+            LightEngineBackends stores = new LightEngineBackends(
                     store,
                     folder,
                     () -> new KafkaTopicConsumer(request.kafka()),

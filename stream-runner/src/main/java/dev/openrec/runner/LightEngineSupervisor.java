@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
 /** Starts a {@link LightEngineLoop} from the state's last commit, and starts another after each outage. */
 public final class LightEngineSupervisor {
     private final StreamContext context;
-    private final LightEngineStores stores;
+    private final LightEngineBackends stores;
     private final StreamDataFolder folder;
     private final StopSignal stop;
     private final OutageTracker outages;
     private @Nullable LightEngineState opened;
 
-    public LightEngineSupervisor(StreamContext context, LightEngineStores stores, StopSignal stop) {
+    public LightEngineSupervisor(StreamContext context, LightEngineBackends stores, StopSignal stop) {
         this.context = context;
         this.stores = stores;
         this.folder = stores.folder();

@@ -205,7 +205,7 @@ public class FailureSimulation {
                 new StreamContext(options, clock, new RecordingProgress(), new StreamMetrics(clock.instant()));
         return new LightEngineSupervisor(
                         context,
-                        new LightEngineStores(
+                        new LightEngineBackends(
                                 state, folder, kafka::connect, redis::connect, () -> hbase, plugin(context)),
                         stop)
                 .run();

@@ -211,7 +211,7 @@ class LightEngineTimingTest {
                 new StreamMetrics(clock.instant()));
         new LightEngineSupervisor(
                         context,
-                        new LightEngineStores(state, folder, kafka::connect, redis::connect, null, StreamPlugin.NONE),
+                        new LightEngineBackends(state, folder, kafka::connect, redis::connect, null, StreamPlugin.NONE),
                         clock.ticking(seconds, STEPS_PER_SECOND, beforeStep))
                 .run();
     }

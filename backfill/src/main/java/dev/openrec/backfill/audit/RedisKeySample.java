@@ -3,7 +3,7 @@ package dev.openrec.backfill.audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.Digests;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.DecimalText;
@@ -32,7 +32,7 @@ public record RedisKeySample(double fraction, long seed) implements BatchRedisKe
     public static double parseFraction(String text) {
         BigDecimal percent = text.endsWith("%") ? DecimalText.parse(text.substring(0, text.length() - 1)) : null;
         if (percent == null || percent.signum() <= 0 || percent.doubleValue() > 100) {
-            throw new UsageException(SuggestedOption.SAMPLE
+            throw new UsageException(OptionNameInMessage.SAMPLE
                     + " takes a share above 0% and up to 100%, with the percent sign, as in 1%.");
         }
         return percent.movePointLeft(2).doubleValue();

@@ -2,8 +2,8 @@ package dev.openrec.backfill.audit;
 
 import dev.openrec.backfill.audit.AuditTaskConfig.Action;
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.history.files.AtomicOutputFile;
@@ -43,12 +43,12 @@ public record VerifyJob(
 
     public VerifyJob {
         if (saveExtra != null && (prune || request.dryRun())) {
-            throw new UsageException(SuggestedOption.SAVE_EXTRA + " cannot go with " + SuggestedOption.PRUNE + " or "
-                    + SuggestedOption.DRY_RUN + ". Save and import first; prune later.");
+            throw new UsageException(OptionNameInMessage.SAVE_EXTRA + " cannot go with " + OptionNameInMessage.PRUNE
+                    + " or " + OptionNameInMessage.DRY_RUN + ". Save and import first; prune later.");
         }
         if (seed != null && (sampleFraction == 1 || seed < 0)) {
-            throw new UsageException(SuggestedOption.SEED + " takes a number from 0 up, and needs a "
-                    + SuggestedOption.SAMPLE + " below 100%.");
+            throw new UsageException(OptionNameInMessage.SEED + " takes a number from 0 up, and needs a "
+                    + OptionNameInMessage.SAMPLE + " below 100%.");
         }
     }
 
@@ -97,8 +97,8 @@ public record VerifyJob(
                 seeds.movePast(sample, request.redis(), run.workspace());
             }
             if (findings.keys() == 0 && !sample.isAll()) {
-                throw new OpenrecException("Nothing was checked: the sample has no key. Raise " + SuggestedOption.SAMPLE
-                        + ", or leave it out.");
+                throw new OpenrecException("Nothing was checked: the sample has no key. Raise "
+                        + OptionNameInMessage.SAMPLE + ", or leave it out.");
             }
             if (saveExtra != null) {
                 save(findings.extraFiles, saveExtra);

@@ -1,7 +1,7 @@
 package dev.openrec.backfill.daily;
 
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EpochTime;
@@ -40,10 +40,10 @@ public record DailyBackfillJob(
 
     public DailyBackfillJob {
         if (stepDays < 1 || stepDays > MAX_STEP_DAYS) {
-            throw new UsageException(SuggestedOption.STEP_DAYS + " must be from 1 to 10000.");
+            throw new UsageException(OptionNameInMessage.STEP_DAYS + " must be from 1 to 10000.");
         }
         if (days.first().isBefore(LocalDate.EPOCH)) {
-            throw new UsageException(SuggestedOption.FROM + " cannot be before 1970.");
+            throw new UsageException(OptionNameInMessage.FROM + " cannot be before 1970.");
         }
     }
 

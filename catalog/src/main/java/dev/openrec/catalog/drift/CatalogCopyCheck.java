@@ -2,7 +2,7 @@ package dev.openrec.catalog.drift;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.catalog.FeatureDeclaration;
 import dev.openrec.core.catalog.FlattenedJson;
@@ -57,7 +57,7 @@ final class CatalogCopyCheck {
                 .filter(extra -> !catalog.isBuiltIn() || extra.isComputedHere())
                 .forEach(extra -> differences.put(extra.label(), "only the copy has it"));
         if (differences.isEmpty() && catalog.isBuiltIn()) {
-            general.add("the built-in definitions are the same; " + SuggestedOption.CATALOG
+            general.add("the built-in definitions are the same; " + OptionNameInMessage.CATALOG
                     + " FILE would show the other differences");
         } else if (differences.isEmpty()
                 && general.size() == 1

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.catalog.hive.HiveDailyFeatureTables;
 import dev.openrec.catalog.hive.HiveHistoryTables;
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.catalog.ParsedCatalogFile;
 import dev.openrec.core.feature.CatalogStamp;
@@ -86,14 +86,14 @@ public record CatalogDriftCheck(
     private Report report(CatalogDriftCheckResult definitions, @Nullable ParsedCatalogFile catalog) {
         List<CatalogDriftCheckResult> results = new ArrayList<>(List.of(definitions));
         if (copies.isEmpty()) {
-            results.add(notRequested(CatalogCopyCheck.NAME, SuggestedOption.AGAINST + " FILE"));
+            results.add(notRequested(CatalogCopyCheck.NAME, OptionNameInMessage.AGAINST + " FILE"));
         }
         for (String copy : copies) {
             results.add(compare(catalog, CatalogCopyCheck.NAME, file -> CatalogCopyCheck.of(file, copy)));
         }
         results.add(
                 redis == null
-                        ? notRequested(RedisCatalogDriftCheck.NAME, SuggestedOption.REDIS + " URL")
+                        ? notRequested(RedisCatalogDriftCheck.NAME, OptionNameInMessage.REDIS + " URL")
                         : compare(catalog, RedisCatalogDriftCheck.NAME, this::checkRedis));
         results.add(
                 checksGeneration
@@ -101,11 +101,11 @@ public record CatalogDriftCheck(
                                 catalog,
                                 RebuildGenerationDriftCheck.NAME,
                                 file -> RebuildGenerationDriftCheck.of(file.stamp(), data))
-                        : notRequested(RebuildGenerationDriftCheck.NAME, SuggestedOption.DATA + " DIR"));
-        results.add(hive == null ? notRequested(HIVE, SuggestedOption.HIVE + " URL") : checkHive(hive));
+                        : notRequested(RebuildGenerationDriftCheck.NAME, OptionNameInMessage.DATA + " DIR"));
+        results.add(hive == null ? notRequested(HIVE, OptionNameInMessage.HIVE + " URL") : checkHive(hive));
         results.add(
                 iceberg == null
-                        ? notRequested(ICEBERG, SuggestedOption.ICEBERG + " WAREHOUSE")
+                        ? notRequested(ICEBERG, OptionNameInMessage.ICEBERG + " WAREHOUSE")
                         : checkIceberg(iceberg));
         return new Report(catalog == null ? null : catalog.stamp(), results);
     }

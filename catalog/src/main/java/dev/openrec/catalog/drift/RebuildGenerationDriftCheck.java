@@ -1,7 +1,7 @@
 package dev.openrec.catalog.drift;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.history.folder.DataFolder;
@@ -46,7 +46,7 @@ final class RebuildGenerationDriftCheck {
         String subject = "generation " + manifest.id();
         String remedy = inUse.equals(wanted)
                 ? "Run 'openrec rebuild'."
-                : "Switch to the catalog with 'openrec catalog " + SuggestedOption.USE
+                : "Switch to the catalog with 'openrec catalog " + OptionNameInMessage.USE
                         + " FILE', then run 'openrec rebuild'.";
         List<DriftFinding> findings = found.equals(wanted)
                 ? List.of()

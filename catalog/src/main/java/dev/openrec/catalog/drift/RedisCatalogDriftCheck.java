@@ -3,7 +3,7 @@ package dev.openrec.catalog.drift;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.catalog.ParsedCatalogFile;
 import dev.openrec.core.feature.CatalogStamp;
@@ -39,7 +39,7 @@ final class RedisCatalogDriftCheck {
     private static final int NAMES_SHOWN = 10;
     private static final String REWRITE = "With this catalog in use, run 'openrec backfill'; stop any job that uses"
             + " another catalog. Keys that history does not name are removed only by 'openrec verify "
-            + SuggestedOption.PRUNE + "'.";
+            + OptionNameInMessage.PRUNE + "'.";
 
     private final ParsedCatalogFile catalog;
     private final int sizePerKind;

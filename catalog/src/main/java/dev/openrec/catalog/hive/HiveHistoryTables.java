@@ -1,8 +1,8 @@
 package dev.openrec.catalog.hive;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.time.DayRange;
@@ -163,7 +163,7 @@ public record HiveHistoryTables(HiveAddress address, String database, FileLocati
         try {
             if (!folder.exists()) {
                 throw new OpenrecException("There is no history at " + folder + ". Name the data folder with "
-                        + SuggestedOption.DATA + ".");
+                        + OptionNameInMessage.DATA + ".");
             }
         } catch (IOException | IllegalArgumentException e) {
             throw OpenrecException.because("Cannot read " + folder, e);

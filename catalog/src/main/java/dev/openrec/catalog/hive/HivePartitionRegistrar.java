@@ -2,8 +2,8 @@ package dev.openrec.catalog.hive;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.time.Backoff;
 import dev.openrec.core.time.DayRange;
@@ -25,7 +25,7 @@ import java.util.function.BooleanSupplier;
 public final class HivePartitionRegistrar implements AutoCloseable {
     private static final int SECONDS_TO_WAIT_WHEN_STOPPING = 5;
     public static final String REMEDY =
-            " Nothing is lost; 'openrec catalog " + SuggestedOption.REGISTER_PARTITIONS + "' adds what is missing.";
+            " Nothing is lost; 'openrec catalog " + OptionNameInMessage.REGISTER_PARTITIONS + "' adds what is missing.";
 
     private final HiveHistoryTables hive;
     private final ProgressListener progress;

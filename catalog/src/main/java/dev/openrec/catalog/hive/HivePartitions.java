@@ -1,8 +1,8 @@
 package dev.openrec.catalog.hive;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.catalog.DriftFinding;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.time.DayRange;
@@ -28,7 +28,7 @@ public final class HivePartitions {
     /** The metastore adds a statement's partitions in one transaction. */
     private static final int PARTITIONS_PER_STATEMENT = 200;
 
-    private static final String REGISTER = "Run 'openrec catalog " + SuggestedOption.REGISTER_PARTITIONS + "'.";
+    private static final String REGISTER = "Run 'openrec catalog " + OptionNameInMessage.REGISTER_PARTITIONS + "'.";
 
     private final HiveStatementRunner hive;
     private final HiveTableDefinition table;

@@ -3,7 +3,7 @@ package dev.openrec.catalog.hive;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.catalog.DriftFinding;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,7 +27,7 @@ record HiveTableDriftCheck(HiveStatementRunner hive, HiveTableDefinition table) 
     static final String UNPARTITIONED = "unpartitioned";
     static final String MISSING_COLUMNS = "missing-columns";
     static final String OWNS_FILES = "owns-files";
-    static final String CREATE = "Run 'openrec catalog " + SuggestedOption.CREATE_TABLES + "'.";
+    static final String CREATE = "Run 'openrec catalog " + OptionNameInMessage.CREATE_TABLES + "'.";
 
     private static final Pattern COLUMN = Pattern.compile("(?m)^ +`([^`]*)` (\\S+?)(?: COMMENT .*|[,)] ?)$");
     private static final Pattern PROPERTY = Pattern.compile("'([\\w.]+)'='([^']*)'");

@@ -9,7 +9,7 @@ import dev.openrec.cli.settings.RecallSettings;
 import dev.openrec.cli.settings.Setting;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.recall.build.RecallEvaluationJob;
-import dev.openrec.recall.model.RecommendationListSettings;
+import dev.openrec.recall.model.UserRecommendationSettings;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -64,12 +64,12 @@ final class RecallEvaluateCommand extends BaseCommand {
         print(RecallEvaluationPrinter.of(job, job.run(clock(), console())));
     }
 
-    private List<RecommendationListSettings> rulesForEachWindow() {
+    private List<UserRecommendationSettings> rulesForEachWindow() {
         require(
                 listSize >= 1 && listSize <= Setting.MAX_LIST_SIZE,
                 "--k must be from 1 to " + Setting.MAX_LIST_SIZE + ".");
         require(windows.size() <= MAX_WINDOWS, "--window takes up to " + MAX_WINDOWS + " spans.");
-        RecommendationListSettings rules = RecallSettings.listRules(settings()).withSize(listSize);
+        UserRecommendationSettings rules = RecallSettings.listRules(settings()).withSize(listSize);
         if (windows.isEmpty()) {
             return List.of(rules);
         }

@@ -3,7 +3,7 @@ package dev.openrec.cli.settings;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.recall.model.RecallBuildSettings;
-import dev.openrec.recall.model.RecommendationListSettings;
+import dev.openrec.recall.model.UserRecommendationSettings;
 import dev.openrec.recall.store.RecallBuildPublisher;
 import dev.openrec.serving.batch.RedisBatchPass;
 import dev.openrec.serving.batch.RedisTakeoverOptions;
@@ -22,8 +22,8 @@ public final class RecallSettings {
                 settings.get(Setting.RECALL_HOT_ITEMS));
     }
 
-    public static RecommendationListSettings listRules(Settings settings) {
-        return new RecommendationListSettings(
+    public static UserRecommendationSettings listRules(Settings settings) {
+        return new UserRecommendationSettings(
                 settings.get(Setting.RECALL_WEIGHTS),
                 settings.get(Setting.RECALL_EXCLUDE),
                 settings.get(Setting.RECALL_WINDOW),

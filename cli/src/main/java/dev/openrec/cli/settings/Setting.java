@@ -9,7 +9,7 @@ import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.recall.model.ActionWeights;
 import dev.openrec.recall.model.RecallBuildSettings;
-import dev.openrec.recall.model.RecommendationListSettings;
+import dev.openrec.recall.model.UserRecommendationSettings;
 import dev.openrec.recall.store.RecallKeys;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.serving.redis.connection.RedisTlsConfig;
@@ -108,13 +108,13 @@ public record Setting<T>(String key, T defaultValue, Parser<T> parser, boolean i
     static final Setting<String> RECALL_I2I_TABLE =
             checkedOnLoad("recall.i2i-table", RecallKeys.DEFAULT_I2I_TABLE, SettingParsers::keyPrefix);
     static final Setting<Set<String>> RECALL_EXCLUDE = checkedOnLoad(
-            "recall.exclude", RecommendationListSettings.DEFAULT.excludingActions(), SettingParsers::names);
+            "recall.exclude", UserRecommendationSettings.DEFAULT.excludingActions(), SettingParsers::names);
     static final Setting<Duration> RECALL_WINDOW =
-            checkedOnUse("recall.window", RecommendationListSettings.DEFAULT.window(), ArgumentParsers::recallDuration);
+            checkedOnUse("recall.window", UserRecommendationSettings.DEFAULT.window(), ArgumentParsers::recallDuration);
     static final Setting<Duration> RECALL_EXPIRY =
-            checkedOnUse("recall.expiry", RecommendationListSettings.DEFAULT.expiry(), ArgumentParsers::recallDuration);
+            checkedOnUse("recall.expiry", UserRecommendationSettings.DEFAULT.expiry(), ArgumentParsers::recallDuration);
     static final Setting<Integer> RECALL_LIST_SIZE =
-            checkedOnLoad("recall.list-size", RecommendationListSettings.DEFAULT.size(), range(1, MAX_LIST_SIZE));
+            checkedOnLoad("recall.list-size", UserRecommendationSettings.DEFAULT.size(), range(1, MAX_LIST_SIZE));
 
     public static final Setting<String> METRICS_HOST = nonEmptyText("metrics.host", "127.0.0.1");
     public static final Setting<Integer> METRICS_PORT = checkedOnLoad("metrics.port", 0, port());

@@ -14,7 +14,7 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.stream.kafka.KafkaAddress;
 import dev.openrec.stream.replay.KafkaReplayJob;
-import dev.openrec.stream.replay.ReplayRequest;
+import dev.openrec.stream.replay.KafkaReplayRequest;
 import java.io.IOException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +54,8 @@ public final class ReplayCommand extends BaseCommand {
     protected void run() throws IOException {
         double perSecond = rate.perSecondOr(0);
         KafkaAddress brokers = kafka.resolveRequired(settings(), console());
-        ReplayRequest request = new ReplayRequest(FileLocation.parse(source), entity, brokers, perSecond, shiftToNow);
+        KafkaReplayRequest request =
+                new KafkaReplayRequest(FileLocation.parse(source), entity, brokers, perSecond, shiftToNow);
         note("Reading " + request.source() + "; writing " + brokers);
         KafkaReplayJob replay = new KafkaReplayJob(request, clock(), console());
         KafkaReplayJob.ReplayPlan plan = replay.plan();

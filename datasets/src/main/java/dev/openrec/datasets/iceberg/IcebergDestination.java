@@ -3,7 +3,7 @@ package dev.openrec.datasets.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Strings;
@@ -60,7 +60,7 @@ public record IcebergDestination(
         IcebergDestination destination =
                 new IcebergDestination(warehouse, levels.get(0), levels.subList(1, levels.size()), named, spark);
         if (destination.table(EntityKind.USER).equalsIgnoreCase(destination.table(EntityKind.ITEM))) {
-            throw new UsageException(SuggestedOption.TABLE + " must give users and items a table each.");
+            throw new UsageException(OptionNameInMessage.TABLE + " must give users and items a table each.");
         }
         return destination;
     }
@@ -89,7 +89,7 @@ public record IcebergDestination(
     private static EntityKind parseKind(String name) {
         return kindNamed(name)
                 .orElseThrow(() -> new UsageException(
-                        SuggestedOption.TABLE + " takes user=NAME,item=NAME, not " + Strings.quote(name) + "."));
+                        OptionNameInMessage.TABLE + " takes user=NAME,item=NAME, not " + Strings.quote(name) + "."));
     }
 
     static void checkName(String name) {
@@ -152,7 +152,7 @@ public record IcebergDestination(
             throw new OpenrecException(
                     whatFailed + " " + this + ": a library is missing, or has the wrong version (" + e.getMessage()
                             + "). Run this through spark-submit, with Iceberg's jar and those of your catalog in "
-                            + SuggestedOption.JARS + ".");
+                            + OptionNameInMessage.JARS + ".");
         } catch (Exception e) {
             OpenrecException failure =
                     e instanceof OpenrecException known ? known : OpenrecException.because(whatFailed + " " + this, e);

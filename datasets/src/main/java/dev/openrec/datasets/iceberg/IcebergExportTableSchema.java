@@ -3,7 +3,7 @@ package dev.openrec.datasets.iceberg;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.Strings;
@@ -65,7 +65,7 @@ public record IcebergExportTableSchema(EntityKind kind, String name, List<Iceber
     private static IcebergColumnMapping columnOf(String spec, EntityKind kind, List<SnapshotExportColumn> sources) {
         Matcher parts = COLUMN_SPEC.matcher(spec);
         if (!parts.matches()) {
-            throw new UsageException(SuggestedOption.SELECT + " takes [user:|item:][NAME=]COLUMN[:TYPE],..., not "
+            throw new UsageException(OptionNameInMessage.SELECT + " takes [user:|item:][NAME=]COLUMN[:TYPE],..., not "
                     + Strings.quote(spec) + ".");
         }
         SnapshotExportColumn source = sourceNamed(parts.group(2).strip(), kind, sources);
@@ -86,14 +86,14 @@ public record IcebergExportTableSchema(EntityKind kind, String name, List<Iceber
         }
         List<String> names =
                 sources.stream().map(source -> source.column().name()).toList();
-        throw new UsageException(SuggestedOption.SELECT + ": the " + kind + " table can have no " + Strings.quote(name)
-                + ". " + FeatureNameSuggester.suggest(name, names));
+        throw new UsageException(OptionNameInMessage.SELECT + ": the " + kind + " table can have no "
+                + Strings.quote(name) + ". " + FeatureNameSuggester.suggest(name, names));
     }
 
     private static IcebergColumnMapping.Type typeNamed(String name) {
         IcebergColumnMapping.Type type = EnumUtils.getEnumIgnoreCase(IcebergColumnMapping.Type.class, name.strip());
         if (type == null) {
-            throw new UsageException(SuggestedOption.SELECT + ": a type is string, long, int, double or float, not "
+            throw new UsageException(OptionNameInMessage.SELECT + ": a type is string, long, int, double or float, not "
                     + Strings.quote(name) + ".");
         }
         return type;
@@ -102,12 +102,12 @@ public record IcebergExportTableSchema(EntityKind kind, String name, List<Iceber
     private static void checkKeyAndUniqueNames(EntityKind kind, List<IcebergColumnMapping> columns) {
         if (columns.stream().noneMatch(IcebergColumnMapping::isKey)) {
             throw new UsageException(
-                    SuggestedOption.SELECT + " must include entityId, the key of the " + kind + " table.");
+                    OptionNameInMessage.SELECT + " must include entityId, the key of the " + kind + " table.");
         }
         Set<String> names = new HashSet<>();
         for (IcebergColumnMapping column : columns) {
             if (!names.add(column.name().toLowerCase(Locale.ROOT))) {
-                throw new UsageException(SuggestedOption.SELECT + " gives the " + kind + " table two columns named "
+                throw new UsageException(OptionNameInMessage.SELECT + " gives the " + kind + " table two columns named "
                         + column.name() + ".");
             }
         }

@@ -1,6 +1,6 @@
 package dev.openrec.datasets.iceberg;
 
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.catalog.DriftFinding;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -12,7 +12,7 @@ import java.util.TreeMap;
 
 /** Finds Iceberg tables that an export left unfinished, or that have lost their provenance. It does not start Spark. */
 public record IncompleteIcebergExportCheck(IcebergDestination destination) {
-    private static final String REMEDY = "Run 'openrec export " + SuggestedOption.FORMAT + " iceberg' again.";
+    private static final String REMEDY = "Run 'openrec export " + OptionNameInMessage.FORMAT + " iceberg' again.";
 
     /**
      * Checks the tables that the user named. If none was named, checks every pair of user and item tables that the

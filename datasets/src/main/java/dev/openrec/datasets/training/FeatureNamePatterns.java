@@ -1,6 +1,6 @@
 package dev.openrec.datasets.training;
 
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
@@ -105,7 +105,7 @@ record FeatureNamePatterns(Catalog catalog, List<String> patterns) {
             List<String> names = all.stream()
                     .flatMap(one -> Stream.of(one.column(), one.feature().name()))
                     .toList();
-            throw new UsageException(SuggestedOption.FEATURES + ": there is no " + Strings.quote(pattern) + ". "
+            throw new UsageException(OptionNameInMessage.FEATURES + ": there is no " + Strings.quote(pattern) + ". "
                     + FeatureNameSuggester.suggest(pattern, names));
         }
         return found;

@@ -1,7 +1,7 @@
 package dev.openrec.datasets.training;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.datasets.export.CsvTableWriter;
@@ -45,10 +45,10 @@ public record TrainingSetDestination(String name, Format format) {
 
     public TrainingSetDestination {
         if (name.isBlank()) {
-            throw new UsageException(SuggestedOption.TO + " is empty. Is a variable unset?");
+            throw new UsageException(OptionNameInMessage.TO + " is empty. Is a variable unset?");
         }
         if (name.equals(STANDARD_OUTPUT) && format != Format.CSV) {
-            throw new UsageException("Only " + SuggestedOption.FORMAT + " csv can go to standard output.");
+            throw new UsageException("Only " + OptionNameInMessage.FORMAT + " csv can go to standard output.");
         }
     }
 
@@ -77,10 +77,10 @@ public record TrainingSetDestination(String name, Format format) {
         FileLocation labels = FileLocation.parse(request.labels());
         if (target.contains(labels) || labels.contains(target)) {
             throw new UsageException(
-                    SuggestedOption.TO + " would replace the labels, or lie among them. Name another place.");
+                    OptionNameInMessage.TO + " would replace the labels, or lie among them. Name another place.");
         }
         if (request.history().contains(target)) {
-            throw new UsageException(SuggestedOption.TO + " is inside history. Name another place.");
+            throw new UsageException(OptionNameInMessage.TO + " is inside history. Name another place.");
         }
         request.data().checkOutsideManagedFolders(target);
         try {

@@ -2,8 +2,8 @@ package dev.openrec.datasets.training;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Strings;
@@ -160,13 +160,14 @@ public final class TrainingSetJob {
             if (!seen.add(lowerCase) || selected.names().contains(lowerCase)) {
                 throw new OpenrecException(LabelReader.NOTHING_WRITTEN + ": the labels' column " + Strings.quote(name)
                         + " has the name of another column, or of a feature. Rename it, or leave the feature out of "
-                        + SuggestedOption.FEATURES + ".");
+                        + OptionNameInMessage.FEATURES + ".");
             }
         }
         if (request.to().format() == TrainingSetDestination.Format.CSV
                 && !labels.nestedColumns().isEmpty()) {
             throw new OpenrecException(LabelReader.NOTHING_WRITTEN + ": CSV cannot hold the list, map or struct "
-                    + Strings.quote(labels.nestedColumns().get(0)) + ". Use " + SuggestedOption.FORMAT + " parquet.");
+                    + Strings.quote(labels.nestedColumns().get(0)) + ". Use " + OptionNameInMessage.FORMAT
+                    + " parquet.");
         }
     }
 

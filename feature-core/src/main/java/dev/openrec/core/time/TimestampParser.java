@@ -2,7 +2,7 @@ package dev.openrec.core.time;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.message.DecimalText;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.RejectionException;
@@ -116,7 +116,7 @@ public final class TimestampParser {
         if (eitherWay && order == null && day != month && day <= 12 && month <= 12) {
             throw ambiguous(
                     parts.group(),
-                    "could have the day or the month first; import takes " + SuggestedOption.DATE_ORDER
+                    "could have the day or the month first; import takes " + OptionNameInMessage.DATE_ORDER
                             + " dmy or mdy");
         }
         int year = Integer.parseInt(parts.group("year"));

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.Digests;
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
 import java.io.File;
 import java.io.IOException;
@@ -92,7 +92,7 @@ public record FileLocation(String text) implements Serializable {
         if (!scheme.equalsIgnoreCase(defaultFileSystem.getScheme())) {
             throw new UsageException(given + " names no host, and Hadoop's default file system (fs.defaultFS) is "
                     + "not " + scheme + " but " + defaultFileSystem.getScheme() + ". Write " + scheme
-                    + "://HOST/PATH, or add the folder of core-site.xml with " + SuggestedOption.JVM_OPTIONS
+                    + "://HOST/PATH, or add the folder of core-site.xml with " + OptionNameInMessage.JVM_OPTIONS
                     + "=-Xbootclasspath/a:FOLDER.");
         }
         return requireNonNullElse(defaultFileSystem.getAuthority(), "");

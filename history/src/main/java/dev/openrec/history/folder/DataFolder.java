@@ -1,7 +1,7 @@
 package dev.openrec.history.folder;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.VersionedJsonDocuments;
@@ -20,7 +20,7 @@ public record DataFolder(FileLocation root) implements Serializable {
     public DataFolder {
         if (!root.isLocal() && !root.text().startsWith("hdfs://")) {
             throw new UsageException("The data folder " + root + " must be on a local or mounted disk, or on hdfs://,"
-                    + " where a rename is atomic. Name such a folder with " + SuggestedOption.DATA + ".");
+                    + " where a rename is atomic. Name such a folder with " + OptionNameInMessage.DATA + ".");
         }
     }
 
@@ -94,7 +94,7 @@ public record DataFolder(FileLocation root) implements Serializable {
                 .filter(managed -> managed.contains(output))
                 .findFirst()
                 .ifPresent(managed -> {
-                    throw new UsageException(SuggestedOption.TO + " is inside " + managed
+                    throw new UsageException(OptionNameInMessage.TO + " is inside " + managed
                             + ", which openrec keeps. Name another place.");
                 });
     }

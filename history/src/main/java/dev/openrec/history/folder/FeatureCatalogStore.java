@@ -1,8 +1,8 @@
 package dev.openrec.history.folder;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.OutageException;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.catalog.CatalogCompiler;
 import dev.openrec.core.catalog.ParsedCatalogFile;
 import dev.openrec.core.feature.BuiltInFeatures;
@@ -52,7 +52,7 @@ public final class FeatureCatalogStore {
             CatalogCompiler definitions = new CatalogCompiler(required(stamp));
             if (!definitions.findings().isEmpty()) {
                 throw new OpenrecException("This openrec cannot compute " + stamp + ", which " + data.root()
-                        + " uses. 'openrec catalog " + SuggestedOption.CHECK + "' says why.");
+                        + " uses. 'openrec catalog " + OptionNameInMessage.CHECK + "' says why.");
             }
             lastCompiled = definitions.catalog();
         }
@@ -108,14 +108,15 @@ public final class FeatureCatalogStore {
                 .getMessage());
         return new OpenrecException(
                 message.replaceFirst(" \\(start marker.*", ""),
-                List.of("If the file is damaged, delete it and immediately run 'openrec catalog " + SuggestedOption.USE
-                        + " FILE'. The stored catalogs are in " + data.catalogs() + "."));
+                List.of("If the file is damaged, delete it and immediately run 'openrec catalog "
+                        + OptionNameInMessage.USE + " FILE'. The stored catalogs are in " + data.catalogs() + "."));
     }
 
     private ParsedCatalogFile required(CatalogStamp stamp) {
         return find(stamp)
                 .orElseThrow(() -> new OpenrecException("The catalog in use, " + fileOf(stamp)
-                        + ", is gone or has been changed. Record one again with 'openrec catalog " + SuggestedOption.USE
+                        + ", is gone or has been changed. Record one again with 'openrec catalog "
+                        + OptionNameInMessage.USE
                         + " FILE'."));
     }
 }

@@ -1,8 +1,8 @@
 package dev.openrec.history.folder;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.VersionedJsonDocuments;
 import java.io.Closeable;
@@ -92,7 +92,7 @@ public final class JobWorkspace implements Closeable {
             String busy = "Another rebuild, backfill, verify, recall job or compaction is running on " + data.root()
                     + " (" + holder + ").";
             if (whenBusy == WhenBusy.FAIL) {
-                throw new OpenrecException(busy + " Add " + SuggestedOption.WAIT + " to queue behind it.");
+                throw new OpenrecException(busy + " Add " + OptionNameInMessage.WAIT + " to queue behind it.");
             }
             progress.note(busy + " Waiting for it.");
         };

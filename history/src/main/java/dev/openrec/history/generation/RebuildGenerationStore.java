@@ -1,7 +1,7 @@
 package dev.openrec.history.generation;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
@@ -33,7 +33,8 @@ public record RebuildGenerationStore(DataFolder data) {
     public RebuildGeneration current() throws IOException {
         return currentAmong(atLeastOne())
                 .orElseThrow(() -> new OpenrecException("There is no current generation in " + data.root()
-                        + ", only ones made with " + SuggestedOption.AS_OF + ". Add '" + SuggestedOption.GENERATION
+                        + ", only ones made with " + OptionNameInMessage.AS_OF + ". Add '"
+                        + OptionNameInMessage.GENERATION
                         + " latest' to read the newest."));
     }
 
@@ -88,7 +89,8 @@ public record RebuildGenerationStore(DataFolder data) {
         List<RebuildGeneration> all = newestFirst();
         if (all.isEmpty()) {
             throw new OpenrecException("There is no generation in " + data.root() + ". Make one with 'openrec rebuild "
-                    + SuggestedOption.FROM_HISTORY + "', or name another folder with " + SuggestedOption.DATA + ".");
+                    + OptionNameInMessage.FROM_HISTORY + "', or name another folder with " + OptionNameInMessage.DATA
+                    + ".");
         }
         return all;
     }

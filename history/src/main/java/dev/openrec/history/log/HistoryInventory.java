@@ -3,8 +3,8 @@ package dev.openrec.history.log;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.Digests;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.OutageException;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.DataFolder;
@@ -67,7 +67,7 @@ public record HistoryInventory(DataFolder data, FileLocation history) {
             Optional<HistoryInventoryStore.Head> stored = store().head();
             HistoryInventoryStore.Head head = stored.orElse(HistoryInventoryStore.Head.FIRST);
             if (!head.removing().isEmpty()) {
-                throw new OutageException("'import " + SuggestedOption.UNDO + "' is removing files from " + history
+                throw new OutageException("'import " + OptionNameInMessage.UNDO + "' is removing files from " + history
                         + ". If it was killed, run it again");
             }
             HistoryInventoryStore.Contents contents = store().read(head.epoch());

@@ -1,8 +1,8 @@
 package dev.openrec.history.log;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.JobWorkspace;
 import java.io.IOException;
@@ -134,7 +134,7 @@ public final class HistoryLossCheck {
     private String summary() {
         return "The history at " + history + " has lost or changed " + losses.size()
                 + " of its files, so values computed from it would be wrong."
-                + " Put the files back, or run rebuild or stream once with " + SuggestedOption.ACCEPT_LOSS
+                + " Put the files back, or run rebuild or stream once with " + OptionNameInMessage.ACCEPT_LOSS
                 + " to go on without their records.";
     }
 

@@ -1,6 +1,6 @@
 package dev.openrec.ingest.delimited;
 
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Strings;
@@ -29,11 +29,11 @@ final class ColumnMapping {
     ColumnMapping(EntityType type, RowImportOptions options) {
         this(type, ImportableField.of(type), options.columns());
         if (type != EntityType.EVENT && !options.renamedActions().isEmpty()) {
-            throw new UsageException(
-                    SuggestedOption.TYPES + " is for events, not for " + SuggestedOption.ENTITY + " " + type + ".");
+            throw new UsageException(OptionNameInMessage.TYPES + " is for events, not for " + OptionNameInMessage.ENTITY
+                    + " " + type + ".");
         }
-        replaceByConstant(type, "type", SuggestedOption.TYPE, options.action());
-        replaceByConstant(type, "scene", SuggestedOption.SCENE, options.scene());
+        replaceByConstant(type, "type", OptionNameInMessage.TYPE, options.action());
+        replaceByConstant(type, "scene", OptionNameInMessage.SCENE, options.scene());
     }
 
     ColumnMapping(EntityType type, List<ImportableField> wanted, Map<String, String> columns) {
@@ -46,10 +46,10 @@ final class ColumnMapping {
             }
             if (column.isBlank() || column.matches("0+")) {
                 throw new UsageException(
-                        SuggestedOption.COLUMNS + " " + name + "= needs a header name, or a position from 1.");
+                        OptionNameInMessage.COLUMNS + " " + name + "= needs a header name, or a position from 1.");
             }
             if (named.put(target, column.strip()) != null) {
-                throw new UsageException(SuggestedOption.COLUMNS + " maps the field " + name + " twice.");
+                throw new UsageException(OptionNameInMessage.COLUMNS + " maps the field " + name + " twice.");
             }
         });
     }
@@ -101,22 +101,23 @@ final class ColumnMapping {
         return fields.stream()
                 .filter(target -> target.isNamed(name))
                 .findFirst()
-                .orElseThrow(() -> new UsageException(SuggestedOption.COLUMNS + ": there is no " + type + " field "
+                .orElseThrow(() -> new UsageException(OptionNameInMessage.COLUMNS + ": there is no " + type + " field "
                         + Strings.quote(name)
                         + ". The fields are "
                         + fields.stream().map(ImportableField::shortName).collect(Collectors.joining(", ")) + "."));
     }
 
-    private void replaceByConstant(EntityType type, String field, SuggestedOption option, @Nullable String constant) {
+    private void replaceByConstant(
+            EntityType type, String field, OptionNameInMessage option, @Nullable String constant) {
         if (constant == null) {
             return;
         }
         if (named.keySet().stream().anyMatch(target -> target.name().equals(field))) {
             throw new UsageException("Give either " + option + " or a " + field + " column in "
-                    + SuggestedOption.COLUMNS + ", not both.");
+                    + OptionNameInMessage.COLUMNS + ", not both.");
         }
         if (!fields.removeIf(target -> target.name().equals(field))) {
-            throw new UsageException(option + " does not apply to " + SuggestedOption.ENTITY + " " + type + ".");
+            throw new UsageException(option + " does not apply to " + OptionNameInMessage.ENTITY + " " + type + ".");
         }
     }
 

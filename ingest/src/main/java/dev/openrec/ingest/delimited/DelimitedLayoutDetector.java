@@ -3,7 +3,7 @@ package dev.openrec.ingest.delimited;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.TextLine;
 import dev.openrec.ingest.input.TextInputFile;
@@ -41,7 +41,7 @@ record DelimitedLayoutDetector(TextInputFile file, ColumnMapping mapping, RowImp
                 : "Line " + header.raw().number() + " has " + listed(header.withoutTrailingBlanks());
         throw new OpenrecException(
                 file.errorPrefix() + " has " + String.join(", ", best.problems()) + ".",
-                List.of(found + ". Map fields with " + SuggestedOption.COLUMNS
+                List.of(found + ". Map fields with " + OptionNameInMessage.COLUMNS
                         + " FIELD=HEADER,... or, without a header, FIELD=POSITION,..."));
     }
 
@@ -147,7 +147,7 @@ record DelimitedLayoutDetector(TextInputFile file, ColumnMapping mapping, RowImp
                 .toList();
         if (tied.size() > 1 && best.layout().width() > 1 && valid.applyAsLong(best) > 0) {
             throw new OpenrecException(file.errorPrefix() + " could be separated by " + String.join(" or ", tied)
-                    + ". Say which with " + SuggestedOption.SEPARATOR + ".");
+                    + ". Say which with " + OptionNameInMessage.SEPARATOR + ".");
         }
         return best;
     }

@@ -1,7 +1,7 @@
 package dev.openrec.ingest.delimited;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.message.EntityType;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +21,7 @@ public record EventColumnFinder(Set<String> required, Set<String> optional, Map<
             throw new OpenrecException(
                     file + " has " + String.join(", ", match.problems()) + ".",
                     List.of("Its columns are " + DelimitedLayoutDetector.listed(names) + ". Map fields with "
-                            + SuggestedOption.COLUMNS + " FIELD=NAME,..."));
+                            + OptionNameInMessage.COLUMNS + " FIELD=NAME,..."));
         }
         return byField(match.columns());
     }

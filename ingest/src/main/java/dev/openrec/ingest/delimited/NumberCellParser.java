@@ -3,7 +3,7 @@ package dev.openrec.ingest.delimited;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.message.RejectionException.Reason;
 import dev.openrec.core.message.Strings;
@@ -56,7 +56,7 @@ final class NumberCellParser {
         throw new RejectionException(
                 Reason.AMBIGUOUS_NUMBER,
                 Strings.quote(cell) + " could be " + point + " or " + comma + "; say which with "
-                        + SuggestedOption.DECIMAL + " point or " + SuggestedOption.DECIMAL + " comma");
+                        + OptionNameInMessage.DECIMAL + " point or " + OptionNameInMessage.DECIMAL + " comma");
     }
 
     private void learn(String cell, @Nullable String point, @Nullable String comma) {
@@ -66,7 +66,7 @@ final class NumberCellParser {
         if (readAsPoint != null && seen.equals(EnumSet.of(DecimalMark.COMMA))) {
             throw new OpenrecException("Nothing was imported: " + Strings.quote(cell)
                     + " has a decimal comma, so the earlier " + Strings.quote(readAsPoint) + " is ambiguous. Add "
-                    + SuggestedOption.DECIMAL + " point or " + SuggestedOption.DECIMAL + " comma.");
+                    + OptionNameInMessage.DECIMAL + " point or " + OptionNameInMessage.DECIMAL + " comma.");
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.openrec.ingest.delimited;
 
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.time.DayMonthOrder;
@@ -37,15 +37,16 @@ public record RowImportOptions(
 
     public RowImportOptions {
         if (revision < 0 || revision > MAX_REVISION) {
-            throw new UsageException(SuggestedOption.REVISION + " must be from 0 to 10^12.");
+            throw new UsageException(OptionNameInMessage.REVISION + " must be from 0 to 10^12.");
         }
         if (separator != null && !separator.matches("[^\"\\r\\n]+")) {
-            throw new UsageException(SuggestedOption.SEPARATOR + " must be some text without quotes or line breaks.");
+            throw new UsageException(
+                    OptionNameInMessage.SEPARATOR + " must be some text without quotes or line breaks.");
         }
         if (Stream.concat(Stream.of(action, scene), renamedActions.values().stream())
                 .anyMatch(constant -> constant != null && Strings.isBlank(constant))) {
-            throw new UsageException(SuggestedOption.TYPE + ", " + SuggestedOption.SCENE + " and the names in "
-                    + SuggestedOption.TYPES + " cannot be blank.");
+            throw new UsageException(OptionNameInMessage.TYPE + ", " + OptionNameInMessage.SCENE + " and the names in "
+                    + OptionNameInMessage.TYPES + " cannot be blank.");
         }
     }
 

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.message.DecimalText;
 import dev.openrec.core.message.DislikeParser;
 import dev.openrec.core.message.EntityType;
@@ -133,7 +133,7 @@ final class RowToMessageConverter {
         }
         if (message.occurredAt() == 0) {
             warnings.accept("there is no time to order versions by; import later changes with a higher "
-                    + SuggestedOption.REVISION);
+                    + OptionNameInMessage.REVISION);
         }
     }
 
@@ -213,7 +213,7 @@ final class RowToMessageConverter {
             throw new RejectionException(
                     Reason.MISSING_FIELD,
                     Strings.quote(cell) + " is read as a missing id; if it is a real id, leave it out of "
-                            + SuggestedOption.NULL_IDS);
+                            + OptionNameInMessage.NULL_IDS);
         }
     }
 

@@ -1,8 +1,8 @@
 package dev.openrec.ingest.importing;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.log.ImportedFile;
@@ -40,7 +40,7 @@ final class ChecksumVerifiedInputs {
             String manifestName, List<String> given, InputStream standardInput, ProgressListener progress) {
         if (given.contains(TextInputFile.STANDARD_INPUT)) {
             throw new UsageException(
-                    SuggestedOption.MANIFEST + " cannot be used with standard input, which can be read only once.");
+                    OptionNameInMessage.MANIFEST + " cannot be used with standard input, which can be read only once.");
         }
         manifest = canonical(Path.of(manifestName));
         List<Path> chosen = given.stream().map(name -> canonical(Path.of(name))).toList();

@@ -3,8 +3,8 @@ package dev.openrec.ingest.importing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.Digests;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.JsonTreeParser;
 import dev.openrec.core.message.Message;
@@ -142,7 +142,7 @@ final class ImportConflictDetector implements Closeable {
         if (unchangedRows > 0 && !anyReadSameFiles) {
             notes.accept(
                     "an earlier import has the row, so it counts once; import the parts of one table together, with "
-                            + SuggestedOption.PARTS,
+                            + OptionNameInMessage.PARTS,
                     unchangedRows);
         }
         List<Conflict> conflicts = new ArrayList<>();
@@ -167,7 +167,7 @@ final class ImportConflictDetector implements Closeable {
                         earlier,
                         "has " + comparison.lostCorrections
                                 + " of them with other values. A correction wins only with a higher "
-                                + SuggestedOption.REVISION + ".",
+                                + OptionNameInMessage.REVISION + ".",
                         lostByReplacing));
             } else if (alike.rows() > 0) {
                 notes.accept(

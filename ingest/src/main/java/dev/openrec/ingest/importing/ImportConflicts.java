@@ -1,7 +1,7 @@
 package dev.openrec.ingest.importing;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.message.EntityType;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,11 +34,11 @@ record ImportConflicts(List<Conflict> found) {
         }
         details.add(
                 found.stream().allMatch(conflict -> conflict.lostByReplacing() == 0)
-                        ? "Add " + SuggestedOption.REPLACE + " to take the earlier import out, or "
-                                + SuggestedOption.ADD_ANYWAY + " to keep both."
-                        : "The earlier import has other records too. Add " + SuggestedOption.ADD_ANYWAY
+                        ? "Add " + OptionNameInMessage.REPLACE + " to take the earlier import out, or "
+                                + OptionNameInMessage.ADD_ANYWAY + " to keep both."
+                        : "The earlier import has other records too. Add " + OptionNameInMessage.ADD_ANYWAY
                                 + " to keep both, or first take all of it out with 'openrec import "
-                                + SuggestedOption.UNDO
+                                + OptionNameInMessage.UNDO
                                 + "'.");
         throw new OpenrecException(ImportJob.NOTHING_IMPORTED + ": history already has these rows.", details);
     }
@@ -61,8 +61,9 @@ record ImportConflicts(List<Conflict> found) {
         if (replaced.isEmpty()) {
             throw new OpenrecException(
                     ImportJob.NOTHING_IMPORTED + ": no earlier import read these files or conflicts with their rows.",
-                    List.of("Leave out " + SuggestedOption.REPLACE
-                            + ". To take an import of other rows out first, use 'openrec import " + SuggestedOption.UNDO
+                    List.of("Leave out " + OptionNameInMessage.REPLACE
+                            + ". To take an import of other rows out first, use 'openrec import "
+                            + OptionNameInMessage.UNDO
                             + "'."));
         }
         for (PreviousImport earlier : replaced) {
@@ -74,10 +75,11 @@ record ImportConflicts(List<Conflict> found) {
             if (!covered) {
                 throw new OpenrecException(
                         ImportJob.NOTHING_IMPORTED + ": import " + earlier
-                                + " has files, days or records that this one lacks, which " + SuggestedOption.REPLACE
+                                + " has files, days or records that this one lacks, which "
+                                + OptionNameInMessage.REPLACE
                                 + " would lose.",
                         List.of("Name all of its files, or first take it out with 'openrec import "
-                                + SuggestedOption.UNDO + " " + earlier.id() + "'."));
+                                + OptionNameInMessage.UNDO + " " + earlier.id() + "'."));
             }
         }
         return replaced;

@@ -1,8 +1,8 @@
 package dev.openrec.ingest.importing;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
@@ -157,8 +157,8 @@ public record ImportJob(ImportRequest request, InputStream standardInput, Instan
                                 .distinct()
                                 .count()
                         < request.files().size()) {
-            throw new UsageException(
-                    "A file is named twice, so with " + SuggestedOption.PARTS + " each of its rows would count twice.");
+            throw new UsageException("A file is named twice, so with " + OptionNameInMessage.PARTS
+                    + " each of its rows would count twice.");
         }
         return verified;
     }
@@ -197,9 +197,11 @@ public record ImportJob(ImportRequest request, InputStream standardInput, Instan
             return new DelimitedMessageReader(file, request.entity(), request.rows(), now, statistics::warn);
         }
         if (request.rows().changesRecords()) {
-            progress.note(file + " holds messages, so " + SuggestedOption.COLUMNS + ", " + SuggestedOption.TYPE + ", "
-                    + SuggestedOption.TYPES + ", " + SuggestedOption.SCENE + " and " + SuggestedOption.REVISION
-                    + " do not apply to it.");
+            progress.note(
+                    file + " holds messages, so " + OptionNameInMessage.COLUMNS + ", " + OptionNameInMessage.TYPE + ", "
+                            + OptionNameInMessage.TYPES + ", " + OptionNameInMessage.SCENE + " and "
+                            + OptionNameInMessage.REVISION
+                            + " do not apply to it.");
         }
         return new JsonLinesReader(file, request.entity());
     }

@@ -1,8 +1,8 @@
 package dev.openrec.ingest.importing;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.history.files.ExternalSort;
@@ -84,8 +84,8 @@ final class ImportMessageSorter implements Closeable {
                 throw new OpenrecException(
                         ImportJob.NOTHING_IMPORTED + ": " + placeOf(previous, files) + " and " + placeOf(entry, files)
                                 + " are equal rows without an id, which may be one event or two.",
-                        List.of("Add " + SuggestedOption.OVERLAPPING + " if the files overlap, or "
-                                + SuggestedOption.PARTS + " if they are parts of one table."));
+                        List.of("Add " + OptionNameInMessage.OVERLAPPING + " if the files overlap, or "
+                                + OptionNameInMessage.PARTS + " if they are parts of one table."));
             }
             occurrence = equal && (sameFile || equalRows == EqualRows.SEPARATE_EVENTS) ? occurrence + 1 : 1;
             repeated += equal && occurrence <= highestOccurrence ? 1 : 0;

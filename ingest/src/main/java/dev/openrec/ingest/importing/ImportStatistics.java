@@ -3,7 +3,7 @@ package dev.openrec.ingest.importing;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.fold.DistinctCounter;
 import dev.openrec.core.message.Message;
@@ -89,7 +89,7 @@ final class ImportStatistics {
         if (shared > 0) {
             warnings.put(
                     "another row has the same id, so both are one event; if the column is not an event id,"
-                            + " leave it out with " + SuggestedOption.COLUMNS + " id=",
+                            + " leave it out with " + OptionNameInMessage.COLUMNS + " id=",
                     shared);
         }
         if (records == 0) {
@@ -99,8 +99,8 @@ final class ImportStatistics {
         if (bad == records || !limit.allows(bad, records)) {
             String why = bad == records
                     ? "no record is valid"
-                    : bad + " of " + records + " records are bad, which exceeds " + SuggestedOption.MAX_REJECTED + " "
-                            + limit;
+                    : bad + " of " + records + " records are bad, which exceeds " + OptionNameInMessage.MAX_REJECTED
+                            + " " + limit;
             throw new OpenrecException("Nothing was imported: " + why + ".", firstRejected);
         }
     }

@@ -1,8 +1,8 @@
 package dev.openrec.ingest.importing;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
@@ -93,7 +93,7 @@ public record ImportUndoJob(DataFolder data, List<String> names, ProgressListene
         List<PreviousImport> latest =
                 candidates.subList(Math.max(0, candidates.size() - IMPORTS_SHOWN), candidates.size());
         return new OpenrecException(
-                NOTHING_UNDONE + cause + " Give " + SuggestedOption.UNDO + " the id of one"
+                NOTHING_UNDONE + cause + " Give " + OptionNameInMessage.UNDO + " the id of one"
                         + (latest.size() < candidates.size() ? "; the latest are:" : ":"),
                 latest.stream().map(PreviousImport::toString).toList());
     }

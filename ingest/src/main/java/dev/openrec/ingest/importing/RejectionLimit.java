@@ -1,6 +1,6 @@
 package dev.openrec.ingest.importing;
 
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.Strings;
 import java.math.BigDecimal;
@@ -15,7 +15,7 @@ public record RejectionLimit(BigDecimal amount, boolean percent) {
 
     public static RejectionLimit parse(String text) {
         if (!SPELLING.matcher(text).matches()) {
-            throw new UsageException(SuggestedOption.MAX_REJECTED
+            throw new UsageException(OptionNameInMessage.MAX_REJECTED
                     + " takes a count or a percentage, such as 10 or 5%, not " + Strings.quote(text));
         }
         return new RejectionLimit(new BigDecimal(text.replace("%", "")), text.endsWith("%"));

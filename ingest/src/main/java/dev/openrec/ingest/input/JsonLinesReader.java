@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.JsonTreeParser;
 import dev.openrec.core.message.Message;
@@ -56,7 +56,7 @@ public final class JsonLinesReader implements ImportFileReader {
                     && typeIfBare == EntityType.EVENT
                     && JsonTreeParser.parse(Strings.decode(bytes)).has("id")) {
                 throw new RejectionException(
-                        e.reason(), e.detail() + "; for bare users or items, give " + SuggestedOption.ENTITY);
+                        e.reason(), e.detail() + "; for bare users or items, give " + OptionNameInMessage.ENTITY);
             }
             throw e;
         }

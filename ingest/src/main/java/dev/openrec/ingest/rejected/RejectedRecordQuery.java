@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
@@ -71,7 +71,7 @@ public record RejectedRecordQuery(
                 .map(Object::toString)
                 .toList();
         if (reason != null && !reasons.contains(reason.toLowerCase(Locale.ROOT))) {
-            throw new UsageException(SuggestedOption.REASON + " takes one of " + String.join(", ", reasons) + ".");
+            throw new UsageException(OptionNameInMessage.REASON + " takes one of " + String.join(", ", reasons) + ".");
         }
     }
 
@@ -99,12 +99,12 @@ public record RejectedRecordQuery(
         Map<ImportFormat, String> formats = new LinkedHashMap<>();
         forEach(record -> formats.putIfAbsent(
                 ImportFormat.of(record),
-                SuggestedOption.ENTITY + " " + record.entityType() + " " + SuggestedOption.SOURCE + " " + '"'
+                OptionNameInMessage.ENTITY + " " + record.entityType() + " " + OptionNameInMessage.SOURCE + " " + '"'
                         + record.source() + '"'));
         if (formats.size() > 1) {
             throw new UsageException("These records cannot all be imported by one command. Select some with "
                     + formats.values().stream().distinct().limit(10).collect(Collectors.joining(" or "))
-                    + ", or with " + SuggestedOption.REASON + ".");
+                    + ", or with " + OptionNameInMessage.REASON + ".");
         }
         ImportFormat form = formats.keySet().stream().findFirst().orElse(null);
         if (form != null && form.header() != null) {
@@ -129,8 +129,8 @@ public record RejectedRecordQuery(
     /** Visits the selected records, sorted by source and position. */
     private void forEach(IOConsumer<RejectedRecord> sink) throws IOException {
         if (!data.root().exists()) {
-            throw new OpenrecException(
-                    "There is no data folder at " + data.root() + ". Name another with " + SuggestedOption.DATA + ".");
+            throw new OpenrecException("There is no data folder at " + data.root() + ". Name another with "
+                    + OptionNameInMessage.DATA + ".");
         }
         try (TempFolder scratch = TempFolder.create();
                 ExternalSort sort = new ExternalSort(scratch.folder())) {

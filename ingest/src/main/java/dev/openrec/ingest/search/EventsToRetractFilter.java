@@ -1,6 +1,6 @@
 package dev.openrec.ingest.search;
 
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.Event;
 import java.time.Instant;
@@ -21,11 +21,12 @@ public record EventsToRetractFilter(
         @Nullable Instant to) {
     public EventsToRetractFilter {
         if (users == null && items == null && actions == null && from == null && to == null) {
-            throw new UsageException("Choose the events with " + SuggestedOption.USERS + ", " + SuggestedOption.ITEMS
-                    + ", " + SuggestedOption.TYPE + ", " + SuggestedOption.FROM + " or " + SuggestedOption.TO + ".");
+            throw new UsageException("Choose the events with " + OptionNameInMessage.USERS + ", "
+                    + OptionNameInMessage.ITEMS + ", " + OptionNameInMessage.TYPE + ", " + OptionNameInMessage.FROM
+                    + " or " + OptionNameInMessage.TO + ".");
         }
         if (from != null && to != null && !from.isBefore(to)) {
-            throw new UsageException(SuggestedOption.TO + " must be after " + SuggestedOption.FROM
+            throw new UsageException(OptionNameInMessage.TO + " must be after " + OptionNameInMessage.FROM
                     + ". The end of the range is exclusive.");
         }
     }

@@ -172,7 +172,7 @@ class ModuleRulesTest {
         assertThat(files).extracting(Path::getFileName).isNotEmpty().doesNotHaveDuplicates();
     }
 
-    /** Other modules name an option through {@link dev.openrec.core.SuggestedOption}. */
+    /** Other modules name an option through {@link dev.openrec.core.OptionNameInMessage}. */
     @Test
     void nothingBelowTheCommandLineSpellsAFlag() throws IOException {
         Pattern flag = Pattern.compile("(?<![\\w-])--[a-z][a-z-]+|JAVA_OPTS");

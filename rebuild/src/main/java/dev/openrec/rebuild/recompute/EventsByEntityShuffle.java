@@ -85,7 +85,8 @@ record EventsByEntityShuffle(JavaRDD<KeyedShuffle.Group> groups, BatchRedisKeyFi
 
     private static void emit(LedgerEvent row, BatchRedisKeyFilter filter, KeyedShuffle.Collector records) {
         byte[] record = row.toRecord();
-        // Without a filter every event goes to its user anyway, so only a shared set needs its key computed here.
+        // Without a filter, every event goes to its user's group anyway. The key of its event set is then needed only
+        // if an id contains "}:", which can give several users the same key.
         List<EventSetMember> members =
                 filter.equals(BatchRedisKeyFilter.ALL) && !EventSetMember.mayBeInSharedSet(row.event())
                         ? List.of()

@@ -1,8 +1,8 @@
 package dev.openrec.rebuild.resolve;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.generation.IncrementalBaseGeneration;
 import dev.openrec.history.generation.RebuildGeneration;
@@ -57,7 +57,7 @@ public record HistoryScanPlan(
 
     private static HistoryScanPlan of(BatchJobConfig config, HistoryListing history) {
         if (config.full()) {
-            return fullScan(history, SuggestedOption.FULL + " was given");
+            return fullScan(history, OptionNameInMessage.FULL + " was given");
         }
         try {
             Optional<RebuildGeneration> current = new RebuildGenerationStore(config.data()).findCurrent();

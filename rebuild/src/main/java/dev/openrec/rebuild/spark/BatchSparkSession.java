@@ -1,8 +1,8 @@
 package dev.openrec.rebuild.spark;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.JobWorkspace;
 import java.io.IOException;
@@ -152,12 +152,12 @@ public final class BatchSparkSession implements AutoCloseable {
             if (isStopped()) {
                 String stopped = "Spark stopped: the master "
                         + session.sparkContext().master() + " cannot be reached, or the job was ended. "
-                        + SuggestedOption.VERBOSE + " shows Spark's log.";
+                        + OptionNameInMessage.VERBOSE + " shows Spark's log.";
                 throw new OpenrecException(watchdog.timeoutMessage().orElse(stopped), e);
             }
             if (!isLocal() && e instanceof SparkException && isOutOfMemory(e)) {
                 throw new OpenrecException(
-                        "An executor ran out of memory. Give it more, for example with " + SuggestedOption.CONF
+                        "An executor ran out of memory. Give it more, for example with " + OptionNameInMessage.CONF
                                 + " spark.executor.memory=4g.",
                         e);
             }

@@ -3,8 +3,8 @@ package dev.openrec.recall.build;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.codec.MutationCodec;
@@ -20,9 +20,9 @@ import dev.openrec.recall.model.EvaluationReplay;
 import dev.openrec.recall.model.ItemCategoryAndTags;
 import dev.openrec.recall.model.RecallBuildSettings;
 import dev.openrec.recall.model.RecallUserEvent;
-import dev.openrec.recall.model.RecommendationListSettings;
 import dev.openrec.recall.model.RecommendationScorecard;
 import dev.openrec.recall.model.SimilarAndHotItemLookup;
+import dev.openrec.recall.model.UserRecommendationSettings;
 import dev.openrec.recall.store.RecallBuildManifest;
 import java.time.Clock;
 import java.time.Instant;
@@ -48,7 +48,7 @@ import org.jspecify.annotations.Nullable;
 public record RecallEvaluationJob(
         BatchJobConfig source,
         RecallBuildSettings rules,
-        List<RecommendationListSettings> variants,
+        List<UserRecommendationSettings> variants,
         Instant split,
         @Nullable Instant until) {
     /**
@@ -120,7 +120,7 @@ public record RecallEvaluationJob(
         BatchSparkSession cluster = run.cluster();
         // Tasks read these local variables, because the job itself is not serializable.
         long firstScored = split.getEpochSecond();
-        List<RecommendationListSettings> compared = variants;
+        List<UserRecommendationSettings> compared = variants;
         Broadcast<Map<String, byte[]>> model = cluster.context().broadcast(modelEntries);
         Broadcast<Map<String, List<String>>> popular =
                 cluster.context().broadcast(trainer.eventCounts().popular());
@@ -160,6 +160,6 @@ public record RecallEvaluationJob(
                 + (days.isEmpty()
                         ? "It has no live event at all."
                         : "Its events run from " + days.first() + " to " + days.last() + " (UTC); choose "
-                                + SuggestedOption.SPLIT + " among them."));
+                                + OptionNameInMessage.SPLIT + " among them."));
     }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.AsOfTime;
-import dev.openrec.recall.model.RecommendationListSettings;
+import dev.openrec.recall.model.UserRecommendationSettings;
 import dev.openrec.recall.store.HBaseRecommendationTable;
 import dev.openrec.recall.store.RecallBuildPublisher;
 import dev.openrec.recall.store.RecallBuildRestorer;
@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.function.Function;
 
 /** Plugs recall into a stream that runs on the real stores. */
-public record LiveRecallPluginFactory(StreamJobConfig request, RecommendationListSettings rules)
+public record LiveRecallPluginFactory(StreamJobConfig request, UserRecommendationSettings rules)
         implements StreamPlugin.Factory {
     @Override
     public StreamPlugin start(StreamContext context, Path stateFolder, Function<Path, DurableKeyValueStore> openStore) {

@@ -10,7 +10,7 @@ import dev.openrec.core.message.Event;
 import dev.openrec.recall.model.ItemExclusionFilter;
 import dev.openrec.recall.model.RecallUserEvent;
 import dev.openrec.recall.model.RecentActions;
-import dev.openrec.recall.model.RecommendationListSettings;
+import dev.openrec.recall.model.UserRecommendationSettings;
 import dev.openrec.stream.listener.ListenerState;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.StateKeyPrefix;
@@ -40,7 +40,7 @@ final class LiveRecallState {
     private static final int MAX_CACHED_ITEMS = 100_000;
 
     private final ListenerState store;
-    private final RecommendationListSettings rules;
+    private final UserRecommendationSettings rules;
     private final ItemExclusionEventCounts exclusions;
     private final LoadingCache<String, Boolean> isDeletedByItem;
     private final Map<String, List<Consumer<RecentActionPages>>> changesByUser = new HashMap<>();
@@ -58,7 +58,7 @@ final class LiveRecallState {
      */
     record ActiveUser(String userId, boolean overdue) {}
 
-    LiveRecallState(ListenerState store, RecommendationListSettings rules) {
+    LiveRecallState(ListenerState store, UserRecommendationSettings rules) {
         this.store = store;
         this.rules = rules;
         this.exclusions = new ItemExclusionEventCounts(store);
@@ -69,11 +69,11 @@ final class LiveRecallState {
     }
 
     /** Describes the settings that decide which records are kept. */
-    static String layoutFor(RecommendationListSettings rules) {
+    static String layoutFor(UserRecommendationSettings rules) {
         return " recall=" + FORMAT + " " + rules.retention() + " " + new TreeSet<>(rules.excludingActions());
     }
 
-    RecommendationListSettings rules() {
+    UserRecommendationSettings rules() {
         return rules;
     }
 

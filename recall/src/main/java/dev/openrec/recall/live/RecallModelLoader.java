@@ -39,8 +39,8 @@ final class RecallModelLoader implements RecallModelSource, AutoCloseable {
     private @Nullable IntervalTimer sinceCheck;
     private String lastAttemptedId = "";
     private @Nullable IntervalTimer sinceFailure;
-    private @Nullable Future<DiskBackedRecallModel> loading;
-    private @Nullable DiskBackedRecallModel current;
+    private @Nullable Future<LocalRecallBuildCopy> loading;
+    private @Nullable LocalRecallBuildCopy current;
 
     /** Whether to serve the empty model while no build is loaded, because there is none or loading has failed. */
     private boolean useEmptyModel;
@@ -73,9 +73,9 @@ final class RecallModelLoader implements RecallModelSource, AutoCloseable {
         }
         try {
             if (loading != null && loading.isDone()) {
-                Future<DiskBackedRecallModel> done = loading;
+                Future<LocalRecallBuildCopy> done = loading;
                 loading = null;
-                DiskBackedRecallModel next = ParallelTasks.resultOf(done);
+                LocalRecallBuildCopy next = ParallelTasks.resultOf(done);
                 replaceWith(next);
                 progress.note(
                         "Recommending from the recall build " + next.loaded().build() + ".");
@@ -146,15 +146,15 @@ final class RecallModelLoader implements RecallModelSource, AutoCloseable {
         return id.equals(lastAttemptedId) && sinceFailure != null && !sinceFailure.hasPassed(RETRY_INTERVAL);
     }
 
-    private DiskBackedRecallModel load(String id, Path copyFolder) {
+    private LocalRecallBuildCopy load(String id, Path copyFolder) {
         try {
-            return DiskBackedRecallModel.load(builds.open(id), copyFolder, openStore, () -> closing);
+            return LocalRecallBuildCopy.load(builds.open(id), copyFolder, openStore, () -> closing);
         } catch (IOException e) {
             throw LocalStateFolder.failure(folder, e);
         }
     }
 
-    private void replaceWith(@Nullable DiskBackedRecallModel next) {
+    private void replaceWith(@Nullable LocalRecallBuildCopy next) {
         if (current != null) {
             deleteLocalFiles(current::close);
         }

@@ -1,6 +1,6 @@
 package dev.openrec.recall.live;
 
-import dev.openrec.recall.model.RecommendationListSettings;
+import dev.openrec.recall.model.UserRecommendationSettings;
 import dev.openrec.recall.store.RecommendationRowStore;
 import dev.openrec.stream.listener.ListenerState;
 import dev.openrec.stream.listener.StreamListener;
@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 /** Gives the stream a new {@link RecommendationPublisher} at each start or restart. */
 class RecommendationStreamPlugin implements StreamPlugin {
     private final StreamContext context;
-    private final RecommendationListSettings rules;
+    private final UserRecommendationSettings rules;
     private final RecallModelSource models;
     private final @Nullable Supplier<RecommendationRowStore> connectHBase;
 
     /** {@code connectHBase} is null without HBase. */
     RecommendationStreamPlugin(
             StreamContext context,
-            RecommendationListSettings rules,
+            UserRecommendationSettings rules,
             RecallModelSource models,
             @Nullable Supplier<RecommendationRowStore> connectHBase) {
         this.context = context;

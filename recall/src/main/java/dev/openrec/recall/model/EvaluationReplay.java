@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
  */
 public record EvaluationReplay(
         long split,
-        List<RecommendationListSettings> variants,
+        List<UserRecommendationSettings> variants,
         SimilarAndHotItemLookup model,
         Map<String, List<String>> popular,
         Predicate<String> deleted) {
@@ -65,7 +65,7 @@ public record EvaluationReplay(
     }
 
     private final class User {
-        private final RecommendationListSettings rules = variants.get(0);
+        private final UserRecommendationSettings rules = variants.get(0);
         private final Set<String> exclusionNames = new HashSet<>();
         private final Deque<RecallUserEvent> newestFirst = new ArrayDeque<>();
         private final Map<String, PopularList> popularLists = new HashMap<>();

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * every item whose deletion would change the lists.
  */
 public record ItemBasedRecommender(
-        RecommendationListSettings rules,
+        UserRecommendationSettings rules,
         SimilarAndHotItemLookup model,
         ItemExclusionFilter exclusions,
         Predicate<String> deleted) {

@@ -32,7 +32,7 @@ public final class ItemExclusionFilter {
      * The names of the exclusions that an event causes. The event must {@linkplain RecallUserEvent#fits fit}. A dislike
      * excludes its own item, and every id, category and tag that its value names.
      */
-    public static Set<String> causedBy(Event event, RecommendationListSettings rules) {
+    public static Set<String> causedBy(Event event, UserRecommendationSettings rules) {
         String item = requireNonNull(event.itemId());
         if (!DislikeParser.isDislike(event.action())) {
             return rules.excludingActions().contains(String.valueOf(event.action()))

@@ -17,11 +17,11 @@ public record RecentActions(List<RecallUserEvent> newestFirst, boolean truncated
     public static final RecentActions NONE = new RecentActions(List.of(), /* truncated= */ false);
 
     /**
-     * Takes the window from {@code newestFirst}, which must have no action after {@link
-     * RecommendationListSettings#latestToCount}. Returns {@link #NONE} if the lists have expired. Reads no further than
-     * needed.
+     * Returns the user's latest action and the actions in the window before it, reading no further than needed. Returns
+     * {@link #NONE} if there is no action, or if the latest is so old that the user's recommendations have expired. The
+     * caller must leave out future actions, which are those after {@link UserRecommendationSettings#latestToCount}.
      */
-    public static RecentActions at(long now, Iterator<RecallUserEvent> newestFirst, RecommendationListSettings rules) {
+    public static RecentActions at(long now, Iterator<RecallUserEvent> newestFirst, UserRecommendationSettings rules) {
         RecallUserEvent latest = newestFirst.hasNext() ? newestFirst.next() : null;
         if (latest == null || rules.expiresAt(latest.time()) <= now) {
             return NONE;

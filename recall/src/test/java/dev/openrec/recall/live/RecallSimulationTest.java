@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.core.message.EntityType;
 import dev.openrec.recall.model.ActionWeights;
-import dev.openrec.recall.model.RecommendationListSettings;
+import dev.openrec.recall.model.UserRecommendationSettings;
 import dev.openrec.runner.FailureSimulation;
 import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.runtime.StreamContext;
@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 /** Runs the stream's seeded failures with recall plugged in, and compares the users' lists with the slow recount. */
 class RecallSimulationTest {
     /** Short enough for lists to expire within a story. */
-    private static final RecommendationListSettings RULES = new RecommendationListSettings(
+    private static final UserRecommendationSettings RULES = new UserRecommendationSettings(
             ActionWeights.DEFAULT, Set.of("buy"), Duration.ofSeconds(60), Duration.ofSeconds(90), 3);
 
     @Test

@@ -8,8 +8,8 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.TilingPolicy;
-import dev.openrec.recall.model.RecommendationListSettings;
-import dev.openrec.runner.LightEngineStores;
+import dev.openrec.recall.model.UserRecommendationSettings;
+import dev.openrec.runner.LightEngineBackends;
 import dev.openrec.runner.LightEngineSupervisor;
 import dev.openrec.runner.fake.FakeStateStore;
 import dev.openrec.stream.fake.FakeClock;
@@ -49,7 +49,7 @@ class RecommendationTimingTest {
     private final FakeRecallModelSource models = new FakeRecallModelSource(new Random(1));
     private final StreamMetrics metrics = new StreamMetrics(clock.instant());
     private final RecordingProgress progress = new RecordingProgress();
-    private RecommendationListSettings rules = RecommendationListSettings.DEFAULT.withSize(2);
+    private UserRecommendationSettings rules = UserRecommendationSettings.DEFAULT.withSize(2);
 
     @Test
     void underSteadyTrafficEachClickShowsWithinASecond() {
@@ -187,7 +187,7 @@ class RecommendationTimingTest {
         String best = bestNeighbourOf("p1");
         send(TestMessages.event("0", "u", best, "buy", START - 1_000_000));
         click("1", "u", "p1");
-        RecommendationListSettings on = rules;
+        UserRecommendationSettings on = rules;
         rules = null;
         stream(1, step -> {});
         assertThat(recallRecords()).isEmpty();
@@ -252,7 +252,7 @@ class RecommendationTimingTest {
         StreamOptions options = new StreamOptions(
                 settings, StreamOptions.CHECKPOINT_INTERVAL, false, false, false, Duration.ZERO, Duration.ZERO);
         StreamContext context = new StreamContext(options, clock, progress, metrics);
-        LightEngineStores stores = new LightEngineStores(
+        LightEngineBackends stores = new LightEngineBackends(
                 state,
                 folder,
                 kafka::connect,

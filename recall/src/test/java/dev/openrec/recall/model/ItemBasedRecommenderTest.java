@@ -26,7 +26,7 @@ class ItemBasedRecommenderTest {
     private final SimilarAndHotItemLookup model = new SimilarAndHotItemLookup(entries::get);
     private final List<Event> events = new ArrayList<>();
     private final Set<String> deleted = new HashSet<>();
-    private RecommendationListSettings rules = RecommendationListSettings.DEFAULT.withSize(4);
+    private UserRecommendationSettings rules = UserRecommendationSettings.DEFAULT.withSize(4);
 
     @BeforeEach
     void tentsGoWithStovesAndBootsWithSocks() {

@@ -9,8 +9,8 @@ import dev.openrec.recall.model.ItemBasedRecommender;
 import dev.openrec.recall.model.ItemExclusionFilter;
 import dev.openrec.recall.model.RecallUserEvent;
 import dev.openrec.recall.model.RecentActions;
-import dev.openrec.recall.model.RecommendationListSettings;
 import dev.openrec.recall.model.SimilarAndHotItemLookup;
+import dev.openrec.recall.model.UserRecommendationSettings;
 import dev.openrec.recall.model.UserRecommendations;
 import java.io.IOException;
 import java.util.HashMap;
@@ -35,7 +35,7 @@ class RecallStoredFormatsTest {
         assertThat(VersionedJsonDocuments.read(
                         sample.resolve("list.json").readAll(), UserRecommendations.class, UserRecommendations.FORMAT))
                 .isEqualTo(new ItemBasedRecommender(
-                                RecommendationListSettings.DEFAULT,
+                                UserRecommendationSettings.DEFAULT,
                                 model,
                                 new ItemExclusionFilter(name -> false, model),
                                 item -> false)

@@ -1,7 +1,7 @@
 package dev.openrec.serving.dataprocessor;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.serving.redis.RedisCommand;
@@ -70,7 +70,7 @@ public record LegacyDataProcessorDetector(RedisAddress redis, RedisRevisionFence
         if (hasWrittenAfter(fence.foreignAfter())) {
             throw new OpenrecException("Another job has written to " + redis + " in the last "
                     + RedisRevisionFence.HISTORY_DELAY.toMinutes() + " minutes. Stop it and wait, or leave out "
-                    + SuggestedOption.OTHER_JOB_STOPPED + ".");
+                    + OptionNameInMessage.OTHER_JOB_STOPPED + ".");
         }
         return Status.DECLARED_STOPPED;
     }

@@ -2,8 +2,8 @@ package dev.openrec.serving.redis;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.OutageException;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.history.log.CompactionLineage;
 import dev.openrec.history.log.HistoryAppender;
 import dev.openrec.history.log.HistoryFile;
@@ -72,7 +72,7 @@ public record HistoryRollbackGuard(RedisAddress redis, HistoryInventory inventor
             throw new OpenrecException(
                     "Redis was last written from more history than the data folder has now, as after restoring a backup."
                             + " Import again what was imported since, and start the stream if there is one; or add "
-                            + SuggestedOption.ACCEPT_LOSS + " to lower Redis's values.");
+                            + OptionNameInMessage.ACCEPT_LOSS + " to lower Redis's values.");
         }
     }
 
@@ -86,7 +86,7 @@ public record HistoryRollbackGuard(RedisAddress redis, HistoryInventory inventor
                     && newestImport().isPresent()) {
                 throw new OpenrecException("Redis was fed from " + file.get().path() + ", which the history at "
                         + inventory.history() + " lacks, as after restoring a backup. Import again what was imported"
-                        + " since, or add " + SuggestedOption.ACCEPT_LOSS + " to go on without it.");
+                        + " since, or add " + OptionNameInMessage.ACCEPT_LOSS + " to go on without it.");
             }
         } catch (IOException e) {
             throw unreadable(e);

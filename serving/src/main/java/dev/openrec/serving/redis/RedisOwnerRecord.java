@@ -3,7 +3,7 @@ package dev.openrec.serving.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.VersionedJsonDocuments;
@@ -60,7 +60,7 @@ public final class RedisOwnerRecord {
     public void checkNoOtherOwner() {
         describeOtherOwner().ifPresent(otherOwner -> {
             throw new OpenrecException(otherOwner + " To feed it from " + ours.data() + " with " + ours.history()
-                    + " instead, add " + SuggestedOption.ADOPT + ".");
+                    + " instead, add " + OptionNameInMessage.ADOPT + ".");
         });
     }
 

@@ -2,7 +2,7 @@ package dev.openrec.serving.redis;
 
 import static dev.openrec.serving.redis.connection.RedisConnection.pipelined;
 
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.serving.redis.connection.RedisAddress;
@@ -45,7 +45,8 @@ public final class WrongTypeKeyRegistry {
                 + " of the wrong type (WRONGTYPE), where openrec cannot write its sorted sets: "
                 + inOrder.stream().limit(MAX_KEYS_NAMED).map(Strings::quote).collect(Collectors.joining(", "))
                 + (count > MAX_KEYS_NAMED ? " and " + (count - MAX_KEYS_NAMED) + " more" : "")
-                + ". Run 'openrec verify " + SuggestedOption.REPAIR + "' to replace " + (count == 1 ? "it." : "them.");
+                + ". Run 'openrec verify " + OptionNameInMessage.REPAIR + "' to replace "
+                + (count == 1 ? "it." : "them.");
     }
 
     /**

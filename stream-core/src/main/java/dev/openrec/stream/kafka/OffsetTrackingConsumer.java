@@ -3,8 +3,8 @@ package dev.openrec.stream.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.message.KafkaTimestampAndOffset;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Strings;
@@ -233,7 +233,7 @@ public final class OffsetTrackingConsumer {
                                 + " is compacted, so Kafka may remove an event that has not been read once a later one has its key.";
                 if (onLoss == KafkaLossPolicy.FAIL) {
                     throw new OpenrecException(cause + " Set the topic's cleanup.policy to delete, or start once with "
-                            + SuggestedOption.ACCEPT_LOSS + " to read it all the same.");
+                            + OptionNameInMessage.ACCEPT_LOSS + " to read it all the same.");
                 }
                 progress.warn("Accepting a loss. " + cause);
                 compactionAccepted.add(range.partition().topic());
@@ -262,7 +262,7 @@ public final class OffsetTrackingConsumer {
         if (onLoss == KafkaLossPolicy.FAIL) {
             throw new OpenrecException(
                     "Kafka no longer has records that may not be in history. Import them if you have them; then add "
-                            + SuggestedOption.ACCEPT_LOSS + " to go on from the earliest offset.",
+                            + OptionNameInMessage.ACCEPT_LOSS + " to go on from the earliest offset.",
                     gaps);
         }
         gaps.forEach(gap -> progress.warn("Accepting a loss. " + gap));

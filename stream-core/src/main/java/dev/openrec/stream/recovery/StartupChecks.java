@@ -1,8 +1,8 @@
 package dev.openrec.stream.recovery;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryLossPolicy;
@@ -194,14 +194,15 @@ public record StartupChecks(
         if (anyMissing && known.isEmpty() && now.checkpoint() == 0 && !acceptsLoss()) {
             throw new OpenrecException("The state in " + state.location()
                     + " was made from history files of which the data folder has none. Name the right folders with "
-                    + SuggestedOption.DATA + " and " + SuggestedOption.STATE + ", or add " + SuggestedOption.ACCEPT_LOSS
+                    + OptionNameInMessage.DATA + " and " + OptionNameInMessage.STATE + ", or add "
+                    + OptionNameInMessage.ACCEPT_LOSS
                     + " to start from this history.");
         }
         if (missing.imported() > 0 && !acceptsLoss()) {
             throw new OpenrecException("The data folder lacks " + missing.imported()
                     + " of the history files that the state in " + state.location()
                     + " was made from, as after restoring a backup, and their records did not come from Kafka."
-                    + " Import them again, or add " + SuggestedOption.ACCEPT_LOSS + " to go on without them.");
+                    + " Import them again, or add " + OptionNameInMessage.ACCEPT_LOSS + " to go on without them.");
         }
         // A file that the state has read only in part is not a known file. If a restore has removed such a file, only
         // the lower sequence number of the checkpoint shows it.

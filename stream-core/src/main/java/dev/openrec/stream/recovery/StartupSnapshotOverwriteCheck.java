@@ -1,7 +1,7 @@
 package dev.openrec.stream.recovery;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.SuggestedOption;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.history.log.HistoryAppender;
@@ -43,9 +43,9 @@ public final class StartupSnapshotOverwriteCheck {
                     "Redis holds snapshots from another job, and the data folder has none of that job's events."
                             + " Starting would replace them with counts of only what Kafka still has.",
                     List.of(
-                            "Point " + SuggestedOption.DATA
+                            "Point " + OptionNameInMessage.DATA
                                     + " at the folder that holds that job's hive/ (its hdfs.output), or import its history.",
-                            "To start all the same, add " + SuggestedOption.OVERWRITE_SNAPSHOTS + "."));
+                            "To start all the same, add " + OptionNameInMessage.OVERWRITE_SNAPSHOTS + "."));
         }
     }
 }

@@ -3,8 +3,8 @@ package dev.openrec.stream.replay;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class KafkaReplayJob {
     private static final int LINES_PER_PROGRESS = 1000;
 
-    private final ReplayRequest request;
+    private final KafkaReplayRequest request;
     private final Clock clock;
     private final ProgressListener progress;
     private final ReplayInputFiles files;
@@ -67,7 +67,7 @@ public final class KafkaReplayJob {
         }
     }
 
-    public KafkaReplayJob(ReplayRequest request, Clock clock, ProgressListener progress) {
+    public KafkaReplayJob(KafkaReplayRequest request, Clock clock, ProgressListener progress) {
         this.request = request;
         this.clock = clock;
         this.progress = progress;
@@ -93,7 +93,7 @@ public final class KafkaReplayJob {
                     + (firstInvalid == null
                             ? " is empty."
                             : " has no valid message (" + firstInvalid + "). Replay takes JSON lines, with "
-                                    + SuggestedOption.ENTITY
+                                    + OptionNameInMessage.ENTITY
                                     + " for bare users or items. Import other formats, and replay the history."));
         }
         try (StartAndEndOffsetFetcher ranges = new StartAndEndOffsetFetcher(request.kafka())) {

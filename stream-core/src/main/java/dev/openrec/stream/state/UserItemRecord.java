@@ -48,7 +48,10 @@ final class UserItemRecord {
         return events == (delta == AddOrRetract.ADD ? 1 : 0);
     }
 
-    /** Whether this record has the set, or room for it. {@code set} is a {@link RedisKeys.EventSetKey#rest}. */
+    /**
+     * Whether this record already tracks the event set, or has room for one more. {@code set} is the end of the set's
+     * Redis key, which names the scene and the action.
+     */
     boolean hasRoomFor(String set) {
         return members.size() < MAX_SETS || find(set) != null;
     }

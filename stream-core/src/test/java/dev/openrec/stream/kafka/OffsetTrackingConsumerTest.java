@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.stream.fake.FakeKafkaBroker;
@@ -85,7 +85,7 @@ class OffsetTrackingConsumerTest {
         send(4, 5);
         kafka.deleteBefore(USERS, 4);
 
-        assertThatThrownBy(consumer::refresh).hasMessageContaining(SuggestedOption.ACCEPT_LOSS.toString());
+        assertThatThrownBy(consumer::refresh).hasMessageContaining(OptionNameInMessage.ACCEPT_LOSS.toString());
     }
 
     @Test

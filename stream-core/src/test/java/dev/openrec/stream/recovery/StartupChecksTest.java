@@ -3,8 +3,8 @@ package dev.openrec.stream.recovery;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.SuggestedOption;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.RedisRevisionFence;
@@ -92,7 +92,7 @@ class StartupChecksTest {
         deleteFirstTwoRecords();
         writeMarker(RedisCommitMarker.ofComplete(7, settings));
 
-        assertThatThrownBy(() -> restart(7)).hasMessageContaining(SuggestedOption.ACCEPT_LOSS.toString());
+        assertThatThrownBy(() -> restart(7)).hasMessageContaining(OptionNameInMessage.ACCEPT_LOSS.toString());
         assertThat(run(checks(null, StartKind.FIRST), 7).marker().complete()).isFalse();
     }
 

@@ -32,7 +32,7 @@ final class EventLedger {
     private static final byte[] READ_AGAIN = {};
 
     private final BufferedStateStore store;
-    private final PendingEntityDeltas pendingDeltas;
+    private final UnappliedEventDeltas pendingDeltas;
     private StreamListener listener = StreamListener.NONE;
     private long newestCounted;
     private AsOfTime.Now now = new AsOfTime.Now(0);
@@ -40,7 +40,7 @@ final class EventLedger {
     /** The committed record of a message's identity, and the entry to store if the message wins and counts. */
     record Lookup(byte[] key, byte @Nullable [] committed, EventLedgerEntry counted) {}
 
-    EventLedger(BufferedStateStore store, PendingEntityDeltas pendingDeltas, long newestCounted) {
+    EventLedger(BufferedStateStore store, UnappliedEventDeltas pendingDeltas, long newestCounted) {
         this.store = store;
         this.pendingDeltas = pendingDeltas;
         this.newestCounted = newestCounted;

@@ -47,7 +47,7 @@ public final class LightEngineState {
     private final long memoryBytes;
     private final @Nullable CommitMetadata lastCommit;
     private final DirtyKeyWriteBuilder writeBuilder;
-    private final PendingEntityDeltas pendingDeltas;
+    private final UnappliedEventDeltas pendingDeltas;
 
     private final EventLedger events;
     private final ProfileLedger profiles;
@@ -84,7 +84,7 @@ public final class LightEngineState {
         this.layout = layout;
         this.memoryBytes = settings.memoryBytes();
         this.lastCommit = lastCommit;
-        this.pendingDeltas = new PendingEntityDeltas(store, catalog);
+        this.pendingDeltas = new UnappliedEventDeltas(store, catalog);
 
         this.profiles = new ProfileLedger(store, settings.newItems());
 

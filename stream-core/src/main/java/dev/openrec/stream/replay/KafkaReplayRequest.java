@@ -11,5 +11,5 @@ import dev.openrec.stream.kafka.KafkaAddress;
  * @param typeIfBare the type of messages that have no envelope, unless the name of their folder gives a type
  * @param perSecond the most messages to send in a second; 0 for no limit
  */
-public record ReplayRequest(
+public record KafkaReplayRequest(
         FileLocation source, EntityType typeIfBare, KafkaAddress kafka, double perSecond, boolean shiftToNow) {}

@@ -20,7 +20,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A copy of a recall build in a local database, so that a large model does not have to fit in the heap. */
-final class DiskBackedRecallModel implements AutoCloseable {
+final class LocalRecallBuildCopy implements AutoCloseable {
     private static final long COMMIT_BYTES = 16 << 20;
     private static final int ENTRY_BYTES = 100;
 
@@ -31,7 +31,7 @@ final class DiskBackedRecallModel implements AutoCloseable {
     private long batchBytes;
     private volatile boolean damaged;
 
-    private DiskBackedRecallModel(String build, Path folder, Function<Path, DurableKeyValueStore> openStore)
+    private LocalRecallBuildCopy(String build, Path folder, Function<Path, DurableKeyValueStore> openStore)
             throws IOException {
         this.folder = folder;
         this.entries = openStore.apply(Files.createDirectories(folder));
@@ -39,13 +39,13 @@ final class DiskBackedRecallModel implements AutoCloseable {
     }
 
     /** Copies the build into {@code folder}. Throws {@link CancellationException} once {@code cancelled} is true. */
-    static DiskBackedRecallModel load(
+    static LocalRecallBuildCopy load(
             RecallBuildReader build,
             Path folder,
             Function<Path, DurableKeyValueStore> openStore,
             BooleanSupplier cancelled)
             throws IOException {
-        DiskBackedRecallModel local = new DiskBackedRecallModel(build.id(), folder, openStore);
+        LocalRecallBuildCopy local = new LocalRecallBuildCopy(build.id(), folder, openStore);
         try {
             build.packInto(new SimilarAndHotItemLookup.Packer((key, value) -> {
                 if (cancelled.getAsBoolean()) {

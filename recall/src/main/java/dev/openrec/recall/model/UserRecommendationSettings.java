@@ -12,18 +12,18 @@ import java.util.Set;
  * @param expiry how long the lists are kept after the user's latest action
  * @param size how many items a list has
  */
-public record RecommendationListSettings(
+public record UserRecommendationSettings(
         ActionWeights weights, Set<String> excludingActions, Duration window, Duration expiry, int size)
         implements Serializable {
-    public static final RecommendationListSettings DEFAULT = new RecommendationListSettings(
+    public static final UserRecommendationSettings DEFAULT = new UserRecommendationSettings(
             ActionWeights.DEFAULT, Set.of("buy", "rate"), Duration.ofMinutes(10), Duration.ofMinutes(30), 20);
 
-    public RecommendationListSettings withWindow(Duration other) {
-        return new RecommendationListSettings(weights, excludingActions, other, expiry, size);
+    public UserRecommendationSettings withWindow(Duration other) {
+        return new UserRecommendationSettings(weights, excludingActions, other, expiry, size);
     }
 
-    public RecommendationListSettings withSize(int other) {
-        return new RecommendationListSettings(weights, excludingActions, window, expiry, other);
+    public UserRecommendationSettings withSize(int other) {
+        return new UserRecommendationSettings(weights, excludingActions, window, expiry, other);
     }
 
     /** The epoch second at which the lists expire, given the time of the user's latest action. */

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Applying the deltas can need more memory than there is. It then stops, and the next commit saves the rest.
  */
-final class PendingEntityDeltas {
+final class UnappliedEventDeltas {
     /** These limit the memory for applying deltas: for one entity, and for a group that all cores work on. */
     private static final int MAX_BYTES_PER_UPDATE = 4 << 20;
 
@@ -93,7 +93,7 @@ final class PendingEntityDeltas {
     }
 
     /** Loads the deltas that the last commit saved. */
-    PendingEntityDeltas(BufferedStateStore store, Catalog catalog) {
+    UnappliedEventDeltas(BufferedStateStore store, Catalog catalog) {
         this.store = store;
         this.catalog = catalog;
         Stream.of(EntityKind.values()).forEach(kind -> queues.put(kind, new HashMap<>()));

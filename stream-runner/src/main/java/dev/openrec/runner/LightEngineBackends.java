@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The stores that the light engine uses. Each supplier opens a new connection. {@code rows} is null without HBase. */
-public record LightEngineStores(
+public record LightEngineBackends(
         DurableKeyValueStore state,
         StreamDataFolder folder,
         Supplier<TopicConsumer> topics,

@@ -7,7 +7,7 @@ import java.util.ServiceLoader;
  * An option that a message tells the user to set. Only the front end knows how an option is spelled, so a message
  * includes the constant, and {@link #toString} asks the front end. Without one, the option is named in plain words.
  */
-public enum SuggestedOption {
+public enum OptionNameInMessage {
     ACCEPT_LOSS,
     ADD_ANYWAY,
     ADOPT,
@@ -77,7 +77,8 @@ public enum SuggestedOption {
         String spell(String name);
     }
 
-    private static final Spelling SPELLING = ServiceLoader.load(Spelling.class, SuggestedOption.class.getClassLoader())
+    private static final Spelling SPELLING = ServiceLoader.load(
+                    Spelling.class, OptionNameInMessage.class.getClassLoader())
             .findFirst()
             .orElse(name -> "the " + name + " option");
 
