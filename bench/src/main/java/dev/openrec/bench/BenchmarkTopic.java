@@ -31,6 +31,10 @@ final class BenchmarkTopic implements AutoCloseable {
         admin.createTopics(List.of(new NewTopic(name, PARTITIONS, (short) 1)))
                 .all()
                 .get();
+        producer = new KafkaProducer<>(
+                Map.of("bootstrap.servers", kafka), new ByteArraySerializer(), new ByteArraySerializer());
+        // The broker learns of the topic a moment after its creation. This call waits for that; listOffsets does not.
+        producer.partitionsFor(name);
         // Wait for partition leaders: a producer whose first batch finds no leader may never send that batch.
         admin.listOffsets(IntStream.range(0, PARTITIONS)
                         .boxed()
@@ -38,8 +42,6 @@ final class BenchmarkTopic implements AutoCloseable {
                                 number -> new TopicPartition(name, number), number -> OffsetSpec.latest())))
                 .all()
                 .get();
-        producer = new KafkaProducer<>(
-                Map.of("bootstrap.servers", kafka), new ByteArraySerializer(), new ByteArraySerializer());
     }
 
     void send(BenchmarkWorkload.GeneratedMessage message) {
