@@ -15,20 +15,26 @@ import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.resolve.LedgerRow;
 import dev.openrec.rebuild.spark.BatchSparkSession;
 import dev.openrec.rebuild.spark.CurrentSparkTask;
+import dev.openrec.rebuild.spark.PeekingIterator;
 import dev.openrec.rebuild.spark.SparkInternalRow;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.connection.RedisAddress;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the Redis keys that no mutation names. It compares on Spark, so neither list of keys has to fit in memory. */
 final class OrphanRedisKeyFinder {
+    private static final long MAX_RECENT_BYTES = 32 << 20;
+    private static final int KEY_OVERHEAD_BYTES = 88;
     private static final String KEY = "key";
     private static final String NAMED = "named";
     private static final StructType KEYS =
@@ -49,6 +55,7 @@ final class OrphanRedisKeyFinder {
         JavaRDD<SparkInternalRow> named = BatchSparkSession.rowsOf(mutations)
                 .flatMap(row -> keysNamedBy(row).toList().iterator())
                 .filter(key -> filter.accepts(key, null))
+                .mapPartitions(OrphanRedisKeyFinder::withoutRecentRepeats)
                 .map(key -> SparkInternalRow.of(key, true));
         Dataset<Row> orphans = cluster.frameOf(stored.union(named), KEYS)
                 .groupBy(KEY)
@@ -61,6 +68,30 @@ final class OrphanRedisKeyFinder {
         RedisReader reader = new RedisReader(redis);
         CurrentSparkTask.onCompletion(reader::close);
         return reader.scanKeys("*");
+    }
+
+    /** Most mutations name keys that others have just named. Dropping those here spares Spark a row for each. */
+    private static Iterator<String> withoutRecentRepeats(Iterator<String> keys) {
+        return new PeekingIterator<>() {
+            private final Set<String> recent = new HashSet<>();
+            private long recentBytes;
+
+            @Override
+            protected @Nullable String computeNext() {
+                if (recentBytes > MAX_RECENT_BYTES) {
+                    recent.clear();
+                    recentBytes = 0;
+                }
+                while (keys.hasNext()) {
+                    String key = keys.next();
+                    if (recent.add(key)) {
+                        recentBytes += KEY_OVERHEAD_BYTES + key.length();
+                        return key;
+                    }
+                }
+                return null;
+            }
+        };
     }
 
     private static Stream<String> keysNamedBy(SparkInternalRow row) {
