@@ -7,7 +7,6 @@ import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.resolve.LedgerRow;
 import dev.openrec.rebuild.spark.BatchSparkSession;
-import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.Serializable;
 import java.util.HashMap;

@@ -4,7 +4,7 @@ import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.codec.MutationCodec;
 import dev.openrec.core.message.Event;
-import dev.openrec.rebuild.spark.PeekingIterator;
+import dev.openrec.history.files.PeekingIterator;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;

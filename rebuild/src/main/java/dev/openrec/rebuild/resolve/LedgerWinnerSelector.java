@@ -4,8 +4,8 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.xxhash64;
 
 import dev.openrec.core.serving.ImportUndoTombstones;
+import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.rebuild.spark.BatchSparkSession;
-import dev.openrec.rebuild.spark.PeekingIterator;
 import dev.openrec.rebuild.spark.SparkInternalRow;
 import dev.openrec.rebuild.spark.TaskResultAccumulator;
 import java.io.Serializable;

@@ -1,12 +1,12 @@
 package dev.openrec.rebuild.resolve;
 
 import dev.openrec.core.message.Message;
+import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.history.log.HistoryFileSlice;
 import dev.openrec.history.log.HistoryMessageCursor;
 import dev.openrec.history.log.InvalidHistoryLineCounts;
 import dev.openrec.rebuild.spark.BatchSparkSession;
 import dev.openrec.rebuild.spark.CurrentSparkTask;
-import dev.openrec.rebuild.spark.PeekingIterator;
 import dev.openrec.rebuild.spark.TaskResultAccumulator;
 import java.io.Serializable;
 import java.util.Iterator;

@@ -5,6 +5,7 @@ import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.rebuild.recompute.PartitionTask;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;

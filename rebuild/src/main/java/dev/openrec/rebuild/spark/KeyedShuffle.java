@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.col;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.history.files.PeekingIterator;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -9,7 +9,7 @@ import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.TilingPolicy;
-import dev.openrec.rebuild.spark.PeekingIterator;
+import dev.openrec.history.files.PeekingIterator;
 import java.io.File;
 import java.io.IOException;
 import java.math.BigDecimal;

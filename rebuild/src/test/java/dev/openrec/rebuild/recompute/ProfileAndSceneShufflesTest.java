@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
+import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.rebuild.recompute.ProfileAndSceneShuffles.ProfilePart;
 import dev.openrec.rebuild.resolve.LedgerRow;
-import dev.openrec.rebuild.spark.PeekingIterator;
 import dev.openrec.testkit.TestMessages;
 import java.util.ArrayList;
 import java.util.List;

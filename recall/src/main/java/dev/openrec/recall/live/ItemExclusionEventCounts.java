@@ -2,8 +2,8 @@ package dev.openrec.recall.live;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
-import dev.openrec.stream.state.StateKeyPrefix;
-import dev.openrec.stream.state.StateStore;
+import dev.openrec.core.store.StateKeyPrefix;
+import dev.openrec.core.store.StateStore;
 import java.util.BitSet;
 import java.util.Set;
 import java.util.function.Predicate;

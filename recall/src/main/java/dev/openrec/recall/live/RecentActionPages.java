@@ -6,11 +6,11 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
-import dev.openrec.rebuild.spark.PeekingIterator;
+import dev.openrec.core.store.StateKeyPrefix;
+import dev.openrec.core.store.StateStore;
+import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.recall.model.RecallUserEvent;
 import dev.openrec.recall.model.RecentActions;
-import dev.openrec.stream.state.StateKeyPrefix;
-import dev.openrec.stream.state.StateStore;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.openrec.recall.live;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.openrec.core.store.StateStore;
 import dev.openrec.recall.model.RecallUserEvent;
-import dev.openrec.stream.state.StateStore;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,12 +1,12 @@
 package dev.openrec.stream.listener;
 
 import dev.openrec.core.message.EntityType;
-import dev.openrec.stream.state.DirtyKey;
-import dev.openrec.stream.state.DirtyKeyCodec;
+import dev.openrec.core.store.DirtyKey;
+import dev.openrec.core.store.DirtyKeyCodec;
+import dev.openrec.core.store.StateKeyPrefix;
+import dev.openrec.core.store.StateStore;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.ProfileLedgerEntry;
-import dev.openrec.stream.state.StateKeyPrefix;
-import dev.openrec.stream.state.StateStore;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.IntFunction;

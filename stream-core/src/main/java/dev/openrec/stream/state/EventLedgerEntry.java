@@ -7,6 +7,7 @@ import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.state.MutationEffect;
+import dev.openrec.core.store.EventDelta;
 import org.jspecify.annotations.Nullable;
 
 /**

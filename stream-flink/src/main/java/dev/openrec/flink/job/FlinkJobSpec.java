@@ -1,12 +1,12 @@
 package dev.openrec.flink.job;
 
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.store.StateStore;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.runtime.StreamContext;
-import dev.openrec.stream.state.StateStore;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Locale;

@@ -5,10 +5,10 @@ import static org.apache.flink.util.function.ThrowingConsumer.unchecked;
 
 import dev.openrec.core.serving.HBaseEntityRow;
 import dev.openrec.core.serving.RedisWrite;
+import dev.openrec.core.store.DirtyKey;
 import dev.openrec.flink.job.FlinkKeyedRecord;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.flush.FlushScheduler;
-import dev.openrec.stream.state.DirtyKey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -2,8 +2,8 @@ package dev.openrec.flink.serve;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.serving.HBaseEntityRow;
+import dev.openrec.core.store.DirtyKey;
 import dev.openrec.flink.job.FlinkRecordKeys;
-import dev.openrec.stream.state.DirtyKey;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.BiConsumer;

@@ -1,8 +1,8 @@
 package dev.openrec.flink.serve;
 
 import dev.openrec.core.bytes.ByteReader;
-import dev.openrec.stream.state.DirtyKey;
-import dev.openrec.stream.state.DirtyKeyCodec;
+import dev.openrec.core.store.DirtyKey;
+import dev.openrec.core.store.DirtyKeyCodec;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;

@@ -2,7 +2,7 @@ package dev.openrec.flink.serve;
 
 import dev.openrec.core.serving.HBaseEntityRow;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.stream.state.DirtyKey;
+import dev.openrec.core.store.DirtyKey;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;

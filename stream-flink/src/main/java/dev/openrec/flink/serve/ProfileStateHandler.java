@@ -1,8 +1,8 @@
 package dev.openrec.flink.serve;
 
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.store.DirtyKey;
 import dev.openrec.flink.job.FlinkRecordKeys;
-import dev.openrec.stream.state.DirtyKey;
 import dev.openrec.stream.state.ProfileLedgerEntry;
 import java.util.List;
 import java.util.function.BiConsumer;

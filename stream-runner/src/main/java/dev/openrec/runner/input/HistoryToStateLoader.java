@@ -1,6 +1,7 @@
 package dev.openrec.runner.input;
 
 import dev.openrec.core.OutageException;
+import dev.openrec.core.store.DirtyKey;
 import dev.openrec.history.log.HistoryMessageCursor;
 import dev.openrec.history.log.RawHistoryMessageReader.RawMessage;
 import dev.openrec.runner.state.LightEngineState;
@@ -8,7 +9,6 @@ import dev.openrec.stream.folder.UnreadHistory;
 import dev.openrec.stream.folder.UnreadHistory.Split;
 import dev.openrec.stream.metrics.StreamMetrics.Counter;
 import dev.openrec.stream.runtime.StreamContext;
-import dev.openrec.stream.state.DirtyKey;
 import dev.openrec.stream.state.WinnerProvenance;
 import java.util.List;
 import java.util.function.Consumer;

@@ -1,8 +1,8 @@
 package dev.openrec.runner.publish;
 
+import dev.openrec.core.store.DirtyKey;
 import dev.openrec.stream.flush.FlushScheduler;
 import dev.openrec.stream.listener.KafkaBacklog;
-import dev.openrec.stream.state.DirtyKey;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;

@@ -2,12 +2,12 @@ package dev.openrec.runner.state;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.openrec.core.store.StateKeyPrefix;
+import dev.openrec.core.store.StateStore;
 import dev.openrec.stream.listener.ListenerState;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.DurableKeyValueStore.Entry;
 import dev.openrec.stream.state.ParallelTasks;
-import dev.openrec.stream.state.StateKeyPrefix;
-import dev.openrec.stream.state.StateStore;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,6 +1,6 @@
 package dev.openrec.runner.state;
 
-import dev.openrec.stream.state.StateStore;
+import dev.openrec.core.store.StateStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;

@@ -1,9 +1,9 @@
 package dev.openrec.runner.state;
 
-import dev.openrec.stream.state.DirtyKey;
-import dev.openrec.stream.state.DirtyKeyCodec;
+import dev.openrec.core.store.DirtyKey;
+import dev.openrec.core.store.DirtyKeyCodec;
+import dev.openrec.core.store.StateKeyPrefix;
 import dev.openrec.stream.state.DurableKeyValueStore;
-import dev.openrec.stream.state.StateKeyPrefix;
 import java.util.List;
 
 /** A set of dirty keys in the state. It is read in flush order, a page at a time, so it need not fit in memory. */

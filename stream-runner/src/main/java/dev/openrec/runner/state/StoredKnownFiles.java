@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.store.StateKeyPrefix;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.stream.folder.KnownHistoryFiles;
 import dev.openrec.stream.folder.KnownHistoryFiles.FolderVersion;
-import dev.openrec.stream.state.StateKeyPrefix;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

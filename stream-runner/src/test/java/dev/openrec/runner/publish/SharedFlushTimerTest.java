@@ -2,8 +2,8 @@ package dev.openrec.runner.publish;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.openrec.core.store.DirtyKey;
 import dev.openrec.stream.listener.KafkaBacklog;
-import dev.openrec.stream.state.DirtyKey;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 

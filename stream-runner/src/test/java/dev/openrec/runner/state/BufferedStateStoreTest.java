@@ -2,9 +2,9 @@ package dev.openrec.runner.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.openrec.core.store.StateKeyPrefix;
 import dev.openrec.runner.fake.FakeStateStore;
 import dev.openrec.stream.fake.FaultInjector;
-import dev.openrec.stream.state.StateKeyPrefix;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

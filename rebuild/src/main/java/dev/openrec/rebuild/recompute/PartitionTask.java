@@ -1,4 +1,4 @@
-package dev.openrec.rebuild.spark;
+package dev.openrec.rebuild.recompute;
 
 import java.io.IOException;
 import java.io.Serializable;

@@ -1,4 +1,4 @@
-package dev.openrec.rebuild.spark;
+package dev.openrec.history.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.openrec.rebuild.spark;
+package dev.openrec.history.files;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,4 +1,4 @@
-package dev.openrec.stream.state;
+package dev.openrec.core.store;
 
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;

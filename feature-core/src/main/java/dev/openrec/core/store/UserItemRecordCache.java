@@ -1,4 +1,4 @@
-package dev.openrec.stream.state;
+package dev.openrec.core.store;
 
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.serving.RedisKeys;

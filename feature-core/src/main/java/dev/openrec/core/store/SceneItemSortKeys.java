@@ -1,4 +1,4 @@
-package dev.openrec.stream.state;
+package dev.openrec.core.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
