@@ -8,6 +8,13 @@ import java.util.HexFormat;
 public final class Digests {
     private Digests() {}
 
+    /** Spreads a number's bits over the whole result, with the finalizer of SplitMix64. Stored formats depend on it. */
+    public static long mix(long value) {
+        long mixed = (value ^ (value >>> 30)) * 0xBF58476D1CE4E5B9L;
+        mixed = (mixed ^ (mixed >>> 27)) * 0x94D049BB133111EBL;
+        return mixed ^ (mixed >>> 31);
+    }
+
     public static MessageDigest md5() {
         return named("MD5");
     }

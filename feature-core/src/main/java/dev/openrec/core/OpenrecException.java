@@ -41,6 +41,19 @@ public class OpenrecException extends RuntimeException {
         return new OpenrecException(describe(whatFailed, cause), cause);
     }
 
+    /** Explains the failure of a task. If one of the causes is already explained, that cause is returned. */
+    public static OpenrecException ofFailedTask(String whatFailed, Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof OpenrecException explained) {
+                return explained;
+            }
+            if (cause instanceof OutOfMemoryError) {
+                return outOfMemory(failure);
+            }
+        }
+        return because(whatFailed, failure);
+    }
+
     static String describe(String whatFailed, Throwable cause) {
         Throwable root = cause;
         while (root.getCause() != null) {

@@ -18,19 +18,16 @@ import dev.openrec.history.folder.RejectedRecord;
 import dev.openrec.history.generation.IncrementalBaseGeneration;
 import dev.openrec.history.generation.RebuildGeneration;
 import dev.openrec.history.generation.RebuildGenerationManifest;
-import dev.openrec.history.generation.RebuildGenerationMessageReader;
 import dev.openrec.history.generation.RebuildGenerationStore;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryInputProvenance;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.log.HistorySliceReader;
 import dev.openrec.history.log.ImportedFile;
-import dev.openrec.history.log.RawHistoryMessageReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -44,8 +41,10 @@ class StoredFormatsTest {
     void aGenerationOfFormat1Opens() throws IOException {
         RebuildGeneration generation = new RebuildGenerationStore(FORMAT_1).current();
 
-        SnapshotForDisplay user = SnapshotForDisplay.parse(
-                generation.find(new EntityRef(EntityKind.USER, "u1")).orElseThrow());
+        SnapshotForDisplay user = SnapshotForDisplay.parse(generation
+                .snapshots()
+                .find(new EntityRef(EntityKind.USER, "u1"))
+                .orElseThrow());
         assertThat(user.features()).hasSize(58).containsEntry("event_price_mean", 14.75);
         assertThat(generation.manifest().counts().snapshots()).isEqualTo(Map.of("user", 2L, "item", 2L, "session", 1L));
         assertThat(generation.manifest().files())
@@ -63,8 +62,7 @@ class StoredFormatsTest {
                         new RebuildGenerationStore(data).current(), HistoryListing.list(data.history()))
                 .orElseThrow();
 
-        assertThat(base.manifest().ledger())
-                .isEqualTo(new RebuildGenerationManifest.LedgerMetadata(1, 1, Map.of(), null));
+        assertThat(base.manifest().hasCurrentRules()).isFalse();
         assertThat(base.newSlices()).hasSize(1);
         try (HistorySliceReader rest = new HistorySliceReader(base.newSlices().get(0))) {
             assertThat(new String(rest.nextLine().bytes(), UTF_8)).contains("late");
@@ -104,27 +102,17 @@ class StoredFormatsTest {
 
     @Test
     void aLaterFormatIsRefusedByName(@TempDir Path folder) throws IOException {
-        Files.writeString(folder.resolve("manifest.json"), "{\"format\":2}");
+        Files.writeString(folder.resolve("manifest.json"), "{\"format\":3}");
 
         assertThatThrownBy(() -> new RebuildGeneration("id", FileLocation.of(folder.toFile())).manifest())
-                .hasMessageContaining("format 2, which needs a newer openrec");
+                .hasMessageContaining("format 3, which needs a newer openrec");
     }
 
     @Test
-    void theMutationsAndRejectedRecordsOfFormat1Open() throws IOException {
-        List<String> messages = new ArrayList<>();
-        try (RawHistoryMessageReader reader = new RebuildGenerationMessageReader(new RebuildGenerationStore(FORMAT_1)
-                .current()
-                .mutations()
-                .filesLargestFirst(".parquet")
-                .get(0))) {
-            for (RawHistoryMessageReader.RawMessage next = reader.next(); next != null; next = reader.next()) {
-                messages.add(new String(next.line(), UTF_8));
-            }
-        }
+    void theRejectedRecordsOfFormat1Open() throws IOException {
+
         FileLocation rejected = FORMAT_1.rejected().resolve("import-0927750d98ee6ba11f234a9be1814cb3.jsonl");
 
-        assertThat(messages).hasSize(4).allMatch(message -> message.startsWith("{\"schemaVersion\":1,"));
         assertThat(VersionedJsonDocuments.read(rejected.readAll(), RejectedRecord.class, 1)
                         .line())
                 .isPositive();

@@ -4,55 +4,94 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.RedisRevisionFence;
+import dev.openrec.history.build.GenerationTablesBuilder;
+import dev.openrec.history.build.TableOutput;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryInventory;
+import dev.openrec.history.sorted.DamagedFileException;
+import dev.openrec.history.tables.GenerationTables;
+import dev.openrec.history.task.LocalTaskRunner;
+import dev.openrec.history.task.TaskRunner;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
-import dev.openrec.rebuild.resolve.HistoryResolution;
-import dev.openrec.rebuild.resolve.HistoryResolution.Purpose;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.spark.BatchSparkSession;
 import dev.openrec.serving.batch.BatchHistoryAndFence;
 import dev.openrec.serving.batch.RedisBatchPass;
-import dev.openrec.serving.redis.HistoryRollbackGuard.HistorySize;
+import dev.openrec.serving.redis.HistoryRollbackGuard;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The context in which a batch job runs: the job holds the data folder's batch lock, Spark has started, and history has
- * been listed and resolved. Only one batch job runs in a data folder at a time.
- *
- * @param catalog cannot change while the job holds the lock
+ * The context in which a batch job runs: the job holds the data folder's batch lock, and history has been listed. Only
+ * one batch job runs in a data folder at a time. If the base generation turns out to be damaged, the job is run again
+ * on all of history, so a job must be safe to repeat.
  */
-public record BatchJobContext(
-        JobWorkspace workspace,
-        Catalog catalog,
-        Instant now,
-        BatchHistoryAndFence input,
-        BatchSparkSession cluster,
-        HistoryResolution resolution,
-        ProgressListener progress) {
+public final class BatchJobContext {
+    /** With less input than this, local threads have finished before Spark would have paid for its start. */
+    private static final long MAX_BYTES_WITHOUT_SPARK = 512 << 20;
+
+    private final JobWorkspace workspace;
+    private final Catalog catalog;
+    private final Instant now;
+    private final BatchHistoryAndFence input;
+    private final HistoryScanPlan scanPlan;
+    private final TaskRunner tasks;
+    private final ProgressListener progress;
+    private @Nullable LedgerDataset ledger;
 
     public interface Job<T> {
         T run(BatchJobContext context) throws IOException;
     }
 
-    /** Sets up the context, runs the job in it, and then stops Spark and releases the lock. */
-    public static <T> T run(String name, BatchJobConfig config, Clock clock, ProgressListener progress, Job<T> job) {
-        return run(name, Purpose.READ_ONLY, config, clock, progress, job);
+    private enum SparkUse {
+        IF_WORTHWHILE,
+        ALWAYS
     }
 
-    static <T> T run(
-            String name, Purpose purpose, BatchJobConfig config, Clock clock, ProgressListener progress, Job<T> job) {
+    private BatchJobContext(
+            JobWorkspace workspace,
+            Catalog catalog,
+            Instant now,
+            BatchHistoryAndFence input,
+            HistoryScanPlan scanPlan,
+            TaskRunner tasks,
+            ProgressListener progress) {
+        this.workspace = workspace;
+        this.catalog = catalog;
+        this.now = now;
+        this.input = input;
+        this.scanPlan = scanPlan;
+        this.tasks = tasks;
+        this.progress = progress;
+    }
 
+    /** Runs a job whose tasks go to local threads, unless it {@link #needsSpark}. */
+    public static <T> T run(String name, BatchJobConfig config, Clock clock, ProgressListener progress, Job<T> job) {
+        return run(name, SparkUse.IF_WORTHWHILE, config, clock, progress, job);
+    }
+
+    /** Runs a job that uses {@link #cluster}. */
+    public static <T> T runOnSpark(
+            String name, BatchJobConfig config, Clock clock, ProgressListener progress, Job<T> job) {
+        return run(name, SparkUse.ALWAYS, config, clock, progress, job);
+    }
+
+    /** Whether the user has asked for Spark or for a full run, or there is much history to read. */
+    public static boolean needsSpark(BatchJobConfig config, HistoryScanPlan plan) {
+        return config.spark().chosenByUser() || config.full() || plan.bytes() > MAX_BYTES_WITHOUT_SPARK;
+    }
+
+    private static <T> T run(
+            String name, SparkUse sparkUse, BatchJobConfig config, Clock clock, ProgressListener progress, Job<T> job) {
         try (JobWorkspace workspace = JobWorkspace.openForBatchJob(config.data(), config.whenBusy(), progress)) {
             Catalog catalog = new FeatureCatalogStore(config.data()).inUse();
             // Read the durable watermark first. The clock is then not behind the watermark, and the listing of history
@@ -61,23 +100,69 @@ public record BatchJobContext(
             Instant now = clock.instant();
             HistoryScanPlan plan = HistoryScanPlan.of(config, workspace, progress);
             long epoch = new HistoryInventory(config.data(), config.history()).epoch();
-            HistorySize size = HistorySize.of(plan.history(), epoch, watermark);
             BatchHistoryAndFence input = new BatchHistoryAndFence(
-                    plan.history().files(), size, RedisRevisionFence.at(now, watermark), config.losses());
-            long bytes = plan.history().bytes();
-            try (BatchSparkSession cluster = BatchSparkSession.start(
-                    name, config.spark(), workspace, List.of(config.history()), bytes, progress)) {
-                FileLocation folder = workspace.staging().resolve("mutations");
-                HistoryResolution resolution = HistoryResolution.run(cluster, plan, purpose, folder, progress);
-                return job.run(new BatchJobContext(workspace, catalog, now, input, cluster, resolution, progress));
+                    plan.history().files(),
+                    HistoryRollbackGuard.HistorySize.of(plan.history(), epoch, watermark),
+                    RedisRevisionFence.at(now, watermark),
+                    config.losses());
+            while (true) {
+                try {
+                    plan.spotCheckBase();
+                    if (sparkUse == SparkUse.IF_WORTHWHILE && !needsSpark(config, plan)) {
+                        TaskRunner threads =
+                                new LocalTaskRunner(workspace.scratch().file(), progress);
+                        return job.run(new BatchJobContext(workspace, catalog, now, input, plan, threads, progress));
+                    }
+                    try (BatchSparkSession cluster = BatchSparkSession.start(
+                            name,
+                            config.spark(),
+                            workspace,
+                            List.of(config.history()),
+                            plan.history().bytes(),
+                            progress)) {
+                        return job.run(new BatchJobContext(workspace, catalog, now, input, plan, cluster, progress));
+                    }
+                } catch (DamagedFileException damage) {
+                    plan = plan.withoutDamagedBase(damage, config, progress);
+                }
             }
         } catch (IOException e) {
             throw OpenrecException.because("Cannot write to " + config.data().root(), e);
         }
     }
 
+    public JobWorkspace workspace() {
+        return workspace;
+    }
+
+    /** The catalog cannot change while the job holds the lock. */
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    public Instant now() {
+        return now;
+    }
+
+    public BatchHistoryAndFence input() {
+        return input;
+    }
+
     public HistoryScanPlan scanPlan() {
-        return resolution.scanPlan();
+        return scanPlan;
+    }
+
+    public TaskRunner tasks() {
+        return tasks;
+    }
+
+    /** Valid only in a job that {@link #runOnSpark} runs. */
+    public BatchSparkSession cluster() {
+        return (BatchSparkSession) tasks;
+    }
+
+    public ProgressListener progress() {
+        return progress;
     }
 
     /** Returns a folder that every task can write to, and that is deleted when the job ends. */
@@ -85,20 +170,34 @@ public record BatchJobContext(
         return workspace.staging();
     }
 
-    public RecomputedServingData recomputed() {
+    /** Returns a builder that adds the plan's new history to its base generation's tables, or to empty tables. */
+    public GenerationTablesBuilder tablesBuilder(HistoryScanPlan plan, TableOutput output) {
+        return new GenerationTablesBuilder(tasks, output, plan.baseTables(), plan.slices());
+    }
+
+    /** Computes what Redis should serve from a listing of history, in tables that are deleted when the job ends. */
+    public RecomputedServingData recompute(HistoryScanPlan plan) throws IOException {
+        return servingData(tablesBuilder(plan, TableOutput.temporary(workspace)).buildEvents(catalog));
+    }
+
+    public RecomputedServingData servingData(GenerationTables tables) {
         return new RecomputedServingData(
-                resolution.ledger(), scanPlan().history().types());
+                tasks, tables, TableOutput.temporary(workspace).shuffles());
     }
 
-    /** Resolves another listing of history in the same Spark session, and recomputes from that listing. */
-    public RecomputedServingData recompute(HistoryScanPlan plan) {
-        FileLocation folder = staging().resolve("mutations-" + UUID.randomUUID());
-        HistoryResolution other = HistoryResolution.run(cluster, plan, Purpose.READ_ONLY, folder, progress);
-        return new RecomputedServingData(other.ledger(), plan.history().types());
-    }
-
+    /** Resolves history on first use. Valid only in a job that {@link #runOnSpark} runs. */
     public LedgerDataset ledger() {
-        return resolution.ledger();
+        if (ledger == null) {
+            try {
+                GenerationTables tables = tablesBuilder(scanPlan, TableOutput.temporary(workspace))
+                        .buildLedger();
+                ledger = new LedgerDataset(cluster(), workspace.data().root(), tables.buckets());
+            } catch (IOException e) {
+                throw OpenrecException.because(
+                        "Cannot write to " + workspace.data().root(), e);
+            }
+        }
+        return ledger;
     }
 
     /** Runs a pass over Redis, whose writes are fenced by the revision of this job's input. */

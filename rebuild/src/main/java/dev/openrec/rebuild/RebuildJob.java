@@ -1,5 +1,7 @@
 package dev.openrec.rebuild;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.OutageException;
@@ -7,21 +9,29 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.history.build.TableOutput;
 import dev.openrec.history.folder.FeatureCatalogStore;
+import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.generation.GenerationFileStore;
 import dev.openrec.history.generation.RebuildGeneration;
+import dev.openrec.history.generation.RebuildGenerationCounts;
 import dev.openrec.history.generation.RebuildGenerationManifest;
 import dev.openrec.history.generation.RebuildGenerationStore;
-import dev.openrec.history.generation.SnapshotParquetFile;
 import dev.openrec.history.log.HistoryInputProvenance;
 import dev.openrec.history.log.HistoryListing;
+import dev.openrec.history.sorted.SortedFileFolder;
+import dev.openrec.history.tables.EntityStatistics;
+import dev.openrec.history.tables.GenerationTables;
+import dev.openrec.history.tables.LedgerRecord;
+import dev.openrec.history.tables.LedgerTable;
 import dev.openrec.rebuild.recompute.EntityEvents;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
-import dev.openrec.rebuild.resolve.HistoryResolution;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
-import dev.openrec.rebuild.resolve.LedgerDataset;
 import dev.openrec.rebuild.restore.HBaseRestorer;
 import dev.openrec.rebuild.restore.RedisRestorer;
 import dev.openrec.serving.batch.RedisBatchPass;
@@ -31,13 +41,14 @@ import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.Iterator;
 import java.util.List;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Computes a new generation from history, and restores Redis and HBase from it. The generation is committed last, after
- * it has been verified and written to the stores, so a run that fails or is killed leaves the previous generation
- * current.
+ * Computes a new generation from history, and restores Redis and HBase from it. The generation is committed before the stores
+ * are written, so a run that is interrupted while it restores them need not compute it again.
  *
  * @param redis null if Redis is not to be restored
  * @param hbase null if HBase is not to be restored
@@ -49,7 +60,7 @@ public record RebuildJob(
         @Nullable HBaseAddress hbase,
         RedisTakeoverOptions takeover,
         NewItemsRule newItems,
-        TilingPolicy tiling,
+        TilingPolicy.Budget tiling,
         int keepGenerations) {
 
     public RebuildJob {
@@ -87,8 +98,7 @@ public record RebuildJob(
     public RebuildReport run(Clock clock, ProgressListener progress) {
         HistoryListing.list(config.history());
         checkStores(progress);
-        return BatchJobContext.run(
-                "rebuild", HistoryResolution.Purpose.NEW_GENERATION, config, clock, progress, this::build);
+        return BatchJobContext.run("rebuild", config, clock, progress, this::build);
     }
 
     private void checkStores(ProgressListener progress) {
@@ -101,85 +111,115 @@ public record RebuildJob(
     }
 
     private RebuildReport build(BatchJobContext context) throws IOException {
-        Catalog catalog = context.catalog();
-        HistoryListing history = context.scanPlan().history();
         RebuildGenerationStore generations = new RebuildGenerationStore(config.data());
-        RebuildGeneration staged = asOf.isChosen()
-                ? generations.stageAsOf(context.workspace(), context.now())
-                : generations.stageCurrent(context.workspace(), context.now());
-
-        HistoryResolution.WrittenLedger written = context.resolution().writeLedgerTo(staged);
-        AsOfTime featuresAsOf = resolveAsOf(written.ledger(), context.now());
-        RecomputedServingData data = new RecomputedServingData(written.ledger(), history.types());
-        RebuildSnapshotWriter.Output snapshots =
-                RebuildSnapshotWriter.write(context, data, new EntityEvents.SnapshotSpec(featuresAsOf, tiling), staged);
-        Restored restored = restore(context, written.ledger(), data, snapshots.files);
-
-        Long newest = snapshots.newestCountedEvent();
-        RebuildGenerationManifest manifest = new RebuildGenerationManifest(
-                RebuildGenerationManifest.FORMAT,
-                staged.id(),
-                featuresAsOf.asOfTimeFor(0),
-                catalog.version(),
-                catalog.sha256(),
-                RebuildGenerationManifest.FeatureColumns.of(catalog),
-                context.resolution().counts(written, snapshots.countedEvents, newest, snapshots.snapshotsByKind),
-                written.metadata(),
-                staged.deleteFailedAttempts(snapshots.files),
-                history.folder().toString(),
-                history.files(),
-                HistoryInputProvenance.of(config.data(), history, context.progress()));
-        generations.commit(context.workspace(), staged, manifest);
-        long oldestWindowStart = manifest.asOfTime() - catalog.longestWindow().toSeconds();
+        RebuildGenerationManifest manifest = commitGeneration(context, generations);
+        List<String> pruned = generations.prune(context.workspace(), keepGenerations);
+        GenerationTables tables = requireNonNull(manifest.tables());
+        Restored restored = restore(context, context.servingData(tables));
+        EntityStatistics entities = tables.statistics();
+        long oldestWindowStart =
+                manifest.asOfTime() - context.catalog().longestWindow().toSeconds();
         return new RebuildReport(
                 manifest,
                 context.scanPlan(),
-                written.metadata().firstJunk(),
-                newest != null && newest < oldestWindowStart,
-                snapshots.busiestUser(),
+                tables.counts().firstJunk(),
+                entities.countedEvents() > 0 && entities.newestCountedEvent() < oldestWindowStart,
+                entities.busiestUserEvents() == 0 ? null : new EntityRef(EntityKind.USER, entities.busiestUser()),
                 restored.redis(),
                 restored.hbase(),
-                generations.prune(context.workspace(), keepGenerations));
+                pruned);
+    }
+
+    private RebuildGenerationManifest commitGeneration(BatchJobContext context, RebuildGenerationStore generations)
+            throws IOException {
+        Catalog catalog = context.catalog();
+        JobWorkspace workspace = context.workspace();
+        HistoryListing history = context.scanPlan().history();
+        RebuildGeneration staged = asOf.isChosen()
+                ? generations.stageAsOf(workspace, context.now())
+                : generations.stageCurrent(workspace, context.now());
+        SortedFileFolder newFiles = new GenerationFileStore(config.data()).newFolder();
+        RebuildGenerationManifest manifest;
+        try {
+            GenerationTables tables = context.tablesBuilder(context.scanPlan(), TableOutput.stored(newFiles, workspace))
+                    .buildAll(catalog, ledger -> resolveAsOf(context.servingData(ledger), context.now()));
+            manifest = new RebuildGenerationManifest(
+                    RebuildGenerationManifest.FORMAT,
+                    staged.id(),
+                    asOf.isChosen() ? tables.countedUpTo() : context.now().getEpochSecond(),
+                    catalog.version(),
+                    catalog.sha256(),
+                    RebuildGenerationManifest.FeatureColumns.of(catalog),
+                    RebuildGenerationCounts.of(tables),
+                    tiling.maxBuckets(),
+                    tables,
+                    /* parts= */ null,
+                    history.folder().toString(),
+                    history.files(),
+                    HistoryInputProvenance.of(config.data(), history, context.progress()));
+        } catch (IOException | OpenrecException e) {
+            // On a full disk, these files would otherwise keep the next run from succeeding.
+            IOUtils.closeQuietly(newFiles.location()::deleteRecursively);
+            throw e;
+        }
+        generations.commit(workspace, staged, manifest, newFiles);
+        return manifest;
     }
 
     /** Writes HBase inside the Redis pass, so that the pass also notices a restart of Redis during the HBase writes. */
-    private Restored restore(
-            BatchJobContext context,
-            LedgerDataset ledger,
-            RecomputedServingData data,
-            List<SnapshotParquetFile> snapshots)
-            throws IOException {
+    private Restored restore(BatchJobContext context, RecomputedServingData data) throws IOException {
         if (redis == null) {
-            return new Restored(null, restoreHBase(context, ledger));
+            return new Restored(null, restoreHBase(context, data));
         }
         RedisBatchPass pass = config.redisPass(redis, takeover, context.progress());
         return context.runRedisPass(pass, fence -> {
             RedisRestorer restore = new RedisRestorer(pass.redis(), fence, newItems);
-            return new Restored(restore.run(context.cluster(), data, snapshots), restoreHBase(context, ledger));
+            EntityEvents.SnapshotSpec now =
+                    new EntityEvents.SnapshotSpec(new AsOfTime.Now(context.now().getEpochSecond()), tiling);
+            return new Restored(restore.run(data, context.catalog(), now), restoreHBase(context, data));
         });
     }
 
-    private HBaseRestorer.@Nullable RowCounts restoreHBase(BatchJobContext context, LedgerDataset ledger) {
+    private HBaseRestorer.@Nullable RowCounts restoreHBase(BatchJobContext context, RecomputedServingData data) {
         if (hbase == null) {
             return null;
         }
         try {
-            return new HBaseRestorer(hbase).run(ledger, context.input().fence(), context.workspace());
+            return new HBaseRestorer(hbase)
+                    .run(data, config.history(), context.input().fence(), context.workspace());
         } catch (OutageException e) {
             // The Redis pass would mistake an OutageException for a failover of Redis.
             throw new OpenrecException(String.valueOf(e.getMessage()), e);
         }
     }
 
-    private AsOfTime resolveAsOf(LedgerDataset ledger, Instant now) {
+    private AsOfTime resolveAsOf(RecomputedServingData ledger, Instant now) {
         if (asOf instanceof AsOfChoice.At at) {
             return new AsOfTime.Fixed(at.time().getEpochSecond());
         }
         if (!asOf.isChosen()) {
             return new AsOfTime.Now(now.getEpochSecond());
         }
-        return new AsOfTime.Fixed(ledger.newestEventTimeUpTo(now.getEpochSecond())
+        long present = now.getEpochSecond();
+        return new AsOfTime.Fixed(ledger
+                .eachBucket(
+                        "Finding the newest event", (bucket, scratch) -> newestLiveEventUpTo(present, bucket.ledger()))
+                .stream()
+                .filter(time -> time >= 0)
+                .max(Long::compare)
                 .orElseThrow(() -> new OpenrecException(OptionNameInMessage.AS_OF + " latest needs an event, and "
                         + config.history() + " has no live event up to the present. Give a time instead.")));
+    }
+
+    /** Returns -1 if there is no such event. */
+    private static long newestLiveEventUpTo(long epochSecond, LedgerTable ledger) {
+        long newest = -1;
+        for (Iterator<LedgerRecord> winners = ledger.eventWinners(); winners.hasNext(); ) {
+            LedgerRecord winner = winners.next();
+            if (!winner.version().deleted() && winner.event().time() <= epochSecond) {
+                newest = Math.max(newest, winner.event().time());
+            }
+        }
+        return newest;
     }
 }

@@ -8,7 +8,7 @@ import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.rebuild.recompute.EntityEvents;
-import dev.openrec.rebuild.recompute.PartitionTask;
+import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.Serializable;
 import java.util.ArrayList;

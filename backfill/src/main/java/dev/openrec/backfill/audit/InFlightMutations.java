@@ -12,13 +12,19 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryMessageCursor;
 import dev.openrec.history.log.RawHistoryMessageReader;
+import dev.openrec.history.tables.GenerationBucketReader;
+import dev.openrec.history.tables.HistoryLineFetcher;
+import dev.openrec.history.tables.HistoryLinePosition;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,7 +65,7 @@ record InFlightMutations(List<IdentityChanges> identities) implements Serializab
         Map<String, InFlightMutations> byKey = new HashMap<>();
         for (EntityType type : EntityType.values()) {
             Map<String, List<NewLine>> lines = linesByIdentity(history, newFiles, type);
-            Map<String, byte[]> winners = earlier.winners("Reading the stream's latest input", type, lines.keySet());
+            Map<String, byte[]> winners = winnerLines(earlier, history, type, lines.keySet());
             lines.forEach((id, newLines) -> {
                 byte[] before = winners.get(id);
                 newLines.removeIf(
@@ -80,6 +86,30 @@ record InFlightMutations(List<IdentityChanges> identities) implements Serializab
 
     Stream<Message> versions() {
         return identities.stream().flatMap(identity -> identity.versions().stream());
+    }
+
+    /** Returns the history line of the winner of each of these identities that the tables have. */
+    private static Map<String, byte[]> winnerLines(
+            RecomputedServingData data, FileLocation history, EntityType type, Set<String> identities) {
+        FileLocation root = data.shuffles().root();
+        Map<HistoryLinePosition, String> positions = new TreeMap<>();
+        identities.stream()
+                .collect(Collectors.groupingBy(
+                        id -> data.tables().bucketOfIdentity(id).number()))
+                .forEach((number, ids) -> {
+                    try (GenerationBucketReader bucket = new GenerationBucketReader(
+                            root, data.tables().buckets().get(number))) {
+                        ids.forEach(id -> Stream.ofNullable(bucket.ledger().winner(type, id))
+                                .forEach(winner -> positions.put(winner.position(), id)));
+                    }
+                });
+        Map<String, byte[]> lines = new HashMap<>();
+        try (HistoryLineFetcher fetcher =
+                new HistoryLineFetcher(root, data.tables().sources(), history)) {
+            positions.forEach(
+                    (position, id) -> lines.put(id, fetcher.read(position).line()));
+        }
+        return lines;
     }
 
     private static Map<String, List<NewLine>> linesByIdentity(

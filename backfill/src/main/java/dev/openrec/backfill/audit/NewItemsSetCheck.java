@@ -7,6 +7,7 @@ import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.time.Sleep;
+import dev.openrec.history.tables.LedgerRecord;
 import dev.openrec.rebuild.recompute.NewestItemsOfScene;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.RedisWriter;
@@ -37,18 +38,18 @@ final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<NewestItemsOfSc
      * absent.
      */
     record MisplacedItem(
-            NewestItemsOfScene.Item item,
+            LedgerRecord item,
             long rank,
             Placement placement,
             @Nullable Double stored) {
         String id() {
-            return item.mutation().identity();
+            return item.profile().identity();
         }
 
         /** Returns the score that the item should have; null if it should be absent. */
         @Nullable
         Double expected() {
-            return placement == Placement.IN_SET ? item.mutation().pubTime() : null;
+            return placement == Placement.IN_SET ? item.profile().pubTime() : null;
         }
 
         String detail() {
@@ -67,10 +68,10 @@ final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<NewestItemsOfSc
         static Comparison of(NewestItemsOfScene scene, Map<String, Double> scores, NewItemsRule rule) {
             Comparison comparison = new Comparison(new ArrayList<>(), new HashSet<>(), new HashSet<>(scores.keySet()));
             for (long rank = 0; scene.items().hasNext(); rank++) {
-                NewestItemsOfScene.Item item = scene.items().next();
-                String id = item.mutation().identity();
+                LedgerRecord item = scene.items().next();
+                String id = item.profile().identity();
                 var candidate = new MisplacedItem(
-                        item, rank, rule.placementOf(item.mutation(), scene.name(), rank), scores.get(id));
+                        item, rank, rule.placementOf(item.profile(), scene.name(), rank), scores.get(id));
                 comparison.unnamed.remove(id);
                 if (candidate.placement == Placement.IN_SET) {
                     comparison.newest.add(id);
@@ -103,7 +104,7 @@ final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<NewestItemsOfSc
         context.findings.add(AuditFindings.Counter.EXTRA_MEMBERS, extraMembers);
         context.findings.add(AuditFindings.Counter.PRUNABLE_MEMBERS, extraMembers);
         for (MisplacedItem item : misplaced) {
-            RedisWrite profile = RedisWrite.OfProfile.of(item.item().message(), List.of());
+            RedisWrite profile = RedisWrite.OfProfile.of(item.item().profileMessage(), List.of());
             context.dryRunWriter().write(profile, collectIfSuperseded(item.id(), newer));
         }
         context.flush();
@@ -151,7 +152,7 @@ final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<NewestItemsOfSc
         for (MisplacedItem item : misplaced) {
             boolean pushedOut = item.stored() == null && !rule.hasRoomAfter(item.rank() + arrivals);
             boolean nextInLine = item.placement() == Placement.BEYOND_LIMIT
-                    && Objects.equals(item.stored(), item.item().mutation().pubTime());
+                    && Objects.equals(item.stored(), item.item().profile().pubTime());
             if (nextInLine && room > 0) {
                 room--;
             } else if (!pushedOut) {
@@ -192,12 +193,12 @@ final class NewItemsSetCheck implements AuditTaskConfig.KeyCheck<NewestItemsOfSc
     private static void repair(String scene, List<MisplacedItem> faults, NewItemsRule rule, RedisWriter writer) {
         for (MisplacedItem fault : faults) {
             List<String> scenesLeft = fault.placement() == Placement.LEFT_SCENE ? List.of(scene) : List.of();
-            writer.write(RedisWrite.OfProfile.of(fault.item().message(), scenesLeft), outcome -> {});
+            writer.write(RedisWrite.OfProfile.of(fault.item().profileMessage(), scenesLeft), outcome -> {});
         }
         writer.flush();
         for (MisplacedItem fault : faults) {
             writer.placeNewItem(
-                    new RedisWrite.OfNewItem(fault.item().mutation(), scene), fault.placement(), outcome -> {});
+                    new RedisWrite.OfNewItem(fault.item().profile(), scene), fault.placement(), outcome -> {});
         }
         writer.trimNewItems(scene, rule);
     }

@@ -74,10 +74,9 @@ public record RedisAuditRequest(
     }
 
     /** Under a rate limit, the number of concurrent tasks is fixed, so that the tasks can share the limit. */
-    RecomputedServingData expectedKeys(BatchJobContext run) {
-        return Double.isInfinite(writesPerSecond)
-                ? run.recomputed()
-                : run.recomputed().oneTaskPerCore();
+    RecomputedServingData expectedKeys(BatchJobContext run) throws IOException {
+        RecomputedServingData keys = run.recompute(run.scanPlan());
+        return Double.isInfinite(writesPerSecond) ? keys : keys.oneTaskPerCore();
     }
 
     AuditTaskConfig taskConfig(

@@ -63,7 +63,8 @@ public record DailyBackfillJob(
     public Report run(Clock clock, ProgressListener progress) {
         DayRange complete = completeDays(clock.instant());
         HistoryListing.list(source.history());
-        return BatchJobContext.run("dailybackfill", source, clock, progress, run -> backfill(run, complete, progress));
+        return BatchJobContext.runOnSpark(
+                "dailybackfill", source, clock, progress, run -> backfill(run, complete, progress));
     }
 
     private Report backfill(BatchJobContext run, DayRange complete, ProgressListener progress) throws IOException {

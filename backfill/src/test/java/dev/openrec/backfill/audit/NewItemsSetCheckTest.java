@@ -6,8 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.serving.NewItemsRule;
+import dev.openrec.history.tables.HistoryLinePosition;
+import dev.openrec.history.tables.LedgerRecord;
 import dev.openrec.rebuild.recompute.NewestItemsOfScene;
-import dev.openrec.rebuild.resolve.LedgerRow;
 import dev.openrec.testkit.TestMessages;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +56,7 @@ class NewItemsSetCheckTest {
     }
 
     private static NewItemsSetCheck.Comparison compare(Map<String, Double> stored) {
-        List<NewestItemsOfScene.Item> items = List.of(
+        List<LedgerRecord> items = List.of(
                 item("a", "home", 40),
                 item("b", "home", 30),
                 item("c", "home", 20),
@@ -64,11 +65,10 @@ class NewItemsSetCheckTest {
         return NewItemsSetCheck.Comparison.of(new NewestItemsOfScene("home", items.iterator()), stored, TWO_ITEMS);
     }
 
-    private static NewestItemsOfScene.Item item(String id, String scene, int pubTime) {
+    private static LedgerRecord item(String id, String scene, int pubTime) {
         byte[] line = TestMessages.insert(
                         "item", 5, "{'id':'%s','scene':'%s','pubTime':'%d'}".formatted(id, scene, pubTime))
                 .getBytes(UTF_8);
-        return new NewestItemsOfScene.Item(
-                new LedgerRow(Message.parseValidated(line, EntityType.ITEM).mutation(), true, false, line));
+        return LedgerRecord.of(Message.parseValidated(line, EntityType.ITEM), new HistoryLinePosition(0, 0));
     }
 }

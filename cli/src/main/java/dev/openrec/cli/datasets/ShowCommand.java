@@ -39,7 +39,7 @@ public final class ShowCommand extends BaseCommand {
         } else {
             RebuildGeneration chosen = generation.resolve(data());
             note("Reading " + chosen.folder());
-            show(entity, chosen.find(entity), "generation " + chosen.id());
+            show(entity, chosen.snapshots().find(entity), "generation " + chosen.id());
         }
     }
 

@@ -54,7 +54,11 @@ public final class SparkOptions {
                 .filter(key -> key.matches(DRIVER_JVM_KEYS))
                 .forEach(key -> progress.note("--conf " + key + " has no effect, since the driver has started."
                         + " Use JAVA_OPTS, or give it to spark-submit."));
-        return new SparkSettings(chooseMaster(settings, conf.get(SparkSettings.MASTER), progress), conf);
+        boolean chosen = master != null
+                || settings.isSet(Setting.SPARK_MASTER)
+                || SparkSettings.sparkSubmitMaster().isPresent()
+                || conf.keySet().stream().anyMatch(key -> !key.startsWith("spark.hadoop."));
+        return new SparkSettings(chooseMaster(settings, conf.get(SparkSettings.MASTER), progress), conf, chosen);
     }
 
     /**

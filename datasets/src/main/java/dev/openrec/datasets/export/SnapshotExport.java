@@ -42,7 +42,7 @@ public record SnapshotExport(RebuildGeneration generation, List<EntityKind> kind
     public void writeTo(OutputStream destination) throws IOException {
         OutputStream out = new BufferedOutputStream(destination, 1 << 16);
         if (format == Format.JSONL) {
-            generation.forEachSnapshot(kinds, (entity, json) -> {
+            generation.snapshots().forEach(kinds, (entity, json) -> {
                 out.write(json);
                 out.write('\n');
             });
@@ -54,7 +54,7 @@ public record SnapshotExport(RebuildGeneration generation, List<EntityKind> kind
                     ? new CsvTableWriter(0, out)
                             .withHeader(columns.stream().map(TableColumn::name).toList())
                     : new ParquetTableWriter(PassThroughColumns.NONE, columns, out);
-            generation.forEachSnapshot(kinds, (entity, json) -> {
+            generation.snapshots().forEach(kinds, (entity, json) -> {
                 SnapshotForDisplay snapshot = SnapshotForDisplay.parse(json);
                 table.add(sources.stream()
                         .map(source -> source.reader().from(snapshot))

@@ -87,7 +87,7 @@ record ValidatedIcebergRows(IcebergExportTableSchema table, Dataset<Row> rows, F
         StructType stored = new StructType()
                 .add(SnapshotParquetFile.ENTITY_TYPE, DataTypes.StringType)
                 .add(SnapshotParquetFile.SNAPSHOT, DataTypes.BinaryType);
-        Dataset<Row> snapshots = cluster.readParquet(generation.snapshots(), stored)
+        Dataset<Row> snapshots = cluster.readParquet(generation.folder().resolve("snapshots"), stored)
                 .where(col(SnapshotParquetFile.ENTITY_TYPE).equalTo(table.kind().toString()));
         StructType schema = new StructType();
         for (IcebergColumnMapping column : table.columns()) {

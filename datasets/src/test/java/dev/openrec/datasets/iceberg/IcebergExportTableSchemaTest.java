@@ -26,6 +26,7 @@ class IcebergExportTableSchemaTest {
                     "user",
                     new RebuildGenerationManifest.FeatureColumns(List.of("event_count"), List.of("top_category"))),
             new RebuildGenerationCounts(1, Map.of(), 0, 0, 0, 0, 1, 0, 0, 0, null, Map.of("user", 1L)),
+            0,
             null,
             List.of(),
             "history",

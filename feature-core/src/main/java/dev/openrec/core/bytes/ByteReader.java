@@ -17,7 +17,12 @@ public final class ByteReader {
     private int position;
 
     public ByteReader(byte[] bytes) {
+        this(bytes, 0);
+    }
+
+    public ByteReader(byte[] bytes, int position) {
         this.bytes = bytes;
+        this.position = position;
     }
 
     public boolean hasMore() {
@@ -70,9 +75,9 @@ public final class ByteReader {
         return length < 0 ? null : Arrays.copyOfRange(bytes, skip(length), position);
     }
 
-    /** Skips a length-prefixed byte array. */
-    public void skipSized() {
-        skip(Math.max(0, (int) number()));
+    /** Skips a length-prefixed byte array, and returns the position of its first byte. */
+    public int skipSized() {
+        return skip(Math.max(0, (int) number()));
     }
 
     /** Skips a length-prefixed byte array, and returns whether the array equals {@code expected}. */

@@ -97,6 +97,12 @@ public final class ByteWriter {
         return this;
     }
 
+    /** Empties the writer, and keeps its array for what is written next. */
+    public ByteWriter clear() {
+        size = 0;
+        return this;
+    }
+
     public int size() {
         return size;
     }

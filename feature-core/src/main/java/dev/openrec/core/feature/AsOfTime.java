@@ -4,8 +4,12 @@ import java.io.Serializable;
 
 /** The point in time at which features are computed, which decides the events that count. Times are epoch seconds. */
 public sealed interface AsOfTime extends Serializable {
-    /** Whether an event with this time is included in the features. */
-    boolean counts(long eventTime);
+    /** Returns the latest event time that is included in the features. */
+    long lastCounted();
+
+    default boolean counts(long eventTime) {
+        return eventTime <= lastCounted();
+    }
 
     /** Returns the snapshot's {@code asOfTime} for an entity whose latest counted event has the given time. */
     long asOfTimeFor(long latestEventTime);
@@ -31,11 +35,6 @@ public sealed interface AsOfTime extends Serializable {
         }
 
         @Override
-        public boolean counts(long eventTime) {
-            return eventTime <= lastCounted();
-        }
-
-        /** The latest event time that counts. */
         public long lastCounted() {
             return clock + MAX_SECONDS_AHEAD;
         }
@@ -49,8 +48,8 @@ public sealed interface AsOfTime extends Serializable {
     /** An exact point in time. Events after it do not count. */
     record Fixed(long time) implements AsOfTime {
         @Override
-        public boolean counts(long eventTime) {
-            return eventTime <= time;
+        public long lastCounted() {
+            return time;
         }
 
         @Override

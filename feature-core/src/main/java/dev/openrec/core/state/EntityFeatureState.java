@@ -112,6 +112,15 @@ public final class EntityFeatureState {
         cells.addTo(new StateCellKey.DistinctValues(DistinctCountDimension.COUNTERPART), change);
     }
 
+    public long eventCount() {
+        return totals().total().count();
+    }
+
+    /** Returns the epoch second of the latest event, or -1 if there is none. */
+    public long lastEventTime() {
+        return timeline.last();
+    }
+
     /** Builds the snapshot. The cost is at most proportional to the tiling's bucket budget. */
     public Snapshot snapshot(AsOfTime asOf, TilingPolicy tiling) {
         Map<PreferenceAttribute, List<PreferenceAttribute.Weight>> weights = new EnumMap<>(PreferenceAttribute.class);

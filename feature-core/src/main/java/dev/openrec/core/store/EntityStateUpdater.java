@@ -42,6 +42,15 @@ public final class EntityStateUpdater {
         return new EntityStateUpdater(store, catalog, entity, entity.kind() != EntityKind.USER);
     }
 
+    /** Whether the store had no record of the entity when this update began. */
+    public boolean isNewEntity() {
+        return cells.isNew();
+    }
+
+    public long eventCount() {
+        return features.eventCount();
+    }
+
     public void apply(Event event, EventDelta delta) {
         if (kind == EntityKind.USER) {
             updateUserItems(event, delta);

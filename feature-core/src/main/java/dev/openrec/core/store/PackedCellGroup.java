@@ -21,6 +21,7 @@ final class PackedCellGroup {
     private final int maxPackedBytes;
     private final Map<StateCellKey<?>, Object> cells = new HashMap<>();
     private final Set<StateCellKey<?>> changedUnpacked = new HashSet<>();
+    private final boolean isNew;
     private boolean unpacked;
     private boolean changed;
 
@@ -31,7 +32,8 @@ final class PackedCellGroup {
         this.maxPackedBytes = maxPackedBytes;
         this.unpacked = maxPackedBytes == 0;
         byte[] record = unpacked ? null : store.get(key);
-        changed = record == null;
+        isNew = record == null;
+        changed = isNew;
         if (record != null) {
             ByteReader in = new ByteReader(record);
             unpacked = in.flag();
@@ -40,6 +42,11 @@ final class PackedCellGroup {
                 cells.put(cell, StateCellCodec.readValue(in, cell));
             }
         }
+    }
+
+    /** Whether the group had no record of its own when it was opened. */
+    boolean isNew() {
+        return isNew;
     }
 
     @Nullable

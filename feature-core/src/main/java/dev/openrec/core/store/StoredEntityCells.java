@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * snapshot. The cells form three groups: those that every event and snapshot needs, the sums of time periods, and the
  * <em>numerous</em> cells, of which an entity may have one for each distinct value that it has seen.
  */
-final class StoredEntityCells implements StateCellStore {
+public final class StoredEntityCells implements StateCellStore {
     private static final int MAX_PACKED_COMMON_BYTES = 12_288;
 
     /** This limit is low, because an event reads only one of the numerous cells and a snapshot seldom reads any. */
@@ -23,7 +23,7 @@ final class StoredEntityCells implements StateCellStore {
     private final PackedCellGroup periods;
     private @Nullable PackedCellGroup numerous;
 
-    StoredEntityCells(StateStore store, EntityRef entity) {
+    public StoredEntityCells(StateStore store, EntityRef entity) {
         this.store = store;
         this.key = DirtyKeyCodec.encode(new DirtyKey.OfEntity(entity));
         this.common = new PackedCellGroup(store, key, MAX_PACKED_COMMON_BYTES);
@@ -43,6 +43,10 @@ final class StoredEntityCells implements StateCellStore {
     @Override
     public void remove(StateCellKey<?> cell) {
         groupOf(cell).set(cell, null);
+    }
+
+    boolean isNew() {
+        return common.isNew();
     }
 
     /** Writes the changes. The entity gets a record even if it has no cell. */

@@ -2,6 +2,7 @@ package dev.openrec.core.store;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.state.AddOrRetract;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * many counted events the two share, and the item's state in each of the user's event sets. An event therefore reads
  * and writes one record instead of three.
  */
-final class UserItemRecord {
+public final class UserItemRecord {
     /** Each event set beyond this number gets a record of its own, so that no record grows without bound. */
     private static final int MAX_SETS = 24;
 
@@ -26,7 +27,7 @@ final class UserItemRecord {
     private final List<Member> members = new ArrayList<>();
     private long events;
 
-    UserItemRecord(StateStore store, byte[] key, byte @Nullable [] record) {
+    public UserItemRecord(StateStore store, byte[] key, byte @Nullable [] record) {
         this.store = store;
         this.key = key;
         if (record != null) {
@@ -66,17 +67,25 @@ final class UserItemRecord {
         return new EventSetMemberState(member);
     }
 
-    List<RedisWrite> writes() {
-        List<RedisWrite> writes = new ArrayList<>(members.size());
+    /** Returns the record's member of each event set. Their user is the sets' owner. */
+    public List<EventSetMember> members() {
+        List<EventSetMember> all = new ArrayList<>(members.size());
         ByteReader in = StateKeyPrefix.readerAfterPrefix(key);
         String userId = in.text();
         String name = in.text();
         for (Member member : members) {
-            writes.add(new RedisWrite.OfMember(
+            all.add(new EventSetMember(
+                    userId,
                     new RedisKeys.EventSetKey(userId, member.set).key(),
                     name,
                     new EventSetMemberState(member).score()));
         }
+        return all;
+    }
+
+    List<RedisWrite> writes() {
+        List<RedisWrite> writes = new ArrayList<>(members.size());
+        members().forEach(member -> writes.add(new RedisWrite.OfMember(member.key(), member.member(), member.score())));
         return writes;
     }
 

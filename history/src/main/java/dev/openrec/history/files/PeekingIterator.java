@@ -36,6 +36,33 @@ public abstract class PeekingIterator<T> implements Iterator<T> {
         return generate(() -> source.hasNext() ? mapper.apply(source.next()) : null);
     }
 
+    /** Joins the iterators that the mapper returns. It maps an element only when the previous one's results are used up. */
+    public static <S, T> PeekingIterator<T> flatMapping(Iterator<S> source, Function<S, Iterator<T>> mapper) {
+        return new PeekingIterator<>() {
+            private Iterator<T> results = Collections.emptyIterator();
+
+            @Override
+            protected @Nullable T computeNext() {
+                while (!results.hasNext() && source.hasNext()) {
+                    results = mapper.apply(source.next());
+                }
+                return results.hasNext() ? results.next() : null;
+            }
+        };
+    }
+
+    public static <T> PeekingIterator<T> filtering(Iterator<T> source, Predicate<T> test) {
+        return generate(() -> {
+            while (source.hasNext()) {
+                T element = source.next();
+                if (test.test(element)) {
+                    return element;
+                }
+            }
+            return null;
+        });
+    }
+
     /**
      * Maps each group of adjacent elements with the same key to one result. A result may read its group lazily, until
      * the next result is requested. The elements that it has not read by then are skipped.

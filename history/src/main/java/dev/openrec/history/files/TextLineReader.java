@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * dropped from the start of every line, because concatenated files have one in the middle.
  */
 public final class TextLineReader implements Closeable {
+    public static final int BOM_BYTES = 3;
+
     private static final byte[] BOM = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
 
     private final LineReader reader;

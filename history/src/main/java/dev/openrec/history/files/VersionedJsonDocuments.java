@@ -66,22 +66,31 @@ public final class VersionedJsonDocuments {
         }
     }
 
-    /** Returns empty if the JSON is damaged or has a later format. */
+    /** Works as {@link #readAnyUpTo}, but returns empty if the JSON is damaged or has a later format. */
     public static <T> Optional<T> readIfKnown(byte[] json, Class<T> type, int knownFormat) {
         try {
-            return Optional.of(read(json, type, knownFormat));
+            return Optional.of(readAnyUpTo(json, type, knownFormat));
         } catch (IOException unknown) {
             return Optional.empty();
         }
     }
 
     public static <T> T read(byte[] json, Class<T> type, int knownFormat) throws IOException {
+        return read(json, type, knownFormat, knownFormat);
+    }
+
+    /** Reads a document of any format from 1 to {@code knownFormat}. The type must suit all of them. */
+    public static <T> T readAnyUpTo(byte[] json, Class<T> type, int knownFormat) throws IOException {
+        return read(json, type, 1, knownFormat);
+    }
+
+    private static <T> T read(byte[] json, Class<T> type, int oldestFormat, int knownFormat) throws IOException {
         JsonNode document = JSON.readTree(json);
         int format = document.path("format").asInt();
         if (format > knownFormat) {
             throw new NewerFormatException(format);
         }
-        if (format != knownFormat) {
+        if (format < oldestFormat) {
             throw new IOException("it has no format number");
         }
         return JSON.treeToValue(document, type);

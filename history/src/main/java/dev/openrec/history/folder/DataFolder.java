@@ -34,6 +34,11 @@ public record DataFolder(FileLocation root) implements Serializable {
         return root.resolve("features");
     }
 
+    /** Returns the folder of the table files that generations share. */
+    public FileLocation generationFiles() {
+        return root.resolve("feature-tables");
+    }
+
     public FileLocation daily() {
         return root.resolve("daily");
     }
@@ -90,7 +95,17 @@ public record DataFolder(FileLocation root) implements Serializable {
 
     /** Refuses an output location inside a folder that openrec manages. Other names under the root are allowed. */
     public void checkOutsideManagedFolders(FileLocation output) {
-        Stream.of(history(), generations(), daily(), recall(), imports(), inventory(), rejected(), catalogs(), work())
+        Stream.of(
+                        history(),
+                        generations(),
+                        generationFiles(),
+                        daily(),
+                        recall(),
+                        imports(),
+                        inventory(),
+                        rejected(),
+                        catalogs(),
+                        work())
                 .filter(managed -> managed.contains(output))
                 .findFirst()
                 .ifPresent(managed -> {

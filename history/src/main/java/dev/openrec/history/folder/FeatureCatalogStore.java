@@ -47,7 +47,11 @@ public final class FeatureCatalogStore {
 
     /** Returns the compiled catalog. The result is cached until another catalog comes into use. */
     public Catalog inUse() {
-        CatalogStamp stamp = stampInUse();
+        return compiled(stampInUse());
+    }
+
+    /** Compiles a catalog that the data folder uses or has used. */
+    public Catalog compiled(CatalogStamp stamp) {
         if (!stamp.equals(lastCompiled.stamp())) {
             CatalogCompiler definitions = new CatalogCompiler(required(stamp));
             if (!definitions.findings().isEmpty()) {

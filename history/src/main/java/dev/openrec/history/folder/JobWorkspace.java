@@ -103,7 +103,7 @@ public final class JobWorkspace implements Closeable {
     public static JobWorkspace openForStream(
             DataFolder data, String holderId, Consumer<String> whenBusy, ProgressListener progress) throws IOException {
         JobLease lease = JobLease.acquire(leases(data, STREAM), holderId, whenBusy, progress);
-        return cleared(data, lease, data.work().resolve(STREAM));
+        return cleared(data, lease, streamFolderIn(data));
     }
 
     /**
@@ -111,7 +111,12 @@ public final class JobWorkspace implements Closeable {
      * lease holder deletes it. {@code run} separates the tasks of different runs.
      */
     public static JobWorkspace ofStreamTasks(DataFolder data, String run) {
-        return new JobWorkspace(data, null, data.work().resolve(STREAM).resolve(run));
+        return new JobWorkspace(data, null, streamFolderIn(data).resolve(run));
+    }
+
+    /** Returns the folder that each stream empties when it takes the lease. */
+    public static FileLocation streamFolderIn(DataFolder data) {
+        return data.work().resolve(STREAM);
     }
 
     public static Optional<JobLease.Claim> streamLeaseIn(DataFolder data) throws IOException {

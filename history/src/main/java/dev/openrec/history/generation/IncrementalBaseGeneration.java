@@ -1,9 +1,12 @@
 package dev.openrec.history.generation;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.openrec.history.log.CompactionLineage;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryFileSlice;
 import dev.openrec.history.log.HistoryListing;
+import dev.openrec.history.tables.GenerationTables;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -18,6 +21,11 @@ import java.util.Set;
  */
 public record IncrementalBaseGeneration(
         RebuildGeneration generation, RebuildGenerationManifest manifest, List<HistoryFileSlice> newSlices) {
+    /** Valid only if the manifest {@linkplain RebuildGenerationManifest#hasCurrentRules has current rules}. */
+    public GenerationTables tables() {
+        return requireNonNull(manifest.tables());
+    }
+
     /** Returns empty unless each of the generation's input files is still in history, unchanged or merged. */
     public static Optional<IncrementalBaseGeneration> of(RebuildGeneration generation, HistoryListing history)
             throws IOException {

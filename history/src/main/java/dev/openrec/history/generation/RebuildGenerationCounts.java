@@ -1,5 +1,8 @@
 package dev.openrec.history.generation;
 
+import dev.openrec.history.tables.EntityStatistics;
+import dev.openrec.history.tables.GenerationTables;
+import dev.openrec.history.tables.LedgerCounts;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -27,4 +30,22 @@ public record RebuildGenerationCounts(
         long items,
         long eventsAhead,
         @Nullable Long newestCountedEvent,
-        Map<String, Long> snapshots) {}
+        Map<String, Long> snapshots) {
+    public static RebuildGenerationCounts of(GenerationTables tables) {
+        LedgerCounts ledger = tables.counts();
+        EntityStatistics entities = tables.statistics();
+        return new RebuildGenerationCounts(
+                ledger.lines(),
+                ledger.junk(),
+                ledger.repeats(),
+                ledger.superseded(),
+                ledger.deletedEvents() + ledger.deletedProfiles(),
+                ledger.tied(),
+                ledger.events(),
+                ledger.users(),
+                ledger.items(),
+                ledger.events() - entities.countedEvents(),
+                entities.newestCountedEvent() < 0 ? null : entities.newestCountedEvent(),
+                entities.snapshots());
+    }
+}

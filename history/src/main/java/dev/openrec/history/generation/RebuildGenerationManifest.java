@@ -5,8 +5,10 @@ import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.Feature;
+import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryInputProvenance;
+import dev.openrec.history.tables.GenerationTables;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,8 +19,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param asOfTime the time that the user chose, or else the time of the rebuild
  * @param columns the feature names of each kind of entity, in snapshot order
- * @param ledger null if a later job cannot start from this generation
- * @param parts the generation's Parquet files, listed so that a missing file is noticed
+ * @param maxBuckets the {@linkplain TilingPolicy.Budget tiling} of the generation's snapshots
+ * @param tables null in format 1, which stored finished snapshots instead
+ * @param parts the Parquet files of format 1; null in later formats
  * @param files the history files that were read
  * @param inputs the imported files that those history files came from
  */
@@ -30,13 +33,13 @@ public record RebuildGenerationManifest(
         String catalogSha256,
         Map<String, FeatureColumns> columns,
         RebuildGenerationCounts counts,
-        @Nullable LedgerMetadata ledger,
-        List<String> parts,
+        int maxBuckets,
+        @Nullable GenerationTables tables,
+        @Nullable List<String> parts,
         String history,
         List<HistoryFile> files,
         HistoryInputProvenance inputs) {
-
-    public static final int FORMAT = 1;
+    public static final int FORMAT = 2;
 
     /** Fails if the manifest has no inputs. Only an Iceberg export needs them, so other jobs can still read it. */
     @Override
@@ -48,20 +51,9 @@ public record RebuildGenerationManifest(
         return inputs;
     }
 
-    /** Whether the mutations were resolved by this version's rules. Only then may a job start from them. */
+    /** Whether the generation has tables that were made by this version's rules. Only then may a job start from it. */
     public boolean hasCurrentRules() {
-        return ledger != null && ledger.rules() == LedgerMetadata.RULES;
-    }
-
-    /**
-     * What a later job needs in order to start from this generation's mutations.
-     *
-     * @param firstJunk for each reason, the place and cause of one junk line
-     * @param checksums the CRC-32C of each mutation file, by file name
-     */
-    public record LedgerMetadata(int rules, long rows, Map<String, String> firstJunk, Map<String, Long> checksums) {
-        /** Increase this whenever message validation, the choice of winners or the ledger's columns change. */
-        public static final int RULES = 2;
+        return tables != null && tables.rules() == GenerationTables.RULES;
     }
 
     public record FeatureColumns(List<String> numbers, List<String> strings) {

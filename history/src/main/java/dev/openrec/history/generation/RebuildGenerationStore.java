@@ -3,11 +3,13 @@ package dev.openrec.history.generation;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.message.Strings;
+import dev.openrec.history.files.FileChecksums;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.folder.StagedDataset;
 import dev.openrec.history.folder.VersionedDataset;
+import dev.openrec.history.sorted.SortedFileFolder;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -21,8 +23,6 @@ import java.util.stream.Collectors;
  */
 public record RebuildGenerationStore(DataFolder data) {
     private static final String LATEST = "latest";
-
-    private static final String AS_OF = "-as-of";
 
     public List<RebuildGeneration> newestFirst() throws IOException {
         return versions().newestFirst().stream()
@@ -60,24 +60,46 @@ public record RebuildGenerationStore(DataFolder data) {
 
     /** Like {@link #stageCurrent}, for an as-of time that the user chose. This generation never becomes current. */
     public RebuildGeneration stageAsOf(JobWorkspace workspace, Instant now) throws IOException {
-        return stage(workspace, now, AS_OF);
+        return stage(workspace, now, RebuildGeneration.AS_OF_SUFFIX);
     }
 
-    public void commit(JobWorkspace workspace, RebuildGeneration generation, RebuildGenerationManifest manifest)
+    /** Makes the generation's new table files durable, and then commits its manifest. */
+    public void commit(
+            JobWorkspace workspace,
+            RebuildGeneration generation,
+            RebuildGenerationManifest manifest,
+            SortedFileFolder newFiles)
             throws IOException {
+        if (newFiles.location().exists()) {
+            newFiles.location().syncRecursively();
+            data.generationFiles().sync();
+            data.root().sync();
+        }
         StagedDataset staged = new StagedDataset(generation.folder());
         staged.writeManifest(RebuildGeneration.MANIFEST, manifest);
-        staged.writeManifest(RebuildGeneration.SNAPSHOT_CHECKSUMS, generation.snapshotChecksums());
+        long checksum = FileChecksums.crc32c(generation.folder().resolve(RebuildGeneration.MANIFEST));
+        staged.writeManifest(
+                RebuildGeneration.MANIFEST_CHECKSUM,
+                new RebuildGeneration.ManifestChecksum(RebuildGeneration.ManifestChecksum.FORMAT, checksum));
         versions().commit(workspace, staged);
     }
 
-    /** Works as {@link VersionedDataset#prune}, and also keeps the current generation. */
+    /** Works as {@link VersionedDataset#prune}, and also keeps the current generation. It then deletes the unused table files. */
     public List<String> prune(JobWorkspace workspace, int keep) throws IOException {
-        return versions()
+        List<String> pruned = versions()
                 .prune(
                         workspace,
                         keep,
                         findCurrent().map(current -> Set.of(current.id())).orElse(Set.of()));
+        // A crash must not bring back a generation whose files are gone.
+        data.generations().sync();
+        deleteUnusedFiles(workspace);
+        return pruned;
+    }
+
+    /** Deletes the table files that no generation names, such as those of a run that failed or was killed. */
+    public void deleteUnusedFiles(JobWorkspace workspace) throws IOException {
+        new GenerationFileStore(data).deleteUnused(workspace, newestFirst());
     }
 
     private RebuildGeneration stage(JobWorkspace workspace, Instant now, String suffix) throws IOException {
@@ -96,10 +118,10 @@ public record RebuildGenerationStore(DataFolder data) {
     }
 
     private static Optional<RebuildGeneration> currentAmong(List<RebuildGeneration> newestFirst) {
-        return newestFirst.stream().filter(g -> !g.id().endsWith(AS_OF)).findFirst();
+        return newestFirst.stream().filter(g -> !g.hasChosenTime()).findFirst();
     }
 
     private VersionedDataset versions() {
-        return new VersionedDataset(data.generations(), "(" + AS_OF + ")?");
+        return new VersionedDataset(data.generations(), "(" + RebuildGeneration.AS_OF_SUFFIX + ")?");
     }
 }

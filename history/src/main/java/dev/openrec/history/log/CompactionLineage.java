@@ -1,9 +1,11 @@
 package dev.openrec.history.log;
 
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.TextLineReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
@@ -17,6 +19,19 @@ import java.util.stream.Stream;
  * @param length how many bytes this file occupies in the merged file that contains it
  */
 public record CompactionLineage(HistoryFile file, long length, List<CompactionLineage> parts) {
+    /**
+     * Where the bytes of an earlier file are now.
+     *
+     * @param start the position in {@code file} of the earlier file's first line
+     * @param droppedBytes the length of the byte order mark that compaction dropped from that line, or 0
+     */
+    public record Origin(HistoryFile file, long start, long droppedBytes) {
+        /** Returns the position in {@link #file} of the line that started at this byte of the earlier file. */
+        public long offsetOf(long lineStart) {
+            return start + Math.max(0, lineStart - droppedBytes);
+        }
+    }
+
     /** Returns the lineage of a file that compaction did not create. */
     public static CompactionLineage unmerged(HistoryFile file) {
         return new CompactionLineage(file, file.size(), List.of());
@@ -49,6 +64,22 @@ public record CompactionLineage(HistoryFile file, long length, List<CompactionLi
     /** Returns the leaves of the tree: the files as an import or a stream wrote them. */
     public Stream<HistoryFile> originals() {
         return parts.isEmpty() ? Stream.of(file) : parts.stream().flatMap(CompactionLineage::originals);
+    }
+
+    /** Finds this file, or one that was merged into it, by its path. */
+    public Optional<Origin> originOf(String path) {
+        if (file.path().equals(path)) {
+            return Optional.of(new Origin(file, 0, length < file.size() ? TextLineReader.BOM_BYTES : 0));
+        }
+        long start = 0;
+        for (CompactionLineage part : parts) {
+            Optional<Origin> inPart = part.originOf(path);
+            if (inPart.isPresent()) {
+                return Optional.of(new Origin(file, start + inPart.get().start, inPart.get().droppedBytes));
+            }
+            start += part.length;
+        }
+        return Optional.empty();
     }
 
     public boolean isCoveredBy(Predicate<HistoryFile> known) {

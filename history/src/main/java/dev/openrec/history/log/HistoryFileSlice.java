@@ -28,6 +28,12 @@ public record HistoryFileSlice(FileLocation folder, HistoryFile file, long start
         return new HistoryFileSlice(folder, file, Math.max(0, from - 1), to == file.size() ? to : to - 1);
     }
 
+    /** Returns the lines from the one that starts at this byte. A compressed file can only be read from its start. */
+    public static HistoryFileSlice toEndFrom(FileLocation folder, HistoryFile file, long lineStart) {
+        HistoryFileSlice whole = whole(folder, file);
+        return whole.codec() != null ? whole : between(folder, file, lineStart, file.size());
+    }
+
     /** Makes tasks of about {@code bytesPerTask}, by splitting large slices and grouping small ones. */
     public static List<List<HistoryFileSlice>> groupIntoTasks(List<HistoryFileSlice> slices, long bytesPerTask) {
         List<List<HistoryFileSlice>> tasks = new ArrayList<>();

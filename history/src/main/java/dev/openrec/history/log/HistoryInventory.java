@@ -21,7 +21,7 @@ import java.util.Optional;
  * that is missing from the listing is therefore really gone.
  */
 public record HistoryInventory(DataFolder data, FileLocation history) {
-    /** The fields of a generation's manifest (format 1) that name its input files. */
+    /** The fields of a generation's manifest (formats 1 and 2) that name its input files. */
     record GenerationInput(String history, List<HistoryFile> files) {}
 
     /** Returns the inventory of the data folder's own history. */
@@ -87,7 +87,7 @@ public record HistoryInventory(DataFolder data, FileLocation history) {
         for (String id : new VersionedDataset(data.generations(), "(-as-of)?").newestFirst()) {
             FileLocation manifest = data.generations().resolve(id).resolve("manifest.json");
             Optional<GenerationInput> input = manifest.exists()
-                    ? VersionedJsonDocuments.readIfKnown(manifest.readAll(), GenerationInput.class, 1)
+                    ? VersionedJsonDocuments.readIfKnown(manifest.readAll(), GenerationInput.class, 2)
                     : Optional.empty();
             if (input.isPresent() && history.toString().equals(input.get().history())) {
                 return input.get().files();

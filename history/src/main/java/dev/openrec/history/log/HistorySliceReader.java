@@ -80,6 +80,15 @@ public final class HistorySliceReader implements RawHistoryMessageReader {
         return slice.file().path() + (slice.start() == 0 ? " line " + lineNumber() : " byte " + lineStart);
     }
 
+    /** Returns the position of the first byte of the last line read, counted after decompression. */
+    public long lineStart() {
+        return lineStart;
+    }
+
+    public boolean isCompressed() {
+        return compressed;
+    }
+
     long lineNumber() {
         return lines.linesRead();
     }

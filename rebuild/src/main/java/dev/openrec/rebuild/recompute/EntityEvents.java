@@ -9,6 +9,7 @@ import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.history.files.SpillingDistinctCounter;
+import dev.openrec.history.tables.EntityEventTable;
 import java.io.File;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -47,6 +48,17 @@ public final class EntityEvents {
             inMemory.add(event);
             weightInMemory += 1 + event.textLength() / CHARS_PER_WEIGHT;
         }
+    }
+
+    /** Takes the entries of one entity, of which there must be at least one. */
+    public static EntityEvents of(PeekingIterator<EntityEventTable.EntityEvent> entries, File scratch) {
+        return new EntityEvents(
+                entries.peek().entity(),
+                PeekingIterator.generate(
+                        () -> entries.hasNext() && entries.peek().isLive()
+                                ? entries.next().event()
+                                : null),
+                scratch);
     }
 
     public EntityRef entity() {

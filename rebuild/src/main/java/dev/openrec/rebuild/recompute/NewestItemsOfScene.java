@@ -1,22 +1,66 @@
 package dev.openrec.rebuild.recompute;
 
-import dev.openrec.core.message.Message;
-import dev.openrec.core.message.Mutation;
-import dev.openrec.rebuild.resolve.LedgerRow;
+import static java.util.Objects.requireNonNull;
+
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.serving.RedisKeys;
+import dev.openrec.core.store.SceneItemSortKeys;
+import dev.openrec.core.store.StateKeyPrefix;
+import dev.openrec.history.files.PeekingIterator;
+import dev.openrec.history.sorted.SortedEntry;
+import dev.openrec.history.tables.BucketHash;
+import dev.openrec.history.tables.LedgerRecord;
+import dev.openrec.history.task.ShuffleWriter;
+import java.io.IOException;
+import java.util.HashMap;
 import java.util.Iterator;
+import java.util.Map;
 
-/** The items that have ever been in one scene: first those still in it, newest first, and then those that left. */
-public record NewestItemsOfScene(String name, Iterator<Item> items) {
-
-    /** An item's winning mutation, which may name a different scene. */
-    public record Item(LedgerRow row) {
-
-        public Mutation.OfProfile mutation() {
-            return (Mutation.OfProfile) row.mutation();
+/**
+ * The items that have ever been in one scene: first those still in it, newest first, and then those that left.
+ *
+ * @param items each item's winning mutation, which may name a different scene
+ */
+public record NewestItemsOfScene(String name, Iterator<LedgerRecord> items) {
+    /** Sends an item to the bucket of each scene that the profile names, unless the filter refuses the scene's set. */
+    static void send(ResolvedProfile item, BatchRedisKeyFilter filter, ShuffleWriter out) throws IOException {
+        Map<String, byte[]> sortKeys = new HashMap<>();
+        item.formerScenes()
+                .forEach(
+                        scene -> sortKeys.put(scene, SceneItemSortKeys.of(scene).end()));
+        if (item.isFirstPart()) {
+            SceneItemSortKeys.sortKeyOf(item.mutation())
+                    .ifPresent(key -> sortKeys.put(item.mutation().scene(), key));
         }
-
-        public Message message() {
-            return row.parsed();
+        byte[] value = new ByteWriter()
+                .text(item.mutation().identity())
+                .sized(item.record().toBytes())
+                .toBytes();
+        for (Map.Entry<String, byte[]> scene : sortKeys.entrySet()) {
+            if (filter.accepts(RedisKeys.newItems(scene.getKey()), null)) {
+                out.add(BucketHash.bucketOf(BucketHash.of(scene.getKey()), out.buckets()), scene.getValue(), value);
+            }
         }
+    }
+
+    /** Groups the sorted entries that {@link #send} has sent. */
+    static Iterator<NewestItemsOfScene> group(Iterator<SortedEntry> sorted) {
+        return PeekingIterator.groupAdjacent(
+                sorted,
+                NewestItemsOfScene::sceneOf,
+                items -> new NewestItemsOfScene(
+                        sceneOf(items.peek()), PeekingIterator.mapping(items, NewestItemsOfScene::itemOf)));
+    }
+
+    private static String sceneOf(SortedEntry entry) {
+        return StateKeyPrefix.readerAfterPrefix(entry.key()).text();
+    }
+
+    private static LedgerRecord itemOf(SortedEntry entry) {
+        ByteReader in = new ByteReader(entry.presentValue());
+        String id = in.text();
+        return LedgerRecord.read(requireNonNull(in.sized()), EntityType.ITEM, id);
     }
 }

@@ -1,109 +1,101 @@
 package dev.openrec.rebuild.recompute;
 
-import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.max;
-import static org.apache.spark.sql.functions.not;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
-import dev.openrec.core.message.Event;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.history.files.PeekingIterator;
-import dev.openrec.rebuild.resolve.EventStructCodec;
-import dev.openrec.rebuild.resolve.LedgerDataset;
-import dev.openrec.rebuild.resolve.LedgerRow;
-import dev.openrec.rebuild.spark.BatchSparkSession;
-import dev.openrec.rebuild.spark.CurrentSparkTask;
-import dev.openrec.rebuild.spark.SparkInternalRow;
+import dev.openrec.history.sorted.SortedFileFolder;
+import dev.openrec.history.tables.BucketHash;
+import dev.openrec.history.tables.GenerationBucketReader;
+import dev.openrec.history.task.ShuffleFile;
+import dev.openrec.history.task.ShuffleWriter;
+import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.connection.RedisAddress;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
-/** Finds the Redis keys that no mutation names. It compares on Spark, so neither list of keys has to fit in memory. */
+/** Finds the Redis keys that no mutation names. It compares them in a shuffle, so neither list has to fit in memory. */
 final class OrphanRedisKeyFinder {
-    private static final long MAX_RECENT_BYTES = 32 << 20;
-    private static final int KEY_OVERHEAD_BYTES = 88;
-    private static final String KEY = "key";
-    private static final String NAMED = "named";
-    private static final StructType KEYS =
-            new StructType().add(KEY, DataTypes.StringType).add(NAMED, DataTypes.BooleanType);
+    private static final int MAX_RECENT_KEYS = 1000;
+    private static final byte[] NAMED = {1};
+    private static final byte[] STORED = {};
 
     private OrphanRedisKeyFinder() {}
 
-    static JavaRDD<String> find(RedisAddress redis, LedgerDataset ledger, BatchRedisKeyFilter filter) {
-        BatchSparkSession cluster = ledger.cluster();
-        JavaRDD<SparkInternalRow> stored = cluster.context()
-                .parallelize(List.of(redis), 1)
-                .flatMap(OrphanRedisKeyFinder::scanPages)
-                .flatMap(List::iterator)
-                .filter(key -> RedisKeyKind.of(key).isPresent() && filter.accepts(key, null))
-                .map(key -> SparkInternalRow.of(key, false));
-        Dataset<Row> mutations =
-                ledger.all().select(LedgerRow.ENTITY_TYPE, LedgerRow.IDENTITY, LedgerRow.SCENE, LedgerRow.EVENT);
-        JavaRDD<SparkInternalRow> named = BatchSparkSession.rowsOf(mutations)
-                .flatMap(row -> keysNamedBy(row).toList().iterator())
-                .filter(key -> filter.accepts(key, null))
-                .mapPartitions(OrphanRedisKeyFinder::withoutRecentRepeats)
-                .map(key -> SparkInternalRow.of(key, true));
-        Dataset<Row> orphans = cluster.frameOf(stored.union(named), KEYS)
-                .groupBy(KEY)
-                .agg(max(NAMED).as(NAMED))
-                .where(not(col(NAMED)));
-        return BatchSparkSession.rowsOf(orphans).map(row -> row.getString(0));
-    }
-
-    private static Iterator<List<String>> scanPages(RedisAddress redis) {
-        RedisReader reader = new RedisReader(redis);
-        CurrentSparkTask.onCompletion(reader::close);
-        return reader.scanKeys("*");
-    }
-
-    /** Most mutations name keys that others have just named. Dropping those here spares Spark a row for each. */
-    private static Iterator<String> withoutRecentRepeats(Iterator<String> keys) {
-        return new PeekingIterator<>() {
-            private final Set<String> recent = new HashSet<>();
-            private long recentBytes;
-
-            @Override
-            protected @Nullable String computeNext() {
-                if (recentBytes > MAX_RECENT_BYTES) {
-                    recent.clear();
-                    recentBytes = 0;
-                }
-                while (keys.hasNext()) {
-                    String key = keys.next();
-                    if (recent.add(key)) {
-                        recentBytes += KEY_OVERHEAD_BYTES + key.length();
-                        return key;
-                    }
-                }
-                return null;
+    static <R extends Serializable> List<R> run(
+            String step,
+            RecomputedServingData data,
+            RedisAddress redis,
+            BatchRedisKeyFilter filter,
+            PartitionTask<String, R> task) {
+        SortedFileFolder folder = data.shuffles();
+        int buckets = data.tables().buckets().size();
+        List<ShuffleFile> files = new ArrayList<>(
+                data.shuffleFromBuckets(step, (bucket, out) -> send(namedKeys(bucket), NAMED, filter, out)));
+        files.addAll(data.runner().run(step, List.of(redis), (address, scratch) -> {
+            try (RedisReader reader = new RedisReader(address);
+                    ShuffleWriter out = new ShuffleWriter(folder, buckets)) {
+                Iterator<String> keys = PeekingIterator.flatMapping(reader.scanKeys("*"), List::iterator);
+                send(PeekingIterator.filtering(keys, key -> RedisKeyKind.of(key).isPresent()), STORED, filter, out);
+                return out.finish();
             }
-        };
+        }));
+        return data.eachShuffled(
+                step,
+                files,
+                sorted -> task.run(PeekingIterator.mapping(
+                        PeekingIterator.filtering(
+                                PeekingIterator.groupAdjacent(
+                                        sorted, entry -> ByteBuffer.wrap(entry.key()), PeekingIterator::next),
+                                first -> first.presentValue().length == 0),
+                        entry -> new String(entry.key(), UTF_8))));
     }
 
-    private static Stream<String> keysNamedBy(SparkInternalRow row) {
-        EntityType type = EntityType.fromLabel(row.getString(0)).orElseThrow();
-        if (type != EntityType.EVENT) {
-            return Stream.concat(
-                    Stream.of(RedisKeys.profile(type, row.getString(1))),
-                    Stream.ofNullable(row.getStringOrNull(2)).map(RedisKeys::newItems));
+    private static void send(Iterator<String> keys, byte[] mark, BatchRedisKeyFilter filter, ShuffleWriter out)
+            throws IOException {
+        Set<String> recent = new HashSet<>();
+        while (keys.hasNext()) {
+            String key = keys.next();
+            if (recent.size() > MAX_RECENT_KEYS) {
+                recent.clear();
+            }
+            if (recent.add(key) && filter.accepts(key, null)) {
+                out.add(BucketHash.bucketOf(BucketHash.of(key), out.buckets()), key.getBytes(UTF_8), mark);
+            }
         }
-        Event event = EventStructCodec.from(row, 3);
-        return Stream.concat(
-                EntityRef.namedBy(event).stream().map(RedisKeys::snapshot),
-                EventSetMember.namedBy(event).stream().limit(1).map(EventSetMember::key));
+    }
+
+    private static Iterator<String> namedKeys(GenerationBucketReader bucket) {
+        List<Iterator<String>> keys = new ArrayList<>();
+        for (EntityType type : List.of(EntityType.USER, EntityType.ITEM)) {
+            keys.add(PeekingIterator.flatMapping(
+                    PeekingIterator.flatMapping(bucket.ledger().profiles(type), records -> records),
+                    record -> Stream.concat(
+                                    Stream.of(RedisKeys.profile(
+                                            type, record.mutation().identity())),
+                                    Stream.ofNullable(record.profile().scene()).map(RedisKeys::newItems))
+                            .iterator()));
+        }
+        keys.add(PeekingIterator.flatMapping(bucket.events().all(), event -> {
+            String snapshot = RedisKeys.snapshot(event.entity());
+            List<EventSetMember> members = event.entity().kind() == EntityKind.USER ? event.members() : List.of();
+            return (members.isEmpty()
+                            ? List.of(snapshot)
+                            : List.of(snapshot, members.get(0).key()))
+                    .iterator();
+        }));
+        return PeekingIterator.flatMapping(keys.iterator(), some -> some);
     }
 }

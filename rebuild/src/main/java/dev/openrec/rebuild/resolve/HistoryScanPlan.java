@@ -3,6 +3,8 @@ package dev.openrec.rebuild.resolve;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.history.build.GenerationTablesBuilder;
+import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.generation.IncrementalBaseGeneration;
 import dev.openrec.history.generation.RebuildGeneration;
@@ -13,12 +15,19 @@ import dev.openrec.history.log.HistoryFileSlice;
 import dev.openrec.history.log.HistoryInventory;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.log.HistoryLossCheck;
+import dev.openrec.history.log.HistoryLossPolicy;
+import dev.openrec.history.sorted.DamagedFileException;
+import dev.openrec.history.sorted.SortedFile;
+import dev.openrec.history.tables.GenerationTables;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +38,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record HistoryScanPlan(
         HistoryListing history, @Nullable IncrementalBaseGeneration base, String fullScanReason) {
+    /** Tables are made anew, with more buckets, once new tables would get this many times as many. */
+    private static final int MAX_BUCKET_GROWTH = 16;
+
+    /** The bytes of the base generation that each job verifies even if it does not need them. */
+    private static final long SPOT_CHECK_BYTES = 32 << 20;
+
     /** Lists history, and fails if it has lost files. It changes nothing. */
     public static HistoryScanPlan of(BatchJobConfig config) {
         return of(config, null, ProgressListener.SILENT);
@@ -71,11 +86,15 @@ public record HistoryScanPlan(
             if (!manifest.history().equals(history.folder().toString())) {
                 return fullScan(history, name + " was made from " + manifest.history());
             }
+            if (!manifest.hasCurrentRules()) {
+                return fullScan(history, name + " was made by another version of openrec");
+            }
             if (base.isEmpty()) {
                 return fullScan(history, "a file that " + name + " was made from has changed or gone");
             }
-            return !manifest.hasCurrentRules()
-                    ? fullScan(history, name + " was made by another version of openrec")
+            int buckets = base.get().tables().buckets().size();
+            return GenerationTablesBuilder.bucketsFor(history.bytes()) >= MAX_BUCKET_GROWTH * buckets
+                    ? fullScan(history, "history has outgrown the " + buckets + " buckets of " + name)
                     : new HistoryScanPlan(history, base.get(), "");
         } catch (IOException | OpenrecException e) {
             OpenrecException unusable = OpenrecException.because("the current generation is unusable", e);
@@ -85,6 +104,48 @@ public record HistoryScanPlan(
 
     static HistoryScanPlan fullScan(HistoryListing history, String reason) {
         return new HistoryScanPlan(history, null, reason);
+    }
+
+    /** Returns the tables that the {@link #slices} are to be added to. */
+    public GenerationTables baseTables() {
+        return base != null
+                ? base.tables()
+                : GenerationTables.empty(GenerationTablesBuilder.bucketsFor(history.bytes()));
+    }
+
+    /**
+     * Fails if a file of the base generation is gone or has another length, and verifies some files that are chosen at
+     * random. A job verifies what it reads anyway; this check finds damage to the rest sooner or later.
+     */
+    public void spotCheckBase() {
+        if (base == null) {
+            return;
+        }
+        FileLocation root = base.generation().data().root();
+        List<SortedFile> files = base.tables().files().collect(Collectors.toCollection(ArrayList::new));
+        Collections.shuffle(files);
+        long verified = 0;
+        for (SortedFile file : files) {
+            if (verified < SPOT_CHECK_BYTES) {
+                file.verify(root);
+                verified += file.bytes();
+            } else {
+                file.verifyLength(root);
+            }
+        }
+    }
+
+    /** Returns a plan that reads all of history instead of the base generation. Without a base, it throws the damage. */
+    public HistoryScanPlan withoutDamagedBase(
+            DamagedFileException damage, BatchJobConfig config, ProgressListener progress) throws IOException {
+        if (base == null) {
+            throw damage;
+        }
+        progress.note(damage.getMessage() + " Reading all of history instead.");
+        // Only the files that the generation lacked have had their checksums verified so far.
+        HistoryLossPolicy.FAIL.apply(
+                new HistoryInventory(config.data(), config.history()).check(), files -> files, null, progress);
+        return fullScan(history, "generation " + base.generation().id() + " is damaged");
     }
 
     public List<HistoryFileSlice> slices() {

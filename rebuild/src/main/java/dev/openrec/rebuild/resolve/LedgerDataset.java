@@ -1,72 +1,80 @@
 package dev.openrec.rebuild.resolve;
 
-import static org.apache.spark.sql.functions.bit_xor;
-import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.count;
-import static org.apache.spark.sql.functions.floor;
-import static org.apache.spark.sql.functions.max;
-
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.EpochTime;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Message;
-import dev.openrec.history.daily.DailyFeaturesManifest.EventChecksum;
+import dev.openrec.history.daily.DailyFeaturesManifest;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.PeekingIterator;
+import dev.openrec.history.tables.GenerationBucket;
+import dev.openrec.history.tables.GenerationBucketReader;
+import dev.openrec.history.tables.LedgerRecord;
+import dev.openrec.history.tables.LedgerTable;
 import dev.openrec.rebuild.spark.BatchSparkSession;
+import dev.openrec.rebuild.spark.CurrentSparkTask;
+import java.io.Serializable;
 import java.time.LocalDate;
+import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableMap;
-import java.util.OptionalLong;
 import java.util.TreeMap;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
-import org.apache.spark.sql.Row;
 
-/** The ledger as a Spark dataset with the columns of {@link LedgerRow}, and the queries that batch jobs run on it. */
-public record LedgerDataset(BatchSparkSession cluster, Dataset<Row> all) {
-    public Dataset<Row> rowsOf(EntityType type) {
-        return all.where(col(LedgerRow.ENTITY_TYPE).equalTo(type.toString()));
+/**
+ * The winners of a ledger as Spark data sets, for the jobs that need all of them.
+ *
+ * @param root the data folder
+ */
+public record LedgerDataset(BatchSparkSession cluster, FileLocation root, List<GenerationBucket> buckets) {
+    private interface LedgerScan<T> extends Serializable {
+        Iterator<T> of(LedgerTable ledger);
     }
 
     public JavaRDD<Event> liveEventsUpTo(long epochSecond) {
-        return BatchSparkSession.rowsOf(liveEventRowsUpTo(epochSecond).select(LedgerRow.EVENT))
-                .map(row -> EventStructCodec.from(row, 0));
-    }
-
-    public OptionalLong newestEventTimeUpTo(long epochSecond) {
-        Row newest =
-                liveEventRowsUpTo(epochSecond).agg(max(LedgerRow.BUSINESS_TIME)).first();
-        return newest.isNullAt(0) ? OptionalLong.empty() : OptionalLong.of(newest.getLong(0));
+        return liveEvents().map(LedgerRecord::event).filter(event -> event.time() <= epochSecond);
     }
 
     /** Returns a checksum of the live events of each day that has any. */
-    public NavigableMap<LocalDate, EventChecksum> eventChecksumsByDay() {
-        List<Row> days = liveRowsOf(EntityType.EVENT)
-                .groupBy(floor(col(LedgerRow.BUSINESS_TIME).divide(EpochTime.SECONDS_PER_DAY)))
-                .agg(count(LedgerRow.DIGEST), bit_xor(col(LedgerRow.DIGEST)))
-                .collectAsList();
-        NavigableMap<LocalDate, EventChecksum> checksums = new TreeMap<>();
-        for (Row day : days) {
-            checksums.put(LocalDate.ofEpochDay(day.getLong(0)), new EventChecksum(day.getLong(1), day.getLong(2)));
-        }
+    public NavigableMap<LocalDate, DailyFeaturesManifest.EventChecksum> eventChecksumsByDay() {
+        NavigableMap<LocalDate, DailyFeaturesManifest.EventChecksum> checksums = new TreeMap<>();
+        liveEvents()
+                .mapToPair(event -> new scala.Tuple2<>(
+                        EpochTime.dayOf(event.version().businessTime()),
+                        new DailyFeaturesManifest.EventChecksum(
+                                1, event.version().digest())))
+                .reduceByKeyLocally(DailyFeaturesManifest.EventChecksum::plus)
+                .forEach(checksums::put);
         return checksums;
     }
 
     public JavaRDD<Message> liveItems() {
-        return BatchSparkSession.rowsOf(liveRowsOf(EntityType.ITEM).select(LedgerRow.MESSAGE))
-                .map(row -> Message.parseValidated(row.getBinary(0), EntityType.ITEM));
+        return itemWinners().filter(item -> !item.version().deleted()).map(LedgerRecord::profileMessage);
     }
 
     public List<String> deletedItemIds() {
-        Dataset<Row> deleted = rowsOf(EntityType.ITEM).where(col(LedgerRow.WON).and(col(LedgerRow.DELETED)));
-        return deleted.select(LedgerRow.IDENTITY).as(Encoders.STRING()).collectAsList();
+        return itemWinners()
+                .filter(item -> item.version().deleted())
+                .map(item -> item.mutation().identity())
+                .collect();
     }
 
-    private Dataset<Row> liveRowsOf(EntityType type) {
-        return rowsOf(type).where(LedgerRow.isLive());
+    private JavaRDD<LedgerRecord> liveEvents() {
+        return scan(LedgerTable::eventWinners).filter(event -> !event.version().deleted());
     }
 
-    private Dataset<Row> liveEventRowsUpTo(long epochSecond) {
-        return liveRowsOf(EntityType.EVENT).where(col(LedgerRow.BUSINESS_TIME).leq(epochSecond));
+    private JavaRDD<LedgerRecord> itemWinners() {
+        return scan(ledger -> PeekingIterator.mapping(ledger.profiles(EntityType.ITEM), PeekingIterator::next));
+    }
+
+    private <T> JavaRDD<T> scan(LedgerScan<T> scan) {
+        FileLocation dataFolder = root;
+        return cluster.context()
+                .parallelize(buckets, Math.min(buckets.size(), 2 * cluster.partitions()))
+                .flatMap(bucket -> {
+                    GenerationBucketReader reader = new GenerationBucketReader(dataFolder, bucket);
+                    CurrentSparkTask.onCompletion(reader::close);
+                    return scan.of(reader.ledger());
+                });
     }
 }

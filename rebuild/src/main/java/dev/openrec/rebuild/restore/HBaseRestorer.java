@@ -1,18 +1,26 @@
 package dev.openrec.rebuild.restore;
 
-import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.xxhash64;
+import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.HBaseEntityRow;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.JobWorkspace;
-import dev.openrec.rebuild.resolve.LedgerDataset;
-import dev.openrec.rebuild.resolve.LedgerRow;
-import dev.openrec.rebuild.spark.BatchSparkSession;
-import dev.openrec.rebuild.spark.SparkInternalRow;
+import dev.openrec.history.sorted.SortedEntry;
+import dev.openrec.history.tables.GenerationBucketReader;
+import dev.openrec.history.tables.HistoryLineFetcher;
+import dev.openrec.history.tables.HistoryLinePosition;
+import dev.openrec.history.tables.LedgerRecord;
+import dev.openrec.history.tables.LedgerTable;
+import dev.openrec.history.tables.SourceFileTable;
+import dev.openrec.history.task.ShuffleWriter;
+import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.serving.hbase.HBaseAddress;
 import dev.openrec.serving.hbase.HBaseClientEntityTables;
 import dev.openrec.serving.hbase.HBaseEntityTables;
@@ -20,17 +28,20 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
-import org.apache.spark.api.java.JavaRDD;
 
-/** Writes the ledger's winners to HBase from the executors, and deletes the rows whose keys only losers have. */
+/**
+ * Writes the ledger's winners to HBase, and deletes the rows whose keys only losers have. The events' messages are read
+ * from history, in the order in which they lie there.
+ */
 public record HBaseRestorer(HBaseAddress hbase) implements Serializable {
     private static final int TIMESTAMP_FORMAT = 1;
     private static final int BATCH_ROWS = 1000;
     private static final int BATCH_BYTES = 4 << 20;
+
+    /** One task reads this much of a history file. */
+    private static final long HISTORY_BYTES_PER_RANGE = 64 << 20;
 
     /** Long enough for an HBase region to move, since a failed write fails the whole rebuild. */
     private static final Duration WRITE_TIMEOUT = Duration.ofMinutes(3);
@@ -46,21 +57,24 @@ public record HBaseRestorer(HBaseAddress hbase) implements Serializable {
         }
     }
 
-    public RowCounts run(LedgerDataset ledger, RedisRevisionFence fence, JobWorkspace workspace) {
+    public RowCounts run(
+            RecomputedServingData data, FileLocation history, RedisRevisionFence fence, JobWorkspace workspace) {
         long timestamp = nextTimestamp(fence, workspace);
         try (HBaseEntityTables tables = new HBaseClientEntityTables(hbase, WRITE_TIMEOUT)) {
             tables.createMissingTables();
         }
-        BatchSparkSession cluster = ledger.cluster();
-        List<RowCounts> tasks = cluster.runStep("Writing HBase", () -> {
-            JavaRDD<SparkInternalRow> sorted = cluster.repartitionAndSort(
-                    ledger.all(),
-                    xxhash64(col(LedgerRow.IDENTITY)),
-                    col(LedgerRow.ENTITY_TYPE),
-                    col(LedgerRow.IDENTITY),
-                    col(LedgerRow.WON));
-            return BatchSparkSession.runOnEachPartition(sorted, rows -> write(rows, timestamp));
-        });
+        String step = "Writing HBase";
+        FileLocation root = workspace.data().root();
+        SourceFileTable sources = data.tables().sources();
+        List<RowCounts> tasks = new ArrayList<>(
+                data.eachBucket(step, (bucket, scratch) -> write(rowsInLedger(bucket.ledger()), timestamp)));
+        tasks.addAll(data.eachShuffled(step, data.shuffleFromBuckets(step, HBaseRestorer::sendPositions), positions -> {
+            try (HistoryLineFetcher lines = new HistoryLineFetcher(root, sources, history)) {
+                return write(
+                        PeekingIterator.mapping(positions, entry -> HBaseEntityRow.of(lines.read(positionIn(entry)))),
+                        timestamp);
+            }
+        }));
         return new RowCounts(
                 tasks.stream().mapToLong(RowCounts::written).sum(),
                 tasks.stream().mapToLong(RowCounts::keyTooLong).sum());
@@ -85,34 +99,62 @@ public record HBaseRestorer(HBaseAddress hbase) implements Serializable {
         return next;
     }
 
-    /** The input must have each identity's losers just before its winner. */
-    private RowCounts write(Iterator<SparkInternalRow> sorted, long timestamp) {
-        long rows = 0;
+    /** Returns the rows that need no line of history: those of users and items, and the removals of losers' rows. */
+    private static Iterator<HBaseEntityRow> rowsInLedger(LedgerTable ledger) {
+        Iterator<HBaseEntityRow> profiles = PeekingIterator.mapping(
+                PeekingIterator.flatMapping(
+                        List.of(EntityType.USER, EntityType.ITEM).iterator(), ledger::profiles),
+                records -> HBaseEntityRow.of(records.next().profileMessage()));
+        Iterator<HBaseEntityRow> removals = PeekingIterator.mapping(
+                PeekingIterator.filtering(ledger.losers(EntityType.EVENT), loser -> hasRowOfItsOwn(loser, ledger)),
+                loser -> HBaseEntityRow.removed(EntityType.EVENT, requireNonNull(loser.rowKey())));
+        return PeekingIterator.flatMapping(List.of(profiles, removals).iterator(), rows -> rows);
+    }
+
+    private static boolean hasRowOfItsOwn(LedgerRecord loser, LedgerTable ledger) {
+        return loser.rowKey() != null
+                && !loser.rowKey()
+                        .equals(requireNonNull(ledger.winner(
+                                        EntityType.EVENT, loser.mutation().identity()))
+                                .rowKey());
+    }
+
+    private static void sendPositions(GenerationBucketReader bucket, ShuffleWriter out) throws IOException {
+        for (Iterator<LedgerRecord> winners = bucket.ledger().eventWinners(); winners.hasNext(); ) {
+            HistoryLinePosition position = winners.next().position();
+            out.add(
+                    Math.floorMod(position.source() + position.offset() / HISTORY_BYTES_PER_RANGE, out.buckets()),
+                    new ByteWriter()
+                            .fixed(position.source())
+                            .fixed(position.offset())
+                            .toBytes(),
+                    new byte[0]);
+        }
+    }
+
+    private static HistoryLinePosition positionIn(SortedEntry entry) {
+        ByteReader key = new ByteReader(entry.key());
+        return new HistoryLinePosition(key.fixed(), key.fixed());
+    }
+
+    private RowCounts write(Iterator<HBaseEntityRow> rows, long timestamp) {
+        if (!rows.hasNext()) {
+            return new RowCounts(0, 0);
+        }
+        long count = 0;
         long keyTooLong = 0;
-        long bytes = 0;
-        List<HBaseEntityRow> batch = new ArrayList<>();
-        Set<String> loserKeys = new HashSet<>();
         try (HBaseEntityTables tables = new HBaseClientEntityTables(hbase, WRITE_TIMEOUT)) {
-            while (sorted.hasNext()) {
-                LedgerRow row = LedgerRow.from(sorted.next());
-                HBaseEntityRow entity = HBaseEntityRow.of(row.parsed());
-                if (!row.won()) {
-                    loserKeys.add(entity.key());
-                    continue;
+            while (rows.hasNext()) {
+                List<HBaseEntityRow> batch = new ArrayList<>();
+                for (long bytes = 0; rows.hasNext() && batch.size() < BATCH_ROWS && bytes < BATCH_BYTES; ) {
+                    HBaseEntityRow row = rows.next();
+                    batch.add(row);
+                    bytes += row.key().length() + (row.json() == null ? 0L : row.json().length);
                 }
-                loserKeys.remove(entity.key());
-                loserKeys.forEach(key -> batch.add(HBaseEntityRow.removed(entity.type(), key)));
-                loserKeys.clear();
-                batch.add(entity);
-                bytes += row.message().length;
-                if (batch.size() >= BATCH_ROWS || bytes >= BATCH_BYTES || !sorted.hasNext()) {
-                    keyTooLong += tables.write(batch, timestamp);
-                    rows += batch.size();
-                    batch.clear();
-                    bytes = 0;
-                }
+                keyTooLong += tables.write(batch, timestamp);
+                count += batch.size();
             }
         }
-        return new RowCounts(rows - keyTooLong, keyTooLong);
+        return new RowCounts(count - keyTooLong, keyTooLong);
     }
 }

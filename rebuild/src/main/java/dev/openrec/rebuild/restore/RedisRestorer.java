@@ -1,5 +1,6 @@
 package dev.openrec.rebuild.restore;
 
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.EventSetMember;
@@ -7,13 +8,15 @@ import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.serving.RedisWrite;
-import dev.openrec.history.generation.SnapshotParquetFile;
+import dev.openrec.core.snapshot.Snapshot;
+import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.rebuild.recompute.BatchRedisKeyFilter;
+import dev.openrec.rebuild.recompute.EntityEvents;
+import dev.openrec.rebuild.recompute.EventSetMemberAggregation;
 import dev.openrec.rebuild.recompute.NewestItemsOfScene;
-import dev.openrec.rebuild.recompute.PartitionTask;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.recompute.ResolvedProfile;
-import dev.openrec.rebuild.spark.BatchSparkSession;
+import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.serving.redis.RedisWriter;
 import dev.openrec.serving.redis.WriteOutcome;
 import dev.openrec.serving.redis.WrongTypeKeyRegistry;
@@ -50,7 +53,7 @@ public record RedisRestorer(RedisAddress redis, RedisRevisionFence fence, NewIte
     /** The number of writes that ended with each {@link WriteOutcome}. */
     public record WriteCounts(long written, long superseded, long leftToOtherJob) {}
 
-    public Result run(BatchSparkSession cluster, RecomputedServingData data, List<SnapshotParquetFile> snapshots) {
+    public Result run(RecomputedServingData data, Catalog catalog, EntityEvents.SnapshotSpec spec) {
         PartitionTask<ResolvedProfile, TaskResult> profiles =
                 task((profile, writer, outcomes) -> writer.write(profile.toWrite(), outcomes));
         PartitionTask<Iterator<EventSetMember>, TaskResult> eventSets =
@@ -60,9 +63,22 @@ public record RedisRestorer(RedisAddress redis, RedisRevisionFence fence, NewIte
         results.put(RedisKeyKind.ITEMS, data.eachProfile("Writing items", EntityType.ITEM, all, profiles));
         results.put(RedisKeyKind.NEW_ITEMS, data.eachScene("Writing new: sets", all, task(this::writeNewItems)));
         results.put(RedisKeyKind.USERS, data.eachProfile("Writing users", EntityType.USER, all, profiles));
-        results.put(RedisKeyKind.EVENT_SETS, data.eachEventSet("Writing event sets", all, eventSets));
+        results.put(RedisKeyKind.EVENT_SETS, data.eachBucket("Writing event sets", (bucket, scratch) -> {
+            try (EventSetMemberAggregation sets = new EventSetMemberAggregation(scratch)) {
+                return eventSets.run(sets.groupBySet(bucket.state().eventSetMembers()));
+            }
+        }));
+        PartitionTask<Snapshot, TaskResult> snapshots = task((snapshot, writer, outcomes) ->
+                writer.write(new RedisWrite.OfSnapshot(snapshot.entity(), snapshot.json()), outcomes));
         results.put(
-                RedisKeyKind.SNAPSHOTS, cluster.runStep("Writing snapshots", () -> writeSnapshots(cluster, snapshots)));
+                RedisKeyKind.SNAPSHOTS,
+                data.eachBucket(
+                        "Writing snapshots",
+                        (bucket, scratch) -> snapshots.run(PeekingIterator.mapping(
+                                bucket.state().entities(),
+                                stored -> bucket.state()
+                                        .featuresOf(stored, catalog)
+                                        .snapshot(spec.asOf(), spec.tiling())))));
 
         Map<RedisKeyKind, WriteCounts> writes = new EnumMap<>(RedisKeyKind.class);
         SortedSet<String> wrongType = new TreeSet<>();
@@ -72,12 +88,6 @@ public record RedisRestorer(RedisAddress redis, RedisRevisionFence fence, NewIte
         });
         return new Result(
                 writes, wrongType.isEmpty() ? null : WrongTypeKeyRegistry.describe(redis, wrongType.size(), wrongType));
-    }
-
-    private List<TaskResult> writeSnapshots(BatchSparkSession cluster, List<SnapshotParquetFile> files) {
-        PartitionTask<SnapshotParquetFile, TaskResult> writeFiles = task((file, writer, outcomes) ->
-                file.forEach((entity, json) -> writer.write(new RedisWrite.OfSnapshot(entity, json), outcomes)));
-        return BatchSparkSession.runOnEachPartition(cluster.context().parallelize(files, files.size()), writeFiles);
     }
 
     private <T> PartitionTask<T, TaskResult> task(ElementWriter<T> elementWriter) {
@@ -106,7 +116,7 @@ public record RedisRestorer(RedisAddress redis, RedisRevisionFence fence, NewIte
     /** Items that have left the scene were already removed from its set when their profiles were written. */
     private void writeNewItems(NewestItemsOfScene scene, RedisWriter writer, Consumer<WriteOutcome> outcomes) {
         for (long rank = 0; scene.items().hasNext(); rank++) {
-            Mutation.OfProfile item = scene.items().next().mutation();
+            Mutation.OfProfile item = scene.items().next().profile();
             writer.placeNewItem(
                     new RedisWrite.OfNewItem(item, scene.name()),
                     newItems.placementOf(item, scene.name(), rank),

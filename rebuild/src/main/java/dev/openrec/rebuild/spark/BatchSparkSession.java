@@ -5,7 +5,7 @@ import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.JobWorkspace;
-import dev.openrec.rebuild.recompute.PartitionTask;
+import dev.openrec.history.task.TaskRunner;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
@@ -23,7 +23,7 @@ import org.apache.spark.sql.types.StructType;
 /**
  * The Spark session of one batch job. It sizes shuffles to the input, and turns Spark's failures into short messages.
  */
-public final class BatchSparkSession implements AutoCloseable {
+public final class BatchSparkSession implements TaskRunner, AutoCloseable {
     private static final long HISTORY_BYTES_PER_PARTITION = 64 << 20;
 
     private static final String SHUFFLE_PARTITIONS = "spark.sql.shuffle.partitions";
@@ -75,7 +75,7 @@ public final class BatchSparkSession implements AutoCloseable {
             } else if (spark != null) {
                 spark.stop();
             }
-            throw toUserError("Cannot start Spark on " + settings.master(), e);
+            throw OpenrecException.ofFailedTask("Cannot start Spark on " + settings.master(), e);
         }
     }
 
@@ -92,6 +92,7 @@ public final class BatchSparkSession implements AutoCloseable {
     }
 
     /** Returns the number of cores at the start, so that limits divided by it stay fixed as executors come and go. */
+    @Override
     public int cores() {
         return cores;
     }
@@ -132,6 +133,18 @@ public final class BatchSparkSession implements AutoCloseable {
         return session.read().schema(schema).option("__globPaths__", false).parquet(folder.text());
     }
 
+    @Override
+    public <T extends Serializable, R extends Serializable> List<R> run(String step, List<T> inputs, Task<T, R> task) {
+        return inputs.isEmpty()
+                ? List.of()
+                : runStep(
+                        step,
+                        () -> context()
+                                .parallelize(inputs, inputs.size())
+                                .map(input -> task.run(input, CurrentSparkTask.scratchFolder()))
+                                .collect());
+    }
+
     /** Runs a task on each partition, and returns one result for each, even if Spark runs a task twice. */
     public static <T, R extends Serializable> List<R> runOnEachPartition(JavaRDD<T> input, PartitionTask<T, R> task) {
         return input.mapPartitions(partition -> List.of(task.run(partition)).iterator())
@@ -162,7 +175,7 @@ public final class BatchSparkSession implements AutoCloseable {
                                 + " spark.executor.memory=4g.",
                         e);
             }
-            throw toUserError(name + " failed", e);
+            throw OpenrecException.ofFailedTask(name + " failed", e);
         }
     }
 
@@ -196,17 +209,5 @@ public final class BatchSparkSession implements AutoCloseable {
     private static boolean isOutOfMemory(Exception failure) {
         return failure.getCause() instanceof OutOfMemoryError
                 || String.valueOf(failure.getMessage()).contains(EXECUTOR_OUT_OF_MEMORY);
-    }
-
-    private static OpenrecException toUserError(String whatFailed, Exception failure) {
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof OpenrecException explained) {
-                return explained;
-            }
-            if (cause instanceof OutOfMemoryError) {
-                return OpenrecException.outOfMemory(failure);
-            }
-        }
-        return OpenrecException.because(whatFailed, failure);
     }
 }

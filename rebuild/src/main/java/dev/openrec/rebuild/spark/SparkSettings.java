@@ -13,8 +13,10 @@ import org.apache.spark.util.Utils;
 /**
  * The Spark master and settings of a batch job. {@code conf} overrides the JVM's {@code spark.*} properties, which
  * spark-submit sets, and those override openrec's defaults.
+ *
+ * @param chosenByUser whether the user has named a master or one of Spark's settings, and so expects Spark to run
  */
-public record SparkSettings(String master, Map<String, String> conf) {
+public record SparkSettings(String master, Map<String, String> conf, boolean chosenByUser) {
     public static final String MASTER = "spark.master";
 
     private static final String HADOOP = "spark.hadoop.";
@@ -27,6 +29,10 @@ public record SparkSettings(String master, Map<String, String> conf) {
             "spark.serializer", "org.apache.spark.serializer.JavaSerializer",
             "spark.sql.files.ignoreCorruptFiles", "false",
             "spark.sql.files.ignoreMissingFiles", "false");
+
+    public SparkSettings(String master, Map<String, String> conf) {
+        this(master, conf, true);
+    }
 
     /** Returns the master that spark-submit chose, if spark-submit started this process. */
     public static Optional<String> sparkSubmitMaster() {

@@ -11,10 +11,12 @@ import dev.openrec.history.folder.JobWorkspace.WhenBusy;
 import dev.openrec.history.folder.StagedDataset;
 import dev.openrec.history.generation.RebuildGenerationCounts;
 import dev.openrec.history.generation.RebuildGenerationManifest;
-import dev.openrec.history.generation.RebuildGenerationManifest.LedgerMetadata;
 import dev.openrec.history.log.HistoryInputProvenance;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.log.HistoryLossPolicy;
+import dev.openrec.history.tables.GenerationTables;
+import dev.openrec.history.tables.LedgerCounts;
+import dev.openrec.history.tables.SourceFileTable;
 import dev.openrec.rebuild.spark.SparkSettings;
 import dev.openrec.testkit.TestMessages;
 import java.io.File;
@@ -47,7 +49,7 @@ class HistoryScanPlanTest {
 
     @Test
     void onlyTheFilesAfterTheGenerationAreRead() throws IOException {
-        addGeneration(LedgerMetadata.RULES);
+        addGeneration(GenerationTables.RULES);
         addHistoryFile("part-1.jsonl");
 
         assertThat(plan(false).slices())
@@ -57,14 +59,14 @@ class HistoryScanPlanTest {
 
     @Test
     void aFullScanIgnoresTheGeneration() throws IOException {
-        addGeneration(LedgerMetadata.RULES);
+        addGeneration(GenerationTables.RULES);
 
         assertThat(plan(true).base()).isNull();
     }
 
     @Test
     void aGenerationOfOtherRulesIsNoBase() throws IOException {
-        addGeneration(LedgerMetadata.RULES - 1);
+        addGeneration(GenerationTables.RULES - 1);
 
         assertThat(plan(false).fullScanReason()).endsWith("was made by another version of openrec");
     }
@@ -72,7 +74,7 @@ class HistoryScanPlanTest {
     @Test
     void aLostFileFailsThePlan() throws IOException {
         addHistoryFile("part-1.jsonl");
-        addGeneration(LedgerMetadata.RULES);
+        addGeneration(GenerationTables.RULES);
         data.history().resolve("event/dt=1970-01-01/part-1.jsonl").deleteRecursively();
 
         assertThatThrownBy(() -> plan(false))
@@ -102,7 +104,14 @@ class HistoryScanPlanTest {
                 "sha",
                 Map.of(),
                 new RebuildGenerationCounts(1, Map.of(), 0, 0, 0, 0, 1, 0, 0, 0, null, Map.of()),
-                new LedgerMetadata(rules, 1, Map.of(), Map.of()),
+                0,
+                new GenerationTables(
+                        rules,
+                        "",
+                        0,
+                        LedgerCounts.NONE,
+                        SourceFileTable.EMPTY,
+                        GenerationTables.empty(4).buckets()),
                 List.of(),
                 data.history().toString(),
                 HistoryListing.list(data.history()).files(),

@@ -6,9 +6,9 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryListing;
 import dev.openrec.rebuild.BatchJobContext;
-import dev.openrec.rebuild.recompute.PartitionTask;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
+import dev.openrec.rebuild.spark.PartitionTask;
 import dev.openrec.recall.model.RecallBuildSettings;
 import dev.openrec.recall.model.SimilarItems;
 import dev.openrec.recall.store.RecallBuildPublisher;
@@ -37,7 +37,7 @@ public record RecallBuildJob(BatchJobConfig source, RecallBuildSettings rules, R
     public Report run(Clock clock, ProgressListener progress) {
         HistoryListing.list(source.history());
         publisher.check();
-        return BatchJobContext.run("recallbuild", source, clock, progress, run -> build(run, progress));
+        return BatchJobContext.runOnSpark("recallbuild", source, clock, progress, run -> build(run, progress));
     }
 
     private Report build(BatchJobContext run, ProgressListener progress) throws IOException {

@@ -69,7 +69,7 @@ public record RecallEvaluationJob(
 
     public Report run(Clock clock, ProgressListener progress) {
         HistoryListing.list(source.history());
-        return BatchJobContext.run("evaluation", source, clock, progress, this::evaluate);
+        return BatchJobContext.runOnSpark("evaluation", source, clock, progress, this::evaluate);
     }
 
     private Report evaluate(BatchJobContext run) {

@@ -10,13 +10,9 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
-import dev.openrec.history.generation.IncrementalBaseGeneration;
-import dev.openrec.history.generation.RebuildGenerationMessageReader;
-import dev.openrec.history.generation.RebuildGenerationStore;
 import dev.openrec.history.log.CompactionLineage;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryInventory;
-import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.log.HistoryLossCheck;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.history.log.RawHistoryMessageReader;
@@ -147,18 +143,7 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
 
     @Override
     public Optional<GenerationSeed> generationMadeFrom(List<HistoryFile> files) {
-        return orOutage("Cannot list " + data.generations(), new RebuildGenerationStore(data)::findCurrent)
-                .flatMap(generation -> orOutage(
-                        "Cannot read " + data.history(),
-                        () -> IncrementalBaseGeneration.of(generation, new HistoryListing(data.history(), files))))
-                .filter(base -> base.manifest().hasCurrentRules())
-                .map(base -> new GenerationSeed(
-                        base.generation().id(),
-                        base.manifest().files(),
-                        base.generation().verifiedMutationFiles().stream()
-                                .<RawHistoryMessageReader.Opener>map(
-                                        part -> () -> new RebuildGenerationMessageReader(part))
-                                .toList()));
+        return Optional.empty();
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.openrec.rebuild.recompute;
+package dev.openrec.rebuild.spark;
 
 import java.io.IOException;
 import java.io.Serializable;

@@ -1,0 +1,197 @@
+package dev.openrec.history.build;
+
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.message.Event;
+import dev.openrec.core.state.AddOrRetract;
+import dev.openrec.core.state.EntityFeatureState;
+import dev.openrec.core.store.EntityStateUpdater;
+import dev.openrec.core.store.EventDelta;
+import dev.openrec.core.store.StateKeyPrefix;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.sorted.SortedEntry;
+import dev.openrec.history.sorted.SortedTable;
+import dev.openrec.history.sorted.SortedTableEditor;
+import dev.openrec.history.sorted.SortedTableReader;
+import dev.openrec.history.tables.EntityEventTable;
+import dev.openrec.history.tables.EntityStateTable;
+import dev.openrec.history.tables.EntityStatistics;
+import dev.openrec.history.tables.GenerationBucket;
+import dev.openrec.history.task.TaskRunner;
+import java.io.Closeable;
+import java.io.File;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies event changes to one bucket's {@link EntityStateTable}, with the code that a stream uses. It reads and writes
+ * only the cells that the changes touch, so its cost does not depend on how many events an entity already has.
+ */
+final class EntityStateTableUpdater implements Closeable {
+    /** Bounds the events and set members whose cells one update holds in memory. */
+    private static final int MAX_LOAD_PER_UPDATE = 2000;
+
+    private static final int CHARS_PER_LOAD = 1024;
+
+    private final GenerationBucket bucket;
+    private final Catalog catalog;
+    private final long countedUpTo;
+    private final SortedTableEditor state;
+    private final Map<String, Long> snapshots;
+    private long countedEvents;
+    private long newestCountedEvent;
+    private String busiestUser;
+    private long busiestUserEvents;
+    private long firstUncountedEvent = Long.MAX_VALUE;
+
+    /** Whether a retraction may have lowered the newest event's time or the busiest user's count. */
+    private boolean maximaAreStale;
+
+    private @Nullable EntityRef entity;
+    private @Nullable EntityStateUpdater update;
+    private long load;
+
+    EntityStateTableUpdater(
+            FileLocation root, GenerationBucket bucket, Catalog catalog, long countedUpTo, File scratch) {
+        this.bucket = bucket;
+        this.catalog = catalog;
+        this.countedUpTo = countedUpTo;
+        this.state = new SortedTableEditor(root, bucket.state(), scratch, TaskRunner.bufferBytes());
+        EntityStatistics before = bucket.statistics();
+        snapshots = new TreeMap<>(before.snapshots());
+        countedEvents = before.countedEvents();
+        newestCountedEvent = before.newestCountedEvent();
+        busiestUser = before.busiestUser();
+        busiestUserEvents = before.busiestUserEvents();
+    }
+
+    /** Counts the stored future events whose time has come. Call it once, before any {@link #apply}. */
+    void countDueEvents() {
+        if (bucket.statistics().firstUncountedEvent() > countedUpTo) {
+            firstUncountedEvent = bucket.statistics().firstUncountedEvent();
+            return;
+        }
+        for (Iterator<SortedEntry> future = state.unchanged().scan(StateKeyPrefix.FUTURE_EVENTS.start());
+                future.hasNext(); ) {
+            SortedEntry entry = future.next();
+            byte[] eventKey = Arrays.copyOfRange(entry.key(), 1 + Long.BYTES, entry.key().length);
+            EntityEventTable.EntityEvent due =
+                    EntityEventTable.EntityEvent.read(new SortedEntry(eventKey, entry.value()));
+            if (due.event().time() > countedUpTo) {
+                firstUncountedEvent = due.event().time();
+                return;
+            }
+            state.remove(entry.key());
+            update(due, EventDelta.ADD_TO_COUNTS);
+        }
+    }
+
+    /** Applying an entity's changes one after another is fastest. */
+    void apply(EntityEventChange change) {
+        long time = change.event().event().time();
+        if (time <= countedUpTo || change.delta() == EventDelta.NONE) {
+            update(change.event(), change.delta());
+            return;
+        }
+        byte[] futureKey = StateKeyPrefix.FUTURE_EVENTS
+                .key()
+                .fixed(time)
+                .raw(change.shuffled().key())
+                .toBytes();
+        if (change.delta() == EventDelta.ADD) {
+            state.put(futureKey, change.shuffled().presentValue());
+            firstUncountedEvent = Math.min(firstUncountedEvent, time);
+            update(change.event(), EventDelta.ADD_TO_SETS);
+        } else {
+            state.remove(futureKey);
+            update(change.event(), EventDelta.RETRACT_FROM_SETS);
+        }
+    }
+
+    /** Writes the changes, and returns the bucket with its new state. */
+    GenerationBucket finish(TableOutput output) throws IOException {
+        finishUpdate();
+        SortedTable changed = output.mergedIfDue(
+                state.finish(output.tables(), TableOutput.fileName("state", bucket.number())),
+                "state",
+                bucket.number());
+        if (maximaAreStale) {
+            findMaxima(output.root(), changed);
+        }
+        return bucket.withState(
+                changed,
+                new EntityStatistics(
+                        snapshots,
+                        countedEvents,
+                        newestCountedEvent,
+                        busiestUser,
+                        busiestUserEvents,
+                        firstUncountedEvent));
+    }
+
+    @Override
+    public void close() throws IOException {
+        state.close();
+    }
+
+    private void update(EntityEventTable.EntityEvent change, EventDelta delta) {
+        Event event = change.event();
+        if (update == null || load >= MAX_LOAD_PER_UPDATE || !change.entity().equals(entity)) {
+            finishUpdate();
+            entity = change.entity();
+            update = EntityStateUpdater.standalone(state, catalog, entity);
+            load = 0;
+            if (update.isNewEntity()) {
+                snapshots.merge(entity.kind().toString(), 1L, Long::sum);
+            }
+        }
+        update.apply(event, delta);
+        load += 1L + event.disliked().size() + event.textLength() / CHARS_PER_LOAD;
+        // Every live event has one user, so the statistics count each event there.
+        if (delta.counts != null && change.entity().kind() == EntityKind.USER) {
+            countedEvents += delta.counts.sign();
+            if (delta.counts == AddOrRetract.ADD) {
+                newestCountedEvent = Math.max(newestCountedEvent, event.time());
+            } else {
+                maximaAreStale |= event.time() >= newestCountedEvent || busiestUser.equals(event.userId());
+            }
+        }
+    }
+
+    private void finishUpdate() {
+        if (update == null || entity == null) {
+            return;
+        }
+        if (entity.kind() == EntityKind.USER) {
+            keepIfBusiest(entity.id(), update.eventCount());
+        }
+        update.finish(0);
+        update = null;
+    }
+
+    private void findMaxima(FileLocation root, SortedTable changed) {
+        newestCountedEvent = -1;
+        busiestUser = "";
+        busiestUserEvents = 0;
+        try (SortedTableReader reader = new SortedTableReader(root, changed)) {
+            EntityStateTable table = new EntityStateTable(reader);
+            table.entities(EntityKind.USER).forEachRemaining(user -> {
+                EntityFeatureState features = table.featuresOf(user, catalog);
+                keepIfBusiest(user.entity().id(), features.eventCount());
+                newestCountedEvent = Math.max(newestCountedEvent, features.lastEventTime());
+            });
+        }
+    }
+
+    private void keepIfBusiest(String user, long events) {
+        if (EntityStatistics.isBusier(user, events, busiestUser, busiestUserEvents)) {
+            busiestUser = user;
+            busiestUserEvents = events;
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package dev.openrec.history.build;
+
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.store.EventDelta;
+import dev.openrec.core.store.StateStore;
+import dev.openrec.history.files.PeekingIterator;
+import dev.openrec.history.sorted.SortedEntry;
+import dev.openrec.history.tables.LedgerCounts;
+import dev.openrec.history.tables.LedgerRecord;
+import dev.openrec.history.tables.LedgerTable;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Resolves new mutations against one bucket's ledger. It reads and writes only the identities that they name, and
+ * reports each resulting change to an event.
+ */
+final class LedgerUpdater {
+    private final StateStore ledger;
+    private final EventChanges eventChanges;
+    private final Map<EntityType, Long> live = new EnumMap<>(EntityType.class);
+    private long repeats;
+    private long deletedEvents;
+    private long deletedProfiles;
+    private long tied;
+
+    /** Receives {@link EventDelta#ADD} or {@link EventDelta#RETRACT} for a live event, and {@link EventDelta#NONE} for a loser or a tombstone. */
+    interface EventChanges {
+        void accept(LedgerRecord event, EventDelta delta) throws IOException;
+    }
+
+    LedgerUpdater(StateStore ledger, EventChanges eventChanges) {
+        this.ledger = ledger;
+        this.eventChanges = eventChanges;
+    }
+
+    /** Applies a {@link HistoryParseTask}'s entries, which must be sorted. */
+    void apply(PeekingIterator<SortedEntry> mutations) throws IOException {
+        while (mutations.hasNext()) {
+            byte[] key = mutations.peek().key();
+            LedgerTable.LedgerIdentity identity = LedgerTable.LedgerIdentity.in(key);
+            byte[] storedBytes = ledger.get(key);
+            LedgerRecord stored = storedBytes == null ? null : identity.read(storedBytes);
+            byte[] firstBytes = mutations.next().presentValue();
+            LedgerRecord first = identity.read(firstBytes);
+            LedgerRecord winner = stored == null ? first : resolve(stored, first);
+            while (mutations.hasNext() && Arrays.equals(mutations.peek().key(), key)) {
+                winner = resolve(winner, identity.read(mutations.next().presentValue()));
+            }
+            ledger.put(key, winner == first ? firstBytes : winner.toBytes());
+            replaceWinner(stored, winner);
+        }
+    }
+
+    /** Returns how the applied mutations change the ledger's counts. */
+    LedgerCounts counts() {
+        return new LedgerCounts(
+                0,
+                Map.of(),
+                Map.of(),
+                repeats,
+                deletedEvents,
+                deletedProfiles,
+                tied,
+                live.getOrDefault(EntityType.EVENT, 0L),
+                live.getOrDefault(EntityType.USER, 0L),
+                live.getOrDefault(EntityType.ITEM, 0L));
+    }
+
+    /** Returns the winner of the two, and stores the loser. */
+    private LedgerRecord resolve(LedgerRecord winner, LedgerRecord incoming) throws IOException {
+        if (incoming.version().equals(winner.version())) {
+            repeats++;
+            return winner.withOneMoreCopy();
+        }
+        boolean tie = incoming.version().tiesWith(winner.version());
+        if (incoming.version().supersedes(winner.version())) {
+            storeNewLoser(winner.withTie(false));
+            return incoming.withTie(tie);
+        }
+        Mutation loser = incoming.mutation();
+        byte[] key = LedgerTable.loserKey(loser);
+        byte[] earlier = ledger.get(key);
+        if (earlier == null) {
+            storeNewLoser(incoming);
+        } else {
+            repeats++;
+            ledger.put(
+                    key,
+                    LedgerRecord.read(earlier, loser.type(), loser.identity())
+                            .withOneMoreCopy()
+                            .toBytes());
+        }
+        return winner.withTie(winner.tied() || tie);
+    }
+
+    private void storeNewLoser(LedgerRecord loser) throws IOException {
+        byte[] record = loser.toBytes();
+        ledger.put(LedgerTable.loserKey(loser.mutation()), record);
+        if (loser.mutation() instanceof Mutation.OfProfile profile) {
+            LedgerTable.keysBesideWinner(profile).forEach(key -> ledger.put(key, record));
+        } else {
+            eventChanges.accept(loser, EventDelta.NONE);
+        }
+    }
+
+    private void replaceWinner(@Nullable LedgerRecord stored, LedgerRecord winner) throws IOException {
+        if (stored != null) {
+            count(stored, -1);
+        }
+        count(winner, 1);
+        if (winner.mutation().type() != EntityType.EVENT
+                || (stored != null && stored.version().equals(winner.version()))) {
+            return;
+        }
+        if (stored != null && !stored.version().deleted()) {
+            eventChanges.accept(stored, EventDelta.RETRACT);
+        }
+        eventChanges.accept(winner, winner.version().deleted() ? EventDelta.NONE : EventDelta.ADD);
+    }
+
+    private void count(LedgerRecord winner, long sign) {
+        if (winner.version().deleted() && winner.mutation().type() == EntityType.EVENT) {
+            deletedEvents += sign;
+        } else if (winner.version().deleted()) {
+            deletedProfiles += sign;
+        } else {
+            live.merge(winner.mutation().type(), sign, Long::sum);
+            tied += winner.tied() ? sign : 0;
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package dev.openrec.history.build;
+
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.sorted.SortedFileFolder;
+import dev.openrec.history.sorted.SortedTable;
+import dev.openrec.history.tables.BucketHash;
+import java.io.IOException;
+import java.io.Serializable;
+
+/**
+ * Where a job writes tables, and whether it merges their files.
+ *
+ * @param shuffles a temporary folder that every task can read
+ */
+public record TableOutput(SortedFileFolder tables, SortedFileFolder shuffles, Lifetime lifetime)
+        implements Serializable {
+    private static final double MIN_DELTA_SHARE = 0.5;
+
+    /** How long the tables are used. Merging files pays off only for tables that later jobs read too. */
+    public enum Lifetime {
+        ONE_JOB,
+        STORED
+    }
+
+    /** Returns an output for tables that are deleted with the workspace. */
+    public static TableOutput temporary(JobWorkspace workspace) {
+        SortedFileFolder folder = temporaryFolder(workspace);
+        return new TableOutput(folder, folder, Lifetime.ONE_JOB);
+    }
+
+    public static TableOutput stored(SortedFileFolder tables, JobWorkspace workspace) {
+        return new TableOutput(tables, temporaryFolder(workspace), Lifetime.STORED);
+    }
+
+    public FileLocation root() {
+        return tables.root();
+    }
+
+    /**
+     * Merges a bucket's table if that is due. Its deltas may reach from half of the base's size to all of it, depending
+     * on the bucket, so that the buckets of a steadily growing history are not all rewritten by the same run.
+     */
+    SortedTable mergedIfDue(SortedTable table, String name, int bucket) throws IOException {
+        double share = MIN_DELTA_SHARE + (1 - MIN_DELTA_SHARE) * BucketHash.of(name + bucket) / BucketHash.RANGE;
+        return lifetime == Lifetime.STORED ? table.mergedIfDue(share, tables, fileName(name, bucket)) : table;
+    }
+
+    static String fileName(String table, int bucket) {
+        return table + "-" + bucket;
+    }
+
+    private static SortedFileFolder temporaryFolder(JobWorkspace workspace) {
+        return SortedFileFolder.at(workspace.data().root(), workspace.staging().resolve("tables"));
+    }
+}

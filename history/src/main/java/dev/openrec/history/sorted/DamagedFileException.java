@@ -1,0 +1,19 @@
+package dev.openrec.history.sorted;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.history.files.FileLocation;
+
+/** Signals that a file which openrec wrote is gone, cannot be read, or no longer holds the bytes that were written. */
+public final class DamagedFileException extends OpenrecException {
+    public DamagedFileException(FileLocation file, String what) {
+        super(file + " is damaged: " + what + ".");
+    }
+
+    public DamagedFileException(FileLocation file, Exception cause) {
+        super(because(file + " is damaged", cause).getMessage() + ".", cause);
+    }
+
+    public static DamagedFileException ofChecksum(FileLocation file) {
+        return new DamagedFileException(file, "its checksum is not the one that it was written with");
+    }
+}

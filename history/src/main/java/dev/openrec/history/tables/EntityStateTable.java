@@ -1,0 +1,99 @@
+package dev.openrec.history.tables;
+
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.serving.EventSetMember;
+import dev.openrec.core.serving.RedisKeys;
+import dev.openrec.core.state.EntityFeatureState;
+import dev.openrec.core.store.DirtyKey;
+import dev.openrec.core.store.DirtyKeyCodec;
+import dev.openrec.core.store.EntityStateUpdater;
+import dev.openrec.core.store.StateKeyPrefix;
+import dev.openrec.core.store.StateStore;
+import dev.openrec.core.store.StoredEntityCells;
+import dev.openrec.core.store.UserItemRecord;
+import dev.openrec.history.files.PeekingIterator;
+import dev.openrec.history.sorted.SortedEntry;
+import dev.openrec.history.sorted.SortedTableReader;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one bucket of a generation's entity state. The records are those that {@link EntityStateUpdater#standalone}
+ * writes for a stream. Under {@link StateKeyPrefix#FUTURE_EVENTS} the table also lists the events that do not count yet.
+ */
+public record EntityStateTable(SortedTableReader table) {
+    /** An entity, with its main record as a scan has read it. */
+    public record StoredEntity(EntityRef entity, SortedEntry record) {}
+
+    public PeekingIterator<StoredEntity> entities() {
+        return entitiesWith(StateKeyPrefix.ENTITIES.key());
+    }
+
+    public PeekingIterator<StoredEntity> entities(EntityKind kind) {
+        return entitiesWith(
+                StateKeyPrefix.ENTITIES.key().tag(List.of(EntityKind.values()).indexOf(kind)));
+    }
+
+    /** Returns empty if no mutation names the entity. */
+    public Optional<StoredEntity> find(EntityRef entity) {
+        byte[] key = DirtyKeyCodec.encode(new DirtyKey.OfEntity(entity));
+        return Optional.ofNullable(table.get(key))
+                .map(record -> new StoredEntity(entity, new SortedEntry(key, record)));
+    }
+
+    /** The catalog must have the state layout that the generation was built with. */
+    public EntityFeatureState featuresOf(StoredEntity stored, Catalog catalog) {
+        StateStore store =
+                readOnly(key -> Arrays.equals(key, stored.record.key()) ? stored.record.value() : table.get(key));
+        return new EntityFeatureState(catalog, stored.entity, new StoredEntityCells(store, stored.entity));
+    }
+
+    /** Returns the members of all event sets. Those of one {@linkplain RedisKeys.EventSetKey#ownerFor owner} are adjacent. */
+    public PeekingIterator<EventSetMember> eventSetMembers() {
+        return membersWith(StateKeyPrefix.USER_ITEMS.key());
+    }
+
+    public PeekingIterator<EventSetMember> eventSetMembersOf(String owner) {
+        return membersWith(StateKeyPrefix.USER_ITEMS.key().text(owner));
+    }
+
+    private PeekingIterator<StoredEntity> entitiesWith(ByteWriter prefix) {
+        return PeekingIterator.mapping(
+                table.scan(prefix.toBytes()),
+                entry -> new StoredEntity(EntityRef.readFrom(StateKeyPrefix.readerAfterPrefix(entry.key())), entry));
+    }
+
+    private PeekingIterator<EventSetMember> membersWith(ByteWriter prefix) {
+        StateStore store = readOnly(table::get);
+        return PeekingIterator.flatMapping(
+                table.scan(prefix.toBytes()),
+                entry -> new UserItemRecord(store, entry.key(), entry.value())
+                        .members()
+                        .iterator());
+    }
+
+    private static StateStore readOnly(Function<byte[], byte @Nullable []> reader) {
+        return new StateStore() {
+            @Override
+            public byte @Nullable [] get(byte[] key) {
+                return reader.apply(key);
+            }
+
+            @Override
+            public void put(byte[] key, byte[] value) {
+                throw new UnsupportedOperationException("A generation cannot be changed");
+            }
+
+            @Override
+            public void remove(byte[] key) {
+                throw new UnsupportedOperationException("A generation cannot be changed");
+            }
+        };
+    }
+}

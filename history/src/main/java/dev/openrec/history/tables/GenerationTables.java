@@ -1,0 +1,67 @@
+package dev.openrec.history.tables;
+
+import dev.openrec.core.feature.AsOfTime;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.store.StateStore;
+import dev.openrec.history.sorted.SortedFile;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The tables that are computed from one listing of history. Later generations share the files that did not change.
+ *
+ * @param rules the {@link #RULES} that the tables were made by
+ * @param stateLayout see {@link #stateLayoutFor}; empty if the tables have no entity state
+ * @param countedUpTo the state counts the live events up to this epoch second. Later ones are only in the event sets.
+ */
+public record GenerationTables(
+        int rules,
+        String stateLayout,
+        long countedUpTo,
+        LedgerCounts counts,
+        SourceFileTable sources,
+        List<GenerationBucket> buckets)
+        implements Serializable {
+    /** Raise this with any change to which messages are valid, which mutation wins, or what the ledger stores. */
+    public static final int RULES = 3;
+
+    public static GenerationTables empty(int buckets) {
+        return new GenerationTables(
+                RULES,
+                "",
+                0,
+                LedgerCounts.NONE,
+                SourceFileTable.EMPTY,
+                IntStream.range(0, buckets).mapToObj(GenerationBucket::empty).toList());
+    }
+
+    /** Describes the state records that this catalog needs. */
+    public static String stateLayoutFor(Catalog catalog) {
+        return StateStore.FORMAT + " " + catalog.stateLayout();
+    }
+
+    /** Whether the state has what this catalog needs, and counts no event that would not count at this time. */
+    public boolean hasStateFor(Catalog catalog, AsOfTime asOf) {
+        return stateLayout.equals(stateLayoutFor(catalog))
+                && asOf.counts(statistics().newestCountedEvent());
+    }
+
+    public EntityStatistics statistics() {
+        return buckets.stream().map(GenerationBucket::statistics).reduce(EntityStatistics.NONE, EntityStatistics::plus);
+    }
+
+    public GenerationBucket bucketOf(EntityRef entity) {
+        return buckets.get(BucketHash.bucketOf(BucketHash.of(entity), buckets.size()));
+    }
+
+    public GenerationBucket bucketOfIdentity(String identity) {
+        return buckets.get(BucketHash.bucketOf(BucketHash.of(identity), buckets.size()));
+    }
+
+    public Stream<SortedFile> files() {
+        return Stream.concat(sources.table().files().stream(), buckets.stream().flatMap(GenerationBucket::files));
+    }
+}

@@ -1,0 +1,107 @@
+package dev.openrec.history.tables;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OutageException;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.RejectionException;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.TextLine;
+import dev.openrec.history.log.CompactionLineage;
+import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryFileSlice;
+import dev.openrec.history.log.HistorySliceReader;
+import dev.openrec.history.sorted.SortedTableReader;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the history lines at {@link HistoryLinePosition}s, also after compaction has merged their files. Reading
+ * positions in their order is fastest. Not thread-safe.
+ */
+public final class HistoryLineFetcher implements AutoCloseable {
+    /** Up to this distance, skipping lines is cheaper than opening the file again. */
+    private static final long MAX_SKIPPED_BYTES = 128 << 10;
+
+    private final FileLocation history;
+    private final SortedTableReader sources;
+    private final Map<String, List<CompactionLineage>> lineagesByFolder = new HashMap<>();
+    private final Map<Long, CompactionLineage.Origin> originsBySource = new HashMap<>();
+    private @Nullable HistorySliceReader reader;
+    private @Nullable LineInFile lastRead;
+
+    /** Where a line is now: in a file that history lists, at this byte. */
+    public record LineInFile(HistoryFile file, long offset) {}
+
+    /** {@code root} is the data folder. */
+    public HistoryLineFetcher(FileLocation root, SourceFileTable sources, FileLocation history) {
+        this.history = history;
+        this.sources = new SortedTableReader(root, sources.table());
+    }
+
+    public LineInFile locate(HistoryLinePosition position) {
+        CompactionLineage.Origin origin = originsBySource.computeIfAbsent(position.source(), this::findOrigin);
+        return new LineInFile(origin.file(), origin.offsetOf(position.offset()));
+    }
+
+    public Message read(HistoryLinePosition position) {
+        LineInFile wanted = locate(position);
+        if (reader == null || !canSkipTo(wanted, reader)) {
+            closeReader();
+            reader = new HistorySliceReader(HistoryFileSlice.toEndFrom(history, wanted.file, wanted.offset));
+        }
+        lastRead = wanted;
+        TextLine line = reader.nextLine();
+        while (line != null && reader.lineStart() < wanted.offset) {
+            line = reader.nextLine();
+        }
+        try {
+            if (line != null && reader.lineStart() == wanted.offset) {
+                return Message.parse(line.bytes(), wanted.file.entityType());
+            }
+        } catch (RejectionException changed) {
+            // The error below describes this case too.
+        }
+        throw new OpenrecException("The history file " + history.resolve(wanted.file.path())
+                + " no longer has the message that it had at byte " + wanted.offset
+                + ". 'openrec history inspect' looks for lost and damaged files.");
+    }
+
+    @Override
+    public void close() {
+        sources.close();
+        closeReader();
+    }
+
+    private boolean canSkipTo(LineInFile wanted, HistorySliceReader open) {
+        return lastRead != null
+                && lastRead.file.equals(wanted.file)
+                && lastRead.offset < wanted.offset
+                && (open.isCompressed() || wanted.offset - lastRead.offset <= MAX_SKIPPED_BYTES);
+    }
+
+    private CompactionLineage.Origin findOrigin(long source) {
+        String path = SourceFileTable.pathOf(source, sources);
+        return lineagesByFolder.computeIfAbsent(path.substring(0, path.lastIndexOf('/')), this::lineagesIn).stream()
+                .flatMap(lineage -> lineage.originOf(path).stream())
+                .findFirst()
+                .orElseThrow(() -> new OutageException("The history file " + history.resolve(path) + " is gone"));
+    }
+
+    private List<CompactionLineage> lineagesIn(String folder) {
+        try {
+            return CompactionLineage.allIn(history, folder);
+        } catch (IOException e) {
+            throw new OutageException("Cannot list " + history.resolve(folder), e);
+        }
+    }
+
+    private void closeReader() {
+        if (reader != null) {
+            reader.close();
+            reader = null;
+        }
+    }
+}
