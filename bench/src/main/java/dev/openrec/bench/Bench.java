@@ -9,21 +9,21 @@ import redis.clients.jedis.Jedis;
  * the large message count, and the names of the benchmarks to run.
  */
 final class Bench {
-    private static final List<String> GROUPS = List.of("stream", "flink", "rebuild", "datasets", "recall");
+    private static final List<String> GROUPS = List.of("stream", "flink", "rebuild", "recovery", "datasets", "recall");
 
     private Bench() {}
 
     public static void main(String[] args) throws Exception {
         List<String> groups = args.length > 6 ? List.of(args).subList(6, args.length) : GROUPS;
         if (!GROUPS.containsAll(groups)) {
-            BenchmarkResultTable.note("Usage: bench/run [stream] [flink] [rebuild] [datasets] [recall]");
+            BenchmarkResultTable.note("Usage: bench/run [stream] [flink] [rebuild] [recovery] [datasets] [recall]");
             System.exit(2);
         }
         int redisPort = Integer.parseInt(args[3]);
         int small = Integer.parseInt(args[4]);
         int large = Integer.parseInt(args[5]);
         BenchmarkResultTable table = new BenchmarkResultTable();
-        try (Jedis redis = new Jedis("127.0.0.1", redisPort, 60_000)) {
+        try (Jedis redis = new Jedis("127.0.0.1", redisPort, 600_000)) {
             BenchmarkEnvironment setup = new BenchmarkEnvironment(
                     Path.of(args[0]), Path.of(args[1]), "127.0.0.1:" + args[2], redis, redisPort);
             if (groups.contains("stream")) {
@@ -34,6 +34,14 @@ final class Bench {
             }
             if (groups.contains("rebuild")) {
                 new RebuildBenchmark(setup, table, small, large).run();
+            }
+            if (groups.contains("recovery")) {
+                RecoveryBenchmark recovery = new RecoveryBenchmark(setup, table);
+                recovery.firstCommand();
+                recovery.wide(small);
+                recovery.longHistory(large / 2);
+                recovery.large(large);
+                recovery.wide(large);
             }
             if (groups.contains("datasets")) {
                 new DatasetBenchmark(setup, table, small).run();

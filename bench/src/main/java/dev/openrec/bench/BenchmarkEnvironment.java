@@ -63,8 +63,8 @@ record BenchmarkEnvironment(Path home, Path work, String kafka, Jedis redis, int
         return new BenchmarkProcess(command, Map.of("SPARK_LOCAL_HOSTNAME", "localhost"), work);
     }
 
-    /** Fails unless every key in Redis matches history. */
-    void verify(Path data) throws IOException, InterruptedException {
+    /** Fails unless every key in Redis matches history. Returns the seconds that the check took. */
+    double verify(Path data) throws IOException, InterruptedException {
         try (BenchmarkProcess verify = openrec(BATCH_HEAP, data, "verify", "--json")) {
             BenchmarkProcess.Result ended = verify.await();
             JsonNode keys = new ObjectMapper().readTree(ended.output());
@@ -74,6 +74,7 @@ record BenchmarkEnvironment(Path home, Path work, String kafka, Jedis redis, int
             }
             BenchmarkResultTable.note(
                     "verify: %,d keys match, in %.0f s", keys.path("matching").asLong(), ended.seconds());
+            return ended.seconds();
         }
     }
 }

@@ -44,7 +44,7 @@ final class BenchmarkProcess implements AutoCloseable {
     Result await() throws IOException, InterruptedException {
         long peak = 0;
         double cpu = 0;
-        while (!process.waitFor(100, TimeUnit.MILLISECONDS)) {
+        while (!process.waitFor(20, TimeUnit.MILLISECONDS)) {
             peak = Math.max(peak, peakResidentBytes());
             cpu = Math.max(cpu, cpuSeconds());
         }

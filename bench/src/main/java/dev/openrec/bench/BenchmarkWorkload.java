@@ -24,9 +24,11 @@ import java.util.UUID;
  *
  * @param hotShare the fraction of events that are redirected to one hot item
  */
-record BenchmarkWorkload(long seed, int size, Instant start, Instant end, double hotShare) {
-    private static final ZipfDistribution USERS = new ZipfDistribution(20_000, 0.6);
-    private static final ZipfDistribution ITEMS = new ZipfDistribution(10_000, 1.0);
+record BenchmarkWorkload(
+        long seed, int size, Instant start, Instant end, double hotShare, BenchmarkPopulation population) {
+    /** Each run of this many messages is split at random into two visits. */
+    private static final int MESSAGES_IN_TWO_VISITS = 12;
+
     private static final List<String> SCENES = List.of("home", "search", "detail");
     private static final double REPEATS = 0.01;
     private static final double DELETES = 0.005;
@@ -42,6 +44,15 @@ record BenchmarkWorkload(long seed, int size, Instant start, Instant end, double
 
     /** A generated message. {@code time} is the event's time in epoch seconds. */
     record GeneratedMessage(Kind kind, String user, String item, long time, byte[] json) {}
+
+    BenchmarkWorkload(long seed, int size, Instant start, Instant end, double hotShare) {
+        this(seed, size, start, end, hotShare, BenchmarkPopulation.PLAIN);
+    }
+
+    static BenchmarkWorkload upToNow(BenchmarkPopulation population, int size, int days) {
+        Instant now = Instant.now();
+        return new BenchmarkWorkload(1, size, now.minus(Duration.ofDays(days)), now, 0, population);
+    }
 
     static BenchmarkWorkload ofNinetyDays(int size, double hotShare) {
         Instant now = Instant.now();
@@ -107,15 +118,18 @@ record BenchmarkWorkload(long seed, int size, Instant start, Instant end, double
 
     private GeneratedMessage event(Kind kind, int number, long occurredAt) {
         SplittableRandom random = randomFor(number).split();
-        String user = "u" + USERS.draw(random);
-        int item = random.nextDouble() < hotShare ? 0 : ITEMS.draw(random);
+        boolean inVisit = population == BenchmarkPopulation.WIDE;
+        int visit = inVisit ? firstMessageOfVisit(number) : number;
+        String user = population.drawUser(inVisit ? randomFor(visit).split().split() : random);
+        String session = inVisit ? "\",\"sessionId\":\"s" + visit : "";
+        int item = random.nextDouble() < hotShare ? 0 : population.drawItem(random);
         String action = actionAt(random.nextInt(100));
         long time = millisOf(number) / 1000;
         int cents = 199 + item * 7919 % 20_000;
         String json = "{\"schemaVersion\":1,\"entityType\":\"event\",\"operation\":\""
                 + (kind == Kind.DELETE ? "DELETE" : "INSERT") + "\",\"occurredAt\":" + occurredAt
                 + ",\"data\":{\"eventId\":\"" + new UUID(random.nextLong(), random.nextLong())
-                + "\",\"userId\":\"" + user + "\",\"itemId\":\"i" + item
+                + "\",\"userId\":\"" + user + session + "\",\"itemId\":\"i" + item
                 + "\",\"scene\":\"" + SCENES.get(random.nextInt(SCENES.size())) + "\",\"type\":\"" + action
                 + "\",\"value\":\"" + (action.equals("stay") ? 1 + random.nextInt(300) : 1) + "\",\"time\":\"" + time
                 + "\",\"position\":" + random.nextInt(20) + ",\"isLogin\":true"
@@ -123,6 +137,12 @@ record BenchmarkWorkload(long seed, int size, Instant start, Instant end, double
                 + "\",\"subcategory\":\"subcategory" + item % 150
                 + "\",\"price\":" + BigDecimal.valueOf(cents, 2) + "}}}}";
         return new GeneratedMessage(kind, user, "i" + item, time, json.getBytes(UTF_8));
+    }
+
+    private int firstMessageOfVisit(int number) {
+        int first = number - number % MESSAGES_IN_TWO_VISITS;
+        int second = first + new SplittableRandom(~(seed << 32 | first)).nextInt(1, MESSAGES_IN_TWO_VISITS);
+        return number < second ? first : second;
     }
 
     private static String actionAt(int percentile) {

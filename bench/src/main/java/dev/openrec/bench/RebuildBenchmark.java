@@ -14,22 +14,9 @@ record RebuildBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, 
         againstSql(BenchmarkWorkload.ofNinetyDays(small, 0), small);
         setup.verify(setup.work().resolve("data"));
 
-        // The last of the 90 days arrives after the first generation.
-        BenchmarkWorkload workload = BenchmarkWorkload.ofNinetyDays(large, 0);
-        int beforeLastDay = large - large / 90;
-        Path data = history(workload, beforeLastDay);
-        rebuild(data);
-        workload.writeHistory(data.resolve("hive"), beforeLastDay, large);
-        Rebuilt incremental = rebuild(data);
-        setup.verify(data);
-        Rebuilt full = rebuild(data, "--full");
+        Path data = history(BenchmarkWorkload.ofNinetyDays(large, 0), large);
+        Rebuilt full = rebuild(data);
         addAgainstSql(data, large, full);
-        table.addTimes(
-                BenchmarkResultTable.text("Incremental `rebuild` after one more day, %,d", large),
-                incremental.seconds(),
-                "`--full`",
-                full.seconds(),
-                0.5);
 
         Path skewed = history(BenchmarkWorkload.ofNinetyDays(large, 0.5), large);
         table.addTimes(
@@ -75,10 +62,9 @@ record RebuildBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table, 
         return data;
     }
 
-    private Rebuilt rebuild(Path data, String... more) throws IOException, InterruptedException {
+    private Rebuilt rebuild(Path data) throws IOException, InterruptedException {
         setup.redis().flushAll();
-        String[] arguments =
-                Stream.concat(Stream.of("rebuild", "--json"), Stream.of(more)).toArray(String[]::new);
+        String[] arguments = {"rebuild", "--full", "--json"};
         try (BenchmarkProcess rebuild = setup.openrec(BenchmarkEnvironment.BATCH_HEAP, data, arguments)) {
             BenchmarkProcess.Result ended = rebuild.await();
             BenchmarkResultTable.note("%s: %.1f s", String.join(" ", arguments), ended.seconds());

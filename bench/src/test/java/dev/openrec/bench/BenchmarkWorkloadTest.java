@@ -8,8 +8,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -17,6 +19,26 @@ import org.junit.jupiter.api.Test;
 
 class BenchmarkWorkloadTest {
     private static final int SIZE = 200_000;
+
+    @Test
+    void aVisitOfTheWideWorkloadHasOneUserAndUpToElevenEvents() throws IOException {
+        BenchmarkWorkload workload = BenchmarkWorkload.upToNow(BenchmarkPopulation.WIDE, 12_000, 90);
+        ObjectMapper json = new ObjectMapper();
+        Map<String, List<String>> usersBySession = new HashMap<>();
+        for (int number = 0; number < workload.size(); number++) {
+            BenchmarkWorkload.GeneratedMessage sent = workload.message(number);
+            if (sent.kind() == BenchmarkWorkload.Kind.INSERT) {
+                String session =
+                        json.readTree(sent.json()).at("/data/sessionId").asText();
+                usersBySession
+                        .computeIfAbsent(session, absent -> new ArrayList<>())
+                        .add(sent.user());
+            }
+        }
+
+        assertThat(usersBySession.values()).allMatch(users -> Set.copyOf(users).size() == 1);
+        assertThat(usersBySession.values().stream().map(List::size)).containsOnly(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11);
+    }
 
     @Test
     void itHasTheStatedSharesAndEveryRepeatAndDeleteIsOfAnEarlierEvent() throws IOException {
