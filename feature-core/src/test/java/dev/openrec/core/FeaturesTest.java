@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.feature.AsOfTime;
+import dev.openrec.core.feature.EventsDigest;
+import dev.openrec.core.message.Event;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.testkit.SnapshotAssertions;
 import dev.openrec.testkit.TestJson;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -42,7 +45,7 @@ class FeaturesTest {
 
     @Test
     void largeCloseTogetherPricesKeepTheirDeviation() {
-        JsonNode user = user(List.of(priced("click", "100000000000000001"), priced("click", "100000000000000003")));
+        JsonNode user = user(List.of(priced("click", "114b50d2a9a081c421"), priced("click", "100000000000000003")));
 
         assertThat(user.at("/features/event_price_std").asDouble()).isEqualTo(1);
     }
@@ -64,14 +67,36 @@ class FeaturesTest {
     }
 
     @Test
+    void theDigestChangesWithEveryFieldOfAnEvent() {
+        var one = BigDecimal.ONE;
+        var ten = BigDecimal.TEN;
+        List<Event> events = List.of(
+                new Event("x", "i", "s", "c", "a", 1, one, one, "k", "l", List.of()),
+                new Event("u", "x", "s", "c", "a", 1, one, one, "k", "l", List.of()),
+                new Event("u", "i", "x", "c", "a", 1, one, one, "k", "l", List.of()),
+                new Event("u", "i", "s", "x", "a", 1, one, one, "k", "l", List.of()),
+                new Event("u", "i", "s", "c", "x", 1, one, one, "k", "l", List.of()),
+                new Event("u", "i", "s", "c", "a", 2, one, one, "k", "l", List.of()),
+                new Event("u", "i", "s", "c", "a", 1, ten, one, "k", "l", List.of()),
+                new Event("u", "i", "s", "c", "a", 1, one, ten, "k", "l", List.of()),
+                new Event("u", "i", "s", "c", "a", 1, one, one, "x", "l", List.of()),
+                new Event("u", "i", "s", "c", "a", 1, one, one, "k", "x", List.of()),
+                new Event("u", "i", "s", "c", "a", 1, one, one, "k", "l", List.of("x")),
+                new Event("u", "i", "s", "c", "a", 1, one, one, "k", "l", List.of()));
+
+        assertThat(events.stream().map(EventsDigest::of)).doesNotHaveDuplicates();
+    }
+
+    @Test
     void aSnapshotCarriesTheStampAndTakesItsRevisionFirst() {
         byte[] json = SimpleEngines.folded(List.of(event("'time':100")), new AsOfTime.Fixed(NOW))
                 .get(1)
                 .getBytes(UTF_8);
 
         assertThat(new String(Snapshot.withRevision(json, 42), UTF_8))
-                .startsWith(TestJson.quoted("{'revision':42,'entityType':'user','entityId':'u','asOfTime':1790000000,"
-                        + "'sourceWatermark':100,'catalogVersion':18,'catalogSha256':'7a29249c"))
+                .startsWith(TestJson.quoted(
+                        "{'revision':42,'eventsDigest':'14b50d2a9a081c42','entityType':'user','entityId':'u','asOfTime':1790000000,"
+                                + "'sourceWatermark':100,'catalogVersion':18,'catalogSha256':'7a29249c"))
                 .endsWith(TestJson.quoted("'recentEventTimeCounts':{'100':1},'recentEventStats':{}}"));
     }
 

@@ -64,15 +64,16 @@ class OneAnswerTest {
             CountingCellStore cells = new CountingCellStore();
             EntityFeatureState state = new EntityFeatureState(BuiltInFeatures.CATALOG, USER, cells);
             kept.forEach(event -> state.apply(event, AddOrRetract.ADD));
-            byte[] before = state.snapshot(asOf, TilingPolicy.DEFAULT).json();
+            byte[] before = state.snapshot(asOf, TilingPolicy.DEFAULT).jsonWithDigest();
             Set<StateCellKey<?>> cellsBefore = Set.copyOf(cells.values.keySet());
 
             passing.forEach(event -> state.apply(event, AddOrRetract.ADD));
-            assertThat(state.snapshot(asOf, TilingPolicy.DEFAULT).json()).isNotEqualTo(before);
+            assertThat(state.snapshot(asOf, TilingPolicy.DEFAULT).jsonWithDigest())
+                    .isNotEqualTo(before);
             Collections.shuffle(passing, new Random(seed));
             passing.forEach(event -> state.apply(event, AddOrRetract.RETRACT));
 
-            assertThat(state.snapshot(asOf, TilingPolicy.DEFAULT).json())
+            assertThat(state.snapshot(asOf, TilingPolicy.DEFAULT).jsonWithDigest())
                     .as("seed %d", seed)
                     .isEqualTo(before);
             assertThat(cells.values.keySet()).as("seed %d", seed).isEqualTo(cellsBefore);

@@ -94,7 +94,10 @@ final class SimpleEngines {
     }
 
     private static List<String> json(Stream<Snapshot> snapshots) {
-        return snapshots.map(s -> new String(s.json(), UTF_8)).sorted().toList();
+        return snapshots
+                .map(s -> new String(s.jsonWithDigest(), UTF_8))
+                .sorted()
+                .toList();
     }
 
     static BatchSnapshotAggregator aggregator(Catalog catalog, EntityRef entity, AsOfTime asOf, TilingPolicy tiling) {

@@ -142,7 +142,8 @@ record RedisSnapshotCheck(@Nullable Duration maxAge) implements AuditTaskConfig.
     /** A task that does not repair only checks the fence, so it does not compute the snapshot. */
     private static void write(
             EntityEvents events, Supplier<Snapshot> fresh, AuditTaskContext context, Consumer<WriteOutcome> onOutcome) {
-        byte[] json = context.config.does(Action.REPAIR) ? fresh.get().json() : new byte[0];
-        context.writerFor(Action.REPAIR).write(new RedisWrite.OfSnapshot(events.entity(), json), onOutcome);
+        byte[] json = context.config.does(Action.REPAIR) ? fresh.get().jsonWithDigest() : new byte[0];
+        context.writerFor(Action.REPAIR)
+                .write(new RedisWrite.OfSnapshot(events.entity(), json, /* tiled= */ false), onOutcome);
     }
 }

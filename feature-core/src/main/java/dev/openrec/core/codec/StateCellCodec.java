@@ -29,6 +29,7 @@ public final class StateCellCodec {
     private static final int RANK_OF = 13;
     private static final int PACKED_WEIGHTS = 14;
     private static final int OF_ACTION = 15;
+    private static final int DIGEST = 16;
     private static final List<DistinctCountDimension> DIMENSIONS = List.of(DistinctCountDimension.values());
     private static final List<EventField> FIELDS = List.of(EventField.values());
 
@@ -57,6 +58,8 @@ public final class StateCellCodec {
             return out.tag(PACKED_TIMES);
         } else if (cell instanceof StateCellKey.Totals) {
             return out.tag(TOTALS);
+        } else if (cell instanceof StateCellKey.Digest) {
+            return out.tag(DIGEST);
         } else if (cell instanceof StateCellKey.ValueCount of) {
             return out.tag(VALUE_COUNT).number(of.measure());
         } else if (cell instanceof StateCellKey.Occurrences of) {
@@ -75,6 +78,7 @@ public final class StateCellCodec {
         int tag = in.tag();
         return switch (tag) {
             case TOTALS -> new StateCellKey.Totals();
+            case DIGEST -> new StateCellKey.Digest();
             case PERIOD -> new StateCellKey.PeriodAt(in.tag(), in.number());
             case PACKED_WEIGHTS -> new StateCellKey.PackedWeights(FIELDS.get(in.tag()));
             case BITMAP_NODE -> new StateCellKey.BitmapNode(in.tag(), in.number());

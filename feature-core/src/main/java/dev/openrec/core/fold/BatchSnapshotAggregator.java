@@ -9,6 +9,7 @@ import dev.openrec.core.feature.DistinctCountDimension;
 import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.feature.EventCountAndSums;
+import dev.openrec.core.feature.EventsDigest;
 import dev.openrec.core.feature.LifetimeAggregates;
 import dev.openrec.core.feature.NonAdditiveMeasure;
 import dev.openrec.core.feature.PreferenceAttribute;
@@ -43,6 +44,7 @@ public final class BatchSnapshotAggregator {
     private final Map<NonAdditiveMeasure, MeasureAccumulator> measures = new HashMap<>();
 
     private @Nullable SnapshotBuilder snapshot;
+    private long eventsDigest;
     private long lastTime;
     private long second;
     private TalliesByAction inSecond = new TalliesByAction();
@@ -88,6 +90,7 @@ public final class BatchSnapshotAggregator {
             endSecond(snapshot);
         }
         second = event.time();
+        eventsDigest += EventsDigest.of(event);
 
         EventCountAndSums tally = EventCountAndSums.of(event);
         String action = overActionBudget ? features.filteredActionOf(event) : event.action();
@@ -129,7 +132,8 @@ public final class BatchSnapshotAggregator {
         Map<PreferenceAttribute, List<PreferenceAttribute.Weight>> topWeights =
                 new EnumMap<>(PreferenceAttribute.class);
         weights.forEach((facet, sums) -> topWeights.put(facet, sums.finish(features.preferredNameLimit())));
-        return builder.build(new LifetimeAggregates(lifetime, second, lastTime, counts, topWeights, measured));
+        return builder.build(
+                new LifetimeAggregates(lifetime, second, lastTime, counts, topWeights, measured), eventsDigest);
     }
 
     private void endSecond(SnapshotBuilder builder) {

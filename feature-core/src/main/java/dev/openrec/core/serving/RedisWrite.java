@@ -3,6 +3,7 @@ package dev.openrec.core.serving;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
+import dev.openrec.core.snapshot.Snapshot;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -56,9 +57,8 @@ public sealed interface RedisWrite {
 
     /** Replaces an entity's snapshot. A stream writes a {@code tiled} snapshot less often. */
     record OfSnapshot(EntityRef entity, byte[] json, boolean tiled) implements RedisWrite {
-        /** For a batch job, which writes each snapshot once, and so need not know whether it has tiles. */
-        public OfSnapshot(EntityRef entity, byte[] json) {
-            this(entity, json, false);
+        public OfSnapshot(Snapshot snapshot) {
+            this(snapshot.entity(), snapshot.jsonWithDigest(), snapshot.tiles() != null);
         }
     }
 }

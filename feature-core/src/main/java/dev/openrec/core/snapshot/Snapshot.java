@@ -3,12 +3,15 @@ package dev.openrec.core.snapshot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.feature.EventsDigest;
 import java.util.Arrays;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One entity's features at one point in time, serialized as JSON.
  *
+ * * @param eventsDigest the {@link EventsDigest} of the counted events, which is not part of {@code json}
  * @param json UTF-8; the same events, catalog, tiling and time always give the same bytes
  * @param tiles null if every bucket is a single second
  */
@@ -16,6 +19,7 @@ public record Snapshot(
         EntityRef entity,
         long eventCount,
         long lastEventTime,
+        long eventsDigest,
         byte[] json,
         @Nullable TileBoundaries tiles) {
     private static final String REVISION = "{\"revision\":";
@@ -35,7 +39,16 @@ public record Snapshot(
      * rest.
      */
     public static byte[] withRevision(byte[] json, long revision) {
-        byte[] head = (REVISION + revision + ",").getBytes(UTF_8);
+        return prepend(REVISION + revision + ",", json);
+    }
+
+    /** Returns the JSON that Redis stores after the revision. Its digest tells a backfill which events it counts. */
+    public byte[] jsonWithDigest() {
+        return prepend("{\"eventsDigest\":\"" + HexFormat.of().toHexDigits(eventsDigest) + "\",", json);
+    }
+
+    private static byte[] prepend(String start, byte[] json) {
+        byte[] head = start.getBytes(UTF_8);
         byte[] revised = Arrays.copyOf(head, head.length + json.length - 1);
         System.arraycopy(json, 1, revised, head.length, json.length - 1);
         return revised;

@@ -83,7 +83,7 @@ public final class SnapshotBuilder {
         isListed = features.actions()::contains;
     }
 
-    public Snapshot build(LifetimeAggregates lifetime) {
+    public Snapshot build(LifetimeAggregates lifetime, long eventsDigest) {
         closeWindowsAfter(Long.MIN_VALUE);
         FormulaInputs inputs = new FormulaInputs(bounds.asOfTime(), lifetime, windows);
         TileBoundaries tiles = buckets.tiles();
@@ -110,6 +110,7 @@ public final class SnapshotBuilder {
                 entity,
                 lifetime.tallies().total().count(),
                 bounds.lastTime(),
+                eventsDigest,
                 JsonByteWriter.joinObjects(head, written.counts, written.stats.raw('}')),
                 tiles);
     }

@@ -8,6 +8,7 @@ import dev.openrec.core.feature.DistinctCountDimension;
 import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.feature.EventCountAndSums;
+import dev.openrec.core.feature.EventsDigest;
 import dev.openrec.core.feature.LifetimeAggregates;
 import dev.openrec.core.feature.NonAdditiveMeasure;
 import dev.openrec.core.feature.PreferenceAttribute;
@@ -33,6 +34,7 @@ import java.util.Map;
  */
 public final class EntityFeatureState {
     private static final StateCellKey.Totals TOTALS = new StateCellKey.Totals();
+    private static final StateCellKey.Digest DIGEST = new StateCellKey.Digest();
 
     private final Catalog catalog;
     private final EntityRef entity;
@@ -76,6 +78,7 @@ public final class EntityFeatureState {
      * pair once for both entities, and call {@link #adjustCounterpartCount} when a pair appears or disappears.
      */
     public void applyExceptCounterpart(Event event, AddOrRetract delta) {
+        cells.addTo(DIGEST, delta.sign() * EventsDigest.of(event));
         TalliesByAction totals = totals();
         String action = requireNonNullElse(event.action(), "");
         if (overflow.holds(action, totals)) {
@@ -116,6 +119,11 @@ public final class EntityFeatureState {
         return totals().total().count();
     }
 
+    /** Returns the {@link EventsDigest} of the counted events. */
+    public long eventsDigest() {
+        return cells.number(DIGEST);
+    }
+
     /** Returns the epoch second of the latest event, or -1 if there is none. */
     public long lastEventTime() {
         return timeline.last();
@@ -146,7 +154,7 @@ public final class EntityFeatureState {
                 Long.MAX_VALUE,
                 builder::acceptsAsOneBucket,
                 (first, last, tallies) -> builder.addSecond(first, overflow.separate(separated, first, last, tallies)));
-        return builder.build(lifetime);
+        return builder.build(lifetime, eventsDigest());
     }
 
     LifetimeAggregates lifetime(

@@ -2,6 +2,7 @@ package dev.openrec.core.state;
 
 import dev.openrec.core.feature.DistinctCountDimension;
 import dev.openrec.core.feature.EventField;
+import dev.openrec.core.feature.EventsDigest;
 import dev.openrec.core.feature.TalliesByAction;
 import java.math.BigDecimal;
 import java.util.List;
@@ -19,6 +20,9 @@ public sealed interface StateCellKey<V> {
     sealed interface OfLong extends StateCellKey<Long> {}
 
     record Totals() implements StateCellKey<TalliesByAction> {}
+
+    /** The {@link EventsDigest} of the counted events. */
+    record Digest() implements OfLong {}
 
     /** A node of an {@link EventTallyTimeTree}. */
     record PeriodAt(int level, long index) implements StateCellKey<EventTimelineNode> {}

@@ -34,8 +34,6 @@ public record DirtyKeyWrites(List<RedisWrite> writes, boolean expires) {
         Snapshot snapshot =
                 new EntityFeatureState(catalog, entity, new StoredEntityCells(store, entity)).snapshot(now, tiling);
         TileBoundaries tiles = snapshot.tiles();
-        return new DirtyKeyWrites(
-                List.of(new RedisWrite.OfSnapshot(entity, snapshot.json(), tiles != null)),
-                tiles != null && tiles.canExpire());
+        return new DirtyKeyWrites(List.of(new RedisWrite.OfSnapshot(snapshot)), tiles != null && tiles.canExpire());
     }
 }

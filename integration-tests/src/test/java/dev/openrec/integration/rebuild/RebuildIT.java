@@ -118,7 +118,7 @@ class RebuildIT {
         assertThat(restore().succeeded().out()).contains("kept, as newer than this history: 1 event set, 1 snapshot");
 
         assertThat(redis.get("feature:user:{u1}")).isEqualTo("{\"revision\":5001}");
-        assertThat(redis.get("feature:item:{i1}")).startsWith("{\"revision\":5000,\"entityType\":\"item\"");
+        assertThat(redis.get("feature:item:{i1}")).startsWith("{\"revision\":5000,\"eventsDigest\":");
     }
 
     @Test

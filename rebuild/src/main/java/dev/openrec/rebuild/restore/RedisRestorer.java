@@ -68,8 +68,8 @@ public record RedisRestorer(RedisAddress redis, RedisRevisionFence fence, NewIte
                 return eventSets.run(sets.groupBySet(bucket.state().eventSetMembers()));
             }
         }));
-        PartitionTask<Snapshot, TaskResult> snapshots = task((snapshot, writer, outcomes) ->
-                writer.write(new RedisWrite.OfSnapshot(snapshot.entity(), snapshot.json()), outcomes));
+        PartitionTask<Snapshot, TaskResult> snapshots =
+                task((snapshot, writer, outcomes) -> writer.write(new RedisWrite.OfSnapshot(snapshot), outcomes));
         results.put(
                 RedisKeyKind.SNAPSHOTS,
                 data.eachBucket(
