@@ -356,7 +356,6 @@ class FakeStoreContractIT {
                             .listHistory(HistoryLossPolicy.FAIL, file -> false)
                             .files())
                     .containsExactlyInAnyOrderElementsOf(all);
-            assertThat(dataFolder.generationMadeFrom(all)).isEmpty();
         }
     }
 

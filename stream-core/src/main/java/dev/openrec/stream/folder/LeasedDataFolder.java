@@ -18,6 +18,9 @@ import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.history.log.RawHistoryMessageReader;
 import dev.openrec.stream.folder.KnownHistoryFiles.FolderVersion;
 import dev.openrec.stream.metrics.StreamOutageStatus;
+import dev.openrec.stream.seed.StateSeed;
+import dev.openrec.stream.seed.StateSeedFactory;
+import dev.openrec.stream.seed.StateSeedRequest;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -142,8 +145,8 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     }
 
     @Override
-    public Optional<GenerationSeed> generationMadeFrom(List<HistoryFile> files) {
-        return Optional.empty();
+    public Optional<StateSeed> openSeed(StateSeedRequest request) {
+        return new StateSeedFactory(requireNonNull(workspace), request, StateSeedFactory.MIN_BYTES_TO_BUILD).create();
     }
 
     @Override

@@ -9,6 +9,8 @@ import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.history.log.RawHistoryMessageReader;
 import dev.openrec.stream.metrics.StreamOutageStatus;
 import dev.openrec.stream.runtime.RestartRequiredException;
+import dev.openrec.stream.seed.StateSeed;
+import dev.openrec.stream.seed.StateSeedRequest;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -20,9 +22,6 @@ import org.jspecify.annotations.Nullable;
  * stays usable after an {@link OutageException}.
  */
 public interface StreamDataFolder {
-    /** A generation's mutations, which a new state can load instead of the history files that they were made from. */
-    record GenerationSeed(
-            String generation, List<HistoryFile> coveredFiles, List<RawHistoryMessageReader.Opener> mutationFiles) {}
 
     /** All of history's files, and the version of the data folder that they belong to. */
     record ListedHistory(List<HistoryFile> files, KnownHistoryFiles.FolderVersion folderVersion) {}
@@ -58,8 +57,8 @@ public interface StreamDataFolder {
 
     CompactionLineage lineageOf(HistoryFile file);
 
-    /** Returns the current generation, provided that {@code files} still hold all the input that it was made from. */
-    Optional<GenerationSeed> generationMadeFrom(List<HistoryFile> files);
+    /** Returns the tables that a new state is to load, or empty if it is to read history's lines. This can take long. */
+    Optional<StateSeed> openSeed(StateSeedRequest request);
 
     /** Writes the records to durable files that are not yet part of history. */
     PendingHistoryFiles stage(HistoryWriteBuffer buffer);

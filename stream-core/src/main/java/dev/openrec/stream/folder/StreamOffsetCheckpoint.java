@@ -1,8 +1,10 @@
 package dev.openrec.stream.folder;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import dev.openrec.history.log.HistoryFile;
 import dev.openrec.stream.kafka.PartitionOffset;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,6 +12,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The data folder's record of how far history covers the topics. It survives the loss of the state, and every engine
@@ -22,6 +25,7 @@ import java.util.TreeMap;
  * @param rejectedByHour the last day's rejected records, keyed by the first epoch second of each hour
  * @param recordsByMinute the last hour's records, keyed by the first epoch second of each minute
  * @param problems the problems that the stream had while it kept running
+ * @param streamedHistory null in a checkpoint of release 0.1.0
  */
 public record StreamOffsetCheckpoint(
         int format,
@@ -33,10 +37,11 @@ public record StreamOffsetCheckpoint(
         Map<String, Long> rejected,
         Map<Long, Long> rejectedByHour,
         @JsonSetter(nulls = Nulls.AS_EMPTY) Map<Long, RecordCount> recordsByMinute,
-        @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> problems) {
+        @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> problems,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StreamedHistorySummary streamedHistory) {
     static final int FORMAT = 1;
-    public static final StreamOffsetCheckpoint NONE =
-            new StreamOffsetCheckpoint(FORMAT, 0, 0, false, 0, List.of(), Map.of(), Map.of(), Map.of(), List.of());
+    public static final StreamOffsetCheckpoint NONE = new StreamOffsetCheckpoint(
+            FORMAT, 0, 0, false, 0, List.of(), Map.of(), Map.of(), Map.of(), List.of(), null);
 
     /** How many records were read from the topics, and how many of those were rejected. */
     public record RecordCount(long read, long rejected) {
@@ -48,7 +53,31 @@ public record StreamOffsetCheckpoint(
     /** Returns the checkpoint of a new data folder, whose stream has read nothing yet. */
     public static StreamOffsetCheckpoint first(Instant now) {
         return new StreamOffsetCheckpoint(
-                FORMAT, 1, now.toEpochMilli(), false, 0, List.of(), Map.of(), Map.of(), Map.of(), List.of());
+                FORMAT, 1, now.toEpochMilli(), false, 0, List.of(), Map.of(), Map.of(), Map.of(), List.of(), null);
+    }
+
+    public StreamOffsetCheckpoint withStreamedHistory(@Nullable StreamedHistorySummary summary) {
+        return new StreamOffsetCheckpoint(
+                format,
+                sequence,
+                atMillis,
+                publishing,
+                lag,
+                offsets,
+                rejected,
+                rejectedByHour,
+                recordsByMinute,
+                problems,
+                summary);
+    }
+
+    public StreamOffsetCheckpoint withFilesWritten(List<HistoryFile> written) {
+        return streamedHistory == null ? this : withStreamedHistory(streamedHistory.plus(written));
+    }
+
+    /** Returns where a new state starts to read. Without offsets, it reads again all that Kafka has. */
+    public List<PartitionOffset> offsetsForNewState() {
+        return streamedHistory != null && streamedHistory.complete() ? offsets : List.of();
     }
 
     public StreamOffsetCheckpoint next(
@@ -84,7 +113,8 @@ public record StreamOffsetCheckpoint(
                 byReason,
                 byHour,
                 byMinute,
-                problems);
+                problems,
+                publishing && streamedHistory != null ? streamedHistory.completed() : streamedHistory);
     }
 
     /** Counts the records of this minute and the 60 before it. */

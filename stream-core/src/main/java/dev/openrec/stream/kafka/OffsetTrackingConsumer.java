@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  * Reads the topics, and fails rather than skip a record that Kafka has deleted.
  *
  * <p>The consumer tracks two offsets for each partition: how far the state has read, and how far history covers the
- * partition. They differ while a lost state is rebuilt. Records are missing only if the partition starts beyond
+ * partition. They differ while a state reads again what history has, or may have lost. Records are missing only if the partition starts beyond
  * history's offset.
  */
 public final class OffsetTrackingConsumer {

@@ -72,8 +72,8 @@ public final class CheckpointCommitter {
      * commit must call this first, or the next start would take its snapshots for another job's.
      */
     public void initializeFolder(Instant watermark) {
-        if (last.equals(StreamOffsetCheckpoint.NONE)) {
-            last = StreamOffsetCheckpoint.first(context.clock().instant());
+        if (last.sequence() == 0) {
+            last = StreamOffsetCheckpoint.first(context.clock().instant()).withStreamedHistory(last.streamedHistory());
             folder.writeCheckpoint(last);
         }
         if (folder.durableWatermark().isEmpty()) {
@@ -96,14 +96,15 @@ public final class CheckpointCommitter {
         Instant now = context.clock().instant();
         Instant watermark = checkpoint.watermark();
         boolean publishing = watermark != null;
-        last = last.next(
-                now,
-                publishing,
-                checkpoint.lag(),
-                checkpoint.historyOffsets(),
-                files.lines(),
-                files.rejectedByReason(),
-                metrics.problems());
+        last = last.withFilesWritten(written)
+                .next(
+                        now,
+                        publishing,
+                        checkpoint.lag(),
+                        checkpoint.historyOffsets(),
+                        files.lines(),
+                        files.rejectedByReason(),
+                        metrics.problems());
         folder.writeCheckpoint(last);
         metrics.add(Counter.HISTORY_FILES_WRITTEN, written.size());
         metrics.add(Counter.HISTORY_LINES_WRITTEN, files.lines());

@@ -15,6 +15,7 @@ import dev.openrec.stream.folder.KnownHistoryFiles.MissingCounts;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.folder.StreamDataFolder.ListedHistory;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
+import dev.openrec.stream.folder.StreamedHistorySummary;
 import dev.openrec.stream.folder.UnreadHistory;
 import dev.openrec.stream.kafka.KafkaLossPolicy;
 import dev.openrec.stream.kafka.OffsetComparisons;
@@ -96,10 +97,9 @@ public record StartupChecks(
             Function<String, RestoredStateSummary> discardState,
             ProgressListener kafkaLog) {
         Optional<StreamOffsetCheckpoint> stored = folder.checkpoint();
-        StreamOffsetCheckpoint checkpoint = stored.orElse(StreamOffsetCheckpoint.NONE);
         Optional<Instant> watermark = folder.durableWatermark();
-
         ListedHistory history = checkHistoryIsComplete(restored.files());
+        StreamOffsetCheckpoint checkpoint = compareWithHistory(stored.orElse(StreamOffsetCheckpoint.NONE), history);
         StateAhead ahead = compareFiles(restored, history);
         if (ahead == null
                 && stored.isPresent()
@@ -110,7 +110,7 @@ public record StartupChecks(
         // A data folder from a backup may have no offset for a partition, and then history lacks all of that
         // partition's records.
         OffsetTrackingConsumer consumer = checkKafkaHasNoGap(
-                ahead == null ? restored.offsets() : List.of(),
+                ahead == null && !restored.offsets().isEmpty() ? restored.offsets() : checkpoint.offsetsForNewState(),
                 ahead == StateAhead.FOLDER_RESTORED
                         ? OffsetComparisons.withEveryPartition(checkpoint.offsets(), topics.ranges())
                         : checkpoint.offsets(),
@@ -143,6 +143,19 @@ public record StartupChecks(
                 republish
                         ? RedisCommitMarker.ofIncomplete(lastRevision, settings)
                         : RedisCommitMarker.ofComplete(lastRevision, settings));
+    }
+
+    /**
+     * Returns the checkpoint with a summary of history as it is now. If history has lost something, the data folder
+     * records that at once, since the files that the stream writes next would hide the loss from a later start.
+     */
+    private StreamOffsetCheckpoint compareWithHistory(StreamOffsetCheckpoint stored, ListedHistory history) {
+        StreamOffsetCheckpoint checkpoint =
+                stored.withStreamedHistory(StreamedHistorySummary.of(history, folder, stored));
+        if (!checkpoint.offsetsForNewState().equals(stored.offsetsForNewState())) {
+            folder.writeCheckpoint(checkpoint);
+        }
+        return checkpoint;
     }
 
     /** The user's acceptance of a loss holds only at the first start, since the user cannot know of a later loss. */

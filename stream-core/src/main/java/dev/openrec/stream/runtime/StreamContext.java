@@ -24,9 +24,14 @@ public record StreamContext(StreamOptions options, Clock clock, ProgressListener
 
     /** Counts a history line that is not a valid message, and logs the first such line. */
     public void countInvalidLine(String source, RejectionException rejection) {
-        if (metrics.get(StreamMetrics.Counter.HISTORY_JUNK) == 0) {
-            progress.warn("Passing over junk in history, first in " + source + ": " + rejection.detail());
+        countInvalidLines(1, source + ": " + rejection.detail());
+    }
+
+    /** {@code example} gives the place and the cause of one of the lines. */
+    public void countInvalidLines(long lines, String example) {
+        if (lines > 0 && metrics.get(StreamMetrics.Counter.HISTORY_JUNK) == 0) {
+            progress.warn("Passing over junk in history, first in " + example);
         }
-        metrics.add(StreamMetrics.Counter.HISTORY_JUNK, 1);
+        metrics.add(StreamMetrics.Counter.HISTORY_JUNK, lines);
     }
 }

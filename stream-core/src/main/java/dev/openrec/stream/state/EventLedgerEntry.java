@@ -75,7 +75,7 @@ public record EventLedgerEntry(Mutation.OfEvent winner, WinnerProvenance provena
         effects.applyDelta(counted, EventDelta.ADD_TO_COUNTS);
     }
 
-    private static EventLedgerEntry notYetDue(Mutation.OfEvent winner, WinnerProvenance provenance) {
+    public static EventLedgerEntry notYetDue(Mutation.OfEvent winner, WinnerProvenance provenance) {
         return encode(winner, provenance, true);
     }
 

@@ -18,6 +18,8 @@ import dev.openrec.stream.folder.PendingHistoryFiles;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.metrics.StreamOutageStatus;
+import dev.openrec.stream.seed.StateSeed;
+import dev.openrec.stream.seed.StateSeedRequest;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -172,10 +174,8 @@ public final class FakeDataFolder implements StreamDataFolder {
     }
 
     @Override
-    public Optional<GenerationSeed> generationMadeFrom(List<HistoryFile> listed) {
-        return Optional.of(new GenerationSeed(
-                        "1", generation, generation.stream().map(this::opener).toList()))
-                .filter(seed -> !generation.isEmpty() && listed.containsAll(generation));
+    public Optional<StateSeed> openSeed(StateSeedRequest request) {
+        return Optional.empty();
     }
 
     @Override

@@ -178,11 +178,10 @@ final class SourceCoordinatorLoop {
     private void handle(int reader, ReaderToCoordinatorEvent event) {
         if (event instanceof ReaderToCoordinatorEvent.FileRead read) {
             Split split = requireNonNull(splitsByReader.remove(reader));
-            if (read.failure() == null) {
-                unread.markRead(split);
-            } else {
-                unread.markFailed(split, new OutageException(read.failure()));
+            if (read.failure() != null) {
+                throw new OutageException(read.failure());
             }
+            unread.markRead(split);
         } else if (event instanceof ReaderToCoordinatorEvent.CaughtUp) {
             caughtUpReaders++;
         } else if (event instanceof ReaderToCoordinatorEvent.Lag lag) {

@@ -1,6 +1,5 @@
 package dev.openrec.runner.input;
 
-import dev.openrec.core.OutageException;
 import dev.openrec.core.store.DirtyKey;
 import dev.openrec.history.log.HistoryMessageCursor;
 import dev.openrec.history.log.RawHistoryMessageReader.RawMessage;
@@ -39,17 +38,10 @@ public final class HistoryToStateLoader implements AutoCloseable {
             return;
         }
         split = current;
-        try {
-            if (!applySomeLines(current, dirtyKeys)) {
-                return;
-            }
+        if (applySomeLines(current, dirtyKeys)) {
             close();
-        } catch (OutageException e) {
-            unread.markFailed(current, e);
-            close();
-            return;
+            unread.markRead(current);
         }
-        unread.markRead(current);
     }
 
     /** Closes the split that is being read. */
