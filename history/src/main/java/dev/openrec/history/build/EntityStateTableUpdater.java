@@ -22,11 +22,12 @@ import dev.openrec.history.task.TaskRunner;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Applies event changes to one bucket's {@link EntityStateTable}, with the code that a stream uses. It reads and writes
@@ -52,9 +53,12 @@ final class EntityStateTableUpdater implements Closeable {
     /** Whether a retraction may have lowered the newest event's time or the busiest user's count. */
     private boolean maximaAreStale;
 
-    private @Nullable EntityRef entity;
-    private @Nullable EntityStateUpdater update;
-    private long load;
+    /** The changes of one entity that have yet to be applied. */
+    private final Deque<PendingChange> pending = new ArrayDeque<>();
+
+    private long pendingLoad;
+
+    private record PendingChange(EntityRef entity, Event event, EventDelta delta) {}
 
     EntityStateTableUpdater(
             FileLocation root, GenerationBucket bucket, Catalog catalog, long countedUpTo, File scratch) {
@@ -141,17 +145,13 @@ final class EntityStateTableUpdater implements Closeable {
 
     private void update(EntityEventTable.EntityEvent change, EventDelta delta) {
         Event event = change.event();
-        if (update == null || load >= MAX_LOAD_PER_UPDATE || !change.entity().equals(entity)) {
+        if (!pending.isEmpty()
+                && (pendingLoad >= MAX_LOAD_PER_UPDATE || !change.entity().equals(pending.getFirst().entity))) {
             finishUpdate();
-            entity = change.entity();
-            update = EntityStateUpdater.standalone(state, catalog, entity);
-            load = 0;
-            if (update.isNewEntity()) {
-                snapshots.merge(entity.kind().toString(), 1L, Long::sum);
-            }
         }
-        update.apply(event, delta);
-        load += 1L + event.disliked().size() + event.textLength() / CHARS_PER_LOAD;
+        // The changes arrive newest first, and an entity's timeline takes them faster in the opposite order.
+        pending.addFirst(new PendingChange(change.entity(), event, delta));
+        pendingLoad += 1L + event.disliked().size() + event.textLength() / CHARS_PER_LOAD;
         // Every live event has one user, so the statistics count each event there.
         if (delta.counts != null && change.entity().kind() == EntityKind.USER) {
             countedEvents += delta.counts.sign();
@@ -164,14 +164,21 @@ final class EntityStateTableUpdater implements Closeable {
     }
 
     private void finishUpdate() {
-        if (update == null || entity == null) {
+        if (pending.isEmpty()) {
             return;
         }
+        EntityRef entity = pending.getFirst().entity;
+        EntityStateUpdater update = EntityStateUpdater.standalone(state, catalog, entity);
+        if (update.isNewEntity()) {
+            snapshots.merge(entity.kind().toString(), 1L, Long::sum);
+        }
+        pending.forEach(change -> update.apply(change.event, change.delta));
         if (entity.kind() == EntityKind.USER) {
             keepIfBusiest(entity.id(), update.eventCount());
         }
         update.finish(0);
-        update = null;
+        pending.clear();
+        pendingLoad = 0;
     }
 
     private void findMaxima(FileLocation root, SortedTable changed) {

@@ -3,9 +3,9 @@ package dev.openrec.history.build;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.store.EventDelta;
-import dev.openrec.core.store.StateStore;
 import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.history.sorted.SortedEntry;
+import dev.openrec.history.sorted.SortedTableEditor;
 import dev.openrec.history.tables.LedgerCounts;
 import dev.openrec.history.tables.LedgerRecord;
 import dev.openrec.history.tables.LedgerTable;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * reports each resulting change to an event.
  */
 final class LedgerUpdater {
-    private final StateStore ledger;
+    private final SortedTableEditor ledger;
     private final EventChanges eventChanges;
     private final Map<EntityType, Long> live = new EnumMap<>(EntityType.class);
     private long repeats;
@@ -33,7 +33,7 @@ final class LedgerUpdater {
         void accept(LedgerRecord event, EventDelta delta) throws IOException;
     }
 
-    LedgerUpdater(StateStore ledger, EventChanges eventChanges) {
+    LedgerUpdater(SortedTableEditor ledger, EventChanges eventChanges) {
         this.ledger = ledger;
         this.eventChanges = eventChanges;
     }
@@ -43,7 +43,7 @@ final class LedgerUpdater {
         while (mutations.hasNext()) {
             byte[] key = mutations.peek().key();
             LedgerTable.LedgerIdentity identity = LedgerTable.LedgerIdentity.in(key);
-            byte[] storedBytes = ledger.get(key);
+            byte[] storedBytes = ledger.unchanged().get(key);
             LedgerRecord stored = storedBytes == null ? null : identity.read(storedBytes);
             byte[] firstBytes = mutations.next().presentValue();
             LedgerRecord first = identity.read(firstBytes);
@@ -51,7 +51,7 @@ final class LedgerUpdater {
             while (mutations.hasNext() && Arrays.equals(mutations.peek().key(), key)) {
                 winner = resolve(winner, identity.read(mutations.next().presentValue()));
             }
-            ledger.put(key, winner == first ? firstBytes : winner.toBytes());
+            ledger.putOnce(key, winner == first ? firstBytes : winner.toBytes());
             replaceWinner(stored, winner);
         }
     }

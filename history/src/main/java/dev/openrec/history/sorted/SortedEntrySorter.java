@@ -23,8 +23,7 @@ public final class SortedEntrySorter implements Closeable {
         buffer.add(entry);
         bytes += entry.heapBytes();
         if (bytes >= maxBytes) {
-            buffer.sort(SortedEntry.BY_KEY);
-            spills.add(buffer);
+            spills.add(PrefixSort.sorted(buffer));
             buffer.clear();
             bytes = 0;
         }
@@ -32,8 +31,7 @@ public final class SortedEntrySorter implements Closeable {
 
     /** Nothing may be added afterwards. */
     public PeekingIterator<SortedEntry> sorted() {
-        buffer.sort(SortedEntry.BY_KEY);
-        return MergingEntryIterator.all(spills.scansFollowedBy(buffer));
+        return MergingEntryIterator.all(spills.scansFollowedBy(PrefixSort.sorted(buffer)));
     }
 
     @Override

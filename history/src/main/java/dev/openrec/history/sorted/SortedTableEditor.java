@@ -29,6 +29,7 @@ public final class SortedTableEditor implements StateStore, Closeable {
     /** Callers write mostly in key order, so the order of insertion is quick to sort. */
     private final Map<HashedKey, SortedEntry> changes = new LinkedHashMap<>();
 
+    private final List<SortedEntry> writtenOnce = new ArrayList<>();
     private long bytes;
 
     /** It is comparable so that a hash map stays fast even if many keys have one hash. */
@@ -82,6 +83,13 @@ public final class SortedTableEditor implements StateStore, Closeable {
         change(new SortedEntry(key, value));
     }
 
+    /** Works as {@link #put}, but faster, for a key that this editor writes only once and does not read afterwards. */
+    public void putOnce(byte[] key, byte[] value) {
+        SortedEntry entry = new SortedEntry(key, value);
+        writtenOnce.add(entry);
+        addBytes(entry.heapBytes());
+    }
+
     @Override
     public void remove(byte[] key) {
         change(new SortedEntry(key, null));
@@ -98,22 +106,29 @@ public final class SortedTableEditor implements StateStore, Closeable {
     @Override
     public void close() throws IOException {
         changes.clear();
+        writtenOnce.clear();
         stored.close();
         spills.close();
     }
 
     private void change(SortedEntry entry) {
         SortedEntry replaced = changes.put(new HashedKey(entry.key()), entry);
-        bytes += entry.heapBytes() + (replaced == null ? MAP_ENTRY_BYTES : -replaced.heapBytes());
+        addBytes(entry.heapBytes() + (replaced == null ? MAP_ENTRY_BYTES : -replaced.heapBytes()));
+    }
+
+    private void addBytes(int more) {
+        bytes += more;
         if (bytes >= maxBytes) {
             spills.add(sortedChanges());
             changes.clear();
+            writtenOnce.clear();
             bytes = 0;
         }
     }
 
     private List<SortedEntry> sortedChanges() {
-        List<SortedEntry> sorted = new ArrayList<>(changes.values());
+        List<SortedEntry> sorted = new ArrayList<>(writtenOnce);
+        sorted.addAll(changes.values());
         sorted.sort(SortedEntry.BY_KEY);
         return sorted;
     }
