@@ -123,7 +123,7 @@ public final class BatchJobContext {
                         return job.run(new BatchJobContext(workspace, catalog, now, input, plan, cluster, progress));
                     }
                 } catch (DamagedFileException damage) {
-                    plan = plan.withoutDamagedBase(damage, config, progress);
+                    plan = plan.withoutDamagedBase(damage, config, workspace, progress);
                 }
             }
         } catch (IOException e) {

@@ -112,6 +112,8 @@ public record RebuildJob(
 
     private RebuildReport build(BatchJobContext context) throws IOException {
         RebuildGenerationStore generations = new RebuildGenerationStore(config.data());
+        // A killed run's files may take up the space that this run needs.
+        generations.deleteUnusedFiles(context.workspace());
         RebuildGenerationManifest manifest = commitGeneration(context, generations);
         List<String> pruned = generations.prune(context.workspace(), keepGenerations);
         GenerationTables tables = requireNonNull(manifest.tables());

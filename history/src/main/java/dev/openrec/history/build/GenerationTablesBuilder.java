@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.log.HistoryFileSlice;
 import dev.openrec.history.tables.GenerationBucket;
 import dev.openrec.history.tables.GenerationTables;
@@ -81,11 +82,11 @@ public record GenerationTablesBuilder(
     }
 
     private ResolvedLedger resolve(boolean sendsEventChanges) throws IOException {
-        List<String> paths =
-                slices.stream().map(slice -> slice.file().path()).distinct().toList();
+        List<HistoryFile> files =
+                slices.stream().map(HistoryFileSlice::file).distinct().toList();
         List<HistoryParseTask.Parsed> parsed = runner.run(
                 "Reading history",
-                parseInputs(paths),
+                parseInputs(files),
                 new HistoryParseTask(output.shuffles(), base.buckets().size()));
         List<ShuffleFile> mutations =
                 parsed.stream().map(HistoryParseTask.Parsed::mutations).toList();
@@ -113,7 +114,7 @@ public record GenerationTablesBuilder(
                 "",
                 0,
                 counts,
-                base.sources().withAdded(paths, output.tables()),
+                base.sources().withAdded(files, output.tables()),
                 replaced(
                         base.buckets(),
                         resolved.stream()
@@ -124,17 +125,17 @@ public record GenerationTablesBuilder(
                 resolved.stream().map(LedgerUpdateTask.Resolved::eventChanges).toList());
     }
 
-    private List<ArrayList<HistoryParseTask.NumberedSlice>> parseInputs(List<String> paths) {
-        Map<String, Long> numbers = new HashMap<>();
-        paths.forEach(path -> numbers.put(path, base.sources().count() + numbers.size()));
+    private List<ArrayList<HistoryParseTask.NumberedSlice>> parseInputs(List<HistoryFile> files) {
+        Map<HistoryFile, Long> numbers = new HashMap<>();
+        files.forEach(file -> numbers.put(file, base.sources().count() + numbers.size()));
         long bytes = slices.stream().mapToLong(HistoryFileSlice::bytes).sum();
         return HistoryFileSlice.groupIntoTasks(
                         slices, Math.max(MIN_TASK_BYTES, bytes / TASKS_PER_CORE / runner.cores() + 1))
                 .stream()
                 .filter(task -> !task.isEmpty())
                 .map(task -> task.stream()
-                        .map(slice -> new HistoryParseTask.NumberedSlice(
-                                slice, requireNonNull(numbers.get(slice.file().path()))))
+                        .map(slice ->
+                                new HistoryParseTask.NumberedSlice(slice, requireNonNull(numbers.get(slice.file()))))
                         .collect(Collectors.toCollection(ArrayList::new)))
                 .toList();
     }

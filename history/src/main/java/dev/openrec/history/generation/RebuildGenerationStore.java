@@ -91,14 +91,17 @@ public record RebuildGenerationStore(DataFolder data) {
                         workspace,
                         keep,
                         findCurrent().map(current -> Set.of(current.id())).orElse(Set.of()));
-        // A crash must not bring back a generation whose files are gone.
-        data.generations().sync();
+
         deleteUnusedFiles(workspace);
         return pruned;
     }
 
     /** Deletes the table files that no generation names, such as those of a run that failed or was killed. */
     public void deleteUnusedFiles(JobWorkspace workspace) throws IOException {
+        if (data.generations().exists()) {
+            // A crash must not bring back a pruned generation whose files are gone.
+            data.generations().sync();
+        }
         new GenerationFileStore(data).deleteUnused(workspace, newestFirst());
     }
 

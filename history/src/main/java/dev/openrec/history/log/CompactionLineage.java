@@ -66,14 +66,14 @@ public record CompactionLineage(HistoryFile file, long length, List<CompactionLi
         return parts.isEmpty() ? Stream.of(file) : parts.stream().flatMap(CompactionLineage::originals);
     }
 
-    /** Finds this file, or one that was merged into it, by its path. */
-    public Optional<Origin> originOf(String path) {
-        if (file.path().equals(path)) {
+    /** Finds this file, or one that was merged into it. */
+    public Optional<Origin> originOf(HistoryFile wanted) {
+        if (file.equals(wanted)) {
             return Optional.of(new Origin(file, 0, length < file.size() ? TextLineReader.BOM_BYTES : 0));
         }
         long start = 0;
         for (CompactionLineage part : parts) {
-            Optional<Origin> inPart = part.originOf(path);
+            Optional<Origin> inPart = part.originOf(wanted);
             if (inPart.isPresent()) {
                 return Optional.of(new Origin(file, start + inPart.get().start, inPart.get().droppedBytes));
             }

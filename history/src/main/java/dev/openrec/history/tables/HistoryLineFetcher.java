@@ -83,11 +83,12 @@ public final class HistoryLineFetcher implements AutoCloseable {
     }
 
     private CompactionLineage.Origin findOrigin(long source) {
-        String path = SourceFileTable.pathOf(source, sources);
-        return lineagesByFolder.computeIfAbsent(path.substring(0, path.lastIndexOf('/')), this::lineagesIn).stream()
-                .flatMap(lineage -> lineage.originOf(path).stream())
+        HistoryFile file = SourceFileTable.fileOf(source, sources);
+        return lineagesByFolder.computeIfAbsent(file.folder(), this::lineagesIn).stream()
+                .flatMap(lineage -> lineage.originOf(file).stream())
                 .findFirst()
-                .orElseThrow(() -> new OutageException("The history file " + history.resolve(path) + " is gone"));
+                .orElseThrow(() -> new OutageException(
+                        "The history file " + history.resolve(file.path()) + " has changed or gone"));
     }
 
     private List<CompactionLineage> lineagesIn(String folder) {

@@ -1,9 +1,10 @@
 package dev.openrec.history.tables;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.history.log.HistoryFile;
 import dev.openrec.history.sorted.SortedEntry;
 import dev.openrec.history.sorted.SortedFileFolder;
 import dev.openrec.history.sorted.SortedFileWriter;
@@ -22,20 +23,23 @@ import java.util.List;
 public record SourceFileTable(SortedTable table, long count) implements Serializable {
     public static final SourceFileTable EMPTY = new SourceFileTable(SortedTable.EMPTY, 0);
 
-    /** Gives the paths the next numbers, starting at {@link #count}. */
-    public SourceFileTable withAdded(List<String> paths, SortedFileFolder folder) throws IOException {
+    /** Gives the files the next numbers, starting at {@link #count}. */
+    public SourceFileTable withAdded(List<HistoryFile> files, SortedFileFolder folder) throws IOException {
         long number = count;
         try (SortedFileWriter writer = new SortedFileWriter(folder, "sources")) {
-            for (String path : paths) {
-                writer.append(new SortedEntry(keyOf(number++), path.getBytes(UTF_8)));
+            for (HistoryFile file : files) {
+                ByteWriter value =
+                        new ByteWriter().text(file.path()).number(file.size()).number(file.modifiedMillis());
+                writer.append(new SortedEntry(keyOf(number++), value.toBytes()));
             }
             return new SourceFileTable(table.withDelta(writer.finish()).mergedIfDue(1, folder, "sources"), number);
         }
     }
 
-    /** Returns the file's path, relative to the history folder. */
-    static String pathOf(long number, SortedTableReader table) {
-        return new String(requireNonNull(table.get(keyOf(number))), UTF_8);
+    /** Returns the file as it was listed. Its path alone is ambiguous, since compaction frees the path for a new file. */
+    static HistoryFile fileOf(long number, SortedTableReader table) {
+        ByteReader in = new ByteReader(requireNonNull(table.get(keyOf(number))));
+        return new HistoryFile(in.text(), in.number(), in.number());
     }
 
     private static byte[] keyOf(long number) {

@@ -137,14 +137,18 @@ public record HistoryScanPlan(
 
     /** Returns a plan that reads all of history instead of the base generation. Without a base, it throws the damage. */
     public HistoryScanPlan withoutDamagedBase(
-            DamagedFileException damage, BatchJobConfig config, ProgressListener progress) throws IOException {
+            DamagedFileException damage, BatchJobConfig config, JobWorkspace workspace, ProgressListener progress)
+            throws IOException {
         if (base == null) {
             throw damage;
         }
         progress.note(damage.getMessage() + " Reading all of history instead.");
         // Only the files that the generation lacked have had their checksums verified so far.
         HistoryLossPolicy.FAIL.apply(
-                new HistoryInventory(config.data(), config.history()).check(), files -> files, null, progress);
+                new HistoryInventory(config.data(), config.history()).check(),
+                files -> files,
+                config.dryRun() ? null : workspace,
+                progress);
         return fullScan(history, "generation " + base.generation().id() + " is damaged");
     }
 
