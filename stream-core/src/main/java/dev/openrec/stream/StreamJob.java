@@ -16,16 +16,15 @@ import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.recovery.StartupChecks;
 import dev.openrec.stream.runtime.LocalStateFolder;
 import dev.openrec.stream.runtime.StartKind;
+import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -113,16 +112,7 @@ public final class StreamJob {
                 MetricsServer server = metrics == null ? null : serveMetrics(metrics);
                 LeasedDataFolder folder =
                         new LeasedDataFolder(request.data(), state.holderId(), onAppend, context.progress())) {
-            return engine.run(request, context, state, folder, this::awaitStop);
-        }
-    }
-
-    private boolean awaitStop(Duration timeout) {
-        try {
-            return stop.await(timeout.toMillis(), TimeUnit.MILLISECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return true;
+            return engine.run(request, context, state, folder, StopSignal.of(stop));
         }
     }
 

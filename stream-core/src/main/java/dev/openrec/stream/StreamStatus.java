@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
+import dev.openrec.core.feature.CatalogStamp;
+import dev.openrec.history.folder.CatalogActivation;
 import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobLease;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.generation.RebuildGeneration;
@@ -31,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * @param process the process that holds the lease and has renewed it recently, if any
  * @param lag the lag at the last checkpoint, or the current lag after {@link #withLagIn}
  * @param openTransactions the transactions that are holding records back; only {@link #withLagIn} finds them
+ * @param servedCatalog the catalog that the stream serves, or served last; null if no stream has recorded one
  */
 public record StreamStatus(
         Instant now,
@@ -39,7 +43,9 @@ public record StreamStatus(
         @Nullable StreamOutageStatus pause,
         long lag,
         List<String> openTransactions,
-        @Nullable String generation) {
+        @Nullable String generation,
+        CatalogStamp catalogInUse,
+        @Nullable CatalogStamp servedCatalog) {
     private static final long MIN_REJECTED_TO_REPORT = 100;
     private static final long MAX_REJECTED_PERCENT = 1;
 
@@ -72,7 +78,9 @@ public record StreamStatus(
                     new RebuildGenerationStore(data)
                             .findCurrent()
                             .map(RebuildGeneration::id)
-                            .orElse(null));
+                            .orElse(null),
+                    new FeatureCatalogStore(data).stampInUse(),
+                    statusFiles.servedActivation().map(CatalogActivation::stamp).orElse(null));
         } catch (IOException | IllegalArgumentException e) {
             throw OpenrecException.because("Cannot read " + data.root(), e);
         }
@@ -133,7 +141,15 @@ public record StreamStatus(
             long behind =
                     Math.max(OffsetComparisons.lagBehind(all, last.offsets()), last.publishing() ? 0 : last.lag());
             return new StreamStatus(
-                    now, process, checkpoint, pause, behind, OpenTransactionMonitor.describeAll(all), generation);
+                    now,
+                    process,
+                    checkpoint,
+                    pause,
+                    behind,
+                    OpenTransactionMonitor.describeAll(all),
+                    generation,
+                    catalogInUse,
+                    servedCatalog);
         }
     }
 }

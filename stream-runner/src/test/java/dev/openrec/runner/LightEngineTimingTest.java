@@ -110,16 +110,17 @@ class LightEngineTimingTest {
 
         stream(
                 5,
-                step -> folder.catalog = step < STEPS_PER_SECOND
-                        ? BuiltInFeatures.CATALOG
-                        : new Catalog(19, "restamped", BuiltInFeatures.CATALOG.features()));
+                step -> folder.use(
+                        step < STEPS_PER_SECOND
+                                ? BuiltInFeatures.CATALOG
+                                : new Catalog(19, "restamped", BuiltInFeatures.CATALOG.features())));
         assertThat(redis.served().snapshots().values())
                 .hasSize(2)
                 .allMatch(json -> json.path("catalogVersion").asInt() == 19);
 
-        EntityKindFeatures ofUsers = folder.catalog.featuresOf(EntityKind.USER);
-        folder.catalog = new Catalog(
-                20, "more", Map.of(EntityKind.USER, ofUsers, EntityKind.ITEM, ofUsers, EntityKind.SESSION, ofUsers));
+        EntityKindFeatures ofUsers = folder.catalog().featuresOf(EntityKind.USER);
+        folder.use(new Catalog(
+                20, "more", Map.of(EntityKind.USER, ofUsers, EntityKind.ITEM, ofUsers, EntityKind.SESSION, ofUsers)));
         stream(1, step -> {});
         assertThat(redis.served()
                         .snapshots()
@@ -129,6 +130,36 @@ class LightEngineTimingTest {
                 .isEqualTo("c");
         assertThat(notes.messages).anyMatch(note -> note.contains("another catalog"));
         assertThat(folder.lines("event")).hasSize(1);
+    }
+
+    @Test
+    void aRecordThatArrivesDuringARestartDoesNotWaitForTheRepublish() {
+        folder.addFile(
+                EntityType.EVENT,
+                "2026-09-01",
+                IntStream.range(0, 12_000)
+                        .mapToObj(n -> TestMessages.event("e" + n, "u", "old" + n, "click", START)
+                                .getBytes(UTF_8))
+                        .toList());
+        stream(2, step -> {});
+        folder.use(new Catalog(19, "restamped", BuiltInFeatures.CATALOG.features()));
+        kafka.send(
+                EntityType.EVENT,
+                0,
+                0,
+                TestMessages.event("new", "u", "sorts-last", "click", START).getBytes(UTF_8));
+
+        Set<Boolean> completeWhileServed = new HashSet<>();
+        stream(2, step -> {
+            if (redis.served().strings().containsKey("feature:item:{sorts-last}")) {
+                completeWhileServed.add(!redis.served()
+                        .strings()
+                        .get("feature:item:{old11999}")
+                        .contains(BuiltInFeatures.CATALOG.sha256()));
+            }
+        });
+
+        assertThat(completeWhileServed).containsExactlyInAnyOrder(false, true);
     }
 
     @Test

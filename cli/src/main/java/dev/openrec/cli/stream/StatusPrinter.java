@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.cli.output.CommandResultPrinter;
 import dev.openrec.cli.output.ConsoleTextBuilder;
+import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.stream.StreamStatus;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import java.util.List;
@@ -27,6 +28,8 @@ record StatusPrinter(StreamStatus status, boolean lagIsLive, List<String> limits
             Map<String, Long> rejected,
             long rejectedInLastDay,
             @Nullable String generation,
+            CatalogStamp catalog,
+            @Nullable CatalogStamp servedCatalog,
             List<String> problems,
             List<String> limitsPassed) {}
 
@@ -53,6 +56,7 @@ record StatusPrinter(StreamStatus status, boolean lagIsLive, List<String> limits
             text.row("Rejected", checkpoint.rejected().isEmpty() ? "none" : breakdown(checkpoint.rejected()) + recent);
         }
         text.row("Generation", requireNonNullElse(status.generation(), "none"));
+        text.row("Catalog", catalog());
         status.problems().stream()
                 .filter(problem -> !limitsPassed.contains(problem))
                 .forEach(problem -> text.row("Problem", problem));
@@ -73,6 +77,8 @@ record StatusPrinter(StreamStatus status, boolean lagIsLive, List<String> limits
                 orEmpty.rejected(),
                 orEmpty.rejectedInLastDay(status.now()),
                 status.generation(),
+                status.catalogInUse(),
+                status.servedCatalog(),
                 status.problems(),
                 limitsPassed);
     }
@@ -85,6 +91,16 @@ record StatusPrinter(StreamStatus status, boolean lagIsLive, List<String> limits
             return "paused";
         }
         return status.checkpoint() != null && status.checkpoint().publishing() ? "running" : "catching up";
+    }
+
+    private String catalog() {
+        CatalogStamp served = status.servedCatalog();
+        if (served == null || served.equals(status.catalogInUse())) {
+            return status.catalogInUse().toString();
+        }
+        return status.process() == null
+                ? status.catalogInUse() + " is in use, but the last stream served " + served
+                : "the stream serves " + served + " until its state for " + status.catalogInUse() + " is ready";
     }
 
     private String ago(long epochMillis) {

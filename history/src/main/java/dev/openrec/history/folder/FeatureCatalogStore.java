@@ -13,6 +13,7 @@ import dev.openrec.history.files.VersionedJsonDocuments;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -23,22 +24,24 @@ import org.jspecify.annotations.Nullable;
  * small pointer file names the catalog in use; without that file, the built-in catalog is in use.
  */
 public final class FeatureCatalogStore {
-    private static final int FORMAT = 1;
+
     private static final Pattern NAME = Pattern.compile("([0-9]{1,10})-([0-9a-f]{64})\\.json");
 
     private final DataFolder data;
     private Catalog lastCompiled = BuiltInFeatures.CATALOG;
 
-    record CatalogInUse(int format, int catalogVersion, String catalogSha256) {}
-
     public FeatureCatalogStore(DataFolder data) {
         this.data = data;
     }
 
+    public CatalogActivation activation() {
+        return VersionedJsonDocuments.find(
+                        data.catalogInUse(), CatalogActivation.class, CatalogActivation.FORMAT, this::damagedPointer)
+                .orElse(CatalogActivation.INITIAL);
+    }
+
     public CatalogStamp stampInUse() {
-        return VersionedJsonDocuments.find(data.catalogInUse(), CatalogInUse.class, FORMAT, this::damagedPointer)
-                .map(record -> new CatalogStamp(record.catalogVersion(), String.valueOf(record.catalogSha256())))
-                .orElse(CatalogStamp.BUILT_IN);
+        return activation().stamp();
     }
 
     public ParsedCatalogFile fileInUse() {
@@ -104,7 +107,10 @@ public final class FeatureCatalogStore {
         if (bytes != null) {
             workspace.replaceBytes(fileOf(stamp), bytes);
         }
-        workspace.replaceDocument(data.catalogInUse(), new CatalogInUse(FORMAT, stamp.version(), stamp.sha256()));
+        CatalogActivation before = activation();
+        String id =
+                before.stamp().equals(stamp) ? before.id() : UUID.randomUUID().toString();
+        workspace.replaceDocument(data.catalogInUse(), CatalogActivation.of(stamp, id));
     }
 
     private OpenrecException damagedPointer(IOException cause) {

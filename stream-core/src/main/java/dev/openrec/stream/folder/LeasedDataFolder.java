@@ -7,6 +7,7 @@ import dev.openrec.core.OutageException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.CatalogActivation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
@@ -27,6 +28,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -68,6 +70,16 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
         this.inventory = HistoryInventory.of(data);
     }
 
+    /**
+     * Returns an instance with which another thread of the lease holder can read history and open seeds. Closing it
+     * deletes its temporary files.
+     */
+    public static LeasedDataFolder forBackgroundWork(DataFolder data, ProgressListener progress) {
+        LeasedDataFolder folder = new LeasedDataFolder(data, "", none -> {}, progress);
+        folder.workspace = JobWorkspace.ofStreamTasks(data, "background-" + UUID.randomUUID());
+        return folder;
+    }
+
     public static OpenrecException leaseHeldBy(DataFolder data, String holder) {
         return new OpenrecException(
                 "Another stream is running on " + data.root() + " (" + holder + "). Stop it first.");
@@ -96,6 +108,29 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     @Override
     public Catalog catalog() {
         return catalogs.inUse();
+    }
+
+    @Override
+    public CatalogActivation catalogActivation() {
+        return catalogs.activation();
+    }
+
+    @Override
+    public Optional<CatalogActivation> servedActivation() {
+        return statusFiles.servedActivation();
+    }
+
+    @Override
+    public Optional<Catalog> servedCatalog() {
+        return servedActivation()
+                .map(CatalogActivation::stamp)
+                .filter(stamp -> catalogs.find(stamp).isPresent())
+                .map(catalogs::compiled);
+    }
+
+    @Override
+    public void recordServed(CatalogActivation served) {
+        write(held -> held.replaceDocument(statusFiles.catalogFile(), served));
     }
 
     /** If the lease has not been taken, as in a dry run, history's inventory is not updated. */

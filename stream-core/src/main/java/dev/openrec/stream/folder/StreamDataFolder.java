@@ -2,6 +2,7 @@ package dev.openrec.stream.folder;
 
 import dev.openrec.core.OutageException;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.history.folder.CatalogActivation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.log.CompactionLineage;
 import dev.openrec.history.log.HistoryFile;
@@ -31,6 +32,16 @@ public interface StreamDataFolder {
 
     /** Reads the catalog that is currently in use. */
     Catalog catalog();
+
+    CatalogActivation catalogActivation();
+
+    /** See {@link StreamStatusFiles#servedActivation}. */
+    Optional<CatalogActivation> servedActivation();
+
+    /** Returns the catalog that a stream served last, unless the data folder has lost its file. */
+    Optional<Catalog> servedCatalog();
+
+    void recordServed(CatalogActivation served);
 
     /**
      * Lists all of history, and checks it for lost files.

@@ -1,11 +1,12 @@
 package dev.openrec.stream.folder;
 
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.CatalogActivation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.stream.metrics.StreamOutageStatus;
 import java.util.Optional;
 
-/** The files in which a stream records its last checkpoint and its current pause. Reading them needs no lease. */
+/** The files in which a stream records its last checkpoint, its pause and its catalog. Reading them needs no lease. */
 public record StreamStatusFiles(DataFolder data) {
     public Optional<StreamOffsetCheckpoint> checkpoint() {
         return DataFolder.readDocument(
@@ -21,6 +22,19 @@ public record StreamStatusFiles(DataFolder data) {
                 StreamOutageStatus.class,
                 StreamOutageStatus.FORMAT,
                 "Delete it: it only says why the stream paused.");
+    }
+
+    /** Returns the catalog that a stream served last, with the last activation for which it began a full republish. */
+    public Optional<CatalogActivation> servedActivation() {
+        return DataFolder.readDocument(
+                catalogFile(),
+                CatalogActivation.class,
+                CatalogActivation.FORMAT,
+                "Delete it and start the stream, which then serves the catalog in use.");
+    }
+
+    FileLocation catalogFile() {
+        return data.root().resolve("stream-catalog.json");
     }
 
     FileLocation checkpointFile() {

@@ -59,11 +59,12 @@ public final class StreamMetrics {
         RECALL_NAMES_TOO_LONG
     }
 
-    /** The stores for which problems are reported. */
+    /** What problems are reported for. */
     public enum Store {
         KAFKA,
         HISTORY,
-        REDIS
+        REDIS,
+        CATALOG
     }
 
     private final Map<Store, List<String>> problems = new ConcurrentSkipListMap<>();

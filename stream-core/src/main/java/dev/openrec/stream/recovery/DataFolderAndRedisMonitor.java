@@ -1,6 +1,5 @@
 package dev.openrec.stream.recovery;
 
-import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.folder.UnreadHistory;
@@ -16,7 +15,7 @@ public final class DataFolderAndRedisMonitor {
     private final StreamDataFolder folder;
     private final StreamRedisStore serving;
     private final UnreadHistory unread;
-    private final CatalogStamp catalog;
+    private final ServedCatalog catalog;
     private final IntervalTimer sinceStoreCheck;
     private final IntervalTimer sinceHistoryScan;
 
@@ -25,7 +24,7 @@ public final class DataFolderAndRedisMonitor {
             StreamDataFolder folder,
             StreamRedisStore serving,
             UnreadHistory unread,
-            CatalogStamp catalog) {
+            ServedCatalog catalog) {
         this.context = context;
         this.folder = folder;
         this.serving = serving;
@@ -38,7 +37,7 @@ public final class DataFolderAndRedisMonitor {
     /**
      * Fails if the lease is lost or Redis has lost a write, and returns whether this check was due.
      *
-     * @throws RestartRequiredException if the data folder has been given another catalog
+     * @throws RestartRequiredException if the data folder has been given a catalog that the state suits
      */
     public boolean checkStoresIfDue() {
         if (!sinceStoreCheck.restartIfPassed(StreamOptions.STORE_CHECK_INTERVAL)) {
@@ -47,11 +46,15 @@ public final class DataFolderAndRedisMonitor {
         folder.holdLease();
         serving.checkIntact();
         context.reportProblems(Store.REDIS, serving.problems());
-        CatalogStamp inUse = folder.catalog().stamp();
-        if (!inUse.equals(catalog)) {
-            throw new RestartRequiredException("Switching to " + inUse + ".");
+        catalog.check();
+        if (catalog.awaited().isPresent()) {
+            throw ServedCatalog.switchTo(catalog.awaited().get());
         }
         return true;
+    }
+
+    public ServedCatalog catalog() {
+        return catalog;
     }
 
     /** Adds newly imported files to the unread history, and returns whether it found any. Call it once caught up. */

@@ -130,7 +130,8 @@ public record StartupChecks(
             context.progress()
                     .warn("HBase lacked a table, which has been created. 'openrec rebuild' puts its old rows back.");
         }
-        boolean republish = consumer.hasAcceptedLoss() || state.isNew() || redisLacksValues(marker, state);
+        ServedCatalog catalog = new ServedCatalog(folder, state.catalog());
+        boolean republish = consumer.hasAcceptedLoss() || state.isNew() || redisLacksValues(marker, state, catalog);
         UnreadHistory unread = new UnreadHistory(folder, state.files(), history.files(), context.progress());
         long lastRevision = Math.max(state.markerRevision(), lastRevisionIn(marker, watermark));
         String settings = context.options().servingSettings(state.catalog());
@@ -138,8 +139,7 @@ public record StartupChecks(
                 checkpoint,
                 unread,
                 consumer,
-                new DataFolderAndRedisMonitor(
-                        context, folder, serving, unread, state.catalog().stamp()),
+                new DataFolderAndRedisMonitor(context, folder, serving, unread, catalog),
                 republish
                         ? RedisCommitMarker.ofIncomplete(lastRevision, settings)
                         : RedisCommitMarker.ofComplete(lastRevision, settings));
@@ -224,7 +224,8 @@ public record StartupChecks(
     }
 
     /** Returns whether Redis may lack values that the state has published, and if so logs why. */
-    private boolean redisLacksValues(@Nullable RedisCommitMarker marker, RestoredStateSummary state) {
+    private boolean redisLacksValues(
+            @Nullable RedisCommitMarker marker, RestoredStateSummary state, ServedCatalog catalog) {
         String reason;
         if (marker == null) {
             reason = "Redis has been flushed, or is new to this data folder";
@@ -234,6 +235,8 @@ public record StartupChecks(
             reason = "Redis has been restored from an old dump";
         } else if (!marker.settings().equals(context.options().servingSettings(state.catalog()))) {
             reason = "the catalog, snapshot.max-buckets or redis.new.max-items has changed";
+        } else if (catalog.isNewActivation()) {
+            reason = "batch jobs may have written under another catalog";
         } else if (!marker.complete()) {
             reason = "the last full publish was cut short";
         } else {

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.history.folder.CatalogActivation;
 import dev.openrec.history.folder.RejectedRecord;
 import dev.openrec.history.log.CompactionLineage;
 import dev.openrec.history.log.HistoryAppender;
@@ -35,7 +37,10 @@ import java.util.stream.Stream;
 /** The data folder, in memory. */
 public final class FakeDataFolder implements StreamDataFolder {
     public final List<RejectedRecord> rejected = new ArrayList<>();
-    public Catalog catalog = BuiltInFeatures.CATALOG;
+    private final Map<CatalogStamp, Catalog> catalogs =
+            new HashMap<>(Map.of(CatalogStamp.BUILT_IN, BuiltInFeatures.CATALOG));
+    private CatalogActivation activation = CatalogActivation.INITIAL;
+    private CatalogActivation served;
 
     private final Map<HistoryFile, List<byte[]>> files = new LinkedHashMap<>();
 
@@ -121,9 +126,37 @@ public final class FakeDataFolder implements StreamDataFolder {
         faults.at("lease");
     }
 
+    /** Does what {@code catalog --use} does. */
+    public void use(Catalog catalog) {
+        catalogs.put(catalog.stamp(), catalog);
+        if (!catalog.stamp().equals(activation.stamp())) {
+            activation = CatalogActivation.of(catalog.stamp(), activation.id() + "+");
+        }
+    }
+
     @Override
     public Catalog catalog() {
-        return catalog;
+        return catalogs.get(activation.stamp());
+    }
+
+    @Override
+    public CatalogActivation catalogActivation() {
+        return activation;
+    }
+
+    @Override
+    public Optional<CatalogActivation> servedActivation() {
+        return Optional.ofNullable(served);
+    }
+
+    @Override
+    public Optional<Catalog> servedCatalog() {
+        return servedActivation().map(last -> catalogs.get(last.stamp()));
+    }
+
+    @Override
+    public void recordServed(CatalogActivation next) {
+        served = next;
     }
 
     public List<HistoryFile> allFiles() {

@@ -107,11 +107,29 @@ class StartupChecksTest {
     @Test
     void theMonitorAsksForARestartOnceTheCatalogHasChanged() {
         DataFolderAndRedisMonitor monitor = restart(0).monitor();
-        stores.folder.catalog = new Catalog(19, "other", stores.folder.catalog.features());
+        stores.folder.use(new Catalog(19, "other", stores.folder.catalog().features()));
 
         assertThat(monitor.checkStoresIfDue()).isFalse();
         stores.clock.advance(StreamOptions.STORE_CHECK_INTERVAL);
         assertThatThrownBy(monitor::checkStoresIfDue).isInstanceOf(RestartRequiredException.class);
+    }
+
+    @Test
+    void aReturnToTheServedCatalogRepublishesOnceSinceABatchJobMayHaveUsedTheOther() {
+        Catalog served = stores.folder.catalog();
+        writeMarker(RedisCommitMarker.ofComplete(7, settings));
+        restart(7).monitor().catalog().record();
+
+        stores.folder.use(new Catalog(19, "other", served.features()));
+        stores.folder.use(served);
+
+        RecoveryPlan plan = restart(7);
+        assertThat(plan.marker().complete()).isFalse();
+        assertThat(restart(7).marker().complete())
+                .as("after a crash before the first commit marker")
+                .isFalse();
+        plan.monitor().catalog().record();
+        assertThat(restart(7).marker().complete()).isTrue();
     }
 
     @Test

@@ -23,6 +23,7 @@ public final class LightEngineFlusher implements FlushScheduler.DirtyKeys<DirtyK
 
     private static final int DIRTY_KEYS_PER_STEP = 2000;
     private static final int RENEWALS_PER_STEP = 10;
+    private static final int MAX_CATCH_UP_KEYS = 20_000;
 
     private final LightEngineState state;
     private final DirtyKeyWriteBuilder writes;
@@ -35,6 +36,12 @@ public final class LightEngineFlusher implements FlushScheduler.DirtyKeys<DirtyK
 
     /** The scenes that a flush has added items to. It is filled only while Redis evicts. */
     private final Set<DirtyKey> scenesToRefill = new HashSet<>();
+
+    /**
+     * The keys that Kafka's records have changed during the catch-up before a republish. They are flushed ahead of the
+     * republish, unless there are so many that they would only delay it.
+     */
+    private final Set<DirtyKey> catchUpKeys = new HashSet<>();
 
     private boolean open;
     private boolean renewingTiles;
@@ -65,7 +72,11 @@ public final class LightEngineFlusher implements FlushScheduler.DirtyKeys<DirtyK
     }
 
     public void addLive(DirtyKey key) {
-        scheduler.add(key, awaitsRepublish(key) ? FlushPriority.WITH_REPUBLISH : FlushPriority.LIVE);
+        if (!awaitsRepublish(key)) {
+            scheduler.add(key, FlushPriority.LIVE);
+        } else if (catchUpKeys.size() < MAX_CATCH_UP_KEYS) {
+            catchUpKeys.add(key);
+        }
     }
 
     public void addDeferred(DirtyKey key) {
@@ -95,6 +106,12 @@ public final class LightEngineFlusher implements FlushScheduler.DirtyKeys<DirtyK
 
     /** Flushes the live keys if they are due, and a few snapshots if their tiles need renewal. */
     public void flushDue(KafkaBacklog backlog) {
+        if (open && !catchUpKeys.isEmpty()) {
+            if (catchUpKeys.size() < MAX_CATCH_UP_KEYS) {
+                catchUpKeys.forEach(this::addLive);
+            }
+            catchUpKeys.clear();
+        }
         timer.setBacklog(backlog);
         if (scheduler.isFlushDue()) {
             applyPendingDeltas();

@@ -1,0 +1,98 @@
+package dev.openrec.stream.recovery;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityKindFeatures;
+import dev.openrec.stream.runtime.StopSignal;
+import dev.openrec.stream.runtime.StreamContext;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class CatalogSwitchTest {
+    private static final Catalog WITH_LAYOUT_A = BuiltInFeatures.CATALOG;
+    private static final Catalog WITH_LAYOUT_B = featuresOfUsersForAll();
+
+    private final RecoveryFixture stores = new RecoveryFixture(false, null);
+    private final Deque<Runnable> backgroundTasks = new ArrayDeque<>();
+    private final List<String> work = new ArrayList<>();
+    private int failuresLeft;
+    private final CatalogSwitch<Closeable> catalogSwitch =
+            new CatalogSwitch<>(stores.context, this::prepare, backgroundTasks::add);
+
+    @Test
+    void theStateIsReadyOnlyOnceTheBackgroundWorkHasEndedAndSuitsAnyCatalogOfItsLayout() {
+        Catalog restamped = new Catalog(21, "restamped", WITH_LAYOUT_B.features());
+        assertThat(catalogSwitch.advance(Optional.of(WITH_LAYOUT_B))).isFalse();
+        assertThat(catalogSwitch.takePreparedFor(WITH_LAYOUT_B)).isEmpty();
+
+        runBackgroundTasks();
+
+        assertThat(catalogSwitch.advance(Optional.of(restamped))).isTrue();
+        assertThat(catalogSwitch.takePreparedFor(WITH_LAYOUT_A)).isEmpty();
+        assertThat(catalogSwitch.takePreparedFor(restamped)).isPresent();
+        assertThat(work).containsExactly("made 20");
+    }
+
+    @Test
+    void workForACatalogThatIsNoLongerAwaitedIsCancelledAndDeletedBeforeOtherWorkBegins() {
+        catalogSwitch.advance(Optional.of(WITH_LAYOUT_B));
+        catalogSwitch.advance(Optional.of(WITH_LAYOUT_A));
+        runBackgroundTasks();
+        assertThat(catalogSwitch.advance(Optional.empty())).isFalse();
+        runBackgroundTasks();
+
+        assertThat(work).containsExactly("cancelled 20", "deleted 20", "made 18", "deleted 18");
+    }
+
+    @Test
+    void aFailureIsAProblemUntilALaterTryHasSucceeded() {
+        failuresLeft = 1;
+        catalogSwitch.advance(Optional.of(WITH_LAYOUT_B));
+        runBackgroundTasks();
+
+        assertThat(catalogSwitch.advance(Optional.of(WITH_LAYOUT_B))).isFalse();
+        assertThat(catalogSwitch.advance(Optional.of(WITH_LAYOUT_B))).isFalse();
+        assertThat(backgroundTasks).isEmpty();
+        assertThat(stores.context.metrics().problems())
+                .singleElement()
+                .asString()
+                .contains("catalog 20", "disk is full", "try again");
+
+        stores.clock.advance(Duration.ofMinutes(1));
+        catalogSwitch.advance(Optional.of(WITH_LAYOUT_B));
+        runBackgroundTasks();
+        assertThat(catalogSwitch.takePreparedFor(WITH_LAYOUT_B)).isPresent();
+        assertThat(stores.context.metrics().problems()).isEmpty();
+    }
+
+    private Closeable prepare(Catalog catalog, StreamContext background, StopSignal cancelled) throws IOException {
+        if (failuresLeft-- > 0) {
+            throw new IOException("the disk is full");
+        }
+        work.add((cancelled.await(Duration.ZERO) ? "cancelled " : "made ") + catalog.version());
+        return () -> work.add("deleted " + catalog.version());
+    }
+
+    private void runBackgroundTasks() {
+        while (!backgroundTasks.isEmpty()) {
+            backgroundTasks.remove().run();
+        }
+    }
+
+    private static Catalog featuresOfUsersForAll() {
+        EntityKindFeatures ofUsers = BuiltInFeatures.CATALOG.featuresOf(EntityKind.USER);
+        return new Catalog(
+                20, "more", Map.of(EntityKind.USER, ofUsers, EntityKind.ITEM, ofUsers, EntityKind.SESSION, ofUsers));
+    }
+}
