@@ -4,6 +4,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.Message;
 import dev.openrec.runner.input.HistoryToStateLoader;
 import dev.openrec.runner.input.ParallelParser;
+import dev.openrec.runner.publish.HistoryRowWriter;
 import dev.openrec.runner.publish.LightBatchingSink;
 import dev.openrec.runner.publish.LightEngineFlusher;
 import dev.openrec.runner.state.LightEngineState;
@@ -54,6 +55,7 @@ final class LightEngineLoop implements AutoCloseable {
     private final HistoryToStateLoader history;
     private final LightBatchingSink sink;
     private final LightEngineFlusher publisher;
+    private final HistoryRowWriter oldRows;
     private final CheckpointCommitter committer;
     private final StreamListener listener;
     private final OutageTracker outages;
@@ -82,6 +84,7 @@ final class LightEngineLoop implements AutoCloseable {
         this.history = new HistoryToStateLoader(context, state, unread);
         this.sink = sink;
         this.publisher = new LightEngineFlusher(state, sink, context.clock(), this::commit);
+        this.oldRows = new HistoryRowWriter(state, folder, unread.listedAtStart(), sink);
         this.committer = committer;
         this.listener = listener;
         this.outages = outages;
@@ -122,7 +125,7 @@ final class LightEngineLoop implements AutoCloseable {
 
     /** Whether everything that has been read is published. */
     boolean isIdle() {
-        return publisher.isIdle() && unread.isEmpty() && listener.isIdle();
+        return publisher.isIdle() && unread.isEmpty() && listener.isIdle() && oldRows.isDone();
     }
 
     /** Takes a checkpoint, and waits for the state to reach the disk. */
@@ -135,7 +138,8 @@ final class LightEngineLoop implements AutoCloseable {
     @Override
     public void close() {
         try (listener;
-                history) {
+                history;
+                oldRows) {
             sink.awaitPendingWrite();
         }
     }
@@ -170,7 +174,10 @@ final class LightEngineLoop implements AutoCloseable {
     }
 
     private void pollKafka(Instant now) {
-        boolean busy = !unread.isEmpty() || publisher.isBusy() || listener.isBusy();
+        boolean busy = !unread.isEmpty()
+                || publisher.isBusy()
+                || listener.isBusy()
+                || (publisher.canFlush() && !oldRows.isDone());
         List<ConsumedRecord> records;
         try {
             records = consumer.poll(busy ? Duration.ZERO : POLL_TIMEOUT, now);
@@ -222,6 +229,9 @@ final class LightEngineLoop implements AutoCloseable {
             // the commit marker says "complete", since a restart would not republish again.
             checkpointDurably();
             sink.markComplete();
+        }
+        if (publisher.canFlush() && sink.isComplete() && unread.isEmpty()) {
+            oldRows.writeSome();
         }
     }
 

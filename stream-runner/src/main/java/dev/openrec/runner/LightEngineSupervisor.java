@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.runner.publish.LightBatchingSink;
 import dev.openrec.runner.state.LightEngineState;
+import dev.openrec.runner.state.SeedLoader;
 import dev.openrec.serving.hbase.HBaseEntityTables;
 import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.stream.folder.StreamDataFolder;
@@ -71,6 +72,12 @@ public final class LightEngineSupervisor {
         CheckpointCommitter committer =
                 new CheckpointCommitter(context, folder, topics::commit, state.files(), plan.checkpoint());
         StreamListener listener = state.attachListener(stores.plugin(), sink::writeNow);
+        try {
+            SeedLoader.loadIfEmpty(state, folder, plan.unread(), context, stop);
+        } catch (RuntimeException e) {
+            listener.close();
+            throw e;
+        }
         return new LightEngineLoop(context, folder, state, plan, sink, committer, listener, outages);
     }
 

@@ -60,6 +60,8 @@ public class FailureSimulation {
             "lease",
             "listing",
             "reading",
+            "seed",
+            "loading state",
             "before Redis",
             "after Redis",
             "within HBase",
@@ -300,7 +302,7 @@ public class FailureSimulation {
      * revision. After a restore of the data folder, it writes nothing until the stream has advanced the watermark.
      */
     private void rebuild() {
-        folder.rebuild();
+        folder.rebuild(clock.instant());
         redis.announceBatchJob();
         List<String> events = folder.lines("event").stream()
                 .filter(line -> line.contains(STEADY))

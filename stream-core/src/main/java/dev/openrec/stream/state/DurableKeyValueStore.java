@@ -1,12 +1,18 @@
 package dev.openrec.stream.state;
 
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A durable key-value store, sorted by the keys' unsigned bytes. Several threads may read at once. */
 public interface DurableKeyValueStore extends AutoCloseable {
     /** {@code value} is null for a key that is removed. */
     record Entry(byte[] key, byte @Nullable [] value) {}
+
+    /** Passes on keys and their values, in the order of the keys. */
+    interface SortedRun {
+        void writeTo(BiConsumer<byte[], byte[]> out);
+    }
 
     byte @Nullable [] get(byte[] key);
 
@@ -20,6 +26,9 @@ public interface DurableKeyValueStore extends AutoCloseable {
     void commit(List<Entry> changes);
 
     void awaitDurable();
+
+    /** Adds many entries durably, but not atomically. The runs' key ranges must not overlap, and any thread may read a run. */
+    void load(List<SortedRun> runs);
 
     /** Removes every entry, atomically. */
     void clear();

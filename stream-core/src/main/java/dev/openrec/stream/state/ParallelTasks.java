@@ -45,9 +45,19 @@ public final class ParallelTasks {
         return results;
     }
 
+    /** Works like {@link #map}, for a few long tasks. Each core takes one input at a time. */
+    public static <T, R> List<R> mapOneByOne(List<T> inputs, Function<T, R> work) {
+        List<R> results = new ArrayList<>(inputs.size());
+        forEachInChunks(inputs, 1, work, results::add);
+        return results;
+    }
+
     /** Passes the results to the consumer in input order, on the calling thread, while workers compute later ones. */
     public static <T, R> void forEachInOrder(List<T> inputs, Function<T, R> work, Consumer<R> consumer) {
-        int size = 1 + inputs.size() / CHUNKS;
+        forEachInChunks(inputs, 1 + inputs.size() / CHUNKS, work, consumer);
+    }
+
+    private static <T, R> void forEachInChunks(List<T> inputs, int size, Function<T, R> work, Consumer<R> consumer) {
         Deque<FutureTask<List<R>>> chunks = new ArrayDeque<>();
         for (int from = 0; from < inputs.size(); from += size) {
             List<T> chunk = inputs.subList(from, Math.min(inputs.size(), from + size));

@@ -1,19 +1,31 @@
 package dev.openrec.stream.fake;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.ProgressListener;
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.CatalogStamp;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.history.folder.CatalogActivation;
+import dev.openrec.history.build.GenerationTablesBuilder;
+import dev.openrec.history.build.TableOutput;
+import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.RejectedRecord;
 import dev.openrec.history.log.CompactionLineage;
 import dev.openrec.history.log.HistoryAppender;
 import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryFileSlice;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.history.log.RawHistoryMessageReader;
 import dev.openrec.history.log.RawHistoryMessageReader.RawMessage;
+import dev.openrec.history.sorted.SortedFileFolder;
+import dev.openrec.history.tables.GenerationTables;
+import dev.openrec.history.task.LocalTaskRunner;
 import dev.openrec.stream.folder.HistoryWriteBuffer;
 import dev.openrec.stream.folder.KnownHistoryFiles;
 import dev.openrec.stream.folder.PendingHistoryFiles;
@@ -22,6 +34,9 @@ import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.metrics.StreamOutageStatus;
 import dev.openrec.stream.seed.StateSeed;
 import dev.openrec.stream.seed.StateSeedRequest;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,7 +65,7 @@ public final class FakeDataFolder implements StreamDataFolder {
     private final FaultInjector faults;
     private int filesMade;
     private HistoryWriteBuffer staged = new HistoryWriteBuffer();
-    private List<HistoryFile> generation = List.of();
+    private Generation generation;
     private StreamOffsetCheckpoint checkpoint;
     private Instant watermark;
 
@@ -58,10 +73,12 @@ public final class FakeDataFolder implements StreamDataFolder {
         this.faults = faults;
     }
 
+    public record Generation(List<HistoryFile> files, AsOfTime asOf) {}
+
     public record Backup(
             Set<HistoryFile> files,
             List<RejectedRecord> rejected,
-            List<HistoryFile> generation,
+            Generation generation,
             StreamOffsetCheckpoint checkpoint,
             Instant watermark) {}
 
@@ -109,8 +126,8 @@ public final class FakeDataFolder implements StreamDataFolder {
     }
 
     /** Makes a generation from all current files. */
-    public void rebuild() {
-        generation = List.copyOf(files.keySet());
+    public void rebuild(Instant now) {
+        generation = new Generation(allFiles(), new AsOfTime.Now(now.getEpochSecond()));
     }
 
     public List<String> lines(String type) {
@@ -206,9 +223,49 @@ public final class FakeDataFolder implements StreamDataFolder {
         };
     }
 
+    /** Builds the generation's tables in a temporary folder. */
     @Override
     public Optional<StateSeed> openSeed(StateSeedRequest request) {
-        return Optional.empty();
+        faults.at("seed");
+        if (generation == null
+                || generation.files().isEmpty()
+                || !request.history().containsAll(generation.files())) {
+            return Optional.empty();
+        }
+        try {
+            FileLocation root =
+                    FileLocation.of(Files.createTempDirectory("seed-").toFile());
+            try {
+                return Optional.of(new StateSeed(
+                        root, buildGeneration(root, request.catalog()), generation.files(), root::deleteRecursively));
+            } catch (OpenrecException noValidMessage) {
+                assertThat(noValidMessage).hasMessageContaining("no valid message");
+                root.deleteRecursively();
+                return Optional.empty();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private GenerationTables buildGeneration(FileLocation root, Catalog catalog) throws IOException {
+        List<HistoryFileSlice> slices = new ArrayList<>();
+        for (EntityType type : EntityType.ALL) {
+            ByteWriter text = new ByteWriter();
+            generation.files().stream()
+                    .filter(file -> file.entityType() == type)
+                    .flatMap(file -> contents.get(file).stream())
+                    .forEach(line -> text.raw(line).tag('\n'));
+            root.resolve(type + "/all").write(text.toBytes());
+            slices.add(HistoryFileSlice.whole(root, new HistoryFile(type + "/all", text.size(), 0)));
+        }
+        SortedFileFolder tables = new SortedFileFolder(root, "tables");
+        return new GenerationTablesBuilder(
+                        new LocalTaskRunner(1, root.file(), ProgressListener.SILENT),
+                        new TableOutput(tables, tables, TableOutput.Lifetime.ONE_JOB),
+                        GenerationTables.empty(2),
+                        slices)
+                .buildAll(catalog, ledger -> generation.asOf());
     }
 
     @Override

@@ -218,6 +218,11 @@ final class BufferedStateStore implements ListenerState {
         changedBytes = 0;
     }
 
+    /** The keys must not have been read or changed before. */
+    void load(List<DurableKeyValueStore.SortedRun> runs) {
+        durable.load(runs);
+    }
+
     void awaitDurable() {
         durable.awaitDurable();
     }

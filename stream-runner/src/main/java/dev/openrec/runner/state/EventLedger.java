@@ -13,6 +13,7 @@ import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.core.store.DirtyKey;
 import dev.openrec.core.store.EventDelta;
 import dev.openrec.core.store.StateKeyPrefix;
+import dev.openrec.history.tables.BucketHash;
 import dev.openrec.stream.listener.StreamListener;
 import dev.openrec.stream.state.EventLedgerEntry;
 import dev.openrec.stream.state.PreviousWinner;
@@ -35,12 +36,17 @@ final class EventLedger {
     private final UnappliedEventDeltas pendingDeltas;
     private StreamListener listener = StreamListener.NONE;
     private long newestCounted;
+
+    /** The keys are grouped by the buckets of the seed that the state was loaded from, so that each is copied as it is. */
+    private int buckets;
+
     private AsOfTime.Now now = new AsOfTime.Now(0);
 
     /** The committed record of a message's identity, and the entry to store if the message wins and counts. */
     record Lookup(byte[] key, byte @Nullable [] committed, EventLedgerEntry counted) {}
 
-    EventLedger(BufferedStateStore store, UnappliedEventDeltas pendingDeltas, long newestCounted) {
+    EventLedger(BufferedStateStore store, UnappliedEventDeltas pendingDeltas, long newestCounted, int buckets) {
+        this.buckets = buckets;
         this.store = store;
         this.pendingDeltas = pendingDeltas;
         this.newestCounted = newestCounted;
@@ -64,6 +70,34 @@ final class EventLedger {
 
     long newestCounted() {
         return newestCounted;
+    }
+
+    int buckets() {
+        return buckets;
+    }
+
+    /** Prepares an empty ledger for the entries of a seed. */
+    void beginLoad(int seedBuckets, long newestInSeed) {
+        buckets = seedBuckets;
+        newestCounted = newestInSeed;
+    }
+
+    /** Sets the timer of an entry that was loaded in bulk, or tells the listener that the event counts. */
+    void registerLoaded(EventLedgerEntry entry) {
+        if (entry.waiting()) {
+            store.put(timerKey(entry), BufferedStateStore.EMPTY);
+        }
+        if (entry.waiting() || entry.winner().version().deleted()) {
+            listener.onEventUnchanged(entry.winner().event());
+        } else {
+            listener.onEventCounted(entry.winner().event());
+        }
+    }
+
+    @Nullable
+    PreviousWinner winnerOf(String identity) {
+        byte[] record = store.get(keyOf(identity));
+        return record == null ? null : EventLedgerEntry.read(record, identity).asPreviousWinner();
     }
 
     /** Any thread may call this. */
@@ -122,14 +156,22 @@ final class EventLedger {
         }
     }
 
-    /** Replaces the usual prefix of an identity with a flag, because keys sort faster if their first bytes differ. */
-    private static byte[] keyOf(String identity) {
-        boolean byId = identity.startsWith(EventParser.BY_ID);
+    private byte[] keyOf(String identity) {
+        return keyOf(BucketHash.bucketOf(BucketHash.of(identity), buckets), identity);
+    }
+
+    /**
+     * A bucket's keys sort as their identities do. A tag replaces the usual prefix of an identity, because keys sort
+     * faster if their first bytes differ.
+     */
+    static byte[] keyOf(int bucket, String identity) {
+        int order = identity.startsWith(EventParser.BY_ID) ? 0 : Integer.signum(identity.compareTo(EventParser.BY_ID));
         byte[] text = identity.getBytes(UTF_8);
         return StateKeyPrefix.EVENTS
                 .key()
-                .flag(byId)
-                .raw(text, byId ? EventParser.BY_ID.length() : 0, text.length)
+                .number(bucket)
+                .tag(1 + order)
+                .raw(text, order == 0 ? EventParser.BY_ID.length() : 0, text.length)
                 .toBytes();
     }
 

@@ -21,6 +21,7 @@ import dev.openrec.stream.listener.StreamListener;
 import dev.openrec.stream.listener.StreamPlugin;
 import dev.openrec.stream.recovery.RestoredStateSummary;
 import dev.openrec.stream.state.DurableKeyValueStore;
+import dev.openrec.stream.state.EventLedgerEntry;
 import dev.openrec.stream.state.HBaseOutput;
 import dev.openrec.stream.state.PreviousWinner;
 import dev.openrec.stream.state.StateContentSettings;
@@ -57,6 +58,7 @@ public final class LightEngineState {
     private final KnownHistoryFiles files;
     private StreamListener listener = StreamListener.NONE;
     private long inputBytes;
+    private boolean loading;
 
     /**
      * Describes a commit of the state. The JSON names are part of the stored format.
@@ -65,13 +67,17 @@ public final class LightEngineState {
      * @param offsets the Kafka offsets that the state has read up to
      * @param markerRevision the revision of the last commit marker that was written to Redis before the commit
      * @param newestCounted the time of the latest event that has ever been counted
+     * @param ledgerBuckets how many groups the event ledger's keys form
+     * @param partlyLoaded whether the state was being loaded from a seed
      */
     record CommitMetadata(
             int format,
             String layout,
             @JsonProperty("positions") List<PartitionOffset> offsets,
             @JsonProperty("receiptRevision") long markerRevision,
-            long newestCounted) {}
+            long newestCounted,
+            int ledgerBuckets,
+            boolean partlyLoaded) {}
 
     private LightEngineState(
             DurableKeyValueStore durable,
@@ -88,7 +94,9 @@ public final class LightEngineState {
 
         this.profiles = new ProfileLedger(store, settings.newItems());
 
-        this.events = new EventLedger(store, pendingDeltas, lastCommit == null ? 0 : lastCommit.newestCounted());
+        this.events = lastCommit == null
+                ? new EventLedger(store, pendingDeltas, 0, 1)
+                : new EventLedger(store, pendingDeltas, lastCommit.newestCounted(), lastCommit.ledgerBuckets());
         this.rows = settings.withRows() ? new StoredPendingHBaseRows(store) : null;
         this.writeBuilder = new DirtyKeyWriteBuilder(store, events, profiles, catalog, settings.tiling());
         this.dirtyKeys = new StoredDirtyKeys(store, StateKeyPrefix.DIRTY_KEYS);
@@ -114,7 +122,9 @@ public final class LightEngineState {
         try {
             CommitMetadata lastCommit = VersionedJsonDocuments.read(
                     requireNonNullElse(stored, BufferedStateStore.EMPTY), CommitMetadata.class, StateStore.FORMAT);
-            if (!lastCommit.layout().equals(layout)) {
+            if (lastCommit.partlyLoaded()) {
+                reason = "was only partly loaded";
+            } else if (!lastCommit.layout().equals(layout)) {
                 reason = "was kept for another catalog, another hbase.enabled or other recall settings";
             } else if (isAhead(lastCommit.newestCounted(), now)) {
                 reason = "has counted events that the clock, set back since, has not reached";
@@ -160,6 +170,54 @@ public final class LightEngineState {
         return files;
     }
 
+    public StoredRowBacklog rowBacklog() {
+        return new StoredRowBacklog(store);
+    }
+
+    /** Returns the stored winner of the mutation's identity, if there is one. */
+    public @Nullable PreviousWinner winnerOf(Mutation mutation) {
+        return mutation.type() == EntityType.EVENT
+                ? events.winnerOf(mutation.identity())
+                : profiles.winnerOf(mutation.type(), mutation.identity());
+    }
+
+    Catalog catalog() {
+        return catalog;
+    }
+
+    HBaseOutput hbaseOutput() {
+        return rows == null ? HBaseOutput.DISABLED : HBaseOutput.ENABLED;
+    }
+
+    boolean hasListener() {
+        return listener != StreamListener.NONE;
+    }
+
+    /** Marks the empty state as partly loaded, and then copies a seed's entity state and event ledger into it. */
+    void beginLoad(int ledgerBuckets, long newestCounted, List<DurableKeyValueStore.SortedRun> records) {
+        loading = true;
+        events.beginLoad(ledgerBuckets, newestCounted);
+        commit(List.of(), 0);
+        store.load(records);
+    }
+
+    /** Makes no key dirty, since a new state publishes every key. */
+    void applyLoadedProfile(Message profile) {
+        apply(prepare(profile, WinnerProvenance.Source.HISTORY), key -> {});
+    }
+
+    void registerLoadedEvent(EventLedgerEntry event) {
+        events.registerLoaded(event);
+    }
+
+    /** The next commit makes the state whole. It must include the seed's history files. */
+    void endLoad() {
+        loading = false;
+        if (rows != null) {
+            rowBacklog().startAt("");
+        }
+    }
+
     public void setClock(Instant now) {
         if (isAhead(events.newestCounted(), now)) {
             throw new OutageException("The clock has been set back, to before events that were counted");
@@ -170,8 +228,7 @@ public final class LightEngineState {
 
     /** Looks the message up. Any thread may call this, even while messages are applied, but not during a commit. */
     public MessageWithLedgerLookup prepare(Message message, WinnerProvenance.Source source) {
-        WinnerProvenance provenance =
-                WinnerProvenance.of(message, source, rows == null ? HBaseOutput.DISABLED : HBaseOutput.ENABLED);
+        WinnerProvenance provenance = WinnerProvenance.of(message, source, hbaseOutput());
         return new MessageWithLedgerLookup(
                 message,
                 provenance,
@@ -225,8 +282,8 @@ public final class LightEngineState {
 
     /** Commits the state. A crash may undo the commit until the next one, or until {@link #awaitDurable} returns. */
     public void commit(List<PartitionOffset> offsets, long markerRevision) {
-        byte[] next = VersionedJsonDocuments.write(
-                new CommitMetadata(StateStore.FORMAT, layout, offsets, markerRevision, events.newestCounted()));
+        byte[] next = VersionedJsonDocuments.write(new CommitMetadata(
+                StateStore.FORMAT, layout, offsets, markerRevision, events.newestCounted(), events.buckets(), loading));
         listener.beforeCommit();
         do {
             // The previous commit holds its memory until it is durable.

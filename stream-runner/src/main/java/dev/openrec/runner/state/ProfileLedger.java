@@ -77,6 +77,12 @@ final class ProfileLedger {
         return stored == null ? null : stored.asPreviousWinner();
     }
 
+    @Nullable
+    PreviousWinner winnerOf(EntityType type, String id) {
+        ProfileLedgerEntry stored = find(new DirtyKey.OfProfile(type, id));
+        return stored == null ? null : stored.asPreviousWinner();
+    }
+
     void buildWrites(DirtyKey.OfProfile profileKey, Consumer<RedisWrite> writes) {
         ProfileLedgerEntry entry = requireNonNull(find(profileKey));
         String scene = NewItemsRule.sceneOf(entry.winner());

@@ -39,6 +39,7 @@ import org.rocksdb.Status;
 public final class RocksDbStore implements DurableKeyValueStore {
     private static final long CACHE_BYTES = 64 << 20;
     private static final int MIN_ENTRIES_FOR_ASYNC_COMMIT = 10_000;
+    private static final String LOAD_FOLDER = "loading";
     private static final double BLOOM_BITS_PER_KEY = 10;
 
     private final Path folder;
@@ -73,6 +74,7 @@ public final class RocksDbStore implements DurableKeyValueStore {
 
         // Unpack the native library here: in the temporary folder, each kill -9 would leave another copy.
         NativeLibraryLoader.getInstance().loadLibrary(folder.toString());
+        deleteLoadFolder();
         cache = new LRUCache(CACHE_BYTES);
         filter = new BloomFilter(BLOOM_BITS_PER_KEY);
         options = new Options()
@@ -148,6 +150,29 @@ public final class RocksDbStore implements DurableKeyValueStore {
                 return true;
             });
             asyncCommit = new AsyncCommit(changes, writing, written);
+        }
+    }
+
+    /** Writes SST files on all cores, and then ingests them. */
+    @Override
+    public void load(List<SortedRun> runs) {
+        awaitDurable();
+        try {
+            Path staging = Files.createDirectories(folder.resolve(LOAD_FOLDER));
+            try (IngestExternalFileOptions move = new IngestExternalFileOptions().setMoveFiles(true)) {
+                List<String> files = ParallelTasks.mapOneByOne(runs, run -> writeFiles(run, staging)).stream()
+                        .flatMap(List::stream)
+                        .toList();
+                if (!files.isEmpty()) {
+                    db.ingestExternalFile(files, move);
+                }
+            } finally {
+                deleteLoadFolder();
+            }
+        } catch (IOException e) {
+            throw LocalStateFolder.failure(folder, e);
+        } catch (RocksDBException e) {
+            throw recordFailure(e);
         }
     }
 
@@ -234,6 +259,25 @@ public final class RocksDbStore implements DurableKeyValueStore {
         } catch (RocksDBException e) {
             throw recordFailure(e);
         }
+    }
+
+    private List<String> writeFiles(SortedRun run, Path staging) {
+        try (RollingSstWriter writer = new RollingSstWriter(options, staging)) {
+            run.writeTo((key, value) -> {
+                try {
+                    writer.put(key, value);
+                } catch (RocksDBException e) {
+                    throw recordFailure(e);
+                }
+            });
+            return writer.finish();
+        } catch (RocksDBException e) {
+            throw recordFailure(e);
+        }
+    }
+
+    private void deleteLoadFolder() throws IOException {
+        FileLocation.of(folder.resolve(LOAD_FOLDER).toFile()).deleteRecursively();
     }
 
     /** Waits for the background commit to end. As after a crash, it does not matter whether it succeeded. */

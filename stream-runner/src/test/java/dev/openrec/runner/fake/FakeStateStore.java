@@ -1,5 +1,7 @@
 package dev.openrec.runner.fake;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.openrec.stream.fake.FaultInjector;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import java.util.ArrayList;
@@ -38,6 +40,20 @@ public final class FakeStateStore implements DurableKeyValueStore {
         changes.forEach(change -> undo.add(new Entry(change.key(), entries.get(change.key()))));
         changes.forEach(change -> entries.compute(change.key(), (key, before) -> change.value()));
         faults.at("after state");
+    }
+
+    @Override
+    public void load(List<SortedRun> runs) {
+        awaitDurable();
+        for (SortedRun run : runs) {
+            faults.at("loading state");
+            byte[][] last = {{}};
+            run.writeTo((key, value) -> {
+                assertThat(Arrays.compareUnsigned(last[0], key)).isNegative();
+                last[0] = key;
+                entries.put(key, value);
+            });
+        }
     }
 
     @Override

@@ -118,9 +118,9 @@ class LightEngineStateTest {
 
     @Test
     void aCommitKeepsItsStoredFieldNames() throws IOException {
-        String stored =
-                TestJson.quoted("{'format':2,'layout':'l','positions':[],'receiptRevision':5,'newestCounted':6}");
-        LightEngineState.CommitMetadata commit = new LightEngineState.CommitMetadata(2, "l", List.of(), 5, 6);
+        String stored = TestJson.quoted(
+                "{'format':2,'layout':'l','positions':[],'receiptRevision':5,'newestCounted':6,'ledgerBuckets':1,'partlyLoaded':false}");
+        LightEngineState.CommitMetadata commit = new LightEngineState.CommitMetadata(2, "l", List.of(), 5, 6, 1, false);
 
         assertThat(VersionedJsonDocuments.write(commit)).asString(UTF_8).isEqualTo(stored);
         assertThat(VersionedJsonDocuments.read(stored.getBytes(UTF_8), LightEngineState.CommitMetadata.class, 2))

@@ -1,0 +1,144 @@
+package dev.openrec.runner.state;
+
+import dev.openrec.core.OutageException;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.store.StateKeyPrefix;
+import dev.openrec.history.sorted.DamagedFileException;
+import dev.openrec.history.sorted.MergingEntryIterator;
+import dev.openrec.history.tables.GenerationBucketReader;
+import dev.openrec.stream.folder.StreamDataFolder;
+import dev.openrec.stream.folder.UnreadHistory;
+import dev.openrec.stream.runtime.StopSignal;
+import dev.openrec.stream.runtime.StreamContext;
+import dev.openrec.stream.seed.StateSeed;
+import dev.openrec.stream.seed.StateSeedBucket;
+import dev.openrec.stream.seed.StateSeedRequest;
+import dev.openrec.stream.state.DurableKeyValueStore.SortedRun;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Fills an empty state from a {@link StateSeed}. The entity state and the event ledger are copied in bulk, and the
+ * profiles are applied as messages. Until the load has ended, the state's commits mark it as partly loaded, so that a
+ * start after a crash empties it.
+ */
+public final class SeedLoader {
+
+    private static final int ENTRIES_PER_HEARTBEAT = 1 << 16;
+
+    private final LightEngineState state;
+    private final StateSeed seed;
+    private final StateSeedRequest request;
+    private final Set<Integer> bucketsWithWaitingEvents = ConcurrentHashMap.newKeySet();
+
+    private SeedLoader(LightEngineState state, StateSeed seed, StateSeedRequest request) {
+        this.state = state;
+        this.seed = seed;
+        this.request = request;
+    }
+
+    /** Loads the data folder's seed, if it has one and the state is empty. The listener must have been attached. */
+    public static void loadIfEmpty(
+            LightEngineState state,
+            StreamDataFolder folder,
+            UnreadHistory unread,
+            StreamContext context,
+            StopSignal stop) {
+        if (state.lastCommit().isPresent()) {
+            return;
+        }
+        StateSeedRequest request = new StateSeedRequest(unread.listedAtStart(), state.catalog(), context, stop);
+        try (StateSeed seed = folder.openSeed(request).orElse(null)) {
+            if (seed != null) {
+                new SeedLoader(state, seed, request).load();
+                unread.markLoaded(seed);
+            }
+        } catch (DamagedFileException e) {
+            throw new OutageException("Cannot load the state", e);
+        }
+    }
+
+    private void load() {
+        state.beginLoad(seed.buckets().size(), seed.newestCounted(), sortedRuns());
+        state.setClock(request.context().clock().instant());
+        for (StateSeedBucket bucket : seed.buckets()) {
+            try (GenerationBucketReader opened = bucket.open()) {
+                loadProfiles(bucket.profiles(opened, EntityType.ITEM));
+                loadProfiles(bucket.profiles(opened, EntityType.USER));
+                if (state.hasListener()
+                        || bucketsWithWaitingEvents.contains(bucket.bucket().number())) {
+                    forEach(bucket.events(opened, state.hbaseOutput()), event -> {
+                        state.registerLoadedEvent(event);
+                        commitIfFull();
+                    });
+                }
+            }
+        }
+        state.endLoad();
+    }
+
+    /** The runs that span all buckets come first, since they take longest. */
+    private List<SortedRun> sortedRuns() {
+        Stream<StateKeyPrefix> prefixes = Stream.of(
+                StateKeyPrefix.CELLS, StateKeyPrefix.USER_ITEMS, StateKeyPrefix.ENTITIES, StateKeyPrefix.CELL_GROUPS);
+        return Stream.<SortedRun>concat(
+                        prefixes.map(prefix -> out -> copyEntityState(prefix.start(), out)),
+                        seed.buckets().stream().map(bucket -> out -> copyLedger(bucket, out)))
+                .toList();
+    }
+
+    private void copyEntityState(byte[] prefix, BiConsumer<byte[], byte[]> out) {
+        List<GenerationBucketReader> readers =
+                seed.buckets().stream().map(StateSeedBucket::open).toList();
+        try {
+            forEach(
+                    MergingEntryIterator.all(readers.stream()
+                            .map(reader -> reader.state().table().scan(prefix))
+                            .toList()),
+                    entry -> out.accept(entry.key(), entry.presentValue()));
+        } finally {
+            readers.forEach(GenerationBucketReader::close);
+        }
+    }
+
+    private void copyLedger(StateSeedBucket bucket, BiConsumer<byte[], byte[]> out) {
+        int number = bucket.bucket().number();
+        try (GenerationBucketReader opened = bucket.open()) {
+            forEach(bucket.events(opened, state.hbaseOutput()), event -> {
+                out.accept(EventLedger.keyOf(number, event.winner().identity()), event.record());
+                if (event.waiting()) {
+                    bucketsWithWaitingEvents.add(number);
+                }
+            });
+        }
+    }
+
+    private void loadProfiles(Iterator<Message> profiles) {
+        forEach(profiles, profile -> {
+            state.applyLoadedProfile(profile);
+            commitIfFull();
+        });
+    }
+
+    private void commitIfFull() {
+        if (state.isFull()) {
+            request.heartbeat();
+            state.commit(List.of(), 0);
+        }
+    }
+
+    private <T> void forEach(Iterator<T> entries, Consumer<T> action) {
+        for (long done = 1; entries.hasNext(); done++) {
+            action.accept(entries.next());
+            if (done % ENTRIES_PER_HEARTBEAT == 0) {
+                request.heartbeat();
+            }
+        }
+    }
+}
