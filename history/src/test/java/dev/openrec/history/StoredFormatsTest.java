@@ -30,6 +30,7 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -52,6 +53,21 @@ class StoredFormatsTest {
                 .isEqualTo(HistoryListing.list(FORMAT_1.history()).files().stream()
                         .map(HistoryFile::path)
                         .toList());
+    }
+
+    @Test
+    void damageToAGenerationOfFormat1IsNamed(@TempDir Path folder) throws IOException {
+        FileUtils.copyDirectory(FORMAT_1.root().file(), folder.toFile());
+        RebuildGeneration generation =
+                new RebuildGenerationStore(new DataFolder(FileLocation.of(folder.toFile()))).current();
+        generation.snapshots().verify();
+        String part = generation.manifest().parts().stream()
+                .filter(name -> name.startsWith("snapshots"))
+                .findFirst()
+                .orElseThrow();
+        Files.writeString(generation.folder().resolve(part).file().toPath(), "no longer Parquet");
+
+        assertThatThrownBy(generation.snapshots()::verify).hasMessageContainingAll("is damaged; rebuild it", part);
     }
 
     @Test

@@ -10,13 +10,16 @@ import static org.apache.spark.sql.functions.xxhash64;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.message.Strings;
 import dev.openrec.core.snapshot.SnapshotForDisplay;
+import dev.openrec.history.files.PeekingIterator;
+import dev.openrec.history.generation.GenerationSnapshots;
 import dev.openrec.history.generation.RebuildGeneration;
 import dev.openrec.history.generation.RebuildGenerationCounts;
-import dev.openrec.history.generation.SnapshotParquetFile;
 import dev.openrec.rebuild.spark.BatchSparkSession;
+import dev.openrec.rebuild.spark.CurrentSparkTask;
 import dev.openrec.rebuild.spark.SparkInternalRow;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -84,19 +87,20 @@ record ValidatedIcebergRows(IcebergExportTableSchema table, Dataset<Row> rows, F
 
     private static Dataset<Row> read(
             IcebergExportTableSchema table, RebuildGeneration generation, BatchSparkSession cluster) {
-        StructType stored = new StructType()
-                .add(SnapshotParquetFile.ENTITY_TYPE, DataTypes.StringType)
-                .add(SnapshotParquetFile.SNAPSHOT, DataTypes.BinaryType);
-        Dataset<Row> snapshots = cluster.readParquet(generation.folder().resolve("snapshots"), stored)
-                .where(col(SnapshotParquetFile.ENTITY_TYPE).equalTo(table.kind().toString()));
+        List<GenerationSnapshots.Part> parts = generation.snapshots().parts(table.kind());
+        JavaRDD<SparkInternalRow> rows = cluster.context()
+                .parallelize(parts, Math.max(1, Math.min(parts.size(), cluster.partitions())))
+                .flatMap(part -> {
+                    GenerationSnapshots.PartReader reader = part.open();
+                    CurrentSparkTask.onCompletion(reader::close);
+                    return PeekingIterator.generate(reader::next);
+                })
+                .map(snapshot -> cells(table, SnapshotForDisplay.parse(snapshot.get())));
         StructType schema = new StructType();
         for (IcebergColumnMapping column : table.columns()) {
             schema = schema.add(column.name(), column.type().toString());
         }
-        return cluster.frameOf(
-                BatchSparkSession.rowsOf(snapshots)
-                        .map(row -> cells(table, SnapshotForDisplay.parse(row.getBinary(1)))),
-                schema.add(EVENTS, DataTypes.LongType));
+        return cluster.frameOf(rows, schema.add(EVENTS, DataTypes.LongType));
     }
 
     private static SparkInternalRow cells(IcebergExportTableSchema table, SnapshotForDisplay snapshot) {

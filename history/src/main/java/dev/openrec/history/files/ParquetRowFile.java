@@ -3,7 +3,6 @@ package dev.openrec.history.files;
 import dev.openrec.core.OpenrecException;
 import java.io.IOException;
 import java.util.function.Function;
-import org.apache.commons.io.function.IOConsumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.filter2.compat.FilterCompat;
@@ -37,7 +36,11 @@ public record ParquetRowFile(FileLocation file, Function<Exception, RuntimeExcep
     }
 
     public Reader open() {
-        return new Reader(FileLocation.hadoopConfiguration(), FilterCompat.NOOP);
+        return open(FilterCompat.NOOP);
+    }
+
+    public Reader open(FilterCompat.Filter filter) {
+        return new Reader(FileLocation.hadoopConfiguration(), filter);
     }
 
     /** Reads only the columns in {@code schema}, which is in Parquet's schema syntax. */
@@ -45,15 +48,6 @@ public record ParquetRowFile(FileLocation file, Function<Exception, RuntimeExcep
         Configuration configuration = new Configuration(FileLocation.hadoopConfiguration());
         configuration.set(ReadSupport.PARQUET_READ_SCHEMA, schema);
         return new Reader(configuration, FilterCompat.NOOP);
-    }
-
-    /** The consumer's exceptions pass through unchanged, so a failure to write is not reported as a damaged file. */
-    public void read(FilterCompat.Filter filter, IOConsumer<Group> consumer) throws IOException {
-        try (Reader rows = new Reader(FileLocation.hadoopConfiguration(), filter)) {
-            for (Group row = rows.next(); row != null; row = rows.next()) {
-                consumer.accept(row);
-            }
-        }
     }
 
     public final class Reader implements AutoCloseable {

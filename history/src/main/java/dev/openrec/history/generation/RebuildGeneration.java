@@ -1,7 +1,5 @@
 package dev.openrec.history.generation;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.openrec.core.OpenrecException;
 import dev.openrec.history.files.FileChecksums;
 import dev.openrec.history.files.FileLocation;
@@ -54,7 +52,7 @@ public record RebuildGeneration(String id, FileLocation folder) implements Seria
     public GenerationSnapshots snapshots() {
         RebuildGenerationManifest manifest = manifest();
         return manifest.tables() == null
-                ? new ParquetGenerationSnapshots(folder, requireNonNull(manifest.parts()))
+                ? ParquetGenerationSnapshots.of(this, manifest)
                 : StateGenerationSnapshots.of(this, manifest);
     }
 }

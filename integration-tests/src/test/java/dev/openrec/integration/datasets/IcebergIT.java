@@ -12,6 +12,7 @@ import dev.openrec.integration.support.Sandbox;
 import dev.openrec.integration.support.SparkReader;
 import dev.openrec.testkit.SharedTestData;
 import dev.openrec.testkit.SnapshotAssertions;
+import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -139,8 +140,6 @@ class IcebergIT {
                         TestMessages.event("a", "1", "7", "click", 100),
                         TestMessages.event("b", "1", "007", "click", 100)));
         sandbox.run("rebuild").succeeded();
-        Path generation =
-                sandbox.data.resolve("features").resolve(sandbox.generations().get(0));
 
         export("--select entityId:long").failed(1, "2 rows of item_features would have the key \"7\"");
         export("--select user:entityId,catalogSha256:int")
@@ -153,11 +152,35 @@ class IcebergIT {
         sandbox.run("export --select entityId").failed(2, "needs --format iceberg");
         sandbox.run("export --format iceberg --to", sandbox.data.resolve("hive/event"))
                 .failed(2, "which openrec keeps");
-        Path manifest = generation.resolve("manifest.json");
-        Files.writeString(manifest, Files.readString(manifest).replace("\"events\":2", "\"events\":3"));
-        export("").failed(1, "1 user snapshots with 2 events", "1 with 3");
-
+        for (Path file : sandbox.files("feature-tables")) {
+            Files.write(file, new byte[(int) Files.size(file)]);
+        }
+        export("").failed(1, "feature-tables", "is damaged");
         assertThat(warehouse).doesNotExist();
+    }
+
+    @Test
+    void aGenerationOfFormat1IsExportedUnlessItDisagreesWithItsManifest() throws Exception {
+        CommandProcess.run(
+                        sandbox.folder,
+                        "tar",
+                        "-xzf",
+                        Path.of("src/test/samples/release-0.1.0.tar.gz").toAbsolutePath())
+                .succeeded();
+        Files.move(sandbox.folder.resolve("data"), sandbox.data);
+        Path manifest = sandbox.data
+                .resolve("features")
+                .resolve(sandbox.generations().get(0))
+                .resolve("manifest.json");
+        String written = Files.readString(manifest);
+
+        Files.writeString(manifest, written.replaceFirst("\"events\":[0-9]+", "\"events\":999"));
+        export("").failed(1, "user snapshots with", "with 999");
+        assertThat(warehouse).doesNotExist();
+
+        Files.writeString(manifest, written);
+        long users = TestJson.parse(written).at("/counts/snapshots/user").asLong();
+        assertThat(export("").succeeded().out()).contains("user_features: " + users + " rows");
     }
 
     @Test

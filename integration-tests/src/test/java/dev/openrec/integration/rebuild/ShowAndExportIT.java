@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.integration.support.Sandbox;
 import dev.openrec.integration.support.SparkReader;
+import dev.openrec.testkit.CustomFeatureFixtures;
+import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -104,21 +107,64 @@ class ShowAndExportIT {
     }
 
     @Test
-    void aDamagedGenerationFailsAndLeavesTheOldExport(@TempDir Path folder) throws IOException {
+    void aLargeExportHasEverySnapshotOnceInTheSameOrderInEveryFormat(@TempDir Path folder) throws IOException {
+        Sandbox large = new Sandbox(folder);
+        large.addHistory(
+                "event/dt=1/a",
+                IntStream.range(0, 3000)
+                        .mapToObj(i -> TestMessages.event("e" + i, "u" + i, "i" + i % 7, "click", NOW - i))
+                        .toList());
+        large.run("rebuild").succeeded();
+
+        String lines = large.run("export").succeeded().out();
+        List<String> ids = lines.lines()
+                .map(line -> TestJson.parse(line).path("entityId").asText())
+                .toList();
+
+        assertThat(ids).hasSize(3007).doesNotHaveDuplicates();
+        assertThat(ids.subList(3000, 3007)).allMatch(id -> id.startsWith("i"));
+        assertThat(large.run("export").out()).isEqualTo(lines);
+        assertThat(large.run("export --format csv --to -")
+                        .out()
+                        .lines()
+                        .skip(1)
+                        .map(row -> row.split(",")[1])
+                        .toList())
+                .isEqualTo(ids);
+    }
+
+    @Test
+    void aGenerationIsReadWithItsOwnCatalog(@TempDir Path folder) throws IOException {
+        Sandbox changed = new Sandbox(folder);
+        changed.addHistory("event/dt=1/a", List.of(TestMessages.event("e", "u", "i", "click", NOW)));
+        changed.run("catalog --use", CustomFeatureFixtures.asVersion(19).writeIn(folder))
+                .succeeded();
+        changed.run("rebuild").succeeded();
+        String exported = changed.run("export").succeeded().out();
+
+        changed.run("catalog --use built-in").succeeded();
+        assertThat(changed.run("export").succeeded().out()).isEqualTo(exported);
+
+        Path catalog = changed.files("catalogs").get(0);
+        Files.delete(catalog);
+        changed.run("show user u").failed(1, "was made with the catalog", catalog.getFileName() + ", which is gone");
+    }
+
+    @Test
+    void aDamagedGenerationFailsBeforeAnyOutputAndLeavesTheOldExport(@TempDir Path folder) throws IOException {
         Sandbox damaged = new Sandbox(folder);
-        for (Path file : sandbox.files("features")) {
-            Path copy = damaged.data.resolve(sandbox.data.relativize(file));
-            Files.createDirectories(copy.getParent());
-            Files.copy(file, copy);
-        }
-        Files.delete(damaged.files("features/" + damaged.generations().get(0) + "/snapshots").stream()
-                .filter(file -> file.toString().endsWith(".parquet"))
-                .findFirst()
-                .orElseThrow());
+        FileUtils.copyDirectory(sandbox.data.toFile(), damaged.data.toFile());
+        List<Path> stateFiles = damaged.files("feature-tables").stream()
+                .filter(file -> file.getFileName().toString().startsWith("state"))
+                .toList();
+        Files.delete(stateFiles.get(stateFiles.size() - 1));
         Path export = Files.writeString(folder.resolve("export.jsonl"), "yesterday's");
 
+        assertThat(damaged.run("export")
+                        .failed(1, "is damaged", "rebuild --full")
+                        .out())
+                .isEmpty();
         damaged.run("export --to", export).failed(1, "is damaged");
-
         assertThat(export).hasContent("yesterday's");
     }
 }
