@@ -32,6 +32,6 @@ public final class ExplainCommand extends BaseCommand {
         note("Reading " + history.resolve(settings()));
         HistoryListing listing = history.listAndNoteLosses(settings(), console());
         print(new ExplainPrinter(
-                EntityMutationListing.of(entity.toEntity(), listing, limit, clock().instant(), console())));
+                EntityMutationListing.of(entity.toEntity(), data(), listing, limit, clock().instant(), console())));
     }
 }

@@ -76,7 +76,7 @@ record ExplainPrinter(EntityMutationListing explanation) implements CommandResul
         return new Json(entity.kind(), entity.id(), explanation.countsByStatus(), profile, events);
     }
 
-    private static void describeMutations(ConsoleTextBuilder text, IdentityMutationList versions) {
+    private void describeMutations(ConsoleTextBuilder text, IdentityMutationList versions) {
         for (IdentityMutationList.Entry entry : versions.entries()) {
             MutationVersion version = entry.version();
             KafkaTimestampAndOffset position = version.position();
@@ -90,12 +90,13 @@ record ExplainPrinter(EntityMutationListing explanation) implements CommandResul
                             : ", sent at " + Instant.ofEpochMilli(position.timestampMillis()) + " as offset "
                                     + position.offset())
                     + ": " + why(entry, versions));
-            text.line("        " + entry.file() + " line " + entry.line()
+            text.line("        " + entry.file() + " line "
+                    + explanation.lineNumbers().of(entry.place())
                     + (entry.copies() == 1 ? "" : ", and " + count(entry.copies() - 1, "repeat")));
         }
     }
 
-    private static List<MutationJson> toJson(IdentityMutationList versions) {
+    private List<MutationJson> toJson(IdentityMutationList versions) {
         return versions.entries().stream()
                 .map(entry -> new MutationJson(
                         entry.equals(versions.winner()),
@@ -103,7 +104,7 @@ record ExplainPrinter(EntityMutationListing explanation) implements CommandResul
                         entry.version().deleted(),
                         entry.version().occurredAt(),
                         entry.file(),
-                        entry.line(),
+                        explanation.lineNumbers().of(entry.place()),
                         entry.copies(),
                         new String(entry.message().line(), UTF_8)))
                 .toList();

@@ -56,13 +56,6 @@ public record HistoryListing(FileLocation folder, List<HistoryFile> files) {
         return files.stream().map(file -> HistoryFileSlice.whole(folder, file)).toList();
     }
 
-    /** Returns this listing with only the files of these types. */
-    public HistoryListing only(Set<EntityType> types) {
-        return new HistoryListing(
-                folder,
-                files.stream().filter(file -> types.contains(file.entityType())).toList());
-    }
-
     /** Returns the entity types that have at least one file. */
     public Set<EntityType> types() {
         return files.stream().map(HistoryFile::entityType).collect(Collectors.toSet());

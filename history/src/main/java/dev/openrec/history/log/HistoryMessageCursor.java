@@ -80,11 +80,6 @@ public final class HistoryMessageCursor implements AutoCloseable {
         return lines;
     }
 
-    /** Returns the number of the last line read, counted from the start of its slice. */
-    public long lineNumber() {
-        return reader instanceof HistorySliceReader slice ? slice.lineNumber() : lines;
-    }
-
     public InvalidHistoryLineCounts junk() {
         return junk;
     }

@@ -22,14 +22,14 @@ class HistoryMessageCursorTest {
     void junkIsSkippedAndCountedWithTheFirstPlaceOfEachReason() throws IOException {
         write("a", click("e1"), "", "not json", click("e2"));
         write("b", "nor this", click("e3"));
-        List<Long> lineNumbers = new ArrayList<>();
+        int messages = 0;
 
         try (HistoryMessageCursor cursor = open()) {
             while (cursor.next() != null) {
-                lineNumbers.add(cursor.lineNumber());
+                messages++;
             }
 
-            assertThat(lineNumbers).containsExactly(1L, 4L, 2L);
+            assertThat(messages).isEqualTo(3);
             assertThat(cursor.lines()).isEqualTo(5);
             assertThat(cursor.junk().byReason()).isEqualTo(Map.of("not-json", 2L));
             assertThat(cursor.junk().firstByReason().get("not-json")).startsWith("event/dt=2020-01-01/a line 3: ");

@@ -4,22 +4,22 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.EntityRef;
-import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Event;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.message.Strings;
 import dev.openrec.history.files.TempFolder;
+import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.log.HistoryListing;
+import dev.openrec.history.tables.HistoryLineFetcher;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.PriorityQueue;
-import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,12 +28,14 @@ import org.jspecify.annotations.Nullable;
  * @param profile null if history has no profile for the entity
  * @param events the newest events, up to the requested limit
  * @param countsByStatus counts all the entity's events, regardless of the limit
+ * @param lineNumbers covers the mutations of the profile and of the listed events
  */
 public record EntityMutationListing(
         EntityRef entity,
         @Nullable IdentityMutationList profile,
         List<ExplainedEvent> events,
-        Map<EventStatus, Long> countsByStatus) {
+        Map<EventStatus, Long> countsByStatus,
+        HistoryLineNumbers lineNumbers) {
     /** Whether an event counts towards the entity's features, and if not, why. */
     public enum EventStatus {
         COUNTS,
@@ -53,8 +55,13 @@ public record EntityMutationListing(
     public record ExplainedEvent(IdentityMutationList versions, Event event, EventStatus status) {}
 
     public static EntityMutationListing of(
-            EntityRef entity, HistoryListing history, int limit, Instant now, ProgressListener progress) {
-        EntityMutationListing found = history.read(listed -> search(entity, listed, limit, now, progress));
+            EntityRef entity,
+            DataFolder data,
+            HistoryListing history,
+            int limit,
+            Instant now,
+            ProgressListener progress) {
+        EntityMutationListing found = history.read(listed -> search(entity, data, listed, limit, now, progress));
         if (found.profile == null && found.countsByStatus.isEmpty()) {
             throw new OpenrecException("No valid mutation in " + history.folder() + " names the " + entity.kind() + " "
                     + Strings.quote(entity.id()) + ". 'openrec rejected' lists what was set aside.");
@@ -63,9 +70,13 @@ public record EntityMutationListing(
     }
 
     private static EntityMutationListing search(
-            EntityRef entity, HistoryListing history, int limit, Instant now, ProgressListener progress) {
-        Set<EntityType> types = EnumSet.of(EntityType.EVENT);
-        EntityType.fromLabel(entity.kind().toString()).ifPresent(types::add);
+            EntityRef entity,
+            DataFolder data,
+            HistoryListing history,
+            int limit,
+            Instant now,
+            ProgressListener progress) {
+        MutationQuery query = MutationQuery.naming(entity);
         Comparator<ExplainedEvent> oldestFirst = Comparator.<ExplainedEvent>comparingLong(
                         explained -> explained.event().time())
                 .thenComparing(explained ->
@@ -74,50 +85,47 @@ public record EntityMutationListing(
         Map<EventStatus, Long> countsByStatus = new EnumMap<>(EventStatus.class);
         List<IdentityMutationList> profiles = new ArrayList<>();
         try (TempFolder scratch = TempFolder.create()) {
-            IdentityMutationList.forEach(
-                    new ParallelHistoryScan(history.only(types), progress),
-                    mutation -> names(mutation, entity),
-                    scratch.folder(),
-                    versions -> {
-                        if (!(versions.winner().message().mutation() instanceof Mutation.OfEvent winner)) {
-                            profiles.add(versions);
-                            return;
-                        }
-                        ExplainedEvent explained = new ExplainedEvent(
-                                versions, eventNaming(entity, versions), statusOf(winner, entity, now));
-                        countsByStatus.merge(explained.status(), 1L, Long::sum);
-                        newest.add(explained);
-                        if (newest.size() > limit) {
-                            newest.remove();
-                        }
-                    });
+            new MutationSearch(data, history, scratch.folder(), progress).forEachIdentity(query, versions -> {
+                if (!(versions.winner().message().mutation() instanceof Mutation.OfEvent winner)) {
+                    profiles.add(versions);
+                    return;
+                }
+                ExplainedEvent explained =
+                        new ExplainedEvent(versions, eventMatching(query, versions), statusOf(winner, query, now));
+                countsByStatus.merge(explained.status(), 1L, Long::sum);
+                newest.add(explained);
+                if (newest.size() > limit) {
+                    newest.remove();
+                }
+            });
         }
+        List<HistoryLineFetcher.LineInFile> listedPlaces = Stream.concat(
+                        profiles.stream(), newest.stream().map(ExplainedEvent::versions))
+                .flatMap(versions -> versions.entries().stream())
+                .map(IdentityMutationList.Entry::place)
+                .toList();
         return new EntityMutationListing(
                 entity,
                 profiles.isEmpty() ? null : profiles.get(0),
                 newest.stream().sorted(oldestFirst.reversed()).toList(),
-                countsByStatus);
+                countsByStatus,
+                new HistoryLineNumbers(history.folder(), listedPlaces));
     }
 
-    private static boolean names(Mutation mutation, EntityRef entity) {
-        return entity.id()
-                .equals(mutation instanceof Mutation.OfEvent of ? entity.kind().idIn(of.event()) : mutation.identity());
-    }
-
-    private static Event eventNaming(EntityRef entity, IdentityMutationList versions) {
+    private static Event eventMatching(MutationQuery query, IdentityMutationList versions) {
         return versions.entries().stream()
                 .map(entry -> (Mutation.OfEvent) entry.message().mutation())
-                .filter(mutation -> names(mutation, entity))
+                .filter(query::matches)
                 .min(Comparator.comparing(mutation -> mutation.version().deleted()))
                 .orElseThrow()
                 .event();
     }
 
-    private static EventStatus statusOf(Mutation.OfEvent winner, EntityRef entity, Instant now) {
+    private static EventStatus statusOf(Mutation.OfEvent winner, MutationQuery query, Instant now) {
         if (winner.version().deleted()) {
             return EventStatus.DELETED;
         }
-        if (!names(winner, entity)) {
+        if (!query.matches(winner)) {
             return EventStatus.MOVED;
         }
         return new AsOfTime.Now(now.getEpochSecond()).counts(winner.event().time())

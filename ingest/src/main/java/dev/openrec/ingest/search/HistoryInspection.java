@@ -87,13 +87,14 @@ public record HistoryInspection(
                     BusiestEntityCounter busiest = new BusiestEntityCounter(scratch.folder())) {
                 List<FileCounts> counts =
                         listed.files().stream().map(FileCounts::new).toList();
-                new ParallelHistoryScan(listed, progress).forEachFile("Reading history", (index, cursor) -> {
-                    for (Message message = cursor.next(); message != null; message = cursor.next()) {
-                        byDigest.add(sortEntry(message.mutation(), index));
-                    }
-                    counts.get(index).lines = cursor.lines();
-                    counts.get(index).junk = cursor.junk();
-                });
+                new ParallelHistoryScan(listed.slices(), progress)
+                        .forEachSlice("Reading history", (index, reader, cursor) -> {
+                            for (Message message = cursor.next(); message != null; message = cursor.next()) {
+                                byDigest.add(sortEntry(message.mutation(), index));
+                            }
+                            counts.get(index).lines = cursor.lines();
+                            counts.get(index).junk = cursor.junk();
+                        });
                 progress.advance("Counting repeats", 0, 0);
                 countDistinct(byDigest.sorted(), counts, busiest);
                 List<Partition> partitions = partitionsOf(listed.folder(), counts);

@@ -3,56 +3,54 @@ package dev.openrec.ingest.search;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.message.Message;
 import dev.openrec.history.log.HistoryFileSlice;
-import dev.openrec.history.log.HistoryListing;
 import dev.openrec.history.log.HistoryMessageCursor;
+import dev.openrec.history.log.HistorySliceReader;
+import dev.openrec.history.tables.HistoryLineFetcher.LineInFile;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** Reads history files in parallel, on all cores. */
-record ParallelHistoryScan(HistoryListing history, ProgressListener progress) {
-    /** The visitors are called on several threads at once. {@code file} is an index into the listing. */
-    interface FileVisitor {
-        void visit(int file, HistoryMessageCursor cursor) throws IOException;
+/** Reads slices of history in parallel. Each method calls its arguments on several threads at once. */
+record ParallelHistoryScan(List<HistoryFileSlice> slices, ProgressListener progress) {
+    /** {@code index} is the slice's position in the scan's list. */
+    interface SliceVisitor {
+        void visit(int index, HistorySliceReader reader, HistoryMessageCursor messages) throws IOException;
     }
 
-    interface MessageVisitor {
-        void visit(int file, long line, Message message) throws IOException;
-    }
-
-    void forEachMessage(String step, MessageVisitor visitor) {
-        forEachFile(step, (file, cursor) -> {
-            for (Message message = cursor.next(); message != null; message = cursor.next()) {
-                visitor.visit(file, cursor.lineNumber(), message);
+    /** Passes on the identity of each mutation that the query matches. */
+    void forEachMatch(MutationQuery query, Consumer<String> identities) {
+        forEachSlice("Searching history", (index, reader, messages) -> {
+            for (Message message = messages.next(); message != null; message = messages.next()) {
+                if (query.matches(message.mutation())) {
+                    identities.accept(message.mutation().identity());
+                }
             }
         });
     }
 
-    void forEachFile(String step, FileVisitor visitor) {
-        List<HistoryFileSlice> files = history.slices();
-        long total = history.bytes();
+    /** Adds every mutation of the wanted identities to the sorter. */
+    void collect(Predicate<String> wantedIdentities, MutationSorter found) {
+        forEachSlice("Collecting mutations", (index, reader, messages) -> {
+            for (Message message = messages.next(); message != null; message = messages.next()) {
+                if (wantedIdentities.test(message.mutation().identity())) {
+                    found.add(message, new LineInFile(slices.get(index).file(), reader.lineStart()), 1);
+                }
+            }
+        });
+    }
+
+    void forEachSlice(String step, SliceVisitor visitor) {
+        long total = slices.stream().mapToLong(HistoryFileSlice::bytes).sum();
         AtomicLong done = new AtomicLong();
-        AtomicReference<RuntimeException> failure = new AtomicReference<>();
-        IntStream.range(0, files.size()).parallel().forEach(index -> {
-            if (failure.get() != null) {
-                return;
+        ParallelVisits.forEach(IntStream.range(0, slices.size()).boxed().toList(), index -> {
+            HistorySliceReader reader = new HistorySliceReader(slices.get(index));
+            try (HistoryMessageCursor messages = new HistoryMessageCursor(reader, junk -> {})) {
+                visitor.visit(index, reader, messages);
             }
-            try (HistoryMessageCursor cursor = new HistoryMessageCursor(List.of(files.get(index)))) {
-                visitor.visit(index, cursor);
-                progress.advance(step, done.addAndGet(files.get(index).bytes()), total);
-            } catch (IOException e) {
-                failure.compareAndSet(null, new UncheckedIOException(e));
-            } catch (RuntimeException e) {
-                // Throw later: throwing from here would return while the other threads are still running.
-                failure.compareAndSet(null, e);
-            }
+            progress.advance(step, done.addAndGet(slices.get(index).bytes()), total);
         });
-        RuntimeException first = failure.get();
-        if (first != null) {
-            throw first;
-        }
     }
 }

@@ -3,6 +3,7 @@ package dev.openrec.ingest.search;
 import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Event;
 import dev.openrec.core.message.EventTombstones;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
@@ -25,7 +26,6 @@ import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.commons.io.function.IOConsumer;
 
@@ -86,26 +86,25 @@ public record RetractionJob(DataFolder data, EventsToRetractFilter filter, Insta
 
     private RetractionStatistics search(HistoryListing history, File scratch, IOConsumer<Message> sink) {
         RetractionStatistics statistics = new RetractionStatistics(filter, scratch);
-        ParallelHistoryScan scan = new ParallelHistoryScan(history.only(Set.of(EntityType.EVENT)), progress);
-        IdentityMutationList.forEach(scan, this::isChosen, scratch, versions -> {
-            List<IdentityMutationList.Entry> upserts = versions.entries().stream()
-                    .filter(entry -> !entry.version().deleted())
-                    .toList();
-            Mutation latest = upserts.get(0).message().mutation();
-            if (isChosen(latest)) {
-                List<IdentityMutationList.Entry> visible = upserts.stream()
-                        .filter(upsert -> !hasTombstone(upsert, versions))
-                        .toList();
-                statistics.add(
-                        ((Mutation.OfEvent) latest).event(), versions.winner().version(), visible.size());
-                visible.forEach(upsert -> addTombstone(upsert, sink));
-            }
-        });
+        new MutationSearch(data, history, scratch, progress)
+                .forEachIdentity(MutationQuery.matching(filter), versions -> {
+                    List<IdentityMutationList.Entry> upserts = versions.entries().stream()
+                            .filter(entry -> !entry.version().deleted())
+                            .toList();
+                    if (!upserts.isEmpty() && filter.matches(eventOf(upserts.get(0)))) {
+                        List<IdentityMutationList.Entry> visible = upserts.stream()
+                                .filter(upsert -> !hasTombstone(upsert, versions))
+                                .toList();
+                        statistics.add(
+                                eventOf(upserts.get(0)), versions.winner().version(), visible.size());
+                        visible.forEach(upsert -> addTombstone(upsert, history, sink));
+                    }
+                });
         return statistics.finish();
     }
 
-    private boolean isChosen(Mutation mutation) {
-        return !mutation.version().deleted() && filter.matches(((Mutation.OfEvent) mutation).event());
+    private static Event eventOf(IdentityMutationList.Entry entry) {
+        return ((Mutation.OfEvent) entry.message().mutation()).event();
     }
 
     /**
@@ -122,12 +121,14 @@ public record RetractionJob(DataFolder data, EventsToRetractFilter filter, Insta
                         && (version.occurredAt() != 0 || other.businessTime() == version.businessTime()));
     }
 
-    private static void addTombstone(IdentityMutationList.Entry upsert, IOConsumer<Message> sink) {
+    private static void addTombstone(
+            IdentityMutationList.Entry upsert, HistoryListing history, IOConsumer<Message> sink) {
         try {
             sink.accept(EventTombstones.of(upsert.message()));
         } catch (RejectionException e) {
-            throw new OpenrecException("Nothing was retracted: a tombstone for " + upsert.file() + " line "
-                    + upsert.line() + " would be " + e.detail() + ".");
+            long line = new HistoryLineNumbers(history.folder(), List.of(upsert.place())).of(upsert.place());
+            throw new OpenrecException("Nothing was retracted: a tombstone for " + upsert.file() + " line " + line
+                    + " would be " + e.detail() + ".");
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,4 +1,4 @@
-/** Scans history without Spark, for {@code explain}, {@code history inspect} and {@code retract}. */
+/** Searches history without Spark, for {@code explain}, {@code history inspect} and {@code retract}. */
 @NullMarked
 package dev.openrec.ingest.search;
 
