@@ -112,6 +112,8 @@ public final class StreamJob {
                 MetricsServer server = metrics == null ? null : serveMetrics(metrics);
                 LeasedDataFolder folder =
                         new LeasedDataFolder(request.data(), state.holderId(), onAppend, context.progress())) {
+            // A killed stream may have left an unfinished standby state behind.
+            state.deleteStandby();
             return engine.run(request, context, state, folder, StopSignal.of(stop));
         }
     }

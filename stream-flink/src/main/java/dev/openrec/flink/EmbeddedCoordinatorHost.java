@@ -1,11 +1,14 @@
 package dev.openrec.flink;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.flink.job.CoordinatorHost;
 import dev.openrec.flink.job.FlinkJobSpec;
 import dev.openrec.flink.job.IncompatibleStateException;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.stream.folder.LeasedDataFolder;
+import dev.openrec.stream.folder.PreparedStateSeed;
+import dev.openrec.stream.recovery.CatalogSwitch;
 import dev.openrec.stream.runtime.RestartRequiredException;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
@@ -35,6 +38,7 @@ final class EmbeddedCoordinatorHost extends CoordinatorHost {
 
     private final LoopbackMiniCluster cluster;
     private final EmbeddedCheckpointFolder checkpoints;
+    private final CatalogSwitch<PreparedStateSeed> catalogSwitch;
     private final StopSignal stop;
     private volatile boolean checkpointRequested;
     /** Completes when the coordinator has finished. */
@@ -45,17 +49,27 @@ final class EmbeddedCoordinatorHost extends CoordinatorHost {
             LeasedDataFolder folder,
             LoopbackMiniCluster cluster,
             EmbeddedCheckpointFolder checkpoints,
+            CatalogSwitch<PreparedStateSeed> catalogSwitch,
             StopSignal stop) {
         super(context, folder, checkpoints.folder().toString());
         this.cluster = cluster;
         this.checkpoints = checkpoints;
+        this.catalogSwitch = catalogSwitch;
         this.stop = stop;
     }
 
     /** Runs the job from its latest checkpoint, and returns whether everything that it read was published. */
-    boolean runAttempt(FlinkJobSpec spec, int parallelism) throws IOException {
+    boolean runAttempt(FlinkJobSpec ofCatalogInUse, int parallelism) throws IOException {
+        Optional<PreparedStateSeed> prepared = catalogSwitch.takePreparedFor(folder().catalog());
+        if (prepared.isPresent()) {
+            folder().offerSeed(prepared.get());
+            checkpoints.deleteAll();
+        }
         checkpoints.deleteOlderAttempts();
         Optional<Path> restored = checkpoints.latest();
+        FlinkJobSpec spec = restored.flatMap(checkpoint -> folder().servedCatalog())
+                .map(ofCatalogInUse::withLayoutFor)
+                .orElse(ofCatalogInUse);
         Optional<Instant> lastCommit = context().metrics().lastCheckpoint();
         BooleanSupplier hasCommitted =
                 () -> !context().metrics().lastCheckpoint().equals(lastCommit);
@@ -84,6 +98,11 @@ final class EmbeddedCoordinatorHost extends CoordinatorHost {
     @Override
     public boolean isStopRequested() {
         return stop.await(Duration.ZERO);
+    }
+
+    @Override
+    public boolean advanceCatalogSwitch(Optional<Catalog> awaited) {
+        return catalogSwitch.advance(awaited);
     }
 
     @Override

@@ -7,6 +7,8 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.stream.StreamEngine;
 import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.folder.LeasedDataFolder;
+import dev.openrec.stream.folder.PreparedStateSeed;
+import dev.openrec.stream.recovery.CatalogSwitch;
 import dev.openrec.stream.runtime.LocalStateFolder;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
@@ -36,10 +38,15 @@ public record EmbeddedFlinkEngine(int parallelism, Duration flushInterval) imple
         LoopbackMiniCluster cluster = new LoopbackMiniCluster(work, parallelism);
         EmbeddedCheckpointFolder checkpoints =
                 new EmbeddedCheckpointFolder(state.path().resolve("flink/checkpoints"));
-        EmbeddedCoordinatorHost host = new EmbeddedCoordinatorHost(context, folder, cluster, checkpoints, stop);
+        CatalogSwitch<PreparedStateSeed> catalogSwitch = new CatalogSwitch<>(
+                context,
+                (catalog, background, cancelled) ->
+                        PreparedStateSeed.build(request.data(), catalog, background, cancelled));
+        EmbeddedCoordinatorHost host =
+                new EmbeddedCoordinatorHost(context, folder, cluster, checkpoints, catalogSwitch, stop);
         String runId = UUID.randomUUID().toString();
         CoordinatorHost.register(runId, host);
-        try {
+        try (catalogSwitch) {
             return host.outages()
                     .runWithRestarts(
                             stop,

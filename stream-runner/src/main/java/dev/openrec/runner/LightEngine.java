@@ -3,12 +3,15 @@ package dev.openrec.runner;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.ProgressListener;
+import dev.openrec.runner.standby.RocksDbStandbyStates;
+import dev.openrec.runner.standby.StandbyState;
 import dev.openrec.runner.state.RocksDbStore;
 import dev.openrec.stream.StreamEngine;
 import dev.openrec.stream.StreamJobConfig;
 import dev.openrec.stream.folder.LeasedDataFolder;
 import dev.openrec.stream.kafka.KafkaTopicConsumer;
 import dev.openrec.stream.listener.StreamPlugin;
+import dev.openrec.stream.recovery.CatalogSwitch;
 import dev.openrec.stream.runtime.LocalStateFolder;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
@@ -23,8 +26,10 @@ public record LightEngine(StreamPlugin.Factory plugins) implements StreamEngine 
             LeasedDataFolder folder,
             StopSignal stop) {
         try (RocksDbStore store = RocksDbStore.open(state.path(), context.progress());
-                StreamPlugin plugin = plugins.start(
-                        context, state.path(), path -> RocksDbStore.open(path, ProgressListener.SILENT))) {
+                StreamPlugin plugin =
+                        plugins.start(context, state.path(), path -> RocksDbStore.open(path, ProgressListener.SILENT));
+                CatalogSwitch<StandbyState> catalogSwitch =
+                        new CatalogSwitch<>(context, new RocksDbStandbyStates(store, state, request.data(), plugin))) {
             LightEngineBackends stores = new LightEngineBackends(
                     store,
                     folder,
@@ -32,7 +37,7 @@ public record LightEngine(StreamPlugin.Factory plugins) implements StreamEngine 
                     () -> request.connectRedis(context.startKind()),
                     request.hbase() == null ? null : () -> requireNonNull(request.connectHBase()),
                     plugin);
-            boolean allPublished = new LightEngineSupervisor(context, stores, stop).run();
+            boolean allPublished = new LightEngineSupervisor(context, stores, catalogSwitch, stop).run();
             if (allPublished && request.options().untilCaughtUp()) {
                 plugin.finish();
             }

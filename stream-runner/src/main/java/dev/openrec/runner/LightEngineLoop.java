@@ -1,6 +1,7 @@
 package dev.openrec.runner;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.Message;
 import dev.openrec.runner.input.HistoryToStateLoader;
 import dev.openrec.runner.input.ParallelParser;
@@ -27,6 +28,7 @@ import dev.openrec.stream.recovery.CheckpointCommitter.PendingCheckpoint;
 import dev.openrec.stream.recovery.DataFolderAndRedisMonitor;
 import dev.openrec.stream.recovery.OutageTracker;
 import dev.openrec.stream.recovery.RecoveryPlan;
+import dev.openrec.stream.recovery.ServedCatalog;
 import dev.openrec.stream.runtime.IntervalTimer;
 import dev.openrec.stream.runtime.KafkaRecordFilter;
 import dev.openrec.stream.runtime.RestartRequiredException;
@@ -35,6 +37,7 @@ import dev.openrec.stream.state.WinnerProvenance;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The light engine's main loop for one attempt. Each step reads some input, publishes what is due, and takes a
@@ -126,6 +129,11 @@ final class LightEngineLoop implements AutoCloseable {
     /** Whether everything that has been read is published. */
     boolean isIdle() {
         return publisher.isIdle() && unread.isEmpty() && listener.isIdle() && oldRows.isDone();
+    }
+
+    /** See {@link ServedCatalog#awaited}. */
+    Optional<Catalog> awaitedCatalog() {
+        return monitor.catalog().awaited();
     }
 
     /** Takes a checkpoint, and waits for the state to reach the disk. */

@@ -2,7 +2,10 @@ package dev.openrec.runner;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.openrec.core.OpenrecException;
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.runner.publish.LightBatchingSink;
+import dev.openrec.runner.standby.StandbyState;
 import dev.openrec.runner.state.LightEngineState;
 import dev.openrec.runner.state.SeedLoader;
 import dev.openrec.serving.hbase.HBaseEntityTables;
@@ -10,29 +13,43 @@ import dev.openrec.serving.redis.StreamRedisStore;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.kafka.TopicConsumer;
 import dev.openrec.stream.listener.StreamListener;
+import dev.openrec.stream.recovery.CatalogSwitch;
 import dev.openrec.stream.recovery.CheckpointCommitter;
 import dev.openrec.stream.recovery.OutageTracker;
 import dev.openrec.stream.recovery.RecoveryPlan;
 import dev.openrec.stream.recovery.RestoredStateSummary;
+import dev.openrec.stream.recovery.ServedCatalog;
 import dev.openrec.stream.recovery.StartupChecks;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
+import dev.openrec.stream.state.StateContentSettings;
+import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Starts a {@link LightEngineLoop} from the state's last commit, and starts another after each outage. */
 public final class LightEngineSupervisor {
+    private static final Duration STANDBY_POLL_INTERVAL = Duration.ofMillis(50);
+
     private final StreamContext context;
     private final LightEngineBackends stores;
     private final StreamDataFolder folder;
+    private final CatalogSwitch<StandbyState> catalogSwitch;
     private final StopSignal stop;
     private final OutageTracker outages;
     private @Nullable LightEngineState opened;
 
-    public LightEngineSupervisor(StreamContext context, LightEngineBackends stores, StopSignal stop) {
+    public LightEngineSupervisor(
+            StreamContext context,
+            LightEngineBackends stores,
+            CatalogSwitch<StandbyState> catalogSwitch,
+            StopSignal stop) {
         this.context = context;
         this.stores = stores;
         this.folder = stores.folder();
+        this.catalogSwitch = catalogSwitch;
         this.stop = stop;
         this.outages = new OutageTracker(context, folder);
     }
@@ -43,20 +60,47 @@ public final class LightEngineSupervisor {
     }
 
     private boolean runAttempt() {
+        catalogSwitch.takePreparedFor(folder.catalog()).ifPresent(this::promote);
         try (TopicConsumer topics = stores.topics().get();
                 StreamRedisStore serving = stores.serving().get();
                 HBaseEntityTables rows =
                         stores.rows() == null ? null : stores.rows().get();
                 LightEngineLoop loop = start(topics, serving, rows)) {
-            while (!stop.await(Duration.ZERO) && !(context.options().untilCaughtUp() && loop.isIdle())) {
-                loop.step();
-            }
+            stepUntilDone(loop);
             loop.checkpointDurably();
             serving.checkIntact();
-            return loop.isIdle();
+            return loop.isIdle()
+                    && !(context.options().untilCaughtUp()
+                            && loop.awaitedCatalog().isPresent());
         } finally {
             // Frees the uncommitted changes while the stream waits for its next attempt.
             opened = null;
+        }
+    }
+
+    /** A run that stops when it has caught up first waits for the state of the catalog in use. */
+    private void stepUntilDone(LightEngineLoop loop) {
+        while (true) {
+            boolean caughtUp = context.options().untilCaughtUp() && loop.isIdle();
+            Optional<Catalog> awaited = loop.awaitedCatalog();
+            if ((caughtUp && awaited.isEmpty()) || stop.await(caughtUp ? STANDBY_POLL_INTERVAL : Duration.ZERO)) {
+                return;
+            }
+            if (catalogSwitch.advance(awaited)) {
+                loop.checkpointDurably();
+                throw ServedCatalog.switchTo(awaited.orElseThrow());
+            }
+            loop.step();
+        }
+    }
+
+    private void promote(StandbyState standby) {
+        try (standby) {
+            standby.promote();
+        } catch (IOException e) {
+            context.progress()
+                    .warn(OpenrecException.because("Cannot delete the old state", e)
+                                    .getMessage() + ". The next start deletes it.");
         }
     }
 
@@ -69,6 +113,7 @@ public final class LightEngineSupervisor {
         }
 
         LightBatchingSink sink = new LightBatchingSink(context, folder, plan.unread(), serving, rows, plan.marker());
+        plan.monitor().catalog().record();
         CheckpointCommitter committer =
                 new CheckpointCommitter(context, folder, topics::commit, state.files(), plan.checkpoint());
         StreamListener listener = state.attachListener(stores.plugin(), sink::writeNow);
@@ -82,13 +127,13 @@ public final class LightEngineSupervisor {
     }
 
     private RestoredStateSummary openState() {
-        opened = LightEngineState.open(
-                stores.state(),
-                context.options().stateSettings(),
-                stores.plugin().stateLayout(),
-                folder.catalog(),
-                context.clock().instant(),
-                context.progress());
+        StateContentSettings settings = context.options().stateSettings();
+        String pluginLayout = stores.plugin().stateLayout();
+        Instant now = context.clock().instant();
+        Catalog catalog = ServedCatalog.choose(
+                folder,
+                candidate -> LightEngineState.canResume(stores.state(), settings, pluginLayout, candidate, now));
+        opened = LightEngineState.open(stores.state(), settings, pluginLayout, catalog, now, context.progress());
         return opened.asRestored(stores.state().toString());
     }
 

@@ -5,16 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.OutageException;
+import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.RejectionException;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.runner.fake.FakeStandbyStates;
 import dev.openrec.runner.fake.FakeStateStore;
 import dev.openrec.stream.fake.FakeClock;
 import dev.openrec.stream.fake.FakeDataFolder;
 import dev.openrec.stream.fake.FakeHBaseRows;
 import dev.openrec.stream.fake.FakeKafkaBroker;
 import dev.openrec.stream.fake.FakeRedis;
+import dev.openrec.stream.fake.FaultInjector;
 import dev.openrec.stream.fake.RecordingProgress;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.kafka.KafkaPartition;
@@ -47,7 +50,7 @@ import java.util.regex.Pattern;
 /**
  * Runs the light engine, and with it the start-up checks and commit order of every engine, through one seed's random
  * failures. While messages arrive and are imported, the process is killed, stores fail, Redis is flushed or restored,
- * the state is lost, the data folder is restored from a backup, history files grow, and Kafka truncates its logs and
+ * the state is lost, the data folder is restored from a backup, history files grow, the catalog changes, and Kafka truncates its logs and
  * deletes committed records. The simulation checks throughout that no record is lost and no served value regresses, and
  * at the end that the stores match an independent recount.
  *
@@ -170,6 +173,7 @@ public class FailureSimulation {
             changeWorld(Duration.ZERO);
         }
         injectingFaults = false;
+        folder.use(BuiltInFeatures.CATALOG);
         assertThat(stream(true, wait -> false)).as(name).isTrue();
 
         checkIsInDataFolder(record -> true);
@@ -205,11 +209,15 @@ public class FailureSimulation {
                 Duration.ZERO);
         StreamContext context =
                 new StreamContext(options, clock, new RecordingProgress(), new StreamMetrics(clock.instant()));
+        LightEngineBackends stores =
+                new LightEngineBackends(state, folder, kafka::connect, redis::connect, () -> hbase, plugin(context));
+        FaultInjector oftenFails = boundary -> {
+            if (injectingFaults && oneIn(2)) {
+                throw new OutageException("away");
+            }
+        };
         return new LightEngineSupervisor(
-                        context,
-                        new LightEngineBackends(
-                                state, folder, kafka::connect, redis::connect, () -> hbase, plugin(context)),
-                        stop)
+                        context, stores, FakeStandbyStates.catalogSwitch(context, stores, oftenFails), stop)
                 .run();
     }
 
@@ -235,6 +243,8 @@ public class FailureSimulation {
             case 7, 8, 9, 10, 11 -> rebuild();
             case 12, 13, 14, 15 -> backUp();
             case 16, 17 -> truncateLog();
+            case 18, 19, 20 ->
+                folder.use(oneIn(2) ? BuiltInFeatures.CATALOG : FakeDataFolder.CATALOG_WITH_ANOTHER_LAYOUT);
             default -> maybeDamageRedis(80);
         }
         return unsent.isEmpty() ? oneIn(5) : oneIn(100);

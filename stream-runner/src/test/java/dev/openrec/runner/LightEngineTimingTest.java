@@ -5,11 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.EntityKind;
-import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.runner.fake.FakeStandbyStates;
 import dev.openrec.runner.fake.FakeStateStore;
 import dev.openrec.stream.fake.FakeClock;
 import dev.openrec.stream.fake.FakeDataFolder;
@@ -28,7 +27,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.IntConsumer;
@@ -118,9 +116,7 @@ class LightEngineTimingTest {
                 .hasSize(2)
                 .allMatch(json -> json.path("catalogVersion").asInt() == 19);
 
-        EntityKindFeatures ofUsers = folder.catalog().featuresOf(EntityKind.USER);
-        folder.use(new Catalog(
-                20, "more", Map.of(EntityKind.USER, ofUsers, EntityKind.ITEM, ofUsers, EntityKind.SESSION, ofUsers)));
+        folder.use(FakeDataFolder.CATALOG_WITH_ANOTHER_LAYOUT);
         stream(1, step -> {});
         assertThat(redis.served()
                         .snapshots()
@@ -128,7 +124,7 @@ class LightEngineTimingTest {
                         .at("/stringFeatures/preferred_categories")
                         .asText())
                 .isEqualTo("c");
-        assertThat(notes.messages).anyMatch(note -> note.contains("another catalog"));
+        assertThat(notes.messages).anyMatch(note -> note.contains("Making the state for catalog 20"));
         assertThat(folder.lines("event")).hasSize(1);
     }
 
@@ -240,9 +236,12 @@ class LightEngineTimingTest {
                 clock,
                 notes,
                 new StreamMetrics(clock.instant()));
+        LightEngineBackends stores =
+                new LightEngineBackends(state, folder, kafka::connect, redis::connect, null, StreamPlugin.NONE);
         new LightEngineSupervisor(
                         context,
-                        new LightEngineBackends(state, folder, kafka::connect, redis::connect, null, StreamPlugin.NONE),
+                        stores,
+                        FakeStandbyStates.catalogSwitch(context, stores, FaultInjector.NONE),
                         clock.ticking(seconds, STEPS_PER_SECOND, beforeStep))
                 .run();
     }

@@ -22,13 +22,17 @@ import dev.openrec.testkit.SnapshotAssertions;
 import dev.openrec.testkit.TestCatalogBuilder;
 import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 
 /** Checks a catalog against the data that was computed with it, and follows a new feature into Redis. */
@@ -127,6 +131,80 @@ class CatalogIT extends StreamTestBase {
         fixture.run("catalog --check").succeeded();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"light", "flink"})
+    void theStreamServesTheOldDefinitionsUntilItsNewStateIsReady(String engine) throws Exception {
+        fixture.sandbox.addRandomHistory(1, "dt=2026-09-01/part-0");
+        fixture.run("rebuild").succeeded();
+        CommandProcess stream = fixture.start("--engine", engine);
+        fixture.send("event", fixture.clicks(0, 1));
+        stream.await(() -> fixture.clickCount() == 1 && fixture.isAllCommitted());
+
+        // Only a new state reads this file again, so the damage holds up nothing but the background work.
+        Path oldFile = fixture.sandbox.data.resolve("hive/event/dt=2026-09-01/part-0");
+        flipFirstByteOf(oldFile);
+        assertThat(fixture.run(
+                                "catalog --use",
+                                CustomFeatureFixtures.asVersion(19).writeIn(fixture.sandbox.folder))
+                        .succeeded()
+                        .out())
+                .contains("Until then it serves the old definitions");
+        stream.await(() -> fixture.run("status").out().contains("Cannot make the state for catalog 19"));
+        assertThat(fixture.run("status --check").foundFaults().out())
+                .containsPattern("serves catalog 18 .* until its state for catalog 19");
+        fixture.send("event", fixture.clicks(1, 2));
+        stream.await(() -> fixture.clickCount() == 2);
+        assertThat(userSnapshot().path("catalogVersion").asInt()).isEqualTo(18);
+
+        stream.kill();
+        fixture.send("event", fixture.clicks(2, 3));
+        CommandProcess restarted = fixture.start("--engine", engine);
+        restarted.await(() -> fixture.clickCount() == 3);
+        assertThat(userSnapshot().path("catalogVersion").asInt()).isEqualTo(18);
+
+        flipFirstByteOf(oldFile);
+        fixture.send("event", fixture.clicks(3, 4));
+        restarted.await(() -> fixture.clickCount() == 4
+                && fixture.run("catalog --check --json").findings().stream()
+                        .allMatch(found -> found.startsWith("old-generation")));
+        restarted.await(() -> fixture.run("status --check").status() == 0);
+        assertThat(fixture.run("status --json")
+                        .json()
+                        .at("/servedCatalog/version")
+                        .asInt())
+                .isEqualTo(19);
+        assertThat(fixture.state().resolve("standby")).doesNotExist();
+        assertThat(fixture.sandbox.files("work/stream"))
+                .noneMatch(file -> file.toString().matches(".*/(seed|pin)-.*"));
+        restarted.signal("TERM");
+        assertThat(restarted.finish().succeeded().err())
+                .contains("Switching to catalog 19")
+                .doesNotContain("made again", "Paused");
+        assertServesTheRecountAt(fixture.sandbox.clock);
+    }
+
+    @Test
+    void aRunUntilCaughtUpEndsOnTheCatalogInUseWhateverBatchJobsHaveWritten() throws Exception {
+        fixture.sandbox.addRandomHistory(1, "dt=2026-09-01/part-0");
+        fixture.catchUp().succeeded();
+        Path catalog = CustomFeatureFixtures.asVersion(19).writeIn(fixture.sandbox.folder);
+        fixture.run("catalog --use", catalog).succeeded();
+        fixture.run("backfill").succeeded();
+        fixture.run("catalog --use built-in").succeeded();
+        fixture.catchUp().succeeded();
+        fixture.assertServesItsHistory();
+
+        Path leftByAKill = Files.createDirectories(fixture.state().resolve("standby/rocksdb"));
+        fixture.catchUp().succeeded();
+        assertThat(leftByAKill).doesNotExist();
+
+        fixture.run("catalog --use", catalog).succeeded();
+        fixture.send("event", fixture.clicks(0, 3));
+        assertThat(fixture.catchUp().succeeded().err()).contains("in the background", "Switching to catalog 19");
+        assertThat(fixture.clickCount()).isEqualTo(3);
+        assertServesTheRecountAt(fixture.sandbox.clock);
+    }
+
     @Test
     void changingTheCatalogNeedsTheBatchLockAndAQueuedJobUsesTheNewCatalog() throws Exception {
         fixture.sandbox.addRandomHistory(1, "dt=2026-09-01/part-0");
@@ -162,9 +240,20 @@ class CatalogIT extends StreamTestBase {
     }
 
     private double userFeature(String feature) {
-        return TestJson.parse(fixture.redis.client().get("feature:user:{u}"))
-                .at("/features/" + feature)
-                .asDouble();
+        return userSnapshot().at("/features/" + feature).asDouble();
+    }
+
+    private JsonNode userSnapshot() {
+        return TestJson.parse(fixture.redis.client().get("feature:user:{u}"));
+    }
+
+    /** Keeps the file's size and time, so that only its checksum shows the change. */
+    private void flipFirstByteOf(Path file) throws IOException {
+        byte[] bytes = Files.readAllBytes(file);
+        bytes[0] ^= 1;
+        Path copy = Files.write(fixture.sandbox.folder.resolve("flipped"), bytes);
+        Files.setLastModifiedTime(copy, Files.getLastModifiedTime(file));
+        Files.move(copy, file, StandardCopyOption.ATOMIC_MOVE);
     }
 
     private void edit(String entity, Consumer<ObjectNode> edit) {

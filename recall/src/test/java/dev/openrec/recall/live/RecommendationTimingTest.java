@@ -12,6 +12,7 @@ import dev.openrec.core.store.StateKeyPrefix;
 import dev.openrec.recall.model.UserRecommendationSettings;
 import dev.openrec.runner.LightEngineBackends;
 import dev.openrec.runner.LightEngineSupervisor;
+import dev.openrec.runner.fake.FakeStandbyStates;
 import dev.openrec.runner.fake.FakeStateStore;
 import dev.openrec.stream.fake.FakeClock;
 import dev.openrec.stream.fake.FakeDataFolder;
@@ -261,6 +262,11 @@ class RecommendationTimingTest {
                 rules == null
                         ? StreamPlugin.NONE
                         : new RecommendationStreamPlugin(context, rules, models, () -> hbase));
-        new LightEngineSupervisor(context, stores, clock.ticking(seconds, SECOND, beforeStep)).run();
+        new LightEngineSupervisor(
+                        context,
+                        stores,
+                        FakeStandbyStates.catalogSwitch(context, stores, FaultInjector.NONE),
+                        clock.ticking(seconds, SECOND, beforeStep))
+                .run();
     }
 }

@@ -46,6 +46,8 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     private final HistoryInventory inventory;
     private @Nullable HistoryChangeMonitor monitor;
     private @Nullable JobWorkspace workspace;
+    private volatile @Nullable PreparedStateSeed offeredSeed;
+    private int seedThreads = Runtime.getRuntime().availableProcessors();
 
     private interface IoCall<T> {
         T run() throws IOException;
@@ -71,12 +73,12 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     }
 
     /**
-     * Returns an instance with which another thread of the lease holder can read history and open seeds. Closing it
-     * deletes its temporary files.
+     * Returns an instance with which another thread of the lease holder can read history and open seeds. It leaves half of the cores, and their memory, to the stream. Closing it deletes its temporary files.
      */
     public static LeasedDataFolder forBackgroundWork(DataFolder data, ProgressListener progress) {
         LeasedDataFolder folder = new LeasedDataFolder(data, "", none -> {}, progress);
         folder.workspace = JobWorkspace.ofStreamTasks(data, "background-" + UUID.randomUUID());
+        folder.seedThreads = Math.max(1, folder.seedThreads / 2);
         return folder;
     }
 
@@ -181,7 +183,20 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
 
     @Override
     public Optional<StateSeed> openSeed(StateSeedRequest request) {
-        return new StateSeedFactory(requireNonNull(workspace), request, StateSeedFactory.MIN_BYTES_TO_BUILD).create();
+        Optional<StateSeed> offered =
+                Optional.ofNullable(offeredSeed).flatMap(prepared -> prepared.takeFor(request, this));
+        offeredSeed = null;
+        return offered.or(new StateSeedFactory(
+                requireNonNull(workspace), request, StateSeedFactory.MIN_BYTES_TO_BUILD, seedThreads)::create);
+    }
+
+    /** Hands over a seed, which the next {@link #openSeed} returns if it is still valid. Null withdraws an offer. */
+    public void offerSeed(@Nullable PreparedStateSeed prepared) {
+        PreparedStateSeed unused = offeredSeed;
+        offeredSeed = prepared;
+        if (unused != null) {
+            unused.close();
+        }
     }
 
     @Override
@@ -245,6 +260,7 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
 
     @Override
     public void close() {
+        offerSeed(null);
         try {
             if (workspace != null) {
                 workspace.close();

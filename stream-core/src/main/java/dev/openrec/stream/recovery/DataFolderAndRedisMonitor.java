@@ -47,9 +47,7 @@ public final class DataFolderAndRedisMonitor {
         serving.checkIntact();
         context.reportProblems(Store.REDIS, serving.problems());
         catalog.check();
-        if (catalog.awaited().isPresent()) {
-            throw ServedCatalog.switchTo(catalog.awaited().get());
-        }
+
         return true;
     }
 

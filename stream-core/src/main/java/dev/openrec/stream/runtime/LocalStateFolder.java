@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.OpenrecException;
 import dev.openrec.history.files.ExclusiveFileLock;
+import dev.openrec.history.files.FileLocation;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -46,6 +47,15 @@ public record LocalStateFolder(Path path, FileChannel lock) implements Closeable
         } catch (IOException e) {
             throw failure(path, e);
         }
+    }
+
+    /** Returns the folder for a second state, which is made for a new catalog while the first one serves. */
+    public Path standbyFolder() {
+        return path.resolve("standby");
+    }
+
+    public void deleteStandby() throws IOException {
+        FileLocation.of(standbyFolder().toFile()).deleteRecursively();
     }
 
     @Override

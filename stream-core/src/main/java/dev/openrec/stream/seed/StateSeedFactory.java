@@ -37,8 +37,9 @@ import org.apache.commons.io.function.IOSupplier;
  *
  * @param workspace the stream's workspace, whose lease must be held
  * @param minBytesToBuild with less history than this to read, the stream reads it line by line
+ * @param threads how many threads build temporary tables
  */
-public record StateSeedFactory(JobWorkspace workspace, StateSeedRequest request, long minBytesToBuild) {
+public record StateSeedFactory(JobWorkspace workspace, StateSeedRequest request, long minBytesToBuild, int threads) {
     /** From about this size, building tables and loading them is faster than applying each line to a state. */
     public static final long MIN_BYTES_TO_BUILD = 32 << 20;
 
@@ -109,7 +110,7 @@ public record StateSeedFactory(JobWorkspace workspace, StateSeedRequest request,
         JobWorkspace temporary = JobWorkspace.ofStreamTasks(workspace.data(), "seed-" + UUID.randomUUID());
         try {
             GenerationTablesBuilder builder = new GenerationTablesBuilder(
-                    new LocalTaskRunner(temporary.scratch().file(), ProgressListener.SILENT),
+                    new LocalTaskRunner(threads, temporary.scratch().file(), ProgressListener.SILENT),
                     TableOutput.temporary(temporary),
                     base,
                     slices);

@@ -10,6 +10,7 @@ import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.CatalogStamp;
+import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.history.build.GenerationTablesBuilder;
 import dev.openrec.history.build.TableOutput;
@@ -47,10 +48,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The data folder, in memory. */
 public final class FakeDataFolder implements StreamDataFolder {
+    /** Gives items and sessions the features of users, for which a state of the built-in catalog is not enough. */
+    public static final Catalog CATALOG_WITH_ANOTHER_LAYOUT = new Catalog(
+            20,
+            "more",
+            Stream.of(EntityKind.values())
+                    .collect(Collectors.toMap(
+                            kind -> kind, kind -> BuiltInFeatures.CATALOG.featuresOf(EntityKind.USER))));
+
     public final List<RejectedRecord> rejected = new ArrayList<>();
     private final Map<CatalogStamp, Catalog> catalogs =
             new HashMap<>(Map.of(CatalogStamp.BUILT_IN, BuiltInFeatures.CATALOG));

@@ -4,8 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.feature.EntityKind;
-import dev.openrec.core.feature.EntityKindFeatures;
+import dev.openrec.stream.fake.FakeDataFolder;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 import java.io.Closeable;
@@ -15,13 +14,12 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class CatalogSwitchTest {
     private static final Catalog WITH_LAYOUT_A = BuiltInFeatures.CATALOG;
-    private static final Catalog WITH_LAYOUT_B = featuresOfUsersForAll();
+    private static final Catalog WITH_LAYOUT_B = FakeDataFolder.CATALOG_WITH_ANOTHER_LAYOUT;
 
     private final RecoveryFixture stores = new RecoveryFixture(false, null);
     private final Deque<Runnable> backgroundTasks = new ArrayDeque<>();
@@ -88,11 +86,5 @@ class CatalogSwitchTest {
         while (!backgroundTasks.isEmpty()) {
             backgroundTasks.remove().run();
         }
-    }
-
-    private static Catalog featuresOfUsersForAll() {
-        EntityKindFeatures ofUsers = BuiltInFeatures.CATALOG.featuresOf(EntityKind.USER);
-        return new Catalog(
-                20, "more", Map.of(EntityKind.USER, ofUsers, EntityKind.ITEM, ofUsers, EntityKind.SESSION, ofUsers));
     }
 }

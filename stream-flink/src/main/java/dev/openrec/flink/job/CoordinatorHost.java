@@ -1,14 +1,17 @@
 package dev.openrec.flink.job;
 
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.Strings;
 import dev.openrec.stream.folder.LeasedDataFolder;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.recovery.OutageTracker;
+import dev.openrec.stream.recovery.ServedCatalog;
 import dev.openrec.stream.runtime.StreamContext;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -109,6 +112,28 @@ public abstract class CoordinatorHost {
 
     /** On a cluster, users stop the job through Flink instead. */
     public boolean isStopRequested() {
+        return false;
+    }
+
+    /**
+     * Returns whether the job must now end, so that another can serve the awaited catalog. On a cluster, only the user
+     * can replace the job and its state, so this reports a problem instead.
+     *
+     * @param awaited see {@link ServedCatalog#awaited}
+     */
+    public boolean advanceCatalogSwitch(Optional<Catalog> awaited) {
+        if (awaited.isPresent() && context.options().untilCaughtUp()) {
+            throw new IncompatibleStateException();
+        }
+        context.reportProblems(
+                StreamMetrics.Store.CATALOG,
+                awaited
+                        .map(
+                                next -> "The job serves the old definitions, since its state does not suit "
+                                        + next.stamp()
+                                        + ". Run 'openrec rebuild', and then submit the job again without a checkpoint or savepoint.")
+                        .stream()
+                        .toList());
         return false;
     }
 

@@ -1,15 +1,19 @@
 package dev.openrec.flink.job;
 
+import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.store.StateStore;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.stream.StreamJobConfig;
+import dev.openrec.stream.folder.LeasedDataFolder;
 import dev.openrec.stream.metrics.StreamMetrics;
+import dev.openrec.stream.recovery.ServedCatalog;
 import dev.openrec.stream.runtime.StreamContext;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.function.Predicate;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.metrics.Gauge;
 import org.apache.flink.metrics.MetricGroup;
@@ -50,10 +54,17 @@ public record FlinkJobSpec(
                 fileListeners);
     }
 
-    /** Reads the catalog in use, which may have changed since the job began. Fails if it needs another layout. */
+    /** Returns the spec of a job that goes on from a state that was made for this catalog. */
+    public FlinkJobSpec withLayoutFor(Catalog catalog) {
+        return new FlinkJobSpec(runId, request, layoutOf(request, catalog), flushInterval, fileListeners);
+    }
+
+    /** Reads the catalog to serve, which may have changed since the job began. Fails if none suits the layout. */
     public Catalog catalog() {
-        Catalog catalog = new FeatureCatalogStore(request.data()).inUse();
-        if (!layoutOf(request, catalog).equals(layout)) {
+        Predicate<Catalog> suitsLayout = catalog -> layoutOf(request, catalog).equals(layout);
+        Catalog catalog = ServedCatalog.choose(
+                new LeasedDataFolder(request.data(), "", none -> {}, ProgressListener.SILENT), suitsLayout);
+        if (!suitsLayout.test(catalog)) {
             throw new SuppressRestartsException(new IncompatibleStateException());
         }
         return catalog;

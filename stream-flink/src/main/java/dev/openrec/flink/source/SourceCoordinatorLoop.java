@@ -32,6 +32,7 @@ import dev.openrec.stream.metrics.StreamMetrics.Store;
 import dev.openrec.stream.recovery.CheckpointCommitter;
 import dev.openrec.stream.recovery.RecoveryPlan;
 import dev.openrec.stream.recovery.RestoredStateSummary;
+import dev.openrec.stream.recovery.ServedCatalog;
 import dev.openrec.stream.recovery.StartupChecks;
 import dev.openrec.stream.runtime.IntervalTimer;
 import dev.openrec.stream.runtime.StartKind;
@@ -41,6 +42,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -122,6 +124,7 @@ final class SourceCoordinatorLoop {
                 RedisCommitMarker.of(epoch, !needsFullRepublish, plan.marker().settings())
                         .withEpochGuard(new EpochGuard(epoch, batchJobToken)));
         committer.begin();
+        plan.monitor().catalog().record();
     }
 
     /** Flink's state holds no offsets. A state that has started to read Kafka resumes from the data folder's. */
@@ -223,8 +226,14 @@ final class SourceCoordinatorLoop {
     }
 
     private void sendCommands() {
-        if (host.isStopRequested() || (context.options().untilCaughtUp() && publishedEpoch == epoch)) {
+        Optional<Catalog> awaited = plan.monitor().catalog().awaited();
+        if (host.isStopRequested()
+                || (context.options().untilCaughtUp() && publishedEpoch == epoch && awaited.isEmpty())) {
             halt(null);
+            return;
+        }
+        if (host.advanceCatalogSwitch(awaited)) {
+            halt(ServedCatalog.switchTo(awaited.orElseThrow()));
             return;
         }
         FlushPriority priority =

@@ -77,7 +77,21 @@ public final class LightEngineState {
             @JsonProperty("receiptRevision") long markerRevision,
             long newestCounted,
             int ledgerBuckets,
-            boolean partlyLoaded) {}
+            boolean partlyLoaded) {
+        /** Completes the sentence "The state ...", or returns null if an attempt can resume from this commit. */
+        @Nullable
+        String reasonToDiscard(String neededLayout, Instant now) {
+            if (partlyLoaded) {
+                return "was only partly loaded";
+            }
+            if (!layout.equals(neededLayout)) {
+                return "was kept for another catalog, another hbase.enabled or other recall settings";
+            }
+            return isAhead(newestCounted, now)
+                    ? "has counted events that the clock, set back since, has not reached"
+                    : null;
+        }
+    }
 
     private LightEngineState(
             DurableKeyValueStore durable,
@@ -122,13 +136,8 @@ public final class LightEngineState {
         try {
             CommitMetadata lastCommit = VersionedJsonDocuments.read(
                     requireNonNullElse(stored, BufferedStateStore.EMPTY), CommitMetadata.class, StateStore.FORMAT);
-            if (lastCommit.partlyLoaded()) {
-                reason = "was only partly loaded";
-            } else if (!lastCommit.layout().equals(layout)) {
-                reason = "was kept for another catalog, another hbase.enabled or other recall settings";
-            } else if (isAhead(lastCommit.newestCounted(), now)) {
-                reason = "has counted events that the clock, set back since, has not reached";
-            } else {
+            reason = lastCommit.reasonToDiscard(layout, now);
+            if (reason == null) {
                 return new LightEngineState(durable, settings, catalog, layout, lastCommit);
             }
         } catch (IOException e) {
@@ -137,6 +146,21 @@ public final class LightEngineState {
         progress.note("The state " + reason + ", so it is made again from history.");
         durable.clear();
         return new LightEngineState(durable, settings, catalog, layout, null);
+    }
+
+    /** Whether {@link #open} would resume from a commit, rather than begin with an empty state. */
+    public static boolean canResume(
+            DurableKeyValueStore durable,
+            StateContentSettings settings,
+            String pluginLayout,
+            Catalog catalog,
+            Instant now) {
+        durable.recoverFromFailure();
+        return Optional.ofNullable(durable.get(StateKeyPrefix.METADATA.start()))
+                .flatMap(stored -> VersionedJsonDocuments.readIfKnown(stored, CommitMetadata.class, StateStore.FORMAT))
+                .filter(last -> last.format() == StateStore.FORMAT
+                        && last.reasonToDiscard(settings.layoutFor(catalog) + pluginLayout, now) == null)
+                .isPresent();
     }
 
     /** The commit that this state was opened at; empty for a new state. */

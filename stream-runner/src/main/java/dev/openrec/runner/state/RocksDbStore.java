@@ -199,6 +199,21 @@ public final class RocksDbStore implements DurableKeyValueStore {
         }
     }
 
+    /** Swaps in the database of a closed store on the same file system. The old database is left in that store's folder. */
+    public void replaceWithDatabaseIn(Path other) {
+        abandonAsyncCommit();
+        db.close();
+        try {
+            Files.move(database(), other.resolve("replaced"));
+            Files.move(other.resolve(database().getFileName()), database());
+            db = RocksDB.open(options, database().toString());
+        } catch (IOException | RocksDBException e) {
+            throw LocalStateFolder.failure(folder, e);
+        }
+        damaged = false;
+        diskWasFull = false;
+    }
+
     @Override
     public void recoverFromFailure() {
         if (damaged) {
