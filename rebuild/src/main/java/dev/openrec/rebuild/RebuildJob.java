@@ -17,6 +17,7 @@ import dev.openrec.history.build.TableOutput;
 import dev.openrec.history.folder.FeatureCatalogStore;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.generation.GenerationFileStore;
+import dev.openrec.history.generation.IncrementalBaseGeneration;
 import dev.openrec.history.generation.RebuildGeneration;
 import dev.openrec.history.generation.RebuildGenerationCounts;
 import dev.openrec.history.generation.RebuildGenerationManifest;
@@ -28,7 +29,6 @@ import dev.openrec.history.tables.EntityStatistics;
 import dev.openrec.history.tables.GenerationTables;
 import dev.openrec.history.tables.LedgerRecord;
 import dev.openrec.history.tables.LedgerTable;
-import dev.openrec.rebuild.recompute.EntityEvents;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
@@ -117,7 +117,7 @@ public record RebuildJob(
         RebuildGenerationManifest manifest = commitGeneration(context, generations);
         List<String> pruned = generations.prune(context.workspace(), keepGenerations);
         GenerationTables tables = requireNonNull(manifest.tables());
-        Restored restored = restore(context, context.servingData(tables));
+        Restored restored = restore(context, manifest);
         EntityStatistics entities = tables.statistics();
         long oldestWindowStart =
                 manifest.asOfTime() - context.catalog().longestWindow().toSeconds();
@@ -169,17 +169,17 @@ public record RebuildJob(
     }
 
     /** Writes HBase inside the Redis pass, so that the pass also notices a restart of Redis during the HBase writes. */
-    private Restored restore(BatchJobContext context, RecomputedServingData data) throws IOException {
+    private Restored restore(BatchJobContext context, RebuildGenerationManifest manifest) throws IOException {
+        RecomputedServingData data = context.servingData(requireNonNull(manifest.tables()));
         if (redis == null) {
             return new Restored(null, restoreHBase(context, data));
         }
         RedisBatchPass pass = config.redisPass(redis, takeover, context.progress());
-        return context.runRedisPass(pass, fence -> {
-            RedisRestorer restore = new RedisRestorer(pass.redis(), fence, newItems);
-            EntityEvents.SnapshotSpec now =
-                    new EntityEvents.SnapshotSpec(new AsOfTime.Now(context.now().getEpochSecond()), tiling);
-            return new Restored(restore.run(data, context.catalog(), now), restoreHBase(context, data));
-        });
+        IncrementalBaseGeneration base = context.scanPlan().base();
+        RedisRestorer restorer = new RedisRestorer(
+                pass.redis(), newItems, context.catalog(), manifest, base == null ? null : base.manifest());
+        return context.runRedisPass(
+                pass, fence -> new Restored(restorer.run(data, fence), restoreHBase(context, data)));
     }
 
     private HBaseRestorer.@Nullable RowCounts restoreHBase(BatchJobContext context, RecomputedServingData data) {

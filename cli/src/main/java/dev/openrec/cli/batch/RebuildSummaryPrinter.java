@@ -20,6 +20,7 @@ import dev.openrec.history.generation.RebuildGenerationManifest;
 import dev.openrec.rebuild.RebuildJob;
 import dev.openrec.rebuild.RebuildReport;
 import dev.openrec.rebuild.restore.HBaseRestorer;
+import dev.openrec.rebuild.restore.RedisRestorer;
 import dev.openrec.rebuild.restore.RedisRestorer.WriteCounts;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,6 +46,7 @@ record RebuildSummaryPrinter(RebuildJob job, RebuildReport report, FollowUpComma
             boolean windowsEmpty,
             @Nullable String redis,
             Map<String, WriteCounts> writes,
+            boolean resumed,
             HBaseRestorer.@Nullable RowCounts hbase,
             List<String> pruned) {}
 
@@ -70,7 +72,7 @@ record RebuildSummaryPrinter(RebuildJob job, RebuildReport report, FollowUpComma
                         + count(counts.items(), "item profile"));
         text.row("Snapshots", counts(counts.snapshots()));
         if (report.redis() != null) {
-            describeRedis(text, report.redis().writes());
+            describeRedis(text, report.redis());
         }
         if (report.hbase() != null) {
             text.row("HBase", hbaseRows(report.hbase().written(), report.hbase().keyTooLong()));
@@ -115,6 +117,7 @@ record RebuildSummaryPrinter(RebuildJob job, RebuildReport report, FollowUpComma
                 report.windowsEmpty(),
                 Objects.toString(job.redis(), null),
                 writes,
+                report.redis() != null && report.redis().resumed(),
                 report.hbase(),
                 report.pruned());
     }
@@ -124,8 +127,12 @@ record RebuildSummaryPrinter(RebuildJob job, RebuildReport report, FollowUpComma
         return !job.asOf().isChosen();
     }
 
-    private static void describeRedis(ConsoleTextBuilder text, Map<RedisKeyKind, WriteCounts> writes) {
+    private static void describeRedis(ConsoleTextBuilder text, RedisRestorer.Result result) {
+        Map<RedisKeyKind, WriteCounts> writes = result.writes();
         text.row("Redis", "wrote " + nonZero(writes, WriteCounts::written).orElse("nothing"));
+        if (result.resumed()) {
+            text.row("", "resumed an interrupted restore, and skipped the keys that it had written");
+        }
         nonZero(writes, WriteCounts::superseded)
                 .ifPresent(kept -> text.row("", "kept, as newer than this history: " + kept));
         nonZero(writes, WriteCounts::leftToOtherJob)

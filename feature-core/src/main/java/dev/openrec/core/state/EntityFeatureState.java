@@ -129,6 +129,11 @@ public final class EntityFeatureState {
         return timeline.last();
     }
 
+    /** Whether the latest event is at or after this epoch second. It often reads less than {@link #lastEventTime}. */
+    public boolean hasEventSince(long second) {
+        return timeline.hasEventSince(second);
+    }
+
     /** Builds the snapshot. The cost is at most proportional to the tiling's bucket budget. */
     public Snapshot snapshot(AsOfTime asOf, TilingPolicy tiling) {
         Map<PreferenceAttribute, List<PreferenceAttribute.Weight>> weights = new EnumMap<>(PreferenceAttribute.class);

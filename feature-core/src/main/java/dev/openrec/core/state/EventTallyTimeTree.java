@@ -58,6 +58,12 @@ final class EventTallyTimeTree {
         return descend(topLevel.greatest(), CellBackedLongSet::highestBit).latestUpTo(Long.MAX_VALUE);
     }
 
+    boolean hasEventSince(long second) {
+        long newest = topLevel.greatest();
+        long period = Math.floorDiv(second, WIDTH[0]);
+        return newest >= 0 && (newest == period ? last() >= second : newest > period);
+    }
+
     /** Decides whether the seconds from {@code first} to {@code last} may be visited as one sum. */
     interface MergeRule {
         boolean merges(long first, long last);

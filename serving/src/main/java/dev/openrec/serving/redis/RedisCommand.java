@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.Protocol;
@@ -16,24 +17,26 @@ import redis.clients.jedis.Protocol;
  *
  * @param script the script to run; null for a plain command
  * @param keys the keys that the command writes or reads. They are sent before the arguments.
- * @param onOutcome receives the script's outcome; null if nobody needs it
+ * * @param onOutcome receives the script's outcome; null if nobody needs it
+ * @param fallback gives the commands to send instead if this one, which combines their writes, does not succeed
  */
 public record RedisCommand(
         Protocol.Command command,
         @Nullable RedisScript script,
         List<String> keys,
         List<byte[]> arguments,
-        @Nullable Consumer<WriteOutcome> onOutcome) {
+        @Nullable Consumer<WriteOutcome> onOutcome,
+        @Nullable Supplier<List<RedisCommand>> fallback) {
     /** Roughly the memory that Redis needs for each argument of a queued command, besides the argument's own bytes. */
     private static final int ARGUMENT_OVERHEAD_BYTES = 64;
 
     /** Returns a plain command. The caller may add to its {@link #arguments}. */
     static RedisCommand of(Protocol.Command command, String key, Object... arguments) {
-        return new RedisCommand(command, null, List.of(key), bytes(arguments), null);
+        return new RedisCommand(command, null, List.of(key), bytes(arguments), null, null);
     }
 
     public static RedisCommand script(RedisScript script, List<String> keys, List<byte[]> arguments) {
-        return new RedisCommand(Protocol.Command.EVAL, script, keys, arguments, null);
+        return new RedisCommand(Protocol.Command.EVAL, script, keys, arguments, null, null);
     }
 
     /** Encodes arguments into a mutable list: a byte array as it is, and any other value as its text in UTF-8. */
@@ -73,7 +76,11 @@ public record RedisCommand(
     }
 
     public RedisCommand reportingTo(Consumer<WriteOutcome> listener) {
-        return new RedisCommand(command, script, keys, arguments, listener);
+        return new RedisCommand(command, script, keys, arguments, listener, fallback);
+    }
+
+    RedisCommand orElse(Supplier<List<RedisCommand>> separateCommands) {
+        return new RedisCommand(command, script, keys, arguments, onOutcome, separateCommands);
     }
 
     /** Estimates the memory that the command takes in Redis while it is queued. */

@@ -127,6 +127,12 @@ public final class RedisCommandQueue implements AutoCloseable {
         if (reply instanceof JedisNoScriptException) {
             // SCRIPT FLUSH ran in the middle of the request.
             queue.addFirst(command);
+        } else if (command.fallback() != null) {
+            if (isSuccess(reply)) {
+                handleOutcome(command, WriteOutcome.WRITTEN);
+            } else {
+                queue.addAll(command.fallback().get());
+            }
         } else if (reply instanceof JedisException refusal) {
             if (WrongTypeKeyRegistry.suspectedKey(command.keys(), refusal)
                     .filter(wrongTypeKeys::contains)
@@ -138,6 +144,13 @@ public final class RedisCommandQueue implements AutoCloseable {
         } else if (command.script() != null) {
             handleOutcome(command, WriteOutcome.valueOf(new String((byte[]) reply, UTF_8)));
         }
+    }
+
+    /** MSETNX answers 1 if it has set its keys. */
+    private static boolean isSuccess(Object reply) {
+        return reply instanceof byte[] outcome
+                ? new String(outcome, UTF_8).equals(WriteOutcome.WRITTEN.name())
+                : Long.valueOf(1).equals(reply);
     }
 
     private void handleOutcome(RedisCommand command, WriteOutcome outcome) {

@@ -84,10 +84,10 @@ public final class RedisOwnerRecord {
             redis.call(jedis -> Optional.ofNullable(
                     jedis.set(KEY.getBytes(UTF_8), json(), SetParams.setParams().nx())));
         } else if (!Arrays.equals(stored(), json())) {
-            // The commit marker describes the other owner's writes, so it goes with that owner.
+            // These records describe the other owner's writes, so they go with that owner.
             redis.call(jedis -> {
                 try (Transaction both = jedis.multi()) {
-                    both.del(RedisCommitMarker.KEY);
+                    both.del(RedisCommitMarker.KEY, RedisRestoreProgress.KEY);
                     both.set(KEY.getBytes(UTF_8), json());
                     return both.exec();
                 }

@@ -3,8 +3,6 @@ package dev.openrec.serving.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.openrec.core.feature.EntityKind;
-import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.EventSetMember;
@@ -21,7 +19,6 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -41,7 +38,7 @@ import redis.clients.jedis.Protocol;
  * </ul>
  */
 public final class RedisWriter implements AutoCloseable {
-    private static final int MEMBERS_PER_CALL = 500;
+
     private static final int SCENES_PER_CALL = 200;
 
     private final RedisCommandQueue queue;
@@ -49,6 +46,9 @@ public final class RedisWriter implements AutoCloseable {
 
     /** Null for a stream. */
     private final @Nullable FenceScriptArguments fence;
+
+    /** Null unless the writer is {@linkplain #restoring restoring}. */
+    private @Nullable RedisWriteCombiner combiner;
 
     /** Snapshots are stamped with {@code revision}. */
     RedisWriter(RedisCommandQueue queue, long revision, @Nullable FenceScriptArguments fence) {
@@ -60,6 +60,13 @@ public final class RedisWriter implements AutoCloseable {
     /** Opens a batch job's writer. {@code writesPerSecond} is infinite for no limit. */
     public static RedisWriter fenced(RedisAddress redis, RedisRevisionFence fence, double writesPerSecond) {
         return open(redis, writesPerSecond, connection -> FenceScriptArguments.forWriting(connection, fence));
+    }
+
+    /** Opens a batch job's writer that is fastest if most keys are missing. It may reorder the writes between two flushes. */
+    public static RedisWriter restoring(RedisAddress redis, RedisRevisionFence fence) {
+        RedisWriter writer = fenced(redis, fence, Double.POSITIVE_INFINITY);
+        writer.combiner = new RedisWriteCombiner(writer.queue, writer.fence());
+        return writer;
     }
 
     /** Opens a batch job's writer that changes nothing, and reports the outcome that each write would have. */
@@ -108,6 +115,13 @@ public final class RedisWriter implements AutoCloseable {
 
     /** Queues a batch job's write of a profile, a snapshot or a new item. A dry run ignores a snapshot's JSON. */
     public void write(RedisWrite write, Consumer<WriteOutcome> onOutcome) {
+        if (combiner != null && combiner.expectsMissingKeys()) {
+            List<byte[]> strings = stringsOf(write);
+            if (!strings.isEmpty()) {
+                combiner.addStrings(strings, () -> commandsFor(write).get(0), onOutcome);
+                return;
+            }
+        }
         List<RedisCommand> commands = commandsFor(write);
         queue.add(commands.get(0).reportingTo(onOutcome));
         commands.subList(1, commands.size()).forEach(queue::add);
@@ -115,15 +129,17 @@ public final class RedisWriter implements AutoCloseable {
 
     /** Writes one or more members of one event set. A large set takes several calls, and each checks the fence. */
     public void writeEventSet(Iterator<EventSetMember> members, Consumer<WriteOutcome> onOutcome) {
-        RedisCommand first = eventSetCommand("first", members);
-        if (!members.hasNext() || isDryRun()) {
-            queue.add(first.reportingTo(onOutcome));
-        } else {
-            WriteOutcome outcome = queue.run(first);
+        List<EventSetMember> first = EventSetCall.take(members);
+        if (members.hasNext() && !isDryRun()) {
+            WriteOutcome outcome = queue.run(eventSetCommand(EventSetCall.Part.FIRST, first));
             while (outcome == WriteOutcome.WRITTEN && members.hasNext()) {
-                outcome = queue.run(eventSetCommand("more", members));
+                outcome = queue.run(eventSetCommand(EventSetCall.Part.MORE, EventSetCall.take(members)));
             }
             onOutcome.accept(outcome);
+        } else if (combiner != null) {
+            combiner.addEventSet(first, onOutcome);
+        } else {
+            queue.add(eventSetCommand(EventSetCall.Part.FIRST, first).reportingTo(onOutcome));
         }
         members.forEachRemaining(unwritten -> {});
     }
@@ -185,7 +201,15 @@ public final class RedisWriter implements AutoCloseable {
 
     /** Returns once Redis has answered every write. */
     public void flush() {
+        if (combiner != null) {
+            combiner.queueAll();
+        }
         queue.flush();
+    }
+
+    /** Returns the record of a restore's progress, on this writer's connection. */
+    public RedisRestoreProgress restoreProgress() {
+        return new RedisRestoreProgress(queue.connection());
     }
 
     /** Returns the keys whose writes had the outcome {@link WriteOutcome#WRONG_TYPE}, up to the last {@link #flush}. */
@@ -208,6 +232,26 @@ public final class RedisWriter implements AutoCloseable {
             return List.of(newItemCommand(item, "add"));
         }
         throw new IllegalArgumentException("Only a stream can make this write: " + write);
+    }
+
+    /** Returns the keys and values that the write sets if those keys are missing; nothing if it does more than that. */
+    private List<byte[]> stringsOf(RedisWrite write) {
+        if (write instanceof RedisWrite.OfSnapshot snapshot) {
+            return List.of(
+                    RedisKeys.snapshot(snapshot.entity()).getBytes(UTF_8),
+                    Snapshot.withRevision(snapshot.json(), revision));
+        }
+        if (write instanceof RedisWrite.OfProfile profile
+                && profile.json() != null
+                && profile.scenesLeft().isEmpty()) {
+            Mutation winner = profile.winner();
+            return RedisCommand.bytes(
+                    RedisKeys.profileVersion(winner.type(), winner.identity()),
+                    RedisKeys.versionText(winner.version()),
+                    RedisKeys.profile(winner.type(), winner.identity()),
+                    profile.json());
+        }
+        return List.of();
     }
 
     private static RedisCommand trimCommand(String scene, NewItemsRule rule) {
@@ -285,19 +329,8 @@ public final class RedisWriter implements AutoCloseable {
                         fence == null ? "" : revision));
     }
 
-    /** Takes as many members from the iterator as one call may write. */
-    private RedisCommand eventSetCommand(String part, Iterator<EventSetMember> members) {
-        EventSetMember member = members.next();
-        List<String> keys = List.of(RedisKeys.snapshot(new EntityRef(EntityKind.USER, member.userId())), member.key());
-        List<byte[]> arguments = fence().scriptArguments(part);
-        for (int taken = 1; !isDryRun(); taken++) {
-            arguments.addAll(RedisCommand.bytes(Objects.toString(member.score(), ""), member.member()));
-            if (taken == MEMBERS_PER_CALL || !members.hasNext()) {
-                break;
-            }
-            member = members.next();
-        }
-        return RedisCommand.script(RedisScript.EVENT_SET, keys, arguments);
+    private RedisCommand eventSetCommand(EventSetCall.Part part, List<EventSetMember> members) {
+        return new EventSetCall().add(members).toCommand(fence(), part);
     }
 
     /** Adds the member to its set's one ZADD or ZREM. A batch must not give one member two different scores. */

@@ -1,23 +1,28 @@
--- Adds and removes members of a user's event set, unless the user's snapshot is newer than this job's input.
--- KEYS: the user's snapshot; the event set.
--- ARGV[6] is 'first', or 'more' if this call continues the same set. Pairs of score and member follow; an empty score
--- removes the member.
-if inspectSnapshot(KEYS[1]) then
-  return 'SUPERSEDED'
-end
-if besideDataProcessor and ARGV[6] == 'first' and redis.call('EXISTS', KEYS[2]) == 1 then
-  return 'LEFT_TO_DATA_PROCESSOR'
-end
-local scored = {}
-for i = 7, #ARGV, 2 do
-  if ARGV[i] == '' then
-    redis.call('ZREM', KEYS[2], ARGV[i + 1])
-  else
-    scored[#scored + 1] = ARGV[i]
-    scored[#scored + 1] = ARGV[i + 1]
+-- Adds and removes members of event sets. It changes no set if a snapshot of their users is newer than this job's input.
+-- KEYS: the users' snapshots; then the event sets.
+-- ARGV[6] is 'first', or 'more' if this call continues the same set. ARGV[7] is the number of snapshots. For each set
+-- there follow the number of members to add, the number to remove, the pairs of score and member to add, and the members
+-- to remove. A dry run passes none of these.
+local snapshots = tonumber(ARGV[7])
+for i = 1, snapshots do
+  if inspectSnapshot(KEYS[i]) then
+    return 'SUPERSEDED'
   end
 end
-if #scored > 0 then
-  redis.call('ZADD', KEYS[2], unpack(scored))
+if besideDataProcessor and ARGV[6] == 'first' and redis.call('EXISTS', unpack(KEYS, snapshots + 1)) > 0 then
+  return 'LEFT_TO_DATA_PROCESSOR'
+end
+local call, unpack, keys, args = redis.call, unpack, KEYS, ARGV
+local at = 8
+for set = snapshots + 1, args[at] and #keys or 0 do
+  local firstRemoved = at + 2 + 2 * args[at]
+  local nextSet = firstRemoved + args[at + 1]
+  if firstRemoved < nextSet then
+    call('ZREM', keys[set], unpack(args, firstRemoved, nextSet - 1))
+  end
+  if at + 2 < firstRemoved then
+    call('ZADD', keys[set], unpack(args, at + 2, firstRemoved - 1))
+  end
+  at = nextSet
 end
 return 'WRITTEN'

@@ -35,6 +35,7 @@ public final class RedisConnection implements AutoCloseable {
     private final RedisAddress.Server server;
     private final int replyTimeoutMillis;
     private Jedis jedis;
+    private boolean reconnected;
     private long lastUsedNanos = System.nanoTime();
     private long askSentinelsFromNanos = System.nanoTime();
 
@@ -116,6 +117,7 @@ public final class RedisConnection implements AutoCloseable {
                 call(Jedis::ping);
             } catch (OutageException dropped) {
                 close();
+                reconnected = true;
                 jedis = connect();
             }
         }
@@ -132,6 +134,10 @@ public final class RedisConnection implements AutoCloseable {
             onPage.accept(page.getResult());
             cursor = page.getCursor();
         } while (!cursor.equals(ScanParams.SCAN_POINTER_START));
+    }
+
+    public boolean hasReconnected() {
+        return reconnected;
     }
 
     public boolean isBroken() {
