@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.openrec.core.OutageException;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.RejectionException;
@@ -50,7 +51,11 @@ import java.util.regex.Pattern;
 /**
  * Runs the light engine, and with it the start-up checks and commit order of every engine, through one seed's random
  * failures. While messages arrive and are imported, the process is killed, stores fail, Redis is flushed or restored,
+ * <<<<<<< ours
  * the state is lost, the data folder is restored from a backup, history files grow, the catalog changes, and Kafka truncates its logs and
+ * =======
+ * the state is lost and loaded from a generation, the data folder is restored from a backup, history files grow, and Kafka truncates its logs and
+ * >>>>>>> theirs
  * deletes committed records. The simulation checks throughout that no record is lost and no served value regresses, and
  * at the end that the stores match an independent recount.
  *
@@ -94,7 +99,7 @@ public class FailureSimulation {
     protected final FakeClock clock = new FakeClock(START);
     private final FakeStateStore state = new FakeStateStore(this::at);
     protected final FakeRedis redis = new FakeRedis(this::at);
-    private final FakeHBaseRows hbase = new FakeHBaseRows(this::at);
+    private FakeHBaseRows hbase = new FakeHBaseRows(this::at);
     protected final FakeDataFolder folder = new FakeDataFolder(this::at);
 
     private final FakeKafkaBroker kafka;
@@ -141,6 +146,11 @@ public class FailureSimulation {
         for (int i = 0; i < 10; i++) {
             all.add(Map.entry(EntityType.EVENT, TestMessages.event(STEADY + i, STEADY, "i1", "click", START - i)));
         }
+        for (int i = 1; i <= 5; i++) {
+            // These events start to count at various points of the story.
+            long time = START + AsOfTime.Now.MAX_SECONDS_AHEAD + 20L * i;
+            all.add(Map.entry(EntityType.EVENT, TestMessages.event("ahead" + i, "early", "i1", "click", time)));
+        }
         return all;
     }
 
@@ -166,6 +176,10 @@ public class FailureSimulation {
             }
             if (oneIn(8)) {
                 state.clear();
+                if (oneIn(2)) {
+                    // A new state writes every row again, even if it is loaded from a generation.
+                    hbase = new FakeHBaseRows(this::at);
+                }
             }
             if (backup != null && oneIn(4)) {
                 restoreBackup();

@@ -56,6 +56,25 @@ public final class MutationCodec {
                 in.list(ByteReader::text));
     }
 
+    /** Skips an event without decoding it, and returns its time. */
+    public static long skipEvent(ByteReader in) {
+        skipTexts(in, 5);
+        long time = in.number();
+        in.decimal();
+        if (in.flag()) {
+            in.decimal();
+        }
+        skipTexts(in, 2);
+        skipTexts(in, in.number());
+        return time;
+    }
+
+    private static void skipTexts(ByteReader in, long count) {
+        for (long left = count; left > 0; left--) {
+            in.skipSized();
+        }
+    }
+
     public static ByteWriter write(ByteWriter out, Mutation.OfProfile profile) {
         return write(out, profile.version()).text(profile.scene()).fixed(Double.doubleToLongBits(profile.pubTime()));
     }

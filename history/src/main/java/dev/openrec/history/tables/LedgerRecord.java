@@ -54,6 +54,14 @@ public record LedgerRecord(
                 in.sized());
     }
 
+    /** Reads only the row key, from a reader that has just read a record's mutation. */
+    public static @Nullable String rowKeyAfterMutation(ByteReader in) {
+        HistoryLinePosition.read(in);
+        in.number();
+        in.flag();
+        return in.textOrNull();
+    }
+
     public byte[] toBytes() {
         ByteWriter out = new ByteWriter(160);
         if (mutation instanceof Mutation.OfEvent event) {

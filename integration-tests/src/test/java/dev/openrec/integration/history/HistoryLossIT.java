@@ -1,6 +1,5 @@
 package dev.openrec.integration.history;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -232,14 +231,13 @@ class HistoryLossIT extends StreamTestBase {
     }
 
     @Test
-    void theStreamReadsHistoryInsteadOfAGenerationWithADamagedFooter() throws Exception {
+    void theStreamReadsHistoryInsteadOfAGenerationWithOneFlippedBit() throws Exception {
         fixture.sandbox.addHistory(OLD_DAY + "/part-0", clicksOfOneDay(3000));
         fixture.run("rebuild").succeeded();
-        for (Path file : fixture.sandbox.files("features")) {
-            if (file.toString().endsWith(".parquet")) {
-                // The flipped bit is in the name of the file's writer, so Parquet can still read the file.
+        for (Path file : fixture.sandbox.files("feature-tables")) {
+            if (file.getFileName().toString().startsWith("state-")) {
                 byte[] bytes = Files.readAllBytes(file);
-                bytes[new String(bytes, ISO_8859_1).lastIndexOf("parquet-mr")] ^= 1;
+                bytes[bytes.length / 2] ^= 1;
                 Files.write(file, bytes);
             }
         }

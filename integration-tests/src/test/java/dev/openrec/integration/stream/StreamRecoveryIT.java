@@ -54,6 +54,7 @@ class StreamRecoveryIT extends StreamTestBase {
         stream.signal("INT");
 
         assertThat(stream.finish().succeeded().err()).contains("Loading generation " + generation, "Folding in");
+        assertThat(stream.finish().out()).contains(" 3,000 records read");
         assertThat(counts).containsExactlyInAnyOrder(6000L, 9000L);
         fixture.assertServesItsHistory();
         assertThat(fixture.history("event").stream().filter(line -> line.contains("\"userId\":\"u\"")))
@@ -66,10 +67,8 @@ class StreamRecoveryIT extends StreamTestBase {
         fixture.sendRandom(1);
         fixture.catchUp().succeeded();
         fixture.run("rebuild").succeeded();
-        for (Path part : fixture.sandbox.files("features")) {
-            if (part.toString().endsWith(".parquet")) {
-                Files.writeString(part, "damaged");
-            }
+        for (Path table : fixture.sandbox.files("feature-tables")) {
+            Files.writeString(table, "damaged");
         }
         Files.writeString(fixture.state().resolve("rocksdb/CURRENT"), "damaged");
         fixture.redis.client().flushAll();

@@ -38,6 +38,11 @@ public record EventLedgerEntry(Mutation.OfEvent winner, WinnerProvenance provena
                 MutationCodec.readEvent(in, identity), WinnerProvenance.read(in), in.flag(), record);
     }
 
+    /** Returns the stored form of an entry whose winner {@link MutationCodec} has written to {@code winner}. */
+    public static byte[] recordOf(ByteWriter winner, WinnerProvenance provenance, boolean waiting) {
+        return provenance.write(winner).flag(waiting).toBytes();
+    }
+
     public PreviousWinner asPreviousWinner() {
         return new PreviousWinner(winner.version(), provenance);
     }
@@ -75,13 +80,15 @@ public record EventLedgerEntry(Mutation.OfEvent winner, WinnerProvenance provena
         effects.applyDelta(counted, EventDelta.ADD_TO_COUNTS);
     }
 
-    public static EventLedgerEntry notYetDue(Mutation.OfEvent winner, WinnerProvenance provenance) {
+    private static EventLedgerEntry notYetDue(Mutation.OfEvent winner, WinnerProvenance provenance) {
         return encode(winner, provenance, true);
     }
 
     private static EventLedgerEntry encode(Mutation.OfEvent winner, WinnerProvenance provenance, boolean waiting) {
-        ByteWriter record = provenance.write(MutationCodec.write(new ByteWriter(160), winner));
         return new EventLedgerEntry(
-                winner, provenance, waiting, record.flag(waiting).toBytes());
+                winner,
+                provenance,
+                waiting,
+                recordOf(MutationCodec.write(new ByteWriter(160), winner), provenance, waiting));
     }
 }

@@ -11,14 +11,20 @@ import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.history.log.HistoryFile;
 import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.serving.redis.RedisCommitMarker.EpochGuard;
+import dev.openrec.stream.fake.FakeDataFolder;
 import dev.openrec.stream.fake.FakeHBaseRows;
 import dev.openrec.stream.fake.FaultInjector;
+import dev.openrec.stream.folder.HistoryWriteBuffer;
 import dev.openrec.stream.folder.KnownHistoryFiles.FolderVersion;
+import dev.openrec.stream.folder.PendingHistoryFiles;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
+import dev.openrec.stream.folder.StreamedHistorySummary;
 import dev.openrec.stream.runtime.RestartRequiredException;
 import dev.openrec.stream.runtime.StartKind;
 import dev.openrec.stream.runtime.StreamOptions;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -97,6 +103,42 @@ class StartupChecksTest {
     }
 
     @Test
+    void aNewStateReadsKafkaFromTheOffsetsThatTheDataFolderRecords() {
+        streamThreeRecords();
+
+        assertThat(recordsReadBy(restart(0))).isZero();
+    }
+
+    @Test
+    void aNewStateReadsAllOfKafkaUntilAStreamHasMadeUpForLostHistory() {
+        FakeDataFolder.Backup withoutFiles = stores.folder.backUp();
+        streamThreeRecords();
+        StreamOffsetCheckpoint newer = stores.folder.checkpoint().orElseThrow();
+        stores.folder.restore(withoutFiles);
+        stores.folder.writeCheckpoint(newer);
+        assertThat(recordsReadBy(restart(0))).isEqualTo(3);
+
+        // The stream writes as many bytes as were lost, and is killed before its checkpoint.
+        stores.folder.commitFiles(stageOneLine());
+        assertThat(recordsReadBy(restart(0))).isEqualTo(3);
+
+        commitCaughtUp(restart(0));
+        assertThat(recordsReadBy(restart(0))).isZero();
+    }
+
+    @Test
+    void aNewStateReadsAllOfKafkaIfTheCheckpointIsOfAnotherEpochOrRelease() {
+        streamThreeRecords();
+        StreamOffsetCheckpoint checkpoint = stores.folder.checkpoint().orElseThrow();
+
+        stores.folder.writeCheckpoint(checkpoint.withStreamedHistory(new StreamedHistorySummary(1, 0, true)));
+        assertThat(recordsReadBy(restart(0))).isEqualTo(3);
+
+        stores.folder.writeCheckpoint(checkpoint.withStreamedHistory(null));
+        assertThat(recordsReadBy(restart(0))).isEqualTo(3);
+    }
+
+    @Test
     void aLostImportStopsTheStart() {
         recordCheckpoint(0);
         stores.known.add(new HistoryFile("event/dt=2024-01-01/part-import-1", 10, 0));
@@ -143,6 +185,41 @@ class StartupChecksTest {
 
         assertThat(plan.monitor().scanHistoryIfDue()).isTrue();
         assertThat(plan.unread().next().orElseThrow().file()).isEqualTo(imported);
+    }
+
+    private void streamThreeRecords() {
+        IntStream.range(0, 3).forEach(i -> stores.kafka.send(EntityType.EVENT, 0, i, new byte[0]));
+        commitCaughtUp(restart(0));
+    }
+
+    /** Commits as a stream that then loses its state. */
+    private void commitCaughtUp(RecoveryPlan plan) {
+        recordsReadBy(plan);
+        new CheckpointCommitter(
+                        stores.context,
+                        stores.folder,
+                        offsets -> {},
+                        new RecoveryFixture(true, null).known,
+                        plan.checkpoint())
+                .commit(
+                        new CheckpointCommitter.PendingCheckpoint(
+                                stageOneLine(), plan.consumer().historyOffsets(), List.of(), 0, stores.clock.instant()),
+                        () -> {});
+    }
+
+    private PendingHistoryFiles stageOneLine() {
+        HistoryWriteBuffer buffer = new HistoryWriteBuffer();
+        buffer.add(new HistoryWriteBuffer.DayPartition(EntityType.EVENT, LocalDate.EPOCH), new byte[10]);
+        return stores.folder.stage(buffer);
+    }
+
+    private int recordsReadBy(RecoveryPlan plan) {
+        int records = 0;
+        while (!plan.consumer().isCaughtUp()) {
+            records +=
+                    plan.consumer().poll(Duration.ZERO, stores.clock.instant()).size();
+        }
+        return records;
     }
 
     private RecoveryPlan restart(long stateRevision) {

@@ -217,11 +217,14 @@ public final class LightEngineState {
         return listener != StreamListener.NONE;
     }
 
-    /** Marks the empty state as partly loaded, and then copies a seed's entity state and event ledger into it. */
-    void beginLoad(int ledgerBuckets, long newestCounted, List<DurableKeyValueStore.SortedRun> records) {
+    /** Marks the empty state as partly loaded, and commits that. */
+    void beginLoad(int ledgerBuckets, long newestCounted) {
         loading = true;
         events.beginLoad(ledgerBuckets, newestCounted);
         commit(List.of(), 0);
+    }
+
+    void loadRecords(List<DurableKeyValueStore.SortedRun> records) {
         store.load(records);
     }
 

@@ -6,7 +6,9 @@ import dev.openrec.core.message.Message;
 import dev.openrec.core.store.StateKeyPrefix;
 import dev.openrec.history.sorted.DamagedFileException;
 import dev.openrec.history.sorted.MergingEntryIterator;
+import dev.openrec.history.sorted.SortedFile;
 import dev.openrec.history.tables.GenerationBucketReader;
+import dev.openrec.history.task.TaskRunner;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.folder.UnreadHistory;
 import dev.openrec.stream.runtime.StopSignal;
@@ -30,6 +32,8 @@ import java.util.stream.Stream;
  */
 public final class SeedLoader {
 
+    private static final long MAX_BYTES_PER_MERGE = 1L << 30;
+    private static final int MAX_BUCKETS_PER_MERGE = 128;
     private static final int ENTRIES_PER_HEARTBEAT = 1 << 16;
 
     private final LightEngineState state;
@@ -65,7 +69,8 @@ public final class SeedLoader {
     }
 
     private void load() {
-        state.beginLoad(seed.buckets().size(), seed.newestCounted(), sortedRuns());
+        state.beginLoad(seed.buckets().size(), seed.newestCounted());
+        bucketGroups().forEach(group -> state.loadRecords(sortedRuns(group)));
         state.setClock(request.context().clock().instant());
         for (StateSeedBucket bucket : seed.buckets()) {
             try (GenerationBucketReader opened = bucket.open()) {
@@ -83,19 +88,30 @@ public final class SeedLoader {
         state.endLoad();
     }
 
-    /** The runs that span all buckets come first, since they take longest. */
-    private List<SortedRun> sortedRuns() {
+    /** Groups the buckets whose entity state is merged at once. A merge holds each of their files' indexes in memory. */
+    private List<List<StateSeedBucket>> bucketGroups() {
+        long bytes = seed.tables().buckets().stream()
+                .flatMap(bucket -> bucket.state().files().stream())
+                .mapToLong(SortedFile::bytes)
+                .sum();
+        int groups = (int)
+                Math.max(1 + bytes / MAX_BYTES_PER_MERGE, 1 + (seed.buckets().size() - 1) / MAX_BUCKETS_PER_MERGE);
+        return List.copyOf(TaskRunner.split(seed.buckets(), groups));
+    }
+
+    /** The runs that span all the buckets come first, since they take longest. */
+    private List<SortedRun> sortedRuns(List<StateSeedBucket> buckets) {
         Stream<StateKeyPrefix> prefixes = Stream.of(
                 StateKeyPrefix.CELLS, StateKeyPrefix.USER_ITEMS, StateKeyPrefix.ENTITIES, StateKeyPrefix.CELL_GROUPS);
         return Stream.<SortedRun>concat(
-                        prefixes.map(prefix -> out -> copyEntityState(prefix.start(), out)),
-                        seed.buckets().stream().map(bucket -> out -> copyLedger(bucket, out)))
+                        prefixes.map(prefix -> out -> copyEntityState(buckets, prefix.start(), out)),
+                        buckets.stream().map(bucket -> out -> copyLedger(bucket, out)))
                 .toList();
     }
 
-    private void copyEntityState(byte[] prefix, BiConsumer<byte[], byte[]> out) {
+    private void copyEntityState(List<StateSeedBucket> buckets, byte[] prefix, BiConsumer<byte[], byte[]> out) {
         List<GenerationBucketReader> readers =
-                seed.buckets().stream().map(StateSeedBucket::open).toList();
+                buckets.stream().map(StateSeedBucket::open).toList();
         try {
             forEach(
                     MergingEntryIterator.all(readers.stream()
@@ -110,8 +126,8 @@ public final class SeedLoader {
     private void copyLedger(StateSeedBucket bucket, BiConsumer<byte[], byte[]> out) {
         int number = bucket.bucket().number();
         try (GenerationBucketReader opened = bucket.open()) {
-            forEach(bucket.events(opened, state.hbaseOutput()), event -> {
-                out.accept(EventLedger.keyOf(number, event.winner().identity()), event.record());
+            forEach(bucket.eventRecords(opened, state.hbaseOutput()), event -> {
+                out.accept(EventLedger.keyOf(number, event.identity()), event.record());
                 if (event.waiting()) {
                     bucketsWithWaitingEvents.add(number);
                 }

@@ -1,0 +1,223 @@
+package dev.openrec.stream.seed;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.openrec.core.feature.AsOfTime;
+import dev.openrec.core.feature.BuiltInFeatures;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.serving.NewItemsRule;
+import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.history.build.GenerationTablesBuilder;
+import dev.openrec.history.build.TableOutput;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.JobWorkspace;
+import dev.openrec.history.generation.GenerationFileStore;
+import dev.openrec.history.generation.RebuildGeneration;
+import dev.openrec.history.generation.RebuildGenerationCounts;
+import dev.openrec.history.generation.RebuildGenerationManifest;
+import dev.openrec.history.generation.RebuildGenerationStore;
+import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryInputProvenance;
+import dev.openrec.history.log.HistoryListing;
+import dev.openrec.history.sorted.SortedFileFolder;
+import dev.openrec.history.tables.GenerationBucketReader;
+import dev.openrec.history.tables.GenerationTables;
+import dev.openrec.history.task.LocalTaskRunner;
+import dev.openrec.stream.fake.FakeClock;
+import dev.openrec.stream.fake.RecordingProgress;
+import dev.openrec.stream.metrics.StreamMetrics;
+import dev.openrec.stream.runtime.StreamContext;
+import dev.openrec.stream.runtime.StreamOptions;
+import dev.openrec.stream.state.EventLedgerEntry;
+import dev.openrec.stream.state.HBaseOutput;
+import dev.openrec.stream.state.StateContentSettings;
+import dev.openrec.testkit.TestMessages;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Makes seeds from the generations of a real data folder. */
+class StateSeedFactoryTest {
+    private static final long START = 1_790_000_000;
+    private static final long ALWAYS_BUILD = 0;
+    private static final long NEVER_BUILD = Long.MAX_VALUE;
+
+    private final FakeClock clock = new FakeClock(START);
+    private final RecordingProgress log = new RecordingProgress();
+    private final StreamContext context = new StreamContext(
+            new StreamOptions(
+                    new StateContentSettings(new NewItemsRule(1), TilingPolicy.DEFAULT, false, 1 << 20),
+                    StreamOptions.CHECKPOINT_INTERVAL,
+                    false,
+                    false,
+                    false,
+                    null,
+                    Duration.ZERO),
+            clock,
+            log,
+            new StreamMetrics(clock.instant()));
+    private DataFolder data;
+    private JobWorkspace stream;
+
+    @BeforeEach
+    void takeTheLease(@TempDir Path folder) throws IOException {
+        data = new DataFolder(FileLocation.of(folder.toFile()));
+        stream = JobWorkspace.openForStream(data, "test", holder -> {}, log);
+        addFile("old", click("e1", START - 5), click("e2", START));
+    }
+
+    @AfterEach
+    void releaseTheLease() throws IOException {
+        stream.close();
+    }
+
+    @Test
+    void aGenerationIsLoadedAsItIsAndANewerFileIsLeftToTheStream() throws IOException {
+        GenerationTables stored = rebuild(START);
+        addFile("new", click("e3", START));
+
+        try (StateSeed seed = create(NEVER_BUILD).orElseThrow()) {
+            assertThat(seed.tables()).isEqualTo(stored);
+            assertThat(seed.coveredFiles()).extracting(HistoryFile::name).containsExactly("old");
+        }
+    }
+
+    @Test
+    void pruningSparesTheFilesOfASeedUntilItIsClosed() throws IOException {
+        GenerationTables stored = rebuild(START);
+
+        try (StateSeed seed = create(NEVER_BUILD).orElseThrow()) {
+            rebuild(START);
+            assertThat(eventsIn(seed)).hasSize(2);
+        }
+        rebuild(START);
+
+        assertThat(stored.files())
+                .noneMatch(file -> data.root().resolve(file.path()).file().exists());
+    }
+
+    @Test
+    void muchNewHistoryIsAddedInTemporaryTablesAndItsJunkIsCounted() throws IOException {
+        addFile("old-junk", "{cut");
+        rebuild(START);
+        addFile("new", click("e3", START), "{cut");
+
+        try (StateSeed seed = create(ALWAYS_BUILD).orElseThrow()) {
+            assertThat(seed.tables().statistics().countedEvents()).isEqualTo(3);
+            assertThat(seed.coveredFiles()).hasSize(3);
+        }
+
+        assertThat(context.metrics().get(StreamMetrics.Counter.HISTORY_LINES_READ))
+                .isEqualTo(2);
+        assertThat(context.metrics().get(StreamMetrics.Counter.HISTORY_JUNK)).isOne();
+        assertThat(JobWorkspace.streamFolderIn(data).allNames()).noneMatch(name -> name.matches("(seed|pin)-.*"));
+    }
+
+    @Test
+    void aStateThatIsAheadOfTheClockIsComputedAgain() throws IOException {
+        addFile("ahead", click("e3", START + 9000));
+        rebuild(START + 9000);
+
+        try (StateSeed seed = create(NEVER_BUILD).orElseThrow()) {
+            assertThat(seed.newestCounted()).isEqualTo(START);
+            assertThat(eventsIn(seed))
+                    .filteredOn(EventLedgerEntry::waiting)
+                    .extracting(entry -> entry.winner().event().time())
+                    .containsExactly(START + 9000);
+        }
+    }
+
+    @Test
+    void aDamagedGenerationGivesWayToHistory() throws IOException {
+        Path file = data.root()
+                .resolve(rebuild(START)
+                        .bucketOf(new EntityRef(EntityKind.USER, "u"))
+                        .state()
+                        .files()
+                        .get(0)
+                        .path())
+                .file()
+                .toPath();
+        byte[] bytes = Files.readAllBytes(file);
+        bytes[10] ^= 1;
+        Files.write(file, bytes);
+
+        assertThat(create(NEVER_BUILD)).isEmpty();
+        assertThat(log.messages).last().asString().contains("is damaged", "Reading all of history instead");
+        try (StateSeed seed = create(ALWAYS_BUILD).orElseThrow()) {
+            assertThat(eventsIn(seed)).hasSize(2);
+        }
+    }
+
+    private Optional<StateSeed> create(long minBytesToBuild) {
+        StateSeedRequest request = new StateSeedRequest(
+                HistoryListing.list(data.history()).files(), BuiltInFeatures.CATALOG, context, timeout -> false);
+        return new StateSeedFactory(stream, request, minBytesToBuild, 2).create();
+    }
+
+    /** Commits a generation that shares no file with the previous one, and prunes that one. */
+    private GenerationTables rebuild(long now) throws IOException {
+        try (JobWorkspace batch = JobWorkspace.openForBatchJob(data, JobWorkspace.WhenBusy.FAIL, log)) {
+            HistoryListing history = HistoryListing.list(data.history());
+            SortedFileFolder files = new GenerationFileStore(data).newFolder();
+            GenerationTables tables = new GenerationTablesBuilder(
+                            new LocalTaskRunner(batch.scratch().file(), log),
+                            TableOutput.stored(files, batch),
+                            GenerationTables.empty(2),
+                            history.slices())
+                    .buildAll(BuiltInFeatures.CATALOG, ledger -> new AsOfTime.Now(now));
+            RebuildGenerationStore store = new RebuildGenerationStore(data);
+            RebuildGeneration staged = store.stageCurrent(batch, clock.instant());
+            store.commit(
+                    batch,
+                    staged,
+                    new RebuildGenerationManifest(
+                            RebuildGenerationManifest.FORMAT,
+                            staged.id(),
+                            now,
+                            1,
+                            "sha",
+                            Map.of(),
+                            RebuildGenerationCounts.of(tables),
+                            0,
+                            tables,
+                            null,
+                            data.history().toString(),
+                            history.files(),
+                            HistoryInputProvenance.of(data, history, log)),
+                    files);
+            store.prune(batch, 1);
+            return tables;
+        }
+    }
+
+    private void addFile(String name, String... lines) throws IOException {
+        data.history().resolve("event/dt=2026-09-21/" + name).write((String.join("\n", lines) + "\n").getBytes(UTF_8));
+    }
+
+    private static String click(String id, long time) {
+        return TestMessages.event(id, "u", "i", "click", time);
+    }
+
+    private static List<EventLedgerEntry> eventsIn(StateSeed seed) {
+        List<EventLedgerEntry> events = new ArrayList<>();
+        for (StateSeedBucket bucket : seed.buckets()) {
+            try (GenerationBucketReader opened = bucket.open()) {
+                bucket.events(opened, HBaseOutput.DISABLED).forEachRemaining(events::add);
+            }
+        }
+        return events;
+    }
+}
