@@ -51,11 +51,7 @@ import java.util.regex.Pattern;
 /**
  * Runs the light engine, and with it the start-up checks and commit order of every engine, through one seed's random
  * failures. While messages arrive and are imported, the process is killed, stores fail, Redis is flushed or restored,
- * <<<<<<< ours
- * the state is lost, the data folder is restored from a backup, history files grow, the catalog changes, and Kafka truncates its logs and
- * =======
- * the state is lost and loaded from a generation, the data folder is restored from a backup, history files grow, and Kafka truncates its logs and
- * >>>>>>> theirs
+ * the state is lost and loaded from a generation, the data folder is restored from a backup, history files grow, the catalog changes, and Kafka truncates its logs and
  * deletes committed records. The simulation checks throughout that no record is lost and no served value regresses, and
  * at the end that the stores match an independent recount.
  *
