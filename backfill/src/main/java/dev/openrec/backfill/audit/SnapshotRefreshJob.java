@@ -4,17 +4,24 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.openrec.backfill.audit.AuditTaskConfig.Action;
 import dev.openrec.core.ProgressListener;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.history.build.TableOutput;
+import dev.openrec.history.sorted.SortedTable;
+import dev.openrec.history.tables.GenerationBucket;
+import dev.openrec.history.tables.GenerationTables;
 import dev.openrec.rebuild.BatchJobContext;
-import dev.openrec.rebuild.recompute.BatchRedisKeyFilter;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import dev.openrec.serving.batch.RedisBatchPass;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,12 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SnapshotRefreshJob(RedisAuditRequest request, Duration olderThan, Scope scope) {
     /** Selects the entities of these kinds and, unless {@code ids} is null, only those with one of the ids. */
-    public record Scope(Set<EntityKind> kinds, @Nullable Set<String> ids) implements BatchRedisKeyFilter {
-        @Override
-        public boolean accepts(String key, @Nullable EntityRef owner) {
-            return owner != null && kinds.contains(owner.kind()) && (ids == null || ids.contains(owner.id()));
-        }
-    }
+    public record Scope(Set<EntityKind> kinds, @Nullable Set<String> ids) {}
 
     /**
      * {@code unknownIds} are the requested ids that no event names. For {@code streamDied}, see {@link
@@ -37,13 +39,28 @@ public record SnapshotRefreshJob(RedisAuditRequest request, Duration olderThan, 
             HistoryScanPlan reading, AuditFindings findings, boolean streamDied, List<String> unknownIds) {}
 
     public Report run(Clock clock, ProgressListener progress) {
-        Set<Action> actions =
-                scope.ids() == null ? Set.of(Action.REPAIR) : Set.of(Action.REPAIR, Action.LIST_ENTITY_IDS);
+        Set<Action> actions = Set.of(Action.REPAIR);
         RedisBatchPass redis = request.checkedPass(actions, progress);
         return BatchJobContext.run("backfill", request.source(), clock, progress, run -> {
-            RecomputedServingData keys = request.expectedKeys(run);
-            AuditFindings findings = run.runRedisPass(
-                    redis, fence -> refresh(keys, request.taskConfig(run.catalog(), keys, fence, actions, null)));
+            GenerationTables tables = run.tablesBuilder(run.scanPlan(), TableOutput.temporary(run.workspace()))
+                    .buildAll(
+                            run.catalog(), ledger -> new AsOfTime.Now(run.now().getEpochSecond()));
+            RecomputedServingData keys = Double.isInfinite(request.writesPerSecond())
+                    ? run.servingData(tables)
+                    : run.servingData(tables).oneTaskPerCore();
+            List<BucketRefreshTask.Input> inputs =
+                    inputsFor(tables, run.scanPlan().baseTables());
+            AuditFindings findings = run.runRedisPass(redis, fence -> {
+                AuditTaskConfig config = request.taskConfig(run.catalog(), keys, fence, actions, null);
+                AuditFindings all = new AuditFindings();
+                all.addAll(keys.runner()
+                        .run(
+                                "Refreshing snapshots",
+                                inputs,
+                                new BucketRefreshTask(
+                                        config, request.source().data().root(), scope.kinds(), olderThan)));
+                return all;
+            });
             return new Report(
                     run.scanPlan(),
                     findings,
@@ -54,13 +71,30 @@ public record SnapshotRefreshJob(RedisAuditRequest request, Duration olderThan, 
         });
     }
 
-    private AuditFindings refresh(RecomputedServingData keys, AuditTaskConfig config) {
-        AuditFindings all = new AuditFindings();
-        if (scope.kinds().contains(EntityKind.USER)) {
-            all.addAll(keys.eachEventSet(
-                    "Checking event sets", scope, AuditTaskConfig.onWholeSets(config.task(new EventSetCheck()))));
+    private List<BucketRefreshTask.Input> inputsFor(GenerationTables tables, GenerationTables base) {
+        Set<String> ids = scope.ids();
+        if (ids == null) {
+            return tables.buckets().stream()
+                    .map(bucket -> new BucketRefreshTask.Input(bucket, baseStateOf(bucket, base), null))
+                    .toList();
         }
-        all.addAll(keys.eachEntity("Refreshing snapshots", scope, config.task(new RedisSnapshotCheck(olderThan))));
-        return all;
+        // The state is sorted by the length of the id first. Lookups in that order read each block only once.
+        Map<Integer, List<EntityRef>> byBucket = scope.kinds().stream()
+                .flatMap(kind -> ids.stream()
+                        .sorted(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()))
+                        .map(id -> new EntityRef(kind, id)))
+                .collect(Collectors.groupingBy(entity -> tables.bucketOf(entity).number()));
+        return tables.buckets().stream()
+                .filter(bucket -> byBucket.containsKey(bucket.number()))
+                .map(bucket ->
+                        new BucketRefreshTask.Input(bucket, baseStateOf(bucket, base), byBucket.get(bucket.number())))
+                .toList();
+    }
+
+    /** The sets that data-processor leaves behind may differ in any way, so a takeover compares them all in full. */
+    private SortedTable baseStateOf(GenerationBucket bucket, GenerationTables base) {
+        return request.takeover().dataProcessorStopped()
+                ? SortedTable.EMPTY
+                : base.buckets().get(bucket.number()).state();
     }
 }

@@ -3,11 +3,12 @@ package dev.openrec.core.feature;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.message.Event;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 
 /** One user, item or session. */
-public record EntityRef(EntityKind kind, String id) {
+public record EntityRef(EntityKind kind, String id) implements Serializable {
     private static final List<EntityKind> KINDS = List.of(EntityKind.values());
 
     public static EntityRef readFrom(ByteReader in) {

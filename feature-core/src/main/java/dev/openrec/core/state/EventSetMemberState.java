@@ -33,6 +33,12 @@ public record EventSetMemberState(StateCellStore cells) {
         }
     }
 
+    /** Whether no event supports the member. */
+    public boolean isEmpty() {
+        StateCellKey.Times packed = cells.get(PACKED_TIMES);
+        return (packed == null || packed.seconds().isEmpty()) && new CellBackedLongSet(cells).greatest() < 0;
+    }
+
     /** Returns the latest time, or null if no event supports the member. */
     public @Nullable Long score() {
         List<Long> times = packed();

@@ -11,11 +11,15 @@ import dev.openrec.core.state.AddOrRetract;
 import dev.openrec.core.state.EntityFeatureState;
 import dev.openrec.core.state.EventSetMemberState;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Applies a series of event deltas to one entity's state. Nothing is written before {@link #finish}. */
 public final class EntityStateUpdater {
+    private final StateStore store;
     private final EntityKind kind;
     private final boolean countsCounterparts;
     private final StoredEntityCells cells;
@@ -24,7 +28,11 @@ public final class EntityStateUpdater {
     private final List<String> itemsGained = new ArrayList<>();
     private final List<String> itemsLost = new ArrayList<>();
 
+    /** The change in size of each event set that the events name; null unless the state keeps {@link EventSetSize}s. */
+    private @Nullable Map<String, Long> growthBySet;
+
     private EntityStateUpdater(StateStore store, Catalog catalog, EntityRef entity, boolean countsCounterparts) {
+        this.store = store;
         this.kind = entity.kind();
         this.countsCounterparts = countsCounterparts;
         cells = new StoredEntityCells(store, entity);
@@ -40,6 +48,13 @@ public final class EntityStateUpdater {
     /** For an engine in which an item has to count its users itself. */
     public static EntityStateUpdater standalone(StateStore store, Catalog catalog, EntityRef entity) {
         return new EntityStateUpdater(store, catalog, entity, entity.kind() != EntityKind.USER);
+    }
+
+    /** Works as {@link #standalone}, and also keeps the {@link EventSetSize}s. */
+    public static EntityStateUpdater forGeneration(StateStore store, Catalog catalog, EntityRef entity) {
+        EntityStateUpdater updater = standalone(store, catalog, entity);
+        updater.growthBySet = new HashMap<>();
+        return updater;
     }
 
     /** Whether the store had no record of the entity when this update began. */
@@ -67,6 +82,9 @@ public final class EntityStateUpdater {
         features.adjustCounterpartCount(usersGained + itemsGained.size() - itemsLost.size());
         userItems.save();
         cells.save();
+        if (growthBySet != null) {
+            growthBySet.forEach((set, growth) -> EventSetSize.add(store, set, growth));
+        }
     }
 
     /** Reports each item that has gained this user, with 1, and each that has lost this user, with -1. */
@@ -78,10 +96,14 @@ public final class EntityStateUpdater {
     private void updateUserItems(Event event, EventDelta delta) {
         for (EventSetMember named : EventSetMember.namedBy(event)) {
             EventSetMemberState member = userItems.member(named.key(), named.member());
+            boolean wasEmpty = growthBySet != null && member.isEmpty();
             if (delta.sets == AddOrRetract.ADD) {
                 member.add(event.time());
             } else if (delta.sets == AddOrRetract.RETRACT) {
                 member.retract(event.time());
+            }
+            if (growthBySet != null) {
+                growthBySet.merge(named.key(), (wasEmpty ? 1L : 0L) - (member.isEmpty() ? 1 : 0), Long::sum);
             }
         }
         if (delta.counts != null

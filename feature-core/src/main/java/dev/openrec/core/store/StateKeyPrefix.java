@@ -29,10 +29,12 @@ public enum StateKeyPrefix {
     EXPIRING(16),
     /** Tags only the dirty key of a set member. The member's state is under {@link #USER_ITEMS}. */
     MEMBERS(17),
-    /** The last three belong to the stream's listener, if it has one. A listener can scan only its index. */
+    /** This prefix and the next two belong to the stream's listener, if it has one. A listener can scan only its index. */
     LISTENER_INDEX(18),
     LISTENER_PAGES(19),
-    LISTENER_COUNTS(20);
+    LISTENER_COUNTS(20),
+    /** Only in generations; see {@link EventSetSize}. */
+    EVENT_SET_SIZES(21);
 
     private static final List<StateKeyPrefix> BY_TAG = List.of(values());
 

@@ -168,7 +168,7 @@ final class EntityStateTableUpdater implements Closeable {
             return;
         }
         EntityRef entity = pending.getFirst().entity;
-        EntityStateUpdater update = EntityStateUpdater.standalone(state, catalog, entity);
+        EntityStateUpdater update = EntityStateUpdater.forGeneration(state, catalog, entity);
         if (update.isNewEntity()) {
             snapshots.merge(entity.kind().toString(), 1L, Long::sum);
         }

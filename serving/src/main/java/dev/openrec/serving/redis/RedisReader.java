@@ -4,8 +4,10 @@ import static dev.openrec.serving.redis.connection.RedisConnection.pipelined;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeys;
+import dev.openrec.core.snapshot.StoredSnapshotHead;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.serving.redis.connection.RedisConnection;
 import dev.openrec.serving.redis.connection.RedisErrors;
@@ -17,6 +19,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -29,6 +32,9 @@ import redis.clients.jedis.resps.Tuple;
 
 /** Reads the keys that Redis serves, many at a time. */
 public final class RedisReader implements AutoCloseable {
+    /** The size that {@link #readSortedSetSizes} gives for a key of another type. */
+    public static final long WRONG_TYPE = -1;
+
     private static final int SCAN_PAGE_SIZE = 1000;
 
     /**
@@ -70,6 +76,32 @@ public final class RedisReader implements AutoCloseable {
     public List<StringValue> readStrings(List<String> keys) {
         return replies(keys, Pipeline::get).stream()
                 .map(reply -> new StringValue(reply != null, reply instanceof byte[] bytes ? bytes : new byte[0]))
+                .toList();
+    }
+
+    /** Reads as much of each entity's snapshot as its {@link StoredSnapshotHead} can take. An empty string counts as missing. */
+    public List<StringValue> readSnapshotHeads(List<EntityRef> entities) {
+        return repliesFor(
+                        entities,
+                        (pipeline, entity) -> pipeline.getrange(
+                                RedisKeys.snapshot(entity).getBytes(UTF_8), 0, StoredSnapshotHead.maxBytesFor(entity)))
+                .stream()
+                .map(reply -> reply instanceof byte[] bytes
+                        ? new StringValue(bytes.length > 0, bytes)
+                        : new StringValue(true, new byte[0]))
+                .toList();
+    }
+
+    public List<Long> readSortedSetSizes(List<String> keys) {
+        return replies(keys, Pipeline::zcard).stream()
+                .map(reply -> reply instanceof Long size ? size : WRONG_TYPE)
+                .toList();
+    }
+
+    /** Returns the score that Redis has for each member; empty if the set lacks the member or has another type. */
+    public List<OptionalDouble> readScores(List<EventSetMember> members) {
+        return repliesFor(members, (pipeline, member) -> pipeline.zscore(member.key(), member.member())).stream()
+                .map(reply -> reply instanceof Double score ? OptionalDouble.of(score) : OptionalDouble.empty())
                 .toList();
     }
 
@@ -156,10 +188,14 @@ public final class RedisReader implements AutoCloseable {
         return connection.callReconnectingIfIdle(RedisCommitMarker.STORED::get);
     }
 
-    /** The reply for a key of another type is its WRONGTYPE exception. Any other refusal is thrown. */
     private List<Object> replies(List<String> keys, BiConsumer<Pipeline, byte[]> read) {
+        return repliesFor(keys, (pipeline, key) -> read.accept(pipeline, key.getBytes(UTF_8)));
+    }
+
+    /** The reply for a key of another type is its WRONGTYPE exception. Any other refusal is thrown. */
+    private <T> List<Object> repliesFor(List<T> subjects, BiConsumer<Pipeline, T> read) {
         List<Object> replies = connection.callReconnectingIfIdle(
-                pipelined(pipeline -> keys.forEach(key -> read.accept(pipeline, key.getBytes(UTF_8)))));
+                pipelined(pipeline -> subjects.forEach(subject -> read.accept(pipeline, subject))));
         for (Object reply : replies) {
             if (reply instanceof JedisException e
                     && !String.valueOf(e.getMessage()).startsWith("WRONGTYPE")) {
