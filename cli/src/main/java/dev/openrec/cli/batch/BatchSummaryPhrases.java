@@ -5,6 +5,7 @@ import static dev.openrec.cli.output.HumanReadableFormats.count;
 import dev.openrec.backfill.audit.AuditFindings;
 import dev.openrec.backfill.audit.RedisAuditRequest;
 import dev.openrec.core.serving.RedisKeyKind;
+import dev.openrec.rebuild.resolve.BatchJobConfig;
 
 /** The phrases that the outputs of {@code rebuild}, {@code backfill} and {@code verify} share. */
 final class BatchSummaryPhrases {
@@ -13,6 +14,11 @@ final class BatchSummaryPhrases {
                     + " They cannot be checked or repaired until the stream is started again.";
 
     private BatchSummaryPhrases() {}
+
+    /** Ends a command's first line. Unless the user chose Spark, it is not yet known whether the job will start it. */
+    static String chosenSpark(BatchJobConfig config) {
+        return config.spark().chosenByUser() ? "; Spark on " + config.spark() : "";
+    }
 
     static String singularName(RedisKeyKind kind) {
         return switch (kind) {

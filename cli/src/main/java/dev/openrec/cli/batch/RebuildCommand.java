@@ -49,7 +49,7 @@ public final class RebuildCommand extends RedisBatchCommand {
         note("Reading " + source.history() + "; writing " + data().generations()
                 + (job.redis() == null ? " (no Redis)" : " and " + job.redis())
                 + (job.hbase() == null ? "" : " and " + job.hbase())
-                + "; Spark on " + source.spark().master());
+                + BatchSummaryPhrases.chosenSpark(source));
         StoreAddressFactory.noteIfHBaseLacksQuorum(settings, console());
 
         RebuildReport report = dryRun.enabled ? null : job.run(clock(), console());

@@ -54,7 +54,7 @@ abstract class RedisBatchCommand extends BaseCommand {
     }
 
     private void noteStores(RedisAuditRequest request, String beforeRedis) {
-        note("Reading " + request.source().history() + beforeRedis + request.redis() + "; Spark on "
-                + request.source().spark().master());
+        note("Reading " + request.source().history() + beforeRedis + request.redis()
+                + BatchSummaryPhrases.chosenSpark(request.source()));
     }
 }

@@ -9,7 +9,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** The flags that say which history a Spark job reads, and how the job runs. */
+/** The flags that say which history a batch job reads, and how the job runs. */
 public final class BatchInputOptions {
     @Mixin
     HistoryFolderOption history;

@@ -23,7 +23,10 @@ public final class SparkOptions {
     /** The settings that take effect only if spark-submit sees them before it starts the driver's JVM. */
     private static final String DRIVER_JVM_KEYS = "spark\\.(driver\\.(memory|extra.*)|submit\\.deployMode)";
 
-    @Option(names = "--master", paramLabel = "URL", description = "The Spark master. Default: local[*]")
+    @Option(
+            names = "--master",
+            paramLabel = "URL",
+            description = "Run on this Spark master. Without it, a job that needs Spark uses local[*].")
     @Nullable
     String master;
 

@@ -3,11 +3,9 @@ package dev.openrec.history.files;
 import dev.openrec.core.OpenrecException;
 import java.io.IOException;
 import java.util.function.Function;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.filter2.compat.FilterCompat;
 import org.apache.parquet.hadoop.ParquetReader;
-import org.apache.parquet.hadoop.api.ReadSupport;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.hadoop.example.GroupReadSupport;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
@@ -40,23 +38,16 @@ public record ParquetRowFile(FileLocation file, Function<Exception, RuntimeExcep
     }
 
     public Reader open(FilterCompat.Filter filter) {
-        return new Reader(FileLocation.hadoopConfiguration(), filter);
-    }
-
-    /** Reads only the columns in {@code schema}, which is in Parquet's schema syntax. */
-    public Reader openColumns(String schema) {
-        Configuration configuration = new Configuration(FileLocation.hadoopConfiguration());
-        configuration.set(ReadSupport.PARQUET_READ_SCHEMA, schema);
-        return new Reader(configuration, FilterCompat.NOOP);
+        return new Reader(filter);
     }
 
     public final class Reader implements AutoCloseable {
         private final ParquetReader<Group> rows;
 
-        private Reader(Configuration configuration, FilterCompat.Filter filter) {
+        private Reader(FilterCompat.Filter filter) {
             try {
                 rows = ParquetReader.builder(new GroupReadSupport(), file.path())
-                        .withConf(configuration)
+                        .withConf(FileLocation.hadoopConfiguration())
                         .withFilter(filter)
                         .usePageChecksumVerification()
                         .build();

@@ -40,7 +40,7 @@ import java.util.stream.Collectors;
  */
 final class GenerationMutationLookup {
     /** Looking one line up costs about as much as scanning this many. */
-    private static final int LINES_SCANNED_PER_LOOKUP = 40;
+    private static final int LINES_SCANNED_PER_LOOKUP = 16;
 
     private static final int ALWAYS_AFFORDABLE_LOOKUPS = 1000;
 

@@ -46,6 +46,18 @@ class SparkOptionsTest {
     }
 
     @Test
+    void sparkIsNamedOnlyIfItWouldRun() {
+        CommandResult small = sandbox.run("rebuild --dry-run").succeeded();
+        assertThat(small.err()).doesNotContain("Spark");
+        assertThat(small.out()).contains("without Spark");
+
+        assertThat(sandbox.run("rebuild --dry-run --full").out()).contains("on Spark, with the master local[*]");
+        assertThat(sandbox.run("rebuild --dry-run --master local[1]").err()).contains("; Spark on local[1]");
+        assertThat(sandbox.run("rebuild --dry-run --conf spark.hadoop.a=b").out())
+                .contains("without Spark");
+    }
+
+    @Test
     void aSettingThatComesTooLateForTheDriverCausesAWarning() {
         assertThat(sandbox.run("rebuild --dry-run --conf spark.driver.memory=4g")
                         .succeeded()

@@ -101,19 +101,8 @@ public final class BatchSparkSession implements TaskRunner, AutoCloseable {
         return session.sparkContext().isLocal();
     }
 
-    public int partitionsFor(long historyBytes) {
-        return configuredPartitions > 0
-                ? configuredPartitions
-                : (int) Math.max(cores, Math.min(10_000, historyBytes / HISTORY_BYTES_PER_PARTITION));
-    }
-
     /** Shuffles rows by the key, and sorts each partition by the key and then by {@code order}. */
     public JavaRDD<SparkInternalRow> repartitionAndSort(Dataset<Row> rows, Column key, Column... order) {
-        return repartitionAndSort(rows, partitions, key, order);
-    }
-
-    public static JavaRDD<SparkInternalRow> repartitionAndSort(
-            Dataset<Row> rows, int partitions, Column key, Column... order) {
         Column[] sort = Stream.concat(Stream.of(key), Stream.of(order)).toArray(Column[]::new);
         return rowsOf(rows.repartition(partitions, key).sortWithinPartitions(sort));
     }
@@ -126,11 +115,6 @@ public final class BatchSparkSession implements TaskRunner, AutoCloseable {
     public Dataset<Row> frameOf(JavaRDD<SparkInternalRow> rows, StructType schema) {
         return ((org.apache.spark.sql.classic.SparkSession) session)
                 .internalCreateDataFrame(rows.map(row -> row.internal).rdd(), schema, false);
-    }
-
-    /** Reads a folder of Parquet files. Brackets and stars in the folder's name are not treated as a glob pattern. */
-    public Dataset<Row> readParquet(FileLocation folder, StructType schema) {
-        return session.read().schema(schema).option("__globPaths__", false).parquet(folder.text());
     }
 
     @Override
@@ -151,10 +135,6 @@ public final class BatchSparkSession implements TaskRunner, AutoCloseable {
                 .collect();
     }
 
-    public boolean isStopped() {
-        return session.sparkContext().isStopped();
-    }
-
     /**
      * Runs Spark actions as one named step of the progress bar, and turns their failures into messages for the user.
      */
@@ -163,7 +143,7 @@ public final class BatchSparkSession implements TaskRunner, AutoCloseable {
         try {
             return actions.call();
         } catch (Exception e) {
-            if (isStopped()) {
+            if (session.sparkContext().isStopped()) {
                 String stopped = "Spark stopped: the master "
                         + session.sparkContext().master() + " cannot be reached, or the job was ended. "
                         + OptionNameInMessage.VERBOSE + " shows Spark's log.";
@@ -187,7 +167,9 @@ public final class BatchSparkSession implements TaskRunner, AutoCloseable {
 
     private void choosePartitionsFor(long historyBytes) {
         cores = isLocal() ? context().defaultParallelism() : runStep("Waiting for executors", this::awaitCores);
-        partitions = partitionsFor(historyBytes);
+        partitions = configuredPartitions > 0
+                ? configuredPartitions
+                : (int) Math.max(cores, Math.min(10_000, historyBytes / HISTORY_BYTES_PER_PARTITION));
         session.conf().set(SHUFFLE_PARTITIONS, partitions);
     }
 

@@ -24,11 +24,10 @@ public record SparkSettings(String master, Map<String, String> conf, boolean cho
     private static final String JARS = "spark.jars";
     private static final String REDACTION = "spark.redaction.regex";
 
-    /** The user cannot override these: Kryo cannot serialize records, and a skipped file would give wrong features. */
-    private static final Map<String, String> REQUIRED_SETTINGS = Map.of(
-            "spark.serializer", "org.apache.spark.serializer.JavaSerializer",
-            "spark.sql.files.ignoreCorruptFiles", "false",
-            "spark.sql.files.ignoreMissingFiles", "false");
+    private static final String SERIALIZER = "spark.serializer";
+
+    /** The user cannot choose another serializer, since Kryo cannot serialize records. */
+    private static final String JAVA_SERIALIZER = "org.apache.spark.serializer.JavaSerializer";
 
     public SparkSettings(String master, Map<String, String> conf) {
         this(master, conf, true);
@@ -95,12 +94,10 @@ public record SparkSettings(String master, Map<String, String> conf, boolean cho
         sparkConf.set(
                 REDACTION,
                 "sun\\.java\\.command|" + sparkConf.get(REDACTION, "(?i)secret|password|token|access[.]?key"));
-        REQUIRED_SETTINGS.forEach((key, value) -> {
-            if (!sparkConf.get(key, value).equalsIgnoreCase(value)) {
-                progress.note("The given " + key + " is not used: openrec needs " + value + ".");
-            }
-            sparkConf.set(key, value);
-        });
+        if (!sparkConf.get(SERIALIZER, JAVA_SERIALIZER).equals(JAVA_SERIALIZER)) {
+            progress.note("The given " + SERIALIZER + " is not used: openrec needs " + JAVA_SERIALIZER + ".");
+        }
+        sparkConf.set(SERIALIZER, JAVA_SERIALIZER);
         if (isLocal()) {
             configureLocalMode(sparkConf, scratch);
         } else {
@@ -124,9 +121,7 @@ public record SparkSettings(String master, Map<String, String> conf, boolean cho
                 // Sorts spill sooner, which leaves heap for the snapshot of an entity with very many events.
                 .setIfMissing("spark.memory.fraction", "0.4")
                 // Snappy's Java binding uses native code both to compress and to decompress; LZ4's does not.
-                .setIfMissing("spark.io.compression.codec", "snappy")
-                // Batches must be small, since a row can hold a message of 1 MiB.
-                .setIfMissing("spark.sql.parquet.columnarReaderBatchSize", "128");
+                .setIfMissing("spark.io.compression.codec", "snappy");
         FileLocation.HADOOP_SETTINGS.forEach((key, value) -> sparkConf.setIfMissing(HADOOP + key, value));
     }
 

@@ -16,11 +16,11 @@ class SparkSettingsTest {
 
     @Test
     void theUserOverridesADefaultButNotARequiredSetting() {
-        SparkConf conf =
-                localConf(Map.of("spark.memory.fraction", "0.7", "spark.sql.files.ignoreCorruptFiles", "true"));
+        SparkConf conf = localConf(Map.of(
+                "spark.memory.fraction", "0.7", "spark.serializer", "org.apache.spark.serializer.KryoSerializer"));
 
         assertThat(conf.get("spark.memory.fraction")).isEqualTo("0.7");
-        assertThat(conf.get("spark.sql.files.ignoreCorruptFiles")).isEqualTo("false");
+        assertThat(conf.get("spark.serializer")).endsWith(".JavaSerializer");
     }
 
     @Test
