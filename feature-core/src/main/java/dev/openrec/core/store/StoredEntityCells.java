@@ -1,6 +1,9 @@
 package dev.openrec.core.store;
 
+import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.codec.StateCellCodec;
 import dev.openrec.core.feature.DistinctCountDimension;
+import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.state.StateCellKey;
 import dev.openrec.core.state.StateCellStore;
@@ -28,6 +31,22 @@ public final class StoredEntityCells implements StateCellStore {
         this.key = DirtyKeyCodec.encode(new DirtyKey.OfEntity(entity));
         this.common = new PackedCellGroup(store, key, MAX_PACKED_COMMON_BYTES);
         this.periods = new PackedCellGroup(store, key, 0);
+    }
+
+    /**
+     * Whether the state key is that of an item's count of one user's events. Only {@link
+     * EntityStateUpdater#standalone} reads such a cell.
+     */
+    public static boolean isItemsReferenceToUser(byte[] stateKey) {
+        ByteReader in = new ByteReader(stateKey);
+        if (in.tag() != StateKeyPrefix.CELLS.tag) {
+            return false;
+        }
+        ByteReader group = new ByteReader(stateKey, in.skipSized());
+        return group.tag() == StateKeyPrefix.CELL_GROUPS.tag
+                && group.tag() == StateKeyPrefix.ENTITIES.tag
+                && EntityRef.readFrom(group).kind() == EntityKind.ITEM
+                && StateCellCodec.readAddress(in) instanceof StateCellKey.References;
     }
 
     @Override

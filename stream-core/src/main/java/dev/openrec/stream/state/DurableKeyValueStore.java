@@ -30,6 +30,9 @@ public interface DurableKeyValueStore extends AutoCloseable {
     /** Adds many entries durably, but not atomically. The runs' key ranges must not overlap, and any thread may read a run. */
     void load(List<SortedRun> runs);
 
+    /** Says that most keys from {@code from} up to {@code to} will soon be read, so that the store can read ahead. */
+    default void prefetch(byte[] from, byte[] to) {}
+
     /** Removes every entry, atomically. */
     void clear();
 

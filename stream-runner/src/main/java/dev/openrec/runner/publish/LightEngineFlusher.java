@@ -23,6 +23,10 @@ public final class LightEngineFlusher implements FlushScheduler.DirtyKeys<DirtyK
 
     private static final int DIRTY_KEYS_PER_STEP = 2000;
     private static final int RENEWALS_PER_STEP = 10;
+
+    /** These pages are quick to write, and Redis works on one while the next is read. */
+    private static final int USER_ITEM_PAGES_PER_STEP = 12;
+
     private static final int MAX_CATCH_UP_KEYS = 20_000;
 
     private final LightEngineState state;
@@ -170,8 +174,12 @@ public final class LightEngineFlusher implements FlushScheduler.DirtyKeys<DirtyK
     /** No scene is refilled here, because the republish reaches every scene after the items. */
     @Override
     public boolean republishSome() {
-        List<DirtyKey> page = writes.nextServedKeys();
-        writes.build(withWholeEventSets(page), sink::add, sink::add);
+        List<DirtyKey> page;
+        int pages = 0;
+        do {
+            page = writes.nextServedKeys();
+            writes.build(withWholeEventSets(page), sink::add, sink::add);
+        } while (!page.isEmpty() && page.get(0) instanceof DirtyKey.OfUserItem && ++pages < USER_ITEM_PAGES_PER_STEP);
         sink.flush();
         return !page.isEmpty();
     }

@@ -223,6 +223,10 @@ final class BufferedStateStore implements ListenerState {
         durable.load(runs);
     }
 
+    void prefetch(StateKeyPrefix first, StateKeyPrefix last) {
+        durable.prefetch(first.start(), last.end());
+    }
+
     void awaitDurable() {
         durable.awaitDurable();
     }

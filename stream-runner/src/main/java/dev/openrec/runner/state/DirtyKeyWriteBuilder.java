@@ -35,7 +35,7 @@ public final class DirtyKeyWriteBuilder {
     private static final int SERVED_KEYS_PER_PAGE = 2000;
 
     /** User-item records are small and quick to write, so their pages are larger. */
-    private static final int USER_ITEMS_PER_PAGE = 20_000;
+    private static final int USER_ITEMS_PER_PAGE = 4000;
 
     private final BufferedStateStore store;
     private final EventLedger events;

@@ -240,6 +240,7 @@ public final class LightEngineState {
     /** The next commit makes the state whole. It must include the seed's history files. */
     void endLoad() {
         loading = false;
+        store.prefetch(StateKeyPrefix.ENTITIES, StateKeyPrefix.CELLS);
         if (rows != null) {
             rowBacklog().startAt("");
         }

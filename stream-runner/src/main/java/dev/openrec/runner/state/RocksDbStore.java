@@ -8,6 +8,8 @@ import dev.openrec.stream.runtime.LocalStateFolder;
 import dev.openrec.stream.state.DurableKeyValueStore;
 import dev.openrec.stream.state.ParallelTasks;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,6 +27,7 @@ import org.rocksdb.CompressionType;
 import org.rocksdb.EnvOptions;
 import org.rocksdb.IngestExternalFileOptions;
 import org.rocksdb.LRUCache;
+import org.rocksdb.LiveFileMetaData;
 import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
@@ -39,6 +42,7 @@ import org.rocksdb.Status;
 public final class RocksDbStore implements DurableKeyValueStore {
     private static final long CACHE_BYTES = 64 << 20;
     private static final int MIN_ENTRIES_FOR_ASYNC_COMMIT = 10_000;
+    private static final int PREFETCH_BUFFER_BYTES = 256 << 10;
     private static final String LOAD_FOLDER = "loading";
     private static final double BLOOM_BITS_PER_KEY = 10;
 
@@ -174,6 +178,30 @@ public final class RocksDbStore implements DurableKeyValueStore {
         } catch (RocksDBException e) {
             throw recordFailure(e);
         }
+    }
+
+    /**
+     * Reads the range's files into the page cache, in the background. RocksDB drops a new SST file from that cache, and
+     * would then fetch it from the disk one block at a time.
+     */
+    @Override
+    public void prefetch(byte[] from, byte[] to) {
+        List<Path> files = db.getLiveFilesMetaData().stream()
+                .filter(file -> Arrays.compareUnsigned(file.largestKey(), from) >= 0
+                        && Arrays.compareUnsigned(file.smallestKey(), to) < 0)
+                .sorted(Comparator.comparing(LiveFileMetaData::smallestKey, Arrays::compareUnsigned))
+                .map(file -> Path.of(file.path(), file.fileName()))
+                .toList();
+        // A failure, such as for a file that compaction has deleted, only ends the prefetch.
+        var unused = ParallelTasks.start(() -> {
+            ByteBuffer buffer = ByteBuffer.allocateDirect(PREFETCH_BUFFER_BYTES);
+            for (Path file : files) {
+                try (FileChannel in = FileChannel.open(file)) {
+                    while (in.read(buffer.clear()) > 0) {}
+                }
+            }
+            return files;
+        });
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.openrec.runner.state;
 
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +14,10 @@ import org.rocksdb.SstFileWriter;
 /** Writes sorted entries to SST files of bounded size, since RocksDB builds each file's index and filter in memory. */
 final class RollingSstWriter implements AutoCloseable {
     private static final long MAX_BYTES_PER_FILE = 256 << 20;
+    private static final int BUFFER_BYTES = 4 << 10;
 
+    private final ByteBuffer keyBuffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
+    private final ByteBuffer valueBuffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
     private final Options options;
     private final Path folder;
     private final EnvOptions env = new EnvOptions();
@@ -34,7 +38,14 @@ final class RollingSstWriter implements AutoCloseable {
             writer.open(file);
             bytes = 0;
         }
-        writer.put(key, value);
+        if (key.length + value.length <= BUFFER_BYTES) {
+            // Direct buffers spare JNI two allocations and copies for each entry.
+            writer.put(
+                    keyBuffer.clear().put(key).flip(),
+                    valueBuffer.clear().put(value).flip());
+        } else {
+            writer.put(key, value);
+        }
         bytes += key.length + value.length;
         if (bytes >= MAX_BYTES_PER_FILE) {
             finishFile();

@@ -4,6 +4,8 @@ import dev.openrec.core.OutageException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.store.StateKeyPrefix;
+import dev.openrec.core.store.StoredEntityCells;
+import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.history.sorted.DamagedFileException;
 import dev.openrec.history.sorted.MergingEntryIterator;
 import dev.openrec.history.sorted.SortedFile;
@@ -109,13 +111,16 @@ public final class SeedLoader {
                 .toList();
     }
 
+    /** Leaves out the cells with which an item counts its users, since this engine counts them from the users' records. */
     private void copyEntityState(List<StateSeedBucket> buckets, byte[] prefix, BiConsumer<byte[], byte[]> out) {
         List<GenerationBucketReader> readers =
                 buckets.stream().map(StateSeedBucket::open).toList();
         try {
             forEach(
                     MergingEntryIterator.all(readers.stream()
-                            .map(reader -> reader.state().table().scan(prefix))
+                            .map(reader -> PeekingIterator.filtering(
+                                    reader.state().table().scan(prefix),
+                                    entry -> !StoredEntityCells.isItemsReferenceToUser(entry.key())))
                             .toList()),
                     entry -> out.accept(entry.key(), entry.presentValue()));
         } finally {
