@@ -12,6 +12,8 @@ import dev.openrec.stream.recovery.CatalogSwitch;
 import dev.openrec.stream.runtime.RestartRequiredException;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
+import dev.openrec.stream.seed.StateSeed;
+import dev.openrec.stream.seed.StateSeedRequest;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -93,6 +95,11 @@ final class EmbeddedCoordinatorHost extends CoordinatorHost {
             throw OpenrecException.because(
                     "Flink has failed (" + stateLocation() + " may be deleted: history has everything)", e);
         }
+    }
+
+    @Override
+    public Optional<StateSeed> openSeed(StateSeedRequest request) {
+        return folder().openSeed(request);
     }
 
     @Override

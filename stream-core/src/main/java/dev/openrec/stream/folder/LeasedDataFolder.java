@@ -190,6 +190,12 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
                 requireNonNull(workspace), request, StateSeedFactory.MIN_BYTES_TO_BUILD, seedThreads)::create);
     }
 
+    /** Works like {@link #openSeed}, but builds no temporary tables, so it needs little memory and no local disk. */
+    public Optional<StateSeed> openStoredSeed(StateSeedRequest request) {
+        return new StateSeedFactory(requireNonNull(workspace), request, StateSeedFactory.NEVER_BUILD, seedThreads)
+                .create();
+    }
+
     /** Hands over a seed, which the next {@link #openSeed} returns if it is still valid. Null withdraws an offer. */
     public void offerSeed(@Nullable PreparedStateSeed prepared) {
         PreparedStateSeed unused = offeredSeed;

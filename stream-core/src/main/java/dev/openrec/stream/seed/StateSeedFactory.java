@@ -43,6 +43,9 @@ public record StateSeedFactory(JobWorkspace workspace, StateSeedRequest request,
     /** From about this size, building tables and loading them is faster than applying each line to a state. */
     public static final long MIN_BYTES_TO_BUILD = 32 << 20;
 
+    /** As {@code minBytesToBuild}, this rules out temporary tables, even for a generation whose state does not suit. */
+    public static final long NEVER_BUILD = Long.MAX_VALUE;
+
     private static final long HEARTBEAT_MILLIS = 200;
 
     /** Returns empty if the state is to be made from history's lines. A damaged generation is skipped with a warning. */
@@ -61,6 +64,14 @@ public record StateSeedFactory(JobWorkspace workspace, StateSeedRequest request,
         if (base == null || !base.manifest().hasCurrentRules()) {
             return Optional.empty();
         }
+        boolean stateSuits = base.tables().hasStateFor(request.catalog(), now());
+        if (!stateSuits && minBytesToBuild == NEVER_BUILD) {
+            request.context()
+                    .progress()
+                    .note("Reading all of history, since the state of generation "
+                            + base.generation().id() + " does not suit the catalog or the clock.");
+            return Optional.empty();
+        }
         Closeable pin = new GenerationFileStore(workspace.data())
                 .pin(workspace, base.generation(), base.tables())
                 .orElse(null);
@@ -76,7 +87,7 @@ public record StateSeedFactory(JobWorkspace workspace, StateSeedRequest request,
                     .note("Loading generation " + base.generation().id() + ".");
             long newBytes =
                     base.newSlices().stream().mapToLong(HistoryFileSlice::bytes).sum();
-            boolean usable = newBytes < minBytesToBuild && base.tables().hasStateFor(request.catalog(), now());
+            boolean usable = newBytes < minBytesToBuild && stateSuits;
             verify(base.tables());
             return Optional.of(usable ? stored : build(base.tables(), base.newSlices(), pin));
         } catch (IOException | RuntimeException e) {

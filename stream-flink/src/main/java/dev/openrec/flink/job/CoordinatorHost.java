@@ -8,6 +8,8 @@ import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.recovery.OutageTracker;
 import dev.openrec.stream.recovery.ServedCatalog;
 import dev.openrec.stream.runtime.StreamContext;
+import dev.openrec.stream.seed.StateSeed;
+import dev.openrec.stream.seed.StateSeedRequest;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Map;
@@ -108,6 +110,11 @@ public abstract class CoordinatorHost {
     /** Says where the state is stored, for error messages. */
     public String stateLocation() {
         return stateLocation;
+    }
+
+    /** A job manager only loads a generation as it is stored, and leaves all computing to the task managers. */
+    public Optional<StateSeed> openSeed(StateSeedRequest request) {
+        return folder.openStoredSeed(request);
     }
 
     /** On a cluster, users stop the job through Flink instead. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.HBaseEntityRow;
@@ -16,10 +17,30 @@ import dev.openrec.stream.state.ProfileLedgerEntry;
 import dev.openrec.stream.state.WinnerProvenance;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A Kafka record or history line that the source has parsed, so that later operators need not parse it again. */
+/** A record of Kafka, history or a seed that the source has parsed, so that later operators need not parse it again. */
 public sealed interface ParsedSourceRecord {
+    /** The first byte of an encoded record is its kind's index. */
+    enum Kind {
+        REJECTED,
+        VALID,
+        LOADED_WINNER,
+        LOADED_STATE;
+        private static final List<Kind> ALL = List.of(values());
+
+        private ByteWriter begin(int bytes) {
+            return new ByteWriter(bytes).tag(ALL.indexOf(this));
+        }
+    }
+
+    /** An event's encoded {@link EventLedgerEntry} from a seed, whose entity state already includes the event. */
+    record LoadedWinner(byte[] ledgerEntry, boolean waiting) implements ParsedSourceRecord {}
+
+    /** An encoded {@link EntityStateBatch} from a seed, which is keyed by its entity. */
+    record LoadedState(byte[] batch) implements ParsedSourceRecord {}
+
     /** A Kafka record that is not a valid message, and will be stored among the rejected records. */
     record Rejected(RejectedRecord record) implements ParsedSourceRecord {}
 
@@ -43,8 +64,8 @@ public sealed interface ParsedSourceRecord {
         Mutation mutation = message.mutation();
         WinnerProvenance provenance = WinnerProvenance.of(
                 message, arrivedAt == null ? WinnerProvenance.Source.HISTORY : WinnerProvenance.Source.KAFKA, hbase);
-        ByteWriter body = new ByteWriter(256 + message.line().length)
-                .flag(true)
+        ByteWriter body = Kind.VALID
+                .begin(256 + message.line().length)
                 .sized(
                         mutation instanceof Mutation.OfEvent event
                                 ? EventLedgerEntry.counted(event, provenance).record()
@@ -62,23 +83,45 @@ public sealed interface ParsedSourceRecord {
         return new FlinkKeyedRecord(
                 record.source(),
                 FlushPriority.LIVE,
-                new ByteWriter()
-                        .flag(false)
+                Kind.REJECTED
+                        .begin(256)
                         .sized(VersionedJsonDocuments.write(record))
                         .toBytes());
     }
 
+    static FlinkKeyedRecord encode(EventLedgerEntry loaded) {
+        return new FlinkKeyedRecord(
+                FlinkRecordKeys.of(EntityType.EVENT, loaded.winner().identity()),
+                FlushPriority.WITH_REPUBLISH,
+                Kind.LOADED_WINNER
+                        .begin(8 + loaded.record().length)
+                        .sized(loaded.record())
+                        .flag(loaded.waiting())
+                        .toBytes());
+    }
+
+    static FlinkKeyedRecord encode(String flinkKey, EntityStateBatch loaded) {
+        byte[] batch = loaded.toChange();
+        return new FlinkKeyedRecord(
+                flinkKey,
+                FlushPriority.WITH_REPUBLISH,
+                Kind.LOADED_STATE.begin(8 + batch.length).sized(batch).toBytes());
+    }
+
     static ParsedSourceRecord decode(FlinkKeyedRecord record) throws IOException {
         ByteReader body = new ByteReader(record.body());
-        if (!body.flag()) {
-            return new Rejected(RejectedRecord.parse(body.text()));
-        }
-        return new Valid(
-                requireNonNull(body.sized()),
-                body.sized(),
-                body.number(),
-                body.hasMore()
-                        ? new HBaseEntityRow(FlinkRecordKeys.typeIn(record.key()), body.text(), body.sized())
-                        : null);
+        return switch (Kind.ALL.get(body.tag())) {
+            case REJECTED -> new Rejected(RejectedRecord.parse(body.text()));
+            case VALID ->
+                new Valid(
+                        requireNonNull(body.sized()),
+                        body.sized(),
+                        body.number(),
+                        body.hasMore()
+                                ? new HBaseEntityRow(FlinkRecordKeys.typeIn(record.key()), body.text(), body.sized())
+                                : null);
+            case LOADED_WINNER -> new LoadedWinner(requireNonNull(body.sized()), body.flag());
+            case LOADED_STATE -> new LoadedState(requireNonNull(body.sized()));
+        };
     }
 }

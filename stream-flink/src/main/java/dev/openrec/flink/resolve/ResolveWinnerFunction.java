@@ -10,6 +10,7 @@ import dev.openrec.core.message.MutationVersion;
 import dev.openrec.core.store.EventDelta;
 import dev.openrec.flink.job.FlinkKeyedRecord;
 import dev.openrec.flink.job.FlinkRecordKeys;
+import dev.openrec.flink.job.InputEpochWatermarks;
 import dev.openrec.flink.job.ParsedSourceRecord;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.state.EventLedgerEntry;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps the winning mutation of each identity, and sends the resulting event deltas to the entities. Profiles, HBase
  * rows and lines for history go to side outputs. A history line that repeats the winner emits nothing.
+ * A seed's winners are stored as they are, and its entity state is passed on to the entities.
  */
 public final class ResolveWinnerFunction extends KeyedProcessFunction<String, FlinkKeyedRecord, FlinkKeyedRecord> {
     public static final OutputTag<FlinkKeyedRecord> PROFILES = new OutputTag<>("profiles", FlinkKeyedRecord.TYPE);
@@ -48,14 +50,32 @@ public final class ResolveWinnerFunction extends KeyedProcessFunction<String, Fl
     @Override
     public void processElement(FlinkKeyedRecord input, Context context, Collector<FlinkKeyedRecord> entities)
             throws IOException {
-        if (!(ParsedSourceRecord.decode(input) instanceof ParsedSourceRecord.Valid incoming)) {
+        ParsedSourceRecord record = ParsedSourceRecord.decode(input);
+        if (record instanceof ParsedSourceRecord.Valid incoming) {
+            resolve(input, incoming, context, entities);
+        } else if (record instanceof ParsedSourceRecord.LoadedWinner loaded) {
+            winners().update(loaded.ledgerEntry());
+            if (loaded.waiting()) {
+                // The event may be due already, but must not be counted before its entities' state has arrived.
+                context.timerService().registerEventTimeTimer(InputEpochWatermarks.TOPICS_BEGUN);
+            }
+        } else if (record instanceof ParsedSourceRecord.LoadedState loaded) {
+            entities.collect(new FlinkKeyedRecord(input.key(), input.priority(), loaded.batch()));
+        } else {
             context.output(HISTORY, input);
-            return;
         }
+    }
+
+    private void resolve(
+            FlinkKeyedRecord input,
+            ParsedSourceRecord.Valid incoming,
+            Context context,
+            Collector<FlinkKeyedRecord> entities)
+            throws IOException {
         Resolution resolution = FlinkRecordKeys.typeIn(input.key()) == EntityType.EVENT
                 ? resolveEvent(input, incoming, context.timerService(), entities)
                 : resolveProfile(input, incoming, context);
-        if (incoming.row() != null && resolution.isForwarded(incoming)) {
+        if (incoming.row() != null && (resolution.isForwarded(incoming) || input.priority() == FlushPriority.LIVE)) {
             PreviousWinner.emitRowChanges(
                     resolution.previous,
                     resolution.version,
@@ -75,12 +95,23 @@ public final class ResolveWinnerFunction extends KeyedProcessFunction<String, Fl
         }
     }
 
+    /** Is called when a waiting event is due, and once for each waiting event of a seed after the load. */
     @Override
     public void onTimer(long millis, OnTimerContext context, Collector<FlinkKeyedRecord> entities) throws IOException {
         EventLedgerEntry event =
                 EventLedgerEntry.read(winners().value(), FlinkRecordKeys.idIn(context.getCurrentKey()));
-        DeltaCollector deltas = new DeltaCollector(context.timerService());
-        event.startCounting(deltas);
+        if (!event.waiting()) {
+            // History has replaced the loaded winner.
+            return;
+        }
+        TimerService timers = context.timerService();
+        DeltaCollector deltas = new DeltaCollector(timers);
+        // The final watermark of a drained job does not show that the loaded state has arrived.
+        if (event.dueSecond() * 1000 <= timers.currentProcessingTime() && timers.currentWatermark() != Long.MAX_VALUE) {
+            event.startCounting(deltas);
+        } else {
+            deltas.storeWinner(event);
+        }
         deltas.emit(FlushPriority.LIVE, entities);
     }
 

@@ -18,6 +18,7 @@ import dev.openrec.core.store.EntityStateUpdater;
 import dev.openrec.core.store.EventDelta;
 import dev.openrec.core.store.StateKeyPrefix;
 import dev.openrec.core.store.StateStore;
+import dev.openrec.flink.job.EntityStateBatch;
 import dev.openrec.flink.job.FlinkRecordKeys;
 import java.time.Clock;
 import java.util.List;
@@ -76,6 +77,14 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
         EntityStateUpdater update = null;
         long load = 0;
         for (byte[] change : changes) {
+            EntityStateBatch loaded = EntityStateBatch.in(change);
+            if (loaded != null) {
+                // A generation is loaded before any delta arrives, and a full republish follows, so nothing becomes
+                // dirty.
+                loaded.records().forEach(record -> put(record.key(), record.presentValue()));
+                newestCounted = Math.max(newestCounted, loaded.newestCounted());
+                continue;
+            }
             for (ByteReader in = new ByteReader(change); in.hasMore(); ) {
                 Event event = MutationCodec.readEvent(new ByteReader(requireNonNull(in.sized())));
                 EventDelta delta = EventDelta.read(in);

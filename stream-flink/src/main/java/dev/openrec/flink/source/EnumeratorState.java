@@ -6,6 +6,7 @@ import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.flink.job.FlinkJobSpec;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The coordinator's part of a Flink checkpoint.
@@ -16,11 +17,23 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
  * @param readingTopics whether the readers had started to read Kafka
  * @param redisComplete whether every key had been published at least once
  * @param files the serialized {@link HashedKnownHistoryFiles}
+ * @param rowBacklog see {@link HBaseRowBacklog#firstFolder}
  */
 public record EnumeratorState(
-        String layout, String runId, long markerRevision, boolean readingTopics, boolean redisComplete, byte[] files) {
+        String layout,
+        String runId,
+        long markerRevision,
+        boolean readingTopics,
+        boolean redisComplete,
+        byte[] files,
+        @Nullable String rowBacklog) {
     static EnumeratorState initial(FlinkJobSpec spec) {
-        return new EnumeratorState(spec.layout(), "", 0, false, false, new byte[0]);
+        return new EnumeratorState(spec.layout(), "", 0, false, false, new byte[0], null);
+    }
+
+    /** Whether no operator has had any input. */
+    boolean isEmpty() {
+        return markerRevision == 0;
     }
 
     static final class Serializer implements SimpleVersionedSerializer<EnumeratorState> {
@@ -40,6 +53,7 @@ public record EnumeratorState(
                     .flag(state.readingTopics)
                     .flag(state.redisComplete)
                     .sized(state.files)
+                    .text(state.rowBacklog)
                     .toBytes();
         }
 
@@ -47,11 +61,17 @@ public record EnumeratorState(
         @Override
         public EnumeratorState deserialize(int version, byte[] bytes) {
             if (version != VERSION) {
-                return new EnumeratorState("", "", 0, false, false, new byte[0]);
+                return new EnumeratorState("", "", 0, false, false, new byte[0], null);
             }
             ByteReader in = new ByteReader(bytes);
             return new EnumeratorState(
-                    in.text(), in.text(), in.number(), in.flag(), in.flag(), requireNonNull(in.sized()));
+                    in.text(),
+                    in.text(),
+                    in.number(),
+                    in.flag(),
+                    in.flag(),
+                    requireNonNull(in.sized()),
+                    in.hasMore() ? in.textOrNull() : null);
         }
     }
 }

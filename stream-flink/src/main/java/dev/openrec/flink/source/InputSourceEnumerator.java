@@ -12,6 +12,7 @@ import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.runtime.checkpoint.CheckpointException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,7 +73,7 @@ final class InputSourceEnumerator implements SplitEnumerator<SourceSplit, Enumer
     }
 
     @Override
-    public EnumeratorState snapshotState(long checkpoint) {
+    public EnumeratorState snapshotState(long checkpoint) throws CheckpointException {
         EnumeratorState state = readerGroup == null ? completed : readerGroup.snapshotState(checkpoint, spec.runId());
         pending.put(checkpoint, state);
         return state;

@@ -6,6 +6,7 @@ import dev.openrec.flink.job.FlinkKeyedRecord;
 import dev.openrec.flink.job.InputEpochWatermarks;
 import dev.openrec.flink.job.ParsedSourceRecord;
 import dev.openrec.history.log.HistoryMessageCursor;
+import dev.openrec.history.sorted.DamagedFileException;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.metrics.StreamMetrics.Counter;
 import dev.openrec.stream.runtime.StreamContext;
@@ -24,7 +25,7 @@ import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.flink.core.io.InputStatus;
 import org.jspecify.annotations.Nullable;
 
-/** One subtask of the source. It reads and parses the history files and Kafka partitions that the coordinator names. */
+/** One subtask of the source. It reads the seed buckets, history files and Kafka partitions that it is told to. */
 final class InputSourceReader implements SourceReader<FlinkKeyedRecord, SourceSplit> {
     private static final long IDLE_MILLIS = 5;
     private static final int MAX_BYTES_PER_POLL = 1 << 18;
@@ -34,6 +35,7 @@ final class InputSourceReader implements SourceReader<FlinkKeyedRecord, SourceSp
     private final StreamContext context;
     private final SubtaskKafkaReader kafka;
     private final Deque<CoordinatorToReaderCommand> commands = new ArrayDeque<>();
+    private @Nullable SeedBucketReader bucket;
     private @Nullable HistoryMessageCursor file;
     private FlushPriority filePriority = FlushPriority.DEFERRED;
     private boolean halted;
@@ -76,6 +78,10 @@ final class InputSourceReader implements SourceReader<FlinkKeyedRecord, SourceSp
         if (halted) {
             return InputStatus.NOTHING_AVAILABLE;
         }
+        if (bucket != null) {
+            loadSome(bucket, output);
+            return InputStatus.MORE_AVAILABLE;
+        }
         boolean readFile = file != null;
         if (file != null) {
             readSome(file, output);
@@ -103,7 +109,8 @@ final class InputSourceReader implements SourceReader<FlinkKeyedRecord, SourceSp
 
     @Override
     public void close() {
-        try (kafka) {
+        try (kafka;
+                SeedBucketReader closing = bucket) {
             if (file != null) {
                 file.close();
             }
@@ -111,7 +118,9 @@ final class InputSourceReader implements SourceReader<FlinkKeyedRecord, SourceSp
     }
 
     private void execute(CoordinatorToReaderCommand command, ReaderOutput<FlinkKeyedRecord> output) {
-        if (command instanceof CoordinatorToReaderCommand.ReadFile read) {
+        if (command instanceof CoordinatorToReaderCommand.LoadBucket load) {
+            bucket = new SeedBucketReader(load, hbase);
+        } else if (command instanceof CoordinatorToReaderCommand.ReadFile read) {
             try {
                 file = new HistoryMessageCursor(
                         read.opener().open(), junk -> context.countInvalidLine(read.name(), junk));
@@ -128,6 +137,20 @@ final class InputSourceReader implements SourceReader<FlinkKeyedRecord, SourceSp
         } else {
             halted = true;
         }
+    }
+
+    private void loadSome(SeedBucketReader reader, ReaderOutput<FlinkKeyedRecord> output) {
+        String failure = null;
+        try {
+            if (reader.readSome(MAX_BYTES_PER_POLL, output::collect)) {
+                return;
+            }
+        } catch (DamagedFileException e) {
+            failure = "Cannot load the state: " + e.getMessage();
+        }
+        bucket = null;
+        reader.close();
+        subtask.sendSourceEventToCoordinator(new ReaderToCoordinatorEvent.FileRead(failure));
     }
 
     private void readSome(HistoryMessageCursor cursor, ReaderOutput<FlinkKeyedRecord> output) {

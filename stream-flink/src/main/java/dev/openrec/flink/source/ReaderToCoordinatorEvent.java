@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An event that a source reader sends to the coordinator. */
 sealed interface ReaderToCoordinatorEvent extends SourceEvent {
-    /** The reader is done with its file. {@code failure} is null if the whole file was read. */
+    /** The reader is done with its history file or seed bucket. {@code failure} is null if all of it was read. */
     record FileRead(@Nullable String failure) implements ReaderToCoordinatorEvent {}
 
     /** The reader has reached the end offsets that its partitions had when it began. */

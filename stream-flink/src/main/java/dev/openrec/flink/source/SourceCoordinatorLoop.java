@@ -36,8 +36,12 @@ import dev.openrec.stream.recovery.ServedCatalog;
 import dev.openrec.stream.recovery.StartupChecks;
 import dev.openrec.stream.runtime.IntervalTimer;
 import dev.openrec.stream.runtime.StartKind;
+import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
+import dev.openrec.stream.seed.StateSeed;
+import dev.openrec.stream.seed.StateSeedRequest;
+import dev.openrec.stream.state.HBaseOutput;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -49,11 +53,11 @@ import org.jspecify.annotations.Nullable;
  * Coordinates one attempt of the Flink job: it makes the start-up checks, tells the readers what to read, ends input
  * epochs and commits checkpoints.
  *
- * <p>The first input epoch consists of every history file that the state lacks, followed by the topics up to their end
+ * <p>The first input epoch consists of a seed if the state is empty, every history file that the state lacks, and then the topics up to their end
  * offsets. Nothing is published before that epoch ends, so no value in Redis is replaced with one from less input. New
  * history files begin another epoch, and so does each batch job that writes to Redis.
  */
-final class SourceCoordinatorLoop {
+final class SourceCoordinatorLoop implements AutoCloseable {
     private static final Duration REDIS_CHECK_INTERVAL = Duration.ofMillis(200);
 
     private final CoordinatorHost host;
@@ -61,6 +65,8 @@ final class SourceCoordinatorLoop {
     private final SourceReaderRegistry readers;
     private final GuardedStreamRedisStore serving;
     private final List<String> publishingOperators;
+    private final Catalog catalog;
+    private final HBaseOutput hbase;
     private final KafkaLossPolicy onKafkaLoss;
     private final RecoveryPlan plan;
     private final UnreadHistory unread;
@@ -71,6 +77,10 @@ final class SourceCoordinatorLoop {
     private final Map<Integer, List<String>> kafkaProblemsByReader = new HashMap<>();
     private final IntervalTimer sinceStart;
     private final IntervalTimer sinceRedisCheck;
+    /** Null unless a seed is being loaded. */
+    private @Nullable SeedLoadCoordinator seedLoad;
+
+    private HBaseRowBacklog rowBacklog;
     private boolean readingTopics;
     private int caughtUpReaders;
     /** The input epoch that includes all input known so far. */
@@ -84,7 +94,7 @@ final class SourceCoordinatorLoop {
     private boolean finished;
     private @Nullable OpenrecException failure;
 
-    /** Makes the start-up checks, and then writes the commit marker that shuts out any earlier writer. */
+    /** Makes the start-up checks. */
     SourceCoordinatorLoop(
             FlinkJobSpec spec,
             CoordinatorHost host,
@@ -100,7 +110,9 @@ final class SourceCoordinatorLoop {
         this.sinceStart = new IntervalTimer(context.clock());
         this.sinceRedisCheck = new IntervalTimer(context.clock());
 
-        RestoredStateSummary state = restoredState(spec.catalog());
+        this.catalog = spec.catalog();
+        this.hbase = spec.request().hbaseOutput();
+        RestoredStateSummary state = restoredState();
         String batchJobToken = serving.lastBatchJobToken();
         // The checks get a Kafka client of their own, because closing it loads the classes that closing a client
         // needs. Flink may have closed the job's class loader by the time that consumerGroup is closed.
@@ -112,6 +124,8 @@ final class SourceCoordinatorLoop {
             plan = checks.run(state, SourceCoordinatorLoop::refuseState, ProgressListener.SILENT);
         }
         unread = plan.unread();
+        rowBacklog =
+                new HBaseRowBacklog(unread.listedAtStart(), readers.restored().rowBacklog());
         needsFullRepublish = !plan.marker().complete() || !readers.restored().redisComplete();
         epoch = Math.max(plan.marker().revision() + 1, context.clock().millis());
         committer = new FlinkCheckpointCommitter(
@@ -123,12 +137,42 @@ final class SourceCoordinatorLoop {
                 serving,
                 RedisCommitMarker.of(epoch, !needsFullRepublish, plan.marker().settings())
                         .withEpochGuard(new EpochGuard(epoch, batchJobToken)));
+    }
+
+    /** Finds a seed for an empty state, and then writes the commit marker that shuts out any earlier writer. */
+    void begin() {
+        if (readers.restored().isEmpty()) {
+            StopSignal stop = timeout -> host.isStopRequested() || readers.isClosed();
+            host.openSeed(new StateSeedRequest(unread.listedAtStart(), catalog, context, stop))
+                    .ifPresent(seed -> seedLoad = new SeedLoadCoordinator(seed, readers, () -> onSeedRead(seed)));
+        }
         committer.begin();
         plan.monitor().catalog().record();
     }
 
+    @Override
+    public void close() {
+        endSeedLoad();
+    }
+
+    private void onSeedRead(StateSeed seed) {
+        unread.markLoaded(seed);
+        if (hbase == HBaseOutput.ENABLED) {
+            rowBacklog = new HBaseRowBacklog(unread.listedAtStart(), HBaseRowBacklog.ALL_FOLDERS);
+            readers.recordRowBacklog(rowBacklog.firstFolder());
+        }
+        host.requestCheckpoint();
+    }
+
+    private void endSeedLoad() {
+        if (seedLoad != null) {
+            seedLoad.close();
+            seedLoad = null;
+        }
+    }
+
     /** Flink's state holds no offsets. A state that has started to read Kafka resumes from the data folder's. */
-    private RestoredStateSummary restoredState(Catalog catalog) {
+    private RestoredStateSummary restoredState() {
         EnumeratorState state = readers.restored();
         List<PartitionOffset> offsets = state.readingTopics()
                 ? host.folder().checkpoint().orElse(StreamOffsetCheckpoint.NONE).offsets()
@@ -151,6 +195,10 @@ final class SourceCoordinatorLoop {
             }
         }
         Outcome outcome = committer.commitCompletedCheckpoint();
+        if (outcome != Outcome.NOTHING_TO_COMMIT) {
+            // The first checkpoint of an attempt with a seed is the one that completes the load.
+            endSeedLoad();
+        }
         if (readers.isClosed() || finished) {
             return;
         }
@@ -180,11 +228,10 @@ final class SourceCoordinatorLoop {
 
     private void handle(int reader, ReaderToCoordinatorEvent event) {
         if (event instanceof ReaderToCoordinatorEvent.FileRead read) {
-            Split split = requireNonNull(splitsByReader.remove(reader));
             if (read.failure() != null) {
                 throw new OutageException(read.failure());
             }
-            unread.markRead(split);
+            markRead(reader);
         } else if (event instanceof ReaderToCoordinatorEvent.CaughtUp) {
             caughtUpReaders++;
         } else if (event instanceof ReaderToCoordinatorEvent.Lag lag) {
@@ -199,6 +246,19 @@ final class SourceCoordinatorLoop {
             lagsByReader.put(reader, barrier.lag());
         } else if (event instanceof ReaderToCoordinatorEvent.KafkaFailed failed) {
             halt(failed.exception());
+        }
+    }
+
+    private void markRead(int reader) {
+        if (seedLoad != null) {
+            seedLoad.markRead(reader);
+        } else if (rowBacklog.isReadBy(reader)) {
+            rowBacklog.markRead(reader);
+            readers.recordRowBacklog(rowBacklog.firstFolder());
+            // Once this further epoch is published, HBase has the last rows.
+            epoch += rowBacklog.isEmpty() ? 1 : 0;
+        } else {
+            unread.markRead(requireNonNull(splitsByReader.remove(reader)));
         }
     }
 
@@ -228,7 +288,10 @@ final class SourceCoordinatorLoop {
     private void sendCommands() {
         Optional<Catalog> awaited = plan.monitor().catalog().awaited();
         if (host.isStopRequested()
-                || (context.options().untilCaughtUp() && publishedEpoch == epoch && awaited.isEmpty())) {
+                || (context.options().untilCaughtUp()
+                        && publishedEpoch == epoch
+                        && rowBacklog.isEmpty()
+                        && awaited.isEmpty())) {
             halt(null);
             return;
         }
@@ -236,24 +299,42 @@ final class SourceCoordinatorLoop {
             halt(ServedCatalog.switchTo(awaited.orElseThrow()));
             return;
         }
+        if (seedLoad != null) {
+            seedLoad.assignBuckets();
+            return;
+        }
         FlushPriority priority =
                 endedEpoch == 0 && needsFullRepublish ? FlushPriority.WITH_REPUBLISH : FlushPriority.DEFERRED;
         for (int reader = 0; reader < readers.size(); reader++) {
-            Split split =
-                    splitsByReader.containsKey(reader) ? null : unread.next().orElse(null);
-            if (split != null) {
-                splitsByReader.put(reader, split);
-                readers.send(reader, new CoordinatorToReaderCommand.ReadFile(split.opener(), split.name(), priority));
+            if (!splitsByReader.containsKey(reader) && !rowBacklog.isReadBy(reader)) {
+                assignFile(reader, priority);
             }
         }
         if (unread.isEmpty() && !readingTopics) {
             readingTopics = true;
-            boolean fromEarliest = !readers.restored().readingTopics();
+            boolean fromEarliest = !readers.restored().redisComplete()
+                    && plan.checkpoint().offsetsForNewState().isEmpty();
             readers.sendToAll(new CoordinatorToReaderCommand.ReadTopics(
                     plan.checkpoint().offsets(), fromEarliest, onKafkaLoss, priority));
         } else if (unread.isEmpty() && caughtUpReaders == readers.size() && endedEpoch < epoch) {
             endedEpoch = epoch;
             readers.sendToAll(new CoordinatorToReaderCommand.EndEpoch(epoch));
+        }
+    }
+
+    /** The files of the row backlog wait until Redis is complete, and give way to history that the state lacks. */
+    private void assignFile(int reader, FlushPriority priority) {
+        Split split = unread.next().orElse(null);
+        if (split != null) {
+            splitsByReader.put(reader, split);
+            readers.send(reader, new CoordinatorToReaderCommand.ReadFile(split.opener(), split.name(), priority));
+        } else if (publishedEpoch > 0) {
+            rowBacklog
+                    .assignTo(reader)
+                    .ifPresent(file -> readers.send(
+                            reader,
+                            new CoordinatorToReaderCommand.ReadFile(
+                                    host.folder().opener(file), file.path(), FlushPriority.LIVE)));
         }
     }
 
@@ -263,7 +344,12 @@ final class SourceCoordinatorLoop {
             halted = true;
             failure = reason;
             readers.sendToAll(new CoordinatorToReaderCommand.Halt());
-            host.requestCheckpoint();
+            if (seedLoad != null && seedLoad.isReading()) {
+                // Nothing has been read that a commit could keep.
+                finish();
+            } else {
+                host.requestCheckpoint();
+            }
         }
     }
 
@@ -273,7 +359,9 @@ final class SourceCoordinatorLoop {
         }
         finished = true;
         host.outages().resume();
-        boolean allPublished = endedEpoch == epoch && serving.allSubtasksHavePublished(publishingOperators, epoch);
+        boolean allPublished = endedEpoch == epoch
+                && rowBacklog.isEmpty()
+                && serving.allSubtasksHavePublished(publishingOperators, epoch);
         if (!host.endJob(allPublished ? JobOutcome.ALL_PUBLISHED : JobOutcome.NOT_ALL_PUBLISHED)) {
             readers.sendToAll(new CoordinatorToReaderCommand.Finish());
         }
@@ -287,7 +375,7 @@ final class SourceCoordinatorLoop {
     }
 
     private Phase phase() {
-        if (!unread.isEmpty()) {
+        if (seedLoad != null || !unread.isEmpty()) {
             return Phase.LOADING_HISTORY;
         }
         if (endedEpoch == 0) {

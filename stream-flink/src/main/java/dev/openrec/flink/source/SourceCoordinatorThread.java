@@ -97,7 +97,7 @@ final class SourceCoordinatorThread implements AutoCloseable {
         }
     }
 
-    /** Returns false if an outage has prevented the start, and true once the attempt is over. */
+    /** Returns false if an outage or a stop has prevented the start, and true once the attempt is over. */
     private boolean tryAttempt(SourceReaderRegistry readers) throws InterruptedException {
         if (!readers.restored().layout().equals(spec.layout())) {
             throw new IncompatibleStateException();
@@ -111,8 +111,10 @@ final class SourceCoordinatorThread implements AutoCloseable {
         try {
             host.folder().holdLease();
             try (TopicConsumer topics = new KafkaTopicConsumer(spec.request().kafka());
-                    GuardedStreamRedisStore serving = spec.request().connectRedis(start)) {
-                SourceCoordinatorLoop loop = new SourceCoordinatorLoop(spec, host, readers, topics, serving, start);
+                    GuardedStreamRedisStore serving = spec.request().connectRedis(start);
+                    SourceCoordinatorLoop loop =
+                            new SourceCoordinatorLoop(spec, host, readers, topics, serving, start)) {
+                loop.begin();
                 started = true;
                 while (!readers.isDrained()) {
                     loop.step(POLL_INTERVAL);
@@ -122,6 +124,11 @@ final class SourceCoordinatorThread implements AutoCloseable {
             host.outages().pause(outage);
             if (started && !readers.isClosed()) {
                 throw outage;
+            }
+        } catch (RestartRequiredException e) {
+            // The search for a seed ends in this way if the job is stopped or restarted meanwhile.
+            if (started || !(host.isStopRequested() || readers.isClosed())) {
+                throw e;
             }
         }
         return started;

@@ -9,6 +9,8 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
+import org.apache.flink.runtime.checkpoint.CheckpointException;
+import org.apache.flink.runtime.checkpoint.CheckpointFailureReason;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,8 @@ final class SourceReaderRegistry {
     private boolean readingTopics;
     private boolean redisComplete;
     private boolean halted;
+    private boolean checkpointsSuspended;
+    private @Nullable String rowBacklog;
     private long revision;
 
     SourceReaderRegistry(
@@ -53,6 +57,7 @@ final class SourceReaderRegistry {
         this.flinkThread = flinkThread;
         this.sender = sender;
         this.readingTopics = restored.readingTopics();
+        this.rowBacklog = restored.rowBacklog();
     }
 
     int size() {
@@ -75,6 +80,20 @@ final class SourceReaderRegistry {
             revision = marker.revision();
             redisComplete = marker.complete();
         });
+    }
+
+    /** No checkpoint that starts before {@link #resumeCheckpoints} can include the effect of a later command. */
+    void suspendCheckpoints() {
+        onFlinkThread(() -> checkpointsSuspended = true);
+    }
+
+    void resumeCheckpoints() {
+        onFlinkThread(() -> checkpointsSuspended = false);
+    }
+
+    /** See {@link HBaseRowBacklog#firstFolder}. */
+    void recordRowBacklog(@Nullable String firstFolder) {
+        onFlinkThread(() -> rowBacklog = firstFolder);
     }
 
     void markRedisComplete() {
@@ -112,13 +131,19 @@ final class SourceReaderRegistry {
         notifications.add(notification);
     }
 
-    EnumeratorState snapshotState(long checkpoint, String runId) {
+    EnumeratorState snapshotState(long checkpoint, String runId) throws CheckpointException {
+        if (checkpointsSuspended) {
+            // Flink does not count this reason among the failed checkpoints that would fail the job.
+            throw new CheckpointException(
+                    "The job takes no checkpoint or savepoint while it loads its state. Wait, or cancel the job, which loses nothing.",
+                    CheckpointFailureReason.TRIGGER_CHECKPOINT_FAILURE);
+        }
         if (!begun) {
             return restored;
         }
         revision = Math.max(revision + 1, System.currentTimeMillis());
-        EnumeratorState state =
-                new EnumeratorState(restored.layout(), runId, revision, readingTopics, redisComplete, files.toBytes());
+        EnumeratorState state = new EnumeratorState(
+                restored.layout(), runId, revision, readingTopics, redisComplete, files.toBytes(), rowBacklog);
         post(new CheckpointStarted(checkpoint, state, halted));
         return state;
     }
