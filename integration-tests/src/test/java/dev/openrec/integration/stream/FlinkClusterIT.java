@@ -40,7 +40,7 @@ class FlinkClusterIT extends StreamTestBase {
     }
 
     @Test
-    void theJobSurvivesALostTaskManagerAndResumesFromASavepointAtAnotherParallelism() throws Exception {
+    void theJobSurvivesALostTaskManagerAndStartsFromASavepointOrAGeneration() throws Exception {
         fixture.useHdfs();
         fixture.useHBase();
         HiveServer hive = HiveServer.shared();
@@ -90,8 +90,20 @@ class FlinkClusterIT extends StreamTestBase {
         assertThat(flink.get("/jobs/" + rescaled).path("vertices").findValuesAsText("parallelism"))
                 .containsOnly("3");
         flink.stop(rescaled);
+        Await.until(() -> fixture.run("status").out().contains("not running"));
+        fixture.assertServesItsHistory();
+
+        // Without a savepoint, the task managers load the generation's tables from HDFS.
+        fixture.run("rebuild").succeeded();
+        fixture.redis.client().flushAll();
+        fixture.send("event", TestMessages.delete("event", fixture.now * 1000, "{'eventId':'e1'}"));
+        String loaded = submit("-p", "2");
+        Await.until(() ->
+                String.valueOf(fixture.redis.client().get("openrec:stream")).contains("\"complete\":true"));
+        assertThat(fixture.clickCount()).isEqualTo(38);
+        flink.stop(loaded);
         assertThat(flink.log())
-                .contains("partitions in Hive")
+                .contains("partitions in Hive", "Loading generation")
                 .doesNotContain("Hive does not have", "read again at the next start");
         Await.until(() -> fixture.run("status").out().contains("not running"));
 

@@ -11,6 +11,7 @@ import dev.openrec.core.serving.HBaseEntityRow;
 import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.RejectedRecord;
 import dev.openrec.stream.flush.FlushPriority;
+import dev.openrec.stream.seed.StateSeedBucket;
 import dev.openrec.stream.state.EventLedgerEntry;
 import dev.openrec.stream.state.HBaseOutput;
 import dev.openrec.stream.state.ProfileLedgerEntry;
@@ -89,9 +90,9 @@ public sealed interface ParsedSourceRecord {
                         .toBytes());
     }
 
-    static FlinkKeyedRecord encode(EventLedgerEntry loaded) {
+    static FlinkKeyedRecord encode(StateSeedBucket.EventRecord loaded) {
         return new FlinkKeyedRecord(
-                FlinkRecordKeys.of(EntityType.EVENT, loaded.winner().identity()),
+                FlinkRecordKeys.of(EntityType.EVENT, loaded.identity()),
                 FlushPriority.WITH_REPUBLISH,
                 Kind.LOADED_WINNER
                         .begin(8 + loaded.record().length)

@@ -41,7 +41,7 @@ final class SeedBucketReader implements AutoCloseable {
                 bucket.profiles(opened, type),
                 message -> ParsedSourceRecord.encode(message, null, hbase, FlushPriority.WITH_REPUBLISH));
         List<Supplier<Iterator<FlinkKeyedRecord>>> parts = List.of(
-                () -> PeekingIterator.mapping(bucket.events(opened, hbase), ParsedSourceRecord::encode),
+                () -> PeekingIterator.mapping(bucket.eventRecords(opened, hbase), ParsedSourceRecord::encode),
                 () -> batchesOf(opened.state().table(), command.newestCounted()),
                 () -> profiles.apply(EntityType.ITEM),
                 () -> profiles.apply(EntityType.USER));

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.openrec.core.bytes.ByteReader;
+import dev.openrec.core.bytes.ByteWriter;
+import dev.openrec.core.codec.MutationCodec;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
@@ -14,6 +16,7 @@ import dev.openrec.flink.job.FlinkRecordKeys;
 import dev.openrec.flink.job.InputEpochWatermarks;
 import dev.openrec.flink.job.ParsedSourceRecord;
 import dev.openrec.stream.flush.FlushPriority;
+import dev.openrec.stream.seed.StateSeedBucket;
 import dev.openrec.stream.state.EventLedgerEntry;
 import dev.openrec.stream.state.HBaseOutput;
 import dev.openrec.stream.state.WinnerProvenance;
@@ -79,8 +82,13 @@ class ResolveWinnerFunctionTest {
     private void loadWaiting(String id, long time) throws Exception {
         Message click = parse(TestMessages.event(id, id, "i", "click", time));
         WinnerProvenance provenance = new WinnerProvenance(WinnerProvenance.Source.HISTORY, null);
+        byte[] entry = EventLedgerEntry.recordOf(
+                MutationCodec.write(new ByteWriter(), (Mutation.OfEvent) click.mutation()),
+                provenance,
+                /* waiting= */ true);
         task.processElement(
-                ParsedSourceRecord.encode(EventLedgerEntry.notYetDue((Mutation.OfEvent) click.mutation(), provenance)),
+                ParsedSourceRecord.encode(
+                        new StateSeedBucket.EventRecord(click.mutation().identity(), entry, /* waiting= */ true)),
                 0);
     }
 
