@@ -33,9 +33,19 @@ public record RedisContents(Map<String, String> strings, Map<String, Map<String,
     /** Asserts that all contents match the recount. {@code messages} gives the messages of each entity type. */
     public void assertIsRecountOf(
             Function<String, List<String>> messages, long clock, int newMaxItems, String context) {
+        assertIsRecountOf(messages, new FeatureRecount(messages.apply("event")), clock, newMaxItems, context);
+    }
+
+    /** Takes the expected snapshots from {@code features}, which may recount another catalog than the built-in one. */
+    public void assertIsRecountOf(
+            Function<String, List<String>> messages,
+            FeatureRecount features,
+            long clock,
+            int newMaxItems,
+            String context) {
         Map<String, JsonNode> snapshots = snapshots();
         List<String> events = messages.apply("event");
-        SnapshotAssertions.assertSame(snapshots, new FeatureRecount(events).asPublished(snapshots, clock), context);
+        SnapshotAssertions.assertSame(snapshots, features.asPublished(snapshots, clock), context);
         Map<String, String> profiles = new TreeMap<>(ServingRecount.profiles("user", messages.apply("user")));
         profiles.putAll(ServingRecount.profiles("item", messages.apply("item")));
         assertThat(profiles()).as(context).isEqualTo(profiles);

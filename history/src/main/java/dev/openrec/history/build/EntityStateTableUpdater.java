@@ -88,11 +88,13 @@ final class EntityStateTableUpdater implements Closeable {
                     EntityEventTable.EntityEvent.read(new SortedEntry(eventKey, entry.value()));
             if (due.event().time() > countedUpTo) {
                 firstUncountedEvent = due.event().time();
-                return;
+                break;
             }
             state.remove(entry.key());
             update(due, EventDelta.ADD_TO_COUNTS);
         }
+        // Pending changes are applied in reverse, and a later change may retract one of these events.
+        finishUpdate();
     }
 
     /** Applying an entity's changes one after another is fastest. */

@@ -2,6 +2,7 @@ package dev.openrec.history.task;
 
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.history.files.PeekingIterator;
+import dev.openrec.history.sorted.DamagedFileException;
 import dev.openrec.history.sorted.EntryBlock;
 import dev.openrec.history.sorted.PositionalFileReader;
 import dev.openrec.history.sorted.SortedEntry;
@@ -40,9 +41,17 @@ public final class ShuffleReader implements Closeable {
     private void readSegment(PositionalFileReader in, long indexPosition, int bucket) {
         ByteReader range = new ByteReader(in.read(indexPosition + (long) bucket * Long.BYTES, 2 * Long.BYTES));
         long start = range.fixed();
-        ByteBuffer blocks = ByteBuffer.wrap(in.read(start, Math.toIntExact(range.fixed() - start)));
+        long end = range.fixed();
+        // The blocks have checksums. The index and the lengths have none, so they must fit the blocks exactly.
+        if (start < 0 || start > end || end > indexPosition) {
+            throw new DamagedFileException(in.file(), "its index points outside its blocks");
+        }
+        ByteBuffer blocks = ByteBuffer.wrap(in.read(start, Math.toIntExact(end - start)));
         while (blocks.hasRemaining()) {
-            int length = blocks.getInt();
+            int length = blocks.remaining() < Integer.BYTES ? -1 : blocks.getInt();
+            if (length < 0 || length > blocks.remaining()) {
+                throw new DamagedFileException(in.file(), "a block's length does not fit its index");
+            }
             EntryBlock block = EntryBlock.decode(blocks.array(), blocks.position(), length, in.file());
             blocks.position(blocks.position() + length);
             for (int entry = 0; entry < block.size(); entry++) {

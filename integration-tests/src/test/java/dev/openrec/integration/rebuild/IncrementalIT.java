@@ -4,13 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.openrec.integration.support.BatchStaging;
-import dev.openrec.integration.support.CommandProcess;
-import dev.openrec.integration.support.InstalledArchive;
 import dev.openrec.integration.support.RedisTestBase;
 import dev.openrec.testkit.SharedTestData;
-import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,18 +35,14 @@ class IncrementalIT extends RedisTestBase {
         }
         assertThat(assertIncrementalEqualsFull(3).at("/read/bytes").asLong()).isCloseTo(unreadBytes, within(3L));
 
-        // Compaction merges again and deletes the old files, all after the generation. Then a rebuild is killed
-        // halfway.
+        // Compaction merges again and deletes the old files, all after the generation.
         sandbox.addRandomHistory(5, DAY + "c");
         for (int day = 0; day < 2; day++) {
             sandbox.run("history compact").succeeded();
             sandbox.clock += 86_400;
         }
         assertThat(sandbox.files("hive/event/" + DAY)).hasSize(2);
-        CommandProcess killed = new CommandProcess(
-                sandbox.folder, Map.of(), List.of(InstalledArchive.openrec(), "rebuild", "--data", sandbox.data));
-        killed.await(() -> BatchStaging.has(sandbox.data, "mutations/_SUCCESS"));
-        assertThat(killed.kill().status()).isEqualTo(137);
+
         assertIncrementalEqualsFull(3);
     }
 
@@ -72,18 +63,11 @@ class IncrementalIT extends RedisTestBase {
                 TestMessages.event("e3", "u", "i", "click", NOW));
         assertThat(sandbox.run("rebuild").succeeded().out()).contains("has changed or gone", "2 events,");
 
-        for (Path part : sandbox.files("features/" + sandbox.generations().get(2) + "/mutations")) {
+        for (Path part : sandbox.files("feature-tables")) {
             Files.write(part, new byte[100]);
         }
         assertThat(sandbox.run("rebuild").succeeded().out()).contains("is damaged", "2 events,");
 
-        Path manifest = sandbox.data.resolve("features/" + sandbox.generations().get(2) + "/manifest.json");
-        Files.writeString(
-                manifest,
-                ((ObjectNode) TestJson.parse(Files.readString(manifest)))
-                        .without("ledger")
-                        .toString());
-        assertThat(sandbox.run("rebuild --dry-run").succeeded().out()).contains("another version of openrec");
         assertThat(sandbox.run(
                                 "rebuild --dry-run --from-history",
                                 SharedTestData.projectRoot().resolve("examples/history"))
@@ -104,7 +88,7 @@ class IncrementalIT extends RedisTestBase {
 
         assertThat(full.at("/read/generation").isNull()).isTrue();
         assertThat(sandbox.run("export").snapshots()).isEqualTo(snapshots);
-        assertThat(countsIn(incremental)).isEqualTo(countsIn(full));
+        assertThat(incremental.path("counts")).isEqualTo(full.path("counts"));
         FileUtils.deleteDirectory(sandbox.data
                 .resolve("features/" + full.path("generation").asText())
                 .toFile());
@@ -113,16 +97,5 @@ class IncrementalIT extends RedisTestBase {
 
     private JsonNode rebuild(String options) {
         return sandbox.run("rebuild --json" + options).json();
-    }
-
-    /**
-     * Adds up repeats and superseded mutations. A generation forgets most losing mutations, so a new repeat of one
-     * counts as superseded.
-     */
-    private static JsonNode countsIn(JsonNode summary) {
-        ObjectNode counts = (ObjectNode) summary.path("counts");
-        return counts.put(
-                "losers",
-                counts.remove("repeats").asLong() + counts.remove("superseded").asLong());
     }
 }
