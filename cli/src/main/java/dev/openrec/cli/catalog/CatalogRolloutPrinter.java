@@ -68,23 +68,24 @@ record CatalogRolloutPrinter(
     private List<String> steps() {
         List<String> steps = new ArrayList<>();
         String file = adoption.given().bytes() == null ? "OpenRec's file of this catalog" : "the same catalog file";
-        String giveFile = "Give rank-engine " + file;
-        String because = ". It ignores snapshots whose stamp it does not know.";
-        String stream = plan.streamIsRunning()
-                ? "The running stream switches by itself"
-                : "The next stream that starts switches";
-        if (!plan.rebuildsStreamState()) {
-            steps.add(giveFile + (plan.streamIsRunning() && !dryRun ? ", now" : "") + because);
-        }
+
+        String when = plan.streamIsRunning() && !dryRun ? ", now" : "";
+        steps.add("Give rank-engine " + file + when + ". It ignores snapshots whose stamp it does not know."
+                + (plan.rebuildsStreamState()
+                        ? " If its model has no feature fingerprints, wait with this until the stream has switched."
+                        : ""));
         if (dryRun) {
             steps.add("Run this command without --dry-run.");
         }
+        String stream = plan.streamIsRunning()
+                ? "The running stream switches by itself"
+                : "The next stream that starts switches";
         if (plan.rebuildsStreamState()) {
             steps.add(stream + " once it has made its state again in the background, and then publishes every entity."
                     + " Until then it serves the old definitions. See which it serves: " + suggester.command("status"));
             steps.add("Only on a Flink cluster, which cannot replace its state: run " + suggester.command("rebuild")
                     + " and then submit the job again, without a savepoint.");
-            steps.add(giveFile + ", as soon as the stream has switched" + because);
+
         } else {
             steps.add(stream + " and publishes every entity.");
         }

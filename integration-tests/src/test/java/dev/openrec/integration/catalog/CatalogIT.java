@@ -179,6 +179,8 @@ class CatalogIT extends StreamTestBase {
         restarted.signal("TERM");
         assertThat(restarted.finish().succeeded().err())
                 .contains("Switching to catalog 19")
+                .containsOnlyOnce("Loading generation")
+                .contains("In the background: Loading generation")
                 .doesNotContain("made again", "Paused");
         assertServesTheRecountAt(fixture.sandbox.clock);
     }
@@ -199,6 +201,10 @@ class CatalogIT extends StreamTestBase {
         assertThat(leftByAKill).doesNotExist();
 
         fixture.run("catalog --use", catalog).succeeded();
+        Path oldFile = fixture.sandbox.data.resolve("hive/event/dt=2026-09-01/part-0");
+        flipFirstByteOf(oldFile);
+        fixture.catchUp().failed(1, "Cannot make the state for catalog 19");
+        flipFirstByteOf(oldFile);
         fixture.send("event", fixture.clicks(0, 3));
         assertThat(fixture.catchUp().succeeded().err()).contains("in the background", "Switching to catalog 19");
         assertThat(fixture.clickCount()).isEqualTo(3);
