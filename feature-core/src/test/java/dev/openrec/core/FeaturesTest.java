@@ -45,7 +45,7 @@ class FeaturesTest {
 
     @Test
     void largeCloseTogetherPricesKeepTheirDeviation() {
-        JsonNode user = user(List.of(priced("click", "114b50d2a9a081c421"), priced("click", "100000000000000003")));
+        JsonNode user = user(List.of(priced("click", "100000000000000001"), priced("click", "100000000000000003")));
 
         assertThat(user.at("/features/event_price_std").asDouble()).isEqualTo(1);
     }

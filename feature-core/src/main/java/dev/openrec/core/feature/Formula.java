@@ -64,6 +64,12 @@ public sealed interface Formula extends Serializable
             TalliesByAction tallies = window == null
                     ? inputs.lifetime().tallies()
                     : requireNonNull(inputs.windows().get(window));
+            if (tallies.isEmpty()) {
+                return 0;
+            }
+            if (operator == Operator.COUNT && actions.isAll()) {
+                return (double) tallies.count();
+            }
             EventCountAndSums tally = actions.tallyIn(tallies);
             return switch (operator) {
                 case COUNT -> (double) tally.count();

@@ -92,6 +92,15 @@ public final class TalliesByAction {
         return total;
     }
 
+    /** Returns the number of events. It is quicker than {@link #total}. */
+    public long count() {
+        long count = 0;
+        for (int i = 0; i < size; i++) {
+            count += tallies[i].count();
+        }
+        return count;
+    }
+
     /** Returns the number of actions. */
     public int size() {
         return size;

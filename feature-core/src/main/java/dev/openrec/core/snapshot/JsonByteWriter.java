@@ -4,9 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.io.NumberOutput;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.stream.Stream;
 
 /**
  * A minimal UTF-8 JSON writer for snapshots. Building a snapshot with Jackson's generator instead takes 1.4 to 2 times
@@ -17,6 +15,8 @@ final class JsonByteWriter {
     private static final double EXPONENT_FROM = 1e7;
 
     private static final int LONGEST_NUMBER = 24;
+
+    private static final byte[] ZERO = ascii("0.0");
 
     private byte[] bytes;
     private int size;
@@ -42,12 +42,27 @@ final class JsonByteWriter {
 
     /** Concatenates the parts, appending a closing brace to each. */
     static byte[] joinObjects(JsonByteWriter... parts) {
-        ByteBuffer all = ByteBuffer.allocate(Math.toIntExact(
-                Stream.of(parts).mapToLong(part -> part.size + 1L).sum()));
+        int length = 0;
         for (JsonByteWriter part : parts) {
-            all.put(part.bytes, 0, part.size).put((byte) '}');
+            length = Math.addExact(length, part.size + 1);
         }
-        return all.array();
+        byte[] all = new byte[length];
+        int at = 0;
+        for (JsonByteWriter part : parts) {
+            System.arraycopy(part.bytes, 0, all, at, part.size);
+            at += part.size;
+            all[at++] = '}';
+        }
+        return all;
+    }
+
+    JsonByteWriter clear() {
+        size = 0;
+        return this;
+    }
+
+    byte[] toBytes() {
+        return Arrays.copyOf(bytes, size);
     }
 
     JsonByteWriter raw(byte[] json) {
@@ -85,13 +100,26 @@ final class JsonByteWriter {
      * Writes the shortest digits that read back as this double. Double.toString is avoided because JDK 19 changed it.
      */
     JsonByteWriter decimal(double number) {
+        if (Double.doubleToRawLongBits(number) == 0) {
+            return raw(ZERO);
+        }
         // Fast path: most numbers are counts or prices, which have at most two decimals.
         int cents = (int) (number * 100 + 0.5);
         if (number < 0 || number >= EXPONENT_FROM || Double.compare(cents / 100.0, number) != 0) {
             return raw(ascii(NumberOutput.toString(number, true)));
         }
-        whole(cents / 100).raw('.').raw((char) ('0' + cents / 10 % 10));
-        return cents % 10 == 0 ? this : raw((char) ('0' + cents % 10));
+        reserve(LONGEST_NUMBER);
+        if (cents < 1000) {
+            bytes[size++] = (byte) ('0' + cents / 100);
+        } else {
+            size = NumberOutput.outputInt(cents / 100, bytes, size);
+        }
+        bytes[size++] = '.';
+        bytes[size++] = (byte) ('0' + cents / 10 % 10);
+        if (cents % 10 != 0) {
+            bytes[size++] = (byte) ('0' + cents % 10);
+        }
+        return this;
     }
 
     private JsonByteWriter member() {

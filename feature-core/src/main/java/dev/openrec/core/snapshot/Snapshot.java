@@ -44,7 +44,16 @@ public record Snapshot(
 
     /** Returns the JSON that Redis stores after the revision. Its digest tells a backfill which events it counts. */
     public byte[] jsonWithDigest() {
-        return prepend("{\"eventsDigest\":\"" + HexFormat.of().toHexDigits(eventsDigest) + "\",", json);
+        return prepend("{" + digestMember(), json);
+    }
+
+    /** Returns the same bytes as {@link #withRevision} of {@link #jsonWithDigest}, and copies them only once. */
+    public byte[] storedJson(long revision) {
+        return prepend(REVISION + revision + "," + digestMember(), json);
+    }
+
+    private String digestMember() {
+        return "\"eventsDigest\":\"" + HexFormat.of().toHexDigits(eventsDigest) + "\",";
     }
 
     private static byte[] prepend(String start, byte[] json) {

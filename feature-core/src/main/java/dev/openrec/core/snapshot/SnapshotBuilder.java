@@ -4,7 +4,6 @@ import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKindFeatures;
 import dev.openrec.core.feature.EntityRef;
-import dev.openrec.core.feature.Feature;
 import dev.openrec.core.feature.FormulaInputs;
 import dev.openrec.core.feature.LifetimeAggregates;
 import dev.openrec.core.feature.TalliesByAction;
@@ -87,28 +86,12 @@ public final class SnapshotBuilder {
         closeWindowsAfter(Long.MIN_VALUE);
         FormulaInputs inputs = new FormulaInputs(bounds.asOfTime(), lifetime, windows);
         TileBoundaries tiles = buckets.tiles();
-        JsonByteWriter head = new JsonByteWriter(3072).raw('{');
-        head.name("entityType").string(entity.kind().toString());
-        head.name("entityId").string(entity.id());
-        head.name(ParsedRedisSnapshot.AS_OF_TIME).whole(bounds.asOfTime());
-        head.name("sourceWatermark").whole(bounds.lastTime());
-        head.name("catalogVersion").whole(catalog.version());
-        head.name("catalogSha256").string(catalog.sha256());
-        if (tiles != null) {
-            head.name(ParsedRedisSnapshot.EXACT_UNTIL).whole(tiles.exactUntil());
-        }
-        head.name("features").raw('{');
-        for (Feature.Numeric feature : features.numeric()) {
-            head.name(feature.name()).decimal(feature.formula().valueIn(inputs));
-        }
-        head.raw('}').name("stringFeatures").raw('{');
-        for (Feature.Preferred feature : features.preferred()) {
-            head.name(feature.name()).string(feature.valueIn(inputs));
-        }
+        JsonByteWriter head =
+                SnapshotTemplate.of(catalog, entity.kind()).write(entity.id(), bounds.lastTime(), tiles, inputs);
         TimeBucketJsonWriter written = buckets.toJson(isListed);
         return new Snapshot(
                 entity,
-                lifetime.tallies().total().count(),
+                lifetime.tallies().count(),
                 bounds.lastTime(),
                 eventsDigest,
                 JsonByteWriter.joinObjects(head, written.counts, written.stats.raw('}')),
@@ -117,8 +100,10 @@ public final class SnapshotBuilder {
 
     /** Records the totals of each window that starts after this second, since no further input can fall in it. */
     private void closeWindowsAfter(long second) {
+        TalliesByAction totals = null;
         for (int i = windows.size(); i < windowStarts.length && second < windowStarts[i]; i++) {
-            windows.put(features.windows().get(i), sinceLastAdded.copy());
+            totals = totals == null ? sinceLastAdded.copy() : totals;
+            windows.put(features.windows().get(i), totals);
         }
     }
 }

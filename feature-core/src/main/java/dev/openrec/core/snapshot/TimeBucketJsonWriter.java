@@ -6,6 +6,8 @@ import java.util.function.Predicate;
 
 /** Writes the JSON of a snapshot's {@code recentEventTimeCounts} and {@code recentEventStats}, one bucket at a time. */
 final class TimeBucketJsonWriter {
+    private static final byte[] COUNTS = SnapshotTemplate.nextName(ParsedRedisSnapshot.COUNTS);
+    private static final byte[] STATS = SnapshotTemplate.nextName(ParsedRedisSnapshot.STATS);
     private static final byte[] COUNT = JsonByteWriter.ascii("{\"count\":");
     private static final byte[] VALUE_SUM = JsonByteWriter.ascii(",\"value_sum\":");
     private static final byte[] COUNT_OF = JsonByteWriter.ascii(",\"count:");
@@ -22,17 +24,13 @@ final class TimeBucketJsonWriter {
     /** {@code isListed} chooses the actions that get entries of their own. */
     TimeBucketJsonWriter(SnapshotTimeBounds bounds, int expectedBuckets, Predicate<String> isListed) {
         this.isListed = isListed;
-        counts = openObject(ParsedRedisSnapshot.COUNTS, 16 * expectedBuckets);
-        stats = openObject(ParsedRedisSnapshot.STATS, 128 * expectedBuckets);
+        counts = openObject(COUNTS, 16 * expectedBuckets);
+        stats = openObject(STATS, 128 * expectedBuckets);
         oldestWithStats = bounds.oldestWithStats();
     }
 
-    private static JsonByteWriter openObject(String name, int expectedBytes) {
-        return new JsonByteWriter(64 + expectedBytes)
-                .raw(',')
-                .string(name)
-                .raw(':')
-                .raw('{');
+    private static JsonByteWriter openObject(byte[] name, int expectedBytes) {
+        return new JsonByteWriter(64 + expectedBytes).raw(name).raw('{');
     }
 
     void write(long second, TalliesByAction tallies) {

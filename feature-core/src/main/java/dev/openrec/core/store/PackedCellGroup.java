@@ -16,10 +16,13 @@ import org.jspecify.annotations.Nullable;
  * is permanently unpacked into one record for each cell, so that a change rewrites only the cells that it touches.
  */
 final class PackedCellGroup {
+    /** A map of this capacity takes the cells of a usual entity without growing. */
+    private static final int EXPECTED_CELLS = 32;
+
     private final StateStore store;
     private final byte[] key;
     private final int maxPackedBytes;
-    private final Map<StateCellKey<?>, Object> cells = new HashMap<>();
+    private final Map<StateCellKey<?>, Object> cells = new HashMap<>(EXPECTED_CELLS);
     private final Set<StateCellKey<?>> changedUnpacked = new HashSet<>();
     private final boolean isNew;
     private boolean unpacked;

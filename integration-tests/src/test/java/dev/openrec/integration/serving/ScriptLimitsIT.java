@@ -118,6 +118,17 @@ class ScriptLimitsIT {
                 writer.pruneNewItem(NEW, "unknown", outcome -> {});
                 writer.flush();
             }
+            try (RedisWriter restoring = RedisWriter.restoring(address, FENCE)) {
+                for (String user : scenes) {
+                    restoring.writeEventSet(
+                            LongStream.range(0, 6)
+                                    .mapToObj(n -> new EventSetMember(
+                                            user, "event:{" + user + "}:home:click", "i" + n, n == 0 ? null : n))
+                                    .iterator(),
+                            outcome -> {});
+                }
+                restoring.flush();
+            }
             new LegacyDataProcessorDetector(address, FENCE).detect();
             for (List<String> built : List.of(scenes, List.<String>of())) {
                 try (RedisRecallSetWriter recallWriter = new RedisRecallSetWriter(address)) {

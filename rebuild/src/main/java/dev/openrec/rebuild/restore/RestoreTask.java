@@ -3,10 +3,10 @@ package dev.openrec.rebuild.restore;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.serving.RedisRevisionFence;
-import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.TileBoundaries;
 import dev.openrec.core.snapshot.TilingPolicy;
@@ -23,9 +23,11 @@ import dev.openrec.serving.redis.WriteOutcome;
 import dev.openrec.serving.redis.connection.RedisAddress;
 import java.io.File;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -51,6 +53,9 @@ record RestoreTask(
         implements TaskRunner.Task<RestorePart, RestoreTally> {
     /** The event sets of this many users are written before their snapshots are. */
     private static final int ENTITIES_PER_ROUND = 500;
+
+    /** The members of a user who has more are grouped by set in a slower way, which can spill to disk. */
+    private static final int MAX_MEMBERS_IN_MEMORY = 1000;
 
     @Override
     public RestoreTally run(RestorePart part, File scratch) {
@@ -171,8 +176,18 @@ record RestoreTask(
 
         private void writeEventSetsOf(String owner) {
             Consumer<WriteOutcome> counter = tally.counterOf(RedisKeyKind.EVENT_SETS);
-            sets.groupBySet(bucket.state().eventSetMembersOf(owner))
-                    .forEachRemaining(set -> writer.writeEventSet(set, counter));
+            Iterator<EventSetMember> members = bucket.state().eventSetMembersOf(owner);
+            Map<String, List<EventSetMember>> bySet = new HashMap<>();
+            for (int taken = 0; taken < MAX_MEMBERS_IN_MEMORY && members.hasNext(); taken++) {
+                EventSetMember member = members.next();
+                bySet.computeIfAbsent(member.key(), key -> new ArrayList<>()).add(member);
+            }
+            if (members.hasNext()) {
+                sets.groupBySet(bucket.state().eventSetMembersOf(owner))
+                        .forEachRemaining(set -> writer.writeEventSet(set, counter));
+            } else {
+                bySet.values().forEach(set -> writer.writeEventSet(set.iterator(), counter));
+            }
         }
 
         /** Other jobs take a user's current snapshot as a sign that the user's event sets have been written. */
@@ -186,7 +201,7 @@ record RestoreTask(
             Snapshot snapshot = features.snapshot(task.now, task.tiling);
             TileBoundaries tiles = snapshot.tiles();
             hasExpiringTiles |= tiles != null && tiles.canExpire();
-            writer.write(new RedisWrite.OfSnapshot(snapshot), tally.counterOf(RedisKeyKind.SNAPSHOTS));
+            writer.writeSnapshot(snapshot, tally.counterOf(RedisKeyKind.SNAPSHOTS));
         }
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisKeys;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -54,23 +55,24 @@ final class EventSetCall {
 
     RedisCommand toCommand(FenceScriptArguments fence, Part part) {
         List<String> keys = new ArrayList<>(snapshots);
-        List<byte[]> arguments = fence.scriptArguments(part == Part.FIRST ? "first" : "more", snapshots.size());
+        ByteBuffer sizes = ByteBuffer.allocate(fence.dryRun() ? 0 : 2 * Short.BYTES * sets.size());
+        List<byte[]> arguments =
+                fence.scriptArguments(part == Part.FIRST ? "first" : "more", snapshots.size(), sizes.array());
         for (List<EventSetMember> set : sets) {
             keys.add(set.get(0).key());
             if (!fence.dryRun()) {
-                addArguments(set, arguments);
+                addArguments(set, sizes, arguments);
             }
         }
         return RedisCommand.script(RedisScript.EVENT_SET, keys, arguments);
     }
 
-    private static void addArguments(List<EventSetMember> set, List<byte[]> arguments) {
+    private static void addArguments(List<EventSetMember> set, ByteBuffer sizes, List<byte[]> arguments) {
         int removed = 0;
         for (EventSetMember member : set) {
             removed += member.score() == null ? 1 : 0;
         }
-        arguments.add(Protocol.toByteArray(set.size() - removed));
-        arguments.add(Protocol.toByteArray(removed));
+        sizes.putShort((short) (set.size() - removed)).putShort((short) removed);
         for (EventSetMember member : set) {
             Long score = member.score();
             if (score != null) {

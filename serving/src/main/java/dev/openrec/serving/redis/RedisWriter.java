@@ -115,16 +115,31 @@ public final class RedisWriter implements AutoCloseable {
 
     /** Queues a batch job's write of a profile, a snapshot or a new item. A dry run ignores a snapshot's JSON. */
     public void write(RedisWrite write, Consumer<WriteOutcome> onOutcome) {
-        if (combiner != null && combiner.expectsMissingKeys()) {
-            List<byte[]> strings = stringsOf(write);
-            if (!strings.isEmpty()) {
-                combiner.addStrings(strings, () -> commandsFor(write).get(0), onOutcome);
-                return;
-            }
+        if (combiner != null
+                && combiner.expectsMissingKeys()
+                && write instanceof RedisWrite.OfProfile profile
+                && profile.json() != null
+                && profile.scenesLeft().isEmpty()) {
+            combiner.addStrings(
+                    stringsOf(profile.winner(), profile.json()),
+                    () -> profileCommands(profile).get(0),
+                    onOutcome);
+            return;
         }
         List<RedisCommand> commands = commandsFor(write);
         queue.add(commands.get(0).reportingTo(onOutcome));
         commands.subList(1, commands.size()).forEach(queue::add);
+    }
+
+    /** Works as {@link #write}, and is faster for a writer that is {@linkplain #restoring restoring}. */
+    public void writeSnapshot(Snapshot snapshot, Consumer<WriteOutcome> onOutcome) {
+        String key = RedisKeys.snapshot(snapshot.entity());
+        byte[] json = snapshot.storedJson(revision);
+        if (combiner != null && combiner.expectsMissingKeys()) {
+            combiner.addStrings(List.of(key.getBytes(UTF_8), json), () -> snapshotCommand(key, json), onOutcome);
+        } else {
+            queue.add(snapshotCommand(key, json).reportingTo(onOutcome));
+        }
     }
 
     /** Writes one or more members of one event set. A large set takes several calls, and each checks the fence. */
@@ -225,7 +240,9 @@ public final class RedisWriter implements AutoCloseable {
     /** Returns one or more commands. The first one gives the write's outcome. */
     private List<RedisCommand> commandsFor(RedisWrite write) {
         if (write instanceof RedisWrite.OfSnapshot snapshot) {
-            return List.of(snapshotCommand(snapshot));
+            return List.of(snapshotCommand(
+                    RedisKeys.snapshot(snapshot.entity()),
+                    isDryRun() ? snapshot.json() : Snapshot.withRevision(snapshot.json(), revision)));
         } else if (write instanceof RedisWrite.OfProfile profile) {
             return profileCommands(profile);
         } else if (write instanceof RedisWrite.OfNewItem item) {
@@ -234,24 +251,13 @@ public final class RedisWriter implements AutoCloseable {
         throw new IllegalArgumentException("Only a stream can make this write: " + write);
     }
 
-    /** Returns the keys and values that the write sets if those keys are missing; nothing if it does more than that. */
-    private List<byte[]> stringsOf(RedisWrite write) {
-        if (write instanceof RedisWrite.OfSnapshot snapshot) {
-            return List.of(
-                    RedisKeys.snapshot(snapshot.entity()).getBytes(UTF_8),
-                    Snapshot.withRevision(snapshot.json(), revision));
-        }
-        if (write instanceof RedisWrite.OfProfile profile
-                && profile.json() != null
-                && profile.scenesLeft().isEmpty()) {
-            Mutation winner = profile.winner();
-            return RedisCommand.bytes(
-                    RedisKeys.profileVersion(winner.type(), winner.identity()),
-                    RedisKeys.versionText(winner.version()),
-                    RedisKeys.profile(winner.type(), winner.identity()),
-                    profile.json());
-        }
-        return List.of();
+    /** Returns the keys and values that a write of a live profile sets. */
+    private static List<byte[]> stringsOf(Mutation winner, String json) {
+        return RedisCommand.bytes(
+                RedisKeys.profileVersion(winner.type(), winner.identity()),
+                RedisKeys.versionText(winner.version()),
+                RedisKeys.profile(winner.type(), winner.identity()),
+                json);
     }
 
     private static RedisCommand trimCommand(String scene, NewItemsRule rule) {
@@ -260,15 +266,13 @@ public final class RedisWriter implements AutoCloseable {
                 RedisScript.TRIM_NEW, List.of(set, NewItemsTrimIndex.keyOf(set)), RedisCommand.bytes(rule.maxItems()));
     }
 
-    private RedisCommand snapshotCommand(RedisWrite.OfSnapshot snapshot) {
-        String key = RedisKeys.snapshot(snapshot.entity());
+    private RedisCommand snapshotCommand(String key, byte[] json) {
         if (isDryRun()) {
             return RedisCommand.script(RedisScript.SNAPSHOT, List.of(key), fence().scriptArguments());
         }
-        Object json = Snapshot.withRevision(snapshot.json(), revision);
         return fence == null
                 ? RedisCommand.of(Protocol.Command.SET, key, json)
-                : RedisCommand.script(RedisScript.SNAPSHOT, List.of(key), fence.scriptArguments(json));
+                : RedisCommand.script(RedisScript.SNAPSHOT, List.of(key), fence.scriptArguments((Object) json));
     }
 
     /** An item that has left very many scenes takes several calls. */

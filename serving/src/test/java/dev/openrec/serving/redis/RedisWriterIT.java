@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.openrec.core.feature.AsOfTime;
+import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
@@ -14,8 +16,13 @@ import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.serving.RedisWrite;
+import dev.openrec.core.snapshot.Snapshot;
+import dev.openrec.core.snapshot.TilingPolicy;
+import dev.openrec.core.state.EntityFeatureState;
+import dev.openrec.core.state.InMemoryStateCellStore;
 import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.serving.redis.connection.RedisAddress;
+import dev.openrec.testkit.RedisContents;
 import dev.openrec.testkit.RedisServer;
 import dev.openrec.testkit.TestMessages;
 import java.time.Instant;
@@ -25,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -35,6 +43,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 
 class RedisWriterIT {
@@ -240,6 +249,83 @@ class RedisWriterIT {
             write(writes.get(0));
             assertThat(outcomes).containsExactly(WriteOutcome.WRITTEN);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"nothing", "newer", "older", "wrong type", "data-processor"})
+    void combinedWritesHaveTheResultAndTheOutcomesOfSeparateOnes(String stored) throws RejectionException {
+        if (stored.equals("data-processor")) {
+            fence = fence.withDataProcessorRunning();
+        }
+        List<Object> results = new ArrayList<>();
+        RedisAddress address = RedisAddress.parse(server.url());
+        for (RedisWriter opened : List.of(
+                RedisWriter.fenced(address, fence, Double.POSITIVE_INFINITY), RedisWriter.restoring(address, fence))) {
+            redis.flushAll();
+            switch (stored) {
+                case "newer" ->
+                    redis.mset(
+                            "feature:user:{u7}", "{\"revision\":" + (REVISION + 1) + "}", "mutation:user:{u8}", "9:1");
+                case "older" -> redis.mset("feature:user:{u7}", "{\"revision\":1}", "user:{u8}", "{}");
+                case "wrong type" -> redis.set("event:{u7}:home:click", "no set");
+                default -> redis.zadd("event:{u7}:home:click", Map.of("gone", 1.0, "theirs", 2.0));
+            }
+            Map<String, WriteOutcome> byWrite = new TreeMap<>();
+            try (RedisWriter writer = opened) {
+                for (int n = 0; n < 250; n++) {
+                    writeUser(writer, "u" + n, byWrite);
+                }
+                writer.flush();
+                writer.wrongTypeKeys().forEach(redis::del);
+                results.add(List.of(byWrite, writer.wrongTypeKeys(), RedisContents.by(server)));
+            }
+            assertThat(byWrite).hasSize(750);
+        }
+        assertThat(results.get(1)).isEqualTo(results.get(0));
+    }
+
+    @Test
+    void aRestoreDoesNotTakeAnEvictedSnapshotForAMissingOne() throws Exception {
+        try (RedisServer small = new RedisServer("maxmemory 50mb", "maxmemory-policy allkeys-lru")) {
+            leaveCommitMarker(small.client(), REVISION + 1);
+            try (RedisWriter writer = RedisWriter.restoring(RedisAddress.parse(small.url()), fence)) {
+                small.client().configSet("maxmemory", "1");
+                assertThat(small.client().dbSize()).isZero();
+                small.client().configSet("maxmemory", "50mb");
+                writeUser(writer, "u", new HashMap<>());
+
+                assertThatThrownBy(writer::flush).hasMessageContaining("evicts keys");
+                assertThat(small.client().dbSize()).isZero();
+            }
+        }
+    }
+
+    @Test
+    void aSetThatUsersShareIsFencedByEachOfTheirSnapshots() {
+        redis.set("feature:user:{u}:x}", "{\"revision\":" + (REVISION + 1) + "}");
+
+        write(writer -> writer.writeEventSet(
+                List.of(new EventSetMember("u", "event:{u}:x}:home:click", "i", 5L))
+                        .iterator(),
+                outcomes::add));
+
+        assertThat(outcomes).containsExactly(WriteOutcome.SUPERSEDED);
+    }
+
+    private static void writeUser(RedisWriter writer, String id, Map<String, WriteOutcome> outcomes)
+            throws RejectionException {
+        String set = "event:{" + id + "}:home:click";
+        writer.writeEventSet(
+                List.of(new EventSetMember(id, set, "gone", null), new EventSetMember(id, set, id, 5L))
+                        .iterator(),
+                outcome -> outcomes.put(set, outcome));
+        Message profile = Message.parse(
+                TestMessages.insert("user", 5, "{'id':'" + id + "'}").getBytes(UTF_8), EntityType.USER);
+        writer.write(RedisWrite.OfProfile.of(profile, List.of()), outcome -> outcomes.put(id, outcome));
+        Snapshot snapshot = new EntityFeatureState(
+                        BuiltInFeatures.CATALOG, new EntityRef(EntityKind.USER, id), new InMemoryStateCellStore())
+                .snapshot(new AsOfTime.Now(NOW), TilingPolicy.DEFAULT);
+        writer.writeSnapshot(snapshot, outcome -> outcomes.put("snapshot " + id, outcome));
     }
 
     private static Message user(long occurredAt) throws RejectionException {

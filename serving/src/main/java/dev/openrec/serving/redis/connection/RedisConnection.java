@@ -31,6 +31,12 @@ public final class RedisConnection implements AutoCloseable {
     private static final int REPLY_TIMEOUT_MILLIS = 60_000;
     private static final Duration SENTINEL_RETRY_DELAY = Duration.ofMinutes(1);
 
+    static {
+        // With Jedis's default of 8 KiB, a restore makes a system call for every three snapshots. Jedis reads the size
+        // only from this property.
+        System.getProperties().putIfAbsent("jedis.bufferSize.output", String.valueOf(128 << 10));
+    }
+
     private final RedisAddress redis;
     private final RedisAddress.Server server;
     private final int replyTimeoutMillis;
