@@ -68,6 +68,24 @@ class UpgradeIT extends StreamTestBase {
     }
 
     @Test
+    void theReleasesGenerationIsReadUntilTheFirstRebuildReplacesIt() throws Exception {
+        restoreSample().close();
+        fixture.sandbox.environment.remove("OPENREC_REDIS");
+        JsonNode shown = fixture.run("show user s0 --json").json();
+        assertThat(fixture.run("export").snapshots()).containsEntry("user:s0", shown);
+        String explained = fixture.run("explain user s0").succeeded().out();
+
+        assertThat(fixture.run("rebuild --set generations.keep=1").succeeded().out())
+                .contains("all of history", "another version of openrec");
+
+        assertThat(fixture.sandbox.files("features"))
+                .noneMatch(file -> file.toString().endsWith(".parquet"));
+        assertThat(fixture.run("show user s0 --json").json().at("/features/event_count"))
+                .isEqualTo(shown.at("/features/event_count"));
+        assertThat(fixture.run("explain user s0").out()).isEqualTo(explained);
+    }
+
+    @Test
     void theLossOfAFileBehindTheReleasesGenerationIsDetected() throws Exception {
         try (RedisServer redis = restoreSample()) {
             FileUtils.deleteDirectory(

@@ -128,7 +128,7 @@ class ShowAndExportIT {
                         .out()
                         .lines()
                         .skip(1)
-                        .map(row -> row.split(",")[1])
+                        .map(row -> row.split(",", 3)[1])
                         .toList())
                 .isEqualTo(ids);
     }
