@@ -48,8 +48,7 @@ record AuditTaskConfig(
         /** Count the members of event sets that history does not name. */
         REPORT_EXTRA_MEMBERS,
         /** List the keys that are newer or were repaired, for the {@link LiveKeyRecheckPass}. */
-        LIST_KEYS_TO_RECHECK,
-        LIST_ENTITY_IDS
+        LIST_KEYS_TO_RECHECK
     }
 
     /** Compares the keys of one kind with their expected values. */

@@ -15,6 +15,7 @@ import dev.openrec.core.snapshot.Snapshot;
 import dev.openrec.core.snapshot.SnapshotDifference;
 import dev.openrec.core.snapshot.SnapshotEventCountDiff;
 import dev.openrec.history.files.FileBackedBroadcastMap;
+import dev.openrec.history.tables.OwnerSelection;
 import dev.openrec.rebuild.recompute.BatchRedisKeyFilter;
 import dev.openrec.rebuild.recompute.EntityEvents;
 import dev.openrec.rebuild.recompute.NewestItemsOfScene;
@@ -84,7 +85,16 @@ record LiveKeyComparator(
     }
 
     @Override
-    public boolean accepts(String key, @Nullable EntityRef owner) {
+    public OwnerSelection owners() {
+        return ownersOf(observations.keys().stream());
+    }
+
+    static OwnerSelection ownersOf(Stream<String> keys) {
+        return new OwnerSelection.Listed(keys.map(RedisKeys::ownerOf).collect(Collectors.toSet()));
+    }
+
+    @Override
+    public boolean accepts(String key) {
         return observations.containsKey(key);
     }
 

@@ -1,27 +1,23 @@
 package dev.openrec.backfill.audit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.openrec.core.Digests;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.UsageException;
-import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.DecimalText;
+import dev.openrec.history.tables.BucketHash;
+import dev.openrec.history.tables.OwnerSelection;
 import dev.openrec.rebuild.recompute.BatchRedisKeyFilter;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A fraction of the keys: those whose hash lies in one range of the ring of 32-bit numbers. The seed determines
+ * A fraction of the keys: those whose owner has a {@link BucketHash} that lies in one range of the ring of 32-bit numbers. The seed determines
  * where the range begins. The range of {@link #nextSeed} begins where this one ends, so consecutive samples whose
  * fractions add up to 1 cover every key.
  */
 public record RedisKeySample(double fraction, long seed) implements BatchRedisKeyFilter {
     public static final RedisKeySample ALL = new RedisKeySample(1, 0);
 
-    private static final long RING = 1L << 32;
+    private static final long RING = BucketHash.RANGE;
 
     /**
      * Multiplies the seed, to put the ranges of neighbouring seeds far apart. It is odd, so each start has one seed.
@@ -43,18 +39,14 @@ public record RedisKeySample(double fraction, long seed) implements BatchRedisKe
     }
 
     @Override
-    public boolean accepts(String key, @Nullable EntityRef owner) {
-        return isAll() || Math.floorMod(hash(key) - start(), RING) < width();
+    public OwnerSelection owners() {
+        return new OwnerSelection.HashRange(start(), width());
     }
 
     long nextSeed() {
         long inverse =
                 BigInteger.valueOf(SPREAD).modInverse(BigInteger.valueOf(RING)).longValue();
         return Math.floorMod((start() + width()) * inverse, RING);
-    }
-
-    private static int hash(String key) {
-        return ByteBuffer.wrap(Digests.md5().digest(key.getBytes(UTF_8))).getInt();
     }
 
     private long start() {

@@ -13,22 +13,17 @@ import dev.openrec.rebuild.recompute.EntityEvents;
 import dev.openrec.rebuild.recompute.EntityEvents.SnapshotSpec;
 import dev.openrec.serving.redis.RedisReader;
 import dev.openrec.serving.redis.WriteOutcome;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Compares each stored snapshot with one recomputed from its entity's events. A snapshot whose tiles have expired is
  * faulty, even if the fence protects it.
- *
- * @param maxAge for {@code backfill}, the age past which even a correct snapshot is written again; null for {@code
- *     verify}
  */
-record RedisSnapshotCheck(@Nullable Duration maxAge) implements AuditTaskConfig.KeyCheck<EntityEvents> {
+record RedisSnapshotCheck() implements AuditTaskConfig.KeyCheck<EntityEvents> {
     @Override
     public int weightOf(EntityEvents events) {
         return events.weightInMemory();
@@ -39,9 +34,7 @@ record RedisSnapshotCheck(@Nullable Duration maxAge) implements AuditTaskConfig.
         List<RedisReader.StringValue> stored = context.reader.readStrings(
                 batch.stream().map(RedisSnapshotCheck::keyOf).toList());
         for (int i = 0; i < batch.size(); i++) {
-            if (context.config.does(Action.LIST_ENTITY_IDS)) {
-                context.findings.idsSeen.add(batch.get(i).entity().id());
-            }
+
             check(batch.get(i), stored.get(i), context);
         }
     }
@@ -85,11 +78,7 @@ record RedisSnapshotCheck(@Nullable Duration maxAge) implements AuditTaskConfig.
             repair(events, SnapshotStaleReason.ofUnreadable(value), List.of(), fresh, context);
             return;
         }
-        Optional<SnapshotStaleReason> stale = Optional.ofNullable(maxAge)
-                .flatMap(age -> SnapshotStaleReason.of(stored, clock, age.toSeconds(), config.catalog()));
-        if (stale.isPresent()) {
-            repair(events, stale.get(), List.of(), fresh, context);
-        } else if (stored.hasExpiredBy(clock)) {
+        if (stored.hasExpiredBy(clock)) {
             write(events, fresh, context, outcome -> recordExpired(keyOf(events), stored, outcome, context));
         } else {
             // The events may be readable only once, so the snapshot for a repair is computed in the same pass.
@@ -133,7 +122,7 @@ record RedisSnapshotCheck(@Nullable Duration maxAge) implements AuditTaskConfig.
         String key = keyOf(events);
         write(events, fresh, context, outcome -> {
             if (context.recordMismatch(mismatch(key, reason, differences), outcome)) {
-                context.findings.stale.merge(reason, 1L, Long::sum);
+
                 differences.forEach(difference -> context.findings.add(key, difference));
             }
         });

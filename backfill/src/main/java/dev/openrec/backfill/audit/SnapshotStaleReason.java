@@ -1,9 +1,6 @@
 package dev.openrec.backfill.audit;
 
-import dev.openrec.core.feature.Catalog;
-import dev.openrec.core.snapshot.ParsedRedisSnapshot;
 import dev.openrec.serving.redis.RedisReader;
-import java.util.Optional;
 
 /** Why a snapshot must be written again. If several reasons apply, the first one is reported. */
 public enum SnapshotStaleReason {
@@ -26,17 +23,5 @@ public enum SnapshotStaleReason {
 
     static SnapshotStaleReason ofUnreadable(RedisReader.StringValue value) {
         return value.exists() ? DAMAGED : MISSING;
-    }
-
-    /** Returns a reason that can be seen in the stored snapshot alone, without recomputing it from history. */
-    static Optional<SnapshotStaleReason> of(
-            ParsedRedisSnapshot stored, long now, long olderThanSeconds, Catalog catalog) {
-        if (stored.asOfTime() < now - olderThanSeconds || stored.hasExpiredBy(now)) {
-            return Optional.of(OLD);
-        }
-        if (!stored.hasRecentStats()) {
-            return Optional.of(NO_RECENT_STATS);
-        }
-        return stored.stamp().equals(catalog.stamp()) ? Optional.empty() : Optional.of(OTHER_CATALOG);
     }
 }

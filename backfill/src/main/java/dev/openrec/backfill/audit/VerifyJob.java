@@ -9,6 +9,7 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.history.files.AtomicOutputFile;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.rebuild.BatchJobContext;
+import dev.openrec.rebuild.recompute.OrphanRedisKeyFinder;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
 import dev.openrec.serving.batch.RedisBatchPass;
@@ -109,14 +110,17 @@ public record VerifyJob(
 
     private static AuditFindings compare(RecomputedServingData keys, RedisKeySample sample, AuditTaskConfig config) {
         AuditFindings all = new AuditFindings();
-        all.addAll(keys.eachProfile("Checking items", EntityType.ITEM, sample, config.task(new RedisProfileCheck())));
-        all.addAll(keys.eachScene("Checking new: sets", sample, config.task(new NewItemsSetCheck())));
-        all.addAll(keys.eachProfile("Checking users", EntityType.USER, sample, config.task(new RedisProfileCheck())));
-        all.addAll(keys.eachEventSet(
-                "Checking event sets", sample, AuditTaskConfig.onWholeSets(config.task(new EventSetCheck()))));
-        all.addAll(
-                keys.eachOrphanKey("Looking for extra keys", config.redis(), sample, config.task(new ExtraKeyCheck())));
-        all.addAll(keys.eachEntity("Checking snapshots", sample, config.task(new RedisSnapshotCheck(null))));
+        try (OrphanRedisKeyFinder orphans = new OrphanRedisKeyFinder(keys, config.redis(), sample.owners())) {
+            all.addAll(
+                    keys.eachProfile("Checking items", EntityType.ITEM, sample, config.task(new RedisProfileCheck())));
+            all.addAll(keys.eachScene("Checking new: sets", sample, config.task(new NewItemsSetCheck())));
+            all.addAll(
+                    keys.eachProfile("Checking users", EntityType.USER, sample, config.task(new RedisProfileCheck())));
+            all.addAll(keys.eachEventSet(
+                    "Checking event sets", sample, AuditTaskConfig.onWholeSets(config.task(new EventSetCheck()))));
+            all.addAll(orphans.eachOrphanKey(config.task(new ExtraKeyCheck())));
+        }
+        all.addAll(keys.eachEntity("Checking snapshots", sample, config.task(new RedisSnapshotCheck())));
         return all;
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.openrec.core.UsageException;
+import dev.openrec.core.serving.RedisKeys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -19,7 +20,7 @@ class RedisKeySampleTest {
         RedisKeySample sample = new RedisKeySample(0.25, 7);
         for (int run = 0; run < 4; run++, sample = new RedisKeySample(0.25, sample.nextSeed())) {
             for (String key : keys) {
-                if (sample.accepts(key, null)) {
+                if (sample.owners().contains(RedisKeys.ownerOf(key))) {
                     taken.add(key);
                 }
             }

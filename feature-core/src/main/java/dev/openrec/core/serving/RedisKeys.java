@@ -51,6 +51,16 @@ public final class RedisKeys {
                         key.substring(key.indexOf('{') + 1, key.length() - 1)));
     }
 
+    /**
+     * Returns the id of the entity, profile or scene that a served key belongs to. A user's snapshot has the {@linkplain
+     * EventSetKey#ownerFor owner} of the user's event sets. For any other key, the result is meaningless.
+     */
+    public static String ownerOf(String key) {
+        int start = key.indexOf('{') + 1;
+        int separator = key.startsWith("event:") || key.startsWith("feature:user:") ? key.indexOf("}:", start) : -1;
+        return key.substring(start, separator >= 0 ? separator : Math.max(start, key.length() - 1));
+    }
+
     public static String newItems(String scene) {
         return "new:{" + scene + "}";
     }

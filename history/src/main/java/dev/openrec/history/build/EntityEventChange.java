@@ -9,6 +9,7 @@ import dev.openrec.history.sorted.SortedEntry;
 import dev.openrec.history.tables.BucketHash;
 import dev.openrec.history.tables.EntityEventTable;
 import dev.openrec.history.tables.LedgerRecord;
+import dev.openrec.history.tables.OwnerSelection;
 import dev.openrec.history.task.ShuffleWriter;
 import java.io.IOException;
 
@@ -17,8 +18,9 @@ import java.io.IOException;
  * entry's key. Its value is the event, followed by a flag that is set for a retraction.
  */
 record EntityEventChange(SortedEntry shuffled, EntityEventTable.EntityEvent event, EventDelta delta) {
-    /** Sends a change that a {@link LedgerUpdater} has reported to each entity that the event names. */
-    static void send(LedgerRecord record, EventDelta delta, ShuffleWriter out) throws IOException {
+    /** Sends a change that a {@link LedgerUpdater} has reported to each selected entity that the event names. */
+    static void send(LedgerRecord record, EventDelta delta, OwnerSelection owners, ShuffleWriter out)
+            throws IOException {
         Event event = record.event();
         byte[] value = MutationCodec.write(new ByteWriter(96), event)
                 .flag(delta == EventDelta.RETRACT)
@@ -27,10 +29,12 @@ record EntityEventChange(SortedEntry shuffled, EntityEventTable.EntityEvent even
                 ? EntityEventTable.Liveness.LOSER_OR_TOMBSTONE
                 : EntityEventTable.Liveness.LIVE;
         for (EntityRef entity : EntityRef.namedBy(event)) {
-            out.add(
-                    BucketHash.bucketOf(BucketHash.of(entity), out.buckets()),
-                    EntityEventTable.keyOf(entity, liveness, event.time(), record.position()),
-                    value);
+            if (owners.contains(entity)) {
+                out.add(
+                        BucketHash.bucketOf(BucketHash.of(entity), out.buckets()),
+                        EntityEventTable.keyOf(entity, liveness, event.time(), record.position()),
+                        value);
+            }
         }
     }
 

@@ -10,6 +10,7 @@ import dev.openrec.history.log.HistoryFileSlice;
 import dev.openrec.history.tables.GenerationBucket;
 import dev.openrec.history.tables.GenerationTables;
 import dev.openrec.history.tables.LedgerCounts;
+import dev.openrec.history.tables.OwnerSelection;
 import dev.openrec.history.task.ShuffleFile;
 import dev.openrec.history.task.TaskRunner;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Adds lines of history to a generation's tables, in three steps: it parses the lines, resolves them in the ledger, and
@@ -29,9 +31,14 @@ import java.util.stream.Stream;
  *
  * @param base the tables to start from, which are not changed
  * @param slices the history that {@code base} lacks
+ * @param owners the entities whose events and state may be read in the result. The ledger is always whole.
  */
 public record GenerationTablesBuilder(
-        TaskRunner runner, TableOutput output, GenerationTables base, List<HistoryFileSlice> slices) {
+        TaskRunner runner,
+        TableOutput output,
+        GenerationTables base,
+        List<HistoryFileSlice> slices,
+        OwnerSelection owners) {
     private static final int MIN_BUCKETS = 4;
 
     /** A bucket of this much history is sorted in memory. Beyond {@link #MANY_BUCKETS}, buckets grow instead. */
@@ -47,6 +54,16 @@ public record GenerationTablesBuilder(
 
     private record ResolvedLedger(GenerationTables tables, List<ShuffleFile> eventChanges) {}
 
+    public GenerationTablesBuilder(
+            TaskRunner runner, TableOutput output, GenerationTables base, List<HistoryFileSlice> slices) {
+        this(runner, output, base, slices, OwnerSelection.ALL);
+    }
+
+    /** Returns a builder that skips all other entities. Its tables must not be stored. */
+    public GenerationTablesBuilder onlyFor(OwnerSelection selected) {
+        return new GenerationTablesBuilder(runner, output, base, slices, selected);
+    }
+
     /** Returns the number of buckets for new tables. */
     public static int bucketsFor(long historyBytes) {
         long small = Math.min(MANY_BUCKETS, historyBytes / HISTORY_BYTES_PER_BUCKET);
@@ -55,12 +72,12 @@ public record GenerationTablesBuilder(
 
     /** Returns tables of which only the ledger may be read. */
     public GenerationTables buildLedger() throws IOException {
-        return resolve(false).tables;
+        return resolve(null).tables;
     }
 
     /** Returns tables with the ledger and the events by entity, but without entity state. */
     public GenerationTables buildEvents(Catalog catalog) throws IOException {
-        return updateEntities(resolve(true), EntityUpdateTask.StateWork.DISCARD, catalog, 0);
+        return updateEntities(resolve(owners), EntityUpdateTask.StateWork.DISCARD, catalog, 0);
     }
 
     /**
@@ -71,7 +88,7 @@ public record GenerationTablesBuilder(
      */
     public GenerationTables buildAll(Catalog catalog, Function<GenerationTables, AsOfTime> chooseTime)
             throws IOException {
-        ResolvedLedger resolved = resolve(true);
+        ResolvedLedger resolved = resolve(owners);
         AsOfTime asOf = chooseTime.apply(resolved.tables);
         boolean canUpdate = base.counts().lines() == 0 || base.hasStateFor(catalog, asOf);
         return updateEntities(
@@ -81,7 +98,7 @@ public record GenerationTablesBuilder(
                 asOf.lastCounted());
     }
 
-    private ResolvedLedger resolve(boolean sendsEventChanges) throws IOException {
+    private ResolvedLedger resolve(@Nullable OwnerSelection receivers) throws IOException {
         List<HistoryFile> files =
                 slices.stream().map(HistoryFileSlice::file).distinct().toList();
         List<HistoryParseTask.Parsed> parsed = runner.run(
@@ -96,7 +113,7 @@ public record GenerationTablesBuilder(
         List<LedgerUpdateTask.Resolved> resolved = runner.run(
                 "Resolving history",
                 TaskRunner.split(named, TASKS_PER_CORE * runner.cores()),
-                new LedgerUpdateTask(mutations, output, base.buckets().size(), sendsEventChanges));
+                new LedgerUpdateTask(mutations, output, base.buckets().size(), receivers));
         ShuffleFile.deleteAll(mutations);
         LedgerCounts counts = Stream.concat(
                         parsed.stream().map(HistoryParseTask.Parsed::counts),
@@ -144,7 +161,8 @@ public record GenerationTablesBuilder(
             ResolvedLedger resolved, EntityUpdateTask.StateWork work, Catalog catalog, long countedUpTo) {
         GenerationTables tables = resolved.tables;
         BitSet changed = ShuffleFile.bucketsIn(resolved.eventChanges);
-        List<GenerationBucket> due = tables.buckets().stream()
+        List<GenerationBucket> due = owners.bucketsAmong(tables.buckets().size()).stream()
+                .mapToObj(tables.buckets()::get)
                 .filter(bucket -> changed.get(bucket.number())
                         || work != EntityUpdateTask.StateWork.UPDATE
                         || bucket.statistics().firstUncountedEvent() <= countedUpTo)

@@ -4,6 +4,7 @@ import dev.openrec.history.sorted.SortedTable;
 import dev.openrec.history.sorted.SortedTableEditor;
 import dev.openrec.history.tables.GenerationBucket;
 import dev.openrec.history.tables.LedgerCounts;
+import dev.openrec.history.tables.OwnerSelection;
 import dev.openrec.history.task.ShuffleFile;
 import dev.openrec.history.task.ShuffleReader;
 import dev.openrec.history.task.ShuffleWriter;
@@ -13,14 +14,19 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies the parsed mutations to the ledgers of some buckets, and sends the resulting changes to the entities' buckets.
  *
  * @param buckets how many buckets the tables have
- * @param sendsEventChanges false if the job needs only the ledger
+ * @param owners the entities that get their changes; null if the job needs only the ledger
  */
-record LedgerUpdateTask(List<ShuffleFile> mutations, TableOutput output, int buckets, boolean sendsEventChanges)
+record LedgerUpdateTask(
+        List<ShuffleFile> mutations,
+        TableOutput output,
+        int buckets,
+        @Nullable OwnerSelection owners)
         implements TaskRunner.Task<ArrayList<GenerationBucket>, LedgerUpdateTask.Resolved> {
     /** The shuffle's entries are {@link EntityEventChange}s. */
     record Resolved(List<GenerationBucket> buckets, ShuffleFile eventChanges, LedgerCounts counts)
@@ -36,8 +42,8 @@ record LedgerUpdateTask(List<ShuffleFile> mutations, TableOutput output, int buc
                         SortedTableEditor ledger = new SortedTableEditor(
                                 output.root(), bucket.ledger(), scratch, TaskRunner.bufferBytes())) {
                     LedgerUpdater updater = new LedgerUpdater(ledger, (event, delta) -> {
-                        if (sendsEventChanges) {
-                            EntityEventChange.send(event, delta, out);
+                        if (owners != null) {
+                            EntityEventChange.send(event, delta, owners, out);
                         }
                     });
                     updater.apply(in.read(mutations, bucket.number()));

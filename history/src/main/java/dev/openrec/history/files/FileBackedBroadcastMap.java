@@ -5,10 +5,12 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.Serializable;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.commons.lang3.SerializationUtils;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -45,6 +47,10 @@ public final class FileBackedBroadcastMap<T extends Serializable> implements Ser
 
     public boolean containsKey(String key) {
         return extents.containsKey(key);
+    }
+
+    public Set<String> keys() {
+        return Collections.unmodifiableSet(extents.keySet());
     }
 
     public Reader open() throws IOException {

@@ -38,7 +38,12 @@ public final class SortedTableReader implements AutoCloseable {
 
     /** Returns the entries whose keys start with the prefix, in order. None is a tombstone. */
     public PeekingIterator<SortedEntry> scan(byte[] prefix) {
-        PeekingIterator<SortedEntry> entries = scanWithTombstones(prefix);
+        return scan(prefix, prefix);
+    }
+
+    /** Like {@link #scan(byte[])}, but leaves out the keys below {@code from}, which must not be below the prefix. */
+    public PeekingIterator<SortedEntry> scan(byte[] prefix, byte[] from) {
+        PeekingIterator<SortedEntry> entries = scanWithTombstones(from);
         return PeekingIterator.generate(() -> {
             while (entries.hasNext() && entries.peek().hasPrefix(prefix)) {
                 SortedEntry entry = entries.next();

@@ -61,9 +61,28 @@ public record EntityEventTable(SortedTableReader table) {
                 .toBytes();
     }
 
-    /** Returns the events of all entities of one kind. */
     public PeekingIterator<EntityEvent> of(EntityKind kind) {
-        return scan(new ByteWriter().tag(KINDS.indexOf(kind)));
+        return of(kind, OwnerSelection.ALL);
+    }
+
+    /** Returns the events of the selected entities of one kind. */
+    public PeekingIterator<EntityEvent> of(EntityKind kind, OwnerSelection owners) {
+        return PeekingIterator.mapping(
+                owners.scan(table, new ByteWriter().tag(KINDS.indexOf(kind)).toBytes()), EntityEvent::read);
+    }
+
+    /** Returns a group for each selected entity, which can be read until the next one is requested. */
+    public PeekingIterator<PeekingIterator<EntityEvent>> byEntity(OwnerSelection owners) {
+        return PeekingIterator.groupAdjacent(
+                PeekingIterator.flatMapping(KINDS.iterator(), kind -> of(kind, owners)),
+                EntityEvent::entity,
+                events -> events);
+    }
+
+    /** Returns the members that each event of the selected users names. Several events can name the same member. */
+    public PeekingIterator<EventSetMember> eventSetMembers(OwnerSelection owners) {
+        return PeekingIterator.flatMapping(
+                of(EntityKind.USER, owners), event -> event.members().iterator());
     }
 
     public PeekingIterator<EntityEvent> of(EntityRef entity) {

@@ -20,8 +20,6 @@ import dev.openrec.history.sorted.SortedTableReader;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one bucket of a generation's entity state. The records are those that {@link EntityStateUpdater#standalone}
@@ -49,18 +47,22 @@ public record EntityStateTable(SortedTableReader table) {
 
     /** The catalog must have the state layout that the generation was built with. */
     public EntityFeatureState featuresOf(StoredEntity stored, Catalog catalog) {
-        StateStore store =
-                readOnly(key -> Arrays.equals(key, stored.record.key()) ? stored.record.value() : table.get(key));
+        StateStore store = new ReadOnlyStateStore(
+                key -> Arrays.equals(key, stored.record.key()) ? stored.record.value() : table.get(key));
         return new EntityFeatureState(catalog, stored.entity, new StoredEntityCells(store, stored.entity));
     }
 
     /** Returns the members of all event sets. Those of one {@linkplain RedisKeys.EventSetKey#ownerFor owner} are adjacent. */
     public PeekingIterator<EventSetMember> eventSetMembers() {
-        return membersWith(StateKeyPrefix.USER_ITEMS.key());
+        return eventSetMembers(OwnerSelection.ALL);
+    }
+
+    public PeekingIterator<EventSetMember> eventSetMembers(OwnerSelection owners) {
+        return membersIn(owners.scan(table, StateKeyPrefix.USER_ITEMS.start()));
     }
 
     public PeekingIterator<EventSetMember> eventSetMembersOf(String owner) {
-        return membersWith(StateKeyPrefix.USER_ITEMS.key().text(owner));
+        return membersIn(table.scan(StateKeyPrefix.USER_ITEMS.key().text(owner).toBytes()));
     }
 
     private PeekingIterator<StoredEntity> entitiesWith(ByteWriter prefix) {
@@ -69,31 +71,12 @@ public record EntityStateTable(SortedTableReader table) {
                 entry -> new StoredEntity(EntityRef.readFrom(StateKeyPrefix.readerAfterPrefix(entry.key())), entry));
     }
 
-    private PeekingIterator<EventSetMember> membersWith(ByteWriter prefix) {
-        StateStore store = readOnly(table::get);
+    private PeekingIterator<EventSetMember> membersIn(PeekingIterator<SortedEntry> records) {
+        StateStore store = new ReadOnlyStateStore(table::get);
         return PeekingIterator.flatMapping(
-                table.scan(prefix.toBytes()),
+                records,
                 entry -> new UserItemRecord(store, entry.key(), entry.value())
                         .members()
                         .iterator());
-    }
-
-    private static StateStore readOnly(Function<byte[], byte @Nullable []> reader) {
-        return new StateStore() {
-            @Override
-            public byte @Nullable [] get(byte[] key) {
-                return reader.apply(key);
-            }
-
-            @Override
-            public void put(byte[] key, byte[] value) {
-                throw new UnsupportedOperationException("A generation cannot be changed");
-            }
-
-            @Override
-            public void remove(byte[] key) {
-                throw new UnsupportedOperationException("A generation cannot be changed");
-            }
-        };
     }
 }

@@ -8,6 +8,7 @@ import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.ImportUndoTombstones;
 import dev.openrec.history.files.PeekingIterator;
+import dev.openrec.history.sorted.SortedEntry;
 import dev.openrec.history.sorted.SortedTableReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -105,14 +106,23 @@ public record LedgerTable(SortedTableReader table) {
      * can be read until the next one is requested.
      */
     public PeekingIterator<PeekingIterator<LedgerRecord>> profiles(EntityType type) {
+        return profiles(type, OwnerSelection.ALL);
+    }
+
+    public PeekingIterator<PeekingIterator<LedgerRecord>> profiles(EntityType type, OwnerSelection owners) {
         return PeekingIterator.groupAdjacent(
-                records(prefix(PROFILES, type)), record -> record.mutation().identity(), group -> group);
+                recordsIn(owners.scan(table, prefix(PROFILES, type).toBytes())),
+                record -> record.mutation().identity(),
+                group -> group);
     }
 
     private PeekingIterator<LedgerRecord> records(ByteWriter prefix) {
+        return recordsIn(table.scan(prefix.toBytes()));
+    }
+
+    private static PeekingIterator<LedgerRecord> recordsIn(PeekingIterator<SortedEntry> entries) {
         return PeekingIterator.mapping(
-                table.scan(prefix.toBytes()),
-                entry -> LedgerIdentity.in(entry.key()).read(entry.presentValue()));
+                entries, entry -> LedgerIdentity.in(entry.key()).read(entry.presentValue()));
     }
 
     private static ByteWriter prefix(int section, EntityType type) {

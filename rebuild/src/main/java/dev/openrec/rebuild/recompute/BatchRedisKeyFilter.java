@@ -1,21 +1,18 @@
 package dev.openrec.rebuild.recompute;
 
-import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.serving.RedisKeys;
+import dev.openrec.history.tables.OwnerSelection;
 import java.io.Serializable;
-import org.jspecify.annotations.Nullable;
 
-/** Selects the Redis keys that a batch job checks or writes. */
+/** Selects the Redis keys that a batch job checks or writes: some or all of the keys of some owners. */
 public interface BatchRedisKeyFilter extends Serializable {
-    BatchRedisKeyFilter ALL = new All();
+    BatchRedisKeyFilter ALL = () -> OwnerSelection.ALL;
 
-    /** Accepts every key. As a record, it equals {@link #ALL} on executors too, so tasks can skip building keys. */
-    record All() implements BatchRedisKeyFilter {
-        @Override
-        public boolean accepts(String key, @Nullable EntityRef owner) {
-            return true;
-        }
+    /** A job reads nothing of any other {@linkplain RedisKeys#ownerOf owner}. */
+    OwnerSelection owners();
+
+    /** Whether to take this key of one of the {@link #owners}. */
+    default boolean accepts(String key) {
+        return true;
     }
-
-    /** {@code owner} is the entity of a snapshot key, the user of an event set key, and null for any other key. */
-    boolean accepts(String key, @Nullable EntityRef owner);
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.message.EntityType;
-import dev.openrec.core.serving.RedisKeys;
 import dev.openrec.core.store.SceneItemSortKeys;
 import dev.openrec.core.store.StateKeyPrefix;
 import dev.openrec.history.files.PeekingIterator;
@@ -17,6 +16,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /**
  * The items that have ever been in one scene: first those still in it, newest first, and then those that left.
@@ -24,8 +24,8 @@ import java.util.Map;
  * @param items each item's winning mutation, which may name a different scene
  */
 public record NewestItemsOfScene(String name, Iterator<LedgerRecord> items) {
-    /** Sends an item to the bucket of each scene that the profile names, unless the filter refuses the scene's set. */
-    static void send(ResolvedProfile item, BatchRedisKeyFilter filter, ShuffleWriter out) throws IOException {
+    /** Sends an item to the bucket of each wanted scene that the profile names. */
+    static void send(ResolvedProfile item, Predicate<String> wanted, ShuffleWriter out) throws IOException {
         Map<String, byte[]> sortKeys = new HashMap<>();
         item.formerScenes()
                 .forEach(
@@ -34,14 +34,16 @@ public record NewestItemsOfScene(String name, Iterator<LedgerRecord> items) {
             SceneItemSortKeys.sortKeyOf(item.mutation())
                     .ifPresent(key -> sortKeys.put(item.mutation().scene(), key));
         }
+        sortKeys.keySet().removeIf(wanted.negate());
+        if (sortKeys.isEmpty()) {
+            return;
+        }
         byte[] value = new ByteWriter()
                 .text(item.mutation().identity())
                 .sized(item.record().toBytes())
                 .toBytes();
         for (Map.Entry<String, byte[]> scene : sortKeys.entrySet()) {
-            if (filter.accepts(RedisKeys.newItems(scene.getKey()), null)) {
-                out.add(BucketHash.bucketOf(BucketHash.of(scene.getKey()), out.buckets()), scene.getValue(), value);
-            }
+            out.add(BucketHash.bucketOf(BucketHash.of(scene.getKey()), out.buckets()), scene.getValue(), value);
         }
     }
 

@@ -1,7 +1,5 @@
 package dev.openrec.rebuild.recompute;
 
-import dev.openrec.core.feature.EntityKind;
-import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.RedisKeys;
@@ -9,18 +7,19 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.history.sorted.SortedEntry;
 import dev.openrec.history.sorted.SortedFileFolder;
-import dev.openrec.history.tables.EntityEventTable;
 import dev.openrec.history.tables.GenerationBucket;
 import dev.openrec.history.tables.GenerationBucketReader;
 import dev.openrec.history.tables.GenerationTables;
+import dev.openrec.history.tables.OwnerSelection;
 import dev.openrec.history.task.ShuffleFile;
 import dev.openrec.history.task.ShuffleReader;
 import dev.openrec.history.task.ShuffleWriter;
 import dev.openrec.history.task.TaskRunner;
 import dev.openrec.rebuild.spark.PartitionTask;
-import dev.openrec.serving.redis.connection.RedisAddress;
+import java.io.File;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 
@@ -41,8 +40,28 @@ public record RecomputedServingData(TaskRunner runner, GenerationTables tables, 
     }
 
     public <R extends Serializable> List<R> eachBucket(String step, TaskRunner.Task<GenerationBucketReader, R> task) {
+        return eachBucketIn(OwnerSelection.ALL.bucketsAmong(tables.buckets().size()), step, task);
+    }
+
+    /** Reads the selected owners of one bucket. */
+    public interface SelectionTask<R> extends Serializable {
+        R run(GenerationBucketReader bucket, OwnerSelection owners, File scratch) throws IOException;
+    }
+
+    /** Opens only the buckets that can hold one of the owners. */
+    public <R extends Serializable> List<R> eachBucketOf(OwnerSelection owners, String step, SelectionTask<R> task) {
+        int buckets = tables.buckets().size();
+        return eachBucketIn(
+                owners.bucketsAmong(buckets),
+                step,
+                (bucket, scratch) ->
+                        task.run(bucket, owners.within(bucket.bucket().number(), buckets), scratch));
+    }
+
+    <R extends Serializable> List<R> eachBucketIn(
+            BitSet numbers, String step, TaskRunner.Task<GenerationBucketReader, R> task) {
         FileLocation root = shuffles.root();
-        return runner.run(step, tables.buckets(), (bucket, scratch) -> {
+        return runner.run(step, numbers.stream().mapToObj(tables.buckets()::get).toList(), (bucket, scratch) -> {
             try (GenerationBucketReader reader = new GenerationBucketReader(root, bucket)) {
                 return task.run(reader, scratch);
             }
@@ -54,12 +73,13 @@ public record RecomputedServingData(TaskRunner runner, GenerationTables tables, 
         if (hasNoProfiles()) {
             return List.of();
         }
-        return eachBucket(
+        return eachBucketOf(
+                filter.owners(),
                 step,
-                (bucket, scratch) -> task.run(PeekingIterator.filtering(
-                        ResolvedProfile.allIn(bucket.ledger(), type),
+                (bucket, owners, scratch) -> task.run(PeekingIterator.filtering(
+                        ResolvedProfile.allIn(bucket.ledger(), type, owners),
                         profile -> filter.accepts(
-                                RedisKeys.profile(type, profile.mutation().identity()), null))));
+                                RedisKeys.profile(type, profile.mutation().identity())))));
     }
 
     public <R extends Serializable> List<R> eachScene(
@@ -67,10 +87,12 @@ public record RecomputedServingData(TaskRunner runner, GenerationTables tables, 
         if (hasNoProfiles()) {
             return List.of();
         }
+        OwnerSelection scenes = filter.owners();
         List<ShuffleFile> items = shuffleFromBuckets(step, (bucket, out) -> {
             for (Iterator<ResolvedProfile> all = ResolvedProfile.allIn(bucket.ledger(), EntityType.ITEM);
                     all.hasNext(); ) {
-                NewestItemsOfScene.send(all.next(), filter, out);
+                NewestItemsOfScene.send(
+                        all.next(), scene -> scenes.contains(scene) && filter.accepts(RedisKeys.newItems(scene)), out);
             }
         });
         return eachShuffled(step, items, sorted -> task.run(NewestItemsOfScene.group(sorted)));
@@ -82,12 +104,9 @@ public record RecomputedServingData(TaskRunner runner, GenerationTables tables, 
      */
     public <R extends Serializable> List<R> eachEventSet(
             String step, BatchRedisKeyFilter filter, PartitionTask<Iterator<EventSetMember>, R> task) {
-        return eachBucket(step, (bucket, scratch) -> {
+        return eachBucketOf(filter.owners(), step, (bucket, owners, scratch) -> {
             Iterator<EventSetMember> members = PeekingIterator.filtering(
-                    PeekingIterator.flatMapping(
-                            bucket.events().of(EntityKind.USER),
-                            event -> event.members().iterator()),
-                    member -> filter.accepts(member.key(), new EntityRef(EntityKind.USER, member.userId())));
+                    bucket.events().eventSetMembers(owners), member -> filter.accepts(member.key()));
             try (EventSetMemberAggregation sets = new EventSetMemberAggregation(scratch)) {
                 return task.run(sets.groupBySet(members));
             }
@@ -97,22 +116,15 @@ public record RecomputedServingData(TaskRunner runner, GenerationTables tables, 
     /** The task gets the live events of every entity that a mutation names. */
     public <R extends Serializable> List<R> eachEntity(
             String step, BatchRedisKeyFilter filter, PartitionTask<EntityEvents, R> task) {
-        return eachBucket(
+        return eachBucketOf(
+                filter.owners(),
                 step,
-                (bucket, scratch) -> task.run(PeekingIterator.mapping(
+                (bucket, owners, scratch) -> task.run(PeekingIterator.mapping(
                         PeekingIterator.filtering(
-                                PeekingIterator.groupAdjacent(
-                                        bucket.events().all(), EntityEventTable.EntityEvent::entity, events -> events),
+                                bucket.events().byEntity(owners),
                                 events -> filter.accepts(
-                                        RedisKeys.snapshot(events.peek().entity()),
-                                        events.peek().entity())),
+                                        RedisKeys.snapshot(events.peek().entity()))),
                         events -> EntityEvents.of(events, scratch))));
-    }
-
-    /** The task gets the Redis keys that have the form of openrec's keys, but that no mutation names. */
-    public <R extends Serializable> List<R> eachOrphanKey(
-            String step, RedisAddress redis, BatchRedisKeyFilter filter, PartitionTask<String, R> task) {
-        return OrphanRedisKeyFinder.run(step, this, redis, filter, task);
     }
 
     /** Sends entries from one bucket's tables to the buckets of a shuffle. */

@@ -9,6 +9,7 @@ import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.history.tables.LedgerRecord;
 import dev.openrec.history.tables.LedgerTable;
+import dev.openrec.history.tables.OwnerSelection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -27,7 +28,11 @@ public record ResolvedProfile(
 
     /** Returns the profiles of one type in a bucket's ledger. */
     public static PeekingIterator<ResolvedProfile> allIn(LedgerTable ledger, EntityType type) {
-        return PeekingIterator.flatMapping(ledger.profiles(type), records -> {
+        return allIn(ledger, type, OwnerSelection.ALL);
+    }
+
+    static PeekingIterator<ResolvedProfile> allIn(LedgerTable ledger, EntityType type, OwnerSelection owners) {
+        return PeekingIterator.flatMapping(ledger.profiles(type, owners), records -> {
             LedgerRecord winner = records.peek();
             return PeekingIterator.generate(() -> records.hasNext() ? nextPart(winner, records) : null);
         });
