@@ -36,6 +36,8 @@ public final class CatalogSwitch<T extends Closeable> implements AutoCloseable {
     /** The background work. If it fails, it must delete its files. */
     public interface Preparation<T> {
         /**
+         * * Makes what the engine needs in order to serve the catalog.
+         *
          * @param background has metrics of its own, so that the work does not show as the stream's phase or heartbeat
          * @param cancelled says when the result is no longer wanted. The work should then throw.
          */
