@@ -146,7 +146,12 @@ class RedisAccessIT extends StreamTestBase {
                         + events);
 
         CommandResult result = fixture.command(
-                        "rebuild", "--verbose", "--redis", "redis://app:hunter2@127.0.0.1:" + fixture.redis.port())
+                        "rebuild",
+                        "--master",
+                        "local[2]",
+                        "--verbose",
+                        "--redis",
+                        "redis://app:hunter2@127.0.0.1:" + fixture.redis.port())
                 .finish()
                 .succeeded();
 

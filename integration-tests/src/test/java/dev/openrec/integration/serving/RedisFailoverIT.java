@@ -82,6 +82,8 @@ class RedisFailoverIT extends StreamTestBase {
     void scriptFlushLosesNothing() throws Exception {
         addClicks();
         fixture.sendRandom(1);
+        // A snapshot that exists is replaced by a script call of its own.
+        IntStream.range(0, USERS).forEach(n -> fixture.redis.client().set("feature:user:{c" + n + "}", "garbage"));
         AtomicBoolean running = new AtomicBoolean(true);
         fixture.redis.client().configResetStat();
         Future<?> flusher = threads.submit(() -> {

@@ -12,12 +12,16 @@ import dev.openrec.testkit.TestMessages;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Pipeline;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.args.ClientPauseMode;
 
 /** Covers a Redis that restarts, evicts keys, or has keys of the wrong type. */
 class RedisFaultsIT extends StreamTestBase {
@@ -42,14 +46,13 @@ class RedisFaultsIT extends StreamTestBase {
                         .mapToObj(n -> TestMessages.insert("user", 1, "{'id':'u" + n + "'}"))
                         .toList());
         fixture.sandbox.addHistory("event/dt=1/a", clicks("a", 0, 50));
-        try (RedisServer redis = new RedisServer()) {
+        try (RedisServer redis = new RedisServer("hz 500")) {
+            redis.client().clientPause(60_000, ClientPauseMode.WRITE);
             CompletableFuture<CommandResult> rebuild =
                     CompletableFuture.supplyAsync(() -> fixture.run("rebuild --redis", redis.url()));
-            Await.until(() -> redis.client().exists("openrec:origin") || rebuild.isDone());
+            allowWritesUntil(redis, () -> redis.client().exists("openrec:origin") || rebuild.isDone());
             redis.client().save();
-            Await.until(() -> redis.keys("user:*").size() == 50 || rebuild.isDone());
-            // The pause keeps the job from ending before the restart.
-            redis.client().clientPause(60_000);
+            allowWritesUntil(redis, () -> redis.keys("user:*").size() == 50 || rebuild.isDone());
             redis.kill();
             redis.start();
 
@@ -147,6 +150,18 @@ class RedisFaultsIT extends StreamTestBase {
             stream.await(() -> small.client().exists("event:{u0}:home:click"));
             assertThat(stream.errSoFar()).containsOnlyOnce("Publishing everything again");
         }
+    }
+
+    /** Lets Redis accept writes for a few milliseconds at a time, so that a job cannot run far beyond the condition. */
+    private static void allowWritesUntil(RedisServer redis, BooleanSupplier condition) throws Exception {
+        Await.until(() -> {
+            try (Pipeline step = redis.client().pipelined()) {
+                step.sendCommand(Protocol.Command.CLIENT, "UNPAUSE");
+                step.sendCommand(Protocol.Command.WAIT, "1", "5");
+                step.sendCommand(Protocol.Command.CLIENT, "PAUSE", "60000", "WRITE");
+            }
+            return condition.getAsBoolean();
+        });
     }
 
     private static boolean isComplete(Jedis redis) {
