@@ -79,6 +79,7 @@ class FlinkIT extends StreamTestBase {
         fixture.run("catalog --use", CustomFeatureFixtures.asVersion(19).writeIn(fixture.sandbox.folder))
                 .succeeded();
         stream.await(() -> stream.errSoFar().contains("Switching to catalog 19") && isComplete("catalog 19"));
+        stream.await(() -> stream.errSoFar().contains("HBase has the rows of all of history"));
         stream.signal("TERM");
         assertThat(stream.finish().succeeded().out()).contains("with everything published");
         fixture.assertVerifyIsClean();

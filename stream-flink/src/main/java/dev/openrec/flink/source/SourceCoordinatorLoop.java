@@ -90,6 +90,9 @@ final class SourceCoordinatorLoop implements AutoCloseable {
     /** The last epoch that every subtask has published completely, or 0. */
     private long publishedEpoch;
 
+    /** The epoch whose publishing writes the last rows of the backlog, or 0 if no such epoch is awaited. */
+    private long rowBacklogEpoch;
+
     private boolean halted;
     private boolean finished;
     private @Nullable OpenrecException failure;
@@ -255,8 +258,9 @@ final class SourceCoordinatorLoop implements AutoCloseable {
         } else if (rowBacklog.isReadBy(reader)) {
             rowBacklog.markRead(reader);
             readers.recordRowBacklog(rowBacklog.firstFolder());
-            // Once this further epoch is published, HBase has the last rows.
-            epoch += rowBacklog.isEmpty() ? 1 : 0;
+            if (rowBacklog.isEmpty()) {
+                rowBacklogEpoch = ++epoch;
+            }
         } else {
             unread.markRead(requireNonNull(splitsByReader.remove(reader)));
         }
@@ -281,6 +285,10 @@ final class SourceCoordinatorLoop implements AutoCloseable {
         } else if (publishedEpoch < endedEpoch && serving.allSubtasksHavePublished(publishingOperators, endedEpoch)) {
             publishedEpoch = endedEpoch;
             readers.markRedisComplete();
+            if (rowBacklogEpoch > 0 && publishedEpoch >= rowBacklogEpoch) {
+                rowBacklogEpoch = 0;
+                context.progress().note("HBase has the rows of all of history.");
+            }
             host.outages().resume();
         }
     }
