@@ -175,11 +175,6 @@ public final class BatchJobContext {
         return new GenerationTablesBuilder(tasks, output, plan.baseTables(), plan.slices());
     }
 
-    /** Computes what Redis should serve from a listing of history, in tables that are deleted when the job ends. */
-    public RecomputedServingData recompute(HistoryScanPlan plan) throws IOException {
-        return servingData(tablesBuilder(plan, TableOutput.temporary(workspace)).buildEvents(catalog));
-    }
-
     public RecomputedServingData servingData(GenerationTables tables) {
         return new RecomputedServingData(
                 tasks, tables, TableOutput.temporary(workspace).shuffles());

@@ -15,6 +15,7 @@ import dev.openrec.history.log.RawHistoryMessageReader;
 import dev.openrec.history.tables.GenerationBucketReader;
 import dev.openrec.history.tables.HistoryLineFetcher;
 import dev.openrec.history.tables.HistoryLinePosition;
+import dev.openrec.history.tables.LedgerRecord;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -65,7 +66,18 @@ record InFlightMutations(List<IdentityChanges> identities) implements Serializab
         Map<String, InFlightMutations> byKey = new HashMap<>();
         for (EntityType type : EntityType.values()) {
             Map<String, List<NewLine>> lines = linesByIdentity(history, newFiles, type);
-            Map<String, byte[]> winners = winnerLines(earlier, history, type, lines.keySet());
+            Map<String, LedgerRecord> records = winnersOf(earlier, type, lines.keySet());
+            lines.entrySet()
+                    .removeIf(identity -> Stream.concat(
+                                    Stream.ofNullable(records.get(identity.getKey()))
+                                            .map(LedgerRecord::mutation),
+                                    identity.getValue().stream()
+                                            .map(line -> Message.parseValidated(line.bytes(), type)
+                                                    .mutation()))
+                            .flatMap(InFlightMutations::keysNamedBy)
+                            .noneMatch(wanted));
+            records.keySet().retainAll(lines.keySet());
+            Map<String, byte[]> winners = linesOf(records, earlier, history);
             lines.forEach((id, newLines) -> {
                 byte[] before = winners.get(id);
                 newLines.removeIf(
@@ -88,11 +100,11 @@ record InFlightMutations(List<IdentityChanges> identities) implements Serializab
         return identities.stream().flatMap(identity -> identity.versions().stream());
     }
 
-    /** Returns the history line of the winner of each of these identities that the tables have. */
-    private static Map<String, byte[]> winnerLines(
-            RecomputedServingData data, FileLocation history, EntityType type, Set<String> identities) {
+    /** Returns the winner of each of these identities that the tables have. */
+    private static Map<String, LedgerRecord> winnersOf(
+            RecomputedServingData data, EntityType type, Set<String> identities) {
         FileLocation root = data.shuffles().root();
-        Map<HistoryLinePosition, String> positions = new TreeMap<>();
+        Map<String, LedgerRecord> winners = new HashMap<>();
         identities.stream()
                 .collect(Collectors.groupingBy(
                         id -> data.tables().bucketOfIdentity(id).number()))
@@ -100,9 +112,17 @@ record InFlightMutations(List<IdentityChanges> identities) implements Serializab
                     try (GenerationBucketReader bucket = new GenerationBucketReader(
                             root, data.tables().buckets().get(number))) {
                         ids.forEach(id -> Stream.ofNullable(bucket.ledger().winner(type, id))
-                                .forEach(winner -> positions.put(winner.position(), id)));
+                                .forEach(winner -> winners.put(id, winner)));
                     }
                 });
+        return winners;
+    }
+
+    private static Map<String, byte[]> linesOf(
+            Map<String, LedgerRecord> winners, RecomputedServingData data, FileLocation history) {
+        FileLocation root = data.shuffles().root();
+        Map<HistoryLinePosition, String> positions = new TreeMap<>();
+        winners.forEach((id, winner) -> positions.put(winner.position(), id));
         Map<String, byte[]> lines = new HashMap<>();
         try (HistoryLineFetcher fetcher =
                 new HistoryLineFetcher(root, data.tables().sources(), history)) {

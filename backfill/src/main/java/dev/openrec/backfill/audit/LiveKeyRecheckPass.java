@@ -6,11 +6,16 @@ import dev.openrec.core.serving.RedisKeyKind;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.core.snapshot.ParsedRedisSnapshot;
 import dev.openrec.core.time.Sleep;
+import dev.openrec.history.build.GenerationTablesBuilder;
+import dev.openrec.history.build.TableOutput;
 import dev.openrec.history.files.FileBackedBroadcastMap;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryAppender;
 import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryListing;
+import dev.openrec.history.tables.GenerationTables;
+import dev.openrec.history.tables.OwnerSelection;
 import dev.openrec.rebuild.BatchJobContext;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.resolve.HistoryScanPlan;
@@ -34,8 +39,15 @@ import java.util.concurrent.atomic.LongAccumulator;
  * repaired. It lists history, reads the keys, and waits for the stream's next checkpoint. Each value that it read
  * must then have been made from the whole listing plus some of the files that have appeared since. {@link
  * LiveKeyComparator} checks that.
+ *
+ * @param firstPass the tables that the first pass used
  */
-record LiveKeyRecheckPass(RedisAuditRequest request, BatchJobContext run, Duration checkpointInterval, Clock clock) {
+record LiveKeyRecheckPass(
+        RedisAuditRequest request,
+        BatchJobContext run,
+        GenerationTables firstPass,
+        Duration checkpointInterval,
+        Clock clock) {
 
     private static final int KEYS_PER_READ = 100;
     private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
@@ -92,7 +104,9 @@ record LiveKeyRecheckPass(RedisAuditRequest request, BatchJobContext run, Durati
             run.progress().note("The newer keys were not checked, since another job added to history meanwhile.");
             return List.of();
         }
-        RecomputedServingData recomputed = run.recompute(earlier);
+        RecomputedServingData recomputed = recompute(
+                earlier,
+                LiveKeyComparator.ownersOf(keys.values().stream().flatMap(ofKind -> ofKind.keySet().stream())));
         Map<String, InFlightMutations> byKey = InFlightMutations.byKey(
                 data().history(),
                 newFiles,
@@ -107,6 +121,24 @@ record LiveKeyRecheckPass(RedisAuditRequest request, BatchJobContext run, Durati
                 new LiveKeyComparator(kind, stored, inFlight, fence, run.catalog(), request.newItems())
                         .run(recomputed)));
         return corrections;
+    }
+
+    /** Adds the files that have appeared since the first pass to its tables, unless one of its files has changed. */
+    private RecomputedServingData recompute(HistoryScanPlan plan, OwnerSelection owners) throws IOException {
+        Set<HistoryFile> known = Set.copyOf(run.scanPlan().history().files());
+        List<HistoryFile> added = plan.history().files().stream()
+                .filter(file -> !known.contains(file))
+                .toList();
+        TableOutput output = TableOutput.temporary(run.workspace());
+        GenerationTablesBuilder builder =
+                known.size() + added.size() == plan.history().files().size()
+                        ? new GenerationTablesBuilder(
+                                run.tasks(),
+                                output,
+                                firstPass,
+                                new HistoryListing(plan.history().folder(), added).slices())
+                        : run.tablesBuilder(plan, output);
+        return run.servingData(builder.onlyFor(owners).buildEvents(run.catalog()));
     }
 
     /** Reads Redis lazily, as the result is iterated. */

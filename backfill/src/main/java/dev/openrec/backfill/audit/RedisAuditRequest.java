@@ -10,6 +10,7 @@ import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.folder.DataFolder;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.log.HistoryListing;
+import dev.openrec.history.tables.GenerationTables;
 import dev.openrec.rebuild.BatchJobContext;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import dev.openrec.rebuild.resolve.BatchJobConfig;
@@ -74,8 +75,8 @@ public record RedisAuditRequest(
     }
 
     /** Under a rate limit, the number of concurrent tasks is fixed, so that the tasks can share the limit. */
-    RecomputedServingData expectedKeys(BatchJobContext run) throws IOException {
-        RecomputedServingData keys = run.recompute(run.scanPlan());
+    RecomputedServingData expectedKeys(BatchJobContext run, GenerationTables tables) {
+        RecomputedServingData keys = run.servingData(tables);
         return Double.isInfinite(writesPerSecond) ? keys : keys.oneTaskPerCore();
     }
 

@@ -45,9 +45,7 @@ public record SnapshotRefreshJob(RedisAuditRequest request, Duration olderThan, 
             GenerationTables tables = run.tablesBuilder(run.scanPlan(), TableOutput.temporary(run.workspace()))
                     .buildAll(
                             run.catalog(), ledger -> new AsOfTime.Now(run.now().getEpochSecond()));
-            RecomputedServingData keys = Double.isInfinite(request.writesPerSecond())
-                    ? run.servingData(tables)
-                    : run.servingData(tables).oneTaskPerCore();
+            RecomputedServingData keys = request.expectedKeys(run, tables);
             List<BucketRefreshTask.Input> inputs =
                     inputsFor(tables, run.scanPlan().baseTables());
             AuditFindings findings = run.runRedisPass(redis, fence -> {

@@ -5,9 +5,13 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.UsageException;
+import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.history.build.GenerationTablesBuilder;
+import dev.openrec.history.build.TableOutput;
 import dev.openrec.history.files.AtomicOutputFile;
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.tables.GenerationTables;
 import dev.openrec.rebuild.BatchJobContext;
 import dev.openrec.rebuild.recompute.OrphanRedisKeyFinder;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
@@ -26,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * Runs {@code verify}: compares every kind of served key with history, in the order in which a restore writes
  * them.
  *
+ * <p>Redis is judged by the events alone. The state of the generation that the job starts from is checked against
+ * them too, and a fault in it is only reported.
+ *
  * @param sampleFraction the fraction of the keys to check, up to 1
  * @param seed the sample's seed; null to continue where the last run's sample ended
  * @param saveExtra the path or URI of a file for messages made from extra keys; null to save none
@@ -40,7 +47,17 @@ public record VerifyJob(
         @Nullable String saveExtra,
         Duration checkpointInterval) {
     /** {@code streamDied} is true if keys are newer because a stream was killed and has not been restarted. */
-    public record Report(HistoryScanPlan reading, RedisKeySample sample, AuditFindings findings, boolean streamDied) {}
+    public record Report(
+            HistoryScanPlan reading,
+            RedisKeySample sample,
+            AuditFindings findings,
+            GenerationFindings generation,
+            boolean streamDied) {}
+
+    private record PassResult(AuditFindings redis, GenerationFindings generation) {}
+
+    /** The tables to check Redis against, and the faults that making them has shown. */
+    private record ExpectedTables(GenerationTables tables, GenerationFindings findings) {}
 
     public VerifyJob {
         if (saveExtra != null && (prune || request.dryRun())) {
@@ -58,10 +75,11 @@ public record VerifyJob(
         return repair || prune;
     }
 
-    /** Whether a key is still different or missing after this run. */
+    /** Whether a key is still different or missing after this run, or the generation has a fault. */
     public boolean leavesFaults(Report report) {
         AuditFindings findings = report.findings();
-        return findings.faults() > (repair && !request.dryRun() ? findings.repairable() : 0);
+        return report.generation().faults() > 0
+                || findings.faults() > (repair && !request.dryRun() ? findings.repairable() : 0);
     }
 
     public Report run(Clock clock, ProgressListener progress) {
@@ -82,35 +100,90 @@ public record VerifyJob(
                     ? RedisKeySample.ALL
                     : new RedisKeySample(sampleFraction, seed != null ? seed : seeds.nextFor(request.redis()));
             FileLocation extraFolder = saveExtra == null ? null : run.staging().resolve("extra");
-            RecomputedServingData keys = request.expectedKeys(run);
-            LiveKeyRecheckPass liveKeys = new LiveKeyRecheckPass(request, run, checkpointInterval, clock);
-            AuditFindings findings = run.runRedisPass(redis, fence -> {
+            ExpectedTables expected = buildTables(run, sample);
+            RecomputedServingData keys = request.expectedKeys(run, expected.tables);
+            LiveKeyRecheckPass liveKeys =
+                    new LiveKeyRecheckPass(request, run, expected.tables, checkpointInterval, clock);
+            PassResult result = run.runRedisPass(redis, fence -> {
                 Set<Action> passActions = EnumSet.copyOf(actions);
                 if (liveKeys.isStreamRunning()) {
                     passActions.add(Action.LIST_KEYS_TO_RECHECK);
                 }
-                AuditFindings all =
+                PassResult first =
                         compare(keys, sample, request.taskConfig(run.catalog(), keys, fence, passActions, extraFolder));
-                all.addAll(liveKeys.recheck(all.toRecheck));
-                return all;
+                first.redis.addAll(liveKeys.recheck(first.redis.toRecheck));
+                return first;
             });
+            AuditFindings findings = result.redis;
+            GenerationFindings generation = expected.findings.plus(result.generation);
             if (!sample.isAll() && seed == null && !request.dryRun()) {
                 seeds.movePast(sample, request.redis(), run.workspace());
             }
-            if (findings.keys() == 0 && !sample.isAll()) {
+            if (findings.keys() == 0 && generation.faults() == 0 && !sample.isAll()) {
                 throw new OpenrecException("Nothing was checked: the sample has no key. Raise "
                         + OptionNameInMessage.SAMPLE + ", or leave it out.");
             }
             if (saveExtra != null) {
                 save(findings.extraFiles, saveExtra);
             }
-            return new Report(run.scanPlan(), sample, findings, request.isAheadOfDeadStream(findings, clock.instant()));
+            return new Report(
+                    run.scanPlan(),
+                    sample,
+                    findings,
+                    generation,
+                    request.isAheadOfDeadStream(findings, clock.instant()));
         });
     }
 
-    private static AuditFindings compare(RecomputedServingData keys, RedisKeySample sample, AuditTaskConfig config) {
+    /** The tables have a state only if the base generation has one that suits the catalog and the time. */
+    private static ExpectedTables buildTables(BatchJobContext run, RedisKeySample sample) throws IOException {
+        HistoryScanPlan plan = run.scanPlan();
+        if (plan.base() != null && sample.isAll()) {
+            GenerationLedgerCheck.run(plan.base(), run);
+        }
+        GenerationTablesBuilder builder =
+                run.tablesBuilder(plan, TableOutput.temporary(run.workspace())).onlyFor(sample.owners());
+        GenerationFindings found =
+                plan.damage() == null ? GenerationFindings.NONE : GenerationFindings.ofFault(plan.damage());
+        AsOfTime now = new AsOfTime.Now(run.now().getEpochSecond());
+        if (plan.baseTables().hasStateFor(run.catalog(), now)) {
+            try {
+                return new ExpectedTables(builder.buildAll(run.catalog(), ledger -> now), found);
+            } catch (OpenrecException failure) {
+                if (!isCausedByWrongState(failure)) {
+                    throw failure;
+                }
+                found = GenerationFindings.ofFault(
+                        "The stored state cannot take the new history. " + failure.getMessage());
+            }
+        }
+        return new ExpectedTables(builder.buildEvents(run.catalog()), found);
+    }
+
+    /** Whether the failure is a broken invariant, and not one of the disk, the memory or the cluster. */
+    private static boolean isCausedByWrongState(OpenrecException failure) {
+        Throwable root = failure;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        return root instanceof RuntimeException && !(root instanceof OpenrecException);
+    }
+
+    private static GenerationFindings checkState(
+            RecomputedServingData keys, RedisKeySample sample, AuditTaskConfig config) {
+        if (keys.tables().stateLayout().isEmpty()) {
+            return GenerationFindings.NONE;
+        }
+        StoredStateCheck check =
+                new StoredStateCheck(config.catalog(), keys.tables().countedUpTo(), config.tiling());
+        return keys.eachBucketOf(sample.owners(), "Checking the stored state", check).stream()
+                .reduce(GenerationFindings.NONE, GenerationFindings::plus);
+    }
+
+    private static PassResult compare(RecomputedServingData keys, RedisKeySample sample, AuditTaskConfig config) {
         AuditFindings all = new AuditFindings();
         try (OrphanRedisKeyFinder orphans = new OrphanRedisKeyFinder(keys, config.redis(), sample.owners())) {
+            GenerationFindings state = checkState(keys, sample, config);
             all.addAll(
                     keys.eachProfile("Checking items", EntityType.ITEM, sample, config.task(new RedisProfileCheck())));
             all.addAll(keys.eachScene("Checking new: sets", sample, config.task(new NewItemsSetCheck())));
@@ -119,9 +192,9 @@ public record VerifyJob(
             all.addAll(keys.eachEventSet(
                     "Checking event sets", sample, AuditTaskConfig.onWholeSets(config.task(new EventSetCheck()))));
             all.addAll(orphans.eachOrphanKey(config.task(new ExtraKeyCheck())));
+            all.addAll(keys.eachEntity("Checking snapshots", sample, config.task(new RedisSnapshotCheck())));
+            return new PassResult(all, state);
         }
-        all.addAll(keys.eachEntity("Checking snapshots", sample, config.task(new RedisSnapshotCheck())));
-        return all;
     }
 
     private static void checkWritable(String target) {

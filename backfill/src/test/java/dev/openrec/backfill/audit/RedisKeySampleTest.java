@@ -30,6 +30,21 @@ class RedisKeySampleTest {
     }
 
     @Test
+    void allKeysOfOneUserHaveOneOwner() {
+        assertThat(List.of(
+                        "user:{a}",
+                        "feature:user:{a}",
+                        "event:{a}:home:click",
+                        "feature:user:{a}:b}",
+                        "event:{a}:b}:home:click"))
+                .map(RedisKeys::ownerOf)
+                .containsOnly("a");
+        assertThat(List.of("user:{a}:b}", "feature:item:{a}:b}", "new:{a}:b}"))
+                .map(RedisKeys::ownerOf)
+                .containsOnly("a}:b");
+    }
+
+    @Test
     void aFractionIsAPercentageAboveZero() {
         assertThat(RedisKeySample.parseFraction("0.5%")).isEqualTo(0.005);
         for (String wrong : List.of("0.5", "0%", "101%")) {

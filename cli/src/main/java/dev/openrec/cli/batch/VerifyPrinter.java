@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonAnyGetter;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.openrec.backfill.audit.AuditFindings;
 import dev.openrec.backfill.audit.AuditFindings.Counter;
+import dev.openrec.backfill.audit.GenerationFindings;
 import dev.openrec.backfill.audit.KeyVerdict;
 import dev.openrec.backfill.audit.VerifyJob;
 import dev.openrec.cli.output.CommandResultPrinter;
@@ -49,7 +50,8 @@ record VerifyPrinter(VerifyJob job, VerifyJob.Report report) implements CommandR
             long saved,
             long unsaved,
             List<AuditFindings.WrongFeature> worstFeatures,
-            List<ExampleJson> examples) {}
+            List<ExampleJson> examples,
+            GenerationFindings generation) {}
 
     /** Each entry becomes a field of a JSON object. */
     record VerdictCounts(@JsonAnyGetter Map<String, Long> byVerdict) {
@@ -66,7 +68,11 @@ record VerifyPrinter(VerifyJob job, VerifyJob.Report report) implements CommandR
     @Override
     public void describe(ConsoleTextBuilder text) {
         AuditFindings found = report.findings();
-        text.line(headline(found));
+        GenerationFindings generation = report.generation();
+        text.line(headline(found)
+                + (generation.faults() == 0
+                        ? ""
+                        : " The current generation has " + count(generation.faults(), "fault") + "."));
         text.row("Read", HistoryReadSummary.of(report.reading()).describe());
         text.line("");
         text.figures("", Stream.of(KeyVerdict.values()).map(KeyVerdict::toString));
@@ -83,6 +89,10 @@ record VerifyPrinter(VerifyJob job, VerifyJob.Report report) implements CommandR
         }
         if (!found.examples().isEmpty()) {
             describeExamples(text, found.examples());
+        }
+        if (generation.faults() > 0) {
+            text.paragraph("Faults in the generation:");
+            generation.examples().forEach(example -> text.line("  " + example));
         }
         List<String> advice = advice(found);
         if (!advice.isEmpty()) {
@@ -120,7 +130,8 @@ record VerifyPrinter(VerifyJob job, VerifyJob.Report report) implements CommandR
                 worstFeatures(),
                 found.examples().stream()
                         .map(example -> new ExampleJson(example.detail(), example.key(), example.verdict()))
-                        .toList());
+                        .toList(),
+                report.generation());
     }
 
     private List<AuditFindings.WrongFeature> worstFeatures() {
@@ -158,6 +169,10 @@ record VerifyPrinter(VerifyJob job, VerifyJob.Report report) implements CommandR
     private List<String> advice(AuditFindings found) {
         boolean dryRun = job.request().dryRun();
         List<String> advice = new ArrayList<>();
+        if (report.generation().faults() > 0) {
+            advice.add(
+                    "Run 'openrec rebuild --full' to replace the generation. Until then, other jobs may serve wrong values from it.");
+        }
         if (job.repair()) {
             advice.add((dryRun ? "Would repair " : "Repaired ") + count(found.repairable(), "key") + ".");
         } else if (found.repairable() > 0) {

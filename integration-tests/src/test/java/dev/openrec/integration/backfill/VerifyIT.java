@@ -1,17 +1,43 @@
 package dev.openrec.integration.backfill;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.EntityKind;
+import dev.openrec.core.feature.EntityRef;
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Message;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.core.store.DirtyKey;
+import dev.openrec.core.store.DirtyKeyCodec;
+import dev.openrec.core.store.EntityStateUpdater;
+import dev.openrec.core.store.EventDelta;
+import dev.openrec.history.files.FileChecksums;
+import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.VersionedJsonDocuments;
+import dev.openrec.history.folder.DataFolder;
+import dev.openrec.history.folder.FeatureCatalogStore;
+import dev.openrec.history.generation.RebuildGeneration;
+import dev.openrec.history.generation.RebuildGenerationStore;
+import dev.openrec.history.sorted.SortedFileFolder;
+import dev.openrec.history.sorted.SortedTable;
+import dev.openrec.history.sorted.SortedTableEditor;
+import dev.openrec.history.tables.GenerationBucket;
 import dev.openrec.integration.support.RedisTestBase;
 import dev.openrec.testkit.RedisContents;
 import dev.openrec.testkit.TestJson;
 import dev.openrec.testkit.TestMessages;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -283,6 +309,131 @@ class VerifyIT extends RedisTestBase {
                         .path("exactUntil")
                         .asLong())
                 .isGreaterThan(sandbox.clock);
+    }
+
+    @Test
+    void aWrongStateWithRightChecksumsIsReportedAndNeverWrittenToRedis() throws IOException {
+        sandbox.addRandomHistory(2, DAY + "random");
+        addEvents("a", TestMessages.event("e1", "ann", "tent", "click", NOW - 10));
+        sandbox.run("rebuild").succeeded();
+        assertThat(sandbox.run("verify --json")
+                        .json()
+                        .at("/generation/entitiesChecked")
+                        .asInt())
+                .isEqualTo(server.keys("feature:*").size());
+        Catalog catalog = new FeatureCatalogStore(dataFolder()).inUse();
+        for (String user : List.of("ann", "ghost")) {
+            EntityRef entity = new EntityRef(EntityKind.USER, user);
+            byte[] phantom = TestMessages.event("phantom", user, "stove", "click", NOW - 5)
+                    .getBytes(UTF_8);
+            editTable(entity, "state", GenerationBucket::state, state -> {
+                EntityStateUpdater update = EntityStateUpdater.standalone(state, catalog, entity);
+                update.apply(
+                        ((Mutation.OfEvent) Message.parseValidated(phantom, EntityType.EVENT)
+                                        .mutation())
+                                .event(),
+                        EventDelta.ADD);
+                update.finish(0);
+            });
+        }
+        EntityRef tent = new EntityRef(EntityKind.ITEM, "tent");
+        editTable(
+                tent,
+                "state",
+                GenerationBucket::state,
+                state -> state.remove(DirtyKeyCodec.encode(new DirtyKey.OfEntity(tent))));
+        addEvents("b", TestMessages.event("e2", "ann", "rope", "click", NOW - 1));
+        redis.flushAll();
+        sandbox.clock += 1;
+
+        assertThat(sandbox.run("verify --repair").foundFaults().out())
+                .contains(
+                        "The current generation has 5 faults.",
+                        "The stored state of the user \"ann\" differs from its events: event_count is 3, not 2",
+                        "The stored state of the user \"ghost\" exists although no event names it.",
+                        "The stored state of the item \"tent\" is missing.",
+                        "The stored event sets of the user \"ann\" differ",
+                        "The stored event sets of the user \"ghost\" differ",
+                        "Run 'openrec rebuild --full'");
+        sandbox.assertIsServedBy(server, 3);
+        assertThat(IntStream.range(0, 2)
+                        .map(half -> TestJson.parse(sandbox.run("verify --sample 50% --json")
+                                        .out())
+                                .at("/generation/faults")
+                                .asInt())
+                        .sum())
+                .isEqualTo(5);
+
+        sandbox.run("rebuild --full").succeeded();
+        sandbox.run("verify").succeeded();
+    }
+
+    @Test
+    void aGenerationThatContradictsItselfIsReportedAndRedisIsJudgedByHistory() throws IOException {
+        addEvents("a", TestMessages.event("e1", "ann", "tent", "click", NOW - 10));
+        sandbox.run("rebuild").succeeded();
+        sandbox.clock += 1;
+
+        editManifest(manifest -> manifest.withObject("/counts").put("events", 7));
+        assertOnlyTheGenerationIsFaulty("its manifest counts 7 events, but its tables hold 1");
+
+        editTable(
+                new EntityRef(EntityKind.ITEM, "tent"),
+                "events",
+                GenerationBucket::events,
+                events -> events.unchanged().scanAll().forEachRemaining(entry -> events.remove(entry.key())));
+        assertOnlyTheGenerationIsFaulty("its events by entity are not those of its ledger");
+
+        for (Path file : sandbox.files("feature-tables")) {
+            Files.write(file, new byte[(int) Files.size(file)]);
+        }
+        assertOnlyTheGenerationIsFaulty("its checksum is not the one");
+
+        Files.writeString(
+                currentGeneration().folder().resolve("manifest.json").file().toPath(), "{cut");
+        assertOnlyTheGenerationIsFaulty("manifest.json");
+    }
+
+    private void assertOnlyTheGenerationIsFaulty(String fault) {
+        assertThat(sandbox.run("verify").foundFaults().out())
+                .contains("Redis agrees with history", "all of history", fault, "Run 'openrec rebuild --full'");
+    }
+
+    /** Adds a well-formed delta file to a table in the entity's bucket. */
+    private void editTable(
+            EntityRef entity,
+            String name,
+            Function<GenerationBucket, SortedTable> table,
+            Consumer<SortedTableEditor> edit)
+            throws IOException {
+        GenerationBucket bucket = currentGeneration().manifest().tables().bucketOf(entity);
+        FileLocation root = dataFolder().root();
+        try (SortedTableEditor editor =
+                new SortedTableEditor(root, table.apply(bucket), sandbox.folder.toFile(), 1 << 20)) {
+            edit.accept(editor);
+            JsonNode edited = TestJson.parse(new String(
+                    VersionedJsonDocuments.write(editor.finish(new SortedFileFolder(root, "edited"), name)), UTF_8));
+            editManifest(
+                    manifest -> ((ObjectNode) manifest.at("/tables/buckets/" + bucket.number())).set(name, edited));
+        }
+    }
+
+    private void editManifest(Consumer<ObjectNode> edit) throws IOException {
+        FileLocation file = currentGeneration().folder().resolve("manifest.json");
+        ObjectNode manifest = (ObjectNode) TestJson.parse(new String(file.readAll(), UTF_8));
+        edit.accept(manifest);
+        Files.writeString(file.file().toPath(), manifest.toString());
+        Files.writeString(
+                file.file().toPath().resolveSibling("manifest-checksum.json"),
+                TestJson.quoted("{'format':1,'crc32c':" + FileChecksums.crc32c(file) + "}"));
+    }
+
+    private RebuildGeneration currentGeneration() throws IOException {
+        return new RebuildGenerationStore(dataFolder()).current();
+    }
+
+    private DataFolder dataFolder() {
+        return new DataFolder(FileLocation.of(sandbox.data.toFile()));
     }
 
     @Test

@@ -11,6 +11,7 @@ import dev.openrec.history.tables.LedgerRecord;
 import dev.openrec.history.tables.LedgerTable;
 import dev.openrec.history.tables.OwnerSelection;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -32,10 +33,13 @@ public record ResolvedProfile(
     }
 
     static PeekingIterator<ResolvedProfile> allIn(LedgerTable ledger, EntityType type, OwnerSelection owners) {
-        return PeekingIterator.flatMapping(ledger.profiles(type, owners), records -> {
-            LedgerRecord winner = records.peek();
-            return PeekingIterator.generate(() -> records.hasNext() ? nextPart(winner, records) : null);
-        });
+        return PeekingIterator.flatMapping(ledger.profiles(type, owners), ResolvedProfile::partsOf);
+    }
+
+    /** Takes the records of one profile, the winner first. */
+    static Iterator<ResolvedProfile> partsOf(PeekingIterator<LedgerRecord> records) {
+        LedgerRecord winner = records.peek();
+        return PeekingIterator.generate(() -> records.hasNext() ? nextPart(winner, records) : null);
     }
 
     /** Parses the winning message. */

@@ -5,6 +5,7 @@ import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.build.GenerationTablesBuilder;
 import dev.openrec.history.files.FileLocation;
+import dev.openrec.history.files.VersionedJsonDocuments;
 import dev.openrec.history.folder.JobWorkspace;
 import dev.openrec.history.generation.IncrementalBaseGeneration;
 import dev.openrec.history.generation.RebuildGeneration;
@@ -35,9 +36,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param base null if the job reads all of history
  * @param fullScanReason tells the user why there is no base generation; empty if there is one
+ * @param damage says what is wrong with the current generation, if that is the reason; null otherwise
  */
 public record HistoryScanPlan(
-        HistoryListing history, @Nullable IncrementalBaseGeneration base, String fullScanReason) {
+        HistoryListing history,
+        @Nullable IncrementalBaseGeneration base,
+        String fullScanReason,
+        @Nullable String damage) {
     /** Tables are made anew, with more buckets, once new tables would get this many times as many. */
     private static final int MAX_BUCKET_GROWTH = 16;
 
@@ -95,15 +100,18 @@ public record HistoryScanPlan(
             int buckets = base.get().tables().buckets().size();
             return GenerationTablesBuilder.bucketsFor(history.bytes()) >= MAX_BUCKET_GROWTH * buckets
                     ? fullScan(history, "history has outgrown the " + buckets + " buckets of " + name)
-                    : new HistoryScanPlan(history, base.get(), "");
+                    : new HistoryScanPlan(history, base.get(), "", null);
         } catch (IOException | OpenrecException e) {
             OpenrecException unusable = OpenrecException.because("the current generation is unusable", e);
-            return fullScan(history, String.valueOf(unusable.getMessage()));
+            String reason = String.valueOf(unusable.getMessage());
+            return e.getCause() instanceof VersionedJsonDocuments.NewerFormatException
+                    ? fullScan(history, reason)
+                    : new HistoryScanPlan(history, null, reason, e.getMessage());
         }
     }
 
     static HistoryScanPlan fullScan(HistoryListing history, String reason) {
-        return new HistoryScanPlan(history, null, reason);
+        return new HistoryScanPlan(history, null, reason, null);
     }
 
     /** Returns the tables that the {@link #slices} are to be added to. */
@@ -142,14 +150,17 @@ public record HistoryScanPlan(
         if (base == null) {
             throw damage;
         }
-        progress.note(damage.getMessage() + " Reading all of history instead.");
+        progress.note(
+                damage.getMessage() + " Reading all of history instead. If this happens again, run 'openrec rebuild "
+                        + OptionNameInMessage.FULL + "'.");
         // Only the files that the generation lacked have had their checksums verified so far.
         HistoryLossPolicy.FAIL.apply(
                 new HistoryInventory(config.data(), config.history()).check(),
                 files -> files,
                 config.dryRun() ? null : workspace,
                 progress);
-        return fullScan(history, "generation " + base.generation().id() + " is damaged");
+        return new HistoryScanPlan(
+                history, null, "generation " + base.generation().id() + " is damaged", damage.getMessage());
     }
 
     public List<HistoryFileSlice> slices() {
