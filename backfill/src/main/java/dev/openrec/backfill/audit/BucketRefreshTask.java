@@ -20,6 +20,8 @@ import dev.openrec.history.tables.GenerationBucket;
 import dev.openrec.history.tables.GenerationBucketReader;
 import dev.openrec.history.task.TaskRunner;
 import dev.openrec.serving.redis.RedisReader;
+import dev.openrec.serving.redis.RedisWriter;
+import dev.openrec.serving.redis.WriteOutcome;
 import java.io.File;
 import java.io.IOException;
 import java.io.Serializable;
@@ -30,6 +32,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -182,16 +185,18 @@ record BucketRefreshTask(AuditTaskConfig config, FileLocation root, Set<EntityKi
             return;
         }
         EntityRef entity = candidate.entity();
-        RedisWrite write = config.does(Action.REPAIR)
-                ? new RedisWrite.OfSnapshot(candidate
-                        .state()
-                        .snapshot(new AsOfTime.Now(config.fence().clock()), config.tiling()))
-                : new RedisWrite.OfSnapshot(entity, new byte[0], /* tiled= */ false);
-        context.writerFor(Action.REPAIR).write(write, outcome -> {
+        Consumer<WriteOutcome> onOutcome = outcome -> {
             if (context.recordMismatch(
                     RedisSnapshotCheck.mismatch(RedisKeys.snapshot(entity), reason.get(), List.of()), outcome)) {
                 context.findings.stale.merge(reason.get(), 1L, Long::sum);
             }
-        });
+        };
+        RedisWriter writer = context.writerFor(Action.REPAIR);
+        if (config.does(Action.REPAIR)) {
+            writer.writeSnapshot(
+                    candidate.state().snapshot(new AsOfTime.Now(config.fence().clock()), config.tiling()), onOutcome);
+        } else {
+            writer.write(new RedisWrite.OfSnapshot(entity, new byte[0], /* tiled= */ false), onOutcome);
+        }
     }
 }
