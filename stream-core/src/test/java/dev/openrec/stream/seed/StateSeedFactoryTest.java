@@ -52,7 +52,6 @@ import org.junit.jupiter.api.io.TempDir;
 class StateSeedFactoryTest {
     private static final long START = 1_790_000_000;
     private static final long ALWAYS_BUILD = 0;
-    private static final long NEVER_BUILD = Long.MAX_VALUE;
 
     private final FakeClock clock = new FakeClock(START);
     private final RecordingProgress log = new RecordingProgress();
@@ -88,7 +87,7 @@ class StateSeedFactoryTest {
         GenerationTables stored = rebuild(START);
         addFile("new", click("e3", START));
 
-        try (StateSeed seed = create(NEVER_BUILD).orElseThrow()) {
+        try (StateSeed seed = create(StateSeedFactory.MIN_BYTES_TO_BUILD).orElseThrow()) {
             assertThat(seed.tables()).isEqualTo(stored);
             assertThat(seed.coveredFiles()).extracting(HistoryFile::name).containsExactly("old");
         }
@@ -98,7 +97,7 @@ class StateSeedFactoryTest {
     void pruningSparesTheFilesOfASeedUntilItIsClosed() throws IOException {
         GenerationTables stored = rebuild(START);
 
-        try (StateSeed seed = create(NEVER_BUILD).orElseThrow()) {
+        try (StateSeed seed = create(StateSeedFactory.MIN_BYTES_TO_BUILD).orElseThrow()) {
             rebuild(START);
             assertThat(eventsIn(seed)).hasSize(2);
         }
@@ -130,13 +129,27 @@ class StateSeedFactoryTest {
         addFile("ahead", click("e3", START + 9000));
         rebuild(START + 9000);
 
-        try (StateSeed seed = create(NEVER_BUILD).orElseThrow()) {
+        try (StateSeed seed = create(StateSeedFactory.MIN_BYTES_TO_BUILD).orElseThrow()) {
             assertThat(seed.newestCounted()).isEqualTo(START);
             assertThat(eventsIn(seed))
                     .filteredOn(EventLedgerEntry::waiting)
                     .extracting(entry -> entry.winner().event().time())
                     .containsExactly(START + 9000);
         }
+    }
+
+    @Test
+    void aJobManagerGetsOnlyAStoredStateThatSuits() throws IOException {
+        addFile("ahead", click("e3", START + 9000));
+        GenerationTables stored = rebuild(START);
+        try (StateSeed seed = create(StateSeedFactory.NEVER_BUILD).orElseThrow()) {
+            assertThat(seed.tables()).isEqualTo(stored);
+        }
+
+        rebuild(START + 9000);
+
+        assertThat(create(StateSeedFactory.NEVER_BUILD)).isEmpty();
+        assertThat(log.messages).last().asString().contains("does not suit the catalog or the clock");
     }
 
     @Test
@@ -154,7 +167,7 @@ class StateSeedFactoryTest {
         bytes[10] ^= 1;
         Files.write(file, bytes);
 
-        assertThat(create(NEVER_BUILD)).isEmpty();
+        assertThat(create(StateSeedFactory.MIN_BYTES_TO_BUILD)).isEmpty();
         assertThat(log.messages).last().asString().contains("is damaged", "Reading all of history instead");
         try (StateSeed seed = create(ALWAYS_BUILD).orElseThrow()) {
             assertThat(eventsIn(seed)).hasSize(2);

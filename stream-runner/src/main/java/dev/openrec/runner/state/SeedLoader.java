@@ -3,7 +3,7 @@ package dev.openrec.runner.state;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
-import dev.openrec.core.store.StateKeyPrefix;
+import dev.openrec.core.store.StateKeyOwner;
 import dev.openrec.core.store.StoredEntityCells;
 import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.history.sorted.DamagedFileException;
@@ -103,10 +103,10 @@ public final class SeedLoader {
 
     /** The runs that span all the buckets come first, since they take longest. */
     private List<SortedRun> sortedRuns(List<StateSeedBucket> buckets) {
-        Stream<StateKeyPrefix> prefixes = Stream.of(
-                StateKeyPrefix.CELLS, StateKeyPrefix.USER_ITEMS, StateKeyPrefix.ENTITIES, StateKeyPrefix.CELL_GROUPS);
+
         return Stream.<SortedRun>concat(
-                        prefixes.map(prefix -> out -> copyEntityState(buckets, prefix.start(), out)),
+                        StateKeyOwner.PREFIXES.stream()
+                                .map(prefix -> out -> copyEntityState(buckets, prefix.start(), out)),
                         buckets.stream().map(bucket -> out -> copyLedger(bucket, out)))
                 .toList();
     }
