@@ -137,7 +137,7 @@ final class GenerationLedgerCheck {
     }
 
     private static void subtractEvents(GenerationBucketReader bucket, long countedUpTo, Recount recount) {
-        bucket.events().byEntity(OwnerSelection.ALL).forEachRemaining(events -> {
+        bucket.events().byEntity(OwnerSelection.all()).forEachRemaining(events -> {
             EntityRef entity = events.peek().entity();
             recount.add(entity.kind() + " snapshots", 1);
             while (events.hasNext()) {

@@ -7,6 +7,7 @@ import dev.openrec.core.ProgressListener;
 import dev.openrec.core.UsageException;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.history.build.GenerationTablesBuilder;
 import dev.openrec.history.build.TableOutput;
 import dev.openrec.history.files.AtomicOutputFile;
@@ -24,6 +25,7 @@ import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,7 +56,12 @@ public record VerifyJob(
             GenerationFindings generation,
             boolean streamDied) {}
 
-    private record PassResult(AuditFindings redis, GenerationFindings generation) {}
+    private record PassResult(AuditFindings redis, GenerationFindings generation) {
+        /** The fence is asked only about keys and members that do not match. */
+        boolean dependsOnFence() {
+            return redis.of(KeyVerdict.MATCHING) < redis.keys() || redis.of(AuditFindings.Counter.EXTRA_MEMBERS) > 0;
+        }
+    }
 
     /** The tables to check Redis against, and the faults that making them has shown. */
     private record ExpectedTables(GenerationTables tables, GenerationFindings findings) {}
@@ -104,7 +111,7 @@ public record VerifyJob(
             RecomputedServingData keys = request.expectedKeys(run, expected.tables);
             LiveKeyRecheckPass liveKeys =
                     new LiveKeyRecheckPass(request, run, expected.tables, checkpointInterval, clock);
-            PassResult result = run.runRedisPass(redis, fence -> {
+            Function<RedisRevisionFence, PassResult> pass = fence -> {
                 Set<Action> passActions = EnumSet.copyOf(actions);
                 if (liveKeys.isStreamRunning()) {
                     passActions.add(Action.LIST_KEYS_TO_RECHECK);
@@ -113,7 +120,11 @@ public record VerifyJob(
                         compare(keys, sample, request.taskConfig(run.catalog(), keys, fence, passActions, extraFolder));
                 first.redis.addAll(liveKeys.recheck(first.redis.toRecheck));
                 return first;
-            });
+            };
+            run.workspace().checkLeaseHeld();
+            PassResult result = sample.isAll()
+                    ? redis.run(run.input(), pass)
+                    : redis.runShort(run.input(), pass, PassResult::dependsOnFence);
             AuditFindings findings = result.redis;
             GenerationFindings generation = expected.findings.plus(result.generation);
             if (!sample.isAll() && seed == null && !request.dryRun()) {

@@ -56,7 +56,7 @@ public record GenerationTablesBuilder(
 
     public GenerationTablesBuilder(
             TaskRunner runner, TableOutput output, GenerationTables base, List<HistoryFileSlice> slices) {
-        this(runner, output, base, slices, OwnerSelection.ALL);
+        this(runner, output, base, slices, OwnerSelection.all());
     }
 
     /** Returns a builder that skips all other entities. Its tables must not be stored. */

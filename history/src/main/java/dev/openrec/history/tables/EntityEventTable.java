@@ -62,7 +62,7 @@ public record EntityEventTable(SortedTableReader table) {
     }
 
     public PeekingIterator<EntityEvent> of(EntityKind kind) {
-        return of(kind, OwnerSelection.ALL);
+        return of(kind, OwnerSelection.all());
     }
 
     /** Returns the events of the selected entities of one kind. */

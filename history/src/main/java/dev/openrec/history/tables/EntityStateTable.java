@@ -54,7 +54,7 @@ public record EntityStateTable(SortedTableReader table) {
 
     /** Returns the members of all event sets. Those of one {@linkplain RedisKeys.EventSetKey#ownerFor owner} are adjacent. */
     public PeekingIterator<EventSetMember> eventSetMembers() {
-        return eventSetMembers(OwnerSelection.ALL);
+        return eventSetMembers(OwnerSelection.all());
     }
 
     public PeekingIterator<EventSetMember> eventSetMembers(OwnerSelection owners) {

@@ -106,7 +106,7 @@ public record LedgerTable(SortedTableReader table) {
      * can be read until the next one is requested.
      */
     public PeekingIterator<PeekingIterator<LedgerRecord>> profiles(EntityType type) {
-        return profiles(type, OwnerSelection.ALL);
+        return profiles(type, OwnerSelection.all());
     }
 
     public PeekingIterator<PeekingIterator<LedgerRecord>> profiles(EntityType type, OwnerSelection owners) {

@@ -19,7 +19,9 @@ import org.jspecify.annotations.Nullable;
  * bucket: that of an entity, of a profile, of a scene, or of an event set's user.
  */
 public sealed interface OwnerSelection extends Serializable {
-    OwnerSelection ALL = new HashRange(0, BucketHash.RANGE);
+    static OwnerSelection all() {
+        return new HashRange(0, BucketHash.RANGE);
+    }
 
     boolean contains(String owner);
 

@@ -30,7 +30,7 @@ class OwnerSelectionTest {
                 .containsExactly(2);
         assertThat(new OwnerSelection.HashRange(BucketHash.RANGE - 1, percent).bucketsAmong(8).stream())
                 .containsExactly(0, 7);
-        assertThat(OwnerSelection.ALL.bucketsAmong(8).cardinality()).isEqualTo(8);
+        assertThat(OwnerSelection.all().bucketsAmong(8).cardinality()).isEqualTo(8);
     }
 
     @Test

@@ -285,6 +285,29 @@ class VerifyIT extends RedisTestBase {
     }
 
     @Test
+    void aSampleLooksForDataProcessorOnlyIfAKeyDoesNotMatch() throws IOException {
+        addEvents(
+                "a",
+                TestMessages.event("e1", "u1", "i1", "click", NOW - 10),
+                TestMessages.event("e2", "u2", "i1", "click", NOW - 10));
+        sandbox.run("rebuild").succeeded();
+        sandbox.clock += 1;
+        redis.configResetStat();
+        sandbox.run("verify --sample 99.9%").succeeded();
+        assertThat(redis.info("commandstats")).contains("cmdstat_scan:calls=1,").doesNotContain("cmdstat_eval");
+
+        editSnapshot("user:{u2}", snapshot -> snapshot.remove(List.of("revision", "eventsDigest")));
+        redis.zadd("event:{u1}:home:click", 7, "i1");
+
+        assertThat(sandbox.run("verify --sample 99.9% --json")
+                        .foundFaults()
+                        .json()
+                        .path("leftToOtherJob")
+                        .asInt())
+                .isOne();
+    }
+
+    @Test
     void expiredTilesAreAFaultEvenWhereAKilledStreamLeftThem() throws IOException {
         addEvents(
                 "a",

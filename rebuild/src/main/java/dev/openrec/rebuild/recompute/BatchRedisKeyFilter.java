@@ -6,7 +6,7 @@ import java.io.Serializable;
 
 /** Selects the Redis keys that a batch job checks or writes: some or all of the keys of some owners. */
 public interface BatchRedisKeyFilter extends Serializable {
-    BatchRedisKeyFilter ALL = () -> OwnerSelection.ALL;
+    BatchRedisKeyFilter ALL = () -> OwnerSelection.all();
 
     /** A job reads nothing of any other {@linkplain RedisKeys#ownerOf owner}. */
     OwnerSelection owners();

@@ -40,7 +40,7 @@ public record RecomputedServingData(TaskRunner runner, GenerationTables tables, 
     }
 
     public <R extends Serializable> List<R> eachBucket(String step, TaskRunner.Task<GenerationBucketReader, R> task) {
-        return eachBucketIn(OwnerSelection.ALL.bucketsAmong(tables.buckets().size()), step, task);
+        return eachBucketIn(OwnerSelection.all().bucketsAmong(tables.buckets().size()), step, task);
     }
 
     /** Reads the selected owners of one bucket. */

@@ -29,7 +29,7 @@ public record ResolvedProfile(
 
     /** Returns the profiles of one type in a bucket's ledger. */
     public static PeekingIterator<ResolvedProfile> allIn(LedgerTable ledger, EntityType type) {
-        return allIn(ledger, type, OwnerSelection.ALL);
+        return allIn(ledger, type, OwnerSelection.all());
     }
 
     static PeekingIterator<ResolvedProfile> allIn(LedgerTable ledger, EntityType type, OwnerSelection owners) {

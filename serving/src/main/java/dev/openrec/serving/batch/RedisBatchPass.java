@@ -17,6 +17,7 @@ import dev.openrec.serving.redis.connection.RedisSentinelClient;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -88,6 +89,26 @@ public record RedisBatchPass(
                 rollbackGuard.recordSize(input.size());
             }
             return pass.apply(dataProcessor.mayBeWriting() ? input.fence().withDataProcessorRunning() : input.fence());
+        });
+    }
+
+    /**
+     * Like {@link #run}, for a short pass. Looking for data-processor scans all of Redis, so a pass that only reads runs
+     * first, and is repeated if its result depends on the fence and data-processor may be writing.
+     */
+    public <T> T runShort(
+            BatchHistoryAndFence input, Function<RedisRevisionFence, T> pass, Predicate<T> dependsOnFence) {
+        if (writes || takeover.dataProcessorStopped()) {
+            return run(input, pass);
+        }
+        return runWithoutFence(() -> {
+            T result = pass.apply(input.fence());
+            return dependsOnFence.test(result)
+                            && new LegacyDataProcessorDetector(redis(), input.fence())
+                                    .detect()
+                                    .mayBeWriting()
+                    ? pass.apply(input.fence().withDataProcessorRunning())
+                    : result;
         });
     }
 
