@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One entity's features at one point in time, serialized as JSON.
  *
- * * @param eventsDigest the {@link EventsDigest} of the counted events, which is not part of {@code json}
+ * @param eventsDigest the {@link EventsDigest} of the counted events, which is not part of {@code json}
  * @param json UTF-8; the same events, catalog, tiling and time always give the same bytes
  * @param tiles null if every bucket is a single second
  */

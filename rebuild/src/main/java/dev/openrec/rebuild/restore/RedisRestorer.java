@@ -49,6 +49,8 @@ public final class RedisRestorer {
     private @Nullable String resumable;
 
     /**
+     * What a restore has written.
+     *
      * @param resumed whether keys were skipped because an interrupted run had written them. They are not counted.
      * @param wrongType describes the keys that were skipped for having the wrong Redis type; null if none was
      */

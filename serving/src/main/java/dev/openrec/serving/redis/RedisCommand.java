@@ -17,7 +17,7 @@ import redis.clients.jedis.Protocol;
  *
  * @param script the script to run; null for a plain command
  * @param keys the keys that the command writes or reads. They are sent before the arguments.
- * * @param onOutcome receives the script's outcome; null if nobody needs it
+ * @param onOutcome receives the script's outcome; null if nobody needs it
  * @param fallback gives the commands to send instead if this one, which combines their writes, does not succeed
  */
 public record RedisCommand(

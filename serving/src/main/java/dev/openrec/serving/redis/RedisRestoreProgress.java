@@ -51,6 +51,8 @@ public final class RedisRestoreProgress {
             implements Serializable {}
 
     /**
+     * A part of which Redis has every key.
+     *
      * @param files the files of the table that the part was written from
      * @param firstUncountedEvent the part's snapshots change once an event of this epoch second counts
      */
