@@ -6,6 +6,7 @@ import java.io.FileNotFoundException;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -117,6 +118,12 @@ public class PlainLocalFileSystem extends RawLocalFileSystem {
             int count = in.read(bytes, offset, length);
             position += Math.max(0, count);
             return count;
+        }
+
+        /** Reads with one system call, where the inherited method would seek, read and seek back. */
+        @Override
+        public int read(long from, byte[] bytes, int offset, int length) throws IOException {
+            return in.getChannel().read(ByteBuffer.wrap(bytes, offset, length), from);
         }
 
         @Override

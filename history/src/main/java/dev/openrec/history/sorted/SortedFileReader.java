@@ -20,6 +20,9 @@ final class SortedFileReader implements AutoCloseable {
     private final Map<Integer, EntryBlock> cache =
             new LinkedHashMap<>(2 * MAX_CACHED_BLOCKS, 0.75f, /* accessOrder= */ true);
 
+    /** Lookups often come in key order, so the block of the last one is tried before the index. */
+    private @Nullable EntryBlock lastFound;
+
     SortedFileReader(FileLocation root, SortedFile file) {
         in = new PositionalFileReader(root.resolve(file.path()));
         try {
@@ -38,11 +41,15 @@ final class SortedFileReader implements AutoCloseable {
     /** Returns null if the file has neither a value nor a tombstone for the key. */
     @Nullable
     SortedEntry find(byte[] key) {
-        int number = index.ceiling(key);
-        if (number == index.size() || !(cache.containsKey(number) || mightContain(number, key))) {
-            return null;
+        EntryBlock block = lastFound;
+        if (block == null || block.compare(0, key) > 0 || block.compare(block.size() - 1, key) < 0) {
+            int number = index.ceiling(key);
+            if (number == index.size() || !(cache.containsKey(number) || mightContain(number, key))) {
+                return null;
+            }
+            block = cachedBlock(number);
+            lastFound = block;
         }
-        EntryBlock block = cachedBlock(number);
         int at = block.ceiling(key);
         return block.compare(at, key) == 0 ? new SortedEntry(key, block.value(at)) : null;
     }
