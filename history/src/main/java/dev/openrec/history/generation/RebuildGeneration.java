@@ -1,6 +1,7 @@
 package dev.openrec.history.generation;
 
 import dev.openrec.core.OpenrecException;
+import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.history.files.FileChecksums;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.files.VersionedJsonDocuments;
@@ -40,12 +41,14 @@ public record RebuildGeneration(String id, FileLocation folder) implements Seria
                                 checksumFile.readAll(), ManifestChecksum.class, ManifestChecksum.FORMAT)
                         .crc32c();
                 if (FileChecksums.crc32c(file) != written) {
-                    throw DamagedFileException.ofChecksum(file);
+                    throw withRemedy(DamagedFileException.ofChecksum(file));
                 }
             }
             return manifest;
-        } catch (IOException e) {
+        } catch (VersionedJsonDocuments.NewerFormatException e) {
             throw OpenrecException.because("Cannot read " + file, e);
+        } catch (IOException e) {
+            throw withRemedy(new DamagedFileException(file, e));
         }
     }
 
@@ -54,5 +57,11 @@ public record RebuildGeneration(String id, FileLocation folder) implements Seria
         return manifest.tables() == null
                 ? ParquetGenerationSnapshots.of(this, manifest)
                 : StateGenerationSnapshots.of(this, manifest);
+    }
+
+    static OpenrecException withRemedy(DamagedFileException damage) {
+        return new OpenrecException(
+                damage.getMessage() + " Make a new generation with 'openrec rebuild " + OptionNameInMessage.FULL + "'.",
+                damage);
     }
 }

@@ -3,7 +3,6 @@ package dev.openrec.history.generation;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.OptionNameInMessage;
 import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.CatalogStamp;
@@ -64,7 +63,7 @@ record StateGenerationSnapshots(GenerationTables tables, SnapshotRecipe recipe) 
         try (GenerationBucketReader bucket = new GenerationBucketReader(recipe.root, tables.bucketOf(entity))) {
             return bucket.state().find(entity).map(stored -> recipe.jsonOf(stored, bucket));
         } catch (DamagedFileException damage) {
-            throw withRemedy(damage);
+            throw RebuildGeneration.withRemedy(damage);
         }
     }
 
@@ -82,7 +81,7 @@ record StateGenerationSnapshots(GenerationTables tables, SnapshotRecipe recipe) 
                     .flatMap(bucket -> bucket.state().files().stream())
                     .forEach(file -> file.verify(recipe.root));
         } catch (DamagedFileException damage) {
-            throw withRemedy(damage);
+            throw RebuildGeneration.withRemedy(damage);
         }
     }
 
@@ -94,12 +93,6 @@ record StateGenerationSnapshots(GenerationTables tables, SnapshotRecipe recipe) 
                     + " generation with 'openrec rebuild'.");
         }
         return catalogs.compiled(stamp);
-    }
-
-    private static OpenrecException withRemedy(DamagedFileException damage) {
-        return new OpenrecException(
-                damage.getMessage() + " Make a new generation with 'openrec rebuild " + OptionNameInMessage.FULL + "'.",
-                damage);
     }
 
     private record BucketPart(SnapshotRecipe recipe, GenerationBucket bucket, EntityKind kind) implements Part {

@@ -2,19 +2,34 @@ package dev.openrec.integration.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Event;
+import dev.openrec.core.message.Mutation;
+import dev.openrec.history.tables.GenerationBucket;
+import dev.openrec.history.tables.GenerationBucketReader;
+import dev.openrec.history.tables.LedgerRecord;
 import dev.openrec.integration.support.Sandbox;
 import dev.openrec.integration.support.SparkReader;
+import dev.openrec.integration.support.StoredGenerations;
 import dev.openrec.testkit.HiveServer;
 import dev.openrec.testkit.RandomMessages;
 import dev.openrec.testkit.SharedTestData;
 import dev.openrec.testkit.TestJson;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -22,6 +37,9 @@ import org.junit.jupiter.api.io.TempDir;
 class HiveViewsIT {
     private static final List<String> VIEWS =
             List.of("history_messages", "user_resolved", "item_resolved", "event_resolved");
+    private static final StructType KEPT_SCHEMA = StructType.fromDDL(
+            "entityType string, identity string, occurredAt long, message binary, userId string, itemId string,"
+                    + " sessionId string, scene string, type string, time long, value string, price string, category string, subcategory string");
     private static final String EVENT = "'userId':'u','itemId':'i','time':'100'";
 
     private static final List<String> ODD_EVENTS = List.of(
@@ -109,15 +127,12 @@ class HiveViewsIT {
             VIEWS.forEach(view -> spark.sql(hive.run("SHOW CREATE TABLE " + database + "." + view).stream()
                     .map(row -> row.get(0))
                     .collect(Collectors.joining("\n"))));
-            spark.read()
-                    .parquet(sandbox.data + "/features/" + sandbox.generations().get(0) + "/mutations")
-                    .where("won AND NOT deleted")
-                    .createTempView("kept");
+            keptBy(sandbox, spark).createTempView("kept");
 
             Map<String, String> winnerQueryByViewQuery = Map.of(
                     "SELECT user_id, item_id, session_id, scene, type, event_time, value, price, category, subcategory, occurred_at FROM %s.event_resolved",
-                    "SELECT event.userId, event.itemId, event.sessionId, event.scene, event.type, event.time, double(event.value),"
-                            + " double(event.price), event.category, event.subcategory, occurredAt FROM kept WHERE entityType = 'event'",
+                    "SELECT userId, itemId, sessionId, scene, type, time, double(value), double(price), category, subcategory, occurredAt"
+                            + " FROM kept WHERE entityType = 'event'",
                     "SELECT id, occurred_at, ext_fields FROM %s.user_resolved",
                     profiles("user"),
                     "SELECT id, occurred_at, ext_fields FROM %s.item_resolved",
@@ -143,6 +158,52 @@ class HiveViewsIT {
             assertThat(List.of(typed.get(0), typed.get(1), typed.getList(2)))
                     .containsExactly(31, 1_790_000_000L, List.of("a,b", "q\"x\\", "é", "7"));
         }
+    }
+
+    /** Returns the winners in the current generation's ledger, except for tombstones. */
+    private static Dataset<Row> keptBy(Sandbox sandbox, SparkSession spark) throws IOException {
+        StoredGenerations stored = new StoredGenerations(sandbox);
+        List<LedgerRecord> winners = new ArrayList<>();
+        for (GenerationBucket bucket : stored.currentTables().buckets()) {
+            try (GenerationBucketReader reader =
+                    new GenerationBucketReader(stored.data().root(), bucket)) {
+                reader.ledger().eventWinners().forEachRemaining(winners::add);
+                for (EntityType type : List.of(EntityType.USER, EntityType.ITEM)) {
+                    reader.ledger().profiles(type).forEachRemaining(versions -> winners.add(versions.next()));
+                }
+            }
+        }
+        return spark.createDataFrame(
+                winners.stream()
+                        .filter(winner -> !winner.version().deleted())
+                        .map(HiveViewsIT::rowOf)
+                        .toList(),
+                KEPT_SCHEMA);
+    }
+
+    private static Row rowOf(LedgerRecord winner) {
+        Mutation mutation = winner.mutation();
+        Stream<Object> common = Stream.of(
+                mutation.type().toString(),
+                mutation.identity(),
+                winner.version().occurredAt(),
+                winner.line());
+        if (mutation.type() != EntityType.EVENT) {
+            return RowFactory.create(Arrays.copyOf(common.toArray(), KEPT_SCHEMA.size()));
+        }
+        Event event = winner.event();
+        Stream<Object> ofEvent = Stream.of(
+                event.userId(),
+                event.itemId(),
+                event.sessionId(),
+                event.scene(),
+                event.action(),
+                event.time(),
+                event.value().toString(),
+                Objects.toString(event.price(), null),
+                event.category(),
+                event.subcategory());
+        return RowFactory.create(Stream.concat(common, ofEvent).toArray());
     }
 
     private static String profiles(String type) {

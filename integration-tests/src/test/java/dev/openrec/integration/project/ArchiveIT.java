@@ -90,12 +90,17 @@ class ArchiveIT {
     }
 
     @Test
-    void onlyBatchJobsLoadSpark() throws Exception {
+    void smallWorkLoadsNoSparkUnlessTheUserAsksForIt() throws Exception {
         Path rows = Files.writeString(sandbox.folder.resolve("rows.csv"), "user,item,time\n用户,i,1571062800\n");
         assertThat(classesLoadedBy("import " + rows.getFileName())).doesNotContain("org.apache.spark");
-        assertThat(classesLoadedBy("rebuild")).contains("org.apache.spark");
-
+        for (String command : List.of("rebuild --full", "rebuild --master local[1]")) {
+            assertThat(classesLoadedBy(command)).as(command).contains("org.apache.spark");
+        }
+        sandbox.addHistory("event/dt=1/new", List.of(TestMessages.event("e", "u", "i", "click", 100)));
         for (String command : List.of(
+                "rebuild --redis " + redis.url(),
+                "backfill --redis " + redis.url(),
+                "verify --redis " + redis.url(),
                 "--help",
                 "show item i",
                 "export",
@@ -128,29 +133,30 @@ class ArchiveIT {
         List<String> before = sandbox.generations();
         sandbox.addHistory("event/dt=1/part-1", List.of(TestMessages.event("e2", "u", "i", "click", 200)));
 
-        CommandProcess inSpark = start("rebuild");
+        CommandProcess inSpark = start("rebuild --full");
         inSpark.await(() -> BatchStaging.has(sandbox.data, "spark"));
         assertThat(inSpark.kill().status()).isEqualTo(KILLED);
 
-        // With writes paused, the rebuild blocks on Redis after it has staged its whole generation.
+        assertThat(sandbox.generations()).isEqualTo(before);
+        assertThat(sandbox.run("show user u --json")
+                        .json()
+                        .at("/features/event_count")
+                        .asInt())
+                .isOne();
+
+        // With writes paused, the rebuild blocks on Redis after it has committed its generation.
         redis.client().clientPause(120_000, ClientPauseMode.WRITE);
         CommandProcess queued;
         try {
             CommandProcess atRedis = start("rebuild --redis", redis.url());
             atRedis.await(() -> redis.client().info("clients").contains("blocked_clients:1"));
             start("rebuild").finish().failed(1, "Another rebuild", "--wait");
-            assertThat(sandbox.generations()).isEqualTo(before);
             queued = start("rebuild --wait");
             queued.await(() -> queued.errSoFar().contains("Waiting"));
             assertThat(atRedis.kill().status()).isEqualTo(KILLED);
         } finally {
             redis.client().clientUnpause();
         }
-        assertThat(sandbox.run("show user u --json")
-                        .json()
-                        .at("/features/event_count")
-                        .asInt())
-                .isOne();
 
         queued.finish().succeeded();
         assertThat(sandbox.run("show user u --json")
@@ -195,12 +201,21 @@ class ArchiveIT {
                 .finish()
                 .succeeded();
         startWith("-Xmx500m", "rebuild --master local[1]").finish().succeeded();
+        // The earlier time makes this run, which uses local threads, compute the state again from the stored events.
+        startWith("-Xmx128m -XX:ActiveProcessorCount=2", "rebuild --as-of 1571063299")
+                .finish()
+                .succeeded();
 
         assertThat(sandbox.run("show user bot --json")
                         .json()
                         .at("/features/event_count")
                         .asInt())
                 .isEqualTo(events);
+        assertThat(sandbox.run("show user bot --json --generation latest")
+                        .json()
+                        .at("/features/event_count")
+                        .asInt())
+                .isEqualTo(events / 2);
     }
 
     @Test

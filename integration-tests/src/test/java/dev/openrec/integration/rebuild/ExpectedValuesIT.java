@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Compares the results of a rebuild on real Spark with known answers. */
+/** Compares the results of a rebuild with known answers. */
 class ExpectedValuesIT {
     private Sandbox sandbox;
 

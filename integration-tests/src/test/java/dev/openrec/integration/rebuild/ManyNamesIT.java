@@ -66,7 +66,7 @@ class ManyNamesIT extends StreamTestBase {
     }
 
     @Test
-    void aRebuildSumsMoreCategoriesThanItKeepsInMemory() throws Exception {
+    void rebuildAndVerifySumMoreCategoriesThanTheyKeepInMemory() throws Exception {
         int categories = 6000;
         // The last events return to the first three categories, whose earlier votes are on disk by then.
         fixture.sandbox.addHistory(
@@ -86,6 +86,7 @@ class ManyNamesIT extends StreamTestBase {
                         .asText()
                         .replace("c", ""))
                 .isEqualTo("9997,9998,9999,4000,4001,4002,4003,4004");
+        fixture.run("verify").succeeded();
     }
 
     @Test

@@ -156,7 +156,7 @@ class RebuildIT {
     }
 
     @Test
-    void aRefusedWriteFailsTheRunAndPublishesNoGeneration() {
+    void aRefusedWriteFailsTheRunWhoseGenerationServesTheNextOne() {
         redis.aclSetUser(
                 "narrow",
                 "on",
@@ -172,7 +172,12 @@ class RebuildIT {
         sandbox.run("rebuild --redis", "redis://narrow:hunter2@127.0.0.1:" + server.port())
                 .failed(1, "event:{u1}:home:click");
 
-        assertThat(sandbox.generations()).isEmpty();
+        assertThat(sandbox.run("rebuild --json --redis", server.url())
+                        .json()
+                        .at("/read/files")
+                        .asInt(-1))
+                .isZero();
+        sandbox.assertIsServedBy(server, 3);
     }
 
     @Test
@@ -189,8 +194,6 @@ class RebuildIT {
         } finally {
             redis.configSet("client-query-buffer-limit", "1gb");
         }
-
-        assertThat(sandbox.generations()).isEmpty();
     }
 
     @Test
@@ -258,10 +261,11 @@ class RebuildIT {
     }
 
     @Test
-    void onlyATerminalGetsAProgressBar() {
+    void onlyATerminalGetsAProgressBar() throws IOException {
         assertThat(restore().err().lines()).hasSize(1);
 
         sandbox.terminal = true;
+        sandbox.addHistory(PART + 1, List.of(TestMessages.event("e2", "u1", "i1", "click", NOW)));
         assertThat(restore().err()).contains("Computing features [####");
     }
 

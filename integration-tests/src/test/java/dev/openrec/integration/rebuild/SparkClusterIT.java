@@ -105,8 +105,8 @@ class SparkClusterIT {
 
     @Test
     void aRebuildThatLosesAWorkerGivesWhatAnUndisturbedOneGives() throws Exception {
-        // The repeats give both workers lines to parse, so that killing one loses finished work.
-        List<String> repeats = Collections.nCopies(60, history.get("event")).stream()
+        // The repeats give both workers lines to parse, so that killing one interrupts a task.
+        List<String> repeats = Collections.nCopies(400, history.get("event")).stream()
                 .flatMap(List::stream)
                 .toList();
         hdfs.write(data + "/hive/event/repeats", repeats);
@@ -127,19 +127,18 @@ class SparkClusterIT {
 
         redis.client().flushAll();
         tables = useHBase();
-        // Host-local reads are off, or the surviving worker would read the killed one's shuffle files from the disk.
-        CommandProcess rebuild = start("rebuild --json --full --conf spark.sql.shuffle.partitions=7"
-                + " --conf spark.shuffle.readHostLocalDisk=false --conf spark.shuffle.io.maxRetries=0"
+        CommandProcess rebuild = start("rebuild --json --full"
                 + " --conf spark.redaction.regex=none --redis "
                 + redisWithPassword() + BOTH_EXECUTORS + EVENT_LOG);
-        rebuild.await(() -> hdfs.has(data + "/_work/batch/*/mutations/_temporary/0/_temporary/attempt_*"));
+        rebuild.await(() -> hdfs.has(data + "/_work/batch/*/tables/shuffle-*"));
         spark.killWorker();
         CommandResult disturbed = rebuild.finish();
         spark.replaceWorker();
 
-        assertThat(disturbed.succeeded().err()).containsPattern("Resolving history: executor . on .* was lost");
+        assertThat(disturbed.succeeded().err())
+                .containsPattern("(Reading|Resolving) history: executor . on .* was lost");
         String log = takeEventLog();
-        assertThat(log).contains("\"Stage Attempt ID\":1", "\"Number of Tasks\":7");
+        assertThat(log).contains("ExecutorLostFailure", "\"Attempt\":1");
         assertThat(log.indexOf("hunter2")).isNegative();
         assertServesHistory(tables);
         for (String counts : List.of("counts", "writes", "hbase")) {
