@@ -212,7 +212,7 @@ final class LightEngineLoop implements AutoCloseable {
         }
 
         boolean inHistory = state.applyRecord(prepared, publisher::addLive);
-        // A new state reads the topics from their start, and must not append days of records to history again.
+        // A catch-up may start at the earliest offset, and must not append days of records to history again.
         if (!inHistory || publisher.canFlush()) {
             buffer.add(message, now);
         }

@@ -119,6 +119,7 @@ public final class LightEngineSupervisor {
         StreamListener listener = state.attachListener(stores.plugin(), sink::writeNow);
         try {
             SeedLoader.loadIfEmpty(state, folder, plan.unread(), context, stop);
+            serving.reconnectIfIdle();
         } catch (RuntimeException e) {
             listener.close();
             throw e;

@@ -2,7 +2,9 @@ package dev.openrec.runner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.openrec.core.OutageException;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.snapshot.TilingPolicy;
@@ -35,7 +37,8 @@ class StartWithoutStateTest {
 
     private final FakeClock clock = new FakeClock(START);
     private final RecordingProgress log = new RecordingProgress();
-    private final FakeDataFolder folder = new FakeDataFolder(FaultInjector.NONE);
+    private FaultInjector folderFaults = FaultInjector.NONE;
+    private final FakeDataFolder folder = new FakeDataFolder(boundary -> folderFaults.at(boundary));
     private final FakeKafkaBroker kafka = new FakeKafkaBroker(FaultInjector.NONE, new Random(1));
     private final FakeRedis redis = new FakeRedis(FaultInjector.NONE);
     private final StreamMetrics metrics = new StreamMetrics(clock.instant());
@@ -75,6 +78,23 @@ class StartWithoutStateTest {
         assertThat(catchUp(1 << 20, timeout -> false)).isTrue();
 
         assertThat(log.messages).anyMatch(message -> message.contains("was only partly loaded"));
+        assertServesHistory();
+    }
+
+    @Test
+    void anOutageBeforeTheFirstCheckpointDoesNotDiscardTheLoad() {
+        rebuildFrom(List.of(TestMessages.event("counted", "u", "i", "click", START)));
+        folderFaults = boundary -> {
+            if (boundary.equals("after rejected")) {
+                throw new OutageException("The data folder is down");
+            }
+        };
+        assertThatThrownBy(() -> catchUp(1 << 20, timeout -> false)).hasMessageContaining("is down");
+
+        folderFaults = boundary -> assertThat(boundary).isNotEqualTo("seed");
+        assertThat(catchUp(1 << 20, timeout -> false)).isTrue();
+
+        assertThat(metrics.get(StreamMetrics.Counter.HISTORY_LINES_READ)).isZero();
         assertServesHistory();
     }
 

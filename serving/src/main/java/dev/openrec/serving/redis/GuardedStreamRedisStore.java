@@ -124,6 +124,12 @@ public final class GuardedStreamRedisStore implements StreamRedisStore {
         }
     }
 
+    /** The guard keeps no WATCH between two batches, and each batch still checks the last commit marker. */
+    @Override
+    public void reconnectIfIdle() {
+        connection.callReconnectingIfIdle(jedis -> jedis.exists(RedisOwnerRecord.KEY));
+    }
+
     @Override
     public List<String> problems() {
         List<String> problems = new ArrayList<>();

@@ -40,6 +40,9 @@ public interface StreamRedisStore extends AutoCloseable {
     /** Throws {@link OutageException} if the store has lost the last commit marker. */
     void checkIntact();
 
+    /** Connects again if Redis has dropped the connection for being idle, as it may while a state is loaded. */
+    default void reconnectIfIdle() {}
+
     /**
      * Returns the faults of a store that still takes writes, each as a sentence that names the cause and the remedy.
      * The stream asks every few seconds, and shows the answer in its log, in {@code status} and at {@code /health}.

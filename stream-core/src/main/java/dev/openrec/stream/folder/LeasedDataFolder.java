@@ -73,7 +73,8 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     }
 
     /**
-     * Returns an instance with which another thread of the lease holder can read history and open seeds. It leaves half of the cores, and their memory, to the stream. Closing it deletes its temporary files.
+     * Returns an instance with which another thread of the lease holder can read history and open seeds. It computes
+     * temporary tables on only half of the cores. A seed that it has opened stays valid after it is closed.
      */
     public static LeasedDataFolder forBackgroundWork(DataFolder data, ProgressListener progress) {
         LeasedDataFolder folder = new LeasedDataFolder(data, "", none -> {}, progress);

@@ -24,8 +24,8 @@ import java.util.stream.Stream;
  * Reads the topics, and fails rather than skip a record that Kafka has deleted.
  *
  * <p>The consumer tracks two offsets for each partition: how far the state has read, and how far history covers the
- * partition. They differ while a state reads again what history has, or may have lost. Records are missing only if the partition starts beyond
- * history's offset.
+ * partition. They differ while a state reads again what history has, or may have lost. Records are missing only if the
+ * partition starts beyond history's offset.
  */
 public final class OffsetTrackingConsumer {
     /** A record cannot come from the future, so a timestamp that is further ahead of the clock than this is wrong. */

@@ -31,13 +31,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the winning mutation of each identity, and sends the resulting event deltas to the entities. Profiles, HBase
- * rows and lines for history go to side outputs. A history line that repeats the winner emits nothing.
- * A seed's winners are stored as they are, and its entity state is passed on to the entities.
+ * rows and lines for history go to side outputs. A history line that repeats the winner emits nothing, unless it is
+ * read for its HBase row. A seed's winners are stored as they are, and its entity state is passed on to the entities.
  */
 public final class ResolveWinnerFunction extends KeyedProcessFunction<String, FlinkKeyedRecord, FlinkKeyedRecord> {
     public static final OutputTag<FlinkKeyedRecord> PROFILES = new OutputTag<>("profiles", FlinkKeyedRecord.TYPE);
     public static final OutputTag<FlinkKeyedRecord> ROWS = new OutputTag<>("rows", FlinkKeyedRecord.TYPE);
     public static final OutputTag<FlinkKeyedRecord> HISTORY = new OutputTag<>("history", FlinkKeyedRecord.TYPE);
+
+    private static final long DRAINED_RETRY_MILLIS = 1000;
 
     private transient @Nullable ValueState<byte[]> winners;
 
@@ -87,7 +89,7 @@ public final class ResolveWinnerFunction extends KeyedProcessFunction<String, Fl
                                     input.priority(),
                                     new ByteWriter().sized(row.json()).toBytes())));
         }
-        // During a catch-up, skip what history already has: reading the topics again would copy days of it.
+        // A catch-up may start at the earliest offset, and must not append days of records to history again.
         if (incoming.line() != null
                 && (input.priority() == FlushPriority.LIVE
                         || !PreviousWinner.isInHistory(resolution.previous, resolution.version))) {
@@ -101,18 +103,23 @@ public final class ResolveWinnerFunction extends KeyedProcessFunction<String, Fl
         EventLedgerEntry event =
                 EventLedgerEntry.read(winners().value(), FlinkRecordKeys.idIn(context.getCurrentKey()));
         if (!event.waiting()) {
-            // History has replaced the loaded winner.
+            // A later mutation has replaced the winner that this timer was set for.
             return;
         }
         TimerService timers = context.timerService();
-        DeltaCollector deltas = new DeltaCollector(timers);
-        // The final watermark of a drained job does not show that the loaded state has arrived.
-        if (event.dueSecond() * 1000 <= timers.currentProcessingTime() && timers.currentWatermark() != Long.MAX_VALUE) {
-            event.startCounting(deltas);
+        long now = Math.max(millis, timers.currentProcessingTime());
+        long dueMillis = event.dueSecond() * 1000;
+        if (dueMillis > now) {
+            timers.registerProcessingTimeTimer(dueMillis);
+        } else if (timers.currentWatermark() == Long.MAX_VALUE) {
+            // The final watermark of a drained job does not show that the loaded state has arrived. The new timer must
+            // lie in the future, or Flink would fire it again at once, without end.
+            timers.registerProcessingTimeTimer(now + DRAINED_RETRY_MILLIS);
         } else {
-            deltas.storeWinner(event);
+            DeltaCollector deltas = new DeltaCollector(timers);
+            event.startCounting(deltas);
+            deltas.emit(FlushPriority.LIVE, entities);
         }
-        deltas.emit(FlushPriority.LIVE, entities);
     }
 
     private record Resolution(@Nullable PreviousWinner previous, MutationVersion version) {

@@ -79,8 +79,7 @@ final class EntityStateHandler implements KeyedStateHandler, StateStore {
         for (byte[] change : changes) {
             EntityStateBatch loaded = EntityStateBatch.in(change);
             if (loaded != null) {
-                // A generation is loaded before any delta arrives, and a full republish follows, so nothing becomes
-                // dirty.
+                // A seed is loaded before any delta arrives. No key becomes dirty, since a full republish follows.
                 loaded.records().forEach(record -> put(record.key(), record.presentValue()));
                 newestCounted = Math.max(newestCounted, loaded.newestCounted());
                 continue;

@@ -53,9 +53,9 @@ import org.jspecify.annotations.Nullable;
  * Coordinates one attempt of the Flink job: it makes the start-up checks, tells the readers what to read, ends input
  * epochs and commits checkpoints.
  *
- * <p>The first input epoch consists of a seed if the state is empty, every history file that the state lacks, and then the topics up to their end
- * offsets. Nothing is published before that epoch ends, so no value in Redis is replaced with one from less input. New
- * history files begin another epoch, and so does each batch job that writes to Redis.
+ * <p>The first input epoch consists of a seed if the state is empty, every history file that the state lacks, and then
+ * the topics up to their end offsets. Nothing is published before that epoch ends, so no value in Redis is replaced with
+ * one from less input. New history files begin another epoch, and so does each batch job that writes to Redis.
  */
 final class SourceCoordinatorLoop implements AutoCloseable {
     private static final Duration REDIS_CHECK_INTERVAL = Duration.ofMillis(200);
@@ -148,6 +148,7 @@ final class SourceCoordinatorLoop implements AutoCloseable {
             StopSignal stop = timeout -> host.isStopRequested() || readers.isClosed();
             host.openSeed(new StateSeedRequest(unread.listedAtStart(), catalog, context, stop))
                     .ifPresent(seed -> seedLoad = new SeedLoadCoordinator(seed, readers, () -> onSeedRead(seed)));
+            serving.reconnectIfIdle();
         }
         committer.begin();
         plan.monitor().catalog().record();
@@ -369,6 +370,8 @@ final class SourceCoordinatorLoop implements AutoCloseable {
         host.outages().resume();
         boolean allPublished = endedEpoch == epoch
                 && rowBacklog.isEmpty()
+                && !(context.options().untilCaughtUp()
+                        && plan.monitor().catalog().awaited().isPresent())
                 && serving.allSubtasksHavePublished(publishingOperators, epoch);
         if (!host.endJob(allPublished ? JobOutcome.ALL_PUBLISHED : JobOutcome.NOT_ALL_PUBLISHED)) {
             readers.sendToAll(new CoordinatorToReaderCommand.Finish());

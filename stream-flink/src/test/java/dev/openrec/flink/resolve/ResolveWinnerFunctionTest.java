@@ -29,6 +29,7 @@ import org.apache.flink.streaming.util.KeyedOneInputStreamOperatorTestHarness;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class ResolveWinnerFunctionTest {
     private static final long NOW = 1_800_000_000;
@@ -76,6 +77,18 @@ class ResolveWinnerFunctionTest {
         task.setProcessingTime((NOW + DAY) * 1000);
 
         assertThat(deltasOfUsers()).containsExactly("overdue RETRACT_FROM_SETS");
+    }
+
+    @Test
+    @Timeout(value = 20, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aDrainedJobKeepsTheTimerOfALoadedEventWithoutFiringItForEver() throws Exception {
+        loadWaiting("overdue", NOW - DAY);
+
+        task.processWatermark(Long.MAX_VALUE);
+        task.setProcessingTime((NOW + 5) * 1000);
+
+        assertThat(deltasOfUsers()).isEmpty();
+        assertThat(task.numProcessingTimeTimers()).isOne();
     }
 
     /** The event's user has the event's id. */

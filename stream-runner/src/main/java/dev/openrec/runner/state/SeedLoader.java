@@ -64,6 +64,8 @@ public final class SeedLoader {
             if (seed != null) {
                 new SeedLoader(state, seed, request).load();
                 unread.markLoaded(seed);
+                // Without this commit, an outage before the first checkpoint would discard the whole load.
+                state.commit(List.of(), 0);
             }
         } catch (DamagedFileException e) {
             throw new OutageException("Cannot load the state", e);
@@ -103,7 +105,6 @@ public final class SeedLoader {
 
     /** The runs that span all the buckets come first, since they take longest. */
     private List<SortedRun> sortedRuns(List<StateSeedBucket> buckets) {
-
         return Stream.<SortedRun>concat(
                         StateKeyOwner.PREFIXES.stream()
                                 .map(prefix -> out -> copyEntityState(buckets, prefix.start(), out)),
