@@ -16,6 +16,7 @@ import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
@@ -153,7 +154,8 @@ class SortedTableTest {
         }
     }
 
-    private void assertReadsAs(SortedTable table, TreeMap<String, String> expected, Random random, String context) {
+    private void assertReadsAs(
+            SortedTable table, NavigableMap<String, String> expected, Random random, String context) {
         for (String prefix : List.of("", HEX.formatHex(randomKey(random, 3)))) {
             assertThat(scan(table, prefix))
                     .as(context)

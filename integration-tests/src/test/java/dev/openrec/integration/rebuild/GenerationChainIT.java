@@ -149,7 +149,7 @@ class GenerationChainIT extends RedisTestBase {
         events.add(earlier.get(new Random(step).nextInt(earlier.size())));
 
         // An event from the future becomes due a few steps later. Before or after that, it is replaced or deleted.
-        events.add(TestMessages.event("future" + step, "u1", "i1", "buy", sandbox.clock + 3601 + step % 4 * 2000));
+        events.add(TestMessages.event("future" + step, "u1", "i1", "buy", sandbox.clock + 3601 + step % 4 * 2000L));
         events.add(TestMessages.event("future" + (step - 4), "u2", "i" + step % 3, "buy", sandbox.clock + 9000));
         events.add(TestMessages.delete("event", Long.MAX_VALUE, "{'eventId':'future" + (step - 2) * (step % 3) + "'}"));
 
