@@ -87,7 +87,7 @@ public record RebuildJob(
     /** A component is null if the job does not restore that store. */
     private record Restored(RedisRestorer.@Nullable Result redis, HBaseRestorer.@Nullable RowCounts hbase) {}
 
-    /** Runs the checks that need no Spark, and returns what a run would read. It changes nothing. */
+    /** Checks history, the catalog and the stores, and returns what a run would read. It changes nothing. */
     public HistoryScanPlan plan(ProgressListener progress) {
         HistoryScanPlan scanPlan = HistoryScanPlan.of(config);
         new FeatureCatalogStore(config.data()).inUse();

@@ -27,7 +27,8 @@ import java.util.Set;
  *
  * <p>If a user's stored snapshot counts the events that history has now, or those that the base generation has, Redis can
  * lack only what the new history changes. It is then enough to compare each set's size, and the members that the new
- * history names. The sets of any other user, and of one whose sizes do not add up, are compared in full.
+ * history names. The sets of any other user are compared in full. So are those of a user whose sizes do not add up,
+ * and of a user with a future event, which changes a set before any snapshot counts it.
  */
 final class EventSetRefresher {
     /** Bounds the sizes and members that one pipeline reads. */
@@ -68,7 +69,7 @@ final class EventSetRefresher {
                 ownersOfSharedSets.add(owner);
                 inFull.add(owner);
             } else if (owner.equals(user.entity().id())) {
-                boolean partial = lacksOnlyNewHistory(user);
+                boolean partial = lacksOnlyNewHistory(user) && !changes.hasFutureEventInBase(owner);
                 List<EventSetMember> changed = partial ? firstOf(changes.eventSetMembersOf(owner)) : List.of();
                 if (partial && changed.size() < MAX_READS_PER_BATCH) {
                     batch.add(new PartialCheck(owner, sizes, changed));

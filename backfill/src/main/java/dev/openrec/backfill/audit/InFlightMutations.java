@@ -14,16 +14,15 @@ import dev.openrec.history.log.HistoryMessageCursor;
 import dev.openrec.history.log.RawHistoryMessageReader;
 import dev.openrec.history.tables.GenerationBucketReader;
 import dev.openrec.history.tables.HistoryLineFetcher;
-import dev.openrec.history.tables.HistoryLinePosition;
 import dev.openrec.history.tables.LedgerRecord;
 import dev.openrec.rebuild.recompute.RecomputedServingData;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -121,13 +120,17 @@ record InFlightMutations(List<IdentityChanges> identities) implements Serializab
     private static Map<String, byte[]> linesOf(
             Map<String, LedgerRecord> winners, RecomputedServingData data, FileLocation history) {
         FileLocation root = data.shuffles().root();
-        Map<HistoryLinePosition, String> positions = new TreeMap<>();
-        winners.forEach((id, winner) -> positions.put(winner.position(), id));
+        List<LedgerRecord> inFileOrder = winners.values().stream()
+                .sorted(Comparator.comparing(LedgerRecord::position))
+                .toList();
         Map<String, byte[]> lines = new HashMap<>();
         try (HistoryLineFetcher fetcher =
                 new HistoryLineFetcher(root, data.tables().sources(), history)) {
-            positions.forEach(
-                    (position, id) -> lines.put(id, fetcher.read(position).line()));
+            for (LedgerRecord winner : inFileOrder) {
+                Message message =
+                        fetcher.readVerified(winner.position(), winner.version().digest());
+                lines.put(winner.mutation().identity(), message.line());
+            }
         }
         return lines;
     }

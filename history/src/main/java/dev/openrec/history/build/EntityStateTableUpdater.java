@@ -23,7 +23,6 @@ import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.Map;
@@ -83,15 +82,15 @@ final class EntityStateTableUpdater implements Closeable {
         for (Iterator<SortedEntry> future = state.unchanged().scan(StateKeyPrefix.FUTURE_EVENTS.start());
                 future.hasNext(); ) {
             SortedEntry entry = future.next();
-            byte[] eventKey = Arrays.copyOfRange(entry.key(), 1 + Long.BYTES, entry.key().length);
-            EntityEventTable.EntityEvent due =
-                    EntityEventTable.EntityEvent.read(new SortedEntry(eventKey, entry.value()));
+            EntityEventTable.EntityEvent due = EntityStateTable.readFutureEvent(entry);
             if (due.event().time() > countedUpTo) {
                 firstUncountedEvent = due.event().time();
                 break;
             }
             state.remove(entry.key());
-            update(due, EventDelta.ADD_TO_COUNTS);
+            if (due.isLive()) {
+                update(due, EventDelta.ADD_TO_COUNTS);
+            }
         }
         // Pending changes are applied in reverse, and a later change may retract one of these events.
         finishUpdate();
@@ -100,22 +99,22 @@ final class EntityStateTableUpdater implements Closeable {
     /** Applying an entity's changes one after another is fastest. */
     void apply(EntityEventChange change) {
         long time = change.event().event().time();
-        if (time <= countedUpTo || change.delta() == EventDelta.NONE) {
+        boolean isLoserOrTombstone = change.delta() == EventDelta.NONE;
+        // Only a user's losers are listed, since only users have event sets.
+        if (time <= countedUpTo
+                || (isLoserOrTombstone && change.event().entity().kind() != EntityKind.USER)) {
             update(change.event(), change.delta());
             return;
         }
-        byte[] futureKey = StateKeyPrefix.FUTURE_EVENTS
-                .key()
-                .fixed(time)
-                .raw(change.shuffled().key())
-                .toBytes();
-        if (change.delta() == EventDelta.ADD) {
-            state.put(futureKey, change.shuffled().presentValue());
-            firstUncountedEvent = Math.min(firstUncountedEvent, time);
-            update(change.event(), EventDelta.ADD_TO_SETS);
-        } else {
+        byte[] futureKey =
+                EntityStateTable.futureEventKey(time, change.shuffled().key());
+        if (change.delta() == EventDelta.RETRACT) {
             state.remove(futureKey);
             update(change.event(), EventDelta.RETRACT_FROM_SETS);
+        } else {
+            state.put(futureKey, change.shuffled().presentValue());
+            firstUncountedEvent = Math.min(firstUncountedEvent, time);
+            update(change.event(), isLoserOrTombstone ? EventDelta.NONE : EventDelta.ADD_TO_SETS);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.openrec.history.tables;
 
 import dev.openrec.core.feature.Catalog;
+import dev.openrec.core.feature.EntityKind;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.store.StateKeyPrefix;
@@ -11,8 +12,11 @@ import dev.openrec.history.files.PeekingIterator;
 import dev.openrec.history.sorted.SortedFile;
 import dev.openrec.history.sorted.SortedTable;
 import dev.openrec.history.sorted.SortedTableReader;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what has changed in one bucket's state since a base generation, from the files that the base lacks. Not thread-safe. */
 public final class EntityStateChanges implements AutoCloseable {
@@ -20,6 +24,7 @@ public final class EntityStateChanges implements AutoCloseable {
     private final boolean hasBase;
     private final EntityStateTable base;
     private final SortedTableReader deltas;
+    private @Nullable Set<String> ownersWithFutureEvents;
 
     /** {@code root} is the data folder. */
     public EntityStateChanges(FileLocation root, SortedTable baseState, GenerationBucketReader bucket) {
@@ -44,6 +49,24 @@ public final class EntityStateChanges implements AutoCloseable {
         return base.find(entity)
                 .map(stored -> base.featuresOf(stored, catalog).eventsDigest())
                 .orElse(0L);
+    }
+
+    /**
+     * Whether the base has a mutation of one of the owner's users whose event does not count yet. Such a mutation can
+     * change an event set without changing the user's digest.
+     */
+    public boolean hasFutureEventInBase(String owner) {
+        if (ownersWithFutureEvents == null) {
+            Set<String> owners = new HashSet<>();
+            base.table().scan(StateKeyPrefix.FUTURE_EVENTS.start()).forEachRemaining(entry -> {
+                EntityRef entity = EntityStateTable.readFutureEvent(entry).entity();
+                if (entity.kind() == EntityKind.USER) {
+                    owners.add(BucketHash.ownerOf(entity));
+                }
+            });
+            ownersWithFutureEvents = owners;
+        }
+        return ownersWithFutureEvents.contains(owner);
     }
 
     /** Returns the members of the owner's event sets that may have changed, as they are now. */

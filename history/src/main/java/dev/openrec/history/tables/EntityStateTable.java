@@ -23,11 +23,22 @@ import java.util.Optional;
 
 /**
  * Reads one bucket of a generation's entity state. The records are those that {@link EntityStateUpdater#standalone}
- * writes for a stream. Under {@link StateKeyPrefix#FUTURE_EVENTS} the table also lists the events that do not count yet.
+ * writes for a stream. Under {@link StateKeyPrefix#FUTURE_EVENTS} the table also lists, by time, the entries of the {@link
+ * EntityEventTable} whose time has not come: the live events, which do not count yet, and the users' losers and tombstones.
  */
 public record EntityStateTable(SortedTableReader table) {
     /** An entity, with its main record as a scan has read it. */
     public record StoredEntity(EntityRef entity, SortedEntry record) {}
+
+    /** Returns the key under which an entry of the {@link EntityEventTable} is listed until its time has come. */
+    public static byte[] futureEventKey(long eventTime, byte[] eventKey) {
+        return StateKeyPrefix.FUTURE_EVENTS.key().fixed(eventTime).raw(eventKey).toBytes();
+    }
+
+    public static EntityEventTable.EntityEvent readFutureEvent(SortedEntry entry) {
+        byte[] eventKey = Arrays.copyOfRange(entry.key(), 1 + Long.BYTES, entry.key().length);
+        return EntityEventTable.EntityEvent.read(new SortedEntry(eventKey, entry.value()));
+    }
 
     public PeekingIterator<StoredEntity> entities() {
         return entitiesWith(StateKeyPrefix.ENTITIES.key());

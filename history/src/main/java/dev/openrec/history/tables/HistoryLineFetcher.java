@@ -46,6 +46,16 @@ public final class HistoryLineFetcher implements AutoCloseable {
         return new LineInFile(origin.file(), origin.offsetOf(position.offset()));
     }
 
+    /** Fails unless the line has the digest that the ledger has for it, since no job verifies an old file's checksum. */
+    public Message readVerified(HistoryLinePosition position, long digest) {
+        Message message = read(position);
+        if (message.mutation().version().digest() != digest) {
+            throw changedLine(locate(position));
+        }
+        return message;
+    }
+
+    /** Fails only if the line is no longer a valid message. */
     public Message read(HistoryLinePosition position) {
         LineInFile wanted = locate(position);
         if (reader == null || !canSkipTo(wanted, reader)) {
@@ -64,15 +74,19 @@ public final class HistoryLineFetcher implements AutoCloseable {
         } catch (RejectionException changed) {
             // The error below describes this case too.
         }
-        throw new OpenrecException("The history file " + history.resolve(wanted.file.path())
-                + " no longer has the message that it had at byte " + wanted.offset
-                + ". 'openrec history inspect' looks for lost and damaged files.");
+        throw changedLine(wanted);
     }
 
     @Override
     public void close() {
         sources.close();
         closeReader();
+    }
+
+    private OpenrecException changedLine(LineInFile place) {
+        return new OpenrecException("The history file " + history.resolve(place.file.path())
+                + " no longer has the message that it had at byte " + place.offset
+                + ". 'openrec history inspect' looks for lost and damaged files.");
     }
 
     private boolean canSkipTo(LineInFile wanted, HistorySliceReader open) {

@@ -2,11 +2,9 @@ package dev.openrec.ingest.search;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.openrec.core.OpenrecException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.EntityRef;
 import dev.openrec.core.message.EntityType;
-import dev.openrec.core.message.Message;
 import dev.openrec.history.files.FileLocation;
 import dev.openrec.history.generation.IncrementalBaseGeneration;
 import dev.openrec.history.log.HistoryListing;
@@ -58,9 +56,9 @@ final class GenerationMutationLookup {
     /** What the ledger says about a mutation that is to be read from history. */
     private record StoredMutation(HistoryLinePosition position, long digest, long copies) {}
 
-    /** Receives a line that was fetched for {@code wanted}, on several threads at once. */
-    private interface FetchedLineVisitor<T> {
-        void visit(T wanted, Message message, HistoryLineFetcher.LineInFile place) throws IOException;
+    /** Reads the line of {@code wanted}. It is called on several threads at once, each with its own fetcher. */
+    private interface LineVisitor<T> {
+        void visit(T wanted, HistoryLineFetcher lines) throws IOException;
     }
 
     /** Stops all threads once scanning history would be cheaper than going on. */
@@ -84,14 +82,13 @@ final class GenerationMutationLookup {
         try {
             Set<String> identities = findIdentities();
             if (!identities.isEmpty()) {
-                fetch(storedMutationsOf(identities), StoredMutation::position, (stored, message, place) -> {
-                    if (message.mutation().version().digest() != stored.digest) {
-                        throw new OpenrecException("The history file "
-                                + history.resolve(place.file().path())
-                                + " no longer has the message that it had at byte " + place.offset() + ".");
-                    }
-                    found.add(message, place, stored.copies);
-                });
+                fetch(
+                        storedMutationsOf(identities),
+                        StoredMutation::position,
+                        (stored, lines) -> found.add(
+                                lines.readVerified(stored.position, stored.digest),
+                                lines.locate(stored.position),
+                                stored.copies));
                 newHistory.collect(identities::contains, found);
             }
             return true;
@@ -126,7 +123,8 @@ final class GenerationMutationLookup {
         fetch(
                 positions,
                 position -> position,
-                (position, message, place) -> identities.add(message.mutation().identity()));
+                (position, lines) ->
+                        identities.add(lines.read(position).mutation().identity()));
         if (query.profile() != null) {
             identities.add(query.profile().id());
         }
@@ -172,16 +170,14 @@ final class GenerationMutationLookup {
         });
     }
 
-    private <T> void fetch(
-            Collection<T> wanted, Function<T, HistoryLinePosition> positionOf, FetchedLineVisitor<T> visitor) {
+    private <T> void fetch(Collection<T> wanted, Function<T, HistoryLinePosition> positionOf, LineVisitor<T> visitor) {
         List<T> inFileOrder =
                 wanted.stream().sorted(Comparator.comparing(positionOf)).toList();
         ParallelVisits.forEach(
                 TaskRunner.split(inFileOrder, Runtime.getRuntime().availableProcessors()), share -> {
                     try (HistoryLineFetcher lines = new HistoryLineFetcher(root, tables.sources(), history)) {
                         for (T one : share) {
-                            HistoryLinePosition position = positionOf.apply(one);
-                            visitor.visit(one, lines.read(position), lines.locate(position));
+                            visitor.visit(one, lines);
                         }
                     }
                 });

@@ -135,6 +135,28 @@ class BackfillIT extends RedisTestBase {
         sandbox.assertIsServedBy(server, 3);
     }
 
+    /** Neither step changes the user's digest or the set's size. */
+    @Test
+    void aFutureEventThatOnlyMovesAScoreIsFoundAfterARebuildWithoutRedis() throws IOException {
+        addEvents("a", click("e1", "u", "i", 9));
+        sandbox.run("rebuild").succeeded();
+
+        addEvents("b", click("e2", "u", "i", -7200));
+        rebuildWithoutRedis();
+        sandbox.run("backfill").succeeded();
+        assertThat(redis.zscore("event:{u}:home:click", "i")).isEqualTo(NOW + 7200);
+
+        addEvents("c", TestMessages.delete("event", (NOW + 7200) * 1000, "{'eventId':'e2'}"));
+        rebuildWithoutRedis();
+        sandbox.run("backfill").succeeded();
+        assertThat(redis.zscore("event:{u}:home:click", "i")).isEqualTo(NOW - 9);
+
+        sandbox.clock += 7200;
+        assertThat(sandbox.run("backfill --json").json().path("written").asInt(-1))
+                .isZero();
+        sandbox.assertIsServedBy(server, 3);
+    }
+
     @Test
     void aSnapshotWithoutADigestIsComparedInFull() throws IOException {
         addEvents("a", click("e1", "right", "i", 9), click("e2", "wrong", "i", 9));
@@ -173,9 +195,7 @@ class BackfillIT extends RedisTestBase {
             }
             addEvents("step" + step, messages.toArray(String[]::new));
             if (step % 3 == 0) {
-                sandbox.environment.remove("OPENREC_REDIS");
-                sandbox.run("rebuild").succeeded();
-                sandbox.environment.put("OPENREC_REDIS", server.url());
+                rebuildWithoutRedis();
             }
             if (step % 4 != 2) {
                 sandbox.run("backfill").succeeded();
@@ -253,6 +273,12 @@ class BackfillIT extends RedisTestBase {
         // Each task writes a batch every 50 ms, and a batch may be counted in the neighbouring second.
         assertThat(writesInEachSecond.values())
                 .allMatch(writes -> writes <= 105 + Runtime.getRuntime().availableProcessors());
+    }
+
+    private void rebuildWithoutRedis() {
+        sandbox.environment.remove("OPENREC_REDIS");
+        sandbox.run("rebuild").succeeded();
+        sandbox.environment.put("OPENREC_REDIS", server.url());
     }
 
     private static String click(String id, String user, String item, long secondsAgo) {

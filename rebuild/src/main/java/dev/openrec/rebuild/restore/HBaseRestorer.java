@@ -6,6 +6,7 @@ import dev.openrec.core.OpenrecException;
 import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.message.EntityType;
+import dev.openrec.core.message.Message;
 import dev.openrec.core.serving.HBaseEntityRow;
 import dev.openrec.core.serving.RedisRevisionFence;
 import dev.openrec.history.files.FileLocation;
@@ -71,7 +72,7 @@ public record HBaseRestorer(HBaseAddress hbase) implements Serializable {
         tasks.addAll(data.eachShuffled(step, data.shuffleFromBuckets(step, HBaseRestorer::sendPositions), positions -> {
             try (HistoryLineFetcher lines = new HistoryLineFetcher(root, sources, history)) {
                 return write(
-                        PeekingIterator.mapping(positions, entry -> HBaseEntityRow.of(lines.read(positionIn(entry)))),
+                        PeekingIterator.mapping(positions, entry -> HBaseEntityRow.of(messageOf(entry, lines))),
                         timestamp);
             }
         }));
@@ -121,20 +122,23 @@ public record HBaseRestorer(HBaseAddress hbase) implements Serializable {
 
     private static void sendPositions(GenerationBucketReader bucket, ShuffleWriter out) throws IOException {
         for (Iterator<LedgerRecord> winners = bucket.ledger().eventWinners(); winners.hasNext(); ) {
-            HistoryLinePosition position = winners.next().position();
+            LedgerRecord winner = winners.next();
+            HistoryLinePosition position = winner.position();
             out.add(
                     Math.floorMod(position.source() + position.offset() / HISTORY_BYTES_PER_RANGE, out.buckets()),
                     new ByteWriter()
                             .fixed(position.source())
                             .fixed(position.offset())
                             .toBytes(),
-                    new byte[0]);
+                    new ByteWriter().fixed(winner.version().digest()).toBytes());
         }
     }
 
-    private static HistoryLinePosition positionIn(SortedEntry entry) {
+    /** Reads the line that an entry of {@link #sendPositions} points to. */
+    private static Message messageOf(SortedEntry entry, HistoryLineFetcher lines) {
         ByteReader key = new ByteReader(entry.key());
-        return new HistoryLinePosition(key.fixed(), key.fixed());
+        return lines.readVerified(
+                new HistoryLinePosition(key.fixed(), key.fixed()), new ByteReader(entry.presentValue()).fixed());
     }
 
     private RowCounts write(Iterator<HBaseEntityRow> rows, long timestamp) {
