@@ -17,6 +17,9 @@ import redis.clients.jedis.util.RedisOutputStream;
 
 /** Loads the keys that Redis holds into the emptied Redis again, with {@code redis-cli --pipe}. No restore can be faster. */
 record RedisPipeBaseline(BenchmarkEnvironment setup) {
+    /** The first load also pays for reading the file and for growing Redis, so the fastest of this many counts. */
+    private static final int LOADS = 3;
+
     /** Returns the seconds that the load takes. */
     double run() throws IOException, InterruptedException {
         Path commands = setup.work().resolve("keys.resp");
@@ -25,6 +28,18 @@ record RedisPipeBaseline(BenchmarkEnvironment setup) {
             writeCommands(out);
             out.flush();
         }
+        try {
+            double fastest = Double.MAX_VALUE;
+            for (int load = 0; load < LOADS; load++) {
+                fastest = Math.min(fastest, load(commands, keys));
+            }
+            return fastest;
+        } finally {
+            Files.delete(commands);
+        }
+    }
+
+    private double load(Path commands, long keys) throws IOException, InterruptedException {
         setup.redis().flushAll();
         List<String> pipe = List.of(
                 "sh",
@@ -41,8 +56,6 @@ record RedisPipeBaseline(BenchmarkEnvironment setup) {
             BenchmarkResultTable.note(
                     "redis-cli --pipe: %,d keys, %,d bytes, %.1f s", keys, Files.size(commands), seconds);
             return seconds;
-        } finally {
-            Files.delete(commands);
         }
     }
 
