@@ -107,10 +107,11 @@ public final class BatchJobContext {
                     config.losses());
             while (true) {
                 try {
-                    plan.spotCheckBase();
+
                     if (sparkUse == SparkUse.IF_WORTHWHILE && !needsSpark(config, plan)) {
                         TaskRunner threads =
                                 new LocalTaskRunner(workspace.scratch().file(), progress);
+                        plan.spotCheckBase(threads);
                         return job.run(new BatchJobContext(workspace, catalog, now, input, plan, threads, progress));
                     }
                     try (BatchSparkSession cluster = BatchSparkSession.start(
@@ -120,6 +121,7 @@ public final class BatchJobContext {
                             List.of(config.history()),
                             plan.history().bytes(),
                             progress)) {
+                        plan.spotCheckBase(cluster);
                         return job.run(new BatchJobContext(workspace, catalog, now, input, plan, cluster, progress));
                     }
                 } catch (DamagedFileException damage) {

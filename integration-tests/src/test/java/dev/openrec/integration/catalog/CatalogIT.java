@@ -174,7 +174,7 @@ class CatalogIT extends StreamTestBase {
                         .asInt())
                 .isEqualTo(19);
         assertThat(fixture.state().resolve("standby")).doesNotExist();
-        assertThat(fixture.sandbox.files("work/stream"))
+        assertThat(fixture.sandbox.files("_work/stream"))
                 .noneMatch(file -> file.toString().matches(".*/(seed|pin)-.*"));
         restarted.signal("TERM");
         assertThat(restarted.finish().succeeded().err())

@@ -20,6 +20,7 @@ import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.history.sorted.DamagedFileException;
 import dev.openrec.history.sorted.SortedFile;
 import dev.openrec.history.tables.GenerationTables;
+import dev.openrec.history.task.TaskRunner;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -125,22 +126,26 @@ public record HistoryScanPlan(
      * Fails if a file of the base generation is gone or has another length, and verifies some files that are chosen at
      * random. A job verifies what it reads anyway; this check finds damage to the rest sooner or later.
      */
-    public void spotCheckBase() {
+    public void spotCheckBase(TaskRunner tasks) {
         if (base == null) {
             return;
         }
         FileLocation root = base.generation().data().root();
         List<SortedFile> files = base.tables().files().collect(Collectors.toCollection(ArrayList::new));
         Collections.shuffle(files);
-        long verified = 0;
+        ArrayList<SortedFile> chosen = new ArrayList<>();
+        long chosenBytes = 0;
         for (SortedFile file : files) {
-            if (verified < SPOT_CHECK_BYTES) {
-                file.verify(root);
-                verified += file.bytes();
-            } else {
-                file.verifyLength(root);
+            file.verifyLength(root);
+            if (chosenBytes < SPOT_CHECK_BYTES) {
+                chosen.add(file);
+                chosenBytes += file.bytes();
             }
         }
+        tasks.run("Checking the generation", List.of(chosen), (some, scratch) -> {
+            some.forEach(file -> file.verify(root));
+            return some.size();
+        });
     }
 
     /** Returns a plan that reads all of history instead of the base generation. Without a base, it throws the damage. */
