@@ -3,6 +3,7 @@ package dev.openrec.bench;
 import java.util.SplittableRandom;
 
 /** The users, items and visits of a workload. */
+@SuppressWarnings("ImmutableEnumChecker") // A distribution never changes its array.
 enum BenchmarkPopulation {
     /** Few entities with many events each, and no sessions. */
     PLAIN(new ZipfDistribution(20_000, 0.6), new ZipfDistribution(10_000, 1.0)),

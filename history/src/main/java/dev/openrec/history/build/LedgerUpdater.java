@@ -51,7 +51,7 @@ final class LedgerUpdater {
             while (mutations.hasNext() && Arrays.equals(mutations.peek().key(), key)) {
                 winner = resolve(winner, identity.read(mutations.next().presentValue()));
             }
-            ledger.putOnce(key, winner == first ? firstBytes : winner.toBytes());
+            ledger.putOnce(key, winner.equals(first) ? firstBytes : winner.toBytes());
             replaceWinner(stored, winner);
         }
     }

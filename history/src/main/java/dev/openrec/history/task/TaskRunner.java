@@ -33,12 +33,13 @@ public interface TaskRunner {
             @Override
             public <T extends Serializable, R extends Serializable> List<R> run(
                     String step, List<T> inputs, Task<T, R> task) {
-                return runInGroups(unlimited, step, split(inputs, cores()), task);
+                return runInGroups(unlimited, step, inputs, task);
             }
         };
     }
 
     /** Splits a list into at most this many parts of nearly equal size, none of them empty. */
+    @SuppressWarnings("NonApiType") // A task's input must have a serializable type.
     static <T> List<ArrayList<T>> split(List<T> all, int parts) {
         int count = Math.min(parts, all.size());
         return IntStream.range(0, count)
@@ -53,8 +54,7 @@ public interface TaskRunner {
         return Math.max(1 << 20, Math.min(128 << 20, runtime.maxMemory() / 10 / runtime.availableProcessors()));
     }
 
-    private static <T, R> List<R> runInGroups(
-            TaskRunner runner, String step, List<ArrayList<T>> groups, Task<T, R> task) {
+    private static <T, R> List<R> runInGroups(TaskRunner runner, String step, List<T> inputs, Task<T, R> task) {
         Task<ArrayList<T>, ArrayList<R>> runGroup = (group, scratch) -> {
             ArrayList<R> results = new ArrayList<>();
             for (T input : group) {
@@ -62,6 +62,8 @@ public interface TaskRunner {
             }
             return results;
         };
-        return runner.run(step, groups, runGroup).stream().flatMap(List::stream).toList();
+        return runner.run(step, split(inputs, runner.cores()), runGroup).stream()
+                .flatMap(List::stream)
+                .toList();
     }
 }

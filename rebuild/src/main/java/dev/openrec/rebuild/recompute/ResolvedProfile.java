@@ -56,7 +56,7 @@ public record ResolvedProfile(
     }
 
     private static ResolvedProfile nextPart(LedgerRecord winner, PeekingIterator<LedgerRecord> records) {
-        boolean isFirstPart = records.peek() == winner;
+        boolean isFirstPart = records.peek().equals(winner);
         Set<String> scenes = new HashSet<>();
         List<Long> withdrawn = List.of();
         while (records.hasNext() && scenes.size() < MAX_SCENES_IN_A_PART) {
