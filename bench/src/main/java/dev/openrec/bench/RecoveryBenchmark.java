@@ -61,15 +61,16 @@ record RecoveryBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table)
         String baseline = "With a tenth of that history";
         table.addTimes("`backfill`" + behind, all.backfill, baseline, recent.backfill, 1.3);
         table.addTimes("Incremental `rebuild`" + behind, all.rebuild, baseline, recent.rebuild, 1.3);
-        streamWithoutState(data, size, all.full);
+        streamWithoutState("light", data, size, all.full);
         setup.verify(data);
     }
 
-    /** Times an incremental rebuild, a stream's start and a sample on 90 days of the plain workload. */
+    /** Times an incremental rebuild, each engine's start and a sample on 90 days of the plain workload. */
     void large(int size) throws IOException, InterruptedException, ExecutionException {
         Path data = setup.freshData();
         DailyJobs jobs = dailyJobs(BenchmarkWorkload.ofNinetyDays(size, 0), data, 0, size - size / DAYS);
-        streamWithoutState(data, size, jobs.full);
+        streamWithoutState("light", data, size, jobs.full);
+        streamWithoutState("flink", data, size, jobs.full);
         sample(data, BenchmarkResultTable.text("%,d", size));
         table.addTimes(
                 BenchmarkResultTable.text("Incremental `rebuild` after one new day, %,d", size),
@@ -87,14 +88,14 @@ record RecoveryBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table)
         return new DailyJobs(full, withRedis(data, "backfill"), withoutRedis(data, "rebuild"));
     }
 
-    private void streamWithoutState(Path data, int size, double fullRebuild)
+    private void streamWithoutState(String engine, Path data, int size, double fullRebuild)
             throws IOException, InterruptedException, ExecutionException {
         setup.redis().flushAll();
         try (BenchmarkTopic topic = new BenchmarkTopic(setup.kafka());
                 BenchmarkProcess stream =
-                        new BenchmarkStreamLauncher(setup, "light").start(topic, data, "--until-caught-up")) {
+                        new BenchmarkStreamLauncher(setup, engine).start(topic, data, "--until-caught-up")) {
             table.addTimes(
-                    BenchmarkResultTable.text("Stream without state, until all is published, %,d", size),
+                    BenchmarkResultTable.text("Stream without state, until all is published, %s, %,d", engine, size),
                     stream.await().seconds(),
                     "`rebuild --full`",
                     fullRebuild,
