@@ -100,6 +100,10 @@ final class EventSetRefresher {
         if (head == null || !changes.hasBase() || context.config.fence().besideDataProcessor()) {
             return false;
         }
+        // An event may have reached a set, and then been deleted before any snapshot counted it.
+        if (bucket.state().hasLoserAfter(user.entity(), head.asOfTime())) {
+            return false;
+        }
         return head.eventsDigest() == user.state().eventsDigest()
                 || head.eventsDigest() == changes.eventsDigestInBase(user.entity(), context.config.catalog());
     }

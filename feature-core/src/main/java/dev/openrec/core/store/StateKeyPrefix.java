@@ -34,7 +34,10 @@ public enum StateKeyPrefix {
     LISTENER_PAGES(19),
     LISTENER_COUNTS(20),
     /** Only in generations; see {@link EventSetSize}. */
-    EVENT_SET_SIZES(21);
+    EVENT_SET_SIZES(21),
+
+    /** Only in generations: the latest event time among a user's losers and tombstones. */
+    LATEST_LOSER_TIMES(22);
 
     private static final List<StateKeyPrefix> BY_TAG = List.of(values());
 

@@ -88,9 +88,7 @@ final class EntityStateTableUpdater implements Closeable {
                 break;
             }
             state.remove(entry.key());
-            if (due.isLive()) {
-                update(due, EventDelta.ADD_TO_COUNTS);
-            }
+            update(due, EventDelta.ADD_TO_COUNTS);
         }
         // Pending changes are applied in reverse, and a later change may retract one of these events.
         finishUpdate();
@@ -100,9 +98,11 @@ final class EntityStateTableUpdater implements Closeable {
     void apply(EntityEventChange change) {
         long time = change.event().event().time();
         boolean isLoserOrTombstone = change.delta() == EventDelta.NONE;
-        // Only a user's losers are listed, since only users have event sets.
-        if (time <= countedUpTo
-                || (isLoserOrTombstone && change.event().entity().kind() != EntityKind.USER)) {
+        EntityRef entity = change.event().entity();
+        if (isLoserOrTombstone && entity.kind() == EntityKind.USER) {
+            EntityStateTable.recordLoserTime(state, entity, time);
+        }
+        if (isLoserOrTombstone || time <= countedUpTo) {
             update(change.event(), change.delta());
             return;
         }
@@ -114,7 +114,7 @@ final class EntityStateTableUpdater implements Closeable {
         } else {
             state.put(futureKey, change.shuffled().presentValue());
             firstUncountedEvent = Math.min(firstUncountedEvent, time);
-            update(change.event(), isLoserOrTombstone ? EventDelta.NONE : EventDelta.ADD_TO_SETS);
+            update(change.event(), EventDelta.ADD_TO_SETS);
         }
     }
 

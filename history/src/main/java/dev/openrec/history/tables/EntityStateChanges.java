@@ -52,7 +52,7 @@ public final class EntityStateChanges implements AutoCloseable {
     }
 
     /**
-     * Whether the base has a mutation of one of the owner's users whose event does not count yet. Such a mutation can
+     * Whether the base has a live event of one of the owner's users that does not count yet. Such an event can
      * change an event set without changing the user's digest.
      */
     public boolean hasFutureEventInBase(String owner) {

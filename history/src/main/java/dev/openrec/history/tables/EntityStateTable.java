@@ -1,5 +1,6 @@
 package dev.openrec.history.tables;
 
+import dev.openrec.core.bytes.ByteReader;
 import dev.openrec.core.bytes.ByteWriter;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.feature.EntityKind;
@@ -20,11 +21,12 @@ import dev.openrec.history.sorted.SortedTableReader;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one bucket of a generation's entity state. The records are those that {@link EntityStateUpdater#standalone}
- * writes for a stream. Under {@link StateKeyPrefix#FUTURE_EVENTS} the table also lists, by time, the entries of the {@link
- * EntityEventTable} whose time has not come: the live events, which do not count yet, and the users' losers and tombstones.
+ * writes for a stream. Under {@link StateKeyPrefix#FUTURE_EVENTS} the table also lists, by time, the live entries of the
+ * {@link EntityEventTable} that do not count yet.
  */
 public record EntityStateTable(SortedTableReader table) {
     /** An entity, with its main record as a scan has read it. */
@@ -38,6 +40,19 @@ public record EntityStateTable(SortedTableReader table) {
     public static EntityEventTable.EntityEvent readFutureEvent(SortedEntry entry) {
         byte[] eventKey = Arrays.copyOfRange(entry.key(), 1 + Long.BYTES, entry.key().length);
         return EntityEventTable.EntityEvent.read(new SortedEntry(eventKey, entry.value()));
+    }
+
+    /** Records that a loser or a tombstone of the user has this event time. Only the latest such time is kept. */
+    public static void recordLoserTime(StateStore state, EntityRef user, long eventTime) {
+        byte[] key = latestLoserTimeKey(user);
+        if (eventTime > timeIn(state.get(key))) {
+            state.put(key, new ByteWriter().number(eventTime).toBytes());
+        }
+    }
+
+    /** Whether one of the user's losers or tombstones has an event time after this epoch second. */
+    public boolean hasLoserAfter(EntityRef user, long time) {
+        return timeIn(table.get(latestLoserTimeKey(user))) > time;
     }
 
     public PeekingIterator<StoredEntity> entities() {
@@ -74,6 +89,14 @@ public record EntityStateTable(SortedTableReader table) {
 
     public PeekingIterator<EventSetMember> eventSetMembersOf(String owner) {
         return membersIn(table.scan(StateKeyPrefix.USER_ITEMS.key().text(owner).toBytes()));
+    }
+
+    private static byte[] latestLoserTimeKey(EntityRef user) {
+        return StateKeyPrefix.LATEST_LOSER_TIMES.key().text(user.id()).toBytes();
+    }
+
+    private static long timeIn(byte @Nullable [] record) {
+        return record == null ? Long.MIN_VALUE : new ByteReader(record).number();
     }
 
     private PeekingIterator<StoredEntity> entitiesWith(ByteWriter prefix) {

@@ -158,6 +158,21 @@ class BackfillIT extends RedisTestBase {
     }
 
     @Test
+    void aDeletedFutureEventLosesItsScoreEvenIfItsTimeHasPassedByTheNextRebuild() throws IOException {
+        addEvents("a", click("e1", "u", "i", 9), click("e2", "u", "i", -7200));
+        sandbox.run("rebuild").succeeded();
+        assertThat(redis.zscore("event:{u}:home:click", "i")).isEqualTo(NOW + 7200);
+
+        addEvents("b", TestMessages.delete("event", (NOW + 7200) * 1000, "{'eventId':'e2'}"));
+        sandbox.clock += 7300;
+        rebuildWithoutRedis();
+        sandbox.run("backfill").succeeded();
+
+        assertThat(redis.zscore("event:{u}:home:click", "i")).isEqualTo(NOW - 9);
+        sandbox.assertIsServedBy(server, 3);
+    }
+
+    @Test
     void aSnapshotWithoutADigestIsComparedInFull() throws IOException {
         addEvents("a", click("e1", "right", "i", 9), click("e2", "wrong", "i", 9));
         sandbox.run("rebuild").succeeded();
