@@ -15,6 +15,7 @@ import dev.openrec.history.log.HistoryFile;
 import dev.openrec.serving.redis.RedisCommitMarker;
 import dev.openrec.serving.redis.RedisCommitMarker.EpochGuard;
 import dev.openrec.serving.redis.StreamRedisStore;
+import dev.openrec.stream.folder.KnownHistoryFiles;
 import dev.openrec.stream.folder.PendingHistoryFiles;
 import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.recovery.CheckpointCommitter;
@@ -38,7 +39,7 @@ final class FlinkCheckpointCommitter {
         COMMITTED,
         /** The readers had halted before the checkpoint, so the data folder has every record that they read. */
         ALL_COMMITTED,
-        /** As {@link #ALL_COMMITTED}, and the commit added no file, so a restore has no history left to read. */
+        /** As {@link #ALL_COMMITTED}, and its state knows every file written, so a restore has none left to read. */
         ALL_IN_STATE
     }
 
@@ -52,6 +53,8 @@ final class FlinkCheckpointCommitter {
     private final NavigableMap<Long, Map<Integer, AtBarrier>> barriersByCheckpoint = new TreeMap<>();
     private RedisCommitMarker marker;
     private long lastCompleted;
+    /** The files of the last commit that added any. */
+    private List<HistoryFile> lastWritten = List.of();
 
     FlinkCheckpointCommitter(
             CheckpointCommitter committer,
@@ -123,12 +126,25 @@ final class FlinkCheckpointCommitter {
             for (SubtaskCommittable committable : committables) {
                 committable.removeFrom(workspace);
             }
-            return !start.halted()
-                    ? Outcome.COMMITTED
-                    : written.isEmpty() ? Outcome.ALL_IN_STATE : Outcome.ALL_COMMITTED;
+            if (!written.isEmpty()) {
+                lastWritten = written;
+            }
+            if (!start.halted()) {
+                return Outcome.COMMITTED;
+            }
+            return knowsLastWritten(start.state()) ? Outcome.ALL_IN_STATE : Outcome.ALL_COMMITTED;
         } catch (IOException e) {
             throw stagingOutage(e);
         }
+    }
+
+    /**
+     * Flink may start a checkpoint while the previous one is still being committed, so even a later checkpoint may lack
+     * the files. Files that a compaction has since replaced are no longer known, and are left out.
+     */
+    private boolean knowsLastWritten(EnumeratorState state) {
+        KnownHistoryFiles inState = new HashedKnownHistoryFiles(state.files());
+        return lastWritten.stream().filter(readers.files()::contains).allMatch(inState::contains);
     }
 
     private PendingCheckpoint combine(Collection<AtBarrier> barriers, List<SubtaskCommittable> committables) {

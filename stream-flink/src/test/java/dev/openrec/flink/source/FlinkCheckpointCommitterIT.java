@@ -14,6 +14,8 @@ import dev.openrec.flink.job.CoordinatorHost;
 import dev.openrec.flink.job.FlinkJobSpec;
 import dev.openrec.flink.job.SubtaskCommittable;
 import dev.openrec.flink.job.TestJobSpecs;
+import dev.openrec.flink.source.FlinkCheckpointCommitter.Outcome;
+import dev.openrec.flink.source.SourceReaderRegistry.CheckpointStarted;
 import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.serving.redis.GuardedStreamRedisStore;
 import dev.openrec.serving.redis.RedisCommitMarker;
@@ -46,6 +48,7 @@ class FlinkCheckpointCommitterIT {
     private FlinkJobSpec spec;
     private CoordinatorHost host;
     private GuardedStreamRedisStore serving;
+    private SourceReaderRegistry readers;
     private FlinkCheckpointCommitter committer;
 
     @BeforeEach
@@ -55,18 +58,17 @@ class FlinkCheckpointCommitterIT {
         host.folder().holdLease();
         serving = spec.request().connectRedis(StartKind.RESTART);
         serving.claim(List.of(), HistoryLossPolicy.FAIL);
-        SourceReaderRegistry readerGroup =
-                new SourceReaderRegistry(2, EnumeratorState.initial(spec), Runnable::run, (command, reader) -> {});
+        readers = new SourceReaderRegistry(2, EnumeratorState.initial(spec), Runnable::run, (command, reader) -> {});
         committer = new FlinkCheckpointCommitter(
                 new CheckpointCommitter(
                         host.context(),
                         host.folder(),
                         toldToGroup::addAll,
-                        readerGroup.files(),
+                        readers.files(),
                         StreamOffsetCheckpoint.NONE),
                 host.folder(),
                 spec.staging(),
-                readerGroup,
+                readers,
                 serving,
                 RedisCommitMarker.ofIncomplete(1, "").withEpochGuard(new RedisCommitMarker.EpochGuard(1, "")));
         committer.begin();
@@ -127,6 +129,20 @@ class FlinkCheckpointCommitterIT {
         assertThat(toldToGroup).isEmpty();
     }
 
+    @Test
+    void aHaltedJobEndsOnlyWithACheckpointThatKnowsTheLastFiles() throws Exception {
+        readers.sendToAll(new CoordinatorToReaderCommand.Halt());
+        stage(1, 0, "last");
+        EnumeratorState first = readers.snapshotState(1, "run");
+        EnumeratorState beforeTheCommit = readers.snapshotState(2, "run");
+
+        assertThat(complete(new CheckpointStarted(1, first, true), null)).isEqualTo(Outcome.ALL_COMMITTED);
+        assertThat(complete(new CheckpointStarted(2, beforeTheCommit, true), null))
+                .isEqualTo(Outcome.ALL_COMMITTED);
+        assertThat(complete(new CheckpointStarted(3, readers.snapshotState(3, "run"), true), null))
+                .isEqualTo(Outcome.ALL_IN_STATE);
+    }
+
     private void stage(long checkpoint, int task, String line) throws IOException {
         HistoryWriteBuffer buffer = new HistoryWriteBuffer();
         buffer.add(new HistoryWriteBuffer.DayPartition(EntityType.EVENT, LocalDate.EPOCH), line.getBytes(UTF_8));
@@ -141,12 +157,17 @@ class FlinkCheckpointCommitterIT {
     }
 
     private void complete(long checkpoint, List<PartitionOffset> ofSecondReader) {
-        committer.handle(new SourceReaderRegistry.CheckpointStarted(checkpoint, EnumeratorState.initial(spec), false));
+        complete(new CheckpointStarted(checkpoint, EnumeratorState.initial(spec), false), ofSecondReader);
+    }
+
+    private Outcome complete(CheckpointStarted start, List<PartitionOffset> ofSecondReader) {
+        long checkpoint = start.checkpoint();
+        committer.handle(start);
         committer.handle(new SourceReaderRegistry.FromReader(
                 0, new ReaderToCoordinatorEvent.AtBarrier(checkpoint, READ, READ, 0, false)));
         committer.handle(new SourceReaderRegistry.FromReader(
                 1, new ReaderToCoordinatorEvent.AtBarrier(checkpoint, List.of(), ofSecondReader, 0, false)));
         committer.handle(new SourceReaderRegistry.CheckpointCompleted(checkpoint));
-        committer.commitCompletedCheckpoint();
+        return committer.commitCompletedCheckpoint();
     }
 }
