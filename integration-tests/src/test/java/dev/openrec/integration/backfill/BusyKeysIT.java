@@ -67,11 +67,14 @@ class BusyKeysIT extends StreamTestBase {
             stream.await(() -> fixture.clickCount() > 50
                     && !fixture.sandbox.files("hive/user").isEmpty());
 
-            CommandResult beforeCorruption = fixture.run("verify --json");
-            assertThat(beforeCorruption.err()).contains("Waiting for two of the stream's checkpoints");
-            assertThat(beforeCorruption.json().path("newer").asLong())
-                    .as(beforeCorruption.out())
-                    .isZero();
+            // Right after a checkpoint, Redis may equal history, and then no key needs the second pass.
+            stream.await(() -> {
+                CommandResult beforeCorruption = fixture.run("verify --json").succeeded();
+                assertThat(beforeCorruption.json().path("newer").asLong())
+                        .as(beforeCorruption.out())
+                        .isZero();
+                return beforeCorruption.err().contains("Waiting for two of the stream's checkpoints");
+            });
 
             corrupting.set(true);
             fixture.redis.client().zrem("event:{u}:home:click", "quiet");
