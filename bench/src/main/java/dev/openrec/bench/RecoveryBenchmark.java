@@ -62,6 +62,7 @@ record RecoveryBenchmark(BenchmarkEnvironment setup, BenchmarkResultTable table)
         table.addTimes("`backfill`" + behind, all.backfill, baseline, recent.backfill, 1.3);
         table.addTimes("Incremental `rebuild`" + behind, all.rebuild, baseline, recent.rebuild, 1.3);
         streamWithoutState("light", data, size, all.full);
+        streamWithoutState("flink", data, size, all.full);
         setup.verify(data);
     }
 

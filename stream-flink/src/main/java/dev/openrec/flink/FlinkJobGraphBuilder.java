@@ -8,7 +8,6 @@ import dev.openrec.flink.serve.PublishingOperator;
 import dev.openrec.flink.serve.PublishingOperatorKind;
 import dev.openrec.flink.source.HistoryAndKafkaSource;
 import java.time.Duration;
-import java.util.List;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
@@ -27,7 +26,6 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.rocksdb.CompressionType;
 
 /** Builds the Flink job's operators, and sets the options on which its correctness depends. */
 final class FlinkJobGraphBuilder {
@@ -88,11 +86,11 @@ final class FlinkJobGraphBuilder {
         // file's filter unless the filters are partitioned.
         setDefault(environment, settings, RocksDBOptions.USE_PARTITIONED_INDEX_FILTERS, true);
         // With Flink's defaults, Snappy and fixed level sizes, flushes and compactions take almost twice the CPU time.
-        setDefault(
-                environment,
-                settings,
-                RocksDBConfigurableOptions.COMPRESSION_PER_LEVEL,
-                List.of(CompressionType.LZ4_COMPRESSION));
+        if (environment
+                .getOptional(RocksDBConfigurableOptions.COMPRESSION_PER_LEVEL)
+                .isEmpty()) {
+            settings.setString(RocksDBConfigurableOptions.COMPRESSION_PER_LEVEL.key(), "LZ4_COMPRESSION");
+        }
         setDefault(environment, settings, RocksDBConfigurableOptions.USE_DYNAMIC_LEVEL_SIZE, true);
         setDefault(
                 environment,

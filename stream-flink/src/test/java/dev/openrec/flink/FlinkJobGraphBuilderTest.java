@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.openrec.core.snapshot.TilingPolicy;
 import dev.openrec.flink.job.TestJobSpecs;
 import java.io.File;
+import java.util.Map;
 import org.apache.flink.api.java.typeutils.runtime.PojoSerializer;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.StateBackendOptions;
+import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.streaming.api.graph.StreamNode;
@@ -51,6 +53,19 @@ class FlinkJobGraphBuilderTest {
         assertThat(settings.get(StateBackendOptions.STATE_BACKEND)).isEqualTo("rocksdb");
         assertThat(settings.get(CheckpointingOptions.CHECKPOINTS_DIRECTORY)).isEqualTo("file:/theirs");
         assertThat(settings.toMap().toString()).doesNotContain("hunter2");
+    }
+
+    @Test
+    void stateIsCompressedWithLz4UnlessTheClusterChoosesOtherwise() {
+        String key = RocksDBConfigurableOptions.COMPRESSION_PER_LEVEL.key();
+        Configuration snappy = Configuration.fromMap(Map.of(key, "SNAPPY_COMPRESSION"));
+
+        assertThat(graph(new Configuration())
+                        .getJobConfiguration()
+                        .get(RocksDBConfigurableOptions.COMPRESSION_PER_LEVEL))
+                .hasToString("[LZ4_COMPRESSION]");
+        assertThat(graph(snappy).getJobConfiguration().get(RocksDBConfigurableOptions.COMPRESSION_PER_LEVEL))
+                .hasToString("[SNAPPY_COMPRESSION]");
     }
 
     private StreamGraph graph(Configuration ofCluster) {

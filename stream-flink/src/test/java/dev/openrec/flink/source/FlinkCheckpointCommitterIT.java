@@ -143,6 +143,16 @@ class FlinkCheckpointCommitterIT {
                 .isEqualTo(Outcome.ALL_IN_STATE);
     }
 
+    @Test
+    void aHaltedJobDoesNotWaitForFilesThatACompactionHasReplaced() throws Exception {
+        stage(1, 0, "merged later");
+        complete(1, null);
+        host.folder().listHistory(HistoryLossPolicy.FAIL, file -> true).files().forEach(readers.files()::remove);
+
+        assertThat(complete(new CheckpointStarted(2, readers.snapshotState(2, "run"), true), null))
+                .isEqualTo(Outcome.ALL_IN_STATE);
+    }
+
     private void stage(long checkpoint, int task, String line) throws IOException {
         HistoryWriteBuffer buffer = new HistoryWriteBuffer();
         buffer.add(new HistoryWriteBuffer.DayPartition(EntityType.EVENT, LocalDate.EPOCH), line.getBytes(UTF_8));
