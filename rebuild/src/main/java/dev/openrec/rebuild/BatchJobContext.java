@@ -107,7 +107,6 @@ public final class BatchJobContext {
                     config.losses());
             while (true) {
                 try {
-
                     if (sparkUse == SparkUse.IF_WORTHWHILE && !needsSpark(config, plan)) {
                         TaskRunner threads =
                                 new LocalTaskRunner(workspace.scratch().file(), progress);

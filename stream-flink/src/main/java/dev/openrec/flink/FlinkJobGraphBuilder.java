@@ -85,7 +85,7 @@ final class FlinkJobGraphBuilder {
         // Flink keeps Bloom filters in the block cache. Once they outgrow the cache, each lookup would reload a whole
         // file's filter unless the filters are partitioned.
         setDefault(environment, settings, RocksDBOptions.USE_PARTITIONED_INDEX_FILTERS, true);
-        // With Flink's defaults, Snappy and fixed level sizes, flushes and compactions take almost twice the CPU time.
+        // LZ4 and dynamic level sizes almost halve the CPU time of RocksDB's flushes and compactions.
         if (environment
                 .getOptional(RocksDBConfigurableOptions.COMPRESSION_PER_LEVEL)
                 .isEmpty()) {

@@ -39,7 +39,7 @@ final class FlinkCheckpointCommitter {
         COMMITTED,
         /** The readers had halted before the checkpoint, so the data folder has every record that they read. */
         ALL_COMMITTED,
-        /** As {@link #ALL_COMMITTED}, and its state knows every file written, so a restore has none left to read. */
+        /** As {@link #ALL_COMMITTED}, and the checkpoint lists every history file that the job has written. */
         ALL_IN_STATE
     }
 
@@ -139,8 +139,8 @@ final class FlinkCheckpointCommitter {
     }
 
     /**
-     * Flink may start a checkpoint while the previous one is still being committed, so even a later checkpoint may lack
-     * the files. Files that a compaction has since replaced are no longer known, and are left out.
+     * Returns whether a checkpoint lists the history files that were written last. It may not, because Flink can start
+     * a checkpoint while the previous one is still being committed. Files that a compaction has replaced are ignored.
      */
     private boolean knowsLastWritten(EnumeratorState state) {
         KnownHistoryFiles inState = new HashedKnownHistoryFiles(state.files());
