@@ -16,6 +16,8 @@ import java.util.stream.Stream;
  */
 record EmbeddedCheckpointFolder(Path folder) {
     private static final String PREFIX = "chk-";
+    /** Flink numbers its checkpoints from 1, so each of them counts as newer than this one. */
+    private static final String PROMOTED = "promoted/" + PREFIX + 0;
 
     /** Returns the newest complete checkpoint. */
     Optional<Path> latest() throws IOException {
@@ -39,6 +41,18 @@ record EmbeddedCheckpointFolder(Path folder) {
                 FileLocation.of(attempt.toFile()).deleteRecursively();
             }
         }
+    }
+
+    /** Deletes every checkpoint, and makes a standby job's savepoint the only one. */
+    void replaceAllWith(Path savepoint) throws IOException {
+        deleteAll();
+        Files.createDirectories(folder.resolve(PROMOTED).getParent());
+        Files.move(savepoint, folder.resolve(PROMOTED));
+    }
+
+    /** Whether the checkpoint came from {@link #replaceAllWith}. */
+    boolean isPromoted(Path checkpoint) {
+        return checkpoint.equals(folder.resolve(PROMOTED));
     }
 
     void deleteAll() throws IOException {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.ProgressListener;
 import dev.openrec.runner.standby.RocksDbStandbyStates;
-import dev.openrec.runner.standby.StandbyState;
 import dev.openrec.runner.state.RocksDbStore;
 import dev.openrec.stream.StreamEngine;
 import dev.openrec.stream.StreamJobConfig;
@@ -28,8 +27,8 @@ public record LightEngine(StreamPlugin.Factory plugins) implements StreamEngine 
         try (RocksDbStore store = RocksDbStore.open(state.path(), context.progress());
                 StreamPlugin plugin =
                         plugins.start(context, state.path(), path -> RocksDbStore.open(path, ProgressListener.SILENT));
-                CatalogSwitch<StandbyState> catalogSwitch =
-                        new CatalogSwitch<>(context, new RocksDbStandbyStates(store, state, request.data(), plugin))) {
+                CatalogSwitch catalogSwitch =
+                        new CatalogSwitch(context, new RocksDbStandbyStates(store, state, request.data(), plugin))) {
             LightEngineBackends stores = new LightEngineBackends(
                     store,
                     folder,

@@ -2,10 +2,8 @@ package dev.openrec.runner;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.openrec.core.OpenrecException;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.runner.publish.LightBatchingSink;
-import dev.openrec.runner.standby.StandbyState;
 import dev.openrec.runner.state.LightEngineState;
 import dev.openrec.runner.state.SeedLoader;
 import dev.openrec.serving.hbase.HBaseEntityTables;
@@ -23,7 +21,6 @@ import dev.openrec.stream.recovery.StartupChecks;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.state.StateContentSettings;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -36,16 +33,13 @@ public final class LightEngineSupervisor {
     private final StreamContext context;
     private final LightEngineBackends stores;
     private final StreamDataFolder folder;
-    private final CatalogSwitch<StandbyState> catalogSwitch;
+    private final CatalogSwitch catalogSwitch;
     private final StopSignal stop;
     private final OutageTracker outages;
     private @Nullable LightEngineState opened;
 
     public LightEngineSupervisor(
-            StreamContext context,
-            LightEngineBackends stores,
-            CatalogSwitch<StandbyState> catalogSwitch,
-            StopSignal stop) {
+            StreamContext context, LightEngineBackends stores, CatalogSwitch catalogSwitch, StopSignal stop) {
         this.context = context;
         this.stores = stores;
         this.folder = stores.folder();
@@ -60,7 +54,7 @@ public final class LightEngineSupervisor {
     }
 
     private boolean runAttempt() {
-        catalogSwitch.takePreparedFor(folder.catalog()).ifPresent(this::promote);
+        catalogSwitch.promoteIfReadyFor(folder.catalog());
         try (TopicConsumer topics = stores.topics().get();
                 StreamRedisStore serving = stores.serving().get();
                 HBaseEntityTables rows =
@@ -91,16 +85,6 @@ public final class LightEngineSupervisor {
                 throw ServedCatalog.switchTo(awaited.orElseThrow());
             }
             loop.step();
-        }
-    }
-
-    private void promote(StandbyState standby) {
-        try (standby) {
-            standby.promote();
-        } catch (IOException e) {
-            context.progress()
-                    .warn(OpenrecException.because("Cannot delete the old state", e)
-                                    .getMessage() + ". The next start deletes it.");
         }
     }
 

@@ -26,6 +26,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -209,6 +210,27 @@ class CatalogIT extends StreamTestBase {
         assertThat(fixture.catchUp().succeeded().err()).contains("in the background", "Switching to catalog 19");
         assertThat(fixture.clickCount()).isEqualTo(3);
         assertServesTheRecountAt(fixture.sandbox.clock);
+    }
+
+    /** History is too small for a seed here, so the standby job reads its lines. */
+    @Test
+    void flinkSwitchesToTheSavepointOfItsStandbyJobAndReadsNoHistoryAgain() throws Exception {
+        fixture.sandbox.addRandomHistory(1, "dt=2026-09-01/part-0");
+        fixture.send("event", fixture.clicks(0, 3));
+        fixture.catchUpOn("flink").succeeded();
+        fixture.run("catalog --use", CustomFeatureFixtures.asVersion(19).writeIn(fixture.sandbox.folder))
+                .succeeded();
+
+        assertThat(fixture.catchUpOn("flink").succeeded().err())
+                .contains("in the background", "Switching to catalog 19")
+                .doesNotContain("Folding in", "made again", "old dump");
+        assertServesTheRecountAt(Instant.now().getEpochSecond());
+        assertThat(fixture.state().resolve("standby")).doesNotExist();
+
+        fixture.send("event", fixture.clicks(2, 5));
+        assertThat(fixture.catchUpOn("flink").succeeded().err()).doesNotContain("Folding in", "again");
+        assertThat(fixture.clickCount()).isEqualTo(5);
+        assertServesTheRecountAt(Instant.now().getEpochSecond());
     }
 
     @Test

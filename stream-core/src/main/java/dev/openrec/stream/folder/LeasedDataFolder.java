@@ -46,7 +46,6 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
     private final HistoryInventory inventory;
     private @Nullable HistoryChangeMonitor monitor;
     private @Nullable JobWorkspace workspace;
-    private volatile @Nullable PreparedStateSeed offeredSeed;
     private int seedThreads = Runtime.getRuntime().availableProcessors();
 
     private interface IoCall<T> {
@@ -74,7 +73,7 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
 
     /**
      * Returns an instance with which another thread of the lease holder can read history and open seeds. It computes
-     * temporary tables on only half of the cores. A seed that it has opened stays valid after it is closed.
+     * temporary tables on only half of the cores.
      */
     public static LeasedDataFolder forBackgroundWork(DataFolder data, ProgressListener progress) {
         LeasedDataFolder folder = new LeasedDataFolder(data, "", none -> {}, progress);
@@ -184,26 +183,15 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
 
     @Override
     public Optional<StateSeed> openSeed(StateSeedRequest request) {
-        Optional<StateSeed> offered =
-                Optional.ofNullable(offeredSeed).flatMap(prepared -> prepared.takeFor(request, this));
-        offeredSeed = null;
-        return offered.or(new StateSeedFactory(
-                requireNonNull(workspace), request, StateSeedFactory.MIN_BYTES_TO_BUILD, seedThreads)::create);
+        return new StateSeedFactory(
+                        requireNonNull(workspace), request, StateSeedFactory.MIN_BYTES_TO_BUILD, seedThreads)
+                .create();
     }
 
     /** Works like {@link #openSeed}, but builds no temporary tables, so it needs little memory and no local disk. */
     public Optional<StateSeed> openStoredSeed(StateSeedRequest request) {
         return new StateSeedFactory(requireNonNull(workspace), request, StateSeedFactory.NEVER_BUILD, seedThreads)
                 .create();
-    }
-
-    /** Hands over a seed, which the next {@link #openSeed} returns if it is still valid. Null withdraws an offer. */
-    public void offerSeed(@Nullable PreparedStateSeed prepared) {
-        PreparedStateSeed unused = offeredSeed;
-        offeredSeed = prepared;
-        if (unused != null) {
-            unused.close();
-        }
     }
 
     @Override
@@ -267,7 +255,6 @@ public final class LeasedDataFolder implements StreamDataFolder, AutoCloseable {
 
     @Override
     public void close() {
-        offerSeed(null);
         try {
             if (workspace != null) {
                 workspace.close();

@@ -2,7 +2,9 @@ package dev.openrec.stream.folder;
 
 import dev.openrec.core.ProgressListener;
 import dev.openrec.history.log.HistoryFile;
+import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.history.log.RawHistoryMessageReader;
+import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.seed.StateSeed;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -33,6 +35,34 @@ public final class UnreadHistory {
         this.progress = progress;
         this.listedAtStart = history;
         enqueueUnknown(history);
+    }
+
+    /** Checks and lists all of history for an empty standby state. */
+    public static UnreadHistory ofStandbyState(StreamDataFolder folder, KnownHistoryFiles none) {
+        StreamDataFolder.ListedHistory history = folder.listHistory(HistoryLossPolicy.FAIL, file -> false);
+        none.setFolderVersion(history.folderVersion());
+        return new UnreadHistory(folder, none, history.files(), ProgressListener.SILENT);
+    }
+
+    /**
+     * Brings a standby state close to the present. Each round reads what the stream wrote during the one before, and the
+     * rounds end once they stop getting shorter.
+     *
+     * @param readAll reads until this {@link #isEmpty}, and counts the lines in {@code metrics}
+     */
+    public void readInRounds(StreamMetrics metrics, Runnable readAll) {
+        readAll.run();
+        long linesOfLastRound = Long.MAX_VALUE;
+        while (true) {
+            lookForFiles();
+            long linesBefore = metrics.get(StreamMetrics.Counter.HISTORY_LINES_READ);
+            readAll.run();
+            long lines = metrics.get(StreamMetrics.Counter.HISTORY_LINES_READ) - linesBefore;
+            if (lines == 0 || lines >= linesOfLastRound) {
+                return;
+            }
+            linesOfLastRound = lines;
+        }
     }
 
     /** Returns all the files that history had when this attempt began, whether or not the state has read them. */

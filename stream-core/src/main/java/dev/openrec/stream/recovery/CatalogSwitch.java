@@ -7,10 +7,10 @@ import dev.openrec.core.time.Backoff;
 import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.metrics.StreamMetrics.Store;
 import dev.openrec.stream.runtime.IntervalTimer;
+import dev.openrec.stream.runtime.StandbyState;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.state.ParallelTasks;
-import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -27,24 +27,22 @@ import org.jspecify.annotations.Nullable;
  * Prepares the state for a new catalog in the background, while the stream serves the catalog that its state was made
  * for. It lasts as long as the process, so an outage does not interrupt the work. At most one preparation runs at a
  * time, and only {@link #close} waits for it.
- *
- * @param <T> what the engine makes its new state from. Closing it deletes its files.
  */
-public final class CatalogSwitch<T extends Closeable> implements AutoCloseable {
+public final class CatalogSwitch implements AutoCloseable {
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
 
     /** The background work. If it fails, it must delete its files. */
-    public interface Preparation<T> {
+    public interface Preparation {
         /**
-         * * Makes what the engine needs in order to serve the catalog.
+         * Makes a state that suits the catalog.
          *
          * @param background has metrics of its own, so that the work does not show as the stream's phase or heartbeat
          * @param cancelled says when the result is no longer wanted. The work should then throw.
          */
-        T prepare(Catalog catalog, StreamContext background, StopSignal cancelled) throws IOException;
+        StandbyState prepare(Catalog catalog, StreamContext background, StopSignal cancelled) throws IOException;
     }
 
-    private record Work<T>(Catalog catalog, CompletableFuture<T> result, CountDownLatch cancelled) {
+    private record Work(Catalog catalog, CompletableFuture<StandbyState> result, CountDownLatch cancelled) {
         boolean suits(Catalog other) {
             return catalog.stateLayout().equals(other.stateLayout());
         }
@@ -55,11 +53,11 @@ public final class CatalogSwitch<T extends Closeable> implements AutoCloseable {
     }
 
     private final StreamContext context;
-    private final Preparation<T> preparation;
+    private final Preparation preparation;
     private final Executor background;
     private final Backoff backoff = new Backoff(Duration.ofSeconds(2), Duration.ofMinutes(10));
     private final IntervalTimer sinceFailure;
-    private @Nullable Work<T> work;
+    private @Nullable Work work;
 
     /** How long to wait before the failed {@link #work} is tried again; null until its failure has been reported. */
     private @Nullable Duration retryDelay;
@@ -67,13 +65,13 @@ public final class CatalogSwitch<T extends Closeable> implements AutoCloseable {
     /** Completes once all cancelled work has ended, and its files are deleted. */
     private CompletableFuture<?> cleanedUp = CompletableFuture.completedFuture(true);
 
-    public CatalogSwitch(StreamContext context, Preparation<T> preparation) {
+    public CatalogSwitch(StreamContext context, Preparation preparation) {
         this(context, preparation, task -> {
             var unused = ParallelTasks.start(Executors.callable(task));
         });
     }
 
-    public CatalogSwitch(StreamContext context, Preparation<T> preparation, Executor background) {
+    public CatalogSwitch(StreamContext context, Preparation preparation, Executor background) {
         this.context = context;
         this.preparation = preparation;
         this.background = background;
@@ -82,7 +80,7 @@ public final class CatalogSwitch<T extends Closeable> implements AutoCloseable {
 
     /**
      * Starts, repeats or cancels the background work, and returns whether the new state is ready. The engine must then
-     * end its attempt, and begin the next one with {@link #takePreparedFor}.
+     * end its attempt, and begin the next one with {@link #promoteIfReadyFor}.
      *
      * <p>A failure of the work is reported as a problem, and the work is repeated. Only a run that stops when it has
      * caught up fails instead, since it would otherwise never end.
@@ -110,14 +108,18 @@ public final class CatalogSwitch<T extends Closeable> implements AutoCloseable {
         return work.hasSucceeded();
     }
 
-    /** Hands over the result if it is ready and suits the catalog. The caller must close it. */
-    public synchronized Optional<T> takePreparedFor(Catalog catalog) {
+    /** Makes the standby state the live one, if it is ready and suits the catalog. Call it only between two attempts. */
+    public synchronized void promoteIfReadyFor(Catalog catalog) {
         if (work == null || !work.hasSucceeded() || !work.suits(catalog)) {
-            return Optional.empty();
+            return;
         }
-        T prepared = work.result.join();
+        StandbyState standby = work.result.join();
         forgetWork();
-        return Optional.of(prepared);
+        try {
+            standby.promote();
+        } finally {
+            delete(standby);
+        }
     }
 
     /** Cancels the work, and waits a short time for it to end. The next stream deletes any files that remain. */
@@ -130,14 +132,13 @@ public final class CatalogSwitch<T extends Closeable> implements AutoCloseable {
         ParallelTasks.awaitQuietly(cleanedUp.orTimeout(CLOSE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS));
     }
 
-    private Work<T> start(Catalog catalog) {
+    private Work start(Catalog catalog) {
         retryDelay = null;
         CountDownLatch cancelled = new CountDownLatch(1);
-        return new Work<>(
-                catalog, cleanedUp.thenApplyAsync(done -> prepare(catalog, cancelled), background), cancelled);
+        return new Work(catalog, cleanedUp.thenApplyAsync(done -> prepare(catalog, cancelled), background), cancelled);
     }
 
-    private T prepare(Catalog catalog, CountDownLatch cancelled) {
+    private StandbyState prepare(Catalog catalog, CountDownLatch cancelled) {
         ProgressListener log = new ProgressListener() {
             @Override
             public void note(String message) {
@@ -159,7 +160,7 @@ public final class CatalogSwitch<T extends Closeable> implements AutoCloseable {
         }
     }
 
-    private void reportFailure(Work<T> failed) {
+    private void reportFailure(Work failed) {
         Throwable cause = failed.result.handle((none, failure) -> failure).join();
         String reason = String.valueOf(OpenrecException.ofFailedTask("The background work failed", cause)
                         .getMessage())
@@ -174,20 +175,20 @@ public final class CatalogSwitch<T extends Closeable> implements AutoCloseable {
         sinceFailure.restart();
     }
 
-    private void cancel(Work<T> unwanted) {
+    private void cancel(Work unwanted) {
         context.progress().note("The state for " + unwanted.catalog.stamp() + " is no longer needed.");
         cancelInBackground(unwanted);
         forgetWork();
     }
 
-    private void cancelInBackground(Work<T> unwanted) {
+    private void cancelInBackground(Work unwanted) {
         unwanted.cancelled.countDown();
         cleanedUp = unwanted.result.thenAcceptAsync(this::delete, background).exceptionally(failure -> null);
     }
 
-    private void delete(T prepared) {
+    private void delete(StandbyState standby) {
         try {
-            prepared.close();
+            standby.delete();
         } catch (IOException e) {
             context.progress()
                     .warn(OpenrecException.because("Cannot delete an unused state", e)

@@ -14,9 +14,13 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.commons.io.function.IOFunction;
+import org.apache.commons.io.function.IORunnable;
 
 /** The local folder that holds a stream's state. It is locked against other processes until it is closed. */
 public record LocalStateFolder(Path path, FileChannel lock) implements Closeable {
+    private static final String STANDBY_FOLDER = "standby";
+
     /** Returns empty if another process has locked the folder. */
     public static Optional<LocalStateFolder> open(Path folder) {
         try {
@@ -49,13 +53,39 @@ public record LocalStateFolder(Path path, FileChannel lock) implements Closeable
         }
     }
 
-    /** Returns the folder for a second state, which is made for a new catalog while the first one serves. */
-    public Path standbyFolder() {
-        return path.resolve("standby");
+    /**
+     * Makes a second state, for a new catalog, while the first one serves. If that fails, its files are deleted.
+     *
+     * @param make fills the empty folder that it is given, and returns the action that makes the result the live state
+     */
+    public StandbyState makeStandby(IOFunction<Path, IORunnable> make) throws IOException {
+        deleteStandby();
+        IORunnable promotion;
+        try {
+            promotion = make.apply(Files.createDirectories(path.resolve(STANDBY_FOLDER)));
+        } catch (IOException | RuntimeException | Error e) {
+            deleteStandby();
+            throw e;
+        }
+        return new StandbyState() {
+            @Override
+            public void promote() {
+                try {
+                    promotion.run();
+                } catch (IOException e) {
+                    throw failure(path, e);
+                }
+            }
+
+            @Override
+            public void delete() throws IOException {
+                deleteStandby();
+            }
+        };
     }
 
     public void deleteStandby() throws IOException {
-        FileLocation.of(standbyFolder().toFile()).deleteRecursively();
+        FileLocation.of(path.resolve(STANDBY_FOLDER).toFile()).deleteRecursively();
     }
 
     @Override

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.openrec.core.feature.BuiltInFeatures;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.stream.fake.FakeDataFolder;
+import dev.openrec.stream.runtime.StandbyState;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
-import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -25,21 +25,21 @@ class CatalogSwitchTest {
     private final Deque<Runnable> backgroundTasks = new ArrayDeque<>();
     private final List<String> work = new ArrayList<>();
     private int failuresLeft;
-    private final CatalogSwitch<Closeable> catalogSwitch =
-            new CatalogSwitch<>(stores.context, this::prepare, backgroundTasks::add);
+    private final CatalogSwitch catalogSwitch = new CatalogSwitch(stores.context, this::prepare, backgroundTasks::add);
 
     @Test
     void theStateIsReadyOnlyOnceTheBackgroundWorkHasEndedAndSuitsAnyCatalogOfItsLayout() {
         Catalog restamped = new Catalog(21, "restamped", WITH_LAYOUT_B.features());
         assertThat(catalogSwitch.advance(Optional.of(WITH_LAYOUT_B))).isFalse();
-        assertThat(catalogSwitch.takePreparedFor(WITH_LAYOUT_B)).isEmpty();
+        catalogSwitch.promoteIfReadyFor(WITH_LAYOUT_B);
 
         runBackgroundTasks();
 
         assertThat(catalogSwitch.advance(Optional.of(restamped))).isTrue();
-        assertThat(catalogSwitch.takePreparedFor(WITH_LAYOUT_A)).isEmpty();
-        assertThat(catalogSwitch.takePreparedFor(restamped)).isPresent();
+        catalogSwitch.promoteIfReadyFor(WITH_LAYOUT_A);
         assertThat(work).containsExactly("made 20");
+        catalogSwitch.promoteIfReadyFor(restamped);
+        assertThat(work).containsExactly("made 20", "promoted 20", "deleted 20");
     }
 
     @Test
@@ -70,16 +70,27 @@ class CatalogSwitchTest {
         stores.clock.advance(Duration.ofMinutes(1));
         catalogSwitch.advance(Optional.of(WITH_LAYOUT_B));
         runBackgroundTasks();
-        assertThat(catalogSwitch.takePreparedFor(WITH_LAYOUT_B)).isPresent();
+        catalogSwitch.promoteIfReadyFor(WITH_LAYOUT_B);
+        assertThat(work).contains("promoted 20");
         assertThat(stores.context.metrics().problems()).isEmpty();
     }
 
-    private Closeable prepare(Catalog catalog, StreamContext background, StopSignal cancelled) throws IOException {
+    private StandbyState prepare(Catalog catalog, StreamContext background, StopSignal cancelled) throws IOException {
         if (failuresLeft-- > 0) {
             throw new IOException("the disk is full");
         }
         work.add((cancelled.await(Duration.ZERO) ? "cancelled " : "made ") + catalog.version());
-        return () -> work.add("deleted " + catalog.version());
+        return new StandbyState() {
+            @Override
+            public void promote() {
+                work.add("promoted " + catalog.version());
+            }
+
+            @Override
+            public void delete() {
+                work.add("deleted " + catalog.version());
+            }
+        };
     }
 
     private void runBackgroundTasks() {

@@ -60,11 +60,11 @@ public abstract class CoordinatorHost {
         this.stateLocation = stateLocation;
     }
 
-    public static void register(String runId, CoordinatorHost embedded) {
+    protected static void register(String runId, CoordinatorHost embedded) {
         EMBEDDED.put(runId, embedded);
     }
 
-    public static void unregister(String runId) {
+    protected static void unregister(String runId) {
         EMBEDDED.remove(runId);
     }
 

@@ -30,6 +30,7 @@ import org.apache.flink.streaming.api.operators.StreamingRuntimeContext;
  */
 public record FlinkJobSpec(
         String runId,
+        Role role,
         StreamJobConfig request,
         String layout,
         Duration flushInterval,
@@ -43,20 +44,47 @@ public record FlinkJobSpec(
 
     private static final long MAX_BUFFER_BYTES = 64 << 20;
 
+    /** What a job is for. */
+    public enum Role {
+        SERVING(1),
+        /** Makes the state for a new catalog from history, and publishes nothing. It shares a process with a serving job. */
+        STANDBY(4);
+
+        /** The job's buffers take this many times less of the heap than a serving job's. */
+        private final int heapDivisor;
+
+        Role(int heapDivisor) {
+            this.heapDivisor = heapDivisor;
+        }
+    }
+
     /** Creates a spec whose layout is that of the catalog currently in use. */
     public static FlinkJobSpec of(
             String runId, StreamJobConfig request, Duration flushInterval, HistoryFileListenerFactory fileListeners) {
         return new FlinkJobSpec(
                 runId,
+                Role.SERVING,
                 request,
                 layoutOf(request, new FeatureCatalogStore(request.data()).inUse()),
                 flushInterval,
                 fileListeners);
     }
 
+    /** Creates the spec of a job that makes a standby state for this catalog. */
+    public static FlinkJobSpec ofStandby(
+            String runId, StreamJobConfig request, Duration flushInterval, Catalog catalog) {
+        return new FlinkJobSpec(
+                runId,
+                Role.STANDBY,
+                request,
+                layoutOf(request, catalog),
+                flushInterval,
+                HistoryFileListenerFactory.NONE);
+    }
+
     /** Returns the spec of a job that goes on from a state that was made for this catalog. */
     public FlinkJobSpec withLayoutFor(Catalog catalog) {
-        return new FlinkJobSpec(runId, request, layoutOf(request, catalog), flushInterval, fileListeners);
+        return new FlinkJobSpec(runId, role, request, layoutOf(request, catalog), flushInterval, fileListeners);
     }
 
     /** Reads the catalog to serve, which may have changed since the job began. Fails if none suits the layout. */
@@ -91,9 +119,9 @@ public record FlinkJobSpec(
     }
 
     /** Returns how many bytes one operator may buffer on the heap, which four more operators in each slot share. */
-    public static long bufferBytes(StreamingRuntimeContext task) {
+    public long bufferBytes(StreamingRuntimeContext task) {
         int slots = task.getTaskManagerRuntimeInfo().getConfiguration().get(TaskManagerOptions.NUM_TASK_SLOTS);
-        return Math.min(MAX_BUFFER_BYTES, Runtime.getRuntime().maxMemory() / (8L * slots));
+        return Math.min(MAX_BUFFER_BYTES, Runtime.getRuntime().maxMemory() / (8L * slots * role.heapDivisor));
     }
 
     private static String layoutOf(StreamJobConfig request, Catalog catalog) {

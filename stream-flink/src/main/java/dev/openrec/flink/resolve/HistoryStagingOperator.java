@@ -44,7 +44,7 @@ public final class HistoryStagingOperator extends AbstractStreamOperator<FlinkKe
 
     @Override
     public void open() {
-        maxBytes = FlinkJobSpec.bufferBytes(getRuntimeContext());
+        maxBytes = spec.bufferBytes(getRuntimeContext());
     }
 
     @Override

@@ -80,7 +80,7 @@ public final class PublishingOperator extends AbstractStreamOperator<FlinkKeyedR
                 sink,
                 // A scene's changes have already waited one flush interval in the profiles operator.
                 kind == PublishingOperatorKind.SCENES ? Duration.ofMillis(TICK_MILLIS) : spec.flushInterval(),
-                FlinkJobSpec.bufferBytes(getRuntimeContext()));
+                spec.bufferBytes(getRuntimeContext()));
     }
 
     @Override

@@ -13,10 +13,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param layout the {@link FlinkJobSpec#layout} of the job that made the state
  * @param runId the {@link FlinkJobSpec#runId} of the run that last claimed Redis
- * @param markerRevision if the commit marker has reached this revision, Redis has every write before the checkpoint
+ * @param markerRevision if the commit marker has reached this revision, Redis has every write before the checkpoint;
+ *     0 if the state has never been published
  * @param readingTopics whether the readers had started to read Kafka
  * @param redisComplete whether every key had been published at least once
- * @param files the serialized {@link HashedKnownHistoryFiles}
+ * @param files the serialized {@link HashedKnownHistoryFiles}; no bytes until a coordinator has begun
  * @param rowBacklog see {@link HBaseRowBacklog#firstFolder}
  */
 public record EnumeratorState(
@@ -33,7 +34,7 @@ public record EnumeratorState(
 
     /** Whether no operator has had any input. */
     boolean isEmpty() {
-        return markerRevision == 0;
+        return files.length == 0;
     }
 
     static final class Serializer implements SimpleVersionedSerializer<EnumeratorState> {

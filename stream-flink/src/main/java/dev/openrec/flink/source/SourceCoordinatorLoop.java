@@ -1,9 +1,6 @@
 package dev.openrec.flink.source;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.openrec.core.OpenrecException;
-import dev.openrec.core.OutageException;
 import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.flink.job.CoordinatorHost;
@@ -22,7 +19,6 @@ import dev.openrec.serving.redis.RedisCommitMarker.EpochGuard;
 import dev.openrec.stream.flush.FlushPriority;
 import dev.openrec.stream.folder.StreamOffsetCheckpoint;
 import dev.openrec.stream.folder.UnreadHistory;
-import dev.openrec.stream.folder.UnreadHistory.Split;
 import dev.openrec.stream.kafka.KafkaLossPolicy;
 import dev.openrec.stream.kafka.KafkaTopicConsumer;
 import dev.openrec.stream.kafka.PartitionOffset;
@@ -36,12 +32,8 @@ import dev.openrec.stream.recovery.ServedCatalog;
 import dev.openrec.stream.recovery.StartupChecks;
 import dev.openrec.stream.runtime.IntervalTimer;
 import dev.openrec.stream.runtime.StartKind;
-import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.runtime.StreamOptions;
-import dev.openrec.stream.seed.StateSeed;
-import dev.openrec.stream.seed.StateSeedRequest;
-import dev.openrec.stream.state.HBaseOutput;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -50,8 +42,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Coordinates one attempt of the Flink job: it makes the start-up checks, tells the readers what to read, ends input
- * epochs and commits checkpoints.
+ * Coordinates one attempt of the Flink job: it makes the start-up checks, begins and ends input epochs, and commits
+ * checkpoints.
  *
  * <p>The first input epoch consists of a seed if the state is empty, every history file that the state lacks, and then
  * the topics up to their end offsets. Nothing is published before that epoch ends, so no value in Redis is replaced with
@@ -66,21 +58,16 @@ final class SourceCoordinatorLoop implements AutoCloseable {
     private final GuardedStreamRedisStore serving;
     private final List<String> publishingOperators;
     private final Catalog catalog;
-    private final HBaseOutput hbase;
     private final KafkaLossPolicy onKafkaLoss;
     private final RecoveryPlan plan;
     private final UnreadHistory unread;
+    private final HistoryReadAssigner history;
     private final boolean needsFullRepublish;
     private final FlinkCheckpointCommitter committer;
-    private final Map<Integer, Split> splitsByReader = new HashMap<>();
     private final Map<Integer, Long> lagsByReader = new HashMap<>();
     private final Map<Integer, List<String>> kafkaProblemsByReader = new HashMap<>();
     private final IntervalTimer sinceStart;
     private final IntervalTimer sinceRedisCheck;
-    /** Null unless a seed is being loaded. */
-    private @Nullable SeedLoadCoordinator seedLoad;
-
-    private HBaseRowBacklog rowBacklog;
     private boolean readingTopics;
     private int caughtUpReaders;
     /** The input epoch that includes all input known so far. */
@@ -114,7 +101,6 @@ final class SourceCoordinatorLoop implements AutoCloseable {
         this.sinceRedisCheck = new IntervalTimer(context.clock());
 
         this.catalog = spec.catalog();
-        this.hbase = spec.request().hbaseOutput();
         RestoredStateSummary state = restoredState();
         String batchJobToken = serving.lastBatchJobToken();
         // The checks get a Kafka client of their own, because closing it loads the classes that closing a client
@@ -127,8 +113,7 @@ final class SourceCoordinatorLoop implements AutoCloseable {
             plan = checks.run(state, SourceCoordinatorLoop::refuseState, ProgressListener.SILENT);
         }
         unread = plan.unread();
-        rowBacklog =
-                new HBaseRowBacklog(unread.listedAtStart(), readers.restored().rowBacklog());
+        history = new HistoryReadAssigner(host, readers, unread, spec.request().hbaseOutput());
         needsFullRepublish = !plan.marker().complete() || !readers.restored().redisComplete();
         epoch = Math.max(plan.marker().revision() + 1, context.clock().millis());
         committer = new FlinkCheckpointCommitter(
@@ -145,9 +130,7 @@ final class SourceCoordinatorLoop implements AutoCloseable {
     /** Finds a seed for an empty state, and then writes the commit marker that shuts out any earlier writer. */
     void begin() {
         if (readers.restored().isEmpty()) {
-            StopSignal stop = timeout -> host.isStopRequested() || readers.isClosed();
-            host.openSeed(new StateSeedRequest(unread.listedAtStart(), catalog, context, stop))
-                    .ifPresent(seed -> seedLoad = new SeedLoadCoordinator(seed, readers, () -> onSeedRead(seed)));
+            history.beginSeedLoad(catalog);
             serving.reconnectIfIdle();
         }
         committer.begin();
@@ -156,23 +139,7 @@ final class SourceCoordinatorLoop implements AutoCloseable {
 
     @Override
     public void close() {
-        endSeedLoad();
-    }
-
-    private void onSeedRead(StateSeed seed) {
-        unread.markLoaded(seed);
-        if (hbase == HBaseOutput.ENABLED) {
-            rowBacklog = new HBaseRowBacklog(unread.listedAtStart(), HBaseRowBacklog.ALL_FOLDERS);
-            readers.recordRowBacklog(rowBacklog.firstFolder());
-        }
-        host.requestCheckpoint();
-    }
-
-    private void endSeedLoad() {
-        if (seedLoad != null) {
-            seedLoad.close();
-            seedLoad = null;
-        }
+        history.close();
     }
 
     /** Flink's state holds no offsets. A state that has started to read Kafka resumes from the data folder's. */
@@ -200,8 +167,7 @@ final class SourceCoordinatorLoop implements AutoCloseable {
         }
         Outcome outcome = committer.commitCompletedCheckpoint();
         if (outcome != Outcome.NOTHING_TO_COMMIT) {
-            // The first checkpoint of an attempt with a seed is the one that completes the load.
-            endSeedLoad();
+            history.endSeedLoad();
         }
         if (readers.isClosed() || finished) {
             return;
@@ -232,10 +198,11 @@ final class SourceCoordinatorLoop implements AutoCloseable {
 
     private void handle(int reader, ReaderToCoordinatorEvent event) {
         if (event instanceof ReaderToCoordinatorEvent.FileRead read) {
-            if (read.failure() != null) {
-                throw new OutageException(read.failure());
+            boolean hadRowBacklog = history.hasRowBacklog();
+            history.markRead(reader, read);
+            if (hadRowBacklog && !history.hasRowBacklog()) {
+                rowBacklogEpoch = ++epoch;
             }
-            markRead(reader);
         } else if (event instanceof ReaderToCoordinatorEvent.CaughtUp) {
             caughtUpReaders++;
         } else if (event instanceof ReaderToCoordinatorEvent.Lag lag) {
@@ -250,20 +217,6 @@ final class SourceCoordinatorLoop implements AutoCloseable {
             lagsByReader.put(reader, barrier.lag());
         } else if (event instanceof ReaderToCoordinatorEvent.KafkaFailed failed) {
             halt(failed.exception());
-        }
-    }
-
-    private void markRead(int reader) {
-        if (seedLoad != null) {
-            seedLoad.markRead(reader);
-        } else if (rowBacklog.isReadBy(reader)) {
-            rowBacklog.markRead(reader);
-            readers.recordRowBacklog(rowBacklog.firstFolder());
-            if (rowBacklog.isEmpty()) {
-                rowBacklogEpoch = ++epoch;
-            }
-        } else {
-            unread.markRead(requireNonNull(splitsByReader.remove(reader)));
         }
     }
 
@@ -299,7 +252,7 @@ final class SourceCoordinatorLoop implements AutoCloseable {
         if (host.isStopRequested()
                 || (context.options().untilCaughtUp()
                         && publishedEpoch == epoch
-                        && rowBacklog.isEmpty()
+                        && !history.hasRowBacklog()
                         && awaited.isEmpty())) {
             halt(null);
             return;
@@ -308,42 +261,22 @@ final class SourceCoordinatorLoop implements AutoCloseable {
             halt(ServedCatalog.switchTo(awaited.orElseThrow()));
             return;
         }
-        if (seedLoad != null) {
-            seedLoad.assignBuckets();
-            return;
-        }
         FlushPriority priority =
                 endedEpoch == 0 && needsFullRepublish ? FlushPriority.WITH_REPUBLISH : FlushPriority.DEFERRED;
-        for (int reader = 0; reader < readers.size(); reader++) {
-            if (!splitsByReader.containsKey(reader) && !rowBacklog.isReadBy(reader)) {
-                assignFile(reader, priority);
-            }
+        history.assignUnread(priority);
+        // The row backlog waits until Redis is complete, and gives way to history that the state lacks.
+        if (publishedEpoch > 0) {
+            history.assignRowBacklog();
         }
-        if (unread.isEmpty() && !readingTopics) {
+        if (history.hasReadAll() && !readingTopics) {
             readingTopics = true;
             boolean fromEarliest = !readers.restored().redisComplete()
                     && plan.checkpoint().offsetsForNewState().isEmpty();
             readers.sendToAll(new CoordinatorToReaderCommand.ReadTopics(
                     plan.checkpoint().offsets(), fromEarliest, onKafkaLoss, priority));
-        } else if (unread.isEmpty() && caughtUpReaders == readers.size() && endedEpoch < epoch) {
+        } else if (history.hasReadAll() && caughtUpReaders == readers.size() && endedEpoch < epoch) {
             endedEpoch = epoch;
             readers.sendToAll(new CoordinatorToReaderCommand.EndEpoch(epoch));
-        }
-    }
-
-    /** The files of the row backlog wait until Redis is complete, and give way to history that the state lacks. */
-    private void assignFile(int reader, FlushPriority priority) {
-        Split split = unread.next().orElse(null);
-        if (split != null) {
-            splitsByReader.put(reader, split);
-            readers.send(reader, new CoordinatorToReaderCommand.ReadFile(split.opener(), split.name(), priority));
-        } else if (publishedEpoch > 0) {
-            rowBacklog
-                    .assignTo(reader)
-                    .ifPresent(file -> readers.send(
-                            reader,
-                            new CoordinatorToReaderCommand.ReadFile(
-                                    host.folder().opener(file), file.path(), FlushPriority.LIVE)));
         }
     }
 
@@ -353,7 +286,7 @@ final class SourceCoordinatorLoop implements AutoCloseable {
             halted = true;
             failure = reason;
             readers.sendToAll(new CoordinatorToReaderCommand.Halt());
-            if (seedLoad != null && seedLoad.isReading()) {
+            if (history.refusesCheckpoints()) {
                 // Nothing has been read that a commit could keep.
                 finish();
             } else {
@@ -369,7 +302,7 @@ final class SourceCoordinatorLoop implements AutoCloseable {
         finished = true;
         host.outages().resume();
         boolean allPublished = endedEpoch == epoch
-                && rowBacklog.isEmpty()
+                && !history.hasRowBacklog()
                 && !(context.options().untilCaughtUp()
                         && plan.monitor().catalog().awaited().isPresent())
                 && serving.allSubtasksHavePublished(publishingOperators, epoch);
@@ -386,7 +319,7 @@ final class SourceCoordinatorLoop implements AutoCloseable {
     }
 
     private Phase phase() {
-        if (seedLoad != null || !unread.isEmpty()) {
+        if (!history.hasReadAll()) {
             return Phase.LOADING_HISTORY;
         }
         if (endedEpoch == 0) {

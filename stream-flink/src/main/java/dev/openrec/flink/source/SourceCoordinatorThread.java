@@ -22,7 +22,7 @@ import org.apache.flink.util.FlinkRuntimeException;
 /**
  * Runs a {@link SourceCoordinatorLoop} for each attempt, on its own thread so that Flink's thread never waits for a
  * store. An outage during the start-up checks is waited out here, under the lease. A later outage fails the job, and
- * Flink restarts the job from its last checkpoint.
+ * Flink restarts the job from its last checkpoint. A standby job runs a {@link StandbyCoordinatorLoop} instead.
  */
 final class SourceCoordinatorThread implements AutoCloseable {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
@@ -66,7 +66,11 @@ final class SourceCoordinatorThread implements AutoCloseable {
         try {
             while (!closing) {
                 SourceReaderRegistry readers = attempts.poll(POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
-                if (readers != null) {
+                if (readers != null && spec.role() == FlinkJobSpec.Role.STANDBY) {
+                    try (StandbyCoordinatorLoop loop = new StandbyCoordinatorLoop(spec, host, readers)) {
+                        loop.run();
+                    }
+                } else if (readers != null) {
                     coordinate(readers);
                 }
             }

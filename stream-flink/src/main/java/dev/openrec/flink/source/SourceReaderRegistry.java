@@ -82,6 +82,11 @@ final class SourceReaderRegistry {
         });
     }
 
+    /** Works like {@link #begin} for a standby job, which writes no commit marker. Its checkpoints keep revision 0. */
+    void beginWithoutMarker() {
+        onFlinkThread(() -> begun = true);
+    }
+
     /** No checkpoint that starts before {@link #resumeCheckpoints} can include the effect of a later command. */
     void suspendCheckpoints() {
         onFlinkThread(() -> checkpointsSuspended = true);
@@ -141,7 +146,9 @@ final class SourceReaderRegistry {
         if (!begun) {
             return restored;
         }
-        revision = Math.max(revision + 1, System.currentTimeMillis());
+        if (revision > 0) {
+            revision = Math.max(revision + 1, System.currentTimeMillis());
+        }
         EnumeratorState state = new EnumeratorState(
                 restored.layout(), runId, revision, readingTopics, redisComplete, files.toBytes(), rowBacklog);
         post(new CheckpointStarted(checkpoint, state, halted));

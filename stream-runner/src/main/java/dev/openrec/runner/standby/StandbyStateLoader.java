@@ -1,10 +1,8 @@
 package dev.openrec.runner.standby;
 
-import dev.openrec.core.ProgressListener;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.serving.RedisWrite;
 import dev.openrec.core.store.DirtyKey;
-import dev.openrec.history.log.HistoryLossPolicy;
 import dev.openrec.runner.input.HistoryToStateLoader;
 import dev.openrec.runner.state.LightEngineState;
 import dev.openrec.runner.state.SeedLoader;
@@ -12,7 +10,6 @@ import dev.openrec.stream.folder.StreamDataFolder;
 import dev.openrec.stream.folder.UnreadHistory;
 import dev.openrec.stream.listener.StreamListener;
 import dev.openrec.stream.listener.StreamPlugin;
-import dev.openrec.stream.metrics.StreamMetrics;
 import dev.openrec.stream.runtime.StopSignal;
 import dev.openrec.stream.runtime.StreamContext;
 import dev.openrec.stream.state.DurableKeyValueStore;
@@ -41,30 +38,16 @@ public record StandbyStateLoader(
                 catalog,
                 context.clock().instant(),
                 context.progress());
-        StreamDataFolder.ListedHistory history = folder.listHistory(HistoryLossPolicy.FAIL, file -> false);
-        state.files().setFolderVersion(history.folderVersion());
-        UnreadHistory unread = new UnreadHistory(folder, state.files(), history.files(), ProgressListener.SILENT);
+        UnreadHistory unread = UnreadHistory.ofStandbyState(folder, state.files());
         try (StreamListener listener = state.attachListener(plugin, StandbyStateLoader::refuseWrites);
                 HistoryToStateLoader lines = new HistoryToStateLoader(context, state, unread)) {
             SeedLoader.loadIfEmpty(state, folder, unread, context, cancelled);
-            // Each round reads what the stream wrote during the one before. Once the rounds stop getting shorter, the
-            // standby state is as close to the present as it can get.
-            long linesBefore = Long.MAX_VALUE;
-            readUnread(state, unread, lines);
-            while (true) {
-                unread.lookForFiles();
-                long linesRead = readUnread(state, unread, lines);
-                if (linesRead == 0 || linesRead >= linesBefore) {
-                    return;
-                }
-                linesBefore = linesRead;
-            }
+            unread.readInRounds(context.metrics(), () -> readUnread(state, unread, lines));
         }
     }
 
-    /** Returns the number of lines that it has read, once they are durable. */
-    private long readUnread(LightEngineState state, UnreadHistory unread, HistoryToStateLoader lines) {
-        long before = context.metrics().get(StreamMetrics.Counter.HISTORY_LINES_READ);
+    /** Returns once the lines that it has read are durable. */
+    private void readUnread(LightEngineState state, UnreadHistory unread, HistoryToStateLoader lines) {
         while (!unread.isEmpty()) {
             if (cancelled.await(Duration.ZERO)) {
                 throw new CancellationException();
@@ -82,7 +65,6 @@ public record StandbyStateLoader(
         }
         state.commit(List.of(), 0);
         state.awaitDurable();
-        return context.metrics().get(StreamMetrics.Counter.HISTORY_LINES_READ) - before;
     }
 
     private StateContentSettings settings() {

@@ -1,10 +1,10 @@
 package dev.openrec.runner.fake;
 
 import dev.openrec.runner.LightEngineBackends;
-import dev.openrec.runner.standby.StandbyState;
 import dev.openrec.runner.standby.StandbyStateLoader;
 import dev.openrec.stream.fake.FaultInjector;
 import dev.openrec.stream.recovery.CatalogSwitch;
+import dev.openrec.stream.runtime.StandbyState;
 import dev.openrec.stream.runtime.StreamContext;
 
 /** Makes standby states in memory, on the stream's own thread. */
@@ -12,9 +12,8 @@ public final class FakeStandbyStates {
     private FakeStandbyStates() {}
 
     /** {@code faults} is asked at the boundary "standby", before each state is made. */
-    public static CatalogSwitch<StandbyState> catalogSwitch(
-            StreamContext context, LightEngineBackends stores, FaultInjector faults) {
-        return new CatalogSwitch<>(
+    public static CatalogSwitch catalogSwitch(StreamContext context, LightEngineBackends stores, FaultInjector faults) {
+        return new CatalogSwitch(
                 context,
                 (catalog, background, cancelled) -> {
                     faults.at("standby");
@@ -30,7 +29,7 @@ public final class FakeStandbyStates {
                         }
 
                         @Override
-                        public void close() {}
+                        public void delete() {}
                     };
                 },
                 Runnable::run);

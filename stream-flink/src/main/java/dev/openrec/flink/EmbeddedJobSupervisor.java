@@ -1,0 +1,77 @@
+package dev.openrec.flink;
+
+import dev.openrec.core.OpenrecException;
+import dev.openrec.flink.job.CoordinatorHost.JobOutcome;
+import dev.openrec.flink.job.FlinkJobSpec;
+import dev.openrec.flink.job.IncompatibleStateException;
+import dev.openrec.stream.recovery.CatalogSwitch;
+import dev.openrec.stream.runtime.RestartRequiredException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Optional;
+
+/** Chooses the checkpoint that each attempt of the embedded job starts from, and discards one that cannot be used. */
+final class EmbeddedJobSupervisor {
+    private final EmbeddedCoordinatorHost host;
+    private final EmbeddedJobRunner runner;
+    private final EmbeddedCheckpointFolder checkpoints;
+    private final CatalogSwitch catalogSwitch;
+    private Optional<Instant> lastCommitBeforeAttempt = Optional.empty();
+    private boolean needsOlderAttempt;
+
+    EmbeddedJobSupervisor(EmbeddedCoordinatorHost host, EmbeddedJobRunner runner, CatalogSwitch catalogSwitch) {
+        this.host = host;
+        this.runner = runner;
+        this.checkpoints = runner.checkpoints();
+        this.catalogSwitch = catalogSwitch;
+    }
+
+    /** Runs the job from its latest checkpoint, and returns whether everything that it read was published. */
+    boolean runAttempt(FlinkJobSpec ofCatalogInUse) throws IOException {
+        catalogSwitch.promoteIfReadyFor(host.folder().catalog());
+        checkpoints.deleteOlderAttempts();
+        Optional<Path> restored = checkpoints.latest();
+        // A promoted state was made for the catalog in use. Any other was made for the catalog that was served last.
+        FlinkJobSpec spec = restored.filter(checkpoint -> !checkpoints.isPromoted(checkpoint))
+                .flatMap(checkpoint -> host.folder().servedCatalog())
+                .map(ofCatalogInUse::withLayoutFor)
+                .orElse(ofCatalogInUse);
+        lastCommitBeforeAttempt = host.context().metrics().lastCheckpoint();
+        needsOlderAttempt = true;
+        try {
+            return runner.run(spec, restored, this::deleteOlderAttemptOnceCommitted) == JobOutcome.ALL_PUBLISHED;
+        } catch (Exception e) {
+            OpenrecException cause = FlinkExceptionUnwrapper.findOpenrecCause(e).orElse(null);
+            if (cause instanceof IncompatibleStateException incompatible) {
+                throw discardState("The state " + incompatible.reason() + ", so it is made again from history.");
+            }
+            if (cause != null) {
+                throw cause;
+            }
+            // An unexplained failure between a restore and the first commit is taken for a damaged checkpoint.
+            if (restored.isPresent() && !hasCommitted()) {
+                throw discardState(OpenrecException.because("Cannot go on from " + host.stateLocation(), e)
+                                .getMessage() + ". It is made again from history.");
+            }
+            throw OpenrecException.because(
+                    "Flink has failed (" + host.stateLocation() + " may be deleted: history has everything)", e);
+        }
+    }
+
+    private boolean hasCommitted() {
+        return !host.context().metrics().lastCheckpoint().equals(lastCommitBeforeAttempt);
+    }
+
+    private void deleteOlderAttemptOnceCommitted() throws IOException {
+        if (needsOlderAttempt && hasCommitted()) {
+            needsOlderAttempt = false;
+            checkpoints.deleteOlderAttempts();
+        }
+    }
+
+    private RestartRequiredException discardState(String message) throws IOException {
+        checkpoints.deleteAll();
+        return new RestartRequiredException(message);
+    }
+}
