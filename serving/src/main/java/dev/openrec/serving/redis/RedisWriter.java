@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.openrec.core.message.EntityType;
-import dev.openrec.core.message.Mutation;
 import dev.openrec.core.serving.EventSetMember;
 import dev.openrec.core.serving.NewItemsRule;
 import dev.openrec.core.serving.RedisKeyKind;
@@ -16,19 +15,15 @@ import dev.openrec.serving.redis.connection.RedisAddress;
 import dev.openrec.serving.redis.connection.RedisConnection;
 import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import redis.clients.jedis.Protocol;
 
 /**
- * The one write path to Redis, for both stream engines and the batch jobs. It translates each {@link RedisWrite} into
- * commands and queues them. Every write is safe to repeat. The caller chooses how newer values are protected:
+ * The one write path to Redis, for both stream engines and the batch jobs. It queues the {@link RedisWriteCommands}
+ * of each write. Every write is safe to repeat. The caller chooses how newer values are protected:
  *
  * <ul>
  *   <li>A stream sends each batch as one transaction behind a {@link StreamRedisTransactionGuard}, so plain SET, ZADD
@@ -38,10 +33,8 @@ import redis.clients.jedis.Protocol;
  * </ul>
  */
 public final class RedisWriter implements AutoCloseable {
-
-    private static final int SCENES_PER_CALL = 200;
-
     private final RedisCommandQueue queue;
+    private final RedisWriteCommands commands;
     private final long revision;
 
     /** Null for a stream. */
@@ -53,6 +46,7 @@ public final class RedisWriter implements AutoCloseable {
     /** Snapshots are stamped with {@code revision}. */
     RedisWriter(RedisCommandQueue queue, long revision, @Nullable FenceScriptArguments fence) {
         this.queue = queue;
+        this.commands = new RedisWriteCommands(revision, fence);
         this.revision = revision;
         this.fence = fence;
     }
@@ -86,31 +80,9 @@ public final class RedisWriter implements AutoCloseable {
 
     /** Writes a stream's batch and then sets its marker. Returns false if the guard has refused. */
     boolean writeBatch(List<RedisWrite> writes, RedisCommand setMarker) {
-        List<RedisCommand> commands = new ArrayList<>();
-
-        Map<String, RedisCommand> additionsBySet = new LinkedHashMap<>();
-        Map<String, RedisCommand> removalsBySet = new LinkedHashMap<>();
-        List<RedisWrite.OfKeyGroup> keyGroups = new ArrayList<>();
-        for (RedisWrite write : writes) {
-            if (write instanceof RedisWrite.OfMember member) {
-                addMember(member, member.score() == null ? removalsBySet : additionsBySet);
-            } else if (write instanceof RedisWrite.OfKeyGroup keyGroup) {
-                keyGroups.add(keyGroup);
-            } else if (write instanceof RedisWrite.OfTrim trim) {
-                if (trim.rule().isLimited()) {
-                    commands.add(trimCommand(trim.scene(), trim.rule()));
-                }
-            } else {
-                commands.addAll(commandsFor(write));
-            }
-        }
-        commands.addAll(additionsBySet.values());
-        commands.addAll(removalsBySet.values());
-        if (!keyGroups.isEmpty()) {
-            commands.addAll(KeyGroupCommands.of(keyGroups, queue.connection()));
-        }
-        commands.add(setMarker);
-        return queue.sendAll(commands);
+        List<RedisCommand> batch = commands.ofBatch(writes, queue.connection());
+        batch.add(setMarker);
+        return queue.sendAll(batch);
     }
 
     /** Queues a batch job's write of a profile, a snapshot or a new item. A dry run ignores a snapshot's JSON. */
@@ -121,14 +93,14 @@ public final class RedisWriter implements AutoCloseable {
                 && profile.json() != null
                 && profile.scenesLeft().isEmpty()) {
             combiner.addStrings(
-                    stringsOf(profile.winner(), profile.json()),
-                    () -> profileCommands(profile).get(0),
+                    RedisWriteCommands.stringsOf(profile.winner(), profile.json()),
+                    () -> commands.ofProfile(profile).get(0),
                     onOutcome);
             return;
         }
-        List<RedisCommand> commands = commandsFor(write);
-        queue.add(commands.get(0).reportingTo(onOutcome));
-        commands.subList(1, commands.size()).forEach(queue::add);
+        List<RedisCommand> ofWrite = commands.of(write);
+        queue.add(ofWrite.get(0).reportingTo(onOutcome));
+        ofWrite.subList(1, ofWrite.size()).forEach(queue::add);
     }
 
     /** Works as {@link #write}, and is faster for a writer that is {@linkplain #restoring restoring}. */
@@ -136,16 +108,16 @@ public final class RedisWriter implements AutoCloseable {
         String key = RedisKeys.snapshot(snapshot.entity());
         byte[] json = snapshot.storedJson(revision);
         if (combiner != null && combiner.expectsMissingKeys()) {
-            combiner.addStrings(List.of(key.getBytes(UTF_8), json), () -> snapshotCommand(key, json), onOutcome);
+            combiner.addStrings(List.of(key.getBytes(UTF_8), json), () -> commands.ofSnapshot(key, json), onOutcome);
         } else {
-            queue.add(snapshotCommand(key, json).reportingTo(onOutcome));
+            queue.add(commands.ofSnapshot(key, json).reportingTo(onOutcome));
         }
     }
 
     /** Writes one or more members of one event set. A large set takes several calls, and each checks the fence. */
     public void writeEventSet(Iterator<EventSetMember> members, Consumer<WriteOutcome> onOutcome) {
         List<EventSetMember> first = EventSetCall.take(members);
-        if (members.hasNext() && !isDryRun()) {
+        if (members.hasNext() && !commands.isDryRun()) {
             WriteOutcome outcome = queue.run(eventSetCommand(EventSetCall.Part.FIRST, first));
             while (outcome == WriteOutcome.WRITTEN && members.hasNext()) {
                 outcome = queue.run(eventSetCommand(EventSetCall.Part.MORE, EventSetCall.take(members)));
@@ -169,13 +141,13 @@ public final class RedisWriter implements AutoCloseable {
         if (placement == NewItemsRule.Placement.IN_SET) {
             write(item, onOutcome);
         } else if (placement == NewItemsRule.Placement.BEYOND_LIMIT) {
-            queue.add(newItemCommand(item, "rescore"));
+            queue.add(commands.ofNewItem(item, "rescore"));
         }
     }
 
     /** Cuts a scene's {@code new:} set down to the limit, after all queued writes. */
     public void trimNewItems(String scene, NewItemsRule rule) {
-        if (isDryRun() || !rule.isLimited()) {
+        if (commands.isDryRun() || !rule.isLimited()) {
             return;
         }
         queue.flush();
@@ -185,12 +157,12 @@ public final class RedisWriter implements AutoCloseable {
                         jedis -> jedis.type(set).equals("zset") && jedis.zcard(set) > rule.maxItems())) {
             // data-processor may have changed the set without updating the index.
             NewItemsTrimIndex.rebuild(queue.connection(), set);
-            queue.run(trimCommand(scene, rule));
+            queue.run(RedisWriteCommands.ofTrim(scene, rule));
         }
     }
 
     public void deleteIfNotSortedSet(String key) {
-        if (!isDryRun()) {
+        if (!commands.isDryRun()) {
             queue.run(RedisCommand.script(RedisScript.DELETE_WRONG_TYPE, List.of(key), List.of()));
         }
     }
@@ -237,127 +209,8 @@ public final class RedisWriter implements AutoCloseable {
         queue.close();
     }
 
-    /** Returns one or more commands. The first one gives the write's outcome. */
-    private List<RedisCommand> commandsFor(RedisWrite write) {
-        if (write instanceof RedisWrite.OfSnapshot snapshot) {
-            return List.of(snapshotCommand(
-                    RedisKeys.snapshot(snapshot.entity()),
-                    isDryRun() ? snapshot.json() : Snapshot.withRevision(snapshot.json(), revision)));
-        } else if (write instanceof RedisWrite.OfProfile profile) {
-            return profileCommands(profile);
-        } else if (write instanceof RedisWrite.OfNewItem item) {
-            return List.of(newItemCommand(item, "add"));
-        }
-        throw new IllegalArgumentException("Only a stream can make this write: " + write);
-    }
-
-    /** Returns the keys and values that a write of a live profile sets. */
-    private static List<byte[]> stringsOf(Mutation winner, String json) {
-        return RedisCommand.bytes(
-                RedisKeys.profileVersion(winner.type(), winner.identity()),
-                RedisKeys.versionText(winner.version()),
-                RedisKeys.profile(winner.type(), winner.identity()),
-                json);
-    }
-
-    private static RedisCommand trimCommand(String scene, NewItemsRule rule) {
-        String set = RedisKeys.newItems(scene);
-        return RedisCommand.script(
-                RedisScript.TRIM_NEW, List.of(set, NewItemsTrimIndex.keyOf(set)), RedisCommand.bytes(rule.maxItems()));
-    }
-
-    private RedisCommand snapshotCommand(String key, byte[] json) {
-        if (isDryRun()) {
-            return RedisCommand.script(RedisScript.SNAPSHOT, List.of(key), fence().scriptArguments());
-        }
-        return fence == null
-                ? RedisCommand.of(Protocol.Command.SET, key, json)
-                : RedisCommand.script(RedisScript.SNAPSHOT, List.of(key), fence.scriptArguments((Object) json));
-    }
-
-    /** An item that has left very many scenes takes several calls. */
-    private List<RedisCommand> profileCommands(RedisWrite.OfProfile write) {
-        Mutation winner = write.winner();
-        List<byte[]> arguments = RedisCommand.bytes(
-                RedisKeys.versionText(winner.version()),
-                winner.identity(),
-                fence == null ? Long.MAX_VALUE : revision,
-                write.withdrawn().isEmpty()
-                        ? ""
-                        : write.withdrawn().stream().map(String::valueOf).collect(Collectors.joining(",", ",", ",")),
-                fence == null ? "" : fence.evictedKeys(),
-                fence != null && fence.streamIsAhead() ? "ahead" : "",
-                fence == null ? "write" : fence.mode());
-        if (write.json() != null) {
-            arguments.add(write.json().getBytes(UTF_8));
-        }
-        List<List<String>> sceneParts = write.scenesLeft().isEmpty() || isDryRun()
-                ? List.of(List.of())
-                : RedisCommand.partition(List.copyOf(write.scenesLeft()), SCENES_PER_CALL);
-        List<RedisCommand> commands = new ArrayList<>();
-        for (List<String> scenes : sceneParts) {
-            List<String> keys = new ArrayList<>(List.of(
-                    RedisKeys.profileVersion(winner.type(), winner.identity()),
-                    RedisKeys.profile(winner.type(), winner.identity()),
-                    tieKey(winner)));
-            for (String scene : scenes) {
-                keys.add(RedisKeys.newItems(scene));
-                keys.add(NewItemsTrimIndex.keyOf(RedisKeys.newItems(scene)));
-            }
-            commands.add(RedisCommand.script(RedisScript.PROFILE, keys, arguments));
-        }
-        if (fence == null && write.tied()) {
-            commands.add(RedisCommand.of(Protocol.Command.SET, tieKey(winner), revision));
-        }
-        return commands;
-    }
-
-    private RedisCommand newItemCommand(RedisWrite.OfNewItem write, String action) {
-        if (isDryRun()) {
-            throw new IllegalStateException("A write to a new: set has no dry run");
-        }
-        Mutation.OfProfile item = write.item();
-        String set = RedisKeys.newItems(write.scene());
-        return RedisCommand.script(
-                RedisScript.NEW_ITEM,
-                List.of(
-                        RedisKeys.profileVersion(EntityType.ITEM, item.identity()),
-                        set,
-                        tieKey(item),
-                        NewItemsTrimIndex.keyOf(set)),
-                RedisCommand.bytes(
-                        RedisKeys.versionText(item.version()),
-                        item.identity(),
-                        item.pubTime(),
-                        action,
-                        fence == null ? "" : revision));
-    }
-
     private RedisCommand eventSetCommand(EventSetCall.Part part, List<EventSetMember> members) {
         return new EventSetCall().add(members).toCommand(fence(), part);
-    }
-
-    /** Adds the member to its set's one ZADD or ZREM. A batch must not give one member two different scores. */
-    private static void addMember(RedisWrite.OfMember write, Map<String, RedisCommand> commandsBySet) {
-        Long score = write.score();
-        RedisCommand command = commandsBySet.computeIfAbsent(
-                write.key(),
-                key -> RedisCommand.of(score == null ? Protocol.Command.ZREM : Protocol.Command.ZADD, key));
-        if (score != null) {
-            command.arguments().add(Protocol.toByteArray(score));
-        }
-        command.arguments().add(write.member().getBytes(UTF_8));
-    }
-
-    /**
-     * Returns the key that holds the revision at which a stream last broke a tie between this profile's mutations.
-     */
-    private static String tieKey(Mutation profile) {
-        return "openrec:tie:" + RedisKeys.profile(profile.type(), profile.identity());
-    }
-
-    private boolean isDryRun() {
-        return fence != null && fence.dryRun();
     }
 
     private FenceScriptArguments fence() {
