@@ -2,10 +2,8 @@ package dev.openrec.runner.state;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.openrec.core.OutageException;
 import dev.openrec.core.ProgressListener;
-import dev.openrec.core.feature.AsOfTime;
 import dev.openrec.core.feature.Catalog;
 import dev.openrec.core.message.EntityType;
 import dev.openrec.core.message.Message;
@@ -39,9 +37,6 @@ import org.jspecify.annotations.Nullable;
  * so opening the state again returns to the last commit.
  */
 public final class LightEngineState {
-    /** How far the clock may be set back behind a counted event before the state must be rebuilt. */
-    private static final long CLOCK_SLACK_SECONDS = 600;
-
     private final BufferedStateStore store;
     private final Catalog catalog;
     private final String layout;
@@ -59,39 +54,6 @@ public final class LightEngineState {
     private StreamListener listener = StreamListener.NONE;
     private long inputBytes;
     private boolean loading;
-
-    /**
-     * Describes a commit of the state. The JSON names are part of the stored format.
-     *
-     * @param layout the settings that decide which features and HBase rows the state keeps
-     * @param offsets the Kafka offsets that the state has read up to
-     * @param markerRevision the revision of the last commit marker that was written to Redis before the commit
-     * @param newestCounted the time of the latest event that has ever been counted
-     * @param ledgerBuckets how many groups the event ledger's keys form
-     * @param partlyLoaded whether the state was being loaded from a seed
-     */
-    record CommitMetadata(
-            int format,
-            String layout,
-            @JsonProperty("positions") List<PartitionOffset> offsets,
-            @JsonProperty("receiptRevision") long markerRevision,
-            long newestCounted,
-            int ledgerBuckets,
-            boolean partlyLoaded) {
-        /** Completes the sentence "The state ...", or returns null if an attempt can resume from this commit. */
-        @Nullable
-        String reasonToDiscard(String neededLayout, Instant now) {
-            if (partlyLoaded) {
-                return "was only partly loaded";
-            }
-            if (!layout.equals(neededLayout)) {
-                return "was kept for another catalog, another hbase.enabled or other recall settings";
-            }
-            return isAhead(newestCounted, now)
-                    ? "has counted events that the clock, set back since, has not reached"
-                    : null;
-        }
-    }
 
     private LightEngineState(
             DurableKeyValueStore durable,
@@ -247,7 +209,7 @@ public final class LightEngineState {
     }
 
     public void setClock(Instant now) {
-        if (isAhead(events.newestCounted(), now)) {
+        if (CommitMetadata.isAhead(events.newestCounted(), now)) {
             throw new OutageException("The clock has been set back, to before events that were counted");
         }
         events.setClock(now.getEpochSecond());
@@ -346,9 +308,5 @@ public final class LightEngineState {
 
     private long heldBytes() {
         return store.changedBytes() + pendingDeltas.bytes() + inputBytes + listener.bufferedBytes();
-    }
-
-    private static boolean isAhead(long eventTime, Instant now) {
-        return !new AsOfTime.Now(now.getEpochSecond() + CLOCK_SLACK_SECONDS).counts(eventTime);
     }
 }

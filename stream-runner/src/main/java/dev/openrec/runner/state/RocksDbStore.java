@@ -24,8 +24,6 @@ import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompactionStyle;
 import org.rocksdb.CompressionType;
-import org.rocksdb.EnvOptions;
-import org.rocksdb.IngestExternalFileOptions;
 import org.rocksdb.LRUCache;
 import org.rocksdb.LiveFileMetaData;
 import org.rocksdb.NativeLibraryLoader;
@@ -35,7 +33,6 @@ import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
-import org.rocksdb.SstFileWriter;
 import org.rocksdb.Status;
 
 /** The light engine's RocksDB database, in a {@link LocalStateFolder} that this process has locked. */
@@ -43,14 +40,13 @@ public final class RocksDbStore implements DurableKeyValueStore {
     private static final long CACHE_BYTES = 64 << 20;
     private static final int MIN_ENTRIES_FOR_ASYNC_COMMIT = 10_000;
     private static final int PREFETCH_BUFFER_BYTES = 256 << 10;
-    private static final String LOAD_FOLDER = "loading";
     private static final double BLOOM_BITS_PER_KEY = 10;
 
     private final Path folder;
-
     private final LRUCache cache;
     private final BloomFilter filter;
     private final Options options;
+    private final SstFileIngester ingester;
     private RocksDB db;
     private volatile boolean damaged;
     private volatile boolean diskWasFull;
@@ -78,7 +74,6 @@ public final class RocksDbStore implements DurableKeyValueStore {
 
         // Unpack the native library here: in the temporary folder, each kill -9 would leave another copy.
         NativeLibraryLoader.getInstance().loadLibrary(folder.toString());
-        deleteLoadFolder();
         cache = new LRUCache(CACHE_BYTES);
         filter = new BloomFilter(BLOOM_BITS_PER_KEY);
         options = new Options()
@@ -90,6 +85,8 @@ public final class RocksDbStore implements DurableKeyValueStore {
                 .setKeepLogFileNum(3)
                 .setTableFormatConfig(
                         new BlockBasedTableConfig().setBlockCache(cache).setFilterPolicy(filter));
+        ingester = new SstFileIngester(folder, options, this::recordFailure);
+        ingester.deleteLoadFolder();
         try {
             db = RocksDB.open(options, database().toString());
         } catch (RocksDBException e) {
@@ -157,22 +154,11 @@ public final class RocksDbStore implements DurableKeyValueStore {
         }
     }
 
-    /** Writes SST files on all cores, and then ingests them. */
     @Override
     public void load(List<SortedRun> runs) {
         awaitDurable();
         try {
-            Path staging = Files.createDirectories(folder.resolve(LOAD_FOLDER));
-            try (IngestExternalFileOptions move = new IngestExternalFileOptions().setMoveFiles(true)) {
-                List<String> files = ParallelTasks.mapOneByOne(runs, run -> writeFiles(run, staging)).stream()
-                        .flatMap(List::stream)
-                        .toList();
-                if (!files.isEmpty()) {
-                    db.ingestExternalFile(files, move);
-                }
-            } finally {
-                deleteLoadFolder();
-            }
+            ingester.ingestRuns(db, runs);
         } catch (IOException e) {
             throw LocalStateFolder.failure(folder, e);
         } catch (RocksDBException e) {
@@ -279,48 +265,14 @@ public final class RocksDbStore implements DurableKeyValueStore {
         return folder.toString();
     }
 
-    /** Writes one SST file, which RocksDB ingests atomically. That needs no write-ahead log and no memtable. */
     private void write(List<Entry> changes) {
-        Path file = folder.resolve("commit.sst");
-        try (EnvOptions env = new EnvOptions();
-                SstFileWriter writer = new SstFileWriter(env, options);
-                IngestExternalFileOptions move = new IngestExternalFileOptions().setMoveFiles(true)) {
-            // After a crash, this file may be a hard link to a file of the database, so it must not be overwritten.
-            Files.deleteIfExists(file);
-            writer.open(file.toString());
-            for (Entry change : changes) {
-                if (change.value() != null) {
-                    writer.put(change.key(), change.value());
-                } else {
-                    writer.delete(change.key());
-                }
-            }
-            writer.finish();
-            db.ingestExternalFile(List.of(file.toString()), move);
+        try {
+            ingester.ingestChanges(db, changes);
         } catch (IOException e) {
             throw LocalStateFolder.failure(folder, e);
         } catch (RocksDBException e) {
             throw recordFailure(e);
         }
-    }
-
-    private List<String> writeFiles(SortedRun run, Path staging) {
-        try (RollingSstWriter writer = new RollingSstWriter(options, staging)) {
-            run.writeTo((key, value) -> {
-                try {
-                    writer.put(key, value);
-                } catch (RocksDBException e) {
-                    throw recordFailure(e);
-                }
-            });
-            return writer.finish();
-        } catch (RocksDBException e) {
-            throw recordFailure(e);
-        }
-    }
-
-    private void deleteLoadFolder() throws IOException {
-        FileLocation.of(folder.resolve(LOAD_FOLDER).toFile()).deleteRecursively();
     }
 
     /** Waits for the background commit to end. As after a crash, it does not matter whether it succeeded. */

@@ -120,10 +120,10 @@ class LightEngineStateTest {
     void aCommitKeepsItsStoredFieldNames() throws IOException {
         String stored = TestJson.quoted(
                 "{'format':2,'layout':'l','positions':[],'receiptRevision':5,'newestCounted':6,'ledgerBuckets':1,'partlyLoaded':false}");
-        LightEngineState.CommitMetadata commit = new LightEngineState.CommitMetadata(2, "l", List.of(), 5, 6, 1, false);
+        CommitMetadata commit = new CommitMetadata(2, "l", List.of(), 5, 6, 1, false);
 
         assertThat(VersionedJsonDocuments.write(commit)).asString(UTF_8).isEqualTo(stored);
-        assertThat(VersionedJsonDocuments.read(stored.getBytes(UTF_8), LightEngineState.CommitMetadata.class, 2))
+        assertThat(VersionedJsonDocuments.read(stored.getBytes(UTF_8), CommitMetadata.class, 2))
                 .isEqualTo(commit);
     }
 
