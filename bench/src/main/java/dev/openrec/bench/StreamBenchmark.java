@@ -9,32 +9,32 @@ import java.time.Instant;
 record StreamBenchmark(
         BenchmarkEnvironment setup, BenchmarkStreamLauncher streams, BenchmarkResultTable table, int small, int large) {
     void run() throws Exception {
-        CatchUp ordinary;
+        CatchUp plain;
         double restart;
         try (BenchmarkTopic topic = streams.filledTopic(small, 0)) {
             double parsing = parseOnlyRate(topic);
             Path data = setup.freshData();
-            ordinary = streams.catchUp(topic, data, small);
+            plain = streams.catchUp(topic, data, small);
             table.add(
                     BenchmarkResultTable.text("Stream catch-up, %,d", small),
-                    BenchmarkResultTable.text("%,.0f a second: 1/%.1f", ordinary.rate(), parsing / ordinary.rate()),
+                    BenchmarkResultTable.text("%,.0f a second: 1/%.1f", plain.rate(), parsing / plain.rate()),
                     BenchmarkResultTable.text("Fetch and `readTree`: %,.0f a second", parsing),
                     "at least 1/6",
-                    ordinary.rate() >= parsing / 6);
+                    plain.rate() >= parsing / 6);
             restart = restartSeconds(topic, data);
             freshness(topic, data);
             setup.verify(data);
         }
-        oneItem(ordinary);
+        oneItem(plain);
         try (BenchmarkTopic topic = streams.filledTopic(large, 0)) {
             Path data = setup.freshData();
             CatchUp many = streams.catchUp(topic, data, large);
             table.add(
                     BenchmarkResultTable.text("Stream catch-up, %,d", large),
-                    share(many, ordinary) + BenchmarkResultTable.text(", %.2f GB resident", many.residentBytes() / 1e9),
+                    share(many, plain) + BenchmarkResultTable.text(", %.2f GB resident", many.residentBytes() / 1e9),
                     BenchmarkResultTable.text("Itself at %,d", small),
                     "at least 70%, under 1.5 GB",
-                    many.rate() >= 0.7 * ordinary.rate() && many.residentBytes() < 1.5e9);
+                    many.rate() >= 0.7 * plain.rate() && many.residentBytes() < 1.5e9);
             table.addTimes(
                     BenchmarkResultTable.text("Restart after `kill -9`, %,d", large),
                     restartSeconds(topic, data),
@@ -45,17 +45,17 @@ record StreamBenchmark(
         }
     }
 
-    private void oneItem(CatchUp ordinary) throws Exception {
+    private void oneItem(CatchUp plain) throws Exception {
         try (BenchmarkTopic topic = streams.filledTopic(small, 1)) {
             Path data = setup.freshData();
             CatchUp hot = streams.catchUp(topic, data, small);
             long bytes = setup.redis().strlen("feature:item:{i0}");
             table.add(
                     BenchmarkResultTable.text("Stream catch-up, %,d on one item", small),
-                    share(hot, ordinary) + BenchmarkResultTable.text(", snapshot %,d KB", bytes / 1000),
-                    "The ordinary workload",
+                    share(hot, plain) + BenchmarkResultTable.text(", snapshot %,d KB", bytes / 1000),
+                    "The plain workload",
                     "at least 70%, under 800 KB",
-                    hot.rate() >= 0.7 * ordinary.rate() && bytes < 800_000);
+                    hot.rate() >= 0.7 * plain.rate() && bytes < 800_000);
             setup.verify(data);
         }
     }
